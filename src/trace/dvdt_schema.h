@@ -1,0 +1,15 @@
+/* The calls that dvdt-prof records, and their fields. */
+#ifndef CKX_TRACE_DVDT_SCHEMA_H
+#define CKX_TRACE_DVDT_SCHEMA_H
+
+#include "trace/trace.h"
+
+typedef struct {
+    const char *name;
+    TraceFieldType type;
+} DvdtField;
+
+/* Ends with a field that has no name. Null for a call that dvdt-prof does not record. */
+const DvdtField *dvdt_call_fields(const char *call);
+
+#endif

@@ -1,0 +1,15 @@
+/* Writes a trace as Chrome's trace events, which Perfetto opens. */
+#ifndef CKX_TRACE_TIMELINE_H
+#define CKX_TRACE_TIMELINE_H
+
+#include "trace/trace.h"
+
+#include <stdio.h>
+
+/*
+ * Each host thread and each command queue is a track, and time starts at the first call. On
+ * failure `out` may hold a part of the timeline. `summary` may be null.
+ */
+bool trace_write_timeline(const char *path, FILE *out, TraceSummary *summary, GError **err);
+
+#endif
