@@ -170,10 +170,12 @@ static bool get_outcome(const cJSON *json, TraceCall *call, GError **err)
     call->end_ns = MAX(call->start_ns, call->end_ns);
 
     const char *errcode = cJSON_GetStringValue(member(json, "errcode"));
-    gint64 result;
-    if (!errcode || !g_ascii_string_to_signed(errcode, 10, INT32_MIN, INT32_MAX, &result, NULL))
+    bool negative = errcode && errcode[0] == '-';
+    uint64_t size;
+    if (!errcode || !parse_unsigned(errcode + negative, &size) ||
+        size > (uint64_t)INT32_MAX + negative)
         return bad_field("errcode", "a 32-bit integer", err);
-    call->result = (int32_t)result;
+    call->result = (int32_t)(negative ? -(int64_t)size : (int64_t)size);
     call->finished = true;
     call->program = "";
     return true;

@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { HEADER_LIMIT = 1 << 20, STREAM_LIMIT = 1 << 16 };
+enum { HEADER_LIMIT = 1 << 20, STREAM_LIMIT = 1 << 16, NAME_LIMIT = 256 };
 
 static int compare_paths(const void *a, const void *b)
 {
@@ -54,7 +54,7 @@ bool trace_file_read(const TraceFile *file, uint64_t offset, void *into, size_t 
     return count >= 0 && (size_t)count == size;
 }
 
-static bool read_block(const TraceFile *file, uint64_t offset, CltraceBlock *block, GError **err)
+bool trace_file_block(const TraceFile *file, uint64_t offset, CltraceBlock *block, GError **err)
 {
     uint64_t size = file->header.size;
 
@@ -70,15 +70,9 @@ static bool read_block(const TraceFile *file, uint64_t offset, CltraceBlock *blo
         return trace_file_damaged(file, offset, "a block has an impossible size", err);
     if (block->next && block->next < end)
         return trace_file_damaged(file, offset, "a block leads backwards", err);
+    if (block->next >= size) /* added by a running process since the header was read */
+        block->next = 0;
     return true;
-}
-
-bool trace_file_block(const TraceFile *file, uint64_t stream, uint64_t offset, CltraceBlock *block,
-                      GError **err)
-{
-    return read_block(file, offset, block, err) &&
-           (block->stream == stream ||
-            trace_file_damaged(file, offset, "a block belongs to another stream", err));
 }
 
 static bool read_header(TraceFile *file, uint64_t file_size, GError **err)
@@ -119,7 +113,7 @@ static bool read_header(TraceFile *file, uint64_t file_size, GError **err)
 static char *take_name(const char **at, const char *end)
 {
     const char *name = *at;
-    const char *stop = memchr(name, '\0', (size_t)(end - name));
+    const char *stop = memchr(name, '\0', MIN((size_t)(end - name), NAME_LIMIT));
 
     if (!stop)
         return NULL;
@@ -150,25 +144,43 @@ static bool read_names(TraceFile *file, GError **err)
     return (file->program &&
             take_names(&at, names + size, file->header.call_count, file->call_names) &&
             take_names(&at, names + size, file->header.field_count, file->field_names)) ||
-           trace_file_damaged(file, file->header.first_block, "the header lacks names", err);
+           trace_file_damaged(file, file->header.first_block, "a name is missing or too long", err);
 }
 
+/* `links` maps the offset of each block that is still to come to the stream that leads to it. */
+static bool link_block(TraceFile *file, GHashTable *links, uint64_t offset,
+                       const CltraceBlock *block, GError **err)
+{
+    const uint64_t *link = g_hash_table_lookup(links, &offset);
+
+    if (block->stream == offset && !link)
+        g_array_append_val(file->streams, offset);
+    else if (link && link[1] == block->stream)
+        g_hash_table_remove(links, &offset);
+    else if (link || block->used || block->next) /* a crash may leave an empty block unlinked */
+        return trace_file_damaged(file, offset, "a block belongs to no stream", err);
+    if (file->streams->len > STREAM_LIMIT)
+        return trace_file_damaged(file, offset, "more than 65536 streams", err);
+
+    const uint64_t onward[] = {block->next, block->stream};
+    return !block->next || g_hash_table_add(links, g_memdup2(onward, sizeof onward)) ||
+           trace_file_damaged(file, offset, "two blocks lead to the same one", err);
+}
+
+/* Also proves that every byte is in one stream at most, which bounds the work of reading. */
 static bool find_streams(TraceFile *file, GError **err)
 {
+    g_autoptr(GHashTable) links = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     CltraceBlock block = {0};
 
     for (uint64_t offset = file->header.first_block; offset < file->header.size;
-         offset += sizeof block + (uint64_t)block.capacity) {
-        if (!read_block(file, offset, &block, err))
+         offset += sizeof block + (uint64_t)block.capacity)
+        if (!trace_file_block(file, offset, &block, err) ||
+            !link_block(file, links, offset, &block, err))
             return false;
-        if (block.stream < file->header.first_block || block.stream > offset)
-            return trace_file_damaged(file, offset, "a block belongs to no stream", err);
-        if (block.stream == offset)
-            g_array_append_val(file->streams, offset);
-        if (file->streams->len > STREAM_LIMIT)
-            return trace_file_damaged(file, offset, "more than 65536 streams", err);
-    }
-    return true;
+    return g_hash_table_size(links) == 0 ||
+           trace_file_damaged(file, file->header.size, "a block that another leads to is missing",
+                              err);
 }
 
 TraceFile *trace_file_load(const char *path, GError **err)

@@ -24,9 +24,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TraceFile, trace_file_free)
 
 bool trace_file_read(const TraceFile *file, uint64_t offset, void *into, size_t size, GError **err);
 
-/* Reads the header of a block of the given stream, in this machine's byte order. */
-bool trace_file_block(const TraceFile *file, uint64_t stream, uint64_t offset, CltraceBlock *block,
-                      GError **err);
+/* Reads the header of a block, in this machine's byte order. */
+bool trace_file_block(const TraceFile *file, uint64_t offset, CltraceBlock *block, GError **err);
 
 /* Sets `err`, and returns false. */
 bool trace_file_damaged(const TraceFile *file, uint64_t offset, const char *cause, GError **err);

@@ -10,7 +10,7 @@ enum { BUFFER_SIZE = 1 << 15 };
  */
 struct TraceStream {
     const TraceFile *file;
-    uint64_t id, next_block;
+    uint64_t next_block;
     uint64_t offset, left; /* the part of the current block that is not yet in the buffer */
     uint8_t *buffer;
     size_t at, filled;
@@ -25,7 +25,7 @@ TraceStream *trace_stream_new(const TraceFile *file, uint64_t first_block, uint6
     TraceStream *stream = g_new0(TraceStream, 1);
 
     stream->file = file;
-    stream->id = stream->next_block = first_block;
+    stream->next_block = first_block;
     stream->clock_ns = clock_offset;
     return stream;
 }
@@ -49,7 +49,7 @@ static bool refill(TraceStream *stream)
     while (stream->left == 0) {
         CltraceBlock block;
         if (!stream->next_block ||
-            !trace_file_block(stream->file, stream->id, stream->next_block, &block, &stream->error))
+            !trace_file_block(stream->file, stream->next_block, &block, &stream->error))
             return false;
         stream->offset = stream->next_block + sizeof block;
         stream->left = block.used;

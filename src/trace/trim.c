@@ -33,11 +33,9 @@ static bool copy_stream(const TraceFile *file, uint64_t stream, FILE *out, uint6
     CltraceBlock block;
 
     for (uint64_t offset = stream; offset; offset = block.next) {
-        if (!trace_file_block(file, stream, offset, &block, err))
+        if (!trace_file_block(file, offset, &block, err))
             return false;
         *size += sizeof block + (uint64_t)block.used;
-        if (*size > file->header.size)
-            return trace_file_damaged(file, offset, "blocks overlap", err);
 
         CltraceBlock trimmed = {GUINT64_TO_LE(new_stream), block.next ? GUINT64_TO_LE(*size) : 0,
                                 GUINT32_TO_LE(block.used), GUINT32_TO_LE(block.used)};

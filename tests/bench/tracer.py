@@ -41,7 +41,7 @@ class Bench:
         self.program = self.build("calls", HERE / "tracer_calls.c", "-lOpenCL")
         reader_sources = [programs / "read_trace.c", *(SOURCE / "src/trace").glob("*.c")]
         self.reader = self.build("reader", *reader_sources, *glib.decode().split())
-        self.tracers = {
+        self.tracers: dict[str, dict[str, str]] = {
             "none": {},
             "floor layer": {"OPENCL_LAYERS": layer},
             "floor preload": {"LD_PRELOAD": preload},

@@ -3,9 +3,9 @@
 import concurrent.futures
 import hashlib
 import json
-import os
 import shlex
 import shutil
+import struct
 
 import pytest
 from opencl_support import CACHE_PACKAGE, CC, POLICIES, PROGRAMS, compile_c, run, tracing
@@ -145,7 +145,7 @@ def test_key_keeps_its_parts_apart(start):
 
 def test_checksum_is_sha256_at_every_padding(start, cache):
     """The key's text is that of docs/kernel-cache-library.md, at each length modulo 64."""
-    bits = "64" if os.uname().machine.endswith("64") else "32"
+    bits = 8 * struct.calcsize("P")
     vendor, version = "ckx simulator", "OpenCL 1.2 simulated"
     device = [vendor, version, "Simulated device", vendor, version, "1.0", bits, "launched"]
     for options in (" " * length for length in range(64)):

@@ -94,6 +94,16 @@ def test_damage_is_named(reader, write, content, cause):
     assert f"{path}: byte " in message and cause in message
 
 
+@pytest.mark.parametrize(
+    ("step", "cause"), [(1, "leads backwards"), (24 + 4 + 1, "is missing"), (24 + 4, "no stream")]
+)
+def test_false_link_between_blocks(reader, write, step, cause):
+    content = bytearray(trace_file(varint(0, 5, 2, 1), varint(0, 6, 2, 1)))
+    (first,) = struct.unpack_from("<I", content, 40)
+    struct.pack_into("<Q", content, first + 8, first + step)
+    assert cause in reader.error(write(bytes(content)))
+
+
 def test_pipe_in_a_trace_directory_is_refused(reader, tmp_path):
     os.mkfifo(tmp_path / "1-0.cltrace")
     assert "not a regular file" in reader.error(tmp_path)
@@ -185,6 +195,12 @@ def test_bad_dvdt_prof_files(reader, write, text, cause):
     path = write(text, "prof.json")
     message = reader.error(path)
     assert str(path) in message and cause in message
+
+
+def test_whole_numbers_may_be_written_as_reals(reader, write):
+    text = json.dumps([{**LAUNCH, "errcode": -30.0, "gws": [3e16, 1.0, 1]}])
+    (call,) = reader.calls(write(text, "prof.json"))
+    assert (call["result"], call["gws"]) == (-30, [3 * 10**16, 1, 1])
 
 
 def test_own_trace_in_dvdt_prof_form(play, pocl, reader, folder, write, data):
