@@ -1,0 +1,67 @@
+#include "base/arena.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+enum { PAGE = 4096, HUGE_PAGE = 2 << 20 };
+
+typedef struct Allocation {
+    struct Allocation *previous;
+    void *memory;
+} Allocation;
+
+_Noreturn void out_of_memory(void)
+{
+    fputs("caffe: out of memory\n", stderr);
+    exit(EXIT_FAILURE);
+}
+
+void *checked_calloc(size_t count, size_t size)
+{
+    void *memory = calloc(count ? count : 1, size);
+    if (!memory)
+        out_of_memory();
+    return memory;
+}
+
+static void *adopt(Arena *arena, void *memory)
+{
+    Allocation *allocation = checked_calloc(1, sizeof *allocation);
+    *allocation = (Allocation){arena->latest, memory};
+    arena->latest = allocation;
+    return memory;
+}
+
+void *arena_alloc(Arena *arena, size_t count, size_t size)
+{
+    return adopt(arena, checked_calloc(count, size));
+}
+
+float *arena_floats(Arena *arena, size_t count, CaffeError *err)
+{
+    size_t bytes = count * sizeof(float);
+    bool huge = bytes >= HUGE_PAGE;
+    void *memory;
+
+    if (count > CAFFE_MAX_ELEMENTS || posix_memalign(&memory, huge ? HUGE_PAGE : PAGE, bytes)) {
+        caffe_fail(err, "not enough memory for an array of %zu elements", count);
+        return NULL;
+    }
+#ifdef MADV_HUGEPAGE
+    /* A hint only: it saves page faults in set-up, and TLB misses when weights stream past. */
+    if (huge)
+        madvise(memory, bytes, MADV_HUGEPAGE);
+#endif
+    return adopt(arena, memory);
+}
+
+void arena_clear(Arena *arena)
+{
+    while (arena->latest) {
+        Allocation *allocation = arena->latest;
+        arena->latest = allocation->previous;
+        free(allocation->memory);
+        free(allocation);
+    }
+}

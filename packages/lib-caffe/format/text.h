@@ -1,0 +1,12 @@
+#ifndef CAFFE_TEXT_H
+#define CAFFE_TEXT_H
+
+#include <caffe/base.h>
+
+/*
+ * A text file as a string to free(). UTF-16 becomes UTF-8, every line end becomes \n, and a byte
+ * order mark is dropped. The caller adds the path to an error.
+ */
+char *text_read(const char *path, size_t limit, CaffeError *err);
+
+#endif

@@ -1,0 +1,95 @@
+#include "host/host.h"
+
+#include "base/util.h"
+
+#include <math.h>
+
+/* Below this, a probability is taken as 0, which keeps it clear of the denormal range. */
+#define SOFTMAX_FLOOR (-64.0F)
+
+/* Adds to each sum the squares that lie within `radius` of it in one row. */
+static void add_squares(float *restrict sums, const float *restrict row, int width, int radius)
+{
+    radius = min_int(radius, width - 1);
+    for (int shift = -radius; shift <= radius; shift++) {
+        int end = min_int(width, width - shift);
+        for (int x = max_int(0, -shift); x < end; x++)
+            sums[x] += row[x + shift] * row[x + shift];
+    }
+}
+
+static void sum_window(const Lrn *lrn, const float *image, int channel, int y, float *sums)
+{
+    int height = lrn->plane.h, width = lrn->plane.w;
+    int last_channel = min_int(channel + lrn->channel_radius, lrn->channels - 1);
+    int last_row = min_int(y + lrn->plane_radius, height - 1);
+
+    host_fill(sums, (size_t)width, 0);
+    for (int c = max_int(channel - lrn->channel_radius, 0); c <= last_channel; c++)
+        for (int row = max_int(y - lrn->plane_radius, 0); row <= last_row; row++)
+            add_squares(sums, image + (c * height + row) * width, width, lrn->plane_radius);
+}
+
+static void normalise_row(Lrn lrn, const float *in, const float *sums, float *restrict out)
+{
+    if (lrn.beta != 0.75F) {
+        for (int x = 0; x < lrn.plane.w; x++)
+            out[x] = in[x] * powf(lrn.k + lrn.scale * sums[x], -lrn.beta);
+        return;
+    }
+    /* Nearly every net has this exponent, and square roots vectorise where powf does not. */
+    for (int x = 0; x < lrn.plane.w; x++) {
+        float root = sqrtf(lrn.k + lrn.scale * sums[x]);
+        out[x] = in[x] / (root * sqrtf(root));
+    }
+}
+
+static void lrn(const Op *op, float *sums)
+{
+    const Lrn *p = &op->lrn;
+    size_t at = 0;
+    for (int n = 0; n < p->batch; n++) {
+        const float *image = op->in->host + at;
+        for (int channel = 0; channel < p->channels; channel++) {
+            for (int y = 0; y < p->plane.h; y++, at += (size_t)p->plane.w) {
+                sum_window(p, image, channel, y, sums);
+                normalise_row(*p, op->in->host + at, sums, op->out->host + at);
+            }
+        }
+    }
+}
+
+static uint64_t lrn_scratch(const Op *op)
+{
+    return (uint64_t)op->lrn.plane.w;
+}
+
+static void softmax_line(const float *in, float *out, int count, int stride)
+{
+    int end = count * stride;
+    float largest = in[0], sum = 0;
+    for (int i = stride; i < end; i += stride)
+        largest = in[i] > largest ? in[i] : largest;
+    for (int i = 0; i < end; i += stride) {
+        float x = in[i] - largest;
+        out[i] = x < SOFTMAX_FLOOR ? 0 : expf(x);
+        sum += out[i];
+    }
+    for (int i = 0; i < end; i += stride)
+        out[i] /= sum;
+}
+
+static void softmax(const Op *op, float *scratch)
+{
+    (void)scratch;
+    Axes axes = op->axes;
+    for (int outer = 0; outer < axes.outer; outer++) {
+        for (int inner = 0; inner < axes.inner; inner++) {
+            int first = outer * axes.channels * axes.inner + inner;
+            softmax_line(op->in->host + first, op->out->host + first, axes.channels, axes.inner);
+        }
+    }
+}
+
+const HostRoutine host_lrn = {lrn, lrn_scratch};
+const HostRoutine host_softmax = {.run = softmax};

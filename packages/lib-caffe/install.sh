@@ -1,0 +1,95 @@
+#!/usr/bin/env bash
+# Builds lib/libcaffe.a and include/caffe/ under $INSTALL_DIR, using the current directory for
+# object files. docs/caffe.md lists the variables.
+set -euo pipefail
+
+package=${PACKAGE_DIR:-$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)}
+prefix=${INSTALL_DIR:-$PWD/install}
+processors=${CK_HOST_CPU_NUMBER_OF_PROCESSORS:-$(nproc)}
+
+die() {
+    echo "lib-caffe: $*" >&2
+    exit 1
+}
+
+# Appends the words of $2 to the array named $1. Quotes group words; nothing is expanded.
+add_words() {
+    local -n array=$1
+    local words
+    [[ $2 == *[![:space:]]* ]] || return 0
+    words=$(xargs printf '%s\n' <<<"$2") || die "cannot split into words: $2"
+    mapfile -t -O "${#array[@]}" array <<<"$words"
+}
+
+# Like add_words, but a program's own path may hold spaces.
+add_command() {
+    local -n words_of_command=$1
+    if command -v "$2" >/dev/null; then
+        words_of_command+=("$2")
+    else
+        add_words "$1" "$2"
+    fi
+}
+
+# Run by hand, nobody has detected the libraries for us.
+detect_libraries() {
+    CK_ENV_LIB_OPENBLAS_CFLAGS=$(pkg-config --cflags openblas) ||
+        die "OpenBLAS was not found (Debian: libopenblas-dev pkgconf)"
+    if [[ ! -v CK_ENV_LIB_OPENCL_SET ]] && pkg-config --exists OpenCL; then
+        CK_ENV_LIB_OPENCL_SET=1
+        CK_ENV_LIB_OPENCL_CFLAGS=$(pkg-config --cflags OpenCL)
+    fi
+}
+
+# Prints C that holds the kernels' source as one string, the shared definitions first.
+embed_kernels() {
+    echo 'const unsigned char opencl_kernel_source[] = {'
+    cat "$package"/opencl/kernels/{common,convolution,dense,windows,elementwise}.cl |
+        od -An -v -tu1 | sed 's/[0-9][0-9]*/&,/g'
+    echo '0};'
+}
+
+[[ -v CK_ENV_LIB_OPENBLAS_CFLAGS ]] || detect_libraries
+
+compile=()
+archive=()
+add_command compile "${CK_CC:-cc}"
+add_command archive "${CK_AR:-ar}"
+# Nothing reads errno or the floating-point flags, and keeping them exact stops vectorisation.
+compile+=(-std=c11 -Wall -Wextra -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -fno-math-errno
+    -fno-trapping-math -I"$package" -I"$package/include")
+add_words compile "${CK_CAFFE_FLAGS--O3 -march=native}"
+add_words compile "$CK_ENV_LIB_OPENBLAS_CFLAGS"
+
+case ${DISABLE_DEVICE_HOST_UNIFIED_MEMORY:-OFF} in
+ON) compile+=(-DDISABLE_DEVICE_HOST_UNIFIED_MEMORY) ;;
+OFF) ;;
+*) die "DISABLE_DEVICE_HOST_UNIFIED_MEMORY must be ON or OFF, not '$DISABLE_DEVICE_HOST_UNIFIED_MEMORY'" ;;
+esac
+
+sources=("$package"/{host,blas,base,format,net,layers}/*.c)
+if [[ ${CK_ENV_LIB_OPENCL_SET:-0} == 1 ]]; then
+    add_words compile "${CK_ENV_LIB_OPENCL_CFLAGS:-}"
+    embed_kernels >kernel_source.c
+    sources+=("$PWD/kernel_source.c")
+    for source in "$package"/opencl/*.c; do
+        [[ $source == */absent.c ]] || sources+=("$source")
+    done
+else
+    sources+=("$package/opencl/absent.c")
+fi
+
+objects=()
+jobs=()
+for source in "${sources[@]}"; do
+    objects+=("${#objects[@]}-$(basename "$source" .c).o")
+    jobs+=("$source" -o "${objects[-1]}")
+done
+printf '%s\0' "${jobs[@]}" | xargs -0 -n 3 -P "$processors" "${compile[@]}" -c ||
+    die "compiling failed"
+
+rm -f libcaffe.a
+"${archive[@]}" rcs libcaffe.a "${objects[@]}"
+mkdir -p "$prefix/lib" "$prefix/include/caffe"
+install -m 644 libcaffe.a "$prefix/lib"
+install -m 644 "$package"/include/caffe/*.h "$prefix/include/caffe"

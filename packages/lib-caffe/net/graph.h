@@ -1,0 +1,123 @@
+/*
+ * What a back end sees of a net: tensors, and a list of primitive operations on them. Layers keep
+ * Caffe's rules to themselves and lower to these few operations, which are all a back end has.
+ */
+#ifndef CAFFE_GRAPH_H
+#define CAFFE_GRAPH_H
+
+#include "base/arena.h"
+
+/* Weights are in `host` before a back end loads the graph. The back end stores all the rest. */
+typedef struct Tensor {
+    CaffeShape shape;
+    size_t count;
+    bool is_weight;
+    float *host;
+    void *device;
+    struct Tensor *next;
+} Tensor;
+
+typedef struct {
+    int h, w;
+} Extent;
+
+/* A window that slides over planes. */
+typedef struct {
+    Extent in, out, kernel, stride, pad, dilation;
+} Window;
+
+/* A tensor seen as outer x channels x inner. */
+typedef struct {
+    int outer, channels, inner;
+} Axes;
+
+typedef struct {
+    Window window;
+    int batch, groups;
+    int inputs, outputs; /* channels in each group */
+} Convolution;
+
+typedef struct {
+    int batch, inputs, outputs;
+} Dense;
+
+typedef struct {
+    Window window;
+    int planes;
+    bool average;
+} Pooling;
+
+/* x * (k + scale * the sum of squares within both radii) ^ -beta */
+typedef struct {
+    int batch, channels;
+    Extent plane;
+    int channel_radius, plane_radius;
+    float k, scale, beta;
+} Lrn;
+
+/* The kernels number these the same way. */
+typedef enum { COMBINE_PRODUCT, COMBINE_SUM, COMBINE_MAX } CombineKind;
+
+typedef struct {
+    CombineKind kind;
+    float in_factor, operand_factor; /* of a sum */
+} Combine;
+
+/* Row r of the input goes to offset + r * out_stride in the output. */
+typedef struct {
+    int rows, length, out_stride, offset;
+} Copy;
+
+typedef enum {
+    OP_CONVOLUTION, /* operand: weights [groups * outputs][inputs][h][w] */
+    OP_DENSE,       /* operand: weights [outputs][inputs] */
+    OP_POOLING,
+    OP_LRN,
+    OP_SOFTMAX, /* over axes.channels */
+    OP_AFFINE,  /* operand: a gain for each of axes.channels */
+    OP_RELU,
+    OP_PRELU, /* operand: a slope for each of axes.channels */
+    OP_SIGMOID,
+    OP_TANH,
+    OP_COMBINE, /* operand: the second input */
+    OP_COPY,
+    OP_KINDS
+} OpKind;
+
+typedef struct Op {
+    OpKind kind;
+    int layer; /* whose time this is */
+    const Tensor *in, *operand;
+    const Tensor *bias; /* optional, for convolution, dense and affine */
+    Tensor *out;
+    /* Multiplies negative results of convolution, dense and ReLU; 1 leaves them alone. */
+    float negative_slope;
+    union {
+        Convolution convolution;
+        Dense dense;
+        Pooling pooling;
+        Lrn lrn;
+        Axes axes;
+        Combine combine;
+        Copy copy;
+    };
+    struct Op *next;
+} Op;
+
+typedef struct {
+    Arena arena;
+    Tensor *tensors;
+    Op *first, *last;
+    int op_count;
+} Graph;
+
+/* A tensor without storage. Its shape must have passed shape_check. */
+Tensor *graph_add_tensor(Graph *graph, const CaffeShape *shape, bool is_weight);
+
+/* Appends a copy of the operation. */
+Op *graph_add_op(Graph *graph, const Op *original);
+
+/* Folds each in-place ReLU into the convolution or dense operation just before it. */
+void graph_fuse(Graph *graph);
+
+#endif

@@ -1,0 +1,81 @@
+/* Runs a linked net on a back end. */
+#include "net/net.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+static Backend *(*const openers[])(const CaffeBackendOptions *, CaffeError *) = {
+    [CAFFE_OPENBLAS] = openblas_backend_open,
+    [CAFFE_OPENCL] = opencl_backend_open,
+};
+
+bool caffe_net_open_backend(CaffeNet *net, const CaffeBackendOptions *options, CaffeError *err)
+{
+    if (net->backend)
+        return caffe_fail(err, "the net already has a back end");
+    net->backend = openers[options->kind](options, err);
+    return net->backend;
+}
+
+const char *caffe_net_ran_on(const CaffeNet *net)
+{
+    return net->backend ? net->backend->ran_on : "";
+}
+
+bool net_check_memory(const CaffeNet *net, CaffeError *err)
+{
+    uint64_t needed = 0;
+    for (const Tensor *tensor = net->graph.tensors; tensor; tensor = tensor->next)
+        needed += (uint64_t)tensor->count * sizeof(float);
+
+    long pages = sysconf(_SC_PHYS_PAGES);
+    uint64_t present = (uint64_t)pages * (uint64_t)sysconf(_SC_PAGESIZE);
+    return pages < 0 || needed <= present ||
+           caffe_fail(err, "%s: the net needs %" PRIu64 " MiB, but this machine has %" PRIu64,
+                      net->model->path, needed >> 20, present >> 20);
+}
+
+bool caffe_net_prepare(CaffeNet *net, CaffeError *err)
+{
+    if (!net->backend || !net->has_weights || net->graph.first)
+        return caffe_fail(err, "a net is prepared once, after it has a back end and weights");
+
+    for (int i = 0; i < net->model->layer_count; i++) {
+        Layer *layer = &net->layers[i];
+        if (layer->type->lower)
+            layer->type->lower(layer, err);
+        if (err->status)
+            return caffe_prefix_error(err, "layer '%s': ", layer->name);
+    }
+    graph_fuse(&net->graph);
+    net->prepared = net->backend->calls->load(net->backend, &net->graph, err);
+    return net->prepared;
+}
+
+static bool is_prepared(const CaffeNet *net, CaffeError *err)
+{
+    return net->prepared || caffe_fail(err, "the net is not prepared");
+}
+
+bool caffe_net_write_blob(CaffeNet *net, int blob, const float *values, CaffeError *err)
+{
+    return is_prepared(net, err) &&
+           net->backend->calls->write(net->backend, net->blobs[blob].tensor, values, err);
+}
+
+bool caffe_net_read_blob(CaffeNet *net, int blob, float *values, CaffeError *err)
+{
+    return is_prepared(net, err) &&
+           net->backend->calls->read(net->backend, net->blobs[blob].tensor, values, err);
+}
+
+bool caffe_net_forward(CaffeNet *net, CaffeError *err)
+{
+    return is_prepared(net, err) && net->backend->calls->run(net->backend, err);
+}
+
+bool caffe_net_add_layer_times(CaffeNet *net, double *seconds, CaffeError *err)
+{
+    return is_prepared(net, err) &&
+           net->backend->calls->add_layer_times(net->backend, seconds, err);
+}

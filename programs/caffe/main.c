@@ -1,0 +1,103 @@
+/* Times or runs a Caffe net on lib-caffe. docs/caffe.md describes the commands and variables. */
+#include "outputs.h"
+#include "report.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { EXIT_USAGE = 2, EXIT_UNAVAILABLE = 77 };
+
+typedef struct {
+    const char *name;
+    const char *device; /* the second word, for a command that runs the net */
+    CaffeBackendKind backend;
+    bool (*run)(Job *, CaffeError *);
+} Command;
+
+static bool measure(Job *job, double start, int later_passes, CaffeError *err)
+{
+    return job_prepare(job, start, err) && job_measure(job, later_passes, err);
+}
+
+static bool report(const Job *job, CaffeError *err)
+{
+    report_summary(job);
+    return report_timer_file(job, err);
+}
+
+static bool time_net(Job *job, CaffeError *err)
+{
+    double start = caffe_now();
+    return job_link(job, err) && measure(job, start, job->settings.iterations, err) &&
+           report(job, err);
+}
+
+static bool forward(Job *job, CaffeError *err)
+{
+    double start = caffe_now();
+    Outputs outputs = {0};
+    bool done = job_link(job, err) && outputs_choose(&outputs, job, err) &&
+                measure(job, start, 0, err) && outputs_save(&outputs, job, err) && report(job, err);
+    outputs_clear(&outputs);
+    return done;
+}
+
+static bool describe(Job *job, CaffeError *err)
+{
+    if (!job_link(job, err))
+        return false;
+    report_net(job);
+    return true;
+}
+
+static bool list_layers(Job *job, CaffeError *err)
+{
+    CaffeModel *train = caffe_model_read(job->settings.model_file, CAFFE_TRAIN, err);
+    if (train)
+        job->model = caffe_model_read(job->settings.model_file, CAFFE_TEST, err);
+    if (job->model)
+        report_phases(train, job->model);
+    caffe_model_free(train);
+    return job->model;
+}
+
+static const Command commands[] = {
+    {"time", "cpu", CAFFE_OPENBLAS, time_net},   {"time", "gpu", CAFFE_OPENCL, time_net},
+    {"forward", "cpu", CAFFE_OPENBLAS, forward}, {"forward", "gpu", CAFFE_OPENCL, forward},
+    {.name = "describe", .run = describe},       {.name = "layers", .run = list_layers},
+};
+
+static const Command *find_command(int argc, char **argv)
+{
+    for (size_t i = 0; i < sizeof commands / sizeof commands[0]; i++) {
+        const Command *command = &commands[i];
+        if (argc == (command->device ? 3 : 2) && !strcmp(argv[1], command->name) &&
+            (!command->device || !strcmp(argv[2], command->device)))
+            return command;
+    }
+    return NULL;
+}
+
+int main(int argc, char **argv)
+{
+    const Command *command = find_command(argc, argv);
+    if (!command) {
+        fputs("usage: caffe time cpu|gpu, forward cpu|gpu, describe or layers, "
+              "with CK_CAFFE_MODEL_FILE set\n",
+              stderr);
+        return EXIT_USAGE;
+    }
+    if (command->device) /* a failed run must not leave an earlier run's figures behind */
+        remove(TIMER_FILE);
+
+    Job job = {0};
+    CaffeError err = {0};
+    bool done = settings_read(&job.settings, command->backend, &err) && command->run(&job, &err) &&
+                (fflush(stdout) == 0 || caffe_fail(&err, "cannot write to standard output"));
+    job_clear(&job);
+    if (done)
+        return EXIT_SUCCESS;
+    fprintf(stderr, "caffe: %s\n", err.message);
+    return err.status == CAFFE_UNAVAILABLE ? EXIT_UNAVAILABLE : EXIT_FAILURE;
+}

@@ -1,0 +1,135 @@
+#include "report.h"
+
+#include "json.h"
+
+#include <caffe/draft.h>
+
+#include <inttypes.h>
+
+static const char *model_label(const Job *job)
+{
+    const char *name = caffe_model_name(job->model);
+    if (job->settings.model_label)
+        return job->settings.model_label;
+    return *name ? name : job->settings.model_file;
+}
+
+static void write_text(FILE *out, const char *key, const char *text)
+{
+    fprintf(out, "  \"%s\": ", key);
+    json_string(out, text);
+    fputs(",\n", out);
+}
+
+static void write_number(FILE *out, const char *key, double value)
+{
+    fprintf(out, "  \"%s\": %.15g,\n", key, value);
+}
+
+static void write_layer_times(FILE *out, const Job *job)
+{
+    fputs("  \"per_layer_info\": [", out);
+    for (int i = 0; i < caffe_model_layer_count(job->model); i++) {
+        double mean = job->seconds.layers[i] / job->seconds.passes;
+        fprintf(out, "%s\n    {\"index\": %d, \"label\": \"%02d: ", i ? "," : "", i, i);
+        json_escape(out, caffe_model_layer_name(job->model, i));
+        fprintf(out, "\", \"direction\": \"forward\", \"time_ms\": %.9g, \"time_s\": %.9g}",
+                mean * 1e3, mean);
+    }
+    fputs("\n  ]\n", out);
+}
+
+bool report_timer_file(const Job *job, CaffeError *err)
+{
+    CaffeDraft draft;
+    if (!caffe_draft_open(&draft, TIMER_FILE, err))
+        return false;
+
+    FILE *out = draft.stream;
+    const Timings *seconds = &job->seconds;
+    double bytes = (double)caffe_net_data_bytes(job->net);
+    fputs("{\n", out);
+    write_number(out, "execution_time", seconds->total);
+    write_number(out, "time_setup_s", seconds->setup);
+    write_number(out, "time_first_pass_s", seconds->first_pass);
+    write_number(out, "time_fw_s", seconds->total / seconds->passes);
+    write_number(out, "time_fw_ms", seconds->total / seconds->passes * 1e3);
+    write_number(out, "time_total_s", seconds->total);
+    write_number(out, "time_total_ms", seconds->total * 1e3);
+    write_number(out, "memory_bytes", bytes);
+    write_number(out, "memory_kbytes", bytes / 1e3);
+    write_number(out, "memory_mbytes", bytes / 1e6);
+    write_number(out, "parameter_count", (double)caffe_net_parameter_count(job->net));
+    fprintf(out, "  \"REAL_ENV_CK_CAFFE_BATCH_SIZE\": \"%d\",\n", job_batch_size(job));
+    fprintf(out, "  \"REAL_ENV_CK_CAFFE_ITERATIONS\": \"%d\",\n", seconds->passes);
+    write_text(out, "REAL_ENV_CK_CAFFE_MODEL", model_label(job));
+    write_text(out, "ran_on", caffe_net_ran_on(job->net));
+    write_layer_times(out, job);
+    fputs("}\n", out);
+    return caffe_draft_publish(&draft, err);
+}
+
+void report_summary(const Job *job)
+{
+    const Timings *seconds = &job->seconds;
+    json_escape(stdout, model_label(job)); /* keeps control characters off the terminal */
+    printf(", batch %d, %s weights: %s\n", job_batch_size(job),
+           job->settings.weights ? "given" : "seeded", caffe_net_ran_on(job->net));
+    printf("set-up %.3f ms, first pass %.3f ms, forward %.3f ms (mean of %d)\n",
+           seconds->setup * 1e3, seconds->first_pass * 1e3, seconds->total / seconds->passes * 1e3,
+           seconds->passes);
+}
+
+typedef enum { INPUT_BLOBS, OUTPUT_BLOBS, ALL_BLOBS } BlobSet;
+
+static void print_shapes(const CaffeNet *net, const char *key, BlobSet set)
+{
+    int printed = 0;
+    printf("  \"%s\": {", key);
+    for (int i = 0; i < caffe_net_blob_count(net); i++) {
+        CaffeBlobInfo blob = caffe_net_blob(net, i);
+        if ((set == INPUT_BLOBS && !blob.is_input) || (set == OUTPUT_BLOBS && !blob.is_output))
+            continue;
+        printf("%s\n    ", printed++ ? "," : "");
+        json_string(stdout, blob.name);
+        printf(": [");
+        for (int axis = 0; axis < blob.shape.rank; axis++)
+            printf("%s%d", axis ? ", " : "", blob.shape.dim[axis]);
+        printf("]");
+    }
+    printf("\n  },\n");
+}
+
+static void print_layers(const CaffeModel *model, const char *key, const char *after)
+{
+    printf("  \"%s\": [", key);
+    for (int i = 0; i < caffe_model_layer_count(model); i++) {
+        printf("%s\n    {\"name\": ", i ? "," : "");
+        json_string(stdout, caffe_model_layer_name(model, i));
+        printf(", \"type\": ");
+        json_string(stdout, caffe_model_layer_type(model, i));
+        printf("}");
+    }
+    printf("\n  ]%s\n", after);
+}
+
+void report_net(const Job *job)
+{
+    puts("{");
+    write_text(stdout, "name", caffe_model_name(job->model));
+    printf("  \"parameter_count\": %" PRIu64 ",\n", caffe_net_parameter_count(job->net));
+    printf("  \"memory_bytes\": %" PRIu64 ",\n", caffe_net_data_bytes(job->net));
+    print_shapes(job->net, "inputs", INPUT_BLOBS);
+    print_shapes(job->net, "outputs", OUTPUT_BLOBS);
+    print_shapes(job->net, "blob_shapes", ALL_BLOBS);
+    print_layers(job->model, "layers", "");
+    puts("}");
+}
+
+void report_phases(const CaffeModel *train, const CaffeModel *test)
+{
+    puts("{");
+    print_layers(train, "TRAIN", ",");
+    print_layers(test, "TEST", "");
+    puts("}");
+}
