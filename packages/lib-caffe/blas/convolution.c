@@ -13,11 +13,6 @@ typedef struct {
     int first, rows;
 } Band;
 
-static int patch_size(const Convolution *c)
-{
-    return c->inputs * c->window.kernel.h * c->window.kernel.w;
-}
-
 static int band_rows(const Window *w)
 {
     int bands = divide_up(w->out.h, max_int(1, BAND_PIXELS / w->out.w));
@@ -29,11 +24,6 @@ static bool is_pointwise(const Window *w)
 {
     return w->kernel.h * w->kernel.w == 1 && w->stride.h * w->stride.w == 1 && !w->pad.h &&
            !w->pad.w;
-}
-
-static Extent padded_size(const Window *w)
-{
-    return (Extent){w->in.h + 2 * w->pad.h, w->in.w + 2 * w->pad.w};
 }
 
 static size_t padded_floats(const Convolution *c)
@@ -105,7 +95,7 @@ static void multiply(const Op *op, int group, const float *patches, int patch_st
                      float *out)
 {
     const Convolution *c = &op->convolution;
-    int plane = c->window.out.h * c->window.out.w, patch = patch_size(c);
+    int plane = c->window.out.h * c->window.out.w, patch = tap_count(c);
     const float *weights = op->operand->host + group * c->outputs * patch;
 
     for (int o = 0; o < c->outputs; o++)
@@ -161,7 +151,7 @@ static uint64_t scratch_floats(const Op *op)
     if (is_pointwise(&c->window))
         return 0;
     return padded_floats(c) +
-           (uint64_t)patch_size(c) * (uint64_t)(band_rows(&c->window) * c->window.out.w);
+           (uint64_t)tap_count(c) * (uint64_t)(band_rows(&c->window) * c->window.out.w);
 }
 
 const HostRoutine blas_convolution = {run, scratch_floats};

@@ -3,7 +3,7 @@
 #include <cblas.h>
 
 /* Up to this batch the weights are streamed through GEMV: GEMM would first copy them all. */
-enum { GEMV_BATCH = 3 };
+enum { GEMV_BATCH = 12 };
 
 /* A block of weights that stays in cache while each image of a small batch passes it. */
 enum { BLOCK_FLOATS = 64 * 1024 };

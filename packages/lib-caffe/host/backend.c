@@ -19,8 +19,8 @@ static bool allocate_scratch(HostBackend *host, Graph *graph, CaffeError *err)
         uint64_t floats = routine->scratch_floats ? routine->scratch_floats(op) : 0;
         if (floats > CAFFE_MAX_ELEMENTS)
             return caffe_fail(err,
-                              "layer %d needs more working space than the limit of %d elements",
-                              op->layer, CAFFE_MAX_ELEMENTS);
+                              "layer '%s' needs more working space than the limit of %d elements",
+                              op->layer_name, CAFFE_MAX_ELEMENTS);
         most = floats > most ? floats : most;
     }
     host->scratch = arena_floats(&graph->arena, (size_t)most, err);

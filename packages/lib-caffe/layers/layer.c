@@ -54,7 +54,8 @@ const Field *layer_param(const LayerType *type, const Field *message, CaffeError
 
 Op *layer_describe(Layer *layer, OpKind kind)
 {
-    layer->op = (Op){.kind = kind, .layer = layer->index, .negative_slope = 1};
+    layer->op =
+        (Op){.kind = kind, .layer = layer->index, .layer_name = layer->name, .negative_slope = 1};
     return &layer->op;
 }
 

@@ -37,6 +37,17 @@ typedef struct {
     int inputs, outputs; /* channels in each group */
 } Convolution;
 
+static inline Extent padded_size(const Window *w)
+{
+    return (Extent){w->in.h + 2 * w->pad.h, w->in.w + 2 * w->pad.w};
+}
+
+/* The weights of one output channel. */
+static inline int tap_count(const Convolution *c)
+{
+    return c->inputs * c->window.kernel.h * c->window.kernel.w;
+}
+
 typedef struct {
     int batch, inputs, outputs;
 } Dense;
@@ -87,6 +98,7 @@ typedef enum {
 typedef struct Op {
     OpKind kind;
     int layer; /* whose time this is */
+    const char *layer_name;
     const Tensor *in, *operand;
     const Tensor *bias; /* optional, for convolution, dense and affine */
     Tensor *out;

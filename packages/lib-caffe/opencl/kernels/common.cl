@@ -1,0 +1,55 @@
+/*
+ * The host defines PIXELS, BLOCK, DENSE_ROWS, DENSE_IMAGES, MAX_LOCAL and WIDE (1 for a GPU).
+ *
+ * Every kernel takes a number of tasks, then its buffers, integers and floats. With no tasks it
+ * touches nothing. The grid has two dimensions only to keep each one small.
+ */
+
+#define GROUP_INDEX ((uint)(get_group_id(1) * get_num_groups(0) + get_group_id(0)))
+
+/* Declares `task`, for a kernel in which each work item has a task of its own. */
+#define TAKE_TASK                                                                                  \
+    if (GROUP_INDEX * (uint)get_local_size(0) + (uint)get_local_id(0) >= (uint)tasks)              \
+        return;                                                                                    \
+    const int task = GROUP_INDEX * (uint)get_local_size(0) + (uint)get_local_id(0)
+
+/*
+ * A long sum is shared out among the lanes of a work group on a GPU, so that neighbours read
+ * neighbouring memory. On a CPU one work item does it all, and no barrier is needed.
+ */
+#if WIDE
+#define LANE ((int)get_local_id(0))
+#define LANES ((int)get_local_size(0))
+#define TAKE_SHARED_TASK                                                                           \
+    if (GROUP_INDEX >= (uint)tasks)                                                                \
+        return;                                                                                    \
+    const int task = GROUP_INDEX
+#else
+#define LANE 0
+#define LANES 1
+#define TAKE_SHARED_TASK TAKE_TASK
+#endif
+
+/* Gives every lane the sum, or else the largest, of all the lanes' values. */
+static inline float across_lanes(float value, bool sum, local float *shared)
+{
+#if WIDE
+    shared[LANE] = value;
+    for (int step = LANES / 2; step > 0; step /= 2) {
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (LANE < step) {
+            float a = shared[LANE], b = shared[LANE + step];
+            shared[LANE] = sum ? a + b : fmax(a, b);
+        }
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    value = shared[0];
+    barrier(CLK_LOCAL_MEM_FENCE);
+#endif
+    return value;
+}
+
+static inline float rectified(float x, float slope)
+{
+    return x < 0 ? x * slope + 0.0f : x; /* adding 0 turns -0 into 0 */
+}

@@ -1,0 +1,105 @@
+"""Builds and runs program:caffe by hand, and writes .caffemodel files for it.
+
+The AlexNet benchmark and the engine's tests share this.
+"""
+
+from __future__ import annotations
+
+import os
+import pathlib
+import shlex
+import subprocess
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import numpy.typing as npt
+
+SOURCE = pathlib.Path(__file__).resolve().parents[2]
+ALEXNET = SOURCE / "packages" / "caffemodel-alexnet" / "deploy.prototxt"
+
+Array = npt.NDArray[np.float32]
+
+
+def environment(variables: Mapping[str, object]) -> dict[str, str]:
+    """This process's environment with the given variables, and no other CK variable."""
+    kept = {name: value for name, value in os.environ.items() if not name.startswith("CK_")}
+    return {**kept, **{name: str(value) for name, value in variables.items()}}
+
+
+def build(
+    folder: pathlib.Path,
+    cflags: Sequence[str] = (),
+    optimise: str = "-O3 -march=native",
+    package: pathlib.Path = SOURCE / "packages" / "lib-caffe",
+    **variables: str,
+) -> pathlib.Path:
+    """Installs lib-caffe under the folder, and returns the program linked against it."""
+    prefix, scratch, program = folder / "install", folder / "scratch", folder / "caffe"
+    compiler = os.environ.get("CC", "cc")
+    settings = {
+        "INSTALL_DIR": prefix,
+        "CK_CC": compiler,
+        "CK_CAFFE_FLAGS": f"{optimise} {shlex.join(cflags)}",
+        **variables,
+    }
+    scratch.mkdir(parents=True)
+    subprocess.run([package / "install.sh"], cwd=scratch, env=environment(settings), check=True)
+
+    modules = ["openblas"] + ([] if variables.get("CK_ENV_LIB_OPENCL_SET") == "0" else ["OpenCL"])
+    libraries = shlex.split(subprocess.check_output(["pkg-config", "--libs", *modules], text=True))
+    sources = sorted(map(str, (SOURCE / "programs" / "caffe").glob("*.c")))
+    command = [*shlex.split(compiler), "-O2", "-Wall", "-Wextra", *cflags, f"-I{prefix}/include"]
+    command += [*sources, f"{prefix}/lib/libcaffe.a", *libraries, "-lm", "-lpthread"]
+    subprocess.run([*command, "-o", str(program)], check=True)
+    return program
+
+
+def varint(number: int) -> bytes:
+    encoded = bytearray()
+    while number > 127:
+        encoded.append(number & 127 | 128)
+        number >>= 7
+    return bytes(encoded) + bytes([number])
+
+
+def field(number: int, payload: bytes) -> bytes:
+    """A length-delimited protobuf field."""
+    return varint(number << 3 | 2) + varint(len(payload)) + payload
+
+
+def blob_shape(shape: Sequence[int]) -> bytes:
+    return field(7, field(1, b"".join(map(varint, shape))))
+
+
+def caffemodel(layers: Mapping[str, Sequence[Array]]) -> bytes:
+    """A weights file that holds each named layer's blobs."""
+
+    def blob(array: Array) -> bytes:
+        return field(7, blob_shape(array.shape) + field(5, array.astype("<f4").tobytes()))
+
+    return b"".join(
+        field(100, field(1, name.encode()) + b"".join(map(blob, blobs)))
+        for name, blobs in layers.items()
+    )
+
+
+def alexnet_weights(rng: np.random.Generator) -> dict[str, list[Array]]:
+    """Random weights that keep the signal's size from layer to layer."""
+    shapes = {
+        "conv1": (96, 3, 11, 11),
+        "conv2": (256, 48, 5, 5),
+        "conv3": (384, 256, 3, 3),
+        "conv4": (384, 192, 3, 3),
+        "conv5": (256, 192, 3, 3),
+        "fc6": (4096, 9216),
+        "fc7": (4096, 4096),
+        "fc8": (1000, 4096),
+    }
+
+    def uniform(shape: tuple[int, ...], spread: float) -> Array:
+        return (rng.random(shape, dtype=np.float32) - np.float32(0.5)) * np.float32(2 * spread)
+
+    return {
+        name: [uniform(shape, float(np.sqrt(6 / np.prod(shape[1:])))), uniform(shape[:1], 0.1)]
+        for name, shape in shapes.items()
+    }

@@ -1,0 +1,126 @@
+"""Builds the workload by hand, once, and runs it as a user would."""
+
+import json
+import pathlib
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+sys.path.insert(0, str(pathlib.Path(__file__).resolve().parent.parent / "bench"))
+
+import caffe_workload  # noqa: E402
+
+BACKENDS = {
+    "openblas": ("cpu", {}),
+    "opencl": ("gpu", {}),
+    "opencl-gpu-form": ("gpu", {"CK_CAFFE_OPENCL_TUNING": "gpu"}),
+}
+
+
+class Caffe:
+    """The program in a folder of its own. `model=` stands for CK_CAFFE_MODEL_FILE, and so on."""
+
+    SHORT = {"model": "MODEL_FILE", "weights": "MODEL_WEIGHTS", "batch": "BATCH_SIZE"}
+
+    def __init__(self, program, folder, variables):
+        self.program, self.folder, self.variables = program, folder, variables
+
+    def as_file(self, name, value):
+        """Text, bytes and arrays are saved first; anything else is a path or a plain value."""
+        path = self.folder / f"{name}.{'npy' if name == 'input' else 'file'}"
+        if isinstance(value, np.ndarray):
+            np.save(path, value)
+        elif isinstance(value, bytes):
+            path.write_bytes(value)
+        elif name == "model" and isinstance(value, str):
+            path.write_text(value, encoding="utf-8")
+        else:
+            return value
+        return path
+
+    def run(self, command, **settings):
+        variables = dict(self.variables)
+        for name, value in settings.items():
+            full = name if name.isupper() else "CK_CAFFE_" + self.SHORT.get(name, name.upper())
+            variables[full] = self.as_file(name, value)
+        return subprocess.run(
+            [self.program, *command.split()],
+            cwd=self.folder,
+            env=caffe_workload.environment(variables),
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=120,
+        )
+
+    def ok(self, command, **settings):
+        done = self.run(command, **settings)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    def error(self, command, status=1, **settings):
+        done = self.run(command, **settings)
+        assert done.returncode == status, done.stderr
+        assert done.stderr.startswith("caffe: ") and done.stderr.count("\n") == 1, done.stderr
+        return done.stderr
+
+    def describe(self, model, **settings):
+        return json.loads(self.ok("describe", model=model, **settings))
+
+    def timer(self):
+        return json.loads((self.folder / "tmp-ck-timer.json").read_text(encoding="utf-8"))
+
+    def time(self, backend, **settings):
+        device, variables = BACKENDS[backend]
+        self.ok(f"time {device}", **variables, **settings)
+        return self.timer()
+
+    def forward(self, backend, blobs, **settings):
+        device, variables = BACKENDS[backend]
+        self.ok(f"forward {device}", blobs=",".join(blobs), **variables, **settings)
+        files = {name: self.folder / f"{name.replace('/', '_')}.npy" for name in blobs}
+        arrays = {name: np.load(path) for name, path in files.items()}
+        for path in files.values():
+            path.unlink()
+        return arrays
+
+
+@pytest.fixture(scope="session")
+def engine_program(tmp_path_factory, cflags):
+    optimise = "-O2 -march=native" if cflags else "-O3 -march=native"
+    return caffe_workload.build(tmp_path_factory.mktemp("engine"), cflags, optimise)
+
+
+@pytest.fixture(scope="session")
+def engine_variables(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("driver")
+    # PoCL and its compiler keep memory until the process ends.
+    (folder / "leaks").write_text("leak:libpocl\nleak:libLLVM\nleak:libclang-cpp\n")
+    return {
+        "POCL_CACHE_DIR": folder / "cache",
+        "OPENBLAS_NUM_THREADS": 1,
+        "LSAN_OPTIONS": f"suppressions={folder / 'leaks'}:print_suppressions=0",
+    }
+
+
+@pytest.fixture
+def caffe(engine_program, engine_variables, tmp_path):
+    return Caffe(engine_program, tmp_path, engine_variables)
+
+
+@pytest.fixture(params=list(BACKENDS))
+def backend(request):
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def caffe_data(data):
+    return data / "caffe"
+
+
+@pytest.fixture(scope="session")
+def expected(caffe_data):
+    """What BVLC Caffe 1.0 reports for each net."""
+    return json.loads((caffe_data / "expected.json").read_text())
