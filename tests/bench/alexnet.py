@@ -70,7 +70,7 @@ class Case:
 
 def run_opencv(device: str, passes: int) -> None:
     """The peer's side, in a process of its own as ours is. Prints the mean pass in seconds."""
-    import cv2  # type: ignore[import, unused-ignore]
+    import cv2  # type: ignore[import]
 
     cv2.setNumThreads(1)
     net = cv2.dnn.readNetFromCaffe(str(caffe_workload.ALEXNET), "weights.caffemodel")

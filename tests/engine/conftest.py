@@ -1,6 +1,7 @@
 """Builds the workload by hand, once, and runs it as a user would."""
 
 import json
+import os
 import pathlib
 import subprocess
 import sys
@@ -101,6 +102,9 @@ def engine_variables(tmp_path_factory):
     return {
         "POCL_CACHE_DIR": folder / "cache",
         "OPENBLAS_NUM_THREADS": 1,
+        # The leak check misreads the thread-local storage of a library loaded with dlopen, as
+        # the driver is, and then crashes now and then.
+        "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + ":intercept_tls_get_addr=0",
         "LSAN_OPTIONS": f"suppressions={folder / 'leaks'}:print_suppressions=0",
     }
 

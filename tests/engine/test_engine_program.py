@@ -36,6 +36,17 @@ def test_timer_file(caffe, backend):
     assert sum(layer["time_s"] for layer in layers) <= timer["time_fw_s"]
 
 
+def test_a_layer_in_place_on_the_input(caffe, backend):
+    model = NET.replace(
+        'layer { name: "conv"',
+        'layer { name: "tanh" type: "TanH" bottom: "data" top: "data" } layer { name: "conv"',
+    )
+    images = np.full((1, 3, 8, 8), 0.5, np.float32)
+    found = caffe.forward(backend, ["data"], model=model, input=images)["data"]
+    np.testing.assert_allclose(found, np.tanh(images), rtol=1e-5)
+    assert caffe.time(backend, model=model)["per_layer_info"][1]["time_s"] > 0
+
+
 def test_it_says_what_ran(caffe):
     assert caffe.time("openblas", model=NET)["ran_on"].endswith("), 1 thread")
     assert caffe.time("openblas", model=NET, threads=2)["ran_on"].endswith("), 2 threads")
