@@ -43,7 +43,7 @@ def convolve(x, weights, stride, pad, dilation, groups):
     windows = np.lib.stride_tricks.sliding_window_view(x, reach, axis=(2, 3))
     windows = windows[:, :, :: stride[0], :: stride[1], :: dilation[0], :: dilation[1]]
     parts = zip(np.split(windows, groups, axis=1), np.split(weights, groups))
-    return np.concatenate([np.einsum("ncyxij,ocij->noyx", a, b) for a, b in parts], axis=1)
+    return np.concatenate([np.einsum("ncyxij,ocij->noyx", *p, optimize=True) for p in parts], 1)
 
 
 def test_convolution(caffe, backend):
@@ -69,6 +69,21 @@ def test_convolution(caffe, backend):
         top = net.add("Convolution", fields % "false", wanted, [weights])
         leaky = np.where(wanted < 0, wanted * 0.3, wanted)
         net.add("ReLU", "relu_param { negative_slope: 0.3 }", leaky, bottoms=[top], top=top)
+    net.check(caffe, backend)
+
+
+def test_convolution_large_enough_for_winograd(caffe, backend):
+    net = Net(7, 130, 21, 27)  # with padding, more tiles than one block takes
+    for outputs, pad, groups in (67, (0, 0), 1), (132, (1, 2), 2):
+        weights, bias = net.random(outputs, 130 // groups, 3, 3) / 12, net.random(outputs)
+        wanted = convolve(net.x, weights, (1, 1), pad, (1, 1), groups)
+        fields = (
+            f"convolution_param {{ num_output: {outputs} kernel_size: 3 pad: {list(pad)} "
+            f"group: {groups} bias_term: %s }}"
+        )
+        net.add("Convolution", fields % "false", wanted, [weights])
+        top = net.add("Convolution", fields % "true", None, [weights, bias])
+        net.add("ReLU", "", np.maximum(wanted + bias[:, None, None], 0), bottoms=[top], top=top)
     net.check(caffe, backend)
 
 

@@ -139,6 +139,10 @@ static void run(const Op *op, float *scratch)
     int in_size = c->inputs * c->window.in.h * c->window.in.w;
     int out_size = c->outputs * c->window.out.h * c->window.out.w;
 
+    if (op->prepared) {
+        winograd_run(op, scratch);
+        return;
+    }
     host_fill(scratch, padded_floats(c), 0);
     for (int i = 0; i < c->batch * c->groups; i++)
         convolve_group(op, i % c->groups, op->in->host + i * in_size, op->out->host + i * out_size,
@@ -148,10 +152,18 @@ static void run(const Op *op, float *scratch)
 static uint64_t scratch_floats(const Op *op)
 {
     const Convolution *c = &op->convolution;
+    if (op->prepared)
+        return (uint64_t)winograd_scratch_floats(c);
     if (is_pointwise(&c->window))
         return 0;
     return padded_floats(c) +
            (uint64_t)tap_count(c) * (uint64_t)(band_rows(&c->window) * c->window.out.w);
 }
 
-const HostRoutine blas_convolution = {run, scratch_floats};
+static void prepare(Op *op, Arena *arena, CaffeError *err)
+{
+    if (winograd_suits(&op->convolution))
+        op->prepared = winograd_weights(op, arena, err);
+}
+
+const HostRoutine blas_convolution = {run, scratch_floats, prepare};

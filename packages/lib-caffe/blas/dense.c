@@ -52,4 +52,4 @@ static uint64_t scratch_floats(const Op *op)
     return op->out->count;
 }
 
-const HostRoutine blas_dense = {run, scratch_floats};
+const HostRoutine blas_dense = {.run = run, .scratch_floats = scratch_floats};

@@ -35,6 +35,9 @@ static bool load(Backend *backend, Graph *graph, CaffeError *err)
     for (Tensor *tensor = graph->tensors; tensor && !err->status; tensor = tensor->next)
         if (!tensor->is_weight)
             tensor->host = arena_floats(&graph->arena, tensor->count, err);
+    for (Op *op = graph->first; op && !err->status; op = op->next)
+        if (host->routines[op->kind]->prepare)
+            host->routines[op->kind]->prepare(op, &graph->arena, err);
     return !err->status && allocate_scratch(host, graph, err);
 }
 

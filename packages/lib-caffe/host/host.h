@@ -11,7 +11,8 @@
 
 typedef struct {
     void (*run)(const Op *, float *scratch);
-    uint64_t (*scratch_floats)(const Op *); /* NULL if it needs none */
+    uint64_t (*scratch_floats)(const Op *);       /* NULL if it needs none */
+    void (*prepare)(Op *, Arena *, CaffeError *); /* optional; may set op->prepared */
 } HostRoutine;
 
 Backend *host_backend_new(const HostRoutine *convolution, const HostRoutine *dense);

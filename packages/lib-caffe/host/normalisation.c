@@ -91,5 +91,5 @@ static void softmax(const Op *op, float *scratch)
     }
 }
 
-const HostRoutine host_lrn = {lrn, lrn_scratch};
+const HostRoutine host_lrn = {.run = lrn, .scratch_floats = lrn_scratch};
 const HostRoutine host_softmax = {.run = softmax};

@@ -77,4 +77,4 @@ static uint64_t pool_scratch(const Op *op)
     return (uint64_t)line_length(&op->pooling.window);
 }
 
-const HostRoutine host_pooling = {pool, pool_scratch};
+const HostRoutine host_pooling = {.run = pool, .scratch_floats = pool_scratch};

@@ -102,6 +102,7 @@ typedef struct Op {
     const Tensor *in, *operand;
     const Tensor *bias; /* optional, for convolution, dense and affine */
     Tensor *out;
+    const float *prepared; /* the operand in a form of the back end's own, if it made one */
     /* Multiplies negative results of convolution, dense and ReLU; 1 leaves them alone. */
     float negative_slope;
     union {
