@@ -1,0 +1,226 @@
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src $(CORE_CFLAGS) \
+	-DPKGLIBEXECDIR='"$(pkglibexecdir)"' -DPKGDATADIR='"$(pkgdatadir)"'
+PLAIN_CFLAGS = -std=c11 $(WARNING_FLAGS)
+AM_CFLAGS = $(PLAIN_CFLAGS) $(SANITIZER_FLAGS)
+LDADD = libckx.a $(CORE_LIBS) -lm
+
+bin_PROGRAMS = ckx
+pkglibexec_PROGRAMS = ckx-launch ckx-clprobe
+noinst_LIBRARIES = libckx.a
+
+libckx_a_SOURCES = \
+	src/analysis/analysis.h \
+	src/analysis/compare.c \
+	src/analysis/differences.c \
+	src/analysis/question.c \
+	src/analysis/question.h \
+	src/analysis/summary.c \
+	src/analysis/warnings.c \
+	src/base/error.c \
+	src/base/error.h \
+	src/base/fs.c \
+	src/base/fs.h \
+	src/base/fs_tree.c \
+	src/base/hash.c \
+	src/base/hash.h \
+	src/base/interrupt.c \
+	src/base/interrupt.h \
+	src/base/json.c \
+	src/base/json.h \
+	src/base/json_parse.c \
+	src/base/json_print.c \
+	src/base/launcher.c \
+	src/base/launcher.h \
+	src/base/notice.c \
+	src/base/notice.h \
+	src/base/paths.c \
+	src/base/paths.h \
+	src/base/random.h \
+	src/base/schema.c \
+	src/base/schema.h \
+	src/base/shell.c \
+	src/base/shell.h \
+	src/base/text.c \
+	src/base/text.h \
+	src/build/build.c \
+	src/build/build.h \
+	src/build/program.c \
+	src/build/program.h \
+	src/build/scaffold.c \
+	src/build/scaffold.h \
+	src/build/sources.c \
+	src/build/sources.h \
+	src/env/deps.c \
+	src/env/detect.c \
+	src/env/detect.h \
+	src/env/device.c \
+	src/env/device.h \
+	src/env/env.c \
+	src/env/env.h \
+	src/env/install.c \
+	src/env/install.h \
+	src/env/machine.c \
+	src/env/machine.h \
+	src/env/need.c \
+	src/env/need.h \
+	src/env/resolve.c \
+	src/env/resolve.h \
+	src/env/software.c \
+	src/env/software.h \
+	src/plan/levels.c \
+	src/plan/levels.h \
+	src/plan/plan.c \
+	src/plan/plan.h \
+	src/plan/schedule.c \
+	src/plan/schedule.h \
+	src/plan/variant.c \
+	src/plan/variant.h \
+	src/record/experiment.c \
+	src/record/experiment.h \
+	src/record/flat.c \
+	src/record/flat.h \
+	src/record/gbench.c \
+	src/record/gbench.h \
+	src/record/journal.c \
+	src/record/journal.h \
+	src/record/merge.c \
+	src/record/points.c \
+	src/record/points.h \
+	src/record/table.c \
+	src/record/table.h \
+	src/record/timer.c \
+	src/report/export.c \
+	src/report/export.h \
+	src/report/grid.c \
+	src/report/grid.h \
+	src/report/phrases.c \
+	src/report/phrases.h \
+	src/report/quantity.c \
+	src/report/quantity.h \
+	src/report/terminal.c \
+	src/report/terminal.h \
+	src/report/terminal_compare.c \
+	src/report/terminal_outline.c \
+	src/run/builds.c \
+	src/run/collect.c \
+	src/run/collect.h \
+	src/run/measure.c \
+	src/run/measure.h \
+	src/run/once.c \
+	src/run/pipeline.c \
+	src/run/pipeline.h \
+	src/run/progress.c \
+	src/run/progress.h \
+	src/run/provenance.c \
+	src/run/provenance.h \
+	src/run/rounds.c \
+	src/run/rounds.h \
+	src/run/same_output.c \
+	src/run/same_output.h \
+	src/run/session.c \
+	src/run/session.h \
+	src/run/workload.c \
+	src/stats/bootstrap.c \
+	src/stats/distribution.c \
+	src/stats/distribution.h \
+	src/stats/interval.c \
+	src/stats/interval.h \
+	src/stats/verdict.c \
+	src/stats/verdict.h \
+	src/store/alias.c \
+	src/store/alias.h \
+	src/store/cid.c \
+	src/store/cid.h \
+	src/store/edit.c \
+	src/store/edit.h \
+	src/store/entry.c \
+	src/store/entry.h \
+	src/store/lookup.c \
+	src/store/repo.c \
+	src/store/repo.h
+
+ckx_SOURCES = \
+	src/cli/cmd_env.c \
+	src/cli/cmd_results.c \
+	src/cli/cmd_run.c \
+	src/cli/cmd_store.c \
+	src/cli/command.h \
+	src/cli/commands.c \
+	src/cli/complete.c \
+	src/cli/help.c \
+	src/cli/invocation.c \
+	src/cli/main.c \
+	src/cli/manual.c \
+	src/cli/parse.c
+
+# Never sanitized: the launcher's size is the floor of every run's peak memory, and the probe
+# would report the drivers' leaks.
+ckx_launch_SOURCES = \
+	src/launch/counters.c \
+	src/launch/counters.h \
+	src/launch/main.c \
+	src/launch/protocol.h
+ckx_launch_CFLAGS = $(PLAIN_CFLAGS)
+ckx_launch_LDADD =
+ckx_clprobe_SOURCES = src/clprobe/format.h src/clprobe/main.c
+ckx_clprobe_CFLAGS = $(PLAIN_CFLAGS)
+ckx_clprobe_LDADD =
+
+EXTRA_DIST = .clang-format .clang-tidy LICENSE docs experiments man packages programs quickstart \
+	repo ruff.toml src/cli/ckx.bash tests
+
+# The four data folders make one repo: links in the build tree, a copy when installed.
+all-local: default-repo/.ckr.json
+default-repo/.ckr.json: Makefile
+	$(AM_V_GEN)rm -rf default-repo && mkdir default-repo && cd default-repo && \
+	for part in "$(abs_srcdir)"/repo/.cm "$(abs_srcdir)"/repo/*; do $(LN_S) "$$part" .; done && \
+	for module in program package experiment; do \
+		$(LN_S) "$(abs_srcdir)/$${module}s" $$module; \
+	done && cp "$(abs_srcdir)/repo/.ckr.json" .
+
+completiondir = $(datadir)/bash-completion/completions
+installed_repo = $(DESTDIR)$(pkgdatadir)/default-repo
+
+install-data-local: default-repo/.ckr.json install-manual
+	rm -rf "$(installed_repo)"
+	$(MKDIR_P) "$(DESTDIR)$(pkgdatadir)" "$(DESTDIR)$(completiondir)"
+	cp -RL default-repo "$(installed_repo)"
+	chmod -R u+w,a+rX,go-w "$(installed_repo)"
+	$(INSTALL_DATA) $(srcdir)/src/cli/ckx.bash "$(DESTDIR)$(completiondir)/ckx"
+
+uninstall-local:
+	rm -rf "$(installed_repo)"
+	rm -f "$(DESTDIR)$(completiondir)/ckx" "$(DESTDIR)$(mandir)"/man1/ckx.1 \
+		"$(DESTDIR)$(mandir)"/man1/ckx-*.1
+
+if CAN_RUN_CKX
+noinst_DATA = man1/ckx.1
+man1/ckx.1: ckx$(EXEEXT) man/ckx.1.in
+	$(AM_V_GEN)./ckx __manual $(srcdir)/man/ckx.1.in man1
+install-manual: man1/ckx.1
+	$(MKDIR_P) "$(DESTDIR)$(mandir)/man1"
+	$(INSTALL_DATA) man1/*.1 "$(DESTDIR)$(mandir)/man1"
+else
+install-manual:
+endif
+
+clean-local:
+	rm -rf default-repo man1
+
+dist-hook:
+	find "$(distdir)" -name __pycache__ -prune -exec rm -rf {} +
+
+check_PROGRAMS = unit-tests
+unit_tests_SOURCES = \
+	tests/unit/main.c \
+	tests/unit/suites.h \
+	tests/unit/test_json.c \
+	tests/unit/test_text.c
+
+check-local: unit-tests$(EXEEXT)
+	./unit-tests --quiet
+	CKX_TEST_BUILD="$(abs_builddir)" CKX_TEST_CFLAGS="$(WARNING_FLAGS) $(SANITIZER_FLAGS)" \
+		PYTHONDONTWRITEBYTECODE=1 $(PYTHON) -m pytest -q -p no:cacheprovider $(srcdir)/tests \
+		$(PYTEST_FLAGS)
+
+.PHONY: install-manual

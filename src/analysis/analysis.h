@@ -1,0 +1,31 @@
+/*
+ * From a table to findings, as the JSON that --out=json prints and that every renderer reads:
+ * see docs/output.md.
+ */
+#pragma once
+
+#include "analysis/question.h"
+#include "stats/interval.h"
+
+cJSON *analyse(const Table *table, const Question *question);
+
+/* Whether more rounds would change nothing that was asked about the first metric. */
+bool analysis_is_settled(const Table *table, const Question *question);
+/* The exit status that the findings call for; `error` then says why. */
+CkxCode analysis_status(const cJSON *findings, bool failed_runs_count, char **error);
+
+/* The parts that make up the findings. */
+void add_comparisons(cJSON *findings, const Table *table, const Question *question,
+                     bool first_metric_only);
+cJSON *find_warnings(const Table *table, const Question *question);
+/* What else differed between two variants: [{key, baseline, candidate}]. */
+cJSON *find_differences(const TableVariant *baseline, const TableVariant *candidate);
+
+/* The values of a column in the rows that count. */
+GArray *counted_values(const TableVariant *variant, const Columns *columns, const char *name);
+RowStatus variant_status(const TableVariant *variant, const char **reason);
+
+static inline Sample sample_of(const GArray *values)
+{
+    return (Sample){(const double *)(void *)values->data, values->len};
+}

@@ -1,0 +1,238 @@
+/* Each candidate against its baseline. */
+#include <math.h>
+
+#include "analysis/analysis.h"
+#include "base/text.h"
+#include "stats/verdict.h"
+
+#define PARTS_LISTED 5
+
+typedef struct {
+    GArray *baseline, *candidate;
+    bool paired;
+} Samples;
+
+static void samples_clear(Samples *samples)
+{
+    g_array_unref(samples->baseline);
+    g_array_unref(samples->candidate);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Samples, samples_clear)
+
+static int compare_rounds(const Row *a, const Row *b)
+{
+    return a->recording != b->recording ? a->recording->index - b->recording->index
+                                        : a->round - b->round;
+}
+
+static guint next_usable(const TableVariant *variant, const GArray *column, guint from)
+{
+    while (column && from < column->len &&
+           !(row_counts(variant_row(variant, from)) && !isnan(g_array_index(column, double, from))))
+        from++;
+    return column && from < column->len ? from : G_MAXUINT;
+}
+
+/* Rounds in which both ran are used alone if there are any: they cancel the machine's moods. */
+static Samples take_samples(const TableVariant *a, const TableVariant *b, const char *metric)
+{
+    const GArray *column_a = columns_find(&a->metrics, metric),
+                 *column_b = columns_find(&b->metrics, metric);
+    g_auto(Samples) pairs = {g_array_new(false, false, sizeof(double)),
+                             g_array_new(false, false, sizeof(double)), true};
+    guint i = next_usable(a, column_a, 0), j = next_usable(b, column_b, 0);
+
+    while (i != G_MAXUINT && j != G_MAXUINT) {
+        int order = compare_rounds(variant_row(a, i), variant_row(b, j));
+        if (!order) {
+            g_array_append_val(pairs.baseline, g_array_index(column_a, double, i));
+            g_array_append_val(pairs.candidate, g_array_index(column_b, double, j));
+        }
+        i = order <= 0 ? next_usable(a, column_a, i + 1) : i;
+        j = order >= 0 ? next_usable(b, column_b, j + 1) : j;
+    }
+    if (pairs.baseline->len)
+        return (Samples){g_array_ref(pairs.baseline), g_array_ref(pairs.candidate), true};
+    return (Samples){counted_values(a, &a->metrics, metric), counted_values(b, &b->metrics, metric),
+                     false};
+}
+
+/* A timeout cuts off the slow runs and a wrong answer may be quick, so neither leaves a fair ratio.
+ */
+static char *disqualification(const TableVariant *variant, const GArray *values, const char *metric)
+{
+    RowStatus status = variant_status(variant, NULL);
+    const char *cause = status == ROW_WRONG_OUTPUT ? "gave the wrong output"
+                        : status == ROW_TIMEOUT    ? "timed out"
+                        : values->len              ? NULL
+                        : status == ROW_FAILED     ? "failed"
+                        : status != ROW_OK         ? "is unavailable"
+                                                   : "has no value of ";
+
+    return cause ? g_strconcat(variant->name, " ", cause,
+                               g_str_has_suffix(cause, " ") ? metric : NULL, NULL)
+                 : NULL;
+}
+
+static double mean_part(const TableVariant *variant, const char *name)
+{
+    g_autoptr(GArray) values = counted_values(variant, &variant->parts, name);
+    return values->len ? sample_mean(sample_of(values)) : 0;
+}
+
+static int largest_share_first(const void *left, const void *right)
+{
+    double a = fabs(json_number(*(cJSON *const *)left, "difference"));
+    double b = fabs(json_number(*(cJSON *const *)right, "difference"));
+    return (a < b) - (a > b);
+}
+
+static double add_part_difference(GPtrArray *parts, const TableVariant *a, const TableVariant *b,
+                                  const char *name)
+{
+    cJSON *part = cJSON_CreateObject();
+    double before = mean_part(a, name), after = mean_part(b, name);
+
+    json_set_text(part, "name", name);
+    json_set_number(part, "baseline", before);
+    json_set_number(part, "candidate", after);
+    json_set_number(part, "difference", after - before);
+    g_ptr_array_add(parts, part);
+    return after - before;
+}
+
+static void explain_by_parts(cJSON *comparison, const TableVariant *a, const TableVariant *b)
+{
+    g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func((GDestroyNotify)cJSON_Delete);
+    double total = 0;
+
+    if (!a->parts.names->len || !b->parts.names->len)
+        return;
+    for (guint i = 0; i < a->parts.names->len; i++)
+        total += add_part_difference(parts, a, b, a->parts.names->pdata[i]);
+    for (guint i = 0; i < b->parts.names->len; i++) {
+        if (!columns_find(&a->parts, b->parts.names->pdata[i]))
+            total += add_part_difference(parts, a, b, b->parts.names->pdata[i]);
+    }
+    g_ptr_array_sort(parts, largest_share_first);
+    for (guint i = 0; i < MIN(parts->len, PARTS_LISTED); i++) {
+        json_set_number(parts->pdata[i], "share",
+                        json_number(parts->pdata[i], "difference") / total);
+        json_push(json_list_in(comparison, "parts"), g_steal_pointer(&parts->pdata[i]));
+    }
+}
+
+typedef struct {
+    const Table *table;
+    const Question *question;
+    const char *metric, *factor;
+    bool primary;
+    cJSON *comparisons;
+    GateOutcome gate;
+} Pass;
+
+static void judge(Pass *pass, cJSON *comparison, Interval ratio, bool failed, size_t n,
+                  double confidence)
+{
+    const Question *question = pass->question;
+    bool higher = metric_higher_is_better(question, pass->metric);
+    Verdict verdict = failed ? VERDICT_FAILED : verdict_of(ratio, question->margin, higher);
+    double more = verdict == VERDICT_INCONCLUSIVE
+                      ? rounds_to_settle(ratio, n, confidence, 1, question->margin)
+                      : NAN;
+
+    json_set_text(comparison, "verdict", verdict_name(verdict));
+    if (pass->primary && !isnan(question->gate)) {
+        GateOutcome gate = failed ? GATE_FAILED : gate_of(ratio, question->gate, higher);
+        json_set_text(comparison, "gate", gate_name(gate));
+        pass->gate = MAX(pass->gate, gate);
+        if (gate == GATE_UNDECIDED)
+            more = rounds_to_settle(ratio, n, confidence,
+                                    higher ? 1 - question->gate : 1 + question->gate, 0);
+    }
+    if (!isnan(more))
+        json_set_number(comparison, "more_rounds", more);
+}
+
+static void compare_pair(Pass *pass, const Group *group, const TableVariant *a,
+                         const TableVariant *b)
+{
+    g_auto(Samples) samples = take_samples(a, b, pass->metric);
+    g_autofree char *reason = disqualification(a, samples.baseline, pass->metric);
+    double confidence = adjusted_confidence((int)group->members->len - 1, pass->question->looks);
+    size_t n = MIN(samples.baseline->len, samples.candidate->len);
+    cJSON *comparison = json_push_object(pass->comparisons);
+    Interval ratio = {NAN, NAN, NAN};
+
+    reason = reason ? reason : disqualification(b, samples.candidate, pass->metric);
+    if (!reason)
+        ratio = (pass->question->bca ? bca_ratio : ratio_of_means)(
+            sample_of(samples.baseline), sample_of(samples.candidate), samples.paired, confidence);
+    json_set_text(comparison, "metric", pass->metric);
+    json_set_text(comparison, "baseline", a->name);
+    json_set_text(comparison, "candidate", b->name);
+    json_set_text(comparison, "factor", pass->factor);
+    json_set_text(comparison, "baseline_level", json_text(a->factors, pass->factor));
+    json_set_text(comparison, "candidate_level", json_text(b->factors, pass->factor));
+    json_set_copy(comparison, "within", group->within);
+    json_set_number(comparison, "ratio", ratio.value);
+    json_set_number(comparison, "low", ratio.low);
+    json_set_number(comparison, "high", ratio.high);
+    json_set_number(comparison, "confidence", confidence);
+    json_set_bool(comparison, "paired", samples.paired || (reason && a->recording == b->recording));
+    json_set_number(comparison, "n", (double)n);
+    judge(pass, comparison, ratio, reason != NULL, n, confidence);
+    json_set_text(comparison, "reason",
+                  reason             ? reason
+                  : n < 2            ? "one run gives no interval"
+                  : isnan(ratio.low) ? "an interval needs both means above zero"
+                                     : NULL);
+    if (pass->primary && !reason && text_equal(metric_unit(pass->question, pass->metric), "s"))
+        explain_by_parts(comparison, a, b);
+    if (pass->primary && a->recording != b->recording)
+        json_set(comparison, "differences", find_differences(a, b));
+}
+
+static const TableVariant *member(const Pass *pass, const Group *group, guint index)
+{
+    return pass->table->variants->pdata[GPOINTER_TO_UINT(group->members->pdata[index])];
+}
+
+static void compare_along(Pass *pass, cJSON *missing)
+{
+    g_autoptr(GPtrArray) groups = question_groups(pass->question, pass->table, pass->factor);
+
+    for (guint g = 0; g < groups->len; g++) {
+        const Group *group = groups->pdata[g];
+        bool comparable = group->has_baseline && group->members->len > 1;
+        for (guint i = comparable; i < group->members->len; i++) {
+            if (comparable)
+                compare_pair(pass, group, member(pass, group, 0), member(pass, group, i));
+            else if (pass->primary)
+                json_push_unique(missing, member(pass, group, i)->name);
+        }
+    }
+}
+
+void add_comparisons(cJSON *findings, const Table *table, const Question *question,
+                     bool first_metric_only)
+{
+    Pass pass = {
+        .table = table, .question = question, .comparisons = json_list_in(findings, "comparisons")};
+    cJSON *missing = json_list_in(findings, "missing");
+
+    JSON_EACH (metric, question->metrics) {
+        pass.metric = metric->valuestring;
+        pass.primary = metric == json_first(question->metrics);
+        JSON_EACH (factor, pass.primary || !first_metric_only ? question->by : NULL) {
+            pass.factor = factor->valuestring;
+            compare_along(&pass, missing);
+        }
+    }
+    if (!isnan(question->gate)) {
+        cJSON *gate = json_object_in(findings, "gate");
+        json_set_number(gate, "percent", json_number(question->options, "gate"));
+        json_set_text(gate, "outcome",
+                      gate_name(json_first(pass.comparisons) ? pass.gate : GATE_FAILED));
+    }
+}

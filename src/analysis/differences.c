@@ -1,0 +1,84 @@
+/* Variants from different recordings may differ in more than their names say. */
+#include "analysis/analysis.h"
+#include "base/text.h"
+
+static void add_all(cJSON *context, const char *prefix, const cJSON *map)
+{
+    JSON_EACH (member, cJSON_IsObject(map) ? map : NULL) {
+        g_autofree char *key = g_strconcat(prefix, member->string, NULL),
+                        *text = json_scalar_text(member);
+        json_set_text(context, key, text);
+    }
+}
+
+static void add_dependencies(cJSON *context, const char *prefix, const cJSON *dependencies)
+{
+    JSON_EACH (dependency, cJSON_IsObject(dependencies) ? dependencies : NULL) {
+        g_autofree char *key = g_strconcat(prefix, dependency->string, NULL);
+        g_autofree char *inner = g_strconcat(key, ".", NULL);
+        json_set_format(context, key, "%s %s", json_text_or(dependency, "name", ""),
+                        json_text_or(dependency, "version", ""));
+        add_all(context, inner, json_get(dependency, "install_env"));
+        add_dependencies(context, inner, json_get(dependency, "deps"));
+    }
+}
+
+static cJSON *context_of(const TableVariant *variant)
+{
+    const cJSON *header = variant->recording->header, *machine = json_get(header, "machine");
+    const cJSON *device = json_get(variant->details, "device");
+    cJSON *context = cJSON_CreateObject();
+
+    json_set_text(context, "host", json_text(machine, "host"));
+    json_set_text(context, "cpu", json_text(json_get(machine, "cpu"), "name"));
+    json_set_copy(context, "cpu count", json_at(machine, "cpu", "num_proc", NULL));
+    json_set_text(context, "cpu governor", json_text(json_get(machine, "cpu"), "governor"));
+    json_set_text(context, "os", json_text(json_get(machine, "os"), "name"));
+    json_set_text(context, "kernel", json_text(json_get(machine, "os"), "name_short"));
+    json_set_copy(context, "cpus", json_at(header, "plan", "cpus", NULL));
+    json_set_text(context, "OpenCL device", json_text(device, "name"));
+    json_set_text(context, "OpenCL driver", json_text(device, "driver"));
+    add_all(context, "env.", json_get(header, "variables"));
+    add_all(context, "", variant->choices);
+    add_dependencies(context, "", json_get(variant->details, "dependencies"));
+    add_all(context, "library ", json_get(variant->details, "libraries"));
+    add_all(context, "file ", json_get(variant->details, "files"));
+    JSON_EACH (entry, json_get(header, "sources")) {
+        g_autofree char *prefix = g_strdup_printf("%s ", entry->string ? entry->string : "");
+        add_all(context, prefix, entry);
+    }
+    JSON_EACH (interpreter, json_get(variant->details, "interpreters")) {
+        g_autofree char *prefix =
+            g_strconcat(json_text_or(interpreter, "name", "interpreter"), " ", NULL);
+        json_set_text(context, json_text_or(interpreter, "name", "interpreter"),
+                      json_text(interpreter, "version"));
+        add_all(context, prefix, json_get(interpreter, "packages"));
+    }
+    return context;
+}
+
+static void add_difference(cJSON *differences, const char *key, const cJSON *before,
+                           const cJSON *after)
+{
+    if (json_equal(before, after))
+        return;
+
+    cJSON *difference = json_push_object(differences);
+    json_set_text(difference, "key", key);
+    json_set(difference, "baseline", before ? json_copy(before) : cJSON_CreateNull());
+    json_set(difference, "candidate", after ? json_copy(after) : cJSON_CreateNull());
+}
+
+cJSON *find_differences(const TableVariant *baseline, const TableVariant *candidate)
+{
+    g_autoptr(cJSON) before = context_of(baseline), after = context_of(candidate);
+    cJSON *differences = cJSON_CreateArray();
+
+    JSON_EACH (fact, before)
+        add_difference(differences, fact->string, fact, json_get(after, fact->string));
+    JSON_EACH (fact, after) {
+        if (!json_get(before, fact->string))
+            add_difference(differences, fact->string, NULL, fact);
+    }
+    return differences;
+}

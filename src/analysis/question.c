@@ -1,0 +1,254 @@
+#include "analysis/question.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/text.h"
+
+#define DEFAULT_MARGIN_PERCENT 2
+
+static const TableVariant *variant_at(const Table *table, guint index)
+{
+    return table->variants->pdata[index];
+}
+
+static bool has_level(const Table *table, const char *factor, const char *level)
+{
+    for (guint i = 0; i < table->variants->len; i++) {
+        if (text_equal(json_text(variant_at(table, i)->factors, factor), level))
+            return true;
+    }
+    return false;
+}
+
+static bool varies(const Table *table, const char *factor)
+{
+    for (guint i = 1; i < table->variants->len; i++) {
+        if (!text_equal(json_text(variant_at(table, i)->factors, factor),
+                        json_text(variant_at(table, 0)->factors, factor)))
+            return true;
+    }
+    return false;
+}
+
+/* The baseline may be given as LEVEL or as FACTOR=LEVEL. NULL if it is not one of this factor's. */
+static const char *baseline_level(const Question *question, const Table *table, const char *factor)
+{
+    const char *rest = text_after(question->baseline, factor);
+
+    if (question->baseline && has_level(table, factor, question->baseline))
+        return question->baseline;
+    return rest && *rest == '=' && has_level(table, factor, rest + 1) ? rest + 1 : NULL;
+}
+
+static bool choose_factors(Question *question, const Table *table, GError **err)
+{
+    g_auto(GStrv) asked = json_words(json_get(question->options, "by"));
+    g_autoptr(cJSON) factors = table_factors(table);
+    g_autofree char *known = json_join(factors, ", ");
+    bool baseline_found = !question->baseline;
+
+    for (char **name = asked; *name; name++) {
+        g_autofree char *variable = g_strconcat("env.", *name, NULL);
+        const char *factor = json_has_text(factors, *name) ? *name : variable;
+        if (!json_has_text(factors, factor))
+            return fail_usage(err, "--by: there is no factor \"%s\"%s%s", *name,
+                              *known ? "; there are " : "", known);
+        json_push_unique(question->by, factor);
+    }
+    JSON_EACH (factor, factors) {
+        const char *name = factor->valuestring;
+        if (!json_first(question->by) &&
+            (question->baseline ? baseline_level(question, table, name) != NULL
+                                : varies(table, name)))
+            json_push_text(question->by, name);
+    }
+    JSON_EACH (factor, question->by)
+        baseline_found = baseline_found || baseline_level(question, table, factor->valuestring);
+    return baseline_found || fail_usage(err, "--baseline: \"%s\" is not a level of %s",
+                                        question->baseline, *asked ? asked[0] : "any factor");
+}
+
+static void choose_metrics(Question *question)
+{
+    g_auto(GStrv) asked = json_words(json_get(question->options, "metric"));
+
+    question->metrics = json_from_words(*asked ? AS_WORDS(asked) : WORDS("execution_time"));
+    JSON_EACH (extractor, *asked ? NULL : json_get(question->options, "extract")) {
+        if (extractor->string)
+            json_push_unique(question->metrics, extractor->string);
+    }
+}
+
+static cJSON *inherit_options(const Table *table, const cJSON *options)
+{
+    const Recording *latest = table->recordings->pdata[table->recordings->len - 1];
+    g_autoptr(cJSON) factors = table_factors(table);
+    cJSON *all = cJSON_CreateObject();
+
+    json_merge(all, json_get(latest->header, "plan"));
+    /* What the plan compared says nothing about how to compare whole entries. */
+    if (json_has_text(factors, "experiment")) {
+        json_remove(all, "by");
+        json_remove(all, "gate");
+    }
+    if (json_has_text(factors, "experiment") || json_get(options, "by"))
+        json_remove(all, "baseline");
+    if (json_get(options, "baseline") && json_length(factors) > 1 && !json_get(options, "by"))
+        json_remove(all, "by");
+    if (json_get(options, "lower_is_better"))
+        json_remove(all, "higher_is_better");
+    json_merge(all, options);
+    return all;
+}
+
+Question *question_new(const Table *table, const cJSON *options, GError **err)
+{
+    g_autoptr(Question) question = g_new0(Question, 1);
+
+    question->options = inherit_options(table, options);
+    question->by = cJSON_CreateArray();
+    question->baseline = json_scalar_text(json_get(question->options, "baseline"));
+    question->gate = json_number(question->options, "gate") / 100;
+    question->margin = json_number(question->options, "margin") / 100;
+    if (isnan(question->margin))
+        question->margin = DEFAULT_MARGIN_PERCENT / 100.0;
+    question->looks = 1;
+    for (guint i = 0; i < table->recordings->len; i++)
+        question->looks =
+            MAX(question->looks,
+                json_int(((Recording *)table->recordings->pdata[i])->header, "looks", 1));
+    choose_metrics(question);
+
+    const char *interval = json_text_or(question->options, "interval", "t");
+    question->bca = g_ascii_strcasecmp(interval, "bca") == 0;
+    if (!question->bca && !text_equal(interval, "t")) {
+        error_set(err, CKX_USAGE, "--interval must be t or bca, not \"%s\"", interval);
+        return NULL;
+    }
+    return choose_factors(question, table, err) ? g_steal_pointer(&question) : NULL;
+}
+
+void question_free(Question *question)
+{
+    cJSON_Delete(question->options);
+    cJSON_Delete(question->metrics);
+    cJSON_Delete(question->by);
+    g_free(question->baseline);
+    g_free(question);
+}
+
+bool question_check_metrics(const Question *question, const Table *table, GError **err)
+{
+    g_autoptr(GPtrArray) known = table_metrics(table);
+
+    if (!known->len)
+        return true; /* nothing ran, and the failures say why */
+    g_ptr_array_add(known, NULL);
+    JSON_EACH (metric, question->metrics) {
+        if (g_strv_contains(AS_WORDS(known->pdata), metric->valuestring))
+            continue;
+
+        g_autofree char *suggestion =
+            text_suggestion(metric->valuestring, "", AS_WORDS(known->pdata));
+        return fail(err, "no run has the metric \"%s\"%s", metric->valuestring, suggestion);
+    }
+    return true;
+}
+
+static bool ends_with_word(const char *name, const char *word)
+{
+    size_t length = strlen(name), tail = strlen(word);
+
+    return length >= tail && g_ascii_strcasecmp(name + length - tail, word) == 0 &&
+           (length == tail || strchr("_. ", name[length - tail - 1]));
+}
+
+const char *metric_unit(const Question *question, const char *metric)
+{
+    static const char *const endings[][2] = {
+        {"bytes_per_second", "B/s"},
+        {"per_second", "/s"},
+        {"per_s", "/s"},
+        {"time", "s"},
+        {"s", "s"},
+        {"seconds", "s"},
+        {"ms", "ms"},
+        {"us", "us"},
+        {"ns", "ns"},
+        {"rss", "B"},
+        {"bytes", "B"},
+        {"frequency", "Hz"},
+        {"temperature", "°C"},
+    };
+    const char *declared = json_text(json_get(question->options, "unit"), metric);
+
+    if (declared)
+        return declared;
+    /* A number taken from a program's output could be in any unit, unless its name spells one. */
+    if (json_at(question->options, "extract", metric, NULL) && ends_with_word(metric, "time") &&
+        !text_equal(metric, "execution_time"))
+        return "";
+    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
+        if (ends_with_word(metric, endings[i][0]))
+            return endings[i][1];
+    }
+    return text_after(metric, "parts.") ? "s" : "";
+}
+
+static bool is_listed(const Question *question, const char *key, const char *metric)
+{
+    g_auto(GStrv) listed = json_words(json_get(question->options, key));
+    return g_strv_contains(AS_WORDS(listed), metric);
+}
+
+bool metric_higher_is_better(const Question *question, const char *metric)
+{
+    if (is_listed(question, "higher_is_better", metric))
+        return true;
+    if (is_listed(question, "lower_is_better", metric))
+        return false;
+    for (const char *const *word = WORDS("accuracy", "acc", "throughput", "per_second", "per_s",
+                                         "flops", "gflops", "bandwidth", "fps");
+         *word; word++) {
+        if (ends_with_word(metric, *word))
+            return true;
+    }
+    return false;
+}
+
+static void group_free(void *data)
+{
+    Group *group = data;
+
+    cJSON_Delete(group->within);
+    g_ptr_array_unref(group->members);
+    g_free(group);
+}
+
+GPtrArray *question_groups(const Question *question, const Table *table, const char *factor)
+{
+    g_autoptr(GHashTable) by_levels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    GPtrArray *groups = g_ptr_array_new_with_free_func(group_free);
+    const char *asked = baseline_level(question, table, factor);
+    const char *baseline = asked ? asked : json_text(variant_at(table, 0)->factors, factor);
+
+    for (guint i = 0; i < table->variants->len; i++) {
+        g_autoptr(cJSON) within = json_copy(variant_at(table, i)->factors);
+        json_remove(within, factor);
+
+        g_autofree char *levels = json_print(within, JSON_COMPACT);
+        Group *group = g_hash_table_lookup(by_levels, levels);
+        if (!group) {
+            group = g_new(Group, 1);
+            *group = (Group){.within = g_steal_pointer(&within), .members = g_ptr_array_new()};
+            g_ptr_array_add(groups, group);
+            g_hash_table_insert(by_levels, g_steal_pointer(&levels), group);
+        }
+
+        bool is_baseline = text_equal(json_text(variant_at(table, i)->factors, factor), baseline);
+        g_ptr_array_insert(group->members, is_baseline ? 0 : -1, GUINT_TO_POINTER(i));
+        group->has_baseline = group->has_baseline || is_baseline;
+    }
+    return groups;
+}

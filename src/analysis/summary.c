@@ -1,0 +1,279 @@
+/* Each variant on its own, and the findings as a whole. */
+#include <math.h>
+
+#include "analysis/analysis.h"
+#include "base/text.h"
+#include "stats/verdict.h"
+
+#define MEAN_CONFIDENCE 0.95
+
+GArray *counted_values(const TableVariant *variant, const Columns *columns, const char *name)
+{
+    const GArray *column = columns_find(columns, name);
+    GArray *values = g_array_new(false, false, sizeof(double));
+
+    for (guint i = 0; column && i < column->len; i++) {
+        double value = g_array_index(column, double, i);
+        if (row_counts(variant_row(variant, i)) && !isnan(value))
+            g_array_append_val(values, value);
+    }
+    return values;
+}
+
+/* The gravest status of any run. A failed warm-up is a failure too. */
+RowStatus variant_status(const TableVariant *variant, const char **reason)
+{
+    RowStatus worst = ROW_OK;
+
+    for (guint i = 0; i < variant->rows->len; i++) {
+        const Row *row = variant_row(variant, i);
+        if (row->status > worst) {
+            worst = row->status;
+            if (reason)
+                *reason = row->reason;
+        }
+    }
+    return worst;
+}
+
+static cJSON *summarise_metric(const TableVariant *variant, const char *name, bool bca)
+{
+    g_autoptr(GArray) values = counted_values(variant, &variant->metrics, name);
+    Summary summary = sample_summarise(sample_of(values), MEAN_CONFIDENCE);
+    cJSON *metric = cJSON_CreateObject();
+
+    if (bca)
+        summary.mean = bca_mean(sample_of(values), MEAN_CONFIDENCE);
+    json_set_number(metric, "n", values->len);
+    json_set_number(metric, "mean", summary.mean.value);
+    json_set_number(metric, "sd", summary.sd);
+    json_set_number(metric, "min", summary.min);
+    json_set_number(metric, "median", summary.median);
+    json_set_number(metric, "max", summary.max);
+    json_set_number(metric, "low", summary.mean.low);
+    json_set_number(metric, "high", summary.mean.high);
+    return metric;
+}
+
+static int slowest_first(const void *left, const void *right)
+{
+    double a = json_number(*(cJSON *const *)left, "mean"),
+           b = json_number(*(cJSON *const *)right, "mean");
+    return (a < b) - (a > b);
+}
+
+static void add_parts(cJSON *summary, const TableVariant *variant)
+{
+    g_autoptr(GPtrArray) parts = g_ptr_array_new();
+    double total = 0;
+
+    for (guint i = 0; i < variant->parts.names->len; i++) {
+        g_autoptr(GArray) values =
+            counted_values(variant, &variant->parts, variant->parts.names->pdata[i]);
+        if (!values->len)
+            continue;
+
+        cJSON *part = cJSON_CreateObject();
+        json_set_text(part, "name", variant->parts.names->pdata[i]);
+        json_set_number(part, "mean", sample_mean(sample_of(values)));
+        total += json_number(part, "mean");
+        g_ptr_array_add(parts, part);
+    }
+    g_ptr_array_sort(parts, slowest_first);
+    for (guint i = 0; i < parts->len; i++) {
+        json_set_number(parts->pdata[i], "share", json_number(parts->pdata[i], "mean") / total);
+        json_push(json_list_in(summary, "parts"), parts->pdata[i]);
+    }
+}
+
+/* The mean at each step, over the runs that reached it. */
+static cJSON *mean_series(const TableVariant *variant, const char *metric)
+{
+    g_autoptr(GArray) sums = g_array_new(false, true, sizeof(double)),
+                      counts = g_array_new(false, true, sizeof(double));
+    cJSON *means = cJSON_CreateArray();
+
+    for (guint i = 0; i < variant->series->len; i++) {
+        const Series *series = &g_array_index(variant->series, Series, i);
+        if (!text_equal(series->metric, metric) || !row_counts(variant_row(variant, series->row)))
+            continue;
+        g_array_set_size(sums, MAX(sums->len, series->values->len));
+        g_array_set_size(counts, sums->len);
+        for (guint step = 0; step < series->values->len; step++) {
+            double value = g_array_index(series->values, double, step);
+            g_array_index(sums, double, step) += isnan(value) ? 0 : value;
+            g_array_index(counts, double, step) += !isnan(value);
+        }
+    }
+    for (guint step = 0; step < sums->len; step++)
+        json_push(means, cJSON_CreateNumber(g_array_index(sums, double, step) /
+                                            g_array_index(counts, double, step)));
+    return means;
+}
+
+static cJSON *count_runs(const TableVariant *variant)
+{
+    guint counts[ROW_STATUSES] = {0}, warmups = 0;
+    cJSON *runs = cJSON_CreateObject();
+
+    for (guint i = 0; i < variant->rows->len; i++) {
+        const Row *row = variant_row(variant, i);
+        if (row->warmup && row->status == ROW_OK)
+            warmups++;
+        else
+            counts[row->status]++;
+    }
+    for (RowStatus status = ROW_OK; status < ROW_STATUSES; status++)
+        json_set_number(runs, row_status_name(status), counts[status]);
+    json_set_number(runs, "warmup", warmups);
+    return runs;
+}
+
+static cJSON *summarise_variant(const TableVariant *variant, const Question *question)
+{
+    cJSON *summary = cJSON_CreateObject();
+    const char *reason = NULL;
+
+    json_set_text(summary, "name", variant->name);
+    json_set_copy(summary, "factors", variant->factors);
+    json_set_text(summary, "status", row_status_name(variant_status(variant, &reason)));
+    json_set_text(summary, "reason", reason);
+    json_set(summary, "runs", count_runs(variant));
+
+    cJSON *metrics = json_object_in(summary, "metrics");
+    for (guint i = 0; i < variant->metrics.names->len; i++) {
+        const char *name = variant->metrics.names->pdata[i];
+        json_set_new(metrics, name, summarise_metric(variant, name, question->bca));
+    }
+    add_parts(summary, variant);
+    for (guint i = 0; i < variant->series->len; i++) {
+        const char *metric = g_array_index(variant->series, Series, i).metric;
+        if (!json_at(summary, "series", metric, NULL))
+            json_set(json_object_in(summary, "series"), metric, mean_series(variant, metric));
+    }
+    json_set_copy(summary, "choices", variant->choices);
+    for (const char *const *key = WORDS("point", "ran_on", "part_kind", "labels", "device",
+                                        "dependencies", "interpreters");
+         *key; key++)
+        json_set_copy(summary, *key, json_get(variant->details, *key));
+    return summary;
+}
+
+static void describe_metrics(cJSON *findings, const Table *table, const Question *question)
+{
+    g_autoptr(GPtrArray) names = table_metrics(table);
+    cJSON *all = json_object_in(findings, "metric_info");
+
+    for (guint i = 0; i < names->len; i++) {
+        cJSON *info = json_set_new(all, names->pdata[i], cJSON_CreateObject());
+        json_set_text(info, "unit", metric_unit(question, names->pdata[i]));
+        json_set_bool(info, "higher_is_better", metric_higher_is_better(question, names->pdata[i]));
+    }
+    json_set_copy(findings, "compared_metrics", question->metrics);
+    json_set_text(findings, "interval", question->bca ? "bca" : "t");
+    json_set_number(findings, "margin", question->margin * 100);
+}
+
+static void describe_recordings(cJSON *findings, const Table *table)
+{
+    cJSON *all = json_list_in(findings, "recordings");
+
+    for (guint i = 0; i < table->recordings->len; i++) {
+        const Recording *recording = table->recordings->pdata[i];
+        cJSON *one = json_push_object(all);
+        json_set_text(one, "experiment", recording->experiment);
+        for (const char *const *key = WORDS("id", "started", "seed", "looks", "machine"); *key;
+             key++)
+            json_set_copy(one, *key, json_get(recording->header, *key));
+        json_set_bool(one, "complete", recording->outcome != NULL);
+        json_set_copy(one, "stopped_by", json_get(recording->outcome, "stopped_by"));
+    }
+}
+
+cJSON *analyse(const Table *table, const Question *question)
+{
+    const Recording *first = table->recordings->pdata[0];
+    cJSON *findings = cJSON_CreateObject();
+
+    json_set(findings, "experiment",
+             first->experiment ? cJSON_CreateString(first->experiment) : cJSON_CreateNull());
+    json_set(findings, "factors", table_factors(table));
+
+    cJSON *variants = json_list_in(findings, "variants");
+    for (guint i = 0; i < table->variants->len; i++)
+        json_push(variants, summarise_variant(table->variants->pdata[i], question));
+    add_comparisons(findings, table, question, false);
+    json_set(findings, "warnings", find_warnings(table, question));
+    describe_metrics(findings, table, question);
+    describe_recordings(findings, table);
+    return findings;
+}
+
+/* With nothing to compare, enough is known once every mean is within half the margin. */
+static bool means_are_precise(const Table *table, const Question *question)
+{
+    for (guint i = 0; i < table->variants->len; i++) {
+        const TableVariant *variant = table->variants->pdata[i];
+        g_autoptr(GArray) values =
+            counted_values(variant, &variant->metrics, json_first(question->metrics)->valuestring);
+        Interval mean = sample_summarise(sample_of(values), MEAN_CONFIDENCE).mean;
+        if (mean.high - mean.low > question->margin * fabs(mean.value))
+            return false;
+    }
+    return true;
+}
+
+bool analysis_is_settled(const Table *table, const Question *question)
+{
+    g_autoptr(cJSON) findings = cJSON_CreateObject();
+    bool gated = !isnan(question->gate);
+
+    add_comparisons(findings, table, question, true);
+    JSON_EACH (comparison, json_get(findings, "comparisons")) {
+        if (gated
+                ? text_equal(json_text(comparison, "gate"), gate_name(GATE_UNDECIDED))
+                : text_equal(json_text(comparison, "verdict"), verdict_name(VERDICT_INCONCLUSIVE)))
+            return false;
+    }
+    return json_first(json_get(findings, "comparisons")) || means_are_precise(table, question);
+}
+
+static CkxCode status_of_runs(const cJSON *findings, char **error)
+{
+    const cJSON *variants = json_get(findings, "variants");
+    bool any_available = false;
+
+    JSON_EACH (variant, variants) {
+        RowStatus status = row_status_named(json_text(variant, "status"));
+        any_available = any_available || status != ROW_UNAVAILABLE;
+        if (status > ROW_UNAVAILABLE) {
+            *error = g_strdup_printf("%s: %s", json_text(variant, "name"),
+                                     json_text_or(variant, "reason", "failed"));
+            return CKX_FAILED;
+        }
+    }
+    if (any_available)
+        return CKX_OK;
+    *error = g_strdup_printf("nothing could run here: %s",
+                             json_text_or(json_first(variants), "reason", ""));
+    return CKX_FAILED;
+}
+
+CkxCode analysis_status(const cJSON *findings, bool failed_runs_count, char **error)
+{
+    const cJSON *gate = json_get(findings, "gate");
+    const char *outcome = json_text(gate, "outcome");
+
+    if ((failed_runs_count || gate) && status_of_runs(findings, error) != CKX_OK)
+        return CKX_FAILED;
+    if (text_equal(outcome, gate_name(GATE_FAILED))) {
+        *error = g_strdup("the gate cannot be judged, because a comparison has no ratio");
+        return CKX_FAILED;
+    }
+    if (text_equal(outcome, gate_name(GATE_TRIPPED))) {
+        *error = g_strdup_printf("the gate tripped: more than %g%% worse than the baseline",
+                                 json_number(gate, "percent"));
+        return CKX_VERDICT;
+    }
+    return CKX_OK;
+}

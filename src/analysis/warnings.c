@@ -1,0 +1,142 @@
+/* Signs that a measurement should not be trusted, each with its remedy. */
+#include <math.h>
+
+#include "analysis/analysis.h"
+#include "base/text.h"
+
+#define SHORT_RUN_SECONDS 0.005
+#define SLOW_FIRST_RATIO 1.2
+#define SLOW_FIRST_DEVIATIONS 4
+#define DRIFT_FRACTION 0.05
+#define DRIFT_CONFIDENCE 0.999
+#define DRIFT_MIN_RUNS 8
+#define BUSY_SHARE_OF_CPUS 0.25
+#define BCA_MIN_RUNS 30
+
+/* One warning of each kind is enough; later variants are added to its list. */
+G_GNUC_PRINTF(5, 6)
+static void add_warning(cJSON *warnings, const char *kind, const TableVariant *variant,
+                        const char *remedy, const char *format, ...)
+{
+    cJSON *warning = json_first(warnings);
+    va_list arguments;
+
+    while (warning && !text_equal(json_text(warning, "kind"), kind))
+        warning = warning->next;
+    if (!warning) {
+        va_start(arguments, format);
+        g_autofree char *text = g_strdup_vprintf(format, arguments);
+        va_end(arguments);
+        warning = json_push_object(warnings);
+        json_set_text(warning, "kind", kind);
+        json_set_text(warning, "text", text);
+        json_set_text(warning, "remedy", remedy);
+    }
+    if (variant)
+        json_push_text(json_list_in(warning, "variants"), variant->name);
+}
+
+static void check_first_run(cJSON *warnings, const TableVariant *variant, Sample values)
+{
+    if (values.count < 3 || variant_row(variant, 0)->warmup)
+        return;
+
+    Summary rest = sample_summarise((Sample){values.values + 1, values.count - 1}, 0.95);
+    double first = values.values[0];
+    if (rest.median > 0 && first > SLOW_FIRST_RATIO * rest.max &&
+        first > rest.mean.value + SLOW_FIRST_DEVIATIONS * rest.sd)
+        add_warning(warnings, "slow_first_run", variant,
+                    "Add --warmup=1, unless a cold start is what you are measuring.",
+                    "The first run took %.1f times as long as the later ones.",
+                    first / rest.median);
+}
+
+static void check_drift(cJSON *warnings, const TableVariant *variant, Sample values)
+{
+    if (values.count < DRIFT_MIN_RUNS)
+        return;
+
+    g_autofree double *order = g_new(double, values.count);
+    for (size_t i = 0; i < values.count; i++)
+        order[i] = (double)i;
+
+    Interval slope = fit_slope((Sample){order, values.count}, values, DRIFT_CONFIDENCE);
+    double change = slope.value * (double)(values.count - 1) / sample_mean(values);
+    if ((slope.low > 0 || slope.high < 0) && fabs(change) > DRIFT_FRACTION)
+        add_warning(
+            warnings, "drift", variant,
+            "Ratios from shuffled rounds still hold. For steady times, look for heat, other "
+            "work, or state that builds up (--prepare can reset it).",
+            "Times drifted %s by %.0f%% during the experiment.", change > 0 ? "up" : "down",
+            fabs(change) * 100);
+}
+
+static void check_variant(cJSON *warnings, const TableVariant *variant, const Question *question)
+{
+    g_autoptr(GArray) times = counted_values(variant, &variant->metrics, "execution_time");
+    g_autoptr(GArray) walls = counted_values(variant, &variant->metrics, "wall_time");
+    double mean = sample_mean(sample_of(times));
+
+    check_first_run(warnings, variant, sample_of(times));
+    check_drift(warnings, variant, sample_of(times));
+    if (mean < SHORT_RUN_SECONDS && mean == sample_mean(sample_of(walls)) &&
+        json_has_text(question->metrics, "execution_time"))
+        add_warning(
+            warnings, "too_short", variant,
+            "Give it more work, or time the work inside it and report that with --extract.",
+            "Runs under %g ms are too short to time well: starting the process is much of it.",
+            SHORT_RUN_SECONDS * 1000);
+    if (question->bca && times->len && times->len < BCA_MIN_RUNS)
+        add_warning(
+            warnings, "few_runs_for_bca", variant, "Use more runs, or the default t interval.",
+            "With under %d runs, a BCa interval holds the true value less often than it claims.",
+            BCA_MIN_RUNS);
+    if (json_yes(variant->details, "left_processes"))
+        add_warning(warnings, "left_processes", variant,
+                    "Have the command wait for them if their work should be timed.",
+                    "A run left processes behind, and ckx ended them.");
+    JSON_EACH (metric, question->metrics) {
+        g_autoptr(GArray) values = counted_values(variant, &variant->metrics, metric->valuestring);
+        if (values->len < times->len)
+            add_warning(warnings, "missing_metric", variant,
+                        "Check its name, or its --extract pattern against the output.",
+                        "%u of %u runs gave no value of %s.", times->len - values->len, times->len,
+                        metric->valuestring);
+    }
+}
+
+static void check_recording(cJSON *warnings, const Recording *recording)
+{
+    double cpus = json_value(json_at(recording->header, "machine", "cpu", "num_proc", NULL));
+    double others = json_number(recording->outcome, "other_cpu_load"),
+           before = json_number(recording->header, "load");
+    const char *remedy = "Close other programs, or keep the runs to a free core with --cpus=N.";
+
+    if (others > BUSY_SHARE_OF_CPUS * cpus)
+        add_warning(warnings, "loaded_machine", NULL, remedy,
+                    "The machine was loaded: other work used %.1f of its %g CPUs.", others, cpus);
+    else if (isnan(others) && before > cpus)
+        add_warning(warnings, "loaded_machine", NULL, remedy,
+                    "The machine was loaded: the load average was %.1f on %g CPUs.", before, cpus);
+    JSON_EACH (setting, json_get(recording->header, "not_applied")) {
+        if (setting->string && setting->valuestring)
+            add_warning(warnings, setting->string, NULL, "The record says so too.",
+                        "--%s was not applied: %s.", setting->string, setting->valuestring);
+    }
+    if (!recording->outcome && recording->experiment) {
+        g_autofree char *resume =
+            g_strdup_printf("`ckx resume %s` completes it.", recording->experiment);
+        add_warning(warnings, "unfinished", NULL, resume, "The experiment did not run to its end.");
+    }
+}
+
+cJSON *find_warnings(const Table *table, const Question *question)
+{
+    cJSON *warnings = cJSON_CreateArray();
+
+    for (guint i = 0; i < table->recordings->len; i++)
+        check_recording(warnings, table->recordings->pdata[i]);
+    for (guint i = 0; i < table->variants->len; i++)
+        check_variant(warnings, table->variants->pdata[i], question);
+    return warnings;
+}

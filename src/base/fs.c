@@ -1,0 +1,219 @@
+#include "base/fs.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+void fd_close(Fd fd)
+{
+    if (fd >= 0)
+        close(fd);
+}
+
+Fd fd_steal(Fd *fd)
+{
+    Fd stolen = *fd;
+
+    *fd = -1;
+    return stolen;
+}
+
+bool fd_is_unlinked(Fd fd)
+{
+    struct stat status;
+    return fstat(fd, &status) == 0 && status.st_nlink == 0;
+}
+
+bool fs_exists(const char *path)
+{
+    return access(path, F_OK) == 0;
+}
+
+bool fs_is_dir(const char *path)
+{
+    return g_file_test(path, G_FILE_TEST_IS_DIR);
+}
+
+bool fs_is_file(const char *path)
+{
+    return g_file_test(path, G_FILE_TEST_IS_REGULAR);
+}
+
+bool fs_is_program(const char *path)
+{
+    return fs_is_file(path) && access(path, X_OK) == 0;
+}
+
+char *fs_real_path(const char *path)
+{
+    return realpath(path, NULL);
+}
+
+char *fs_read(const char *path, size_t limit, size_t *length, GError **err)
+{
+    g_auto(Fd) fd = open(path, O_RDONLY | O_CLOEXEC);
+    struct stat status;
+
+    if (fd < 0 || fstat(fd, &status) != 0) {
+        error_set_errno(err, "cannot read %s", path);
+        return NULL;
+    }
+
+    /* Pipes and kernel files state no size, so the buffer may have to grow. */
+    size_t used = 0, room = MIN((guint64)MAX(status.st_size, 4095), limit) + 1;
+    g_autofree char *data = NULL;
+    while ((guint64)status.st_size <= limit && used <= limit) {
+        if (!data || used == room) {
+            room = data ? room * 2 : room;
+            data = g_realloc(data, room + 1);
+        }
+        ssize_t got = read(fd, data + used, room - used);
+        if (got < 0 && errno != EINTR) {
+            error_set_errno(err, "cannot read %s", path);
+            return NULL;
+        }
+        used += MAX(got, 0);
+        if (got == 0) {
+            data[used] = '\0';
+            if (length)
+                *length = used;
+            return g_steal_pointer(&data);
+        }
+    }
+
+    g_autofree char *size = g_format_size_full(limit, G_FORMAT_SIZE_IEC_UNITS);
+    error_set(err, CKX_FAILED, "%s is larger than the limit of %s", path, size);
+    return NULL;
+}
+
+char *fs_read_line(const char *path)
+{
+    g_auto(Fd) fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    char line[1024];
+    ssize_t got = fd < 0 ? -1 : read(fd, line, sizeof line - 1);
+
+    if (got < 0)
+        return NULL;
+    line[got] = '\0';
+    line[strcspn(line, "\n")] = '\0';
+    return g_strdup(g_strstrip(line + (g_str_has_prefix(line, "\xef\xbb\xbf") ? 3 : 0)));
+}
+
+GString *fs_read_tail(const char *path, size_t bytes)
+{
+    g_auto(Fd) fd = open(path, O_RDONLY | O_CLOEXEC);
+    GString *tail = g_string_new(NULL);
+    off_t size = fd < 0 ? 0 : lseek(fd, 0, SEEK_END);
+
+    if (size > 0) {
+        g_string_set_size(tail, MIN((guint64)size, bytes));
+        ssize_t got = pread(fd, tail->str, tail->len, size - (off_t)tail->len);
+        g_string_truncate(tail, MAX(got, 0));
+    }
+    return tail;
+}
+
+char *fs_last_lines(const char *path, int count)
+{
+    g_autoptr(GString) tail = fs_read_tail(path, 400 * (size_t)count);
+    g_autofree char *text = g_strchomp(g_utf8_make_valid(tail->str, (gssize)tail->len));
+    const char *start = text + strlen(text);
+
+    while (start > text && (start[-1] != '\n' || --count > 0))
+        start--;
+    return g_strdup(start);
+}
+
+bool fs_write_all(Fd fd, const void *data, size_t length)
+{
+    for (const char *rest = data; length;) {
+        ssize_t written = write(fd, rest, length);
+        if (written < 0 && errno != EINTR)
+            return false;
+        rest += MAX(written, 0);
+        length -= MAX(written, 0);
+    }
+    return true;
+}
+
+bool fs_write(const char *path, const char *data, size_t length, FsDurability durability,
+              GError **err)
+{
+    g_autofree char *dir = g_path_get_dirname(path);
+    g_autofree char *draft = fs_join(dir, ".draft-XXXXXX");
+    Fd fd = g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC, 0666);
+
+    if (fd < 0)
+        return fail_errno(err, "cannot write %s", path);
+
+    bool written = fs_write_all(fd, data, length) && (durability == FS_DERIVED || fsync(fd) == 0);
+    int cause = errno;
+    if (close(fd) == 0 && written && rename(draft, path) == 0)
+        return true;
+    cause = written ? errno : cause;
+    unlink(draft);
+    errno = cause;
+    return fail_errno(err, "cannot write %s", path);
+}
+
+bool fs_write_text(const char *dir, const char *name, const char *text, GError **err)
+{
+    g_autofree char *path = fs_join(dir, name);
+    return fs_write(path, text, strlen(text), FS_DURABLE, err);
+}
+
+bool fs_make_dirs(const char *path, GError **err)
+{
+    return g_mkdir_with_parents(path, 0777) == 0 || fail_errno(err, "cannot create %s", path);
+}
+
+bool fs_rename(const char *from, const char *to, GError **err)
+{
+    if (rename(from, to) != 0)
+        return fail_errno(err, "cannot move %s to %s", from, to);
+
+    g_autofree char *dir = g_path_get_dirname(to);
+    fs_sync_dir(dir);
+    return true;
+}
+
+void fs_sync_dir(const char *path)
+{
+    g_auto(Fd) fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+    /* Some file systems cannot sync a folder, and the rename has happened either way. */
+    if (fd >= 0)
+        fsync(fd);
+}
+
+static Fd lock_dir(const char *dir, int operation)
+{
+    Fd fd = open(dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+    if (fd >= 0 && flock(fd, operation) != 0) {
+        int cause = errno;
+        close(fd);
+        errno = cause;
+        return -1;
+    }
+    return fd;
+}
+
+Fd fs_lock(const char *dir, GError **err)
+{
+    Fd fd = lock_dir(dir, LOCK_EX);
+
+    if (fd < 0)
+        error_set_errno(err, "cannot lock %s", dir);
+    return fd;
+}
+
+Fd fs_try_lock(const char *dir)
+{
+    return lock_dir(dir, LOCK_EX | LOCK_NB);
+}

@@ -1,0 +1,63 @@
+/* Files and folders. A write becomes visible only through a final rename. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "base/error.h"
+
+#define fs_join(...) g_build_filename(__VA_ARGS__, NULL)
+
+/* A descriptor that closes at the end of its scope: g_auto(Fd) fd = -1. */
+typedef int Fd;
+void fd_close(Fd fd);
+G_DEFINE_AUTO_CLEANUP_FREE_FUNC(Fd, fd_close, -1)
+Fd fd_steal(Fd *fd);
+bool fd_is_unlinked(Fd fd);
+
+/* A folder that is removed at the end of its scope, unless it is stolen. */
+typedef char Scratch;
+void scratch_free(Scratch *path);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scratch, scratch_free)
+Scratch *scratch_new(const char *parent, GError **err);
+
+typedef enum {
+    FS_DERIVED, /* can be made again, so it need not survive a power cut */
+    FS_DURABLE,
+} FsDurability;
+
+bool fs_exists(const char *path);
+bool fs_is_dir(const char *path);
+bool fs_is_file(const char *path);
+bool fs_is_program(const char *path);
+/* The path with links resolved, or NULL. */
+char *fs_real_path(const char *path);
+
+/* The whole file, with a NUL after it. A file over the limit is refused before it is read. */
+char *fs_read(const char *path, size_t limit, size_t *length, GError **err);
+/* The first line, trimmed; NULL if the file cannot be read. */
+char *fs_read_line(const char *path);
+/* At most the last `bytes` bytes; empty if the file cannot be read. */
+GString *fs_read_tail(const char *path, size_t bytes);
+char *fs_last_lines(const char *path, int count);
+
+bool fs_write_all(Fd fd, const void *data, size_t length);
+bool fs_write(const char *path, const char *data, size_t length, FsDurability durability,
+              GError **err);
+bool fs_write_text(const char *dir, const char *name, const char *text, GError **err);
+bool fs_make_dirs(const char *path, GError **err);
+bool fs_rename(const char *from, const char *to, GError **err);
+void fs_sync_dir(const char *path);
+
+/* The names in a folder, sorted; none if it cannot be read. */
+GPtrArray *fs_list(const char *dir);
+/* Every regular file under a folder, as sorted relative paths. Links are followed. */
+GPtrArray *fs_list_files(const char *dir, bool (*skip)(const char *relative), GError **err);
+bool fs_copy_file(const char *from, const char *to, GError **err);
+bool fs_copy_files(const char *from, const GPtrArray *files, const char *to, GError **err);
+bool fs_copy_tree(const char *from, const char *to, GError **err);
+bool fs_remove_tree(const char *path, GError **err);
+
+/* Locks a folder until the descriptor closes or the process dies; no lock file is left behind. */
+Fd fs_lock(const char *dir, GError **err);
+/* As fs_lock, but -1 at once if another process holds it. */
+Fd fs_try_lock(const char *dir);

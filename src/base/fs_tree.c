@@ -1,0 +1,141 @@
+/* Whole folders: listing, copying and removing. */
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/fs.h"
+#include "base/text.h"
+
+#define MAX_FOLDER_DEPTH 32
+
+Scratch *scratch_new(const char *parent, GError **err)
+{
+    g_autofree char *path = fs_join(parent, ".draft-XXXXXX");
+
+    if (!fs_make_dirs(parent, err))
+        return NULL;
+    if (!g_mkdtemp_full(path, 0777)) {
+        error_set_errno(err, "cannot create a folder in %s", parent);
+        return NULL;
+    }
+    return g_steal_pointer(&path);
+}
+
+void scratch_free(Scratch *path)
+{
+    if (path)
+        fs_remove_tree(path, NULL);
+    g_free(path);
+}
+
+GPtrArray *fs_list(const char *dir)
+{
+    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GDir) listing = g_dir_open(dir, 0, NULL);
+
+    for (const char *name; listing && (name = g_dir_read_name(listing));)
+        g_ptr_array_add(names, g_strdup(name));
+    g_ptr_array_sort(names, text_pointer_compare);
+    return names;
+}
+
+static bool collect_files(const char *root, const char *relative, int depth,
+                          bool (*skip)(const char *), GPtrArray *files, GError **err)
+{
+    g_autofree char *dir = fs_join(root, relative);
+
+    if (depth > MAX_FOLDER_DEPTH)
+        return fail(err, "%s: folders are nested more than %d deep (does a link loop?)", root,
+                    MAX_FOLDER_DEPTH);
+    if (access(dir, R_OK | X_OK) != 0)
+        return fail_errno(err, "cannot read %s", dir);
+
+    g_autoptr(GPtrArray) names = fs_list(dir);
+    for (guint i = 0; i < names->len; i++) {
+        g_autofree char *child = fs_join(relative, names->pdata[i]);
+        g_autofree char *path = fs_join(root, child);
+        struct stat status;
+        if ((skip && skip(child)) || stat(path, &status) != 0)
+            continue;
+        if (S_ISREG(status.st_mode))
+            g_ptr_array_add(files, g_steal_pointer(&child));
+        else if (S_ISDIR(status.st_mode) &&
+                 !collect_files(root, child, depth + 1, skip, files, err))
+            return false;
+    }
+    return true;
+}
+
+GPtrArray *fs_list_files(const char *dir, bool (*skip)(const char *relative), GError **err)
+{
+    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
+    return collect_files(dir, "", 0, skip, files, err) ? g_steal_pointer(&files) : NULL;
+}
+
+static bool copy_bytes(Fd in, Fd out)
+{
+    char buffer[65536];
+    ssize_t got;
+
+    /* The kernel's copy shares blocks where it can; the loop covers where it cannot copy at all. */
+    while (copy_file_range(in, NULL, out, NULL, (size_t)1 << 30, 0) > 0)
+        continue;
+    while ((got = read(in, buffer, sizeof buffer)) > 0) {
+        if (!fs_write_all(out, buffer, got))
+            return false;
+    }
+    return got == 0;
+}
+
+bool fs_copy_file(const char *from, const char *to, GError **err)
+{
+    g_auto(Fd) in = open(from, O_RDONLY | O_CLOEXEC);
+    struct stat status;
+
+    if (in < 0 || fstat(in, &status) != 0)
+        return fail_errno(err, "cannot read %s", from);
+
+    mode_t mode = status.st_mode & S_IXUSR ? 0777 : 0666;
+    g_auto(Fd) out = open(to, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, mode);
+    return (out >= 0 && copy_bytes(in, out)) || fail_errno(err, "cannot copy %s to %s", from, to);
+}
+
+bool fs_copy_files(const char *from, const GPtrArray *files, const char *to, GError **err)
+{
+    for (guint i = 0; i < files->len; i++) {
+        g_autofree char *source = fs_join(from, files->pdata[i]);
+        g_autofree char *target = fs_join(to, files->pdata[i]);
+        g_autofree char *dir = g_path_get_dirname(target);
+        if (!fs_make_dirs(dir, err) || !fs_copy_file(source, target, err))
+            return false;
+    }
+    return fs_make_dirs(to, err);
+}
+
+bool fs_copy_tree(const char *from, const char *to, GError **err)
+{
+    g_autoptr(GPtrArray) files = fs_list_files(from, NULL, err);
+    return files && fs_copy_files(from, files, to, err);
+}
+
+bool fs_remove_tree(const char *path, GError **err)
+{
+    struct stat status;
+
+    if (lstat(path, &status) != 0)
+        return errno == ENOENT || fail_errno(err, "cannot remove %s", path);
+    if (!S_ISDIR(status.st_mode))
+        return unlink(path) == 0 || errno == ENOENT || fail_errno(err, "cannot remove %s", path);
+    if ((status.st_mode & S_IRWXU) != S_IRWXU)
+        chmod(path, status.st_mode | S_IRWXU);
+
+    g_autoptr(GPtrArray) names = fs_list(path);
+    for (guint i = 0; i < names->len; i++) {
+        g_autofree char *child = fs_join(path, names->pdata[i]);
+        if (!fs_remove_tree(child, err))
+            return false;
+    }
+    return rmdir(path) == 0 || errno == ENOENT || fail_errno(err, "cannot remove %s", path);
+}

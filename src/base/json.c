@@ -1,0 +1,234 @@
+#include "base/json.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/text.h"
+
+cJSON *json_first(const cJSON *parent)
+{
+    return parent ? parent->child : NULL;
+}
+
+int json_length(const cJSON *parent)
+{
+    return cJSON_GetArraySize(parent);
+}
+
+cJSON *json_get(const cJSON *object, const char *key)
+{
+    return cJSON_IsObject(object) ? cJSON_GetObjectItemCaseSensitive(object, key) : NULL;
+}
+
+cJSON *json_at(const cJSON *object, ...)
+{
+    cJSON *node = (cJSON *)object;
+    va_list keys;
+
+    va_start(keys, object);
+    for (const char *key; (key = va_arg(keys, const char *));)
+        node = json_get(node, key);
+    va_end(keys);
+    return node;
+}
+
+const char *json_text(const cJSON *object, const char *key)
+{
+    return json_text_or(object, key, NULL);
+}
+
+const char *json_text_or(const cJSON *object, const char *key, const char *fallback)
+{
+    const cJSON *node = json_get(object, key);
+    return node && cJSON_IsString(node) ? node->valuestring : fallback;
+}
+
+double json_value(const cJSON *node)
+{
+    if (!node)
+        return NAN;
+    if (cJSON_IsRaw(node))
+        return g_ascii_strtod(node->valuestring, NULL);
+    return cJSON_IsNumber(node) ? node->valuedouble : NAN;
+}
+
+double json_number(const cJSON *object, const char *key)
+{
+    return json_value(json_get(object, key));
+}
+
+int json_int(const cJSON *object, const char *key, int fallback)
+{
+    double value = json_number(object, key);
+    return value >= G_MININT && value <= G_MAXINT ? (int)value : fallback;
+}
+
+bool json_yes(const cJSON *object, const char *key)
+{
+    return cJSON_IsTrue(json_get(object, key)) ||
+           g_ascii_strcasecmp(json_text_or(object, key, ""), "yes") == 0;
+}
+
+char *json_scalar_text(const cJSON *node)
+{
+    if (!node)
+        return NULL;
+    if (cJSON_IsString(node))
+        return g_strdup(node->valuestring);
+    if (cJSON_IsBool(node))
+        return g_strdup(cJSON_IsTrue(node) ? "yes" : "no");
+    return cJSON_IsNumber(node) || cJSON_IsRaw(node) ? json_print(node, JSON_COMPACT) : NULL;
+}
+
+bool json_has_text(const cJSON *list, const char *text)
+{
+    JSON_EACH (item, list) {
+        if (cJSON_IsString(item) && text_equal(item->valuestring, text))
+            return true;
+    }
+    return false;
+}
+
+GStrv json_words(const cJSON *node)
+{
+    if (node && cJSON_IsString(node))
+        return text_split(node->valuestring, ",");
+
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    JSON_EACH (item, node) {
+        g_autofree char *word = json_scalar_text(item);
+        if (word)
+            g_strv_builder_add(words, word);
+    }
+    return g_strv_builder_end(words);
+}
+
+char *json_join(const cJSON *node, const char *separator)
+{
+    g_auto(GStrv) words = json_words(node);
+    return g_strjoinv(separator, words);
+}
+
+cJSON *json_set_new(cJSON *object, const char *key, cJSON *value)
+{
+    cJSON_AddItemToObject(object, key, value);
+    return value;
+}
+
+cJSON *json_set(cJSON *object, const char *key, cJSON *value)
+{
+    if (!json_get(object, key))
+        return json_set_new(object, key, value);
+    /* The key may belong to the member that is about to be freed. */
+    g_autofree char *name = g_strdup(key);
+    cJSON_ReplaceItemInObjectCaseSensitive(object, name, value);
+    return value;
+}
+
+void json_set_text(cJSON *object, const char *key, const char *text)
+{
+    if (text)
+        json_set(object, key, cJSON_CreateString(text));
+}
+
+void json_set_format(cJSON *object, const char *key, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    json_set_text(object, key, text);
+}
+
+void json_set_number(cJSON *object, const char *key, double value)
+{
+    json_set(object, key, isfinite(value) ? cJSON_CreateNumber(value) : cJSON_CreateNull());
+}
+
+void json_set_bool(cJSON *object, const char *key, bool value)
+{
+    json_set(object, key, cJSON_CreateBool(value));
+}
+
+void json_set_copy(cJSON *object, const char *key, const cJSON *value)
+{
+    if (value)
+        json_set(object, key, json_copy(value));
+}
+
+void json_remove(cJSON *object, const char *key)
+{
+    cJSON_DeleteItemFromObjectCaseSensitive(object, key);
+}
+
+cJSON *json_object_in(cJSON *object, const char *key)
+{
+    cJSON *member = json_get(object, key);
+    return cJSON_IsObject(member) ? member : json_set(object, key, cJSON_CreateObject());
+}
+
+cJSON *json_list_in(cJSON *object, const char *key)
+{
+    cJSON *member = json_get(object, key);
+    return cJSON_IsArray(member) ? member : json_set(object, key, cJSON_CreateArray());
+}
+
+cJSON *json_push(cJSON *list, cJSON *value)
+{
+    cJSON_AddItemToArray(list, value);
+    return value;
+}
+
+cJSON *json_push_object(cJSON *list)
+{
+    return json_push(list, cJSON_CreateObject());
+}
+
+void json_push_text(cJSON *list, const char *text)
+{
+    json_push(list, cJSON_CreateString(text));
+}
+
+void json_push_format(cJSON *list, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    json_push_text(list, text);
+}
+
+void json_push_unique(cJSON *list, const char *text)
+{
+    if (!json_has_text(list, text))
+        json_push_text(list, text);
+}
+
+cJSON *json_from_words(const char *const *words)
+{
+    cJSON *list = cJSON_CreateArray();
+
+    for (; words && *words; words++)
+        json_push_text(list, *words);
+    return list;
+}
+
+cJSON *json_copy(const cJSON *node)
+{
+    return cJSON_Duplicate(node, true);
+}
+
+void json_merge(cJSON *into, const cJSON *from)
+{
+    if (!cJSON_IsObject(from))
+        return;
+    JSON_EACH (member, from) {
+        cJSON *present = json_get(into, member->string);
+        if (cJSON_IsObject(present) && cJSON_IsObject(member))
+            json_merge(present, member);
+        else
+            json_set_copy(into, member->string, member);
+    }
+}

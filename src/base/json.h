@@ -1,0 +1,80 @@
+/*
+ * The only door to cJSON. It keeps what cJSON alone would lose: doubles print so that they read
+ * back equal, long integers keep their digits, "\u0000" survives (held as the bytes C0 80), keys
+ * are case-sensitive and unique. Every getter accepts NULL and a node of the wrong type.
+ */
+#pragma once
+
+#include <cJSON.h>
+
+#include "base/error.h"
+
+#define JSON_MAX_BYTES ((size_t)512 << 20)
+#define JSON_MAX_DEPTH 200
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(cJSON, cJSON_Delete)
+
+#define JSON_EACH(item, parent)                                                                    \
+    for (cJSON * (item) = json_first(parent); item; (item) = (item)->next)
+
+/* origin names the text in messages: a path, usually. */
+cJSON *json_parse(const char *text, size_t length, const char *origin, GError **err);
+cJSON *json_read_file(const char *path, GError **err);
+/* As json_read_file, but anything other than an object is an error. */
+cJSON *json_read_object(const char *path, GError **err);
+
+typedef enum { JSON_COMPACT = 0, JSON_INDENT = 1, JSON_SORTED = 2 } JsonStyle;
+
+void json_print_to(GString *out, const cJSON *node, JsonStyle style);
+char *json_print(const cJSON *node, JsonStyle style);
+/* Indented, with a final newline, and atomic. */
+bool json_write_file(const char *path, const cJSON *node, JsonStyle style, GError **err);
+void json_print_number(GString *out, double value);
+/* NULL prints as null. */
+void json_print_text(GString *out, const char *text);
+bool json_equal(const cJSON *a, const cJSON *b);
+
+cJSON *json_first(const cJSON *parent);
+int json_length(const cJSON *parent);
+cJSON *json_get(const cJSON *object, const char *key);
+/* Follows keys down through objects; the list ends with NULL. */
+cJSON *json_at(const cJSON *object, ...) G_GNUC_NULL_TERMINATED;
+const char *json_text(const cJSON *object, const char *key);
+const char *json_text_or(const cJSON *object, const char *key, const char *fallback);
+/* NaN unless the node is a number. */
+double json_value(const cJSON *node);
+double json_number(const cJSON *object, const char *key);
+int json_int(const cJSON *object, const char *key, int fallback);
+/* True for true and for CK's "yes". */
+bool json_yes(const cJSON *object, const char *key);
+/* A string, number or boolean as text; NULL for anything else. */
+char *json_scalar_text(const cJSON *node);
+bool json_has_text(const cJSON *list, const char *text);
+/* A list of scalars, or CK's comma-separated string, as a vector. Never NULL. */
+GStrv json_words(const cJSON *node);
+char *json_join(const cJSON *node, const char *separator);
+
+/* Setters take the value, replace any member of that name, and return the value. */
+cJSON *json_set(cJSON *object, const char *key, cJSON *value);
+/* A NULL text is left out; a number that is not finite is null. */
+void json_set_text(cJSON *object, const char *key, const char *text);
+void json_set_format(cJSON *object, const char *key, const char *format, ...) G_GNUC_PRINTF(3, 4);
+void json_set_number(cJSON *object, const char *key, double value);
+void json_set_bool(cJSON *object, const char *key, bool value);
+void json_set_copy(cJSON *object, const char *key, const cJSON *value);
+/* As json_set in constant time, for a key that the caller knows to be new. */
+cJSON *json_set_new(cJSON *object, const char *key, cJSON *value);
+void json_remove(cJSON *object, const char *key);
+/* The member of that name, created if it is missing. */
+cJSON *json_object_in(cJSON *object, const char *key);
+cJSON *json_list_in(cJSON *object, const char *key);
+
+cJSON *json_push(cJSON *list, cJSON *value);
+cJSON *json_push_object(cJSON *list);
+void json_push_text(cJSON *list, const char *text);
+void json_push_format(cJSON *list, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void json_push_unique(cJSON *list, const char *text);
+cJSON *json_from_words(const char *const *words);
+cJSON *json_copy(const cJSON *node);
+/* CK's merge: objects recursively, everything else replaced. */
+void json_merge(cJSON *into, const cJSON *from);

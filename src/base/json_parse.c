@@ -1,0 +1,290 @@
+/* Reads JSON: one pass rewrites what cJSON would mangle, cJSON parses, one walk finishes. */
+#include <math.h>
+#include <string.h>
+
+#include "base/fs.h"
+#include "base/json.h"
+#include "base/notice.h"
+#include "base/text.h"
+
+/* Starts a string that stands for a long integer. Valid UTF-8 never holds this byte. */
+#define LONG_INTEGER_MARK '\xff'
+#define EXACT_DIGITS 15
+#define FEW_MEMBERS 24
+
+typedef struct {
+    const char *text, *end, *origin;
+    const char *copied; /* the input before this point is in `patched` */
+    GString *patched;   /* NULL until something needs rewriting */
+    bool had_non_finite;
+} Scan;
+
+static bool fail_at(const char *origin, const char *text, const char *at, const char *cause,
+                    GError **err)
+{
+    const char *line_start = text;
+    int line = 1, column = 1;
+
+    for (const char *p = text; p < at; p++) {
+        if (*p == '\n') {
+            line++;
+            line_start = p + 1;
+        }
+    }
+    for (const char *p = line_start; p < at; p++)
+        column += (*p & 0xc0) != 0x80;
+    return fail(err, "%s:%d:%d: invalid JSON: %s", origin, line, column, cause);
+}
+
+static void patch(Scan *scan, const char *at, size_t length, const char *replacement)
+{
+    if (!scan->patched)
+        scan->patched = g_string_sized_new(scan->end - scan->text + 16);
+    g_string_append_len(scan->patched, scan->copied, at - scan->copied);
+    g_string_append(scan->patched, replacement);
+    scan->copied = at + length;
+}
+
+static int unicode_escape(const char *p, const char *end)
+{
+    int value = 0;
+
+    if (end - p < 6 || p[0] != '\\' || p[1] != 'u')
+        return -1;
+    for (int i = 2; i < 6; i++) {
+        if (!g_ascii_isxdigit(p[i]))
+            return -1;
+        value = value * 16 + g_ascii_xdigit_value(p[i]);
+    }
+    return value;
+}
+
+/* NUL and lone surrogates become byte sequences that the printer turns back into escapes. */
+static const char *scan_unicode_escape(Scan *scan, const char *p, int code)
+{
+    int next = unicode_escape(p + 6, scan->end);
+
+    if (code >= 0xd800 && code < 0xdc00 && next >= 0xdc00 && next < 0xe000)
+        return p + 12;
+    if (code == 0) {
+        patch(scan, p, 6, TEXT_NUL);
+    } else if (code >= 0xd800 && code < 0xe000) {
+        char bytes[] = {'\xed', (char)(0x80 | ((code >> 6) & 0x3f)), (char)(0x80 | (code & 0x3f)),
+                        0};
+        patch(scan, p, 6, bytes);
+    }
+    return p + 6;
+}
+
+static const char *scan_string(Scan *scan, const char *start, const char **cause)
+{
+    const char *p = start + 1;
+
+    while (p < scan->end) {
+        unsigned char c = *p;
+        if (c == '"')
+            return p + 1;
+        if (c >= 0x80) {
+            if (g_utf8_get_char_validated(p, scan->end - p) >= (gunichar)-2) {
+                *cause = "the text is not UTF-8";
+                return p;
+            }
+            p = g_utf8_next_char(p);
+        } else if (c == '\n' || c == 0) {
+            break;
+        } else if (c != '\\') {
+            p++;
+        } else if (p + 1 < scan->end && p[1] && strchr("\"\\/bfnrt", p[1])) {
+            p += 2;
+        } else {
+            int code = unicode_escape(p, scan->end);
+            if (code < 0) {
+                *cause = "bad escape (write a backslash as \\\\)";
+                return p;
+            }
+            p = scan_unicode_escape(scan, p, code);
+        }
+    }
+    *cause = "this string has no closing quote";
+    return start;
+}
+
+static const char *scan_word(Scan *scan, const char *start)
+{
+    static const char *const non_finite[] = {"NaN", "Infinity", "nan", "inf"};
+    const char *digits = start + (*start == '-'), *p = digits;
+    bool integer = true;
+
+    for (; p < scan->end && (g_ascii_isalnum(*p) || *p == '.' || *p == '+' || *p == '-'); p++)
+        integer = integer && g_ascii_isdigit(*p);
+
+    size_t length = p - digits;
+    if (integer && length > EXACT_DIGITS) {
+        g_autofree char *marked =
+            g_strdup_printf("\"%c%.*s\"", LONG_INTEGER_MARK, (int)(p - start), start);
+        patch(scan, start, p - start, marked);
+    }
+    for (size_t i = 0; length && g_ascii_isalpha(*digits) && i < G_N_ELEMENTS(non_finite); i++) {
+        if (strlen(non_finite[i]) == length && memcmp(digits, non_finite[i], length) == 0) {
+            patch(scan, start, p - start, "null");
+            scan->had_non_finite = true;
+        }
+    }
+    return p;
+}
+
+static bool scan_text(Scan *scan, GError **err)
+{
+    const char *cause = NULL, *p = scan->text;
+    int depth = 0;
+
+    while (p < scan->end && !cause) {
+        if (*p == ' ' || *p == '\n' || *p == ':' || *p == ',')
+            p++;
+        else if (*p == '"')
+            p = scan_string(scan, p, &cause);
+        else if (*p == '-' || g_ascii_isalnum(*p))
+            p = scan_word(scan, p);
+        else if ((*p == '{' || *p == '[') && ++depth > JSON_MAX_DEPTH)
+            cause = "nested more than " G_STRINGIFY(JSON_MAX_DEPTH) " deep";
+        else if (*p == '/' || *p == '#')
+            cause = "JSON has no comments";
+        else if (*p == '\'' || *p == '\xe2')
+            cause = "strings need straight double quotes";
+        else if (*p & 0x80 || *p == 0)
+            cause = "unexpected character outside a string";
+        else {
+            depth -= *p == '}' || *p == ']';
+            p++;
+        }
+    }
+    return !cause || fail_at(scan->origin, scan->text, p, cause, err);
+}
+
+static const char *previous_token(const char *text, const char *at)
+{
+    while (at > text && g_ascii_isspace(at[-1]))
+        at--;
+    return at > text ? at - 1 : NULL;
+}
+
+static void fail_syntax(const char *origin, const char *text, const char *end, const char *at,
+                        GError **err)
+{
+    const char *before = previous_token(text, at);
+
+    /* cJSON stops one byte past a member name that is not a string. */
+    if (before && before == at - 1 && !strchr(",:[{\"", *before)) {
+        const char *earlier = previous_token(text, before);
+        if (earlier && (*earlier == ',' || *earlier == '{') && !g_ascii_isdigit(*before)) {
+            at = before;
+            before = earlier;
+        }
+    }
+
+    const char *cause = "unexpected text (is a comma, colon or quote missing?)";
+    if (!previous_token(text, end))
+        cause = "it is empty";
+    else if (at >= end || at > previous_token(text, end))
+        cause = "it ends too early (is a closing bracket missing?)";
+    else if (before && *before == ',' && (*at == '}' || *at == ']'))
+        cause = "a comma before the closing bracket";
+    (void)fail_at(origin, text, MIN(at, end), cause, err);
+}
+
+static cJSON *earlier_twin(cJSON *object, cJSON *member, GHashTable *seen)
+{
+    if (seen) {
+        cJSON *twin = g_hash_table_lookup(seen, member->string);
+        g_hash_table_replace(seen, member->string, member);
+        return twin;
+    }
+    for (cJSON *other = object->child; other != member; other = other->next) {
+        if (other->string[0] == member->string[0] && strcmp(other->string, member->string) == 0)
+            return other;
+    }
+    return NULL;
+}
+
+static void finish(cJSON *node, const char *origin)
+{
+    if (cJSON_IsString(node) && node->valuestring[0] == LONG_INTEGER_MARK) {
+        memmove(node->valuestring, node->valuestring + 1, strlen(node->valuestring));
+        node->type = cJSON_Raw;
+    }
+    if (!node->child)
+        return;
+
+    bool object = cJSON_IsObject(node);
+    g_autoptr(GHashTable) seen = NULL;
+    if (object && json_length(node) > FEW_MEMBERS)
+        seen = g_hash_table_new(g_str_hash, g_str_equal);
+    JSON_EACH (member, node) {
+        if (member->string && member->string[0] == LONG_INTEGER_MARK)
+            memmove(member->string, member->string + 1, strlen(member->string));
+        cJSON *twin = object ? earlier_twin(node, member, seen) : NULL;
+        if (twin) {
+            warn("%s: \"%s\" is given twice; using the last", origin, member->string);
+            cJSON_Delete(cJSON_DetachItemViaPointer(node, twin));
+        }
+        finish(member, origin);
+    }
+}
+
+cJSON *json_parse(const char *text, size_t length, const char *origin, GError **err)
+{
+    g_autofree char *converted = NULL;
+
+    if (!text_decode(&text, &length, &converted, err)) {
+        g_prefix_error(err, "%s: ", origin);
+        return NULL;
+    }
+
+    Scan scan = {.text = text, .end = text + length, .copied = text, .origin = origin};
+    bool clean = scan_text(&scan, err);
+    g_autoptr(GString) patched = scan.patched;
+    if (!clean)
+        return NULL;
+    if (patched) {
+        patch(&scan, scan.end, 0, "");
+        text = patched->str;
+        length = patched->len;
+    }
+
+    const char *stop = text, *end = text + length;
+    g_autoptr(cJSON) root = cJSON_ParseWithLengthOpts(text, length, &stop, false);
+    if (!root) {
+        /* At the end of its input cJSON points at the last byte, not past it. */
+        bool ran_out = stop + 1 >= end && length && !strchr("]}", end[-1]);
+        fail_syntax(origin, text, end, ran_out ? end : stop, err);
+        return NULL;
+    }
+    while (stop < end && g_ascii_isspace(*stop))
+        stop++;
+    if (stop < end) {
+        (void)fail_at(origin, text, stop, "more text after the end of the document", err);
+        return NULL;
+    }
+    if (scan.had_non_finite)
+        warn("%s: NaN and Infinity are read as null", origin);
+    finish(root, origin);
+    return g_steal_pointer(&root);
+}
+
+cJSON *json_read_file(const char *path, GError **err)
+{
+    size_t length;
+    g_autofree char *text = fs_read(path, JSON_MAX_BYTES, &length, err);
+    return text ? json_parse(text, length, path, err) : NULL;
+}
+
+cJSON *json_read_object(const char *path, GError **err)
+{
+    g_autoptr(cJSON) root = json_read_file(path, err);
+
+    if (root && !cJSON_IsObject(root)) {
+        error_set(err, CKX_FAILED, "%s:1: expected a JSON object, {...}", path);
+        return NULL;
+    }
+    return g_steal_pointer(&root);
+}

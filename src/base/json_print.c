@@ -1,0 +1,196 @@
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/fs.h"
+#include "base/json.h"
+
+static void print_integer(GString *out, gint64 value)
+{
+    char digits[24], *p = digits + sizeof digits;
+    guint64 rest = value < 0 ? -(guint64)value : (guint64)value;
+
+    do
+        *--p = (char)('0' + rest % 10);
+    while (rest /= 10);
+    if (value < 0)
+        *--p = '-';
+    g_string_append_len(out, p, digits + sizeof digits - p);
+}
+
+/* Most numbers here are times in whole nanoseconds, and printf would dominate a short run. */
+static bool print_nanoseconds(GString *out, double value)
+{
+    double scaled = nearbyint(value * 1e9);
+
+    if (value < 1e-4 || value >= 1e6 || scaled / 1e9 != value)
+        return false;
+
+    gint64 whole = (gint64)scaled / 1000000000, fraction = (gint64)scaled % 1000000000;
+    print_integer(out, whole);
+    g_string_append_c(out, '.');
+    for (gint64 place = 100000000; fraction; place /= 10) {
+        g_string_append_c(out, (char)('0' + fraction / place));
+        fraction %= place;
+    }
+    return true;
+}
+
+void json_print_number(GString *out, double value)
+{
+    char text[32];
+
+    if (!isfinite(value)) {
+        g_string_append(out, "null");
+    } else if (value == floor(value) && fabs(value) <= 0x1p53) {
+        print_integer(out, (gint64)value);
+    } else if (!print_nanoseconds(out, value)) {
+        for (int digits = 15; digits <= 17; digits++) {
+            snprintf(text, sizeof text, "%.*g", digits, value);
+            if (strtod(text, NULL) == value)
+                break;
+        }
+        g_string_append(out, text);
+    }
+}
+
+/* Returns the next character. Bytes that are not UTF-8 are replaced, so the output is valid. */
+static const char *print_non_ascii(GString *out, const char *p)
+{
+    const unsigned char *bytes = (const unsigned char *)p;
+
+    if (bytes[0] == 0xc0 && bytes[1] == 0x80) {
+        g_string_append(out, "\\u0000");
+        return p + 2;
+    }
+    if (bytes[0] == 0xed && (bytes[1] & 0xe0) == 0xa0 && (bytes[2] & 0xc0) == 0x80) {
+        g_string_append_printf(out, "\\u%04x", 0xd000 | (bytes[1] & 0x3f) << 6 | (bytes[2] & 0x3f));
+        return p + 3;
+    }
+    if (g_utf8_get_char_validated(p, -1) >= (gunichar)-2) {
+        g_string_append(out, "\\ufffd");
+        return p + 1;
+    }
+    g_string_append_len(out, p, g_utf8_next_char(p) - p);
+    return g_utf8_next_char(p);
+}
+
+void json_print_text(GString *out, const char *text)
+{
+    if (!text) {
+        g_string_append(out, "null");
+        return;
+    }
+    g_string_append_c(out, '"');
+    for (const char *p = text; *p;) {
+        unsigned char c = *p;
+        if (c >= 0x80) {
+            p = print_non_ascii(out, p);
+            continue;
+        }
+        if (c == '"' || c == '\\')
+            g_string_append_c(out, '\\');
+        if (c == '\n' || c == '\t')
+            g_string_append(out, c == '\n' ? "\\n" : "\\t");
+        else if (c < 0x20 || c == 0x7f)
+            g_string_append_printf(out, "\\u%04x", c);
+        else
+            g_string_append_c(out, *p);
+        p++;
+    }
+    g_string_append_c(out, '"');
+}
+
+static void print_break(GString *out, JsonStyle style, int depth)
+{
+    if (!(style & JSON_INDENT))
+        return;
+    g_string_append_c(out, '\n');
+    for (int i = 0; i < 2 * depth; i++)
+        g_string_append_c(out, ' ');
+}
+
+static int by_key(const void *a, const void *b)
+{
+    return strcmp((*(cJSON *const *)a)->string, (*(cJSON *const *)b)->string);
+}
+
+static void print_node(GString *out, const cJSON *node, JsonStyle style, int depth);
+
+static void print_member(GString *out, const cJSON *member, bool named, JsonStyle style, int depth)
+{
+    print_break(out, style, depth);
+    if (named) {
+        json_print_text(out, member->string);
+        g_string_append(out, style & JSON_INDENT ? ": " : ":");
+    }
+    print_node(out, member, style, depth);
+    g_string_append_c(out, ',');
+}
+
+static void print_container(GString *out, const cJSON *node, JsonStyle style, int depth)
+{
+    bool object = cJSON_IsObject(node);
+
+    g_string_append_c(out, object ? '{' : '[');
+    if (object && style & JSON_SORTED) {
+        g_autoptr(GPtrArray) members = g_ptr_array_new();
+        JSON_EACH (member, node)
+            g_ptr_array_add(members, member);
+        g_ptr_array_sort(members, by_key);
+        for (guint i = 0; i < members->len; i++)
+            print_member(out, members->pdata[i], true, style, depth + 1);
+    } else {
+        JSON_EACH (member, node)
+            print_member(out, member, object, style, depth + 1);
+    }
+    if (node->child) {
+        g_string_truncate(out, out->len - 1);
+        print_break(out, style, depth);
+    }
+    g_string_append_c(out, object ? '}' : ']');
+}
+
+static void print_node(GString *out, const cJSON *node, JsonStyle style, int depth)
+{
+    if (!node || cJSON_IsNull(node))
+        g_string_append(out, "null");
+    else if (cJSON_IsNumber(node))
+        json_print_number(out, node->valuedouble);
+    else if (cJSON_IsString(node))
+        json_print_text(out, node->valuestring);
+    else if (cJSON_IsRaw(node))
+        g_string_append(out, node->valuestring);
+    else if (cJSON_IsBool(node))
+        g_string_append(out, cJSON_IsTrue(node) ? "true" : "false");
+    else
+        print_container(out, node, style, depth);
+}
+
+void json_print_to(GString *out, const cJSON *node, JsonStyle style)
+{
+    print_node(out, node, style, 0);
+}
+
+char *json_print(const cJSON *node, JsonStyle style)
+{
+    GString *out = g_string_new(NULL);
+    json_print_to(out, node, style);
+    return g_string_free(out, false);
+}
+
+bool json_write_file(const char *path, const cJSON *node, JsonStyle style, GError **err)
+{
+    g_autoptr(GString) out = g_string_new(NULL);
+
+    json_print_to(out, node, style | JSON_INDENT);
+    g_string_append_c(out, '\n');
+    return fs_write(path, out->str, out->len, FS_DURABLE, err);
+}
+
+bool json_equal(const cJSON *a, const cJSON *b)
+{
+    g_autofree char *left = json_print(a, JSON_SORTED), *right = json_print(b, JSON_SORTED);
+    return strcmp(left, right) == 0;
+}

@@ -1,0 +1,189 @@
+#include "base/launcher.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/fs.h"
+#include "base/interrupt.h"
+#include "base/paths.h"
+#include "base/shell.h"
+#include "base/text.h"
+
+#define LOG_LINES_SHOWN 20
+#define QUERY_SECONDS 60
+#define QUERY_BYTES ((size_t)4 << 20)
+
+struct Launcher {
+    pid_t pid;
+    Fd channel;
+    GByteArray *message;
+};
+
+static int spawn(pid_t *pid, const char *path, Fd channel, bool interactive)
+{
+    posix_spawn_file_actions_t actions;
+    posix_spawnattr_t attributes;
+
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, channel, LAUNCH_CHANNEL_FD);
+    posix_spawnattr_init(&attributes);
+    /* Outside our group it survives a kill of the whole group, and can still clean up. */
+    posix_spawnattr_setflags(&attributes, interactive ? 0 : POSIX_SPAWN_SETPGROUP);
+
+    int cause = posix_spawn(pid, path, &actions, &attributes, (char **)WORDS(path), environ);
+    posix_spawn_file_actions_destroy(&actions);
+    posix_spawnattr_destroy(&attributes);
+    return cause;
+}
+
+Launcher *launcher_new(bool interactive, GError **err)
+{
+    g_autofree char *path = path_of_helper("ckx-launch");
+    Fd ends[2];
+    pid_t pid;
+
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
+        error_set_errno(err, "cannot start %s", path);
+        return NULL;
+    }
+
+    int cause = spawn(&pid, path, ends[1], interactive);
+    close(ends[1]);
+    if (cause) {
+        close(ends[0]);
+        error_set(err, CKX_FAILED, "cannot start %s: %s", path, g_strerror(cause));
+        return NULL;
+    }
+
+    Launcher *launcher = g_new(Launcher, 1);
+    *launcher = (Launcher){.pid = pid, .channel = ends[0], .message = g_byte_array_new()};
+    return launcher;
+}
+
+void launcher_free(Launcher *launcher)
+{
+    kill(launcher->pid, SIGTERM);
+    close(launcher->channel);
+    while (waitpid(launcher->pid, NULL, 0) < 0 && errno == EINTR)
+        continue;
+    g_byte_array_unref(launcher->message);
+    g_free(launcher);
+}
+
+static uint32_t pack(GByteArray *message, const char *const *strings)
+{
+    uint32_t count = 0;
+
+    for (; strings[count]; count++)
+        g_byte_array_append(message, (const guint8 *)strings[count], strlen(strings[count]) + 1);
+    return count;
+}
+
+static bool send_job(Launcher *launcher, const Job *job, const char *const *environment)
+{
+    g_autofree char *here = job->dir ? NULL : g_get_current_dir();
+    const char *dir = job->dir ? job->dir : here;
+    g_autofree char *found =
+        job->program
+            ? NULL
+            : shell_find_program(job->argv[0], g_environ_getenv((char **)environment, "PATH"), dir);
+    const char *program = job->program ? job->program : found ? found : "";
+    LaunchRequest request = {.pinned = job->cpus != NULL,
+                             .counted = job->counted,
+                             .interactive = job->interactive,
+                             .timeout_ns = (int64_t)(job->timeout * 1e9)};
+    GByteArray *message = g_byte_array_set_size(launcher->message, sizeof request);
+
+    if (job->cpus)
+        memcpy(request.cpus, job->cpus, sizeof request.cpus);
+    pack(message, WORDS(program, dir, job->out ? job->out : "", job->err ? job->err : ""));
+    request.argument_count = pack(message, job->argv);
+    request.variable_count = pack(message, environment);
+    request.size = message->len - sizeof request;
+    memcpy(message->data, &request, sizeof request);
+    return send(launcher->channel, message->data, message->len, MSG_NOSIGNAL) ==
+           (ssize_t)message->len;
+}
+
+bool launcher_run(Launcher *launcher, const Job *job, LaunchReply *reply, GError **err)
+{
+    struct pollfd waits[] = {{launcher->channel, POLLIN, 0}, {interrupt_fd(), POLLIN, 0}};
+
+    if (!interrupt_check(err))
+        return false;
+
+    bool sent = send_job(launcher, job, job->environment ? job->environment : AS_WORDS(environ));
+    while (sent && poll(waits, G_N_ELEMENTS(waits), -1) < 0 && errno == EINTR)
+        continue;
+    if (!interrupt_check(err))
+        return false;
+    return (sent && recv(launcher->channel, reply, sizeof *reply, MSG_WAITALL) == sizeof *reply) ||
+           fail(err, "the launcher ended while running %s", job->argv[0]);
+}
+
+int reply_return_code(const LaunchReply *reply)
+{
+    if (reply->failed_step)
+        return 127;
+    return WIFSIGNALED(reply->wait_status) ? 128 + WTERMSIG(reply->wait_status)
+                                           : WEXITSTATUS(reply->wait_status);
+}
+
+char *reply_failure(const LaunchReply *reply, const Job *job)
+{
+    static const char *const steps[] = {
+        [STEP_FOLDER] = "cannot enter the folder of",
+        [STEP_OUTPUT] = "cannot open the output file of",
+        [STEP_PIN] = "cannot pin",
+        [STEP_EXEC] = "cannot start",
+    };
+
+    if (reply->failed_step)
+        return g_strdup_printf("%s %s: %s", steps[reply->failed_step], job->argv[0],
+                               g_strerror(reply->failed_errno));
+    if (reply->timed_out)
+        return g_strdup_printf("stopped at the limit of %g s", job->timeout);
+    if (WIFSIGNALED(reply->wait_status))
+        return g_strdup_printf("killed by signal %d (%s)", WTERMSIG(reply->wait_status),
+                               g_strsignal(WTERMSIG(reply->wait_status)));
+    return reply->wait_status ? g_strdup_printf("exit status %d", reply_return_code(reply)) : NULL;
+}
+
+bool launch_step(const Job *job, const char *what, GError **err)
+{
+    g_autoptr(Launcher) launcher = launcher_new(false, err);
+    LaunchReply reply;
+    Job logged = *job;
+
+    logged.err = job->out;
+    if (!launcher || !launcher_run(launcher, &logged, &reply, err))
+        return false;
+
+    g_autofree char *failure = reply_failure(&reply, job);
+    if (!failure)
+        return true;
+
+    g_autofree char *log = fs_last_lines(job->out, LOG_LINES_SHOWN);
+    return fail(err, "%s failed: %s%s%s", what, failure, *log ? "\n" : "", log);
+}
+
+char *launch_query(const char *const *argv, const char *const *environment)
+{
+    g_autofree char *path = NULL;
+    g_auto(Fd) fd = g_file_open_tmp("ckx-query-XXXXXX", &path, NULL);
+
+    if (fd < 0)
+        return NULL;
+
+    Job job = {.argv = argv, .environment = environment, .out = path, .timeout = QUERY_SECONDS};
+    char *answer = launch_step(&job, argv[0], NULL) ? fs_read(path, QUERY_BYTES, NULL, NULL) : NULL;
+    unlink(path);
+    return answer;
+}

@@ -1,0 +1,37 @@
+/* Everything that ckx starts goes through a launcher, so that nothing outlives its run. */
+#pragma once
+
+#include "base/error.h"
+#include "launch/protocol.h"
+
+typedef struct Launcher Launcher;
+
+typedef struct {
+    const char *const *argv;
+    const char *const *environment; /* NULL: ours */
+    const char *program;            /* NULL: argv[0] is looked up in the job's PATH */
+    const char *dir;                /* NULL: ours */
+    const char *out, *err;          /* files; NULL: ours */
+    const uint8_t *cpus;            /* as in LaunchRequest; NULL: any */
+    double timeout;                 /* seconds; 0: none */
+    bool counted;                   /* read hardware counters */
+    bool interactive;               /* keep our standard input and process group */
+} Job;
+
+/* A launcher ends with the thread that made it. */
+Launcher *launcher_new(bool interactive, GError **err);
+void launcher_free(Launcher *launcher);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Launcher, launcher_free)
+
+/* False only if ckx was interrupted or lost the launcher; how the job went is in the reply. */
+bool launcher_run(Launcher *launcher, const Job *job, LaunchReply *reply, GError **err);
+
+/* The exit status, or 128 plus the signal. */
+int reply_return_code(const LaunchReply *reply);
+/* Why the job failed, or NULL if it exited 0. */
+char *reply_failure(const LaunchReply *reply, const Job *job);
+
+/* Runs an untimed step whose output goes to job->out; the error shows the end of that log. */
+bool launch_step(const Job *job, const char *what, GError **err);
+/* What a short query prints on stdout and stderr, or NULL if it fails. */
+char *launch_query(const char *const *argv, const char *const *environment);

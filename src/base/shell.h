@@ -1,0 +1,26 @@
+/* Command lines as text. */
+#pragma once
+
+#include "base/error.h"
+
+/* Quoted only where a shell would otherwise change it. */
+char *shell_quote(const char *word);
+char *shell_join(const char *const *words);
+
+/* The words of a command that needs no shell; NULL for one that does. */
+GStrv shell_plain_words(const char *command);
+/* The command as an argument vector: its own words if possible, else through `shell -c`. */
+GStrv shell_command_argv(const char *command, const char *shell);
+
+typedef enum { SHELL_UNQUOTED, SHELL_SINGLE_QUOTED, SHELL_DOUBLE_QUOTED } ShellContext;
+
+/* Which quotes are open at the end of this text. */
+ShellContext shell_context(const char *text);
+/* Appends a value so that the shell reads it as text, whatever quotes are open. */
+void shell_append_text(GString *command, const char *value);
+
+/* Looks a program up as execvp would, given PATH and the working folder. NULL if there is none. */
+char *shell_find_program(const char *name, const char *search_path, const char *dir);
+bool is_variable_name(const char *name);
+/* Replaces $NAME and ${NAME} from an environment. */
+char *shell_expand_variables(const char *text, GStrv environment);

@@ -1,0 +1,154 @@
+#include "base/text.h"
+
+#include <math.h>
+#include <string.h>
+
+bool text_equal(const char *a, const char *b)
+{
+    return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
+bool text_is_empty(const char *text)
+{
+    return !text || !*text;
+}
+
+const char *text_after(const char *text, const char *prefix)
+{
+    size_t length = strlen(prefix);
+    return text && strncmp(text, prefix, length) == 0 ? text + length : NULL;
+}
+
+GStrv text_split(const char *text, const char *separators)
+{
+    g_auto(GStrv) pieces = g_strsplit_set(text ? text : "", separators, -1);
+    g_autoptr(GStrvBuilder) kept = g_strv_builder_new();
+
+    for (char **piece = pieces; *piece; piece++) {
+        if (*g_strstrip(*piece))
+            g_strv_builder_add(kept, *piece);
+    }
+    return g_strv_builder_end(kept);
+}
+
+bool text_to_number(const char *text, double *value)
+{
+    char *end;
+
+    if (text_is_empty(text) || strpbrk(text, "xX"))
+        return false;
+    *value = g_ascii_strtod(text, &end);
+    return end != text && !*end && isfinite(*value);
+}
+
+bool text_decode(const char **text, size_t *length, char **converted, GError **err)
+{
+    const char *bytes = *text, *encoding = NULL;
+
+    if (*length >= 2 && (memcmp(bytes, "\xff\xfe", 2) == 0 || (bytes[0] && !bytes[1])))
+        encoding = "UTF-16LE";
+    else if (*length >= 2 && (memcmp(bytes, "\xfe\xff", 2) == 0 || (!bytes[0] && bytes[1])))
+        encoding = "UTF-16BE";
+    if (encoding) {
+        gsize written;
+        *converted = g_convert(bytes, (gssize)*length, "UTF-8", encoding, NULL, &written, NULL);
+        if (!*converted)
+            return fail(err, "it starts like UTF-16 text but is not; save it as UTF-8");
+        *text = *converted;
+        *length = written;
+    }
+    if (*length >= 3 && memcmp(*text, "\xef\xbb\xbf", 3) == 0) {
+        *text += 3;
+        *length -= 3;
+    }
+    return true;
+}
+
+char *text_printable(const char *text, bool keep_lines)
+{
+    g_autoptr(GString) without_nul = g_string_new(text);
+    g_string_replace(without_nul, TEXT_NUL, "", 0);
+
+    g_autofree char *valid = g_utf8_make_valid(without_nul->str, -1);
+    GString *out = g_string_new(NULL);
+    for (const char *p = valid; *p; p = g_utf8_next_char(p)) {
+        gunichar c = g_utf8_get_char(p);
+        bool reorders = (c >= 0x202a && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
+        if (c == '\n' || c == '\t')
+            g_string_append_c(out, keep_lines ? (char)c : ' ');
+        else if (g_unichar_iscntrl(c) || reorders)
+            g_string_append_printf(out, c < 0x100 ? "\\x%02x" : "\\u%04x", c);
+        else
+            g_string_append_unichar(out, c);
+    }
+    return g_string_free(out, false);
+}
+
+int text_width(const char *text)
+{
+    int width = 0;
+
+    for (const char *p = text; *p; p = g_utf8_next_char(p)) {
+        gunichar c = g_utf8_get_char(p);
+        width += g_unichar_iszerowidth(c) ? 0 : 1 + g_unichar_iswide(c);
+    }
+    return width;
+}
+
+int text_compare_natural(const char *a, const char *b)
+{
+    return strverscmp(a, b);
+}
+
+int text_pointer_compare(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+/* Edit distance, in which swapping two neighbours is one edit. */
+static int distance(const char *a, const char *b)
+{
+    enum { LONGEST = 64 };
+    size_t rows = strlen(a), columns = strlen(b);
+    int cost[LONGEST + 1][LONGEST + 1];
+
+    if (rows > LONGEST || columns > LONGEST)
+        return LONGEST;
+    for (size_t i = 0; i <= rows; i++) {
+        for (size_t j = 0; j <= columns; j++) {
+            if (!i || !j) {
+                cost[i][j] = (int)(i + j);
+                continue;
+            }
+            int change = g_ascii_tolower(a[i - 1]) != g_ascii_tolower(b[j - 1]);
+            int best = MIN(cost[i - 1][j], cost[i][j - 1]) + 1;
+            best = MIN(best, cost[i - 1][j - 1] + change);
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+                best = MIN(best, cost[i - 2][j - 2] + 1);
+            cost[i][j] = best;
+        }
+    }
+    return cost[rows][columns];
+}
+
+char *text_suggestion(const char *word, const char *prefix, const char *const *choices)
+{
+    const char *closest = NULL;
+    int limit = 2 + (int)strlen(word) / 4;
+
+    for (; choices && *choices; choices++) {
+        int edits = distance(word, *choices);
+        if (strlen(word) >= 3 && g_str_has_prefix(*choices, word))
+            edits = MIN(edits, 1);
+        if (edits < limit) {
+            limit = edits;
+            closest = *choices;
+        }
+    }
+    return closest ? g_strdup_printf(" (did you mean %s%s?)", prefix, closest) : g_strdup("");
+}
+
+const char *text_plural(long count)
+{
+    return count == 1 ? "" : "s";
+}

@@ -1,0 +1,83 @@
+#include "build/sources.h"
+
+#include <string.h>
+
+#include "base/fs.h"
+#include "base/hash.h"
+#include "base/launcher.h"
+#include "base/shell.h"
+#include "base/text.h"
+
+static bool is_not_source(const char *relative)
+{
+    g_autofree char *name = g_path_get_basename(relative);
+
+    if (text_after(relative, ".cm/"))
+        return !text_equal(relative, ".cm/meta.json");
+    return text_equal(relative, "tmp") || g_str_has_suffix(name, "~") ||
+           g_str_has_suffix(name, ".swp") || g_strv_contains(WORDS(".git", "__pycache__"), name);
+}
+
+cJSON *sources_digest(const Entry *entry, GError **err)
+{
+    g_autoptr(GPtrArray) files = fs_list_files(entry->path, is_not_source, err);
+    g_autoptr(cJSON) digest = cJSON_CreateObject();
+
+    for (guint i = 0; files && i < files->len; i++) {
+        g_autofree char *path = fs_join(entry->path, files->pdata[i]);
+        g_autofree char *sum = hash_file(path, err);
+        if (!sum)
+            return NULL;
+        json_set_new(digest, files->pdata[i], cJSON_CreateString(sum));
+    }
+    return files ? g_steal_pointer(&digest) : NULL;
+}
+
+bool sources_copy(const char *from, const cJSON *digest, const char *to, GError **err)
+{
+    g_autoptr(GPtrArray) files = g_ptr_array_new();
+
+    JSON_EACH (file, digest)
+        g_ptr_array_add(files, file->string);
+    if (!fs_copy_files(from, files, to, err))
+        return false;
+    JSON_EACH (file, digest) {
+        g_autofree char *copy = fs_join(to, file->string);
+        g_autofree char *sum = hash_file(copy, NULL);
+        if (!text_equal(sum, file->valuestring))
+            return fail(err, "%s/%s changed while it was being read; try again", from,
+                        file->string);
+    }
+    return true;
+}
+
+/* The macros that -march=native defines name every feature that it switched on. */
+static char *resolve_native(const char *flag, GStrv environment)
+{
+    const char *compiler = g_environ_getenv(environment, "CK_CC");
+    char *macros =
+        launch_query(WORDS(compiler ? compiler : "cc", flag, "-E", "-dM", "-xc", "/dev/null"),
+                     AS_WORDS(environment));
+    g_auto(GStrv) lines = text_split(macros, "\n");
+
+    g_free(macros);
+    qsort(lines, g_strv_length(lines), sizeof *lines, text_pointer_compare);
+    return g_strjoinv("\n", lines);
+}
+
+void key_add_compiler_context(cJSON *key, const char *text, GStrv environment)
+{
+    static const char *const search_paths[] = {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH",
+                                               "LIBRARY_PATH"};
+    static const char *const native_flags[] = {"-march=native", "-mcpu=native", "-mtune=native"};
+    g_autofree char *expanded = shell_expand_variables(text, environment);
+
+    json_set_text(key, "expanded", expanded);
+    for (size_t i = 0; i < G_N_ELEMENTS(search_paths); i++)
+        json_set_text(key, search_paths[i], g_environ_getenv(environment, search_paths[i]));
+    for (size_t i = 0; i < G_N_ELEMENTS(native_flags); i++) {
+        g_autofree char *macros =
+            strstr(expanded, native_flags[i]) ? resolve_native(native_flags[i], environment) : NULL;
+        json_set_text(key, native_flags[i], macros);
+    }
+}

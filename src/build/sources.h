@@ -1,0 +1,12 @@
+/* The files of a program or package entry, named by their content. */
+#pragma once
+
+#include "store/entry.h"
+
+/* {relative path: SHA-256}, without CK's bookkeeping and the leftovers of builds by hand. */
+cJSON *sources_digest(const Entry *entry, GError **err);
+/* Copies the digested files, and fails if one has changed since. */
+bool sources_copy(const char *from, const cJSON *digest, const char *to, GError **err);
+
+/* Adds to a cache key what else decides a compiler's output: see the build cache in the docs. */
+void key_add_compiler_context(cJSON *key, const char *text, GStrv environment);

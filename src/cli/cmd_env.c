@@ -1,0 +1,160 @@
+/* detect, install, show env and clean env. */
+#include "base/notice.h"
+#include "base/shell.h"
+#include "base/text.h"
+#include "cli/command.h"
+#include "env/detect.h"
+#include "env/resolve.h"
+#include "plan/plan.h"
+#include "report/grid.h"
+
+static void report_env(Invocation *call, const Env *env, const char *verb)
+{
+    g_autofree char *label = env_label(env);
+
+    json_set_text(call->result, "env_data_uid", env->uid);
+    json_set_text(call->result, "env_data_uoa", env->uid);
+    json_set_text(call->result, "version", env_version(env));
+    json_set_copy(call->result, "dict", env->meta);
+    say(call, "%s %s as env:%s", verb, label, env->uid);
+}
+
+bool cmd_detect(Invocation *call, GError **err)
+{
+    DetectHints hints = {json_text(call->options, "full_path"),
+                         json_text(call->options, "search_dirs")};
+    g_autoptr(Entry) soft = store_find_in(call->store, "soft", call->operands->pdata[0], err);
+
+    if (!soft || !entry_check_trust(soft, json_yes(call->options, "trust"), err))
+        return false;
+
+    g_autoptr(GPtrArray) found = soft_detect(soft, &hints, err);
+    if (!found || !soft_register(call->store, found->pdata[0], false, err))
+        return false;
+    report_env(call, found->pdata[0], "Registered");
+    for (guint i = 1; i < found->len; i++) {
+        const Env *other = found->pdata[i];
+        const char *path = json_text(json_get(other->meta, "customize"), "full_path");
+        g_autofree char *quoted = shell_quote(path);
+        json_push_text(json_list_in(call->result, "others"), path);
+        say(call, "Version %s is there too; to register it, add --full_path=%s", env_version(other),
+            quoted);
+    }
+    return true;
+}
+
+bool cmd_install(Invocation *call, GError **err)
+{
+    g_autoptr(Entry) package = store_find_in(call->store, "package", call->operands->pdata[0], err);
+    g_autoptr(Resolver) resolver =
+        resolver_new(call->store, (ResolverOptions){.consent = json_yes(call->options, "trust")});
+    g_autoptr(Resolver) rehearsal =
+        resolver_new(call->store, (ResolverOptions){json_yes(call->options, "trust"), true});
+    g_autoptr(cJSON) settings = cJSON_CreateObject();
+
+    for (const char *const *key = WORDS("env", "deps"); package && *key; key++) {
+        if (json_get(call->options, *key) &&
+            !settings_add(settings, *key, json_get(call->options, *key), err))
+            return false;
+    }
+    if (!package)
+        return false;
+    /* A misspelt --deps.NAME shows only once the whole tree is known, and must not install
+     * anything. */
+    if (json_get(call->options, "deps")) {
+        g_autoptr(Env) promised = resolve_and_install(rehearsal, package, settings, err);
+        if (!promised || !resolver_check_names(rehearsal, settings, err))
+            return false;
+    }
+
+    g_autoptr(Env) env = resolve_and_install(resolver, package, settings, err);
+    if (!env)
+        return false;
+    report_env(call, env, "Installed");
+    json_set_copy(call->result, "install_location", json_get(env->meta, "install_location"));
+    say(call, "  %s", json_text(env->meta, "install_location"));
+    return true;
+}
+
+static GPtrArray *matching_envs(const Invocation *call, const Cid *cid)
+{
+    g_auto(GStrv) tags = json_words(json_get(call->options, "tags"));
+    GPtrArray *envs = env_search(call->store, AS_WORDS(tags));
+
+    for (guint i = envs->len; i-- > 0;) {
+        const Env *env = envs->pdata[i];
+        if (!cid_part_matches(cid->entry, env->uid, env->uid))
+            g_ptr_array_remove_index(envs, i);
+    }
+    return envs;
+}
+
+static void list_env(cJSON *list, Grid *grid, const Env *env)
+{
+    const cJSON *setup = json_get(env->meta, "setup");
+    g_auto(GStrv) tags = json_words(json_get(env->meta, "tags"));
+    cJSON *item = json_push_object(list);
+
+    qsort(tags, g_strv_length(tags), sizeof *tags, text_pointer_compare);
+    grid_row(grid);
+    grid_left(grid, env->uid);
+    grid_right(grid, json_text(setup, "target_os_uoa"));
+    grid_right(grid, json_text(setup, "target_os_bits"));
+    grid_left(grid, env_name(env));
+    grid_left(grid, env_version(env));
+    grid_take_left(grid, g_strjoinv(",", tags));
+    json_set_text(item, "data_uid", env->uid);
+    json_set_text(item, "data_uoa", env->uid);
+    json_set_text(item, "data_name", env_name(env));
+    json_set_text(item, "version", env_version(env));
+    json_set(item, "tags", json_from_words(AS_WORDS(tags)));
+    json_set_copy(item, "meta", env->meta);
+}
+
+bool show_envs(Invocation *call, const Cid *cid, G_GNUC_UNUSED GError **err)
+{
+    g_autoptr(GPtrArray) envs = matching_envs(call, cid);
+    g_autoptr(Grid) grid = grid_new();
+    cJSON *list = json_list_in(call->result, "lst");
+
+    for (const char *const *heading =
+             WORDS("Env UID:", "Target OS:", "Bits:", "Name:", "Version:", "Tags:");
+         *heading; heading++)
+        grid_left(grid, *heading);
+    grid_row(grid);
+    grid_left(grid, "");
+    for (guint i = 0; i < envs->len; i++)
+        list_env(list, grid, envs->pdata[i]);
+    grid_print(grid, call->text, 0, 1);
+    return true;
+}
+
+bool cmd_clean(Invocation *call, GError **err)
+{
+    g_autoptr(Cid) cid = operand_cid(call, 0, err);
+
+    if (!cid)
+        return false;
+    if (!text_equal(cid->module, "env"))
+        return fail_usage(err, "clean works on envs: ckx clean env [--tags=...]");
+
+    g_autoptr(GPtrArray) envs = matching_envs(call, cid),
+                         names = g_ptr_array_new_with_free_func(g_free);
+    cJSON *removed = json_list_in(call->result, "removed");
+    if (!envs->len && !cid_part_is_pattern(cid->entry)) {
+        error_set(err, CKX_NOT_FOUND, "env:%s not found", cid->entry);
+        return false;
+    }
+    for (guint i = 0; i < envs->len; i++)
+        g_ptr_array_add(names, env_label(envs->pdata[i]));
+    /* An env can be made again, so a script need not insist; a person is still asked. */
+    if (can_ask() && !confirm_removal(call, names, err))
+        return false;
+    for (guint i = 0; i < envs->len; i++) {
+        if (!env_remove(call->store, envs->pdata[i], err))
+            return false;
+        json_push_text(removed, ((Env *)envs->pdata[i])->uid);
+        say(call, "Removed %s", (char *)names->pdata[i]);
+    }
+    return true;
+}

@@ -1,0 +1,159 @@
+/* show, compare and export. */
+#include <string.h>
+
+#include "analysis/analysis.h"
+#include "base/text.h"
+#include "cli/command.h"
+#include "record/experiment.h"
+#include "report/export.h"
+#include "report/grid.h"
+#include "report/terminal.h"
+
+bool present_findings(Invocation *call, cJSON *findings, bool failed_runs_count, GError **err)
+{
+    g_autofree char *problem = NULL;
+    CkxCode code = analysis_status(findings, failed_runs_count, &problem);
+
+    if (!call->json)
+        print_findings(call->text, findings,
+                       (TerminalOptions){output_width(), json_yes(call->options, "all")});
+    take_result(call, findings);
+    if (code != CKX_OK)
+        error_set(err, code, "%s", problem);
+    return code == CKX_OK;
+}
+
+static bool add_matches(const Invocation *call, const char *operand, GPtrArray *entries,
+                        GError **err)
+{
+    g_autofree char *text =
+        strchr(operand, ':') ? g_strdup(operand) : g_strconcat("experiment:", operand, NULL);
+    g_autoptr(Cid) cid = cid_parse(text, err);
+
+    if (!cid)
+        return false;
+    if (!cid_part_is_pattern(cid->entry) || !text_equal(cid->module, "experiment")) {
+        Entry *entry = store_find_in(call->store, "experiment", text, err);
+        if (entry)
+            g_ptr_array_add(entries, entry);
+        return entry != NULL;
+    }
+
+    g_auto(GStrv) tags = json_words(json_get(call->options, "tags"));
+    g_autoptr(GPtrArray) found = store_search(call->store, cid, AS_WORDS(tags), err);
+    guint before = entries->len;
+    for (guint i = 0; found && i < found->len; i++) {
+        if (experiment_has_results(found->pdata[i]))
+            g_ptr_array_add(entries, g_steal_pointer(&found->pdata[i]));
+    }
+    if (found && entries->len == before)
+        error_set(err, CKX_NOT_FOUND, "no experiment with results matches %s", text);
+    return entries->len > before;
+}
+
+/* Entries go by their names, by whole CIDs where names clash, and by number where those do. */
+static GStrv label_entries(const GPtrArray *entries)
+{
+    for (int detail = 0;; detail++) {
+        g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+        g_auto(GStrv) labels = g_new0(char *, entries->len + 1);
+        for (guint i = 0; i < entries->len; i++) {
+            const Entry *entry = entries->pdata[i];
+            labels[i] = detail == 0   ? g_strdup(entry->name)
+                        : detail == 1 ? entry_cid(entry)
+                                      : g_strdup_printf("%s #%u", entry->name, i + 1);
+            g_hash_table_add(seen, labels[i]);
+        }
+        if (g_hash_table_size(seen) == entries->len)
+            return g_steal_pointer(&labels);
+    }
+}
+
+static Table *read_operands(const Invocation *call, GError **err)
+{
+    g_autoptr(GPtrArray) entries = g_ptr_array_new_with_free_func((GDestroyNotify)entry_free);
+    g_autoptr(GPtrArray) tables = g_ptr_array_new_with_free_func((GDestroyNotify)table_free);
+
+    for (guint i = 0; i < call->operands->len; i++) {
+        if (!add_matches(call, call->operands->pdata[i], entries, err))
+            return NULL;
+    }
+    for (guint i = 0; i < entries->len; i++) {
+        Table *table =
+            experiment_read(entries->pdata[i], json_text(call->options, "recording"), err);
+        if (!table)
+            return NULL;
+        g_ptr_array_add(tables, table);
+    }
+
+    g_auto(GStrv) labels = label_entries(entries);
+    return tables->len == 1 ? g_ptr_array_steal_index(tables, 0)
+                            : table_combine(tables, AS_WORDS(labels));
+}
+
+static cJSON *analyse_operands(const Invocation *call, GError **err)
+{
+    g_autoptr(Table) table = read_operands(call, err);
+    g_autoptr(Question) question = table ? question_new(table, call->options, err) : NULL;
+
+    if (!question ||
+        (json_get(call->options, "metric") && !question_check_metrics(question, table, err)))
+        return NULL;
+    return analyse(table, question);
+}
+
+/* Looking at a record succeeds whatever it says, unless a gate is asked for now. */
+static bool present_stored(Invocation *call, cJSON *findings, GError **err)
+{
+    bool gated = json_get(call->options, "gate");
+    return present_findings(call, findings, false, gated ? err : NULL) || !gated;
+}
+
+bool cmd_show(Invocation *call, GError **err)
+{
+    g_autoptr(Cid) cid = operand_cid(call, 0, err);
+
+    if (cid && text_equal(cid->module, "env"))
+        return show_envs(call, cid, err);
+
+    cJSON *findings = cid ? analyse_operands(call, err) : NULL;
+    return findings && present_stored(call, findings, err);
+}
+
+bool cmd_compare(Invocation *call, GError **err)
+{
+    g_autoptr(cJSON) findings = analyse_operands(call, err);
+
+    if (!findings)
+        return false;
+    if (!json_first(json_get(findings, "comparisons"))) {
+        g_autofree char *missing = json_join(json_get(findings, "missing"), "; ");
+        return *missing
+                   ? fail(err,
+                          "nothing to compare: no two variants differ in just that factor (%s)",
+                          missing)
+                   : fail(err,
+                          "nothing to compare: there is one variant; name a second experiment");
+    }
+    return present_stored(call, g_steal_pointer(&findings), err);
+}
+
+bool cmd_export(Invocation *call, GError **err)
+{
+    g_autoptr(Table) table = read_operands(call, err);
+    ExportOptions options = {.format = call->json ? EXPORT_JSON
+                                       : text_equal(json_text(call->options, "format"), "tsv")
+                                           ? EXPORT_TSV
+                                           : EXPORT_CSV,
+                             .warmups = json_yes(call->options, "warmups"),
+                             .series = json_yes(call->options, "series")};
+
+    if (!table)
+        return false;
+    /* There may be millions of rows, so they are never held as one document. */
+    fputs(call->json ? "{\n  \"return\": 0,\n  \"rows\": " : "", stdout);
+    export_rows(stdout, table, options);
+    fputs(call->json ? "\n}\n" : "", stdout);
+    call->printed = true;
+    return true;
+}

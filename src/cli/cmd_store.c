@@ -1,0 +1,246 @@
+/* add, load, update, ls, find, search, cp, mv, rm and list_points. */
+#include <string.h>
+
+#include "base/hash.h"
+#include "base/notice.h"
+#include "base/text.h"
+#include "build/scaffold.h"
+#include "cli/command.h"
+#include "record/experiment.h"
+#include "store/edit.h"
+
+static Entry *operand_entry(const Invocation *call, GError **err)
+{
+    g_autoptr(Cid) cid = operand_cid(call, 0, err);
+    return cid ? store_find(call->store, cid, err) : NULL;
+}
+
+static bool report_entry(Invocation *call, Entry *taken, const char *verb)
+{
+    g_autoptr(Entry) entry = taken;
+
+    if (!entry)
+        return false;
+
+    g_autofree char *cid = entry_cid(entry);
+    entry_identify(entry, call->result);
+    say(call, "%s %s", verb, cid);
+    say(call, "  %s", entry->path);
+    return true;
+}
+
+static bool add_repo(Invocation *call, const Cid *cid, GError **err)
+{
+    const Repo *repo =
+        store_add_repo(call->store, cid->entry, json_text(call->options, "path"), err);
+
+    if (!repo || (json_yes(call->options, "trust") && !repo_trust(repo, err)))
+        return false;
+    return report_entry(call, store_find(call->store, cid, err), "Added");
+}
+
+bool cmd_add(Invocation *call, GError **err)
+{
+    g_autoptr(Cid) cid = operand_cid(call, 0, err);
+
+    if (!cid)
+        return false;
+
+    bool is_program = text_equal(cid->module, "program");
+    if ((json_get(call->options, "path") && !text_equal(cid->module, "repo")) ||
+        (json_get(call->options, "source") && !is_program))
+        return fail_usage(err, "--path goes with repo:NAME, and --source with program:NAME");
+    if (text_equal(cid->module, "repo"))
+        return add_repo(call, cid, err);
+
+    g_auto(GStrv) sources = json_words(json_get(call->options, "source")),
+                  tags = json_words(json_get(call->options, "tags"));
+    g_autoptr(cJSON) meta = cJSON_CreateObject();
+    g_autoptr(Draft) draft = draft_new(call->store, cid, err);
+    bool scaffold = is_program && (*sources || !json_get(call->options, "dict"));
+    if (!draft ||
+        (scaffold && !scaffold_program(call->store, AS_WORDS(sources), draft->dir, meta, err)))
+        return false;
+    json_merge(meta, json_get(call->options, "dict"));
+    meta_add_tags(meta, AS_WORDS(tags));
+    if (!report_entry(call, draft_publish(draft, meta, NULL, err), "Added"))
+        return false;
+    if (scaffold)
+        say(call, "Its sources and .cm/meta.json are there to edit. Next: ckx benchmark program:%s",
+            json_text(call->result, "data_uoa"));
+    return true;
+}
+
+bool cmd_load(Invocation *call, GError **err)
+{
+    g_autoptr(Entry) entry = operand_entry(call, err);
+
+    if (!entry || !entry_meta(entry, err))
+        return false;
+    entry_identify(entry, call->result);
+    json_set_text(call->result, "repo_alias", entry->repo->name);
+    json_set_text(call->result, "module_alias", entry->module);
+    json_set_text(call->result, "data_alias", is_uid(entry->name) ? "" : entry->name);
+    json_set_copy(call->result, "dict", entry->meta);
+    json_set(call->result, "desc", entry_read_extra(entry, "desc.json"));
+
+    const cJSON *info = json_set(call->result, "info", entry_read_extra(entry, "info.json"));
+    json_set_text(call->result, "data_name", json_text_or(info, "data_name", entry->name));
+    json_print_to(call->text, entry->meta, JSON_INDENT);
+    g_string_append_c(call->text, '\n');
+    return true;
+}
+
+bool cmd_update(Invocation *call, GError **err)
+{
+    g_autoptr(Entry) entry = operand_entry(call, err);
+    g_auto(GStrv) tags = json_words(json_get(call->options, "tags"));
+    const cJSON *changes = json_get(call->options, "dict");
+
+    if (!entry)
+        return false;
+    if (!changes && !*tags)
+        return fail_usage(err, "nothing to change: give @FILE.json, --dict.KEY=VALUE or --tags=");
+    return (!changes || entry_update(entry, changes, json_yes(call->options, "substitute"), err)) &&
+           entry_add_tags(entry, AS_WORDS(tags), err) &&
+           report_entry(call, g_steal_pointer(&entry), "Updated");
+}
+
+static GPtrArray *operand_entries(const Invocation *call, guint index, GError **err)
+{
+    g_autoptr(Cid) cid = operand_cid(call, index, err);
+    g_auto(GStrv) tags = json_words(json_get(call->options, "tags"));
+    return cid ? store_search(call->store, cid, *tags ? AS_WORDS(tags) : NULL, err) : NULL;
+}
+
+static bool list_entries(Invocation *call, bool whole_cids, GError **err)
+{
+    g_autoptr(GPtrArray) entries = operand_entries(call, 0, err);
+    cJSON *list = entries ? json_list_in(call->result, "lst") : NULL;
+
+    for (guint i = 0; entries && i < entries->len; i++) {
+        Entry *entry = entries->pdata[i];
+        g_autofree char *cid = entry_cid(entry);
+        if (call->json)
+            entry_identify(entry, json_push_object(list));
+        else
+            say(call, "%s", whole_cids ? cid : entry->name);
+    }
+    return entries != NULL;
+}
+
+bool cmd_ls(Invocation *call, GError **err)
+{
+    return list_entries(call, json_yes(call->options, "all"), err);
+}
+
+bool cmd_search(Invocation *call, GError **err)
+{
+    return list_entries(call, true, err);
+}
+
+bool cmd_find(Invocation *call, GError **err)
+{
+    g_autoptr(Entry) entry = operand_entry(call, err);
+
+    if (entry) {
+        entry_identify(entry, call->result);
+        say(call, "%s", entry->path);
+    }
+    return entry != NULL;
+}
+
+static bool transfer(Invocation *call, Entry *(*how)(Entry *, const Cid *, GError **),
+                     const char *verb, GError **err)
+{
+    g_autoptr(Entry) entry = operand_entry(call, err);
+    g_autoptr(Cid) to = entry ? operand_cid(call, 1, err) : NULL;
+
+    if (to && !strchr(call->operands->pdata[1], ':'))
+        to->entry = g_steal_pointer(&to->module); /* a bare word is the new name */
+    return to && report_entry(call, how(entry, to, err), verb);
+}
+
+bool cmd_cp(Invocation *call, GError **err)
+{
+    return transfer(call, entry_copy, "Copied to", err);
+}
+
+bool cmd_mv(Invocation *call, GError **err)
+{
+    return transfer(call, entry_move, "Moved to", err);
+}
+
+/* A pattern passes over what cannot be removed, and may match nothing; a name must be there. */
+static bool gather_doomed(const Invocation *call, guint index, GPtrArray *doomed, GError **err)
+{
+    g_autoptr(Cid) cid = operand_cid(call, index, err);
+
+    if (cid && !cid_part_is_pattern(cid->entry) && !cid_part_is_pattern(cid->module) &&
+        !json_get(call->options, "tags")) {
+        Entry *entry = store_find(call->store, cid, err);
+        if (entry)
+            g_ptr_array_add(doomed, entry);
+        return entry != NULL;
+    }
+
+    g_autoptr(GPtrArray) entries = cid ? operand_entries(call, index, err) : NULL;
+    for (guint i = 0; entries && i < entries->len; i++) {
+        const Entry *entry = entries->pdata[i];
+        bool permanent = entry->repo->built_in ||
+                         (text_equal(entry->module, "repo") && entry->repo == call->store->local);
+        if (!permanent)
+            g_ptr_array_add(doomed, g_steal_pointer(&entries->pdata[i]));
+    }
+    return entries != NULL;
+}
+
+bool cmd_rm(Invocation *call, GError **err)
+{
+    g_autoptr(GPtrArray) doomed = g_ptr_array_new_with_free_func((GDestroyNotify)entry_free);
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    cJSON *removed = json_list_in(call->result, "removed");
+
+    for (guint i = 0; i < call->operands->len; i++) {
+        if (!gather_doomed(call, i, doomed, err))
+            return false;
+    }
+    for (guint i = 0; i < doomed->len; i++) {
+        const Entry *entry = doomed->pdata[i];
+        if (!text_equal(entry->module, "repo") && !repo_ready_for_writing(entry->repo, err))
+            return false;
+        g_ptr_array_add(names, entry_cid(entry));
+    }
+    if (!confirm_removal(call, names, err))
+        return false;
+    for (guint i = 0; i < doomed->len; i++) {
+        if (!entry_remove(doomed->pdata[i], err))
+            return false;
+        json_push_text(removed, names->pdata[i]);
+        say(call, "Removed %s", (char *)names->pdata[i]);
+    }
+    if (!doomed->len)
+        notice("Nothing matches.");
+    return true;
+}
+
+bool cmd_list_points(Invocation *call, GError **err)
+{
+    g_autoptr(Entry) entry =
+        store_find_in(call->store, "experiment", call->operands->pdata[0], err);
+
+    if (!entry || !entry_meta(entry, err))
+        return false;
+
+    g_autoptr(GPtrArray) points = experiment_points(entry);
+    cJSON *list = json_list_in(call->result, "points");
+    for (guint i = 0; i < points->len; i++) {
+        json_push_text(list, points->pdata[i]);
+        say(call, "%s", (char *)points->pdata[i]);
+    }
+    json_set_number(call->result, "points_count", points->len);
+    json_list_in(call->result, "subpoints");
+    json_set_text(call->result, "path", entry->path);
+    json_set_copy(call->result, "dict", entry->meta);
+    return true;
+}

@@ -1,0 +1,107 @@
+/* One table of commands and options yields parsing, --help, the man pages and completion. */
+#pragma once
+
+#include "store/entry.h"
+
+typedef enum {
+    OPT_FLAG,
+    OPT_TEXT,
+    OPT_NUMBER,
+    OPT_LIST,  /* repeatable */
+    OPT_WORDS, /* comma-separated, and repeatable */
+    OPT_PAIRS, /* --name=KEY=VALUE, repeatable */
+    OPT_MAP,   /* --name.KEY=VALUE */
+    OPT_JSON,  /* a JSON value; handiest from @file.json */
+} OptionType;
+
+typedef struct {
+    const char *name;
+    OptionType type;
+    const char *argument; /* a|b|c lists the only values allowed */
+    const char *help;
+} Option;
+
+typedef struct {
+    const char *title;
+    const Option *options; /* ends with {0} */
+} OptionGroup;
+
+typedef struct Invocation Invocation;
+
+typedef struct {
+    const char *name, *operands, *summary;
+    const char *description, *example;
+    int fewest_operands, most_operands; /* -1: any number */
+    const char *modules;                /* whose entries to complete; NULL: all */
+    bool executes;                      /* starts other programs, and takes words after -- */
+    const OptionGroup *const *groups;   /* ends with NULL */
+    bool (*run)(Invocation *call, GError **err);
+} Command;
+
+struct Invocation {
+    const Command *command;
+    GPtrArray *operands;
+    cJSON *options; /* as in CK, the command line becomes one dictionary */
+    char *rest;     /* the words after --, quoted */
+    Store *store;
+    bool json;
+    cJSON *result; /* printed with --out=json */
+    GString *text; /* printed otherwise */
+    bool printed;  /* the command wrote its own output */
+};
+
+#define GROUPS(...) ((const OptionGroup *const[]){__VA_ARGS__, NULL})
+
+extern const Command commands[]; /* ends with {0} */
+extern const OptionGroup common_options;
+
+const Command *command_named(const char *name);
+/* The command's options and the common ones, in order. */
+GPtrArray *command_options(const Command *command);
+bool parse_arguments(Invocation *call, char **arguments, GError **err);
+
+/* "--name=ARGUMENT" */
+char *option_usage(const Option *option);
+void print_overview(GString *out);
+void print_command_help(GString *out, const Command *command);
+bool write_manual(const char *template_path, const char *dir, GError **err);
+/* What could follow these words; the last is the one being typed. */
+void print_completions(GString *out, char **words);
+
+/* For commands: */
+Cid *operand_cid(const Invocation *call, guint index, GError **err);
+void say(Invocation *call, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Moves the members of `found` into the result, and frees it. */
+void take_result(Invocation *call, cJSON *found);
+/* Lists what is about to go, and asks unless --force was given. */
+bool confirm_removal(const Invocation *call, const GPtrArray *names, GError **err);
+
+bool cmd_add(Invocation *call, GError **err);
+bool cmd_load(Invocation *call, GError **err);
+bool cmd_update(Invocation *call, GError **err);
+bool cmd_ls(Invocation *call, GError **err);
+bool cmd_find(Invocation *call, GError **err);
+bool cmd_search(Invocation *call, GError **err);
+bool cmd_cp(Invocation *call, GError **err);
+bool cmd_mv(Invocation *call, GError **err);
+bool cmd_rm(Invocation *call, GError **err);
+bool cmd_list_points(Invocation *call, GError **err);
+
+bool cmd_detect(Invocation *call, GError **err);
+bool cmd_install(Invocation *call, GError **err);
+bool cmd_clean(Invocation *call, GError **err);
+bool show_envs(Invocation *call, const Cid *cid, GError **err);
+
+bool cmd_compile(Invocation *call, GError **err);
+bool cmd_run(Invocation *call, GError **err);
+bool cmd_benchmark(Invocation *call, GError **err);
+bool cmd_resume(Invocation *call, GError **err);
+
+bool cmd_show(Invocation *call, GError **err);
+bool cmd_compare(Invocation *call, GError **err);
+bool cmd_export(Invocation *call, GError **err);
+bool cmd_help(Invocation *call, GError **err);
+bool cmd_version(Invocation *call, GError **err);
+
+/* Takes the findings, renders them, and fails if they call for a non-zero exit status. */
+bool present_findings(Invocation *call, cJSON *findings, bool failed_runs_count, GError **err);

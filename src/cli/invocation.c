@@ -1,0 +1,47 @@
+/* What commands share. */
+#include "base/notice.h"
+#include "base/text.h"
+#include "cli/command.h"
+
+#define NAMES_LISTED 20
+
+Cid *operand_cid(const Invocation *call, guint index, GError **err)
+{
+    return cid_parse(call->operands->pdata[index], err);
+}
+
+void say(Invocation *call, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    g_autofree char *line = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+
+    g_autofree char *safe = text_printable(line, false);
+    g_string_append_c(g_string_append(call->text, safe), '\n');
+}
+
+void take_result(Invocation *call, cJSON *found)
+{
+    for (cJSON *member; (member = json_first(found));) {
+        g_autofree char *key = g_strdup(member->string);
+        json_set(call->result, key, cJSON_DetachItemViaPointer(found, member));
+    }
+    cJSON_Delete(found);
+}
+
+bool confirm_removal(const Invocation *call, const GPtrArray *names, GError **err)
+{
+    g_autoptr(GString) list = g_string_new("This would remove:");
+
+    if (!names->len || json_yes(call->options, "force"))
+        return true;
+    for (guint i = 0; i < MIN(names->len, NAMES_LISTED); i++)
+        g_string_append_printf(list, "\n  %s", (char *)names->pdata[i]);
+    if (names->len > NAMES_LISTED)
+        g_string_append_printf(list, "\n  and %u more", names->len - NAMES_LISTED);
+    if (!can_ask())
+        return fail(err, "nothing was removed; add --force to go ahead. %s", list->str);
+    return ask_yes(g_string_append(list, "\nRemove?")->str) || fail(err, "nothing was removed");
+}

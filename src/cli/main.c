@@ -1,0 +1,112 @@
+/* Picks the command, and turns how it went into output and an exit status. */
+#include <errno.h>
+#include <stdio.h>
+
+#include "base/interrupt.h"
+#include "base/notice.h"
+#include "base/text.h"
+#include "cli/command.h"
+
+static bool choose_command(Invocation *call, const char *name, GError **err)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+
+    name = text_equal(name, "--version")                                   ? "version"
+           : !name || text_equal(name, "--help") || text_equal(name, "-h") ? "help"
+                                                                           : name;
+    call->command = command_named(name);
+    if (call->command)
+        return true;
+    for (const Command *command = commands; command->name; command++)
+        g_strv_builder_add(builder, command->name);
+
+    g_auto(GStrv) names = g_strv_builder_end(builder);
+    g_autofree char *suggestion = text_suggestion(name, "", AS_WORDS(names));
+    return fail_usage(err, "there is no command \"%s\"%s; `ckx help` lists them", name, suggestion);
+}
+
+static bool dispatch(Invocation *call, char **arguments, GError **err)
+{
+    /* These two serve the build and the shell, and are not in the table. */
+    if (text_equal(arguments[0], "__complete")) {
+        call->json = false;
+        print_completions(call->text, arguments + 1);
+        return true;
+    }
+    if (text_equal(arguments[0], "__manual") && g_strv_length(arguments) == 3)
+        return write_manual(arguments[1], arguments[2], err);
+    if (!choose_command(call, arguments[0], err) ||
+        !parse_arguments(call, arguments + (*arguments != NULL), err))
+        return false;
+    call->json = text_equal(json_text(call->options, "out"), "json");
+    if (json_yes(call->options, "help")) {
+        g_ptr_array_set_size(call->operands, 0);
+        g_ptr_array_add(call->operands, (void *)call->command->name);
+        return cmd_help(call, err);
+    }
+    notice_set_quiet(json_yes(call->options, "quiet"));
+    if (call->json)
+        notice_forbid_questions();
+    if (call->command->executes)
+        interrupt_catch();
+    call->store = store_open();
+    return call->command->run(call, err);
+}
+
+/* Even a command line that cannot be parsed must be answered in the form that it asks for. */
+static bool asks_for_json(char **arguments)
+{
+    for (; *arguments && !text_equal(*arguments, "--"); arguments++) {
+        if (g_strv_contains(WORDS("--out=json", "-out=json", "out=json"), *arguments))
+            return true;
+    }
+    return false;
+}
+
+static void print_outcome(Invocation *call, const GError *error, int status)
+{
+    if (call->json && !call->printed) {
+        json_set_number(call->result, "return", status);
+        json_set_text(call->result, "error", error ? error->message : NULL);
+        json_print_to(g_string_truncate(call->text, 0), call->result, JSON_INDENT);
+        g_string_append_c(call->text, '\n');
+    }
+    fwrite(call->text->str, 1, call->text->len, stdout);
+    fflush(stdout);
+    if (error && !call->json) {
+        g_autofree char *safe = text_printable(error->message, true);
+        fprintf(stderr, "ckx: %s\n", safe);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    g_autoptr(GPtrArray) operands = g_ptr_array_new();
+    g_autoptr(cJSON) options = cJSON_CreateObject(), result = cJSON_CreateObject();
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(GError) error = NULL;
+    char **arguments = argv + (argc > 0);
+    Invocation call = {.operands = operands,
+                       .options = options,
+                       .result = result,
+                       .text = text,
+                       .json = asks_for_json(arguments)};
+
+    json_set_number(result, "return", 0);
+
+    int status = dispatch(&call, arguments, &error) ? CKX_OK
+                 : error                            ? (int)error_code(error)
+                                                    : CKX_FAILED;
+    if (interrupt_signal())
+        status = 128 + interrupt_signal();
+    notice_end_progress();
+    print_outcome(&call, error, status);
+    if (ferror(stdout)) {
+        fprintf(stderr, "ckx: cannot write the output: %s\n", g_strerror(errno));
+        status = CKX_FAILED;
+    }
+    g_clear_pointer(&call.store, store_free);
+    g_free(call.rest);
+    interrupt_finish();
+    return status;
+}

@@ -1,0 +1,232 @@
+/* From the command line to one checked dictionary, in CK's syntax. */
+#include <string.h>
+
+#include "base/schema.h"
+#include "base/shell.h"
+#include "base/text.h"
+#include "cli/command.h"
+#include "plan/plan.h"
+
+static const Option *find_option(const Command *command, const char *name)
+{
+    g_autoptr(GPtrArray) options = command_options(command);
+
+    for (guint i = 0; i < options->len; i++) {
+        if (text_equal(((Option *)options->pdata[i])->name, name))
+            return options->pdata[i];
+    }
+    return NULL;
+}
+
+static bool fail_unknown(const Command *command, const char *name, GError **err)
+{
+    g_autoptr(GPtrArray) options = command_options(command);
+    g_autofree const char **names = g_new0(const char *, options->len + 1);
+
+    for (guint i = 0; i < options->len; i++)
+        names[i] = ((Option *)options->pdata[i])->name;
+
+    g_autofree char *suggestion = text_suggestion(name, "--", names);
+    return fail_usage(err, "%s has no option --%s%s; see `ckx help %s`", command->name, name,
+                      suggestion, command->name);
+}
+
+static bool set_flag(cJSON *options, const Option *option, const char *value, GError **err)
+{
+    g_autofree char *lower = g_ascii_strdown(value ? value : "yes", -1);
+    bool on = g_strv_contains(WORDS("yes", "true", "on", "1"), lower);
+
+    if (!on && !g_strv_contains(WORDS("no", "false", "off", "0"), lower))
+        return fail_usage(err, "--%s takes yes or no, not \"%s\"", option->name, value);
+    json_set_bool(options, option->name, on);
+    return true;
+}
+
+static bool set_number(cJSON *options, const Option *option, const char *value, GError **err)
+{
+    g_autofree char *digits = g_strdup(value);
+    double number;
+
+    if (text_equal(option->argument, "PERCENT") && g_str_has_suffix(digits, "%"))
+        digits[strlen(digits) - 1] = '\0';
+    if (!text_to_number(digits, &number) || number < 0)
+        return fail_usage(err, "--%s needs a number, zero or more, not \"%s\"", option->name,
+                          value);
+    json_set_number(options, option->name, number);
+    return true;
+}
+
+static bool set_text(cJSON *options, const Option *option, const char *value, GError **err)
+{
+    g_auto(GStrv) allowed = g_strsplit(option->argument, "|", -1);
+    g_autofree char *lower = g_ascii_strdown(value, -1);
+
+    if (allowed[1] && !g_strv_contains(AS_WORDS(allowed), lower))
+        return fail_usage(err, "--%s must be one of %s, not \"%s\"", option->name, option->argument,
+                          value);
+    json_set_text(options, option->name, allowed[1] ? lower : value);
+    return true;
+}
+
+static bool set_pair(cJSON *options, const Option *option, const char *value, GError **err)
+{
+    g_auto(GStrv) pair = g_strsplit(value, "=", 2);
+
+    if (!pair[0] || !*pair[0] || !pair[1])
+        return fail_usage(err, "write --%s=%s, not --%s=%s", option->name, option->argument,
+                          option->name, value);
+    if (json_at(options, option->name, pair[0], NULL))
+        return fail_usage(err, "--%s=%s is given twice", option->name, pair[0]);
+    json_set_text(json_object_in(options, option->name), pair[0], pair[1]);
+    return true;
+}
+
+/* As in CK, --dict.a.b=x means {"a": {"b": "x"}}. */
+static void set_in_map(cJSON *map, const char *key, const char *value, bool nested)
+{
+    g_auto(GStrv) path = g_strsplit(key, ".", nested ? JSON_MAX_DEPTH / 2 : 1);
+    char **step = path;
+
+    for (; step[1]; step++)
+        map = json_object_in(map, *step);
+    json_set_text(map, *step, value);
+}
+
+static bool set_option(cJSON *options, const Option *option, const char *key, const char *value,
+                       GError **err)
+{
+    g_autofree char *usage = option_usage(option);
+
+    if (option->type == OPT_FLAG && !key)
+        return set_flag(options, option, value, err);
+    if (!value || (option->type == OPT_MAP ? text_is_empty(key) : key != NULL))
+        return fail_usage(err, "write %s, in one word", usage);
+
+    g_auto(GStrv) words = text_split(value, ",");
+    cJSON *parsed;
+    switch (option->type) {
+    case OPT_NUMBER:
+        return set_number(options, option, value, err);
+    case OPT_PAIRS:
+        return set_pair(options, option, value, err);
+    case OPT_LIST:
+        json_push_text(json_list_in(options, option->name), value);
+        return true;
+    case OPT_WORDS:
+        for (char **word = words; *word; word++)
+            json_push_unique(json_list_in(options, option->name), *word);
+        return true;
+    case OPT_MAP:
+        set_in_map(json_object_in(options, option->name), key, value,
+                   text_equal(option->name, "dict"));
+        return true;
+    case OPT_JSON:
+        parsed = json_parse(value, strlen(value), usage, err);
+        return parsed && json_set(options, option->name, parsed);
+    default:
+        return set_text(options, option, value, err);
+    }
+}
+
+/* Before a flag's first dot, - and _ are the same. */
+static char *option_name(const char *flag)
+{
+    return g_strdelimit(g_strndup(flag, strcspn(flag, ".=")), "-", '_');
+}
+
+static bool take_flag(Invocation *call, cJSON *options, const char *flag, GError **err)
+{
+    g_auto(GStrv) halves = g_strsplit(flag, "=", 2);
+    g_autofree char *name = option_name(flag);
+    const char *dot = halves[0] ? strchr(halves[0], '.') : NULL;
+    const Option *option = find_option(call->command, text_equal(name, "h")   ? "help"
+                                                      : text_equal(name, "f") ? "force"
+                                                                              : name);
+
+    return option ? set_option(options, option, dot ? dot + 1 : NULL, halves[1], err)
+                  : fail_unknown(call->command, name, err);
+}
+
+static bool take_member(Invocation *call, cJSON *options, const cJSON *member, GError **err)
+{
+    static const Shape shapes[] = {
+        [OPT_LIST] = IS_LIST,   [OPT_WORDS] = IS_WORDS,           [OPT_PAIRS] = IS_OBJECT,
+        [OPT_MAP] = IS_OBJECT,  [OPT_JSON] = IS_LIST | IS_OBJECT, [OPT_FLAG] = IS_SCALAR,
+        [OPT_TEXT] = IS_SCALAR, [OPT_NUMBER] = IS_SCALAR};
+    g_autofree char *text = json_scalar_text(member), *name = option_name(member->string);
+    const Option *option = find_option(call->command, name);
+
+    /* A plan file may be given whole. */
+    if (!option && find_option(call->command, "vary") && plan_has_key(name))
+        return json_set(options, name, json_copy(member));
+    if (text) {
+        g_autofree char *flag = g_strconcat(member->string, "=", text, NULL);
+        return take_flag(call, options, flag, err);
+    }
+    if (!option)
+        return fail_unknown(call->command, name, err);
+    return shape_check(member, shapes[option->type], member->string, err) &&
+           json_set(options, name, json_copy(member));
+}
+
+static bool take_file(Invocation *call, const char *argument, GError **err)
+{
+    const char *inline_text = text_after(argument, "@@@"),
+               *origin = inline_text ? "@@@" : argument + 1;
+    g_autoptr(cJSON) given = inline_text ? json_parse(inline_text, strlen(inline_text), origin, err)
+                                         : json_read_file(origin, err);
+    g_autoptr(cJSON) options = cJSON_CreateObject();
+
+    if (!given || !shape_check(given, IS_OBJECT, origin, err))
+        return false;
+    /* CK wants a description wrapped in "dict"; a bare one can mean nothing else. */
+    if (find_option(call->command, "dict") && !json_get(given, "dict")) {
+        json_set(options, "dict", g_steal_pointer(&given));
+    } else {
+        JSON_EACH (member, given) {
+            if (!take_member(call, options, member, err))
+                return fail_in(err, "%s: ", origin);
+        }
+    }
+    json_merge(call->options, options);
+    return true;
+}
+
+static bool take_argument(Invocation *call, const char *argument, GError **err)
+{
+    g_autofree char *name = option_name(argument);
+
+    if (argument[0] == '@')
+        return take_file(call, argument, err);
+    if (argument[0] == '-')
+        return take_flag(call, call->options, argument + 1 + (argument[1] == '-'), err);
+    if (strchr(argument, '=') && find_option(call->command, name))
+        return take_flag(call, call->options, argument, err);
+    g_ptr_array_add(call->operands, (void *)argument);
+    return true;
+}
+
+bool parse_arguments(Invocation *call, char **arguments, GError **err)
+{
+    const Command *command = call->command;
+
+    for (; *arguments && !text_equal(*arguments, "--"); arguments++) {
+        if (!take_argument(call, *arguments, err))
+            return false;
+    }
+    if (*arguments && arguments[1] && !find_option(command, "cmd"))
+        return fail_usage(err, "%s takes nothing after --", command->name);
+    if (*arguments && arguments[1])
+        call->rest = shell_join(AS_WORDS(arguments + 1));
+
+    int count = (int)call->operands->len;
+    if (json_yes(call->options, "help") ||
+        (count >= command->fewest_operands &&
+         (count <= command->most_operands || command->most_operands < 0)))
+        return true;
+    return fail_usage(err, "usage: ckx %s %s [--option=value ...]%s", command->name,
+                      command->operands,
+                      find_option(command, "cmd") && count > 1
+                          ? "\nGive each command to measure as --cmd='COMMAND'."
+                          : "");
+}

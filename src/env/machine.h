@@ -1,0 +1,30 @@
+/* Describing the machine, for the record. Linux only. */
+#pragma once
+
+#include "base/json.h"
+
+/* CK's `platform` object (cpu, os), with the host name, memory and an `id` that stands for it all.
+ */
+cJSON *machine_describe(void);
+/* The one-minute load average, or NaN. */
+double machine_load(void);
+/* The variables of this environment that are known to change performance. */
+cJSON *machine_performance_variables(GStrv environment);
+
+/* Clock speed and temperature, where the machine offers them. */
+typedef struct Sensors Sensors;
+Sensors *sensors_open(void);
+void sensors_free(Sensors *sensors);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sensors, sensors_free)
+/* Adds cpu_frequency (Hz, the fastest CPU) and temperature (degrees Celsius, the hottest zone). */
+void sensors_read(const Sensors *sensors, cJSON *metrics);
+
+/* A path under /sys, or under $CKX_SYSFS, which tests point at a mock. */
+char *sysfs_path(const char *relative);
+/* The existing paths that match a pattern under that root. */
+GStrv sysfs_glob(const char *pattern);
+
+/* The CPU time that the whole machine has spent working since it started, or NaN. */
+double machine_busy_seconds(void);
+/* Whether this process may run on all of these CPUs, given as a bit each. */
+bool machine_allows_cpus(const guint8 *cpus, int count, GError **err);

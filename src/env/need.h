@@ -1,0 +1,23 @@
+/* One dependency as an entry states it and the user narrows it: tags and a range of versions. */
+#pragma once
+
+#include "env/env.h"
+
+typedef struct {
+    const char *name, *owner;
+    const cJSON *rules, *settings;
+    GStrv base_tags; /* the entry's own */
+    GStrv tags;      /* with the selector's */
+    char *source;    /* if the selector names a soft or package entry */
+    char *summary;
+} Need;
+
+/* The selector is more tags, or soft:NAME or package:NAME, or NULL. */
+Need *need_new(const cJSON *rules, const cJSON *settings, const char *selector, const char *owner,
+               GError **err);
+void need_free(Need *need);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Need, need_free)
+
+bool need_accepts_env(const Need *need, const Env *env);
+/* Whether this soft or package entry could yield an env that fits. */
+bool need_accepts_provider(const Need *need, Entry *provider);

@@ -1,0 +1,299 @@
+/*
+ * Starts, limits and times each run. It is a separate, tiny process because a child's peak memory
+ * starts at its parent's, and because it can still end a run after ckx itself has been killed.
+ * Linux only.
+ */
+#include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "launch/counters.h"
+
+typedef struct {
+    LaunchRequest request;
+    const char *program, *dir, *out, *err;
+    char **arguments, **variables;
+} Job;
+
+static int channel, null_input, own_input, own_output, own_errors;
+static volatile sig_atomic_t running, timed_out, stopping;
+static sigset_t handled, inherited_mask;
+
+static void on_signal(int number)
+{
+    if (number == SIGALRM)
+        timed_out = 1;
+    else
+        stopping = 1;
+    if (running)
+        kill(running, SIGKILL);
+    else if (stopping)
+        _exit(0);
+}
+
+static int64_t now_ns(void)
+{
+    struct timespec time;
+
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
+}
+
+static int64_t microseconds(struct timeval time)
+{
+    return (int64_t)time.tv_sec * 1000000 + time.tv_usec;
+}
+
+static void set_timer(int64_t nanoseconds)
+{
+    int64_t rounded_up = (nanoseconds + 999) / 1000;
+    struct itimerval timer = {.it_value = {rounded_up / 1000000, rounded_up % 1000000}};
+
+    setitimer(ITIMER_REAL, &timer, NULL);
+}
+
+static bool redirect(const char *path, int inherited, int target)
+{
+    int fd = *path ? open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666) : dup(inherited);
+    bool done = fd >= 0 && dup2(fd, target) == target;
+
+    if (fd >= 0)
+        close(fd);
+    return done;
+}
+
+/* The child inherits all this, so none of it is timed. */
+static LaunchStep prepare(const Job *job)
+{
+    if (chdir(job->dir) != 0)
+        return STEP_FOLDER;
+    if (!redirect(job->out, own_output, STDOUT_FILENO))
+        return STEP_OUTPUT;
+    if (*job->err && strcmp(job->out, job->err) == 0)
+        dup2(STDOUT_FILENO, STDERR_FILENO);
+    else if (!redirect(job->err, own_errors, STDERR_FILENO))
+        return STEP_OUTPUT;
+    dup2(job->request.interactive ? own_input : null_input, STDIN_FILENO);
+    return STEP_NONE;
+}
+
+static bool pin(const LaunchRequest *request)
+{
+    cpu_set_t cpus;
+
+    CPU_ZERO(&cpus);
+    for (int cpu = 0; cpu < LAUNCH_MAX_CPUS; cpu++) {
+        if (request->cpus[cpu / 8] & 1 << cpu % 8)
+            CPU_SET(cpu, &cpus);
+    }
+    return sched_setaffinity(0, sizeof cpus, &cpus) == 0;
+}
+
+static int exec_errno;
+
+/* Runs on the launcher's memory until the exec, as posix_spawn's child does. */
+static int become_program(void *data)
+{
+    const Job *job = data;
+
+    /* Its own group keeps Ctrl-C, and the program's own `kill 0`, from mixing the two up. */
+    if (!job->request.interactive)
+        setpgid(0, 0);
+    sigprocmask(SIG_SETMASK, &inherited_mask, NULL);
+    execve(job->program, job->arguments, job->variables);
+    exec_errno = errno;
+    _exit(127);
+}
+
+/* Kills every child of this process, which as a subreaper has adopted all orphans. */
+static int kill_children(void)
+{
+    char path[64];
+    int count = 0;
+
+    snprintf(path, sizeof path, "/proc/self/task/%d/children", (int)getpid());
+    FILE *list = fopen(path, "re");
+    for (int pid; list && fscanf(list, "%d", &pid) == 1;)
+        count += kill(pid, SIGKILL) == 0;
+    if (list)
+        fclose(list);
+    return count;
+}
+
+static void add_usage(LaunchReply *reply, const struct rusage *usage)
+{
+    reply->user_us += microseconds(usage->ru_utime);
+    reply->system_us += microseconds(usage->ru_stime);
+    if (usage->ru_maxrss > reply->peak_rss_kib)
+        reply->peak_rss_kib = usage->ru_maxrss;
+}
+
+static void end_strays(pid_t group, LaunchReply *reply)
+{
+    struct rusage usage;
+
+    for (pid_t ended; (ended = wait4(-1, NULL, WNOHANG, &usage)) >= 0;) {
+        if (ended == 0) {
+            bool group_alive = kill(-group, SIGKILL) == 0;
+            if (!kill_children() && !group_alive)
+                return; /* what is left is not ours to end */
+            if (wait4(-1, NULL, 0, &usage) < 0)
+                return;
+            reply->strays++;
+        }
+        add_usage(reply, &usage);
+    }
+}
+
+static void run(Job *job, LaunchReply *reply)
+{
+    static _Alignas(16) char stack[65536];
+    struct rusage usage;
+    siginfo_t ended;
+
+    sigprocmask(SIG_BLOCK, &handled, NULL);
+    timed_out = exec_errno = 0;
+    if (job->request.timeout_ns)
+        set_timer(job->request.timeout_ns);
+
+    int64_t start = now_ns();
+    pid_t child =
+        clone(become_program, stack + sizeof stack, CLONE_VM | CLONE_VFORK | SIGCHLD, job);
+    if (child < 0) {
+        exec_errno = errno;
+    } else {
+        running = child;
+        sigprocmask(SIG_UNBLOCK, &handled, NULL);
+        /* Not reaped yet, so that the handler can never kill a process that reused the number. */
+        while (waitid(P_PID, child, &ended, WEXITED | WNOWAIT) != 0 && errno == EINTR)
+            continue;
+        reply->wall_ns = now_ns() - start;
+        sigprocmask(SIG_BLOCK, &handled, NULL);
+        running = 0;
+        wait4(child, &reply->wait_status, 0, &usage);
+        reply->timed_out = timed_out && WIFSIGNALED(reply->wait_status);
+        add_usage(reply, &usage);
+        end_strays(child, reply);
+    }
+    if (job->request.timeout_ns)
+        set_timer(0);
+    sigprocmask(SIG_UNBLOCK, &handled, NULL);
+    if (exec_errno) {
+        reply->failed_step = STEP_EXEC;
+        reply->failed_errno = exec_errno;
+    }
+}
+
+static void serve(Job *job, LaunchReply *reply)
+{
+    cpu_set_t unpinned;
+    bool pinned = job->request.pinned && sched_getaffinity(0, sizeof unpinned, &unpinned) == 0;
+
+    for (int i = 0; i < COUNTERS; i++)
+        reply->counters[i] = -1;
+    reply->failed_step = prepare(job);
+    if (!reply->failed_step && job->request.pinned && !pin(&job->request))
+        reply->failed_step = STEP_PIN;
+    if (reply->failed_step) {
+        reply->failed_errno = errno;
+        return;
+    }
+    if (job->request.counted)
+        counters_start();
+    run(job, reply);
+    if (job->request.counted)
+        counters_read(reply->counters);
+    if (pinned)
+        sched_setaffinity(0, sizeof unpinned, &unpinned);
+}
+
+static char *take(char **strings)
+{
+    char *string = *strings;
+
+    *strings += strlen(string) + 1;
+    return string;
+}
+
+static void unpack(Job *job, char *strings, char **vectors)
+{
+    job->program = take(&strings);
+    job->dir = take(&strings);
+    job->out = take(&strings);
+    job->err = take(&strings);
+    job->arguments = vectors;
+    job->variables = vectors + job->request.argument_count + 1;
+    for (uint32_t i = 0; i < job->request.argument_count; i++)
+        job->arguments[i] = take(&strings);
+    for (uint32_t i = 0; i < job->request.variable_count; i++)
+        job->variables[i] = take(&strings);
+}
+
+static bool receive(void *data, size_t size)
+{
+    return recv(channel, data, size, MSG_WAITALL) == (ssize_t)size;
+}
+
+static bool serve_next(void)
+{
+    Job job;
+    LaunchReply reply = {0};
+
+    if (!receive(&job.request, sizeof job.request))
+        return false;
+
+    char *strings = malloc(job.request.size);
+    char **vectors =
+        calloc((size_t)job.request.argument_count + job.request.variable_count + 2, sizeof(char *));
+    bool whole = strings && vectors && receive(strings, job.request.size);
+    if (whole) {
+        unpack(&job, strings, vectors);
+        serve(&job, &reply);
+    }
+    free(strings);
+    free(vectors);
+    return whole && !stopping && send(channel, &reply, sizeof reply, MSG_NOSIGNAL) == sizeof reply;
+}
+
+int main(void)
+{
+    static const int numbers[] = {SIGALRM, SIGTERM, SIGINT, SIGHUP, SIGQUIT};
+    struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART}, before;
+
+    channel = LAUNCH_CHANNEL_FD;
+    if (fcntl(channel, F_SETFD, FD_CLOEXEC) != 0) {
+        fputs("ckx-launch is started by ckx, not by hand\n", stderr);
+        return 2;
+    }
+    own_input = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
+    own_output = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+    own_errors = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
+    null_input = open("/dev/null", O_RDONLY | O_CLOEXEC);
+
+    sigprocmask(SIG_SETMASK, NULL, &inherited_mask);
+    sigemptyset(&handled);
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
+        sigaction(numbers[i], NULL, &before);
+        if (numbers[i] == SIGHUP && before.sa_handler == SIG_IGN)
+            continue;
+        sigaddset(&handled, numbers[i]);
+        sigaction(numbers[i], &action, NULL);
+    }
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    while (serve_next())
+        continue;
+    return 0;
+}

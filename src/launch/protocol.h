@@ -1,0 +1,39 @@
+/*
+ * What ckx and its launcher say to each other over a socket.
+ * Both are built together, so the structs travel as they are.
+ */
+#pragma once
+
+#include <stdint.h>
+
+#define LAUNCH_CHANNEL_FD 3
+#define LAUNCH_MAX_CPUS 1024
+
+enum {
+    COUNTER_INSTRUCTIONS,
+    COUNTER_CYCLES,
+    COUNTER_CACHE_MISSES,
+    COUNTER_BRANCH_MISSES,
+    COUNTERS
+};
+
+/*
+ * Followed by `size` bytes of NUL-terminated strings: the program, its folder, the files for stdout
+ * and stderr (empty: the launcher's own), the arguments, and the environment.
+ */
+typedef struct {
+    uint32_t size, argument_count, variable_count;
+    uint32_t pinned, counted, interactive;
+    int64_t timeout_ns;                /* 0 for none */
+    uint8_t cpus[LAUNCH_MAX_CPUS / 8]; /* a bit for each CPU, if pinned */
+} LaunchRequest;
+
+typedef enum { STEP_NONE, STEP_FOLDER, STEP_OUTPUT, STEP_PIN, STEP_EXEC } LaunchStep;
+
+typedef struct {
+    int32_t failed_step, failed_errno; /* why the program never started */
+    int32_t wait_status, timed_out;
+    int32_t strays; /* descendants that outlived the program and were ended */
+    int64_t wall_ns, user_us, system_us, peak_rss_kib;
+    int64_t counters[COUNTERS]; /* -1 where the machine has none */
+} LaunchReply;

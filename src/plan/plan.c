@@ -1,0 +1,304 @@
+#include "plan/plan.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/schema.h"
+#include "base/shell.h"
+#include "base/text.h"
+#include "plan/levels.h"
+
+#define DEFAULT_BUDGET_SECONDS 60
+#define DEFAULT_MAX_ROUNDS 160
+#define MAX_SECONDS 1e7
+#define IS_AMOUNT (IS_NUMBER | IS_TEXT)
+
+static const SchemaRow plan_schema[] = {
+    {"program", IS_TEXT},
+    {"cmd", IS_TEXT | IS_LIST},
+    {"name", IS_TEXT | IS_LIST},
+    {"cmd_key", IS_TEXT},
+    {"args", IS_TEXT},
+    {"flags", IS_TEXT},
+    {"lflags", IS_TEXT},
+    {"device", IS_AMOUNT},
+    {"env", IS_OBJECT},
+    {"deps", IS_OBJECT},
+    {"build", IS_TEXT},
+    {"prepare", IS_TEXT},
+    {"vary", IS_OBJECT},
+    {"exclude", IS_LIST},
+    {"checks", IS_LIST},
+    {"repetitions", IS_AMOUNT},
+    {"warmup", IS_AMOUNT},
+    {"max_rounds", IS_AMOUNT},
+    {"budget", IS_AMOUNT},
+    {"timeout", IS_AMOUNT},
+    {"seed", IS_AMOUNT},
+    {"cpus", IS_AMOUNT},
+    {"counters", IS_FLAG},
+    {"extract", IS_OBJECT},
+    {"same_output", IS_FLAG},
+    {"tolerance", IS_AMOUNT},
+    {"metric", IS_WORDS},
+    {"by", IS_WORDS},
+    {"baseline", IS_AMOUNT},
+    {"margin", IS_AMOUNT},
+    {"gate", IS_AMOUNT},
+    {"interval", IS_TEXT},
+    {"higher_is_better", IS_WORDS},
+    {"lower_is_better", IS_WORDS},
+    {"unit", IS_OBJECT},
+    {"description", IS_TEXT},
+    {0},
+};
+
+static const SchemaRow check_schema[] = {
+    {"metric", IS_TEXT}, {"min", IS_NUMBER},   {"max", IS_NUMBER},
+    {"when", IS_OBJECT}, {"message", IS_TEXT}, {0},
+};
+
+bool plan_has_key(const char *key)
+{
+    const SchemaRow *row = plan_schema;
+
+    while (row->key && !text_equal(row->key, key))
+        row++;
+    return row->key != NULL;
+}
+
+bool setting_is_built_in(const char *key)
+{
+    return text_after(key, "env.") || text_after(key, "deps.") ||
+           g_strv_contains(
+               WORDS("cmd", "cmd_key", "args", "flags", "lflags", "device", "build", "prepare"),
+               key);
+}
+
+bool settings_add(cJSON *settings, const char *key, const cJSON *value, GError **err)
+{
+    if (cJSON_IsObject(value) &&
+        (text_equal(key, "env") || text_equal(key, "deps") || text_after(key, "deps."))) {
+        JSON_EACH (member, value) {
+            g_autofree char *inner = g_strconcat(key, ".", member->string, NULL);
+            if (!settings_add(settings, inner, member, err))
+                return false;
+        }
+        return true;
+    }
+
+    g_autofree char *text = json_scalar_text(value);
+    const char *of_package = text_after(key, "deps.") ? strstr(key, ".env.") : NULL;
+    const char *variable = of_package ? of_package + strlen(".env.") : text_after(key, "env.");
+    if (!text)
+        return fail(err, "\"%s\" must be a string or a number", key);
+    if (variable && !is_variable_name(variable))
+        return fail(err, "%s: \"%s\" cannot be the name of a variable", key, variable);
+    json_set_text(settings, key, text);
+    return true;
+}
+
+void plan_override(cJSON *document, const cJSON *overrides)
+{
+    g_autoptr(cJSON) fixed = cJSON_CreateObject();
+
+    JSON_EACH (member, overrides) {
+        if (!text_equal(member->string, "vary"))
+            settings_add(fixed, member->string, member, NULL);
+    }
+    /* Fixing what the plan varies leaves that factor with the one level. */
+    json_merge(document, overrides);
+    JSON_EACH (setting, fixed) {
+        if (json_at(document, "vary", setting->string, NULL) &&
+            !json_at(overrides, "vary", setting->string, NULL)) {
+            json_set(json_get(document, "vary"), setting->string,
+                     json_from_words(WORDS(setting->valuestring)));
+        }
+    }
+}
+
+/* Reads a number, written as one or as text, and leaves it in the document as a number. */
+static bool read_amount(Plan *plan, const char *key, double least, double most, bool whole,
+                        double *value, GError **err)
+{
+    g_autofree char *text = json_scalar_text(json_get(plan->document, key));
+
+    if (!text)
+        return true;
+    if (!text_to_number(g_strstrip(text), value) || *value < least || *value > most ||
+        (whole && *value != floor(*value)))
+        return fail(err, "%s must be a %snumber from %.10g to %.10g, not \"%s\"", key,
+                    whole ? "whole " : "", least, most, text);
+    json_set_number(plan->document, key, *value);
+    return true;
+}
+
+static bool read_count(Plan *plan, const char *key, int least, int *count, GError **err)
+{
+    double value = *count;
+    bool valid = read_amount(plan, key, least, PLAN_MAX_ROUNDS, true, &value, err);
+
+    if (valid)
+        *count = (int)value;
+    return valid;
+}
+
+static bool read_cpus(Plan *plan, GError **err)
+{
+    g_autofree char *text = json_scalar_text(json_get(plan->document, "cpus"));
+    g_auto(GStrv) ranges = text_split(text, ",");
+
+    for (char **range = ranges; *range; range++) {
+        g_auto(GStrv) ends = g_strsplit(*range, strstr(*range, "..") ? ".." : "-", 2);
+        guint64 first, last;
+        if (!g_ascii_string_to_unsigned(ends[0], 10, 0, LAUNCH_MAX_CPUS - 1, &first, NULL) ||
+            !g_ascii_string_to_unsigned(ends[ends[1] != NULL], 10, first, LAUNCH_MAX_CPUS - 1,
+                                        &last, NULL))
+            return fail(err, "cpus must be a list such as 0 or 0,2-3, not \"%s\"", text);
+        for (guint64 cpu = first; cpu <= last; cpu++)
+            plan->cpus[cpu / 8] |= 1 << cpu % 8;
+        plan->pinned = true;
+    }
+    return true;
+}
+
+static bool read_rule(Plan *plan, GError **err)
+{
+    double unused;
+
+    if (!read_count(plan, "repetitions", 1, &plan->repetitions, err))
+        return false;
+    plan->warmup = plan->repetitions ? 0 : 1;
+    plan->max_rounds = DEFAULT_MAX_ROUNDS;
+    plan->budget = DEFAULT_BUDGET_SECONDS;
+    plan->same_output =
+        json_yes(plan->document, "same_output") || json_get(plan->document, "tolerance");
+    plan->counters = !json_get(plan->document, "counters") || json_yes(plan->document, "counters");
+    return read_count(plan, "warmup", 0, &plan->warmup, err) &&
+           read_count(plan, "max_rounds", 2, &plan->max_rounds, err) &&
+           read_amount(plan, "budget", 0.001, MAX_SECONDS, false, &plan->budget, err) &&
+           read_amount(plan, "timeout", 0.001, MAX_SECONDS, false, &plan->timeout, err) &&
+           read_amount(plan, "tolerance", 0, 1e9, false, &plan->tolerance, err) &&
+           read_amount(plan, "seed", 0, G_MAXINT, true, &unused, err) &&
+           read_amount(plan, "margin", 0, 99, false, &unused, err) &&
+           read_amount(plan, "gate", 0, 1e6, false, &unused, err) && read_cpus(plan, err);
+}
+
+static bool read_workload(Plan *plan, GError **err)
+{
+    JSON_EACH (member, plan->document) {
+        const char *key = member->string;
+        bool is_setting = text_equal(key, "env") || text_equal(key, "deps") ||
+                          (setting_is_built_in(key) && !text_equal(key, "cmd"));
+        if (is_setting && !settings_add(plan->settings, key, member, err))
+            return false;
+    }
+    plan->program = json_text(plan->document, "program");
+    return levels_read_commands(plan, err) && levels_read_factors(plan, err);
+}
+
+/* Exclusions and the `when` of a check name levels, and a misspelt one would never match. */
+static bool check_condition(const Plan *plan, const cJSON *condition, const char *place,
+                            GError **err)
+{
+    if (!shape_check(condition, IS_OBJECT, place, err))
+        return false;
+    JSON_EACH (term, condition) {
+        const cJSON *levels = json_get(plan->factors, term->string);
+        if (!levels)
+            return fail(err, "%s: there is no factor \"%s\"", place, term->string);
+        if (json_length(levels) == 1)
+            continue; /* narrowed from the command line */
+
+        g_auto(GStrv) names = levels_named(term);
+        for (char **name = names; *name; name++) {
+            if (!levels_find(levels, *name))
+                return fail(err, "%s: \"%s\" has no level \"%s\"", place, term->string, *name);
+        }
+    }
+    return true;
+}
+
+static bool check_conditions(const Plan *plan, GError **err)
+{
+    int number = 0;
+
+    JSON_EACH (exclusion, json_get(plan->document, "exclude")) {
+        if (!check_condition(plan, exclusion, "exclude", err))
+            return false;
+    }
+    JSON_EACH (check, json_get(plan->document, "checks")) {
+        g_autofree char *place = g_strdup_printf("check %d", ++number);
+        if (!schema_check(check, check_schema, true, place, err) ||
+            (json_get(check, "when") &&
+             !check_condition(plan, json_get(check, "when"), place, err)))
+            return false;
+        if (!json_text(check, "metric") || !(json_get(check, "min") || json_get(check, "max")))
+            return fail(err, "%s needs a \"metric\", and a \"min\" or a \"max\"", place);
+    }
+    return true;
+}
+
+static bool check_extractors(const Plan *plan, GError **err)
+{
+    JSON_EACH (extractor, json_get(plan->document, "extract")) {
+        g_autoptr(GError) invalid = NULL;
+        if (!cJSON_IsString(extractor))
+            return fail(err, "extract: \"%s\" must be a regular expression", extractor->string);
+        if (g_strv_contains(WORDS("wall_time", "user_time", "system_time", "peak_rss"),
+                            extractor->string))
+            return fail(err, "extract: ckx measures %s itself; choose another name",
+                        extractor->string);
+
+        g_autoptr(GRegex) regex = g_regex_new(extractor->valuestring, G_REGEX_RAW, 0, &invalid);
+        if (!regex)
+            return fail(err, "extract: %s: %s", extractor->string, invalid->message);
+        if (!g_regex_get_capture_count(regex))
+            return fail(err, "extract: %s: put brackets around the number, as in 'time: ([0-9.]+)'",
+                        extractor->string);
+    }
+    return true;
+}
+
+/* People write "env.X": 1 in a plan just as they do on the command line. */
+static void nest_dotted_keys(cJSON *document)
+{
+    for (cJSON *member = json_first(document), *next; member; member = next) {
+        const char *group = text_after(member->string, "env.") ? "env" : "deps";
+        const char *rest = text_after(member->string, group);
+        next = member->next;
+        if (rest && *rest == '.') {
+            json_set_copy(json_object_in(document, group), rest + 1, member);
+            cJSON_Delete(cJSON_DetachItemViaPointer(document, member));
+        }
+    }
+}
+
+Plan *plan_parse(const cJSON *document, const char *origin, GError **err)
+{
+    g_autoptr(Plan) plan = g_new0(Plan, 1);
+
+    plan->document = json_copy(document);
+    plan->settings = cJSON_CreateObject();
+    plan->factors = cJSON_CreateObject();
+    plan->parameters = cJSON_CreateArray();
+    if (cJSON_IsObject(document))
+        nest_dotted_keys(plan->document);
+    if (!schema_check(plan->document, plan_schema, true, origin ? origin : "the plan", err))
+        return NULL;
+    if (read_rule(plan, err) && read_workload(plan, err) && check_conditions(plan, err) &&
+        check_extractors(plan, err))
+        return g_steal_pointer(&plan);
+    if (origin)
+        g_prefix_error(err, "%s: ", origin);
+    return NULL;
+}
+
+void plan_free(Plan *plan)
+{
+    cJSON_Delete(plan->document);
+    cJSON_Delete(plan->settings);
+    cJSON_Delete(plan->factors);
+    cJSON_Delete(plan->parameters);
+    g_free(plan);
+}

@@ -1,0 +1,17 @@
+#include "plan/schedule.h"
+
+#include "base/random.h"
+
+int schedule_round(int seed, Round round, int *order, int count)
+{
+    uint64_t mixer = (uint64_t)seed << 32 | (uint64_t)round.number << 1 | round.warmup;
+    uint64_t state = random_next(&mixer);
+    int round_seed = (int)(random_next(&state) >> 33);
+
+    for (int i = 0; i < count; i++) {
+        int other = (int)random_below(&state, (uint32_t)i + 1);
+        order[i] = other == i ? i : order[other];
+        order[other] = i;
+    }
+    return round_seed;
+}

@@ -1,0 +1,236 @@
+#include "record/experiment.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "base/hash.h"
+#include "base/text.h"
+#include "record/journal.h"
+#include "store/edit.h"
+
+#define HEADER_FILE "recording.json"
+#define OUTCOME_FILE "outcome.json"
+
+static bool check_format(const cJSON *document, const char *key, const char *path, GError **err)
+{
+    int format = json_int(document, key, RECORD_FORMAT);
+
+    return format <= RECORD_FORMAT ||
+           fail(err,
+                "%s has record format %d, but this ckx (%s) knows formats up to %d; upgrade ckx",
+                path, format, PACKAGE_VERSION, RECORD_FORMAT);
+}
+
+static bool check_entry(Entry *experiment, GError **err)
+{
+    g_autofree char *path = entry_meta_path(experiment);
+    return entry_meta(experiment, err) && check_format(experiment->meta, "ckx_format", path, err);
+}
+
+bool destination_check(const Store *store, const Destination *destination, GError **err)
+{
+    const Repo *repo = store_repo(store, destination->repo, err);
+
+    if (!repo || !repo_ready_for_writing(repo, err))
+        return false;
+    if (!destination->name)
+        return true;
+
+    g_autoptr(Cid) cid = cid_new(repo->name, "experiment", destination->name);
+    g_autoptr(GPtrArray) present =
+        alias_check(destination->name, err) ? store_list(store, cid, err) : NULL;
+    return present && (!present->len || check_entry(present->pdata[0], err));
+}
+
+static Entry *add_under_fresh_name(const Store *store, const Destination *destination,
+                                   const cJSON *meta, GError **err)
+{
+    g_autoptr(GDateTime) now = g_date_time_new_now_local();
+    g_autofree char *time = g_date_time_format(now, "%Y%m%d-%H%M%S"),
+                    *topic = alias_from_text(destination->topic);
+    const Repo *repo = store_repo(store, destination->repo, err);
+
+    for (int attempt = 1; repo; attempt++) {
+        g_autofree char *suffix = attempt > 1 ? g_strdup_printf("-%d", attempt) : NULL;
+        g_autofree char *name = g_strconcat(topic, "-", time, suffix, NULL);
+        g_autoptr(Cid) cid = cid_new(repo->name, "experiment", name);
+        g_autoptr(Entry) place = entry_new(store, repo, "experiment", name);
+        g_autoptr(GError) refusal = NULL;
+        Entry *entry = fs_exists(place->path) ? NULL : store_add(store, cid, meta, NULL, &refusal);
+        if (entry)
+            return entry;
+        if (refusal && !fs_exists(place->path)) {
+            g_propagate_error(err, g_steal_pointer(&refusal));
+            break;
+        }
+    }
+    return NULL;
+}
+
+Entry *experiment_create(const Store *store, const Destination *destination, GError **err)
+{
+    g_autoptr(cJSON) meta = cJSON_CreateObject();
+    g_autofree char *program_module = NULL;
+
+    store_module(store, "program", NULL, &program_module, NULL);
+    json_set_number(meta, "ckx_format", RECORD_FORMAT);
+    json_set(meta, "tags", json_from_words(destination->tags));
+    json_object_in(meta, "meta");
+    json_set_text(meta, "pipeline_uoa", "program");
+    json_set_text(meta, "pipeline_uid", program_module);
+    if (!destination->name)
+        return add_under_fresh_name(store, destination, meta, err);
+
+    g_autoptr(Cid) cid = cid_new(destination->repo, "experiment", destination->name);
+    g_autoptr(Entry) entry = store_find_or_add(store, cid, meta, NULL, err);
+    return entry && entry_add_tags(entry, destination->tags, err) ? g_steal_pointer(&entry) : NULL;
+}
+
+char *recording_id_new(void)
+{
+    g_autoptr(GDateTime) now = g_date_time_new_now_utc();
+    g_autofree char *time = g_date_time_format(now, "%Y%m%dT%H%M%S.%f");
+    return g_strdup_printf("%s-%06x", time, g_random_int() & 0xffffff);
+}
+
+char *recording_create(const Entry *experiment, const cJSON *header, GError **err)
+{
+    g_autofree char *parent = fs_join(experiment->path, "recordings");
+    g_autofree char *dir = fs_join(parent, json_text(header, "id"));
+    g_autoptr(Scratch) draft = scratch_new(parent, err);
+    g_autofree char *path = draft ? fs_join(draft, HEADER_FILE) : NULL;
+    g_autoptr(Journal) journal = draft ? journal_open(draft, err) : NULL;
+
+    if (!journal || !json_write_file(path, header, JSON_INDENT, err))
+        return NULL;
+    fs_sync_dir(draft);
+    return fs_rename(draft, dir, err) ? g_steal_pointer(&dir) : NULL;
+}
+
+bool experiment_keep_source(const Entry *experiment, const char *path, const char *sha256,
+                            GError **err)
+{
+    g_autofree char *dir = fs_join(experiment->path, "sources"), *kept = fs_join(dir, sha256);
+
+    if (fs_exists(kept))
+        return true;
+
+    g_autoptr(Scratch) draft = scratch_new(dir, err);
+    g_autofree char *copy = draft ? fs_join(draft, sha256) : NULL;
+    g_autofree char *actual = draft && fs_copy_file(path, copy, err) ? hash_file(copy, err) : NULL;
+    if (!actual)
+        return false;
+    if (!text_equal(actual, sha256))
+        return fail(err, "%s changed while it was being read; try again", path);
+    return rename(copy, kept) == 0 || fail_errno(err, "cannot write %s", kept);
+}
+
+bool recording_finish(const char *dir, const cJSON *outcome, GError **err)
+{
+    g_autofree char *path = fs_join(dir, OUTCOME_FILE);
+    return json_write_file(path, outcome, JSON_INDENT, err);
+}
+
+bool recording_is_finished(const char *dir)
+{
+    g_autofree char *path = fs_join(dir, OUTCOME_FILE);
+    return fs_exists(path);
+}
+
+GPtrArray *experiment_recordings(const Entry *experiment)
+{
+    g_autofree char *parent = fs_join(experiment->path, "recordings");
+    g_autoptr(GPtrArray) names = fs_list(parent);
+    GPtrArray *dirs = g_ptr_array_new_with_free_func(g_free);
+
+    for (guint i = 0; i < names->len; i++) {
+        if (((char *)names->pdata[i])[0] != '.')
+            g_ptr_array_add(dirs, fs_join(parent, names->pdata[i]));
+    }
+    return dirs;
+}
+
+bool experiment_has_results(const Entry *experiment)
+{
+    g_autoptr(GPtrArray) dirs = experiment_recordings(experiment);
+    return dirs->len > 0;
+}
+
+cJSON *recording_read_header(const char *dir, GError **err)
+{
+    g_autofree char *path = fs_join(dir, HEADER_FILE);
+    g_autoptr(cJSON) header = json_read_object(path, err);
+
+    if (!header || !check_format(header, "format", path, err))
+        return NULL;
+    if (!json_text(header, "id") || !json_first(json_get(header, "variants"))) {
+        error_set(err, CKX_FAILED, "%s has no \"id\" or no \"variants\"", path);
+        return NULL;
+    }
+    return g_steal_pointer(&header);
+}
+
+static bool read_recording(Table *table, const char *cid, const char *dir, GError **err)
+{
+    cJSON *header = recording_read_header(dir, err);
+    g_autofree char *outcome_path = fs_join(dir, OUTCOME_FILE);
+
+    if (!header)
+        return false;
+
+    JournalTarget target = journal_target(table, cid, header);
+    Recording *recording = table->recordings->pdata[target.recording->index];
+    if (fs_exists(outcome_path) && !(recording->outcome = json_read_object(outcome_path, err)))
+        return false;
+    return journal_read(dir, journal_add_to_table, &target, err);
+}
+
+static bool is_selected(const char *which, const GPtrArray *dirs, guint index)
+{
+    g_autofree char *id = g_path_get_basename(dirs->pdata[index]),
+                    *number = g_strdup_printf("%u", index + 1);
+    return !which || text_equal(which, id) || text_equal(which, number) ||
+           (text_equal(which, "last") && index + 1 == dirs->len);
+}
+
+Table *experiment_read(Entry *experiment, const char *which, GError **err)
+{
+    g_autoptr(GPtrArray) dirs = experiment_recordings(experiment);
+    g_autoptr(Table) table = table_new();
+    g_autofree char *cid = entry_cid(experiment);
+
+    if (!check_entry(experiment, err))
+        return NULL;
+    for (guint i = 0; i < dirs->len; i++) {
+        if (is_selected(which, dirs, i) && !read_recording(table, cid, dirs->pdata[i], err))
+            return NULL;
+    }
+    if (table->recordings->len) {
+        table_settle(table);
+        return g_steal_pointer(&table);
+    }
+    if (dirs->len)
+        error_set(err, CKX_NOT_FOUND, "%s has no recording \"%s\"; it has 1 to %u", cid, which,
+                  dirs->len);
+    else if (json_get(experiment->meta, "plan"))
+        error_set(err, CKX_FAILED,
+                  "%s is a plan with no results; run it with `ckx run experiment:%s`", cid,
+                  experiment->name);
+    else
+        error_set(err, CKX_FAILED, "%s holds no recording made by ckx", cid);
+    return NULL;
+}
+
+GPtrArray *experiment_points(const Entry *experiment)
+{
+    g_autoptr(GPtrArray) names = fs_list(experiment->path);
+    GPtrArray *points = g_ptr_array_new_with_free_func(g_free);
+
+    for (guint i = 0; i < names->len; i++) {
+        const char *rest = text_after(names->pdata[i], "ckp-");
+        bool is_point = rest && strlen(rest) > UID_LENGTH && rest[UID_LENGTH] == '.';
+        if (is_point && !(points->len && g_str_has_prefix(rest, points->pdata[points->len - 1])))
+            g_ptr_array_add(points, g_strndup(rest, UID_LENGTH));
+    }
+    return points;
+}

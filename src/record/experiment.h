@@ -1,0 +1,36 @@
+/* An experiment entry on disk. Each recording only adds files: see docs/format.md. */
+#pragma once
+
+#include "record/table.h"
+#include "store/entry.h"
+
+#define RECORD_FORMAT 1
+
+typedef struct {
+    const char *repo, *name; /* NULL: local; a name made from `topic` and the time */
+    const char *topic;
+    const char *const *tags;
+} Destination;
+
+/* Refuses now what would fail after the runs. */
+bool destination_check(const Store *store, const Destination *destination, GError **err);
+Entry *experiment_create(const Store *store, const Destination *destination, GError **err);
+
+/* Sorts by time, and is unique across machines. */
+char *recording_id_new(void);
+/* Makes the recording's folder appear, with its header and an empty journal. Returns the folder. */
+char *recording_create(const Entry *experiment, const cJSON *header, GError **err);
+/* Keeps a source file under its SHA-256. */
+bool experiment_keep_source(const Entry *experiment, const char *path, const char *sha256,
+                            GError **err);
+bool recording_finish(const char *dir, const cJSON *outcome, GError **err);
+bool recording_is_finished(const char *dir);
+
+bool experiment_has_results(const Entry *experiment);
+/* The folders of the entry's recordings, oldest first. */
+GPtrArray *experiment_recordings(const Entry *experiment);
+cJSON *recording_read_header(const char *dir, GError **err);
+/* `which` is a recording's number from 1, its id, "last", or NULL for all. */
+Table *experiment_read(Entry *experiment, const char *which, GError **err);
+/* The UIDs of the points, whether ckx or CK wrote them, sorted. */
+GPtrArray *experiment_points(const Entry *experiment);

@@ -1,0 +1,86 @@
+#include "record/gbench.h"
+
+#include <math.h>
+
+#include "base/text.h"
+
+bool gbench_recognise(const cJSON *document)
+{
+    return cJSON_IsArray(json_get(document, "benchmarks")) &&
+           cJSON_IsObject(json_get(document, "context"));
+}
+
+static double seconds_per_unit(const cJSON *row)
+{
+    const char *unit = json_text_or(row, "time_unit", "ns");
+
+    return text_equal(unit, "s")    ? 1
+           : text_equal(unit, "ms") ? 1e-3
+           : text_equal(unit, "us") ? 1e-6
+           : text_equal(unit, "ns") ? 1e-9
+                                    : NAN;
+}
+
+static bool is_bookkeeping(const char *key)
+{
+    return g_strv_contains(WORDS("family_index", "per_family_instance_index", "repetitions",
+                                 "repetition_index", "threads", "iterations"),
+                           key);
+}
+
+static void add_to_mean(cJSON *means, cJSON *counts, const char *name, double value)
+{
+    int count = json_int(counts, name, 0) + 1;
+    double mean = count > 1 ? json_number(means, name) : 0;
+
+    json_set_number(counts, name, count);
+    json_set_number(means, name, mean + (value - mean) / count);
+}
+
+static bool has_samples(const cJSON *rows)
+{
+    JSON_EACH (row, rows) {
+        if (!text_equal(json_text(row, "run_type"), "aggregate"))
+            return true;
+    }
+    return false;
+}
+
+cJSON *gbench_to_timer(const cJSON *document, GError **err)
+{
+    g_autoptr(cJSON) timer = cJSON_CreateObject(), counts = cJSON_CreateObject(),
+                     parts = cJSON_CreateObject();
+    const cJSON *rows = json_get(document, "benchmarks");
+    bool aggregates_only = !has_samples(rows);
+    double total = 0;
+
+    JSON_EACH (row, rows) {
+        const char *name = json_text_or(row, "run_name", json_text_or(row, "name", ""));
+        bool is_sample = aggregates_only ? text_equal(json_text(row, "aggregate_name"), "mean")
+                                         : !text_equal(json_text(row, "run_type"), "aggregate");
+        if (json_yes(row, "error_occurred")) {
+            error_set(err, CKX_FAILED, "%s failed: %s", name,
+                      json_text_or(row, "error_message", ""));
+            return NULL;
+        }
+        if (!is_sample || json_yes(row, "skipped") || !json_get(row, "real_time"))
+            continue;
+        JSON_EACH (field, row) {
+            bool is_time =
+                text_equal(field->string, "real_time") || text_equal(field->string, "cpu_time");
+            double value = json_value(field) * (is_time ? seconds_per_unit(row) : 1);
+            g_autofree char *metric = g_strconcat(name, ".", field->string, NULL);
+            if (isfinite(value) && !is_bookkeeping(field->string))
+                add_to_mean(timer, counts, metric, value);
+            if (text_equal(field->string, "real_time"))
+                json_set_copy(parts, name, json_get(timer, metric));
+        }
+    }
+    JSON_EACH (part, parts)
+        total += json_value(part);
+    if (json_first(parts)) {
+        json_set_number(timer, "execution_time", total);
+        json_set(timer, "parts", g_steal_pointer(&parts));
+    }
+    return g_steal_pointer(&timer);
+}

@@ -1,0 +1,165 @@
+#include "record/journal.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/fs.h"
+#include "base/text.h"
+
+struct Journal {
+    Fd fd;
+    char *path;
+    off_t length; /* of the whole lines */
+    GString *line;
+    gint64 last_sync;
+};
+
+static off_t end_of_last_line(Fd fd)
+{
+    char block[4096];
+
+    for (off_t end = lseek(fd, 0, SEEK_END); end > 0;) {
+        off_t start = MAX(0, end - (off_t)sizeof block);
+        if (pread(fd, block, end - start, start) != end - start)
+            return -1;
+        for (; end > start; end--) {
+            if (block[end - start - 1] == '\n')
+                return end;
+        }
+    }
+    return 0;
+}
+
+Journal *journal_open(const char *dir, GError **err)
+{
+    g_autoptr(Journal) journal = g_new0(Journal, 1);
+
+    journal->path = fs_join(dir, JOURNAL_FILE);
+    journal->line = g_string_new(NULL);
+    journal->last_sync = g_get_monotonic_time();
+    journal->fd = open(journal->path, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+    journal->length = journal->fd < 0 ? -1 : end_of_last_line(journal->fd);
+    if (journal->length < 0 || ftruncate(journal->fd, journal->length) != 0) {
+        error_set_errno(err, "cannot open %s", journal->path);
+        return NULL;
+    }
+    return g_steal_pointer(&journal);
+}
+
+void journal_free(Journal *journal)
+{
+    fd_close(journal->fd);
+    g_free(journal->path);
+    g_string_free(journal->line, true);
+    g_free(journal);
+}
+
+bool journal_sync(Journal *journal, GError **err)
+{
+    bool synced = fdatasync(journal->fd) == 0 || errno == EINVAL;
+
+    journal->last_sync = g_get_monotonic_time();
+    return synced || fail_errno(err, "cannot write %s", journal->path);
+}
+
+bool journal_append(Journal *journal, const cJSON *line, GError **err)
+{
+    json_print_to(g_string_truncate(journal->line, 0), line, JSON_COMPACT);
+    g_string_append_c(journal->line, '\n');
+    if (!fs_write_all(journal->fd, journal->line->str, journal->line->len)) {
+        error_set_errno(err, "cannot write %s", journal->path);
+        (void)!ftruncate(journal->fd, journal->length);
+        return false;
+    }
+    journal->length += (off_t)journal->line->len;
+    return g_get_monotonic_time() - journal->last_sync < G_USEC_PER_SEC ||
+           journal_sync(journal, err);
+}
+
+bool journal_read(const char *dir, JournalVisitor *visit, void *data, GError **err)
+{
+    g_autofree char *path = fs_join(dir, JOURNAL_FILE), *text = NULL;
+    FILE *file = fopen(path, "re");
+    size_t room = 0;
+    long number = 0;
+    bool good = true;
+
+    if (!file)
+        return fail_errno(err, "cannot read %s", path);
+    for (ssize_t length; good && (length = getline(&text, &room, file)) > 0;) {
+        bool whole = text[length - 1] == '\n';
+        number++;
+        if (!whole || !*g_strstrip(text))
+            continue; /* a last line with no end is a write that a crash cut short */
+
+        g_autoptr(cJSON) line = json_parse(text, strlen(text), "its text", err);
+        good = (line && visit(line, data, err)) || fail_in(err, "%s: line %ld: ", path, number);
+    }
+    good = good && (!ferror(file) || fail_errno(err, "cannot read %s", path));
+    fclose(file);
+    return good;
+}
+
+JournalTarget journal_target(Table *table, const char *experiment, cJSON *header)
+{
+    g_autoptr(cJSON) variants = cJSON_DetachItemFromObjectCaseSensitive(header, "variants");
+    JournalTarget target = {table, table_add_recording(table, experiment, header),
+                            table->variants->len, 0};
+
+    JSON_EACH (variant, variants) {
+        table_add_variant(table, target.recording, variant);
+        target.variant_count++;
+    }
+    return target;
+}
+
+/* A run's output can be judged only once the baseline of its round has run too. */
+static void amend(TableVariant *variant, const Row *amendment)
+{
+    for (guint i = variant->rows->len; i-- > 0;) {
+        Row *row = variant_row(variant, i);
+        if (row->round == amendment->round && row->warmup == amendment->warmup) {
+            row->status = amendment->status;
+            row->reason = amendment->reason;
+            return;
+        }
+    }
+}
+
+bool journal_add_to_table(const cJSON *line, void *data, GError **err)
+{
+    const JournalTarget *target = data;
+    int index = json_int(line, "variant", -1);
+
+    if (index < 0 || (guint)index >= target->variant_count)
+        return fail(err, "\"variant\" is not one of the recording's %u", target->variant_count);
+
+    TableVariant *variant = target->table->variants->pdata[target->first_variant + index];
+    Row row = {.recording = target->recording,
+               .point = table_intern(target->table, json_text_or(variant->details, "point", "")),
+               .reason = table_intern(target->table, json_text(line, "reason")),
+               .round = json_int(line, "round", -1),
+               .position = json_int(line, "position", 0),
+               .status = row_status_named(json_text(line, "status")),
+               .warmup = json_yes(line, "warmup")};
+    if (row.status == ROW_STATUSES || row.round < 0)
+        return fail(err, "\"status\" or \"round\" is missing or unknown");
+    if (json_yes(line, "amends")) {
+        amend(variant, &row);
+        return true;
+    }
+
+    guint at = variant_add_row(variant, row);
+    const cJSON *metrics = json_get(line, "metrics");
+    JSON_EACH (metric, cJSON_IsObject(metrics) ? metrics : NULL)
+        columns_set(&variant->metrics, metric->string, at, json_value(metric));
+    timer_add_to_row(target->table, variant, at, json_get(line, "timer"));
+    timer_add_to_row(target->table, variant, at, json_get(line, "series"));
+    if (json_get(line, "strays"))
+        json_set_bool(variant->details, "left_processes", true);
+    return true;
+}

@@ -1,0 +1,40 @@
+/*
+ * A recording's journal: one JSON object a line, appended as each run ends. It is the truth, and
+ * everything else about the runs is derived from it.
+ */
+#pragma once
+
+#include "record/table.h"
+
+#define JOURNAL_FILE "journal.jsonl"
+
+typedef struct Journal Journal;
+
+/* Opens it for appending, dropping a last line that was cut short. */
+Journal *journal_open(const char *dir, GError **err);
+void journal_free(Journal *journal);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Journal, journal_free)
+/* The line reaches the kernel at once, and the disk within about a second. */
+bool journal_append(Journal *journal, const cJSON *line, GError **err);
+bool journal_sync(Journal *journal, GError **err);
+
+typedef bool JournalVisitor(const cJSON *line, void *data, GError **err);
+bool journal_read(const char *dir, JournalVisitor *visit, void *data, GError **err);
+
+/* Where a recording's lines go in a table. */
+typedef struct {
+    Table *table;
+    const Recording *recording;
+    guint first_variant, variant_count;
+} JournalTarget;
+
+/* Adds the header's variants to the table, and takes the header. */
+JournalTarget journal_target(Table *table, const char *experiment, cJSON *header);
+/* A JournalVisitor; its data is a JournalTarget. */
+bool journal_add_to_table(const cJSON *line, void *target, GError **err);
+
+/* Calls back for every number in a timer file, nested ones under dotted names. */
+void timer_each_number(const cJSON *timer,
+                       void (*visit)(const char *name, double value, void *data), void *data);
+/* Adds a timer file's numbers, parts and series to a row. */
+void timer_add_to_row(Table *table, TableVariant *variant, guint row, const cJSON *timer);

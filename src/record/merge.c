@@ -1,0 +1,176 @@
+/* One table from several recordings, or from several entries. */
+#include "base/text.h"
+#include "plan/variant.h"
+#include "record/table.h"
+
+static TableVariant *variant_at(const Table *table, guint index)
+{
+    return table->variants->pdata[index];
+}
+
+static GHashTable *text_map_new(void)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+}
+
+/* A choice that varies inside a recording is some factor's doing, and explains nothing more. */
+static bool differs_only_between_recordings(const Table *table, const char *key)
+{
+    bool differs = false;
+
+    for (guint i = 1; i < table->variants->len; i++) {
+        const TableVariant *before = variant_at(table, i - 1), *variant = variant_at(table, i);
+        if (text_equal(json_text_or(before->choices, key, ""),
+                       json_text_or(variant->choices, key, "")))
+            continue;
+        if (before->recording == variant->recording)
+            return false;
+        differs = true;
+    }
+    return differs;
+}
+
+/* Gives every variant every factor, taking a level that it lacks from its choices. */
+static void spread_factors(Table *table, const cJSON *names)
+{
+    for (guint i = 0; i < table->variants->len; i++) {
+        TableVariant *variant = variant_at(table, i);
+        cJSON *factors = cJSON_CreateObject();
+        JSON_EACH (name, names) {
+            const char *chosen = json_text_or(variant->choices, name->valuestring, "");
+            json_set_new(
+                factors, name->valuestring,
+                cJSON_CreateString(json_text_or(variant->factors, name->valuestring, chosen)));
+        }
+        cJSON_Delete(variant->factors);
+        variant->factors = factors;
+
+        g_autofree char *plain = variant->name;
+        variant->name = variant_name(factors, plain);
+    }
+}
+
+static void move_columns(Columns *into, const Columns *from, guint offset)
+{
+    for (guint c = 0; c < from->names->len; c++) {
+        const GArray *column = columns_find(from, from->names->pdata[c]);
+        for (guint row = 0; row < column->len; row++)
+            columns_set(into, from->names->pdata[c], offset + row,
+                        g_array_index(column, double, row));
+    }
+}
+
+static void absorb(TableVariant *into, const TableVariant *from)
+{
+    guint offset = into->rows->len;
+
+    g_array_append_vals(into->rows, from->rows->data, from->rows->len);
+    move_columns(&into->metrics, &from->metrics, offset);
+    move_columns(&into->parts, &from->parts, offset);
+    for (guint i = 0; i < from->series->len; i++) {
+        Series series = g_array_index(from->series, Series, i);
+        series.row += offset;
+        g_array_ref(series.values);
+        g_array_append_val(into->series, series);
+    }
+}
+
+/* True if two variants have the same levels but are not the same thing. */
+static bool has_false_twins(const Table *table)
+{
+    g_autoptr(GHashTable) seen = text_map_new();
+
+    for (guint i = 0; i < table->variants->len; i++) {
+        TableVariant *variant = variant_at(table, i);
+        char *levels = json_print(variant->factors, JSON_COMPACT);
+        const TableVariant *twin = g_hash_table_lookup(seen, levels);
+        g_hash_table_insert(seen, levels, variant);
+        if (twin && !text_equal(json_text(twin->details, "identity"),
+                                json_text(variant->details, "identity")))
+            return true;
+    }
+    return false;
+}
+
+static void pool_twins(Table *table)
+{
+    g_autoptr(GHashTable) seen = text_map_new();
+    guint kept = 0;
+
+    for (guint i = 0; i < table->variants->len; i++) {
+        TableVariant *variant = variant_at(table, i);
+        g_autofree char *levels = json_print(variant->factors, JSON_COMPACT);
+        TableVariant *twin = g_hash_table_lookup(seen, levels);
+        if (twin) {
+            absorb(twin, variant);
+            continue;
+        }
+        g_hash_table_insert(seen, g_steal_pointer(&levels), variant);
+        table->variants->pdata[i] = table->variants->pdata[kept];
+        table->variants->pdata[kept++] = variant;
+    }
+    g_ptr_array_set_size(table->variants, (gint)kept);
+}
+
+void table_settle(Table *table)
+{
+    if (table->recordings->len < 2)
+        return;
+
+    g_autoptr(cJSON) names = table_factors(table);
+    g_autoptr(GHashTable) examined = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < table->variants->len; i++) {
+        JSON_EACH (choice, variant_at(table, i)->choices) {
+            if (g_hash_table_add(examined, choice->string) &&
+                differs_only_between_recordings(table, choice->string))
+                json_push_unique(names, choice->string);
+        }
+    }
+    spread_factors(table, names);
+    if (has_false_twins(table)) {
+        for (guint i = 0; i < table->variants->len; i++)
+            json_set_format(variant_at(table, i)->factors, "recording", "%d",
+                            variant_at(table, i)->recording->index + 1);
+        json_push_unique(names, "recording");
+        spread_factors(table, names);
+    }
+    pool_twins(table);
+}
+
+static void move_variant(Table *into, TableVariant *variant)
+{
+    for (guint i = 0; i < variant->rows->len; i++) {
+        Row *row = variant_row(variant, i);
+        row->point = table_intern(into, row->point);
+        row->reason = table_intern(into, row->reason);
+    }
+    for (guint i = 0; i < variant->series->len; i++) {
+        Series *series = &g_array_index(variant->series, Series, i);
+        series->metric = table_intern(into, series->metric);
+    }
+    g_ptr_array_add(into->variants, variant);
+}
+
+Table *table_combine(GPtrArray *tables, const char *const *levels)
+{
+    g_autoptr(cJSON) names = json_from_words(WORDS("experiment"));
+    Table *combined = table_new();
+
+    for (guint t = 0; t < tables->len; t++) {
+        Table *table = tables->pdata[t];
+        g_autoptr(cJSON) own = table_factors(table);
+        JSON_EACH (name, own)
+            json_push_unique(names, name->valuestring);
+        for (guint i = 0; i < table->variants->len; i++) {
+            json_set_text(variant_at(table, i)->factors, "experiment", levels[t]);
+            move_variant(combined, g_steal_pointer(&table->variants->pdata[i]));
+        }
+        while (table->recordings->len) {
+            Recording *recording = g_ptr_array_steal_index(table->recordings, 0);
+            recording->index = (int)combined->recordings->len;
+            g_ptr_array_add(combined->recordings, recording);
+        }
+    }
+    spread_factors(combined, names);
+    return combined;
+}

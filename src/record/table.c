@@ -1,0 +1,198 @@
+#include "record/table.h"
+
+#include <math.h>
+
+#include "base/text.h"
+
+static const char *const status_names[ROW_STATUSES] = {"ok", "unavailable", "failed", "timeout",
+                                                       "wrong_output"};
+
+const char *row_status_name(RowStatus status)
+{
+    return status_names[status];
+}
+
+RowStatus row_status_named(const char *name)
+{
+    RowStatus status = ROW_OK;
+
+    while (status < ROW_STATUSES && !text_equal(name, status_names[status]))
+        status++;
+    return status;
+}
+
+static Columns columns_new(void)
+{
+    return (Columns){
+        g_ptr_array_new_with_free_func(g_free),
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref)};
+}
+
+static void columns_clear(Columns *columns)
+{
+    g_hash_table_unref(columns->values);
+    g_ptr_array_unref(columns->names);
+}
+
+const GArray *columns_find(const Columns *columns, const char *name)
+{
+    return g_hash_table_lookup(columns->values, name);
+}
+
+void columns_set(Columns *columns, const char *name, guint row, double value)
+{
+    GArray *column = g_hash_table_lookup(columns->values, name);
+    const double missing = NAN;
+
+    if (!column) {
+        char *key = g_strdup(name);
+        column = g_array_new(false, false, sizeof(double));
+        g_ptr_array_add(columns->names, key);
+        g_hash_table_insert(columns->values, key, column);
+    }
+    while (column->len <= row)
+        g_array_append_val(column, missing);
+    g_array_index(column, double, row) = isfinite(value) ? value : NAN;
+}
+
+double columns_get(const Columns *columns, const char *name, guint row)
+{
+    const GArray *column = columns_find(columns, name);
+    return column && row < column->len ? g_array_index(column, double, row) : NAN;
+}
+
+static void recording_free(void *data)
+{
+    Recording *recording = data;
+
+    g_free(recording->experiment);
+    cJSON_Delete(recording->header);
+    cJSON_Delete(recording->outcome);
+    g_free(recording);
+}
+
+static void series_clear(void *data)
+{
+    g_array_unref(((Series *)data)->values);
+}
+
+static void variant_free(void *data)
+{
+    TableVariant *variant = data;
+
+    if (!variant)
+        return;
+    g_free(variant->name);
+    cJSON_Delete(variant->factors);
+    cJSON_Delete(variant->choices);
+    cJSON_Delete(variant->details);
+    g_array_unref(variant->rows);
+    columns_clear(&variant->metrics);
+    columns_clear(&variant->parts);
+    g_array_unref(variant->series);
+    g_free(variant);
+}
+
+Table *table_new(void)
+{
+    Table *table = g_new(Table, 1);
+
+    *table = (Table){g_ptr_array_new_with_free_func(recording_free),
+                     g_ptr_array_new_with_free_func(variant_free), g_string_chunk_new(4096)};
+    return table;
+}
+
+void table_free(Table *table)
+{
+    g_ptr_array_unref(table->variants);
+    g_ptr_array_unref(table->recordings);
+    g_string_chunk_free(table->strings);
+    g_free(table);
+}
+
+const char *table_intern(Table *table, const char *text)
+{
+    return text ? g_string_chunk_insert_const(table->strings, text) : NULL;
+}
+
+Recording *table_add_recording(Table *table, const char *experiment, cJSON *header)
+{
+    Recording *recording = g_new(Recording, 1);
+
+    *recording = (Recording){
+        .experiment = g_strdup(experiment), .header = header, .index = (int)table->recordings->len};
+    g_ptr_array_add(table->recordings, recording);
+    return recording;
+}
+
+/* Records come from anywhere, and all that follows relies on these being objects of text. */
+static cJSON *as_text_map(const cJSON *object)
+{
+    cJSON *map = cJSON_CreateObject();
+
+    JSON_EACH (member, cJSON_IsObject(object) ? object : NULL) {
+        g_autofree char *text = json_scalar_text(member);
+        if (text)
+            json_set_new(map, member->string, cJSON_CreateString(text));
+    }
+    return map;
+}
+
+TableVariant *table_add_variant(Table *table, const Recording *recording, const cJSON *description)
+{
+    TableVariant *variant = g_new(TableVariant, 1);
+
+    *variant = (TableVariant){.name = g_strdup(json_text_or(description, "name", "")),
+                              .recording = recording,
+                              .factors = as_text_map(json_get(description, "factors")),
+                              .choices = as_text_map(json_get(description, "choices")),
+                              .details = cJSON_IsObject(description) ? json_copy(description)
+                                                                     : cJSON_CreateObject(),
+                              .rows = g_array_new(false, false, sizeof(Row)),
+                              .metrics = columns_new(),
+                              .parts = columns_new(),
+                              .series = g_array_new(false, false, sizeof(Series))};
+    g_array_set_clear_func(variant->series, series_clear);
+    g_ptr_array_add(table->variants, variant);
+    return variant;
+}
+
+guint variant_add_row(TableVariant *variant, Row row)
+{
+    g_array_append_val(variant->rows, row);
+    return variant->rows->len - 1;
+}
+
+GArray *variant_add_series(TableVariant *variant, const char *metric, guint row)
+{
+    Series series = {metric, row, g_array_new(false, false, sizeof(double))};
+
+    g_array_append_val(variant->series, series);
+    return series.values;
+}
+
+cJSON *table_factors(const Table *table)
+{
+    cJSON *names = cJSON_CreateArray();
+
+    for (guint i = 0; i < table->variants->len; i++) {
+        JSON_EACH (factor, ((TableVariant *)table->variants->pdata[i])->factors)
+            json_push_unique(names, factor->string);
+    }
+    return names;
+}
+
+GPtrArray *table_metrics(const Table *table)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    GPtrArray *names = g_ptr_array_new();
+
+    for (guint i = 0; i < table->variants->len; i++) {
+        const GPtrArray *own = ((TableVariant *)table->variants->pdata[i])->metrics.names;
+        for (guint m = 0; m < own->len; m++) {
+            if (g_hash_table_add(seen, own->pdata[m]))
+                g_ptr_array_add(names, own->pdata[m]);
+        }
+    }
+    return names;
+}

@@ -1,0 +1,103 @@
+/* The one table that every analysis reads: a row for each repetition, grouped by variant. */
+#pragma once
+
+#include "base/json.h"
+
+typedef enum {
+    ROW_OK,
+    ROW_UNAVAILABLE,
+    ROW_FAILED,
+    ROW_TIMEOUT,
+    ROW_WRONG_OUTPUT,
+    ROW_STATUSES
+} RowStatus;
+
+const char *row_status_name(RowStatus status);
+/* ROW_STATUSES if there is none of that name. */
+RowStatus row_status_named(const char *name);
+
+/* One sitting on one machine. Only rows of the same recording and round are a pair. */
+typedef struct {
+    char *experiment; /* a CID, or NULL if nothing was stored */
+    cJSON *header;    /* id, plan, machine and so on: see docs/format.md */
+    cJSON *outcome;   /* NULL until it has run to its end */
+    int index;
+} Recording;
+
+typedef struct {
+    const Recording *recording;
+    const char *point, *reason; /* from table_intern */
+    int round, position;
+    RowStatus status;
+    bool warmup;
+} Row;
+
+/* Named columns of numbers, in order of first appearance. A missing value is NaN. */
+typedef struct {
+    GPtrArray *names;
+    GHashTable *values;
+} Columns;
+
+void columns_set(Columns *columns, const char *name, guint row, double value);
+double columns_get(const Columns *columns, const char *name, guint row);
+/* NULL if there is no such column. It may be shorter than the variant's rows. */
+const GArray *columns_find(const Columns *columns, const char *name);
+
+/* The values that one run gave for a metric, step by step. */
+typedef struct {
+    const char *metric; /* from table_intern */
+    guint row;
+    GArray *values;
+} Series;
+
+typedef struct {
+    char *name;
+    const Recording *recording; /* the first that it appears in */
+    cJSON *factors;             /* {factor: level} */
+    cJSON *choices;             /* {flat key: text}: all that was set, varied or not */
+    cJSON *details;             /* provenance: dependencies, device, libraries and so on */
+    GArray *rows;
+    Columns metrics, parts;
+    GArray *series;
+} TableVariant;
+
+typedef struct {
+    GPtrArray *recordings, *variants;
+    GStringChunk *strings;
+} Table;
+
+Table *table_new(void);
+void table_free(Table *table);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Table, table_free)
+
+const char *table_intern(Table *table, const char *text);
+/* Takes the header. */
+Recording *table_add_recording(Table *table, const char *experiment, cJSON *header);
+/* `description` has name, factors and choices; the whole of it is kept as the details. */
+TableVariant *table_add_variant(Table *table, const Recording *recording, const cJSON *description);
+/* Returns the row's index. */
+guint variant_add_row(TableVariant *variant, Row row);
+GArray *variant_add_series(TableVariant *variant, const char *metric, guint row);
+
+static inline Row *variant_row(const TableVariant *variant, guint index)
+{
+    return &g_array_index(variant->rows, Row, index);
+}
+
+/* Whether a row may enter a mean. */
+static inline bool row_counts(const Row *row)
+{
+    return row->status == ROW_OK && !row->warmup;
+}
+
+/* The names of all factors, and of all metrics, in order of first appearance. */
+cJSON *table_factors(const Table *table);
+GPtrArray *table_metrics(const Table *table);
+
+/*
+ * Makes one table of several recordings: choices that differ between them become factors, and
+ * variants are pooled only if they are the same thing on the same machine.
+ */
+void table_settle(Table *table);
+/* Moves the tables' contents into one, whose first factor, `experiment`, has these levels. */
+Table *table_combine(GPtrArray *tables, const char *const *levels);

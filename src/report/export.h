@@ -1,0 +1,16 @@
+/* The table as rows, written as they are made. */
+#pragma once
+
+#include <stdio.h>
+
+#include "record/table.h"
+
+typedef enum { EXPORT_CSV, EXPORT_TSV, EXPORT_JSON } ExportFormat;
+
+typedef struct {
+    ExportFormat format; /* JSON gives the list of rows alone */
+    bool warmups;
+    bool series; /* a row for each step of each series, instead of one for each run */
+} ExportOptions;
+
+void export_rows(FILE *file, const Table *table, ExportOptions options);

@@ -1,0 +1,192 @@
+#include "report/phrases.h"
+
+#include <math.h>
+
+#include "base/text.h"
+#include "report/quantity.h"
+
+#define SMALLEST_SHARE_SHOWN 0.05
+
+const char *findings_unit(const cJSON *findings, const char *metric)
+{
+    return json_text_or(json_at(findings, "metric_info", metric, NULL), "unit", "");
+}
+
+const char *factor_label(const char *factor)
+{
+    const char *variable = text_after(factor, "env."), *dependency = text_after(factor, "deps.");
+    return variable ? variable : dependency ? dependency : factor;
+}
+
+const char *level_label(const char *level)
+{
+    return text_is_empty(level) ? "(none)" : level;
+}
+
+static const char *common_choice(const cJSON *findings, const char *key)
+{
+    const cJSON *variants = json_get(findings, "variants");
+    const char *first = json_text(json_get(json_first(variants), "choices"), key);
+
+    JSON_EACH (variant, variants) {
+        if (!text_equal(json_text(json_get(variant, "choices"), key), first))
+            return NULL;
+    }
+    return first;
+}
+
+char *phrase_subject(const cJSON *findings)
+{
+    const char *program = common_choice(findings, "program"),
+               *command = common_choice(findings, "cmd");
+    GString *subject = g_string_new(command);
+
+    if (program)
+        g_string_append_printf(subject, "program:%s", program);
+    JSON_EACH (choice, json_get(json_first(json_get(findings, "variants")), "choices")) {
+        const char *key = choice->string;
+        if (!common_choice(findings, key) ||
+            g_strv_contains(WORDS("program", "cmd", "build", "prepare"), key) ||
+            (text_equal(key, "cmd_key") && text_equal(choice->valuestring, "default")))
+            continue;
+        g_string_append(subject, subject->len ? ", " : "");
+        if (!text_equal(key, "cmd_key"))
+            g_string_append_printf(subject, "%s=", factor_label(key));
+        g_string_append(subject, choice->valuestring);
+    }
+    return g_string_free(subject, false);
+}
+
+static bool is_time(const cJSON *findings, const cJSON *comparison)
+{
+    const char *metric = json_text(comparison, "metric");
+
+    return g_strv_contains(WORDS("s", "ms", "us", "ns"), findings_unit(findings, metric)) &&
+           !json_yes(json_at(findings, "metric_info", metric, NULL), "higher_is_better");
+}
+
+const char *phrase_verdict(const cJSON *findings, const cJSON *comparison)
+{
+    const char *verdict = json_text(comparison, "verdict");
+
+    if (is_time(findings, comparison) &&
+        (text_equal(verdict, "better") || text_equal(verdict, "worse")))
+        return text_equal(verdict, "better") ? "faster" : "slower";
+    return text_equal(verdict, "failed") ? "no ratio" : verdict;
+}
+
+char *phrase_comparison(const cJSON *findings, const cJSON *comparison, const char *baseline,
+                        const char *candidate)
+{
+    const char *verdict = json_text(comparison, "verdict"),
+               *reason = json_text_or(comparison, "reason", "");
+    g_autofree char *ratio = format_ratio(json_number(comparison, "ratio"));
+    g_autofree char *low = format_ratio(json_number(comparison, "low")),
+                    *high = format_ratio(json_number(comparison, "high"));
+    g_autofree char *confidence = format_confidence(json_number(comparison, "confidence"));
+    g_autofree char *interval =
+        *reason ? g_strdup(reason) : g_strdup_printf("%s interval %s to %s", confidence, low, high);
+    g_autofree char *size = is_time(findings, comparison)
+                                ? g_strdup_printf("takes %s× the time (%s)", ratio, interval)
+                                : g_strdup_printf("has %s× the %s (%s)", ratio,
+                                                  json_text(comparison, "metric"), interval);
+
+    if (isnan(json_number(comparison, "ratio")))
+        return g_strdup_printf("No ratio: %s.", reason);
+    if (text_equal(verdict, "inconclusive"))
+        return g_strdup_printf("Inconclusive: against %s, %s %s.", baseline, candidate, size);
+    if (text_equal(verdict, "equivalent"))
+        return g_strdup_printf("%s is equivalent to %s, within %g%%: it %s.", candidate, baseline,
+                               json_number(findings, "margin"), size);
+    return g_strdup_printf("%s is %s than %s: it %s.", candidate,
+                           phrase_verdict(findings, comparison), baseline, size);
+}
+
+char *phrase_more_rounds(const cJSON *comparison)
+{
+    double more = json_number(comparison, "more_rounds");
+
+    if (isnan(more))
+        return NULL;
+
+    /* Two figures are all that the estimate deserves. */
+    double step = pow(10, fmax(0, floor(log10(more)) - 1));
+    return g_strdup_printf("about %.0f more %s%s would settle it", ceil(more / step) * step,
+                           json_yes(comparison, "paired") ? "round" : "run", more == 1 ? "" : "s");
+}
+
+char *phrase_parts(const cJSON *comparison, int most)
+{
+    const char *verdict = json_text(comparison, "verdict");
+    g_autoptr(GString) list = g_string_new(NULL);
+
+    if (!text_equal(verdict, "better") && !text_equal(verdict, "worse"))
+        return NULL;
+    JSON_EACH (part, json_get(comparison, "parts")) {
+        double difference = json_number(part, "difference"), share = json_number(part, "share");
+        g_autofree char *amount = format_quantity(fabs(difference), "s");
+        if (most-- > 0 && fabs(share) >= SMALLEST_SHARE_SHOWN)
+            g_string_append_printf(list, "%s%s %c%s (%.0f%%)", list->len ? ", " : "",
+                                   json_text(part, "name"), difference < 0 ? '-' : '+', amount,
+                                   share * 100);
+    }
+    return list->len ? g_strdup(list->str) : NULL;
+}
+
+char *phrase_runs(const cJSON *variant)
+{
+    static const char *const troubles[][2] = {
+        {"failed", "failed"}, {"timeout", "timed out"}, {"wrong_output", "wrong"}};
+    const cJSON *runs = json_get(variant, "runs");
+    int good = json_int(runs, "ok", 0);
+    GString *text = g_string_new(NULL);
+
+    if (text_equal(json_text(variant, "status"), "unavailable") && !good)
+        g_string_append(text, "unavailable");
+    else if (good || text_equal(json_text(variant, "status"), "ok"))
+        g_string_append_printf(text, "%d run%s", good, text_plural(good));
+    for (size_t i = 0; i < G_N_ELEMENTS(troubles); i++) {
+        if (json_int(runs, troubles[i][0], 0))
+            g_string_append_printf(text, "%s%d %s", text->len ? ", " : "",
+                                   json_int(runs, troubles[i][0], 0), troubles[i][1]);
+    }
+    return g_string_free(text, false);
+}
+
+char *phrase_gate(const cJSON *findings)
+{
+    const cJSON *gate = json_get(findings, "gate");
+    const char *outcome = json_text(gate, "outcome");
+    double percent = json_number(gate, "percent");
+
+    if (text_equal(outcome, "passed"))
+        return g_strdup_printf("Gate passed: nothing is more than %g%% worse than its baseline.",
+                               percent);
+    if (text_equal(outcome, "tripped"))
+        return g_strdup_printf(
+            "Gate tripped: a whole interval is more than %g%% worse than the baseline.", percent);
+    if (text_equal(outcome, "undecided"))
+        return g_strdup_printf("Gate undecided: the runs show neither that the loss is under %g%% "
+                               "nor that it is over. This is not a pass.",
+                               percent);
+    return gate ? g_strdup("Gate not judged: a comparison has no ratio.") : NULL;
+}
+
+char *phrase_machine(const cJSON *machine)
+{
+    const cJSON *cpu = json_get(machine, "cpu");
+    g_autofree char *count = json_scalar_text(json_get(cpu, "num_proc"));
+
+    return g_strdup_printf("%s, %s CPU%s, %s", json_text_or(cpu, "name", "unknown CPU"),
+                           count ? count : "?", text_equal(count, "1") ? "" : "s",
+                           json_text_or(json_get(machine, "os"), "name", "unknown system"));
+}
+
+char *phrase_device(const cJSON *device)
+{
+    const char *type = json_text_or(device, "type", "");
+
+    return g_strdup_printf("OpenCL device %s (%s %s%s)", json_text_or(device, "name", ""),
+                           *type == 'a' ? "an" : "a", type,
+                           text_equal(type, "CPU") ? ", not a GPU" : "");
+}

@@ -1,0 +1,281 @@
+#include "report/terminal.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "report/grid.h"
+#include "report/phrases.h"
+#include "report/quantity.h"
+
+#define PARTS_SHOWN 5
+#define REASONS_SHOWN 10
+#define REASON_LINES_SHOWN 8
+/* What the figures of a variant's row take up. */
+#define FIGURES_WIDTH 44
+
+const char *page_level(const Page *page, const char *level)
+{
+    return json_text_or(page->short_names, level, level_label(level));
+}
+
+static const cJSON *variants_of(const Page *page)
+{
+    return json_get(page->findings, "variants");
+}
+
+static int widest_level(const Page *page, const char *factor)
+{
+    int widest = 0;
+
+    JSON_EACH (variant, variants_of(page)) {
+        g_autofree char *shown = text_printable(
+            page_level(page, json_text(json_get(variant, "factors"), factor)), false);
+        widest = MAX(widest, text_width(shown));
+    }
+    return widest;
+}
+
+/* Gives short names to the widest factor's levels until a row fits. */
+static void print_legend(const Page *page)
+{
+    for (;;) {
+        const char *widest = NULL;
+        int total = FIGURES_WIDTH, most = (int)strlen("[9999]");
+        JSON_EACH (factor, json_get(page->findings, "factors")) {
+            int width = widest_level(page, factor->valuestring);
+            total += MAX(width, (int)strlen(factor_label(factor->valuestring))) + 2;
+            if (width > most && width > (int)strlen(factor_label(factor->valuestring))) {
+                most = width;
+                widest = factor->valuestring;
+            }
+        }
+        if (total <= page->options.width || !widest)
+            return;
+        g_string_append_c(page->out, '\n');
+        JSON_EACH (variant, variants_of(page)) {
+            const char *level = json_text(json_get(variant, "factors"), widest);
+            if (json_get(page->short_names, level))
+                continue;
+            json_set_format(page->short_names, level, "[%d]", json_length(page->short_names) + 1);
+            print_wrapped(page->out, page->options.width, 2, 6, "%s %s", page_level(page, level),
+                          level_label(level));
+        }
+    }
+}
+
+static void print_heading(const Page *page)
+{
+    g_autofree char *subject = phrase_subject(page->findings);
+    g_autoptr(cJSON) places = cJSON_CreateArray();
+
+    if (*subject)
+        print_wrapped(page->out, page->options.width, 0, 2, "%s", subject);
+    JSON_EACH (recording, json_get(page->findings, "recordings")) {
+        g_autofree char *machine =
+            json_get(recording, "machine") ? phrase_machine(json_get(recording, "machine")) : NULL;
+        if (machine)
+            json_push_unique(places, machine);
+    }
+    JSON_EACH (variant, variants_of(page)) {
+        g_autofree char *device =
+            json_get(variant, "device") ? phrase_device(json_get(variant, "device")) : NULL;
+        const char *said = json_text_or(variant, "ran_on", device);
+        if (said)
+            json_push_unique(places, said);
+    }
+    JSON_EACH (place, places)
+        print_wrapped(page->out, page->options.width, 0, 6, "%s %s",
+                      place == json_first(places) ? "On:" : "   ", place->valuestring);
+}
+
+static void add_figures(Grid *grid, const cJSON *metric, const char *unit)
+{
+    double low = json_number(metric, "low");
+
+    /* Few runs can give an interval that reaches below zero, where no time or size can be. */
+    if (low < 0 && *unit && json_number(metric, "min") >= 0)
+        low = 0;
+    grid_take_right(grid, format_quantity(json_number(metric, "mean"), unit));
+    grid_take_right(grid, format_range(low, json_number(metric, "high"), unit));
+}
+
+static cJSON *metrics_to_show(const Page *page, const cJSON *variant)
+{
+    cJSON *names = json_copy(json_get(page->findings, "compared_metrics"));
+
+    JSON_EACH (label, variant ? json_get(variant, "labels") : NULL) {
+        if (label->string)
+            json_push_unique(names, label->string);
+    }
+    if (variant && !json_equal(json_at(variant, "metrics", "wall_time", NULL),
+                               json_at(variant, "metrics", "execution_time", NULL)))
+        json_push_unique(names, "wall_time");
+    for (const char *const *name = WORDS("user_time", "system_time", "peak_rss"); variant && *name;
+         name++) {
+        if (!json_get(variant, "labels") || text_equal(*name, "peak_rss"))
+            json_push_unique(names, *name);
+    }
+    JSON_EACH (metric, page->options.all_metrics ? json_get(page->findings, "metric_info") : NULL)
+        json_push_unique(names, metric->string);
+    return names;
+}
+
+static void print_parts(const Page *page, const cJSON *variant)
+{
+    g_autoptr(Grid) grid = grid_new();
+    int shown = 0;
+
+    JSON_EACH (part, json_get(variant, "parts")) {
+        if (shown++ == PARTS_SHOWN && !page->options.all_metrics)
+            break;
+        grid_row(grid);
+        grid_left(grid, json_text(part, "name"));
+        grid_take_right(grid, format_quantity(json_number(part, "mean"), "s"));
+        grid_take_right(grid, g_strdup_printf("%.0f%%", 100 * json_number(part, "share")));
+    }
+    if (shown)
+        g_string_append_printf(page->out, "\nSlowest %ss:\n",
+                               json_text_or(variant, "part_kind", "part"));
+    grid_print(grid, page->out, 2, 3);
+}
+
+static void print_single(const Page *page, const cJSON *variant)
+{
+    g_autoptr(cJSON) names = metrics_to_show(page, variant);
+    g_autoptr(Grid) grid = grid_new();
+
+    grid_take_left(grid, phrase_runs(variant));
+    if (json_int(json_get(variant, "runs"), "ok", 0)) {
+        grid_right(grid, "mean");
+        grid_right(grid, "95% interval");
+    }
+    JSON_EACH (name, names) {
+        const cJSON *metric = json_at(variant, "metrics", name->valuestring, NULL);
+        if (!json_int(metric, "n", 0))
+            continue;
+        grid_row(grid);
+        grid_left(grid, name->valuestring);
+        add_figures(grid, metric, findings_unit(page->findings, name->valuestring));
+        if (page->options.width >= 80)
+            grid_left(grid, json_text(json_get(variant, "labels"), name->valuestring));
+    }
+    g_string_append_c(page->out, '\n');
+    grid_print(grid, page->out, 2, 3);
+    print_parts(page, variant);
+}
+
+static void print_metric_table(const Page *page, const char *metric)
+{
+    const cJSON *factors = json_get(page->findings, "factors");
+    bool higher =
+        json_yes(json_at(page->findings, "metric_info", metric, NULL), "higher_is_better");
+    g_autoptr(Grid) grid = grid_new();
+
+    g_string_append_c(page->out, '\n');
+    print_wrapped(page->out, page->options.width, 0, 2, "%s (%s is better)", metric,
+                  higher ? "higher" : "lower");
+    JSON_EACH (factor, factors)
+        grid_left(grid, factor_label(factor->valuestring));
+    grid_right(grid, "mean");
+    grid_right(grid, "95% interval");
+    JSON_EACH (variant, variants_of(page)) {
+        grid_row(grid);
+        JSON_EACH (factor, factors)
+            grid_left(grid, page_level(page, json_text(json_get(variant, "factors"),
+                                                       factor->valuestring)));
+        add_figures(grid, json_at(variant, "metrics", metric, NULL),
+                    findings_unit(page->findings, metric));
+        grid_take_left(grid, phrase_runs(variant));
+    }
+    grid_print(grid, page->out, 2, grid_width(grid, 3) + 2 <= page->options.width ? 3 : 2);
+    print_comparisons(page, metric);
+}
+
+static void print_troubles(const Page *page)
+{
+    int count = 0;
+
+    JSON_EACH (variant, variants_of(page)) {
+        const char *status = json_text(variant, "status");
+        if (text_equal(status, "ok") || count++ >= REASONS_SHOWN)
+            continue;
+
+        g_auto(GStrv) lines =
+            text_split(json_text_or(variant, "reason", "no reason was recorded"), "\n");
+        const char *word = text_equal(status, "unavailable")    ? "Unavailable"
+                           : text_equal(status, "timeout")      ? "Timed out"
+                           : text_equal(status, "wrong_output") ? "Wrong output"
+                                                                : "Failed";
+        g_string_append(page->out, count == 1 ? "\n" : "");
+        print_wrapped(page->out, page->options.width, 0, 2, "%s: %s: %s", word,
+                      json_text(variant, "name"), *lines ? lines[0] : "");
+        for (int i = 1; *lines && lines[i] && i < REASON_LINES_SHOWN; i++)
+            print_wrapped(page->out, page->options.width, 4, 6, "%s", lines[i]);
+    }
+    if (count > REASONS_SHOWN)
+        g_string_append_printf(page->out, "And %d more; `ckx export` lists them.\n",
+                               count - REASONS_SHOWN);
+}
+
+static void print_notes(const Page *page)
+{
+    g_autofree char *missing = json_join(json_get(page->findings, "missing"), "; "),
+                    *gate = phrase_gate(page->findings);
+    const cJSON *warnings = json_get(page->findings, "warnings");
+    int width = page->options.width;
+
+    if (*missing) {
+        g_string_append_c(page->out, '\n');
+        print_wrapped(page->out, width, 0, 2, "Missing a counterpart, so not compared: %s",
+                      missing);
+    }
+    g_string_append(page->out, json_first(warnings) ? "\n" : "");
+    JSON_EACH (warning, warnings) {
+        const cJSON *affected = json_get(warning, "variants");
+        bool some = json_first(affected) && json_length(affected) < json_length(variants_of(page));
+        g_autofree char *names = !some ? g_strdup("")
+                                 : json_length(affected) > 1
+                                     ? g_strdup_printf(" (%d variants)", json_length(affected))
+                                     : g_strdup_printf(" (%s)", json_first(affected)->valuestring);
+        print_wrapped(page->out, width, 0, 2, "Warning%s: %s %s", names, json_text(warning, "text"),
+                      json_text(warning, "remedy"));
+    }
+    if (gate) {
+        g_string_append_c(page->out, '\n');
+        print_wrapped(page->out, width, 0, 2, "%s", gate);
+    }
+}
+
+static void print_footer(const Page *page)
+{
+    g_autoptr(cJSON) experiments = cJSON_CreateArray();
+
+    JSON_EACH (recording, json_get(page->findings, "recordings")) {
+        if (json_text(recording, "experiment"))
+            json_push_unique(experiments, json_text(recording, "experiment"));
+    }
+    if (json_length(experiments) == 1) {
+        g_autofree char *cid = text_printable(json_first(experiments)->valuestring, false);
+        g_string_append_printf(page->out, "\nRecorded as %s\n", cid);
+    }
+}
+
+void print_findings(GString *out, const cJSON *findings, TerminalOptions options)
+{
+    g_autoptr(cJSON) short_names = cJSON_CreateObject();
+    Page page = {out, findings, options, short_names};
+
+    print_heading(&page);
+    if (json_length(variants_of(&page)) == 1) {
+        print_single(&page, json_first(variants_of(&page)));
+    } else {
+        g_autoptr(cJSON) metrics = metrics_to_show(&page, NULL);
+        print_legend(&page);
+        JSON_EACH (metric, metrics)
+            print_metric_table(&page, metric->valuestring);
+    }
+    print_troubles(&page);
+    print_notes(&page);
+    print_footer(&page);
+}

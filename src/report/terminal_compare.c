@@ -1,0 +1,171 @@
+/* The verdicts on one metric: a sentence for one comparison, a table for several. */
+#include <math.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "report/grid.h"
+#include "report/phrases.h"
+#include "report/quantity.h"
+#include "report/terminal.h"
+
+#define DIFFERENCES_SHOWN 12
+#define NOTES_SHOWN 8
+#define PARTS_NAMED 3
+#define DIGEST_LENGTH 64
+
+static char *level_name(const Page *page, const cJSON *comparison, const char *side)
+{
+    const char *factor = json_text(comparison, "factor"), *level = json_text(comparison, side);
+    const char *shown = page_level(page, level);
+
+    if (text_equal(factor, "cmd") && !json_get(page->short_names, level))
+        return g_strconcat("`", shown, "`", NULL);
+    if (g_strv_contains(WORDS("cmd", "cmd_key", "experiment"), factor))
+        return g_strdup(shown);
+    return g_strconcat(factor_label(factor), "=", shown, NULL);
+}
+
+static char *candidate_name(const Page *page, const cJSON *comparison)
+{
+    g_autofree char *level = level_name(page, comparison, "candidate_level");
+    GString *name = g_string_new(level);
+
+    JSON_EACH (other, json_get(comparison, "within"))
+        g_string_append_printf(name, ", %s=%s", factor_label(other->string),
+                               page_level(page, other->valuestring));
+    return g_string_free(name, false);
+}
+
+static void print_sentence(const Page *page, const cJSON *comparison)
+{
+    g_autofree char *baseline = level_name(page, comparison, "baseline_level"),
+                    *candidate = candidate_name(page, comparison);
+    g_autofree char *sentence = phrase_comparison(page->findings, comparison, baseline, candidate);
+    g_autofree char *more = phrase_more_rounds(comparison),
+                    *parts = phrase_parts(comparison, PARTS_NAMED);
+
+    print_wrapped(page->out, page->options.width, 2, 2, "%s", sentence);
+    if (more)
+        print_wrapped(page->out, page->options.width, 2, 2, "At this noise, %s.", more);
+    if (parts)
+        print_wrapped(page->out, page->options.width, 2, 4, "Most of the difference: %s.", parts);
+}
+
+static void print_row_notes(const Page *page, const GPtrArray *comparisons)
+{
+    int shown = 0;
+
+    for (guint i = 0; i < comparisons->len && shown < NOTES_SHOWN; i++) {
+        const cJSON *comparison = comparisons->pdata[i];
+        g_autofree char *name = candidate_name(page, comparison);
+        g_autofree char *more = phrase_more_rounds(comparison),
+                        *parts = phrase_parts(comparison, PARTS_NAMED);
+        if (!more && !parts)
+            continue;
+        g_string_append(page->out, shown++ ? "" : "\n");
+        print_wrapped(page->out, page->options.width, 2, 4, "%s: %s%s.", name,
+                      more ? "" : "most of the difference is in ", more ? more : parts);
+    }
+}
+
+static void print_table(const Page *page, const GPtrArray *comparisons)
+{
+    const cJSON *first = comparisons->pdata[0];
+    g_autofree char *baseline = level_name(page, first, "baseline_level");
+    g_autofree char *confidence = format_confidence(json_number(first, "confidence"));
+    g_autoptr(Grid) grid = grid_new();
+    bool one_level = true;
+
+    for (guint i = 0; i < comparisons->len; i++)
+        one_level = one_level && json_equal(json_get(first, "confidence"),
+                                            json_get(comparisons->pdata[i], "confidence"));
+    print_wrapped(page->out, page->options.width, 0, 2,
+                  "Compared with %s (a ratio of 2 is twice its %s):", baseline,
+                  text_equal(findings_unit(page->findings, json_text(first, "metric")), "s")
+                      ? "time"
+                      : "value");
+    grid_left(grid, factor_label(json_text(first, "factor")));
+    JSON_EACH (other, json_get(first, "within"))
+        grid_left(grid, factor_label(other->string));
+    grid_right(grid, "ratio");
+    grid_take_right(grid, g_strconcat(one_level ? confidence : "adjusted", " interval", NULL));
+    grid_left(grid, "verdict");
+    for (guint i = 0; i < comparisons->len; i++) {
+        const cJSON *comparison = comparisons->pdata[i];
+        double low = json_number(comparison, "low"), high = json_number(comparison, "high");
+        g_autofree char *from = format_ratio(low), *to = format_ratio(high);
+        bool flagged =
+            json_text(comparison, "gate") &&
+            g_strv_contains(WORDS("tripped", "undecided"), json_text(comparison, "gate"));
+        grid_row(grid);
+        grid_left(grid, page_level(page, json_text(comparison, "candidate_level")));
+        JSON_EACH (other, json_get(comparison, "within"))
+            grid_left(grid, page_level(page, other->valuestring));
+        grid_take_right(grid, format_ratio(json_number(comparison, "ratio")));
+        grid_take_right(grid, isnan(low) ? g_strdup("-") : g_strconcat(from, " to ", to, NULL));
+        grid_take_left(grid, g_strconcat(phrase_verdict(page->findings, comparison),
+                                         flagged ? ", gate " : NULL, json_text(comparison, "gate"),
+                                         NULL));
+    }
+    grid_print(grid, page->out, 2, grid_width(grid, 3) + 2 <= page->options.width ? 3 : 2);
+    print_row_notes(page, comparisons);
+}
+
+static char *side_of(const cJSON *difference, const char *side)
+{
+    g_autofree char *text = json_scalar_text(json_get(difference, side));
+    bool digest =
+        text && strlen(text) == DIGEST_LENGTH && strspn(text, "0123456789abcdef") == DIGEST_LENGTH;
+    return digest ? g_strdup_printf("content %.8s", text) : g_strdup(level_label(text));
+}
+
+static void print_differences(const Page *page, const GPtrArray *comparisons)
+{
+    g_autoptr(cJSON) lines = cJSON_CreateArray();
+    bool apart = false;
+    int shown = 0;
+
+    for (guint i = 0; i < comparisons->len; i++) {
+        const cJSON *differences = json_get(comparisons->pdata[i], "differences");
+        apart = apart || differences;
+        JSON_EACH (difference, differences) {
+            g_autofree char *before = side_of(difference, "baseline"),
+                            *after = side_of(difference, "candidate");
+            g_autofree char *line =
+                g_strdup_printf("%s: %s, then %s", json_text(difference, "key"), before, after);
+            if (json_length(lines) <= DIFFERENCES_SHOWN)
+                json_push_unique(lines, line);
+        }
+    }
+    if (!apart)
+        return;
+    g_string_append_c(page->out, '\n');
+    print_wrapped(page->out, page->options.width, 2, 2,
+                  "These runs were not interleaved, so a change in the machine's speed can pass "
+                  "for a difference. %s",
+                  json_first(lines) ? "What else differed:"
+                                    : "Nothing else that was recorded differed.");
+    JSON_EACH (line, lines)
+        print_wrapped(page->out, page->options.width, 4, 6, "%s",
+                      shown++ < DIFFERENCES_SHOWN ? line->valuestring : "and more: see --out=json");
+}
+
+void print_comparisons(const Page *page, const char *metric)
+{
+    JSON_EACH (factor, json_get(page->findings, "factors")) {
+        g_autoptr(GPtrArray) comparisons = g_ptr_array_new();
+        JSON_EACH (comparison, json_get(page->findings, "comparisons")) {
+            if (text_equal(json_text(comparison, "metric"), metric) &&
+                text_equal(json_text(comparison, "factor"), factor->valuestring))
+                g_ptr_array_add(comparisons, comparison);
+        }
+        if (!comparisons->len)
+            continue;
+        g_string_append_c(page->out, '\n');
+        if (comparisons->len == 1)
+            print_sentence(page, comparisons->pdata[0]);
+        else
+            print_table(page, comparisons);
+        print_differences(page, comparisons);
+    }
+}

@@ -1,0 +1,125 @@
+/* Builds every variant before anything is timed. */
+#include "base/fs.h"
+#include "base/interrupt.h"
+#include "base/launcher.h"
+#include "base/notice.h"
+#include "base/shell.h"
+#include "base/text.h"
+#include "run/session.h"
+
+/* A resumed experiment finds this in the folder of each variant that was ready. */
+#define READY_MARKER "ready"
+
+static bool is_ready(const Workload *workload)
+{
+    g_autofree char *marker = fs_join(workload->dir, READY_MARKER);
+    return fs_exists(marker);
+}
+
+static bool compile(Workload *workload, G_GNUC_UNUSED const Session *session, GError **err)
+{
+    g_autofree char *copy = fs_join(workload->dir, "entry"),
+                    *state = fs_join(workload->dir, "state");
+
+    if (is_ready(workload))
+        return !workload->build || build_provide(workload->build, NULL, err);
+    return fs_remove_tree(workload->dir, err) && fs_make_dirs(state, err) &&
+           (!workload->build || build_provide(workload->build, copy, err));
+}
+
+static bool run_build_command(Workload *workload, const Session *session, GError **err)
+{
+    g_autofree char *command = workload_setting(workload, "build", 0),
+                    *log = fs_join(workload->dir, "build.log");
+    g_autofree char *marker = fs_join(workload->dir, READY_MARKER);
+
+    if (command && !is_ready(workload)) {
+        g_auto(GStrv) argv = shell_command_argv(command, "sh");
+        workload_bind(session, workload, 0);
+
+        Job job = {.argv = AS_WORDS(argv),
+                   .environment = AS_WORDS(workload->run_environment),
+                   .dir = workload->cwd,
+                   .out = log};
+        notice("Building %s", workload->variant->name);
+        if (!launch_step(&job, "--build", err))
+            return false;
+        g_clear_pointer(&workload->executable, g_free); /* the build may have made it */
+    }
+    return fs_write(marker, "", 0, FS_DERIVED, err);
+}
+
+typedef struct {
+    bool (*step)(Workload *, const Session *, GError **);
+    const Session *session;
+} Stage;
+
+static void run_step(void *item, void *data)
+{
+    Workload *workload = item;
+    const Stage *stage = data;
+    g_autoptr(GError) failure = NULL;
+
+    if (!workload->blocked && !interrupt_signal() &&
+        !stage->step(workload, stage->session, &failure))
+        workload_block(workload, ROW_FAILED, failure ? failure->message : "the build failed");
+}
+
+static void run_stage(Stage stage, int jobs)
+{
+    GPtrArray *workloads = stage.session->workloads;
+    GThreadPool *pool = jobs > 1 && workloads->len > 1
+                            ? g_thread_pool_new(run_step, &stage, jobs, true, NULL)
+                            : NULL;
+
+    for (guint i = 0; i < workloads->len; i++) {
+        if (pool)
+            g_thread_pool_push(pool, workloads->pdata[i], NULL);
+        else
+            run_step(workloads->pdata[i], &stage);
+    }
+    if (pool)
+        g_thread_pool_free(pool, false, true);
+}
+
+static bool check_can_start(Session *session, Workload *workload, GError **err)
+{
+    workload_bind(session, workload, 0);
+    if (workload->executable || workload->uses_seed ||
+        json_get(workload->variant->settings, "prepare"))
+        return true;
+
+    g_autofree char *here = g_canonicalize_filename(workload->argv[0], workload->cwd);
+    const char *hint = fs_is_program(here)
+                           ? "; to run the one in this folder, start its name with ./"
+                       : fs_is_file(here) ? "; the file is not executable"
+                                          : "";
+    return fail(err, "command not found: %s%s", workload->argv[0], hint);
+}
+
+bool session_build(Session *session, GError **err)
+{
+    int jobs = session->options.jobs;
+    const Workload *failed = NULL;
+    guint runnable = 0;
+
+    if (!fs_remove_tree(session->run_dir, err) || !fs_make_dirs(session->run_dir, err))
+        return false;
+    run_stage((Stage){compile, session}, !session->program ? 1
+                                         : jobs            ? jobs
+                                                           : (int)g_get_num_processors());
+    /* --build commands for --cmd share the caller's folder, so only the user knows if they may
+     * overlap. */
+    run_stage((Stage){run_build_command, session}, jobs);
+    if (!interrupt_check(err))
+        return false;
+    for (guint i = 0; i < session->workloads->len; i++) {
+        Workload *workload = session->workloads->pdata[i];
+        if (!workload->blocked && !check_can_start(session, workload, err))
+            return false;
+        runnable += !workload->blocked;
+        if (workload->blocked && (!failed || workload->blocked > failed->blocked))
+            failed = workload;
+    }
+    return runnable || !failed || fail(err, "%s", failed->reason);
+}

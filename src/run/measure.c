@@ -1,0 +1,194 @@
+#include "run/measure.h"
+
+#include <dirent.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/fs.h"
+#include "base/launcher.h"
+#include "base/shell.h"
+#include "base/text.h"
+#include "env/machine.h"
+#include "run/collect.h"
+
+#define EXIT_UNAVAILABLE 77
+#define OUTPUT_LINES_KEPT 20
+
+struct Meter {
+    const Session *session;
+    Launcher *launcher;
+    Sensors *sensors;
+    Collector *collector;
+    bool interactive;
+};
+
+Meter *meter_new(const Session *session, bool interactive, GError **err)
+{
+    Launcher *launcher = launcher_new(interactive, err);
+
+    if (!launcher)
+        return NULL;
+
+    Meter *meter = g_new(Meter, 1);
+    *meter = (Meter){session, launcher, sensors_open(), collector_new(session->plan),
+                     .interactive = interactive};
+    return meter;
+}
+
+void meter_free(Meter *meter)
+{
+    launcher_free(meter->launcher);
+    sensors_free(meter->sensors);
+    collector_free(meter->collector);
+    g_free(meter);
+}
+
+void line_set_status(cJSON *line, RowStatus status, const char *reason)
+{
+    json_set_text(line, "status", row_status_name(status));
+    json_set_text(line, "reason", reason);
+}
+
+static bool is_empty_dir(const char *path)
+{
+    DIR *dir = opendir(path);
+    int names = 0;
+
+    while (dir && names <= 2 && readdir(dir))
+        names++;
+    if (dir)
+        closedir(dir);
+    return names == 2;
+}
+
+static bool clear_the_way(const Meter *meter, const Workload *workload, GError **err)
+{
+    const char *run_dir = meter->session->run_dir;
+
+    if (!is_empty_dir(run_dir) && (!fs_remove_tree(run_dir, err) || !fs_make_dirs(run_dir, err)))
+        return false;
+    unlink(workload->timer_file);
+    if (!workload->command)
+        return true;
+
+    g_auto(GStrv) outputs = json_words(json_get(workload_run_time(workload), "run_output_files"));
+    for (char **output = outputs; *output; output++) {
+        g_autofree char *path = fs_join(workload->cwd, *output);
+        unlink(path);
+    }
+    return true;
+}
+
+/* The last thing that a failing program said is usually why. */
+static void explain(cJSON *line, RowStatus status, const char *failure, const Job *job)
+{
+    g_autofree char *said = job->err ? fs_last_lines(job->err, OUTPUT_LINES_KEPT) : g_strdup("");
+
+    if (!*said && job->out) {
+        g_free(said);
+        said = fs_last_lines(job->out, OUTPUT_LINES_KEPT);
+    }
+
+    const char *last = strrchr(said, '\n') ? strrchr(said, '\n') + 1 : said;
+    g_autofree char *brief = g_utf8_substring(last, 0, MIN(g_utf8_strlen(last, -1), 500));
+    g_autofree char *reason = !*brief || status == ROW_TIMEOUT ? g_strdup(failure)
+                              : status == ROW_UNAVAILABLE      ? g_strdup(brief)
+                                                          : g_strconcat(failure, ": ", brief, NULL);
+    line_set_status(line, status, reason);
+    json_set_text(line, "output", *said ? said : NULL);
+}
+
+static bool prepare(const Meter *meter, const Workload *workload, int seed, cJSON *line,
+                    GError **err)
+{
+    g_autofree char *command = workload_setting(workload, "prepare", seed);
+
+    if (!command)
+        return true;
+
+    g_auto(GStrv) argv = shell_command_argv(command, "sh");
+    Job job = {.argv = AS_WORDS(argv),
+               .environment = AS_WORDS(workload->run_environment),
+               .dir = workload->cwd,
+               .out = workload->err,
+               .err = workload->err};
+    LaunchReply reply;
+    if (!launcher_run(meter->launcher, &job, &reply, err))
+        return false;
+
+    g_autofree char *failure = reply_failure(&reply, &job);
+    g_autofree char *whole = failure ? g_strconcat("--prepare failed: ", failure, NULL) : NULL;
+    if (failure)
+        explain(line, ROW_FAILED, whole, &job);
+    return true;
+}
+
+static void add_measurements(const Meter *meter, const LaunchReply *reply, cJSON *metrics)
+{
+    static const char *const counter_names[COUNTERS] = {"instructions", "cycles", "cache_misses",
+                                                        "branch_misses"};
+
+    json_set_number(metrics, "execution_time", (double)reply->wall_ns / 1e9);
+    json_set_number(metrics, "wall_time", (double)reply->wall_ns / 1e9);
+    json_set_number(metrics, "user_time", (double)reply->user_us / 1e6);
+    json_set_number(metrics, "system_time", (double)reply->system_us / 1e6);
+    json_set_number(metrics, "peak_rss", (double)reply->peak_rss_kib * 1024);
+    for (int i = 0; i < COUNTERS; i++) {
+        if (reply->counters[i] >= 0)
+            json_set_number(metrics, counter_names[i], (double)reply->counters[i]);
+    }
+    if (meter->session->plan->counters)
+        sensors_read(meter->sensors, metrics);
+}
+
+static void judge(const Meter *meter, const Workload *workload, const Job *job,
+                  const LaunchReply *reply, cJSON *line)
+{
+    g_autofree char *failure = reply_failure(reply, job);
+    g_autoptr(GError) fault = NULL;
+    RowStatus status = reply->timed_out                               ? ROW_TIMEOUT
+                       : reply_return_code(reply) == EXIT_UNAVAILABLE ? ROW_UNAVAILABLE
+                                                                      : ROW_FAILED;
+    bool excused = status == ROW_FAILED && !reply->failed_step &&
+                   json_yes(workload->command, "ignore_return_code");
+
+    if (failure && !excused)
+        explain(line, status, failure, job);
+    else if (!collect_results(meter->collector, workload, line, &fault))
+        line_set_status(line, ROW_FAILED, fault->message);
+}
+
+bool meter_run(Meter *meter, Workload *workload, int seed, cJSON *line, GError **err)
+{
+    const Plan *plan = meter->session->plan;
+    bool own_files = !meter->interactive || json_get(workload_run_time(workload), "run_cmd_out1");
+    LaunchReply reply;
+
+    line_set_status(line, workload->blocked, workload->reason);
+    if (workload->blocked)
+        return true;
+    workload_bind(meter->session, workload, seed);
+    if (!clear_the_way(meter, workload, err) || !prepare(meter, workload, seed, line, err))
+        return false;
+    if (json_get(line, "reason"))
+        return true;
+
+    Job job = {.argv = AS_WORDS(workload->argv),
+               .environment = AS_WORDS(workload->run_environment),
+               .program = workload->executable,
+               .dir = workload->cwd,
+               .out = own_files ? workload->out : NULL,
+               .err = own_files ? workload->err : NULL,
+               .cpus = plan->pinned ? plan->cpus : NULL,
+               .timeout = plan->timeout,
+               .counted = plan->counters,
+               .interactive = meter->interactive};
+    if (!launcher_run(meter->launcher, &job, &reply, err))
+        return false;
+    json_set_number(line, "return_code", reply_return_code(&reply));
+    if (reply.strays && !reply.timed_out)
+        json_set_number(line, "strays", reply.strays);
+    add_measurements(meter, &reply, json_object_in(line, "metrics"));
+    judge(meter, workload, &job, &reply, line);
+    return true;
+}

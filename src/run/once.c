@@ -1,0 +1,62 @@
+/* `compile` and `run`: the pipeline without rounds or a record. */
+#include "base/fs.h"
+#include "base/paths.h"
+#include "base/text.h"
+#include "run/collect.h"
+#include "run/measure.h"
+#include "run/pipeline.h"
+
+cJSON *pipeline_compile(Session *session, GError **err)
+{
+    const Workload *workload = session->workloads->pdata[0];
+
+    if (!build_provide(workload->build, NULL, err))
+        return NULL;
+
+    g_autofree char *dir = build_dir(workload->build),
+                    *name = program_binary_name(session->program);
+    cJSON *result = cJSON_CreateObject();
+    json_set_bool(result, "compiled", workload->build->compiled);
+    if (program_is_compiled(session->program))
+        json_set_format(result, "binary", "%s/tmp/%s", dir, name);
+    json_set_copy(result, "compile", workload->build->facts);
+    json_set(result, "dependencies", deps_describe(workload->deps));
+    return result;
+}
+
+static void add_output(cJSON *result, const char *key, const char *path)
+{
+    g_autoptr(GString) text = fs_read_tail(path, MAX_OUTPUT_BYTES);
+    g_autofree char *valid = g_utf8_make_valid(text->str, (gssize)text->len);
+
+    if (fs_exists(path))
+        json_set_text(result, key, valid);
+}
+
+/* The files that a program wrote stay until its next run. */
+static void keep_working_folder(const Session *session, const Workload *workload, cJSON *result)
+{
+    g_autofree char *parent = path_in_cache("last-run"),
+                    *kept = fs_join(parent, session->program->entry->name);
+
+    if (fs_make_dirs(parent, NULL) && fs_remove_tree(kept, NULL) &&
+        fs_rename(workload->cwd, kept, NULL))
+        json_set_text(result, "directory", kept);
+}
+
+cJSON *pipeline_run_once(Session *session, bool capture, GError **err)
+{
+    Workload *workload = session->workloads->pdata[0];
+    g_autoptr(Meter) meter = session_build(session, err) ? meter_new(session, !capture, err) : NULL;
+    g_autoptr(cJSON) result = cJSON_CreateObject();
+
+    if (!meter ||
+        !meter_run(meter, workload, json_int(session->plan->document, "seed", 0), result, err))
+        return NULL;
+    add_output(result, "stdout", workload->out);
+    add_output(result, "stderr", workload->err);
+    json_set_copy(result, "device", workload->device);
+    if (session->program)
+        keep_working_folder(session, workload, result);
+    return g_steal_pointer(&result);
+}

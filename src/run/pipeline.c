@@ -1,0 +1,203 @@
+#include "run/pipeline.h"
+
+#include "analysis/analysis.h"
+#include "base/fs.h"
+#include "base/notice.h"
+#include "base/text.h"
+#include "env/machine.h"
+#include "record/points.h"
+#include "run/provenance.h"
+#include "run/rounds.h"
+#include "stats/verdict.h"
+
+static bool check_question(const Session *session, const Table *table, GError **err)
+{
+    g_autoptr(Question) question = question_new(table, NULL, err);
+
+    if (!question)
+        return false;
+    for (const char *const *key = WORDS("gate", "same_output"); *key && !json_first(question->by);
+         key++) {
+        const cJSON *asked = json_get(session->plan->document, *key);
+        if (cJSON_IsNumber(asked) || (asked && session->plan->same_output))
+            return fail_usage(err, "--%s needs variants to compare: give --vary, or a second --cmd",
+                              *key);
+    }
+    return true;
+}
+
+/* All that can be checked before anything is built. */
+static cJSON *outline(Session *session, GError **err)
+{
+    g_autoptr(cJSON) header = cJSON_CreateObject();
+    g_autoptr(Table) table = table_new();
+    const Plan *plan = session->plan;
+
+    json_set_copy(header, "plan", plan->document);
+
+    cJSON *variants = json_list_in(header, "variants");
+    for (guint i = 0; i < session->workloads->len; i++)
+        json_push(variants, describe_workload(session, session->workloads->pdata[i]));
+    journal_target(table, NULL, json_copy(header));
+    if (!check_question(session, table, err) ||
+        (plan->pinned && !machine_allows_cpus(plan->cpus, LAUNCH_MAX_CPUS, err)))
+        return NULL;
+    return g_steal_pointer(&header);
+}
+
+cJSON *pipeline_describe(Session *session, GError **err)
+{
+    cJSON *description = outline(session, err);
+    const Plan *plan = session->plan;
+
+    if (description) {
+        json_set_number(description, "warmup", plan->warmup);
+        json_set_number(description, plan->repetitions ? "repetitions" : "max_rounds",
+                        plan->repetitions ? plan->repetitions : plan->max_rounds);
+        if (!plan->repetitions)
+            json_set_number(description, "budget", plan->budget);
+    }
+    return description;
+}
+
+typedef struct {
+    Entry *experiment; /* borrowed; NULL if nothing is stored */
+    const char *dir;
+} Place;
+
+/* The outcome goes last: until it is there, `resume` will derive the points again. */
+static bool close_record(Place place, Journal *journal, const JournalTarget *target,
+                         const cJSON *outcome, GError **err)
+{
+    return journal_sync(journal, err) &&
+           points_derive(place.experiment->path, place.dir, target, err) &&
+           (!outcome || recording_finish(place.dir, outcome, err));
+}
+
+static cJSON *measure(Session *session, Place place, JournalTarget *target, GError **err)
+{
+    g_autoptr(Question) question = question_new(target->table, NULL, err);
+    g_autoptr(Journal) journal = question && place.dir ? journal_open(place.dir, err) : NULL;
+    Recording *recording = target->table->recordings->pdata[0];
+
+    if (!question || (place.dir && !journal))
+        return NULL;
+    session->keep_work_dir = place.dir != NULL; /* a resumed variant needs its state */
+    recording->outcome = run_rounds(&(RoundsRequest){session, target, question, journal}, err);
+
+    bool whole = recording->outcome != NULL;
+    if (journal && !close_record(place, journal, target, recording->outcome, whole ? err : NULL))
+        whole = false;
+    if (whole) {
+        session->keep_work_dir = false;
+        question_check_metrics(question, target->table, err);
+    }
+    return analyse(target->table, question);
+}
+
+cJSON *pipeline_benchmark(Session *session, const Destination *destination, GError **err)
+{
+    g_autoptr(cJSON) checked = outline(session, err);
+    int looks[MAX_LOOKS];
+
+    if (!checked || !session_build(session, err))
+        return NULL;
+
+    int seed = json_int(session->plan->document, "seed", g_random_int_range(0, G_MAXINT));
+    g_autoptr(cJSON) header = describe_recording(
+        session, seed,
+        session->plan->repetitions ? 1 : plan_looks(session->plan->max_rounds, looks), err);
+    g_autoptr(Entry) experiment =
+        header && destination ? experiment_create(session->store, destination, err) : NULL;
+    g_autofree char *dir = experiment && keep_sources(session, experiment, err)
+                               ? recording_create(experiment, header, err)
+                               : NULL;
+    g_auto(Fd) lock = dir ? fs_lock(dir, err) : -1;
+    if (!header || (destination && lock < 0))
+        return NULL;
+
+    g_autoptr(Table) table = table_new();
+    g_autofree char *cid = experiment ? entry_cid(experiment) : NULL;
+    JournalTarget target = journal_target(table, cid, g_steal_pointer(&header));
+    return measure(session, (Place){experiment, dir}, &target, err);
+}
+
+/* A recording that is running holds the lock on its folder. */
+static char *claim_unfinished(const Entry *experiment, Fd *lock, GError **err)
+{
+    g_autoptr(GPtrArray) dirs = experiment_recordings(experiment);
+    g_autofree char *cid = entry_cid(experiment);
+    bool running = false;
+
+    for (guint i = dirs->len; i-- > 0;) {
+        if (recording_is_finished(dirs->pdata[i]))
+            continue;
+        *lock = fs_try_lock(dirs->pdata[i]);
+        if (*lock >= 0)
+            return g_strdup(dirs->pdata[i]);
+        running = true;
+    }
+    error_set(err, CKX_FAILED,
+              running ? "%s is still being recorded by another ckx" : "%s has nothing to resume",
+              cid);
+    return NULL;
+}
+
+/* The two halves of a recording are treated as one, so they must measure the same thing. */
+static bool check_same_work(const cJSON *then, const cJSON *now, GError **err)
+{
+    const char *advice =
+        "so its runs cannot be mixed with the recorded ones; start a new benchmark";
+    const cJSON *current = json_first(json_get(now, "variants"));
+
+    if (!json_equal(json_at(then, "machine", "id", NULL), json_at(now, "machine", "id", NULL)))
+        return fail(err, "this is another machine, %s", advice);
+    if (json_length(json_get(then, "variants")) != json_length(json_get(now, "variants")))
+        return fail(err, "the plan now has other variants, %s", advice);
+    JSON_EACH (recorded, json_get(then, "variants")) {
+        if (!json_equal(json_get(recorded, "build_key"), json_get(current, "build_key")) ||
+            !json_equal(json_get(recorded, "dependencies"), json_get(current, "dependencies")) ||
+            !json_equal(json_get(then, "sources"), json_get(now, "sources")))
+            return fail(err, "%s or what it depends on has changed, %s", json_text(current, "name"),
+                        advice);
+        JSON_EACH (file, json_get(recorded, "files")) {
+            if (file->string && !json_equal(file, json_at(current, "files", file->string, NULL)))
+                warn("%s has changed since the experiment began", file->string);
+        }
+        current = current->next;
+    }
+    return true;
+}
+
+cJSON *pipeline_resume(Entry *experiment, SessionOptions options, GError **err)
+{
+    g_auto(Fd) lock = -1;
+    g_autofree char *dir = claim_unfinished(experiment, &lock, err), *cid = entry_cid(experiment);
+    g_autoptr(cJSON) header = dir ? recording_read_header(dir, err) : NULL;
+
+    if (!header || !entry_check_trust(experiment, options.consent, err) ||
+        !repo_ready_for_writing(experiment->repo, err))
+        return NULL;
+
+    g_autofree char *id = g_path_get_basename(dir);
+    Plan *plan = plan_parse(json_get(header, "plan"), cid, err);
+    g_autoptr(Session) session = plan ? session_new(experiment->store, plan, options, id,
+                                                    json_text(header, "directory"), err)
+                                      : NULL;
+    if (!session)
+        return NULL;
+    if (!fs_is_dir(session->work_dir))
+        warn("the variants' folders are gone from the cache, so whatever warm-ups left there is "
+             "lost");
+
+    g_autoptr(cJSON) now =
+        session_build(session, err) ? describe_recording(session, 0, 1, err) : NULL;
+    if (!now || !check_same_work(header, now, err))
+        return NULL;
+
+    g_autoptr(Table) table = table_new();
+    JournalTarget target = journal_target(table, cid, g_steal_pointer(&header));
+    return journal_read(dir, journal_add_to_table, &target, err)
+               ? measure(session, (Place){experiment, dir}, &target, err)
+               : NULL;
+}

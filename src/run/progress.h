@@ -1,0 +1,14 @@
+#pragma once
+
+#include "plan/schedule.h"
+
+typedef struct {
+    double started, last_shown; /* monotonic seconds */
+    double budget;              /* 0 for a fixed count */
+    long runs_done, runs_left;  /* in this sitting; at most, if adaptive */
+    int rounds, warmups;
+} Progress;
+
+double monotonic_seconds(void);
+/* Call between runs only: drawing must never overlap a measurement. */
+void progress_show(Progress *progress, Round round, const char *variant);

@@ -1,0 +1,252 @@
+#include "run/provenance.h"
+
+#include <math.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/fs.h"
+#include "base/hash.h"
+#include "base/shell.h"
+#include "base/text.h"
+#include "build/sources.h"
+#include "env/install.h"
+#include "env/machine.h"
+#include "env/software.h"
+#include "record/experiment.h"
+
+#define MAX_KEPT_SOURCE_BYTES ((off_t)4 << 20)
+#define MAX_HASHED_BYTES ((off_t)64 << 20)
+
+static off_t size_of(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 ? status.st_size : -1;
+}
+
+cJSON *describe_workload(Session *session, Workload *workload)
+{
+    cJSON *description = cJSON_CreateObject();
+
+    workload_bind(session, workload, 0);
+    json_set_text(description, "name", workload->variant->name);
+    json_set_copy(description, "factors", workload->variant->factors);
+
+    cJSON *choices = json_object_in(description, "choices");
+    json_set_text(choices, "program", session->program ? session->program->entry->name : NULL);
+    json_merge(choices, workload->variant->settings);
+    json_set_text(choices, "cmd_key", workload->command ? workload->command->string : NULL);
+
+    g_autofree char *line = shell_join(AS_WORDS(workload->argv));
+    json_set_text(description, "command", line);
+    json_set(description, "argv", json_from_words(AS_WORDS(workload->argv)));
+    json_set(description, "env", workload_variables(session, workload, 0));
+    for (const char *const *key = WORDS("build", "prepare"); *key; key++) {
+        g_autofree char *command = workload_setting(workload, *key, 0);
+        json_set_text(description, *key, command);
+    }
+    json_set_text(description, "unavailable",
+                  workload->blocked == ROW_UNAVAILABLE ? workload->reason : NULL);
+    json_set_copy(description, "device", workload->device);
+    if (workload->build) {
+        json_set(description, "dependencies", deps_describe(workload->deps));
+        json_set_text(description, "compile_script", workload->build->script);
+        json_set_text(description, "build_key", workload->build->key);
+        json_set_copy(description, "labels", json_get(session->program->meta, "summary_metrics"));
+    }
+    return description;
+}
+
+/* Finds the programs that the command may start, and hashes the files that it names. */
+static void examine_words(Session *session, const Workload *workload, cJSON *programs, cJSON *files)
+{
+    g_autofree char *line = variant_fill(workload->variant, workload->text, true, 0, NULL);
+    const char *search_path = g_environ_getenv(workload->run_environment, "PATH");
+    g_auto(GStrv) words = NULL;
+
+    g_shell_parse_argv(line, NULL, &words, NULL);
+    for (char **word = words; word && *word; word++) {
+        g_autofree char *expanded = shell_expand_variables(*word, workload->run_environment);
+        g_autofree char *program = shell_find_program(expanded, search_path, workload->cwd);
+        g_autofree char *path = program && word == words
+                                    ? g_strdup(program)
+                                    : g_canonicalize_filename(expanded, workload->cwd);
+        if (program)
+            json_push_unique(programs, program);
+        if (session->program || !fs_is_file(path) || size_of(path) > MAX_HASHED_BYTES ||
+            (word != words && strchr(word[-1], '>')))
+            continue;
+
+        const cJSON *known = session_recall(session, WORDS("file", path));
+        g_autofree char *sum = known ? NULL : hash_file(path, NULL);
+        json_set_copy(files, *word,
+                      sum ? session_remember(session, WORDS("file", path), cJSON_CreateString(sum))
+                          : known);
+    }
+}
+
+static void add_software(Session *session, const Workload *workload, cJSON *description)
+{
+    g_autoptr(cJSON) programs = cJSON_CreateArray(), relevant = cJSON_CreateArray();
+    GStrv environment = workload->run_environment;
+
+    examine_words(session, workload, programs, json_object_in(description, "files"));
+    for (char **variable = environment; *variable; variable++) {
+        if (text_after(*variable, "LD_") || text_after(*variable, "PYTHON") ||
+            text_after(*variable, "PATH="))
+            json_push_text(relevant, *variable);
+    }
+
+    const char *program =
+        json_first(programs) ? json_first(programs)->valuestring : workload->executable;
+    g_autofree char *context = json_join(relevant, "\n"), *all = json_join(programs, "\n");
+    const char *const *libraries_key =
+        WORDS("libraries", workload->build ? workload->build->key : "",
+              workload->build ? workload->text
+              : program       ? program
+                              : "",
+              context);
+    const char *const *interpreters_key = WORDS("interpreters", all, context);
+    if (program && !session_recall(session, libraries_key))
+        session_remember(session, libraries_key, software_libraries(program, environment));
+    if (!session_recall(session, interpreters_key))
+        session_remember(session, interpreters_key,
+                         software_interpreters(session->store, programs, environment));
+    json_set_copy(description, "libraries", session_recall(session, libraries_key));
+    if (json_first(session_recall(session, interpreters_key)))
+        json_set_copy(description, "interpreters", session_recall(session, interpreters_key));
+}
+
+static void add_compile_facts(const Workload *workload, cJSON *description)
+{
+    cJSON *compile = json_object_in(description, "compile");
+    bool built = workload->blocked != ROW_FAILED;
+
+    json_merge(compile, workload->build->facts);
+    json_set_text(compile, "compilation_success", built ? "yes" : "no");
+    json_set_bool(compile, "compilation_success_bool", built);
+    json_set_text(compile, "joined_compiler_flags",
+                  json_text_or(workload->variant->settings, "flags", ""));
+}
+
+static cJSON *describe_variant(Session *session, Workload *workload, const cJSON *header)
+{
+    cJSON *description = describe_workload(session, workload);
+    g_autoptr(cJSON) identity = cJSON_CreateObject();
+    g_autofree char *point = uid_random();
+
+    json_set_text(description, "point", point);
+    if (workload->build && program_is_compiled(session->program) &&
+        workload->blocked != ROW_UNAVAILABLE)
+        add_compile_facts(workload, description);
+    if (!workload->blocked)
+        add_software(session, workload, description);
+    /* Runs of equal identity may be pooled, whenever they were made. */
+    for (const char *const *key =
+             WORDS("choices", "build_key", "files", "libraries", "interpreters", "device");
+         *key; key++)
+        json_set_copy(identity, *key, json_get(description, *key));
+    json_set_copy(identity, "binary", json_at(description, "compile", "binary_sha256", NULL));
+    json_set(identity, "dependencies", deps_identities(workload->deps));
+    json_set_copy(identity, "machine", json_at(header, "machine", "id", NULL));
+    json_set_copy(identity, "variables", json_get(header, "variables"));
+    json_set_copy(identity, "cpus", json_at(header, "plan", "cpus", NULL));
+
+    g_autofree char *digest = uid_from_json(identity);
+    json_set_text(description, "identity", digest);
+    return description;
+}
+
+typedef bool SourceVisitor(const Entry *entry, const cJSON *digest, void *data, GError **err);
+
+typedef struct {
+    Session *session;
+    SourceVisitor *visit;
+    void *data;
+    GHashTable *seen;
+} SourceWalk;
+
+static bool visit_packages(const SourceWalk *walk, const GPtrArray *deps, GError **err)
+{
+    for (guint i = 0; i < deps->len; i++) {
+        const Env *env = ((Dependency *)deps->pdata[i])->env;
+        if (!g_hash_table_add(walk->seen, env->uid))
+            continue;
+
+        g_autoptr(Entry) package = env_package(walk->session->store, env);
+        g_autoptr(GPtrArray) entries = package ? package_source_entries(package, NULL) : NULL;
+        for (guint e = 0; entries && e < entries->len; e++) {
+            g_autoptr(cJSON) digest = sources_digest(entries->pdata[e], err);
+            if (!digest || !walk->visit(entries->pdata[e], digest, walk->data, err))
+                return false;
+        }
+        if (!visit_packages(walk, env->deps, err))
+            return false;
+    }
+    return true;
+}
+
+static bool each_source_entry(Session *session, SourceVisitor *visit, void *data, GError **err)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    SourceWalk walk = {session, visit, data, seen};
+
+    if (session->program && !visit(session->program->entry, session->program->sources, data, err))
+        return false;
+    for (guint i = 0; i < session->workloads->len; i++) {
+        if (!visit_packages(&walk, ((Workload *)session->workloads->pdata[i])->deps, err))
+            return false;
+    }
+    return true;
+}
+
+static bool name_sources(const Entry *entry, const cJSON *digest, void *sources,
+                         G_GNUC_UNUSED GError **err)
+{
+    g_autofree char *name = g_strconcat(entry->module, ":", entry->name, NULL);
+
+    json_set_copy(sources, name, digest);
+    return true;
+}
+
+static bool copy_sources(const Entry *entry, const cJSON *digest, void *experiment, GError **err)
+{
+    JSON_EACH (file, digest) {
+        g_autofree char *path = fs_join(entry->path, file->string);
+        if (size_of(path) <= MAX_KEPT_SOURCE_BYTES &&
+            !experiment_keep_source(experiment, path, file->valuestring, err))
+            return false;
+    }
+    return true;
+}
+
+bool keep_sources(Session *session, const Entry *experiment, GError **err)
+{
+    return each_source_entry(session, copy_sources, (void *)experiment, err);
+}
+
+cJSON *describe_recording(Session *session, int seed, int looks, GError **err)
+{
+    g_autoptr(cJSON) header = cJSON_CreateObject();
+    g_autoptr(GDateTime) now = g_date_time_new_now_local();
+    g_autofree char *started = g_date_time_format(now, "%Y-%m-%dT%H:%M:%S%:z");
+    g_auto(GStrv) environment = g_get_environ();
+
+    json_set_number(header, "format", RECORD_FORMAT);
+    json_set_text(header, "id", session->id);
+    json_set_text(header, "ckx_version", PACKAGE_VERSION);
+    json_set_text(header, "started", started);
+    json_set_text(header, "directory", session->caller_dir);
+    json_set_copy(header, "plan", session->plan->document);
+    json_set_number(header, "seed", seed);
+    json_set_number(header, "looks", looks);
+    json_set(header, "machine", machine_describe());
+    json_set_number(header, "load", machine_load());
+    json_set(header, "variables", machine_performance_variables(environment));
+    if (!each_source_entry(session, name_sources, json_object_in(header, "sources"), err))
+        return NULL;
+
+    cJSON *variants = json_list_in(header, "variants");
+    for (guint i = 0; i < session->workloads->len; i++)
+        json_push(variants, describe_variant(session, session->workloads->pdata[i], header));
+    return g_steal_pointer(&header);
+}

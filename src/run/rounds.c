@@ -1,0 +1,289 @@
+#include "run/rounds.h"
+
+#include <math.h>
+#include <sys/resource.h>
+
+#include "analysis/analysis.h"
+#include "base/fs.h"
+#include "base/notice.h"
+#include "base/text.h"
+#include "env/machine.h"
+#include "run/measure.h"
+#include "run/progress.h"
+#include "run/same_output.h"
+#include "stats/verdict.h"
+
+/* However slow the runs, a budget leaves enough rounds for an interval. */
+#define FEWEST_ADAPTIVE_ROUNDS 3
+#define FAILURES_BEFORE_DROPPING 3
+/* The kernel counts CPU time in ticks, too coarse for a shorter experiment. */
+#define SHORTEST_LOAD_WINDOW 0.3
+
+typedef struct {
+    RoundsRequest request;
+    const Plan *plan;
+    Meter *meter;
+    Progress progress;
+    GPtrArray *groups; /* for --same_output */
+    int seed, *order;
+    guint *cursors; /* for each variant, its first row that no round has claimed yet */
+} Rounds;
+
+static void rounds_clear(Rounds *rounds)
+{
+    g_clear_pointer(&rounds->meter, meter_free);
+    g_clear_pointer(&rounds->groups, g_ptr_array_unref);
+    g_free(rounds->order);
+    g_free(rounds->cursors);
+    notice_end_progress();
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Rounds, rounds_clear)
+
+static const TableVariant *results_of(const Rounds *rounds, guint index)
+{
+    return rounds->request.target->table->variants->pdata[index];
+}
+
+static Workload *workload_of(const Rounds *rounds, guint index)
+{
+    return rounds->request.session->workloads->pdata[index];
+}
+
+static cJSON *line_new(const Rounds *rounds, guint variant, Round round)
+{
+    const cJSON *header = rounds->request.target->recording->header;
+    cJSON *line = cJSON_CreateObject();
+
+    json_set_copy(line, "recording", json_get(header, "id"));
+    json_set_copy(line, "machine", json_at(header, "machine", "id", NULL));
+    json_set_number(line, "variant", variant);
+    json_set_number(line, "round", round.number);
+    json_set_bool(line, "warmup", round.warmup);
+    return line;
+}
+
+static bool commit(Rounds *rounds, const cJSON *line, GError **err)
+{
+    return (!rounds->request.journal || journal_append(rounds->request.journal, line, err)) &&
+           journal_add_to_table(line, rounds->request.target, err);
+}
+
+static bool is_of_round(const Row *row, Round round)
+{
+    return row->round == round.number && row->warmup == round.warmup;
+}
+
+static bool was_run_before(Rounds *rounds, guint index, Round round)
+{
+    const TableVariant *results = results_of(rounds, index);
+    return rounds->cursors[index] < results->rows->len &&
+           is_of_round(variant_row(results, rounds->cursors[index]), round);
+}
+
+/* An exact count is kept to the end. Adaptive rounds give up on a variant that can win nothing. */
+static bool is_out(const Rounds *rounds, guint index)
+{
+    const TableVariant *results = results_of(rounds, index);
+    guint count = results->rows->len;
+
+    if (!count)
+        return false;
+
+    RowStatus last = variant_row(results, count - 1)->status;
+    if (workload_of(rounds, index)->blocked || last == ROW_UNAVAILABLE)
+        return true;
+    if (rounds->plan->repetitions || count < FAILURES_BEFORE_DROPPING)
+        return false;
+    for (guint i = count - FAILURES_BEFORE_DROPPING; i < count; i++) {
+        if (variant_row(results, i)->status == ROW_OK)
+            return false;
+    }
+    return true;
+}
+
+static bool ran_well_in(const Rounds *rounds, guint index, Round round)
+{
+    const TableVariant *results = results_of(rounds, index);
+    const Row *last = results->rows->len ? variant_row(results, results->rows->len - 1) : NULL;
+    return last && is_of_round(last, round) && last->status == ROW_OK &&
+           fs_exists(workload_of(rounds, index)->out);
+}
+
+static bool compare_outputs(Rounds *rounds, const Group *group, Round round, GError **err)
+{
+    guint baseline = GPOINTER_TO_UINT(group->members->pdata[0]);
+
+    for (guint i = 1; i < group->members->len && ran_well_in(rounds, baseline, round); i++) {
+        guint index = GPOINTER_TO_UINT(group->members->pdata[i]);
+        g_autofree char *difference =
+            ran_well_in(rounds, index, round)
+                ? output_difference(workload_of(rounds, baseline)->out,
+                                    workload_of(rounds, index)->out, rounds->plan->tolerance)
+                : NULL;
+        if (!difference)
+            continue;
+
+        g_autoptr(cJSON) line = line_new(rounds, index, round);
+        json_set_bool(line, "amends", true);
+        line_set_status(line, ROW_WRONG_OUTPUT, difference);
+        if (!commit(rounds, line, err))
+            return false;
+    }
+    return true;
+}
+
+static bool run_one(Rounds *rounds, guint index, Round round, int position, int seed, GError **err)
+{
+    Workload *workload = workload_of(rounds, index);
+    /* What stops a variant from running at all is a result, and no warm-up. */
+    Round recorded = workload->blocked ? (Round){0, false} : round;
+    g_autoptr(cJSON) line = line_new(rounds, index, recorded);
+
+    progress_show(&rounds->progress, round, workload->variant->name);
+    json_set_number(line, "position", position);
+    json_set_number(line, "time", (double)g_get_real_time() / G_USEC_PER_SEC);
+    if (workload->uses_seed)
+        json_set_number(line, "seed", seed);
+    if (!meter_run(rounds->meter, workload, seed, line, err))
+        return false;
+    if (row_status_named(json_text(line, "status")) == ROW_UNAVAILABLE && round.warmup)
+        json_set_bool(line, "warmup", false);
+    rounds->progress.runs_done++;
+    return commit(rounds, line, err);
+}
+
+/* Sets *alive to whether any variant took part. */
+static bool run_round(Rounds *rounds, Round round, bool *alive, GError **err)
+{
+    int count = (int)rounds->request.session->workloads->len;
+    int seed = schedule_round(rounds->seed, round, rounds->order, count);
+
+    *alive = false;
+    for (int position = 0; position < count; position++, rounds->progress.runs_left--) {
+        guint index = (guint)rounds->order[position];
+        bool done = was_run_before(rounds, index, round);
+        if (!done && is_out(rounds, index))
+            continue;
+        if (!done && !run_one(rounds, index, round, position, seed, err))
+            return false;
+        rounds->cursors[index]++;
+        *alive = true;
+    }
+    for (guint i = 0; rounds->groups && i < rounds->groups->len; i++) {
+        if (!compare_outputs(rounds, rounds->groups->pdata[i], round, err))
+            return false;
+    }
+    return true;
+}
+
+static bool is_look(const Plan *plan, int done)
+{
+    int looks[MAX_LOOKS];
+
+    for (int i = plan_looks(plan->max_rounds, looks); i-- > 0;) {
+        if (looks[i] == done)
+            return true;
+    }
+    return false;
+}
+
+static bool is_catching_up(const Rounds *rounds)
+{
+    for (guint i = 0; i < rounds->request.session->workloads->len; i++) {
+        if (rounds->cursors[i] < results_of(rounds, i)->rows->len &&
+            !workload_of(rounds, i)->blocked)
+            return true;
+    }
+    return false;
+}
+
+static const char *reason_to_stop(const Rounds *rounds, int done)
+{
+    const Plan *plan = rounds->plan;
+
+    if (plan->repetitions)
+        return done == plan->repetitions ? "count" : NULL;
+    if (is_catching_up(rounds))
+        return done == plan->max_rounds ? "max_rounds" : NULL;
+    if (is_look(plan, done) &&
+        analysis_is_settled(rounds->request.target->table, rounds->request.question))
+        return "settled";
+    if (done == plan->max_rounds)
+        return "max_rounds";
+    return done >= FEWEST_ADAPTIVE_ROUNDS &&
+                   monotonic_seconds() - rounds->progress.started > plan->budget
+               ? "budget"
+               : NULL;
+}
+
+static const char *run_all(Rounds *rounds, GError **err)
+{
+    bool alive = true;
+
+    for (int i = 0; i < rounds->plan->warmup && alive; i++) {
+        if (!run_round(rounds, (Round){i, true}, &alive, err))
+            return NULL;
+    }
+    for (int done = 0;;) {
+        if (!run_round(rounds, (Round){done++, false}, &alive, err))
+            return NULL;
+
+        const char *reason = alive ? reason_to_stop(rounds, done) : "failures";
+        if (reason)
+            return reason;
+    }
+}
+
+static double own_cpu_seconds(void)
+{
+    double seconds = 0;
+
+    for (int i = 0; i < 2; i++) {
+        struct rusage usage;
+        getrusage(i ? RUSAGE_CHILDREN : RUSAGE_SELF, &usage);
+        seconds += (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+                   (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
+    }
+    return seconds;
+}
+
+cJSON *run_rounds(const RoundsRequest *request, GError **err)
+{
+    const Plan *plan = request->session->plan;
+    const cJSON *by = json_first(request->question->by);
+    guint count = request->session->workloads->len;
+    int most = plan->repetitions ? plan->repetitions : plan->max_rounds;
+    double others = own_cpu_seconds() - machine_busy_seconds();
+    g_auto(Rounds) rounds = {
+        .request = *request,
+        .plan = plan,
+        .meter = meter_new(request->session, false, err),
+        .progress = {.started = monotonic_seconds(),
+                     .budget = plan->repetitions ? 0 : plan->budget,
+                     .runs_left = (long)MIN((double)count * (most + plan->warmup), G_MAXINT),
+                     .rounds = most,
+                     .warmups = plan->warmup},
+        .groups = plan->same_output && by
+                      ? question_groups(request->question, request->target->table, by->valuestring)
+                      : NULL,
+        .seed = json_int(request->target->recording->header, "seed", 0),
+        .order = g_new(int, count),
+        .cursors = g_new0(guint, count),
+    };
+    const char *stopped_by = rounds.meter ? run_all(&rounds, err) : NULL;
+
+    if (!stopped_by)
+        return NULL;
+    /* The runs' CPU time becomes ours only when the launcher has ended. */
+    g_clear_pointer(&rounds.meter, meter_free);
+    others += machine_busy_seconds() - own_cpu_seconds();
+
+    double elapsed = monotonic_seconds() - rounds.progress.started;
+    cJSON *outcome = cJSON_CreateObject();
+    json_set_text(outcome, "stopped_by", stopped_by);
+    json_set_number(outcome, "seconds", round(elapsed * 1000) / 1000);
+    json_set_number(outcome, "other_cpu_load",
+                    elapsed < SHORTEST_LOAD_WINDOW ? NAN
+                                                   : round(fmax(0, others) / elapsed * 100) / 100);
+    return outcome;
+}

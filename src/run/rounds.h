@@ -1,0 +1,16 @@
+/* Runs shuffled rounds until the plan's rule is met, journalling each run as it ends. */
+#pragma once
+
+#include "analysis/question.h"
+#include "record/journal.h"
+#include "run/session.h"
+
+typedef struct {
+    Session *session;
+    JournalTarget *target; /* may already hold runs, which are not repeated */
+    const Question *question;
+    Journal *journal; /* NULL if nothing is stored */
+} RoundsRequest;
+
+/* The outcome: why it stopped, how long it took, and what else the machine did meanwhile. */
+cJSON *run_rounds(const RoundsRequest *request, GError **err);

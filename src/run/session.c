@@ -1,0 +1,132 @@
+#include "run/session.h"
+
+#include "base/fs.h"
+#include "base/paths.h"
+#include "base/text.h"
+#include "record/experiment.h"
+
+static void note_names(const Variant *variant, const char *text, cJSON *used)
+{
+    g_free(variant_fill(variant, text, false, 0, used));
+}
+
+/* A setting that nothing reads would give variants that only look different. */
+static bool check_settings_are_used(Session *session, cJSON *used, GError **err)
+{
+    for (guint i = 0; i < session->variants->len; i++) {
+        const Variant *variant = session->variants->pdata[i];
+        JSON_EACH (setting, variant->settings)
+            note_names(variant, setting->valuestring, used);
+        if (!resolver_check_names(session->resolver, variant->settings, err))
+            return false;
+    }
+    JSON_EACH (parameter, session->plan->parameters) {
+        const char *name = parameter->valuestring;
+        g_autofree char *suggestion =
+            text_suggestion(name, "", WORDS("cmd_key", "flags", "device"));
+        if (!json_has_text(used, name))
+            return fail_usage(err,
+                              "\"%s\" is varied%s, but no command uses {%s}; for an environment "
+                              "variable, vary env.%s",
+                              name, suggestion, name, name);
+    }
+
+    bool compiles = session->program && program_is_compiled(session->program);
+    for (guint i = 0; i < session->variants->len; i++) {
+        const cJSON *settings = ((Variant *)session->variants->pdata[i])->settings;
+        for (const char *const *key = WORDS("flags", "lflags"); *key; key++) {
+            if (!compiles && json_get(settings, *key) && !json_has_text(used, *key))
+                return fail_usage(
+                    err,
+                    "%s would have no effect: ckx compiles nothing here, and no command uses {%s}",
+                    *key, *key);
+        }
+        if (json_get(settings, session->program ? "cmd" : "cmd_key"))
+            return fail_usage(err, "cmd_key goes with a program, and cmd stands in for one");
+    }
+    return true;
+}
+
+static bool load_program(Session *session, GError **err)
+{
+    g_autoptr(Entry) entry = store_find_in(session->store, "program", session->plan->program, err);
+
+    /* A dry run executes nothing of the entry's. */
+    if (!entry ||
+        (!session->options.dry_run && !entry_check_trust(entry, session->options.consent, err)))
+        return false;
+    session->program = program_load(g_steal_pointer(&entry), err);
+    return session->program != NULL;
+}
+
+static bool resolve_variants(Session *session, GError **err)
+{
+    g_autoptr(cJSON) used = cJSON_CreateArray();
+
+    session->variants = plan_variants(session->plan, err);
+    if (!session->variants || (session->plan->program && !load_program(session, err)))
+        return false;
+    for (guint i = 0; i < session->variants->len; i++) {
+        Workload *workload = workload_new(session, session->variants->pdata[i], i, used, err);
+        if (!workload)
+            return false;
+        g_ptr_array_add(session->workloads, workload);
+    }
+    return check_settings_are_used(session, used, err);
+}
+
+Session *session_new(const Store *store, Plan *plan, SessionOptions options, const char *id,
+                     const char *caller_dir, GError **err)
+{
+    g_autoptr(Session) session = g_new(Session, 1);
+    g_autofree char *work = path_in_cache("work");
+
+    *session = (Session){
+        .store = store,
+        .options = options,
+        .id = id ? g_strdup(id) : recording_id_new(),
+        .caller_dir = caller_dir ? g_strdup(caller_dir) : g_get_current_dir(),
+        .keep_work_dir = id != NULL,
+        .plan = plan,
+        .workloads = g_ptr_array_new_with_free_func((GDestroyNotify)workload_free),
+        .resolver = resolver_new(store, (ResolverOptions){options.consent, options.dry_run}),
+        .resolved = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+                                          (GDestroyNotify)g_ptr_array_unref),
+        .memo =
+            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)cJSON_Delete),
+    };
+    session->work_dir = fs_join(work, session->id);
+    session->run_dir = fs_join(session->work_dir, "run");
+    return resolve_variants(session, err) ? g_steal_pointer(&session) : NULL;
+}
+
+void session_free(Session *session)
+{
+    if (!session->keep_work_dir)
+        fs_remove_tree(session->work_dir, NULL);
+    g_ptr_array_unref(session->workloads);
+    g_clear_pointer(&session->variants, g_ptr_array_unref);
+    g_clear_pointer(&session->program, program_free);
+    g_hash_table_unref(session->resolved);
+    g_hash_table_unref(session->memo);
+    resolver_free(session->resolver);
+    plan_free(session->plan);
+    g_free(session->id);
+    g_free(session->caller_dir);
+    g_free(session->work_dir);
+    g_free(session->run_dir);
+    g_free(session);
+}
+
+const cJSON *session_recall(Session *session, const char *const *key)
+{
+    g_autofree char *joined = g_strjoinv("\n", (char **)key);
+    return g_hash_table_lookup(session->memo, joined);
+}
+
+const cJSON *session_remember(Session *session, const char *const *key, cJSON *value)
+{
+    if (value)
+        g_hash_table_insert(session->memo, g_strjoinv("\n", (char **)key), value);
+    return value;
+}

@@ -1,0 +1,71 @@
+/* One pass of a plan through the pipeline: plan, variants, envs, builds, rounds, record. */
+#pragma once
+
+#include "build/build.h"
+#include "env/resolve.h"
+#include "plan/variant.h"
+#include "record/table.h"
+
+/* A variant made concrete: what to start, where, and with which variables. */
+typedef struct {
+    const Variant *variant;
+    const cJSON *command; /* the member of run_cmds; NULL for --cmd */
+    GPtrArray *deps;
+    Build *build;
+    cJSON *device;
+    GStrv environment; /* ours, with the dependencies' variables and ckx's own */
+    char *text;        /* the command line, before {name} is filled in */
+    char *dir;         /* holds the rest of these paths */
+    char *cwd, *out, *err, *timer_file;
+    bool uses_seed;
+    RowStatus blocked; /* ROW_OK if it can run */
+    char *reason;
+    /* Filled by workload_bind: */
+    GStrv argv, run_environment;
+    char *executable;
+} Workload;
+
+typedef struct {
+    bool consent, dry_run;
+    int jobs; /* 0: not given */
+} SessionOptions;
+
+typedef struct {
+    const Store *store;
+    SessionOptions options;
+    char *id, *caller_dir, *work_dir, *run_dir;
+    bool keep_work_dir;
+    Plan *plan;
+    GPtrArray *variants, *workloads;
+    Program *program; /* NULL for --cmd */
+    Resolver *resolver;
+    GHashTable *resolved, *memo; /* so that variants share slow look-ups */
+} Session;
+
+/*
+ * Takes the plan, and resolves every variant; nothing is built yet. A new session has a new id and
+ * starts in the current folder.
+ */
+Session *session_new(const Store *store, Plan *plan, SessionOptions options, const char *id,
+                     const char *caller_dir, GError **err);
+void session_free(Session *session);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Session, session_free)
+
+/* Builds all variants. One that fails is blocked, unless that leaves none. */
+bool session_build(Session *session, GError **err);
+
+/* What was kept under this key, or NULL. session_remember takes the value. */
+const cJSON *session_recall(Session *session, const char *const *key);
+const cJSON *session_remember(Session *session, const char *const *key, cJSON *value);
+
+Workload *workload_new(Session *session, const Variant *variant, guint index, cJSON *used_names,
+                       GError **err);
+void workload_free(Workload *workload);
+void workload_block(Workload *workload, RowStatus status, const char *reason);
+/* Works out argv and the environment for a round with this seed. */
+void workload_bind(const Session *session, Workload *workload, int seed);
+/* A setting with {name} filled in; NULL if it is not set. */
+char *workload_setting(const Workload *workload, const char *key, int seed);
+/* The variables that the entry and the plan set, as {name: value}. */
+cJSON *workload_variables(const Session *session, const Workload *workload, int seed);
+const cJSON *workload_run_time(const Workload *workload);

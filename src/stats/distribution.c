@@ -1,0 +1,67 @@
+#include "stats/distribution.h"
+
+#include <math.h>
+
+#define BISECTIONS 64
+
+double normal_cdf(double z)
+{
+    return 0.5 * erfc(-z / M_SQRT2);
+}
+
+double normal_quantile(double p)
+{
+    double low = -40, high = 40;
+
+    for (int i = 0; i < BISECTIONS; i++) {
+        double middle = (low + high) / 2;
+        *(normal_cdf(middle) < p ? &low : &high) = middle;
+    }
+    return (low + high) / 2;
+}
+
+/* The continued fraction of the incomplete beta function (DLMF 8.17.22), by Lentz's method. */
+static double beta_fraction(double a, double b, double x)
+{
+    const double tiny = 1e-300;
+    double value = 1, c = 1, d = 0;
+
+    for (int step = 1; step < 100000; step++) {
+        double m = floor(step / 2.0);
+        double term = step % 2 ? -(a + m) * (a + b + m) * x / ((a + 2 * m) * (a + 2 * m + 1))
+                               : m * (b - m) * x / ((a + 2 * m - 1) * (a + 2 * m));
+        d = 1 + term * d;
+        c = 1 + term / c;
+        d = 1 / (fabs(d) < tiny ? tiny : d);
+        c = fabs(c) < tiny ? tiny : c;
+        value *= c * d;
+        if (fabs(c * d - 1) < 1e-15)
+            break;
+    }
+    return 1 / value;
+}
+
+/* I_x(a, b); y is 1 - x, given apart so that it keeps its precision. */
+static double incomplete_beta(double a, double b, double x, double y)
+{
+    if (x > (a + 1) / (a + b + 2))
+        return 1 - incomplete_beta(b, a, y, x);
+    return exp(lgamma(a + b) - lgamma(a) - lgamma(b) + a * log(x) + b * log(y)) *
+           beta_fraction(a, b, x) / a;
+}
+
+double t_critical(double confidence, double degrees_of_freedom)
+{
+    double low = -30, high = 60; /* logarithms, since few runs and many comparisons make t huge */
+
+    if (!(degrees_of_freedom > 0))
+        return NAN;
+    for (int i = 0; i < BISECTIONS; i++) {
+        double middle = (low + high) / 2, square = exp(2 * middle),
+               sum = degrees_of_freedom + square;
+        double tails =
+            incomplete_beta(degrees_of_freedom / 2, 0.5, degrees_of_freedom / sum, square / sum);
+        *(tails > 1 - confidence ? &low : &high) = middle;
+    }
+    return exp((low + high) / 2);
+}

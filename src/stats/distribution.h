@@ -1,0 +1,6 @@
+#pragma once
+
+double normal_cdf(double z);
+double normal_quantile(double p);
+/* The value that Student's t exceeds, in either direction, with probability 1 - confidence. */
+double t_critical(double confidence, double degrees_of_freedom);

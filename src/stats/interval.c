@@ -1,0 +1,108 @@
+#include "stats/interval.h"
+
+#include <glib.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "stats/distribution.h"
+
+double sample_mean(Sample sample)
+{
+    double sum = 0;
+
+    /* Summing offsets from one value makes the mean of equal values exact. */
+    for (size_t i = 1; i < sample.count; i++)
+        sum += sample.values[i] - sample.values[0];
+    return sample.count ? sample.values[0] + sum / (double)sample.count : NAN;
+}
+
+double sample_variance(Sample sample)
+{
+    double mean = sample_mean(sample), sum = 0;
+
+    for (size_t i = 0; i < sample.count; i++)
+        sum += (sample.values[i] - mean) * (sample.values[i] - mean);
+    return sample.count > 1 ? sum / (double)(sample.count - 1) : NAN;
+}
+
+static int ascending(const void *left, const void *right)
+{
+    double a = *(const double *)left, b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+void sort_values(double *values, size_t count)
+{
+    if (count)
+        qsort(values, count, sizeof *values, ascending);
+}
+
+double sorted_quantile(Sample sorted, double p)
+{
+    if (!sorted.count || isnan(p))
+        return NAN;
+
+    double place = p * (double)(sorted.count - 1);
+    size_t below = (size_t)place, above = MIN(below + 1, sorted.count - 1);
+    return sorted.values[below] +
+           (place - (double)below) * (sorted.values[above] - sorted.values[below]);
+}
+
+Summary sample_summarise(Sample sample, double confidence)
+{
+    g_autofree double *values = g_memdup2(sample.values, sample.count * sizeof(double));
+    Sample sorted = {values, sample.count};
+    double n = (double)sample.count, mean = sample_mean(sample), sd = sqrt(sample_variance(sample));
+    double half = t_critical(confidence, n - 1) * sd / sqrt(n);
+
+    sort_values(values, sample.count);
+    return (Summary){.mean = {mean, mean - half, mean + half},
+                     .sd = sd,
+                     .min = sorted_quantile(sorted, 0),
+                     .median = sorted_quantile(sorted, 0.5),
+                     .max = sorted_quantile(sorted, 1)};
+}
+
+Interval ratio_of_means(Sample a, Sample b, bool paired, double confidence)
+{
+    double mean_a = sample_mean(a), mean_b = sample_mean(b), na = (double)a.count,
+           nb = (double)b.count;
+    double variance, degrees;
+
+    /* The interval is formed on the log scale, which needs both means above zero. */
+    if (!(mean_a > 0 && mean_b > 0))
+        return (Interval){mean_a > 0 && mean_b == 0 ? 0 : NAN, NAN, NAN};
+    if (paired) {
+        g_autofree double *differences = g_new(double, a.count);
+        for (size_t i = 0; i < a.count; i++)
+            differences[i] = b.values[i] / mean_b - a.values[i] / mean_a;
+        variance = sample_variance((Sample){differences, a.count}) / na;
+        degrees = na - 1;
+    } else {
+        double va = sample_variance(a) / (na * mean_a * mean_a),
+               vb = sample_variance(b) / (nb * mean_b * mean_b);
+        variance = va + vb;
+        degrees = variance * variance / (va * va / (na - 1) + vb * vb / (nb - 1));
+    }
+
+    double ratio = mean_b / mean_a;
+    double spread = variance == 0 ? 1 : exp(t_critical(confidence, degrees) * sqrt(variance));
+    return (Interval){ratio, ratio / spread, ratio * spread};
+}
+
+Interval fit_slope(Sample x, Sample y, double confidence)
+{
+    double mean_x = sample_mean(x), mean_y = sample_mean(y), xx = 0, xy = 0, residuals = 0;
+
+    for (size_t i = 0; i < x.count; i++) {
+        xx += (x.values[i] - mean_x) * (x.values[i] - mean_x);
+        xy += (x.values[i] - mean_x) * (y.values[i] - mean_y);
+    }
+
+    double slope = xy / xx, degrees = (double)x.count - 2;
+    for (size_t i = 0; i < x.count; i++)
+        residuals += pow(y.values[i] - mean_y - slope * (x.values[i] - mean_x), 2);
+
+    double half = t_critical(confidence, degrees) * sqrt(residuals / degrees / xx);
+    return (Interval){slope, slope - half, slope + half};
+}

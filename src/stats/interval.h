@@ -1,0 +1,36 @@
+/* Means, ratios of means and their intervals. What cannot be known is NaN. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct {
+    const double *values;
+    size_t count;
+} Sample;
+
+typedef struct {
+    double value, low, high;
+} Interval;
+
+typedef struct {
+    Interval mean;
+    double sd, min, median, max;
+} Summary;
+
+double sample_mean(Sample sample);
+double sample_variance(Sample sample);
+/* Of values already in ascending order, interpolating between neighbours. */
+double sorted_quantile(Sample sorted, double p);
+void sort_values(double *values, size_t count);
+Summary sample_summarise(Sample sample, double confidence);
+
+/* mean(b) / mean(a). Paired samples have one value each from the same rounds. */
+Interval ratio_of_means(Sample a, Sample b, bool paired, double confidence);
+
+/* Bias-corrected and accelerated bootstrap intervals, seeded so that they repeat. */
+Interval bca_mean(Sample sample, double confidence);
+Interval bca_ratio(Sample a, Sample b, bool paired, double confidence);
+
+/* The slope of the least-squares line through the points. */
+Interval fit_slope(Sample x, Sample y, double confidence);

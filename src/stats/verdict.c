@@ -1,0 +1,76 @@
+#include "stats/verdict.h"
+
+#include <math.h>
+
+#include "stats/distribution.h"
+
+#define ERROR_RATE 0.05
+#define FIRST_LOOK 10
+#define MOST_ROUNDS_ESTIMATED 1e6
+#define POWER 0.8
+
+const char *verdict_name(Verdict verdict)
+{
+    static const char *const names[] = {"better", "worse", "equivalent", "inconclusive", "failed"};
+    return names[verdict];
+}
+
+const char *gate_name(GateOutcome outcome)
+{
+    static const char *const names[] = {"passed", "undecided", "tripped", "failed"};
+    return names[outcome];
+}
+
+Verdict verdict_of(Interval ratio, double margin, bool higher_is_better)
+{
+    if (ratio.low >= 1 - margin && ratio.high <= 1 + margin)
+        return VERDICT_EQUIVALENT;
+    if (ratio.low > 1 || ratio.high < 1)
+        return (ratio.low > 1) == higher_is_better ? VERDICT_BETTER : VERDICT_WORSE;
+    return VERDICT_INCONCLUSIVE;
+}
+
+GateOutcome gate_of(Interval ratio, double threshold, bool higher_is_better)
+{
+    double least_worse = higher_is_better ? 1 - ratio.high : ratio.low - 1;
+    double most_worse = higher_is_better ? 1 - ratio.low : ratio.high - 1;
+
+    return least_worse > threshold   ? GATE_TRIPPED
+           : most_worse <= threshold ? GATE_PASSED
+                                     : GATE_UNDECIDED;
+}
+
+double adjusted_confidence(int candidates, int looks)
+{
+    return 1 - ERROR_RATE / ((double)candidates * looks);
+}
+
+int plan_looks(int max_rounds, int looks[MAX_LOOKS])
+{
+    int count = 0;
+
+    for (int halvings = MAX_LOOKS - 1; halvings >= 0; halvings--) {
+        if (max_rounds >> halvings >= FIRST_LOOK || !halvings)
+            looks[count++] = max_rounds >> halvings;
+    }
+    return count;
+}
+
+double rounds_to_settle(Interval ratio, size_t n, double confidence, double value, double margin)
+{
+    double have = (double)n, effect = fabs(log(ratio.value));
+    double deviation =
+        log(ratio.high / ratio.low) / 2 / t_critical(confidence, have - 1) * sqrt(have);
+    double half_width = fmax(fabs(log(ratio.value / value)), log1p(margin) - effect);
+
+    if (!isfinite(deviation) || !(half_width > 0))
+        return NAN;
+
+    double lead = normal_quantile(POWER), spread = deviation / half_width;
+    double total =
+        fmax(have + 1, floor(pow((normal_quantile((1 + confidence) / 2) + lead) * spread, 2)));
+    while (total < MOST_ROUNDS_ESTIMATED &&
+           (t_critical(confidence, total - 1) + lead) * spread > sqrt(total))
+        total = ceil(total * 1.02);
+    return total - have;
+}

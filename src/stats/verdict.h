@@ -1,0 +1,38 @@
+/* From an interval to a decision, and when to stop running. */
+#pragma once
+
+#include "stats/interval.h"
+
+#define MAX_LOOKS 5
+
+typedef enum {
+    VERDICT_BETTER,
+    VERDICT_WORSE,
+    VERDICT_EQUIVALENT,
+    VERDICT_INCONCLUSIVE,
+    VERDICT_FAILED
+} Verdict;
+typedef enum { GATE_PASSED, GATE_UNDECIDED, GATE_TRIPPED, GATE_FAILED } GateOutcome;
+
+const char *verdict_name(Verdict verdict);
+const char *gate_name(GateOutcome outcome);
+
+/* Margins and thresholds are fractions: 0.02 is 2%. */
+Verdict verdict_of(Interval ratio, double margin, bool higher_is_better);
+GateOutcome gate_of(Interval ratio, double threshold, bool higher_is_better);
+
+/* Bonferroni: the level of each interval, such that all of them hold together 95% of the time. */
+double adjusted_confidence(int candidates, int looks);
+
+/*
+ * Deciding after every round would find differences that are not there, so an adaptive run looks
+ * only at these counts, which double up to max_rounds. Returns how many there are.
+ */
+int plan_looks(int max_rounds, int looks[MAX_LOOKS]);
+
+/*
+ * About how many more rounds would shrink an interval from n rounds enough to exclude `value`, or
+ * to fit within the margin of 1, four times in five, if the ratio and the noise stay as they are.
+ * NaN if unknown.
+ */
+double rounds_to_settle(Interval ratio, size_t n, double confidence, double value, double margin);

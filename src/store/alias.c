@@ -1,0 +1,90 @@
+#include "store/alias.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "base/fs.h"
+#include "base/hash.h"
+#include "base/text.h"
+
+static char *alias_path(const char *dir, char kind, const char *name)
+{
+    return g_strdup_printf("%s/.cm/alias-%c-%s", dir, kind, name);
+}
+
+static char *read_alias(const char *dir, char kind, const char *name)
+{
+    g_autofree char *path = alias_path(dir, kind, name);
+    return fs_read_line(path);
+}
+
+char *alias_to_uid(const char *dir, const char *alias)
+{
+    if (is_uid(alias))
+        return g_strdup(alias);
+
+    g_autofree char *uid = read_alias(dir, 'a', alias);
+    return uid && is_uid(uid) ? g_steal_pointer(&uid) : NULL;
+}
+
+static bool folder_has_uid(const char *dir, const char *name, const char *uid)
+{
+    if (text_is_empty(name) || name[0] == '.' || strchr(name, '/'))
+        return false;
+
+    g_autofree char *path = fs_join(dir, name);
+    g_autofree char *actual = alias_to_uid(dir, name);
+    return actual && g_ascii_strcasecmp(actual, uid) == 0 && fs_is_dir(path);
+}
+
+char *alias_folder_of(const char *dir, const char *uid)
+{
+    g_autofree char *lower = g_ascii_strdown(uid, -1);
+
+    if (folder_has_uid(dir, lower, uid))
+        return g_steal_pointer(&lower);
+
+    g_autofree char *alias = read_alias(dir, 'u', lower);
+    if (!alias || folder_has_uid(dir, alias, uid))
+        return g_steal_pointer(&alias);
+
+    /* The file is stale, as after a rename that was cut short; the folders know better. */
+    g_autoptr(GPtrArray) names = fs_list(dir);
+    for (guint i = 0; i < names->len; i++) {
+        if (folder_has_uid(dir, names->pdata[i], uid))
+            return g_strdup(names->pdata[i]);
+    }
+    return NULL;
+}
+
+static bool write_alias(const char *dir, char kind, const char *name, const char *content,
+                        GError **err)
+{
+    g_autofree char *path = alias_path(dir, kind, name);
+    g_autofree char *present = fs_read_line(path), *line = g_strconcat(content, "\n", NULL);
+    return text_equal(present, content) || fs_write(path, line, strlen(line), FS_DURABLE, err);
+}
+
+bool alias_write(const char *dir, const char *alias, const char *uid, GError **err)
+{
+    g_autofree char *cm = fs_join(dir, ".cm");
+
+    if (!fs_make_dirs(cm, err))
+        return false;
+    if (is_uid(alias))
+        return true;
+    if (!write_alias(dir, 'a', alias, uid, err) || !write_alias(dir, 'u', uid, alias, err))
+        return false;
+    fs_sync_dir(cm);
+    return true;
+}
+
+void alias_remove(const char *dir, const char *alias, const char *uid)
+{
+    g_autofree char *by_alias = alias_path(dir, 'a', alias), *by_uid = alias_path(dir, 'u', uid);
+    g_autofree char *owner = fs_read_line(by_uid);
+
+    unlink(by_alias);
+    if (text_equal(owner, alias))
+        unlink(by_uid);
+}

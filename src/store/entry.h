@@ -1,0 +1,45 @@
+/* Finding and reading entries. There is no index: names and UIDs resolve by path. */
+#pragma once
+
+#include "store/cid.h"
+#include "store/repo.h"
+
+typedef struct {
+    const Store *store;
+    const Repo *repo;
+    char *module;
+    char *name; /* the alias, or the UID where there is none */
+    char *path;
+    char *uid;   /* use entry_uid */
+    cJSON *meta; /* use entry_meta */
+} Entry;
+
+Entry *entry_new(const Store *store, const Repo *repo, const char *module, const char *name);
+void entry_free(Entry *entry);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Entry, entry_free)
+
+/* Every match, by repo, module and name. Fails only on an unknown repo or module. */
+GPtrArray *store_list(const Store *store, const Cid *cid, GError **err);
+/* As store_list, keeping those with all the tags. A damaged entry is skipped with a warning. */
+GPtrArray *store_search(const Store *store, const Cid *cid, const char *const *tags, GError **err);
+/* The first match in search order; a pattern must match exactly one. */
+Entry *store_find(const Store *store, const Cid *cid, GError **err);
+/* A name with or without its module, such as `caffe` or `default:program:caffe`. */
+Entry *store_find_in(const Store *store, const char *module, const char *name, GError **err);
+
+/* The module's alias and UID, from CK's fixed list or from any repo that has it. */
+bool store_module(const Store *store, const char *uoa, char **alias, char **uid, GError **err);
+
+/* The description, with that of any _base_entry beneath it. It belongs to the entry. */
+const cJSON *entry_meta(Entry *entry, GError **err);
+char *entry_meta_path(const Entry *entry);
+/* .cm/info.json or .cm/desc.json; empty if it cannot be read. */
+cJSON *entry_read_extra(const Entry *entry, const char *file);
+const char *entry_uid(Entry *entry);
+char *entry_cid(const Entry *entry);
+/* CK's repo_uoa, repo_uid, module_uoa, module_uid, data_uoa, data_uid and path. */
+void entry_identify(Entry *entry, cJSON *into);
+bool meta_has_tags(const cJSON *meta, const char *const *tags);
+
+/* Nothing from an imported repo is run without consent: asked for, or given beforehand. */
+bool entry_check_trust(const Entry *entry, bool consent, GError **err);

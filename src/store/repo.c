@@ -1,0 +1,222 @@
+#include "store/repo.h"
+
+#include <unistd.h>
+
+#include "base/fs.h"
+#include "base/hash.h"
+#include "base/paths.h"
+#include "base/text.h"
+#include "store/cid.h"
+
+#define LOCAL_UID "9a3280b14a4285c9"
+#define DEFAULT_UID "604419a9fcc7a081"
+#define DESCRIPTOR ".ckr.json"
+
+static void repo_free(void *data)
+{
+    Repo *repo = data;
+
+    g_free(repo->name);
+    g_free(repo->uid);
+    g_free(repo->path);
+    g_free(repo);
+}
+
+static char *slot_of(const char *name)
+{
+    g_autofree char *repos = path_in_home("repos");
+    return fs_join(repos, name);
+}
+
+static cJSON *read_descriptor(const char *dir)
+{
+    g_autofree char *path = fs_join(dir, DESCRIPTOR);
+    return json_read_object(path, NULL);
+}
+
+static Repo *append(Store *store, const char *name, const char *uid, char *path)
+{
+    Repo *repo = g_new(Repo, 1);
+
+    *repo = (Repo){.name = g_strdup(name), .uid = g_strdup(uid), .path = path};
+    g_ptr_array_add(store->repos, repo);
+    return repo;
+}
+
+static Repo *append_other(Store *store, const char *name)
+{
+    g_autofree char *slot = slot_of(name);
+    g_autofree char *target = g_file_read_link(slot, NULL), *repos = g_path_get_dirname(slot);
+    g_autoptr(cJSON) descriptor = read_descriptor(slot);
+    g_autoptr(cJSON) seed = cJSON_CreateString(name);
+    g_autofree char *derived = uid_from_json(seed);
+    const char *uid = json_text_or(descriptor, "data_uid", "");
+
+    return append(store, name, is_uid(uid) ? uid : derived,
+                  g_canonicalize_filename(target ? target : slot, repos));
+}
+
+Store *store_open(void)
+{
+    Store *store = g_new(Store, 1);
+    g_autofree char *repos = path_in_home("repos");
+    g_autoptr(GPtrArray) names = fs_list(repos);
+
+    store->repos = g_ptr_array_new_with_free_func(repo_free);
+    store->local = append(store, "local", LOCAL_UID, slot_of("local"));
+    append(store, "default", DEFAULT_UID, path_of_default_repo())->built_in = true;
+    for (guint i = 0; i < names->len; i++) {
+        const char *name = names->pdata[i];
+        if (name[0] != '.' && !g_strv_contains(WORDS("local", "default"), name))
+            append_other(store, name);
+    }
+    return store;
+}
+
+void store_free(Store *store)
+{
+    g_ptr_array_unref(store->repos);
+    g_free(store);
+}
+
+Repo *store_repo(const Store *store, const char *uoa, GError **err)
+{
+    g_autoptr(GString) known = g_string_new(NULL);
+
+    if (!uoa)
+        return store->local;
+    for (guint i = 0; i < store->repos->len; i++) {
+        Repo *repo = store->repos->pdata[i];
+        if (text_equal(uoa, repo->name) || g_ascii_strcasecmp(uoa, repo->uid) == 0)
+            return repo;
+        g_string_append_printf(known, "%s%s", i ? ", " : "", repo->name);
+    }
+    error_set(err, CKX_NOT_FOUND, "there is no repo \"%s\"; the repos are %s", uoa, known->str);
+    return NULL;
+}
+
+static bool ensure_descriptor(const char *dir, const char *name, const char *uid, GError **err)
+{
+    g_autofree char *path = fs_join(dir, DESCRIPTOR), *fresh = uid_random();
+    g_autoptr(cJSON) descriptor = cJSON_CreateObject();
+
+    if (fs_exists(path))
+        return true;
+    json_set_text(descriptor, "data_uid", uid ? uid : fresh);
+    json_set_text(descriptor, "data_alias", name);
+    json_set_text(descriptor, "data_uoa", name);
+    json_set_text(descriptor, "data_name", name);
+    json_object_in(descriptor, "dict");
+    return fs_make_dirs(dir, err) && json_write_file(path, descriptor, JSON_SORTED, err);
+}
+
+bool repo_ready_for_writing(const Repo *repo, GError **err)
+{
+    if (repo->built_in)
+        return fail(err, "the built-in repo \"default\" is read-only; copy the entry first, as in "
+                         "`ckx cp program:NAME local:program:NAME`");
+    if (text_equal(repo->name, "local") && !ensure_descriptor(repo->path, "local", LOCAL_UID, err))
+        return false;
+    return access(repo->path, W_OK) == 0 ||
+           fail_errno(err, "cannot write to repo \"%s\" at %s", repo->name, repo->path);
+}
+
+cJSON *repo_describe(const Repo *repo)
+{
+    g_autoptr(cJSON) descriptor = read_descriptor(repo->path);
+    cJSON *meta = cJSON_CreateObject();
+
+    json_merge(meta, json_get(descriptor, "dict"));
+    json_set_text(meta, "path", repo->path);
+    json_set_text(meta, "trusted", repo_is_trusted(repo) ? "yes" : "no");
+    return meta;
+}
+
+static char *trust_marker(const char *name)
+{
+    g_autofree char *dir = path_in_home("trusted");
+    return fs_join(dir, name);
+}
+
+bool repo_is_trusted(const Repo *repo)
+{
+    g_autofree char *marker = trust_marker(repo->name);
+    return repo->built_in || text_equal(repo->name, "local") || fs_exists(marker);
+}
+
+bool repo_trust(const Repo *repo, GError **err)
+{
+    g_autofree char *dir = path_in_home("trusted");
+    return fs_make_dirs(dir, err) && fs_write_text(dir, repo->name, "", err);
+}
+
+bool store_check_new_repo(const Store *store, const char *name, GError **err)
+{
+    if (!alias_check(name, err))
+        return false;
+    if (store_repo(store, name, NULL))
+        return fail(err, "repo:%s exists already", name);
+
+    /* A repo deleted by hand must not pass its trust on to the next of that name. */
+    g_autofree char *marker = trust_marker(name);
+    return fs_remove_tree(marker, err);
+}
+
+Repo *store_adopt_repo(Store *store, const char *name, const char *draft, GError **err)
+{
+    g_autofree char *slot = slot_of(name);
+
+    if (!store_check_new_repo(store, name, err) || !ensure_descriptor(draft, name, NULL, err) ||
+        !fs_rename(draft, slot, err))
+        return NULL;
+    return append_other(store, name);
+}
+
+static bool link_repo(const char *name, const char *path, bool *fresh, GError **err)
+{
+    g_autofree char *dir = g_canonicalize_filename(path, NULL), *slot = slot_of(name);
+    g_autofree char *repos = g_path_get_dirname(slot);
+    g_autoptr(GPtrArray) contents = fs_list(dir);
+
+    *fresh = !contents->len;
+    if (*fresh && !ensure_descriptor(dir, name, NULL, err))
+        return false;
+    return fs_make_dirs(repos, err) &&
+           (symlink(dir, slot) == 0 || fail_errno(err, "cannot register %s", dir));
+}
+
+Repo *store_add_repo(Store *store, const char *name, const char *path, GError **err)
+{
+    g_autofree char *repos = path_in_home("repos");
+    Repo *repo = NULL;
+    bool fresh = true;
+
+    if (!store_check_new_repo(store, name, err))
+        return NULL;
+    if (path) {
+        repo = link_repo(name, path, &fresh, err) ? append_other(store, name) : NULL;
+    } else {
+        g_autoptr(Scratch) draft = scratch_new(repos, err);
+        repo = draft ? store_adopt_repo(store, name, draft, err) : NULL;
+    }
+    return repo && (!fresh || repo_trust(repo, err)) ? repo : NULL;
+}
+
+bool repo_is_linked(const Repo *repo)
+{
+    g_autofree char *slot = slot_of(repo->name);
+    return g_file_test(slot, G_FILE_TEST_IS_SYMLINK);
+}
+
+bool repo_remove(const Repo *repo, GError **err)
+{
+    g_autofree char *repos = path_in_home("repos"), *slot = slot_of(repo->name);
+    g_autofree char *marker = trust_marker(repo->name);
+
+    if (repo->built_in || text_equal(repo->name, "local"))
+        return fail(err, "repo:%s cannot be removed", repo->name);
+
+    g_autoptr(Scratch) bin = scratch_new(repos, err);
+    g_autofree char *binned = bin ? fs_join(bin, "repo") : NULL;
+    return bin && fs_remove_tree(marker, err) && fs_rename(slot, binned, err);
+}

@@ -1,0 +1,41 @@
+/*
+ * The repos that ckx knows: `local`, the built-in `default`, and every other folder or link in the
+ * home's repos/. Adding one is therefore a single rename or link.
+ */
+#pragma once
+
+#include "base/json.h"
+
+typedef struct {
+    char *name, *uid, *path;
+    bool built_in;
+} Repo;
+
+typedef struct {
+    GPtrArray *repos; /* in search order */
+    Repo *local;
+} Store;
+
+Store *store_open(void);
+void store_free(Store *store);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_free)
+
+/* NULL means local. */
+Repo *store_repo(const Store *store, const char *uoa, GError **err);
+/* Creates `local` on first use; refuses the built-in repo and one that cannot be written. */
+bool repo_ready_for_writing(const Repo *repo, GError **err);
+cJSON *repo_describe(const Repo *repo);
+
+/* Whether a repo may be given this name. */
+bool store_check_new_repo(const Store *store, const char *name, GError **err);
+/* An empty repo; or, given a path, that folder as it is. */
+Repo *store_add_repo(Store *store, const char *name, const char *path, GError **err);
+/* Makes a finished scratch folder in the home's repos/ a repo, not yet trusted. */
+Repo *store_adopt_repo(Store *store, const char *name, const char *draft, GError **err);
+/* A repo that was registered in place keeps its files. */
+bool repo_remove(const Repo *repo, GError **err);
+bool repo_is_linked(const Repo *repo);
+
+/* Trust is kept outside the repo, so that an archive cannot bring its own. */
+bool repo_is_trusted(const Repo *repo);
+bool repo_trust(const Repo *repo, GError **err);
