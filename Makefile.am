@@ -137,7 +137,31 @@ libckx_a_SOURCES = \
 	src/store/entry.h \
 	src/store/lookup.c \
 	src/store/repo.c \
-	src/store/repo.h
+	src/store/repo.h \
+	src/trace/call.c \
+	src/trace/call.h \
+	src/trace/dvdt.c \
+	src/trace/dvdt.h \
+	src/trace/dvdt_call.c \
+	src/trace/dvdt_call.h \
+	src/trace/dvdt_read.c \
+	src/trace/dvdt_read.h \
+	src/trace/dvdt_schema.c \
+	src/trace/dvdt_schema.h \
+	src/trace/file.c \
+	src/trace/file.h \
+	src/trace/json_out.c \
+	src/trace/json_out.h \
+	src/trace/stream.c \
+	src/trace/stream.h \
+	src/trace/timeline.c \
+	src/trace/timeline.h \
+	src/trace/totals.c \
+	src/trace/totals.h \
+	src/trace/trace.c \
+	src/trace/trace.h \
+	src/trace/trim.c \
+	src/cltrace/format.h
 
 ckx_SOURCES = \
 	src/cli/cmd_env.c \
@@ -165,6 +189,31 @@ ckx_launch_LDADD =
 ckx_clprobe_SOURCES = src/clprobe/format.h src/clprobe/main.c
 ckx_clprobe_CFLAGS = $(PLAIN_CFLAGS)
 ckx_clprobe_LDADD =
+
+# The tracer is loaded into other people's programs, so it is never sanitized either.
+if HAVE_OPENCL_HEADERS
+pkglibexec_PROGRAMS += libckx-cltrace.so
+endif
+libckx_cltrace_so_SOURCES = \
+	src/cltrace/api.c \
+	src/cltrace/api.h \
+	src/cltrace/calls.def \
+	src/cltrace/disguise.c \
+	src/cltrace/disguise.h \
+	src/cltrace/fields.def \
+	src/cltrace/file.c \
+	src/cltrace/file.h \
+	src/cltrace/format.h \
+	src/cltrace/intercept.c \
+	src/cltrace/notes.c \
+	src/cltrace/notes.h \
+	src/cltrace/queues.c \
+	src/cltrace/queues.h \
+	src/cltrace/stream.c \
+	src/cltrace/stream.h
+libckx_cltrace_so_CFLAGS = $(PLAIN_CFLAGS) -fPIC -pthread
+libckx_cltrace_so_LDFLAGS = -shared
+libckx_cltrace_so_LDADD =
 
 EXTRA_DIST = .clang-format .clang-tidy LICENSE docs experiments man packages programs quickstart \
 	repo ruff.toml src/cli/ckx.bash tests

@@ -15,6 +15,10 @@ AC_SEARCH_LIBS([dlopen], [dl])
 m4_ifndef([PKG_CHECK_MODULES], [m4_fatal([pkg-config is needed (Debian: pkgconf)])])
 PKG_CHECK_MODULES([CORE], [glib-2.0 >= 2.70 libcjson >= 1.7.13])
 
+AC_CHECK_HEADER([CL/cl_layer.h], [], [AC_MSG_WARN([no OpenCL headers: --trace=opencl will not work])],
+                [#define CL_TARGET_OPENCL_VERSION 300])
+AM_CONDITIONAL([HAVE_OPENCL_HEADERS], [test "$ac_cv_header_CL_cl_layer_h" = yes])
+
 dnl Debian's Python modules belong to its own interpreter, which need not be first on PATH.
 AC_ARG_VAR([PYTHON], [a Python 3 with pytest, NumPy and SciPy, for the tests])
 AC_PATH_PROG([PYTHON], [python3], [python3], [/usr/bin$PATH_SEPARATOR$PATH])
