@@ -5,7 +5,7 @@ AM_CFLAGS = $(PLAIN_CFLAGS) $(SANITIZER_FLAGS)
 LDADD = libckx.a $(CORE_LIBS) -lm
 
 bin_PROGRAMS = ckx
-pkglibexec_PROGRAMS = ckx-launch ckx-clprobe
+pkglibexec_PROGRAMS = ckx-launch ckx-clprobe ckx-share
 noinst_LIBRARIES = libckx.a
 
 libckx_a_SOURCES = \
@@ -167,6 +167,7 @@ ckx_SOURCES = \
 	src/cli/cmd_env.c \
 	src/cli/cmd_results.c \
 	src/cli/cmd_run.c \
+	src/cli/cmd_share.c \
 	src/cli/cmd_store.c \
 	src/cli/command.h \
 	src/cli/commands.c \
@@ -176,6 +177,24 @@ ckx_SOURCES = \
 	src/cli/main.c \
 	src/cli/manual.c \
 	src/cli/parse.c
+
+ckx_share_SOURCES = \
+	src/share/arrivals.c \
+	src/share/arrivals.h \
+	src/share/export.c \
+	src/share/import.c \
+	src/share/main.c \
+	src/share/manifest.c \
+	src/share/manifest.h \
+	src/share/member.c \
+	src/share/member.h \
+	src/share/request.h \
+	src/share/zip_read.c \
+	src/share/zip_read.h \
+	src/share/zip_write.c \
+	src/share/zip_write.h
+ckx_share_CPPFLAGS = $(AM_CPPFLAGS) $(SHARE_CFLAGS)
+ckx_share_LDADD = $(LDADD) $(SHARE_LIBS)
 
 # Never sanitized: the launcher's size is the floor of every run's peak memory, and the probe
 # would report the drivers' leaks.

@@ -87,6 +87,10 @@ bool cmd_mv(Invocation *call, GError **err);
 bool cmd_rm(Invocation *call, GError **err);
 bool cmd_list_points(Invocation *call, GError **err);
 
+bool cmd_zip(Invocation *call, GError **err);
+bool cmd_unzip(Invocation *call, GError **err);
+bool add_repo_from_zip(Invocation *call, const Cid *cid, GError **err);
+
 bool cmd_detect(Invocation *call, GError **err);
 bool cmd_install(Invocation *call, GError **err);
 bool cmd_clean(Invocation *call, GError **err);

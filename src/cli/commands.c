@@ -150,7 +150,20 @@ static const OptionGroup add_options = {
     OPTIONS({"source", OPT_LIST, "FILE",
              "Start a program from these C files and headers instead of the sample."},
             {"path", OPT_TEXT, "DIR", "Register this folder as a repo, without changing it."},
+            {"zip", OPT_TEXT, "FILE", "Unpack this archive as the new repo."},
             {"trust", OPT_FLAG, NULL, "Allow that repo's code to run from now on."}),
+};
+
+static const OptionGroup zip_options = {
+    "The archive",
+    OPTIONS({"archive_name", OPT_TEXT, "FILE", "Write this file (ckr.zip)."},
+            {"overwrite", OPT_FLAG, NULL, "Replace the file if it exists."}),
+};
+
+static const OptionGroup unzip_options = {
+    "The archive",
+    OPTIONS({"zip", OPT_TEXT, "FILE", "Read this file."},
+            {"trust", OPT_FLAG, NULL, "Let entries that can be run into a trusted repo."}),
 };
 
 static const OptionGroup update_options = {
@@ -372,6 +385,27 @@ const Command commands[] = {
      .most_operands = -1,
      .groups = GROUPS(&filter_options, &force_options),
      .run = cmd_rm},
+    {.name = "zip",
+     .operands = "CID ... | repo:NAME",
+     .summary = "Pack entries, or a whole repo, into an archive",
+     .description = "The archive has CK's layout and a SHA-256 of every file. The same entries "
+                    "give the same bytes.",
+     .example = "ckx zip 'local:experiment:original*' --archive_name=original.zip",
+     .fewest_operands = 1,
+     .most_operands = -1,
+     .groups = GROUPS(&zip_options, &filter_options),
+     .run = cmd_zip},
+    {.name = "unzip",
+     .operands = "[repo:NAME] [FILE]",
+     .summary = "Add an archive's entries to a repo",
+     .description = "Adds all of them or none to the repo, by default local. Nothing is "
+                    "overwritten, run or fetched. To keep an archive in a repo of its own, use "
+                    "`ckx add repo:NAME --zip=FILE`.",
+     .example = "ckx unzip original.zip",
+     .most_operands = 2,
+     .modules = "repo",
+     .groups = GROUPS(&unzip_options),
+     .run = cmd_unzip},
     {.name = "list_points",
      .operands = "experiment:NAME",
      .summary = "List the UIDs of an experiment's points",

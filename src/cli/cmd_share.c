@@ -1,0 +1,109 @@
+/* zip, unzip and add repo: --zip. The work is done by ckx-share: see share/request.h. */
+#include <string.h>
+
+#include "base/paths.h"
+#include "base/text.h"
+#include "cli/command.h"
+
+#define DEFAULT_ARCHIVE "ckr.zip"
+#define ENTRIES_LISTED 20
+
+/* The request is the command's options with whatever has been added to them. */
+static bool ask_helper(Invocation *call, const char *action, GError **err)
+{
+    g_autofree char *helper = path_of_helper("ckx-share"), *output = NULL;
+    g_autofree char *request = json_print(call->options, JSON_COMPACT);
+    int status;
+
+    if (!g_spawn_sync(NULL, (char **)WORDS(helper, action, request), NULL,
+                      G_SPAWN_CHILD_INHERITS_STDIN, NULL, NULL, &output, NULL, &status, err) ||
+        !g_spawn_check_wait_status(status, err))
+        return fail_in(err, "%s: ", helper);
+
+    g_autoptr(cJSON) answer = json_parse(output, strlen(output), helper, err);
+    if (!answer)
+        return false;
+    if (json_get(answer, "error")) {
+        error_set(err, json_int(answer, "return", CKX_FAILED), "%s", json_text(answer, "error"));
+        return false;
+    }
+    take_result(call, g_steal_pointer(&answer));
+    return true;
+}
+
+static void say_entries(Invocation *call, const char *verb, const char *where, const char *place)
+{
+    const cJSON *entries = json_get(call->result, "entries");
+    int count = json_length(entries), listed = 0;
+    g_autofree char *size =
+        g_format_size_full((guint64)json_number(call->result, "bytes"), G_FORMAT_SIZE_IEC_UNITS);
+
+    say(call, "%s %d %s (%s unpacked) %s%s", verb, count, count == 1 ? "entry" : "entries", size,
+        where, place);
+    JSON_EACH (entry, entries) {
+        if (listed++ < ENTRIES_LISTED)
+            say(call, "  %s", entry->valuestring);
+    }
+    if (count > ENTRIES_LISTED)
+        say(call, "  and %d more", count - ENTRIES_LISTED);
+}
+
+static bool set_archive(Invocation *call, const char *path, GError **err)
+{
+    if (text_is_empty(path) || !g_utf8_validate(path, -1, NULL))
+        return fail_usage(err, "the archive needs a file name, in UTF-8");
+    json_set_text(call->options, "archive", path);
+    return true;
+}
+
+bool cmd_zip(Invocation *call, GError **err)
+{
+    const char *archive = json_text_or(call->options, "archive_name", DEFAULT_ARCHIVE);
+
+    for (guint i = 0; i < call->operands->len; i++)
+        json_push_text(json_list_in(call->options, "cids"), call->operands->pdata[i]);
+    if (!set_archive(call, archive, err) || !ask_helper(call, "zip", err))
+        return false;
+    say_entries(call, "Zipped", "into ", archive);
+    return true;
+}
+
+static bool import(Invocation *call, const char *action, const char *repo, const char *archive,
+                   GError **err)
+{
+    json_set_text(call->options, "repo", repo);
+    if (!set_archive(call, archive, err) || !ask_helper(call, action, err))
+        return false;
+    say_entries(call, "Imported", "into repo:", json_text(call->result, "repo_uoa"));
+    return true;
+}
+
+bool cmd_unzip(Invocation *call, GError **err)
+{
+    const char *repo = NULL, *archive = json_text(call->options, "zip");
+
+    for (guint i = 0; i < call->operands->len; i++) {
+        const char *operand = call->operands->pdata[i], *name = text_after(operand, "repo:");
+        if (name ? repo : archive)
+            return fail_usage(err, "unzip takes one archive and at most one repo:NAME");
+        repo = name ? name : repo;
+        archive = name ? archive : operand;
+    }
+    if (!archive)
+        return fail_usage(err, "usage: ckx unzip [repo:NAME] FILE, or --zip=FILE");
+    return import(call, "unzip", repo, archive, err);
+}
+
+bool add_repo_from_zip(Invocation *call, const Cid *cid, GError **err)
+{
+    if (json_get(call->options, "path"))
+        return fail_usage(err, "give --path or --zip, not both");
+    if (!import(call, "add_zip", cid->entry, json_text(call->options, "zip"), err))
+        return false;
+
+    g_autoptr(Store) now = store_open();
+    g_autoptr(Entry) entry = store_find(now, cid, err);
+    if (entry)
+        entry_identify(entry, call->result);
+    return entry != NULL;
+}

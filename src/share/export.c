@@ -1,0 +1,170 @@
+/* zip: chooses the files of entries, or of a whole repo, in CK's layout. */
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/fs.h"
+#include "base/hash.h"
+#include "base/text.h"
+#include "share/request.h"
+#include "share/zip_write.h"
+#include "store/entry.h"
+
+typedef struct {
+    ZipContents *contents;
+    GHashTable *owners; /* MODULE/NAME and MODULE/UID, to the CID that has it */
+    cJSON *cids;
+    const char *archive;
+} Export;
+
+static bool add_folder(Export *export, const char *dir, const char *under, GError **err)
+{
+    g_autoptr(GPtrArray) files = fs_list_files(dir, member_is_private, err);
+    struct stat archive, file;
+    bool replacing = stat(export->archive, &archive) == 0;
+
+    for (guint i = 0; files && i < files->len; i++) {
+        g_autofree char *name = fs_join(under, files->pdata[i]);
+        g_autofree char *path = fs_join(dir, files->pdata[i]);
+        bool is_archive = replacing && stat(path, &file) == 0 && file.st_dev == archive.st_dev &&
+                          file.st_ino == archive.st_ino;
+        if (!is_archive && !member_is_private(name))
+            zip_contents_add_file(export->contents, name, path);
+    }
+    return files != NULL;
+}
+
+static void add_alias_file(Export *export, const char *dir, const char *kind, const char *name,
+                           const char *content)
+{
+    g_autofree char *file = g_strconcat("alias-", kind, "-", name, NULL);
+    g_autofree char *member = fs_join(dir, ".cm", file), *line = g_strconcat(content, "\n", NULL);
+
+    zip_contents_add_text(export->contents, member, line);
+}
+
+static void add_alias(Export *export, const char *dir, const char *alias, const char *uid)
+{
+    if (uid && !is_uid(alias)) {
+        add_alias_file(export, dir, "a", alias, uid);
+        add_alias_file(export, dir, "u", uid, alias);
+    }
+}
+
+static bool claim(Export *export, const Entry *entry, const char *uoa, GError **err)
+{
+    g_autofree char *key = fs_join(entry->module, uoa), *cid = entry_cid(entry);
+    const char *owner = g_hash_table_lookup(export->owners, key);
+
+    if (owner && !text_equal(owner, cid))
+        return fail(err, "%s and %s have the same name or UID, so one archive cannot hold both",
+                    owner, cid);
+    g_hash_table_insert(export->owners, g_steal_pointer(&key), g_steal_pointer(&cid));
+    return true;
+}
+
+static bool add_entry(Export *export, Entry *entry, GError **err)
+{
+    g_autofree char *folder = fs_join(entry->module, entry->name), *cid = entry_cid(entry);
+    g_autofree char *module_uid = NULL;
+
+    if (text_equal(g_hash_table_lookup(export->owners, folder), cid))
+        return true;
+    if (!claim(export, entry, entry->name, err) || !claim(export, entry, entry_uid(entry), err))
+        return false;
+    store_module(entry->store, entry->module, NULL, &module_uid, NULL);
+    add_alias(export, "", entry->module, module_uid);
+    add_alias(export, entry->module, entry->name, entry_uid(entry));
+    json_push_text(export->cids, cid);
+    return add_folder(export, entry->path, folder, err);
+}
+
+static bool add_matches(Export *export, const Store *store, const Cid *cid, const char *const *tags,
+                        GError **err)
+{
+    bool is_pattern = cid_part_is_pattern(cid->entry) || cid_part_is_pattern(cid->module);
+
+    if (!is_pattern && !*tags) {
+        g_autoptr(Entry) entry = store_find(store, cid, err);
+        return entry && add_entry(export, entry, err);
+    }
+
+    g_autoptr(GPtrArray) entries = store_search(store, cid, *tags ? tags : NULL, err);
+    if (entries && !entries->len) {
+        g_autofree char *text = cid_text(cid);
+        error_set(err, CKX_NOT_FOUND, "nothing matches %s%s", text, *tags ? " and the tags" : "");
+        return false;
+    }
+    for (guint i = 0; entries && i < entries->len; i++) {
+        if (!add_entry(export, entries->pdata[i], err))
+            return false;
+    }
+    return entries != NULL;
+}
+
+static bool add_repo(Export *export, const Store *store, const char *name, GError **err)
+{
+    const Repo *repo = store_repo(store, name, err);
+
+    if (!repo)
+        return false;
+    if (!fs_exists(repo->path)) {
+        error_set(err, CKX_NOT_FOUND, "repo:%s has no files", repo->name);
+        return false;
+    }
+
+    g_autoptr(Cid) all = cid_new(repo->name, NULL, NULL);
+    g_autoptr(GPtrArray) entries = store_list(store, all, err);
+    for (guint i = 0; entries && i < entries->len; i++) {
+        g_autofree char *cid = entry_cid(entries->pdata[i]);
+        json_push_text(export->cids, cid);
+    }
+    return entries && add_folder(export, repo->path, "", err);
+}
+
+static bool gather(Export *export, const Store *store, const cJSON *request, GError **err)
+{
+    const cJSON *operands = json_get(request, "cids");
+    g_auto(GStrv) tags = json_words(json_get(request, "tags"));
+
+    JSON_EACH (operand, operands) {
+        g_autoptr(Cid) cid = cid_parse(operand->valuestring, err);
+        g_autofree char *module = NULL;
+        if (!cid)
+            return false;
+        if (cid->module)
+            store_module(store, cid->module, &module, NULL, NULL);
+
+        bool whole = text_equal(module, "repo");
+        if (whole && (json_length(operands) > 1 || *tags || cid_part_is_pattern(cid->entry)))
+            return fail_usage(err, "a repo is zipped whole and alone, as repo:NAME; to choose "
+                                   "among its entries write 'NAME:*:*'");
+        if (whole ? !add_repo(export, store, cid->entry, err)
+                  : !add_matches(export, store, cid, AS_WORDS(tags), err))
+            return false;
+    }
+    return true;
+}
+
+bool share_zip(Store *store, const cJSON *request, cJSON *result, GError **err)
+{
+    g_autoptr(ZipContents) contents = zip_contents_new();
+    g_autoptr(GHashTable) owners = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autoptr(cJSON) cids = cJSON_CreateArray();
+    const char *archive = json_text_or(request, "archive", "");
+    ArchiveSize size = {0};
+
+    if (fs_exists(archive) && !fs_is_file(archive))
+        return fail(err, "cannot write %s: it is not a plain file", archive);
+    if (fs_exists(archive) && !json_yes(request, "overwrite"))
+        return fail(err, "%s exists already; add --overwrite to replace it", archive);
+    if (!gather(&(Export){contents, owners, cids, archive}, store, request, err) ||
+        !zip_write(contents, archive, &size, err))
+        return false;
+
+    g_autofree char *absolute = g_canonicalize_filename(archive, NULL);
+    json_set_text(result, "archive", absolute);
+    json_set(result, "entries", g_steal_pointer(&cids));
+    json_set_number(result, "files", size.members);
+    json_set_number(result, "bytes", (double)size.bytes);
+    return true;
+}

@@ -1,0 +1,16 @@
+/*
+ * ckx-share holds the libraries that would slow ckx's start. It is run as
+ * `ckx-share ACTION REQUEST`, where REQUEST is a JSON object, and prints one JSON object with
+ * `return` and, on failure, `error`.
+ */
+#pragma once
+
+#include "store/repo.h"
+
+typedef bool ShareAction(Store *store, const cJSON *request, cJSON *result, GError **err);
+
+/* {cids, tags, archive, overwrite} -> {archive, entries, files, bytes} */
+ShareAction share_zip;
+/* {repo, archive, trust} -> {repo_uoa, path, entries, files, bytes, checksums} */
+ShareAction share_add_zip;
+ShareAction share_unzip;
