@@ -14,6 +14,8 @@ libckx_a_SOURCES = \
 	src/analysis/differences.c \
 	src/analysis/question.c \
 	src/analysis/question.h \
+	src/analysis/study.c \
+	src/analysis/study.h \
 	src/analysis/summary.c \
 	src/analysis/warnings.c \
 	src/base/error.c \
@@ -50,6 +52,7 @@ libckx_a_SOURCES = \
 	src/build/scaffold.h \
 	src/build/sources.c \
 	src/build/sources.h \
+	src/cltrace/format.h \
 	src/env/deps.c \
 	src/env/detect.c \
 	src/env/detect.h \
@@ -57,6 +60,8 @@ libckx_a_SOURCES = \
 	src/env/device.h \
 	src/env/env.c \
 	src/env/env.h \
+	src/env/governor.c \
+	src/env/governor.h \
 	src/env/install.c \
 	src/env/install.h \
 	src/env/machine.c \
@@ -89,6 +94,8 @@ libckx_a_SOURCES = \
 	src/record/table.c \
 	src/record/table.h \
 	src/record/timer.c \
+	src/record/traces.c \
+	src/record/traces.h \
 	src/report/export.c \
 	src/report/export.h \
 	src/report/grid.c \
@@ -101,6 +108,7 @@ libckx_a_SOURCES = \
 	src/report/terminal.h \
 	src/report/terminal_compare.c \
 	src/report/terminal_outline.c \
+	src/report/terminal_study.c \
 	src/run/builds.c \
 	src/run/collect.c \
 	src/run/collect.h \
@@ -119,6 +127,8 @@ libckx_a_SOURCES = \
 	src/run/same_output.h \
 	src/run/session.c \
 	src/run/session.h \
+	src/run/tracing.c \
+	src/run/tracing.h \
 	src/run/workload.c \
 	src/stats/bootstrap.c \
 	src/stats/distribution.c \
@@ -160,8 +170,7 @@ libckx_a_SOURCES = \
 	src/trace/totals.h \
 	src/trace/trace.c \
 	src/trace/trace.h \
-	src/trace/trim.c \
-	src/cltrace/format.h
+	src/trace/trim.c
 
 ckx_SOURCES = \
 	src/cli/cmd_env.c \

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "analysis/analysis.h"
+#include "analysis/study.h"
 #include "base/text.h"
 #include "stats/verdict.h"
 
@@ -203,6 +204,7 @@ cJSON *analyse(const Table *table, const Question *question)
     for (guint i = 0; i < table->variants->len; i++)
         json_push(variants, summarise_variant(table->variants->pdata[i], question));
     add_comparisons(findings, table, question, false);
+    add_study(findings, table, question);
     json_set(findings, "warnings", find_warnings(table, question));
     describe_metrics(findings, table, question);
     describe_recordings(findings, table);

@@ -90,6 +90,17 @@ static const OptionGroup output_options = {
          "Fail runs whose metrics are out of bounds: [{\"metric\": M, \"min\": X, \"max\": Y}]."}),
 };
 
+static const OptionGroup instrument_options = {
+    "Tracing and clocks",
+    OPTIONS({"trace", OPT_TEXT, "opencl",
+             "Record every OpenCL call, and add totals by call and by kernel as metrics."},
+            {"dvdt_prof", OPT_FLAG, NULL,
+             "As --trace=opencl, and also write the calls into the point in dvdt-prof's form."},
+            {"cpu_freq", OPT_TEXT, "GOVERNOR",
+             "Set the CPUs' governor for the experiment: max, min or its name."},
+            {"gpu_freq", OPT_TEXT, "GOVERNOR", "The same for a GPU that has a devfreq governor."}),
+};
+
 static const OptionGroup verdict_options = {
     "Verdicts",
     OPTIONS(
@@ -179,7 +190,8 @@ static const OptionGroup export_options = {
 
 #define PLAN_GROUPS                                                                                \
     GROUPS(&program_options, &dependency_options, &variant_options, &round_options,                \
-           &output_options, &verdict_options, &record_options, &trust_options)
+           &output_options, &instrument_options, &verdict_options, &record_options,                \
+           &trust_options)
 
 const Command commands[] = {
     {.name = "benchmark",

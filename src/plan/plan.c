@@ -37,6 +37,10 @@ static const SchemaRow plan_schema[] = {
     {"seed", IS_AMOUNT},
     {"cpus", IS_AMOUNT},
     {"counters", IS_FLAG},
+    {"trace", IS_TEXT},
+    {"dvdt_prof", IS_FLAG},
+    {"cpu_freq", IS_TEXT},
+    {"gpu_freq", IS_TEXT},
     {"extract", IS_OBJECT},
     {"same_output", IS_FLAG},
     {"tolerance", IS_AMOUNT},
@@ -49,6 +53,8 @@ static const SchemaRow plan_schema[] = {
     {"higher_is_better", IS_WORDS},
     {"lower_is_better", IS_WORDS},
     {"unit", IS_OBJECT},
+    {"side_by_side", IS_OBJECT},
+    {"questions", IS_LIST},
     {"description", IS_TEXT},
     {0},
 };
@@ -57,6 +63,9 @@ static const SchemaRow check_schema[] = {
     {"metric", IS_TEXT}, {"min", IS_NUMBER},   {"max", IS_NUMBER},
     {"when", IS_OBJECT}, {"message", IS_TEXT}, {0},
 };
+
+static const SchemaRow question_schema[] = {
+    {"ask", IS_TEXT}, {"best", IS_TEXT}, {"when", IS_OBJECT}, {0}};
 
 bool plan_has_key(const char *key)
 {
@@ -239,6 +248,41 @@ static bool check_conditions(const Plan *plan, GError **err)
     return true;
 }
 
+static bool check_questions(const Plan *plan, GError **err)
+{
+    int number = 0;
+
+    JSON_EACH (column, json_get(plan->document, "side_by_side")) {
+        if (!cJSON_IsString(column))
+            return fail(err, "side_by_side: \"%s\" must be a metric's name or a pattern",
+                        column->string);
+    }
+    JSON_EACH (question, json_get(plan->document, "questions")) {
+        g_autofree char *place = g_strdup_printf("question %d", ++number);
+        const char *factor = json_text(question, "best");
+        if (!schema_check(question, question_schema, true, place, err) ||
+            (json_get(question, "when") &&
+             !check_condition(plan, json_get(question, "when"), place, err)))
+            return false;
+        if (factor ? !json_get(plan->factors, factor) : !json_get(plan->document, "side_by_side"))
+            return fail(err, "%s needs \"best\" to name a factor, or else a \"side_by_side\" table",
+                        place);
+    }
+    return true;
+}
+
+static bool check_instruments(const Plan *plan, GError **err)
+{
+    if (!text_equal(json_text_or(plan->document, "trace", "opencl"), "opencl"))
+        return fail(err, "trace must be opencl, not \"%s\"", json_text(plan->document, "trace"));
+    for (const char *const *key = WORDS("cpu_freq", "gpu_freq"); *key; key++) {
+        const char *wanted = json_text_or(plan->document, *key, "max");
+        if (!is_variable_name(wanted))
+            return fail(err, "%s must be max, min or a governor's name, not \"%s\"", *key, wanted);
+    }
+    return true;
+}
+
 static bool check_extractors(const Plan *plan, GError **err)
 {
     JSON_EACH (extractor, json_get(plan->document, "extract")) {
@@ -287,7 +331,7 @@ Plan *plan_parse(const cJSON *document, const char *origin, GError **err)
     if (!schema_check(plan->document, plan_schema, true, origin ? origin : "the plan", err))
         return NULL;
     if (read_rule(plan, err) && read_workload(plan, err) && check_conditions(plan, err) &&
-        check_extractors(plan, err))
+        check_extractors(plan, err) && check_questions(plan, err) && check_instruments(plan, err))
         return g_steal_pointer(&plan);
     if (origin)
         g_prefix_error(err, "%s: ", origin);

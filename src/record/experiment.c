@@ -6,6 +6,7 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "record/journal.h"
+#include "record/traces.h"
 #include "store/edit.h"
 
 #define HEADER_FILE "recording.json"
@@ -207,6 +208,7 @@ Table *experiment_read(Entry *experiment, const char *which, GError **err)
     }
     if (table->recordings->len) {
         table_settle(table);
+        traces_fill_zeros(table);
         return g_steal_pointer(&table);
     }
     if (dirs->len)

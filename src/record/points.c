@@ -4,8 +4,10 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "record/flat.h"
+#include "record/traces.h"
 
 typedef struct {
+    const char *entry_dir;
     const TableVariant *variant;
     guint next_row, repetitions, failures;
     GString *list; /* the text of characteristics_list */
@@ -48,7 +50,7 @@ static cJSON *repetition_of(const cJSON *line, const Row *row, const TableVarian
     return repetition;
 }
 
-static bool add_line(const cJSON *line, void *data, G_GNUC_UNUSED GError **err)
+static bool add_line(const cJSON *line, void *data, GError **err)
 {
     if (json_yes(line, "amends"))
         return true;
@@ -60,8 +62,14 @@ static bool add_line(const cJSON *line, void *data, G_GNUC_UNUSED GError **err)
 
     g_autoptr(cJSON) repetition = repetition_of(line, row, point->variant);
     g_string_append(point->list, point->repetitions++ ? ",\n    " : "\n    ");
-    json_print_to(point->list, repetition, JSON_COMPACT);
     flat_each(repetition, "##characteristics", flat_statistics_add, point->statistics);
+    if (json_yes(json_get(row->recording->header, "plan"), "dvdt_prof")) {
+        g_autofree char *calls = traces_as_dvdt(point->entry_dir, row, err);
+        if (!calls)
+            return false;
+        json_set(json_get(repetition, "run"), "dvdt_prof", cJSON_CreateRaw(calls));
+    }
+    json_print_to(point->list, repetition, JSON_COMPACT);
     point->failures += row->status != ROW_OK;
     return true;
 }
@@ -178,7 +186,8 @@ bool points_derive(const char *entry_dir, const char *recording_dir, const Journ
 
     g_array_set_clear_func(points, point_clear);
     for (guint i = 0; i < target->variant_count; i++) {
-        Point point = {.variant = target->table->variants->pdata[target->first_variant + i],
+        Point point = {.entry_dir = entry_dir,
+                       .variant = target->table->variants->pdata[target->first_variant + i],
                        .list = g_string_new(NULL),
                        .statistics = flat_statistics_new()};
         g_array_append_val(points, point);

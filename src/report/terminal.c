@@ -275,6 +275,7 @@ void print_findings(GString *out, const cJSON *findings, TerminalOptions options
         JSON_EACH (metric, metrics)
             print_metric_table(&page, metric->valuestring);
     }
+    print_study(&page);
     print_troubles(&page);
     print_notes(&page);
     print_footer(&page);

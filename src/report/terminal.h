@@ -22,3 +22,4 @@ typedef struct {
 
 const char *page_level(const Page *page, const char *level);
 void print_comparisons(const Page *page, const char *metric);
+void print_study(const Page *page);

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "record/gbench.h"
 #include "record/journal.h"
+#include "record/traces.h"
 
 struct Collector {
     const Plan *plan;
@@ -160,6 +161,11 @@ static bool apply_check(const cJSON *check, const cJSON *line, GError **err)
     Lookup found = {metric, json_number(json_get(line, "metrics"), metric)};
 
     timer_each_number(json_get(line, "timer"), note_if_wanted, &found);
+    /* The trace has no total for a call that was never made. */
+    if (isnan(found.value) && text_after(metric, TRACE_METRIC_PREFIX) &&
+        g_str_has_suffix(metric, ".count") &&
+        json_at(line, "metrics", TRACE_METRIC_PREFIX "calls", NULL))
+        found.value = 0;
     if (isnan(found.value))
         return fail(err, "a check needs %s, which the run did not give", metric);
 
@@ -180,7 +186,9 @@ bool collect_results(Collector *collector, const Workload *workload, cJSON *line
                      line, err))
             return false;
     }
-    JSON_EACH (check, json_get(collector->plan->document, "checks")) {
+    /* A warm-up is there to reach the state that the checks ask for. */
+    JSON_EACH (check,
+               json_yes(line, "warmup") ? NULL : json_get(collector->plan->document, "checks")) {
         if (factors_match(workload->variant->factors, json_get(check, "when")) &&
             !apply_check(check, line, err))
             return false;

@@ -9,7 +9,9 @@
 #include "base/shell.h"
 #include "base/text.h"
 #include "env/machine.h"
+#include "record/traces.h"
 #include "run/collect.h"
+#include "run/tracing.h"
 
 #define EXIT_UNAVAILABLE 77
 #define OUTPUT_LINES_KEPT 20
@@ -152,9 +154,15 @@ static void judge(const Meter *meter, const Workload *workload, const Job *job,
     bool excused = status == ROW_FAILED && !reply->failed_step &&
                    json_yes(workload->command, "ignore_return_code");
 
+    g_autofree char *trace =
+        plan_is_traced(meter->session->plan->document) ? tracing_dir(workload) : NULL;
+
+    /* Even a crashed run's trace is worth its totals. */
+    if (trace)
+        traces_add_metrics(trace, json_get(line, "metrics"), &fault);
     if (failure && !excused)
         explain(line, status, failure, job);
-    else if (!collect_results(meter->collector, workload, line, &fault))
+    else if (fault || !collect_results(meter->collector, workload, line, &fault))
         line_set_status(line, ROW_FAILED, fault->message);
 }
 
@@ -173,8 +181,12 @@ bool meter_run(Meter *meter, Workload *workload, int seed, cJSON *line, GError *
     if (json_get(line, "reason"))
         return true;
 
+    g_auto(GStrv) traced = plan_is_traced(plan->document) ? tracing_begin(workload, err) : NULL;
+    if (plan_is_traced(plan->document) && !traced)
+        return false;
+
     Job job = {.argv = AS_WORDS(workload->argv),
-               .environment = AS_WORDS(workload->run_environment),
+               .environment = AS_WORDS(traced ? traced : workload->run_environment),
                .program = workload->executable,
                .dir = workload->cwd,
                .out = own_files ? workload->out : NULL,

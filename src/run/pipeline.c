@@ -6,8 +6,10 @@
 #include "base/text.h"
 #include "env/machine.h"
 #include "record/points.h"
+#include "record/traces.h"
 #include "run/provenance.h"
 #include "run/rounds.h"
+#include "run/tracing.h"
 #include "stats/verdict.h"
 
 static bool check_question(const Session *session, const Table *table, GError **err)
@@ -42,7 +44,7 @@ static cJSON *outline(Session *session, GError **err)
     if (!check_question(session, table, err) ||
         (plan->pinned && !machine_allows_cpus(plan->cpus, LAUNCH_MAX_CPUS, err)))
         return NULL;
-    return g_steal_pointer(&header);
+    return !plan_is_traced(plan->document) || tracing_check(err) ? g_steal_pointer(&header) : NULL;
 }
 
 cJSON *pipeline_describe(Session *session, GError **err)
@@ -83,7 +85,11 @@ static cJSON *measure(Session *session, Place place, JournalTarget *target, GErr
     if (!question || (place.dir && !journal))
         return NULL;
     session->keep_work_dir = place.dir != NULL; /* a resumed variant needs its state */
-    recording->outcome = run_rounds(&(RoundsRequest){session, target, question, journal}, err);
+    recording->outcome =
+        run_rounds(&(RoundsRequest){session, target, question, journal,
+                                    place.experiment ? place.experiment->path : NULL},
+                   err);
+    traces_fill_zeros(target->table);
 
     bool whole = recording->outcome != NULL;
     if (journal && !close_record(place, journal, target, recording->outcome, whole ? err : NULL))
@@ -95,18 +101,44 @@ static cJSON *measure(Session *session, Place place, JournalTarget *target, GErr
     return analyse(target->table, question);
 }
 
+/* They stay set until the session ends. Returns {setting: why it was not applied}. */
+static cJSON *set_governors(Session *session)
+{
+    cJSON *not_applied = cJSON_CreateObject();
+
+    for (const char *const *kind = WORDS("cpu", "gpu"); *kind; kind++) {
+        g_autofree char *key = g_strconcat(*kind, "_freq", NULL);
+        const char *wanted = json_text(session->plan->document, key);
+        g_autoptr(GError) refusal = NULL;
+        if (wanted && !governors_set(session->governors, *kind, wanted, &refusal)) {
+            warn("--%s=%s was not applied: %s", key, wanted, refusal->message);
+            json_set_text(not_applied, key, refusal->message);
+        }
+    }
+    return not_applied;
+}
+
+static cJSON *begin_recording(Session *session, GError **err)
+{
+    const Plan *plan = session->plan;
+    g_autoptr(cJSON) not_applied = set_governors(session);
+    int seed = json_int(plan->document, "seed", g_random_int_range(0, G_MAXINT)), looks[MAX_LOOKS];
+    cJSON *header = describe_recording(
+        session, seed, plan->repetitions ? 1 : plan_looks(plan->max_rounds, looks), err);
+
+    if (header)
+        json_set_copy(header, "not_applied", not_applied);
+    return header;
+}
+
 cJSON *pipeline_benchmark(Session *session, const Destination *destination, GError **err)
 {
     g_autoptr(cJSON) checked = outline(session, err);
-    int looks[MAX_LOOKS];
 
     if (!checked || !session_build(session, err))
         return NULL;
 
-    int seed = json_int(session->plan->document, "seed", g_random_int_range(0, G_MAXINT));
-    g_autoptr(cJSON) header = describe_recording(
-        session, seed,
-        session->plan->repetitions ? 1 : plan_looks(session->plan->max_rounds, looks), err);
+    g_autoptr(cJSON) header = begin_recording(session, err);
     g_autoptr(Entry) experiment =
         header && destination ? experiment_create(session->store, destination, err) : NULL;
     g_autofree char *dir = experiment && keep_sources(session, experiment, err)
@@ -190,8 +222,7 @@ cJSON *pipeline_resume(Entry *experiment, SessionOptions options, GError **err)
         warn("the variants' folders are gone from the cache, so whatever warm-ups left there is "
              "lost");
 
-    g_autoptr(cJSON) now =
-        session_build(session, err) ? describe_recording(session, 0, 1, err) : NULL;
+    g_autoptr(cJSON) now = session_build(session, err) ? begin_recording(session, err) : NULL;
     if (!now || !check_same_work(header, now, err))
         return NULL;
 

@@ -8,9 +8,11 @@
 #include "base/notice.h"
 #include "base/text.h"
 #include "env/machine.h"
+#include "record/traces.h"
 #include "run/measure.h"
 #include "run/progress.h"
 #include "run/same_output.h"
+#include "run/tracing.h"
 #include "stats/verdict.h"
 
 /* However slow the runs, a budget leaves enough rounds for an interval. */
@@ -132,6 +134,16 @@ static bool compare_outputs(Rounds *rounds, const Group *group, Round round, GEr
     return true;
 }
 
+static bool keep_trace(const Rounds *rounds, guint index, Round round, GError **err)
+{
+    g_autofree char *trace = tracing_dir(workload_of(rounds, index));
+    Row row = {.point = json_text(results_of(rounds, index)->details, "point"),
+               .round = round.number,
+               .warmup = round.warmup};
+
+    return traces_keep(trace, rounds->request.entry_dir, &row, err);
+}
+
 static bool run_one(Rounds *rounds, guint index, Round round, int position, int seed, GError **err)
 {
     Workload *workload = workload_of(rounds, index);
@@ -149,6 +161,9 @@ static bool run_one(Rounds *rounds, guint index, Round round, int position, int 
     if (row_status_named(json_text(line, "status")) == ROW_UNAVAILABLE && round.warmup)
         json_set_bool(line, "warmup", false);
     rounds->progress.runs_done++;
+    if (rounds->request.entry_dir && plan_is_traced(rounds->plan->document) &&
+        json_get(line, "metrics") && !keep_trace(rounds, index, round, err))
+        return false;
     return commit(rounds, line, err);
 }
 
@@ -205,6 +220,8 @@ static const char *reason_to_stop(const Rounds *rounds, int done)
         return done == plan->repetitions ? "count" : NULL;
     if (is_catching_up(rounds))
         return done == plan->max_rounds ? "max_rounds" : NULL;
+    if (is_look(plan, done))
+        traces_fill_zeros(rounds->request.target->table);
     if (is_look(plan, done) &&
         analysis_is_settled(rounds->request.target->table, rounds->request.question))
         return "settled";

@@ -9,7 +9,8 @@ typedef struct {
     Session *session;
     JournalTarget *target; /* may already hold runs, which are not repeated */
     const Question *question;
-    Journal *journal; /* NULL if nothing is stored */
+    Journal *journal;      /* NULL if nothing is stored */
+    const char *entry_dir; /* likewise */
 } RoundsRequest;
 
 /* The outcome: why it stopped, how long it took, and what else the machine did meanwhile. */

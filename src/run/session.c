@@ -90,6 +90,7 @@ Session *session_new(const Store *store, Plan *plan, SessionOptions options, con
         .plan = plan,
         .workloads = g_ptr_array_new_with_free_func((GDestroyNotify)workload_free),
         .resolver = resolver_new(store, (ResolverOptions){options.consent, options.dry_run}),
+        .governors = governors_new(),
         .resolved = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
                                           (GDestroyNotify)g_ptr_array_unref),
         .memo =
@@ -110,6 +111,7 @@ void session_free(Session *session)
     g_hash_table_unref(session->resolved);
     g_hash_table_unref(session->memo);
     resolver_free(session->resolver);
+    governors_free(session->governors);
     plan_free(session->plan);
     g_free(session->id);
     g_free(session->caller_dir);

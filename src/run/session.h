@@ -2,6 +2,7 @@
 #pragma once
 
 #include "build/build.h"
+#include "env/governor.h"
 #include "env/resolve.h"
 #include "plan/variant.h"
 #include "record/table.h"
@@ -39,6 +40,7 @@ typedef struct {
     GPtrArray *variants, *workloads;
     Program *program; /* NULL for --cmd */
     Resolver *resolver;
+    Governors *governors;
     GHashTable *resolved, *memo; /* so that variants share slow look-ups */
 } Session;
 

@@ -1,0 +1,173 @@
+#include "analysis/study.h"
+
+#include <fnmatch.h>
+#include <math.h>
+
+#include "analysis/analysis.h"
+#include "base/text.h"
+#include "plan/variant.h"
+
+#define SMALLEST_SHARE_NAMED 0.1
+
+/* The sum of the means of the metrics that match the pattern; NaN if none does. */
+static double column_value(const cJSON *variant, const cJSON *column)
+{
+    double sum = NAN;
+
+    JSON_EACH (metric, cJSON_IsString(column) ? json_get(variant, "metrics") : NULL) {
+        double mean = json_number(metric, "mean");
+        if (!isnan(mean) && fnmatch(column->valuestring, metric->string, 0) == 0)
+            sum = isnan(sum) ? mean : sum + mean;
+    }
+    return sum;
+}
+
+static const cJSON *variant_named(const cJSON *findings, const char *name)
+{
+    JSON_EACH (variant, name ? json_get(findings, "variants") : NULL) {
+        if (text_equal(json_text(variant, "name"), name))
+            return variant;
+    }
+    return NULL;
+}
+
+static const char *baseline_of(const cJSON *findings, const Question *question,
+                               const cJSON *variant)
+{
+    JSON_EACH (comparison, json_get(findings, "comparisons")) {
+        if (text_equal(json_text(comparison, "candidate"), json_text(variant, "name")) &&
+            text_equal(json_text(comparison, "factor"),
+                       cJSON_GetStringValue(json_first(question->by))))
+            return json_text(comparison, "baseline");
+    }
+    return NULL;
+}
+
+static void add_side_by_side(cJSON *findings, const Question *question, const cJSON *columns)
+{
+    cJSON *table = json_object_in(findings, "side_by_side");
+
+    JSON_EACH (column, columns)
+        json_set_text(json_object_in(table, "units"), column->string,
+                      metric_unit(question, column->valuestring ? column->valuestring : ""));
+    json_set_copy(table, "factor", json_first(question->by));
+    JSON_EACH (variant, json_get(findings, "variants")) {
+        const cJSON *baseline = variant_named(findings, baseline_of(findings, question, variant));
+        cJSON *row = json_push_object(json_list_in(table, "rows"));
+        json_set_text(row, "variant", json_text(variant, "name"));
+        json_set_copy(row, "factors", json_get(variant, "factors"));
+        json_set_text(row, "baseline", json_text(baseline, "name"));
+        JSON_EACH (column, columns) {
+            double value = column_value(variant, column), before = column_value(baseline, column);
+            json_set_number(json_object_in(row, "means"), column->string, value);
+            if (baseline)
+                json_set_number(json_object_in(row, "percent"), column->string,
+                                100 * (value - before) / before);
+        }
+    }
+}
+
+static int largest_first(const void *left, const void *right)
+{
+    double a = json_value(*(cJSON *const *)left), b = json_value(*(cJSON *const *)right);
+    return (a < b) - (a > b);
+}
+
+static char *name_largest_columns(const cJSON *findings, const cJSON *within)
+{
+    g_autoptr(cJSON) sums = cJSON_CreateObject();
+    g_autoptr(GPtrArray) ranked = g_ptr_array_new();
+    GString *answer = g_string_new(NULL);
+    double total = 0;
+
+    JSON_EACH (row, json_at(findings, "side_by_side", "rows", NULL)) {
+        JSON_EACH (mean, factors_match(json_get(row, "factors"), within) ? json_get(row, "means")
+                                                                         : NULL) {
+            double value = fmax(json_value(mean), 0);
+            json_set_number(sums, mean->string, fmax(json_number(sums, mean->string), 0) + value);
+            total += value;
+        }
+    }
+    JSON_EACH (sum, sums)
+        g_ptr_array_add(ranked, sum);
+    g_ptr_array_sort(ranked, largest_first);
+    for (guint i = 0;
+         i < ranked->len && json_value(ranked->pdata[i]) / total >= SMALLEST_SHARE_NAMED; i++)
+        g_string_append_printf(answer, "%s%s (%.0f%% of the time)", i ? " and " : "In ",
+                               ((cJSON *)ranked->pdata[i])->string,
+                               100 * json_value(ranked->pdata[i]) / total);
+    return g_string_free(g_string_append(answer, answer->len ? "." : "The runs do not show."),
+                         false);
+}
+
+static const cJSON *best_variant(const cJSON *findings, const Question *question,
+                                 const cJSON *within)
+{
+    const char *metric = json_first(question->metrics)->valuestring;
+    double sign = metric_higher_is_better(question, metric) ? -1 : 1, least = INFINITY;
+    const cJSON *best = NULL;
+
+    JSON_EACH (variant, json_get(findings, "variants")) {
+        double score = sign * json_value(json_at(variant, "metrics", metric, "mean", NULL));
+        if (score < least && text_equal(json_text(variant, "status"), "ok") &&
+            factors_match(json_get(variant, "factors"), within)) {
+            least = score;
+            best = variant;
+        }
+    }
+    return best;
+}
+
+/* The lowest mean wins only over those that it is shown to beat. */
+static char *name_winner(const cJSON *findings, const Table *table, const Question *question,
+                         const char *factor, const cJSON *within)
+{
+    const cJSON *best = best_variant(findings, question, within);
+    const char *level = json_text(json_get(best, "factors"), factor);
+    g_autoptr(cJSON) options = json_copy(question->options), against_best = cJSON_CreateObject();
+    g_autoptr(cJSON) tied = cJSON_CreateArray(), beaten = cJSON_CreateArray();
+
+    json_set_text(options, "by", factor);
+    json_set_text(options, "baseline", level);
+
+    g_autoptr(Question) narrowed = level ? question_new(table, options, NULL) : NULL;
+    if (!narrowed)
+        return g_strdup("The runs do not show.");
+    add_comparisons(against_best, table, narrowed, true);
+    json_push_text(tied, level);
+    JSON_EACH (comparison, json_get(against_best, "comparisons")) {
+        const char *other = json_text(comparison, "candidate_level"),
+                   *verdict = json_text(comparison, "verdict");
+        if (!text_equal(json_text(comparison, "baseline"), json_text(best, "name")) ||
+            !factors_match(
+                json_get(variant_named(findings, json_text(comparison, "candidate")), "factors"),
+                within))
+            continue;
+        if (text_equal(verdict, "worse"))
+            json_push_format(beaten, "%s (%.3g×)", other, json_number(comparison, "ratio"));
+        else if (!text_equal(verdict, "failed"))
+            json_push_text(tied, other);
+    }
+
+    g_autofree char *winners = json_join(tied, ", "), *losers = json_join(beaten, ", ");
+    return g_strconcat(json_length(tied) > 1 ? "The runs cannot tell these apart: " : "", winners,
+                       *losers ? ", ahead of " : "", losers, ".", NULL);
+}
+
+void add_study(cJSON *findings, const Table *table, const Question *question)
+{
+    const cJSON *columns = json_get(question->options, "side_by_side");
+
+    if (cJSON_IsObject(columns) && json_first(columns))
+        add_side_by_side(findings, question, columns);
+    JSON_EACH (asked, json_get(question->options, "questions")) {
+        const cJSON *within =
+            cJSON_IsObject(json_get(asked, "when")) ? json_get(asked, "when") : NULL;
+        const char *factor = json_text(asked, "best");
+        g_autofree char *text = factor ? name_winner(findings, table, question, factor, within)
+                                       : name_largest_columns(findings, within);
+        cJSON *answer = json_push_object(json_list_in(findings, "answers"));
+        json_set_text(answer, "question", json_text_or(asked, "ask", ""));
+        json_set_text(answer, "answer", text);
+    }
+}
