@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 /* A policy is the step after which the binary is saved. */
 typedef enum { POLICY_ORIGINAL, POLICY_PROPOSED, POLICY_LAUNCHED } Policy;
@@ -24,6 +25,7 @@ struct ClcacheProgram {
     char **names;
     cl_uint kernel_count;
     bool built, hit, saved;
+    double save_seconds;
 };
 
 const char *clcache_policy(void)
@@ -31,6 +33,13 @@ const char *clcache_policy(void)
     static const char *const names[] = {"original", "proposed", "launched"};
 
     return names[CLCACHE_POLICY];
+}
+
+const char *clcache_path(void)
+{
+    const char *place = getenv("VIENNACL_CACHE_PATH");
+
+    return place && *place ? place : NULL;
 }
 
 /* The binary for our device. A program from source has a place for each device of its context. */
@@ -69,13 +78,27 @@ static unsigned char *fetch_binary(const ClcacheProgram *self, size_t *size)
     return binary;
 }
 
+static double now(void)
+{
+    struct timespec time;
+
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
+}
+
+static bool saves_after(const ClcacheProgram *self, Policy step)
+{
+    return step == CLCACHE_POLICY && self->path && !self->hit && !self->saved;
+}
+
 /* The binary is asked for once only: on PoCL the first query fixes what it holds. */
 static void reached(ClcacheProgram *self, Policy step)
 {
-    if (step != CLCACHE_POLICY || !self->path || self->hit || self->saved)
+    if (!saves_after(self, step))
         return;
     self->saved = true;
 
+    double start = now();
     size_t size = 0;
     unsigned char *binary = fetch_binary(self, &size);
     if (binary)
@@ -83,6 +106,7 @@ static void reached(ClcacheProgram *self, Policy step)
     else
         clcache_store_warn(self->path, "the driver gave no binary");
     free(binary);
+    self->save_seconds = now() - start;
 }
 
 static void drop_kernels(ClcacheProgram *self)
@@ -162,8 +186,8 @@ cl_int clcache_build(cl_context context, cl_device_id device, const char *source
     if (!self->source || !self->options)
         return CL_OUT_OF_HOST_MEMORY;
 
-    const char *place = getenv("VIENNACL_CACHE_PATH");
-    if (place && *place && clcache_key(device, source, self->options, clcache_policy(), &self->key))
+    const char *place = clcache_path();
+    if (place && clcache_key(device, source, self->options, clcache_policy(), &self->key))
         self->path = clcache_store_path(place, &self->key);
     return self->path && build_from_cache(self) ? CL_SUCCESS : build_from_source(self);
 }
@@ -221,6 +245,11 @@ cl_int clcache_create_kernels(ClcacheProgram *program)
     return status;
 }
 
+bool clcache_awaits_launches(const ClcacheProgram *program)
+{
+    return saves_after(program, POLICY_LAUNCHED);
+}
+
 void clcache_launched(ClcacheProgram *program)
 {
     if (program && program->kernels)
@@ -244,6 +273,11 @@ const cl_kernel *clcache_kernels(const ClcacheProgram *program, cl_uint *count)
 bool clcache_hit(const ClcacheProgram *program)
 {
     return program->hit;
+}
+
+double clcache_save_seconds(const ClcacheProgram *program)
+{
+    return program ? program->save_seconds : 0;
 }
 
 const char *clcache_build_log(ClcacheProgram *program)
