@@ -41,6 +41,16 @@ detect_libraries() {
     fi
 }
 
+# Run by hand, the kernel cache is built from the package next to this one, and joins our archive.
+build_own_clcache() {
+    local script=$package/../lib-clcache-launched/install.sh
+    mkdir -p clcache
+    (cd clcache && PACKAGE_DIR='' INSTALL_DIR=$PWD CK_ENV_LIB_OPENCL_CFLAGS=${CK_ENV_LIB_OPENCL_CFLAGS:-} \
+        bash "$script") || die "cannot build the kernel cache with $script"
+    CK_ENV_LIB_CLCACHE_INCLUDE=$PWD/clcache/include
+    objects+=(clcache/*.o)
+}
+
 # Prints C that holds the kernels' source as one string, the shared definitions first.
 embed_kernels() {
     echo 'const unsigned char opencl_kernel_source[] = {'
@@ -49,7 +59,11 @@ embed_kernels() {
     echo '0};'
 }
 
-[[ -v CK_ENV_LIB_OPENBLAS_CFLAGS ]] || detect_libraries
+objects=()
+if [[ ! -v CK_ENV_LIB_OPENBLAS_CFLAGS ]]; then
+    detect_libraries
+    [[ ${CK_ENV_LIB_OPENCL_SET:-0} != 1 || -v CK_ENV_LIB_CLCACHE_INCLUDE ]] || build_own_clcache
+fi
 
 compile=()
 archive=()
@@ -68,7 +82,8 @@ OFF) ;;
 esac
 
 sources=("$package"/{host,blas,base,format,net,layers}/*.c)
-if [[ ${CK_ENV_LIB_OPENCL_SET:-0} == 1 ]]; then
+if [[ ${CK_ENV_LIB_OPENCL_SET:-0} == 1 && -v CK_ENV_LIB_CLCACHE_INCLUDE ]]; then
+    compile+=(-I"$CK_ENV_LIB_CLCACHE_INCLUDE")
     add_words compile "${CK_ENV_LIB_OPENCL_CFLAGS:-}"
     embed_kernels >kernel_source.c
     sources+=("$PWD/kernel_source.c")
@@ -79,7 +94,6 @@ else
     sources+=("$package/opencl/absent.c")
 fi
 
-objects=()
 jobs=()
 for source in "${sources[@]}"; do
     objects+=("${#objects[@]}-$(basename "$source" .c).o")

@@ -14,12 +14,20 @@ void *allocate(size_t count, size_t size, CaffeError *err)
     return memory;
 }
 
+CaffeModel *job_read_model(const Job *job, CaffePhase phase, CaffeError *err)
+{
+    if (job->settings.model_file)
+        return caffe_model_read(job->settings.model_file, phase, err);
+    caffe_fail(err, "no model: set CK_CAFFE_MODEL_FILE to a .prototxt file");
+    return NULL;
+}
+
 bool job_link(Job *job, CaffeError *err)
 {
     CaffeShape shape;
     CaffeInputSize size = {.batch = job->settings.batch};
 
-    job->model = caffe_model_read(job->settings.model_file, CAFFE_TEST, err);
+    job->model = job_read_model(job, CAFFE_TEST, err);
     if (!job->model)
         return false;
     if (job->settings.input) {

@@ -19,6 +19,8 @@ typedef struct {
     Timings seconds;
 } Job;
 
+CaffeModel *job_read_model(const Job *job, CaffePhase phase, CaffeError *err);
+
 /* Reads the model and the input, and works out the shapes. */
 bool job_link(Job *job, CaffeError *err);
 

@@ -10,7 +10,7 @@ enum { EXIT_USAGE = 2, EXIT_UNAVAILABLE = 77 };
 
 typedef struct {
     const char *name;
-    const char *device; /* the second word, for a command that runs the net */
+    const char *device; /* the second word, for a command that runs on one */
     CaffeBackendKind backend;
     bool (*run)(Job *, CaffeError *);
 } Command;
@@ -43,6 +43,13 @@ static bool forward(Job *job, CaffeError *err)
     return done;
 }
 
+static bool start_up(Job *job, CaffeError *err)
+{
+    CaffeStartup startup;
+    return caffe_opencl_startup(&job->settings.backend, &startup, err) &&
+           report_startup(&startup, err);
+}
+
 static bool describe(Job *job, CaffeError *err)
 {
     if (!job_link(job, err))
@@ -53,9 +60,9 @@ static bool describe(Job *job, CaffeError *err)
 
 static bool list_layers(Job *job, CaffeError *err)
 {
-    CaffeModel *train = caffe_model_read(job->settings.model_file, CAFFE_TRAIN, err);
+    CaffeModel *train = job_read_model(job, CAFFE_TRAIN, err);
     if (train)
-        job->model = caffe_model_read(job->settings.model_file, CAFFE_TEST, err);
+        job->model = job_read_model(job, CAFFE_TEST, err);
     if (job->model)
         report_phases(train, job->model);
     caffe_model_free(train);
@@ -65,7 +72,8 @@ static bool list_layers(Job *job, CaffeError *err)
 static const Command commands[] = {
     {"time", "cpu", CAFFE_OPENBLAS, time_net},   {"time", "gpu", CAFFE_OPENCL, time_net},
     {"forward", "cpu", CAFFE_OPENBLAS, forward}, {"forward", "gpu", CAFFE_OPENCL, forward},
-    {.name = "describe", .run = describe},       {.name = "layers", .run = list_layers},
+    {"startup", "gpu", CAFFE_OPENCL, start_up},  {.name = "describe", .run = describe},
+    {.name = "layers", .run = list_layers},
 };
 
 static const Command *find_command(int argc, char **argv)
@@ -83,7 +91,7 @@ int main(int argc, char **argv)
 {
     const Command *command = find_command(argc, argv);
     if (!command) {
-        fputs("usage: caffe time cpu|gpu, forward cpu|gpu, describe or layers, "
+        fputs("usage: caffe time cpu|gpu, forward cpu|gpu, startup gpu, describe or layers, "
               "with CK_CAFFE_MODEL_FILE set\n",
               stderr);
         return EXIT_USAGE;

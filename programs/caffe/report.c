@@ -80,6 +80,28 @@ void report_summary(const Job *job)
            seconds->passes);
 }
 
+bool report_startup(const CaffeStartup *startup, CaffeError *err)
+{
+    double total =
+        startup->build + startup->create_kernels + startup->first_launches + startup->save;
+    printf("%s\n%d kernels from %s in %.3f ms\n", startup->ran_on, startup->kernel_count,
+           startup->cache_hit ? "the cache" : "source", total * 1e3);
+
+    CaffeDraft draft;
+    if (!caffe_draft_open(&draft, TIMER_FILE, err))
+        return false;
+    fputs("{\n", draft.stream);
+    write_number(draft.stream, "execution_time", total);
+    write_number(draft.stream, "cache_hit", startup->cache_hit);
+    write_number(draft.stream, "kernel_count", startup->kernel_count);
+    write_text(draft.stream, "ran_on", startup->ran_on);
+    fprintf(draft.stream,
+            "  \"parts\": {\"build\": %.15g, \"create kernels\": %.15g, "
+            "\"first launches\": %.15g, \"save\": %.15g}\n}\n",
+            startup->build, startup->create_kernels, startup->first_launches, startup->save);
+    return caffe_draft_publish(&draft, err);
+}
+
 typedef enum { INPUT_BLOBS, OUTPUT_BLOBS, ALL_BLOBS } BlobSet;
 
 static void print_shapes(const CaffeNet *net, const char *key, BlobSet set)

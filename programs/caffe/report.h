@@ -8,6 +8,9 @@
 
 bool report_timer_file(const Job *job, CaffeError *err);
 
+/* Prints a summary and writes the timer file. */
+bool report_startup(const CaffeStartup *startup, CaffeError *err);
+
 /* These print to standard output. */
 void report_summary(const Job *job);
 void report_net(const Job *job);

@@ -55,7 +55,5 @@ bool settings_read(Settings *settings, CaffeBackendKind kind, CaffeError *err)
         settings->backend.device = number("CK_COMPUTE_DEVICE_ID", -1, 0, MAX_INDEX, err);
         settings->backend.tuning = tuning(err);
     }
-    if (!settings->model_file)
-        caffe_fail(err, "no model: set CK_CAFFE_MODEL_FILE to a .prototxt file");
     return !err->status;
 }

@@ -5,7 +5,7 @@
 #include <caffe/caffe.h>
 
 typedef struct {
-    const char *model_file;
+    const char *model_file;  /* NULL if there is none */
     const char *model_label; /* NULL: the name in the model file */
     const char *weights;     /* NULL: seeded */
     const char *input;       /* NULL: seeded */

@@ -16,13 +16,14 @@ import numpy.typing as npt
 
 SOURCE = pathlib.Path(__file__).resolve().parents[2]
 ALEXNET = SOURCE / "packages" / "caffemodel-alexnet" / "deploy.prototxt"
+FOREIGN = ("CK_", "VIENNACL_")
 
 Array = npt.NDArray[np.float32]
 
 
 def environment(variables: Mapping[str, object]) -> dict[str, str]:
     """This process's environment with the given variables, and no other CK variable."""
-    kept = {name: value for name, value in os.environ.items() if not name.startswith("CK_")}
+    kept = {name: value for name, value in os.environ.items() if not name.startswith(FOREIGN)}
     return {**kept, **{name: str(value) for name, value in variables.items()}}
 
 

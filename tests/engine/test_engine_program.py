@@ -51,7 +51,9 @@ def test_it_says_what_ran(caffe):
     assert caffe.time("openblas", model=NET)["ran_on"].endswith("), 1 thread")
     assert caffe.time("openblas", model=NET, threads=2)["ran_on"].endswith("), 2 threads")
     ran_on = caffe.time("opencl", model=NET, threads=1, OCL_ICD_VENDORS="pocl.icd")["ran_on"]
-    assert ran_on.endswith("(a CPU), 1 compute unit, weights in host memory")
+    assert ran_on.endswith(
+        "(a CPU), 1 compute unit, weights in host memory, kernel cache launched (no path)"
+    )
 
 
 def test_any_name_gives_valid_json(caffe):
@@ -115,7 +117,8 @@ def test_build_without_opencl_under_a_path_with_spaces(caffe, source, cflags, tm
     caffe.program = caffe_workload.build(
         tmp_path / "my build", ["-O0", *cflags], "", package, CK_ENV_LIB_OPENCL_SET="0"
     )
-    assert "ocl-icd-opencl-dev" in caffe.error("time gpu", status=77, model=NET)
+    for command in ("time gpu", "startup gpu"):
+        assert "ocl-icd-opencl-dev" in caffe.error(command, status=77, model=NET)
     assert caffe.time("openblas", model=NET)["time_fw_s"] > 0
 
 
@@ -125,7 +128,7 @@ def test_build_without_unified_memory(caffe, cflags, tmp_path):
         tmp_path / "build", ["-O0", *cflags], "", DISABLE_DEVICE_HOST_UNIFIED_MEMORY="ON"
     )
     np.testing.assert_allclose(caffe.forward("opencl", ["fc"], model=NET)["fc"], wanted, atol=1e-4)
-    assert caffe.timer()["ran_on"].endswith("weights copied")
+    assert ", weights copied, " in caffe.timer()["ran_on"]
 
 
 def test_alexnet_package(caffe, source, tmp_path):

@@ -20,7 +20,7 @@ typedef struct {
 /* The first member of each back end's own struct. */
 struct Backend {
     const BackendCalls *calls;
-    char ran_on[384];
+    char ran_on[CAFFE_RAN_ON_SIZE];
 };
 
 Backend *openblas_backend_open(const CaffeBackendOptions *options, CaffeError *err);

@@ -15,7 +15,7 @@ typedef struct {
 static bool load(Backend *backend, Graph *graph, CaffeError *err)
 {
     OpenclBackend *cl = (OpenclBackend *)backend;
-    return kernels_build(&cl->kernels, &cl->device, cl->tuning, err) &&
+    return kernels_prepare(&cl->kernels, &cl->device, cl->tuning, err) &&
            schedule_build(&cl->schedule, graph, &cl->device, &cl->kernels, err);
 }
 

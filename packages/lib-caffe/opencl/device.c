@@ -2,6 +2,7 @@
 
 #include "base/util.h"
 
+#include <clcache.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -127,8 +128,10 @@ void device_describe(const Device *device, char *text, size_t size)
                                                            : "an accelerator";
     clGetDeviceInfo(device->id, CL_DEVICE_NAME, sizeof name, name, NULL);
     clGetDeviceInfo(device->id, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units, NULL);
-    snprintf(text, size, "OpenCL on %s (%s), %u compute unit%s, weights %s", name, kind, units,
-             units == 1 ? "" : "s", device->shares_host_memory ? "in host memory" : "copied");
+    snprintf(text, size, "OpenCL on %s (%s), %u compute unit%s, weights %s, kernel cache %s (%s)",
+             name, kind, units, units == 1 ? "" : "s",
+             device->shares_host_memory ? "in host memory" : "copied", clcache_policy(),
+             clcache_path() ? "path set" : "no path");
 }
 
 static cl_mem create_buffer(Device *device, cl_mem_flags flags, void *values, size_t bytes,

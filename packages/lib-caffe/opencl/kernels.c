@@ -3,7 +3,6 @@
 #include "base/util.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 /* install.sh makes this from the files in kernels/. */
 extern const unsigned char opencl_kernel_source[];
@@ -38,30 +37,6 @@ static const struct {
     [KERNEL_COPY_ROWS] = {"copy_rows", 2, 3, 0, false, false},
 };
 
-static void print_build_log(cl_program program, cl_device_id device)
-{
-    size_t size = 0;
-    clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
-    char *log = checked_calloc(size + 1, 1);
-    clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, size, log, NULL);
-    fprintf(stderr, "%s\n", log);
-    free(log);
-}
-
-/* The only place where a program is made. */
-static bool create_program(const Device *device, const char *source, const char *options,
-                           cl_program *program, CaffeError *err)
-{
-    cl_int status;
-    *program = clCreateProgramWithSource(device->context, 1, &source, NULL, &status);
-    if (!cl_check(status, "clCreateProgramWithSource", err))
-        return false;
-    status = clBuildProgram(*program, 1, &device->id, options, NULL, NULL);
-    if (status != CL_SUCCESS)
-        print_build_log(*program, device->id);
-    return cl_check(status, "clBuildProgram", err);
-}
-
 /* A power of two, as the kernels' reductions need, that the device allows for this kernel. */
 static size_t choose_local_size(const Kernels *kernels, KernelId id, cl_device_id device)
 {
@@ -89,27 +64,47 @@ bool kernels_build(Kernels *kernels, const Device *device, CaffeTuning tuning, C
              "-DMAX_LOCAL=%d",
              kernels->wide, kernels->pixels, CONVOLUTION_BLOCK, DENSE_ROWS, DENSE_IMAGES,
              MAX_LOCAL);
-    if (!create_program(device, (const char *)opencl_kernel_source, options, &kernels->program,
-                        err))
-        return false;
+    cl_int status = clcache_build(device->context, device->id, (const char *)opencl_kernel_source,
+                                  options, &kernels->program);
+    if (status != CL_SUCCESS)
+        fprintf(stderr, "%s\n", clcache_build_log(kernels->program));
+    return cl_check(status, "building the kernels", err);
+}
 
+bool kernels_create(Kernels *kernels, const Device *device, CaffeError *err)
+{
+    if (!cl_check(clcache_create_kernels(kernels->program), "clCreateKernelsInProgram", err))
+        return false;
     for (KernelId id = 0; id < KERNEL_COUNT; id++) {
-        cl_int status;
-        kernels->kernel[id] = clCreateKernel(kernels->program, signatures[id].name, &status);
-        if (!cl_check(status, "clCreateKernel", err))
-            return caffe_prefix_error(err, "kernel %s: ", signatures[id].name);
+        kernels->kernel[id] = clcache_kernel(kernels->program, signatures[id].name);
+        if (!kernels->kernel[id])
+            return caffe_fail(err, "the OpenCL program has no kernel %s", signatures[id].name);
         kernels->local_size[id] = choose_local_size(kernels, id, device->id);
     }
     return true;
 }
 
-void kernels_release(Kernels *kernels)
+bool kernels_launch_all(Kernels *kernels, const Device *device, CaffeError *err)
 {
     for (KernelId id = 0; id < KERNEL_COUNT; id++)
-        if (kernels->kernel[id])
-            clReleaseKernel(kernels->kernel[id]);
-    if (kernels->program)
-        clReleaseProgram(kernels->program);
+        if (!kernels_enqueue(kernels, device, &(Launch){.kernel = id}, NULL, err))
+            return false;
+    if (!cl_check(clFinish(device->queue), "clFinish", err))
+        return false;
+    clcache_launched(kernels->program);
+    return true;
+}
+
+/* A saved binary serves every later net, so it must hold the kernels that this one leaves idle. */
+bool kernels_prepare(Kernels *kernels, const Device *device, CaffeTuning tuning, CaffeError *err)
+{
+    return kernels_build(kernels, device, tuning, err) && kernels_create(kernels, device, err) &&
+           (!clcache_awaits_launches(kernels->program) || kernels_launch_all(kernels, device, err));
+}
+
+void kernels_release(Kernels *kernels)
+{
+    clcache_release(kernels->program);
 }
 
 static cl_int set_arguments(cl_kernel kernel, const Launch *launch)

@@ -4,6 +4,8 @@
 
 #include "opencl/device.h"
 
+#include <clcache.h>
+
 typedef enum {
     KERNEL_PAD,
     KERNEL_CONVOLVE,
@@ -28,7 +30,7 @@ enum { CONVOLUTION_BLOCK = 16, DENSE_ROWS = 4, DENSE_IMAGES = 2 };
 typedef struct {
     bool wide;  /* in the form for a GPU */
     int pixels; /* of a convolution's tile */
-    cl_program program;
+    ClcacheProgram *program;
     cl_kernel kernel[KERNEL_COUNT];
     size_t local_size[KERNEL_COUNT];
 } Kernels;
@@ -43,8 +45,13 @@ typedef struct {
 } Launch;
 
 /* The kernels start zeroed, and are to be released even if building fails. */
-bool kernels_build(Kernels *kernels, const Device *device, CaffeTuning tuning, CaffeError *err);
+bool kernels_prepare(Kernels *kernels, const Device *device, CaffeTuning tuning, CaffeError *err);
 void kernels_release(Kernels *kernels);
+
+/* The cache's three steps. kernels_prepare takes the last only if the cache waits for it. */
+bool kernels_build(Kernels *kernels, const Device *device, CaffeTuning tuning, CaffeError *err);
+bool kernels_create(Kernels *kernels, const Device *device, CaffeError *err);
+bool kernels_launch_all(Kernels *kernels, const Device *device, CaffeError *err);
 
 /* Does not wait. `event` may be NULL. */
 bool kernels_enqueue(const Kernels *kernels, const Device *device, const Launch *launch,

@@ -62,8 +62,22 @@ typedef struct {
     CaffeTuning tuning;
 } CaffeBackendOptions;
 
+enum { CAFFE_RAN_ON_SIZE = 448 };
+
 bool caffe_net_open_backend(CaffeNet *net, const CaffeBackendOptions *options, CaffeError *err);
 const char *caffe_net_ran_on(const CaffeNet *net);
+
+/* What it took to get every OpenCL kernel ready, once the device had a context. */
+typedef struct {
+    double build, create_kernels, first_launches, save; /* seconds; no time is in two of them */
+    bool cache_hit;
+    int kernel_count;
+    char ran_on[CAFFE_RAN_ON_SIZE];
+} CaffeStartup;
+
+/* Builds the program, creates the kernels, launches each on no work, and waits. Needs no net. */
+bool caffe_opencl_startup(const CaffeBackendOptions *options, CaffeStartup *startup,
+                          CaffeError *err);
 
 bool caffe_net_load_weights(CaffeNet *net, const char *path, CaffeError *err);
 bool caffe_net_seed_weights(CaffeNet *net, uint32_t seed, CaffeError *err);
