@@ -167,7 +167,7 @@ ckx_clprobe_CFLAGS = $(PLAIN_CFLAGS)
 ckx_clprobe_LDADD =
 
 EXTRA_DIST = .clang-format .clang-tidy LICENSE docs experiments man packages programs quickstart \
-	repo ruff.toml src/cli/ckx.bash tests
+	repo ruff.toml scripts src/cli/ckx.bash tests
 
 # The four data folders make one repo: links in the build tree, a copy when installed.
 all-local: default-repo/.ckr.json
@@ -215,12 +215,13 @@ unit_tests_SOURCES = \
 	tests/unit/main.c \
 	tests/unit/suites.h \
 	tests/unit/test_json.c \
-	tests/unit/test_text.c
+	tests/unit/test_plan.c \
+	tests/unit/test_stats.c
 
 check-local: unit-tests$(EXEEXT)
 	./unit-tests --quiet
 	CKX_TEST_BUILD="$(abs_builddir)" CKX_TEST_CFLAGS="$(WARNING_FLAGS) $(SANITIZER_FLAGS)" \
 		PYTHONDONTWRITEBYTECODE=1 $(PYTHON) -m pytest -q -p no:cacheprovider $(srcdir)/tests \
-		$(PYTEST_FLAGS)
+		-n auto --maxprocesses=4 --dist=loadfile $(PYTEST_FLAGS)
 
 .PHONY: install-manual

@@ -78,6 +78,15 @@ GStrv shell_command_argv(const char *command, const char *shell)
     return words ? words : g_strdupv((char **)WORDS(shell, "-c", command));
 }
 
+static bool ends_in_variable(const GString *command)
+{
+    gsize start = command->len;
+
+    while (start && strchr(NAME_LETTERS, command->str[start - 1]))
+        start--;
+    return start && command->str[start - 1] == '$';
+}
+
 void shell_append_text(GString *command, const char *value)
 {
     ShellContext context = shell_context(command->str);
@@ -86,6 +95,9 @@ void shell_append_text(GString *command, const char *value)
                                                          : "";
     g_autofree char *quoted = shell_quote(value);
 
+    /* After $NAME, a plain value would become part of the name. */
+    if (context != SHELL_SINGLE_QUOTED && ends_in_variable(command))
+        g_string_append(command, "\"\"");
     if (!*value || text_equal(quoted, value))
         g_string_append(command, value);
     else

@@ -110,6 +110,12 @@ static GPtrArray *operand_entries(const Invocation *call, guint index, GError **
 {
     g_autoptr(Cid) cid = operand_cid(call, index, err);
     g_auto(GStrv) tags = json_words(json_get(call->options, "tags"));
+
+    /* REPO:MODULE is no CID, but it is what people type to see a module of one repo. */
+    if (cid && call->command->run != cmd_rm && !cid->repo && cid->module && cid->entry &&
+        store_repo(call->store, cid->module, NULL) &&
+        !store_module(call->store, cid->module, NULL, NULL, NULL))
+        *cid = (Cid){cid->module, cid->entry, NULL};
     return cid ? store_search(call->store, cid, *tags ? AS_WORDS(tags) : NULL, err) : NULL;
 }
 

@@ -191,6 +191,19 @@ static bool take_command(Session *session, Workload *workload, GError **err)
     return true;
 }
 
+/* A driver may set up its cache as it starts, and a cold cache must stay untouched. */
+static GStrv probe_environment(const Session *session, const Workload *workload)
+{
+    g_auto(GStrv) all = full_environment(session, workload, 0);
+    g_autoptr(GStrvBuilder) kept = g_strv_builder_new();
+
+    for (char **variable = all; *variable; variable++) {
+        if (!strstr(*variable, session->work_dir))
+            g_strv_builder_add(kept, *variable);
+    }
+    return g_strv_builder_end(kept);
+}
+
 static const cJSON *devices_for(Session *session, const Workload *workload, GError **err)
 {
     g_autoptr(cJSON) variables = workload_variables(session, workload, 0);
@@ -203,12 +216,7 @@ static const cJSON *devices_for(Session *session, const Workload *workload, GErr
     }
 
     const cJSON *known = session_recall(session, WORDS(key->str));
-    g_auto(GStrv) environment = known ? NULL : full_environment(session, workload, 0);
-    /* A driver may set up its cache as it starts, and a cold cache must stay untouched. */
-    for (char **variable = environment; variable && *variable; variable++) {
-        if (strstr(*variable, session->work_dir))
-            (*variable)[0] = '_';
-    }
+    g_auto(GStrv) environment = known ? NULL : probe_environment(session, workload);
     return known ? known
                  : session_remember(session, WORDS(key->str), devices_probe(environment, err));
 }

@@ -1,0 +1,29 @@
+# shellcheck shell=bash disable=SC2034
+# The Debian packages that the project needs, for quickstart and CI.
+
+BUILD_PACKAGES=(
+    autoconf automake binutils gcc libc6-dev make pkgconf
+    libcjson-dev libglib2.0-dev
+    libopenblas-dev ocl-icd-opencl-dev pocl-opencl-icd
+)
+TEST_PACKAGES=(clang groff-base python3-numpy python3-pytest python3-pytest-xdist python3-scipy)
+LINT_PACKAGES=(clang-format clang-tidy git mypy shellcheck)
+BENCHMARK_PACKAGES=(hyperfine python3-opencv)
+
+install_missing() {
+    local package missing=() as_root=()
+    if ! command -v dpkg-query >/dev/null; then
+        echo "This is not Debian, so nothing is installed. The equivalents of these are needed: $*" >&2
+        return 0
+    fi
+    for package; do
+        [[ $(dpkg-query -W -f='${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
+            missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    echo "Installing ${missing[*]}" >&2
+    ((EUID == 0)) || as_root=(sudo)
+    "${as_root[@]}" apt-get update -qq
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}

@@ -1,0 +1,74 @@
+import subprocess
+
+import pytest
+
+
+@pytest.mark.parametrize(
+    "arguments, words",
+    [
+        (["benchmrak"], "did you mean benchmark?"),
+        (["benchmark", "--repetitons=3"], "did you mean --repetitions?"),
+        (["benchmark", "--cmd=true", "--repetitions", "3"], "--repetitions=N, in one word"),
+        (["benchmark", "--cmd=true", "--repetitions=0"], "whole number from 1"),
+        (["benchmark", "--cmd=true", "--repetitions=1.5"], "whole number from 1"),
+        (["benchmark", "--cmd=true", "--timeout=soon"], "needs a number"),
+        (["benchmark", "--cmd=true", "--env=1"], "--env.NAME=VALUE"),
+        (["benchmark", "--cmd=true", "--env.A-B=1"], "cannot be the name of a variable"),
+        (["benchmark", "--cmd=true", "--vary=n=1,2"], "no command uses {n}"),
+        (["benchmark", "--cmd=true", "--flags=-O2"], "no effect"),
+        (["benchmark", "--cmd=true", "--gate=5"], "needs variants"),
+        (["benchmark", "--cmd=true", "--cmd=false", "--baseline=x"], "not a level"),
+        (["benchmark", "--cmd=true", "--cmd=false", "--by=x"], "no factor"),
+        (["benchmark", "--cmd=true", "--extract=a=b"], "brackets"),
+        (["benchmark", "--cmd=true", "--cpus=999"], "CPU 999"),
+        (["benchmark", "--cmd=echo 'a"], "unclosed quote"),
+        (["benchmark", "--cmd={a}{b}{c}", *[f"--vary={n}=1..999" for n in "abc"]], "at most 10000"),
+        (["benchmark", "sleep 1"], "--cmd='sleep 1'"),
+        (["benchmark"], "nothing to run"),
+        (["run", "program:sample", "--repetitions=2"], "belongs to `ckx benchmark`"),
+        (["load"], "usage: ckx load CID"),
+    ],
+)
+def test_bad_usage_is_2_and_says_what_to_do(ckx, arguments, words):
+    assert words in ckx.error(*arguments, status=2)
+    plain = ckx(*arguments, status=2)
+    assert plain.stdout == "" and words in plain.stderr
+    assert ckx.json("ls", "local:experiment")["lst"] == []
+
+
+def test_ck_spellings_and_later_arguments_win(ckx):
+    ckx.write("o.json", '{"repetitions": 9, "env": {"a_b": 1, "C": 2}, "cmd": "true"}')
+    outline = ckx.json("benchmark", "@o.json", "--dry-run", "-env.C=3", "repetitions=4")
+    assert outline["repetitions"] == 4
+    assert outline["variants"][0]["env"] == {"a_b": "1", "C": "3"}
+
+
+def test_help_manual_and_completion_agree(ckx, build):
+    commands = ckx.json("help")["commands"]
+    assert ckx("__complete", "").stdout.split() == [command["name"] for command in commands]
+    for command in commands:
+        text = ckx(command["name"], "--help").stdout
+        offered = ckx("__complete", command["name"], "--").stdout
+        page = subprocess.run(
+            ["groff", "-man", "-Tascii", "-ww", "-P-cbou", build / f"man1/ckx-{command['name']}.1"],
+            capture_output=True,
+            text=True,
+        )
+        assert page.stderr == ""
+        assert max(map(len, text.splitlines())) <= 80
+        for option in command["options"]:
+            assert f"--{option}" in text and f"--{option}" in page.stdout
+            assert command["name"] == "help" or f"--{option}" in offered
+
+
+def test_bash_completes_entries(ckx, source):
+    script = (
+        '. "$1"; COMP_LINE="ckx run program:sam"; COMP_POINT=99; _ckx "$2"; echo "${COMPREPLY[@]}"'
+    )
+    arguments = ["bash", "-c", script, "-", source / "src/cli/ckx.bash", ckx.program]
+    assert subprocess.check_output(arguments, env=ckx.env, text=True) == "sample\n"
+
+
+def test_output_that_cannot_be_written_is_an_error(ckx):
+    with open("/dev/full", "w") as full:
+        assert "cannot write" in ckx("help", stdout=full, status=1).stderr
