@@ -1,6 +1,6 @@
 /*
  * From a table to findings, as the JSON that --out=json prints and that every renderer reads:
- * see docs/output.md.
+ * see docs/scripting.md.
  */
 #pragma once
 

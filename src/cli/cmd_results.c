@@ -18,8 +18,9 @@ bool present_findings(Invocation *call, cJSON *findings, bool failed_runs_count,
         print_findings(call->text, findings,
                        (TerminalOptions){output_width(), json_yes(call->options, "all")});
     take_result(call, findings);
+    /* The text above has the whole reason already. */
     if (code != CKX_OK)
-        error_set(err, code, "%s", problem);
+        error_set(err, code, "%.*s", (int)strcspn(problem, call->json ? "" : "\n"), problem);
     return code == CKX_OK;
 }
 

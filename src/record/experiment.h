@@ -1,4 +1,4 @@
-/* An experiment entry on disk. Each recording only adds files: see docs/format.md. */
+/* An experiment entry on disk. Each recording only adds files: see docs/store.md. */
 #pragma once
 
 #include "record/table.h"

@@ -19,7 +19,7 @@ RowStatus row_status_named(const char *name);
 /* One sitting on one machine. Only rows of the same recording and round are a pair. */
 typedef struct {
     char *experiment; /* a CID, or NULL if nothing was stored */
-    cJSON *header;    /* id, plan, machine and so on: see docs/format.md */
+    cJSON *header;    /* id, plan, machine and so on: see docs/store.md */
     cJSON *outcome;   /* NULL until it has run to its end */
     int index;
 } Recording;

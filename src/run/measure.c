@@ -13,6 +13,7 @@
 
 #define EXIT_UNAVAILABLE 77
 #define OUTPUT_LINES_KEPT 20
+#define REASON_LINES 4
 
 struct Meter {
     const Session *session;
@@ -79,21 +80,23 @@ static bool clear_the_way(const Meter *meter, const Workload *workload, GError *
     return true;
 }
 
+static char *last_words(const Job *job, int lines)
+{
+    g_autofree char *said = job->err ? fs_last_lines(job->err, lines) : g_strdup("");
+    return *said || !job->out ? g_steal_pointer(&said) : fs_last_lines(job->out, lines);
+}
+
 /* The last thing that a failing program said is usually why. */
 static void explain(cJSON *line, RowStatus status, const char *failure, const Job *job)
 {
-    g_autofree char *said = job->err ? fs_last_lines(job->err, OUTPUT_LINES_KEPT) : g_strdup("");
+    g_autofree char *said = last_words(job, OUTPUT_LINES_KEPT);
+    g_autofree char *brief = last_words(job, status == ROW_UNAVAILABLE ? 1 : REASON_LINES);
+    g_autofree char *reason =
+        !*brief || status == ROW_TIMEOUT ? g_strdup(failure)
+        : status == ROW_UNAVAILABLE
+            ? g_strdup(brief)
+            : g_strconcat(failure, strchr(brief, '\n') ? "\n" : ": ", brief, NULL);
 
-    if (!*said && job->out) {
-        g_free(said);
-        said = fs_last_lines(job->out, OUTPUT_LINES_KEPT);
-    }
-
-    const char *last = strrchr(said, '\n') ? strrchr(said, '\n') + 1 : said;
-    g_autofree char *brief = g_utf8_substring(last, 0, MIN(g_utf8_strlen(last, -1), 500));
-    g_autofree char *reason = !*brief || status == ROW_TIMEOUT ? g_strdup(failure)
-                              : status == ROW_UNAVAILABLE      ? g_strdup(brief)
-                                                          : g_strconcat(failure, ": ", brief, NULL);
     line_set_status(line, status, reason);
     json_set_text(line, "output", *said ? said : NULL);
 }
