@@ -17,6 +17,8 @@ libckx_a_SOURCES = \
 	src/analysis/study.c \
 	src/analysis/study.h \
 	src/analysis/summary.c \
+	src/analysis/trace_totals.c \
+	src/analysis/trace_totals.h \
 	src/analysis/warnings.c \
 	src/base/error.c \
 	src/base/error.h \
@@ -94,6 +96,8 @@ libckx_a_SOURCES = \
 	src/record/table.c \
 	src/record/table.h \
 	src/record/timer.c \
+	src/record/traced_runs.c \
+	src/record/traced_runs.h \
 	src/record/traces.c \
 	src/record/traces.h \
 	src/report/export.c \
@@ -109,6 +113,8 @@ libckx_a_SOURCES = \
 	src/report/terminal_compare.c \
 	src/report/terminal_outline.c \
 	src/report/terminal_study.c \
+	src/report/terminal_trace.c \
+	src/report/terminal_trace.h \
 	src/run/builds.c \
 	src/run/collect.c \
 	src/run/collect.h \
@@ -178,6 +184,7 @@ ckx_SOURCES = \
 	src/cli/cmd_run.c \
 	src/cli/cmd_share.c \
 	src/cli/cmd_store.c \
+	src/cli/cmd_trace.c \
 	src/cli/command.h \
 	src/cli/commands.c \
 	src/cli/complete.c \
@@ -264,6 +271,21 @@ install-data-local: default-repo/.ckr.json install-manual
 	cp -RL default-repo "$(installed_repo)"
 	chmod -R u+w,a+rX,go-w "$(installed_repo)"
 	$(INSTALL_DATA) $(srcdir)/src/cli/ckx.bash "$(DESTDIR)$(completiondir)/ckx"
+
+# The module is the same for every Python 3, so it has one place: see docs/python.md.
+pymoduledir = $(pkgdatadir)/python/ckx
+dist_pymodule_DATA = \
+	python/ckx/__init__.py \
+	python/ckx/_program.py \
+	python/ckx/kernel.py \
+	python/ckx/py.typed
+
+install-data-hook:
+	realpath -ms --relative-to="$(pymoduledir)" "$(bindir)/ckx" \
+		> "$(DESTDIR)$(pymoduledir)/program-path"
+
+uninstall-hook:
+	rm -rf "$(DESTDIR)$(pymoduledir)/program-path" "$(DESTDIR)$(pymoduledir)/__pycache__"
 
 uninstall-local:
 	rm -rf "$(installed_repo)"

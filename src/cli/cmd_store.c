@@ -50,7 +50,8 @@ bool cmd_add(Invocation *call, GError **err)
     bool from_zip = json_get(call->options, "zip");
     if (((json_get(call->options, "path") || from_zip) && !text_equal(cid->module, "repo")) ||
         (json_get(call->options, "source") && !is_program))
-        return fail_usage(err, "--path and --zip go with repo:NAME, and --source with program:NAME");
+        return fail_usage(err,
+                          "--path and --zip go with repo:NAME, and --source with program:NAME");
     if (text_equal(cid->module, "repo"))
         return from_zip ? add_repo_from_zip(call, cid, err) : add_repo(call, cid, err);
 

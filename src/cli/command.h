@@ -104,6 +104,7 @@ bool cmd_resume(Invocation *call, GError **err);
 bool cmd_show(Invocation *call, GError **err);
 bool cmd_compare(Invocation *call, GError **err);
 bool cmd_export(Invocation *call, GError **err);
+bool cmd_trace(Invocation *call, GError **err);
 bool cmd_help(Invocation *call, GError **err);
 bool cmd_version(Invocation *call, GError **err);
 

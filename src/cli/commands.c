@@ -165,6 +165,15 @@ static const OptionGroup add_options = {
             {"trust", OPT_FLAG, NULL, "Allow that repo's code to run from now on."}),
 };
 
+static const OptionGroup trace_view_options = {
+    "Runs and views",
+    OPTIONS(
+        {"point", OPT_TEXT, "UID", "Read only this point."},
+        {"repetition", OPT_NUMBER, "N", "Read only this repetition, from 0, even if it failed."},
+        {"calls", OPT_FLAG, NULL, "List each call in order."},
+        {"timeline", OPT_TEXT, "FILE", "Write the first run as a timeline for Perfetto."}),
+};
+
 static const OptionGroup zip_options = {
     "The archive",
     OPTIONS({"archive_name", OPT_TEXT, "FILE", "Write this file (ckr.zip)."},
@@ -290,6 +299,17 @@ const Command commands[] = {
      .modules = "experiment",
      .groups = GROUPS(&recording_options, &export_options),
      .run = cmd_export},
+    {.name = "trace",
+     .operands = "experiment:NAME | FILE",
+     .summary = "Show the OpenCL calls and kernels of traced runs",
+     .description = "Prints each variant's totals by call and by kernel, as the mean of its "
+                    "successful runs. FILE is a trace folder, a dvdt-prof file or a CK point file.",
+     .example = "ckx trace experiment:mine --repetition=0 --timeline=run.json",
+     .fewest_operands = 1,
+     .most_operands = 1,
+     .modules = "experiment",
+     .groups = GROUPS(&trace_view_options),
+     .run = cmd_trace},
     {.name = "detect",
      .operands = "soft:NAME",
      .summary = "Find installed software and register it as an env",

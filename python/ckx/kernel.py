@@ -1,0 +1,95 @@
+"""CK's `ck.kernel`, as far as notebooks use it. Errors are return codes, as there."""
+
+import json
+import pathlib
+import shlex
+import sys
+from collections.abc import Mapping, Sequence
+from typing import Any, NoReturn, Union
+
+from . import _program
+from ._program import Result
+
+__version__: str = _program.call("version").get("version", "unknown")
+
+_NAMING = ("action", "cid", "cids", "repo_uoa", "module_uoa", "data_uoa", "out")
+
+
+def _operands(request: Mapping[str, Any]) -> list[str]:
+    named = [str(request.get(key) or "") for key in ("repo_uoa", "module_uoa", "data_uoa")]
+    parts = str(request.get("cid") or "").split(":", 2)
+    given = parts if len(parts) == 3 else ["", *parts, ""][:3]
+    repo, module, entry = (part or name for part, name in zip(given, named))
+    if repo:
+        first = [f"{repo}:{module}:{entry}"]
+    elif module or entry or request["action"] in ("search", "list", "ls"):
+        first = [f"{module}:{entry}"]
+    else:
+        first = []
+    return first + [str(cid) for cid in request.get("cids") or []]
+
+
+def _options(request: Mapping[str, Any]) -> list[str]:
+    """CK treats an empty value as none. Paths and NumPy's numbers are passed as text."""
+    options = {k: v for k, v in request.items() if k not in _NAMING and v is not None and v != ""}
+    if request["action"] in ("add", "update"):
+        # There ckx takes a JSON argument without "dict" for the description itself.
+        described = {"dict": options.pop("dict")} if "dict" in options else {}
+        flags = [
+            f"--{key}={','.join(map(str, value)) if isinstance(value, list) else value}"
+            for key, value in options.items()
+        ]
+        return flags + ["@@@" + json.dumps(described, default=str)] * bool(described)
+    return ["@@@" + json.dumps(options, default=str)] * bool(options)
+
+
+def access(request: Union[Mapping[str, Any], Sequence[str], str]) -> Result:
+    """Runs one action, given as CK's dictionary, a list of arguments or a command line."""
+    if not isinstance(request, Mapping):
+        words = shlex.split(request) if isinstance(request, str) else list(request)
+        return _program.call(*words) if words else access({})
+    if not request.get("action"):
+        return {"return": 1, "error": 'the request has no "action"'}
+    operands = _operands(request)
+    for operand in operands:
+        if operand.startswith(("-", "@")):
+            return {"return": 2, "error": f'"{operand}" is not the name of an entry'}
+    return _program.call(str(request["action"]), *operands, *_options(request))
+
+
+def out(text: object) -> None:
+    print(text)
+
+
+def err(result: Mapping[str, Any]) -> NoReturn:
+    """Prints a failed result's error, and exits with its code."""
+    print(f"Error: {result.get('error', '')}")
+    sys.exit(result["return"])
+
+
+def jerr(result: Mapping[str, Any]) -> NoReturn:
+    """As err, but it stops a notebook's cell and leaves its kernel running."""
+    print(f"Error: {result.get('error', '')}")
+    raise KeyboardInterrupt
+
+
+def load_json_file(request: Mapping[str, Any]) -> Result:
+    """{json_file} -> {dict}"""
+    path = request["json_file"]
+    try:
+        return {"return": 0, "dict": json.loads(pathlib.Path(path).read_bytes())}
+    except OSError as cause:
+        return {"return": 16, "error": f"cannot read {path}: {cause.strerror}"}
+    except ValueError as cause:
+        return {"return": 1, "error": f"{path} is not JSON: {cause}"}
+
+
+def save_json_to_file(request: Mapping[str, Any]) -> Result:
+    """{json_file, dict, sort_keys?}"""
+    path = request["json_file"]
+    try:
+        text = json.dumps(request["dict"], indent=2, sort_keys=request.get("sort_keys") == "yes")
+        pathlib.Path(path).write_text(text + "\n")
+    except (OSError, TypeError) as cause:
+        return {"return": 1, "error": f"cannot write {path}: {cause}"}
+    return {"return": 0}

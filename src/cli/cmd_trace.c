@@ -1,0 +1,110 @@
+/* trace. */
+#include <fcntl.h>
+#include <math.h>
+#include <string.h>
+
+#include "analysis/trace_totals.h"
+#include "base/text.h"
+#include "cli/command.h"
+#include "report/grid.h"
+#include "report/terminal_trace.h"
+#include "trace/timeline.h"
+
+static bool find_runs(const Invocation *call, TracedRuns *found, GError **err)
+{
+    const char *operand = call->operands->pdata[0];
+    double repetition = json_number(call->options, "repetition");
+
+    if (!isnan(repetition) && (repetition != floor(repetition) || repetition > G_MAXINT))
+        return fail_usage(err, "--repetition needs a whole number, from 0");
+    found->point = json_text(call->options, "point");
+    found->repetition = isnan(repetition) ? -1 : (int)repetition;
+    if (fs_exists(operand) || strchr(operand, '/') || g_str_has_suffix(operand, ".json"))
+        return traced_runs_of_file(found, operand, err);
+
+    g_autoptr(Entry) entry = store_find_in(call->store, "experiment", operand, err);
+    return entry && traced_runs_of_entry(found, entry, err);
+}
+
+static bool show_totals(Invocation *call, const TracedRuns *found, GError **err)
+{
+    cJSON *findings = analyse_traces(found, err);
+
+    if (!findings)
+        return false;
+    print_trace_totals(call->text, findings, output_width());
+    take_result(call, findings);
+    return true;
+}
+
+/* There may be millions of calls, so they are streamed, and the outcome comes after them. */
+static bool show_calls(Invocation *call, const TracedRuns *found, GError **err)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GString) tail = g_string_new(NULL);
+
+    fputs(call->json ? "{\n  \"calls\": " : "", stdout);
+    if (!print_trace_calls(stdout, found, call->json, &error))
+        json_print_text(g_string_append(tail, ",\n  \"error\": "), error->message);
+    if (call->json)
+        printf("%s,\n  \"return\": %d\n}\n", tail->str, error ? error_code(error) : CKX_OK);
+    call->printed = true;
+    if (!error)
+        return true;
+    g_propagate_error(err, g_steal_pointer(&error));
+    return false;
+}
+
+static bool write_timeline(const char *trace, const char *path, GError **err)
+{
+    g_autofree char *dir = g_path_get_dirname(path);
+    g_autoptr(Scratch) draft = fs_join(dir, ".draft-XXXXXX");
+
+    if (fs_exists(path) && !fs_is_file(path))
+        return fail(err, "cannot write %s: it is not a plain file", path);
+
+    Fd fd = g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC, 0666);
+    FILE *out = fd < 0 ? NULL : fdopen(fd, "w");
+    if (!out)
+        return fail_errno(err, "cannot write %s", path);
+
+    bool written = trace_write_timeline(trace, out, NULL, err);
+    if (fclose(out) != 0 && written)
+        return fail_errno(err, "cannot write %s", path);
+    return written && fs_rename(draft, path, err);
+}
+
+/* A timeline is of one run: the first of those chosen. */
+static bool save_timeline(Invocation *call, const TracedRuns *found, const char *path, GError **err)
+{
+    const TracedRun *run = &g_array_index(found->runs, TracedRun, 0);
+
+    if (!run->path)
+        return fail(err, "repetition %d of %s made no OpenCL call", run->repetition, run->variant);
+    if (!write_timeline(run->path, path, err))
+        return false;
+    json_set_text(call->result, "timeline", path);
+    json_set_text(call->result, "variant", run->variant);
+    json_set_text(call->result, "point", run->point);
+    json_set_number(call->result, "repetition", run->repetition);
+    say(call, "Wrote %s, for Perfetto: %s, repetition %d", path, run->variant, run->repetition);
+    if (found->runs->len > 1)
+        say(call, "It is the first of %u runs; --point and --repetition choose another.",
+            found->runs->len);
+    return true;
+}
+
+bool cmd_trace(Invocation *call, GError **err)
+{
+    const char *timeline = json_text(call->options, "timeline");
+    bool calls = json_yes(call->options, "calls");
+    g_auto(TracedRuns) found = {0};
+
+    if (timeline && calls)
+        return fail_usage(err, "give --calls or --timeline, not both");
+    if (!find_runs(call, &found, err))
+        return false;
+    if (timeline)
+        return save_timeline(call, &found, timeline, err);
+    return calls ? show_calls(call, &found, err) : show_totals(call, &found, err);
+}

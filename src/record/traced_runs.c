@@ -1,0 +1,159 @@
+#include "record/traced_runs.h"
+
+#include <string.h>
+
+#include "base/hash.h"
+#include "base/text.h"
+#include "record/experiment.h"
+#include "record/traces.h"
+
+static void run_clear(void *data)
+{
+    TracedRun *run = data;
+
+    g_free(run->variant);
+    g_free(run->point);
+    g_free(run->path);
+}
+
+void traced_runs_clear(TracedRuns *found)
+{
+    g_clear_pointer(&found->runs, g_array_unref);
+    g_clear_pointer(&found->extracts, scratch_free);
+}
+
+static void add_run(TracedRuns *found, const char *variant, const char *point, int repetition,
+                    const char *path)
+{
+    TracedRun run = {g_strdup(variant), g_strdup(point), repetition, g_strdup(path)};
+
+    if (!found->runs) {
+        found->runs = g_array_new(false, false, sizeof run);
+        g_array_set_clear_func(found->runs, run_clear);
+    }
+    g_array_append_val(found->runs, run);
+}
+
+/* A failed run enters no total unless it is asked for by number. */
+static bool is_wanted(const TracedRuns *found, const char *point, int repetition, bool succeeded)
+{
+    return (!found->point || text_equal(found->point, point)) &&
+           (found->repetition < 0 ? succeeded : found->repetition == repetition);
+}
+
+static void add_variant(TracedRuns *found, const char *entry_dir, const TableVariant *variant)
+{
+    int repetition = 0;
+
+    for (guint i = 0; i < variant->rows->len; i++) {
+        const Row *row = variant_row(variant, i);
+        g_autofree char *dir = traces_dir(entry_dir, row);
+        if (i && row->point != variant_row(variant, i - 1)->point)
+            repetition = 0;
+        if (row->warmup)
+            continue;
+        if (dir && plan_is_traced(json_get(row->recording->header, "plan")) &&
+            is_wanted(found, row->point, repetition, row_counts(row)))
+            add_run(found, variant->name, row->point, repetition, fs_is_dir(dir) ? dir : NULL);
+        repetition++;
+    }
+}
+
+/* The UID in ckp-UID.NNNN.json, or NULL for any other name. */
+static char *point_of_file(const char *name)
+{
+    bool matches = g_regex_match_simple("^ckp-[0-9a-fA-F]{16}\\.[0-9]{4}\\.json$", name, 0, 0);
+    return matches ? g_strndup(name + strlen("ckp-"), UID_LENGTH) : NULL;
+}
+
+static char *extract(TracedRuns *found, const char *point, int repetition, const cJSON *calls,
+                     GError **err)
+{
+    if (!found->extracts && !(found->extracts = scratch_new(g_get_tmp_dir(), err)))
+        return NULL;
+
+    g_autofree char *path = g_strdup_printf("%s/%s-%d", found->extracts, point, repetition);
+    g_autofree char *text = json_print(calls, JSON_COMPACT);
+    return fs_write(path, text, strlen(text), FS_DERIVED, err) ? g_steal_pointer(&path) : NULL;
+}
+
+/* Repetitions are numbered on through a point's files. */
+static bool add_point_file(TracedRuns *found, const char *path, const char *point, int *repetition,
+                           GError **err)
+{
+    g_autoptr(cJSON) document = json_read_object(path, err);
+
+    JSON_EACH (item, json_get(document, "characteristics_list")) {
+        const cJSON *run = json_get(item, "run"), *calls = json_get(run, "dvdt_prof");
+        bool succeeded = !text_equal(json_text(run, "run_success"), "no");
+        int number = (*repetition)++;
+        if (!cJSON_IsArray(calls) || !is_wanted(found, point, number, succeeded))
+            continue;
+
+        g_autofree char *copy = extract(found, point, number, calls, err);
+        if (!copy)
+            return false;
+        add_run(found, point, point, number, copy);
+    }
+    return document != NULL;
+}
+
+static bool add_ck_points(TracedRuns *found, const char *entry_dir, GError **err)
+{
+    g_autoptr(GPtrArray) names = fs_list(entry_dir);
+    g_autofree char *current = NULL;
+    int repetition = 0;
+
+    for (guint i = 0; i < names->len; i++) {
+        g_autofree char *point = point_of_file(names->pdata[i]);
+        g_autofree char *path = fs_join(entry_dir, names->pdata[i]);
+        if (!point || (found->point && !text_equal(found->point, point)))
+            continue;
+        repetition = text_equal(point, current) ? repetition : 0;
+        if (!add_point_file(found, path, point, &repetition, err))
+            return false;
+        g_free(current);
+        current = g_steal_pointer(&point);
+    }
+    return true;
+}
+
+static bool check_found(const TracedRuns *found, const char *where, GError **err)
+{
+    if (!found->runs && (found->point || found->repetition >= 0))
+        error_set(err, CKX_NOT_FOUND,
+                  "%s has no trace of that point and repetition; `ckx export` lists the runs",
+                  where);
+    else if (!found->runs)
+        error_set(err, CKX_NOT_FOUND,
+                  "%s has no trace of a successful run; record one with --trace=opencl, or choose "
+                  "a failed run with --repetition=N",
+                  where);
+    return found->runs != NULL;
+}
+
+bool traced_runs_of_entry(TracedRuns *found, Entry *experiment, GError **err)
+{
+    g_autoptr(GPtrArray) recordings = experiment_recordings(experiment);
+    g_autofree char *cid = entry_cid(experiment);
+
+    if (!recordings->len)
+        return add_ck_points(found, experiment->path, err) && check_found(found, cid, err);
+
+    g_autoptr(Table) table = experiment_read(experiment, NULL, err);
+    for (guint i = 0; table && i < table->variants->len; i++)
+        add_variant(found, experiment->path, table->variants->pdata[i]);
+    return table && check_found(found, cid, err);
+}
+
+bool traced_runs_of_file(TracedRuns *found, const char *path, GError **err)
+{
+    g_autofree char *name = g_path_get_basename(path), *point = point_of_file(name);
+    int repetition = 0;
+
+    if (point && !add_point_file(found, path, point, &repetition, err))
+        return false;
+    if (!point && is_wanted(found, NULL, 0, true))
+        add_run(found, name, NULL, 0, path);
+    return check_found(found, path, err);
+}
