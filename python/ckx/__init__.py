@@ -17,7 +17,7 @@ class Error(Exception):
 
 def frame(cid: str, *more: str, warmups: bool = False, series: bool = False) -> Any:
     """The rows of `ckx export` as a pandas DataFrame: one for each repetition."""
-    import pandas  # type: ignore[import, unused-ignore]
+    import pandas
 
     flags = ["--warmups"] * warmups + ["--series"] * series
     result = _program.call("export", cid, *more, *flags)
