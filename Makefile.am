@@ -44,6 +44,8 @@ libckx_a_SOURCES = \
 	src/base/text.h \
 	src/build/build.c \
 	src/build/build.h \
+	src/build/inputs.c \
+	src/build/inputs.h \
 	src/build/program.c \
 	src/build/program.h \
 	src/build/scaffold.c \

@@ -168,6 +168,8 @@ static void compare_pair(Pass *pass, const Group *group, const TableVariant *a,
     if (!reason)
         ratio = (pass->question->bca ? bca_ratio : ratio_of_means)(
             sample_of(samples.baseline), sample_of(samples.candidate), samples.paired, confidence);
+    if (!reason && isnan(ratio.value))
+        reason = g_strdup("it needs a baseline above zero, and no mean below zero");
     json_set_text(comparison, "metric", pass->metric);
     json_set_text(comparison, "baseline", a->name);
     json_set_text(comparison, "candidate", b->name);
@@ -181,7 +183,7 @@ static void compare_pair(Pass *pass, const Group *group, const TableVariant *a,
     json_set_number(comparison, "confidence", confidence);
     json_set_bool(comparison, "paired", samples.paired || (reason && a->recording == b->recording));
     json_set_number(comparison, "n", (double)n);
-    judge(pass, comparison, ratio, reason != NULL, n, confidence);
+    judge(pass, comparison, ratio, isnan(ratio.value), n, confidence);
     json_set_text(comparison, "reason",
                   reason             ? reason
                   : n < 2            ? "one run gives no interval"
@@ -189,7 +191,7 @@ static void compare_pair(Pass *pass, const Group *group, const TableVariant *a,
                                      : NULL);
     if (pass->primary && !reason && text_equal(metric_unit(pass->question, pass->metric), "s"))
         explain_by_parts(comparison, a, b);
-    if (pass->primary && a->recording != b->recording)
+    if (pass->primary && !samples.paired && a->recording != b->recording)
         json_set(comparison, "differences", find_differences(a, b));
 }
 

@@ -40,6 +40,9 @@ static cJSON *context_of(const TableVariant *variant)
     json_set_text(context, "OpenCL driver", json_text(device, "driver"));
     add_all(context, "env.", json_get(header, "variables"));
     add_all(context, "", variant->choices);
+    add_all(context, "extract ", json_at(header, "plan", "extract", NULL));
+    json_set_text(context, "directory",
+                  json_get(variant->choices, "cmd") ? json_text(header, "directory") : NULL);
     add_dependencies(context, "", json_get(variant->details, "dependencies"));
     add_all(context, "library ", json_get(variant->details, "libraries"));
     add_all(context, "file ", json_get(variant->details, "files"));

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/notice.h"
 #include "base/text.h"
 
 #define DEFAULT_MARGIN_PERCENT 2
@@ -80,6 +81,17 @@ static void choose_metrics(Question *question)
     }
 }
 
+/* A later word on one metric leaves the others as they were. */
+static void note_directions(cJSON *directions, const cJSON *options)
+{
+    for (int higher = 0; higher <= 1; higher++) {
+        g_auto(GStrv) metrics =
+            json_words(json_get(options, higher ? "higher_is_better" : "lower_is_better"));
+        for (char **metric = metrics; *metric; metric++)
+            json_set_bool(directions, *metric, higher);
+    }
+}
+
 static cJSON *inherit_options(const Table *table, const cJSON *options)
 {
     const Recording *latest = table->recordings->pdata[table->recordings->len - 1];
@@ -96,9 +108,11 @@ static cJSON *inherit_options(const Table *table, const cJSON *options)
         json_remove(all, "baseline");
     if (json_get(options, "baseline") && json_length(factors) > 1 && !json_get(options, "by"))
         json_remove(all, "by");
-    if (json_get(options, "lower_is_better"))
-        json_remove(all, "higher_is_better");
+    cJSON *directions = cJSON_CreateObject();
+    note_directions(directions, all);
+    note_directions(directions, options);
     json_merge(all, options);
+    json_set(all, "directions", directions);
     return all;
 }
 
@@ -145,6 +159,10 @@ bool question_check_metrics(const Question *question, const Table *table, GError
     if (!known->len)
         return true; /* nothing ran, and the failures say why */
     g_ptr_array_add(known, NULL);
+    JSON_EACH (direction, json_get(question->options, "directions")) {
+        if (!g_strv_contains(AS_WORDS(known->pdata), direction->string))
+            warn("a direction is given for \"%s\", but no run has that metric", direction->string);
+    }
     JSON_EACH (metric, question->metrics) {
         if (g_strv_contains(AS_WORDS(known->pdata), metric->valuestring))
             continue;
@@ -196,18 +214,12 @@ const char *metric_unit(const Question *question, const char *metric)
     return text_after(metric, "parts.") ? "s" : "";
 }
 
-static bool is_listed(const Question *question, const char *key, const char *metric)
-{
-    g_auto(GStrv) listed = json_words(json_get(question->options, key));
-    return g_strv_contains(AS_WORDS(listed), metric);
-}
-
 bool metric_higher_is_better(const Question *question, const char *metric)
 {
-    if (is_listed(question, "higher_is_better", metric))
-        return true;
-    if (is_listed(question, "lower_is_better", metric))
-        return false;
+    const cJSON *declared = json_at(question->options, "directions", metric, NULL);
+
+    if (declared)
+        return cJSON_IsTrue(declared);
     for (const char *const *word = WORDS("accuracy", "acc", "throughput", "per_second", "per_s",
                                          "flops", "gflops", "bandwidth", "fps");
          *word; word++) {

@@ -130,6 +130,24 @@ static void check_recording(cJSON *warnings, const Recording *recording)
     }
 }
 
+static void check_clocks(cJSON *warnings, const Table *table, const Question *question)
+{
+    const TableVariant *by_clock[2] = {NULL, NULL}; /* its own, and the wall */
+
+    for (guint i = 0; i < table->variants->len; i++) {
+        const TableVariant *variant = table->variants->pdata[i];
+        g_autoptr(GArray) times = counted_values(variant, &variant->metrics, "execution_time");
+        g_autoptr(GArray) walls = counted_values(variant, &variant->metrics, "wall_time");
+        if (times->len && walls->len)
+            by_clock[sample_mean(sample_of(times)) == sample_mean(sample_of(walls))] = variant;
+    }
+    if (by_clock[0] && by_clock[1] && json_has_text(question->metrics, "execution_time"))
+        add_warning(warnings, "mixed_clocks", NULL,
+                    "Have all of them report a time, or use --metric=wall_time.",
+                    "%s reports its own execution_time, but for %s it is the whole process's.",
+                    by_clock[0]->name, by_clock[1]->name);
+}
+
 cJSON *find_warnings(const Table *table, const Question *question)
 {
     cJSON *warnings = cJSON_CreateArray();
@@ -138,5 +156,6 @@ cJSON *find_warnings(const Table *table, const Question *question)
         check_recording(warnings, table->recordings->pdata[i]);
     for (guint i = 0; i < table->variants->len; i++)
         check_variant(warnings, table->variants->pdata[i], question);
+    check_clocks(warnings, table, question);
     return warnings;
 }

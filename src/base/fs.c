@@ -49,6 +49,12 @@ bool fs_is_program(const char *path)
     return fs_is_file(path) && access(path, X_OK) == 0;
 }
 
+off_t fs_size(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 ? status.st_size : -1;
+}
+
 char *fs_real_path(const char *path)
 {
     return realpath(path, NULL);

@@ -29,6 +29,8 @@ bool fs_exists(const char *path);
 bool fs_is_dir(const char *path);
 bool fs_is_file(const char *path);
 bool fs_is_program(const char *path);
+/* -1 if there is no such file. */
+off_t fs_size(const char *path);
 /* The path with links resolved, or NULL. */
 char *fs_real_path(const char *path);
 

@@ -35,7 +35,7 @@ char *file_stamp(const char *path)
     struct stat status;
 
     if (stat(path, &status) != 0)
-        return NULL;
+        return g_strdup("absent");
     return g_strdup_printf("%lld:%llu:%lld.%09ld", (long long)status.st_size,
                            (unsigned long long)status.st_ino, (long long)status.st_ctim.tv_sec,
                            (long)status.st_ctim.tv_nsec);

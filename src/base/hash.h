@@ -8,7 +8,7 @@
 char *hash_file(const char *path, GError **err);
 /* Equal documents give equal digests, whatever the order of their keys. */
 char *hash_json(const cJSON *node);
-/* Changes whenever the file does, even if its date is put back. NULL if there is no file. */
+/* Changes whenever the file does, even if its date is put back.  */
 char *file_stamp(const char *path);
 /* Whether every {path: stamp} still holds. */
 bool stamps_hold(const cJSON *stamps);

@@ -17,6 +17,8 @@ typedef struct {
     const char *copied; /* the input before this point is in `patched` */
     GString *patched;   /* NULL until something needs rewriting */
     bool had_non_finite;
+    int depth;
+    char last; /* the first byte of the latest token */
 } Scan;
 
 static bool fail_at(const char *origin, const char *text, const char *at, const char *cause,
@@ -136,60 +138,48 @@ static const char *scan_word(Scan *scan, const char *start)
 static bool scan_text(Scan *scan, GError **err)
 {
     const char *cause = NULL, *p = scan->text;
-    int depth = 0;
 
     while (p < scan->end && !cause) {
-        if (*p == ' ' || *p == '\n' || *p == ':' || *p == ',')
+        char first = *p;
+        bool closes = first == '}' || first == ']';
+        if (g_ascii_isspace(first)) {
             p++;
-        else if (*p == '"')
-            p = scan_string(scan, p, &cause);
-        else if (*p == '-' || g_ascii_isalnum(*p))
-            p = scan_word(scan, p);
-        else if ((*p == '{' || *p == '[') && ++depth > JSON_MAX_DEPTH)
-            cause = "nested more than " G_STRINGIFY(JSON_MAX_DEPTH) " deep";
-        else if (*p == '/' || *p == '#')
-            cause = "JSON has no comments";
-        else if (*p == '\'' || *p == '\xe2')
-            cause = "strings need straight double quotes";
-        else if (*p & 0x80 || *p == 0)
-            cause = "unexpected character outside a string";
-        else {
-            depth -= *p == '}' || *p == ']';
-            p++;
+            continue;
         }
+        if (first == '"')
+            p = scan_string(scan, p, &cause);
+        else if (first == '-' || g_ascii_isalnum(first))
+            p = scan_word(scan, p);
+        else if ((first == '{' || first == '[') && ++scan->depth > JSON_MAX_DEPTH)
+            cause = "nested more than " G_STRINGIFY(JSON_MAX_DEPTH) " deep";
+        else if (closes && scan->last == ',')
+            cause = "a comma before the closing bracket";
+        else if (first == '/' || first == '#')
+            cause = "JSON has no comments";
+        else if (first == '\'' || first == '\xe2')
+            cause = "strings need straight double quotes";
+        else if (first & 0x80 || first == 0)
+            cause = "unexpected character outside a string";
+        else
+            p++;
+        scan->depth -= closes;
+        scan->last = first;
     }
     return !cause || fail_at(scan->origin, scan->text, p, cause, err);
 }
 
-static const char *previous_token(const char *text, const char *at)
+static const char *syntax_cause(const Scan *scan, const char **stop, const char *end)
 {
-    while (at > text && g_ascii_isspace(at[-1]))
-        at--;
-    return at > text ? at - 1 : NULL;
-}
+    const char *rest = *stop < end ? *stop + 1 : end;
 
-static void fail_syntax(const char *origin, const char *text, const char *end, const char *at,
-                        GError **err)
-{
-    const char *before = previous_token(text, at);
-
-    /* cJSON stops one byte past a member name that is not a string. */
-    if (before && before == at - 1 && !strchr(",:[{\"", *before)) {
-        const char *earlier = previous_token(text, before);
-        if (earlier && (*earlier == ',' || *earlier == '{') && !g_ascii_isdigit(*before)) {
-            at = before;
-            before = earlier;
-        }
-    }
-
-    const char *cause = "unexpected text (is a comma, colon or quote missing?)";
-    if (!previous_token(text, end))
-        cause = "it is empty";
-    else if (at >= end || at > previous_token(text, end))
-        cause = "it ends too early (is a closing bracket missing?)";
-    else if (before && *before == ',' && (*at == '}' || *at == ']'))
-        cause = "a comma before the closing bracket";
-    (void)fail_at(origin, text, MIN(at, end), cause, err);
+    while (rest < end && g_ascii_isspace(*rest))
+        rest++;
+    if (!scan->last)
+        return "it is empty";
+    if (rest < end || scan->depth <= 0)
+        return "unexpected text (is a comma, colon or quote missing?)";
+    *stop = end;
+    return "it ends too early (is a closing bracket missing?)";
 }
 
 static cJSON *earlier_twin(cJSON *object, cJSON *member, GHashTable *seen)
@@ -220,7 +210,7 @@ static void finish(cJSON *node, const char *origin)
     if (object && json_length(node) > FEW_MEMBERS)
         seen = g_hash_table_new(g_str_hash, g_str_equal);
     JSON_EACH (member, node) {
-        if (member->string && member->string[0] == LONG_INTEGER_MARK)
+        if (object && member->string[0] == LONG_INTEGER_MARK)
             memmove(member->string, member->string + 1, strlen(member->string));
         cJSON *twin = object ? earlier_twin(node, member, seen) : NULL;
         if (twin) {
@@ -254,9 +244,8 @@ cJSON *json_parse(const char *text, size_t length, const char *origin, GError **
     const char *stop = text, *end = text + length;
     g_autoptr(cJSON) root = cJSON_ParseWithLengthOpts(text, length, &stop, false);
     if (!root) {
-        /* At the end of its input cJSON points at the last byte, not past it. */
-        bool ran_out = stop + 1 >= end && length && !strchr("]}", end[-1]);
-        fail_syntax(origin, text, end, ran_out ? end : stop, err);
+        const char *cause = syntax_cause(&scan, &stop, end);
+        (void)fail_at(origin, text, stop, cause, err);
         return NULL;
     }
     while (stop < end && g_ascii_isspace(*stop))

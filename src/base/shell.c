@@ -24,14 +24,35 @@ char *shell_join(const char *const *words)
     return g_string_free(line, false);
 }
 
+/* Quoting starts afresh inside $(...), even within double quotes. */
+static ShellContext open_bracket(GString *outer, ShellContext context, bool *special)
+{
+    g_string_append_c(outer, (char)context);
+    *special = true;
+    return SHELL_UNQUOTED;
+}
+
+static ShellContext close_bracket(GString *outer)
+{
+    ShellContext context = (ShellContext)outer->str[outer->len - 1];
+
+    g_string_truncate(outer, outer->len - 1);
+    return context;
+}
+
 /* Walks the quotes, and notes whether anything outside them means something to a shell. */
 static ShellContext walk(const char *text, bool *special)
 {
+    g_autoptr(GString) outer = g_string_new(NULL); /* the contexts around open brackets */
     ShellContext context = SHELL_UNQUOTED;
 
     for (const char *p = text; *p; p++) {
         if (context == SHELL_SINGLE_QUOTED)
             context = *p == '\'' ? SHELL_UNQUOTED : context;
+        else if (*p == '(' && (context == SHELL_UNQUOTED || (p > text && p[-1] == '$')))
+            context = open_bracket(outer, context, special);
+        else if (*p == ')' && context == SHELL_UNQUOTED && outer->len)
+            context = close_bracket(outer);
         else if (*p == '\\' && p[1])
             p++;
         else if (*p == '"')

@@ -10,10 +10,10 @@
 #include "base/paths.h"
 #include "base/shell.h"
 #include "base/text.h"
+#include "build/inputs.h"
 #include "build/sources.h"
 
 #define LINK_INPUTS "link.d"
-#define MAX_DEPFILE_BYTES ((size_t)64 << 20)
 
 static void append_word(GString *script, const char *prefix, const char *word)
 {
@@ -27,8 +27,31 @@ static void append_words(GString *script, GStrv words)
         append_word(script, "", *words);
 }
 
+/* The folder or file that a flag such as -Idir or @file names; NULL for any other flag. */
+static const char *path_in_flag(const char *flag)
+{
+    const char *path = NULL;
+
+    for (const char *const *prefix = WORDS("-I", "-L", "-isystem", "-iquote", "@");
+         !path && *prefix; prefix++)
+        path = text_after(flag, *prefix);
+    return text_is_empty(path) ? NULL : path;
+}
+
+/* The compiler runs in the cache, but -Iinclude means the folder where the user stands. */
+static void anchor_path(char **flag, const char *caller_dir)
+{
+    const char *path = path_in_flag(*flag);
+
+    if (!path || g_path_is_absolute(path) || text_after(path, ".."))
+        return;
+
+    g_autofree char *absolute = g_canonicalize_filename(path, caller_dir), *before = *flag;
+    *flag = g_strdup_printf("%.*s%s", (int)(path - before), before, absolute);
+}
+
 /* Flags from the command line are split into words, but never read as shell text. */
-static bool append_flags(GString *script, const char *flags, GError **err)
+static bool append_flags(GString *script, const char *flags, const char *caller_dir, GError **err)
 {
     g_auto(GStrv) words = NULL;
 
@@ -36,6 +59,8 @@ static bool append_flags(GString *script, const char *flags, GError **err)
         return true;
     if (!g_shell_parse_argv(flags, NULL, &words, NULL))
         return fail_usage(err, "the flags `%s` have an unclosed quote", flags);
+    for (char **word = words; *word; word++)
+        anchor_path(word, caller_dir);
     append_words(script, words);
     return true;
 }
@@ -75,7 +100,7 @@ static bool append_compile_flags(GString *script, const Program *program, const 
     }
     append_words(script, inputs->include_flags);
     return append_entry_text(script, program, "compiler_flags_as_env", err) &&
-           append_flags(script, inputs->flags, err);
+           append_flags(script, inputs->flags, inputs->caller_dir, err);
 }
 
 static char *write_script(const Program *program, const BuildInputs *inputs, GError **err)
@@ -104,13 +129,13 @@ static char *write_script(const Program *program, const BuildInputs *inputs, GEr
     /* Flags such as -fopenmp, -flto and -fsanitize are needed at the link too. */
     g_string_append_printf(script, "\"$%s\"", compiler);
     if (!append_entry_text(script, program, "compiler_flags_as_env", err) ||
-        !append_flags(script, inputs->flags, err))
+        !append_flags(script, inputs->flags, inputs->caller_dir, err))
         return NULL;
     g_string_append_printf(script, "%s -o", objects->str);
     append_word(script, "", binary);
     append_words(script, inputs->link_flags);
     if (!append_entry_text(script, program, "extra_ld_vars", err) ||
-        !append_flags(script, inputs->lflags, err))
+        !append_flags(script, inputs->lflags, inputs->caller_dir, err))
         return NULL;
     g_string_append(script, " -Wl,-t >" LINK_INPUTS "\n");
     return g_strdup(script->str);
@@ -129,7 +154,7 @@ Build *build_new(const Program *program, const BuildInputs *inputs, GError **err
         return NULL;
     json_set_copy(key, "sources", program->sources);
     json_set_copy(key, "dependencies", inputs->identities);
-    key_add_compiler_context(key, build->script, inputs->environment);
+    key_add_compiler_context(key, build->script, inputs->environment, inputs->trusted_environment);
     build->key = uid_from_json(key);
     return g_steal_pointer(&build);
 }
@@ -155,43 +180,26 @@ char *build_dir(const Build *build)
     return fs_join(slot, "entry");
 }
 
-static void stamp_if_outside(cJSON *stamps, const char *input, const char *tmp, const char *slot)
+/* A new header in a searched folder can hide an old one, and a response file holds more flags. */
+static void stamp_flag_paths(const Inputs *inputs, const char *script)
 {
-    g_autofree char *joined = g_path_is_absolute(input) ? g_strdup(input) : fs_join(tmp, input);
-    g_autofree char *plain = g_canonicalize_filename(joined, NULL);
+    g_auto(GStrv) words = NULL;
 
-    if (!g_str_has_prefix(plain, slot) && fs_is_file(joined))
-        stamps_add(stamps, joined);
-}
-
-/* The compiler lists its inputs as a make rule, and the linker one to a line. */
-static void stamp_inputs(cJSON *stamps, const char *list, bool make_rule, const char *tmp,
-                         const char *slot)
-{
-    g_autoptr(GString) input = g_string_new(NULL);
-
-    for (const char *p = list;; p++) {
-        if (make_rule &&
-            ((*p == '\\' && p[1] && strchr(" #", p[1])) || (*p == '$' && p[1] == '$'))) {
-            g_string_append_c(input, *++p);
-        } else if (*p && *p != '\n' && !(make_rule && *p == ' ')) {
-            g_string_append_c(input, *p);
-        } else if (input->len) {
-            stamp_if_outside(stamps, input->str, tmp, slot);
-            g_string_truncate(input, 0);
-        }
-        if (!*p)
-            return;
+    g_shell_parse_argv(script, NULL, &words, NULL);
+    for (char **word = words; word && *word; word++) {
+        const char *path = path_in_flag(*word);
+        if (path && g_path_is_absolute(path))
+            inputs_add(inputs, path);
     }
 }
 
 /* Stamps the headers and libraries that came from outside the entry, and clears the objects away.
  */
-static cJSON *collect_inputs(const Build *build, const char *tmp, const char *slot)
+static cJSON *collect_inputs(const Build *build, const char *tmp, const char *slot, gint64 started)
 {
     g_autoptr(GPtrArray) names = fs_list(tmp);
     g_autofree char *binary = program_binary_name(build->program);
-    cJSON *stamps = cJSON_CreateObject();
+    Inputs inputs = {cJSON_CreateObject(), tmp, slot, started};
 
     for (guint i = 0; i < names->len; i++) {
         const char *name = names->pdata[i];
@@ -200,12 +208,12 @@ static cJSON *collect_inputs(const Build *build, const char *tmp, const char *sl
         if (text_equal(name, binary) || !(is_list || g_str_has_suffix(name, ".o")))
             continue;
 
-        g_autofree char *list = is_list ? fs_read(path, MAX_DEPFILE_BYTES, NULL, NULL) : NULL;
-        if (list)
-            stamp_inputs(stamps, list, !text_equal(name, LINK_INPUTS), tmp, slot);
+        if (is_list)
+            inputs_add_list(&inputs, path, !text_equal(name, LINK_INPUTS));
         fs_remove_tree(path, NULL);
     }
-    return stamps;
+    stamp_flag_paths(&inputs, build->script);
+    return inputs.stamps;
 }
 
 static bool compile(const Build *build, const char *slot, const char *tmp, cJSON *facts,
@@ -239,6 +247,7 @@ static cJSON *rebuild(Build *build, const char *slot, const char *manifest_path,
 {
     g_autofree char *dir = build_dir(build), *tmp = fs_join(dir, "tmp");
     g_autoptr(cJSON) manifest = cJSON_CreateObject();
+    gint64 started = g_get_real_time();
 
     if (!fs_remove_tree(manifest_path, err) || !fs_remove_tree(dir, err) ||
         !sources_copy(build->program->entry->path, build->program->sources, dir, err) ||
@@ -247,7 +256,7 @@ static cJSON *rebuild(Build *build, const char *slot, const char *manifest_path,
     build->compiled = program_is_compiled(build->program);
     if (build->compiled && !compile(build, slot, tmp, json_object_in(manifest, "facts"), err))
         return NULL;
-    json_set(manifest, "inputs", collect_inputs(build, tmp, slot));
+    json_set(manifest, "inputs", collect_inputs(build, tmp, slot, started));
     return json_write_file(manifest_path, manifest, JSON_INDENT, err) ? g_steal_pointer(&manifest)
                                                                       : NULL;
 }

@@ -6,6 +6,8 @@
 /* What the dependencies and the plan bring to a build. */
 typedef struct {
     GStrv environment;
+    GStrv trusted_environment; /* with the dependencies' variables only */
+    const char *caller_dir;
     GStrv include_flags, link_flags;
     const cJSON *identities; /* changes whenever a dependency does */
     const char *flags, *lflags;

@@ -65,7 +65,7 @@ static char *resolve_native(const char *flag, GStrv environment)
     return g_strjoinv("\n", lines);
 }
 
-void key_add_compiler_context(cJSON *key, const char *text, GStrv environment)
+void key_add_compiler_context(cJSON *key, const char *text, GStrv environment, GStrv trusted)
 {
     static const char *const search_paths[] = {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH",
                                                "LIBRARY_PATH"};
@@ -77,7 +77,7 @@ void key_add_compiler_context(cJSON *key, const char *text, GStrv environment)
         json_set_text(key, search_paths[i], g_environ_getenv(environment, search_paths[i]));
     for (size_t i = 0; i < G_N_ELEMENTS(native_flags); i++) {
         g_autofree char *macros =
-            strstr(expanded, native_flags[i]) ? resolve_native(native_flags[i], environment) : NULL;
+            strstr(expanded, native_flags[i]) ? resolve_native(native_flags[i], trusted) : NULL;
         json_set_text(key, native_flags[i], macros);
     }
 }

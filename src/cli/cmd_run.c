@@ -18,6 +18,7 @@ static SessionOptions session_options(const Invocation *call)
     return (SessionOptions){.consent = json_yes(call->options, "trust"),
                             .dry_run = json_yes(call->options, "dry_run") ||
                                        json_get(call->options, "save_plan"),
+                            .forced = json_yes(call->options, "force"),
                             .jobs = json_int(call->options, "jobs", 0)};
 }
 

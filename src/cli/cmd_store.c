@@ -164,7 +164,7 @@ static bool transfer(Invocation *call, Entry *(*how)(Entry *, const Cid *, GErro
 
     if (to && !strchr(call->operands->pdata[1], ':'))
         to->entry = g_steal_pointer(&to->module); /* a bare word is the new name */
-    return to && report_entry(call, how(entry, to, err), verb);
+    return to && experiment_check_idle(entry, err) && report_entry(call, how(entry, to, err), verb);
 }
 
 bool cmd_cp(Invocation *call, GError **err)
@@ -215,11 +215,14 @@ bool cmd_rm(Invocation *call, GError **err)
         const Entry *entry = doomed->pdata[i];
         if (!text_equal(entry->module, "repo") && !repo_ready_for_writing(entry->repo, err))
             return false;
+        if (!experiment_check_idle(entry, err))
+            return false;
         g_ptr_array_add(names, entry_cid(entry));
     }
     if (!confirm_removal(call, names, err))
         return false;
     for (guint i = 0; i < doomed->len; i++) {
+        experiment_forget_work(doomed->pdata[i]);
         if (!entry_remove(doomed->pdata[i], err))
             return false;
         json_push_text(removed, names->pdata[i]);

@@ -128,6 +128,11 @@ static const OptionGroup filter_options = {
     OPTIONS({"tags", OPT_WORDS, "TAG,...", "Only those with all these tags."}),
 };
 
+static const OptionGroup resume_options = {
+    "Resuming",
+    OPTIONS({"force", OPT_FLAG, NULL, "Go on although a file that the command names has changed."}),
+};
+
 static const OptionGroup force_options = {
     "Removing",
     OPTIONS({"force", OPT_FLAG, NULL, "Do not ask."}),
@@ -229,7 +234,7 @@ const Command commands[] = {
      .most_operands = 1,
      .modules = "experiment",
      .executes = true,
-     .groups = GROUPS(&trust_options),
+     .groups = GROUPS(&resume_options, &trust_options),
      .run = cmd_resume},
     {.name = "show",
      .operands = "experiment:NAME | env",

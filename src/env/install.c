@@ -11,8 +11,10 @@
 #include "base/schema.h"
 #include "base/shell.h"
 #include "base/text.h"
+#include "build/inputs.h"
 #include "build/sources.h"
 
+#define INPUTS_FILE "ckx-inputs.json"
 #define PROCESSORS "CK_HOST_CPU_NUMBER_OF_PROCESSORS"
 
 static const SchemaRow package_schema[] = {
@@ -148,7 +150,8 @@ static bool choose_site(Site *site, GError **err)
     g_autofree char *variables = json_print(site->install_env, JSON_SORTED);
     json_set_copy(key, "sources", site->sources);
     json_set(key, "deps", deps_identities(request->deps));
-    key_add_compiler_context(key, variables, site->environment);
+    g_auto(GStrv) trusted = deps_apply(request->deps, g_get_environ());
+    key_add_compiler_context(key, variables, site->environment, trusted);
 
     g_autofree char *content = uid_from_json(key), *tools = path_in_home("tools");
     site->family = g_strdup_printf("%s/%s-%s", tools, request->package->name, site->uid);
@@ -213,6 +216,39 @@ static Env *describe(const Site *site)
     return env;
 }
 
+/* GCC and Clang each have a variable that makes them list the headers that they read. */
+static bool run_and_note_headers(Site *site, Job job, const char *what, GError **err)
+{
+    g_autoptr(Scratch) lists = scratch_new(g_get_tmp_dir(), err);
+
+    if (!lists)
+        return false;
+
+    g_autofree char *gcc_list = fs_join(lists, "gcc"), *clang_list = fs_join(lists, "clang");
+    g_autofree char *kept = fs_join(site->dir, INPUTS_FILE);
+    g_autoptr(cJSON) stamps = cJSON_CreateObject();
+    Inputs inputs = {stamps, job.dir, site->family, g_get_real_time()};
+    if (!strchr(gcc_list, ' '))
+        site->environment =
+            g_environ_setenv(site->environment, "SUNPRO_DEPENDENCIES", gcc_list, true);
+    site->environment = g_environ_setenv(site->environment, "CC_PRINT_HEADERS", "1", true);
+    site->environment =
+        g_environ_setenv(site->environment, "CC_PRINT_HEADERS_FILE", clang_list, true);
+    job.environment = AS_WORDS(site->environment);
+    if (!launch_step(&job, what, err))
+        return false;
+    inputs_add_list(&inputs, gcc_list, true);
+    inputs_add_list(&inputs, clang_list, false);
+    return json_write_file(kept, stamps, JSON_INDENT, err);
+}
+
+static bool headers_are_unchanged(const Site *site)
+{
+    g_autofree char *kept = fs_join(site->dir, INPUTS_FILE);
+    g_autoptr(cJSON) stamps = json_read_object(kept, NULL);
+    return stamps && stamps_hold(stamps);
+}
+
 /* The script sees copies of the entries, so it cannot write to a repo or see a later edit. */
 static bool run_script(Site *site, GError **err)
 {
@@ -239,14 +275,12 @@ static bool run_script(Site *site, GError **err)
     g_autofree char *script = g_strdup_printf("%s/%s.sh", copy, name);
     g_autofree char *work = fs_join(scratch, "work"), *log = fs_join(site->dir, "install.log");
     g_autofree char *what = g_strconcat("installing package:", package->name, NULL);
-    Job job = {.argv = WORDS("bash", script),
-               .environment = AS_WORDS(site->environment),
-               .dir = work,
-               .out = log};
+    Job job = {.argv = WORDS("bash", script), .dir = work, .out = log};
     if (!fs_is_file(script))
         return fail(err, "package:%s has no %s.sh in %s", package->name, name, package->path);
     notice("Installing package:%s", package->name);
-    return fs_make_dirs(work, err) && fs_make_dirs(site->dir, err) && launch_step(&job, what, err);
+    return fs_make_dirs(work, err) && fs_make_dirs(site->dir, err) &&
+           run_and_note_headers(site, job, what, err);
 }
 
 static bool check_proof(const Site *site, const Env *env, GError **err)
@@ -267,7 +301,7 @@ static Env *provide(Site *site, GError **err)
     const Store *store = site->request->package->store;
     g_autoptr(Env) known = env_load(store, site->uid), env = describe(site);
     bool current = known && text_equal(json_text(known->meta, "install_location"), site->dir) &&
-                   check_proof(site, env, NULL);
+                   check_proof(site, env, NULL) && headers_are_unchanged(site);
 
     if (!current) {
         if (!fs_remove_tree(site->dir, err) || !run_script(site, err) ||

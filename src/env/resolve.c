@@ -360,6 +360,19 @@ static int by_sort_key(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
+static bool check_options_apply(const Env *env, const char *name, const cJSON *settings,
+                                GError **err)
+{
+    g_autofree char *prefix = g_strdup_printf("deps.%s.env.", name);
+
+    JSON_EACH (setting, json_get(env->meta, "package_uoa") ? NULL : settings) {
+        if (text_after(setting->string, prefix))
+            return fail_usage(err, "%s would have no effect: %s is detected, not built by ckx",
+                              setting->string, env_name(env));
+    }
+    return true;
+}
+
 static bool add_dependency(Resolver *resolver, GPtrArray *deps, const cJSON *wanted,
                            const cJSON *settings, const cJSON *pins, const char *owner,
                            GError **err)
@@ -376,9 +389,11 @@ static bool add_dependency(Resolver *resolver, GPtrArray *deps, const cJSON *wan
     Env *env = resolve_one(resolver, wanted, settings,
                            json_text(json_get(pins, wanted->string), "uoa"), owner, &failure);
     resolver->depth--;
-    if (env)
+    if (env) {
         dependency_list_add(deps, wanted->string, env);
-    if (env || (optional && !selector && error_code(failure) == CKX_NOT_FOUND))
+        return check_options_apply(env, wanted->string, settings, err);
+    }
+    if (optional && !selector && error_code(failure) == CKX_NOT_FOUND)
         return true;
     g_propagate_error(err, g_steal_pointer(&failure));
     return false;

@@ -163,6 +163,9 @@ static bool read_factor(Plan *plan, const char *factor, const cJSON *given, GErr
     cJSON *levels = json_list_in(plan->factors, factor);
     JSON_EACH (level, listed ? listed : given) {
         g_autofree char *name = json_scalar_text(level);
+        if (!name && !cJSON_IsObject(level))
+            return fail(
+                err, "a level must be a string, a number, or an object with \"name\" and \"set\"");
         if (name ? !add_setting(plan, add_level(levels, name, uses), factor, level, err)
                  : !add_named_level(plan, levels, level, uses, err))
             return false;

@@ -103,7 +103,7 @@ void plan_override(cJSON *document, const cJSON *overrides)
     g_autoptr(cJSON) fixed = cJSON_CreateObject();
 
     JSON_EACH (member, overrides) {
-        if (!text_equal(member->string, "vary"))
+        if (!text_equal(member->string, "vary") && !text_equal(member->string, "flags"))
             settings_add(fixed, member->string, member, NULL);
     }
     /* Fixing what the plan varies leaves that factor with the one level. */
@@ -194,7 +194,15 @@ static bool read_workload(Plan *plan, GError **err)
             return false;
     }
     plan->program = json_text(plan->document, "program");
-    return levels_read_commands(plan, err) && levels_read_factors(plan, err);
+    if (!levels_read_commands(plan, err) || !levels_read_factors(plan, err))
+        return false;
+    JSON_EACH (factor, plan->factors) {
+        const char *fixed = json_text(plan->settings, factor->string);
+        bool narrowed = json_length(factor) == 1 && levels_find(factor, fixed);
+        if (fixed && !narrowed && !text_equal(factor->string, "flags"))
+            return fail(err, "%s is both fixed and varied", factor->string);
+    }
+    return true;
 }
 
 /* Exclusions and the `when` of a check name levels, and a misspelt one would never match. */

@@ -1,9 +1,11 @@
 #include "record/experiment.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "base/hash.h"
+#include "base/paths.h"
 #include "base/text.h"
 #include "record/journal.h"
 #include "store/edit.h"
@@ -148,6 +150,35 @@ GPtrArray *experiment_recordings(const Entry *experiment)
             g_ptr_array_add(dirs, fs_join(parent, names->pdata[i]));
     }
     return dirs;
+}
+
+bool experiment_check_idle(const Entry *experiment, GError **err)
+{
+    g_autoptr(GPtrArray) dirs = experiment_recordings(experiment);
+
+    for (guint i = 0; i < dirs->len; i++) {
+        g_auto(Fd) lock = fs_try_lock(dirs->pdata[i]);
+        if (lock < 0 && errno == EWOULDBLOCK)
+            return fail(err, "experiment:%s is still being recorded by another ckx",
+                        experiment->name);
+    }
+    return true;
+}
+
+char *recording_work_dir(const char *id)
+{
+    g_autofree char *work = path_in_cache("work");
+    return fs_join(work, id);
+}
+
+void experiment_forget_work(const Entry *experiment)
+{
+    g_autoptr(GPtrArray) dirs = experiment_recordings(experiment);
+
+    for (guint i = 0; i < dirs->len; i++) {
+        g_autofree char *id = g_path_get_basename(dirs->pdata[i]), *work = recording_work_dir(id);
+        fs_remove_tree(work, NULL);
+    }
 }
 
 bool experiment_has_results(const Entry *experiment)

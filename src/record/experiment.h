@@ -27,6 +27,11 @@ bool recording_finish(const char *dir, const cJSON *outcome, GError **err);
 bool recording_is_finished(const char *dir);
 
 bool experiment_has_results(const Entry *experiment);
+/* Fails if another ckx is recording into the entry. */
+bool experiment_check_idle(const Entry *experiment, GError **err);
+/* Frees the working folders that its unfinished recordings keep in the cache. */
+void experiment_forget_work(const Entry *experiment);
+char *recording_work_dir(const char *id);
 /* The folders of the entry's recordings, oldest first. */
 GPtrArray *experiment_recordings(const Entry *experiment);
 cJSON *recording_read_header(const char *dir, GError **err);

@@ -1,5 +1,6 @@
 /* Builds every variant before anything is timed. */
 #include "base/fs.h"
+#include "base/hash.h"
 #include "base/interrupt.h"
 #include "base/launcher.h"
 #include "base/notice.h"
@@ -27,6 +28,43 @@ static bool compile(Workload *workload, G_GNUC_UNUSED const Session *session, GE
            (!workload->build || build_provide(workload->build, copy, err));
 }
 
+static void note_built_files(Workload *workload)
+{
+    g_autoptr(cJSON) files = cJSON_CreateObject();
+
+    workload_examine(workload, NULL, files);
+    workload->built_files = cJSON_CreateObject();
+    JSON_EACH (file, files) {
+        g_autofree char *sum = hash_file(file->valuestring, NULL);
+        json_set_text(workload->built_files, file->valuestring, sum);
+    }
+}
+
+static bool builds_are_alike(const Session *session, const Workload *a, const Workload *b)
+{
+    g_autofree char *command_a = workload_setting(a, "build", 0),
+                    *command_b = workload_setting(b, "build", 0);
+    g_autoptr(cJSON) variables_a = workload_variables(session, a, 0),
+                     variables_b = workload_variables(session, b, 0);
+    return text_equal(command_a, command_b) && json_equal(variables_a, variables_b);
+}
+
+/* Otherwise every variant would quietly measure the last one's build. */
+static bool check_not_overwritten(const Session *session, const Workload *workload, GError **err)
+{
+    const Workload *last = session->workloads->pdata[session->workloads->len - 1];
+
+    JSON_EACH (file, builds_are_alike(session, workload, last) ? NULL : workload->built_files) {
+        g_autofree char *sum = hash_file(file->string, NULL);
+        if (!text_equal(sum, file->valuestring))
+            return fail(err,
+                        "the --build of another variant overwrote %s, which %s uses; have each "
+                        "build write to \"$CKX_VARIANT_DIR\", and run it from there",
+                        file->string, workload->variant->name);
+    }
+    return true;
+}
+
 static bool run_build_command(Workload *workload, const Session *session, GError **err)
 {
     g_autofree char *command = workload_setting(workload, "build", 0),
@@ -45,6 +83,7 @@ static bool run_build_command(Workload *workload, const Session *session, GError
         if (!launch_step(&job, "--build", err))
             return false;
         g_clear_pointer(&workload->executable, g_free); /* the build may have made it */
+        note_built_files(workload);
     }
     return fs_write(marker, "", 0, FS_DERIVED, err);
 }
@@ -115,7 +154,8 @@ bool session_build(Session *session, GError **err)
         return false;
     for (guint i = 0; i < session->workloads->len; i++) {
         Workload *workload = session->workloads->pdata[i];
-        if (!workload->blocked && !check_can_start(session, workload, err))
+        if (!workload->blocked && !(check_can_start(session, workload, err) &&
+                                    check_not_overwritten(session, workload, err)))
             return false;
         runnable += !workload->blocked;
         if (workload->blocked && (!failed || workload->blocked > failed->blocked))

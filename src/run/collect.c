@@ -2,13 +2,14 @@
 
 #include <math.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/fs.h"
 #include "base/notice.h"
 #include "base/text.h"
 #include "record/gbench.h"
 #include "record/journal.h"
+
+#define MAX_PREAMBLE_BYTES 65536
 
 struct Collector {
     const Plan *plan;
@@ -35,20 +36,23 @@ void collector_free(Collector *collector)
     g_free(collector);
 }
 
-/* Google Benchmark's JSON starts with its context; nothing else is worth parsing. */
+/* Google Benchmark's JSON starts with its context, perhaps after some lines of the program's own.
+ */
 static cJSON *read_gbench(const char *path)
 {
-    struct stat status;
+    static const char key[] = "\"context\"";
+    g_autoptr(GMappedFile) file = fs_size(path) > 0 ? g_mapped_file_new(path, false, NULL) : NULL;
 
-    if (stat(path, &status) != 0 || !status.st_size)
+    if (!file)
         return NULL;
 
-    g_autofree char *first = fs_read_line(path);
-    g_autofree char *text =
-        text_after(first, "{") ? fs_read(path, MAX_OUTPUT_BYTES, NULL, NULL) : NULL;
-    bool likely = text && strstr(text, "\"context\"") && strstr(text, "\"benchmarks\"");
+    const char *text = g_mapped_file_get_contents(file);
+    size_t length = MIN(g_mapped_file_get_length(file), MAX_OUTPUT_BYTES);
+    const char *context = memmem(text, MIN(length, MAX_PREAMBLE_BYTES), key, strlen(key));
+    const char *start = context ? memrchr(text, '{', context - text) : NULL;
+    const char *end = start ? memrchr(start, '}', text + length - start) : NULL;
     g_autoptr(cJSON) document =
-        likely ? json_parse(text, strlen(text), "the benchmark's output", NULL) : NULL;
+        end ? json_parse(start, end + 1 - start, "the benchmark's output", NULL) : NULL;
     return gbench_recognise(document) ? g_steal_pointer(&document) : NULL;
 }
 
@@ -79,7 +83,7 @@ static bool read_timer(const Workload *workload, cJSON *line, GError **err)
 
     /* Some CK programs write their figure as a string. */
     g_autofree char *own = json_scalar_text(json_get(timer, "execution_time"));
-    double seconds;
+    double seconds = 0;
     if (json_get(timer, "execution_time") && !(text_to_number(own, &seconds) && seconds >= 0))
         return fail(err, "execution_time in the timer file is not a number of seconds");
     if (own)

@@ -14,6 +14,8 @@
 #define EXIT_UNAVAILABLE 77
 #define OUTPUT_LINES_KEPT 20
 #define REASON_LINES 4
+/* Preparing may rightly take longer than a run, but a hang must not stop the sweep. */
+#define PREPARE_TIMEOUT_FACTOR 10
 
 struct Meter {
     const Session *session;
@@ -114,7 +116,8 @@ static bool prepare(const Meter *meter, const Workload *workload, int seed, cJSO
                .environment = AS_WORDS(workload->run_environment),
                .dir = workload->cwd,
                .out = workload->err,
-               .err = workload->err};
+               .err = workload->err,
+               .timeout = PREPARE_TIMEOUT_FACTOR * meter->session->plan->timeout};
     LaunchReply reply;
     if (!launcher_run(meter->launcher, &job, &reply, err))
         return false;

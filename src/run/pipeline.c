@@ -144,7 +144,7 @@ static char *claim_unfinished(const Entry *experiment, Fd *lock, GError **err)
 }
 
 /* The two halves of a recording are treated as one, so they must measure the same thing. */
-static bool check_same_work(const cJSON *then, const cJSON *now, GError **err)
+static bool check_same_work(const cJSON *then, const cJSON *now, bool forced, GError **err)
 {
     const char *advice =
         "so its runs cannot be mixed with the recorded ones; start a new benchmark";
@@ -152,6 +152,13 @@ static bool check_same_work(const cJSON *then, const cJSON *now, GError **err)
 
     if (!json_equal(json_at(then, "machine", "id", NULL), json_at(now, "machine", "id", NULL)))
         return fail(err, "this is another machine, %s", advice);
+    if (!json_equal(json_get(then, "variables"), json_get(now, "variables"))) {
+        g_autofree char *variables = json_print(json_get(then, "variables"), JSON_COMPACT);
+        return fail(err,
+                    "the performance variables were %s when it began; set them so again, or start "
+                    "a new benchmark",
+                    variables);
+    }
     if (json_length(json_get(then, "variants")) != json_length(json_get(now, "variants")))
         return fail(err, "the plan now has other variants, %s", advice);
     JSON_EACH (recorded, json_get(then, "variants")) {
@@ -160,9 +167,12 @@ static bool check_same_work(const cJSON *then, const cJSON *now, GError **err)
             !json_equal(json_get(then, "sources"), json_get(now, "sources")))
             return fail(err, "%s or what it depends on has changed, %s", json_text(current, "name"),
                         advice);
-        JSON_EACH (file, json_get(recorded, "files")) {
+        JSON_EACH (file, forced ? NULL : json_get(recorded, "files")) {
             if (file->string && !json_equal(file, json_at(current, "files", file->string, NULL)))
-                warn("%s has changed since the experiment began", file->string);
+                return fail(
+                    err,
+                    "%s has changed, %s, or add --force if the runs themselves write that file",
+                    file->string, advice);
         }
         current = current->next;
     }
@@ -192,7 +202,7 @@ cJSON *pipeline_resume(Entry *experiment, SessionOptions options, GError **err)
 
     g_autoptr(cJSON) now =
         session_build(session, err) ? describe_recording(session, 0, 1, err) : NULL;
-    if (!now || !check_same_work(header, now, err))
+    if (!now || !check_same_work(header, now, options.forced, err))
         return NULL;
 
     g_autoptr(Table) table = table_new();

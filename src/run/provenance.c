@@ -1,8 +1,6 @@
 #include "run/provenance.h"
 
-#include <math.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/fs.h"
 #include "base/hash.h"
@@ -15,13 +13,6 @@
 #include "record/experiment.h"
 
 #define MAX_KEPT_SOURCE_BYTES ((off_t)4 << 20)
-#define MAX_HASHED_BYTES ((off_t)64 << 20)
-
-static off_t size_of(const char *path)
-{
-    struct stat status;
-    return stat(path, &status) == 0 ? status.st_size : -1;
-}
 
 cJSON *describe_workload(Session *session, Workload *workload)
 {
@@ -56,40 +47,26 @@ cJSON *describe_workload(Session *session, Workload *workload)
     return description;
 }
 
-/* Finds the programs that the command may start, and hashes the files that it names. */
-static void examine_words(Session *session, const Workload *workload, cJSON *programs, cJSON *files)
+static void add_digests(Session *session, const cJSON *files, cJSON *digests)
 {
-    g_autofree char *line = variant_fill(workload->variant, workload->text, true, 0, NULL);
-    const char *search_path = g_environ_getenv(workload->run_environment, "PATH");
-    g_auto(GStrv) words = NULL;
-
-    g_shell_parse_argv(line, NULL, &words, NULL);
-    for (char **word = words; word && *word; word++) {
-        g_autofree char *expanded = shell_expand_variables(*word, workload->run_environment);
-        g_autofree char *program = shell_find_program(expanded, search_path, workload->cwd);
-        g_autofree char *path = program && word == words
-                                    ? g_strdup(program)
-                                    : g_canonicalize_filename(expanded, workload->cwd);
-        if (program)
-            json_push_unique(programs, program);
-        if (session->program || !fs_is_file(path) || size_of(path) > MAX_HASHED_BYTES ||
-            (word != words && strchr(word[-1], '>')))
-            continue;
-
-        const cJSON *known = session_recall(session, WORDS("file", path));
-        g_autofree char *sum = known ? NULL : hash_file(path, NULL);
-        json_set_copy(files, *word,
-                      sum ? session_remember(session, WORDS("file", path), cJSON_CreateString(sum))
-                          : known);
+    JSON_EACH (file, files) {
+        const char *const *key = WORDS("file", file->valuestring);
+        g_autofree char *sum =
+            session_recall(session, key) ? NULL : hash_file(file->valuestring, NULL);
+        if (sum)
+            session_remember(session, key, cJSON_CreateString(sum));
+        json_set_copy(digests, file->string, session_recall(session, key));
     }
 }
 
 static void add_software(Session *session, const Workload *workload, cJSON *description)
 {
     g_autoptr(cJSON) programs = cJSON_CreateArray(), relevant = cJSON_CreateArray();
+    g_autoptr(cJSON) files = cJSON_CreateObject();
     GStrv environment = workload->run_environment;
 
-    examine_words(session, workload, programs, json_object_in(description, "files"));
+    workload_examine(workload, programs, files);
+    add_digests(session, files, json_object_in(description, "files"));
     for (char **variable = environment; *variable; variable++) {
         if (text_after(*variable, "LD_") || text_after(*variable, "PYTHON") ||
             text_after(*variable, "PATH="))
@@ -149,7 +126,9 @@ static cJSON *describe_variant(Session *session, Workload *workload, const cJSON
     json_set(identity, "dependencies", deps_identities(workload->deps));
     json_set_copy(identity, "machine", json_at(header, "machine", "id", NULL));
     json_set_copy(identity, "variables", json_get(header, "variables"));
-    json_set_copy(identity, "cpus", json_at(header, "plan", "cpus", NULL));
+    for (const char *const *key = WORDS("cpus", "extract", "trace", "dvdt_prof"); *key; key++)
+        json_set_copy(identity, *key, json_at(header, "plan", *key, NULL));
+    json_set_text(identity, "directory", session->program ? NULL : session->caller_dir);
 
     g_autofree char *digest = uid_from_json(identity);
     json_set_text(description, "identity", digest);
@@ -212,7 +191,7 @@ static bool copy_sources(const Entry *entry, const cJSON *digest, void *experime
 {
     JSON_EACH (file, digest) {
         g_autofree char *path = fs_join(entry->path, file->string);
-        if (size_of(path) <= MAX_KEPT_SOURCE_BYTES &&
+        if (fs_size(path) <= MAX_KEPT_SOURCE_BYTES &&
             !experiment_keep_source(experiment, path, file->valuestring, err))
             return false;
     }

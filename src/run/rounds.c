@@ -157,6 +157,7 @@ static bool run_round(Rounds *rounds, Round round, bool *alive, GError **err)
 {
     int count = (int)rounds->request.session->workloads->len;
     int seed = schedule_round(rounds->seed, round, rounds->order, count);
+    long runs_before = rounds->progress.runs_done;
 
     *alive = false;
     for (int position = 0; position < count; position++, rounds->progress.runs_left--) {
@@ -169,6 +170,9 @@ static bool run_round(Rounds *rounds, Round round, bool *alive, GError **err)
         rounds->cursors[index]++;
         *alive = true;
     }
+    /* A round that was whole before a resume has been judged, and its outputs are overwritten. */
+    if (rounds->progress.runs_done == runs_before)
+        return true;
     for (guint i = 0; rounds->groups && i < rounds->groups->len; i++) {
         if (!compare_outputs(rounds, rounds->groups->pdata[i], round, err))
             return false;

@@ -1,7 +1,6 @@
 #include "run/session.h"
 
 #include "base/fs.h"
-#include "base/paths.h"
 #include "base/text.h"
 #include "record/experiment.h"
 
@@ -59,6 +58,23 @@ static bool load_program(Session *session, GError **err)
     return session->program != NULL;
 }
 
+static bool check_device_is_used(const Session *session, GError **err)
+{
+    const Workload *ignoring = NULL;
+
+    for (guint i = 0; i < session->workloads->len; i++) {
+        const Workload *workload = session->workloads->pdata[i];
+        if (workload->device || workload->blocked)
+            return true;
+        if (json_get(workload->variant->settings, "device"))
+            ignoring = workload;
+    }
+    return !ignoring || fail_usage(err,
+                                   "device would have no effect: the command %s uses no OpenCL "
+                                   "device; choose another with --cmd_key",
+                                   ignoring->command->string);
+}
+
 static bool resolve_variants(Session *session, GError **err)
 {
     g_autoptr(cJSON) used = cJSON_CreateArray();
@@ -72,14 +88,13 @@ static bool resolve_variants(Session *session, GError **err)
             return false;
         g_ptr_array_add(session->workloads, workload);
     }
-    return check_settings_are_used(session, used, err);
+    return check_settings_are_used(session, used, err) && check_device_is_used(session, err);
 }
 
 Session *session_new(const Store *store, Plan *plan, SessionOptions options, const char *id,
                      const char *caller_dir, GError **err)
 {
     g_autoptr(Session) session = g_new(Session, 1);
-    g_autofree char *work = path_in_cache("work");
 
     *session = (Session){
         .store = store,
@@ -95,7 +110,7 @@ Session *session_new(const Store *store, Plan *plan, SessionOptions options, con
         .memo =
             g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)cJSON_Delete),
     };
-    session->work_dir = fs_join(work, session->id);
+    session->work_dir = recording_work_dir(session->id);
     session->run_dir = fs_join(session->work_dir, "run");
     return resolve_variants(session, err) ? g_steal_pointer(&session) : NULL;
 }

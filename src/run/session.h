@@ -20,6 +20,7 @@ typedef struct {
     bool uses_seed;
     RowStatus blocked; /* ROW_OK if it can run */
     char *reason;
+    cJSON *built_files; /* {path: SHA-256} of what the command names, as its --build left it */
     /* Filled by workload_bind: */
     GStrv argv, run_environment;
     char *executable;
@@ -27,7 +28,8 @@ typedef struct {
 
 typedef struct {
     bool consent, dry_run;
-    int jobs; /* 0: not given */
+    bool forced; /* resume although a file that the command names has changed */
+    int jobs;    /* 0: not given */
 } SessionOptions;
 
 typedef struct {
@@ -69,3 +71,5 @@ char *workload_setting(const Workload *workload, const char *key, int seed);
 /* The variables that the entry and the plan set, as {name: value}. */
 cJSON *workload_variables(const Session *session, const Workload *workload, int seed);
 const cJSON *workload_run_time(const Workload *workload);
+/* The programs that a bound command may start, and the files that it names, as {word: path}. */
+void workload_examine(const Workload *workload, cJSON *programs, cJSON *files);

@@ -7,6 +7,9 @@
 #include "env/device.h"
 #include "run/session.h"
 
+/* Larger files take too long to hash. */
+#define MAX_EXAMINED_BYTES ((off_t)64 << 20)
+
 const cJSON *workload_run_time(const Workload *workload)
 {
     return json_get(workload->command, "run_time");
@@ -106,6 +109,28 @@ void workload_bind(const Session *session, Workload *workload, int seed)
         workload->argv[0], g_environ_getenv(workload->run_environment, "PATH"), workload->cwd);
 }
 
+void workload_examine(const Workload *workload, cJSON *programs, cJSON *files)
+{
+    g_autofree char *line = variant_fill(workload->variant, workload->text, true, 0, NULL);
+    const char *search_path = g_environ_getenv(workload->run_environment, "PATH");
+    g_auto(GStrv) words = NULL;
+
+    g_shell_parse_argv(line, NULL, &words, NULL);
+    for (char **word = words; word && *word; word++) {
+        g_autofree char *expanded = shell_expand_variables(*word, workload->run_environment);
+        g_autofree char *program = shell_find_program(expanded, search_path, workload->cwd);
+        g_autofree char *path = program && word == words
+                                    ? g_strdup(program)
+                                    : g_canonicalize_filename(expanded, workload->cwd);
+        bool is_output = word != words && strchr(word[-1], '>');
+        if (program && programs)
+            json_push_unique(programs, program);
+        if (!workload->command && !is_output && fs_is_file(path) &&
+            fs_size(path) <= MAX_EXAMINED_BYTES)
+            json_set_text(files, *word, path);
+    }
+}
+
 static bool resolve(Session *session, Workload *workload, GError **err)
 {
     g_autoptr(cJSON) wanted = program_dependencies(session->program, workload->command);
@@ -144,7 +169,22 @@ static bool plan_build(Session *session, Workload *workload, GError **err)
     g_autoptr(cJSON) identities = deps_identities(workload->deps);
     g_autofree char *flags = workload_setting(workload, "flags", 0),
                     *lflags = workload_setting(workload, "lflags", 0);
-    BuildInputs inputs = {environment, includes, libraries, identities, flags, lflags};
+    BuildInputs inputs = {environment,
+                          workload->environment,
+                          session->caller_dir,
+                          includes,
+                          libraries,
+                          identities,
+                          flags,
+                          lflags};
+    const char *compiler = json_text_or(session->program->meta, "compiler_env", "CK_CC");
+    const char *resolved = g_environ_getenv(workload->environment, compiler);
+
+    if (resolved && !text_equal(resolved, g_environ_getenv(environment, compiler)))
+        return fail_usage(err,
+                          "setting %s would hide from the record which compiler was used; choose "
+                          "one with deps.compiler, as in --deps.compiler=clang",
+                          compiler);
 
     for (cJSON *identity = json_first(identities), *next; identity; identity = next) {
         next = identity->next;
@@ -194,7 +234,9 @@ static bool take_command(Session *session, Workload *workload, GError **err)
 /* A driver may set up its cache as it starts, and a cold cache must stay untouched. */
 static GStrv probe_environment(const Session *session, const Workload *workload)
 {
-    g_auto(GStrv) all = full_environment(session, workload, 0);
+    /* Variables can load code, and a dry run has no consent to run any. */
+    g_auto(GStrv) all =
+        session->options.dry_run ? g_get_environ() : full_environment(session, workload, 0);
     g_autoptr(GStrvBuilder) kept = g_strv_builder_new();
 
     for (char **variable = all; *variable; variable++) {
@@ -221,14 +263,29 @@ static const cJSON *devices_for(Session *session, const Workload *workload, GErr
                  : session_remember(session, WORDS(key->str), devices_probe(environment, err));
 }
 
-static bool choose_device(Session *session, Workload *workload, GError **err)
+static bool needs_device(const cJSON *command)
 {
     g_autofree char *need =
-        json_scalar_text(json_get(workload_run_time(workload), "need_compute_device"));
+        json_scalar_text(json_at(command, "run_time", "need_compute_device", NULL));
+    return !text_is_empty(need) && !text_equal(need, "no");
+}
+
+/* Where a program says which of its commands use a device, the others do not. */
+static bool takes_device(const Session *session, const Workload *workload, bool asked)
+{
+    JSON_EACH (command, session->program ? json_get(session->program->meta, "run_cmds") : NULL) {
+        if (needs_device(command))
+            return needs_device(workload->command);
+    }
+    return asked;
+}
+
+static bool choose_device(Session *session, Workload *workload, GError **err)
+{
     g_autofree char *wanted = workload_setting(workload, "device", 0);
     g_autoptr(GError) absence = NULL;
 
-    if (session->program ? text_is_empty(need) || text_equal(need, "no") : !wanted)
+    if (!takes_device(session, workload, wanted != NULL))
         return true;
 
     const cJSON *devices = devices_for(session, workload, err);
@@ -281,6 +338,7 @@ void workload_free(Workload *workload)
     g_ptr_array_unref(workload->deps);
     g_clear_pointer(&workload->build, build_free);
     cJSON_Delete(workload->device);
+    cJSON_Delete(workload->built_files);
     g_strfreev(workload->environment);
     g_strfreev(workload->argv);
     g_strfreev(workload->run_environment);

@@ -219,3 +219,28 @@ def test_an_imported_repo_runs_only_with_consent(ckx):
     assert not (ckx.cwd / "ran").exists()
     ckx("run", "program:user", "--trust")
     assert (ckx.cwd / "ran").exists()
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_a_package_is_rebuilt_when_an_outside_header_changes(ckx, compiler):
+    header = ckx.write("outer.h", "1")
+    script = f"""echo '#include "{header}"' >a.c; {compiler} -E -P a.c >"$INSTALL_DIR/f" """
+    add_package(ckx, "p", "p", script, env={"P": "$#install_dir#$"})
+    add_user(ckx, {"p": {"tags": "p"}}, 'cat "$P/f"')
+    assert output(ckx) == "1"
+    assert "Installing" not in ckx("run", "program:user").stderr
+    header.write_text("2")
+    assert output(ckx) == "2"
+
+
+def test_a_dry_run_starts_nothing_that_an_entry_names(ckx):
+    compiler = ckx.write("cc", f"#!/bin/sh\ntouch {ckx.cwd}/ran", executable=True)
+    meta = {
+        "source_files": ["m.c"],
+        "compiler_flags_as_env": "-march=native",
+        "run_vars": {"CK_CC": str(compiler)},
+        "run_cmds": {"default": {"run_time": {"run_cmd_main": "true"}}},
+    }
+    ckx.add("program:user", meta, {"m.c": ""})
+    ckx("benchmark", "program:user", "--dry_run")
+    assert not (ckx.cwd / "ran").exists()

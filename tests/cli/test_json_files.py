@@ -51,7 +51,7 @@ def test_non_finite_numbers_become_null(ckx, meta):
 @pytest.mark.parametrize(
     "text, place, cause",
     [
-        (b'{\n"a": 1,\n}', ":3:1:", "comma before"),
+        (b'{\n"a": 1,\n}\n', ":3:1:", "comma before"),
         (b'{\n"a": [1,\n]}', ":3:1:", "comma before"),
         (b'{"a": 1\n"b": 2}', ":2:1:", "comma, colon or quote"),
         (b'{"a": 1} junk', ":1:10:", "after the end"),

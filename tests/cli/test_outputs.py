@@ -75,7 +75,7 @@ def test_google_benchmark_output_gives_its_metrics(ckx, data):
 
     document = json.loads(path.read_text())
     document["benchmarks"] = [r for r in document["benchmarks"] if not r.get("error_occurred")]
-    ckx.write("good.json", json.dumps(document, indent=1))
+    ckx.write("good.json", "loading {data}\n" + json.dumps(document, indent=1))
     metrics = one_run(ckx, "cat good.json")["metrics"]
     means = [row for row in document["benchmarks"] if row.get("aggregate_name") == "mean"]
     assert len(means) == 2

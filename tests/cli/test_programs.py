@@ -163,3 +163,15 @@ def test_two_benchmarks_at_once_have_their_own_folders(ckx):
     runs = [ckx.start("benchmark", "program:p", "--repetitions=3", "--record_uoa=e") for _ in "ab"]
     assert [run.wait() for run in runs] == [0, 0]
     assert ckx.json("show", "experiment:e")["variants"][0]["runs"]["ok"] == 6
+
+
+def test_a_new_header_that_hides_another_and_a_response_file_rebuild(ckx, program):
+    (program / "value.h").write_text("#include <outer.h>\n#define VALUE (A + B)")
+    ckx.write("second/outer.h", "#define A 1")
+    ckx.write("options", "-DB=10")
+    flags = "--flags=-Ifirst -Isecond @options"
+    assert output(ckx, flags) == "11"
+    ckx.write("first/outer.h", "#define A 2")
+    assert output(ckx, flags) == "12"
+    ckx.write("options", "-DB=20")
+    assert output(ckx, flags) == "22" and not compiled(ckx, flags)

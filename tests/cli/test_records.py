@@ -127,3 +127,11 @@ def test_a_damaged_journal_names_the_line(ckx, stored):
     lines = (stored / "journal.jsonl").read_text().splitlines(keepends=True)
     (stored / "journal.jsonl").write_text("".join([*lines[:2], '{"variant": 99}\n', *lines[2:]]))
     assert "journal.jsonl: line 3" in ckx.error("export", "old:experiment:v1")
+
+
+def test_runs_from_another_folder_or_extractor_are_not_pooled(ckx):
+    arguments = ["benchmark", "--cmd=echo 1 100", "--repetitions=1", "--record_uoa=e"]
+    ckx(*arguments, "--extract=m=^(1)")
+    ckx(*arguments, "--extract=m=(100)")
+    ckx(*arguments, "--extract=m=(100)", cwd="/")
+    assert len(ckx.json("show", "experiment:e")["variants"]) == 3

@@ -252,3 +252,56 @@ def test_a_slip_in_a_plan_is_named(ckx, plan, words):
     folder = ckx.add("experiment:p", {"plan": {"cmd": "true", **plan}})
     message = ckx.error("run", "experiment:p")
     assert words in message and str(folder) in message
+
+
+def interrupt_at_start(ckx, count, *arguments):
+    """Stops an experiment whose runs of `sh work` print 42, during that start of it."""
+    ckx.write("work", f"echo x >>log; [ $(wc -l <log) != {count} ] || sleep 900; echo 42")
+    process = ckx.start("benchmark", *arguments, "--repetitions=4")
+    wait_until(lambda: len(log(ckx)) == count)
+    process.terminate()
+    process.wait()
+
+
+@pytest.mark.parametrize("count", [5, 6])
+def test_resume_does_not_judge_output_that_was_cut_short(ckx, count):
+    interrupt_at_start(ckx, count, "--cmd=sh work {v}", "--vary=v=a,b", "--same_output")
+    assert statuses(ckx.json("resume")) == ["ok", "ok"]
+
+
+def test_resume_refuses_changed_files_and_variables(ckx):
+    interrupt_at_start(ckx, 2, "--cmd=sh work")
+    assert "performance variables" in ckx.error("resume", env={"OMP_NUM_THREADS": "77"})
+    ckx.write("work", "true")
+    assert "work has changed" in ckx.error("resume")
+    ckx("resume", "--force")
+
+
+def test_a_running_experiment_is_not_moved_or_removed(ckx):
+    process = ckx.start("benchmark", "--cmd=echo x >log; sleep 900", "--record_uoa=e")
+    wait_until(lambda: log(ckx))
+    assert "still being recorded" in ckx.error("mv", "experiment:e", "f")
+    assert "still being recorded" in ckx.error("rm", "experiment:e", "--force")
+    process.kill()
+    process.wait()
+    ckx("rm", "experiment:e", "--force")
+    assert list((ckx.home / "cache/work").iterdir()) == []
+
+
+def test_builds_that_overwrite_each_other_are_refused(ckx):
+    arguments = ["--build=echo echo {v} '>>log' >made", "--cmd=sh made", "--vary=v=a,b"]
+    assert "CKX_VARIANT_DIR" in ckx.error("benchmark", *arguments)
+    assert not log(ckx)
+
+
+def test_a_hung_prepare_does_not_stop_the_sweep(ckx):
+    arguments = ["--prepare=sleep {v}", "--cmd=true", "--vary=v=900,0", "--timeout=0.2"]
+    result = ckx.json("benchmark", *arguments, "--repetitions=1", status=1)
+    assert "--prepare failed: stopped" in result["variants"][0]["reason"]
+    assert len(ckx.rows(result["experiment"])) == 2
+
+
+def test_fixed_flags_add_to_a_saved_plans_varied_ones(ckx):
+    ckx("benchmark", "program:sample", "--vary=flags=-O0,-O3", "--save_plan=p")
+    variants = ckx.json("run", "experiment:p", "--flags=-g", "--dry_run")["variants"]
+    assert [variant["choices"]["flags"] for variant in variants] == ["-g -O0", "-g -O3"]

@@ -189,3 +189,19 @@ def test_warnings_about_short_runs_and_load(ckx):
         (folder / "journal.jsonl").write_text(json.dumps(line) + "\n")
         (folder / "outcome.json").write_text(json.dumps({"other_cpu_load": load}))
         assert {w["kind"] for w in ckx.json("show", "experiment:e")["warnings"]} == expected
+
+
+def test_a_gate_with_no_ratio_is_a_failure(ckx):
+    times = {"a": [{"errors": 0}] * 2, "b": [{"errors": 5}] * 2}
+    result = measure(ckx, times, "--metric=errors", "--gate=5", status=1)
+    assert (result["comparisons"][0]["verdict"], result["gate"]["outcome"]) == ("failed", "failed")
+
+
+def test_a_later_direction_leaves_the_others_alone(ckx):
+    result = measure(ckx, {"a": [{"q": 1, "r": 1}]}, "--higher_is_better=q,r")
+    info = ckx.json("show", result["experiment"], "--lower_is_better=r")["metric_info"]
+    assert (info["q"]["higher_is_better"], info["r"]["higher_is_better"]) == (True, False)
+
+
+def test_own_time_against_wall_time_is_warned_of(ckx):
+    assert "mixed_clocks" in warnings(measure(ckx, {"a": [1, 1], "b": [{}, {}]}))

@@ -46,7 +46,8 @@ static void values_stay_text_in_any_quotes(void)
 {
     static const char letters[] = "a '\"$`\\;*&|(){}#~\n!";
     static const char *const templates[] = {"printf %s x{v}", "printf %s 'x{v}'",
-                                            "printf %s \"x{v}\""};
+                                            "printf %s \"x{v}\"",
+                                            "x=\"$(printf %s x{v} .)\"; printf %s \"${x%.}\""};
     uint64_t state = 3;
 
     for (int i = 0; i < 150; i++) {
@@ -57,8 +58,8 @@ static void values_stay_text_in_any_quotes(void)
         g_autoptr(cJSON) settings = cJSON_CreateObject();
         json_set_text(settings, "v", value + 1);
 
-        g_autofree char *line =
-            variant_fill(&(Variant){.settings = settings}, templates[i % 3], true, 0, NULL);
+        g_autofree char *line = variant_fill(&(Variant){.settings = settings},
+                                             templates[i % G_N_ELEMENTS(templates)], true, 0, NULL);
         g_auto(GStrv) direct = shell_command_argv(line, "sh");
         for (int through_shell = 0; through_shell < 2; through_shell++) {
             g_autofree char *printed = NULL;
