@@ -2,6 +2,6 @@
 
 #include "record/traced_runs.h"
 
-/* {variants: [...]}: sums by call and by kernel, and their means a run. See docs/trace-command.md.
+/* {variants: [...]}: sums by call and by kernel, and their means a run. See docs/tracing.md.
  */
 cJSON *analyse_traces(const TracedRuns *found, GError **err);

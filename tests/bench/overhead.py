@@ -31,9 +31,8 @@ def main():
     for name, times in seconds.items():
         print(f"{name:10} median {statistics.median(times):.3f} s")
     ratios = sorted(ours / theirs for ours, theirs in zip(*seconds.values()))
-    print(
-        f"ratio      median {statistics.median(ratios):.3f} ({ratios[0]:.3f} to {ratios[-1]:.3f}); target 1.05"
-    )
+    spread = f"{ratios[0]:.3f} to {ratios[-1]:.3f}"
+    print(f"ratio      median {statistics.median(ratios):.3f} ({spread}); target 1.05")
 
 
 if __name__ == "__main__":

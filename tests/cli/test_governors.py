@@ -1,0 +1,56 @@
+"""--cpu_freq and --gpu_freq, on a mock of the kernel's files."""
+
+import json
+
+import pytest
+from driver import wait_until
+
+CPU = "sys/devices/system/cpu/cpu{}/cpufreq/scaling_governor"
+DEVICE = "sys/class/devfreq/{}/governor"
+BEFORE = {
+    CPU.format(0): "ondemand",
+    CPU.format(1): "schedutil",
+    DEVICE.format("11800000.mali"): "simple_ondemand",
+    DEVICE.format("memory-bus"): "passive",
+}
+PEEK = "--cmd=cat " + " ".join(BEFORE) + " >seen"
+BOTH = ["--cpu_freq=max", "--gpu_freq=max"]
+
+
+@pytest.fixture
+def governors(ckx):
+    for path, governor in BEFORE.items():
+        ckx.write(path, governor + "\n")
+    ckx.env["CKX_SYSFS"] = str(ckx.cwd / "sys")
+    return lambda: {path: (ckx.cwd / path).read_text().strip() for path in BEFORE}
+
+
+def not_applied(ckx):
+    header = next(ckx.path("experiment:e").glob("recordings/*/recording.json"))
+    return json.loads(header.read_text())["not_applied"]
+
+
+def test_they_are_set_for_the_runs_and_restored(ckx, governors):
+    ckx("benchmark", PEEK, *BOTH, "--repetitions=1", "--record_uoa=e")
+    assert (ckx.cwd / "seen").read_text().split() == ["performance"] * 3 + ["passive"]
+    assert governors() == BEFORE and not_applied(ckx) == {}
+
+
+@pytest.mark.parametrize("killed", [False, True])
+def test_they_are_restored_after_an_interruption(ckx, governors, killed):
+    process = ckx.start("benchmark", PEEK + "; sleep 900", *BOTH)
+    wait_until((ckx.cwd / "seen").exists)
+    process.kill() if killed else process.terminate()
+    process.wait()
+    if killed:
+        ckx("benchmark", "--cmd=true", "--cpu_freq=max", "--repetitions=1")
+    assert governors() == BEFORE
+
+
+def test_what_cannot_be_set_is_warned_of_and_recorded(ckx, governors):
+    (ckx.cwd / CPU.format(2)).mkdir(parents=True)  # Not even root can write to a folder.
+    done = ckx("benchmark", PEEK, *BOTH, "--repetitions=1", "--record_uoa=e")
+    assert "--cpu_freq=max was not applied" in done.stderr
+    assert (ckx.cwd / "seen").read_text().split()[:3] == ["ondemand", "schedutil", "performance"]
+    assert list(not_applied(ckx)) == ["cpu_freq"] and governors() == BEFORE
+    assert "not applied" in ckx("show", "experiment:e").stdout

@@ -1,0 +1,154 @@
+"""The study as its authors ran it, by hand on PoCL, and as one command on a simulated driver."""
+
+import json
+import subprocess
+import sys
+
+import opencl_support as support
+import pytest
+from driver import Ckx
+
+TINY_NET = """input: "data" input_shape { dim: [1, 3, 8, 8] }
+layer { name: "c" type: "Convolution" bottom: "data" top: "c"
+        convolution_param { num_output: 4 kernel_size: 3 } }"""
+QUICK_BUILD = "--env.CK_CAFFE_FLAGS=-O0"
+
+NOTEBOOK = """
+import collections, datetime, json
+import ckx.kernel as ck
+
+KEPT = ("clCreateProgramWithSource", "clCreateProgramWithBinary", "clBuildProgram",
+        "clCreateKernel", "clCreateKernelsInProgram")
+totals = collections.defaultdict(lambda: collections.defaultdict(lambda: [0, 0.0]))
+found = ck.access({"action": "search", "repo_uoa": "original", "module_uoa": "experiment",
+                   "tags": "caffe,opencl,original"})
+for entry in found["lst"]:
+    r = ck.access({"action": "list_points", "repo_uoa": entry["repo_uoa"],
+                   "module_uoa": "experiment", "data_uoa": entry["data_uoa"]})
+    for point in r["points"]:
+        with open(f"{r['path']}/ckp-{point}.0001.json") as file:
+            for repetition in json.load(file)["characteristics_list"]:
+                for call in repetition["run"]["dvdt_prof"]:
+                    if call["call"] in KEPT:
+                        start, end = (datetime.datetime.fromisoformat(call["timestamp"][key])
+                                      for key in ("start", "end"))
+                        total = totals[entry["data_uoa"]][call["call"]]
+                        total[0] += 1
+                        total[1] += (end - start).total_seconds()
+print(json.dumps(totals))
+"""
+
+
+@pytest.fixture(scope="module")
+def lab(build, tmp_path_factory):
+    ckx = Ckx(build / "ckx", tmp_path_factory.mktemp("study"))
+    for arguments in (["show", "env", f"--tags={tags}"] for tags in ("caffemodel", "dvdt,prof")):
+        ckx(*arguments)
+    ckx("rm", "local:experiment:original*cache*", "--force")
+    ckx("clean", "env", "--tags=lib,caffe")
+    ckx("install", "package:lib-clcache-original")
+    ckx("install", "package:lib-clcache-proposed")
+    options = ["DISABLE_DEVICE_HOST_UNIFIED_MEMORY=ON", "CK_HOST_CPU_NUMBER_OF_PROCESSORS=3"]
+    ckx("install", "package:lib-caffe", QUICK_BUILD, *(f"--env.{option}" for option in options))
+    return ckx
+
+
+def test_the_published_commands_and_notebook(lab, build, source, tmp_path):
+    lab.write("tiny.prototxt", TINY_NET)
+    (lab.cwd / "D").mkdir()
+    for state, repetitions in [("cold", 1), ("warm", 2)]:
+        printed = lab(
+            *"benchmark program:caffe --record --record_failed --record_repo=local".split(),
+            *"--dvdt_prof --skip_stat_analysis --cmd_key=time_gpu --cpu_freq=max".split(),
+            f"--record_uoa=original-cache-{state}",
+            f"--repetitions={repetitions}",
+            "--env.CK_CAFFE_BATCH_SIZE=1",
+            "--env.VIENNACL_CACHE_PATH=D/",
+            "--env.POCL_KERNEL_CACHE=0",
+            "--env.CK_CAFFE_MODEL_FILE=tiny.prototxt",
+            "--deps.clcache=original",
+            f"--tags=caffe,opencl,build,compile,original,cache-{state}",
+            env={"CKX_SYSFS": str(tmp_path)},
+        ).stdout
+        assert "kernel cache original" in " ".join(printed.split())
+    lab("zip", "local:experiment:original*cache*", "--archive_name=original.zip")
+
+    other = Ckx(build / "ckx", tmp_path)
+    other("add", "repo:original", f"--zip={lab.cwd}/original.zip", "--quiet")
+    env = {**other.env, "PYTHONPATH": str(source / "python"), "CKX_PROGRAM": str(other.program)}
+    totals = json.loads(subprocess.check_output([sys.executable, "-Bc", NOTEBOOK], env=env))
+    assert totals["original-cache-cold"]["clCreateProgramWithSource"][0] == 1
+    assert totals["original-cache-warm"]["clCreateProgramWithBinary"][0] == 2
+    assert "clCreateProgramWithSource" not in totals["original-cache-warm"]
+    for name, calls in totals.items():
+        (variant,) = other.json("trace", f"original:experiment:{name}")["variants"]
+        for call, (count, seconds) in calls.items():
+            assert variant["calls"][call]["count"] == count
+            # dvdt-prof's timestamps are whole microseconds.
+            assert variant["calls"][call]["time_ns"] / 1e9 == pytest.approx(
+                seconds, abs=count * 1e-6
+            )
+
+
+@pytest.fixture(scope="module")
+def driver(tmp_path_factory):
+    return support.build_simulator(tmp_path_factory.mktemp("driver"), [])
+
+
+def simulate(lab, driver, stage, *arguments, status=0):
+    env = {**driver, "CLSIM_COMPILE_AT": stage, "CLSIM_COMPILE_MS": "10"}
+    arguments = ["experiment:kernel-cache", "--repetitions=2", *arguments]
+    return lab.json("run", *arguments, env=env, status=status)
+
+
+def warm_ratio(result):
+    """Proposed over original, by the time that the driver spent."""
+    rows = [row for row in result["side_by_side"]["rows"] if row["factors"]["cache"] == "warm"]
+    original, proposed = (sum(row["means"].values()) for row in rows[:2])
+    return proposed / original
+
+
+def test_a_driver_that_compiles_at_kernel_creation_needs_proposed(lab, driver):
+    result = simulate(lab, driver, "kernels")
+    assert result["answers"][0]["answer"].startswith("In clCreateKernel*")
+    assert not result["answers"][1]["answer"].startswith("original")
+    assert warm_ratio(result) < 0.5
+
+
+def test_a_driver_that_compiles_at_build_needs_only_original(lab, driver):
+    result = simulate(lab, driver, "build")
+    assert result["answers"][0]["answer"].startswith("In clBuildProgram")
+    means = {
+        (v["factors"]["policy"], v["factors"]["cache"]): v["metrics"]["opencl.clBuildProgram.time"]
+        for v in result["variants"]
+    }
+    compiling = means["original", "none"]["min"]
+    for policy in ("original", "proposed", "launched", "driver"):
+        assert means[policy, "warm"]["min"] < compiling / 2 < means[policy, "cold"]["min"] * 4
+
+
+def test_a_warm_run_that_built_from_source_fails(lab, driver):
+    result = simulate(lab, driver, "build", "--warmup=0", "--repetitions=1", status=1)
+    failed = [v for v in result["variants"] if v["status"] != "ok"]
+    assert [v["factors"] for v in failed] == [
+        {"cache": "warm", "policy": p} for p in support.POLICIES
+    ]
+    assert all("a warm run built from source" in variant["reason"] for variant in failed)
+
+
+def test_any_command_is_traced_and_a_crash_keeps_its_trace(lab, driver, tmp_path):
+    program = tmp_path / "program"
+    lab.write(
+        "p.c",
+        "#include <CL/cl.h>\n#include <stdlib.h>\nint main(int count, char **words) {"
+        " cl_uint n; for (int i = atoi(words[1]); i--;) clGetPlatformIDs(0, 0, &n);"
+        " if (count > 2) abort(); }",
+    )
+    subprocess.run(
+        ["cc", "-w", lab.cwd / "p.c", "-o", program, "-lOpenCL"], check=True, capture_output=True
+    )
+    arguments = [f"--cmd={program} {{n*}}", "--vary=n=0,3,5 crash", "--trace=opencl"]
+    result = lab.json("benchmark", *arguments, "--repetitions=1", env=driver, status=1)
+    rows = lab.rows(result["experiment"])
+    assert [row["opencl.clGetPlatformIDs.count"] for row in rows] == [0, 3, 5]
+    assert len(list(lab.path(result["experiment"]).glob("ckp-*.traces/0/*.cltrace"))) == 2
