@@ -9,6 +9,10 @@
 #define MOST_RESAMPLES 19999
 #define FEWEST_RESAMPLES 999
 #define DRAW_BUDGET 2e8
+/* With so few values there are few resamples, and chance would move the ends by whole steps. */
+#define MOST_VALUES_ENUMERATED 6
+/* Sums of the same values in another order differ by rounding alone. */
+#define TIE_FRACTION 1e-13
 
 static double resample(Sample a, Sample b, bool paired, uint64_t *state)
 {
@@ -22,6 +26,16 @@ static double resample(Sample a, Sample b, bool paired, uint64_t *state)
     for (size_t i = 0; !paired && i < a.count; i++)
         sum_a += a.values[random_below(state, (uint32_t)a.count)];
     return sum_b / (double)b.count / (a.count ? sum_a / (double)a.count : 1);
+}
+
+/* The mean of the resample whose picks are the digits of `number` in base n. */
+static double numbered_resample(Sample sample, size_t number)
+{
+    double sum = 0;
+
+    for (size_t i = 0; i < sample.count; i++, number /= sample.count)
+        sum += sample.values[number % sample.count];
+    return sum / (double)sample.count;
 }
 
 static double mean_without(Sample sample, double mean, size_t left_out)
@@ -60,23 +74,28 @@ static Interval bca(Sample a, Sample b, bool paired, double confidence)
     if (moments[0] == 0)
         return (Interval){value, value, value};
 
-    size_t count =
-        (size_t)CLAMP(DRAW_BUDGET / (double)(a.count + b.count), FEWEST_RESAMPLES, MOST_RESAMPLES);
+    bool exact = !a.count && b.count <= MOST_VALUES_ENUMERATED;
+    size_t count = exact ? (size_t)lround(pow((double)b.count, (double)b.count))
+                         : (size_t)CLAMP(DRAW_BUDGET / (double)(a.count + b.count),
+                                         FEWEST_RESAMPLES, MOST_RESAMPLES);
     g_autofree double *estimates = g_new(double, count);
     uint64_t state = 1;
     for (size_t i = 0; i < count; i++) {
-        estimates[i] = resample(a, b, paired, &state);
-        below += estimates[i] < value ? 1 : estimates[i] == value ? 0.5 : 0;
+        estimates[i] = exact ? numbered_resample(b, i) : resample(a, b, paired, &state);
+        /* As in Efron's definition and R's boot, a tie is not below. */
+        below += estimates[i] < value - fabs(value) * TIE_FRACTION;
     }
     sort_values(estimates, count);
 
-    double bias = normal_quantile(below / (double)count),
+    double bias = normal_quantile(fmax(below, 0.5) / (double)count),
            acceleration = moments[1] / (6 * pow(moments[0], 1.5));
     double z = normal_quantile((1 + confidence) / 2), ends[2];
     for (int side = 0; side < 2; side++) {
         double shifted = bias + (side ? z : -z);
-        ends[side] = sorted_quantile((Sample){estimates, count},
-                                     normal_cdf(bias + shifted / (1 - acceleration * shifted)));
+        double p = normal_cdf(bias + shifted / (1 - acceleration * shifted));
+        /* All resamples are the distribution itself, which has nothing between its values. */
+        ends[side] = exact && isfinite(p) ? estimates[MIN((size_t)(p * (double)count), count - 1)]
+                                          : sorted_quantile((Sample){estimates, count}, p);
     }
     return (Interval){value, ends[0], ends[1]};
 }
