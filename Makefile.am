@@ -11,9 +11,13 @@ noinst_LIBRARIES = libckx.a
 libckx_a_SOURCES = \
 	src/analysis/analysis.h \
 	src/analysis/compare.c \
+	src/analysis/defaults.c \
 	src/analysis/differences.c \
 	src/analysis/question.c \
 	src/analysis/question.h \
+	src/analysis/select.c \
+	src/analysis/select.h \
+	src/analysis/steps.c \
 	src/analysis/summary.c \
 	src/analysis/warnings.c \
 	src/base/error.c \
@@ -75,17 +79,35 @@ libckx_a_SOURCES = \
 	src/plan/schedule.h \
 	src/plan/variant.c \
 	src/plan/variant.h \
+	src/record/cell.c \
+	src/record/cell.h \
+	src/record/ck_describe.c \
+	src/record/ck_points.c \
+	src/record/ck_points.h \
+	src/record/csv.c \
+	src/record/csv.h \
+	src/record/csv_survey.c \
 	src/record/experiment.c \
 	src/record/experiment.h \
+	src/record/file_factors.c \
+	src/record/file_factors.h \
 	src/record/flat.c \
 	src/record/flat.h \
 	src/record/gbench.c \
 	src/record/gbench.h \
+	src/record/gbench_import.c \
+	src/record/hyperfine.c \
+	src/record/import.c \
+	src/record/import.h \
+	src/record/import_store.c \
+	src/record/importer.h \
 	src/record/journal.c \
 	src/record/journal.h \
 	src/record/merge.c \
 	src/record/points.c \
 	src/record/points.h \
+	src/record/sheet.c \
+	src/record/sheet.h \
 	src/record/table.c \
 	src/record/table.h \
 	src/record/timer.c \
@@ -165,6 +187,7 @@ libckx_a_SOURCES = \
 
 ckx_SOURCES = \
 	src/cli/cmd_env.c \
+	src/cli/cmd_import.c \
 	src/cli/cmd_results.c \
 	src/cli/cmd_run.c \
 	src/cli/cmd_store.c \

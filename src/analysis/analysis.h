@@ -20,9 +20,16 @@ void add_comparisons(cJSON *findings, const Table *table, const Question *questi
 cJSON *find_warnings(const Table *table, const Question *question);
 /* What else differed between two variants: [{key, baseline, candidate}]. */
 cJSON *find_differences(const TableVariant *baseline, const TableVariant *candidate);
+/* `steps`, and `series` along them, for a variant with a step name. */
+void add_steps(cJSON *summary, const TableVariant *variant);
+/* For imported results. The factor is one of `factors`, or NULL if none gives a comparison. */
+const char *default_metric(const Table *table, const Question *question);
+const char *default_factor(const Table *table, const Question *question, const cJSON *factors);
 
 /* The values of a column in the rows that count. */
 GArray *counted_values(const TableVariant *variant, const Columns *columns, const char *name);
+/* NaN if no row that counts has the metric. */
+double variant_mean(const TableVariant *variant, const char *metric);
 RowStatus variant_status(const TableVariant *variant, const char **reason);
 
 static inline Sample sample_of(const GArray *values)

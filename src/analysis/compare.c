@@ -33,6 +33,17 @@ static guint next_usable(const TableVariant *variant, const GArray *column, guin
     return column && from < column->len ? from : G_MAXUINT;
 }
 
+/* The rounds of imported or pooled rows are mere numbers. */
+static bool has_rounds(const TableVariant *variant)
+{
+    return !recording_is_imported(variant->recording) && !json_yes(variant->details, "pooled");
+}
+
+static bool ran_together(const TableVariant *a, const TableVariant *b)
+{
+    return a->recording == b->recording && has_rounds(a) && has_rounds(b);
+}
+
 /* Rounds in which both ran are used alone if there are any: they cancel the machine's moods. */
 static Samples take_samples(const TableVariant *a, const TableVariant *b, const char *metric)
 {
@@ -41,8 +52,9 @@ static Samples take_samples(const TableVariant *a, const TableVariant *b, const 
     g_auto(Samples) pairs = {g_array_new(false, false, sizeof(double)),
                              g_array_new(false, false, sizeof(double)), true};
     guint i = next_usable(a, column_a, 0), j = next_usable(b, column_b, 0);
+    bool pairable = has_rounds(a) && has_rounds(b);
 
-    while (i != G_MAXUINT && j != G_MAXUINT) {
+    while (pairable && i != G_MAXUINT && j != G_MAXUINT) {
         int order = compare_rounds(variant_row(a, i), variant_row(b, j));
         if (!order) {
             g_array_append_val(pairs.baseline, g_array_index(column_a, double, i));
@@ -129,6 +141,7 @@ typedef struct {
     bool primary;
     cJSON *comparisons;
     GateOutcome gate;
+    GHashTable *listed; /* the variants that are known to miss a counterpart */
 } Pass;
 
 static void judge(Pass *pass, cJSON *comparison, Interval ratio, bool failed, size_t n,
@@ -179,7 +192,7 @@ static void compare_pair(Pass *pass, const Group *group, const TableVariant *a,
     json_set_number(comparison, "low", ratio.low);
     json_set_number(comparison, "high", ratio.high);
     json_set_number(comparison, "confidence", confidence);
-    json_set_bool(comparison, "paired", samples.paired || (reason && a->recording == b->recording));
+    json_set_bool(comparison, "paired", samples.paired || (reason && ran_together(a, b)));
     json_set_number(comparison, "n", (double)n);
     judge(pass, comparison, ratio, reason != NULL, n, confidence);
     json_set_text(comparison, "reason",
@@ -189,7 +202,7 @@ static void compare_pair(Pass *pass, const Group *group, const TableVariant *a,
                                      : NULL);
     if (pass->primary && !reason && text_equal(metric_unit(pass->question, pass->metric), "s"))
         explain_by_parts(comparison, a, b);
-    if (pass->primary && a->recording != b->recording)
+    if (pass->primary && (a->recording != b->recording || recording_is_imported(a->recording)))
         json_set(comparison, "differences", find_differences(a, b));
 }
 
@@ -208,8 +221,8 @@ static void compare_along(Pass *pass, cJSON *missing)
         for (guint i = comparable; i < group->members->len; i++) {
             if (comparable)
                 compare_pair(pass, group, member(pass, group, 0), member(pass, group, i));
-            else if (pass->primary)
-                json_push_unique(missing, member(pass, group, i)->name);
+            else if (pass->primary && g_hash_table_add(pass->listed, group->members->pdata[i]))
+                json_push_text(missing, member(pass, group, i)->name);
         }
     }
 }
@@ -217,8 +230,11 @@ static void compare_along(Pass *pass, cJSON *missing)
 void add_comparisons(cJSON *findings, const Table *table, const Question *question,
                      bool first_metric_only)
 {
-    Pass pass = {
-        .table = table, .question = question, .comparisons = json_list_in(findings, "comparisons")};
+    g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
+    Pass pass = {.listed = listed,
+                 .table = table,
+                 .question = question,
+                 .comparisons = json_list_in(findings, "comparisons")};
     cJSON *missing = json_list_in(findings, "missing");
 
     JSON_EACH (metric, question->metrics) {

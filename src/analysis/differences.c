@@ -25,11 +25,14 @@ static void add_dependencies(cJSON *context, const char *prefix, const cJSON *de
 
 static cJSON *context_of(const TableVariant *variant)
 {
-    const cJSON *header = variant->recording->header, *machine = json_get(header, "machine");
+    const cJSON *header = variant->recording->header, *own = json_get(variant->details, "machine"),
+                *machine = own ? own : json_get(header, "machine");
     const cJSON *device = json_get(variant->details, "device");
     cJSON *context = cJSON_CreateObject();
 
     json_set_text(context, "host", json_text(machine, "host"));
+    json_set_text(context, "model", json_text(machine, "model"));
+    json_set_text(context, "gpu", json_text(machine, "gpu"));
     json_set_text(context, "cpu", json_text(json_get(machine, "cpu"), "name"));
     json_set_copy(context, "cpu count", json_at(machine, "cpu", "num_proc", NULL));
     json_set_text(context, "cpu governor", json_text(json_get(machine, "cpu"), "governor"));
@@ -74,6 +77,11 @@ cJSON *find_differences(const TableVariant *baseline, const TableVariant *candid
     g_autoptr(cJSON) before = context_of(baseline), after = context_of(candidate);
     cJSON *differences = cJSON_CreateArray();
 
+    /* An imported variant's levels are among its choices, and are no surprise. */
+    JSON_EACH (factor, recording_is_imported(baseline->recording) ? baseline->factors : NULL) {
+        json_remove(before, factor->string);
+        json_remove(after, factor->string);
+    }
     JSON_EACH (fact, before)
         add_difference(differences, fact->string, fact, json_get(after, fact->string));
     JSON_EACH (fact, after) {

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/analysis.h"
+#include "analysis/select.h"
 #include "base/text.h"
 
 #define DEFAULT_MARGIN_PERCENT 2
@@ -41,6 +43,15 @@ static const char *baseline_level(const Question *question, const Table *table, 
     return rest && *rest == '=' && has_level(table, factor, rest + 1) ? rest + 1 : NULL;
 }
 
+static bool has_imports(const Table *table)
+{
+    for (guint i = 0; i < table->recordings->len; i++) {
+        if (recording_is_imported(table->recordings->pdata[i]))
+            return true;
+    }
+    return false;
+}
+
 static bool choose_factors(Question *question, const Table *table, GError **err)
 {
     g_auto(GStrv) asked = json_words(json_get(question->options, "by"));
@@ -49,13 +60,18 @@ static bool choose_factors(Question *question, const Table *table, GError **err)
     bool baseline_found = !question->baseline;
 
     for (char **name = asked; *name; name++) {
-        g_autofree char *variable = g_strconcat("env.", *name, NULL);
-        const char *factor = json_has_text(factors, *name) ? *name : variable;
-        if (!json_has_text(factors, factor))
+        const char *factor = factor_named(factors, *name);
+        if (!factor)
             return fail_usage(err, "--by: there is no factor \"%s\"%s%s", *name,
                               *known ? "; there are " : "", known);
         json_push_unique(question->by, factor);
     }
+
+    const char *natural = !*asked && !question->baseline && has_imports(table)
+                              ? default_factor(table, question, factors)
+                              : NULL;
+    if (natural)
+        json_push_text(question->by, natural);
     JSON_EACH (factor, factors) {
         const char *name = factor->valuestring;
         if (!json_first(question->by) &&
@@ -69,15 +85,59 @@ static bool choose_factors(Question *question, const Table *table, GError **err)
                                         question->baseline, *asked ? asked[0] : "any factor");
 }
 
-static void choose_metrics(Question *question)
+/* An imported column goes by one spelling, however the user writes it. */
+static void respell_metrics(cJSON *options, const Table *table)
 {
-    g_auto(GStrv) asked = json_words(json_get(question->options, "metric"));
+    for (const char *const *key = WORDS("metric", "higher_is_better", "lower_is_better"); *key;
+         key++) {
+        g_auto(GStrv) names = json_words(json_get(options, *key));
+        cJSON *list = *names ? json_set(options, *key, cJSON_CreateArray()) : NULL;
+        for (char **name = names; *name; name++) {
+            g_autofree char *known = table_metric_named(table, *name);
+            json_push_unique(list, known ? known : *name);
+        }
+    }
 
-    question->metrics = json_from_words(*asked ? AS_WORDS(asked) : WORDS("execution_time"));
+    g_autoptr(cJSON) units = json_copy(json_get(options, "unit"));
+    JSON_EACH (unit, cJSON_IsObject(units) ? units : NULL) {
+        g_autofree char *known = table_metric_named(table, unit->string);
+        if (known && !text_equal(known, unit->string))
+            json_set_copy(json_get(options, "unit"), known, unit);
+    }
+}
+
+static void choose_metrics(Question *question, const Table *table)
+{
+    if (has_imports(table))
+        respell_metrics(question->options, table);
+
+    g_auto(GStrv) asked = json_words(json_get(question->options, "metric"));
+    const char *usual = has_imports(table) ? default_metric(table, question) : "execution_time";
+    question->metrics = json_from_words(*asked ? AS_WORDS(asked) : WORDS(usual));
     JSON_EACH (extractor, *asked ? NULL : json_get(question->options, "extract")) {
         if (extractor->string)
             json_push_unique(question->metrics, extractor->string);
     }
+}
+
+/* --where and --group can take away what the plan compared, and then the defaults apply. */
+static void forget_what_is_gone(cJSON *plan, const Table *table, const cJSON *factors)
+{
+    g_auto(GStrv) by = json_words(json_get(plan, "by"));
+    g_autofree char *baseline = json_scalar_text(json_get(plan, "baseline"));
+    bool baseline_found = false;
+
+    for (char **name = by; *name; name++) {
+        if (!factor_named(factors, *name) || !varies(table, factor_named(factors, *name)))
+            json_remove(plan, "by");
+    }
+    JSON_EACH (factor, factors) {
+        baseline_found = baseline_found || (varies(table, factor->valuestring) &&
+                                            baseline_level(&(Question){.baseline = baseline}, table,
+                                                           factor->valuestring));
+    }
+    if (!baseline_found)
+        json_remove(plan, "baseline");
 }
 
 static cJSON *inherit_options(const Table *table, const cJSON *options)
@@ -87,6 +147,8 @@ static cJSON *inherit_options(const Table *table, const cJSON *options)
     cJSON *all = cJSON_CreateObject();
 
     json_merge(all, json_get(latest->header, "plan"));
+    if (json_get(options, "where") || json_get(options, "group"))
+        forget_what_is_gone(all, table, factors);
     /* What the plan compared says nothing about how to compare whole entries. */
     if (json_has_text(factors, "experiment")) {
         json_remove(all, "by");
@@ -118,7 +180,7 @@ Question *question_new(const Table *table, const cJSON *options, GError **err)
         question->looks =
             MAX(question->looks,
                 json_int(((Recording *)table->recordings->pdata[i])->header, "looks", 1));
-    choose_metrics(question);
+    choose_metrics(question, table);
 
     const char *interval = json_text_or(question->options, "interval", "t");
     question->bca = g_ascii_strcasecmp(interval, "bca") == 0;
@@ -126,7 +188,9 @@ Question *question_new(const Table *table, const cJSON *options, GError **err)
         error_set(err, CKX_USAGE, "--interval must be t or bca, not \"%s\"", interval);
         return NULL;
     }
-    return choose_factors(question, table, err) ? g_steal_pointer(&question) : NULL;
+    question->order = sort_keys_new(table, options, err);
+    return question->order && choose_factors(question, table, err) ? g_steal_pointer(&question)
+                                                                   : NULL;
 }
 
 void question_free(Question *question)
@@ -135,6 +199,7 @@ void question_free(Question *question)
     cJSON_Delete(question->metrics);
     cJSON_Delete(question->by);
     g_free(question->baseline);
+    g_clear_pointer(&question->order, g_array_unref);
     g_free(question);
 }
 
@@ -169,10 +234,18 @@ const char *metric_unit(const Question *question, const char *metric)
     static const char *const endings[][2] = {
         {"bytes_per_second", "B/s"},
         {"per_second", "/s"},
+        {"per_sec", "/s"},
         {"per_s", "/s"},
         {"time", "s"},
         {"s", "s"},
         {"seconds", "s"},
+        {"sec", "s"},
+        {"elapsed", "s"},
+        {"duration", "s"},
+        {"runtime", "s"},
+        {"time_with_module", "s"},
+        {"binary_size", "B"},
+        {"obj_size", "B"},
         {"ms", "ms"},
         {"us", "us"},
         {"ns", "ns"},
@@ -208,7 +281,8 @@ bool metric_higher_is_better(const Question *question, const char *metric)
         return true;
     if (is_listed(question, "lower_is_better", metric))
         return false;
-    for (const char *const *word = WORDS("accuracy", "acc", "throughput", "per_second", "per_s",
+    for (const char *const *word = WORDS("accuracy", "acc", "throughput", "per_second", "per_sec",
+                                         "per_s", "accuracy_top1", "accuracy_top5", "speedup",
                                          "flops", "gflops", "bandwidth", "fps");
          *word; word++) {
         if (ends_with_word(metric, *word))

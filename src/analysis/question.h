@@ -8,6 +8,7 @@ typedef struct {
     cJSON *metrics; /* the first is the one that gates and stops a run */
     cJSON *by;      /* the factors to compare along */
     char *baseline;
+    GArray *order;       /* the keys of --sort */
     double margin, gate; /* fractions; gate is NaN if there is none */
     bool bca;
     int looks;

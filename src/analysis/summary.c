@@ -2,10 +2,13 @@
 #include <math.h>
 
 #include "analysis/analysis.h"
+#include "analysis/select.h"
 #include "base/text.h"
 #include "stats/verdict.h"
 
 #define MEAN_CONFIDENCE 0.95
+/* Up to here, a bootstrap that nobody asked for takes no time to speak of. */
+#define MOST_ROWS_BOOTSTRAPPED 2000
 
 GArray *counted_values(const TableVariant *variant, const Columns *columns, const char *name)
 {
@@ -18,6 +21,12 @@ GArray *counted_values(const TableVariant *variant, const Columns *columns, cons
             g_array_append_val(values, value);
     }
     return values;
+}
+
+double variant_mean(const TableVariant *variant, const char *metric)
+{
+    g_autoptr(GArray) values = counted_values(variant, &variant->metrics, metric);
+    return values->len ? sample_mean(sample_of(values)) : NAN;
 }
 
 /* The gravest status of any run. A failed warm-up is a failure too. */
@@ -129,7 +138,21 @@ static cJSON *count_runs(const TableVariant *variant)
     return runs;
 }
 
-static cJSON *summarise_variant(const TableVariant *variant, const Question *question)
+/* Epoch times are skewed, and are usually published with this interval. */
+static void add_bca(cJSON *summary, const TableVariant *variant, const char *name)
+{
+    cJSON *metric = json_at(summary, "metrics", name, NULL);
+
+    if (!metric)
+        return;
+
+    g_autoptr(GArray) values = counted_values(variant, &variant->metrics, name);
+    Interval mean = bca_mean(sample_of(values), MEAN_CONFIDENCE);
+    json_set_number(json_object_in(metric, "bca"), "low", mean.low);
+    json_set_number(json_object_in(metric, "bca"), "high", mean.high);
+}
+
+static cJSON *summarise_variant(const TableVariant *variant, const Question *question, bool small)
 {
     cJSON *summary = cJSON_CreateObject();
     const char *reason = NULL;
@@ -151,6 +174,10 @@ static cJSON *summarise_variant(const TableVariant *variant, const Question *que
         if (!json_at(summary, "series", metric, NULL))
             json_set(json_object_in(summary, "series"), metric, mean_series(variant, metric));
     }
+    if (variant_step_name(variant))
+        add_steps(summary, variant);
+    if (variant_step_name(variant) && small)
+        add_bca(summary, variant, json_first(question->metrics)->valuestring);
     json_set_copy(summary, "choices", variant->choices);
     for (const char *const *key = WORDS("point", "ran_on", "part_kind", "labels", "device",
                                         "dependencies", "interpreters");
@@ -182,12 +209,44 @@ static void describe_recordings(cJSON *findings, const Table *table)
         const Recording *recording = table->recordings->pdata[i];
         cJSON *one = json_push_object(all);
         json_set_text(one, "experiment", recording->experiment);
-        for (const char *const *key = WORDS("id", "started", "seed", "looks", "machine"); *key;
-             key++)
+        for (const char *const *key =
+                 WORDS("id", "started", "seed", "looks", "machine", "imported");
+             *key; key++)
             json_set_copy(one, *key, json_get(recording->header, *key));
         json_set_bool(one, "complete", recording->outcome != NULL);
         json_set_copy(one, "stopped_by", json_get(recording->outcome, "stopped_by"));
     }
+}
+
+/* Each variant's place from 1 by the first metric, best first; those without a value are last. */
+static void add_ranks(cJSON **summaries, const Table *table, const Question *question)
+{
+    char *metric = json_first(question->metrics)->valuestring;
+    g_autoptr(GArray) keys = g_array_new(false, false, sizeof(Key));
+
+    g_array_append_vals(keys, &(Key){KEY_METRIC, metric, metric_higher_is_better(question, metric)},
+                        1);
+
+    g_autoptr(GArray) places = sorted_places(table, keys, false);
+    for (guint i = 0; i < places->len; i++)
+        json_set_number(summaries[g_array_index(places, RowPlace, i).variant], "rank", i + 1);
+}
+
+static void add_variants(cJSON *findings, const Table *table, const Question *question)
+{
+    g_autofree cJSON **summaries = g_new(cJSON *, table->variants->len);
+    g_autoptr(GArray) places = sorted_places(table, question->order, false);
+    cJSON *variants = json_list_in(findings, "variants");
+    bool small = table_rows(table) <= MOST_ROWS_BOOTSTRAPPED;
+
+    for (guint i = 0; i < places->len; i++) {
+        guint index = g_array_index(places, RowPlace, i).variant;
+        summaries[index] =
+            json_push(variants, summarise_variant(table->variants->pdata[index], question, small));
+    }
+    add_ranks(summaries, table, question);
+    if (question->order->len)
+        json_set_copy(findings, "sort", json_get(question->options, "sort"));
 }
 
 cJSON *analyse(const Table *table, const Question *question)
@@ -198,10 +257,7 @@ cJSON *analyse(const Table *table, const Question *question)
     json_set(findings, "experiment",
              first->experiment ? cJSON_CreateString(first->experiment) : cJSON_CreateNull());
     json_set(findings, "factors", table_factors(table));
-
-    cJSON *variants = json_list_in(findings, "variants");
-    for (guint i = 0; i < table->variants->len; i++)
-        json_push(variants, summarise_variant(table->variants->pdata[i], question));
+    add_variants(findings, table, question);
     add_comparisons(findings, table, question, false);
     json_set(findings, "warnings", find_warnings(table, question));
     describe_metrics(findings, table, question);

@@ -3,6 +3,7 @@
 
 #include "analysis/analysis.h"
 #include "base/text.h"
+#include "stats/distribution.h"
 
 #define SHORT_RUN_SECONDS 0.005
 #define SLOW_FIRST_RATIO 1.2
@@ -12,6 +13,10 @@
 #define DRIFT_MIN_RUNS 8
 #define BUSY_SHARE_OF_CPUS 0.25
 #define BCA_MIN_RUNS 30
+/* One side of this two-sided level is 99%. */
+#define FIRST_STEP_CONFIDENCE 0.98
+#define FIRST_STEP_RATIO 1.01
+#define RUNNING_TOTAL_MIN_STEPS 5
 
 /* One warning of each kind is enough; later variants are added to its list. */
 G_GNUC_PRINTF(5, 6)
@@ -46,7 +51,9 @@ static void check_first_run(cJSON *warnings, const TableVariant *variant, Sample
     if (rest.median > 0 && first > SLOW_FIRST_RATIO * rest.max &&
         first > rest.mean.value + SLOW_FIRST_DEVIATIONS * rest.sd)
         add_warning(warnings, "slow_first_run", variant,
-                    "Add --warmup=1, unless a cold start is what you are measuring.",
+                    recording_is_imported(variant->recording)
+                        ? "--where='repetition>0' leaves it out."
+                        : "Add --warmup=1, unless a cold start is what you are measuring.",
                     "The first run took %.1f times as long as the later ones.",
                     first / rest.median);
 }
@@ -65,10 +72,59 @@ static void check_drift(cJSON *warnings, const TableVariant *variant, Sample val
     if ((slope.low > 0 || slope.high < 0) && fabs(change) > DRIFT_FRACTION)
         add_warning(
             warnings, "drift", variant,
-            "Ratios from shuffled rounds still hold. For steady times, look for heat, other "
-            "work, or state that builds up (--prepare can reset it).",
+            recording_is_imported(variant->recording)
+                ? "The runs were not interleaved, so the ratios may have drifted too."
+                : "Ratios from shuffled rounds still hold. For steady times, look for heat, other "
+                  "work, or state that builds up (--prepare can reset it).",
             "Times drifted %s by %.0f%% during the experiment.", change > 0 ? "up" : "down",
             fabs(change) * 100);
+}
+
+/* Above the limit that the later steps predict for one more of their kind, on a log scale. */
+static bool first_step_is_slow(Sample times)
+{
+    if (times.count < 3)
+        return false;
+
+    g_autofree double *logs = g_new(double, times.count);
+    for (size_t i = 0; i < times.count; i++)
+        logs[i] = log(times.values[i]);
+
+    Sample rest = {logs + 1, times.count - 1};
+    double n = (double)rest.count, excess = logs[0] - sample_mean(rest);
+    return excess > log(FIRST_STEP_RATIO) && excess > t_critical(FIRST_STEP_CONFIDENCE, n - 1) *
+                                                          sqrt(sample_variance(rest) * (1 + 1 / n));
+}
+
+static bool is_running_total(Sample times)
+{
+    for (size_t i = 1; i < times.count; i++) {
+        if (times.values[i] <= times.values[i - 1])
+            return false;
+    }
+    return times.count >= RUNNING_TOTAL_MIN_STEPS &&
+           times.values[times.count - 1] > times.values[0] * (double)times.count / 2;
+}
+
+static void check_steps(cJSON *warnings, const TableVariant *variant, const Question *question)
+{
+    const char *step = variant_step_name(variant),
+               *metric = json_first(question->metrics)->valuestring;
+    g_autoptr(GArray) times = counted_values(variant, &variant->metrics, metric);
+    g_autofree char *remedy =
+        g_strdup_printf("--where='%s>%g' leaves it out.", step, variant_row(variant, 0)->step);
+
+    add_warning(warnings, "steps_not_independent", variant,
+                "The intervals describe these runs only; to learn how runs vary, repeat them.",
+                "The %ss of one run are not independent repetitions.", step);
+    if (!g_strv_contains(WORDS("s", "ms", "us", "ns"), metric_unit(question, metric)))
+        return;
+    if (first_step_is_slow(sample_of(times)))
+        add_warning(warnings, "slow_first_step", variant, remedy,
+                    "The first %s was slower than the later ones.", step);
+    if (is_running_total(sample_of(times)))
+        add_warning(warnings, "running_total", variant, "Its mean is then not the time of a step.",
+                    "%s grows with every %s, as a running total does.", metric, step);
 }
 
 static void check_variant(cJSON *warnings, const TableVariant *variant, const Question *question)
@@ -76,10 +132,19 @@ static void check_variant(cJSON *warnings, const TableVariant *variant, const Qu
     g_autoptr(GArray) times = counted_values(variant, &variant->metrics, "execution_time");
     g_autoptr(GArray) walls = counted_values(variant, &variant->metrics, "wall_time");
     double mean = sample_mean(sample_of(times));
+    bool imported = recording_is_imported(variant->recording);
 
-    check_first_run(warnings, variant, sample_of(times));
-    check_drift(warnings, variant, sample_of(times));
-    if (mean < SHORT_RUN_SECONDS && mean == sample_mean(sample_of(walls)) &&
+    if (json_yes(variant->details, "pooled")) {
+        add_warning(warnings, "pooled", variant,
+                    "A mean depends on how many runs each of them has.",
+                    "--group pooled variants that differ, so their spread is not only noise.");
+    } else if (!variant_step_name(variant)) {
+        check_first_run(warnings, variant, sample_of(times));
+        check_drift(warnings, variant, sample_of(times));
+    }
+    if (variant_step_name(variant) && variant->rows->len)
+        check_steps(warnings, variant, question);
+    if (!imported && mean < SHORT_RUN_SECONDS && mean == sample_mean(sample_of(walls)) &&
         json_has_text(question->metrics, "execution_time"))
         add_warning(
             warnings, "too_short", variant,
@@ -97,7 +162,7 @@ static void check_variant(cJSON *warnings, const TableVariant *variant, const Qu
                     "A run left processes behind, and ckx ended them.");
     JSON_EACH (metric, question->metrics) {
         g_autoptr(GArray) values = counted_values(variant, &variant->metrics, metric->valuestring);
-        if (values->len < times->len)
+        if (!imported && values->len < times->len)
             add_warning(warnings, "missing_metric", variant,
                         "Check its name, or its --extract pattern against the output.",
                         "%u of %u runs gave no value of %s.", times->len - values->len, times->len,
@@ -122,6 +187,11 @@ static void check_recording(cJSON *warnings, const Recording *recording)
         if (setting->string && setting->valuestring)
             add_warning(warnings, setting->string, NULL, "The record says so too.",
                         "--%s was not applied: %s.", setting->string, setting->valuestring);
+    }
+    JSON_EACH (note, json_get(recording->header, "notes")) {
+        cJSON *warning = json_push_object(warnings);
+        for (const char *const *key = WORDS("kind", "text", "remedy"); *key; key++)
+            json_set_text(warning, *key, json_text_or(note, *key, ""));
     }
     if (!recording->outcome && recording->experiment) {
         g_autofree char *resume =

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "analysis/analysis.h"
+#include "analysis/select.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "record/experiment.h"
@@ -91,19 +92,25 @@ static Table *read_operands(const Invocation *call, GError **err)
                             : table_combine(tables, AS_WORDS(labels));
 }
 
-static cJSON *analyse_operands(const Invocation *call, GError **err)
+bool read_results(const Invocation *call, Table **table, Question **question, GError **err)
 {
-    g_autoptr(Table) table = read_operands(call, err);
-    g_autoptr(Question) question = table ? question_new(table, call->options, err) : NULL;
-
-    if (!question ||
-        (json_get(call->options, "metric") && !question_check_metrics(question, table, err)))
-        return NULL;
-    return analyse(table, question);
+    *table = read_operands(call, err);
+    *question = *table && table_select(*table, call->options, false, err)
+                    ? question_new(*table, call->options, err)
+                    : NULL;
+    return *question &&
+           (!json_get(call->options, "metric") || question_check_metrics(*question, *table, err));
 }
 
-/* Looking at a record succeeds whatever it says, unless a gate is asked for now. */
-static bool present_stored(Invocation *call, cJSON *findings, GError **err)
+static cJSON *analyse_operands(const Invocation *call, GError **err)
+{
+    g_autoptr(Table) table = NULL;
+    g_autoptr(Question) question = NULL;
+
+    return read_results(call, &table, &question, err) ? analyse(table, question) : NULL;
+}
+
+bool present_stored(Invocation *call, cJSON *findings, GError **err)
 {
     bool gated = json_get(call->options, "gate");
     return present_findings(call, findings, false, gated ? err : NULL) || !gated;

@@ -1,6 +1,7 @@
 /* One table of commands and options yields parsing, --help, the man pages and completion. */
 #pragma once
 
+#include "analysis/question.h"
 #include "store/entry.h"
 
 typedef enum {
@@ -97,11 +98,19 @@ bool cmd_run(Invocation *call, GError **err);
 bool cmd_benchmark(Invocation *call, GError **err);
 bool cmd_resume(Invocation *call, GError **err);
 
+bool cmd_import(Invocation *call, GError **err);
 bool cmd_show(Invocation *call, GError **err);
 bool cmd_compare(Invocation *call, GError **err);
 bool cmd_export(Invocation *call, GError **err);
 bool cmd_help(Invocation *call, GError **err);
 bool cmd_version(Invocation *call, GError **err);
 
+/*
+ * The experiments that the operands name, after --recording, --where and --group, and what the
+ * other options ask of them. The caller frees both, even on failure.
+ */
+bool read_results(const Invocation *call, Table **table, Question **question, GError **err);
+/* As present_findings, but looking at a record succeeds unless a gate is asked for now. */
+bool present_stored(Invocation *call, cJSON *findings, GError **err);
 /* Takes the findings, renders them, and fails if they call for a non-zero exit status. */
 bool present_findings(Invocation *call, cJSON *findings, bool failed_runs_count, GError **err);

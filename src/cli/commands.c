@@ -135,8 +135,32 @@ static const OptionGroup force_options = {
 
 static const OptionGroup recording_options = {
     "Reading",
-    OPTIONS({"recording", OPT_TEXT, "WHICH",
-             "Read only one recording of the entry: its number from 1, its id, or last."}),
+    OPTIONS(
+        {"recording", OPT_TEXT, "WHICH",
+         "Read only one recording of the entry: its number from 1, its id, or last."},
+        {"where", OPT_LIST, "CONDITION",
+         "Keep what meets this: NAME=A,B (with * and ?), !=, <, <=, >, >=, or ~ and !~ for "
+         "containing text. NAME is a factor, choice, metric or step, or status, point or "
+         "repetition. Repeat it to combine conditions."},
+        {"group", OPT_WORDS, "FACTOR,...", "Keep only these factors, and pool over the others."},
+        {"sort", OPT_WORDS, "NAME,...", "Order by these factors or metrics; -NAME descends."}),
+};
+
+static const OptionGroup import_options = {
+    "Files",
+    OPTIONS(
+        {"name", OPT_TEXT, "PATTERN",
+         "Take factors from the files' names, as in {workload}_{backend}.csv. --by takes them from "
+         "columns, and compares along the first."},
+        {"step", OPT_TEXT, "COLUMN", "The x axis of series, or none. By default step or epoch."},
+        {"ignore", OPT_WORDS, "COLUMN,...", "Leave these columns out."},
+        {"missing", OPT_WORDS, "WORD,...", "These cells mean no value, as empty ones and NA do."},
+        {"ok", OPT_WORDS, "WORD,...", "In a status column, these mean success and no others do."},
+        {"decimal", OPT_TEXT, "point|comma", "The decimal mark, where the numbers do not show it."},
+        {"delimiter", OPT_TEXT, "CHARACTER", "What separates cells; also tab or space."},
+        {"header", OPT_NUMBER, "LINE", "The line that names the columns."},
+        {"columns", OPT_WORDS, "NAME,...",
+         "Name the columns of a file without a header; with --header, rename them."}),
 };
 
 static const OptionGroup description_options = {
@@ -231,6 +255,17 @@ const Command commands[] = {
      .executes = true,
      .groups = GROUPS(&trust_options),
      .run = cmd_resume},
+    {.name = "import",
+     .operands = "FILE ...",
+     .summary = "Store results from CSV logs, hyperfine, Google Benchmark or CK",
+     .description = "Knows each file by its content, stores them all as one experiment, and prints "
+                    "the verdicts. A CK archive or folder becomes a repo.",
+     .example = "ckx import logs/*.csv --name='{workload}_{backend}.csv' --record_uoa=keras",
+     .fewest_operands = 1,
+     .most_operands = -1,
+     .modules = "",
+     .groups = GROUPS(&import_options, &verdict_options, &record_options),
+     .run = cmd_import},
     {.name = "show",
      .operands = "experiment:NAME | env",
      .summary = "Print an experiment's results again, or list the envs",

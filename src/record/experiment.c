@@ -5,6 +5,7 @@
 
 #include "base/hash.h"
 #include "base/text.h"
+#include "record/ck_points.h"
 #include "record/journal.h"
 #include "store/edit.h"
 
@@ -152,8 +153,9 @@ GPtrArray *experiment_recordings(const Entry *experiment)
 
 bool experiment_has_results(const Entry *experiment)
 {
-    g_autoptr(GPtrArray) dirs = experiment_recordings(experiment);
-    return dirs->len > 0;
+    g_autoptr(GPtrArray) dirs = experiment_recordings(experiment),
+                         points = experiment_points(experiment);
+    return dirs->len || points->len;
 }
 
 cJSON *recording_read_header(const char *dir, GError **err)
@@ -193,13 +195,31 @@ static bool is_selected(const char *which, const GPtrArray *dirs, guint index)
            (text_equal(which, "last") && index + 1 == dirs->len);
 }
 
+/* The points that a recording names are derived from its journal; any others are CK's own. */
+static bool read_ck_points(Table *table, Entry *experiment, const GPtrArray *dirs, GError **err)
+{
+    g_autoptr(GPtrArray) points = experiment_points(experiment);
+    g_autoptr(GHashTable) derived = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+
+    for (guint i = 0; points->len && i < dirs->len; i++) {
+        g_autoptr(cJSON) header = recording_read_header(dirs->pdata[i], err);
+        if (!header)
+            return false;
+        JSON_EACH (variant, json_get(header, "variants"))
+            g_hash_table_add(derived, g_strdup(json_text_or(variant, "point", "")));
+    }
+    return ck_points_read(table, experiment, derived, err);
+}
+
 Table *experiment_read(Entry *experiment, const char *which, GError **err)
 {
     g_autoptr(GPtrArray) dirs = experiment_recordings(experiment);
     g_autoptr(Table) table = table_new();
     g_autofree char *cid = entry_cid(experiment);
+    bool with_ck = !which || text_equal(which, "ck") ||
+                   (!dirs->len && g_strv_contains(WORDS("1", "last"), which));
 
-    if (!check_entry(experiment, err))
+    if (!check_entry(experiment, err) || (with_ck && !read_ck_points(table, experiment, dirs, err)))
         return NULL;
     for (guint i = 0; i < dirs->len; i++) {
         if (is_selected(which, dirs, i) && !read_recording(table, cid, dirs->pdata[i], err))
@@ -217,7 +237,8 @@ Table *experiment_read(Entry *experiment, const char *which, GError **err)
                   "%s is a plan with no results; run it with `ckx run experiment:%s`", cid,
                   experiment->name);
     else
-        error_set(err, CKX_FAILED, "%s holds no recording made by ckx", cid);
+        error_set(err, CKX_FAILED, "%s holds no results%s%s", cid,
+                  which ? " under --recording=" : "", which ? which : "");
     return NULL;
 }
 

@@ -30,7 +30,7 @@ bool experiment_has_results(const Entry *experiment);
 /* The folders of the entry's recordings, oldest first. */
 GPtrArray *experiment_recordings(const Entry *experiment);
 cJSON *recording_read_header(const char *dir, GError **err);
-/* `which` is a recording's number from 1, its id, "last", or NULL for all. */
+/* `which` is a recording's number from 1, its id, "last", "ck" for CK's points, or NULL for all. */
 Table *experiment_read(Entry *experiment, const char *which, GError **err);
 /* The UIDs of the points, whether ckx or CK wrote them, sorted. */
 GPtrArray *experiment_points(const Entry *experiment);

@@ -10,7 +10,7 @@ bool gbench_recognise(const cJSON *document)
            cJSON_IsObject(json_get(document, "context"));
 }
 
-static double seconds_per_unit(const cJSON *row)
+double gbench_seconds_per_unit(const cJSON *row)
 {
     const char *unit = json_text_or(row, "time_unit", "ns");
 
@@ -21,7 +21,7 @@ static double seconds_per_unit(const cJSON *row)
                                     : NAN;
 }
 
-static bool is_bookkeeping(const char *key)
+bool gbench_is_bookkeeping(const char *key)
 {
     return g_strv_contains(WORDS("family_index", "per_family_instance_index", "repetitions",
                                  "repetition_index", "threads", "iterations"),
@@ -68,9 +68,9 @@ cJSON *gbench_to_timer(const cJSON *document, GError **err)
         JSON_EACH (field, row) {
             bool is_time =
                 text_equal(field->string, "real_time") || text_equal(field->string, "cpu_time");
-            double value = json_value(field) * (is_time ? seconds_per_unit(row) : 1);
+            double value = json_value(field) * (is_time ? gbench_seconds_per_unit(row) : 1);
             g_autofree char *metric = g_strconcat(name, ".", field->string, NULL);
-            if (isfinite(value) && !is_bookkeeping(field->string))
+            if (isfinite(value) && !gbench_is_bookkeeping(field->string))
                 add_to_mean(timer, counts, metric, value);
             if (text_equal(field->string, "real_time"))
                 json_set_copy(parts, name, json_get(timer, metric));

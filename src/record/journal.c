@@ -145,7 +145,8 @@ bool journal_add_to_table(const cJSON *line, void *data, GError **err)
                .round = json_int(line, "round", -1),
                .position = json_int(line, "position", 0),
                .status = row_status_named(json_text(line, "status")),
-               .warmup = json_yes(line, "warmup")};
+               .warmup = json_yes(line, "warmup"),
+               .step = json_number(line, "step")};
     if (row.status == ROW_STATUSES || row.round < 0)
         return fail(err, "\"status\" or \"round\" is missing or unknown");
     if (json_yes(line, "amends")) {

@@ -137,6 +137,58 @@ void table_settle(Table *table)
     pool_twins(table);
 }
 
+/* What the pooled variants do not all share no longer describes them. */
+static void keep_common(cJSON *object, const cJSON *other)
+{
+    for (cJSON *member = json_first(object), *next; member; member = next) {
+        next = member->next;
+        if (!json_equal(member, json_get(other, member->string)))
+            cJSON_Delete(cJSON_DetachItemViaPointer(object, member));
+    }
+}
+
+void table_pool(Table *table, const cJSON *factors)
+{
+    g_autoptr(GHashTable) firsts = text_map_new();
+
+    spread_factors(table, factors);
+    for (guint i = 0; i < table->variants->len; i++) {
+        TableVariant *variant = variant_at(table, i);
+        g_autofree char *levels = json_print(variant->factors, JSON_COMPACT);
+        TableVariant *first = g_hash_table_lookup(firsts, levels);
+        if (!first) {
+            g_hash_table_insert(firsts, g_steal_pointer(&levels), variant);
+            continue;
+        }
+        keep_common(first->choices, variant->choices);
+        keep_common(first->details, variant->details);
+        json_set_bool(first->details, "pooled", true);
+    }
+    pool_twins(table);
+}
+
+void table_drop_unused_recordings(Table *table)
+{
+    g_autofree bool *used = g_new0(bool, table->recordings->len);
+    guint kept = 0;
+
+    for (guint v = 0; v < table->variants->len; v++) {
+        const TableVariant *variant = variant_at(table, v);
+        used[variant->recording->index] = true;
+        for (guint i = 0; i < variant->rows->len; i++)
+            used[variant_row(variant, i)->recording->index] = true;
+    }
+    for (guint i = 0; i < table->recordings->len; i++) {
+        Recording *recording = table->recordings->pdata[i];
+        if (!used[i])
+            continue;
+        recording->index = (int)kept;
+        table->recordings->pdata[i] = table->recordings->pdata[kept];
+        table->recordings->pdata[kept++] = recording;
+    }
+    g_ptr_array_set_size(table->recordings, (gint)kept);
+}
+
 static void move_variant(Table *into, TableVariant *variant)
 {
     for (guint i = 0; i < variant->rows->len; i++) {

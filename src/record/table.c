@@ -159,8 +159,46 @@ TableVariant *table_add_variant(Table *table, const Recording *recording, const 
 
 guint variant_add_row(TableVariant *variant, Row row)
 {
+    if (variant->rows->len && variant_row(variant, variant->rows->len - 1)->point != row.point)
+        variant->counted[0] = variant->counted[1] = 0;
+    row.repetition = variant->counted[row.warmup]++;
     g_array_append_val(variant->rows, row);
     return variant->rows->len - 1;
+}
+
+static void keep_values(const Columns *columns, const bool *kept)
+{
+    for (guint c = 0; c < columns->names->len; c++) {
+        GArray *column = g_hash_table_lookup(columns->values, columns->names->pdata[c]);
+        guint count = 0;
+        for (guint row = 0; row < column->len; row++) {
+            if (kept[row])
+                g_array_index(column, double, count++) = g_array_index(column, double, row);
+        }
+        g_array_set_size(column, count);
+    }
+}
+
+void variant_keep_rows(TableVariant *variant, const bool *kept)
+{
+    g_autoptr(GArray) before = variant->series;
+    guint count = 0, next = 0;
+
+    variant->series = g_array_new(false, false, sizeof(Series));
+    g_array_set_clear_func(variant->series, series_clear);
+    for (guint row = 0; row < variant->rows->len; row++) {
+        for (; next < before->len && g_array_index(before, Series, next).row == row; next++) {
+            Series series = g_array_index(before, Series, next);
+            if (kept[row])
+                g_array_append_vals(variant->series,
+                                    &(Series){series.metric, count, g_array_ref(series.values)}, 1);
+        }
+        if (kept[row])
+            *variant_row(variant, count++) = *variant_row(variant, row);
+    }
+    g_array_set_size(variant->rows, count);
+    keep_values(&variant->metrics, kept);
+    keep_values(&variant->parts, kept);
 }
 
 GArray *variant_add_series(TableVariant *variant, const char *metric, guint row)
@@ -195,4 +233,23 @@ GPtrArray *table_metrics(const Table *table)
         }
     }
     return names;
+}
+
+size_t table_rows(const Table *table)
+{
+    size_t rows = 0;
+
+    for (guint i = 0; i < table->variants->len; i++)
+        rows += ((TableVariant *)table->variants->pdata[i])->rows->len;
+    return rows;
+}
+
+int level_compare(const char *a, const char *b)
+{
+    double x, y;
+    bool a_is_number = text_to_number(a, &x), b_is_number = text_to_number(b, &y);
+
+    if (a_is_number && b_is_number)
+        return (x > y) - (x < y);
+    return a_is_number != b_is_number ? b_is_number - a_is_number : text_compare_natural(a, b);
 }

@@ -24,12 +24,20 @@ typedef struct {
     int index;
 } Recording;
 
+/* Results from elsewhere were not taken in shared rounds, so none of their rows are a pair. */
+static inline bool recording_is_imported(const Recording *recording)
+{
+    return json_get(recording->header, "imported") != NULL;
+}
+
 typedef struct {
     const Recording *recording;
     const char *point, *reason; /* from table_intern */
     int round, position;
     RowStatus status;
     bool warmup;
+    int repetition; /* within its point, warm-ups apart; variant_add_row counts it */
+    double step;    /* where the variant has a step name; NaN if the row has none */
 } Row;
 
 /* Named columns of numbers, in order of first appearance. A missing value is NaN. */
@@ -59,6 +67,7 @@ typedef struct {
     GArray *rows;
     Columns metrics, parts;
     GArray *series;
+    int counted[2]; /* the latest point's repetitions and warm-ups */
 } TableVariant;
 
 typedef struct {
@@ -78,6 +87,14 @@ TableVariant *table_add_variant(Table *table, const Recording *recording, const 
 /* Returns the row's index. */
 guint variant_add_row(TableVariant *variant, Row row);
 GArray *variant_add_series(TableVariant *variant, const char *metric, guint row);
+/* Drops each row whose flag is false. */
+void variant_keep_rows(TableVariant *variant, const bool *kept);
+
+/* "epoch", if the rows are the steps of a log; else NULL. */
+static inline const char *variant_step_name(const TableVariant *variant)
+{
+    return json_text(variant->details, "step_name");
+}
 
 static inline Row *variant_row(const TableVariant *variant, guint index)
 {
@@ -93,11 +110,17 @@ static inline bool row_counts(const Row *row)
 /* The names of all factors, and of all metrics, in order of first appearance. */
 cJSON *table_factors(const Table *table);
 GPtrArray *table_metrics(const Table *table);
+size_t table_rows(const Table *table);
+/* Numbers by value and before all text, and text so that v9 comes before v10. */
+int level_compare(const char *a, const char *b);
 
 /*
  * Makes one table of several recordings: choices that differ between them become factors, and
  * variants are pooled only if they are the same thing on the same machine.
  */
 void table_settle(Table *table);
+/* Keeps only these factors or choices, and pools the variants that then have the same levels. */
+void table_pool(Table *table, const cJSON *factors);
+void table_drop_unused_recordings(Table *table);
 /* Moves the tables' contents into one, whose first factor, `experiment`, has these levels. */
 Table *table_combine(GPtrArray *tables, const char *const *levels);

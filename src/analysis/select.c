@@ -1,0 +1,368 @@
+#include "analysis/select.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "analysis/analysis.h"
+#include "base/text.h"
+#include "record/cell.h"
+
+#define WHOLE_VARIANT G_MAXUINT
+
+static TableVariant *variant_at(const Table *table, guint index)
+{
+    return table->variants->pdata[index];
+}
+
+char *table_metric_named(const Table *table, const char *name)
+{
+    g_autoptr(GPtrArray) metrics = table_metrics(table);
+    g_autofree char *as_column = column_name(name);
+
+    for (const char *const *spelling = WORDS(name, as_column); *spelling; spelling++) {
+        if (g_ptr_array_find_with_equal_func(metrics, *spelling, g_str_equal, NULL))
+            return g_strdup(*spelling);
+    }
+    return NULL;
+}
+
+const char *factor_named(const cJSON *factors, const char *name)
+{
+    g_autofree char *variable = g_strconcat("env.", name, NULL),
+                    *dependency = g_strconcat("deps.", name, NULL), *column = column_name(name);
+
+    for (const char *const *spelling = WORDS(name, variable, dependency, column); *spelling;
+         spelling++) {
+        JSON_EACH (factor, factors) {
+            if (text_equal(factor->valuestring, *spelling))
+                return factor->valuestring;
+        }
+    }
+    return NULL;
+}
+
+static bool fail_unknown(const Table *table, const char *option, const char *name, GError **err)
+{
+    g_autoptr(cJSON) factors = table_factors(table);
+    g_autoptr(GPtrArray) names = table_metrics(table);
+    g_autofree char *listed = json_join(factors, ", ");
+
+    JSON_EACH (factor, factors)
+        g_ptr_array_add(names, factor->valuestring);
+    g_ptr_array_add(names, NULL);
+
+    g_autofree char *suggestion = text_suggestion(name, "", AS_WORDS(names->pdata));
+    return fail_usage(err, "--%s: there is no factor or metric \"%s\"%s%s%s", option, name,
+                      suggestion, *listed ? "; the factors are " : "", listed);
+}
+
+/* A step's name, or a choice that is no factor. */
+static Key key_of_variants(const Table *table, const char *name)
+{
+    g_autofree char *variable = g_strconcat("env.", name, NULL), *column = column_name(name);
+
+    for (guint i = 0; i < table->variants->len; i++) {
+        const TableVariant *variant = variant_at(table, i);
+        if (text_equal(variant_step_name(variant), column))
+            return (Key){KEY_STEP, g_strdup(column), false};
+        for (const char *const *spelling = WORDS(name, variable); *spelling; spelling++) {
+            if (json_get(variant->choices, *spelling))
+                return (Key){KEY_LEVEL, g_strdup(*spelling), false};
+        }
+    }
+    return (Key){0};
+}
+
+static bool key_find(const Table *table, const char *option, const char *name, Key *key,
+                     GError **err)
+{
+    g_autoptr(cJSON) factors = table_factors(table);
+    const char *factor = factor_named(factors, name), *as_metric = text_after(name, "metric.");
+    char *metric = factor ? NULL : table_metric_named(table, as_metric ? as_metric : name);
+
+    *key = factor                           ? (Key){KEY_LEVEL, g_strdup(factor), false}
+           : metric                         ? (Key){KEY_METRIC, metric, false}
+           : text_equal(name, "status")     ? (Key){KEY_STATUS, g_strdup(name), false}
+           : text_equal(name, "point")      ? (Key){KEY_POINT, g_strdup(name), false}
+           : text_equal(name, "repetition") ? (Key){KEY_REPETITION, g_strdup(name), false}
+                                            : key_of_variants(table, name);
+    return key->name || fail_unknown(table, option, name, err);
+}
+
+static void key_clear(void *key)
+{
+    g_free(((Key *)key)->name);
+}
+
+/* Text, or a number, or text that is a number. */
+typedef struct {
+    const char *text;
+    double number;
+} Value;
+
+static Value text_value(const char *text)
+{
+    double number;
+    return (Value){text, text_to_number(text, &number) ? number : NAN};
+}
+
+static Value key_value(const Key *key, const TableVariant *variant, guint index)
+{
+    const Row *row = index == WHOLE_VARIANT ? NULL : variant_row(variant, index);
+
+    switch (key->kind) {
+    case KEY_LEVEL:
+        return text_value(json_text_or(variant->factors, key->name,
+                                       json_text_or(variant->choices, key->name, "")));
+    case KEY_METRIC:
+        return (Value){NULL, row ? columns_get(&variant->metrics, key->name, index)
+                                 : variant_mean(variant, key->name)};
+    case KEY_STEP:
+        return (Value){NULL, row && variant_step_name(variant) ? row->step : NAN};
+    case KEY_REPETITION:
+        return (Value){NULL, row ? (double)row->repetition : NAN};
+    case KEY_STATUS:
+        return (Value){row_status_name(row ? row->status : variant_status(variant, NULL)), NAN};
+    default:
+        return (Value){row ? row->point : json_text_or(variant->details, "point", ""), NAN};
+    }
+}
+
+static bool is_missing(Value value)
+{
+    return !value.text && isnan(value.number);
+}
+
+static int compare_values(Value a, Value b)
+{
+    if (!isnan(a.number) && !isnan(b.number))
+        return (a.number > b.number) - (a.number < b.number);
+    return level_compare(a.text ? a.text : "", b.text ? b.text : "");
+}
+
+typedef struct {
+    Key key;
+    const char *relation;
+    GPtrArray *operands;
+} Condition;
+
+static void condition_clear(Condition *condition)
+{
+    key_clear(&condition->key);
+    g_clear_pointer(&condition->operands, g_ptr_array_unref);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Condition, condition_clear)
+
+/* As in --vary, commas separate and \, is a comma. */
+static GPtrArray *split_operands(const char *text, bool is_list)
+{
+    GPtrArray *operands = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GString) operand = g_string_new(NULL);
+
+    for (const char *p = text;; p++) {
+        if (*p && !(is_list && *p == ',')) {
+            p += *p == '\\' && p[1] == ',';
+            g_string_append_c(operand, *p);
+            continue;
+        }
+        g_ptr_array_add(operands, g_strstrip(g_strdup(operand->str)));
+        g_string_truncate(operand, 0);
+        if (!*p)
+            return operands;
+    }
+}
+
+static bool condition_parse(const Table *table, const char *text, Condition *condition,
+                            GError **err)
+{
+    static const char *const relations[] = {"!=", "!~", "<=", ">=", "==", "=", "<", ">", "~"};
+    size_t length = strcspn(text, "!=<>~");
+    g_autofree char *name = g_strstrip(g_strndup(text, length));
+
+    for (size_t i = 0; i < G_N_ELEMENTS(relations) && !condition->relation; i++)
+        condition->relation = text_after(text + length, relations[i]) ? relations[i] : NULL;
+    if (!condition->relation || !*name)
+        return fail_usage(err,
+                          "write --where=NAME=VALUE, or use one of != < <= > >= ~ !~ and put it in "
+                          "quotes; not --where=%s",
+                          text);
+    if (!key_find(table, "where", name, &condition->key, err))
+        return false;
+    condition->operands = split_operands(text + length + strlen(condition->relation),
+                                         !strpbrk(condition->relation, "<>~"));
+
+    KeyKind kind = condition->key.kind;
+    bool numeric = kind == KEY_METRIC || kind == KEY_STEP || kind == KEY_REPETITION;
+    for (guint i = 0; numeric && i < condition->operands->len; i++) {
+        if (strchr(condition->relation, '~') ||
+            isnan(text_value(condition->operands->pdata[i]).number))
+            return fail_usage(err, "--where=%s: %s can only be compared with a plain number", text,
+                              name);
+    }
+    return true;
+}
+
+static bool relates(const char *relation, Value value, const char *operand)
+{
+    if (strchr(relation, '~'))
+        return value.text && strstr(value.text, operand);
+
+    Value other = text_value(operand);
+    int order = compare_values(value, other);
+    if (*relation != '<' && *relation != '>')
+        return !order || (value.text && g_pattern_match_simple(operand, value.text));
+    if (!isnan(other.number) && text_equal(value.text, ""))
+        return false;
+    return order ? (order < 0) == (*relation == '<') : relation[1] == '=';
+}
+
+static bool holds(const Condition *condition, const TableVariant *variant, guint row)
+{
+    Value value = key_value(&condition->key, variant, row);
+    bool any = false;
+
+    if (is_missing(value))
+        return false;
+    for (guint i = 0; i < condition->operands->len; i++)
+        any = any || relates(condition->relation, value, condition->operands->pdata[i]);
+    return any != (*condition->relation == '!');
+}
+
+static bool is_about_rows(const Condition *condition, bool each_row)
+{
+    KeyKind kind = condition->key.kind;
+    return kind != KEY_LEVEL && (each_row || (kind != KEY_METRIC && kind != KEY_STATUS));
+}
+
+static bool keep_rows(const Condition *condition, TableVariant *variant)
+{
+    g_autofree bool *kept = g_new(bool, variant->rows->len + 1);
+
+    for (guint row = 0; row < variant->rows->len; row++)
+        kept[row] = holds(condition, variant, row);
+    variant_keep_rows(variant, kept);
+    return variant->rows->len > 0;
+}
+
+static bool apply(Table *table, const char *text, bool each_row, bool rows_now, GError **err)
+{
+    g_auto(Condition) condition = {0};
+    guint kept = 0;
+
+    if (!condition_parse(table, text, &condition, err))
+        return false;
+    if (is_about_rows(&condition, each_row) != rows_now)
+        return true;
+    for (guint i = 0; i < table->variants->len; i++) {
+        TableVariant *variant = variant_at(table, i);
+        if (rows_now ? keep_rows(&condition, variant) : holds(&condition, variant, WHOLE_VARIANT)) {
+            table->variants->pdata[i] = table->variants->pdata[kept];
+            table->variants->pdata[kept++] = variant;
+        }
+    }
+    g_ptr_array_set_size(table->variants, (gint)kept);
+    if (!kept)
+        error_set(err, CKX_NOT_FOUND, "nothing is left after --where=%s", text);
+    return kept > 0;
+}
+
+static bool group(Table *table, const cJSON *option, GError **err)
+{
+    g_auto(GStrv) names = json_words(option);
+    g_autoptr(cJSON) factors = cJSON_CreateArray();
+
+    for (char **name = names; *name; name++) {
+        Key key;
+        if (!key_find(table, "group", *name, &key, err))
+            return false;
+
+        g_autofree char *factor = key.name;
+        if (key.kind != KEY_LEVEL)
+            return fail_usage(err, "--group takes factors, and %s is not one", factor);
+        json_push_unique(factors, factor);
+    }
+    if (*names)
+        table_pool(table, factors);
+    return true;
+}
+
+bool table_select(Table *table, const cJSON *options, bool each_row, GError **err)
+{
+    g_auto(GStrv) conditions = json_words(json_get(options, "where"));
+
+    /* Rows go first, so that a mean is that of the rows that are left. */
+    for (int rows_now = 1; rows_now >= 0; rows_now--) {
+        for (char **text = conditions; *text; text++) {
+            if (!apply(table, *text, each_row, rows_now, err))
+                return false;
+        }
+    }
+    table_drop_unused_recordings(table);
+    return group(table, json_get(options, "group"), err);
+}
+
+GArray *sort_keys_new(const Table *table, const cJSON *options, GError **err)
+{
+    g_auto(GStrv) names = json_words(json_get(options, "sort"));
+    g_autoptr(GArray) keys = g_array_new(false, false, sizeof(Key));
+
+    g_array_set_clear_func(keys, key_clear);
+    for (char **name = names; *name; name++) {
+        Key key;
+        if (!key_find(table, "sort", *name + (**name == '-'), &key, err))
+            return NULL;
+        key.descending = **name == '-';
+        g_array_append_val(keys, key);
+    }
+    return g_steal_pointer(&keys);
+}
+
+typedef struct {
+    const Table *table;
+    const GArray *keys;
+    Value *of_variants; /* each variant's value of each key, which is too dear to find twice */
+} Sorter;
+
+static Value sort_value(const Sorter *sorter, guint k, const RowPlace *place)
+{
+    const Key *key = &g_array_index(sorter->keys, Key, k);
+
+    return place->row == WHOLE_VARIANT || key->kind == KEY_LEVEL
+               ? sorter->of_variants[place->variant * sorter->keys->len + k]
+               : key_value(key, variant_at(sorter->table, place->variant), place->row);
+}
+
+static int compare_places(const void *left, const void *right, void *data)
+{
+    const Sorter *sorter = data;
+
+    for (guint k = 0; k < sorter->keys->len; k++) {
+        Value a = sort_value(sorter, k, left), b = sort_value(sorter, k, right);
+        int order = is_missing(a) || is_missing(b)                   ? is_missing(a) - is_missing(b)
+                    : g_array_index(sorter->keys, Key, k).descending ? compare_values(b, a)
+                                                                     : compare_values(a, b);
+        if (order)
+            return order;
+    }
+    return 0;
+}
+
+GArray *sorted_places(const Table *table, const GArray *keys, bool rows)
+{
+    g_autofree Value *values = g_new(Value, (gsize)table->variants->len * keys->len + 1);
+    GArray *places = g_array_new(false, false, sizeof(RowPlace));
+
+    for (guint v = 0; v < table->variants->len; v++) {
+        const TableVariant *variant = variant_at(table, v);
+        for (guint k = 0; k < keys->len; k++)
+            values[v * keys->len + k] =
+                key_value(&g_array_index(keys, Key, k), variant, WHOLE_VARIANT);
+        for (guint i = 0; i < (rows ? variant->rows->len : 1); i++) {
+            RowPlace place = {v, rows ? i : WHOLE_VARIANT};
+            g_array_append_val(places, place);
+        }
+    }
+    if (keys->len)
+        g_array_sort_with_data(places, compare_places, &(Sorter){table, keys, values});
+    return places;
+}

@@ -1,0 +1,89 @@
+/* A log's rows as series along its column of epochs or steps. */
+#include <math.h>
+
+#include "analysis/analysis.h"
+
+#define MOST_STEPS 500
+
+typedef struct {
+    double step;
+    guint row;
+} Visit;
+
+static int earliest_first(const void *left, const void *right)
+{
+    double a = ((const Visit *)left)->step, b = ((const Visit *)right)->step;
+    return (a > b) - (a < b);
+}
+
+static GArray *visits_in_order(const TableVariant *variant)
+{
+    GArray *visits = g_array_new(false, false, sizeof(Visit));
+
+    for (guint i = 0; i < variant->rows->len; i++) {
+        Visit visit = {variant_row(variant, i)->step, i};
+        if (row_counts(variant_row(variant, i)) && !isnan(visit.step))
+            g_array_append_val(visits, visit);
+    }
+    g_array_sort(visits, earliest_first);
+    return visits;
+}
+
+/* Where each step's visits start, and then where the last one's end. */
+static GArray *step_starts(const GArray *visits)
+{
+    GArray *starts = g_array_new(false, false, sizeof(guint));
+
+    for (guint i = 0; i <= visits->len; i++) {
+        if (!i || i == visits->len ||
+            g_array_index(visits, Visit, i).step != g_array_index(visits, Visit, i - 1).step)
+            g_array_append_val(starts, i);
+    }
+    return starts;
+}
+
+/* NaN if none of these visits has a value. */
+static double mean_over(const GArray *column, const GArray *visits, guint from, guint to)
+{
+    double sum = 0, count = 0;
+
+    for (guint i = from; i < to; i++) {
+        guint row = g_array_index(visits, Visit, i).row;
+        double value = row < column->len ? g_array_index(column, double, row) : NAN;
+        sum += isnan(value) ? 0 : value;
+        count += !isnan(value);
+    }
+    return count > 0 ? sum / count : NAN;
+}
+
+/*
+ * A long series is cut into equal stretches, each given as its mean at its middle step. Picking
+ * single steps instead would lose a metric that is logged only now and then.
+ */
+void add_steps(cJSON *summary, const TableVariant *variant)
+{
+    g_autoptr(GArray) visits = visits_in_order(variant), starts = step_starts(visits);
+    guint total = starts->len - 1, shown = MIN(total, MOST_STEPS), bounds[MOST_STEPS + 1] = {0};
+
+    if (!total)
+        return;
+
+    cJSON *steps = json_object_in(summary, "steps"), *series = json_object_in(summary, "series");
+    json_set_text(steps, "name", variant_step_name(variant));
+    json_set_number(steps, "total", total);
+
+    cJSON *values = json_list_in(steps, "values");
+    for (guint i = 0; i < shown; i++) {
+        bounds[i + 1] = g_array_index(starts, guint, (guint64)(i + 1) * total / shown);
+        json_push(values, cJSON_CreateNumber(
+                              g_array_index(visits, Visit, (bounds[i] + bounds[i + 1]) / 2).step));
+    }
+    for (guint m = 0; m < variant->metrics.names->len; m++) {
+        const char *name = variant->metrics.names->pdata[m];
+        const GArray *column = columns_find(&variant->metrics, name);
+        cJSON *means = json_set(series, name, cJSON_CreateArray());
+        for (guint i = 0; i < shown; i++)
+            json_push(means,
+                      cJSON_CreateNumber(mean_over(column, visits, bounds[i], bounds[i + 1])));
+    }
+}

@@ -1,0 +1,23 @@
+/* What one cell of a log says, in the ways that people and spreadsheets write it. */
+#pragma once
+
+#include "record/table.h"
+
+typedef enum { DECIMAL_POINT, DECIMAL_COMMA, DECIMAL_MARKS } DecimalMark;
+
+typedef struct {
+    double as[DECIMAL_MARKS]; /* NaN under a mark with which it is no number */
+    double seconds;           /* the unit of time written after it, or 0 */
+} CellNumber;
+
+/* Takes thousands separators, exponents, a percent sign and a unit of time. */
+bool cell_number(const char *text, CellNumber *number);
+/* Empty, or a word such as NA. */
+bool cell_is_missing(const char *text);
+/* The outcome that a word such as ok, FAILED or timeout names; ROW_STATUSES if it names none. */
+RowStatus cell_status(const char *text);
+bool cell_is_one_of(const char *text, const char *const *words);
+/* The length in seconds of a unit such as ms; 0 if it is no unit of time. */
+double seconds_in_unit(const char *unit);
+/* The one spelling of a column's name: "Val Loss" is val_loss, and "Time (ms)" is time_ms. */
+char *column_name(const char *heading);

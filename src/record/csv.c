@@ -1,0 +1,208 @@
+/* The rows of a CSV or TSV log. */
+#include "record/csv.h"
+
+#include <math.h>
+
+#include "base/text.h"
+
+static void log_clear(Log *log)
+{
+    g_array_unref(log->columns);
+    g_hash_table_unref(log->skipped_lines);
+    g_strfreev(log->missing_words);
+    g_strfreev(log->ok_words);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Log, log_clear)
+
+static bool says_yes(const char *text)
+{
+    return cell_is_one_of(text, WORDS("true", "yes", "y", "t", "1", "1.0"));
+}
+
+/* ROW_STATUSES if the cell could mean either. */
+static RowStatus status_in(const Log *log, const LogColumn *column, const char *text)
+{
+    RowStatus named = cell_status(text);
+    CellNumber number;
+
+    if (column->role == ROLE_METRIC)
+        return named == ROW_STATUSES ? ROW_OK : named;
+    if (log_cell_is_missing(log, text))
+        return ROW_OK;
+    if (*log->ok_words)
+        return cell_is_one_of(text, AS_WORDS(log->ok_words)) ? ROW_OK
+               : named == ROW_OK || named == ROW_STATUSES    ? ROW_FAILED
+                                                             : named;
+    if (named != ROW_STATUSES)
+        return named;
+    if (column->role == ROLE_SUCCESS)
+        return says_yes(text)                                                     ? ROW_OK
+               : cell_is_one_of(text, WORDS("false", "no", "n", "f", "0", "0.0")) ? ROW_FAILED
+                                                                                  : ROW_STATUSES;
+    if (column->role == ROLE_EXIT_CODE && cell_number(text, &number))
+        return number.as[DECIMAL_POINT] == 0 ? ROW_OK : ROW_FAILED;
+    return ROW_STATUSES;
+}
+
+static bool judge_row(const Log *log, Row *row, const LogColumn *column, const char *text,
+                      GError **err)
+{
+    RowStatus status = status_in(log, column, text);
+
+    if (status == ROW_STATUSES)
+        return fail(err,
+                    "line %ld: \"%s\" in column \"%s\" could mean success or failure; "
+                    "--ok=WORD,... lists what means success, and --ignore=%s leaves the column out",
+                    log->sheet->line, text, column->name, column->name);
+    if (status > row->status && !row->reason) {
+        g_autofree char *reason =
+            g_strdup_printf("%s is %s on line %ld", column->name, text, log->sheet->line);
+        row->reason = table_intern(log->importer->table, reason);
+    }
+    row->status = MAX(row->status, status);
+    return true;
+}
+
+static double number_in(const Log *log, const LogColumn *column, const char *text)
+{
+    CellNumber number;
+
+    if (!cell_number(text, &number) || (*log->missing_words && log_cell_is_missing(log, text)))
+        return NAN;
+    return number.as[column->mark] * (number.seconds > 0 ? number.seconds / column->seconds : 1);
+}
+
+static bool read_cell(const Log *log, TableVariant *variant, guint at, guint index, GError **err)
+{
+    const LogColumn *column = log_column(log, index);
+    const char *text = sheet_cell(log->sheet, index);
+    Row *row = variant_row(variant, at);
+    double value;
+
+    switch (column->role) {
+    case ROLE_METRIC:
+        value = number_in(log, column, text);
+        if (column->numbers)
+            columns_set(&variant->metrics, column->name, at, value);
+        return !isnan(value) || judge_row(log, row, column, text, err);
+    case ROLE_STATUS:
+    case ROLE_EXIT_CODE:
+    case ROLE_SUCCESS:
+        return judge_row(log, row, column, text, err);
+    case ROLE_STEP:
+        value = number_in(log, column, text);
+        row->step = isfinite(value) ? value : NAN;
+        return true;
+    case ROLE_WARMUP:
+        row->warmup = says_yes(text);
+        return true;
+    case ROLE_REASON:
+        if (log_cell_is_missing(log, text))
+            return true;
+        row->reason = table_intern(log->importer->table, text);
+        /* A message in a column called error is a failure in itself. */
+        if (text_after(column->name, "error") && !cell_is_one_of(text, WORDS("false", "no", "ok")))
+            row->status = MAX(row->status, ROW_FAILED);
+        return true;
+    default:
+        return true;
+    }
+}
+
+static TableVariant *add_variant(const Log *log, GError **err)
+{
+    g_autoptr(cJSON) factors = cJSON_CreateObject();
+
+    for (guint i = 0; i < log->columns->len; i++) {
+        if (log_column(log, i)->role == ROLE_FACTOR)
+            json_set_text(factors, log_column(log, i)->name, sheet_cell(log->sheet, i));
+    }
+
+    TableVariant *variant = importer_variant(log->importer, factors, NULL, err);
+    for (guint i = 0; variant && i < log->columns->len; i++) {
+        const LogColumn *column = log_column(log, i);
+        if (column->role == ROLE_CONSTANT)
+            json_set_text(variant->choices, column->name, column->word.text);
+        if (column->role == ROLE_STEP)
+            json_set_text(variant->details, "step_name", column->name);
+    }
+    return variant;
+}
+
+static TableVariant *variant_of_row(const Log *log, GHashTable *known, GString *key, GError **err)
+{
+    g_string_truncate(key, 0);
+    for (guint i = 0; i < log->columns->len; i++) {
+        if (log_column(log, i)->role == ROLE_FACTOR)
+            json_print_text(key, sheet_cell(log->sheet, i));
+    }
+
+    TableVariant *variant = g_hash_table_lookup(known, key->str);
+    if (!variant && (variant = add_variant(log, err)))
+        g_hash_table_insert(known, g_strdup(key->str), variant);
+    return variant;
+}
+
+static bool read_rows(const Log *log, GError **err)
+{
+    g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GString) key = g_string_new(NULL);
+
+    for (sheet_rewind(log->sheet); sheet_next(log->sheet, NULL);) {
+        if (g_hash_table_contains(log->skipped_lines, GSIZE_TO_POINTER(log->sheet->line)))
+            continue;
+
+        TableVariant *variant = variant_of_row(log, known, key, err);
+        if (!variant)
+            return fail_in(err, "line %ld: ", log->sheet->line);
+
+        guint at = importer_add_row(log->importer, variant, ROW_OK, NULL);
+        for (guint i = 0; i < log->columns->len; i++) {
+            if (!read_cell(log, variant, at, i, err))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* A log of nothing but failures has no numbers either, and is a result all the same. */
+static bool check_measures_something(const Log *log, GError **err)
+{
+    for (guint i = 0; i < log->columns->len; i++) {
+        const LogColumn *column = log_column(log, i);
+        if (column->role == ROLE_METRIC && (column->numbers || !column->words))
+            return true;
+    }
+    return fail(err,
+                "no column from line %ld on holds numbers; if it is a table, give "
+                "--delimiter=CHARACTER or --header=LINE",
+                log->sheet->first_row.line);
+}
+
+static void declare_units(const Log *log)
+{
+    for (guint i = 0; i < log->columns->len; i++) {
+        const LogColumn *column = log_column(log, i);
+        if (column->role == ROLE_METRIC && column->numbers && column->seconds == 1 &&
+            !column->without_unit.text)
+            json_set_text(
+                json_object_in(json_get(log->importer->recording->header, "plan"), "unit"),
+                column->name, "s");
+    }
+}
+
+bool csv_import(Importer *importer, const char *text, size_t length, GError **err)
+{
+    g_autoptr(Sheet) sheet = sheet_open(text, length, importer->options, err);
+    g_auto(Log) log = {.importer = importer,
+                       .sheet = sheet,
+                       .columns = g_array_new(false, false, sizeof(LogColumn)),
+                       .skipped_lines = g_hash_table_new(NULL, NULL),
+                       .missing_words = json_words(json_get(importer->options, "missing")),
+                       .ok_words = json_words(json_get(importer->options, "ok"))};
+
+    if (!sheet || !log_survey(&log, err) || !check_measures_something(&log, err))
+        return false;
+    declare_units(&log);
+    return read_rows(&log, err);
+}

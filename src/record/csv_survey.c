@@ -1,0 +1,332 @@
+/* What each column of a log is, and how its numbers are written. */
+#include <math.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "record/csv.h"
+
+#define WITNESS_CHARACTERS 40
+
+static void witness(Witness *first, const char *text, long line)
+{
+    if (!first->text)
+        *first = (Witness){g_strdup(text), line};
+}
+
+static void column_clear(void *data)
+{
+    LogColumn *column = data;
+
+    g_free(column->word.text);
+    g_free(column->needs[DECIMAL_POINT].text);
+    g_free(column->needs[DECIMAL_COMMA].text);
+    g_free(column->either_mark.text);
+    g_free(column->with_unit.text);
+    g_free(column->without_unit.text);
+}
+
+bool log_cell_is_missing(const Log *log, const char *text)
+{
+    return cell_is_missing(text) || cell_is_one_of(text, AS_WORDS(log->missing_words));
+}
+
+static bool option_names(const Log *log, const char *option, const char *column)
+{
+    g_auto(GStrv) listed = json_words(json_get(log->importer->options, option));
+
+    for (char **word = listed; *word; word++) {
+        g_autofree char *name = column_name(*word);
+        if (text_equal(name, column))
+            return true;
+    }
+    return false;
+}
+
+static Role role_by_name(const Log *log, const char *name)
+{
+    if (!*name || option_names(log, "ignore", name))
+        return ROLE_IGNORED;
+    if (option_names(log, "by", name))
+        return ROLE_FACTOR;
+    if (option_names(log, "step", name))
+        return ROLE_STEP;
+    if (option_names(log, "metric", name))
+        return ROLE_METRIC;
+    if (cell_is_one_of(name, WORDS("status", "outcome")))
+        return ROLE_STATUS;
+    if (cell_is_one_of(
+            name, WORDS("exit_code", "exitcode", "exit_status", "return_code", "returncode", "rc")))
+        return ROLE_EXIT_CODE;
+    return ROLE_METRIC;
+}
+
+static void name_columns(Log *log)
+{
+    g_array_set_clear_func(log->columns, column_clear);
+    for (guint i = 0; i < log->sheet->names->len; i++) {
+        const char *name = log->sheet->names->pdata[i], *ending = strrchr(name, '_');
+        double seconds = seconds_in_unit(ending ? ending + 1 : name);
+        LogColumn column = {
+            .name = name, .role = role_by_name(log, name), .seconds = seconds > 0 ? seconds : 1};
+        g_array_append_val(log->columns, column);
+    }
+}
+
+static void survey_cell(const Log *log, LogColumn *column, const char *text)
+{
+    long line = log->sheet->line;
+    CellNumber number;
+
+    if (*log->missing_words && log_cell_is_missing(log, text))
+        return;
+    if (cell_number(text, &number)) {
+        double point = number.as[DECIMAL_POINT], comma = number.as[DECIMAL_COMMA];
+        column->numbers++;
+        if (point != comma)
+            witness(isnan(comma)   ? &column->needs[DECIMAL_POINT]
+                    : isnan(point) ? &column->needs[DECIMAL_COMMA]
+                                   : &column->either_mark,
+                    text, line);
+        if (number.seconds != column->seconds)
+            witness(number.seconds > 0 ? &column->with_unit : &column->without_unit, text, line);
+    } else if (!cell_is_missing(text) &&
+               (column->role != ROLE_METRIC || cell_status(text) == ROW_OK ||
+                cell_status(text) == ROW_STATUSES)) {
+        column->words++;
+        witness(&column->word, text, line);
+        column->words_vary = column->words_vary || !text_equal(text, column->word.text);
+    }
+}
+
+static bool holds_only_units(const Sheet *sheet)
+{
+    bool any = false;
+
+    for (guint i = 0; i < sheet->cells->len; i++) {
+        g_auto(GStrv) words = text_split(sheet_cell(sheet, i), "()[]");
+        if (cell_number(sheet_cell(sheet, i), &(CellNumber){0}))
+            return false;
+        any = any || (*words && !words[1] && seconds_in_unit(*words) > 0);
+    }
+    return any;
+}
+
+/* Why the current record is no measurement, or NULL. */
+static const char *reason_to_skip(const Log *log, guint rows, guint previous_width)
+{
+    const Sheet *sheet = log->sheet;
+    const LogColumn *leading = log_column(log, 0);
+    const char *first = sheet_cell(sheet, 0);
+    bool under_numbers = leading->numbers && !leading->words;
+
+    if (!sheet->terminated && sheet->written < previous_width && rows)
+        return "it is cut short";
+    if (!rows && holds_only_units(sheet))
+        return "it holds units, which ckx takes from names such as time_ms or from --unit";
+    if (!g_ascii_isalpha(*first))
+        return NULL;
+    if (cell_is_one_of(first, WORDS("total", "totals", "total:", "grand total")) &&
+        (under_numbers || (rows && leading->role != ROLE_FACTOR)))
+        return "it is a total";
+    if (under_numbers && cell_is_one_of(first, WORDS("sum", "mean", "average", "avg", "median",
+                                                     "min", "max", "std", "stdev", "stddev")))
+        return "it is a summary";
+    if (sheet->cells->len == 1 && log->columns->len > 1 && !log_cell_is_missing(log, first) &&
+        cell_status(first) == ROW_STATUSES && (under_numbers || sheet->written == 1))
+        return "it holds only text";
+    return NULL;
+}
+
+static bool survey_rows(Log *log, GError **err)
+{
+    Sheet *sheet = log->sheet;
+    g_autoptr(GError) fault = NULL;
+    guint rows = 0, width = 0;
+    long first_short = 0;
+
+    while (sheet_next(sheet, &fault) &&
+           importer_count_cells(log->importer, log->columns->len, &fault)) {
+        const char *reason = reason_to_skip(log, rows, width);
+        if (reason) {
+            g_hash_table_add(log->skipped_lines, GSIZE_TO_POINTER(sheet->line));
+            importer_note(log->importer, "skipped_line", "", "%s: line %ld was left out: %s.",
+                          log->importer->label, sheet->line, reason);
+            continue;
+        }
+        rows++;
+        width = MIN(sheet->written, log->columns->len);
+        first_short = first_short || width == log->columns->len ? first_short : sheet->line;
+        for (guint i = 0; i < sheet->cells->len; i++)
+            survey_cell(log, log_column(log, i), sheet_cell(sheet, i));
+    }
+    if (fault)
+        return fail(err, "%s", fault->message);
+    if (first_short)
+        importer_note(log->importer, "short_row", "Check that no earlier cell was lost.",
+                      "%s: line %ld is the first with fewer cells than the header; its last "
+                      "columns count as missing.",
+                      log->importer->label, first_short);
+    return rows || fail(err, "there are no rows under the header");
+}
+
+/* The mark that the file's other numbers need, if they agree. */
+static DecimalMark mark_of_file(const Log *log)
+{
+    bool needed[DECIMAL_MARKS] = {false, false};
+
+    for (guint i = 0; i < log->columns->len; i++) {
+        const LogColumn *column = log_column(log, i);
+        for (DecimalMark mark = DECIMAL_POINT; mark < DECIMAL_MARKS; mark++)
+            needed[mark] = needed[mark] || (column->role == ROLE_METRIC && !column->words &&
+                                            column->needs[mark].text);
+    }
+    return needed[DECIMAL_POINT] == needed[DECIMAL_COMMA] ? DECIMAL_MARKS
+           : needed[DECIMAL_POINT]                        ? DECIMAL_POINT
+                                                          : DECIMAL_COMMA;
+}
+
+/* Semicolons are used for the sake of decimal commas; without them a point is a decimal point. */
+static DecimalMark mark_by_custom(const Log *log, const char *cell)
+{
+    bool semicolons = log->sheet->delimiter == ';';
+
+    if (strchr(cell, ','))
+        return semicolons ? DECIMAL_COMMA : DECIMAL_MARKS;
+    return semicolons ? DECIMAL_MARKS : DECIMAL_POINT;
+}
+
+static bool choose_mark(const Log *log, LogColumn *column, DecimalMark of_file, GError **err)
+{
+    const char *given = json_text(log->importer->options, "decimal");
+    const Witness *point = &column->needs[DECIMAL_POINT], *comma = &column->needs[DECIMAL_COMMA];
+
+    if (point->text && comma->text)
+        return fail(err,
+                    "column \"%s\" has a decimal point on line %ld (%s) and a decimal comma on "
+                    "line %ld (%s); make them agree, or give --ignore=%s",
+                    column->name, point->line, point->text, comma->line, comma->text, column->name);
+    column->mark = given         ? (text_equal(given, "comma") ? DECIMAL_COMMA : DECIMAL_POINT)
+                   : point->text ? DECIMAL_POINT
+                   : comma->text ? DECIMAL_COMMA
+                   : !column->either_mark.text ? DECIMAL_POINT
+                   : of_file != DECIMAL_MARKS  ? of_file
+                                               : mark_by_custom(log, column->either_mark.text);
+    if (column->mark == DECIMAL_MARKS)
+        return fail(err,
+                    "line %ld: %s in column \"%s\" could have a decimal mark or a thousands "
+                    "separator; give --decimal=point or --decimal=comma",
+                    column->either_mark.line, column->either_mark.text, column->name);
+
+    const Witness *contrary = column->mark == DECIMAL_POINT ? comma : point;
+    return !contrary->text ||
+           fail(err, "line %ld: %s in column \"%s\" is no number with --decimal=%s", contrary->line,
+                contrary->text, column->name, given);
+}
+
+static bool check_numbers(const LogColumn *column, GError **err)
+{
+    if (column->words) {
+        g_autofree char *shown = g_utf8_substring(
+            column->word.text, 0, MIN(WITNESS_CHARACTERS, g_utf8_strlen(column->word.text, -1)));
+        return fail(err,
+                    "line %ld: \"%s\" in column \"%s\" is not a number; give --missing=WORD if it "
+                    "means no value, --by=%s if the column names variants, --ignore=%s to leave "
+                    "it out, or --header=%ld if that line is the header",
+                    column->word.line, shown, column->name, column->name, column->name,
+                    column->word.line);
+    }
+    return !column->with_unit.text || !column->without_unit.text ||
+           fail(err,
+                "column \"%s\" has a unit on line %ld (%s) but none on line %ld (%s); make them "
+                "agree, or give --ignore=%s",
+                column->name, column->with_unit.line, column->with_unit.text,
+                column->without_unit.line, column->without_unit.text, column->name);
+}
+
+/* A column of text is a verdict, a setting, or of no use until --by names it. */
+static Role role_of_text(const Log *log, const LogColumn *column)
+{
+    if (cell_is_one_of(column->name, WORDS("success", "succeeded", "ok", "passed")))
+        return ROLE_SUCCESS;
+    if (cell_is_one_of(column->name, WORDS("reason", "fail_reason", "error", "error_message")))
+        return ROLE_REASON;
+    if (cell_is_one_of(column->name, WORDS("warmup", "warm_up")))
+        return ROLE_WARMUP;
+    if (!column->words_vary && !column->numbers)
+        return ROLE_CONSTANT;
+
+    g_autofree char *remedy =
+        g_strdup_printf("If it tells variants apart, import with --by=%s.", column->name);
+    importer_note(log->importer, "unused_column", remedy,
+                  "Column \"%s\" holds text that varies, and was left out.", column->name);
+    return ROLE_IGNORED;
+}
+
+static bool is_zero_or_one_flag(const LogColumn *column)
+{
+    return cell_is_one_of(column->name, WORDS("success", "succeeded", "warmup", "warm_up")) &&
+           !column->needs[DECIMAL_POINT].text && !column->needs[DECIMAL_COMMA].text &&
+           !column->either_mark.text;
+}
+
+static void choose_step(Log *log)
+{
+    if (json_get(log->importer->options, "step"))
+        return;
+    /* Where a log counts both, steps are the finer. */
+    for (const char *const *name = WORDS("step", "global_step", "epoch"); *name; name++) {
+        for (guint i = 0; i < log->columns->len; i++) {
+            LogColumn *column = log_column(log, i);
+            if (column->role == ROLE_METRIC && column->numbers && text_equal(column->name, *name)) {
+                column->role = ROLE_STEP;
+                return;
+            }
+        }
+    }
+}
+
+static bool check_named(const Log *log, const char *option, GError **err)
+{
+    g_auto(GStrv) listed = json_words(json_get(log->importer->options, option));
+
+    for (char **word = listed; *word; word++) {
+        g_autofree char *name = column_name(*word);
+        if (json_get(log->importer->file_factors, *word) ||
+            (text_equal(option, "step") && text_equal(name, "none")) ||
+            g_ptr_array_find_with_equal_func(log->sheet->names, name, g_str_equal, NULL))
+            continue;
+
+        g_autoptr(GString) known = g_string_new(NULL);
+        for (guint i = 0; i < log->columns->len; i++)
+            g_string_append_printf(known, "%s%s", i ? ", " : "", log_column(log, i)->name);
+        return fail_usage(err, "--%s: there is no column \"%s\"; there are %s", option, *word,
+                          known->str);
+    }
+    return true;
+}
+
+bool log_survey(Log *log, GError **err)
+{
+    name_columns(log);
+    if (!check_named(log, "by", err) || !check_named(log, "step", err) || !survey_rows(log, err))
+        return false;
+    for (guint i = 0; i < log->columns->len; i++) {
+        LogColumn *column = log_column(log, i);
+        if (column->role == ROLE_METRIC && !option_names(log, "metric", column->name) &&
+            (column->words > column->numbers || is_zero_or_one_flag(column)))
+            column->role = role_of_text(log, column);
+        if (i && !*column->name && (column->numbers || column->words))
+            importer_note(log->importer, "unused_column", "--header and --columns can name it.",
+                          "Column %u has no name, and was left out.", i + 1);
+    }
+
+    DecimalMark of_file = mark_of_file(log);
+    choose_step(log);
+    for (guint i = 0; i < log->columns->len; i++) {
+        LogColumn *column = log_column(log, i);
+        if ((column->role == ROLE_METRIC || column->role == ROLE_STEP) &&
+            !(check_numbers(column, err) && choose_mark(log, column, of_file, err)))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,37 @@
+/* Delimited text as records of cells: which delimiter, where the header is, RFC 4180's quotes. */
+#pragma once
+
+#include "base/json.h"
+
+#define SHEET_MAX_COLUMNS 1000
+
+typedef struct {
+    const char *next, *end;
+    long line;
+} SheetPlace;
+
+typedef struct {
+    SheetPlace place, first_row;
+    char delimiter;   /* a space stands for any run of blanks; NUL if there is one column */
+    GPtrArray *names; /* from column_name; "" for a column without one */
+    GPtrArray *cells; /* of the current record, trimmed, less empty ones at its end */
+    guint written;    /* its cells with those empty ones */
+    long line;        /* where it starts */
+    bool terminated;  /* whether a line end follows it */
+    bool commented;   /* whether it starts with # */
+    GString *buffer;
+} Sheet;
+
+/* The text is UTF-8, and must outlive the sheet. Options: delimiter, header, columns. */
+Sheet *sheet_open(const char *text, size_t length, const cJSON *options, GError **err);
+void sheet_free(Sheet *sheet);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sheet, sheet_free)
+
+/* Moves to the next record that is no blank, comment or copy of the header. False at the end. */
+bool sheet_next(Sheet *sheet, GError **err);
+void sheet_rewind(Sheet *sheet);
+
+static inline const char *sheet_cell(const Sheet *sheet, guint column)
+{
+    return column < sheet->cells->len ? sheet->cells->pdata[column] : "";
+}
