@@ -123,6 +123,7 @@ libckx_a_SOURCES = \
 	src/report/terminal.h \
 	src/report/terminal_compare.c \
 	src/report/terminal_outline.c \
+	src/report/terminal_page.c \
 	src/run/builds.c \
 	src/run/collect.c \
 	src/run/collect.h \

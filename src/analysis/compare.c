@@ -195,6 +195,9 @@ static void compare_pair(Pass *pass, const Group *group, const TableVariant *a,
     json_set_bool(comparison, "paired", samples.paired || (reason && ran_together(a, b)));
     json_set_number(comparison, "n", (double)n);
     judge(pass, comparison, ratio, reason != NULL, n, confidence);
+    /* More steps of the same run would not be more evidence. */
+    if (variant_step_name(a) || variant_step_name(b))
+        json_remove(comparison, "more_rounds");
     json_set_text(comparison, "reason",
                   reason             ? reason
                   : n < 2            ? "one run gives no interval"

@@ -300,12 +300,27 @@ static void group_free(void *data)
     g_free(group);
 }
 
+/* The first, unless it is an import that measured other things altogether. */
+static const TableVariant *default_baseline(const Question *question, const Table *table)
+{
+    const char *metric = json_first(question->metrics)->valuestring;
+
+    for (guint i = 0; i < table->variants->len; i++) {
+        const TableVariant *variant = variant_at(table, i);
+        if (!recording_is_imported(variant->recording) || columns_find(&variant->metrics, metric) ||
+            variant_status(variant, NULL) != ROW_OK)
+            return variant;
+    }
+    return variant_at(table, 0);
+}
+
 GPtrArray *question_groups(const Question *question, const Table *table, const char *factor)
 {
     g_autoptr(GHashTable) by_levels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     GPtrArray *groups = g_ptr_array_new_with_free_func(group_free);
     const char *asked = baseline_level(question, table, factor);
-    const char *baseline = asked ? asked : json_text(variant_at(table, 0)->factors, factor);
+    const char *baseline =
+        asked ? asked : json_text(default_baseline(question, table)->factors, factor);
 
     for (guint i = 0; i < table->variants->len; i++) {
         g_autoptr(cJSON) within = json_copy(variant_at(table, i)->factors);

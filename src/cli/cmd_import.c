@@ -1,4 +1,8 @@
 /* import. */
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
 #include "analysis/analysis.h"
 #include "base/fs.h"
 #include "base/text.h"
@@ -53,11 +57,89 @@ static bool import_files(Invocation *call, const char *const *paths, GError **er
            present_stored(call, analyse(table, question), err);
 }
 
+/* Workbooks are zips too, and say so in the name of their first member. */
+static bool is_ck_archive(const char *path)
+{
+    enum { FIRST_NAME_OFFSET = 30 };
+    g_auto(Fd) fd = fs_is_file(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    char start[64] = "";
+
+    if (fd < 0 || read(fd, start, sizeof start - 1) < 0 || !text_after(start, "PK\x03\x04"))
+        return false;
+    for (const char *const *name =
+             WORDS("[Content_Types]", "_rels/", "docProps/", "xl/", "mimetype");
+         *name; name++) {
+        if (text_after(start + FIRST_NAME_OFFSET, *name))
+            return false;
+    }
+    return true;
+}
+
+static char *repo_name_for(const char *path)
+{
+    g_autofree char *whole = g_canonicalize_filename(path, NULL),
+                    *name = g_path_get_basename(whole);
+
+    if (g_str_has_suffix(name, ".zip"))
+        name[strlen(name) - strlen(".zip")] = '\0';
+    return alias_from_text(name);
+}
+
+/* Runs another command on one operand, with a store that knows of any new repo. */
+static bool delegate(Invocation *call, const char *command, const char *operand, cJSON *options,
+                     GError **err)
+{
+    g_autoptr(GPtrArray) operands = g_ptr_array_new();
+    g_autoptr(Store) store = store_open();
+    Invocation inner = *call;
+
+    g_ptr_array_add(operands, (void *)operand);
+    inner.command = command_named(command);
+    inner.operands = operands;
+    inner.options = options;
+    inner.store = store;
+    return inner.command->run(&inner, err);
+}
+
+/* CK's entries are read as they are, so all that is needed is to make them a repo. */
+static bool import_repo(Invocation *call, const char *path, GError **err)
+{
+    g_autofree char *experiments = fs_join(path, "experiment"), *usual = repo_name_for(path);
+    const char *name = json_text_or(call->options, "record_repo", usual);
+    g_autofree char *repo = g_strconcat("repo:", name, NULL),
+                    *all = g_strconcat(name, ":experiment:*", NULL);
+    g_autoptr(cJSON) source = cJSON_CreateObject();
+
+    if (fs_is_dir(path) && !fs_is_dir(experiments))
+        return fail_usage(err, "%s is a folder, but no CK repo with experiments; name its files",
+                          path);
+    if (call->operands->len > 1)
+        return fail_usage(err, "%s becomes a repo of its own; import it alone", path);
+    for (const char *const *key = WORDS("record_uoa", "tags", "no_record", "name"); *key; key++) {
+        if (json_get(call->options, *key))
+            return fail_usage(err,
+                              "%s becomes a repo, which --record_repo names; --%s does not apply",
+                              path, *key);
+    }
+    json_set_text(source, fs_is_dir(path) ? "path" : "zip", path);
+    if (!delegate(call, "add", repo, source, err))
+        return false;
+    g_string_truncate(call->text, 0);
+    if (!delegate(call, "show", all, call->options, err))
+        return fail_in(err, "%s was added, but: ", repo);
+    say(call, "%s", "");
+    say(call, "Added %s. See it again with: ckx show '%s'", repo, all);
+    return true;
+}
+
 bool cmd_import(Invocation *call, GError **err)
 {
     g_autofree const char **paths = g_new0(const char *, call->operands->len + 1);
 
-    for (guint i = 0; i < call->operands->len; i++)
+    for (guint i = 0; i < call->operands->len; i++) {
         paths[i] = call->operands->pdata[i];
+        if (fs_is_dir(paths[i]) || is_ck_archive(paths[i]))
+            return import_repo(call, paths[i], err);
+    }
     return import_files(call, paths, err);
 }

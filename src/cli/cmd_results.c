@@ -17,7 +17,8 @@ bool present_findings(Invocation *call, cJSON *findings, bool failed_runs_count,
 
     if (!call->json)
         print_findings(call->text, findings,
-                       (TerminalOptions){output_width(), json_yes(call->options, "all")});
+                       (TerminalOptions){output_width(), json_yes(call->options, "all"),
+                                         json_int(call->options, "top", 0)});
     take_result(call, findings);
     if (code != CKX_OK)
         error_set(err, code, "%s", problem);
@@ -134,33 +135,65 @@ bool cmd_compare(Invocation *call, GError **err)
     if (!findings)
         return false;
     if (!json_first(json_get(findings, "comparisons"))) {
-        g_autofree char *missing = json_join(json_get(findings, "missing"), "; ");
-        return *missing
-                   ? fail(err,
-                          "nothing to compare: no two variants differ in just that factor (%s)",
-                          missing)
-                   : fail(err,
-                          "nothing to compare: there is one variant; name a second experiment");
+        const cJSON *missing = json_get(findings, "missing");
+        if (!json_first(missing))
+            return fail(err, "nothing to compare: there is one variant; name a second experiment");
+        return fail(err,
+                    "nothing to compare: no two variants differ in just that factor (%.200s%s); "
+                    "--by chooses another, and --group=FACTOR ignores the rest",
+                    json_first(missing)->valuestring, json_first(missing)->next ? "; ..." : "");
     }
     return present_stored(call, g_steal_pointer(&findings), err);
 }
 
-bool cmd_export(Invocation *call, GError **err)
+/* There may be millions of rows, so they are never held as one document. */
+static void begin_export(Invocation *call)
+{
+    fputs(call->json ? "{\n  \"return\": 0,\n  \"rows\": " : "", stdout);
+    call->printed = true;
+}
+
+static bool export_variants(Invocation *call, ExportFormat format, GError **err)
+{
+    if (json_yes(call->options, "series") || json_yes(call->options, "warmups"))
+        return fail_usage(err, "--summary and --group give no single runs, so they do not go with "
+                               "--series or --warmups");
+
+    g_autoptr(cJSON) findings = analyse_operands(call, err);
+    if (!findings)
+        return false;
+    begin_export(call);
+    export_summary(stdout, findings, format);
+    return true;
+}
+
+static bool export_runs(Invocation *call, ExportFormat format, GError **err)
 {
     g_autoptr(Table) table = read_operands(call, err);
-    ExportOptions options = {.format = call->json ? EXPORT_JSON
-                                       : text_equal(json_text(call->options, "format"), "tsv")
-                                           ? EXPORT_TSV
-                                           : EXPORT_CSV,
-                             .warmups = json_yes(call->options, "warmups"),
-                             .series = json_yes(call->options, "series")};
+    g_autoptr(GArray) order = table && table_select(table, call->options, true, err)
+                                  ? sort_keys_new(table, call->options, err)
+                                  : NULL;
 
-    if (!table)
+    if (!order)
         return false;
-    /* There may be millions of rows, so they are never held as one document. */
-    fputs(call->json ? "{\n  \"return\": 0,\n  \"rows\": " : "", stdout);
-    export_rows(stdout, table, options);
+    begin_export(call);
+    export_rows(stdout, table,
+                (ExportOptions){.format = format,
+                                .warmups = json_yes(call->options, "warmups"),
+                                .series = json_yes(call->options, "series"),
+                                .order = order});
+    return true;
+}
+
+bool cmd_export(Invocation *call, GError **err)
+{
+    bool summary = json_yes(call->options, "summary") || json_get(call->options, "group");
+    ExportFormat format = call->json                                              ? EXPORT_JSON
+                          : text_equal(json_text(call->options, "format"), "tsv") ? EXPORT_TSV
+                                                                                  : EXPORT_CSV;
+
+    if (!(summary ? export_variants : export_runs)(call, format, err))
+        return false;
     fputs(call->json ? "\n}\n" : "", stdout);
-    call->printed = true;
     return true;
 }

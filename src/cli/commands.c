@@ -107,7 +107,8 @@ static const OptionGroup verdict_options = {
         {"lower_is_better", OPT_WORDS, "M,...",
          "Less of these metrics is better, whatever their names suggest."},
         {"unit", OPT_PAIRS, "METRIC=UNIT", "Give a metric's unit."},
-        {"all", OPT_FLAG, NULL, "Show every metric."}),
+        {"top", OPT_NUMBER, "N", "List the N best variants. By default 20, if there are over 30."},
+        {"all", OPT_FLAG, NULL, "Show every metric and variant, and long names in full."}),
 };
 
 static const OptionGroup record_options = {
@@ -198,7 +199,9 @@ static const OptionGroup export_options = {
     "Rows",
     OPTIONS({"format", OPT_TEXT, "csv|tsv", "Separate with commas (the default) or tabs."},
             {"warmups", OPT_FLAG, NULL, "Include the warm-ups."},
-            {"series", OPT_FLAG, NULL, "Give a row for each step of each series instead."}),
+            {"series", OPT_FLAG, NULL, "Give a row for each step of each series instead."},
+            {"summary", OPT_FLAG, NULL,
+             "Give a row for each variant and metric instead, as --group does."}),
 };
 
 #define PLAN_GROUPS                                                                                \
@@ -287,7 +290,7 @@ const Command commands[] = {
      .fewest_operands = 1,
      .most_operands = -1,
      .modules = "experiment",
-     .groups = GROUPS(&recording_options, &verdict_options),
+     .groups = GROUPS(&filter_options, &recording_options, &verdict_options),
      .run = cmd_compare},
     {.name = "export",
      .operands = "experiment:NAME ...",
@@ -298,7 +301,7 @@ const Command commands[] = {
      .fewest_operands = 1,
      .most_operands = -1,
      .modules = "experiment",
-     .groups = GROUPS(&recording_options, &export_options),
+     .groups = GROUPS(&filter_options, &recording_options, &export_options),
      .run = cmd_export},
     {.name = "detect",
      .operands = "soft:NAME",

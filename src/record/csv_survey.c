@@ -100,15 +100,21 @@ static void survey_cell(const Log *log, LogColumn *column, const char *text)
 
 static bool holds_only_units(const Sheet *sheet)
 {
-    bool any = false;
+    bool any = false, only_dashes = true;
 
     for (guint i = 0; i < sheet->cells->len; i++) {
         g_auto(GStrv) words = text_split(sheet_cell(sheet, i), "()[]");
         if (cell_number(sheet_cell(sheet, i), &(CellNumber){0}))
             return false;
         any = any || (*words && !words[1] && seconds_in_unit(*words) > 0);
+        only_dashes = only_dashes && (!*words || text_equal(*words, "-"));
     }
-    return any;
+    return any || only_dashes;
+}
+
+static bool is_last_row(const Sheet *sheet)
+{
+    return sheet->place.next + strspn(sheet->place.next, " \t\r\n,;`") >= sheet->place.end;
 }
 
 /* Why the current record is no measurement, or NULL. */
@@ -122,11 +128,11 @@ static const char *reason_to_skip(const Log *log, guint rows, guint previous_wid
     if (!sheet->terminated && sheet->written < previous_width && rows)
         return "it is cut short";
     if (!rows && holds_only_units(sheet))
-        return "it holds units, which ckx takes from names such as time_ms or from --unit";
+        return "it holds units, which come from names such as time_ms or from --unit";
     if (!g_ascii_isalpha(*first))
         return NULL;
     if (cell_is_one_of(first, WORDS("total", "totals", "total:", "grand total")) &&
-        (under_numbers || (rows && leading->role != ROLE_FACTOR)))
+        (under_numbers || (rows && (leading->role != ROLE_FACTOR || is_last_row(sheet)))))
         return "it is a total";
     if (under_numbers && cell_is_one_of(first, WORDS("sum", "mean", "average", "avg", "median",
                                                      "min", "max", "std", "stdev", "stddev")))

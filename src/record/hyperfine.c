@@ -9,7 +9,8 @@
 
 bool hyperfine_recognise(const cJSON *document)
 {
-    return json_text(json_first(json_get(document, "results")), "command") != NULL;
+    const cJSON *first = json_first(json_get(document, "results"));
+    return json_get(first, "command") || json_get(first, "times");
 }
 
 static cJSON *parameters_of(const cJSON *result)
@@ -92,6 +93,8 @@ static bool add_runs(Importer *importer, TableVariant *variant, const cJSON *res
     const cJSON *times = json_get(result, "times"), *codes = json_get(result, "exit_codes"),
                 *code = json_first(codes);
 
+    if (!json_text(result, "command"))
+        return fail(err, "it has no \"command\"");
     if (!cJSON_IsArray(times) || !json_first(times))
         return fail(err, "it has no list of \"times\"");
     if (codes && json_length(codes) != json_length(times))

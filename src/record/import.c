@@ -139,6 +139,8 @@ static bool looks_like_json(const char *text)
     const char *blanks = " \t\r\n";
 
     text += strspn(text, blanks);
+    if (text_after(text, "```") && strchr(text, '\n'))
+        text += strcspn(text, "\n") + 1;
     if (text_after(text, "//") || text_after(text, "/*"))
         return strchr(text, '{') != NULL;
     return *text == '{' || (*text == '[' && strchr("{[\"]", text[1 + strspn(text + 1, blanks)]));

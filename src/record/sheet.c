@@ -70,6 +70,17 @@ static void split_buffer(Sheet *sheet)
         g_ptr_array_set_size(sheet->cells, (gint)sheet->cells->len - 1);
 }
 
+/* Markdown's code fences and rules, which come along when a table is pasted. */
+static bool is_decoration(const Sheet *sheet)
+{
+    for (guint i = 0; i < sheet->cells->len; i++) {
+        const char *cell = sheet_cell(sheet, i);
+        if (!text_after(cell, "```") && *cell && (strlen(cell) < 3 || cell[strspn(cell, "-=:+")]))
+            return false;
+    }
+    return true;
+}
+
 static bool read_record(Sheet *sheet, GError **err)
 {
     const char *p = skip_padding(sheet, sheet->place.next), *end = sheet->place.end;
@@ -98,6 +109,8 @@ static bool read_record(Sheet *sheet, GError **err)
     sheet->terminated = p < end;
     sheet->place.next = p < end ? skip_line_end(&sheet->place, p) : p;
     split_buffer(sheet);
+    if (is_decoration(sheet))
+        g_ptr_array_set_size(sheet->cells, 0);
     return true;
 }
 

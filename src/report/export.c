@@ -13,6 +13,7 @@ typedef struct {
     FILE *file;
     ExportOptions options;
     cJSON *factors;
+    cJSON *steps; /* the names of logs' step columns */
     GPtrArray *metrics, *headings;
     GString *line;
     guint column;
@@ -24,12 +25,24 @@ static bool is_reserved(const char *name)
     return g_strv_contains(fixed_columns, name) || g_strv_contains(trailing_columns, name);
 }
 
+static cJSON *step_names(const Table *table)
+{
+    cJSON *names = cJSON_CreateArray();
+
+    for (guint i = 0; i < table->variants->len; i++) {
+        if (variant_step_name(table->variants->pdata[i]))
+            json_push_unique(names, variant_step_name(table->variants->pdata[i]));
+    }
+    return names;
+}
+
 static void choose_columns(Writer *writer, const Table *table)
 {
     g_autoptr(GHashTable) metrics = g_hash_table_new(g_str_hash, g_str_equal);
 
     writer->factors = table_factors(table);
     writer->metrics = writer->options.series ? g_ptr_array_new() : table_metrics(table);
+    writer->steps = writer->options.series ? cJSON_CreateArray() : step_names(table);
     /* These two have columns of their own. */
     for (cJSON *factor = json_first(writer->factors), *next; factor; factor = next) {
         next = factor->next;
@@ -49,6 +62,12 @@ static void choose_columns(Writer *writer, const Table *table)
             is_reserved(factor->valuestring) || g_hash_table_contains(metrics, factor->valuestring);
         g_ptr_array_add(writer->headings,
                         g_strconcat(clash ? "factor." : "", factor->valuestring, NULL));
+    }
+    JSON_EACH (step, writer->steps) {
+        const char *name = step->valuestring;
+        bool clash = is_reserved(name) || g_hash_table_contains(metrics, name) ||
+                     json_has_text(writer->factors, name);
+        g_ptr_array_add(writer->headings, g_strconcat(clash ? "step." : "", name, NULL));
     }
     for (guint i = 0; i < writer->metrics->len; i++) {
         const char *name = writer->metrics->pdata[i];
@@ -118,11 +137,11 @@ static void end_row(Writer *writer)
     writer->any_row = true;
 }
 
-static void put_leading(Writer *writer, const TableVariant *variant, const Row *row, int repetition)
+static void put_leading(Writer *writer, const TableVariant *variant, const Row *row)
 {
     put_text(writer, row->recording->experiment);
     put_text(writer, row->point);
-    put_number(writer, repetition);
+    put_number(writer, row->repetition);
     put_text(writer, row_status_name(row->status));
     JSON_EACH (factor, writer->factors)
         put_text(writer, json_text(variant->factors, factor->valuestring));
@@ -140,64 +159,129 @@ static void put_trailing(Writer *writer, const Row *row)
     end_row(writer);
 }
 
-static void put_series(Writer *writer, const TableVariant *variant, const Series *series,
-                       int repetition)
+static void put_step(Writer *writer, const TableVariant *variant, const Row *row,
+                     const char *metric, double step, double value)
 {
-    for (guint step = 0; step < series->values->len; step++) {
-        put_leading(writer, variant, variant_row(variant, series->row), repetition);
-        put_text(writer, series->metric);
-        put_number(writer, step);
-        put_number(writer, g_array_index(series->values, double, step));
-        put_trailing(writer, variant_row(variant, series->row));
-    }
+    put_leading(writer, variant, row);
+    put_text(writer, metric);
+    put_number(writer, step);
+    put_number(writer, value);
+    put_trailing(writer, row);
 }
 
-static void put_variant(Writer *writer, const TableVariant *variant)
+/* A variant's series are in the order of their rows. */
+static guint first_series_of(const TableVariant *variant, guint row)
 {
-    int counts[2] = {0, 0}; /* repetitions and warm-ups, within the point */
-    guint next_series = 0;
+    guint low = 0, high = variant->series->len;
 
-    for (guint i = 0; i < variant->rows->len; i++) {
-        const Row *row = variant_row(variant, i);
-        bool wanted = !row->warmup || writer->options.warmups;
-        if (i && row->point != row[-1].point)
-            counts[0] = counts[1] = 0;
-
-        int repetition = counts[row->warmup]++;
-        for (; next_series < variant->series->len &&
-               g_array_index(variant->series, Series, next_series).row == i;
-             next_series++) {
-            if (wanted && writer->options.series)
-                put_series(writer, variant, &g_array_index(variant->series, Series, next_series),
-                           repetition);
-        }
-        if (!wanted || writer->options.series)
-            continue;
-        put_leading(writer, variant, row, repetition);
-        for (guint m = 0; m < writer->metrics->len; m++)
-            put_number(writer, columns_get(&variant->metrics, writer->metrics->pdata[m], i));
-        put_trailing(writer, row);
+    while (low < high) {
+        guint middle = low + (high - low) / 2;
+        if (g_array_index(variant->series, Series, middle).row < row)
+            low = middle + 1;
+        else
+            high = middle;
     }
+    return low;
+}
+
+static void put_series(Writer *writer, const TableVariant *variant, guint index)
+{
+    const Row *row = variant_row(variant, index);
+    const GPtrArray *names = variant->metrics.names;
+
+    for (guint s = first_series_of(variant, index); s < variant->series->len; s++) {
+        const Series *series = &g_array_index(variant->series, Series, s);
+        if (series->row != index)
+            break;
+        for (guint step = 0; step < series->values->len; step++)
+            put_step(writer, variant, row, series->metric, step,
+                     g_array_index(series->values, double, step));
+    }
+    for (guint m = 0; variant_step_name(variant) && m < names->len; m++)
+        put_step(writer, variant, row, names->pdata[m], row->step,
+                 columns_get(&variant->metrics, names->pdata[m], index));
+}
+
+static void put_run(Writer *writer, const TableVariant *variant, guint index)
+{
+    const Row *row = variant_row(variant, index);
+
+    put_leading(writer, variant, row);
+    JSON_EACH (step, writer->steps)
+        put_number(writer,
+                   text_equal(step->valuestring, variant_step_name(variant)) ? row->step : NAN);
+    for (guint m = 0; m < writer->metrics->len; m++)
+        put_number(writer, columns_get(&variant->metrics, writer->metrics->pdata[m], index));
+    put_trailing(writer, row);
+}
+
+static void begin_rows(Writer *writer)
+{
+    if (writer->options.format == EXPORT_JSON) {
+        fputc('[', writer->file);
+        return;
+    }
+    for (guint i = 0; i < writer->headings->len; i++)
+        put_text(writer, writer->headings->pdata[i]);
+    end_row(writer);
+}
+
+static void end_rows(const Writer *writer)
+{
+    if (writer->options.format == EXPORT_JSON)
+        fputs("\n  ]", writer->file);
 }
 
 void export_rows(FILE *file, const Table *table, ExportOptions options)
 {
     g_autoptr(GPtrArray) headings = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GString) line = g_string_new(NULL);
+    g_autoptr(GArray) places = sorted_places(table, options.order, true);
     Writer writer = {.file = file, .options = options, .headings = headings, .line = line};
 
     choose_columns(&writer, table);
-    if (options.format == EXPORT_JSON) {
-        fputc('[', file);
-    } else {
-        for (guint i = 0; i < headings->len; i++)
-            put_text(&writer, headings->pdata[i]);
-        end_row(&writer);
+    begin_rows(&writer);
+    for (guint i = 0; i < places->len; i++) {
+        RowPlace place = g_array_index(places, RowPlace, i);
+        const TableVariant *variant = table->variants->pdata[place.variant];
+        if (!variant_row(variant, place.row)->warmup || options.warmups)
+            (options.series ? put_series : put_run)(&writer, variant, place.row);
     }
-    for (guint i = 0; i < table->variants->len; i++)
-        put_variant(&writer, table->variants->pdata[i]);
-    if (options.format == EXPORT_JSON)
-        fputs("\n  ]", file);
+    end_rows(&writer);
     cJSON_Delete(writer.factors);
+    cJSON_Delete(writer.steps);
     g_ptr_array_unref(writer.metrics);
+}
+
+void export_summary(FILE *file, const cJSON *findings, ExportFormat format)
+{
+    static const char *const columns[] = {"status", "metric", "n",   "mean", "sd", "min",
+                                          "median", "max",    "low", "high", NULL};
+    const char *const *figures = columns + 2;
+    g_autoptr(GPtrArray) headings = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GString) line = g_string_new(NULL);
+    Writer writer = {.file = file, .options.format = format, .headings = headings, .line = line};
+    const cJSON *factors = json_get(findings, "factors");
+
+    JSON_EACH (factor, factors)
+        g_ptr_array_add(headings,
+                        g_strconcat(g_strv_contains(columns, factor->valuestring) ? "factor." : "",
+                                    factor->valuestring, NULL));
+    for (const char *const *name = columns; *name; name++)
+        g_ptr_array_add(headings, g_strdup(*name));
+    begin_rows(&writer);
+    JSON_EACH (variant, json_get(findings, "variants")) {
+        const cJSON *metric = json_first(json_get(variant, "metrics"));
+        /* A variant that failed before it measured anything still gets a row. */
+        do {
+            JSON_EACH (factor, factors)
+                put_text(&writer, json_text(json_get(variant, "factors"), factor->valuestring));
+            put_text(&writer, json_text(variant, "status"));
+            put_text(&writer, metric ? metric->string : NULL);
+            for (const char *const *figure = figures; *figure; figure++)
+                put_number(&writer, json_number(metric, *figure));
+            end_row(&writer);
+        } while (metric && (metric = metric->next));
+    }
+    end_rows(&writer);
 }

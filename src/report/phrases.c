@@ -35,17 +35,33 @@ static const char *common_choice(const cJSON *findings, const char *key)
     return first;
 }
 
+bool findings_are_imported(const cJSON *findings)
+{
+    return json_get(json_first(json_get(findings, "recordings")), "imported") != NULL;
+}
+
+/* Nobody typed the dozens of choices that CK keeps, so only those that say what ran are named. */
+static bool is_worth_naming(const cJSON *findings, const char *key)
+{
+    const cJSON *source =
+        json_first(json_get(json_first(json_get(findings, "recordings")), "imported"));
+
+    return !text_equal(json_text(source, "format"), "CK") ||
+           g_strv_contains(WORDS("cmd_key", "flags", "dataset_uoa", "compiler_version"), key);
+}
+
 char *phrase_subject(const cJSON *findings)
 {
     const char *program = common_choice(findings, "program"),
                *command = common_choice(findings, "cmd");
+    const cJSON *first = json_first(json_get(findings, "variants"));
     GString *subject = g_string_new(command);
 
     if (program)
         g_string_append_printf(subject, "program:%s", program);
-    JSON_EACH (choice, json_get(json_first(json_get(findings, "variants")), "choices")) {
+    JSON_EACH (choice, json_get(first, "choices")) {
         const char *key = choice->string;
-        if (!common_choice(findings, key) ||
+        if (!is_worth_naming(findings, key) || !common_choice(findings, key) ||
             g_strv_contains(WORDS("program", "cmd", "build", "prepare"), key) ||
             (text_equal(key, "cmd_key") && text_equal(choice->valuestring, "default")))
             continue;
@@ -53,6 +69,13 @@ char *phrase_subject(const cJSON *findings)
         if (!text_equal(key, "cmd_key"))
             g_string_append_printf(subject, "%s=", factor_label(key));
         g_string_append(subject, choice->valuestring);
+    }
+    /* A lone variant has no table to show its levels in. */
+    JSON_EACH (factor, first && !first->next ? json_get(first, "factors") : NULL) {
+        if (!json_get(json_get(first, "choices"), factor->string) ||
+            !is_worth_naming(findings, factor->string))
+            g_string_append_printf(subject, "%s%s=%s", subject->len ? ", " : "",
+                                   factor_label(factor->string), level_label(factor->valuestring));
     }
     return g_string_free(subject, false);
 }
@@ -144,7 +167,9 @@ char *phrase_runs(const cJSON *variant)
     if (text_equal(json_text(variant, "status"), "unavailable") && !good)
         g_string_append(text, "unavailable");
     else if (good || text_equal(json_text(variant, "status"), "ok"))
-        g_string_append_printf(text, "%d run%s", good, text_plural(good));
+        g_string_append_printf(text, "%d %s%s", good,
+                               json_text_or(json_get(variant, "steps"), "name", "run"),
+                               text_plural(good));
     for (size_t i = 0; i < G_N_ELEMENTS(troubles); i++) {
         if (json_int(runs, troubles[i][0], 0))
             g_string_append_printf(text, "%s%d %s", text->len ? ", " : "",
@@ -176,10 +201,11 @@ char *phrase_machine(const cJSON *machine)
 {
     const cJSON *cpu = json_get(machine, "cpu");
     g_autofree char *count = json_scalar_text(json_get(cpu, "num_proc"));
+    const char *system = json_text(json_get(machine, "os"), "name");
 
-    return g_strdup_printf("%s, %s CPU%s, %s", json_text_or(cpu, "name", "unknown CPU"),
+    return g_strdup_printf("%s, %s CPU%s%s%s", json_text_or(cpu, "name", "unknown CPU"),
                            count ? count : "?", text_equal(count, "1") ? "" : "s",
-                           json_text_or(json_get(machine, "os"), "name", "unknown system"));
+                           system ? ", " : "", system ? system : "");
 }
 
 char *phrase_device(const cJSON *device)

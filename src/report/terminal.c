@@ -11,57 +11,15 @@
 #define PARTS_SHOWN 5
 #define REASONS_SHOWN 10
 #define REASON_LINES_SHOWN 8
-/* What the figures of a variant's row take up. */
-#define FIGURES_WIDTH 44
-
-const char *page_level(const Page *page, const char *level)
-{
-    return json_text_or(page->short_names, level, level_label(level));
-}
+#define PLACES_SHOWN 4
+#define MISSING_NAMED 4
+#define OTHER_METRICS_SHOWN 12
+/* What a ratio, its interval and a verdict take up. */
+#define VERDICT_WIDTH 38
 
 static const cJSON *variants_of(const Page *page)
 {
     return json_get(page->findings, "variants");
-}
-
-static int widest_level(const Page *page, const char *factor)
-{
-    int widest = 0;
-
-    JSON_EACH (variant, variants_of(page)) {
-        g_autofree char *shown = text_printable(
-            page_level(page, json_text(json_get(variant, "factors"), factor)), false);
-        widest = MAX(widest, text_width(shown));
-    }
-    return widest;
-}
-
-/* Gives short names to the widest factor's levels until a row fits. */
-static void print_legend(const Page *page)
-{
-    for (;;) {
-        const char *widest = NULL;
-        int total = FIGURES_WIDTH, most = (int)strlen("[9999]");
-        JSON_EACH (factor, json_get(page->findings, "factors")) {
-            int width = widest_level(page, factor->valuestring);
-            total += MAX(width, (int)strlen(factor_label(factor->valuestring))) + 2;
-            if (width > most && width > (int)strlen(factor_label(factor->valuestring))) {
-                most = width;
-                widest = factor->valuestring;
-            }
-        }
-        if (total <= page->options.width || !widest)
-            return;
-        g_string_append_c(page->out, '\n');
-        JSON_EACH (variant, variants_of(page)) {
-            const char *level = json_text(json_get(variant, "factors"), widest);
-            if (json_get(page->short_names, level))
-                continue;
-            json_set_format(page->short_names, level, "[%d]", json_length(page->short_names) + 1);
-            print_wrapped(page->out, page->options.width, 2, 6, "%s %s", page_level(page, level),
-                          level_label(level));
-        }
-    }
 }
 
 static void print_heading(const Page *page)
@@ -84,9 +42,15 @@ static void print_heading(const Page *page)
         if (said)
             json_push_unique(places, said);
     }
-    JSON_EACH (place, places)
-        print_wrapped(page->out, page->options.width, 0, 6, "%s %s",
-                      place == json_first(places) ? "On:" : "   ", place->valuestring);
+
+    int count = json_length(places), shown = 0;
+    JSON_EACH (place, places) {
+        if (shown++ < PLACES_SHOWN || page->options.all_metrics)
+            print_wrapped(page->out, page->options.width, 0, 6, "%s %s", shown == 1 ? "On:" : "   ",
+                          place->valuestring);
+    }
+    if (count > PLACES_SHOWN && !page->options.all_metrics)
+        g_string_append_printf(page->out, "    and %d more\n", count - PLACES_SHOWN);
 }
 
 static void add_figures(Grid *grid, const cJSON *metric, const char *unit)
@@ -116,7 +80,11 @@ static cJSON *metrics_to_show(const Page *page, const cJSON *variant)
         if (!json_get(variant, "labels") || text_equal(*name, "peak_rss"))
             json_push_unique(names, *name);
     }
-    JSON_EACH (metric, page->options.all_metrics ? json_get(page->findings, "metric_info") : NULL)
+
+    const cJSON *info = json_get(page->findings, "metric_info");
+    bool few_imported = variant && findings_are_imported(page->findings) &&
+                        json_length(info) <= OTHER_METRICS_SHOWN;
+    JSON_EACH (metric, page->options.all_metrics || few_imported ? info : NULL)
         json_push_unique(names, metric->string);
     return names;
 }
@@ -165,30 +133,59 @@ static void print_single(const Page *page, const cJSON *variant)
     print_parts(page, variant);
 }
 
+static void add_row_figures(Grid *grid, const Page *page, const cJSON *variant, const char *metric)
+{
+    add_figures(grid, json_at(variant, "metrics", metric, NULL),
+                findings_unit(page->findings, metric));
+    grid_take_left(grid, phrase_runs(variant));
+}
+
+static int figures_width(const Page *page, const cJSON *metrics)
+{
+    g_autoptr(Grid) grid = grid_new();
+
+    grid_right(grid, "mean");
+    grid_right(grid, "95% interval");
+    JSON_EACH (metric, metrics) {
+        for (guint i = 0; i < page->listed->len; i++) {
+            grid_row(grid);
+            add_row_figures(grid, page, page->listed->pdata[i], metric->valuestring);
+        }
+    }
+    return 2 + MAX(VERDICT_WIDTH, grid_width(grid, 2));
+}
+
 static void print_metric_table(const Page *page, const char *metric)
 {
     const cJSON *factors = json_get(page->findings, "factors");
     bool higher =
         json_yes(json_at(page->findings, "metric_info", metric, NULL), "higher_is_better");
+    bool ranked =
+        page->best_first &&
+        text_equal(metric,
+                   cJSON_GetStringValue(json_first(json_get(page->findings, "compared_metrics"))));
     g_autoptr(Grid) grid = grid_new();
 
     g_string_append_c(page->out, '\n');
-    print_wrapped(page->out, page->options.width, 0, 2, "%s (%s is better)", metric,
-                  higher ? "higher" : "lower");
+    print_wrapped(page->out, page->options.width, 0, 2, "%s (%s is better)%s", metric,
+                  higher ? "higher" : "lower", ranked ? ", best first" : "");
     JSON_EACH (factor, factors)
-        grid_left(grid, factor_label(factor->valuestring));
+        grid_left(grid, page_factor(page, factor->valuestring));
     grid_right(grid, "mean");
     grid_right(grid, "95% interval");
-    JSON_EACH (variant, variants_of(page)) {
+    for (guint i = 0; i < page->listed->len; i++) {
+        const cJSON *variant = page->listed->pdata[i];
         grid_row(grid);
         JSON_EACH (factor, factors)
             grid_left(grid, page_level(page, json_text(json_get(variant, "factors"),
                                                        factor->valuestring)));
-        add_figures(grid, json_at(variant, "metrics", metric, NULL),
-                    findings_unit(page->findings, metric));
-        grid_take_left(grid, phrase_runs(variant));
+        add_row_figures(grid, page, variant, metric);
     }
     grid_print(grid, page->out, 2, grid_width(grid, 3) + 2 <= page->options.width ? 3 : 2);
+    if (page->listed->len < page->total)
+        print_wrapped(page->out, page->options.width, 2, 2,
+                      "And %u more: --top=%u lists them; --where and --sort choose others.",
+                      page->total - page->listed->len, page->total);
     print_comparisons(page, metric);
 }
 
@@ -207,9 +204,10 @@ static void print_troubles(const Page *page)
                            : text_equal(status, "timeout")      ? "Timed out"
                            : text_equal(status, "wrong_output") ? "Wrong output"
                                                                 : "Failed";
+        g_autofree char *name = page_clip(page, json_text(variant, "name"));
         g_string_append(page->out, count == 1 ? "\n" : "");
-        print_wrapped(page->out, page->options.width, 0, 2, "%s: %s: %s", word,
-                      json_text(variant, "name"), *lines ? lines[0] : "");
+        print_wrapped(page->out, page->options.width, 0, 2, "%s: %s: %s", word, name,
+                      *lines ? lines[0] : "");
         for (int i = 1; *lines && lines[i] && i < REASON_LINES_SHOWN; i++)
             print_wrapped(page->out, page->options.width, 4, 6, "%s", lines[i]);
     }
@@ -218,26 +216,59 @@ static void print_troubles(const Page *page)
                                count - REASONS_SHOWN);
 }
 
+static void print_missing(const Page *page)
+{
+    const cJSON *missing = json_get(page->findings, "missing");
+    g_autofree char *names = json_join(missing, "; ");
+    g_autofree char *clipped = page_clip(page, names);
+    int count = json_length(missing);
+
+    if (!count)
+        return;
+    g_string_append_c(page->out, '\n');
+    if (count <= MISSING_NAMED || page->options.all_metrics)
+        print_wrapped(page->out, page->options.width, 0, 2,
+                      "Missing a counterpart, so not compared: %s", clipped);
+    else
+        print_wrapped(page->out, page->options.width, 0, 2,
+                      "Missing a counterpart, so not compared: %d variants. --by and --baseline "
+                      "choose other comparisons, and --group ignores factors.",
+                      count);
+}
+
+/* Nobody chose the metric of imported results, so the others should be easy to find. */
+static void print_other_metrics(const Page *page, const cJSON *shown)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    int count = 0;
+
+    JSON_EACH (metric, json_get(page->findings, "metric_info")) {
+        if (!json_has_text(shown, metric->string) && count++ < OTHER_METRICS_SHOWN)
+            g_string_append_printf(names, "%s%s", names->len ? ", " : "", metric->string);
+    }
+    if (!count || !findings_are_imported(page->findings))
+        return;
+    g_string_append_c(page->out, '\n');
+    print_wrapped(page->out, page->options.width, 0, 2, "Also measured (--metric=NAME): %s%s.",
+                  names->str, count > OTHER_METRICS_SHOWN ? " and more (--all)" : "");
+}
+
 static void print_notes(const Page *page)
 {
-    g_autofree char *missing = json_join(json_get(page->findings, "missing"), "; "),
-                    *gate = phrase_gate(page->findings);
+    g_autofree char *gate = phrase_gate(page->findings);
     const cJSON *warnings = json_get(page->findings, "warnings");
     int width = page->options.width;
 
-    if (*missing) {
-        g_string_append_c(page->out, '\n');
-        print_wrapped(page->out, width, 0, 2, "Missing a counterpart, so not compared: %s",
-                      missing);
-    }
+    print_missing(page);
     g_string_append(page->out, json_first(warnings) ? "\n" : "");
     JSON_EACH (warning, warnings) {
         const cJSON *affected = json_get(warning, "variants");
         bool some = json_first(affected) && json_length(affected) < json_length(variants_of(page));
+        g_autofree char *first = some ? page_clip(page, json_first(affected)->valuestring) : NULL;
         g_autofree char *names = !some ? g_strdup("")
                                  : json_length(affected) > 1
                                      ? g_strdup_printf(" (%d variants)", json_length(affected))
-                                     : g_strdup_printf(" (%s)", json_first(affected)->valuestring);
+                                     : g_strdup_printf(" (%s)", first);
         print_wrapped(page->out, width, 0, 2, "Warning%s: %s %s", names, json_text(warning, "text"),
                       json_text(warning, "remedy"));
     }
@@ -263,18 +294,19 @@ static void print_footer(const Page *page)
 
 void print_findings(GString *out, const cJSON *findings, TerminalOptions options)
 {
-    g_autoptr(cJSON) short_names = cJSON_CreateObject();
-    Page page = {out, findings, options, short_names};
+    g_auto(Page) page = page_new(out, findings, options);
+    const cJSON *single = page.total == 1 ? page.listed->pdata[0] : NULL;
+    g_autoptr(cJSON) metrics = metrics_to_show(&page, single);
 
     print_heading(&page);
-    if (json_length(variants_of(&page)) == 1) {
-        print_single(&page, json_first(variants_of(&page)));
+    if (single) {
+        print_single(&page, single);
     } else {
-        g_autoptr(cJSON) metrics = metrics_to_show(&page, NULL);
-        print_legend(&page);
+        print_legend(&page, figures_width(&page, metrics));
         JSON_EACH (metric, metrics)
             print_metric_table(&page, metric->valuestring);
     }
+    print_other_metrics(&page, metrics);
     print_troubles(&page);
     print_notes(&page);
     print_footer(&page);

@@ -5,7 +5,8 @@
 
 typedef struct {
     int width;
-    bool all_metrics;
+    bool all_metrics; /* and all variants, and texts in full */
+    int top;          /* list only this many variants; 0 leaves it to their number */
 } TerminalOptions;
 
 void print_findings(GString *out, const cJSON *findings, TerminalOptions options);
@@ -17,8 +18,23 @@ typedef struct {
     GString *out;
     const cJSON *findings;
     TerminalOptions options;
-    cJSON *short_names;
+    GPtrArray *listed; /* the variants that get a row, in order */
+    guint total;
+    bool best_first;
+    GHashTable *places, *short_levels, *short_factors;
 } Page;
 
+Page page_new(GString *out, const cJSON *findings, TerminalOptions options);
+void page_clear(Page *page);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Page, page_clear)
+
+/* `figures_width` is what a row needs beside its levels. */
+void print_legend(const Page *page, int figures_width);
+/* The variant's row from 1, or 0 if it has none. */
+guint page_place(const Page *page, const char *variant_name);
+/* Printable, and cut to about two lines. */
+char *page_clip(const Page *page, const char *text);
+bool page_level_is_number(const Page *page, const char *level);
+const char *page_factor(const Page *page, const char *factor);
 const char *page_level(const Page *page, const char *level);
 void print_comparisons(const Page *page, const char *metric);

@@ -16,9 +16,9 @@
 static char *level_name(const Page *page, const cJSON *comparison, const char *side)
 {
     const char *factor = json_text(comparison, "factor"), *level = json_text(comparison, side);
-    const char *shown = page_level(page, level);
+    g_autofree char *shown = page_clip(page, page_level(page, level));
 
-    if (text_equal(factor, "cmd") && !json_get(page->short_names, level))
+    if (text_equal(factor, "cmd") && !page_level_is_number(page, level))
         return g_strconcat("`", shown, "`", NULL);
     if (g_strv_contains(WORDS("cmd", "cmd_key", "experiment"), factor))
         return g_strdup(shown);
@@ -60,7 +60,7 @@ static void print_row_notes(const Page *page, const GPtrArray *comparisons)
         g_autofree char *name = candidate_name(page, comparison);
         g_autofree char *more = phrase_more_rounds(comparison),
                         *parts = phrase_parts(comparison, PARTS_NAMED);
-        if (!more && !parts)
+        if (page->listed->len < page->total || (!more && !parts))
             continue;
         g_string_append(page->out, shown++ ? "" : "\n");
         print_wrapped(page->out, page->options.width, 2, 4, "%s: %s%s.", name,
@@ -84,9 +84,9 @@ static void print_table(const Page *page, const GPtrArray *comparisons)
                   text_equal(findings_unit(page->findings, json_text(first, "metric")), "s")
                       ? "time"
                       : "value");
-    grid_left(grid, factor_label(json_text(first, "factor")));
+    grid_left(grid, page_factor(page, json_text(first, "factor")));
     JSON_EACH (other, json_get(first, "within"))
-        grid_left(grid, factor_label(other->string));
+        grid_left(grid, page_factor(page, other->string));
     grid_right(grid, "ratio");
     grid_take_right(grid, g_strconcat(one_level ? confidence : "adjusted", " interval", NULL));
     grid_left(grid, "verdict");
@@ -111,17 +111,17 @@ static void print_table(const Page *page, const GPtrArray *comparisons)
     print_row_notes(page, comparisons);
 }
 
-static char *side_of(const cJSON *difference, const char *side)
+static char *side_of(const Page *page, const cJSON *difference, const char *side)
 {
     g_autofree char *text = json_scalar_text(json_get(difference, side));
     bool digest =
         text && strlen(text) == DIGEST_LENGTH && strspn(text, "0123456789abcdef") == DIGEST_LENGTH;
-    return digest ? g_strdup_printf("content %.8s", text) : g_strdup(level_label(text));
+    return digest ? g_strdup_printf("content %.8s", text) : page_clip(page, level_label(text));
 }
 
 static void print_differences(const Page *page, const GPtrArray *comparisons)
 {
-    g_autoptr(cJSON) lines = cJSON_CreateArray();
+    g_autoptr(cJSON) lines = cJSON_CreateArray(), keys = cJSON_CreateArray();
     bool apart = false;
     int shown = 0;
 
@@ -129,12 +129,14 @@ static void print_differences(const Page *page, const GPtrArray *comparisons)
         const cJSON *differences = json_get(comparisons->pdata[i], "differences");
         apart = apart || differences;
         JSON_EACH (difference, differences) {
-            g_autofree char *before = side_of(difference, "baseline"),
-                            *after = side_of(difference, "candidate");
+            g_autofree char *before = side_of(page, difference, "baseline"),
+                            *after = side_of(page, difference, "candidate");
             g_autofree char *line =
                 g_strdup_printf("%s: %s, then %s", json_text(difference, "key"), before, after);
             if (json_length(lines) <= DIFFERENCES_SHOWN)
                 json_push_unique(lines, line);
+            if (json_length(keys) < DIFFERENCES_SHOWN)
+                json_push_unique(keys, json_text(difference, "key"));
         }
     }
     if (!apart)
@@ -145,27 +147,68 @@ static void print_differences(const Page *page, const GPtrArray *comparisons)
                   "for a difference. %s",
                   json_first(lines) ? "What else differed:"
                                     : "Nothing else that was recorded differed.");
+    if (comparisons->len > 1 && json_length(lines) > DIFFERENCES_SHOWN) {
+        g_autofree char *names = json_join(keys, ", ");
+        print_wrapped(page->out, page->options.width, 4, 4, "%s%s. Compare two to see how.", names,
+                      json_length(keys) < DIFFERENCES_SHOWN ? "" : " and more");
+        return;
+    }
     JSON_EACH (line, lines)
         print_wrapped(page->out, page->options.width, 4, 6, "%s",
                       shown++ < DIFFERENCES_SHOWN ? line->valuestring : "and more: see --out=json");
 }
 
+/* The verdicts on variants without a row are counted, so that none goes unmentioned. */
+static void print_tally(const Page *page, const GPtrArray *all)
+{
+    g_autoptr(cJSON) counts = cJSON_CreateObject();
+    g_autoptr(GString) tally = g_string_new(NULL);
+
+    for (guint i = 0; i < all->len; i++) {
+        const char *verdict = phrase_verdict(page->findings, all->pdata[i]);
+        json_set_number(counts, verdict, json_int(counts, verdict, 0) + 1);
+    }
+    JSON_EACH (count, counts)
+        g_string_append_printf(tally, "%s%.0f %s", tally->len ? ", " : "", json_value(count),
+                               count->string);
+    print_wrapped(page->out, page->options.width, 2, 2, "Of all %u comparison%s: %s.", all->len,
+                  text_plural(all->len), tally->str);
+}
+
+static int in_page_order(const void *left, const void *right, void *page)
+{
+    return (int)page_place(page, json_text(*(cJSON *const *)left, "candidate")) -
+           (int)page_place(page, json_text(*(cJSON *const *)right, "candidate"));
+}
+
+static void print_along(const Page *page, const char *metric, const char *factor)
+{
+    g_autoptr(GPtrArray) all = g_ptr_array_new(), listed = g_ptr_array_new();
+
+    JSON_EACH (comparison, json_get(page->findings, "comparisons")) {
+        if (!text_equal(json_text(comparison, "metric"), metric) ||
+            !text_equal(json_text(comparison, "factor"), factor))
+            continue;
+        g_ptr_array_add(all, comparison);
+        if (page_place(page, json_text(comparison, "candidate")))
+            g_ptr_array_add(listed, comparison);
+    }
+    if (!all->len)
+        return;
+    if (page->best_first || json_get(page->findings, "sort"))
+        g_ptr_array_sort_with_data(listed, in_page_order, (void *)page);
+    g_string_append_c(page->out, '\n');
+    if (listed->len == 1)
+        print_sentence(page, listed->pdata[0]);
+    else if (listed->len)
+        print_table(page, listed);
+    if (listed->len < all->len)
+        print_tally(page, all);
+    print_differences(page, listed);
+}
+
 void print_comparisons(const Page *page, const char *metric)
 {
-    JSON_EACH (factor, json_get(page->findings, "factors")) {
-        g_autoptr(GPtrArray) comparisons = g_ptr_array_new();
-        JSON_EACH (comparison, json_get(page->findings, "comparisons")) {
-            if (text_equal(json_text(comparison, "metric"), metric) &&
-                text_equal(json_text(comparison, "factor"), factor->valuestring))
-                g_ptr_array_add(comparisons, comparison);
-        }
-        if (!comparisons->len)
-            continue;
-        g_string_append_c(page->out, '\n');
-        if (comparisons->len == 1)
-            print_sentence(page, comparisons->pdata[0]);
-        else
-            print_table(page, comparisons);
-        print_differences(page, comparisons);
-    }
+    JSON_EACH (factor, json_get(page->findings, "factors"))
+        print_along(page, metric, factor->valuestring);
 }
