@@ -114,8 +114,9 @@ bool cell_number(const char *text, CellNumber *number)
     *number = (CellNumber){{NAN, NAN}, 0};
     if (strlen(text) > LONGEST_NUMBER)
         return false;
-    for (DecimalMark mark = DECIMAL_POINT; mark < DECIMAL_MARKS; mark++)
-        number->as[mark] = read_with(text, mark, &number->seconds);
+    number->as[DECIMAL_POINT] = read_with(text, DECIMAL_POINT, &number->seconds);
+    number->as[DECIMAL_COMMA] = strpbrk(text, ".,") ? read_with(text, DECIMAL_COMMA, &number->seconds)
+                                                    : number->as[DECIMAL_POINT];
     return !isnan(number->as[DECIMAL_POINT]) || !isnan(number->as[DECIMAL_COMMA]);
 }
 

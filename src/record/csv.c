@@ -19,6 +19,11 @@ static bool says_yes(const char *text)
     return cell_is_one_of(text, WORDS("true", "yes", "y", "t", "1", "1.0"));
 }
 
+static bool says_no(const char *text)
+{
+    return cell_is_one_of(text, WORDS("false", "no", "n", "f", "0", "0.0"));
+}
+
 /* ROW_STATUSES if the cell could mean either. */
 static RowStatus status_in(const Log *log, const LogColumn *column, const char *text)
 {
@@ -29,19 +34,16 @@ static RowStatus status_in(const Log *log, const LogColumn *column, const char *
         return named == ROW_STATUSES ? ROW_OK : named;
     if (log_cell_is_missing(log, text))
         return ROW_OK;
+    if (column->role == ROLE_EXIT_CODE && cell_number(text, &number) &&
+        (number.as[DECIMAL_POINT] == 0 || !*log->ok_words))
+        return number.as[DECIMAL_POINT] == 0 ? ROW_OK : ROW_FAILED;
     if (*log->ok_words)
         return cell_is_one_of(text, AS_WORDS(log->ok_words)) ? ROW_OK
                : named == ROW_OK || named == ROW_STATUSES    ? ROW_FAILED
                                                              : named;
-    if (named != ROW_STATUSES)
+    if (named != ROW_STATUSES || column->role == ROLE_STATUS || !(says_yes(text) || says_no(text)))
         return named;
-    if (column->role == ROLE_SUCCESS)
-        return says_yes(text)                                                     ? ROW_OK
-               : cell_is_one_of(text, WORDS("false", "no", "n", "f", "0", "0.0")) ? ROW_FAILED
-                                                                                  : ROW_STATUSES;
-    if (column->role == ROLE_EXIT_CODE && cell_number(text, &number))
-        return number.as[DECIMAL_POINT] == 0 ? ROW_OK : ROW_FAILED;
-    return ROW_STATUSES;
+    return says_yes(text) == (column->role == ROLE_SUCCESS) ? ROW_OK : ROW_FAILED;
 }
 
 static bool judge_row(const Log *log, Row *row, const LogColumn *column, const char *text,
@@ -88,6 +90,7 @@ static bool read_cell(const Log *log, TableVariant *variant, guint at, guint ind
     case ROLE_STATUS:
     case ROLE_EXIT_CODE:
     case ROLE_SUCCESS:
+    case ROLE_FAILURE:
         return judge_row(log, row, column, text, err);
     case ROLE_STEP:
         value = number_in(log, column, text);
@@ -101,7 +104,7 @@ static bool read_cell(const Log *log, TableVariant *variant, guint at, guint ind
             return true;
         row->reason = table_intern(log->importer->table, text);
         /* A message in a column called error is a failure in itself. */
-        if (text_after(column->name, "error") && !cell_is_one_of(text, WORDS("false", "no", "ok")))
+        if (text_after(column->name, "error") && !says_no(text) && cell_status(text) != ROW_OK)
             row->status = MAX(row->status, ROW_FAILED);
         return true;
     default:

@@ -12,6 +12,7 @@ typedef enum {
     ROLE_STATUS,
     ROLE_EXIT_CODE,
     ROLE_SUCCESS,
+    ROLE_FAILURE,
     ROLE_REASON,
     ROLE_WARMUP,
     ROLE_CONSTANT, /* the same text on every row: a setting */
@@ -30,7 +31,7 @@ typedef struct {
     DecimalMark mark;
     double seconds; /* the unit to which cells that state their own are converted */
     guint numbers, words;
-    bool words_vary;
+    bool words_vary, says_ok, says_failed;
     Witness word, needs[DECIMAL_MARKS], either_mark, with_unit, without_unit;
 } LogColumn;
 

@@ -72,6 +72,21 @@ static void name_columns(Log *log)
     }
 }
 
+/* A word such as FAILED may stand in place of a number. */
+static void survey_word(LogColumn *column, const char *text, long line)
+{
+    RowStatus status = cell_status(text);
+
+    column->says_ok = column->says_ok || status == ROW_OK;
+    if (status != ROW_OK && status != ROW_STATUSES) {
+        column->says_failed = true;
+        return;
+    }
+    column->words++;
+    witness(&column->word, text, line);
+    column->words_vary = column->words_vary || !text_equal(text, column->word.text);
+}
+
 static void survey_cell(const Log *log, LogColumn *column, const char *text)
 {
     long line = log->sheet->line;
@@ -89,12 +104,8 @@ static void survey_cell(const Log *log, LogColumn *column, const char *text)
                     text, line);
         if (number.seconds != column->seconds)
             witness(number.seconds > 0 ? &column->with_unit : &column->without_unit, text, line);
-    } else if (!cell_is_missing(text) &&
-               (column->role != ROLE_METRIC || cell_status(text) == ROW_OK ||
-                cell_status(text) == ROW_STATUSES)) {
-        column->words++;
-        witness(&column->word, text, line);
-        column->words_vary = column->words_vary || !text_equal(text, column->word.text);
+    } else if (!cell_is_missing(text)) {
+        survey_word(column, text, line);
     }
 }
 
@@ -182,9 +193,12 @@ static DecimalMark mark_of_file(const Log *log)
 
     for (guint i = 0; i < log->columns->len; i++) {
         const LogColumn *column = log_column(log, i);
-        for (DecimalMark mark = DECIMAL_POINT; mark < DECIMAL_MARKS; mark++)
-            needed[mark] = needed[mark] || (column->role == ROLE_METRIC && !column->words &&
-                                            column->needs[mark].text);
+        const char *comma = column->needs[DECIMAL_COMMA].text;
+        if (column->role != ROLE_METRIC || column->words)
+            continue;
+        needed[DECIMAL_POINT] = needed[DECIMAL_POINT] || column->needs[DECIMAL_POINT].text;
+        /* Points alone, as in 192.168.100.200, prove nothing. */
+        needed[DECIMAL_COMMA] = needed[DECIMAL_COMMA] || (comma && strchr(comma, ','));
     }
     return needed[DECIMAL_POINT] == needed[DECIMAL_COMMA] ? DECIMAL_MARKS
            : needed[DECIMAL_POINT]                        ? DECIMAL_POINT
@@ -256,9 +270,13 @@ static Role role_of_text(const Log *log, const LogColumn *column)
         return ROLE_SUCCESS;
     if (cell_is_one_of(column->name, WORDS("reason", "fail_reason", "error", "error_message")))
         return ROLE_REASON;
-    if (cell_is_one_of(column->name, WORDS("warmup", "warm_up")))
+    if (cell_is_one_of(column->name, WORDS("failed", "crashed", "timed_out")))
+        return ROLE_FAILURE;
+    if (column->says_ok && column->says_failed)
+        return ROLE_STATUS;
+    if (cell_is_one_of(column->name, WORDS("warmup", "warm_up")) && column->words_vary)
         return ROLE_WARMUP;
-    if (!column->words_vary && !column->numbers)
+    if (!column->words_vary && !column->numbers && !column->says_failed)
         return ROLE_CONSTANT;
 
     g_autofree char *remedy =
@@ -270,7 +288,7 @@ static Role role_of_text(const Log *log, const LogColumn *column)
 
 static bool is_zero_or_one_flag(const LogColumn *column)
 {
-    return cell_is_one_of(column->name, WORDS("success", "succeeded", "warmup", "warm_up")) &&
+    return cell_is_one_of(column->name, WORDS("success", "succeeded", "ok")) &&
            !column->needs[DECIMAL_POINT].text && !column->needs[DECIMAL_COMMA].text &&
            !column->either_mark.text;
 }

@@ -118,30 +118,44 @@ static bool read_record(Sheet *sheet, GError **err)
 typedef struct {
     SheetPlace start;
     guint written, used, filled, numbers;
-    bool commented;
+    bool commented, follows_blank;
 } Outline;
 
 static GArray *outline_records(Sheet *sheet, SheetPlace from, GError **err)
 {
     GArray *outlines = g_array_new(false, false, sizeof(Outline));
+    bool blank = false;
 
     for (sheet->place = from; outlines->len < RECORDS_SAMPLED && read_record(sheet, err);
          from = sheet->place) {
-        Outline outline = {from, sheet->written, sheet->cells->len, .commented = sheet->commented};
+        Outline outline = {from, sheet->written, sheet->cells->len, .commented = sheet->commented, .follows_blank = blank};
         for (guint i = 0; i < sheet->cells->len; i++) {
             outline.filled += *sheet_cell(sheet, i) != '\0';
             outline.numbers += cell_number(sheet_cell(sheet, i), &(CellNumber){0});
         }
-        if (outline.filled)
+        blank = !outline.filled;
+        if (!blank)
             g_array_append_val(outlines, outline);
     }
     return outlines;
 }
 
-/*
- * The header is the fullest record without a number, above the last one with. A comment is the
- * header only where it stands right above the numbers, as NumPy writes it.
- */
+/* Whether a record without numbers is a likelier header than `best`, which is above it. */
+static bool is_better_header(const Outline *one, const Outline *best, const Outline *next)
+{
+    bool heads_numbers = next && next->numbers;
+
+    /* A comment is the header only right above the numbers, as NumPy writes it. */
+    if (one->commented)
+        return heads_numbers && (!best || best->used < next->used);
+    if (!best || one->filled > best->filled)
+        return true;
+    if (heads_numbers && one->filled == next->written && best->used > next->written)
+        return true;
+    return one->filled == best->filled && (one->filled == 1 || one->follows_blank);
+}
+
+/* Titles have fewer cells than the header, or another number of them than the rows. */
 static int find_header(const GArray *outlines)
 {
     const Outline *all = (const Outline *)(void *)outlines->data;
@@ -149,18 +163,14 @@ static int find_header(const GArray *outlines)
     guint widest_numbers = 0;
 
     for (int i = 0; i < (int)outlines->len; i++) {
-        const Outline *one = &all[i];
+        const Outline *one = &all[i], *next = i + 1 < (int)outlines->len ? one + 1 : NULL;
         if (one->numbers && !one->commented) {
             header = best;
             widest_numbers = MAX(widest_numbers, one->used);
-        }
-        if (one->numbers || one->used <= widest_numbers ||
-            (one->commented && !(i + 1 < (int)outlines->len && all[i + 1].numbers &&
-                                 (best < 0 || all[best].used < all[i + 1].used))))
-            continue;
-        if (best < 0 || one->filled > all[best].filled ||
-            (one->filled == 1 && all[best].filled == 1))
+        } else if (!one->numbers && (one->used > widest_numbers || (header < 0 && one->follows_blank)) &&
+                   is_better_header(one, best < 0 ? NULL : &all[best], next)) {
             best = i;
+        }
     }
     return header >= 0 || widest_numbers ? header : best;
 }

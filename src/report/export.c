@@ -102,11 +102,25 @@ static bool looks_like_formula(const char *text)
     return *text && strchr("=@\t\r", *text);
 }
 
+/* Nearly every cell is a word that needs no care. */
+static bool is_plain_word(const char *text)
+{
+    const char *p = text;
+
+    while (g_ascii_isalnum(*p) || (p > text && *p && strchr("_.:-", *p)))
+        p++;
+    return !*p;
+}
+
 static void put_text(Writer *writer, const char *text)
 {
     begin_cell(writer);
     if (writer->options.format == EXPORT_JSON) {
         json_print_text(writer->line, text);
+        return;
+    }
+    if (!text || is_plain_word(text)) {
+        g_string_append(writer->line, text ? text : "");
         return;
     }
 
