@@ -5,7 +5,7 @@ AM_CFLAGS = $(PLAIN_CFLAGS) $(SANITIZER_FLAGS)
 LDADD = libckx.a $(CORE_LIBS) -lm
 
 bin_PROGRAMS = ckx
-pkglibexec_PROGRAMS = ckx-launch ckx-clprobe
+pkglibexec_PROGRAMS = ckx-launch ckx-clprobe ckx-share
 noinst_LIBRARIES = libckx.a
 
 libckx_a_SOURCES = \
@@ -18,6 +18,8 @@ libckx_a_SOURCES = \
 	src/analysis/select.c \
 	src/analysis/select.h \
 	src/analysis/steps.c \
+	src/analysis/study.c \
+	src/analysis/study.h \
 	src/analysis/summary.c \
 	src/analysis/warnings.c \
 	src/base/error.c \
@@ -54,6 +56,7 @@ libckx_a_SOURCES = \
 	src/build/scaffold.h \
 	src/build/sources.c \
 	src/build/sources.h \
+	src/cltrace/format.h \
 	src/env/deps.c \
 	src/env/detect.c \
 	src/env/detect.h \
@@ -61,6 +64,8 @@ libckx_a_SOURCES = \
 	src/env/device.h \
 	src/env/env.c \
 	src/env/env.h \
+	src/env/governor.c \
+	src/env/governor.h \
 	src/env/install.c \
 	src/env/install.h \
 	src/env/machine.c \
@@ -111,6 +116,8 @@ libckx_a_SOURCES = \
 	src/record/table.c \
 	src/record/table.h \
 	src/record/timer.c \
+	src/record/traces.c \
+	src/record/traces.h \
 	src/report/export.c \
 	src/report/export.h \
 	src/report/grid.c \
@@ -124,6 +131,7 @@ libckx_a_SOURCES = \
 	src/report/terminal_compare.c \
 	src/report/terminal_outline.c \
 	src/report/terminal_page.c \
+	src/report/terminal_study.c \
 	src/run/builds.c \
 	src/run/collect.c \
 	src/run/collect.h \
@@ -142,6 +150,8 @@ libckx_a_SOURCES = \
 	src/run/same_output.h \
 	src/run/session.c \
 	src/run/session.h \
+	src/run/tracing.c \
+	src/run/tracing.h \
 	src/run/workload.c \
 	src/stats/bootstrap.c \
 	src/stats/distribution.c \
@@ -183,14 +193,14 @@ libckx_a_SOURCES = \
 	src/trace/totals.h \
 	src/trace/trace.c \
 	src/trace/trace.h \
-	src/trace/trim.c \
-	src/cltrace/format.h
+	src/trace/trim.c
 
 ckx_SOURCES = \
 	src/cli/cmd_env.c \
 	src/cli/cmd_import.c \
 	src/cli/cmd_results.c \
 	src/cli/cmd_run.c \
+	src/cli/cmd_share.c \
 	src/cli/cmd_store.c \
 	src/cli/command.h \
 	src/cli/commands.c \
@@ -200,6 +210,24 @@ ckx_SOURCES = \
 	src/cli/main.c \
 	src/cli/manual.c \
 	src/cli/parse.c
+
+ckx_share_SOURCES = \
+	src/share/arrivals.c \
+	src/share/arrivals.h \
+	src/share/export.c \
+	src/share/import.c \
+	src/share/main.c \
+	src/share/manifest.c \
+	src/share/manifest.h \
+	src/share/member.c \
+	src/share/member.h \
+	src/share/request.h \
+	src/share/zip_read.c \
+	src/share/zip_read.h \
+	src/share/zip_write.c \
+	src/share/zip_write.h
+ckx_share_CPPFLAGS = $(AM_CPPFLAGS) $(SHARE_CFLAGS)
+ckx_share_LDADD = $(LDADD) $(SHARE_LIBS)
 
 # Never sanitized: the launcher's size is the floor of every run's peak memory, and the probe
 # would report the drivers' leaks.
@@ -240,7 +268,7 @@ libckx_cltrace_so_LDFLAGS = -shared
 libckx_cltrace_so_LDADD =
 
 EXTRA_DIST = .clang-format .clang-tidy LICENSE docs experiments man packages programs quickstart \
-	repo ruff.toml src/cli/ckx.bash tests
+	repo ruff.toml scripts src/cli/ckx.bash tests
 
 # The four data folders make one repo: links in the build tree, a copy when installed.
 all-local: default-repo/.ckr.json
@@ -288,12 +316,13 @@ unit_tests_SOURCES = \
 	tests/unit/main.c \
 	tests/unit/suites.h \
 	tests/unit/test_json.c \
-	tests/unit/test_text.c
+	tests/unit/test_plan.c \
+	tests/unit/test_stats.c
 
 check-local: unit-tests$(EXEEXT)
 	./unit-tests --quiet
 	CKX_TEST_BUILD="$(abs_builddir)" CKX_TEST_CFLAGS="$(WARNING_FLAGS) $(SANITIZER_FLAGS)" \
 		PYTHONDONTWRITEBYTECODE=1 $(PYTHON) -m pytest -q -p no:cacheprovider $(srcdir)/tests \
-		$(PYTEST_FLAGS)
+		-n auto --maxprocesses=4 --dist=loadfile $(PYTEST_FLAGS)
 
 .PHONY: install-manual

@@ -3,6 +3,7 @@
 
 #include "analysis/analysis.h"
 #include "analysis/select.h"
+#include "analysis/study.h"
 #include "base/text.h"
 #include "stats/verdict.h"
 
@@ -259,6 +260,7 @@ cJSON *analyse(const Table *table, const Question *question)
     json_set(findings, "factors", table_factors(table));
     add_variants(findings, table, question);
     add_comparisons(findings, table, question, false);
+    add_study(findings, table, question);
     json_set(findings, "warnings", find_warnings(table, question));
     describe_metrics(findings, table, question);
     describe_recordings(findings, table);

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "record/ck_points.h"
 #include "record/journal.h"
+#include "record/traces.h"
 #include "store/edit.h"
 
 #define HEADER_FILE "recording.json"
@@ -227,6 +228,7 @@ Table *experiment_read(Entry *experiment, const char *which, GError **err)
     }
     if (table->recordings->len) {
         table_settle(table);
+        traces_fill_zeros(table);
         return g_steal_pointer(&table);
     }
     if (dirs->len)

@@ -38,3 +38,4 @@ bool page_level_is_number(const Page *page, const char *level);
 const char *page_factor(const Page *page, const char *factor);
 const char *page_level(const Page *page, const char *level);
 void print_comparisons(const Page *page, const char *metric);
+void print_study(const Page *page);

@@ -9,10 +9,13 @@
 #include "base/shell.h"
 #include "base/text.h"
 #include "env/machine.h"
+#include "record/traces.h"
 #include "run/collect.h"
+#include "run/tracing.h"
 
 #define EXIT_UNAVAILABLE 77
 #define OUTPUT_LINES_KEPT 20
+#define REASON_LINES 4
 
 struct Meter {
     const Session *session;
@@ -79,21 +82,23 @@ static bool clear_the_way(const Meter *meter, const Workload *workload, GError *
     return true;
 }
 
+static char *last_words(const Job *job, int lines)
+{
+    g_autofree char *said = job->err ? fs_last_lines(job->err, lines) : g_strdup("");
+    return *said || !job->out ? g_steal_pointer(&said) : fs_last_lines(job->out, lines);
+}
+
 /* The last thing that a failing program said is usually why. */
 static void explain(cJSON *line, RowStatus status, const char *failure, const Job *job)
 {
-    g_autofree char *said = job->err ? fs_last_lines(job->err, OUTPUT_LINES_KEPT) : g_strdup("");
+    g_autofree char *said = last_words(job, OUTPUT_LINES_KEPT);
+    g_autofree char *brief = last_words(job, status == ROW_UNAVAILABLE ? 1 : REASON_LINES);
+    g_autofree char *reason =
+        !*brief || status == ROW_TIMEOUT ? g_strdup(failure)
+        : status == ROW_UNAVAILABLE
+            ? g_strdup(brief)
+            : g_strconcat(failure, strchr(brief, '\n') ? "\n" : ": ", brief, NULL);
 
-    if (!*said && job->out) {
-        g_free(said);
-        said = fs_last_lines(job->out, OUTPUT_LINES_KEPT);
-    }
-
-    const char *last = strrchr(said, '\n') ? strrchr(said, '\n') + 1 : said;
-    g_autofree char *brief = g_utf8_substring(last, 0, MIN(g_utf8_strlen(last, -1), 500));
-    g_autofree char *reason = !*brief || status == ROW_TIMEOUT ? g_strdup(failure)
-                              : status == ROW_UNAVAILABLE      ? g_strdup(brief)
-                                                          : g_strconcat(failure, ": ", brief, NULL);
     line_set_status(line, status, reason);
     json_set_text(line, "output", *said ? said : NULL);
 }
@@ -152,9 +157,15 @@ static void judge(const Meter *meter, const Workload *workload, const Job *job,
     bool excused = status == ROW_FAILED && !reply->failed_step &&
                    json_yes(workload->command, "ignore_return_code");
 
+    g_autofree char *trace =
+        plan_is_traced(meter->session->plan->document) ? tracing_dir(workload) : NULL;
+
+    /* Even a crashed run's trace is worth its totals. */
+    if (trace)
+        traces_add_metrics(trace, json_get(line, "metrics"), &fault);
     if (failure && !excused)
         explain(line, status, failure, job);
-    else if (!collect_results(meter->collector, workload, line, &fault))
+    else if (fault || !collect_results(meter->collector, workload, line, &fault))
         line_set_status(line, ROW_FAILED, fault->message);
 }
 
@@ -173,8 +184,12 @@ bool meter_run(Meter *meter, Workload *workload, int seed, cJSON *line, GError *
     if (json_get(line, "reason"))
         return true;
 
+    g_auto(GStrv) traced = plan_is_traced(plan->document) ? tracing_begin(workload, err) : NULL;
+    if (plan_is_traced(plan->document) && !traced)
+        return false;
+
     Job job = {.argv = AS_WORDS(workload->argv),
-               .environment = AS_WORDS(workload->run_environment),
+               .environment = AS_WORDS(traced ? traced : workload->run_environment),
                .program = workload->executable,
                .dir = workload->cwd,
                .out = own_files ? workload->out : NULL,
