@@ -86,6 +86,7 @@ libckx_a_SOURCES = \
 	src/plan/variant.h \
 	src/record/cell.c \
 	src/record/cell.h \
+	src/record/ck_calls.c \
 	src/record/ck_describe.c \
 	src/record/ck_points.c \
 	src/record/ck_points.h \

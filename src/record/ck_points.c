@@ -154,6 +154,7 @@ static void add_repetition(Table *table, TableVariant *variant, const char *poin
     unquote_times(run);
     timer_add_to_row(table, variant, row, run);
     timer_add_to_row(table, variant, row, compile);
+    ck_add_calls(variant, row, json_get(run, "dvdt_prof"));
     /* The oldest records put their own keys straight into the repetition. */
     timer_add_to_row(table, variant, row, repetition);
 }

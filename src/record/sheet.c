@@ -128,7 +128,8 @@ static GArray *outline_records(Sheet *sheet, SheetPlace from, GError **err)
 
     for (sheet->place = from; outlines->len < RECORDS_SAMPLED && read_record(sheet, err);
          from = sheet->place) {
-        Outline outline = {from, sheet->written, sheet->cells->len, .commented = sheet->commented, .follows_blank = blank};
+        Outline outline = {from, sheet->written, sheet->cells->len, .commented = sheet->commented,
+                           .follows_blank = blank};
         for (guint i = 0; i < sheet->cells->len; i++) {
             outline.filled += *sheet_cell(sheet, i) != '\0';
             outline.numbers += cell_number(sheet_cell(sheet, i), &(CellNumber){0});
@@ -167,7 +168,8 @@ static int find_header(const GArray *outlines)
         if (one->numbers && !one->commented) {
             header = best;
             widest_numbers = MAX(widest_numbers, one->used);
-        } else if (!one->numbers && (one->used > widest_numbers || (header < 0 && one->follows_blank)) &&
+        } else if (!one->numbers &&
+                   (one->used > widest_numbers || (header < 0 && one->follows_blank)) &&
                    is_better_header(one, best < 0 ? NULL : &all[best], next)) {
             best = i;
         }
@@ -178,10 +180,14 @@ static int find_header(const GArray *outlines)
 /* How well the delimiter makes a table: the share of rows that fit the header, then its width. */
 static double score_delimiter(Sheet *sheet, SheetPlace from, bool header_is_known)
 {
-    g_autoptr(GArray) outlines = outline_records(sheet, from, NULL);
+    g_autoptr(GError) fault = NULL;
+    g_autoptr(GArray) outlines = outline_records(sheet, from, &fault);
     int header = header_is_known ? 0 : MAX(0, find_header(outlines));
     guint fitting = 0, rows = 0;
 
+    /* A table that is too wide should be refused as that. */
+    if (fault && sheet->written == SHEET_MAX_COLUMNS)
+        return 1;
     if (!outlines->len)
         return 0;
 

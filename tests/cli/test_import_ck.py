@@ -1,5 +1,6 @@
 """Experiments that CK recorded."""
 
+import datetime
 import json
 import statistics
 
@@ -159,3 +160,23 @@ def test_points_that_ckx_derived_are_not_counted_again(ckx):
 def test_a_damaged_point_is_named(ckx, text):
     ckx.add("experiment:old", {"tags": []}, {f"ckp-{FIRST}.0001.json": text})
     assert f"ckp-{FIRST}.0001.json" in ckx.error("show", "experiment:old")
+
+
+def test_dvdt_prof_calls_become_totals(ckx, data):
+    calls = json.loads((data / "ck" / "traces" / "dvdt-prof-armcl.json").read_text())
+    repetitions = [{"run": {"execution_time": 1, "dvdt_prof": trace}} for trace in (calls, [])]
+    ckx.add("experiment:old", {"tags": []}, {f"ckp-{FIRST}.0001.json": subpoint(repetitions)})
+    traced, idle = ckx.rows("experiment:old")
+
+    builds = [call["timestamp"] for call in calls if call["call"] == "clBuildProgram"]
+    parse = datetime.datetime.fromisoformat
+    seconds = sum((parse(build["end"]) - parse(build["start"])).total_seconds() for build in builds)
+    assert traced["opencl.clBuildProgram.count"] == len(builds) > 0
+    assert traced["opencl.clBuildProgram.time"] == pytest.approx(seconds)
+    assert idle["opencl.clBuildProgram.time"] == 0
+
+    launches = [call for call in calls if call["call"] == "clEnqueueNDRangeKernel"]
+    name = launches[0]["name"]
+    spans = [call["profiling"] for call in launches if call["name"] == name]
+    nanoseconds = sum(span["end"] - span["start"] for span in spans)
+    assert traced[f"opencl.kernel.{name}.time"] == pytest.approx(nanoseconds / 1e9)

@@ -88,7 +88,11 @@ def test_gbench_repetitions_equal_its_aggregates(data, peer):
         assert time_of(variant)["sd"] == pytest.approx(deviation["real_time"] * 1e-6)
         rate = variant["metrics"]["bytes_per_second"]
         assert rate["mean"] == pytest.approx(mean["bytes_per_second"])
-    assert (failed["status"], failed["reason"], failed["metrics"]) == ("failed", "input missing", {})
+    assert (failed["status"], failed["reason"], failed["metrics"]) == (
+        "failed",
+        "input missing",
+        {},
+    )
 
 
 def test_gbench_counters_that_are_not_finite_are_missing(peer):
@@ -116,7 +120,9 @@ def test_gbench_before_and_after(peer):
 
 def test_gbench_aggregates_are_not_samples(peer):
     findings = peer("gbench-test3_run0", "gbench-test3_run1")
-    assert {v["name"]: (time_of(v)["n"], time_of(v)["mean"] * 1e9) for v in findings["variants"]} == {
+    assert {
+        v["name"]: (time_of(v)["n"], time_of(v)["mean"] * 1e9) for v in findings["variants"]
+    } == {
         "BM_Two, file=gbench-test3_run0": (2, pytest.approx(8.5)),
         "medium, file=gbench-test3_run0": (2, pytest.approx(8.5)),
         "BM_One, file=gbench-test3_run1": (1, pytest.approx(9)),

@@ -115,7 +115,9 @@ def test_recorded_runs_keep_their_pairs_and_series_unless_pooled(ckx):
 def many(ckx):
     """300 long names; the later, the faster and the more accurate."""
     rows = [
-        f"{'-fsome-flag ' * 20}{n},{1000 - n + run / 10},{n}\n" for n in range(300) for run in (0, 1)
+        f"{'-fsome-flag ' * 20}{n},{1000 - n + run / 10},{n}\n"
+        for n in range(300)
+        for run in (0, 1)
     ]
     log = ckx.write("many.csv", "flags,time,accuracy\n" + "".join(rows))
     ckx("import", log, "--by=flags", "--record_uoa=many")
