@@ -36,7 +36,8 @@ static int merit_as_default(const Table *table, const Question *question, const 
     if (text_equal(name, "execution_time"))
         return 6;
     if (g_strv_contains(WORDS("epoch", "step", "iteration", "iter", "run", "repetition", "trial",
-                              "round", "position", "seed", "index", "id", "n", "size", "timestamp"),
+                              "round", "position", "seed", "index", "id", "n", "size", "timestamp",
+                              "date"),
                         name) ||
         (text_equal(unit, "s") && holds_timestamps(table, name)))
         return 1;

@@ -112,6 +112,27 @@ static bool read_cell(const Log *log, TableVariant *variant, guint at, guint ind
     }
 }
 
+/* Google Benchmark's CSV, and logs like it, give each row's unit in a column. */
+static bool apply_time_unit(const Log *log, TableVariant *variant, guint at, const char *unit,
+                            GError **err)
+{
+    double seconds = *unit ? seconds_in_unit(unit) : NAN;
+
+    if (seconds == 0)
+        return fail(
+            err,
+            "line %ld: time_unit \"%s\" is not s, ms, us or ns; --ignore=time_unit leaves it out",
+            log->sheet->line, unit);
+    for (guint i = 0; i < log->columns->len; i++) {
+        const LogColumn *column = log_column(log, i);
+        if (column->role == ROLE_METRIC && column->without_unit.text &&
+            g_str_has_suffix(column->name, "time"))
+            columns_set(&variant->metrics, column->name, at,
+                        columns_get(&variant->metrics, column->name, at) * seconds);
+    }
+    return true;
+}
+
 static TableVariant *add_variant(const Log *log, GError **err)
 {
     g_autoptr(cJSON) factors = cJSON_CreateObject();
@@ -162,6 +183,11 @@ static bool read_rows(const Log *log, GError **err)
         guint at = importer_add_row(log->importer, variant, ROW_OK, NULL);
         for (guint i = 0; i < log->columns->len; i++) {
             if (!read_cell(log, variant, at, i, err))
+                return false;
+        }
+        for (guint i = 0; i < log->columns->len; i++) {
+            if (log_column(log, i)->role == ROLE_TIME_UNIT &&
+                !apply_time_unit(log, variant, at, sheet_cell(log->sheet, i), err))
                 return false;
         }
     }

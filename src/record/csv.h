@@ -15,7 +15,8 @@ typedef enum {
     ROLE_FAILURE,
     ROLE_REASON,
     ROLE_WARMUP,
-    ROLE_CONSTANT, /* the same text on every row: a setting */
+    ROLE_TIME_UNIT, /* of the row's columns that end in "time" */
+    ROLE_CONSTANT,  /* the same text on every row: a setting */
     ROLE_IGNORED,
 } Role;
 

@@ -272,6 +272,8 @@ static Role role_of_text(const Log *log, const LogColumn *column)
         return ROLE_REASON;
     if (cell_is_one_of(column->name, WORDS("failed", "crashed", "timed_out")))
         return ROLE_FAILURE;
+    if (text_equal(column->name, "time_unit"))
+        return ROLE_TIME_UNIT;
     if (column->says_ok && column->says_failed)
         return ROLE_STATUS;
     if (cell_is_one_of(column->name, WORDS("warmup", "warm_up")) && column->words_vary)

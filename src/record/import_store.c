@@ -7,7 +7,7 @@
 #include "store/edit.h"
 
 /* CK's point files hold every value several times over, and CK loads them whole. */
-#define MOST_ROWS_FOR_POINTS 20000
+#define MOST_VALUES_FOR_POINTS 100000
 #define MOST_VARIANTS_FOR_POINTS 1000
 
 static cJSON *journal_line(const TableVariant *variant, guint variant_index, guint index)
@@ -64,6 +64,14 @@ static cJSON *whole_header(const Table *table)
     return header;
 }
 
+static bool is_small(const Table *table)
+{
+    g_autoptr(GPtrArray) metrics = table_metrics(table);
+
+    return (double)table_rows(table) * MAX(1, metrics->len) <= MOST_VALUES_FOR_POINTS &&
+           table->variants->len <= MOST_VARIANTS_FOR_POINTS;
+}
+
 /* Writes the recording and its points as they will lie in the entry. */
 static bool write_draft(Table *table, const Entry *draft, GError **err)
 {
@@ -73,9 +81,7 @@ static bool write_draft(Table *table, const Entry *draft, GError **err)
 
     if (!dir || !write_journal(table, dir, err))
         return false;
-    if (table_rows(table) <= MOST_ROWS_FOR_POINTS &&
-        table->variants->len <= MOST_VARIANTS_FOR_POINTS &&
-        !points_derive(draft->path, dir, &target, err))
+    if (is_small(table) && !points_derive(draft->path, dir, &target, err))
         return false;
     return recording_finish(dir, target.recording->outcome, err);
 }

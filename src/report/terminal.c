@@ -12,7 +12,7 @@
 #define REASONS_SHOWN 10
 #define REASON_LINES_SHOWN 8
 #define PLACES_SHOWN 4
-#define MISSING_NAMED 4
+#define LONGEST_MISSING_LIST 300
 #define OTHER_METRICS_SHOWN 12
 /* What a ratio, its interval and a verdict take up. */
 #define VERDICT_WIDTH 38
@@ -204,7 +204,7 @@ static void print_troubles(const Page *page)
                            : text_equal(status, "timeout")      ? "Timed out"
                            : text_equal(status, "wrong_output") ? "Wrong output"
                                                                 : "Failed";
-        g_autofree char *name = page_clip(page, json_text(variant, "name"));
+        g_autofree char *name = page_variant_name(page, variant);
         g_string_append(page->out, count == 1 ? "\n" : "");
         print_wrapped(page->out, page->options.width, 0, 2, "%s: %s: %s", word, name,
                       *lines ? lines[0] : "");
@@ -220,20 +220,19 @@ static void print_missing(const Page *page)
 {
     const cJSON *missing = json_get(page->findings, "missing");
     g_autofree char *names = json_join(missing, "; ");
-    g_autofree char *clipped = page_clip(page, names);
     int count = json_length(missing);
 
     if (!count)
         return;
     g_string_append_c(page->out, '\n');
-    if (count <= MISSING_NAMED || page->options.all_metrics)
+    if (strlen(names) <= LONGEST_MISSING_LIST || page->options.all_metrics)
         print_wrapped(page->out, page->options.width, 0, 2,
-                      "Missing a counterpart, so not compared: %s", clipped);
+                      "Missing a counterpart, so not compared: %s", names);
     else
         print_wrapped(page->out, page->options.width, 0, 2,
-                      "Missing a counterpart, so not compared: %d variants. --by and --baseline "
+                      "Missing a counterpart, so not compared: %d variant%s. --by and --baseline "
                       "choose other comparisons, and --group ignores factors.",
-                      count);
+                      count, text_plural(count));
 }
 
 /* Nobody chose the metric of imported results, so the others should be easy to find. */

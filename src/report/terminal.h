@@ -34,6 +34,8 @@ void print_legend(const Page *page, int figures_width);
 guint page_place(const Page *page, const char *variant_name);
 /* Printable, and cut to about two lines. */
 char *page_clip(const Page *page, const char *text);
+/* A long name is spelled with the short names of its levels. */
+char *page_variant_name(const Page *page, const cJSON *variant);
 bool page_level_is_number(const Page *page, const char *level);
 const char *page_factor(const Page *page, const char *factor);
 const char *page_level(const Page *page, const char *level);

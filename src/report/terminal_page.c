@@ -195,6 +195,20 @@ bool page_level_is_number(const Page *page, const char *level)
     return text_after(g_hash_table_lookup(page->short_levels, level), "[") != NULL;
 }
 
+char *page_variant_name(const Page *page, const cJSON *variant)
+{
+    const char *name = json_text(variant, "name");
+
+    if (strlen(name) <= LONGEST_TEXT)
+        return page_clip(page, name);
+
+    g_autoptr(GString) levels = g_string_new(NULL);
+    JSON_EACH (factor, json_get(variant, "factors"))
+        g_string_append_printf(levels, "%s%s=%s", levels->len ? ", " : "",
+                               factor_label(factor->string), page_level(page, factor->valuestring));
+    return page_clip(page, levels->len ? levels->str : name);
+}
+
 static void letter_factor(const Page *page, const char *factor)
 {
     guint earlier = g_hash_table_size(page->short_factors);

@@ -2,6 +2,7 @@
 
 import datetime
 import json
+import re
 import statistics
 
 import pytest
@@ -29,7 +30,7 @@ def times_in(rows):
 def test_real_archives_have_their_counts_and_means(ckx, data, name):
     expected = json.loads((data / "ck" / "expected.json").read_text())["experiments"][f"{name}.zip"]
     shown = import_archive(ckx, data, name).splitlines()
-    assert max(len(line) for line in shown if " " in line.strip()) <= 140
+    assert max(len(line) for line in shown if not re.search(r"\S{60}", line)) <= 80
     assert len(shown) < 130
 
     everything = ckx.rows(f"{name}:experiment:*")

@@ -247,6 +247,11 @@ def test_failed_runs_stay_failed(ckx, content):
     assert [row["status"] for row in ckx.rows(findings["experiment"])] == ["ok", "failed", "ok"]
 
 
+def test_a_column_of_units_applies_to_its_rows(ckx):
+    rows = imported_rows(ckx, "iterations,real_time,time_unit\n10,250,ms\n20,2,s\n")
+    assert [(row["iterations"], row["real_time"]) for row in rows] == [(10, 0.25), (20, 2)]
+
+
 def test_factors_from_columns_are_never_paired(ckx):
     log = save(
         ckx,
