@@ -128,7 +128,8 @@ static bool import_repo(Invocation *call, const char *path, GError **err)
     if (!delegate(call, "show", all, call->options, err))
         return fail_in(err, "%s was added, but: ", repo);
     say(call, "%s", "");
-    say(call, "Added %s. See it again with: ckx show '%s'", repo, all);
+    say(call, "Added %s. To see it again:", repo);
+    say(call, "  ckx show '%s'", all);
     return true;
 }
 
