@@ -248,7 +248,7 @@ Entry *entry_copy(Entry *entry, const Cid *to, GError **err)
 static void forget_alias(Entry *entry)
 {
     g_autofree char *dir = module_dir(entry);
-    g_auto(Fd) lock = fs_lock(dir, NULL);
+    G_GNUC_UNUSED g_auto(Fd) lock = fs_lock(dir, NULL);
 
     /* Another process may have taken the name in the meantime. */
     if (!fs_exists(entry->path))
