@@ -115,8 +115,9 @@ bool cell_number(const char *text, CellNumber *number)
     if (strlen(text) > LONGEST_NUMBER)
         return false;
     number->as[DECIMAL_POINT] = read_with(text, DECIMAL_POINT, &number->seconds);
-    number->as[DECIMAL_COMMA] = strpbrk(text, ".,") ? read_with(text, DECIMAL_COMMA, &number->seconds)
-                                                    : number->as[DECIMAL_POINT];
+    number->as[DECIMAL_COMMA] = strpbrk(text, ".,")
+                                    ? read_with(text, DECIMAL_COMMA, &number->seconds)
+                                    : number->as[DECIMAL_POINT];
     return !isnan(number->as[DECIMAL_POINT]) || !isnan(number->as[DECIMAL_COMMA]);
 }
 
