@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "analysis/analysis.h"
+#include "analysis/select.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "record/experiment.h"
@@ -16,7 +17,8 @@ bool present_findings(Invocation *call, cJSON *findings, bool failed_runs_count,
 
     if (!call->json)
         print_findings(call->text, findings,
-                       (TerminalOptions){output_width(), json_yes(call->options, "all")});
+                       (TerminalOptions){output_width(), json_yes(call->options, "all"),
+                                         json_int(call->options, "top", 0)});
     take_result(call, findings);
     /* The text above has the whole reason already. */
     if (code != CKX_OK)
@@ -92,19 +94,25 @@ static Table *read_operands(const Invocation *call, GError **err)
                             : table_combine(tables, AS_WORDS(labels));
 }
 
-static cJSON *analyse_operands(const Invocation *call, GError **err)
+bool read_results(const Invocation *call, Table **table, Question **question, GError **err)
 {
-    g_autoptr(Table) table = read_operands(call, err);
-    g_autoptr(Question) question = table ? question_new(table, call->options, err) : NULL;
-
-    if (!question ||
-        (json_get(call->options, "metric") && !question_check_metrics(question, table, err)))
-        return NULL;
-    return analyse(table, question);
+    *table = read_operands(call, err);
+    *question = *table && table_select(*table, call->options, false, err)
+                    ? question_new(*table, call->options, err)
+                    : NULL;
+    return *question &&
+           (!json_get(call->options, "metric") || question_check_metrics(*question, *table, err));
 }
 
-/* Looking at a record succeeds whatever it says, unless a gate is asked for now. */
-static bool present_stored(Invocation *call, cJSON *findings, GError **err)
+static cJSON *analyse_operands(const Invocation *call, GError **err)
+{
+    g_autoptr(Table) table = NULL;
+    g_autoptr(Question) question = NULL;
+
+    return read_results(call, &table, &question, err) ? analyse(table, question) : NULL;
+}
+
+bool present_stored(Invocation *call, cJSON *findings, GError **err)
 {
     bool gated = json_get(call->options, "gate");
     return present_findings(call, findings, false, gated ? err : NULL) || !gated;
@@ -128,33 +136,65 @@ bool cmd_compare(Invocation *call, GError **err)
     if (!findings)
         return false;
     if (!json_first(json_get(findings, "comparisons"))) {
-        g_autofree char *missing = json_join(json_get(findings, "missing"), "; ");
-        return *missing
-                   ? fail(err,
-                          "nothing to compare: no two variants differ in just that factor (%s)",
-                          missing)
-                   : fail(err,
-                          "nothing to compare: there is one variant; name a second experiment");
+        const cJSON *missing = json_get(findings, "missing");
+        if (!json_first(missing))
+            return fail(err, "nothing to compare: there is one variant; name a second experiment");
+        return fail(err,
+                    "nothing to compare: no two variants differ in just that factor (%.200s%s); "
+                    "--by chooses another, and --group=FACTOR ignores the rest",
+                    json_first(missing)->valuestring, json_first(missing)->next ? "; ..." : "");
     }
     return present_stored(call, g_steal_pointer(&findings), err);
 }
 
-bool cmd_export(Invocation *call, GError **err)
+/* There may be millions of rows, so they are never held as one document. */
+static void begin_export(Invocation *call)
+{
+    fputs(call->json ? "{\n  \"return\": 0,\n  \"rows\": " : "", stdout);
+    call->printed = true;
+}
+
+static bool export_variants(Invocation *call, ExportFormat format, GError **err)
+{
+    if (json_yes(call->options, "series") || json_yes(call->options, "warmups"))
+        return fail_usage(err, "--summary and --group give no single runs, so they do not go with "
+                               "--series or --warmups");
+
+    g_autoptr(cJSON) findings = analyse_operands(call, err);
+    if (!findings)
+        return false;
+    begin_export(call);
+    export_summary(stdout, findings, format);
+    return true;
+}
+
+static bool export_runs(Invocation *call, ExportFormat format, GError **err)
 {
     g_autoptr(Table) table = read_operands(call, err);
-    ExportOptions options = {.format = call->json ? EXPORT_JSON
-                                       : text_equal(json_text(call->options, "format"), "tsv")
-                                           ? EXPORT_TSV
-                                           : EXPORT_CSV,
-                             .warmups = json_yes(call->options, "warmups"),
-                             .series = json_yes(call->options, "series")};
+    g_autoptr(GArray) order = table && table_select(table, call->options, true, err)
+                                  ? sort_keys_new(table, call->options, err)
+                                  : NULL;
 
-    if (!table)
+    if (!order)
         return false;
-    /* There may be millions of rows, so they are never held as one document. */
-    fputs(call->json ? "{\n  \"return\": 0,\n  \"rows\": " : "", stdout);
-    export_rows(stdout, table, options);
+    begin_export(call);
+    export_rows(stdout, table,
+                (ExportOptions){.format = format,
+                                .warmups = json_yes(call->options, "warmups"),
+                                .series = json_yes(call->options, "series"),
+                                .order = order});
+    return true;
+}
+
+bool cmd_export(Invocation *call, GError **err)
+{
+    bool summary = json_yes(call->options, "summary") || json_get(call->options, "group");
+    ExportFormat format = call->json                                              ? EXPORT_JSON
+                          : text_equal(json_text(call->options, "format"), "tsv") ? EXPORT_TSV
+                                                                                  : EXPORT_CSV;
+
+    if (!(summary ? export_variants : export_runs)(call, format, err))
+        return false;
     fputs(call->json ? "\n}\n" : "", stdout);
-    call->printed = true;
     return true;
 }
