@@ -194,9 +194,52 @@ libckx_a_SOURCES = \
 	src/trace/trace.h \
 	src/trace/trim.c
 
+# Reports.
+libckx_a_SOURCES += \
+	src/analysis/breakdown.c \
+	src/analysis/evidence.c \
+	src/analysis/evidence.h \
+	src/analysis/headline.c \
+	src/analysis/run_timeline.c \
+	src/analysis/scaling.c \
+	src/report/chart/canvas.c \
+	src/report/chart/canvas.h \
+	src/report/chart/chart.c \
+	src/report/chart/chart.h \
+	src/report/chart/lines.c \
+	src/report/chart/rows.c \
+	src/report/chart/ruler.c \
+	src/report/page/compose.c \
+	src/report/page/compose.h \
+	src/report/page/context.c \
+	src/report/page/curves.c \
+	src/report/page/document.c \
+	src/report/page/document.h \
+	src/report/page/draft.c \
+	src/report/page/draft.h \
+	src/report/page/finding.c \
+	src/report/page/html.c \
+	src/report/page/markdown.c \
+	src/report/page/means.c \
+	src/report/page/names.c \
+	src/report/page/parts.c \
+	src/report/page/ratios.c
+
+# A report carries its style and script, so they are compiled in.
+page_assets = src/report/page/page.css src/report/page/page.js
+nodist_libckx_a_SOURCES = page_assets.c
+MOSTLYCLEANFILES = page_assets.c
+page_assets.c: $(page_assets)
+	$(AM_V_GEN)for kind in css js; do \
+		echo "const unsigned char page_$$kind[] = {"; \
+		od -An -v -tu1 "$(srcdir)/src/report/page/page.$$kind" | sed 's/[0-9][0-9]*/&,/g'; \
+		echo '0};'; \
+	done > $@.new && mv $@.new $@
+
 ckx_SOURCES = \
 	src/cli/cmd_env.c \
 	src/cli/cmd_import.c \
+	src/cli/cmd_report.c \
 	src/cli/cmd_results.c \
 	src/cli/cmd_run.c \
 	src/cli/cmd_store.c \
@@ -249,6 +292,7 @@ libckx_cltrace_so_LDADD =
 
 EXTRA_DIST = .clang-format .clang-tidy LICENSE docs experiments man packages programs quickstart \
 	repo ruff.toml src/cli/ckx.bash tests
+EXTRA_DIST += $(page_assets)
 
 # The four data folders make one repo: links in the build tree, a copy when installed.
 all-local: default-repo/.ckr.json

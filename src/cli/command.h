@@ -101,6 +101,7 @@ bool cmd_resume(Invocation *call, GError **err);
 bool cmd_import(Invocation *call, GError **err);
 bool cmd_show(Invocation *call, GError **err);
 bool cmd_compare(Invocation *call, GError **err);
+bool cmd_report(Invocation *call, GError **err);
 bool cmd_export(Invocation *call, GError **err);
 bool cmd_help(Invocation *call, GError **err);
 bool cmd_version(Invocation *call, GError **err);

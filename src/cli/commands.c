@@ -212,6 +212,14 @@ static const OptionGroup export_options = {
             {"series", OPT_FLAG, NULL, "Give a row for each step of each series instead."}),
 };
 
+static const OptionGroup report_options = {
+    "The file",
+    OPTIONS({"output", OPT_TEXT, "FILE", "Write this file: .html, .md, or .svg for one chart."},
+            {"chart", OPT_TEXT, "NAME",
+             "Choose the chart of an .svg file, such as ratios, means, scaling or timeline. By "
+             "default the report's first."}),
+};
+
 #define PLAN_GROUPS                                                                                \
     GROUPS(&program_options, &dependency_options, &variant_options, &round_options,                \
            &output_options, &instrument_options, &verdict_options, &record_options,                \
@@ -301,6 +309,18 @@ const Command commands[] = {
      .modules = "experiment",
      .groups = GROUPS(&recording_options, &verdict_options),
      .run = cmd_compare},
+    {.name = "report",
+     .operands = "experiment:NAME ...",
+     .summary = "Write results as an HTML page, Markdown or an SVG chart",
+     .description = "Opens with the finding, and then shows the charts and tables that the data "
+                    "calls for. The page is one file, and works offline.",
+     .example = "ckx report experiment:mine --output=mine.html\n"
+                "ckx report experiment:mine --output=means.svg --chart=means",
+     .fewest_operands = 1,
+     .most_operands = -1,
+     .modules = "experiment",
+     .groups = GROUPS(&report_options, &filter_options, &recording_options, &verdict_options),
+     .run = cmd_report},
     {.name = "export",
      .operands = "experiment:NAME ...",
      .summary = "Print a row for each repetition",

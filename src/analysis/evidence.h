@@ -1,0 +1,35 @@
+/* What a report shows beyond the findings. However many rows there are, all of it is bounded. */
+#pragma once
+
+#include "analysis/analysis.h"
+
+/* Up to this many variants, or comparisons, are all drawn; of more, the best few. */
+#define MOST_DRAWN 40
+#define BEST_DRAWN 15
+#define MOST_METRICS_DRAWN 6
+#define MOST_SAMPLES 100
+
+/*
+ * Adds `headline`, `naming_factors`, `scaling`, `breakdowns` and `plans` to the findings, and
+ * `featured`, `samples` and `curves` to the variants that are drawn: see docs/reports.md.
+ */
+void add_evidence(cJSON *findings, const Table *table, const Question *question);
+
+/* The folder of an experiment's entry, or NULL. */
+typedef char *EntryLocator(const char *cid, void *data);
+/* Adds `timelines`: one traced run of each variant that the headline names. */
+void add_timelines(cJSON *findings, const Table *table, EntryLocator *locate, void *data);
+
+/* The findings' variants by name. */
+GHashTable *variants_by_name(const cJSON *findings);
+const TableVariant *table_variant_named(const Table *table, const char *name);
+
+/* The parts of the evidence. */
+void add_scaling(cJSON *findings, const Table *table, const Question *question);
+void add_headline(cJSON *findings);
+void add_breakdowns(cJSON *findings);
+
+static inline const char *findings_metric(const cJSON *findings)
+{
+    return json_first(json_get(findings, "compared_metrics"))->valuestring;
+}

@@ -1,0 +1,201 @@
+/* Charts with a row for each thing: bars, dots with intervals, and spans. */
+#include <math.h>
+
+#include "report/chart/canvas.h"
+
+#define MARK_HEIGHT 16
+#define ROW_GAP 8
+#define GROUP_GAP 6
+#define COLUMN_GAP 12
+#define LABEL_LINES 2
+#define LABEL_SHARE 0.36
+#define NOTE_SHARE 0.42
+/* Two runs can give an interval so wide that it would squeeze every value into a corner. */
+#define INTERVAL_REACH 2
+
+typedef struct {
+    const Chart *chart;
+    Ruler ruler;
+    double label_width, note_width;
+    bool labels_above; /* where there is no room beside the marks */
+} Layout;
+
+static const ChartRow *row_at(const Chart *chart, guint index)
+{
+    return &g_array_index(chart->rows, ChartRow, index);
+}
+
+static Ruler fit_ruler(const Chart *chart)
+{
+    Ruler ruler = ruler_new(chart->x);
+
+    ruler_include(&ruler, chart->kind == CHART_DOTS ? NAN : 0);
+    ruler_include(&ruler, chart->reference * (1 - chart->margin));
+    ruler_include(&ruler, chart->reference * (1 + chart->margin));
+    for (guint i = 0; i < chart->rows->len; i++) {
+        const ChartRow *row = row_at(chart, i);
+        ruler_include(&ruler, row->value);
+        JSON_EACH (sample, row->samples)
+            ruler_include(&ruler, json_value(sample));
+        for (guint s = 0; s < row->spans->len; s++)
+            ruler_include(&ruler, g_array_index(row->spans, Span, s).to);
+    }
+
+    double least = ruler.low * (ruler.low > 0 ? 1.0 / INTERVAL_REACH : INTERVAL_REACH);
+    double most = ruler.high * (ruler.high > 0 ? INTERVAL_REACH : 1.0 / INTERVAL_REACH);
+    for (guint i = 0; i < chart->rows->len; i++) {
+        ruler_include(&ruler, MAX(least, row_at(chart, i)->low));
+        ruler_include(&ruler, MIN(most, row_at(chart, i)->high));
+    }
+    ruler_pad(&ruler);
+    return ruler;
+}
+
+static Layout lay_out(const Chart *chart, double width)
+{
+    Layout layout = {.chart = chart, .ruler = fit_ruler(chart)};
+
+    for (guint i = 0; i < chart->rows->len; i++) {
+        layout.label_width = fmax(layout.label_width, label_width(row_at(chart, i)->label, 0));
+        layout.note_width = fmax(layout.note_width, label_width(row_at(chart, i)->note, 0));
+    }
+    layout.note_width = fmin(layout.note_width, width * NOTE_SHARE);
+    layout.labels_above = width < CHART_MEDIUM &&
+                          (chart->panel || layout.label_width + layout.note_width > width / 3);
+    if (layout.labels_above) {
+        layout.label_width = width - layout.note_width - COLUMN_GAP;
+        layout.ruler.from = 1;
+        layout.ruler.to = width - 1;
+    } else {
+        layout.label_width = fmin(layout.label_width, width * LABEL_SHARE);
+        layout.ruler.from = layout.label_width + COLUMN_GAP;
+        layout.ruler.to = width - layout.note_width - COLUMN_GAP;
+    }
+    return layout;
+}
+
+/* An end that runs off the axis has no cap. */
+static void draw_interval(Canvas *canvas, const Ruler *ruler, const ChartRow *row, double y,
+                          const char *colour)
+{
+    double from = ruler_place(ruler, row->low), to = ruler_place(ruler, row->high);
+
+    if (isnan(row->low) || isnan(row->high))
+        return;
+    g_string_append_printf(canvas->out, "<path class=\"interval\" d=\"M%.1f %.1fH%.1f", from, y,
+                           to);
+    if (ruler_holds(ruler, row->low))
+        g_string_append_printf(canvas->out, "M%.1f %.1fv10", from, y - 5);
+    if (ruler_holds(ruler, row->high))
+        g_string_append_printf(canvas->out, "M%.1f %.1fv10", to, y - 5);
+    g_string_append_printf(canvas->out, "\" stroke=\"%s\" stroke-width=\"1.5\"/>", colour);
+}
+
+static void draw_samples(Canvas *canvas, const Ruler *ruler, const ChartRow *row, double y)
+{
+    int index = 0;
+
+    if (!json_first(row->samples))
+        return;
+    /* Each is a round-capped stroke of no length, moved up or down so that equal values show. */
+    g_string_append(canvas->out, "<path class=\"samples\" d=\"");
+    JSON_EACH (sample, row->samples)
+        g_string_append_printf(canvas->out, "M%.1f %.0fh0", ruler_place(ruler, json_value(sample)),
+                               y + index++ * 7 % 11 - 5);
+    g_string_append(canvas->out, "\" stroke=\"" INK "\" stroke-opacity=\".5\" stroke-width=\"3.5\" "
+                                 "stroke-linecap=\"round\"/>");
+}
+
+static void draw_spans(Canvas *canvas, const Ruler *ruler, const ChartRow *row, double y)
+{
+    for (guint i = 0; i < row->spans->len; i++) {
+        const Span *span = &g_array_index(row->spans, Span, i);
+        double from = ruler_place(ruler, span->from), to = ruler_place(ruler, span->to);
+        g_string_append_printf(canvas->out, "<g data-series=\"%d\">", span->colour);
+        draw_tip(canvas, span->tip);
+        draw_box(canvas, from, y - MARK_HEIGHT / 2.0, fmax(to - from - 0.5, 1), MARK_HEIGHT,
+                 colour_code(span->colour));
+        g_string_append(canvas->out, "</g>");
+    }
+}
+
+static void draw_value(Canvas *canvas, const Layout *layout, const ChartRow *row, double y)
+{
+    const Ruler *ruler = &layout->ruler;
+    const char *colour = colour_code(row->colour);
+    double x = ruler_place(ruler, row->value), zero = ruler_place(ruler, 0);
+
+    if (!ruler_holds(ruler, row->value))
+        return;
+    g_string_append_printf(canvas->out, "<g data-series=\"%d\">", row->colour);
+    if (layout->chart->kind == CHART_BARS) {
+        g_string_append(canvas->out, "<g class=\"bar\" fill-opacity=\".75\">");
+        draw_box(canvas, fmin(x, zero), y - MARK_HEIGHT / 2.0, fmax(fabs(x - zero), 1), MARK_HEIGHT,
+                 colour);
+        g_string_append(canvas->out, "</g>");
+    } else {
+        g_string_append_printf(canvas->out, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"4\" fill=\"%s\"/>",
+                               x, y, colour);
+    }
+    draw_samples(canvas, ruler, row, y);
+    draw_interval(canvas, ruler, row, y, layout->chart->kind == CHART_BARS ? INK : colour);
+    g_string_append(canvas->out, "</g>");
+}
+
+static void draw_reference(Canvas *canvas, const Layout *layout, double top, double height)
+{
+    const Chart *chart = layout->chart;
+    double from = ruler_place(&layout->ruler, chart->reference * (1 - chart->margin)),
+           to = ruler_place(&layout->ruler, chart->reference * (1 + chart->margin)),
+           x = ruler_place(&layout->ruler, chart->reference);
+
+    if (isnan(chart->reference))
+        return;
+    draw_box(canvas, from, top, to - from, height, GRID_INK);
+    draw_line(canvas, x, top, x, top + height, FAINT_INK);
+}
+
+/* With labels above, the grid is drawn row by row, so that it never crosses text. */
+static void draw_row(Canvas *canvas, const Layout *layout, const GArray *ticks, const ChartRow *row)
+{
+    g_auto(GStrv) lines = label_wrap(row->label, TEXT_PLAIN, layout->label_width, LABEL_LINES);
+    g_auto(GStrv) note = label_wrap(row->note, TEXT_PLAIN, layout->note_width, 1);
+    double text_height = MAX(g_strv_length(lines), 1) * LINE_HEIGHT, top = canvas->y;
+    double height = text_height + ROW_GAP + (layout->labels_above ? MARK_HEIGHT + 2 : 0);
+    double band_top = layout->labels_above ? top + text_height + ROW_GAP / 2.0 : top;
+    double band = top + height - band_top, y = top + (ROW_GAP + LINE_HEIGHT) / 2.0;
+
+    g_string_append(canvas->out, "<g class=\"row\">");
+    draw_tip(canvas, row->tip);
+    draw_box(canvas, 0, top, canvas->width, height, "#fff"); /* for the pointer to rest on */
+    for (guint i = 0; i < ticks->len; i++) {
+        double x = g_array_index(ticks, Tick, i).at;
+        draw_line(canvas, x, band_top, x, band_top + band, GRID_INK);
+    }
+    draw_reference(canvas, layout, band_top, band);
+    for (int i = 0; lines[i]; i++)
+        draw_text(canvas, 0, y + i * LINE_HEIGHT, TEXT_PLAIN, lines[i]);
+    if (*note)
+        draw_text(canvas, canvas->width, layout->labels_above ? y : top + height / 2, TEXT_END,
+                  *note);
+    draw_spans(canvas, &layout->ruler, row, band_top + band / 2);
+    draw_value(canvas, layout, row, band_top + band / 2);
+    g_string_append(canvas->out, "</g>\n");
+    canvas->y += height;
+}
+
+void draw_rows(Canvas *canvas, const Chart *chart)
+{
+    Layout layout = lay_out(chart, canvas->width);
+    g_autoptr(GArray) ticks = ruler_ticks(&layout.ruler, false);
+
+    for (guint i = 0; i < chart->rows->len; i++) {
+        const ChartRow *row = row_at(chart, i);
+        if (row->heading) {
+            canvas->y += i ? GROUP_GAP : 0;
+            draw_paragraph(canvas, TEXT_BOLD, LABEL_LINES, row->heading);
+        }
+        draw_row(canvas, &layout, ticks, row);
+    }
+    draw_bottom_axis(canvas, &layout.ruler, canvas->y);
+}

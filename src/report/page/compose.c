@@ -1,0 +1,150 @@
+#include "report/page/compose.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "report/page/draft.h"
+
+#define METRICS_IN_SIGHT 2
+
+static int best_first(const void *left, const void *right)
+{
+    return json_int(*(cJSON *const *)left, "rank", 0) - json_int(*(cJSON *const *)right, "rank", 0);
+}
+
+/* The levels of a factor among the variants to draw, or else their names. */
+static cJSON *featured_levels(const Draft *draft, const char *factor)
+{
+    cJSON *levels = cJSON_CreateArray();
+
+    for (guint i = 0; i < draft->variants->len; i++) {
+        const cJSON *variant = draft->variants->pdata[i];
+        if (json_yes(variant, "featured"))
+            json_push_unique(levels, factor ? json_text_or(json_get(variant, "factors"), factor, "")
+                                            : json_text(variant, "name"));
+    }
+    return levels;
+}
+
+static void group_by(Draft *draft, const char *lead)
+{
+    g_autoptr(GHashTable) by_levels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+
+    g_ptr_array_set_size(draft->groups, 0);
+    for (guint i = 0; i < draft->variants->len; i++) {
+        const cJSON *variant = draft->variants->pdata[i];
+        if (!json_yes(variant, "featured"))
+            continue;
+
+        g_autoptr(cJSON) others = cJSON_CreateArray();
+        JSON_EACH (factor, lead ? draft->naming : NULL) {
+            if (!text_equal(factor->valuestring, lead))
+                json_push_text(others,
+                               json_text_or(json_get(variant, "factors"), factor->valuestring, ""));
+        }
+
+        char *levels = json_print(others, JSON_COMPACT);
+        GPtrArray *group = g_hash_table_lookup(by_levels, levels);
+        if (!group)
+            g_ptr_array_add(draft->groups, group = g_ptr_array_new());
+        g_hash_table_insert(by_levels, levels, group);
+        g_ptr_array_add(group, (void *)variant);
+    }
+    draft->lead = lead;
+    cJSON_Delete(draft->colours);
+    draft->colours = featured_levels(draft, lead);
+}
+
+/* Crossed factors make groups, coloured by the one that is compared. Anything else is one list. */
+static void arrange_variants(Draft *draft)
+{
+    JSON_EACH (variant, json_get(draft->findings, "variants"))
+        g_ptr_array_add(draft->variants, variant);
+
+    bool many = draft->variants->len > MOST_DRAWN, sorted = json_get(draft->findings, "sort");
+    if (many && !sorted)
+        g_ptr_array_sort(draft->variants, best_first);
+    if (!many && !sorted && json_length(draft->naming) > 1)
+        group_by(draft, json_first(draft->naming)->valuestring);
+    if (!draft->lead || 3 * draft->groups->len > 2 * draft->variants->len ||
+        json_length(draft->colours) > CHART_COLOURS)
+        group_by(draft, NULL);
+    if (json_length(draft->colours) > CHART_COLOURS)
+        g_clear_pointer(&draft->colours, cJSON_Delete);
+}
+
+static const char *title_of(Draft *draft)
+{
+    g_autoptr(GHashTable) entries = g_hash_table_new(g_str_hash, g_str_equal);
+    const char *cid = json_text_or(draft->findings, "experiment", ""), *name = strrchr(cid, ':');
+
+    JSON_EACH (recording, json_get(draft->findings, "recordings"))
+        g_hash_table_add(entries, (void *)json_text_or(recording, "experiment", ""));
+    name = name_of(draft, name ? name + 1 : cid);
+
+    int more = (int)g_hash_table_size(entries) - 1;
+    return more > 0 ? words(draft, "%s and %d more experiment%s", name, more, text_plural(more))
+                    : name;
+}
+
+static void add_metric(Draft *draft, const char *metric)
+{
+    add_ratios(draft, metric);
+    if (metric == draft->metric)
+        add_scaling_chart(draft);
+    add_means(draft, metric);
+}
+
+static void add_metrics(Draft *draft)
+{
+    const cJSON *metrics = json_get(draft->findings, "compared_metrics");
+    int count = 0;
+
+    JSON_EACH (item, metrics) {
+        const char *metric = item->valuestring;
+        bool folded = count && json_length(metrics) > METRICS_IN_SIGHT;
+        if (!json_at(draft->findings, "metric_info", metric, NULL) || count++ >= MOST_METRICS_DRAWN)
+            continue;
+        document_add(draft->document, folded ? BLOCK_FOLD : BLOCK_HEADING,
+                     words(draft, "%s (%s is better)", name_of(draft, metric),
+                           higher_is_better(draft, metric) ? "higher" : "lower"));
+        add_metric(draft, metric);
+        if (folded)
+            document_add(draft->document, BLOCK_FOLD_END, NULL);
+    }
+}
+
+Document *compose_report(const cJSON *findings)
+{
+    g_autoptr(GHashTable) by_name = variants_by_name(findings),
+                          shortened = g_hash_table_new(g_str_hash, g_str_equal),
+                          prefixes = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GPtrArray) variants = g_ptr_array_new(), long_levels = g_ptr_array_new(),
+                         groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    Draft draft = {.document = document_new(),
+                   .findings = findings,
+                   .headline = json_get(findings, "headline"),
+                   .metric = findings_metric(findings),
+                   .naming = json_get(findings, "naming_factors"),
+                   .by_name = by_name,
+                   .variants = variants,
+                   .groups = groups,
+                   .shortened = shortened,
+                   .long_levels = long_levels,
+                   .prefixes = prefixes};
+
+    arrange_variants(&draft);
+    draft.document->title = title_of(&draft);
+    add_finding(&draft);
+    add_metrics(&draft);
+    add_other_metrics(&draft);
+    add_curve_panels(&draft);
+    add_side_by_side(&draft);
+    add_breakdown_charts(&draft);
+    add_timeline_charts(&draft);
+    add_troubles(&draft);
+    add_context(&draft);
+    add_long_names(&draft);
+    cJSON_Delete(draft.colours);
+    return draft.document;
+}

@@ -1,0 +1,235 @@
+/* The opening: the finding in a sentence, and what must be known to trust it. */
+#include <math.h>
+
+#include "base/text.h"
+#include "report/page/draft.h"
+#include "report/phrases.h"
+#include "report/quantity.h"
+
+#define PARTS_NAMED 3
+#define LONGEST_ANSWER 600
+#define MOST_ANSWERS 20
+
+static const char *side_name(Draft *draft, const cJSON *comparison, const char *side)
+{
+    return setting_name(draft, json_text(comparison, "factor"), json_text(comparison, side));
+}
+
+const char *comparison_sentence(Draft *draft, const cJSON *comparison)
+{
+    const char *within = settings_name(draft, json_get(comparison, "within"), NULL),
+               *candidate = side_name(draft, comparison, "candidate_level"),
+               *baseline = side_name(draft, comparison, "baseline_level");
+
+    return keep(draft,
+                phrase_comparison(draft->findings, comparison,
+                                  *within ? words(draft, "%s with %s", baseline, within) : baseline,
+                                  candidate));
+}
+
+static const char *verdict_word(const Draft *draft, const char *verdict)
+{
+    if (!is_time(draft, draft->metric))
+        return verdict;
+    return text_equal(verdict, "better")  ? "faster"
+           : text_equal(verdict, "worse") ? "slower"
+                                          : verdict;
+}
+
+static int verdict_count(const Draft *draft, const char *verdict)
+{
+    return json_int(json_get(draft->headline, "verdicts"), verdict, 0);
+}
+
+/* "faster in 2, slower in 4 and inconclusive in 1" */
+static const char *tally_of(Draft *draft)
+{
+    g_autoptr(GPtrArray) pieces = g_ptr_array_new();
+
+    for (const char *const *verdict =
+             WORDS("better", "worse", "equivalent", "inconclusive", "failed");
+         *verdict; verdict++) {
+        if (verdict_count(draft, *verdict))
+            g_ptr_array_add(pieces, (void *)words(draft, "%s in %d",
+                                                  text_equal(*verdict, "failed")
+                                                      ? "without a ratio"
+                                                      : verdict_word(draft, *verdict),
+                                                  verdict_count(draft, *verdict)));
+    }
+
+    GString *text = g_string_new(NULL);
+    for (guint i = 0; i < pieces->len; i++)
+        g_string_append_printf(text, "%s%s",
+                               !i                     ? ""
+                               : i + 1 == pieces->len ? " and "
+                                                      : ", ",
+                               (char *)pieces->pdata[i]);
+    return keep(draft, g_string_free(text, false));
+}
+
+static const char *mean_text(Draft *draft, const cJSON *variant)
+{
+    return quantity_of(draft, json_number(variant_metric(variant, draft->metric), "mean"),
+                       draft->metric);
+}
+
+static const char *single_sentence(Draft *draft, const cJSON *variant)
+{
+    const cJSON *summary = variant_metric(variant, draft->metric);
+    const char *surety =
+        isnan(json_number(summary, "low"))
+            ? runs_of(draft, variant)
+            : words(draft, "95%% interval %s, %s", interval_of(draft, summary, draft->metric, 2),
+                    runs_of(draft, variant));
+
+    return words(draft, "%s%s has a mean %s of %s (%s).",
+                 draft->variants->len > 1 ? "Only one variant gave a result: " : "",
+                 variant_label(draft, variant), name_of(draft, draft->metric),
+                 mean_text(draft, variant), surety);
+}
+
+static const char *range_sentence(Draft *draft)
+{
+    const cJSON *best = variant_called(draft, json_text(draft->headline, "best")),
+                *worst = variant_called(draft, json_text(draft->headline, "worst"));
+
+    return words(draft, "Of %d variants with results, %s has the %s mean %s, %s; the %s is %s.",
+                 json_int(draft->headline, "measured", 0), variant_label(draft, best),
+                 higher_is_better(draft, draft->metric) ? "highest" : "lowest",
+                 name_of(draft, draft->metric), mean_text(draft, best),
+                 higher_is_better(draft, draft->metric) ? "lowest" : "highest",
+                 mean_text(draft, worst));
+}
+
+static const char *scaling_sentence(Draft *draft)
+{
+    const cJSON *fits = json_get(draft->findings, "scaling"), *fit = json_first(fits);
+    const char *metric = name_of(draft, draft->metric),
+               *size = name_of(draft, factor_label(json_text(fit, "factor")));
+    double least = INFINITY, most = -INFINITY;
+
+    if (!fit->next)
+        return words(draft, "%s scales as %s to the power %.2f (95%% interval %.2f to %.2f).",
+                     metric, size, json_number(fit, "exponent"), json_number(fit, "low"),
+                     json_number(fit, "high"));
+    JSON_EACH (each, fits) {
+        least = fmin(least, json_number(each, "exponent"));
+        most = fmax(most, json_number(each, "exponent"));
+    }
+    return words(draft, "%s scales as %s to a power of %.2f to %.2f, across %d series.", metric,
+                 size, least, most, json_length(fits));
+}
+
+static const char *headline_of(Draft *draft, const char *kind, const cJSON *comparison)
+{
+    int count = json_int(draft->headline, "comparisons", 0);
+
+    if (text_equal(kind, "nothing"))
+        return words(draft, "No variant gave a usable value of %s.", name_of(draft, draft->metric));
+    if (text_equal(kind, "single"))
+        return single_sentence(draft, variant_called(draft, json_text(draft->headline, "best")));
+    if (text_equal(kind, "scaling"))
+        return scaling_sentence(draft);
+    if (text_equal(kind, "range"))
+        return range_sentence(draft);
+    if (text_equal(kind, "tally"))
+        return words(draft, "Against %s, %s is %s of %d comparisons.",
+                     side_name(draft, comparison, "baseline_level"),
+                     side_name(draft, comparison, "candidate_level"), tally_of(draft), count);
+    if (text_equal(kind, "no_difference"))
+        return words(draft, "None of %d comparisons shows a difference from %s: the result is %s.",
+                     count, side_name(draft, comparison, "baseline_level"), tally_of(draft));
+    if (text_equal(kind, "baseline_wins"))
+        return words(draft,
+                     "Nothing is shown to be %s than %s: the result is %s of %d comparisons.",
+                     verdict_word(draft, "better"), side_name(draft, comparison, "baseline_level"),
+                     tally_of(draft), count);
+    return comparison_sentence(draft, comparison);
+}
+
+static void add_paragraph(Draft *draft, const char *text)
+{
+    if (text)
+        document_add(draft->document, BLOCK_PARAGRAPH, text);
+}
+
+static const char *extreme_of(Draft *draft, const char *which)
+{
+    const cJSON *comparison = json_get(draft->headline, which);
+
+    return !comparison
+               ? ""
+               : words(draft, "The largest %s is %s× the %s, with %s. ", which,
+                       keep(draft, format_ratio(json_number(comparison, "ratio"))),
+                       is_time(draft, draft->metric) ? "time" : name_of(draft, draft->metric),
+                       settings_name(draft, json_get(comparison, "within"), NULL));
+}
+
+/* What the headline leaves out. */
+static const char *support_of(Draft *draft, const char *kind, const cJSON *comparison)
+{
+    g_autofree char *more = phrase_more_rounds(comparison),
+                    *parts = phrase_parts(comparison, PARTS_NAMED);
+    const char *cause = !parts ? ""
+                               : words(draft, "Most of the difference is in %s.",
+                                       document_clip(draft->document, parts, LONGEST_ANSWER));
+
+    if (text_equal(kind, "pair"))
+        return more ? words(draft, "At this noise, %s.", more) : cause;
+    if (text_equal(kind, "tally"))
+        return words(draft, "%s%s", extreme_of(draft, "gain"), extreme_of(draft, "loss"));
+    if (text_equal(kind, "winner") || text_equal(kind, "largest"))
+        return words(draft, "That is the largest %s of %d comparisons, whose result is %s. %s",
+                     json_get(draft->headline, "gain") ? "gain" : "loss",
+                     json_int(draft->headline, "comparisons", 0), tally_of(draft), cause);
+    if (text_equal(kind, "no_difference") || text_equal(kind, "baseline_wins"))
+        return range_sentence(draft);
+    return "";
+}
+
+static void add_cautions(Draft *draft)
+{
+    int failed = 0, warnings = 0;
+
+    for (guint i = 0; i < draft->variants->len; i++)
+        failed += !text_equal(json_text(draft->variants->pdata[i], "status"), "ok");
+    JSON_EACH (warning, json_get(draft->findings, "warnings")) {
+        /* This one changes what every interval on the page means. */
+        if (text_equal(json_text(warning, "kind"), "steps_not_independent"))
+            document_add(
+                draft->document, BLOCK_CAUTION,
+                words(draft, "%s %s", json_text(warning, "text"), json_text(warning, "remedy")));
+        else
+            warnings++;
+    }
+    if (failed)
+        document_add(draft->document, BLOCK_CAUTION,
+                     words(draft,
+                           "%d of %u variant%s had runs that failed or could not run; see "
+                           "“Failures and warnings”.",
+                           failed, draft->variants->len, text_plural(draft->variants->len)));
+    else if (warnings)
+        document_add(
+            draft->document, BLOCK_REMARK,
+            words(draft, "See also the %d warning%s below.", warnings, text_plural(warnings)));
+}
+
+void add_finding(Draft *draft)
+{
+    const char *kind = json_text(draft->headline, "kind");
+    const cJSON *comparison = json_get(draft->headline, "comparison");
+    int answers = 0;
+
+    draft->document->headline = headline_of(draft, kind, comparison);
+
+    const char *support = support_of(draft, kind, comparison);
+    add_paragraph(draft, *support ? support : NULL);
+    JSON_EACH (answer, json_get(draft->findings, "answers")) {
+        const char *text =
+            words(draft, "%s %s", json_text(answer, "question"), json_text(answer, "answer"));
+        if (answers++ < MOST_ANSWERS)
+            add_paragraph(draft, document_clip(draft->document, text, LONGEST_ANSWER));
+    }
+    add_paragraph(draft, keep(draft, phrase_gate(draft->findings)));
+    add_cautions(draft);
+}
