@@ -11,6 +11,8 @@
 #define PARTS_SIDE_BY_SIDE 12
 #define PARTS_STACKED 7
 #define SMALLEST_SHARE 0.005
+/* Kernels that take less of every variant's time than this explain nothing. */
+#define SMALLEST_SHARE_COVERED 0.02
 
 typedef enum { BY_PART, BY_CALL, BY_KERNEL, BREAKDOWNS } Breakdown;
 
@@ -79,25 +81,47 @@ static void keep_chosen(cJSON *row, const cJSON *chosen)
     json_set_number(row, "other", other);
 }
 
-static void add_breakdown(cJSON *findings, Breakdown by)
+static bool is_in_headline(const cJSON *findings, const char *name)
 {
-    g_autoptr(cJSON) breakdown = cJSON_CreateObject();
-    cJSON *rows = json_list_in(breakdown, "rows"), *chosen = json_list_in(breakdown, "parts");
+    const cJSON *headline = json_get(findings, "headline"),
+                *comparison = json_get(headline, "comparison");
 
+    if (!comparison || text_equal(json_text(headline, "kind"), "range"))
+        return text_equal(name, json_text(headline, "best"));
+    return text_equal(name, json_text(comparison, "baseline")) ||
+           text_equal(name, json_text(comparison, "candidate"));
+}
+
+static void add_rows(cJSON *breakdown, const cJSON *findings, Breakdown by, bool headline_only)
+{
     JSON_EACH (variant, json_get(findings, "variants")) {
-        g_autoptr(cJSON) times = json_yes(variant, "featured") ? times_of(variant, by) : NULL;
+        const char *name = json_text(variant, "name");
+        bool wanted =
+            headline_only ? is_in_headline(findings, name) : json_yes(variant, "featured");
+        g_autoptr(cJSON) times = wanted ? times_of(variant, by) : NULL;
         if (!json_first(times))
             continue;
 
-        cJSON *row = json_push_object(rows);
+        cJSON *row = json_push_object(json_list_in(breakdown, "rows"));
         json_set_text(breakdown, "kind",
                       by == BY_PART   ? json_text_or(variant, "part_kind", "part")
                       : by == BY_CALL ? "call"
                                       : "kernel");
-        json_set_text(row, "variant", json_text(variant, "name"));
+        json_set_text(row, "variant", name);
         json_set_number(row, "total", sum_of(times));
+        json_set_number(row, "share",
+                        sum_of(times) / json_value(json_at(variant, "metrics", "execution_time",
+                                                           "mean", NULL)));
         json_set(row, "times", g_steal_pointer(&times));
     }
+}
+
+static cJSON *break_down(const cJSON *findings, Breakdown by, bool headline_only)
+{
+    cJSON *breakdown = cJSON_CreateObject(), *rows = json_list_in(breakdown, "rows"),
+          *chosen = json_list_in(breakdown, "parts");
+
+    add_rows(breakdown, findings, by, headline_only);
 
     bool stacked = json_length(rows) > MOST_SIDE_BY_SIDE;
     json_set_bool(breakdown, "stacked", stacked);
@@ -106,7 +130,37 @@ static void add_breakdown(cJSON *findings, Breakdown by)
         json_push_text(chosen, part);
     JSON_EACH (row, rows)
         keep_chosen(row, chosen);
-    if (json_first(chosen))
+    return breakdown;
+}
+
+/* Stacks of a deep net's layers would be mostly "all others". */
+static bool is_mostly_unnamed(const cJSON *breakdown)
+{
+    double excess = 0;
+
+    JSON_EACH (row, json_get(breakdown, "rows"))
+        excess += json_number(row, "other") / json_number(row, "total") - 0.5;
+    return json_yes(breakdown, "stacked") && excess > 0;
+}
+
+static bool is_slight(const cJSON *breakdown)
+{
+    JSON_EACH (row, json_get(breakdown, "rows")) {
+        if (!(json_number(row, "share") < SMALLEST_SHARE_COVERED))
+            return false;
+    }
+    return true;
+}
+
+static void add_breakdown(cJSON *findings, Breakdown by)
+{
+    g_autoptr(cJSON) breakdown = break_down(findings, by, false);
+
+    if (is_mostly_unnamed(breakdown)) {
+        cJSON_Delete(breakdown);
+        breakdown = break_down(findings, by, true);
+    }
+    if (json_first(json_get(breakdown, "parts")) && !(by == BY_KERNEL && is_slight(breakdown)))
         json_push(json_list_in(findings, "breakdowns"), g_steal_pointer(&breakdown));
 }
 

@@ -54,7 +54,7 @@ static const char *line_end(const char *text, int style, double width, bool betw
     const char *end = text, *gap = NULL;
 
     for (double used = 0; *end; end = g_utf8_next_char(end)) {
-        if (between_words && used > width / 2 && strchr(" _/", end[-1]) &&
+        if (between_words && used > width / 2 && strchr(" _/-", end[-1]) &&
             (end[-1] == ' ' || !gap || gap[-1] != ' '))
             gap = end;
         used += glyph_width(g_utf8_get_char(end), style);

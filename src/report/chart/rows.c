@@ -133,11 +133,12 @@ static void draw_value(Canvas *canvas, const Layout *layout, const ChartRow *row
         draw_box(canvas, fmin(x, zero), y - MARK_HEIGHT / 2.0, fmax(fabs(x - zero), 1), MARK_HEIGHT,
                  colour);
         g_string_append(canvas->out, "</g>");
-    } else {
-        g_string_append_printf(canvas->out, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"4\" fill=\"%s\"/>",
-                               x, y, colour);
     }
     draw_samples(canvas, ruler, row, y);
+    if (layout->chart->kind == CHART_DOTS)
+        g_string_append_printf(
+            canvas->out, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"4.5\" fill=\"%s\" stroke=\"#fff\"/>",
+            x, y, colour);
     draw_interval(canvas, ruler, row, y, layout->chart->kind == CHART_BARS ? INK : colour);
     g_string_append(canvas->out, "</g>");
 }
@@ -158,7 +159,10 @@ static void draw_reference(Canvas *canvas, const Layout *layout, double top, dou
 /* With labels above, the grid is drawn row by row, so that it never crosses text. */
 static void draw_row(Canvas *canvas, const Layout *layout, const GArray *ticks, const ChartRow *row)
 {
-    g_auto(GStrv) lines = label_wrap(row->label, TEXT_PLAIN, layout->label_width, LABEL_LINES);
+    double room =
+        layout->label_width +
+        (layout->labels_above ? fmax(layout->note_width - label_width(row->note, 0), 0) : 0);
+    g_auto(GStrv) lines = label_wrap(row->label, TEXT_PLAIN, room, LABEL_LINES);
     g_auto(GStrv) note = label_wrap(row->note, TEXT_PLAIN, layout->note_width, 1);
     double text_height = MAX(g_strv_length(lines), 1) * LINE_HEIGHT, top = canvas->y;
     double height = text_height + ROW_GAP + (layout->labels_above ? MARK_HEIGHT + 2 : 0);
@@ -172,6 +176,8 @@ static void draw_row(Canvas *canvas, const Layout *layout, const GArray *ticks, 
         double x = g_array_index(ticks, Tick, i).at;
         draw_line(canvas, x, band_top, x, band_top + band, GRID_INK);
     }
+    if (layout->labels_above && layout->chart->kind != CHART_BARS)
+        draw_line(canvas, 0, band_top + band / 2, canvas->width, band_top + band / 2, GRID_INK);
     draw_reference(canvas, layout, band_top, band);
     for (int i = 0; lines[i]; i++)
         draw_text(canvas, 0, y + i * LINE_HEIGHT, TEXT_PLAIN, lines[i]);

@@ -11,7 +11,7 @@
 #define LARGEST 1e300
 #define SMALLEST 1e-300
 /* A log axis that spans less than this has too few round multiples of powers of ten. */
-#define NARROW_LOG_SPAN 5
+#define NARROW_LOG_SPAN 8
 
 Ruler ruler_new(Axis axis)
 {

@@ -55,19 +55,26 @@ static void group_by(Draft *draft, const char *lead)
     draft->colours = featured_levels(draft, lead);
 }
 
-/* Crossed factors make groups, coloured by the one that is compared. Anything else is one list. */
+static bool groups_are_useful(const Draft *draft)
+{
+    return 3 * draft->groups->len <= 2 * draft->variants->len;
+}
+
+/* Crossed factors make groups, if possible with the compared one inside them; else one list. */
 static void arrange_variants(Draft *draft)
 {
     JSON_EACH (variant, json_get(draft->findings, "variants"))
         g_ptr_array_add(draft->variants, variant);
 
     bool many = draft->variants->len > MOST_DRAWN, sorted = json_get(draft->findings, "sort");
+    int factors = many || sorted ? 0 : json_length(draft->naming);
     if (many && !sorted)
         g_ptr_array_sort(draft->variants, best_first);
-    if (!many && !sorted && json_length(draft->naming) > 1)
+    if (factors > 1)
         group_by(draft, json_first(draft->naming)->valuestring);
-    if (!draft->lead || 3 * draft->groups->len > 2 * draft->variants->len ||
-        json_length(draft->colours) > CHART_COLOURS)
+    if (factors > 1 && (!groups_are_useful(draft) || json_length(draft->colours) > CHART_COLOURS))
+        group_by(draft, cJSON_GetArrayItem(draft->naming, factors - 1)->valuestring);
+    if (factors < 2 || !groups_are_useful(draft))
         group_by(draft, NULL);
     if (json_length(draft->colours) > CHART_COLOURS)
         g_clear_pointer(&draft->colours, cJSON_Delete);
@@ -83,6 +90,13 @@ static const char *title_of(Draft *draft)
     name = name_of(draft, name ? name + 1 : cid);
 
     int more = (int)g_hash_table_size(entries) - 1;
+    size_t prefix = more > 0 ? shared_prefix(draft, "experiment") : 0;
+    if (prefix)
+        return words(draft, "%s* (%d experiments)",
+                     name_of(draft, words(draft, "%.*s", (int)prefix,
+                                          json_text(json_get(draft->variants->pdata[0], "factors"),
+                                                    "experiment"))),
+                     more + 1);
     return more > 0 ? words(draft, "%s and %d more experiment%s", name, more, text_plural(more))
                     : name;
 }

@@ -1,5 +1,5 @@
 /* Failures and warnings; the machine, the versions and the plan. */
-#include <math.h>
+#include <string.h>
 
 #include "base/text.h"
 #include "report/page/draft.h"
@@ -13,8 +13,9 @@
 #define MOST_VALUES 8
 #define MOST_FACTS 60
 #define VARIANTS_NAMED 3
-#define ROWS_IN_SIGHT 8
+#define VERSIONS_IN_SIGHT 10
 
+/* "With A; B: ", "In 5 of 9 variants: ", or nothing if it holds for all. */
 static const char *affected_by(Draft *draft, const cJSON *names)
 {
     int count = json_length(names);
@@ -22,22 +23,19 @@ static const char *affected_by(Draft *draft, const cJSON *names)
     if (!count || (guint)count == draft->variants->len)
         return "";
     if (count > VARIANTS_NAMED)
-        return words(draft, " (%d of %u variants)", count, draft->variants->len);
+        return words(draft, "In %d of %u variants: ", count, draft->variants->len);
 
     GString *list = g_string_new(NULL);
     JSON_EACH (name, names)
-        g_string_append_printf(list, "%s%s", list->len ? "; " : " (",
+        g_string_append_printf(list, "%s%s", list->len ? "; " : "With ",
                                variant_label(draft, variant_called(draft, name->valuestring)));
-    return keep(draft, g_string_free(g_string_append_c(list, ')'), false));
+    return keep(draft, g_string_free(g_string_append(list, ": "), false));
 }
 
 static void add_failures(Draft *draft, const GPtrArray *failed)
 {
-    if (failed->len > ROWS_IN_SIGHT)
-        document_add(draft->document, BLOCK_FOLD,
-                     words(draft, "The %u variants that failed, and why", failed->len));
-
     Sheet *sheet = document_add_sheet(draft->document);
+
     add_name_columns(draft, sheet);
     sheet_add_column(sheet, "outcome", false);
     sheet_add_column(sheet, "reason", false);
@@ -50,8 +48,6 @@ static void add_failures(Draft *draft, const GPtrArray *failed)
                                      LONGEST_REASON));
     }
     note_rows_left_out(draft, sheet, failed->len);
-    if (failed->len > ROWS_IN_SIGHT)
-        document_add(draft->document, BLOCK_FOLD_END, NULL);
 }
 
 /* Facts are {name: [values]}, since variants and recordings may each have their own. */
@@ -129,15 +125,15 @@ void add_troubles(Draft *draft)
         add_failures(draft, failed);
     JSON_EACH (warning, warnings) {
         const char *text =
-            words(draft, "%s%s %s", json_text(warning, "text"),
-                  affected_by(draft, json_get(warning, "variants")), json_text(warning, "remedy"));
+            words(draft, "%s%s %s", affected_by(draft, json_get(warning, "variants")),
+                  json_text(warning, "text"), json_text(warning, "remedy"));
         if (count++ < MOST_WARNINGS)
             document_add(draft->document, BLOCK_CAUTION,
                          document_clip(draft->document, text, 2 * LONGEST_REASON));
     }
     if (json_first(missing))
         document_add(draft->document, BLOCK_CAUTION,
-                     words(draft, "Variants that lack a counterpart are not compared%s.",
+                     words(draft, "%sThere is no counterpart to compare with.",
                            affected_by(draft, missing)));
     if (differences)
         add_differences(draft, differences);
@@ -152,9 +148,10 @@ static void add_recording_facts(Draft *draft, cJSON *facts, const cJSON *recordi
                                   ? format_quantity(json_number(machine, "memory_bytes"), "B")
                                   : NULL;
 
-    add_fact(draft, facts, "Experiment", json_text(recording, "experiment"));
-    add_fact(draft, facts, json_get(recording, "imported") ? "Added" : "Started",
-             json_text(recording, "started"));
+    /* Several experiments are named wherever their variants are. */
+    if (!json_has_text(draft->naming, "experiment"))
+        add_fact(draft, facts, "Experiment", json_text(recording, "experiment"));
+
     JSON_EACH (source, json_get(recording, "imported"))
         add_fact(draft, facts, "Imported from", json_text(source, "format"));
     add_fact(draft, facts, "Machine", described);
@@ -175,46 +172,82 @@ static void add_dependencies(Draft *draft, cJSON *facts, const cJSON *dependenci
     }
 }
 
-static void add_variant_facts(Draft *draft, cJSON *facts, const cJSON *variant)
+static void add_variant_facts(Draft *draft, cJSON *facts, cJSON *versions, const cJSON *variant)
 {
     const cJSON *device = json_get(variant, "device");
     g_autofree char *described = device ? phrase_device(device) : NULL;
 
-    add_fact(draft, facts, "Ran on", json_text_or(variant, "ran_on", described));
+    add_fact(draft, facts, "Ran on", described ? described : json_text(variant, "ran_on"));
     add_fact(draft, facts, "OpenCL driver", json_text(device, "driver"));
-    add_dependencies(draft, facts, json_get(variant, "dependencies"));
+    add_dependencies(draft, versions, json_get(variant, "dependencies"));
     JSON_EACH (interpreter, json_get(variant, "interpreters")) {
-        add_fact(draft, facts, json_text_or(interpreter, "name", "interpreter"),
+        add_fact(draft, versions, json_text_or(interpreter, "name", "interpreter"),
                  json_text(interpreter, "version"));
     }
+}
+
+static void add_dates(Draft *draft, cJSON *facts)
+{
+    const char *first = NULL, *last = NULL;
+    bool imported = false;
+
+    JSON_EACH (recording, json_get(draft->findings, "recordings")) {
+        const char *started = json_text(recording, "started");
+        first = started && (!first || strcmp(started, first) < 0) ? started : first;
+        last = started && (!last || strcmp(started, last) > 0) ? started : last;
+        imported = imported || json_get(recording, "imported");
+    }
+    if (first)
+        add_fact(draft, facts, imported ? "Stored" : "Started",
+                 first == last ? first : words(draft, "%s to %s", first, last));
+}
+
+static void add_versions(Draft *draft, cJSON *facts, const cJSON *versions)
+{
+    bool folded = json_length(versions) > VERSIONS_IN_SIGHT;
+
+    JSON_EACH (version, folded ? NULL : versions) {
+        JSON_EACH (value, version)
+            add_fact(draft, facts, version->string, value->valuestring);
+    }
+    add_fact_sheet(draft, facts);
+    if (!folded)
+        return;
+    document_add(draft->document, BLOCK_FOLD, "Versions of the dependencies");
+    add_fact_sheet(draft, versions);
+    document_add(draft->document, BLOCK_FOLD_END, NULL);
+}
+
+static void add_plan(Draft *draft, const cJSON *plan)
+{
+    g_autofree char *text = json_print(json_get(plan, "plan"), JSON_INDENT);
+
+    document_add(
+        draft->document, BLOCK_FOLD,
+        words(draft, "The plan of %s", name_of(draft, json_text_or(plan, "experiment", ""))));
+    document_add(draft->document, BLOCK_CODE, document_clip(draft->document, text, LONGEST_PLAN));
+    document_add(draft->document, BLOCK_FOLD_END, NULL);
 }
 
 void add_context(Draft *draft)
 {
     const cJSON *plans = json_get(draft->findings, "plans");
-    g_autoptr(cJSON) facts = cJSON_CreateObject();
+    g_autoptr(cJSON) facts = cJSON_CreateObject(), versions = cJSON_CreateObject();
     g_autofree char *subject = phrase_subject(draft->findings);
 
+    JSON_EACH (plan, plans)
+        add_fact(draft, facts, "Purpose", json_text(json_get(plan, "plan"), "description"));
     add_fact(draft, facts, "Measured", subject);
+    add_dates(draft, facts);
     JSON_EACH (recording, json_get(draft->findings, "recordings"))
         add_recording_facts(draft, facts, recording);
     for (guint i = 0; i < draft->variants->len; i++)
-        add_variant_facts(draft, facts, draft->variants->pdata[i]);
-    JSON_EACH (plan, plans) {
-        add_fact(draft, facts, "Purpose", json_text(json_get(plan, "plan"), "description"));
+        add_variant_facts(draft, facts, versions, draft->variants->pdata[i]);
+    JSON_EACH (plan, plans)
         add_fact(draft, facts, "Recorded by ckx", json_text(plan, "ckx_version"));
-    }
-    add_fact(draft, facts, "Selection", json_text(draft->findings, "selection"));
     add_fact(draft, facts, "Reported by ckx", PACKAGE_VERSION);
     document_add(draft->document, BLOCK_HEADING, "Machine, versions and plan");
-    add_fact_sheet(draft, facts);
-    JSON_EACH (plan, plans) {
-        g_autofree char *text = json_print(json_get(plan, "plan"), JSON_INDENT);
-        document_add(
-            draft->document, BLOCK_FOLD,
-            words(draft, "The plan of %s", name_of(draft, json_text_or(plan, "experiment", ""))));
-        document_add(draft->document, BLOCK_CODE,
-                     document_clip(draft->document, text, LONGEST_PLAN));
-        document_add(draft->document, BLOCK_FOLD_END, NULL);
-    }
+    add_versions(draft, facts, versions);
+    JSON_EACH (plan, plans)
+        add_plan(draft, plan);
 }

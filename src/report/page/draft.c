@@ -8,7 +8,7 @@
 #include "report/quantity.h"
 
 #define FEWEST_FIGURES 3
-#define MOST_FIGURES 6
+#define MOST_FIGURES 5
 
 const cJSON *variant_called(const Draft *draft, const char *name)
 {
@@ -102,7 +102,7 @@ const char *mean_tip(Draft *draft, const cJSON *variant, const char *metric)
                  quantity_of(draft, json_number(summary, "mean"), metric), runs_of(draft, variant),
                  isnan(json_number(summary, "low"))
                      ? ""
-                     : words(draft, "\n95%% interval %s", interval_of(draft, summary, metric, 3)));
+                     : words(draft, "\n95%% interval %s", interval_of(draft, summary, metric, 2)));
 }
 
 void add_quantity_cell(Draft *draft, Sheet *sheet, double value, const char *unit)

@@ -24,6 +24,8 @@ typedef struct {
 
 /* A name from the data, such as a metric's, of a length that fits in a sentence. */
 const char *name_of(Draft *draft, const char *text);
+/* How many bytes of whole words all the factor's levels begin with; 0 if they are few. */
+size_t shared_prefix(Draft *draft, const char *factor);
 /* A level on its own. Long ones are numbered and cut, and listed in full by add_long_names. */
 const char *level_name(Draft *draft, const char *factor, const char *level);
 /* FACTOR=LEVEL, unless the level speaks for itself, as a command does. */

@@ -12,14 +12,14 @@
 
 static const char *side_name(Draft *draft, const cJSON *comparison, const char *side)
 {
-    return setting_name(draft, json_text(comparison, "factor"), json_text(comparison, side));
+    return bare_name(draft, json_text(comparison, "factor"), json_text(comparison, side));
 }
 
 const char *comparison_sentence(Draft *draft, const cJSON *comparison)
 {
     const char *within = settings_name(draft, json_get(comparison, "within"), NULL),
-               *candidate = side_name(draft, comparison, "candidate_level"),
-               *baseline = side_name(draft, comparison, "baseline_level");
+               *baseline = side_name(draft, comparison, "baseline_level"),
+               *candidate = side_name(draft, comparison, "candidate_level");
 
     return keep(draft,
                 phrase_comparison(draft->findings, comparison,
@@ -41,20 +41,20 @@ static int verdict_count(const Draft *draft, const char *verdict)
     return json_int(json_get(draft->headline, "verdicts"), verdict, 0);
 }
 
-/* "faster in 2, slower in 4 and inconclusive in 1" */
-static const char *tally_of(Draft *draft)
+/* "faster in 2, slower in 4 and inconclusive in 1", or else "2 faster, 4 slower and..." */
+static const char *tally_of(Draft *draft, bool count_last)
 {
     g_autoptr(GPtrArray) pieces = g_ptr_array_new();
 
     for (const char *const *verdict =
              WORDS("better", "worse", "equivalent", "inconclusive", "failed");
          *verdict; verdict++) {
-        if (verdict_count(draft, *verdict))
-            g_ptr_array_add(pieces, (void *)words(draft, "%s in %d",
-                                                  text_equal(*verdict, "failed")
-                                                      ? "without a ratio"
-                                                      : verdict_word(draft, *verdict),
-                                                  verdict_count(draft, *verdict)));
+        const char *word =
+            text_equal(*verdict, "failed") ? "without a ratio" : verdict_word(draft, *verdict);
+        int count = verdict_count(draft, *verdict);
+        if (count)
+            g_ptr_array_add(pieces, (void *)(count_last ? words(draft, "%s in %d", word, count)
+                                                        : words(draft, "%d %s", count, word)));
     }
 
     GString *text = g_string_new(NULL);
@@ -93,12 +93,12 @@ static const char *range_sentence(Draft *draft)
     const cJSON *best = variant_called(draft, json_text(draft->headline, "best")),
                 *worst = variant_called(draft, json_text(draft->headline, "worst"));
 
-    return words(draft, "Of %d variants with results, %s has the %s mean %s, %s; the %s is %s.",
-                 json_int(draft->headline, "measured", 0), variant_label(draft, best),
-                 higher_is_better(draft, draft->metric) ? "highest" : "lowest",
-                 name_of(draft, draft->metric), mean_text(draft, best),
-                 higher_is_better(draft, draft->metric) ? "lowest" : "highest",
-                 mean_text(draft, worst));
+    return words(
+        draft, "Of %d variants with results, %s has the %s mean %s: %s, where the %s is %s.",
+        json_int(draft->headline, "measured", 0), variant_label(draft, best),
+        higher_is_better(draft, draft->metric) ? "highest" : "lowest",
+        name_of(draft, draft->metric), mean_text(draft, best),
+        higher_is_better(draft, draft->metric) ? "lowest" : "highest", mean_text(draft, worst));
 }
 
 static const char *scaling_sentence(Draft *draft)
@@ -133,17 +133,16 @@ static const char *headline_of(Draft *draft, const char *kind, const cJSON *comp
     if (text_equal(kind, "range"))
         return range_sentence(draft);
     if (text_equal(kind, "tally"))
-        return words(draft, "Against %s, %s is %s of %d comparisons.",
+        return words(draft, "In %d comparisons with %s, %s is %s.", count,
                      side_name(draft, comparison, "baseline_level"),
-                     side_name(draft, comparison, "candidate_level"), tally_of(draft), count);
+                     side_name(draft, comparison, "candidate_level"), tally_of(draft, true));
     if (text_equal(kind, "no_difference"))
-        return words(draft, "None of %d comparisons shows a difference from %s: the result is %s.",
-                     count, side_name(draft, comparison, "baseline_level"), tally_of(draft));
+        return words(draft, "None of %d comparisons shows a difference from %s (%s).", count,
+                     side_name(draft, comparison, "baseline_level"), tally_of(draft, false));
     if (text_equal(kind, "baseline_wins"))
-        return words(draft,
-                     "Nothing is shown to be %s than %s: the result is %s of %d comparisons.",
+        return words(draft, "None of %d candidates is shown to be %s than %s (%s).", count,
                      verdict_word(draft, "better"), side_name(draft, comparison, "baseline_level"),
-                     tally_of(draft), count);
+                     tally_of(draft, false));
     return comparison_sentence(draft, comparison);
 }
 
@@ -179,9 +178,9 @@ static const char *support_of(Draft *draft, const char *kind, const cJSON *compa
     if (text_equal(kind, "tally"))
         return words(draft, "%s%s", extreme_of(draft, "gain"), extreme_of(draft, "loss"));
     if (text_equal(kind, "winner") || text_equal(kind, "largest"))
-        return words(draft, "That is the largest %s of %d comparisons, whose result is %s. %s",
+        return words(draft, "That is the largest %s among %d comparisons (%s). %s",
                      json_get(draft->headline, "gain") ? "gain" : "loss",
-                     json_int(draft->headline, "comparisons", 0), tally_of(draft), cause);
+                     json_int(draft->headline, "comparisons", 0), tally_of(draft, false), cause);
     if (text_equal(kind, "no_difference") || text_equal(kind, "baseline_wins"))
         return range_sentence(draft);
     return "";
@@ -209,27 +208,37 @@ static void add_cautions(Draft *draft)
                            "“Failures and warnings”.",
                            failed, draft->variants->len, text_plural(draft->variants->len)));
     else if (warnings)
-        document_add(
-            draft->document, BLOCK_REMARK,
-            words(draft, "See also the %d warning%s below.", warnings, text_plural(warnings)));
+        document_add(draft->document, BLOCK_REMARK,
+                     words(draft, "See also the warning%s below.", text_plural(warnings)));
+}
+
+static void add_answers(Draft *draft, const cJSON *answers)
+{
+    Sheet *sheet = json_first(answers) ? document_add_sheet(draft->document) : NULL;
+
+    JSON_EACH (answer, answers) {
+        for (const char *const *key = WORDS("question", "answer");
+             *key && sheet_rows(sheet) < MOST_ANSWERS; key++)
+            sheet_add_text(sheet,
+                           document_clip(draft->document, json_text(answer, *key), LONGEST_ANSWER));
+    }
 }
 
 void add_finding(Draft *draft)
 {
     const char *kind = json_text(draft->headline, "kind");
     const cJSON *comparison = json_get(draft->headline, "comparison");
-    int answers = 0;
 
     draft->document->headline = headline_of(draft, kind, comparison);
 
     const char *support = support_of(draft, kind, comparison);
     add_paragraph(draft, *support ? support : NULL);
-    JSON_EACH (answer, json_get(draft->findings, "answers")) {
-        const char *text =
-            words(draft, "%s %s", json_text(answer, "question"), json_text(answer, "answer"));
-        if (answers++ < MOST_ANSWERS)
-            add_paragraph(draft, document_clip(draft->document, text, LONGEST_ANSWER));
-    }
+    add_answers(draft, json_get(draft->findings, "answers"));
     add_paragraph(draft, keep(draft, phrase_gate(draft->findings)));
+    if (json_text(draft->findings, "selection"))
+        add_paragraph(draft,
+                      words(draft, "The runs were selected with: %s.",
+                            document_clip(draft->document, json_text(draft->findings, "selection"),
+                                          LONGEST_ANSWER)));
     add_cautions(draft);
 }

@@ -1,11 +1,13 @@
 /* A document as one HTML file that needs nothing else. */
 #include <math.h>
+#include <string.h>
 
 #include "report/chart/canvas.h"
 #include "report/page/document.h"
 
 #define ROWS_WITHOUT_SCROLLING 20
 #define LONG_HEADLINE 150
+#define LONG_CELL 26
 
 /* page.css and page.js, which the build turns into C. */
 extern const unsigned char page_css[], page_js[];
@@ -69,7 +71,9 @@ static void write_chart(GString *out, const Chart *chart)
 
 static void write_cell(GString *out, const Cell *cell, bool numeric)
 {
-    g_string_append(out, numeric ? "<td class=\"n\"" : "<td");
+    g_string_append(out, numeric                          ? "<td class=\"n\""
+                         : strlen(cell->text) > LONG_CELL ? "<td class=\"wraps\""
+                                                          : "<td");
     if (isfinite(cell->number))
         g_string_append_printf(out, " data-sort=\"%.9g\"", cell->number);
     g_string_append_c(out, '>');
@@ -94,6 +98,10 @@ static void write_table(GString *out, const Sheet *sheet)
         g_string_append(out, (i + 1) % columns ? "" : "</tr>\n");
     }
     g_string_append(out, "</tbody></table></div>\n");
+    if (sheet_rows(sheet) > ROWS_WITHOUT_SCROLLING)
+        g_string_append_printf(
+            out, "<p class=\"remark scrolls\">The table scrolls: it has %u rows.</p>\n",
+            sheet_rows(sheet));
 }
 
 static void write_facts(GString *out, const Sheet *sheet)

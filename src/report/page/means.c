@@ -9,6 +9,7 @@
 #define WIDEST_LINEAR_SPREAD 300
 #define MOST_OTHER_METRICS 8
 #define MOST_RANKED 300
+#define MOST_EMPTY_ROWS 3
 
 static bool needs_log_axis(const Chart *chart)
 {
@@ -41,6 +42,36 @@ static ChartRow *add_mean_row(Draft *draft, Chart *chart, const cJSON *variant, 
     return row;
 }
 
+static bool has_value(const cJSON *variant, const char *metric)
+{
+    return !isnan(json_number(variant_metric(variant, metric), "mean"));
+}
+
+static int count_valueless(const Draft *draft, const char *metric)
+{
+    int count = 0;
+
+    for (guint i = 0; i < draft->variants->len; i++)
+        count += !has_value(draft->variants->pdata[i], metric);
+    return count;
+}
+
+static void add_group_rows(Draft *draft, Chart *chart, const GPtrArray *group, const char *metric,
+                           bool with_empty_rows)
+{
+    const char *heading = chart->panel ? NULL : group_label(draft, group);
+
+    for (guint i = 0; i < group->len; i++) {
+        if (!with_empty_rows && !has_value(group->pdata[i], metric))
+            continue;
+
+        ChartRow *row = add_mean_row(draft, chart, group->pdata[i], metric);
+        row->heading = g_steal_pointer(&heading);
+        if (draft->lead && draft->colours && !chart->panel)
+            chart->legend[row->colour] = row->label;
+    }
+}
+
 const char *means_caption(Draft *draft, ChartKind kind)
 {
     int most = 0;
@@ -65,20 +96,21 @@ Chart *add_means_chart(Draft *draft, const char *metric, const GPtrArray *only_g
                   ? words(draft, ": the best of %u variants", draft->variants->len)
                   : ""));
 
+    int valueless = only_group ? 0 : count_valueless(draft, metric);
+
     chart->panel = only_group;
     for (guint g = 0; g < draft->groups->len; g++) {
-        const GPtrArray *group = draft->groups->pdata[g];
-        for (guint i = 0; i < group->len && (!only_group || group == only_group); i++) {
-            ChartRow *row = add_mean_row(draft, chart, group->pdata[i], metric);
-            row->heading = i || only_group ? NULL : group_label(draft, group);
-            if (draft->lead && !only_group)
-                chart->legend[row->colour] = row->label;
-        }
+        if (!only_group || draft->groups->pdata[g] == only_group)
+            add_group_rows(draft, chart, draft->groups->pdata[g], metric,
+                           valueless <= MOST_EMPTY_ROWS);
     }
     chart->x = (Axis){words(draft, "mean %s", name_of(draft, metric)),
                       findings_unit(draft->findings, metric), .log = needs_log_axis(chart)};
     chart->kind = chart->x.log ? CHART_DOTS : CHART_BARS;
     chart->caption = means_caption(draft, chart->kind);
+    if (valueless > MOST_EMPTY_ROWS)
+        chart->caption = words(draft, "%s %d variants have no value, and are left out.",
+                               chart->caption, valueless);
     return chart;
 }
 
@@ -130,7 +162,9 @@ static void add_figure_cells(Draft *draft, Sheet *sheet, const cJSON *variant, c
     const char *unit = findings_unit(draft->findings, metric);
 
     add_quantity_cell(draft, sheet, json_number(summary, "mean"), unit);
-    sheet_add_number(sheet, interval_of(draft, summary, metric, 3), json_number(summary, "low"));
+    /* Two intervals of one mean take another figure to tell apart. */
+    sheet_add_number(sheet, interval_of(draft, summary, metric, bca ? 3 : 2),
+                     json_number(summary, "low"));
     if (with_bca)
         sheet_add_number(sheet, interval_of(draft, bca, metric, 3), json_number(bca, "low"));
     for (const char *const *key = WORDS("sd", "min", "median"); *key; key++)

@@ -8,8 +8,10 @@
 
 #define LONGEST_NAME 80
 #define LONGEST_LEVEL 64
-#define SHORTENED_LEVEL 44
-#define SHORTEST_PREFIX_DROPPED 20
+#define HEAD_KEPT 30
+#define TAIL_KEPT 16
+#define SHORTEST_PREFIX_DROPPED 12
+#define NAMES_IN_SIGHT 3
 #define LONGEST_LISTED 4000
 #define MOST_NAMING_FACTORS 6
 
@@ -18,41 +20,66 @@ const char *name_of(Draft *draft, const char *text)
     return document_clip(draft->document, text, LONGEST_NAME);
 }
 
-/* The words that all the factor's long levels begin with say nothing about any one of them. */
-static size_t shared_prefix(Draft *draft, const char *factor, const char *level)
+/* The words that all a factor's levels begin with say nothing about any one of them. */
+size_t shared_prefix(Draft *draft, const char *factor)
 {
-    size_t known = GPOINTER_TO_SIZE(g_hash_table_lookup(draft->prefixes, factor)),
-           length = strlen(level);
+    size_t known = GPOINTER_TO_SIZE(g_hash_table_lookup(draft->prefixes, factor));
 
     if (known)
         return known - 1;
+
+    const char *first = json_text_or(json_get(draft->variants->pdata[0], "factors"), factor, "");
+    size_t length = strlen(first);
+    bool varies = false;
     for (guint i = 0; i < draft->variants->len; i++) {
         const char *other =
             json_text_or(json_get(draft->variants->pdata[i], "factors"), factor, "");
         size_t same = 0;
-        while (same < length && other[same] == level[same])
+        while (same < length && other[same] == first[same] && other[same + 1])
             same++;
-        length = strlen(other) > LONGEST_LEVEL ? same : length;
+        length = same;
+        varies = varies || !text_equal(other, first);
     }
-    length = length == strlen(level) ? 0 : length;
-    while (length && !strchr(" /.-_", level[length - 1]))
+    while (length && !strchr(" /.-_", first[length - 1]))
         length--;
-    length = length < SHORTEST_PREFIX_DROPPED ? 0 : length;
+    length = varies && length >= SHORTEST_PREFIX_DROPPED ? length : 0;
     g_hash_table_insert(draft->prefixes, (void *)factor, GSIZE_TO_POINTER(length + 1));
     return length;
 }
 
+/* Commands and paths differ at their ends as often as at their starts. */
+static const char *head_and_tail(Draft *draft, const char *text)
+{
+    g_autofree char *printable = text_printable(text, false);
+    long length = g_utf8_strlen(printable, -1);
+
+    if (length <= HEAD_KEPT + TAIL_KEPT + 1)
+        return words(draft, "%s", printable);
+
+    char *end = g_utf8_offset_to_pointer(printable, HEAD_KEPT),
+         *tail = g_utf8_offset_to_pointer(printable, length - TAIL_KEPT);
+    char *gap = memrchr(printable, ' ', (size_t)(end - printable)), *last_gap = strchr(tail, ' ');
+    /* Whole words, where that loses little. */
+    end = gap && end - gap < HEAD_KEPT / 2 ? gap + 1 : end;
+    tail = last_gap && last_gap - tail < TAIL_KEPT / 2 ? last_gap : tail;
+    return words(draft, "%.*s…%s", (int)(end - printable), printable, tail);
+}
+
 const char *level_name(Draft *draft, const char *factor, const char *level)
 {
+    size_t prefix = level ? MIN(shared_prefix(draft, factor), strlen(level)) : 0;
+
+    /* What the entries' names begin with is the report's title. */
+    if (prefix && text_equal(factor, "experiment") && strlen(level + prefix) <= LONGEST_LEVEL)
+        return words(draft, "%s", level + prefix);
     if (!level || strlen(level) <= LONGEST_LEVEL)
         return words(draft, "%s", level_label(level));
 
     const char *name = g_hash_table_lookup(draft->shortened, level);
     if (!name) {
-        size_t prefix = MIN(shared_prefix(draft, factor, level), strlen(level));
         g_ptr_array_add(draft->long_levels, (void *)level);
         name = words(draft, "[%u] %s%s", draft->long_levels->len, prefix ? "…" : "",
-                     document_clip(draft->document, level + prefix, SHORTENED_LEVEL));
+                     head_and_tail(draft, level + prefix));
         g_hash_table_insert(draft->shortened, (void *)level, (void *)name);
     }
     return name;
@@ -140,21 +167,29 @@ void add_name_cells(Draft *draft, Sheet *sheet, const cJSON *variant)
     }
 }
 
-void add_long_names(Draft *draft)
+static void list_long_names(Draft *draft, guint from, guint to)
 {
-    if (!draft->long_levels->len)
-        return;
-    document_add(draft->document, BLOCK_HEADING, "Long names in full");
-    if (draft->long_levels->len > BEST_DRAWN)
-        document_add(draft->document, BLOCK_FOLD, words(draft, "All %u", draft->long_levels->len));
-
     Sheet *sheet = document_add_sheet(draft->document);
-    for (guint i = 0; i < draft->long_levels->len && !sheet_is_full(sheet); i++) {
+
+    for (guint i = from; i < to && !sheet_is_full(sheet); i++) {
         sheet_add_text(sheet, words(draft, "[%u]", i + 1));
         sheet_add_text(
             sheet, document_clip(draft->document, draft->long_levels->pdata[i], LONGEST_LISTED));
     }
-    note_rows_left_out(draft, sheet, draft->long_levels->len);
-    if (draft->long_levels->len > BEST_DRAWN)
-        document_add(draft->document, BLOCK_FOLD_END, NULL);
+    note_rows_left_out(draft, sheet, to - from);
+}
+
+void add_long_names(Draft *draft)
+{
+    guint count = draft->long_levels->len, in_sight = count > BEST_DRAWN ? NAMES_IN_SIGHT : count;
+
+    if (!count)
+        return;
+    document_add(draft->document, BLOCK_HEADING, "Long names in full");
+    list_long_names(draft, 0, in_sight);
+    if (in_sight == count)
+        return;
+    document_add(draft->document, BLOCK_FOLD, words(draft, "The other %u", count - in_sight));
+    list_long_names(draft, in_sight, count);
+    document_add(draft->document, BLOCK_FOLD_END, NULL);
 }

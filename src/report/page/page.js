@@ -45,6 +45,18 @@ document.body.addEventListener("pointermove", showTip);
 document.body.addEventListener("pointerdown", showTip);
 document.addEventListener("scroll", () => (tip.hidden = true));
 
+// A real button can't be part of a drawing, and is blank where print repeats a table's head.
+function makeButton(element, action) {
+  element.setAttribute("role", "button");
+  element.setAttribute("tabindex", "0");
+  element.addEventListener("click", action);
+  element.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" && event.key !== " ") return;
+    event.preventDefault();
+    action();
+  });
+}
+
 // A figure holds a drawing for each size of screen, and they all change together.
 function toggleSeries(key) {
   const figure = key.closest("figure");
@@ -58,15 +70,8 @@ function toggleSeries(key) {
 }
 
 for (const key of document.querySelectorAll(".key")) {
-  key.setAttribute("role", "button");
-  key.setAttribute("tabindex", "0");
   key.setAttribute("aria-pressed", "true");
-  key.addEventListener("click", () => toggleSeries(key));
-  key.addEventListener("keydown", (event) => {
-    if (event.key !== "Enter" && event.key !== " ") return;
-    event.preventDefault();
-    toggleSeries(key);
-  });
+  makeButton(key, () => toggleSeries(key));
 }
 
 const collator = new Intl.Collator("en", { numeric: true });
@@ -89,8 +94,8 @@ function sortBy(heading) {
 }
 
 for (const heading of document.querySelectorAll("th")) {
-  const button = document.createElement("button");
+  const button = document.createElement("span");
   button.append(...heading.childNodes);
-  button.addEventListener("click", () => sortBy(heading));
+  makeButton(button, () => sortBy(heading));
   heading.append(button);
 }

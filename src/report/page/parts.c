@@ -99,10 +99,10 @@ static void add_stacks(Draft *draft, Chart *chart, const cJSON *breakdown, const
     }
 }
 
-/* A bar for each variant. `part` is NULL for all the parts that are not named. */
+/* A bar for each variant. */
 static void add_part_bars(Draft *draft, Chart *chart, const cJSON *rows, const char *part)
 {
-    const char *name = part ? name_of(draft, part) : "all others";
+    const char *name = name_of(draft, part);
     bool alone = json_length(rows) == 1;
     int colour = 0;
 
@@ -110,7 +110,7 @@ static void add_part_bars(Draft *draft, Chart *chart, const cJSON *rows, const c
         const char *label = variant_label(draft, variant_called(draft, json_text(row, "variant")));
         ChartRow *bar = chart_add_row(chart, alone ? name : label);
         bar->heading = alone || colour ? NULL : name;
-        bar->value = part ? json_number(json_get(row, "times"), part) : json_number(row, "other");
+        bar->value = json_number(json_get(row, "times"), part);
         bar->note = seconds_text(draft, bar->value);
         bar->tip = part_tip(draft, row, name, bar->value);
         bar->colour = colour++;
@@ -143,19 +143,26 @@ static void add_breakdown(Draft *draft, const cJSON *breakdown)
                        : text_equal(kind, "kernel") ? "kernel, on the device"
                                                     : name_of(draft, kind);
     const cJSON *rows = json_get(breakdown, "rows");
-    bool stacked = json_yes(breakdown, "stacked"), others = false;
+    bool stacked = json_yes(breakdown, "stacked");
+    double unnamed = 0;
     Chart *chart = document_add_chart(draft->document, stacked ? CHART_SPANS : CHART_BARS,
                                       words(draft, "%ss", kind), words(draft, "Time by %s", noun));
 
     chart->x = (Axis){.name = "mean time in one run", .unit = "s"};
+    if (json_length(rows) == 1 && draft->variants->len > 1)
+        chart->title = words(
+            draft, "%s, in %s", chart->title,
+            variant_label(draft, variant_called(draft, json_text(json_first(rows), "variant"))));
     for (guint g = 0; stacked && g < draft->groups->len; g++)
         add_stacks(draft, chart, breakdown, draft->groups->pdata[g]);
     JSON_EACH (part, stacked ? NULL : json_get(breakdown, "parts"))
         add_part_bars(draft, chart, rows, part->valuestring);
-    JSON_EACH (row, rows)
-        others = others || json_number(row, "other") > 0;
-    if (others && !stacked)
-        add_part_bars(draft, chart, rows, NULL);
+    JSON_EACH (row, stacked ? NULL : rows)
+        unnamed = fmax(unnamed, 100 * json_number(row, "other") / json_number(row, "total"));
+    if (unnamed >= 1)
+        chart->caption =
+            words(draft, "These are the slowest; the others add up to %s%.0f%% of the time.",
+                  json_length(rows) > 1 ? "at most " : "", unnamed);
     add_breakdown_table(draft, breakdown, noun);
 }
 

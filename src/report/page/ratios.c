@@ -75,6 +75,14 @@ static const char *candidate_label(Draft *draft, const cJSON *comparison)
                      json_text(comparison, "candidate_level"));
 }
 
+static const char *within_label(Draft *draft, const cJSON *comparison)
+{
+    const cJSON *within = json_get(comparison, "within"), *only = json_first(within);
+
+    return only && !only->next ? bare_name(draft, only->string, only->valuestring)
+                               : settings_name(draft, within, NULL);
+}
+
 static void add_all_rows(Draft *draft, Chart *chart, const GPtrArray *comparisons)
 {
     bool one_candidate = comparisons->len > 1 && all_share(comparisons, "candidate_level");
@@ -84,7 +92,8 @@ static void add_all_rows(Draft *draft, Chart *chart, const GPtrArray *comparison
         const cJSON *comparison = comparisons->pdata[i];
         const char *within = settings_name(draft, json_get(comparison, "within"), NULL);
         ChartRow *row = add_ratio_row(draft, chart, comparison,
-                                      one_candidate ? within : candidate_label(draft, comparison));
+                                      one_candidate ? within_label(draft, comparison)
+                                                    : candidate_label(draft, comparison));
         if (!one_candidate && !text_equal(within, heading))
             row->heading = heading = within;
     }
@@ -112,7 +121,7 @@ static void add_ratio_chart(Draft *draft, const GPtrArray *comparisons, guint ra
     const cJSON *first = comparisons->pdata[0];
     const char *metric = json_text(first, "metric"), *factor = json_text(first, "factor");
     const char *subject = all_share(comparisons, "candidate_level")
-                              ? setting_name(draft, factor, json_text(first, "candidate_level"))
+                              ? bare_name(draft, factor, json_text(first, "candidate_level"))
                               : words(draft, "Each %s",
                                       text_equal(factor, "cmd") || text_equal(factor, "flags")
                                           ? "variant"
@@ -121,7 +130,7 @@ static void add_ratio_chart(Draft *draft, const GPtrArray *comparisons, guint ra
         draft->document, CHART_DOTS,
         text_equal(metric, draft->metric) ? "ratios" : words(draft, "ratios:%s", metric),
         words(draft, "%s against %s", subject,
-              setting_name(draft, factor, json_text(first, "baseline_level"))));
+              bare_name(draft, factor, json_text(first, "baseline_level"))));
 
     chart->x = (Axis){name_of(draft, metric), "× the baseline's", .log = true};
     chart->reference = 1;
