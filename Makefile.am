@@ -131,6 +131,7 @@ libckx_a_SOURCES = \
 	src/report/terminal_compare.c \
 	src/report/terminal_outline.c \
 	src/report/terminal_study.c \
+	src/report/terminal_page.c \
 	src/run/builds.c \
 	src/run/collect.c \
 	src/run/collect.h \
