@@ -227,10 +227,10 @@ libckx_a_SOURCES += \
 	src/report/page/ratios.c
 
 # A report carries its style and script, so they are compiled in.
-page_assets = src/report/page/page.css src/report/page/page.js
+dist_noinst_DATA = src/report/page/page.css src/report/page/page.js
 nodist_libckx_a_SOURCES = page_assets.c
 MOSTLYCLEANFILES = page_assets.c
-page_assets.c: $(page_assets)
+page_assets.c: $(dist_noinst_DATA)
 	$(AM_V_GEN)for kind in css js; do \
 		echo "const unsigned char page_$$kind[] = {"; \
 		od -An -v -tu1 "$(srcdir)/src/report/page/page.$$kind" | sed 's/[0-9][0-9]*/&,/g'; \
@@ -292,8 +292,7 @@ libckx_cltrace_so_LDFLAGS = -shared
 libckx_cltrace_so_LDADD =
 
 EXTRA_DIST = .clang-format .clang-tidy LICENSE docs experiments man packages programs quickstart \
-	repo ruff.toml src/cli/ckx.bash tests
-EXTRA_DIST += $(page_assets)
+	repo ruff.toml scripts src/cli/ckx.bash tests
 
 # The four data folders make one repo: links in the build tree, a copy when installed.
 all-local: default-repo/.ckr.json
@@ -341,12 +340,13 @@ unit_tests_SOURCES = \
 	tests/unit/main.c \
 	tests/unit/suites.h \
 	tests/unit/test_json.c \
-	tests/unit/test_text.c
+	tests/unit/test_plan.c \
+	tests/unit/test_stats.c
 
 check-local: unit-tests$(EXEEXT)
 	./unit-tests --quiet
 	CKX_TEST_BUILD="$(abs_builddir)" CKX_TEST_CFLAGS="$(WARNING_FLAGS) $(SANITIZER_FLAGS)" \
 		PYTHONDONTWRITEBYTECODE=1 $(PYTHON) -m pytest -q -p no:cacheprovider $(srcdir)/tests \
-		$(PYTEST_FLAGS)
+		-n auto --maxprocesses=4 --dist=loadfile $(PYTEST_FLAGS)
 
 .PHONY: install-manual
