@@ -1,0 +1,197 @@
+"""Reports as a reader gets them, in headless Chromium."""
+
+import base64
+import json
+import pathlib
+import subprocess
+
+import pytest
+from report_support import HOSTILE
+from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver.common.by import By
+
+STUDIES = ["kernel_cache", "keras", "flag_search"]
+LAYOUT_FAULTS = pathlib.Path(__file__).with_name("layout_faults.js").read_text()
+DESKTOP = 1280
+
+
+def set_width(browser, width):
+    metrics = {"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": False}
+    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
+
+
+def visit(browser, page):
+    set_width(browser, DESKTOP)
+    for log in ("browser", "performance"):
+        browser.get_log(log)
+    browser.get(page.as_uri())
+
+
+def unfold(browser):
+    browser.execute_script("for (const d of document.querySelectorAll('details')) d.open = true")
+
+
+def requests(browser):
+    events = [json.loads(line["message"])["message"] for line in browser.get_log("performance")]
+    sent = [event for event in events if event["method"] == "Network.requestWillBeSent"]
+    return [event["params"]["request"]["url"] for event in sent]
+
+
+def shown(browser, selector):
+    return browser.execute_script(
+        "return [...document.querySelectorAll(arguments[0])].filter(e => e.getClientRects().length)",
+        selector,
+    )
+
+
+def point_at(browser, element):
+    browser.execute_script("arguments[0].scrollIntoView({block: 'center'})", element)
+    browser.execute_async_script("requestAnimationFrame(() => requestAnimationFrame(arguments[0]))")
+    return ActionChains(browser, duration=0).move_to_element(element)
+
+
+def tip_over(browser, element):
+    point_at(browser, element).perform()
+    return browser.find_element(By.ID, "tip").text
+
+
+def column(browser, table, index):
+    script = "return [...arguments[0].tBodies[0].rows].map(r => r.cells[arguments[1]].textContent)"
+    return browser.execute_script(script, table, index)
+
+
+@pytest.mark.parametrize("name", [*STUDIES, "hostile", "long_commands"])
+def test_a_page_is_quiet_and_legible_at_every_width(browser, request, name):
+    page = request.getfixturevalue(name)
+    visit(browser, page)
+    unfold(browser)
+    for width in (DESKTOP, 990, 640, 375, 330):
+        set_width(browser, width)
+        layout = browser.execute_script(LAYOUT_FAULTS)
+        assert layout["faults"] == [], width
+        assert layout["labels"] > 30
+    assert browser.get_log("browser") == []
+    assert requests(browser) == [page.as_uri()]
+
+
+def test_the_layout_check_sees_labels_that_collide(browser, hostile):
+    visit(browser, hostile)
+    browser.execute_script("document.querySelector('svg').setAttribute('font-size', 40)")
+    assert any("overlaps" in fault for fault in browser.execute_script(LAYOUT_FAULTS)["faults"])
+
+
+def test_the_policy_stops_markup_that_is_not_the_pages_own(browser, hostile, tmp_path):
+    tampered = tmp_path / "tampered.html"
+    tampered.write_text(hostile.read_text().replace("<main>", f"<main>{HOSTILE[0]}"))
+    visit(browser, tampered)
+    assert browser.title == "hostile"
+    assert "Content Security Policy" in browser.get_log("browser")[0]["message"]
+
+
+def test_hostile_names_stay_text(browser, hostile):
+    visit(browser, hostile)
+    assert browser.title == "hostile"
+    assert browser.find_elements(By.CSS_SELECTOR, "img, b, i, a") == []
+    assert column(browser, shown(browser, "main > .sheet table")[0], 0) == HOSTILE
+    for name, row in zip(HOSTILE, shown(browser, "#means .row"), strict=True):
+        assert name in tip_over(browser, row)
+    assert browser.find_elements(By.CSS_SELECTOR, "#tip *") == []
+
+
+def test_hovering_shows_values(browser, keras, flag_search, data):
+    visit(browser, keras)
+    assert "1.82× the time (95% interval 1.74 to 1.90)" in tip_over(
+        browser, shown(browser, "#ratios .row")[1]
+    )
+    logged = (data / "keras-cntk" / "mnist_mlp_cntk.csv").read_text().splitlines()[1].split(",")
+    first = shown(browser, "[id='series:val_acc:workload-mnist_mlp'] .point")[0]
+    assert tip_over(browser, first) == f"cntk\nepoch 0: {logged[-1]}"
+    assert tip_over(browser, browser.find_element(By.TAG_NAME, "h1")) == ""
+
+    visit(browser, flag_search)
+    points = shown(browser, "#ranking .point")
+    assert len(points) == 102
+    assert "mean 30.6 ms, 3 runs" in tip_over(browser, points[0])
+
+
+@pytest.mark.parametrize(
+    ("name", "figure"),
+    [
+        ("keras", "series:val_acc:workload-mnist_mlp"),
+        ("kernel_cache", "means"),
+        ("kernel_cache", "calls"),
+    ],
+)
+def test_the_legend_toggles_a_series(browser, request, name, figure):
+    visit(browser, request.getfixturevalue(name))
+    marks = [f"[id='{figure}'] [data-series='{series}']" for series in (0, 1)]
+    before = [len(shown(browser, each)) for each in marks]
+    key = shown(browser, f"[id='{figure}'] .key")[0]
+    point_at(browser, key).click().perform()
+    assert all(before)
+    assert [len(shown(browser, each)) for each in marks] == [0, before[1]]
+    ActionChains(browser).send_keys(Keys.ENTER).perform()
+    assert [len(shown(browser, each)) for each in marks] == before
+
+
+@pytest.mark.parametrize("name", STUDIES)
+def test_tables_sort_by_value_whatever_the_unit(browser, request, name):
+    visit(browser, request.getfixturevalue(name))
+    table = shown(browser, "main > .sheet table")[0]
+    headings = table.find_elements(By.CSS_SELECTOR, "th span")
+    index = [heading.text for heading in headings].index("sd")
+    units = {"s": 1, "ms": 1e-3, "µs": 1e-6, "ns": 1e-9}
+    rows = sorted(column(browser, table, 0))
+    for descending in (False, True):
+        point_at(browser, headings[index]).click().perform()
+        cells = [cell.split() for cell in column(browser, table, index)]
+        values = [float(number) * units[unit] for number, unit in cells]
+        assert values == sorted(values, reverse=descending)
+    assert sorted(column(browser, table, 0)) == rows
+
+
+def test_the_timeline_shows_one_runs_calls(browser, kernel_cache, author):
+    visit(browser, kernel_cache)
+    assert "Which is fastest?" in browser.find_element(By.TAG_NAME, "dl").text
+    builds = [row for row in shown(browser, "#timeline .row") if "clBuildProgram" in row.text]
+    tip = tip_over(browser, builds[0].find_element(By.CSS_SELECTOR, "[data-series]"))
+    assert tip.startswith("clBuildProgram × 1\n")
+
+    cid = "experiment:kernel-cache-results"
+    timeline = author.json("report", cid, "--output=t.svg")["timelines"][0]
+    lanes = {lane["name"]: lane for lane in timeline["lanes"]}
+    (run,) = [
+        row
+        for row in author.rows(cid)
+        if row["round"] == timeline["round"]
+        and timeline["variant"] == f"cache={row['cache']}, policy={row['policy']}"
+    ]
+    calls = [lane for lane in lanes.values() if lane["kind"] != "device"]
+    counted = sum(v for k, v in run.items() if k.startswith("opencl.cl") and k.endswith(".count"))
+    assert sum(span["count"] for lane in calls for span in lane["spans"]) == counted
+    assert lanes["clBuildProgram"]["busy"] == pytest.approx(run["opencl.clBuildProgram.time"])
+    assert "commands on the device" in lanes
+
+
+@pytest.mark.parametrize("name", STUDIES)
+def test_a_page_reads_without_scripts(browser, request, name):
+    page = request.getfixturevalue(name)
+    visit(browser, page)
+    labels = browser.execute_script(LAYOUT_FAULTS)["labels"]
+    browser.execute_cdp_cmd("Emulation.setScriptExecutionDisabled", {"value": True})
+    try:
+        visit(browser, page)
+        assert browser.find_elements(By.ID, "tip") == []
+        assert browser.execute_script(LAYOUT_FAULTS) == {"faults": [], "labels": labels}
+        assert browser.find_elements(By.CSS_SELECTOR, ".row > title")
+    finally:
+        browser.execute_cdp_cmd("Emulation.setScriptExecutionDisabled", {"value": False})
+
+
+def test_print_has_every_row_under_its_headings(browser, flag_search):
+    visit(browser, flag_search)
+    pdf = base64.b64decode(browser.execute_cdp_cmd("Page.printToPDF", {})["data"])
+    text = subprocess.check_output(["pdftotext", "-layout", "-", "-"], input=pdf).decode()
+    assert text.count("3 runs") == 102
+    assert text.count("Each variant against -O3") == 1
+    assert all("median" in page for page in text.split("\f") if "3 runs" in page)
