@@ -28,12 +28,12 @@ def noisy(mean, seed, count=6):
 def import_hostile(ckx):
     """Markup as the names of levels, of a factor and of a metric, in a log with steps."""
     rows = [
-        [name, epoch, seconds, 1 / (1 + epoch + i)]
+        [epoch, name, seconds, 1 / (1 + epoch + i)]
         for i, name in enumerate(HOSTILE)
         for epoch, seconds in enumerate(noisy(2 - i / 5, i))
     ]
     return import_rows(
-        ckx, "hostile", ["<b>kind", "epoch", "time", "<i>loss"], rows, "--by=<b>kind"
+        ckx, "hostile", ["epoch", "<b>kind", "time", "<i>loss"], rows, "--by=<b>kind"
     )
 
 

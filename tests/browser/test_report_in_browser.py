@@ -38,20 +38,33 @@ def requests(browser):
 
 
 def shown(browser, selector):
-    return browser.execute_script(
-        "return [...document.querySelectorAll(arguments[0])].filter(e => e.getClientRects().length)",
-        selector,
+    matches = "[...document.querySelectorAll(arguments[0])]"
+    return browser.execute_script(f"return {matches}.filter(e => e.getClientRects()[0])", selector)
+
+
+def use_mouse(browser, element, *events):
+    """At the element's middle, once the scrolling that brings it into view is over."""
+    x, y = browser.execute_async_script(
+        """const [element, done] = arguments;
+        element.scrollIntoView({block: "center"});
+        const box = element.getBoundingClientRect();
+        const middle = [box.x + box.width / 2, box.y + box.height / 2];
+        requestAnimationFrame(() => requestAnimationFrame(() => done(middle)));""",
+        element,
     )
+    for event in events:
+        button = {} if event == "mouseMoved" else {"button": "left", "clickCount": 1}
+        browser.execute_cdp_cmd(
+            "Input.dispatchMouseEvent", {"type": event, "x": x, "y": y, **button}
+        )
 
 
-def point_at(browser, element):
-    browser.execute_script("arguments[0].scrollIntoView({block: 'center'})", element)
-    browser.execute_async_script("requestAnimationFrame(() => requestAnimationFrame(arguments[0]))")
-    return ActionChains(browser, duration=0).move_to_element(element)
+def click(browser, element):
+    use_mouse(browser, element, "mousePressed", "mouseReleased")
 
 
 def tip_over(browser, element):
-    point_at(browser, element).perform()
+    use_mouse(browser, element, "mouseMoved")
     return browser.find_element(By.ID, "tip").text
 
 
@@ -127,7 +140,7 @@ def test_the_legend_toggles_a_series(browser, request, name, figure):
     marks = [f"[id='{figure}'] [data-series='{series}']" for series in (0, 1)]
     before = [len(shown(browser, each)) for each in marks]
     key = shown(browser, f"[id='{figure}'] .key")[0]
-    point_at(browser, key).click().perform()
+    click(browser, key)
     assert all(before)
     assert [len(shown(browser, each)) for each in marks] == [0, before[1]]
     ActionChains(browser).send_keys(Keys.ENTER).perform()
@@ -143,7 +156,7 @@ def test_tables_sort_by_value_whatever_the_unit(browser, request, name):
     units = {"s": 1, "ms": 1e-3, "µs": 1e-6, "ns": 1e-9}
     rows = sorted(column(browser, table, 0))
     for descending in (False, True):
-        point_at(browser, headings[index]).click().perform()
+        click(browser, headings[index])
         cells = [cell.split() for cell in column(browser, table, index)]
         values = [float(number) * units[unit] for number, unit in cells]
         assert values == sorted(values, reverse=descending)

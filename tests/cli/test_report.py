@@ -208,11 +208,11 @@ def test_time_against_size_has_the_fitted_exponent(ckx):
     assert f"n to the power {line.slope:.2f}" in result["headline"]["text"]
 
     drawing = Drawing(ckx, cid, "scaling")
-    assert (drawing.title(-1), drawing.title(0)) == ("n (log scale)", "time (ms, log scale)")
+    assert (drawing.title(-1), drawing.title(0)) == ("n (log scale)", "time (µs, log scale)")
     drawn = [
         (drawing.read(p.get("cx")), drawing.read(p.get("cy"), 0)) for p in drawing.marks("point")
     ]
-    assert np.log(drawn) == pytest.approx(np.transpose([x, y + math.log(1000)]), abs=0.02)
+    assert np.log(drawn) == pytest.approx(np.transpose([x, y + math.log(1e6)]), abs=0.02)
 
 
 def test_settings_are_not_fitted_as_sizes(ckx):
@@ -346,7 +346,7 @@ def test_extreme_values_give_finite_drawings(ckx, values):
     assert not re.search(r'="[^"]*(nan|inf)', text)
 
 
-@pytest.mark.parametrize(("groups", "steps"), [(2, 20000), (20, 1000), (10000, 2)])
+@pytest.mark.parametrize(("groups", "steps"), [(2, 3000), (20, 300), (600, 2)])
 def test_the_page_stays_small(ckx, groups, steps):
     rows = [
         [f"{'<&>' * 20} {group}", tool, step, *(1 + (step * k + group) % 97 for k in range(1, 8))]

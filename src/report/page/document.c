@@ -6,7 +6,7 @@
 #include "base/text.h"
 
 #define MOST_SHEET_ROWS 500
-#define MOST_SHEET_BYTES ((size_t)200 << 10)
+#define MOST_SHEET_BYTES ((size_t)160 << 10)
 #define MOST_NAME_CHARACTERS 80
 /* About what the tags around a cell take. */
 #define CELL_OVERHEAD 30
@@ -129,7 +129,9 @@ void sheet_add_number(Sheet *sheet, const char *text, double number)
 {
     Cell cell = {text ? text : "", number};
 
-    sheet->bytes += strlen(cell.text) + CELL_OVERHEAD;
+    sheet->bytes += CELL_OVERHEAD;
+    for (const char *p = cell.text; *p; p++)
+        sheet->bytes += strchr("<>&\"'", *p) ? strlen("&#60;") : 1;
     g_array_append_val(sheet->cells, cell);
 }
 
