@@ -8,7 +8,7 @@
 #define GROUP_GAP 6
 #define COLUMN_GAP 12
 #define LABEL_LINES 2
-#define LABEL_SHARE 0.36
+#define LABEL_SHARE 0.42
 #define NOTE_SHARE 0.42
 /* Two runs can give an interval so wide that it would squeeze every value into a corner. */
 #define INTERVAL_REACH 2

@@ -5,7 +5,6 @@
 
 #include "base/text.h"
 
-#define MOST_SHEET_ROWS 500
 #define MOST_SHEET_BYTES ((size_t)160 << 10)
 #define MOST_NAME_CHARACTERS 80
 /* About what the tags around a cell take. */

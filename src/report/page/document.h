@@ -3,9 +3,11 @@
 
 #include "report/chart/chart.h"
 
+#define MOST_SHEET_ROWS 500
+
 typedef struct {
-    const char *text;
-    double number; /* what it sorts by; NaN: by its text */
+ const char *text;
+ double number; /* what it sorts by; NaN: by its text */
 } Cell;
 
 typedef struct {

@@ -39,6 +39,8 @@ const char *variant_label(Draft *draft, const cJSON *variant);
 const char *member_label(Draft *draft, const cJSON *variant);
 /* NULL if the variants are not grouped. */
 const char *group_label(Draft *draft, const GPtrArray *group);
+/* In the order of the variants, so that the numbers do not depend on what is said first. */
+void number_long_names(Draft *draft);
 void add_long_names(Draft *draft);
 
 const cJSON *variant_called(const Draft *draft, const char *name);

@@ -170,7 +170,7 @@ static const char *support_of(Draft *draft, const char *kind, const cJSON *compa
     g_autofree char *more = phrase_more_rounds(comparison),
                     *parts = phrase_parts(comparison, PARTS_NAMED);
     const char *cause = !parts ? ""
-                               : words(draft, "Most of the difference is in %s.",
+                               : words(draft, "Most of the difference: %s.",
                                        document_clip(draft->document, parts, LONGEST_ANSWER));
 
     if (text_equal(kind, "pair"))

@@ -167,6 +167,12 @@ void add_name_cells(Draft *draft, Sheet *sheet, const cJSON *variant)
     }
 }
 
+void number_long_names(Draft *draft)
+{
+    for (guint i = 0; i < MIN(draft->variants->len, MOST_SHEET_ROWS); i++)
+        variant_label(draft, draft->variants->pdata[i]);
+}
+
 static void list_long_names(Draft *draft, guint from, guint to)
 {
     Sheet *sheet = document_add_sheet(draft->document);

@@ -120,7 +120,7 @@ static void add_part_bars(Draft *draft, Chart *chart, const cJSON *rows, const c
 
 static void add_breakdown_table(Draft *draft, const cJSON *breakdown, const char *noun)
 {
-    document_add(draft->document, BLOCK_FOLD, words(draft, "Time by %s as a table", noun));
+    document_add(draft->document, BLOCK_FOLD, words(draft, "Table of time by %s", noun));
 
     Sheet *sheet = document_add_sheet(draft->document);
     add_name_columns(draft, sheet);
@@ -148,7 +148,7 @@ static void add_breakdown(Draft *draft, const cJSON *breakdown)
     Chart *chart = document_add_chart(draft->document, stacked ? CHART_SPANS : CHART_BARS,
                                       words(draft, "%ss", kind), words(draft, "Time by %s", noun));
 
-    chart->x = (Axis){.name = "mean time in one run", .unit = "s"};
+    chart->x = (Axis){.name = "mean time", .unit = "s"};
     if (json_length(rows) == 1 && draft->variants->len > 1)
         chart->title = words(
             draft, "%s, in %s", chart->title,
