@@ -15,11 +15,11 @@ libckx_a_SOURCES = \
 	src/analysis/differences.c \
 	src/analysis/question.c \
 	src/analysis/question.h \
-	src/analysis/study.c \
-	src/analysis/study.h \
 	src/analysis/select.c \
 	src/analysis/select.h \
 	src/analysis/steps.c \
+	src/analysis/study.c \
+	src/analysis/study.h \
 	src/analysis/summary.c \
 	src/analysis/warnings.c \
 	src/base/error.c \
@@ -86,6 +86,7 @@ libckx_a_SOURCES = \
 	src/plan/variant.h \
 	src/record/cell.c \
 	src/record/cell.h \
+	src/record/ck_calls.c \
 	src/record/ck_describe.c \
 	src/record/ck_points.c \
 	src/record/ck_points.h \
@@ -130,8 +131,8 @@ libckx_a_SOURCES = \
 	src/report/terminal.h \
 	src/report/terminal_compare.c \
 	src/report/terminal_outline.c \
-	src/report/terminal_study.c \
 	src/report/terminal_page.c \
+	src/report/terminal_study.c \
 	src/run/builds.c \
 	src/run/collect.c \
 	src/run/collect.h \

@@ -2,8 +2,8 @@
 #include <math.h>
 
 #include "analysis/analysis.h"
-#include "analysis/study.h"
 #include "analysis/select.h"
+#include "analysis/study.h"
 #include "base/text.h"
 #include "stats/verdict.h"
 
