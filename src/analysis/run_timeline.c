@@ -33,10 +33,10 @@ typedef struct {
     Lane lanes[LANES];
 } Timeline;
 
+/* Unsigned, so that no pair of times in a damaged trace can overflow. */
 static double seconds_between(int64_t from_ns, int64_t to_ns)
 {
-    return ((double)(to_ns / 1000) - (double)(from_ns / 1000)) / 1e6 +
-           (double)(to_ns % 1000 - from_ns % 1000) / 1e9;
+    return to_ns > from_ns ? (double)((uint64_t)to_ns - (uint64_t)from_ns) / 1e9 : 0;
 }
 
 static bool survey_call(const TraceCall *call, void *data, G_GNUC_UNUSED GError **err)

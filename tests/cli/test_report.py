@@ -358,3 +358,10 @@ def test_the_page_stays_small(ckx, groups, steps):
     cid = import_rows(ckx, "large", header, rows, "--by=tool,job")
     ckx("report", cid, "--output=r.html", f"--metric={','.join(header[3:])}")
     assert (ckx.cwd / "r.html").stat().st_size < 5e6
+
+
+def test_the_manuals_example_works(ckx, source):
+    script = re.search(r"```sh\n(.*?)```", (source / "docs" / "reports.md").read_text(), re.S)[1]
+    env = {**ckx.env, "PATH": f"{ckx.program.parent}:{ckx.env['PATH']}"}
+    subprocess.run(["bash", "-ec", script], cwd=ckx.cwd, env=env, check=True)
+    assert {file.suffix for file in ckx.cwd.iterdir()} == {".html", ".md", ".svg"}

@@ -148,7 +148,7 @@ Document *compose_report(const cJSON *findings)
                    .prefixes = prefixes};
 
     arrange_variants(&draft);
- number_long_names(&draft);
+    number_long_names(&draft);
     draft.document->title = title_of(&draft);
     add_finding(&draft);
     add_metrics(&draft);

@@ -6,8 +6,8 @@
 #define MOST_SHEET_ROWS 500
 
 typedef struct {
- const char *text;
- double number; /* what it sorts by; NaN: by its text */
+    const char *text;
+    double number; /* what it sorts by; NaN: by its text */
 } Cell;
 
 typedef struct {
@@ -69,6 +69,11 @@ guint sheet_columns(const Sheet *sheet);
 guint sheet_rows(const Sheet *sheet);
 /* Whether it has as many rows, or as much text, as a page should carry. */
 bool sheet_is_full(const Sheet *sheet);
+
+static inline const Cell *sheet_cell(const Sheet *sheet, guint row, guint column)
+{
+    return &g_array_index(sheet->cells, Cell, row * sheet_columns(sheet) + column);
+}
 
 static inline const Block *document_block(const Document *document, guint index)
 {

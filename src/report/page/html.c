@@ -91,11 +91,11 @@ static void write_table(GString *out, const Sheet *sheet)
         write_element(out, "th", g_array_index(sheet->numeric, bool, c) ? "n" : NULL,
                       sheet->headings->pdata[c]);
     g_string_append(out, "</tr></thead>\n<tbody>\n");
-    for (guint i = 0; i < sheet->cells->len; i++) {
-        g_string_append(out, i % columns ? "" : "<tr>");
-        write_cell(out, &g_array_index(sheet->cells, Cell, i),
-                   g_array_index(sheet->numeric, bool, i % columns));
-        g_string_append(out, (i + 1) % columns ? "" : "</tr>\n");
+    for (guint row = 0; row < sheet_rows(sheet); row++) {
+        g_string_append(out, "<tr>");
+        for (guint c = 0; c < columns; c++)
+            write_cell(out, sheet_cell(sheet, row, c), g_array_index(sheet->numeric, bool, c));
+        g_string_append(out, "</tr>\n");
     }
     g_string_append(out, "</tbody></table></div>\n");
     if (sheet_rows(sheet) > ROWS_WITHOUT_SCROLLING)

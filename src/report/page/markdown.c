@@ -70,9 +70,11 @@ static void write_sheet(GString *out, const Sheet *sheet)
         g_string_append(out,
                         headed && g_array_index(sheet->numeric, bool, c) ? "| ---: " : "| --- ");
     g_string_append(out, "|\n");
-    for (guint i = 0; i < sheet->cells->len; i++)
-        write_line(out, "| ", g_array_index(sheet->cells, Cell, i).text,
-                   (i + 1) % columns ? " " : " |\n");
+    for (guint row = 0; row < sheet_rows(sheet); row++) {
+        for (guint c = 0; c < columns; c++)
+            write_line(out, "| ", sheet_cell(sheet, row, c)->text, " ");
+        g_string_append(out, "|\n");
+    }
     g_string_append_c(out, '\n');
 }
 

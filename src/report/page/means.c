@@ -202,8 +202,9 @@ void add_means(Draft *draft, const char *metric)
     if (primary && draft->variants->len > MOST_DRAWN &&
         !json_first(json_get(draft->findings, "scaling")))
         add_ranking_chart(draft);
-    if (draft->variants->len > 1) document_add(draft->document, BLOCK_SUBHEADING, "Every variant");
- add_means_table(draft, metric);
+    if (draft->variants->len > 1)
+        document_add(draft->document, BLOCK_SUBHEADING, "Every variant");
+    add_means_table(draft, metric);
 }
 
 static void add_metrics_of_one(Draft *draft, const cJSON *variant)

@@ -163,15 +163,15 @@ static const char *verdict_text(Draft *draft, const cJSON *comparison)
 
 static void add_ratio_table(Draft *draft, const GPtrArray *comparisons)
 {
- const cJSON *first = comparisons->pdata[0];
- const char *baseline = bare_name(draft, json_text(first, "factor"), json_text(first, "baseline_level"));
-
+    const cJSON *first = comparisons->pdata[0];
+    const char *baseline =
+        bare_name(draft, json_text(first, "factor"), json_text(first, "baseline_level"));
 
     document_add(draft->document, BLOCK_FOLD, words(draft, "Table of ratios to %s", baseline));
 
     Sheet *sheet = document_add_sheet(draft->document);
-add_name_columns(draft, sheet);
-sheet_add_column(sheet, "ratio", true);
+    add_name_columns(draft, sheet);
+    sheet_add_column(sheet, "ratio", true);
     sheet_add_column(sheet, words(draft, "%s interval", confidence_of(draft, comparisons)), true);
     sheet_add_column(sheet, "verdict", false);
     for (guint i = 0; i < comparisons->len && !sheet_is_full(sheet); i++) {
