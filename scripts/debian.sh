@@ -7,8 +7,9 @@ BUILD_PACKAGES=(
     libopenblas-dev ocl-icd-opencl-dev pocl-opencl-icd
 )
 TEST_PACKAGES=(
-    clang g++ groff-base libviennacl-dev
+    chromium chromium-driver clang g++ groff-base libviennacl-dev
     python3-numpy python3-opencv python3-pandas python3-pytest python3-pytest-xdist python3-scipy
+    python3-selenium
 )
 LINT_PACKAGES=(clang-format clang-tidy git mypy shellcheck)
 BENCHMARK_PACKAGES=(hyperfine time)

@@ -22,6 +22,13 @@ static const cJSON *variants_of(const Page *page)
     return json_get(page->findings, "variants");
 }
 
+/* The last clause of the text, if all before it is as in the line above; else NULL. */
+static const char *after_shared_clauses(const char *above, const char *text)
+{
+    const char *comma = g_strrstr(text, ", ");
+    return comma && strncmp(above, text, comma + 2 - text) == 0 ? comma + 2 : NULL;
+}
+
 static void print_heading(const Page *page)
 {
     g_autofree char *subject = phrase_subject(page->findings);
@@ -43,14 +50,20 @@ static void print_heading(const Page *page)
             json_push_unique(places, said);
     }
 
-    int count = json_length(places), shown = 0;
+    int shown = 0, hidden = 0;
     JSON_EACH (place, places) {
-        if (shown++ < PLACES_SHOWN || page->options.all_metrics)
-            print_wrapped(page->out, page->options.width, 0, 6, "%s %s", shown == 1 ? "On:" : "   ",
-                          place->valuestring);
+        const char *rest =
+            shown ? after_shared_clauses(place->prev->valuestring, place->valuestring) : NULL;
+        if (shown++ < PLACES_SHOWN || page->options.all_metrics ||
+            (rest && shown <= 2 * PLACES_SHOWN))
+            print_wrapped(page->out, page->options.width, 0, 6, "%s %s%s",
+                          shown == 1 ? "On:" : "   ", rest ? "  or " : "",
+                          rest ? rest : place->valuestring);
+        else
+            hidden++;
     }
-    if (count > PLACES_SHOWN && !page->options.all_metrics)
-        g_string_append_printf(page->out, "    and %d more\n", count - PLACES_SHOWN);
+    if (hidden)
+        g_string_append_printf(page->out, "    and %d more\n", hidden);
 }
 
 static void add_figures(Grid *grid, const cJSON *metric, const char *unit)

@@ -9,7 +9,7 @@
 #include "report/terminal.h"
 
 #define DIFFERENCES_SHOWN 12
-#define NOTES_SHOWN 8
+#define NOTES_SHOWN 4
 #define PARTS_NAMED 3
 #define DIGEST_LENGTH 64
 
@@ -51,16 +51,43 @@ static void print_sentence(const Page *page, const cJSON *comparison)
         print_wrapped(page->out, page->options.width, 2, 4, "Most of the difference: %s.", parts);
 }
 
+/* A note on every row of a long table would bury it. */
+static void print_brief_notes(const Page *page, const GPtrArray *comparisons)
+{
+    const cJSON *hardest = NULL, *largest = NULL;
+
+    for (guint i = 0; i < comparisons->len; i++) {
+        const cJSON *comparison = comparisons->pdata[i];
+        g_autofree char *parts = phrase_parts(comparison, PARTS_NAMED);
+        if (json_number(comparison, "more_rounds") > fmax(json_number(hardest, "more_rounds"), 0))
+            hardest = comparison;
+        if (parts && fabs(log(json_number(comparison, "ratio"))) >
+                         fmax(fabs(log(json_number(largest, "ratio"))), 0))
+            largest = comparison;
+    }
+
+    g_autofree char *name = largest ? candidate_name(page, largest) : NULL;
+    g_autofree char *parts = phrase_parts(largest, PARTS_NAMED),
+                    *more = phrase_more_rounds(hardest);
+    g_string_append(page->out, parts || more ? "\n" : "");
+    if (parts)
+        print_wrapped(page->out, page->options.width, 2, 4, "%s: most of the difference is in %s.",
+                      name, parts);
+    if (more)
+        print_wrapped(page->out, page->options.width, 2, 4,
+                      "For the least clear row, %s; --all has a note on each.", more);
+}
+
 static void print_row_notes(const Page *page, const GPtrArray *comparisons)
 {
     int shown = 0;
 
-    for (guint i = 0; i < comparisons->len && shown < NOTES_SHOWN; i++) {
+    for (guint i = 0; i < comparisons->len; i++) {
         const cJSON *comparison = comparisons->pdata[i];
         g_autofree char *name = candidate_name(page, comparison);
         g_autofree char *more = phrase_more_rounds(comparison),
                         *parts = phrase_parts(comparison, PARTS_NAMED);
-        if (page->listed->len < page->total || (!more && !parts))
+        if (!more && !parts)
             continue;
         g_string_append(page->out, shown++ ? "" : "\n");
         print_wrapped(page->out, page->options.width, 2, 4, "%s: %s%s.", name,
@@ -108,7 +135,12 @@ static void print_table(const Page *page, const GPtrArray *comparisons)
                                          NULL));
     }
     grid_print(grid, page->out, 2, grid_width(grid, 3) + 2 <= page->options.width ? 3 : 2);
-    print_row_notes(page, comparisons);
+    if (page->listed->len < page->total)
+        return;
+    if (comparisons->len <= NOTES_SHOWN || page->options.all_metrics)
+        print_row_notes(page, comparisons);
+    else
+        print_brief_notes(page, comparisons);
 }
 
 static char *side_of(const Page *page, const cJSON *difference, const char *side)
