@@ -13,16 +13,20 @@ from ._program import Result
 __version__: str = _program.call("version").get("version", "unknown")
 
 _NAMING = ("action", "cid", "cids", "repo_uoa", "module_uoa", "data_uoa", "out")
+_LISTING = ("search", "list", "ls")
+_LISTING_EXTRAS = ("add_meta", "add_info", "search_dict")
 
 
 def _operands(request: Mapping[str, Any]) -> list[str]:
+    if "/" in str(request.get("cid") or ""):
+        return [str(request["cid"])]  # A file, as `trace` and `import` take.
     named = [str(request.get(key) or "") for key in ("repo_uoa", "module_uoa", "data_uoa")]
     parts = str(request.get("cid") or "").split(":", 2)
     given = parts if len(parts) == 3 else ["", *parts, ""][:3]
     repo, module, entry = (part or name for part, name in zip(given, named))
     if repo:
         first = [f"{repo}:{module}:{entry}"]
-    elif module or entry or request["action"] in ("search", "list", "ls"):
+    elif module or entry or request["action"] in _LISTING:
         first = [f"{module}:{entry}"]
     else:
         first = []
@@ -43,6 +47,29 @@ def _options(request: Mapping[str, Any]) -> list[str]:
     return ["@@@" + json.dumps(options, default=str)] * bool(options)
 
 
+def _contains(whole: object, part: object) -> bool:
+    if isinstance(part, Mapping):
+        return isinstance(whole, Mapping) and all(_contains(whole.get(k), part[k]) for k in part)
+    if isinstance(part, list):
+        return isinstance(whole, list) and all(item in whole for item in part)
+    return whole == part
+
+
+def _list_with_extras(request: Mapping[str, Any]) -> Result:
+    found = access({k: v for k, v in request.items() if k not in _LISTING_EXTRAS})
+    kept = []
+    for entry in found.get("lst", []):
+        loaded = _program.call("load", "{repo_uoa}:{module_uoa}:{data_uoa}".format(**entry))
+        if loaded["return"]:
+            return loaded
+        for flag, key, source in (("add_meta", "meta", "dict"), ("add_info", "info", "info")):
+            if request.get(flag) == "yes":
+                entry[key] = loaded[source]
+        if _contains(loaded["dict"], request.get("search_dict") or {}):
+            kept.append(entry)
+    return found if found["return"] else {**found, "lst": kept}
+
+
 def access(request: Union[Mapping[str, Any], Sequence[str], str]) -> Result:
     """Runs one action, given as CK's dictionary, a list of arguments or a command line."""
     if not isinstance(request, Mapping):
@@ -50,6 +77,8 @@ def access(request: Union[Mapping[str, Any], Sequence[str], str]) -> Result:
         return _program.call(*words) if words else access({})
     if not request.get("action"):
         return {"return": 1, "error": 'the request has no "action"'}
+    if request["action"] in _LISTING and any(key in request for key in _LISTING_EXTRAS):
+        return _list_with_extras(request)
     operands = _operands(request)
     for operand in operands:
         if operand.startswith(("-", "@")):

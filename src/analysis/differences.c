@@ -1,6 +1,7 @@
 /* Variants from different recordings may differ in more than their names say. */
 #include "analysis/analysis.h"
 #include "base/text.h"
+#include "record/traces.h"
 
 static void add_all(cJSON *context, const char *prefix, const cJSON *map)
 {
@@ -43,6 +44,7 @@ static cJSON *context_of(const TableVariant *variant)
     json_set_text(context, "OpenCL driver", json_text(device, "driver"));
     add_all(context, "env.", json_get(header, "variables"));
     add_all(context, "", variant->choices);
+    json_set_text(context, "trace", plan_is_traced(json_get(header, "plan")) ? "opencl" : NULL);
     add_all(context, "extract ", json_at(header, "plan", "extract", NULL));
     json_set_text(context, "directory",
                   json_get(variant->choices, "cmd") ? json_text(header, "directory") : NULL);

@@ -3,6 +3,7 @@
 
 #include "analysis/analysis.h"
 #include "base/text.h"
+#include "record/traces.h"
 #include "stats/distribution.h"
 
 #define SHORT_RUN_SECONDS 0.005
@@ -156,6 +157,13 @@ static void check_variant(cJSON *warnings, const TableVariant *variant, const Qu
             warnings, "few_runs_for_bca", variant, "Use more runs, or the default t interval.",
             "With under %d runs, a BCa interval holds the true value less often than it claims.",
             BCA_MIN_RUNS);
+    g_autoptr(GArray) calls =
+        counted_values(variant, &variant->metrics, TRACE_METRIC_PREFIX "calls");
+    if (sample_mean(sample_of(calls)) == 0)
+        add_warning(warnings, "empty_trace", variant,
+                    "If it does use OpenCL, check that it keeps OPENCL_LAYERS, LD_PRELOAD and "
+                    "CKX_TRACE_DIR.",
+                    "The tracer saw no OpenCL call.");
     if (json_yes(variant->details, "left_processes"))
         add_warning(warnings, "left_processes", variant,
                     "Have the command wait for them if their work should be timed.",

@@ -1,7 +1,7 @@
 /*
  * The only door to cJSON. It keeps what cJSON alone would lose: doubles print so that they read
- * back equal, long integers keep their digits, "\u0000" survives (held as the bytes C0 80), keys
- * are case-sensitive and unique. Every getter accepts NULL and a node of the wrong type.
+ * back equal, long integers and 3.10 keep their digits, "\u0000" survives (held as the bytes C0
+ * 80), keys are case-sensitive and unique. Every getter accepts NULL and a node of the wrong type.
  */
 #pragma once
 

@@ -7,8 +7,9 @@
 #include "base/notice.h"
 #include "base/text.h"
 
-/* Starts a string that stands for a long integer. Valid UTF-8 never holds this byte. */
-#define LONG_INTEGER_MARK '\xff'
+/* Starts a string that stands for a number whose spelling must be kept. Valid UTF-8 never holds
+ * this byte. */
+#define SPELLING_MARK '\xff'
 #define EXACT_DIGITS 15
 #define FEW_MEMBERS 24
 
@@ -111,6 +112,21 @@ static const char *scan_string(Scan *scan, const char *start, const char **cause
     return start;
 }
 
+/* As a level or a variable, 3.10 is not 3.1. */
+static bool has_telling_zero(const char *digits, size_t length)
+{
+    const char *point =
+        length > 3 && digits[length - 1] == '0' ? memchr(digits, '.', length - 2) : NULL;
+
+    if (!point || point == digits || (*digits == '0' && point != digits + 1))
+        return false;
+    for (const char *p = digits; p < digits + length; p++) {
+        if (p != point && !g_ascii_isdigit(*p))
+            return false;
+    }
+    return true;
+}
+
 static const char *scan_word(Scan *scan, const char *start)
 {
     static const char *const non_finite[] = {"NaN", "Infinity", "nan", "inf"};
@@ -121,9 +137,9 @@ static const char *scan_word(Scan *scan, const char *start)
         integer = integer && g_ascii_isdigit(*p);
 
     size_t length = p - digits;
-    if (integer && length > EXACT_DIGITS) {
+    if (integer ? length > EXACT_DIGITS : has_telling_zero(digits, length)) {
         g_autofree char *marked =
-            g_strdup_printf("\"%c%.*s\"", LONG_INTEGER_MARK, (int)(p - start), start);
+            g_strdup_printf("\"%c%.*s\"", SPELLING_MARK, (int)(p - start), start);
         patch(scan, start, p - start, marked);
     }
     for (size_t i = 0; length && g_ascii_isalpha(*digits) && i < G_N_ELEMENTS(non_finite); i++) {
@@ -198,9 +214,10 @@ static cJSON *earlier_twin(cJSON *object, cJSON *member, GHashTable *seen)
 
 static void finish(cJSON *node, const char *origin)
 {
-    if (cJSON_IsString(node) && node->valuestring[0] == LONG_INTEGER_MARK) {
+    if (cJSON_IsString(node) && node->valuestring[0] == SPELLING_MARK) {
         memmove(node->valuestring, node->valuestring + 1, strlen(node->valuestring));
-        node->type = cJSON_Raw;
+        node->type = strchr(node->valuestring, '.') ? cJSON_Number : cJSON_Raw;
+        node->valuedouble = g_ascii_strtod(node->valuestring, NULL);
     }
     if (!node->child)
         return;
@@ -210,7 +227,7 @@ static void finish(cJSON *node, const char *origin)
     if (object && json_length(node) > FEW_MEMBERS)
         seen = g_hash_table_new(g_str_hash, g_str_equal);
     JSON_EACH (member, node) {
-        if (object && member->string[0] == LONG_INTEGER_MARK)
+        if (object && member->string[0] == SPELLING_MARK)
             memmove(member->string, member->string + 1, strlen(member->string));
         cJSON *twin = object ? earlier_twin(node, member, seen) : NULL;
         if (twin) {

@@ -156,11 +156,11 @@ static void print_node(GString *out, const cJSON *node, JsonStyle style, int dep
 {
     if (!node || cJSON_IsNull(node))
         g_string_append(out, "null");
-    else if (cJSON_IsNumber(node))
+    else if (cJSON_IsNumber(node) && !node->valuestring)
         json_print_number(out, node->valuedouble);
     else if (cJSON_IsString(node))
         json_print_text(out, node->valuestring);
-    else if (cJSON_IsRaw(node))
+    else if (cJSON_IsRaw(node) || cJSON_IsNumber(node))
         g_string_append(out, node->valuestring);
     else if (cJSON_IsBool(node))
         g_string_append(out, cJSON_IsTrue(node) ? "true" : "false");

@@ -60,6 +60,10 @@ static bool write_timeline(const char *trace, const char *path, GError **err)
     g_autofree char *dir = g_path_get_dirname(path);
     g_autoptr(Scratch) draft = fs_join(dir, ".draft-XXXXXX");
 
+    g_autofree char *source = fs_real_path(trace), *target = fs_real_path(path);
+    if (g_str_has_suffix(path, ".cltrace") || (target && text_equal(source, target)))
+        return fail_usage(err, "--timeline=%s would overwrite a trace; name a new .json file",
+                          path);
     if (fs_exists(path) && !fs_is_file(path))
         return fail(err, "cannot write %s: it is not a plain file", path);
 

@@ -4,6 +4,7 @@
 
 #include "base/hash.h"
 #include "base/text.h"
+#include "cltrace/format.h"
 #include "record/experiment.h"
 #include "record/traces.h"
 
@@ -41,7 +42,8 @@ static bool is_wanted(const TracedRuns *found, const char *point, int repetition
            (found->repetition < 0 ? succeeded : found->repetition == repetition);
 }
 
-static void add_variant(TracedRuns *found, const char *entry_dir, const TableVariant *variant)
+static bool add_variant(TracedRuns *found, const char *entry_dir, const TableVariant *variant,
+                        GError **err)
 {
     int repetition = 0;
 
@@ -53,10 +55,17 @@ static void add_variant(TracedRuns *found, const char *entry_dir, const TableVar
         if (row->warmup)
             continue;
         if (dir && plan_is_traced(json_get(row->recording->header, "plan")) &&
-            is_wanted(found, row->point, repetition, row_counts(row)))
+            is_wanted(found, row->point, repetition, row_counts(row))) {
+            if (!fs_is_dir(dir) &&
+                columns_get(&variant->metrics, TRACE_METRIC_PREFIX "calls", i) > 0)
+                return fail(err,
+                            "the trace %s is missing; --point and --repetition choose other runs",
+                            dir);
             add_run(found, variant->name, row->point, repetition, fs_is_dir(dir) ? dir : NULL);
+        }
         repetition++;
     }
+    return true;
 }
 
 /* The UID in ckp-UID.NNNN.json, or NULL for any other name. */
@@ -141,9 +150,22 @@ bool traced_runs_of_entry(TracedRuns *found, Entry *experiment, GError **err)
         return add_ck_points(found, experiment->path, err) && check_found(found, cid, err);
 
     g_autoptr(Table) table = experiment_read(experiment, NULL, err);
-    for (guint i = 0; table && i < table->variants->len; i++)
-        add_variant(found, experiment->path, table->variants->pdata[i]);
+    for (guint i = 0; table && i < table->variants->len; i++) {
+        if (!add_variant(found, experiment->path, table->variants->pdata[i], err))
+            return false;
+    }
     return table && check_found(found, cid, err);
+}
+
+static bool holds_trace_files(const char *dir)
+{
+    g_autoptr(GPtrArray) names = fs_list(dir);
+
+    for (guint i = 0; i < names->len; i++) {
+        if (g_str_has_suffix(names->pdata[i], CLTRACE_SUFFIX))
+            return true;
+    }
+    return false;
 }
 
 bool traced_runs_of_file(TracedRuns *found, const char *path, GError **err)
@@ -151,6 +173,9 @@ bool traced_runs_of_file(TracedRuns *found, const char *path, GError **err)
     g_autofree char *name = g_path_get_basename(path), *point = point_of_file(name);
     int repetition = 0;
 
+    if (fs_is_dir(path) && !holds_trace_files(path))
+        return fail(err, "%s holds no " CLTRACE_SUFFIX " file; name an entry as experiment:NAME",
+                    path);
     if (point && !add_point_file(found, path, point, &repetition, err))
         return false;
     if (!point && is_wanted(found, NULL, 0, true))

@@ -75,17 +75,18 @@ bool traces_add_metrics(const char *trace, cJSON *metrics, GError **err)
     return true;
 }
 
-static void fill_zeros(TableVariant *variant, const char *count_name)
+/* A launch with no device times has a count and an unknown time, which must stay unknown. */
+static void fill_zeros(TableVariant *variant, const char *name)
 {
-    g_autofree char *stem = g_strndup(count_name, strlen(count_name) - strlen("count"));
-    g_autofree char *time_name = g_strconcat(stem, "time", NULL);
+    g_autofree char *count_name =
+        g_strdup_printf("%.*s.count", (int)(strrchr(name, '.') - name), name);
+    bool is_bytes = g_str_has_suffix(name, ".bytes");
 
     for (guint row = 0; row < variant->rows->len; row++) {
-        if (!isnan(columns_get(&variant->metrics, TRACE_METRIC_PREFIX "calls", row)) &&
-            isnan(columns_get(&variant->metrics, count_name, row))) {
-            columns_set(&variant->metrics, count_name, row, 0);
-            columns_set(&variant->metrics, time_name, row, 0);
-        }
+        bool traced = !isnan(columns_get(&variant->metrics, TRACE_METRIC_PREFIX "calls", row));
+        bool called = columns_get(&variant->metrics, count_name, row) > 0;
+        if (traced && (is_bytes || !called) && isnan(columns_get(&variant->metrics, name, row)))
+            columns_set(&variant->metrics, name, row, 0);
     }
 }
 
@@ -94,11 +95,9 @@ void traces_fill_zeros(Table *table)
     g_autoptr(GPtrArray) names = table_metrics(table);
 
     for (guint n = 0; n < names->len; n++) {
-        const char *name = names->pdata[n];
-        if (!text_after(name, TRACE_METRIC_PREFIX) || !g_str_has_suffix(name, ".count"))
-            continue;
-        for (guint v = 0; v < table->variants->len; v++)
-            fill_zeros(table->variants->pdata[v], name);
+        for (guint v = 0;
+             text_after(names->pdata[n], TRACE_METRIC_PREFIX) && v < table->variants->len; v++)
+            fill_zeros(table->variants->pdata[v], names->pdata[n]);
     }
 }
 

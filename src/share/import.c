@@ -48,6 +48,19 @@ static bool rename_descriptor(const Store *store, const char *dir, const char *n
     return json_equal(before, descriptor) || json_write_file(path, descriptor, JSON_SORTED, err);
 }
 
+/* One damaged entry is no reason to refuse the rest of a stranger's repo, but it should be known.
+ */
+static void warn_of_damage(const GPtrArray *entries)
+{
+    for (guint i = 0; i < entries->len; i++) {
+        g_autofree char *path = entry_meta_path(entries->pdata[i]);
+        g_autoptr(GError) damage = NULL;
+        g_autoptr(cJSON) meta = json_read_object(path, &damage);
+        if (!meta)
+            warn("an entry arrived damaged: %s", damage->message);
+    }
+}
+
 bool share_add_zip(Store *store, const cJSON *request, cJSON *result, GError **err)
 {
     const char *name = json_text(request, "repo");
@@ -65,9 +78,11 @@ bool share_add_zip(Store *store, const cJSON *request, cJSON *result, GError **e
         return false;
 
     g_autoptr(GPtrArray) entries = store_list(store, &(Cid){.repo = repo->name}, err);
-    if (entries)
-        report(result, repo, entries, &unpacked);
-    return entries != NULL;
+    if (!entries)
+        return false;
+    warn_of_damage(entries);
+    report(result, repo, entries, &unpacked);
+    return true;
 }
 
 bool share_unzip(Store *store, const cJSON *request, cJSON *result, GError **err)

@@ -134,6 +134,13 @@ static bool write_members(Writer *writer, GHashTable *sources, GError **err)
     qsort((void *)names, count, sizeof *names, text_pointer_compare);
     for (guint i = 0; i < count; i++) {
         const Source *source = g_hash_table_lookup(sources, names[i]);
+        /* Accents are composed when an archive is read. */
+        g_autofree char *composed = g_utf8_normalize(names[i], -1, G_NORMALIZE_NFC);
+        if (composed && strcmp(composed, names[i]) != 0 && g_hash_table_contains(sources, composed))
+            return fail(
+                err,
+                "two files are both named %s, with their accents stored differently; rename one",
+                composed);
         if (!(source->is_file ? write_file : write_text)(writer, names[i], source->value, err))
             return fail_in(err, "%s: ", names[i]);
         g_string_append_printf(manifest, "%s  %s\n", g_checksum_get_string(writer->sum), names[i]);

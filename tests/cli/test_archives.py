@@ -124,3 +124,14 @@ def test_code_enters_a_trusted_repo_only_with_consent(ckx, members):
     archive = make_zip(ckx, members)
     assert "--trust" in ckx.error("unzip", archive)
     assert len(ckx.json("unzip", archive, "--trust")["entries"]) == 1
+
+
+def test_a_damaged_entry_is_named_as_it_arrives(ckx):
+    archive = make_zip(ckx, {**ENTRY, "experiment/bad/.cm/meta.json": "{"})
+    assert "bad/.cm/meta.json:1" in ckx("add", "repo:r", f"--zip={archive}").stderr
+
+
+def test_names_that_would_collide_on_import_are_refused(ckx):
+    ckx.add("dataset:d", {}, {"\u00e9": "a", "e\u0301": "b"})
+    assert "rename one" in ckx.error("zip", "dataset:d", "--archive_name=d.zip")
+    assert not (ckx.cwd / "d.zip").exists()

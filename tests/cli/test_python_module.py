@@ -15,6 +15,9 @@ point = ck.load_json_file({"json_file": f"{r['path']}/ckp-{r['points'][0]}.0001.
 print(len(point["dict"]["characteristics_list"]), list(ckx.frame("experiment:one").repetition))
 ck.access({"action": "add", "cid": "dataset:d", "dict": {"k": "$(x) 'y'"}, "tags": ["t"]})
 print(ck.access("load dataset:d")["dict"])
+(found,) = ck.access({"action": "search", "module_uoa": "experiment", "add_meta": "yes",
+                      "search_dict": {"tags": ["b"]}})["lst"]
+print(found["meta"]["tags"])
 ck.err(ck.access({"action": "load", "cid": "experiment:none"}))
 """
 
@@ -26,10 +29,11 @@ def test_a_notebook(ckx, source):
     done = subprocess.run(
         [sys.executable, "-Bc", NOTEBOOK], env=env, capture_output=True, text=True
     )
-    assert done.stdout.splitlines()[:4] == [
+    assert done.stdout.splitlines()[:5] == [
         ckx.json("version")["version"],
         "['one']",
         "3 [0, 1, 2]",
         str({"k": "$(x) 'y'", "tags": ["t"]}),
+        "['a', 'b']",
     ], done.stderr
     assert done.returncode == 16

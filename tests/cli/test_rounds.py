@@ -305,3 +305,9 @@ def test_fixed_flags_add_to_a_saved_plans_varied_ones(ckx):
     ckx("benchmark", "program:sample", "--vary=flags=-O0,-O3", "--save_plan=p")
     variants = ckx.json("run", "experiment:p", "--flags=-g", "--dry_run")["variants"]
     assert [variant["choices"]["flags"] for variant in variants] == ["-g -O0", "-g -O3"]
+
+
+def test_a_level_written_as_a_number_keeps_its_spelling(ckx):
+    ckx.write("plan.json", '{"cmd": "python{v}", "vary": {"v": [3.10, 3.1]}, "timeout": 2.50}')
+    variants = ckx.json("benchmark", "@plan.json", "--dry_run")["variants"]
+    assert [variant["argv"] for variant in variants] == [["python3.10"], ["python3.1"]]

@@ -1,6 +1,7 @@
 """The study as its authors ran it, by hand on PoCL, and as one command on a simulated driver."""
 
 import json
+import shutil
 import subprocess
 import sys
 
@@ -151,4 +152,12 @@ def test_any_command_is_traced_and_a_crash_keeps_its_trace(lab, driver, tmp_path
     result = lab.json("benchmark", *arguments, "--repetitions=1", env=driver, status=1)
     rows = lab.rows(result["experiment"])
     assert [row["opencl.clGetPlatformIDs.count"] for row in rows] == [0, 3, 5]
-    assert len(list(lab.path(result["experiment"]).glob("ckp-*.traces/0/*.cltrace"))) == 2
+    empty = [w["variants"] for w in result["warnings"] if w["kind"] == "empty_trace"]
+    assert empty == [["n=0"]]
+
+    entry = lab.path(result["experiment"])
+    (trace,) = entry.glob(f"ckp-{rows[1]['point']}.traces/0/*.cltrace")
+    assert "overwrite" in lab.error("trace", trace, f"--timeline={trace}", status=2)
+    assert "holds no" in lab.error("trace", entry)
+    shutil.rmtree(trace.parent)
+    assert "is missing" in lab.error("trace", result["experiment"])
