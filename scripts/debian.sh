@@ -3,12 +3,16 @@
 
 BUILD_PACKAGES=(
     autoconf automake binutils gcc libc6-dev make pkgconf
-    libcjson-dev libglib2.0-dev
+    libarchive-dev libcjson-dev libglib2.0-dev
     libopenblas-dev ocl-icd-opencl-dev pocl-opencl-icd
 )
-TEST_PACKAGES=(clang groff-base python3-numpy python3-pytest python3-pytest-xdist python3-scipy)
+TEST_PACKAGES=(
+    chromium chromium-driver clang g++ groff-base libviennacl-dev
+    python3-numpy python3-opencv python3-pandas python3-pytest python3-pytest-xdist python3-scipy
+    python3-selenium
+)
 LINT_PACKAGES=(clang-format clang-tidy git mypy shellcheck)
-BENCHMARK_PACKAGES=(hyperfine python3-opencv)
+BENCHMARK_PACKAGES=(hyperfine time)
 
 install_missing() {
     local package missing=() as_root=()
