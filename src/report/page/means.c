@@ -93,7 +93,8 @@ Chart *add_means_chart(Draft *draft, const char *metric, const GPtrArray *only_g
         words(draft, "Mean %s%s", name_of(draft, metric),
               label ? words(draft, ", %s", label)
               : draft->variants->len > MOST_DRAWN
-                  ? words(draft, ": the best of %u variants%s", draft->variants->len, which ? words(draft, " by %s", name_of(draft, draft->metric)) : "")
+                  ? words(draft, ": the best of %u variants%s", draft->variants->len,
+                          which ? words(draft, " by %s", name_of(draft, draft->metric)) : "")
                   : ""));
 
     int valueless = only_group ? 0 : count_valueless(draft, metric);
