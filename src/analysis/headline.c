@@ -31,7 +31,7 @@ static void find_extremes(cJSON *headline, const cJSON *findings, double sign)
 }
 
 typedef struct {
-    const cJSON *first, *gain, *loss;
+    const cJSON *first, *with_ratio, *gain, *loss;
     int count;
     bool one_baseline, one_candidate;
 } Tally;
@@ -55,6 +55,7 @@ static Tally tally_verdicts(cJSON *headline, const cJSON *findings, double sign)
         if (!same_text(one, tally.first, "metric") || !same_text(one, tally.first, "factor"))
             continue;
         tally.count++;
+        tally.with_ratio = tally.with_ratio || isnan(score) ? tally.with_ratio : one;
         tally.one_baseline = tally.one_baseline && same_text(one, tally.first, "baseline");
         tally.one_candidate = tally.one_candidate && same_text(one, tally.first, "candidate_level");
         json_set_number(counts, verdict, json_int(counts, verdict, 0) + 1);
@@ -82,7 +83,7 @@ static const char *choose_kind(const cJSON *findings, const cJSON *headline, con
     /* Comparisons that leave most variants out do not speak for the whole. */
     if (4 * ratios < measured)
         return "range";
-    if (tally->count == 1)
+    if (ratios == 1)
         return "pair";
     if (tally->one_candidate)
         return "tally";
@@ -103,5 +104,5 @@ void add_headline(cJSON *findings)
     json_set_copy(headline, "comparison",
                   tally.gain   ? tally.gain
                   : tally.loss ? tally.loss
-                               : tally.first);
+                               : tally.with_ratio);
 }

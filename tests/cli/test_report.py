@@ -290,6 +290,8 @@ def test_every_ck_archive_gives_a_report(ckx, data):
         good = totals["repetitions"] - totals["compile_failed"] - totals["run_failed"]
         assert sum(int(count[1]) for count in counts if count) == good, name
         assert ("layers" in result["charts"]) == ("caffe" in name)
+        if name == "ck-paper-2015":  # only two of its seven entries have times
+            assert "low is slower than variation-high: it takes 2.18×" in page.texts["h1"][0]
 
 
 def test_names_stay_text_in_every_format(ckx):
