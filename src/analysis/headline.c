@@ -32,7 +32,7 @@ static void find_extremes(cJSON *headline, const cJSON *findings, double sign)
 
 typedef struct {
     const cJSON *first, *with_ratio, *gain, *loss;
-    int count;
+    int count, ratios;
     bool one_baseline, one_candidate;
 } Tally;
 
@@ -55,10 +55,12 @@ static Tally tally_verdicts(cJSON *headline, const cJSON *findings, double sign)
         if (!same_text(one, tally.first, "metric") || !same_text(one, tally.first, "factor"))
             continue;
         tally.count++;
-        tally.with_ratio = tally.with_ratio || isnan(score) ? tally.with_ratio : one;
         tally.one_baseline = tally.one_baseline && same_text(one, tally.first, "baseline");
         tally.one_candidate = tally.one_candidate && same_text(one, tally.first, "candidate_level");
         json_set_number(counts, verdict, json_int(counts, verdict, 0) + 1);
+        if (isnan(score))
+            continue;
+        tally.with_ratio = tally.ratios++ ? tally.with_ratio : one;
         if (text_equal(verdict, "better") && !(score >= sign * json_number(tally.gain, "ratio")))
             tally.gain = one;
         if (text_equal(verdict, "worse") && !(score <= sign * json_number(tally.loss, "ratio")))
@@ -74,7 +76,7 @@ static const char *choose_kind(const cJSON *findings, const cJSON *headline, con
 {
     const cJSON *fit = json_first(json_get(findings, "scaling"));
     int measured = json_int(headline, "measured", 0);
-    int ratios = tally->count - json_int(json_get(headline, "verdicts"), "failed", 0);
+    int ratios = tally->ratios;
 
     if (measured < 2)
         return measured ? "single" : "nothing";
