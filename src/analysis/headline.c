@@ -31,8 +31,8 @@ static void find_extremes(cJSON *headline, const cJSON *findings, double sign)
 }
 
 typedef struct {
-    const cJSON *first, *gain, *loss;
-    int count;
+    const cJSON *first, *with_ratio, *gain, *loss;
+    int count, ratios;
     bool one_baseline, one_candidate;
 } Tally;
 
@@ -58,6 +58,9 @@ static Tally tally_verdicts(cJSON *headline, const cJSON *findings, double sign)
         tally.one_baseline = tally.one_baseline && same_text(one, tally.first, "baseline");
         tally.one_candidate = tally.one_candidate && same_text(one, tally.first, "candidate_level");
         json_set_number(counts, verdict, json_int(counts, verdict, 0) + 1);
+        if (isnan(score))
+            continue;
+        tally.with_ratio = tally.ratios++ ? tally.with_ratio : one;
         if (text_equal(verdict, "better") && !(score >= sign * json_number(tally.gain, "ratio")))
             tally.gain = one;
         if (text_equal(verdict, "worse") && !(score <= sign * json_number(tally.loss, "ratio")))
@@ -73,7 +76,7 @@ static const char *choose_kind(const cJSON *findings, const cJSON *headline, con
 {
     const cJSON *fit = json_first(json_get(findings, "scaling"));
     int measured = json_int(headline, "measured", 0);
-    int ratios = tally->count - json_int(json_get(headline, "verdicts"), "failed", 0);
+    int ratios = tally->ratios;
 
     if (measured < 2)
         return measured ? "single" : "nothing";
@@ -82,7 +85,7 @@ static const char *choose_kind(const cJSON *findings, const cJSON *headline, con
     /* Comparisons that leave most variants out do not speak for the whole. */
     if (4 * ratios < measured)
         return "range";
-    if (tally->count == 1)
+    if (ratios == 1)
         return "pair";
     if (tally->one_candidate)
         return "tally";
@@ -103,5 +106,5 @@ void add_headline(cJSON *findings)
     json_set_copy(headline, "comparison",
                   tally.gain   ? tally.gain
                   : tally.loss ? tally.loss
-                               : tally.first);
+                               : tally.with_ratio);
 }
