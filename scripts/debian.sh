@@ -7,7 +7,7 @@ BUILD_PACKAGES=(
     libopenblas-dev ocl-icd-opencl-dev pocl-opencl-icd
 )
 TEST_PACKAGES=(
-    chromium chromium-driver clang g++ groff-base libviennacl-dev
+    chromium chromium-driver clang cmark-gfm g++ groff-base libviennacl-dev poppler-utils
     python3-numpy python3-opencv python3-pandas python3-pytest python3-pytest-xdist python3-scipy
     python3-selenium
 )
