@@ -70,8 +70,8 @@ static bool list_layers(Job *job, CaffeError *err)
 }
 
 static const Command commands[] = {
-    {"time", "cpu", CAFFE_OPENBLAS, time_net},   {"time", "gpu", CAFFE_OPENCL, time_net},
-    {"forward", "cpu", CAFFE_OPENBLAS, forward}, {"forward", "gpu", CAFFE_OPENCL, forward},
+    {"time", "cpu", CAFFE_NATIVE, time_net},   {"time", "gpu", CAFFE_OPENCL, time_net},
+    {"forward", "cpu", CAFFE_NATIVE, forward}, {"forward", "gpu", CAFFE_OPENCL, forward},
     {"startup", "gpu", CAFFE_OPENCL, start_up},  {.name = "describe", .run = describe},
     {.name = "layers", .run = list_layers},
 };

@@ -37,6 +37,16 @@ static CaffeTuning tuning(CaffeError *err)
     return CAFFE_TUNE_FOR_GPU;
 }
 
+static CaffeBackendKind cpu_backend(CaffeError *err)
+{
+    const char *value = text("CK_CAFFE_BACKEND", "native");
+    if (!strcmp(value, "openblas"))
+        return CAFFE_OPENBLAS;
+    if (strcmp(value, "native") != 0)
+        caffe_fail(err, "CK_CAFFE_BACKEND must be native or openblas, not '%s'", value);
+    return CAFFE_NATIVE;
+}
+
 bool settings_read(Settings *settings, CaffeBackendKind kind, CaffeError *err)
 {
     *settings = (Settings){
@@ -54,6 +64,8 @@ bool settings_read(Settings *settings, CaffeBackendKind kind, CaffeError *err)
         settings->backend.platform = number("CK_COMPUTE_PLATFORM_ID", -1, 0, MAX_INDEX, err);
         settings->backend.device = number("CK_COMPUTE_DEVICE_ID", -1, 0, MAX_INDEX, err);
         settings->backend.tuning = tuning(err);
+    } else {
+        settings->backend.kind = cpu_backend(err);
     }
     return !err->status;
 }

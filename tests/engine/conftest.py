@@ -14,7 +14,9 @@ sys.path.insert(0, str(pathlib.Path(__file__).resolve().parent.parent / "bench")
 import caffe_workload  # noqa: E402
 
 BACKENDS = {
-    "openblas": ("cpu", {}),
+    "native": ("cpu", {}),
+    "native-3-threads": ("cpu", {"CK_CAFFE_THREADS": 3}),
+    "openblas": ("cpu", {"CK_CAFFE_BACKEND": "openblas"}),
     "opencl": ("gpu", {}),
     "opencl-gpu-form": ("gpu", {"CK_CAFFE_OPENCL_TUNING": "gpu"}),
 }

@@ -1,10 +1,16 @@
 #include "base/arena.h"
 
+#include "base/isa.h"
+
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 
 enum { PAGE = 4096, HUGE_PAGE = 2 << 20 };
+
+/* Whatever uses the engine links this file, and through this the check of the CPU. */
+__attribute__((used)) static const char *(*const links_cpu_check)(void) = isa_name;
 
 typedef struct Allocation {
     struct Allocation *previous;
@@ -38,14 +44,14 @@ void *arena_alloc(Arena *arena, size_t count, size_t size)
     return adopt(arena, checked_calloc(count, size));
 }
 
-float *arena_floats(Arena *arena, size_t count, CaffeError *err)
+float *arena_floats(Arena *arena, uint64_t count, CaffeError *err)
 {
-    size_t bytes = count * sizeof(float);
+    size_t bytes = (size_t)count * sizeof(float);
     bool huge = bytes >= HUGE_PAGE;
     void *memory;
 
     if (count > CAFFE_MAX_ELEMENTS || posix_memalign(&memory, huge ? HUGE_PAGE : PAGE, bytes)) {
-        caffe_fail(err, "not enough memory for an array of %zu elements", count);
+        caffe_fail(err, "not enough memory for an array of %" PRIu64 " elements", count);
         return NULL;
     }
 #ifdef MADV_HUGEPAGE

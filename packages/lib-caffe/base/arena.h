@@ -4,6 +4,8 @@
 
 #include <caffe/base.h>
 
+#include <stdint.h>
+
 typedef struct {
     struct Allocation *latest;
 } Arena;
@@ -14,7 +16,7 @@ void *arena_alloc(Arena *arena, size_t count, size_t size) __attribute__((return
 _Noreturn void out_of_memory(void);
 
 /* Room for a tensor, not zeroed, and aligned so that an OpenCL device can use it in place. */
-float *arena_floats(Arena *arena, size_t count, CaffeError *err);
+float *arena_floats(Arena *arena, uint64_t count, CaffeError *err);
 
 void arena_clear(Arena *arena);
 

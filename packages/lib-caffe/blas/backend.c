@@ -13,11 +13,21 @@ static void describe(Backend *backend)
              openblas_get_corename(), threads, threads == 1 ? "" : "s");
 }
 
+static void sgemm(const Gemm *g, Part part, float *scratch)
+{
+    (void)part, (void)scratch;
+    cblas_sgemm(CblasRowMajor, g->transpose_a ? CblasTrans : CblasNoTrans,
+                g->transpose_b ? CblasTrans : CblasNoTrans, g->m, g->n, g->k, g->alpha, g->a,
+                g->lda, g->b, g->ldb, g->beta, g->c, g->ldc);
+}
+
+/* OpenBLAS has threads of its own, so each of its routines is given the whole of its work. */
 Backend *openblas_backend_open(const CaffeBackendOptions *options, CaffeError *err)
 {
-    (void)err;
+    static const HostProducts products = {&blas_convolution, &blas_dense, sgemm, 0};
     openblas_set_num_threads(options->threads ? options->threads : 1);
-    Backend *backend = host_backend_new(&blas_convolution, &blas_dense);
-    describe(backend);
+    Backend *backend = host_backend_new(&products, 1, err);
+    if (backend)
+        describe(backend);
     return backend;
 }

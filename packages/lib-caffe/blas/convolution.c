@@ -19,13 +19,6 @@ static int band_rows(const Window *w)
     return divide_up(w->out.h, bands);
 }
 
-/* The image itself is then the matrix of patches. */
-static bool is_pointwise(const Window *w)
-{
-    return w->kernel.h * w->kernel.w == 1 && w->stride.h * w->stride.w == 1 && !w->pad.h &&
-           !w->pad.w;
-}
-
 static size_t padded_floats(const Convolution *c)
 {
     Extent size = padded_size(&c->window);
@@ -133,8 +126,9 @@ static void convolve_group(const Op *op, int group, const float *in, float *out,
     }
 }
 
-static void run(const Op *op, float *scratch)
+static void run(const Op *op, Part whole, float *scratch)
 {
+    (void)whole;
     const Convolution *c = &op->convolution;
     int in_size = c->inputs * c->window.in.h * c->window.in.w;
     int out_size = c->outputs * c->window.out.h * c->window.out.w;

@@ -33,8 +33,9 @@ static void multiply_by_matrix(const Op *op, float *transposed)
             op->out->host[n * d->outputs + o] += transposed[o * d->batch + n];
 }
 
-static void run(const Op *op, float *scratch)
+static void run(const Op *op, Part whole, float *scratch)
 {
+    (void)whole;
     const Dense *d = &op->dense;
     for (int n = 0; n < d->batch; n++)
         for (int o = 0; o < d->outputs; o++)

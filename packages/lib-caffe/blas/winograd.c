@@ -189,6 +189,7 @@ static void scatter_tile(const Op *op, int group, Tile tile, float *square)
 static void convolve_block(const Op *op, int group, int first, int tiles, const Work *work)
 {
     const Convolution *c = &op->convolution;
+    const float *weights = op->prepared;
     int inputs = c->inputs, outputs = c->outputs;
 
     for (int t = 0; t < tiles; t++) {
@@ -199,7 +200,7 @@ static void convolve_block(const Op *op, int group, int first, int tiles, const 
     for (int point = 0; point < POINTS; point++)
         cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasTrans, tiles, outputs, inputs, 1,
                     work->in + point * work->in_step, inputs,
-                    op->prepared + (group * POINTS + point) * outputs * inputs, inputs, 0,
+                    weights + (group * POINTS + point) * outputs * inputs, inputs, 0,
                     work->out + point * work->out_step, outputs);
     for (int t = 0; t < tiles; t++) {
         transform_square(transform_output, (Square){work->out + t * outputs, SPAN, work->out_step},

@@ -1,30 +1,53 @@
 #include "host/host.h"
 
+#include "base/util.h"
+
 #include <stdlib.h>
 #include <string.h>
 
+/* Handing out less than this takes longer than doing it. */
+enum { MIN_SHARED_ELEMENTS = 16 * 1024, MIN_SHARED_PRODUCTS = 256 * 1024, CACHE_LINE_FLOATS = 16 };
+
+/* Each thread's scratch memory, one after another. */
+typedef struct {
+    float *first;
+    size_t step;
+} Scratch;
+
 typedef struct {
     Backend base;
+    const HostProducts *products;
     const HostRoutine *routines[OP_KINDS];
+    int threads;
+    Team *team;
+    Arena arena;
+    Scratch op_scratch, sgemm_scratch;
     const Graph *graph;
-    float *scratch;
     double *op_seconds;
+    const Op *op; /* the work in hand */
+    const Gemm *gemm;
 } HostBackend;
 
-static bool allocate_scratch(HostBackend *host, Graph *graph, CaffeError *err)
+static bool allocate_scratch(HostBackend *host, Scratch *scratch, int floats, CaffeError *err)
 {
-    uint64_t most = 1;
-    for (const Op *op = graph->first; op; op = op->next) {
+    scratch->step = (size_t)round_up(max_int(floats, 1), CACHE_LINE_FLOATS);
+    scratch->first = arena_floats(&host->arena, (uint64_t)scratch->step * host->threads, err);
+    return scratch->first;
+}
+
+static bool allocate_op_scratch(HostBackend *host, CaffeError *err)
+{
+    int most = 0;
+    for (const Op *op = host->graph->first; op; op = op->next) {
         const HostRoutine *routine = host->routines[op->kind];
         uint64_t floats = routine->scratch_floats ? routine->scratch_floats(op) : 0;
         if (floats > CAFFE_MAX_ELEMENTS)
             return caffe_fail(err,
                               "layer '%s' needs more working space than the limit of %d elements",
                               op->layer_name, CAFFE_MAX_ELEMENTS);
-        most = floats > most ? floats : most;
+        most = max_int(most, (int)floats);
     }
-    host->scratch = arena_floats(&graph->arena, (size_t)most, err);
-    return host->scratch;
+    return allocate_scratch(host, &host->op_scratch, most, err);
 }
 
 static bool load(Backend *backend, Graph *graph, CaffeError *err)
@@ -38,7 +61,7 @@ static bool load(Backend *backend, Graph *graph, CaffeError *err)
     for (Op *op = graph->first; op && !err->status; op = op->next)
         if (host->routines[op->kind]->prepare)
             host->routines[op->kind]->prepare(op, &graph->arena, err);
-    return !err->status && allocate_scratch(host, graph, err);
+    return !err->status && allocate_op_scratch(host, err);
 }
 
 static bool write_tensor(Backend *backend, Tensor *tensor, const float *values, CaffeError *err)
@@ -55,13 +78,52 @@ static bool read_tensor(Backend *backend, const Tensor *tensor, float *values, C
     return true;
 }
 
+static bool is_large(const Op *op)
+{
+    int depth = op->kind == OP_CONVOLUTION ? tap_count(&op->convolution)
+                : op->kind == OP_DENSE     ? op->dense.inputs
+                                           : 0;
+    return op->in->count >= MIN_SHARED_ELEMENTS ||
+           (uint64_t)op->out->count * depth >= MIN_SHARED_PRODUCTS;
+}
+
+static void share(HostBackend *host, TeamJob *job, bool large)
+{
+    if (host->threads > 1 && large)
+        team_run(host->team, job, host);
+    else
+        job(host, WHOLE);
+}
+
+static void run_op_part(void *context, Part part)
+{
+    const HostBackend *host = context;
+    host->routines[host->op->kind]->run(
+        host->op, part, host->op_scratch.first + part.index * host->op_scratch.step);
+}
+
+static void run_sgemm_part(void *context, Part part)
+{
+    const HostBackend *host = context;
+    host->products->sgemm(host->gemm, part,
+                          host->sgemm_scratch.first + part.index * host->sgemm_scratch.step);
+}
+
+static void sgemm(Backend *backend, const Gemm *gemm)
+{
+    HostBackend *host = (HostBackend *)backend;
+    host->gemm = gemm;
+    share(host, run_sgemm_part, (double)gemm->m * gemm->n * gemm->k >= MIN_SHARED_PRODUCTS);
+}
+
 static bool run(Backend *backend, CaffeError *err)
 {
     (void)err;
     HostBackend *host = (HostBackend *)backend;
     double *seconds = host->op_seconds, start = caffe_now();
     for (const Op *op = host->graph->first; op; op = op->next) {
-        host->routines[op->kind]->run(op, host->scratch);
+        host->op = op;
+        share(host, run_op_part, is_large(op));
         double end = caffe_now();
         *seconds++ = end - start;
         start = end;
@@ -81,20 +143,27 @@ static bool add_layer_times(Backend *backend, double *seconds, CaffeError *err)
 
 static void close_backend(Backend *backend)
 {
-    free(backend);
+    HostBackend *host = (HostBackend *)backend;
+    if (host->team)
+        team_free(host->team);
+    arena_clear(&host->arena);
+    free(host);
 }
 
-Backend *host_backend_new(const HostRoutine *convolution, const HostRoutine *dense)
+Backend *host_backend_new(const HostProducts *products, int threads, CaffeError *err)
 {
-    static const BackendCalls calls = {load, write_tensor,    read_tensor,
-                                       run,  add_layer_times, close_backend};
+    static const BackendCalls calls = {
+        load, write_tensor, read_tensor, run, add_layer_times, close_backend, sgemm};
     HostBackend *host = checked_calloc(1, sizeof *host);
     *host = (HostBackend){
         .base.calls = &calls,
+        .products = products,
+        .threads = threads,
+        .team = team_new(threads, err),
         .routines =
             {
-                [OP_CONVOLUTION] = convolution,
-                [OP_DENSE] = dense,
+                [OP_CONVOLUTION] = products->convolution,
+                [OP_DENSE] = products->dense,
                 [OP_POOLING] = &host_pooling,
                 [OP_LRN] = &host_lrn,
                 [OP_SOFTMAX] = &host_softmax,
@@ -107,5 +176,9 @@ Backend *host_backend_new(const HostRoutine *convolution, const HostRoutine *den
                 [OP_COPY] = &host_copy,
             },
     };
-    return &host->base;
+    if (host->team &&
+        allocate_scratch(host, &host->sgemm_scratch, products->sgemm_scratch_floats, err))
+        return &host->base;
+    close_backend(&host->base);
+    return NULL;
 }

@@ -17,26 +17,30 @@ void host_rectify(const float *in, float *out, size_t count, float slope)
         out[i] = in[i] < 0 ? in[i] * slope + 0.0F : in[i]; /* adding 0 turns -0 into 0 */
 }
 
-static void relu(const Op *op, float *scratch)
+static void relu(const Op *op, Part part, float *scratch)
 {
     (void)scratch;
-    host_rectify(op->in->host, op->out->host, op->out->count, op->negative_slope);
+    Range mine = part_of(part, (int)op->out->count);
+    host_rectify(op->in->host + mine.first, op->out->host + mine.first,
+                 (size_t)(mine.end - mine.first), op->negative_slope);
 }
 
-static void prelu(const Op *op, float *scratch)
+static void prelu(const Op *op, Part part, float *scratch)
 {
     (void)scratch;
     size_t inner = (size_t)op->axes.inner;
-    for (int run = 0; run < op->axes.outer * op->axes.channels; run++)
+    Range runs = part_of(part, op->axes.outer * op->axes.channels);
+    for (int run = runs.first; run < runs.end; run++)
         host_rectify(op->in->host + run * inner, op->out->host + run * inner, inner,
                      op->operand->host[run % op->axes.channels]);
 }
 
-static void affine(const Op *op, float *scratch)
+static void affine(const Op *op, Part part, float *scratch)
 {
     (void)scratch;
     size_t inner = (size_t)op->axes.inner;
-    for (int run = 0; run < op->axes.outer * op->axes.channels; run++) {
+    Range runs = part_of(part, op->axes.outer * op->axes.channels);
+    for (int run = runs.first; run < runs.end; run++) {
         int channel = run % op->axes.channels;
         float gain = op->operand->host[channel], offset = op->bias ? op->bias->host[channel] : 0;
         const float *in = op->in->host + run * inner;
@@ -46,44 +50,47 @@ static void affine(const Op *op, float *scratch)
     }
 }
 
-static void sigmoid(const Op *op, float *scratch)
+static void sigmoid(const Op *op, Part part, float *scratch)
 {
     (void)scratch;
-    for (size_t i = 0; i < op->out->count; i++)
+    Range mine = part_of(part, (int)op->out->count);
+    for (int i = mine.first; i < mine.end; i++)
         op->out->host[i] = 0.5F * tanhf(0.5F * op->in->host[i]) + 0.5F;
 }
 
-static void hyperbolic_tangent(const Op *op, float *scratch)
+static void hyperbolic_tangent(const Op *op, Part part, float *scratch)
 {
     (void)scratch;
-    for (size_t i = 0; i < op->out->count; i++)
+    Range mine = part_of(part, (int)op->out->count);
+    for (int i = mine.first; i < mine.end; i++)
         op->out->host[i] = tanhf(op->in->host[i]);
 }
 
-static void combine(const Op *op, float *scratch)
+static void combine(const Op *op, Part part, float *scratch)
 {
     (void)scratch;
     const float *a = op->in->host, *b = op->operand->host;
     float *out = op->out->host;
-    size_t count = op->out->count;
+    Range mine = part_of(part, (int)op->out->count);
     Combine how = op->combine;
 
     if (how.kind == COMBINE_SUM)
-        for (size_t i = 0; i < count; i++)
+        for (int i = mine.first; i < mine.end; i++)
             out[i] = how.in_factor * a[i] + how.operand_factor * b[i];
     else if (how.kind == COMBINE_PRODUCT)
-        for (size_t i = 0; i < count; i++)
+        for (int i = mine.first; i < mine.end; i++)
             out[i] = a[i] * b[i];
     else
-        for (size_t i = 0; i < count; i++)
+        for (int i = mine.first; i < mine.end; i++)
             out[i] = a[i] > b[i] ? a[i] : b[i];
 }
 
-static void copy(const Op *op, float *scratch)
+static void copy(const Op *op, Part part, float *scratch)
 {
     (void)scratch;
     const Copy *c = &op->copy;
-    for (int row = 0; row < c->rows; row++)
+    Range rows = part_of(part, c->rows);
+    for (int row = rows.first; row < rows.end; row++)
         memcpy(op->out->host + c->offset + row * c->out_stride, op->in->host + row * c->length,
                (size_t)c->length * sizeof(float));
 }

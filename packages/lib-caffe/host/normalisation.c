@@ -44,17 +44,16 @@ static void normalise_row(Lrn lrn, const float *in, const float *sums, float *re
     }
 }
 
-static void lrn(const Op *op, float *sums)
+static void lrn(const Op *op, Part part, float *sums)
 {
     const Lrn *p = &op->lrn;
-    size_t at = 0;
-    for (int n = 0; n < p->batch; n++) {
-        const float *image = op->in->host + at;
-        for (int channel = 0; channel < p->channels; channel++) {
-            for (int y = 0; y < p->plane.h; y++, at += (size_t)p->plane.w) {
-                sum_window(p, image, channel, y, sums);
-                normalise_row(*p, op->in->host + at, sums, op->out->host + at);
-            }
+    int size = p->plane.h * p->plane.w;
+    Range planes = part_of(part, p->batch * p->channels);
+    for (int plane = planes.first; plane < planes.end; plane++) {
+        int channel = plane % p->channels;
+        for (int y = 0, at = plane * size; y < p->plane.h; y++, at += p->plane.w) {
+            sum_window(p, op->in->host + (plane - channel) * size, channel, y, sums);
+            normalise_row(*p, op->in->host + at, sums, op->out->host + at);
         }
     }
 }
@@ -79,15 +78,14 @@ static void softmax_line(const float *in, float *out, int count, int stride)
         out[i] /= sum;
 }
 
-static void softmax(const Op *op, float *scratch)
+static void softmax(const Op *op, Part part, float *scratch)
 {
     (void)scratch;
     Axes axes = op->axes;
-    for (int outer = 0; outer < axes.outer; outer++) {
-        for (int inner = 0; inner < axes.inner; inner++) {
-            int first = outer * axes.channels * axes.inner + inner;
-            softmax_line(op->in->host + first, op->out->host + first, axes.channels, axes.inner);
-        }
+    Range lines = part_of(part, axes.outer * axes.inner);
+    for (int line = lines.first; line < lines.end; line++) {
+        int first = line / axes.inner * axes.channels * axes.inner + line % axes.inner;
+        softmax_line(op->in->host + first, op->out->host + first, axes.channels, axes.inner);
     }
 }
 

@@ -5,9 +5,6 @@
 
 #include <float.h>
 
-/* Inlined with constant arguments, so that each use gets a loop without branches. */
-#define SPECIALISED static inline __attribute__((always_inline))
-
 /* The line has room for the padding and for a last window that hangs over the edge. */
 static int line_length(const Window *w)
 {
@@ -59,10 +56,11 @@ SPECIALISED void pool_plane(const Window *w, const float *in, float *out, float 
     }
 }
 
-static void pool(const Op *op, float *line)
+static void pool(const Op *op, Part part, float *line)
 {
     const Window *w = &op->pooling.window;
-    for (int plane = 0; plane < op->pooling.planes; plane++) {
+    Range planes = part_of(part, op->pooling.planes);
+    for (int plane = planes.first; plane < planes.end; plane++) {
         const float *in = op->in->host + plane * w->in.h * w->in.w;
         float *out = op->out->host + plane * w->out.h * w->out.w;
         if (op->pooling.average)

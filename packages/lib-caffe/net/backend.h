@@ -2,6 +2,7 @@
 #ifndef CAFFE_BACKEND_H
 #define CAFFE_BACKEND_H
 
+#include "net/gemm.h"
 #include "net/graph.h"
 
 #include <caffe/caffe.h>
@@ -15,6 +16,7 @@ typedef struct {
     bool (*run)(Backend *, CaffeError *); /* the whole graph, to its end */
     bool (*add_layer_times)(Backend *, double *seconds, CaffeError *);
     void (*close)(Backend *);
+    void (*sgemm)(Backend *, const Gemm *); /* in host memory; needs no graph; NULL on OpenCL */
 } BackendCalls;
 
 /* The first member of each back end's own struct. */
@@ -23,6 +25,10 @@ struct Backend {
     char ran_on[CAFFE_RAN_ON_SIZE];
 };
 
+/* Opens the one that options->kind names. */
+Backend *backend_open(const CaffeBackendOptions *options, CaffeError *err);
+
+Backend *native_backend_open(const CaffeBackendOptions *options, CaffeError *err);
 Backend *openblas_backend_open(const CaffeBackendOptions *options, CaffeError *err);
 Backend *opencl_backend_open(const CaffeBackendOptions *options, CaffeError *err);
 

@@ -42,6 +42,13 @@ static inline Extent padded_size(const Window *w)
     return (Extent){w->in.h + 2 * w->pad.h, w->in.w + 2 * w->pad.w};
 }
 
+/* The image itself is then the matrix of patches. */
+static inline bool is_pointwise(const Window *w)
+{
+    return w->kernel.h * w->kernel.w == 1 && w->stride.h * w->stride.w == 1 && !w->pad.h &&
+           !w->pad.w;
+}
+
 /* The weights of one output channel. */
 static inline int tap_count(const Convolution *c)
 {
@@ -102,7 +109,7 @@ typedef struct Op {
     const Tensor *in, *operand;
     const Tensor *bias; /* optional, for convolution, dense and affine */
     Tensor *out;
-    const float *prepared; /* the operand in a form of the back end's own, if it made one */
+    const void *prepared; /* what the back end worked out for it when it loaded the graph */
     /* Multiplies negative results of convolution, dense and ReLU; 1 leaves them alone. */
     float negative_slope;
     union {

@@ -7,13 +7,19 @@
 static Backend *(*const openers[])(const CaffeBackendOptions *, CaffeError *) = {
     [CAFFE_OPENBLAS] = openblas_backend_open,
     [CAFFE_OPENCL] = opencl_backend_open,
+    [CAFFE_NATIVE] = native_backend_open,
 };
+
+Backend *backend_open(const CaffeBackendOptions *options, CaffeError *err)
+{
+    return openers[options->kind](options, err);
+}
 
 bool caffe_net_open_backend(CaffeNet *net, const CaffeBackendOptions *options, CaffeError *err)
 {
     if (net->backend)
         return caffe_fail(err, "the net already has a back end");
-    net->backend = openers[options->kind](options, err);
+    net->backend = backend_open(options, err);
     return net->backend;
 }
 

@@ -89,8 +89,8 @@ static void close_backend(Backend *backend)
 
 Backend *opencl_backend_open(const CaffeBackendOptions *options, CaffeError *err)
 {
-    static const BackendCalls calls = {load, write_tensor,    read_tensor,
-                                       run,  add_layer_times, close_backend};
+    static const BackendCalls calls = {
+        load, write_tensor, read_tensor, run, add_layer_times, close_backend, NULL};
     OpenclBackend *cl = checked_calloc(1, sizeof *cl);
     cl->base.calls = &calls;
     cl->tuning = options->tuning;

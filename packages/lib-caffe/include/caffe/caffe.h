@@ -49,14 +49,14 @@ bool caffe_net_overwrites_input(const CaffeNet *net);           /* a layer works
 uint64_t caffe_net_parameter_count(const CaffeNet *net);
 uint64_t caffe_net_data_bytes(const CaffeNet *net); /* Caffe's "Memory required for data" */
 
-typedef enum { CAFFE_OPENBLAS, CAFFE_OPENCL } CaffeBackendKind;
+typedef enum { CAFFE_OPENBLAS, CAFFE_OPENCL, CAFFE_NATIVE } CaffeBackendKind;
 
 /* The form of the OpenCL kernels: by default, the one that suits the device's type. */
 typedef enum { CAFFE_TUNE_FOR_DEVICE, CAFFE_TUNE_FOR_CPU, CAFFE_TUNE_FOR_GPU } CaffeTuning;
 
 typedef struct {
     CaffeBackendKind kind;
-    int threads;  /* 0: one on OpenBLAS, and the driver's choice on OpenCL */
+    int threads;  /* 0: one on the CPU back ends, and the driver's choice on OpenCL */
     int platform; /* OpenCL indices; -1 takes any, and prefers a GPU */
     int device;
     CaffeTuning tuning;

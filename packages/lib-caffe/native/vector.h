@@ -1,0 +1,59 @@
+/*
+ * The compiler's generic vectors, at the width that the build's flags allow. The kernels are
+ * written once in these; the instruction set decides their width and the shape of a tile.
+ * Defining CAFFE_LANES picks another set's shapes, which the compiler then makes of what it has.
+ */
+#ifndef CAFFE_VECTOR_H
+#define CAFFE_VECTOR_H
+
+#include "base/util.h"
+
+#include <stddef.h>
+#include <string.h>
+
+#ifndef CAFFE_LANES
+#if defined(__AVX512F__)
+#define CAFFE_LANES 16
+#elif defined(__AVX2__) && defined(__FMA__)
+#define CAFFE_LANES 8
+#else
+#define CAFFE_LANES 4
+#endif
+#endif
+
+/* No vector is passed from one file to another, so how they are passed does not matter. */
+#pragma GCC diagnostic ignored "-Wpsabi"
+
+enum { LANES = CAFFE_LANES };
+
+typedef float Vector __attribute__((vector_size(LANES * sizeof(float))));
+typedef int VectorMask __attribute__((vector_size(LANES * sizeof(int))));
+
+/* For a loop with a constant count whose arrays are to live in registers. */
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wpass-failed" /* a sanitizer build cannot unroll them all */
+#define UNROLLED _Pragma("clang loop unroll(full)")
+#else
+#define UNROLLED _Pragma("GCC unroll 16")
+#endif
+
+SPECIALISED Vector vector_load(const float *from)
+{
+    Vector v;
+    memcpy(&v, from, sizeof v);
+    return v;
+}
+
+SPECIALISED void vector_store(float *to, Vector v)
+{
+    memcpy(to, &v, sizeof v);
+}
+
+/* As host_rectify. */
+SPECIALISED Vector vector_rectify(Vector v, float slope)
+{
+    VectorMask negative = v < 0;
+    return (Vector)(((VectorMask)(v * slope + 0.0F) & negative) | ((VectorMask)v & ~negative));
+}
+
+#endif
