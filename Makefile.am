@@ -17,6 +17,8 @@ libckx_a_SOURCES = \
 	src/analysis/study.c \
 	src/analysis/study.h \
 	src/analysis/summary.c \
+	src/analysis/trends.c \
+	src/analysis/trends.h \
 	src/analysis/warnings.c \
 	src/base/error.c \
 	src/base/error.h \
@@ -54,6 +56,8 @@ libckx_a_SOURCES = \
 	src/build/sources.h \
 	src/cltrace/format.h \
 	src/env/deps.c \
+	src/env/dataset.c \
+	src/env/dataset.h \
 	src/env/detect.c \
 	src/env/detect.h \
 	src/env/device.c \
@@ -78,6 +82,8 @@ libckx_a_SOURCES = \
 	src/plan/plan.h \
 	src/plan/schedule.c \
 	src/plan/schedule.h \
+	src/plan/trends.c \
+	src/plan/trends.h \
 	src/plan/variant.c \
 	src/plan/variant.h \
 	src/record/experiment.c \
@@ -109,9 +115,12 @@ libckx_a_SOURCES = \
 	src/report/terminal_compare.c \
 	src/report/terminal_outline.c \
 	src/report/terminal_study.c \
+	src/report/terminal_trends.c \
 	src/run/builds.c \
 	src/run/collect.c \
 	src/run/collect.h \
+	src/run/datasets.c \
+	src/run/datasets.h \
 	src/run/measure.c \
 	src/run/measure.h \
 	src/run/once.c \
@@ -135,6 +144,8 @@ libckx_a_SOURCES = \
 	src/stats/distribution.h \
 	src/stats/interval.c \
 	src/stats/interval.h \
+	src/stats/line.c \
+	src/stats/line.h \
 	src/stats/verdict.c \
 	src/stats/verdict.h \
 	src/store/alias.c \

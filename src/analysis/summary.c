@@ -3,6 +3,7 @@
 
 #include "analysis/analysis.h"
 #include "analysis/study.h"
+#include "analysis/trends.h"
 #include "base/text.h"
 #include "stats/verdict.h"
 
@@ -206,6 +207,7 @@ cJSON *analyse(const Table *table, const Question *question)
     add_comparisons(findings, table, question, false);
     add_study(findings, table, question);
     json_set(findings, "warnings", find_warnings(table, question));
+    add_trends(findings, table, question);
     describe_metrics(findings, table, question);
     describe_recordings(findings, table);
     return findings;

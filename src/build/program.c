@@ -33,6 +33,7 @@ static const SchemaRow command_schema[] = {
     {"run_vars", IS_VARIABLES},
     {"run_deps", IS_OBJECT},
     {"ignore_return_code", IS_FLAG},
+    {"dataset_tags", IS_WORDS},
     {0},
 };
 
@@ -49,7 +50,6 @@ static const char *const unsupported[] = {
     "link_cmds",
     "compile_vars",
     "linker_add_lib_as_env",
-    "dataset_tags",
     "pre_process_cmd",
     "pre_process_cmds",
     "pre_process_via_ck",

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "analysis/analysis.h"
+#include "analysis/trends.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "record/experiment.h"
@@ -96,7 +97,7 @@ static cJSON *analyse_operands(const Invocation *call, GError **err)
     g_autoptr(Table) table = read_operands(call, err);
     g_autoptr(Question) question = table ? question_new(table, call->options, err) : NULL;
 
-    if (!question ||
+    if (!question || !trends_check_table(call->options, table, err) ||
         (json_get(call->options, "metric") && !question_check_metrics(question, table, err)))
         return NULL;
     return analyse(table, question);

@@ -181,7 +181,8 @@ static Session *open_single(const Invocation *call, GError **err)
     g_autoptr(cJSON) document = plan_from_flags(call, call->operands->pdata[0]);
 
     JSON_EACH (option, call->options) {
-        if (!g_strv_contains(meaningful, option->string)) {
+        if (!g_strv_contains(meaningful, option->string) &&
+            !text_after(option->string, "dataset_")) {
             error_set(
                 err, CKX_USAGE,
                 "`ckx run program:` runs once and records nothing; --%s belongs to `ckx benchmark`",

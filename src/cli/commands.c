@@ -33,6 +33,8 @@ static const OptionGroup program_options = {
             {"device", OPT_TEXT, "DEVICE",
              "Choose an OpenCL device by type (gpu, cpu), number or part of its name. By default a "
              "GPU is preferred."},
+            {"dataset_uoa", OPT_TEXT, "NAME", "Choose the dataset, if the command takes one."},
+            {"dataset_file", OPT_TEXT, "FILE", "Choose one of its files. By default the first."},
             {"dry_run", OPT_FLAG, NULL, "Show the variants and their exact commands, and stop."}),
 };
 
@@ -118,6 +120,9 @@ static const OptionGroup verdict_options = {
         {"lower_is_better", OPT_WORDS, "M,...",
          "Less of these metrics is better, whatever their names suggest."},
         {"unit", OPT_PAIRS, "METRIC=UNIT", "Give a metric's unit."},
+        {"fit", OPT_WORDS, "FACTOR,...", "Fit a line to each metric against these factors."},
+        {"scaling", OPT_WORDS, "FACTOR,...",
+         "Give each metric's scaling exponent between neighbouring levels of these factors."},
         {"all", OPT_FLAG, NULL, "Show every metric."}),
 };
 

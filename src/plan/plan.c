@@ -7,6 +7,7 @@
 #include "base/shell.h"
 #include "base/text.h"
 #include "plan/levels.h"
+#include "plan/trends.h"
 
 #define DEFAULT_BUDGET_SECONDS 60
 #define DEFAULT_MAX_ROUNDS 160
@@ -22,6 +23,8 @@ static const SchemaRow plan_schema[] = {
     {"flags", IS_TEXT},
     {"lflags", IS_TEXT},
     {"device", IS_AMOUNT},
+    {"dataset_uoa", IS_TEXT},
+    {"dataset_file", IS_TEXT},
     {"env", IS_OBJECT},
     {"deps", IS_OBJECT},
     {"build", IS_TEXT},
@@ -55,6 +58,8 @@ static const SchemaRow plan_schema[] = {
     {"unit", IS_OBJECT},
     {"side_by_side", IS_OBJECT},
     {"questions", IS_LIST},
+    {"fit", IS_TEXT | IS_LIST},
+    {"scaling", IS_TEXT | IS_LIST},
     {"description", IS_TEXT},
     {0},
 };
@@ -79,6 +84,7 @@ bool plan_has_key(const char *key)
 bool setting_is_built_in(const char *key)
 {
     return text_after(key, "env.") || text_after(key, "deps.") ||
+           g_strv_contains(WORDS("dataset_uoa", "dataset_file"), key) ||
            g_strv_contains(
                WORDS("cmd", "cmd_key", "args", "flags", "lflags", "device", "build", "prepare"),
                key);
@@ -271,6 +277,18 @@ static bool check_questions(const Plan *plan, GError **err)
     return true;
 }
 
+static bool check_trends(const Plan *plan, GError **err)
+{
+    for (const char *const *key = WORDS("fit", "scaling"); *key; key++) {
+        JSON_EACH (trend, json_get(plan->document, *key)) {
+            if (json_get(trend, "when") &&
+                !check_condition(plan, json_get(trend, "when"), *key, err))
+                return false;
+        }
+    }
+    return trends_check(plan->document, plan->factors, err);
+}
+
 static bool check_instruments(const Plan *plan, GError **err)
 {
     if (!text_equal(json_text_or(plan->document, "trace", "opencl"), "opencl"))
@@ -331,7 +349,8 @@ Plan *plan_parse(const cJSON *document, const char *origin, GError **err)
     if (!schema_check(plan->document, plan_schema, true, origin ? origin : "the plan", err))
         return NULL;
     if (read_rule(plan, err) && read_workload(plan, err) && check_conditions(plan, err) &&
-        check_extractors(plan, err) && check_questions(plan, err) && check_instruments(plan, err))
+        check_trends(plan, err) && check_extractors(plan, err) && check_questions(plan, err) &&
+        check_instruments(plan, err))
         return g_steal_pointer(&plan);
     if (origin)
         g_prefix_error(err, "%s: ", origin);

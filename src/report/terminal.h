@@ -23,3 +23,4 @@ typedef struct {
 const char *page_level(const Page *page, const char *level);
 void print_comparisons(const Page *page, const char *metric);
 void print_study(const Page *page);
+void print_trends(const Page *page);

@@ -56,6 +56,14 @@ static void print_columns(const Page *page, const cJSON *from, bool percent)
     }
 }
 
+/* Changes in percent are for a breakdown of one quantity, not for an assortment. */
+static bool share_a_unit(const cJSON *columns)
+{
+    while (columns->next && json_equal(columns, columns->next))
+        columns = columns->next;
+    return !columns->next;
+}
+
 void print_study(const Page *page)
 {
     const cJSON *table = json_get(page->findings, "side_by_side"),
@@ -65,13 +73,14 @@ void print_study(const Page *page)
         g_string_append(page->out, "\nSide by side, as means:\n");
         print_columns(page, columns, false);
     }
-    if (columns && json_text(table, "factor")) {
+    if (columns && json_text(table, "factor") && share_a_unit(columns)) {
         g_string_append_c(page->out, '\n');
         print_wrapped(page->out, page->options.width, 0, 2,
                       "The same, as changes from the baseline %s (with no intervals):",
                       factor_label(json_text(table, "factor")));
         print_columns(page, columns, true);
     }
+    print_trends(page);
     JSON_EACH (answer, json_get(page->findings, "answers")) {
         g_string_append_c(page->out, '\n');
         print_wrapped(page->out, page->options.width, 0, 2, "%s", json_text(answer, "question"));

@@ -13,6 +13,7 @@
 #include "env/machine.h"
 #include "env/software.h"
 #include "record/experiment.h"
+#include "run/datasets.h"
 
 #define MAX_KEPT_SOURCE_BYTES ((off_t)4 << 20)
 #define MAX_HASHED_BYTES ((off_t)64 << 20)
@@ -140,6 +141,7 @@ static cJSON *describe_variant(Session *session, Workload *workload, const cJSON
         add_compile_facts(workload, description);
     if (!workload->blocked)
         add_software(session, workload, description);
+    describe_dataset(session, workload, description);
     /* Runs of equal identity may be pooled, whenever they were made. */
     for (const char *const *key =
              WORDS("choices", "build_key", "files", "libraries", "interpreters", "device");

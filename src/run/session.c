@@ -41,6 +41,9 @@ static bool check_settings_are_used(Session *session, cJSON *used, GError **err)
                     "%s would have no effect: ckx compiles nothing here, and no command uses {%s}",
                     *key, *key);
         }
+        if (!session->program &&
+            (json_get(settings, "dataset_uoa") || json_get(settings, "dataset_file")))
+            return fail_usage(err, "a dataset goes with a program; give a command its file's path");
         if (json_get(settings, session->program ? "cmd" : "cmd_key"))
             return fail_usage(err, "cmd_key goes with a program, and cmd stands in for one");
     }

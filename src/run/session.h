@@ -2,6 +2,7 @@
 #pragma once
 
 #include "build/build.h"
+#include "env/dataset.h"
 #include "env/governor.h"
 #include "env/resolve.h"
 #include "plan/variant.h"
@@ -14,6 +15,7 @@ typedef struct {
     GPtrArray *deps;
     Build *build;
     cJSON *device;
+    Dataset *dataset;
     GStrv environment; /* ours, with the dependencies' variables and ckx's own */
     char *text;        /* the command line, before {name} is filled in */
     char *dir;         /* holds the rest of these paths */

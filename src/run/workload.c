@@ -5,6 +5,7 @@
 #include "base/shell.h"
 #include "base/text.h"
 #include "env/device.h"
+#include "run/datasets.h"
 #include "run/session.h"
 
 const cJSON *workload_run_time(const Workload *workload)
@@ -168,10 +169,10 @@ static bool take_command(Session *session, Workload *workload, GError **err)
 
     if (session->program) {
         workload->command = program_command(session->program, key, err);
-        line = workload->command
-                   ? program_substitute(session->program,
-                                        json_text(workload_run_time(workload), "run_cmd_main"), err)
-                   : NULL;
+
+        g_autofree char *marked =
+            workload->command ? workload_take_dataset(session, workload, err) : NULL;
+        line = marked ? program_substitute(session->program, marked, err) : NULL;
         if (!line)
             return false;
     } else {
@@ -273,6 +274,7 @@ void workload_free(Workload *workload)
     g_ptr_array_unref(workload->deps);
     g_clear_pointer(&workload->build, build_free);
     cJSON_Delete(workload->device);
+    g_clear_pointer(&workload->dataset, dataset_free);
     g_strfreev(workload->environment);
     g_strfreev(workload->argv);
     g_strfreev(workload->run_environment);

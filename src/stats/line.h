@@ -1,0 +1,18 @@
+/* A straight line through the means of samples that were taken at chosen values of x. */
+#pragma once
+
+#include "stats/interval.h"
+
+typedef struct {
+    Interval slope, intercept;
+    double r_squared; /* of the means */
+} Line;
+
+/*
+ * The intervals come from the noise at each x, which need not be the same everywhere. Paired
+ * samples have one value each from the same rounds.
+ */
+Line fit_line(Sample x, const Sample *samples, bool paired, double confidence);
+
+/* The k for which x^k changes by this ratio between two values of x. */
+Interval local_exponent(double from, double to, Interval ratio);
