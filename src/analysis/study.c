@@ -158,6 +158,7 @@ void add_study(cJSON *findings, const Table *table, const Question *question)
 {
     const cJSON *columns = json_get(question->options, "side_by_side");
 
+    json_set_text(findings, "description", json_text(question->options, "description"));
     if (cJSON_IsObject(columns) && json_first(columns))
         add_side_by_side(findings, question, columns);
     JSON_EACH (asked, json_get(question->options, "questions")) {

@@ -3,5 +3,5 @@
 
 #include "analysis/question.h"
 
-/* Adds `side_by_side` and `answers` to findings that already have variants and comparisons. */
+/* Adds `description`, `side_by_side` and `answers` to findings that have their comparisons. */
 void add_study(cJSON *findings, const Table *table, const Question *question);

@@ -86,4 +86,9 @@ void print_study(const Page *page)
         print_wrapped(page->out, page->options.width, 0, 2, "%s", json_text(answer, "question"));
         print_wrapped(page->out, page->options.width, 2, 2, "%s", json_text(answer, "answer"));
     }
+    if (!text_is_empty(json_text(page->findings, "description"))) {
+        g_string_append_c(page->out, '\n');
+        print_wrapped(page->out, page->options.width, 0, 2, "About this plan: %s",
+                      json_text(page->findings, "description"));
+    }
 }
