@@ -247,5 +247,7 @@ void add_trends(cJSON *findings, const Table *table, const Question *question)
 bool trends_check_table(const cJSON *options, const Table *table, GError **err)
 {
     g_autoptr(cJSON) factors = levels_by_factor(table);
-    return trends_check(options, factors, err);
+    g_autoptr(GError) problem = NULL;
+
+    return trends_check(options, factors, &problem) || fail_usage(err, "--%s", problem->message);
 }

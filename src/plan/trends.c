@@ -45,15 +45,14 @@ static bool check_trend(const cJSON *trend, const char *key, const cJSON *factor
     if (!schema_check(trend, fit_schema, true, key, err))
         return false;
     if (!json_text(trend, "against"))
-        return fail_usage(err, "%s needs \"against\" to name a factor", key);
+        return fail(err, "%s needs \"against\" to name a factor", key);
     if (!factor)
-        return fail_usage(err, "%s: there is no factor \"%s\"", key, json_text(trend, "against"));
+        return fail(err, "%s: there is no factor \"%s\"", key, json_text(trend, "against"));
     JSON_EACH (level, factor) {
         double value;
         if (!text_to_number(json_text(level, "name"), &value) || (logarithmic && value <= 0))
-            return fail_usage(err, "%s: the levels of %s must be numbers%s, but one is \"%s\"", key,
-                              factor->string, logarithmic ? " above zero" : "",
-                              json_text(level, "name"));
+            return fail(err, "%s: the levels of %s must be numbers%s, but one is \"%s\"", key,
+                        factor->string, logarithmic ? " above zero" : "", json_text(level, "name"));
     }
     return true;
 }
