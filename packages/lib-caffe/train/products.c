@@ -73,68 +73,62 @@ static Range inside(int offset, int stride, int inputs, int outputs)
     return (Range){first, max_int(first, end)};
 }
 
-/* Where one weight of a filter meets the image. */
-typedef struct {
-    Range rows, columns;
-    int offset; /* of output (0, 0), which may be outside */
-    bool whole;
-} Tap;
+typedef enum { UNFOLD, FOLD } Direction;
+typedef float Eight __attribute__((vector_size(32), aligned(4), may_alias));
 
-static Tap tap_at(const Window *w, int index)
+SPECIALISED void move_row(float *image, int stride, float *matrix, int length, Direction direction)
 {
-    int x = index % w->kernel.w, y = index / w->kernel.w % w->kernel.h;
-    int channel = index / (w->kernel.w * w->kernel.h);
-    int top = y * w->dilation.h - w->pad.h, left = x * w->dilation.w - w->pad.w;
-    Tap tap = {.rows = inside(top, w->stride.h, w->in.h, w->out.h),
-               .columns = inside(left, w->stride.w, w->in.w, w->out.w)};
-    if (tap.columns.first == tap.columns.end)
-        tap.rows.end = tap.rows.first;
-    if (tap.rows.first < tap.rows.end)
-        tap.offset = (channel * w->in.h + top) * w->in.w + left;
-    tap.whole = tap.rows.end - tap.rows.first == w->out.h &&
-                tap.columns.end - tap.columns.first == w->out.w;
-    return tap;
+    int x = 0;
+    /* Rows are too short to repay a vectorised loop's start, or a call of memcpy. */
+    for (; stride == 1 && x + 8 <= length; x += 8) {
+        Eight *in_image = (Eight *)(image + x), *in_matrix = (Eight *)(matrix + x);
+        if (direction == FOLD)
+            *in_image += *in_matrix;
+        else
+            *in_matrix = *in_image;
+    }
+    for (; x < length; x++) {
+        if (direction == FOLD)
+            image[x * stride] += matrix[x];
+        else
+            matrix[x] = image[x * stride];
+    }
 }
 
-static int first_pixel(const Window *w, const Tap *tap, int row)
+/*
+ * Unfolding is im2col: the matrix gets a row for each weight of a filter, and a column for each
+ * output pixel. Folding is its transpose, added to the image.
+ */
+SPECIALISED void move_patches(const Convolution *c, float *image, float *matrix,
+                              Direction direction)
 {
-    return tap->offset + row * w->stride.h * w->in.w + tap->columns.first * w->stride.w;
-}
-
-/* im2col: a row for each weight of a filter, and a column for each output pixel. */
-static void unfold(const Convolution *c, const float *image, float *matrix)
-{
-    const Window *w = &c->window;
-    int pixels = w->out.h * w->out.w, stride = w->stride.w;
-    for (int index = 0; index < tap_count(c); index++, matrix += pixels) {
-        Tap tap = tap_at(w, index);
-        int length = tap.columns.end - tap.columns.first;
-        if (!tap.whole)
-            host_fill(matrix, (size_t)pixels, 0);
-        for (int row = tap.rows.first; row < tap.rows.end; row++) {
-            const float *restrict from = image + first_pixel(w, &tap, row);
-            float *restrict to = matrix + row * w->out.w + tap.columns.first;
-            for (int x = 0; x < length; x++)
-                to[x] = from[x * stride];
+    const Window w = c->window;
+    int pixels = w.out.h * w.out.w, places = w.kernel.h * w.kernel.w, channels = c->inputs;
+    if (direction == UNFOLD && (w.pad.h || w.pad.w))
+        host_fill(matrix, (size_t)tap_count(c) * (size_t)pixels, 0);
+    for (int place = 0; place < places; place++) {
+        int top = place / w.kernel.w * w.dilation.h - w.pad.h;
+        int left = place % w.kernel.w * w.dilation.w - w.pad.w;
+        Range rows = inside(top, w.stride.h, w.in.h, w.out.h);
+        Range columns = inside(left, w.stride.w, w.in.w, w.out.w);
+        for (int channel = 0; channel < channels && columns.first < columns.end; channel++) {
+            float *plane = image + channel * w.in.h * w.in.w + (left + columns.first * w.stride.w);
+            float *taps = matrix + (channel * places + place) * pixels + columns.first;
+            for (int y = rows.first; y < rows.end; y++)
+                move_row(plane + (top + y * w.stride.h) * w.in.w, w.stride.w, taps + y * w.out.w,
+                         columns.end - columns.first, direction);
         }
     }
 }
 
-/* The transpose of unfold, added to the image. */
-static void fold(const Convolution *c, const float *matrix, float *image)
+static void unfold(const Convolution *c, float *image, float *matrix)
 {
-    const Window *w = &c->window;
-    int pixels = w->out.h * w->out.w, stride = w->stride.w;
-    for (int index = 0; index < tap_count(c); index++, matrix += pixels) {
-        Tap tap = tap_at(w, index);
-        int length = tap.columns.end - tap.columns.first;
-        for (int row = tap.rows.first; row < tap.rows.end; row++) {
-            const float *restrict from = matrix + row * w->out.w + tap.columns.first;
-            float *restrict to = image + first_pixel(w, &tap, row);
-            for (int x = 0; x < length; x++)
-                to[x * stride] += from[x];
-        }
-    }
+    move_patches(c, image, matrix, UNFOLD);
+}
+
+static void fold(const Convolution *c, float *matrix, float *image)
+{
+    move_patches(c, image, matrix, FOLD);
 }
 
 /* The sizes of one group of one image. */

@@ -25,33 +25,46 @@ static void spread(float gradient, Span rows, Span columns, int width, float *of
 }
 
 /* As in Caffe, the first of equal maxima. Going backwards finds it without a branch. */
-static int place_of(float maximum, Span rows, Span columns, int width, const float *in)
+static inline int place_of(float maximum, const float *in, int width, int rows, int columns)
 {
-    int place = -1;
-    for (int y = rows.end - 1; y >= rows.first; y--)
-        for (int at = y * width + columns.end - 1; at >= y * width + columns.first; at--)
-            place = in[at] >= maximum ? at : place;
+    int place = 0;
+    for (int y = rows - 1; y >= 0; y--)
+        for (int x = columns - 1; x >= 0; x--)
+            place += (y * width + x - place) & -(in[y * width + x] >= maximum);
     return place;
+}
+
+static void route(float gradient, float maximum, Span rows, Span columns, int width,
+                  const float *in, float *of_in)
+{
+    int high = rows.end - rows.first, wide = columns.end - columns.first;
+    if (high < 1 || wide < 1)
+        return;
+
+    /* Constant sizes let the usual windows unroll. */
+    int corner = rows.first * width + columns.first;
+    int place = high == 2 && wide == 2   ? place_of(maximum, in + corner, width, 2, 2)
+                : high == 3 && wide == 3 ? place_of(maximum, in + corner, width, 3, 3)
+                                         : place_of(maximum, in + corner, width, high, wide);
+    of_in[corner + place] += gradient;
 }
 
 static void pooling(const Step *step)
 {
-    const Op *op = &step->op;
-    const Window w = op->pooling.window;
-    for (int plane = 0, at = 0; plane < op->pooling.planes; plane++) {
-        const float *in = op->in->host + plane * w.in.h * w.in.w;
+    const Pooling p = step->op.pooling;
+    const Window w = p.window;
+    const float *out = step->op.out->host;
+    for (int plane = 0, at = 0; plane < p.planes; plane++) {
+        const float *in = step->op.in->host + plane * w.in.h * w.in.w;
         float *of_in = step->of_in + plane * w.in.h * w.in.w;
         for (int y = 0; y < w.out.h; y++) {
             Span rows = span_at(y, w.stride.h, w.pad.h, w.kernel.h, w.in.h);
             for (int x = 0; x < w.out.w; x++, at++) {
                 Span columns = span_at(x, w.stride.w, w.pad.w, w.kernel.w, w.in.w);
-                int place = op->pooling.average
-                                ? -1
-                                : place_of(op->out->host[at], rows, columns, w.in.w, in);
-                if (op->pooling.average)
+                if (p.average)
                     spread(step->of_out[at], rows, columns, w.in.w, of_in);
-                else if (place >= 0)
-                    of_in[place] += step->of_out[at];
+                else
+                    route(step->of_out[at], out[at], rows, columns, w.in.w, in, of_in);
             }
         }
     }
