@@ -19,7 +19,9 @@ def convolution(parameters, top="y"):
 
 
 def dense(bottom, top, parameters=""):
-    return layer("InnerProduct", bottom, top, f"inner_product_param {{ num_output: 5 {parameters} }}")
+    return layer(
+        "InnerProduct", bottom, top, f"inner_product_param {{ num_output: 5 {parameters} }}"
+    )
 
 
 def pooling(parameters, bottom="x", top="y"):
@@ -40,12 +42,21 @@ INPUT = layer("Input", "", "x", "input_param { shape { dim: 2 dim: 4 dim: 6 dim:
 # The layers, and how many weight blobs they learn.
 NETS = {
     "convolution": (convolution("kernel_size: 3"), 2),
+    "long rows": (
+        convolution("kernel_size: 1")
+        + layer("Concat", "x y", "z", "concat_param { axis: 3 }")
+        + layer(
+            "Convolution", "z", "w", "convolution_param { num_output: 2 kernel_size: 3 pad: 1 }"
+        ),
+        4,
+    ),
     "groups, strides, padding": (convolution("kernel_size: 3 group: 2 stride: 2 pad: 2"), 2),
     "dilation": (convolution("kernel_h: 2 kernel_w: 3 dilation: 2 pad_w: 1 bias_term: false"), 1),
     "taps that miss the image": (convolution("kernel_size: 3 dilation: 9 pad: 9 stride: 2"), 2),
     "dense": (dense("x", "y"), 2),
     "dense on a later axis": (dense("x", "y", "axis: 2 bias_term: false"), 1),
     "max": (pooling("pool: MAX kernel_size: 3 stride: 2 pad: 1"), 0),
+    "small max": (pooling("pool: MAX kernel_size: 2 stride: 2"), 0),
     "average": (pooling("pool: AVE kernel_size: 3 stride: 2 pad: 1"), 0),
     "global average": (pooling("pool: AVE global_pooling: true"), 0),
     "lrn across": (lrn("k: 2"), 0),
