@@ -3,6 +3,7 @@
 #include <caffe/npy.h>
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { WEIGHT_SEED = 1, INPUT_SEED = 2 };
 
@@ -40,15 +41,29 @@ bool job_link(Job *job, CaffeError *err)
     return job->net;
 }
 
-static bool write_seeded_input(Job *job, int blob, CaffeError *err)
+static size_t blob_count(const Job *job, int blob)
 {
     CaffeShape shape = caffe_net_blob(job->net, blob).shape;
-    size_t count = caffe_shape_count(&shape);
-    float *values = allocate(count, sizeof *values, err);
+    return caffe_shape_count(&shape);
+}
+
+void job_fill_input(const Job *job, int blob, float *values)
+{
+    if (job->input)
+        memcpy(values, job->input, blob_count(job, blob) * sizeof *values);
+    else
+        caffe_fill_uniform(values, blob_count(job, blob), INPUT_SEED + (uint32_t)blob, 0, 1);
+}
+
+static bool write_input(Job *job, int blob, CaffeError *err)
+{
+    if (job->input)
+        return caffe_net_write_blob(job->net, blob, job->input, err);
+
+    float *values = allocate(blob_count(job, blob), sizeof *values, err);
     if (!values)
         return false;
-
-    caffe_fill_uniform(values, count, INPUT_SEED + (uint32_t)blob, 0, 1);
+    job_fill_input(job, blob, values);
     bool written = caffe_net_write_blob(job->net, blob, values, err);
     free(values);
     return written;
@@ -56,25 +71,32 @@ static bool write_seeded_input(Job *job, int blob, CaffeError *err)
 
 static bool write_inputs(Job *job, CaffeError *err)
 {
-    for (int blob = 0; blob < caffe_net_blob_count(job->net); blob++) {
-        if (!caffe_net_blob(job->net, blob).is_input)
-            continue;
-        if (!(job->input ? caffe_net_write_blob(job->net, blob, job->input, err)
-                         : write_seeded_input(job, blob, err)))
+    for (int blob = 0; blob < caffe_net_blob_count(job->net); blob++)
+        if (caffe_net_blob(job->net, blob).is_input && !write_input(job, blob, err))
             return false;
-    }
     return true;
+}
+
+bool job_load(Job *job, CaffeError *err)
+{
+    const char *weights = job->settings.weights;
+    return caffe_net_open_backend(job->net, &job->settings.backend, err) &&
+           (weights ? caffe_net_load_weights(job->net, weights, err)
+                    : caffe_net_seed_weights(job->net, WEIGHT_SEED, err));
 }
 
 bool job_prepare(Job *job, double start, CaffeError *err)
 {
-    const char *weights = job->settings.weights;
-    bool prepared = caffe_net_open_backend(job->net, &job->settings.backend, err) &&
-                    (weights ? caffe_net_load_weights(job->net, weights, err)
-                             : caffe_net_seed_weights(job->net, WEIGHT_SEED, err)) &&
-                    caffe_net_prepare(job->net, err) && write_inputs(job, err);
+    bool prepared =
+        job_load(job, err) && caffe_net_prepare(job->net, err) && write_inputs(job, err);
     job->seconds.setup = caffe_now() - start;
     return prepared;
+}
+
+bool job_start_totals(const Job *job, Totals *totals, CaffeError *err)
+{
+    totals->layers = allocate((size_t)caffe_model_layer_count(job->model), sizeof(double), err);
+    return totals->layers;
 }
 
 static bool time_pass(Job *job, double *seconds, CaffeError *err)
@@ -87,16 +109,15 @@ static bool time_pass(Job *job, double *seconds, CaffeError *err)
 
 static bool count_pass(Job *job, double seconds, CaffeError *err)
 {
-    job->seconds.total += seconds;
+    job->seconds.forward.total += seconds;
     job->seconds.passes++;
-    return caffe_net_add_layer_times(job->net, job->seconds.layers, err);
+    return caffe_net_add_layer_times(job->net, job->seconds.forward.layers, err);
 }
 
 bool job_measure(Job *job, int later_passes, CaffeError *err)
 {
-    job->seconds.layers =
-        allocate((size_t)caffe_model_layer_count(job->model), sizeof(double), err);
-    if (!job->seconds.layers || !time_pass(job, &job->seconds.first_pass, err))
+    if (!job_start_totals(job, &job->seconds.forward, err) ||
+        !time_pass(job, &job->seconds.first_pass, err))
         return false;
     if (!later_passes)
         return count_pass(job, job->seconds.first_pass, err);
@@ -123,5 +144,6 @@ void job_clear(Job *job)
     caffe_net_free(job->net);
     caffe_model_free(job->model);
     free(job->input);
-    free(job->seconds.layers);
+    free(job->seconds.forward.layers);
+    free(job->seconds.backward.layers);
 }

@@ -4,11 +4,16 @@
 
 #include "settings.h"
 
+/* Over the timed passes, in one direction. */
+typedef struct {
+    double total;
+    double *layers; /* NULL if that direction was not timed */
+} Totals;
+
 typedef struct {
     double setup, first_pass;
-    double total; /* of the timed passes */
     int passes;
-    double *layers; /* each layer's total over the timed passes */
+    Totals forward, backward;
 } Timings;
 
 typedef struct {
@@ -24,7 +29,16 @@ CaffeModel *job_read_model(const Job *job, CaffePhase phase, CaffeError *err);
 /* Reads the model and the input, and works out the shapes. */
 bool job_link(Job *job, CaffeError *err);
 
-/* Opens the back end and loads the weights and the input. `start` is when set-up began. */
+/* Opens the back end and loads the weights. */
+bool job_load(Job *job, CaffeError *err);
+
+/* An input's values: the file's, or else seeded ones. */
+void job_fill_input(const Job *job, int blob, float *values);
+
+/* Starts the totals at zero. */
+bool job_start_totals(const Job *job, Totals *totals, CaffeError *err);
+
+/* Loads the net and its input, for forward passes. `start` is when set-up began. */
 bool job_prepare(Job *job, double start, CaffeError *err);
 
 /* Runs a first pass and then `later_passes` timed ones. With none, the first is the timed one. */

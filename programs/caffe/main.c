@@ -1,4 +1,5 @@
 /* Times or runs a Caffe net on lib-caffe. docs/caffe.md describes the commands and variables. */
+#include "backward.h"
 #include "outputs.h"
 #include "report.h"
 
@@ -29,7 +30,9 @@ static bool report(const Job *job, CaffeError *err)
 static bool time_net(Job *job, CaffeError *err)
 {
     double start = caffe_now();
-    return job_link(job, err) && measure(job, start, job->settings.iterations, err) &&
+    return job_link(job, err) &&
+           (job->settings.backward ? backward_measure(job, start, err)
+                                   : measure(job, start, job->settings.iterations, err)) &&
            report(job, err);
 }
 
@@ -70,9 +73,9 @@ static bool list_layers(Job *job, CaffeError *err)
 }
 
 static const Command commands[] = {
-    {"time", "cpu", CAFFE_NATIVE, time_net},   {"time", "gpu", CAFFE_OPENCL, time_net},
-    {"forward", "cpu", CAFFE_NATIVE, forward}, {"forward", "gpu", CAFFE_OPENCL, forward},
-    {"startup", "gpu", CAFFE_OPENCL, start_up},  {.name = "describe", .run = describe},
+    {"time", "cpu", CAFFE_NATIVE, time_net},    {"time", "gpu", CAFFE_OPENCL, time_net},
+    {"forward", "cpu", CAFFE_NATIVE, forward},  {"forward", "gpu", CAFFE_OPENCL, forward},
+    {"startup", "gpu", CAFFE_OPENCL, start_up}, {.name = "describe", .run = describe},
     {.name = "layers", .run = list_layers},
 };
 

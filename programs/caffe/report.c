@@ -26,15 +26,32 @@ static void write_number(FILE *out, const char *key, double value)
     fprintf(out, "  \"%s\": %.15g,\n", key, value);
 }
 
+static void write_time(FILE *out, const char *name, double seconds)
+{
+    fprintf(out, "  \"time_%s_s\": %.15g,\n", name, seconds);
+    fprintf(out, "  \"time_%s_ms\": %.15g,\n", name, seconds * 1e3);
+}
+
+static void write_layer_time(FILE *out, const Job *job, int layer, const char *direction,
+                             const Totals *totals)
+{
+    double mean = totals->layers[layer] / job->seconds.passes;
+    fprintf(out, "\n    {\"index\": %d, \"label\": \"%02d: ", layer, layer);
+    json_escape(out, caffe_model_layer_name(job->model, layer));
+    fprintf(out, "\", \"direction\": \"%s\", \"time_ms\": %.9g, \"time_s\": %.9g}", direction,
+            mean * 1e3, mean);
+}
+
 static void write_layer_times(FILE *out, const Job *job)
 {
     fputs("  \"per_layer_info\": [", out);
     for (int i = 0; i < caffe_model_layer_count(job->model); i++) {
-        double mean = job->seconds.layers[i] / job->seconds.passes;
-        fprintf(out, "%s\n    {\"index\": %d, \"label\": \"%02d: ", i ? "," : "", i, i);
-        json_escape(out, caffe_model_layer_name(job->model, i));
-        fprintf(out, "\", \"direction\": \"forward\", \"time_ms\": %.9g, \"time_s\": %.9g}",
-                mean * 1e3, mean);
+        fputs(i ? "," : "", out);
+        write_layer_time(out, job, i, "forward", &job->seconds.forward);
+        if (job->seconds.backward.layers) {
+            fputc(',', out);
+            write_layer_time(out, job, i, "backward", &job->seconds.backward);
+        }
     }
     fputs("\n  ]\n", out);
 }
@@ -47,15 +64,18 @@ bool report_timer_file(const Job *job, CaffeError *err)
 
     FILE *out = draft.stream;
     const Timings *seconds = &job->seconds;
+    double total = seconds->forward.total + seconds->backward.total;
     double bytes = (double)caffe_net_data_bytes(job->net);
     fputs("{\n", out);
-    write_number(out, "execution_time", seconds->total);
+    write_number(out, "execution_time", total);
     write_number(out, "time_setup_s", seconds->setup);
     write_number(out, "time_first_pass_s", seconds->first_pass);
-    write_number(out, "time_fw_s", seconds->total / seconds->passes);
-    write_number(out, "time_fw_ms", seconds->total / seconds->passes * 1e3);
-    write_number(out, "time_total_s", seconds->total);
-    write_number(out, "time_total_ms", seconds->total * 1e3);
+    write_time(out, "fw", seconds->forward.total / seconds->passes);
+    if (seconds->backward.layers) {
+        write_time(out, "bw", seconds->backward.total / seconds->passes);
+        write_time(out, "fwbw", total / seconds->passes);
+    }
+    write_time(out, "total", total);
     write_number(out, "memory_bytes", bytes);
     write_number(out, "memory_kbytes", bytes / 1e3);
     write_number(out, "memory_mbytes", bytes / 1e6);
@@ -75,9 +95,11 @@ void report_summary(const Job *job)
     json_escape(stdout, model_label(job)); /* keeps control characters off the terminal */
     printf(", batch %d, %s weights: %s\n", job_batch_size(job),
            job->settings.weights ? "given" : "seeded", caffe_net_ran_on(job->net));
-    printf("set-up %.3f ms, first pass %.3f ms, forward %.3f ms (mean of %d)\n",
-           seconds->setup * 1e3, seconds->first_pass * 1e3, seconds->total / seconds->passes * 1e3,
-           seconds->passes);
+    printf("set-up %.3f ms, first pass %.3f ms, forward %.3f ms", seconds->setup * 1e3,
+           seconds->first_pass * 1e3, seconds->forward.total / seconds->passes * 1e3);
+    if (seconds->backward.layers)
+        printf(", backward %.3f ms", seconds->backward.total / seconds->passes * 1e3);
+    printf(" (mean of %d)\n", seconds->passes);
 }
 
 bool report_startup(const CaffeStartup *startup, CaffeError *err)

@@ -58,6 +58,7 @@ bool settings_read(Settings *settings, CaffeBackendKind kind, CaffeError *err)
         .output_dir = text("CK_CAFFE_OUTPUT_DIR", "."),
         .batch = number("CK_CAFFE_BATCH_SIZE", 0, 1, CAFFE_MAX_ELEMENTS, err),
         .iterations = number("CK_CAFFE_ITERATIONS", DEFAULT_ITERATIONS, 1, MAX_ITERATIONS, err),
+        .backward = number("CK_CAFFE_BACKWARD", 0, 0, 1, err),
         .backend = {.kind = kind, .threads = number("CK_CAFFE_THREADS", 0, 1, MAX_THREADS, err)},
     };
     if (kind == CAFFE_OPENCL) {

@@ -13,6 +13,7 @@ typedef struct {
     const char *output_dir;
     int batch; /* 0: the model's own */
     int iterations;
+    bool backward;
     CaffeBackendOptions backend;
 } Settings;
 

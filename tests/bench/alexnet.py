@@ -4,6 +4,8 @@
 Each round starts both once, in alternating order, and takes each one's mean pass after a first,
 untimed one. A row gives the median times, and the median and range of the rounds' ratios. The
 exit status is 1 if the two disagree on the output or a target is missed.
+
+On the CPU it goes on to show the distance to this machine's limits, and the gain from two threads.
 """
 
 from __future__ import annotations
@@ -16,14 +18,23 @@ import subprocess
 import sys
 import tempfile
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import caffe_workload
 import numpy as np
 
-TARGETS = {("cpu", 1): 1.3, ("cpu", 16): 0.8}  # at most this times OpenCV's time
+# At most this times OpenCV's time.
+TARGETS = {("cpu", 1): 0.8, ("cpu", 16): 0.4, ("pocl", 1): 0.25, ("pocl", 16): 0.25}
+TWO_THREADS_TARGET = 1.6  # at batch 16, where a loop in registers gains as much
 IMAGES_PER_RUN = 16
-COMMANDS = {"cpu": "cpu", "pocl": "gpu"}
+COMMANDS = {"cpu": "cpu", "openblas": "cpu", "pocl": "gpu"}
+
+# Multiply-adds for each image. Winograd's are points x tiles x inputs x outputs, over all groups.
+DIRECT_PRODUCTS = 96 * 3025 * 363 + 256 * 729 * 1200 + 169 * (384 * 2304 + (384 + 256) * 1728)
+WINOGRAD_PRODUCTS = (
+    49 * 121 * 48 * 96 + 64 * 49 * 48 * 256 + 49 * 9 * (256 * 384 + 192 * (384 + 256))
+)
+DENSE_WEIGHTS = 4096 * (9216 + 4096 + 1000)
 
 
 @dataclass
@@ -32,6 +43,7 @@ class Case:
     program: pathlib.Path
     device: str
     batch: int
+    threads: int = 1
 
     def start(self, command: list[str], passes: int) -> str:
         variables = {
@@ -39,7 +51,8 @@ class Case:
             "CK_CAFFE_MODEL_WEIGHTS": "weights.caffemodel",
             "CK_CAFFE_INPUT": "input.npy",
             "CK_CAFFE_ITERATIONS": passes,
-            "CK_CAFFE_THREADS": 1,
+            "CK_CAFFE_THREADS": self.threads,
+            "CK_CAFFE_BACKEND": "openblas" if self.device == "openblas" else "",
             "OPENBLAS_NUM_THREADS": 1,
             "POCL_MAX_PTHREAD_COUNT": 1,
             "POCL_CPU_MAX_CU_COUNT": 1,
@@ -89,10 +102,14 @@ def run_opencv(device: str, passes: int) -> None:
     print(statistics.mean(seconds[1:]))
 
 
-def compare(case: Case, rounds: int) -> bool:
-    """Prints the case's row, and returns whether it passes."""
+def save_input(case: Case) -> None:
     images = np.random.default_rng(2).uniform(-1, 1, (case.batch, 3, 227, 227))
     np.save(case.folder / "input.npy", images.astype(np.float32))
+
+
+def compare(case: Case, rounds: int) -> bool:
+    """Prints the case's row, and returns whether it passes."""
+    save_input(case)
     case.ours("forward")
 
     ours, theirs = [], []
@@ -108,7 +125,7 @@ def compare(case: Case, rounds: int) -> bool:
     ratio, target = statistics.median(ratios), TARGETS.get((case.device, case.batch))
     met, agree = target is None or ratio <= target, bool(error <= 1e-4)
     print(
-        f"{case.device:6} {case.batch:5} {statistics.median(ours) * 1e3:12.1f} "
+        f"{case.device:8} {case.batch:5} {statistics.median(ours) * 1e3:12.1f} "
         f"{statistics.median(theirs) * 1e3:10.1f} {ratio:6.3f} "
         f"{min(ratios):6.3f}-{max(ratios):.3f} {error:10.1e}  "
         + (f"{target} {'met' if met else 'MISSED'}" if target else "-")
@@ -118,11 +135,48 @@ def compare(case: Case, rounds: int) -> bool:
     return met and agree
 
 
+def show_limit(case: Case, rounds: int, gflops: float, bandwidth: float) -> None:
+    """Dense layers wait for memory or for arithmetic; convolutions count only their products."""
+    save_input(case)
+    best = min(case.ours() for _ in range(rounds))
+    dense = max(4e-9 * DENSE_WEIGHTS / bandwidth, 2e-9 * DENSE_WEIGHTS * case.batch / gflops)
+    winograd, direct = (
+        dense + 2e-9 * products * case.batch / gflops
+        for products in (WINOGRAD_PRODUCTS, DIRECT_PRODUCTS)
+    )
+    print(
+        f"batch {case.batch}: best {best * 1e3:.1f} ms, {best / winograd:.2f} times the limit of "
+        f"{winograd * 1e3:.1f} ms (without Winograd's method the limit is {direct * 1e3:.1f} ms)"
+    )
+
+
+def two_threads(case: Case, rounds: int, possible: float) -> bool:
+    save_input(case)
+    gains = [case.ours() / replace(case, threads=2).ours() for _ in range(rounds)]
+    gain, applies = statistics.median(gains), possible >= TWO_THREADS_TARGET
+    verdict = "met" if gain >= TWO_THREADS_TARGET else "MISSED" if applies else "does not apply"
+    print(
+        f"two threads at batch {case.batch}: {gain:.2f} times one ({min(gains):.2f}-"
+        f"{max(gains):.2f}); a loop in registers: {possible:.2f}; {TWO_THREADS_TARGET} {verdict}"
+    )
+    return verdict != "MISSED"
+
+
+def against_the_machine(case: Case, batches: list[int], rounds: int) -> bool:
+    gflops, bandwidth, possible = caffe_workload.Rates(case.folder)("limits")
+    print(f"\none core: {gflops:.1f} GFLOP/s in registers, {bandwidth:.1f} GB/s from memory")
+    for batch in batches:
+        show_limit(replace(case, batch=batch), rounds, gflops, bandwidth)
+    return two_threads(case, rounds, possible)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--devices", nargs="+", choices=list(COMMANDS), default=list(COMMANDS))
     parser.add_argument("--batches", nargs="+", type=int, default=[1, 16])
-    parser.add_argument("--rounds", type=int, help="default: 5 on the CPU and 2 on PoCL")
+    parser.add_argument(
+        "--rounds", type=int, help="default: 5 on the CPU, 3 on OpenBLAS and 2 on PoCL"
+    )
     parser.add_argument("--peer", type=int, help=argparse.SUPPRESS)
     args = parser.parse_args()
     if args.peer:
@@ -134,13 +188,16 @@ def main() -> int:
         program = caffe_workload.build(folder)
         weights = caffe_workload.alexnet_weights(np.random.default_rng(1))
         (folder / "weights.caffemodel").write_bytes(caffe_workload.caffemodel(weights))
-        print("device batch lib-caffe ms  OpenCV ms  ratio        range difference  target")
+        print("device   batch lib-caffe ms  OpenCV ms  ratio        range difference  target")
         passed = [
             compare(Case(folder, program, device, batch), args.rounds or default_rounds)
-            for device, default_rounds in (("cpu", 5), ("pocl", 2))
+            for device, default_rounds in (("cpu", 5), ("openblas", 3), ("pocl", 2))
             if device in args.devices
             for batch in args.batches
         ]
+        if "cpu" in args.devices:
+            case = Case(folder, program, "cpu", 16)
+            passed.append(against_the_machine(case, args.batches, args.rounds or 5))
     return 0 if all(passed) else 1
 
 

@@ -15,7 +15,9 @@ import numpy as np
 import numpy.typing as npt
 
 SOURCE = pathlib.Path(__file__).resolve().parents[2]
+PACKAGE = SOURCE / "packages" / "lib-caffe"
 ALEXNET = SOURCE / "packages" / "caffemodel-alexnet" / "deploy.prototxt"
+MODULES = {"openblas": "CK_ENV_LIB_OPENBLAS_SET", "OpenCL": "CK_ENV_LIB_OPENCL_SET"}
 FOREIGN = ("CK_", "VIENNACL_")
 
 Array = npt.NDArray[np.float32]
@@ -31,7 +33,7 @@ def build(
     folder: pathlib.Path,
     cflags: Sequence[str] = (),
     optimise: str = "-O3 -march=native",
-    package: pathlib.Path = SOURCE / "packages" / "lib-caffe",
+    package: pathlib.Path = PACKAGE,
     **variables: str,
 ) -> pathlib.Path:
     """Installs lib-caffe under the folder, and returns the program linked against it."""
@@ -46,13 +48,40 @@ def build(
     scratch.mkdir(parents=True)
     subprocess.run([package / "install.sh"], cwd=scratch, env=environment(settings), check=True)
 
-    modules = ["openblas"] + ([] if variables.get("CK_ENV_LIB_OPENCL_SET") == "0" else ["OpenCL"])
-    libraries = shlex.split(subprocess.check_output(["pkg-config", "--libs", *modules], text=True))
-    sources = sorted(map(str, (SOURCE / "programs" / "caffe").glob("*.c")))
-    command = [*shlex.split(compiler), "-O2", "-Wall", "-Wextra", *cflags, f"-I{prefix}/include"]
-    command += [*sources, f"{prefix}/lib/libcaffe.a", *libraries, "-lm", "-lpthread"]
+    (folder / "modules").write_text(
+        " ".join(module for module, marker in MODULES.items() if variables.get(marker) != "0")
+    )
+    return link(folder, program, sorted((SOURCE / "programs" / "caffe").glob("*.c")), cflags)
+
+
+def link(
+    folder: pathlib.Path,
+    program: pathlib.Path,
+    sources: Sequence[pathlib.Path],
+    cflags: Sequence[str] = (),
+) -> pathlib.Path:
+    """Compiles a program against the lib-caffe that `build` left in the folder."""
+    prefix, modules = folder / "install", (folder / "modules").read_text().split()
+    libraries = subprocess.check_output(["pkg-config", "--libs", *modules]) if modules else b""
+    command = [*shlex.split(os.environ.get("CC", "cc")), "-O2", "-Wall", "-Wextra"]
+    command += [f"-I{prefix}/include", *map(str, sources), f"{prefix}/lib/libcaffe.a", *cflags]
+    command += [*shlex.split(libraries.decode()), "-lm", "-lpthread"]
     subprocess.run([*command, "-o", str(program)], check=True)
     return program
+
+
+class Rates:
+    """kernel_rates.c, on the lib-caffe that `build` left in the folder."""
+
+    def __init__(self, folder: pathlib.Path, *flags: str) -> None:
+        source = pathlib.Path(__file__).with_name("kernel_rates.c")
+        tuned = ["-O3", "-march=native", "-ffp-contract=fast", f"-I{PACKAGE}", *flags]
+        self.program = link(folder, folder / "rates", [source], tuned)
+
+    def __call__(self, *arguments: object) -> list[float]:
+        variables = environment({"OMP_NUM_THREADS": 1, "OPENBLAS_NUM_THREADS": 1})
+        line = subprocess.check_output([self.program, *map(str, arguments)], env=variables)
+        return [float(word) for word in line.split()]
 
 
 def varint(number: int) -> bytes:

@@ -1,5 +1,6 @@
 """Builds the workload by hand, once, and runs it as a user would."""
 
+import functools
 import json
 import os
 import pathlib
@@ -20,6 +21,17 @@ BACKENDS = {
     "opencl": ("gpu", {}),
     "opencl-gpu-form": ("gpu", {"CK_CAFFE_OPENCL_TUNING": "gpu"}),
 }
+
+# Further builds, with the native back end alone: the level, and flags beside it. The last has
+# AVX-512's vectors and tiles, made of whatever this CPU has.
+LEVELS = {
+    "baseline": ("baseline", []),
+    "sse4.2": ("sse4.2", []),
+    "avx2": ("avx2", []),
+    "avx512": ("avx512", []),
+    "avx512-lowered": ("native", ["-DCAFFE_LANES=16"]),
+}
+BACKENDS.update(dict.fromkeys(LEVELS, ("cpu", {})))
 
 
 class Caffe:
@@ -116,8 +128,27 @@ def caffe(engine_program, engine_variables, tmp_path):
     return Caffe(engine_program, tmp_path, engine_variables)
 
 
+@pytest.fixture(scope="session")
+def level_program(tmp_path_factory, cflags):
+    @functools.cache
+    def build(name):
+        isa, flags = LEVELS[name]
+        alone = {"CK_ENV_LIB_OPENBLAS_SET": "0", "CK_ENV_LIB_OPENCL_SET": "0"}
+        folder = tmp_path_factory.mktemp(name)
+        return caffe_workload.build(
+            folder, [*cflags, *flags], "-O2 -march=native", CK_CAFFE_ISA=isa, **alone
+        )
+
+    return build
+
+
 @pytest.fixture(params=list(BACKENDS))
-def backend(request):
+def backend(request, caffe, level_program):
+    """The name of a back end or a level, with `caffe` set to a program that has it."""
+    if request.param in LEVELS:
+        caffe.program = level_program(request.param)
+        if caffe.run("").returncode == 77:
+            pytest.skip(f"this CPU lacks {request.param}")
     return request.param
 
 

@@ -87,6 +87,65 @@ def test_convolution_large_enough_for_winograd(caffe, backend):
     net.check(caffe, backend)
 
 
+@pytest.mark.parametrize(
+    "shape, outputs, kernel, stride, pad, groups",
+    [
+        ((2, 70, 13, 13), 130, 3, 1, 1, 1),  # 5x5 tiles
+        ((1, 66, 27, 23), 70, 5, 1, 2, 2),
+        ((9, 70, 2, 2), 70, 3, 1, 1, 1),  # 2x2 tiles
+        ((3, 40, 6, 7), 40, 3, 1, 9, 1),  # whole tiles of padding
+        ((2, 3, 99, 83), 96, 11, 4, 1, 1),  # strides become channels
+        ((2, 7, 55, 62), 80, 9, 3, 2, 1),
+        ((2, 22, 41, 38), 150, 10, 2, 3, 2),
+        ((70, 6, 3, 3), 20, 2, 2, 1, 2),  # many images to a band
+        ((2, 600, 17, 19), 38, 1, 1, 0, 2),
+        ((2, 12, 19, 40), 12, 3, 2, 1, 12),
+    ],
+)
+def test_convolution_shapes_with_ways_of_their_own(
+    caffe, backend, shape, outputs, kernel, stride, pad, groups
+):
+    net = Net(*shape)
+    weights, bias = net.random(outputs, shape[1] // groups, kernel, kernel), net.random(outputs)
+    weights /= np.sqrt(weights[0].size)
+    wanted = convolve(net.x, weights, (stride,) * 2, (pad,) * 2, (1, 1), groups)
+    sizes = f"num_output: {outputs} kernel_size: {kernel} stride: {stride} pad: {pad}"
+    fields = f"convolution_param {{ {sizes} group: {groups} }}"
+    top = net.add("Convolution", fields, None, [weights, bias])
+    wanted += bias[:, None, None]
+    leaky = np.where(wanted < 0, wanted / 2, wanted)
+    net.add("ReLU", "relu_param { negative_slope: 0.5 }", leaky, bottoms=[top], top=top)
+    net.check(caffe, backend)
+
+
+def test_layers_in_place_that_may_fold(caffe, backend):
+    net = Net(3, 4, 4, 300)
+    filters, bias, gain, offset = net.random(4, 4, 1, 1), *net.random(3, 4)
+    mixed = convolve(net.x, filters, (1, 1), (0, 0), (1, 1), 1)
+    starts = [
+        ("Convolution", "convolution_param { num_output: 4 kernel_size: 1 %s }", mixed, filters),
+        ("Scale", "scale_param { %s }", net.x * bias[:, None, None], bias),
+    ]
+    steps = [
+        ("Scale", "", [gain], lambda x: x * gain[:, None, None]),
+        ("Scale", "scale_param { axis: 2 }", [gain], lambda x: x * gain[:, None]),
+        (
+            "Scale",
+            "scale_param { bias_term: true }",
+            [gain, offset],
+            lambda x: x * gain[:, None, None] + offset[:, None, None],
+        ),
+        ("ReLU", "", [], lambda x: np.maximum(x, 0)),
+    ]
+    for start, biased, pair in itertools.product(starts, (0, 1), itertools.product(steps, steps)):
+        kind, fields, x, first = start
+        x = x + biased * bias[:, None, None]
+        top = net.add(kind, fields % f"bias_term: {biased}", x, [first, bias][: 1 + biased])
+        for kind, fields, weights, formula in pair:
+            net.add(kind, fields, formula(net.wanted[top]), weights, bottoms=[top], top=top)
+    net.check(caffe, backend)
+
+
 @pytest.mark.parametrize("batch", [1, 3, 13])
 def test_inner_product(caffe, backend, batch):
     net = Net(batch, 3, 5, 67)

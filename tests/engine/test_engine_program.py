@@ -36,6 +36,27 @@ def test_timer_file(caffe, backend):
     assert sum(layer["time_s"] for layer in layers) <= timer["time_fw_s"]
 
 
+@pytest.mark.parametrize("name", ["native", "openblas"])
+def test_backward_passes_are_timed_on_request(caffe, name):
+    assert "time_bw_s" not in caffe.time(name, model=NET)
+    timer = caffe.time(name, model=NET, backward=1, iterations=3)
+    assert timer["time_fwbw_s"] == pytest.approx(timer["time_fw_s"] + timer["time_bw_s"])
+    assert timer["execution_time"] == pytest.approx(3 * timer["time_fwbw_s"])
+    assert timer["time_bw_ms"] == pytest.approx(timer["time_bw_s"] * 1e3)
+    assert timer["time_fwbw_ms"] == pytest.approx(timer["time_fwbw_s"] * 1e3)
+    for start, direction, key in (0, "forward", "time_fw_s"), (1, "backward", "time_bw_s"):
+        layers = timer["per_layer_info"][start::2]
+        assert [(layer["index"], layer["direction"]) for layer in layers] == [
+            (index, direction) for index in range(4)
+        ]
+        assert [layer["time_s"] > 0 for layer in layers] == [False, True, True, True]
+        assert sum(layer["time_s"] for layer in layers) <= timer[key]
+
+
+def test_backward_passes_are_unavailable_on_opencl(caffe):
+    assert "only on the CPU" in caffe.error("time gpu", status=77, model=NET, backward=1)
+
+
 def test_a_layer_in_place_on_the_input(caffe, backend):
     model = NET.replace(
         'layer { name: "conv"',
@@ -48,6 +69,8 @@ def test_a_layer_in_place_on_the_input(caffe, backend):
 
 
 def test_it_says_what_ran(caffe):
+    ran_on = caffe.time("native", model=NET, threads=2)["ran_on"]
+    assert ran_on.startswith("native kernels (") and ran_on.endswith("), 2 threads")
     assert caffe.time("openblas", model=NET)["ran_on"].endswith("), 1 thread")
     assert caffe.time("openblas", model=NET, threads=2)["ran_on"].endswith("), 2 threads")
     ran_on = caffe.time("opencl", model=NET, threads=1, OCL_ICD_VENDORS="pocl.icd")["ran_on"]
@@ -83,6 +106,8 @@ def test_blobs_may_not_share_a_file(caffe):
         ({"batch": "1000000"}, "layer 'data' at line 2: its top has shape 1000000x3x40x40"),
         ({"iterations": "1.5"}, "CK_CAFFE_ITERATIONS"),
         ({"threads": "two\nlines"}, "not 'two?lines'"),
+        ({"backward": "2"}, "CK_CAFFE_BACKWARD"),
+        ({"backend": "mkl"}, "must be native or openblas, not 'mkl'"),
         ({"opencl_tuning": "fast"}, "must be cpu or gpu"),
         ({"CK_COMPUTE_DEVICE_ID": "-1"}, "CK_COMPUTE_DEVICE_ID"),
         ({"CK_COMPUTE_DEVICE_ID": "63"}, "no OpenCL device 63"),
@@ -95,7 +120,7 @@ def test_blobs_may_not_share_a_file(caffe):
 )
 def test_bad_settings_leave_no_files(caffe, tmp_path, settings, words):
     (tmp_path / "tmp-ck-timer.json").write_text("{}")
-    command = "forward cpu" if "output_dir" in settings else "forward gpu"
+    command = "forward cpu" if {"output_dir", "backend"} & set(settings) else "forward gpu"
     assert words in caffe.error(command, model=NET, **settings)
     assert [path.name for path in tmp_path.iterdir()] == ["model.file"]
 

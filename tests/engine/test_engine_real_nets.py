@@ -61,12 +61,13 @@ def test_phase_filtering(caffe, caffe_data, expected):
 def test_back_ends_agree_on_seeded_weights(caffe, caffe_data, expected, name):
     settings = {"model": caffe_data / "nets" / f"{name}.prototxt", "batch": 1}
     blobs = list(expected["nets"][f"{name}.prototxt"]["blob_shapes"])
-    cpu, opencl = (caffe.forward(backend, blobs, **settings) for backend in ("openblas", "opencl"))
+    cpu, *others = (caffe.forward(b, blobs, **settings) for b in ("openblas", "native", "opencl"))
     for blob in blobs:
         size = np.abs(cpu[blob])
         assert 1e-3 < size.max() < 1e6, blob
         assert size[size > 0].min() >= np.finfo(np.float32).tiny, blob
-        assert np.abs(cpu[blob] - opencl[blob]).max() <= 1e-4 * size.max(), blob
+        for other in others:
+            assert np.abs(cpu[blob] - other[blob]).max() <= 1e-4 * size.max(), blob
 
 
 def test_our_alexnet_is_caffes(caffe, caffe_data, expected):

@@ -56,8 +56,11 @@ static bool load(Backend *backend, Graph *graph, CaffeError *err)
     host->graph = graph;
     host->op_seconds = arena_alloc(&graph->arena, (size_t)graph->op_count, sizeof(double));
     for (Tensor *tensor = graph->tensors; tensor && !err->status; tensor = tensor->next)
-        if (!tensor->is_weight)
+        if (!tensor->is_weight && !tensor->owner)
             tensor->host = arena_floats(&graph->arena, tensor->count, err);
+    for (Tensor *tensor = graph->tensors; tensor; tensor = tensor->next)
+        if (tensor->owner)
+            tensor->host = tensor->owner->host;
     for (Op *op = graph->first; op && !err->status; op = op->next)
         if (host->routines[op->kind]->prepare)
             host->routines[op->kind]->prepare(op, &graph->arena, err);

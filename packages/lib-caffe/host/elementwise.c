@@ -9,12 +9,17 @@ void host_fill(float *values, size_t count, float value)
         values[i] = value;
 }
 
+static inline float rectified(float x, float slope)
+{
+    return x < 0 ? x * slope + 0.0F : x; /* adding 0 turns -0 into 0 */
+}
+
 void host_rectify(const float *in, float *out, size_t count, float slope)
 {
     if (slope == 1 && in == out)
         return;
     for (size_t i = 0; i < count; i++)
-        out[i] = in[i] < 0 ? in[i] * slope + 0.0F : in[i]; /* adding 0 turns -0 into 0 */
+        out[i] = rectified(in[i], slope);
 }
 
 static void relu(const Op *op, Part part, float *scratch)
@@ -39,6 +44,7 @@ static void affine(const Op *op, Part part, float *scratch)
 {
     (void)scratch;
     size_t inner = (size_t)op->axes.inner;
+    float slope = op->negative_slope;
     Range runs = part_of(part, op->axes.outer * op->axes.channels);
     for (int run = runs.first; run < runs.end; run++) {
         int channel = run % op->axes.channels;
@@ -46,7 +52,7 @@ static void affine(const Op *op, Part part, float *scratch)
         const float *in = op->in->host + run * inner;
         float *out = op->out->host + run * inner;
         for (size_t i = 0; i < inner; i++)
-            out[i] = in[i] * gain + offset;
+            out[i] = rectified(in[i] * gain + offset, slope);
     }
 }
 

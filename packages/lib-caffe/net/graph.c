@@ -21,19 +21,57 @@ Op *graph_add_op(Graph *graph, const Op *original)
     return op;
 }
 
-static bool can_absorb(const Op *op, const Op *next)
+static bool follows_in_place(const Op *op, OpKind kind)
 {
-    return (op->kind == OP_CONVOLUTION || op->kind == OP_DENSE) && next && next->kind == OP_RELU &&
-           next->in == op->out && next->out == op->out;
+    const Op *next = op->next;
+    return next && next->kind == kind && next->in == op->out && next->out == op->out;
+}
+
+/* Whether the next operation scales and shifts the very channels that this one's weights make. */
+static bool can_fold_affine(const Op *op)
+{
+    if ((op->kind != OP_CONVOLUTION && op->kind != OP_AFFINE) || !follows_in_place(op, OP_AFFINE) ||
+        !op->operand->is_weight || !op->next->operand->is_weight)
+        return false;
+
+    const Convolution *c = &op->convolution;
+    Axes own = op->kind == OP_AFFINE
+                   ? op->axes
+                   : (Axes){c->batch, c->groups * c->outputs, c->window.out.h * c->window.out.w};
+    return own.channels == op->next->axes.channels && own.inner == op->next->axes.inner;
+}
+
+/* Each weight belongs to one operation, which may therefore change it. */
+static void fold_affine(Op *op, const Op *affine)
+{
+    size_t each = op->operand->count / affine->operand->count;
+    for (size_t channel = 0; channel < affine->operand->count; channel++) {
+        float gain = affine->operand->host[channel];
+        for (size_t i = 0; i < each; i++)
+            op->operand->host[channel * each + i] *= gain;
+        if (op->bias)
+            op->bias->host[channel] =
+                op->bias->host[channel] * gain + (affine->bias ? affine->bias->host[channel] : 0);
+    }
+    if (!op->bias)
+        op->bias = affine->bias;
+}
+
+static void drop_next(Graph *graph, Op *op)
+{
+    op->next = op->next->next;
+    graph->op_count--;
 }
 
 void graph_fuse(Graph *graph)
 {
     for (Op *op = graph->first; op; op = op->next) {
-        if (can_absorb(op, op->next)) {
+        for (; can_fold_affine(op); drop_next(graph, op))
+            fold_affine(op, op->next);
+        if ((op->kind == OP_CONVOLUTION || op->kind == OP_DENSE || op->kind == OP_AFFINE) &&
+            follows_in_place(op, OP_RELU)) {
             op->negative_slope = op->next->negative_slope;
-            op->next = op->next->next;
-            graph->op_count--;
+            drop_next(graph, op);
         }
         graph->last = op;
     }

@@ -12,6 +12,9 @@ typedef struct Tensor {
     CaffeShape shape;
     size_t count;
     bool is_weight;
+    bool is_transient; /* not needed after the last operation that uses it */
+    const struct Op *first_write, *last_use;
+    struct Tensor *owner; /* if set, this tensor has no storage of its own and uses that one's */
     float *host;
     void *device;
     struct Tensor *next;
@@ -110,7 +113,7 @@ typedef struct Op {
     const Tensor *bias; /* optional, for convolution, dense and affine */
     Tensor *out;
     const void *prepared; /* what the back end worked out for it when it loaded the graph */
-    /* Multiplies negative results of convolution, dense and ReLU; 1 leaves them alone. */
+    /* Multiplies negative results of convolution, dense, affine and ReLU; 1 leaves them alone. */
     float negative_slope;
     union {
         Convolution convolution;
@@ -137,7 +140,13 @@ Tensor *graph_add_tensor(Graph *graph, const CaffeShape *shape, bool is_weight);
 /* Appends a copy of the operation. */
 Op *graph_add_op(Graph *graph, const Op *original);
 
-/* Folds each in-place ReLU into the convolution or dense operation just before it. */
+/*
+ * Folds in-place operations into the one just before them: constant gains and offsets into a
+ * convolution's or an affine operation's weights, and then a ReLU into those or a dense operation.
+ */
 void graph_fuse(Graph *graph);
+
+/* Gives transient tensors owners, where their lives allow it. */
+void graph_share_storage(Graph *graph);
 
 #endif

@@ -41,6 +41,14 @@ bool net_check_memory(const CaffeNet *net, CaffeError *err)
                       net->model->path, needed >> 20, present >> 20);
 }
 
+void caffe_net_keep_only_ends(CaffeNet *net)
+{
+    for (int i = 0; i < net->blob_count && !net->prepared; i++) {
+        CaffeBlobInfo blob = caffe_net_blob(net, i);
+        net->blobs[i].tensor->is_transient = !blob.is_input && !blob.is_output;
+    }
+}
+
 bool caffe_net_prepare(CaffeNet *net, CaffeError *err)
 {
     if (!net->backend || !net->has_weights || net->graph.first)
@@ -54,6 +62,7 @@ bool caffe_net_prepare(CaffeNet *net, CaffeError *err)
             return caffe_prefix_error(err, "layer '%s': ", layer->name);
     }
     graph_fuse(&net->graph);
+    graph_share_storage(&net->graph);
     net->prepared = net->backend->calls->load(net->backend, &net->graph, err);
     return net->prepared;
 }
@@ -63,15 +72,22 @@ static bool is_prepared(const CaffeNet *net, CaffeError *err)
     return net->prepared || caffe_fail(err, "the net is not prepared");
 }
 
-bool caffe_net_write_blob(CaffeNet *net, int blob, const float *values, CaffeError *err)
+static bool is_kept(const CaffeNet *net, int blob, CaffeError *err)
 {
     return is_prepared(net, err) &&
+           (!net->blobs[blob].tensor->is_transient ||
+            caffe_fail(err, "the net does not keep blob '%s'", net->blobs[blob].name));
+}
+
+bool caffe_net_write_blob(CaffeNet *net, int blob, const float *values, CaffeError *err)
+{
+    return is_kept(net, blob, err) &&
            net->backend->calls->write(net->backend, net->blobs[blob].tensor, values, err);
 }
 
 bool caffe_net_read_blob(CaffeNet *net, int blob, float *values, CaffeError *err)
 {
-    return is_prepared(net, err) &&
+    return is_kept(net, blob, err) &&
            net->backend->calls->read(net->backend, net->blobs[blob].tensor, values, err);
 }
 

@@ -29,11 +29,11 @@ static const struct {
     [KERNEL_LRN_ACROSS] = {"lrn_across", 2, 3, 3, false, false},
     [KERNEL_LRN_WITHIN] = {"lrn_within", 2, 3, 3, false, false},
     [KERNEL_SOFTMAX] = {"softmax", 2, 2, 0, true, true},
-    [KERNEL_AFFINE] = {"affine", 4, 2, 0, false, false},
-    [KERNEL_RELU] = {"relu", 2, 0, 1, false, false},
+    [KERNEL_AFFINE] = {"affine", 4, 2, 1, false, false},
+    [KERNEL_RELU] = {"relu", 2, 1, 1, false, false},
     [KERNEL_PRELU] = {"prelu", 3, 2, 0, false, false},
-    [KERNEL_SQUASH] = {"squash", 2, 0, 2, false, false},
-    [KERNEL_COMBINE] = {"combine", 3, 1, 2, false, false},
+    [KERNEL_SQUASH] = {"squash", 2, 1, 2, false, false},
+    [KERNEL_COMBINE] = {"combine", 3, 2, 2, false, false},
     [KERNEL_COPY_ROWS] = {"copy_rows", 2, 3, 0, false, false},
 };
 
@@ -57,13 +57,14 @@ bool kernels_build(Kernels *kernels, const Device *device, CaffeTuning tuning, C
                                                     : tuning == CAFFE_TUNE_FOR_GPU;
     /* Six float16 sums fill twelve of AVX2's sixteen registers. */
     kernels->pixels = kernels->wide ? 4 : 6;
+    kernels->piece = kernels->wide ? 1 : 256;
 
     char options[160];
     snprintf(options, sizeof options,
              "-w -cl-mad-enable -DWIDE=%d -DPIXELS=%d -DBLOCK=%d -DDENSE_ROWS=%d -DDENSE_IMAGES=%d "
-             "-DMAX_LOCAL=%d",
-             kernels->wide, kernels->pixels, CONVOLUTION_BLOCK, DENSE_ROWS, DENSE_IMAGES,
-             MAX_LOCAL);
+             "-DMAX_LOCAL=%d -DPIECE=%d",
+             kernels->wide, kernels->pixels, CONVOLUTION_BLOCK, DENSE_ROWS, DENSE_IMAGES, MAX_LOCAL,
+             kernels->piece);
     cl_int status = clcache_build(device->context, device->id, (const char *)opencl_kernel_source,
                                   options, &kernels->program);
     if (status != CL_SUCCESS)

@@ -30,6 +30,7 @@ enum { CONVOLUTION_BLOCK = 16, DENSE_ROWS = 4, DENSE_IMAGES = 2 };
 typedef struct {
     bool wide;  /* in the form for a GPU */
     int pixels; /* of a convolution's tile */
+    int piece;  /* the elements of a run that one task takes */
     ClcacheProgram *program;
     cl_kernel kernel[KERNEL_COUNT];
     size_t local_size[KERNEL_COUNT];

@@ -31,6 +31,12 @@ static void add(Builder *b, const Op *op, Launch launch)
     b->schedule->steps[b->schedule->count++] = (Step){.launch = launch, .layer = op->layer};
 }
 
+/* The tasks for `count` elements in runs of `length`. */
+static int pieces(const Builder *b, int count, int length)
+{
+    return count / length * divide_up(length, b->kernels->piece);
+}
+
 /* 0 for an operation that needs no padded copy of its input. */
 static int padded_count(const Op *op)
 {
@@ -79,15 +85,15 @@ static void add_convolution(Builder *b, const Op *op)
 {
     const Convolution *c = &op->convolution;
     const Window *w = &c->window;
+    Extent size = padded_size(w);
     cl_mem in = op->in->device;
     if (padded_count(op)) {
         add(b, op,
-            (Launch){KERNEL_PAD, padded_count(op), .buffers = {in, b->padded},
-                     .ints = {w->in.h, w->in.w, w->pad.h, w->pad.w}});
+            (Launch){KERNEL_PAD, pieces(b, padded_count(op), size.h * size.w),
+                     .buffers = {in, b->padded}, .ints = {w->in.h, w->in.w, w->pad.h, w->pad.w}});
         in = b->padded;
     }
 
-    Extent size = padded_size(w);
     int pixels = w->out.h * w->out.w;
     int row_step = w->out.h > 1 ? w->stride.h * size.w : 0; /* an unused one could overflow */
     int tiles = divide_up(c->outputs, CONVOLUTION_BLOCK) * divide_up(pixels, b->kernels->pixels);
@@ -96,7 +102,8 @@ static void add_convolution(Builder *b, const Op *op)
     add(b, op,
         (Launch){
             .kernel = narrow ? KERNEL_CONVOLVE_NARROW : KERNEL_CONVOLVE,
-            .tasks = narrow ? (int)op->out->count : c->batch * c->groups * tiles,
+            .tasks =
+                narrow ? pieces(b, (int)op->out->count, w->out.w) : c->batch * c->groups * tiles,
             .buffers = {in, weights, buffer_of(b, op->bias), tabulate_taps(b, c), op->out->device},
             .ints = {c->groups, c->outputs, tap_count(c), c->inputs * size.h * size.w, row_step,
                      w->stride.w, w->out.w, pixels},
@@ -119,20 +126,20 @@ static Launch pooling_launch(const Pooling *p, int count)
                              w->stride.h, w->stride.w, w->pad.h, w->pad.w, p->average}};
 }
 
-static Launch lrn_launch(const Lrn *p, int count)
+static Launch lrn_launch(const Builder *b, const Lrn *p, int count)
 {
     if (p->plane_radius)
         return (Launch){KERNEL_LRN_WITHIN, count, .ints = {p->plane.h, p->plane.w, p->plane_radius},
                         .floats = {p->k, p->scale, p->beta}};
-    return (Launch){KERNEL_LRN_ACROSS, count,
+    return (Launch){KERNEL_LRN_ACROSS, pieces(b, count, p->plane.h * p->plane.w),
                     .ints = {p->channels, p->plane.h * p->plane.w, p->channel_radius},
                     .floats = {p->k, p->scale, p->beta}};
 }
 
 /* All but the buffers, for an operation that is one launch. */
-static Launch single_launch(const Op *op)
+static Launch single_launch(const Builder *b, const Op *op)
 {
-    int count = (int)op->out->count;
+    int count = (int)op->out->count, flat = pieces(b, count, count);
     const Axes *axes = &op->axes;
 
     switch (op->kind) {
@@ -141,25 +148,27 @@ static Launch single_launch(const Op *op)
     case OP_POOLING:
         return pooling_launch(&op->pooling, count);
     case OP_LRN:
-        return lrn_launch(&op->lrn, count);
+        return lrn_launch(b, &op->lrn, count);
     case OP_SOFTMAX:
         return (Launch){KERNEL_SOFTMAX, axes->outer * axes->inner,
                         .ints = {axes->channels, axes->inner}};
     case OP_AFFINE:
-        return (Launch){KERNEL_AFFINE, count, .ints = {axes->channels, axes->inner}};
+        return (Launch){KERNEL_AFFINE, pieces(b, count, axes->inner),
+                        .ints = {axes->channels, axes->inner}, .floats = {op->negative_slope}};
     case OP_RELU:
-        return (Launch){KERNEL_RELU, count, .floats = {op->negative_slope}};
+        return (Launch){KERNEL_RELU, flat, .ints = {count}, .floats = {op->negative_slope}};
     case OP_PRELU:
-        return (Launch){KERNEL_PRELU, count, .ints = {axes->channels, axes->inner}};
+        return (Launch){KERNEL_PRELU, pieces(b, count, axes->inner),
+                        .ints = {axes->channels, axes->inner}};
     case OP_SIGMOID:
-        return (Launch){KERNEL_SQUASH, count, .floats = {0.5F, 0.5F}};
+        return (Launch){KERNEL_SQUASH, flat, .ints = {count}, .floats = {0.5F, 0.5F}};
     case OP_TANH:
-        return (Launch){KERNEL_SQUASH, count, .floats = {1, 0}};
+        return (Launch){KERNEL_SQUASH, flat, .ints = {count}, .floats = {1, 0}};
     case OP_COMBINE:
-        return (Launch){KERNEL_COMBINE, count, .ints = {(cl_int)op->combine.kind},
+        return (Launch){KERNEL_COMBINE, flat, .ints = {count, (cl_int)op->combine.kind},
                         .floats = {op->combine.in_factor, op->combine.operand_factor}};
     case OP_COPY:
-        return (Launch){KERNEL_COPY_ROWS, (int)op->in->count,
+        return (Launch){KERNEL_COPY_ROWS, pieces(b, (int)op->in->count, op->copy.length),
                         .ints = {op->copy.length, op->copy.out_stride, op->copy.offset}};
     case OP_CONVOLUTION:
     case OP_KINDS:
@@ -171,7 +180,7 @@ static Launch single_launch(const Op *op)
 /* A kernel takes the input, the operand and the bias where its kind has them, then the output. */
 static void add_single(Builder *b, const Op *op)
 {
-    Launch launch = single_launch(op);
+    Launch launch = single_launch(b, op);
     cl_mem *next = launch.buffers;
     *next++ = op->in->device;
     if (op->operand)
@@ -185,8 +194,11 @@ static void add_single(Builder *b, const Op *op)
 static bool allocate_blobs(Builder *b, Graph *graph)
 {
     for (Tensor *tensor = graph->tensors; tensor && !b->err->status; tensor = tensor->next)
-        if (!tensor->is_weight)
+        if (!tensor->is_weight && !tensor->owner)
             tensor->device = device_buffer(b->device, tensor->count * sizeof(float), b->err);
+    for (Tensor *tensor = graph->tensors; tensor; tensor = tensor->next)
+        if (tensor->owner)
+            tensor->device = tensor->owner->device;
 
     int most_padded = 0;
     for (const Op *op = graph->first; op; op = op->next)

@@ -85,6 +85,9 @@ bool caffe_net_seed_weights(CaffeNet *net, uint32_t seed, CaffeError *err);
 /* Uniform in centre +- spread and never equal to centre. A seed always gives the same values. */
 void caffe_fill_uniform(float *values, size_t count, uint32_t seed, float centre, float spread);
 
+/* Optional, before caffe_net_prepare: blobs other than inputs and outputs may share memory. */
+void caffe_net_keep_only_ends(CaffeNet *net);
+
 /* Allocates the blobs and hands the weights to the back end. */
 bool caffe_net_prepare(CaffeNet *net, CaffeError *err);
 

@@ -1,5 +1,6 @@
 /*
- * The host defines PIXELS, BLOCK, DENSE_ROWS, DENSE_IMAGES, MAX_LOCAL and WIDE (1 for a GPU).
+ * The host defines PIXELS, PIECE, BLOCK, DENSE_ROWS, DENSE_IMAGES, MAX_LOCAL and WIDE (1 for
+ * a GPU).
  *
  * Every kernel takes a number of tasks, then its buffers, integers and floats. With no tasks it
  * touches nothing. The grid has two dimensions only to keep each one small.
@@ -49,7 +50,37 @@ static inline float across_lanes(float value, bool sum, local float *shared)
     return value;
 }
 
+/* For a float or a vector. Adding 0 turns -0 into 0. */
+#define RECTIFIED(x, slope) ((x) < 0.0f ? (x) * (slope) + 0.0f : (x))
+
 static inline float rectified(float x, float slope)
 {
-    return x < 0 ? x * slope + 0.0f : x; /* adding 0 turns -0 into 0 */
+    return RECTIFIED(x, slope);
 }
+
+/*
+ * An array is seen as runs of equal length, and a task is up to PIECE elements of one run. On a GPU
+ * that is one element. On a CPU it is enough to repay the divisions, and to fill vectors.
+ */
+typedef struct {
+    int run, first, end; /* first and end count from the start of the array */
+} Piece;
+
+static inline Piece take_piece(int task, int length)
+{
+    int pieces = (length + PIECE - 1) / PIECE, run = task / pieces, at = task % pieces * PIECE;
+    Piece piece = {run, run * length + at, run * length + min(at + PIECE, length)};
+    return piece;
+}
+
+/* Sets to[i] for each i of the piece. VALUE(AT) reads an array's i-th element as AT(array). */
+#define MAP(piece, to, VALUE)                                                                      \
+    do {                                                                                           \
+        int i = piece.first;                                                                       \
+        for (; !WIDE && i + 8 <= piece.end; i += 8)                                                \
+            vstore8(VALUE(EIGHT_AT), 0, (to) + i);                                                 \
+        for (; i < piece.end; i++)                                                                 \
+            (to)[i] = VALUE(ONE_AT);                                                               \
+    } while (0)
+#define EIGHT_AT(array) vload8(0, (array) + i)
+#define ONE_AT(array) (array)[i]

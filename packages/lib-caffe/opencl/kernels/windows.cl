@@ -22,23 +22,31 @@ kernel void pool(int tasks, global const float *in, global float *out, int in_h,
     out[task] = average ? sum / (rows * columns) : largest;
 }
 
-static inline float lrn_factor(float base, float beta)
-{
-    if (beta != 0.75f)
-        return exp(-beta * log(base));
-    float root = sqrt(base);
-    return 1 / (root * sqrt(root));
-}
+/* For a float or a vector. Nearly every net has this exponent, for which roots are quicker. */
+#define LRN_FACTOR(base, beta)                                                                     \
+    ((beta) == 0.75f ? 1 / (sqrt(base) * sqrt(sqrt(base))) : exp(-(beta) * log(base)))
 
+/* A run is one channel of one image. */
 kernel void lrn_across(int tasks, global const float *in, global float *out, int channels,
                        int plane, int radius, float k, float scale, float beta)
 {
     TAKE_TASK;
-    int channel = task / plane % channels;
-    float sum = 0;
-    for (int c = max(-radius, -channel); c <= min(radius, channels - 1 - channel); c++)
-        sum += in[task + c * plane] * in[task + c * plane];
-    out[task] = in[task] * lrn_factor(k + scale * sum, beta);
+    Piece piece = take_piece(task, plane);
+    int channel = piece.run % channels, i = piece.first;
+    int low = max(-radius, -channel), high = min(radius, channels - 1 - channel);
+
+    for (; !WIDE && i + 8 <= piece.end; i += 8) {
+        float8 sum = 0;
+        for (int c = low; c <= high; c++)
+            sum += EIGHT_AT(in + c * plane) * EIGHT_AT(in + c * plane);
+        vstore8(EIGHT_AT(in) * LRN_FACTOR(k + scale * sum, beta), 0, out + i);
+    }
+    for (; i < piece.end; i++) {
+        float sum = 0;
+        for (int c = low; c <= high; c++)
+            sum += in[i + c * plane] * in[i + c * plane];
+        out[i] = in[i] * LRN_FACTOR(k + scale * sum, beta);
+    }
 }
 
 kernel void lrn_within(int tasks, global const float *in, global float *out, int height, int width,
@@ -50,7 +58,7 @@ kernel void lrn_within(int tasks, global const float *in, global float *out, int
     for (int y = max(-radius, -row); y <= min(radius, height - 1 - row); y++)
         for (int x = max(-radius, -column); x <= min(radius, width - 1 - column); x++)
             sum += in[task + y * width + x] * in[task + y * width + x];
-    out[task] = in[task] * lrn_factor(k + scale * sum, beta);
+    out[task] = in[task] * LRN_FACTOR(k + scale * sum, beta);
 }
 
 /* A probability under exp(-64) is taken as 0, which keeps it clear of the denormal range. */
