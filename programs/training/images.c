@@ -61,7 +61,7 @@ static bool read_values(gzFile file, int most, Idx *idx, CaffeError *err)
     uint8_t extra;
     int status = Z_OK;
 
-    idx->values = malloc(bytes);
+    idx->values = bytes ? malloc(bytes) : NULL;
     if (!idx->values)
         return caffe_fail(err, "no memory for %u bytes", bytes);
     if (!read_bytes(file, idx->values, bytes, err) || most < idx->dim[0])

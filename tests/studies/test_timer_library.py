@@ -1,6 +1,7 @@
 """package:lib-timer, from small C programs."""
 
 import os
+import re
 import subprocess
 
 import pytest
@@ -164,3 +165,15 @@ def test_a_bad_number_is_named(run, size):
 
 def test_a_bad_word_is_named(run):
     assert 'MODE must be one of slow, fast, not "quick"' in run(SETTINGS, status=1, MODE="quick")
+
+
+def test_the_example_in_the_manual(ckx, source):
+    blocks = dict(re.findall(r"```(\w+)\n(.*?)```", (source / "docs/timer.md").read_text(), re.S))
+    ckx.write("malloc.c", blocks["c"])
+    for line in blocks["sh"].splitlines():
+        result = ckx.json(*line.split()[1:])
+
+    for variant in result["variants"]:
+        metrics = variant["metrics"]
+        assert 0 < metrics["execution_time"]["mean"] < metrics["wall_time"]["mean"] / 100
+    assert len(result["variants"]) == 2
