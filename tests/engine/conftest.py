@@ -4,6 +4,7 @@ import functools
 import json
 import os
 import pathlib
+import shutil
 import subprocess
 import sys
 
@@ -22,14 +23,14 @@ BACKENDS = {
     "opencl-gpu-form": ("gpu", {"CK_CAFFE_OPENCL_TUNING": "gpu"}),
 }
 
-# Further builds, with the native back end alone: the level, and flags beside it. The last has
-# AVX-512's vectors and tiles, made of whatever this CPU has.
+# Further builds, with the native back end alone: the level, and its flags. The last has AVX-512's
+# vectors and tiles, made of whatever this CPU has.
 LEVELS = {
-    "baseline": ("baseline", []),
-    "sse4.2": ("sse4.2", []),
-    "avx2": ("avx2", []),
-    "avx512": ("avx512", []),
-    "avx512-lowered": ("native", ["-DCAFFE_LANES=16"]),
+    "baseline": ("baseline", "-O3 -march=native"),
+    "sse4.2": ("sse4.2", "-O2"),
+    "avx2": ("avx2", "-O2"),
+    "avx512": ("avx512", "-O2"),
+    "avx512-lowered": ("native", "-O1 -march=native -DCAFFE_LANES=16"),
 }
 BACKENDS.update(dict.fromkeys(LEVELS, ("cpu", {})))
 
@@ -134,10 +135,9 @@ def level_program(tmp_path_factory, cflags):
     def build(name):
         isa, flags = LEVELS[name]
         alone = {"CK_ENV_LIB_OPENBLAS_SET": "0", "CK_ENV_LIB_OPENCL_SET": "0"}
-        folder = tmp_path_factory.mktemp(name)
-        return caffe_workload.build(
-            folder, [*cflags, *flags], "-O2 -march=native", CK_CAFFE_ISA=isa, **alone
-        )
+        folder = tmp_path_factory.mktemp(f"level {name}") / "with spaces"
+        package = shutil.copytree(caffe_workload.PACKAGE, folder / "lib caffe")
+        return caffe_workload.build(folder, cflags, flags, package, CK_CAFFE_ISA=isa, **alone)
 
     return build
 

@@ -69,8 +69,9 @@ def test_on_an_older_cpu(caffe, level_program, cflags, level, cpu, lacks):
     if not shutil.which("qemu-x86_64"):
         pytest.skip("no emulator (Debian: qemu-user)")
     wanted = caffe.forward("openblas", ["conv"], model=NET)["conv"]
+    (caffe.folder / "program").symlink_to(level_program(level))
     caffe.program = "qemu-x86_64"
-    done = caffe.run(f"-cpu {cpu} {level_program(level)} forward cpu", model=NET)
+    done = caffe.run(f"-cpu {cpu} ./program forward cpu", model=NET)
     assert done.returncode == (77 if lacks else 0), done.stderr
     if lacks:
         assert re.search(f"built for ({lacks}), which this CPU lacks\n$", done.stderr)
@@ -82,6 +83,8 @@ def test_a_build_without_openblas_or_opencl(caffe, level_program):
     caffe.program = level_program("baseline")
     assert "blas" not in subprocess.check_output(["ldd", caffe.program], text=True)
     assert "libopenblas-dev" in caffe.error("time cpu", status=77, model=NET, backend="openblas")
+    for command in "time gpu", "startup gpu":
+        assert "ocl-icd-opencl-dev" in caffe.error(command, status=77, model=NET)
     assert caffe.time("native", model=NET)["time_fw_s"] > 0
 
 

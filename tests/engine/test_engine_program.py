@@ -1,6 +1,5 @@
 """The program's commands, variables, files and exit status, and the packages' install scripts."""
 
-import shutil
 import subprocess
 
 import caffe_workload
@@ -135,16 +134,6 @@ def test_no_opencl_driver(caffe, tmp_path):
     settings = {"model": NET, "OCL_ICD_VENDORS": tmp_path / "vendors"}
     assert "pocl-opencl-icd" in caffe.error("time gpu", status=77, **settings)
     assert caffe.time("openblas", **settings)["time_fw_s"] > 0
-
-
-def test_build_without_opencl_under_a_path_with_spaces(caffe, source, cflags, tmp_path):
-    package = shutil.copytree(source / "packages/lib-caffe", tmp_path / "my packages/lib caffe")
-    caffe.program = caffe_workload.build(
-        tmp_path / "my build", ["-O0", *cflags], "", package, CK_ENV_LIB_OPENCL_SET="0"
-    )
-    for command in ("time gpu", "startup gpu"):
-        assert "ocl-icd-opencl-dev" in caffe.error(command, status=77, model=NET)
-    assert caffe.time("openblas", model=NET)["time_fw_s"] > 0
 
 
 def test_build_without_unified_memory(caffe, cflags, tmp_path):

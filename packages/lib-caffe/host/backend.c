@@ -6,13 +6,7 @@
 #include <string.h>
 
 /* Handing out less than this takes longer than doing it. */
-enum { MIN_SHARED_ELEMENTS = 16 * 1024, MIN_SHARED_PRODUCTS = 256 * 1024, CACHE_LINE_FLOATS = 16 };
-
-/* Each thread's scratch memory, one after another. */
-typedef struct {
-    float *first;
-    size_t step;
-} Scratch;
+enum { MIN_SHARED_ELEMENTS = 16 * 1024, MIN_SHARED_PRODUCTS = 256 * 1024 };
 
 typedef struct {
     Backend base;
@@ -21,18 +15,19 @@ typedef struct {
     int threads;
     Team *team;
     Arena arena;
-    Scratch op_scratch, sgemm_scratch;
+    float **op_scratch, **sgemm_scratch; /* for each thread */
     const Graph *graph;
     double *op_seconds;
     const Op *op; /* the work in hand */
     const Gemm *gemm;
 } HostBackend;
 
-static bool allocate_scratch(HostBackend *host, Scratch *scratch, int floats, CaffeError *err)
+static float **allocate_scratch(HostBackend *host, int floats, CaffeError *err)
 {
-    scratch->step = (size_t)round_up(max_int(floats, 1), CACHE_LINE_FLOATS);
-    scratch->first = arena_floats(&host->arena, (uint64_t)scratch->step * host->threads, err);
-    return scratch->first;
+    float **each = arena_alloc(&host->arena, (size_t)host->threads, sizeof *each);
+    for (int i = 0; i < host->threads && !err->status; i++)
+        each[i] = arena_floats(&host->arena, (uint64_t)max_int(floats, 1), err);
+    return each;
 }
 
 static bool allocate_op_scratch(HostBackend *host, CaffeError *err)
@@ -47,7 +42,8 @@ static bool allocate_op_scratch(HostBackend *host, CaffeError *err)
                               op->layer_name, CAFFE_MAX_ELEMENTS);
         most = max_int(most, (int)floats);
     }
-    return allocate_scratch(host, &host->op_scratch, most, err);
+    host->op_scratch = allocate_scratch(host, most, err);
+    return !err->status;
 }
 
 static bool load(Backend *backend, Graph *graph, CaffeError *err)
@@ -101,15 +97,13 @@ static void share(HostBackend *host, TeamJob *job, bool large)
 static void run_op_part(void *context, Part part)
 {
     const HostBackend *host = context;
-    host->routines[host->op->kind]->run(
-        host->op, part, host->op_scratch.first + part.index * host->op_scratch.step);
+    host->routines[host->op->kind]->run(host->op, part, host->op_scratch[part.index]);
 }
 
 static void run_sgemm_part(void *context, Part part)
 {
     const HostBackend *host = context;
-    host->products->sgemm(host->gemm, part,
-                          host->sgemm_scratch.first + part.index * host->sgemm_scratch.step);
+    host->products->sgemm(host->gemm, part, host->sgemm_scratch[part.index]);
 }
 
 static void sgemm(Backend *backend, const Gemm *gemm)
@@ -179,8 +173,8 @@ Backend *host_backend_new(const HostProducts *products, int threads, CaffeError 
                 [OP_COPY] = &host_copy,
             },
     };
-    if (host->team &&
-        allocate_scratch(host, &host->sgemm_scratch, products->sgemm_scratch_floats, err))
+    host->sgemm_scratch = allocate_scratch(host, products->sgemm_scratch_floats, err);
+    if (!err->status)
         return &host->base;
     close_backend(&host->base);
     return NULL;
