@@ -157,7 +157,7 @@ static void add_exponents(cJSON *findings, const Curve *curve)
         Interval exponent = local_exponent(
             pair[0].x, pair[1].x,
             ratio_of_means(taken.samples[0], taken.samples[1], taken.paired, CONFIDENCE));
-        cJSON *step = start_result(json_list_in(findings, "scaling"), curve, &taken);
+        cJSON *step = start_result(json_list_in(findings, "exponents"), curve, &taken);
         json_set_number(step, "from", pair[0].x);
         json_set_number(step, "to", pair[1].x);
         set_interval(step, "exponent", exponent);

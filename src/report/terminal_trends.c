@@ -66,7 +66,7 @@ void print_trends(const Page *page)
 {
     const TrendKind kinds[] = {
         {"fits", "as a line", WORDS("slope", "95% interval", "at zero", "trend"), add_fit},
-        {"scaling", "as a power between neighbours", WORDS("from", "exponent", "95% interval"),
+        {"exponents", "as a power between neighbours", WORDS("from", "exponent", "95% interval"),
          add_exponent},
     };
 

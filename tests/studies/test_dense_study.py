@@ -39,8 +39,8 @@ def test_each_operation_gets_its_local_exponents(result):
         (v["factors"]["operation"], int(v["factors"]["n"])): v["metrics"]["execution_time"]["mean"]
         for v in result["variants"]
     }
-    assert len(result["scaling"]) == 10
-    for step in result["scaling"]:
+    assert len(result["exponents"]) == 10
+    for step in result["exponents"]:
         operation = step["within"]["operation"]
         growth = times[operation, step["to"]] / times[operation, step["from"]]
         assert step["exponent"]["value"] == pytest.approx(

@@ -74,7 +74,7 @@ def test_one_round_gives_no_interval(ckx):
 
 def test_exponents_are_between_neighbours_in_any_order(ckx):
     cubic = {n: [(100 + n**3) * noise for noise in (1, 1.1, 0.95)] for n in (100, 1, 10)}
-    steps = measure(ckx, cubic, "--scaling=n")["scaling"]
+    steps = measure(ckx, cubic, "--scaling=n")["exponents"]
 
     assert [(step["from"], step["to"]) for step in steps] == [(1, 10), (10, 100)]
     expected = [math.log10(1100 / 101), math.log10(1000100 / 1100)]
@@ -84,9 +84,9 @@ def test_exponents_are_between_neighbours_in_any_order(ckx):
 
 def test_a_record_can_be_asked_later(ckx):
     result = measure(ckx, {n: VALUES[n] for n in (4, 16)})
-    assert "fits" not in result and "scaling" not in result
+    assert "fits" not in result and "exponents" not in result
 
-    (step,) = ckx.json("show", result["experiment"], "--scaling=n")["scaling"]
+    (step,) = ckx.json("show", result["experiment"], "--scaling=n")["exponents"]
     ratio = result["comparisons"][0]
     expected = [math.log(ratio[key], 4) for key in ("low", "ratio", "high")]
     assert ends(step["exponent"]) == pytest.approx(expected)
