@@ -37,6 +37,16 @@ static CaffeTuning tuning(CaffeError *err)
     return CAFFE_TUNE_FOR_GPU;
 }
 
+static CaffeBackendKind cpu_backend(CaffeError *err)
+{
+    const char *value = text("CK_CAFFE_BACKEND", "native");
+    if (!strcmp(value, "openblas"))
+        return CAFFE_OPENBLAS;
+    if (strcmp(value, "native") != 0)
+        caffe_fail(err, "CK_CAFFE_BACKEND must be native or openblas, not '%s'", value);
+    return CAFFE_NATIVE;
+}
+
 bool settings_read(Settings *settings, CaffeBackendKind kind, CaffeError *err)
 {
     *settings = (Settings){
@@ -48,12 +58,15 @@ bool settings_read(Settings *settings, CaffeBackendKind kind, CaffeError *err)
         .output_dir = text("CK_CAFFE_OUTPUT_DIR", "."),
         .batch = number("CK_CAFFE_BATCH_SIZE", 0, 1, CAFFE_MAX_ELEMENTS, err),
         .iterations = number("CK_CAFFE_ITERATIONS", DEFAULT_ITERATIONS, 1, MAX_ITERATIONS, err),
+        .backward = number("CK_CAFFE_BACKWARD", 0, 0, 1, err),
         .backend = {.kind = kind, .threads = number("CK_CAFFE_THREADS", 0, 1, MAX_THREADS, err)},
     };
     if (kind == CAFFE_OPENCL) {
         settings->backend.platform = number("CK_COMPUTE_PLATFORM_ID", -1, 0, MAX_INDEX, err);
         settings->backend.device = number("CK_COMPUTE_DEVICE_ID", -1, 0, MAX_INDEX, err);
         settings->backend.tuning = tuning(err);
+    } else {
+        settings->backend.kind = cpu_backend(err);
     }
     return !err->status;
 }

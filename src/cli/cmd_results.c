@@ -3,6 +3,7 @@
 
 #include "analysis/analysis.h"
 #include "analysis/select.h"
+#include "analysis/trends.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "record/experiment.h"
@@ -100,7 +101,7 @@ bool read_results(const Invocation *call, Table **table, Question **question, GE
     *question = *table && table_select(*table, call->options, false, err)
                     ? question_new(*table, call->options, err)
                     : NULL;
-    return *question &&
+    return *question && trends_check_table(call->options, *table, err) &&
            (!json_get(call->options, "metric") || question_check_metrics(*question, *table, err));
 }
 

@@ -41,3 +41,4 @@ const char *page_factor(const Page *page, const char *factor);
 const char *page_level(const Page *page, const char *level);
 void print_comparisons(const Page *page, const char *metric);
 void print_study(const Page *page);
+void print_trends(const Page *page);

@@ -12,6 +12,9 @@ typedef struct Tensor {
     CaffeShape shape;
     size_t count;
     bool is_weight;
+    bool is_transient; /* not needed after the last operation that uses it */
+    const struct Op *first_write, *last_use;
+    struct Tensor *owner; /* if set, this tensor has no storage of its own and uses that one's */
     float *host;
     void *device;
     struct Tensor *next;
@@ -40,6 +43,13 @@ typedef struct {
 static inline Extent padded_size(const Window *w)
 {
     return (Extent){w->in.h + 2 * w->pad.h, w->in.w + 2 * w->pad.w};
+}
+
+/* The image itself is then the matrix of patches. */
+static inline bool is_pointwise(const Window *w)
+{
+    return w->kernel.h * w->kernel.w == 1 && w->stride.h * w->stride.w == 1 && !w->pad.h &&
+           !w->pad.w;
 }
 
 /* The weights of one output channel. */
@@ -102,8 +112,8 @@ typedef struct Op {
     const Tensor *in, *operand;
     const Tensor *bias; /* optional, for convolution, dense and affine */
     Tensor *out;
-    const float *prepared; /* the operand in a form of the back end's own, if it made one */
-    /* Multiplies negative results of convolution, dense and ReLU; 1 leaves them alone. */
+    const void *prepared; /* what the back end worked out for it when it loaded the graph */
+    /* Multiplies negative results of convolution, dense, affine and ReLU; 1 leaves them alone. */
     float negative_slope;
     union {
         Convolution convolution;
@@ -130,7 +140,13 @@ Tensor *graph_add_tensor(Graph *graph, const CaffeShape *shape, bool is_weight);
 /* Appends a copy of the operation. */
 Op *graph_add_op(Graph *graph, const Op *original);
 
-/* Folds each in-place ReLU into the convolution or dense operation just before it. */
+/*
+ * Folds in-place operations into the one just before them: constant gains and offsets into a
+ * convolution's or an affine operation's weights, and then a ReLU into those or a dense operation.
+ */
 void graph_fuse(Graph *graph);
+
+/* Gives transient tensors owners, where their lives allow it. */
+void graph_share_storage(Graph *graph);
 
 #endif
