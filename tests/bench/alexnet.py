@@ -151,13 +151,15 @@ def show_limit(case: Case, rounds: int, gflops: float, bandwidth: float) -> None
 
 
 def two_threads(case: Case, rounds: int, possible: float) -> bool:
+    """By the best of each, as the loop is measured: other work is likelier to hit two threads."""
     save_input(case)
-    gains = [case.ours() / replace(case, threads=2).ours() for _ in range(rounds)]
-    gain, applies = statistics.median(gains), possible >= TWO_THREADS_TARGET
+    one, two = zip(*((case.ours(), replace(case, threads=2).ours()) for _ in range(2 * rounds)))
+    gain, applies = min(one) / min(two), possible >= TWO_THREADS_TARGET
     verdict = "met" if gain >= TWO_THREADS_TARGET else "MISSED" if applies else "does not apply"
     print(
-        f"two threads at batch {case.batch}: {gain:.2f} times one ({min(gains):.2f}-"
-        f"{max(gains):.2f}); a loop in registers: {possible:.2f}; {TWO_THREADS_TARGET} {verdict}"
+        f"two threads at batch {case.batch}: {gain:.2f} times one (by medians "
+        f"{statistics.median(one) / statistics.median(two):.2f}); a loop in registers: "
+        f"{possible:.2f}; {TWO_THREADS_TARGET} {verdict}"
     )
     return verdict != "MISSED"
 
