@@ -7,12 +7,13 @@ BUILD_PACKAGES=(
     libopenblas-dev ocl-icd-opencl-dev pocl-opencl-icd
 )
 TEST_PACKAGES=(
-    chromium chromium-driver clang cmark-gfm g++ groff-base libviennacl-dev poppler-utils
+    chromium chromium-driver clang cmark-gfm dataset-fashion-mnist g++ groff-base poppler-utils
+    libclblast-dev libviennacl-dev zlib1g-dev
     python3-numpy python3-opencv python3-pandas python3-pytest python3-pytest-xdist python3-scipy
     python3-selenium
 )
 LINT_PACKAGES=(clang-format clang-tidy git mypy shellcheck)
-BENCHMARK_PACKAGES=(hyperfine time)
+BENCHMARK_PACKAGES=(hyperfine libdnnl-dev time)
 
 install_missing() {
     local package missing=() as_root=()

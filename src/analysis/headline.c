@@ -9,6 +9,17 @@ static double mean_of(const cJSON *variant, const char *metric)
     return json_value(json_at(variant, "metrics", metric, "mean", NULL));
 }
 
+/* One that did not do the work which the plan expects of it is no finding, however quick. */
+static bool is_suspect(const cJSON *findings, const char *variant)
+{
+    JSON_EACH (warning, json_get(findings, "warnings")) {
+        if (text_equal(json_text(warning, "kind"), "unexpected_trend") &&
+            json_has_text(json_get(warning, "variants"), variant))
+            return true;
+    }
+    return false;
+}
+
 /* A variant with a wrong answer or a timeout cannot be the best, whatever its mean. */
 static void find_extremes(cJSON *headline, const cJSON *findings, double sign)
 {
@@ -18,7 +29,7 @@ static void find_extremes(cJSON *headline, const cJSON *findings, double sign)
 
     JSON_EACH (variant, json_get(findings, "variants")) {
         double score = sign * mean_of(variant, metric);
-        if (isnan(score) ||
+        if (isnan(score) || is_suspect(findings, json_text(variant, "name")) ||
             g_strv_contains(WORDS("timeout", "wrong_output"), json_text(variant, "status")))
             continue;
         measured++;
@@ -52,7 +63,8 @@ static Tally tally_verdicts(cJSON *headline, const cJSON *findings, double sign)
     JSON_EACH (one, json_get(findings, "comparisons")) {
         const char *verdict = json_text(one, "verdict");
         double score = sign * json_number(one, "ratio");
-        if (!same_text(one, tally.first, "metric") || !same_text(one, tally.first, "factor"))
+        if (!same_text(one, tally.first, "metric") || !same_text(one, tally.first, "factor") ||
+            is_suspect(findings, json_text(one, "candidate")))
             continue;
         tally.count++;
         tally.one_baseline = tally.one_baseline && same_text(one, tally.first, "baseline");

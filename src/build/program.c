@@ -29,12 +29,8 @@ static const SchemaRow program_schema[] = {
 };
 
 static const SchemaRow command_schema[] = {
-    {"run_time", IS_OBJECT},
-    {"run_vars", IS_VARIABLES},
-    {"run_deps", IS_OBJECT},
-    {"ignore_return_code", IS_FLAG},
-    {"dataset_tags", IS_WORDS},
-    {0},
+    {"run_time", IS_OBJECT},         {"run_vars", IS_VARIABLES}, {"run_deps", IS_OBJECT},
+    {"ignore_return_code", IS_FLAG}, {"dataset_tags", IS_WORDS}, {0},
 };
 
 static const SchemaRow run_time_schema[] = {

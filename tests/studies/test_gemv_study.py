@@ -81,3 +81,8 @@ def test_without_its_library_a_method_is_unavailable(study, small):
 )
 def test_a_wrong_result_fails_the_run(study, spoilt, small, file, old, new):
     assert "is off by" in study(spoilt("gemv", file, old, new), *small, status=1)["error"]
+
+
+def test_a_report_does_not_open_with_a_mistake(caffe_ckx, result):
+    headline = caffe_ckx.json("report", result["experiment"], "--output=gemv.md")["headline"]
+    assert headline["best"] and "mistake" not in str(headline)
