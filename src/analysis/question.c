@@ -7,6 +7,7 @@
 #include "analysis/select.h"
 #include "base/notice.h"
 #include "base/text.h"
+#include "record/cell.h"
 
 #define DEFAULT_MARGIN_PERCENT 2
 
@@ -244,7 +245,42 @@ static bool ends_with_word(const char *name, const char *word)
     size_t length = strlen(name), tail = strlen(word);
 
     return length >= tail && g_ascii_strcasecmp(name + length - tail, word) == 0 &&
-           (length == tail || strchr("_. ", name[length - tail - 1]));
+           (length == tail || strchr("_./ ", name[length - tail - 1]));
+}
+
+static bool ends_with_any(const char *name, const char *const *words)
+{
+    for (; *words; words++) {
+        if (ends_with_word(name, *words))
+            return true;
+    }
+    return false;
+}
+
+static bool names_a_cost(const char *name)
+{
+    return ends_with_any(name, WORDS("time", "runtime", "elapsed", "duration", "latency", "loss",
+                                     "error", "s", "ms", "us", "ns"));
+}
+
+/* The length of the first `length` characters, less the punctuation at their end. */
+static size_t without_tail(const char *name, size_t length)
+{
+    while (length && strchr("_ %)]", name[length - 1]))
+        length--;
+    return length;
+}
+
+/* "requests/sec" and "speed (img/s)" are rates, but "time/s" is a time in seconds. */
+static bool is_rate(const char *metric)
+{
+    g_autofree char *name = g_strndup(metric, without_tail(metric, strlen(metric)));
+    const char *slash = strrchr(name, '/');
+
+    if (!slash || !cell_is_one_of(slash + 1 + strspn(slash + 1, "_ "), WORDS("s", "sec", "second")))
+        return false;
+    name[without_tail(name, slash - name)] = '\0';
+    return !names_a_cost(name);
 }
 
 const char *metric_unit(const Question *question, const char *metric)
@@ -280,11 +316,25 @@ const char *metric_unit(const Question *question, const char *metric)
     if (json_at(question->options, "extract", metric, NULL) && ends_with_word(metric, "time") &&
         !text_equal(metric, "execution_time"))
         return "";
+    /* A rate's unit is in its name already, and is not the second that the name ends in. */
+    if (is_rate(metric))
+        return ends_with_word(metric, "bytes/s") ? "B/s" : "";
     for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
         if (ends_with_word(metric, endings[i][0]))
             return endings[i][1];
     }
     return text_after(metric, "parts.") ? "s" : "";
+}
+
+static bool names_a_gain(const char *name)
+{
+    if (ends_with_any(name, WORDS("accuracy", "acc", "throughput", "per_second", "per_sec", "per_s",
+                                  "accuracy_top1", "accuracy_top5", "speedup", "flops", "mflops",
+                                  "gflops", "tflops", "bandwidth", "fps", "qps", "iops")))
+        return true;
+    /* A part or a phase can be called map or f1 too. */
+    return ends_with_any(name, WORDS("f1", "f1_score", "map", "auc", "recall", "iou", "bleu")) &&
+           !text_after(name, "parts.") && !strstr(name, "time");
 }
 
 bool metric_higher_is_better(const Question *question, const char *metric)
@@ -293,14 +343,22 @@ bool metric_higher_is_better(const Question *question, const char *metric)
 
     if (declared)
         return cJSON_IsTrue(declared);
-    for (const char *const *word = WORDS("accuracy", "acc", "throughput", "per_second", "per_sec",
-                                         "per_s", "accuracy_top1", "accuracy_top5", "speedup",
-                                         "flops", "gflops", "bandwidth", "fps");
-         *word; word++) {
-        if (ends_with_word(metric, *word))
-            return true;
+    if (is_rate(metric))
+        return true;
+
+    /* What is in brackets qualifies the name, and either side of a slash may be a group. */
+    g_autofree char *name = g_strndup(metric, *metric ? 1 + strcspn(metric + 1, "([@") : 0);
+    bool ends_in_a_word = names_a_gain(metric) || names_a_cost(metric);
+    g_auto(GStrv) parts = text_split(ends_in_a_word ? metric : name, "/");
+    bool gain = false;
+    for (char **part = parts; *part; part++) {
+        (*part)[without_tail(*part, strlen(*part))] = '\0';
+        if (names_a_gain(*part))
+            gain = true;
+        else if (names_a_cost(*part))
+            return false;
     }
-    return false;
+    return gain;
 }
 
 static void group_free(void *data)
