@@ -5,6 +5,7 @@
 
 #include "analysis/analysis.h"
 #include "base/fs.h"
+#include "base/notice.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "record/import.h"
@@ -101,6 +102,17 @@ static bool delegate(Invocation *call, const char *command, const char *operand,
     return inner.command->run(&inner, err);
 }
 
+/* An import that fails leaves nothing. A folder is only unregistered. */
+static void take_back_repo(const char *name)
+{
+    g_autoptr(Store) store = store_open();
+    g_autoptr(GError) fault = NULL;
+    const Repo *repo = store_repo(store, name, &fault);
+
+    if (!repo || !repo_remove(repo, &fault))
+        warn("repo:%s is left behind: %s", name, fault->message);
+}
+
 /* CK's entries are read as they are, so all that is needed is to make them a repo. */
 static bool import_repo(Invocation *call, const char *path, GError **err)
 {
@@ -125,8 +137,10 @@ static bool import_repo(Invocation *call, const char *path, GError **err)
     if (!delegate(call, "add", repo, source, err))
         return false;
     g_string_truncate(call->text, 0);
-    if (!delegate(call, "show", all, call->options, err))
-        return fail_in(err, "%s was added, but: ", repo);
+    if (!delegate(call, "show", all, call->options, err)) {
+        take_back_repo(name);
+        return fail_in(err, "%s was not imported: ", path);
+    }
     say(call, "%s", "");
     say(call, "Added %s. To see it again:", repo);
     say(call, "  ckx show '%s'", all);
