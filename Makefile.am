@@ -97,6 +97,7 @@ libckx_a_SOURCES = \
 	src/record/csv.c \
 	src/record/csv.h \
 	src/record/csv_survey.c \
+	src/record/csv_units.c \
 	src/record/experiment.c \
 	src/record/experiment.h \
 	src/record/file_factors.c \

@@ -7,6 +7,7 @@
 
 #define LONGEST_NUMBER 400
 #define GROUP_DIGITS 3
+#define SIXTY 60
 
 bool cell_is_one_of(const char *text, const char *const *words)
 {
@@ -24,6 +25,24 @@ double seconds_in_unit(const char *unit)
            : cell_is_one_of(unit, WORDS("us", "µs", "μs", "usec"))    ? 1e-6
            : cell_is_one_of(unit, WORDS("ns", "nsec"))                ? 1e-9
                                                                       : 0;
+}
+
+Unit unit_named(const char *name)
+{
+    static const struct {
+        const char *name;
+        double bytes;
+    } sizes[] = {{"B", 1},     {"bytes", 1},    {"kB", 1e3},     {"MB", 1e6},     {"GB", 1e9},
+                 {"TB", 1e12}, {"KiB", 0x1p10}, {"MiB", 0x1p20}, {"GiB", 0x1p30}, {"TiB", 0x1p40}};
+    double seconds = seconds_in_unit(name);
+
+    if (seconds > 0)
+        return (Unit){QUANTITY_TIME, seconds};
+    for (size_t i = 0; i < G_N_ELEMENTS(sizes); i++) {
+        if (g_ascii_strcasecmp(name, sizes[i].name) == 0)
+            return (Unit){QUANTITY_SIZE, sizes[i].bytes};
+    }
+    return text_equal(name, "%") ? (Unit){QUANTITY_SHARE, 0.01} : (Unit){QUANTITY_NONE, 1};
 }
 
 /* The length of a space at the start: plain, no-break, narrow or thin. */
@@ -92,32 +111,61 @@ static const char *to_plain(const char *text, DecimalMark mark, char *plain)
     return text;
 }
 
-static double read_with(const char *text, DecimalMark mark, double *seconds)
+/* The seconds in the hours and minutes that start 1:02:03, 2:03.5 or 1h2m3s; moves past them. */
+static double read_minutes(const char **text, int *colons)
+{
+    double minutes = 0;
+
+    for (size_t length; *colons < 2 && (length = digits_at(*text)) && (*text)[length] == ':' &&
+                        digits_at(*text + length + 1) == 2 && (*text)[length + 1] < '6';
+         ++*colons) {
+        minutes = minutes * SIXTY + g_ascii_strtod(*text, NULL);
+        *text += length + 1;
+    }
+    for (const char *letter = "hm"; !*colons && *letter; letter++) {
+        size_t length = digits_at(*text);
+        if (length && (*text)[length] == *letter && g_ascii_isdigit((*text)[length + 1])) {
+            minutes += g_ascii_strtod(*text, NULL) * (*letter == 'h' ? SIXTY : 1);
+            *text += length + 1;
+        }
+    }
+    return minutes * SIXTY;
+}
+
+static double read_with(const char *whole, DecimalMark mark, CellNumber *number)
 {
     char plain[LONGEST_NUMBER + 2];
+    const char *text = whole;
+    int colons = 0;
+    double earlier = read_minutes(&text, &colons);
     const char *rest = to_plain(text, mark, plain);
 
     if (!rest)
         return NAN;
-    rest += *rest ? space_length(rest) : 0;
 
-    bool percent = text_equal(rest, "%");
-    double unit = *rest ? seconds_in_unit(rest) : 0;
-    if (*rest && !percent && unit == 0)
+    size_t space = space_length(rest);
+    Unit unit =
+        *rest ? unit_named(rest + space) : (Unit){colons ? QUANTITY_TIME : QUANTITY_NONE, 1};
+    double value = g_ascii_strtod(plain, NULL);
+    /* 7B counts parameters, and Mb are bits. */
+    if ((*rest && unit.of == QUANTITY_NONE) || text_equal(rest, "B") || g_str_has_suffix(rest, "b"))
         return NAN;
-    *seconds = unit;
-    return g_ascii_strtod(plain, NULL) / (percent ? 100 : 1);
+    if (text != whole && (value >= SIXTY || !text_equal(rest, colons ? "" : "s")))
+        return NAN;
+    number->unit = unit;
+    number->may_be_time_of_day =
+        colons == 1 ? !strchr(plain, '.') : colons && earlier >= SIXTY * SIXTY;
+    return text == whole ? value : earlier + value;
 }
 
 bool cell_number(const char *text, CellNumber *number)
 {
-    *number = (CellNumber){{NAN, NAN}, 0};
+    *number = (CellNumber){{NAN, NAN}, {QUANTITY_NONE, 1}, false};
     if (strlen(text) > LONGEST_NUMBER)
         return false;
-    number->as[DECIMAL_POINT] = read_with(text, DECIMAL_POINT, &number->seconds);
-    number->as[DECIMAL_COMMA] = strpbrk(text, ".,")
-                                    ? read_with(text, DECIMAL_COMMA, &number->seconds)
-                                    : number->as[DECIMAL_POINT];
+    number->as[DECIMAL_POINT] = read_with(text, DECIMAL_POINT, number);
+    number->as[DECIMAL_COMMA] =
+        strpbrk(text, ".,") ? read_with(text, DECIMAL_COMMA, number) : number->as[DECIMAL_POINT];
     return !isnan(number->as[DECIMAL_POINT]) || !isnan(number->as[DECIMAL_COMMA]);
 }
 

@@ -14,14 +14,22 @@ static void log_clear(Log *log)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Log, log_clear)
 
+static bool is_number(const char *text, double value)
+{
+    CellNumber number;
+
+    return cell_number(text, &number) &&
+           fmin(number.as[DECIMAL_POINT], number.as[DECIMAL_COMMA]) == value;
+}
+
 static bool says_yes(const char *text)
 {
-    return cell_is_one_of(text, WORDS("true", "yes", "y", "t", "1", "1.0"));
+    return cell_is_one_of(text, WORDS("true", "yes", "y", "t")) || is_number(text, 1);
 }
 
 static bool says_no(const char *text)
 {
-    return cell_is_one_of(text, WORDS("false", "no", "n", "f", "0", "0.0"));
+    return cell_is_one_of(text, WORDS("false", "no", "n", "f")) || is_number(text, 0);
 }
 
 /* ROW_STATUSES if the cell could mean either. */
@@ -65,15 +73,6 @@ static bool judge_row(const Log *log, Row *row, const LogColumn *column, const c
     return true;
 }
 
-static double number_in(const Log *log, const LogColumn *column, const char *text)
-{
-    CellNumber number;
-
-    if (!cell_number(text, &number) || (*log->missing_words && log_cell_is_missing(log, text)))
-        return NAN;
-    return number.as[column->mark] * (number.seconds > 0 ? number.seconds / column->seconds : 1);
-}
-
 static bool read_cell(const Log *log, TableVariant *variant, guint at, guint index, GError **err)
 {
     const LogColumn *column = log_column(log, index);
@@ -83,7 +82,8 @@ static bool read_cell(const Log *log, TableVariant *variant, guint at, guint ind
 
     switch (column->role) {
     case ROLE_METRIC:
-        value = number_in(log, column, text);
+        if (!log_read_number(log, column, text, &value, err))
+            return false;
         if (column->numbers)
             columns_set(&variant->metrics, column->name, at, value);
         return !isnan(value) || judge_row(log, row, column, text, err);
@@ -93,7 +93,8 @@ static bool read_cell(const Log *log, TableVariant *variant, guint at, guint ind
     case ROLE_FAILURE:
         return judge_row(log, row, column, text, err);
     case ROLE_STEP:
-        value = number_in(log, column, text);
+        if (!log_read_number(log, column, text, &value, err))
+            return false;
         row->step = isfinite(value) ? value : NAN;
         return true;
     case ROLE_WARMUP:
@@ -110,27 +111,6 @@ static bool read_cell(const Log *log, TableVariant *variant, guint at, guint ind
     default:
         return true;
     }
-}
-
-/* Google Benchmark's CSV, and logs like it, give each row's unit in a column. */
-static bool apply_time_unit(const Log *log, TableVariant *variant, guint at, const char *unit,
-                            GError **err)
-{
-    double seconds = *unit ? seconds_in_unit(unit) : NAN;
-
-    if (seconds == 0)
-        return fail(
-            err,
-            "line %ld: time_unit \"%s\" is not s, ms, us or ns; --ignore=time_unit leaves it out",
-            log->sheet->line, unit);
-    for (guint i = 0; i < log->columns->len; i++) {
-        const LogColumn *column = log_column(log, i);
-        if (column->role == ROLE_METRIC && column->without_unit.text &&
-            g_str_has_suffix(column->name, "time"))
-            columns_set(&variant->metrics, column->name, at,
-                        columns_get(&variant->metrics, column->name, at) * seconds);
-    }
-    return true;
 }
 
 static TableVariant *add_variant(const Log *log, GError **err)
@@ -185,11 +165,6 @@ static bool read_rows(const Log *log, GError **err)
             if (!read_cell(log, variant, at, i, err))
                 return false;
         }
-        for (guint i = 0; i < log->columns->len; i++) {
-            if (log_column(log, i)->role == ROLE_TIME_UNIT &&
-                !apply_time_unit(log, variant, at, sheet_cell(log->sheet, i), err))
-                return false;
-        }
     }
     return true;
 }
@@ -208,18 +183,6 @@ static bool check_measures_something(const Log *log, GError **err)
                 log->sheet->first_row.line);
 }
 
-static void declare_units(const Log *log)
-{
-    for (guint i = 0; i < log->columns->len; i++) {
-        const LogColumn *column = log_column(log, i);
-        if (column->role == ROLE_METRIC && column->numbers && column->seconds == 1 &&
-            !column->without_unit.text)
-            json_set_text(
-                json_object_in(json_get(log->importer->recording->header, "plan"), "unit"),
-                column->name, "s");
-    }
-}
-
 bool csv_import(Importer *importer, const char *text, size_t length, GError **err)
 {
     g_autoptr(Sheet) sheet = sheet_open(text, length, importer->options, err);
@@ -230,8 +193,8 @@ bool csv_import(Importer *importer, const char *text, size_t length, GError **er
                        .missing_words = json_words(json_get(importer->options, "missing")),
                        .ok_words = json_words(json_get(importer->options, "ok"))};
 
-    if (!sheet || !log_survey(&log, err) || !check_measures_something(&log, err))
+    if (!sheet || !log_survey(&log, err) || !check_measures_something(&log, err) ||
+        !log_settle_units(&log, err))
         return false;
-    declare_units(&log);
     return read_rows(&log, err);
 }

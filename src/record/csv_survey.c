@@ -6,8 +6,9 @@
 #include "record/csv.h"
 
 #define WITNESS_CHARACTERS 40
+#define MOST_SUMMARY_LINES 20
 
-static void witness(Witness *first, const char *text, long line)
+void log_witness(Witness *first, const char *text, long line)
 {
     if (!first->text)
         *first = (Witness){g_strdup(text), line};
@@ -22,7 +23,10 @@ static void column_clear(void *data)
     g_free(column->needs[DECIMAL_COMMA].text);
     g_free(column->either_mark.text);
     g_free(column->with_unit.text);
+    g_free(column->other_unit.text);
+    g_free(column->other_quantity.text);
     g_free(column->without_unit.text);
+    g_free(column->above_one.text);
 }
 
 bool log_cell_is_missing(const Log *log, const char *text)
@@ -54,8 +58,13 @@ static Role role_by_name(const Log *log, const char *name)
         return ROLE_METRIC;
     if (cell_is_one_of(name, WORDS("status", "outcome")))
         return ROLE_STATUS;
-    if (cell_is_one_of(
-            name, WORDS("exit_code", "exitcode", "exit_status", "return_code", "returncode", "rc")))
+    if (cell_is_one_of(name, WORDS("exit", "exit_code", "exitcode", "exit_status", "exitstatus",
+                                   "exitval", "exit_value", "return_code", "returncode", "retcode",
+                                   "rc")))
+        return ROLE_EXIT_CODE;
+    /* GNU parallel logs a job that was killed with an Exitval of 0. */
+    if (text_equal(name, "signal") &&
+        g_ptr_array_find_with_equal_func(log->sheet->names, "exitval", g_str_equal, NULL))
         return ROLE_EXIT_CODE;
     return ROLE_METRIC;
 }
@@ -64,10 +73,9 @@ static void name_columns(Log *log)
 {
     g_array_set_clear_func(log->columns, column_clear);
     for (guint i = 0; i < log->sheet->names->len; i++) {
-        const char *name = log->sheet->names->pdata[i], *ending = strrchr(name, '_');
-        double seconds = seconds_in_unit(ending ? ending + 1 : name);
-        LogColumn column = {
-            .name = name, .role = role_by_name(log, name), .seconds = seconds > 0 ? seconds : 1};
+        const char *name = log->sheet->names->pdata[i];
+        LogColumn column = {.name = name, .role = role_by_name(log, name)};
+        log_name_unit(log, &column);
         g_array_append_val(log->columns, column);
     }
 }
@@ -83,7 +91,9 @@ static void survey_word(LogColumn *column, const char *text, long line)
         return;
     }
     column->words++;
-    witness(&column->word, text, line);
+    if (column->stated == QUANTITY_NONE && !column->numbers)
+        column->stated = unit_named(text).of;
+    log_witness(&column->word, text, line);
     column->words_vary = column->words_vary || !text_equal(text, column->word.text);
 }
 
@@ -94,16 +104,17 @@ static void survey_cell(const Log *log, LogColumn *column, const char *text)
 
     if (*log->missing_words && log_cell_is_missing(log, text))
         return;
-    if (cell_number(text, &number)) {
+    if (cell_number(text, &number) && (!number.may_be_time_of_day || column->holds_durations)) {
         double point = number.as[DECIMAL_POINT], comma = number.as[DECIMAL_COMMA];
         column->numbers++;
+        column->zeros += fmax(point, comma) == 0 && number.unit.of == QUANTITY_NONE;
+        column->ones += fmin(point, comma) == 1 && number.unit.of == QUANTITY_NONE;
         if (point != comma)
-            witness(isnan(comma)   ? &column->needs[DECIMAL_POINT]
-                    : isnan(point) ? &column->needs[DECIMAL_COMMA]
-                                   : &column->either_mark,
-                    text, line);
-        if (number.seconds != column->seconds)
-            witness(number.seconds > 0 ? &column->with_unit : &column->without_unit, text, line);
+            log_witness(isnan(comma)   ? &column->needs[DECIMAL_POINT]
+                        : isnan(point) ? &column->needs[DECIMAL_COMMA]
+                                       : &column->either_mark,
+                        text, line);
+        log_survey_unit(column, &number, text, line);
     } else if (!cell_is_missing(text)) {
         survey_word(column, text, line);
     }
@@ -123,35 +134,117 @@ static bool holds_only_units(const Sheet *sheet)
     return any || only_dashes;
 }
 
-static bool is_last_row(const Sheet *sheet)
+static bool is_total(const char *word)
 {
-    return sheet->place.next + strspn(sheet->place.next, " \t\r\n,;`") >= sheet->place.end;
+    return cell_is_one_of(word, WORDS("total", "totals", "grand total"));
+}
+
+/* These name operations at least as often. */
+static bool is_reduction(const char *word)
+{
+    return cell_is_one_of(word, WORDS("sum", "min", "max", "minimum", "maximum", "count"));
+}
+
+static bool is_summary_word(const char *word)
+{
+    return is_total(word) || is_reduction(word) ||
+           cell_is_one_of(word,
+                          WORDS("mean", "average", "avg", "median", "geomean", "std", "sd", "stdev",
+                                "stddev", "std dev", "standard deviation", "variance"));
+}
+
+/* The words that start a cell or a line: "Std. Dev.:" gives "Std Dev". */
+static char *label_at(const char *text, char delimiter)
+{
+    GString *label = g_string_new(NULL);
+
+    for (;
+         *text && *text != delimiter && !strchr("\t\r\n", *text) && label->len < WITNESS_CHARACTERS;
+         text++) {
+        if (!strchr(".:\"*", *text))
+            g_string_append_c(label, *text);
+    }
+    return g_strstrip(g_string_free(label, false));
+}
+
+static bool only_summaries_follow(const Sheet *sheet)
+{
+    const char *line = sheet->place.next;
+
+    for (int i = 0; i < MOST_SUMMARY_LINES; i++, line += strcspn(line, "\r\n")) {
+        line += strspn(line, " \t\r\n,;|`");
+        if (line >= sheet->place.end)
+            return true;
+
+        g_autofree char *label = label_at(line, sheet->delimiter);
+        if (*line != '#' && !is_summary_word(label))
+            return false;
+    }
+    return false;
+}
+
+/* Under other labels, "max" or "mean" could also be what was measured. */
+static const char *summary_in_row(Log *log, guint rows)
+{
+    const Sheet *sheet = log->sheet;
+    guint at = 0;
+
+    while (at + 1 < sheet->cells->len && !*sheet_cell(sheet, at))
+        at++;
+    if (!g_ascii_isalpha(sheet_cell(sheet, at)[strspn(sheet_cell(sheet, at), "*")]))
+        return NULL;
+
+    const LogColumn *column = log_column(log, at);
+    g_autofree char *label = label_at(sheet_cell(sheet, at), '\0');
+    if (!is_summary_word(label))
+        return NULL;
+
+    bool is_summary =
+        (column->numbers && !column->words) ||
+        (rows && (is_total(label) || !log->summary_words_are_data) &&
+         (column->role == ROLE_FACTOR
+              ? only_summaries_follow(sheet) && (log->has_summary || !is_reduction(label))
+              : log->has_summary || !is_reduction(label) || only_summaries_follow(sheet)));
+    if (!is_summary) {
+        log->summary_words_are_data = true;
+        return NULL;
+    }
+    log->has_summary = true;
+    return is_total(label) ? "it is a total" : "it is a summary";
 }
 
 /* Why the current record is no measurement, or NULL. */
-static const char *reason_to_skip(const Log *log, guint rows, guint previous_width)
+static const char *reason_to_skip(Log *log, guint rows, guint previous_width)
 {
     const Sheet *sheet = log->sheet;
     const LogColumn *leading = log_column(log, 0);
-    const char *first = sheet_cell(sheet, 0);
+    const char *first = sheet_cell(sheet, 0), *summary = summary_in_row(log, rows);
     bool under_numbers = leading->numbers && !leading->words;
 
     if (!sheet->terminated && sheet->written < previous_width && rows)
         return "it is cut short";
     if (!rows && holds_only_units(sheet))
         return "it holds units, which come from names such as time_ms or from --unit";
-    if (!g_ascii_isalpha(*first))
-        return NULL;
-    if (cell_is_one_of(first, WORDS("total", "totals", "total:", "grand total")) &&
-        (under_numbers || (rows && (leading->role != ROLE_FACTOR || is_last_row(sheet)))))
-        return "it is a total";
-    if (under_numbers && cell_is_one_of(first, WORDS("sum", "mean", "average", "avg", "median",
-                                                     "min", "max", "std", "stdev", "stddev")))
-        return "it is a summary";
+    if (summary || !g_ascii_isalpha(*first))
+        return summary;
     if (sheet->cells->len == 1 && log->columns->len > 1 && !log_cell_is_missing(log, first) &&
         cell_status(first) == ROW_STATUSES && (under_numbers || sheet->written == 1))
         return "it holds only text";
     return NULL;
+}
+
+/* Returns whether the row holds a number. */
+static bool survey_row(const Log *log)
+{
+    bool any = false;
+
+    for (guint i = 0; i < log->sheet->cells->len; i++) {
+        LogColumn *column = log_column(log, i);
+        guint before = column->numbers;
+        survey_cell(log, column, sheet_cell(log->sheet, i));
+        any = any || column->numbers > before;
+    }
+    return any;
 }
 
 static bool survey_rows(Log *log, GError **err)
@@ -159,8 +252,12 @@ static bool survey_rows(Log *log, GError **err)
     Sheet *sheet = log->sheet;
     g_autoptr(GError) fault = NULL;
     guint rows = 0, width = 0;
-    long first_short = 0;
+    long first_short = 0, only_words = 0;
 
+    if (sheet->preamble)
+        importer_note(log->importer, "skipped_line", "--header=LINE says where the table starts.",
+                      "%s: line %ld holds a number, but was left out: it is above the header.",
+                      log->importer->label, sheet->preamble);
     while (sheet_next(sheet, &fault) &&
            importer_count_cells(log->importer, log->columns->len, &fault)) {
         const char *reason = reason_to_skip(log, rows, width);
@@ -173,8 +270,10 @@ static bool survey_rows(Log *log, GError **err)
         rows++;
         width = MIN(sheet->written, log->columns->len);
         first_short = first_short || width == log->columns->len ? first_short : sheet->line;
-        for (guint i = 0; i < sheet->cells->len; i++)
-            survey_cell(log, log_column(log, i), sheet_cell(sheet, i));
+        if (survey_row(log))
+            log->names_line = only_words;
+        else
+            only_words = sheet->line;
     }
     if (fault)
         return fail(err, "%s", fault->message);
@@ -243,24 +342,28 @@ static bool choose_mark(const Log *log, LogColumn *column, DecimalMark of_file, 
                 contrary->text, column->name, given);
 }
 
-static bool check_numbers(const LogColumn *column, GError **err)
+static bool check_numbers(const Log *log, const LogColumn *column, GError **err)
 {
-    if (column->words) {
-        g_autofree char *shown = g_utf8_substring(
-            column->word.text, 0, MIN(WITNESS_CHARACTERS, g_utf8_strlen(column->word.text, -1)));
+    if (!column->words)
+        return true;
+
+    const Witness *word = &column->word;
+    g_autofree char *shown =
+        g_utf8_substring(word->text, 0, MIN(WITNESS_CHARACTERS, g_utf8_strlen(word->text, -1)));
+    g_autofree char *header =
+        log->names_line
+            ? g_strdup_printf("--header=%ld if that line is the header, ", log->names_line)
+            : g_strdup("");
+    if (cell_number(word->text, &(CellNumber){0}))
         return fail(err,
-                    "line %ld: \"%s\" in column \"%s\" is not a number; give --missing=WORD if it "
-                    "means no value, --by=%s if the column names variants, --ignore=%s to leave "
-                    "it out, or --header=%ld if that line is the header",
-                    column->word.line, shown, column->name, column->name, column->name,
-                    column->word.line);
-    }
-    return !column->with_unit.text || !column->without_unit.text ||
-           fail(err,
-                "column \"%s\" has a unit on line %ld (%s) but none on line %ld (%s); make them "
-                "agree, or give --ignore=%s",
-                column->name, column->with_unit.line, column->with_unit.text,
-                column->without_unit.line, column->without_unit.text, column->name);
+                    "line %ld: %s in column \"%s\" could be a time of day; give --unit=%s=s if it "
+                    "is a duration, or --ignore=%s to leave the column out",
+                    word->line, shown, column->name, column->name, column->name);
+    return fail(err,
+                "line %ld: \"%s\" in column \"%s\" is not a number; give %s--missing=WORD if it "
+                "means no value, --by=%s if the column names variants, or --ignore=%s to leave "
+                "it out",
+                word->line, shown, column->name, header, column->name, column->name);
 }
 
 /* A column of text is a verdict, a setting, or of no use until --by names it. */
@@ -272,8 +375,8 @@ static Role role_of_text(const Log *log, const LogColumn *column)
         return ROLE_REASON;
     if (cell_is_one_of(column->name, WORDS("failed", "crashed", "timed_out")))
         return ROLE_FAILURE;
-    if (text_equal(column->name, "time_unit"))
-        return ROLE_TIME_UNIT;
+    if (log_is_unit_column(column))
+        return ROLE_UNIT;
     if (column->says_ok && column->says_failed)
         return ROLE_STATUS;
     if (cell_is_one_of(column->name, WORDS("warmup", "warm_up")) && column->words_vary)
@@ -288,11 +391,28 @@ static Role role_of_text(const Log *log, const LogColumn *column)
     return ROLE_IGNORED;
 }
 
-static bool is_zero_or_one_flag(const LogColumn *column)
+/* Zeros and ones under such a name are no measurement. Other numbers may count something. */
+static Role role_of_numbers(const LogColumn *column)
 {
-    return cell_is_one_of(column->name, WORDS("success", "succeeded", "ok")) &&
-           !column->needs[DECIMAL_POINT].text && !column->needs[DECIMAL_COMMA].text &&
-           !column->either_mark.text;
+    if (cell_is_one_of(column->name, WORDS("success", "succeeded", "ok")) &&
+        !column->needs[DECIMAL_POINT].text && !column->needs[DECIMAL_COMMA].text &&
+        !column->either_mark.text)
+        return ROLE_SUCCESS;
+    if (!column->numbers || column->zeros + column->ones < column->numbers)
+        return ROLE_METRIC;
+
+    const char *name =
+        text_after(column->name, "is_") ? column->name + strlen("is_") : column->name;
+    if (cell_is_one_of(name, WORDS("success", "succeeded", "ok", "passed", "pass")))
+        return ROLE_SUCCESS;
+    if (cell_is_one_of(name, WORDS("failed", "fail", "failure", "error", "crashed", "killed", "oom",
+                                   "timed_out", "timedout")))
+        return ROLE_FAILURE;
+    /* Ones alone are a setting here: a limit of one second, or one run to warm up. */
+    if (column->zeros && text_equal(name, "timeout"))
+        return ROLE_FAILURE;
+    return column->zeros && cell_is_one_of(name, WORDS("warmup", "warm_up")) ? ROLE_WARMUP
+                                                                             : ROLE_METRIC;
 }
 
 static void choose_step(Log *log)
@@ -338,9 +458,9 @@ bool log_survey(Log *log, GError **err)
         return false;
     for (guint i = 0; i < log->columns->len; i++) {
         LogColumn *column = log_column(log, i);
-        if (column->role == ROLE_METRIC && !option_names(log, "metric", column->name) &&
-            (column->words > column->numbers || is_zero_or_one_flag(column)))
-            column->role = role_of_text(log, column);
+        if (column->role == ROLE_METRIC && !option_names(log, "metric", column->name))
+            column->role = column->words > column->numbers ? role_of_text(log, column)
+                                                           : role_of_numbers(column);
         if (i && !*column->name && (column->numbers || column->words))
             importer_note(log->importer, "unused_column", "--header and --columns can name it.",
                           "Column %u has no name, and was left out.", i + 1);
@@ -351,7 +471,7 @@ bool log_survey(Log *log, GError **err)
     for (guint i = 0; i < log->columns->len; i++) {
         LogColumn *column = log_column(log, i);
         if ((column->role == ROLE_METRIC || column->role == ROLE_STEP) &&
-            !(check_numbers(column, err) && choose_mark(log, column, of_file, err)))
+            !(check_numbers(log, column, err) && choose_mark(log, column, of_file, err)))
             return false;
     }
     return true;

@@ -109,7 +109,7 @@ SPELLINGS = {
     "cased": " Epoch ,ELAPSED,Val Loss\n" + BODY,
     "blank rows": "\n" + CLEAN.replace("\n", "\n\n,,\n"),
     "title": "Training log\n\n" + CLEAN,
-    "padded title": "Training log,,\nExported,2024,\n" + CLEAN,
+    "padded title": "Training log,,\nExported,today,\n" + CLEAN,
     "title with commas": "Loss, time, and so on, by epoch\n" + CLEAN,
     "title as wide as the header": "Loss, time, epochs\n\n" + CLEAN,
     "comments": '# a "run", of, three, epochs\n' + CLEAN + "# done\n",
@@ -127,6 +127,7 @@ SPELLINGS = {
     "units": "epoch,elapsed,val_loss\n0,1250.5 s,0.75\n1,1100250ms,\n2,990s,0.5\n",
 }
 WITH_A_NOTE = {
+    "number in the title": "Training log,,\nExported,2024,\n" + CLEAN,
     "total": CLEAN + "Total,3340.75,1.25\n",
     "mean": CLEAN + "Mean,1113.58,0.625\n",
     "footer": CLEAN + "Exported on Monday\n",

@@ -1,0 +1,137 @@
+"""What the rows, columns and units of a log mean, where a guess would give a wrong figure."""
+
+import zipfile
+
+import pytest
+
+
+def imported(ckx, text, *flags):
+    return ckx.json("import", ckx.write("log.csv", text), "--no_record", *flags)
+
+
+def skipped(findings):
+    return sum(warning["kind"] == "skipped_line" for warning in findings["warnings"])
+
+
+@pytest.mark.parametrize(
+    ("text", "count", "mean", "failed"),
+    [
+        ("time\nOOM\n1.5\n1.6\n1.7\n", 3, 1.6, 1),
+        ("time\nNA\n1.5\n1.6\n1.7\n", 3, 1.6, 0),
+        ("# time\nOOM\n1.5\n1.6\n1.7\n", 3, 1.6, 1),
+        ("time\n\ntimeout\n1.5\n1.6\n1.7\n", 3, 1.6, 1),
+        ("backend,time,note\ncpu,1.4,\ncpu,1.5,\n\ngpu,OOM,too big\ngpu,0.5,\ngpu,0.6,\n", 4, 1, 1),
+        ("backend,time\r\r\ngpu,failed\r\r\ngpu,1\r\r\ngpu,2\r\r\n", 2, 1.5, 1),
+        ("Title\n\ntime\n1\n2\n", 2, 1.5, 0),
+        ('"time","loss"\n"1",1.5,0.3\n"2",1.6,0.2\n', 2, 1.55, 0),
+        ('"time" "loss"\n"a" 1.5 0.3\n"b" 1.6 0.2\n', 2, 1.55, 0),
+        ('"time"\n"1",1.5\n"2",1.6\n', 2, 1.55, 0),
+        *[
+            (f"time,{name}\n1.5,0\n0.01,1\n1.6,0\n", 2, 1.55, 1)
+            for name in ("failed", "error", "timed_out", "exit", "Exitval")
+        ],
+        ("Title\ntime,passed\n1.5,1.0\n0.01,0.0\n1.6,1.0\n", 2, 1.55, 1),
+        ("time,Exitval,Signal\n1.5,0,0\n0.01,0,9\n1.6,0,0\n", 2, 1.55, 1),
+        ("time,warmup\n9,1\n1.5,0\n1.6,0\n", 2, 1.55, 0),
+        ("time,warmup\n1.5,1\n1.6,1\n", 2, 1.55, 0),
+        ("time,error\n1.5,0.25\n1.6,1\n", 2, 1.55, 0),
+    ],
+)
+def test_each_run_counts_as_what_it_was(ckx, text, count, mean, failed):
+    (variant,) = imported(ckx, text)["variants"]
+    time = variant["metrics"]["time"]
+    assert (time["n"], time["mean"]) == (count, pytest.approx(mean))
+    assert variant["runs"].get("failed", 0) + variant["runs"].get("timeout", 0) == failed
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "advice"),
+    [
+        ("run,time\n1,1.0\n2,1.1\n3,1.2\n\nrun,time,loss\n1,9,1\n2,8,2\n", 2, "--header=6"),
+        ("run,time\na,1.0\nb,1.1\n\nrun,time,loss\nc,9,1\n", 2, "--header=5"),
+        ("model,resnet\nbatch,32\n\nepoch,time\n0,1.5\n1,1.6\n", 2, "--header=4"),
+        ("OOM\n1.5\n1.6\n", 1, "--columns"),
+        ("gpu,OOM\ngpu,1.6\n", 1, "--columns"),
+        ("time\npending\n1.5\n1.6\n", 2, "--missing"),
+        ("run,time\n1,1,5\n2,1,6\n", 2, "has 3 cells but the header has 2"),
+        ('"run","time"\n"a",1,5\n"b",1,6\n', 2, "has 3 cells but the header has 2"),
+        ("epoch,acc\n0,75%\n1,80\n", 3, "--unit=acc=%"),
+        ("time\n1 ms\n2 MiB\n", 3, "--ignore=time"),
+        ("time\n59:01.52\n1:00:02\n", 3, "--unit=time=s"),
+        ("a,b,unit\n1,2,ms\n3,4,us\n", 2, "--unit=COLUMN=s"),
+        ("time,unit\n1,ms\n3,\n", 3, "--ignore=unit"),
+    ],
+)
+def test_what_could_mean_two_things_is_refused(ckx, text, line, advice):
+    error = ckx.error("import", ckx.write("log.csv", text), "--no_record")
+    assert f"line {line}" in error
+    assert advice in error
+
+
+@pytest.mark.parametrize(
+    ("text", "flags", "metric", "mean", "unit"),
+    [
+        ("time\n10 ms\n11 ms\n10.5 ms\n", ["--unit=time=ms"], "time", 10.5, "ms"),
+        ("time\n1 s\n500\n", ["--unit=Time=ms"], "time", 750, "ms"),
+        ("latency,time_unit\n1000,us\n1,ms\n", [], "latency", 0.001, "s"),
+        ("time,time_unit\n1000,us\n1,ms\n", ["--unit=time=ms"], "time", 1, "ms"),
+        ("name,time,unit\na,1500,ms\na,1600,ms\n", [], "time", 1.55, "s"),
+        ("value,unit\n1,GiB\n1024,MiB\n", [], "value", 2**30, "B"),
+        ("a,b,unit\n1,2,ms\n3000,4,us\n", ["--unit=a=s"], "a", 0.002, "s"),
+        ("epoch,acc\n0,75%\n1,80\n", ["--unit=acc=%"], "acc", 77.5, "%"),
+        ("time\n0:01.52\n1:01.52\n", [], "time", 31.52, "s"),
+        ("real\n0m1.52s\n1h2m1.52s\n", [], "real", 1861.52, "s"),
+        ("elapsed\n1:00:00\n0:00:02\n", [], "elapsed", 1801, "s"),
+        ("time,loss\n12:30:01,1\n12:30:02,2\n", [], "loss", 1.5, ""),
+        ("memory\n1024 MiB\n1GiB\n", [], "memory", 2**30, "B"),
+        ("memory [MiB]\n1024 MiB\n1 GiB\n", [], "memory [mib]", 1024, ""),
+    ],
+)
+def test_units_are_converted(ckx, text, flags, metric, mean, unit):
+    findings = imported(ckx, text, *flags)
+    assert findings["compared_metrics"] == [metric]
+    assert findings["variants"][0]["metrics"][metric]["mean"] == pytest.approx(mean)
+    assert findings["metric_info"][metric]["unit"] == unit
+
+
+@pytest.mark.parametrize(
+    ("text", "flags", "means", "left_out"),
+    [
+        ("run,time\nr1,1\nr2,2\nr3,3\nMean,2\nStdDev,1\n", [], [2], 2),
+        ("run,time\nr1,1\nr2,3\nMin,1\nStd. Dev.:,1.4\n", [], [2], 2),
+        ("op,time\na,1\nb,3\nAverage,2\nMax,3\n", ["--by=op"], [1, 3], 2),
+        ("op,time\nadd,1\nmean,3\nmul,2\nmax,4\n", ["--by=op"], [1, 3, 2, 4], 0),
+        ("model,resnet\nbatch,32\n\nrun,time,loss\n0,1,5\n1,3,4\n", [], [2], 1),
+    ],
+)
+def test_summaries_and_settings_are_left_out_with_a_warning(ckx, text, flags, means, left_out):
+    findings = imported(ckx, text, *flags)
+    assert [variant["metrics"]["time"]["mean"] for variant in findings["variants"]] == means
+    assert skipped(findings) == left_out
+
+
+HIGHER = ["Accuracy (%)", "Throughput (img/s)", "Bandwidth (GB/s)", "GFLOP/s", "Requests/sec"]
+HIGHER += ["val/acc", "Accuracy/train", "FPS (avg)", "f1", "mAP", "mAP@0.5", "Speed [it/s]"]
+LOWER = ["score", "Time/s", "val/loss", "Latency (ms/img)", "Error (%)", "time_map", "s/it"]
+
+
+@pytest.mark.parametrize("name", HIGHER + LOWER)
+def test_the_name_gives_the_direction(ckx, name):
+    text = f"side,{name}\nold,10\nold,10.1\nold,9.9\nnew,20\nnew,20.1\nnew,19.9\n"
+    (comparison,) = imported(ckx, text, "--by=side")["comparisons"]
+    assert comparison["verdict"] == ("better" if name in HIGHER else "worse")
+
+
+def test_an_archive_without_results_leaves_no_repo(ckx):
+    ckx.add("program:p", {"tags": []})
+    ckx("zip", "local:program:p", "--archive_name=ok.zip")
+    assert zipfile.is_zipfile(ckx.cwd / "ok.zip")
+    assert "ok.zip was not imported" in ckx.error("import", "ok.zip", status=16)
+    ckx("find", "repo:ok", status=16)
+
+
+def test_a_folder_without_results_is_kept_but_not_registered(ckx):
+    kept = ckx.write("old/experiment/notes.txt", "none yet")
+    ckx("import", "old", status=16)
+    ckx("find", "repo:old", status=16)
+    assert kept.read_text() == "none yet"
