@@ -34,7 +34,9 @@ Unit unit_named(const char *name)
         double bytes;
     } sizes[] = {{"B", 1},     {"bytes", 1},    {"kB", 1e3},     {"MB", 1e6},     {"GB", 1e9},
                  {"TB", 1e12}, {"KiB", 0x1p10}, {"MiB", 0x1p20}, {"GiB", 0x1p30}, {"TiB", 0x1p40}};
-    double seconds = seconds_in_unit(name);
+    double seconds = cell_is_one_of(name, WORDS("min", "minutes")) ? SIXTY
+                     : cell_is_one_of(name, WORDS("h", "hours"))   ? SIXTY * SIXTY
+                                                                   : seconds_in_unit(name);
 
     if (seconds > 0)
         return (Unit){QUANTITY_TIME, seconds};

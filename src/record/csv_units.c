@@ -21,7 +21,9 @@ static Unit unit_in_name(const char *name)
     g_auto(GStrv) parts = text_split(name, "_ ()[]");
     const char *last = *parts ? parts[g_strv_length(parts) - 1] : "";
 
-    return unit_named(text_equal(last, "b") ? "" : last);
+    /* Without brackets these are rarely units: time_min, model_b. */
+    bool unclear = cell_is_one_of(last, WORDS("b", "h", "min")) && g_str_has_suffix(name, last);
+    return unit_named(unclear ? "" : last);
 }
 
 void log_name_unit(const Log *log, LogColumn *column)
@@ -92,6 +94,8 @@ static bool attach_unit_column(const Log *log, guint index, GError **err)
             attached++;
         }
     }
+    if (units->role == ROLE_FACTOR)
+        return true;
     if (!attached && only && unit_in_name(only->name).of == QUANTITY_NONE) {
         only->unit_column = (int)index;
         return true;
@@ -137,7 +141,10 @@ bool log_settle_units(const Log *log, GError **err)
     cJSON *plan = json_get(log->importer->recording->header, "plan");
 
     for (guint i = 0; i < log->columns->len; i++) {
-        if (log_column(log, i)->role == ROLE_UNIT && !attach_unit_column(log, i, err))
+        const LogColumn *column = log_column(log, i);
+        bool has_units = column->role == ROLE_UNIT ||
+                         (column->role == ROLE_FACTOR && log_is_unit_column(column));
+        if (has_units && !attach_unit_column(log, i, err))
             return false;
     }
     for (guint i = 0; i < log->columns->len; i++) {
