@@ -221,7 +221,7 @@ static void compare_along(Pass *pass, cJSON *missing)
 {
     g_autoptr(GPtrArray) groups = question_groups(pass->question, pass->table, pass->factor);
 
-    for (guint g = 0; g < groups->len; g++) {
+    for (guint g = 0; g < groups->len && pass->table->variants->len > 1; g++) {
         const Group *group = groups->pdata[g];
         bool comparable = group->has_baseline && group->members->len > 1;
         for (guint i = comparable; i < group->members->len; i++) {
