@@ -1,7 +1,7 @@
 """The engine's use of the kernel cache, through ckx, on the simulated driver and on PoCL."""
 
 import pytest
-from opencl_support import POLICIES, sanitizer_runtime
+from opencl_support import POLICIES, build_simulator
 
 PARTS = ("build", "create kernels", "first launches", "save")
 QUICK_BUILD = "--deps.lib-caffe.env.CK_CAFFE_FLAGS=-O0"
@@ -20,22 +20,23 @@ def run(ckx, command, *flags, **variables):
     return {**row, "shown": ckx("show", result["experiment"]).stdout}
 
 
-@pytest.fixture
-def simulated(simulator, built):
-    return {**simulator, "LD_PRELOAD": " ".join(sanitizer_runtime(built / "libclsim.so"))}
+@pytest.fixture(scope="module")
+def simulated(tmp_path_factory):
+    """Flags for the simulated driver, built without sanitizers so that ckx's probe can load it."""
+    driver = build_simulator(tmp_path_factory.mktemp("simulator"), [])
+    return [f"--env.{name}={value}" for name, value in driver.items()]
 
 
 @pytest.mark.parametrize("policy", POLICIES)
 def test_start_up_where_kernel_creation_compiles(caffe_ckx, simulated, policy, source, tmp_path):
     log = tmp_path / "compilations"
     settings = {
-        **simulated,
         "VIENNACL_CACHE_PATH": f"{tmp_path}/cache/",
         "CLSIM_COMPILE_AT": "kernels",
         "CLSIM_COMPILE_MS": COMPILE_MS,
         "CLSIM_LOG": log,
     }
-    flags = [] if policy == "launched" else [f"--deps.clcache={policy}"]
+    flags = simulated + ([] if policy == "launched" else [f"--deps.clcache={policy}"])
     cold, warm = (run(caffe_ckx, "startup_gpu", *flags, **settings) for _ in range(2))
 
     files = (source / "packages/lib-caffe/opencl/kernels").glob("*.cl")
@@ -53,7 +54,7 @@ def test_start_up_where_kernel_creation_compiles(caffe_ckx, simulated, policy, s
 
 
 def test_no_path_means_nothing_is_saved(caffe_ckx, simulated):
-    row = run(caffe_ckx, "startup_gpu", **simulated)
+    row = run(caffe_ckx, "startup_gpu", *simulated)
     assert row["cache_hit"] == row["parts.save"] == 0
     assert "kernel cache launched (no path)" in " ".join(row["shown"].split())
 
