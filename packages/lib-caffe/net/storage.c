@@ -23,12 +23,12 @@ static void move_in(Vacancies *vacant, Tensor *tensor)
 void graph_share_storage(Graph *graph)
 {
     for (const Op *op = graph->first; op; op = op->next) {
+        if (!op->out->first_write)
+            op->out->first_write = op;
         const Tensor *used[] = {op->in, op->operand, op->out};
         for (int i = 0; i < 3; i++)
             if (used[i])
                 ((Tensor *)used[i])->last_use = op;
-        if (!op->out->first_write)
-            op->out->first_write = op;
     }
 
     /* Only what an operation writes is transient, so there are no more owners than operations. */
