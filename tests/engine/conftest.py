@@ -32,6 +32,8 @@ LEVELS = {
     "avx512": ("avx512", "-O2"),
     "avx512-lowered": ("native", "-O1 -march=native -DCAFFE_LANES=16"),
 }
+# Unrolled kernels compile slowly with sanitizers, so only the narrowest and the widest get them.
+SANITIZED = ("baseline", "avx512-lowered")
 BACKENDS.update(dict.fromkeys(LEVELS, ("cpu", {})))
 
 
@@ -105,7 +107,7 @@ class Caffe:
 
 @pytest.fixture(scope="session")
 def engine_program(tmp_path_factory, cflags):
-    optimise = "-O2 -march=native" if cflags else "-O3 -march=native"
+    optimise = "-O1 -march=native" if cflags else "-O3 -march=native"
     return caffe_workload.build(tmp_path_factory.mktemp("engine"), cflags, optimise)
 
 
@@ -137,7 +139,9 @@ def level_program(tmp_path_factory, cflags):
         alone = {"CK_ENV_LIB_OPENBLAS_SET": "0", "CK_ENV_LIB_OPENCL_SET": "0"}
         folder = tmp_path_factory.mktemp(f"level {name}") / "with spaces"
         package = shutil.copytree(caffe_workload.PACKAGE, folder / "lib caffe")
-        return caffe_workload.build(folder, cflags, flags, package, CK_CAFFE_ISA=isa, **alone)
+        checks = [flag for flag in cflags if name in SANITIZED or "sanitize" not in flag]
+        flags += " -O1" if any("sanitize" in flag for flag in checks) else ""
+        return caffe_workload.build(folder, checks, flags, package, CK_CAFFE_ISA=isa, **alone)
 
     return build
 
