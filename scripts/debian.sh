@@ -8,7 +8,7 @@ BUILD_PACKAGES=(
 )
 TEST_PACKAGES=(
     chromium chromium-driver clang cmark-gfm dataset-fashion-mnist g++ groff-base poppler-utils
-    libclblast-dev libviennacl-dev zlib1g-dev
+    libclblast-dev libviennacl-dev qemu-user zlib1g-dev
     python3-numpy python3-opencv python3-pandas python3-pytest python3-pytest-xdist python3-scipy
     python3-selenium
 )
