@@ -5,6 +5,8 @@
 #include <time.h>
 
 #define WANTED_BATCHES 20
+/* One interrupted batch can use up the budget, and must not be the median. */
+#define FEWEST_SHORT_BATCHES 3
 /* Thousands of times the cost of reading the clock. */
 #define SHORTEST_BATCH_SECONDS 1e-4
 #define FASTEST_GROWTH 10
@@ -68,8 +70,10 @@ static void summarise(CkTimerLoop *loop)
 
 static bool is_finished(const CkTimerLoop *loop)
 {
+    int fewest = loop->batch_size > 1 ? FEWEST_SHORT_BATCHES : 1;
+
     return loop->batch_count == CKTIMER_MAX_BATCHES ||
-           (loop->batch_count && loop->spent >= loop->budget);
+           (loop->batch_count >= fewest && loop->spent >= loop->budget);
 }
 
 bool cktimer_next_batch(CkTimerLoop *loop)

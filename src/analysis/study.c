@@ -134,7 +134,6 @@ static char *name_winner(const cJSON *findings, const Table *table, const Questi
     if (!narrowed)
         return g_strdup("The runs do not show.");
     add_comparisons(against_best, table, narrowed, true);
-    json_push_text(tied, level);
     JSON_EACH (comparison, json_get(against_best, "comparisons")) {
         const char *other = json_text(comparison, "candidate_level"),
                    *verdict = json_text(comparison, "verdict");
@@ -149,9 +148,89 @@ static char *name_winner(const cJSON *findings, const Table *table, const Questi
             json_push_text(tied, other);
     }
 
-    g_autofree char *winners = json_join(tied, ", "), *losers = json_join(beaten, ", ");
-    return g_strconcat(json_length(tied) > 1 ? "The runs cannot tell these apart: " : "", winners,
-                       *losers ? ", ahead of " : "", losers, ".", NULL);
+    g_autofree char *rivals = json_join(tied, ", "), *losers = json_join(beaten, ", ");
+    return g_strconcat(level, *losers ? ", ahead of " : "", losers,
+                       *rivals ? "; not shown to beat " : "", rivals, ".", NULL);
+}
+
+static char *quote_best(const cJSON *findings, const Question *question, const char *metric,
+                        const cJSON *within)
+{
+    const cJSON *best = best_variant(findings, question, within),
+                *figures = json_at(best, "metrics", metric, NULL);
+    const char *unit = metric_unit(question, metric);
+    g_autofree char *interval =
+        isnan(json_number(figures, "low"))
+            ? g_strdup("one run gives no interval")
+            : g_strdup_printf("95%% interval %.4g to %.4g", json_number(figures, "low"),
+                              json_number(figures, "high"));
+
+    if (isnan(json_number(figures, "mean")))
+        return g_strdup("The runs do not show.");
+    return g_strdup_printf("%.4g%s%s (%s), with %s.", json_number(figures, "mean"),
+                           *unit ? " " : "", unit, interval, json_text(best, "name"));
+}
+
+/* Whether two comparisons are of the same levels, and differ only in the level of `other`. */
+static bool are_counterparts(const cJSON *a, const cJSON *b, const char *other)
+{
+    g_autoptr(cJSON) rest = json_copy(json_get(a, "within"));
+
+    json_remove(rest, other);
+    return text_equal(json_text(a, "candidate_level"), json_text(b, "candidate_level")) &&
+           factors_match(json_get(b, "within"), rest);
+}
+
+/* Factors are said to interact only where two intervals of the same ratio do not even overlap. */
+static char *name_interaction(const cJSON *findings, const Question *question, const cJSON *pair,
+                              const cJSON *within)
+{
+    g_auto(GStrv) factors = json_words(pair);
+    g_autoptr(GPtrArray) ratios = g_ptr_array_new();
+    const cJSON *lower = NULL, *higher = NULL;
+    double widest = 1;
+
+    JSON_EACH (one, g_strv_length(factors) == 2 ? json_get(findings, "comparisons") : NULL) {
+        if (text_equal(json_text(one, "factor"), factors[0]) &&
+            json_at(one, "within", factors[1], NULL) &&
+            text_equal(json_text(one, "metric"), json_first(question->metrics)->valuestring) &&
+            factors_match(json_get(one, "within"), within))
+            g_ptr_array_add(ratios, one);
+    }
+    for (guint i = 0; i < ratios->len; i++) {
+        for (guint j = 0; j < ratios->len; j++) {
+            double gap =
+                json_number(ratios->pdata[j], "low") / json_number(ratios->pdata[i], "high");
+            if (gap > widest && are_counterparts(ratios->pdata[i], ratios->pdata[j], factors[1])) {
+                widest = gap;
+                lower = ratios->pdata[i];
+                higher = ratios->pdata[j];
+            }
+        }
+    }
+    if (!lower)
+        return g_strdup("The runs do not show that.");
+    return g_strdup_printf("Yes. The ratio of %s to %s is %.3g with %s=%s and %.3g with %s=%s, and "
+                           "their intervals do not overlap.",
+                           json_text(lower, "candidate_level"), json_text(lower, "baseline_level"),
+                           json_number(lower, "ratio"), factors[1],
+                           json_text(json_get(lower, "within"), factors[1]),
+                           json_number(higher, "ratio"), factors[1],
+                           json_text(json_get(higher, "within"), factors[1]));
+}
+
+static char *answer_to(const cJSON *asked, const cJSON *findings, const Table *table,
+                       const Question *question)
+{
+    const cJSON *within = cJSON_IsObject(json_get(asked, "when")) ? json_get(asked, "when") : NULL;
+
+    if (json_text(asked, "best"))
+        return name_winner(findings, table, question, json_text(asked, "best"), within);
+    if (json_text(asked, "of_best"))
+        return quote_best(findings, question, json_text(asked, "of_best"), within);
+    if (json_get(asked, "interaction"))
+        return name_interaction(findings, question, json_get(asked, "interaction"), within);
+    return name_largest_columns(findings, within);
 }
 
 void add_study(cJSON *findings, const Table *table, const Question *question)
@@ -162,11 +241,7 @@ void add_study(cJSON *findings, const Table *table, const Question *question)
     if (cJSON_IsObject(columns) && json_first(columns))
         add_side_by_side(findings, question, columns);
     JSON_EACH (asked, json_get(question->options, "questions")) {
-        const cJSON *within =
-            cJSON_IsObject(json_get(asked, "when")) ? json_get(asked, "when") : NULL;
-        const char *factor = json_text(asked, "best");
-        g_autofree char *text = factor ? name_winner(findings, table, question, factor, within)
-                                       : name_largest_columns(findings, within);
+        g_autofree char *text = answer_to(asked, findings, table, question);
         cJSON *answer = json_push_object(json_list_in(findings, "answers"));
         json_set_text(answer, "question", json_text_or(asked, "ask", ""));
         json_set_text(answer, "answer", text);

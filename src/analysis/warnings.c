@@ -159,7 +159,10 @@ static void check_variant(cJSON *warnings, const TableVariant *variant, const Qu
             BCA_MIN_RUNS);
     g_autoptr(GArray) calls =
         counted_values(variant, &variant->metrics, TRACE_METRIC_PREFIX "calls");
-    if (sample_mean(sample_of(calls)) == 0)
+    /* A program's variant that was given no device is there to be compared with one that was. */
+    bool is_host_only = json_get(variant->choices, "program") && json_first(variant->factors) &&
+                        !json_get(variant->details, "device");
+    if (sample_mean(sample_of(calls)) == 0 && !is_host_only)
         add_warning(warnings, "empty_trace", variant,
                     "If it does use OpenCL, check that it keeps OPENCL_LAYERS, LD_PRELOAD and "
                     "CKX_TRACE_DIR.",

@@ -150,7 +150,8 @@ static bool run_saved_plan(Invocation *call, GError **err)
 
     g_autoptr(cJSON) document = json_copy(json_get(entry->meta, "plan")),
                      flags = plan_from_flags(call, NULL);
-    plan_override(document, flags);
+    if (!plan_override(document, flags, err))
+        return false;
     return benchmark(call, document, entry, err);
 }
 

@@ -61,6 +61,7 @@ static const SchemaRow plan_schema[] = {
     {"fit", IS_TEXT | IS_LIST},
     {"scaling", IS_TEXT | IS_LIST},
     {"description", IS_TEXT},
+    {"narrowed", IS_WORDS},
     {0},
 };
 
@@ -69,8 +70,9 @@ static const SchemaRow check_schema[] = {
     {"when", IS_OBJECT}, {"message", IS_TEXT}, {0},
 };
 
-static const SchemaRow question_schema[] = {
-    {"ask", IS_TEXT}, {"best", IS_TEXT}, {"when", IS_OBJECT}, {0}};
+static const SchemaRow question_schema[] = {{"ask", IS_TEXT},     {"best", IS_TEXT},
+                                            {"of_best", IS_TEXT}, {"interaction", IS_WORDS},
+                                            {"when", IS_OBJECT},  {0}};
 
 bool plan_has_key(const char *key)
 {
@@ -113,13 +115,64 @@ bool settings_add(cJSON *settings, const char *key, const cJSON *value, GError *
     return true;
 }
 
-void plan_override(cJSON *document, const cJSON *overrides)
+/* Where a plan's levels have names, varying that factor again chooses among them. */
+static bool choose_named_levels(cJSON *asked, const cJSON *planned, GError **err)
+{
+    JSON_EACH (levels, cJSON_IsObject(planned) ? planned : NULL) {
+        const char *list = json_text(asked, levels->string);
+        if (!list || !cJSON_IsObject(json_first(levels)))
+            continue;
+
+        g_auto(GStrv) names = levels_split(list, err);
+        if (!names)
+            return false;
+
+        cJSON *chosen = json_set(asked, levels->string, cJSON_CreateArray());
+        for (char **name = names; *name; name++) {
+            if (levels_find(levels, *name)) {
+                json_push(chosen, json_copy(levels_find(levels, *name)));
+                continue;
+            }
+            error_set(err, CKX_USAGE, "the plan's factor \"%s\" has no level \"%s\"; it has",
+                      levels->string, *name);
+            JSON_EACH (level, levels)
+                error_append(err, " \"%s\"", json_text_or(level, "name", "?"));
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Varying what the plan fixes replaces the fixed value. */
+static void unfix(cJSON *document, const char *key)
+{
+    if (!setting_is_built_in(key) || text_equal(key, "flags"))
+        return;
+    json_remove(document, key);
+    if (text_after(key, "env."))
+        json_remove(json_get(document, "env"), text_after(key, "env."));
+    if (text_after(key, "deps."))
+        json_remove(json_get(document, "deps"), text_after(key, "deps."));
+}
+
+bool plan_override(cJSON *document, cJSON *overrides, GError **err)
 {
     g_autoptr(cJSON) fixed = cJSON_CreateObject();
+
+    if (!choose_named_levels(json_get(overrides, "vary"), json_get(document, "vary"), err))
+        return false;
 
     JSON_EACH (member, overrides) {
         if (!text_equal(member->string, "vary") && !text_equal(member->string, "flags"))
             settings_add(fixed, member->string, member, NULL);
+    }
+    JSON_EACH (factor, json_get(overrides, "vary"))
+        unfix(document, factor->string);
+    /* Conditions may still name levels that the flags have left out. */
+    JSON_EACH (factor, json_get(document, "vary")) {
+        if (factor->string &&
+            (json_at(overrides, "vary", factor->string, NULL) || json_get(fixed, factor->string)))
+            json_push_unique(json_list_in(document, "narrowed"), factor->string);
     }
     /* Fixing what the plan varies leaves that factor with the one level. */
     json_merge(document, overrides);
@@ -130,6 +183,7 @@ void plan_override(cJSON *document, const cJSON *overrides)
                      json_from_words(WORDS(setting->valuestring)));
         }
     }
+    return true;
 }
 
 /* Reads a number, written as one or as text, and leaves it in the document as a number. */
@@ -199,6 +253,19 @@ static bool read_rule(Plan *plan, GError **err)
            read_amount(plan, "gate", 0, 1e6, false, &unused, err) && read_cpus(plan, err);
 }
 
+static bool overrides_everywhere(const cJSON *levels, const cJSON *setting)
+{
+    bool differs = false;
+
+    JSON_EACH (level, levels) {
+        const cJSON *value = json_at(level, "set", setting->string, NULL);
+        if (!value)
+            return false;
+        differs = differs || !json_equal(value, setting);
+    }
+    return differs;
+}
+
 static bool read_workload(Plan *plan, GError **err)
 {
     JSON_EACH (member, plan->document) {
@@ -211,11 +278,12 @@ static bool read_workload(Plan *plan, GError **err)
     plan->program = json_text(plan->document, "program");
     if (!levels_read_commands(plan, err) || !levels_read_factors(plan, err))
         return false;
-    JSON_EACH (factor, plan->factors) {
-        const char *fixed = json_text(plan->settings, factor->string);
-        bool narrowed = json_length(factor) == 1 && levels_find(factor, fixed);
-        if (fixed && !narrowed && !text_equal(factor->string, "flags"))
-            return fail(err, "%s is both fixed and varied", factor->string);
+    JSON_EACH (setting, plan->settings) {
+        JSON_EACH (factor, text_equal(setting->string, "flags") ? NULL : plan->factors) {
+            if (overrides_everywhere(factor, setting))
+                return fail(err, "%s is both fixed and varied, by the factor \"%s\"",
+                            setting->string, factor->string);
+        }
     }
     return true;
 }
@@ -230,8 +298,8 @@ static bool check_condition(const Plan *plan, const cJSON *condition, const char
         const cJSON *levels = json_get(plan->factors, term->string);
         if (!levels)
             return fail(err, "%s: there is no factor \"%s\"", place, term->string);
-        if (json_length(levels) == 1)
-            continue; /* narrowed from the command line */
+        if (json_has_text(json_get(plan->document, "narrowed"), term->string))
+            continue;
 
         g_auto(GStrv) names = levels_named(term);
         for (char **name = names; *name; name++) {
@@ -278,6 +346,12 @@ static bool check_questions(const Plan *plan, GError **err)
             (json_get(question, "when") &&
              !check_condition(plan, json_get(question, "when"), place, err)))
             return false;
+        g_auto(GStrv) pair = json_words(json_get(question, "interaction"));
+        if (*pair && (g_strv_length(pair) != 2 || !json_get(plan->factors, pair[0]) ||
+                      !json_get(plan->factors, pair[1])))
+            return fail(err, "%s needs \"interaction\" to name two factors", place);
+        if (*pair || json_text(question, "of_best"))
+            continue;
         if (factor ? !json_get(plan->factors, factor) : !json_get(plan->document, "side_by_side"))
             return fail(err, "%s needs \"best\" to name a factor, or else a \"side_by_side\" table",
                         place);

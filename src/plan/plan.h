@@ -36,4 +36,4 @@ bool setting_is_built_in(const char *key);
 /* Flattens env and deps objects to env.NAME and deps.NAME, and makes every value text. */
 bool settings_add(cJSON *settings, const char *key, const cJSON *value, GError **err);
 /* Lays one plan over another, as flags over a saved plan. */
-void plan_override(cJSON *document, const cJSON *overrides);
+bool plan_override(cJSON *document, cJSON *overrides, GError **err);

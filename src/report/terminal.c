@@ -32,7 +32,7 @@ static const char *after_shared_clauses(const char *above, const char *text)
 static void print_heading(const Page *page)
 {
     g_autofree char *subject = phrase_subject(page->findings);
-    g_autoptr(cJSON) places = cJSON_CreateArray();
+    g_autoptr(cJSON) places = cJSON_CreateArray(), devices = cJSON_CreateArray();
 
     if (*subject)
         print_wrapped(page->out, page->options.width, 0, 2, "%s", subject);
@@ -48,14 +48,18 @@ static void print_heading(const Page *page)
         const char *said = json_text_or(variant, "ran_on", device);
         if (said)
             json_push_unique(places, said);
+        if (device)
+            json_push_unique(devices, said);
     }
 
     int shown = 0, hidden = 0;
     JSON_EACH (place, places) {
         const char *rest =
             shown ? after_shared_clauses(place->prev->valuestring, place->valuestring) : NULL;
-        if (shown++ < PLACES_SHOWN || page->options.all_metrics ||
-            (rest && shown <= 2 * PLACES_SHOWN))
+        /* A device is worth more room, since its line may be all that says it is a CPU. */
+        int room =
+            rest || json_has_text(devices, place->valuestring) ? 2 * PLACES_SHOWN : PLACES_SHOWN;
+        if (shown++ < room || page->options.all_metrics)
             print_wrapped(page->out, page->options.width, 0, 6, "%s %s%s",
                           shown == 1 ? "On:" : "   ", rest ? "  or " : "",
                           rest ? rest : place->valuestring);

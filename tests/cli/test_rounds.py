@@ -311,3 +311,19 @@ def test_a_level_written_as_a_number_keeps_its_spelling(ckx):
     ckx.write("plan.json", '{"cmd": "python{v}", "vary": {"v": [3.10, 3.1]}, "timeout": 2.50}')
     variants = ckx.json("benchmark", "@plan.json", "--dry_run")["variants"]
     assert [variant["argv"] for variant in variants] == [["python3.10"], ["python3.1"]]
+
+
+def test_flags_choose_among_named_levels_and_cannot_be_silently_overridden(ckx):
+    levels = [{"name": name, "set": {"env.MODE": name.upper()}} for name in "abc"]
+    plan = {"cmd": "true", "vary": {"mode": levels}, "exclude": [{"mode": "b"}]}
+    ckx.add("experiment:p", {"plan": plan})
+    variants = ckx.json("run", "experiment:p", "--vary=mode=c,a", "--dry_run")["variants"]
+    assert [variant["env"]["MODE"] for variant in variants] == ["C", "A"]
+    assert '"a" "b" "c"' in ckx.error("run", "experiment:p", "--vary=mode=d", status=2)
+    assert "both fixed and varied" in ckx.error("run", "experiment:p", "--env.MODE=X")
+
+
+def test_a_flag_varies_what_a_saved_plan_fixes(ckx):
+    ckx.add("experiment:p", {"plan": {"cmd": "true", "env": {"A": 0}}})
+    variants = ckx.json("run", "experiment:p", "--vary=env.A=1,2", "--dry_run")["variants"]
+    assert [variant["env"]["A"] for variant in variants] == ["1", "2"]

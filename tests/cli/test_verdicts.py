@@ -205,3 +205,22 @@ def test_a_later_direction_leaves_the_others_alone(ckx):
 
 def test_own_time_against_wall_time_is_warned_of(ckx):
     assert "mixed_clocks" in warnings(measure(ckx, {"a": [1, 1], "b": [{}, {}]}))
+
+
+@pytest.mark.parametrize("operator, interacts", [("+", True), ("'*'", False)])
+def test_a_plans_questions_are_answered(ckx, operator, interacts):
+    plan = {
+        "cmd": f"expr {{a}} {operator} {{b}}",
+        "vary": {"a": [1, 3], "b": [1, 7]},
+        "extract": {"m": "(.+)"},
+        "metric": "m",
+        "repetitions": 2,
+        "questions": [
+            {"ask": "?", "interaction": ["a", "b"]},
+            {"ask": "?", "of_best": "m", "when": {"b": 7}},
+        ],
+    }
+    result = ckx.json("benchmark", "@@@" + json.dumps(plan))
+    interaction, best = (answer["answer"] for answer in result["answers"])
+    assert ("1.25 with b=7 and 2 with b=1" in interaction) == interacts
+    assert best.startswith("8 (" if interacts else "7 (") and best.endswith("a=1, b=7.")

@@ -119,6 +119,12 @@ def test_a_slow_first_pass_and_a_pause_do_not_spoil_the_median(run):
     assert timer["mean"] > 12e-9
 
 
+def test_a_pause_longer_than_the_budget_is_not_the_median(run):
+    timer = loop_over(run, "pass == 450000 ? 50000000 : 10", 0.04)
+    assert timer["median"] == pytest.approx(10e-9, rel=1e-3)
+    assert timer["mean"] > 50e-9, "the pause fell in a measured batch"
+
+
 def test_a_long_body_runs_twice(run):
     timer = loop_over(run, "pass ? 200000000 : 900000000", 0.01)
     assert (timer["passes"], timer["median"]) == (2, pytest.approx(0.2))
