@@ -202,12 +202,6 @@ Repo *store_add_repo(Store *store, const char *name, const char *path, GError **
     return repo && (!fresh || repo_trust(repo, err)) ? repo : NULL;
 }
 
-bool repo_is_linked(const Repo *repo)
-{
-    g_autofree char *slot = slot_of(repo->name);
-    return g_file_test(slot, G_FILE_TEST_IS_SYMLINK);
-}
-
 bool repo_remove(const Repo *repo, GError **err)
 {
     g_autofree char *repos = path_in_home("repos"), *slot = slot_of(repo->name);

@@ -34,7 +34,6 @@ Repo *store_add_repo(Store *store, const char *name, const char *path, GError **
 Repo *store_adopt_repo(Store *store, const char *name, const char *draft, GError **err);
 /* A repo that was registered in place keeps its files. */
 bool repo_remove(const Repo *repo, GError **err);
-bool repo_is_linked(const Repo *repo);
 
 /* Trust is kept outside the repo, so that an archive cannot bring its own. */
 bool repo_is_trusted(const Repo *repo);

@@ -29,4 +29,7 @@ struct CaffeNet {
 /* Fails if the tensors could not fit in this machine's memory, before any is allocated. */
 bool net_check_memory(const CaffeNet *net, CaffeError *err);
 
+/* Adds every layer's operations to the net's graph. */
+bool net_lower_layers(CaffeNet *net, CaffeError *err);
+
 #endif

@@ -49,11 +49,8 @@ void caffe_net_keep_only_ends(CaffeNet *net)
     }
 }
 
-bool caffe_net_prepare(CaffeNet *net, CaffeError *err)
+bool net_lower_layers(CaffeNet *net, CaffeError *err)
 {
-    if (!net->backend || !net->has_weights || net->graph.first)
-        return caffe_fail(err, "a net is prepared once, after it has a back end and weights");
-
     for (int i = 0; i < net->model->layer_count; i++) {
         Layer *layer = &net->layers[i];
         if (layer->type->lower)
@@ -61,6 +58,16 @@ bool caffe_net_prepare(CaffeNet *net, CaffeError *err)
         if (err->status)
             return caffe_prefix_error(err, "layer '%s': ", layer->name);
     }
+    return true;
+}
+
+bool caffe_net_prepare(CaffeNet *net, CaffeError *err)
+{
+    if (!net->backend || !net->has_weights || net->graph.first)
+        return caffe_fail(err, "a net is prepared once, after it has a back end and weights");
+
+    if (!net_lower_layers(net, err))
+        return false;
     graph_fuse(&net->graph);
     graph_share_storage(&net->graph);
     net->prepared = net->backend->calls->load(net->backend, &net->graph, err);

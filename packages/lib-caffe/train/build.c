@@ -153,14 +153,7 @@ static bool lower(CaffeNet *net, CaffeError *err)
         return caffe_fail(err, "a trainer needs a net with a back end and weights, not yet in use");
     if (!net->backend->calls->sgemm)
         return caffe_unavailable(err, "backward passes run only on the CPU back ends");
-    for (int i = 0; i < net->model->layer_count; i++) {
-        Layer *layer = &net->layers[i];
-        if (layer->type->lower)
-            layer->type->lower(layer, err);
-        if (err->status)
-            return caffe_prefix_error(err, "layer '%s': ", layer->name);
-    }
-    return true;
+    return net_lower_layers(net, err);
 }
 
 CaffeTrainer *caffe_trainer_new(CaffeNet *net, bool to_inputs, CaffeError *err)
