@@ -3,6 +3,7 @@
 #include "base/shell.h"
 #include "base/text.h"
 #include "cli/command.h"
+#include "cli/options.h"
 #include "env/detect.h"
 #include "env/resolve.h"
 #include "plan/plan.h"
@@ -19,7 +20,7 @@ static void report_env(Invocation *call, const Env *env, const char *verb)
     say(call, "%s %s as env:%s", verb, label, env->uid);
 }
 
-bool cmd_detect(Invocation *call, GError **err)
+static bool cmd_detect(Invocation *call, GError **err)
 {
     DetectHints hints = {json_text(call->options, "full_path"),
                          json_text(call->options, "search_dirs")};
@@ -43,7 +44,7 @@ bool cmd_detect(Invocation *call, GError **err)
     return true;
 }
 
-bool cmd_install(Invocation *call, GError **err)
+static bool cmd_install(Invocation *call, GError **err)
 {
     g_autoptr(Entry) package = store_find_in(call->store, "package", call->operands->pdata[0], err);
     g_autoptr(Resolver) resolver =
@@ -129,7 +130,7 @@ bool show_envs(Invocation *call, const Cid *cid, G_GNUC_UNUSED GError **err)
     return true;
 }
 
-bool cmd_clean(Invocation *call, GError **err)
+static bool cmd_clean(Invocation *call, GError **err)
 {
     g_autoptr(Cid) cid = operand_cid(call, 0, err);
 
@@ -158,3 +159,53 @@ bool cmd_clean(Invocation *call, GError **err)
     }
     return true;
 }
+
+static const OptionGroup detect_options = {
+    "Where to look",
+    OPTIONS(
+        {"full_path", OPT_TEXT, "FILE", "Register this very program, or this library's .pc file."},
+        {"search_dirs", OPT_TEXT, "DIR,...", "Look in these folders first."}),
+};
+
+const Command detect_command = {
+    .name = "detect",
+    .operands = "soft:NAME",
+    .summary = "Find installed software and register it as an env",
+    .description = "Looks on PATH, in pkg-config and in named folders, and nowhere else.",
+    .example = "ckx detect soft:compiler.clang",
+    .fewest_operands = 1,
+    .most_operands = 1,
+    .modules = "soft",
+    .executes = true,
+    .groups = GROUPS(&detect_options, &trust_options),
+    .run = cmd_detect,
+};
+
+const Command install_command = {
+    .name = "install",
+    .operands = "package:NAME",
+    .summary = "Build a package and register it as an env",
+    .description = "Installs its dependencies first. Copies built with other options or "
+                   "dependencies stay beside it.",
+    .example = "ckx install package:lib-caffe --env.CK_CAFFE_FLAGS=-O2",
+    .fewest_operands = 1,
+    .most_operands = 1,
+    .modules = "package",
+    .executes = true,
+    .groups = GROUPS(&dependency_options, &trust_options),
+    .run = cmd_install,
+};
+
+const Command clean_command = {
+    .name = "clean",
+    .operands = "env[:UID]",
+    .summary = "Unregister envs, and delete what ckx installed for them",
+    .description =
+        "Detected software itself is never touched, and what is needed again is installed again.",
+    .example = "ckx clean env --tags=lib,caffe",
+    .fewest_operands = 1,
+    .most_operands = 1,
+    .modules = "env",
+    .groups = GROUPS(&filter_options, &force_options),
+    .run = cmd_clean,
+};

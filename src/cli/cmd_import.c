@@ -8,6 +8,7 @@
 #include "base/notice.h"
 #include "base/text.h"
 #include "cli/command.h"
+#include "cli/options.h"
 #include "record/import.h"
 
 /* How to judge the results is kept with them, so that `show` and `report` need no flags. */
@@ -147,7 +148,7 @@ static bool import_repo(Invocation *call, const char *path, GError **err)
     return true;
 }
 
-bool cmd_import(Invocation *call, GError **err)
+static bool cmd_import(Invocation *call, GError **err)
 {
     g_autofree const char **paths = g_new0(const char *, call->operands->len + 1);
 
@@ -158,3 +159,34 @@ bool cmd_import(Invocation *call, GError **err)
     }
     return import_files(call, paths, err);
 }
+
+static const OptionGroup import_options = {
+    "Files",
+    OPTIONS(
+        {"name", OPT_TEXT, "PATTERN",
+         "Take factors from the files' names, as in {workload}_{backend}.csv. --by takes them from "
+         "columns, and compares along the first."},
+        {"step", OPT_TEXT, "COLUMN", "The x axis of series, or none. By default step or epoch."},
+        {"ignore", OPT_WORDS, "COLUMN,...", "Leave these columns out."},
+        {"missing", OPT_WORDS, "WORD,...", "These cells mean no value, as empty ones and NA do."},
+        {"ok", OPT_WORDS, "WORD,...", "In a status column, these mean success and no others do."},
+        {"decimal", OPT_TEXT, "point|comma", "The decimal mark, where the numbers do not show it."},
+        {"delimiter", OPT_TEXT, "CHARACTER", "What separates cells; also tab or space."},
+        {"header", OPT_NUMBER, "LINE", "The line that names the columns."},
+        {"columns", OPT_WORDS, "NAME,...",
+         "Name the columns of a file without a header; with --header, rename them."}),
+};
+
+const Command import_command = {
+    .name = "import",
+    .operands = "FILE ...",
+    .summary = "Store results from CSV logs, hyperfine, Google Benchmark or CK",
+    .description = "Knows each file by its content, stores them all as one experiment, and prints "
+                   "the verdicts. A CK archive or folder becomes a repo.",
+    .example = "ckx import logs/*.csv --name='{workload}_{backend}.csv' --record_uoa=keras",
+    .fewest_operands = 1,
+    .most_operands = -1,
+    .modules = "",
+    .groups = GROUPS(&import_options, &verdict_options, &record_options),
+    .run = cmd_import,
+};

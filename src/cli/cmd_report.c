@@ -5,6 +5,7 @@
 #include "base/fs.h"
 #include "base/text.h"
 #include "cli/command.h"
+#include "cli/options.h"
 #include "report/page/compose.h"
 
 /* NULL if the name's extension is not that of a report. */
@@ -102,7 +103,7 @@ static bool write_report(const Document *document, const char *path, const char 
     return fs_write(path, out->str, out->len, FS_DURABLE, err);
 }
 
-bool cmd_report(Invocation *call, GError **err)
+static bool cmd_report(Invocation *call, GError **err)
 {
     const char *path = json_text(call->options, "output"),
                *chart = json_text(call->options, "chart");
@@ -127,3 +128,26 @@ bool cmd_report(Invocation *call, GError **err)
         error_set(err, code, "%s", problem);
     return code == CKX_OK;
 }
+
+static const OptionGroup report_options = {
+    "The file",
+    OPTIONS({"output", OPT_TEXT, "FILE", "Write this file: .html, .md, or .svg for one chart."},
+            {"chart", OPT_TEXT, "NAME",
+             "Choose the chart of an .svg file, such as ratios, means, scaling or timeline. By "
+             "default the report's first."}),
+};
+
+const Command report_command = {
+    .name = "report",
+    .operands = "experiment:NAME ...",
+    .summary = "Write results as an HTML page, Markdown or an SVG chart",
+    .description = "Opens with the finding, and then shows the charts and tables that the data "
+                   "calls for. The page is one file, and works offline.",
+    .example = "ckx report experiment:mine --output=mine.html\n"
+               "ckx report experiment:mine --output=means.svg --chart=means",
+    .fewest_operands = 1,
+    .most_operands = -1,
+    .modules = "experiment",
+    .groups = GROUPS(&report_options, &filter_options, &recording_options, &verdict_options),
+    .run = cmd_report,
+};

@@ -6,6 +6,7 @@
 #include "analysis/trends.h"
 #include "base/text.h"
 #include "cli/command.h"
+#include "cli/options.h"
 #include "record/experiment.h"
 #include "report/export.h"
 #include "report/grid.h"
@@ -119,7 +120,7 @@ bool present_stored(Invocation *call, cJSON *findings, GError **err)
     return present_findings(call, findings, false, gated ? err : NULL) || !gated;
 }
 
-bool cmd_show(Invocation *call, GError **err)
+static bool cmd_show(Invocation *call, GError **err)
 {
     g_autoptr(Cid) cid = operand_cid(call, 0, err);
 
@@ -130,7 +131,7 @@ bool cmd_show(Invocation *call, GError **err)
     return findings && present_stored(call, findings, err);
 }
 
-bool cmd_compare(Invocation *call, GError **err)
+static bool cmd_compare(Invocation *call, GError **err)
 {
     g_autoptr(cJSON) findings = analyse_operands(call, err);
 
@@ -187,7 +188,7 @@ static bool export_runs(Invocation *call, ExportFormat format, GError **err)
     return true;
 }
 
-bool cmd_export(Invocation *call, GError **err)
+static bool cmd_export(Invocation *call, GError **err)
 {
     bool summary = json_yes(call->options, "summary") || json_get(call->options, "group");
     ExportFormat format = call->json                                              ? EXPORT_JSON
@@ -199,3 +200,55 @@ bool cmd_export(Invocation *call, GError **err)
     fputs(call->json ? "\n}\n" : "", stdout);
     return true;
 }
+
+static const OptionGroup export_options = {
+    "Rows",
+    OPTIONS({"format", OPT_TEXT, "csv|tsv", "Separate with commas (the default) or tabs."},
+            {"warmups", OPT_FLAG, NULL, "Include the warm-ups."},
+            {"series", OPT_FLAG, NULL, "Give a row for each step of each series instead."},
+            {"summary", OPT_FLAG, NULL,
+             "Give a row for each variant and metric instead, as --group does."}),
+};
+
+const Command show_command = {
+    .name = "show",
+    .operands = "experiment:NAME | env",
+    .summary = "Print an experiment's results again, or list the envs",
+    .description = "For an experiment, prints its summary and verdicts. For env, lists the "
+                   "software that is registered.",
+    .example = "ckx show env --tags=compiler",
+    .fewest_operands = 1,
+    .most_operands = 1,
+    .modules = "experiment,env",
+    .groups = GROUPS(&filter_options, &recording_options, &verdict_options),
+    .run = cmd_show,
+};
+
+const Command compare_command = {
+    .name = "compare",
+    .operands = "experiment:NAME [experiment:NAME ...]",
+    .summary = "Compare variants within an experiment, or experiments with each other",
+    .description = "Within one entry, compares the levels of a factor. Between entries, compares "
+                   "variants of the same "
+                   "levels with those of the first entry, and lists what else differed.",
+    .example = "ckx compare experiment:before experiment:after --gate=5",
+    .fewest_operands = 1,
+    .most_operands = -1,
+    .modules = "experiment",
+    .groups = GROUPS(&filter_options, &recording_options, &verdict_options),
+    .run = cmd_compare,
+};
+
+const Command export_command = {
+    .name = "export",
+    .operands = "experiment:NAME ...",
+    .summary = "Print a row for each repetition",
+    .description = "Prints CSV with a column for each factor and metric. Times are in seconds and "
+                   "sizes in bytes.",
+    .example = "ckx export experiment:mine > rows.csv",
+    .fewest_operands = 1,
+    .most_operands = -1,
+    .modules = "experiment",
+    .groups = GROUPS(&filter_options, &recording_options, &export_options),
+    .run = cmd_export,
+};

@@ -6,6 +6,7 @@
 #include "base/notice.h"
 #include "base/text.h"
 #include "cli/command.h"
+#include "cli/options.h"
 #include "report/grid.h"
 #include "report/phrases.h"
 #include "report/quantity.h"
@@ -161,7 +162,7 @@ static bool names_experiment(const Invocation *call)
     return cid && text_equal(cid->module, "experiment");
 }
 
-bool cmd_benchmark(Invocation *call, GError **err)
+static bool cmd_benchmark(Invocation *call, GError **err)
 {
     const char *program = call->operands->len ? call->operands->pdata[0] : NULL;
 
@@ -196,7 +197,7 @@ static Session *open_single(const Invocation *call, GError **err)
     return open_session(call, document, NULL, err);
 }
 
-bool cmd_compile(Invocation *call, GError **err)
+static bool cmd_compile(Invocation *call, GError **err)
 {
     /* What is compiled is the same for every command, so there is no need to ask for one. */
     g_autoptr(Entry) entry = store_find_in(call->store, "program", call->operands->pdata[0], err);
@@ -241,7 +242,7 @@ static void report_run(const cJSON *result)
                device ? device : "", json_text_or(result, "directory", "the cache"));
 }
 
-bool cmd_run(Invocation *call, GError **err)
+static bool cmd_run(Invocation *call, GError **err)
 {
     if (names_experiment(call))
         return run_saved_plan(call, err);
@@ -284,7 +285,7 @@ static Entry *latest_unfinished(const Store *store, GError **err)
     return latest ? g_ptr_array_steal_index(entries, chosen) : NULL;
 }
 
-bool cmd_resume(Invocation *call, GError **err)
+static bool cmd_resume(Invocation *call, GError **err)
 {
     g_autoptr(Entry) entry = call->operands->len ? store_find_in(call->store, "experiment",
                                                                  call->operands->pdata[0], err)
@@ -297,3 +298,69 @@ bool cmd_resume(Invocation *call, GError **err)
     cJSON *findings = pipeline_resume(entry, session_options(call), &cut_short);
     return finish(call, findings, cut_short, err);
 }
+
+static const OptionGroup resume_options = {
+    "Resuming",
+    OPTIONS({"force", OPT_FLAG, NULL, "Go on although a file that the command names has changed."}),
+};
+
+const Command benchmark_command = {
+    .name = "benchmark",
+    .operands = "[program:NAME] [-- ARGUMENTS]",
+    .summary = "Build, time and compare a program's variants, or any commands",
+    .description = "Builds every variant, runs them in shuffled rounds, records each run, and "
+                   "says what differs "
+                   "and how surely. Words after -- are added to the command, or are the command "
+                   "if there is no other.",
+    .example = "ckx benchmark program:caffe --repetitions=3\n"
+               "ckx benchmark --cmd='gzip -{level} -c data' --vary=level=1,6,9",
+    .most_operands = 1,
+    .modules = "program",
+    .executes = true,
+    .groups = PLAN_GROUPS,
+    .run = cmd_benchmark,
+};
+
+const Command run_command = {
+    .name = "run",
+    .operands = "program:NAME | experiment:NAME [-- ARGUMENTS]",
+    .summary = "Run a program once, or carry out a saved plan",
+    .description = "A program is built if need be and run once, with its output shown and nothing "
+                   "recorded. An "
+                   "experiment's plan is carried out as by benchmark, and flags override it.",
+    .example = "ckx run program:caffe --cmd_key=time_gpu",
+    .fewest_operands = 1,
+    .most_operands = 1,
+    .modules = "program,experiment",
+    .executes = true,
+    .groups = PLAN_GROUPS,
+    .run = cmd_run,
+};
+
+const Command compile_command = {
+    .name = "compile",
+    .operands = "program:NAME",
+    .summary = "Build a program into the cache",
+    .description = "Resolves the program's dependencies and compiles it, unless the cache has a "
+                   "current build. Prints the binary's path.",
+    .example = "ckx compile program:caffe --flags=-O3",
+    .fewest_operands = 1,
+    .most_operands = 1,
+    .modules = "program",
+    .executes = true,
+    .groups = GROUPS(&program_options, &dependency_options, &trust_options),
+    .run = cmd_compile,
+};
+
+const Command resume_command = {
+    .name = "resume",
+    .operands = "[experiment:NAME]",
+    .summary = "Complete an interrupted experiment",
+    .description = "Makes the runs that are still missing, in the planned order. With no name, it "
+                   "takes the latest unfinished experiment of the local repo.",
+    .most_operands = 1,
+    .modules = "experiment",
+    .executes = true,
+    .groups = GROUPS(&resume_options, &trust_options),
+    .run = cmd_resume,
+};

@@ -4,6 +4,7 @@
 #include "base/paths.h"
 #include "base/text.h"
 #include "cli/command.h"
+#include "cli/options.h"
 
 #define DEFAULT_ARCHIVE "ckr.zip"
 #define ENTRIES_LISTED 20
@@ -56,7 +57,7 @@ static bool set_archive(Invocation *call, const char *path, GError **err)
     return true;
 }
 
-bool cmd_zip(Invocation *call, GError **err)
+static bool cmd_zip(Invocation *call, GError **err)
 {
     const char *archive = json_text_or(call->options, "archive_name", DEFAULT_ARCHIVE);
 
@@ -78,7 +79,7 @@ static bool import(Invocation *call, const char *action, const char *repo, const
     return true;
 }
 
-bool cmd_unzip(Invocation *call, GError **err)
+static bool cmd_unzip(Invocation *call, GError **err)
 {
     const char *repo = NULL, *archive = json_text(call->options, "zip");
 
@@ -107,3 +108,42 @@ bool add_repo_from_zip(Invocation *call, const Cid *cid, GError **err)
         entry_identify(entry, call->result);
     return entry != NULL;
 }
+
+static const OptionGroup zip_options = {
+    "The archive",
+    OPTIONS({"archive_name", OPT_TEXT, "FILE", "Write this file (ckr.zip)."},
+            {"overwrite", OPT_FLAG, NULL, "Replace the file if it exists."}),
+};
+
+static const OptionGroup unzip_options = {
+    "The archive",
+    OPTIONS({"zip", OPT_TEXT, "FILE", "Read this file."},
+            {"trust", OPT_FLAG, NULL, "Let entries that can be run into a trusted repo."}),
+};
+
+const Command zip_command = {
+    .name = "zip",
+    .operands = "CID ... | repo:NAME",
+    .summary = "Pack entries, or a whole repo, into an archive",
+    .description = "The archive has CK's layout and a SHA-256 of every file. The same entries "
+                   "give the same bytes.",
+    .example = "ckx zip 'local:experiment:original*' --archive_name=original.zip",
+    .fewest_operands = 1,
+    .most_operands = -1,
+    .groups = GROUPS(&zip_options, &filter_options),
+    .run = cmd_zip,
+};
+
+const Command unzip_command = {
+    .name = "unzip",
+    .operands = "[repo:NAME] [FILE]",
+    .summary = "Add an archive's entries to a repo",
+    .description = "Adds all of them or none to the repo, by default local. Nothing is "
+                   "overwritten, run or fetched. To keep an archive in a repo of its own, use "
+                   "`ckx add repo:NAME --zip=FILE`.",
+    .example = "ckx unzip original.zip",
+    .most_operands = 2,
+    .modules = "repo",
+    .groups = GROUPS(&unzip_options),
+    .run = cmd_unzip,
+};

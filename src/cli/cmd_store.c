@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "build/scaffold.h"
 #include "cli/command.h"
+#include "cli/options.h"
 #include "record/experiment.h"
 #include "store/edit.h"
 
@@ -39,7 +40,7 @@ static bool add_repo(Invocation *call, const Cid *cid, GError **err)
     return report_entry(call, store_find(call->store, cid, err), "Added");
 }
 
-bool cmd_add(Invocation *call, GError **err)
+static bool cmd_add(Invocation *call, GError **err)
 {
     g_autoptr(Cid) cid = operand_cid(call, 0, err);
 
@@ -73,7 +74,7 @@ bool cmd_add(Invocation *call, GError **err)
     return true;
 }
 
-bool cmd_load(Invocation *call, GError **err)
+static bool cmd_load(Invocation *call, GError **err)
 {
     g_autoptr(Entry) entry = operand_entry(call, err);
 
@@ -93,7 +94,7 @@ bool cmd_load(Invocation *call, GError **err)
     return true;
 }
 
-bool cmd_update(Invocation *call, GError **err)
+static bool cmd_update(Invocation *call, GError **err)
 {
     g_autoptr(Entry) entry = operand_entry(call, err);
     g_auto(GStrv) tags = json_words(json_get(call->options, "tags"));
@@ -114,7 +115,7 @@ static GPtrArray *operand_entries(const Invocation *call, guint index, GError **
     g_auto(GStrv) tags = json_words(json_get(call->options, "tags"));
 
     /* REPO:MODULE is no CID, but it is what people type to see a module of one repo. */
-    if (cid && call->command->run != cmd_rm && !cid->repo && cid->module && cid->entry &&
+    if (cid && !text_equal(call->command->name, "rm") && !cid->repo && cid->module && cid->entry &&
         store_repo(call->store, cid->module, NULL) &&
         !store_module(call->store, cid->module, NULL, NULL, NULL))
         *cid = (Cid){cid->module, cid->entry, NULL};
@@ -137,17 +138,17 @@ static bool list_entries(Invocation *call, bool whole_cids, GError **err)
     return entries != NULL;
 }
 
-bool cmd_ls(Invocation *call, GError **err)
+static bool cmd_ls(Invocation *call, GError **err)
 {
     return list_entries(call, json_yes(call->options, "all"), err);
 }
 
-bool cmd_search(Invocation *call, GError **err)
+static bool cmd_search(Invocation *call, GError **err)
 {
     return list_entries(call, true, err);
 }
 
-bool cmd_find(Invocation *call, GError **err)
+static bool cmd_find(Invocation *call, GError **err)
 {
     g_autoptr(Entry) entry = operand_entry(call, err);
 
@@ -169,12 +170,12 @@ static bool transfer(Invocation *call, Entry *(*how)(Entry *, const Cid *, GErro
     return to && experiment_check_idle(entry, err) && report_entry(call, how(entry, to, err), verb);
 }
 
-bool cmd_cp(Invocation *call, GError **err)
+static bool cmd_cp(Invocation *call, GError **err)
 {
     return transfer(call, entry_copy, "Copied to", err);
 }
 
-bool cmd_mv(Invocation *call, GError **err)
+static bool cmd_mv(Invocation *call, GError **err)
 {
     return transfer(call, entry_move, "Moved to", err);
 }
@@ -203,7 +204,7 @@ static bool gather_doomed(const Invocation *call, guint index, GPtrArray *doomed
     return entries != NULL;
 }
 
-bool cmd_rm(Invocation *call, GError **err)
+static bool cmd_rm(Invocation *call, GError **err)
 {
     g_autoptr(GPtrArray) doomed = g_ptr_array_new_with_free_func((GDestroyNotify)entry_free);
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
@@ -235,7 +236,7 @@ bool cmd_rm(Invocation *call, GError **err)
     return true;
 }
 
-bool cmd_list_points(Invocation *call, GError **err)
+static bool cmd_list_points(Invocation *call, GError **err)
 {
     g_autoptr(Entry) entry =
         store_find_in(call->store, "experiment", call->operands->pdata[0], err);
@@ -255,3 +256,138 @@ bool cmd_list_points(Invocation *call, GError **err)
     json_set_copy(call->result, "dict", entry->meta);
     return true;
 }
+
+static const OptionGroup description_options = {
+    "The description",
+    OPTIONS({"dict", OPT_MAP, "VALUE", "Set a key of meta.json. @FILE.json gives many at once."},
+            {"tags", OPT_WORDS, "TAG,...", "Add these tags."}),
+};
+
+static const OptionGroup add_options = {
+    "Programs and repos",
+    OPTIONS({"source", OPT_LIST, "FILE",
+             "Start a program from these C files and headers instead of the sample."},
+            {"path", OPT_TEXT, "DIR", "Register this folder as a repo, without changing it."},
+            {"zip", OPT_TEXT, "FILE", "Unpack this archive as the new repo."},
+            {"trust", OPT_FLAG, NULL, "Allow that repo's code to run from now on."}),
+};
+
+static const OptionGroup update_options = {
+    "Updating",
+    OPTIONS({"substitute", OPT_FLAG, NULL, "Replace the description instead of merging into it."}),
+};
+
+static const OptionGroup ls_options = {
+    "Listing",
+    OPTIONS({"all", OPT_FLAG, NULL, "Print whole CIDs."}),
+};
+
+const Command add_command = {
+    .name = "add",
+    .operands = "[REPO:]MODULE:NAME",
+    .summary = "Create an entry or a repo",
+    .description = "A new program starts as a working sample, unless a description is given.",
+    .example = "ckx add program:mine --source=mine.c\nckx add repo:theirs --path=../their-repo",
+    .fewest_operands = 1,
+    .most_operands = 1,
+    .groups = GROUPS(&description_options, &add_options),
+    .run = cmd_add,
+};
+
+const Command load_command = {
+    .name = "load",
+    .operands = "CID",
+    .summary = "Print an entry's description",
+    .fewest_operands = 1,
+    .most_operands = 1,
+    .run = cmd_load,
+};
+
+const Command update_command = {
+    .name = "update",
+    .operands = "CID",
+    .summary = "Change an entry's description",
+    .description =
+        "Objects are merged, and everything else is replaced. Other keys stay as they are.",
+    .example = "ckx update program:mine @changes.json",
+    .fewest_operands = 1,
+    .most_operands = 1,
+    .groups = GROUPS(&description_options, &update_options),
+    .run = cmd_update,
+};
+
+const Command ls_command = {
+    .name = "ls",
+    .operands = "CID",
+    .summary = "List entries by name",
+    .example = "ckx ls 'experiment:caffe*'",
+    .fewest_operands = 1,
+    .most_operands = 1,
+    .groups = GROUPS(&filter_options, &ls_options),
+    .run = cmd_ls,
+};
+
+const Command find_command = {
+    .name = "find",
+    .operands = "CID",
+    .summary = "Print an entry's folder",
+    .fewest_operands = 1,
+    .most_operands = 1,
+    .run = cmd_find,
+};
+
+const Command search_command = {
+    .name = "search",
+    .operands = "CID",
+    .summary = "List the CIDs of entries with given tags",
+    .example = "ckx search package --tags=caffemodel",
+    .fewest_operands = 1,
+    .most_operands = 1,
+    .groups = GROUPS(&filter_options),
+    .run = cmd_search,
+};
+
+const Command cp_command = {
+    .name = "cp",
+    .operands = "CID CID",
+    .summary = "Copy an entry",
+    .description =
+        "The copy gets a new UID. What the destination leaves out, as in ::NAME, stays the same.",
+    .example = "ckx cp program:caffe local:program:my-caffe",
+    .fewest_operands = 2,
+    .most_operands = 2,
+    .run = cmd_cp,
+};
+
+const Command mv_command = {
+    .name = "mv",
+    .operands = "CID CID",
+    .summary = "Rename an entry, or move it to another repo",
+    .description = "The entry keeps its UID.",
+    .fewest_operands = 2,
+    .most_operands = 2,
+    .run = cmd_mv,
+};
+
+const Command rm_command = {
+    .name = "rm",
+    .operands = "CID ...",
+    .summary = "Remove entries or repos",
+    .description =
+        "Lists what would go, and asks. A repo that was registered in place keeps its files.",
+    .example = "ckx rm 'local:experiment:trial*' --force",
+    .fewest_operands = 1,
+    .most_operands = -1,
+    .groups = GROUPS(&filter_options, &force_options),
+    .run = cmd_rm,
+};
+
+const Command list_points_command = {
+    .name = "list_points",
+    .operands = "experiment:NAME",
+    .summary = "List the UIDs of an experiment's points",
+    .fewest_operands = 1,
+    .most_operands = 1,
+    .modules = "experiment",
+    .run = cmd_list_points,
+};

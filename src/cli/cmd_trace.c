@@ -6,6 +6,7 @@
 #include "analysis/trace_totals.h"
 #include "base/text.h"
 #include "cli/command.h"
+#include "cli/options.h"
 #include "report/grid.h"
 #include "report/terminal_trace.h"
 #include "trace/timeline.h"
@@ -98,7 +99,7 @@ static bool save_timeline(Invocation *call, const TracedRuns *found, const char 
     return true;
 }
 
-bool cmd_trace(Invocation *call, GError **err)
+static bool cmd_trace(Invocation *call, GError **err)
 {
     const char *timeline = json_text(call->options, "timeline");
     bool calls = json_yes(call->options, "calls");
@@ -112,3 +113,26 @@ bool cmd_trace(Invocation *call, GError **err)
         return save_timeline(call, &found, timeline, err);
     return calls ? show_calls(call, &found, err) : show_totals(call, &found, err);
 }
+
+static const OptionGroup trace_view_options = {
+    "Runs and views",
+    OPTIONS(
+        {"point", OPT_TEXT, "UID", "Read only this point."},
+        {"repetition", OPT_NUMBER, "N", "Read only this repetition, from 0, even if it failed."},
+        {"calls", OPT_FLAG, NULL, "List each call in order."},
+        {"timeline", OPT_TEXT, "FILE", "Write the first run as a timeline for Perfetto."}),
+};
+
+const Command trace_command = {
+    .name = "trace",
+    .operands = "experiment:NAME | FILE",
+    .summary = "Show the OpenCL calls and kernels of traced runs",
+    .description = "Prints each variant's totals by call and by kernel, as the mean of its "
+                   "successful runs. FILE is a trace folder, a dvdt-prof file or a CK point file.",
+    .example = "ckx trace experiment:mine --repetition=0 --timeline=run.json",
+    .fewest_operands = 1,
+    .most_operands = 1,
+    .modules = "experiment",
+    .groups = GROUPS(&trace_view_options),
+    .run = cmd_trace,
+};

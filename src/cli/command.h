@@ -51,9 +51,10 @@ struct Invocation {
     bool printed;  /* the command wrote its own output */
 };
 
+#define OPTIONS(...) ((const Option[]){__VA_ARGS__, {0}})
 #define GROUPS(...) ((const OptionGroup *const[]){__VA_ARGS__, NULL})
 
-extern const Command commands[]; /* ends with {0} */
+extern const Command *const commands[]; /* ends with NULL */
 extern const OptionGroup common_options;
 
 const Command *command_named(const char *name);
@@ -77,39 +78,9 @@ void take_result(Invocation *call, cJSON *found);
 /* Lists what is about to go, and asks unless --force was given. */
 bool confirm_removal(const Invocation *call, const GPtrArray *names, GError **err);
 
-bool cmd_add(Invocation *call, GError **err);
-bool cmd_load(Invocation *call, GError **err);
-bool cmd_update(Invocation *call, GError **err);
-bool cmd_ls(Invocation *call, GError **err);
-bool cmd_find(Invocation *call, GError **err);
-bool cmd_search(Invocation *call, GError **err);
-bool cmd_cp(Invocation *call, GError **err);
-bool cmd_mv(Invocation *call, GError **err);
-bool cmd_rm(Invocation *call, GError **err);
-bool cmd_list_points(Invocation *call, GError **err);
-
-bool cmd_zip(Invocation *call, GError **err);
-bool cmd_unzip(Invocation *call, GError **err);
 bool add_repo_from_zip(Invocation *call, const Cid *cid, GError **err);
 
-bool cmd_detect(Invocation *call, GError **err);
-bool cmd_install(Invocation *call, GError **err);
-bool cmd_clean(Invocation *call, GError **err);
 bool show_envs(Invocation *call, const Cid *cid, GError **err);
-
-bool cmd_compile(Invocation *call, GError **err);
-bool cmd_run(Invocation *call, GError **err);
-bool cmd_benchmark(Invocation *call, GError **err);
-bool cmd_resume(Invocation *call, GError **err);
-
-bool cmd_import(Invocation *call, GError **err);
-bool cmd_show(Invocation *call, GError **err);
-bool cmd_compare(Invocation *call, GError **err);
-bool cmd_report(Invocation *call, GError **err);
-bool cmd_export(Invocation *call, GError **err);
-bool cmd_trace(Invocation *call, GError **err);
-bool cmd_help(Invocation *call, GError **err);
-bool cmd_version(Invocation *call, GError **err);
 
 /*
  * The experiments that the operands name, after --recording, --where and --group, and what the

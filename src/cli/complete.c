@@ -59,9 +59,9 @@ void print_completions(GString *out, char **words)
     const char *typed = count ? words[count - 1] : "";
     const Command *command = count > 1 ? command_named(words[0]) : NULL;
 
-    if (count <= 1 || (command && command->run == cmd_help)) {
-        for (command = commands; command->name; command++)
-            offer(out, typed, command->name, "");
+    if (count <= 1 || (command && text_equal(command->name, "help"))) {
+        for (const Command *const *row = commands; *row; row++)
+            offer(out, typed, (*row)->name, "");
     } else if (command && typed[0] == '-') {
         offer_options(out, command, typed);
     } else if (command) {

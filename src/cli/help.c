@@ -1,6 +1,7 @@
 /* --help, from the table. */
 #include "base/text.h"
 #include "cli/command.h"
+#include "cli/options.h"
 #include "report/grid.h"
 
 #define HELP_COLUMN 26
@@ -32,11 +33,11 @@ void print_overview(GString *out)
     g_string_append(out,
                     "ckx: reproducible performance experiments\n\n"
                     "Usage: ckx COMMAND [REPO:]MODULE:ENTRY [--option=value ...] [@file.json]\n\n");
-    for (const Command *command = commands; command->name; command++)
-        print_item(out, command->name, command->summary, 15);
+    for (const Command *const *row = commands; *row; row++)
+        print_item(out, (*row)->name, (*row)->summary, 15);
     g_string_append_printf(out, "\nTo start:\n");
 
-    g_auto(GStrv) examples = text_split(commands[0].example, "\n");
+    g_auto(GStrv) examples = text_split(commands[0]->example, "\n");
     for (char **example = examples; *example; example++)
         g_string_append_printf(out, "  %s\n", *example);
     g_string_append(out, "\n`ckx help COMMAND` lists a command's options.\n");
@@ -77,7 +78,7 @@ static void describe(cJSON *list, const Command *command)
         json_push_text(json_list_in(described, "options"), ((Option *)options->pdata[i])->name);
 }
 
-bool cmd_help(Invocation *call, GError **err)
+static bool cmd_help(Invocation *call, GError **err)
 {
     const char *name = call->operands->len ? call->operands->pdata[0] : NULL;
     const Command *wanted = name ? command_named(name) : NULL;
@@ -88,16 +89,33 @@ bool cmd_help(Invocation *call, GError **err)
         print_command_help(call->text, wanted);
     else
         print_overview(call->text);
-    for (const Command *command = commands; command->name; command++) {
-        if (!wanted || command == wanted)
-            describe(json_list_in(call->result, "commands"), command);
+    for (const Command *const *row = commands; *row; row++) {
+        if (!wanted || *row == wanted)
+            describe(json_list_in(call->result, "commands"), *row);
     }
     return true;
 }
 
-bool cmd_version(Invocation *call, G_GNUC_UNUSED GError **err)
+static bool cmd_version(Invocation *call, G_GNUC_UNUSED GError **err)
 {
     json_set_text(call->result, "version", PACKAGE_VERSION);
     say(call, "ckx %s", PACKAGE_VERSION);
     return true;
 }
+
+const Command help_command = {
+    .name = "help",
+    .operands = "[COMMAND]",
+    .summary = "Describe a command",
+    .most_operands = 1,
+    .modules = "",
+    .run = cmd_help,
+};
+
+const Command version_command = {
+    .name = "version",
+    .operands = "",
+    .summary = "Print the version",
+    .modules = "",
+    .run = cmd_version,
+};

@@ -17,8 +17,8 @@ static bool choose_command(Invocation *call, const char *name, GError **err)
     call->command = command_named(name);
     if (call->command)
         return true;
-    for (const Command *command = commands; command->name; command++)
-        g_strv_builder_add(builder, command->name);
+    for (const Command *const *row = commands; *row; row++)
+        g_strv_builder_add(builder, (*row)->name);
 
     g_auto(GStrv) names = g_strv_builder_end(builder);
     g_autofree char *suggestion = text_suggestion(name, "", AS_WORDS(names));
@@ -42,7 +42,7 @@ static bool dispatch(Invocation *call, char **arguments, GError **err)
     if (json_yes(call->options, "help")) {
         g_ptr_array_set_size(call->operands, 0);
         g_ptr_array_add(call->operands, (void *)call->command->name);
-        return cmd_help(call, err);
+        return command_named("help")->run(call, err);
     }
     notice_set_quiet(json_yes(call->options, "quiet"));
     if (call->json)

@@ -56,7 +56,8 @@ bool write_manual(const char *template_path, const char *dir, GError **err)
 
     if (!template || !fs_make_dirs(dir, err))
         return false;
-    for (const Command *command = commands; command->name; command++) {
+    for (const Command *const *row = commands; *row; row++) {
+        const Command *command = *row;
         g_string_append_printf(list, ".TP\n.BR ckx-%s (1)\n", command->name);
         roff_line(list, "", command->summary);
         if (!write_command_page(command, dir, err))

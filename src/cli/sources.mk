@@ -1,0 +1,19 @@
+ckx_SOURCES = \
+	src/cli/cmd_env.c \
+	src/cli/cmd_import.c \
+	src/cli/cmd_report.c \
+	src/cli/cmd_results.c \
+	src/cli/cmd_run.c \
+	src/cli/cmd_share.c \
+	src/cli/cmd_store.c \
+	src/cli/cmd_trace.c \
+	src/cli/command.h \
+	src/cli/commands.c \
+	src/cli/complete.c \
+	src/cli/help.c \
+	src/cli/invocation.c \
+	src/cli/main.c \
+	src/cli/manual.c \
+	src/cli/options.c \
+	src/cli/options.h \
+	src/cli/parse.c

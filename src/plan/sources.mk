@@ -1,0 +1,11 @@
+libckx_a_SOURCES += \
+	src/plan/levels.c \
+	src/plan/levels.h \
+	src/plan/plan.c \
+	src/plan/plan.h \
+	src/plan/schedule.c \
+	src/plan/schedule.h \
+	src/plan/trends.c \
+	src/plan/trends.h \
+	src/plan/variant.c \
+	src/plan/variant.h

@@ -1,0 +1,10 @@
+libckx_a_SOURCES += \
+	src/stats/bootstrap.c \
+	src/stats/distribution.c \
+	src/stats/distribution.h \
+	src/stats/interval.c \
+	src/stats/interval.h \
+	src/stats/line.c \
+	src/stats/line.h \
+	src/stats/verdict.c \
+	src/stats/verdict.h

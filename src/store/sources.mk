@@ -1,0 +1,12 @@
+libckx_a_SOURCES += \
+	src/store/alias.c \
+	src/store/alias.h \
+	src/store/cid.c \
+	src/store/cid.h \
+	src/store/edit.c \
+	src/store/edit.h \
+	src/store/entry.c \
+	src/store/entry.h \
+	src/store/lookup.c \
+	src/store/repo.c \
+	src/store/repo.h
