@@ -28,6 +28,7 @@ extern const Command rm_command;
 extern const Command zip_command;
 extern const Command unzip_command;
 extern const Command list_points_command;
+extern const Command doctor_command;
 extern const Command help_command;
 extern const Command version_command;
 
@@ -58,6 +59,7 @@ const Command *const commands[] = {
     &zip_command,
     &unzip_command,
     &list_points_command,
+    &doctor_command,
     &help_command,
     &version_command,
     NULL,

@@ -1,4 +1,5 @@
 ckx_SOURCES = \
+	src/cli/cmd_doctor.c \
 	src/cli/cmd_env.c \
 	src/cli/cmd_import.c \
 	src/cli/cmd_report.c \

@@ -1,4 +1,6 @@
 libckx_a_SOURCES += \
+	src/env/checkup.c \
+	src/env/checkup.h \
 	src/env/dataset.c \
 	src/env/dataset.h \
 	src/env/deps.c \
@@ -16,6 +18,7 @@ libckx_a_SOURCES += \
 	src/env/machine.h \
 	src/env/need.c \
 	src/env/need.h \
+	src/env/noise.c \
 	src/env/resolve.c \
 	src/env/resolve.h \
 	src/env/software.c \

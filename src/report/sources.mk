@@ -32,6 +32,7 @@ libckx_a_SOURCES += \
 	src/report/terminal.c \
 	src/report/terminal.h \
 	src/report/terminal_compare.c \
+	src/report/terminal_doctor.c \
 	src/report/terminal_outline.c \
 	src/report/terminal_page.c \
 	src/report/terminal_study.c \

@@ -12,6 +12,7 @@ typedef struct {
 void print_findings(GString *out, const cJSON *findings, TerminalOptions options);
 /* What --dry_run shows. */
 void print_outline(GString *out, const cJSON *outline, int width);
+void print_checkup(GString *out, const cJSON *checkup, int width);
 
 /* Levels that are too long for a table get short names, such as [1], and a legend. */
 typedef struct {

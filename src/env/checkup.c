@@ -1,0 +1,107 @@
+#include "env/checkup.h"
+
+#include "base/text.h"
+#include "env/detect.h"
+#include "env/device.h"
+
+cJSON *check_add(cJSON *list, const char *name, CheckState state, const char *remedy,
+                 const char *format, ...)
+{
+    static const char *const states[] = {"ok", "note", "warning", "missing"};
+    cJSON *check = json_push_object(list);
+    va_list arguments;
+
+    va_start(arguments, format);
+    g_autofree char *found = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    json_set_text(check, "name", name);
+    json_set_text(check, "state", states[state]);
+    json_set_text(check, "found", found);
+    json_set_text(check, "remedy", state == CHECK_OK ? NULL : remedy);
+    return check;
+}
+
+static void check_soft(cJSON *list, Entry *soft)
+{
+    const char *name = json_text_or(soft->meta, "soft_name", soft->name);
+    g_autoptr(GPtrArray) found = soft_detect(soft, &(DetectHints){0}, NULL);
+
+    if (!found) {
+        g_autofree char *remedy =
+            g_strdup(json_text_or(json_get(soft->meta, "customize"), "install_hint", "install it"));
+        remedy[0] = g_ascii_toupper(remedy[0]);
+        check_add(list, name, CHECK_MISSING, remedy, "not found");
+    }
+    for (guint i = 0; found && i < found->len; i++) {
+        const Env *env = found->pdata[i];
+        const char *version = env_version(env);
+        check_add(list, name, CHECK_OK, NULL, "%s%s%s", version, *version ? ", " : "",
+                  json_text_or(json_get(env->meta, "customize"), "full_path", ""));
+    }
+}
+
+/* Only our own detectors are asked, since an imported one would need consent. */
+static void check_software(const Store *store, cJSON *compilers, cJSON *others)
+{
+    g_autoptr(Cid) cid = cid_new("default", "soft", NULL);
+    g_autoptr(GPtrArray) softs = store_list(store, cid, NULL);
+
+    for (guint i = 0; softs && i < softs->len; i++) {
+        const cJSON *meta = entry_meta(softs->pdata[i], NULL);
+        bool compiles =
+            meta_has_tags(meta, WORDS("compiler")) && !meta_has_tags(meta, WORDS("interpreter"));
+        if (meta)
+            check_soft(compiles ? compilers : others, softs->pdata[i]);
+    }
+}
+
+static void check_program(cJSON *list, const char *program, const char *use, const char *package)
+{
+    g_autofree char *path = g_find_program_in_path(program);
+    g_autofree char *remedy =
+        g_strdup_printf("For %s, install it with: apt install %s", use, package);
+
+    check_add(list, program, path ? CHECK_OK : CHECK_MISSING, remedy, "%s",
+              path ? path : "not found");
+}
+
+static void check_devices(cJSON *list)
+{
+    g_auto(GStrv) environment = g_get_environ();
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(cJSON) devices = devices_probe(environment, &failure);
+
+    if (!devices)
+        check_add(list, "OpenCL", CHECK_WARNING,
+                  "Remove the faulty driver from /etc/OpenCL/vendors, or point OCL_ICD_VENDORS at "
+                  "a good one.",
+                  "%s", failure->message);
+    else if (!json_first(devices))
+        check_add(list, "OpenCL", CHECK_MISSING,
+                  "Install your GPU's driver, or PoCL to run on the CPU: apt install "
+                  "pocl-opencl-icd",
+                  "no device");
+    JSON_EACH (device, devices) {
+        g_autofree char *name = g_strdup_printf("--device=%d", json_int(device, "number", 0));
+        bool is_cpu = text_equal(json_text(device, "type"), "CPU");
+        cJSON *check = check_add(
+            list, name, is_cpu ? CHECK_NOTE : CHECK_OK,
+            "Its times say nothing about a GPU. If the machine has one, install its OpenCL driver.",
+            "%s (%s), driver %s", json_text(device, "name"), json_text(device, "type"),
+            json_text(device, "driver"));
+        json_set_copy(check, "device", device);
+    }
+}
+
+cJSON *checkup(const Store *store)
+{
+    cJSON *report = cJSON_CreateObject(), *compilers = json_list_in(report, "compilers"),
+          *software = json_list_in(report, "software"), *devices = json_list_in(report, "devices");
+
+    checkup_noise(json_list_in(report, "noise"));
+    check_software(store, compilers, software);
+    check_program(software, "git", "private remotes and --vary=rev", "git");
+    check_program(software, "ssh", "--target=ssh://HOST", "openssh-client");
+    check_devices(devices);
+    return report;
+}
