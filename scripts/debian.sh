@@ -11,7 +11,10 @@ TEST_PACKAGES=(
     libclblast-dev libviennacl-dev qemu-user zlib1g-dev
     python3-numpy python3-opencv python3-pandas python3-pytest python3-pytest-xdist python3-scipy
     python3-selenium
+    libhwloc15 libnss-wrapper libnuma1 libreadline8 libwrap0 openssh-client slurm-wlm-basic-plugins
 )
+# Installing these would start and enable system daemons, so they are only unpacked for the tests.
+SERVER_PACKAGES=(munge openssh-server slurm-client slurmctld slurmd)
 LINT_PACKAGES=(clang-format clang-tidy git mypy shellcheck)
 BENCHMARK_PACKAGES=(hyperfine libdnnl-dev time)
 
@@ -31,4 +34,21 @@ install_missing() {
     "${as_root[@]}" apt-get update -qq
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
         apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# unpack_into FOLDER PACKAGE...: their files, with none of their scripts run. Needs no root.
+unpack_into() {
+    local folder=$1 archive versions
+    shift
+    command -v dpkg-query >/dev/null || return 0
+    # They must match the installed packages that they share private libraries with.
+    versions=$(dpkg-query -W openssh-client slurm-wlm-basic-plugins && echo "$@")
+    [[ $(cat "$folder/versions" 2>/dev/null) != "$versions" ]] || return 0
+    echo "Unpacking $* in $folder" >&2
+    rm -rf "$folder" && mkdir -p "$folder"
+    (cd "$folder" && apt-get download -qq -o APT::Sandbox::User=root "$@") || return
+    for archive in "$folder"/*.deb; do
+        dpkg-deb --extract "$archive" "$folder" && rm "$archive"
+    done
+    echo "$versions" >"$folder/versions"
 }

@@ -1,13 +1,22 @@
 """Fixtures shared by every test folder."""
 
+import contextlib
 import os
 import pathlib
 import shlex
+import tempfile
 
 import pytest
 from driver import Ckx
+from servers import Absent, Slurm, Sshd
 
 SOURCE = pathlib.Path(__file__).resolve().parent.parent
+
+
+def skip_unless_ci(reason):
+    if os.environ.get("CI") == "true":
+        pytest.fail(reason)
+    pytest.skip(reason)
 
 
 @pytest.fixture(scope="session")
@@ -20,10 +29,7 @@ def data():
     """Other people's real files, which live outside the project."""
     folder = pathlib.Path(os.environ.get("CKX_TEST_DATA", SOURCE.parent / "shared" / "data"))
     if not folder.is_dir():
-        reason = f"no real data at {folder}; set CKX_TEST_DATA"
-        if os.environ.get("CI") == "true":
-            pytest.fail(reason)
-        pytest.skip(reason)
+        skip_unless_ci(f"no real data at {folder}; set CKX_TEST_DATA")
     return folder
 
 
@@ -49,3 +55,30 @@ def ckx(build, tmp_path):
 def caffe_ckx(build, tmp_path_factory):
     """As ckx, but one home for all tests, so that the engine is compiled once."""
     return Ckx(build / "ckx", tmp_path_factory.mktemp("caffe"))
+
+
+@contextlib.contextmanager
+def serving(kind, build):
+    # Not under pytest's folder, since a socket's path must be short.
+    with tempfile.TemporaryDirectory(prefix="ckx-") as folder, contextlib.ExitStack() as stack:
+        try:
+            server = stack.enter_context(contextlib.closing(kind(pathlib.Path(folder), build)))
+            server.launch()
+        except Absent as absent:
+            skip_unless_ci(str(absent))
+        yield server
+
+
+@pytest.fixture(scope="module")
+def sshd(build):
+    """A private sshd on loopback: see servers.py."""
+    with serving(Sshd, build) as server:
+        yield server
+
+
+@pytest.fixture(scope="module")
+def slurm(build):
+    """A private Slurm on loopback, with two nodes and arrays of at most four tasks."""
+    with serving(Slurm, build) as cluster:
+        yield cluster
+        cluster.drain()
