@@ -7,7 +7,7 @@ BUILD_PACKAGES=(
     libopenblas-dev ocl-icd-opencl-dev pocl-opencl-icd
 )
 TEST_PACKAGES=(
-    chromium chromium-driver clang cmark-gfm dataset-fashion-mnist g++ groff-base poppler-utils
+    chromium chromium-driver clang cmark-gfm dataset-fashion-mnist g++ gfortran groff-base poppler-utils
     libclblast-dev libviennacl-dev qemu-user zlib1g-dev
     python3-numpy python3-opencv python3-pandas python3-pytest python3-pytest-xdist python3-scipy
     python3-selenium

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Builds lib/libcktimer.a and include/cktimer.h under $INSTALL_DIR. Run it in an empty directory.
+# Builds lib/libcktimer.a and its headers under $INSTALL_DIR. Run it in an empty directory.
 set -euo pipefail
 
 package=${PACKAGE_DIR:-$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)}
@@ -7,5 +7,5 @@ prefix=${INSTALL_DIR:-$PWD/install}
 
 "${CK_CC:-cc}" -std=c11 -O2 -fPIC -Wall -Wextra -D_POSIX_C_SOURCE=200809L -c "$package"/*.c
 mkdir -p "$prefix/lib" "$prefix/include"
-"${CK_AR:-ar}" rcs "$prefix/lib/libcktimer.a" loop.o results.o settings.o write.o
-install -m 644 "$package/cktimer.h" "$prefix/include/"
+"${CK_AR:-ar}" rcs "$prefix/lib/libcktimer.a" loop.o results.o settings.o write.o xopenme.o
+install -m 644 "$package/cktimer.h" "$package/xopenme.h" "$prefix/include/"

@@ -19,7 +19,7 @@ static void note_problem(const char *name, const char *what)
         snprintf(all.problem, sizeof all.problem, "\"%.100s\" %s", name, what);
 }
 
-static void *checked(void *memory)
+void *cktimer_checked(void *memory)
 {
     if (!memory) {
         fputs("cktimer: out of memory\n", stderr);
@@ -51,8 +51,9 @@ static Result *result_named(const char *name, ResultKind kind)
     }
     if (result)
         return result;
-    result = checked(malloc(sizeof *result));
-    *result = (Result){.name = checked(strdup(name)), .kind = kind, .next_in_bucket = *bucket};
+    result = cktimer_checked(malloc(sizeof *result));
+    *result =
+        (Result){.name = cktimer_checked(strdup(name)), .kind = kind, .next_in_bucket = *bucket};
     *(all.last ? &all.last->next : &all.first) = result;
     return *bucket = all.last = result;
 }
@@ -81,7 +82,7 @@ void cktimer_append(const char *name, double value)
         return;
     if (result->step_count == result->step_room) {
         result->step_room = 2 * result->step_room + 16;
-        result->steps = checked(realloc(result->steps, result->step_room * sizeof value));
+        result->steps = cktimer_checked(realloc(result->steps, result->step_room * sizeof value));
     }
     result->steps[result->step_count++] = value;
 }
@@ -92,7 +93,7 @@ void cktimer_text(const char *name, const char *text)
 
     if (result) {
         free(result->text);
-        result->text = checked(strdup(text));
+        result->text = cktimer_checked(strdup(text));
     }
 }
 

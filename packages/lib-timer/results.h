@@ -23,5 +23,7 @@ const Result *cktimer_results(void);
 /* The first misuse, or "". */
 const char *cktimer_problem(void);
 void cktimer_forget(void);
+/* Ends the program if an allocation failed. */
+void *cktimer_checked(void *memory);
 
 #endif

@@ -1,4 +1,6 @@
 /* The timer file. */
+#include "write.h"
+
 #include "cktimer.h"
 #include "results.h"
 
@@ -11,15 +13,20 @@
 #include <string.h>
 #include <unistd.h>
 
-static void print_text(FILE *file, const char *text)
+void cktimer_print_escaped(FILE *file, const char *text)
 {
-    fputc('"', file);
     for (const unsigned char *c = (const unsigned char *)text; *c; c++) {
         if (*c < ' ' || *c == '"' || *c == '\\')
             fprintf(file, "\\u%04x", *c);
         else
             fputc(*c, file);
     }
+}
+
+static void print_text(FILE *file, const char *text)
+{
+    fputc('"', file);
+    cktimer_print_escaped(file, text);
     fputc('"', file);
 }
 
@@ -74,14 +81,14 @@ static void print_results(FILE *file)
 }
 
 /* The program's own locale may write a decimal comma. */
-static bool write_draft(const char *path)
+static bool write_draft(const char *path, void (*print)(FILE *))
 {
     locale_t plain = newlocale(LC_NUMERIC_MASK, "C", (locale_t)0);
     FILE *file = plain ? fopen(path, "w") : NULL;
 
     if (file) {
         locale_t previous = uselocale(plain);
-        print_results(file);
+        print(file);
         uselocale(previous);
     }
     if (plain)
@@ -91,7 +98,7 @@ static bool write_draft(const char *path)
     return file && fclose(file) == 0 && printed;
 }
 
-static bool write_file(const char *path)
+bool cktimer_write_file(const char *path, void (*print)(FILE *))
 {
     char draft[PATH_MAX];
 
@@ -99,7 +106,7 @@ static bool write_file(const char *path)
         errno = ENAMETOOLONG;
         return false;
     }
-    if (write_draft(draft) && rename(draft, path) == 0)
+    if (write_draft(draft, print) && rename(draft, path) == 0)
         return true;
 
     int cause = errno;
@@ -112,7 +119,7 @@ bool cktimer_write(void)
 {
     const char *given = getenv("CKX_TIMER_FILE"), *problem = cktimer_problem();
     const char *path = given && *given ? given : "tmp-ck-timer.json";
-    bool written = !*problem && write_file(path);
+    bool written = !*problem && cktimer_write_file(path, print_results);
 
     if (!written)
         fprintf(stderr, "cktimer: cannot write %s: %s\n", path,

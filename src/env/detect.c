@@ -16,11 +16,17 @@ static const SchemaRow soft_schema[] = {
 };
 
 static const SchemaRow customize_schema[] = {
-    {"env_prefix", IS_TEXT},          {"soft_file", IS_OBJECT},
-    {"soft_file_universal", IS_TEXT}, {"soft_file_alternatives", IS_WORDS},
-    {"soft_version_cmd", IS_TEXT},    {"version_regex", IS_TEXT},
-    {"search_dirs", IS_WORDS},        {"pkg_config", IS_TEXT},
-    {"install_hint", IS_TEXT},        {0},
+    {"env_prefix", IS_TEXT},
+    {"soft_file", IS_OBJECT},
+    {"soft_file_universal", IS_TEXT},
+    {"soft_file_alternatives", IS_WORDS},
+    {"soft_version_cmd", IS_TEXT},
+    {"version_regex", IS_TEXT},
+    {"search_dirs", IS_WORDS},
+    {"pkg_config", IS_TEXT},
+    {"install_hint", IS_TEXT},
+    {"soft_siblings", IS_VARIABLES},
+    {0},
 };
 
 static const cJSON *rules_of(const Entry *soft)
@@ -34,6 +40,23 @@ static const char *file_name_of(const Entry *soft)
     return name ? name : json_text(rules_of(soft), "soft_file_universal");
 }
 
+/* The C++ driver of /opt/bin/arm-gcc-12 is /opt/bin/arm-g++-12, not the first g++ on PATH. */
+static void add_siblings(const Entry *soft, const char *path, cJSON *meta)
+{
+    const char *own = file_name_of(soft), *at = own ? g_strrstr(strrchr(path, '/'), own) : NULL;
+
+    if (!at)
+        return;
+    JSON_EACH (sibling, json_get(rules_of(soft), "soft_siblings")) {
+        g_autofree char *name = json_scalar_text(sibling);
+        g_autofree char *other =
+            g_strdup_printf("%.*s%s%s", (int)(at - path), path, name, at + strlen(own));
+        stamps_add(json_object_in(meta, "stamps"), other);
+        if (fs_is_program(other))
+            json_set_text(json_object_in(meta, "env"), sibling->string, other);
+    }
+}
+
 static Env *new_env(Entry *soft, const char *path, const char *version, const char *root)
 {
     g_autoptr(cJSON) seed = json_from_words(WORDS(entry_uid(soft), path));
@@ -44,6 +67,7 @@ static Env *new_env(Entry *soft, const char *path, const char *version, const ch
     json_set_text(meta, "soft_uoa", entry_uid(soft));
     json_set_text(json_object_in(meta, "customize"), "full_path", path);
     env_set_variables(meta, json_get(soft->meta, "env"), "$#full_path#$", path);
+    add_siblings(soft, path, meta);
     stamps_add(json_object_in(meta, "stamps"), path);
     stamps_add(json_object_in(meta, "stamps"), meta_path);
     return env_new(uid, meta);
