@@ -147,24 +147,48 @@ bool fs_write_all(Fd fd, const void *data, size_t length)
     return true;
 }
 
+typedef struct {
+    const char *path, *data;
+    size_t length;
+} Bytes;
+
+static bool put_bytes(Fd fd, void *data, GError **err)
+{
+    const Bytes *bytes = data;
+    return fs_write_all(fd, bytes->data, bytes->length) ||
+           fail_errno(err, "cannot write %s", bytes->path);
+}
+
 bool fs_write(const char *path, const char *data, size_t length, FsDurability durability,
               GError **err)
 {
-    g_autofree char *dir = g_path_get_dirname(path);
-    g_autofree char *draft = fs_join(dir, ".draft-XXXXXX");
-    Fd fd = g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC, 0666);
+    return fs_write_from(path, put_bytes, &(Bytes){path, data, length}, durability, err);
+}
 
-    if (fd < 0)
-        return fail_errno(err, "cannot write %s", path);
+typedef struct {
+    const char *path;
+    StreamFiller *fill;
+    void *data;
+} Stream;
 
-    bool written = fs_write_all(fd, data, length) && (durability == FS_DERIVED || fsync(fd) == 0);
-    int cause = errno;
-    if (close(fd) == 0 && written && rename(draft, path) == 0)
-        return true;
-    cause = written ? errno : cause;
-    unlink(draft);
-    errno = cause;
-    return fail_errno(err, "cannot write %s", path);
+static bool put_stream(Fd fd, void *data, GError **err)
+{
+    const Stream *stream = data;
+    g_auto(Fd) copy = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+    FILE *out = copy < 0 ? NULL : fdopen(copy, "w");
+
+    if (!out)
+        return fail_errno(err, "cannot write %s", stream->path);
+    fd_steal(&copy);
+
+    bool filled = stream->fill(out, stream->data, err), whole = !ferror(out);
+    whole = fclose(out) == 0 && whole;
+    return filled && (whole || fail_errno(err, "cannot write %s", stream->path));
+}
+
+bool fs_write_stream(const char *path, StreamFiller *fill, void *data, GError **err)
+{
+    return fs_write_from(path, put_stream, &(Stream){path, fill, data}, FS_DURABLE, err);
 }
 
 bool fs_write_text(const char *dir, const char *name, const char *text, GError **err)
@@ -178,23 +202,41 @@ bool fs_make_dirs(const char *path, GError **err)
     return g_mkdir_with_parents(path, 0777) == 0 || fail_errno(err, "cannot create %s", path);
 }
 
+bool fs_make_lasting_dirs(const char *path, GError **err)
+{
+    g_autofree char *parent = g_path_get_dirname(path);
+
+    if (fs_is_dir(path))
+        return true;
+    return (strcmp(parent, path) == 0 || fs_make_lasting_dirs(parent, err)) &&
+           fs_make_dirs(path, err) && fs_sync(parent, err);
+}
+
 bool fs_rename(const char *from, const char *to, GError **err)
 {
     if (rename(from, to) != 0)
         return fail_errno(err, "cannot move %s to %s", from, to);
-
-    g_autofree char *dir = g_path_get_dirname(to);
-    fs_sync_dir(dir);
-    return true;
+    return fs_sync_parent(to, err);
 }
 
-void fs_sync_dir(const char *path)
+bool fs_publish(const char *draft, const char *to, GError **err)
 {
-    g_auto(Fd) fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    return fs_sync_tree(draft, err) && fs_rename(draft, to, err);
+}
 
-    /* Some file systems cannot sync a folder, and the rename has happened either way. */
-    if (fd >= 0)
-        fsync(fd);
+bool fs_sync(const char *path, GError **err)
+{
+    g_auto(Fd) fd = open(path, O_RDONLY | O_CLOEXEC);
+
+    /* A folder may allow writing but no reading, and some file systems cannot sync one. */
+    return (fd < 0 ? errno == EACCES : fsync(fd) == 0 || errno == EINVAL || errno == ENOTSUP) ||
+           fail_errno(err, "cannot write %s to the disk", path);
+}
+
+bool fs_sync_parent(const char *path, GError **err)
+{
+    g_autofree char *parent = g_path_get_dirname(path);
+    return fs_sync(parent, err);
 }
 
 static Fd lock_dir(const char *dir, int operation)

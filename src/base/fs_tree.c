@@ -1,4 +1,4 @@
-/* Whole folders: listing, copying and removing. */
+/* Whole folders: listing, copying, syncing and removing. */
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -9,26 +9,8 @@
 #include "base/text.h"
 
 #define MAX_FOLDER_DEPTH 32
-
-Scratch *scratch_new(const char *parent, GError **err)
-{
-    g_autofree char *path = fs_join(parent, ".draft-XXXXXX");
-
-    if (!fs_make_dirs(parent, err))
-        return NULL;
-    if (!g_mkdtemp_full(path, 0777)) {
-        error_set_errno(err, "cannot create a folder in %s", parent);
-        return NULL;
-    }
-    return g_steal_pointer(&path);
-}
-
-void scratch_free(Scratch *path)
-{
-    if (path)
-        fs_remove_tree(path, NULL);
-    g_free(path);
-}
+/* Beyond this many, one sync of the whole file system costs less than one for each. */
+#define MOST_SINGLE_SYNCS 256
 
 GPtrArray *fs_list(const char *dir)
 {
@@ -57,7 +39,7 @@ static bool collect_files(const char *root, const char *relative, int depth,
         g_autofree char *child = fs_join(relative, names->pdata[i]);
         g_autofree char *path = fs_join(root, child);
         struct stat status;
-        if ((skip && skip(child)) || stat(path, &status) != 0)
+        if (fs_is_draft(child) || (skip && skip(child)) || stat(path, &status) != 0)
             continue;
         if (S_ISREG(status.st_mode))
             g_ptr_array_add(files, g_steal_pointer(&child));
@@ -99,7 +81,8 @@ bool fs_copy_file(const char *from, const char *to, GError **err)
 
     mode_t mode = status.st_mode & S_IXUSR ? 0777 : 0666;
     g_auto(Fd) out = open(to, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, mode);
-    return (out >= 0 && copy_bytes(in, out)) || fail_errno(err, "cannot copy %s to %s", from, to);
+    return (out >= 0 && copy_bytes(in, out) && close(fd_steal(&out)) == 0) ||
+           fail_errno(err, "cannot copy %s to %s", from, to);
 }
 
 bool fs_copy_files(const char *from, const GPtrArray *files, const char *to, GError **err)
@@ -118,6 +101,55 @@ bool fs_copy_tree(const char *from, const char *to, GError **err)
 {
     g_autoptr(GPtrArray) files = fs_list_files(from, NULL, err);
     return files && fs_copy_files(from, files, to, err);
+}
+
+/* Stops early once there are too many. */
+static void collect_to_sync(const char *path, GPtrArray *paths)
+{
+    struct stat status;
+
+    if (lstat(path, &status) == 0 && !S_ISDIR(status.st_mode) && !S_ISREG(status.st_mode))
+        return;
+    g_ptr_array_add(paths, g_strdup(path));
+
+    g_autoptr(GDir) listing = g_dir_open(path, 0, NULL);
+    for (const char *name;
+         listing && paths->len <= MOST_SINGLE_SYNCS && (name = g_dir_read_name(listing));) {
+        g_autofree char *child = fs_join(path, name);
+        collect_to_sync(child, paths);
+    }
+}
+
+bool fs_sync_tree(const char *path, GError **err)
+{
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+
+    collect_to_sync(path, paths);
+    if (paths->len > MOST_SINGLE_SYNCS) {
+        g_auto(Fd) fd = open(path, O_RDONLY | O_CLOEXEC);
+        return (fd >= 0 && syncfs(fd) == 0) || fail_errno(err, "cannot write %s to the disk", path);
+    }
+    for (guint i = paths->len; i-- > 0;) {
+        if (!fs_sync(paths->pdata[i], err))
+            return false;
+    }
+    return true;
+}
+
+guint64 fs_tree_bytes(const char *path)
+{
+    struct stat status;
+
+    if (lstat(path, &status) != 0)
+        return 0;
+
+    guint64 bytes = (guint64)status.st_blocks * 512;
+    g_autoptr(GDir) listing = S_ISDIR(status.st_mode) ? g_dir_open(path, 0, NULL) : NULL;
+    for (const char *name; listing && (name = g_dir_read_name(listing));) {
+        g_autofree char *child = fs_join(path, name);
+        bytes += fs_tree_bytes(child);
+    }
+    return bytes;
 }
 
 bool fs_remove_tree(const char *path, GError **err)

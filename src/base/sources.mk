@@ -3,6 +3,7 @@ libckx_a_SOURCES += \
 	src/base/error.h \
 	src/base/fs.c \
 	src/base/fs.h \
+	src/base/fs_draft.c \
 	src/base/fs_tree.c \
 	src/base/hash.c \
 	src/base/hash.h \

@@ -1,5 +1,4 @@
 /* trace. */
-#include <fcntl.h>
 #include <math.h>
 #include <string.h>
 
@@ -56,27 +55,21 @@ static bool show_calls(Invocation *call, const TracedRuns *found, GError **err)
     return false;
 }
 
+static bool put_timeline(FILE *out, void *trace, GError **err)
+{
+    return trace_write_timeline(trace, out, NULL, err);
+}
+
 static bool write_timeline(const char *trace, const char *path, GError **err)
 {
-    g_autofree char *dir = g_path_get_dirname(path);
-    g_autoptr(Scratch) draft = fs_join(dir, ".draft-XXXXXX");
-
     g_autofree char *source = fs_real_path(trace), *target = fs_real_path(path);
+
     if (g_str_has_suffix(path, ".cltrace") || (target && text_equal(source, target)))
         return fail_usage(err, "--timeline=%s would overwrite a trace; name a new .json file",
                           path);
     if (fs_exists(path) && !fs_is_file(path))
         return fail(err, "cannot write %s: it is not a plain file", path);
-
-    Fd fd = g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC, 0666);
-    FILE *out = fd < 0 ? NULL : fdopen(fd, "w");
-    if (!out)
-        return fail_errno(err, "cannot write %s", path);
-
-    bool written = trace_write_timeline(trace, out, NULL, err);
-    if (fclose(out) != 0 && written)
-        return fail_errno(err, "cannot write %s", path);
-    return written && fs_rename(draft, path, err);
+    return fs_write_stream(path, put_timeline, (void *)trace, err);
 }
 
 /* A timeline is of one run: the first of those chosen. */

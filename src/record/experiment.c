@@ -107,8 +107,7 @@ char *recording_create(const Entry *experiment, const cJSON *header, GError **er
 
     if (!journal || !json_write_file(path, header, JSON_INDENT, err))
         return NULL;
-    fs_sync_dir(draft);
-    return fs_rename(draft, dir, err) ? g_steal_pointer(&dir) : NULL;
+    return fs_publish(draft, dir, err) ? g_steal_pointer(&dir) : NULL;
 }
 
 bool experiment_keep_source(const Entry *experiment, const char *path, const char *sha256,

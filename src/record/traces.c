@@ -34,7 +34,7 @@ bool traces_keep(const char *trace, const char *entry_dir, const Row *row, GErro
     g_autoptr(Scratch) draft = scratch_new(parent, err);
     /* A run that was killed before it was journalled may have left its trace. */
     return draft && fs_copy_files(trace, files, draft, err) && fs_remove_tree(dir, err) &&
-           fs_rename(draft, dir, err);
+           fs_publish(draft, dir, err);
 }
 
 static void add_metric(cJSON *metrics, const char *group, const char *name, const char *kind,

@@ -161,18 +161,23 @@ static bool write_draft(const ZipContents *contents, Fd fd, ArchiveSize *size, G
         return false;
     if (archive_write_close(output) != ARCHIVE_OK)
         return fail_output(output, err);
-    return fsync(fd) == 0 || fail_errno(err, "cannot sync it");
+    return true;
+}
+
+typedef struct {
+    const ZipContents *contents;
+    const char *path;
+    ArchiveSize *size;
+} Order;
+
+static bool put_archive(Fd fd, void *data, GError **err)
+{
+    const Order *order = data;
+    return write_draft(order->contents, fd, order->size, err) ||
+           fail_in(err, "cannot write %s: ", order->path);
 }
 
 bool zip_write(const ZipContents *contents, const char *path, ArchiveSize *size, GError **err)
 {
-    g_autofree char *dir = g_path_get_dirname(path);
-    g_autoptr(Scratch) draft = fs_join(dir, ".draft-XXXXXX");
-    g_auto(Fd) fd = g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC, 0666);
-
-    if (fd < 0)
-        return fail_errno(err, "cannot write %s", path);
-    if (!write_draft(contents, fd, size, err))
-        return fail_in(err, "cannot write %s: ", path);
-    return fs_rename(draft, path, err);
+    return fs_write_from(path, put_archive, &(Order){contents, path, size}, FS_DURABLE, err);
 }

@@ -69,14 +69,9 @@ bool alias_write(const char *dir, const char *alias, const char *uid, GError **e
 {
     g_autofree char *cm = fs_join(dir, ".cm");
 
-    if (!fs_make_dirs(cm, err))
-        return false;
-    if (is_uid(alias))
-        return true;
-    if (!write_alias(dir, 'a', alias, uid, err) || !write_alias(dir, 'u', uid, alias, err))
-        return false;
-    fs_sync_dir(cm);
-    return true;
+    return fs_make_lasting_dirs(cm, err) &&
+           (is_uid(alias) ||
+            (write_alias(dir, 'a', alias, uid, err) && write_alias(dir, 'u', uid, alias, err)));
 }
 
 void alias_remove(const char *dir, const char *alias, const char *uid)

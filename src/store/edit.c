@@ -97,8 +97,7 @@ static bool write_description(const Draft *draft, const cJSON *meta, const char 
         !write_cm_file(draft->dir, "info.json", info, err) ||
         (!fs_exists(desc_path) && !fs_write(desc_path, "{}\n", 3, FS_DERIVED, err)))
         return false;
-    fs_sync_dir(cm);
-    return true;
+    return fs_sync_tree(draft->dir, err);
 }
 
 static bool check_free(const Entry *entry, const char *moving_from, GError **err)

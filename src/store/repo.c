@@ -167,7 +167,7 @@ Repo *store_adopt_repo(Store *store, const char *name, const char *draft, GError
     g_autofree char *slot = slot_of(name);
 
     if (!store_check_new_repo(store, name, err) || !ensure_descriptor(draft, name, NULL, err) ||
-        !fs_rename(draft, slot, err))
+        !fs_publish(draft, slot, err))
         return NULL;
     return append_other(store, name);
 }
