@@ -48,6 +48,8 @@ const OptionGroup variant_options = {
         {"build", OPT_TEXT, "COMMAND",
          "Run this once for each variant, untimed. It should write to $CKX_VARIANT_DIR."},
         {"prepare", OPT_TEXT, "COMMAND", "Run this before each run, untimed."},
+        {"include", OPT_LIST, "GLOB",
+         "Keep these files or folders in the record, so that it can be replayed elsewhere."},
         {"jobs", OPT_NUMBER, "N",
          "Build N variants at once. By default programs compile on all CPUs, and --build commands, "
          "which "

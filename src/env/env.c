@@ -98,6 +98,20 @@ static int by_name_and_version(const void *left, const void *right)
     return order ? order : text_compare_natural(env_version(b), env_version(a));
 }
 
+/* A bundle's envs serve only that bundle, and hide those of the packages that it replaces. */
+static bool is_in_view(const Store *store, const cJSON *meta)
+{
+    const Repo *first = store->repos->pdata[0];
+    const char *repo = json_text(meta, "source_repo");
+    const char *package = text_after(json_text(meta, "source"), "package:");
+    g_autofree char *copy =
+        first->bundled && package ? fs_join(first->path, "package", package) : NULL;
+
+    if (text_after(repo, BUNDLED_REPO_PREFIX))
+        return text_equal(repo, first->name);
+    return !copy || !fs_is_dir(copy);
+}
+
 static GPtrArray *search(const Store *store, const char *uid, const char *const *tags)
 {
     /* An env names programs to run, so those of imported repos are never used. */
@@ -107,7 +121,8 @@ static GPtrArray *search(const Store *store, const char *uid, const char *const 
 
     for (guint i = 0; i < entries->len; i++) {
         Entry *entry = entries->pdata[i];
-        g_ptr_array_add(envs, env_new(entry_uid(entry), g_steal_pointer(&entry->meta)));
+        if (is_in_view(store, entry->meta))
+            g_ptr_array_add(envs, env_new(entry_uid(entry), g_steal_pointer(&entry->meta)));
     }
     g_ptr_array_sort(envs, by_name_and_version);
     return envs;

@@ -29,6 +29,7 @@ static const SchemaRow plan_schema[] = {
     {"deps", IS_OBJECT},
     {"build", IS_TEXT},
     {"prepare", IS_TEXT},
+    {"include", IS_TEXT | IS_LIST},
     {"vary", IS_OBJECT},
     {"exclude", IS_LIST},
     {"checks", IS_LIST},

@@ -6,14 +6,11 @@
 #include "base/hash.h"
 #include "base/shell.h"
 #include "base/text.h"
-#include "build/sources.h"
-#include "env/install.h"
 #include "env/machine.h"
 #include "env/software.h"
 #include "record/experiment.h"
 #include "run/datasets.h"
-
-#define MAX_KEPT_SOURCE_BYTES ((off_t)4 << 20)
+#include "run/replay/bundle.h"
 
 cJSON *describe_workload(Session *session, Workload *workload)
 {
@@ -25,7 +22,7 @@ cJSON *describe_workload(Session *session, Workload *workload)
 
     cJSON *choices = json_object_in(description, "choices");
     json_set_text(choices, "program", session->program ? session->program->entry->name : NULL);
-    json_merge(choices, workload->variant->settings);
+    json_merge(choices, bundle_asked_settings(session, workload->variant));
     json_set_text(choices, "cmd_key", workload->command ? workload->command->string : NULL);
 
     g_autofree char *line = shell_join(AS_WORDS(workload->argv));
@@ -137,72 +134,17 @@ static cJSON *describe_variant(Session *session, Workload *workload, const cJSON
     return description;
 }
 
-typedef bool SourceVisitor(const Entry *entry, const cJSON *digest, void *data, GError **err);
-
-typedef struct {
-    Session *session;
-    SourceVisitor *visit;
-    void *data;
-    GHashTable *seen;
-} SourceWalk;
-
-static bool visit_packages(const SourceWalk *walk, const GPtrArray *deps, GError **err)
+static const Bundle *bundle_of(Session *session, GError **err)
 {
-    for (guint i = 0; i < deps->len; i++) {
-        const Env *env = ((Dependency *)deps->pdata[i])->env;
-        if (!g_hash_table_add(walk->seen, env->uid))
-            continue;
-
-        g_autoptr(Entry) package = env_package(walk->session->store, env);
-        g_autoptr(GPtrArray) entries = package ? package_source_entries(package, NULL) : NULL;
-        for (guint e = 0; entries && e < entries->len; e++) {
-            g_autoptr(cJSON) digest = sources_digest(entries->pdata[e], err);
-            if (!digest || !walk->visit(entries->pdata[e], digest, walk->data, err))
-                return false;
-        }
-        if (!visit_packages(walk, env->deps, err))
-            return false;
-    }
-    return true;
-}
-
-static bool each_source_entry(Session *session, SourceVisitor *visit, void *data, GError **err)
-{
-    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    SourceWalk walk = {session, visit, data, seen};
-
-    if (session->program && !visit(session->program->entry, session->program->sources, data, err))
-        return false;
-    for (guint i = 0; i < session->workloads->len; i++) {
-        if (!visit_packages(&walk, ((Workload *)session->workloads->pdata[i])->deps, err))
-            return false;
-    }
-    return true;
-}
-
-static bool name_sources(const Entry *entry, const cJSON *digest, void *sources,
-                         G_GNUC_UNUSED GError **err)
-{
-    g_autofree char *name = g_strconcat(entry->module, ":", entry->name, NULL);
-
-    json_set_copy(sources, name, digest);
-    return true;
-}
-
-static bool copy_sources(const Entry *entry, const cJSON *digest, void *experiment, GError **err)
-{
-    JSON_EACH (file, digest) {
-        g_autofree char *path = fs_join(entry->path, file->string);
-        if (fs_size(path) <= MAX_KEPT_SOURCE_BYTES &&
-            !experiment_keep_source(experiment, path, file->valuestring, err))
-            return false;
-    }
-    return true;
+    if (!session->options.bundle && !session->gathered)
+        session->gathered = bundle_from_session(session, err);
+    return session->options.bundle ? session->options.bundle : session->gathered;
 }
 
 bool keep_sources(Session *session, const Entry *experiment, GError **err)
 {
-    return each_source_entry(session, copy_sources, (void *)experiment, err);
+    const Bundle *bundle = bundle_of(session, err);
+    return bundle && bundle_keep(bundle, experiment, err);
 }
 
 cJSON *describe_recording(Session *session, int seed, int looks, GError **err)
@@ -223,8 +165,11 @@ cJSON *describe_recording(Session *session, int seed, int looks, GError **err)
     json_set(header, "machine", machine_describe());
     json_set_number(header, "load", machine_load());
     json_set(header, "variables", machine_performance_variables(environment));
-    if (!each_source_entry(session, name_sources, json_object_in(header, "sources"), err))
+
+    const Bundle *bundle = bundle_of(session, err);
+    if (!bundle)
         return NULL;
+    bundle_add_to_header(bundle, header);
 
     cJSON *variants = json_list_in(header, "variants");
     for (guint i = 0; i < session->workloads->len; i++)

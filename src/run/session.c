@@ -3,6 +3,7 @@
 #include "base/fs.h"
 #include "base/text.h"
 #include "record/experiment.h"
+#include "run/replay/bundle.h"
 
 static void note_names(const Variant *variant, const char *text, cJSON *used)
 {
@@ -85,6 +86,8 @@ static bool resolve_variants(Session *session, GError **err)
     session->variants = plan_variants(session->plan, err);
     if (!session->variants || (session->plan->program && !load_program(session, err)))
         return false;
+    if (session->options.bundle && !bundle_adapt_variants(session->options.bundle, session, err))
+        return false;
     for (guint i = 0; i < session->variants->len; i++) {
         Workload *workload = workload_new(session, session->variants->pdata[i], i, used, err);
         if (!workload)
@@ -105,6 +108,7 @@ Session *session_new(const Store *store, Plan *plan, SessionOptions options, con
         .id = id ? g_strdup(id) : recording_id_new(),
         .caller_dir = caller_dir ? g_strdup(caller_dir) : g_get_current_dir(),
         .keep_work_dir = id != NULL,
+        .opened = g_get_real_time(),
         .plan = plan,
         .workloads = g_ptr_array_new_with_free_func((GDestroyNotify)workload_free),
         .resolver = resolver_new(store, (ResolverOptions){options.consent, options.dry_run}),
@@ -126,6 +130,7 @@ void session_free(Session *session)
     g_ptr_array_unref(session->workloads);
     g_clear_pointer(&session->variants, g_ptr_array_unref);
     g_clear_pointer(&session->program, program_free);
+    g_clear_pointer(&session->gathered, bundle_free);
     g_hash_table_unref(session->resolved);
     g_hash_table_unref(session->memo);
     resolver_free(session->resolver);

@@ -29,10 +29,13 @@ typedef struct {
     char *executable;
 } Workload;
 
+typedef struct Bundle Bundle;
+
 typedef struct {
     bool consent, dry_run;
-    bool forced; /* resume although a file that the command names has changed */
-    int jobs;    /* 0: not given */
+    bool forced;          /* resume although a file that the command names has changed */
+    int jobs;             /* 0: not given */
+    const Bundle *bundle; /* set by bundle_open */
 } SessionOptions;
 
 typedef struct {
@@ -40,6 +43,8 @@ typedef struct {
     SessionOptions options;
     char *id, *caller_dir, *work_dir, *run_dir;
     bool keep_work_dir;
+    gint64 opened;    /* real time */
+    Bundle *gathered; /* what its record keeps, unless it was opened from a bundle */
     Plan *plan;
     GPtrArray *variants, *workloads;
     Program *program; /* NULL for --cmd */

@@ -13,6 +13,13 @@ libckx_a_SOURCES += \
 	src/run/progress.h \
 	src/run/provenance.c \
 	src/run/provenance.h \
+	src/run/replay/adapt.c \
+	src/run/replay/bundle.c \
+	src/run/replay/bundle.h \
+	src/run/replay/contents.h \
+	src/run/replay/gather.c \
+	src/run/replay/inputs.c \
+	src/run/replay/layout.c \
 	src/run/rounds.c \
 	src/run/rounds.h \
 	src/run/same_output.c \

@@ -95,7 +95,9 @@ const char *entry_uid(Entry *entry)
         return entry->uid;
 
     g_autofree char *dir = g_path_get_dirname(entry->path);
-    entry->uid = alias_to_uid(dir, entry->name);
+    /* A bundle's copy must not take over the envs that the original has installed. */
+    bool apart = entry->repo->bundled && g_strv_contains(WORDS("package", "soft"), entry->module);
+    entry->uid = apart ? NULL : alias_to_uid(dir, entry->name);
     if (!entry->uid) {
         /* A folder made or renamed by hand has no alias files, and still needs a stable UID. */
         g_autofree char *cid = entry_cid(entry);

@@ -141,7 +141,7 @@ static char *trust_marker(const char *name)
 bool repo_is_trusted(const Repo *repo)
 {
     g_autofree char *marker = trust_marker(repo->name);
-    return repo->built_in || text_equal(repo->name, "local") || fs_exists(marker);
+    return repo->built_in || repo->bundled || text_equal(repo->name, "local") || fs_exists(marker);
 }
 
 bool repo_trust(const Repo *repo, GError **err)

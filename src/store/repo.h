@@ -9,7 +9,10 @@
 typedef struct {
     char *name, *uid, *path;
     bool built_in;
+    bool bundled; /* laid out from a bundle for one session, and searched first */
 } Repo;
+
+#define BUNDLED_REPO_PREFIX ".bundle-"
 
 typedef struct {
     GPtrArray *repos; /* in search order */

@@ -1,0 +1,275 @@
+/* A bundle's description, and its two homes: a folder, and a recording. */
+#include <string.h>
+
+#include "base/fs.h"
+#include "base/hash.h"
+#include "base/text.h"
+#include "record/experiment.h"
+#include "run/replay/contents.h"
+
+#define BUNDLE_FILE "bundle.json"
+#define BUNDLE_FORMAT 1
+#define SHA256_DIGITS 64
+
+Bundle *bundle_new(const cJSON *plan, const char *directory)
+{
+    Bundle *bundle = g_new(Bundle, 1);
+
+    *bundle = (Bundle){.description = cJSON_CreateObject(),
+                       .bindings = cJSON_CreateObject(),
+                       .overrides = cJSON_CreateObject(),
+                       .only = cJSON_CreateArray(),
+                       .paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
+    json_set_copy(bundle->description, "plan", plan);
+    json_set_text(bundle->description, "directory", directory);
+    return bundle;
+}
+
+void bundle_free(Bundle *bundle)
+{
+    cJSON_Delete(bundle->description);
+    cJSON_Delete(bundle->bindings);
+    cJSON_Delete(bundle->overrides);
+    cJSON_Delete(bundle->only);
+    cJSON_Delete(bundle->placed);
+    cJSON_Delete(bundle->missing);
+    g_hash_table_unref(bundle->paths);
+    g_clear_pointer(&bundle->store.repos, g_ptr_array_unref);
+    g_free(bundle->sources_dir);
+    g_free(bundle->repo.name);
+    g_free(bundle->repo.uid);
+    g_free(bundle->repo.path);
+    g_free(bundle);
+}
+
+const char *bundle_directory(const Bundle *bundle)
+{
+    return json_text(bundle->description, "directory");
+}
+
+cJSON *bundle_group(const Bundle *bundle, const char *group)
+{
+    return json_at(bundle->description, "files", group, NULL);
+}
+
+void bundle_add_file(Bundle *bundle, const char *group, const char *name, const char *path,
+                     const char *sum)
+{
+    cJSON *description = bundle->description;
+
+    json_set_new(json_object_in(json_object_in(description, "files"), group), name,
+                 cJSON_CreateString(sum));
+    if (text_equal(group, BUNDLE_NAMED))
+        return;
+    if (fs_is_program(path))
+        json_push_text(json_list_in(json_object_in(description, "executable"), group), name);
+    if (fs_size(path) > BUNDLE_MAX_KEPT_BYTES)
+        json_set_number(json_object_in(description, "large"), sum, (double)fs_size(path));
+    g_hash_table_insert(bundle->paths, g_strdup(sum), g_strdup(path));
+}
+
+char *bundle_content(const Bundle *bundle, const char *sum)
+{
+    g_autofree char *kept = bundle->sources_dir ? fs_join(bundle->sources_dir, sum) : NULL;
+    return g_strdup(kept && fs_is_file(kept) ? kept : g_hash_table_lookup(bundle->paths, sum));
+}
+
+static bool is_sum(const char *text)
+{
+    return text && strlen(text) == SHA256_DIGITS &&
+           strspn(text, "0123456789abcdef") == SHA256_DIGITS;
+}
+
+static bool stays_inside(const char *name)
+{
+    g_auto(GStrv) parts = g_strsplit(name, "/", -1);
+    return *name && !g_path_is_absolute(name) && !g_strv_contains(AS_WORDS(parts), "..");
+}
+
+static bool check_group(const cJSON *group, GError **err)
+{
+    const char *name = group->string ? group->string : "";
+    bool named = text_equal(name, BUNDLE_NAMED), input = named || text_equal(name, BUNDLE_INCLUDED);
+    g_autoptr(Cid) cid = cid_parse(name, NULL);
+    bool entry =
+        cid && !cid->repo && !cid_part_is_pattern(cid->module) && !cid_part_is_pattern(cid->entry);
+
+    if (!cJSON_IsObject(group) || !(input || entry || text_equal(name, BUNDLE_NEIGHBOURS)))
+        return fail(err, "\"%s\" is not an entry with a list of files", name);
+    JSON_EACH (file, group) {
+        if (!is_sum(file->valuestring) && !(named && text_equal(file->valuestring, "")))
+            return fail(err, "%s: \"%s\" has no SHA-256", name, file->string);
+        /* Inputs are placed by their absolute paths under a root of their own. */
+        if (!input && !stays_inside(file->string))
+            return fail(err, "%s: the name \"%s\" leads outside it", name, file->string);
+    }
+    return true;
+}
+
+/* Takes the bundle, whose description came from someone else. */
+static Bundle *checked(Bundle *taken, const char *origin, GError **err)
+{
+    g_autoptr(Bundle) bundle = taken;
+    const char *given = bundle_directory(bundle);
+    g_autofree char *directory = g_canonicalize_filename(given ? given : "/", "/");
+
+    json_set_text(bundle->description, "directory", directory);
+    JSON_EACH (group, json_get(bundle->description, "files")) {
+        if (!check_group(group, err)) {
+            g_prefix_error(err, "%s: ", origin);
+            return NULL;
+        }
+    }
+    if (cJSON_IsObject(json_get(bundle->description, "plan")))
+        return g_steal_pointer(&bundle);
+    error_set(err, CKX_FAILED, "%s has no plan", origin);
+    return NULL;
+}
+
+/* A name that stands for two things at different depths cannot be pinned. */
+static void collect_dependencies(const cJSON *dependencies, cJSON *by_name)
+{
+    JSON_EACH (dependency, cJSON_IsObject(dependencies) ? dependencies : NULL) {
+        const cJSON *other = json_get(by_name, dependency->string);
+        if (!other)
+            json_set_copy(by_name, dependency->string, dependency);
+        else if (!json_equal(json_get(other, "uoa"), json_get(dependency, "uoa")))
+            json_set(by_name, dependency->string, cJSON_CreateObject());
+        collect_dependencies(json_get(dependency, "deps"), by_name);
+    }
+}
+
+/* Packages are part of what was measured. Detected software is the machine's, and is found anew. */
+static cJSON *pins_of(const cJSON *variant)
+{
+    g_autoptr(cJSON) by_name = cJSON_CreateObject();
+    cJSON *pins = cJSON_CreateObject();
+
+    collect_dependencies(json_get(variant, "dependencies"), by_name);
+    JSON_EACH (dependency, by_name) {
+        g_autofree char *key = g_strconcat("deps.", dependency->string, NULL);
+        const char *source = json_text(dependency, "source");
+        bool is_package = text_after(source, "package:");
+        if (is_package || is_uid(json_text_or(json_get(variant, "choices"), key, "")))
+            json_set_text(pins, key, source);
+        JSON_EACH (option, is_package ? json_get(dependency, "install_env") : NULL) {
+            g_autofree char *inner = g_strconcat(key, ".env.", option->string, NULL);
+            json_set_text(pins, inner, option->valuestring);
+        }
+    }
+    return pins;
+}
+
+/* Before there were bundles, a record only had the hashes of the words that were files. */
+static void add_named_by_variant(Bundle *bundle, const cJSON *variant)
+{
+    const cJSON *files = json_get(variant, "files");
+    g_auto(GStrv) words = text_split(json_text(json_get(variant, "choices"), "cmd"), " \t");
+
+    JSON_EACH (file, *words && cJSON_IsObject(files) ? files : NULL) {
+        bool on_path = text_equal(file->string, words[0]) && !strchr(words[0], '/');
+        if (!on_path && !is_ambient_path(file->string))
+            json_set_copy(
+                json_object_in(json_object_in(bundle->description, "files"), BUNDLE_NAMED),
+                file->string, file);
+    }
+}
+
+Bundle *bundle_from_recording(const Entry *experiment, const cJSON *header, GError **err)
+{
+    Bundle *bundle = bundle_new(json_get(header, "plan"), json_text(header, "directory"));
+    g_autofree char *origin =
+        fs_join(experiment->path, "recordings", json_text(header, "id"), "recording.json");
+
+    bundle->sources_dir = fs_join(experiment->path, "sources");
+    json_merge(bundle->description, json_get(header, "bundle"));
+    json_set_copy(bundle->description, "plan", json_get(header, "plan"));
+    json_merge(json_object_in(bundle->description, "files"), json_get(header, "sources"));
+
+    cJSON *pins = json_set(bundle->description, "pins", cJSON_CreateObject());
+    JSON_EACH (variant, json_get(header, "variants")) {
+        if (json_first(json_get(variant, "dependencies")))
+            json_set_new(pins, json_text_or(variant, "name", ""), pins_of(variant));
+        if (!json_get(header, "bundle"))
+            add_named_by_variant(bundle, variant);
+    }
+    return checked(bundle, origin, err);
+}
+
+void bundle_add_to_header(const Bundle *bundle, cJSON *header)
+{
+    cJSON *sources = json_object_in(header, "sources");
+    cJSON *rest = json_set(header, "bundle", json_copy(bundle->description));
+
+    json_remove(rest, "plan");
+    json_remove(rest, "pins");
+    /* `sources` has what it always had: the entries that are built. */
+    JSON_EACH (group, json_get(bundle->description, "files")) {
+        if (!strchr(group->string, ':') || text_after(group->string, "dataset:") ||
+            text_after(group->string, "soft:"))
+            continue;
+        json_set_copy(sources, group->string, group);
+        json_remove(json_get(rest, "files"), group->string);
+    }
+}
+
+static bool copy_contents(const Bundle *bundle, const char *dir, bool with_large, GError **err)
+{
+    const Entry place = {.path = (char *)dir};
+
+    JSON_EACH (group, json_get(bundle->description, "files")) {
+        JSON_EACH (file, group) {
+            const char *bound = with_large ? json_text(bundle->bindings, file->string) : NULL;
+            bool travels = bound || !text_equal(group->string, BUNDLE_NAMED);
+            g_autofree char *path =
+                bound ? g_strdup(bound) : bundle_content(bundle, file->valuestring);
+            if (travels && path && *file->valuestring &&
+                (with_large || fs_size(path) <= BUNDLE_MAX_KEPT_BYTES) &&
+                !experiment_keep_source(&place, path, file->valuestring, err))
+                return false;
+        }
+    }
+    return true;
+}
+
+bool bundle_keep(const Bundle *bundle, const Entry *experiment, GError **err)
+{
+    return copy_contents(bundle, experiment->path, false, err);
+}
+
+bool bundle_write(const Bundle *bundle, const char *dir, bool with_large, GError **err)
+{
+    g_autofree char *path = fs_join(dir, BUNDLE_FILE);
+    g_autoptr(cJSON) document = cJSON_CreateObject();
+
+    json_set_number(document, "format", BUNDLE_FORMAT);
+    json_merge(document, bundle->description);
+    json_set_copy(document, "overrides", bundle->overrides);
+    json_set_copy(document, "only", bundle->only);
+    return fs_make_dirs(dir, err) && copy_contents(bundle, dir, with_large, err) &&
+           json_write_file(path, document, JSON_INDENT, err);
+}
+
+Bundle *bundle_read(const char *dir, GError **err)
+{
+    g_autofree char *path = fs_join(dir, BUNDLE_FILE);
+    g_autoptr(cJSON) document = json_read_object(path, err);
+
+    if (!document)
+        return NULL;
+    if (json_int(document, "format", 0) > BUNDLE_FORMAT) {
+        error_set(err, CKX_FAILED, "%s has format %d, but this ckx (%s) knows formats up to %d",
+                  path, json_int(document, "format", 0), PACKAGE_VERSION, BUNDLE_FORMAT);
+        return NULL;
+    }
+
+    Bundle *bundle = bundle_new(NULL, NULL);
+    bundle->sources_dir = fs_join(dir, "sources");
+    json_merge(bundle->overrides, json_get(document, "overrides"));
+    JSON_EACH (name, json_get(document, "only"))
+        json_push(bundle->only, json_copy(name));
+    for (const char *const *key = WORDS("format", "overrides", "only"); *key; key++)
+        json_remove(document, *key);
+    json_merge(bundle->description, document);
+    return checked(bundle, path, err);
+}

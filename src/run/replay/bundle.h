@@ -1,0 +1,83 @@
+/*
+ * A bundle is a plan and all that is needed to run it elsewhere: the exact files of its program,
+ * packages, datasets and the user's own soft entries, and the files that it includes. Contents are
+ * stored as sources/SHA256, both in an experiment entry and in a folder made by bundle_write.
+ *
+ *     here:   bundle = bundle_from_plan(...) or bundle_from_recording(...);  bundle_write(...);
+ *     there:  bundle = bundle_read(...);  session = bundle_open(...);  pipeline_benchmark(...);
+ *
+ * The description, which is bundle.json in such a folder, has:
+ *
+ *     plan        as given
+ *     directory   the caller's folder
+ *     files       {group: {name: SHA-256}}; a group is MODULE:ENTRY or one of the three below
+ *     executable  {group: [name]}
+ *     uids        {MODULE:ENTRY: UID}
+ *     large       {SHA-256: bytes} of the files that are too large for a record to keep
+ *     pins        {variant: {setting: value}}: the packages that a recording used
+ */
+#pragma once
+
+#include "run/session.h"
+
+/* Inputs that are carried along. A name is absolute, or relative to `directory`. */
+#define BUNDLE_INCLUDED "included"
+/* Other files that a command names. They are never carried, and the very large have no hash. */
+#define BUNDLE_NAMED "named"
+/* Sources that a program takes from beside its entry, relative to its repo. */
+#define BUNDLE_NEIGHBOURS "neighbours"
+
+#define BUNDLE_MAX_KEPT_BYTES ((off_t)4 << 20)
+
+struct Bundle {
+    cJSON *description;
+    /* These may be filled in before bundle_open: */
+    cJSON *bindings;  /* {a file's name: the local path that stands for it} */
+    cJSON *overrides; /* {flat key: text}, laid over the settings of every variant */
+    cJSON *only;      /* [variant's name]; empty for all */
+    /* The rest is the bundle's own. */
+    GHashTable *paths; /* {SHA-256: path}, for contents that are not in sources_dir */
+    char *sources_dir;
+    cJSON *placed;  /* {original absolute path: where it is now}, once open */
+    cJSON *missing; /* {name: why}: included files that were found nowhere, once open */
+    Store store;    /* `repo`, then the user's repos */
+    Repo repo;
+};
+
+/*
+ * Nothing is detected, built or run, so this works where the dependencies are missing. It takes
+ * every package, and every soft entry that is not built in, which could meet one of them.
+ */
+Bundle *bundle_from_plan(const Store *store, const Plan *plan, const char *caller_dir, bool consent,
+                         GError **err);
+/* Takes only what the session's dependencies were resolved to. */
+Bundle *bundle_from_session(Session *session, GError **err);
+/* `header` is that of one of the entry's recordings, of any age. */
+Bundle *bundle_from_recording(const Entry *experiment, const cJSON *header, GError **err);
+Bundle *bundle_read(const char *dir, GError **err);
+void bundle_free(Bundle *bundle);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Bundle, bundle_free)
+
+/* Large files are only named, unless `with_large`. Bindings are not written, but their files are.
+ */
+bool bundle_write(const Bundle *bundle, const char *dir, bool with_large, GError **err);
+/* Adds `sources` and `bundle` to a recording's header. */
+void bundle_add_to_header(const Bundle *bundle, cJSON *header);
+/* Copies the small files into the entry. */
+bool bundle_keep(const Bundle *bundle, const Entry *experiment, GError **err);
+
+/*
+ * Lays the bundle out in the work folder of recording `id` (NULL: a new one), checking every hash,
+ * and opens a session on it. Its entries hide those of the same names, and its commands start in a
+ * folder that stands for the caller's. A file that is only named is looked for at its binding, in
+ * the current folder, where it first was, and in the entry of the same name.
+ *
+ * The bundle's code will run: getting consent is the caller's job. The bundle must outlive the
+ * session, and has one session at a time.
+ */
+Session *bundle_open(Bundle *bundle, const Store *store, SessionOptions options, const char *id,
+                     GError **err);
+/* For session_new: points the variants at the bundle's files and packages. */
+bool bundle_adapt_variants(const Bundle *bundle, Session *session, GError **err);
+/* A variant's settings as the plan and the overrides gave them, before they were adapted. */
+const cJSON *bundle_asked_settings(Session *session, const Variant *variant);

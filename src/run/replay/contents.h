@@ -1,0 +1,29 @@
+/* What the parts of the bundle's code share. */
+#pragma once
+
+#include "run/replay/bundle.h"
+
+Bundle *bundle_new(const cJSON *plan, const char *directory);
+const char *bundle_directory(const Bundle *bundle);
+cJSON *bundle_group(const Bundle *bundle, const char *group);
+/* `sum` is the file's SHA-256. */
+void bundle_add_file(Bundle *bundle, const char *group, const char *name, const char *path,
+                     const char *sum);
+/* Where the content with this hash is, or NULL. It is not checked. */
+char *bundle_content(const Bundle *bundle, const char *sum);
+
+typedef struct {
+    Bundle *bundle;
+    const Store *store;
+    Session *session; /* NULL if there is only a plan */
+} Gathering;
+
+/* As hash_file, but a session hashes each file once. */
+char *gathering_hash(const Gathering *gathering, const char *path, GError **err);
+/* Adds the groups `included` and `named`. `meta` is the program's, if there is one. */
+bool gather_inputs(const Gathering *gathering, const GPtrArray *variants, const cJSON *meta,
+                   GError **err);
+/* Whether a word of a command is a file of the system or of a run, rather than the user's. */
+bool is_ambient_path(const char *path);
+/* Whether the setting's value is read as a shell would read it. */
+bool setting_is_shell_text(const char *key);

@@ -1,0 +1,209 @@
+/* The files outside entries that a plan reads: those it includes, and those it only names. */
+#include <fnmatch.h>
+#include <glob.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/fs.h"
+#include "base/paths.h"
+#include "base/text.h"
+#include "plan/levels.h"
+#include "run/replay/contents.h"
+
+#define MAX_INCLUDED_FILES 20000
+/* A file that was not asked for is not worth a long wait. */
+#define MAX_HASHED_NAMED_BYTES ((off_t)64 << 20)
+
+typedef struct {
+    const Gathering *gathering;
+    GHashTable *seen; /* absolute paths */
+} Inputs;
+
+bool setting_is_shell_text(const char *key)
+{
+    return g_strv_contains(WORDS("cmd", "args", "build", "prepare", "flags", "lflags"), key);
+}
+
+bool is_ambient_path(const char *path)
+{
+    g_autofree char *cache = path_in_cache("");
+
+    for (const char *const *top = WORDS("/usr/", "/bin/", "/sbin/", "/lib", "/etc/", "/dev/",
+                                        "/proc/", "/sys/", "$CKX_", "${CKX_");
+         *top; top++) {
+        if (text_after(path, *top))
+            return true;
+    }
+    return text_after(path, cache);
+}
+
+/* A replay must make these again, or it would measure the first machine's build. */
+static bool was_built(const Inputs *inputs, const char *path)
+{
+    const Session *session = inputs->gathering->session;
+    struct stat status;
+
+    if (!session || stat(path, &status) != 0)
+        return false;
+
+    gint64 changed = status.st_ctim.tv_sec * G_USEC_PER_SEC + status.st_ctim.tv_nsec / 1000;
+    for (guint i = 0; changed > session->opened && i < session->workloads->len; i++) {
+        if (((Workload *)session->workloads->pdata[i])->built_files)
+            return true;
+    }
+    return false;
+}
+
+static bool add_input(const Inputs *inputs, const char *group, const char *given, GError **err)
+{
+    Bundle *bundle = inputs->gathering->bundle;
+    g_autofree char *path = g_canonicalize_filename(given, bundle_directory(bundle));
+    g_autofree char *here = g_strconcat(bundle_directory(bundle), "/", NULL);
+    const char *name = text_after(path, here) ? text_after(path, here) : given;
+
+    if (!fs_is_file(path) || !g_hash_table_add(inputs->seen, g_strdup(path)) ||
+        was_built(inputs, path))
+        return true;
+    if (text_equal(group, BUNDLE_NAMED)) {
+        g_autofree char *sum = fs_size(path) <= MAX_HASHED_NAMED_BYTES
+                                   ? gathering_hash(inputs->gathering, path, NULL)
+                                   : NULL;
+        bundle_add_file(bundle, group, name, path, sum ? sum : "");
+        return true;
+    }
+    if (g_hash_table_size(inputs->seen) > MAX_INCLUDED_FILES)
+        return fail(err, "a plan may include at most %d files", MAX_INCLUDED_FILES);
+
+    g_autofree char *sum = gathering_hash(inputs->gathering, path, err);
+    if (sum)
+        bundle_add_file(bundle, group, name, path, sum);
+    return sum != NULL;
+}
+
+static bool is_clutter(const char *relative)
+{
+    g_autofree char *name = g_path_get_basename(relative);
+    return g_strv_contains(WORDS(".git", ".hg", ".svn", "__pycache__"), name);
+}
+
+/* A folder stands for the files under it whose names end as `ending` says. */
+static bool include_path(const Inputs *inputs, const char *given, const char *ending, int *count,
+                         GError **err)
+{
+    g_autofree char *path =
+        g_canonicalize_filename(given, bundle_directory(inputs->gathering->bundle));
+
+    if (!fs_is_dir(path)) {
+        *count += fs_is_file(path);
+        return add_input(inputs, BUNDLE_INCLUDED, given, err);
+    }
+
+    g_autoptr(GPtrArray) files = fs_list_files(path, is_clutter, err);
+    g_autofree char *deeper = g_strconcat("*/", ending, NULL);
+    for (guint i = 0; files && i < files->len; i++) {
+        g_autofree char *file = fs_join(given, files->pdata[i]);
+        if (fnmatch(ending, files->pdata[i], 0) && fnmatch(deeper, files->pdata[i], 0))
+            continue;
+        ++*count;
+        if (!add_input(inputs, BUNDLE_INCLUDED, file, err))
+            return false;
+    }
+    return files != NULL;
+}
+
+static char *escape_for_glob(const char *text)
+{
+    GString *escaped = g_string_new(NULL);
+
+    for (; *text; text++)
+        g_string_append_printf(escaped, strchr("\\*?[]{}", *text) ? "\\%c" : "%c", *text);
+    return g_string_free(escaped, false);
+}
+
+static bool include_pattern(const Inputs *inputs, const char *pattern, GError **err)
+{
+    const char *directory = bundle_directory(inputs->gathering->bundle);
+    const char *deep = strstr(pattern, "**");
+    const char *ending = !deep ? "*" : deep[2] == '/' ? deep + 3 : deep + 1;
+    bool relative = !g_path_is_absolute(pattern) && *pattern != '~';
+    g_autofree char *start = g_strndup(pattern, deep ? (size_t)(deep - pattern) : strlen(pattern));
+    g_autofree char *here = g_strconcat(directory, "/", NULL), *base = escape_for_glob(here);
+    g_autofree char *whole = g_strconcat(relative ? base : "", start, NULL);
+    g_autofree char *literal = g_canonicalize_filename(pattern, directory);
+    glob_t found = {0};
+    int count = 0;
+    bool good = true;
+
+    if (*pattern && fs_exists(literal))
+        good = include_path(inputs, pattern, "*", &count, err);
+    else if (*pattern)
+        glob(whole, GLOB_BRACE | GLOB_TILDE, NULL, &found);
+    for (size_t i = 0; good && i < found.gl_pathc; i++) {
+        const char *name = relative ? text_after(found.gl_pathv[i], here) : NULL;
+        if (!is_clutter(found.gl_pathv[i]))
+            good = include_path(inputs, name ? name : found.gl_pathv[i], ending, &count, err);
+    }
+    globfree(&found);
+    return good && (count || fail_usage(err, "--include=%s matches no file in %s", pattern,
+                                        relative ? directory : "that place"));
+}
+
+/* A file may be a whole word, or follow =, <, @ or the like. What follows > is written. */
+static void name_files_in(const Inputs *inputs, const char *text, bool is_shell)
+{
+    g_auto(GStrv) words = NULL;
+
+    if (!is_shell || !g_shell_parse_argv(text, NULL, &words, NULL))
+        words = g_strdupv((char **)WORDS(text));
+    for (char **word = words; *word; word++) {
+        if (word != words && g_str_has_suffix(word[-1], ">"))
+            continue;
+
+        g_autofree char *read = g_strndup(*word, strcspn(*word, ">"));
+        g_auto(GStrv) pieces = text_split(read, "=<@;|&(),: ");
+        if (!is_ambient_path(read))
+            add_input(inputs, BUNDLE_NAMED, read, NULL);
+        for (char **piece = pieces; *piece; piece++) {
+            if (!is_ambient_path(*piece))
+                add_input(inputs, BUNDLE_NAMED, *piece, NULL);
+        }
+    }
+}
+
+static bool scan_variant(const Inputs *inputs, const Variant *variant, const cJSON *meta,
+                         GError **err)
+{
+    g_auto(GStrv) path_variables = json_words(json_get(meta, "path_vars"));
+
+    JSON_EACH (setting, variant->settings) {
+        const char *variable = text_after(setting->string, "env.");
+        bool is_shell = setting_is_shell_text(setting->string);
+        g_autofree char *text = variant_fill(variant, setting->valuestring, is_shell, 0, NULL);
+        /* A program's entry says which of its variables are its inputs. */
+        if (variable && g_strv_contains(AS_WORDS(path_variables), variable) &&
+            !is_ambient_path(text) && !add_input(inputs, BUNDLE_INCLUDED, text, err))
+            return false;
+        if (is_shell || variable)
+            name_files_in(inputs, text, is_shell);
+    }
+    return true;
+}
+
+bool gather_inputs(const Gathering *gathering, const GPtrArray *variants, const cJSON *meta,
+                   GError **err)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_auto(GStrv) patterns =
+        levels_named(json_at(gathering->bundle->description, "plan", "include", NULL));
+    Inputs inputs = {gathering, seen};
+
+    for (char **pattern = patterns; *pattern; pattern++) {
+        if (!include_pattern(&inputs, *pattern, err))
+            return false;
+    }
+    for (guint i = 0; i < variants->len; i++) {
+        if (!scan_variant(&inputs, variants->pdata[i], meta, err))
+            return false;
+    }
+    return true;
+}
