@@ -10,8 +10,13 @@
 
 char *hash_file(const char *path, GError **err)
 {
+    return hash_file_as(path, G_CHECKSUM_SHA256, err);
+}
+
+char *hash_file_as(const char *path, GChecksumType type, GError **err)
+{
     g_auto(Fd) fd = open(path, O_RDONLY | O_CLOEXEC);
-    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+    g_autoptr(GChecksum) sum = g_checksum_new(type);
     guchar buffer[65536];
     ssize_t got = -1;
 

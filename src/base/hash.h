@@ -6,6 +6,7 @@
 #define UID_LENGTH 16
 
 char *hash_file(const char *path, GError **err);
+char *hash_file_as(const char *path, GChecksumType type, GError **err);
 /* Equal documents give equal digests, whatever the order of their keys. */
 char *hash_json(const cJSON *node);
 /* Changes whenever the file does, even if its date is put back.  */

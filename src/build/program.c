@@ -52,7 +52,6 @@ static const char *const unsupported[] = {
     "post_process_cmd",
     "post_process_cmds",
     "post_process_via_ck",
-    "update_deps",
     "run_correctness_output_files",
     "compiler_add_include_as_env_from_deps",
 };

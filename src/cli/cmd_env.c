@@ -5,6 +5,7 @@
 #include "cli/command.h"
 #include "cli/options.h"
 #include "env/detect.h"
+#include "env/providers.h"
 #include "env/resolve.h"
 #include "plan/plan.h"
 #include "report/grid.h"
@@ -20,17 +21,46 @@ static void report_env(Invocation *call, const Env *env, const char *verb)
     say(call, "%s %s as env:%s", verb, label, env->uid);
 }
 
+/* A bare module, with --tags, means the entry that has them. */
+static Entry *named_or_tagged(const Invocation *call, const char *module, GError **err)
+{
+    const char *operand = call->operands->pdata[0], *rest = text_after(operand, module);
+    const cJSON *tags = json_get(call->options, "tags");
+
+    if (!text_equal(rest, "") && !text_equal(rest, ":"))
+        return store_find_in(call->store, module, operand, err);
+    if (json_first(tags))
+        return provider_by_tags(call->store, module, tags, err);
+    error_set(err, CKX_USAGE, "say which: %s:NAME, or %s --tags=TAG,...", module, module);
+    return NULL;
+}
+
+/* A misspelt variation would otherwise install the default one. */
+static bool check_tags(const Invocation *call, const Env *env, GError **err)
+{
+    g_auto(GStrv) tags = json_words(json_get(call->options, "tags"));
+
+    for (char **tag = tags; *tag; tag++) {
+        if (!meta_has_tags(env->meta, WORDS(*tag)))
+            return fail_usage(err, "%s has no tag or variation \"%s\"", env_source(env), *tag);
+    }
+    return true;
+}
+
 static bool cmd_detect(Invocation *call, GError **err)
 {
     DetectHints hints = {json_text(call->options, "full_path"),
                          json_text(call->options, "search_dirs")};
-    g_autoptr(Entry) soft = store_find_in(call->store, "soft", call->operands->pdata[0], err);
+    g_autoptr(Entry) soft = named_or_tagged(call, "soft", err);
 
     if (!soft || !entry_check_trust(soft, json_yes(call->options, "trust"), err))
         return false;
 
     g_autoptr(GPtrArray) found = soft_detect(soft, &hints, err);
-    if (!found || !soft_register(call->store, found->pdata[0], false, err))
+    while (found && found->len > 1 && !check_tags(call, found->pdata[0], NULL))
+        g_ptr_array_remove_index(found, 0);
+    if (!found || !check_tags(call, found->pdata[0], err) ||
+        !soft_register(call->store, found->pdata[0], false, err))
         return false;
     report_env(call, found->pdata[0], "Registered");
     for (guint i = 1; i < found->len; i++) {
@@ -46,7 +76,8 @@ static bool cmd_detect(Invocation *call, GError **err)
 
 static bool cmd_install(Invocation *call, GError **err)
 {
-    g_autoptr(Entry) package = store_find_in(call->store, "package", call->operands->pdata[0], err);
+    g_autoptr(Entry) package = named_or_tagged(call, "package", err);
+    g_auto(GStrv) tags = json_words(json_get(call->options, "tags"));
     g_autoptr(Resolver) resolver =
         resolver_new(call->store, (ResolverOptions){.consent = json_yes(call->options, "trust")});
     g_autoptr(Resolver) rehearsal =
@@ -60,15 +91,17 @@ static bool cmd_install(Invocation *call, GError **err)
     }
     if (!package)
         return false;
-    /* A misspelt --deps.NAME shows only once the whole tree is known, and must not install
+    /* A misspelt tag or --deps.NAME shows only once the whole tree is known, and must not install
      * anything. */
-    if (json_get(call->options, "deps")) {
-        g_autoptr(Env) promised = resolve_and_install(rehearsal, package, settings, err);
-        if (!promised || !resolver_check_names(rehearsal, settings, err))
+    if (json_get(call->options, "deps") || *tags) {
+        g_autoptr(Env) promised =
+            resolve_and_install(rehearsal, package, AS_WORDS(tags), settings, err);
+        if (!promised || !check_tags(call, promised, err) ||
+            !resolver_check_names(rehearsal, settings, err))
             return false;
     }
 
-    g_autoptr(Env) env = resolve_and_install(resolver, package, settings, err);
+    g_autoptr(Env) env = resolve_and_install(resolver, package, AS_WORDS(tags), settings, err);
     if (!env)
         return false;
     report_env(call, env, "Installed");
@@ -169,30 +202,32 @@ static const OptionGroup detect_options = {
 
 const Command detect_command = {
     .name = "detect",
-    .operands = "soft:NAME",
+    .operands = "soft[:NAME]",
     .summary = "Find installed software and register it as an env",
-    .description = "Looks on PATH, in pkg-config and in named folders, and nowhere else.",
+    .description = "Looks on PATH, in pkg-config, in the folders of libraries and in named "
+                   "folders, and nowhere else.",
     .example = "ckx detect soft:compiler.clang",
     .fewest_operands = 1,
     .most_operands = 1,
     .modules = "soft",
     .executes = true,
-    .groups = GROUPS(&detect_options, &trust_options),
+    .groups = GROUPS(&detect_options, &filter_options, &trust_options),
     .run = cmd_detect,
 };
 
 const Command install_command = {
     .name = "install",
-    .operands = "package:NAME",
+    .operands = "package[:NAME]",
     .summary = "Build a package and register it as an env",
-    .description = "Installs its dependencies first. Copies built with other options or "
-                   "dependencies stay beside it.",
+    .description =
+        "Installs its dependencies first. Copies built with other options or "
+        "dependencies stay beside it. --tags choose the package, and among its variations.",
     .example = "ckx install package:lib-caffe --env.CK_CAFFE_FLAGS=-O2",
     .fewest_operands = 1,
     .most_operands = 1,
     .modules = "package",
     .executes = true,
-    .groups = GROUPS(&dependency_options, &trust_options),
+    .groups = GROUPS(&dependency_options, &filter_options, &trust_options),
     .run = cmd_install,
 };
 

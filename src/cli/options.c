@@ -17,7 +17,8 @@ const OptionGroup dependency_options = {
     OPTIONS({"env", OPT_MAP, "VALUE", "Set an environment variable."},
             {"deps", OPT_MAP, "CHOICE",
              "Choose a dependency, at any depth, by more tags, an env's UID or package:NAME. "
-             "--deps.NAME.env.X=VALUE sets an option of that package's build."}),
+             "--deps.NAME.env.X=VALUE sets an option of that package's build."},
+            {"dep_add_tags", OPT_MAP, "TAG,...", "Add tags to a dependency, as --deps does."}),
 };
 
 const OptionGroup program_options = {

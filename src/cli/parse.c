@@ -206,6 +206,19 @@ static bool take_argument(Invocation *call, const char *argument, GError **err)
     return true;
 }
 
+/* CK's --dep_add_tags.NAME is a part of what --deps.NAME can say. */
+static void fold_added_tags(cJSON *options)
+{
+    JSON_EACH (added, json_get(options, "dep_add_tags")) {
+        cJSON *deps = json_object_in(options, "deps");
+        const char *choice = json_text(deps, added->string);
+        g_autofree char *tags = json_join(added, ",");
+        json_set_format(deps, added->string, "%s%s%s", choice ? choice : "", choice ? "," : "",
+                        tags);
+    }
+    json_remove(options, "dep_add_tags");
+}
+
 bool parse_arguments(Invocation *call, char **arguments, GError **err)
 {
     const Command *command = call->command;
@@ -214,6 +227,7 @@ bool parse_arguments(Invocation *call, char **arguments, GError **err)
         if (!take_argument(call, *arguments, err))
             return false;
     }
+    fold_added_tags(call->options);
     if (*arguments && arguments[1] && !find_option(command, "cmd"))
         return fail_usage(err, "%s takes nothing after --", command->name);
     if (*arguments && arguments[1])

@@ -93,6 +93,8 @@ cJSON *deps_describe(const GPtrArray *deps)
         json_set_text(one, "source", env_source(env));
         json_set_copy(one, "path", json_at(env->meta, "customize", "full_path", NULL));
         json_set_copy(one, "install_env", json_at(env->meta, "customize", "install_env", NULL));
+        json_set_copy(one, "variations", json_get(env->meta, "variations"));
+        json_set_copy(one, "plug_in_not_run", json_get(env->meta, "plug_in_not_run"));
         if (env->deps->len)
             json_set(one, "deps", deps_describe(env->deps));
     }

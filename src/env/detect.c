@@ -9,10 +9,14 @@
 #include "base/schema.h"
 #include "base/shell.h"
 #include "base/text.h"
+#include "env/ck_soft.h"
+#include "env/conditions.h"
+#include "env/layout.h"
+#include "env/plug_in.h"
 
 static const SchemaRow soft_schema[] = {
-    {"soft_name", IS_TEXT},   {"tags", IS_WORDS},   {"env", IS_VARIABLES},
-    {"customize", IS_OBJECT}, {"default", IS_FLAG}, {0},
+    {"soft_name", IS_TEXT}, {"tags", IS_WORDS},  {"env", IS_VARIABLES},   {"customize", IS_OBJECT},
+    {"default", IS_FLAG},   {"deps", IS_OBJECT}, {"opt_in_tag", IS_TEXT}, {0},
 };
 
 static const SchemaRow customize_schema[] = {
@@ -20,7 +24,7 @@ static const SchemaRow customize_schema[] = {
     {"soft_file", IS_OBJECT},
     {"soft_file_universal", IS_TEXT},
     {"soft_file_alternatives", IS_WORDS},
-    {"soft_version_cmd", IS_TEXT},
+    {"soft_version_cmd", IS_TEXT | IS_OBJECT},
     {"version_regex", IS_TEXT},
     {"search_dirs", IS_WORDS},
     {"pkg_config", IS_TEXT},
@@ -34,16 +38,18 @@ static const cJSON *rules_of(const Entry *soft)
     return json_get(soft->meta, "customize");
 }
 
-static const char *file_name_of(const Entry *soft)
+static char *file_name_of(const Entry *soft)
 {
-    const char *name = json_text(json_get(rules_of(soft), "soft_file"), "linux");
-    return name ? name : json_text(rules_of(soft), "soft_file_universal");
+    const char *name = json_text_or(json_get(rules_of(soft), "soft_file"), "linux",
+                                    json_text(rules_of(soft), "soft_file_universal"));
+    return text_is_empty(name) ? NULL : layout_file_name(name);
 }
 
 /* The C++ driver of /opt/bin/arm-gcc-12 is /opt/bin/arm-g++-12, not the first g++ on PATH. */
 static void add_siblings(const Entry *soft, const char *path, cJSON *meta)
 {
-    const char *own = file_name_of(soft), *at = own ? g_strrstr(strrchr(path, '/'), own) : NULL;
+    g_autofree char *own = file_name_of(soft);
+    const char *at = own ? g_strrstr(strrchr(path, '/'), own) : NULL;
 
     if (!at)
         return;
@@ -61,11 +67,19 @@ static Env *new_env(Entry *soft, const char *path, const char *version, const ch
 {
     g_autoptr(cJSON) seed = json_from_words(WORDS(entry_uid(soft), path));
     g_autofree char *uid = uid_from_json(seed), *meta_path = entry_meta_path(soft);
-    cJSON *meta =
-        env_describe(soft, json_text_or(soft->meta, "soft_name", soft->name), version, root);
+    cJSON *meta = env_describe(soft, soft->meta, json_text_or(soft->meta, "soft_name", soft->name),
+                               version, root);
 
     json_set_text(meta, "soft_uoa", entry_uid(soft));
     json_set_text(json_object_in(meta, "customize"), "full_path", path);
+    if (plug_in_is_expected(soft)) {
+        g_autofree char *plug_in = ck_soft_plug_in(soft);
+        json_set_text(meta, "plug_in_not_run", plug_in);
+        layout_describe(meta, path);
+    }
+
+    g_autoptr(cJSON) needs = conditions_select(json_get(soft->meta, "deps"), NULL);
+    json_set_copy(meta, "needs", json_first(needs) ? needs : NULL);
     env_set_variables(meta, json_get(soft->meta, "env"), "$#full_path#$", path);
     add_siblings(soft, path, meta);
     stamps_add(json_object_in(meta, "stamps"), path);
@@ -76,11 +90,13 @@ static Env *new_env(Entry *soft, const char *path, const char *version, const ch
 /* The version that the program prints; "" if the entry does not ask; NULL if it is not ours. */
 static char *ask_version(const Entry *soft, const char *path)
 {
-    const char *arguments = json_text(rules_of(soft), "soft_version_cmd");
+    const char *arguments =
+        json_text_or(rules_of(soft), "soft_version_cmd",
+                     json_text(json_get(rules_of(soft), "soft_version_cmd"), "linux"));
     const char *pattern = json_text_or(rules_of(soft), "version_regex", "([0-9]+(?:\\.[0-9]+)+)");
 
-    if (text_is_empty(arguments))
-        return g_strdup("");
+    if (text_is_empty(arguments) || layout_is_library(path))
+        return layout_library_version(path);
 
     /* CK's entries redirect the answer to a file, which we do ourselves. */
     g_autofree char *quoted = shell_quote(path);
@@ -98,7 +114,8 @@ static char *ask_version(const Entry *soft, const char *path)
 
 static Env *examine_file(Entry *soft, const char *path)
 {
-    g_autofree char *dir = g_path_get_dirname(path), *root = g_path_get_dirname(dir);
+    g_autofree char *dir = g_path_get_dirname(path);
+    g_autofree char *root = plug_in_is_expected(soft) ? layout_root(path) : g_path_get_dirname(dir);
     g_autoptr(Env) unversioned = new_env(soft, path, "", root);
     g_autoptr(Env) known = env_load(soft->store, unversioned->uid);
 
@@ -124,13 +141,16 @@ static void search_folders(Entry *soft, const DetectHints *hints, GPtrArray *fou
     g_autofree char *own = json_join(json_get(rules_of(soft), "search_dirs"), ":");
     g_autofree char *named =
         g_strdelimit(g_strdup(hints->search_dirs ? hints->search_dirs : ""), ",", ':');
-    g_autofree char *all = g_strjoin(":", named, own, g_getenv("PATH"), NULL);
+    g_autofree char *file = file_name_of(soft);
+    g_autofree char *usual =
+        layout_is_library(file) ? layout_library_path() : g_strdup(g_getenv("PATH"));
+    g_autofree char *all = g_strjoin(":", named, own, usual, NULL);
     g_auto(GStrv) dirs = text_split(all, ":");
     g_auto(GStrv) patterns = json_words(json_get(rules_of(soft), "soft_file_alternatives"));
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
     for (char **dir = dirs; *dir; dir++) {
-        g_autofree char *relative = fs_join(*dir, file_name_of(soft));
+        g_autofree char *relative = fs_join(*dir, file);
         g_autofree char *path = g_canonicalize_filename(relative, NULL);
         consider(soft, path, seen, found);
     }
@@ -201,20 +221,26 @@ static Env *examine_library(Entry *soft, const DetectHints *hints)
     return env;
 }
 
-static bool check_soft(Entry *soft, GError **err)
+static bool check_soft(Entry *soft, const DetectHints *hints, GError **err)
 {
     g_autofree char *path = entry_meta_path(soft), *inner = g_strconcat(path, ": customize", NULL);
-    g_autofree char *plug_in = fs_join(soft->path, "customize.py");
+    g_autofree char *owner = g_strconcat("soft:", soft->name, NULL);
     g_autoptr(GError) invalid = NULL;
 
     if (!entry_meta(soft, err) || !schema_check(soft->meta, soft_schema, false, path, err) ||
         !schema_check(rules_of(soft), customize_schema, false, inner, err))
         return false;
-    if (fs_exists(plug_in))
-        return fail(err, "soft:%s needs CK's Python plug-in %s, which ckx does not run", soft->name,
-                    plug_in);
-    if (!json_text(rules_of(soft), "pkg_config") && !file_name_of(soft))
-        return fail(err, "%s names neither a \"soft_file\" nor a \"pkg_config\" module", inner);
+
+    g_autofree char *file = file_name_of(soft);
+    if (!conditions_check_os(rules_of(soft), owner, err))
+        return false;
+    if (plug_in_is_expected(soft))
+        return ck_soft_check(soft, file, hints, err);
+    if (!json_text(rules_of(soft), "pkg_config") && !file && !hints->full_path)
+        return fail(err,
+                    "%s names neither a \"soft_file\" nor a \"pkg_config\" module; install the "
+                    "software's package, or name its file with --full_path=FILE",
+                    inner);
 
     g_autoptr(GRegex) regex =
         g_regex_new(json_text_or(rules_of(soft), "version_regex", ""), 0, 0, &invalid);
@@ -226,7 +252,10 @@ GPtrArray *soft_detect(Entry *soft, const DetectHints *hints, GError **err)
     g_autoptr(GPtrArray) found = env_list_new();
     Env *env = NULL;
 
-    if (!check_soft(soft, err))
+    g_autoptr(Entry) stand_in = plug_in_stand_in(soft);
+    if (stand_in)
+        return soft_detect(stand_in, hints, err);
+    if (!check_soft(soft, hints, err))
         return NULL;
 
     bool library = json_text(rules_of(soft), "pkg_config");
@@ -244,12 +273,15 @@ GPtrArray *soft_detect(Entry *soft, const DetectHints *hints, GError **err)
         return g_steal_pointer(&found);
 
     const char *hint = json_text(rules_of(soft), "install_hint");
-    error_set(err, CKX_NOT_FOUND, "%s was not found %s%s%s%s",
-              json_text_or(soft->meta, "soft_name", soft->name),
-              path      ? "at "
-              : library ? "by pkg-config"
-                        : "on PATH",
-              path ? path : "", hint ? "; " : "", hint ? hint : "");
+    g_autofree char *file = file_name_of(soft);
+    g_autofree char *where = path      ? g_strconcat("at ", path, NULL)
+                             : library ? g_strdup("by pkg-config")
+                             : layout_is_library(file)
+                                 ? g_strdup_printf("as %s in the folders of libraries", file)
+                                 : g_strdup("on PATH");
+    error_set(err, CKX_NOT_FOUND, "%s was not found %s%s%s",
+              json_text_or(soft->meta, "soft_name", soft->name), where, hint ? "; " : "",
+              hint ? hint : "");
     return NULL;
 }
 
@@ -257,6 +289,8 @@ bool soft_register(const Store *store, Env *env, bool automatic, GError **err)
 {
     g_autoptr(Env) known = env_load(store, env->uid);
 
+    if (json_get(env->meta, "plug_in_not_run") && !(automatic && known))
+        ck_soft_warn(json_text(env->meta, "plug_in_not_run"), env_source(env));
     automatic = automatic && (!known || env_is_automatic(known));
     json_set_text(env->meta, "automatic", automatic ? "yes" : "no");
     return (known && json_equal(known->meta, env->meta)) || env_register(store, env, err);

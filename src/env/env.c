@@ -84,6 +84,8 @@ char *env_label(const Env *env)
 
     if (*env_version(env))
         g_string_append_printf(label, " %s", env_version(env));
+    JSON_EACH (variation, json_get(env->meta, "variations"))
+        g_string_append_printf(label, " %s", variation->valuestring);
     JSON_EACH (option, json_get(env->meta, "options"))
         g_string_append_printf(label, " %s=%s", option->string, option->valuestring);
     if (path && !json_get(env->meta, "package_uoa"))
@@ -154,11 +156,12 @@ static void add_version(cJSON *meta, const char *version)
     }
 }
 
-cJSON *env_describe(Entry *source, const char *name, const char *version, const char *root)
+cJSON *env_describe(const Entry *source, const cJSON *description, const char *name,
+                    const char *version, const char *root)
 {
     const char *bits = sizeof(void *) == 8 ? "64" : "32";
-    const char *prefix = json_text(json_get(source->meta, "customize"), "env_prefix");
-    g_auto(GStrv) own_tags = json_words(json_get(source->meta, "tags"));
+    const char *prefix = json_text(json_get(description, "customize"), "env_prefix");
+    g_auto(GStrv) own_tags = json_words(json_get(description, "tags"));
     cJSON *meta = cJSON_CreateObject(), *setup = json_object_in(meta, "setup");
     cJSON *tags = json_set(meta, "tags", json_from_words(AS_WORDS(own_tags)));
 
@@ -172,6 +175,7 @@ cJSON *env_describe(Entry *source, const char *name, const char *version, const 
     json_set_text(meta, "data_name", name);
     json_set_format(meta, "source", "%s:%s", source->module, source->name);
     json_set_text(meta, "source_repo", source->repo->name);
+    json_set_text(meta, "opt_in_tag", json_text(description, "opt_in_tag"));
     json_set_text(meta, "env_script", "env.sh");
     json_set_text(json_object_in(meta, "customize"), "env_prefix", prefix);
     if (prefix) {

@@ -31,7 +31,8 @@ bool env_register(const Store *store, const Env *env, GError **err);
 bool env_remove(const Store *store, const Env *env, GError **err);
 
 /* The parts of a description that soft and package entries fill in the same way. */
-cJSON *env_describe(Entry *source, const char *name, const char *version, const char *root);
+cJSON *env_describe(const Entry *source, const cJSON *description, const char *name,
+                    const char *version, const char *root);
 void env_set_variables(cJSON *meta, const cJSON *variables, const char *mark, const char *value);
 
 const char *env_name(const Env *env);

@@ -8,73 +8,22 @@
 #include "base/launcher.h"
 #include "base/notice.h"
 #include "base/paths.h"
-#include "base/schema.h"
 #include "base/shell.h"
 #include "base/text.h"
 #include "build/inputs.h"
 #include "build/sources.h"
+#include "env/download.h"
+#include "env/layout.h"
+#include "env/plug_in.h"
+#include "env/recipe.h"
 
 #define INPUTS_FILE "ckx-inputs.json"
 #define PROCESSORS "CK_HOST_CPU_NUMBER_OF_PROCESSORS"
 
-static const SchemaRow package_schema[] = {
-    {"tags", IS_WORDS},           {"package_name", IS_TEXT},
-    {"deps", IS_OBJECT},          {"env", IS_VARIABLES},
-    {"process_script", IS_TEXT},  {"use_scripts_from_another_entry", IS_OBJECT},
-    {"end_full_path", IS_OBJECT}, {"customize", IS_OBJECT},
-    {"default", IS_FLAG},         {0},
-};
-
-static const SchemaRow customize_schema[] = {
-    {"version", IS_TEXT},
-    {"env_prefix", IS_TEXT},
-    {"install_env", IS_VARIABLES},
-    {"static_lib", IS_TEXT},
-    {"dynamic_lib", IS_TEXT},
-    {"link_flags", IS_WORDS},
-    {0},
-};
-
-bool package_check(Entry *package, GError **err)
-{
-    g_autofree char *path = entry_meta_path(package),
-                    *inner = g_strconcat(path, ": customize", NULL);
-    g_autofree char *plug_in = fs_join(package->path, "custom.py");
-    const cJSON *meta = entry_meta(package, err), *customize = json_get(meta, "customize");
-
-    if (!meta || !schema_check(meta, package_schema, false, path, err) ||
-        (customize && !schema_check(customize, customize_schema, false, inner, err)))
-        return false;
-    return !fs_exists(plug_in) ||
-           fail(err, "package:%s needs CK's Python plug-in %s, which ckx does not run",
-                package->name, plug_in);
-}
-
-GPtrArray *package_source_entries(Entry *package, GError **err)
-{
-    g_autoptr(GPtrArray) entries = g_ptr_array_new_with_free_func((GDestroyNotify)entry_free);
-    const cJSON *other = json_get(entry_meta(package, NULL), "use_scripts_from_another_entry");
-
-    g_ptr_array_add(entries,
-                    entry_new(package->store, package->repo, package->module, package->name));
-    if (json_first(other)) {
-        g_autoptr(Cid) near =
-            cid_new(package->repo->name, json_text_or(other, "module_uoa", "package"),
-                    json_text(other, "data_uoa"));
-        g_autoptr(Cid) anywhere = cid_new(NULL, near->module, near->entry);
-        Entry *scripts = store_find(package->store, near, NULL);
-        scripts = scripts ? scripts : store_find(package->store, anywhere, err);
-        if (!scripts)
-            return NULL;
-        g_ptr_array_add(entries, scripts);
-    }
-    return g_steal_pointer(&entries);
-}
-
 typedef struct {
     const Installation *request;
-    GPtrArray *entries;
-    cJSON *sources;     /* a digest for each of the entries */
+    const Blueprint *blueprint;
+    cJSON *sources;     /* a digest for each of its parts */
     cJSON *install_env; /* the package's, with the options applied */
     cJSON *options;     /* only those that change something */
     GStrv environment;
@@ -83,7 +32,6 @@ typedef struct {
 
 static void site_clear(Site *site)
 {
-    g_clear_pointer(&site->entries, g_ptr_array_unref);
     cJSON_Delete(site->sources);
     cJSON_Delete(site->install_env);
     cJSON_Delete(site->options);
@@ -94,27 +42,46 @@ static void site_clear(Site *site)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Site, site_clear)
 
+static void export(Site *site, const char *name, const char *value)
+{
+    site->environment = g_environ_setenv(site->environment, name, value, true);
+}
+
+/* CK writes an entry's values into a shell script. What the user gives stays text. */
+static char *as_exported(const Site *site, const cJSON *variable)
+{
+    g_autoptr(GString) text = g_string_new(variable->valuestring);
+
+    if (!recipe_is_cks(site->blueprint->recipe) || json_get(site->options, variable->string))
+        return g_strdup(text->str);
+    g_string_replace(text, "$#sep#$", "/", 0);
+    g_string_replace(text, "$<<", "${", 0);
+    g_string_replace(text, ">>$", "}", 0);
+    return shell_expand_variables(text->str, site->environment);
+}
+
 static void settle_variables(Site *site)
 {
-    const Installation *request = site->request;
+    const Parts *parts = &site->blueprint->parts;
     g_autofree char *processors = g_strdup_printf("%u", g_get_num_processors());
 
-    site->install_env = cJSON_CreateObject();
-    site->options = cJSON_CreateObject();
-    JSON_EACH (variable, json_at(request->package->meta, "customize", "install_env", NULL)) {
-        g_autofree char *value = json_scalar_text(variable);
-        json_set_text(site->install_env, variable->string, value);
+    site->install_env = json_copy(site->blueprint->variables);
+    site->options = json_copy(site->blueprint->options);
+    site->environment = deps_apply(site->request->deps, g_get_environ());
+    plug_in_set_variables(parts->preprocess ? parts->preprocess : parts->scripts, site->install_env,
+                          site->environment);
+    export(site, PROCESSORS, processors);
+    export(site, "CK_HOST_OS_ID", "linux");
+    export(site, "CK_TARGET_OS_ID", "linux");
+    export(site, "CK_TARGET_CPU_BITS", sizeof(void *) == 8 ? "64" : "32");
+    export(site, "CK_MD5SUM_CMD", "md5sum");
+    if (recipe_is_cks(site->blueprint->recipe))
+        export(site, "PACKAGE_VERSION",
+               json_text_or(json_get(site->blueprint->recipe, "customize"), "version", ""));
+    JSON_EACH (variable, site->install_env) {
+        g_autofree char *value = as_exported(site, variable);
+        export(site, variable->string, value);
     }
-    JSON_EACH (option, request->options) {
-        if (!text_equal(json_text(site->install_env, option->string), option->valuestring))
-            json_set_copy(site->options, option->string, option);
-    }
-    json_merge(site->install_env, site->options);
-    site->environment =
-        g_environ_setenv(deps_apply(request->deps, g_get_environ()), PROCESSORS, processors, true);
-    JSON_EACH (variable, site->install_env)
-        site->environment =
-            g_environ_setenv(site->environment, variable->string, variable->valuestring, true);
     /* How many jobs build it does not change what is built. */
     json_remove(site->options, PROCESSORS);
     json_remove(site->install_env, PROCESSORS);
@@ -124,14 +91,13 @@ static void settle_variables(Site *site)
 static bool choose_site(Site *site, GError **err)
 {
     const Installation *request = site->request;
+    const GPtrArray *entries = site->blueprint->parts.all;
+    const cJSON *variations = json_get(site->blueprint->recipe, "variations");
     g_autoptr(cJSON) key = cJSON_CreateObject();
 
-    site->entries = package_source_entries(request->package, err);
-    if (!site->entries)
-        return false;
     site->sources = cJSON_CreateArray();
-    for (guint i = 0; i < site->entries->len; i++) {
-        const Entry *entry = site->entries->pdata[i];
+    for (guint i = 0; i < entries->len; i++) {
+        const Entry *entry = entries->pdata[i];
         cJSON *digest =
             entry_check_trust(entry, request->consent, err) ? sources_digest(entry, err) : NULL;
         if (!digest)
@@ -139,8 +105,9 @@ static bool choose_site(Site *site, GError **err)
         json_push(site->sources, digest);
     }
     settle_variables(site);
-    json_set_text(key, "package", entry_uid(request->package));
+    json_set_text(key, "package", entry_uid(site->blueprint->package));
     json_set_copy(key, "options", site->options);
+    json_set_copy(key, "variations", json_first(variations) ? variations : NULL);
     for (guint i = 0; i < request->deps->len; i++) {
         const Dependency *dependency = request->deps->pdata[i];
         json_set_text(json_object_in(key, "deps"), dependency->name, dependency->env->uid);
@@ -154,7 +121,7 @@ static bool choose_site(Site *site, GError **err)
     key_add_compiler_context(key, variables, site->environment, trusted);
 
     g_autofree char *content = uid_from_json(key), *tools = path_in_home("tools");
-    site->family = g_strdup_printf("%s/%s-%s", tools, request->package->name, site->uid);
+    site->family = g_strdup_printf("%s/%s-%s", tools, site->blueprint->package->name, site->uid);
     site->dir = fs_join(site->family, content);
     return true;
 }
@@ -187,15 +154,20 @@ static void describe_library(cJSON *meta, const cJSON *rules, const char *dir)
 
 static Env *describe(const Site *site)
 {
-    Entry *package = site->request->package;
-    const cJSON *rules = json_get(package->meta, "customize");
-    const char *proof = json_text_or(json_get(package->meta, "end_full_path"), "linux", "");
+    Entry *package = site->blueprint->package;
+    const cJSON *recipe = site->blueprint->recipe, *rules = json_get(recipe, "customize");
     const char *compiler = g_environ_getenv(site->environment, "CK_COMPILER_TOOLCHAIN_NAME");
-    g_autofree char *full_path = fs_join(site->dir, proof), *bin = fs_join(site->dir, "bin");
-    cJSON *meta = env_describe(package, json_text_or(package->meta, "package_name", package->name),
-                               json_text_or(rules, "version", ""), site->dir);
+    g_autofree char *full_path = recipe_proof(recipe, site->install_env, site->dir);
+    g_autofree char *bin = fs_join(site->dir, "bin"), *root = layout_root(full_path);
+    bool names_library = json_get(rules, "static_lib") || json_get(rules, "dynamic_lib");
+    bool by_layout = recipe_is_cks(recipe) && !names_library;
+    cJSON *meta = env_describe(package, recipe, json_text_or(recipe, "package_name", package->name),
+                               json_text_or(rules, "version", ""), by_layout ? root : site->dir);
     Env *env = env_new(site->uid, meta);
 
+    if (json_first(json_get(recipe, "variations")))
+        json_set_copy(meta, "variations", json_get(recipe, "variations"));
+    json_set_text(meta, "plug_in_not_run", site->blueprint->parts.soft_plug_in);
     json_set_text(meta, "package_uoa", entry_uid(package));
     json_set_text(meta, "install_location", site->dir);
     json_set_text(meta, "automatic", site->request->automatic ? "yes" : "no");
@@ -207,10 +179,14 @@ static Env *describe(const Site *site)
         json_push_format(json_list_in(meta, "tags"), "compiled-by-%s", compiler);
     if (fs_is_dir(bin))
         json_set_text(json_object_in(meta, "prepend"), "PATH", bin);
-    if (meta_has_tags(package->meta, WORDS("lib")) || json_get(rules, "static_lib") ||
-        json_get(rules, "dynamic_lib"))
+    if (by_layout)
+        layout_describe(meta, full_path);
+    else if (names_library || meta_has_tags(recipe, WORDS("lib")))
         describe_library(meta, rules, site->dir);
-    env_set_variables(meta, json_get(package->meta, "env"), "$#install_dir#$", site->dir);
+
+    g_autoptr(cJSON) with_path = cJSON_CreateObject();
+    env_set_variables(with_path, json_get(recipe, "env"), "$#full_path#$", full_path);
+    env_set_variables(meta, json_get(with_path, "env"), "$#install_dir#$", site->dir);
     g_ptr_array_unref(env->deps);
     env->deps = g_ptr_array_ref(site->request->deps);
     return env;
@@ -229,11 +205,9 @@ static bool run_and_note_headers(Site *site, Job job, const char *what, GError *
     g_autoptr(cJSON) stamps = cJSON_CreateObject();
     Inputs inputs = {stamps, job.dir, site->family, g_get_real_time()};
     if (!strchr(gcc_list, ' '))
-        site->environment =
-            g_environ_setenv(site->environment, "SUNPRO_DEPENDENCIES", gcc_list, true);
-    site->environment = g_environ_setenv(site->environment, "CC_PRINT_HEADERS", "1", true);
-    site->environment =
-        g_environ_setenv(site->environment, "CC_PRINT_HEADERS_FILE", clang_list, true);
+        export(site, "SUNPRO_DEPENDENCIES", gcc_list);
+    export(site, "CC_PRINT_HEADERS", "1");
+    export(site, "CC_PRINT_HEADERS_FILE", clang_list);
     job.environment = AS_WORDS(site->environment);
     if (!launch_step(&job, what, err))
         return false;
@@ -250,62 +224,84 @@ static bool headers_are_unchanged(const Site *site)
 }
 
 /* The script sees copies of the entries, so it cannot write to a repo or see a later edit. */
-static bool run_script(Site *site, GError **err)
+static bool copy_entries(Site *site, const char *scratch, GError **err)
 {
-    const Entry *package = site->request->package;
-    g_autoptr(Scratch) scratch = scratch_new(site->family, err);
-    g_autofree char *copy = NULL;
+    const Parts *parts = &site->blueprint->parts;
 
-    if (!scratch)
-        return false;
-    for (guint i = 0; i < site->entries->len; i++) {
-        g_free(copy);
-        copy = fs_join(scratch, i ? "scripts" : "package");
-        if (!sources_copy(((Entry *)site->entries->pdata[i])->path,
-                          cJSON_GetArrayItem(site->sources, (int)i), copy, err))
+    for (guint i = 0; i < parts->all->len; i++) {
+        const Entry *entry = parts->all->pdata[i];
+        g_autofree char *copy = fs_join(scratch, i ? "scripts" : "package");
+        if (i && entry != parts->scripts)
+            continue;
+        if (!sources_copy(entry->path, cJSON_GetArrayItem(site->sources, (int)i), copy, err))
             return false;
-        site->environment = g_environ_setenv(site->environment, "PACKAGE_DIR", copy, true);
+        export(site, "PACKAGE_DIR", copy);
         if (!i)
-            site->environment =
-                g_environ_setenv(site->environment, "ORIGINAL_PACKAGE_DIR", copy, true);
+            export(site, "ORIGINAL_PACKAGE_DIR", copy);
     }
-    site->environment = g_environ_setenv(site->environment, "INSTALL_DIR", site->dir, true);
-
-    const char *name = json_text_or(package->meta, "process_script", "install");
-    g_autofree char *script = g_strdup_printf("%s/%s.sh", copy, name);
-    g_autofree char *work = fs_join(scratch, "work"), *log = fs_join(site->dir, "install.log");
-    g_autofree char *what = g_strconcat("installing package:", package->name, NULL);
-    Job job = {.argv = WORDS("bash", script), .dir = work, .out = log};
-    if (!fs_is_file(script))
-        return fail(err, "package:%s has no %s.sh in %s", package->name, name, package->path);
-    notice("Installing package:%s", package->name);
-    return fs_make_dirs(work, err) && fs_make_dirs(site->dir, err) &&
-           run_and_note_headers(site, job, what, err);
+    return true;
 }
 
-static bool check_proof(const Site *site, const Env *env, GError **err)
+static bool run_script(Site *site, GError **err)
 {
-    const char *proof = json_text(json_get(env->meta, "customize"), "full_path");
+    const Blueprint *blueprint = site->blueprint;
+    const char *name = blueprint->package->name;
+    bool for_ck = recipe_is_cks(blueprint->recipe);
+
+    /* Their `rm -rf $INSTALL_DIR/...` would remove what comes before the space. */
+    if (for_ck && strpbrk(site->dir, " \t\n*?["))
+        return fail(err,
+                    "package:%s cannot be installed in %s: CK's scripts do not quote paths; set "
+                    "CKX_HOME to a folder with no space or wildcard in its path",
+                    name, site->family);
+
+    g_autoptr(Scratch) scratch = scratch_new(site->family, err);
+    if (!scratch || !copy_entries(site, scratch, err))
+        return false;
+    export(site, "INSTALL_DIR", site->dir);
+
+    g_autofree char *script =
+        blueprint->script
+            ? fs_join(g_environ_getenv(site->environment, "PACKAGE_DIR"), blueprint->script)
+            : g_strdup("/dev/null");
+    g_autofree char *work = fs_join(scratch, "work"), *log = fs_join(site->dir, "install.log");
+    g_autofree char *what = g_strconcat("installing package:", name, NULL);
+    /* CK sources the script, in the folder that it installs to. */
+    Job job = {.argv = for_ck ? WORDS("bash", "-c", ". \"$0\"", script) : WORDS("bash", script),
+               .dir = for_ck ? site->dir : work,
+               .out = log};
+    notice("Installing package:%s", name);
+    blueprint_announce_omissions(blueprint);
+    if (!fs_make_dirs(work, err) || !fs_make_dirs(site->dir, err))
+        return false;
+    if (!download_verified(&site->environment, job.dir, err))
+        return fail_in(err, "%s: ", what);
+    return run_and_note_headers(site, job, what, err) &&
+           (download_check_model(site->environment, site->dir, err) || fail_in(err, "%s: ", what));
+}
+
+static bool check_proof(const Site *site, GError **err)
+{
+    g_autofree char *proof = recipe_proof(site->blueprint->recipe, site->install_env, site->dir);
     g_autofree char *log = fs_join(site->dir, "install.log");
 
     if (fs_exists(proof))
         return true;
 
     g_autofree char *end = fs_last_lines(log, 20);
-    return fail(err, "installing package:%s did not produce %s%s%s", site->request->package->name,
+    return fail(err, "installing package:%s did not produce %s%s%s", site->blueprint->package->name,
                 proof, *end ? "\n" : "", end);
 }
 
 static Env *provide(Site *site, GError **err)
 {
-    const Store *store = site->request->package->store;
+    const Store *store = site->blueprint->package->store;
     g_autoptr(Env) known = env_load(store, site->uid), env = describe(site);
     bool current = known && text_equal(json_text(known->meta, "install_location"), site->dir) &&
-                   check_proof(site, env, NULL) && headers_are_unchanged(site);
+                   check_proof(site, NULL) && headers_are_unchanged(site);
 
     if (!current) {
-        if (!fs_remove_tree(site->dir, err) || !run_script(site, err) ||
-            !check_proof(site, env, err)) {
+        if (!fs_remove_tree(site->dir, err) || !run_script(site, err) || !check_proof(site, err)) {
             fs_remove_tree(site->dir, NULL);
             return NULL;
         }
@@ -333,7 +329,7 @@ static Fd lock_family(const char *family, GError **err)
 
 Env *package_install(const Installation *request, GError **err)
 {
-    g_auto(Site) site = {.request = request};
+    g_auto(Site) site = {.request = request, .blueprint = request->blueprint};
 
     if (!choose_site(&site, err))
         return NULL;

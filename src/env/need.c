@@ -2,8 +2,11 @@
 
 #include <string.h>
 
+#include "base/hash.h"
 #include "base/schema.h"
 #include "base/text.h"
+#include "env/conditions.h"
+#include "env/recipe.h"
 
 static const SchemaRow need_schema[] = {
     {"tags", IS_WORDS},         {"no_tags", IS_WORDS},    {"or_tags", IS_TEXT},
@@ -22,13 +25,29 @@ static char *summarise(const Need *need)
                        need->source ? need->source : "", ")", NULL);
 }
 
+static void take_selector(Need *need, const char *selector)
+{
+    g_auto(GStrv) words = text_split(selector, ",");
+    g_autoptr(GStrvBuilder) tags = g_strv_builder_new();
+
+    g_strv_builder_addv(tags, (const char **)need->base_tags);
+    for (char **word = words; *word; word++) {
+        const char *uid = text_after(*word, "env:") ? text_after(*word, "env:") : *word;
+        if (!need->source && (text_after(*word, "soft:") || text_after(*word, "package:")))
+            need->source = g_strdup(*word);
+        else if (!need->uid && is_uid(uid))
+            need->uid = g_strdup(uid);
+        else
+            g_strv_builder_add(tags, *word);
+    }
+    need->tags = g_strv_builder_end(tags);
+}
+
 Need *need_new(const cJSON *rules, const cJSON *settings, const char *selector, const char *owner,
                GError **err)
 {
     g_autofree char *place = g_strdup_printf("%s: dependency \"%s\"", owner, rules->string);
     g_autofree char *own = json_join(json_get(rules, "tags"), ",");
-    bool names_entry = text_after(selector, "soft:") || text_after(selector, "package:");
-    g_autofree char *all = g_strjoin(",", own, names_entry ? NULL : selector, NULL);
 
     if (!schema_check(rules, need_schema, false, place, err))
         return NULL;
@@ -42,9 +61,8 @@ Need *need_new(const cJSON *rules, const cJSON *settings, const char *selector, 
                    .owner = owner,
                    .rules = rules,
                    .settings = settings,
-                   .base_tags = text_split(own, ","),
-                   .tags = text_split(all, ","),
-                   .source = names_entry ? g_strdup(selector) : NULL};
+                   .base_tags = text_split(own, ",")};
+    take_selector(need, selector);
     need->summary = summarise(need);
     return need;
 }
@@ -54,6 +72,7 @@ void need_free(Need *need)
     g_strfreev(need->base_tags);
     g_strfreev(need->tags);
     g_free(need->source);
+    g_free(need->uid);
     g_free(need->summary);
     g_free(need);
 }
@@ -84,6 +103,9 @@ static bool other_tags_fit(const Need *need, const cJSON *meta)
     g_auto(GStrv) banned = json_words(json_get(need->rules, "no_tags"));
     g_auto(GStrv) groups = text_split(json_text(need->rules, "or_tags"), ";");
 
+    const char *opt_in = json_text(meta, "opt_in_tag");
+    if (opt_in && !need->source && !need->uid && !g_strv_contains(AS_WORDS(need->tags), opt_in))
+        return false;
     for (char **tag = banned; *tag; tag++) {
         if (meta_has_tags(meta, WORDS(*tag)))
             return false;
@@ -103,14 +125,25 @@ bool need_accepts_env(const Need *need, const Env *env)
            (!need->source || text_equal(need->source, env_source(env)));
 }
 
+static bool accepts_package(const Need *need, Entry *package)
+{
+    bool varies = json_get(package->meta, "variations") || recipe_is_cks(package->meta);
+    g_autoptr(cJSON) recipe =
+        varies ? recipe_make(package, AS_WORDS(need->tags), NULL, NULL) : NULL;
+
+    /* A damaged entry is offered as it stands, so that installing it names the damage. */
+    const cJSON *meta = recipe ? recipe : package->meta;
+    const char *version = json_text_or(json_get(meta, "customize"), "version", "");
+    g_autoptr(Env) promised = env_new("", env_describe(package, meta, "", version, ""));
+    return need_accepts_env(need, promised) && conditions_check_os(meta, "", NULL);
+}
+
 bool need_accepts_provider(const Need *need, Entry *provider)
 {
-    const char *version = json_text_or(json_get(provider->meta, "customize"), "version", "");
-    g_autoptr(Env) promised = env_new("", env_describe(provider, "", version, ""));
-
     if (!text_equal(provider->module, "soft"))
-        return need_accepts_env(need, promised);
+        return accepts_package(need, provider);
 
+    g_autoptr(Env) promised = env_new("", env_describe(provider, provider->meta, "", "", ""));
     /* A soft entry's version, and so its version tags, are known only once it is detected. */
     for (char **tag = need->tags; *tag; tag++) {
         bool version_tag = (*tag)[0] == 'v' && g_ascii_isdigit((*tag)[1]);
@@ -118,5 +151,6 @@ bool need_accepts_provider(const Need *need, Entry *provider)
             return false;
     }
     return other_tags_fit(need, promised->meta) &&
+           conditions_check_os(json_get(provider->meta, "customize"), "", NULL) &&
            (!need->source || text_equal(need->source, env_source(promised)));
 }

@@ -9,10 +9,11 @@ typedef struct {
     GStrv base_tags; /* the entry's own */
     GStrv tags;      /* with the selector's */
     char *source;    /* if the selector names a soft or package entry */
+    char *uid;       /* if it names an env */
     char *summary;
 } Need;
 
-/* The selector is more tags, or soft:NAME or package:NAME, or NULL. */
+/* The selector is NULL, or any of more tags, soft:NAME, package:NAME and a UID, with commas. */
 Need *need_new(const cJSON *rules, const cJSON *settings, const char *selector, const char *owner,
                GError **err);
 void need_free(Need *need);

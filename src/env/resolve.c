@@ -2,12 +2,13 @@
 
 #include <string.h>
 
-#include "base/hash.h"
 #include "base/notice.h"
 #include "base/text.h"
+#include "env/conditions.h"
 #include "env/detect.h"
 #include "env/install.h"
-#include "env/need.h"
+#include "env/known.h"
+#include "env/providers.h"
 
 #define MAX_DEPENDENCY_DEPTH 32
 
@@ -33,36 +34,20 @@ void resolver_free(Resolver *resolver)
     g_free(resolver);
 }
 
-static Entry *source_entry(const Store *store, const Env *env, const char *module)
-{
-    const char *name = text_after(env_source(env), module);
-    g_autoptr(Cid) cid =
-        name ? cid_new(json_text(env->meta, "source_repo"), module, name + 1) : NULL;
-    return cid ? store_find(store, cid, NULL) : NULL;
-}
-
-Entry *env_package(const Store *store, const Env *env)
-{
-    return source_entry(store, env, "package");
-}
-
 static GPtrArray *resolve_all(Resolver *resolver, const cJSON *wanted, const cJSON *settings,
                               const cJSON *pins, const char *owner, GError **err);
 
-static Env *install(Resolver *resolver, Installation request, const cJSON *settings,
-                    const cJSON *pins, GError **err)
+static Env *install(Resolver *resolver, const Blueprint *blueprint, bool automatic,
+                    const cJSON *settings, const cJSON *pins, GError **err)
 {
-    g_autofree char *owner = g_strconcat("package:", request.package->name, NULL);
-
-    if (!package_check(request.package, err) ||
-        !entry_check_trust(request.package, resolver->options.consent, err))
+    if (!blueprint || !entry_check_trust(blueprint->package, resolver->options.consent, err))
         return NULL;
 
+    g_autofree char *owner = g_strconcat("package:", blueprint->package->name, NULL);
     g_autoptr(GPtrArray) deps =
-        resolve_all(resolver, json_get(request.package->meta, "deps"), settings, pins, owner, err);
-    request.deps = deps;
-    request.consent = resolver->options.consent;
-    request.dry_run = resolver->options.dry_run;
+        resolve_all(resolver, blueprint->wanted, settings, pins, owner, err);
+    Installation request = {blueprint, deps, automatic, resolver->options.consent,
+                            resolver->options.dry_run};
     return deps ? package_install(&request, err) : NULL;
 }
 
@@ -75,19 +60,21 @@ static void add_options(cJSON *options, const cJSON *settings, const char *prefi
     }
 }
 
-/* An installed env is a recipe: its options and dependencies hold unless the settings say
- * otherwise. */
-static Env *use_package(Resolver *resolver, Entry *package, const Env *recipe, const Need *need,
+/* An installed env's variations, options and dependencies hold unless the settings differ. */
+static Env *use_package(Resolver *resolver, Entry *package, const Env *installed, const Need *need,
                         GError **err)
 {
+    const cJSON *earlier = installed ? installed->meta : NULL;
     g_autoptr(cJSON) options = cJSON_CreateObject();
     g_autofree char *prefix = g_strdup_printf("deps.%s.env.", need->name);
+    g_auto(GStrv) variations = json_words(json_get(earlier, "variations"));
 
-    json_merge(options, recipe ? json_get(recipe->meta, "options") : NULL);
+    json_merge(options, json_get(earlier, "options"));
     add_options(options, need->settings, prefix);
-    return install(resolver,
-                   (Installation){.package = package, .options = options, .automatic = true},
-                   need->settings, recipe ? json_get(recipe->meta, "deps") : NULL, err);
+
+    g_autoptr(Blueprint) blueprint =
+        blueprint_new(package, AS_WORDS(installed ? variations : need->tags), options, err);
+    return install(resolver, blueprint, true, need->settings, json_get(earlier, "deps"), err);
 }
 
 static Env *use_soft(Resolver *resolver, Entry *soft, const char *full_path, const Need *need,
@@ -120,86 +107,6 @@ static Env *use_env(Resolver *resolver, const Env *env, const Need *need, GError
     if (package)
         return use_package(resolver, package, env, need, err);
     return env_new(env->uid, json_copy(env->meta));
-}
-
-/* Software that changed since it was detected is detected again, and what has gone is forgotten. */
-static Env *refreshed(Resolver *resolver, Env *taken)
-{
-    g_autoptr(Env) env = taken;
-
-    if (!env || env_is_fresh(env))
-        return g_steal_pointer(&env);
-
-    const char *path = json_text(json_get(env->meta, "customize"), "full_path");
-    g_autoptr(Entry) soft = source_entry(resolver->store, env, "soft");
-    g_autoptr(GPtrArray) found = soft && entry_check_trust(soft, resolver->options.consent, NULL)
-                                     ? soft_detect(soft, &(DetectHints){.full_path = path}, NULL)
-                                     : NULL;
-    g_autofree char *label = env_label(env);
-    if (!found) {
-        notice("%s is gone; forgetting it", label);
-        if (!resolver->options.dry_run)
-            env_remove(resolver->store, env, NULL);
-        return NULL;
-    }
-    if (!text_equal(env_version(env), env_version(found->pdata[0])))
-        notice("%s has changed to version %s", label, env_version(found->pdata[0]));
-    json_set_copy(((Env *)found->pdata[0])->meta, "automatic", json_get(env->meta, "automatic"));
-    if (!resolver->options.dry_run)
-        soft_register(resolver->store, found->pdata[0], true, NULL);
-    return g_ptr_array_steal_index(found, 0);
-}
-
-/*
- * The envs that the user registered by name and, beside those, one from each other source that ckx
- * has used on its own. With none of the first kind, the choice is left to the providers.
- */
-static GPtrArray *candidate_envs(Resolver *resolver, const Need *need)
-{
-    g_autoptr(GPtrArray) all = env_search(resolver->store, AS_WORDS(need->base_tags));
-    g_autoptr(cJSON) sources = cJSON_CreateArray();
-    GPtrArray *candidates = env_list_new();
-
-    for (int automatic = 0; automatic <= 1 && (!automatic || candidates->len); automatic++) {
-        for (guint i = 0; i < all->len; i++) {
-            const Env *seen = all->pdata[i];
-            if (!seen || env_is_automatic(seen) != automatic ||
-                (automatic && json_has_text(sources, env_source(seen))))
-                continue;
-
-            g_autoptr(Env) env = refreshed(resolver, g_steal_pointer(&all->pdata[i]));
-            if (env && need_accepts_env(need, env)) {
-                json_push_text(sources, env_source(env));
-                g_ptr_array_add(candidates, g_steal_pointer(&env));
-            }
-        }
-    }
-    return candidates;
-}
-
-static GPtrArray *candidate_providers(Resolver *resolver, const Need *need, const char *module)
-{
-    g_autoptr(Cid) cid = cid_new(NULL, module, NULL);
-    GPtrArray *providers = store_search(resolver->store, cid, WORDS(NULL), NULL);
-    g_autoptr(cJSON) names = cJSON_CreateArray();
-    bool have_default = false;
-
-    /* An entry hides those of the same name in later repos. */
-    for (guint i = 0; i < providers->len;) {
-        Entry *entry = providers->pdata[i];
-        if (json_has_text(names, entry->name) || !need_accepts_provider(need, entry) ||
-            !(resolver->options.consent || repo_is_trusted(entry->repo))) {
-            g_ptr_array_remove_index(providers, i);
-            continue;
-        }
-        json_push_text(names, entry->name);
-        if (json_yes(entry->meta, "default") && !have_default) {
-            g_ptr_array_insert(providers, 0, g_ptr_array_steal_index(providers, i));
-            have_default = true;
-        }
-        i++;
-    }
-    return providers;
 }
 
 /* Each choice is a line that starts with the flag that picks it. */
@@ -257,9 +164,11 @@ static int choose_provider(Resolver *resolver, const Need *need, const GPtrArray
 }
 
 /* Only software that is present is a choice; `absence` keeps the first reason why some is not. */
-static Env *detect_one(Resolver *resolver, const Need *need, GError **absence, GError **err)
+static Env *detect_one(Resolver *resolver, const Need *need, ProviderKind kind, GError **absence,
+                       GError **err)
 {
-    g_autoptr(GPtrArray) softs = candidate_providers(resolver, need, "soft");
+    g_autoptr(GPtrArray) softs =
+        providers_find(resolver->store, need, "soft", kind, resolver->options.consent);
     bool dry_run = resolver->options.dry_run;
 
     for (guint i = 0; i < softs->len;) {
@@ -280,23 +189,27 @@ static Env *detect_one(Resolver *resolver, const Need *need, GError **absence, G
 /* Fails with CKX_NOT_FOUND if nothing matches. */
 static Env *satisfy(Resolver *resolver, const Need *need, GError **err)
 {
-    g_autoptr(GPtrArray) envs = candidate_envs(resolver, need);
+    g_autoptr(GPtrArray) envs = known_envs(resolver->store, resolver->options, need);
     g_autoptr(GError) absence = NULL, failure = NULL;
 
     if (envs->len)
         return use_one_env(resolver, need, envs, err);
 
-    Env *detected = detect_one(resolver, need, &absence, &failure);
-    if (detected || failure) {
-        if (failure)
-            g_propagate_error(err, g_steal_pointer(&failure));
-        return detected;
-    }
+    for (ProviderKind kind = PROVIDERS_COMPLETE; kind <= PROVIDERS_OF_CK; kind++) {
+        Env *detected = detect_one(resolver, need, kind, &absence, &failure);
+        if (detected || failure) {
+            if (failure)
+                g_propagate_error(err, g_steal_pointer(&failure));
+            return detected;
+        }
 
-    g_autoptr(GPtrArray) packages = candidate_providers(resolver, need, "package");
-    if (packages->len) {
-        int chosen = choose_provider(resolver, need, packages, err);
-        return chosen < 0 ? NULL : use_package(resolver, packages->pdata[chosen], NULL, need, err);
+        g_autoptr(GPtrArray) packages =
+            providers_find(resolver->store, need, "package", kind, resolver->options.consent);
+        if (packages->len) {
+            int chosen = choose_provider(resolver, need, packages, err);
+            return chosen < 0 ? NULL
+                              : use_package(resolver, packages->pdata[chosen], NULL, need, err);
+        }
     }
     error_set(err, CKX_NOT_FOUND, "%s needs %s: %s", need->owner, need->summary,
               absence ? absence->message
@@ -304,13 +217,13 @@ static Env *satisfy(Resolver *resolver, const Need *need, GError **err)
     return NULL;
 }
 
-static Env *satisfy_by_uid(Resolver *resolver, const Need *need, const char *uid, GError **err)
+static Env *satisfy_by_uid(Resolver *resolver, const Need *need, GError **err)
 {
-    g_autoptr(Env) env = refreshed(resolver, env_load(resolver->store, uid));
+    g_autoptr(Env) env = known_env(resolver->store, resolver->options, need->uid);
 
     if (!env) {
         error_set(err, CKX_NOT_FOUND, "--deps.%s: there is no env %s (see `ckx show env`)",
-                  need->name, uid);
+                  need->name, need->uid);
         return NULL;
     }
     if (!need_accepts_env(need, env)) {
@@ -327,16 +240,15 @@ static Env *resolve_one(Resolver *resolver, const cJSON *wanted, const cJSON *se
 {
     g_autofree char *key = g_strconcat("deps.", wanted->string, NULL);
     const char *selector = json_text(settings, key), *preferred = json_text(wanted, "default");
-    bool by_uid = selector && is_uid(selector);
-    g_autoptr(Need) need = need_new(wanted, settings, by_uid ? NULL : selector, owner, err);
+    g_autoptr(Need) need = need_new(wanted, settings, selector, owner, err);
 
     if (!need)
         return NULL;
-    if (by_uid)
-        return satisfy_by_uid(resolver, need, selector, err);
+    if (need->uid)
+        return satisfy_by_uid(resolver, need, err);
 
     g_autoptr(Env) pinned =
-        pin && !selector ? refreshed(resolver, env_load(resolver->store, pin)) : NULL;
+        pin && !selector ? known_env(resolver->store, resolver->options, pin) : NULL;
     if (pinned && need_accepts_env(need, pinned))
         return use_env(resolver, pinned, need, err);
     if (preferred && !selector) {
@@ -373,6 +285,20 @@ static bool check_options_apply(const Env *env, const char *name, const cJSON *s
     return true;
 }
 
+/* A package's dependencies were resolved to build it; detected software may have some too. */
+static bool add_needs_of_soft(Resolver *resolver, Env *env, const cJSON *settings, GError **err)
+{
+    const cJSON *wanted = json_get(env->meta, "needs");
+
+    if (!wanted)
+        return true;
+
+    GPtrArray *deps = resolve_all(resolver, wanted, settings, NULL, env_source(env), err);
+    if (deps)
+        g_ptr_array_extend_and_steal(env->deps, deps);
+    return deps != NULL;
+}
+
 static bool add_dependency(Resolver *resolver, GPtrArray *deps, const cJSON *wanted,
                            const cJSON *settings, const cJSON *pins, const char *owner,
                            GError **err)
@@ -386,12 +312,15 @@ static bool add_dependency(Resolver *resolver, GPtrArray *deps, const cJSON *wan
     if (optional && text_equal(selector, "none"))
         return true;
     resolver->depth++;
-    Env *env = resolve_one(resolver, wanted, settings,
-                           json_text(json_get(pins, wanted->string), "uoa"), owner, &failure);
+    g_autoptr(Env) env =
+        resolve_one(resolver, wanted, settings, json_text(json_get(pins, wanted->string), "uoa"),
+                    owner, &failure);
+    bool complete = env && add_needs_of_soft(resolver, env, settings, &failure);
     resolver->depth--;
-    if (env) {
-        dependency_list_add(deps, wanted->string, env);
-        return check_options_apply(env, wanted->string, settings, err);
+    if (complete) {
+        bool apply = check_options_apply(env, wanted->string, settings, err);
+        dependency_list_add(deps, wanted->string, g_steal_pointer(&env));
+        return apply;
     }
     if (optional && !selector && error_code(failure) == CKX_NOT_FOUND)
         return true;
@@ -421,16 +350,19 @@ static GPtrArray *resolve_all(Resolver *resolver, const cJSON *wanted, const cJS
 GPtrArray *resolve_dependencies(Resolver *resolver, const cJSON *wanted, const cJSON *settings,
                                 const char *owner, GError **err)
 {
-    return resolve_all(resolver, wanted, settings, NULL, owner, err);
+    g_autoptr(cJSON) applicable = conditions_select(wanted, NULL);
+    return resolve_all(resolver, applicable, settings, NULL, owner, err);
 }
 
-Env *resolve_and_install(Resolver *resolver, Entry *package, const cJSON *settings, GError **err)
+Env *resolve_and_install(Resolver *resolver, Entry *package, const char *const *tags,
+                         const cJSON *settings, GError **err)
 {
     g_autoptr(cJSON) options = cJSON_CreateObject();
 
     add_options(options, settings, "env.");
-    return install(resolver, (Installation){.package = package, .options = options}, settings, NULL,
-                   err);
+
+    g_autoptr(Blueprint) blueprint = blueprint_new(package, tags, options, err);
+    return install(resolver, blueprint, false, settings, NULL, err);
 }
 
 bool resolver_check_names(const Resolver *resolver, const cJSON *settings, GError **err)

@@ -21,8 +21,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Resolver, resolver_free)
  */
 GPtrArray *resolve_dependencies(Resolver *resolver, const cJSON *wanted, const cJSON *settings,
                                 const char *owner, GError **err);
-/* Installs a package that the user named; env.X in the settings are its options. */
-Env *resolve_and_install(Resolver *resolver, Entry *package, const cJSON *settings, GError **err);
+/* Installs a package that the user named; env.X in the settings are its options, and the tags
+ * choose among its variations. */
+Env *resolve_and_install(Resolver *resolver, Entry *package, const char *const *tags,
+                         const cJSON *settings, GError **err);
 /* Fails if the settings name a dependency that nothing resolved so far has asked for. */
 bool resolver_check_names(const Resolver *resolver, const cJSON *settings, GError **err);
 /* The package entry that an env was installed from; NULL if it is gone or the env is not a

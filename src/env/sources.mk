@@ -1,6 +1,12 @@
 libckx_a_SOURCES += \
+	src/env/blueprint.c \
+	src/env/blueprint.h \
 	src/env/checkup.c \
 	src/env/checkup.h \
+	src/env/ck_soft.c \
+	src/env/ck_soft.h \
+	src/env/conditions.c \
+	src/env/conditions.h \
 	src/env/dataset.c \
 	src/env/dataset.h \
 	src/env/deps.c \
@@ -8,17 +14,31 @@ libckx_a_SOURCES += \
 	src/env/detect.h \
 	src/env/device.c \
 	src/env/device.h \
+	src/env/download.c \
+	src/env/download.h \
 	src/env/env.c \
 	src/env/env.h \
 	src/env/governor.c \
 	src/env/governor.h \
 	src/env/install.c \
 	src/env/install.h \
+	src/env/known.c \
+	src/env/known.h \
+	src/env/layout.c \
+	src/env/layout.h \
 	src/env/machine.c \
 	src/env/machine.h \
 	src/env/need.c \
 	src/env/need.h \
 	src/env/noise.c \
+	src/env/parts.c \
+	src/env/parts.h \
+	src/env/plug_in.c \
+	src/env/plug_in.h \
+	src/env/providers.c \
+	src/env/providers.h \
+	src/env/recipe.c \
+	src/env/recipe.h \
 	src/env/resolve.c \
 	src/env/resolve.h \
 	src/env/software.c \

@@ -4,6 +4,7 @@
 #include "base/fs.h"
 #include "base/shell.h"
 #include "base/text.h"
+#include "env/conditions.h"
 #include "env/device.h"
 #include "run/datasets.h"
 #include "run/session.h"
@@ -138,6 +139,7 @@ static bool resolve(Session *session, Workload *workload, GError **err)
     g_autoptr(cJSON) choices = cJSON_CreateObject(), question = cJSON_CreateArray();
     g_autofree char *owner = g_strconcat("program:", session->program->entry->name, NULL);
 
+    conditions_apply_command(wanted, workload->command);
     JSON_EACH (setting, workload->variant->settings) {
         g_autofree char *value = text_after(setting->string, "deps.")
                                      ? workload_setting(workload, setting->string, 0)

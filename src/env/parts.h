@@ -1,0 +1,17 @@
+/* The entries that a package is made from: itself, and those that it names. */
+#pragma once
+
+#include "store/entry.h"
+
+typedef struct {
+    GPtrArray *all;           /* owns the entries, the package first */
+    Entry *scripts;           /* holds the script */
+    Entry *preprocess, *soft; /* may be NULL */
+    char *soft_plug_in;       /* the soft entry's Python, if ckx has no detector in its place */
+} Parts;
+
+void parts_clear(Parts *parts);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Parts, parts_clear)
+
+/* Also replaces each $#path_to_cid=CID#$ in the recipe's install_env with that entry's folder. */
+bool parts_find(Parts *parts, Entry *package, cJSON *recipe, GError **err);
