@@ -34,6 +34,12 @@ bool fs_exists(const char *path)
     return access(path, F_OK) == 0;
 }
 
+bool fs_is_present(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0;
+}
+
 bool fs_is_dir(const char *path)
 {
     return g_file_test(path, G_FILE_TEST_IS_DIR);

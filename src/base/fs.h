@@ -37,6 +37,8 @@ typedef enum {
 } FsDurability;
 
 bool fs_exists(const char *path);
+/* As fs_exists, but a link that leads nowhere counts. */
+bool fs_is_present(const char *path);
 bool fs_is_dir(const char *path);
 bool fs_is_file(const char *path);
 bool fs_is_program(const char *path);

@@ -222,6 +222,8 @@ bool fs_discard(const char *path, GError **err)
     g_autofree char *bin =
         g_strdup_printf("%s/%sx%08x%08x", dir, prefix, g_random_int(), g_random_int());
 
+    if (g_file_test(path, G_FILE_TEST_IS_SYMLINK))
+        return fs_remove_tree(path, err) && fs_sync(dir, err);
     if (rename(path, bin) != 0)
         return errno == ENOENT || fail_errno(err, "cannot remove %s", path);
     return fs_sync(dir, err) && fs_remove_tree(bin, err);

@@ -32,10 +32,8 @@ static bool report_entry(Invocation *call, Entry *taken, const char *verb)
 
 static bool add_repo(Invocation *call, const Cid *cid, GError **err)
 {
-    const Repo *repo =
-        store_add_repo(call->store, cid->entry, json_text(call->options, "path"), err);
-
-    if (!repo || (json_yes(call->options, "trust") && !repo_trust(repo, err)))
+    if (!store_add_repo(call->store, cid->entry, json_text(call->options, "path"),
+                        json_yes(call->options, "trust"), err))
         return false;
     return report_entry(call, store_find(call->store, cid, err), "Added");
 }
@@ -104,8 +102,8 @@ static bool cmd_update(Invocation *call, GError **err)
         return false;
     if (!changes && !*tags)
         return fail_usage(err, "nothing to change: give @FILE.json, --dict.KEY=VALUE or --tags=");
-    return (!changes || entry_update(entry, changes, json_yes(call->options, "substitute"), err)) &&
-           entry_add_tags(entry, AS_WORDS(tags), err) &&
+    return entry_update(entry, changes, AS_WORDS(tags),
+                        changes && json_yes(call->options, "substitute"), err) &&
            report_entry(call, g_steal_pointer(&entry), "Updated");
 }
 
@@ -175,9 +173,14 @@ static bool cmd_cp(Invocation *call, GError **err)
     return transfer(call, entry_copy, "Copied to", err);
 }
 
+static Entry *move_idle(Entry *entry, const Cid *to, GError **err)
+{
+    return entry_move(entry, to, experiment_check_idle, err);
+}
+
 static bool cmd_mv(Invocation *call, GError **err)
 {
-    return transfer(call, entry_move, "Moved to", err);
+    return transfer(call, move_idle, "Moved to", err);
 }
 
 /* A pattern passes over what cannot be removed, and may match nothing; a name must be there. */
@@ -207,33 +210,15 @@ static bool gather_doomed(const Invocation *call, guint index, GPtrArray *doomed
 static bool cmd_rm(Invocation *call, GError **err)
 {
     g_autoptr(GPtrArray) doomed = g_ptr_array_new_with_free_func((GDestroyNotify)entry_free);
-    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-    cJSON *removed = json_list_in(call->result, "removed");
 
+    json_list_in(call->result, "removed");
     for (guint i = 0; i < call->operands->len; i++) {
         if (!gather_doomed(call, i, doomed, err))
             return false;
     }
-    for (guint i = 0; i < doomed->len; i++) {
-        const Entry *entry = doomed->pdata[i];
-        if (!text_equal(entry->module, "repo") && !repo_ready_for_writing(entry->repo, err))
-            return false;
-        if (!experiment_check_idle(entry, err))
-            return false;
-        g_ptr_array_add(names, entry_cid(entry));
-    }
-    if (!confirm_removal(call, names, err))
-        return false;
-    for (guint i = 0; i < doomed->len; i++) {
-        experiment_forget_work(doomed->pdata[i]);
-        if (!entry_remove(doomed->pdata[i], err))
-            return false;
-        json_push_text(removed, names->pdata[i]);
-        say(call, "Removed %s", (char *)names->pdata[i]);
-    }
     if (!doomed->len)
         notice("Nothing matches.");
-    return true;
+    return remove_entries(call, doomed, err);
 }
 
 static bool cmd_list_points(Invocation *call, GError **err)
@@ -373,8 +358,8 @@ const Command rm_command = {
     .name = "rm",
     .operands = "CID ...",
     .summary = "Remove entries or repos",
-    .description =
-        "Lists what would go, and asks. A repo that was registered in place keeps its files.",
+    .description = "Lists what would go, with its recordings and its size, and asks. A repo that "
+                   "was registered in place keeps its files.",
     .example = "ckx rm 'local:experiment:trial*' --force",
     .fewest_operands = 1,
     .most_operands = -1,

@@ -77,6 +77,8 @@ void say(Invocation *call, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void take_result(Invocation *call, cJSON *found);
 /* Lists what is about to go, and asks unless --force was given. */
 bool confirm_removal(const Invocation *call, const GPtrArray *names, GError **err);
+/* As rm does, once it knows what is meant. */
+bool remove_entries(Invocation *call, GPtrArray *doomed, GError **err);
 
 bool add_repo_from_zip(Invocation *call, const Cid *cid, GError **err);
 

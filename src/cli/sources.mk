@@ -17,4 +17,5 @@ ckx_SOURCES = \
 	src/cli/manual.c \
 	src/cli/options.c \
 	src/cli/options.h \
-	src/cli/parse.c
+	src/cli/parse.c \
+	src/cli/removal.c

@@ -225,7 +225,7 @@ bool env_register(const Store *store, const Env *env, GError **err)
     g_autoptr(Entry) entry = store_find_or_add(store, cid, env->meta, env_name(env), err);
     g_autofree char *script = env_script(store, env);
 
-    return entry && entry_update(entry, env->meta, true, err) &&
+    return entry && entry_update(entry, env->meta, NULL, true, err) &&
            fs_write_text(entry->path, "env.sh", script, err);
 }
 

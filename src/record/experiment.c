@@ -1,19 +1,16 @@
 #include "record/experiment.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <string.h>
 
+#include "base/fs.h"
 #include "base/hash.h"
 #include "base/paths.h"
 #include "base/text.h"
+#include "record/checksums.h"
 #include "record/ck_points.h"
 #include "record/journal.h"
 #include "record/traces.h"
-#include "store/edit.h"
-
-#define HEADER_FILE "recording.json"
-#define OUTCOME_FILE "outcome.json"
 
 static bool check_format(const cJSON *document, const char *key, const char *path, GError **err)
 {
@@ -46,50 +43,6 @@ bool destination_check(const Store *store, const Destination *destination, GErro
     return present && (!present->len || check_entry(present->pdata[0], err));
 }
 
-static Entry *add_under_fresh_name(const Store *store, const Destination *destination,
-                                   const cJSON *meta, GError **err)
-{
-    g_autoptr(GDateTime) now = g_date_time_new_now_local();
-    g_autofree char *time = g_date_time_format(now, "%Y%m%d-%H%M%S"),
-                    *topic = alias_from_text(destination->topic);
-    const Repo *repo = store_repo(store, destination->repo, err);
-
-    for (int attempt = 1; repo; attempt++) {
-        g_autofree char *suffix = attempt > 1 ? g_strdup_printf("-%d", attempt) : NULL;
-        g_autofree char *name = g_strconcat(topic, "-", time, suffix, NULL);
-        g_autoptr(Cid) cid = cid_new(repo->name, "experiment", name);
-        g_autoptr(Entry) place = entry_new(store, repo, "experiment", name);
-        g_autoptr(GError) refusal = NULL;
-        Entry *entry = fs_exists(place->path) ? NULL : store_add(store, cid, meta, NULL, &refusal);
-        if (entry)
-            return entry;
-        if (refusal && !fs_exists(place->path)) {
-            g_propagate_error(err, g_steal_pointer(&refusal));
-            break;
-        }
-    }
-    return NULL;
-}
-
-Entry *experiment_create(const Store *store, const Destination *destination, GError **err)
-{
-    g_autoptr(cJSON) meta = cJSON_CreateObject();
-    g_autofree char *program_module = NULL;
-
-    store_module(store, "program", NULL, &program_module, NULL);
-    json_set_number(meta, "ckx_format", RECORD_FORMAT);
-    json_set(meta, "tags", json_from_words(destination->tags));
-    json_object_in(meta, "meta");
-    json_set_text(meta, "pipeline_uoa", "program");
-    json_set_text(meta, "pipeline_uid", program_module);
-    if (!destination->name)
-        return add_under_fresh_name(store, destination, meta, err);
-
-    g_autoptr(Cid) cid = cid_new(destination->repo, "experiment", destination->name);
-    g_autoptr(Entry) entry = store_find_or_add(store, cid, meta, NULL, err);
-    return entry && entry_add_tags(entry, destination->tags, err) ? g_steal_pointer(&entry) : NULL;
-}
-
 char *recording_id_new(void)
 {
     g_autoptr(GDateTime) now = g_date_time_new_now_utc();
@@ -97,41 +50,28 @@ char *recording_id_new(void)
     return g_strdup_printf("%s-%06x", time, g_random_int() & 0xffffff);
 }
 
-char *recording_create(const Entry *experiment, const cJSON *header, GError **err)
+bool experiment_keep_source(const Entry *draft, const char *path, const char *sha256, GError **err)
 {
-    g_autofree char *parent = fs_join(experiment->path, "recordings");
-    g_autofree char *dir = fs_join(parent, json_text(header, "id"));
-    g_autoptr(Scratch) draft = scratch_new(parent, err);
-    g_autofree char *path = draft ? fs_join(draft, HEADER_FILE) : NULL;
-    g_autoptr(Journal) journal = draft ? journal_open(draft, err) : NULL;
-
-    if (!journal || !json_write_file(path, header, JSON_INDENT, err))
-        return NULL;
-    return fs_publish(draft, dir, err) ? g_steal_pointer(&dir) : NULL;
-}
-
-bool experiment_keep_source(const Entry *experiment, const char *path, const char *sha256,
-                            GError **err)
-{
-    g_autofree char *dir = fs_join(experiment->path, "sources"), *kept = fs_join(dir, sha256);
+    g_autofree char *dir = fs_join(draft->path, SOURCES_DIR), *kept = fs_join(dir, sha256);
 
     if (fs_exists(kept))
         return true;
 
-    g_autoptr(Scratch) draft = scratch_new(dir, err);
-    g_autofree char *copy = draft ? fs_join(draft, sha256) : NULL;
-    g_autofree char *actual = draft && fs_copy_file(path, copy, err) ? hash_file(copy, err) : NULL;
-    if (!actual)
-        return false;
-    if (!text_equal(actual, sha256))
-        return fail(err, "%s changed while it was being read; try again", path);
-    return rename(copy, kept) == 0 || fail_errno(err, "cannot write %s", kept);
+    g_autofree char *actual =
+        fs_make_dirs(dir, err) && fs_copy_file(path, kept, err) ? hash_file(kept, err) : NULL;
+    return actual && (text_equal(actual, sha256) ||
+                      fail(err, "%s changed while it was being read; try again", path));
 }
 
 bool recording_finish(const char *dir, const cJSON *outcome, GError **err)
 {
     g_autofree char *path = fs_join(dir, OUTCOME_FILE);
-    return json_write_file(path, outcome, JSON_INDENT, err);
+    g_autoptr(cJSON) sealed = json_copy(outcome);
+    cJSON *sums = checksums_take(dir, outcome, err);
+
+    if (sums)
+        json_set(sealed, CHECKSUMS_KEY, sums);
+    return sums && json_write_file(path, sealed, JSON_INDENT, err);
 }
 
 bool recording_is_finished(const char *dir)
@@ -142,7 +82,7 @@ bool recording_is_finished(const char *dir)
 
 GPtrArray *experiment_recordings(const Entry *experiment)
 {
-    g_autofree char *parent = fs_join(experiment->path, "recordings");
+    g_autofree char *parent = fs_join(experiment->path, RECORDINGS_DIR);
     g_autoptr(GPtrArray) names = fs_list(parent);
     GPtrArray *dirs = g_ptr_array_new_with_free_func(g_free);
 
@@ -172,14 +112,10 @@ char *recording_work_dir(const char *id)
     return fs_join(work, id);
 }
 
-void experiment_forget_work(const Entry *experiment)
+void recording_forget_work(const char *dir)
 {
-    g_autoptr(GPtrArray) dirs = experiment_recordings(experiment);
-
-    for (guint i = 0; i < dirs->len; i++) {
-        g_autofree char *id = g_path_get_basename(dirs->pdata[i]), *work = recording_work_dir(id);
-        fs_remove_tree(work, NULL);
-    }
+    g_autofree char *id = g_path_get_basename(dir), *work = recording_work_dir(id);
+    fs_discard(work, NULL);
 }
 
 bool experiment_has_results(const Entry *experiment)
@@ -215,6 +151,7 @@ static bool read_recording(Table *table, const char *cid, const char *dir, GErro
     Recording *recording = table->recordings->pdata[target.recording->index];
     if (fs_exists(outcome_path) && !(recording->outcome = json_read_object(outcome_path, err)))
         return false;
+    json_remove(recording->outcome, CHECKSUMS_KEY);
     return journal_read(dir, journal_add_to_table, &target, err);
 }
 

@@ -6,6 +6,11 @@
 
 #define RECORD_FORMAT 1
 
+#define RECORDINGS_DIR "recordings"
+#define SOURCES_DIR "sources"
+#define HEADER_FILE "recording.json"
+#define OUTCOME_FILE "outcome.json"
+
 typedef struct {
     const char *repo, *name; /* NULL: local; a name made from `topic` and the time */
     const char *topic;
@@ -14,23 +19,20 @@ typedef struct {
 
 /* Refuses now what would fail after the runs. */
 bool destination_check(const Store *store, const Destination *destination, GError **err);
-Entry *experiment_create(const Store *store, const Destination *destination, GError **err);
 
 /* Sorts by time, and is unique across machines. */
 char *recording_id_new(void);
-/* Makes the recording's folder appear, with its header and an empty journal. Returns the folder. */
-char *recording_create(const Entry *experiment, const cJSON *header, GError **err);
-/* Keeps a source file under its SHA-256. */
-bool experiment_keep_source(const Entry *experiment, const char *path, const char *sha256,
-                            GError **err);
+/* Keeps a source file under its SHA-256, in the entry of a RecordingDraft. */
+bool experiment_keep_source(const Entry *draft, const char *path, const char *sha256, GError **err);
+/* Writes the outcome, with the checksums of the recording's files. */
 bool recording_finish(const char *dir, const cJSON *outcome, GError **err);
 bool recording_is_finished(const char *dir);
 
 bool experiment_has_results(const Entry *experiment);
 /* Fails if another ckx is recording into the entry. */
 bool experiment_check_idle(const Entry *experiment, GError **err);
-/* Frees the working folders that its unfinished recordings keep in the cache. */
-void experiment_forget_work(const Entry *experiment);
+/* Frees the working folder that an unfinished recording keeps in the cache. */
+void recording_forget_work(const char *dir);
 char *recording_work_dir(const char *id);
 /* The folders of the entry's recordings, oldest first. */
 GPtrArray *experiment_recordings(const Entry *experiment);

@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "record/import.h"
 #include "record/points.h"
-#include "store/edit.h"
+#include "record/recording_draft.h"
 
 /* CK's point files hold every value several times over, and CK loads them whole. */
 #define MOST_VALUES_FOR_POINTS 100000
@@ -72,54 +72,18 @@ static bool is_small(const Table *table)
            table->variants->len <= MOST_VARIANTS_FOR_POINTS;
 }
 
-/* Writes the recording and its points as they will lie in the entry. */
-static bool write_draft(Table *table, const Entry *draft, GError **err)
-{
-    g_autoptr(cJSON) header = whole_header(table);
-    g_autofree char *dir = recording_create(draft, header, err);
-    JournalTarget target = {table, table->recordings->pdata[0], 0, table->variants->len};
-
-    if (!dir || !write_journal(table, dir, err))
-        return false;
-    if (is_small(table) && !points_derive(draft->path, dir, &target, err))
-        return false;
-    return recording_finish(dir, target.recording->outcome, err);
-}
-
-static bool move_in(const char *from_dir, const char *to_dir, const char *name, GError **err)
-{
-    g_autofree char *from = fs_join(from_dir, name), *to = fs_join(to_dir, name);
-    return fs_exists(to) || fs_rename(from, to, err);
-}
-
-/* The recording goes first: without it, its points would pass for CK's own. */
-static bool publish(const char *draft, const Entry *entry, const char *id, GError **err)
-{
-    g_autofree char *recordings = fs_join(entry->path, "recordings"),
-                    *recording = fs_join("recordings", id);
-    g_autoptr(GPtrArray) names = fs_list(draft);
-
-    if (!fs_make_dirs(recordings, err) || !move_in(draft, entry->path, recording, err))
-        return false;
-    for (guint i = 0; i < names->len; i++) {
-        if (!move_in(draft, entry->path, names->pdata[i], err))
-            return false;
-    }
-    return true;
-}
-
 bool import_store(Table *table, const Store *store, const Destination *destination, GError **err)
 {
-    g_autoptr(Cid) cid = cid_new(destination->repo, "experiment", NULL);
-    g_autoptr(Draft) draft = draft_new(store, cid, err);
+    g_autoptr(cJSON) header = whole_header(table);
+    g_autoptr(RecordingDraft) draft = recording_draft_new(store, destination, header, err);
     Recording *recording = table->recordings->pdata[0];
+    JournalTarget target = {table, recording, 0, table->variants->len};
 
-    if (!draft || !write_draft(table, &(Entry){.path = draft->dir}, err))
+    if (!draft || !write_journal(table, draft->dir, err) ||
+        (is_small(table) && !points_derive(draft->experiment->path, draft->dir, &target, err)) ||
+        !recording_finish(draft->dir, recording->outcome, err) ||
+        !recording_draft_publish(draft, err))
         return false;
-
-    g_autoptr(Entry) entry = experiment_create(store, destination, err);
-    if (!entry || !publish(draft->dir, entry, json_text(recording->header, "id"), err))
-        return false;
-    recording->experiment = entry_cid(entry);
+    recording->experiment = entry_cid(draft->experiment);
     return true;
 }

@@ -1,6 +1,8 @@
 libckx_a_SOURCES += \
 	src/record/cell.c \
 	src/record/cell.h \
+	src/record/checksums.c \
+	src/record/checksums.h \
 	src/record/ck_calls.c \
 	src/record/ck_describe.c \
 	src/record/ck_points.c \
@@ -28,6 +30,8 @@ libckx_a_SOURCES += \
 	src/record/merge.c \
 	src/record/points.c \
 	src/record/points.h \
+	src/record/recording_draft.c \
+	src/record/recording_draft.h \
 	src/record/sheet.c \
 	src/record/sheet.h \
 	src/record/table.c \

@@ -14,12 +14,18 @@ bool plan_is_traced(const cJSON *plan)
     return json_text(plan, "trace") || json_yes(plan, "dvdt_prof");
 }
 
+char *traces_folder_name(const char *point)
+{
+    return point && is_uid(point) ? g_strdup_printf("ckp-%s.traces", point) : NULL;
+}
+
 char *traces_dir(const char *entry_dir, const Row *row)
 {
-    if (!row->point || !is_uid(row->point))
+    g_autofree char *name = traces_folder_name(row->point);
+
+    if (!name)
         return NULL;
-    return g_strdup_printf("%s/ckp-%s.traces/%s%d", entry_dir, row->point,
-                           row->warmup ? "warmup-" : "", row->round);
+    return g_strdup_printf("%s/%s/%s%d", entry_dir, name, row->warmup ? "warmup-" : "", row->round);
 }
 
 bool traces_keep(const char *trace, const char *entry_dir, const Row *row, GError **err)
@@ -33,7 +39,7 @@ bool traces_keep(const char *trace, const char *entry_dir, const Row *row, GErro
     g_autofree char *parent = g_path_get_dirname(dir);
     g_autoptr(Scratch) draft = scratch_new(parent, err);
     /* A run that was killed before it was journalled may have left its trace. */
-    return draft && fs_copy_files(trace, files, draft, err) && fs_remove_tree(dir, err) &&
+    return draft && fs_copy_files(trace, files, draft, err) && fs_discard(dir, err) &&
            fs_publish(draft, dir, err);
 }
 

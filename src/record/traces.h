@@ -5,6 +5,8 @@
 
 #define TRACE_METRIC_PREFIX "opencl."
 
+/* ckp-POINT.traces, or NULL if that is not a UID. */
+char *traces_folder_name(const char *point);
 /* ENTRY/ckp-POINT.traces/ROUND, or warmup-ROUND. NULL if the row's point is not a UID. */
 char *traces_dir(const char *entry_dir, const Row *row);
 /* Copies a finished run's trace to its place; a run that made no call leaves nothing. */

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "env/machine.h"
 #include "record/points.h"
+#include "record/recording_draft.h"
 #include "record/traces.h"
 #include "run/provenance.h"
 #include "run/rounds.h"
@@ -139,15 +140,15 @@ cJSON *pipeline_benchmark(Session *session, const Destination *destination, GErr
         return NULL;
 
     g_autoptr(cJSON) header = begin_recording(session, err);
-    g_autoptr(Entry) experiment =
-        header && destination ? experiment_create(session->store, destination, err) : NULL;
-    g_autofree char *dir = experiment && keep_sources(session, experiment, err)
-                               ? recording_create(experiment, header, err)
-                               : NULL;
-    g_auto(Fd) lock = dir ? fs_lock(dir, err) : -1;
-    if (!header || (destination && lock < 0))
+    g_autoptr(RecordingDraft) record =
+        header && destination ? recording_draft_new(session->store, destination, header, err)
+                              : NULL;
+    if (!header || (destination && !(record && keep_sources(session, record->experiment, err) &&
+                                     recording_draft_publish(record, err))))
         return NULL;
 
+    Entry *experiment = record ? record->experiment : NULL;
+    const char *dir = record ? record->dir : NULL;
     g_autoptr(Table) table = table_new();
     g_autofree char *cid = experiment ? entry_cid(experiment) : NULL;
     JournalTarget target = journal_target(table, cid, g_steal_pointer(&header));

@@ -1,13 +1,13 @@
 #include "share/arrivals.h"
 
-#include <stdio.h>
-
 #include "base/fs.h"
 #include "base/hash.h"
 #include "base/notice.h"
 #include "base/text.h"
 #include "record/experiment.h"
 #include "store/alias.h"
+#include "store/batch.h"
+#include "store/place.h"
 
 #define NAMES_LISTED 10
 
@@ -95,74 +95,52 @@ static bool check_clashes(Move *move, GError **err)
 }
 
 /* A module that is known here keeps its UID, whatever the archive says. */
-static bool make_module(const Entry *from, const Entry *to, GError **err)
+static bool stage_module(const Entry *from, const Entry *to, const char *stage, GError **err)
 {
-    g_autofree char *uid = NULL, *dir = g_path_get_dirname(to->path);
+    g_autofree char *uid = NULL;
 
     if (!store_module(to->store, to->module, NULL, &uid, NULL) &&
         !store_module(from->store, from->module, NULL, &uid, NULL))
         uid = uid_random();
-    return alias_write(to->repo->path, to->module, uid, err) && fs_make_dirs(dir, err);
+    return alias_stage(stage, to->module, uid, err);
 }
 
-static void close_locks(GArray *locks)
+/* Lays the entry out as it will lie in the repo, where stale alias files must make way. */
+static bool stage_entry(const Entry *from, const Entry *to, const char *stage, GError **err)
 {
-    for (guint i = 0; i < locks->len; i++)
-        fd_close(g_array_index(locks, Fd, i));
-    g_array_unref(locks);
-}
-typedef GArray Locks;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Locks, close_locks)
+    g_autofree char *dir = fs_join(stage, to->module), *path = fs_join(dir, to->name);
+    g_autofree char *module = module_dir(to), *by_uid = alias_path(module, 'u', to->uid);
 
-/* Entries come sorted by module, so two imports take their locks in the same order. */
-static bool lock_modules(const Move *move, Locks *locks, GError **err)
+    place_forget_name(to);
+    return fs_remove_tree(by_uid, err) && (fs_exists(dir) || stage_module(from, to, stage, err)) &&
+           alias_stage(dir, to->name, to->uid, err) &&
+           (rename(from->path, path) == 0 || fail_errno(err, "cannot write %s", to->path));
+}
+
+static bool move_all(const Move *move, const Repo *into, GError **err)
 {
+    g_autoptr(Scratch) stage = scratch_new(into->path, err);
+    g_autoptr(Batch) batch = batch_new();
+
+    if (!stage)
+        return false;
     for (guint i = 0; i < move->to->len; i++) {
-        const Entry *entry = move->to->pdata[i];
-        if (i && text_equal(entry->module, ((Entry *)move->to->pdata[i - 1])->module))
-            continue;
-
-        g_autofree char *dir = g_path_get_dirname(entry->path);
-        Fd lock = make_module(move->from->pdata[i], entry, err) ? fs_lock(dir, err) : -1;
-        if (lock < 0)
+        if (!stage_entry(move->from->pdata[i], move->to->pdata[i], stage, err))
             return false;
-        g_array_append_val(locks, lock);
     }
-    return true;
+    batch_use(batch, stage);
+    batch_add_missing(batch, stage, into->path);
+    return batch_run(batch, err);
 }
 
-static void move_back(const Move *move, guint count)
+static bool carry_out(Move *move, const Repo *into, bool results_only, GError **err)
 {
-    for (guint i = 0; i < count; i++) {
-        const Entry *from = move->from->pdata[i], *to = move->to->pdata[i];
-        g_autofree char *dir = g_path_get_dirname(to->path);
-        if (fs_exists(from->path) || rename(to->path, from->path) == 0)
-            alias_remove(dir, to->name, to->uid);
-    }
-}
-
-static bool move_all(const Move *move, GError **err)
-{
-    for (guint i = 0; i < move->to->len; i++) {
-        const Entry *from = move->from->pdata[i], *to = move->to->pdata[i];
-        g_autofree char *dir = g_path_get_dirname(to->path);
-        if (!alias_write(dir, to->name, to->uid, err) || !fs_rename(from->path, to->path, err)) {
-            move_back(move, i + 1);
-            return false;
-        }
-    }
-    return true;
-}
-
-/* Clashes are looked for twice: before anything is touched, and again under the locks. */
-static bool carry_out(Move *move, bool results_only, GError **err)
-{
-    g_autoptr(Locks) locks = g_array_new(false, false, sizeof(Fd));
-
     if (!move->from->len)
         return fail(err, "nothing was imported: the archive has no entries");
-    return check_contents(move, results_only, err) && check_clashes(move, err) &&
-           lock_modules(move, locks, err) && check_clashes(move, err) && move_all(move, err);
+
+    g_autoptr(RepoLocks) locks =
+        check_contents(move, results_only, err) ? repo_lock(into, err) : NULL;
+    return locks && check_clashes(move, err) && move_all(move, into, err);
 }
 
 static bool is_bookkeeping(const char *name)
@@ -197,7 +175,7 @@ GPtrArray *arrivals_admit(const Store *store, const char *dir, const Repo *into,
         g_ptr_array_add(to, place);
     }
     if (!from ||
-        !carry_out(&(Move){from, to, objections, 0}, repo_is_trusted(into) && !consent, err))
+        !carry_out(&(Move){from, to, objections, 0}, into, repo_is_trusted(into) && !consent, err))
         return NULL;
     warn_of_leftovers(dir);
     return g_steal_pointer(&to);

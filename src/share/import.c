@@ -73,8 +73,8 @@ bool share_add_zip(Store *store, const cJSON *request, cJSON *result, GError **e
         !rename_descriptor(store, draft, name, err))
         return false;
 
-    const Repo *repo = store_adopt_repo(store, name, draft, err);
-    if (!repo || (json_yes(request, "trust") && !repo_trust(repo, err)))
+    const Repo *repo = store_adopt_repo(store, name, draft, json_yes(request, "trust"), err);
+    if (!repo)
         return false;
 
     g_autoptr(GPtrArray) entries = store_list(store, &(Cid){.repo = repo->name}, err);

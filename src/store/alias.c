@@ -7,7 +7,7 @@
 #include "base/hash.h"
 #include "base/text.h"
 
-static char *alias_path(const char *dir, char kind, const char *name)
+char *alias_path(const char *dir, char kind, const char *name)
 {
     return g_strdup_printf("%s/.cm/alias-%c-%s", dir, kind, name);
 }
@@ -58,20 +58,31 @@ char *alias_folder_of(const char *dir, const char *uid)
 }
 
 static bool write_alias(const char *dir, char kind, const char *name, const char *content,
-                        GError **err)
+                        FsDurability durability, GError **err)
 {
     g_autofree char *path = alias_path(dir, kind, name);
     g_autofree char *present = fs_read_line(path), *line = g_strconcat(content, "\n", NULL);
-    return text_equal(present, content) || fs_write(path, line, strlen(line), FS_DURABLE, err);
+    return text_equal(present, content) || fs_write(path, line, strlen(line), durability, err);
+}
+
+static bool write_pair(const char *dir, const char *alias, const char *uid, FsDurability durability,
+                       GError **err)
+{
+    g_autofree char *cm = fs_join(dir, ".cm");
+
+    return (durability == FS_DURABLE ? fs_make_lasting_dirs : fs_make_dirs)(cm, err) &&
+           (is_uid(alias) || (write_alias(dir, 'a', alias, uid, durability, err) &&
+                              write_alias(dir, 'u', uid, alias, durability, err)));
 }
 
 bool alias_write(const char *dir, const char *alias, const char *uid, GError **err)
 {
-    g_autofree char *cm = fs_join(dir, ".cm");
+    return write_pair(dir, alias, uid, FS_DURABLE, err);
+}
 
-    return fs_make_lasting_dirs(cm, err) &&
-           (is_uid(alias) ||
-            (write_alias(dir, 'a', alias, uid, err) && write_alias(dir, 'u', uid, alias, err)));
+bool alias_stage(const char *dir, const char *alias, const char *uid, GError **err)
+{
+    return write_pair(dir, alias, uid, FS_DERIVED, err);
 }
 
 void alias_remove(const char *dir, const char *alias, const char *uid)

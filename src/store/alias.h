@@ -3,8 +3,12 @@
 
 #include "base/error.h"
 
+/* `kind` is 'a' or 'u'. */
+char *alias_path(const char *dir, char kind, const char *name);
 char *alias_to_uid(const char *dir, const char *alias);
 /* The name of the folder in dir that has this UID, or NULL. */
 char *alias_folder_of(const char *dir, const char *uid);
 bool alias_write(const char *dir, const char *alias, const char *uid, GError **err);
+/* As alias_write, in a draft, which is synced as a whole. */
+bool alias_stage(const char *dir, const char *alias, const char *uid, GError **err);
 void alias_remove(const char *dir, const char *alias, const char *uid);

@@ -1,6 +1,6 @@
 /*
  * Creating, changing and removing entries. An entry is put together out of sight and appears, or
- * goes, in one rename, under a lock on its module's folder.
+ * goes, in one rename, under its repo's lock.
  */
 #pragma once
 
@@ -18,6 +18,9 @@ void draft_free(Draft *draft);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Draft, draft_free)
 /* Fails if the name is taken. `title` is CK's data_name, by default the name. */
 Entry *draft_publish(Draft *draft, const cJSON *meta, const char *title, GError **err);
+/* The same at another place of that repo, for a caller that holds the repo's lock. */
+bool draft_publish_at(const Draft *draft, const Entry *place, const cJSON *meta, const char *title,
+                      GError **err);
 
 Entry *store_add(const Store *store, const Cid *cid, const cJSON *meta, const char *title,
                  GError **err);
@@ -25,14 +28,22 @@ Entry *store_add(const Store *store, const Cid *cid, const cJSON *meta, const ch
 Entry *store_find_or_add(const Store *store, const Cid *cid, const cJSON *meta, const char *title,
                          GError **err);
 
-/* Merges into the description, or replaces it. A file that would not change is not rewritten. */
-bool entry_update(Entry *entry, const cJSON *changes, bool replace, GError **err);
+/*
+ * Merges into the description, or replaces it, and adds the tags; either may be NULL. A file that
+ * would not change is not rewritten.
+ */
+bool entry_update(Entry *entry, const cJSON *changes, const char *const *tags, bool replace,
+                  GError **err);
 void meta_add_tags(cJSON *meta, const char *const *added);
-bool entry_add_tags(Entry *entry, const char *const *tags, GError **err);
+
+/* Asked once the repo is locked, so that its answer still holds when the entry goes. */
+typedef bool EntryGuard(const Entry *entry, GError **err);
 /* A copy gets a new UID; a moved entry keeps its own. */
 Entry *entry_copy(Entry *entry, const Cid *to, GError **err);
-Entry *entry_move(Entry *entry, const Cid *to, GError **err);
+Entry *entry_move(Entry *entry, const Cid *to, EntryGuard *guard, GError **err);
 bool entry_remove(Entry *entry, GError **err);
+/* All of the entries go, or none; then each repo among them. The guard may be NULL. */
+bool entries_remove(const GPtrArray *entries, EntryGuard *guard, GError **err);
 
 /* CK's record of who wrote something, and when. */
 cJSON *control_object(void);

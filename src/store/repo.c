@@ -6,6 +6,7 @@
 #include "base/hash.h"
 #include "base/paths.h"
 #include "base/text.h"
+#include "store/batch.h"
 #include "store/cid.h"
 
 #define LOCAL_UID "9a3280b14a4285c9"
@@ -58,6 +59,8 @@ static Repo *append_other(Store *store, const char *name)
 
 Store *store_open(void)
 {
+    batch_recover();
+
     Store *store = g_new(Store, 1);
     g_autofree char *repos = path_in_home("repos");
     g_autoptr(GPtrArray) names = fs_list(repos);
@@ -107,7 +110,7 @@ static bool ensure_descriptor(const char *dir, const char *name, const char *uid
     json_set_text(descriptor, "data_uoa", name);
     json_set_text(descriptor, "data_name", name);
     json_object_in(descriptor, "dict");
-    return fs_make_dirs(dir, err) && json_write_file(path, descriptor, JSON_SORTED, err);
+    return fs_make_lasting_dirs(dir, err) && json_write_file(path, descriptor, JSON_SORTED, err);
 }
 
 bool repo_ready_for_writing(const Repo *repo, GError **err)
@@ -144,73 +147,104 @@ bool repo_is_trusted(const Repo *repo)
     return repo->built_in || repo->bundled || text_equal(repo->name, "local") || fs_exists(marker);
 }
 
-bool repo_trust(const Repo *repo, GError **err)
+static bool write_trust(const char *name, GError **err)
 {
     g_autofree char *dir = path_in_home("trusted");
-    return fs_make_dirs(dir, err) && fs_write_text(dir, repo->name, "", err);
+    return fs_make_lasting_dirs(dir, err) && fs_write_text(dir, name, "", err);
+}
+
+bool repo_trust(const Repo *repo, GError **err)
+{
+    return write_trust(repo->name, err);
 }
 
 bool store_check_new_repo(const Store *store, const char *name, GError **err)
 {
     if (!alias_check(name, err))
         return false;
-    if (store_repo(store, name, NULL))
-        return fail(err, "repo:%s exists already", name);
 
-    /* A repo deleted by hand must not pass its trust on to the next of that name. */
-    g_autofree char *marker = trust_marker(name);
-    return fs_remove_tree(marker, err);
+    g_autofree char *slot = slot_of(name);
+    return !(store_repo(store, name, NULL) || fs_is_present(slot)) ||
+           fail(err, "repo:%s exists already", name);
 }
 
-Repo *store_adopt_repo(Store *store, const char *name, const char *draft, GError **err)
+static bool drop_trust(const char *name, GError **err)
+{
+    g_autofree char *marker = trust_marker(name);
+    return !fs_exists(marker) || (fs_remove_tree(marker, err) && fs_sync_parent(marker, err));
+}
+
+/* Trust is settled before the repo appears, and none is inherited from an earlier one of its name.
+ */
+static Fd reserve(const Store *store, const char *name, bool trusted, GError **err)
+{
+    g_autofree char *repos = path_in_home("repos");
+    g_auto(Fd) lock = fs_make_lasting_dirs(repos, err) ? fs_lock(repos, err) : -1;
+
+    return lock >= 0 && store_check_new_repo(store, name, err) &&
+                   (trusted ? write_trust : drop_trust)(name, err)
+               ? fd_steal(&lock)
+               : -1;
+}
+
+Repo *store_adopt_repo(Store *store, const char *name, const char *draft, bool trusted,
+                       GError **err)
 {
     g_autofree char *slot = slot_of(name);
+    g_auto(Fd) lock = reserve(store, name, trusted, err);
 
-    if (!store_check_new_repo(store, name, err) || !ensure_descriptor(draft, name, NULL, err) ||
-        !fs_publish(draft, slot, err))
+    if (lock < 0 || !ensure_descriptor(draft, name, NULL, err) || !fs_publish(draft, slot, err))
         return NULL;
     return append_other(store, name);
 }
 
-static bool link_repo(const char *name, const char *path, bool *fresh, GError **err)
+/* A folder with only a descriptor, as an attempt that was cut short leaves, has nothing to run. */
+static bool is_blank(const char *dir)
 {
-    g_autofree char *dir = g_canonicalize_filename(path, NULL), *slot = slot_of(name);
-    g_autofree char *repos = g_path_get_dirname(slot);
-    g_autoptr(GPtrArray) contents = fs_list(dir);
+    g_autoptr(GPtrArray) names = fs_list(dir);
 
-    *fresh = !contents->len;
-    if (*fresh && !ensure_descriptor(dir, name, NULL, err))
-        return false;
-    return fs_make_dirs(repos, err) &&
-           (symlink(dir, slot) == 0 || fail_errno(err, "cannot register %s", dir));
+    for (guint i = 0; i < names->len; i++) {
+        if (!fs_is_draft(names->pdata[i]) && !text_equal(names->pdata[i], DESCRIPTOR))
+            return false;
+    }
+    return true;
 }
 
-Repo *store_add_repo(Store *store, const char *name, const char *path, GError **err)
+static bool link_repo(const Store *store, const char *name, const char *path, bool trusted,
+                      GError **err)
+{
+    g_autofree char *dir = g_canonicalize_filename(path, NULL), *slot = slot_of(name);
+    bool fresh = is_blank(dir);
+    g_auto(Fd) lock = reserve(store, name, trusted || fresh, err);
+
+    return lock >= 0 && (!fresh || ensure_descriptor(dir, name, NULL, err)) &&
+           (symlink(dir, slot) == 0 || fail_errno(err, "cannot register %s", dir)) &&
+           fs_sync_parent(slot, err);
+}
+
+Repo *store_add_repo(Store *store, const char *name, const char *path, bool trusted, GError **err)
 {
     g_autofree char *repos = path_in_home("repos");
-    Repo *repo = NULL;
-    bool fresh = true;
 
     if (!store_check_new_repo(store, name, err))
         return NULL;
-    if (path) {
-        repo = link_repo(name, path, &fresh, err) ? append_other(store, name) : NULL;
-    } else {
-        g_autoptr(Scratch) draft = scratch_new(repos, err);
-        repo = draft ? store_adopt_repo(store, name, draft, err) : NULL;
-    }
-    return repo && (!fresh || repo_trust(repo, err)) ? repo : NULL;
+    if (path)
+        return link_repo(store, name, path, trusted, err) ? append_other(store, name) : NULL;
+
+    g_autoptr(Scratch) draft = scratch_new(repos, err);
+    return draft ? store_adopt_repo(store, name, draft, true, err) : NULL;
+}
+
+bool repo_check_removable(const Repo *repo, GError **err)
+{
+    return !(repo->built_in || text_equal(repo->name, "local")) ||
+           fail(err, "repo:%s cannot be removed", repo->name);
 }
 
 bool repo_remove(const Repo *repo, GError **err)
 {
     g_autofree char *repos = path_in_home("repos"), *slot = slot_of(repo->name);
-    g_autofree char *marker = trust_marker(repo->name);
+    g_auto(Fd) lock = repo_check_removable(repo, err) ? fs_lock(repos, err) : -1;
 
-    if (repo->built_in || text_equal(repo->name, "local"))
-        return fail(err, "repo:%s cannot be removed", repo->name);
-
-    g_autoptr(Scratch) bin = scratch_new(repos, err);
-    g_autofree char *binned = bin ? fs_join(bin, "repo") : NULL;
-    return bin && fs_remove_tree(marker, err) && fs_rename(slot, binned, err);
+    return lock >= 0 && fs_discard(slot, err) && drop_trust(repo->name, err);
 }

@@ -31,10 +31,12 @@ cJSON *repo_describe(const Repo *repo);
 
 /* Whether a repo may be given this name. */
 bool store_check_new_repo(const Store *store, const char *name, GError **err);
-/* An empty repo; or, given a path, that folder as it is. */
-Repo *store_add_repo(Store *store, const char *name, const char *path, GError **err);
-/* Makes a finished scratch folder in the home's repos/ a repo, not yet trusted. */
-Repo *store_adopt_repo(Store *store, const char *name, const char *draft, GError **err);
+/* An empty repo; or, given a path, that folder as it is. An empty one is always trusted. */
+Repo *store_add_repo(Store *store, const char *name, const char *path, bool trusted, GError **err);
+/* Makes a finished scratch folder in the home's repos/ a repo. */
+Repo *store_adopt_repo(Store *store, const char *name, const char *draft, bool trusted,
+                       GError **err);
+bool repo_check_removable(const Repo *repo, GError **err);
 /* A repo that was registered in place keeps its files. */
 bool repo_remove(const Repo *repo, GError **err);
 

@@ -1,6 +1,8 @@
 libckx_a_SOURCES += \
 	src/store/alias.c \
 	src/store/alias.h \
+	src/store/batch.c \
+	src/store/batch.h \
 	src/store/cid.c \
 	src/store/cid.h \
 	src/store/edit.c \
@@ -8,5 +10,8 @@ libckx_a_SOURCES += \
 	src/store/entry.c \
 	src/store/entry.h \
 	src/store/lookup.c \
+	src/store/move.c \
+	src/store/place.c \
+	src/store/place.h \
 	src/store/repo.c \
 	src/store/repo.h

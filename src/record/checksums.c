@@ -1,0 +1,55 @@
+#include "record/checksums.h"
+
+#include "base/fs.h"
+#include "base/hash.h"
+#include "record/experiment.h"
+#include "record/journal.h"
+#include "record/traces.h"
+
+static bool add_sum(cJSON *sums, const char *entry_dir, const char *dir, const char *name,
+                    GError **err)
+{
+    g_autofree char *relative = fs_join(dir, name), *path = fs_join(entry_dir, relative);
+    g_autofree char *sum = hash_file(path, err);
+
+    if (sum)
+        json_set_new(sums, relative, cJSON_CreateString(sum));
+    return sum != NULL;
+}
+
+static bool add_traces(cJSON *sums, const char *entry_dir, const char *point, GError **err)
+{
+    g_autofree char *name = traces_folder_name(point);
+    g_autofree char *dir = name ? fs_join(entry_dir, name) : NULL;
+
+    if (!dir || !fs_is_dir(dir))
+        return true;
+
+    g_autoptr(GPtrArray) files = fs_list_files(dir, NULL, err);
+    for (guint i = 0; files && i < files->len; i++) {
+        if (!add_sum(sums, entry_dir, name, files->pdata[i], err))
+            return false;
+    }
+    return files != NULL;
+}
+
+cJSON *checksums_take(const char *recording_dir, const cJSON *outcome, GError **err)
+{
+    g_autofree char *entry_dir = g_canonicalize_filename("../..", recording_dir);
+    g_autofree char *id = g_path_get_basename(recording_dir), *own = fs_join(RECORDINGS_DIR, id);
+    g_autoptr(cJSON) header = recording_read_header(recording_dir, err), rest = json_copy(outcome);
+    g_autoptr(cJSON) sums = cJSON_CreateObject();
+
+    if (!header || !add_sum(sums, entry_dir, own, HEADER_FILE, err) ||
+        !add_sum(sums, entry_dir, own, JOURNAL_FILE, err))
+        return NULL;
+    JSON_EACH (variant, json_get(header, "variants")) {
+        if (!add_traces(sums, entry_dir, json_text(variant, "point"), err))
+            return NULL;
+    }
+    json_remove(rest, CHECKSUMS_KEY);
+
+    g_autofree char *sum = hash_json(rest);
+    json_set_text(sums, CHECKSUM_OF_OUTCOME, sum);
+    return g_steal_pointer(&sums);
+}

@@ -1,0 +1,25 @@
+/*
+ * Several renames that count as one. Their list is written down before the first is made, and the
+ * first is the commit: if ckx is killed after it, the next command makes the rest.
+ */
+#pragma once
+
+#include "base/fs.h"
+
+typedef struct Batch Batch;
+
+Batch *batch_new(void);
+void batch_free(Batch *batch);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Batch, batch_free)
+
+/* Paths are absolute. Only a file may replace another, and only in the last of several renames. */
+void batch_add(Batch *batch, const char *from, const char *to);
+/* Adds the renames that give the folder `to` whatever it lacks of `from`, and drops the rest. */
+void batch_add_missing(Batch *batch, const char *from, const char *to);
+/* Names a scratch folder that things move out of or into. It is synced first, and kept if need be.
+ */
+void batch_use(Batch *batch, const Scratch *scratch);
+bool batch_run(Batch *batch, GError **err);
+
+/* Finishes what a killed ckx began, and warns if it cannot. */
+void batch_recover(void);
