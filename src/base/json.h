@@ -23,6 +23,12 @@ cJSON *json_read_file(const char *path, GError **err);
 /* As json_read_file, but anything other than an object is an error. */
 cJSON *json_read_object(const char *path, GError **err);
 
+/*
+ * An object with at least these members of the text's, found quickly. The text has a NUL after it.
+ * NULL says only that json_parse must decide.
+ */
+cJSON *json_skim(const char *text, size_t length, const char *const *keys, const char *origin);
+
 typedef enum { JSON_COMPACT = 0, JSON_INDENT = 1, JSON_SORTED = 2 } JsonStyle;
 
 void json_print_to(GString *out, const cJSON *node, JsonStyle style);

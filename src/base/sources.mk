@@ -13,6 +13,7 @@ libckx_a_SOURCES += \
 	src/base/json.h \
 	src/base/json_parse.c \
 	src/base/json_print.c \
+	src/base/json_skim.c \
 	src/base/launcher.c \
 	src/base/launcher.h \
 	src/base/notice.c \

@@ -117,7 +117,7 @@ static GPtrArray *operand_entries(const Invocation *call, guint index, GError **
         store_repo(call->store, cid->module, NULL) &&
         !store_module(call->store, cid->module, NULL, NULL, NULL))
         *cid = (Cid){cid->module, cid->entry, NULL};
-    return cid ? store_search(call->store, cid, *tags ? AS_WORDS(tags) : NULL, err) : NULL;
+    return cid ? store_list_tagged(call->store, cid, AS_WORDS(tags), err) : NULL;
 }
 
 static bool list_entries(Invocation *call, bool whole_cids, GError **err)

@@ -22,6 +22,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Entry, entry_free)
 GPtrArray *store_list(const Store *store, const Cid *cid, GError **err);
 /* As store_list, keeping those with all the tags. A damaged entry is skipped with a warning. */
 GPtrArray *store_search(const Store *store, const Cid *cid, const char *const *tags, GError **err);
+/* As store_search, for a caller that needs no descriptions; with no tags, as store_list. */
+GPtrArray *store_list_tagged(const Store *store, const Cid *cid, const char *const *tags,
+                             GError **err);
 /* The first match in search order; a pattern must match exactly one. */
 Entry *store_find(const Store *store, const Cid *cid, GError **err);
 /* A name with or without its module, such as `caffe` or `default:program:caffe`. */

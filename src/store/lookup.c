@@ -86,8 +86,21 @@ static bool is_entry(const Entry *entry)
 typedef struct {
     const Store *store;
     const char *const *tags; /* NULL: do not read descriptions */
+    bool loads;              /* the descriptions of what is found */
     GPtrArray *found;
 } Search;
+
+/* NULL if only the whole description can tell the tags. */
+static cJSON *skim_tags(const Entry *entry)
+{
+    g_autofree char *path = g_strconcat(entry->path, "/.cm/meta.json", NULL);
+    size_t length;
+    g_autofree char *text = fs_read(path, JSON_MAX_BYTES, &length, NULL);
+    g_autoptr(cJSON) part =
+        text ? json_skim(text, length, WORDS("tags", "_base_entry"), path) : NULL;
+
+    return json_get(part, "_base_entry") ? NULL : g_steal_pointer(&part);
+}
 
 static bool is_wanted(const Search *search, Entry *entry)
 {
@@ -95,6 +108,10 @@ static bool is_wanted(const Search *search, Entry *entry)
 
     if (!search->tags)
         return is_entry(entry);
+
+    g_autoptr(cJSON) part = *search->tags ? skim_tags(entry) : NULL;
+    if (part && !(search->loads && meta_has_tags(part, search->tags)))
+        return meta_has_tags(part, search->tags);
 
     const cJSON *meta = entry_meta(entry, &damage);
     if (!meta && is_entry(entry))
@@ -131,7 +148,8 @@ static void offer_repo(Search *search, const Repo *repo, const char *part)
         g_ptr_array_add(search->found, g_steal_pointer(&entry));
 }
 
-GPtrArray *store_search(const Store *store, const Cid *cid, const char *const *tags, GError **err)
+static GPtrArray *search_store(const Store *store, const Cid *cid, const char *const *tags,
+                               bool loads, GError **err)
 {
     g_autofree char *module = NULL;
 
@@ -140,7 +158,8 @@ GPtrArray *store_search(const Store *store, const Cid *cid, const char *const *t
     if (!cid_part_is_pattern(cid->module) && !store_module(store, cid->module, &module, NULL, err))
         return NULL;
 
-    Search search = {store, tags, g_ptr_array_new_with_free_func((GDestroyNotify)entry_free)};
+    Search search = {store, tags, loads,
+                     g_ptr_array_new_with_free_func((GDestroyNotify)entry_free)};
     for (guint i = 0; i < store->repos->len; i++) {
         const Repo *repo = store->repos->pdata[i];
         if (!cid_part_matches(cid->repo, repo->name, repo->uid))
@@ -153,9 +172,20 @@ GPtrArray *store_search(const Store *store, const Cid *cid, const char *const *t
     return search.found;
 }
 
+GPtrArray *store_search(const Store *store, const Cid *cid, const char *const *tags, GError **err)
+{
+    return search_store(store, cid, tags, true, err);
+}
+
+GPtrArray *store_list_tagged(const Store *store, const Cid *cid, const char *const *tags,
+                             GError **err)
+{
+    return search_store(store, cid, *tags ? tags : NULL, false, err);
+}
+
 GPtrArray *store_list(const Store *store, const Cid *cid, GError **err)
 {
-    return store_search(store, cid, NULL, err);
+    return search_store(store, cid, NULL, false, err);
 }
 
 static void explain_missing(const Store *store, const Cid *cid, GError **err)

@@ -110,6 +110,7 @@ class Bench:
         self.check_search(self.ckx)
         trials = {
             "search": lambda: self.cost(self.ckx, *SEARCH).wall,
+            "search matching all": lambda: self.cost(self.ckx, *SEARCH[:2], "--tags=images").wall,
             "read and parse": lambda: self.cost(floor, self.repo / MODULE).wall,
         }
         if ck:
@@ -118,7 +119,7 @@ class Bench:
             self.check_search(ck)
             trials["CK"] = lambda: self.cost(ck, *SEARCH).wall
         seconds = shuffled_rounds(trials, 15)
-        met = print_ratio(seconds, "search", "read and parse", 1.2)
+        met = all([print_ratio(seconds, n, "read and parse", 1.2) for n in trials if "search" in n])
         return (not ck or print_ratio(seconds, "search", "CK", 1 / 5)) and met
 
     def compare_archives(self) -> bool:

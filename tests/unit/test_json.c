@@ -86,10 +86,37 @@ static void damaged_text_never_crashes(void)
     g_assert_cmpint(accepted, >, 1000);
 }
 
+/* Whatever the quick reader accepts, the full one accepts too, with the same member. */
+static void skimming_agrees_with_parsing(void)
+{
+    static const char seed[] = "{\"a\":[1,-2.5e3,true,false,null,{\"tags\":1}], \"b\":\"\\\"é\",\n"
+                               "\"t\\u0061gs\":[\"x\",\"y\\n\"],\"c\":{\"d\":[[],{}]}}\n";
+    static const char spice[] = "{}[]\",:\\u0-e.\n\xff\xc3 ";
+    static const char *const keys[] = {"tags", "c", NULL};
+    uint64_t state = 3;
+    int accepted = 0;
+
+    for (int i = 0; i < 20000; i++) {
+        g_autofree char *text = g_strdup(seed);
+        for (int change = 0; change < i % 3; change++)
+            text[random_below(&state, sizeof seed - 1)] = spice[random_below(&state, sizeof spice)];
+
+        g_autoptr(cJSON) part = json_skim(text, sizeof seed - 1, keys, "f");
+        g_autoptr(cJSON) whole = part ? json_parse(text, sizeof seed - 1, "f", NULL) : NULL;
+        g_assert_true(part ? whole != NULL : i % 3 != 0);
+        g_assert_null(json_get(part, "a"));
+        for (const char *const *key = keys; *key; key++)
+            g_assert_true(json_equal(json_get(part, *key), json_get(whole, *key)));
+        accepted += part && i % 3;
+    }
+    g_assert_cmpint(accepted, >, 500);
+}
+
 void add_json_tests(void)
 {
     g_test_add_func("/json/numbers", numbers_read_back_equal);
     g_test_add_func("/json/keys", keys_are_case_sensitive_and_unique);
     g_test_add_func("/json/equality", equality_is_exact_and_ignores_order);
+    g_test_add_func("/json/skim", skimming_agrees_with_parsing);
     g_test_add_func("/json/damage", damaged_text_never_crashes);
 }
