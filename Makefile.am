@@ -5,7 +5,7 @@ AM_CFLAGS = $(PLAIN_CFLAGS) $(SANITIZER_FLAGS)
 LDADD = libckx.a $(CORE_LIBS) -lm
 
 bin_PROGRAMS = ckx
-pkglibexec_PROGRAMS = ckx-launch ckx-clprobe ckx-share
+pkglibexec_PROGRAMS = ckx-launch ckx-clprobe ckx-git ckx-share
 noinst_LIBRARIES = libckx.a
 libckx_a_SOURCES =
 
@@ -18,6 +18,7 @@ include src/plan/sources.mk
 include src/record/sources.mk
 include src/report/sources.mk
 include src/run/sources.mk
+include src/share/git/sources.mk
 include src/share/sources.mk
 include src/stats/sources.mk
 include src/store/sources.mk

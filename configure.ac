@@ -14,6 +14,7 @@ AC_SEARCH_LIBS([dlopen], [dl])
 
 m4_ifndef([PKG_CHECK_MODULES], [m4_fatal([pkg-config is needed (Debian: pkgconf)])])
 PKG_CHECK_MODULES([CORE], [glib-2.0 >= 2.70 libcjson >= 1.7.13])
+PKG_CHECK_MODULES([GIT], [libgit2 >= 1.5])
 PKG_CHECK_MODULES([SHARE], [libarchive >= 3.4])
 
 AC_CHECK_HEADER([CL/cl_layer.h], [], [AC_MSG_WARN([no OpenCL headers: --trace=opencl will not work])],

@@ -2,12 +2,12 @@
 # The Debian packages that the project needs, for quickstart and CI.
 
 BUILD_PACKAGES=(
-    autoconf automake binutils gcc libc6-dev make pkgconf
-    libarchive-dev libcjson-dev libglib2.0-dev
+    autoconf automake binutils gcc git libc6-dev make pkgconf
+    libarchive-dev libcjson-dev libgit2-dev libglib2.0-dev
     libopenblas-dev ocl-icd-opencl-dev pocl-opencl-icd
 )
 TEST_PACKAGES=(
-    chromium chromium-driver clang cmark-gfm dataset-fashion-mnist g++ gfortran groff-base poppler-utils
+    chromium chromium-driver clang cmake cmark-gfm dataset-fashion-mnist g++ gfortran groff-base poppler-utils
     libclblast-dev libviennacl-dev qemu-user zlib1g-dev
     python3-numpy python3-opencv python3-pandas python3-pytest python3-pytest-xdist python3-scipy
     python3-selenium
@@ -15,7 +15,7 @@ TEST_PACKAGES=(
 )
 # Installing these would start and enable system daemons, so they are only unpacked for the tests.
 SERVER_PACKAGES=(munge openssh-server slurm-client slurmctld slurmd)
-LINT_PACKAGES=(clang-format clang-tidy git mypy shellcheck)
+LINT_PACKAGES=(clang-format clang-tidy mypy shellcheck)
 BENCHMARK_PACKAGES=(hyperfine libdnnl-dev time)
 
 install_missing() {

@@ -7,6 +7,8 @@ libckx_a_SOURCES += \
 	src/base/fs_tree.c \
 	src/base/hash.c \
 	src/base/hash.h \
+	src/base/helper.c \
+	src/base/helper.h \
 	src/base/interrupt.c \
 	src/base/interrupt.h \
 	src/base/json.c \

@@ -1,7 +1,7 @@
 /* zip, unzip and add repo: --zip. The work is done by ckx-share: see share/request.h. */
 #include <string.h>
 
-#include "base/paths.h"
+#include "base/helper.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/options.h"
@@ -12,24 +12,11 @@
 /* The request is the command's options with whatever has been added to them. */
 static bool ask_helper(Invocation *call, const char *action, GError **err)
 {
-    g_autofree char *helper = path_of_helper("ckx-share"), *output = NULL;
-    g_autofree char *request = json_print(call->options, JSON_COMPACT);
-    int status;
+    cJSON *answer = helper_ask("ckx-share", action, call->options, err);
 
-    if (!g_spawn_sync(NULL, (char **)WORDS(helper, action, request), NULL,
-                      G_SPAWN_CHILD_INHERITS_STDIN, NULL, NULL, &output, NULL, &status, err) ||
-        !g_spawn_check_wait_status(status, err))
-        return fail_in(err, "%s: ", helper);
-
-    g_autoptr(cJSON) answer = json_parse(output, strlen(output), helper, err);
-    if (!answer)
-        return false;
-    if (json_get(answer, "error")) {
-        error_set(err, json_int(answer, "return", CKX_FAILED), "%s", json_text(answer, "error"));
-        return false;
-    }
-    take_result(call, g_steal_pointer(&answer));
-    return true;
+    if (answer)
+        take_result(call, answer);
+    return answer != NULL;
 }
 
 static void say_entries(Invocation *call, const char *verb, const char *where, const char *place)

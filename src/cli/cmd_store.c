@@ -44,6 +44,8 @@ static bool cmd_add(Invocation *call, GError **err)
 
     if (!cid)
         return false;
+    if (json_get(call->options, "url") || json_get(call->options, "branch"))
+        return add_repo_from_url(call, cid, err);
 
     bool is_program = text_equal(cid->module, "program");
     bool from_zip = json_get(call->options, "zip");
@@ -253,6 +255,8 @@ static const OptionGroup add_options = {
     OPTIONS({"source", OPT_LIST, "FILE",
              "Start a program from these C files and headers instead of the sample."},
             {"path", OPT_TEXT, "DIR", "Register this folder as a repo, without changing it."},
+            {"url", OPT_TEXT, "URL", "Clone this git repository as the new repo, into any --path."},
+            {"branch", OPT_TEXT, "NAME", "Clone this branch of it."},
             {"zip", OPT_TEXT, "FILE", "Unpack this archive as the new repo."},
             {"trust", OPT_FLAG, NULL, "Allow that repo's code to run from now on."}),
 };

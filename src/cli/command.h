@@ -80,6 +80,7 @@ bool confirm_removal(const Invocation *call, const GPtrArray *names, GError **er
 /* As rm does, once it knows what is meant. */
 bool remove_entries(Invocation *call, GPtrArray *doomed, GError **err);
 
+bool add_repo_from_url(Invocation *call, const Cid *cid, GError **err);
 bool add_repo_from_zip(Invocation *call, const Cid *cid, GError **err);
 
 bool show_envs(Invocation *call, const Cid *cid, GError **err);

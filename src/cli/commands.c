@@ -27,6 +27,10 @@ extern const Command mv_command;
 extern const Command rm_command;
 extern const Command zip_command;
 extern const Command unzip_command;
+extern const Command pull_command;
+extern const Command status_command;
+extern const Command commit_command;
+extern const Command push_command;
 extern const Command list_points_command;
 extern const Command doctor_command;
 extern const Command help_command;
@@ -58,6 +62,10 @@ const Command *const commands[] = {
     &rm_command,
     &zip_command,
     &unzip_command,
+    &pull_command,
+    &status_command,
+    &commit_command,
+    &push_command,
     &list_points_command,
     &doctor_command,
     &help_command,

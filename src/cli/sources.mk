@@ -1,6 +1,7 @@
 ckx_SOURCES = \
 	src/cli/cmd_doctor.c \
 	src/cli/cmd_env.c \
+	src/cli/cmd_git.c \
 	src/cli/cmd_import.c \
 	src/cli/cmd_report.c \
 	src/cli/cmd_results.c \

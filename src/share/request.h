@@ -1,8 +1,4 @@
-/*
- * ckx-share holds the libraries that would slow ckx's start. It is run as
- * `ckx-share ACTION REQUEST`, where REQUEST is a JSON object, and prints one JSON object with
- * `return` and, on failure, `error`.
- */
+/* The actions of ckx-share: see base/helper.h. */
 #pragma once
 
 #include "store/repo.h"

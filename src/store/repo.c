@@ -53,7 +53,8 @@ static Repo *append_other(Store *store, const char *name)
     g_autofree char *derived = uid_from_json(seed);
     const char *uid = json_text_or(descriptor, "data_uid", "");
 
-    return append(store, name, is_uid(uid) ? uid : derived,
+    /* Two clones of one repository have the same descriptor. */
+    return append(store, name, is_uid(uid) && !store_repo(store, uid, NULL) ? uid : derived,
                   g_canonicalize_filename(target ? target : slot, repos));
 }
 
@@ -156,6 +157,12 @@ static bool write_trust(const char *name, GError **err)
 bool repo_trust(const Repo *repo, GError **err)
 {
     return write_trust(repo->name, err);
+}
+
+bool repo_distrust(const Repo *repo, GError **err)
+{
+    g_autofree char *marker = trust_marker(repo->name);
+    return fs_remove_tree(marker, err) && fs_sync_parent(marker, err);
 }
 
 bool store_check_new_repo(const Store *store, const char *name, GError **err)

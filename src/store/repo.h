@@ -43,3 +43,4 @@ bool repo_remove(const Repo *repo, GError **err);
 /* Trust is kept outside the repo, so that an archive cannot bring its own. */
 bool repo_is_trusted(const Repo *repo);
 bool repo_trust(const Repo *repo, GError **err);
+bool repo_distrust(const Repo *repo, GError **err);

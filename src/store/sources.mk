@@ -9,6 +9,8 @@ libckx_a_SOURCES += \
 	src/store/edit.h \
 	src/store/entry.c \
 	src/store/entry.h \
+	src/store/git_tree.c \
+	src/store/git_tree.h \
 	src/store/lookup.c \
 	src/store/move.c \
 	src/store/place.c \

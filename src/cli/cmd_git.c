@@ -1,0 +1,299 @@
+/* pull, status, commit, push and add repo: --url. The work is done by ckx-git. */
+#include <string.h>
+
+#include "base/helper.h"
+#include "base/notice.h"
+#include "base/text.h"
+#include "cli/command.h"
+#include "store/git_tree.h"
+
+#define ITEMS_LISTED 20
+
+typedef void Teller(Invocation *call, const cJSON *answer);
+
+static void say_items(Invocation *call, const cJSON *items)
+{
+    int listed = 0;
+
+    JSON_EACH (item, items) {
+        if (listed++ < ITEMS_LISTED)
+            say(call, "  %-8s %s", json_text(item, "state"), json_text(item, "name"));
+    }
+    if (listed > ITEMS_LISTED)
+        say(call, "  and %d more", listed - ITEMS_LISTED);
+}
+
+static void say_left_out(Invocation *call, const cJSON *answer)
+{
+    JSON_EACH (item, json_get(answer, "left_out"))
+        say(call, "  left out %s %s", item->string, item->valuestring);
+}
+
+static void tell_clone(Invocation *call, const cJSON *answer)
+{
+    say(call, "Cloned %s as repo:%s", json_text(answer, "url"), json_text(answer, "repo_uoa"));
+    say(call, "  %s", json_text(answer, "path"));
+    say_items(call, json_get(answer, "pulled"));
+}
+
+static void tell_status(Invocation *call, const cJSON *answer)
+{
+    const char *url = json_text(answer, "url");
+    int ahead = json_int(answer, "ahead", 0), behind = json_int(answer, "behind", 0);
+
+    say(call, "repo:%s is on %s, %s%s", json_text(answer, "repo_uoa"), json_text(answer, "branch"),
+        url ? "and follows " : "with no remote", url ? url : "");
+    if (url)
+        say(call, "%d commit%s to push, %d to pull%s", ahead, text_plural(ahead), behind,
+            json_yes(call->options, "fetch") ? "" : " when last fetched");
+    say(call, json_first(json_get(answer, "changes")) ? "To commit:" : "Nothing to commit");
+    say_items(call, json_get(answer, "changes"));
+    say_left_out(call, answer);
+}
+
+static void tell_commit(Invocation *call, const cJSON *answer)
+{
+    const char *name = json_text(answer, "repo_uoa");
+
+    if (json_yes(answer, "committed"))
+        say(call, "Committed %.10s in repo:%s", json_text(answer, "commit"), name);
+    else
+        say(call, "Nothing to commit in repo:%s", name);
+    say_items(call, json_get(answer, "changes"));
+    say_left_out(call, answer);
+    if (json_int(answer, "ahead", 0))
+        say(call, "Share it with: ckx push repo:%s%s", name,
+            json_get(answer, "url") ? "" : " --url=URL");
+}
+
+static void tell_pull(Invocation *call, const cJSON *answer)
+{
+    const char *name = json_text(answer, "repo_uoa");
+    int rebased = json_int(answer, "rebased", 0);
+
+    say(call,
+        json_first(json_get(answer, "pulled")) ? "Pulled into repo:%s" : "repo:%s is up to date",
+        name);
+    say_items(call, json_get(answer, "pulled"));
+    if (rebased)
+        say(call, "Rebased %d unpushed commit%s", rebased, text_plural(rebased));
+    if (json_yes(answer, "trust_withdrawn"))
+        say(call, "Running anything from it needs your consent again; --trust here gives that.");
+}
+
+static void tell_push(Invocation *call, const cJSON *answer)
+{
+    const char *name = json_text(answer, "repo_uoa");
+    int pushed = json_int(answer, "pushed", 0);
+
+    if (json_first(json_get(answer, "pulled")))
+        tell_pull(call, answer);
+    if (pushed)
+        say(call, "Pushed %d commit%s of repo:%s to %s", pushed, text_plural(pushed), name,
+            json_text(answer, "url"));
+    else
+        say(call, "Nothing to push from repo:%s", name);
+    if (json_first(json_get(answer, "changes")))
+        say(call, "These are not pushed until you run `ckx commit repo:%s`:", name);
+    say_items(call, json_get(answer, "changes"));
+}
+
+static cJSON *act(Invocation *call, const char *action, const char *repo, Teller *tell,
+                  GError **err)
+{
+    json_set_text(call->options, "repo", repo);
+
+    cJSON *answer = helper_ask(GIT_HELPER, action, call->options, err);
+    if (answer)
+        tell(call, answer);
+    return answer;
+}
+
+static bool act_on_one(Invocation *call, const char *action, const char *repo, Teller *tell,
+                       GError **err)
+{
+    cJSON *answer = act(call, action, repo, tell, err);
+
+    if (answer)
+        take_result(call, answer);
+    return answer != NULL;
+}
+
+/* One repo's trouble does not hold up the rest. */
+static bool act_on_all(Invocation *call, const char *pattern, Teller *tell, GError **err)
+{
+    const char *action = call->command->name;
+    bool needs_remote = text_equal(action, "pull") || text_equal(action, "push");
+    cJSON *answers = json_list_in(call->result, "repos");
+    g_autoptr(GString) failures = g_string_new(NULL);
+
+    if (json_get(call->options, "url"))
+        return fail_usage(err, "--url goes with one repo:NAME");
+    for (guint i = 0; i < call->store->repos->len; i++) {
+        const Repo *repo = call->store->repos->pdata[i];
+        g_autoptr(GError) failure = NULL;
+        if (repo->built_in || !cid_part_matches(pattern, repo->name, repo->uid) ||
+            !git_tree_is_top(repo->path))
+            continue;
+
+        cJSON *answer = act(call, action, repo->name, tell, &failure);
+        if (answer)
+            json_push(answers, answer);
+        else if (!needs_remote || error_code(failure) != CKX_NOT_FOUND)
+            g_string_append_printf(failures, "%srepo:%s: %s", failures->len ? "\n" : "", repo->name,
+                                   failure->message);
+    }
+    if (!json_first(answers) && !failures->len)
+        notice("No repo is shared through git; `ckx add repo:NAME --url=URL` clones one.");
+    return !failures->len || fail(err, "%s", failures->str);
+}
+
+/* As in CK, `all` or nothing means every repo. *name is then NULL. */
+static bool operand_repo(const Invocation *call, char **name, GError **err)
+{
+    const char *operand = call->operands->len ? call->operands->pdata[0] : "all";
+    const char *rest = text_after(operand, "repo:");
+
+    if (!rest && strchr(operand, ':'))
+        return fail_usage(err, "%s takes repo:NAME, not %s", call->command->name, operand);
+    if (!g_strv_contains(WORDS("all", "repo", "repo:"), operand))
+        *name = g_strdup(rest ? rest : operand);
+    return true;
+}
+
+static bool act_on_operand(Invocation *call, Teller *tell, GError **err)
+{
+    g_autofree char *name = NULL;
+
+    return operand_repo(call, &name, err) &&
+           (cid_part_is_pattern(name) ? act_on_all(call, name, tell, err)
+                                      : act_on_one(call, call->command->name, name, tell, err));
+}
+
+bool add_repo_from_url(Invocation *call, const Cid *cid, GError **err)
+{
+    if (json_get(call->options, "zip"))
+        return fail_usage(err, "give --url or --zip, not both");
+    if (!text_equal(cid->module, "repo") || !cid->entry || !json_get(call->options, "url"))
+        return fail_usage(err, "to clone a repo, write: ckx add repo:NAME --url=URL");
+    if (!act_on_one(call, "clone", cid->entry, tell_clone, err))
+        return false;
+
+    g_autoptr(Store) now = store_open();
+    g_autoptr(Entry) entry = store_find(now, cid, err);
+    if (entry)
+        entry_identify(entry, call->result);
+    return entry != NULL;
+}
+
+static char *name_from_url(const char *url)
+{
+    g_auto(GStrv) parts = text_split(url, "/:");
+    char *last = *parts ? parts[g_strv_length(parts) - 1] : NULL;
+
+    if (last && g_str_has_suffix(last, ".git"))
+        last[strlen(last) - strlen(".git")] = '\0';
+    return alias_from_text(last ? last : "");
+}
+
+static bool cmd_pull(Invocation *call, GError **err)
+{
+    const char *url = json_text(call->options, "url");
+    g_autofree char *name = NULL;
+
+    if (!operand_repo(call, &name, err))
+        return false;
+    if (!name && url)
+        name = name_from_url(url);
+    if (cid_part_is_pattern(name))
+        return act_on_all(call, name, tell_pull, err);
+    if (store_repo(call->store, name, url ? NULL : err))
+        return act_on_one(call, "pull", name, tell_pull, err);
+    if (url)
+        return add_repo_from_url(call, &(Cid){.module = "repo", .entry = name}, err);
+    error_append(err, ". To clone it, add --url=URL");
+    return false;
+}
+
+static bool cmd_status(Invocation *call, GError **err)
+{
+    return act_on_operand(call, tell_status, err);
+}
+
+static bool cmd_commit(Invocation *call, GError **err)
+{
+    return act_on_operand(call, tell_commit, err);
+}
+
+static bool cmd_push(Invocation *call, GError **err)
+{
+    return act_on_operand(call, tell_push, err);
+}
+
+static const OptionGroup remote_options = {
+    "The remote",
+    OPTIONS({"url", OPT_TEXT, "URL", "Use this git remote from now on, if the repo has none."},
+            {"trust", OPT_FLAG, NULL, "Allow the repo's code to run, with what arrives now."}),
+};
+
+static const OptionGroup status_options = {
+    "Repos",
+    OPTIONS({"fetch", OPT_FLAG, NULL, "Ask the remote what is new."}),
+};
+
+static const OptionGroup commit_options = {
+    "The commit",
+    OPTIONS({"message", OPT_TEXT, "TEXT", "Describe it. By default it names the entries."}),
+};
+
+const Command pull_command = {
+    .name = "pull",
+    .operands = "[repo:NAME | all]",
+    .summary = "Bring a repo up to date with its git remote",
+    .description = "Rebases unpushed commits if they touch other files than the remote's do; "
+                   "otherwise it changes nothing and says why. With --url, a repo that is not here "
+                   "yet is cloned. Nothing that arrives is run, or trusted without --trust.",
+    .example = "ckx pull repo:team",
+    .most_operands = 1,
+    .modules = "repo",
+    .groups = GROUPS(&remote_options),
+    .run = cmd_pull,
+};
+
+const Command status_command = {
+    .name = "status",
+    .operands = "[repo:NAME]",
+    .summary = "Show what a repo has to commit, push and pull",
+    .description = "With no name, it shows every repo that is under git.",
+    .most_operands = 1,
+    .modules = "repo",
+    .groups = GROUPS(&status_options),
+    .run = cmd_status,
+};
+
+const Command commit_command = {
+    .name = "commit",
+    .operands = "repo:NAME | all",
+    .summary = "Commit a repo's changes to git",
+    .description = "Unfinished recordings, drafts and locks are left out. A repo that is not under "
+                   "git yet is put under it.",
+    .example = "ckx commit repo:team --message='Add the ARM results'",
+    .fewest_operands = 1,
+    .most_operands = 1,
+    .modules = "repo",
+    .groups = GROUPS(&commit_options),
+    .run = cmd_commit,
+};
+
+const Command push_command = {
+    .name = "push",
+    .operands = "repo:NAME | all",
+    .summary = "Send a repo's commits to its git remote",
+    .description = "If others have pushed in the meantime, it pulls first.",
+    .example = "ckx push repo:team",
+    .fewest_operands = 1,
+    .most_operands = 1,
+    .modules = "repo",
+    .groups = GROUPS(&remote_options),
+    .run = cmd_push,
+};

@@ -1,0 +1,18 @@
+/* What differs between a repo's files and its last commit. */
+#pragma once
+
+#include "share/git/clone.h"
+
+typedef struct {
+    GPtrArray *paths; /* those that a commit would take, whether changed, added or removed */
+    cJSON *summary;   /* [{name, state}], an item for each entry or loose file */
+    cJSON *left_out;  /* {name: why} */
+} Changes;
+
+Changes *changes_find(const Clone *clone, GError **err);
+void changes_free(Changes *changes);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Changes, changes_free)
+
+/* With no message, the commit names what it holds. *commit is zero if nothing differed. */
+bool changes_commit(const Clone *clone, const Changes *changes, const char *message,
+                    git_oid *commit, GError **err);

@@ -1,0 +1,29 @@
+#include "base/helper.h"
+#include "base/text.h"
+#include "share/git/library.h"
+#include "share/git/request.h"
+
+static const struct {
+    const char *name;
+    GitAction *run;
+} actions[] = {
+    {"clone", action_clone}, {"status", action_status}, {"commit", action_commit},
+    {"pull", action_pull},   {"push", action_push},
+};
+
+static bool serve(const char *action, const cJSON *request, cJSON *result, GError **err)
+{
+    g_autoptr(Store) store = store_open();
+
+    library_start();
+    for (size_t i = 0; i < G_N_ELEMENTS(actions); i++) {
+        if (text_equal(action, actions[i].name))
+            return actions[i].run(store, request, result, err);
+    }
+    return fail_usage(err, "ckx-git has no action \"%s\"", action);
+}
+
+int main(int argc, char **argv)
+{
+    return helper_serve(argc, argv, serve);
+}

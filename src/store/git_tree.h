@@ -1,0 +1,11 @@
+/* What can be told about git without starting ckx-git. */
+#pragma once
+
+#include "base/json.h"
+
+#define GIT_HELPER "ckx-git"
+
+/* Whether this is the top folder of a git working tree. */
+bool git_tree_is_top(const char *dir);
+/* The top of the working tree that holds this folder, with links resolved; NULL if none does. */
+char *git_tree_top(const char *dir);
