@@ -22,6 +22,8 @@ libckx_a_SOURCES += \
 	src/base/notice.h \
 	src/base/paths.c \
 	src/base/paths.h \
+	src/base/problems.c \
+	src/base/problems.h \
 	src/base/random.h \
 	src/base/schema.c \
 	src/base/schema.h \

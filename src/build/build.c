@@ -1,6 +1,5 @@
 #include "build/build.h"
 
-#include <string.h>
 #include <sys/stat.h>
 
 #include "base/fs.h"
@@ -8,138 +7,10 @@
 #include "base/launcher.h"
 #include "base/notice.h"
 #include "base/paths.h"
-#include "base/shell.h"
 #include "base/text.h"
+#include "build/borrowed.h"
 #include "build/inputs.h"
 #include "build/sources.h"
-
-#define LINK_INPUTS "link.d"
-
-static void append_word(GString *script, const char *prefix, const char *word)
-{
-    g_autofree char *whole = g_strconcat(prefix, word, NULL), *quoted = shell_quote(whole);
-    g_string_append_printf(script, " %s", quoted);
-}
-
-static void append_words(GString *script, GStrv words)
-{
-    for (; words && *words; words++)
-        append_word(script, "", *words);
-}
-
-/* The folder or file that a flag such as -Idir or @file names; NULL for any other flag. */
-static const char *path_in_flag(const char *flag)
-{
-    const char *path = NULL;
-
-    for (const char *const *prefix = WORDS("-I", "-L", "-isystem", "-iquote", "@");
-         !path && *prefix; prefix++)
-        path = text_after(flag, *prefix);
-    return text_is_empty(path) ? NULL : path;
-}
-
-/* The compiler runs in the cache, but -Iinclude means the folder where the user stands. */
-static void anchor_path(char **flag, const char *caller_dir)
-{
-    const char *path = path_in_flag(*flag);
-
-    if (!path || g_path_is_absolute(path) || text_after(path, ".."))
-        return;
-
-    g_autofree char *absolute = g_canonicalize_filename(path, caller_dir), *before = *flag;
-    *flag = g_strdup_printf("%.*s%s", (int)(path - before), before, absolute);
-}
-
-/* Flags from the command line are split into words, but never read as shell text. */
-static bool append_flags(GString *script, const char *flags, const char *caller_dir, GError **err)
-{
-    g_auto(GStrv) words = NULL;
-
-    if (!flags || !flags[strspn(flags, " \t")])
-        return true;
-    if (!g_shell_parse_argv(flags, NULL, &words, NULL))
-        return fail_usage(err, "the flags `%s` have an unclosed quote", flags);
-    for (char **word = words; *word; word++)
-        anchor_path(word, caller_dir);
-    append_words(script, words);
-    return true;
-}
-
-static bool append_entry_text(GString *script, const Program *program, const char *key,
-                              GError **err)
-{
-    g_autofree char *text = program_substitute(program, json_text_or(program->meta, key, ""), err);
-
-    if (!text_is_empty(text))
-        g_string_append_printf(script, " %s", text);
-    return text != NULL;
-}
-
-/* A relative path that leaves the entry means the real entry's neighbour, not the cached copy's. */
-static char *path_from_tmp(const Program *program, const char *path)
-{
-    bool outside = g_path_is_absolute(path) || g_str_has_prefix(path, "..");
-    return outside ? g_canonicalize_filename(path, program->entry->path) : fs_join("..", path);
-}
-
-static bool append_compile_flags(GString *script, const Program *program, const BuildInputs *inputs,
-                                 GError **err)
-{
-    g_auto(GStrv) dirs = json_words(json_get(program->meta, "include_dirs"));
-
-    g_string_append(script, " -c -I../ -DCK_HOST_OS_NAME_LINUX=1 -DCK_HOST_OS_NAME2_LINUX=1"
-                            " -DCK_TARGET_OS_NAME_LINUX=1 -DCK_TARGET_OS_NAME2_LINUX=1");
-    JSON_EACH (variable, json_get(program->meta, "build_compiler_vars")) {
-        g_autofree char *value = json_scalar_text(variable);
-        g_autofree char *define = g_strconcat(variable->string, *value ? "=" : "", value, NULL);
-        append_word(script, "-D", define);
-    }
-    for (char **dir = dirs; *dir; dir++) {
-        g_autofree char *path = path_from_tmp(program, *dir);
-        append_word(script, "-I", path);
-    }
-    append_words(script, inputs->include_flags);
-    return append_entry_text(script, program, "compiler_flags_as_env", err) &&
-           append_flags(script, inputs->flags, inputs->caller_dir, err);
-}
-
-static char *write_script(const Program *program, const BuildInputs *inputs, GError **err)
-{
-    const char *compiler = json_text_or(program->meta, "compiler_env", "CK_CC");
-    g_auto(GStrv) sources = json_words(json_get(program->meta, "source_files"));
-    g_autoptr(GString) script = g_string_new(NULL), objects = g_string_new(NULL);
-    g_autofree char *binary = program_binary_name(program);
-
-    if (!is_variable_name(compiler) || !g_environ_getenv(inputs->environment, compiler)) {
-        error_set(err, CKX_FAILED,
-                  "no dependency of program:%s sets %s; add to its meta.json: \"compile_deps\": "
-                  "{\"compiler\": {\"tags\": \"compiler,lang-c\"}}",
-                  program->entry->name, compiler);
-        return NULL;
-    }
-    for (guint i = 0; sources[i]; i++) {
-        g_autofree char *path = path_from_tmp(program, sources[i]);
-        g_string_append_printf(script, "\"$%s\"", compiler);
-        if (!append_compile_flags(script, program, inputs, err))
-            return NULL;
-        append_word(script, "", path);
-        g_string_append_printf(script, " -MD -o %u.o\n", i);
-        g_string_append_printf(objects, " %u.o", i);
-    }
-    /* Flags such as -fopenmp, -flto and -fsanitize are needed at the link too. */
-    g_string_append_printf(script, "\"$%s\"", compiler);
-    if (!append_entry_text(script, program, "compiler_flags_as_env", err) ||
-        !append_flags(script, inputs->flags, inputs->caller_dir, err))
-        return NULL;
-    g_string_append_printf(script, "%s -o", objects->str);
-    append_word(script, "", binary);
-    append_words(script, inputs->link_flags);
-    if (!append_entry_text(script, program, "extra_ld_vars", err) ||
-        !append_flags(script, inputs->lflags, inputs->caller_dir, err))
-        return NULL;
-    g_string_append(script, " -Wl,-t >" LINK_INPUTS "\n");
-    return g_strdup(script->str);
-}
 
 Build *build_new(const Program *program, const BuildInputs *inputs, GError **err)
 {
@@ -149,12 +20,20 @@ Build *build_new(const Program *program, const BuildInputs *inputs, GError **err
     build->program = program;
     build->environment = g_strdupv(inputs->environment);
     build->script =
-        program_is_compiled(program) ? write_script(program, inputs, err) : g_strdup("");
+        program_is_compiled(program) ? script_write(program, inputs, err) : g_strdup("");
     if (!build->script)
         return NULL;
     json_set_copy(key, "sources", program->sources);
     json_set_copy(key, "dependencies", inputs->identities);
-    key_add_compiler_context(key, build->script, inputs->environment, inputs->trusted_environment);
+    if (program->borrowed->len)
+        json_set(key, "borrowed", borrowed_digests(program->borrowed));
+
+    /* A script of the entry's own may pass any variable to the compiler. */
+    g_autofree char *variables = script_is_custom(program) && program_is_compiled(program)
+                                     ? json_print(inputs->variables, JSON_SORTED)
+                                     : NULL;
+    g_autofree char *text = g_strconcat(build->script, variables, NULL);
+    key_add_compiler_context(key, text, inputs->environment, inputs->trusted_environment);
     build->key = uid_from_json(key);
     return g_steal_pointer(&build);
 }
@@ -178,6 +57,13 @@ char *build_dir(const Build *build)
 {
     g_autofree char *slot = slot_of(build);
     return fs_join(slot, "entry");
+}
+
+char *build_binary(const Build *build)
+{
+    g_autofree char *dir = build_dir(build), *tmp = program_work_dir(build->program, dir);
+    g_autofree char *name = program_binary_name(build->program), *path = fs_join(tmp, name);
+    return program_is_compiled(build->program) && fs_is_file(path) ? g_steal_pointer(&path) : NULL;
 }
 
 /* A new header in a searched folder can hide an old one, and a response file holds more flags. */
@@ -210,7 +96,9 @@ static cJSON *collect_inputs(const Build *build, const char *tmp, const char *sl
 
         if (is_list)
             inputs_add_list(&inputs, path, !text_equal(name, LINK_INPUTS));
-        fs_remove_tree(path, NULL);
+        /* What the entry's own commands leave, or its sources hold, a run may need. */
+        if (!script_is_custom(build->program) && !json_get(build->program->sources, name))
+            fs_remove_tree(path, NULL);
     }
     stamp_flag_paths(&inputs, build->script);
     return inputs.stamps;
@@ -221,7 +109,6 @@ static bool compile(const Build *build, const char *slot, const char *tmp, cJSON
 {
     g_autofree char *log = fs_join(slot, "build.log"), *name = program_binary_name(build->program);
     g_autofree char *what = g_strconcat("compiling program:", build->program->entry->name, NULL);
-    g_autofree char *binary = fs_join(tmp, name);
     Job job = {.argv = WORDS("bash", "-e", "-c", build->script),
                .environment = AS_WORDS(build->environment),
                .dir = tmp,
@@ -234,6 +121,15 @@ static bool compile(const Build *build, const char *slot, const char *tmp, cJSON
         return false;
     json_set_number(facts, "compilation_time", (double)(g_get_monotonic_time() - start) / 1e6);
 
+    /* With no linker, target_file may name something else, such as a Java class. */
+    g_autofree char *binary = build_binary(build);
+    if (!binary)
+        return !*name || text_equal(program_build_command(build->program, "link_cmds"), "") ||
+               fail(err,
+                    "%s made no %s; if it should not, take out \"target_file\" and set "
+                    "\"no_target_file\": \"yes\"",
+                    what, name);
+
     g_autofree char *sum = hash_file(binary, err);
     if (!sum || stat(binary, &status) != 0)
         return false;
@@ -245,13 +141,13 @@ static bool compile(const Build *build, const char *slot, const char *tmp, cJSON
 /* The manifest is written last and removed first, so a half-made build is never used. */
 static cJSON *rebuild(Build *build, const char *slot, const char *manifest_path, GError **err)
 {
-    g_autofree char *dir = build_dir(build), *tmp = fs_join(dir, "tmp");
+    g_autofree char *dir = build_dir(build), *tmp = program_work_dir(build->program, dir);
     g_autoptr(cJSON) manifest = cJSON_CreateObject();
     gint64 started = g_get_real_time();
 
     if (!fs_remove_tree(manifest_path, err) || !fs_remove_tree(dir, err) ||
         !sources_copy(build->program->entry->path, build->program->sources, dir, err) ||
-        !fs_make_dirs(tmp, err))
+        !borrowed_copy(build->program->borrowed, dir, err) || !fs_make_dirs(tmp, err))
         return NULL;
     build->compiled = program_is_compiled(build->program);
     if (build->compiled && !compile(build, slot, tmp, json_object_in(manifest, "facts"), err))
@@ -263,9 +159,7 @@ static cJSON *rebuild(Build *build, const char *slot, const char *manifest_path,
 
 static bool is_current(const Build *build, const cJSON *manifest, const char *dir)
 {
-    g_autofree char *name = program_binary_name(build->program),
-                    *binary = fs_join(dir, "tmp", name);
-    g_autofree char *sum = hash_file(binary, NULL);
+    g_autofree char *binary = build_binary(build), *sum = binary ? hash_file(binary, NULL) : NULL;
 
     return manifest && stamps_hold(json_get(manifest, "inputs")) && fs_is_dir(dir) &&
            text_equal(sum, json_text(json_get(manifest, "facts"), "binary_sha256"));
@@ -292,6 +186,6 @@ bool build_provide(Build *build, const char *copy_to, GError **err)
     if (!copy_to)
         return true;
 
-    g_autofree char *tmp = fs_join(copy_to, "tmp");
+    g_autofree char *tmp = program_work_dir(build->program, copy_to);
     return fs_copy_tree(dir, copy_to, err) && fs_make_dirs(tmp, err);
 }

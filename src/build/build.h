@@ -1,17 +1,7 @@
 /* Compiling a program into the build cache, where every variant has a place of its own. */
 #pragma once
 
-#include "build/program.h"
-
-/* What the dependencies and the plan bring to a build. */
-typedef struct {
-    GStrv environment;
-    GStrv trusted_environment; /* with the dependencies' variables only */
-    const char *caller_dir;
-    GStrv include_flags, link_flags;
-    const cJSON *identities; /* changes whenever a dependency does */
-    const char *flags, *lflags;
-} BuildInputs;
+#include "build/script.h"
 
 typedef struct {
     const Program *program;
@@ -31,3 +21,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Build, build_free)
 bool build_provide(Build *build, const char *copy_to, GError **err);
 /* The cached copy of the entry. */
 char *build_dir(const Build *build);
+/* The binary in it; NULL if the build has made none. */
+char *build_binary(const Build *build);

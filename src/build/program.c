@@ -1,18 +1,30 @@
 #include "build/program.h"
 
-#include <string.h>
-
 #include "base/fs.h"
 #include "base/notice.h"
 #include "base/schema.h"
 #include "base/text.h"
+#include "build/borrowed.h"
 #include "build/sources.h"
 
 static const SchemaRow program_schema[] = {
     {"tags", IS_WORDS},
     {"source_files", IS_WORDS},
     {"include_dirs", IS_WORDS},
+    {"compiler_add_include_as_env_from_deps", IS_WORDS},
+    {"linker_add_lib_as_env", IS_WORDS},
     {"compile_deps", IS_OBJECT},
+    {"deps", IS_OBJECT},
+    {"compile_cmds", IS_OBJECT},
+    {"link_cmds", IS_OBJECT},
+    {"use_compile_script", IS_FLAG},
+    {"compile_vars", IS_VARIABLES},
+    {"extra_env_for_compilation", IS_VARIABLES},
+    {"linker_env", IS_TEXT},
+    {"extra_ld_vars_first", IS_TEXT},
+    {"no_target_file", IS_FLAG},
+    {"process_in_tmp", IS_FLAG},
+    {"run_correctness_output_files", IS_WORDS},
     {"run_deps", IS_OBJECT},
     {"build_compiler_vars", IS_VARIABLES},
     {"compiler_env", IS_TEXT},
@@ -34,89 +46,47 @@ static const SchemaRow command_schema[] = {
 };
 
 static const SchemaRow run_time_schema[] = {
-    {"run_cmd_main", IS_TEXT},          {"run_cmd_out1", IS_TEXT},
-    {"run_cmd_out2", IS_TEXT},          {"run_output_files", IS_WORDS},
-    {"run_set_env2", IS_VARIABLES},     {"fine_grain_timer_file", IS_TEXT},
-    {"need_compute_device", IS_SCALAR}, {0},
+    {"run_cmd_main", IS_TEXT},
+    {"run_cmd_out1", IS_TEXT},
+    {"run_cmd_out2", IS_TEXT},
+    {"run_output_files", IS_WORDS},
+    {"run_set_env2", IS_VARIABLES},
+    {"fine_grain_timer_file", IS_TEXT},
+    {"need_compute_device", IS_SCALAR},
+    {"pre_process_cmd", IS_TEXT},
+    {"pre_process_cmds", IS_LIST},
+    {"post_process_cmd", IS_TEXT},
+    {"post_process_cmds", IS_LIST},
+    {"run_delete_files", IS_WORDS},
+    {"run_make_directories", IS_WORDS},
+    {"run_correctness_output_files", IS_WORDS},
+    {"run_correctness_vars", IS_WORDS},
+    {"output_invariant_of_repeat", IS_FLAG},
+    {0},
 };
-
-/* CK would act on these. Leaving such a step out silently would measure something else. */
-static const char *const unsupported[] = {
-    "compile_cmds",
-    "link_cmds",
-    "compile_vars",
-    "linker_add_lib_as_env",
-    "pre_process_cmd",
-    "pre_process_cmds",
-    "pre_process_via_ck",
-    "post_process_cmd",
-    "post_process_cmds",
-    "post_process_via_ck",
-    "run_correctness_output_files",
-    "compiler_add_include_as_env_from_deps",
-};
-
-static bool check_supported(const cJSON *object, const char *place, GError **err)
-{
-    for (size_t i = 0; i < G_N_ELEMENTS(unsupported); i++) {
-        const cJSON *value = json_get(object, unsupported[i]);
-        bool used = json_first(value) || !(text_is_empty(cJSON_GetStringValue(value)) ||
-                                           text_equal(cJSON_GetStringValue(value), "no"));
-        if (used)
-            return fail(err, "%s: ckx does not support CK's \"%s\"", place, unsupported[i]);
-    }
-    return true;
-}
-
-static bool is_inside(const char *relative)
-{
-    g_auto(GStrv) parts = g_strsplit(relative, "/", -1);
-    return !g_path_is_absolute(relative) && !g_strv_contains(AS_WORDS(parts), "..");
-}
 
 static bool check_command(const cJSON *command, const char *path, GError **err)
 {
     g_autofree char *place = g_strdup_printf("%s: run_cmds.%s", path, command->string);
     g_autofree char *inner = g_strconcat(place, ".run_time", NULL);
-    const cJSON *run_time = json_get(command, "run_time");
 
-    if (!schema_check(command, command_schema, false, place, err) ||
-        !schema_check(run_time, run_time_schema, false, inner, err) ||
-        !check_supported(command, place, err) || !check_supported(run_time, inner, err))
-        return false;
-    if (text_is_empty(json_text(run_time, "run_cmd_main")))
-        return fail(err, "%s has no \"run_cmd_main\"", inner);
-
-    g_auto(GStrv) outputs = json_words(json_get(run_time, "run_output_files"));
-    for (char **output = outputs; *output; output++) {
-        if (!is_inside(*output))
-            return fail(err, "%s: \"%s\" is outside the working folder", inner, *output);
-    }
-    for (const char *const *key = WORDS("fine_grain_timer_file", "run_cmd_out1", "run_cmd_out2");
-         *key; key++) {
-        if (!is_inside(json_text_or(run_time, *key, "")))
-            return fail(err, "%s: \"%s\" is outside the working folder", inner, *key);
-    }
-    return true;
+    return schema_check(command, command_schema, false, place, err) &&
+           schema_check(json_get(command, "run_time"), run_time_schema, false, inner, err);
 }
 
-static bool check_sources(const Program *program, const char *path, GError **err)
+static bool check_build_commands(const Program *program, const char *path, GError **err)
 {
-    g_auto(GStrv) files = json_words(json_get(program->meta, "source_files"));
+    static const SchemaRow schema[] = {{"cmd", IS_TEXT}, {0}};
 
-    if (!program_is_compiled(program))
-        return true;
-    if (!*files)
-        return fail(err,
-                    "%s lists no \"source_files\"; if there is nothing to compile, set "
-                    "\"no_compile\": \"yes\"",
-                    path);
-    for (char **file = files; *file; file++) {
-        g_autofree char *source = g_canonicalize_filename(*file, program->entry->path);
-        if (!fs_is_file(source))
-            return fail(err, "%s: the source file %s does not exist", path, source);
+    for (const char *const *key = WORDS("compile_cmds", "link_cmds"); *key; key++) {
+        JSON_EACH (system, json_get(program->meta, *key)) {
+            g_autofree char *place = g_strdup_printf("%s: %s.%s", path, *key, system->string);
+            if (!schema_check(system, schema, false, place, err))
+                return false;
+        }
     }
-    return true;
+    return !json_yes(program->meta, "use_compile_script") || program_has_build_script(program) ||
+           fail(err, "%s: \"use_compile_script\" needs compile_cmds.default.cmd", path);
 }
 
 Program *program_load(Entry *entry, GError **err)
@@ -127,16 +97,18 @@ Program *program_load(Entry *entry, GError **err)
     program->entry = entry;
     program->meta = entry_meta(entry, err);
     if (!program->meta || !schema_check(program->meta, program_schema, false, path, err) ||
-        !check_supported(program->meta, path, err) || !check_sources(program, path, err))
+        !check_build_commands(program, path, err))
         return NULL;
     program->sources = sources_digest(entry, err);
-    return program->sources ? g_steal_pointer(&program) : NULL;
+    program->borrowed = program->sources ? borrowed_find(entry->store, program->meta, err) : NULL;
+    return program->borrowed ? g_steal_pointer(&program) : NULL;
 }
 
 void program_free(Program *program)
 {
     entry_free(program->entry);
     cJSON_Delete(program->sources);
+    g_clear_pointer(&program->borrowed, g_ptr_array_unref);
     g_free(program);
 }
 
@@ -176,11 +148,17 @@ const cJSON *program_command(const Program *program, const char *key, GError **e
     return command && check_command(command, path, err) ? command : NULL;
 }
 
+const cJSON *program_compile_dependencies(const Program *program)
+{
+    const cJSON *named = json_get(program->meta, "compile_deps");
+    return json_first(named) ? named : json_get(program->meta, "deps");
+}
+
 cJSON *program_dependencies(const Program *program, const cJSON *command)
 {
     cJSON *all = cJSON_CreateObject();
 
-    json_merge(all, json_get(program->meta, "compile_deps"));
+    json_merge(all, program_compile_dependencies(program));
     json_merge(all, json_get(program->meta, "run_deps"));
     json_merge(all, json_get(command, "run_deps"));
     return all;
@@ -191,48 +169,61 @@ bool program_is_compiled(const Program *program)
     return !json_yes(program->meta, "no_compile");
 }
 
+const char *program_build_command(const Program *program, const char *key)
+{
+    const cJSON *systems = json_get(program->meta, key);
+    return json_text_or(json_get(systems, "linux"), "cmd",
+                        json_text(json_get(systems, "default"), "cmd"));
+}
+
+bool program_has_build_script(const Program *program)
+{
+    return json_yes(program->meta, "use_compile_script") &&
+           !text_is_empty(program_build_command(program, "compile_cmds"));
+}
+
 char *program_binary_name(const Program *program)
 {
     const char *name = json_text(program->meta, "target_file");
+
+    if (text_is_empty(name) && json_yes(program->meta, "no_target_file"))
+        return g_strdup("");
     return g_strconcat(text_is_empty(name) ? "a" : name,
                        json_yes(program->meta, "skip_bin_ext") ? "" : ".out", NULL);
 }
 
-char *substitute_variable_marks(const char *text)
+static bool works_in_tmp(const Program *program)
 {
-    GString *out = g_string_new(text);
-
-    g_string_replace(out, "$<<", "${", 0);
-    g_string_replace(out, ">>$", "}", 0);
-    return g_string_free(out, false);
+    return !json_get(program->meta, "process_in_tmp") || json_yes(program->meta, "process_in_tmp");
 }
 
-char *program_substitute(const Program *program, const char *text, GError **err)
+char *program_work_dir(const Program *program, const char *copy)
 {
-    g_autofree char *name = program_binary_name(program), *binary = g_strconcat("./", name, NULL);
-    /* The working folder is tmp/ in a copy of the entry, so the entry is always one level up. */
-    const char *const marks[][2] = {
-        {"$#BIN_FILE#$", binary},
-        {"$#src_path#$", "../"},
-        {"$#src_path_local#$", "../"},
-        {"$#up_dir#$", "../"},
-        {"$#previous_dir#$", "../"},
-        {"$#dir_sep#$", "/"},
-        {"$#script_ext#$", ".sh"},
-        {"$#env2#$", ""},
-        {"$#env1#$", "$"},
-    };
-    g_autoptr(GString) out = g_string_new(text);
+    return works_in_tmp(program) ? fs_join(copy, "tmp") : g_strdup(copy);
+}
 
-    for (size_t i = 0; i < G_N_ELEMENTS(marks); i++)
-        g_string_replace(out, marks[i][0], marks[i][1], 0);
+const char *program_way_to_entry(const Program *program)
+{
+    return works_in_tmp(program) ? "../" : "./";
+}
 
-    const char *start = strstr(out->str, "$#"), *end = start ? strstr(start + 2, "#$") : NULL;
-    if (end) {
-        g_autofree char *path = entry_meta_path(program->entry);
-        error_set(err, CKX_FAILED, "%s: ckx does not know the substitution %.*s", path,
-                  (int)(end + 2 - start), start);
-        return NULL;
-    }
-    return substitute_variable_marks(out->str);
+GStrv command_steps(const cJSON *command, const char *kind)
+{
+    g_autofree char *one = g_strconcat(kind, "_process_cmd", NULL),
+                    *many = g_strconcat(one, "s", NULL);
+    g_autoptr(cJSON) steps = cJSON_CreateArray();
+    const cJSON *run_time = json_get(command, "run_time");
+
+    JSON_EACH (step, json_get(run_time, many))
+        json_push(steps, json_copy(step));
+    if (!text_is_empty(json_text(run_time, one)))
+        json_push_text(steps, json_text(run_time, one));
+    return json_words(steps);
+}
+
+GStrv command_checked_outputs(const Program *program, const cJSON *command)
+{
+    const char *key = "run_correctness_output_files";
+    g_auto(GStrv) own = json_words(json_at(command, "run_time", key, NULL));
+    return *own ? g_steal_pointer(&own) : json_words(json_get(program->meta, key));
 }

@@ -16,11 +16,13 @@
 
 static SessionOptions session_options(const Invocation *call)
 {
-    return (SessionOptions){.consent = json_yes(call->options, "trust"),
-                            .dry_run = json_yes(call->options, "dry_run") ||
-                                       json_get(call->options, "save_plan"),
-                            .forced = json_yes(call->options, "force"),
-                            .jobs = json_int(call->options, "jobs", 0)};
+    return (SessionOptions){
+        .consent = json_yes(call->options, "trust"),
+        .dry_run = json_yes(call->options, "dry_run") || json_get(call->options, "save_plan"),
+        .compile_only = text_equal(call->command->name, "compile"),
+        .overwrite_references = json_yes(call->options, "overwrite_reference_output"),
+        .forced = json_yes(call->options, "force"),
+        .jobs = json_int(call->options, "jobs", 0)};
 }
 
 /* The flags are the plan. */
@@ -166,6 +168,8 @@ static bool cmd_benchmark(Invocation *call, GError **err)
 {
     const char *program = call->operands->len ? call->operands->pdata[0] : NULL;
 
+    if (!translate_ck_options(call->options, err))
+        return false;
     if (names_experiment(call))
         return run_saved_plan(call, err);
     if (program && !strchr(program, ':'))
@@ -184,7 +188,7 @@ static Session *open_single(const Invocation *call, GError **err)
     g_autoptr(cJSON) document = plan_from_flags(call, call->operands->pdata[0]);
 
     JSON_EACH (option, call->options) {
-        if (!g_strv_contains(meaningful, option->string) &&
+        if (!g_strv_contains(meaningful, option->string) && !is_ck_option(option->string) &&
             !text_after(option->string, "dataset_")) {
             error_set(
                 err, CKX_USAGE,
@@ -204,7 +208,7 @@ static bool cmd_compile(Invocation *call, GError **err)
     const cJSON *meta = entry ? entry_meta(entry, err) : NULL,
                 *first = json_first(json_get(meta, "run_cmds"));
 
-    if (!meta)
+    if (!meta || !translate_ck_options(call->options, err))
         return false;
     if (first && !json_get(call->options, "cmd_key") && !json_get(meta, "default_cmd_key"))
         json_set_text(call->options, "cmd_key", first->string);
@@ -217,9 +221,13 @@ static bool cmd_compile(Invocation *call, GError **err)
     if (!result)
         return false;
     if (!json_yes(result, "compiled"))
-        notice(json_get(result, "binary") ? "program:%s is up to date"
-                                          : "program:%s needs no compiling",
+        notice(program_is_compiled(session->program) ? "program:%s is up to date"
+                                                     : "program:%s needs no compiling",
                entry->name);
+    /* CK runs whatever was compiled last. */
+    if (json_yes(call->options, "speed") || json_yes(call->options, "size") ||
+        json_get(call->options, "flags"))
+        notice("To use this build, give `ckx run` or `ckx benchmark` the same options");
     if (json_get(result, "binary"))
         say(call, "%s", json_text(result, "binary"));
     take_result(call, result);
@@ -244,6 +252,8 @@ static void report_run(const cJSON *result)
 
 static bool cmd_run(Invocation *call, GError **err)
 {
+    if (!translate_ck_options(call->options, err))
+        return false;
     if (names_experiment(call))
         return run_saved_plan(call, err);
 
@@ -348,7 +358,8 @@ const Command compile_command = {
     .most_operands = 1,
     .modules = "program",
     .executes = true,
-    .groups = GROUPS(&program_options, &dependency_options, &trust_options),
+    .groups = GROUPS(&program_options, &dependency_options, &trust_options, &ck_build_options,
+                     &ck_spare_options),
     .run = cmd_compile,
 };
 

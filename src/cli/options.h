@@ -1,6 +1,7 @@
 /* The groups of options that several commands take. */
 #pragma once
 
+#include "cli/ck_options.h"
 #include "cli/command.h"
 
 extern const OptionGroup trust_options;
@@ -19,4 +20,4 @@ extern const OptionGroup recording_options;
 #define PLAN_GROUPS                                                                                \
     GROUPS(&program_options, &dependency_options, &variant_options, &round_options,                \
            &output_options, &instrument_options, &verdict_options, &record_options,                \
-           &trust_options)
+           &trust_options, &ck_build_options, &ck_run_options, &ck_spare_options)

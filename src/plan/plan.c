@@ -22,6 +22,15 @@ static const SchemaRow plan_schema[] = {
     {"args", IS_TEXT},
     {"flags", IS_TEXT},
     {"lflags", IS_TEXT},
+    {"speed", IS_FLAG},
+    {"size", IS_FLAG},
+    {"static", IS_FLAG},
+    {"compiler_vars", IS_VARIABLES},
+    {"repeat", IS_AMOUNT},
+    {"skip_calibration", IS_FLAG},
+    {"calibration_time", IS_AMOUNT},
+    {"calibration_max", IS_AMOUNT},
+    {"skip_output_validation", IS_FLAG},
     {"device", IS_AMOUNT},
     {"dataset_uoa", IS_TEXT},
     {"dataset_file", IS_TEXT},
@@ -249,6 +258,9 @@ static bool read_rule(Plan *plan, GError **err)
            read_amount(plan, "budget", 0.001, MAX_SECONDS, false, &plan->budget, err) &&
            read_amount(plan, "timeout", 0.001, MAX_SECONDS, false, &plan->timeout, err) &&
            read_amount(plan, "tolerance", 0, 1e9, false, &plan->tolerance, err) &&
+           read_amount(plan, "repeat", 1, G_MAXINT, true, &unused, err) &&
+           read_amount(plan, "calibration_time", 0.001, MAX_SECONDS, false, &unused, err) &&
+           read_amount(plan, "calibration_max", 1, 1000, true, &unused, err) &&
            read_amount(plan, "seed", 0, G_MAXINT, true, &unused, err) &&
            read_amount(plan, "margin", 0, 99, false, &unused, err) &&
            read_amount(plan, "gate", 0, 1e6, false, &unused, err) && read_cpus(plan, err);

@@ -41,8 +41,9 @@ static cJSON *repetition_of(const cJSON *line, const Row *row, const TableVarian
     if (row->status == ROW_OK) {
         json_merge(run, json_get(line, "timer"));
         json_merge(run, json_get(line, "metrics"));
-        json_set_copy(run, "total_execution_time", json_get(run, "execution_time"));
-        json_set_number(run, "repeat", 1);
+        if (!json_get(line, "repeat"))
+            json_set_copy(run, "total_execution_time", json_get(run, "execution_time"));
+        json_set_number(run, "repeat", json_int(line, "repeat", 1));
     }
     set_success(run, "run_success", row->status == ROW_OK);
     json_set_copy(run, "return_code", json_get(line, "return_code"));

@@ -34,6 +34,8 @@ static void print_variant(GString *out, const cJSON *variant, int width)
     g_autoptr(cJSON) seen = cJSON_CreateArray();
     g_autofree char *device =
         json_get(variant, "device") ? phrase_device(json_get(variant, "device")) : NULL;
+    g_autofree char *before = json_join(json_get(variant, "pre_process"), "\n"),
+                    *after = json_join(json_get(variant, "post_process"), "\n");
 
     JSON_EACH (variable, json_get(variant, "env")) {
         g_autofree char *value = shell_quote(variable->valuestring);
@@ -45,8 +47,11 @@ static void print_variant(GString *out, const cJSON *variant, int width)
     print_step(out, "on", device);
     print_step(out, "compile", json_text(variant, "compile_script"));
     print_step(out, "build", json_text(variant, "build"));
+    print_step(out, "calibrate", json_yes(variant, "will_calibrate") ? "CT_REPEAT_MAIN" : NULL);
+    print_step(out, "pre-process", before);
     print_step(out, "prepare", json_text(variant, "prepare"));
     print_step(out, "run", command->str);
+    print_step(out, "post-process", after);
     print_step(out, "unavailable", json_text(variant, "unavailable"));
     g_string_append_c(out, '\n');
 }

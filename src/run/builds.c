@@ -6,6 +6,7 @@
 #include "base/notice.h"
 #include "base/shell.h"
 #include "base/text.h"
+#include "run/calibration.h"
 #include "run/session.h"
 
 /* A resumed experiment finds this in the folder of each variant that was ready. */
@@ -161,5 +162,5 @@ bool session_build(Session *session, GError **err)
         if (workload->blocked && (!failed || workload->blocked > failed->blocked))
             failed = workload;
     }
-    return runnable || !failed || fail(err, "%s", failed->reason);
+    return runnable || !failed ? calibrate(session, err) : fail(err, "%s", failed->reason);
 }

@@ -9,21 +9,25 @@
 #include "record/gbench.h"
 #include "record/journal.h"
 #include "record/traces.h"
+#include "run/calibration.h"
 
 #define MAX_PREAMBLE_BYTES 65536
 
 struct Collector {
+    const Session *session;
     const Plan *plan;
     GPtrArray *patterns; /* in the order of the plan's `extract` */
     cJSON *warned;
 };
 
-Collector *collector_new(const Plan *plan)
+Collector *collector_new(const Session *session)
 {
+    const Plan *plan = session->plan;
     Collector *collector = g_new(Collector, 1);
 
-    *collector = (Collector){plan, g_ptr_array_new_with_free_func((GDestroyNotify)g_regex_unref),
-                             cJSON_CreateArray()};
+    *collector =
+        (Collector){session, plan, g_ptr_array_new_with_free_func((GDestroyNotify)g_regex_unref),
+                    cJSON_CreateArray()};
     JSON_EACH (extractor, json_get(plan->document, "extract"))
         g_ptr_array_add(collector->patterns, g_regex_new(extractor->valuestring,
                                                          G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL));
@@ -179,6 +183,17 @@ static bool apply_check(const cJSON *check, const cJSON *line, GError **err)
                 found.value, low ? "under" : "over", json_number(check, low ? "min" : "max"));
 }
 
+/* As in CK, execution_time is that of one pass, so that it means the same at any repeat. */
+static void divide_by_repeat(int repeat, cJSON *line)
+{
+    cJSON *metrics = json_get(line, "metrics");
+    double total = json_number(metrics, "execution_time");
+
+    json_set_number(line, "repeat", repeat);
+    json_set_number(metrics, "total_execution_time", total);
+    json_set_number(metrics, "execution_time", total / repeat);
+}
+
 bool collect_results(Collector *collector, const Workload *workload, cJSON *line, GError **err)
 {
     guint index = 0;
@@ -190,6 +205,8 @@ bool collect_results(Collector *collector, const Workload *workload, cJSON *line
                      line, err))
             return false;
     }
+    if (workload_repeats(collector->session, workload))
+        divide_by_repeat(workload_repeat(collector->session, workload), line);
     /* A warm-up is there to reach the state that the checks ask for. */
     JSON_EACH (check,
                json_yes(line, "warmup") ? NULL : json_get(collector->plan->document, "checks")) {

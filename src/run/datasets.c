@@ -1,5 +1,7 @@
 #include "run/datasets.h"
 
+#include <string.h>
+
 #include "base/fs.h"
 #include "base/hash.h"
 #include "base/text.h"
@@ -12,26 +14,25 @@ static bool may_use(const Session *session, const Dataset *dataset, GError **err
            entry_check_trust(dataset->entry, session->options.consent, err);
 }
 
-char *workload_take_dataset(const Session *session, Workload *workload, GError **err)
+bool workload_take_dataset(const Session *session, Workload *workload, GError **err)
 {
-    const char *line = json_text(workload_run_time(workload), "run_cmd_main");
-    g_auto(GStrv) tags = json_words(json_get(workload->command, "dataset_tags"));
+    const char *line = json_text_or(workload_run_time(workload), "run_cmd_main", "");
+    g_autofree char *listed = json_join(json_get(workload->command, "dataset_tags"), ",");
+    g_auto(GStrv) tags = text_split(listed, ","); /* real entries have empty ones */
     g_autofree char *uoa = workload_setting(workload, "dataset_uoa", 0),
                     *file = workload_setting(workload, "dataset_file", 0);
 
     if (!*tags && !uoa && !file)
-        return g_strdup(line);
-    if (!*tags) {
-        error_set(err, CKX_USAGE,
-                  "the command %s of program:%s has no \"dataset_tags\", so it takes no dataset",
-                  workload->command->string, session->program->entry->name);
-        return NULL;
-    }
+        return true;
+    if (!*tags && !(uoa && (strstr(line, "$#dataset_") || strstr(line, "CK_DATASET_"))))
+        return fail_usage(
+            err, "the command %s of program:%s has no \"dataset_tags\", so it takes no dataset",
+            workload->command->string, session->program->entry->name);
 
     const Dataset *dataset = workload->dataset =
         dataset_choose(session->store, AS_WORDS(tags), uoa, file, err);
     if (!dataset || !may_use(session, dataset, err))
-        return NULL;
+        return false;
 
     g_autofree char *absence = dataset_absence(dataset);
     if (absence)
@@ -40,7 +41,7 @@ char *workload_take_dataset(const Session *session, Workload *workload, GError *
         g_environ_setenv(workload->environment, "CK_DATASET_PATH", dataset->folder, true);
     workload->environment = g_environ_setenv(workload->environment, "CK_DATASET_FILENAME",
                                              dataset->chosen ? dataset->chosen : "", true);
-    return dataset_substitute(dataset, line);
+    return true;
 }
 
 void describe_dataset(Session *session, const Workload *workload, cJSON *description)

@@ -35,7 +35,7 @@ Meter *meter_new(const Session *session, bool interactive, GError **err)
         return NULL;
 
     Meter *meter = g_new(Meter, 1);
-    *meter = (Meter){session, launcher, sensors_open(), collector_new(session->plan),
+    *meter = (Meter){session, launcher, sensors_open(), collector_new(session),
                      .interactive = interactive};
     return meter;
 }
@@ -66,20 +66,25 @@ static bool is_empty_dir(const char *path)
     return names == 2;
 }
 
-static bool clear_the_way(const Meter *meter, const Workload *workload, GError **err)
+static bool clear_run_dir(const Meter *meter, GError **err)
 {
     const char *run_dir = meter->session->run_dir;
+    return is_empty_dir(run_dir) || (fs_remove_tree(run_dir, err) && fs_make_dirs(run_dir, err));
+}
 
-    if (!is_empty_dir(run_dir) && (!fs_remove_tree(run_dir, err) || !fs_make_dirs(run_dir, err)))
-        return false;
+static bool clear_outputs(const Workload *workload, GError **err)
+{
     unlink(workload->timer_file);
-    if (!workload->command)
-        return true;
-
-    g_auto(GStrv) outputs = json_words(json_get(workload_run_time(workload), "run_output_files"));
-    for (char **output = outputs; *output; output++) {
-        g_autofree char *path = fs_join(workload->cwd, *output);
-        unlink(path);
+    for (const char *const *key =
+             WORDS("run_output_files", "run_delete_files", "run_make_directories");
+         workload->command && *key; key++) {
+        g_auto(GStrv) names = json_words(json_get(workload_run_time(workload), *key));
+        for (char **name = names; *name; name++) {
+            g_autofree char *path = fs_join(workload->cwd, *name);
+            if (**name && !(fs_remove_tree(path, err) &&
+                            (!text_equal(*key, "run_make_directories") || fs_make_dirs(path, err))))
+                return false;
+        }
     }
     return true;
 }
@@ -105,30 +110,44 @@ static void explain(cJSON *line, RowStatus status, const char *failure, const Jo
     json_set_text(line, "output", *said ? said : NULL);
 }
 
-static bool prepare(const Meter *meter, const Workload *workload, int seed, cJSON *line,
-                    GError **err)
+/* An untimed command beside the run. Its failure is the run's, and skips the steps after it. */
+static bool run_step(const Meter *meter, const Workload *workload, const char *what,
+                     const char *command, cJSON *line, GError **err)
 {
-    g_autofree char *command = workload_setting(workload, "prepare", seed);
-
-    if (!command)
+    if (text_is_empty(command) || json_get(line, "reason"))
         return true;
 
-    g_auto(GStrv) argv = shell_command_argv(command, "sh");
+    g_auto(GStrv) argv = shell_command_argv(command, text_after(what, "--") ? "sh" : "bash");
+    g_autofree char *log = fs_join(workload->dir, "step.log");
     Job job = {.argv = AS_WORDS(argv),
                .environment = AS_WORDS(workload->run_environment),
                .dir = workload->cwd,
-               .out = workload->err,
-               .err = workload->err,
+               .out = log,
+               .err = log,
                .timeout = PREPARE_TIMEOUT_FACTOR * meter->session->plan->timeout};
     LaunchReply reply;
     if (!launcher_run(meter->launcher, &job, &reply, err))
         return false;
 
     g_autofree char *failure = reply_failure(&reply, &job);
-    g_autofree char *whole = failure ? g_strconcat("--prepare failed: ", failure, NULL) : NULL;
+    g_autofree char *whole = failure ? g_strconcat(what, " failed: ", failure, NULL) : NULL;
     if (failure)
         explain(line, ROW_FAILED, whole, &job);
     return true;
+}
+
+/* As in CK, the entry's steps are one script, and its outputs are deleted after them. */
+static bool prepare(const Meter *meter, const Workload *workload, int seed, cJSON *line,
+                    GError **err)
+{
+    g_autofree char *command = workload_setting(workload, "prepare", seed);
+    g_autofree char *script =
+        workload->pre_process ? g_strjoinv("\n", workload->pre_process) : NULL;
+
+    return clear_run_dir(meter, err) &&
+           run_step(meter, workload, "pre_process_cmd", script, line, err) &&
+           clear_outputs(workload, err) &&
+           run_step(meter, workload, "--prepare", command, line, err);
 }
 
 static void add_measurements(const Meter *meter, const LaunchReply *reply, cJSON *metrics)
@@ -149,8 +168,8 @@ static void add_measurements(const Meter *meter, const LaunchReply *reply, cJSON
         sensors_read(meter->sensors, metrics);
 }
 
-static void judge(const Meter *meter, const Workload *workload, const Job *job,
-                  const LaunchReply *reply, cJSON *line)
+static bool judge(const Meter *meter, const Workload *workload, const Job *job,
+                  const LaunchReply *reply, cJSON *line, GError **err)
 {
     g_autofree char *failure = reply_failure(reply, job);
     g_autoptr(GError) fault = NULL;
@@ -168,8 +187,14 @@ static void judge(const Meter *meter, const Workload *workload, const Job *job,
         traces_add_metrics(trace, json_get(line, "metrics"), &fault);
     if (failure && !excused)
         explain(line, status, failure, job);
-    else if (fault || !collect_results(meter->collector, workload, line, &fault))
+    for (char **step = workload->post_process; step && *step; step++) {
+        if (!run_step(meter, workload, "post_process_cmd", *step, line, err))
+            return false;
+    }
+    if (!json_get(line, "reason") &&
+        (fault || !collect_results(meter->collector, workload, line, &fault)))
         line_set_status(line, ROW_FAILED, fault->message);
+    return true;
 }
 
 bool meter_run(Meter *meter, Workload *workload, int seed, cJSON *line, GError **err)
@@ -182,7 +207,7 @@ bool meter_run(Meter *meter, Workload *workload, int seed, cJSON *line, GError *
     if (workload->blocked)
         return true;
     workload_bind(meter->session, workload, seed);
-    if (!clear_the_way(meter, workload, err) || !prepare(meter, workload, seed, line, err))
+    if (!prepare(meter, workload, seed, line, err))
         return false;
     if (json_get(line, "reason"))
         return true;
@@ -207,6 +232,5 @@ bool meter_run(Meter *meter, Workload *workload, int seed, cJSON *line, GError *
     if (reply.strays && !reply.timed_out)
         json_set_number(line, "strays", reply.strays);
     add_measurements(meter, &reply, json_object_in(line, "metrics"));
-    judge(meter, workload, &job, &reply, line);
-    return true;
+    return judge(meter, workload, &job, &reply, line, err);
 }

@@ -5,6 +5,7 @@
 #include "run/collect.h"
 #include "run/measure.h"
 #include "run/pipeline.h"
+#include "run/references.h"
 
 cJSON *pipeline_compile(Session *session, GError **err)
 {
@@ -13,12 +14,10 @@ cJSON *pipeline_compile(Session *session, GError **err)
     if (!build_provide(workload->build, NULL, err))
         return NULL;
 
-    g_autofree char *dir = build_dir(workload->build),
-                    *name = program_binary_name(session->program);
+    g_autofree char *binary = build_binary(workload->build);
     cJSON *result = cJSON_CreateObject();
     json_set_bool(result, "compiled", workload->build->compiled);
-    if (program_is_compiled(session->program))
-        json_set_format(result, "binary", "%s/tmp/%s", dir, name);
+    json_set_text(result, "binary", binary);
     json_set_copy(result, "compile", workload->build->facts);
     json_set(result, "dependencies", deps_describe(workload->deps));
     return result;
@@ -53,6 +52,12 @@ cJSON *pipeline_run_once(Session *session, bool capture, GError **err)
     if (!meter ||
         !meter_run(meter, workload, json_int(session->plan->document, "seed", 0), result, err))
         return NULL;
+
+    g_autofree char *difference = NULL;
+    if (!json_get(result, "reason") && !references_check(session, workload, NULL, &difference, err))
+        return NULL;
+    if (difference)
+        line_set_status(result, ROW_WRONG_OUTPUT, difference);
     add_output(result, "stdout", workload->out);
     add_output(result, "stderr", workload->err);
     json_set_copy(result, "device", workload->device);

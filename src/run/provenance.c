@@ -11,6 +11,7 @@
 #include "record/experiment.h"
 #include "run/datasets.h"
 #include "run/replay/bundle.h"
+#include "run/workload_program.h"
 
 cJSON *describe_workload(Session *session, Workload *workload)
 {
@@ -37,6 +38,7 @@ cJSON *describe_workload(Session *session, Workload *workload)
                   workload->blocked == ROW_UNAVAILABLE ? workload->reason : NULL);
     json_set_copy(description, "device", workload->device);
     if (workload->build) {
+        describe_program(session, workload, description);
         json_set(description, "dependencies", deps_describe(workload->deps));
         json_set_text(description, "compile_script", workload->build->script);
         json_set_text(description, "build_key", workload->build->key);

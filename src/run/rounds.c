@@ -11,6 +11,7 @@
 #include "record/traces.h"
 #include "run/measure.h"
 #include "run/progress.h"
+#include "run/references.h"
 #include "run/same_output.h"
 #include "run/tracing.h"
 #include "stats/verdict.h"
@@ -107,28 +108,54 @@ static bool ran_well_in(const Rounds *rounds, guint index, Round round)
 {
     const TableVariant *results = results_of(rounds, index);
     const Row *last = results->rows->len ? variant_row(results, results->rows->len - 1) : NULL;
-    return last && is_of_round(last, round) && last->status == ROW_OK &&
-           fs_exists(workload_of(rounds, index)->out);
+    return last && is_of_round(last, round) && last->status == ROW_OK;
+}
+
+static bool has_output(const Rounds *rounds, guint index, Round round)
+{
+    return ran_well_in(rounds, index, round) && fs_exists(workload_of(rounds, index)->out);
+}
+
+static bool mark_wrong(Rounds *rounds, guint index, Round round, const char *difference,
+                       GError **err)
+{
+    g_autoptr(cJSON) line = line_new(rounds, index, round);
+
+    json_set_bool(line, "amends", true);
+    line_set_status(line, ROW_WRONG_OUTPUT, difference);
+    return commit(rounds, line, err);
+}
+
+/* In the plan's order and not the round's, so that a new reference is the baseline's output. */
+static bool check_references(Rounds *rounds, Round round, GError **err)
+{
+    Session *session = rounds->request.session;
+    const char *entry_dir = rounds->request.entry_dir;
+    g_autofree char *dir =
+        session->program && entry_dir ? fs_join(entry_dir, "recordings", session->id) : NULL;
+
+    for (guint i = 0; session->program && i < session->workloads->len; i++) {
+        g_autofree char *difference = NULL;
+        if (ran_well_in(rounds, i, round) &&
+            (!references_check(session, workload_of(rounds, i), dir, &difference, err) ||
+             (difference && !mark_wrong(rounds, i, round, difference, err))))
+            return false;
+    }
+    return true;
 }
 
 static bool compare_outputs(Rounds *rounds, const Group *group, Round round, GError **err)
 {
     guint baseline = GPOINTER_TO_UINT(group->members->pdata[0]);
 
-    for (guint i = 1; i < group->members->len && ran_well_in(rounds, baseline, round); i++) {
+    for (guint i = 1; i < group->members->len && has_output(rounds, baseline, round); i++) {
         guint index = GPOINTER_TO_UINT(group->members->pdata[i]);
         g_autofree char *difference =
-            ran_well_in(rounds, index, round)
+            has_output(rounds, index, round)
                 ? output_difference(workload_of(rounds, baseline)->out,
                                     workload_of(rounds, index)->out, rounds->plan->tolerance)
                 : NULL;
-        if (!difference)
-            continue;
-
-        g_autoptr(cJSON) line = line_new(rounds, index, round);
-        json_set_bool(line, "amends", true);
-        line_set_status(line, ROW_WRONG_OUTPUT, difference);
-        if (!commit(rounds, line, err))
+        if (difference && !mark_wrong(rounds, index, round, difference, err))
             return false;
     }
     return true;
@@ -188,6 +215,8 @@ static bool run_round(Rounds *rounds, Round round, bool *alive, GError **err)
     /* A round that was whole before a resume has been judged, and its outputs are overwritten. */
     if (rounds->progress.runs_done == runs_before)
         return true;
+    if (!check_references(rounds, round, err))
+        return false;
     for (guint i = 0; rounds->groups && i < rounds->groups->len; i++) {
         if (!compare_outputs(rounds, rounds->groups->pdata[i], round, err))
             return false;

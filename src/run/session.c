@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "record/experiment.h"
 #include "run/replay/bundle.h"
+#include "run/workload_program.h"
 
 static void note_names(const Variant *variant, const char *text, cJSON *used)
 {
@@ -73,10 +74,11 @@ static bool check_device_is_used(const Session *session, GError **err)
         if (json_get(workload->variant->settings, "device"))
             ignoring = workload;
     }
-    return !ignoring || fail_usage(err,
-                                   "device would have no effect: the command %s uses no OpenCL "
-                                   "device; choose another with --cmd_key",
-                                   ignoring->command->string);
+    return !ignoring || session->options.compile_only ||
+           fail_usage(err,
+                      "device would have no effect: the command %s uses no OpenCL "
+                      "device; choose another with --cmd_key",
+                      ignoring->command->string);
 }
 
 static bool resolve_variants(Session *session, GError **err)
@@ -94,7 +96,8 @@ static bool resolve_variants(Session *session, GError **err)
             return false;
         g_ptr_array_add(session->workloads, workload);
     }
-    return check_settings_are_used(session, used, err) && check_device_is_used(session, err);
+    return check_settings_are_used(session, used, err) && check_device_is_used(session, err) &&
+           check_ck_options_are_used(session, err);
 }
 
 Session *session_new(const Store *store, Plan *plan, SessionOptions options, const char *id,
@@ -133,6 +136,7 @@ void session_free(Session *session)
     g_clear_pointer(&session->gathered, bundle_free);
     g_hash_table_unref(session->resolved);
     g_hash_table_unref(session->memo);
+    cJSON_Delete(session->references);
     resolver_free(session->resolver);
     governors_free(session->governors);
     plan_free(session->plan);

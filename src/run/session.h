@@ -16,9 +16,11 @@ typedef struct {
     Build *build;
     cJSON *device;
     Dataset *dataset;
-    GStrv environment; /* ours, with the dependencies' variables and ckx's own */
-    char *text;        /* the command line, before {name} is filled in */
-    char *dir;         /* holds the rest of these paths */
+    GStrv pre_process, post_process; /* shell text; NULL if there is no command */
+    cJSON *calibration;              /* its runs, if it had any */
+    GStrv environment;               /* ours, with the dependencies' variables and ckx's own */
+    char *text;                      /* the command line, before {name} is filled in */
+    char *dir;                       /* holds the rest of these paths */
     char *cwd, *out, *err, *timer_file;
     bool uses_seed;
     RowStatus blocked; /* ROW_OK if it can run */
@@ -33,6 +35,8 @@ typedef struct Bundle Bundle;
 
 typedef struct {
     bool consent, dry_run;
+    bool compile_only; /* so what only a run needs may be missing */
+    bool overwrite_references;
     bool forced;          /* resume although a file that the command names has changed */
     int jobs;             /* 0: not given */
     const Bundle *bundle; /* set by bundle_open */
@@ -50,6 +54,7 @@ typedef struct {
     Program *program; /* NULL for --cmd */
     Resolver *resolver;
     Governors *governors;
+    cJSON *references;           /* {reference output: SHA-256}, of those used so far */
     GHashTable *resolved, *memo; /* so that variants share slow look-ups */
 } Session;
 
@@ -62,7 +67,8 @@ Session *session_new(const Store *store, Plan *plan, SessionOptions options, con
 void session_free(Session *session);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Session, session_free)
 
-/* Builds all variants. One that fails is blocked, unless that leaves none. */
+/* Builds all variants, and calibrates those that ask for it. One that fails is blocked, unless that
+ * leaves none. */
 bool session_build(Session *session, GError **err);
 
 /* What was kept under this key, or NULL. session_remember takes the value. */
@@ -79,6 +85,9 @@ void workload_bind(const Session *session, Workload *workload, int seed);
 char *workload_setting(const Workload *workload, const char *key, int seed);
 /* The variables that the entry and the plan set, as {name: value}. */
 cJSON *workload_variables(const Session *session, const Workload *workload, int seed);
+/* Those, and the entry's variables for its compiler. */
+cJSON *workload_build_variables(const Session *session, const Workload *workload);
+GStrv workload_environment_with(const Workload *workload, const cJSON *variables);
 const cJSON *workload_run_time(const Workload *workload);
 /* The programs that a bound command may start, and the files that it names, as {word: path}. */
 void workload_examine(const Workload *workload, cJSON *programs, cJSON *files);

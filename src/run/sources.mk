@@ -1,5 +1,7 @@
 libckx_a_SOURCES += \
 	src/run/builds.c \
+	src/run/calibration.c \
+	src/run/calibration.h \
 	src/run/collect.c \
 	src/run/collect.h \
 	src/run/datasets.c \
@@ -13,6 +15,8 @@ libckx_a_SOURCES += \
 	src/run/progress.h \
 	src/run/provenance.c \
 	src/run/provenance.h \
+	src/run/references.c \
+	src/run/references.h \
 	src/run/replay/adapt.c \
 	src/run/replay/bundle.c \
 	src/run/replay/bundle.h \
@@ -28,4 +32,6 @@ libckx_a_SOURCES += \
 	src/run/session.h \
 	src/run/tracing.c \
 	src/run/tracing.h \
-	src/run/workload.c
+	src/run/workload.c \
+	src/run/workload_program.c \
+	src/run/workload_program.h

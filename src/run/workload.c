@@ -4,10 +4,10 @@
 #include "base/fs.h"
 #include "base/shell.h"
 #include "base/text.h"
-#include "env/conditions.h"
+#include "build/marks.h"
 #include "env/device.h"
-#include "run/datasets.h"
-#include "run/session.h"
+#include "run/calibration.h"
+#include "run/workload_program.h"
 
 /* Larger files take too long to hash. */
 #define MAX_EXAMINED_BYTES ((off_t)64 << 20)
@@ -38,11 +38,18 @@ static void set_variable(Workload *workload, const char *name, const char *value
 
 /* An entry's values are as a shell would read them; a user's are text, but for ckx's two folders.
  */
-static void add_entry_variables(cJSON *variables, const cJSON *given, const Workload *workload)
+static void add_entry_variables(cJSON *variables, const cJSON *given, const Session *session,
+                                const Workload *workload)
 {
+    g_auto(Problems) reported_earlier = {0};
+
     JSON_EACH (variable, given) {
-        g_autofree char *text = json_scalar_text(variable),
-                        *marked = substitute_variable_marks(text);
+        g_autofree char *text = json_scalar_text(variable);
+        size_t length = strlen(text);
+        bool quoted = length > 1 && *text == '"' && strchr(text + 1, '"') == text + length - 1;
+        g_autofree char *bare = g_strndup(text + quoted, quoted ? length - 2 : length);
+        g_autofree char *marked =
+            marks_fill(session->program, bare, MARKS_IN_TEXT, NULL, &reported_earlier);
         g_autofree char *value = shell_expand_variables(marked, workload->environment);
         json_set_text(variables, variable->string, value);
     }
@@ -74,26 +81,53 @@ static void add_plan_variables(cJSON *variables, const Session *session, const W
     }
 }
 
-cJSON *workload_variables(const Session *session, const Workload *workload, int seed)
+/* `stage` names more variables of the entry, which the plan's still override. */
+static cJSON *variables_for(const Session *session, const Workload *workload, const char *stage,
+                            int seed)
 {
+    const cJSON *meta = session->program ? session->program->meta : NULL;
     cJSON *variables = cJSON_CreateObject();
+    int repeat = json_int(session->plan->document, "repeat", 0);
 
-    if (session->program)
-        add_entry_variables(variables, json_get(session->program->meta, "run_vars"), workload);
-    add_entry_variables(variables, json_get(workload->command, "run_vars"), workload);
+    add_entry_variables(variables, json_get(meta, "run_vars"), session, workload);
+    add_entry_variables(variables, json_get(workload->command, "run_vars"), session, workload);
+    if (stage)
+        add_entry_variables(variables, json_get(meta, stage), session, workload);
+    else if (repeat && workload_repeats(session, workload))
+        json_set_format(variables, REPEAT_VARIABLE, "%d", repeat);
     add_plan_variables(variables, session, workload, seed);
-    add_entry_variables(variables, json_get(workload_run_time(workload), "run_set_env2"), workload);
+    add_entry_variables(variables, json_get(workload_run_time(workload), "run_set_env2"), session,
+                        workload);
     return variables;
 }
 
-static GStrv full_environment(const Session *session, const Workload *workload, int seed)
+cJSON *workload_variables(const Session *session, const Workload *workload, int seed)
 {
-    g_autoptr(cJSON) variables = workload_variables(session, workload, seed);
+    return variables_for(session, workload, NULL, seed);
+}
+
+cJSON *workload_build_variables(const Session *session, const Workload *workload)
+{
+    cJSON *variables = variables_for(session, workload, "compile_vars", 0);
+
+    add_entry_variables(variables, json_get(session->program->meta, "extra_env_for_compilation"),
+                        session, workload);
+    return variables;
+}
+
+GStrv workload_environment_with(const Workload *workload, const cJSON *variables)
+{
     GStrv environment = g_strdupv(workload->environment);
 
     JSON_EACH (variable, variables)
         environment = g_environ_setenv(environment, variable->string, variable->valuestring, true);
     return environment;
+}
+
+static GStrv full_environment(const Session *session, const Workload *workload, int seed)
+{
+    g_autoptr(cJSON) variables = workload_variables(session, workload, seed);
+    return workload_environment_with(workload, variables);
 }
 
 void workload_bind(const Session *session, Workload *workload, int seed)
@@ -133,104 +167,45 @@ void workload_examine(const Workload *workload, cJSON *programs, cJSON *files)
     }
 }
 
-static bool resolve(Session *session, Workload *workload, GError **err)
-{
-    g_autoptr(cJSON) wanted = program_dependencies(session->program, workload->command);
-    g_autoptr(cJSON) choices = cJSON_CreateObject(), question = cJSON_CreateArray();
-    g_autofree char *owner = g_strconcat("program:", session->program->entry->name, NULL);
-
-    conditions_apply_command(wanted, workload->command);
-    JSON_EACH (setting, workload->variant->settings) {
-        g_autofree char *value = text_after(setting->string, "deps.")
-                                     ? workload_setting(workload, setting->string, 0)
-                                     : NULL;
-        json_set_text(choices, setting->string, value);
-    }
-    json_push(question, json_copy(wanted));
-    json_push(question, json_copy(choices));
-
-    g_autofree char *key = json_print(question, JSON_SORTED);
-    GPtrArray *deps = g_hash_table_lookup(session->resolved, key);
-    if (!deps) {
-        deps = resolve_dependencies(session->resolver, wanted, choices, owner, err);
-        if (!deps)
-            return false;
-        g_hash_table_insert(session->resolved, g_steal_pointer(&key), deps);
-    }
-    g_ptr_array_unref(workload->deps);
-    workload->deps = g_ptr_array_ref(deps);
-    workload->environment = deps_apply(deps, workload->environment);
-    return true;
-}
-
-/* Run variables reach the compiler too, as they do in CK. */
-static bool plan_build(Session *session, Workload *workload, GError **err)
-{
-    g_auto(GStrv) environment = full_environment(session, workload, 0);
-    g_auto(GStrv) includes = deps_include_flags(workload->deps),
-                  libraries = deps_link_flags(workload->deps);
-    g_autoptr(cJSON) identities = deps_identities(workload->deps);
-    g_autofree char *flags = workload_setting(workload, "flags", 0),
-                    *lflags = workload_setting(workload, "lflags", 0);
-    BuildInputs inputs = {environment,
-                          workload->environment,
-                          session->caller_dir,
-                          includes,
-                          libraries,
-                          identities,
-                          flags,
-                          lflags};
-    const char *compiler = json_text_or(session->program->meta, "compiler_env", "CK_CC");
-    const char *resolved = g_environ_getenv(workload->environment, compiler);
-
-    if (resolved && !text_equal(resolved, g_environ_getenv(environment, compiler)))
-        return fail_usage(err,
-                          "setting %s would hide from the record which compiler was used; choose "
-                          "one with deps.compiler, as in --deps.compiler=clang",
-                          compiler);
-
-    for (cJSON *identity = json_first(identities), *next; identity; identity = next) {
-        next = identity->next;
-        if (!json_at(session->program->meta, "compile_deps", identity->string, NULL))
-            json_remove(identities, identity->string);
-    }
-    workload->build = build_new(session->program, &inputs, err);
-    return workload->build != NULL;
-}
-
 static char *path_in_cwd(const Workload *workload, const char *key, const char *fallback)
 {
     const char *name = json_text(workload_run_time(workload), key);
     return text_is_empty(name) ? fs_join(workload->dir, fallback) : fs_join(workload->cwd, name);
 }
 
+static bool take_line(Workload *workload, GError **err)
+{
+    char *line = workload->text =
+        g_strstrip(g_strdup(json_text_or(workload->variant->settings, "cmd", "")));
+
+    if (!*line)
+        return fail_usage(err, "there is nothing to run: name a program, as in program:NAME, "
+                               "or give --cmd='COMMAND'");
+    return shell_context(line) == SHELL_UNQUOTED || strchr(line, '#') || strstr(line, "<<") ||
+           fail_usage(err, "the command `%s` has an unclosed quote", line);
+}
+
 static bool take_command(Session *session, Workload *workload, GError **err)
 {
-    const cJSON *settings = workload->variant->settings;
-    g_autofree char *key = workload_setting(workload, "cmd_key", 0), *line = NULL;
+    g_autofree char *copy = fs_join(workload->dir, "entry"),
+                    *state = fs_join(workload->dir, "state");
 
-    if (session->program) {
-        workload->command = program_command(session->program, key, err);
-
-        g_autofree char *marked =
-            workload->command ? workload_take_dataset(session, workload, err) : NULL;
-        line = marked ? program_substitute(session->program, marked, err) : NULL;
-        if (!line)
-            return false;
-    } else {
-        line = g_strstrip(g_strdup(json_text_or(settings, "cmd", "")));
-        if (!*line)
-            return fail_usage(err, "there is nothing to run: name a program, as in program:NAME, "
-                                   "or give --cmd='COMMAND'");
-        if (shell_context(line) != SHELL_UNQUOTED && !strchr(line, '#') && !strstr(line, "<<"))
-            return fail_usage(err, "the command `%s` has an unclosed quote", line);
-    }
-    workload->text = g_strjoin(" ", line, json_text(settings, "args"), NULL);
     workload->cwd =
-        session->program ? fs_join(workload->dir, "entry/tmp") : g_strdup(session->caller_dir);
+        session->program ? program_work_dir(session->program, copy) : g_strdup(session->caller_dir);
+    set_variable(workload, "CKX_RUN_DIR", session->run_dir);
+    set_variable(workload, "CKX_VARIANT_DIR", state);
+    set_variable(workload, "PWD", workload->cwd);
+    if (!(session->program ? workload_take_program(session, workload, err)
+                           : take_line(workload, err)))
+        return false;
+
+    g_autofree char *line = workload->text;
+    workload->text =
+        g_strjoin(" ", line ? line : "", json_text(workload->variant->settings, "args"), NULL);
     workload->out = path_in_cwd(workload, "run_cmd_out1", "stdout");
     workload->err = path_in_cwd(workload, "run_cmd_out2", "stderr");
     workload->timer_file = path_in_cwd(workload, "fine_grain_timer_file", "timer.json");
+    set_variable(workload, "CKX_TIMER_FILE", workload->timer_file);
     return true;
 }
 
@@ -288,7 +263,7 @@ static bool choose_device(Session *session, Workload *workload, GError **err)
     g_autofree char *wanted = workload_setting(workload, "device", 0);
     g_autoptr(GError) absence = NULL;
 
-    if (!takes_device(session, workload, wanted != NULL))
+    if (session->options.compile_only || !takes_device(session, workload, wanted != NULL))
         return true;
 
     const cJSON *devices = devices_for(session, workload, err);
@@ -322,17 +297,9 @@ Workload *workload_new(Session *session, const Variant *variant, guint index, cJ
     if (!take_command(session, workload, err))
         return NULL;
 
-    g_autofree char *state = fs_join(workload->dir, "state"),
-                    *settings = json_print(variant->settings, JSON_COMPACT);
-    set_variable(workload, "CKX_RUN_DIR", session->run_dir);
-    set_variable(workload, "CKX_VARIANT_DIR", state);
-    set_variable(workload, "CKX_TIMER_FILE", workload->timer_file);
-    set_variable(workload, "PWD", workload->cwd);
+    g_autofree char *settings = json_print(variant->settings, JSON_COMPACT);
     workload->uses_seed = strstr(workload->text, "{seed") || strstr(settings, "{seed");
     g_free(variant_fill(variant, workload->text, false, 0, used_names));
-    if (session->program &&
-        (!resolve(session, workload, err) || !plan_build(session, workload, err)))
-        return NULL;
     return choose_device(session, workload, err) ? g_steal_pointer(&workload) : NULL;
 }
 
@@ -346,6 +313,9 @@ void workload_free(Workload *workload)
     g_strfreev(workload->environment);
     g_strfreev(workload->argv);
     g_strfreev(workload->run_environment);
+    g_strfreev(workload->pre_process);
+    g_strfreev(workload->post_process);
+    cJSON_Delete(workload->calibration);
     g_free(workload->text);
     g_free(workload->dir);
     g_free(workload->cwd);

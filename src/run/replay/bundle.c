@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "record/experiment.h"
+#include "run/references.h"
 #include "run/replay/contents.h"
 
 #define BUNDLE_FILE "bundle.json"
@@ -185,6 +186,10 @@ Bundle *bundle_from_recording(const Entry *experiment, const cJSON *header, GErr
     json_merge(bundle->description, json_get(header, "bundle"));
     json_set_copy(bundle->description, "plan", json_get(header, "plan"));
     json_merge(json_object_in(bundle->description, "files"), json_get(header, "sources"));
+
+    g_autofree char *dir = g_path_get_dirname(origin), *list = fs_join(dir, REFERENCES_FILE);
+    g_autoptr(cJSON) references = json_read_object(list, NULL);
+    json_merge(json_object_in(bundle->description, "references"), references);
 
     cJSON *pins = json_set(bundle->description, "pins", cJSON_CreateObject());
     JSON_EACH (variant, json_get(header, "variants")) {

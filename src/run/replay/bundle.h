@@ -14,6 +14,7 @@
  *     executable  {group: [name]}
  *     uids        {MODULE:ENTRY: UID}
  *     large       {SHA-256: bytes} of the files that are too large for a record to keep
+ *     references  {reference output: SHA-256}: what the program's outputs must be
  *     pins        {variant: {setting: value}}: the packages that a recording used
  */
 #pragma once

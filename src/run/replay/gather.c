@@ -4,9 +4,11 @@
 #include "base/fs.h"
 #include "base/hash.h"
 #include "base/text.h"
+#include "build/borrowed.h"
 #include "build/sources.h"
 #include "env/install.h"
 #include "env/need.h"
+#include "run/references.h"
 #include "run/replay/contents.h"
 
 char *gathering_hash(const Gathering *gathering, const char *path, GError **err)
@@ -118,8 +120,15 @@ static bool add_neighbour(const Gathering *gathering, const Entry *entry, const 
 
 static bool add_program(const Gathering *gathering, Entry *entry, const cJSON *digest, GError **err)
 {
-    if (!add_entry(gathering, entry, digest, err))
+    g_autoptr(GPtrArray) borrowed = borrowed_find(gathering->store, entry->meta, err);
+
+    if (!borrowed || !add_entry(gathering, entry, digest, err))
         return false;
+    for (guint i = 0; i < borrowed->len; i++) {
+        const Borrowed *one = borrowed->pdata[i];
+        if (one->entry && !add_entry(gathering, one->entry, one->sources, err))
+            return false;
+    }
     for (const char *const *key = WORDS("source_files", "include_dirs"); *key; key++) {
         g_auto(GStrv) paths = json_words(json_get(entry->meta, *key));
         for (char **path = paths; *path; path++) {
@@ -231,6 +240,7 @@ static bool add_possible(const Gathering *gathering, Entry *program, const GPtrA
         !add_candidates(gathering, json_get(meta, "compile_deps"), consent, err) ||
         !add_candidates(gathering, json_get(meta, "run_deps"), consent, err))
         return false;
+    json_set(gathering->bundle->description, "references", references_digests(program));
     JSON_EACH (command, json_get(meta, "run_cmds")) {
         if (!add_candidates(gathering, json_get(command, "run_deps"), consent, err))
             return false;

@@ -1,0 +1,100 @@
+#include "build/marks.h"
+
+#include <string.h>
+
+#include "base/fs.h"
+#include "base/shell.h"
+#include "base/text.h"
+#include "build/borrowed.h"
+
+static const Borrowed *borrowed_by(const Program *program, const char *mark)
+{
+    const char *rest = text_after(mark, BORROW_MARK);
+    g_autofree char *cid = rest ? g_strndup(rest, strcspn(rest, "}")) : NULL;
+    return cid ? borrowed_named(program->borrowed, cid) : NULL;
+}
+
+static char *value_of(const Program *program, const char *mark)
+{
+    const char *entry = program_way_to_entry(program);
+    const char *const fixed[][2] = {
+        {"src_path", entry},   {"src_path_local", entry},
+        {"up_dir", "../"},     {"previous_dir", "../"},
+        {"dir_sep", "/"},      {"os_dir_separator", "/"},
+        {"script_ext", ".sh"}, {"env1", "$"},
+        {"env2", ""},
+    };
+    g_autofree char *binary = program_binary_name(program);
+
+    for (size_t i = 0; i < G_N_ELEMENTS(fixed); i++) {
+        if (text_equal(mark, fixed[i][0]))
+            return g_strdup(fixed[i][1]);
+    }
+    if (text_equal(mark, "BIN_FILE") && !json_yes(program->meta, "skip_add_prefix_for_target_file"))
+        return g_strconcat("./", binary, NULL);
+    return g_strv_contains(WORDS("BIN_FILE", "ONLY_BIN_FILE"), mark) ? g_steal_pointer(&binary)
+                                                                     : NULL;
+}
+
+static void add_problem(const Program *program, const char *mark, Problems *problems)
+{
+    const Borrowed *borrowed = borrowed_by(program, mark);
+    g_autofree char *path = entry_meta_path(program->entry);
+
+    if (borrowed)
+        problems_add(problems, "program:%s takes files from the entry %s: %s", program->entry->name,
+                     borrowed->cid, borrowed->absence->message);
+    else
+        problems_add(problems, "%s: ckx does not know the substitution $#%s#$%s", path, mark,
+                     text_after(mark, "dataset_") ? MARKS_NO_DATASET : "");
+}
+
+static void append_mark(GString *out, const Program *program, const char *mark, MarkContext context,
+                        Problems *problems)
+{
+    const Borrowed *borrowed = borrowed_by(program, mark);
+    g_autofree char *value =
+        borrowed && borrowed->entry
+            ? g_strconcat(program_way_to_entry(program), borrowed->folder, "/", NULL)
+            : value_of(program, mark);
+
+    if (!value) {
+        add_problem(program, mark, problems);
+        g_string_append_printf(out, "$#%s#$", mark);
+    } else if (borrowed && context == MARKS_IN_SHELL) {
+        shell_append_text(out, value);
+    } else {
+        g_string_append(out, value);
+    }
+}
+
+char *marks_fill(const Program *program, const char *text, MarkContext context, const cJSON *extra,
+                 Problems *problems)
+{
+    g_autoptr(GString) given = g_string_new(text);
+    GString *out = g_string_new(NULL);
+    const char *start, *end;
+
+    g_string_replace(given, "$<<", "${", 0);
+    g_string_replace(given, ">>$", "}", 0);
+    for (text = given->str; (start = strstr(text, "$#")) && (end = strstr(start + 2, "#$"));
+         text = end + 2) {
+        g_autofree char *mark = g_strndup(start + 2, end - start - 2);
+        g_string_append_len(out, text, start - text);
+        if (json_text(extra, mark))
+            g_string_append(out, json_text(extra, mark));
+        else
+            append_mark(out, program, mark, context, problems);
+    }
+    return g_string_free(g_string_append(out, text), false);
+}
+
+char *marks_real_path(const Program *program, const char *path)
+{
+    const char *mark = text_after(path, "$#"), *end = mark ? strstr(mark, "#$") : NULL;
+    const Borrowed *borrowed = end ? borrowed_by(program, mark) : NULL;
+
+    if (borrowed && borrowed->entry && !strchr(end + 2, '$'))
+        return fs_join(borrowed->entry->path, end + 2);
+    return end || strstr(path, "$<<") ? NULL : g_canonicalize_filename(path, program->entry->path);
+}

@@ -1,0 +1,383 @@
+#include "build/script.h"
+
+#include <string.h>
+
+#include "base/fs.h"
+#include "base/shell.h"
+#include "base/text.h"
+#include "build/marks.h"
+
+/* CK sources this file of an entry before it compiles. */
+#define CUSTOMIZE_SCRIPT "customize.sh"
+
+/* Each piece of a command is shell text that starts with a space. */
+typedef struct {
+    const Program *program;
+    const BuildInputs *inputs;
+    Problems problems;
+    GString *script;
+} Writer;
+
+static void append_word(GString *text, const char *prefix, const char *word)
+{
+    g_autofree char *whole = g_strconcat(prefix, word, NULL), *quoted = shell_quote(whole);
+    g_string_append_printf(text, " %s", quoted);
+}
+
+static void append_words(GString *text, GStrv words)
+{
+    for (; words && *words; words++)
+        append_word(text, "", *words);
+}
+
+const char *path_in_flag(const char *flag)
+{
+    const char *path = NULL;
+
+    for (const char *const *prefix = WORDS("-I", "-L", "-isystem", "-iquote", "@");
+         !path && *prefix; prefix++)
+        path = text_after(flag, *prefix);
+    return text_is_empty(path) ? NULL : path;
+}
+
+/* The compiler runs in the cache, but -Iinclude means the folder where the user stands. */
+static void anchor_path(char **flag, const char *caller_dir)
+{
+    const char *path = path_in_flag(*flag);
+
+    if (!path || g_path_is_absolute(path) || text_after(path, ".."))
+        return;
+
+    g_autofree char *absolute = g_canonicalize_filename(path, caller_dir), *before = *flag;
+    *flag = g_strdup_printf("%.*s%s", (int)(path - before), before, absolute);
+}
+
+/* Flags from the command line are split into words, but never read as shell text. */
+static void append_flags(GString *text, Writer *writer, const char *flags)
+{
+    g_auto(GStrv) words = NULL;
+    g_autoptr(GError) slip = NULL;
+
+    if (!flags || !flags[strspn(flags, " \t")])
+        return;
+    if (!g_shell_parse_argv(flags, NULL, &words, NULL))
+        error_set(&slip, CKX_USAGE, "the flags `%s` have an unclosed quote", flags);
+    problems_take(&writer->problems, &slip);
+    for (char **word = words; word && *word; word++)
+        anchor_path(word, writer->inputs->caller_dir);
+    append_words(text, words);
+}
+
+static void append_entry_text(GString *text, Writer *writer, const char *key)
+{
+    g_autofree char *filled =
+        marks_fill(writer->program, json_text_or(writer->program->meta, key, ""), MARKS_IN_SHELL,
+                   NULL, &writer->problems);
+
+    if (*filled)
+        g_string_append_printf(text, " %s", filled);
+}
+
+static const char *variable(const Writer *writer, const char *name)
+{
+    return g_environ_getenv(writer->inputs->environment, name);
+}
+
+/* One that is not set is left out, which keeps the commands easy to read. */
+static void append_variable(GString *text, const Writer *writer, const char *name)
+{
+    if (!text_is_empty(variable(writer, name)) && is_variable_name(name))
+        g_string_append_printf(text, " $%s", name);
+}
+
+/* A plan's yes-or-no option whose flags the compiler's env has to supply. */
+static void append_option(GString *text, Writer *writer, const char *option, const char *name)
+{
+    if (!json_yes(writer->inputs->plan, option))
+        return;
+    if (text_is_empty(variable(writer, name)))
+        problems_add(&writer->problems, "--%s needs %s, which no dependency of program:%s sets",
+                     option, name, writer->program->entry->name);
+    append_flags(text, writer, variable(writer, name));
+}
+
+static void append_optimisation(GString *text, Writer *writer)
+{
+    append_option(text, writer, "speed", "CK_OPT_SPEED");
+    if (!json_yes(writer->inputs->plan, "speed"))
+        append_option(text, writer, "size", "CK_OPT_SIZE");
+}
+
+static void append_common_flags(GString *text, Writer *writer)
+{
+    append_variable(text, writer, "CK_COMPILER_FLAGS_OBLIGATORY");
+    append_option(text, writer, "static", "CK_FLAGS_STATIC_BIN");
+}
+
+static char *expand_path(Writer *writer, const char *path)
+{
+    g_autofree char *filled =
+        marks_fill(writer->program, path, MARKS_IN_TEXT, NULL, &writer->problems);
+    return shell_expand_variables(filled, writer->inputs->environment);
+}
+
+/* A relative path that leaves the entry means the real entry's neighbour, not the cached copy's. */
+static char *path_from_work_dir(Writer *writer, const char *path)
+{
+    g_autofree char *expanded =
+        strstr(path, "$<<") || strstr(path, "$#") ? expand_path(writer, path) : g_strdup(path);
+
+    if (text_after(path, "$#"))
+        return g_steal_pointer(&expanded);
+    if (g_path_is_absolute(expanded) || text_after(expanded, ".."))
+        return g_canonicalize_filename(expanded, writer->program->entry->path);
+    return g_strconcat(program_way_to_entry(writer->program), expanded, NULL);
+}
+
+static void append_defines(GString *text, Writer *writer)
+{
+    const cJSON *meta = writer->program->meta;
+    g_autoptr(cJSON) defines = cJSON_CreateObject();
+
+    for (const char *const *name = WORDS("CK_HOST_OS_NAME_LINUX", "CK_HOST_OS_NAME2_LINUX",
+                                         "CK_TARGET_OS_NAME_LINUX", "CK_TARGET_OS_NAME2_LINUX");
+         *name; name++)
+        json_set_text(defines, *name, "1");
+    json_merge(defines, json_get(meta, "build_compiler_vars"));
+    JSON_EACH (define, json_yes(meta, "skip_compiler_vars") ? NULL : defines) {
+        g_autofree char *value = json_scalar_text(define);
+        g_autofree char *whole = g_strconcat(define->string, *value ? "=" : "", value, NULL);
+        if (!json_at(writer->inputs->plan, "compiler_vars", define->string, NULL))
+            append_word(text, "-D", whole);
+    }
+    JSON_EACH (define, json_get(writer->inputs->plan, "compiler_vars")) {
+        g_autofree char *value = json_scalar_text(define);
+        g_autofree char *whole = g_strconcat(define->string, *value ? "=" : "", value, NULL);
+        append_word(text, "-D", whole);
+    }
+}
+
+static void append_includes(GString *text, Writer *writer)
+{
+    const cJSON *meta = writer->program->meta;
+    g_auto(GStrv) dirs = json_words(json_get(meta, "include_dirs")),
+                  named = json_words(json_get(meta, "compiler_add_include_as_env_from_deps"));
+
+    for (char **dir = dirs; *dir; dir++) {
+        g_autofree char *path = path_from_work_dir(writer, *dir);
+        append_word(text, "-I", path);
+    }
+    append_words(text, writer->inputs->include_flags);
+    for (char **name = named; *name; name++) {
+        g_autofree char *path =
+            strstr(*name, "$<<") ? expand_path(writer, *name) : g_strdup(variable(writer, *name));
+        if (!text_is_empty(path))
+            append_word(text, "-I", path);
+    }
+}
+
+static char *compile_flags(Writer *writer)
+{
+    GString *text = g_string_new(NULL);
+
+    append_optimisation(text, writer);
+    /* Compilers such as javac have no such flag, and come with commands of the entry's own. */
+    if (program_build_command(writer->program, "compile_cmds"))
+        append_variable(text, writer, "CK_FLAGS_CREATE_OBJ");
+    else
+        g_string_append(text, " -c");
+    append_common_flags(text, writer);
+    if (!json_yes(writer->program->meta, "skip_local_include"))
+        append_word(text, "-I", program_way_to_entry(writer->program));
+    append_defines(text, writer);
+    append_includes(text, writer);
+    append_entry_text(text, writer, "compiler_flags_as_env");
+    append_flags(text, writer, writer->inputs->flags);
+    return g_string_free(text, false);
+}
+
+/* Flags such as -fopenmp, -flto and -fsanitize are needed at the link too. */
+static char *link_flags_before(Writer *writer)
+{
+    GString *text = g_string_new(NULL);
+
+    append_optimisation(text, writer);
+    append_common_flags(text, writer);
+    append_entry_text(text, writer, "compiler_flags_as_env");
+    append_flags(text, writer, writer->inputs->flags);
+    return g_string_free(text, false);
+}
+
+static char *link_flags_after(Writer *writer)
+{
+    GString *text = g_string_new(NULL);
+    g_autofree char *binary = program_binary_name(writer->program);
+    g_auto(GStrv) named = json_words(json_get(writer->program->meta, "linker_add_lib_as_env"));
+
+    if (*binary)
+        append_word(g_string_append(text, " -o"), "", binary);
+    append_variable(text, writer, "CK_LD_FLAGS_MISC");
+    append_variable(text, writer, "CK_LD_FLAGS_EXTRA");
+    append_entry_text(text, writer, "extra_ld_vars_first");
+    append_words(text, writer->inputs->link_flags);
+    append_entry_text(text, writer, "extra_ld_vars");
+    for (char **name = named; *name; name++)
+        append_variable(text, writer, *name);
+    append_flags(text, writer, writer->inputs->lflags);
+    return g_string_free(text, false);
+}
+
+/* The tool that a variable names, such as "$CK_CC". */
+static char *tool_in(Writer *writer, const char *name)
+{
+    const char *language = text_equal(name, "CK_CXX")  ? "cpp"
+                           : text_equal(name, "CK_FC") ? "f77"
+                                                       : "c";
+
+    if (!is_variable_name(name) || !variable(writer, name))
+        problems_add(
+            &writer->problems,
+            "no dependency of program:%s sets %s; install such a compiler, and have in its "
+            "meta.json: \"compile_deps\": {\"compiler\": {\"tags\": \"compiler,lang-%s\"}}",
+            writer->program->entry->name, name, language);
+    return g_strdup_printf("\"$%s\"", name);
+}
+
+static const char *compiler_variable(const Writer *writer)
+{
+    const char *name = json_text(writer->program->meta, "compiler_env");
+    return text_is_empty(name) ? "CK_CC" : name;
+}
+
+static void set_piece(cJSON *marks, const char *name, char *text)
+{
+    json_set_text(marks, name, g_strchug(text));
+    g_free(text);
+}
+
+/* An entry's command may be a list, whose failure `bash -e` alone would let pass. */
+static void add_command(Writer *writer, const char *key, const char *fallback, const cJSON *marks)
+{
+    const char *own = program_build_command(writer->program, key);
+    g_autofree char *line =
+        marks_fill(writer->program, own ? own : fallback, MARKS_IN_SHELL, marks, &writer->problems);
+
+    if (*line)
+        g_string_append_printf(writer->script, own ? "{ %s\n} || exit\n" : "%s\n", line);
+}
+
+/* An entry's own commands may count on CK's names, which clash for a/x.c and b/x.c. */
+static char *object_name(const Writer *writer, const char *source, guint index)
+{
+    if (!script_is_custom(writer->program))
+        return g_strdup_printf("%u.o", index);
+
+    g_autofree char *name = g_path_get_basename(source);
+    char *extension = strrchr(name, '.');
+    return g_strdup_printf("%.*s.o", extension ? (int)(extension - name) : (int)strlen(name), name);
+}
+
+/* Without the preprocessor, gfortran refuses to list what it reads. */
+static bool lists_its_inputs(const char *source)
+{
+    const char *extension = strrchr(source, '.');
+    return !extension ||
+           !g_strv_contains(WORDS(".f", ".for", ".ftn", ".f77", ".f90", ".f95", ".f03", ".f08"),
+                            extension);
+}
+
+static void add_compiles(Writer *writer, GString *objects)
+{
+    g_auto(GStrv) sources = json_words(json_get(writer->program->meta, "source_files"));
+    g_autoptr(cJSON) marks = cJSON_CreateObject();
+    const char *own = program_build_command(writer->program, "compile_cmds");
+
+    if (!own || strstr(own, "$#compiler#$"))
+        set_piece(marks, "compiler", tool_in(writer, compiler_variable(writer)));
+    set_piece(marks, "flags_before", compile_flags(writer));
+    for (guint i = 0; sources[i]; i++) {
+        g_autofree char *path = path_from_work_dir(writer, g_strstrip(sources[i]));
+        g_autofree char *object = object_name(writer, path, i);
+        GString *after = g_string_new(!own && lists_its_inputs(path) ? " -MD" : "");
+        if (!own || variable(writer, "CK_FLAGS_OUTPUT"))
+            append_word(g_string_append(after, " -o"), "", object);
+        set_piece(marks, "source_file", shell_quote(path));
+        set_piece(marks, "flags_after", g_string_free(after, false));
+        add_command(writer, "compile_cmds",
+                    "$#compiler#$ $#flags_before#$ $#source_file#$ $#flags_after#$", marks);
+        append_word(objects, "", object);
+    }
+}
+
+static void add_link(Writer *writer, const char *objects)
+{
+    const char *own = program_build_command(writer->program, "link_cmds");
+    const char *linker = json_text(writer->program->meta, "linker_env");
+    g_autoptr(cJSON) marks = cJSON_CreateObject();
+
+    if (!own || strstr(own, "$#linker#$"))
+        set_piece(marks, "linker",
+                  tool_in(writer, text_is_empty(linker) ? compiler_variable(writer) : linker));
+    set_piece(marks, "obj_files", g_strdup(objects));
+    set_piece(marks, "flags_after", link_flags_after(writer));
+
+    g_autofree char *before = link_flags_before(writer);
+    json_set_text(marks, "flags_before", before);
+    add_command(writer, "link_cmds",
+                "$#linker#$$#flags_before#$ $#obj_files#$ $#flags_after#$ -Wl,-t >" LINK_INPUTS,
+                marks);
+}
+
+/* The value is the piece's words after the shell has expanded them, with a space between. */
+static void export_piece(Writer *writer, const char *name, char *piece)
+{
+    g_string_append_printf(writer->script, "export %s=\"$(printf '%%s '%s)\"\n", name, piece);
+    g_free(piece);
+}
+
+static void add_build_script(Writer *writer)
+{
+    GString *defines = g_string_new(NULL), *flags = g_string_new(NULL), *libs = g_string_new(NULL);
+    g_autofree char *binary = program_binary_name(writer->program), *quoted = shell_quote(binary);
+
+    append_defines(defines, writer);
+    append_entry_text(defines, writer, "compiler_flags_as_env");
+    append_optimisation(flags, writer);
+    append_flags(flags, writer, writer->inputs->flags);
+    append_words(libs, writer->inputs->link_flags);
+    export_piece(writer, "CK_PROG_COMPILER_FLAGS_BEFORE", compile_flags(writer));
+    export_piece(writer, "CK_PROG_LINKER_FLAGS_BEFORE", link_flags_before(writer));
+    export_piece(writer, "CK_PROG_LINKER_FLAGS_AFTER", link_flags_after(writer));
+    export_piece(writer, "CK_PROG_COMPILER_VARS", g_string_free(defines, false));
+    export_piece(writer, "CK_PROG_COMPILER_FLAGS", g_string_free(flags, false));
+    export_piece(writer, "CK_PROG_LINKER_LIBS", g_string_free(libs, false));
+    g_string_append_printf(writer->script, "export CK_PROG_TARGET_EXE=%s\n", quoted);
+    add_command(writer, "compile_cmds", "", NULL);
+}
+
+bool script_is_custom(const Program *program)
+{
+    return program_build_command(program, "compile_cmds") ||
+           program_build_command(program, "link_cmds") ||
+           json_get(program->sources, CUSTOMIZE_SCRIPT);
+}
+
+char *script_write(const Program *program, const BuildInputs *inputs, GError **err)
+{
+    g_autoptr(GString) script = g_string_new(NULL), objects = g_string_new(NULL);
+    g_autofree char *subject = g_strconcat("program:", program->entry->name, NULL);
+    Writer writer = {program, inputs, {0}, script};
+
+    if (json_get(program->sources, CUSTOMIZE_SCRIPT))
+        g_string_append_printf(script, ". %s" CUSTOMIZE_SCRIPT " || exit\n",
+                               program_way_to_entry(program));
+    if (program_has_build_script(program)) {
+        add_build_script(&writer);
+    } else {
+        add_compiles(&writer, objects);
+        add_link(&writer, objects->str);
+    }
+
+    g_auto(Problems) problems = writer.problems;
+    return problems_check(&problems, subject, err) ? g_strdup(script->str) : NULL;
+}

@@ -1,0 +1,142 @@
+#include "build/support.h"
+
+#include <string.h>
+
+#include "base/fs.h"
+#include "base/text.h"
+#include "build/marks.h"
+
+typedef struct {
+    const char *key, *what, *way_round;
+} Unsupported;
+
+#define PLUG_IN "loads Python into CK itself"
+
+/* CK would act on these. Leaving such a step out silently would measure something else. */
+static const Unsupported in_program[] = {
+    {"use_preprocess_compilation_scripts", PLUG_IN,
+     "put the variables that it sets in \"compile_vars\""},
+    {"base_uoa", "runs in another program's folder",
+     "name that program's files with $#ck_take_from_{CID}#$"},
+    {"ck_to_env", "puts other entries' paths in variables",
+     "set them in \"run_vars\" with $#ck_take_from_{CID}#$"},
+    {"clean_dirs", "deletes folders anywhere", "do that in \"pre_process_cmd\""},
+    {"remove_env_before_run", "unsets variables", "start \"run_cmd_main\" with env -u NAME"},
+    {"required_device_access_type", "needs one of CK's device drivers", "run the program under CK"},
+    {"apk", "installs an Android app", "run the program under CK"},
+    {0},
+};
+
+static const Unsupported in_command[] = {
+    {"add_dataset_file_to_env", "reads variables from a dataset", "give them with --env.NAME"},
+    {0},
+};
+
+static const Unsupported in_run_time[] = {
+    {"pre_process_via_ck", PLUG_IN,
+     "prepare files in \"pre_process_cmd\", and set variables in \"run_vars\" or with --env.NAME"},
+    {"post_process_via_ck", PLUG_IN,
+     "have a \"post_process_cmd\" write the timer file, or take the figures with --extract"},
+    {"program_output_uoa", "shares another program's reference outputs",
+     "let this program keep its own"},
+    {0},
+};
+
+static bool is_used(const cJSON *value)
+{
+    const char *text = cJSON_GetStringValue(value);
+    return json_first(value) || cJSON_IsTrue(value) ||
+           (!text_is_empty(text) && g_ascii_strcasecmp(text, "no") != 0);
+}
+
+static void check_keys(const cJSON *object, const Unsupported *keys, const char *place,
+                       Problems *problems)
+{
+    for (; keys->key; keys++) {
+        const cJSON *value = json_get(object, keys->key);
+        const char *script = json_text(value, "script_name");
+        g_autofree char *named = script ? g_strdup_printf(" (%s.py)", script) : g_strdup("");
+        if (is_used(value))
+            problems_add(
+                problems,
+                "%s: ckx does not support CK's \"%s\"%s, which %s; take the key out, and %s", place,
+                keys->key, named, keys->what, keys->way_round);
+    }
+}
+
+static void check_sources(const Program *program, const char *path, Problems *problems)
+{
+    g_auto(GStrv) files = json_words(json_get(program->meta, "source_files"));
+
+    if (!*files && !program_has_build_script(program))
+        problems_add(problems,
+                     "%s lists no \"source_files\"; if there is nothing to compile, set "
+                     "\"no_compile\": \"yes\"",
+                     path);
+    for (char **file = files; *file; file++) {
+        g_autofree char *source = marks_real_path(program, g_strstrip(*file));
+        /* A script may make its sources first. */
+        if (source && !fs_is_file(source) && !program_has_build_script(program))
+            problems_add(problems, "the source file %s does not exist", source);
+        g_free(marks_fill(program, *file, MARKS_IN_TEXT, NULL, problems));
+    }
+}
+
+void support_check_program(const Program *program, Problems *problems)
+{
+    g_autofree char *path = entry_meta_path(program->entry);
+
+    check_keys(program->meta, in_program, path, problems);
+    if (program_is_compiled(program))
+        check_sources(program, path, problems);
+}
+
+/* These are deleted or overwritten, so none may be the folder itself or lie outside it. */
+static void check_inside(const char *relative, const char *place, Problems *problems)
+{
+    g_auto(GStrv) parts = g_strsplit(relative, "/", -1);
+
+    if (*relative && (g_path_is_absolute(relative) || g_strv_contains(AS_WORDS(parts), "..") ||
+                      !relative[strspn(relative, "./")]))
+        problems_add(problems, "%s: \"%s\" is outside the working folder", place, relative);
+}
+
+static void check_paths(const Program *program, const cJSON *command, const char *place,
+                        Problems *problems)
+{
+    const cJSON *run_time = json_get(command, "run_time");
+    g_auto(GStrv) checked = command_checked_outputs(program, command);
+
+    for (char **path = checked; *path; path++)
+        check_inside(*path, place, problems);
+    for (const char *const *key =
+             WORDS("run_output_files", "run_delete_files", "run_make_directories");
+         *key; key++) {
+        g_auto(GStrv) paths = json_words(json_get(run_time, *key));
+        for (char **path = paths; *path; path++)
+            check_inside(*path, place, problems);
+    }
+    for (const char *const *key = WORDS("fine_grain_timer_file", "run_cmd_out1", "run_cmd_out2");
+         *key; key++)
+        check_inside(json_text_or(run_time, *key, ""), place, problems);
+}
+
+void support_check_command(const Program *program, const cJSON *command, Problems *problems)
+{
+    const cJSON *run_time = json_get(command, "run_time");
+    g_autofree char *place = g_strdup_printf("run_cmds.%s", command->string);
+    g_autofree char *path = entry_meta_path(program->entry);
+    g_autofree char *outer = g_strconcat(path, ": ", place, NULL),
+                    *inner = g_strconcat(outer, ".run_time", NULL);
+
+    check_keys(command, in_command, outer, problems);
+    check_keys(run_time, in_run_time, inner, problems);
+    check_paths(program, command, inner, problems);
+    if (text_is_empty(json_text(run_time, "run_cmd_main")))
+        problems_add(problems, "%s has no \"run_cmd_main\"", inner);
+    if (text_equal(json_text(run_time, "need_compute_device"), "cuda"))
+        problems_add(problems,
+                     "%s: ckx chooses only OpenCL devices for \"need_compute_device\"; take the "
+                     "key out, and give --env.CK_COMPUTE_DEVICE_ID",
+                     inner);
+}

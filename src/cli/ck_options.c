@@ -1,0 +1,90 @@
+#include "cli/ck_options.h"
+
+#include "base/text.h"
+
+const OptionGroup ck_build_options = {
+    "CK's build options",
+    OPTIONS({"speed", OPT_FLAG, NULL, "Compile with CK_OPT_SPEED (-O3), before any --flags."},
+            {"size", OPT_FLAG, NULL, "Compile with CK_OPT_SIZE (-Os) instead."},
+            {"static", OPT_FLAG, NULL, "Link statically."},
+            {"compiler_vars", OPT_MAP, "VALUE", "Define a macro, in place of the entry's value."},
+            {"compiler_tags", OPT_TEXT, "TAGS", "As --deps.compiler."}),
+};
+
+const OptionGroup ck_run_options = {
+    "CK's run options",
+    OPTIONS({"repeat", OPT_NUMBER, "N",
+             "Have a program with CT_REPEAT_MAIN do its work N times in each run. Without it, N is "
+             "calibrated."},
+            {"skip_calibration", OPT_FLAG, NULL, "Keep the entry's own CT_REPEAT_MAIN."},
+            {"calibration_time", OPT_NUMBER, "SECONDS", "Calibrate a run to about this long (4)."},
+            {"calibration_max", OPT_NUMBER, "N", "Calibrate in at most this many tries (10)."},
+            {"skip_output_validation", OPT_FLAG, NULL, "Neither check nor keep reference outputs."},
+            {"overwrite_reference_output", OPT_FLAG, NULL, "Make these outputs the reference."},
+            {"affinity", OPT_TEXT, "LIST", "As --cpus."},
+            {"run_timeout", OPT_NUMBER, "SECONDS", "As --timeout."}),
+};
+
+const OptionGroup ck_spare_options = {
+    "Accepted for CK's sake, with no effect",
+    OPTIONS({"clean", OPT_FLAG, NULL, "A build is never stale."},
+            {"dynamic", OPT_FLAG, NULL, "Linking is dynamic unless --static is given."},
+            {"console", OPT_FLAG, NULL, "`run` shows the output anyway."},
+            {"keep", OPT_FLAG, NULL, "`run` keeps its folder, and --dry_run shows the commands."},
+            {"skip_clean_after", OPT_FLAG, NULL, "As --keep."},
+            {"skip_freq", OPT_FLAG, NULL, "Clocks are left alone unless --cpu_freq is given."},
+            {"skip_print_timers", OPT_FLAG, NULL, "The timer file is not printed."},
+            {"skip_print_stats", OPT_FLAG, NULL, "CK's statistics are not printed."},
+            {"no_state_check", OPT_FLAG, NULL, "A change of clock speed stops nothing."},
+            {"host_os", OPT_TEXT, "linux-64|linux-32", "ckx runs on Linux."},
+            {"target_os", OPT_TEXT, "linux-64|linux-32", "ckx builds where it runs."}),
+};
+
+static bool is_in(const OptionGroup *group, const char *name)
+{
+    const Option *option = group->options;
+
+    while (option->name && !text_equal(option->name, name))
+        option++;
+    return option->name != NULL;
+}
+
+bool is_ck_option(const char *name)
+{
+    return is_in(&ck_build_options, name) || is_in(&ck_run_options, name);
+}
+
+static bool move(cJSON *options, const char *theirs, cJSON *into, const char *ours, GError **err)
+{
+    if (!json_get(options, theirs))
+        return true;
+    if (json_get(into, ours))
+        return fail_usage(err, "--%s and --%s%s are the same option; give one", theirs,
+                          into == options ? "" : "deps.", ours);
+    json_set_copy(into, ours, json_get(options, theirs));
+    json_remove(options, theirs);
+    return true;
+}
+
+static bool check_os(const cJSON *options, const char *key, GError **err)
+{
+    const char *own = sizeof(void *) == 8 ? "linux-64" : "linux-32";
+
+    return text_equal(json_text_or(options, key, own), own) ||
+           fail_usage(err, "--%s: ckx builds for the system that it runs on, which is %s", key,
+                      own);
+}
+
+bool translate_ck_options(cJSON *options, GError **err)
+{
+    if (json_yes(options, "static") && json_yes(options, "dynamic"))
+        return fail_usage(err, "--static contradicts --dynamic");
+    if (!check_os(options, "host_os", err) || !check_os(options, "target_os", err))
+        return false;
+    for (const Option *option = ck_spare_options.options; option->name; option++)
+        json_remove(options, option->name);
+    return move(options, "affinity", options, "cpus", err) &&
+           move(options, "run_timeout", options, "timeout", err) &&
+           (!json_get(options, "compiler_tags") ||
+            move(options, "compiler_tags", json_object_in(options, "deps"), "compiler", err));
+}

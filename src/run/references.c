@@ -1,0 +1,178 @@
+#include "run/references.h"
+
+#include "base/fs.h"
+#include "base/hash.h"
+#include "base/notice.h"
+#include "base/text.h"
+#include "run/calibration.h"
+#include "run/replay/bundle.h"
+#include "run/same_output.h"
+#include "store/edit.h"
+
+static Cid *holder_of(Entry *program, const char *repo)
+{
+    g_autofree char *name = g_strconcat("program-uid-", entry_uid(program), NULL);
+    return cid_new(repo, "program.output", name);
+}
+
+/* In search order, so that the local repo's come first. */
+static GPtrArray *holders(Entry *program)
+{
+    g_autoptr(Cid) cid = holder_of(program, NULL);
+    return store_list(program->store, cid, NULL);
+}
+
+/* CK's name: CMDKEY-DATASETUID[-FILE][-REPEAT][-VALUE...] */
+static char *folder_name(const Session *session, const Workload *workload)
+{
+    const cJSON *run_time = workload_run_time(workload);
+    const Dataset *dataset = workload->dataset;
+    g_auto(GStrv) variables = json_words(json_get(run_time, "run_correctness_vars"));
+    GString *name = g_string_new(NULL);
+
+    g_string_printf(name, "%s-%s", workload->command->string,
+                    dataset ? entry_uid(dataset->entry) : "");
+    if (dataset && dataset->chosen)
+        g_string_append_printf(name, "-%s", dataset->chosen);
+    if (!json_yes(run_time, "output_invariant_of_repeat"))
+        g_string_append_printf(name, "-%d", workload_repeat(session, workload));
+    for (char **variable = variables; *variable; variable++) {
+        const char *value = g_environ_getenv(workload->run_environment, *variable);
+        g_string_append_printf(name, "-%s", value ? value : "");
+    }
+    return g_strdelimit(g_string_free(name, false), "/", '_');
+}
+
+static char *find_kept(Entry *program, const char *reference)
+{
+    g_autoptr(GPtrArray) entries = holders(program);
+
+    for (guint i = 0; entries && i < entries->len; i++) {
+        g_autofree char *path = fs_join(((Entry *)entries->pdata[i])->path, reference);
+        if (fs_is_file(path))
+            return g_steal_pointer(&path);
+    }
+    return NULL;
+}
+
+static bool keep(Entry *program, const char *reference, const char *output, GError **err)
+{
+    g_autoptr(Cid) cid = holder_of(program, "local");
+    g_autoptr(cJSON) meta = cJSON_CreateObject();
+
+    meta_add_tags(meta, WORDS(program->name));
+
+    g_autoptr(Entry) holder = store_find_or_add(program->store, cid, meta, program->name, err);
+    g_autoptr(Scratch) scratch = holder ? scratch_new(holder->path, err) : NULL;
+    if (!scratch)
+        return false;
+
+    g_autofree char *draft = fs_join(scratch, "output"), *path = fs_join(holder->path, reference);
+    g_autofree char *dir = g_path_get_dirname(path);
+    notice("Keeping %s as the reference output", path);
+    return fs_copy_file(output, draft, err) && fs_make_dirs(dir, err) &&
+           fs_rename(draft, path, err);
+}
+
+/* A bundle's program may be another version than the one whose references this machine has. */
+static char *first_digest(const Session *session, const char *reference, const char *output,
+                          GError **err)
+{
+    const Bundle *bundle = session->options.bundle;
+    Entry *program = session->program->entry;
+
+    if (bundle) {
+        const char *carried = json_text(json_get(bundle->description, "references"), reference);
+        return carried ? g_strdup(carried) : hash_file(output, err);
+    }
+
+    g_autofree char *kept =
+        session->options.overwrite_references ? NULL : find_kept(program, reference);
+    return kept || keep(program, reference, output, err) ? hash_file(kept ? kept : output, err)
+                                                         : NULL;
+}
+
+static const char *digest_of(Session *session, const char *reference, const char *output,
+                             const char *recording_dir, GError **err)
+{
+    if (!session->references)
+        session->references = cJSON_CreateObject();
+    if (json_get(session->references, reference))
+        return json_text(session->references, reference);
+
+    g_autofree char *sum = first_digest(session, reference, output, err);
+    g_autofree char *list = recording_dir ? fs_join(recording_dir, REFERENCES_FILE) : NULL;
+    json_set_text(session->references, reference, sum);
+    return sum && (!list || json_write_file(list, session->references, JSON_INDENT, err))
+               ? json_text(session->references, reference)
+               : NULL;
+}
+
+static char *explain(const Session *session, const char *name, const char *reference,
+                     const char *output)
+{
+    g_autofree char *kept =
+        session->options.bundle ? NULL : find_kept(session->program->entry, reference);
+    g_autofree char *where = kept ? output_difference(kept, output, 0) : NULL;
+
+    if (!where)
+        return g_strdup_printf("%s differs from the reference output", name);
+    return g_strdup_printf("%s differs from the reference %s: %s. If that is as it should be, give "
+                           "--overwrite_reference_output or --skip_output_validation",
+                           name, kept, where);
+}
+
+static char *find_absent(const Workload *workload, GStrv names)
+{
+    for (; *names; names++) {
+        g_autofree char *output = fs_join(workload->cwd, *names);
+        if (!fs_is_file(output))
+            return g_strdup_printf("the run left no %s, which is one of its "
+                                   "run_correctness_output_files",
+                                   *names);
+    }
+    return NULL;
+}
+
+bool references_check(Session *session, const Workload *workload, const char *recording_dir,
+                      char **difference, GError **err)
+{
+    if (!session->program || json_yes(session->plan->document, "skip_output_validation"))
+        return true;
+
+    g_auto(GStrv) names = command_checked_outputs(session->program, workload->command);
+    g_autofree char *folder = *names ? folder_name(session, workload) : NULL;
+    *difference = find_absent(workload, names);
+    for (char **name = names; *name && !*difference; name++) {
+        g_autofree char *output = fs_join(workload->cwd, *name),
+                        *reference = fs_join(folder, *name);
+        const char *expected = digest_of(session, reference, output, recording_dir, err);
+        g_autofree char *actual = expected ? hash_file(output, err) : NULL;
+        if (!actual)
+            return false;
+        if (!text_equal(actual, expected))
+            *difference = explain(session, *name, reference, output);
+    }
+    return true;
+}
+
+static bool is_hidden(const char *relative)
+{
+    return *relative == '.';
+}
+
+cJSON *references_digests(Entry *program)
+{
+    g_autoptr(GPtrArray) entries = holders(program);
+    cJSON *digests = cJSON_CreateObject();
+
+    for (guint i = entries ? entries->len : 0; i-- > 0;) {
+        const char *dir = ((Entry *)entries->pdata[i])->path;
+        g_autoptr(GPtrArray) files = fs_list_files(dir, is_hidden, NULL);
+        for (guint f = 0; files && f < files->len; f++) {
+            g_autofree char *path = fs_join(dir, files->pdata[f]), *sum = hash_file(path, NULL);
+            json_set_text(digests, files->pdata[f], sum);
+        }
+    }
+    return digests;
+}

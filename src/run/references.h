@@ -1,0 +1,19 @@
+/*
+ * Reference outputs: a command's run_correctness_output_files must stay as they first were. They
+ * are kept where CK keeps them, in program.output:program-uid-UID of the local repo.
+ */
+#pragma once
+
+#include "run/session.h"
+
+/* In a recording's folder, {reference: SHA-256}; a replay checks its outputs against these. */
+#define REFERENCES_FILE "references.json"
+
+/*
+ * Checks what a good run has just left, which becomes the reference if there is none. Sets
+ * *difference if it is wrong. The references that were used go to `recording_dir`, unless NULL.
+ */
+bool references_check(Session *session, const Workload *workload, const char *recording_dir,
+                      char **difference, GError **err);
+/* {reference: SHA-256} of all that the repos hold for a program. */
+cJSON *references_digests(Entry *program);

@@ -1,0 +1,266 @@
+#include "run/workload_program.h"
+
+#include "base/notice.h"
+#include "base/text.h"
+#include "build/borrowed.h"
+#include "build/marks.h"
+#include "build/support.h"
+#include "env/conditions.h"
+#include "run/calibration.h"
+#include "run/datasets.h"
+
+static char *fill(const Session *session, const Workload *workload, const char *text,
+                  Problems *problems)
+{
+    g_autofree char *marked =
+        workload->dataset ? dataset_substitute(workload->dataset, text) : g_strdup(text);
+    return marks_fill(session->program, marked, MARKS_IN_SHELL, NULL, problems);
+}
+
+static GStrv fill_steps(const Session *session, const Workload *workload, const char *kind,
+                        Problems *problems)
+{
+    GStrv steps = command_steps(workload->command, kind);
+
+    for (char **step = steps; *step; step++) {
+        g_autofree char *given = *step;
+        *step = fill(session, workload, given, problems);
+    }
+    return steps;
+}
+
+/* Of a dataset that could not be chosen, it is enough to say so once. */
+static void add_unless_of_dataset(Problems *problems, const Problems *found, bool dataset_failed)
+{
+    JSON_EACH (message, found->messages) {
+        if (!dataset_failed || !g_str_has_suffix(message->valuestring, MARKS_NO_DATASET))
+            problems_add(problems, "%s", message->valuestring);
+    }
+}
+
+static void take_command(const Session *session, Workload *workload, Problems *problems)
+{
+    g_auto(Problems) in_text = {0};
+    g_autoptr(GError) failure = NULL;
+    const char *line = json_text_or(workload_run_time(workload), "run_cmd_main", "");
+
+    support_check_command(session->program, workload->command, problems);
+
+    bool has_dataset = workload_take_dataset(session, workload, &failure);
+    problems_take(problems, &failure);
+    workload->text = fill(session, workload, line, &in_text);
+    workload->pre_process = fill_steps(session, workload, "pre", &in_text);
+    workload->post_process = fill_steps(session, workload, "post", &in_text);
+    add_unless_of_dataset(problems, &in_text, !has_dataset);
+}
+
+static void check_variables(const Program *program, const cJSON *command, Problems *problems)
+{
+    const cJSON *const groups[] = {
+        json_get(program->meta, "run_vars"), json_get(program->meta, "compile_vars"),
+        json_get(program->meta, "extra_env_for_compilation"), json_get(command, "run_vars"),
+        json_at(command, "run_time", "run_set_env2", NULL)};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(groups); i++) {
+        JSON_EACH (variable, groups[i]) {
+            if (cJSON_IsString(variable))
+                g_free(marks_fill(program, variable->valuestring, MARKS_IN_TEXT, NULL, problems));
+        }
+    }
+}
+
+static cJSON *dependency_choices(const Workload *workload)
+{
+    cJSON *choices = cJSON_CreateObject();
+
+    JSON_EACH (setting, workload->variant->settings) {
+        g_autofree char *value = text_after(setting->string, "deps.")
+                                     ? workload_setting(workload, setting->string, 0)
+                                     : NULL;
+        json_set_text(choices, setting->string, value);
+    }
+    return choices;
+}
+
+static bool resolve(Session *session, Workload *workload, const cJSON *wanted, const char *owner,
+                    GError **err)
+{
+    g_autoptr(cJSON) question = cJSON_CreateArray();
+    const cJSON *choices = json_push(question, dependency_choices(workload));
+
+    json_push(question, json_copy(wanted));
+
+    g_autofree char *key = json_print(question, JSON_SORTED);
+    GPtrArray *deps = g_hash_table_lookup(session->resolved, key);
+    if (!deps) {
+        deps = resolve_dependencies(session->resolver, wanted, choices, owner, err);
+        if (!deps)
+            return false;
+        g_hash_table_insert(session->resolved, g_steal_pointer(&key), deps);
+    }
+    g_ptr_array_unref(workload->deps);
+    workload->deps = g_ptr_array_ref(deps);
+    workload->environment = deps_apply(deps, workload->environment);
+    return true;
+}
+
+/* Tries each dependency alone, and installs nothing for a program that cannot run anyway. */
+static void survey(const Session *session, const Workload *workload, const cJSON *wanted,
+                   const char *owner, Problems *problems)
+{
+    g_autoptr(Resolver) resolver = resolver_new(
+        session->store, (ResolverOptions){.consent = session->options.consent, .dry_run = true});
+    g_autoptr(cJSON) choices = dependency_choices(workload);
+
+    JSON_EACH (rules, wanted) {
+        g_autoptr(cJSON) one = cJSON_CreateObject();
+        g_autoptr(GError) failure = NULL;
+        json_set_copy(one, rules->string, rules);
+
+        g_autoptr(GPtrArray) found = resolve_dependencies(resolver, one, choices, owner, &failure);
+        if (!found)
+            problems_take(problems, &failure);
+    }
+}
+
+static GStrv link_flags(const Program *program, const GPtrArray *deps)
+{
+    g_autoptr(GPtrArray) linked = g_ptr_array_new();
+
+    for (guint i = 0; i < deps->len; i++) {
+        const char *name = ((Dependency *)deps->pdata[i])->name;
+        if (!json_yes(json_get(program_compile_dependencies(program), name), "skip_linking"))
+            g_ptr_array_add(linked, deps->pdata[i]);
+    }
+    return deps_link_flags(linked);
+}
+
+static bool plan_build(Session *session, Workload *workload, GError **err)
+{
+    const Program *program = session->program;
+    g_autoptr(cJSON) variables = workload_build_variables(session, workload),
+                     identities = deps_identities(workload->deps);
+    g_auto(GStrv) environment = workload_environment_with(workload, variables),
+                  includes = deps_include_flags(workload->deps),
+                  libraries = link_flags(program, workload->deps);
+    g_autofree char *flags = workload_setting(workload, "flags", 0),
+                    *lflags = workload_setting(workload, "lflags", 0);
+    BuildInputs inputs = {.environment = environment,
+                          .trusted_environment = workload->environment,
+                          .variables = variables,
+                          .caller_dir = session->caller_dir,
+                          .include_flags = includes,
+                          .link_flags = libraries,
+                          .identities = identities,
+                          .flags = flags,
+                          .lflags = lflags,
+                          .plan = session->plan->document};
+    const char *compiler = json_text_or(program->meta, "compiler_env", "CK_CC");
+    const char *resolved = g_environ_getenv(workload->environment, compiler);
+
+    if (resolved && !text_equal(resolved, g_environ_getenv(environment, compiler)))
+        return fail_usage(err,
+                          "setting %s would hide from the record which compiler was used; choose "
+                          "one with deps.compiler, as in --deps.compiler=clang",
+                          compiler);
+
+    for (cJSON *identity = json_first(identities), *next; identity; identity = next) {
+        next = identity->next;
+        if (!json_get(program_compile_dependencies(program), identity->string))
+            json_remove(identities, identity->string);
+    }
+    workload->build = build_new(program, &inputs, err);
+    return workload->build != NULL;
+}
+
+static bool may_run_borrowed(const Session *session, GError **err)
+{
+    const GPtrArray *all = session->program->borrowed;
+
+    for (guint i = 0; i < all->len && !session->options.dry_run; i++) {
+        const Entry *entry = ((Borrowed *)all->pdata[i])->entry;
+        if (entry && !entry_check_trust(entry, session->options.consent, err))
+            return false;
+    }
+    return true;
+}
+
+static void check_entry(const Session *session, Workload *workload, const char *owner,
+                        Problems *problems)
+{
+    g_autofree char *key = workload_setting(workload, "cmd_key", 0);
+    g_autoptr(GError) failure = NULL;
+
+    conditions_check_os(session->program->meta, owner, &failure);
+    problems_take(problems, &failure);
+    support_check_program(session->program, problems);
+    workload->command = program_command(session->program, key, &failure);
+    problems_take(problems, &failure);
+    check_variables(session->program, workload->command, problems);
+    if (workload->command && !session->options.compile_only)
+        take_command(session, workload, problems);
+}
+
+bool workload_take_program(Session *session, Workload *workload, GError **err)
+{
+    g_autofree char *owner = g_strconcat("program:", session->program->entry->name, NULL);
+    g_auto(Problems) problems = {0};
+    g_autoptr(GError) failure = NULL;
+
+    if (!may_run_borrowed(session, err))
+        return false;
+    check_entry(session, workload, owner, &problems);
+
+    g_autoptr(cJSON) wanted = program_dependencies(session->program, workload->command);
+    conditions_apply_command(wanted, workload->command);
+
+    bool resolved = !problems.messages && resolve(session, workload, wanted, owner, &failure);
+    /* A dry run cannot say more of an installation that went wrong. */
+    if (!resolved && (!failure || error_code(failure) == CKX_NOT_FOUND || session->options.dry_run))
+        survey(session, workload, wanted, owner, &problems);
+    problems_take(&problems, &failure);
+    return problems_check(&problems, owner, err) && calibration_check(session, workload, err) &&
+           plan_build(session, workload, err);
+}
+
+bool check_ck_options_are_used(const Session *session, GError **err)
+{
+    const cJSON *plan = session->plan->document;
+    bool repeats = false;
+
+    for (guint i = 0; i < session->workloads->len; i++)
+        repeats = repeats || workload_repeats(session, session->workloads->pdata[i]);
+    if (!repeats && json_int(plan, "repeat", 1) != 1)
+        return fail_usage(err,
+                          "--repeat goes with a program that has " REPEAT_VARIABLE
+                          " in its run_vars; to start each variant N times, give --repetitions=N");
+    if (session->program && program_is_compiled(session->program))
+        return true;
+    for (const char *const *key = WORDS("speed", "size", "static", "compiler_vars"); *key; key++) {
+        if (!json_yes(plan, *key) && !json_first(json_get(plan, *key)))
+            continue;
+        /* CK's scripts pass these to every program alike. */
+        if (!session->program)
+            return fail_usage(err, "--%s would have no effect: ckx compiles nothing here", *key);
+        warn("--%s has no effect: program:%s is not compiled", *key, session->program->entry->name);
+    }
+    return true;
+}
+
+void describe_program(const Session *session, const Workload *workload, cJSON *description)
+{
+    cJSON *choices = json_object_in(description, "choices");
+
+    for (const char *const *key = WORDS("speed", "size", "static"); *key; key++)
+        json_set_text(choices, *key, json_yes(session->plan->document, *key) ? "yes" : NULL);
+    JSON_EACH (define, json_get(session->plan->document, "compiler_vars")) {
+        g_autofree char *key = g_strconcat("compiler_vars.", define->string, NULL),
+                        *value = json_scalar_text(define);
+        json_set_text(choices, key, value);
+    }
+    if (workload->pre_process && *workload->pre_process)
+        json_set(description, "pre_process", json_from_words(AS_WORDS(workload->pre_process)));
+    if (workload->post_process && *workload->post_process)
+        json_set(description, "post_process", json_from_words(AS_WORDS(workload->post_process)));
+    describe_calibration(session, workload, description);
+}

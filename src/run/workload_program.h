@@ -1,0 +1,14 @@
+/* The part of a workload that comes from a program entry. */
+#pragma once
+
+#include "run/session.h"
+
+/*
+ * Chooses the command, the dataset and the dependencies, and plans the build. The error lists
+ * everything that is missing or unsupported.
+ */
+bool workload_take_program(Session *session, Workload *workload, GError **err);
+/* Fails if the plan has one of CK's options that none of its workloads would act on. */
+bool check_ck_options_are_used(const Session *session, GError **err);
+/* Adds its steps, and the plan's choices that CK has names for. */
+void describe_program(const Session *session, const Workload *workload, cJSON *description);
