@@ -23,6 +23,7 @@ include src/share/sources.mk
 include src/stats/sources.mk
 include src/store/sources.mk
 include src/trace/sources.mk
+include src/upkeep/sources.mk
 
 # A report carries its style and script, so they are compiled in.
 dist_noinst_DATA = src/report/page/page.css src/report/page/page.js

@@ -271,3 +271,10 @@ Fd fs_try_lock(const char *dir)
 {
     return lock_dir(dir, LOCK_EX | LOCK_NB);
 }
+
+/* A shared lock, so that two processes that only look do not take each other for the holder. */
+bool fs_is_locked(const char *dir)
+{
+    g_auto(Fd) fd = lock_dir(dir, LOCK_SH | LOCK_NB);
+    return fd < 0 && errno == EWOULDBLOCK;
+}

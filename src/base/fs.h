@@ -76,6 +76,8 @@ bool fs_publish(const char *draft, const char *to, GError **err);
 /* A file's bytes, or the names in a folder. */
 bool fs_sync(const char *path, GError **err);
 bool fs_sync_parent(const char *path, GError **err);
+/* Files and folders on the disk of `near`. */
+bool fs_sync_all(const GPtrArray *paths, const char *near, GError **err);
 bool fs_sync_tree(const char *path, GError **err);
 
 /* The names in a folder, sorted; none if it cannot be read. */
@@ -95,6 +97,7 @@ guint64 fs_tree_bytes(const char *path);
 Fd fs_lock(const char *dir, GError **err);
 /* As fs_lock, but -1 at once if another process holds it. */
 Fd fs_try_lock(const char *dir);
+bool fs_is_locked(const char *dir);
 /* Makes a folder if need be and marks it as in use, by any number of processes, until closed. */
 Fd fs_hold(const char *dir, GError **err);
 /* Locks a file or folder that nobody has locked or holds, so that it can be removed; else -1. */

@@ -120,20 +120,25 @@ static void collect_to_sync(const char *path, GPtrArray *paths)
     }
 }
 
-bool fs_sync_tree(const char *path, GError **err)
+bool fs_sync_all(const GPtrArray *paths, const char *near, GError **err)
 {
-    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-
-    collect_to_sync(path, paths);
     if (paths->len > MOST_SINGLE_SYNCS) {
-        g_auto(Fd) fd = open(path, O_RDONLY | O_CLOEXEC);
-        return (fd >= 0 && syncfs(fd) == 0) || fail_errno(err, "cannot write %s to the disk", path);
+        g_auto(Fd) fd = open(near, O_RDONLY | O_CLOEXEC);
+        return (fd >= 0 && syncfs(fd) == 0) || fail_errno(err, "cannot write %s to the disk", near);
     }
     for (guint i = paths->len; i-- > 0;) {
         if (!fs_sync(paths->pdata[i], err))
             return false;
     }
     return true;
+}
+
+bool fs_sync_tree(const char *path, GError **err)
+{
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+
+    collect_to_sync(path, paths);
+    return fs_sync_all(paths, path, err);
 }
 
 guint64 fs_tree_bytes(const char *path)

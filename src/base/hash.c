@@ -77,3 +77,9 @@ bool is_uid(const char *name)
 {
     return strlen(name) == UID_LENGTH && strspn(name, "0123456789abcdefABCDEF.") == UID_LENGTH;
 }
+
+bool is_sha256(const char *text)
+{
+    size_t digits = 2 * (size_t)g_checksum_type_get_length(G_CHECKSUM_SHA256);
+    return strspn(text, "0123456789abcdef") == digits && !text[digits];
+}

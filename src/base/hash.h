@@ -19,3 +19,4 @@ char *uid_random(void);
 char *uid_from_json(const cJSON *node);
 /* CK takes any 16 hex digits or dots for a UID. */
 bool is_uid(const char *name);
+bool is_sha256(const char *text);

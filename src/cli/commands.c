@@ -32,6 +32,8 @@ extern const Command status_command;
 extern const Command commit_command;
 extern const Command push_command;
 extern const Command list_points_command;
+extern const Command check_command;
+extern const Command gc_command;
 extern const Command doctor_command;
 extern const Command help_command;
 extern const Command version_command;
@@ -67,6 +69,8 @@ const Command *const commands[] = {
     &commit_command,
     &push_command,
     &list_points_command,
+    &check_command,
+    &gc_command,
     &doctor_command,
     &help_command,
     &version_command,

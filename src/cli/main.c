@@ -6,6 +6,7 @@
 #include "base/notice.h"
 #include "base/text.h"
 #include "cli/command.h"
+#include "upkeep/gc.h"
 
 static bool choose_command(Invocation *call, const char *name, GError **err)
 {
@@ -49,6 +50,8 @@ static bool dispatch(Invocation *call, char **arguments, GError **err)
         notice_forbid_questions();
     if (call->command->executes)
         interrupt_catch();
+
+    G_GNUC_UNUSED g_auto(Fd) in_use = call->command->executes ? gc_hold_off() : -1;
     call->store = store_open();
     return call->command->run(call, err);
 }

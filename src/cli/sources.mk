@@ -11,6 +11,7 @@ ckx_SOURCES = \
 	src/cli/cmd_share.c \
 	src/cli/cmd_store.c \
 	src/cli/cmd_trace.c \
+	src/cli/cmd_upkeep.c \
 	src/cli/command.h \
 	src/cli/commands.c \
 	src/cli/complete.c \

@@ -33,12 +33,28 @@ static bool add_traces(cJSON *sums, const char *entry_dir, const char *point, GE
     return files != NULL;
 }
 
+/* A source's name is its sum, so this records only that it was kept. */
+static void add_sources(cJSON *sums, const char *entry_dir, const cJSON *node, GHashTable *seen)
+{
+    JSON_EACH (child, node)
+        add_sources(sums, entry_dir, child, seen);
+    if (!cJSON_IsString(node) || !is_sha256(node->valuestring) ||
+        !g_hash_table_add(seen, node->valuestring))
+        return;
+
+    g_autofree char *relative = fs_join(SOURCES_DIR, node->valuestring),
+                    *path = fs_join(entry_dir, relative);
+    if (fs_exists(path))
+        json_set_new(sums, relative, json_copy(node));
+}
+
 cJSON *checksums_take(const char *recording_dir, const cJSON *outcome, GError **err)
 {
     g_autofree char *entry_dir = g_canonicalize_filename("../..", recording_dir);
     g_autofree char *id = g_path_get_basename(recording_dir), *own = fs_join(RECORDINGS_DIR, id);
     g_autoptr(cJSON) header = recording_read_header(recording_dir, err), rest = json_copy(outcome);
     g_autoptr(cJSON) sums = cJSON_CreateObject();
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
 
     if (!header || !add_sum(sums, entry_dir, own, HEADER_FILE, err) ||
         !add_sum(sums, entry_dir, own, JOURNAL_FILE, err))
@@ -47,6 +63,7 @@ cJSON *checksums_take(const char *recording_dir, const cJSON *outcome, GError **
         if (!add_traces(sums, entry_dir, json_text(variant, "point"), err))
             return NULL;
     }
+    add_sources(sums, entry_dir, header, seen);
     json_remove(rest, CHECKSUMS_KEY);
 
     g_autofree char *sum = hash_json(rest);

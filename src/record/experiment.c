@@ -1,6 +1,5 @@
 #include "record/experiment.h"
 
-#include <errno.h>
 #include <string.h>
 
 #include "base/fs.h"
@@ -22,7 +21,7 @@ static bool check_format(const cJSON *document, const char *key, const char *pat
                 path, format, PACKAGE_VERSION, RECORD_FORMAT);
 }
 
-static bool check_entry(Entry *experiment, GError **err)
+bool experiment_check_format(Entry *experiment, GError **err)
 {
     g_autofree char *path = entry_meta_path(experiment);
     return entry_meta(experiment, err) && check_format(experiment->meta, "ckx_format", path, err);
@@ -40,7 +39,7 @@ bool destination_check(const Store *store, const Destination *destination, GErro
     g_autoptr(Cid) cid = cid_new(repo->name, "experiment", destination->name);
     g_autoptr(GPtrArray) present =
         alias_check(destination->name, err) ? store_list(store, cid, err) : NULL;
-    return present && (!present->len || check_entry(present->pdata[0], err));
+    return present && (!present->len || experiment_check_format(present->pdata[0], err));
 }
 
 char *recording_id_new(void)
@@ -80,6 +79,11 @@ bool recording_is_finished(const char *dir)
     return fs_exists(path);
 }
 
+bool recording_is_running(const char *dir)
+{
+    return fs_is_locked(dir);
+}
+
 GPtrArray *experiment_recordings(const Entry *experiment)
 {
     g_autofree char *parent = fs_join(experiment->path, RECORDINGS_DIR);
@@ -98,8 +102,7 @@ bool experiment_check_idle(const Entry *experiment, GError **err)
     g_autoptr(GPtrArray) dirs = experiment_recordings(experiment);
 
     for (guint i = 0; i < dirs->len; i++) {
-        g_auto(Fd) lock = fs_try_lock(dirs->pdata[i]);
-        if (lock < 0 && errno == EWOULDBLOCK)
+        if (recording_is_running(dirs->pdata[i]))
             return fail(err, "experiment:%s is still being recorded by another ckx",
                         experiment->name);
     }
@@ -187,7 +190,8 @@ Table *experiment_read(Entry *experiment, const char *which, GError **err)
     bool with_ck = !which || text_equal(which, "ck") ||
                    (!dirs->len && g_strv_contains(WORDS("1", "last"), which));
 
-    if (!check_entry(experiment, err) || (with_ck && !read_ck_points(table, experiment, dirs, err)))
+    if (!experiment_check_format(experiment, err) ||
+        (with_ck && !read_ck_points(table, experiment, dirs, err)))
         return NULL;
     for (guint i = 0; i < dirs->len; i++) {
         if (is_selected(which, dirs, i) && !read_recording(table, cid, dirs->pdata[i], err))

@@ -27,7 +27,10 @@ bool experiment_keep_source(const Entry *draft, const char *path, const char *sh
 /* Writes the outcome, with the checksums of the recording's files. */
 bool recording_finish(const char *dir, const cJSON *outcome, GError **err);
 bool recording_is_finished(const char *dir);
+bool recording_is_running(const char *dir);
 
+/* Fails if the description cannot be read, or is of a newer format. */
+bool experiment_check_format(Entry *experiment, GError **err);
 bool experiment_has_results(const Entry *experiment);
 /* Fails if another ckx is recording into the entry. */
 bool experiment_check_idle(const Entry *experiment, GError **err);

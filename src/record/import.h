@@ -10,5 +10,7 @@
 
 /* Knows each file by its content. The options are those of `ckx import`. */
 Table *import_read(const char *const *paths, const cJSON *options, GError **err);
+/* Whether it is small enough to be given CK's point files. */
+bool import_has_points(const Table *table);
 /* The recording appears whole or not at all, and then the table names its experiment. */
 bool import_store(Table *table, const Store *store, const Destination *destination, GError **err);

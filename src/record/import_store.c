@@ -64,7 +64,7 @@ static cJSON *whole_header(const Table *table)
     return header;
 }
 
-static bool is_small(const Table *table)
+bool import_has_points(const Table *table)
 {
     g_autoptr(GPtrArray) metrics = table_metrics(table);
 
@@ -80,7 +80,8 @@ bool import_store(Table *table, const Store *store, const Destination *destinati
     JournalTarget target = {table, recording, 0, table->variants->len};
 
     if (!draft || !write_journal(table, draft->dir, err) ||
-        (is_small(table) && !points_derive(draft->experiment->path, draft->dir, &target, err)) ||
+        (import_has_points(table) &&
+         !points_derive(draft->experiment->path, draft->dir, &target, err)) ||
         !recording_finish(draft->dir, recording->outcome, err) ||
         !recording_draft_publish(draft, err))
         return false;

@@ -126,11 +126,15 @@ static bool write_derived(const char *dir, const char *name, const cJSON *docume
     return fs_write(path, text->str, text->len, FS_DERIVED, err);
 }
 
+char *point_file_name(const char *point, const char *kind)
+{
+    return g_strdup_printf("ckp-%s.%s.json", point, kind);
+}
+
 static bool write_point_file(const char *dir, const Point *point, const char *kind,
                              const cJSON *document, GError **err)
 {
-    g_autofree char *name =
-        g_strdup_printf("ckp-%s.%s.json", json_text(point->variant->details, "point"), kind);
+    g_autofree char *name = point_file_name(json_text(point->variant->details, "point"), kind);
     return write_derived(dir, name, document, err);
 }
 
@@ -180,8 +184,8 @@ static bool write_pipeline(const char *dir, GError **err)
     return fs_exists(path) || write_derived(dir, "pipeline.json", pipeline, err);
 }
 
-bool points_derive(const char *entry_dir, const char *recording_dir, const JournalTarget *target,
-                   GError **err)
+bool points_derive_into(const char *dir, const char *entry_dir, const char *recording_dir,
+                        const JournalTarget *target, GError **err)
 {
     g_autoptr(GArray) points = g_array_new(false, false, sizeof(Point));
 
@@ -197,8 +201,31 @@ bool points_derive(const char *entry_dir, const char *recording_dir, const Journ
         return false;
     for (guint i = 0; i < points->len; i++) {
         Point *point = &g_array_index(points, Point, i);
-        if (point->repetitions && !write_point(entry_dir, point, err))
+        if (point->repetitions && !write_point(dir, point, err))
             return false;
     }
-    return write_pipeline(entry_dir, err);
+    return write_pipeline(dir, err);
+}
+
+/* They are synced together, which costs less than one by one where there are many. */
+bool points_derive(const char *entry_dir, const char *recording_dir, const JournalTarget *target,
+                   GError **err)
+{
+    g_autoptr(GPtrArray) written = g_ptr_array_new_with_free_func(g_free);
+
+    if (!points_derive_into(entry_dir, entry_dir, recording_dir, target, err))
+        return false;
+    g_ptr_array_add(written, g_strdup(entry_dir));
+    g_ptr_array_add(written, fs_join(entry_dir, "pipeline.json"));
+    for (guint i = 0; i < target->variant_count; i++) {
+        const TableVariant *variant = target->table->variants->pdata[target->first_variant + i];
+        for (const char *const *kind = POINT_FILE_KINDS; *kind; kind++) {
+            g_autofree char *name =
+                point_file_name(json_text_or(variant->details, "point", ""), *kind);
+            g_autofree char *path = fs_join(entry_dir, name);
+            if (fs_exists(path))
+                g_ptr_array_add(written, g_steal_pointer(&path));
+        }
+    }
+    return fs_sync_all(written, entry_dir, err);
 }

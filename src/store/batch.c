@@ -181,6 +181,20 @@ void batch_recover(void)
         finish_all(pending);
 }
 
+GPtrArray *batch_list_stuck(void)
+{
+    g_autofree char *pending = path_in_home(PENDING_DIR);
+    g_auto(Fd) lock = fs_try_lock(pending);
+    g_autoptr(GPtrArray) names = fs_list(pending);
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+
+    for (guint i = 0; lock >= 0 && i < names->len; i++) {
+        if (!fs_is_draft(names->pdata[i]))
+            g_ptr_array_add(paths, fs_join(pending, names->pdata[i]));
+    }
+    return paths;
+}
+
 static bool run_from_list(const Batch *batch, const char *pending, GError **err)
 {
     g_autofree char *name = uid_random(), *path = fs_join(pending, name);

@@ -23,3 +23,5 @@ bool batch_run(Batch *batch, GError **err);
 
 /* Finishes what a killed ckx began, and warns if it cannot. */
 void batch_recover(void);
+/* The files that list what it could not finish. */
+GPtrArray *batch_list_stuck(void);

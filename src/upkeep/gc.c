@@ -1,0 +1,191 @@
+#include "upkeep/gc.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "base/hash.h"
+#include "base/paths.h"
+#include "base/text.h"
+#include "record/experiment.h"
+#include "upkeep/leftovers.h"
+
+/* The cache's folders. Each thing in one can be made again; any other folder is left alone. */
+static const struct {
+    const char *folder, *kind;
+} caches[] = {
+    {"build", "build"},
+    {"work", "working folder"},
+    {"last-run", "working folder"},
+};
+
+typedef struct {
+    const Store *store;
+    bool dry_run;
+    GString *needs; /* the ids and headers of the unfinished recordings */
+    cJSON *freed, *kept;
+    guint64 bytes;
+    GError *error; /* the first; the rest is freed all the same */
+} Sweep;
+
+Fd gc_hold_off(void)
+{
+    g_autofree char *cache = path_in_cache("");
+    return fs_hold(cache, NULL);
+}
+
+/* On a disk too full even for a rename, it has to go piece by piece. */
+static bool remove_whole(const char *path, GError **err)
+{
+    return (!fs_is_draft(path) && fs_discard(path, NULL) && !fs_is_present(path)) ||
+           fs_remove_tree(path, err);
+}
+
+static void release(Sweep *sweep, const char *kind, const char *path)
+{
+    guint64 bytes = fs_tree_bytes(path);
+
+    if (!sweep->dry_run && !remove_whole(path, sweep->error ? NULL : &sweep->error))
+        return;
+
+    cJSON *item = json_push_object(sweep->freed);
+    json_set_text(item, "kind", kind);
+    json_set_text(item, "path", path);
+    json_set_number(item, "bytes", (double)bytes);
+    sweep->bytes += bytes;
+}
+
+static void release_leftover(const char *path, void *sweep)
+{
+    release(sweep, "leftover", path);
+}
+
+static void note_needs(Sweep *sweep, const Entry *experiment)
+{
+    g_autoptr(GPtrArray) dirs = experiment_recordings(experiment);
+
+    for (guint i = 0; i < dirs->len; i++) {
+        g_autofree char *path = fs_join(dirs->pdata[i], HEADER_FILE);
+        if (recording_is_finished(dirs->pdata[i]))
+            continue;
+
+        g_autofree char *header = fs_read(path, JSON_MAX_BYTES, NULL, NULL);
+        g_string_append_printf(sweep->needs, "%s\n%s\n", strrchr(dirs->pdata[i], '/'),
+                               header ? header : "");
+    }
+}
+
+/* A header names all that its recording uses: builds by key, installs by folder, and so on. */
+static void release_unless_needed(Sweep *sweep, const char *kind, const char *path)
+{
+    g_autofree char *name = g_path_get_basename(path);
+
+    if (strstr(sweep->needs->str, name))
+        json_push_text(sweep->kept, path);
+    else
+        release(sweep, kind, path);
+}
+
+static void sweep_cache(Sweep *sweep, const char *folder, const char *kind)
+{
+    g_autofree char *dir = path_in_cache(folder);
+    g_autoptr(GPtrArray) names = fs_list(dir);
+
+    for (guint i = 0; i < names->len; i++) {
+        g_autofree char *path = fs_join(dir, names->pdata[i]);
+        if (!fs_is_draft(path))
+            release_unless_needed(sweep, kind, path);
+    }
+}
+
+/* tools/PACKAGE-UID/CONTENT: the env of that UID says which content is current. */
+static void sweep_family(Sweep *sweep, const char *family, const char *uid)
+{
+    g_autoptr(Entry) env = entry_new(sweep->store, sweep->store->local, "env", uid);
+    const char *location = json_text(entry_meta(env, NULL), "install_location");
+    g_autoptr(GPtrArray) names = fs_list(family);
+    g_autofree char *current = location ? g_path_get_basename(location) : NULL;
+
+    if (!current && fs_exists(env->path))
+        return; /* a damaged env may yet be mended */
+    for (guint i = 0; i < names->len; i++) {
+        g_autofree char *path = fs_join(family, names->pdata[i]);
+        if (is_uid(names->pdata[i]) && !text_equal(names->pdata[i], current))
+            release_unless_needed(sweep, "old install", path);
+    }
+    if (!sweep->dry_run)
+        rmdir(family);
+}
+
+static void sweep_tools(Sweep *sweep)
+{
+    g_autofree char *tools = path_in_home("tools");
+    g_autoptr(GPtrArray) names = fs_list(tools);
+
+    for (guint i = 0; i < names->len; i++) {
+        g_autofree char *family = fs_join(tools, names->pdata[i]);
+        const char *dash = strrchr(names->pdata[i], '-');
+        if (dash && is_uid(dash + 1))
+            sweep_family(sweep, family, dash + 1);
+    }
+}
+
+static void sweep_leftovers(Sweep *sweep)
+{
+    g_autofree char *cache = path_in_cache(""), *tools = path_in_home("tools");
+
+    for (const char *const *folder = WORDS("repos", "pending", "trusted"); *folder; folder++) {
+        g_autofree char *dir = path_in_home(*folder);
+        leftovers_each(dir, 1, release_leftover, sweep);
+    }
+    leftovers_each(cache, 2, release_leftover, sweep);
+    leftovers_each(tools, 2, release_leftover, sweep);
+    for (guint i = 0; i < sweep->store->repos->len; i++) {
+        const Repo *repo = sweep->store->repos->pdata[i];
+        if (!repo->built_in && access(repo->path, W_OK) == 0)
+            leftovers_each(repo->path, LEFTOVER_DEPTH_IN_REPO, release_leftover, sweep);
+    }
+}
+
+/* Folders count even with no description, so that a damaged entry keeps what it needs. */
+static void note_all_needs(Sweep *sweep)
+{
+    for (guint r = 0; r < sweep->store->repos->len; r++) {
+        const Repo *repo = sweep->store->repos->pdata[r];
+        g_autofree char *dir = fs_join(repo->path, "experiment");
+        g_autoptr(GPtrArray) names = fs_list(dir);
+        for (guint i = 0; i < names->len; i++) {
+            g_autoptr(Entry) entry = entry_new(sweep->store, repo, "experiment", names->pdata[i]);
+            note_needs(sweep, entry);
+        }
+    }
+}
+
+bool gc_collect(const Store *store, bool dry_run, cJSON *result, GError **err)
+{
+    g_autofree char *cache = path_in_cache("");
+    g_autoptr(GString) needs = g_string_new(NULL);
+    Sweep sweep = {.store = store,
+                   .dry_run = dry_run,
+                   .needs = needs,
+                   .freed = json_list_in(result, "freed"),
+                   .kept = json_list_in(result, "kept")};
+
+    sweep_leftovers(&sweep);
+    /* The claim needs a folder, or a ckx that starts just now would not wait for it. */
+    if (!dry_run)
+        fs_make_dirs(cache, NULL);
+
+    g_auto(Fd) claim = fs_claim(cache);
+    bool busy = claim < 0 && fs_exists(cache);
+    if (!busy) {
+        note_all_needs(&sweep);
+        for (size_t i = 0; i < G_N_ELEMENTS(caches); i++)
+            sweep_cache(&sweep, caches[i].folder, caches[i].kind);
+        sweep_tools(&sweep);
+    }
+    json_set_number(result, "bytes", (double)sweep.bytes);
+    json_set_bool(result, "busy", busy);
+    if (sweep.error)
+        g_propagate_error(err, sweep.error);
+    return !sweep.error;
+}
