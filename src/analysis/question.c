@@ -300,6 +300,7 @@ const char *metric_unit(const Question *question, const char *metric)
         {"time_with_module", "s"},
         {"binary_size", "B"},
         {"obj_size", "B"},
+        {"code_size", "B"},
         {"ms", "ms"},
         {"us", "us"},
         {"ns", "ns"},

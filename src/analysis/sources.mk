@@ -4,13 +4,17 @@ libckx_a_SOURCES += \
 	src/analysis/compare.c \
 	src/analysis/defaults.c \
 	src/analysis/differences.c \
+	src/analysis/entrants.c \
 	src/analysis/evidence.c \
 	src/analysis/evidence.h \
 	src/analysis/headline.c \
+	src/analysis/pareto.c \
 	src/analysis/question.c \
 	src/analysis/question.h \
 	src/analysis/run_timeline.c \
 	src/analysis/scaling.c \
+	src/analysis/search.c \
+	src/analysis/search.h \
 	src/analysis/select.c \
 	src/analysis/select.h \
 	src/analysis/steps.c \

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "analysis/analysis.h"
+#include "analysis/search.h"
 #include "analysis/select.h"
 #include "analysis/study.h"
 #include "analysis/trends.h"
@@ -264,6 +265,7 @@ cJSON *analyse(const Table *table, const Question *question)
     add_study(findings, table, question);
     json_set(findings, "warnings", find_warnings(table, question));
     add_trends(findings, table, question);
+    add_search(findings, table, question);
     describe_metrics(findings, table, question);
     describe_recordings(findings, table);
     return findings;

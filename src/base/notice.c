@@ -7,11 +7,16 @@
 
 #include "base/text.h"
 
-static bool is_quiet, questions_forbidden, progress_shown;
+static bool is_quiet, is_hushed, questions_forbidden, progress_shown;
 
 void notice_set_quiet(bool quiet)
 {
     is_quiet = quiet;
+}
+
+void notice_hush(bool hushed)
+{
+    is_hushed = hushed;
 }
 
 void notice_forbid_questions(void)
@@ -55,7 +60,7 @@ void notice(const char *format, ...)
 {
     va_list arguments;
 
-    if (is_quiet)
+    if (is_quiet || is_hushed)
         return;
     va_start(arguments, format);
     say("", format, arguments);

@@ -4,6 +4,8 @@
 #include "base/error.h"
 
 void notice_set_quiet(bool quiet);
+/* Holds back notices for a while, but not warnings or a terminal's progress line. */
+void notice_hush(bool hushed);
 /* With --out=json a script is reading, so nothing is asked. */
 void notice_forbid_questions(void);
 

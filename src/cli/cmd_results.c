@@ -74,7 +74,8 @@ static GStrv label_entries(const GPtrArray *entries)
     }
 }
 
-static Table *read_operands(const Invocation *call, GError **err)
+/* `which` says which recordings to read, unless --recording does. */
+static Table *read_operands(const Invocation *call, const char *which, GError **err)
 {
     g_autoptr(GPtrArray) entries = g_ptr_array_new_with_free_func((GDestroyNotify)entry_free);
     g_autoptr(GPtrArray) tables = g_ptr_array_new_with_free_func((GDestroyNotify)table_free);
@@ -84,8 +85,8 @@ static Table *read_operands(const Invocation *call, GError **err)
             return NULL;
     }
     for (guint i = 0; i < entries->len; i++) {
-        Table *table =
-            experiment_read(entries->pdata[i], json_text(call->options, "recording"), err);
+        Table *table = experiment_read(entries->pdata[i],
+                                       json_text_or(call->options, "recording", which), err);
         if (!table)
             return NULL;
         g_ptr_array_add(tables, table);
@@ -98,7 +99,7 @@ static Table *read_operands(const Invocation *call, GError **err)
 
 bool read_results(const Invocation *call, Table **table, Question **question, GError **err)
 {
-    *table = read_operands(call, err);
+    *table = read_operands(call, NULL, err);
     *question = *table && table_select(*table, call->options, false, err)
                     ? question_new(*table, call->options, err)
                     : NULL;
@@ -172,7 +173,7 @@ static bool export_variants(Invocation *call, ExportFormat format, GError **err)
 
 static bool export_runs(Invocation *call, ExportFormat format, GError **err)
 {
-    g_autoptr(Table) table = read_operands(call, err);
+    g_autoptr(Table) table = read_operands(call, "all", err);
     g_autoptr(GArray) order = table && table_select(table, call->options, true, err)
                                   ? sort_keys_new(table, call->options, err)
                                   : NULL;

@@ -7,11 +7,13 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/options.h"
+#include "plan/search.h"
 #include "report/grid.h"
 #include "report/phrases.h"
 #include "report/quantity.h"
 #include "report/terminal.h"
 #include "run/pipeline.h"
+#include "run/search/search.h"
 #include "store/edit.h"
 
 static SessionOptions session_options(const Invocation *call)
@@ -53,9 +55,15 @@ static Session *open_session(const Invocation *call, cJSON *document, const char
     return plan ? session_new(call->store, plan, session_options(call), NULL, NULL, err) : NULL;
 }
 
+static cJSON *describe(Session *session, GError **err)
+{
+    return plan_is_staged(session->plan->document) ? search_describe(session, err)
+                                                   : pipeline_describe(session, err);
+}
+
 static bool show_outline(Invocation *call, Session *session, GError **err)
 {
-    cJSON *outline = pipeline_describe(session, err);
+    cJSON *outline = describe(session, err);
 
     if (!outline)
         return false;
@@ -68,8 +76,7 @@ static bool save_plan(Invocation *call, Session *session, GError **err)
 {
     g_autoptr(Cid) cid = cid_new(json_text(call->options, "record_repo"), "experiment",
                                  json_text(call->options, "save_plan"));
-    g_autoptr(cJSON) outline =
-                         alias_check(cid->entry, err) ? pipeline_describe(session, err) : NULL,
+    g_autoptr(cJSON) outline = alias_check(cid->entry, err) ? describe(session, err) : NULL,
                      meta = cJSON_CreateObject();
     g_auto(GStrv) tags = json_words(json_get(call->options, "tags"));
 
@@ -131,7 +138,8 @@ static bool benchmark(Invocation *call, cJSON *document, Entry *saved, GError **
     g_autofree char *topic = saved ? g_strdup(saved->name) : topic_of(session);
     destination.topic = topic;
 
-    cJSON *findings = pipeline_benchmark(session, recorded ? &destination : NULL, &cut_short);
+    cJSON *findings = (plan_is_staged(session->plan->document) ? search_run : pipeline_benchmark)(
+        session, recorded ? &destination : NULL, &cut_short);
     return finish(call, findings, cut_short, err);
 }
 
@@ -283,7 +291,9 @@ static Entry *latest_unfinished(const Store *store, GError **err)
         g_autoptr(GPtrArray) dirs = experiment_recordings(entries->pdata[i]);
         for (guint d = 0; d < dirs->len; d++) {
             const char *id = strrchr(dirs->pdata[d], '/') + 1;
-            if (g_strcmp0(id, latest) > 0 && !recording_is_finished(dirs->pdata[d])) {
+            if (g_strcmp0(id, latest) > 0 &&
+                (!recording_is_finished(dirs->pdata[d]) ||
+                 (d + 1 == dirs->len && search_is_unfinished(entries->pdata[i])))) {
                 g_free(latest);
                 latest = g_strdup(id);
                 chosen = i;
@@ -305,7 +315,8 @@ static bool cmd_resume(Invocation *call, GError **err)
     if (!entry)
         return false;
 
-    cJSON *findings = pipeline_resume(entry, session_options(call), &cut_short);
+    cJSON *findings = (search_is_unfinished(entry) ? search_resume : pipeline_resume)(
+        entry, session_options(call), &cut_short);
     return finish(call, findings, cut_short, err);
 }
 

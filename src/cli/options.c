@@ -59,6 +59,22 @@ const OptionGroup variant_options = {
          "Store the plan as experiment:NAME, to edit and run later, and stop."}),
 };
 
+const OptionGroup search_options = {
+    "Searching",
+    OPTIONS(
+        {"search", OPT_LIST, "SPACE",
+         "Try random sets of flags on top of --flags, reduce the best, and confirm it. SPACE is "
+         "gcc, clang, native, fast-math or another compiler entry, or flags such as "
+         "'-funroll-loops -O{2,3} -falign-loops={8..64..x2}'. Repeat it to join spaces."},
+        {"samples", OPT_NUMBER, "N", "Draw this many sets of flags (100)."},
+        {"search_budget", OPT_NUMBER, "SECONDS", "Draw sets of flags for about this long."},
+        {"sample_repetitions", OPT_NUMBER, "N",
+         "Run each sample N times (3), and the best of them four times as often."},
+        {"confirm", OPT_FLAG, NULL,
+         "After a sweep, run its best variant against the baseline again, and report only "
+         "that as a gain."}),
+};
+
 const OptionGroup round_options = {
     "Rounds",
     OPTIONS(
@@ -121,6 +137,9 @@ const OptionGroup verdict_options = {
         {"fit", OPT_WORDS, "FACTOR,...", "Fit a line to each metric against these factors."},
         {"scaling", OPT_WORDS, "FACTOR,...",
          "Give each metric's scaling exponent between neighbouring levels of these factors."},
+        {"pareto", OPT_TEXT, "METRIC",
+         "List the variants that no other beats on both the first metric and this one, such as "
+         "binary_size."},
         {"top", OPT_NUMBER, "N", "List the N best variants. By default 20, if there are over 30."},
         {"all", OPT_FLAG, NULL, "Show every metric and variant, and long names in full."}),
 };
@@ -152,7 +171,8 @@ const OptionGroup recording_options = {
     "Reading",
     OPTIONS(
         {"recording", OPT_TEXT, "WHICH",
-         "Read only one recording of the entry: its number from 1, its id, or last."},
+         "Read only one recording of the entry: its number from 1, its id, or last. With all, "
+         "every stage of a search is read."},
         {"where", OPT_LIST, "CONDITION",
          "Keep what meets this: NAME=A,B (with * and ?), !=, <, <=, >, >=, or ~ and !~ for "
          "containing text. NAME is a factor, choice, metric or step, or status, point or "

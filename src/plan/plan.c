@@ -7,10 +7,12 @@
 #include "base/shell.h"
 #include "base/text.h"
 #include "plan/levels.h"
+#include "plan/search.h"
 #include "plan/trends.h"
 
 #define DEFAULT_BUDGET_SECONDS 60
 #define DEFAULT_MAX_ROUNDS 160
+#define MAX_SAMPLE_REPETITIONS 10000
 #define MAX_SECONDS 1e7
 #define IS_AMOUNT (IS_NUMBER | IS_TEXT)
 
@@ -41,6 +43,13 @@ static const SchemaRow plan_schema[] = {
     {"include", IS_TEXT | IS_LIST},
     {"vary", IS_OBJECT},
     {"exclude", IS_LIST},
+    {"only", IS_LIST},
+    {"search", IS_TEXT | IS_LIST},
+    {"samples", IS_AMOUNT},
+    {"search_budget", IS_AMOUNT},
+    {"sample_repetitions", IS_AMOUNT},
+    {"confirm", IS_FLAG},
+    {"pareto", IS_TEXT},
     {"checks", IS_LIST},
     {"repetitions", IS_AMOUNT},
     {"warmup", IS_AMOUNT},
@@ -262,6 +271,9 @@ static bool read_rule(Plan *plan, GError **err)
            read_amount(plan, "calibration_time", 0.001, MAX_SECONDS, false, &unused, err) &&
            read_amount(plan, "calibration_max", 1, 1000, true, &unused, err) &&
            read_amount(plan, "seed", 0, G_MAXINT, true, &unused, err) &&
+           read_amount(plan, "samples", 1, PLAN_MAX_VARIANTS, true, &unused, err) &&
+           read_amount(plan, "search_budget", 0.001, MAX_SECONDS, false, &unused, err) &&
+           read_amount(plan, "sample_repetitions", 1, MAX_SAMPLE_REPETITIONS, true, &unused, err) &&
            read_amount(plan, "margin", 0, 99, false, &unused, err) &&
            read_amount(plan, "gate", 0, 1e6, false, &unused, err) && read_cpus(plan, err);
 }
@@ -445,7 +457,7 @@ Plan *plan_parse(const cJSON *document, const char *origin, GError **err)
         return NULL;
     if (read_rule(plan, err) && read_workload(plan, err) && check_conditions(plan, err) &&
         check_trends(plan, err) && check_extractors(plan, err) && check_questions(plan, err) &&
-        check_instruments(plan, err))
+        check_instruments(plan, err) && search_check(plan, err))
         return g_steal_pointer(&plan);
     if (origin)
         g_prefix_error(err, "%s: ", origin);

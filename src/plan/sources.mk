@@ -5,6 +5,10 @@ libckx_a_SOURCES += \
 	src/plan/plan.h \
 	src/plan/schedule.c \
 	src/plan/schedule.h \
+	src/plan/search.c \
+	src/plan/search.h \
+	src/plan/space.c \
+	src/plan/space.h \
 	src/plan/trends.c \
 	src/plan/trends.h \
 	src/plan/variant.c \

@@ -51,6 +51,12 @@ static bool is_excluded(const Plan *plan, const cJSON *factors)
     return false;
 }
 
+static bool is_wanted(const Plan *plan, const Variant *variant)
+{
+    const cJSON *only = json_get(plan->document, "only");
+    return !only || json_has_text(only, variant->name);
+}
+
 /* Fixed flags and varied flags add up; anything else that is set twice takes the later value. */
 static void apply(cJSON *settings, const cJSON *set)
 {
@@ -74,7 +80,10 @@ static bool cross(const Plan *plan, const cJSON *factor, const cJSON *factors,
         Variant *variant = g_new(Variant, 1);
         const char *plain = plan->program ? plan->program : json_text_or(settings, "cmd", "");
         *variant = (Variant){variant_name(factors, plain), json_copy(factors), json_copy(settings)};
-        g_ptr_array_add(variants, variant);
+        if (is_wanted(plan, variant))
+            g_ptr_array_add(variants, variant);
+        else
+            variant_free(variant);
         return variants->len <= PLAN_MAX_VARIANTS;
     }
     JSON_EACH (level, factor) {
@@ -115,8 +124,8 @@ static void append_value(GString *out, const char *value, bool is_command, bool 
     if (!is_command) {
         g_string_append(out, value);
     } else if (split && shell_context(out->str) == SHELL_UNQUOTED &&
-               g_shell_parse_argv(value, NULL, &words, NULL)) {
-        g_autofree char *joined = shell_join(AS_WORDS(words));
+               (!value[strspn(value, " \t")] || g_shell_parse_argv(value, NULL, &words, NULL))) {
+        g_autofree char *joined = words ? shell_join(AS_WORDS(words)) : g_strdup("");
         g_string_append(out, joined);
     } else {
         shell_append_text(out, value);

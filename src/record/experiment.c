@@ -9,6 +9,7 @@
 #include "record/checksums.h"
 #include "record/ck_points.h"
 #include "record/journal.h"
+#include "record/stages.h"
 #include "record/traces.h"
 
 static bool check_format(const cJSON *document, const char *key, const char *path, GError **err)
@@ -142,7 +143,7 @@ cJSON *recording_read_header(const char *dir, GError **err)
     return g_steal_pointer(&header);
 }
 
-static bool read_recording(Table *table, const char *cid, const char *dir, GError **err)
+bool recording_read(Table *table, const char *cid, const char *dir, GError **err)
 {
     cJSON *header = recording_read_header(dir, err);
     g_autofree char *outcome_path = fs_join(dir, OUTCOME_FILE);
@@ -162,8 +163,8 @@ static bool is_selected(const char *which, const GPtrArray *dirs, guint index)
 {
     g_autofree char *id = g_path_get_basename(dirs->pdata[index]),
                     *number = g_strdup_printf("%u", index + 1);
-    return !which || text_equal(which, id) || text_equal(which, number) ||
-           (text_equal(which, "last") && index + 1 == dirs->len);
+    return !which || text_equal(which, "all") || text_equal(which, id) ||
+           text_equal(which, number) || (text_equal(which, "last") && index + 1 == dirs->len);
 }
 
 /* The points that a recording names are derived from its journal; any others are CK's own. */
@@ -187,17 +188,18 @@ Table *experiment_read(Entry *experiment, const char *which, GError **err)
     g_autoptr(GPtrArray) dirs = experiment_recordings(experiment);
     g_autoptr(Table) table = table_new();
     g_autofree char *cid = entry_cid(experiment);
-    bool with_ck = !which || text_equal(which, "ck") ||
+    bool with_ck = !which || g_strv_contains(WORDS("ck", "all"), which) ||
                    (!dirs->len && g_strv_contains(WORDS("1", "last"), which));
 
     if (!experiment_check_format(experiment, err) ||
         (with_ck && !read_ck_points(table, experiment, dirs, err)))
         return NULL;
     for (guint i = 0; i < dirs->len; i++) {
-        if (is_selected(which, dirs, i) && !read_recording(table, cid, dirs->pdata[i], err))
+        if (is_selected(which, dirs, i) && !recording_read(table, cid, dirs->pdata[i], err))
             return NULL;
     }
     if (table->recordings->len) {
+        table_arrange_stages(table, which);
         table_settle(table);
         traces_fill_zeros(table);
         return g_steal_pointer(&table);

@@ -40,7 +40,12 @@ char *recording_work_dir(const char *id);
 /* The folders of the entry's recordings, oldest first. */
 GPtrArray *experiment_recordings(const Entry *experiment);
 cJSON *recording_read_header(const char *dir, GError **err);
-/* `which` is a recording's number from 1, its id, "last", "ck" for CK's points, or NULL for all. */
+/* Adds one recording to a table as it is, pooling nothing. */
+bool recording_read(Table *table, const char *cid, const char *dir, GError **err);
+/*
+ * `which` is a recording's number from 1, its id, "last", "ck" for CK's points, or "all". NULL is
+ * all but the stages by which a search chose its winner.
+ */
 Table *experiment_read(Entry *experiment, const char *which, GError **err);
 /* The UIDs of the points, whether ckx or CK wrote them, sorted. */
 GPtrArray *experiment_points(const Entry *experiment);

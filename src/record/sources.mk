@@ -34,6 +34,8 @@ libckx_a_SOURCES += \
 	src/record/recording_draft.h \
 	src/record/sheet.c \
 	src/record/sheet.h \
+	src/record/stages.c \
+	src/record/stages.h \
 	src/record/table.c \
 	src/record/table.h \
 	src/record/timer.c \

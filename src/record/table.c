@@ -98,12 +98,13 @@ Table *table_new(void)
     Table *table = g_new(Table, 1);
 
     *table = (Table){g_ptr_array_new_with_free_func(recording_free),
-                     g_ptr_array_new_with_free_func(variant_free), g_string_chunk_new(4096)};
+                     g_ptr_array_new_with_free_func(variant_free), g_string_chunk_new(4096), NULL};
     return table;
 }
 
 void table_free(Table *table)
 {
+    g_clear_pointer(&table->choosing, table_free);
     g_ptr_array_unref(table->variants);
     g_ptr_array_unref(table->recordings);
     g_string_chunk_free(table->strings);

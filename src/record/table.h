@@ -70,9 +70,10 @@ typedef struct {
     int counted[2]; /* the latest point's repetitions and warm-ups */
 } TableVariant;
 
-typedef struct {
+typedef struct Table {
     GPtrArray *recordings, *variants;
     GStringChunk *strings;
+    struct Table *choosing; /* the stages of a search before its confirmation, or NULL */
 } Table;
 
 Table *table_new(void);

@@ -203,7 +203,8 @@ static void print_metric_table(const Page *page, const char *metric)
         print_wrapped(page->out, page->options.width, 2, 2,
                       "And %u more: --top=%u lists them; --where and --sort choose others.",
                       page->total - page->listed->len, page->total);
-    print_comparisons(page, metric);
+    if (!search_outcome_covers(page, metric))
+        print_comparisons(page, metric);
 }
 
 static void print_troubles(const Page *page)
@@ -315,13 +316,16 @@ void print_findings(GString *out, const cJSON *findings, TerminalOptions options
     g_autoptr(cJSON) metrics = metrics_to_show(&page, single);
 
     print_heading(&page);
-    if (single) {
+
+    bool tabled = print_search(&page);
+    if (tabled && single) {
         print_single(&page, single);
-    } else {
+    } else if (tabled) {
         print_legend(&page, figures_width(&page, metrics));
         JSON_EACH (metric, metrics)
             print_metric_table(&page, metric->valuestring);
     }
+    print_search_outcome(&page);
     print_study(&page);
     print_other_metrics(&page, metrics);
     print_troubles(&page);

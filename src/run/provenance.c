@@ -112,6 +112,7 @@ static cJSON *describe_variant(Session *session, Workload *workload, const cJSON
     g_autofree char *point = uid_random();
 
     json_set_text(description, "point", point);
+    json_set_copy(description, "candidate", workload->candidate);
     if (workload->build && program_is_compiled(session->program) &&
         workload->blocked != ROW_UNAVAILABLE)
         add_compile_facts(workload, description);
@@ -162,6 +163,7 @@ cJSON *describe_recording(Session *session, int seed, int looks, GError **err)
     json_set_text(header, "started", started);
     json_set_text(header, "directory", session->caller_dir);
     json_set_copy(header, "plan", session->plan->document);
+    json_set_copy(header, "stage", session->stage);
     json_set_number(header, "seed", seed);
     json_set_number(header, "looks", looks);
     json_set(header, "machine", machine_describe());

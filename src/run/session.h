@@ -25,7 +25,8 @@ typedef struct {
     bool uses_seed;
     RowStatus blocked; /* ROW_OK if it can run */
     char *reason;
-    cJSON *built_files; /* {path: SHA-256} of what the command names, as its --build left it */
+    cJSON *built_files;     /* {path: SHA-256} of what the command names, as its --build left it */
+    const cJSON *candidate; /* what a search found of its build, for the record */
     /* Filled by workload_bind: */
     GStrv argv, run_environment;
     char *executable;
@@ -47,8 +48,9 @@ typedef struct {
     SessionOptions options;
     char *id, *caller_dir, *work_dir, *run_dir;
     bool keep_work_dir;
-    gint64 opened;    /* real time */
-    Bundle *gathered; /* what its record keeps, unless it was opened from a bundle */
+    gint64 opened;      /* real time */
+    Bundle *gathered;   /* what its record keeps, unless it was opened from a bundle */
+    const cJSON *stage; /* which stage of a search this is, for the record */
     Plan *plan;
     GPtrArray *variants, *workloads;
     Program *program; /* NULL for --cmd */

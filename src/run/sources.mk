@@ -28,6 +28,18 @@ libckx_a_SOURCES += \
 	src/run/rounds.h \
 	src/run/same_output.c \
 	src/run/same_output.h \
+	src/run/search/product.c \
+	src/run/search/product.h \
+	src/run/search/proposal.c \
+	src/run/search/proposal.h \
+	src/run/search/reduction.c \
+	src/run/search/sampling.c \
+	src/run/search/screen.c \
+	src/run/search/screen.h \
+	src/run/search/search.c \
+	src/run/search/search.h \
+	src/run/search/spaces.c \
+	src/run/search/spaces.h \
 	src/run/session.c \
 	src/run/session.h \
 	src/run/tracing.c \

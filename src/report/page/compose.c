@@ -153,6 +153,7 @@ Document *compose_report(const cJSON *findings)
     add_finding(&draft);
     add_metrics(&draft);
     add_other_metrics(&draft);
+    add_search_sections(&draft);
     add_curve_panels(&draft);
     add_side_by_side(&draft);
     add_breakdown_charts(&draft);

@@ -1,0 +1,18 @@
+/* A plan with `search` or `confirm` is carried out in stages, each of which is an ordinary plan. */
+#pragma once
+
+#include "plan/plan.h"
+
+/* The level of `flags` that adds none. */
+#define BASELINE_LEVEL "baseline"
+
+bool plan_is_staged(const cJSON *document);
+/* Refuses what cannot go with stages, and the keys of a search in a plan that has none. */
+bool search_check(const Plan *plan, GError **err);
+
+/* The plan of a stage, with a seed of its own, so that no two stages share their rounds. */
+cJSON *stage_plan(const cJSON *document, int number);
+/* Makes `flags` the one factor. Each candidate is {flags: [...]}, and the first is the baseline. */
+void stage_plan_vary(cJSON *stage, const cJSON *candidates);
+/* The flags as one piece of text, or BASELINE_LEVEL if there are none. */
+char *candidate_name(const cJSON *flags);

@@ -1,0 +1,15 @@
+/* Carries out a search, or a sweep and its confirmation, as a row of recordings in one entry. */
+#pragma once
+
+#include "run/pipeline.h"
+
+/*
+ * As pipeline_benchmark and pipeline_resume. `whole` is the session of the plan as it was given,
+ * which is itself never built.
+ */
+cJSON *search_run(Session *whole, const Destination *destination, GError **err);
+cJSON *search_resume(Entry *experiment, SessionOptions options, GError **err);
+/* Whether the entry holds one that has stages to go. */
+bool search_is_unfinished(const Entry *experiment);
+/* As pipeline_describe, for the first batch of samples. */
+cJSON *search_describe(const Session *whole, GError **err);
