@@ -120,15 +120,10 @@ void xopenme_add_var_s(int variable, const char *format, const void *text)
     set_variable(variable, format, (Variable){.kind = TEXT, .text = cktimer_checked(escaped)});
 }
 
-static void print_state(FILE *file)
+static void print_variables(FILE *file)
 {
     const char *separator = "\n";
 
-    fputs("{\n", file);
-    if (state.timer_count)
-        fprintf(file, "  \"execution_time\": %.9f,\n", state.timers[0].seconds);
-    for (int i = 0; i < state.timer_count; i++)
-        fprintf(file, "  \"execution_time_kernel_%d\": %.9f,\n", i, state.timers[i].seconds);
     fputs("  \"run_time_state\": {", file);
     for (int i = 0; i < state.variable_count; i++) {
         const Variable *variable = &state.variables[i];
@@ -143,7 +138,21 @@ static void print_state(FILE *file)
         else
             fprintf(file, variable->format, variable->text);
     }
-    fputs("\n  }\n}\n", file);
+    fputs("\n  }", file);
+}
+
+static void print_state(FILE *file)
+{
+    fputs("{\n", file);
+    if (state.timer_count)
+        fprintf(file, "  \"execution_time\": %.9f", state.timers[0].seconds);
+    for (int i = 0; i < state.timer_count; i++)
+        fprintf(file, ",\n  \"execution_time_kernel_%d\": %.9f", i, state.timers[i].seconds);
+    if (state.timer_count && state.variable_count)
+        fputs(",\n", file);
+    if (state.variable_count)
+        print_variables(file);
+    fputs("\n}\n", file);
 }
 
 static void fail_to_write(const char *path)

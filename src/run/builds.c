@@ -7,6 +7,7 @@
 #include "base/shell.h"
 #include "base/text.h"
 #include "run/calibration.h"
+#include "run/datasets.h"
 #include "run/session.h"
 
 /* A resumed experiment finds this in the folder of each variant that was ready. */
@@ -143,7 +144,8 @@ bool session_build(Session *session, GError **err)
     const Workload *failed = NULL;
     guint runnable = 0;
 
-    if (!fs_remove_tree(session->run_dir, err) || !fs_make_dirs(session->run_dir, err))
+    if (!fs_remove_tree(session->run_dir, err) || !fs_make_dirs(session->run_dir, err) ||
+        !copy_datasets(session, err))
         return false;
     run_stage((Stage){compile, session}, !session->program ? 1
                                          : jobs            ? jobs

@@ -1,10 +1,23 @@
 #include "run/datasets.h"
 
 #include <string.h>
+#include <unistd.h>
 
 #include "base/fs.h"
 #include "base/hash.h"
 #include "base/text.h"
+
+/* What is past this is linked: new files still stay out of the repo. */
+#define MAX_COPIED_BYTES ((off_t)256 << 20)
+
+/* Within the session's folder; NULL for files that are not in their entry, and are used in place.
+ */
+static char *copy_name(const Dataset *dataset)
+{
+    return json_get(dataset->entry->meta, "dataset_path")
+               ? NULL
+               : g_strconcat("datasets/", entry_uid(dataset->entry), "/", NULL);
+}
 
 static bool may_use(const Session *session, const Dataset *dataset, GError **err)
 {
@@ -37,10 +50,80 @@ bool workload_take_dataset(const Session *session, Workload *workload, GError **
     g_autofree char *absence = dataset_absence(dataset);
     if (absence)
         workload_block(workload, ROW_UNAVAILABLE, absence);
+
+    g_autofree char *name = copy_name(dataset);
+    g_autofree char *folder = name ? fs_join(session->work_dir, name) : g_strdup(dataset->folder);
     workload->environment =
-        g_environ_setenv(workload->environment, "CK_DATASET_PATH", dataset->folder, true);
+        g_environ_setenv(workload->environment, "CK_DATASET_PATH", folder, true);
     workload->environment = g_environ_setenv(workload->environment, "CK_DATASET_FILENAME",
                                              dataset->chosen ? dataset->chosen : "", true);
+    return true;
+}
+
+/* The path is relative, so that an output which quotes it is the same in every experiment. */
+char *workload_fill_dataset(const Session *session, const Workload *workload, const char *text)
+{
+    if (!workload->dataset)
+        return g_strdup(text);
+
+    g_autoptr(GString) marked = g_string_new(text);
+    g_autofree char *name = copy_name(workload->dataset);
+    g_autofree char *path =
+        g_strconcat(text_equal(program_way_to_entry(session->program), "./") ? "" : "../", "../../",
+                    name, NULL);
+    if (name)
+        g_string_replace(marked, "$#dataset_path#$", path, 0);
+    return dataset_substitute(workload->dataset, marked->str);
+}
+
+static bool is_bookkeeping(const char *relative)
+{
+    return g_strv_contains(WORDS(".cm", ".git"), relative);
+}
+
+static bool copy_or_link(const char *from, const char *to, off_t *room, GError **err)
+{
+    g_autofree char *dir = g_path_get_dirname(to);
+    off_t size = fs_size(from);
+
+    if (!fs_make_dirs(dir, err))
+        return false;
+    if (size > *room)
+        return symlink(from, to) == 0 || fail_errno(err, "cannot link %s", to);
+    *room -= size;
+    return fs_copy_file(from, to, err);
+}
+
+static bool copy_dataset(const Session *session, const Dataset *dataset, GError **err)
+{
+    g_autofree char *name = copy_name(dataset);
+    g_autofree char *to = name ? g_canonicalize_filename(name, session->work_dir) : NULL;
+
+    if (!to || fs_exists(to))
+        return true;
+
+    g_autofree char *draft = g_strconcat(to, ".part", NULL);
+    g_autoptr(GPtrArray) files = fs_list_files(dataset->entry->path, is_bookkeeping, err);
+    off_t room = MAX_COPIED_BYTES;
+    if (!files || !fs_remove_tree(draft, err) || !fs_make_dirs(draft, err))
+        return false;
+    for (guint i = 0; i < files->len; i++) {
+        g_autofree char *from = fs_join(dataset->entry->path, files->pdata[i]),
+                        *copy = fs_join(draft, files->pdata[i]);
+        if (!copy_or_link(from, copy, &room, err))
+            return false;
+    }
+    return fs_rename(draft, to, err);
+}
+
+bool copy_datasets(const Session *session, GError **err)
+{
+    for (guint i = 0; i < session->workloads->len; i++) {
+        const Workload *workload = session->workloads->pdata[i];
+        if (workload->dataset && !workload->blocked &&
+            !copy_dataset(session, workload->dataset, err))
+            return false;
+    }
     return true;
 }
 

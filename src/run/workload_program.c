@@ -12,8 +12,7 @@
 static char *fill(const Session *session, const Workload *workload, const char *text,
                   Problems *problems)
 {
-    g_autofree char *marked =
-        workload->dataset ? dataset_substitute(workload->dataset, text) : g_strdup(text);
+    g_autofree char *marked = workload_fill_dataset(session, workload, text);
     return marks_fill(session->program, marked, MARKS_IN_SHELL, NULL, problems);
 }
 
@@ -113,13 +112,18 @@ static void survey(const Session *session, const Workload *workload, const cJSON
     g_autoptr(cJSON) choices = dependency_choices(workload);
 
     JSON_EACH (rules, wanted) {
+        if (!workload->command && json_first(json_get(rules, "only_for_cmd")))
+            continue;
+
         g_autoptr(cJSON) one = cJSON_CreateObject();
         g_autoptr(GError) failure = NULL;
         json_set_copy(one, rules->string, rules);
 
         g_autoptr(GPtrArray) found = resolve_dependencies(resolver, one, choices, owner, &failure);
-        if (!found)
-            problems_take(problems, &failure);
+        g_autofree char *tags = json_join(json_get(rules, "tags"), ",");
+        if (!found && failure && !strstr(failure->message, owner))
+            g_prefix_error(&failure, "%s needs \"%s\" (tags %s): ", owner, rules->string, tags);
+        problems_take(problems, &failure);
     }
 }
 
@@ -218,7 +222,8 @@ bool workload_take_program(Session *session, Workload *workload, GError **err)
     /* A dry run cannot say more of an installation that went wrong. */
     if (!resolved && (!failure || error_code(failure) == CKX_NOT_FOUND || session->options.dry_run))
         survey(session, workload, wanted, owner, &problems);
-    problems_take(&problems, &failure);
+    if (!problems.messages)
+        problems_take(&problems, &failure);
     return problems_check(&problems, owner, err) && calibration_check(session, workload, err) &&
            plan_build(session, workload, err);
 }

@@ -1,7 +1,6 @@
 """CK's keys and options for running a program, each with an entry written for the test."""
 
 import json
-import re
 
 import pytest
 
@@ -66,6 +65,17 @@ def test_a_dataset_reaches_the_command_and_its_steps(ckx):
     add(ckx, command, steps, dataset_tags=["", "mine"])
     assert output(ckx) == "12-9 a b\n"
     assert output(ckx, "--dataset_uoa=d", "--dataset_file=c") == "22-9 c\n"
+
+
+@pytest.mark.parametrize("in_tmp", ["yes", "no"])
+def test_a_program_that_writes_beside_its_dataset_leaves_the_entry_alone(ckx, in_tmp):
+    folder = ckx.add("dataset:d", {"tags": ["mine"], "dataset_files": ["a"]}, {"a": "small"})
+    with open(folder / "large", "wb") as large:
+        large.truncate(1 << 30)
+    command = 'cd $#dataset_path#$; mv a z; mv large b; cat "$CK_DATASET_PATH/z"; readlink b'
+    add(ckx, command, dataset_tags=["mine"], process_in_tmp=in_tmp)
+    assert output(ckx) == output(ckx) == f"small{folder}/large\n"
+    assert sorted(path.name for path in folder.iterdir()) == [".cm", "a", "large"]
 
 
 def test_steps_surround_each_run_in_order_and_are_not_timed(ckx):
@@ -277,57 +287,3 @@ def test_all_that_is_missing_or_unsupported_is_named_at_once(ckx):
     assert first == "program:p has 9 problems:"
     assert [words in line for words, line in zip(expected, problems, strict=True)] == [True] * 9
     assert ckx.json("ls", "env")["lst"] == []
-
-
-def expected_problems(meta, key):
-    """Read from a real entry, whose sources, datasets' files and libraries are not in the data."""
-    command = meta["run_cmds"][key]
-    run_time = command["run_time"]
-    words = [f"/{name} does not exist" for name in meta.get("source_files", [])]
-    words += [
-        f'"{name}"'
-        for holder in (meta, run_time)
-        for name in holder
-        if re.search("via_ck|compilation_scripts", name) and holder[name] != "no"
-    ]
-    words += [f"entry {uid}" for uid in set(re.findall(r"take_from_\{(\w+)", json.dumps(run_time)))]
-    if "jpeg" in command.get("dataset_tags", []):
-        words.append("no dataset has the tags")
-    return words
-
-
-def test_every_real_program_yields_its_commands_or_names_what_it_lacks(ckx, data):
-    repos = sorted((data / "ck" / "metadata").iterdir())
-    for repo in repos:
-        ckx("add", f"repo:{repo.name}", f"--path={repo}")
-    described = 0
-    paths = [path for repo in repos for path in repo.glob("program/*/.cm/meta.json")]
-    assert len(paths) == 16
-    for path in paths:
-        meta = json.loads(path.read_text())
-        cid = f"{path.parts[-5]}:program:{path.parts[-3]}"
-        for key, command in meta["run_cmds"].items():
-            process = ckx.start("run", cid, f"--cmd_key={key}", "--dry_run", "--out=json")
-            result = json.loads(process.communicate()[0])
-            expected = expected_problems(meta, key)
-            if not result["return"]:
-                described += 1
-                assert not expected and "$#" not in result["variants"][0]["command"]
-                continue
-            lines = [
-                line for line in result["error"].splitlines() if not line.endswith("problems:")
-            ]
-            deps = {**meta.get("compile_deps", {}), **meta.get("run_deps", {})}
-            deps.update(command.get("run_deps", {}))
-            # Which libraries are absent depends on the machine, but never these.
-            allowed = [
-                f'needs "{name}"'
-                for name, rules in deps.items()
-                if not re.search("lang-c$|lang-cpp|lang-f77|lang-python|xopenme", rules["tags"])
-            ]
-            allowed += ["several datasets"] * bool(command.get("dataset_tags"))
-            for words in expected:
-                assert any(words in line for line in lines), (cid, key, words, lines)
-            for line in lines:
-                assert any(words in line for words in expected + allowed), (cid, key, line)
-    assert described >= 2

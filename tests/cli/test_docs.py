@@ -16,7 +16,15 @@ def blocks(source, page, language):
 
 @pytest.mark.parametrize(
     "page",
-    ["programs.md", "plans.md", "verdicts.md", "environments.md", "store.md", "importing.md"],
+    [
+        "programs.md",
+        "ck-programs.md",
+        "plans.md",
+        "verdicts.md",
+        "environments.md",
+        "store.md",
+        "importing.md",
+    ],
 )
 def test_shell_examples_work(ckx, source, page):
     env = {**ckx.env, "PATH": f"{ckx.program.parent}:{ckx.env['PATH']}"}
