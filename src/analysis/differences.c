@@ -29,6 +29,8 @@ static cJSON *context_of(const TableVariant *variant)
     const cJSON *header = variant->recording->header, *own = json_get(variant->details, "machine"),
                 *machine = own ? own : json_get(header, "machine");
     const cJSON *device = json_get(variant->details, "device");
+    const cJSON *revision = json_get(variant->details, "revision"),
+                *code = revision ? revision : json_get(header, "git");
     cJSON *context = cJSON_CreateObject();
 
     json_set_text(context, "host", json_text(machine, "host"));
@@ -48,6 +50,8 @@ static cJSON *context_of(const TableVariant *variant)
     add_all(context, "extract ", json_at(header, "plan", "extract", NULL));
     json_set_text(context, "directory",
                   json_get(variant->choices, "cmd") ? json_text(header, "directory") : NULL);
+    json_set_text(context, "commit", json_text(code, "commit"));
+    json_set_text(context, "uncommitted changes", json_yes(code, "dirty") ? "yes" : NULL);
     add_dependencies(context, "", json_get(variant->details, "dependencies"));
     add_all(context, "library ", json_get(variant->details, "libraries"));
     add_all(context, "file ", json_get(variant->details, "files"));

@@ -183,7 +183,7 @@ static cJSON *summarise_variant(const TableVariant *variant, const Question *que
         add_bca(summary, variant, json_first(question->metrics)->valuestring);
     json_set_copy(summary, "choices", variant->choices);
     for (const char *const *key = WORDS("point", "ran_on", "part_kind", "labels", "device",
-                                        "dependencies", "interpreters");
+                                        "dependencies", "interpreters", "revision");
          *key; key++)
         json_set_copy(summary, *key, json_get(variant->details, *key));
     return summary;

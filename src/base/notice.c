@@ -19,6 +19,11 @@ void notice_hush(bool hushed)
     is_hushed = hushed;
 }
 
+bool notice_is_quiet(void)
+{
+    return is_quiet;
+}
+
 void notice_forbid_questions(void)
 {
     questions_forbidden = true;

@@ -6,6 +6,7 @@
 void notice_set_quiet(bool quiet);
 /* Holds back notices for a while, but not warnings or a terminal's progress line. */
 void notice_hush(bool hushed);
+bool notice_is_quiet(void);
 /* With --out=json a script is reading, so nothing is asked. */
 void notice_forbid_questions(void);
 

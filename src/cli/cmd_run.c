@@ -13,6 +13,7 @@
 #include "report/quantity.h"
 #include "report/terminal.h"
 #include "run/pipeline.h"
+#include "run/revisions/revisions.h"
 #include "run/search/search.h"
 #include "store/edit.h"
 
@@ -126,6 +127,9 @@ static bool benchmark(Invocation *call, cJSON *document, Entry *saved, GError **
         return fail_usage(err, "--no_record contradicts --record_uoa and --record_repo");
     if (recorded && !json_yes(call->options, "dry_run") &&
         !destination_check(call->store, &destination, err))
+        return false;
+    if (!bisect_check(call, document, err) ||
+        !revisions_pin(document, json_get(call->options, "save_plan"), err))
         return false;
 
     g_autoptr(Session) session = open_session(call, document, origin, err);

@@ -80,6 +80,10 @@ bool confirm_removal(const Invocation *call, const GPtrArray *names, GError **er
 /* As rm does, once it knows what is meant. */
 bool remove_entries(Invocation *call, GPtrArray *doomed, GError **err);
 
+bool bisect_check(const Invocation *call, const cJSON *document, GError **err);
+/* The exit status under --bisect. The error, which may be made here, says what it means. */
+int bisect_status(const cJSON *result, int status, GError **error);
+
 bool add_repo_from_url(Invocation *call, const Cid *cid, GError **err);
 bool add_repo_from_zip(Invocation *call, const Cid *cid, GError **err);
 

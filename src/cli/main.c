@@ -57,10 +57,10 @@ static bool dispatch(Invocation *call, char **arguments, GError **err)
 }
 
 /* Even a command line that cannot be parsed must be answered in the form that it asks for. */
-static bool asks_for_json(char **arguments)
+static bool asks_for(char **arguments, const char *const *spellings)
 {
     for (; *arguments && !text_equal(*arguments, "--"); arguments++) {
-        if (g_strv_contains(WORDS("--out=json", "-out=json", "out=json"), *arguments))
+        if (g_strv_contains(spellings, *arguments))
             return true;
     }
     return false;
@@ -93,13 +93,15 @@ int main(int argc, char **argv)
                        .options = options,
                        .result = result,
                        .text = text,
-                       .json = asks_for_json(arguments)};
+                       .json = asks_for(arguments, WORDS("--out=json", "-out=json", "out=json"))};
 
     json_set_number(result, "return", 0);
 
     int status = dispatch(&call, arguments, &error) ? CKX_OK
                  : error                            ? (int)error_code(error)
                                                     : CKX_FAILED;
+    if (json_yes(options, "bisect") || asks_for(arguments, WORDS("--bisect")))
+        status = bisect_status(result, status, &error);
     if (interrupt_signal())
         status = 128 + interrupt_signal();
     notice_end_progress();

@@ -41,13 +41,19 @@ const OptionGroup variant_options = {
          "Measure this command instead of a program. Repeat it to compare commands."},
         {"name", OPT_LIST, "NAME", "Name the commands, in order."},
         {"vary", OPT_PAIRS, "FACTOR=a,b,c",
-         "Vary env.NAME, flags, cmd_key, device, deps.NAME, deps.NAME.env.X, or any name that a "
+         "Vary env.NAME, flags, cmd_key, device, rev, deps.NAME, deps.NAME.env.X, or any name that "
+         "a "
          "command "
          "uses as {name}. Factors are crossed. 1..8, 0..100..10 and 1..64..x2 are ranges; \\, is a "
          "comma."},
         {"exclude", OPT_JSON, "JSON", "Leave out combinations: [{\"FACTOR\": \"LEVEL\", ...}]."},
         {"build", OPT_TEXT, "COMMAND",
          "Run this once for each variant, untimed. It should write to $CKX_VARIANT_DIR."},
+        {"rev", OPT_TEXT, "REVISION",
+         "Build and run this revision of the current git project, in a checkout of its own. "
+         "--vary=rev compares several: git's names, A..B, A...B, merge-base and worktree."},
+        {"bisect", OPT_FLAG, NULL,
+         "With --gate, exit as `git bisect run` expects: 3 bad, 125 skip, 128 stop."},
         {"prepare", OPT_TEXT, "COMMAND", "Run this before each run, untimed."},
         {"include", OPT_LIST, "GLOB",
          "Keep these files or folders in the record, so that it can be replayed elsewhere."},

@@ -1,6 +1,7 @@
 ckx_SOURCES = \
 	src/cli/ck_options.c \
 	src/cli/ck_options.h \
+	src/cli/bisect.c \
 	src/cli/cmd_doctor.c \
 	src/cli/cmd_env.c \
 	src/cli/cmd_git.c \

@@ -40,6 +40,8 @@ static const SchemaRow plan_schema[] = {
     {"deps", IS_OBJECT},
     {"build", IS_TEXT},
     {"prepare", IS_TEXT},
+    {"rev", IS_AMOUNT},
+    {"revisions", IS_OBJECT},
     {"include", IS_TEXT | IS_LIST},
     {"vary", IS_OBJECT},
     {"exclude", IS_LIST},
@@ -105,7 +107,7 @@ bool plan_has_key(const char *key)
 bool setting_is_built_in(const char *key)
 {
     return text_after(key, "env.") || text_after(key, "deps.") ||
-           g_strv_contains(WORDS("dataset_uoa", "dataset_file"), key) ||
+           g_strv_contains(WORDS("dataset_uoa", "dataset_file", "rev"), key) ||
            g_strv_contains(
                WORDS("cmd", "cmd_key", "args", "flags", "lflags", "device", "build", "prepare"),
                key);

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "run/calibration.h"
 #include "run/datasets.h"
+#include "run/revisions/revisions.h"
 #include "run/session.h"
 
 /* A resumed experiment finds this in the folder of each variant that was ready. */
@@ -19,7 +20,7 @@ static bool is_ready(const Workload *workload)
     return fs_exists(marker);
 }
 
-static bool compile(Workload *workload, G_GNUC_UNUSED const Session *session, GError **err)
+static bool compile(Workload *workload, const Session *session, GError **err)
 {
     g_autofree char *copy = fs_join(workload->dir, "entry"),
                     *state = fs_join(workload->dir, "state");
@@ -27,6 +28,7 @@ static bool compile(Workload *workload, G_GNUC_UNUSED const Session *session, GE
     if (is_ready(workload))
         return !workload->build || build_provide(workload->build, NULL, err);
     return fs_remove_tree(workload->dir, err) && fs_make_dirs(state, err) &&
+           revisions_check_out(session, workload, err) &&
            (!workload->build || build_provide(workload->build, copy, err));
 }
 
@@ -135,7 +137,11 @@ static bool check_can_start(Session *session, Workload *workload, GError **err)
                            ? "; to run the one in this folder, start its name with ./"
                        : fs_is_file(here) ? "; the file is not executable"
                                           : "";
-    return fail(err, "command not found: %s%s", workload->argv[0], hint);
+    g_autofree char *reason = g_strdup_printf("command not found: %s%s", workload->argv[0], hint);
+    /* Other revisions may well have it. */
+    if (workload_revision(session, workload))
+        workload_block(workload, ROW_FAILED, reason);
+    return workload->blocked || fail(err, "%s", reason);
 }
 
 bool session_build(Session *session, GError **err)

@@ -11,6 +11,7 @@
 #include "record/experiment.h"
 #include "run/datasets.h"
 #include "run/replay/bundle.h"
+#include "run/revisions/revisions.h"
 #include "run/workload_program.h"
 
 cJSON *describe_workload(Session *session, Workload *workload)
@@ -37,6 +38,7 @@ cJSON *describe_workload(Session *session, Workload *workload)
     json_set_text(description, "unavailable",
                   workload->blocked == ROW_UNAVAILABLE ? workload->reason : NULL);
     json_set_copy(description, "device", workload->device);
+    json_set_copy(description, "revision", workload_revision(session, workload));
     if (workload->build) {
         describe_program(session, workload, description);
         json_set(description, "dependencies", deps_describe(workload->deps));
@@ -124,6 +126,7 @@ static cJSON *describe_variant(Session *session, Workload *workload, const cJSON
              WORDS("choices", "build_key", "files", "libraries", "interpreters", "device");
          *key; key++)
         json_set_copy(identity, *key, json_get(description, *key));
+    json_set_copy(identity, "revision", json_at(description, "revision", "tree", NULL));
     json_set_copy(identity, "binary", json_at(description, "compile", "binary_sha256", NULL));
     json_set(identity, "dependencies", deps_identities(workload->deps));
     json_set_copy(identity, "machine", json_at(header, "machine", "id", NULL));
@@ -174,6 +177,7 @@ cJSON *describe_recording(Session *session, int seed, int looks, GError **err)
     if (!bundle)
         return NULL;
     bundle_add_to_header(bundle, header);
+    json_set_copy(header, "git", json_get(bundle->description, "git"));
 
     cJSON *variants = json_list_in(header, "variants");
     for (guint i = 0; i < session->workloads->len; i++)

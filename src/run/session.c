@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "record/experiment.h"
 #include "run/replay/bundle.h"
+#include "run/revisions/revisions.h"
 #include "run/workload_program.h"
 
 static void note_names(const Variant *variant, const char *text, cJSON *used)
@@ -90,6 +91,8 @@ static bool resolve_variants(Session *session, GError **err)
         return false;
     if (session->options.bundle && !bundle_adapt_variants(session->options.bundle, session, err))
         return false;
+    if (!revisions_open(session, err))
+        return false;
     for (guint i = 0; i < session->variants->len; i++) {
         Workload *workload = workload_new(session, session->variants->pdata[i], i, used, err);
         if (!workload)
@@ -134,6 +137,7 @@ void session_free(Session *session)
     g_clear_pointer(&session->variants, g_ptr_array_unref);
     g_clear_pointer(&session->program, program_free);
     g_clear_pointer(&session->gathered, bundle_free);
+    cJSON_Delete(session->revisions);
     g_hash_table_unref(session->resolved);
     g_hash_table_unref(session->memo);
     cJSON_Delete(session->references);

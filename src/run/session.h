@@ -54,6 +54,7 @@ typedef struct {
     Plan *plan;
     GPtrArray *variants, *workloads;
     Program *program; /* NULL for --cmd */
+    cJSON *revisions; /* {objects, included}, if the plan has revisions */
     Resolver *resolver;
     Governors *governors;
     cJSON *references;           /* {reference output: SHA-256}, of those used so far */

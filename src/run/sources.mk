@@ -24,6 +24,11 @@ libckx_a_SOURCES += \
 	src/run/replay/gather.c \
 	src/run/replay/inputs.c \
 	src/run/replay/layout.c \
+	src/run/revisions/carry.c \
+	src/run/revisions/checkout.c \
+	src/run/revisions/locate.h \
+	src/run/revisions/pin.c \
+	src/run/revisions/revisions.h \
 	src/run/rounds.c \
 	src/run/rounds.h \
 	src/run/same_output.c \

@@ -7,6 +7,7 @@
 #include "build/marks.h"
 #include "env/device.h"
 #include "run/calibration.h"
+#include "run/revisions/revisions.h"
 #include "run/workload_program.h"
 
 /* Larger files take too long to hash. */
@@ -192,6 +193,7 @@ static bool take_command(Session *session, Workload *workload, GError **err)
 
     workload->cwd =
         session->program ? program_work_dir(session->program, copy) : g_strdup(session->caller_dir);
+    revisions_place(session, workload);
     set_variable(workload, "CKX_RUN_DIR", session->run_dir);
     set_variable(workload, "CKX_VARIANT_DIR", state);
     set_variable(workload, "PWD", workload->cwd);

@@ -159,12 +159,6 @@ bool repo_trust(const Repo *repo, GError **err)
     return write_trust(repo->name, err);
 }
 
-bool repo_distrust(const Repo *repo, GError **err)
-{
-    g_autofree char *marker = trust_marker(repo->name);
-    return fs_remove_tree(marker, err) && fs_sync_parent(marker, err);
-}
-
 bool store_check_new_repo(const Store *store, const char *name, GError **err)
 {
     if (!alias_check(name, err))
@@ -179,6 +173,11 @@ static bool drop_trust(const char *name, GError **err)
 {
     g_autofree char *marker = trust_marker(name);
     return !fs_exists(marker) || (fs_remove_tree(marker, err) && fs_sync_parent(marker, err));
+}
+
+bool repo_distrust(const Repo *repo, GError **err)
+{
+    return drop_trust(repo->name, err);
 }
 
 /* Trust is settled before the repo appears, and none is inherited from an earlier one of its name.

@@ -13,6 +13,7 @@
 static const struct {
     const char *folder, *kind;
 } caches[] = {
+    {"revisions", "copy of a working tree"},
     {"build", "build"},
     {"work", "working folder"},
     {"last-run", "working folder"},

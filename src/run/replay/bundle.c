@@ -7,6 +7,7 @@
 #include "record/experiment.h"
 #include "run/references.h"
 #include "run/replay/contents.h"
+#include "run/revisions/revisions.h"
 
 #define BUNDLE_FILE "bundle.json"
 #define BUNDLE_FORMAT 1
@@ -37,6 +38,7 @@ void bundle_free(Bundle *bundle)
     g_hash_table_unref(bundle->paths);
     g_clear_pointer(&bundle->store.repos, g_ptr_array_unref);
     g_free(bundle->sources_dir);
+    scratch_free(bundle->scratch);
     g_free(bundle->repo.name);
     g_free(bundle->repo.uid);
     g_free(bundle->repo.path);
@@ -95,7 +97,8 @@ static bool check_group(const cJSON *group, GError **err)
     bool entry =
         cid && !cid->repo && !cid_part_is_pattern(cid->module) && !cid_part_is_pattern(cid->entry);
 
-    if (!cJSON_IsObject(group) || !(input || entry || text_equal(name, BUNDLE_NEIGHBOURS)))
+    if (!cJSON_IsObject(group) ||
+        !(input || entry || g_strv_contains(WORDS(BUNDLE_NEIGHBOURS, BUNDLE_REVISIONS), name)))
         return fail(err, "\"%s\" is not an entry with a list of files", name);
     JSON_EACH (file, group) {
         if (!is_sum(file->valuestring) && !(named && text_equal(file->valuestring, "")))

@@ -16,6 +16,7 @@
  *     large       {SHA-256: bytes} of the files that are too large for a record to keep
  *     references  {reference output: SHA-256}: what the program's outputs must be
  *     pins        {variant: {setting: value}}: the packages that a recording used
+ *     git         the commit of the sources; see also run/revisions/revisions.h
  */
 #pragma once
 
@@ -39,6 +40,7 @@ struct Bundle {
     /* The rest is the bundle's own. */
     GHashTable *paths; /* {SHA-256: path}, for contents that are not in sources_dir */
     char *sources_dir;
+    char *scratch;  /* a Scratch for contents that were made for the bundle, or NULL */
     cJSON *placed;  /* {original absolute path: where it is now}, once open */
     cJSON *missing; /* {name: why}: included files that were found nowhere, once open */
     Store store;    /* `repo`, then the user's repos */

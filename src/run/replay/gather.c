@@ -10,6 +10,7 @@
 #include "env/need.h"
 #include "run/references.h"
 #include "run/replay/contents.h"
+#include "run/revisions/revisions.h"
 
 char *gathering_hash(const Gathering *gathering, const char *path, GError **err)
 {
@@ -187,7 +188,8 @@ Bundle *bundle_from_session(Session *session, GError **err)
             (workload->dataset && !add_dataset(&gathering, workload->dataset->entry, err)))
             return NULL;
     }
-    return gather_inputs(&gathering, session->variants, program ? program->meta : NULL, err)
+    return gather_inputs(&gathering, session->variants, program ? program->meta : NULL, err) &&
+                   revisions_gather(bundle, session, program ? program->entry : NULL, err)
                ? g_steal_pointer(&bundle)
                : NULL;
 }
@@ -267,7 +269,8 @@ Bundle *bundle_from_plan(const Store *store, const Plan *plan, const char *calle
     if (!variants ||
         (plan->program && !(program && add_possible(&gathering, program, variants, consent, err))))
         return NULL;
-    return gather_inputs(&gathering, variants, program ? program->meta : NULL, err)
+    return gather_inputs(&gathering, variants, program ? program->meta : NULL, err) &&
+                   revisions_gather(bundle, NULL, program, err)
                ? g_steal_pointer(&bundle)
                : NULL;
 }

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "plan/levels.h"
 #include "run/replay/contents.h"
+#include "run/revisions/revisions.h"
 
 #define MAX_INCLUDED_FILES 20000
 /* A file that was not asked for is not worth a long wait. */
@@ -61,6 +62,10 @@ static bool add_input(const Inputs *inputs, const char *group, const char *given
     g_autofree char *here = g_strconcat(bundle_directory(bundle), "/", NULL);
     const char *name = text_after(path, here) ? text_after(path, here) : given;
 
+    /* Such a name means the revision's own file. */
+    if (text_equal(group, BUNDLE_NAMED) && !g_path_is_absolute(given) &&
+        plan_has_revisions(json_get(bundle->description, "plan")))
+        return true;
     if (!fs_is_file(path) || !g_hash_table_add(inputs->seen, g_strdup(path)) ||
         was_built(inputs, path))
         return true;

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "share/git/history.h"
 #include "share/git/worktree.h"
 #include "store/git_tree.h"
 
@@ -226,44 +227,10 @@ bool clone_move_head(const Clone *clone, const git_oid *from, const git_oid *to,
         "move the branch", err);
 }
 
-/* libgit2 reads past the edge of a shallow clone, and fails. */
-static bool list_with_git(const Clone *clone, const git_oid *tip, const git_oid *known,
-                          GArray *commits, GError **err)
-{
-    g_autofree char *last = g_strdup(git_oid_tostr_s(tip));
-    g_autofree char *hidden =
-        git_oid_is_zero(known) ? NULL : g_strconcat("^", git_oid_tostr_s(known), NULL);
-    g_autofree char *lines = user_git(
-        clone->repo->path, WORDS("rev-list", "--topo-order", "--reverse", last, hidden), err);
-    g_auto(GStrv) ids = text_split(lines, "\n");
-
-    g_array_set_size(commits, g_strv_length(ids));
-    for (guint i = 0; i < commits->len; i++)
-        git_oid_fromstr(&g_array_index(commits, git_oid, i), ids[i]);
-    return lines != NULL;
-}
-
 GArray *clone_commits_beyond(const Clone *clone, const git_oid *tip, const git_oid *known,
                              GError **err)
 {
-    const char *what = "read the history";
-    g_autoptr(GArray) commits = g_array_new(false, false, sizeof(git_oid));
-    g_autoptr(git_revwalk) walk = NULL;
-    git_oid id;
-    int code;
-
-    if (git_oid_is_zero(tip) || git_oid_equal(tip, known))
-        return g_steal_pointer(&commits);
-    if (git_repository_is_shallow(clone->git))
-        return list_with_git(clone, tip, known, commits, err) ? g_steal_pointer(&commits) : NULL;
-    if (!library_ok(git_revwalk_new(&walk, clone->git), what, err) ||
-        !library_ok(git_revwalk_push(walk, tip), what, err) ||
-        (!git_oid_is_zero(known) && !library_ok(git_revwalk_hide(walk, known), what, err)))
-        return NULL;
-    git_revwalk_sorting(walk, GIT_SORT_TOPOLOGICAL | GIT_SORT_REVERSE);
-    while ((code = git_revwalk_next(&id, walk)) == 0)
-        g_array_append_val(commits, id);
-    return code == GIT_ITEROVER || library_ok(code, what, err) ? g_steal_pointer(&commits) : NULL;
+    return history_beyond(clone->git, tip, known, HISTORY_ALL, err);
 }
 
 git_index *clone_index(const Clone *clone, GError **err)

@@ -14,3 +14,13 @@ GitAction action_status; /* {fetch} -> {changes, left_out} */
 GitAction action_commit; /* {message} -> {changes, left_out, committed} */
 GitAction action_pull;   /* {url, trust} -> {pulled, rebased, trust_withdrawn} */
 GitAction action_push;   /* {url, trust} -> as pull and status, and {pushed} */
+
+/*
+ * On the user's own project, whose top folder is `project`. `levels` is {name: {commit, subject,
+ * dirty, tree}}, where the tree is a snapshot. `objects` lists the folders that hold the snapshots.
+ */
+GitAction action_describe;  /* {project, entry} -> {commit, dirty, unknown} */
+GitAction action_resolve;   /* {project, names} -> {levels, names: {as given: [level]}} */
+GitAction action_locate;    /* {levels, projects, pieces, unpack_to} -> {objects} */
+GitAction action_check_out; /* {objects, tree, to} */
+GitAction action_pack;      /* {objects, levels, limit, to} -> {bytes}; no file past the limit */

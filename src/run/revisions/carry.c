@@ -1,0 +1,129 @@
+/* Revisions into a bundle, and out of one. */
+#include <math.h>
+
+#include "base/fs.h"
+#include "base/hash.h"
+#include "base/helper.h"
+#include "base/notice.h"
+#include "base/paths.h"
+#include "base/text.h"
+#include "run/replay/contents.h"
+#include "run/revisions/locate.h"
+#include "run/revisions/revisions.h"
+#include "store/git_tree.h"
+
+/* Of files before compression, each content counted once. */
+#define MAX_KEPT_MIB 32
+
+static void add_project(cJSON *projects, const char *dir)
+{
+    g_autofree char *top = git_tree_top(dir);
+
+    if (top)
+        json_push_unique(projects, top);
+}
+
+cJSON *revisions_locate(const cJSON *document, const Bundle *bundle, const char *dir,
+                        const char *unpack_to, GError **err)
+{
+    g_autoptr(cJSON) request = cJSON_CreateObject();
+    cJSON *projects = json_list_in(request, "projects");
+
+    json_set_copy(request, "levels", json_at(document, "revisions", "levels", NULL));
+    json_set_text(request, "unpack_to", unpack_to);
+    json_set_bool(request, "quiet", true);
+    JSON_EACH (piece, bundle ? bundle_group(bundle, BUNDLE_REVISIONS) : NULL) {
+        g_autofree char *path = bundle_content(bundle, piece->valuestring);
+        if (!path) {
+            json_remove(request, "pieces");
+            break;
+        }
+        json_push_text(json_list_in(request, "pieces"), path);
+    }
+    add_project(projects, bundle ? "." : dir);
+    add_project(projects, bundle ? bundle_directory(bundle) : ".");
+    return helper_ask(GIT_HELPER, "locate", request, err);
+}
+
+static bool add_piece(Bundle *bundle, const char *name, const char *path, GError **err)
+{
+    g_autofree char *sum = hash_file(path, err);
+
+    if (sum)
+        bundle_add_file(bundle, BUNDLE_REVISIONS, name, path, sum);
+    return sum != NULL;
+}
+
+/* A record keeps no single file past a smaller limit. */
+static bool add_in_pieces(Bundle *bundle, const char *pack, GError **err)
+{
+    size_t length = 0, most = BUNDLE_MAX_KEPT_BYTES;
+    g_autofree char *bytes = fs_read(pack, G_MAXINT, &length, err);
+
+    for (size_t start = 0; bytes && start < length; start += most) {
+        g_autofree char *name = g_strdup_printf("pack.%zu", start / most);
+        g_autofree char *path = fs_join(bundle->scratch, name);
+        if (!fs_write(path, bytes + start, MIN(most, length - start), FS_DERIVED, err) ||
+            !add_piece(bundle, name, path, err))
+            return false;
+    }
+    return bytes != NULL;
+}
+
+static bool add_revisions(Bundle *bundle, const Session *session, GError **err)
+{
+    const cJSON *document = json_get(bundle->description, "plan");
+    const double limit = MAX_KEPT_MIB << 20;
+    g_autofree char *cache = path_in_cache("revisions");
+    g_autoptr(cJSON) request =
+        session ? json_copy(session->revisions)
+                : revisions_locate(document, NULL, bundle_directory(bundle), NULL, err);
+
+    bundle->scratch = request ? scratch_new(cache, err) : NULL;
+    if (!bundle->scratch)
+        return false;
+
+    g_autofree char *pack = fs_join(bundle->scratch, "pack");
+    json_remove(request, "included");
+    json_set_copy(request, "levels", json_at(document, "revisions", "levels", NULL));
+    json_set_number(request, "limit", session ? limit : INFINITY);
+    json_set_text(request, "to", pack);
+
+    g_autoptr(cJSON) answer = helper_ask(GIT_HELPER, "pack", request, err);
+    if (!answer)
+        return false;
+    if (json_number(answer, "bytes") <= limit)
+        return add_in_pieces(bundle, pack, err);
+    notice("The revisions have over %d MiB of files, so the record only names their commits; a "
+           "replay will need a clone of the project.",
+           MAX_KEPT_MIB);
+    return session || add_piece(bundle, "pack", pack, err);
+}
+
+static void note_commit(Bundle *bundle, const Entry *program)
+{
+    g_autofree char *dir = fs_real_path(program ? program->path : bundle_directory(bundle));
+    g_autofree char *top = dir && !(program && program->repo->built_in) ? git_tree_top(dir) : NULL;
+    g_autoptr(cJSON) request = cJSON_CreateObject();
+    g_autoptr(GError) failure = NULL;
+
+    if (!top)
+        return;
+
+    const char *inside = text_after(dir, top);
+    json_set_text(request, "project", top);
+    json_set_text(request, "entry", program && *inside ? inside + 1 : NULL);
+
+    cJSON *note = helper_ask(GIT_HELPER, "describe", request, &failure);
+    if (note)
+        json_set(bundle->description, "git", note);
+    else
+        json_set_text(json_object_in(bundle->description, "git"), "unknown", failure->message);
+}
+
+bool revisions_gather(Bundle *bundle, Session *session, const Entry *program, GError **err)
+{
+    note_commit(bundle, program);
+    return !plan_has_revisions(json_get(bundle->description, "plan")) ||
+           add_revisions(bundle, session, err);
+}

@@ -1,0 +1,125 @@
+/* Each variant's own copy of its revision. */
+#include <string.h>
+#include <unistd.h>
+
+#include "base/fs.h"
+#include "base/helper.h"
+#include "base/text.h"
+#include "run/replay/contents.h"
+#include "run/revisions/locate.h"
+#include "run/revisions/revisions.h"
+#include "store/git_tree.h"
+
+#define CHECKOUT_NAME "source"
+
+static const cJSON *pinned(const Session *session, const char *key)
+{
+    return json_at(session->plan->document, "revisions", key, NULL);
+}
+
+const cJSON *workload_revision(const Session *session, const Workload *workload)
+{
+    const char *name = json_text(workload->variant->settings, "rev");
+    return name ? json_get(pinned(session, "levels"), name) : NULL;
+}
+
+static cJSON *included_names(Session *session, GError **err)
+{
+    g_autoptr(Bundle) own = bundle_new(session->plan->document, session->caller_dir);
+    const Bundle *bundle = session->options.bundle ? session->options.bundle : own;
+
+    if (bundle == own &&
+        !gather_inputs(&(Gathering){own, session->store, NULL}, session->variants, NULL, err))
+        return NULL;
+
+    cJSON *names = cJSON_CreateArray();
+    JSON_EACH (file, bundle_group(bundle, BUNDLE_INCLUDED))
+        json_push_text(names, file->string);
+    return names;
+}
+
+bool revisions_open(Session *session, GError **err)
+{
+    const cJSON *folder = pinned(session, "folder");
+
+    if (!plan_has_revisions(session->plan->document))
+        return true;
+
+    g_auto(GStrv) parts = text_split(cJSON_GetStringValue(folder), "/");
+    if (session->plan->program || !cJSON_IsString(folder) || g_strv_contains(AS_WORDS(parts), ".."))
+        return fail(err,
+                    "the plan's \"revisions\" need a command, and a \"folder\" in the project");
+    for (guint i = 0; i < session->variants->len; i++) {
+        const char *name = json_text(((Variant *)session->variants->pdata[i])->settings, "rev");
+        if (name && !json_text(json_get(pinned(session, "levels"), name), "tree"))
+            return fail(err, "the plan's \"revisions\" do not have rev=%s", name);
+    }
+
+    g_autofree char *unpack_to = fs_join(session->work_dir, "objects");
+    session->revisions = revisions_locate(session->plan->document, session->options.bundle,
+                                          session->caller_dir, unpack_to, err);
+
+    cJSON *included = session->revisions ? included_names(session, err) : NULL;
+    return included && json_set(session->revisions, "included", included);
+}
+
+void revisions_place(const Session *session, Workload *workload)
+{
+    const cJSON *revision = workload_revision(session, workload);
+
+    if (!revision)
+        return;
+    g_free(workload->cwd);
+    workload->cwd = fs_join(workload->dir, CHECKOUT_NAME, pinned(session, "folder")->valuestring);
+    workload->environment = g_environ_setenv(workload->environment, "CKX_REV_COMMIT",
+                                             json_text_or(revision, "commit", ""), true);
+    /* A build that asks git for its version must not hear of the user's working tree. */
+    workload->environment =
+        g_environ_setenv(workload->environment, "GIT_CEILING_DIRECTORIES", workload->dir, true);
+    for (const char *const *name = WORDS("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"); *name;
+         name++)
+        workload->environment = g_environ_unsetenv(workload->environment, *name);
+}
+
+/* So that every revision, however old, runs today's benchmark on today's data. */
+static bool lay_over(const Session *session, const Workload *workload, const char *name,
+                     GError **err)
+{
+    g_autofree char *source = g_canonicalize_filename(name, session->caller_dir);
+    g_autofree char *target = g_canonicalize_filename(name, workload->cwd);
+    g_autofree char *top = g_strconcat(workload->dir, "/" CHECKOUT_NAME "/", NULL);
+    g_autofree char *dir = g_path_get_dirname(target);
+
+    if (!text_after(target, top) || !fs_is_file(source))
+        return true;
+    /* A link of the revision's could lead back to the user's own files. */
+    for (g_autofree char *part = g_strdup(dir); text_after(part, top); *strrchr(part, '/') = '\0') {
+        if (g_file_test(part, G_FILE_TEST_IS_SYMLINK) && !fs_remove_tree(part, err))
+            return false;
+    }
+    if (!fs_make_dirs(dir, err) || !fs_remove_tree(target, err))
+        return false;
+    return fs_size(source) <= BUNDLE_MAX_KEPT_BYTES
+               ? fs_copy_file(source, target, err)
+               : symlink(source, target) == 0 || fail_errno(err, "cannot create %s", target);
+}
+
+bool revisions_check_out(const Session *session, const Workload *workload, GError **err)
+{
+    const cJSON *revision = workload_revision(session, workload);
+    g_autoptr(cJSON) request = cJSON_CreateObject();
+
+    if (!revision)
+        return true;
+    json_set_copy(request, "objects", json_get(session->revisions, "objects"));
+    json_set_copy(request, "tree", json_get(revision, "tree"));
+    json_set_format(request, "to", "%s/" CHECKOUT_NAME, workload->dir);
+
+    g_autoptr(cJSON) answer = helper_ask(GIT_HELPER, "check_out", request, err);
+    JSON_EACH (name, answer ? json_get(session->revisions, "included") : NULL) {
+        if (!lay_over(session, workload, name->valuestring, err))
+            return false;
+    }
+    /* The caller may stand in a folder that git does not track, such as build/. */
+    return answer && fs_make_dirs(workload->cwd, err);
+}
