@@ -24,6 +24,8 @@ def blocks(source, page, language):
         "environments.md",
         "store.md",
         "importing.md",
+        "git.md",
+        "revisions.md",
     ],
 )
 def test_shell_examples_work(ckx, source, page):

@@ -235,6 +235,20 @@ def test_what_arrives_needs_consent(one, two, build, tmp_path, bare):
     assert not late.json("ls", "local:program:")["lst"]
 
 
+@pytest.mark.parametrize("arrival", ["results", "plan", "unfinished", "loose file"])
+def test_only_finished_results_leave_a_repo_trusted(one, two, arrival):
+    one.record("e")
+    if arrival == "plan":
+        one("update", "experiment:e", "--dict.plan.cmd=true")
+    elif arrival == "unfinished":
+        next(one.clone.glob("experiment/e/recordings/*/outcome.json")).unlink()
+    elif arrival == "loose file":
+        one.write(one.clone / "common.h", "")
+    one.commit("By hand", {}, cwd=one.clone)
+    one.share()
+    assert two.json("pull", "repo:team")["trusted"] == (arrival == "results")
+
+
 def test_the_remotes_hooks_and_filters_are_not_run(one, build, tmp_path, bare):
     witness = tmp_path / "ran"
     hooks = "post-checkout", "post-merge", "reference-transaction", "pre-push", "pre-commit"

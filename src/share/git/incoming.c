@@ -4,6 +4,7 @@
 
 #include "base/shell.h"
 #include "base/text.h"
+#include "plan/search.h"
 #include "share/git/layout.h"
 #include "share/git/rebase.h"
 #include "share/git/transport.h"
@@ -33,9 +34,54 @@ static bool check_link(git_repository *git, const git_diff_file *file, GError **
                 file->path, target);
 }
 
+/* NULL if the tree has no such file, and an empty object if it is not JSON. */
+static cJSON *read_json(git_tree *tree, const char *dir, const char *name)
+{
+    g_autofree char *path = fs_join(dir, name);
+    g_autoptr(git_object) found = NULL;
+
+    if (git_object_lookup_bypath(&found, (git_object *)tree, path, GIT_OBJECT_BLOB) != 0)
+        return NULL;
+
+    git_blob *blob = (git_blob *)found;
+    cJSON *document = json_parse(git_blob_rawcontent(blob), git_blob_rawsize(blob), path, NULL);
+    return document ? document : cJSON_CreateObject();
+}
+
+static bool can_be_resumed(git_tree *tree, const char *recording)
+{
+    g_autofree char *outcome = fs_join(recording, "outcome.json");
+    g_autoptr(cJSON) header = read_json(tree, recording, "recording.json");
+    return header && (!tree_has(tree, outcome) || plan_is_staged(json_get(header, "plan")));
+}
+
+/* Finished results are run only by a replay, which asks for each recording. */
+static bool is_only_results(git_tree *tree, const git_diff_file *file)
+{
+    g_auto(GStrv) parts = g_strsplit(file->path, "/", 5);
+    g_autofree char *entry = layout_entry_of(file->path);
+
+    if (!entry || !text_equal(parts[0], "experiment") || file->mode == GIT_FILEMODE_LINK ||
+        file->mode == GIT_FILEMODE_COMMIT)
+        return false;
+    if (text_equal(parts[2], "recordings") && parts[3]) {
+        g_autofree char *recording = fs_join(entry, parts[2], parts[3]);
+        return !can_be_resumed(tree, recording);
+    }
+
+    g_autoptr(cJSON) description =
+        text_equal(parts[2], ".cm") ? read_json(tree, "", file->path) : NULL;
+    return !json_get(description, "plan") && !json_get(description, "_base_entry");
+}
+
+typedef struct {
+    cJSON *pulled;
+    bool brings_code;
+} Arrival;
+
 /* Links are checked here because ckx would read, and write, through them. */
 static bool inspect(const Clone *clone, const git_oid *from, const git_oid *to, bool consent,
-                    cJSON *pulled, GError **err)
+                    Arrival *arrival, GError **err)
 {
     g_autoptr(git_tree) before = tree_of_commit(clone->git, from, err);
     g_autoptr(git_tree) after = before ? tree_of_commit(clone->git, to, err) : NULL;
@@ -47,8 +93,10 @@ static bool inspect(const Clone *clone, const git_oid *from, const git_oid *to, 
         g_autofree char *name = layout_owner(file->path), *unit = layout_unit(file->path);
         if (file->mode == GIT_FILEMODE_LINK && !consent && !check_link(clone->git, file, err))
             return false;
+        if ((name || file->mode == GIT_FILEMODE_LINK) && !arrival->brings_code)
+            arrival->brings_code = !is_only_results(after, file);
         if (name && g_hash_table_add(listed, g_strdup(name)))
-            change_add(pulled, name, tree_has(before, unit), tree_has(after, unit));
+            change_add(arrival->pulled, name, tree_has(before, unit), tree_has(after, unit));
     }
     return diff != NULL;
 }
@@ -58,9 +106,9 @@ bool incoming_check_out(const Clone *clone, bool consent, cJSON *result, GError 
     git_oid none = {0}, head = clone_head(clone), upstream = clone_upstream(clone);
     /* The remote's HEAD may name a branch that nobody has pushed. */
     const git_oid *tip = git_oid_is_zero(&head) ? &upstream : &head;
-    cJSON *pulled = json_list_in(result, "pulled");
+    Arrival arrival = {.pulled = json_list_in(result, "pulled")};
 
-    return git_oid_is_zero(tip) || (inspect(clone, &none, tip, consent, pulled, err) &&
+    return git_oid_is_zero(tip) || (inspect(clone, &none, tip, consent, &arrival, err) &&
                                     worktree_advance(clone, &none, tip, false, err));
 }
 
@@ -91,19 +139,18 @@ bool incoming_take(const Clone *clone, bool consent, cJSON *result, GError **err
     g_autoptr(GArray) new_there = clone_commits_beyond(clone, &upstream, &head, err);
     g_autoptr(GArray) unpushed =
         new_there ? clone_commits_beyond(clone, &head, &upstream, err) : NULL;
-    g_autoptr(cJSON) pulled = cJSON_CreateArray();
+    Arrival arrival = {.pulled = json_list_in(result, "pulled")};
 
-    json_list_in(result, "pulled");
     json_set_number(result, "rebased", json_int(result, "rebased", 0));
     if (!unpushed || !new_there->len)
         return unpushed != NULL;
     if (!check_not_rewritten(clone, unpushed, err) ||
         !rebase_commits(clone, unpushed, &upstream, &tip, err) ||
-        !inspect(clone, &head, &tip, consent, pulled, err))
+        !inspect(clone, &head, &tip, consent, &arrival, err))
         return false;
 
-    /* Consent was for the files of that day. Even results hold commands, which a replay runs. */
-    bool loses_trust = !consent && json_first(pulled) && repo_is_trusted(clone->repo);
+    /* Consent was for the files of that day. */
+    bool loses_trust = !consent && arrival.brings_code && repo_is_trusted(clone->repo);
     if (loses_trust && text_equal(clone->repo->name, "local"))
         return fail(err, "nothing was changed: what is in repo:local runs without a question; add "
                          "--trust to allow that for what the remote has");
@@ -111,8 +158,6 @@ bool incoming_take(const Clone *clone, bool consent, cJSON *result, GError **err
         return false;
     if (loses_trust)
         json_set_bool(result, "trust_withdrawn", true);
-    JSON_EACH (item, pulled)
-        json_push(json_get(result, "pulled"), json_copy(item));
     json_set_number(result, "rebased", unpushed->len);
     transport_update_submodules(clone);
     return true;
