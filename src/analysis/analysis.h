@@ -18,6 +18,7 @@ CkxCode analysis_status(const cJSON *findings, bool failed_runs_count, char **er
 void add_comparisons(cJSON *findings, const Table *table, const Question *question,
                      bool first_metric_only);
 cJSON *find_warnings(const Table *table, const Question *question);
+void warn_of_mixed_nodes(cJSON *findings);
 /* What else differed between two variants: [{key, baseline, candidate}]. */
 cJSON *find_differences(const TableVariant *baseline, const TableVariant *candidate);
 /* `steps`, and `series` along them, for a variant with a step name. */

@@ -3,6 +3,7 @@
 
 #include "analysis/analysis.h"
 #include "base/text.h"
+#include "record/shares.h"
 #include "stats/verdict.h"
 
 #define PARTS_LISTED 5
@@ -172,7 +173,9 @@ static void compare_pair(Pass *pass, const Group *group, const TableVariant *a,
 {
     g_auto(Samples) samples = take_samples(a, b, pass->metric);
     g_autofree char *reason = disqualification(a, samples.baseline, pass->metric);
-    double confidence = adjusted_confidence((int)group->members->len - 1, pass->question->looks);
+    double confidence =
+        adjusted_confidence(MAX((int)group->members->len - 1, pass->question->fewest_candidates),
+                            pass->question->looks);
     size_t n = MIN(samples.baseline->len, samples.candidate->len);
     cJSON *comparison = json_push_object(pass->comparisons);
     Interval ratio = {NAN, NAN, NAN};
@@ -195,6 +198,8 @@ static void compare_pair(Pass *pass, const Group *group, const TableVariant *a,
     json_set_number(comparison, "high", ratio.high);
     json_set_number(comparison, "confidence", confidence);
     json_set_bool(comparison, "paired", samples.paired || (reason && ran_together(a, b)));
+    if (!reason && !samples.paired && shares_mix_nodes(a, b))
+        json_set_bool(comparison, "mixed_nodes", true);
     json_set_number(comparison, "n", (double)n);
     judge(pass, comparison, ratio, isnan(ratio.value), n, confidence);
     /* More steps of the same run would not be more evidence. */

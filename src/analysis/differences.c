@@ -34,6 +34,7 @@ static cJSON *context_of(const TableVariant *variant)
     cJSON *context = cJSON_CreateObject();
 
     json_set_text(context, "host", json_text(machine, "host"));
+    json_set_text(context, "node", json_text(machine, "node"));
     json_set_text(context, "model", json_text(machine, "model"));
     json_set_text(context, "gpu", json_text(machine, "gpu"));
     json_set_text(context, "cpu", json_text(json_get(machine, "cpu"), "name"));

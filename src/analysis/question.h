@@ -12,6 +12,7 @@ typedef struct {
     double margin, gate; /* fractions; gate is NaN if there is none */
     bool bca;
     int looks;
+    int fewest_candidates; /* of a baseline, where the table has only some of them */
 } Question;
 
 /* The options, over those of the table's latest plan. Factors and the baseline are checked. */

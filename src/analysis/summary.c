@@ -264,6 +264,7 @@ cJSON *analyse(const Table *table, const Question *question)
     add_comparisons(findings, table, question, false);
     add_study(findings, table, question);
     json_set(findings, "warnings", find_warnings(table, question));
+    warn_of_mixed_nodes(findings);
     add_trends(findings, table, question);
     add_search(findings, table, question);
     describe_metrics(findings, table, question);

@@ -229,6 +229,17 @@ static void check_clocks(cJSON *warnings, const Table *table, const Question *qu
                     by_clock[0]->name, by_clock[1]->name);
 }
 
+void warn_of_mixed_nodes(cJSON *findings)
+{
+    JSON_EACH (comparison, json_get(findings, "comparisons")) {
+        if (json_yes(comparison, "mixed_nodes"))
+            add_warning(json_get(findings, "warnings"), "mixed_nodes", NULL,
+                        "Run the plan with this --by and --baseline, so that they share a node.",
+                        "Some ratios set one node against another, as for %s and %s.",
+                        json_text(comparison, "baseline"), json_text(comparison, "candidate"));
+    }
+}
+
 cJSON *find_warnings(const Table *table, const Question *question)
 {
     cJSON *warnings = cJSON_CreateArray();

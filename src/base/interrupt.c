@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -40,6 +41,11 @@ int interrupt_signal(void)
 int interrupt_fd(void)
 {
     return wake[0];
+}
+
+void interrupt_wait(double seconds)
+{
+    poll(&(struct pollfd){wake[0], POLLIN, 0}, 1, (int)(seconds * 1000));
 }
 
 bool interrupt_check(GError **err)

@@ -8,6 +8,8 @@ void interrupt_catch(void);
 int interrupt_signal(void);
 /* Becomes readable on an interrupt; -1 before interrupt_catch. */
 int interrupt_fd(void);
+/* Sleeps, until an interrupt at the latest. */
+void interrupt_wait(double seconds);
 bool interrupt_check(GError **err);
 /* If a signal arrived, dies of it, so that a calling shell loop stops too. */
 void interrupt_finish(void);

@@ -4,7 +4,7 @@
 #include "base/helper.h"
 #include "base/notice.h"
 #include "base/text.h"
-#include "cli/command.h"
+#include "cli/targets.h"
 #include "store/git_tree.h"
 
 #define ITEMS_LISTED 20
@@ -217,7 +217,10 @@ static bool cmd_pull(Invocation *call, GError **err)
 
 static bool cmd_status(Invocation *call, GError **err)
 {
-    return act_on_operand(call, tell_status, err);
+    g_autoptr(Cid) cid = call->operands->len ? operand_cid(call, 0, NULL) : NULL;
+
+    return cid && text_equal(cid->module, "experiment") ? show_experiment_status(call, err)
+                                                        : act_on_operand(call, tell_status, err);
 }
 
 static bool cmd_commit(Invocation *call, GError **err)
@@ -262,11 +265,11 @@ const Command pull_command = {
 
 const Command status_command = {
     .name = "status",
-    .operands = "[repo:NAME]",
-    .summary = "Show what a repo has to commit, push and pull",
+    .operands = "[repo:NAME | experiment:NAME]",
+    .summary = "Show what a repo has to commit, push and pull, or how far an experiment is",
     .description = "With no name, it shows every repo that is under git.",
     .most_operands = 1,
-    .modules = "repo",
+    .modules = "repo,experiment",
     .groups = GROUPS(&status_options),
     .run = cmd_status,
 };

@@ -11,6 +11,7 @@
 #include "report/export.h"
 #include "report/grid.h"
 #include "report/terminal.h"
+#include "run/target/dispatch.h"
 
 bool present_findings(Invocation *call, cJSON *findings, bool failed_runs_count, GError **err)
 {
@@ -85,6 +86,8 @@ static Table *read_operands(const Invocation *call, const char *which, GError **
             return NULL;
     }
     for (guint i = 0; i < entries->len; i++) {
+        dispatch_gather_all(entries->pdata[i]);
+
         Table *table = experiment_read(entries->pdata[i],
                                        json_text_or(call->options, "recording", which), err);
         if (!table)

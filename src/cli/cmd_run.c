@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/options.h"
+#include "cli/targets.h"
 #include "plan/search.h"
 #include "report/grid.h"
 #include "report/phrases.h"
@@ -15,6 +16,7 @@
 #include "run/pipeline.h"
 #include "run/revisions/revisions.h"
 #include "run/search/search.h"
+#include "run/target/dispatch.h"
 #include "store/edit.h"
 
 static SessionOptions session_options(const Invocation *call)
@@ -42,17 +44,23 @@ static cJSON *plan_from_flags(const Invocation *call, const char *program)
     return document;
 }
 
-static Session *open_session(const Invocation *call, cJSON *document, const char *origin,
-                             GError **err)
+static Plan *read_plan(const Invocation *call, cJSON *document, const char *origin,
+                       const cJSON *targets, GError **err)
 {
     bool has_command = json_get(document, "program") || json_get(document, "cmd") ||
                        json_at(document, "vary", "cmd", NULL);
 
     json_set_text(document, has_command ? "args" : "cmd", call->rest);
 
-    Plan *plan = plan_parse(document, origin, err);
+    Plan *plan =
+        plan_for_targets(targets, document, err) ? plan_parse(document, origin, err) : NULL;
     if (!plan && !origin && err)
         (*err)->code = CKX_USAGE;
+    return plan;
+}
+
+static Session *open_session(const Invocation *call, Plan *plan, GError **err)
+{
     return plan ? session_new(call->store, plan, session_options(call), NULL, NULL, err) : NULL;
 }
 
@@ -104,7 +112,7 @@ static char *topic_of(const Session *session)
                             : g_path_get_basename(words[0]);
 }
 
-static bool finish(Invocation *call, cJSON *findings, GError *cut_short, GError **err)
+bool present_finished(Invocation *call, cJSON *findings, GError *cut_short, GError **err)
 {
     bool good = findings && present_findings(call, findings, true, cut_short ? NULL : err);
 
@@ -121,8 +129,11 @@ static bool benchmark(Invocation *call, cJSON *document, Entry *saved, GError **
                                json_text(call->options, "record_uoa"), NULL, AS_WORDS(given)};
     bool recorded = !json_yes(call->options, "no_record") &&
                     !(json_get(call->options, "record") && !json_yes(call->options, "record"));
+    g_autoptr(cJSON) targets = NULL;
     GError *cut_short = NULL;
 
+    if (!read_targets(call, &targets, err))
+        return false;
     if (!recorded && (destination.name || destination.repo))
         return fail_usage(err, "--no_record contradicts --record_uoa and --record_repo");
     if (recorded && !json_yes(call->options, "dry_run") &&
@@ -132,7 +143,12 @@ static bool benchmark(Invocation *call, cJSON *document, Entry *saved, GError **
         !revisions_pin(document, json_get(call->options, "save_plan"), err))
         return false;
 
-    g_autoptr(Session) session = open_session(call, document, origin, err);
+    Plan *plan = read_plan(call, document, origin, targets, err);
+    destination.topic = saved ? saved->name : NULL;
+    if (plan && targets && !json_yes(call->options, "dry_run"))
+        return benchmark_on_targets(call, targets, plan, &destination, err);
+
+    g_autoptr(Session) session = open_session(call, plan, err);
     if (!session)
         return false;
     if (session->options.dry_run)
@@ -144,7 +160,7 @@ static bool benchmark(Invocation *call, cJSON *document, Entry *saved, GError **
 
     cJSON *findings = (plan_is_staged(session->plan->document) ? search_run : pipeline_benchmark)(
         session, recorded ? &destination : NULL, &cut_short);
-    return finish(call, findings, cut_short, err);
+    return present_finished(call, findings, cut_short, err);
 }
 
 static bool run_saved_plan(Invocation *call, GError **err)
@@ -192,11 +208,12 @@ static bool cmd_benchmark(Invocation *call, GError **err)
     return benchmark(call, document, NULL, err);
 }
 
-static Session *open_single(const Invocation *call, GError **err)
+static Plan *read_single(const Invocation *call, const cJSON *targets, GError **err)
 {
     static const char *const meaningful[] = {
-        "cmd_key", "flags", "lflags", "device",   "dry_run", "env", "deps",  "build", "prepare",
-        "timeout", "seed",  "cpus",   "counters", "trust",   "out", "quiet", NULL};
+        "cmd_key", "flags",   "lflags",  "device",     "dry_run", "env",      "deps",
+        "build",   "prepare", "timeout", "seed",       "cpus",    "counters", "trust",
+        "out",     "quiet",   "target",  "ssh_config", NULL};
     g_autoptr(cJSON) document = plan_from_flags(call, call->operands->pdata[0]);
 
     JSON_EACH (option, call->options) {
@@ -210,7 +227,7 @@ static Session *open_single(const Invocation *call, GError **err)
         }
     }
     json_set_number(document, "repetitions", 1);
-    return open_session(call, document, NULL, err);
+    return read_plan(call, document, NULL, targets, err);
 }
 
 static bool cmd_compile(Invocation *call, GError **err)
@@ -225,7 +242,7 @@ static bool cmd_compile(Invocation *call, GError **err)
     if (first && !json_get(call->options, "cmd_key") && !json_get(meta, "default_cmd_key"))
         json_set_text(call->options, "cmd_key", first->string);
 
-    g_autoptr(Session) session = open_single(call, err);
+    g_autoptr(Session) session = open_session(call, read_single(call, NULL, err), err);
     if (session && session->options.dry_run)
         return show_outline(call, session, err);
 
@@ -269,18 +286,24 @@ static bool cmd_run(Invocation *call, GError **err)
     if (names_experiment(call))
         return run_saved_plan(call, err);
 
-    g_autoptr(Session) session = open_single(call, err);
+    g_autoptr(cJSON) targets = NULL;
+    Plan *plan = read_targets(call, &targets, err) ? read_single(call, targets, err) : NULL;
+    bool elsewhere = plan && targets && !json_yes(call->options, "dry_run");
+    g_autofree char *name = g_strdup(plan ? plan->program : NULL);
+    g_autoptr(Session) session = elsewhere ? NULL : open_session(call, plan, err);
     if (session && session->options.dry_run)
         return show_outline(call, session, err);
 
-    cJSON *result = session ? pipeline_run_once(session, call->json, err) : NULL;
+    cJSON *result = elsewhere ? run_once_on_target(call, targets, plan, err)
+                    : session ? pipeline_run_once(session, call->json, err)
+                              : NULL;
     if (!result)
         return false;
     if (!call->json)
         report_run(result);
     take_result(call, result);
     return text_equal(json_text(call->result, "status"), "ok") ||
-           fail(err, "program:%s: %s", session->program->entry->name,
+           fail(err, "program:%s: %s", session ? session->program->entry->name : name,
                 json_text_or(call->result, "reason", "failed"));
 }
 
@@ -304,6 +327,10 @@ static Entry *latest_unfinished(const Store *store, GError **err)
             }
         }
     }
+
+    Entry *dispatched = dispatch_latest_experiment(store, latest);
+    if (dispatched)
+        return dispatched;
     if (!latest)
         error_set(err, CKX_NOT_FOUND, "no experiment in the local repo is unfinished");
     return latest ? g_ptr_array_steal_index(entries, chosen) : NULL;
@@ -318,15 +345,18 @@ static bool cmd_resume(Invocation *call, GError **err)
 
     if (!entry)
         return false;
+    if (has_work_on_targets(entry))
+        return resume_on_targets(call, entry, err);
 
     cJSON *findings = (search_is_unfinished(entry) ? search_resume : pipeline_resume)(
         entry, session_options(call), &cut_short);
-    return finish(call, findings, cut_short, err);
+    return present_finished(call, findings, cut_short, err);
 }
 
 static const OptionGroup resume_options = {
     "Resuming",
-    OPTIONS({"force", OPT_FLAG, NULL, "Go on although a file that the command names has changed."}),
+    OPTIONS({"force", OPT_FLAG, NULL, "Go on although a file that the command names has changed."},
+            {"detach", OPT_FLAG, NULL, "Submit what Slurm still has to run, and do not wait."}),
 };
 
 const Command benchmark_command = {

@@ -96,5 +96,7 @@ bool show_envs(Invocation *call, const Cid *cid, GError **err);
 bool read_results(const Invocation *call, Table **table, Question **question, GError **err);
 /* As present_findings, but looking at a record succeeds unless a gate is asked for now. */
 bool present_stored(Invocation *call, cJSON *findings, GError **err);
+/* Takes both. If the rounds were cut short, that is the error, whatever the findings say. */
+bool present_finished(Invocation *call, cJSON *findings, GError *cut_short, GError **err);
 /* Takes the findings, renders them, and fails if they call for a non-zero exit status. */
 bool present_findings(Invocation *call, cJSON *findings, bool failed_runs_count, GError **err);

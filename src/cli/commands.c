@@ -7,6 +7,7 @@ extern const Command benchmark_command;
 extern const Command run_command;
 extern const Command compile_command;
 extern const Command resume_command;
+extern const Command cancel_command;
 extern const Command import_command;
 extern const Command show_command;
 extern const Command compare_command;
@@ -44,6 +45,7 @@ const Command *const commands[] = {
     &run_command,
     &compile_command,
     &resume_command,
+    &cancel_command,
     &import_command,
     &show_command,
     &compare_command,

@@ -5,7 +5,7 @@
 #include "base/interrupt.h"
 #include "base/notice.h"
 #include "base/text.h"
-#include "cli/command.h"
+#include "cli/targets.h"
 #include "upkeep/gc.h"
 
 static bool choose_command(Invocation *call, const char *name, GError **err)
@@ -28,7 +28,7 @@ static bool choose_command(Invocation *call, const char *name, GError **err)
 
 static bool dispatch(Invocation *call, char **arguments, GError **err)
 {
-    /* These two serve the build and the shell, and are not in the table. */
+    /* These serve the build, the shell and other machines, and are not in the table. */
     if (text_equal(arguments[0], "__complete")) {
         call->json = false;
         print_completions(call->text, arguments + 1);
@@ -36,6 +36,8 @@ static bool dispatch(Invocation *call, char **arguments, GError **err)
     }
     if (text_equal(arguments[0], "__manual") && g_strv_length(arguments) == 3)
         return write_manual(arguments[1], arguments[2], err);
+    if (is_order_from_ckx(arguments))
+        return serve_other_ckx(arguments, err);
     if (!choose_command(call, arguments[0], err) ||
         !parse_arguments(call, arguments + (*arguments != NULL), err))
         return false;

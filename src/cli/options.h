@@ -14,6 +14,7 @@ extern const OptionGroup output_options;
 extern const OptionGroup instrument_options;
 extern const OptionGroup verdict_options;
 extern const OptionGroup record_options;
+extern const OptionGroup target_options;
 extern const OptionGroup filter_options;
 extern const OptionGroup force_options;
 extern const OptionGroup recording_options;
@@ -21,4 +22,5 @@ extern const OptionGroup recording_options;
 #define PLAN_GROUPS                                                                                \
     GROUPS(&program_options, &dependency_options, &variant_options, &search_options,               \
            &round_options, &output_options, &instrument_options, &verdict_options,                 \
-           &record_options, &trust_options, &ck_build_options, &ck_run_options, &ck_spare_options)
+           &record_options, &target_options, &trust_options, &ck_build_options, &ck_run_options,   \
+           &ck_spare_options)

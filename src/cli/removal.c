@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "record/experiment.h"
+#include "run/target/dispatch.h"
+#include "run/target/oversee.h"
 #include "store/edit.h"
 
 static bool is_repo(const Entry *entry)
@@ -35,14 +37,15 @@ static bool check_idle(const Entry *entry, GError **err)
     g_autoptr(GPtrArray) contents = contents_of(entry);
 
     for (guint i = 0; i < contents->len; i++) {
-        if (!experiment_check_idle(contents->pdata[i], err))
+        if (!experiment_check_idle(contents->pdata[i], err) ||
+            !oversee_check_idle(contents->pdata[i], err))
             return false;
     }
     return true;
 }
 
-/* Returns the entry's line in the question, and adds its recordings' folders to the list. */
-static char *describe(const Entry *entry, GPtrArray *recordings)
+/* Returns the entry's line in the question, and adds its work's folders to the lists. */
+static char *describe(const Entry *entry, GPtrArray *recordings, GPtrArray *dispatches)
 {
     g_autofree char *cid = entry_cid(entry);
 
@@ -59,6 +62,7 @@ static char *describe(const Entry *entry, GPtrArray *recordings)
         count += dirs->len;
         points += from_ck ? from_ck->len : 0;
         g_ptr_array_extend_and_steal(recordings, dirs);
+        g_ptr_array_extend_and_steal(dispatches, dispatch_dirs(contents->pdata[i]));
     }
     if (is_repo(entry))
         g_string_append_printf(line, "%u %s, ", contents->len,
@@ -86,7 +90,8 @@ static void drop_repeats(GPtrArray *entries)
 bool remove_entries(Invocation *call, GPtrArray *doomed, GError **err)
 {
     g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free),
-                         recordings = g_ptr_array_new_with_free_func(g_free);
+                         recordings = g_ptr_array_new_with_free_func(g_free),
+                         dispatches = g_ptr_array_new_with_free_func(g_free);
 
     drop_repeats(doomed);
     for (guint i = 0; i < doomed->len; i++) {
@@ -95,13 +100,15 @@ bool remove_entries(Invocation *call, GPtrArray *doomed, GError **err)
                             : !repo_ready_for_writing(entry->repo, err)) ||
             !check_idle(entry, err))
             return false;
-        g_ptr_array_add(lines, describe(entry, recordings));
+        g_ptr_array_add(lines, describe(entry, recordings, dispatches));
     }
     /* A recording may begin while the question waits, so that is looked for again. */
     if (!confirm_removal(call, lines, err) || !entries_remove(doomed, check_idle, err))
         return false;
     for (guint i = 0; i < recordings->len; i++)
         recording_forget_work(recordings->pdata[i]);
+    for (guint i = 0; i < dispatches->len; i++)
+        fs_discard(dispatches->pdata[i], NULL);
     for (guint i = 0; i < doomed->len; i++) {
         g_autofree char *cid = entry_cid(doomed->pdata[i]);
         json_push_text(json_list_in(call->result, "removed"), cid);

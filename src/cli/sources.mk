@@ -11,6 +11,7 @@ ckx_SOURCES = \
 	src/cli/cmd_run.c \
 	src/cli/cmd_share.c \
 	src/cli/cmd_store.c \
+	src/cli/cmd_targets.c \
 	src/cli/cmd_trace.c \
 	src/cli/cmd_upkeep.c \
 	src/cli/command.h \
@@ -23,4 +24,5 @@ ckx_SOURCES = \
 	src/cli/options.c \
 	src/cli/options.h \
 	src/cli/parse.c \
-	src/cli/removal.c
+	src/cli/removal.c \
+	src/cli/targets.h

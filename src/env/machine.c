@@ -71,6 +71,7 @@ cJSON *machine_describe(void)
     json_set_text(os, "abi", system.machine);
     json_set_text(os, "bits", sizeof(void *) == 8 ? "64" : "32");
     json_set_text(machine, "host", system.nodename);
+    json_set_text(machine, "node", g_getenv("SLURMD_NODENAME"));
 
     g_autofree char *id = uid_from_json(machine);
     json_set_text(machine, "id", id);

@@ -164,8 +164,7 @@ static bool choose_named_levels(cJSON *asked, const cJSON *planned, GError **err
     return true;
 }
 
-/* Varying what the plan fixes replaces the fixed value. */
-static void unfix(cJSON *document, const char *key)
+void plan_unfix(cJSON *document, const char *key)
 {
     if (!setting_is_built_in(key) || text_equal(key, "flags"))
         return;
@@ -188,7 +187,7 @@ bool plan_override(cJSON *document, cJSON *overrides, GError **err)
             settings_add(fixed, member->string, member, NULL);
     }
     JSON_EACH (factor, json_get(overrides, "vary"))
-        unfix(document, factor->string);
+        plan_unfix(document, factor->string);
     /* Conditions may still name levels that the flags have left out. */
     JSON_EACH (factor, json_get(document, "vary")) {
         if (factor->string &&

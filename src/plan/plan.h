@@ -35,5 +35,7 @@ bool plan_has_key(const char *key);
 bool setting_is_built_in(const char *key);
 /* Flattens env and deps objects to env.NAME and deps.NAME, and makes every value text. */
 bool settings_add(cJSON *settings, const char *key, const cJSON *value, GError **err);
+/* Removes a fixed value, which varying that setting replaces. */
+void plan_unfix(cJSON *document, const char *key);
 /* Lays one plan over another, as flags over a saved plan. */
 bool plan_override(cJSON *document, cJSON *overrides, GError **err);

@@ -159,12 +159,26 @@ bool recording_read(Table *table, const char *cid, const char *dir, GError **err
     return journal_read(dir, journal_add_to_table, &target, err);
 }
 
-static bool is_selected(const char *which, const GPtrArray *dirs, guint index)
+static char *sitting_id(const GPtrArray *dirs, guint index)
 {
-    g_autofree char *id = g_path_get_basename(dirs->pdata[index]),
-                    *number = g_strdup_printf("%u", index + 1);
+    char *id = g_path_get_basename(dirs->pdata[index]);
+
+    id[strcspn(id, SHARE_SEPARATOR)] = '\0';
+    return id;
+}
+
+/* The shares of one plan go by one number, counted in *sittings. */
+static bool is_selected(const char *which, const GPtrArray *dirs, guint index, guint *sittings)
+{
+    g_autofree char *id = sitting_id(dirs, index), *last = sitting_id(dirs, dirs->len - 1),
+                    *before = index ? sitting_id(dirs, index - 1) : NULL;
+
+    *sittings += !text_equal(id, before);
+
+    g_autofree char *number = g_strdup_printf("%u", *sittings);
     return !which || text_equal(which, "all") || text_equal(which, id) ||
-           text_equal(which, number) || (text_equal(which, "last") && index + 1 == dirs->len);
+           text_equal(which, number) || text_equal(which, strrchr(dirs->pdata[index], '/') + 1) ||
+           (text_equal(which, "last") && text_equal(id, last));
 }
 
 /* The points that a recording names are derived from its journal; any others are CK's own. */
@@ -188,6 +202,7 @@ Table *experiment_read(Entry *experiment, const char *which, GError **err)
     g_autoptr(GPtrArray) dirs = experiment_recordings(experiment);
     g_autoptr(Table) table = table_new();
     g_autofree char *cid = entry_cid(experiment);
+    guint sittings = 0;
     bool with_ck = !which || g_strv_contains(WORDS("ck", "all"), which) ||
                    (!dirs->len && g_strv_contains(WORDS("1", "last"), which));
 
@@ -195,7 +210,8 @@ Table *experiment_read(Entry *experiment, const char *which, GError **err)
         (with_ck && !read_ck_points(table, experiment, dirs, err)))
         return NULL;
     for (guint i = 0; i < dirs->len; i++) {
-        if (is_selected(which, dirs, i) && !recording_read(table, cid, dirs->pdata[i], err))
+        if (is_selected(which, dirs, i, &sittings) &&
+            !recording_read(table, cid, dirs->pdata[i], err))
             return NULL;
     }
     if (table->recordings->len) {
@@ -206,7 +222,7 @@ Table *experiment_read(Entry *experiment, const char *which, GError **err)
     }
     if (dirs->len)
         error_set(err, CKX_NOT_FOUND, "%s has no recording \"%s\"; it has 1 to %u", cid, which,
-                  dirs->len);
+                  sittings);
     else if (json_get(experiment->meta, "plan"))
         error_set(err, CKX_FAILED,
                   "%s is a plan with no results; run it with `ckx run experiment:%s`", cid,

@@ -1,7 +1,7 @@
 /* One table from several recordings, or from several entries. */
 #include "base/text.h"
 #include "plan/variant.h"
-#include "record/table.h"
+#include "record/shares.h"
 
 static TableVariant *variant_at(const Table *table, guint index)
 {
@@ -23,7 +23,7 @@ static bool differs_only_between_recordings(const Table *table, const char *key)
         if (text_equal(json_text_or(before->choices, key, ""),
                        json_text_or(variant->choices, key, "")))
             continue;
-        if (before->recording == variant->recording)
+        if (before->recording->sitting == variant->recording->sitting)
             return false;
         differs = true;
     }
@@ -112,8 +112,41 @@ static void pool_twins(Table *table)
     g_ptr_array_set_size(table->variants, (gint)kept);
 }
 
+static int in_planned_order(const void *left, const void *right)
+{
+    const TableVariant *a = *(TableVariant *const *)left, *b = *(TableVariant *const *)right;
+    int first = json_int(a->details, "number", 0), second = json_int(b->details, "number", 0);
+
+    return a->recording->sitting != b->recording->sitting
+               ? a->recording->sitting - b->recording->sitting
+               : (first > second) - (first < second);
+}
+
+/* Tasks repeat a baseline. It becomes one variant again, whose rows still pair only in their task.
+ */
+static void join_shares(Table *table)
+{
+    guint kept = 0;
+
+    g_ptr_array_sort(table->variants, in_planned_order);
+    for (guint i = 0; i < table->variants->len; i++) {
+        TableVariant *variant = variant_at(table, i),
+                     *last = kept ? variant_at(table, kept - 1) : NULL;
+        if (last && last->recording != variant->recording && !in_planned_order(&last, &variant) &&
+            json_equal(last->factors, variant->factors)) {
+            absorb(last, variant);
+            continue;
+        }
+        table->variants->pdata[i] = table->variants->pdata[kept];
+        table->variants->pdata[kept++] = variant;
+    }
+    g_ptr_array_set_size(table->variants, (gint)kept);
+}
+
 void table_settle(Table *table)
 {
+    if (shares_take_stock(table))
+        join_shares(table);
     if (table->recordings->len < 2)
         return;
 
@@ -130,7 +163,7 @@ void table_settle(Table *table)
     if (has_false_twins(table)) {
         for (guint i = 0; i < table->variants->len; i++)
             json_set_format(variant_at(table, i)->factors, "recording", "%d",
-                            variant_at(table, i)->recording->index + 1);
+                            variant_at(table, i)->recording->sitting + 1);
         json_push_unique(names, "recording");
         spread_factors(table, names);
     }

@@ -22,6 +22,8 @@ RecordingDraft *recording_draft_new(const Store *store, const Destination *desti
         return NULL;
     recording->experiment = g_new0(Entry, 1);
     recording->experiment->path = g_strdup(recording->draft->dir);
+    if (!header)
+        return g_steal_pointer(&recording);
     recording->dir = recording_dir(recording->draft->dir, json_text(header, "id"));
 
     g_autofree char *path = fs_join(recording->dir, HEADER_FILE);
@@ -115,7 +117,7 @@ static Entry *publish(Draft *draft, const Destination *destination, GError **err
 
 bool recording_draft_publish(RecordingDraft *recording, GError **err)
 {
-    g_autofree char *id = g_path_get_basename(recording->dir);
+    g_autofree char *id = recording->dir ? g_path_get_basename(recording->dir) : NULL;
     Entry *experiment = publish(recording->draft, recording->destination, err);
 
     if (!experiment)
@@ -124,6 +126,6 @@ bool recording_draft_publish(RecordingDraft *recording, GError **err)
     entry_free(recording->experiment);
     g_free(recording->dir);
     recording->experiment = experiment;
-    recording->dir = recording_dir(experiment->path, id);
+    recording->dir = id ? recording_dir(experiment->path, id) : NULL;
     return true;
 }

@@ -122,6 +122,12 @@ Recording *table_add_recording(Table *table, const char *experiment, cJSON *head
 
     *recording = (Recording){
         .experiment = g_strdup(experiment), .header = header, .index = (int)table->recordings->len};
+    if (table->recordings->len) {
+        const Recording *before = table->recordings->pdata[table->recordings->len - 1];
+        const char *whole = recording_share_of(recording);
+        recording->sitting =
+            before->sitting + !(whole && text_equal(whole, recording_share_of(before)));
+    }
     g_ptr_array_add(table->recordings, recording);
     return recording;
 }

@@ -22,7 +22,17 @@ typedef struct {
     cJSON *header;    /* id, plan, machine and so on: see docs/store.md */
     cJSON *outcome;   /* NULL until it has run to its end */
     int index;
+    int sitting; /* as index, but the shares of one plan, made on several machines, have one */
 } Recording;
+
+/* A share's id is that of the whole, this, and its number. */
+#define SHARE_SEPARATOR "_"
+
+/* The id of the whole, if the recording is a share; else NULL. */
+static inline const char *recording_share_of(const Recording *recording)
+{
+    return json_text(json_get(recording->header, "share"), "of");
+}
 
 /* Results from elsewhere were not taken in shared rounds, so none of their rows are a pair. */
 static inline bool recording_is_imported(const Recording *recording)

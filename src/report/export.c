@@ -17,7 +17,7 @@ typedef struct {
     GPtrArray *metrics, *headings;
     GString *line;
     guint column;
-    bool any_row;
+    bool any_row, has_nodes;
 } Writer;
 
 static bool is_reserved(const char *name)
@@ -34,6 +34,11 @@ static cJSON *step_names(const Table *table)
             json_push_unique(names, variant_step_name(table->variants->pdata[i]));
     }
     return names;
+}
+
+static const char *node_of(const Recording *recording)
+{
+    return json_text(json_get(recording->header, "machine"), "node");
 }
 
 static void choose_columns(Writer *writer, const Table *table)
@@ -77,6 +82,11 @@ static void choose_columns(Writer *writer, const Table *table)
     }
     for (const char *const *name = trailing_columns; *name; name++)
         g_ptr_array_add(writer->headings, g_strdup(*name));
+    for (guint i = 0; i < table->recordings->len; i++)
+        writer->has_nodes = writer->has_nodes || node_of(table->recordings->pdata[i]);
+    bool taken = json_has_text(writer->factors, "node") || g_hash_table_contains(metrics, "node");
+    if (writer->has_nodes)
+        g_ptr_array_add(writer->headings, g_strdup(taken ? "machine.node" : "node"));
 }
 
 static void begin_cell(Writer *writer)
@@ -170,6 +180,8 @@ static void put_trailing(Writer *writer, const Row *row)
     begin_cell(writer);
     g_string_append(writer->line, row->warmup ? "true" : "false");
     put_text(writer, row->reason);
+    if (writer->has_nodes)
+        put_text(writer, node_of(row->recording));
     end_row(writer);
 }
 

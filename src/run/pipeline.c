@@ -13,20 +13,28 @@
 #include "run/tracing.h"
 #include "stats/verdict.h"
 
-static bool check_question(const Session *session, const Table *table, GError **err)
+Question *pipeline_question(const Plan *plan, const Table *table, GError **err)
 {
     g_autoptr(Question) question = question_new(table, NULL, err);
 
     if (!question)
-        return false;
+        return NULL;
     for (const char *const *key = WORDS("gate", "same_output"); *key && !json_first(question->by);
          key++) {
-        const cJSON *asked = json_get(session->plan->document, *key);
-        if (cJSON_IsNumber(asked) || (asked && session->plan->same_output))
-            return fail_usage(err, "--%s needs variants to compare: give --vary, or a second --cmd",
-                              *key);
+        const cJSON *asked = json_get(plan->document, *key);
+        if (cJSON_IsNumber(asked) || (asked && plan->same_output)) {
+            error_set(err, CKX_USAGE,
+                      "--%s needs variants to compare: give --vary, or a second --cmd", *key);
+            return NULL;
+        }
     }
-    return true;
+    return g_steal_pointer(&question);
+}
+
+bool pipeline_check_machine(const Plan *plan, GError **err)
+{
+    return (!plan->pinned || machine_allows_cpus(plan->cpus, LAUNCH_MAX_CPUS, err)) &&
+           (!plan_is_traced(plan->document) || tracing_check(err));
 }
 
 /* All that can be checked before anything is built. */
@@ -42,10 +50,9 @@ static cJSON *outline(Session *session, GError **err)
     for (guint i = 0; i < session->workloads->len; i++)
         json_push(variants, describe_workload(session, session->workloads->pdata[i]));
     journal_target(table, NULL, json_copy(header));
-    if (!check_question(session, table, err) ||
-        (plan->pinned && !machine_allows_cpus(plan->cpus, LAUNCH_MAX_CPUS, err)))
-        return NULL;
-    return !plan_is_traced(plan->document) || tracing_check(err) ? g_steal_pointer(&header) : NULL;
+
+    g_autoptr(Question) question = pipeline_question(plan, table, err);
+    return question && pipeline_check_machine(plan, err) ? g_steal_pointer(&header) : NULL;
 }
 
 cJSON *pipeline_describe(Session *session, GError **err)
@@ -87,8 +94,11 @@ static cJSON *measure(Session *session, Place place, JournalTarget *target, GErr
         return NULL;
     session->keep_work_dir = place.dir != NULL; /* a resumed variant needs its state */
     recording->outcome =
-        run_rounds(&(RoundsRequest){session, target, question, journal,
-                                    place.experiment ? place.experiment->path : NULL},
+        run_rounds(&(RoundsRequest){.session = session,
+                                    .target = target,
+                                    .question = question,
+                                    .journal = journal,
+                                    .entry_dir = place.experiment ? place.experiment->path : NULL},
                    err);
     traces_fill_zeros(target->table);
 
@@ -119,7 +129,7 @@ static cJSON *set_governors(Session *session)
     return not_applied;
 }
 
-static cJSON *begin_recording(Session *session, GError **err)
+cJSON *pipeline_begin_recording(Session *session, GError **err)
 {
     const Plan *plan = session->plan;
     g_autoptr(cJSON) not_applied = set_governors(session);
@@ -139,7 +149,7 @@ cJSON *pipeline_benchmark(Session *session, const Destination *destination, GErr
     if (!checked || !session_build(session, err))
         return NULL;
 
-    g_autoptr(cJSON) header = begin_recording(session, err);
+    g_autoptr(cJSON) header = pipeline_begin_recording(session, err);
     g_autoptr(RecordingDraft) record =
         header && destination ? recording_draft_new(session->store, destination, header, err)
                               : NULL;
@@ -176,8 +186,7 @@ static char *claim_unfinished(const Entry *experiment, Fd *lock, GError **err)
     return NULL;
 }
 
-/* The two halves of a recording are treated as one, so they must measure the same thing. */
-static bool check_same_work(const cJSON *then, const cJSON *now, bool forced, GError **err)
+bool pipeline_check_same_work(const cJSON *then, const cJSON *now, bool forced, GError **err)
 {
     const char *advice =
         "so its runs cannot be mixed with the recorded ones; start a new benchmark";
@@ -218,6 +227,11 @@ cJSON *pipeline_resume(Entry *experiment, SessionOptions options, GError **err)
     g_autofree char *dir = claim_unfinished(experiment, &lock, err), *cid = entry_cid(experiment);
     g_autoptr(cJSON) header = dir ? recording_read_header(dir, err) : NULL;
 
+    if (json_get(header, "share")) {
+        error_set(err, CKX_FAILED, "%s was sent to its targets from another home; resume it there",
+                  cid);
+        return NULL;
+    }
     if (!header || !entry_check_trust(experiment, options.consent, err) ||
         !repo_ready_for_writing(experiment->repo, err))
         return NULL;
@@ -233,8 +247,9 @@ cJSON *pipeline_resume(Entry *experiment, SessionOptions options, GError **err)
         warn("the variants' folders are gone from the cache, so whatever warm-ups left there is "
              "lost");
 
-    g_autoptr(cJSON) now = session_build(session, err) ? begin_recording(session, err) : NULL;
-    if (!now || !check_same_work(header, now, options.forced, err))
+    g_autoptr(cJSON) now =
+        session_build(session, err) ? pipeline_begin_recording(session, err) : NULL;
+    if (!now || !pipeline_check_same_work(header, now, options.forced, err))
         return NULL;
 
     g_autoptr(Table) table = table_new();

@@ -12,6 +12,17 @@ double monotonic_seconds(void)
     return (double)g_get_monotonic_time() / G_USEC_PER_SEC;
 }
 
+Progress progress_begin(const Plan *plan, guint variants)
+{
+    int most = plan->repetitions ? plan->repetitions : plan->max_rounds;
+
+    return (Progress){.started = monotonic_seconds(),
+                      .budget = plan->repetitions ? 0 : plan->budget,
+                      .runs_left = (long)MIN((double)variants * (most + plan->warmup), G_MAXINT),
+                      .rounds = most,
+                      .warmups = plan->warmup};
+}
+
 static void append_time_left(GString *line, const Progress *progress, double elapsed)
 {
     double left = elapsed / (double)progress->runs_done * (double)progress->runs_left;

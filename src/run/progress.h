@@ -1,5 +1,6 @@
 #pragma once
 
+#include "plan/plan.h"
 #include "plan/schedule.h"
 
 typedef struct {
@@ -10,5 +11,6 @@ typedef struct {
 } Progress;
 
 double monotonic_seconds(void);
+Progress progress_begin(const Plan *plan, guint variants);
 /* Call between runs only: drawing must never overlap a measurement. */
 void progress_show(Progress *progress, Round round, const char *variant);

@@ -1,10 +1,12 @@
 #include "run/rounds.h"
 
 #include <math.h>
+#include <signal.h>
 #include <sys/resource.h>
 
 #include "analysis/analysis.h"
 #include "base/fs.h"
+#include "base/interrupt.h"
 #include "base/notice.h"
 #include "base/text.h"
 #include "env/machine.h"
@@ -68,7 +70,8 @@ static cJSON *line_new(const Rounds *rounds, guint variant, Round round)
 static bool commit(Rounds *rounds, const cJSON *line, GError **err)
 {
     return (!rounds->request.journal || journal_append(rounds->request.journal, line, err)) &&
-           journal_add_to_table(line, rounds->request.target, err);
+           journal_add_to_table(line, rounds->request.target, err) &&
+           (!rounds->request.listen || rounds->request.listen(line, rounds->request.listener, err));
 }
 
 static bool is_of_round(const Row *row, Round round)
@@ -171,6 +174,16 @@ static bool keep_trace(const Rounds *rounds, guint index, Round round, GError **
     return traces_keep(trace, rounds->request.entry_dir, &row, err);
 }
 
+/* A run that was cancelled is no result, and its signal may have come a moment before ours. */
+static bool check_not_cancelled(const cJSON *line, GError **err)
+{
+    int code = json_int(line, "return_code", 0);
+
+    if (row_status_named(json_text(line, "status")) == ROW_FAILED)
+        interrupt_wait(code == 128 + SIGTERM || code == 128 + SIGKILL ? 2 : 0.1);
+    return interrupt_check(err);
+}
+
 static bool run_one(Rounds *rounds, guint index, Round round, int position, int seed, GError **err)
 {
     Workload *workload = workload_of(rounds, index);
@@ -178,12 +191,14 @@ static bool run_one(Rounds *rounds, guint index, Round round, int position, int 
     Round recorded = workload->blocked ? (Round){0, false} : round;
     g_autoptr(cJSON) line = line_new(rounds, index, recorded);
 
-    progress_show(&rounds->progress, round, workload->variant->name);
+    if (!rounds->request.listen)
+        progress_show(&rounds->progress, round, workload->variant->name);
     json_set_number(line, "position", position);
     json_set_number(line, "time", (double)g_get_real_time() / G_USEC_PER_SEC);
     if (workload->uses_seed)
         json_set_number(line, "seed", seed);
-    if (!meter_run(rounds->meter, workload, seed, line, err))
+    if (!meter_run(rounds->meter, workload, seed, line, err) ||
+        (rounds->request.may_be_cancelled && !check_not_cancelled(line, err)))
         return false;
     if (row_status_named(json_text(line, "status")) == ROW_UNAVAILABLE && round.warmup)
         json_set_bool(line, "warmup", false);
@@ -302,17 +317,12 @@ cJSON *run_rounds(const RoundsRequest *request, GError **err)
     const Plan *plan = request->session->plan;
     const cJSON *by = json_first(request->question->by);
     guint count = request->session->workloads->len;
-    int most = plan->repetitions ? plan->repetitions : plan->max_rounds;
     double others = own_cpu_seconds() - machine_busy_seconds();
     g_auto(Rounds) rounds = {
         .request = *request,
         .plan = plan,
         .meter = meter_new(request->session, false, err),
-        .progress = {.started = monotonic_seconds(),
-                     .budget = plan->repetitions ? 0 : plan->budget,
-                     .runs_left = (long)MIN((double)count * (most + plan->warmup), G_MAXINT),
-                     .rounds = most,
-                     .warmups = plan->warmup},
+        .progress = progress_begin(plan, count),
         .groups = plan->same_output && by
                       ? question_groups(request->question, request->target->table, by->valuestring)
                       : NULL,

@@ -9,8 +9,11 @@ typedef struct {
     Session *session;
     JournalTarget *target; /* may already hold runs, which are not repeated */
     const Question *question;
-    Journal *journal;      /* NULL if nothing is stored */
-    const char *entry_dir; /* likewise */
+    Journal *journal;       /* NULL if nothing is stored */
+    const char *entry_dir;  /* likewise */
+    JournalVisitor *listen; /* hears of each line once it is journalled, and shows the progress */
+    void *listener;
+    bool may_be_cancelled; /* by a scheduler, which signals the run as well as ckx */
 } RoundsRequest;
 
 /* The outcome: why it stopped, how long it took, and what else the machine did meanwhile. */

@@ -39,6 +39,7 @@ typedef struct {
     bool compile_only; /* so what only a run needs may be missing */
     bool overwrite_references;
     bool forced;          /* resume although a file that the command names has changed */
+    bool partial;         /* some of the plan's variants, so a setting may be used only by others */
     int jobs;             /* 0: not given */
     const Bundle *bundle; /* set by bundle_open */
 } SessionOptions;

@@ -47,6 +47,34 @@ libckx_a_SOURCES += \
 	src/run/search/spaces.h \
 	src/run/session.c \
 	src/run/session.h \
+	src/run/target/channel.c \
+	src/run/target/channel.h \
+	src/run/target/dispatch.c \
+	src/run/target/dispatch.h \
+	src/run/target/drive.c \
+	src/run/target/drive.h \
+	src/run/target/launch.c \
+	src/run/target/launch.h \
+	src/run/target/mirror.c \
+	src/run/target/mirror.h \
+	src/run/target/order.c \
+	src/run/target/order.h \
+	src/run/target/oversee.c \
+	src/run/target/oversee.h \
+	src/run/target/relay.c \
+	src/run/target/relay.h \
+	src/run/target/serve.c \
+	src/run/target/serve.h \
+	src/run/target/slurm.c \
+	src/run/target/slurm.h \
+	src/run/target/split.c \
+	src/run/target/split.h \
+	src/run/target/ssh.c \
+	src/run/target/ssh.h \
+	src/run/target/target.c \
+	src/run/target/target.h \
+	src/run/target/worker.c \
+	src/run/target/worker.h \
 	src/run/tracing.c \
 	src/run/tracing.h \
 	src/run/workload.c \

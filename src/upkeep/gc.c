@@ -16,6 +16,7 @@ static const struct {
     {"revisions", "copy of a working tree"},
     {"build", "build"},
     {"work", "working folder"},
+    {"served", "working folder"},
     {"last-run", "working folder"},
 };
 

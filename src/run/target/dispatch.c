@@ -1,0 +1,226 @@
+#include "run/target/dispatch.h"
+
+#include "base/notice.h"
+#include "base/paths.h"
+#include "base/text.h"
+#include "record/experiment.h"
+#include "run/target/mirror.h"
+#include "run/target/order.h"
+
+#define DISPATCH_FILE "dispatch.json"
+#define ENTRY_FILE "experiment"
+
+static Dispatch *wrap(const char *dir, cJSON *document)
+{
+    Dispatch *dispatch = g_new(Dispatch, 1);
+
+    *dispatch = (Dispatch){.dir = g_strdup(dir),
+                           .bundle_dir = fs_join(dir, "bundle"),
+                           .document = document,
+                           .shares = g_ptr_array_new(),
+                           .lock = -1};
+    JSON_EACH (share, json_get(document, "shares"))
+        g_ptr_array_add(dispatch->shares, share);
+    return dispatch;
+}
+
+void dispatch_free(Dispatch *dispatch)
+{
+    fd_close(dispatch->lock);
+    g_ptr_array_unref(dispatch->shares);
+    cJSON_Delete(dispatch->document);
+    g_free(dispatch->bundle_dir);
+    g_free(dispatch->dir);
+    g_free(dispatch);
+}
+
+static GPtrArray *all_dirs(void)
+{
+    g_autofree char *parent = path_in_home("dispatches");
+    g_autoptr(GPtrArray) names = fs_list(parent);
+    GPtrArray *dirs = g_ptr_array_new_with_free_func(g_free);
+
+    for (guint i = 0; i < names->len; i++) {
+        if (!fs_is_draft(names->pdata[i]))
+            g_ptr_array_add(dirs, fs_join(parent, names->pdata[i]));
+    }
+    return dirs;
+}
+
+static char *entry_uid_in(const char *dir)
+{
+    g_autofree char *path = fs_join(dir, ENTRY_FILE);
+    return fs_read_line(path);
+}
+
+/* A ckx that was killed while its targets were building leaves a folder that no entry owns. */
+static void remove_ownerless(void)
+{
+    g_autoptr(GPtrArray) dirs = all_dirs();
+
+    for (guint i = 0; i < dirs->len; i++) {
+        g_autofree char *bundle = fs_join(dirs->pdata[i], "bundle");
+        g_autofree char *owner = fs_join(dirs->pdata[i], ENTRY_FILE);
+        g_auto(Fd) lock = fs_exists(bundle) && !fs_exists(owner) ? fs_try_lock(dirs->pdata[i]) : -1;
+        if (lock >= 0 && !fs_exists(owner))
+            fs_discard(dirs->pdata[i], NULL);
+    }
+}
+
+Dispatch *dispatch_new(cJSON *document, GError **err)
+{
+    g_autofree char *parent = path_in_home("dispatches"), *id = recording_id_new();
+    g_autofree char *dir = fs_join(parent, id);
+    g_autoptr(Dispatch) dispatch = wrap(dir, document);
+
+    remove_ownerless();
+    json_set_number(document, "protocol", TARGET_PROTOCOL);
+    json_set_text(document, "id", id);
+    dispatch->lock = fs_make_lasting_dirs(dir, err) ? fs_lock(dir, err) : -1;
+    return dispatch->lock >= 0 ? g_steal_pointer(&dispatch) : NULL;
+}
+
+bool dispatch_save(const Dispatch *dispatch, GError **err)
+{
+    g_autofree char *path = fs_join(dispatch->dir, DISPATCH_FILE);
+    return json_write_file(path, dispatch->document, JSON_COMPACT, err);
+}
+
+bool dispatch_attach(const Dispatch *dispatch, Entry *experiment, GError **err)
+{
+    return fs_write_text(dispatch->dir, ENTRY_FILE, entry_uid(experiment), err);
+}
+
+Dispatch *dispatch_read(const char *dir, GError **err)
+{
+    g_autofree char *path = fs_join(dir, DISPATCH_FILE);
+    g_autoptr(cJSON) document = json_read_object(path, err);
+
+    if (!document)
+        return NULL;
+    if (json_int(document, "protocol", 0) != TARGET_PROTOCOL || !json_text(document, "id")) {
+        error_set(err, CKX_FAILED,
+                  "%s is for protocol %d, but this ckx (%s) speaks protocol %d; use the ckx that "
+                  "began the experiment",
+                  path, json_int(document, "protocol", 0), PACKAGE_VERSION, TARGET_PROTOCOL);
+        return NULL;
+    }
+    return wrap(dir, g_steal_pointer(&document));
+}
+
+GPtrArray *dispatch_dirs(Entry *experiment)
+{
+    GPtrArray *dirs = all_dirs();
+
+    for (guint i = dirs->len; i-- > 0;) {
+        g_autofree char *uid = entry_uid_in(dirs->pdata[i]);
+        if (!uid || !text_equal(uid, entry_uid(experiment)))
+            g_ptr_array_remove_index(dirs, i);
+    }
+    return dirs;
+}
+
+Entry *dispatch_latest_experiment(const Store *store, const char *later_than)
+{
+    g_autoptr(GPtrArray) dirs = all_dirs();
+    Entry *entry = NULL;
+
+    for (guint i = dirs->len; !entry && i-- > 0;) {
+        g_autofree char *id = g_path_get_basename(dirs->pdata[i]);
+        g_autofree char *uid = entry_uid_in(dirs->pdata[i]);
+        if (uid && g_strcmp0(id, later_than) > 0)
+            entry = store_find_in(store, "experiment", uid, NULL);
+    }
+    return entry;
+}
+
+bool dispatch_try_lock(Dispatch *dispatch)
+{
+    dispatch->lock = fs_try_lock(dispatch->dir);
+    return dispatch->lock >= 0;
+}
+
+const char *dispatch_id(const Dispatch *dispatch)
+{
+    return json_text(dispatch->document, "id");
+}
+
+const cJSON *dispatch_target(const Dispatch *dispatch, guint share)
+{
+    return cJSON_GetArrayItem(json_get(dispatch->document, "targets"),
+                              json_int(dispatch->shares->pdata[share], "target", 0));
+}
+
+static char *recording_id_of(const Dispatch *dispatch, guint share)
+{
+    return g_strdup_printf("%s" SHARE_SEPARATOR "%05u", dispatch_id(dispatch), share);
+}
+
+cJSON *dispatch_order(const Dispatch *dispatch, guint share)
+{
+    const cJSON *document = dispatch->document, *target = dispatch_target(dispatch, share);
+    cJSON *order = json_copy(dispatch->shares->pdata[share]);
+    cJSON *header = json_set(order, "header", json_copy(json_get(document, "header")));
+    cJSON *part = json_object_in(header, "share");
+    g_autofree char *id = recording_id_of(dispatch, share);
+
+    json_set_text(header, "id", id);
+    json_set(header, "plan", target_narrow(target, json_get(document, "plan")));
+    json_set_text(part, "of", dispatch_id(dispatch));
+    json_set_number(part, "number", share);
+    json_set_number(part, "count", dispatch->shares->len);
+    json_set_text(part, "target", json_text(target, "name"));
+    json_set_bool(order, "partial", target_kind(target) == TARGET_SLURM);
+    for (const char *const *key = WORDS("jobs", "force", "once"); *key; key++)
+        json_set_copy(order, *key, json_get(document, *key));
+    return order;
+}
+
+char *dispatch_place(const Dispatch *dispatch, guint share)
+{
+    return g_strdup_printf("%s/%u", dispatch->dir, share);
+}
+
+char *dispatch_recording_dir(const Dispatch *dispatch, guint share, const char *place)
+{
+    g_autofree char *id = recording_id_of(dispatch, share);
+    return fs_join(place, RECORDINGS_DIR, id);
+}
+
+bool dispatch_is_home(const Dispatch *dispatch, guint share, const Entry *experiment)
+{
+    g_autofree char *dir = dispatch_recording_dir(dispatch, share, experiment->path);
+    return recording_is_finished(dir);
+}
+
+bool dispatch_gather(const Dispatch *dispatch, guint share, const Entry *experiment, GError **err)
+{
+    g_autofree char *place = dispatch_place(dispatch, share);
+
+    if (!fs_is_dir(place))
+        return true;
+
+    g_autoptr(cJSON) order = dispatch_order(dispatch, share);
+    g_autoptr(Mirror) mirror = mirror_open(order, experiment->path, err);
+    if (!mirror || !relay_recording((Relay){order, place, mirror_sink(mirror), true, NULL}, err) ||
+        !mirror_sync(mirror, err))
+        return false;
+    if (mirror_is_finished(mirror))
+        fs_discard(place, NULL);
+    return true;
+}
+
+void dispatch_gather_all(Entry *experiment)
+{
+    g_autoptr(GPtrArray) dirs = dispatch_dirs(experiment);
+
+    for (guint i = 0; i < dirs->len; i++) {
+        g_autoptr(Dispatch) dispatch = dispatch_read(dirs->pdata[i], NULL);
+        bool free_to_gather = dispatch && dispatch_try_lock(dispatch);
+        for (guint share = 0; free_to_gather && share < dispatch->shares->len; share++) {
+            g_autoptr(GError) failure = NULL;
+            if (!dispatch_gather(dispatch, share, experiment, &failure))
+                warn("task %u: %s", share, failure->message);
+        }
+    }
+}

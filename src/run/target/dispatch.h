@@ -1,0 +1,52 @@
+/*
+ * A dispatch is a plan that has been divided into shares and sent out. Until its results have been
+ * presented it has a folder in the home's dispatches/, outside the entry, since nothing in it means
+ * anything on another machine:
+ *
+ *     dispatch.json    id, plan, targets, shares, header, directory, and the flags that go with
+ * them experiment       the UID of the entry that the shares come home to bundle/          what the
+ * workers build and run N/, logs/        share N's recording, if it is made on this file system;
+ * Slurm's output
+ */
+#pragma once
+
+#include "base/fs.h"
+#include "run/target/target.h"
+#include "store/entry.h"
+
+typedef struct {
+    char *dir, *bundle_dir;
+    cJSON *document;
+    GPtrArray *shares; /* in the document */
+    Fd lock;           /* -1 unless this process drives it */
+} Dispatch;
+
+/* Takes the document, and makes and locks the folder. */
+Dispatch *dispatch_new(cJSON *document, GError **err);
+/* Writes dispatch.json. */
+bool dispatch_save(const Dispatch *dispatch, GError **err);
+bool dispatch_attach(const Dispatch *dispatch, Entry *experiment, GError **err);
+Dispatch *dispatch_read(const char *dir, GError **err);
+void dispatch_free(Dispatch *dispatch);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Dispatch, dispatch_free)
+
+/* The folders of the entry's dispatches, oldest first. */
+GPtrArray *dispatch_dirs(Entry *experiment);
+/* The entry of the newest dispatch, if its id is above `later_than`; else NULL. */
+Entry *dispatch_latest_experiment(const Store *store, const char *later_than);
+/* False if another ckx drives it. */
+bool dispatch_try_lock(Dispatch *dispatch);
+
+const char *dispatch_id(const Dispatch *dispatch);
+const cJSON *dispatch_target(const Dispatch *dispatch, guint share);
+cJSON *dispatch_order(const Dispatch *dispatch, guint share);
+/* The worker's folder, for a share that is not made over SSH. */
+char *dispatch_place(const Dispatch *dispatch, guint share);
+/* The folder of the share's recording, in that place or in the entry. */
+char *dispatch_recording_dir(const Dispatch *dispatch, guint share, const char *place);
+bool dispatch_is_home(const Dispatch *dispatch, guint share, const Entry *experiment);
+
+/* Copies what is new in the share's place into the entry. The caller holds the lock. */
+bool dispatch_gather(const Dispatch *dispatch, guint share, const Entry *experiment, GError **err);
+/* The same for every dispatch of the entry that nobody drives. Failures are warnings. */
+void dispatch_gather_all(Entry *experiment);

@@ -1,0 +1,160 @@
+#include "run/target/oversee.h"
+
+#include <errno.h>
+
+#include "base/text.h"
+#include "record/experiment.h"
+#include "record/journal.h"
+#include "run/target/slurm.h"
+
+static bool count_run(const cJSON *line, void *runs, G_GNUC_UNUSED GError **err)
+{
+    *(long *)runs += !json_yes(line, "amends");
+    return true;
+}
+
+static bool is_locked(const char *dir)
+{
+    g_auto(Fd) lock = fs_try_lock(dir);
+    return lock < 0 && errno == EWOULDBLOCK;
+}
+
+/* The recording need not have begun. */
+static cJSON *add_part(cJSON *parts, const char *dir)
+{
+    g_autoptr(cJSON) header = fs_is_dir(dir) ? recording_read_header(dir, NULL) : NULL;
+    g_autofree char *id = g_path_get_basename(dir);
+    cJSON *part = json_push_object(parts);
+    long runs = 0;
+
+    journal_read(dir, count_run, &runs, NULL);
+    json_set_text(part, "recording", id);
+    json_set_text(part, "target", json_text_or(json_get(header, "share"), "target", "local"));
+    json_set_text(part, "node", json_text(json_get(header, "machine"), "node"));
+    json_set_text(part, "state",
+                  recording_is_finished(dir) ? "finished"
+                  : is_locked(dir)           ? "running"
+                                             : "stopped");
+    json_set_number(part, "runs", (double)runs);
+    return part;
+}
+
+static void add_share(cJSON *parts, const Dispatch *dispatch, guint share, const cJSON *task,
+                      const Entry *experiment)
+{
+    const cJSON *target = dispatch_target(dispatch, share);
+    g_autofree char *place = dispatch_place(dispatch, share);
+    g_autofree char *away = dispatch_recording_dir(dispatch, share, place);
+    g_autofree char *home = dispatch_recording_dir(dispatch, share, experiment->path);
+    bool is_task = target_kind(target) == TARGET_SLURM;
+    cJSON *part = add_part(parts, is_task && fs_is_dir(away) ? away : home);
+
+    json_set_text(part, "target", json_text(target, "name"));
+    if (is_task)
+        json_set_number(part, "task", share);
+    if (!text_equal(json_text(part, "state"), "stopped"))
+        return;
+    if (task) {
+        bool waits = text_equal(json_text(task, "state"), "waiting");
+        json_set_text(part, "state", json_text(task, "state"));
+        json_set_text(part, waits ? "reason" : "node", json_text(task, "where"));
+    } else if (is_task) {
+        g_autofree char *why = slurm_last_words(dispatch, share);
+        json_set_text(part, "reason", why);
+    } else if (is_locked(dispatch->dir)) {
+        json_set_text(part, "state", "waiting");
+    }
+}
+
+static bool add_dispatch(cJSON *parts, const char *dir, Entry *experiment, GError **err)
+{
+    g_autoptr(Dispatch) dispatch = dispatch_read(dir, err);
+    g_autoptr(GPtrArray) tasks = dispatch ? slurm_queue(dispatch, err) : NULL;
+
+    for (guint share = 0; tasks && share < tasks->len; share++)
+        add_share(parts, dispatch, share, tasks->pdata[share], experiment);
+    return tasks != NULL;
+}
+
+static const char *state_of_all(const cJSON *parts)
+{
+    const char *state = "finished";
+
+    JSON_EACH (part, parts) {
+        if (g_strv_contains(WORDS("running", "waiting"), json_text(part, "state")))
+            return "running";
+        if (text_equal(json_text(part, "state"), "stopped"))
+            state = "stopped";
+    }
+    return state;
+}
+
+static bool is_dispatched(const char *recording_dir, const GPtrArray *dispatch_dirs)
+{
+    g_autofree char *id = g_path_get_basename(recording_dir);
+
+    for (guint i = 0; i < dispatch_dirs->len; i++) {
+        g_autofree char *dispatch = g_path_get_basename(dispatch_dirs->pdata[i]);
+        if (text_after(id, dispatch))
+            return true;
+    }
+    return false;
+}
+
+cJSON *oversee_status(Entry *experiment, GError **err)
+{
+    g_autoptr(GPtrArray) dispatches = dispatch_dirs(experiment);
+    g_autoptr(GPtrArray) recordings = experiment_recordings(experiment);
+    g_autoptr(cJSON) status = cJSON_CreateObject();
+    g_autofree char *cid = entry_cid(experiment);
+
+    json_set_text(status, "experiment", cid);
+
+    cJSON *parts = json_list_in(status, "parts");
+    for (guint i = 0; i < recordings->len; i++) {
+        if (!is_dispatched(recordings->pdata[i], dispatches))
+            add_part(parts, recordings->pdata[i]);
+    }
+    for (guint i = 0; i < dispatches->len; i++) {
+        if (!add_dispatch(parts, dispatches->pdata[i], experiment, err))
+            return NULL;
+    }
+    dispatch_gather_all(experiment);
+    json_set_text(status, "state", state_of_all(parts));
+    return g_steal_pointer(&status);
+}
+
+bool oversee_cancel(Entry *experiment, int *count, GError **err)
+{
+    g_autoptr(GPtrArray) dirs = dispatch_dirs(experiment);
+
+    *count = 0;
+    for (guint i = 0; i < dirs->len; i++) {
+        g_autoptr(Dispatch) dispatch = dispatch_read(dirs->pdata[i], err);
+        int cancelled = 0;
+        if (!dispatch || !slurm_cancel(dispatch, &cancelled, err))
+            return false;
+        *count += cancelled;
+    }
+    dispatch_gather_all(experiment);
+    return true;
+}
+
+bool oversee_check_idle(Entry *experiment, GError **err)
+{
+    g_autoptr(GPtrArray) dirs = dispatch_dirs(experiment);
+
+    for (guint i = 0; i < dirs->len; i++) {
+        g_autoptr(Dispatch) dispatch = dispatch_read(dirs->pdata[i], NULL);
+        g_autoptr(GPtrArray) tasks = dispatch ? slurm_queue(dispatch, NULL) : NULL;
+        for (guint share = 0; tasks && share < tasks->len; share++) {
+            if (tasks->pdata[share])
+                return fail(err, "experiment:%s has tasks in Slurm's queue; `ckx cancel` ends them",
+                            experiment->name);
+        }
+        if (is_locked(dirs->pdata[i]))
+            return fail(err, "experiment:%s is still being recorded by another ckx",
+                        experiment->name);
+    }
+    return true;
+}

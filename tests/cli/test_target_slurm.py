@@ -1,0 +1,159 @@
+"""--target=slurm, against a private cluster whose arrays hold at most four tasks."""
+
+import collections
+import json
+import signal
+
+import pytest
+from driver import wait_until
+from target_support import check_awkward_arguments, gated_command, journal, rounds_by, starts
+
+SLURM = "--target=slurm"
+# Node n2 is three times as dear, so any ratio across nodes is wrong.
+COST = (
+    "--cmd=echo cost $(({n} * $(test $SLURMD_NODENAME = n1 && echo 1 || echo 3)))",
+    "--extract=cost=cost ([0-9]+)",
+    "--metric=cost",
+)
+
+
+@pytest.fixture(autouse=True)
+def cluster(ckx, slurm):
+    ckx.env.update(slurm.env)
+    yield
+    slurm.drain()
+
+
+def warnings(result):
+    return {warning["kind"] for warning in result["warnings"]}
+
+
+def test_two_thousand_variants_with_one_baseline_are_split_and_gathered_whole(ckx, slurm):
+    flags = ("--vary=n=1..2000", "--baseline=1000", "--repetitions=1", "--task_size=201")
+    cid = ckx.json("benchmark", *COST, *flags, SLURM, "--detach")["experiment"]
+    tasks = slurm("squeue", "-h", "-r", "-t", "all", "-o", "%j %F %K").splitlines()
+    (name,) = [path.name for path in (ckx.home / "dispatches").iterdir()]
+    arrays = collections.Counter(line.split()[1] for line in tasks if name in line)
+    assert sorted(arrays.values()) == [2, 4, 4]
+
+    result = ckx.json("resume", cid)
+    assert [v["factors"] for v in result["variants"]] == [{"n": str(n)} for n in range(1, 2001)]
+    assert len(result["comparisons"]) == 1999
+    for comparison in result["comparisons"]:
+        assert comparison["ratio"] == pytest.approx(int(comparison["candidate_level"]) / 1000)
+        assert comparison["paired"]
+        assert comparison["confidence"] == pytest.approx(1 - 0.05 / 1999, abs=1e-12)
+    assert "several_nodes" in warnings(result)
+    assert "mixed_nodes" not in warnings(result)
+    rows = ckx.rows(cid)
+    assert collections.Counter(int(row["n"]) for row in rows) == {
+        n: 10 if n == 1000 else 1 for n in range(1, 2001)
+    }
+    assert {(row["node"], row["cost"] / int(row["n"])) for row in rows} == {("n1", 1), ("n2", 3)}
+    assert not list((ckx.home / "dispatches").iterdir())
+
+
+def test_compared_variants_share_a_node_and_other_comparisons_say_if_they_do_not(ckx):
+    flags = ("--vary=n=1,2", "--vary=env.SIZE=1..4", "--gate=5", "--sbatch=--cpus-per-task=1")
+    result = ckx.json("benchmark", *COST, *flags, SLURM, status=3)
+    assert [(c["ratio"], c["paired"]) for c in result["comparisons"]] == [(2, True)] * 4
+    assert [recording["stopped_by"] for recording in result["recordings"]] == ["settled"] * 4
+    assert {recording["machine"]["node"] for recording in result["recordings"]} == {"n1", "n2"}
+    across = ckx.json("compare", result["experiment"], "--by=env.SIZE")
+    assert "mixed_nodes" in warnings(across)
+    for comparison in across["comparisons"]:
+        assert not comparison["paired"]
+        assert comparison.get("mixed_nodes", False) == (comparison["ratio"] != 1)
+
+
+def test_outputs_are_checked_in_every_piece_and_a_second_sitting_stays_apart(ckx):
+    flags = ("--vary=n=1..5", "--same_output", "--repetitions=2", "--task_size=3", "--record_uoa=e")
+    result = ckx.json("benchmark", "--cmd=echo $(({n} == 5))", *flags, SLURM, status=1)
+    assert [variant["status"] for variant in result["variants"]] == ["ok"] * 4 + ["wrong_output"]
+    assert len(result["recordings"]) == 2
+    ckx(
+        "benchmark", "--cmd=echo $(({n} == 5))", "--vary=n=1,2", "--record_uoa=e", "--repetitions=1"
+    )
+    assert ckx.json("show", "experiment:e", "--recording=1")["variants"] == result["variants"]
+    together = ckx.json("show", "experiment:e")["variants"]
+    assert [variant["factors"]["recording"] for variant in together] == ["1"] * 5 + ["2"] * 2
+
+
+def test_arguments_arrive_as_typed(ckx):
+    ckx.env["CKX_HOME"] = str(ckx.home / "50%a $x 'q'")
+    check_awkward_arguments(ckx, SLURM)
+
+
+def test_a_cancelled_task_resumes_on_its_node(ckx, slurm, tmp_path):
+    flags = ("--vary=n=a,b", "--repetitions=4", "--record_uoa=e", "--time=7", "--account=lab")
+    slurm("scontrol", "update", "nodename=n1", "state=drain", "reason=test")
+    try:
+        command = f"--cmd={gated_command(tmp_path)}"
+        process = ckx.start("benchmark", command, *flags, "--exclusive", SLURM, "--out=json")
+        wait_until(lambda: len(starts(tmp_path)) == 4)
+    finally:
+        slurm("scontrol", "update", "nodename=n1", "state=resume")
+    assert slurm("squeue", "-h", "-o", "%a %l %C").split() == ["lab", "7:00", "2"]
+    wait_until(lambda: list(ckx.home.glob("dispatches/*/experiment")))
+    process.send_signal(signal.SIGINT)
+    assert "The tasks go on" in json.loads(process.communicate()[0])["error"]
+    (part,) = ckx.json("status", "experiment:e")["parts"]
+    assert (part["state"], part["node"], part["runs"]) == ("running", "n2", 3)
+    assert "`ckx cancel` ends them" in ckx.error("rm", "experiment:e", "--force")
+
+    assert ckx.json("cancel", "experiment:e")["cancelled"] == 1
+    assert not slurm("squeue", "-h")
+    assert "stopped on n2, 3 runs; it was cancelled" in ckx("status", "experiment:e").stdout
+    before = journal(ckx.path("experiment:e"))
+    assert [line["status"] for line in before] == ["ok"] * 3
+
+    (tmp_path / "open").touch()
+    ckx.json("resume")
+    rows = ckx.rows("experiment:e")
+    assert rounds_by(rows, "n") == {"a": [0, 1, 2, 3], "b": [0, 1, 2, 3]}
+    assert {row["node"] for row in rows} == {"n2"}
+    assert journal(ckx.path("experiment:e"))[:3] == before
+    assert len(starts(tmp_path)) == 8 + 1
+
+
+def test_a_task_that_is_killed_leaves_the_others_whole(ckx, slurm, tmp_path):
+    command = f"--cmd=test $SIZE = small || {{ {gated_command(tmp_path)}; }}"
+    flags = ("--vary=n=a,b", "--vary=env.SIZE=small,large", "--repetitions=3", "--record_uoa=e")
+    process = ckx.start("benchmark", command, *flags, "--target=slurm:second", "--out=json")
+    wait_until(lambda: len(starts(tmp_path)) == 4)
+    (job,) = {line.split()[0] for line in slurm("squeue", "-h", "-o", "%F").splitlines()}
+    slurm("scancel", "--signal=KILL", "--full", f"{job}_1")
+    result = json.loads(process.communicate()[0])
+    assert process.returncode == 1
+    assert result["error"].startswith("slurm:second, task 1: ")
+    assert [recording["complete"] for recording in result["recordings"]] == [True, False]
+
+    (tmp_path / "open").touch()
+    assert ckx.json("resume", "experiment:e", "--detach")["detached"]
+    wait_until(lambda: not slurm("squeue", "-h"))
+    rows = ckx.rows("experiment:e")
+    assert rounds_by(rows, "n") == {"a": [0, 1, 2] * 2, "b": [0, 1, 2] * 2}
+    assert {row["node"] for row in rows} == {"n2"}
+    ckx("rm", "experiment:e", "--force")
+    assert not list((ckx.home / "dispatches").iterdir())
+
+
+def test_mistakes_are_found_before_anything_is_queued(ckx, slurm):
+    for flags, status, message in [
+        (["--target=slurm:nowhere"], 1, "nvalid partition"),
+        ([SLURM, "--time=soon"], 1, "--time"),
+        ([SLURM, "--vary=n=1,2"], 2, "no command uses {n}"),
+        ([SLURM, "--target=slurm:nowhere", "--sbatch=--hold"], 1, "nvalid partition"),
+    ]:
+        assert message in ckx.error("benchmark", "--cmd=true", *flags, status=status)
+    assert "login node" in ckx.error("benchmark", "--cmd=true", SLURM, env={"PATH": "/nowhere"})
+    assert not slurm("squeue", "-h")
+    assert not ckx.json("search", "local:experiment:*")["lst"]
+    assert not list((ckx.home / "dispatches").iterdir())
+
+
+def test_a_task_that_cannot_begin_says_why(ckx):
+    targets = (SLURM, "--target=slurm,as=bare,ckx=/nowhere/ckx")
+    error = ckx.error("benchmark", "--cmd=no-such-command", *targets)
+    assert "slurm, task 0: command not found: no-such-command" in error
+    assert "/nowhere/ckx: not found" in error

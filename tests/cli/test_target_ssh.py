@@ -1,0 +1,289 @@
+"""--target=ssh://HOST, against a private sshd."""
+
+import json
+import os
+import shlex
+import shutil
+import signal
+
+import pytest
+from driver import is_running, wait_until
+from servers import children
+from target_support import check_awkward_arguments, gated_command, journal, rounds_by, starts
+
+BOX = "--target=ssh://box"
+
+
+def install(sshd, name, script):
+    path = sshd.bin / name
+    path.write_text(script)
+    path.chmod(0o755)
+    return path
+
+
+@pytest.fixture
+def far(ckx, sshd, tmp_path):
+    """Puts ckx on the host's PATH, with a home of its own, which is returned."""
+    home = tmp_path / "far home"
+    variables = {name: ckx.env[name] for name in ("ASAN_OPTIONS", "G_DEBUG", "POCL_CACHE_DIR")}
+    words = [f"{name}={value}" for name, value in {**variables, "CKX_HOME": home}.items()]
+    command = shlex.join(["env", *words, str(ckx.program)])
+    install(sshd, "ckx", f'#!/bin/sh\nprintf "Welcome\\nno newline"\nexec {command} "$@"\n')
+    ckx.env.update(sshd.env)
+    return home
+
+
+def nothing_is_left(ckx, far):
+    folders = (ckx.home / "dispatches", far / "cache/served", far / "cache/work")
+    return not [path for folder in folders for path in folder.glob("*")]
+
+
+def test_a_program_is_built_there_and_its_record_comes_home(ckx, far):
+    source = '#include <stdio.h>\nint main(void) { printf("cost %d in %s\\n", COST, __FILE__); }\n'
+    ckx.write("main.c", source)
+    ckx("add", "program:mine", "--source=main.c")
+    result = ckx(
+        "benchmark",
+        "program:mine",
+        BOX,
+        "--vary=flags=-DCOST=2,-DCOST=6",
+        "--extract=cost=cost ([0-9]+)",
+        "--metric=cost",
+        "--repetitions=3",
+        "--record_uoa=e",
+    )
+    assert "Running on ssh://box" in result.stderr
+    assert "Round 1 of 3" in result.stderr
+    (comparison,) = ckx.json("show", "experiment:e")["comparisons"]
+    assert (comparison["ratio"], comparison["paired"], comparison["n"]) == (3, True, 3)
+    assert list(far.glob("cache/build*/*"))
+    assert not list(ckx.home.glob("cache/build*/*"))
+    entry = ckx.path("experiment:e")
+    assert source in [path.read_text() for path in entry.glob("sources/*")]
+    assert len(ckx.json("list_points", "experiment:e")["points"]) == 2
+    assert ckx.json("status", "experiment:e")["state"] == "finished"
+    assert nothing_is_left(ckx, far)
+
+    once = ckx("run", "program:mine", BOX, "--flags=-DCOST=7")
+    assert once.stdout.startswith("cost 7")
+    assert "COST" in ckx.error("benchmark", "program:mine", BOX)
+    assert len(ckx.json("search", "local:experiment:*")["lst"]) == 1
+    assert nothing_is_left(ckx, far)
+
+
+@pytest.mark.usefixtures("far")
+def test_arguments_arrive_as_typed(ckx):
+    check_awkward_arguments(ckx, BOX)
+
+
+@pytest.mark.usefixtures("far")
+def test_a_saved_plan_takes_the_files_that_it_names(ckx, sshd):
+    ckx.write("numbers.txt", "size 42\n")
+    (ckx.cwd / "large").write_bytes(os.urandom(5 << 20))
+    ckx(
+        "benchmark",
+        '--cmd=cat numbers.txt; echo bytes $(wc -c < large); test -n "$SSH_CONNECTION"',
+        "--extract=size=size ([0-9]+)",
+        "--extract=bytes=bytes ([0-9]+)",
+        "--save_plan=p",
+    )
+    flags = (BOX, f"--ssh_config={sshd.config}", "--repetitions=1")
+    result = ckx.json("run", "experiment:p", *flags, env={"PATH": os.defpath})
+    metrics = result["variants"][0]["metrics"]
+    assert (metrics["size"]["mean"], metrics["bytes"]["mean"]) == (42, 5 << 20)
+
+
+@pytest.mark.usefixtures("far")
+def test_several_targets_are_a_factor_with_variables_of_their_own(ckx):
+    result = ckx.json(
+        "benchmark",
+        "--cmd=echo cost $(({n} * {scale} * K)) seed {seed} far $(echo $SSH_CONNECTION | wc -w)",
+        "--vary=n=1,2",
+        "--env.K=1",
+        "--target=local,scale=1",
+        "--target=ssh://box,as=big,scale=5,env.K=2",
+        *(f"--extract={name}={name} ([0-9]+)" for name in ("cost", "seed", "far")),
+        "--metric=cost",
+        "--repetitions=2",
+        env={"SSH_CONNECTION": ""},
+    )
+    assert [(v["name"], v["metrics"]["cost"]["mean"]) for v in result["variants"]] == [
+        ("n=1, target=local", 1),
+        ("n=1, target=big", 10),
+        ("n=2, target=local", 2),
+        ("n=2, target=big", 20),
+    ]
+    assert [(c["within"], c["ratio"], c["paired"]) for c in result["comparisons"]] == [
+        ({"target": "local"}, 2, True),
+        ({"target": "big"}, 2, True),
+    ]
+    rows = ckx.rows(result["experiment"])
+    assert {(row["target"], row["far"]) for row in rows} == {("local", 0), ("big", 4)}
+    assert len({(row["round"], row["seed"]) for row in rows}) == 2
+    across = ckx.json("compare", result["experiment"], "--by=target")["comparisons"]
+    assert [(c["ratio"], c["paired"]) for c in across] == [(10, False), (10, False)]
+
+
+@pytest.mark.usefixtures("far")
+def test_verdicts_and_adaptive_rounds_are_as_at_home(ckx):
+    plan = ("--cmd=echo cost {n}", "--vary=n=1,2", "--extract=cost=cost (.)", "--metric=cost")
+    here = ckx.json("benchmark", *plan, "--gate=5", status=3)
+    there = ckx.json("benchmark", *plan, "--gate=5", BOX, status=3)
+    assert there["comparisons"] == here["comparisons"]
+    assert there["recordings"][0]["stopped_by"] == "settled"
+    wrong = ckx.json("benchmark", *plan, "--same_output", "--repetitions=2", BOX, status=1)
+    assert [variant["status"] for variant in wrong["variants"]] == ["ok", "wrong_output"]
+
+
+def start_gated(ckx, tmp_path):
+    """Returns when three runs are home and the fourth is waiting."""
+    flags = ("--vary=n=a,b", "--repetitions=4", "--record_uoa=e", "--out=json", BOX)
+    process = ckx.start("benchmark", f"--cmd={gated_command(tmp_path)}", *flags)
+    entry = ckx.home / "repos/local/experiment/e"
+    wait_until(lambda: len(starts(tmp_path)) == 4 and len(journal(entry)) == 3)
+    return process
+
+
+def check_resumes(ckx, far, tmp_path):
+    before = journal(ckx.path("experiment:e"))
+    (tmp_path / "open").touch()
+    ckx.json("resume")
+    assert journal(ckx.path("experiment:e"))[: len(before)] == before
+    assert rounds_by(ckx.rows("experiment:e"), "n") == {"a": [0, 1, 2, 3], "b": [0, 1, 2, 3]}
+    assert len(starts(tmp_path)) == 8 + 1
+    assert nothing_is_left(ckx, far)
+
+
+@pytest.mark.parametrize("accident", ["dropped", "killed", "interrupted", "forgotten", "unsent"])
+def test_a_broken_run_resumes_with_none_lost_and_none_twice(ckx, sshd, far, tmp_path, accident):
+    process = start_gated(ckx, tmp_path)
+    assert ckx.json("status", "experiment:e")["state"] == "running"
+    assert "still being recorded" in ckx.error("resume", "experiment:e")
+    if accident in ("killed", "interrupted"):
+        process.send_signal(signal.SIGKILL if accident == "killed" else signal.SIGINT)
+        process.communicate()
+    else:
+        sshd.drop_connections()
+        error = json.loads(process.communicate()[0])["error"]
+        assert process.returncode == 1
+        assert "connection was lost" in error
+        assert "ckx resume local:experiment:e" in error
+    wait_until(lambda: not is_running(starts(tmp_path)[3][1]))
+    (part,) = ckx.json("status", "experiment:e")["parts"]
+    assert (part["state"], part["runs"], part["target"]) == ("stopped", 3, "ssh://box")
+    if accident == "forgotten":
+        shutil.rmtree(far / "cache/served")
+    if accident == "unsent":
+        (path,) = ckx.path("experiment:e").glob("recordings/*/journal.jsonl")
+        path.write_text(path.read_text().splitlines(keepends=True)[0] + '{"recor')
+        assert len(ckx.rows("experiment:e")) == 1
+        path.write_text(path.read_text().splitlines(keepends=True)[0])
+    check_resumes(ckx, far, tmp_path)
+
+
+def test_resume_takes_over_from_a_worker_that_has_not_noticed(ckx, far, tmp_path):
+    process = start_gated(ckx, tmp_path)
+    (ssh,) = children(process.pid)
+    # With ssh frozen, the host sees a connection that is open but silent.
+    os.kill(ssh, signal.SIGSTOP)
+    wait_until(lambda: "T (stopped)" in open(f"/proc/{ssh}/status").read())  # noqa: SIM115
+    try:
+        process.kill()
+        process.wait()
+        resumed = ckx.start("resume")
+        wait_until(lambda: len(starts(tmp_path)) == 5)
+        assert not is_running(starts(tmp_path)[3][1])
+        (tmp_path / "open").touch()
+        assert "Recorded as" in resumed.communicate()[0]
+    finally:
+        os.kill(ssh, signal.SIGKILL)
+        process.communicate()
+    assert rounds_by(ckx.rows("experiment:e"), "n") == {"a": [0, 1, 2, 3], "b": [0, 1, 2, 3]}
+    assert nothing_is_left(ckx, far)
+
+
+@pytest.mark.parametrize(
+    ("script", "message"),
+    [
+        (None, "there is no ckx on that machine"),
+        ("echo 'ckx: there is no command' >&2; exit 2", "cannot take work from this one"),
+        ('echo \'{"ckx_protocol":99,"version":"9.0"}\'; cat', "(9.0) speaks protocol 99"),
+        ("yes", "not ckx"),
+    ],
+)
+def test_a_host_without_a_fitting_ckx_stops_everything_first(ckx, sshd, far, script, message):
+    (sshd.bin / "other").unlink(missing_ok=True)
+    if script:
+        install(sshd, "other", f"#!/bin/sh\n{script}\n")
+    ran = ckx.cwd / "ran"
+    error = ckx.error(
+        "benchmark", f"--cmd=touch {ran}", "--target=local", "--target=ssh://box,ckx=~/bin/other"
+    )
+    assert error.startswith("ssh://box: ")
+    assert message in error
+    assert not ran.exists()
+    assert not ckx.json("search", "local:experiment:*")["lst"]
+    assert nothing_is_left(ckx, far)
+
+
+@pytest.mark.usefixtures("far")
+def test_a_refused_login_is_explained(ckx):
+    error = ckx.error("benchmark", "--cmd=true", "--target=ssh://stranger@box")
+    assert "cannot connect" in error
+    assert "Permission denied" in error
+
+
+@pytest.mark.parametrize(
+    ("edit", "message"),
+    [
+        ('s/"round":1/"round":9/', "round that the plan does not have"),
+        ('s/"variant":0/"variant":1/', "round that the plan does not have"),
+        ('s/"wall_time":/"wall_time":"x","was":/', "wall_time is not a number"),
+        ('/"line"/s/"machine":"/&x/', "another recording or machine"),
+        ('/"round":1/d', "runs of true are missing"),
+        ('/"round":0/{h;d}; /"round":1/G', "out of order"),
+        ('s/"name":"true"/"name":"false"/', "lacks the variant true"),
+        ('/"round":1/i{"trace":"../x","bytes":0}', "not asked for"),
+        ('/"round":1/s/}$//', "its message"),
+        ('/"line"/p', None),
+        ('s/"point":"/&..\\//', None),
+    ],
+)
+@pytest.mark.usefixtures("far")
+def test_what_comes_back_is_checked(ckx, sshd, edit, message):
+    install(sshd, "faulty", f'#!/bin/sh\nckx "$@" | sed -u {shlex.quote(edit)}\n')
+    flags = ("--cmd=true", "--repetitions=2", "--record_uoa=e", "--target=ssh://box,ckx=faulty")
+    result = ckx.json("benchmark", *flags, status=1 if message else 0)
+    if message:
+        assert message in result["error"]
+        assert ckx.json("status", "experiment:e")["state"] == "stopped"
+    else:
+        assert [row["round"] for row in ckx.rows("experiment:e")] == [0, 1]
+        assert len(ckx.json("list_points", "experiment:e")["points"]) == 1
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--target=box"], "write local, ssh://"),
+        (["--target=ssh://-oProxyCommand=x"], "write local, ssh://"),
+        (["--target=ssh://box/path"], "write local, ssh://"),
+        (["--target=slurm:"], "write local, ssh://"),
+        ([BOX, BOX], "two targets are called"),
+        ([BOX + ",x"], "not NAME=VALUE"),
+        ([BOX + ",python=p", "--target=local"], "local has no value for {python}"),
+        ([BOX + ",env.A=1", "--vary=env.A=2,3"], "a target cannot set it"),
+        ([BOX + ",unused=1"], "no command uses {unused}"),
+        ([BOX, "--target=local", "--same_output"], "not targets"),
+        ([BOX, "--gate=5"], "needs variants to compare"),
+        ([BOX, "--detach"], "goes with --target=slurm"),
+        ([BOX, "--target=slurm", "--detach"], "every target to be Slurm"),
+        ([BOX, "--no_record"], "does not go with --target"),
+        ([BOX, "--vary=env.A=1,2", "--confirm"], "do not go with --target"),
+        (["--exclusive"], "goes with --target=slurm"),
+        (["--target=slurm", "--task_size=0"], "whole number"),
+    ],
+)
+@pytest.mark.usefixtures("far")
+def test_usage(ckx, flags, message):
+    assert message in ckx.error("benchmark", "--cmd=true", *flags, status=2)
