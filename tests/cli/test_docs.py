@@ -21,6 +21,7 @@ def blocks(source, page, language):
         "ck-programs.md",
         "plans.md",
         "verdicts.md",
+        "search.md",
         "environments.md",
         "store.md",
         "importing.md",

@@ -105,3 +105,14 @@ def test_a_search_that_ck_recorded_has_a_front(ckx, data):
     assert len(result["pareto"]["points"]) == len(points) > 50
     assert named_on_front(result) == front_of(points)
     assert "pareto" in result["charts"]
+
+
+def test_a_loop_is_calibrated_once_for_all_stages(ckx):
+    source = SOURCE.replace("1.0)", '0.1 * atoi(getenv("CT_REPEAT_MAIN")))')
+    ckx("add", "program:p", f"--source={ckx.write('p.c', source)}")
+    ckx("update", "program:p", "--dict.run_vars.CT_REPEAT_MAIN=1")
+    ckx("benchmark", "program:p", "--search=-DPADDING=9", "--repetitions=2", "--record_uoa=s")
+    paths = sorted(ckx.path("experiment:s").glob("recordings/*/recording.json"))
+    headers = [json.loads(path.read_text()) for path in paths]
+    assert [header["plan"]["repeat"] for header in headers] == [40] * 4
+    assert ["calibration" in header["variants"][0] for header in headers] == [True] + [False] * 3

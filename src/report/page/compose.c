@@ -151,6 +151,7 @@ Document *compose_report(const cJSON *findings)
     number_long_names(&draft);
     draft.document->title = title_of(&draft);
     add_finding(&draft);
+    add_search_finding(&draft);
     add_metrics(&draft);
     add_other_metrics(&draft);
     add_search_sections(&draft);

@@ -78,7 +78,8 @@ void add_scaling_chart(Draft *draft);
 void add_side_by_side(Draft *draft);
 void add_breakdown_charts(Draft *draft);
 void add_timeline_charts(Draft *draft);
-/* For a search, this also replaces the headline. */
+/* For a search, this replaces the headline. */
+void add_search_finding(Draft *draft);
 void add_search_sections(Draft *draft);
 void add_troubles(Draft *draft);
 void add_context(Draft *draft);

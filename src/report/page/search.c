@@ -101,16 +101,12 @@ static void add_front(Draft *draft, const cJSON *pareto)
 
     chart->x = x;
     chart->y = y;
-    chart->caption = words(draft, "Nothing beats a point of the front on both counts. %s",
-                           phrase_selection_bias(draft->findings));
+    chart->caption = "Nothing beats a point of the front on both counts. Its lead is partly luck.";
     add_series(draft, chart, COLOUR_GREY, "others", "on_front", false);
     add_series(draft, chart, COLOUR_BLUE, "Pareto front", "on_front", true);
     add_series(draft, chart, COLOUR_ORANGE, "baseline", "baseline", true);
+    document_add(draft->document, BLOCK_PARAGRAPH, phrase_selection_bias(draft->findings));
     add_front_sheet(draft, pareto);
-    /* Markdown has no charts, and so no captions. */
-    if (json_get(draft->findings, "search"))
-        document_add(draft->document, BLOCK_REMARK,
-                     "The figures in this table are rough, and flatter the samples.");
 }
 
 static void add_samples(Draft *draft, const cJSON *search)
@@ -154,19 +150,29 @@ static void add_story(Draft *draft, const cJSON *search)
                      document_clip(draft->document, reduction, 2 * LONGEST_HEADLINE));
 }
 
+void add_search_finding(Draft *draft)
+{
+    const cJSON *search = json_get(draft->findings, "search");
+    g_autofree char *outcome = search ? phrase_search_outcome(draft->findings) : NULL;
+
+    if (outcome)
+        draft->document->headline = document_clip(draft->document, outcome, LONGEST_HEADLINE);
+    if (json_first(json_get(search, "confirmations")))
+        document_add(draft->document, BLOCK_PARAGRAPH,
+                     "That comes from fresh rounds, run after the winner was chosen. So do all the "
+                     "figures down to “How the winner was chosen”.");
+}
+
 void add_search_sections(Draft *draft)
 {
     const cJSON *search = json_get(draft->findings, "search"),
                 *pareto = json_get(draft->findings, "pareto");
     bool has_front = json_first(json_get(pareto, "points"));
 
-    if (search) {
-        g_autofree char *outcome = phrase_search_outcome(draft->findings);
-        draft->document->headline = document_clip(draft->document, outcome, LONGEST_HEADLINE);
+    if (search)
         add_story(draft, search);
-    } else if (has_front) {
+    else if (has_front)
         document_add(draft->document, BLOCK_HEADING, "Pareto front");
-    }
     if (has_front)
         add_front(draft, pareto);
     if (json_first(json_get(search, "samples")))

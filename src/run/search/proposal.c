@@ -128,9 +128,14 @@ static void narrow_sweep(const History *history, cJSON *plan)
 
 static Proposal proposal_new(const History *history)
 {
-    return (Proposal){.about = cJSON_CreateObject(),
-                      .candidates = cJSON_CreateArray(),
-                      .plan = stage_plan(history->plan, (int)history->stages->len + 1)};
+    const SearchStage *first = history->stages->len ? history->stages->pdata[0] : NULL;
+    cJSON *plan = stage_plan(history->plan, (int)history->stages->len + 1);
+
+    /* A program's loop is calibrated once, so that every stage does the same work. */
+    if (first)
+        json_set_copy(plan, "repeat", json_at(first->recording->header, "plan", "repeat", NULL));
+    return (Proposal){
+        .about = cJSON_CreateObject(), .candidates = cJSON_CreateArray(), .plan = plan};
 }
 
 Proposal propose(const History *history)
