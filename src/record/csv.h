@@ -26,6 +26,13 @@ typedef struct {
     long line;
 } Witness;
 
+/* Of a column's numbers so far. */
+typedef struct {
+    double mean, squares, least, most;
+    guint dates, small, fractions;
+    bool descends;
+} Tally;
+
 typedef struct {
     const char *name;
     Role role;
@@ -37,7 +44,8 @@ typedef struct {
     guint numbers, words, zeros, ones;
     bool words_vary, says_ok, says_failed, holds_durations;
     Witness word, needs[DECIMAL_MARKS], either_mark;
-    Witness with_unit, other_unit, other_quantity, without_unit, above_one;
+    Witness with_unit, other_unit, other_quantity, without_unit, above_one, date;
+    Tally tally;
 } LogColumn;
 
 typedef struct {
@@ -46,7 +54,9 @@ typedef struct {
     GArray *columns;
     GHashTable *skipped_lines;
     GStrv missing_words, ok_words;
-    long names_line; /* the last row of words that numbers follow: perhaps the true header */
+    long names_line;   /* the last row of words that numbers follow: perhaps the true header */
+    long heading_line; /* the previous row, if it could head another table; else 0 */
+    guint heading_width, widest; /* in cells: of that row, and of any row so far */
     bool has_summary, summary_words_are_data;
 } Log;
 
@@ -59,6 +69,18 @@ static inline LogColumn *log_column(const Log *log, guint index)
 bool log_survey(Log *log, GError **err);
 bool log_cell_is_missing(const Log *log, const char *text);
 void log_witness(Witness *first, const char *text, long line);
+bool log_name_has(const LogColumn *column, const char *const *words);
+
+/* Why the current record is no measurement, or NULL. `rows` were measurements before it. */
+const char *log_reason_to_skip(Log *log, guint rows, guint previous_width);
+/* Fails if the current record is the first row of a narrower table. */
+bool log_check_same_table(Log *log, GError **err);
+
+void log_tally_number(LogColumn *column, const CellNumber *number, const char *text, long line);
+/* Whether the current record's numbers are that mean, median or spread of the rows above. */
+bool log_row_sums_up(const Log *log, const char *label);
+/* A metric, unless it is surely a spreadsheet's dates; either way, dates get a note. */
+Role log_role_of_dates(const Log *log, const LogColumn *column);
 
 /* Units come from a column's name, from --unit, from its cells, or from a column of units. */
 void log_name_unit(const Log *log, LogColumn *column);

@@ -6,7 +6,6 @@
 #include "record/csv.h"
 
 #define WITNESS_CHARACTERS 40
-#define MOST_SUMMARY_LINES 20
 
 void log_witness(Witness *first, const char *text, long line)
 {
@@ -27,6 +26,7 @@ static void column_clear(void *data)
     g_free(column->other_quantity.text);
     g_free(column->without_unit.text);
     g_free(column->above_one.text);
+    g_free(column->date.text);
 }
 
 bool log_cell_is_missing(const Log *log, const char *text)
@@ -115,122 +115,10 @@ static void survey_cell(const Log *log, LogColumn *column, const char *text)
                                        : &column->either_mark,
                         text, line);
         log_survey_unit(column, &number, text, line);
+        log_tally_number(column, &number, text, line);
     } else if (!cell_is_missing(text)) {
         survey_word(column, text, line);
     }
-}
-
-static bool holds_only_units(const Sheet *sheet)
-{
-    bool any = false, only_dashes = true;
-
-    for (guint i = 0; i < sheet->cells->len; i++) {
-        g_auto(GStrv) words = text_split(sheet_cell(sheet, i), "()[]");
-        if (cell_number(sheet_cell(sheet, i), &(CellNumber){0}))
-            return false;
-        any = any || (*words && !words[1] && seconds_in_unit(*words) > 0);
-        only_dashes = only_dashes && (!*words || text_equal(*words, "-"));
-    }
-    return any || only_dashes;
-}
-
-static bool is_total(const char *word)
-{
-    return cell_is_one_of(word, WORDS("total", "totals", "grand total"));
-}
-
-/* These name operations at least as often. */
-static bool is_reduction(const char *word)
-{
-    return cell_is_one_of(word, WORDS("sum", "min", "max", "minimum", "maximum", "count"));
-}
-
-static bool is_summary_word(const char *word)
-{
-    return is_total(word) || is_reduction(word) ||
-           cell_is_one_of(word,
-                          WORDS("mean", "average", "avg", "median", "geomean", "std", "sd", "stdev",
-                                "stddev", "std dev", "standard deviation", "variance"));
-}
-
-/* The words that start a cell or a line: "Std. Dev.:" gives "Std Dev". */
-static char *label_at(const char *text, char delimiter)
-{
-    GString *label = g_string_new(NULL);
-
-    for (;
-         *text && *text != delimiter && !strchr("\t\r\n", *text) && label->len < WITNESS_CHARACTERS;
-         text++) {
-        if (!strchr(".:\"*", *text))
-            g_string_append_c(label, *text);
-    }
-    return g_strstrip(g_string_free(label, false));
-}
-
-static bool only_summaries_follow(const Sheet *sheet)
-{
-    const char *line = sheet->place.next;
-
-    for (int i = 0; i < MOST_SUMMARY_LINES; i++, line += strcspn(line, "\r\n")) {
-        line += strspn(line, " \t\r\n,;|`");
-        if (line >= sheet->place.end)
-            return true;
-
-        g_autofree char *label = label_at(line, sheet->delimiter);
-        if (*line != '#' && !is_summary_word(label))
-            return false;
-    }
-    return false;
-}
-
-/* Under other labels, "max" or "mean" could also be what was measured. */
-static const char *summary_in_row(Log *log, guint rows)
-{
-    const Sheet *sheet = log->sheet;
-    guint at = 0;
-
-    while (at + 1 < sheet->cells->len && !*sheet_cell(sheet, at))
-        at++;
-    if (!g_ascii_isalpha(sheet_cell(sheet, at)[strspn(sheet_cell(sheet, at), "*")]))
-        return NULL;
-
-    const LogColumn *column = log_column(log, at);
-    g_autofree char *label = label_at(sheet_cell(sheet, at), '\0');
-    if (!is_summary_word(label))
-        return NULL;
-
-    bool is_summary =
-        (column->numbers && !column->words) ||
-        (rows && (is_total(label) || !log->summary_words_are_data) &&
-         (column->role == ROLE_FACTOR
-              ? only_summaries_follow(sheet) && (log->has_summary || !is_reduction(label))
-              : log->has_summary || !is_reduction(label) || only_summaries_follow(sheet)));
-    if (!is_summary) {
-        log->summary_words_are_data = true;
-        return NULL;
-    }
-    log->has_summary = true;
-    return is_total(label) ? "it is a total" : "it is a summary";
-}
-
-/* Why the current record is no measurement, or NULL. */
-static const char *reason_to_skip(Log *log, guint rows, guint previous_width)
-{
-    const Sheet *sheet = log->sheet;
-    const LogColumn *leading = log_column(log, 0);
-    const char *first = sheet_cell(sheet, 0), *summary = summary_in_row(log, rows);
-    bool under_numbers = leading->numbers && !leading->words;
-
-    if (!sheet->terminated && sheet->written < previous_width && rows)
-        return "it is cut short";
-    if (!rows && holds_only_units(sheet))
-        return "it holds units, which come from names such as time_ms or from --unit";
-    if (summary || !g_ascii_isalpha(*first))
-        return summary;
-    if (sheet->cells->len == 1 && log->columns->len > 1 && !log_cell_is_missing(log, first) &&
-        cell_status(first) == ROW_STATUSES && (under_numbers || sheet->written == 1))
-        return "it holds only text";
-    return NULL;
 }
 
 /* Returns whether the row holds a number. */
@@ -258,9 +146,9 @@ static bool survey_rows(Log *log, GError **err)
         importer_note(log->importer, "skipped_line", "--header=LINE says where the table starts.",
                       "%s: line %ld holds a number, but was left out: it is above the header.",
                       log->importer->label, sheet->preamble);
-    while (sheet_next(sheet, &fault) &&
+    while (sheet_next(sheet, &fault) && log_check_same_table(log, &fault) &&
            importer_count_cells(log->importer, log->columns->len, &fault)) {
-        const char *reason = reason_to_skip(log, rows, width);
+        const char *reason = log_reason_to_skip(log, rows, width);
         if (reason) {
             g_hash_table_add(log->skipped_lines, GSIZE_TO_POINTER(sheet->line));
             importer_note(log->importer, "skipped_line", "", "%s: line %ld was left out: %s.",
@@ -392,14 +280,14 @@ static Role role_of_text(const Log *log, const LogColumn *column)
 }
 
 /* Zeros and ones under such a name are no measurement. Other numbers may count something. */
-static Role role_of_numbers(const LogColumn *column)
+static Role role_of_numbers(const Log *log, const LogColumn *column)
 {
     if (cell_is_one_of(column->name, WORDS("success", "succeeded", "ok")) &&
         !column->needs[DECIMAL_POINT].text && !column->needs[DECIMAL_COMMA].text &&
         !column->either_mark.text)
         return ROLE_SUCCESS;
     if (!column->numbers || column->zeros + column->ones < column->numbers)
-        return ROLE_METRIC;
+        return log_role_of_dates(log, column);
 
     const char *name =
         text_after(column->name, "is_") ? column->name + strlen("is_") : column->name;
@@ -460,7 +348,7 @@ bool log_survey(Log *log, GError **err)
         LogColumn *column = log_column(log, i);
         if (column->role == ROLE_METRIC && !option_names(log, "metric", column->name))
             column->role = column->words > column->numbers ? role_of_text(log, column)
-                                                           : role_of_numbers(column);
+                                                           : role_of_numbers(log, column);
         if (i && !*column->name && (column->numbers || column->words))
             importer_note(log->importer, "unused_column", "--header and --columns can name it.",
                           "Column %u has no name, and was left out.", i + 1);

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "record/csv.h"
 
-static bool name_has(const LogColumn *column, const char *const *words)
+bool log_name_has(const LogColumn *column, const char *const *words)
 {
     g_auto(GStrv) parts = text_split(column->name, "_./ ()[]");
 
@@ -36,7 +36,7 @@ void log_name_unit(const Log *log, LogColumn *column)
     column->unit = column->unit_given ? unit_named(column->unit_given) : unit_in_name(column->name);
     column->unit_column = -1;
     column->holds_durations = column->unit.of == QUANTITY_TIME ||
-                              name_has(column, WORDS("elapsed", "duration", "runtime"));
+                              log_name_has(column, WORDS("elapsed", "duration", "runtime"));
 }
 
 void log_survey_unit(LogColumn *column, const CellNumber *number, const char *text, long line)
@@ -59,7 +59,7 @@ void log_survey_unit(LogColumn *column, const CellNumber *number, const char *te
 bool log_is_unit_column(const LogColumn *column)
 {
     return text_equal(column->name, "time_unit") ||
-           (name_has(column, WORDS("unit", "units")) && column->stated != QUANTITY_NONE);
+           (log_name_has(column, WORDS("unit", "units")) && column->stated != QUANTITY_NONE);
 }
 
 /* "latency_unit" is for latency, and a unit of time is for whatever is named like a time. */
@@ -75,7 +75,7 @@ static bool takes_unit_from(const LogColumn *column, const LogColumn *units)
     return column->unit.of == units->stated ||
            (units->stated == QUANTITY_TIME &&
             (g_str_has_suffix(column->name, "time") ||
-             name_has(column, WORDS("latency", "elapsed", "duration"))));
+             log_name_has(column, WORDS("latency", "elapsed", "duration"))));
 }
 
 static bool attach_unit_column(const Log *log, guint index, GError **err)

@@ -9,6 +9,8 @@ libckx_a_SOURCES += \
 	src/record/ck_points.h \
 	src/record/csv.c \
 	src/record/csv.h \
+	src/record/csv_numbers.c \
+	src/record/csv_rows.c \
 	src/record/csv_survey.c \
 	src/record/csv_units.c \
 	src/record/experiment.c \

@@ -114,6 +114,59 @@ def test_summaries_and_settings_are_left_out_with_a_warning(ckx, text, flags, me
     assert skipped(findings) == left_out
 
 
+@pytest.mark.parametrize(
+    ("second", "line"),
+    [
+        ("\nlatency\n5\n6\n", 5),
+        ("latency\n5\n6\n", 4),
+        ("\nMemory\nop,error\na,0.5\nb,0.25\n", 6),
+        (",,\nop,time,\nc,7,\n", 5),
+    ],
+)
+def test_a_narrower_second_table_is_refused(ckx, second, line):
+    log = ckx.write("log.csv", "size,time,loss\n1,2,3\n2,4,5\n" + second)
+    assert f"line {line} starts another table" in ckx.error("import", log)
+    assert ckx.json("import", log, f"--header={line}", "--no_record")["variants"]
+
+
+@pytest.mark.parametrize(
+    ("last", "means", "kind"),
+    [
+        ("mean,7.5\n", [1, 2, 7.5], "kept_line"),
+        ("mean,1.25\nmean,1.75\n", [1, 2, 1.5], "kept_line"),
+        ("median,9\n", [1, 2, 9], "kept_line"),
+        ("std,3\n", [1, 2, 3], "kept_line"),
+        ("mean,1.5\n", [1, 2], "skipped_line"),
+        ("median,1.5\n", [1, 2], "skipped_line"),
+        ("std,0.71\n", [1, 2], "skipped_line"),
+        ("variance,0.25\n", [1, 2], "skipped_line"),
+    ],
+)
+def test_a_last_row_is_a_summary_only_if_its_numbers_are(ckx, last, means, kind):
+    findings = imported(ckx, "op,time\nadd,1\nmul,2\n" + last, "--by=op")
+    assert [variant["metrics"]["time"]["mean"] for variant in findings["variants"]] == means
+    assert kind in [warning["kind"] for warning in findings["warnings"]]
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "flags", "kept", "warned"),
+    [
+        ("Run date", [45413, 45413], [], False, True),
+        ("timestamp", [45413.5, 45413.25], [], False, True),
+        ("time", [45413.5, 45413.25], [], True, True),
+        ("datum", [45413, 45414, 45414, 45420], [], True, True),
+        ("speed", [1.25, 45413, 1.75], [], True, True),
+        ("date", [45413, 45414], ["--metric=date"], True, False),
+        ("time_ms", [45413, 45414], [], True, False),
+        ("ops", [45413, 45002, 46100, 45990], [], True, False),
+    ],
+)
+def test_a_spreadsheets_dates_are_noticed(ckx, name, cells, flags, kept, warned):
+    findings = imported(ckx, f"loss,{name}\n" + "".join(f"2,{cell}\n" for cell in cells), *flags)
+    assert len(findings["variants"][0]["metrics"]) == 1 + kept
+    assert any(warning["kind"] == "serial_date" for warning in findings["warnings"]) == warned
+
+
 HIGHER = ["Accuracy (%)", "Throughput (img/s)", "Bandwidth (GB/s)", "GFLOP/s", "Requests/sec"]
 HIGHER += ["val/acc", "Accuracy/train", "FPS (avg)", "f1", "mAP", "mAP@0.5", "Speed [it/s]"]
 LOWER = ["score", "Time/s", "val/loss", "Latency (ms/img)", "Error (%)", "time_map", "s/it"]
