@@ -41,6 +41,8 @@ page_assets.c: $(dist_noinst_DATA)
 ckx_launch_SOURCES = \
 	src/launch/counters.c \
 	src/launch/counters.h \
+	src/launch/flood.c \
+	src/launch/flood.h \
 	src/launch/main.c \
 	src/launch/protocol.h
 ckx_launch_CFLAGS = $(PLAIN_CFLAGS)

@@ -148,6 +148,12 @@ char *reply_failure(const LaunchReply *reply, const Job *job)
     if (reply->failed_step)
         return g_strdup_printf("%s %s: %s", steps[reply->failed_step], job->argv[0],
                                g_strerror(reply->failed_errno));
+    if (reply->flood)
+        return g_strdup_printf(
+            "stopped because its output %s; send what is not needed to /dev/null",
+            reply->flood == FLOOD_FILLING_DISK
+                ? "was about to fill the disk"
+                : "passed the limit of " G_STRINGIFY(LAUNCH_MAX_OUTPUT_GIB) " GiB");
     if (reply->timed_out)
         return g_strdup_printf("stopped at the limit of %g s", job->timeout);
     if (WIFSIGNALED(reply->wait_status))

@@ -20,6 +20,7 @@
 #include <unistd.h>
 
 #include "launch/counters.h"
+#include "launch/flood.h"
 
 typedef struct {
     LaunchRequest request;
@@ -28,20 +29,11 @@ typedef struct {
 } Job;
 
 static int channel, null_input, own_input, own_output, own_errors;
-static volatile sig_atomic_t running, timed_out, stopping;
+static volatile sig_atomic_t running, timed_out, flood, stopping;
+/* Of the run. They change only while signals are blocked. */
+static volatile int64_t deadline_ns;
+static volatile int watched_output, watched_errors; /* -1 unless it is a file of ours */
 static sigset_t handled, inherited_mask;
-
-static void on_signal(int number)
-{
-    if (number == SIGALRM)
-        timed_out = 1;
-    else
-        stopping = 1;
-    if (running)
-        kill(running, SIGKILL);
-    else if (stopping)
-        _exit(0);
-}
 
 static int64_t now_ns(void)
 {
@@ -62,6 +54,29 @@ static void set_timer(int64_t nanoseconds)
     struct itimerval timer = {.it_value = {rounded_up / 1000000, rounded_up % 1000000}};
 
     setitimer(ITIMER_REAL, &timer, NULL);
+}
+
+static void set_next_alarm(int64_t now)
+{
+    set_timer(deadline_ns - now < FLOOD_WATCH_NS ? deadline_ns - now : FLOOD_WATCH_NS);
+}
+
+static void on_signal(int number)
+{
+    int saved_errno = errno;
+    int64_t now = now_ns();
+
+    if (number != SIGALRM)
+        stopping = 1;
+    else if (running && now >= deadline_ns)
+        timed_out = 1;
+    else if (running && !(flood = flood_check(watched_output, watched_errors)))
+        set_next_alarm(now);
+    if (running && (stopping || timed_out || flood))
+        kill(running, SIGKILL);
+    else if (stopping)
+        _exit(0);
+    errno = saved_errno;
 }
 
 static bool redirect(const char *path, int inherited, int target)
@@ -164,9 +179,13 @@ static void run(Job *job, LaunchReply *reply)
     siginfo_t ended;
 
     sigprocmask(SIG_BLOCK, &handled, NULL);
-    timed_out = exec_errno = 0;
-    if (job->request.timeout_ns)
-        set_timer(job->request.timeout_ns);
+    timed_out = flood = exec_errno = 0;
+    watched_output = *job->out ? STDOUT_FILENO : -1;
+    watched_errors = *job->err && strcmp(job->out, job->err) != 0 ? STDERR_FILENO : -1;
+
+    int64_t armed = now_ns();
+    deadline_ns = job->request.timeout_ns ? armed + job->request.timeout_ns : INT64_MAX;
+    set_next_alarm(armed);
 
     int64_t start = now_ns();
     pid_t child =
@@ -186,9 +205,14 @@ static void run(Job *job, LaunchReply *reply)
         reply->timed_out = timed_out && WIFSIGNALED(reply->wait_status);
         add_usage(reply, &usage);
         end_strays(child, reply);
+        /* A run that ended between two looks is judged alike. */
+        reply->flood = flood ? flood : (int)flood_check(watched_output, watched_errors);
     }
-    if (job->request.timeout_ns)
-        set_timer(0);
+    if (reply->flood) {
+        flood_discard(watched_output);
+        flood_discard(watched_errors);
+    }
+    set_timer(0);
     sigprocmask(SIG_UNBLOCK, &handled, NULL);
     if (exec_errno) {
         reply->failed_step = STEP_EXEC;

@@ -8,6 +8,8 @@
 
 #define LAUNCH_CHANNEL_FD 3
 #define LAUNCH_MAX_CPUS 1024
+/* What one job may print into its files, stdout and stderr together. */
+#define LAUNCH_MAX_OUTPUT_GIB 2
 
 enum {
     COUNTER_INSTRUCTIONS,
@@ -30,9 +32,12 @@ typedef struct {
 
 typedef enum { STEP_NONE, STEP_FOLDER, STEP_OUTPUT, STEP_PIN, STEP_EXEC } LaunchStep;
 
+typedef enum { FLOOD_NONE, FLOOD_PAST_LIMIT, FLOOD_FILLING_DISK } LaunchFlood;
+
 typedef struct {
     int32_t failed_step, failed_errno; /* why the program never started */
     int32_t wait_status, timed_out;
+    int32_t flood;  /* why it was stopped for printing too much */
     int32_t strays; /* descendants that outlived the program and were ended */
     int64_t wall_ns, user_us, system_us, peak_rss_kib;
     int64_t counters[COUNTERS]; /* -1 where the machine has none */

@@ -176,7 +176,7 @@ static bool judge(const Meter *meter, const Workload *workload, const Job *job,
     RowStatus status = reply->timed_out                               ? ROW_TIMEOUT
                        : reply_return_code(reply) == EXIT_UNAVAILABLE ? ROW_UNAVAILABLE
                                                                       : ROW_FAILED;
-    bool excused = status == ROW_FAILED && !reply->failed_step &&
+    bool excused = status == ROW_FAILED && !reply->failed_step && !reply->flood &&
                    json_yes(workload->command, "ignore_return_code");
 
     g_autofree char *trace =
