@@ -3,6 +3,8 @@
 
 #include "base/error.h"
 
+#define SHELL_NAME_LETTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_"
+
 /* Quoted only where a shell would otherwise change it. */
 char *shell_quote(const char *word);
 char *shell_join(const char *const *words);
@@ -16,7 +18,12 @@ typedef enum { SHELL_UNQUOTED, SHELL_SINGLE_QUOTED, SHELL_DOUBLE_QUOTED } ShellC
 
 /* Which quotes are open at the end of this text. */
 ShellContext shell_context(const char *text);
-/* Appends a value so that the shell reads it as text, whatever quotes are open. */
+/* Whether anything but words and quotes is in it. */
+bool shell_has_syntax(const char *text);
+/*
+ * Appends a value so that the shell reads it as text, whatever quotes are open. Where quoting alone
+ * cannot ensure that, an assignment is put before the command and the variable is appended.
+ */
 void shell_append_text(GString *command, const char *value);
 
 /* Looks a program up as execvp would, given PATH and the working folder. NULL if there is none. */

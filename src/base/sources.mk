@@ -29,5 +29,6 @@ libckx_a_SOURCES += \
 	src/base/schema.h \
 	src/base/shell.c \
 	src/base/shell.h \
+	src/base/shell_syntax.c \
 	src/base/text.c \
 	src/base/text.h

@@ -61,7 +61,7 @@ static void append_mark(GString *out, const Program *program, const char *mark, 
     if (!value) {
         add_problem(program, mark, problems);
         g_string_append_printf(out, "$#%s#$", mark);
-    } else if (borrowed && context == MARKS_IN_SHELL) {
+    } else if (context == MARKS_IN_SHELL && (borrowed || g_str_has_suffix(mark, "BIN_FILE"))) {
         shell_append_text(out, value);
     } else {
         g_string_append(out, value);

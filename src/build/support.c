@@ -64,6 +64,16 @@ static void check_keys(const cJSON *object, const Unsupported *keys, const char 
     }
 }
 
+/* These are deleted or overwritten, so none may be the folder itself or lie outside it. */
+static void check_inside(const char *relative, const char *place, Problems *problems)
+{
+    g_auto(GStrv) parts = g_strsplit(relative, "/", -1);
+
+    if (*relative && (g_path_is_absolute(relative) || g_strv_contains(AS_WORDS(parts), "..") ||
+                      !relative[strspn(relative, "./")]))
+        problems_add(problems, "%s: \"%s\" is outside the working folder", place, relative);
+}
+
 static void check_sources(const Program *program, const char *path, Problems *problems)
 {
     g_auto(GStrv) files = json_words(json_get(program->meta, "source_files"));
@@ -87,18 +97,10 @@ void support_check_program(const Program *program, Problems *problems)
     g_autofree char *path = entry_meta_path(program->entry);
 
     check_keys(program->meta, in_program, path, problems);
-    if (program_is_compiled(program))
-        check_sources(program, path, problems);
-}
-
-/* These are deleted or overwritten, so none may be the folder itself or lie outside it. */
-static void check_inside(const char *relative, const char *place, Problems *problems)
-{
-    g_auto(GStrv) parts = g_strsplit(relative, "/", -1);
-
-    if (*relative && (g_path_is_absolute(relative) || g_strv_contains(AS_WORDS(parts), "..") ||
-                      !relative[strspn(relative, "./")]))
-        problems_add(problems, "%s: \"%s\" is outside the working folder", place, relative);
+    if (!program_is_compiled(program))
+        return;
+    check_sources(program, path, problems);
+    check_inside(json_text_or(program->meta, "target_file", ""), path, problems);
 }
 
 static void check_paths(const Program *program, const cJSON *command, const char *place,
