@@ -298,7 +298,7 @@ bool table_select(Table *table, const cJSON *options, bool each_row, GError **er
         }
     }
     table_drop_unused_recordings(table);
-    return group(table, json_get(options, "group"), err);
+    return group(table, json_get(options, "group"), err) && table_check_gaps(table, err);
 }
 
 GArray *sort_keys_new(const Table *table, const cJSON *options, GError **err)

@@ -141,6 +141,21 @@ char *fs_last_lines(const char *path, int count)
     return g_strdup(start);
 }
 
+bool fs_check_line_lengths(const char *path, size_t limit, GError **err)
+{
+    g_auto(Fd) fd = fs_size(path) > (off_t)limit ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    char block[65536];
+    size_t length = 0;
+
+    for (ssize_t got; fd >= 0 && (got = read(fd, block, sizeof block)) > 0;) {
+        const char *last = memrchr(block, '\n', got);
+        length = last ? (size_t)(block + got - last - 1) : length + got;
+        if (length > limit)
+            return fail(err, "%s has a line longer than the limit of %zu MiB", path, limit >> 20);
+    }
+    return true;
+}
+
 bool fs_write_all(Fd fd, const void *data, size_t length)
 {
     for (const char *rest = data; length;) {

@@ -54,6 +54,8 @@ char *fs_read_line(const char *path);
 /* At most the last `bytes` bytes; empty if the file cannot be read. */
 GString *fs_read_tail(const char *path, size_t bytes);
 char *fs_last_lines(const char *path, int count);
+/* For a file that is read line by line. One that is smaller than the limit is not opened. */
+bool fs_check_line_lengths(const char *path, size_t limit, GError **err);
 
 bool fs_write_all(Fd fd, const void *data, size_t length);
 bool fs_write(const char *path, const char *data, size_t length, FsDurability durability,
@@ -84,6 +86,9 @@ bool fs_sync_tree(const char *path, GError **err);
 GPtrArray *fs_list(const char *dir);
 /* Every regular file under a folder, drafts apart, as sorted relative paths. Follows links. */
 GPtrArray *fs_list_files(const char *dir, bool (*skip)(const char *relative), GError **err);
+/* The same, and calls `left_out` with the path of each broken link and special file. */
+GPtrArray *fs_list_files_noting(const char *dir, bool (*skip)(const char *relative),
+                                void (*left_out)(const char *path), GError **err);
 bool fs_copy_file(const char *from, const char *to, GError **err);
 bool fs_copy_files(const char *from, const GPtrArray *files, const char *to, GError **err);
 bool fs_copy_tree(const char *from, const char *to, GError **err);

@@ -24,7 +24,8 @@ GPtrArray *fs_list(const char *dir)
 }
 
 static bool collect_files(const char *root, const char *relative, int depth,
-                          bool (*skip)(const char *), GPtrArray *files, GError **err)
+                          bool (*skip)(const char *), void (*left_out)(const char *),
+                          GPtrArray *files, GError **err)
 {
     g_autofree char *dir = fs_join(root, relative);
 
@@ -39,12 +40,16 @@ static bool collect_files(const char *root, const char *relative, int depth,
         g_autofree char *child = fs_join(relative, names->pdata[i]);
         g_autofree char *path = fs_join(root, child);
         struct stat status;
-        if (fs_is_draft(child) || (skip && skip(child)) || stat(path, &status) != 0)
+        if (fs_is_draft(child) || (skip && skip(child)))
             continue;
-        if (S_ISREG(status.st_mode))
+
+        mode_t mode = stat(path, &status) == 0 ? status.st_mode : 0;
+        if (S_ISREG(mode))
             g_ptr_array_add(files, g_steal_pointer(&child));
-        else if (S_ISDIR(status.st_mode) &&
-                 !collect_files(root, child, depth + 1, skip, files, err))
+        else if (!S_ISDIR(mode) && left_out)
+            left_out(path);
+        else if (S_ISDIR(mode) &&
+                 !collect_files(root, child, depth + 1, skip, left_out, files, err))
             return false;
     }
     return true;
@@ -52,8 +57,14 @@ static bool collect_files(const char *root, const char *relative, int depth,
 
 GPtrArray *fs_list_files(const char *dir, bool (*skip)(const char *relative), GError **err)
 {
+    return fs_list_files_noting(dir, skip, NULL, err);
+}
+
+GPtrArray *fs_list_files_noting(const char *dir, bool (*skip)(const char *relative),
+                                void (*left_out)(const char *path), GError **err)
+{
     g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
-    return collect_files(dir, "", 0, skip, files, err) ? g_steal_pointer(&files) : NULL;
+    return collect_files(dir, "", 0, skip, left_out, files, err) ? g_steal_pointer(&files) : NULL;
 }
 
 static bool copy_bytes(Fd in, Fd out)

@@ -15,9 +15,31 @@ int json_length(const cJSON *parent)
     return cJSON_GetArraySize(parent);
 }
 
+int json_depth(const cJSON *node)
+{
+    int inner = 0;
+
+    JSON_EACH (member, node) {
+        int depth = json_depth(member);
+        inner = MAX(inner, depth);
+    }
+    return inner + (cJSON_IsArray(node) || cJSON_IsObject(node));
+}
+
 cJSON *json_get(const cJSON *object, const char *key)
 {
     return cJSON_IsObject(object) ? cJSON_GetObjectItemCaseSensitive(object, key) : NULL;
+}
+
+cJSON *json_get_last(const cJSON *object, const char *key)
+{
+    cJSON *found = NULL;
+
+    JSON_EACH (member, cJSON_IsObject(object) ? object : NULL) {
+        if (strcmp(member->string, key) == 0)
+            found = member;
+    }
+    return found;
 }
 
 cJSON *json_at(const cJSON *object, ...)

@@ -11,6 +11,10 @@
 
 #define JSON_MAX_BYTES ((size_t)512 << 20)
 #define JSON_MAX_DEPTH 200
+/* Of what a record takes in, and must still be able to read within its own files. */
+#define JSON_MAX_INNER_DEPTH 100
+/* Each takes about 80 bytes of memory, however short its text. */
+#define JSON_MAX_VALUES 30000000
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(cJSON, cJSON_Delete)
 
@@ -19,6 +23,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(cJSON, cJSON_Delete)
 
 /* origin names the text in messages: a path, usually. */
 cJSON *json_parse(const char *text, size_t length, const char *origin, GError **err);
+/*
+ * For text that a reader of its own has bounded and whose numbers it has quoted. Strings are not
+ * checked, keys may repeat, and a failure has no message.
+ */
+cJSON *json_parse_prepared(const char *text, size_t length);
 cJSON *json_read_file(const char *path, GError **err);
 /* As json_read_file, but anything other than an object is an error. */
 cJSON *json_read_object(const char *path, GError **err);
@@ -42,7 +51,11 @@ bool json_equal(const cJSON *a, const cJSON *b);
 
 cJSON *json_first(const cJSON *parent);
 int json_length(const cJSON *parent);
+/* How deep its lists and objects nest: 0 for a scalar. */
+int json_depth(const cJSON *node);
 cJSON *json_get(const cJSON *object, const char *key);
+/* Of repeated keys in prepared text, the one that json_parse would keep. */
+cJSON *json_get_last(const cJSON *object, const char *key);
 /* Follows keys down through objects; the list ends with NULL. */
 cJSON *json_at(const cJSON *object, ...) G_GNUC_NULL_TERMINATED;
 const char *json_text(const cJSON *object, const char *key);

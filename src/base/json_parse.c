@@ -18,7 +18,7 @@ typedef struct {
     const char *copied; /* the input before this point is in `patched` */
     GString *patched;   /* NULL until something needs rewriting */
     bool had_non_finite;
-    int depth;
+    int depth, commas_and_brackets;
     char last; /* the first byte of the latest token */
 } Scan;
 
@@ -162,7 +162,9 @@ static bool scan_text(Scan *scan, GError **err)
             p++;
             continue;
         }
-        if (first == '"')
+        if ((first == ',' || closes) && ++scan->commas_and_brackets > JSON_MAX_VALUES)
+            cause = "more than the limit of " G_STRINGIFY(JSON_MAX_VALUES) " values";
+        else if (first == '"')
             p = scan_string(scan, p, &cause);
         else if (first == '-' || g_ascii_isalnum(first))
             p = scan_word(scan, p);
@@ -275,6 +277,11 @@ cJSON *json_parse(const char *text, size_t length, const char *origin, GError **
         warn("%s: NaN and Infinity are read as null", origin);
     finish(root, origin);
     return g_steal_pointer(&root);
+}
+
+cJSON *json_parse_prepared(const char *text, size_t length)
+{
+    return cJSON_ParseWithLength(text, length);
 }
 
 cJSON *json_read_file(const char *path, GError **err)

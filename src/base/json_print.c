@@ -68,6 +68,11 @@ static const char *print_non_ascii(GString *out, const char *p)
         g_string_append_printf(out, "\\u%04x", 0xd000 | (bytes[1] & 0x3f) << 6 | (bytes[2] & 0x3f));
         return p + 3;
     }
+    /* The second block of control characters, which terminals obey too. */
+    if (bytes[0] == 0xc2 && (bytes[1] & 0xe0) == 0x80) {
+        g_string_append_printf(out, "\\u%04x", bytes[1]);
+        return p + 2;
+    }
     if (g_utf8_get_char_validated(p, -1) >= (gunichar)-2) {
         g_string_append(out, "\\ufffd");
         return p + 1;

@@ -4,6 +4,7 @@
 
 #include "base/schema.h"
 #include "base/text.h"
+#include "plan/size.h"
 
 static const SchemaRow level_schema[] = {{"name", IS_SCALAR}, {"set", IS_OBJECT}, {0}};
 
@@ -54,6 +55,10 @@ GStrv levels_split(const char *text, GError **err)
         }
         if (!expand_range(g_strstrip(piece->str), levels, err))
             return NULL;
+        if (levels->len > PLAN_MAX_LEVELS) {
+            error_set(err, CKX_FAILED, "a plan may have at most %d levels", PLAN_MAX_LEVELS);
+            return NULL;
+        }
         g_string_truncate(piece, 0);
         if (!*p)
             break;
@@ -180,7 +185,7 @@ bool levels_read_factors(Plan *plan, GError **err)
         /* As in flags, a dash before the first dot is an underscore. */
         if (text_equal(name, "cmd-key"))
             name[strlen("cmd")] = '_';
-        if (!read_factor(plan, name, factor, err))
+        if (!read_factor(plan, name, factor, err) || !plan_check_levels(plan, err))
             return fail_in(err, "vary \"%s\": ", name);
     }
     return true;

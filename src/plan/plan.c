@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "plan/levels.h"
 #include "plan/search.h"
+#include "plan/size.h"
 #include "plan/trends.h"
 
 #define DEFAULT_BUDGET_SECONDS 60
@@ -446,8 +447,13 @@ static void nest_dotted_keys(cJSON *document)
 
 Plan *plan_parse(const cJSON *document, const char *origin, GError **err)
 {
-    g_autoptr(Plan) plan = g_new0(Plan, 1);
+    if (!plan_check_size(document, err)) {
+        if (origin)
+            g_prefix_error(err, "%s: ", origin);
+        return NULL;
+    }
 
+    g_autoptr(Plan) plan = g_new0(Plan, 1);
     plan->document = json_copy(document);
     plan->settings = cJSON_CreateObject();
     plan->factors = cJSON_CreateObject();

@@ -7,6 +7,8 @@ libckx_a_SOURCES += \
 	src/plan/schedule.h \
 	src/plan/search.c \
 	src/plan/search.h \
+	src/plan/size.c \
+	src/plan/size.h \
 	src/plan/space.c \
 	src/plan/space.h \
 	src/plan/trends.c \

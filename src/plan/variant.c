@@ -5,6 +5,7 @@
 #include "base/shell.h"
 #include "base/text.h"
 #include "plan/levels.h"
+#include "plan/size.h"
 
 /* Exclusions may bring a plan under the limit, but not from just any size. */
 #define MAX_COMBINATIONS (100 * PLAN_MAX_VARIANTS)
@@ -104,6 +105,9 @@ GPtrArray *plan_variants(const Plan *plan, GError **err)
 
     JSON_EACH (factor, plan->factors)
         combinations *= json_length(factor);
+    if (combinations <= MAX_COMBINATIONS &&
+        !plan_check_expansion(plan, MIN(combinations, PLAN_MAX_VARIANTS), err))
+        return NULL;
     if (combinations > MAX_COMBINATIONS ||
         !cross(plan, json_first(plan->factors), none, plan->settings, variants)) {
         error_set(err, CKX_USAGE, "the factors cross to %.0f variants; a plan may have at most %d",
@@ -125,8 +129,10 @@ static void append_value(GString *out, const char *value, bool is_command, bool 
         g_string_append(out, value);
     } else if (split && shell_context(out->str) == SHELL_UNQUOTED &&
                (!value[strspn(value, " \t")] || g_shell_parse_argv(value, NULL, &words, NULL))) {
-        g_autofree char *joined = words ? shell_join(AS_WORDS(words)) : g_strdup("");
-        g_string_append(out, joined);
+        for (char **word = words; word && *word; word++) {
+            shell_append_text(g_string_append(out, word == words ? "" : " "), *word);
+            g_string_append(out, **word ? "" : "''");
+        }
     } else {
         shell_append_text(out, value);
     }

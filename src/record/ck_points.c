@@ -178,7 +178,11 @@ static bool read_subpoint(Reader *reader, const char *name, const char *point, G
          repetition = list ? repetition->next : NULL) {
         if (!cJSON_IsObject(repetition))
             return fail(err, "%s: an item of \"characteristics_list\" is not an object", path);
+
+        size_t gaps = variant_gaps(variant);
         add_repetition(reader->table, variant, point, repetition);
+        if (!table_count_gaps(reader->table, variant_gaps(variant) - gaps, err))
+            return fail_in(err, "%s: ", path);
     }
     return true;
 }

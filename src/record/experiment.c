@@ -218,7 +218,7 @@ Table *experiment_read(Entry *experiment, const char *which, GError **err)
         table_arrange_stages(table, which);
         table_settle(table);
         traces_fill_zeros(table);
-        return g_steal_pointer(&table);
+        return table_check_gaps(table, err) ? g_steal_pointer(&table) : NULL;
     }
     if (dirs->len)
         error_set(err, CKX_NOT_FOUND, "%s has no recording \"%s\"; it has 1 to %u", cid, which,

@@ -256,6 +256,8 @@ Table *import_read(const char *const *paths, const cJSON *options, GError **err)
     }
     JSON_EACH (factor, importer.file_factors)
         json_push_text(json_list_in(importer.recording->header, "file_factors"), factor->string);
+    if (!table_check_gaps(table, err))
+        return NULL;
     complete_factors(table);
     adopt_machine(table, importer.recording->header);
     importer.recording->outcome = cJSON_CreateObject();

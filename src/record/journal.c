@@ -83,6 +83,10 @@ bool journal_append(Journal *journal, const cJSON *line, GError **err)
 bool journal_read(const char *dir, JournalVisitor *visit, void *data, GError **err)
 {
     g_autofree char *path = fs_join(dir, JOURNAL_FILE), *text = NULL;
+
+    if (!fs_check_line_lengths(path, JSON_MAX_BYTES, err))
+        return false;
+
     FILE *file = fopen(path, "re");
     size_t room = 0;
     long number = 0;
@@ -155,6 +159,7 @@ bool journal_add_to_table(const cJSON *line, void *data, GError **err)
     }
 
     guint at = variant_add_row(variant, row);
+    size_t gaps = variant_gaps(variant);
     const cJSON *metrics = json_get(line, "metrics");
     JSON_EACH (metric, cJSON_IsObject(metrics) ? metrics : NULL)
         columns_set(&variant->metrics, metric->string, at, json_value(metric));
@@ -162,5 +167,5 @@ bool journal_add_to_table(const cJSON *line, void *data, GError **err)
     timer_add_to_row(target->table, variant, at, json_get(line, "series"));
     if (json_get(line, "strays"))
         json_set_bool(variant->details, "left_processes", true);
-    return true;
+    return table_count_gaps(target->table, variant_gaps(variant) - gaps, err);
 }

@@ -25,7 +25,7 @@ static Columns columns_new(void)
 {
     return (Columns){
         g_ptr_array_new_with_free_func(g_free),
-        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref)};
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref), 0};
 }
 
 static void columns_clear(Columns *columns)
@@ -44,6 +44,11 @@ void columns_set(Columns *columns, const char *name, guint row, double value)
     GArray *column = g_hash_table_lookup(columns->values, name);
     const double missing = NAN;
 
+    if (row > (column ? column->len : 0)) {
+        columns->gaps = MIN(columns->gaps + row - (column ? column->len : 0), TABLE_MAX_GAPS + 1);
+        if (columns->gaps > TABLE_MAX_GAPS)
+            return;
+    }
     if (!column) {
         char *key = g_strdup(name);
         column = g_array_new(false, false, sizeof(double));
@@ -97,8 +102,9 @@ Table *table_new(void)
 {
     Table *table = g_new(Table, 1);
 
-    *table = (Table){g_ptr_array_new_with_free_func(recording_free),
-                     g_ptr_array_new_with_free_func(variant_free), g_string_chunk_new(4096), NULL};
+    *table =
+        (Table){g_ptr_array_new_with_free_func(recording_free),
+                g_ptr_array_new_with_free_func(variant_free), g_string_chunk_new(4096), NULL, 0};
     return table;
 }
 
@@ -171,6 +177,30 @@ guint variant_add_row(TableVariant *variant, Row row)
     row.repetition = variant->counted[row.warmup]++;
     g_array_append_val(variant->rows, row);
     return variant->rows->len - 1;
+}
+
+size_t variant_gaps(const TableVariant *variant)
+{
+    return variant->metrics.gaps + variant->parts.gaps;
+}
+
+bool table_count_gaps(Table *table, size_t more, GError **err)
+{
+    return (table->gaps += more) <= TABLE_MAX_GAPS ||
+           fail(err,
+                "its runs have such different metrics that more than %d cells would be empty, "
+                "which is the limit",
+                TABLE_MAX_GAPS);
+}
+
+bool table_check_gaps(Table *table, GError **err)
+{
+    table->gaps = 0;
+    for (guint i = 0; i < table->variants->len; i++) {
+        if (!table_count_gaps(table, variant_gaps(table->variants->pdata[i]), err))
+            return false;
+    }
+    return true;
 }
 
 static void keep_values(const Columns *columns, const bool *kept)

@@ -54,8 +54,13 @@ typedef struct {
 typedef struct {
     GPtrArray *names;
     GHashTable *values;
+    size_t gaps; /* the cells that were filled in only to reach a later row */
 } Columns;
 
+/* Runs that each name new metrics would take memory by the square of their number. */
+#define TABLE_MAX_GAPS 50000000
+
+/* Past the limit on gaps it sets nothing, and table_count_gaps or table_check_gaps then fails. */
 void columns_set(Columns *columns, const char *name, guint row, double value);
 double columns_get(const Columns *columns, const char *name, guint row);
 /* NULL if there is no such column. It may be shorter than the variant's rows. */
@@ -84,6 +89,7 @@ typedef struct Table {
     GPtrArray *recordings, *variants;
     GStringChunk *strings;
     struct Table *choosing; /* the stages of a search before its confirmation, or NULL */
+    size_t gaps;            /* as counted while it is read */
 } Table;
 
 Table *table_new(void);
@@ -100,6 +106,11 @@ guint variant_add_row(TableVariant *variant, Row row);
 GArray *variant_add_series(TableVariant *variant, const char *metric, guint row);
 /* Drops each row whose flag is false. */
 void variant_keep_rows(TableVariant *variant, const bool *kept);
+
+size_t variant_gaps(const TableVariant *variant);
+bool table_count_gaps(Table *table, size_t more, GError **err);
+/* After variants were pooled. */
+bool table_check_gaps(Table *table, GError **err);
 
 /* "epoch", if the rows are the steps of a log; else NULL. */
 static inline const char *variant_step_name(const TableVariant *variant)

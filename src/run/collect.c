@@ -12,6 +12,7 @@
 #include "run/calibration.h"
 
 #define MAX_PREAMBLE_BYTES 65536
+#define MAX_MATCHES 1000000
 
 struct Collector {
     const Session *session;
@@ -82,6 +83,10 @@ static bool read_timer(const Workload *workload, cJSON *line, GError **err)
     }
     if (!timer)
         return false;
+    if (json_depth(timer) > JSON_MAX_INNER_DEPTH) {
+        cJSON_Delete(timer);
+        return fail(err, "the timer file is nested more than %d deep", JSON_MAX_INNER_DEPTH);
+    }
     json_set(line, "timer", timer);
     if (!cJSON_IsObject(timer))
         return fail(err, "the timer file must hold a JSON object");
@@ -108,9 +113,14 @@ static cJSON *find_all(const GRegex *pattern, const char *path, const char *metr
             text->str[i] = '\n';
     }
     g_regex_match_full(pattern, text->str, (gssize)text->len, 0, 0, &match, NULL);
-    for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
+    for (int count = 0; g_match_info_matches(match); g_match_info_next(match, NULL)) {
         g_autofree char *found = g_match_info_fetch(match, 1);
         double value;
+        if (++count > MAX_MATCHES) {
+            error_set(err, CKX_FAILED, "--extract=%s matched more than the limit of %d times",
+                      metric, MAX_MATCHES);
+            return NULL;
+        }
         /* [0-9.]+ also takes the full stop that ends a sentence. */
         if (found && strchr(found, '.') != strrchr(found, '.') && g_str_has_suffix(found, "."))
             found[strlen(found) - 1] = '\0';

@@ -4,6 +4,7 @@
 
 #include "base/fs.h"
 #include "base/hash.h"
+#include "base/notice.h"
 #include "base/text.h"
 #include "share/request.h"
 #include "share/zip_write.h"
@@ -16,9 +17,20 @@ typedef struct {
     const char *archive;
 } Export;
 
+static void warn_of_left_out(const char *path)
+{
+    g_autofree char *target = fs_exists(path) ? NULL : g_file_read_link(path, NULL);
+
+    if (target)
+        warn("%s was left out: it is a broken link to %s", path, target);
+    else
+        warn("%s was left out: it is not a plain file", path);
+}
+
 static bool add_folder(Export *export, const char *dir, const char *under, GError **err)
 {
-    g_autoptr(GPtrArray) files = fs_list_files(dir, member_is_private, err);
+    g_autoptr(GPtrArray) files =
+        fs_list_files_noting(dir, member_is_private, warn_of_left_out, err);
     struct stat archive, file;
     bool replacing = stat(export->archive, &archive) == 0;
 

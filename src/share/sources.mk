@@ -9,6 +9,8 @@ ckx_share_SOURCES = \
 	src/share/member.c \
 	src/share/member.h \
 	src/share/request.h \
+	src/share/zip_directory.c \
+	src/share/zip_directory.h \
 	src/share/zip_read.c \
 	src/share/zip_read.h \
 	src/share/zip_write.c \

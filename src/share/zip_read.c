@@ -13,6 +13,7 @@
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "share/manifest.h"
+#include "share/zip_directory.h"
 
 #define READ_BLOCK 65536
 
@@ -217,7 +218,7 @@ static bool sync_files(const char *dir, GError **err)
 static bool unpack(Job *job, Fd fd, GError **err)
 {
     /* The first pass reads only headers, so that most refusals come before any writing. */
-    if (!each_member(job, fd, survey, err))
+    if (!zip_check_directory(fd, err) || !each_member(job, fd, survey, err))
         return false;
     if (!job->root)
         return fail(err, "it is not a CK archive: it has no .ckr.json and no "
@@ -238,6 +239,9 @@ bool zip_unpack(const char *path, const char *dir, Unpacked *unpacked, GError **
         return fail_errno(err, "cannot read %s", path);
     if (!fs_is_file(path))
         return fail(err, "cannot import %s: it is not a plain file", path);
+    if ((guint64)fs_size(path) > ARCHIVE_MAX_BYTES)
+        return fail(err, "cannot import %s: it is larger than the limit of %d GiB", path,
+                    (int)(ARCHIVE_MAX_BYTES >> 30));
     if (!unpack(&job, fd, err))
         return fail_in(err, "cannot import %s: ", path);
     *unpacked = (Unpacked){job.written, job.manifest != NULL};

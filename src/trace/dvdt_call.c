@@ -1,27 +1,11 @@
 #include "trace/dvdt_call.h"
 
+#include "base/json.h"
 #include "trace/dvdt_schema.h"
 
-#include <cjson/cJSON.h>
 #include <string.h>
 
 enum { COPY_HOST_PTR = 1 << 5 }; /* CL_MEM_COPY_HOST_PTR */
-
-typedef cJSON CallJson;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(CallJson, cJSON_Delete)
-
-/* The last of that name, as Python would take. */
-static const cJSON *member(const cJSON *object, const char *name)
-{
-    const cJSON *found = NULL, *each;
-
-    if (!cJSON_IsObject(object))
-        return NULL;
-    cJSON_ArrayForEach (each, object)
-        if (g_str_equal(each->string, name))
-            found = each;
-    return found;
-}
 
 static bool bad_field(const char *name, const char *wanted, GError **err)
 {
@@ -85,10 +69,8 @@ static bool get_time(const cJSON *json, int64_t *time_ns)
 
 static bool get_numbers(const cJSON *json, TraceField *field)
 {
-    const cJSON *each;
-
-    field->numbers = g_new0(uint64_t, cJSON_GetArraySize(json));
-    cJSON_ArrayForEach (each, json)
+    field->numbers = g_new0(uint64_t, json_length(json));
+    JSON_EACH (each, json)
         if (!get_unsigned(each, &field->numbers[field->count++]))
             return false;
     return true;
@@ -104,12 +86,10 @@ static bool get_text(const cJSON *json, char **text)
 /* The keys are the positions, "0", "1" and so on, in any order. */
 static bool get_texts(const cJSON *json, TraceField *field)
 {
-    const cJSON *each;
-
-    field->count = (size_t)cJSON_GetArraySize(json);
+    field->count = (size_t)json_length(json);
     field->texts = g_new0(char *, field->count + 1);
     g_autofree const cJSON **items = g_new0(const cJSON *, field->count + 1);
-    cJSON_ArrayForEach (each, json) {
+    JSON_EACH (each, json) {
         uint64_t position;
         if (!parse_unsigned(each->string, &position) || position >= field->count)
             return false;
@@ -145,7 +125,7 @@ static bool get_field(const cJSON *json, TraceField *field, GError **err)
 static bool get_fields(const cJSON *json, const char *name, TraceSink *sink, GError **err)
 {
     for (const DvdtField *known = dvdt_call_fields(name); known && known->name; known++) {
-        const cJSON *value = member(json, known->name);
+        const cJSON *value = json_get_last(json, known->name);
         if (value && !cJSON_IsNull(value) &&
             !get_field(value, trace_sink_add_field(sink, known->name, known->type), err))
             return false;
@@ -162,14 +142,14 @@ static bool get_fields(const cJSON *json, const char *name, TraceSink *sink, GEr
 
 static bool get_outcome(const cJSON *json, TraceCall *call, GError **err)
 {
-    const cJSON *timestamp = member(json, "timestamp");
-    if (!get_time(member(timestamp, "start"), &call->start_ns) ||
-        !get_time(member(timestamp, "end"), &call->end_ns))
+    const cJSON *timestamp = json_get_last(json, "timestamp");
+    if (!get_time(json_get_last(timestamp, "start"), &call->start_ns) ||
+        !get_time(json_get_last(timestamp, "end"), &call->end_ns))
         return bad_field("timestamp", "a start and an end like 2018-02-09T10:36:48.553314", err);
     /* dvdt-prof reads the wall clock, which can be set back. */
     call->end_ns = MAX(call->start_ns, call->end_ns);
 
-    const char *errcode = cJSON_GetStringValue(member(json, "errcode"));
+    const char *errcode = cJSON_GetStringValue(json_get_last(json, "errcode"));
     bool negative = errcode && errcode[0] == '-';
     uint64_t size;
     if (!errcode || !parse_unsigned(errcode + negative, &size) ||
@@ -183,27 +163,28 @@ static bool get_outcome(const cJSON *json, TraceCall *call, GError **err)
 
 static bool get_device_times(const cJSON *json, TraceCall *call, GError **err)
 {
-    const cJSON *times = member(json, "profiling");
+    const cJSON *times = json_get_last(json, "profiling");
 
     /* When its query fails, dvdt-prof says so and still prints times that were never set. */
-    if (!times || cJSON_IsNull(times) || call->result || member(json, "output profiling_error"))
+    if (!times || cJSON_IsNull(times) || call->result ||
+        json_get_last(json, "output profiling_error"))
         return true;
-    call->has_device_times = get_unsigned(member(times, "queued"), &call->device.queued) &&
-                             get_unsigned(member(times, "submit"), &call->device.submit) &&
-                             get_unsigned(member(times, "start"), &call->device.start) &&
-                             get_unsigned(member(times, "end"), &call->device.end);
+    call->has_device_times = get_unsigned(json_get_last(times, "queued"), &call->device.queued) &&
+                             get_unsigned(json_get_last(times, "submit"), &call->device.submit) &&
+                             get_unsigned(json_get_last(times, "start"), &call->device.start) &&
+                             get_unsigned(json_get_last(times, "end"), &call->device.end);
     return call->has_device_times ||
            bad_field("profiling", "queued, submit, start and end in nanoseconds", err);
 }
 
 char *dvdt_parse_call(const char *json, size_t length, TraceSink *sink, GError **err)
 {
-    g_autoptr(CallJson) object = cJSON_ParseWithLength(json, length);
+    g_autoptr(cJSON) object = json_parse_prepared(json, length);
     g_autofree char *name = NULL;
 
     if (!object)
         g_set_error_literal(err, G_FILE_ERROR, G_FILE_ERROR_INVAL, "this call is not valid JSON");
-    else if (!member(object, "call") || !get_text(member(object, "call"), &name))
+    else if (!json_get_last(object, "call") || !get_text(json_get_last(object, "call"), &name))
         bad_field("call", "the name of an OpenCL function", err);
     else if (get_outcome(object, &sink->call, err) && get_fields(object, name, sink, err) &&
              get_device_times(object, &sink->call, err))

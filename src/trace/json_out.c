@@ -1,23 +1,16 @@
 #include "trace/json_out.h"
 
+#include "base/json.h"
 #include "trace/call.h"
 
 #include <inttypes.h>
 
 void trace_json_string(FILE *out, const char *text)
 {
-    putc('"', out);
-    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
-        if (*at == '"' || *at == '\\')
-            fprintf(out, "\\%c", *at);
-        else if (*at == '\n')
-            fputs("\\n", out);
-        else if (*at < ' ')
-            fprintf(out, "\\u%04x", *at);
-        else
-            putc(*at, out);
-    }
-    putc('"', out);
+    g_autoptr(GString) quoted = g_string_new(NULL);
+
+    json_print_text(quoted, text);
+    fputs(quoted->str, out);
 }
 
 static void write_number(FILE *out, uint64_t number, bool is_pointer)

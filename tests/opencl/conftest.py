@@ -17,8 +17,8 @@ def tracer(built, cflags):
 
 
 @pytest.fixture(scope="session")
-def reader(built, cflags):
-    return support.build_reader(built, cflags)
+def reader(built, cflags, build):
+    return support.build_reader(built, cflags, build / "libckx.a")
 
 
 @pytest.fixture(scope="session")

@@ -31,10 +31,12 @@ def build_tracer(folder, cflags):
     return compile_c(folder / "libckx-cltrace.so", cflags, *SHARED, *sources)
 
 
-def build_reader(folder, cflags):
+def build_reader(folder, cflags, library):
     sources = [*sorted((SOURCE / "src" / "trace").glob("*.c")), PROGRAMS / "read_trace.c"]
     found = subprocess.check_output(["pkg-config", "--cflags", "--libs", "glib-2.0", "libcjson"])
-    return Reader(compile_c(folder / "read_trace", cflags, *sources, *found.decode().split()))
+    return Reader(
+        compile_c(folder / "read_trace", cflags, *sources, library, *found.decode().split(), "-lm")
+    )
 
 
 def build_simulator(folder, cflags):
