@@ -217,7 +217,7 @@ def test_an_imported_record_cannot_drive_the_terminal(ckx):
         ["compare", cid, "local:experiment:e"],
         ["export", cid],
         ["load", cid],
-        ["show", cid, "--by=none"],
+        ["show", cid, f"--by={ESCAPES}"],
         ["report", cid, "--output=a.md"],
     ):
         shown = "".join(ckx.start(*command).communicate())

@@ -1,0 +1,153 @@
+/* Harnesses for other people's results and entries, through to all that is shown of them. */
+#include <string.h>
+
+#include "base/fs.h"
+#include "base/text.h"
+#include "cli/command.h"
+#include "fuzz.h"
+#include "record/import.h"
+#include "record/traces.h"
+#include "trace/dvdt.h"
+
+#define LOCAL "home/repos/local"
+
+/* No input reaches a report's style and script. */
+const unsigned char page_css[] = "", page_js[] = "";
+
+/* A line of flags, and then the file. */
+void fuzz_csv(const char *data, size_t size)
+{
+    g_auto(GStrv) flags = parts_flags(data);
+    g_autoptr(GPtrArray) operands = g_ptr_array_new();
+    g_autoptr(cJSON) options = cJSON_CreateObject();
+    g_autoptr(GError) error = NULL;
+    Invocation call = {command_named("import"), operands, options};
+    size_t skipped = MIN(size, strcspn(data, "\n") + 1);
+
+    g_ptr_array_add(operands, "input");
+    if (!parse_arguments(&call, flags, NULL))
+        return;
+    sandbox_write("input", data + skipped, size - skipped);
+
+    g_autoptr(Table) table = import_read(WORDS("input"), options, &error);
+    check_outcome(table, &error);
+}
+
+static void try_report(const char *path, const char *const *flags)
+{
+    g_autofree char *flag = g_strconcat("--output=", path, NULL);
+
+    if (run_ckx(WORDS("report", "experiment:e", flag, "--out=json"), flags) != CKX_OK)
+        return;
+
+    size_t size;
+    g_autofree char *page = fs_read(path, JSON_MAX_BYTES, &size, NULL);
+    if (!page || !g_utf8_validate_len(page, size, NULL))
+        finding("%s is missing or is not UTF-8", path);
+    /* Markdown's blocks of code need no escapes. */
+    if (!g_str_has_suffix(path, ".md") && strstr(page, "<script>fuzz"))
+        finding("a record's text became markup in %s", path);
+}
+
+/* Whatever is imported must open again. */
+void fuzz_import(const char *data, size_t size)
+{
+    g_auto(GStrv) flags = parts_flags(data);
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+
+    parts_write(data, size, "in");
+    g_strv_builder_add_many(words, "import", "--record_uoa=e", NULL);
+
+    g_autoptr(GPtrArray) names = fs_list("in");
+    for (guint i = 0; i < names->len; i++) {
+        g_autofree char *path = fs_join("in", names->pdata[i]), *start = fs_read_line(path);
+        if (!start || text_after(start, "PK"))
+            return; /* it would become a repo */
+        g_strv_builder_add(words, path);
+    }
+
+    g_auto(GStrv) command = g_strv_builder_end(words);
+    if (run_ckx(AS_WORDS(command), AS_WORDS(flags)) != CKX_OK)
+        return;
+    if (run_ckx(WORDS("export", "experiment:e", "--out=json"), NULL) != CKX_OK)
+        finding("an import does not open: %s", ckx_output());
+    try_report("page.html", NULL);
+}
+
+/* The files of an experiment: ckx's recordings, CK's points, or both. */
+void fuzz_record(const char *data, size_t size)
+{
+    g_auto(GStrv) given = parts_flags(data);
+    const char *const *flags = AS_WORDS(given);
+
+    sandbox_write(LOCAL "/experiment/e/.cm/meta.json", "{}", 2);
+    parts_write(data, size, LOCAL "/experiment/e");
+    if (run_ckx(WORDS("show", "experiment:e"), flags) == CKX_FAILED)
+        return;
+    try_report("page.html", flags);
+    /* Each reads the record again, so an input gets only some of the other views. */
+    switch (size % 4) {
+    case 0:
+        try_report("page.md", flags);
+        break;
+    case 1:
+        run_ckx(WORDS("compare", "experiment:e", "experiment:e"), flags);
+        break;
+    case 2:
+        run_ckx(WORDS("export", "experiment:e", "--out=json"), flags);
+        run_ckx(WORDS("export", "experiment:e", "--series", "--warmups"), NULL);
+        break;
+    default:
+        run_ckx(WORDS("export", "experiment:e", "--summary"), NULL);
+        run_ckx(WORDS("trace", "experiment:e"), NULL);
+    }
+}
+
+/* The files of a repo: its descriptor, aliases and entries. */
+void fuzz_store(const char *data, size_t size)
+{
+    parts_write(data, size, LOCAL);
+    run_ckx(WORDS("ls", "local:*:*"), NULL);
+    run_ckx(WORDS("search", "local:*:*", "--tags=a", "--out=json"), NULL);
+    run_ckx(WORDS("load", "program:p"), NULL);
+    run_ckx(WORDS("find", "b0ac08fe1d3c2615:0123456789abcdef"), NULL);
+    run_ckx(WORDS("show", "env"), NULL);
+    run_ckx(WORDS("update", "program:p", "--tags=b"), NULL);
+    run_ckx(WORDS("mv", "program:p", "::q"), NULL);
+    run_ckx(WORDS("rm", "local:program:*", "--force"), NULL);
+    sandbox_check_only(LOCAL "/");
+}
+
+static void try_trace(const char *path)
+{
+    if (run_ckx(WORDS("trace", path), NULL) != CKX_OK)
+        return;
+    run_ckx(WORDS("trace", path, "--calls"), NULL);
+    run_ckx(WORDS("trace", path, "--calls", "--out=json"), NULL);
+    if (run_ckx(WORDS("trace", path, "--timeline=timeline.json"), NULL) != CKX_OK)
+        return;
+
+    g_autoptr(GError) error = NULL;
+    g_autoptr(cJSON) timeline = json_read_file("timeline.json", &error);
+    if (!timeline)
+        finding("%s", error->message);
+}
+
+void fuzz_cltrace(const char *data, size_t size)
+{
+    g_autoptr(cJSON) metrics = cJSON_CreateObject();
+    g_autoptr(GError) error = NULL;
+    FILE *nowhere = fopen("/dev/null", "we");
+
+    sandbox_write("trace/1.cltrace", data, size);
+    try_trace("trace");
+    check_outcome(trace_write_dvdt("trace", nowhere, NULL, &error), &error);
+    check_outcome(traces_add_metrics("trace", metrics, &error), &error);
+    fclose(nowhere);
+}
+
+void fuzz_dvdt(const char *data, size_t size)
+{
+    sandbox_write("input", data, size);
+    try_trace("input");
+}

@@ -1,0 +1,256 @@
+"""Small valid inputs from which each harness starts."""
+
+import gzip
+import io
+import json
+import pathlib
+import struct
+import zipfile
+
+import seed_records
+
+TOP = pathlib.Path(__file__).resolve().parent.parent.parent
+UID = "0123456789abcdef"
+PLANS = [
+    json.loads(path.read_text())["plan"] for path in sorted(TOP.glob("experiments/*/.cm/meta.json"))
+]
+REPO = {
+    ".ckr.json": {"data_uid": UID, "data_alias": "r", "dict": {"repo_deps": [{"repo_uoa": "x"}]}},
+    ".cm/alias-a-program": "b0ac08fe1d3c2615\n",
+    ".cm/alias-u-b0ac08fe1d3c2615": "program\n",
+    "experiment/.cm/alias-a-e": f"{UID}\n",
+    f"experiment/.cm/alias-u-{UID}": "e\n",
+    "experiment/e/.cm/meta.json": {"tags": ["a"], "ckx_format": 1},
+    "experiment/e/.cm/info.json": {"data_name": "e", "control": {"version": ["1"]}},
+}
+PROGRAMS = {
+    "program/.cm/alias-a-p": f"{UID}\n",
+    f"program/.cm/alias-u-{UID}": "p\n",
+    "program/p/.cm/meta.json": {"_base_entry": "base", "tags": "a,b"},
+    "program/p/.cm/info.json": {"data_name": "p", "backup_data_uid": UID, "control": {}},
+    "program/base/.cm/data.json": {"run_cmds": {"default": {}}},
+    f"env/{UID}/.cm/meta.json": {
+        "tags": ["a"],
+        "env": {"A": "b"},
+        "customize": {"version": "1.2", "full_path": "lib"},
+    },
+}
+LOGS = [
+    ("", "epoch,elapsed,loss\n0,3.4,0.9\n1,2.8,0.5\n2,2.7,0.3\n"),
+    ("--by=name", 'name;Time (ms);ok\na;1,5;yes\n"b;c";1.234,5;no\na;2;yes\nMean;3;\n'),
+    ("--by=n --scaling=n", "# title\n\nn\ttime\tunit\n1\t5\tms\n1\t6\tms\n2\t1\ts\n4\tOOM\t\n"),
+    ("--unit=rss=MiB", "| wall | rss | hit |\n|---|---|---|\n| 0m1.5s | 1 GiB | 75% |\n"),
+    ("--columns=a,b --missing=x", "1 2\n3 x\n0:01.5 9E+02\n"),
+    (
+        "--ok=good --header=2",
+        "sep=,\nstatus,exit_code,error,t,date\ngood,0,,1,45000.5\nbad,1,e,2,\n",
+    ),
+    ("--decimal=comma", '"time" "warmup"\n"1" 1,5 1\n"2" 2,5 0\n"3" 2,25 0\n'),
+    ("", "batch,32\n\nrun,time_s,time_s_unit\n-,s,\n1,2,ms\nrun,time_s,time_s_unit\nTotal,2,\n"),
+    ("--by=name", "name,time,size\nsum,1,2\nmean,2,3\n\nname,loss\nsum,0.5\n"),
+]
+HYPERFINE = {
+    "results": [
+        {"command": f"{name} {n}", "times": [n, 1.5], "exit_codes": [0, 0], "parameters": {"n": n}}
+        for name in "ab"
+        for n in (1, 2)
+    ]
+}
+GBENCH = {
+    "context": {"host_name": "h", "num_cpus": 2, "mhz_per_cpu": 1, "cpu_scaling_enabled": True},
+    "benchmarks": [
+        {"name": "A/1/repeats:2", "run_type": "iteration", "real_time": 2, "cpu_time": 1, "c": 3},
+        {"name": "A/1/repeats:2", "real_time": 3, "time_unit": "ms", "label": "x"},
+        {"name": "B_mean", "run_name": "B", "run_type": "aggregate", "aggregate_name": "mean"}
+        | {"real_time": 1},
+        {"name": "C", "error_occurred": True, "error_message": "no"},
+        {"name": "D", "skipped": True},
+    ],
+}
+LAYERS = """
+name: "n" state { stage: "s" level: 1 }
+input: "x" input_dim: 1 input_dim: 4 input_dim: 6 input_dim: 6
+layer { name: "c" type: "Convolution" bottom: "x" top: "c" include { stage: "s" min_level: 0 }
+  convolution_param { num_output: 4 kernel_h: 3 kernel_w: 1 pad: [1, 0] group: 2 dilation: 1 } }
+layer { name: "b" type: "BatchNorm" bottom: "c" top: "c" batch_norm_param { eps: 1e-5 } }
+layer { name: "s" type: "Scale" bottom: "c" top: "c" scale_param { bias_term: true axis: 1 } }
+layer { name: "r" type: "PReLU" bottom: "c" top: "r" prelu_param { channel_shared: false } }
+layer { name: "l" type: "LRN" bottom: "r" top: "l" lrn_param { local_size: 3 beta: 0.75f } }
+layer { name: "e" type: "Eltwise" bottom: "l" bottom: "x" top: "e"
+  eltwise_param { operation: SUM coeff: 1 coeff: -1 } }
+layer { name: "k" type: "Concat" bottom: "e" bottom: "x" top: "k" concat_param { axis: 1 } }
+layer { name: "p" type: "Pooling" bottom: "k" top: "p"
+  pooling_param { pool: AVE kernel_size: 3 stride: 2 pad: 1 } }
+layer { name: "f" type: "Flatten" bottom: "p" top: "f" flatten_param { end_axis: -1 } }
+layer { name: "i" type: "InnerProduct" bottom: "f" top: "i" inner_product_param { num_output: 3 } }
+layer { name: "m" type: "Softmax" bottom: "i" top: "m" exclude { not_stage: "s" phase: TRAIN } }
+"""
+OLD_LAYERS = """# V1
+input: 'x' input_shape < dim: [1, 0x2, 04, 4] >
+layers { name: 'a\\x41\\101\\n' "b" type: SPLIT bottom: 'x' top: 'y'; top: 'z' }
+layers: { name: 'd' type: DROPOUT bottom: 'y' top: 'y' dropout_param { dropout_ratio: 0.5 } }
+layers { name: 't' type: 23 bottom: 'z' top: 't' }
+layers { name: 'u' type: RELU bottom: 't' top: 't' relu_param { negative_slope: 0.1 } }
+layers { name: 'c' type: CONVOLUTION bottom: 't' top: 'c'
+  convolution_param { num_output: 16 kernel_size: 3 pad: 1 stride: 1 } }
+layers { name: 'g' type: POOLING bottom: 'c' top: 'g' pooling_param { global_pooling: true } }
+"""
+
+
+def encoded(content):
+    if isinstance(content, bytes):
+        return content
+    return (content if isinstance(content, str) else json.dumps(content)).encode()
+
+
+def bundle(flags, files):
+    parts = (f"\n==> {name} <==\n".encode() + encoded(body) for name, body in files.items())
+    return flags.encode() + b"".join(parts)
+
+
+def zipped(files, method, prefix=""):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, body in files.items():
+            archive.writestr(zipfile.ZipInfo(prefix + name), encoded(body), method)
+    return buffer.getvalue()
+
+
+def varint(*numbers):
+    result = bytearray()
+    for number in numbers:
+        while number >= 0x80:
+            result.append(number & 0x7F | 0x80)
+            number >>= 7
+        result.append(number)
+    return bytes(result)
+
+
+def cltrace():
+    """Two streams, the first in two blocks, with a field of each type."""
+    names = b"prog\0clEnqueueNDRangeKernel\0clBuildProgram\0clEnqueueReadBuffer\0"
+    names += (
+        b"sname\0tprofiling\0ubytes\0pqueue\0Ugws\0Pdevice_list\0Ssource\0xarg_value\0ublocking\0"
+    )
+    times = b"\2" + struct.pack("<4QB", 5, 6, 7, 90, 1)
+    launch = varint(1, 2000, 10, 0, 1, 1) + b"k" + times + varint(4, 16, 5, 2, 8, 1, 0)
+    build = varint(2, 5, 900, 3, 6, 1, 32, 7, 1, 2) + b"ab" + varint(8, 1, 7, 0)
+    read = varint(3, 2100, 50, 0, 3, 4096, 4, 16, 9, 1) + times + b"\0"
+    one, two, three = varint(0, 5) + launch + build[:4], varint(0, 6) + read, build[4:] + launch
+    first = 56 + len(names)
+    second = first + 24 + len(one)
+    third = second + 24 + len(two)
+    blocks = b"".join(
+        struct.pack("<QQII", stream, following, len(body) + spare, len(body)) + body + bytes(spare)
+        for stream, following, body, spare in (
+            (first, third, one, 0),
+            (second, 0, two, 0),
+            (first, 0, three, 8),
+        )
+    )
+    fields = (1, 0, first + len(blocks), 17 * 10**17, 1000, first, 77, 8, 3, 9)
+    return b"CKXCLTR\n" + struct.pack("<IIQQQIIIHH", *fields) + names + blocks
+
+
+def field(number, body):
+    return varint(number << 3 | 2, len(body)) + body
+
+
+def caffemodel(layer, name, blobs, legacy):
+    def blob(*shape):
+        count = 2 if 2 in shape else 1
+        if legacy:
+            padded = (1, 1, 1, *shape)[-4:]
+            dims = b"".join(varint(axis + 1 << 3, dim) for axis, dim in enumerate(padded))
+            return field(blobs, dims + field(8, bytes(8 * count)))
+        return field(blobs, field(7, field(1, varint(*shape))) + field(5, bytes(4 * count)))
+
+    convolution = field(name, b"c") + blob(2, 1, 1, 1) + blob(2)
+    norm = field(name, b"n") + blob(2) + blob(2) + blob(1)
+    return field(1, b"net") + field(layer, convolution) + field(layer, norm)
+
+
+def npy(version, kind, fortran, shape, size):
+    header = f"{{'descr': '{kind}', 'fortran_order': {fortran}, 'shape': {shape}, }}\n".encode()
+    length = struct.pack("<H" if version == 1 else "<I", len(header))
+    return b"\x93NUMPY" + bytes([version, 0]) + length + header + bytes(size)
+
+
+def idx(pack):
+    labels = pack(struct.pack(">II", 0x801, 2) + bytes(2))
+    return bytes([len(labels)]) + labels + pack(struct.pack(">IIII", 0x803, 2, 2, 2) + bytes(8))
+
+
+def imports():
+    pair = {"a_x.csv": LOGS[0][1], "a_y.csv": LOGS[0][1].replace(".", "1.")}
+    return [
+        *(bundle(flags, {"log": text}) for flags, text in LOGS),
+        bundle("--name={net}_{backend}.csv --interval=bca", pair),
+        bundle("--fit=n", {"h.json": HYPERFINE}),
+        bundle("", {"g.json": GBENCH}),
+        bundle("--baseline=h", {"g.json": GBENCH, "h.json": HYPERFINE, "i.csv": LOGS[0][1]}),
+    ]
+
+
+def records():
+    traced = {
+        f"ckp-{point:016x}.traces/{n}/1.cltrace": cltrace() for point in (0, 1) for n in (0, 1)
+    }
+    return [
+        *(bundle(flags, files) for flags, files in seed_records.all_kinds()),
+        bundle("", {**seed_records.traced(), **traced}),
+    ]
+
+
+SEEDS = {
+    "caffemodel": lambda: [caffemodel(100, 1, 7, False), caffemodel(2, 4, 6, True)],
+    "cltrace": lambda: [cltrace()],
+    "csv": lambda: [
+        *(f"{flags}\n{text}" for flags, text in LOGS),
+        b"\n" + LOGS[0][1].encode("utf-16"),
+        b"\nt \xb5s\r\n1\r\n",
+        "\n" + json.dumps(HYPERFINE),
+        "\n" + json.dumps(GBENCH),
+    ],
+    "dvdt": lambda: [seed_records.CALLS, f"hello\n[dv/dt] << {json.dumps(seed_records.CALLS)}\n"],
+    "idx": lambda: [idx(bytes), idx(lambda data: gzip.compress(data, mtime=0))],
+    "import": imports,
+    "json": lambda: [
+        '{"a": [1, -2.5e-3, 3.10, 12345678901234567890, NaN, true, null], "a": {}}',
+        '["\\u0000\\ud800\\ud83d\\ude00\\n\\"", "é", -Infinity, 0.000000001]',
+        '\ufeff{"é": 1}'.encode("utf-16-le"),
+        {str(key): key for key in range(30)},
+    ],
+    "members": lambda: [
+        bundle("", REPO),
+        bundle("", {f"top/{name}": body for name, body in {**REPO, **PROGRAMS}.items()}),
+        bundle("", {**REPO, "experiment/e/recordings/r/recording.json": {}}),
+        bundle("", seed_records.with_checksums({name: encoded(REPO[name]) for name in REPO})),
+    ],
+    "npy": lambda: [npy(1, "<f4", False, (2, 3), 24), npy(2, "<f8", True, (2, 1, 2), 32)],
+    "options": lambda: [
+        "benchmark\nprogram:p\n--vary=n=1..8\n--env.A=b\n--gate=5%\nout=json\n--\necho\nit's",
+        'run\nlocal:experiment:e*\n@@@{"cmd": ["a"], "vary": {"n": [1]}, "tags": "a", "warmup": 1}',
+        'add\ndataset:d\n--dict.a.b=c\n--tags=a,b\n@@@{"x": 1}\n-h',
+        'benchmark\n--cmd=a\n--exclude=[{"n": 1}]\n--counters=no\n--interval=BCA\n--repetitons=2',
+    ],
+    "plan": lambda: [
+        *({"plan": plan} for plan in PLANS),
+        {"plan": PLANS[0], "flags": {"vary": {"engine": "plain", "block": "1..8..x2"}}},
+        {
+            "plan": {"cmd": ["a {n} '{m}'", 'b "$(c {m*})" {seed}'], "name": ["a", "b"]}
+            | {"vary": {"n": "1..5..2,x\\,y", "m": ["a b"], "env.B": [1]}, "exclude": [{"n": 3}]}
+            | {"cpus": "0,2-3", "extract": {"t": "(\\d+)"}, "env.A": 1, "timeout": "2"},
+            "flags": {"env": {"B": 2}, "cpu_freq": "max"},
+        },
+    ],
+    "prototxt": lambda: [LAYERS, OLD_LAYERS, OLD_LAYERS.encode("utf-16")],
+    "record": records,
+    "store": lambda: [bundle("", {**REPO, **PROGRAMS})],
+    "zip": lambda: [zipped(REPO, zipfile.ZIP_STORED), zipped(REPO, zipfile.ZIP_DEFLATED, "é/")],
+}
+HARNESSES = sorted(SEEDS)
+
+
+def of(harness):
+    return [encoded(seed) for seed in SEEDS[harness]()]
