@@ -1,5 +1,6 @@
 /* Times or runs a Caffe net on lib-caffe. docs/caffe.md describes the commands and variables. */
 #include "backward.h"
+#include "bvlc.h"
 #include "outputs.h"
 #include "report.h"
 
@@ -90,6 +91,16 @@ static const Command *find_command(int argc, char **argv)
     return NULL;
 }
 
+static bool run(const Command *command, Job *job, CaffeError *err)
+{
+    if (!job->settings.bvlc)
+        return command->run(job, err);
+    if (command->run == time_net)
+        return bvlc_time(&job->settings, err);
+    return caffe_unavailable(err, "with BVLC Caffe only `time` is possible, not `%s`",
+                             command->name);
+}
+
 int main(int argc, char **argv)
 {
     const Command *command = find_command(argc, argv);
@@ -104,7 +115,7 @@ int main(int argc, char **argv)
 
     Job job = {0};
     CaffeError err = {0};
-    bool done = settings_read(&job.settings, command->backend, &err) && command->run(&job, &err) &&
+    bool done = settings_read(&job.settings, command->backend, &err) && run(command, &job, &err) &&
                 (fflush(stdout) == 0 || caffe_fail(&err, "cannot write to standard output"));
     job_clear(&job);
     if (done)

@@ -5,6 +5,7 @@
 #include <caffe/draft.h>
 
 #include <inttypes.h>
+#include <string.h>
 
 static const char *model_label(const Job *job)
 {
@@ -32,28 +33,53 @@ static void write_time(FILE *out, const char *name, double seconds)
     fprintf(out, "  \"time_%s_ms\": %.15g,\n", name, seconds * 1e3);
 }
 
-static void write_layer_time(FILE *out, const Job *job, int layer, const char *direction,
-                             const Totals *totals)
+static void write_layer_time(FILE *out, int layer, const char *name, bool backward, double mean)
 {
-    double mean = totals->layers[layer] / job->seconds.passes;
-    fprintf(out, "\n    {\"index\": %d, \"label\": \"%02d: ", layer, layer);
-    json_escape(out, caffe_model_layer_name(job->model, layer));
-    fprintf(out, "\", \"direction\": \"%s\", \"time_ms\": %.9g, \"time_s\": %.9g}", direction,
-            mean * 1e3, mean);
+    fprintf(out, "%s\n    {\"index\": %d, \"label\": \"%02d: ", layer || backward ? "," : "", layer,
+            layer);
+    json_escape(out, name);
+    fprintf(out, "\", \"direction\": \"%s\", \"time_ms\": %.9g, \"time_s\": %.9g}",
+            backward ? "backward" : "forward", mean * 1e3, mean);
 }
 
 static void write_layer_times(FILE *out, const Job *job)
 {
+    const Timings *seconds = &job->seconds;
     fputs("  \"per_layer_info\": [", out);
     for (int i = 0; i < caffe_model_layer_count(job->model); i++) {
-        fputs(i ? "," : "", out);
-        write_layer_time(out, job, i, "forward", &job->seconds.forward);
-        if (job->seconds.backward.layers) {
-            fputc(',', out);
-            write_layer_time(out, job, i, "backward", &job->seconds.backward);
-        }
+        const char *name = caffe_model_layer_name(job->model, i);
+        write_layer_time(out, i, name, false, seconds->forward.layers[i] / seconds->passes);
+        if (seconds->backward.layers)
+            write_layer_time(out, i, name, true, seconds->backward.layers[i] / seconds->passes);
     }
     fputs("\n  ]\n", out);
+}
+
+/* What both our engine and BVLC Caffe can tell. The times are totals over the passes. */
+typedef struct {
+    const char *model, *ran_on;
+    int batch, passes;
+    bool has_backward;
+    double forward, backward, bytes;
+} Figures;
+
+static void write_figures(FILE *out, Figures figures)
+{
+    double total = figures.forward + figures.backward;
+    write_number(out, "execution_time", total);
+    write_time(out, "fw", figures.forward / figures.passes);
+    if (figures.has_backward) {
+        write_time(out, "bw", figures.backward / figures.passes);
+        write_time(out, "fwbw", total / figures.passes);
+    }
+    write_time(out, "total", total);
+    write_number(out, "memory_bytes", figures.bytes);
+    write_number(out, "memory_kbytes", figures.bytes / 1e3);
+    write_number(out, "memory_mbytes", figures.bytes / 1e6);
+    fprintf(out, "  \"REAL_ENV_CK_CAFFE_BATCH_SIZE\": \"%d\",\n", figures.batch);
+    fprintf(out, "  \"REAL_ENV_CK_CAFFE_ITERATIONS\": \"%d\",\n", figures.passes);
+    write_text(out, "REAL_ENV_CK_CAFFE_MODEL", figures.model);
+    write_text(out, "ran_on", figures.ran_on);
 }
 
 bool report_timer_file(const Job *job, CaffeError *err)
@@ -64,28 +90,59 @@ bool report_timer_file(const Job *job, CaffeError *err)
 
     FILE *out = draft.stream;
     const Timings *seconds = &job->seconds;
-    double total = seconds->forward.total + seconds->backward.total;
-    double bytes = (double)caffe_net_data_bytes(job->net);
     fputs("{\n", out);
-    write_number(out, "execution_time", total);
+    write_figures(out, (Figures){.model = model_label(job),
+                                 .ran_on = caffe_net_ran_on(job->net),
+                                 .batch = job_batch_size(job),
+                                 .passes = seconds->passes,
+                                 .has_backward = seconds->backward.layers,
+                                 .forward = seconds->forward.total,
+                                 .backward = seconds->backward.total,
+                                 .bytes = (double)caffe_net_data_bytes(job->net)});
     write_number(out, "time_setup_s", seconds->setup);
     write_number(out, "time_first_pass_s", seconds->first_pass);
-    write_time(out, "fw", seconds->forward.total / seconds->passes);
-    if (seconds->backward.layers) {
-        write_time(out, "bw", seconds->backward.total / seconds->passes);
-        write_time(out, "fwbw", total / seconds->passes);
-    }
-    write_time(out, "total", total);
-    write_number(out, "memory_bytes", bytes);
-    write_number(out, "memory_kbytes", bytes / 1e3);
-    write_number(out, "memory_mbytes", bytes / 1e6);
     write_number(out, "parameter_count", (double)caffe_net_parameter_count(job->net));
-    fprintf(out, "  \"REAL_ENV_CK_CAFFE_BATCH_SIZE\": \"%d\",\n", job_batch_size(job));
-    fprintf(out, "  \"REAL_ENV_CK_CAFFE_ITERATIONS\": \"%d\",\n", seconds->passes);
-    write_text(out, "REAL_ENV_CK_CAFFE_MODEL", model_label(job));
-    write_text(out, "ran_on", caffe_net_ran_on(job->net));
     write_layer_times(out, job);
     fputs("}\n", out);
+    return caffe_draft_publish(&draft, err);
+}
+
+/* Caffe always runs backward passes too. As with our engine, they count only on request. */
+bool report_bvlc(const Settings *settings, const BvlcLog *log, CaffeError *err)
+{
+    char ran_on[2 * BVLC_TEXT_SIZE];
+    const char *name = *log->net ? log->net : settings->model_file;
+    const char *model = settings->model_label ? settings->model_label : name;
+    snprintf(ran_on, sizeof ran_on, "BVLC Caffe, %.*s", (int)strcspn(log->device, "."),
+             log->device);
+    json_escape(stdout, model);
+    printf(", batch %d: ", log->batch);
+    json_escape(stdout, ran_on);
+    printf("\nforward %.3f ms (mean of %d)\n", log->forward * 1e3, log->iterations);
+
+    CaffeDraft draft;
+    if (!caffe_draft_open(&draft, TIMER_FILE, err))
+        return false;
+
+    FILE *out = draft.stream;
+    fputs("{\n", out);
+    write_figures(out,
+                  (Figures){.model = model,
+                            .ran_on = ran_on,
+                            .batch = log->batch,
+                            .passes = log->iterations,
+                            .has_backward = settings->backward,
+                            .forward = log->forward * log->iterations,
+                            .backward = settings->backward ? log->backward * log->iterations : 0,
+                            .bytes = log->memory_bytes});
+    fputs("  \"per_layer_info\": [", out);
+    for (int i = 0; i < log->layer_count; i++) {
+        const BvlcLayer *layer = &log->layers[i];
+        write_layer_time(out, i, layer->name, false, layer->forward);
+        if (settings->backward)
+            write_layer_time(out, i, layer->name, true, layer->backward);
+    }
+    fputs("\n  ]\n}\n", out);
     return caffe_draft_publish(&draft, err);
 }
 

@@ -55,6 +55,7 @@ bool settings_read(Settings *settings, CaffeBackendKind kind, CaffeError *err)
         .weights = text("CK_CAFFE_MODEL_WEIGHTS", NULL),
         .input = text("CK_CAFFE_INPUT", NULL),
         .blobs = text("CK_CAFFE_BLOBS", NULL),
+        .bvlc = text("CK_ENV_LIB_CAFFE_BVLC", NULL),
         .output_dir = text("CK_CAFFE_OUTPUT_DIR", "."),
         .batch = number("CK_CAFFE_BATCH_SIZE", 0, 1, CAFFE_MAX_ELEMENTS, err),
         .iterations = number("CK_CAFFE_ITERATIONS", DEFAULT_ITERATIONS, 1, MAX_ITERATIONS, err),

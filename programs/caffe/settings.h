@@ -10,6 +10,7 @@ typedef struct {
     const char *weights;     /* NULL: seeded */
     const char *input;       /* NULL: seeded */
     const char *blobs;       /* NULL: the outputs */
+    const char *bvlc;        /* BVLC's `caffe` program; NULL: our engine */
     const char *output_dir;
     int batch; /* 0: the model's own */
     int iterations;
