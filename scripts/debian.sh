@@ -11,7 +11,7 @@ TEST_PACKAGES=(
     libclang-rt-dev libclblast-dev libviennacl-dev qemu-user zlib1g-dev
     python3-numpy python3-opencv python3-pandas python3-pytest python3-pytest-xdist python3-scipy
     python3-selenium
-    libhwloc15 libnss-wrapper libnuma1 libreadline8 libwrap0 openssh-client slurm-wlm-basic-plugins
+    libhwloc15 libnss-wrapper libnuma1 libreadline8 libwrap0 openssh-client slurm-wlm-basic-plugins wget
 )
 # Installing these would start and enable system daemons, so they are only unpacked for the tests.
 SERVER_PACKAGES=(munge openssh-server slurm-client slurmctld slurmd)

@@ -110,7 +110,7 @@ static bool cmd_install(Invocation *call, GError **err)
     return true;
 }
 
-static GPtrArray *matching_envs(const Invocation *call, const Cid *cid)
+GPtrArray *matching_envs(const Invocation *call, const Cid *cid)
 {
     g_auto(GStrv) tags = json_words(json_get(call->options, "tags"));
     GPtrArray *envs = env_search(call->store, AS_WORDS(tags));

@@ -148,10 +148,32 @@ static bool import_repo(Invocation *call, const char *path, GError **err)
     return true;
 }
 
+/* CK's `import repo` registers the current folder, under the name that the folder gives itself. */
+static bool register_folder(Invocation *call, const char *name, GError **err)
+{
+    g_autofree char *dir = g_canonicalize_filename(json_text_or(call->options, "path", "."), NULL);
+    g_autofree char *descriptor = fs_join(dir, ".ckr.json"), *usual = repo_name_for(dir);
+    g_autoptr(cJSON) described = json_read_object(descriptor, NULL), options = cJSON_CreateObject();
+    g_autofree char *repo =
+        g_strconcat("repo:", *name ? name : json_text_or(described, "data_alias", usual), NULL);
+
+    if (!fs_is_dir(dir))
+        return fail(err, "there is no folder %s", dir);
+    json_set_text(options, "path", dir);
+    json_set_copy(options, "trust", json_get(call->options, "trust"));
+    return delegate(call, "add", repo, options, err);
+}
+
 static bool cmd_import(Invocation *call, GError **err)
 {
     g_autofree const char **paths = g_new0(const char *, call->operands->len + 1);
+    const char *first = call->operands->pdata[0];
+    const char *repo = text_equal(first, "repo") ? "" : text_after(first, "repo:");
 
+    if (repo && call->operands->len == 1 && (json_get(call->options, "path") || !fs_is_file(first)))
+        return register_folder(call, repo, err);
+    if (json_get(call->options, "path") || json_get(call->options, "trust"))
+        return fail_usage(err, "--path and --trust go with `import repo`");
     for (guint i = 0; i < call->operands->len; i++) {
         paths[i] = call->operands->pdata[i];
         if (fs_is_dir(paths[i]) || is_ck_archive(paths[i]))
@@ -177,6 +199,12 @@ static const OptionGroup import_options = {
          "Name the columns of a file without a header; with --header, rename them."}),
 };
 
+static const OptionGroup folder_options = {
+    "With import repo[:NAME]",
+    OPTIONS({"path", OPT_TEXT, "DIR", "Register this folder instead of the current one."},
+            {"trust", OPT_FLAG, NULL, "Allow its code to run from now on."}),
+};
+
 const Command import_command = {
     .name = "import",
     .operands = "FILE ...",
@@ -187,6 +215,6 @@ const Command import_command = {
     .fewest_operands = 1,
     .most_operands = -1,
     .modules = "",
-    .groups = GROUPS(&import_options, &verdict_options, &record_options),
+    .groups = GROUPS(&import_options, &verdict_options, &record_options, &folder_options),
     .run = cmd_import,
 };

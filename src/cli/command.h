@@ -87,6 +87,8 @@ int bisect_status(const cJSON *result, int status, GError **error);
 bool add_repo_from_url(Invocation *call, const Cid *cid, GError **err);
 bool add_repo_from_zip(Invocation *call, const Cid *cid, GError **err);
 
+/* The registered envs that have this UID, if any, and the --tags. */
+GPtrArray *matching_envs(const Invocation *call, const Cid *cid);
 bool show_envs(Invocation *call, const Cid *cid, GError **err);
 
 /*

@@ -17,6 +17,9 @@ extern const Command trace_command;
 extern const Command detect_command;
 extern const Command install_command;
 extern const Command clean_command;
+extern const Command virtual_command;
+extern const Command cat_command;
+extern const Command locate_command;
 extern const Command add_command;
 extern const Command load_command;
 extern const Command update_command;
@@ -55,6 +58,9 @@ const Command *const commands[] = {
     &detect_command,
     &install_command,
     &clean_command,
+    &virtual_command,
+    &cat_command,
+    &locate_command,
     &add_command,
     &load_command,
     &update_command,
@@ -80,11 +86,19 @@ const Command *const commands[] = {
 };
 /* clang-format on */
 
+/* CK's other names for a command, each followed by ours. */
+static const char *const synonyms[] = {
+    "list", "ls",     "ren", "mv",     "rename", "mv",    "move", "mv", "copy",
+    "cp",   "remove", "rm",  "delete", "rm",     "where", "find", NULL,
+};
+
 const Command *command_named(const char *name)
 {
     g_autofree char *normal = g_strdelimit(g_strdup(name), "-", '_');
-    const char *wanted = text_equal(normal, "list") ? "ls" : normal;
+    const char *wanted = normal;
 
+    for (const char *const *pair = synonyms; *pair; pair += 2)
+        wanted = text_equal(normal, pair[0]) ? pair[1] : wanted;
     for (const Command *const *command = commands; *command; command++) {
         if (text_equal((*command)->name, wanted))
             return *command;

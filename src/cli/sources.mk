@@ -14,6 +14,7 @@ ckx_SOURCES = \
 	src/cli/cmd_targets.c \
 	src/cli/cmd_trace.c \
 	src/cli/cmd_upkeep.c \
+	src/cli/cmd_use_env.c \
 	src/cli/command.h \
 	src/cli/commands.c \
 	src/cli/complete.c \
