@@ -14,6 +14,10 @@
  */
 static char *copy_name(const Dataset *dataset)
 {
+    for (char **name = dataset->files; *name; name++) {
+        if (strstr(*name, "../"))
+            return NULL;
+    }
     return json_get(dataset->entry->meta, "dataset_path")
                ? NULL
                : g_strconcat("datasets/", entry_uid(dataset->entry), "/", NULL);

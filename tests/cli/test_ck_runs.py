@@ -78,6 +78,13 @@ def test_a_program_that_writes_beside_its_dataset_leaves_the_entry_alone(ckx, in
     assert sorted(path.name for path in folder.iterdir()) == [".cm", "a", "large"]
 
 
+def test_a_dataset_that_names_a_neighbours_file_is_used_in_place(ckx):
+    ckx.add("dataset:other", {}, {"a": "found"})
+    ckx.add("dataset:d", {"tags": ["mine"], "dataset_files": ["../other/a"]})
+    add(ckx, "cat $#dataset_path#$$#dataset_filename#$", dataset_tags=["mine"])
+    assert output(ckx) == "found"
+
+
 def test_steps_surround_each_run_in_order_and_are_not_timed(ckx):
     log = ckx.cwd / "log"
     run_time = {
