@@ -117,8 +117,11 @@ static bool compile(const Build *build, const char *slot, const char *tmp, cJSON
     struct stat status;
 
     notice("Compiling program:%s", build->program->entry->name);
-    if (!launch_step(&job, what, err))
+    if (!launch_step(&job, what, err)) {
+        /* Warnings can push the error out of the lines that are shown. */
+        error_append(err, "\nThe whole log is %s", log);
         return false;
+    }
     json_set_number(facts, "compilation_time", (double)(g_get_monotonic_time() - start) / 1e6);
 
     /* With no linker, target_file may name something else, such as a Java class. */

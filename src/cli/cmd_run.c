@@ -51,6 +51,11 @@ static Plan *read_plan(const Invocation *call, cJSON *document, const char *orig
                        json_at(document, "vary", "cmd", NULL);
 
     json_set_text(document, has_command ? "args" : "cmd", call->rest);
+    if (targets && json_yes(call->options, "overwrite_reference_output")) {
+        error_set(err, CKX_USAGE,
+                  "a --target sends no outputs back, so it cannot overwrite a reference");
+        return NULL;
+    }
 
     Plan *plan =
         plan_for_targets(targets, document, err) ? plan_parse(document, origin, err) : NULL;

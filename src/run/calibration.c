@@ -176,6 +176,14 @@ bool calibrate(Session *session, GError **err)
     return !slowest || climb(&calibration, slowest, longest, err);
 }
 
+void calibration_recall(cJSON *plan, const cJSON *header)
+{
+    JSON_EACH (variant, json_get(header, "variants")) {
+        if (json_get(variant, "calibration") && cJSON_IsObject(plan) && !json_get(plan, "repeat"))
+            json_set_copy(plan, "repeat", json_at(variant, "choices", "repeat", NULL));
+    }
+}
+
 void describe_calibration(const Session *session, const Workload *workload, cJSON *description)
 {
     if (!workload_repeats(session, workload))

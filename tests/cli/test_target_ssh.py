@@ -287,3 +287,29 @@ def test_what_comes_back_is_checked(ckx, sshd, edit, message):
 @pytest.mark.usefixtures("far")
 def test_usage(ckx, flags, message):
     assert message in ckx.error("benchmark", "--cmd=true", *flags, status=2)
+
+
+def test_a_ck_program_is_calibrated_there_and_checked_against_the_references_here(ckx, far):
+    ckx.add("script:tools", {}, {"say": "cat $1"})
+    ckx.add("dataset:d", {"tags": ["mine"], "dataset_files": ["f"]}, {"f": "data"})
+    command = (
+        "sh $#ck_take_from_{script:tools}#$say $#dataset_path#$f >answer; echo $A >>answer; "
+        'echo "{\\"execution_time\\": $CT_REPEAT_MAIN}" >"$CKX_TIMER_FILE"'
+    )
+    run_time = {
+        "run_cmd_main": command,
+        "run_correctness_output_files": ["answer"],
+        "output_invariant_of_repeat": "yes",
+    }
+    commands = {"go": {"run_time": run_time, "dataset_tags": ["mine"]}}
+    meta = {"no_compile": "yes", "run_vars": {"CT_REPEAT_MAIN": 1}, "run_cmds": commands}
+    ckx.add("program:p", meta)
+    ckx("run", "program:p", "--env.A=2", "--repeat=1")
+    arguments = ["--vary=env.A=1,2", "--repetitions=1", "--calibration_time=100"]
+    result = ckx.json("benchmark", "program:p", BOX, *arguments, status=1)
+    wrong, right = result["variants"]
+    assert (wrong["status"], right["status"]) == ("wrong_output", "ok")
+    assert right["metrics"]["total_execution_time"]["mean"] == 100
+    assert "reference" in ckx.error(
+        "run", "program:p", BOX, "--overwrite_reference_output", status=2
+    )

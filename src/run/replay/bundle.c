@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "record/experiment.h"
+#include "run/calibration.h"
 #include "run/references.h"
 #include "run/replay/contents.h"
 #include "run/revisions/revisions.h"
@@ -188,6 +189,7 @@ Bundle *bundle_from_recording(const Entry *experiment, const cJSON *header, GErr
     bundle->sources_dir = fs_join(experiment->path, "sources");
     json_merge(bundle->description, json_get(header, "bundle"));
     json_set_copy(bundle->description, "plan", json_get(header, "plan"));
+    calibration_recall(json_get(bundle->description, "plan"), header);
     json_merge(json_object_in(bundle->description, "files"), json_get(header, "sources"));
 
     g_autofree char *dir = g_path_get_dirname(origin), *list = fs_join(dir, REFERENCES_FILE);

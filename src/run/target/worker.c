@@ -1,4 +1,5 @@
 #include "run/target/worker.h"
+#include "run/calibration.h"
 
 #include "base/fs.h"
 #include "record/experiment.h"
@@ -25,6 +26,10 @@ static bool open_session(Worker *worker, const Store *store, const char *bundle_
     if (!worker->bundle)
         return false;
     json_set_copy(worker->bundle->description, "plan", json_at(order, "header", "plan", NULL));
+
+    g_autoptr(cJSON) begun =
+        fs_is_dir(worker->dir) ? recording_read_header(worker->dir, NULL) : NULL;
+    calibration_recall(json_get(worker->bundle->description, "plan"), begun);
     if (options.partial) {
         cJSON_Delete(worker->bundle->only);
         worker->bundle->only = cJSON_CreateArray();
