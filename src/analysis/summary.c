@@ -213,7 +213,7 @@ static void describe_recordings(cJSON *findings, const Table *table)
         cJSON *one = json_push_object(all);
         json_set_text(one, "experiment", recording->experiment);
         for (const char *const *key =
-                 WORDS("id", "started", "seed", "looks", "machine", "imported");
+                 WORDS("id", "started", "seed", "looks", "machine", "git", "imported");
              *key; key++)
             json_set_copy(one, *key, json_get(recording->header, *key));
         json_set_bool(one, "complete", recording->outcome != NULL);

@@ -216,3 +216,14 @@ char *phrase_device(const cJSON *device)
                            *type == 'a' ? "an" : "a", type,
                            text_equal(type, "CPU") ? ", not a GPU" : "");
 }
+
+char *phrase_commit(const cJSON *note)
+{
+    const char *commit = json_text(note, "commit"), *subject = json_text(note, "subject");
+
+    if (!commit)
+        return NULL;
+    if (json_yes(note, "dirty"))
+        return g_strdup_printf("%.10s with uncommitted changes", commit);
+    return g_strdup_printf("%.10s%s%s", commit, subject ? " " : "", subject ? subject : "");
+}

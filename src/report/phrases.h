@@ -26,3 +26,5 @@ char *phrase_gate(const cJSON *findings);
 char *phrase_machine(const cJSON *machine);
 /* "pthread-skylake (a CPU)" */
 char *phrase_device(const cJSON *device);
+/* A variant's `revision` or a recording's `git`: "3f2a9c01de Fix the loop". NULL if it has none. */
+char *phrase_commit(const cJSON *note);

@@ -70,6 +70,22 @@ static void print_heading(const Page *page)
         g_string_append_printf(page->out, "    and %d more\n", hidden);
 }
 
+/* A name such as HEAD will soon mean something else. */
+static void print_revisions(const Page *page)
+{
+    g_autoptr(cJSON) lines = cJSON_CreateArray();
+
+    JSON_EACH (variant, variants_of(page)) {
+        g_autofree char *commit = phrase_commit(json_get(variant, "revision"));
+        const char *level = json_text_or(json_get(variant, "choices"), "rev", "");
+        g_autofree char *line = commit ? g_strdup_printf("rev=%s is %s", level, commit) : NULL;
+        if (line)
+            json_push_unique(lines, line);
+    }
+    JSON_EACH (line, lines)
+        print_wrapped(page->out, page->options.width, 0, 4, "%s", line->valuestring);
+}
+
 static void add_figures(Grid *grid, const cJSON *metric, const char *unit)
 {
     double low = json_number(metric, "low");
@@ -316,6 +332,7 @@ void print_findings(GString *out, const cJSON *findings, TerminalOptions options
     g_autoptr(cJSON) metrics = metrics_to_show(&page, single);
 
     print_heading(&page);
+    print_revisions(&page);
 
     bool tabled = print_search(&page);
     if (tabled && single) {

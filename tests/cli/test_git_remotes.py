@@ -211,7 +211,13 @@ def test_the_users_credential_helper_is_used_and_no_secret_is_shown(user, bare):
         assert "secret" not in shown.stdout + user("status").stdout
 
 
-def test_ssh_goes_through_the_users_git_and_ssh_settings(user, bare, sshd):
-    user.git("config", "--global", "core.sshCommand", f"ssh -F {shlex.quote(str(sshd.config))}")
+def test_ssh_works_with_an_rsa_key_and_the_users_own_settings(user, bare, sshd, tmp_path):
+    """libgit2 reads no SSH settings, and OpenSSH refuses its RSA signatures."""
+    key, config = tmp_path / "rsa", tmp_path / "ssh_config"
+    subprocess.run(["ssh-keygen", "-q", "-t", "rsa", "-b", "2048", "-N", "", "-f", key], check=True)
+    config.write_text(sshd.config.read_text().replace(f"{sshd.folder}/user_key", str(key)))
+    user.git("config", "--global", "core.sshCommand", f"ssh -F {shlex.quote(str(config))}")
+    assert "Permission denied" in user.error("add", "repo:team", f"--url=box:{bare}")
+    (sshd.folder / "user_key.pub").write_text(key.with_suffix(".pub").read_text())
     user("add", "repo:team", f"--url=box:{bare}")
     exchange(user, bare)

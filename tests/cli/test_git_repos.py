@@ -75,6 +75,7 @@ def test_two_clones_record_and_push_and_both_end_with_all_results(one, two, bare
         assert member.json("load", f"experiment:{uid}")["dict"]["tags"] == ["both", "one", "two"]
         assert len(list(member.clone.glob("experiment/.cm/alias-u-*"))) == 3
         member.assert_clean()
+        member("check")
     assert one.git("log", "--format=%an", cwd=bare).split() == ["two", "one"]
 
 

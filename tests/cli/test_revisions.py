@@ -49,6 +49,9 @@ def test_levels_are_built_away_from_the_working_tree(user):
     first, _, third, last = user.commits
     assert noted == [(first, False), (third, False), (last, False), (last, True)]
     assert not list(user.home.glob("cache/work/*"))
+    assert f"rev=HEAD~1 is {third[:10]} Commit 3" in user("show", result["experiment"]).stdout
+    user("report", result["experiment"], "--output=report.md")
+    assert f"{last[:10]} with uncommitted changes" in (user.cwd / "report.md").read_text()
 
 
 def test_ranges_are_gits_and_not_numbers(user):

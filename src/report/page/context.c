@@ -154,6 +154,9 @@ static void add_recording_facts(Draft *draft, cJSON *facts, const cJSON *recordi
 
     JSON_EACH (source, json_get(recording, "imported"))
         add_fact(draft, facts, "Imported from", json_text(source, "format"));
+
+    g_autofree char *commit = phrase_commit(json_get(recording, "git"));
+    add_fact(draft, facts, "Sources at commit", commit);
     add_fact(draft, facts, "Machine", described);
     add_fact(draft, facts, "Model", json_text(machine, "model"));
     add_fact(draft, facts, "GPU", json_text(machine, "gpu"));
@@ -176,7 +179,10 @@ static void add_variant_facts(Draft *draft, cJSON *facts, cJSON *versions, const
 {
     const cJSON *device = json_get(variant, "device");
     g_autofree char *described = device ? phrase_device(device) : NULL;
+    g_autofree char *commit = phrase_commit(json_get(variant, "revision"));
+    const char *level = json_text_or(json_get(variant, "choices"), "rev", "");
 
+    add_fact(draft, versions, words(draft, "Revision %s", level), commit);
     add_fact(draft, facts, "Ran on", described ? described : json_text(variant, "ran_on"));
     add_fact(draft, facts, "OpenCL driver", json_text(device, "driver"));
     add_dependencies(draft, versions, json_get(variant, "dependencies"));

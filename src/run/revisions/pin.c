@@ -8,8 +8,6 @@
 #include "run/revisions/revisions.h"
 #include "store/git_tree.h"
 
-#define LEVELS_ANNOUNCED 12
-
 bool plan_has_revisions(const cJSON *document)
 {
     return json_get(document, "revisions") != NULL;
@@ -64,16 +62,14 @@ static void expand_ranges(cJSON *vary, const cJSON *expansions)
     json_set(vary, "rev", expanded);
 }
 
-static void announce(const cJSON *levels)
+static void mention_twins(const cJSON *levels)
 {
-    JSON_EACH (level, json_length(levels) <= LEVELS_ANNOUNCED ? levels : NULL) {
+    JSON_EACH (level, levels) {
         const cJSON *twin = json_first(levels);
         while (!json_equal(json_get(twin, "tree"), json_get(level, "tree")))
             twin = twin->next;
-        notice("rev=%s is %.10s \"%s\"%s%s%s", level->string, json_text_or(level, "commit", "new"),
-               json_text_or(level, "subject", ""),
-               json_yes(level, "dirty") ? ", with uncommitted changes" : "",
-               twin != level ? ", with the same files as " : "", twin != level ? twin->string : "");
+        if (twin != level)
+            notice("rev=%s has the same files as rev=%s", level->string, twin->string);
     }
 }
 
@@ -104,7 +100,7 @@ static bool resolve(cJSON *document, const char *top, const cJSON *singles, GErr
     cJSON *revisions = json_object_in(document, "revisions");
     json_set_text(revisions, "folder", folder + (*folder == '/'));
     json_set_copy(revisions, "levels", json_get(answer, "levels"));
-    announce(json_get(answer, "levels"));
+    mention_twins(json_get(answer, "levels"));
     return true;
 }
 
