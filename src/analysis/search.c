@@ -156,9 +156,22 @@ static void warn_of_selection(cJSON *findings, const Table *table)
     }
 }
 
+/* Filtered, joined by later runs or compared another way, they are no longer the confirmation. */
+static bool is_as_recorded(const Table *table, const Question *question)
+{
+    const cJSON *header = ((Recording *)table->recordings->pdata[0])->header;
+
+    for (const char *const *key = WORDS("where", "group", "by", "baseline"); *key; key++) {
+        const cJSON *asked = json_get(question->options, *key);
+        if (asked && !json_equal(asked, json_at(header, "plan", *key, NULL)))
+            return false;
+    }
+    return table->recordings->len == 1 && stage_kind_of(header) != STAGE_NONE;
+}
+
 void add_search(cJSON *findings, const Table *table, const Question *question)
 {
-    if (table->choosing) {
+    if (table->choosing && (is_as_recorded(table, question) || !table_rows(table))) {
         tell_story(findings, table, question);
         return;
     }

@@ -341,9 +341,11 @@ static bool check_conditions(const Plan *plan, GError **err)
 {
     int number = 0;
 
-    JSON_EACH (exclusion, json_get(plan->document, "exclude")) {
-        if (!check_condition(plan, exclusion, "exclude", err))
-            return false;
+    for (const char *const *key = WORDS("exclude", "only"); *key; key++) {
+        JSON_EACH (condition, json_get(plan->document, *key)) {
+            if (!check_condition(plan, condition, *key, err))
+                return false;
+        }
     }
     JSON_EACH (check, json_get(plan->document, "checks")) {
         g_autofree char *place = g_strdup_printf("check %d", ++number);

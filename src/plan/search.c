@@ -46,6 +46,14 @@ cJSON *stage_plan(const cJSON *document, int number)
     return stage;
 }
 
+void plan_forget_questions(cJSON *document)
+{
+    for (const char *const *key =
+             WORDS("by", "baseline", "fit", "scaling", "questions", "side_by_side");
+         *key; key++)
+        json_remove(document, *key);
+}
+
 char *candidate_name(const cJSON *flags)
 {
     return json_first(flags) ? json_join(flags, " ") : g_strdup(BASELINE_LEVEL);

@@ -12,6 +12,8 @@ bool search_check(const Plan *plan, GError **err);
 
 /* The plan of a stage, with a seed of its own, so that no two stages share their rounds. */
 cJSON *stage_plan(const cJSON *document, int number);
+/* Removes what a plan asks about its variants, for a stage that has only some of them. */
+void plan_forget_questions(cJSON *document);
 /* Makes `flags` the one factor. Each candidate is {flags: [...]}, and the first is the baseline. */
 void stage_plan_vary(cJSON *stage, const cJSON *candidates);
 /* The flags as one piece of text, or BASELINE_LEVEL if there are none. */

@@ -43,19 +43,21 @@ bool factors_match(const cJSON *factors, const cJSON *condition)
     return true;
 }
 
-static bool is_excluded(const Plan *plan, const cJSON *factors)
+static bool matches_any(const cJSON *factors, const cJSON *conditions)
 {
-    JSON_EACH (exclusion, json_get(plan->document, "exclude")) {
-        if (factors_match(factors, exclusion))
+    JSON_EACH (condition, conditions) {
+        if (factors_match(factors, condition))
             return true;
     }
     return false;
 }
 
-static bool is_wanted(const Plan *plan, const Variant *variant)
+static bool is_excluded(const Plan *plan, const cJSON *factors)
 {
     const cJSON *only = json_get(plan->document, "only");
-    return !only || json_has_text(only, variant->name);
+
+    return matches_any(factors, json_get(plan->document, "exclude")) ||
+           (only && !matches_any(factors, only));
 }
 
 /* Fixed flags and varied flags add up; anything else that is set twice takes the later value. */
@@ -81,10 +83,7 @@ static bool cross(const Plan *plan, const cJSON *factor, const cJSON *factors,
         Variant *variant = g_new(Variant, 1);
         const char *plain = plan->program ? plan->program : json_text_or(settings, "cmd", "");
         *variant = (Variant){variant_name(factors, plain), json_copy(factors), json_copy(settings)};
-        if (is_wanted(plan, variant))
-            g_ptr_array_add(variants, variant);
-        else
-            variant_free(variant);
+        g_ptr_array_add(variants, variant);
         return variants->len <= PLAN_MAX_VARIANTS;
     }
     JSON_EACH (level, factor) {

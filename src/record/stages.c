@@ -1,6 +1,7 @@
 #include "record/stages.h"
 
 #include "base/text.h"
+#include "plan/search.h"
 
 static const char *const kind_names[STAGE_NONE] = {"sweep",  "baseline", "sample", "final",
                                                    "ablate", "reduce",   "confirm"};
@@ -93,10 +94,7 @@ static void add_stand_in(Table *table)
     const Recording *first = baseline->recording;
     Recording *recording = table_add_recording(table, first->experiment, json_copy(first->header));
 
-    for (const char *const *key =
-             WORDS("by", "baseline", "fit", "scaling", "questions", "side_by_side");
-         *key; key++)
-        json_remove(json_get(recording->header, "plan"), *key);
+    plan_forget_questions(json_get(recording->header, "plan"));
     recording->outcome = stages_fault(stages) ? json_copy(first->outcome) : NULL;
     table_add_variant(table, recording, baseline->details);
 }

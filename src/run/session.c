@@ -99,7 +99,7 @@ static bool resolve_variants(Session *session, GError **err)
             return false;
         g_ptr_array_add(session->workloads, workload);
     }
-    if (session->options.partial)
+    if (session->options.partial || json_get(session->plan->document, "only"))
         return true;
     return check_settings_are_used(session, used, err) && check_device_is_used(session, err) &&
            check_ck_options_are_used(session, err);

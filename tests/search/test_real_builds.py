@@ -116,3 +116,14 @@ def test_a_loop_is_calibrated_once_for_all_stages(ckx):
     headers = [json.loads(path.read_text()) for path in paths]
     assert [header["plan"]["repeat"] for header in headers] == [40] * 4
     assert ["calibration" in header["variants"][0] for header in headers] == [True] + [False] * 3
+
+
+def test_a_git_project_is_built_in_checkouts(ckx):
+    ckx.write("p.c", SOURCE)
+    git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.org"]
+    for words in (["init", "-q"], ["add", "p.c"], ["commit", "-qm", "Start"]):
+        subprocess.run([*git, *words], cwd=ckx.cwd, check=True)
+    flags = ["--rev=worktree", "--build=cc {flags*} p.c -o p", "--cmd=./p", "--repetitions=2"]
+    found = ckx.json("benchmark", *flags, "--search=-g -DPADDING=3000", "--seed=1")["search"]
+    assert found["discarded"] == {"identical": 2} and found["flags"] == ["-DPADDING=3000"]
+    assert not (ckx.cwd / "p").exists()

@@ -134,6 +134,11 @@ def test_the_record_tells_the_same_story_and_pools_nothing(ckx, pretend):
     for which in (2, "all"):
         warnings = ckx.json("show", "experiment:s", f"--recording={which}")["warnings"]
         assert "selection" in [warning["kind"] for warning in warnings]
+    for flag in ("--baseline=-planted", "--where=flags=baseline"):
+        assert "search" not in ckx.json("show", "experiment:s", flag)
+    ckx("benchmark", *pretend, "--flags=-a", "--repetitions=2", "--record_uoa=s")
+    later = ckx.json("show", "experiment:s")
+    assert "search" not in later and [v["runs"]["ok"] for v in later["variants"]] == [7, 7, 2]
 
 
 @pytest.mark.parametrize(
@@ -219,6 +224,7 @@ def test_a_baseline_that_cannot_judge_outputs_stops_the_search(ckx):
         ([IDLE, "--vary=env.X=1,2"], 2, "env.X"),
         ([IDLE, "--gate=5"], 2, "gate"),
         ([IDLE, "--confirm=no"], 2, "always confirmed"),
+        ([IDLE, "--target=local"], 2, "--search and --confirm"),
         ([IDLE, "--no_record"], 2, "--no_record"),
         ([IDLE, "--build=echo {flags*} > flags"], 2, "CKX_VARIANT_DIR"),
         ([IDLE, "--build=false {flags*}"], 1, "--build failed"),

@@ -126,7 +126,8 @@ void describe_product(const Session *session, Workload *workload, cJSON *candida
                      others = cJSON_CreateArray();
     Survey survey = {.named = named, .code = identity, .others = others};
     survey_folder(&survey, g_environ_getenv(workload->environment, "CKX_VARIANT_DIR"));
-    if (session->program)
+    /* A program's copy and a revision's checkout are the variant's own; the caller's is not. */
+    if (text_after(workload->cwd, workload->dir))
         survey_folder(&survey, workload->cwd);
     /* Beside linked code, the rest is objects and logs. Without any, all of it may matter. */
     JSON_EACH (path, survey.linked.file ? NULL : others) {

@@ -94,6 +94,16 @@ static const TableVariant *best_candidate(const History *history, const Group *g
     return best;
 }
 
+static const TableVariant *variant_that_ran(const Table *table)
+{
+    guint index = 0;
+
+    while (index + 1 < table->variants->len &&
+           variant_status(table->variants->pdata[index], NULL) != ROW_OK)
+        index++;
+    return table->variants->pdata[index];
+}
+
 /* Each baseline meets the best of its candidates again. */
 static void narrow_sweep(const History *history, cJSON *plan)
 {
@@ -102,25 +112,22 @@ static void narrow_sweep(const History *history, cJSON *plan)
         factor ? question_groups(history->question, history->table, factor) : g_ptr_array_new();
     cJSON *only = json_set(plan, "only", cJSON_CreateArray());
 
-    for (const char *const *key =
-             WORDS("by", "baseline", "fit", "scaling", "questions", "side_by_side");
-         *key; key++)
-        json_remove(plan, *key);
+    plan_forget_questions(plan);
     for (guint g = 0; g < groups->len; g++) {
         const Group *group = groups->pdata[g];
         const TableVariant *baseline = member_of(history->table, group, 0),
                            *best = best_candidate(history, group);
         if (!group->has_baseline || !best || variant_status(baseline, NULL) != ROW_OK)
             continue;
-        json_push_text(only, baseline->name);
-        json_push_text(only, best->name);
+        json_push(only, json_copy(baseline->factors));
+        json_push(only, json_copy(best->factors));
         json_set(plan, "by", json_from_words(WORDS(factor)));
         json_set_text(plan, "baseline", json_text(baseline->factors, factor));
     }
     if (json_first(only))
         return;
     /* With nothing to confirm, one run of one variant closes the record. */
-    json_push_text(only, ((TableVariant *)history->table->variants->pdata[0])->name);
+    json_push(only, json_copy(variant_that_ran(history->table)->factors));
     json_set_number(plan, "repetitions", 1);
     json_remove(plan, "same_output");
     json_remove(plan, "tolerance");
