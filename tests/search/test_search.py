@@ -224,7 +224,7 @@ def test_a_baseline_that_cannot_judge_outputs_stops_the_search(ckx):
         ([IDLE, "--vary=env.X=1,2"], 2, "env.X"),
         ([IDLE, "--gate=5"], 2, "gate"),
         ([IDLE, "--confirm=no"], 2, "always confirmed"),
-        ([IDLE, "--target=local"], 2, "--search and --confirm"),
+        ([IDLE, "--target=local,as=a", "--target=local,as=b"], 2, "--search and --confirm"),
         ([IDLE, "--no_record"], 2, "--no_record"),
         ([IDLE, "--build=echo {flags*} > flags"], 2, "CKX_VARIANT_DIR"),
         ([IDLE, "--build=false {flags*}"], 1, "--build failed"),
