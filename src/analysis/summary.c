@@ -213,7 +213,7 @@ static void describe_recordings(cJSON *findings, const Table *table)
         cJSON *one = json_push_object(all);
         json_set_text(one, "experiment", recording->experiment);
         for (const char *const *key =
-                 WORDS("id", "started", "seed", "looks", "machine", "git", "imported");
+                 WORDS("id", "started", "seed", "looks", "machine", "git", "share", "imported");
              *key; key++)
             json_set_copy(one, *key, json_get(recording->header, *key));
         json_set_bool(one, "complete", recording->outcome != NULL);
@@ -329,6 +329,13 @@ CkxCode analysis_status(const cJSON *findings, bool failed_runs_count, char **er
 
     if ((failed_runs_count || gate) && status_of_runs(findings, error) != CKX_OK)
         return CKX_FAILED;
+    JSON_EACH (warning, gate ? json_get(findings, "warnings") : NULL) {
+        if (text_equal(json_text(warning, "kind"), "missing_shares")) {
+            *error =
+                g_strdup("the gate cannot be judged, because some variants have not come home");
+            return CKX_FAILED;
+        }
+    }
     if (text_equal(outcome, gate_name(GATE_FAILED))) {
         *error = g_strdup("the gate cannot be judged, because a comparison has no ratio");
         return CKX_FAILED;

@@ -16,9 +16,17 @@ char *path_in_home(const char *relative)
     return under("", g_get_user_data_dir(), relative);
 }
 
+static const char *own_node;
+
+void path_use_cache_of_node(const char *node)
+{
+    own_node = g_intern_string(node);
+}
+
 char *path_in_cache(const char *relative)
 {
-    return under("cache", g_get_user_cache_dir(), relative);
+    g_autofree char *of_node = own_node ? fs_join("nodes", own_node, relative) : NULL;
+    return under("cache", g_get_user_cache_dir(), of_node ? of_node : relative);
 }
 
 /* Beside the program in a build tree, then relative to it in a moved prefix, then as configured. */

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/options.h"
+#include "cli/targets.h"
 #include "record/experiment.h"
 #include "report/export.h"
 #include "report/grid.h"
@@ -90,6 +91,9 @@ static Table *read_operands(const Invocation *call, const char *which, GError **
 
         Table *table = experiment_read(entries->pdata[i],
                                        json_text_or(call->options, "recording", which), err);
+        if (!table && !experiment_has_results(entries->pdata[i]) &&
+            has_work_on_targets(entries->pdata[i]))
+            error_append(err, " yet; `ckx status` tells how far its targets are");
         if (!table)
             return NULL;
         g_ptr_array_add(tables, table);

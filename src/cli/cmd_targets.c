@@ -114,11 +114,12 @@ static bool present(Invocation *call, cJSON *outcome, GError *cut_short, GError 
 {
     if (!outcome || json_get(outcome, "variants"))
         return present_finished(call, outcome, cut_short, err);
-    if (cut_short)
+    if (cut_short) {
         g_propagate_error(err, cut_short);
-    else
-        say(call, "Recording as %s\n`ckx status`, `ckx cancel` and `ckx resume` take that name.",
-            json_text(outcome, "experiment"));
+    } else {
+        say(call, "Recording as %s", json_text(outcome, "experiment"));
+        say(call, "Give that name to `ckx status`, `ckx cancel`, or `ckx resume` for the results.");
+    }
     take_result(call, outcome);
     return !cut_short;
 }

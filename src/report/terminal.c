@@ -39,8 +39,11 @@ static void print_heading(const Page *page)
     JSON_EACH (recording, json_get(page->findings, "recordings")) {
         g_autofree char *machine =
             json_get(recording, "machine") ? phrase_machine(json_get(recording, "machine")) : NULL;
+        const char *target = json_text(json_get(recording, "share"), "target");
+        g_autofree char *place =
+            machine && target ? g_strconcat(target, ": ", machine, NULL) : NULL;
         if (machine)
-            json_push_unique(places, machine);
+            json_push_unique(places, place ? place : machine);
     }
     JSON_EACH (variant, variants_of(page)) {
         g_autofree char *device =

@@ -99,6 +99,16 @@ static void sweep_cache(Sweep *sweep, const char *folder, const char *kind)
     }
 }
 
+/* Slurm's tasks cannot hold gc off from their nodes, so these stay while any work is out. */
+static void sweep_nodes(Sweep *sweep)
+{
+    g_autofree char *dir = path_in_home("dispatches");
+    g_autoptr(GPtrArray) dispatches = fs_list(dir);
+
+    if (!dispatches->len)
+        sweep_cache(sweep, "nodes", "node's cache");
+}
+
 /* tools/PACKAGE-UID/CONTENT: the env of that UID says which content is current. */
 static void sweep_family(Sweep *sweep, const char *family, const char *uid)
 {
@@ -184,6 +194,7 @@ bool gc_collect(const Store *store, bool dry_run, cJSON *result, GError **err)
         for (size_t i = 0; i < G_N_ELEMENTS(caches); i++)
             sweep_cache(&sweep, caches[i].folder, caches[i].kind);
         sweep_tools(&sweep);
+        sweep_nodes(&sweep);
     }
     json_set_number(result, "bytes", (double)sweep.bytes);
     json_set_bool(result, "busy", busy);

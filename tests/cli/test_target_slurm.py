@@ -138,6 +138,21 @@ def test_a_task_that_is_killed_leaves_the_others_whole(ckx, slurm, tmp_path):
     assert not list((ckx.home / "dispatches").iterdir())
 
 
+def test_no_gate_passes_while_tasks_are_missing(ckx, slurm):
+    flags = ("--vary=n=1,1", "--vary=env.SIZE=1,2", "--repetitions=2", "--record_uoa=e")
+    ckx("benchmark", *COST, *flags, SLURM, "--sbatch=--hold", "--detach")
+    assert "no results yet" in ckx.error("show", "experiment:e")
+    parts = ckx.json("status", "experiment:e")["parts"]
+    assert [part["state"] for part in parts] == ["waiting"] * 2
+    first, _ = sorted(slurm("squeue", "-h", "-r", "-o", "%i").split())
+    slurm("scontrol", "release", first)
+    wait_until(lambda: len(slurm("squeue", "-h", "-r").splitlines()) == 1)
+    assert "Only 1 of the plan's 2" in ckx("show", "experiment:e").stdout
+    assert "not come home" in ckx.error("compare", "experiment:e", "--gate=5")
+    assert ckx.json("resume", "--detach")["detached"]
+    assert len(slurm("squeue", "-h", "-r").splitlines()) == 1
+
+
 def test_mistakes_are_found_before_anything_is_queued(ckx, slurm):
     for flags, status, message in [
         (["--target=slurm:nowhere"], 1, "nvalid partition"),

@@ -23,14 +23,15 @@ def install(sshd, name, script):
 
 @pytest.fixture
 def far(ckx, sshd, tmp_path):
-    """Puts ckx on the host's PATH, with a home of its own, which is returned."""
+    """Puts ckx on the host's PATH, with a home of its own, which is given."""
     home = tmp_path / "far home"
     variables = {name: ckx.env[name] for name in ("ASAN_OPTIONS", "G_DEBUG", "POCL_CACHE_DIR")}
     words = [f"{name}={value}" for name, value in {**variables, "CKX_HOME": home}.items()]
     command = shlex.join(["env", *words, str(ckx.program)])
     install(sshd, "ckx", f'#!/bin/sh\nprintf "Welcome\\nno newline"\nexec {command} "$@"\n')
     ckx.env.update(sshd.env)
-    return home
+    yield home
+    sshd.drop_connections()
 
 
 def nothing_is_left(ckx, far):
@@ -133,6 +134,20 @@ def test_verdicts_and_adaptive_rounds_are_as_at_home(ckx):
     assert there["recordings"][0]["stopped_by"] == "settled"
     wrong = ckx.json("benchmark", *plan, "--same_output", "--repetitions=2", BOX, status=1)
     assert [variant["status"] for variant in wrong["variants"]] == ["ok", "wrong_output"]
+
+
+@pytest.mark.usefixtures("far")
+def test_traces_come_home(ckx):
+    ckx.write(
+        "p.c",
+        "#define CL_TARGET_OPENCL_VERSION 120\n#include <CL/cl.h>\n"
+        "int main(void) { cl_uint n; for (int i = 0; i < 3; i++) clGetPlatformIDs(0, 0, &n); }",
+    )
+    flags = ("--build=cc p.c -o p -lOpenCL", "--trace=opencl", "--repetitions=2", "--warmup=1")
+    cid = ckx.json("benchmark", "--cmd=./p", *flags, BOX)["experiment"]
+    assert ckx.json("trace", cid)["variants"][0]["calls"]["clGetPlatformIDs"]["count"] == 6
+    assert not (ckx.cwd / "p").exists()
+    ckx("check")
 
 
 def start_gated(ckx, tmp_path):

@@ -13,6 +13,7 @@
 #define TROUBLES_SHOWN 3
 /* A busy controller lets a query time out now and then. */
 #define QUEUE_FAILURES_BORNE 5
+#define LOCK_ATTEMPTS 10
 
 typedef struct {
     cJSON *order;
@@ -249,12 +250,12 @@ static char *review_queue(Drive *drive, const GPtrArray *tasks, const Entry *exp
         total += kind_of(drive, share) == TARGET_SLURM;
         running += task && !waits;
         if (waits && !waiting++)
-            reason = json_text(task, "where");
+            reason = json_text_or(task, "where", "");
     }
     return running || waiting
                ? g_strdup_printf("Slurm: %d of %d task%s ended, %d running, %d waiting %s",
                                  total - running - waiting, total, text_plural(total), running,
-                                 waiting, text_equal(reason, "(None)") ? "" : reason)
+                                 waiting, reason)
                : NULL;
 }
 
@@ -354,7 +355,10 @@ cJSON *drive_resume(const char *dir, Entry *experiment, bool forced, bool detach
 
     if (!dispatch || !repo_ready_for_writing(experiment->repo, err))
         return NULL;
-    if (!dispatch_try_lock(dispatch)) {
+    /* `status` and `show` hold the lock for a moment. */
+    for (int attempt = 0; !dispatch_try_lock(dispatch) && attempt < LOCK_ATTEMPTS; attempt++)
+        interrupt_wait(0.05);
+    if (dispatch->lock < 0) {
         error_set(err, CKX_FAILED, "experiment:%s is still being recorded by another ckx",
                   experiment->name);
         return NULL;

@@ -10,15 +10,20 @@
 #include "run/target/ssh.h"
 
 /* A record only names them, but the command could not run without those in the caller's folder. */
-static void bind_named_files(Bundle *bundle)
+static void bind_named_files(Bundle *bundle, bool over_ssh)
 {
     JSON_EACH (file, json_at(bundle->description, "files", BUNDLE_NAMED, NULL)) {
         g_autofree char *path =
             g_canonicalize_filename(file->string, json_text(bundle->description, "directory"));
         g_autofree char *sum =
             g_path_is_absolute(file->string) || !*file->valuestring ? NULL : hash_file(path, NULL);
-        if (text_equal(sum, file->valuestring) && !json_get(bundle->bindings, file->string))
+        if (json_get(bundle->bindings, file->string))
+            continue;
+        if (text_equal(sum, file->valuestring))
             json_set_text(bundle->bindings, file->string, path);
+        else if (over_ssh && !*file->valuestring && !g_path_is_absolute(file->string))
+            warn("%s is too large to be sent unasked; add --include=%s", file->string,
+                 file->string);
     }
 }
 
@@ -77,7 +82,7 @@ static bool rehearse(const Store *store, const Dispatch *dispatch, const cJSON *
 
 static bool pack(Dispatch *dispatch, Bundle *bundle, GError **err)
 {
-    bind_named_files(bundle);
+    bind_named_files(bundle, targets_have(json_get(dispatch->document, "targets"), TARGET_SSH));
     return bundle_write(bundle, dispatch->bundle_dir, true, err);
 }
 

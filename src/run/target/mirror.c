@@ -4,11 +4,13 @@
 #include <string.h>
 
 #include "base/fs.h"
+#include "base/hash.h"
 #include "base/text.h"
 #include "record/checksums.h"
 #include "record/experiment.h"
 #include "record/points.h"
 #include "record/traces.h"
+#include "run/replay/bundle.h"
 #include "run/target/order.h"
 
 struct Mirror {
@@ -109,6 +111,23 @@ static bool take_trace(Mirror *mirror, const char *name, const char *file, GErro
 
     g_autofree char *path = fs_join(mirror->trace, name);
     return fs_copy_file(file, path, err);
+}
+
+static bool take_output(const Mirror *mirror, const char *sum, const char *file, GError **err)
+{
+    g_autofree char *actual =
+        file && mirror->plan->same_output && fs_size(file) <= BUNDLE_MAX_KEPT_BYTES
+            ? hash_file(file, NULL)
+            : NULL;
+
+    if (!actual || !text_equal(actual, sum))
+        return fail(err, "it sent an output that was not asked for, or is damaged");
+
+    g_autofree char *dir = fs_join(mirror->place, SOURCES_DIR), *kept = fs_join(dir, actual);
+    size_t length;
+    g_autofree char *text = fs_read(file, BUNDLE_MAX_KEPT_BYTES, &length, err);
+    return text && fs_make_lasting_dirs(dir, err) &&
+           (fs_exists(kept) || fs_write(kept, text, length, FS_DURABLE, err));
 }
 
 static bool is_index(const cJSON *line, const char *key, int limit)
@@ -213,6 +232,8 @@ static bool take(void *self, const cJSON *message, const char *file, GError **er
         return take_header(mirror, json_get(message, "header"), err);
     if (mirror->journal && json_get(message, "trace"))
         return take_trace(mirror, json_text(message, "trace"), file, err);
+    if (mirror->journal && json_get(message, "output"))
+        return take_output(mirror, json_text(message, "output"), file, err);
     if (mirror->journal && json_get(message, "line"))
         return take_line(mirror, json_get(message, "line"), err);
     if (mirror->journal && json_get(message, "outcome"))

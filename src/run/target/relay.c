@@ -1,6 +1,7 @@
 #include "run/target/relay.h"
 
 #include "base/fs.h"
+#include "base/hash.h"
 #include "record/experiment.h"
 #include "record/journal.h"
 #include "record/traces.h"
@@ -34,13 +35,31 @@ static bool relay_trace(const Relay *relay, const cJSON *line, GError **err)
     return true;
 }
 
+/* The output that a replay is held to, if the record kept it. */
+static bool relay_output(const Relay *relay, const cJSON *line, GError **err)
+{
+    const char *sum = json_text(line, "stdout_sha256");
+    bool is_first = !json_yes(line, "warmup") && json_int(line, "round", -1) == 0;
+    g_autofree char *path =
+        is_first && sum && is_sha256(sum) ? fs_join(relay->place, SOURCES_DIR, sum) : NULL;
+
+    if (!path || !fs_is_file(path))
+        return true;
+
+    g_autoptr(cJSON) message = cJSON_CreateObject();
+    json_set_text(message, "output", sum);
+    return relay->sink.take(relay->sink.self, message, path, err);
+}
+
 bool relay_line(const cJSON *line, void *data, GError **err)
 {
     const Relay *relay = data;
-    bool traced = relay->with_traces && plan_is_traced(json_get(relay->header, "plan")) &&
-                  !json_yes(line, "amends");
+    bool has_files = relay->with_files && !json_yes(line, "amends");
+    bool traced = has_files && plan_is_traced(json_get(relay->header, "plan"));
 
-    return (!traced || relay_trace(relay, line, err)) && sink_put(relay->sink, "line", line, err);
+    return (!traced || relay_trace(relay, line, err)) &&
+           (!has_files || relay_output(relay, line, err)) &&
+           sink_put(relay->sink, "line", line, err);
 }
 
 bool relay_recording(Relay relay, GError **err)

@@ -1,6 +1,6 @@
 /*
- * A recording travels as messages: {header}, then for each run any {trace} with its file and the
- * {line}, and at last {outcome}. They go to a channel, or straight to a mirror.
+ * A recording travels as messages: {header}, then for each run any {trace} or {output} with its
+ * file and the {line}, and at last {outcome}. They go to a channel, or straight to a mirror.
  */
 #pragma once
 
@@ -18,7 +18,7 @@ typedef struct {
     const cJSON *order;
     const char *place; /* an entry or a worker's folder */
     Sink sink;
-    bool with_traces;
+    bool with_files;
     const cJSON *header; /* for relay_line */
 } Relay;
 

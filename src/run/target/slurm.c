@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/interrupt.h"
+#include "base/paths.h"
 #include "base/shell.h"
 #include "base/text.h"
 #include "record/experiment.h"
@@ -63,7 +64,7 @@ static void note_task(GPtrArray *tasks, const char *line)
     cJSON *task = tasks->pdata[base + index] = cJSON_CreateObject();
     json_set_text(task, "job", fields[JOB]);
     json_set_text(task, "state", text_equal(fields[STATE], "PENDING") ? "waiting" : "running");
-    json_set_text(task, "where", fields[WHERE]);
+    json_set_text(task, "where", text_equal(fields[WHERE], "(None)") ? NULL : fields[WHERE]);
 }
 
 GPtrArray *slurm_queue(const Dispatch *dispatch, GError **err)
@@ -281,7 +282,8 @@ char *slurm_last_words(const Dispatch *dispatch, guint share)
                *error = g_strrstr(log->str, "\nckx: ");
 
     if (!fs_exists(path))
-        return g_strdup("it never started, or its node cannot reach ckx's home");
+        return g_strdup("it left no output: it was cancelled while it waited, or its node cannot "
+                        "reach ckx's home");
     if (cancelled || strstr(log->str, "ckx: interrupted"))
         return g_strdup(cancelled && strstr(cancelled, "TIME LIMIT") ? "it reached its time limit"
                                                                      : "it was cancelled");
@@ -302,6 +304,8 @@ bool slurm_run_task(const Store *store, const char *dir, const char *number, GEr
     if (!g_ascii_string_to_unsigned(number, 10, 0, G_MAXINT, &share, NULL) ||
         share >= dispatch->shares->len)
         return fail(err, "%s has no task %s", dir, number);
+
+    path_use_cache_of_node(g_getenv("SLURMD_NODENAME"));
 
     g_autoptr(cJSON) order = dispatch_order(dispatch, (guint)share);
     g_autofree char *place = dispatch_place(dispatch, (guint)share);
