@@ -189,10 +189,16 @@ def test_a_rewritten_remote_is_not_undone(one, two):
 
 
 def test_unfinished_recordings_locks_and_drafts_stay_out(one, two):
-    one.record("old")
+    one.record("old", f"--include={one.write('first', 'used by the finished run')}")
     one.add("team:program:p", PROGRAM)
+    one.write("second", "used by the unfinished ones")
     for name in "old", "new":
-        flags = ["--repetitions=2", "--record_repo=team", f"--record_uoa={name}"]
+        flags = [
+            "--include=second",
+            "--repetitions=2",
+            "--record_repo=team",
+            f"--record_uoa={name}",
+        ]
         hang = f"mkdir ran-{name} || mkdir ran-again-{name} || exit 0; test -d ran-again-{name}"
         process = one.start("benchmark", f"--cmd={hang} || exit 0; sleep 60", *flags)
         wait_until((one.cwd / f"ran-again-{name}").exists)
@@ -209,6 +215,8 @@ def test_unfinished_recordings_locks_and_drafts_stay_out(one, two):
     assert len(two.json("list_points", "experiment:old")["points"]) == 1
     assert not [name for name in two.files() if any(w in name for w in ("new", "draft", "lock"))]
     assert not (two.clone / "program/p/tmp").exists()
+    kept = [path.read_text() for path in two.clone.glob("experiment/old/sources/*")]
+    assert kept == ["used by the finished run"]
 
     one("resume", "experiment:new")
     one.share()
@@ -283,7 +291,7 @@ def test_a_link_out_of_the_repo_needs_consent(one, two, target):
 def test_line_end_settings_do_not_change_a_record(build, tmp_path, bare, two):
     one = Member(build, tmp_path / "crlf", "[core]\nautocrlf = true").join(bare)
     one.write("input.txt", "a\r\nb\r\n")
-    one.record("kept", '@@@{"include": "input.txt"}')
+    one.record("kept", "--include=input.txt")
     one.share()
     two("pull", "repo:team")
     assert b"a\r\nb\r\n" in two.files().values()

@@ -111,6 +111,13 @@ def test_included_files_reach_every_revision(user):
     assert values(user, "1.0,2.0", *flags) == [11, 12]
 
 
+def test_running_the_working_trees_own_program_is_warned_of(user):
+    user.commit("Script", {"run": "#!/bin/sh\n"})
+    for command, warned in (f"'{user.cwd}/run'", True), (f"./run '{user.cwd}/value'", False):
+        said = user("benchmark", "--rev=HEAD", f"--cmd={command}", "--repetitions=1").stderr
+        assert ("the same for every revision" in said) == warned
+
+
 def test_a_build_cannot_reach_the_users_repository_through_git(user):
     inside = {"CKX_HOME": str(user.cwd / "home"), "GIT_DIR": str(user.cwd / ".git")}
     command = f"! git rev-parse && test $CKX_REV_COMMIT = {user.commits[-1]} && ! ls home"

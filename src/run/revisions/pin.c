@@ -5,6 +5,7 @@
 #include "base/helper.h"
 #include "base/notice.h"
 #include "base/text.h"
+#include "plan/levels.h"
 #include "run/revisions/revisions.h"
 #include "store/git_tree.h"
 
@@ -73,6 +74,20 @@ static void mention_twins(const cJSON *levels)
     }
 }
 
+/* "$PWD/bench" would time the same program for every revision, and find no difference. */
+static void warn_of_working_tree(const cJSON *document, const char *top)
+{
+    g_auto(GStrv) commands = levels_named(json_get(document, "cmd"));
+    bool reaches = strstr(json_text_or(document, "build", ""), top);
+
+    for (char **command = commands; *command; command++)
+        reaches = reaches || text_after(*command + strspn(*command, "'\""), top);
+    if (reaches)
+        warn("a command names %s, whose files are the same for every revision; a relative path "
+             "means the revision's own",
+             top);
+}
+
 static bool resolve(cJSON *document, const char *top, const cJSON *singles, GError **err)
 {
     cJSON *vary = json_get(document, "vary");
@@ -100,6 +115,7 @@ static bool resolve(cJSON *document, const char *top, const cJSON *singles, GErr
     cJSON *revisions = json_object_in(document, "revisions");
     json_set_text(revisions, "folder", folder + (*folder == '/'));
     json_set_copy(revisions, "levels", json_get(answer, "levels"));
+    warn_of_working_tree(document, top);
     mention_twins(json_get(answer, "levels"));
     return true;
 }

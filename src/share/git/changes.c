@@ -51,6 +51,27 @@ static void hold_recording(Survey *survey, const char *folder, const char *dir)
                          g_strconcat(folder, "/ckp-", json_text_or(variant, "point", ""), NULL));
 }
 
+/* A header names each of its sources by the hash that is also the file's name. */
+static void hold_unused_sources(Survey *survey, const Entry *entry, const char *folder,
+                                const GPtrArray *recordings)
+{
+    g_autofree char *dir = fs_join(entry->path, "sources");
+    g_autoptr(GPtrArray) unused = fs_list(dir);
+
+    for (guint i = 0; i < recordings->len; i++) {
+        g_autofree char *path = fs_join(recordings->pdata[i], "recording.json");
+        g_autofree char *header = g_hash_table_contains(survey->finished, recordings->pdata[i])
+                                      ? fs_read(path, JSON_MAX_BYTES, NULL, NULL)
+                                      : NULL;
+        for (guint s = header ? unused->len : 0; s-- > 0;) {
+            if (strstr(header, unused->pdata[s]))
+                g_ptr_array_remove_index_fast(unused, s);
+        }
+    }
+    for (guint s = 0; s < unused->len; s++)
+        g_hash_table_add(survey->held, fs_join(folder, "sources", unused->pdata[s]));
+}
+
 static void hold_entry(Survey *survey, const Entry *entry, const char *folder)
 {
     g_autofree char *module = g_path_get_dirname(entry->path);
@@ -80,11 +101,13 @@ static void examine_experiment(Survey *survey, const char *path)
         json_set_text(survey->changes->left_out, name, "has an unfinished recording");
         unfinished++;
     }
+    if (!unfinished)
+        return;
+    hold_unused_sources(survey, entry, folder, dirs);
 
     g_autofree char *description = entry_meta_path(entry);
-    g_autoptr(cJSON) meta = unfinished ? json_read_object(description, NULL) : NULL;
-    if (unfinished && unfinished == dirs->len && !tree_has(survey->head, folder) &&
-        !json_get(meta, "plan"))
+    g_autoptr(cJSON) meta = json_read_object(description, NULL);
+    if (unfinished == dirs->len && !tree_has(survey->head, folder) && !json_get(meta, "plan"))
         hold_entry(survey, entry, folder);
 }
 

@@ -121,7 +121,7 @@ Clone *clone_open(const Repo *repo, CloneAccess access, GError **err)
     g_autoptr(Clone) clone = g_new(Clone, 1);
 
     *clone = (Clone){.repo = repo, .lock = -1};
-    if (access != CLONE_READ && !repo_ready_for_writing(repo, err))
+    if ((access != CLONE_READ || repo->built_in) && !repo_ready_for_writing(repo, err))
         return NULL;
     if (!git_tree_is_top(repo->path) && access != CLONE_CREATE) {
         error_set(err, CKX_FAILED,

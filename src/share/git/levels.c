@@ -181,7 +181,7 @@ static bool resolve(const Resolution *resolution, const char *name, cJSON *names
         return add_range(resolution, ends[0], ends[1], names, err);
     json_push_text(names, name);
     return (is_working_tree(name) ? true
-            : three_dots          ? find_merge_base(project, ends[0], ends[1], &id, err)
+            : ends[1]             ? find_merge_base(project, ends[0], ends[1], &id, err)
             : g_strv_contains(WORDS("merge-base", "merge_base"), name)
                 ? find_fork_point(project, &id, err)
                 : find_commit(project, name, &id, err)) &&
