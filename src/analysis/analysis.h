@@ -17,6 +17,12 @@ CkxCode analysis_status(const cJSON *findings, bool failed_runs_count, char **er
 /* The parts that make up the findings. */
 void add_comparisons(cJSON *findings, const Table *table, const Question *question,
                      bool first_metric_only);
+/* candidate / baseline. Where there is no ratio or no interval, *reason says why. */
+Interval variants_ratio(const TableVariant *baseline, const TableVariant *candidate,
+                        const char *metric, const Question *question, double confidence,
+                        char **reason);
+/* {key: value} of the machine, the software and the settings that a variant ran with. */
+cJSON *variant_context(const TableVariant *variant);
 cJSON *find_warnings(const Table *table, const Question *question);
 void warn_of_mixed_nodes(cJSON *findings);
 /* What else differed between two variants: [{key, baseline, candidate}]. */

@@ -87,6 +87,42 @@ static char *disqualification(const TableVariant *variant, const GArray *values,
                  : NULL;
 }
 
+/* Sets *reason only if there is no ratio. */
+static Interval ratio_of(const TableVariant *a, const TableVariant *b, const Samples *samples,
+                         const char *metric, const Question *question, double confidence,
+                         char **reason)
+{
+    Interval ratio = {NAN, NAN, NAN};
+
+    *reason = disqualification(a, samples->baseline, metric);
+    *reason = *reason ? *reason : disqualification(b, samples->candidate, metric);
+    if (!*reason)
+        ratio = (question->bca ? bca_ratio : ratio_of_means)(sample_of(samples->baseline),
+                                                             sample_of(samples->candidate),
+                                                             samples->paired, confidence);
+    if (!*reason && isnan(ratio.value))
+        *reason = g_strdup("it needs a baseline above zero, and no mean below zero");
+    return ratio;
+}
+
+static const char *why_no_interval(const Samples *samples, Interval ratio)
+{
+    return MIN(samples->baseline->len, samples->candidate->len) < 2 ? "one run gives no interval"
+           : isnan(ratio.low) ? "an interval needs both means above zero"
+                              : NULL;
+}
+
+Interval variants_ratio(const TableVariant *baseline, const TableVariant *candidate,
+                        const char *metric, const Question *question, double confidence,
+                        char **reason)
+{
+    g_auto(Samples) samples = take_samples(baseline, candidate, metric);
+    Interval ratio = ratio_of(baseline, candidate, &samples, metric, question, confidence, reason);
+
+    *reason = *reason ? *reason : g_strdup(why_no_interval(&samples, ratio));
+    return ratio;
+}
+
 static double mean_part(const TableVariant *variant, const char *name)
 {
     g_autoptr(GArray) values = counted_values(variant, &variant->parts, name);
@@ -172,20 +208,14 @@ static void compare_pair(Pass *pass, const Group *group, const TableVariant *a,
                          const TableVariant *b)
 {
     g_auto(Samples) samples = take_samples(a, b, pass->metric);
-    g_autofree char *reason = disqualification(a, samples.baseline, pass->metric);
+    g_autofree char *reason = NULL;
     double confidence =
         adjusted_confidence(MAX((int)group->members->len - 1, pass->question->fewest_candidates),
                             pass->question->looks);
     size_t n = MIN(samples.baseline->len, samples.candidate->len);
     cJSON *comparison = json_push_object(pass->comparisons);
-    Interval ratio = {NAN, NAN, NAN};
+    Interval ratio = ratio_of(a, b, &samples, pass->metric, pass->question, confidence, &reason);
 
-    reason = reason ? reason : disqualification(b, samples.candidate, pass->metric);
-    if (!reason)
-        ratio = (pass->question->bca ? bca_ratio : ratio_of_means)(
-            sample_of(samples.baseline), sample_of(samples.candidate), samples.paired, confidence);
-    if (!reason && isnan(ratio.value))
-        reason = g_strdup("it needs a baseline above zero, and no mean below zero");
     json_set_text(comparison, "metric", pass->metric);
     json_set_text(comparison, "baseline", a->name);
     json_set_text(comparison, "candidate", b->name);
@@ -205,11 +235,7 @@ static void compare_pair(Pass *pass, const Group *group, const TableVariant *a,
     /* More steps of the same run would not be more evidence. */
     if (variant_step_name(a) || variant_step_name(b))
         json_remove(comparison, "more_rounds");
-    json_set_text(comparison, "reason",
-                  reason             ? reason
-                  : n < 2            ? "one run gives no interval"
-                  : isnan(ratio.low) ? "an interval needs both means above zero"
-                                     : NULL);
+    json_set_text(comparison, "reason", reason ? reason : why_no_interval(&samples, ratio));
     if (pass->primary && !reason && text_equal(metric_unit(pass->question, pass->metric), "s"))
         explain_by_parts(comparison, a, b);
     if (pass->primary && !samples.paired &&

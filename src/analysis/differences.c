@@ -24,7 +24,7 @@ static void add_dependencies(cJSON *context, const char *prefix, const cJSON *de
     }
 }
 
-static cJSON *context_of(const TableVariant *variant)
+cJSON *variant_context(const TableVariant *variant)
 {
     const cJSON *header = variant->recording->header, *own = json_get(variant->details, "machine"),
                 *machine = own ? own : json_get(header, "machine");
@@ -84,7 +84,7 @@ static void add_difference(cJSON *differences, const char *key, const cJSON *bef
 
 cJSON *find_differences(const TableVariant *baseline, const TableVariant *candidate)
 {
-    g_autoptr(cJSON) before = context_of(baseline), after = context_of(candidate);
+    g_autoptr(cJSON) before = variant_context(baseline), after = variant_context(candidate);
     cJSON *differences = cJSON_CreateArray();
 
     /* An imported variant's levels are among its choices, and are no surprise. */

@@ -1,7 +1,11 @@
 libckx_a_SOURCES += \
 	src/analysis/analysis.h \
 	src/analysis/breakdown.c \
+	src/analysis/claims.c \
+	src/analysis/claims.h \
 	src/analysis/compare.c \
+	src/analysis/conclusions.c \
+	src/analysis/conclusions.h \
 	src/analysis/defaults.c \
 	src/analysis/differences.c \
 	src/analysis/entrants.c \

@@ -2,6 +2,8 @@
 #include <math.h>
 
 #include "analysis/analysis.h"
+#include "analysis/claims.h"
+#include "analysis/conclusions.h"
 #include "analysis/search.h"
 #include "analysis/select.h"
 #include "analysis/study.h"
@@ -262,6 +264,8 @@ cJSON *analyse(const Table *table, const Question *question)
     json_set(findings, "factors", table_factors(table));
     add_variants(findings, table, question);
     add_comparisons(findings, table, question, false);
+    add_claims(findings, table, question);
+    add_conclusions(findings, table);
     add_study(findings, table, question);
     json_set(findings, "warnings", find_warnings(table, question));
     warn_of_mixed_nodes(findings);
@@ -291,6 +295,9 @@ bool analysis_is_settled(const Table *table, const Question *question)
     g_autoptr(cJSON) findings = cJSON_CreateObject();
     bool gated = !isnan(question->gate);
 
+    add_claims(findings, table, question);
+    if (claim_with_outcome(findings, "undecided"))
+        return false;
     add_comparisons(findings, table, question, true);
     JSON_EACH (comparison, json_get(findings, "comparisons")) {
         if (gated
@@ -322,6 +329,23 @@ static CkxCode status_of_runs(const cJSON *findings, char **error)
     return CKX_FAILED;
 }
 
+static CkxCode status_of_conclusions(const cJSON *findings, char **error)
+{
+    const cJSON *claim = claim_with_outcome(findings, "broken");
+    const cJSON *conclusion = overturned_conclusion(findings);
+    const cJSON *pair = conclusion ? json_get(conclusion, "replayed") : claim;
+
+    if (!pair)
+        return CKX_OK;
+    *error = g_strdup_printf(
+        "%s: %s, [%s] over [%s]",
+        !conclusion                                                ? "a claim is broken"
+        : text_equal(json_text(conclusion, "outcome"), "reversed") ? "a finding was reversed"
+                                                                   : "a finding vanished",
+        json_text(pair, "metric"), json_text(pair, "candidate"), json_text(pair, "baseline"));
+    return CKX_VERDICT;
+}
+
 CkxCode analysis_status(const cJSON *findings, bool failed_runs_count, char **error)
 {
     const cJSON *gate = json_get(findings, "gate");
@@ -345,5 +369,5 @@ CkxCode analysis_status(const cJSON *findings, bool failed_runs_count, char **er
                                  json_number(gate, "percent"));
         return CKX_VERDICT;
     }
-    return CKX_OK;
+    return failed_runs_count ? status_of_conclusions(findings, error) : CKX_OK;
 }

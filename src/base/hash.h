@@ -4,6 +4,7 @@
 #include "base/json.h"
 
 #define UID_LENGTH 16
+#define SHA256_DIGITS 64
 
 char *hash_file(const char *path, GError **err);
 char *hash_file_as(const char *path, GChecksumType type, GError **err);

@@ -2,12 +2,15 @@
 #include <string.h>
 
 #include "base/helper.h"
+#include "base/notice.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/options.h"
+#include "run/replay/replay.h"
 
 #define DEFAULT_ARCHIVE "ckr.zip"
 #define ENTRIES_LISTED 20
+#define FILES_LISTED 10
 
 /* The request is the command's options with whatever has been added to them. */
 static bool ask_helper(Invocation *call, const char *action, GError **err)
@@ -44,6 +47,46 @@ static bool set_archive(Invocation *call, const char *path, GError **err)
     return true;
 }
 
+static void warn_of_lacking(const char *cid, const cJSON *files, bool large)
+{
+    g_autoptr(cJSON) names = cJSON_CreateArray();
+    int count = 0;
+
+    JSON_EACH (file, files) {
+        if (json_yes(file, "large") == large && count++ < FILES_LISTED)
+            json_push_text(names, file->string);
+    }
+    if (count > FILES_LISTED)
+        json_push_format(names, "and %d more", count - FILES_LISTED);
+
+    g_autofree char *list = json_join(names, ", ");
+    if (count && large)
+        warn("%s has only the hash of what is over 4 MiB: %s. A replay needs a copy, with "
+             "--bind=NAME=PATH",
+             cid, list);
+    else if (count)
+        warn("%s lacks what its commands name: %s. Record it with --include=FILE, or a replay "
+             "needs --bind=NAME=PATH",
+             cid, list);
+}
+
+static void note_lacking_files(Invocation *call)
+{
+    cJSON *all = json_object_in(call->result, "lacking");
+
+    JSON_EACH (cid, json_get(call->result, "entries")) {
+        g_autoptr(Entry) entry =
+            strstr(cid->valuestring, ":experiment:")
+                ? store_find_in(call->store, "experiment", cid->valuestring, NULL)
+                : NULL;
+        g_autoptr(cJSON) files = entry ? replay_lacking_files(entry) : NULL;
+        warn_of_lacking(cid->valuestring, files, false);
+        warn_of_lacking(cid->valuestring, files, true);
+        if (json_first(files))
+            json_set_new(all, cid->valuestring, g_steal_pointer(&files));
+    }
+}
+
 static bool cmd_zip(Invocation *call, GError **err)
 {
     const char *archive = json_text_or(call->options, "archive_name", DEFAULT_ARCHIVE);
@@ -52,6 +95,7 @@ static bool cmd_zip(Invocation *call, GError **err)
         json_push_text(json_list_in(call->options, "cids"), call->operands->pdata[i]);
     if (!set_archive(call, archive, err) || !ask_helper(call, "zip", err))
         return false;
+    note_lacking_files(call);
     say_entries(call, "Zipped", "into ", archive);
     return true;
 }
@@ -99,7 +143,8 @@ bool add_repo_from_zip(Invocation *call, const Cid *cid, GError **err)
 static const OptionGroup zip_options = {
     "The archive",
     OPTIONS({"archive_name", OPT_TEXT, "FILE", "Write this file (ckr.zip)."},
-            {"overwrite", OPT_FLAG, NULL, "Replace the file if it exists."}),
+            {"overwrite", OPT_FLAG, NULL, "Replace the file if it exists."},
+            {"anonymous", OPT_FLAG, NULL, "Leave out host names, user names and home paths."}),
 };
 
 static const OptionGroup unzip_options = {

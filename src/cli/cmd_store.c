@@ -8,6 +8,7 @@
 #include "cli/command.h"
 #include "cli/options.h"
 #include "record/experiment.h"
+#include "record/origin.h"
 #include "store/edit.h"
 
 static Entry *operand_entry(const Invocation *call, GError **err)
@@ -35,6 +36,8 @@ static bool add_repo(Invocation *call, const Cid *cid, GError **err)
     if (!store_add_repo(call->store, cid->entry, json_text(call->options, "path"),
                         json_yes(call->options, "trust"), err))
         return false;
+    if (json_yes(call->options, "trust"))
+        origin_accept_repo(call->store, cid->entry);
     return report_entry(call, store_find(call->store, cid, err), "Added");
 }
 

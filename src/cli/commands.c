@@ -8,6 +8,7 @@ extern const Command run_command;
 extern const Command compile_command;
 extern const Command resume_command;
 extern const Command cancel_command;
+extern const Command replay_command;
 extern const Command import_command;
 extern const Command show_command;
 extern const Command compare_command;
@@ -49,6 +50,7 @@ const Command *const commands[] = {
     &compile_command,
     &resume_command,
     &cancel_command,
+    &replay_command,
     &import_command,
     &show_command,
     &compare_command,

@@ -109,7 +109,12 @@ const OptionGroup output_options = {
         {"tolerance", OPT_NUMBER, "X",
          "As --same_output, but numbers may differ by this fraction (by this much, below 1)."},
         {"checks", OPT_JSON, "JSON",
-         "Fail runs whose metrics are out of bounds: [{\"metric\": M, \"min\": X, \"max\": Y}]."}),
+         "Fail runs whose metrics are out of bounds: [{\"metric\": M, \"min\": X, \"max\": Y}]."},
+        {"claim", OPT_LIST, "CLAIM",
+         "Claim a bound on the ratios, as in 'ratio<0.5' or 'peak_rss>2'. Exit 3 if it is broken."},
+        {"claims", OPT_JSON, "JSON",
+         "Claims on chosen variants: [{\"candidate\": LEVELS, \"baseline\": LEVELS, \"max\": "
+         "X}]."}),
 };
 
 const OptionGroup instrument_options = {

@@ -6,6 +6,7 @@ ckx_SOURCES = \
 	src/cli/cmd_env.c \
 	src/cli/cmd_git.c \
 	src/cli/cmd_import.c \
+	src/cli/cmd_replay.c \
 	src/cli/cmd_report.c \
 	src/cli/cmd_results.c \
 	src/cli/cmd_run.c \

@@ -22,6 +22,10 @@ static Entry *find_by_tags(const Store *store, const char *const *tags, GError *
 
     if (!found)
         return NULL;
+    /* A bundle's datasets hide this machine's. */
+    while (found->len > 1 && ((Entry *)found->pdata[0])->repo->bundled &&
+           !((Entry *)found->pdata[found->len - 1])->repo->bundled)
+        g_ptr_array_remove_index(found, found->len - 1);
     if (found->len == 1)
         return g_ptr_array_steal_index(found, 0);
     for (guint i = 0; i < found->len; i++) {

@@ -6,6 +6,7 @@
 #include "base/schema.h"
 #include "base/shell.h"
 #include "base/text.h"
+#include "plan/claims.h"
 #include "plan/levels.h"
 #include "plan/search.h"
 #include "plan/size.h"
@@ -54,6 +55,8 @@ static const SchemaRow plan_schema[] = {
     {"confirm", IS_FLAG},
     {"pareto", IS_TEXT},
     {"checks", IS_LIST},
+    {"claim", IS_TEXT | IS_LIST},
+    {"claims", IS_LIST},
     {"repetitions", IS_AMOUNT},
     {"warmup", IS_AMOUNT},
     {"max_rounds", IS_AMOUNT},
@@ -316,8 +319,7 @@ static bool read_workload(Plan *plan, GError **err)
 }
 
 /* Exclusions and the `when` of a check name levels, and a misspelt one would never match. */
-static bool check_condition(const Plan *plan, const cJSON *condition, const char *place,
-                            GError **err)
+bool plan_check_condition(const Plan *plan, const cJSON *condition, const char *place, GError **err)
 {
     if (!shape_check(condition, IS_OBJECT, place, err))
         return false;
@@ -343,7 +345,7 @@ static bool check_conditions(const Plan *plan, GError **err)
 
     for (const char *const *key = WORDS("exclude", "only"); *key; key++) {
         JSON_EACH (condition, json_get(plan->document, *key)) {
-            if (!check_condition(plan, condition, *key, err))
+            if (!plan_check_condition(plan, condition, *key, err))
                 return false;
         }
     }
@@ -351,7 +353,7 @@ static bool check_conditions(const Plan *plan, GError **err)
         g_autofree char *place = g_strdup_printf("check %d", ++number);
         if (!schema_check(check, check_schema, true, place, err) ||
             (json_get(check, "when") &&
-             !check_condition(plan, json_get(check, "when"), place, err)))
+             !plan_check_condition(plan, json_get(check, "when"), place, err)))
             return false;
         if (!json_text(check, "metric") || !(json_get(check, "min") || json_get(check, "max")))
             return fail(err, "%s needs a \"metric\", and a \"min\" or a \"max\"", place);
@@ -373,7 +375,7 @@ static bool check_questions(const Plan *plan, GError **err)
         const char *factor = json_text(question, "best");
         if (!schema_check(question, question_schema, true, place, err) ||
             (json_get(question, "when") &&
-             !check_condition(plan, json_get(question, "when"), place, err)))
+             !plan_check_condition(plan, json_get(question, "when"), place, err)))
             return false;
         g_auto(GStrv) pair = json_words(json_get(question, "interaction"));
         if (*pair && (g_strv_length(pair) != 2 || !json_get(plan->factors, pair[0]) ||
@@ -393,7 +395,7 @@ static bool check_trends(const Plan *plan, GError **err)
     for (const char *const *key = WORDS("fit", "scaling"); *key; key++) {
         JSON_EACH (trend, json_get(plan->document, *key)) {
             if (json_get(trend, "when") &&
-                !check_condition(plan, json_get(trend, "when"), *key, err))
+                !plan_check_condition(plan, json_get(trend, "when"), *key, err))
                 return false;
         }
     }
@@ -466,7 +468,7 @@ Plan *plan_parse(const cJSON *document, const char *origin, GError **err)
         return NULL;
     if (read_rule(plan, err) && read_workload(plan, err) && check_conditions(plan, err) &&
         check_trends(plan, err) && check_extractors(plan, err) && check_questions(plan, err) &&
-        check_instruments(plan, err) && search_check(plan, err))
+        check_instruments(plan, err) && search_check(plan, err) && claims_read(plan, err))
         return g_steal_pointer(&plan);
     if (origin)
         g_prefix_error(err, "%s: ", origin);

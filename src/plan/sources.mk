@@ -1,4 +1,6 @@
 libckx_a_SOURCES += \
+	src/plan/claims.c \
+	src/plan/claims.h \
 	src/plan/levels.c \
 	src/plan/levels.h \
 	src/plan/plan.c \

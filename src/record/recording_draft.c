@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "record/journal.h"
+#include "record/origin.h"
 #include "store/batch.h"
 #include "store/place.h"
 
@@ -127,5 +128,7 @@ bool recording_draft_publish(RecordingDraft *recording, GError **err)
     g_free(recording->dir);
     recording->experiment = experiment;
     recording->dir = id ? recording_dir(experiment->path, id) : NULL;
+    if (id)
+        origin_accept_recording(recording->dir);
     return true;
 }

@@ -30,6 +30,8 @@ libckx_a_SOURCES += \
 	src/record/journal.c \
 	src/record/journal.h \
 	src/record/merge.c \
+	src/record/origin.c \
+	src/record/origin.h \
 	src/record/points.c \
 	src/record/points.h \
 	src/record/recording_draft.c \

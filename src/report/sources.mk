@@ -25,11 +25,14 @@ libckx_a_SOURCES += \
 	src/report/page/names.c \
 	src/report/page/parts.c \
 	src/report/page/ratios.c \
+	src/report/page/replay.c \
 	src/report/page/search.c \
 	src/report/phrases.c \
 	src/report/phrases.h \
 	src/report/quantity.c \
 	src/report/quantity.h \
+	src/report/replay_phrases.c \
+	src/report/replay_phrases.h \
 	src/report/search_phrases.c \
 	src/report/search_phrases.h \
 	src/report/terminal.c \
@@ -38,6 +41,7 @@ libckx_a_SOURCES += \
 	src/report/terminal_doctor.c \
 	src/report/terminal_outline.c \
 	src/report/terminal_page.c \
+	src/report/terminal_replay.c \
 	src/report/terminal_search.c \
 	src/report/terminal_study.c \
 	src/report/terminal_trace.c \

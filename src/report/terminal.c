@@ -350,5 +350,6 @@ void print_findings(GString *out, const cJSON *findings, TerminalOptions options
     print_other_metrics(&page, metrics);
     print_troubles(&page);
     print_notes(&page);
+    print_replay(&page);
     print_footer(&page);
 }

@@ -42,6 +42,7 @@ const char *page_factor(const Page *page, const char *factor);
 const char *page_level(const Page *page, const char *level);
 void print_comparisons(const Page *page, const char *metric);
 void print_study(const Page *page);
+void print_replay(const Page *page);
 void print_trends(const Page *page);
 /* How a search chose its winner. False if it has no confirmation whose tables could follow. */
 bool print_search(const Page *page);

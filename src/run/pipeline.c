@@ -9,6 +9,7 @@
 #include "record/recording_draft.h"
 #include "record/traces.h"
 #include "run/provenance.h"
+#include "run/replay/bundle.h"
 #include "run/rounds.h"
 #include "run/tracing.h"
 #include "stats/verdict.h"
@@ -221,6 +222,19 @@ bool pipeline_check_same_work(const cJSON *then, const cJSON *now, bool forced, 
     return true;
 }
 
+static Session *reopen(const Entry *experiment, const cJSON *header, SessionOptions options,
+                       const char *id, GError **err)
+{
+    if (recording_is_from_bundle(header))
+        return bundle_resume(experiment, header, options, id, err);
+
+    g_autofree char *cid = entry_cid(experiment);
+    Plan *plan = plan_parse(json_get(header, "plan"), cid, err);
+    return plan ? session_new(experiment->store, plan, options, id, json_text(header, "directory"),
+                              err)
+                : NULL;
+}
+
 cJSON *pipeline_resume(Entry *experiment, SessionOptions options, GError **err)
 {
     g_auto(Fd) lock = -1;
@@ -237,10 +251,7 @@ cJSON *pipeline_resume(Entry *experiment, SessionOptions options, GError **err)
         return NULL;
 
     g_autofree char *id = g_path_get_basename(dir);
-    Plan *plan = plan_parse(json_get(header, "plan"), cid, err);
-    g_autoptr(Session) session = plan ? session_new(experiment->store, plan, options, id,
-                                                    json_text(header, "directory"), err)
-                                      : NULL;
+    g_autoptr(Session) session = reopen(experiment, header, options, id, err);
     if (!session)
         return NULL;
     if (!fs_is_dir(session->work_dir))

@@ -14,6 +14,7 @@
 #include "run/measure.h"
 #include "run/progress.h"
 #include "run/references.h"
+#include "run/replay/outputs.h"
 #include "run/same_output.h"
 #include "run/tracing.h"
 #include "stats/verdict.h"
@@ -198,7 +199,9 @@ static bool run_one(Rounds *rounds, guint index, Round round, int position, int 
     if (workload->uses_seed)
         json_set_number(line, "seed", seed);
     if (!meter_run(rounds->meter, workload, seed, line, err) ||
-        (rounds->request.may_be_cancelled && !check_not_cancelled(line, err)))
+        (rounds->request.may_be_cancelled && !check_not_cancelled(line, err)) ||
+        !outputs_note(rounds->request.session, workload, round, rounds->request.entry_dir, line,
+                      err))
         return false;
     if (row_status_named(json_text(line, "status")) == ROW_UNAVAILABLE && round.warmup)
         json_set_bool(line, "warmup", false);

@@ -19,7 +19,7 @@ static bool check_settings_are_used(Session *session, cJSON *used, GError **err)
         const Variant *variant = session->variants->pdata[i];
         JSON_EACH (setting, variant->settings)
             note_names(variant, setting->valuestring, used);
-        if (!resolver_check_names(session->resolver, variant->settings, err))
+        if (!resolver_check_names(session->resolver, bundle_asked_settings(session, variant), err))
             return false;
     }
     JSON_EACH (parameter, session->plan->parameters) {
@@ -99,7 +99,10 @@ static bool resolve_variants(Session *session, GError **err)
             return false;
         g_ptr_array_add(session->workloads, workload);
     }
-    if (session->options.partial || json_get(session->plan->document, "only"))
+    if (session->options.bundle)
+        bundle_mark_unavailable(session->options.bundle, session);
+    if (session->options.partial || json_get(session->plan->document, "only") ||
+        (session->options.bundle && bundle_is_partial(session->options.bundle, session)))
         return true;
     return check_settings_are_used(session, used, err) && check_device_is_used(session, err) &&
            check_ck_options_are_used(session, err);

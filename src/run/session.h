@@ -50,7 +50,7 @@ typedef struct {
     char *id, *caller_dir, *work_dir, *run_dir;
     bool keep_work_dir;
     gint64 opened;      /* real time */
-    Bundle *gathered;   /* what its record keeps, unless it was opened from a bundle */
+    Bundle *gathered;   /* what its record keeps, if the session owns that */
     const cJSON *stage; /* which stage of a search this is, for the record */
     Plan *plan;
     GPtrArray *variants, *workloads;

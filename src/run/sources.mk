@@ -18,12 +18,19 @@ libckx_a_SOURCES += \
 	src/run/references.c \
 	src/run/references.h \
 	src/run/replay/adapt.c \
+	src/run/replay/availability.c \
 	src/run/replay/bundle.c \
 	src/run/replay/bundle.h \
+	src/run/replay/ck_plan.c \
 	src/run/replay/contents.h \
 	src/run/replay/gather.c \
 	src/run/replay/inputs.c \
 	src/run/replay/layout.c \
+	src/run/replay/outputs.c \
+	src/run/replay/outputs.h \
+	src/run/replay/preview.c \
+	src/run/replay/replay.c \
+	src/run/replay/replay.h \
 	src/run/revisions/carry.c \
 	src/run/revisions/checkout.c \
 	src/run/revisions/locate.h \

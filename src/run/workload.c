@@ -7,6 +7,7 @@
 #include "build/marks.h"
 #include "env/device.h"
 #include "run/calibration.h"
+#include "run/replay/bundle.h"
 #include "run/revisions/revisions.h"
 #include "run/workload_program.h"
 
@@ -197,8 +198,11 @@ static bool take_command(Session *session, Workload *workload, GError **err)
     set_variable(workload, "CKX_RUN_DIR", session->run_dir);
     set_variable(workload, "CKX_VARIANT_DIR", state);
     set_variable(workload, "PWD", workload->cwd);
-    if (!(session->program ? workload_take_program(session, workload, err)
-                           : take_line(workload, err)))
+
+    GError *failure = NULL;
+    if (!(session->program ? workload_take_program(session, workload, &failure)
+                           : take_line(workload, &failure)) &&
+        !bundle_excuses(session, workload, failure, err))
         return false;
 
     g_autofree char *line = workload->text;

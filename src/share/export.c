@@ -5,7 +5,9 @@
 #include "base/fs.h"
 #include "base/hash.h"
 #include "base/notice.h"
+#include "base/paths.h"
 #include "base/text.h"
+#include "share/anonymous.h"
 #include "share/request.h"
 #include "share/zip_write.h"
 #include "store/entry.h"
@@ -157,6 +159,16 @@ static bool gather(Export *export, const Store *store, const cJSON *request, GEr
     return true;
 }
 
+static bool write_anonymous(const ZipContents *contents, const char *archive, ArchiveSize *size,
+                            GError **err)
+{
+    g_autofree char *parent = path_in_cache("work");
+    g_autoptr(Scratch) scratch = scratch_new(parent, err);
+    g_autoptr(ZipContents) anonymous = scratch ? anonymise(contents, scratch, err) : NULL;
+
+    return anonymous && zip_write(anonymous, archive, size, err);
+}
+
 bool share_zip(Store *store, const cJSON *request, cJSON *result, GError **err)
 {
     g_autoptr(ZipContents) contents = zip_contents_new();
@@ -170,7 +182,8 @@ bool share_zip(Store *store, const cJSON *request, cJSON *result, GError **err)
     if (fs_exists(archive) && !json_yes(request, "overwrite"))
         return fail(err, "%s exists already; add --overwrite to replace it", archive);
     if (!gather(&(Export){contents, owners, cids, archive}, store, request, err) ||
-        !zip_write(contents, archive, &size, err))
+        !(json_yes(request, "anonymous") ? write_anonymous : zip_write)(contents, archive, &size,
+                                                                        err))
         return false;
 
     g_autofree char *absolute = g_canonicalize_filename(archive, NULL);

@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/notice.h"
 #include "base/paths.h"
+#include "record/origin.h"
 #include "share/arrivals.h"
 #include "share/request.h"
 #include "share/zip_read.h"
@@ -22,6 +23,12 @@ static void report(cJSON *result, const Repo *repo, const GPtrArray *entries,
     json_set_number(result, "files", unpacked->size.members);
     json_set_number(result, "bytes", (double)unpacked->size.bytes);
     json_set_text(result, "checksums", unpacked->had_manifest ? "sha256" : "crc32");
+}
+
+static void accept_if_trusted(const cJSON *request, const GPtrArray *entries)
+{
+    for (guint i = 0; json_yes(request, "trust") && i < entries->len; i++)
+        origin_accept_entry(entries->pdata[i]);
 }
 
 /* The repo goes by the name that the user chose, and keeps its UID unless another has it. */
@@ -81,6 +88,7 @@ bool share_add_zip(Store *store, const cJSON *request, cJSON *result, GError **e
     if (!entries)
         return false;
     warn_of_damage(entries);
+    accept_if_trusted(request, entries);
     report(result, repo, entries, &unpacked);
     return true;
 }
@@ -103,7 +111,9 @@ bool share_unzip(Store *store, const cJSON *request, cJSON *result, GError **err
 
     g_autoptr(GPtrArray) entries =
         arrivals_admit(store, draft, repo, json_yes(request, "trust"), err);
-    if (entries)
-        report(result, repo, entries, &unpacked);
-    return entries != NULL;
+    if (!entries)
+        return false;
+    accept_if_trusted(request, entries);
+    report(result, repo, entries, &unpacked);
+    return true;
 }

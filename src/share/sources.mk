@@ -1,4 +1,6 @@
 ckx_share_SOURCES = \
+	src/share/anonymous.c \
+	src/share/anonymous.h \
 	src/share/arrivals.c \
 	src/share/arrivals.h \
 	src/share/export.c \
@@ -9,6 +11,8 @@ ckx_share_SOURCES = \
 	src/share/member.c \
 	src/share/member.h \
 	src/share/request.h \
+	src/share/secrets.c \
+	src/share/secrets.h \
 	src/share/zip_directory.c \
 	src/share/zip_directory.h \
 	src/share/zip_read.c \

@@ -67,6 +67,27 @@ void zip_contents_add_text(ZipContents *contents, const char *name, const char *
     add_source(contents, name, text, false);
 }
 
+const char **zip_contents_names(const ZipContents *contents)
+{
+    guint count;
+    const char **names = (const char **)g_hash_table_get_keys_as_array(contents->sources, &count);
+
+    qsort((void *)names, count, sizeof *names, text_pointer_compare);
+    return names;
+}
+
+const char *zip_contents_path(const ZipContents *contents, const char *name)
+{
+    const Source *source = g_hash_table_lookup(contents->sources, name);
+    return source->is_file ? source->value : NULL;
+}
+
+const char *zip_contents_text(const ZipContents *contents, const char *name)
+{
+    const Source *source = g_hash_table_lookup(contents->sources, name);
+    return source->is_file ? NULL : source->value;
+}
+
 static bool fail_output(ZipOutput *output, GError **err)
 {
     int cause = archive_errno(output);
@@ -125,14 +146,13 @@ static bool write_file(Writer *writer, const char *name, const char *path, GErro
     return true;
 }
 
-static bool write_members(Writer *writer, GHashTable *sources, GError **err)
+static bool write_members(Writer *writer, const ZipContents *contents, GError **err)
 {
     g_autoptr(GString) manifest = g_string_new(NULL);
-    guint count;
-    g_autofree const char **names = (const char **)g_hash_table_get_keys_as_array(sources, &count);
+    g_autofree const char **names = zip_contents_names(contents);
+    GHashTable *sources = contents->sources;
 
-    qsort((void *)names, count, sizeof *names, text_pointer_compare);
-    for (guint i = 0; i < count; i++) {
+    for (guint i = 0; names[i]; i++) {
         const Source *source = g_hash_table_lookup(sources, names[i]);
         /* Accents are composed when an archive is read. */
         g_autofree char *composed = g_utf8_normalize(names[i], -1, G_NORMALIZE_NFC);
@@ -157,7 +177,7 @@ static bool write_draft(const ZipContents *contents, Fd fd, ArchiveSize *size, G
         archive_write_set_bytes_in_last_block(output, 1) != ARCHIVE_OK ||
         archive_write_open_fd(output, fd) != ARCHIVE_OK)
         return fail_output(output, err);
-    if (!write_members(&(Writer){output, sum, size}, contents->sources, err))
+    if (!write_members(&(Writer){output, sum, size}, contents, err))
         return false;
     if (archive_write_close(output) != ARCHIVE_OK)
         return fail_output(output, err);

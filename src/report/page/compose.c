@@ -152,6 +152,7 @@ Document *compose_report(const cJSON *findings)
     draft.document->title = title_of(&draft);
     add_finding(&draft);
     add_search_finding(&draft);
+    add_replay_outcomes(&draft);
     add_metrics(&draft);
     add_other_metrics(&draft);
     add_search_sections(&draft);
@@ -161,6 +162,7 @@ Document *compose_report(const cJSON *findings)
     add_timeline_charts(&draft);
     add_troubles(&draft);
     add_context(&draft);
+    add_replay_commands(&draft);
     add_long_names(&draft);
     cJSON_Delete(draft.colours);
     return draft.document;

@@ -83,6 +83,8 @@ void add_search_finding(Draft *draft);
 void add_search_sections(Draft *draft);
 void add_troubles(Draft *draft);
 void add_context(Draft *draft);
+void add_replay_outcomes(Draft *draft);
+void add_replay_commands(Draft *draft);
 
 /* "B is faster than A where C=1: it takes..." */
 const char *comparison_sentence(Draft *draft, const cJSON *comparison);

@@ -84,7 +84,9 @@ static void adapt(const Bundle *bundle, GHashTable *moved, Session *session, Var
                       names_repo ? strrchr(text, ':') + 1 : text);
     }
     JSON_EACH (pin, json_at(bundle->description, "pins", variant->name, NULL)) {
-        if (text_after(pin->string, "deps.") && !is_overridden(bundle, pin->string))
+        bool is_choice = text_after(pin->string, "deps.") || text_equal(pin->string, "cmd_key") ||
+                         text_equal(pin->string, "dataset_uoa");
+        if (is_choice && !is_overridden(bundle, pin->string))
             json_set_text(variant->settings, pin->string, pin->valuestring);
     }
 }

@@ -12,7 +12,6 @@
 
 #define BUNDLE_FILE "bundle.json"
 #define BUNDLE_FORMAT 1
-#define SHA256_DIGITS 64
 
 Bundle *bundle_new(const cJSON *plan, const char *directory)
 {
@@ -78,10 +77,19 @@ char *bundle_content(const Bundle *bundle, const char *sum)
     return g_strdup(kept && fs_is_file(kept) ? kept : g_hash_table_lookup(bundle->paths, sum));
 }
 
-static bool is_sum(const char *text)
+void bundle_add_lacking(const Bundle *bundle, cJSON *lacking)
 {
-    return text && strlen(text) == SHA256_DIGITS &&
-           strspn(text, "0123456789abcdef") == SHA256_DIGITS;
+    JSON_EACH (group, json_get(bundle->description, "files")) {
+        JSON_EACH (file, text_equal(group->string, BUNDLE_OUTPUTS) ? NULL : group) {
+            g_autofree char *kept = bundle_content(bundle, file->valuestring);
+            if (kept)
+                continue;
+
+            cJSON *one = json_object_in(lacking, file->string);
+            json_set_text(one, "sha256", *file->valuestring ? file->valuestring : NULL);
+            json_set_bool(one, "large", !text_equal(group->string, BUNDLE_NAMED));
+        }
+    }
 }
 
 static bool stays_inside(const char *name)
@@ -99,16 +107,36 @@ static bool check_group(const cJSON *group, GError **err)
         cid && !cid->repo && !cid_part_is_pattern(cid->module) && !cid_part_is_pattern(cid->entry);
 
     if (!cJSON_IsObject(group) ||
-        !(input || entry || g_strv_contains(WORDS(BUNDLE_NEIGHBOURS, BUNDLE_REVISIONS), name)))
+        !(input || entry ||
+          g_strv_contains(WORDS(BUNDLE_NEIGHBOURS, BUNDLE_REVISIONS, BUNDLE_OUTPUTS), name)))
         return fail(err, "\"%s\" is not an entry with a list of files", name);
     JSON_EACH (file, group) {
-        if (!is_sum(file->valuestring) && !(named && text_equal(file->valuestring, "")))
+        if (!(file->valuestring && is_sha256(file->valuestring)) &&
+            !(named && text_equal(file->valuestring, "")))
             return fail(err, "%s: \"%s\" has no SHA-256", name, file->string);
         /* Inputs are placed by their absolute paths under a root of their own. */
         if (!input && !stays_inside(file->string))
             return fail(err, "%s: the name \"%s\" leads outside it", name, file->string);
     }
     return true;
+}
+
+static void add_choices(const Bundle *bundle, cJSON *document)
+{
+    json_set_copy(document, "overrides", json_first(bundle->overrides) ? bundle->overrides : NULL);
+    json_set_copy(document, "only", json_first(bundle->only) ? bundle->only : NULL);
+}
+
+static void take_choices(Bundle *bundle)
+{
+    cJSON *overrides = json_get(bundle->description, "overrides");
+
+    JSON_EACH (setting, cJSON_IsObject(overrides) ? overrides : NULL)
+        json_set_text(bundle->overrides, setting->string, setting->valuestring);
+    JSON_EACH (name, json_get(bundle->description, "only"))
+        json_push(bundle->only, json_copy(name));
+    for (const char *const *key = WORDS("format", "overrides", "only"); *key; key++)
+        json_remove(bundle->description, *key);
 }
 
 /* Takes the bundle, whose description came from someone else. */
@@ -118,6 +146,7 @@ static Bundle *checked(Bundle *taken, const char *origin, GError **err)
     const char *given = bundle_directory(bundle);
     g_autofree char *directory = g_canonicalize_filename(given ? given : "/", "/");
 
+    take_choices(bundle);
     json_set_text(bundle->description, "directory", directory);
     JSON_EACH (group, json_get(bundle->description, "files")) {
         if (!check_group(group, err)) {
@@ -150,6 +179,9 @@ static cJSON *pins_of(const cJSON *variant)
     g_autoptr(cJSON) by_name = cJSON_CreateObject();
     cJSON *pins = cJSON_CreateObject();
 
+    /* These may have been answers to questions. */
+    json_set_text(pins, "cmd_key", json_text(json_get(variant, "choices"), "cmd_key"));
+    json_set_text(pins, "dataset_uoa", json_text(json_get(variant, "dataset"), "data_uoa"));
     collect_dependencies(json_get(variant, "dependencies"), by_name);
     JSON_EACH (dependency, by_name) {
         g_autofree char *key = g_strconcat("deps.", dependency->string, NULL);
@@ -184,9 +216,9 @@ Bundle *bundle_from_recording(const Entry *experiment, const cJSON *header, GErr
 {
     Bundle *bundle = bundle_new(json_get(header, "plan"), json_text(header, "directory"));
     g_autofree char *origin =
-        fs_join(experiment->path, "recordings", json_text(header, "id"), "recording.json");
+        fs_join(experiment->path, RECORDINGS_DIR, json_text(header, "id"), HEADER_FILE);
 
-    bundle->sources_dir = fs_join(experiment->path, "sources");
+    bundle->sources_dir = fs_join(experiment->path, SOURCES_DIR);
     json_merge(bundle->description, json_get(header, "bundle"));
     json_set_copy(bundle->description, "plan", json_get(header, "plan"));
     calibration_recall(json_get(bundle->description, "plan"), header);
@@ -198,7 +230,7 @@ Bundle *bundle_from_recording(const Entry *experiment, const cJSON *header, GErr
 
     cJSON *pins = json_set(bundle->description, "pins", cJSON_CreateObject());
     JSON_EACH (variant, json_get(header, "variants")) {
-        if (json_first(json_get(variant, "dependencies")))
+        if (json_text(json_get(variant, "choices"), "program"))
             json_set_new(pins, json_text_or(variant, "name", ""), pins_of(variant));
         if (!json_get(header, "bundle"))
             add_named_by_variant(bundle, variant);
@@ -211,8 +243,10 @@ void bundle_add_to_header(const Bundle *bundle, cJSON *header)
     cJSON *sources = json_object_in(header, "sources");
     cJSON *rest = json_set(header, "bundle", json_copy(bundle->description));
 
-    json_remove(rest, "plan");
-    json_remove(rest, "pins");
+    add_choices(bundle, rest);
+    json_set_copy(header, "replay_of", json_get(rest, "replay_of"));
+    for (const char *const *key = WORDS("plan", "pins", "replay_of"); *key; key++)
+        json_remove(rest, *key);
     /* `sources` has what it always had: the entries that are built. */
     JSON_EACH (group, json_get(bundle->description, "files")) {
         if (!strchr(group->string, ':') || text_after(group->string, "dataset:") ||
@@ -221,6 +255,12 @@ void bundle_add_to_header(const Bundle *bundle, cJSON *header)
         json_set_copy(sources, group->string, group);
         json_remove(json_get(rest, "files"), group->string);
     }
+}
+
+bool recording_is_from_bundle(const cJSON *header)
+{
+    const char *first = json_text(json_get(header, "bundle"), "directory");
+    return first && !text_equal(first, json_text(header, "directory"));
 }
 
 static bool copy_contents(const Bundle *bundle, const char *dir, bool with_large, GError **err)
@@ -254,8 +294,7 @@ bool bundle_write(const Bundle *bundle, const char *dir, bool with_large, GError
 
     json_set_number(document, "format", BUNDLE_FORMAT);
     json_merge(document, bundle->description);
-    json_set_copy(document, "overrides", bundle->overrides);
-    json_set_copy(document, "only", bundle->only);
+    add_choices(bundle, document);
     return fs_make_dirs(dir, err) && copy_contents(bundle, dir, with_large, err) &&
            json_write_file(path, document, JSON_INDENT, err);
 }
@@ -274,12 +313,7 @@ Bundle *bundle_read(const char *dir, GError **err)
     }
 
     Bundle *bundle = bundle_new(NULL, NULL);
-    bundle->sources_dir = fs_join(dir, "sources");
-    json_merge(bundle->overrides, json_get(document, "overrides"));
-    JSON_EACH (name, json_get(document, "only"))
-        json_push(bundle->only, json_copy(name));
-    for (const char *const *key = WORDS("format", "overrides", "only"); *key; key++)
-        json_remove(document, *key);
+    bundle->sources_dir = fs_join(dir, SOURCES_DIR);
     json_merge(bundle->description, document);
     return checked(bundle, path, err);
 }

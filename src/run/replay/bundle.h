@@ -10,13 +10,16 @@
  *
  *     plan        as given
  *     directory   the caller's folder
- *     files       {group: {name: SHA-256}}; a group is MODULE:ENTRY or one of the three below
+ *     files       {group: {name: SHA-256}}; a group is MODULE:ENTRY or one of those below
  *     executable  {group: [name]}
  *     uids        {MODULE:ENTRY: UID}
  *     large       {SHA-256: bytes} of the files that are too large for a record to keep
  *     references  {reference output: SHA-256}: what the program's outputs must be
- *     pins        {variant: {setting: value}}: the packages that a recording used
+ *     pins        {variant: {setting: value}}: the packages, command and dataset that it used
  *     git         the commit of the sources; see also run/revisions/revisions.h
+ *     tools       the programs that its commands found on PATH
+ *     expected    {variant: {sha256, every_round}}: the output that a replay must give
+ *     replay_of   what is known of the original, if this is a replay
  */
 #pragma once
 
@@ -28,6 +31,8 @@
 #define BUNDLE_NAMED "named"
 /* Sources that a program takes from beside its entry, relative to its repo. */
 #define BUNDLE_NEIGHBOURS "neighbours"
+/* What `expected` names, each under its hash. */
+#define BUNDLE_OUTPUTS "outputs"
 
 #define BUNDLE_MAX_KEPT_BYTES ((off_t)4 << 20)
 
@@ -40,10 +45,11 @@ struct Bundle {
     /* The rest is the bundle's own. */
     GHashTable *paths; /* {SHA-256: path}, for contents that are not in sources_dir */
     char *sources_dir;
-    char *scratch;  /* a Scratch for contents that were made for the bundle, or NULL */
-    cJSON *placed;  /* {original absolute path: where it is now}, once open */
-    cJSON *missing; /* {name: why}: included files that were found nowhere, once open */
-    Store store;    /* `repo`, then the user's repos */
+    bool has_untrusted; /* an entry was taken from an imported repo */
+    char *scratch;      /* a Scratch for contents that were made for the bundle, or NULL */
+    cJSON *placed;      /* {original absolute path: where it is now}, once open */
+    cJSON *missing;     /* {name: why}: included files that were found nowhere, once open */
+    Store store;        /* `repo`, then the user's repos */
     Repo repo;
 };
 
@@ -80,7 +86,20 @@ bool bundle_keep(const Bundle *bundle, const Entry *experiment, GError **err);
  */
 Session *bundle_open(Bundle *bundle, const Store *store, SessionOptions options, const char *id,
                      GError **err);
+/* As bundle_open, for an unfinished recording that was made from a bundle. The session owns it. */
+Session *bundle_resume(const Entry *experiment, const cJSON *header, SessionOptions options,
+                       const char *id, GError **err);
+bool recording_is_from_bundle(const cJSON *header);
+/* Writes plan.json, repo/ and files/ to a new folder, for reading. */
+bool bundle_unpack(Bundle *bundle, const Store *store, const char *dir, GError **err);
+
 /* For session_new: points the variants at the bundle's files and packages. */
 bool bundle_adapt_variants(const Bundle *bundle, Session *session, GError **err);
+/* Blocks the workloads that lack an input or a command here. */
+void bundle_mark_unavailable(const Bundle *bundle, Session *session);
+/* Whether any of the plan's variants is left out or blocked. */
+bool bundle_is_partial(const Bundle *bundle, const Session *session);
+/* Takes the failure. In a bundle's session, a missing dependency only blocks the workload. */
+bool bundle_excuses(const Session *session, Workload *workload, GError *failure, GError **err);
 /* A variant's settings as the plan and the overrides gave them, before they were adapted. */
 const cJSON *bundle_asked_settings(Session *session, const Variant *variant);

@@ -11,6 +11,8 @@ void bundle_add_file(Bundle *bundle, const char *group, const char *name, const 
                      const char *sum);
 /* Where the content with this hash is, or NULL. It is not checked. */
 char *bundle_content(const Bundle *bundle, const char *sum);
+/* Adds {name: {sha256, large}} for each file whose content is not at hand. */
+void bundle_add_lacking(const Bundle *bundle, cJSON *lacking);
 
 typedef struct {
     Bundle *bundle;
@@ -27,3 +29,5 @@ bool gather_inputs(const Gathering *gathering, const GPtrArray *variants, const 
 bool is_ambient_path(const char *path);
 /* Whether the setting's value is read as a shell would read it. */
 bool setting_is_shell_text(const char *key);
+/* The bare names that a command line is sure to start, shell built-ins among them. */
+GStrv started_programs(const char *command);

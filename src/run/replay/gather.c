@@ -60,6 +60,7 @@ static bool add_entry(const Gathering *gathering, Entry *entry, const cJSON *dig
         g_autofree char *path = fs_join(entry->path, file->string);
         bundle_add_file(gathering->bundle, group, file->string, path, file->valuestring);
     }
+    gathering->bundle->has_untrusted |= !repo_is_trusted(entry->repo);
     json_set_text(json_object_in(gathering->bundle->description, "uids"), group, entry_uid(entry));
 
     const char *base_name = json_text(entry_meta(entry, NULL), "_base_entry");

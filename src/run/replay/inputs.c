@@ -17,7 +17,7 @@
 
 typedef struct {
     const Gathering *gathering;
-    GHashTable *seen; /* absolute paths */
+    GHashTable *seen; /* absolute paths, and the names of tools */
 } Inputs;
 
 bool setting_is_shell_text(const char *key)
@@ -175,6 +175,18 @@ static void name_files_in(const Inputs *inputs, const char *text, bool is_shell)
     }
 }
 
+static void note_tools(const Inputs *inputs, const char *command)
+{
+    g_auto(GStrv) names = started_programs(command);
+
+    for (char **name = names; *name; name++) {
+        g_autofree char *path =
+            g_hash_table_add(inputs->seen, g_strdup(*name)) ? g_find_program_in_path(*name) : NULL;
+        if (path)
+            json_push_text(json_list_in(inputs->gathering->bundle->description, "tools"), *name);
+    }
+}
+
 static bool scan_variant(const Inputs *inputs, const Variant *variant, const cJSON *meta,
                          GError **err)
 {
@@ -188,6 +200,8 @@ static bool scan_variant(const Inputs *inputs, const Variant *variant, const cJS
         if (variable && g_strv_contains(AS_WORDS(path_variables), variable) &&
             !is_ambient_path(text) && !add_input(inputs, BUNDLE_INCLUDED, text, err))
             return false;
+        if (g_strv_contains(WORDS("cmd", "build", "prepare"), setting->string))
+            note_tools(inputs, text);
         if (is_shell || variable)
             name_files_in(inputs, text, is_shell);
     }

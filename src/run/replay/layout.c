@@ -212,21 +212,18 @@ static bool place_entries(const Layout *layout, GError **err)
 static bool check_bindings(const Bundle *bundle, GError **err)
 {
     JSON_EACH (binding, bundle->bindings) {
-        g_autoptr(cJSON) inputs = cJSON_CreateArray();
+        g_autoptr(cJSON) lacking = cJSON_CreateObject();
         bool known = false;
-        JSON_EACH (group, json_get(bundle->description, "files")) {
+        JSON_EACH (group, json_get(bundle->description, "files"))
             known = known || json_get(group, binding->string);
-            JSON_EACH (file, group) {
-                g_autofree char *kept = bundle_content(bundle, file->valuestring);
-                if (!kept)
-                    json_push_text(inputs, file->string);
-            }
-        }
-
-        g_autofree char *names = json_join(inputs, ", ");
-        if (!known)
-            return fail_usage(err, "--bind: the record has no file \"%s\"; it lacks %s",
-                              binding->string, *names ? names : "none");
+        if (known)
+            continue;
+        bundle_add_lacking(bundle, lacking);
+        error_set(err, CKX_USAGE, "--bind: the record has no file \"%s\"; it lacks%s",
+                  binding->string, json_first(lacking) ? "" : " none");
+        JSON_EACH (file, lacking)
+            error_append(err, " \"%s\"", file->string);
+        return false;
     }
     return true;
 }
@@ -256,17 +253,48 @@ static void make_store(Bundle *bundle, const Store *store, const char *top)
     bundle->missing = cJSON_CreateObject();
 }
 
-static Session *open_in(Bundle *bundle, const Store *store, SessionOptions options, const char *id,
-                        GError **err)
+/* Returns the folder that stands for the caller's. */
+static char *lay_out(Bundle *bundle, const Store *store, const char *top, bool quiet, GError **err)
 {
-    g_autofree char *work = recording_work_dir(id), *top = fs_join(work, "bundle");
-    g_autofree char *root = fs_join(top, "root"), *folder = fs_join(root, bundle_directory(bundle));
-    Layout layout = {bundle, store, root, options.dry_run};
+    g_autofree char *root = fs_join(top, "files"),
+                    *folder = fs_join(root, bundle_directory(bundle));
+    Layout layout = {bundle, store, root, quiet};
 
     make_store(bundle, store, top);
     if (!check_bindings(bundle, err) || !fs_make_dirs(folder, err) ||
         !place_entries(&layout, err) || !place_inputs(&layout, BUNDLE_INCLUDED, err) ||
         !place_inputs(&layout, BUNDLE_NAMED, err))
+        return NULL;
+    return g_canonicalize_filename(folder, NULL);
+}
+
+bool bundle_unpack(Bundle *bundle, const Store *store, const char *dir, GError **err)
+{
+    g_autofree char *whole = g_canonicalize_filename(dir, NULL),
+                    *parent = g_path_get_dirname(whole);
+
+    if (fs_exists(whole))
+        return fail(err, "%s exists already; name a new folder", dir);
+
+    /* With no repo to compare with, every package is written out. */
+    g_autoptr(GPtrArray) none = g_ptr_array_new();
+    g_autoptr(Scratch) draft = scratch_new(parent, err);
+    g_autofree char *folder =
+        draft ? lay_out(bundle, &(Store){.repos = none, .local = store->local}, draft, false, err)
+              : NULL;
+    g_autofree char *path = folder ? fs_join(draft, "plan.json") : NULL;
+    return folder &&
+           json_write_file(path, json_get(bundle->description, "plan"), JSON_INDENT, err) &&
+           fs_rename(draft, whole, err);
+}
+
+static Session *open_in(Bundle *bundle, const Store *store, SessionOptions options, const char *id,
+                        GError **err)
+{
+    g_autofree char *work = recording_work_dir(id), *top = fs_join(work, "bundle");
+    g_autofree char *folder = lay_out(bundle, store, top, options.dry_run, err);
+
+    if (!folder)
         return NULL;
 
     Plan *plan = plan_parse(json_get(bundle->description, "plan"), "the recorded plan", err);
@@ -288,5 +316,16 @@ Session *bundle_open(Bundle *bundle, const Store *store, SessionOptions options,
         session->keep_work_dir = id != NULL;
     else if (work)
         fs_remove_tree(work, NULL);
+    return session;
+}
+
+Session *bundle_resume(const Entry *experiment, const cJSON *header, SessionOptions options,
+                       const char *id, GError **err)
+{
+    g_autoptr(Bundle) bundle = bundle_from_recording(experiment, header, err);
+    Session *session = bundle ? bundle_open(bundle, experiment->store, options, id, err) : NULL;
+
+    if (session)
+        session->gathered = g_steal_pointer(&bundle);
     return session;
 }

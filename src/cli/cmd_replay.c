@@ -1,0 +1,194 @@
+/* replay. */
+#include "base/notice.h"
+#include "base/text.h"
+#include "cli/command.h"
+#include "cli/options.h"
+#include "report/grid.h"
+#include "report/terminal.h"
+#include "run/pipeline.h"
+#include "run/replay/replay.h"
+
+static Bundle *choose_bundle(const Invocation *call, Entry *original, bool *accepted, GError **err)
+{
+    g_auto(GStrv) points = json_words(json_get(call->options, "point"));
+    g_autoptr(cJSON) flags = cJSON_CreateObject();
+
+    JSON_EACH (option, call->options) {
+        if (plan_has_key(option->string))
+            json_set_copy(flags, option->string, option);
+    }
+
+    ReplayChoice choice = {json_text(call->options, "recording"), AS_WORDS(points), flags};
+    Bundle *bundle = replay_bundle(original, &choice, accepted, err);
+    JSON_EACH (binding, bundle ? json_get(call->options, "bind") : NULL) {
+        g_autofree char *given = json_scalar_text(binding);
+        g_autofree char *path = g_canonicalize_filename(given ? given : "", NULL);
+        json_set_text(bundle->bindings, binding->string, path);
+    }
+    return bundle;
+}
+
+static bool get_consent(const Invocation *call, const char *cid, const char *preview, GError **err)
+{
+    g_autofree char *name = text_printable(cid, false);
+    g_autofree char *warning = g_strdup_printf(
+        "%s was imported, and replaying it would execute this as you:\n%s\n", name, preview);
+    g_autofree char *question = g_strconcat(warning, "Go ahead?", NULL);
+
+    if (json_yes(call->options, "trust")) {
+        notice("%s was imported. This will be executed:\n%s", name, preview);
+        return true;
+    }
+    if (can_ask())
+        return ask_yes(question) || fail(err, "nothing was run");
+    return fail(err, "%sAdd --trust to go ahead, or --unpack=DIR to read its files first", warning);
+}
+
+static bool unpack(Invocation *call, Bundle *bundle, GError **err)
+{
+    const char *dir = json_text(call->options, "unpack");
+
+    if (!bundle_unpack(bundle, call->store, dir, err))
+        return false;
+    json_set_text(call->result, "path", dir);
+    say(call, "Unpacked the plan and its files into %s. Nothing was run.", dir);
+    return true;
+}
+
+static bool show_outline(Invocation *call, Session *session, GError **err)
+{
+    cJSON *outline = session ? pipeline_describe(session, err) : NULL;
+
+    if (outline) {
+        print_outline(call->text, outline, output_width());
+        take_result(call, outline);
+    }
+    return outline != NULL;
+}
+
+/* The bundle is all that a machine needs, and what it records there is linked to the original. */
+static cJSON *run_bundle(const Invocation *call, Bundle *bundle, SessionOptions options,
+                         const Destination *destination, GError **err)
+{
+    g_autoptr(Session) session = replay_check_machine(bundle, call->store, options, err)
+                                     ? bundle_open(bundle, call->store, options, NULL, err)
+                                     : NULL;
+    return session ? pipeline_benchmark(session, destination, err) : NULL;
+}
+
+static bool check_destination(const Invocation *call, const Destination *destination,
+                              const Entry *original, GError **err)
+{
+    const Repo *repo = store_repo(call->store, destination->repo, NULL);
+    g_autoptr(Cid) cid = cid_new(repo ? repo->name : NULL, "experiment", destination->name);
+    g_autoptr(Entry) present =
+        repo && destination->name ? store_find(call->store, cid, NULL) : NULL;
+
+    if (json_yes(call->options, "no_record"))
+        return !(destination->name || destination->repo) ||
+               fail_usage(err, "--no_record contradicts --record_uoa and --record_repo");
+    if (present && text_equal(present->path, original->path))
+        return fail_usage(err,
+                          "a replay never changes the original; give --record_uoa another name");
+    return destination_check(call->store, destination, err);
+}
+
+static bool replay(Invocation *call, Bundle *bundle, const Entry *original, GError **err)
+{
+    g_auto(GStrv) tags = json_words(json_get(call->options, "tags"));
+    g_autofree char *topic = g_strconcat("replay-", original->name, NULL);
+    Destination destination = {json_text(call->options, "record_repo"),
+                               json_text(call->options, "record_uoa"), topic, AS_WORDS(tags)};
+    SessionOptions options = {.consent = json_yes(call->options, "trust"),
+                              .dry_run = json_yes(call->options, "dry_run"),
+                              .jobs = json_int(call->options, "jobs", 0)};
+    GError *cut_short = NULL;
+
+    if (options.dry_run) {
+        g_autoptr(Session) session = bundle_open(bundle, call->store, options, NULL, err);
+        return show_outline(call, session, err);
+    }
+    if (!check_destination(call, &destination, original, err))
+        return false;
+
+    cJSON *findings =
+        run_bundle(call, bundle, options,
+                   json_yes(call->options, "no_record") ? NULL : &destination, &cut_short);
+    bool good = findings && present_findings(call, findings, true, cut_short ? NULL : err);
+    if (cut_short)
+        g_propagate_error(err, cut_short);
+    return good && !cut_short;
+}
+
+static bool cmd_replay(Invocation *call, GError **err)
+{
+    g_autoptr(Entry) original =
+        store_find_in(call->store, "experiment", call->operands->pdata[0], err);
+    bool accepted = false;
+    g_autoptr(Bundle) bundle = original ? choose_bundle(call, original, &accepted, err) : NULL;
+
+    if (!bundle)
+        return false;
+    if (call->rest)
+        return fail_usage(err, "a replay runs the recorded commands, and takes no words after --");
+    if (json_get(call->options, "unpack"))
+        return unpack(call, bundle, err);
+    if (accepted)
+        return replay(call, bundle, original, err);
+
+    g_autofree char *cid = entry_cid(original), *preview = replay_preview(bundle, err);
+    /* Even looking for its dependencies could run a command of the record's. */
+    if (preview && json_yes(call->options, "dry_run") && !json_yes(call->options, "trust")) {
+        g_string_append_printf(call->text, "A replay would execute this:\n%s\nNothing was run.\n",
+                               preview);
+        json_set_text(call->result, "executes", preview);
+        return true;
+    }
+    return preview && get_consent(call, cid, preview, err) && replay(call, bundle, original, err);
+}
+
+static const OptionGroup replay_options = {
+    "What to replay",
+    OPTIONS({"recording", OPT_TEXT, "WHICH",
+             "Choose one of the entry's recordings: its number from 1, its id, last, or ck."},
+            {"point", OPT_WORDS, "UID,...", "Replay only these points."},
+            {"bind", OPT_PAIRS, "NAME=PATH",
+             "Take a file that the record only names from this path. Its hash must be the same."},
+            {"dry_run", OPT_FLAG, NULL, "Show what would be executed, and stop."},
+            {"unpack", OPT_TEXT, "DIR",
+             "Write the plan and the recorded files to a folder, and stop."}),
+};
+
+static const OptionGroup change_options = {
+    "Changes to the plan",
+    OPTIONS({"repetitions", OPT_NUMBER, "N", "Start each variant exactly N times."},
+            {"warmup", OPT_NUMBER, "N", "Add N rounds that are recorded but not counted."},
+            {"budget", OPT_NUMBER, "SECONDS", "Stop adaptive rounds after this long."},
+            {"max_rounds", OPT_NUMBER, "N", "Stop adaptive rounds after this many."},
+            {"timeout", OPT_NUMBER, "SECONDS", "End a run that takes longer."},
+            {"cpus", OPT_TEXT, "LIST", "Pin the runs to these CPUs; empty for no pinning."},
+            {"device", OPT_TEXT, "DEVICE", "Choose another OpenCL device."},
+            {"same_output", OPT_FLAG, NULL, "With =no, accept outputs that differ."},
+            {"skip_output_validation", OPT_FLAG, NULL, "Ignore a program's reference outputs."},
+            {"jobs", OPT_NUMBER, "N", "Build N variants at once."},
+            {"top", OPT_NUMBER, "N", "List the N best variants."},
+            {"all", OPT_FLAG, NULL, "Show every metric, variant, difference and conclusion."}),
+};
+
+const Command replay_command = {
+    .name = "replay",
+    .operands = "experiment:NAME",
+    .summary = "Run a recorded experiment again, and tell whether its conclusions held",
+    .description = "Builds from the recorded sources with this machine's software, runs the same "
+                   "plan, and records the runs in a new entry that is linked to the original. "
+                   "Exits 3 if a finding was reversed or vanished, or a claim is broken.",
+    .example = "ckx add repo:paper --zip=paper.zip\n"
+               "ckx replay paper:experiment:main",
+    .fewest_operands = 1,
+    .most_operands = 1,
+    .modules = "experiment",
+    .executes = true,
+    .groups = GROUPS(&replay_options, &dependency_options, &change_options, &record_options,
+                     &trust_options),
+    .run = cmd_replay,
+};

@@ -1,0 +1,76 @@
+#include "record/origin.h"
+
+#include "base/fs.h"
+#include "base/hash.h"
+#include "base/paths.h"
+#include "record/experiment.h"
+
+static char *mark_of(const char *digest)
+{
+    g_autofree char *dir = path_in_home("accepted");
+    return digest ? fs_join(dir, digest) : NULL;
+}
+
+/* The header has the plan, and the hash of every file that goes with it. */
+static char *mark_of_recording(const char *dir)
+{
+    g_autofree char *path = fs_join(dir, HEADER_FILE), *digest = hash_file(path, NULL);
+    return mark_of(digest);
+}
+
+static char *mark_of_points(const Entry *experiment)
+{
+    g_autoptr(GPtrArray) names = fs_list(experiment->path);
+    g_autoptr(cJSON) digests = cJSON_CreateArray();
+
+    for (guint i = 0; i < names->len; i++) {
+        g_autofree char *path = fs_join(experiment->path, names->pdata[i]);
+        g_autofree char *digest =
+            g_regex_match_simple("^ckp-.*\\.[0-9]+\\.json$", names->pdata[i], 0, 0)
+                ? hash_file(path, NULL)
+                : NULL;
+        if (digest)
+            json_push_text(digests, digest);
+    }
+
+    g_autofree char *digest = json_first(digests) ? hash_json(digests) : NULL;
+    return mark_of(digest);
+}
+
+/* Takes the path. A mark that is lost only costs a question. */
+static void leave_mark(char *taken)
+{
+    g_autofree char *mark = taken, *dir = mark ? g_path_get_dirname(mark) : NULL;
+
+    if (mark && fs_make_dirs(dir, NULL))
+        fs_write(mark, "", 0, FS_DERIVED, NULL);
+}
+
+void origin_accept_recording(const char *dir)
+{
+    leave_mark(mark_of_recording(dir));
+}
+
+void origin_accept_entry(const Entry *experiment)
+{
+    g_autoptr(GPtrArray) dirs = experiment_recordings(experiment);
+
+    for (guint i = 0; i < dirs->len; i++)
+        origin_accept_recording(dirs->pdata[i]);
+    leave_mark(mark_of_points(experiment));
+}
+
+void origin_accept_repo(const Store *store, const char *name)
+{
+    g_autoptr(Cid) cid = cid_new(name, "experiment", NULL);
+    g_autoptr(GPtrArray) entries = store_list(store, cid, NULL);
+
+    for (guint i = 0; entries && i < entries->len; i++)
+        origin_accept_entry(entries->pdata[i]);
+}
+
+bool origin_is_accepted(const Entry *experiment, const char *dir)
+{
+    g_autofree char *mark = dir ? mark_of_recording(dir) : mark_of_points(experiment);
+    return mark && fs_exists(mark);
+}

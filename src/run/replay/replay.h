@@ -1,0 +1,34 @@
+/* From a stored experiment to the bundle that replays it. */
+#pragma once
+
+#include "run/replay/bundle.h"
+
+typedef struct {
+    const char
+        *recording; /* as for experiment_read; NULL if the entry or a point leaves no doubt */
+    const char *const *points; /* none: all of the recording's */
+    const cJSON *flags;        /* in a plan's terms: env and deps, and keys such as repetitions */
+} ReplayChoice;
+
+/*
+ * The bundle has `replay_of`, so whichever machine runs it makes a record that is linked to the
+ * original. *accepted tells whether it may run without the user's consent. Nothing is run here.
+ */
+Bundle *replay_bundle(Entry *experiment, const ReplayChoice *choice, bool *accepted, GError **err);
+
+/* {name: {sha256, large}}: the files that the entry's recordings name and it does not hold. */
+cJSON *replay_lacking_files(const Entry *experiment);
+
+/* For the user's consent: everything that the bundle would execute, read without executing any. */
+char *replay_preview(const Bundle *bundle, GError **err);
+/*
+ * Looks for what each variant needs, and builds nothing. Says which variants cannot run here, and
+ * fails if none can.
+ */
+bool replay_check_machine(Bundle *bundle, const Store *store, SessionOptions options, GError **err);
+
+/*
+ * A plan for these points of CK's, whose variants become the levels of one factor, in the table
+ * too.
+ */
+cJSON *plan_from_ck_points(Table *points, GError **err);
