@@ -172,6 +172,12 @@ def test_an_interrupted_search_resumes_to_the_same_end(ckx, pretend, how, step, 
     assert "nothing to resume" in ckx.error("resume", "experiment:cut")
 
 
+def test_a_source_that_changes_under_a_search_is_pointed_out_once(ckx, pretend):
+    build = '--build=echo {flags*} $(ls) > "$CKX_VARIANT_DIR/flags"'
+    done = ckx("benchmark", *pretend, build, "--prepare=touch new", "--search=-a", *QUICK)
+    assert done.stderr.count("the baseline now builds to other code") == 1
+
+
 def test_a_sweep_confirms_its_winner_in_fresh_rounds(ckx, pretend):
     flags = ["--vary=flags=-a,-b,-planted,-c", "--confirm", "--repetitions=6", "--record_uoa=s"]
     result = search(ckx, pretend, *flags)

@@ -43,6 +43,23 @@ static void discard_twins(Session *session, const History *history, const Propos
     }
 }
 
+/* The confirmation stands on its own whatever changes, so this is no reason to stop. */
+static void warn_if_changed(const GPtrArray *stages, const char *code)
+{
+    const char *before = NULL;
+
+    for (guint s = 0; s < stages->len; s++) {
+        const SearchStage *stage = stages->pdata[s];
+        const char *then = json_text(variant_candidate(stage->variants->pdata[0]), "code");
+        if (s && !text_equal(then, before))
+            return;
+        before = then;
+    }
+    if (!text_equal(code, before))
+        warn("the baseline now builds to other code than when the search began; if its sources "
+             "have changed, the earlier samples are of another program");
+}
+
 static bool check_baseline(const Session *session, const History *history, const Proposal *proposal,
                            GError **err)
 {
@@ -51,8 +68,10 @@ static bool check_baseline(const Session *session, const History *history, const
 
     if (workload->blocked)
         return fail(err, "the baseline: %s", workload->reason);
-    if (history->stages->len)
+    if (history->stages->len) {
+        warn_if_changed(history->stages, json_text(baseline, "code"));
         return true;
+    }
     if (!json_get(baseline, "code") && json_get(session->plan->document, "build"))
         return fail_usage(err, "--build wrote nothing to \"$CKX_VARIANT_DIR\"; a search needs each "
                                "build to go there, and the command to run it from there");
