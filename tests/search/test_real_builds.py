@@ -53,6 +53,15 @@ def test_a_program_is_searched_and_its_front_drawn(ckx):
     tips = [tip.text for tip in ET.parse(ckx.cwd / "front.svg").iterfind(".//{*}circle/{*}title")]
     assert sum("-DPADDING=6000" in tip and "700 ms" in tip for tip in tips) == 1
 
+    ckx("zip", "experiment:s", "--archive_name=s.zip")
+    ckx("rm", "experiment:s", "--force")
+    ckx("rm", "program:p", "--force")
+    ckx("add", "repo:theirs", "--zip=s.zip")
+    assert ckx.json("show", "experiment:s")["search"] == result["search"]
+    replayed = ckx.json("replay", "experiment:s", "--trust")
+    assert [v["name"] for v in replayed["variants"]] == ["flags=baseline", "flags=-DPADDING=3000"]
+    assert [conclusion["outcome"] for conclusion in replayed["conclusions"]] == ["held"]
+
 
 def test_a_flag_that_the_compiler_refuses_is_not_drawn_again(ckx):
     ckx.write("p.c", SOURCE)

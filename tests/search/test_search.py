@@ -162,6 +162,7 @@ def test_an_interrupted_search_resumes_to_the_same_end(ckx, pretend, how, step, 
         "No result yet"
         in ckx.json("report", "experiment:cut", "--output=r.html")["headline"]["text"]
     )
+    assert "before its confirmation" in ckx.error("replay", "experiment:cut")
     before = ckx.rows("experiment:cut")
     resumed = ckx.json("resume")
     assert resumed["search"]["samples"] == whole["search"]["samples"]
@@ -189,6 +190,7 @@ def test_a_sweep_confirms_its_winner_in_fresh_rounds(ckx, pretend):
     assert collections.Counter(row["stage"] for row in rows) == {"sweep": 24, "confirm": 12}
     assert len({row["execution_time"] for row in rows}) == 36
     assert len(ckx.json("show", "experiment:s", "--recording=1")["comparisons"]) == 3
+    assert ckx.json("replay", "experiment:s")["comparisons"] == [comparison]
 
 
 def test_each_group_of_a_sweep_has_its_winner(ckx, pretend):

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "record/experiment.h"
 #include "record/origin.h"
+#include "record/stages.h"
 #include "run/replay/contents.h"
 #include "run/replay/outputs.h"
 
@@ -32,6 +33,20 @@ static void list_recording(GString *listing, guint number, const cJSON *header)
                                json_length(variants) > 1 ? " and others" : "");
 }
 
+/* A search's finding is its confirmation; to search again would choose another winner. */
+static char *choose_confirmation(const Entry *experiment, const cJSON *last, GError **err)
+{
+    if (stage_kind_of(last) != STAGE_CONFIRM) {
+        error_set(err, CKX_FAILED,
+                  "experiment:%s stopped before its confirmation, so it has no finding to replay; "
+                  "--recording=N replays one of its stages",
+                  experiment->name);
+        return NULL;
+    }
+    notice("experiment:%s chose a winner; this replays its confirmation.", experiment->name);
+    return g_strdup("last");
+}
+
 /* Of several recordings of one plan the latest is as good as any; between plans the user chooses.
  */
 static char *choose_recording(const Entry *experiment, const ReplayChoice *choice, GError **err)
@@ -49,6 +64,8 @@ static char *choose_recording(const Entry *experiment, const ReplayChoice *choic
             return NULL;
         if (*choice->points && has_point(header, *choice->points))
             return g_strdup_printf("%u", i + 1);
+        if (!*choice->points && i + 1 == dirs->len && stage_kind_of(header) != STAGE_NONE)
+            return choose_confirmation(experiment, header, err);
         first_plan = i ? first_plan : json_copy(json_get(header, "plan"));
         one_plan = one_plan && json_equal(first_plan, json_get(header, "plan"));
         list_recording(listing, i + 1, header);
