@@ -71,6 +71,23 @@ def test_a_members_name(ckx):
     assert "at most 1024 bytes" in refusal(ckx)
 
 
+def test_an_archives_list_of_checksums(ckx):
+    member, header, end = map(bytearray, one_member(ckx, ".cm/ckx-sha256sums"))
+    struct.pack_into("<I", member, 22, GIB)
+    struct.pack_into("<I", header, 24, GIB)
+    (ckx.cwd / "a.zip").write_bytes(member + header + end)
+    assert "limit of 512 MiB" in refusal(ckx)
+
+
+def test_an_entrys_name_folders_and_bases(ckx):
+    folder = ckx.add("dataset:" + "n" * 200, {})
+    assert "at most 200 characters" in ckx.error("add", "dataset:" + "n" * 201, status=2)
+    (folder / ("d/" * 33)).mkdir(parents=True)
+    assert "more than 32 deep" in ckx.error("zip", "dataset:n*")
+    (folder / ".cm/meta.json").write_text(json.dumps({"_base_entry": folder.name}))
+    assert "_base_entry leads in a circle" in ckx.error("load", "dataset:n*")
+
+
 def test_zip_says_what_it_leaves_out(ckx):
     folder = ckx.add("dataset:d", {}, {"kept": "1"})
     (folder / "broken").symlink_to("gone")

@@ -1,9 +1,11 @@
-/* Harnesses for archives from strangers. */
+/* Harnesses for what arrives from elsewhere: archives, and a target's messages. */
 #include <archive.h>
 #include <archive_entry.h>
+#include <fcntl.h>
 
 #include "base/fs.h"
 #include "fuzz.h"
+#include "run/target/channel.h"
 #include "share/request.h"
 
 static bool try_action(ShareAction *action, const char *repo)
@@ -60,4 +62,18 @@ void fuzz_members(const char *data, size_t size)
     parts_each(data, size, add_member, zip);
     archive_write_free(zip);
     try_archive();
+}
+
+void fuzz_channel(const char *data, size_t size)
+{
+    sandbox_write("input", data, size);
+
+    g_autoptr(Channel) channel = channel_new(open("input", O_RDONLY | O_CLOEXEC),
+                                             open("/dev/null", O_WRONLY | O_CLOEXEC), -1, "target");
+    for (bool more = true; more;) {
+        g_autoptr(GError) error = NULL;
+        const char *file;
+        g_autoptr(cJSON) message = channel_receive(channel, &file, &error);
+        more = check_outcome(message, &error);
+    }
 }

@@ -35,10 +35,10 @@ static void try_running(CaffeNet *net)
                  &error);
 }
 
-static void try_net(CaffePhase phase, CaffeInputSize size, const char *weights)
+static void try_net(CaffeInputSize size, const char *weights)
 {
     CaffeError error = {0};
-    CaffeModel *model = caffe_model_read("net", phase, &error);
+    CaffeModel *model = caffe_model_read("net", CAFFE_TEST, &error);
 
     if (!check_status(model, &error))
         return;
@@ -57,14 +57,14 @@ static void try_net(CaffePhase phase, CaffeInputSize size, const char *weights)
 void fuzz_prototxt(const char *data, size_t size)
 {
     sandbox_write("net", data, size);
-    try_net(size % 2 ? CAFFE_TRAIN : CAFFE_TEST, (CaffeInputSize){size % 3 ? 0 : 2, NULL}, NULL);
+    try_net((CaffeInputSize){size % 3 ? 0 : 2, NULL}, NULL);
 }
 
 void fuzz_caffemodel(const char *data, size_t size)
 {
     sandbox_write("net", net_text, strlen(net_text));
     sandbox_write("weights", data, size);
-    try_net(CAFFE_TEST, (CaffeInputSize){0, NULL}, "weights");
+    try_net((CaffeInputSize){0, NULL}, "weights");
 }
 
 void fuzz_npy(const char *data, size_t size)

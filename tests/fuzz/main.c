@@ -15,6 +15,7 @@ typedef struct {
 
 static const HarnessRow harnesses[] = {
     {"caffemodel", fuzz_caffemodel, false, false},
+    {"channel", fuzz_channel, true, false},
     {"cltrace", fuzz_cltrace, false, false},
     {"csv", fuzz_csv, true, false},
     {"dvdt", fuzz_dvdt, true, false},
@@ -25,8 +26,10 @@ static const HarnessRow harnesses[] = {
     {"npy", fuzz_npy, false, false},
     {"options", fuzz_options, true, false},
     {"plan", fuzz_plan, true, false},
+    {"program", fuzz_program, true, false},
     {"prototxt", fuzz_prototxt, true, false},
     {"record", fuzz_record, true, true},
+    {"space", fuzz_space, true, false},
     {"store", fuzz_store, true, true},
     {"zip", fuzz_zip, false, true},
 };

@@ -3,10 +3,14 @@
 
 #include "base/fs.h"
 #include "base/text.h"
+#include "build/marks.h"
+#include "build/support.h"
 #include "cli/command.h"
+#include "env/conditions.h"
 #include "fuzz.h"
 #include "record/import.h"
 #include "record/traces.h"
+#include "run/replay/bundle.h"
 #include "trace/dvdt.h"
 
 #define LOCAL "home/repos/local"
@@ -74,6 +78,21 @@ void fuzz_import(const char *data, size_t size)
     try_report("page.html", NULL);
 }
 
+/* What a replay would read, before it lays anything out. */
+static void try_bundle(void)
+{
+    g_autoptr(Store) store = store_open();
+    g_autoptr(Entry) entry = store_find_in(store, "experiment", "e", NULL);
+    g_autoptr(cJSON) header = recording_read_header(LOCAL "/experiment/e/recordings/1", NULL);
+    g_autoptr(GError) error = NULL;
+
+    if (!entry || !header)
+        return;
+
+    g_autoptr(Bundle) bundle = bundle_from_recording(entry, header, &error);
+    check_outcome(bundle, &error);
+}
+
 /* The files of an experiment: ckx's recordings, CK's points, or both. */
 void fuzz_record(const char *data, size_t size)
 {
@@ -89,9 +108,11 @@ void fuzz_record(const char *data, size_t size)
     switch (size % 4) {
     case 0:
         try_report("page.md", flags);
+        try_bundle();
         break;
     case 1:
         run_ckx(WORDS("compare", "experiment:e", "experiment:e"), flags);
+        run_ckx(WORDS("check", "experiment:e", "--repair"), NULL);
         break;
     case 2:
         run_ckx(WORDS("export", "experiment:e", "--out=json"), flags);
@@ -112,10 +133,44 @@ void fuzz_store(const char *data, size_t size)
     run_ckx(WORDS("load", "program:p"), NULL);
     run_ckx(WORDS("find", "b0ac08fe1d3c2615:0123456789abcdef"), NULL);
     run_ckx(WORDS("show", "env"), NULL);
+    run_ckx(WORDS("check", "repo:local", size % 2 ? "--repair" : "--out=json"), NULL);
     run_ckx(WORDS("update", "program:p", "--tags=b"), NULL);
     run_ckx(WORDS("mv", "program:p", "::q"), NULL);
     run_ckx(WORDS("rm", "local:program:*", "--force"), NULL);
     sandbox_check_only(LOCAL "/");
+}
+
+static void try_command(const Program *program, const char *key, Problems *problems)
+{
+    g_autoptr(GError) error = NULL;
+    const cJSON *command = program_command(program, key, &error);
+
+    if (!check_outcome(command, &error))
+        return;
+
+    g_autoptr(cJSON) wanted = program_dependencies(program, command);
+    cJSON_Delete(conditions_select(wanted, NULL));
+    support_check_command(program, command, problems);
+    g_free(marks_fill(program, json_text_or(json_get(command, "run_time"), "run_cmd_main", ""),
+                      MARKS_IN_SHELL, NULL, problems));
+}
+
+/* A program's meta.json, as far as it is read before anything is built. */
+void fuzz_program(const char *data, size_t size)
+{
+    sandbox_write(LOCAL "/program/p/.cm/meta.json", data, size);
+    sandbox_write(LOCAL "/program/p/a.c", "", 0);
+    sandbox_write(LOCAL "/script/s/.cm/meta.json", "{}", 2);
+
+    g_autoptr(Store) store = store_open();
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Program) program = program_load(store_find_in(store, "program", "p", NULL), &error);
+    g_auto(Problems) problems = {0};
+    if (!check_outcome(program, &error))
+        return;
+    support_check_program(program, &problems);
+    JSON_EACH (command, json_get(program->meta, "run_cmds"))
+        try_command(program, command->string, &problems);
 }
 
 static void try_trace(const char *path)

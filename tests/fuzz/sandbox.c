@@ -103,8 +103,9 @@ GStrv parts_flags(const char *data)
         if (g_strv_contains(WORDS("--all", "--baseline", "--by", "--columns", "--decimal",
                                   "--delimiter", "--fit", "--gate", "--group", "--header",
                                   "--higher_is_better", "--ignore", "--interval", "--margin",
-                                  "--metric", "--missing", "--name", "--ok", "--recording",
-                                  "--scaling", "--sort", "--step", "--top", "--unit", "--where"),
+                                  "--metric", "--missing", "--pareto", "--name", "--ok",
+                                  "--recording", "--scaling", "--sort", "--step", "--top", "--unit",
+                                  "--where"),
                             name))
             g_strv_builder_add(flags, *word);
     }

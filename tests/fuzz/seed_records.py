@@ -98,6 +98,24 @@ def two_sittings():
     return recording("1", plan, 5, mishap, details) | recording("2", plan, 2, header=other)
 
 
+def search():
+    def stage(number, kind, levels):
+        def details(index):
+            candidate = {"flags": levels[index].split(), "code_size": 9 - index, "sample": index}
+            return {"candidate": candidate | ({"same_as": "x"} if index == 2 else {})}
+
+        about = {"kind": kind, "plan": {"search": ["-a"], "samples": 2}, "space": [{}]}
+        about |= {"winner": ["-a", "-b"], "flags": ["-a"], "refused": ["-c"]}
+        plan = {"vary": {"flags": levels}}
+        return recording(str(number), plan, 2, details=details, header={"stage": about})
+
+    return (
+        stage(1, "baseline", ["baseline"])
+        | stage(2, "sample", ["baseline", "-a -b", "-c"])
+        | stage(3, "confirm", ["baseline", "-a"])
+    )
+
+
 def traced():
     def totals(number, n):
         calls = {"opencl.calls": 4, "opencl.clFinish.count": 1, "opencl.clFinish.time": n + number}
@@ -137,6 +155,7 @@ def all_kinds():
         ("--interval=bca --metric=execution_time,loss", trend()),
         ("", two_sittings()),
         ("--recording=1 --baseline=y --gate=5 --where=status=ok --where=a~", two_sittings()),
+        ("", search()),
         ("--top=2", many),
         ("", ck_points()),
     ]

@@ -35,6 +35,35 @@ PROGRAMS = {
         "customize": {"version": "1.2", "full_path": "lib"},
     },
 }
+PROGRAM = {
+    "source_files": ["a.c", "$#ck_take_from_{script:s}#$b.c"],
+    "include_dirs": ["$<<DIR>>$"],
+    "target_file": "t",
+    "compile_cmds": {"default": {"cmd": "make $#src_path#$"}},
+    "compile_deps": {"cc": {"tags": "compiler", "only_for_cmd": ["a"]}},
+    "run_deps": {"l": {"tags": "lib", "update_tags_by_platform": {"linux": "x"}}},
+    "run_cmds": {
+        "a": {
+            "update_deps": {"l": {"tags": "y"}},
+            "run_time": {
+                "run_cmd_main": "$#BIN_FILE#$ '$#dataset_path#$' $#ck_take_from_{script:s}#$x",
+                "run_cmd_out1": "out",
+                "run_output_files": ["o"],
+                "post_process_cmds": ["c"],
+                "pre_process_via_ck": {"module_uoa": "script", "script_name": "p"},
+            },
+        }
+    },
+}
+SPACE = {
+    "search": ["-f{,no-}a", "'-m -t={8..64..x2}'", ["-O{2,s}", "-g"], "own", "ck"],
+    "own": ["-u"],
+    "ck": {
+        "##base_opt": {"choice": ["-O1", "-O2"], "sort": 1},
+        "##p": {"can_omit": "yes", "explore_prefix": "-p=", "explore_start": 0, "sort": 2}
+        | {"explore_stop": 100, "explore_step": 1},
+    },
+}
 LOGS = [
     ("", "epoch,elapsed,loss\n0,3.4,0.9\n1,2.8,0.5\n2,2.7,0.3\n"),
     ("--by=name", 'name;Time (ms);ok\na;1,5;yes\n"b;c";1.234,5;no\na;2;yes\nMean;3;\n'),
@@ -204,6 +233,7 @@ def records():
 
 SEEDS = {
     "caffemodel": lambda: [caffemodel(100, 1, 7, False), caffemodel(2, 4, 6, True)],
+    "channel": lambda: ['{"kind": "file", "bytes": 3}\nabc{"kind": "line"}\n'],
     "cltrace": lambda: [cltrace()],
     "csv": lambda: [
         *(f"{flags}\n{text}" for flags, text in LOGS),
@@ -219,6 +249,7 @@ SEEDS = {
         '{"a": [1, -2.5e-3, 3.10, 12345678901234567890, NaN, true, null], "a": {}}',
         '["\\u0000\\ud800\\ud83d\\ude00\\n\\"", "é", -Infinity, 0.000000001]',
         '\ufeff{"é": 1}'.encode("utf-16-le"),
+        '{"b": [{}, "\\u0041"], "\\u0061": {"c": [-1.5e+3, true, false, null]}}',
         {str(key): key for key in range(30)},
     ],
     "members": lambda: [
@@ -244,8 +275,10 @@ SEEDS = {
             "flags": {"env": {"B": 2}, "cpu_freq": "max"},
         },
     ],
+    "program": lambda: [PROGRAM],
     "prototxt": lambda: [LAYERS, OLD_LAYERS, OLD_LAYERS.encode("utf-16")],
     "record": records,
+    "space": lambda: [SPACE],
     "store": lambda: [bundle("", {**REPO, **PROGRAMS})],
     "zip": lambda: [zipped(REPO, zipfile.ZIP_STORED), zipped(REPO, zipfile.ZIP_DEFLATED, "é/")],
 }

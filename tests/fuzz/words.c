@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "fuzz.h"
+#include "plan/space.h"
 #include "plan/variant.h"
 
 #define MOST_VARIANTS_TRIED 100
@@ -67,7 +68,10 @@ void fuzz_json(const char *data, size_t size)
     g_autofree char *exact = g_memdup2(data, MAX(size, 1));
     g_autoptr(GError) error = NULL;
     g_autoptr(cJSON) document = json_parse(exact, size, "input", &error);
+    g_autoptr(cJSON) skimmed = json_skim(data, size, WORDS("a"), "input");
 
+    if (skimmed && !(document && json_equal(json_get(document, "a"), json_get(skimmed, "a"))))
+        finding("skimming and parsing disagree on %s", data);
     if (!check_outcome(document, &error))
         return;
     for (JsonStyle style = JSON_COMPACT; style <= JSON_SORTED; style++) {
@@ -114,4 +118,25 @@ void fuzz_plan(const char *data, size_t size)
     g_autoptr(Plan) plan = plan_parse(document, "input", &error);
     if (check_outcome(plan, &error))
         try_variants(plan);
+}
+
+static cJSON *look_up_space(const char *name, void *input, GError **err)
+{
+    if (!json_get(input, name))
+        error_set(err, CKX_NOT_FOUND, "there is no such space");
+    return json_copy(json_get(input, name));
+}
+
+/* A plan's `search`, beside the spaces that it may name. */
+void fuzz_space(const char *data, size_t size)
+{
+    g_autoptr(cJSON) input = json_parse(data, size, "input", NULL);
+    g_autoptr(GError) error = NULL;
+
+    if (!json_get(input, "search"))
+        return;
+
+    g_autoptr(cJSON) space = space_read(json_get(input, "search"), look_up_space, input, &error);
+    if (check_outcome(space, &error))
+        cJSON_Delete(space_draw(space, 1, (int)size));
 }
