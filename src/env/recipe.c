@@ -175,11 +175,14 @@ char *recipe_proof(const cJSON *recipe, const cJSON *variables, const char *dir)
     const cJSON *named = json_first(universal) || !text_is_empty(cJSON_GetStringValue(universal))
                              ? universal
                              : json_at(recipe, "end_full_path", "linux", NULL);
+    g_autoptr(cJSON) candidates = cJSON_IsArray(named)
+                                      ? json_copy(named)
+                                      : json_from_words(WORDS(cJSON_GetStringValue(named)));
+    g_auto(GStrv) patterns = json_words(candidates);
     g_autofree char *first = NULL;
 
-    for (const cJSON *one = cJSON_IsArray(named) ? named->child : named; cJSON_IsString(one);
-         one = cJSON_IsArray(named) ? one->next : NULL) {
-        g_autofree char *name = substitute(one->valuestring, variables);
+    for (char **pattern = patterns; *pattern; pattern++) {
+        g_autofree char *name = substitute(*pattern, variables);
         g_autofree char *relative = layout_file_name(name), *path = fs_join(dir, relative);
         if (fs_exists(path))
             return g_steal_pointer(&path);

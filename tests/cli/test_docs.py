@@ -18,6 +18,7 @@ def blocks(source, page, language):
     "page",
     [
         "programs.md",
+        "ck.md",
         "ck-programs.md",
         "plans.md",
         "verdicts.md",

@@ -78,4 +78,7 @@ def test_ck_derives_the_same_statistics_from_our_repetitions(ck, shared):
         keys = [k for k in theirs if k.startswith("##characteristics#run") and "#exp" not in k]
         assert f"{TIME}#mean" in keys
         for key in keys:
+            name, _, statistic = key.rpartition("#")
+            if statistic == "range_percent" and theirs[f"{name}#min"] == 0:
+                continue  # undefined; CK keeps the value from before the minimum fell to 0
             assert files["flat"][key] == pytest.approx(theirs[key], rel=1e-9), key
