@@ -31,6 +31,8 @@ void library_start(void)
          *name; name++)
         g_unsetenv(*name);
     git_libgit2_init();
+    /* By default a folder of over a hundred entries is unpacked again for every path under it. */
+    git_libgit2_opts(GIT_OPT_SET_CACHE_OBJECT_LIMIT, GIT_OBJECT_TREE, (size_t)64 << 20);
     /* git takes safe.directory=*, which CI images often set; libgit2 1.5 does not. */
     if (git_config_open_default(&config) == 0)
         git_config_get_multivar_foreach(config, "safe.directory", NULL, note_wildcard,

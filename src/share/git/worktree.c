@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/interrupt.h"
 #include "base/text.h"
 #include "record/experiment.h"
 #include "share/git/changes.h"
@@ -270,9 +271,10 @@ static bool carry_out(const Move *move, const git_oid *from, const git_oid *to, 
     json_set_id(intent, "from", from);
     json_set_id(intent, "to", to);
     return draft && write_drafts(move, draft, err) && fs_sync_tree(draft, err) &&
-           json_write_file(intent_path, intent, JSON_COMPACT, err) && remove_files(move, err) &&
-           move_in(draft, clone->repo->path, err) && update_index(move, err) &&
-           clone_move_head(clone, &head, to, "ckx pull", err) && fs_remove_tree(intent_path, err);
+           interrupt_check(err) && json_write_file(intent_path, intent, JSON_COMPACT, err) &&
+           remove_files(move, err) && move_in(draft, clone->repo->path, err) &&
+           update_index(move, err) && clone_move_head(clone, &head, to, "ckx pull", err) &&
+           fs_remove_tree(intent_path, err);
 }
 
 bool worktree_advance(const Clone *clone, const git_oid *from, const git_oid *to, bool distrust,
