@@ -294,3 +294,23 @@ def test_all_that_is_missing_or_unsupported_is_named_at_once(ckx):
     assert first == "program:p has 9 problems:"
     assert [words in line for words, line in zip(expected, problems, strict=True)] == [True] * 9
     assert ckx.json("ls", "env")["lst"] == []
+
+
+def test_a_replay_elsewhere_has_the_dataset_the_other_entry_the_repeat_and_the_reference(ckx):
+    ckx.add("script:tools", {}, {"say": 'cat "$1" >answer; echo $OUTSIDE $1 >>answer'})
+    meta = {"tags": ["mine"], "dataset_files": ["f"]}
+    ckx.add("dataset:d", meta, {"f": "data"})
+    uid = ckx.json("find", "script:tools")["data_uid"]
+    command = "sh $#ck_take_from_{script:" + uid + "}#$say $#dataset_path#$f && " + LOOP
+    variables = {"CT_REPEAT_MAIN": 1, "EACH": 2000, "STARTS": str(ckx.cwd / "starts")}
+    add(ckx, command, {**TIMER, **CHECKED}, dataset_tags=["mine"], run_vars=variables)
+    ckx("benchmark", "program:p", "--calibration_time=20", "--repetitions=2", "--record_uoa=e")
+    ckx("zip", "experiment:e", "--archive_name=e.zip")
+    starts(ckx)
+
+    ckx.env["CKX_HOME"] = str(ckx.cwd / "another home")
+    ckx("add", "repo:theirs", "--zip=e.zip")
+    result = ckx.json("replay", "experiment:e", "--trust")
+    assert result["variants"][0]["status"] == "ok" and starts(ckx) == 2 * ["2000:10"]
+    result = ckx.json("replay", "theirs:experiment:e", "--trust", env={"OUTSIDE": "x"}, status=1)
+    assert result["variants"][0]["status"] == "wrong_output"
