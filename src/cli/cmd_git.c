@@ -5,6 +5,7 @@
 #include "base/notice.h"
 #include "base/text.h"
 #include "cli/targets.h"
+#include "record/origin.h"
 #include "store/git_tree.h"
 
 #define ITEMS_LISTED 20
@@ -106,6 +107,10 @@ static cJSON *act(Invocation *call, const char *action, const char *repo, Teller
     cJSON *answer = helper_ask(GIT_HELPER, action, call->options, err);
     if (answer)
         tell(call, answer);
+    if (answer && json_yes(call->options, "trust")) {
+        g_autoptr(Store) now = store_open();
+        origin_accept_repo(now, repo);
+    }
     return answer;
 }
 

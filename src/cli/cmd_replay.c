@@ -3,10 +3,10 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/options.h"
-#include "report/grid.h"
-#include "report/terminal.h"
+#include "cli/targets.h"
 #include "run/pipeline.h"
 #include "run/replay/replay.h"
+#include "run/target/target.h"
 
 static Bundle *choose_bundle(const Invocation *call, Entry *original, bool *accepted, GError **err)
 {
@@ -18,7 +18,8 @@ static Bundle *choose_bundle(const Invocation *call, Entry *original, bool *acce
             json_set_copy(flags, option->string, option);
     }
 
-    ReplayChoice choice = {json_text(call->options, "recording"), AS_WORDS(points), flags};
+    ReplayChoice choice = {json_text(call->options, "recording"), AS_WORDS(points), flags,
+                           json_text(call->options, "from")};
     Bundle *bundle = replay_bundle(original, &choice, accepted, err);
     JSON_EACH (binding, bundle ? json_get(call->options, "bind") : NULL) {
         g_autofree char *given = json_scalar_text(binding);
@@ -55,20 +56,8 @@ static bool unpack(Invocation *call, Bundle *bundle, GError **err)
     return true;
 }
 
-static bool show_outline(Invocation *call, Session *session, GError **err)
-{
-    cJSON *outline = session ? pipeline_describe(session, err) : NULL;
-
-    if (outline) {
-        print_outline(call->text, outline, output_width());
-        take_result(call, outline);
-    }
-    return outline != NULL;
-}
-
-/* The bundle is all that a machine needs, and what it records there is linked to the original. */
-static cJSON *run_bundle(const Invocation *call, Bundle *bundle, SessionOptions options,
-                         const Destination *destination, GError **err)
+static cJSON *run_here(const Invocation *call, Bundle *bundle, SessionOptions options,
+                       const Destination *destination, GError **err)
 {
     g_autoptr(Session) session = replay_check_machine(bundle, call->store, options, err)
                                      ? bundle_open(bundle, call->store, options, NULL, err)
@@ -84,7 +73,7 @@ static bool check_destination(const Invocation *call, const Destination *destina
     g_autoptr(Entry) present =
         repo && destination->name ? store_find(call->store, cid, NULL) : NULL;
 
-    if (json_yes(call->options, "no_record"))
+    if (!is_recorded(call))
         return !(destination->name || destination->repo) ||
                fail_usage(err, "--no_record contradicts --record_uoa and --record_repo");
     if (present && text_equal(present->path, original->path))
@@ -102,22 +91,25 @@ static bool replay(Invocation *call, Bundle *bundle, const Entry *original, GErr
     SessionOptions options = {.consent = json_yes(call->options, "trust"),
                               .dry_run = json_yes(call->options, "dry_run"),
                               .jobs = json_int(call->options, "jobs", 0)};
+    g_autoptr(cJSON) targets = NULL;
     GError *cut_short = NULL;
 
+    if (!read_targets(call, &targets, err) ||
+        !plan_for_targets(targets, json_get(bundle->description, "plan"), err) ||
+        (targets_are_a_factor(targets) && !replay_follow_targets(bundle, err)))
+        return false;
     if (options.dry_run) {
         g_autoptr(Session) session = bundle_open(bundle, call->store, options, NULL, err);
-        return show_outline(call, session, err);
+        return session && show_outline(call, session, err);
     }
     if (!check_destination(call, &destination, original, err))
         return false;
+    if (targets)
+        return run_on_targets(call, targets, bundle, &destination, err);
 
     cJSON *findings =
-        run_bundle(call, bundle, options,
-                   json_yes(call->options, "no_record") ? NULL : &destination, &cut_short);
-    bool good = findings && present_findings(call, findings, true, cut_short ? NULL : err);
-    if (cut_short)
-        g_propagate_error(err, cut_short);
-    return good && !cut_short;
+        run_here(call, bundle, options, is_recorded(call) ? &destination : NULL, &cut_short);
+    return present_finished(call, findings, cut_short, err);
 }
 
 static bool cmd_replay(Invocation *call, GError **err)
@@ -149,14 +141,16 @@ static bool cmd_replay(Invocation *call, GError **err)
 
 static const OptionGroup replay_options = {
     "What to replay",
-    OPTIONS({"recording", OPT_TEXT, "WHICH",
-             "Choose one of the entry's recordings: its number from 1, its id, last, or ck."},
-            {"point", OPT_WORDS, "UID,...", "Replay only these points."},
-            {"bind", OPT_PAIRS, "NAME=PATH",
-             "Take a file that the record only names from this path. Its hash must be the same."},
-            {"dry_run", OPT_FLAG, NULL, "Show what would be executed, and stop."},
-            {"unpack", OPT_TEXT, "DIR",
-             "Write the plan and the recorded files to a folder, and stop."}),
+    OPTIONS(
+        {"recording", OPT_TEXT, "WHICH",
+         "Choose one of the entry's recordings: its number from 1, its id, last, or ck."},
+        {"point", OPT_WORDS, "UID,...", "Replay only these points."},
+        {"from", OPT_TEXT, "TARGET", "Of a recording on several targets, take this one's runs."},
+        {"bind", OPT_PAIRS, "NAME=PATH",
+         "Take a file that the record only names from this path. Its hash must be the same."},
+        {"dry_run", OPT_FLAG, NULL, "Show what would be executed, and stop."},
+        {"unpack", OPT_TEXT, "DIR",
+         "Write the plan and the recorded files to a folder, and stop."}),
 };
 
 static const OptionGroup change_options = {
@@ -189,6 +183,6 @@ const Command replay_command = {
     .modules = "experiment",
     .executes = true,
     .groups = GROUPS(&replay_options, &dependency_options, &change_options, &record_options,
-                     &trust_options),
+                     &target_options, &trust_options),
     .run = cmd_replay,
 };

@@ -75,7 +75,7 @@ static cJSON *describe(Session *session, GError **err)
                                                    : pipeline_describe(session, err);
 }
 
-static bool show_outline(Invocation *call, Session *session, GError **err)
+bool show_outline(Invocation *call, Session *session, GError **err)
 {
     cJSON *outline = describe(session, err);
 
@@ -126,14 +126,19 @@ bool present_finished(Invocation *call, cJSON *findings, GError *cut_short, GErr
     return good && !cut_short;
 }
 
+bool is_recorded(const Invocation *call)
+{
+    return !json_yes(call->options, "no_record") &&
+           !(json_get(call->options, "record") && !json_yes(call->options, "record"));
+}
+
 static bool benchmark(Invocation *call, cJSON *document, Entry *saved, GError **err)
 {
     g_auto(GStrv) given = json_words(json_get(call->options, "tags"));
     g_autofree char *origin = saved ? entry_meta_path(saved) : NULL;
     Destination destination = {json_text(call->options, "record_repo"),
                                json_text(call->options, "record_uoa"), NULL, AS_WORDS(given)};
-    bool recorded = !json_yes(call->options, "no_record") &&
-                    !(json_get(call->options, "record") && !json_yes(call->options, "record"));
+    bool recorded = is_recorded(call);
     g_autoptr(cJSON) targets = NULL;
     GError *cut_short = NULL;
 

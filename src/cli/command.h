@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/question.h"
+#include "run/session.h"
 #include "store/entry.h"
 
 typedef enum {
@@ -85,6 +86,10 @@ bool bisect_check(const Invocation *call, const cJSON *document, GError **err);
 int bisect_status(const cJSON *result, int status, GError **error);
 
 bool add_repo_from_url(Invocation *call, const Cid *cid, GError **err);
+/* For the commands that carry out plans: whether to record, and what --dry_run prints. */
+bool is_recorded(const Invocation *call);
+bool show_outline(Invocation *call, Session *session, GError **err);
+
 bool add_repo_from_zip(Invocation *call, const Cid *cid, GError **err);
 
 /* The registered envs that have this UID, if any, and the --tags. */

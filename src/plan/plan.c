@@ -117,6 +117,17 @@ bool setting_is_built_in(const char *key)
                key);
 }
 
+bool plan_varies(const Plan *plan, const char *key)
+{
+    JSON_EACH (factor, plan->factors) {
+        JSON_EACH (level, factor) {
+            if (json_at(level, "set", key, NULL))
+                return true;
+        }
+    }
+    return false;
+}
+
 bool settings_add(cJSON *settings, const char *key, const cJSON *value, GError **err)
 {
     if (cJSON_IsObject(value) &&

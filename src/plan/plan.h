@@ -33,6 +33,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
 bool plan_has_key(const char *key);
 /* Whether ckx itself acts on a setting of this name. */
 bool setting_is_built_in(const char *key);
+/* Whether any level sets this flat key. */
+bool plan_varies(const Plan *plan, const char *key);
 /* Flattens env and deps objects to env.NAME and deps.NAME, and makes every value text. */
 bool settings_add(cJSON *settings, const char *key, const cJSON *value, GError **err);
 /* Removes a fixed value, which varying that setting replaces. */

@@ -21,6 +21,7 @@ libckx_a_SOURCES += \
 	src/run/replay/availability.c \
 	src/run/replay/bundle.c \
 	src/run/replay/bundle.h \
+	src/run/replay/choose.c \
 	src/run/replay/ck_plan.c \
 	src/run/replay/contents.h \
 	src/run/replay/gather.c \

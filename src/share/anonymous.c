@@ -19,7 +19,7 @@ typedef struct {
     ZipContents *to;
     Secrets *secrets;
     const char *scratch;
-    guint written, sources_changed;
+    guint written, sources_changed, compressed;
 } Anonymiser;
 
 static Stage stage_of(const char *name)
@@ -54,6 +54,20 @@ static GBytes *read_member(const ZipContents *contents, const char *name, GError
 static const char *text_of(GBytes *bytes)
 {
     return g_bytes_get_size(bytes) ? g_bytes_get_data(bytes, NULL) : "";
+}
+
+/* gzip, zip, xz, zstd, and a git pack. */
+static bool is_compressed(GBytes *bytes)
+{
+    for (const char *const *magic =
+             WORDS("\x1f\x8b", "PK\3\4", "\3757zXZ", "\x28\xb5\x2f\xfd", "PACK");
+         *magic; magic++) {
+        if (g_bytes_get_size(bytes) > strlen(*magic) &&
+            !memcmp(text_of(bytes), *magic, strlen(*magic)) &&
+            memchr(text_of(bytes), '\0', g_bytes_get_size(bytes)))
+            return true;
+    }
+    return false;
 }
 
 /* An outcome has a checksum of itself. One that was wrong before stays wrong. */
@@ -102,6 +116,7 @@ static bool carry_over(Anonymiser *anonymiser, const char *name, GError **err)
 
     if (!bytes || (changed && !path))
         return false;
+    anonymiser->compressed += is_compressed(bytes);
 
     g_autoptr(GString) renamed = secrets_remove(anonymiser->secrets, name, strlen(name), false);
     const char *text = zip_contents_text(anonymiser->from, name);
@@ -151,5 +166,9 @@ ZipContents *anonymise(const ZipContents *contents, const char *scratch, GError 
         warn("names or home paths were replaced in %u source or input file%s; replay the archive "
              "to see that it still works",
              anonymiser.sources_changed, text_plural(anonymiser.sources_changed));
+    if (anonymiser.compressed)
+        warn("ckx cannot look for names inside compressed files or git revisions, and the archive "
+             "has %u",
+             anonymiser.compressed);
     return g_steal_pointer(&result);
 }

@@ -27,6 +27,7 @@ def blocks(source, page, language):
         "store.md",
         "importing.md",
         "git.md",
+        "replay.md",
         "revisions.md",
     ],
 )

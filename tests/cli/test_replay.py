@@ -1,5 +1,6 @@
 """Record here, replay elsewhere. A second machine is a second home with other variables."""
 
+import gzip
 import hashlib
 import json
 import os
@@ -429,6 +430,7 @@ def test_an_anonymous_archive_names_nobody_and_still_replays(build, other, tmp_p
     ckx.write("quillon.txt", "n 5\n")
     script = f"#!/bin/sh\n# Quillon's, in {home}\ncat quillon.txt\nuname -n >&2\nexit $1\n"
     ckx.write("run.sh", script, executable=True)
+    (ckx.cwd / "old.gz").write_bytes(gzip.compress(b"text"))
     flags = ["--include=*", "--extract=n=n (\\d)", "--repetitions=2", "--record_uoa=x"]
     ckx("benchmark", f"--cmd={ckx.cwd}/run.sh {{s}}", "--vary=s=0,77", *flags)
     (machine,) = [r["machine"] for r in ckx.json("show", "experiment:x")["recordings"]]
@@ -437,7 +439,8 @@ def test_an_anonymous_archive_names_nobody_and_still_replays(build, other, tmp_p
     ckx("zip", "experiment:x", "--archive_name=plain.zip")
     assert all(secret in members(ckx.cwd / "plain.zip") for secret in secrets)
 
-    assert "1 source or input file" in send(ckx, other, "--anonymous").stderr
+    warnings = send(ckx, other, "--anonymous").stderr
+    assert "1 source or input file" in warnings and "inside compressed files" in warnings
     packed = members(other.cwd / "x.zip").lower()
     assert [secret for secret in secrets if secret.lower() in packed] == []
     other("check", "sent:experiment:x")
@@ -485,3 +488,23 @@ def test_a_point_that_ck_recorded_replays_with_the_program_that_is_here(ckx):
     assert [c["outcome"] for c in result["conclusions"]] == ["reversed"]
     one = ckx.json("replay", "experiment:x", f"--point={'b' * 16}", "--trust")
     assert means(one, "execution_time") == [3]
+
+
+def test_a_search_replays_its_confirmation(ckx):
+    record_costs(ckx, 1000, 500, "--confirm")
+    result = ckx.json("replay", "experiment:x", env=costs(1000, 2000), status=3)
+    assert [c["outcome"] for c in result["conclusions"]] == ["reversed"]
+
+
+def test_a_record_of_several_targets_replays_one_of_them_on_several(ckx):
+    targets = [f"--target=local,as={name},env.COST_b={b}" for name, b in (("p", 500), ("q", 2000))]
+    record_costs(ckx, 1000, 0, *targets)
+    assert "--from=TARGET" in ckx.error("replay", "experiment:x", status=2)
+    ckx("report", "experiment:x", "--output=r.md")
+    assert "ckx replay local:experiment:x --from=q" in (ckx.cwd / "r.md").read_text()
+    here = ckx.json("replay", "experiment:x", "--from=q", env=costs(1000, 0))
+    assert [v["name"] for v in here["variants"]] == ["k=a", "k=b"]
+    assert [c["outcome"] for c in here["conclusions"]] == ["held"]
+    both = ckx.json("replay", "experiment:x", "--from=q", *targets, env=costs(1000, 0), status=3)
+    outcomes = {c["replayed"]["within"]["target"]: c["outcome"] for c in both["conclusions"]}
+    assert outcomes == {"p": "reversed", "q": "held"}

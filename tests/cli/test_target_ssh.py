@@ -328,3 +328,15 @@ def test_a_ck_program_is_calibrated_there_and_checked_against_the_references_her
     assert "reference" in ckx.error(
         "run", "program:p", BOX, "--overwrite_reference_output", status=2
     )
+
+
+def test_a_replay_runs_there_from_the_recorded_files(ckx, far):
+    script = ckx.write("cost.sh", '#!/bin/sh\necho "cost $(($1 * ${TWIST:-1} + 100))"\n', True)
+    flags = ["--include=cost.sh", "--extract=cost=(\\d+)", "--metric=cost", "--repetitions=2"]
+    ckx("benchmark", "--cmd=./cost.sh {n}", "--vary=n=1,50", *flags, "--record_uoa=x")
+    script.unlink()
+    held = ckx.json("replay", "experiment:x", BOX)
+    assert [c["outcome"] for c in held["conclusions"]] == ["held"]
+    assert held["recordings"][0]["share"]["target"] == "ssh://box"
+    turned = ckx.json("replay", held["experiment"], f"{BOX},env.TWIST=-1", status=3)
+    assert [c["outcome"] for c in turned["conclusions"]] == ["reversed"]

@@ -98,7 +98,8 @@ def driver(tmp_path_factory):
 
 def simulate(lab, driver, stage, *arguments, status=0):
     env = {**driver, "CLSIM_COMPILE_AT": stage, "CLSIM_COMPILE_MS": "10"}
-    arguments = ["experiment:kernel-cache", "--repetitions=2", *arguments]
+    # The plan's claim is about drivers that compile for far longer than 10 ms.
+    arguments = ["experiment:kernel-cache", "--repetitions=2", "--claims=[]", *arguments]
     return lab.json("run", *arguments, env=env, status=status)
 
 
@@ -161,3 +162,28 @@ def test_any_command_is_traced_and_a_crash_keeps_its_trace(lab, driver, tmp_path
     assert "holds no" in lab.error("trace", entry)
     shutil.rmtree(trace.parent)
     assert "is missing" in lab.error("trace", result["experiment"])
+
+
+def test_the_study_replays_from_its_archive_alone(build, driver, tmp_path):
+    first, second = (Ckx(build / "ckx", tmp_path / name) for name in ("first", "second"))
+    env = {**driver, "CLSIM_COMPILE_AT": "kernels", "CLSIM_COMPILE_MS": "300"}
+    first("install", "package:lib-caffe", QUICK_BUILD)
+    flags = ["--vary=cache=none,warm", "--vary=policy=launched", "--repetitions=3", "--by=cache"]
+    ran = first.start("run", "experiment:kernel-cache", *flags, "--record_uoa=study", env=env)
+    out, err = ran.communicate()
+    assert "The plan's claims" in out, err
+    first("zip", "experiment:study", "--anonymous", f"--archive_name={second.cwd}/study.zip")
+    shutil.rmtree(first.home)
+
+    second("add", "repo:paper", "--zip=study.zip")
+    assert second.json("trace", "paper:experiment:study")["variants"]
+    # On a busy machine the claim, unlike the finding, can go either way.
+    out, _ = second.start(
+        "replay", "experiment:study", "--trust", "--out=json", env=env
+    ).communicate()
+    result = json.loads(out)
+    (claim,) = result["claims"]
+    assert result["return"] == (3 if claim["outcome"] == "broken" else 0)
+    assert claim["max"] == 0.05 and claim["ratio"] < 0.5
+    assert [v["status"] for v in result["variants"]] == ["ok", "ok"]
+    assert result["conclusions"][0]["replayed"]["ratio"] == claim["ratio"]

@@ -96,31 +96,51 @@ void add_replay_outcomes(Draft *draft)
         add_difference_sheet(draft, differences);
 }
 
-static bool stands_alone(const Draft *draft, const cJSON *recording)
+/* A plan that was divided between machines has a recording for each share. */
+static const char *sitting_of(const cJSON *recording)
 {
+    return json_text_or(json_get(recording, "share"), "of", json_text(recording, "id"));
+}
+
+static const char *target_of(const cJSON *recording)
+{
+    return json_text(json_get(recording, "share"), "target");
+}
+
+static char *replay_command(const Draft *draft, const cJSON *recording)
+{
+    const char *cid = json_text(recording, "experiment");
+    bool one_sitting = !json_get(draft->findings, "selection"), one_target = one_sitting;
+
     JSON_EACH (other, json_get(draft->findings, "recordings")) {
-        if (other != recording &&
-            text_equal(json_text(other, "experiment"), json_text(recording, "experiment")))
-            return false;
+        if (!text_equal(json_text(other, "experiment"), cid))
+            continue;
+        one_sitting &= text_equal(sitting_of(other), sitting_of(recording));
+        one_target &= text_equal(target_of(other), target_of(recording));
     }
-    return !json_get(draft->findings, "selection");
+
+    g_autofree char *which = g_strconcat("--recording=", sitting_of(recording), NULL);
+    g_autofree char *from = g_strconcat("--from=", target_of(recording), NULL);
+    const char *argv[6] = {"ckx", "replay", cid}, **next = argv + 3;
+    if (!one_sitting)
+        *next++ = which;
+    if (!one_target && target_of(recording))
+        *next = from;
+    return shell_join(argv);
 }
 
 void add_replay_commands(Draft *draft)
 {
-    g_autoptr(GString) commands = g_string_new(NULL);
+    g_autoptr(cJSON) commands = cJSON_CreateArray();
     const char *first = NULL;
-    int count = 0;
 
     JSON_EACH (recording, json_get(draft->findings, "recordings")) {
         const char *cid = json_text(recording, "experiment");
-        if (!cid || json_get(recording, "imported") || count++ >= MOST_COMMANDS)
+        if (!cid || json_get(recording, "imported") || json_length(commands) == MOST_COMMANDS)
             continue;
 
-        g_autofree char *which = g_strconcat("--recording=", json_text(recording, "id"), NULL);
-        g_autofree char *line =
-            shell_join(WORDS("ckx", "replay", cid, stands_alone(draft, recording) ? NULL : which));
-        g_string_append_printf(commands, "%s%s", commands->len ? "\n" : "", line);
+        g_autofree char *line = replay_command(draft, recording);
+        json_push_unique(commands, line);
         first = first ? first : cid;
     }
     if (!first)
@@ -128,13 +148,11 @@ void add_replay_commands(Draft *draft)
 
     g_autofree char *name = shell_quote(strchr(first, ':') ? strchr(first, ':') + 1 : first);
     document_add(draft->document, BLOCK_HEADING, "To replay this");
-    document_add(draft->document, BLOCK_CODE, words(draft, "%s", commands->str));
-    document_add(draft->document, BLOCK_REMARK,
-                 words(draft,
-                       "%sOn another machine, first import the archive that “ckx zip %s” makes, "
-                       "with “ckx unzip ckr.zip”.",
-                       count > MOST_COMMANDS
-                           ? words(draft, "There are %d more recordings. ", count - MOST_COMMANDS)
-                           : "",
-                       name));
+    document_add(draft->document, BLOCK_CODE, keep(draft, json_join(commands, "\n")));
+    document_add(
+        draft->document, BLOCK_REMARK,
+        words(draft,
+              "For another machine, “ckx zip %s” makes an archive that “ckx unzip ckr.zip” "
+              "takes in there.",
+              name));
 }

@@ -101,8 +101,6 @@ bool outputs_expect(Bundle *bundle, const char *dir, const cJSON *header, GError
     g_autoptr(GArray) all = g_array_new(false, true, sizeof(Outputs));
     guint index = 0;
 
-    json_remove(bundle->description, "expected");
-    json_remove(json_get(bundle->description, "files"), BUNDLE_OUTPUTS);
     g_array_set_clear_func(all, outputs_clear);
     g_array_set_size(all, json_length(json_get(header, "variants")));
     if (!journal_read(dir, read_line, all, err))

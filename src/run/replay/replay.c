@@ -7,142 +7,23 @@
 #include "base/text.h"
 #include "record/experiment.h"
 #include "record/origin.h"
-#include "record/stages.h"
 #include "run/replay/contents.h"
 #include "run/replay/outputs.h"
-
-#define MOST_LISTED 10
-
-static bool has_point(const cJSON *header, const char *point)
-{
-    JSON_EACH (variant, json_get(header, "variants")) {
-        if (text_equal(json_text(variant, "point"), point))
-            return true;
-    }
-    return false;
-}
-
-static void list_recording(GString *listing, guint number, const cJSON *header)
-{
-    const cJSON *variants = json_get(header, "variants");
-    g_autofree char *first = text_printable(json_text_or(json_first(variants), "name", ""), false);
-
-    if (number <= MOST_LISTED)
-        g_string_append_printf(listing, "\n  --recording=%u  %.19s  %s%s", number,
-                               json_text_or(header, "started", ""), first,
-                               json_length(variants) > 1 ? " and others" : "");
-}
-
-/* A search's finding is its confirmation; to search again would choose another winner. */
-static char *choose_confirmation(const Entry *experiment, const cJSON *last, GError **err)
-{
-    if (stage_kind_of(last) != STAGE_CONFIRM) {
-        error_set(err, CKX_FAILED,
-                  "experiment:%s stopped before its confirmation, so it has no finding to replay; "
-                  "--recording=N replays one of its stages",
-                  experiment->name);
-        return NULL;
-    }
-    notice("experiment:%s chose a winner; this replays its confirmation.", experiment->name);
-    return g_strdup("last");
-}
-
-/* Of several recordings of one plan the latest is as good as any; between plans the user chooses.
- */
-static char *choose_recording(const Entry *experiment, const ReplayChoice *choice, GError **err)
-{
-    g_autoptr(GPtrArray) dirs = experiment_recordings(experiment);
-    g_autoptr(GString) listing = g_string_new(NULL);
-    g_autoptr(cJSON) first_plan = NULL;
-    bool one_plan = true;
-
-    if (choice->recording)
-        return g_strdup(choice->recording);
-    for (guint i = 0; i < dirs->len; i++) {
-        g_autoptr(cJSON) header = recording_read_header(dirs->pdata[i], err);
-        if (!header)
-            return NULL;
-        if (*choice->points && has_point(header, *choice->points))
-            return g_strdup_printf("%u", i + 1);
-        if (!*choice->points && i + 1 == dirs->len && stage_kind_of(header) != STAGE_NONE)
-            return choose_confirmation(experiment, header, err);
-        first_plan = i ? first_plan : json_copy(json_get(header, "plan"));
-        one_plan = one_plan && json_equal(first_plan, json_get(header, "plan"));
-        list_recording(listing, i + 1, header);
-    }
-    if (*choice->points && dirs->len) {
-        g_autoptr(GPtrArray) points = experiment_points(experiment);
-        if (g_ptr_array_find_with_equal_func(points, *choice->points, g_str_equal, NULL))
-            return g_strdup("ck");
-    } else if (!one_plan) {
-        error_set(err, CKX_USAGE,
-                  "experiment:%s has %u recordings, of different plans; choose one:%s",
-                  experiment->name, dirs->len, listing->str);
-        return NULL;
-    } else if (dirs->len > 1) {
-        notice("experiment:%s has %u recordings of one plan; this is the last (see --recording).",
-               experiment->name, dirs->len);
-    }
-    return dirs->len ? g_strdup("last") : g_strdup("");
-}
-
-static bool is_of_point(const TableVariant *variant, const char *point)
-{
-    for (guint i = 0; i < variant->rows->len; i++) {
-        if (text_equal(variant_row(variant, i)->point, point))
-            return true;
-    }
-    return text_equal(json_text(variant->details, "point"), point);
-}
-
-static bool keep_points(Table *table, const Entry *experiment, const char *const *points,
-                        GError **err)
-{
-    g_autofree bool *kept = g_new0(bool, table->variants->len);
-
-    for (const char *const *point = points; *point; point++) {
-        guint i = 0;
-        while (i < table->variants->len && !is_of_point(table->variants->pdata[i], *point))
-            i++;
-        if (i == table->variants->len) {
-            error_set(err, CKX_NOT_FOUND,
-                      "there is no point %s in that recording of experiment:%s; `ckx list_points` "
-                      "lists an entry's",
-                      *point, experiment->name);
-            return false;
-        }
-        kept[i] = true;
-    }
-    for (guint i = *points ? table->variants->len : 0; i-- > 0;) {
-        if (!kept[i])
-            g_ptr_array_remove_index(table->variants, i);
-    }
-    table_drop_unused_recordings(table);
-    return true;
-}
+#include "run/target/target.h"
 
 /* What the plan asks of variants that were left out cannot be asked now. */
 static void narrow_plan(cJSON *plan, const Table *table)
 {
     g_autoptr(Question) as_planned = question_new(table, NULL, NULL);
 
-    if (!as_planned)
+    if (!as_planned) {
         json_remove(plan, "baseline");
+        json_remove(plan, "by");
+    }
     for (const char *const *key = WORDS("gate", "by", "fit", "scaling"); *key; key++) {
         if (table->variants->len == 1)
             json_remove(plan, *key);
     }
-}
-
-static bool is_varied(const Plan *plan, const char *key)
-{
-    JSON_EACH (factor, plan->factors) {
-        JSON_EACH (level, factor) {
-            if (json_at(level, "set", key, NULL))
-                return true;
-        }
-    }
-    return false;
 }
 
 static bool apply_flags(Bundle *bundle, const cJSON *flags, GError **err)
@@ -164,7 +45,7 @@ static bool apply_flags(Bundle *bundle, const cJSON *flags, GError **err)
 
     g_autoptr(Plan) plan = plan_parse(document, "the recorded plan", err);
     JSON_EACH (setting, plan ? bundle->overrides : NULL) {
-        if (is_varied(plan, setting->string))
+        if (plan_varies(plan, setting->string))
             return fail_usage(err, "the plan varies %s, so a replay cannot fix it",
                               setting->string);
     }
@@ -199,26 +80,120 @@ static char *folder_of(const Entry *experiment, const char *id, GError **err)
     return NULL;
 }
 
-static Bundle *from_recording(Entry *experiment, const Table *table, bool narrowed, bool *accepted,
-                              GError **err)
+/* `names` is {a variant's new name: its old one}. */
+static void rename_variants(Bundle *bundle, const cJSON *names)
 {
-    const Recording *recording = table->recordings->pdata[0];
+    for (const char *const *key = WORDS("pins", "expected"); *key; key++) {
+        const cJSON *before = json_get(bundle->description, *key);
+        g_autoptr(cJSON) after = cJSON_CreateObject();
+        JSON_EACH (name, before ? names : NULL) {
+            if (json_get(before, name->valuestring))
+                json_set_new(after, name->string, json_copy(json_get(before, name->valuestring)));
+        }
+        if (before)
+            json_set(bundle->description, *key, g_steal_pointer(&after));
+    }
+}
+
+static char *name_without_target(const cJSON *factors, const char *program, const cJSON *settings)
+{
+    g_autoptr(cJSON) others = json_copy(factors);
+
+    json_remove(others, TARGET_FACTOR);
+    return variant_name(others, program ? program : json_text_or(settings, "cmd", ""));
+}
+
+/* The first machine is no longer a factor, but what was set for it still holds. */
+static void drop_target_factor(Bundle *bundle, Table *table)
+{
+    cJSON *plan = json_get(bundle->description, "plan");
+    const cJSON *level = json_first(json_at(plan, "vary", TARGET_FACTOR, NULL));
+    g_autoptr(cJSON) names = cJSON_CreateObject();
+
+    if (!level || !json_get(((Recording *)table->recordings->pdata[0])->header, "share"))
+        return;
+    JSON_EACH (setting, json_get(level, "set"))
+        settings_add(bundle->overrides, setting->string ? setting->string : "", setting, NULL);
+    json_remove(json_get(plan, "vary"), TARGET_FACTOR);
+    for (guint i = 0; i < table->variants->len; i++) {
+        TableVariant *variant = table->variants->pdata[i];
+        g_autofree char *before = variant->name;
+        variant->name =
+            name_without_target(variant->factors, json_text(plan, "program"), variant->choices);
+        json_remove(variant->factors, TARGET_FACTOR);
+        json_set_new(names, variant->name, cJSON_CreateString(before));
+    }
+    rename_variants(bundle, names);
+}
+
+bool replay_follow_targets(Bundle *bundle, GError **err)
+{
+    g_autoptr(Plan) plan = plan_parse(json_get(bundle->description, "plan"), NULL, err);
+    g_autoptr(GPtrArray) variants = plan ? plan_variants(plan, err) : NULL;
+    g_autoptr(cJSON) names = cJSON_CreateObject();
+
+    if (!variants)
+        return false;
+
+    g_autoptr(cJSON) only = bundle->only;
+    bundle->only = cJSON_CreateArray();
+    for (guint i = 0; i < variants->len; i++) {
+        const Variant *variant = variants->pdata[i];
+        g_autofree char *before =
+            name_without_target(variant->factors, plan->program, variant->settings);
+        json_set_new(names, variant->name, cJSON_CreateString(before));
+        if (json_has_text(only, before))
+            json_push_text(bundle->only, variant->name);
+    }
+    JSON_EACH (level, json_get(plan->factors, TARGET_FACTOR)) {
+        JSON_EACH (setting, json_get(level, "set"))
+            json_remove(bundle->overrides, setting->string);
+    }
+    rename_variants(bundle, names);
+    return true;
+}
+
+/* The shares of a divided plan have the same files, but each knows only its own variants. */
+static bool add_recording(Bundle **bundle, const Entry *experiment, const Recording *recording,
+                          bool *accepted, GError **err)
+{
     g_autofree char *dir = folder_of(experiment, json_text(recording->header, "id"), err);
     g_autoptr(cJSON) header = dir ? recording_read_header(dir, err) : NULL;
+    g_autoptr(Bundle) share = header ? bundle_from_recording(experiment, header, err) : NULL;
 
-    if (!header)
-        return NULL;
-    *accepted = origin_is_accepted(experiment, dir);
-    if (narrowed) {
-        narrow_plan(json_get(header, "plan"), table);
-        json_set_copy(recording->header, "plan", json_get(header, "plan"));
+    if (!share)
+        return false;
+    *accepted = origin_is_accepted(experiment, dir) && (!*bundle || *accepted);
+    for (const char *const *key = WORDS("pins", "references"); *bundle && *key; key++)
+        json_merge(json_object_in((*bundle)->description, *key),
+                   json_get(share->description, *key));
+    if (!*bundle) {
+        *bundle = g_steal_pointer(&share);
+        json_remove((*bundle)->description, "expected");
+        json_remove(json_get((*bundle)->description, "files"), BUNDLE_OUTPUTS);
+        /* The same order of runs, and the same values of {seed}. */
+        json_set_copy(json_get((*bundle)->description, "plan"), "seed", json_get(header, "seed"));
     }
+    return outputs_expect(*bundle, dir, header, err);
+}
 
-    g_autoptr(Bundle) bundle = bundle_from_recording(experiment, header, err);
-    if (!bundle || !outputs_expect(bundle, dir, header, err))
+static Bundle *from_recordings(Entry *experiment, Table *table, bool *accepted, GError **err)
+{
+    g_autoptr(Bundle) bundle = NULL;
+
+    for (guint i = 0; i < table->recordings->len; i++) {
+        if (!add_recording(&bundle, experiment, table->recordings->pdata[i], accepted, err))
+            return NULL;
+    }
+    if (!bundle)
         return NULL;
-    /* The same order of runs, and the same values of {seed}. */
-    json_set_copy(json_get(bundle->description, "plan"), "seed", json_get(header, "seed"));
+    drop_target_factor(bundle, table);
+
+    /* The original's findings are those of the plan as it will now be run. */
+    cJSON *plan = json_get(bundle->description, "plan");
+    narrow_plan(plan, table);
+    for (guint i = 0; i < table->recordings->len; i++)
+        json_set_copy(((Recording *)table->recordings->pdata[i])->header, "plan", plan);
     return g_steal_pointer(&bundle);
 }
 
@@ -245,31 +220,16 @@ static Bundle *from_ck_points(Entry *experiment, Table *table, bool *accepted, G
     return bundle;
 }
 
-static bool check_replayable(const Entry *experiment, const Table *table, GError **err)
-{
-    const cJSON *header = ((Recording *)table->recordings->pdata[0])->header;
-    const cJSON *source = json_first(json_get(header, "imported"));
-
-    return !json_get(header, "imported") || !json_get(header, "format") ||
-           fail(err,
-                "experiment:%s was imported from a file (%s), which says what was measured but not "
-                "how; only what `ckx benchmark`, `ckx run` or CK recorded can be replayed",
-                experiment->name, json_text_or(source, "format", "of results"));
-}
-
 Bundle *replay_bundle(Entry *experiment, const ReplayChoice *choice, bool *accepted, GError **err)
 {
-    g_autofree char *which = choose_recording(experiment, choice, err);
-    g_autoptr(Table) table = which ? experiment_read(experiment, *which ? which : NULL, err) : NULL;
+    g_autoptr(Table) table = replay_choose(experiment, choice, err);
 
-    if (!table || !check_replayable(experiment, table, err) ||
-        !keep_points(table, experiment, choice->points, err))
+    if (!table)
         return NULL;
 
-    g_autoptr(Bundle) bundle =
-        recording_is_imported(table->recordings->pdata[0])
-            ? from_ck_points(experiment, table, accepted, err)
-            : from_recording(experiment, table, *choice->points, accepted, err);
+    g_autoptr(Bundle) bundle = (recording_is_imported(table->recordings->pdata[0])
+                                    ? from_ck_points
+                                    : from_recordings)(experiment, table, accepted, err);
     g_autoptr(cJSON) asked = cJSON_CreateObject();
     if (!bundle)
         return NULL;

@@ -102,20 +102,9 @@ cJSON *targets_parse(const cJSON *given, GError **err)
     return g_steal_pointer(&targets);
 }
 
-static bool is_varied(const Plan *plan, const char *key)
-{
-    JSON_EACH (factor, plan->factors) {
-        JSON_EACH (level, factor) {
-            if (json_at(level, "set", key, NULL))
-                return true;
-        }
-    }
-    return false;
-}
-
 static bool check_variable(const cJSON *targets, const Plan *plan, const char *key, GError **err)
 {
-    if (is_varied(plan, key) && !text_equal(key, "flags"))
+    if (plan_varies(plan, key) && !text_equal(key, "flags"))
         return fail_usage(err, "%s is varied, so a target cannot set it", key);
     /* Elsewhere the braces would be left in the command. */
     JSON_EACH (target, setting_is_built_in(key) ? NULL : targets) {
