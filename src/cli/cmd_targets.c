@@ -81,6 +81,9 @@ bool plan_for_targets(const cJSON *targets, cJSON *document, GError **err)
     if (targets && plan_is_staged(document))
         return fail_usage(err, "--search and --confirm choose each stage from the one before, so "
                                "they do not go with --target; run ckx on that machine");
+    if (targets && json_at(document, "vary", TARGET_FACTOR, NULL))
+        return fail_usage(err, "with --target, the factor \"" TARGET_FACTOR
+                               "\" is the machine; give the plan's another name");
     return !targets_are_a_factor(targets) || targets_add_factor(targets, document, err);
 }
 

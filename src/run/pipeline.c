@@ -14,6 +14,16 @@
 #include "run/tracing.h"
 #include "stats/verdict.h"
 
+/* One variant of such a plan is a replay's, and is held to the recorded output. */
+static bool has_variety(const Plan *plan)
+{
+    JSON_EACH (factor, json_get(plan->document, "exclude") ? NULL : plan->factors) {
+        if (json_length(factor) > 1)
+            return true;
+    }
+    return false;
+}
+
 Question *pipeline_question(const Plan *plan, const Table *table, GError **err)
 {
     g_autoptr(Question) question = question_new(table, NULL, err);
@@ -23,7 +33,7 @@ Question *pipeline_question(const Plan *plan, const Table *table, GError **err)
     for (const char *const *key = WORDS("gate", "same_output"); *key && !json_first(question->by);
          key++) {
         const cJSON *asked = json_get(plan->document, *key);
-        if (cJSON_IsNumber(asked) || (asked && plan->same_output)) {
+        if (cJSON_IsNumber(asked) || (asked && plan->same_output && !has_variety(plan))) {
             error_set(err, CKX_USAGE,
                       "--%s needs variants to compare: give --vary, or a second --cmd", *key);
             return NULL;
@@ -88,10 +98,10 @@ static bool close_record(Place place, Journal *journal, const JournalTarget *tar
 static cJSON *measure(Session *session, Place place, JournalTarget *target, GError **err)
 {
     g_autoptr(Question) question = question_new(target->table, NULL, err);
-    g_autoptr(Journal) journal = question && place.dir ? journal_open(place.dir, err) : NULL;
+    g_autoptr(Journal) journal = question && place.experiment ? journal_open(place.dir, err) : NULL;
     Recording *recording = target->table->recordings->pdata[0];
 
-    if (!question || (place.dir && !journal))
+    if (!question || (place.experiment && !journal))
         return NULL;
     session->keep_work_dir = place.dir != NULL; /* a resumed variant needs its state */
     recording->outcome =

@@ -79,6 +79,21 @@ def test_outputs_are_checked_in_every_piece_and_a_second_sitting_stays_apart(ckx
     assert [variant["factors"]["recording"] for variant in together] == ["1"] * 5 + ["2"] * 2
 
 
+def test_a_divided_record_replays_whole_and_is_held_to_its_outputs(ckx):
+    command = "--cmd=echo cost {n} >&2; echo same $(({n} > 3 ? ${SLIP:-0} : 0))"
+    flags = ("--vary=n=1..5", "--extract=cost=cost (.)", "--metric=cost", "--same_output")
+    ckx("benchmark", command, *flags, "--repetitions=2", "--task_size=3", "--record_uoa=e", SLURM)
+    assert "same 0\n" in [path.read_text() for path in ckx.path("experiment:e").glob("sources/*")]
+    for where in ([], [SLURM, "--task_size=2"]):
+        conclusions = ckx.json("replay", "experiment:e", *where)["conclusions"]
+        assert [(one["replayed"]["ratio"], one["outcome"]) for one in conclusions] == [
+            (n, "held") for n in range(2, 6)
+        ]
+    (last,) = {row["point"] for row in ckx.rows("experiment:e") if int(row["n"]) == 5}
+    slipped = ckx.json("replay", "experiment:e", f"--point={last}", "--env.SLIP=1", status=1)
+    assert "the original run had" in slipped["error"]
+
+
 def test_arguments_arrive_as_typed(ckx):
     ckx.env["CKX_HOME"] = str(ckx.home / "50%a $x 'q'")
     check_awkward_arguments(ckx, SLURM)

@@ -150,6 +150,56 @@ def test_traces_come_home(ckx):
     ckx("check")
 
 
+@pytest.mark.usefixtures("far")
+def test_several_targets_can_replay_and_be_replayed(ckx):
+    ckx.write("cost.sh", "echo cost $(($1 * ${SIGN:-1} + 5))\n")
+    plan = ("--cmd=sh cost.sh {n}", "--include=cost.sh", "--vary=n=1,4", "--extract=cost=cost (.)")
+    plan += ("--metric=cost", "--repetitions=2")
+    ckx("benchmark", *plan, "--record_uoa=here")
+    ckx("benchmark", *plan, "--record_uoa=both", "--target=local", BOX + ",env.SIGN=-1")
+    (ckx.cwd / "cost.sh").unlink()
+
+    def outcomes(*arguments, status=0):
+        conclusions = ckx.json("replay", *arguments, status=status)["conclusions"]
+        return [(one["replayed"]["ratio"], one["outcome"]) for one in conclusions]
+
+    assert outcomes("experiment:here", "--target=local", BOX + ",env.SIGN=0", status=3) == [
+        (1.5, "held"),
+        (1, "vanished"),
+    ]
+    assert "local, ssh://box" in ckx.error("replay", "experiment:both", status=2)
+    flag = "--from=ssh://box"
+    assert outcomes("experiment:both", flag) == [(0.25, "held")]
+    assert outcomes("experiment:both", flag, "--target=local,env.SIGN=1", status=3) == [
+        (1.5, "reversed")
+    ]
+
+
+@pytest.mark.usefixtures("far")
+def test_a_record_that_compared_machines_replays_one_of_them(ckx):
+    flags = ("--cmd=echo cost {k}", "--extract=cost=cost (.)", "--metric=cost", "--repetitions=2")
+    flags += ("--target=local,k=1", BOX + ",k=2", "--gate=5", "--baseline=local", "--record_uoa=e")
+    (comparison,) = ckx.json("benchmark", *flags, status=3)["comparisons"]
+    assert (comparison["factor"], comparison["ratio"]) == ("target", 2)
+    (variant,) = ckx.json("replay", "experiment:e", "--from=ssh://box")["variants"]
+    assert variant["metrics"]["cost"]["mean"] == 2
+
+
+@pytest.mark.usefixtures("far")
+def test_a_package_is_built_there_and_its_options_are_not_taken_on_trust(ckx):
+    ckx.add("package:greeter", {"tags": ["greeter"]}, {"install.sh": "true"})
+    command = {"default": {"run_time": {"run_cmd_main": "true"}}}
+    ckx.add(
+        "program:p",
+        {"no_compile": "yes", "run_deps": {"g": {"tags": "greeter"}}, "run_cmds": command},
+    )
+    result = ckx.json("benchmark", "program:p", BOX, "--repetitions=1")
+    assert result["variants"][0]["dependencies"]["g"]["source"] == "package:greeter"
+    assert not list(ckx.home.glob("tools/*"))
+    assert "--trust" in ckx.error("replay", result["experiment"])
+    ckx("replay", result["experiment"], "--trust")
+
+
 def start_gated(ckx, tmp_path):
     """Returns when three runs are home and the fourth is waiting."""
     flags = ("--vary=n=a,b", "--repetitions=4", "--record_uoa=e", "--out=json", BOX)
@@ -295,6 +345,7 @@ def test_what_comes_back_is_checked(ckx, sshd, edit, message):
         ([BOX, "--target=slurm", "--detach"], "every target to be Slurm"),
         ([BOX, "--no_record"], "does not go with --target"),
         ([BOX, "--vary=env.A=1,2", "--confirm"], "do not go with --target"),
+        ([BOX, "--vary=target=a,b"], "is the machine"),
         (["--exclusive"], "goes with --target=slurm"),
         (["--target=slurm", "--task_size=0"], "whole number"),
     ],

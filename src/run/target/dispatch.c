@@ -170,6 +170,7 @@ cJSON *dispatch_order(const Dispatch *dispatch, guint share)
     json_set_number(part, "number", share);
     json_set_number(part, "count", dispatch->shares->len);
     json_set_text(part, "target", json_text(target, "name"));
+    json_set_bool(order, "remote", target_kind(target) == TARGET_SSH);
     json_set_bool(order, "partial", target_kind(target) == TARGET_SLURM);
     for (const char *const *key = WORDS("jobs", "force", "once"); *key; key++)
         json_set_copy(order, *key, json_get(document, *key));

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "record/checksums.h"
 #include "record/experiment.h"
+#include "record/origin.h"
 #include "record/points.h"
 #include "record/traces.h"
 #include "run/replay/bundle.h"
@@ -89,6 +90,26 @@ static const char *machine_of(const cJSON *header)
     return json_text(json_get(header, "machine"), "id");
 }
 
+static bool has_package(const cJSON *dependencies)
+{
+    JSON_EACH (dependency, dependencies) {
+        if (text_after(json_text(dependency, "source"), "package:") ||
+            has_package(json_get(dependency, "deps")))
+            return true;
+    }
+    return false;
+}
+
+/* A replay builds packages with the options that the header gives, and a host may give any. */
+static bool is_ours(const cJSON *order, const cJSON *header)
+{
+    JSON_EACH (variant, json_yes(order, "remote") ? json_get(header, "variants") : NULL) {
+        if (has_package(json_get(variant, "dependencies")))
+            return false;
+    }
+    return true;
+}
+
 static bool take_header(Mirror *mirror, const cJSON *given, GError **err)
 {
     g_autoptr(cJSON) header = json_copy(given);
@@ -98,7 +119,11 @@ static bool take_header(Mirror *mirror, const cJSON *given, GError **err)
     if (mirror->journal)
         return text_equal(machine_of(header), machine_of(mirror->target.recording->header)) ||
                fail(err, "its recording is not from the machine on which this one began");
-    return order_begin_recording(mirror->order, mirror->place, header, err) && load(mirror, err);
+    if (!order_begin_recording(mirror->order, mirror->place, header, err))
+        return false;
+    if (is_ours(mirror->order, header))
+        origin_accept_recording(mirror->dir);
+    return load(mirror, err);
 }
 
 static bool take_trace(Mirror *mirror, const char *name, const char *file, GError **err)

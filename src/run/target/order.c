@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "record/experiment.h"
 #include "record/journal.h"
-#include "record/origin.h"
 
 const char *order_id(const cJSON *order)
 {
@@ -24,10 +23,8 @@ bool order_begin_recording(const cJSON *order, const char *place, const cJSON *h
     g_autofree char *path = draft ? fs_join(draft, HEADER_FILE) : NULL;
     g_autoptr(Journal) journal = draft ? journal_open(draft, err) : NULL;
 
-    if (!journal || !json_write_file(path, header, JSON_INDENT, err))
-        return false;
-    origin_accept_recording(draft);
-    return fs_publish(draft, dir, err);
+    return journal && json_write_file(path, header, JSON_INDENT, err) &&
+           fs_publish(draft, dir, err);
 }
 
 /* A point names files in the entry, so it is never a worker's to choose. */

@@ -5,6 +5,7 @@
  *     variants    [{number, name, factors}], in order
  *     ask         what decides when adaptive rounds stop: by, baseline, candidates
  *     partial     whether the plan has other variants too
+ *     remote      whether it is carried out over SSH
  *     once        whether to make a single run and record nothing
  *     jobs, force as the flags
  */

@@ -143,8 +143,6 @@ bool targets_add_factor(const cJSON *targets, cJSON *document, GError **err)
     g_autoptr(Plan) plan = plan_parse(bare, NULL, err);
     if (!plan)
         return false;
-    if (json_get(plan->factors, TARGET_FACTOR))
-        return fail_usage(err, "the plan has a factor \"" TARGET_FACTOR "\" of its own; rename it");
     JSON_EACH (target, targets) {
         JSON_EACH (variable, json_get(target, "set")) {
             if (!check_variable(targets, plan, variable->string, err))
