@@ -4,6 +4,8 @@
 #include "base/shell.h"
 #include "base/text.h"
 
+#define VARIABLE_PREFIX "ckx_value_"
+
 typedef struct {
     ShellContext context;
     bool special;
@@ -161,7 +163,13 @@ static bool ends_in_variable(const GString *command)
 /* No shell reads a variable's value as syntax, even if we took the context for another. */
 static void append_by_variable(GString *command, const char *quoted, Reading reading)
 {
-    g_autofree char *name = g_strdup_printf("ckx_value_%zu", command->len),
+    int number = 1;
+
+    /* Counted, because a command is filled in several passes. */
+    for (const char *p = command->str; (p = strstr(p, VARIABLE_PREFIX)); p++)
+        number++;
+
+    g_autofree char *name = g_strdup_printf(VARIABLE_PREFIX "%d", number),
                     *assignment = g_strdup_printf("%s=%s; ", name, quoted);
 
     if (reading.in_document || reading.context == SHELL_DOUBLE_QUOTED)
