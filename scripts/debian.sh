@@ -8,7 +8,7 @@ BUILD_PACKAGES=(
 )
 TEST_PACKAGES=(
     chromium chromium-driver clang cmake cmark-gfm dataset-fashion-mnist g++ gfortran groff-base poppler-utils
-    libclang-rt-dev libclblast-dev libviennacl-dev qemu-user zlib1g-dev
+    libclang-rt-dev libclblast-dev libviennacl-dev qemu-user strace zlib1g-dev
     python3-numpy python3-opencv python3-pandas python3-pytest python3-pytest-xdist python3-scipy
     python3-selenium
     libhwloc15 libnss-wrapper libnuma1 libreadline8 libwrap0 openssh-client slurm-wlm-basic-plugins wget

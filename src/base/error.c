@@ -1,6 +1,7 @@
 #include "base/error.h"
 
 #include <errno.h>
+#include <string.h>
 
 G_DEFINE_QUARK(ckx_error, ckx_error)
 
@@ -35,4 +36,9 @@ void error_append(GError **err, const char *format, ...)
 CkxCode error_code(const GError *error)
 {
     return error->domain == CKX_ERROR ? (CkxCode)error->code : CKX_FAILED;
+}
+
+bool tells_of_full_disk(const char *message)
+{
+    return message && (strstr(message, g_strerror(ENOSPC)) || strstr(message, g_strerror(EDQUOT)));
 }

@@ -20,6 +20,8 @@ void error_set(GError **err, CkxCode code, const char *format, ...) G_GNUC_PRINT
 void error_set_errno(GError **err, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void error_append(GError **err, const char *format, ...) G_GNUC_PRINTF(2, 3);
 CkxCode error_code(const GError *error);
+/* Whether a message, ours or another program's, gives a full disk as the cause. */
+bool tells_of_full_disk(const char *message);
 
 /* These are false, so that a failure is one statement: return fail(err, "..."). */
 #define fail(err, ...) (error_set(err, CKX_FAILED, __VA_ARGS__), false)

@@ -229,6 +229,8 @@ bool fs_make_lasting_dirs(const char *path, GError **err)
 
     if (fs_is_dir(path))
         return true;
+    if (fs_is_in_draft(path))
+        return fs_make_dirs(path, err);
     return (strcmp(parent, path) == 0 || fs_make_lasting_dirs(parent, err)) &&
            fs_make_dirs(path, err) && fs_sync(parent, err);
 }

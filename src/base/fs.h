@@ -28,6 +28,8 @@ bool scratch_pin(const Scratch *path, const char *anchor, GError **err);
 
 /* Whether the last part of the path is the name of a draft. */
 bool fs_is_draft(const char *path);
+/* What lies in a draft is not synced as it is written, but all together by fs_publish. */
+bool fs_is_in_draft(const char *path);
 /* As fs_claim, for a draft whose maker has gone. */
 Fd fs_claim_leftover(const char *path);
 

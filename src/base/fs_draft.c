@@ -48,7 +48,7 @@ static bool is_pinned(const char *path)
 
 Fd fs_hold(const char *dir, GError **err)
 {
-    while (fs_make_dirs(dir, err)) {
+    while (fs_make_lasting_dirs(dir, err)) {
         g_auto(Fd) fd = open(dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
         if (fd < 0 && errno != ENOENT) {
             error_set_errno(err, "cannot open %s", dir);
@@ -86,6 +86,11 @@ static const char *last_part(const char *path)
 bool fs_is_draft(const char *path)
 {
     return g_str_has_prefix(last_part(path), DRAFT_PREFIX);
+}
+
+bool fs_is_in_draft(const char *path)
+{
+    return strstr(path, "/" DRAFT_PREFIX) != NULL;
 }
 
 Fd fs_claim_leftover(const char *path)
@@ -209,6 +214,8 @@ bool fs_write_from(const char *path, FdFiller *fill, void *data, FsDurability du
 
     if (fd < 0)
         return fail_errno(err, "cannot write %s", path);
+    if (fs_is_in_draft(dir))
+        durability = FS_DERIVED;
     if (fill(fd, data, err) && ((flush(fd, durability) && rename(draft, path) == 0) ||
                                 fail_errno(err, "cannot write %s", path)))
         return durability == FS_DERIVED || fs_sync(dir, err);

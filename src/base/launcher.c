@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <spawn.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -124,8 +125,12 @@ bool launcher_run(Launcher *launcher, const Job *job, LaunchReply *reply, GError
         continue;
     if (!interrupt_check(err))
         return false;
-    return (sent && recv(launcher->channel, reply, sizeof *reply, MSG_WAITALL) == sizeof *reply) ||
-           fail(err, "the launcher ended while running %s", job->argv[0]);
+    if (!sent || recv(launcher->channel, reply, sizeof *reply, MSG_WAITALL) != sizeof *reply)
+        return fail(err, "the launcher ended while running %s", job->argv[0]);
+
+    /* A full disk that kept the program from starting says nothing about the program. */
+    g_autofree char *failure = reply->failed_step ? reply_failure(reply, job) : NULL;
+    return !tells_of_full_disk(failure) || fail(err, "%s", failure);
 }
 
 int reply_return_code(const LaunchReply *reply)
@@ -182,14 +187,14 @@ bool launch_step(const Job *job, const char *what, GError **err)
 
 char *launch_query(const char *const *argv, const char *const *environment)
 {
-    g_autofree char *path = NULL;
-    g_auto(Fd) fd = g_file_open_tmp("ckx-query-XXXXXX", &path, NULL);
+    /* In memory, or a full disk would pass for software that is not there. */
+    g_auto(Fd) fd = memfd_create("ckx-query", MFD_CLOEXEC);
+    g_autofree char *self = g_file_read_link("/proc/self", NULL);
 
-    if (fd < 0)
+    if (fd < 0 || !self)
         return NULL;
 
+    g_autofree char *path = g_strdup_printf("/proc/%s/fd/%d", self, fd);
     Job job = {.argv = argv, .environment = environment, .out = path, .timeout = QUERY_SECONDS};
-    char *answer = launch_step(&job, argv[0], NULL) ? fs_read(path, QUERY_BYTES, NULL, NULL) : NULL;
-    unlink(path);
-    return answer;
+    return launch_step(&job, argv[0], NULL) ? fs_read(path, QUERY_BYTES, NULL, NULL) : NULL;
 }

@@ -156,8 +156,9 @@ static cJSON *rebuild(Build *build, const char *slot, const char *manifest_path,
     if (build->compiled && !compile(build, slot, tmp, json_object_in(manifest, "facts"), err))
         return NULL;
     json_set(manifest, "inputs", collect_inputs(build, tmp, slot, started));
-    return json_write_file(manifest_path, manifest, JSON_INDENT, err) ? g_steal_pointer(&manifest)
-                                                                      : NULL;
+    return fs_sync_tree(dir, err) && json_write_file(manifest_path, manifest, JSON_INDENT, err)
+               ? g_steal_pointer(&manifest)
+               : NULL;
 }
 
 static bool is_current(const Build *build, const cJSON *manifest, const char *dir)

@@ -4,6 +4,7 @@
 #include "analysis/analysis.h"
 #include "analysis/select.h"
 #include "analysis/trends.h"
+#include "base/notice.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/options.h"
@@ -47,7 +48,7 @@ static bool add_matches(const Invocation *call, const char *operand, GPtrArray *
     }
 
     g_auto(GStrv) tags = json_words(json_get(call->options, "tags"));
-    g_autoptr(GPtrArray) found = store_search(call->store, cid, AS_WORDS(tags), err);
+    g_autoptr(GPtrArray) found = store_search(call->store, cid, *tags ? AS_WORDS(tags) : NULL, err);
     guint before = entries->len;
     for (guint i = 0; found && i < found->len; i++) {
         if (experiment_has_results(found->pdata[i]))
@@ -76,27 +77,53 @@ static GStrv label_entries(const GPtrArray *entries)
     }
 }
 
+static Table *read_entry(Entry *entry, const char *which, bool whole, GError **err)
+{
+    dispatch_gather_all(entry);
+
+    Table *table = (whole ? experiment_read : experiment_read_intact)(entry, which, err);
+    if (!table && !experiment_has_results(entry) && has_work_on_targets(entry))
+        error_append(err, " yet; `ckx status` tells how far its targets are");
+    return table;
+}
+
+/*
+ * Reads the entries that have no table yet. One that cannot be read does not hide the others that
+ * a pattern matches, but a gate is never passed on a part of the runs.
+ */
+static bool read_matches(const Invocation *call, const char *which, GPtrArray *entries,
+                         GPtrArray *tables, GError **err)
+{
+    bool gated = json_get(call->options, "gate");
+    guint before = tables->len;
+
+    while (tables->len < entries->len) {
+        g_autoptr(GError) failure = NULL;
+        Table *table = read_entry(entries->pdata[tables->len], which, gated, &failure);
+        if (table) {
+            g_ptr_array_add(tables, table);
+        } else if (gated || entries->len == before + 1 || error_code(failure) != CKX_FAILED) {
+            g_propagate_error(err, g_steal_pointer(&failure));
+            return false;
+        } else {
+            warn("skipping a damaged entry: %s", failure->message);
+            g_ptr_array_remove_index(entries, tables->len);
+        }
+    }
+    return true;
+}
+
 /* `which` says which recordings to read, unless --recording does. */
 static Table *read_operands(const Invocation *call, const char *which, GError **err)
 {
     g_autoptr(GPtrArray) entries = g_ptr_array_new_with_free_func((GDestroyNotify)entry_free);
     g_autoptr(GPtrArray) tables = g_ptr_array_new_with_free_func((GDestroyNotify)table_free);
 
+    which = json_text_or(call->options, "recording", which);
     for (guint i = 0; i < call->operands->len; i++) {
-        if (!add_matches(call, call->operands->pdata[i], entries, err))
+        if (!add_matches(call, call->operands->pdata[i], entries, err) ||
+            !read_matches(call, which, entries, tables, err))
             return NULL;
-    }
-    for (guint i = 0; i < entries->len; i++) {
-        dispatch_gather_all(entries->pdata[i]);
-
-        Table *table = experiment_read(entries->pdata[i],
-                                       json_text_or(call->options, "recording", which), err);
-        if (!table && !experiment_has_results(entries->pdata[i]) &&
-            has_work_on_targets(entries->pdata[i]))
-            error_append(err, " yet; `ckx status` tells how far its targets are");
-        if (!table)
-            return NULL;
-        g_ptr_array_add(tables, table);
     }
 
     g_auto(GStrv) labels = label_entries(entries);

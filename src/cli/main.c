@@ -53,7 +53,8 @@ static bool dispatch(Invocation *call, char **arguments, GError **err)
     if (call->command->executes)
         interrupt_catch();
 
-    G_GNUC_UNUSED g_auto(Fd) in_use = call->command->executes ? gc_hold_off() : -1;
+    bool uses_cache = call->command->executes && !json_yes(call->options, "dry_run");
+    G_GNUC_UNUSED g_auto(Fd) in_use = uses_cache ? gc_hold_off() : -1;
     call->store = store_open();
     return call->command->run(call, err);
 }

@@ -7,6 +7,7 @@
 #include "base/shell.h"
 #include "base/text.h"
 #include "store/edit.h"
+#include "store/place.h"
 
 Env *env_new(const char *uid, cJSON *meta)
 {
@@ -222,11 +223,19 @@ static char *env_script(const Store *store, const Env *env)
 bool env_register(const Store *store, const Env *env, GError **err)
 {
     g_autoptr(Cid) cid = cid_new("local", "env", env->uid);
-    g_autoptr(Entry) entry = store_find_or_add(store, cid, env->meta, env_name(env), err);
     g_autofree char *script = env_script(store, env);
+    g_autoptr(Draft) draft = draft_new(store, cid, err);
+    g_autoptr(RepoLocks) locks = draft ? repo_lock(store->local, err) : NULL;
 
-    return entry && entry_update(entry, env->meta, NULL, true, err) &&
-           fs_write_text(entry->path, "env.sh", script, err);
+    if (!locks)
+        return false;
+
+    /* The script goes first: an env whose description is stale is registered again. */
+    Entry *entry = draft->entry;
+    bool known = fs_exists(entry->path);
+    return fs_write_text(known ? entry->path : draft->dir, "env.sh", script, err) &&
+           (known ? entry_update(entry, env->meta, NULL, true, err)
+                  : draft_publish_at(draft, entry, env->meta, env_name(env), err));
 }
 
 bool env_remove(const Store *store, const Env *env, GError **err)

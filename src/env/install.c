@@ -213,7 +213,8 @@ static bool run_and_note_headers(Site *site, Job job, const char *what, GError *
         return false;
     inputs_add_list(&inputs, gcc_list, true);
     inputs_add_list(&inputs, clang_list, false);
-    return json_write_file(kept, stamps, JSON_INDENT, err);
+    /* This file marks the install as whole, so the rest reaches the disk first. */
+    return fs_sync_tree(site->dir, err) && json_write_file(kept, stamps, JSON_INDENT, err);
 }
 
 static bool headers_are_unchanged(const Site *site)
@@ -272,7 +273,7 @@ static bool run_script(Site *site, GError **err)
                .out = log};
     notice("Installing package:%s", name);
     blueprint_announce_omissions(blueprint);
-    if (!fs_make_dirs(work, err) || !fs_make_dirs(site->dir, err))
+    if (!fs_make_dirs(work, err) || !fs_make_lasting_dirs(site->dir, err))
         return false;
     if (!download_verified(&site->environment, job.dir, err))
         return fail_in(err, "%s: ", what);
@@ -319,7 +320,7 @@ static Env *provide(Site *site, GError **err)
 static Fd lock_family(const char *family, GError **err)
 {
     for (;;) {
-        g_auto(Fd) lock = fs_make_dirs(family, err) ? fs_lock(family, err) : -1;
+        g_auto(Fd) lock = fs_make_lasting_dirs(family, err) ? fs_lock(family, err) : -1;
         if (lock < 0)
             return -1;
         if (!fd_is_unlinked(lock))

@@ -2,33 +2,30 @@
 
 #include "base/fs.h"
 #include "base/hash.h"
+#include "base/text.h"
 #include "record/experiment.h"
-#include "record/journal.h"
 #include "record/traces.h"
 
-static bool add_sum(cJSON *sums, const char *entry_dir, const char *dir, const char *name,
-                    GError **err)
+static bool is_outcome(const char *name)
 {
-    g_autofree char *relative = fs_join(dir, name), *path = fs_join(entry_dir, relative);
-    g_autofree char *sum = hash_file(path, err);
-
-    if (sum)
-        json_set_new(sums, relative, cJSON_CreateString(sum));
-    return sum != NULL;
+    return text_equal(name, OUTCOME_FILE);
 }
 
-static bool add_traces(cJSON *sums, const char *entry_dir, const char *point, GError **err)
+/* A folder that is not there has no files. */
+static bool add_folder(cJSON *sums, const char *entry_dir, const char *folder, GError **err)
 {
-    g_autofree char *name = traces_folder_name(point);
-    g_autofree char *dir = name ? fs_join(entry_dir, name) : NULL;
+    g_autofree char *dir = folder ? fs_join(entry_dir, folder) : NULL;
 
     if (!dir || !fs_is_dir(dir))
         return true;
 
-    g_autoptr(GPtrArray) files = fs_list_files(dir, NULL, err);
+    g_autoptr(GPtrArray) files = fs_list_files(dir, is_outcome, err);
     for (guint i = 0; files && i < files->len; i++) {
-        if (!add_sum(sums, entry_dir, name, files->pdata[i], err))
+        g_autofree char *relative = fs_join(folder, files->pdata[i]);
+        g_autofree char *path = fs_join(entry_dir, relative), *sum = hash_file(path, err);
+        if (!sum)
             return false;
+        json_set_new(sums, relative, cJSON_CreateString(sum));
     }
     return files != NULL;
 }
@@ -56,11 +53,11 @@ cJSON *checksums_take(const char *recording_dir, const cJSON *outcome, GError **
     g_autoptr(cJSON) sums = cJSON_CreateObject();
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
 
-    if (!header || !add_sum(sums, entry_dir, own, HEADER_FILE, err) ||
-        !add_sum(sums, entry_dir, own, JOURNAL_FILE, err))
+    if (!header || !add_folder(sums, entry_dir, own, err))
         return NULL;
     JSON_EACH (variant, json_get(header, "variants")) {
-        if (!add_traces(sums, entry_dir, json_text(variant, "point"), err))
+        g_autofree char *traces = traces_folder_name(json_text(variant, "point"));
+        if (!add_folder(sums, entry_dir, traces, err))
             return NULL;
     }
     add_sources(sums, entry_dir, header, seen);

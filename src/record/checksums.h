@@ -7,6 +7,6 @@
 /* Under this name stands the sum of the rest of the outcome itself. */
 #define CHECKSUM_OF_OUTCOME "outcome"
 
-/* {path from the entry's folder: sum} of its header, journal, traces and sources as they are now.
+/* {path from the entry's folder: sum} of its own files, traces and sources as they are now.
  */
 cJSON *checksums_take(const char *recording_dir, const cJSON *outcome, GError **err);

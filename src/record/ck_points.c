@@ -22,8 +22,7 @@ static TableVariant *variant_at(const Table *table, guint index)
     return table->variants->pdata[index];
 }
 
-/* ckp-UID.0001.json, as against the files that CK derives from those. */
-static char *point_of_subpoint(const char *name)
+char *point_of_subpoint(const char *name)
 {
     const char *rest = text_after(name, "ckp-");
 

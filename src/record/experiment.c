@@ -181,13 +181,29 @@ static bool is_selected(const char *which, const GPtrArray *dirs, guint index, g
            (text_equal(which, "last") && text_equal(id, last));
 }
 
+static bool is_left_out(GHashTable *left_out, const char *dir)
+{
+    return left_out && g_hash_table_contains(left_out, strrchr(dir, '/') + 1);
+}
+
+static void add_name(void *name, G_GNUC_UNUSED void *value, void *names)
+{
+    g_hash_table_add(names, g_strdup(name));
+}
+
 /* The points that a recording names are derived from its journal; any others are CK's own. */
-static bool read_ck_points(Table *table, Entry *experiment, const GPtrArray *dirs, GError **err)
+static bool read_ck_points(Table *table, Entry *experiment, const GPtrArray *dirs,
+                           GHashTable *left_out, GError **err)
 {
     g_autoptr(GPtrArray) points = experiment_points(experiment);
     g_autoptr(GHashTable) derived = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
+    if (left_out)
+        g_hash_table_foreach(left_out, add_name, derived);
     for (guint i = 0; points->len && i < dirs->len; i++) {
+        if (is_left_out(left_out, dirs->pdata[i]))
+            continue;
+
         g_autoptr(cJSON) header = recording_read_header(dirs->pdata[i], err);
         if (!header)
             return false;
@@ -199,6 +215,12 @@ static bool read_ck_points(Table *table, Entry *experiment, const GPtrArray *dir
 
 Table *experiment_read(Entry *experiment, const char *which, GError **err)
 {
+    return experiment_read_except(experiment, which, NULL, err);
+}
+
+Table *experiment_read_except(Entry *experiment, const char *which, GHashTable *left_out,
+                              GError **err)
+{
     g_autoptr(GPtrArray) dirs = experiment_recordings(experiment);
     g_autoptr(Table) table = table_new();
     g_autofree char *cid = entry_cid(experiment);
@@ -207,10 +229,10 @@ Table *experiment_read(Entry *experiment, const char *which, GError **err)
                    (!dirs->len && g_strv_contains(WORDS("1", "last"), which));
 
     if (!experiment_check_format(experiment, err) ||
-        (with_ck && !read_ck_points(table, experiment, dirs, err)))
+        (with_ck && !read_ck_points(table, experiment, dirs, left_out, err)))
         return NULL;
     for (guint i = 0; i < dirs->len; i++) {
-        if (is_selected(which, dirs, i, &sittings) &&
+        if (is_selected(which, dirs, i, &sittings) && !is_left_out(left_out, dirs->pdata[i]) &&
             !recording_read(table, cid, dirs->pdata[i], err))
             return NULL;
     }

@@ -47,5 +47,10 @@ bool recording_read(Table *table, const char *cid, const char *dir, GError **err
  * all but the stages by which a search chose its winner.
  */
 Table *experiment_read(Entry *experiment, const char *which, GError **err);
+/* Without the recordings and CK points whose ids and UIDs are in the set. */
+Table *experiment_read_except(Entry *experiment, const char *which, GHashTable *left_out,
+                              GError **err);
+/* Without what is damaged, and with a warning for each such part. It fails if nothing is left. */
+Table *experiment_read_intact(Entry *experiment, const char *which, GError **err);
 /* The UIDs of the points, whether ckx or CK wrote them, sorted. */
 GPtrArray *experiment_points(const Entry *experiment);

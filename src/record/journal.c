@@ -5,10 +5,13 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/fs.h"
+#include "base/notice.h"
 #include "base/text.h"
+#include "record/experiment.h"
 
 struct Journal {
     Fd fd;
@@ -18,20 +21,35 @@ struct Journal {
     gint64 last_sync;
 };
 
-static off_t end_of_last_line(Fd fd)
+/* A crash can cut the last line short, and a power cut can leave zeros in what was not synced. */
+static off_t end_of_whole_lines(Fd fd)
 {
-    char block[4096];
+    char block[65536];
+    off_t end = 0, start = 0;
 
-    for (off_t end = lseek(fd, 0, SEEK_END); end > 0;) {
-        off_t start = MAX(0, end - (off_t)sizeof block);
-        if (pread(fd, block, end - start, start) != end - start)
+    for (ssize_t got; (got = pread(fd, block, sizeof block, start)) != 0; start += got) {
+        if (got < 0)
             return -1;
-        for (; end > start; end--) {
-            if (block[end - start - 1] == '\n')
-                return end;
-        }
+
+        size_t text = strnlen(block, got);
+        const char *last = memrchr(block, '\n', text);
+        end = last ? start + (last - block) + 1 : end;
+        if (text < (size_t)got)
+            break;
     }
-    return 0;
+    return end;
+}
+
+/* Lines beyond a stretch of zeros cannot be resumed from, but they are not thrown away. */
+static bool keep_torn_lines(const Journal *journal, GError **err)
+{
+    off_t torn = fs_size(journal->path) - journal->length;
+    g_autoptr(GString) tail = fs_read_tail(journal->path, MAX(torn, 0));
+    g_autofree char *path =
+        g_strdup_printf("%s.torn-%lld", journal->path, (long long)journal->length);
+
+    return !memchr(tail->str, '\n', tail->len) ||
+           fs_write(path, tail->str, tail->len, FS_DURABLE, err);
 }
 
 Journal *journal_open(const char *dir, GError **err)
@@ -42,7 +60,9 @@ Journal *journal_open(const char *dir, GError **err)
     journal->line = g_string_new(NULL);
     journal->last_sync = g_get_monotonic_time();
     journal->fd = open(journal->path, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
-    journal->length = journal->fd < 0 ? -1 : end_of_last_line(journal->fd);
+    journal->length = journal->fd < 0 ? -1 : end_of_whole_lines(journal->fd);
+    if (journal->length >= 0 && !keep_torn_lines(journal, err))
+        return NULL;
     if (journal->length < 0 || ftruncate(journal->fd, journal->length) != 0) {
         error_set_errno(err, "cannot open %s", journal->path);
         return NULL;
@@ -97,6 +117,15 @@ bool journal_read(const char *dir, JournalVisitor *visit, void *data, GError **e
     for (ssize_t length; good && (length = getline(&text, &room, file)) > 0;) {
         bool whole = text[length - 1] == '\n';
         number++;
+        if (memchr(text, '\0', length)) {
+            if (recording_is_finished(dir))
+                good = fail(err, "%s: line %ld: it has been overwritten with zeros", path, number);
+            else if (whole)
+                warn("%s was torn at line %ld, as by a power cut; the runs from there on are left "
+                     "out",
+                     path, number);
+            break;
+        }
         if (!whole || !*g_strstrip(text))
             continue; /* a last line with no end is a write that a crash cut short */
 

@@ -10,7 +10,7 @@
 
 typedef struct Journal Journal;
 
-/* Opens it for appending, dropping a last line that was cut short. */
+/* Opens it for appending, after its last whole line. */
 Journal *journal_open(const char *dir, GError **err);
 void journal_free(Journal *journal);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Journal, journal_free)

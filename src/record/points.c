@@ -215,6 +215,8 @@ bool points_derive(const char *entry_dir, const char *recording_dir, const Journ
 
     if (!points_derive_into(entry_dir, entry_dir, recording_dir, target, err))
         return false;
+    if (fs_is_in_draft(entry_dir))
+        return true;
     g_ptr_array_add(written, g_strdup(entry_dir));
     g_ptr_array_add(written, fs_join(entry_dir, "pipeline.json"));
     for (guint i = 0; i < target->variant_count; i++) {

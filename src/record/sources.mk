@@ -27,6 +27,7 @@ libckx_a_SOURCES += \
 	src/record/import.h \
 	src/record/import_store.c \
 	src/record/importer.h \
+	src/record/intact.c \
 	src/record/journal.c \
 	src/record/journal.h \
 	src/record/merge.c \

@@ -149,7 +149,7 @@ bool traced_runs_of_entry(TracedRuns *found, Entry *experiment, GError **err)
     if (!recordings->len)
         return add_ck_points(found, experiment->path, err) && check_found(found, cid, err);
 
-    g_autoptr(Table) table = experiment_read(experiment, NULL, err);
+    g_autoptr(Table) table = experiment_read_intact(experiment, NULL, err);
     for (guint i = 0; table && i < table->variants->len; i++) {
         if (!add_variant(found, experiment->path, table->variants->pdata[i], err))
             return false;

@@ -89,7 +89,9 @@ static bool run_build_command(Workload *workload, const Session *session, GError
         g_clear_pointer(&workload->executable, g_free); /* the build may have made it */
         note_built_files(workload);
     }
-    return fs_write(marker, "", 0, FS_DERIVED, err);
+    /* After a power cut, the marker must not vouch for files that never reached the disk. */
+    return (!(command || workload->build) || fs_sync_tree(workload->dir, err)) &&
+           fs_write(marker, "", 0, FS_DERIVED, err);
 }
 
 typedef struct {
@@ -163,6 +165,8 @@ bool session_build(Session *session, GError **err)
         return false;
     for (guint i = 0; i < session->workloads->len; i++) {
         Workload *workload = session->workloads->pdata[i];
+        if (workload->blocked == ROW_FAILED && tells_of_full_disk(workload->reason))
+            return fail(err, "%s", workload->reason); /* it is no result of the variant's */
         if (!workload->blocked && !(check_can_start(session, workload, err) &&
                                     check_not_overwritten(session, workload, err)))
             return false;

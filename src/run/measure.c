@@ -185,6 +185,8 @@ static bool judge(const Meter *meter, const Workload *workload, const Job *job,
     /* Even a crashed run's trace is worth its totals. */
     if (trace)
         traces_add_metrics(trace, json_get(line, "metrics"), &fault);
+    if (fault && tells_of_full_disk(fault->message))
+        return fail(err, "%s", fault->message);
     if (failure && !excused)
         explain(line, status, failure, job);
     for (char **step = workload->post_process; step && *step; step++) {

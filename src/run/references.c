@@ -70,8 +70,8 @@ static bool keep(Entry *program, const char *reference, const char *output, GErr
     g_autofree char *draft = fs_join(scratch, "output"), *path = fs_join(holder->path, reference);
     g_autofree char *dir = g_path_get_dirname(path);
     notice("Keeping %s as the reference output", path);
-    return fs_copy_file(output, draft, err) && fs_make_dirs(dir, err) &&
-           fs_rename(draft, path, err);
+    return fs_copy_file(output, draft, err) && fs_make_lasting_dirs(dir, err) &&
+           fs_publish(draft, path, err);
 }
 
 /* A bundle's program may be another version than the one whose references this machine has. */

@@ -61,8 +61,10 @@ static bool check_contents(Move *move, bool results_only, GError **err)
         g_autoptr(cJSON) meta = alias_check(entry->module, err) && alias_check(entry->name, err)
                                     ? json_read_object(path, err)
                                     : NULL;
-        if (!meta)
+        if (!meta) {
+            error_append(err, "\n`ckx add repo:NAME --zip=FILE` takes the other entries.");
             return fail_in(err, "nothing was imported: %s:%s: ", entry->module, entry->name);
+        }
 
         const char *why = results_only ? why_runnable(entry, meta) : NULL;
         if (why)
@@ -102,7 +104,7 @@ static bool stage_module(const Entry *from, const Entry *to, const char *stage, 
     if (!store_module(to->store, to->module, NULL, &uid, NULL) &&
         !store_module(from->store, from->module, NULL, &uid, NULL))
         uid = uid_random();
-    return alias_stage(stage, to->module, uid, err);
+    return alias_write(stage, to->module, uid, err);
 }
 
 /* Lays the entry out as it will lie in the repo, where stale alias files must make way. */
@@ -113,7 +115,7 @@ static bool stage_entry(const Entry *from, const Entry *to, const char *stage, G
 
     place_forget_name(to);
     return fs_remove_tree(by_uid, err) && (fs_exists(dir) || stage_module(from, to, stage, err)) &&
-           alias_stage(dir, to->name, to->uid, err) &&
+           alias_write(dir, to->name, to->uid, err) &&
            (rename(from->path, path) == 0 || fail_errno(err, "cannot write %s", to->path));
 }
 

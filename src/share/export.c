@@ -76,7 +76,8 @@ static bool claim(Export *export, const Entry *entry, const char *uoa, GError **
     return true;
 }
 
-static bool add_entry(Export *export, Entry *entry, GError **err)
+/* An entry that a pattern `matched` is passed over if its files cannot be listed. */
+static bool add_entry(Export *export, Entry *entry, bool matched, GError **err)
 {
     g_autofree char *folder = fs_join(entry->module, entry->name), *cid = entry_cid(entry);
     g_autofree char *module_uid = NULL;
@@ -85,11 +86,18 @@ static bool add_entry(Export *export, Entry *entry, GError **err)
         return true;
     if (!claim(export, entry, entry->name, err) || !claim(export, entry, entry_uid(entry), err))
         return false;
+
+    g_autoptr(GError) damage = NULL;
+    if (!add_folder(export, entry->path, folder, matched ? &damage : err)) {
+        if (matched)
+            warn("leaving out a damaged entry: %s", damage->message);
+        return matched;
+    }
     store_module(entry->store, entry->module, NULL, &module_uid, NULL);
     add_alias(export, "", entry->module, module_uid);
     add_alias(export, entry->module, entry->name, entry_uid(entry));
     json_push_text(export->cids, cid);
-    return add_folder(export, entry->path, folder, err);
+    return true;
 }
 
 static bool add_matches(Export *export, const Store *store, const Cid *cid, const char *const *tags,
@@ -99,7 +107,7 @@ static bool add_matches(Export *export, const Store *store, const Cid *cid, cons
 
     if (!is_pattern && !*tags) {
         g_autoptr(Entry) entry = store_find(store, cid, err);
-        return entry && add_entry(export, entry, err);
+        return entry && add_entry(export, entry, false, err);
     }
 
     g_autoptr(GPtrArray) entries = store_search(store, cid, *tags ? tags : NULL, err);
@@ -109,7 +117,7 @@ static bool add_matches(Export *export, const Store *store, const Cid *cid, cons
         return false;
     }
     for (guint i = 0; entries && i < entries->len; i++) {
-        if (!add_entry(export, entries->pdata[i], err))
+        if (!add_entry(export, entries->pdata[i], true, err))
             return false;
     }
     return entries != NULL;

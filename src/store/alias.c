@@ -58,39 +58,51 @@ char *alias_folder_of(const char *dir, const char *uid)
 }
 
 static bool write_alias(const char *dir, char kind, const char *name, const char *content,
-                        FsDurability durability, GError **err)
+                        GError **err)
 {
     g_autofree char *path = alias_path(dir, kind, name);
     g_autofree char *present = fs_read_line(path), *line = g_strconcat(content, "\n", NULL);
-    return text_equal(present, content) || fs_write(path, line, strlen(line), durability, err);
+    return text_equal(present, content) || fs_write(path, line, strlen(line), FS_DURABLE, err);
 }
 
-static bool write_pair(const char *dir, const char *alias, const char *uid, FsDurability durability,
-                       GError **err)
+static void drop_uid(const char *dir, const char *uid, const char *alias)
+{
+    g_autofree char *path = alias_path(dir, 'u', uid), *owner = fs_read_line(path);
+
+    if (text_equal(owner, alias))
+        unlink(path);
+}
+
+/* A command that was killed may have given the name another UID, which must not lead to it. */
+static void drop_other_uid(const char *dir, const char *alias, const char *uid)
+{
+    g_autofree char *other = alias_to_uid(dir, alias);
+
+    if (other && !text_equal(other, uid))
+        drop_uid(dir, other, alias);
+}
+
+bool alias_write_name(const char *dir, const char *alias, const char *uid, GError **err)
 {
     g_autofree char *cm = fs_join(dir, ".cm");
 
-    return (durability == FS_DURABLE ? fs_make_lasting_dirs : fs_make_dirs)(cm, err) &&
-           (is_uid(alias) || (write_alias(dir, 'a', alias, uid, durability, err) &&
-                              write_alias(dir, 'u', uid, alias, durability, err)));
+    if (!fs_make_lasting_dirs(cm, err))
+        return false;
+    drop_other_uid(dir, alias, uid);
+    return is_uid(alias) || write_alias(dir, 'a', alias, uid, err);
 }
 
 bool alias_write(const char *dir, const char *alias, const char *uid, GError **err)
 {
-    return write_pair(dir, alias, uid, FS_DURABLE, err);
-}
-
-bool alias_stage(const char *dir, const char *alias, const char *uid, GError **err)
-{
-    return write_pair(dir, alias, uid, FS_DERIVED, err);
+    return alias_write_name(dir, alias, uid, err) &&
+           (is_uid(alias) || write_alias(dir, 'u', uid, alias, err));
 }
 
 void alias_remove(const char *dir, const char *alias, const char *uid)
 {
-    g_autofree char *by_alias = alias_path(dir, 'a', alias), *by_uid = alias_path(dir, 'u', uid);
-    g_autofree char *owner = fs_read_line(by_uid);
+    g_autofree char *path = alias_path(dir, 'a', alias);
 
-    unlink(by_alias);
-    if (text_equal(owner, alias))
-        unlink(by_uid);
+    drop_other_uid(dir, alias, uid);
+    drop_uid(dir, uid, alias);
+    unlink(path);
 }

@@ -9,6 +9,6 @@ char *alias_to_uid(const char *dir, const char *alias);
 /* The name of the folder in dir that has this UID, or NULL. */
 char *alias_folder_of(const char *dir, const char *uid);
 bool alias_write(const char *dir, const char *alias, const char *uid, GError **err);
-/* As alias_write, in a draft, which is synced as a whole. */
-bool alias_stage(const char *dir, const char *alias, const char *uid, GError **err);
+/* The first of the pair alone, for a UID that another folder still has. */
+bool alias_write_name(const char *dir, const char *alias, const char *uid, GError **err);
 void alias_remove(const char *dir, const char *alias, const char *uid);

@@ -17,17 +17,14 @@ static bool rename_in_module(Entry *entry, const Entry *moved, GError **err)
     g_autoptr(Scratch) stage = scratch_beside(entry, err);
     g_autoptr(Batch) batch = batch_new();
 
-    if (!stage || !alias_stage(stage, moved->name, moved->uid, err))
+    if (!stage || !alias_write(stage, moved->name, moved->uid, err))
         return false;
 
-    g_autofree char *staged_name = alias_path(stage, 'a', moved->name),
-                    *staged_uid = alias_path(stage, 'u', moved->uid),
-                    *by_name = alias_path(dir, 'a', moved->name), *hidden = fs_join(dir, ".cm");
+    g_autofree char *staged = alias_path(stage, 'u', moved->uid);
     batch_use(batch, stage);
     batch_add(batch, entry->path, moved->path);
-    batch_add(batch, staged_uid, by_uid);
-    return fs_make_lasting_dirs(hidden, err) && fs_publish(staged_name, by_name, err) &&
-           batch_run(batch, err);
+    batch_add(batch, staged, by_uid);
+    return alias_write_name(dir, moved->name, moved->uid, err) && batch_run(batch, err);
 }
 
 /* The original goes first, and only once its copy is whole, so that there are never two. */

@@ -29,8 +29,7 @@ static bool check_sums(const Checked *checked, const cJSON *outcome, bool journa
     bool whole = now != NULL;
 
     if (!now && journal_read)
-        audit_report(checked->audit, FAULT_DAMAGED, checked->dir,
-                     "has a trace that cannot be read");
+        audit_report(checked->audit, FAULT_DAMAGED, checked->dir, "has a file that cannot be read");
     JSON_EACH (sum, now)
         g_hash_table_insert(actual, sum->string, sum->valuestring);
     JSON_EACH (sum, now ? kept : NULL) {

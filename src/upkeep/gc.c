@@ -9,7 +9,7 @@
 #include "record/experiment.h"
 #include "upkeep/leftovers.h"
 
-/* The cache's folders. Each thing in one can be made again; any other folder is left alone. */
+/* Each thing in these folders can be made again. served/ is not among them: it holds runs. */
 static const struct {
     const char *folder, *kind;
 } caches[] = {
@@ -87,9 +87,8 @@ static void release_unless_needed(Sweep *sweep, const char *kind, const char *pa
         release(sweep, kind, path);
 }
 
-static void sweep_cache(Sweep *sweep, const char *folder, const char *kind)
+static void sweep_folder(Sweep *sweep, const char *dir, const char *kind)
 {
-    g_autofree char *dir = path_in_cache(folder);
     g_autoptr(GPtrArray) names = fs_list(dir);
 
     for (guint i = 0; i < names->len; i++) {
@@ -99,14 +98,27 @@ static void sweep_cache(Sweep *sweep, const char *folder, const char *kind)
     }
 }
 
-/* Slurm's tasks cannot hold gc off from their nodes, so these stay while any work is out. */
+static void sweep_cache(Sweep *sweep, const char *cache)
+{
+    g_autofree char *revisions = fs_join(cache, "revisions");
+
+    for (size_t i = 0; i < G_N_ELEMENTS(caches); i++) {
+        g_autofree char *dir = fs_join(cache, caches[i].folder);
+        sweep_folder(sweep, dir, caches[i].kind);
+    }
+    /* Its objects refer to each other, so it goes whole, or stays for any plan that has the key. */
+    if (fs_exists(revisions))
+        release_unless_needed(sweep, "cache of revisions", revisions);
+}
+
+/* Locks do not reach a cluster's nodes, so their caches stay while any plan has been sent out. */
 static void sweep_nodes(Sweep *sweep)
 {
-    g_autofree char *dir = path_in_home("dispatches");
-    g_autoptr(GPtrArray) dispatches = fs_list(dir);
+    g_autofree char *dispatches = path_in_home("dispatches"), *nodes = path_in_cache("nodes");
+    g_autoptr(GPtrArray) sent = fs_list(dispatches);
 
-    if (!dispatches->len)
-        sweep_cache(sweep, "nodes", "node's cache");
+    if (!sent->len)
+        sweep_folder(sweep, nodes, "node's cache");
 }
 
 /* tools/PACKAGE-UID/CONTENT: the env of that UID says which content is current. */
@@ -143,14 +155,16 @@ static void sweep_tools(Sweep *sweep)
 
 static void sweep_leftovers(Sweep *sweep)
 {
-    g_autofree char *cache = path_in_cache(""), *tools = path_in_home("tools");
+    g_autofree char *cache = path_in_cache(""), *tools = path_in_home("tools"),
+                    *dispatches = path_in_home("dispatches");
 
     for (const char *const *folder = WORDS("repos", "pending", "trusted"); *folder; folder++) {
         g_autofree char *dir = path_in_home(*folder);
         leftovers_each(dir, 1, release_leftover, sweep);
     }
-    leftovers_each(cache, 2, release_leftover, sweep);
-    leftovers_each(tools, 2, release_leftover, sweep);
+    leftovers_each(cache, 3, release_leftover, sweep);
+    leftovers_each(tools, 3, release_leftover, sweep);
+    leftovers_each(dispatches, 3, release_leftover, sweep);
     for (guint i = 0; i < sweep->store->repos->len; i++) {
         const Repo *repo = sweep->store->repos->pdata[i];
         if (!repo->built_in && access(repo->path, W_OK) == 0)
@@ -158,18 +172,32 @@ static void sweep_leftovers(Sweep *sweep)
     }
 }
 
-/* Folders count even with no description, so that a damaged entry keeps what it needs. */
+/* Each folder here is laid out as an experiment. One with no description counts too. */
+static void note_needs_under(Sweep *sweep, const char *dir)
+{
+    g_autoptr(GPtrArray) names = fs_list(dir);
+
+    for (guint i = 0; i < names->len; i++) {
+        g_autofree char *path = fs_join(dir, names->pdata[i]);
+        note_needs(sweep, &(Entry){.path = path});
+    }
+}
+
 static void note_all_needs(Sweep *sweep)
 {
-    for (guint r = 0; r < sweep->store->repos->len; r++) {
-        const Repo *repo = sweep->store->repos->pdata[r];
+    g_autofree char *served = path_in_cache("served"), *dispatches = path_in_home("dispatches");
+    g_autoptr(GPtrArray) sent = fs_list(dispatches);
+
+    for (guint i = 0; i < sweep->store->repos->len; i++) {
+        const Repo *repo = sweep->store->repos->pdata[i];
         g_autofree char *dir = fs_join(repo->path, "experiment");
-        g_autoptr(GPtrArray) names = fs_list(dir);
-        for (guint i = 0; i < names->len; i++) {
-            g_autoptr(Entry) entry = entry_new(sweep->store, repo, "experiment", names->pdata[i]);
-            note_needs(sweep, entry);
-        }
+        note_needs_under(sweep, dir);
     }
+    for (guint i = 0; i < sent->len; i++) {
+        g_autofree char *dir = fs_join(dispatches, sent->pdata[i]);
+        note_needs_under(sweep, dir);
+    }
+    note_needs_under(sweep, served);
 }
 
 bool gc_collect(const Store *store, bool dry_run, cJSON *result, GError **err)
@@ -185,16 +213,15 @@ bool gc_collect(const Store *store, bool dry_run, cJSON *result, GError **err)
     sweep_leftovers(&sweep);
     /* The claim needs a folder, or a ckx that starts just now would not wait for it. */
     if (!dry_run)
-        fs_make_dirs(cache, NULL);
+        fs_make_lasting_dirs(cache, NULL);
 
     g_auto(Fd) claim = fs_claim(cache);
     bool busy = claim < 0 && fs_exists(cache);
     if (!busy) {
         note_all_needs(&sweep);
-        for (size_t i = 0; i < G_N_ELEMENTS(caches); i++)
-            sweep_cache(&sweep, caches[i].folder, caches[i].kind);
-        sweep_tools(&sweep);
+        sweep_cache(&sweep, cache);
         sweep_nodes(&sweep);
+        sweep_tools(&sweep);
     }
     json_set_number(result, "bytes", (double)sweep.bytes);
     json_set_bool(result, "busy", busy);

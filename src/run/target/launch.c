@@ -83,7 +83,8 @@ static bool rehearse(const Store *store, const Dispatch *dispatch, const cJSON *
 static bool pack(Dispatch *dispatch, Bundle *bundle, GError **err)
 {
     bind_named_files(bundle, targets_have(json_get(dispatch->document, "targets"), TARGET_SSH));
-    return bundle_write(bundle, dispatch->bundle_dir, true, err);
+    return bundle_write(bundle, dispatch->bundle_dir, true, err) &&
+           fs_sync_tree(dispatch->dir, err);
 }
 
 /* The entry appears only once every target has taken its share. */

@@ -234,6 +234,20 @@ static bool stage(const Clone *clone, git_index *index, const GPtrArray *paths, 
     return true;
 }
 
+/* A commit can add thousands of objects, so they are synced together rather than one by one. */
+static bool write_objects(const Clone *clone, git_index *index, const Changes *changes,
+                          git_oid *tree, GError **err)
+{
+    g_autofree char *objects = fs_join(git_repository_commondir(clone->git), "objects");
+
+    git_libgit2_opts(GIT_OPT_ENABLE_FSYNC_GITDIR, 0);
+
+    bool written = stage(clone, index, changes->paths, err) &&
+                   library_ok(git_index_write_tree(tree, index), "commit", err);
+    git_libgit2_opts(GIT_OPT_ENABLE_FSYNC_GITDIR, 1);
+    return written && fs_sync_tree(objects, err);
+}
+
 bool changes_commit(const Clone *clone, const Changes *changes, const char *message,
                     git_oid *commit, GError **err)
 {
@@ -243,8 +257,7 @@ bool changes_commit(const Clone *clone, const Changes *changes, const char *mess
     g_autoptr(git_tree) before = index ? tree_of_commit(clone->git, &head, err) : NULL;
 
     *commit = (git_oid){0};
-    if (!before || !stage(clone, index, changes->paths, err) ||
-        !library_ok(git_index_write_tree(&tree_id, index), what, err) ||
+    if (!before || !write_objects(clone, index, changes, &tree_id, err) ||
         !library_ok(git_index_write(index), what, err))
         return false;
     if (git_oid_equal(&tree_id, git_tree_id(before)))

@@ -85,7 +85,7 @@ static bool create(const Repo *repo, GError **err)
                     *to = fs_join(repo->path, ".git");
     return draft &&
            library_ok(git_repository_init(&git, draft, 0), "start a git repository", err) &&
-           fs_rename(from, to, err);
+           fs_publish(from, to, err);
 }
 
 static char *branch_key(const Clone *clone, const char *key)

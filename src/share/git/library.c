@@ -33,6 +33,7 @@ void library_start(void)
     git_libgit2_init();
     /* By default a folder of over a hundred entries is unpacked again for every path under it. */
     git_libgit2_opts(GIT_OPT_SET_CACHE_OBJECT_LIMIT, GIT_OBJECT_TREE, (size_t)64 << 20);
+    git_libgit2_opts(GIT_OPT_ENABLE_FSYNC_GITDIR, 1);
     /* git takes safe.directory=*, which CI images often set; libgit2 1.5 does not. */
     if (git_config_open_default(&config) == 0)
         git_config_get_multivar_foreach(config, "safe.directory", NULL, note_wildcard,

@@ -66,7 +66,8 @@ static git_fetch_options fetch_options(void)
 /* Takes libgit2's error, unless git is there to try in its place. */
 static bool give_up(GError **failure, GError **err)
 {
-    if (!*failure || (user_git_exists() && !interrupt_signal()))
+    if (!*failure ||
+        (user_git_exists() && !interrupt_signal() && !tells_of_full_disk((*failure)->message)))
         return false;
     g_propagate_error(err, g_steal_pointer(failure));
     return true;
