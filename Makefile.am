@@ -4,6 +4,9 @@ PLAIN_CFLAGS = -std=c11 $(WARNING_FLAGS)
 AM_CFLAGS = $(PLAIN_CFLAGS) $(SANITIZER_FLAGS)
 LDADD = libckx.a $(CORE_LIBS) -lm
 
+# The default, cru, makes current binutils complain.
+ARFLAGS = cr
+
 bin_PROGRAMS = ckx
 pkglibexec_PROGRAMS = ckx-launch ckx-clprobe ckx-git ckx-share
 noinst_LIBRARIES = libckx.a
@@ -76,7 +79,7 @@ libckx_cltrace_so_CFLAGS = $(PLAIN_CFLAGS) -fPIC -pthread
 libckx_cltrace_so_LDFLAGS = -shared
 libckx_cltrace_so_LDADD =
 
-EXTRA_DIST = .clang-format .clang-tidy LICENSE docs experiments man packages programs quickstart \
+EXTRA_DIST = .ci .clang-format .clang-tidy LICENSE docs experiments man packages programs quickstart \
 	repo ruff.toml scripts src/cli/ckx.bash tests
 
 # The four data folders make one repo: links in the build tree, a copy when installed.
@@ -133,7 +136,8 @@ clean-local:
 	rm -rf default-repo man1
 
 dist-hook:
-	find "$(distdir)" -name __pycache__ -prune -exec rm -rf {} +
+	find "$(distdir)" \( -name __pycache__ -o -name .deps -o -name .dirstamp -o -name '*.o' \) \
+		-prune -exec rm -rf {} +
 
 check_PROGRAMS = unit-tests
 unit_tests_SOURCES = \

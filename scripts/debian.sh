@@ -16,6 +16,10 @@ TEST_PACKAGES=(
 # Installing these would start and enable system daemons, so they are only unpacked for the tests.
 SERVER_PACKAGES=(munge openssh-server slurm-client slurmctld slurmd)
 LINT_PACKAGES=(clang-format clang-tidy mypy shellcheck)
+CROSS_PACKAGES=(
+    gcc-aarch64-linux-gnu gcc-arm-linux-gnueabihf libc6-dev-arm64-cross libc6-dev-armhf-cross
+    mmdebstrap qemu-user
+)
 BENCHMARK_PACKAGES=(hyperfine libdnnl-dev time)
 
 install_missing() {
