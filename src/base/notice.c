@@ -29,9 +29,11 @@ void notice_forbid_questions(void)
     questions_forbidden = true;
 }
 
+/* ckx has no colours. Whoever sets NO_COLOR is spared its one other escape, the progress line. */
 bool notice_on_terminal(void)
 {
-    return isatty(STDERR_FILENO) && !text_equal(g_getenv("TERM"), "dumb");
+    return isatty(STDERR_FILENO) && !text_equal(g_getenv("TERM"), "dumb") &&
+           text_is_empty(g_getenv("NO_COLOR"));
 }
 
 int terminal_columns(int fd)

@@ -5,6 +5,8 @@
 #include "report/grid.h"
 
 #define HELP_COLUMN 26
+#define NARROW 60
+#define NARROW_COLUMN 6
 
 char *option_usage(const Option *option)
 {
@@ -19,6 +21,7 @@ static void print_item(GString *out, const char *name, const char *help, int col
     gsize start = out->len;
     int length = text_width(name);
 
+    column = output_width() < NARROW ? NARROW_COLUMN : column;
     if (length + 4 > column) {
         g_string_append_printf(out, "  %s\n", name);
         print_wrapped(out, output_width(), column, column, "%s", help);
@@ -30,9 +33,11 @@ static void print_item(GString *out, const char *name, const char *help, int col
 
 void print_overview(GString *out)
 {
-    g_string_append(out,
-                    "ckx: reproducible performance experiments\n\n"
-                    "Usage: ckx COMMAND [REPO:]MODULE:ENTRY [--option=value ...] [@file.json]\n\n");
+    print_wrapped(out, output_width(), 0, 5, "ckx: reproducible performance experiments");
+    g_string_append_c(out, '\n');
+    print_wrapped(out, output_width(), 0, 7,
+                  "Usage: ckx COMMAND [REPO:]MODULE:ENTRY [--option=value ...] [@file.json]");
+    g_string_append_c(out, '\n');
     for (const Command *const *row = commands; *row; row++)
         print_item(out, (*row)->name, (*row)->summary, 15);
     g_string_append_printf(out, "\nTo start:\n");
@@ -40,7 +45,8 @@ void print_overview(GString *out)
     g_auto(GStrv) examples = text_split(commands[0]->example, "\n");
     for (char **example = examples; *example; example++)
         g_string_append_printf(out, "  %s\n", *example);
-    g_string_append(out, "\n`ckx help COMMAND` lists a command's options.\n");
+    g_string_append_c(out, '\n');
+    print_wrapped(out, output_width(), 0, 0, "`ckx help COMMAND` lists a command's options.");
 }
 
 static void print_group(GString *out, const OptionGroup *group)

@@ -6,6 +6,7 @@
 #include "base/notice.h"
 #include "base/text.h"
 
+#define FOLD_INDENT 4
 #define PIPE_WIDTH 80
 #define WIDEST 120
 
@@ -96,14 +97,40 @@ static void end_line(GString *out)
     g_string_append_c(out, '\n');
 }
 
+/* Whether this cell or a later one in its row has any text. */
+static bool row_goes_on(const Grid *grid, guint index)
+{
+    for (guint i = index; i < grid->cells->len; i++) {
+        const Cell *cell = &g_array_index(grid->cells, Cell, i);
+        if (!cell->column)
+            break;
+        if (*cell->text)
+            return true;
+    }
+    return false;
+}
+
+/* On a terminal, the columns that do not fit go on to another line, still aligned. */
 void grid_print(const Grid *grid, GString *out, int indent, int gap)
 {
+    int limit = terminal_columns(STDOUT_FILENO), used = 0;
+
+    if (limit && grid_width(grid, gap) + indent > limit)
+        gap = grid_width(grid, MIN(gap, 2)) + indent <= limit ? MIN(gap, 2) : 1;
     for (guint i = 0; i < grid->cells->len; i++) {
         const Cell *cell = &g_array_index(grid->cells, Cell, i);
-        int spare = g_array_index(grid->widths, int, cell->column) - text_width(cell->text);
-        g_string_append_printf(out, "%*s%s%*s",
-                               (cell->column ? gap : indent) + (cell->right ? spare : 0), "",
-                               cell->text, cell->right ? 0 : spare, "");
+        int width = g_array_index(grid->widths, int, cell->column);
+        int before = cell->column ? gap : indent, spare = width - text_width(cell->text);
+        used = cell->column ? used : 0;
+        if (limit && cell->column && used + before + width > limit &&
+            indent + FOLD_INDENT + width <= limit && row_goes_on(grid, i)) {
+            end_line(out);
+            used = 0;
+            before = indent + FOLD_INDENT;
+        }
+        g_string_append_printf(out, "%*s%s%*s", before + (cell->right ? spare : 0), "", cell->text,
+                               cell->right ? 0 : spare, "");
+        used += before + width;
         if (i + 1 == grid->cells->len || !cell[1].column)
             end_line(out);
     }
