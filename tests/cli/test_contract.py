@@ -72,7 +72,7 @@ def test_commands_and_their_results(ckx, timed):
     assert (ckx.cwd / "both.html").exists()
 
     ckx.write("log.csv", "side,time\na,1.0\na,1.1\nb,2.0\nb,2.1\n")
-    check_findings(ckx.json("import", "log.csv", "--record_uoa=log"))
+    check_findings(ckx.json("import", "log.csv", "--by=side", "--record_uoa=log"))
 
 
 def test_exit_statuses(ckx, timed):
