@@ -1,10 +1,10 @@
-"""The source's folders depend one way, as the table in docs/development.md says."""
+"""The source's folders depend one way, as the table in docs/architecture.md says."""
 
 import re
 
 
 def documented_uses(source):
-    page = (source / "docs/development.md").read_text()
+    page = (source / "docs/architecture.md").read_text()
     rows = re.findall(r"^\| `src/(\w+)` \|.*\|(.*)\|$", page, re.M)
     return {folder: set(re.findall(r"`(\w+)`", uses)) for folder, uses in rows}
 
