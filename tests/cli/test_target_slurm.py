@@ -187,3 +187,11 @@ def test_a_task_that_cannot_begin_says_why(ckx):
     error = ckx.error("benchmark", "--cmd=no-such-command", *targets)
     assert "slurm, task 0: command not found: no-such-command" in error
     assert "/nowhere/ckx: not found" in error
+
+
+def test_a_divided_record_replays_whole_here_and_on_the_cluster(ckx):
+    flags = ("--vary=n=1..5", "--repetitions=2", "--task_size=3", "--record_uoa=e")
+    assert len(ckx.json("benchmark", *COST, *flags, SLURM)["recordings"]) == 2
+    for where in ([], [SLURM, "--task_size=3"]):
+        result = ckx.json("replay", "experiment:e", *where)
+        assert [c["outcome"] for c in result["conclusions"]] == ["held"] * 4

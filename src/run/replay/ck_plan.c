@@ -9,7 +9,8 @@
 static bool is_about_the_setup(const char *key)
 {
     return g_regex_match_simple(
-        "^(program|compiler_version|compile_type|tmp_dir|target|"
+        "^(program|compiler_version|compiler_description_uoa|device_cfg.*|"
+        "compile_type|tmp_dir|target|"
         "(host|target)_os.*|device_id|compute_.*_id|.*_freq|no_.*|skip_.*)$",
         key, 0, 0);
 }
@@ -22,7 +23,9 @@ static void take_common_choices(cJSON *plan, const Table *points)
 
     JSON_EACH (choice, shared) {
         const char *key = choice->string, *define = text_after(key, "compiler_vars.");
-        bool common = define || g_strv_contains(WORDS("repeat", "speed", "size", "static"), key);
+        bool common = define || g_strv_contains(WORDS("repeat", "speed", "size", "static",
+                                                      "calibration_time", "calibration_max"),
+                                                key);
         for (guint i = 0; common && i < points->variants->len; i++)
             common = json_equal(
                 choice, json_get(((TableVariant *)points->variants->pdata[i])->choices, key));
