@@ -7,6 +7,7 @@
 #include "fuzz.h"
 #include "run/target/channel.h"
 #include "share/request.h"
+#include "share/secrets.h"
 
 static bool try_action(ShareAction *action, const char *repo)
 {
@@ -62,6 +63,18 @@ void fuzz_members(const char *data, size_t size)
     parts_each(data, size, add_member, zip);
     archive_write_free(zip);
     try_archive();
+}
+
+/* A file that `zip --anonymous` searches for names. */
+void fuzz_secrets(const char *data, size_t size)
+{
+    g_autoptr(Secrets) secrets = secrets_new();
+
+    secrets_learn(secrets, data, size, size % 2);
+
+    GString *changed = secrets_remove(secrets, data, size, size % 2);
+    if (changed)
+        g_string_free(changed, true);
 }
 
 void fuzz_channel(const char *data, size_t size)

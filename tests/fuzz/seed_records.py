@@ -116,6 +116,16 @@ def search():
     )
 
 
+def replayed():
+    claim = {"says": "s", "candidate": {"a": "y"}, "baseline": {"a": "x"}, "min": 2, "max": 9}
+    then = {"metric": "execution_time", "baseline": "a=x, b=p", "candidate": "a=y, b=p"}
+    then |= {"factor": "a", "baseline_level": "x", "candidate_level": "y", "within": {"b": "p"}}
+    then |= {"ratio": 0.5, "low": 0.4, "high": 0.6, "verdict": "better"}
+    link = {"experiment": "e", "recording": "0", "facts": {"cpu": "d"}, "comparisons": [then]}
+    plan = {"vary": {"a": ["x", "y"], "b": ["p"]}, "claims": [claim]}
+    return recording("1", plan, 4, header={"replay_of": link})
+
+
 def traced():
     def totals(number, n):
         calls = {"opencl.calls": 4, "opencl.clFinish.count": 1, "opencl.clFinish.time": n + number}
@@ -156,6 +166,7 @@ def all_kinds():
         ("", two_sittings()),
         ("--recording=1 --baseline=y --gate=5 --where=status=ok --where=a~", two_sittings()),
         ("", search()),
+        ("", replayed()),
         ("--top=2", many),
         ("", ck_points()),
     ]

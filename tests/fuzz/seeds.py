@@ -267,6 +267,8 @@ SEEDS = {
     ],
     "plan": lambda: [
         *({"plan": plan} for plan in PLANS),
+        {"plan": {"cmd": ["a", "b"], "claim": ["ratio<0.5", "peak_rss>=2"], "confirm": True}},
+        {"plan": {"program": "p", "search": ["gcc"], "samples": 3, "claims": []}},
         {"plan": PLANS[0], "flags": {"vary": {"engine": "plain", "block": "1..8..x2"}}},
         {
             "plan": {"cmd": ["a {n} '{m}'", 'b "$(c {m*})" {seed}'], "name": ["a", "b"]}
@@ -278,6 +280,10 @@ SEEDS = {
     "program": lambda: [PROGRAM],
     "prototxt": lambda: [LAYERS, OLD_LAYERS, OLD_LAYERS.encode("utf-16")],
     "record": records,
+    "secrets": lambda: [
+        {"host": "mine.example", "machine": {"id": UID}, "directory": "/home/someone/x"},
+        b"\0/Users/someone/a\0/root/b C:\\Users\\someone\\c",
+    ],
     "space": lambda: [SPACE],
     "store": lambda: [bundle("", {**REPO, **PROGRAMS})],
     "zip": lambda: [zipped(REPO, zipfile.ZIP_STORED), zipped(REPO, zipfile.ZIP_DEFLATED, "é/")],
