@@ -3,6 +3,19 @@
 #include "share/git/library.h"
 #include "share/git/request.h"
 
+#ifdef __SANITIZE_ADDRESS__
+/* libgit2 1.5 leaks PCRE2's match data whenever it searches its settings by pattern. */
+const char *__lsan_default_suppressions(void)
+{
+    return "leak:libpcre2-8.so\n";
+}
+
+const char *__lsan_default_options(void)
+{
+    return "print_suppressions=0";
+}
+#endif
+
 static const struct {
     const char *name;
     GitAction *run;
