@@ -258,6 +258,15 @@ def test_only_finished_results_leave_a_repo_trusted(one, two, arrival):
     assert two.json("pull", "repo:team")["trusted"] == (arrival == "results")
 
 
+def test_a_pulled_recording_is_replayed_only_with_consent(one, two):
+    one.record("e")
+    one.share()
+    assert two.json("pull", "repo:team")["trusted"]
+    assert "--trust" in two.error("replay", "experiment:e")
+    two("pull", "repo:team", "--trust")
+    two("replay", "experiment:e")
+
+
 def test_the_remotes_hooks_and_filters_are_not_run(one, build, tmp_path, bare):
     witness = tmp_path / "ran"
     hooks = "post-checkout", "post-merge", "reference-transaction", "pre-push", "pre-commit"
