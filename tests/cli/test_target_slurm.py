@@ -66,6 +66,21 @@ def test_compared_variants_share_a_node_and_other_comparisons_say_if_they_do_not
         assert comparison.get("mixed_nodes", False) == (comparison["ratio"] != 1)
 
 
+def test_a_task_stops_by_the_correction_for_all_candidates(ckx):
+    # 13% dearer, give or take 10: ten rounds settle one such candidate, but not one of eight.
+    script = (
+        'echo >> "$CKX_VARIANT_DIR/runs"; runs=$(wc -l < "$CKX_VARIANT_DIR/runs"); '
+        "echo cost $(({n} == 0 ? 100 : 103 + runs % 2 * 20))"
+    )
+
+    def rounds(*flags):
+        result = ckx.json("benchmark", f"--cmd={script}", *COST[1:], *flags)
+        return [(c["n"], c["verdict"]) for c in result["comparisons"]]
+
+    assert rounds("--vary=n=0,1") == [(10, "worse")]
+    assert rounds("--vary=n=0..8", SLURM, "--task_size=2") == [(20, "worse")] * 8
+
+
 def test_outputs_are_checked_in_every_piece_and_a_second_sitting_stays_apart(ckx):
     flags = ("--vary=n=1..5", "--same_output", "--repetitions=2", "--task_size=3", "--record_uoa=e")
     result = ckx.json("benchmark", "--cmd=echo $(({n} == 5))", *flags, SLURM, status=1)
