@@ -23,7 +23,7 @@ static bool add_short_form(cJSON *document, const char *text, GError **err)
     g_autofree char *figure = sign ? g_strstrip(g_strdup(sign + 1 + (sign[1] == '='))) : NULL;
     double bound;
 
-    if (text_is_empty(subject) || !text_to_number(figure, &bound))
+    if (!sign || !*subject || !text_to_number(figure, &bound))
         return fail(err,
                     "claim: write 'ratio<0.5', or a metric's ratio as in 'peak_rss>2', not \"%s\"",
                     text);
