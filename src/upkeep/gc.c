@@ -158,7 +158,8 @@ static void sweep_leftovers(Sweep *sweep)
     g_autofree char *cache = path_in_cache(""), *tools = path_in_home("tools"),
                     *dispatches = path_in_home("dispatches");
 
-    for (const char *const *folder = WORDS("repos", "pending", "trusted"); *folder; folder++) {
+    for (const char *const *folder = WORDS("repos", "pending", "trusted", "accepted"); *folder;
+         folder++) {
         g_autofree char *dir = path_in_home(*folder);
         leftovers_each(dir, 1, release_leftover, sweep);
     }

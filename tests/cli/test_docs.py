@@ -25,6 +25,7 @@ def blocks(source, page, language):
         "search.md",
         "environments.md",
         "store.md",
+        "durability.md",
         "importing.md",
         "git.md",
         "replay.md",

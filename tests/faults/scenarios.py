@@ -1,0 +1,318 @@
+"""A scenario for each way in which a command writes. See trials.py for what each kind promises."""
+
+import shlex
+import shutil
+import subprocess
+
+from trials import Atomic, Cache, FileByFile, Recording, Repeatable, Stepwise
+
+COUNT = "echo >>tally; wc -l <tally\n"
+COUNTED = "--extract='n=(\\d+)' --record_uoa=e"
+BENCHMARK = f"benchmark --cmd='sh count {{v}}' --vary=v=a,b --repetitions=2 {COUNTED}"
+TRACED = f"benchmark --cmd='sh count' --trace=opencl --repetitions=2 {COUNTED}"
+OPENCL_CALL = """#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+int main(void) { cl_uint n; clGetPlatformIDs(0, 0, &n); }
+"""
+
+
+def given(*steps):
+    """Each step is a function of the world, or a command line."""
+
+    def prepare(world):
+        for step in steps:
+            step(world) if callable(step) else world(*shlex.split(step))
+
+    return prepare
+
+
+def entries(world):
+    for name in "ab":
+        folder = world.add(f"dataset:{name}", {"tags": [name]}, {"file": f"text of {name}\n"})
+        (folder / "inner").mkdir()
+        (folder / "inner/more").write_text("more\n")
+
+
+def counter(world):
+    world.write("count", COUNT)
+
+
+def table(world):
+    world.write("log.csv", "engine,time_s\nx,1.5\nx,1.25\ny,2.5\ny,2.75\n")
+
+
+def far_repo(world):
+    world("add", "repo:far", f"--path={world.far}/repo")
+
+
+def archive(world):
+    """Two modules, of which the local repo lacks one."""
+    given(table, "add repo:t", "add t:dataset:c", "add t:dataset:d")(world)
+    given("import log.csv --record_repo=t --record_uoa=log", "zip repo:t")(world)
+    world("rm", "repo:t", "--force")
+
+
+def foreign_repo(world):
+    given("add repo:t --path=theirs", "add t:dataset:x", "rm repo:t --force")(world)
+
+
+def counting_program(world):
+    command = {"run_time": {"run_cmd_main": f"cd {shlex.quote(str(world.cwd))}; sh count"}}
+    counter(world)
+    world.add("program:p", {"no_compile": "yes", "run_cmds": {"x": command}}, {"notes": "kept\n"})
+
+
+def c_program(world):
+    world.write("p.c", '#include <stdio.h>\nint main(void) { puts("built well"); }\n')
+    given("add program:p --source=p.c", "detect soft:compiler.gcc")(world)
+
+
+def program_runs(world):
+    assert "built well" in world("run", "program:p").stdout
+
+
+def opencl_counter(world):
+    """With no driver the call fails at once, and is traced all the same."""
+    source = world.folder / "call.c"
+    source.write_text(OPENCL_CALL)
+    subprocess.run(["cc", source, "-o", world.folder / "call", "-lOpenCL"], check=True)
+    world.env["OCL_ICD_VENDORS"] = str(world.folder / "tmp")
+    world.write("count", f"{world.folder}/call\n{COUNT}")
+
+
+def traces_are_whole(world):
+    calls = world.json("trace", "experiment:e")["variants"][0]["calls"]
+    assert calls["clGetPlatformIDs"]["count"] == 2
+
+
+def interrupted(world):
+    """Killed before its second journal line."""
+    counter(world)
+    world.save()
+    calls = world.inject(shlex.split(BENCHMARK)).calls
+    lines = [n for n, call in enumerate(calls, 1) if call.name == "write" and "jsonl" in call.path]
+    world.restore()
+    assert world.inject(shlex.split(BENCHMARK), "tear", lines[1]).status == 137
+    world.write("tally", "\n")
+
+
+def package(name, text, **more):
+    def add(world):
+        meta = {"tags": [name], "end_full_path": {"linux": "made"}, **more}
+        script = f'echo {text} >"$INSTALL_DIR/made"'
+        world.add(f"package:{name}", meta, {"install.sh": script})
+
+    return add
+
+
+def edit_package(world):
+    (world.path("package:base") / "install.sh").write_text('echo two >"$INSTALL_DIR/made"')
+
+
+def installed(*texts):
+    def probe(world):
+        found = []
+        for env in world.json("show", "env")["lst"]:
+            with open(env["meta"]["customize"]["full_path"]) as made:
+                found.append(made.read().strip())
+            assert (world.path(f"env:{env['data_uid']}") / "env.sh").exists()
+        assert sorted(found) == sorted(texts)
+
+    return probe
+
+
+def damage(world):
+    repo = world.home / "repos/local"
+    (repo / "dataset/.cm/alias-a-a").unlink()
+    (repo / ".cm/alias-a-experiment").unlink()
+    shutil.rmtree(repo / "dataset/b")
+    next(repo.glob("experiment/e/ckp-*.flat.json")).unlink()
+    next(repo.glob("experiment/e/ckp-*.0001.json")).write_text("{")
+
+
+def resumes(world):
+    assert "gone from the cache" not in world("resume").stderr
+    installed("two")(world)
+
+
+def archive_is_sound(world):
+    world("add", "repo:proof", "--zip=ckr.zip")
+    assert world.json("check", "repo:proof")["entries"] > 0
+
+
+def git(world, folder, *arguments):
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.org"]
+    command = ["git", *identity, "-C", folder, *arguments]
+    done = subprocess.run(command, env=world.env, capture_output=True, text=True)
+    assert done.returncode == 0, f"{arguments}: {done.stderr}"
+    return done.stdout
+
+
+def remote(world):
+    """team.git has one entry, and repo:team is its clone."""
+    git(world, world.cwd, "init", "--bare", "--template=", "-b", "main", "team.git")
+    given("add repo:team --url=team.git", "add team:dataset:first")(world)
+    given("commit repo:team", "push repo:team")(world)
+
+
+def colleague_pushes(world):
+    given("add repo:other --url=team.git", "update other:dataset:first --dict.k=v")(world)
+    given("add other:dataset:theirs", "commit repo:other", "push repo:other")(world)
+    world("rm", "repo:other", "--force")
+
+
+def git_has(*names, folder="team"):
+    """Git itself finds the repository sound, with nothing uncommitted and these entries."""
+
+    def probe(world):
+        path = world.path(f"repo:{folder}") if folder == "team" else world.cwd / folder
+        git(world, path, "fsck", "--strict")
+        listed = git(world, path, "ls-tree", "--name-only", "HEAD:dataset").split()
+        assert listed == [".cm", *names]
+        assert folder != "team" or not git(world, path, "status", "--porcelain")
+
+    return probe
+
+
+def project(world):
+    """Two commits of a script that counts."""
+    git(world, world.cwd, "init", "--template=", "-b", "main")
+    for note in "ab":
+        world.write("count", f"cd {shlex.quote(str(world.cwd))}; {COUNT}# {note}\n")
+        git(world, world.cwd, "add", "count")
+        git(world, world.cwd, "commit", "-m", note)
+
+
+def travelling_counter(world):
+    """It counts here, wherever a copy of it is run."""
+    world.write("count", f"cd {shlex.quote(str(world.cwd))}; {COUNT}")
+
+
+def host(world):
+    """An `ssh` that starts ckx right here, in a home of its own."""
+    ssh = world.folder / "bin/ssh"
+    ssh.parent.mkdir()
+    ssh.write_text(f'#!/bin/sh\nfor last; do :; done\nCKX_HOME={world.far} exec sh -c "$last"\n')
+    ssh.chmod(0o755)
+    world.env["PATH"] = f"{ssh.parent}:{world.program.parent}:{world.env['PATH']}"
+    travelling_counter(world)
+
+
+def buildable(world):
+    """The "compiler" writes its flags into the script, so that each set is another program."""
+    counter(world)
+    world.write(
+        "make", 'echo ". ./count # $*" >"$CKX_VARIANT_DIR/p"; chmod +x "$CKX_VARIANT_DIR/p"'
+    )
+
+
+def referenced_program(world):
+    run_time = {"run_cmd_main": "echo right >out", "run_correctness_output_files": ["out"]}
+    world.add("program:p", {"no_compile": "yes", "run_cmds": {"x": {"run_time": run_time}}})
+
+
+MINE = given(remote, "add team:dataset:mine")
+SEARCH = (
+    "benchmark --build='sh make {flags*}' --cmd='sh \"$CKX_VARIANT_DIR/p\"' --search=-x "
+    f"--same_output=no --samples=1 --sample_repetitions=1 --repetitions=2 --seed=1 {COUNTED}"
+)
+BASE = package("base", "one")
+TOP = package("top", "top", deps={"base": {"tags": "base"}})
+RECORDED = given(counter, BENCHMARK)
+
+SCENARIOS = {
+    "add to an empty home": Atomic("add dataset:a --tags=x"),
+    "add": Atomic("add dataset:c --dict.k=v", entries),
+    "add program": Atomic("add program:p", entries),
+    "update": Atomic("update dataset:a --dict.k=v --tags=t", entries),
+    "cp": Atomic("cp dataset:a c", entries),
+    "mv": Atomic("mv dataset:a c", entries),
+    "mv to a repo": Atomic("mv dataset:a r::", given(entries, "add repo:r")),
+    "mv to a disk": Atomic("mv dataset:a far::", given(entries, far_repo), needs_two_disks=True),
+    "rm": Atomic("rm dataset:a --force", entries),
+    "rm several": Atomic("rm 'local:dataset:*' --force", entries),
+    "rm repo": Atomic("rm repo:r --force", given("add repo:r", "add r:dataset:a")),
+    "add repo": Atomic("add repo:r", entries),
+    "add repo at a new path": Atomic("add repo:r --path=there", entries),
+    "add repo in place": Atomic("add repo:r --path=theirs --trust", foreign_repo),
+    "add repo from zip": Atomic("add repo:r --zip=ckr.zip --trust", archive),
+    "unzip": Atomic("unzip ckr.zip --trust", given(entries, archive)),
+    "zip": Atomic("zip dataset:a", entries, archive_is_sound),
+    "zip over a file": Atomic(
+        "zip 'local:dataset:*' --overwrite", given(entries, "zip dataset:b"), archive_is_sound
+    ),
+    "import": Atomic("import log.csv --record_uoa=e", table),
+    "import under a fresh name": Atomic("import log.csv", given(entries, table)),
+    "import into an entry": Atomic(
+        "import log.csv --record_uoa=e --tags=t", given(table, RECORDED)
+    ),
+    "save a plan": Atomic("benchmark --cmd=true --save_plan=p", entries),
+    "benchmark": Recording(BENCHMARK, counter),
+    "benchmark into an entry": Recording(f"{BENCHMARK} --tags=t", RECORDED),
+    "benchmark a program": Recording(
+        f"benchmark program:p --repetitions=1 --warmup=1 {COUNTED}", counting_program
+    ),
+    "benchmark with traces": Recording(TRACED, opencl_counter, traces_are_whole),
+    "resume": Recording("resume", interrupted),
+    "benchmark revisions": Recording(
+        f"benchmark --cmd='sh count' --vary=rev=HEAD~,HEAD --repetitions=1 {COUNTED}", project
+    ),
+    "benchmark on a host": Recording(
+        f"benchmark --cmd='sh count' --target=ssh://host --repetitions=2 {COUNTED}", host
+    ),
+    "search flags": Recording(SEARCH, buildable),
+    "replay": Recording(
+        "replay experiment:first --record_uoa=e",
+        given(travelling_counter, BENCHMARK.replace("uoa=e", "uoa=first")),
+    ),
+    "zip --anonymous": Atomic("zip experiment:e --anonymous", RECORDED, archive_is_sound),
+    "keep a reference output": FileByFile("run program:p", referenced_program),
+    "clone": Atomic(
+        "add repo:team --url=team.git", given(remote, "rm repo:team --force"), git_has("first")
+    ),
+    "clone to a path": Atomic(
+        "add repo:team --url=team.git --path=there",
+        given(remote, "rm repo:team --force"),
+        git_has("first"),
+    ),
+    "first commit": Repeatable(
+        "commit repo:team", given("add repo:team", "add team:dataset:first"), git_has("first")
+    ),
+    "commit": Repeatable("commit repo:team", MINE, git_has("first", "mine")),
+    "pull": Repeatable(
+        "pull repo:team",
+        given(MINE, "commit repo:team", colleague_pushes),
+        git_has("first", "mine", "theirs"),
+    ),
+    "push": Repeatable(
+        "push repo:team",
+        given(MINE, "commit repo:team"),
+        git_has("first", "mine", folder="team.git"),
+    ),
+    "report": Atomic("report experiment:e --output=e.html", RECORDED),
+    "trace --timeline": Atomic(
+        "trace experiment:e --timeline=run.json", given(opencl_counter, TRACED)
+    ),
+    "compile": Cache("compile program:p", c_program, program_runs),
+    "run": Cache("run program:p", given(c_program, "run program:p"), program_runs),
+    "detect": Atomic("detect soft:compiler.gcc", entries),
+    "install": Stepwise("install package:top", given(BASE, TOP), installed("one", "top")),
+    "install after an edit": FileByFile(
+        "install package:base", given(BASE, "install package:base", edit_package), installed("two")
+    ),
+    "clean": Stepwise("clean env", given(BASE, TOP, "install package:top"), installed()),
+    "check --repair": FileByFile("check --repair", given(entries, RECORDED, damage)),
+    "gc": Cache(
+        "gc",
+        given(
+            BASE,
+            "install package:base",
+            edit_package,
+            "install package:base",
+            counting_program,
+            "run program:p",
+            interrupted,
+        ),
+        resumes,
+    ),
+}

@@ -1,0 +1,121 @@
+"""A seeded sample of sweep.py, the order of syncs, and proof that both can fail."""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+
+import pytest
+from power_cut import order_faults
+from scenarios import BENCHMARK, SCENARIOS, counter, entries
+from sweep import sweep
+from trials import Atomic, attempt
+from world import World, build_injector, has_two_disks
+
+SAMPLE = 4
+SEED = int(os.environ.get("CKX_TEST_SEED", "0"))
+
+
+@pytest.fixture(scope="session")
+def injector(tmp_path_factory):
+    return build_injector(tmp_path_factory.mktemp("faults"))
+
+
+@pytest.fixture
+def world(build, injector):
+    with World(build, injector) as world:
+        yield world
+
+
+@pytest.mark.parametrize("name", SCENARIOS)
+def test_a_command_syncs_in_order_and_bears_a_sample_of_faults(world, name):
+    scenario = SCENARIOS[name]
+    if scenario.needs_two_disks and not has_two_disks():
+        pytest.skip("/dev/shm and the temporary folder are on one file system")
+    calls = scenario.rehearse(world)
+    assert order_faults(calls, world.is_stored) == []
+    kills, full_disks, failures = sweep(world, scenario, calls, SAMPLE, f"{SEED} {name}")
+    assert failures == [] and kills + full_disks > 0
+
+
+def test_every_command_has_a_scenario_or_writes_nothing(world):
+    readers = "show compare export load ls find search list_points help version doctor status"
+    readers += " cat locate virtual cancel"
+    covered = {scenario.arguments[0] for scenario in SCENARIOS.values()} | {*readers.split()}
+    assert set(world("__complete", "").stdout.split()) - covered == set()
+
+
+def careless(world, script):
+    """The failures of a shell script that stands in for ckx and changes dataset:a."""
+    shell = os.path.realpath(shutil.which("sh"))
+    command = f"-c {shlex.quote('cd $0; ' + script)} '{world.home}/repos/local/dataset/a'"
+    scenario = Atomic(command, entries, program=shell)
+    return "\n".join(sweep(world, scenario, scenario.rehearse(world))[2])
+
+
+@pytest.mark.parametrize(
+    "script, complaint",
+    [
+        ("echo new >file", "neither old nor new"),
+        ("echo 1 >.draft-1; echo 2 >.draft-2; mv .draft-1 x; mv .draft-2 y", "neither old nor new"),
+        ("echo new >.draft-1 && mv .draft-1 file; true", "succeeded, but not done"),
+        ("exec 2>/dev/null; echo new >.draft-1 && mv .draft-1 file || exit 1", "name its cause"),
+        ("mkdir lock && echo new >.draft-1 && mv .draft-1 file && rmdir lock", "next command"),
+    ],
+)
+def test_the_harness_catches_a_careless_command(world, script, complaint):
+    assert complaint in careless(world, script)
+
+
+def test_the_harness_catches_a_lost_repetition(world, monkeypatch):
+    scenario = SCENARIOS["benchmark"]
+    calls, inject = scenario.rehearse(world), world.inject
+    last_sync = [n for n, call in enumerate(calls, 1) if call.path.endswith(".jsonl")][-1]
+
+    def inject_and_lose_a_line(*arguments):
+        run = inject(*arguments)
+        (journal,) = world.home.glob("repos/local/experiment/e/recordings/*/journal.jsonl")
+        journal.write_text("".join(journal.read_text().splitlines(keepends=True)[:-1]))
+        return run
+
+    assert attempt(world, scenario, "kill", last_sync, set())
+    monkeypatch.setattr(world, "inject", inject_and_lose_a_line)
+    with pytest.raises(AssertionError, match="a journalled run is missing"):
+        attempt(world, scenario, "kill", last_sync, set())
+
+
+@pytest.mark.parametrize(
+    "name, unsynced, complaint",
+    [
+        ("update", r"/\.draft-[^/]*$", r"before .*/meta\.json appears"),
+        ("update", r"/a/\.cm$", r"meta\.json is not synced when the command ends"),
+        ("cp", r"/inner/more$", r"more is not synced before .*/dataset/c appears"),
+        ("rm", r"/dataset$", r"dataset/a is not synced before .*/file goes"),
+        ("unzip", r"/pending$", r"pending/\w+ is not synced before .* appears"),
+        ("benchmark", r"/journal\.jsonl$", r"jsonl is not synced before .*/outcome\.json"),
+        ("benchmark with traces", r"\.traces$", "before its run is journalled"),
+    ],
+)
+def test_the_model_misses_a_sync_that_is_taken_away(world, name, unsynced, complaint):
+    calls = SCENARIOS[name].rehearse(world)
+    rest = [call for call in calls if not (call.name == "sync" and re.search(unsynced, call.path))]
+    assert re.search(complaint, "\n".join(order_faults(rest, world.is_stored)))
+
+
+def test_the_injector_sees_the_calls_that_strace_sees(world):
+    counter(world)
+    world.save()
+    calls = world.inject(shlex.split(BENCHMARK)).calls
+    world.restore()
+    log = world.folder / "strace"
+    subprocess.run(
+        ["strace", "-fzo", log, "-e", "trace=/^(rename|mkdir)", world.program]
+        + shlex.split(BENCHMARK),
+        cwd=world.cwd,
+        env={**world.env, "ASAN_OPTIONS": "detect_leaks=0"},
+        check=True,
+        capture_output=True,
+    )
+    for name in "rename", "mkdir":
+        assert log.read_text().count(f" {name}") == sum(call.name == name for call in calls) > 0
