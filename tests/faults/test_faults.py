@@ -119,3 +119,29 @@ def test_the_injector_sees_the_calls_that_strace_sees(world):
     )
     for name in "rename", "mkdir":
         assert log.read_text().count(f" {name}") == sum(call.name == name for call in calls) > 0
+
+
+def test_a_disk_that_is_really_full(ckx):
+    """The runs stop with the cause, rm and gc make room, and the runs go on."""
+    if subprocess.run(["unshare", "-Urm", "true"], capture_output=True).returncode:
+        pytest.skip("this user may not make a mount namespace")
+    ckx.home.mkdir()
+    script = """
+        mount -t tmpfs -o size=400k none "$CKX_HOME"
+        ckx add dataset:a; ckx add dataset:b
+        head -c 200k /dev/zero >"$(ckx find dataset:a)/big"
+        fill='echo >>tally; [ $(wc -l <tally) != 3 ] || cat /dev/zero >"$CKX_HOME/fill"; true'
+        ckx benchmark --cmd="$fill" --repetitions=40 --record_uoa=e 2>error && exit 1
+        ckx add dataset:c && exit 1
+        wc -l <tally >ran; ckx export e >before
+        ckx gc; ckx rm 'local:dataset:*' --force
+        ckx resume; ckx check; ckx export e >after
+    """
+    env = {**ckx.env, "PATH": f"{ckx.program.parent}:{ckx.env['PATH']}"}
+    command = ["unshare", "-Urm", "sh", "-exc", script]
+    done = subprocess.run(command, cwd=ckx.cwd, env=env, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    before, after = ((ckx.cwd / name).read_text().splitlines()[1:] for name in ("before", "after"))
+    assert "No space left on device" in (ckx.cwd / "error").read_text()
+    assert 2 <= int((ckx.cwd / "ran").read_text()) - 1 == len(before) < len(after) == 40
+    assert after[: len(before)] == before
