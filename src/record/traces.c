@@ -65,8 +65,8 @@ bool traces_add_metrics(const char *trace, cJSON *metrics, GError **err)
         return fail(err,
                     "the trace is incomplete, because its file could not grow (is the disk full?)");
     json_set_number(metrics, TRACE_METRIC_PREFIX "calls", (double)totals->summary.calls);
-    for (const TraceCallTotal *call = totals->calls; call < totals->calls + totals->call_count;
-         call++) {
+    for (size_t i = 0; i < totals->call_count; i++) {
+        const TraceCallTotal *call = &totals->calls[i];
         add_metric(metrics, "", call->name, "count", (double)call->count);
         add_metric(metrics, "", call->name, "time", (double)call->time_ns / 1e9);
         if (call->bytes)

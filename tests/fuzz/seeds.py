@@ -181,6 +181,10 @@ def cltrace():
     return b"CKXCLTR\n" + struct.pack("<IIQQQIIIHH", *fields) + names + blocks
 
 
+def cltrace_without_calls():
+    return b"CKXCLTR\n" + struct.pack("<IIQQQIIIHH", 1, 0, 58, 0, 0, 58, 77, 8, 0, 0) + b"p\0"
+
+
 def field(number, body):
     return varint(number << 3 | 2, len(body)) + body
 
@@ -234,7 +238,7 @@ def records():
 SEEDS = {
     "caffemodel": lambda: [caffemodel(100, 1, 7, False), caffemodel(2, 4, 6, True)],
     "channel": lambda: ['{"kind": "file", "bytes": 3}\nabc{"kind": "line"}\n'],
-    "cltrace": lambda: [cltrace()],
+    "cltrace": lambda: [cltrace(), cltrace_without_calls()],
     "csv": lambda: [
         *(f"{flags}\n{text}" for flags, text in LOGS),
         b"\n" + LOGS[0][1].encode("utf-16"),
