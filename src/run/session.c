@@ -26,7 +26,10 @@ static bool check_settings_are_used(Session *session, cJSON *used, GError **err)
         const char *name = parameter->valuestring;
         g_autofree char *suggestion =
             text_suggestion(name, "", WORDS("cmd_key", "flags", "device"));
-        if (!json_has_text(used, name))
+        /* What a named level sets may be for a level that this run leaves out. */
+        bool spare = json_get(session->plan->document, "narrowed") &&
+                     !json_at(session->plan->document, "vary", name, NULL);
+        if (!spare && !json_has_text(used, name))
             return fail_usage(err,
                               "\"%s\" is varied%s, but no command uses {%s}; for an environment "
                               "variable, vary env.%s",

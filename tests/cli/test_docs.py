@@ -1,10 +1,20 @@
 """The shell examples of these pages are run as a reader would type them."""
 
 import json
+import pathlib
 import re
 import subprocess
 
 import pytest
+
+SOURCE = pathlib.Path(__file__).resolve().parents[2]
+
+# These two have tests of their own, which also check what the examples make.
+PAGES_WITH_EXAMPLES = sorted(
+    str(page.relative_to(SOURCE / "docs"))
+    for page in SOURCE.glob("docs/**/*.md")
+    if "```sh" in page.read_text() and page.name not in ("reports.md", "timer.md")
+)
 
 
 def blocks(source, page, language):
@@ -14,27 +24,25 @@ def blocks(source, page, language):
     return found
 
 
-@pytest.mark.parametrize(
-    "page",
-    [
-        "programs.md",
-        "ck.md",
-        "ck-programs.md",
-        "plans.md",
-        "verdicts.md",
-        "search.md",
-        "environments.md",
-        "store.md",
-        "durability.md",
-        "importing.md",
-        "git.md",
-        "replay.md",
-        "revisions.md",
-    ],
-)
+@pytest.mark.parametrize("page", PAGES_WITH_EXAMPLES)
 def test_shell_examples_work(ckx, source, page):
+    run_script(ckx, "".join(blocks(source, page, "sh")))
+
+
+def test_the_readme_examples_work(ckx, source):
+    """The first block is the set-up, which CI itself runs."""
+    ckx.write("mine.c", "int main(void) { return 0; }\n")
+    ckx.write("logs/sort_old.csv", "time\n2.0\n2.1\n1.9\n")
+    ckx.write("logs/sort_new.csv", "time\n1.0\n1.1\n0.9\n")
+    script = "".join(blocks(source, "../README.md", "sh")[1:])
+    run_script(
+        ckx,
+        'ckx() { command ckx "$@" $([ "$1" != benchmark ] || echo --max_rounds=5); }\n' + script,
+    )
+
+
+def run_script(ckx, script):
     env = {**ckx.env, "PATH": f"{ckx.program.parent}:{ckx.env['PATH']}"}
-    script = "".join(blocks(source, page, "sh"))
     done = subprocess.run(
         ["bash", "-exc", script],
         cwd=ckx.cwd,

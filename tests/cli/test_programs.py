@@ -144,7 +144,10 @@ def test_output_files_and_ignored_return_codes(ckx):
         ({"run_vars": ["A=1"]}, '"run_vars" must be an object'),
         ({"compile_deps": {"compiler": "gcc"}}, "must be an object"),
         ({"run_cmds": {"default": {"run_time": {"run_cmd_main": "$#x#$"}}}}, "substitution $#x#$"),
-        ({"run_cmds": {"default": {"run_time": {"post_process_via_ck": "yes"}}}}, "does not support"),
+        (
+            {"run_cmds": {"default": {"run_time": {"post_process_via_ck": "yes"}}}},
+            "does not support",
+        ),
         ({"run_cmds": {"default": {"run_time": {"run_output_files": ["../../x"]}}}}, "outside"),
     ],
 )

@@ -327,3 +327,18 @@ def test_a_flag_varies_what_a_saved_plan_fixes(ckx):
     ckx.add("experiment:p", {"plan": {"cmd": "true", "env": {"A": 0}}})
     variants = ckx.json("run", "experiment:p", "--vary=env.A=1,2", "--dry_run")["variants"]
     assert [variant["env"]["A"] for variant in variants] == ["1", "2"]
+
+
+def test_a_narrowed_plan_may_leave_a_named_levels_setting_unused(ckx):
+    vary = {
+        "size": [{"name": "small", "set": {"folder": "a"}}],
+        "tool": [
+            {"name": "plain", "set": {"args": "x"}},
+            {"name": "deep", "set": {"args": "{folder}"}},
+        ],
+    }
+    ckx.add("experiment:p", {"plan": {"cmd": "true", "vary": vary, "repetitions": 1}})
+    assert len(ckx.json("run", "experiment:p", "--vary=tool=plain")["variants"]) == 1
+    assert "no command uses {n}" in ckx.error(
+        "run", "experiment:p", "--vary=tool=plain", "--vary=n=1,2", status=2
+    )
