@@ -6,6 +6,7 @@
 #include "base/notice.h"
 #include "base/text.h"
 #include "cli/command.h"
+#include "cli/last_compile.h"
 #include "cli/options.h"
 #include "cli/targets.h"
 #include "plan/search.h"
@@ -263,14 +264,12 @@ static bool cmd_compile(Invocation *call, GError **err)
         notice(program_is_compiled(session->program) ? "program:%s is up to date"
                                                      : "program:%s needs no compiling",
                entry->name);
-    /* CK runs whatever was compiled last. */
-    if (json_yes(call->options, "speed") || json_yes(call->options, "size") ||
-        json_get(call->options, "flags"))
-        notice("To use this build, give `ckx run` or `ckx benchmark` the same options");
+    if (json_get(call->options, "env"))
+        notice("If the build reads those variables, give `ckx run` the same --env");
     if (json_get(result, "binary"))
         say(call, "%s", json_text(result, "binary"));
     take_result(call, result);
-    return true;
+    return last_compile_remember(entry, call->options, err);
 }
 
 static void report_run(const cJSON *result)
@@ -295,6 +294,10 @@ static bool cmd_run(Invocation *call, GError **err)
         return false;
     if (names_experiment(call))
         return run_saved_plan(call, err);
+
+    g_autoptr(Entry) entry = store_find_in(call->store, "program", call->operands->pdata[0], NULL);
+    if (entry)
+        last_compile_recall(entry, call->options);
 
     g_autoptr(cJSON) targets = NULL;
     Plan *plan = read_targets(call, &targets, err) ? read_single(call, targets, err) : NULL;
@@ -407,7 +410,8 @@ const Command compile_command = {
     .operands = "program:NAME",
     .summary = "Build a program into the cache",
     .description = "Resolves the program's dependencies and compiles it, unless the cache has a "
-                   "current build. Prints the binary's path.",
+                   "current build. Prints the binary's path. A later `run` with no build options "
+                   "takes these.",
     .example = "ckx compile program:caffe --flags=-O3",
     .fewest_operands = 1,
     .most_operands = 1,

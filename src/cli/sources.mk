@@ -20,6 +20,8 @@ ckx_SOURCES = \
 	src/cli/commands.c \
 	src/cli/complete.c \
 	src/cli/help.c \
+	src/cli/last_compile.c \
+	src/cli/last_compile.h \
 	src/cli/invocation.c \
 	src/cli/main.c \
 	src/cli/manual.c \

@@ -92,7 +92,6 @@ int main(void) {
         return b"NEEDED" in subprocess.check_output(["readelf", "-d", binary])
 
     assert is_dynamic("--dynamic") and not is_dynamic("--static")
-    assert "the same options" in ckx("compile", "program:p", "--speed").stderr
     assert "no effect" in ckx.error("benchmark", "--cmd=true", "--speed", status=2)
 
 
@@ -292,3 +291,30 @@ def test_a_slip_in_a_build_key_is_named(ckx, change, words):
     add(ckx, {"m.c": ""})
     ckx("update", "program:p", "@@@" + json.dumps(change))
     assert words in ckx.error("compile", "program:p")
+
+
+def test_run_takes_the_options_of_the_last_compile(ckx):
+    text = """#include <stdio.h>
+#ifndef __OPTIMIZE__
+#define __OPTIMIZE__ 0
+#endif
+#ifndef __clang__
+#define __clang__ 0
+#endif
+int main(void) { printf("%d %d %d", __OPTIMIZE__, __clang__, VALUE); }
+"""
+    add(ckx, {"m.c": text}, build_compiler_vars={"VALUE": 1})
+    gcc = "--deps.compiler=gcc"
+    ckx("compile", "program:p", "--speed", "--compiler_vars.VALUE=7", "--compiler_tags=clang")
+    done = ckx("run", "program:p")
+    assert done.stdout == "1 1 7" and "Compiling" not in done.stderr
+    assert "--speed --compiler_vars.VALUE=7 --deps.compiler=clang" in done.stderr
+    assert output(ckx, gcc) == "1 0 7"
+    assert output(ckx, gcc, "--flags=-O0") == "0 0 1"
+
+    ckx.error("compile", "program:p", "--flags=-no-such-flag")
+    assert output(ckx) == "1 1 7"
+    (variant,) = ckx.json("benchmark", "program:p", "--dry_run")["variants"]
+    assert "-O3" not in json.dumps(variant) and "-DVALUE=1" in json.dumps(variant)
+    ckx("compile", "program:p")
+    assert output(ckx, gcc) == "0 0 1"
