@@ -60,22 +60,72 @@ static void add_stage(cJSON *search, const Recording *recording)
         json_set_copy(search, *key, json_get(about, *key));
 }
 
-static const char *conclude(cJSON *search, const cJSON *findings, const Recording *confirmation)
+/* The variance of a run's logarithm, pooled over all the variants; NaN if none ran twice. */
+static double run_variance(const GPtrArray *stages, const char *metric)
 {
-    const char *metric = json_text(search, "metric"), *outcome = "no_candidate";
+    double squares = 0, freedom = 0;
+
+    for (guint s = 0; s < stages->len; s++) {
+        const SearchStage *stage = stages->pdata[s];
+        for (guint v = 0; v < stage->variants->len; v++) {
+            const TableVariant *variant = stage->variants->pdata[v];
+            g_autoptr(GArray) values = counted_values(variant, &variant->metrics, metric);
+            for (guint i = 0; i < values->len; i++)
+                g_array_index(values, double, i) = log(g_array_index(values, double, i));
+
+            double variance = values->len > 1 ? sample_variance(sample_of(values)) : NAN;
+            if (isfinite(variance)) {
+                squares += variance * (values->len - 1);
+                freedom += values->len - 1;
+            }
+        }
+    }
+    return freedom > 0 ? squares / freedom : NAN;
+}
+
+/* The gain, in percent, that is two standard errors of the difference between two entrants. */
+static double resolution(const GPtrArray *stages, const GArray *entrants, const char *metric)
+{
+    double runs = INFINITY;
+
+    for (guint i = 0; i < entrants->len; i++) {
+        const Entrant *entrant = &g_array_index(entrants, Entrant, i);
+        const TableVariant *variant = entrant->variant;
+        g_autoptr(GArray) values = counted_values(variant, &variant->metrics, metric);
+        if (!entrant->discarded && values->len)
+            runs = fmin(runs, values->len);
+    }
+    return -100 * expm1(-2 * sqrt(2 * run_variance(stages, metric) / runs));
+}
+
+/* That the chosen one is no better says little of the others, if noise may have chosen it. */
+static bool rules_out_gain(const cJSON *search, const Question *question, const char *verdict)
+{
+    return (text_equal(verdict, verdict_name(VERDICT_EQUIVALENT)) ||
+            text_equal(verdict, verdict_name(VERDICT_WORSE))) &&
+           (json_int(search, "measured", 0) == json_length(json_get(search, "confirmations")) ||
+            json_number(search, "resolution") <= question->margin * 100);
+}
+
+static const char *conclude(cJSON *search, const cJSON *findings, const Question *question,
+                            const Recording *confirmation)
+{
+    const char *metric = json_text(search, "metric"), *outcome = "no_gain";
 
     if (!confirmation || !confirmation->outcome)
         return "unfinished";
     JSON_EACH (comparison, json_get(findings, "comparisons")) {
-        if (!text_equal(json_text(comparison, "metric"), metric))
-            continue;
-        json_push(json_list_in(search, "confirmations"), json_copy(comparison));
-        if (text_equal(json_text(comparison, "verdict"), verdict_name(VERDICT_BETTER)))
-            outcome = "gain";
-        else if (!text_equal(outcome, "gain"))
-            outcome = "no_gain";
+        if (text_equal(json_text(comparison, "metric"), metric))
+            json_push(json_list_in(search, "confirmations"), json_copy(comparison));
     }
-    return outcome;
+    JSON_EACH (comparison, json_get(search, "confirmations")) {
+        const char *verdict = json_text(comparison, "verdict");
+        if (text_equal(verdict, verdict_name(VERDICT_BETTER)))
+            return "gain";
+        if (!rules_out_gain(search, question, verdict))
+            outcome = "inconclusive";
+    }
+    return json_first(json_get(search, "confirmations")) ? outcome : "no_candidate";
 }
 
 static void tell_story(cJSON *findings, const Table *table, const Question *question)
@@ -103,9 +153,11 @@ static void tell_story(cJSON *findings, const Table *table, const Question *ques
     if (confirmation)
         add_stage(search, confirmation);
     add_entrants(search, entrants, question);
+    json_set_number(search, "resolution",
+                    resolution(stages, entrants, json_text(search, "metric")));
     json_list_in(search, "confirmations");
     json_set_text(search, "outcome",
-                  fault ? "bad_baseline" : conclude(search, findings, confirmation));
+                  fault ? "bad_baseline" : conclude(search, findings, question, confirmation));
     json_set_text(search, "reason", fault ? fault->reason : NULL);
     if (against && json_int(search, "measured", 0))
         add_pareto(findings, entrants, question, against);

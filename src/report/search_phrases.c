@@ -1,5 +1,6 @@
 #include "report/search_phrases.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -32,6 +33,20 @@ static char *phrase_confirmation(const cJSON *findings, const cJSON *comparison)
     return sentence;
 }
 
+static char *phrase_doubt(const cJSON *findings)
+{
+    const cJSON *search = json_get(findings, "search");
+    double resolution = json_number(search, "resolution");
+
+    if (!text_equal(json_text(search, "outcome"), "inconclusive"))
+        return g_strdup("");
+    if (json_int(search, "measured", 0) < 2 || !(resolution > json_number(findings, "margin")))
+        return g_strdup(" More rounds, or a quieter machine, may settle it.");
+    return g_strdup_printf(" At this noise, a gain of about %.0f%% or less may have been passed "
+                           "over; give more --%srepetitions, or use a quieter machine.",
+                           ceil(resolution), is_sweep(search) ? "" : "sample_");
+}
+
 char *phrase_search_outcome(const cJSON *findings)
 {
     const cJSON *search = json_get(findings, "search"), *all = json_get(search, "confirmations");
@@ -44,15 +59,20 @@ char *phrase_search_outcome(const cJSON *findings)
         return g_strdup_printf("No search was made, because the baseline went wrong: %s",
                                json_text_or(search, "reason", "no reason was recorded"));
     if (!json_first(all))
-        return g_strdup("No gain: nothing was left to set against the baseline.");
+        return g_strdup("No gain confirmed: nothing was left to set against the baseline.");
     JSON_EACH (comparison, all)
         gains += text_equal(json_text(comparison, "verdict"), "better");
+
+    g_autofree char *doubt = phrase_doubt(findings);
     if (json_length(all) > 1)
-        return g_strdup_printf("A gain is confirmed for %d of the %d winners.", gains,
-                               json_length(all));
+        return g_strdup_printf("A gain is confirmed for %d of the %d winners.%s", gains,
+                               json_length(all), doubt);
 
     g_autofree char *sentence = phrase_confirmation(findings, json_first(all));
-    return g_strconcat(gains ? "Gain confirmed: " : "No gain confirmed: ", sentence, NULL);
+    return g_strconcat(gains    ? "Gain confirmed: "
+                       : *doubt ? "Could not tell whether there is a gain: "
+                                : "No gain confirmed: ",
+                       sentence, doubt, NULL);
 }
 
 char *phrase_search_effort(const cJSON *search)

@@ -52,6 +52,26 @@ def test_flags_that_matter_are_found_and_isolated(ckx, pretend, space, found, ra
     assert result["comparisons"][0]["low"] < ratio < result["comparisons"][0]["high"]
 
 
+def test_noise_that_could_hide_a_gain_is_never_no_gain(ckx, pretend):
+    flags = [IDLE, "--samples=8", "--sample_repetitions=1", "--repetitions=60", "--margin=5"]
+    result = search(ckx, pretend, *flags)
+    assert result["comparisons"][0]["verdict"] == "equivalent"
+    assert result["search"]["outcome"] == "inconclusive"
+    # A run's noise is 4%, and 1 - exp(-2 * sqrt(2) * 0.04) is 10.7%.
+    assert result["search"]["resolution"] == pytest.approx(10.7, rel=0.2)
+    text = " ".join(ckx("show", result["experiment"]).stdout.split())
+    assert "Could not tell" in text and "--sample_repetitions" in text and "No gain" not in text
+
+    result = search(ckx, pretend, *flags, "--margin=15")
+    assert result["search"]["outcome"] == "no_gain"
+    assert "No gain confirmed" in ckx("show", result["experiment"]).stdout
+
+
+def test_an_open_confirmation_is_never_no_gain(ckx, pretend):
+    result = search(ckx, pretend, "--vary=flags=-a,-b", "--confirm", "--repetitions=3")
+    assert result["comparisons"][0]["verdict"] == result["search"]["outcome"] == "inconclusive"
+
+
 def test_more_can_be_better(ckx, pretend):
     result = search(ckx, pretend, IDLE, "--search=-planted", *QUICK, "--metric=speedup")
     assert result["search"]["flags"] == ["-planted"]
