@@ -38,25 +38,48 @@ static void set_variable(Workload *workload, const char *name, const char *value
     workload->environment = g_environ_setenv(workload->environment, name, value, true);
 }
 
-/* An entry's values are as a shell would read them; a user's are text, but for ckx's two folders.
- */
-static void add_entry_variables(cJSON *variables, const cJSON *given, const Session *session,
-                                const Workload *workload)
+static char *entry_value(const Session *session, const cJSON *variable, GStrv environment)
 {
     g_auto(Problems) reported_earlier = {0};
+    g_autofree char *text = json_scalar_text(variable);
+    size_t length = strlen(text);
+    bool quoted = length > 1 && *text == '"' && strchr(text + 1, '"') == text + length - 1;
+    g_autofree char *bare = g_strndup(text + quoted, quoted ? length - 2 : length);
+    g_autofree char *marked =
+        marks_fill(session->program, bare, MARKS_IN_TEXT, NULL, &reported_earlier);
 
-    JSON_EACH (variable, given) {
-        g_autofree char *text = json_scalar_text(variable);
-        size_t length = strlen(text);
-        bool quoted = length > 1 && *text == '"' && strchr(text + 1, '"') == text + length - 1;
-        g_autofree char *bare = g_strndup(text + quoted, quoted ? length - 2 : length);
-        g_autofree char *marked =
-            marks_fill(session->program, bare, MARKS_IN_TEXT, NULL, &reported_earlier);
-        g_autofree char *value = shell_expand_variables(marked, workload->environment);
-        json_set_text(variables, variable->string, value);
+    return shell_expand_variables(marked, environment);
+}
+
+/*
+ * CK has a shell export an entry's values in the order of their names, so each can use those before
+ * it. Those in `fixed` are plain text, and win.
+ */
+static void add_entry_variables(cJSON *variables, const cJSON *given, const cJSON *fixed,
+                                const Session *session, const Workload *workload)
+{
+    if (!json_first(given))
+        return;
+
+    g_auto(GStrv) environment = workload_environment_with(workload, variables);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+
+    JSON_EACH (variable, given)
+        g_ptr_array_add(names, variable->string);
+    JSON_EACH (variable, fixed)
+        g_ptr_array_add(names, variable->string);
+    g_ptr_array_sort(names, text_pointer_compare);
+    for (guint i = 0; i < names->len; i++) {
+        const char *name = names->pdata[i];
+        g_autofree char *value = json_get(fixed, name)
+                                     ? g_strdup(json_text(fixed, name))
+                                     : entry_value(session, json_get(given, name), environment);
+        json_set_text(variables, name, value);
+        environment = g_environ_setenv(environment, name, value, true);
     }
 }
 
+/* A user's values are text, but for ckx's two folders. */
 static void add_plan_variables(cJSON *variables, const Session *session, const Workload *workload,
                                int seed)
 {
@@ -89,17 +112,20 @@ static cJSON *variables_for(const Session *session, const Workload *workload, co
 {
     const cJSON *meta = session->program ? session->program->meta : NULL;
     cJSON *variables = cJSON_CreateObject();
+    g_autoptr(cJSON) given = cJSON_CreateObject(), fixed = cJSON_CreateObject();
     int repeat = json_int(session->plan->document, "repeat", 0);
 
-    add_entry_variables(variables, json_get(meta, "run_vars"), session, workload);
-    add_entry_variables(variables, json_get(workload->command, "run_vars"), session, workload);
+    json_merge(given, json_get(meta, "run_vars"));
+    json_merge(given, json_get(workload->command, "run_vars"));
     if (stage)
-        add_entry_variables(variables, json_get(meta, stage), session, workload);
+        json_merge(given, json_get(meta, stage));
     else if (repeat && workload_repeats(session, workload))
-        json_set_format(variables, REPEAT_VARIABLE, "%d", repeat);
-    add_plan_variables(variables, session, workload, seed);
-    add_entry_variables(variables, json_get(workload_run_time(workload), "run_set_env2"), session,
-                        workload);
+        json_set_format(fixed, REPEAT_VARIABLE, "%d", repeat);
+    add_plan_variables(fixed, session, workload, seed);
+    add_entry_variables(variables, given, fixed, session, workload);
+    json_merge(variables, fixed);
+    add_entry_variables(variables, json_get(workload_run_time(workload), "run_set_env2"), NULL,
+                        session, workload);
     return variables;
 }
 
@@ -113,7 +139,7 @@ cJSON *workload_build_variables(const Session *session, const Workload *workload
     cJSON *variables = variables_for(session, workload, "compile_vars", 0);
 
     add_entry_variables(variables, json_get(session->program->meta, "extra_env_for_compilation"),
-                        session, workload);
+                        NULL, session, workload);
     return variables;
 }
 

@@ -1,6 +1,7 @@
 #include "run/workload_program.h"
 
 #include "base/notice.h"
+#include "base/shell.h"
 #include "base/text.h"
 #include "build/borrowed.h"
 #include "build/marks.h"
@@ -53,6 +54,20 @@ static void take_command(const Session *session, Workload *workload, Problems *p
     add_unless_of_dataset(problems, &in_text, !has_dataset);
 }
 
+/* CK has a shell read each value, and ckx fills in only plain variables. */
+static void check_value(const Program *program, const cJSON *variable, Problems *problems)
+{
+    g_autofree char *text =
+        marks_fill(program, variable->valuestring, MARKS_IN_TEXT, NULL, problems);
+    g_autofree char *rest = shell_expand_variables(text, NULL);
+
+    if (strstr(rest, "$(") || strstr(rest, "${") || strchr(rest, '`'))
+        problems_add(problems,
+                     "program:%s: the value of %s needs a shell, and ckx fills in only $NAME and "
+                     "${NAME}; set it at the start of the command instead",
+                     program->entry->name, variable->string);
+}
+
 static void check_variables(const Program *program, const cJSON *command, Problems *problems)
 {
     const cJSON *const groups[] = {
@@ -63,7 +78,7 @@ static void check_variables(const Program *program, const cJSON *command, Proble
     for (size_t i = 0; i < G_N_ELEMENTS(groups); i++) {
         JSON_EACH (variable, groups[i]) {
             if (cJSON_IsString(variable))
-                g_free(marks_fill(program, variable->valuestring, MARKS_IN_TEXT, NULL, problems));
+                check_value(program, variable, problems);
         }
     }
 }

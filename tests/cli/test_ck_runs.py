@@ -314,3 +314,16 @@ def test_a_replay_elsewhere_has_the_dataset_the_other_entry_the_repeat_and_the_r
     assert result["variants"][0]["status"] == "ok" and starts(ckx) == 2 * ["2000:10"]
     result = ckx.json("replay", "theirs:experiment:e", "--trust", env={"OUTSIDE": "x"}, status=1)
     assert result["variants"][0]["status"] == "wrong_output"
+
+
+def test_a_value_uses_the_variables_that_sort_before_it(ckx):
+    variables = {"C": "$B.$D", "B": "$<<A>>$/b", "A": 1, "D": "late"}
+    add(ckx, 'echo "$B $C $A2"', {"run_set_env2": {"A2": "$D"}}, run_vars=variables)
+    assert output(ckx) == "1/b 1/b. late\n"
+    assert output(ckx, "--env.A=$5") == "$5/b $5/b. late\n"
+
+
+@pytest.mark.parametrize("value", ["$(nproc)", "`nproc`", "${THREADS:-4}"])
+def test_a_value_that_needs_a_shell_is_refused(ckx, value):
+    add(ckx, "true", run_vars={"N": value})
+    assert "the value of N needs a shell" in ckx.error("run", "program:p")
