@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/fs.h"
@@ -14,6 +15,7 @@
 #include "run/tracing.h"
 
 #define EXIT_UNAVAILABLE 77
+#define EXIT_CANNOT_START 126
 #define OUTPUT_LINES_KEPT 20
 #define REASON_LINES 4
 /* Preparing may rightly take longer than a run, but a hang must not stop the sweep. */
@@ -168,6 +170,18 @@ static void add_measurements(const Meter *meter, const LaunchReply *reply, cJSON
         sensors_read(meter->sensors, metrics);
 }
 
+/* Bash turns a crash, or a program that it cannot start, into a status and a line of its own. */
+static bool ended_by_itself(const Job *job, const LaunchReply *reply)
+{
+    if (reply->failed_step || reply->flood || WIFSIGNALED(reply->wait_status))
+        return false;
+
+    g_autofree char *said = reply_return_code(reply) >= EXIT_CANNOT_START && job->err
+                                ? fs_last_lines(job->err, 1)
+                                : NULL;
+    return !said || !strstr(said, "bash: ");
+}
+
 static bool judge(const Meter *meter, const Workload *workload, const Job *job,
                   const LaunchReply *reply, cJSON *line, GError **err)
 {
@@ -176,8 +190,8 @@ static bool judge(const Meter *meter, const Workload *workload, const Job *job,
     RowStatus status = reply->timed_out                               ? ROW_TIMEOUT
                        : reply_return_code(reply) == EXIT_UNAVAILABLE ? ROW_UNAVAILABLE
                                                                       : ROW_FAILED;
-    bool excused = status == ROW_FAILED && !reply->failed_step && !reply->flood &&
-                   json_yes(workload->command, "ignore_return_code");
+    bool excused = status == ROW_FAILED && json_yes(workload->command, "ignore_return_code") &&
+                   ended_by_itself(job, reply);
 
     g_autofree char *trace =
         plan_is_traced(meter->session->plan->document) ? tracing_dir(workload) : NULL;

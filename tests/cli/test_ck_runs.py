@@ -327,3 +327,19 @@ def test_a_value_uses_the_variables_that_sort_before_it(ckx):
 def test_a_value_that_needs_a_shell_is_refused(ckx, value):
     add(ckx, "true", run_vars={"N": value})
     assert "the value of N needs a shell" in ckx.error("run", "program:p")
+
+
+@pytest.mark.parametrize(
+    "command, status",
+    [
+        ("sh ../crash", "failed"),
+        ("sh ../crash >out && true", "failed"),
+        ("nosuch >out", "failed"),
+        ("sh -c 'exit 139' >out && true", "ok"),
+    ],
+)
+def test_ignoring_the_return_code_does_not_time_a_crash(ckx, command, status):
+    run_cmd = {"run_time": {"run_cmd_main": command}, "ignore_return_code": "yes"}
+    add(ckx, "", files={"crash": "kill -SEGV $$"}, run_cmds={"go": run_cmd})
+    result = ckx.json("benchmark", "program:p", "--repetitions=1", status=int(status != "ok"))
+    assert result["variants"][0]["status"] == status
