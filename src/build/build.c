@@ -7,10 +7,23 @@
 #include "base/launcher.h"
 #include "base/notice.h"
 #include "base/paths.h"
+#include "base/shell.h"
 #include "base/text.h"
 #include "build/borrowed.h"
 #include "build/inputs.h"
+#include "build/marks.h"
 #include "build/sources.h"
+
+/* What make and configure scripts take from the user's shell. */
+static void key_add_inherited(cJSON *key, GStrv environment)
+{
+    for (char **variable = environment; *variable; variable++) {
+        g_autofree char *name = g_strndup(*variable, strcspn(*variable, "="));
+        if (g_strv_contains(WORDS("CC", "CXX", "FC", "LDLIBS", "LIBS"), name) ||
+            (g_str_has_suffix(name, "FLAGS") && !text_equal(name, "MAKEFLAGS")))
+            json_set_text(json_object_in(key, "inherited"), name, *variable);
+    }
+}
 
 Build *build_new(const Program *program, const BuildInputs *inputs, GError **err)
 {
@@ -32,6 +45,9 @@ Build *build_new(const Program *program, const BuildInputs *inputs, GError **err
     g_autofree char *variables = script_is_custom(program) && program_is_compiled(program)
                                      ? json_print(inputs->variables, JSON_SORTED)
                                      : NULL;
+    if (variables)
+        key_add_inherited(key, inputs->environment);
+
     g_autofree char *text = g_strconcat(build->script, variables, NULL);
     key_add_compiler_context(key, text, inputs->environment, inputs->trusted_environment);
     build->key = uid_from_json(key);
@@ -79,6 +95,22 @@ static void stamp_flag_paths(const Inputs *inputs, const char *script)
     }
 }
 
+/* A custom build, and Fortran with no preprocessor, list not even the sources that they read. */
+static void stamp_outside_sources(const Inputs *inputs, const Build *build)
+{
+    g_auto(GStrv) files = json_words(json_get(build->program->meta, "source_files"));
+
+    for (char **file = files; *file; file++) {
+        g_auto(Problems) reported_earlier = {0};
+        g_autofree char *filled =
+            marks_fill(build->program, g_strstrip(*file), MARKS_IN_TEXT, NULL, &reported_earlier);
+        g_autofree char *path = shell_expand_variables(filled, build->environment);
+        g_autofree char *real = g_canonicalize_filename(path, build->program->entry->path);
+        if (!text_after(*file, "$#") && (g_path_is_absolute(path) || text_after(path, "..")))
+            inputs_add(inputs, real);
+    }
+}
+
 /* Stamps the headers and libraries that came from outside the entry, and clears the objects away.
  */
 static cJSON *collect_inputs(const Build *build, const char *tmp, const char *slot, gint64 started)
@@ -101,6 +133,7 @@ static cJSON *collect_inputs(const Build *build, const char *tmp, const char *sl
             fs_remove_tree(path, NULL);
     }
     stamp_flag_paths(&inputs, build->script);
+    stamp_outside_sources(&inputs, build);
     return inputs.stamps;
 }
 

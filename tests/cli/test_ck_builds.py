@@ -318,3 +318,32 @@ int main(void) { printf("%d %d %d", __OPTIMIZE__, __clang__, VALUE); }
     assert "-O3" not in json.dumps(variant) and "-DVALUE=1" in json.dumps(variant)
     ckx("compile", "program:p")
     assert output(ckx, gcc) == "0 0 1"
+
+
+@pytest.mark.parametrize(
+    "name, text, keys",
+    [
+        (
+            "m.c",
+            '#include <stdio.h>\nint main(void) { puts("VALUE"); }\n',
+            {"compile_cmds": own("$#compiler#$ $#flags_before#$ $#source_file#$ $#flags_after#$")},
+        ),
+        (
+            "m.f90",
+            "print '(I0)', VALUE\nend\n",
+            {"compile_deps": {"compiler": {"tags": "compiler,lang-f77"}}, "compiler_env": "CK_FC"},
+        ),
+    ],
+)
+def test_a_source_outside_the_entry_is_never_stale(ckx, name, text, keys):
+    add(ckx, {}, source_files=[str(ckx.cwd / name)], **keys)
+    for value in "12":
+        ckx.write(name, text.replace("VALUE", value))
+        assert output(ckx) == value + "\n"
+
+
+def test_a_build_script_is_run_again_for_other_cflags_in_the_shell(ckx):
+    files = {"m.c": PRINT_VALUE, "build.sh": "cc $CFLAGS ../m.c -o a.out"}
+    add(ckx, files, use_compile_script="yes", compile_cmds=own("sh ../build.sh"))
+    for value in "12":
+        assert ckx("run", "program:p", env={"CFLAGS": f"-DVALUE={value}"}).stdout == value
