@@ -146,6 +146,29 @@ static bool check_can_start(Session *session, Workload *workload, GError **err)
     return workload->blocked || fail(err, "%s", reason);
 }
 
+/* A build of the entry's own may drop the flags, and then a binary is compared with itself. */
+static void warn_of_equal_binaries(const Session *session)
+{
+    g_autoptr(GHashTable) firsts = g_hash_table_new(g_str_hash, g_str_equal);
+
+    for (guint i = 0; i < session->workloads->len; i++) {
+        Workload *workload = session->workloads->pdata[i];
+        const char *sum =
+            workload->build ? json_text(workload->build->facts, "binary_sha256") : NULL;
+        const Workload *first = sum ? g_hash_table_lookup(firsts, sum) : NULL;
+        if (first && !text_equal(json_text(first->variant->factors, "flags"),
+                                 json_text(workload->variant->factors, "flags"))) {
+            warn("%s and %s build the same binary%s", first->variant->name, workload->variant->name,
+                 script_is_custom(session->program)
+                     ? "; see that the entry's own build commands pass the flags on"
+                     : "");
+            return;
+        }
+        if (sum && !first)
+            g_hash_table_insert(firsts, (void *)sum, workload);
+    }
+}
+
 bool session_build(Session *session, GError **err)
 {
     int jobs = session->options.jobs;
@@ -174,5 +197,8 @@ bool session_build(Session *session, GError **err)
         if (workload->blocked && (!failed || workload->blocked > failed->blocked))
             failed = workload;
     }
+    /* A search discards them. */
+    if (!session->stage || text_equal(json_text(session->stage, "kind"), "sweep"))
+        warn_of_equal_binaries(session);
     return runnable || !failed ? calibrate(session, err) : fail(err, "%s", failed->reason);
 }

@@ -134,13 +134,17 @@ static char *find_absent(const Workload *workload, GStrv names)
     return NULL;
 }
 
+GStrv references_checked_files(const Session *session, const Workload *workload)
+{
+    return session->program && !json_yes(session->plan->document, "skip_output_validation")
+               ? command_checked_outputs(session->program, workload->command)
+               : g_new0(char *, 1);
+}
+
 bool references_check(Session *session, const Workload *workload, const char *recording_dir,
                       char **difference, GError **err)
 {
-    if (!session->program || json_yes(session->plan->document, "skip_output_validation"))
-        return true;
-
-    g_auto(GStrv) names = command_checked_outputs(session->program, workload->command);
+    g_auto(GStrv) names = references_checked_files(session, workload);
     g_autofree char *folder = *names ? folder_name(session, workload) : NULL;
     *difference = find_absent(workload, names);
     for (char **name = names; *name && !*difference; name++) {

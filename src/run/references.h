@@ -17,3 +17,5 @@ bool references_check(Session *session, const Workload *workload, const char *re
                       char **difference, GError **err);
 /* {reference: SHA-256} of all that the repos hold for a program. */
 cJSON *references_digests(Entry *program);
+/* The files that references_check compares. Never NULL. */
+GStrv references_checked_files(const Session *session, const Workload *workload);

@@ -347,3 +347,11 @@ def test_a_build_script_is_run_again_for_other_cflags_in_the_shell(ckx):
     add(ckx, files, use_compile_script="yes", compile_cmds=own("sh ../build.sh"))
     for value in "12":
         assert ckx("run", "program:p", env={"CFLAGS": f"-DVALUE={value}"}).stdout == value
+
+
+@pytest.mark.parametrize("passed", ["", "$CK_PROG_COMPILER_FLAGS"])
+def test_flags_that_a_build_script_drops_are_pointed_out(ckx, passed):
+    command = own(f"cc {passed} -DVALUE=1 ../m.c -o a.out")
+    add(ckx, {"m.c": PRINT_VALUE}, use_compile_script="yes", compile_cmds=command)
+    done = ckx("benchmark", "program:p", "--vary=flags=-O0,-O2", "--repetitions=1")
+    assert ("flags=-O0 and flags=-O2 build the same binary" in done.stderr) == (not passed)

@@ -334,3 +334,10 @@ def test_a_ck_description_is_a_space_once_it_is_trusted(ckx, pretend):
     assert all(re.fullmatch(r"(-O[23] )?(-fb )?(--param a=[048] )?", sample) for sample in samples)
     assert "--trust" in ckx.error("benchmark", *pretend, "--search=cc-1-auto")
     assert search(ckx, pretend, "--search=cc-1-auto", *QUICK, "--trust")["search"]["measured"] == 8
+
+
+def test_a_search_says_how_much_output_it_can_check(ckx, pretend):
+    flags = ["--search=-a", "--sample_repetitions=1", "--repetitions=2"]
+    said = ckx("benchmark", *pretend, *flags).stderr
+    assert "matches in 3 bytes of stdout" in said and "prints nothing" not in said
+    assert ckx("benchmark", "--cmd=true {flags*}", *flags).stderr.count("prints nothing") == 1

@@ -2,9 +2,11 @@
 
 #include <math.h>
 
+#include "base/fs.h"
 #include "base/notice.h"
 #include "base/text.h"
 #include "run/progress.h"
+#include "run/references.h"
 #include "run/search/product.h"
 
 /* {code: the level that first had it}, over the batches so far. */
@@ -102,4 +104,19 @@ bool screen_candidates(Session *session, const History *history, Proposal *propo
     if (proposal->kind != STAGE_BASELINE && proposal->kind != STAGE_CONFIRM)
         discard_twins(session, history, proposal);
     return true;
+}
+
+void screen_tell_checks(const Session *session)
+{
+    const Workload *baseline = session->workloads->pdata[0];
+    long long bytes = session->plan->same_output ? MAX(fs_size(baseline->out), 0) : 0;
+    g_auto(GStrv) files = references_checked_files(session, baseline);
+    g_autofree char *names = g_strjoinv(", ", files);
+
+    if (bytes || *names)
+        notice("A sample is taken to be right if it matches in %lld byte%s of stdout%s%s", bytes,
+               text_plural(bytes == 1 ? 1 : 2), *names ? " and in " : "", names);
+    else if (session->plan->same_output)
+        warn("the baseline prints nothing and has no reference outputs, so a build that computes "
+             "the wrong result will not be noticed; have the command print its result or a digest");
 }

@@ -151,7 +151,11 @@ static bool run_stage(Search *search, GError **err)
     bool recorded = (!search->space || screen_candidates(session, &history, &proposal, err)) &&
                     record_stage(search, session, err);
     notice_hush(false);
-    return recorded && catch_up(search, err);
+    if (!recorded || !catch_up(search, err))
+        return false;
+    if (proposal.kind == STAGE_BASELINE && !stages_fault(search->stages))
+        screen_tell_checks(session);
+    return true;
 }
 
 /* A search expects some of its samples to fail. The variants of a sweep were all asked for. */
