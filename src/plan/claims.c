@@ -5,6 +5,7 @@
 #include "base/schema.h"
 #include "base/text.h"
 #include "plan/levels.h"
+#include "plan/validate.h"
 
 static const SchemaRow claim_schema[] = {
     {"says", IS_TEXT},

@@ -10,7 +10,7 @@
 #include "plan/levels.h"
 #include "plan/search.h"
 #include "plan/size.h"
-#include "plan/trends.h"
+#include "plan/validate.h"
 
 #define DEFAULT_BUDGET_SECONDS 60
 #define DEFAULT_MAX_ROUNDS 160
@@ -90,15 +90,6 @@ static const SchemaRow plan_schema[] = {
     {0},
 };
 
-static const SchemaRow check_schema[] = {
-    {"metric", IS_TEXT}, {"min", IS_NUMBER},   {"max", IS_NUMBER},
-    {"when", IS_OBJECT}, {"message", IS_TEXT}, {0},
-};
-
-static const SchemaRow question_schema[] = {{"ask", IS_TEXT},     {"best", IS_TEXT},
-                                            {"of_best", IS_TEXT}, {"interaction", IS_WORDS},
-                                            {"when", IS_OBJECT},  {0}};
-
 bool plan_has_key(const char *key)
 {
     const SchemaRow *row = plan_schema;
@@ -148,76 +139,6 @@ bool settings_add(cJSON *settings, const char *key, const cJSON *value, GError *
     if (variable && !is_variable_name(variable))
         return fail(err, "%s: \"%s\" cannot be the name of a variable", key, variable);
     json_set_text(settings, key, text);
-    return true;
-}
-
-/* Where a plan's levels have names, varying that factor again chooses among them. */
-static bool choose_named_levels(cJSON *asked, const cJSON *planned, GError **err)
-{
-    JSON_EACH (levels, cJSON_IsObject(planned) ? planned : NULL) {
-        const char *list = json_text(asked, levels->string);
-        if (!list || !cJSON_IsObject(json_first(levels)))
-            continue;
-
-        g_auto(GStrv) names = levels_split(list, err);
-        if (!names)
-            return false;
-
-        cJSON *chosen = json_set(asked, levels->string, cJSON_CreateArray());
-        for (char **name = names; *name; name++) {
-            if (levels_find(levels, *name)) {
-                json_push(chosen, json_copy(levels_find(levels, *name)));
-                continue;
-            }
-            error_set(err, CKX_USAGE, "the plan's factor \"%s\" has no level \"%s\"; it has",
-                      levels->string, *name);
-            JSON_EACH (level, levels)
-                error_append(err, " \"%s\"", json_text_or(level, "name", "?"));
-            return false;
-        }
-    }
-    return true;
-}
-
-void plan_unfix(cJSON *document, const char *key)
-{
-    if (!setting_is_built_in(key) || text_equal(key, "flags"))
-        return;
-    json_remove(document, key);
-    if (text_after(key, "env."))
-        json_remove(json_get(document, "env"), text_after(key, "env."));
-    if (text_after(key, "deps."))
-        json_remove(json_get(document, "deps"), text_after(key, "deps."));
-}
-
-bool plan_override(cJSON *document, cJSON *overrides, GError **err)
-{
-    g_autoptr(cJSON) fixed = cJSON_CreateObject();
-
-    if (!choose_named_levels(json_get(overrides, "vary"), json_get(document, "vary"), err))
-        return false;
-
-    JSON_EACH (member, overrides) {
-        if (!text_equal(member->string, "vary") && !text_equal(member->string, "flags"))
-            settings_add(fixed, member->string, member, NULL);
-    }
-    JSON_EACH (factor, json_get(overrides, "vary"))
-        plan_unfix(document, factor->string);
-    /* Conditions may still name levels that the flags have left out. */
-    JSON_EACH (factor, json_get(document, "vary")) {
-        if (factor->string &&
-            (json_at(overrides, "vary", factor->string, NULL) || json_get(fixed, factor->string)))
-            json_push_unique(json_list_in(document, "narrowed"), factor->string);
-    }
-    /* Fixing what the plan varies leaves that factor with the one level. */
-    json_merge(document, overrides);
-    JSON_EACH (setting, fixed) {
-        if (json_at(document, "vary", setting->string, NULL) &&
-            !json_at(overrides, "vary", setting->string, NULL)) {
-            json_set(json_get(document, "vary"), setting->string,
-                     json_from_words(WORDS(setting->valuestring)));
-        }
-    }
     return true;
 }
 
@@ -329,123 +250,6 @@ static bool read_workload(Plan *plan, GError **err)
     return true;
 }
 
-/* Exclusions and the `when` of a check name levels, and a misspelt one would never match. */
-bool plan_check_condition(const Plan *plan, const cJSON *condition, const char *place, GError **err)
-{
-    if (!shape_check(condition, IS_OBJECT, place, err))
-        return false;
-    JSON_EACH (term, condition) {
-        const cJSON *levels = json_get(plan->factors, term->string);
-        if (!levels)
-            return fail(err, "%s: there is no factor \"%s\"", place, term->string);
-        if (json_has_text(json_get(plan->document, "narrowed"), term->string))
-            continue;
-
-        g_auto(GStrv) names = levels_named(term);
-        for (char **name = names; *name; name++) {
-            if (!levels_find(levels, *name))
-                return fail(err, "%s: \"%s\" has no level \"%s\"", place, term->string, *name);
-        }
-    }
-    return true;
-}
-
-static bool check_conditions(const Plan *plan, GError **err)
-{
-    int number = 0;
-
-    for (const char *const *key = WORDS("exclude", "only"); *key; key++) {
-        JSON_EACH (condition, json_get(plan->document, *key)) {
-            if (!plan_check_condition(plan, condition, *key, err))
-                return false;
-        }
-    }
-    JSON_EACH (check, json_get(plan->document, "checks")) {
-        g_autofree char *place = g_strdup_printf("check %d", ++number);
-        if (!schema_check(check, check_schema, true, place, err) ||
-            (json_get(check, "when") &&
-             !plan_check_condition(plan, json_get(check, "when"), place, err)))
-            return false;
-        if (!json_text(check, "metric") || !(json_get(check, "min") || json_get(check, "max")))
-            return fail(err, "%s needs a \"metric\", and a \"min\" or a \"max\"", place);
-    }
-    return true;
-}
-
-static bool check_questions(const Plan *plan, GError **err)
-{
-    int number = 0;
-
-    JSON_EACH (column, json_get(plan->document, "side_by_side")) {
-        if (!cJSON_IsString(column))
-            return fail(err, "side_by_side: \"%s\" must be a metric's name or a pattern",
-                        column->string);
-    }
-    JSON_EACH (question, json_get(plan->document, "questions")) {
-        g_autofree char *place = g_strdup_printf("question %d", ++number);
-        const char *factor = json_text(question, "best");
-        if (!schema_check(question, question_schema, true, place, err) ||
-            (json_get(question, "when") &&
-             !plan_check_condition(plan, json_get(question, "when"), place, err)))
-            return false;
-        g_auto(GStrv) pair = json_words(json_get(question, "interaction"));
-        if (*pair && (g_strv_length(pair) != 2 || !json_get(plan->factors, pair[0]) ||
-                      !json_get(plan->factors, pair[1])))
-            return fail(err, "%s needs \"interaction\" to name two factors", place);
-        if (*pair || json_text(question, "of_best"))
-            continue;
-        if (factor ? !json_get(plan->factors, factor) : !json_get(plan->document, "side_by_side"))
-            return fail(err, "%s needs \"best\" to name a factor, or else a \"side_by_side\" table",
-                        place);
-    }
-    return true;
-}
-
-static bool check_trends(const Plan *plan, GError **err)
-{
-    for (const char *const *key = WORDS("fit", "scaling"); *key; key++) {
-        JSON_EACH (trend, json_get(plan->document, *key)) {
-            if (json_get(trend, "when") &&
-                !plan_check_condition(plan, json_get(trend, "when"), *key, err))
-                return false;
-        }
-    }
-    return trends_check(plan->document, plan->factors, err);
-}
-
-static bool check_instruments(const Plan *plan, GError **err)
-{
-    if (!text_equal(json_text_or(plan->document, "trace", "opencl"), "opencl"))
-        return fail(err, "trace must be opencl, not \"%s\"", json_text(plan->document, "trace"));
-    for (const char *const *key = WORDS("cpu_freq", "gpu_freq"); *key; key++) {
-        const char *wanted = json_text_or(plan->document, *key, "max");
-        if (!is_variable_name(wanted))
-            return fail(err, "%s must be max, min or a governor's name, not \"%s\"", *key, wanted);
-    }
-    return true;
-}
-
-static bool check_extractors(const Plan *plan, GError **err)
-{
-    JSON_EACH (extractor, json_get(plan->document, "extract")) {
-        g_autoptr(GError) invalid = NULL;
-        if (!cJSON_IsString(extractor))
-            return fail(err, "extract: \"%s\" must be a regular expression", extractor->string);
-        if (g_strv_contains(WORDS("wall_time", "user_time", "system_time", "peak_rss"),
-                            extractor->string))
-            return fail(err, "extract: ckx measures %s itself; choose another name",
-                        extractor->string);
-
-        g_autoptr(GRegex) regex = g_regex_new(extractor->valuestring, G_REGEX_RAW, 0, &invalid);
-        if (!regex)
-            return fail(err, "extract: %s: %s", extractor->string, invalid->message);
-        if (!g_regex_get_capture_count(regex))
-            return fail(err, "extract: %s: put brackets around the number, as in 'time: ([0-9.]+)'",
-                        extractor->string);
-    }
-    return true;
-}
-
 /* People write "env.X": 1 in a plan just as they do on the command line. */
 static void nest_dotted_keys(cJSON *document)
 {
@@ -477,9 +281,8 @@ Plan *plan_parse(const cJSON *document, const char *origin, GError **err)
         nest_dotted_keys(plan->document);
     if (!schema_check(plan->document, plan_schema, true, origin ? origin : "the plan", err))
         return NULL;
-    if (read_rule(plan, err) && read_workload(plan, err) && check_conditions(plan, err) &&
-        check_trends(plan, err) && check_extractors(plan, err) && check_questions(plan, err) &&
-        check_instruments(plan, err) && search_check(plan, err) && claims_read(plan, err))
+    if (read_rule(plan, err) && read_workload(plan, err) && plan_validate(plan, err) &&
+        search_check(plan, err) && claims_read(plan, err))
         return g_steal_pointer(&plan);
     if (origin)
         g_prefix_error(err, "%s: ", origin);

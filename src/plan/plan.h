@@ -39,8 +39,5 @@ bool plan_varies(const Plan *plan, const char *key);
 bool settings_add(cJSON *settings, const char *key, const cJSON *value, GError **err);
 /* Removes a fixed value, which varying that setting replaces. */
 void plan_unfix(cJSON *document, const char *key);
-/* Fails unless a condition such as {"cache": ["cold", "none"]} names factors and their levels. */
-bool plan_check_condition(const Plan *plan, const cJSON *condition, const char *place,
-                          GError **err);
 /* Lays one plan over another, as flags over a saved plan. */
 bool plan_override(cJSON *document, cJSON *overrides, GError **err);

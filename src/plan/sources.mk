@@ -3,6 +3,7 @@ libckx_a_SOURCES += \
 	src/plan/claims.h \
 	src/plan/levels.c \
 	src/plan/levels.h \
+	src/plan/override.c \
 	src/plan/plan.c \
 	src/plan/plan.h \
 	src/plan/schedule.c \
@@ -15,5 +16,7 @@ libckx_a_SOURCES += \
 	src/plan/space.h \
 	src/plan/trends.c \
 	src/plan/trends.h \
+	src/plan/validate.c \
+	src/plan/validate.h \
 	src/plan/variant.c \
 	src/plan/variant.h

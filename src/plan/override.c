@@ -1,0 +1,74 @@
+/* Laying flags over a saved plan. */
+#include "base/text.h"
+#include "plan/levels.h"
+#include "plan/plan.h"
+
+/* Where a plan's levels have names, varying that factor again chooses among them. */
+static bool choose_named_levels(cJSON *asked, const cJSON *planned, GError **err)
+{
+    JSON_EACH (levels, cJSON_IsObject(planned) ? planned : NULL) {
+        const char *list = json_text(asked, levels->string);
+        if (!list || !cJSON_IsObject(json_first(levels)))
+            continue;
+
+        g_auto(GStrv) names = levels_split(list, err);
+        if (!names)
+            return false;
+
+        cJSON *chosen = json_set(asked, levels->string, cJSON_CreateArray());
+        for (char **name = names; *name; name++) {
+            if (levels_find(levels, *name)) {
+                json_push(chosen, json_copy(levels_find(levels, *name)));
+                continue;
+            }
+            error_set(err, CKX_USAGE, "the plan's factor \"%s\" has no level \"%s\"; it has",
+                      levels->string, *name);
+            JSON_EACH (level, levels)
+                error_append(err, " \"%s\"", json_text_or(level, "name", "?"));
+            return false;
+        }
+    }
+    return true;
+}
+
+void plan_unfix(cJSON *document, const char *key)
+{
+    if (!setting_is_built_in(key) || text_equal(key, "flags"))
+        return;
+    json_remove(document, key);
+    if (text_after(key, "env."))
+        json_remove(json_get(document, "env"), text_after(key, "env."));
+    if (text_after(key, "deps."))
+        json_remove(json_get(document, "deps"), text_after(key, "deps."));
+}
+
+bool plan_override(cJSON *document, cJSON *overrides, GError **err)
+{
+    g_autoptr(cJSON) fixed = cJSON_CreateObject();
+
+    if (!choose_named_levels(json_get(overrides, "vary"), json_get(document, "vary"), err))
+        return false;
+
+    JSON_EACH (member, overrides) {
+        if (!text_equal(member->string, "vary") && !text_equal(member->string, "flags"))
+            settings_add(fixed, member->string, member, NULL);
+    }
+    JSON_EACH (factor, json_get(overrides, "vary"))
+        plan_unfix(document, factor->string);
+    /* Conditions may still name levels that the flags have left out. */
+    JSON_EACH (factor, json_get(document, "vary")) {
+        if (factor->string &&
+            (json_at(overrides, "vary", factor->string, NULL) || json_get(fixed, factor->string)))
+            json_push_unique(json_list_in(document, "narrowed"), factor->string);
+    }
+    /* Fixing what the plan varies leaves that factor with the one level. */
+    json_merge(document, overrides);
+    JSON_EACH (setting, fixed) {
+        if (json_at(document, "vary", setting->string, NULL) &&
+            !json_at(overrides, "vary", setting->string, NULL)) {
+            json_set(json_get(document, "vary"), setting->string,
+                     json_from_words(WORDS(setting->valuestring)));
+        }
+    }
+    return true;
+}
