@@ -1,4 +1,4 @@
-/* Delimited text as records of cells: which delimiter, where the header is, RFC 4180's quotes. */
+/* Delimited text as named columns and rows of cells. */
 #pragma once
 
 #include "base/json.h"

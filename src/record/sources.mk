@@ -41,6 +41,10 @@ libckx_a_SOURCES += \
 	src/record/shares.h \
 	src/record/sheet.c \
 	src/record/sheet.h \
+	src/record/sheet_layout.c \
+	src/record/sheet_layout.h \
+	src/record/sheet_records.c \
+	src/record/sheet_records.h \
 	src/record/stages.c \
 	src/record/stages.h \
 	src/record/table.c \
