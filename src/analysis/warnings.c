@@ -70,15 +70,25 @@ static void check_drift(cJSON *warnings, const TableVariant *variant, Sample val
 
     Interval slope = fit_slope((Sample){order, values.count}, values, DRIFT_CONFIDENCE);
     double change = slope.value * (double)(values.count - 1) / sample_mean(values);
-    if ((slope.low > 0 || slope.high < 0) && fabs(change) > DRIFT_FRACTION)
-        add_warning(
-            warnings, "drift", variant,
-            recording_is_imported(variant->recording)
-                ? "The runs were not interleaved, so the ratios may have drifted too."
-                : "Ratios from shuffled rounds still hold. For steady times, look for heat, other "
-                  "work, or state that builds up (--prepare can reset it).",
-            "Times drifted %s by %.0f%% during the experiment.", change > 0 ? "up" : "down",
-            fabs(change) * 100);
+    if (!((slope.low > 0 || slope.high < 0) && fabs(change) > DRIFT_FRACTION))
+        return;
+
+    /* The fitted line can end below zero, so the size is told from the runs themselves. */
+    size_t quarter = values.count / 4;
+    double first = sample_mean((Sample){values.values, quarter}),
+           last = sample_mean((Sample){values.values + values.count - quarter, quarter});
+    g_autofree char *size =
+        first > 0
+            ? g_strdup_printf(": the last quarter of the runs took %.3g times as long as the first",
+                              last / first)
+            : g_strdup("");
+    add_warning(
+        warnings, "drift", variant,
+        recording_is_imported(variant->recording)
+            ? "The runs were not interleaved, so the ratios may have drifted too."
+            : "Ratios from shuffled rounds still hold. For steady times, look for heat, other "
+              "work, or state that builds up (--prepare can reset it).",
+        "Times drifted %s%s.", change > 0 ? "up" : "down", size);
 }
 
 /* Above the limit that the later steps predict for one more of their kind, on a log scale. */

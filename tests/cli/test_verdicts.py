@@ -180,6 +180,18 @@ def test_warnings_about_the_times(ckx, times, expected):
     assert warnings(measure(ckx, {"a": times})) == expected
 
 
+@pytest.mark.parametrize(
+    "times, direction, ratio",
+    [(range(12, 0, -1), "down", 2 / 11), (range(1, 13), "up", 11 / 2)],
+)
+def test_a_steep_drift_is_told_as_a_ratio_of_its_ends(ckx, times, direction, ratio):
+    found = measure(ckx, {"a": list(times)})["warnings"]
+    assert [warning["text"] for warning in found if warning["kind"] == "drift"] == [
+        f"Times drifted {direction}: the last quarter of the runs took {ratio:.3g} times as long "
+        "as the first."
+    ]
+
+
 def test_warnings_about_short_runs_and_load(ckx):
     ckx("benchmark", "--cmd=true", "--repetitions=1", "--record_uoa=e")
     (folder,) = ckx.path("experiment:e").glob("recordings/*")
