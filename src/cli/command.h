@@ -59,6 +59,8 @@ extern const Command *const commands[]; /* ends with NULL */
 extern const OptionGroup common_options;
 
 const Command *command_named(const char *name);
+/* The title of the part of the table that starts with this command, or NULL. */
+const char *heading_before(const Command *command);
 /* The command's options and the common ones, in order. */
 GPtrArray *command_options(const Command *command);
 bool parse_arguments(Invocation *call, char **arguments, GError **err);

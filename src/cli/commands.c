@@ -57,6 +57,7 @@ const Command *const commands[] = {
     &report_command,
     &export_command,
     &trace_command,
+    &list_points_command,
     &detect_command,
     &install_command,
     &clean_command,
@@ -78,7 +79,6 @@ const Command *const commands[] = {
     &status_command,
     &commit_command,
     &push_command,
-    &list_points_command,
     &check_command,
     &gc_command,
     &doctor_command,
@@ -87,6 +87,27 @@ const Command *const commands[] = {
     NULL,
 };
 /* clang-format on */
+
+const char *heading_before(const Command *command)
+{
+    static const struct {
+        const Command *first;
+        const char *heading;
+    } sections[] = {
+        {&benchmark_command, "Measuring"},
+        {&import_command, "Results"},
+        {&detect_command, "Software and packages"},
+        {&add_command, "Entries"},
+        {&zip_command, "Sharing"},
+        {&check_command, "Upkeep and help"},
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(sections); i++) {
+        if (sections[i].first == command)
+            return sections[i].heading;
+    }
+    return NULL;
+}
 
 /* CK's other names for a command, each followed by ours. */
 static const char *const synonyms[] = {

@@ -37,9 +37,11 @@ void print_overview(GString *out)
     g_string_append_c(out, '\n');
     print_wrapped(out, output_width(), 0, 7,
                   "Usage: ckx COMMAND [REPO:]MODULE:ENTRY [--option=value ...] [@file.json]");
-    g_string_append_c(out, '\n');
-    for (const Command *const *row = commands; *row; row++)
+    for (const Command *const *row = commands; *row; row++) {
+        if (heading_before(*row))
+            g_string_append_printf(out, "\n%s:\n", heading_before(*row));
         print_item(out, (*row)->name, (*row)->summary, 15);
+    }
     g_string_append_printf(out, "\nTo start:\n");
 
     g_auto(GStrv) examples = text_split(commands[0]->example, "\n");

@@ -58,6 +58,8 @@ bool write_manual(const char *template_path, const char *dir, GError **err)
         return false;
     for (const Command *const *row = commands; *row; row++) {
         const Command *command = *row;
+        if (heading_before(command))
+            roff_line(list, ".SS ", heading_before(command));
         g_string_append_printf(list, ".TP\n.BR ckx-%s (1)\n", command->name);
         roff_line(list, "", command->summary);
         if (!write_command_page(command, dir, err))

@@ -42,10 +42,8 @@ const OptionGroup variant_options = {
         {"name", OPT_LIST, "NAME", "Name the commands, in order."},
         {"vary", OPT_PAIRS, "FACTOR=a,b,c",
          "Vary env.NAME, flags, cmd_key, device, rev, deps.NAME, deps.NAME.env.X, or any name that "
-         "a "
-         "command "
-         "uses as {name}. Factors are crossed. 1..8, 0..100..10 and 1..64..x2 are ranges; \\, is a "
-         "comma."},
+         "a command uses as {name}. Factors are crossed. 1..8, 0..100..10 and 1..64..x2 are "
+         "ranges; \\, is a comma."},
         {"exclude", OPT_JSON, "JSON", "Leave out combinations: [{\"FACTOR\": \"LEVEL\", ...}]."},
         {"build", OPT_TEXT, "COMMAND",
          "Run this once for each variant, untimed. It should write to $CKX_VARIANT_DIR."},
@@ -59,8 +57,7 @@ const OptionGroup variant_options = {
          "Keep these files or folders in the record, so that it can be replayed elsewhere."},
         {"jobs", OPT_NUMBER, "N",
          "Build N variants at once. By default programs compile on all CPUs, and --build commands, "
-         "which "
-         "share a folder, run one at a time."},
+         "which share a folder, run one at a time."},
         {"save_plan", OPT_TEXT, "NAME",
          "Store the plan as experiment:NAME, to edit and run later, and stop."}),
 };
