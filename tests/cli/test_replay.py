@@ -7,6 +7,7 @@ import os
 import pty
 import shutil
 import signal
+import subprocess
 import zipfile
 
 import pytest
@@ -508,3 +509,29 @@ def test_a_record_of_several_targets_replays_one_of_them_on_several(ckx):
     both = ckx.json("replay", "experiment:x", "--from=q", *targets, env=costs(1000, 0), status=3)
     outcomes = {c["replayed"]["within"]["target"]: c["outcome"] for c in both["conclusions"]}
     assert outcomes == {"p": "reversed", "q": "held"}
+
+
+@pytest.mark.parametrize("way", ["unzip", "pull"])
+def test_an_imported_search_that_stopped_between_stages_needs_consent(ckx, other, tmp_path, way):
+    ran, remote = tmp_path / "ran", tmp_path / "team.git"
+    subprocess.run(["git", "init", "--quiet", "--bare", remote], check=True)
+    for member in (ckx, other):
+        member("add", "repo:team", f"--url={remote}")
+    flags = ("--vary=n=3,2,1", "--extract=cost=(\\d)", "--metric=cost", "--repetitions=2")
+    into = ("--record_repo=team", "--record_uoa=x")
+    ckx("benchmark", f"--cmd=touch {ran}; echo {{n}}", *flags, "--confirm", *into)
+    shutil.rmtree(max(ckx.path("experiment:x").glob("recordings/*")))
+    ran.unlink()
+    if way == "unzip":
+        ckx("zip", "experiment:x", f"--archive_name={other.cwd}/x.zip")
+        other("unzip", "x.zip")
+    else:
+        ckx("commit", "repo:team")
+        ckx("push", "repo:team")
+        other("pull", "repo:team")
+
+    assert "--trust" in other.error("resume", "experiment:x")
+    assert not ran.exists()
+    other("resume", "experiment:x", "--trust")
+    assert ran.exists()
+    ckx("resume", "experiment:x")

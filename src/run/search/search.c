@@ -1,4 +1,5 @@
 #include "run/search/search.h"
+#include "record/origin.h"
 
 #include "analysis/analysis.h"
 #include "base/fs.h"
@@ -278,6 +279,19 @@ static bool finish_stage(Search *search, const char *dir, GError **err)
     return false;
 }
 
+/* Its stages may each be finished, and so have been let into a trusted repo as mere results. */
+static bool check_origin(const Entry *experiment, const GPtrArray *dirs, bool consent, GError **err)
+{
+    for (guint i = 0; !consent && i < dirs->len; i++) {
+        if (!origin_is_accepted(experiment, dirs->pdata[i]))
+            return fail(err,
+                        "experiment:%s was imported, and this would run its commands (see %s); add "
+                        "--trust to go ahead",
+                        experiment->name, (char *)dirs->pdata[i]);
+    }
+    return true;
+}
+
 cJSON *search_resume(Entry *experiment, SessionOptions options, GError **err)
 {
     g_auto(Search) search = search_new(experiment->store, options);
@@ -286,6 +300,7 @@ cJSON *search_resume(Entry *experiment, SessionOptions options, GError **err)
     g_autofree char *id = g_path_get_basename(dirs->pdata[0]);
 
     if (!first || !entry_check_trust(experiment, options.consent, err) ||
+        !check_origin(experiment, dirs, options.consent, err) ||
         !repo_ready_for_writing(experiment->repo, err) || !claim(&search, id, err))
         return NULL;
     search.experiment =

@@ -4,7 +4,6 @@
 
 #include "base/shell.h"
 #include "base/text.h"
-#include "plan/search.h"
 #include "share/git/layout.h"
 #include "share/git/rebase.h"
 #include "share/git/transport.h"
@@ -35,9 +34,8 @@ static bool check_link(git_repository *git, const git_diff_file *file, GError **
 }
 
 /* NULL if the tree has no such file, and an empty object if it is not JSON. */
-static cJSON *read_json(git_tree *tree, const char *dir, const char *name)
+static cJSON *read_json(git_tree *tree, const char *path)
 {
-    g_autofree char *path = fs_join(dir, name);
     g_autoptr(git_object) found = NULL;
 
     if (git_object_lookup_bypath(&found, (git_object *)tree, path, GIT_OBJECT_BLOB) != 0)
@@ -51,11 +49,11 @@ static cJSON *read_json(git_tree *tree, const char *dir, const char *name)
 static bool can_be_resumed(git_tree *tree, const char *recording)
 {
     g_autofree char *outcome = fs_join(recording, "outcome.json");
-    g_autoptr(cJSON) header = read_json(tree, recording, "recording.json");
-    return header && (!tree_has(tree, outcome) || plan_is_staged(json_get(header, "plan")));
+    g_autofree char *header = fs_join(recording, "recording.json");
+    return tree_has(tree, header) && !tree_has(tree, outcome);
 }
 
-/* Finished results are run only by a replay, which asks for each recording. */
+/* Finished results are run only by a replay or as a search's stages, and both ask per recording. */
 static bool is_only_results(git_tree *tree, const git_diff_file *file)
 {
     g_auto(GStrv) parts = g_strsplit(file->path, "/", 5);
@@ -69,8 +67,7 @@ static bool is_only_results(git_tree *tree, const git_diff_file *file)
         return !can_be_resumed(tree, recording);
     }
 
-    g_autoptr(cJSON) description =
-        text_equal(parts[2], ".cm") ? read_json(tree, "", file->path) : NULL;
+    g_autoptr(cJSON) description = text_equal(parts[2], ".cm") ? read_json(tree, file->path) : NULL;
     return !json_get(description, "plan") && !json_get(description, "_base_entry");
 }
 
