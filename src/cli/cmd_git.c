@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "cli/targets.h"
 #include "record/origin.h"
+#include "run/target/dispatch.h"
 #include "store/git_tree.h"
 
 #define ITEMS_LISTED 20
@@ -230,6 +231,7 @@ static bool cmd_status(Invocation *call, GError **err)
 
 static bool cmd_commit(Invocation *call, GError **err)
 {
+    dispatch_gather_home(call->store);
     return act_on_operand(call, tell_commit, err);
 }
 

@@ -6,6 +6,7 @@
 #include "cli/targets.h"
 #include "run/pipeline.h"
 #include "run/replay/replay.h"
+#include "run/target/dispatch.h"
 #include "run/target/target.h"
 
 static Bundle *choose_bundle(const Invocation *call, Entry *original, bool *accepted, GError **err)
@@ -17,6 +18,8 @@ static Bundle *choose_bundle(const Invocation *call, Entry *original, bool *acce
         if (plan_has_key(option->string))
             json_set_copy(flags, option->string, option);
     }
+
+    dispatch_gather_all(original);
 
     ReplayChoice choice = {json_text(call->options, "recording"), AS_WORDS(points), flags,
                            json_text(call->options, "from")};

@@ -7,6 +7,7 @@
 #include "cli/command.h"
 #include "cli/options.h"
 #include "run/replay/replay.h"
+#include "run/target/dispatch.h"
 
 #define DEFAULT_ARCHIVE "ckr.zip"
 #define ENTRIES_LISTED 20
@@ -70,7 +71,7 @@ static void warn_of_lacking(const char *cid, const cJSON *files, bool large)
              cid, list);
 }
 
-static void note_lacking_files(Invocation *call)
+static void note_what_is_lacking(Invocation *call)
 {
     cJSON *all = json_object_in(call->result, "lacking");
 
@@ -80,6 +81,9 @@ static void note_lacking_files(Invocation *call)
                 ? store_find_in(call->store, "experiment", cid->valuestring, NULL)
                 : NULL;
         g_autoptr(cJSON) files = entry ? replay_lacking_files(entry) : NULL;
+        if (entry && dispatch_is_awaited(entry))
+            warn("%s lacks the runs that its targets have yet to make; see `ckx status %s`",
+                 cid->valuestring, cid->valuestring);
         warn_of_lacking(cid->valuestring, files, false);
         warn_of_lacking(cid->valuestring, files, true);
         if (json_first(files))
@@ -93,9 +97,10 @@ static bool cmd_zip(Invocation *call, GError **err)
 
     for (guint i = 0; i < call->operands->len; i++)
         json_push_text(json_list_in(call->options, "cids"), call->operands->pdata[i]);
+    dispatch_gather_home(call->store);
     if (!set_archive(call, archive, err) || !ask_helper(call, "zip", err))
         return false;
-    note_lacking_files(call);
+    note_what_is_lacking(call);
     say_entries(call, "Zipped", "into ", archive);
     return true;
 }

@@ -9,6 +9,8 @@
 #include "cli/options.h"
 #include "record/experiment.h"
 #include "record/origin.h"
+#include "run/target/dispatch.h"
+#include "run/target/oversee.h"
 #include "store/edit.h"
 
 static Entry *operand_entry(const Invocation *call, GError **err)
@@ -175,12 +177,14 @@ static bool transfer(Invocation *call, Entry *(*how)(Entry *, const Cid *, GErro
 
 static bool cmd_cp(Invocation *call, GError **err)
 {
+    dispatch_gather_home(call->store);
     return transfer(call, entry_copy, "Copied to", err);
 }
 
 static Entry *move_idle(Entry *entry, const Cid *to, GError **err)
 {
-    return entry_move(entry, to, experiment_check_idle, err);
+    return oversee_check_undriven(entry, err) ? entry_move(entry, to, experiment_check_idle, err)
+                                              : NULL;
 }
 
 static bool cmd_mv(Invocation *call, GError **err)

@@ -3,6 +3,7 @@
 import collections
 import json
 import signal
+import subprocess
 
 import pytest
 from driver import wait_until
@@ -204,9 +205,51 @@ def test_a_task_that_cannot_begin_says_why(ckx):
     assert "/nowhere/ckx: not found" in error
 
 
-def test_a_divided_record_replays_whole_here_and_on_the_cluster(ckx):
-    flags = ("--vary=n=1..5", "--repetitions=2", "--task_size=3", "--record_uoa=e")
-    assert len(ckx.json("benchmark", *COST, *flags, SLURM)["recordings"]) == 2
-    for where in ([], [SLURM, "--task_size=3"]):
-        result = ckx.json("replay", "experiment:e", *where)
-        assert [c["outcome"] for c in result["conclusions"]] == ["held"] * 4
+def test_runs_come_home_to_an_entry_that_a_pull_gave_another_uid(ckx, slurm, tmp_path):
+    subprocess.run(["git", "init", "--quiet", "--bare", tmp_path / "team.git"], check=True)
+    other = {"env": {"CKX_HOME": str(tmp_path / "other home")}}
+    into = ("--record_repo=team", "--record_uoa=e")
+    for who in ({}, other):
+        ckx("add", "repo:team", f"--url={tmp_path}/team.git", **who)
+    ckx("benchmark", "--cmd=true", "--repetitions=1", *into, **other)
+    ckx("commit", "repo:team", **other)
+    ckx("push", "repo:team", **other)
+
+    ckx("benchmark", *COST, "--vary=n=1,2", "--repetitions=2", *into, SLURM, "--detach")
+    wait_until(lambda: not slurm("squeue", "-h"), 90)
+    ckx("pull", "repo:team")
+    ckx("commit", "repo:team")
+    ckx("push", "repo:team")
+    ckx("pull", "repo:team", **other)
+    assert len(ckx.json("export", "experiment:e", **other)["rows"]) == 1 + 4
+    assert ckx.json("resume", "experiment:e")["comparisons"][0]["ratio"] == 2
+
+
+def test_an_archive_has_the_finished_runs_and_its_copy_takes_none_away(ckx, slurm):
+    flags = ("--vary=n=1,2", "--repetitions=2", "--record_uoa=e", "--sbatch=--hold", "--detach")
+    ckx("benchmark", *COST, *flags, SLURM)
+    assert "have yet to make" in ckx("zip", "experiment:e", "--archive_name=early.zip").stderr
+    ckx("add", "repo:early", "--zip=early.zip")
+    slurm("scontrol", "release", slurm("squeue", "-h", "-r", "-o", "%i").strip())
+    wait_until(lambda: not slurm("squeue", "-h"), 90)
+
+    assert "no results" in ckx.error("show", "early:experiment:e")
+    assert not ckx("zip", "local:experiment:e", "--archive_name=late.zip").stderr
+    ckx("add", "repo:late", "--zip=late.zip")
+    assert len(ckx.rows("late:experiment:e")) == len(ckx.rows("local:experiment:e")) == 4
+
+
+def test_an_entry_is_renamed_only_while_no_ckx_waits_for_its_tasks(ckx, slurm):
+    flags = ("--vary=n=1,2", "--repetitions=2", "--record_uoa=e", "--sbatch=--hold")
+    waiting = ckx.start("benchmark", *COST, *flags, SLURM)
+    wait_until(lambda: list(ckx.home.glob("dispatches/*/experiment")), 90)
+    assert "another ckx" in ckx.error("mv", "experiment:e", "experiment:f")
+    waiting.send_signal(signal.SIGINT)
+    waiting.communicate()
+
+    ckx("mv", "experiment:e", "experiment:f")
+    ckx("benchmark", "--cmd=true", "--repetitions=1", "--record_uoa=e")
+    slurm("scontrol", "release", slurm("squeue", "-h", "-r", "-o", "%i").strip())
+    wait_until(lambda: not slurm("squeue", "-h"), 90)
+    assert len(ckx.rows("experiment:e")) == 1
+    assert ckx.json("replay", "experiment:f")["conclusions"][0]["outcome"] == "held"

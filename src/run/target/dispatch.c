@@ -9,6 +9,7 @@
 
 #define DISPATCH_FILE "dispatch.json"
 #define ENTRY_FILE "experiment"
+#define NAME_FILE "name"
 
 static Dispatch *wrap(const char *dir, cJSON *document)
 {
@@ -47,10 +48,24 @@ static GPtrArray *all_dirs(void)
     return dirs;
 }
 
-static char *entry_uid_in(const char *dir)
+static char *line_in(const char *dir, const char *name)
 {
-    g_autofree char *path = fs_join(dir, ENTRY_FILE);
+    g_autofree char *path = fs_join(dir, name);
     return fs_read_line(path);
+}
+
+/*
+ * Neither alone will do: `mv` changes an entry's name, a pull can change its UID, and a copy that
+ * came through an archive or git has the same UID.
+ */
+static Entry *owner_of(const Store *store, const char *dir)
+{
+    g_autofree char *uid = line_in(dir, ENTRY_FILE), *cid = line_in(dir, NAME_FILE);
+    g_autoptr(Entry) named = uid && cid ? store_find_in(store, "experiment", cid, NULL) : NULL;
+    bool unchanged = named && text_equal(entry_uid(named), uid);
+    Entry *moved = uid && !unchanged ? store_find_in(store, "experiment", uid, NULL) : NULL;
+
+    return moved ? moved : g_steal_pointer(&named);
 }
 
 /* A ckx that was killed while its targets were building leaves a folder that no entry owns. */
@@ -88,7 +103,9 @@ bool dispatch_save(const Dispatch *dispatch, GError **err)
 
 bool dispatch_attach(const Dispatch *dispatch, Entry *experiment, GError **err)
 {
-    return fs_write_text(dispatch->dir, ENTRY_FILE, entry_uid(experiment), err);
+    g_autofree char *cid = entry_cid(experiment);
+    return fs_write_text(dispatch->dir, NAME_FILE, cid, err) &&
+           fs_write_text(dispatch->dir, ENTRY_FILE, entry_uid(experiment), err);
 }
 
 Dispatch *dispatch_read(const char *dir, GError **err)
@@ -113,8 +130,8 @@ GPtrArray *dispatch_dirs(Entry *experiment)
     GPtrArray *dirs = all_dirs();
 
     for (guint i = dirs->len; i-- > 0;) {
-        g_autofree char *uid = entry_uid_in(dirs->pdata[i]);
-        if (!uid || !text_equal(uid, entry_uid(experiment)))
+        g_autoptr(Entry) owner = owner_of(experiment->store, dirs->pdata[i]);
+        if (!owner || !text_equal(owner->path, experiment->path))
             g_ptr_array_remove_index(dirs, i);
     }
     return dirs;
@@ -127,9 +144,8 @@ Entry *dispatch_latest_experiment(const Store *store, const char *later_than)
 
     for (guint i = dirs->len; !entry && i-- > 0;) {
         g_autofree char *id = g_path_get_basename(dirs->pdata[i]);
-        g_autofree char *uid = entry_uid_in(dirs->pdata[i]);
-        if (uid && g_strcmp0(id, later_than) > 0)
-            entry = store_find_in(store, "experiment", uid, NULL);
+        if (g_strcmp0(id, later_than) > 0)
+            entry = owner_of(store, dirs->pdata[i]);
     }
     return entry;
 }
@@ -211,17 +227,47 @@ bool dispatch_gather(const Dispatch *dispatch, guint share, const Entry *experim
     return true;
 }
 
+static void gather_unless_driven(const char *dir, const Entry *experiment)
+{
+    g_autoptr(Dispatch) dispatch = dispatch_read(dir, NULL);
+    bool free_to_gather = dispatch && dispatch_try_lock(dispatch);
+
+    for (guint share = 0; free_to_gather && share < dispatch->shares->len; share++) {
+        g_autoptr(GError) failure = NULL;
+        if (!dispatch_gather(dispatch, share, experiment, &failure))
+            warn("task %u: %s", share, failure->message);
+    }
+}
+
 void dispatch_gather_all(Entry *experiment)
+{
+    g_autoptr(GPtrArray) dirs = dispatch_dirs(experiment);
+
+    for (guint i = 0; i < dirs->len; i++)
+        gather_unless_driven(dirs->pdata[i], experiment);
+}
+
+void dispatch_gather_home(const Store *store)
+{
+    g_autoptr(GPtrArray) dirs = all_dirs();
+
+    for (guint i = 0; i < dirs->len; i++) {
+        g_autoptr(Entry) owner = owner_of(store, dirs->pdata[i]);
+        if (owner)
+            gather_unless_driven(dirs->pdata[i], owner);
+    }
+}
+
+bool dispatch_is_awaited(Entry *experiment)
 {
     g_autoptr(GPtrArray) dirs = dispatch_dirs(experiment);
 
     for (guint i = 0; i < dirs->len; i++) {
         g_autoptr(Dispatch) dispatch = dispatch_read(dirs->pdata[i], NULL);
-        bool free_to_gather = dispatch && dispatch_try_lock(dispatch);
-        for (guint share = 0; free_to_gather && share < dispatch->shares->len; share++) {
-            g_autoptr(GError) failure = NULL;
-            if (!dispatch_gather(dispatch, share, experiment, &failure))
-                warn("task %u: %s", share, failure->message);
+        for (guint share = 0; dispatch && share < dispatch->shares->len; share++) {
+            if (!dispatch_is_home(dispatch, share, experiment))
+                return true;
         }
     }
+    return false;
 }

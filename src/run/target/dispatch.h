@@ -3,10 +3,11 @@
  * presented it has a folder in the home's dispatches/, outside the entry, since nothing in it means
  * anything on another machine:
  *
- *     dispatch.json    id, plan, targets, shares, header, directory, and the flags that go with
- * them experiment       the UID of the entry that the shares come home to bundle/          what the
- * workers build and run N/, logs/        share N's recording, if it is made on this file system;
- * Slurm's output
+ *     dispatch.json     id, plan, targets, shares, header, directory, and their flags
+ *     experiment, name  the UID and the CID of the entry that the shares come home to
+ *     bundle/           what the workers build and run
+ *     N/                share N's recording, if it is made on this file system
+ *     logs/             Slurm's output
  */
 #pragma once
 
@@ -50,3 +51,7 @@ bool dispatch_is_home(const Dispatch *dispatch, guint share, const Entry *experi
 bool dispatch_gather(const Dispatch *dispatch, guint share, const Entry *experiment, GError **err);
 /* The same for every dispatch of the entry that nobody drives. Failures are warnings. */
 void dispatch_gather_all(Entry *experiment);
+/* The same for every entry, before a command that takes entries' files as they are. */
+void dispatch_gather_home(const Store *store);
+/* Whether a share of the entry's has yet to come home whole. */
+bool dispatch_is_awaited(Entry *experiment);

@@ -1,7 +1,5 @@
 #include "run/target/oversee.h"
 
-#include <errno.h>
-
 #include "base/text.h"
 #include "record/experiment.h"
 #include "record/journal.h"
@@ -11,12 +9,6 @@ static bool count_run(const cJSON *line, void *runs, G_GNUC_UNUSED GError **err)
 {
     *(long *)runs += !json_yes(line, "amends");
     return true;
-}
-
-static bool is_locked(const char *dir)
-{
-    g_auto(Fd) lock = fs_try_lock(dir);
-    return lock < 0 && errno == EWOULDBLOCK;
 }
 
 /* The recording need not have begun. */
@@ -32,9 +24,9 @@ static cJSON *add_part(cJSON *parts, const char *dir)
     json_set_text(part, "target", json_text_or(json_get(header, "share"), "target", "local"));
     json_set_text(part, "node", json_text(json_get(header, "machine"), "node"));
     json_set_text(part, "state",
-                  recording_is_finished(dir) ? "finished"
-                  : is_locked(dir)           ? "running"
-                                             : "stopped");
+                  recording_is_finished(dir)  ? "finished"
+                  : recording_is_running(dir) ? "running"
+                                              : "stopped");
     json_set_number(part, "runs", (double)runs);
     return part;
 }
@@ -61,7 +53,7 @@ static void add_share(cJSON *parts, const Dispatch *dispatch, guint share, const
     } else if (is_task) {
         g_autofree char *why = slurm_last_words(dispatch, share);
         json_set_text(part, "reason", why);
-    } else if (is_locked(dispatch->dir)) {
+    } else if (fs_is_locked(dispatch->dir)) {
         json_set_text(part, "state", "waiting");
     }
 }
@@ -140,6 +132,18 @@ bool oversee_cancel(Entry *experiment, int *count, GError **err)
     return true;
 }
 
+bool oversee_check_undriven(Entry *experiment, GError **err)
+{
+    g_autoptr(GPtrArray) dirs = dispatch_dirs(experiment);
+
+    for (guint i = 0; i < dirs->len; i++) {
+        if (fs_is_locked(dirs->pdata[i]))
+            return fail(err, "experiment:%s is still being recorded by another ckx",
+                        experiment->name);
+    }
+    return true;
+}
+
 bool oversee_check_idle(Entry *experiment, GError **err)
 {
     g_autoptr(GPtrArray) dirs = dispatch_dirs(experiment);
@@ -152,9 +156,6 @@ bool oversee_check_idle(Entry *experiment, GError **err)
                 return fail(err, "experiment:%s has tasks in Slurm's queue; `ckx cancel` ends them",
                             experiment->name);
         }
-        if (is_locked(dirs->pdata[i]))
-            return fail(err, "experiment:%s is still being recorded by another ckx",
-                        experiment->name);
     }
-    return true;
+    return oversee_check_undriven(experiment, err);
 }
