@@ -3,6 +3,7 @@
 #include "base/shell.h"
 #include "base/text.h"
 #include "cli/command.h"
+#include "cli/last_compile.h"
 #include "cli/options.h"
 #include "env/detect.h"
 #include "env/providers.h"
@@ -163,14 +164,30 @@ bool show_envs(Invocation *call, const Cid *cid, G_GNUC_UNUSED GError **err)
     return true;
 }
 
+/* A build is never stale, so all that `compile` leaves to clean is its choice of options. */
+static bool clean_program(Invocation *call, const Cid *cid, GError **err)
+{
+    if (cid_part_is_pattern(cid->entry))
+        return fail_usage(err, "name one program: ckx clean program:NAME");
+
+    g_autoptr(Entry) program = store_find(call->store, cid, err);
+    if (!program || !last_compile_remember(program, NULL, err))
+        return false;
+    notice("`ckx run program:%s` will use no earlier options; `ckx gc` frees its builds",
+           program->name);
+    return true;
+}
+
 static bool cmd_clean(Invocation *call, GError **err)
 {
     g_autoptr(Cid) cid = operand_cid(call, 0, err);
 
     if (!cid)
         return false;
+    if (text_equal(cid->module, "program"))
+        return clean_program(call, cid, err);
     if (!text_equal(cid->module, "env"))
-        return fail_usage(err, "clean works on envs: ckx clean env [--tags=...]");
+        return fail_usage(err, "clean works on envs and programs: ckx clean env [--tags=...]");
 
     g_autoptr(GPtrArray) envs = matching_envs(call, cid),
                          names = g_ptr_array_new_with_free_func(g_free);
@@ -233,14 +250,14 @@ const Command install_command = {
 
 const Command clean_command = {
     .name = "clean",
-    .operands = "env[:UID]",
+    .operands = "env[:UID] | program:NAME",
     .summary = "Unregister envs, and delete what ckx installed for them",
-    .description =
-        "Detected software itself is never touched, and what is needed again is installed again.",
+    .description = "Detected software itself is never touched, and what is needed again is "
+                   "installed again. Of a program, it forgets the options of the last `compile`.",
     .example = "ckx clean env --tags=lib,caffe",
     .fewest_operands = 1,
     .most_operands = 1,
-    .modules = "env",
+    .modules = "env,program",
     .groups = GROUPS(&filter_options, &force_options),
     .run = cmd_clean,
 };

@@ -316,8 +316,10 @@ int main(void) { printf("%d %d %d", __OPTIMIZE__, __clang__, VALUE); }
     assert output(ckx) == "1 1 7"
     (variant,) = ckx.json("benchmark", "program:p", "--dry_run")["variants"]
     assert "-O3" not in json.dumps(variant) and "-DVALUE=1" in json.dumps(variant)
-    ckx("compile", "program:p")
-    assert output(ckx, gcc) == "0 0 1"
+    for forget in ("compile", "clean"):
+        ckx("compile", "program:p", "--speed")
+        ckx(forget, "program:p")
+        assert output(ckx, gcc) == "0 0 1"
 
 
 @pytest.mark.parametrize(
