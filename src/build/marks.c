@@ -68,6 +68,12 @@ static void append_mark(GString *out, const Program *program, const char *mark, 
     }
 }
 
+void marks_spell_variables(GString *text)
+{
+    g_string_replace(text, "$<<", "${", 0);
+    g_string_replace(text, ">>$", "}", 0);
+}
+
 char *marks_fill(const Program *program, const char *text, MarkContext context, const cJSON *extra,
                  Problems *problems)
 {
@@ -75,8 +81,7 @@ char *marks_fill(const Program *program, const char *text, MarkContext context, 
     GString *out = g_string_new(NULL);
     const char *start, *end;
 
-    g_string_replace(given, "$<<", "${", 0);
-    g_string_replace(given, ">>$", "}", 0);
+    marks_spell_variables(given);
     for (text = given->str; (start = strstr(text, "$#")) && (end = strstr(start + 2, "#$"));
          text = end + 2) {
         g_autofree char *mark = g_strndup(start + 2, end - start - 2);

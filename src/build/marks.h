@@ -18,3 +18,5 @@ char *marks_fill(const Program *program, const char *text, MarkContext context, 
 /* The real place of one of source_files or include_dirs; NULL if a variable or a missing entry
  * hides it. */
 char *marks_real_path(const Program *program, const char *path);
+/* Turns $<<NAME>>$ into the shell's ${NAME}. */
+void marks_spell_variables(GString *text);

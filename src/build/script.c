@@ -134,6 +134,13 @@ static char *path_from_work_dir(Writer *writer, const char *path)
     return g_strconcat(program_way_to_entry(writer->program), expanded, NULL);
 }
 
+static void append_define(GString *text, const cJSON *define)
+{
+    g_autofree char *value = json_scalar_text(define);
+    g_autofree char *whole = g_strconcat(define->string, *value ? "=" : "", value, NULL);
+    append_word(text, "-D", whole);
+}
+
 static void append_defines(GString *text, Writer *writer)
 {
     const cJSON *meta = writer->program->meta;
@@ -145,16 +152,11 @@ static void append_defines(GString *text, Writer *writer)
         json_set_text(defines, *name, "1");
     json_merge(defines, json_get(meta, "build_compiler_vars"));
     JSON_EACH (define, json_yes(meta, "skip_compiler_vars") ? NULL : defines) {
-        g_autofree char *value = json_scalar_text(define);
-        g_autofree char *whole = g_strconcat(define->string, *value ? "=" : "", value, NULL);
         if (!json_at(writer->inputs->plan, "compiler_vars", define->string, NULL))
-            append_word(text, "-D", whole);
+            append_define(text, define);
     }
-    JSON_EACH (define, json_get(writer->inputs->plan, "compiler_vars")) {
-        g_autofree char *value = json_scalar_text(define);
-        g_autofree char *whole = g_strconcat(define->string, *value ? "=" : "", value, NULL);
-        append_word(text, "-D", whole);
-    }
+    JSON_EACH (define, json_get(writer->inputs->plan, "compiler_vars"))
+        append_define(text, define);
 }
 
 static void append_includes(GString *text, Writer *writer)

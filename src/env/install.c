@@ -11,6 +11,7 @@
 #include "base/shell.h"
 #include "base/text.h"
 #include "build/inputs.h"
+#include "build/marks.h"
 #include "build/sources.h"
 #include "env/download.h"
 #include "env/layout.h"
@@ -55,8 +56,7 @@ static char *as_exported(const Site *site, const cJSON *variable)
     if (!recipe_is_cks(site->blueprint->recipe) || json_get(site->options, variable->string))
         return g_strdup(text->str);
     g_string_replace(text, "$#sep#$", "/", 0);
-    g_string_replace(text, "$<<", "${", 0);
-    g_string_replace(text, ">>$", "}", 0);
+    marks_spell_variables(text);
     return shell_expand_variables(text->str, site->environment);
 }
 

@@ -6,6 +6,7 @@
 #include "base/notice.h"
 #include "base/shell.h"
 #include "base/text.h"
+#include "record/stages.h"
 #include "run/calibration.h"
 #include "run/datasets.h"
 #include "run/revisions/revisions.h"
@@ -198,7 +199,8 @@ bool session_build(Session *session, GError **err)
             failed = workload;
     }
     /* A search discards them. */
-    if (!session->stage || text_equal(json_text(session->stage, "kind"), "sweep"))
+    if (!session->stage ||
+        text_equal(json_text(session->stage, "kind"), stage_kind_name(STAGE_SWEEP)))
         warn_of_equal_binaries(session);
     return runnable || !failed ? calibrate(session, err) : fail(err, "%s", failed->reason);
 }
