@@ -212,15 +212,36 @@ static void learn_directory(Secrets *secrets, const char *path)
     }
 }
 
-static void learn_address(Secrets *secrets, char *address)
+/* Here even a short name or an ordinary word is plainly a name. */
+static void learn_address(Secrets *secrets, const char *address)
 {
-    char *at = strrchr(address, '@');
+    const char *at = strrchr(address, '@'), *host = add_name(secrets, at ? at + 1 : address, true);
+    g_autofree char *user = at ? g_strndup(address, at - address) : NULL;
+    g_autofree char *whole = g_strconcat("ssh://", address, NULL);
+    g_autofree char *stand_in = g_strconcat("ssh://", user ? add_name(secrets, user, false) : "",
+                                            user ? "@" : "", host, NULL);
 
-    add_name(secrets, at ? at + 1 : address, true);
-    if (at) {
-        *at = '\0';
-        add_name(secrets, address, false);
-    }
+    add(secrets, whole, stand_in, AS_PATH);
+}
+
+/* A replay or a target works under its own ckx's cache, and so shows where that user's files are.
+ */
+static void learn_work_folder(Secrets *secrets, const char *path)
+{
+    enum { CACHE = 1, TOP, KIND, GROUPS };
+    g_auto(GStrv) parts = g_regex_split_simple(
+        "^((.+?)(/\\.cache/ckx|/cache)(?:/nodes/[^/]+)?)/work/[^/]+/bundle/files(?:/.*)?$", path,
+        G_REGEX_RAW, 0);
+
+    if (g_strv_length(parts) < GROUPS)
+        return;
+
+    g_autofree char *owner = g_path_get_basename(parts[TOP]);
+    add_folder(secrets, parts[CACHE], "/ckx/cache");
+    if (text_equal(parts[KIND], "/cache"))
+        add_folder(secrets, parts[TOP], "/ckx");
+    else
+        add_home(secrets, parts[TOP], add_name(secrets, owner, false));
 }
 
 static bool is_among(const char *key, const char *choices)
@@ -241,14 +262,16 @@ void secrets_learn(Secrets *secrets, const char *text, size_t length, bool is_re
         bool is_address = g_match_info_get_match_count(match) > 3;
         g_autofree char *key = g_match_info_fetch(match, is_address ? 3 : 1);
         g_autofree char *value = g_match_info_fetch(match, is_address ? 4 : 2);
-        if (is_address)
+        if (is_address) {
             learn_address(secrets, value);
-        else if (g_strv_contains(WORDS("id", "identity", "machine"), key))
+        } else if (g_strv_contains(WORDS("id", "identity", "machine"), key)) {
             learn_id(secrets, value);
-        else if (text_equal(key, "directory"))
+        } else if (text_equal(key, "directory")) {
+            learn_work_folder(secrets, value);
             learn_directory(secrets, value);
-        else if (*value)
+        } else if (*value) {
             add_name(secrets, value, is_among(key, HOST_KEYS));
+        }
     }
 }
 
