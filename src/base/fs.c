@@ -55,6 +55,21 @@ bool fs_is_program(const char *path)
     return fs_is_file(path) && access(path, X_OK) == 0;
 }
 
+bool fs_is_compiled(const char *path)
+{
+    g_auto(Fd) fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    char start[8] = {0};
+
+    return fd >= 0 && read(fd, start, sizeof start - 1) > 0 &&
+           (g_str_has_prefix(start, "\177ELF") || g_str_equal(start, "!<arch>"));
+}
+
+bool fs_leads_outside(const char *path)
+{
+    g_auto(GStrv) parts = g_strsplit(path, "/", -1);
+    return g_path_is_absolute(path) || g_strv_contains((const char *const *)parts, "..");
+}
+
 off_t fs_size(const char *path)
 {
     struct stat status;

@@ -44,6 +44,10 @@ bool fs_is_present(const char *path);
 bool fs_is_dir(const char *path);
 bool fs_is_file(const char *path);
 bool fs_is_program(const char *path);
+/* Whether it is an ELF file or a static library. */
+bool fs_is_compiled(const char *path);
+/* Whether the path is absolute, or has ".." as one of its parts. */
+bool fs_leads_outside(const char *path);
 /* -1 if there is no such file. */
 off_t fs_size(const char *path);
 /* The path with links resolved, or NULL. */

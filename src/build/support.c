@@ -67,10 +67,7 @@ static void check_keys(const cJSON *object, const Unsupported *keys, const char 
 /* These are deleted or overwritten, so none may be the folder itself or lie outside it. */
 static void check_inside(const char *relative, const char *place, Problems *problems)
 {
-    g_auto(GStrv) parts = g_strsplit(relative, "/", -1);
-
-    if (*relative && (g_path_is_absolute(relative) || g_strv_contains(AS_WORDS(parts), "..") ||
-                      !relative[strspn(relative, "./")]))
+    if (*relative && (fs_leads_outside(relative) || !relative[strspn(relative, "./")]))
         problems_add(problems, "%s: \"%s\" is outside the working folder", place, relative);
 }
 

@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import signal
+import subprocess
 
 import pytest
 from driver import wait_until
@@ -109,6 +110,21 @@ def test_included_files_reach_every_revision(user):
     user.write("bench/run.sh", "#!/bin/sh\necho 1$(cat value)\n", executable=True)
     flags = ["--cmd=bench/run.sh", "--include=bench", *ONCE]
     assert values(user, "1.0,2.0", *flags) == [11, 12]
+
+
+def test_an_include_that_hides_a_revisions_own_file_is_warned_of(user):
+    said = user("benchmark", "--vary=rev=1.0,4.0", "--include=value", *SHOW).stderr
+    assert "--include replaces value in rev=1.0" in said
+    assert "in rev=4.0" not in said
+
+
+def test_an_included_old_build_is_not_measured_for_every_revision(user):
+    for number in (5, 6):
+        files = {"bench.c": f'int puts(const char *);\nint main(void) {{ puts("{number}"); }}\n'}
+        user.commit("Count", files)
+    subprocess.run(["make", "bench"], cwd=user.cwd, check=True)
+    flags = ("--build=make bench", "--cmd=./bench", "--include=bench", *ONCE)
+    assert values(user, "HEAD~1,HEAD", *flags) == [5, 6]
 
 
 def test_running_the_working_trees_own_program_is_warned_of(user):

@@ -5,6 +5,8 @@ import os
 import shlex
 import shutil
 import signal
+import subprocess
+import zipfile
 
 import pytest
 from driver import is_running, wait_until
@@ -391,3 +393,53 @@ def test_a_replay_runs_there_from_the_recorded_files(ckx, far):
     assert held["recordings"][0]["share"]["target"] == "ssh://box"
     turned = ckx.json("replay", held["experiment"], f"{BOX},env.TWIST=-1", status=3)
     assert [c["outcome"] for c in turned["conclusions"]] == ["reversed"]
+
+
+@pytest.mark.usefixtures("far")
+@pytest.mark.parametrize(
+    ("recipe", "included"),
+    [
+        ("cc a.c -o bench", ["a.c", "Makefile"]),
+        ("cc a.c -o bench", ["."]),
+        ("(echo '#!/bin/sh'; echo \"echo '$$(cat a.c)'\") >bench; chmod +x bench", ["a.c", "M*"]),
+    ],
+)
+def test_an_old_build_that_travels_along_is_built_again(ckx, recipe, included):
+    source = 'int puts(const char *); int main(void) { puts("cost %d"); }\n'
+    ckx.write("Makefile", f"bench: a.c\n\t{recipe}\n")
+    ckx.write("a.c", source % 1)
+    subprocess.run(["make"], cwd=ckx.cwd, check=True)
+    ckx.write("a.c", source % 2)
+    flags = ["--build=make", "--cmd=./bench", "--extract=cost=cost (.)", "--repetitions=1", BOX]
+    result = ckx.json("benchmark", *flags, *(f"--include={name}" for name in included))
+    assert result["variants"][0]["metrics"]["cost"]["mean"] == 2
+
+
+@pytest.mark.parametrize("place", ["CKX_HOME=%s/quillon/ckx", "HOME=%s/quillon"])
+def test_an_anonymous_archive_hides_a_short_host_name_and_the_folders_there(
+    ckx, sshd, tmp_path, place
+):
+    command = shlex.join(["env", place % tmp_path, str(ckx.program)])
+    install(sshd, "ckx", f'#!/bin/sh\nexec {command} "$@"\n')
+    flags = ("--vary=n=1,2", "--extract=n=(.)", "--metric=n", "--repetitions=2", "--record_uoa=e")
+    ckx("benchmark", "--cmd=echo {n}", *flags, "--target=local", BOX, env=sshd.env)
+    ckx("zip", "experiment:e", "--anonymous")
+    with zipfile.ZipFile(ckx.cwd / "ckr.zip") as archive:
+        packed = b"".join(archive.read(name) for name in archive.namelist())
+    assert b"//box" not in packed
+    assert b"quillon" not in packed
+
+    ckx("add", "repo:sent", "--zip=ckr.zip")
+    ckx("check", "repo:sent")
+    (there,) = {row["target"] for row in ckx.rows("sent:experiment:e")} - {"local"}
+    result = ckx.json("replay", "sent:experiment:e", f"--from={there}", "--trust")
+    assert [one["outcome"] for one in result["conclusions"]] == ["held"]
+
+
+@pytest.mark.usefixtures("far")
+def test_a_file_that_is_too_large_to_travel_unasked_is_named_with_its_remedy(ckx):
+    with open(ckx.cwd / "large", "wb") as large:
+        large.truncate(65 << 20)
+    said = ckx("benchmark", "--cmd=wc -c large", "--repetitions=1", BOX, status=1).stderr
+    assert "--include=large" in said
+    assert "--bind" not in said

@@ -92,12 +92,6 @@ void bundle_add_lacking(const Bundle *bundle, cJSON *lacking)
     }
 }
 
-static bool stays_inside(const char *name)
-{
-    g_auto(GStrv) parts = g_strsplit(name, "/", -1);
-    return *name && !g_path_is_absolute(name) && !g_strv_contains(AS_WORDS(parts), "..");
-}
-
 static bool check_group(const cJSON *group, GError **err)
 {
     const char *name = group->string ? group->string : "";
@@ -115,7 +109,7 @@ static bool check_group(const cJSON *group, GError **err)
             !(named && text_equal(file->valuestring, "")))
             return fail(err, "%s: \"%s\" has no SHA-256", name, file->string);
         /* Inputs are placed by their absolute paths under a root of their own. */
-        if (!input && !stays_inside(file->string))
+        if (!input && (!*file->string || fs_leads_outside(file->string)))
             return fail(err, "%s: the name \"%s\" leads outside it", name, file->string);
     }
     return true;

@@ -3,8 +3,10 @@
  * packages, datasets and the user's own soft entries, and the files that it includes. Contents are
  * stored as sources/SHA256, both in an experiment entry and in a folder made by bundle_write.
  *
- *     here:   bundle = bundle_from_plan(...) or bundle_from_recording(...);  bundle_write(...);
- *     there:  bundle = bundle_read(...);  session = bundle_open(...);  pipeline_benchmark(...);
+ *     every recording  bundle_from_session, bundle_add_to_header, bundle_keep
+ *     a replay         bundle_from_recording, bundle_open
+ *     a target         here bundle_from_plan, or a replay's bundle, and bundle_write;
+ *                      there bundle_read, bundle_open
  *
  * The description, which is bundle.json in such a folder, has:
  *

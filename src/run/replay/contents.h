@@ -14,6 +14,9 @@ char *bundle_content(const Bundle *bundle, const char *sum);
 /* Adds {name: {sha256, large}} for each file whose content is not at hand. */
 void bundle_add_lacking(const Bundle *bundle, cJSON *lacking);
 
+/* Puts an input where a run will find it: as a copy, or as a link if it is large data. */
+bool lay_file(const char *source, const char *target, GError **err);
+
 typedef struct {
     Bundle *bundle;
     const Store *store;

@@ -2,6 +2,7 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <utime.h>
 
 #include "base/fs.h"
 #include "base/hash.h"
@@ -11,6 +12,13 @@
 #include "record/experiment.h"
 #include "run/replay/contents.h"
 #include "store/alias.h"
+
+/*
+ * A bundle has no dates, and make would take an old build that was laid out last for a fresh one.
+ * So what is compiled is older than what a command only names, and that than what is included.
+ */
+#define DATE_OF_COMPILED 946684800 /* the start of 2000 */
+#define DATE_OF_NAMED (DATE_OF_COMPILED + 3600)
 
 typedef struct {
     Bundle *bundle;
@@ -42,18 +50,36 @@ static bool is_executable(const Bundle *bundle, const Piece *piece, const char *
                                piece->name);
 }
 
-static bool put(const Layout *layout, const Piece *piece, const char *source, GError **err)
+static bool backdate(const char *path, time_t when, GError **err)
 {
-    g_autofree char *dir = g_path_get_dirname(piece->target), *real = fs_real_path(source);
+    return utime(path, &(struct utimbuf){when, when}) == 0 ||
+           fail_errno(err, "cannot create %s", path);
+}
+
+bool lay_file(const char *source, const char *target, GError **err)
+{
+    g_autofree char *dir = g_path_get_dirname(target), *real = fs_real_path(source);
 
     if (!fs_make_dirs(dir, err))
         return false;
-    if (fs_size(source) > BUNDLE_MAX_KEPT_BYTES)
-        return (real && symlink(real, piece->target) == 0) ||
-               fail_errno(err, "cannot create %s", piece->target);
-    return fs_copy_file(source, piece->target, err) &&
-           (chmod(piece->target, is_executable(layout->bundle, piece, source) ? 0755 : 0644) == 0 ||
-            fail_errno(err, "cannot create %s", piece->target));
+    if (fs_is_compiled(source))
+        return fs_copy_file(source, target, err) && backdate(target, DATE_OF_COMPILED, err);
+    if (fs_size(source) <= BUNDLE_MAX_KEPT_BYTES)
+        return fs_copy_file(source, target, err);
+    return (real && symlink(real, target) == 0) || fail_errno(err, "cannot create %s", target);
+}
+
+static bool put(const Layout *layout, const Piece *piece, const char *source, GError **err)
+{
+    if (!lay_file(source, piece->target, err))
+        return false;
+    /* What a link leads to is the user's own file. */
+    if (g_file_test(piece->target, G_FILE_TEST_IS_SYMLINK))
+        return true;
+    if (chmod(piece->target, is_executable(layout->bundle, piece, source) ? 0755 : 0644) != 0)
+        return fail_errno(err, "cannot create %s", piece->target);
+    return !text_equal(piece->group, BUNDLE_NAMED) || fs_is_compiled(source) ||
+           backdate(piece->target, DATE_OF_NAMED, err);
 }
 
 /* *source stays NULL if the file is nowhere. */
@@ -85,6 +111,9 @@ static char *explain_absence(const Layout *layout, const Piece *piece)
     double bytes = json_number(json_get(layout->bundle->description, "large"), piece->sum);
     g_autofree char *size = bytes > 0 && bytes < 1e18 ? g_format_size((guint64)bytes) : NULL;
 
+    if (!json_get(layout->bundle->description, "replay_of"))
+        return g_strdup_printf("this machine lacks %s; send it with --include=%s", piece->name,
+                               piece->name);
     return g_strdup_printf("the record %s %s (%s%s%s%s); give a copy with --bind=%s=PATH",
                            size ? "only names" : "lacks", piece->name, size ? size : "",
                            size ? ", " : "", *piece->sum ? "SHA-256 " : "too large to hash",

@@ -1,9 +1,10 @@
 /* Each variant's own copy of its revision. */
 #include <string.h>
-#include <unistd.h>
 
 #include "base/fs.h"
+#include "base/hash.h"
 #include "base/helper.h"
+#include "base/notice.h"
 #include "base/text.h"
 #include "run/replay/contents.h"
 #include "run/revisions/locate.h"
@@ -45,8 +46,7 @@ bool revisions_open(Session *session, GError **err)
     if (!plan_has_revisions(session->plan->document))
         return true;
 
-    g_auto(GStrv) parts = text_split(cJSON_GetStringValue(folder), "/");
-    if (session->plan->program || !cJSON_IsString(folder) || g_strv_contains(AS_WORDS(parts), ".."))
+    if (session->plan->program || !cJSON_IsString(folder) || fs_leads_outside(folder->valuestring))
         return fail(err,
                     "the plan's \"revisions\" need a command, and a \"folder\" in the project");
     for (guint i = 0; i < session->variants->len; i++) {
@@ -81,9 +81,28 @@ void revisions_place(const Session *session, Workload *workload)
         workload->environment = g_environ_unsetenv(workload->environment, *name);
 }
 
+static bool differs(const char *ours, const char *tracked)
+{
+    g_autofree char *sum = fs_is_file(tracked) ? hash_file(tracked, NULL) : NULL;
+    g_autofree char *our_sum = sum ? hash_file(ours, NULL) : NULL;
+    return sum && !text_equal(sum, our_sum);
+}
+
+/* An --include that takes in the sources themselves would hide any regression. */
+static void warn_of_replaced(const Workload *workload, const cJSON *names)
+{
+    int others = json_length(names) - 1;
+    g_autofree char *more = g_strdup_printf(" and %d more", others);
+
+    if (json_first(names))
+        warn("--include replaces %s%s in rev=%s, so that revision's own version is not measured",
+             json_first(names)->valuestring, others ? more : "",
+             json_text(workload->variant->settings, "rev"));
+}
+
 /* So that every revision, however old, runs today's benchmark on today's data. */
 static bool lay_over(const Session *session, const Workload *workload, const char *name,
-                     GError **err)
+                     cJSON *replaced, GError **err)
 {
     g_autofree char *source = g_canonicalize_filename(name, session->caller_dir);
     g_autofree char *target = g_canonicalize_filename(name, workload->cwd);
@@ -97,17 +116,15 @@ static bool lay_over(const Session *session, const Workload *workload, const cha
         if (g_file_test(part, G_FILE_TEST_IS_SYMLINK) && !fs_remove_tree(part, err))
             return false;
     }
-    if (!fs_make_dirs(dir, err) || !fs_remove_tree(target, err))
-        return false;
-    return fs_size(source) <= BUNDLE_MAX_KEPT_BYTES
-               ? fs_copy_file(source, target, err)
-               : symlink(source, target) == 0 || fail_errno(err, "cannot create %s", target);
+    if (differs(source, target))
+        json_push_text(replaced, name);
+    return fs_remove_tree(target, err) && lay_file(source, target, err);
 }
 
 bool revisions_check_out(const Session *session, const Workload *workload, GError **err)
 {
     const cJSON *revision = workload_revision(session, workload);
-    g_autoptr(cJSON) request = cJSON_CreateObject();
+    g_autoptr(cJSON) request = cJSON_CreateObject(), replaced = cJSON_CreateArray();
 
     if (!revision)
         return true;
@@ -117,9 +134,10 @@ bool revisions_check_out(const Session *session, const Workload *workload, GErro
 
     g_autoptr(cJSON) answer = helper_ask(GIT_HELPER, "check_out", request, err);
     JSON_EACH (name, answer ? json_get(session->revisions, "included") : NULL) {
-        if (!lay_over(session, workload, name->valuestring, err))
+        if (!lay_over(session, workload, name->valuestring, replaced, err))
             return false;
     }
+    warn_of_replaced(workload, replaced);
     /* The caller may stand in a folder that git does not track, such as build/. */
     return answer && fs_make_dirs(workload->cwd, err);
 }

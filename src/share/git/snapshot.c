@@ -185,14 +185,10 @@ static bool is_in_build_folder(const char *top, const char *path)
 static bool looks_like_source(const char *top, const char *path)
 {
     g_autofree char *place = fs_join(top, path), *name = g_path_get_basename(path);
-    g_auto(Fd) fd = open(place, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    char start[8] = {0};
 
-    (void)!read(fd, start, sizeof start - 1);
     return path[0] != '.' && !strstr(path, "/.") && !fs_is_dir(place) &&
-           fs_size(place) <= MAX_UNTRACKED_BYTES && !text_after(start, "\177ELF") &&
-           !text_equal(start, "!<arch>") && !text_equal(name, "CMakeCache.txt") &&
-           !is_in_build_folder(top, path);
+           fs_size(place) <= MAX_UNTRACKED_BYTES && !fs_is_compiled(place) &&
+           !text_equal(name, "CMakeCache.txt") && !is_in_build_folder(top, path);
 }
 
 /* CI jobs often keep $CKX_HOME inside the project. */
