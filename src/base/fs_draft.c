@@ -12,8 +12,11 @@
 #include <unistd.h>
 
 #include "base/fs.h"
+#include "base/text.h"
 
 #define DRAFT_PREFIX ".draft-"
+#define HEX_DIGITS "0123456789abcdef"
+#define HOST_DIGITS 8
 #define PIN_NAME DRAFT_PREFIX "pin"
 /* Locks may not reach other machines, so their drafts are left alone for this long. */
 #define FOREIGN_DRAFT_SECONDS (24 * 60 * 60)
@@ -74,7 +77,7 @@ Fd fs_claim(const char *path)
 
 static char *own_prefix(void)
 {
-    return g_strdup_printf(DRAFT_PREFIX "%08x-", g_str_hash(g_get_host_name()));
+    return g_strdup_printf(DRAFT_PREFIX "%0*x-", HOST_DIGITS, g_str_hash(g_get_host_name()));
 }
 
 static const char *last_part(const char *path)
@@ -83,14 +86,30 @@ static const char *last_part(const char *path)
     return slash ? slash + 1 : path;
 }
 
+/* PREFIX, HOST_DIGITS hex digits, a dash and more of them. A user's .draft-notes is no draft. */
+static bool starts_with_draft(const char *path)
+{
+    const char *host = text_after(path, DRAFT_PREFIX);
+
+    if (!host || strspn(host, HEX_DIGITS) != HOST_DIGITS || host[HOST_DIGITS] != '-')
+        return false;
+
+    const char *number = host + HOST_DIGITS + 1;
+    return *number && strspn(number, HEX_DIGITS) == strcspn(number, "/");
+}
+
 bool fs_is_draft(const char *path)
 {
-    return g_str_has_prefix(last_part(path), DRAFT_PREFIX);
+    return starts_with_draft(last_part(path));
 }
 
 bool fs_is_in_draft(const char *path)
 {
-    return strstr(path, "/" DRAFT_PREFIX) != NULL;
+    for (const char *slash = path; (slash = strchr(slash, '/')); slash++) {
+        if (starts_with_draft(slash + 1))
+            return true;
+    }
+    return false;
 }
 
 Fd fs_claim_leftover(const char *path)
@@ -227,7 +246,7 @@ bool fs_discard(const char *path, GError **err)
 {
     g_autofree char *dir = g_path_get_dirname(path), *prefix = own_prefix();
     g_autofree char *bin =
-        g_strdup_printf("%s/%sx%08x%08x", dir, prefix, g_random_int(), g_random_int());
+        g_strdup_printf("%s/%s%08x%08x", dir, prefix, g_random_int(), g_random_int());
 
     if (g_file_test(path, G_FILE_TEST_IS_SYMLINK))
         return fs_remove_tree(path, err) && fs_sync(dir, err);

@@ -75,12 +75,21 @@ def test_gc_keeps_what_a_running_or_resumable_experiment_needs(ckx, program):
 
 
 def test_gc_leaves_another_machines_draft_for_a_day(ckx):
-    draft = ckx.add("dataset:a", {}).parent / ".cm/.draft-elsewhere-0"
+    draft = ckx.add("dataset:a", {}).parent / ".cm/.draft-00000000-0"
     draft.mkdir()
     assert ckx.json("gc")["freed"] == []
     os.utime(draft, (0, 0))
     assert ckx.json("check")["findings"][0]["kind"] == "untidy"
     assert [item["path"] for item in ckx.json("gc")["freed"]] == [str(draft)]
+
+
+def test_a_users_file_with_a_name_like_a_drafts_is_kept(ckx):
+    notes = ckx.add("dataset:a", {}, {".draft-notes": "mine"}) / ".draft-notes"
+    os.utime(notes, (0, 0))
+    ckx("gc")
+    ckx("check", "--repair")
+    ckx("cp", "dataset:a", "b")
+    assert (ckx.path("dataset:b") / notes.name).read_text() == notes.read_text()
 
 
 def ask(ckx, *arguments):

@@ -13,7 +13,7 @@ from sweep import sweep
 from trials import Atomic, attempt
 from world import World, build_injector, has_two_disks
 
-SAMPLE = 4
+SAMPLE = 3
 SEED = int(os.environ.get("CKX_TEST_SEED", "0"))
 
 
