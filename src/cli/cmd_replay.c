@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/options.h"
+#include "cli/planning.h"
 #include "cli/targets.h"
 #include "run/pipeline.h"
 #include "run/replay/replay.h"

@@ -1,4 +1,5 @@
 /* --target, status experiment: and cancel. */
+#include "cli/planning.h"
 #include "cli/targets.h"
 
 #include <math.h>

@@ -67,8 +67,6 @@ bool parse_arguments(Invocation *call, char **arguments, GError **err);
 
 /* "--name=ARGUMENT" */
 char *option_usage(const Option *option);
-void print_overview(GString *out);
-void print_command_help(GString *out, const Command *command);
 bool write_manual(const char *template_path, const char *dir, GError **err);
 /* What could follow these words; the last is the one being typed. */
 void print_completions(GString *out, char **words);
@@ -88,10 +86,6 @@ bool bisect_check(const Invocation *call, const cJSON *document, GError **err);
 int bisect_status(const cJSON *result, int status, GError **error);
 
 bool add_repo_from_url(Invocation *call, const Cid *cid, GError **err);
-/* For the commands that carry out plans: whether to record, and what --dry_run prints. */
-bool is_recorded(const Invocation *call);
-bool show_outline(Invocation *call, Session *session, GError **err);
-
 bool add_repo_from_zip(Invocation *call, const Cid *cid, GError **err);
 
 /* The registered envs that have this UID, if any, and the --tags. */
@@ -105,7 +99,5 @@ bool show_envs(Invocation *call, const Cid *cid, GError **err);
 bool read_results(const Invocation *call, Table **table, Question **question, GError **err);
 /* As present_findings, but looking at a record succeeds unless a gate is asked for now. */
 bool present_stored(Invocation *call, cJSON *findings, GError **err);
-/* Takes both. If the rounds were cut short, that is the error, whatever the findings say. */
-bool present_finished(Invocation *call, cJSON *findings, GError *cut_short, GError **err);
 /* Takes the findings, renders them, and fails if they call for a non-zero exit status. */
 bool present_findings(Invocation *call, cJSON *findings, bool failed_runs_count, GError **err);

@@ -31,7 +31,7 @@ static void print_item(GString *out, const char *name, const char *help, int col
     }
 }
 
-void print_overview(GString *out)
+static void print_overview(GString *out)
 {
     print_wrapped(out, output_width(), 0, 5, "ckx: reproducible performance experiments");
     g_string_append_c(out, '\n');
@@ -60,7 +60,7 @@ static void print_group(GString *out, const OptionGroup *group)
     }
 }
 
-void print_command_help(GString *out, const Command *command)
+static void print_command_help(GString *out, const Command *command)
 {
     g_auto(GStrv) examples = text_split(command->example, "\n");
 

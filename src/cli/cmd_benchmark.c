@@ -1,0 +1,145 @@
+/* benchmark, and the saved plans that it shares with run. */
+#include <string.h>
+
+#include "base/text.h"
+#include "cli/options.h"
+#include "cli/planning.h"
+#include "cli/targets.h"
+#include "plan/search.h"
+#include "run/pipeline.h"
+#include "run/revisions/revisions.h"
+#include "run/search/search.h"
+#include "store/edit.h"
+
+static bool save_plan(Invocation *call, Session *session, GError **err)
+{
+    g_autoptr(Cid) cid = cid_new(json_text(call->options, "record_repo"), "experiment",
+                                 json_text(call->options, "save_plan"));
+    g_autoptr(cJSON) outline = alias_check(cid->entry, err) ? outline_session(session, err) : NULL,
+                     meta = cJSON_CreateObject();
+    g_auto(GStrv) tags = json_words(json_get(call->options, "tags"));
+
+    meta_add_tags(meta, AS_WORDS(tags));
+    json_set_copy(meta, "plan", session->plan->document);
+
+    g_autoptr(Entry) entry = outline ? store_add(call->store, cid, meta, NULL, err) : NULL;
+    if (!entry)
+        return false;
+
+    g_autofree char *path = entry_meta_path(entry), *name = entry_cid(entry);
+    json_set_text(call->result, "experiment", name);
+    entry_identify(entry, call->result);
+    say(call, "Saved the plan in %s", path);
+    say(call, "Run it with: ckx run experiment:%s", entry->name);
+    return true;
+}
+
+static char *topic_of(const Session *session)
+{
+    const Workload *first = session->workloads->pdata[0];
+    g_auto(GStrv) words = text_split(first->text, " \t");
+    return session->program ? g_strdup(session->program->entry->name)
+                            : g_path_get_basename(words[0]);
+}
+
+static bool benchmark(Invocation *call, cJSON *document, Entry *saved, GError **err)
+{
+    g_auto(GStrv) given = json_words(json_get(call->options, "tags"));
+    g_autofree char *origin = saved ? entry_meta_path(saved) : NULL;
+    Destination destination = {json_text(call->options, "record_repo"),
+                               json_text(call->options, "record_uoa"), NULL, AS_WORDS(given)};
+    bool recorded = is_recorded(call);
+    g_autoptr(cJSON) targets = NULL;
+    GError *cut_short = NULL;
+
+    if (!read_targets(call, &targets, err))
+        return false;
+    if (!recorded && (destination.name || destination.repo))
+        return fail_usage(err, "--no_record contradicts --record_uoa and --record_repo");
+    if (recorded && !json_yes(call->options, "dry_run") &&
+        !destination_check(call->store, &destination, err))
+        return false;
+    if (!bisect_check(call, document, err) ||
+        !revisions_pin(document, json_get(call->options, "save_plan"), err))
+        return false;
+
+    Plan *plan = read_plan(call, document, origin, targets, err);
+    destination.topic = saved ? saved->name : NULL;
+    if (plan && targets && !json_yes(call->options, "dry_run"))
+        return benchmark_on_targets(call, targets, plan, &destination, err);
+
+    g_autoptr(Session) session = open_session(call, plan, err);
+    if (!session)
+        return false;
+    if (session->options.dry_run)
+        return json_get(call->options, "save_plan") ? save_plan(call, session, err)
+                                                    : show_outline(call, session, err);
+
+    g_autofree char *topic = saved ? g_strdup(saved->name) : topic_of(session);
+    destination.topic = topic;
+
+    cJSON *findings = (plan_is_staged(session->plan->document) ? search_run : pipeline_benchmark)(
+        session, recorded ? &destination : NULL, &cut_short);
+    return present_finished(call, findings, cut_short, err);
+}
+
+bool run_saved_plan(Invocation *call, GError **err)
+{
+    g_autoptr(Entry) entry =
+        store_find_in(call->store, "experiment", call->operands->pdata[0], err);
+
+    if (!entry || !entry_meta(entry, err))
+        return false;
+    if (!cJSON_IsObject(json_get(entry->meta, "plan")))
+        return fail(err,
+                    "experiment:%s has no \"plan\" object in its meta.json; `ckx benchmark ... "
+                    "--save_plan=NAME` writes one",
+                    entry->name);
+    if (!json_yes(call->options, "dry_run") &&
+        !entry_check_trust(entry, json_yes(call->options, "trust"), err))
+        return false;
+
+    g_autoptr(cJSON) document = json_copy(json_get(entry->meta, "plan")),
+                     flags = plan_from_flags(call, NULL);
+    if (!plan_override(document, flags, err))
+        return false;
+    return benchmark(call, document, entry, err);
+}
+
+bool names_experiment(const Invocation *call)
+{
+    g_autoptr(Cid) cid = call->operands->len ? operand_cid(call, 0, NULL) : NULL;
+    return cid && text_equal(cid->module, "experiment");
+}
+
+static bool cmd_benchmark(Invocation *call, GError **err)
+{
+    const char *program = call->operands->len ? call->operands->pdata[0] : NULL;
+
+    if (!translate_ck_options(call->options, err))
+        return false;
+    if (names_experiment(call))
+        return run_saved_plan(call, err);
+    if (program && !strchr(program, ':'))
+        return fail_usage(err, "write program:NAME for an entry, or --cmd='%s' for a command",
+                          program);
+
+    g_autoptr(cJSON) document = plan_from_flags(call, program);
+    return benchmark(call, document, NULL, err);
+}
+
+const Command benchmark_command = {
+    .name = "benchmark",
+    .operands = "[program:NAME] [-- ARGUMENTS]",
+    .summary = "Build, time and compare a program's variants, or any commands",
+    .description = "Builds every variant, runs them in shuffled rounds, records each run, and "
+                   "says what differs and how surely. Words after -- are added to the command, or "
+                   "are the command if there is no other.",
+    .example = "ckx benchmark program:caffe --repetitions=3\n"
+               "ckx benchmark --cmd='gzip -{level} -c data' --vary=level=1,6,9",
+    .most_operands = 1,
+    .modules = "program",
+    .executes = true,
+    .groups = PLAN_GROUPS,
+    .run = cmd_benchmark,
+};

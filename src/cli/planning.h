@@ -1,0 +1,25 @@
+/* What the commands that carry out plans share: from the flags to a session, and its outcome. */
+#pragma once
+
+#include "cli/command.h"
+#include "run/session.h"
+
+/* The flags are the plan. */
+cJSON *plan_from_flags(const Invocation *call, const char *program);
+/* Adds the words after --, and the targets. origin is a saved plan's file, or NULL. */
+Plan *read_plan(const Invocation *call, cJSON *document, const char *origin, const cJSON *targets,
+                GError **err);
+SessionOptions session_options(const Invocation *call);
+/* Takes the plan. NULL if there is none. */
+Session *open_session(const Invocation *call, Plan *plan, GError **err);
+bool is_recorded(const Invocation *call);
+
+/* What --dry_run finds, and prints. */
+cJSON *outline_session(Session *session, GError **err);
+bool show_outline(Invocation *call, Session *session, GError **err);
+/* Takes both. If the rounds were cut short, that is the error, whatever the findings say. */
+bool present_finished(Invocation *call, cJSON *findings, GError *cut_short, GError **err);
+
+/* For both run and benchmark, whose operand may be an experiment. */
+bool names_experiment(const Invocation *call);
+bool run_saved_plan(Invocation *call, GError **err);
