@@ -35,7 +35,8 @@ char *hash_json(const cJSON *node)
     return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
 }
 
-char *file_stamp(const char *path)
+/* Changes whenever the file does, even if its date is put back. */
+static char *file_stamp(const char *path)
 {
     struct stat status;
 

@@ -10,8 +10,6 @@ char *hash_file(const char *path, GError **err);
 char *hash_file_as(const char *path, GChecksumType type, GError **err);
 /* Equal documents give equal digests, whatever the order of their keys. */
 char *hash_json(const cJSON *node);
-/* Changes whenever the file does, even if its date is put back.  */
-char *file_stamp(const char *path);
 /* Whether every {path: stamp} still holds. */
 bool stamps_hold(const cJSON *stamps);
 void stamps_add(cJSON *stamps, const char *path);

@@ -30,7 +30,7 @@ Scale scale_for(double value, const char *unit)
     return chosen;
 }
 
-char *format_number(double value, int figures)
+static char *format_number(double value, int figures)
 {
     if (!isfinite(value))
         return g_strdup("-");

@@ -10,7 +10,6 @@ typedef struct {
 
 /* The unit in which a value of this size reads best: 0.0021 s is in ms. */
 Scale scale_for(double value, const char *unit);
-char *format_number(double value, int figures);
 char *format_quantity(double value, const char *unit);
 /* "1.21 to 1.34 ms", with enough figures to tell the ends apart; "-" if there is no interval. */
 char *format_range(double low, double high, const char *unit);

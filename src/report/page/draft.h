@@ -26,11 +26,7 @@ typedef struct {
 const char *name_of(Draft *draft, const char *text);
 /* How many bytes of whole words all the factor's levels begin with; 0 if they are few. */
 size_t shared_prefix(Draft *draft, const char *factor);
-/* A level on its own. Long ones are numbered and cut, and listed in full by add_long_names. */
-const char *level_name(Draft *draft, const char *factor, const char *level);
-/* FACTOR=LEVEL, unless the level speaks for itself, as a command does. */
-const char *setting_name(Draft *draft, const char *factor, const char *level);
-/* As setting_name, but a word is left bare, for places that name the factor already. */
+/* A level, for places that name its factor already: a word is bare, a number is FACTOR=LEVEL. */
 const char *bare_name(Draft *draft, const char *factor, const char *level);
 /* The settings of the naming factors among `factors`, but for one. */
 const char *settings_name(Draft *draft, const cJSON *factors, const char *except);

@@ -65,7 +65,8 @@ static const char *head_and_tail(Draft *draft, const char *text)
     return words(draft, "%.*s…%s", (int)(end - printable), printable, tail);
 }
 
-const char *level_name(Draft *draft, const char *factor, const char *level)
+/* A level on its own. Long ones are numbered and cut, and listed in full by add_long_names. */
+static const char *level_name(Draft *draft, const char *factor, const char *level)
 {
     size_t prefix = level ? MIN(shared_prefix(draft, factor), strlen(level)) : 0;
 
@@ -85,7 +86,8 @@ const char *level_name(Draft *draft, const char *factor, const char *level)
     return name;
 }
 
-const char *setting_name(Draft *draft, const char *factor, const char *level)
+/* FACTOR=LEVEL, unless the level speaks for itself, as a command does. */
+static const char *setting_name(Draft *draft, const char *factor, const char *level)
 {
     const char *name = level_name(draft, factor, level);
 
