@@ -129,8 +129,9 @@ bool journal_read(const char *dir, JournalVisitor *visit, void *data, GError **e
         if (!whole || !*g_strstrip(text))
             continue; /* a last line with no end is a write that a crash cut short */
 
-        g_autoptr(cJSON) line = json_parse(text, strlen(text), "its text", err);
-        good = (line && visit(line, data, err)) || fail_in(err, "%s: line %ld: ", path, number);
+        g_autoptr(cJSON) line = json_parse(text, strlen(text), path, NULL);
+        good = (line ? visit(line, data, err) : fail(err, "it is not valid JSON")) ||
+               fail_in(err, "%s: line %ld: ", path, number);
     }
     good = good && (!ferror(file) || fail_errno(err, "cannot read %s", path));
     fclose(file);

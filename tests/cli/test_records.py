@@ -129,6 +129,14 @@ def test_a_damaged_journal_names_the_line(ckx, stored):
     assert "journal.jsonl: line 3" in ckx.error("export", "old:experiment:v1")
 
 
+def test_a_journal_line_that_is_no_json_has_one_line_number(ckx, stored):
+    journal = stored / "journal.jsonl"
+    lines = journal.read_text().splitlines(keepends=True)
+    journal.write_text("".join([*lines[:2], "x\n", *lines[2:]]))
+    error = ckx.error("export", "old:experiment:v1")
+    assert error.rstrip().endswith("journal.jsonl: line 3: it is not valid JSON")
+
+
 def test_runs_from_another_folder_or_extractor_are_not_pooled(ckx):
     arguments = ["benchmark", "--cmd=echo 1 100", "--repetitions=1", "--record_uoa=e"]
     ckx(*arguments, "--extract=m=^(1)")
