@@ -29,6 +29,8 @@ static LearnerOptions read_options(const char *model_file)
     static const CaffeBackendKind kinds[] = {CAFFE_NATIVE, CAFFE_OPENBLAS};
     LearnerOptions options = {.model_file = text_setting("CK_TRAINING_MODEL_FILE", model_file)};
 
+    /* The entry's command makes it a part of the file's name, where a mistake is hard to see. */
+    (void)cktimer_choice("CK_TRAINING_NETS", (const char *const[]){"small", "published", NULL});
     options.backend.kind = kinds[cktimer_choice("CK_TRAINING_BACKEND",
                                                 (const char *const[]){"native", "openblas", NULL})];
     options.backend.threads = (int)cktimer_setting("CK_TRAINING_THREADS", 1, 1, 256);

@@ -96,6 +96,15 @@ def train(program, tmp_path):
     return run
 
 
+def test_unknown_nets_are_named_by_their_variable(program):
+    variables = {"CK_TRAINING_NETS": "big", "LD_LIBRARY_PATH": os.getenv("LD_LIBRARY_PATH", "")}
+    done = subprocess.run(
+        [program, "big/mlp.prototxt"], env=variables, capture_output=True, text=True
+    )
+    assert done.returncode == 1
+    assert done.stderr == 'CK_TRAINING_NETS must be one of small, published, not "big"\n'
+
+
 def test_a_short_batch_counts_only_its_own_images(train):
     exact, padded = train(batch=50), train(batch=64)
     assert exact["accuracy"] == 1 and exact["loss"] < exact["train_loss"][0] / 2
