@@ -17,9 +17,9 @@ class Member(Person):
         self.clone = self.path("repo:team")
         return self
 
-    def record(self, name, *flags):
+    def record(self, name, *flags, command="true"):
         flags = ["--repetitions=2", "--record_repo=team", f"--record_uoa={name}", *flags]
-        self("benchmark", "--cmd=true", *flags)
+        self("benchmark", f"--cmd={command}", *flags)
 
     def share(self):
         self("commit", "repo:team")
@@ -189,7 +189,14 @@ def test_a_rewritten_remote_is_not_undone(one, two):
 
 
 def test_unfinished_recordings_locks_and_drafts_stay_out(one, two):
-    one.record("old", f"--include={one.write('first', 'used by the finished run')}")
+    first = one.write("first", "used by the finished run")
+    one.record(
+        "old",
+        f"--include={first}",
+        "--tolerance=0.1",
+        "--vary=env.N=1,2",
+        command="printf 'its output'",
+    )
     one.add("team:program:p", PROGRAM)
     one.write("second", "used by the unfinished ones")
     for name in "old", "new":
@@ -204,19 +211,19 @@ def test_unfinished_recordings_locks_and_drafts_stay_out(one, two):
         wait_until((one.cwd / f"ran-again-{name}").exists)
         process.send_signal(signal.SIGINT)
         process.communicate()
-    assert len(list(one.clone.glob("experiment/*/ckp-*.0001.json"))) == 3
+    assert len(list(one.clone.glob("experiment/*/ckp-*.0001.json"))) == 4
     for litter in "experiment/.cm/.draft-x/a", "experiment/old/.cm/ck_lock.txt", "program/p/tmp/a":
         one.write(one.clone / litter, "")
 
     assert set(one.json("commit", "repo:team")["left_out"]) == {"experiment:old", "experiment:new"}
     one("push", "repo:team")
     two("pull", "repo:team")
-    assert len(two.rows("experiment:old")) == 2
-    assert len(two.json("list_points", "experiment:old")["points"]) == 1
+    assert len(two.rows("experiment:old")) == 4
+    assert len(two.json("list_points", "experiment:old")["points"]) == 2
     assert not [name for name in two.files() if any(w in name for w in ("new", "draft", "lock"))]
     assert not (two.clone / "program/p/tmp").exists()
     kept = [path.read_text() for path in two.clone.glob("experiment/old/sources/*")]
-    assert kept == ["used by the finished run"]
+    assert sorted(kept) == ["its output", "used by the finished run"]
 
     one("resume", "experiment:new")
     one.share()

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "record/experiment.h"
+#include "record/journal.h"
 #include "share/git/layout.h"
 #include "store/alias.h"
 
@@ -51,7 +52,17 @@ static void hold_recording(Survey *survey, const char *folder, const char *dir)
                          g_strconcat(folder, "/ckp-", json_text_or(variant, "point", ""), NULL));
 }
 
-/* A header names each of its sources by the hash that is also the file's name. */
+/* A header names its sources, and a journal its outputs, by the hash that is the file's name. */
+static void drop_those_named(GPtrArray *sources, const char *dir, const char *name)
+{
+    g_autofree char *path = fs_join(dir, name), *text = fs_read(path, G_MAXINT, NULL, NULL);
+
+    for (guint i = text ? sources->len : 0; i-- > 0;) {
+        if (strstr(text, sources->pdata[i]))
+            g_ptr_array_remove_index_fast(sources, i);
+    }
+}
+
 static void hold_unused_sources(Survey *survey, const Entry *entry, const char *folder,
                                 const GPtrArray *recordings)
 {
@@ -59,14 +70,10 @@ static void hold_unused_sources(Survey *survey, const Entry *entry, const char *
     g_autoptr(GPtrArray) unused = fs_list(dir);
 
     for (guint i = 0; i < recordings->len; i++) {
-        g_autofree char *path = fs_join(recordings->pdata[i], "recording.json");
-        g_autofree char *header = g_hash_table_contains(survey->finished, recordings->pdata[i])
-                                      ? fs_read(path, JSON_MAX_BYTES, NULL, NULL)
-                                      : NULL;
-        for (guint s = header ? unused->len : 0; s-- > 0;) {
-            if (strstr(header, unused->pdata[s]))
-                g_ptr_array_remove_index_fast(unused, s);
-        }
+        if (!g_hash_table_contains(survey->finished, recordings->pdata[i]))
+            continue;
+        drop_those_named(unused, recordings->pdata[i], HEADER_FILE);
+        drop_those_named(unused, recordings->pdata[i], JOURNAL_FILE);
     }
     for (guint s = 0; s < unused->len; s++)
         g_hash_table_add(survey->held, fs_join(folder, "sources", unused->pdata[s]));
