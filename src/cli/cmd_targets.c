@@ -47,6 +47,8 @@ static bool check_flags_apply(const cJSON *options, const cJSON *targets, GError
         (targets_have(targets, TARGET_SSH) || targets_have(targets, TARGET_LOCAL)))
         return fail_usage(err, "--detach needs every target to be Slurm; the others run only while "
                                "ckx does");
+    if (json_yes(options, "detach") && json_yes(options, "bisect"))
+        return fail_usage(err, "--bisect must wait for the gate, so it does not go with --detach");
 
     double size = json_number(options, "task_size");
     if (!isnan(size) && (size < 1 || size > PLAN_MAX_VARIANTS || size != floor(size)))

@@ -112,6 +112,21 @@ def test_included_files_reach_every_revision(user):
     assert values(user, "1.0,2.0", *flags) == [11, 12]
 
 
+def test_a_script_that_needs_no_build_runs_in_a_replay_and_on_a_target(user):
+    user.write("run", "#!/bin/sh\ncat value\n", executable=True)
+    for number in (5, 6):
+        user.git("add", "run")
+        user.commit("Count", {"value": f"{number}\n"})
+    assert values(user, "HEAD~1,HEAD", "--cmd=./run", *ONCE, "--record_uoa=e") == [5, 6]
+    assert values_of(user.json("replay", "experiment:e")) == [5, 6]
+    assert values(user, "HEAD~1,HEAD", "--cmd=./run", *ONCE, "--target=local,env.A=1") == [5, 6]
+
+
+def test_a_bisection_step_is_never_detached(user):
+    flags = ("--vary=rev=1.0,HEAD", "--gate=5", "--bisect", "--target=slurm", "--detach")
+    assert "must wait" in user("benchmark", *flags, *SHOW, status=128).stderr
+
+
 def test_an_include_that_hides_a_revisions_own_file_is_warned_of(user):
     said = user("benchmark", "--vary=rev=1.0,4.0", "--include=value", *SHOW).stderr
     assert "--include replaces value in rev=1.0" in said

@@ -4,6 +4,7 @@
 #include "base/shell.h"
 #include "base/text.h"
 #include "run/replay/contents.h"
+#include "run/revisions/revisions.h"
 
 /* A command that tests for a program, or has a fallback, does not need it. */
 static bool has_choices(const char *command)
@@ -34,8 +35,10 @@ static char *missing_program(const Bundle *bundle, const Session *session, Workl
     const cJSON *settings = workload->variant->settings;
 
     workload_bind(session, workload, 0);
+    /* A build, a preparation or a checkout may yet make the file. */
     if (!session->program && !workload->executable && !workload->uses_seed &&
-        !json_get(settings, "build") && !json_get(settings, "prepare"))
+        !json_get(settings, "build") && !json_get(settings, "prepare") &&
+        !workload_revision(session, workload))
         return g_strdup(workload->argv[0]);
     for (const char *const *key = WORDS("build", "prepare", "cmd"); *key; key++) {
         g_autofree char *command =
