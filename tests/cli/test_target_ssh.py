@@ -443,3 +443,21 @@ def test_a_file_that_is_too_large_to_travel_unasked_is_named_with_its_remedy(ckx
     said = ckx("benchmark", "--cmd=wc -c large", "--repetitions=1", BOX, status=1).stderr
     assert "--include=large" in said
     assert "--bind" not in said
+
+
+@pytest.mark.usefixtures("far")
+def test_a_replay_sends_the_large_files_that_it_finds_or_is_given_here(ckx, tmp_path):
+    for name, size in (("big", 5 << 20), ("huge", 65 << 20)):
+        with open(ckx.cwd / name, "wb") as file:
+            file.truncate(size)
+    flags = ("--include=big", "--extract=bytes=([0-9]+)", "--repetitions=1", "--record_uoa=e")
+    ckx("benchmark", "--cmd=cat big huge | wc -c", *flags)
+    here = ckx.cwd.rename(tmp_path / "moved")
+    (here / "huge").rename(here / "other")
+
+    def replay(binding, status=0):
+        return ckx.json("replay", "experiment:e", BOX, f"--bind={binding}", cwd=here, status=status)
+
+    assert 'no file "hugo"' in replay("hugo=other", status=2)["error"]
+    assert "not the recorded file" in replay("big=other", status=1)["error"]
+    assert replay("huge=other")["variants"][0]["metrics"]["bytes"]["mean"] == 70 << 20

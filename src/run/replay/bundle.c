@@ -265,8 +265,8 @@ static bool copy_contents(const Bundle *bundle, const char *dir, bool with_large
         JSON_EACH (file, group) {
             const char *bound = with_large ? json_text(bundle->bindings, file->string) : NULL;
             bool travels = bound || !text_equal(group->string, BUNDLE_NAMED);
-            g_autofree char *path =
-                bound ? g_strdup(bound) : bundle_content(bundle, file->valuestring);
+            g_autofree char *kept = bundle_content(bundle, file->valuestring);
+            const char *path = kept ? kept : bound;
             if (travels && path && *file->valuestring &&
                 (with_large || fs_size(path) <= BUNDLE_MAX_KEPT_BYTES) &&
                 !experiment_keep_source(&place, path, file->valuestring, err))

@@ -69,8 +69,12 @@ Bundle *bundle_read(const char *dir, GError **err);
 void bundle_free(Bundle *bundle);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Bundle, bundle_free)
 
-/* Large files are only named, unless `with_large`. Bindings are not written, but their files are.
+/*
+ * For a bundle that will be sent away: checks the bindings, and binds each file that it lacks to a
+ * copy on this machine, if there is one. An absolute path that is only named is left to the target.
  */
+bool bundle_bind_local_files(Bundle *bundle, GError **err);
+/* Large files are only named, unless `with_large`. Bound files are written, but no bindings. */
 bool bundle_write(const Bundle *bundle, const char *dir, bool with_large, GError **err);
 /* Adds `sources` and `bundle` to a recording's header. */
 void bundle_add_to_header(const Bundle *bundle, cJSON *header);

@@ -257,6 +257,39 @@ static bool check_bindings(const Bundle *bundle, GError **err)
     return true;
 }
 
+static bool bind_if_found(Bundle *bundle, const char *group, cJSON *file, GError **err)
+{
+    bool bound = json_get(bundle->bindings, file->string), named = text_equal(group, BUNDLE_NAMED);
+    g_autofree char *home = g_canonicalize_filename(file->string, bundle_directory(bundle));
+    g_autofree char *kept = bundle_content(bundle, file->valuestring), *source = NULL;
+    Piece piece = {group, file->string, file->valuestring, NULL, home};
+
+    if (named ? !bound && (!*piece.sum || g_path_is_absolute(piece.name)) : kept != NULL)
+        return true;
+    if (!find_source(&(Layout){.bundle = bundle}, &piece, &source, err))
+        return false;
+    json_set_text(bundle->bindings, piece.name, source);
+    if (*piece.sum)
+        return true;
+
+    /* Files travel under their hashes. */
+    g_autofree char *sum = hash_file(source, err);
+    return sum && cJSON_SetValuestring(file, sum);
+}
+
+bool bundle_bind_local_files(Bundle *bundle, GError **err)
+{
+    if (!check_bindings(bundle, err))
+        return false;
+    JSON_EACH (group, json_get(bundle->description, "files")) {
+        JSON_EACH (file, group) {
+            if (!bind_if_found(bundle, group->string, file, err))
+                return false;
+        }
+    }
+    return true;
+}
+
 /* The repo is named after its packages, so that bundles which share them share their builds. */
 static void make_store(Bundle *bundle, const Store *store, const char *top)
 {

@@ -1,34 +1,30 @@
 #include "run/target/launch.h"
 
-#include "base/hash.h"
 #include "base/interrupt.h"
 #include "base/notice.h"
-#include "base/text.h"
 #include "record/recording_draft.h"
 #include "run/target/drive.h"
 #include "run/target/split.h"
 #include "run/target/ssh.h"
 
-/* A record only names them, but the command could not run without those in the caller's folder. */
-static void bind_named_files(Bundle *bundle, bool over_ssh)
+static void warn_of_unsent_files(const Bundle *bundle)
 {
+    bool replays = json_get(bundle->description, "replay_of");
+
     JSON_EACH (file, json_at(bundle->description, "files", BUNDLE_NAMED, NULL)) {
-        g_autofree char *path =
-            g_canonicalize_filename(file->string, json_text(bundle->description, "directory"));
-        g_autofree char *sum =
-            g_path_is_absolute(file->string) || !*file->valuestring ? NULL : hash_file(path, NULL);
-        if (json_get(bundle->bindings, file->string))
-            continue;
-        if (text_equal(sum, file->valuestring))
-            json_set_text(bundle->bindings, file->string, path);
-        else if (over_ssh && !*file->valuestring && !g_path_is_absolute(file->string))
-            warn("%s is too large to be sent unasked; add --include=%s", file->string,
-                 file->string);
+        if (!*file->valuestring && !g_path_is_absolute(file->string))
+            warn("%s is too large to be sent unasked; add --%s=%s%s", file->string,
+                 replays ? "bind" : "include", file->string, replays ? "=PATH" : "");
     }
 }
 
-static cJSON *describe(const Bundle *bundle, const Launch *launch, GError **err)
+static cJSON *describe(Bundle *bundle, const Launch *launch, GError **err)
 {
+    if (!bundle_bind_local_files(bundle, err))
+        return NULL;
+    if (targets_have(launch->targets, TARGET_SSH))
+        warn_of_unsent_files(bundle);
+
     g_autoptr(Plan) plan = plan_parse(json_get(bundle->description, "plan"), NULL, err);
     cJSON *shares =
         plan ? split_plan(plan, bundle->only, launch->targets, launch->task_size, err) : NULL;
@@ -80,9 +76,8 @@ static bool rehearse(const Store *store, const Dispatch *dispatch, const cJSON *
     return true;
 }
 
-static bool pack(Dispatch *dispatch, Bundle *bundle, GError **err)
+static bool pack(const Dispatch *dispatch, const Bundle *bundle, GError **err)
 {
-    bind_named_files(bundle, targets_have(json_get(dispatch->document, "targets"), TARGET_SSH));
     return bundle_write(bundle, dispatch->bundle_dir, true, err) &&
            fs_sync_tree(dispatch->dir, err);
 }
