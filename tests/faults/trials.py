@@ -204,6 +204,8 @@ def recover(world, scenario, run):
     world("check")
     before = world.state()
     world("gc")
+    if (world.far / "cache").exists():
+        world("gc", env={"CKX_HOME": str(world.far)})
     assert world.state() == before, "gc changed the store"
     left = [path for path in world.drafts() if not path.startswith(f"{world.cwd}/")]
     assert not left, f"gc left {left}"
