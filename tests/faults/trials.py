@@ -165,7 +165,9 @@ class Recording(Atomic):
         rows, ran = self.rows(world), self.tally(world) - self.begun
         lines = journal_lines(run)
         at_home = sum(path.startswith(str(world.home)) for path in lines)
-        assert len(rows) - len(self.before) >= at_home, "a journalled run is missing"
+        # A kill at a host's call can overtake a write at home that had just been let through.
+        overtaken = "--target" in self.command and run.status == 137
+        assert len(rows) - len(self.before) >= at_home - overtaken, "a journalled run is missing"
         assert run.status != 0 or len(rows) == self.total, "succeeded, but runs are missing"
 
         self.finish(world)
