@@ -4,6 +4,7 @@ import gzip
 import hashlib
 import json
 import os
+import pathlib
 import pty
 import shutil
 import signal
@@ -535,3 +536,15 @@ def test_an_imported_search_that_stopped_between_stages_needs_consent(ckx, other
     other("resume", "experiment:x", "--trust")
     assert ran.exists()
     ckx("resume", "experiment:x")
+
+
+def test_a_source_that_the_record_does_not_hold_is_named(ckx):
+    outside = ckx.write("main.c", "int main(void) { return 0; }\n")
+    meta_path = pathlib.Path(ckx.json("add", "program:p", "--source=main.c")["path"])
+    meta_path /= ".cm/meta.json"
+    meta = {**json.loads(meta_path.read_text()), "source_files": [str(outside)]}
+    meta_path.write_text(json.dumps({**meta, "include_dirs": ["/usr/include"]}))
+    ckx("benchmark", "program:p", "--repetitions=1", "--record_uoa=x")
+    said = ckx("replay", "experiment:x").stderr
+    assert said.count("which the record does not hold") == 1
+    assert f"program:p builds with {outside}" in said

@@ -173,6 +173,23 @@ static char *take_dataset_path(const char *entry_dir, GError **err)
     return meta && json_write_file(path, meta, JSON_INDENT, err) ? g_steal_pointer(&folder) : NULL;
 }
 
+/* Such a path may as well be part of an installation, so it is not carried. */
+static void warn_of_absolute_sources(const char *entry_dir, const char *name)
+{
+    g_autofree char *path = fs_join(entry_dir, ".cm/meta.json");
+    g_autoptr(cJSON) meta = json_read_object(path, NULL);
+
+    for (const char *const *key = WORDS("source_files", "include_dirs"); *key; key++) {
+        g_auto(GStrv) sources = json_words(json_get(meta, *key));
+        for (char **source = sources; *source; source++) {
+            if (g_path_is_absolute(*source) && !is_ambient_path(*source))
+                warn("%s builds with %s, which the record does not hold; whatever is there now is "
+                     "used",
+                     name, *source);
+        }
+    }
+}
+
 static bool place_entry(const Layout *layout, const cJSON *group, GError **err)
 {
     const Bundle *bundle = layout->bundle;
@@ -197,6 +214,8 @@ static bool place_entry(const Layout *layout, const cJSON *group, GError **err)
         if (!folder)
             return false;
     }
+    if (!layout->quiet && json_get(bundle->description, "replay_of"))
+        warn_of_absolute_sources(dir, group->string);
     return !is_uid(uid) || alias_write(module_dir, cid->entry, uid, err);
 }
 
