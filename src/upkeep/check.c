@@ -47,7 +47,9 @@ static bool check_folder(Audit *audit, Entry *entry)
     else if (fs_exists(meta))
         check_description(audit, entry, meta);
     else if (fs_is_dir(hidden) || (is_experiment && fs_is_dir(recordings)))
-        audit_report(audit, FAULT_DAMAGED, meta, "is missing, so no command finds the entry");
+        audit_report(audit, FAULT_DAMAGED, meta,
+                     "is missing, so no command finds the entry; with {} in its place, the entry "
+                     "can be read or removed");
     else
         return false;
     audit->entries++;

@@ -186,6 +186,17 @@ def test_one_damaged_recording_hides_no_other(ckx, file):
     assert str(path) in ckx.error("show", "experiment:e", "--gate=1000")
 
 
+def test_an_entry_that_lost_its_description_comes_back_as_check_says(ckx):
+    ckx(*RECORD, "--record_uoa=e")
+    rows, meta = ckx.rows("e"), ckx.path("experiment:e") / ".cm/meta.json"
+    meta.unlink()
+    assert "with {} in its place" in ckx("check", status=1).stdout
+    meta.write_text("{}")
+    assert ckx.rows("e") == rows
+    assert findings(ckx, status=0) == {}
+    ckx("rm", "experiment:e", "--force")
+
+
 def test_a_journal_that_a_power_cut_tore_resumes(ckx):
     ckx(*RECORD, "--record_uoa=e")
     (journal,) = ckx.path("experiment:e").glob("recordings/*/journal.jsonl")
