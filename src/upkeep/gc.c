@@ -9,14 +9,12 @@
 #include "record/experiment.h"
 #include "upkeep/leftovers.h"
 
-/* Each thing in these folders can be made again. served/ is not among them: it holds runs. */
+/* Each thing in these folders can be made again, unless an unfinished recording needs it. */
 static const struct {
     const char *folder, *kind;
 } caches[] = {
-    {"revisions", "copy of a working tree"},
     {"build", "build"},
     {"work", "working folder"},
-    {"served", "working folder"},
     {"last-run", "working folder"},
 };
 
@@ -109,6 +107,22 @@ static void sweep_cache(Sweep *sweep, const char *cache)
     /* Its objects refer to each other, so it goes whole, or stays for any plan that has the key. */
     if (fs_exists(revisions))
         release_unless_needed(sweep, "cache of revisions", revisions);
+}
+
+/* A host removes its folder once home has the runs, so any that are still here have not gone. */
+static void sweep_served(Sweep *sweep)
+{
+    g_autofree char *served = path_in_cache("served");
+    g_autoptr(GPtrArray) names = fs_list(served);
+
+    for (guint i = 0; i < names->len; i++) {
+        g_autofree char *path = fs_join(served, names->pdata[i]);
+        g_autoptr(GPtrArray) recordings = experiment_recordings(&(Entry){.path = path});
+        if (recordings->len)
+            json_push_text(sweep->kept, path);
+        else if (!fs_is_draft(path))
+            release_unless_needed(sweep, "working folder", path);
+    }
 }
 
 /* Locks do not reach a cluster's nodes, so their caches stay while any plan has been sent out. */
@@ -221,6 +235,7 @@ bool gc_collect(const Store *store, bool dry_run, cJSON *result, GError **err)
     if (!busy) {
         note_all_needs(&sweep);
         sweep_cache(&sweep, cache);
+        sweep_served(&sweep);
         sweep_nodes(&sweep);
         sweep_tools(&sweep);
     }

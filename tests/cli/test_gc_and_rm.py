@@ -2,6 +2,7 @@
 
 import os
 import pty
+import shutil
 import signal
 import subprocess
 
@@ -147,3 +148,15 @@ def test_many_processes_create_and_record_into_one_entry(ckx):
     assert set(ckx.json("load", "experiment:e")["dict"]["tags"]) == {f"t{n}" for n in range(20)}
     result = ckx.json("check")
     assert (result["recordings"], result["findings"]) == (20, [])
+
+
+def test_gc_on_a_host_keeps_finished_runs_that_have_not_gone_home(ckx):
+    ckx("benchmark", "--cmd=true", "--repetitions=2", "--record_uoa=e")
+    (recording,) = ckx.path("experiment:e").glob("recordings/*")
+    undelivered, unstarted = ckx.home / "cache/served" / recording.name, ckx.home / "cache/served/x"
+    shutil.copytree(recording, undelivered / "recordings" / recording.name)
+    (unstarted / "bundle").mkdir(parents=True)
+    before = snapshot(undelivered)
+    result = ckx.json("gc")
+    assert [item["path"] for item in result["freed"]] == [str(unstarted)]
+    assert result["kept"] == [str(undelivered)] and snapshot(undelivered) == before

@@ -287,3 +287,21 @@ def test_outside_git_the_helper_is_never_started(user, build, tmp_path):
     assert not (tmp_path / "started").exists()
     user("benchmark", "--cmd=true", ONCE[1])
     assert (tmp_path / "started").exists()
+
+
+def test_gc_keeps_the_uncommitted_files_that_resume_needs(user, tmp_path):
+    user.write("value", "5\n")
+    command = f"cat value; mkdir '{tmp_path}/started' || exit 0; sleep 60"
+    process = user.start("benchmark", "--vary=rev=HEAD,worktree", f"--cmd={command}", *ONCE)
+    wait_until((tmp_path / "started").exists)
+    process.send_signal(signal.SIGINT)
+    process.communicate()
+    user.write("value", "6\n")
+    before = snapshot(user.home / "cache/revisions")
+    assert user.json("gc")["freed"] == []
+    assert before and snapshot(user.home / "cache/revisions") == before
+    shutil.rmtree(user.home / "cache/work")
+    assert values_of(user.json("resume")) == [4, 5]
+    listed = user.json("gc", "--dry_run")["freed"]
+    assert [item["kind"] for item in listed] == ["cache of revisions"]
+    assert user.json("gc")["freed"] == listed
