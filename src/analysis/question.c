@@ -11,15 +11,10 @@
 
 #define DEFAULT_MARGIN_PERCENT 2
 
-static const TableVariant *variant_at(const Table *table, guint index)
-{
-    return table->variants->pdata[index];
-}
-
 static bool has_level(const Table *table, const char *factor, const char *level)
 {
     for (guint i = 0; i < table->variants->len; i++) {
-        if (text_equal(json_text(variant_at(table, i)->factors, factor), level))
+        if (text_equal(json_text(table_variant(table, i)->factors, factor), level))
             return true;
     }
     return false;
@@ -28,8 +23,8 @@ static bool has_level(const Table *table, const char *factor, const char *level)
 static bool varies(const Table *table, const char *factor)
 {
     for (guint i = 1; i < table->variants->len; i++) {
-        if (!text_equal(json_text(variant_at(table, i)->factors, factor),
-                        json_text(variant_at(table, 0)->factors, factor)))
+        if (!text_equal(json_text(table_variant(table, i)->factors, factor),
+                        json_text(table_variant(table, 0)->factors, factor)))
             return true;
     }
     return false;
@@ -377,12 +372,12 @@ static const TableVariant *default_baseline(const Question *question, const Tabl
     const char *metric = json_first(question->metrics)->valuestring;
 
     for (guint i = 0; i < table->variants->len; i++) {
-        const TableVariant *variant = variant_at(table, i);
+        const TableVariant *variant = table_variant(table, i);
         if (!recording_is_imported(variant->recording) || columns_find(&variant->metrics, metric) ||
             variant_status(variant, NULL) != ROW_OK)
             return variant;
     }
-    return variant_at(table, 0);
+    return table_variant(table, 0);
 }
 
 GPtrArray *question_groups(const Question *question, const Table *table, const char *factor)
@@ -394,7 +389,7 @@ GPtrArray *question_groups(const Question *question, const Table *table, const c
         asked ? asked : json_text(default_baseline(question, table)->factors, factor);
 
     for (guint i = 0; i < table->variants->len; i++) {
-        g_autoptr(cJSON) within = json_copy(variant_at(table, i)->factors);
+        g_autoptr(cJSON) within = json_copy(table_variant(table, i)->factors);
         json_remove(within, factor);
 
         g_autofree char *levels = json_print(within, JSON_COMPACT);
@@ -406,7 +401,8 @@ GPtrArray *question_groups(const Question *question, const Table *table, const c
             g_hash_table_insert(by_levels, g_steal_pointer(&levels), group);
         }
 
-        bool is_baseline = text_equal(json_text(variant_at(table, i)->factors, factor), baseline);
+        bool is_baseline =
+            text_equal(json_text(table_variant(table, i)->factors, factor), baseline);
         g_ptr_array_insert(group->members, is_baseline ? 0 : -1, GUINT_TO_POINTER(i));
         group->has_baseline = group->has_baseline || is_baseline;
     }

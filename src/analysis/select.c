@@ -9,11 +9,6 @@
 
 #define WHOLE_VARIANT G_MAXUINT
 
-static TableVariant *variant_at(const Table *table, guint index)
-{
-    return table->variants->pdata[index];
-}
-
 char *table_metric_named(const Table *table, const char *name)
 {
     g_autoptr(GPtrArray) metrics = table_metrics(table);
@@ -62,7 +57,7 @@ static Key key_of_variants(const Table *table, const char *name)
     g_autofree char *variable = g_strconcat("env.", name, NULL), *column = column_name(name);
 
     for (guint i = 0; i < table->variants->len; i++) {
-        const TableVariant *variant = variant_at(table, i);
+        const TableVariant *variant = table_variant(table, i);
         if (text_equal(variant_step_name(variant), column))
             return (Key){KEY_STEP, g_strdup(column), false};
         for (const char *const *spelling = WORDS(name, variable); *spelling; spelling++) {
@@ -254,7 +249,7 @@ static bool apply(Table *table, const char *text, bool each_row, bool rows_now, 
     if (is_about_rows(&condition, each_row) != rows_now)
         return true;
     for (guint i = 0; i < table->variants->len; i++) {
-        TableVariant *variant = variant_at(table, i);
+        TableVariant *variant = table_variant(table, i);
         if (rows_now ? keep_rows(&condition, variant) : holds(&condition, variant, WHOLE_VARIANT)) {
             table->variants->pdata[i] = table->variants->pdata[kept];
             table->variants->pdata[kept++] = variant;
@@ -329,7 +324,7 @@ static Value sort_value(const Sorter *sorter, guint k, const RowPlace *place)
 
     return place->row == WHOLE_VARIANT || key->kind == KEY_LEVEL
                ? sorter->of_variants[place->variant * sorter->keys->len + k]
-               : key_value(key, variant_at(sorter->table, place->variant), place->row);
+               : key_value(key, table_variant(sorter->table, place->variant), place->row);
 }
 
 static int compare_places(const void *left, const void *right, void *data)
@@ -353,7 +348,7 @@ GArray *sorted_places(const Table *table, const GArray *keys, bool rows)
     GArray *places = g_array_new(false, false, sizeof(RowPlace));
 
     for (guint v = 0; v < table->variants->len; v++) {
-        const TableVariant *variant = variant_at(table, v);
+        const TableVariant *variant = table_variant(table, v);
         for (guint k = 0; k < keys->len; k++)
             values[v * keys->len + k] =
                 key_value(&g_array_index(keys, Key, k), variant, WHOLE_VARIANT);

@@ -17,11 +17,6 @@ typedef struct {
     guint first; /* the first of the table's variants to come from here */
 } Reader;
 
-static TableVariant *variant_at(const Table *table, guint index)
-{
-    return table->variants->pdata[index];
-}
-
 char *point_of_subpoint(const char *name)
 {
     const char *rest = text_after(name, "ckp-");
@@ -197,7 +192,7 @@ static guint count_distinct(const Reader *reader, const char *key, bool with_fac
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
     for (guint i = reader->first; i < reader->table->variants->len; i++) {
-        const TableVariant *variant = variant_at(reader->table, i);
+        const TableVariant *variant = table_variant(reader->table, i);
         GString *levels = g_string_new(NULL);
         if (with_factors)
             json_print_to(levels, variant->factors, JSON_COMPACT);
@@ -211,7 +206,7 @@ static guint count_distinct(const Reader *reader, const char *key, bool with_fac
 static guint add_factor(const Reader *reader, const char *key)
 {
     for (guint i = reader->first; i < reader->table->variants->len; i++) {
-        TableVariant *variant = variant_at(reader->table, i);
+        TableVariant *variant = table_variant(reader->table, i);
         json_set_text(variant->factors, key, level_of(variant, key));
     }
     return count_distinct(reader, key, true);
@@ -231,7 +226,7 @@ static void choose_factors(const Reader *reader)
             distinct = add_factor(reader, key->valuestring);
     }
     for (guint i = reader->first; i < reader->table->variants->len && distinct < total; i++) {
-        JSON_EACH (choice, variant_at(reader->table, i)->choices) {
+        JSON_EACH (choice, table_variant(reader->table, i)->choices) {
             if (g_hash_table_add(examined, choice->string) &&
                 count_distinct(reader, choice->string, true) > distinct)
                 distinct = add_factor(reader, choice->string);

@@ -3,11 +3,6 @@
 #include "plan/variant.h"
 #include "record/shares.h"
 
-static TableVariant *variant_at(const Table *table, guint index)
-{
-    return table->variants->pdata[index];
-}
-
 static GHashTable *text_map_new(void)
 {
     return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -19,7 +14,8 @@ static bool differs_only_between_recordings(const Table *table, const char *key)
     bool differs = false;
 
     for (guint i = 1; i < table->variants->len; i++) {
-        const TableVariant *before = variant_at(table, i - 1), *variant = variant_at(table, i);
+        const TableVariant *before = table_variant(table, i - 1),
+                           *variant = table_variant(table, i);
         if (text_equal(json_text_or(before->choices, key, ""),
                        json_text_or(variant->choices, key, "")))
             continue;
@@ -34,7 +30,7 @@ static bool differs_only_between_recordings(const Table *table, const char *key)
 static void spread_factors(Table *table, const cJSON *names)
 {
     for (guint i = 0; i < table->variants->len; i++) {
-        TableVariant *variant = variant_at(table, i);
+        TableVariant *variant = table_variant(table, i);
         cJSON *factors = cJSON_CreateObject();
         JSON_EACH (name, names) {
             const char *chosen = json_text_or(variant->choices, name->valuestring, "");
@@ -81,7 +77,7 @@ static bool has_false_twins(const Table *table)
     g_autoptr(GHashTable) seen = text_map_new();
 
     for (guint i = 0; i < table->variants->len; i++) {
-        TableVariant *variant = variant_at(table, i);
+        TableVariant *variant = table_variant(table, i);
         char *levels = json_print(variant->factors, JSON_COMPACT);
         const TableVariant *twin = g_hash_table_lookup(seen, levels);
         g_hash_table_insert(seen, levels, variant);
@@ -98,7 +94,7 @@ static void pool_twins(Table *table)
     guint kept = 0;
 
     for (guint i = 0; i < table->variants->len; i++) {
-        TableVariant *variant = variant_at(table, i);
+        TableVariant *variant = table_variant(table, i);
         g_autofree char *levels = json_print(variant->factors, JSON_COMPACT);
         TableVariant *twin = g_hash_table_lookup(seen, levels);
         if (twin) {
@@ -130,8 +126,8 @@ static void join_shares(Table *table)
 
     g_ptr_array_sort(table->variants, in_planned_order);
     for (guint i = 0; i < table->variants->len; i++) {
-        TableVariant *variant = variant_at(table, i),
-                     *last = kept ? variant_at(table, kept - 1) : NULL;
+        TableVariant *variant = table_variant(table, i),
+                     *last = kept ? table_variant(table, kept - 1) : NULL;
         if (last && last->recording != variant->recording && !in_planned_order(&last, &variant) &&
             json_equal(last->factors, variant->factors)) {
             absorb(last, variant);
@@ -153,7 +149,7 @@ void table_settle(Table *table)
     g_autoptr(cJSON) names = table_factors(table);
     g_autoptr(GHashTable) examined = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < table->variants->len; i++) {
-        JSON_EACH (choice, variant_at(table, i)->choices) {
+        JSON_EACH (choice, table_variant(table, i)->choices) {
             if (g_hash_table_add(examined, choice->string) &&
                 differs_only_between_recordings(table, choice->string))
                 json_push_unique(names, choice->string);
@@ -162,8 +158,8 @@ void table_settle(Table *table)
     spread_factors(table, names);
     if (has_false_twins(table)) {
         for (guint i = 0; i < table->variants->len; i++)
-            json_set_format(variant_at(table, i)->factors, "recording", "%d",
-                            variant_at(table, i)->recording->sitting + 1);
+            json_set_format(table_variant(table, i)->factors, "recording", "%d",
+                            table_variant(table, i)->recording->sitting + 1);
         json_push_unique(names, "recording");
         spread_factors(table, names);
     }
@@ -186,7 +182,7 @@ void table_pool(Table *table, const cJSON *factors)
 
     spread_factors(table, factors);
     for (guint i = 0; i < table->variants->len; i++) {
-        TableVariant *variant = variant_at(table, i);
+        TableVariant *variant = table_variant(table, i);
         g_autofree char *levels = json_print(variant->factors, JSON_COMPACT);
         TableVariant *first = g_hash_table_lookup(firsts, levels);
         if (!first) {
@@ -206,7 +202,7 @@ void table_drop_unused_recordings(Table *table)
     guint kept = 0;
 
     for (guint v = 0; v < table->variants->len; v++) {
-        const TableVariant *variant = variant_at(table, v);
+        const TableVariant *variant = table_variant(table, v);
         used[variant->recording->index] = true;
         for (guint i = 0; i < variant->rows->len; i++)
             used[variant_row(variant, i)->recording->index] = true;
@@ -247,7 +243,7 @@ Table *table_combine(GPtrArray *tables, const char *const *levels)
         JSON_EACH (name, own)
             json_push_unique(names, name->valuestring);
         for (guint i = 0; i < table->variants->len; i++) {
-            json_set_text(variant_at(table, i)->factors, "experiment", levels[t]);
+            json_set_text(table_variant(table, i)->factors, "experiment", levels[t]);
             move_variant(combined, g_steal_pointer(&table->variants->pdata[i]));
         }
         while (table->recordings->len) {

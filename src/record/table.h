@@ -118,6 +118,11 @@ static inline const char *variant_step_name(const TableVariant *variant)
     return json_text(variant->details, "step_name");
 }
 
+static inline TableVariant *table_variant(const Table *table, guint index)
+{
+    return table->variants->pdata[index];
+}
+
 static inline Row *variant_row(const TableVariant *variant, guint index)
 {
     return &g_array_index(variant->rows, Row, index);

@@ -12,6 +12,11 @@ const char *findings_unit(const cJSON *findings, const char *metric)
     return json_text_or(json_at(findings, "metric_info", metric, NULL), "unit", "");
 }
 
+int variants_best_first(const void *left, const void *right)
+{
+    return json_int(*(cJSON *const *)left, "rank", 0) - json_int(*(cJSON *const *)right, "rank", 0);
+}
+
 const char *factor_label(const char *factor)
 {
     const char *variable = text_after(factor, "env."), *dependency = text_after(factor, "deps.");

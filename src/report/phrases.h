@@ -6,6 +6,8 @@
 const char *findings_unit(const cJSON *findings, const char *metric);
 /* Whether the results come from CK or another tool. */
 bool findings_are_imported(const cJSON *findings);
+/* Sorts a GPtrArray of the findings' variants by rank. */
+int variants_best_first(const void *left, const void *right);
 /* A factor without its env. or deps. prefix, and a level that shows even when empty. */
 const char *factor_label(const char *factor);
 const char *level_label(const char *level);

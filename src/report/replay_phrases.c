@@ -3,11 +3,11 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/hash.h"
 #include "base/text.h"
 #include "report/phrases.h"
 #include "report/quantity.h"
 
-#define DIGEST_LENGTH 64
 #define DIGEST_SHOWN 12
 #define DATE_LENGTH 10
 
@@ -141,7 +141,7 @@ char *phrase_fact(const cJSON *difference, const char *side)
 {
     const char *value = json_text_or(difference, side, "none");
 
-    if (strlen(value) == DIGEST_LENGTH && !value[strspn(value, "0123456789abcdef")])
+    if (is_sha256(value))
         return g_strdup_printf("%.*s…", DIGEST_SHOWN, value);
     return g_strdup(level_label(value));
 }

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/hash.h"
 #include "base/text.h"
 #include "report/grid.h"
 #include "report/phrases.h"
@@ -11,7 +12,6 @@
 #define DIFFERENCES_SHOWN 12
 #define NOTES_SHOWN 4
 #define PARTS_NAMED 3
-#define DIGEST_LENGTH 64
 
 static char *level_name(const Page *page, const cJSON *comparison, const char *side)
 {
@@ -146,8 +146,7 @@ static void print_table(const Page *page, const GPtrArray *comparisons)
 static char *side_of(const Page *page, const cJSON *difference, const char *side)
 {
     g_autofree char *text = json_scalar_text(json_get(difference, side));
-    bool digest =
-        text && strlen(text) == DIGEST_LENGTH && strspn(text, "0123456789abcdef") == DIGEST_LENGTH;
+    bool digest = text && is_sha256(text);
     return digest ? g_strdup_printf("content %.8s", text) : page_clip(page, level_label(text));
 }
 

@@ -13,11 +13,6 @@
 #define SHORTEST_PREFIX_DROPPED 12
 #define LONGEST_TEXT 140
 
-static int best_first(const void *left, const void *right)
-{
-    return json_int(*(cJSON *const *)left, "rank", 0) - json_int(*(cJSON *const *)right, "rank", 0);
-}
-
 /* Ratios make little sense without the figure that they are all taken against. */
 static const char *only_baseline(const cJSON *findings)
 {
@@ -45,7 +40,7 @@ static void choose_variants(Page *page)
     page->total = all->len;
     page->best_first = (many || top) && !json_get(page->findings, "sort");
     if (page->best_first)
-        g_ptr_array_sort(all, best_first);
+        g_ptr_array_sort(all, variants_best_first);
     for (guint i = 0; i < all->len; i++) {
         const char *name = json_text(all->pdata[i], "name");
         if (i >= limit && !text_equal(name, baseline))

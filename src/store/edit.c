@@ -3,7 +3,8 @@
 #include "base/text.h"
 #include "store/place.h"
 
-cJSON *control_object(void)
+/* CK's record of who wrote something, and when. */
+static cJSON *control_object(void)
 {
     g_autoptr(GDateTime) now = g_date_time_new_now_local();
     g_autofree char *date = g_date_time_format(now, "%Y-%m-%dT%H:%M:%S.%f");

@@ -1,6 +1,5 @@
 /* What the two readers share: building one call at a time, and handing it on. */
-#ifndef CKX_TRACE_CALL_H
-#define CKX_TRACE_CALL_H
+#pragma once
 
 #include "trace/trace.h"
 
@@ -25,5 +24,3 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TraceSink, trace_sink_clear)
 
 /* Sets `err` from errno, and returns false. */
 bool trace_system_error(GError **err, const char *action, const char *path);
-
-#endif

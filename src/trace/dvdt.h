@@ -1,6 +1,5 @@
 /* Writes a trace in dvdt-prof's form. */
-#ifndef CKX_TRACE_DVDT_H
-#define CKX_TRACE_DVDT_H
+#pragma once
 
 #include "trace/trace.h"
 
@@ -11,5 +10,3 @@
  * `out` may hold a part of it. `summary` may be null.
  */
 bool trace_write_dvdt(const char *path, FILE *out, TraceSummary *summary, GError **err);
-
-#endif

@@ -1,6 +1,5 @@
 /* The calls that dvdt-prof records, and their fields. */
-#ifndef CKX_TRACE_DVDT_SCHEMA_H
-#define CKX_TRACE_DVDT_SCHEMA_H
+#pragma once
 
 #include "trace/trace.h"
 
@@ -11,5 +10,3 @@ typedef struct {
 
 /* Ends with a field that has no name. Null for a call that dvdt-prof does not record. */
 const DvdtField *dvdt_call_fields(const char *call);
-
-#endif

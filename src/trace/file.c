@@ -10,12 +10,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { HEADER_LIMIT = 1 << 20, STREAM_LIMIT = 1 << 16, NAME_LIMIT = 256 };
+#include "base/text.h"
 
-static int compare_paths(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
+enum { HEADER_LIMIT = 1 << 20, STREAM_LIMIT = 1 << 16, NAME_LIMIT = 256 };
 
 GPtrArray *trace_file_list(const char *directory, GError **err)
 {
@@ -27,7 +24,7 @@ GPtrArray *trace_file_list(const char *directory, GError **err)
     for (const char *name = g_dir_read_name(dir); name; name = g_dir_read_name(dir))
         if (name[0] != '.' && g_str_has_suffix(name, CLTRACE_SUFFIX))
             g_ptr_array_add(paths, g_build_filename(directory, name, NULL));
-    g_ptr_array_sort(paths, compare_paths);
+    g_ptr_array_sort(paths, text_pointer_compare);
     return paths;
 }
 

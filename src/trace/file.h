@@ -1,6 +1,5 @@
 /* One process's file from the tracer: its header, names and blocks, checked as they are read. */
-#ifndef CKX_TRACE_FILE_H
-#define CKX_TRACE_FILE_H
+#pragma once
 
 #include "cltrace/format.h"
 #include "trace/call.h"
@@ -29,5 +28,3 @@ bool trace_file_block(const TraceFile *file, uint64_t offset, CltraceBlock *bloc
 
 /* Sets `err`, and returns false. */
 bool trace_file_damaged(const TraceFile *file, uint64_t offset, const char *cause, GError **err);
-
-#endif

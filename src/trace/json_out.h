@@ -1,6 +1,5 @@
 /* JSON printed straight to a file, for output that is too long to build in memory. */
-#ifndef CKX_TRACE_JSON_OUT_H
-#define CKX_TRACE_JSON_OUT_H
+#pragma once
 
 #include "trace/trace.h"
 
@@ -14,5 +13,3 @@ void trace_json_field(FILE *out, const TraceField *field);
 
 /* False, with `err` set, if anything written to `out` so far has failed. */
 bool trace_json_written(FILE *out, GError **err);
-
-#endif

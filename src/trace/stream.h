@@ -1,6 +1,5 @@
 /* Decodes one stream of a trace file, a call at a time. */
-#ifndef CKX_TRACE_STREAM_H
-#define CKX_TRACE_STREAM_H
+#pragma once
 
 #include "trace/file.h"
 
@@ -15,5 +14,3 @@ bool trace_stream_next(TraceStream *stream, int64_t *start_ns, GError **err);
 
 /* Reads the rest of that call into the sink. */
 bool trace_stream_read_call(TraceStream *stream, TraceSink *sink, GError **err);
-
-#endif

@@ -1,6 +1,5 @@
 /* Writes a trace as Chrome's trace events, which Perfetto opens. */
-#ifndef CKX_TRACE_TIMELINE_H
-#define CKX_TRACE_TIMELINE_H
+#pragma once
 
 #include "trace/trace.h"
 
@@ -11,5 +10,3 @@
  * failure `out` may hold a part of the timeline. `summary` may be null.
  */
 bool trace_write_timeline(const char *path, FILE *out, TraceSummary *summary, GError **err);
-
-#endif

@@ -1,6 +1,5 @@
 /* A trace's totals by call and by kernel. */
-#ifndef CKX_TRACE_TOTALS_H
-#define CKX_TRACE_TOTALS_H
+#pragma once
 
 #include "trace/trace.h"
 
@@ -32,5 +31,3 @@ typedef struct {
 TraceTotals *trace_totals_read(const char *path, GError **err);
 void trace_totals_free(TraceTotals *totals);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TraceTotals, trace_totals_free)
-
-#endif

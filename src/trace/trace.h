@@ -1,6 +1,5 @@
 /* Reads a trace of OpenCL calls as a stream: the tracer's directory, or dvdt-prof's JSON. */
-#ifndef CKX_TRACE_TRACE_H
-#define CKX_TRACE_TRACE_H
+#pragma once
 
 #include <glib.h>
 #include <stdbool.h>
@@ -72,5 +71,3 @@ const TraceField *trace_call_field(const TraceCall *call, const char *name, Trac
 
 /* The value of a number or pointer field, or 0. */
 uint64_t trace_call_number(const TraceCall *call, const char *name);
-
-#endif

@@ -4,13 +4,9 @@
 
 #include "base/text.h"
 #include "report/page/draft.h"
+#include "report/phrases.h"
 
 #define METRICS_IN_SIGHT 2
-
-static int best_first(const void *left, const void *right)
-{
-    return json_int(*(cJSON *const *)left, "rank", 0) - json_int(*(cJSON *const *)right, "rank", 0);
-}
 
 /* The levels of a factor among the variants to draw, or else their names. */
 static cJSON *featured_levels(const Draft *draft, const char *factor)
@@ -69,7 +65,7 @@ static void arrange_variants(Draft *draft)
     bool many = draft->variants->len > MOST_DRAWN, sorted = json_get(draft->findings, "sort");
     int factors = many || sorted ? 0 : json_length(draft->naming);
     if (many && !sorted)
-        g_ptr_array_sort(draft->variants, best_first);
+        g_ptr_array_sort(draft->variants, variants_best_first);
     if (factors > 1)
         group_by(draft, json_first(draft->naming)->valuestring);
     if (factors > 1 && (!groups_are_useful(draft) || json_length(draft->colours) > CHART_COLOURS))
