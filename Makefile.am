@@ -100,6 +100,10 @@ install-data-local: default-repo/.ckr.json install-manual
 	cp -RL default-repo "$(installed_repo)"
 	chmod -R u+w,a+rX,go-w "$(installed_repo)"
 	$(INSTALL_DATA) $(srcdir)/src/cli/ckx.bash "$(DESTDIR)$(completiondir)/ckx"
+	$(MKDIR_P) "$(DESTDIR)$(docdir)/docs/studies"
+	$(INSTALL_DATA) $(srcdir)/README.md $(srcdir)/LICENSE "$(DESTDIR)$(docdir)"
+	$(INSTALL_DATA) $(srcdir)/docs/*.* "$(DESTDIR)$(docdir)/docs"
+	$(INSTALL_DATA) $(srcdir)/docs/studies/* "$(DESTDIR)$(docdir)/docs/studies"
 
 # The module is the same for every Python 3, so it has one place: see docs/python.md.
 pymoduledir = $(pkgdatadir)/python/ckx
@@ -117,7 +121,8 @@ uninstall-hook:
 	rm -rf "$(DESTDIR)$(pymoduledir)/program-path" "$(DESTDIR)$(pymoduledir)/__pycache__"
 
 uninstall-local:
-	rm -rf "$(installed_repo)"
+	rm -rf "$(installed_repo)" "$(DESTDIR)$(docdir)/docs"
+	rm -f "$(DESTDIR)$(docdir)/README.md" "$(DESTDIR)$(docdir)/LICENSE"
 	rm -f "$(DESTDIR)$(completiondir)/ckx" "$(DESTDIR)$(mandir)"/man1/ckx.1 \
 		"$(DESTDIR)$(mandir)"/man1/ckx-*.1
 

@@ -69,7 +69,8 @@ static char *slot_of(const Build *build)
     return fs_join(cache, build->key);
 }
 
-char *build_dir(const Build *build)
+/* The cached copy of the entry. */
+static char *build_dir(const Build *build)
 {
     g_autofree char *slot = slot_of(build);
     return fs_join(slot, "entry");

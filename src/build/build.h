@@ -19,7 +19,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Build, build_free)
 /* Builds if the cache has nothing current, then copies the entry and its tmp/ to copy_to, if given.
  */
 bool build_provide(Build *build, const char *copy_to, GError **err);
-/* The cached copy of the entry. */
-char *build_dir(const Build *build);
 /* The binary in it; NULL if the build has made none. */
 char *build_binary(const Build *build);

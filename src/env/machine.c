@@ -15,7 +15,8 @@
 
 #define MAX_KERNEL_FILE_BYTES ((size_t)16 << 20)
 
-char *sysfs_path(const char *relative)
+/* A path under /sys, or under $CKX_SYSFS, which tests point at a mock. */
+static char *sysfs_path(const char *relative)
 {
     const char *root = g_getenv("CKX_SYSFS");
     return fs_join(text_is_empty(root) ? "/sys" : root, relative);

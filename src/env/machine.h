@@ -19,9 +19,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sensors, sensors_free)
 /* Adds cpu_frequency (Hz, the fastest CPU) and temperature (degrees Celsius, the hottest zone). */
 void sensors_read(const Sensors *sensors, cJSON *metrics);
 
-/* A path under /sys, or under $CKX_SYSFS, which tests point at a mock. */
-char *sysfs_path(const char *relative);
-/* The existing paths that match a pattern under that root. */
+/* The existing paths that match a pattern under /sys, or under $CKX_SYSFS if it is set. */
 GStrv sysfs_glob(const char *pattern);
 
 /* The CPU time that the whole machine has spent working since it started, or NaN. */

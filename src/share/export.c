@@ -117,7 +117,9 @@ static bool add_matches(Export *export, const Store *store, const Cid *cid, cons
         return false;
     }
     for (guint i = 0; entries && i < entries->len; i++) {
-        if (!add_entry(export, entries->pdata[i], true, err))
+        /* An archive of nothing is no success. */
+        bool last_hope = i + 1 == entries->len && !json_first(export->cids);
+        if (!add_entry(export, entries->pdata[i], !last_hope, err))
             return false;
     }
     return entries != NULL;

@@ -39,7 +39,7 @@ class Bench:
         layer = self.build("layer.so", *shared, HERE / "tracer_floor.c")
         preload = self.build("preload.so", *shared, "-DPRELOAD", HERE / "tracer_floor.c")
         self.program = self.build("calls", HERE / "tracer_calls.c", "-lOpenCL")
-        reader_sources = [programs / "read_trace.c", *(SOURCE / "src/trace").glob("*.c")]
+        reader_sources = [programs / "read_trace.c", SOURCE / "build/libckx.a", "-lm"]
         self.reader = self.build("reader", *reader_sources, *glib.decode().split())
         self.tracers: dict[str, dict[str, str]] = {
             "none": {},

@@ -1,5 +1,6 @@
 """Builds the workload by hand, once, and runs it as a user would."""
 
+import fcntl
 import functools
 import json
 import os
@@ -106,9 +107,26 @@ class Caffe:
 
 
 @pytest.fixture(scope="session")
-def engine_program(tmp_path_factory, cflags):
+def build_once(tmp_path_factory):
+    """Calls build(folder) in only one of pytest's processes, and gives them all its program."""
+    base = tmp_path_factory.getbasetemp()
+    common = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+
+    def once(name, build):
+        with open(common / f"{name}.built", "a+") as note:
+            fcntl.flock(note, fcntl.LOCK_EX)
+            note.seek(0)
+            if not (program := note.read()):
+                note.write(program := str(build(tmp_path_factory.mktemp(name))))
+        return pathlib.Path(program)
+
+    return once
+
+
+@pytest.fixture(scope="session")
+def engine_program(build_once, cflags):
     optimise = "-O1 -march=native" if cflags else "-O3 -march=native"
-    return caffe_workload.build(tmp_path_factory.mktemp("engine"), cflags, optimise)
+    return build_once("engine", lambda folder: caffe_workload.build(folder, cflags, optimise))
 
 
 @pytest.fixture(scope="session")
@@ -132,18 +150,17 @@ def caffe(engine_program, engine_variables, tmp_path):
 
 
 @pytest.fixture(scope="session")
-def level_program(tmp_path_factory, cflags):
-    @functools.cache
-    def build(name):
+def level_program(build_once, cflags):
+    def build(name, parent):
         isa, flags = LEVELS[name]
         alone = {"CK_ENV_LIB_OPENBLAS_SET": "0", "CK_ENV_LIB_OPENCL_SET": "0"}
-        folder = tmp_path_factory.mktemp(f"level {name}") / "with spaces"
+        folder = parent / "with spaces"
         package = shutil.copytree(caffe_workload.PACKAGE, folder / "lib caffe")
         checks = [flag for flag in cflags if name in SANITIZED or "sanitize" not in flag]
         flags += " -O1" if any("sanitize" in flag for flag in checks) else ""
         return caffe_workload.build(folder, checks, flags, package, CK_CAFFE_ISA=isa, **alone)
 
-    return build
+    return lambda name: build_once(f"level {name}", functools.partial(build, name))
 
 
 @pytest.fixture(params=list(BACKENDS))

@@ -110,7 +110,8 @@ static guint array_limit(GError **err)
     return 0;
 }
 
-char *slurm_node_of(const Dispatch *dispatch, guint share, const char *place)
+/* The node on which the share began, or NULL. */
+static char *slurm_node_of(const Dispatch *dispatch, guint share, const char *place)
 {
     g_autofree char *dir = dispatch_recording_dir(dispatch, share, place);
     g_autoptr(cJSON) header = fs_is_dir(dir) ? recording_read_header(dir, NULL) : NULL;

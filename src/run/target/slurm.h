@@ -14,8 +14,6 @@ GPtrArray *slurm_queue(const Dispatch *dispatch, GError **err);
 bool slurm_submit(const Dispatch *dispatch, const bool *wanted, GError **err);
 /* Returns once no task is left; *count is how many there were. */
 bool slurm_cancel(const Dispatch *dispatch, int *count, GError **err);
-/* The node on which the share began, or NULL. */
-char *slurm_node_of(const Dispatch *dispatch, guint share, const char *place);
 /* Why a task ended early, as far as its output says. */
 char *slurm_last_words(const Dispatch *dispatch, guint share);
 /* Waits before the queue is asked again, the longer the more time has passed. */
