@@ -204,6 +204,24 @@ Repo *store_adopt_repo(Store *store, const char *name, const char *draft, bool t
     return append_other(store, name);
 }
 
+Repo *store_adopt_repo_at(Store *store, const char *name, const char *draft, const char *path,
+                          bool trusted, GError **err)
+{
+    g_autofree char *repos = path_in_home("repos"), *slot = slot_of(name);
+    g_autoptr(Scratch) holder = scratch_new(repos, err);
+    g_autofree char *link = holder ? fs_join(holder, "link") : NULL;
+    g_auto(Fd) lock = holder ? reserve(store, name, trusted, err) : -1;
+    g_autoptr(Batch) batch = batch_new();
+
+    if (lock < 0 || !(symlink(path, link) == 0 || fail_errno(err, "cannot register %s", path)))
+        return NULL;
+    batch_use(batch, draft);
+    batch_use(batch, holder);
+    batch_add(batch, draft, path);
+    batch_add(batch, link, slot);
+    return batch_run(batch, err) ? append_other(store, name) : NULL;
+}
+
 /* A folder with only a descriptor, as an attempt that was cut short leaves, has nothing to run. */
 static bool is_blank(const char *dir)
 {

@@ -76,12 +76,11 @@ bool action_clone(Store *store, const cJSON *request, cJSON *result, GError **er
         return fail(err, "cannot clone into %s: it is not an empty folder", path);
 
     g_autoptr(Scratch) draft = scratch_new(parent, err);
-    if (!draft || !fill_draft(request, url, draft, result, err) ||
-        (path && !fs_publish(draft, path, err)))
+    if (!draft || !fill_draft(request, url, draft, result, err))
         return false;
 
     bool trusted = json_yes(request, "trust") || !json_first(json_get(result, "pulled"));
-    const Repo *repo = path ? store_add_repo(store, name, path, trusted, err)
+    const Repo *repo = path ? store_adopt_repo_at(store, name, draft, path, trusted, err)
                             : store_adopt_repo(store, name, draft, trusted, err);
     g_autoptr(Clone) clone = repo ? clone_open(repo, CLONE_READ, err) : NULL;
     return clone && describe(clone, result, err);

@@ -277,9 +277,9 @@ bool changes_commit(const Clone *clone, const Changes *changes, const char *mess
     return committer &&
            library_ok(git_message_prettify(&text, message ? message : composed, false, '#'), what,
                       err) &&
-           library_ok(git_commit_create_from_ids(commit, clone->git, NULL, author, committer, NULL,
-                                                 text.ptr, &tree_id, !git_oid_is_zero(&head),
-                                                 (const git_oid *[]){&head}),
-                      what, err) &&
+           commit_was_written(git_commit_create_from_ids(
+                                  commit, clone->git, NULL, author, committer, NULL, text.ptr,
+                                  &tree_id, !git_oid_is_zero(&head), (const git_oid *[]){&head}),
+                              clone->git, commit, what, err) &&
            clone_move_head(clone, &head, commit, "ckx commit", err);
 }

@@ -50,6 +50,18 @@ bool library_ok(int code, const char *what, GError **err)
                          fail(err, "cannot %s: %s", what, last ? last->message : "libgit2 failed"));
 }
 
+/* libgit2 1.5 returns 0 although it could not write the commit, but leaves the reason behind. */
+bool commit_was_written(int code, git_repository *git, const git_oid *id, const char *what,
+                        GError **err)
+{
+    const git_error *last = git_error_last();
+    g_autofree char *reason = g_strdup(last ? last->message : "libgit2 failed");
+    g_autoptr(git_commit) commit = NULL;
+
+    return library_ok(code, what, err) &&
+           (git_commit_lookup(&commit, git, id) == 0 || fail(err, "cannot %s: %s", what, reason));
+}
+
 static bool belongs_to_another_user(const char *dir)
 {
     g_autofree char *hidden = fs_join(dir, ".git");

@@ -33,6 +33,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(git_strarray, git_strarray_dispose)
 void library_start(void);
 /* Whether a libgit2 call succeeded; if not, the error is "cannot WHAT: libgit2's reason". */
 bool library_ok(int code, const char *what, GError **err);
+/* The same for a call that makes the commit `id`. */
+bool commit_was_written(int code, git_repository *git, const git_oid *id, const char *what,
+                        GError **err);
 /* The repository whose top folder this is. The error says why git would open it, if it would. */
 git_repository *repository_open(const char *dir, GError **err);
 

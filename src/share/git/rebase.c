@@ -126,12 +126,12 @@ static bool copy_commit(const Clone *clone, Merge merge, git_commit *commit, git
         return true;
 
     g_autoptr(git_signature) committer = clone_signature(clone, "COMMITTER", err);
-    return committer &&
-           library_ok(git_commit_create_from_ids(tip, clone->git, NULL, git_commit_author(commit),
-                                                 committer, git_commit_message_encoding(commit),
-                                                 git_commit_message_raw(commit), &tree, 1,
-                                                 (const git_oid *[]){&parent}),
-                      "rebase", err);
+    return committer && commit_was_written(git_commit_create_from_ids(
+                                               tip, clone->git, NULL, git_commit_author(commit),
+                                               committer, git_commit_message_encoding(commit),
+                                               git_commit_message_raw(commit), &tree, 1,
+                                               (const git_oid *[]){&parent}),
+                                           clone->git, tip, "rebase", err);
 }
 
 bool rebase_commits(const Clone *clone, const GArray *unpushed, const git_oid *upstream,
