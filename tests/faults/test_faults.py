@@ -10,7 +10,7 @@ import pytest
 from power_cut import order_faults
 from scenarios import BENCHMARK, SCENARIOS, counter, entries
 from sweep import sweep
-from trials import Atomic, attempt
+from trials import Atomic, attempt, points
 from world import World, build_injector, has_two_disks
 
 SAMPLE = 3
@@ -37,6 +37,23 @@ def test_a_command_syncs_in_order_and_bears_a_sample_of_faults(world, name):
     assert order_faults(calls, world.is_stored) == []
     kills, full_disks, failures = sweep(world, scenario, calls, SAMPLE, f"{SEED} {name}")
     assert failures == [] and kills + full_disks > 0
+
+
+@pytest.mark.parametrize(
+    "name, fault, path_part",
+    [("commit", "full", "/tmp_object_"), ("clone to a path", "kill", "/repos/team")],
+)
+def test_points_that_a_sample_would_seldom_reach(world, name, fault, path_part):
+    """libgit2 hides a failure to write a commit; a clone elsewhere needs two renames."""
+    calls = SCENARIOS[name].rehearse(world)
+    numbers = [
+        number
+        for (kind, number) in points(calls)
+        if kind == fault and path_part in calls[number - 1].path + calls[number - 1].target
+    ]
+    assert numbers
+    for number in numbers[-4:]:
+        assert attempt(world, SCENARIOS[name], fault, number, set())
 
 
 def test_every_command_has_a_scenario_or_writes_nothing(world):
