@@ -34,6 +34,22 @@ AS_IF([test "$enable_sanitizers" = yes],
 AC_SUBST([WARNING_FLAGS])
 AC_SUBST([SANITIZER_FLAGS])
 
+dnl Loading GLib and PCRE2 takes a fifth of a short command's time, so ckx itself links them in.
+AC_ARG_ENABLE([static-glib],
+              [AS_HELP_STRING([--disable-static-glib], [link ckx with the shared GLib, as a package would])])
+CKX_LIBS=$CORE_LIBS
+AS_IF([test "$enable_static_glib" != no && test "$enable_sanitizers" != yes], [
+    AC_MSG_CHECKING([whether GLib can be linked statically])
+    static_libs="`$PKG_CONFIG --libs libcjson` `$PKG_CONFIG --static --libs glib-2.0 |
+        sed -E 's/-l(glib|pcre)@<:@^ @:>@*/-Wl,-Bstatic & -Wl,-Bdynamic/g'`"
+    saved_libs=$LIBS
+    LIBS="$static_libs $LIBS"
+    AC_LINK_IFELSE([AC_LANG_CALL([], [g_regex_new])],
+                   [CKX_LIBS=$static_libs; AC_MSG_RESULT([yes])], [AC_MSG_RESULT([no])])
+    LIBS=$saved_libs
+])
+AC_SUBST([CKX_LIBS])
+
 dnl The man pages are written by ckx itself, which a cross build cannot run.
 AM_CONDITIONAL([CAN_RUN_CKX], [test "$cross_compiling" != yes])
 

@@ -34,3 +34,4 @@ ckx_SOURCES = \
 	src/cli/planning.h \
 	src/cli/removal.c \
 	src/cli/targets.h
+ckx_LDADD = libckx.a $(CKX_LIBS) -lm
