@@ -37,18 +37,17 @@ static char *mark_of_points(const Entry *experiment)
     return mark_of(digest);
 }
 
-/* Takes the path. A mark that is lost only costs a question. */
-static void leave_mark(char *taken)
+/* Takes the path. It is not synced: a mark that is lost only costs a question. */
+static bool leave_mark(char *taken, GError **err)
 {
     g_autofree char *mark = taken, *dir = mark ? g_path_get_dirname(mark) : NULL;
 
-    if (mark && fs_make_dirs(dir, NULL))
-        fs_write(mark, "", 0, FS_DERIVED, NULL);
+    return !mark || (fs_make_dirs(dir, err) && fs_write(mark, "", 0, FS_DERIVED, err));
 }
 
-void origin_accept_recording(const char *dir)
+bool origin_accept_recording(const char *dir, GError **err)
 {
-    leave_mark(mark_of_recording(dir));
+    return leave_mark(mark_of_recording(dir), err);
 }
 
 void origin_accept_entry(const Entry *experiment)
@@ -56,8 +55,8 @@ void origin_accept_entry(const Entry *experiment)
     g_autoptr(GPtrArray) dirs = experiment_recordings(experiment);
 
     for (guint i = 0; i < dirs->len; i++)
-        origin_accept_recording(dirs->pdata[i]);
-    leave_mark(mark_of_points(experiment));
+        origin_accept_recording(dirs->pdata[i], NULL);
+    leave_mark(mark_of_points(experiment), NULL);
 }
 
 void origin_accept_repo(const Store *store, const char *name)

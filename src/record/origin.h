@@ -8,7 +8,7 @@
 #include "store/entry.h"
 
 /* `dir` is a recording's folder. */
-void origin_accept_recording(const char *dir);
+bool origin_accept_recording(const char *dir, GError **err);
 /* Every recording of the entry, and the points that CK wrote. */
 void origin_accept_entry(const Entry *experiment);
 /* Every experiment that the repo holds now. */

@@ -119,7 +119,10 @@ static Entry *publish(Draft *draft, const Destination *destination, GError **err
 bool recording_draft_publish(RecordingDraft *recording, GError **err)
 {
     g_autofree char *id = recording->dir ? g_path_get_basename(recording->dir) : NULL;
-    Entry *experiment = publish(recording->draft, recording->destination, err);
+    /* The mark comes first, or a kill could leave our own recording looking imported. */
+    Entry *experiment = !id || origin_accept_recording(recording->dir, err)
+                            ? publish(recording->draft, recording->destination, err)
+                            : NULL;
 
     if (!experiment)
         return false;
@@ -128,7 +131,5 @@ bool recording_draft_publish(RecordingDraft *recording, GError **err)
     g_free(recording->dir);
     recording->experiment = experiment;
     recording->dir = id ? recording_dir(experiment->path, id) : NULL;
-    if (id)
-        origin_accept_recording(recording->dir);
     return true;
 }

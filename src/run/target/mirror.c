@@ -122,7 +122,7 @@ static bool take_header(Mirror *mirror, const cJSON *given, GError **err)
     if (!order_begin_recording(mirror->order, mirror->place, header, err))
         return false;
     if (is_ours(mirror->order, header))
-        origin_accept_recording(mirror->dir);
+        origin_accept_recording(mirror->dir, NULL);
     return load(mirror, err);
 }
 
