@@ -12,6 +12,7 @@
 #include "env/machine.h"
 #include "record/traces.h"
 #include "run/collect.h"
+#include "run/references.h"
 #include "run/tracing.h"
 
 #define EXIT_UNAVAILABLE 77
@@ -146,6 +147,7 @@ static bool prepare(const Meter *meter, const Workload *workload, int seed, cJSO
     g_autofree char *script =
         workload->pre_process ? g_strjoinv("\n", workload->pre_process) : NULL;
 
+    references_clear_outputs(meter->session, workload);
     return clear_run_dir(meter, err) &&
            run_step(meter, workload, "pre_process_cmd", script, line, err) &&
            clear_outputs(workload, err) &&

@@ -1,5 +1,7 @@
 #include "run/references.h"
 
+#include <unistd.h>
+
 #include "base/fs.h"
 #include "base/hash.h"
 #include "base/notice.h"
@@ -139,6 +141,17 @@ GStrv references_checked_files(const Session *session, const Workload *workload)
     return session->program && !json_yes(session->plan->document, "skip_output_validation")
                ? command_checked_outputs(session->program, workload->command)
                : g_new0(char *, 1);
+}
+
+void references_clear_outputs(const Session *session, const Workload *workload)
+{
+    g_auto(GStrv) names = references_checked_files(session, workload);
+
+    for (char **name = names; *name; name++) {
+        g_autofree char *output = fs_join(workload->cwd, *name);
+        if (!json_get(session->program->sources, *name))
+            unlink(output);
+    }
 }
 
 bool references_check(Session *session, const Workload *workload, const char *recording_dir,

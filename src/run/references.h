@@ -15,6 +15,8 @@
  */
 bool references_check(Session *session, const Workload *workload, const char *recording_dir,
                       char **difference, GError **err);
+/* Or a run that wrote nothing would pass on its forerunner's output. The entry's own files stay. */
+void references_clear_outputs(const Session *session, const Workload *workload);
 /* {reference: SHA-256} of all that the repos hold for a program. */
 cJSON *references_digests(Entry *program);
 /* The files that references_check compares. Never NULL. */

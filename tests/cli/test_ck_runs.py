@@ -254,6 +254,14 @@ def test_a_missing_output_is_wrong_and_no_reference(ckx):
     assert ckx.json("ls", "program.output")["lst"] == []
 
 
+def test_a_run_does_not_pass_on_the_output_of_the_one_before(ckx):
+    add(ckx, "test -e ran || touch ran answer", CHECKED)
+    ckx("benchmark", "program:p", "--repetitions=2", "--record_uoa=e", status=1)
+    rows = ckx.rows("e")
+    assert rows[1]["status"] == "wrong_output"
+    assert (ckx.path("local:program.output:*") / "go--1/answer").exists()
+
+
 def test_cks_names_for_options(ckx):
     add(ckx, "sleep 60")
     spare = ["--console", "--keep", "--skip_clean_after", "--skip_print_timers", "--clean"]
