@@ -13,6 +13,8 @@ release=$(. /etc/os-release && echo "$VERSION_CODENAME")
 root=$scratch/root
 
 mmdebstrap --quiet --variant=minbase "$release" "$root"
+# Debian's installer writes this file, and no package does.
+echo '127.0.0.1 localhost' >"$root/etc/hosts"
 mkdir -p "$root/src/ckx"
 git -C "$source_dir" archive HEAD | tar -x -C "$root/src/ckx"
 data=${CKX_TEST_DATA:-$source_dir/../shared/data}
