@@ -5,7 +5,7 @@ import pathlib
 import sys
 import tempfile
 
-from costs import Cost, argument_parser, cost_of, print_growth
+from costs import Cost, argument_parser, cost_of, least, print_growth
 
 SIZES = (10_000, 100_000)
 MOST_RISE_PER_RUN = 1.2
@@ -21,7 +21,13 @@ def measure(ckx: pathlib.Path, repetitions: int) -> dict[str, Cost]:
             "report": ["experiment:many", f"--output={home}/report.html"],
             "check": ["experiment:many"],
         }
-        return {c: cost_of([ckx, c, *rest, "--quiet"], home) for c, rest in commands.items()}
+        costs = {}
+        for command, arguments in commands.items():
+            # Reading takes milliseconds, which one sample cannot tell well.
+            repeats = 1 if command == "benchmark" else 3
+            line = [ckx, command, *arguments, "--quiet"]
+            costs[command] = least([cost_of(line, home) for _ in range(repeats)])
+        return costs
 
 
 def main() -> int:

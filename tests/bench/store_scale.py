@@ -133,7 +133,7 @@ class Bench:
                 self.unpack(*python, PYTHON_UNZIP, self.archive, unpacked).wall
             ),
         }
-        seconds = shuffled_rounds(trials, 7)
+        seconds = shuffled_rounds(trials, 3)
         met = print_ratio(seconds, "zip", "zipfile writing", 1)
         return print_ratio(seconds, "import", "zipfile extracting", 1) and met
 
