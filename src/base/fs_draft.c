@@ -127,6 +127,7 @@ Fd fs_claim_leftover(const char *path)
     return fd >= 0 && !is_pinned(path) ? fd_steal(&fd) : -1;
 }
 
+/* Until a draft is marked, another process may clear it away as a leftover and reuse its name. */
 static Fd create(const char *path, bool folder)
 {
     if (!folder)
@@ -135,16 +136,22 @@ static Fd create(const char *path, bool folder)
         return -1;
 
     Fd fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (fd < 0 && errno == ENOENT)
-        errno = EEXIST; /* another process took it for a leftover */
+    if (fd < 0 && (errno == ENOENT || errno == ENOTDIR))
+        errno = EEXIST;
     return fd;
+}
+
+static bool has_contents(const char *path)
+{
+    g_autoptr(GDir) listing = g_dir_open(path, 0, NULL);
+    return listing && g_dir_read_name(listing);
 }
 
 /* False if another process came between its making and this. */
 static bool adopt(Fd fd, const char *path)
 {
     if ((flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) || is_marked(fd) ||
-        !is_at(fd, path))
+        !is_at(fd, path) || has_contents(path))
         return false;
     mark(fd);
     flock(fd, LOCK_UN);

@@ -88,7 +88,7 @@ def test_not_found_is_16_with_a_suggestion(ckx):
 
 def test_twenty_processes_at_once_lose_nothing(ckx):
     adders = [ckx.start("add", f"dataset:e{i}", f"--dict.i={i}") for i in range(20)]
-    assert [process.wait() for process in adders] == [0] * 20
+    assert [process.stderr.read() for process in adders if process.wait()] == []
     found = ckx.json("ls", "local:dataset")["lst"]
     assert len({entry["data_uid"] for entry in found}) == 20
     for entry in found:
