@@ -20,9 +20,11 @@ static int compare_names(const void *a, const void *b, void *unused)
 }
 
 /* libarchive composes the accents in the names that it reads. */
-static char *comparable(const char *name, gssize length)
+static char *comparable(const char *name, size_t length)
 {
-    return g_utf8_normalize(name, length, G_NORMALIZE_NFC);
+    g_autofree char *copy = g_strndup(name, length);
+    return g_str_is_ascii(copy) ? g_steal_pointer(&copy)
+                                : g_utf8_normalize(copy, -1, G_NORMALIZE_NFC);
 }
 
 static bool add_line(Manifest *manifest, const char *line, size_t length)
@@ -31,7 +33,7 @@ static bool add_line(Manifest *manifest, const char *line, size_t length)
         strspn(line, "0123456789abcdef") != SUM_DIGITS ||
         !g_utf8_validate(line, (gssize)length, NULL))
         return false;
-    g_tree_insert(manifest->unseen, comparable(line + NAME_OFFSET, (gssize)length - NAME_OFFSET),
+    g_tree_insert(manifest->unseen, comparable(line + NAME_OFFSET, length - NAME_OFFSET),
                   g_strndup(line, SUM_DIGITS));
     return true;
 }
@@ -61,7 +63,7 @@ void manifest_free(Manifest *manifest)
 
 bool manifest_check(Manifest *manifest, const char *name, const char *sha256, GError **err)
 {
-    g_autofree char *key = comparable(name, -1);
+    g_autofree char *key = comparable(name, strlen(name));
     const char *listed = g_tree_lookup(manifest->unseen, key);
 
     if (!listed)

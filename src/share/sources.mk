@@ -13,6 +13,8 @@ ckx_share_SOURCES = \
 	src/share/request.h \
 	src/share/secrets.c \
 	src/share/secrets.h \
+	src/share/write_behind.c \
+	src/share/write_behind.h \
 	src/share/zip_directory.c \
 	src/share/zip_directory.h \
 	src/share/zip_read.c \

@@ -13,9 +13,11 @@
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "share/manifest.h"
+#include "share/write_behind.h"
 #include "share/zip_directory.h"
 
 #define READ_BLOCK 65536
+#define MANY_MEMBERS 1000
 
 typedef struct archive ZipInput;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ZipInput, archive_read_free)
@@ -153,6 +155,14 @@ static bool survey(Job *job, const Member *member, GError **err)
            (!text_equal(member->name, MANIFEST_NAME) || read_manifest(job, member, err));
 }
 
+/* From the end, since usually only the last few are missing. */
+static bool make_folders_for(const char *path)
+{
+    g_autofree char *dir = g_path_get_dirname(path);
+    return mkdir(dir, 0777) == 0 ||
+           (errno == ENOENT && make_folders_for(dir) && mkdir(dir, 0777) == 0);
+}
+
 /* No link is ever made under the new folder, so a checked name cannot leave it. */
 static Fd create_file(const char *path, bool executable)
 {
@@ -160,11 +170,7 @@ static Fd create_file(const char *path, bool executable)
     mode_t mode = executable ? 0777 : 0666;
     Fd fd = open(path, flags, mode);
 
-    if (fd >= 0 || errno != ENOENT)
-        return fd;
-
-    g_autofree char *dir = g_path_get_dirname(path);
-    return fs_make_dirs(dir, NULL) ? open(path, flags, mode) : -1;
+    return fd < 0 && errno == ENOENT && make_folders_for(path) ? open(path, flags, mode) : fd;
 }
 
 static bool extract(Job *job, const Member *member, GError **err)
@@ -208,11 +214,13 @@ static bool check_room(const Job *job, GError **err)
     return fail(err, "it unpacks to %s, which is more than the disk has free", size);
 }
 
-/* One sync of the file system costs far less than one for each of thousands of files. */
-static bool sync_files(const char *dir, GError **err)
+static bool extract_all(Job *job, Fd fd, GError **err)
 {
-    g_auto(Fd) fd = open(dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    return (fd >= 0 && syncfs(fd) == 0) || fail_errno(err, "cannot write its files");
+    WriteBehind *writer =
+        job->declared.members >= MANY_MEMBERS ? write_behind_start(job->dir) : NULL;
+    bool extracted = each_member(job, fd, extract, err);
+
+    return write_behind_stop(writer, extracted ? err : NULL) && extracted;
 }
 
 static bool unpack(Job *job, Fd fd, GError **err)
@@ -223,9 +231,8 @@ static bool unpack(Job *job, Fd fd, GError **err)
     if (!job->root)
         return fail(err, "it is not a CK archive: it has no .ckr.json and no "
                          "MODULE/ENTRY/.cm/meta.json");
-    return check_room(job, err) && each_member(job, fd, extract, err) &&
-           (!job->manifest || manifest_check_all_seen(job->manifest, err)) &&
-           sync_files(job->dir, err) && interrupt_check(err);
+    return check_room(job, err) && extract_all(job, fd, err) &&
+           (!job->manifest || manifest_check_all_seen(job->manifest, err)) && interrupt_check(err);
 }
 
 bool zip_unpack(const char *path, const char *dir, Unpacked *unpacked, GError **err)

@@ -10,6 +10,7 @@ typedef struct {
 
 /*
  * `dir` must be new and empty, and is to be thrown away on failure. It becomes the repo's root,
- * whatever folder the archive keeps that in. Only plain files and folders are made.
+ * whatever folder the archive keeps that in. Only plain files and folders are made, and it is for
+ * the caller to sync them.
  */
 bool zip_unpack(const char *path, const char *dir, Unpacked *unpacked, GError **err);

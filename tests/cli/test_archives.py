@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import subprocess
 import zipfile
 
 import pytest
@@ -135,3 +136,22 @@ def test_names_that_would_collide_on_import_are_refused(ckx):
     ckx.add("dataset:d", {}, {"\u00e9": "a", "e\u0301": "b"})
     assert "rename one" in ckx.error("zip", "dataset:d", "--archive_name=d.zip")
     assert not (ckx.cwd / "d.zip").exists()
+
+
+def test_a_large_archive_arrives_whole_or_not_at_all(ckx):
+    """From 1,000 members on, a second thread syncs while they are unpacked."""
+    members = {f"dataset/e{i}/.cm/meta.json": json.dumps({"i": i}) for i in range(1200)}
+    add = ["add", "repo:big", f"--zip={make_zip(ckx, members)}"]
+    failed = subprocess.run(
+        ["strace", "-fo", "calls", "--seccomp-bpf", "-e", "trace=syncfs"]
+        + ["-e", "inject=syncfs:error=EIO", ckx.program, *add],
+        cwd=ckx.cwd,
+        env={**ckx.env, "ASAN_OPTIONS": "detect_leaks=0"},
+        capture_output=True,
+        text=True,
+    )
+    assert failed.returncode == 1 and "Input/output error" in failed.stderr
+    assert not list((ckx.home / "repos").iterdir())
+
+    ckx(*add)
+    assert {name: (ckx.home / "repos/big" / name).read_text() for name in members} == members
