@@ -1,5 +1,4 @@
-/* Text for a terminal: aligned columns and wrapped paragraphs. Whatever goes in is made printable.
- */
+/* Text for a terminal: aligned columns and wrapped paragraphs. All of it is made printable. */
 #pragma once
 
 #include "base/error.h"

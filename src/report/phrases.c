@@ -1,15 +1,63 @@
 #include "report/phrases.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/text.h"
 #include "report/quantity.h"
 
 #define SMALLEST_SHARE_SHOWN 0.05
+#define SHORTEST_PREFIX_DROPPED 12
 
 const char *findings_unit(const cJSON *findings, const char *metric)
 {
     return json_text_or(json_at(findings, "metric_info", metric, NULL), "unit", "");
+}
+
+bool findings_higher_is_better(const cJSON *findings, const char *metric)
+{
+    return json_yes(json_at(findings, "metric_info", metric, NULL), "higher_is_better");
+}
+
+bool findings_is_time(const cJSON *findings, const char *metric)
+{
+    return g_strv_contains(WORDS("s", "ms", "us", "ns"), findings_unit(findings, metric)) &&
+           !findings_higher_is_better(findings, metric);
+}
+
+double shown_low(const cJSON *summary, const char *unit)
+{
+    double low = json_number(summary, "low");
+    return low < 0 && *unit && json_number(summary, "min") >= 0 ? 0 : low;
+}
+
+size_t findings_shared_prefix(const cJSON *findings, const char *factor)
+{
+    const cJSON *variants = json_get(findings, "variants");
+    const char *first = json_text_or(json_get(json_first(variants), "factors"), factor, "");
+    size_t length = strlen(first);
+    bool varies = false;
+
+    JSON_EACH (variant, variants) {
+        const char *other = json_text_or(json_get(variant, "factors"), factor, "");
+        size_t same = 0;
+        while (same < length && other[same] == first[same] && other[same + 1])
+            same++;
+        length = same;
+        varies = varies || !text_equal(other, first);
+    }
+    while (length && !strchr(" /.-_", first[length - 1]))
+        length--;
+    return varies && length >= SHORTEST_PREFIX_DROPPED ? length : 0;
+}
+
+bool comparisons_share(const GPtrArray *comparisons, const char *key)
+{
+    for (guint i = 1; i < comparisons->len; i++) {
+        if (!json_equal(json_get(comparisons->pdata[i], key), json_get(comparisons->pdata[0], key)))
+            return false;
+    }
+    return true;
 }
 
 int variants_best_first(const void *left, const void *right)
@@ -85,19 +133,11 @@ char *phrase_subject(const cJSON *findings)
     return g_string_free(subject, false);
 }
 
-static bool is_time(const cJSON *findings, const cJSON *comparison)
-{
-    const char *metric = json_text(comparison, "metric");
-
-    return g_strv_contains(WORDS("s", "ms", "us", "ns"), findings_unit(findings, metric)) &&
-           !json_yes(json_at(findings, "metric_info", metric, NULL), "higher_is_better");
-}
-
 const char *phrase_verdict(const cJSON *findings, const cJSON *comparison)
 {
     const char *verdict = json_text(comparison, "verdict");
 
-    if (is_time(findings, comparison) &&
+    if (findings_is_time(findings, json_text(comparison, "metric")) &&
         (text_equal(verdict, "better") || text_equal(verdict, "worse")))
         return text_equal(verdict, "better") ? "faster" : "slower";
     return text_equal(verdict, "failed") ? "no ratio" : verdict;
@@ -114,7 +154,7 @@ char *phrase_comparison(const cJSON *findings, const cJSON *comparison, const ch
     g_autofree char *confidence = format_confidence(json_number(comparison, "confidence"));
     g_autofree char *interval =
         *reason ? g_strdup(reason) : g_strdup_printf("%s interval %s to %s", confidence, low, high);
-    g_autofree char *size = is_time(findings, comparison)
+    g_autofree char *size = findings_is_time(findings, json_text(comparison, "metric"))
                                 ? g_strdup_printf("takes %s× the time (%s)", ratio, interval)
                                 : g_strdup_printf("has %s× the %s (%s)", ratio,
                                                   json_text(comparison, "metric"), interval);

@@ -4,6 +4,15 @@
 #include "base/json.h"
 
 const char *findings_unit(const cJSON *findings, const char *metric);
+bool findings_higher_is_better(const cJSON *findings, const char *metric);
+/* Whether more of the metric means slower. */
+bool findings_is_time(const cJSON *findings, const char *metric);
+/* The lower end of a mean's interval. Few runs can put it below zero, where no time or size is. */
+double shown_low(const cJSON *summary, const char *unit);
+/* How many bytes of whole words all the factor's levels begin with; 0 if too few to drop. */
+size_t findings_shared_prefix(const cJSON *findings, const char *factor);
+/* Whether all the comparisons have one value under this key. */
+bool comparisons_share(const GPtrArray *comparisons, const char *key);
 /* Whether the results come from CK or another tool. */
 bool findings_are_imported(const cJSON *findings);
 /* Sorts a GPtrArray of the findings' variants by rank. */
@@ -26,7 +35,7 @@ char *phrase_parts(const cJSON *comparison, int most);
 char *phrase_runs(const cJSON *variant);
 char *phrase_gate(const cJSON *findings);
 char *phrase_machine(const cJSON *machine);
-/* "pthread-skylake (a CPU)" */
+/* "OpenCL device pthread-skylake (a CPU, not a GPU)" */
 char *phrase_device(const cJSON *device);
 /* A variant's `revision` or a recording's `git`: "3f2a9c01de Fix the loop". NULL if it has none. */
 char *phrase_commit(const cJSON *note);

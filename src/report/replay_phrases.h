@@ -3,7 +3,7 @@
 
 #include "base/json.h"
 
-/* "Held: B over A in execution_time is under 0.05. It is 0.013 (95% interval 0.011 to 0.015)." */
+/* "Held: the ratio of wall_time, [B] over [A], should be under 0.5 and is 0.13 (0.11 to 0.15)." */
 char *phrase_claim(const cJSON *claim);
 /* "Of 3 findings, 2 held and 1 was reversed." */
 char *phrase_conclusions(const cJSON *findings);

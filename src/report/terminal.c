@@ -91,13 +91,8 @@ static void print_revisions(const Page *page)
 
 static void add_figures(Grid *grid, const cJSON *metric, const char *unit)
 {
-    double low = json_number(metric, "low");
-
-    /* Few runs can give an interval that reaches below zero, where no time or size can be. */
-    if (low < 0 && *unit && json_number(metric, "min") >= 0)
-        low = 0;
     grid_take_right(grid, format_quantity(json_number(metric, "mean"), unit));
-    grid_take_right(grid, format_range(low, json_number(metric, "high"), unit));
+    grid_take_right(grid, format_range(shown_low(metric, unit), json_number(metric, "high"), unit));
 }
 
 static cJSON *metrics_to_show(const Page *page, const cJSON *variant)
@@ -194,8 +189,7 @@ static int figures_width(const Page *page, const cJSON *metrics)
 static void print_metric_table(const Page *page, const char *metric)
 {
     const cJSON *factors = json_get(page->findings, "factors");
-    bool higher =
-        json_yes(json_at(page->findings, "metric_info", metric, NULL), "higher_is_better");
+    bool higher = findings_higher_is_better(page->findings, metric);
     bool ranked =
         page->best_first &&
         text_equal(metric,

@@ -33,7 +33,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Page, page_clear)
 void print_legend(const Page *page, int figures_width);
 /* The variant's row from 1, or 0 if it has none. */
 guint page_place(const Page *page, const char *variant_name);
-/* Printable, and cut to about two lines. */
+/* Printable, and without --all cut to this many characters, or to about two lines. */
+char *page_clip_to(const Page *page, const char *text, long most);
 char *page_clip(const Page *page, const char *text);
 /* A long name is spelled with the short names of its levels. */
 char *page_variant_name(const Page *page, const cJSON *variant);

@@ -101,16 +101,11 @@ static void print_table(const Page *page, const GPtrArray *comparisons)
     g_autofree char *baseline = level_name(page, first, "baseline_level");
     g_autofree char *confidence = format_confidence(json_number(first, "confidence"));
     g_autoptr(Grid) grid = grid_new();
-    bool one_level = true;
+    bool one_level = comparisons_share(comparisons, "confidence");
 
-    for (guint i = 0; i < comparisons->len; i++)
-        one_level = one_level && json_equal(json_get(first, "confidence"),
-                                            json_get(comparisons->pdata[i], "confidence"));
     print_wrapped(page->out, page->options.width, 0, 2,
                   "Compared with %s (a ratio of 2 is twice its %s):", baseline,
-                  text_equal(findings_unit(page->findings, json_text(first, "metric")), "s")
-                      ? "time"
-                      : "value");
+                  findings_is_time(page->findings, json_text(first, "metric")) ? "time" : "value");
     grid_left(grid, page_factor(page, json_text(first, "factor")));
     JSON_EACH (other, json_get(first, "within"))
         grid_left(grid, page_factor(page, other->string));

@@ -10,7 +10,6 @@
 #define LISTED_OF_MANY 20
 #define MOST_SPELLED_OUT 6
 #define SHORT_NAME_WIDTH 6
-#define SHORTEST_PREFIX_DROPPED 12
 #define LONGEST_TEXT 140
 
 /* Ratios make little sense without the figure that they are all taken against. */
@@ -94,7 +93,7 @@ const char *page_factor(const Page *page, const char *factor)
     return name ? name : factor_label(factor);
 }
 
-static char *clip(const Page *page, const char *text, long most)
+char *page_clip_to(const Page *page, const char *text, long most)
 {
     g_autofree char *safe = text_printable(text, false);
 
@@ -106,17 +105,17 @@ static char *clip(const Page *page, const char *text, long most)
 
 char *page_clip(const Page *page, const char *text)
 {
-    return clip(page, text, LONGEST_TEXT);
+    return page_clip_to(page, text, LONGEST_TEXT);
 }
 
 /* Whole where there are few, and a line each where not even all variants have a row. */
 static char *legend_text(const Page *page, const char *text)
 {
-    return clip(page, text,
-                page->listed->len <= MOST_SPELLED_OUT ? G_MAXLONG
-                : page->listed->len < page->total
-                    ? MAX(SHORT_NAME_WIDTH, page->options.width - SHORT_NAME_WIDTH - 3)
-                    : LONGEST_TEXT);
+    return page_clip_to(page, text,
+                        page->listed->len <= MOST_SPELLED_OUT ? G_MAXLONG
+                        : page->listed->len < page->total
+                            ? MAX(SHORT_NAME_WIDTH, page->options.width - SHORT_NAME_WIDTH - 3)
+                            : LONGEST_TEXT);
 }
 
 static int shown_width(const char *text)
@@ -145,18 +144,9 @@ static bool drop_common_prefix(const Page *page, const char *factor)
 {
     const cJSON *variants = json_get(page->findings, "variants");
     const char *first = level_of(json_first(variants), factor);
-    size_t length = strlen(first);
+    size_t length = findings_shared_prefix(page->findings, factor);
 
-    JSON_EACH (variant, variants) {
-        const char *level = level_of(variant, factor);
-        size_t same = 0;
-        while (same < length && level[same] == first[same] && level[same + 1])
-            same++;
-        length = same;
-    }
-    while (length && !strchr("-_./", first[length - 1]))
-        length--;
-    if (length < SHORTEST_PREFIX_DROPPED || g_hash_table_contains(page->short_levels, first))
+    if (!length || g_hash_table_contains(page->short_levels, first))
         return false;
     JSON_EACH (variant, variants) {
         const char *level = level_of(variant, factor);

@@ -1,6 +1,4 @@
 /* How a search chose its winner, the Pareto front, and what the confirmation says. */
-#include <string.h>
-
 #include "base/text.h"
 #include "report/grid.h"
 #include "report/quantity.h"
@@ -19,13 +17,7 @@ static void print_paragraph(const Page *page, const char *text)
 
 static char *fit_label(const Page *page, const char *label)
 {
-    g_autofree char *text = text_printable(label, false);
-    int room = MAX(page->options.width - FIGURES_WIDTH, 12);
-
-    if (page->options.all_metrics || g_utf8_strlen(text, -1) <= room)
-        return g_steal_pointer(&text);
-    *g_utf8_offset_to_pointer(text, room - 1) = '\0';
-    return g_strconcat(text, "…", NULL);
+    return page_clip_to(page, label, MAX(page->options.width - FIGURES_WIDTH, 12));
 }
 
 static void print_discards(const Page *page, const cJSON *search)

@@ -115,9 +115,10 @@ static void add_metrics(Draft *draft)
         bool folded = count && json_length(metrics) > METRICS_IN_SIGHT;
         if (!json_at(draft->findings, "metric_info", metric, NULL) || count++ >= MOST_METRICS_DRAWN)
             continue;
-        document_add(draft->document, folded ? BLOCK_FOLD : BLOCK_HEADING,
-                     words(draft, "%s (%s is better)", name_of(draft, metric),
-                           higher_is_better(draft, metric) ? "higher" : "lower"));
+        document_add(
+            draft->document, folded ? BLOCK_FOLD : BLOCK_HEADING,
+            words(draft, "%s (%s is better)", name_of(draft, metric),
+                  findings_higher_is_better(draft->findings, metric) ? "higher" : "lower"));
         add_metric(draft, metric);
         if (folded)
             document_add(draft->document, BLOCK_FOLD_END, NULL);

@@ -34,17 +34,6 @@ int variant_colour(const Draft *draft, const cJSON *variant)
     return COLOUR_BLUE;
 }
 
-bool higher_is_better(const Draft *draft, const char *metric)
-{
-    return json_yes(json_at(draft->findings, "metric_info", metric, NULL), "higher_is_better");
-}
-
-bool is_time(const Draft *draft, const char *metric)
-{
-    return g_strv_contains(WORDS("s", "ms", "us", "ns"), findings_unit(draft->findings, metric)) &&
-           !higher_is_better(draft, metric);
-}
-
 bool has_curves(const Draft *draft)
 {
     for (guint i = 0; i < draft->variants->len; i++) {
@@ -63,13 +52,10 @@ const char *quantity_of(Draft *draft, double value, const char *metric)
 const char *interval_of(Draft *draft, const cJSON *summary, const char *metric, int figures)
 {
     const char *unit = findings_unit(draft->findings, metric);
-    double low = json_number(summary, "low"), high = json_number(summary, "high");
+    double low = shown_low(summary, unit), high = json_number(summary, "high");
 
     if (!isfinite(low) || !isfinite(high))
         return "-";
-    /* Few runs can give an interval that reaches below zero, where no time or size can be. */
-    if (low < 0 && *unit && json_number(summary, "min") >= 0)
-        low = 0;
 
     Scale scale = scale_for(fabs(low + high) / 2, unit);
     double from = low / scale.factor, to = high / scale.factor;

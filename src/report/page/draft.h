@@ -13,7 +13,7 @@ typedef struct {
     GPtrArray *variants;   /* in the order to list them */
     GPtrArray *groups;     /* of GPtrArray: the variants to draw, by the other factors' levels */
     const char *lead;      /* the factor that varies within a group; NULL if they are not grouped */
-    cJSON *colours;        /* the lead's levels, by colour; empty if there are too many */
+    cJSON *colours;        /* the lead's levels, by colour; NULL if there are too many */
     GHashTable *shortened; /* a long level -> its short name */
     GPtrArray *long_levels;
     GHashTable *prefixes; /* factor -> how many bytes all its levels begin with, plus 1 */
@@ -24,7 +24,7 @@ typedef struct {
 
 /* A name from the data, such as a metric's, of a length that fits in a sentence. */
 const char *name_of(Draft *draft, const char *text);
-/* How many bytes of whole words all the factor's levels begin with; 0 if they are few. */
+/* findings_shared_prefix, worked out once for each factor. */
 size_t shared_prefix(Draft *draft, const char *factor);
 /* A level, for places that name its factor already: a word is bare, a number is FACTOR=LEVEL. */
 const char *bare_name(Draft *draft, const char *factor, const char *level);
@@ -42,15 +42,13 @@ void add_long_names(Draft *draft);
 const cJSON *variant_called(const Draft *draft, const char *name);
 const cJSON *variant_metric(const cJSON *variant, const char *metric);
 int variant_colour(const Draft *draft, const cJSON *variant);
-bool is_time(const Draft *draft, const char *metric);
-bool higher_is_better(const Draft *draft, const char *metric);
 /* Whether any variant to draw has a series. */
 bool has_curves(const Draft *draft);
 
 const char *quantity_of(Draft *draft, double value, const char *metric);
 /* The `low` and `high` of a summary; `figures` counts those of the interval's width. */
 const char *interval_of(Draft *draft, const cJSON *summary, const char *metric, int figures);
-/* "mean 1.2 s (95% interval 1.1 to 1.3 s), 5 runs" */
+/* The variant's label, mean, runs and interval, on up to three lines. */
 const char *mean_tip(Draft *draft, const cJSON *variant, const char *metric);
 /* "5 runs, 1 failed", or "20 epochs" */
 const char *runs_of(Draft *draft, const cJSON *variant);
@@ -82,5 +80,5 @@ void add_context(Draft *draft);
 void add_replay_outcomes(Draft *draft);
 void add_replay_commands(Draft *draft);
 
-/* "B is faster than A where C=1: it takes..." */
+/* "B is faster than A with C=1: it takes..." */
 const char *comparison_sentence(Draft *draft, const cJSON *comparison);

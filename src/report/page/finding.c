@@ -29,7 +29,7 @@ const char *comparison_sentence(Draft *draft, const cJSON *comparison)
 
 static const char *verdict_word(const Draft *draft, const char *verdict)
 {
-    if (!is_time(draft, draft->metric))
+    if (!findings_is_time(draft->findings, draft->metric))
         return verdict;
     return text_equal(verdict, "better")  ? "faster"
            : text_equal(verdict, "worse") ? "slower"
@@ -93,12 +93,13 @@ static const char *range_sentence(Draft *draft)
     const cJSON *best = variant_called(draft, json_text(draft->headline, "best")),
                 *worst = variant_called(draft, json_text(draft->headline, "worst"));
 
-    return words(
-        draft, "Of %d variants with results, %s has the %s mean %s: %s, where the %s is %s.",
-        json_int(draft->headline, "measured", 0), variant_label(draft, best),
-        higher_is_better(draft, draft->metric) ? "highest" : "lowest",
-        name_of(draft, draft->metric), mean_text(draft, best),
-        higher_is_better(draft, draft->metric) ? "lowest" : "highest", mean_text(draft, worst));
+    return words(draft,
+                 "Of %d variants with results, %s has the %s mean %s: %s, where the %s is %s.",
+                 json_int(draft->headline, "measured", 0), variant_label(draft, best),
+                 findings_higher_is_better(draft->findings, draft->metric) ? "highest" : "lowest",
+                 name_of(draft, draft->metric), mean_text(draft, best),
+                 findings_higher_is_better(draft->findings, draft->metric) ? "lowest" : "highest",
+                 mean_text(draft, worst));
 }
 
 static const char *scaling_sentence(Draft *draft)
@@ -156,12 +157,13 @@ static const char *extreme_of(Draft *draft, const char *which)
 {
     const cJSON *comparison = json_get(draft->headline, which);
 
-    return !comparison
-               ? ""
-               : words(draft, "The largest %s is %s× the %s, with %s. ", which,
-                       keep(draft, format_ratio(json_number(comparison, "ratio"))),
-                       is_time(draft, draft->metric) ? "time" : name_of(draft, draft->metric),
-                       settings_name(draft, json_get(comparison, "within"), NULL));
+    return !comparison ? ""
+                       : words(draft, "The largest %s is %s× the %s, with %s. ", which,
+                               keep(draft, format_ratio(json_number(comparison, "ratio"))),
+                               findings_is_time(draft->findings, draft->metric)
+                                   ? "time"
+                                   : name_of(draft, draft->metric),
+                               settings_name(draft, json_get(comparison, "within"), NULL));
 }
 
 /* What the headline leaves out. */

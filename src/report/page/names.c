@@ -10,7 +10,6 @@
 #define LONGEST_LEVEL 64
 #define HEAD_KEPT 30
 #define TAIL_KEPT 16
-#define SHORTEST_PREFIX_DROPPED 12
 #define NAMES_IN_SIGHT 3
 #define LONGEST_LISTED 4000
 #define MOST_NAMING_FACTORS 6
@@ -25,26 +24,11 @@ size_t shared_prefix(Draft *draft, const char *factor)
 {
     size_t known = GPOINTER_TO_SIZE(g_hash_table_lookup(draft->prefixes, factor));
 
-    if (known)
-        return known - 1;
-
-    const char *first = json_text_or(json_get(draft->variants->pdata[0], "factors"), factor, "");
-    size_t length = strlen(first);
-    bool varies = false;
-    for (guint i = 0; i < draft->variants->len; i++) {
-        const char *other =
-            json_text_or(json_get(draft->variants->pdata[i], "factors"), factor, "");
-        size_t same = 0;
-        while (same < length && other[same] == first[same] && other[same + 1])
-            same++;
-        length = same;
-        varies = varies || !text_equal(other, first);
+    if (!known) {
+        known = findings_shared_prefix(draft->findings, factor) + 1;
+        g_hash_table_insert(draft->prefixes, (void *)factor, GSIZE_TO_POINTER(known));
     }
-    while (length && !strchr(" /.-_", first[length - 1]))
-        length--;
-    length = varies && length >= SHORTEST_PREFIX_DROPPED ? length : 0;
-    g_hash_table_insert(draft->prefixes, (void *)factor, GSIZE_TO_POINTER(length + 1));
-    return length;
+    return known - 1;
 }
 
 /* Commands and paths differ at their ends as often as at their starts. */

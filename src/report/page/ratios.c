@@ -34,18 +34,9 @@ static const char *range_text(Draft *draft, const cJSON *comparison)
                               keep(draft, format_ratio(high)));
 }
 
-static bool all_share(const GPtrArray *comparisons, const char *key)
-{
-    for (guint i = 1; i < comparisons->len; i++) {
-        if (!json_equal(json_get(comparisons->pdata[i], key), json_get(comparisons->pdata[0], key)))
-            return false;
-    }
-    return true;
-}
-
 static const char *confidence_of(Draft *draft, const GPtrArray *comparisons)
 {
-    return all_share(comparisons, "confidence")
+    return comparisons_share(comparisons, "confidence")
                ? keep(draft, format_confidence(json_number(comparisons->pdata[0], "confidence")))
                : "adjusted";
 }
@@ -85,7 +76,7 @@ static const char *within_label(Draft *draft, const cJSON *comparison)
 
 static void add_all_rows(Draft *draft, Chart *chart, const GPtrArray *comparisons)
 {
-    bool one_candidate = comparisons->len > 1 && all_share(comparisons, "candidate_level");
+    bool one_candidate = comparisons->len > 1 && comparisons_share(comparisons, "candidate_level");
     const char *heading = "";
 
     for (guint i = 0; i < comparisons->len; i++) {
@@ -120,7 +111,7 @@ static void add_ratio_chart(Draft *draft, const GPtrArray *comparisons, guint ra
 {
     const cJSON *first = comparisons->pdata[0];
     const char *metric = json_text(first, "metric"), *factor = json_text(first, "factor");
-    const char *subject = all_share(comparisons, "candidate_level")
+    const char *subject = comparisons_share(comparisons, "candidate_level")
                               ? bare_name(draft, factor, json_text(first, "candidate_level"))
                               : words(draft, "Each %s",
                                       text_equal(factor, "cmd") || text_equal(factor, "flags")
@@ -188,7 +179,7 @@ static void add_ratio_table(Draft *draft, const GPtrArray *comparisons)
 static bool add_factor(Draft *draft, const char *metric, const char *factor)
 {
     g_autoptr(GPtrArray) comparisons = g_ptr_array_new();
-    bool higher = higher_is_better(draft, metric);
+    bool higher = findings_higher_is_better(draft->findings, metric);
     guint ratios = 0;
 
     JSON_EACH (comparison, json_get(draft->findings, "comparisons")) {
