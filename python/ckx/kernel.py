@@ -4,6 +4,7 @@ import json
 import pathlib
 import shlex
 import sys
+import tempfile
 from collections.abc import Mapping, Sequence
 from typing import Any, NoReturn, Union
 
@@ -15,13 +16,15 @@ __version__: str = _program.call("version").get("version", "unknown")
 _NAMING = ("action", "cid", "cids", "repo_uoa", "module_uoa", "data_uoa", "out")
 _LISTING = ("search", "list", "ls")
 _LISTING_EXTRAS = ("add_meta", "add_info", "search_dict")
+_LONGEST_ARGUMENT = 100_000  # Linux allows 128 KiB.
 
 
 def _operands(request: Mapping[str, Any]) -> list[str]:
-    if "/" in str(request.get("cid") or ""):
-        return [str(request["cid"])]  # A file, as `trace` and `import` take.
+    cid, more = str(request.get("cid") or ""), [str(each) for each in request.get("cids") or []]
     named = [str(request.get(key) or "") for key in ("repo_uoa", "module_uoa", "data_uoa")]
-    parts = str(request.get("cid") or "").split(":", 2)
+    if "/" in cid or (cid and not any(named)):
+        return [cid, *more]  # It may be a file or a word, as `import` and `pull all` take.
+    parts = cid.split(":", 2)
     given = parts if len(parts) == 3 else ["", *parts, ""][:3]
     repo, module, entry = (part or name for part, name in zip(given, named))
     if repo:
@@ -30,7 +33,7 @@ def _operands(request: Mapping[str, Any]) -> list[str]:
         first = [f"{module}:{entry}"]
     else:
         first = []
-    return first + [str(cid) for cid in request.get("cids") or []]
+    return first + more
 
 
 def _options(request: Mapping[str, Any]) -> list[str]:
@@ -83,7 +86,13 @@ def access(request: Union[Mapping[str, Any], Sequence[str], str]) -> Result:
     for operand in operands:
         if operand.startswith(("-", "@")):
             return {"return": 2, "error": f'"{operand}" is not the name of an entry'}
-    return _program.call(str(request["action"]), *operands, *_options(request))
+    words = [str(request["action"]), *operands, *_options(request)]
+    if not words[-1].startswith("@@@") or len(words[-1]) <= _LONGEST_ARGUMENT:
+        return _program.call(*words)
+    with tempfile.NamedTemporaryFile("w", suffix=".json") as file:
+        file.write(words.pop().removeprefix("@@@"))
+        file.flush()
+        return _program.call(*words, f"@{file.name}")
 
 
 def out(text: object) -> None:
