@@ -22,8 +22,7 @@ static bool baselines_ran(const cJSON *result)
     return json_first(json_get(result, "comparisons")) != NULL;
 }
 
-/* git would take a mistyped flag or a broken baseline for a bad commit, and name a false culprit.
- */
+/* git would take a mistyped flag or a broken baseline for a bad commit, and blame it. */
 int bisect_status(const cJSON *result, int status, GError **error)
 {
     const char *outcome = json_text(json_get(result, "gate"), "outcome");

@@ -54,6 +54,44 @@ bool is_ck_option(const char *name)
     return is_in(&ck_build_options, name) || is_in(&ck_run_options, name);
 }
 
+static const char *look_up(const char *const *pairs, const char *name)
+{
+    while (*pairs && !text_equal(*pairs, name))
+        pairs += 2;
+    return *pairs ? pairs[1] : NULL;
+}
+
+const char *instead_of_ck_action(const char *name)
+{
+    /* clang-format off */
+    static const char *const pairs[] = {
+        "pipeline", "`ckx benchmark ... --save_plan=NAME`, and then `ckx run experiment:NAME`",
+        "autotune", "`ckx benchmark` with --vary=FACTOR=a,b,c, or with --search=gcc for flags",
+        "reinstall", "`ckx install`, which builds a changed package again",
+        "load_point", "`ckx show` or `ckx export`",
+        "get", "`ckx show` or `ckx export`",
+        "plot", "`ckx report`",
+        "dashboard", "`ckx report`",
+        "browse", "`ckx report`",
+        NULL,
+    };
+    /* clang-format on */
+    return look_up(pairs, name);
+}
+
+const char *instead_of_ck_option(const char *name)
+{
+    /* clang-format off */
+    static const char *const pairs[] = {
+        "no_compile", "leave it out, since ckx compiles only what its cache lacks",
+        "no_run", "`ckx compile` builds a program without running it",
+        "extra_run_cmd", "put the words last, after --, as in `ckx run program:NAME -- WORDS`",
+        NULL,
+    };
+    /* clang-format on */
+    return look_up(pairs, name);
+}
+
 static bool move(cJSON *options, const char *theirs, cJSON *into, const char *ours, GError **err)
 {
     if (!json_get(options, theirs))

@@ -48,18 +48,11 @@ static bool benchmark(Invocation *call, cJSON *document, Entry *saved, GError **
     g_autofree char *origin = saved ? entry_meta_path(saved) : NULL;
     Destination destination = {json_text(call->options, "record_repo"),
                                json_text(call->options, "record_uoa"), NULL, AS_WORDS(given)};
-    bool recorded = is_recorded(call);
     g_autoptr(cJSON) targets = NULL;
     GError *cut_short = NULL;
 
-    if (!read_targets(call, &targets, err))
-        return false;
-    if (!recorded && (destination.name || destination.repo))
-        return fail_usage(err, "--no_record contradicts --record_uoa and --record_repo");
-    if (recorded && !json_yes(call->options, "dry_run") &&
-        !destination_check(call->store, &destination, err))
-        return false;
-    if (!bisect_check(call, document, err) ||
+    if (!read_targets(call, &targets, err) || !check_destination(call, &destination, err) ||
+        !bisect_check(call, document, err) ||
         !revisions_pin(document, json_get(call->options, "save_plan"), err))
         return false;
 
@@ -79,7 +72,7 @@ static bool benchmark(Invocation *call, cJSON *document, Entry *saved, GError **
     destination.topic = topic;
 
     cJSON *findings = (plan_is_staged(session->plan->document) ? search_run : pipeline_benchmark)(
-        session, recorded ? &destination : NULL, &cut_short);
+        session, is_recorded(call) ? &destination : NULL, &cut_short);
     return present_finished(call, findings, cut_short, err);
 }
 

@@ -182,14 +182,8 @@ bool add_repo_from_url(Invocation *call, const Cid *cid, GError **err)
         return fail_usage(err, "give --url or --zip, not both");
     if (!text_equal(cid->module, "repo") || !cid->entry || !json_get(call->options, "url"))
         return fail_usage(err, "to clone a repo, write: ckx add repo:NAME --url=URL");
-    if (!act_on_one(call, "clone", cid->entry, tell_clone, err))
-        return false;
-
-    g_autoptr(Store) now = store_open();
-    g_autoptr(Entry) entry = store_find(now, cid, err);
-    if (entry)
-        entry_identify(entry, call->result);
-    return entry != NULL;
+    return act_on_one(call, "clone", cid->entry, tell_clone, err) &&
+           identify_new_repo(call, cid, err);
 }
 
 static char *name_from_url(const char *url)

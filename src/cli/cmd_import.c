@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/options.h"
+#include "cli/planning.h"
 #include "record/import.h"
 
 /* How to judge the results is kept with them, so that `show` and `report` need no flags. */
@@ -42,11 +43,8 @@ static bool import_files(Invocation *call, const char *const *paths, GError **er
     g_auto(GStrv) tags = json_words(json_get(call->options, "tags"));
     Destination destination = {json_text(call->options, "record_repo"),
                                json_text(call->options, "record_uoa"), "import", AS_WORDS(tags)};
-    bool stored = !json_yes(call->options, "no_record");
 
-    if (!stored && (destination.name || destination.repo))
-        return fail_usage(err, "--no_record contradicts --record_uoa and --record_repo");
-    if (stored && !destination_check(call->store, &destination, err))
+    if (!check_destination(call, &destination, err))
         return false;
 
     g_autoptr(cJSON) options = question_options(call);
@@ -55,7 +53,7 @@ static bool import_files(Invocation *call, const char *const *paths, GError **er
     if (!question || !question_check_metrics(question, table, err))
         return false;
     keep_question(table, question, options);
-    return (!stored || import_store(table, call->store, &destination, err)) &&
+    return (!is_recorded(call) || import_store(table, call->store, &destination, err)) &&
            present_stored(call, analyse(table, question), err);
 }
 
@@ -129,7 +127,7 @@ static bool import_repo(Invocation *call, const char *path, GError **err)
     if (call->operands->len > 1)
         return fail_usage(err, "%s becomes a repo of its own; import it alone", path);
     for (const char *const *key = WORDS("record_uoa", "tags", "no_record", "name"); *key; key++) {
-        if (json_get(call->options, *key))
+        if (text_equal(*key, "no_record") ? !is_recorded(call) : !!json_get(call->options, *key))
             return fail_usage(err,
                               "%s becomes a repo, which --record_repo names; --%s does not apply",
                               path, *key);

@@ -69,21 +69,16 @@ static cJSON *run_here(const Invocation *call, Bundle *bundle, SessionOptions op
     return session ? pipeline_benchmark(session, destination, err) : NULL;
 }
 
-static bool check_destination(const Invocation *call, const Destination *destination,
-                              const Entry *original, GError **err)
+static bool check_not_original(const Invocation *call, const Destination *destination,
+                               const Entry *original, GError **err)
 {
     const Repo *repo = store_repo(call->store, destination->repo, NULL);
     g_autoptr(Cid) cid = cid_new(repo ? repo->name : NULL, "experiment", destination->name);
     g_autoptr(Entry) present =
         repo && destination->name ? store_find(call->store, cid, NULL) : NULL;
 
-    if (!is_recorded(call))
-        return !(destination->name || destination->repo) ||
-               fail_usage(err, "--no_record contradicts --record_uoa and --record_repo");
-    if (present && text_equal(present->path, original->path))
-        return fail_usage(err,
-                          "a replay never changes the original; give --record_uoa another name");
-    return destination_check(call->store, destination, err);
+    return !present || !text_equal(present->path, original->path) ||
+           fail_usage(err, "a replay never changes the original; give --record_uoa another name");
 }
 
 static bool replay(Invocation *call, Bundle *bundle, const Entry *original, GError **err)
@@ -106,7 +101,8 @@ static bool replay(Invocation *call, Bundle *bundle, const Entry *original, GErr
         g_autoptr(Session) session = bundle_open(bundle, call->store, options, NULL, err);
         return session && show_outline(call, session, err);
     }
-    if (!check_destination(call, &destination, original, err))
+    if (!check_destination(call, &destination, err) ||
+        !check_not_original(call, &destination, original, err))
         return false;
     if (targets)
         return run_on_targets(call, targets, bundle, &destination, err);

@@ -263,9 +263,9 @@ const Command compare_command = {
     .name = "compare",
     .operands = "experiment:NAME [experiment:NAME ...]",
     .summary = "Compare variants within an experiment, or experiments with each other",
-    .description = "Within one entry, compares the levels of a factor. Between entries, compares "
-                   "variants of the same "
-                   "levels with those of the first entry, and lists what else differed.",
+    .description =
+        "Within one entry, compares the levels of a factor. Between entries, compares "
+        "variants of the same levels with those of the first entry, and lists what else differed.",
     .example = "ckx compare experiment:before experiment:after --gate=5",
     .fewest_operands = 1,
     .most_operands = -1,

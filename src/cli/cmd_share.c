@@ -135,14 +135,8 @@ bool add_repo_from_zip(Invocation *call, const Cid *cid, GError **err)
 {
     if (json_get(call->options, "path"))
         return fail_usage(err, "give --path or --zip, not both");
-    if (!import(call, "add_zip", cid->entry, json_text(call->options, "zip"), err))
-        return false;
-
-    g_autoptr(Store) now = store_open();
-    g_autoptr(Entry) entry = store_find(now, cid, err);
-    if (entry)
-        entry_identify(entry, call->result);
-    return entry != NULL;
+    return import(call, "add_zip", cid->entry, json_text(call->options, "zip"), err) &&
+           identify_new_repo(call, cid, err);
 }
 
 static const OptionGroup zip_options = {

@@ -72,7 +72,7 @@ bool read_targets(const Invocation *call, cJSON **targets, GError **err)
         return true;
     if (json_get(options, "save_plan"))
         return fail_usage(err, "a plan does not say where it runs; give --target to `ckx run`");
-    if (json_yes(options, "no_record") || cJSON_IsFalse(json_get(options, "record")))
+    if (!is_recorded(call))
         return fail_usage(err, "--no_record does not go with --target, since runs come home in "
                                "their record");
     *targets = g_steal_pointer(&given);
@@ -221,9 +221,7 @@ static void say_part(Invocation *call, const cJSON *part)
         g_string_append_printf(line, ", %d run%s", runs, text_plural(runs));
     if (json_text(part, "reason"))
         g_string_append_printf(line, "; %s", json_text(part, "reason"));
-
-    g_autofree char *safe = text_printable(g_strdelimit(line->str, "\n", ' '), false);
-    say(call, "  %s", safe);
+    say(call, "  %s", line->str);
 }
 
 static void say_status(Invocation *call, const cJSON *status)

@@ -59,6 +59,7 @@ extern const Command *const commands[]; /* ends with NULL */
 extern const OptionGroup common_options;
 
 const Command *command_named(const char *name);
+bool fail_no_command(const char *name, GError **err);
 /* The title of the part of the table that starts with this command, or NULL. */
 const char *heading_before(const Command *command);
 /* The command's options and the common ones, in order. */
@@ -76,6 +77,8 @@ Cid *operand_cid(const Invocation *call, guint index, GError **err);
 void say(Invocation *call, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* Moves the members of `found` into the result, and frees it. */
 void take_result(Invocation *call, cJSON *found);
+/* Puts in the result a repo that a helper has added since the store was opened. */
+bool identify_new_repo(Invocation *call, const Cid *cid, GError **err);
 /* Lists what is about to go, and asks unless --force was given. */
 bool confirm_removal(const Invocation *call, const GPtrArray *names, GError **err);
 /* As rm does, once it knows what is meant. */

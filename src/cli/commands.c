@@ -2,6 +2,7 @@
 #include "cli/command.h"
 
 #include "base/text.h"
+#include "cli/ck_options.h"
 
 extern const Command benchmark_command;
 extern const Command run_command;
@@ -127,6 +128,20 @@ const Command *command_named(const char *name)
             return *command;
     }
     return NULL;
+}
+
+bool fail_no_command(const char *name, GError **err)
+{
+    const char *names[G_N_ELEMENTS(commands)] = {0}, *instead = instead_of_ck_action(name);
+
+    if (instead)
+        return fail_usage(err, "there is no command \"%s\"; in place of CK's, use %s", name,
+                          instead);
+    for (size_t i = 0; commands[i]; i++)
+        names[i] = commands[i]->name;
+
+    g_autofree char *suggestion = text_suggestion(name, "", names);
+    return fail_usage(err, "there is no command \"%s\"%s; `ckx help` lists them", name, suggestion);
 }
 
 static void add_group(GPtrArray *options, const OptionGroup *group)

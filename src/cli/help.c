@@ -92,7 +92,7 @@ static bool cmd_help(Invocation *call, GError **err)
     const Command *wanted = name ? command_named(name) : NULL;
 
     if (name && !wanted)
-        return fail_usage(err, "there is no command \"%s\"; `ckx help` lists them", name);
+        return fail_no_command(name, err);
     if (wanted)
         print_command_help(call->text, wanted);
     else

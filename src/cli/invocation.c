@@ -31,6 +31,16 @@ void take_result(Invocation *call, cJSON *found)
     cJSON_Delete(found);
 }
 
+bool identify_new_repo(Invocation *call, const Cid *cid, GError **err)
+{
+    g_autoptr(Store) now = store_open();
+    g_autoptr(Entry) entry = store_find(now, cid, err);
+
+    if (entry)
+        entry_identify(entry, call->result);
+    return entry != NULL;
+}
+
 bool confirm_removal(const Invocation *call, const GPtrArray *names, GError **err)
 {
     g_autoptr(GString) list = g_string_new("This would remove:");

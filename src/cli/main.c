@@ -10,20 +10,11 @@
 
 static bool choose_command(Invocation *call, const char *name, GError **err)
 {
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-
     name = text_equal(name, "--version")                                   ? "version"
            : !name || text_equal(name, "--help") || text_equal(name, "-h") ? "help"
                                                                            : name;
     call->command = command_named(name);
-    if (call->command)
-        return true;
-    for (const Command *const *row = commands; *row; row++)
-        g_strv_builder_add(builder, (*row)->name);
-
-    g_auto(GStrv) names = g_strv_builder_end(builder);
-    g_autofree char *suggestion = text_suggestion(name, "", AS_WORDS(names));
-    return fail_usage(err, "there is no command \"%s\"%s; `ckx help` lists them", name, suggestion);
+    return call->command || fail_no_command(name, err);
 }
 
 static bool dispatch(Invocation *call, char **arguments, GError **err)

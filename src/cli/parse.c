@@ -4,7 +4,7 @@
 #include "base/schema.h"
 #include "base/shell.h"
 #include "base/text.h"
-#include "cli/command.h"
+#include "cli/ck_options.h"
 #include "plan/plan.h"
 
 static const Option *find_option(const Command *command, const char *name)
@@ -22,7 +22,10 @@ static bool fail_unknown(const Command *command, const char *name, GError **err)
 {
     g_autoptr(GPtrArray) options = command_options(command);
     g_autofree const char **names = g_new0(const char *, options->len + 1);
+    const char *instead = find_option(command, "cmd_key") ? instead_of_ck_option(name) : NULL;
 
+    if (instead)
+        return fail_usage(err, "%s has no option --%s; %s", command->name, name, instead);
     for (guint i = 0; i < options->len; i++)
         names[i] = ((Option *)options->pdata[i])->name;
 

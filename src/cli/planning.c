@@ -88,3 +88,11 @@ bool is_recorded(const Invocation *call)
     return !json_yes(call->options, "no_record") &&
            !(json_get(call->options, "record") && !json_yes(call->options, "record"));
 }
+
+bool check_destination(const Invocation *call, const Destination *destination, GError **err)
+{
+    if (!is_recorded(call))
+        return !(destination->name || destination->repo) ||
+               fail_usage(err, "--no_record contradicts --record_uoa and --record_repo");
+    return json_yes(call->options, "dry_run") || destination_check(call->store, destination, err);
+}

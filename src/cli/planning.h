@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
+#include "record/experiment.h"
 #include "run/session.h"
 
 /* The flags are the plan. */
@@ -13,6 +14,8 @@ SessionOptions session_options(const Invocation *call);
 /* Takes the plan. NULL if there is none. */
 Session *open_session(const Invocation *call, Plan *plan, GError **err);
 bool is_recorded(const Invocation *call);
+/* Whether the runs can be stored there, or else are not meant to be. */
+bool check_destination(const Invocation *call, const Destination *destination, GError **err);
 
 /* What --dry_run finds, and prints. */
 cJSON *outline_session(Session *session, GError **err);

@@ -7,6 +7,13 @@ import pytest
     "arguments, words",
     [
         (["benchmrak"], "did you mean benchmark?"),
+        (["help", "benchmrak"], "did you mean benchmark?"),
+        (["pipeline", "program:sample"], "--save_plan=NAME"),
+        (["help", "autotune"], "--vary=FACTOR=a,b,c"),
+        (["run", "program:sample", "--no-compile"], "compiles only what its cache lacks"),
+        (["benchmark", "program:sample", "--extra_run_cmd=x"], "after --"),
+        (["benchmark", "--cmd=true", "--record=no", "--record_uoa=e"], "contradicts"),
+        (["import", "a.csv", "--record=no", "--record_uoa=e"], "contradicts"),
         (["benchmark", "--repetitons=3"], "did you mean --repetitions?"),
         (["benchmark", "--cmd=true", "--repetitions", "3"], "--repetitions=N, in one word"),
         (["benchmark", "--cmd=true", "--repetitions=0"], "whole number from 1"),
@@ -37,6 +44,13 @@ def test_bad_usage_is_2_and_says_what_to_do(ckx, arguments, words):
     assert words in ckx.error(*arguments, status=2)
     plain = ckx(*arguments, status=2)
     assert plain.stdout == "" and words in plain.stderr
+    assert ckx.json("ls", "local:experiment")["lst"] == []
+
+
+@pytest.mark.parametrize("flag", ["--no_record", "--record=no"])
+def test_nothing_is_stored_when_that_is_asked(ckx, flag):
+    ckx("import", ckx.write("a.csv", "time\n1\n2\n"), flag)
+    ckx("benchmark", "--cmd=true", "--repetitions=1", flag)
     assert ckx.json("ls", "local:experiment")["lst"] == []
 
 
