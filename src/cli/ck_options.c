@@ -67,6 +67,9 @@ const char *instead_of_ck_action(const char *name)
     static const char *const pairs[] = {
         "pipeline", "`ckx benchmark ... --save_plan=NAME`, and then `ckx run experiment:NAME`",
         "autotune", "`ckx benchmark` with --vary=FACTOR=a,b,c, or with --search=gcc for flags",
+        "run pipeline", "`ckx run experiment:NAME`, on a plan from `ckx benchmark --save_plan=NAME`",
+        "detect platform", "`ckx doctor`",
+        "add machine", "--target=ssh://HOST",
         "reinstall", "`ckx install`, which builds a changed package again",
         "load_point", "`ckx show` or `ckx export`",
         "get", "`ckx show` or `ckx export`",

@@ -113,6 +113,9 @@ static bool cmd_benchmark(Invocation *call, GError **err)
         return false;
     if (names_experiment(call))
         return run_saved_plan(call, err);
+    if (program && !strchr(program, ':') && g_str_has_suffix(program, ".c"))
+        return fail_usage(err, "first make it a program: ckx add program:NAME --source=%s",
+                          program);
     if (program && !strchr(program, ':'))
         return fail_usage(err, "write program:NAME for an entry, or --cmd='%s' for a command",
                           program);

@@ -77,6 +77,8 @@ Cid *operand_cid(const Invocation *call, guint index, GError **err);
 void say(Invocation *call, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* Moves the members of `found` into the result, and frees it. */
 void take_result(Invocation *call, cJSON *found);
+/* Adds what the first operand may have meant to an error that says it was not found. */
+void explain_not_found(const Invocation *call, GError **err);
 /* Puts in the result a repo that a helper has added since the store was opened. */
 bool identify_new_repo(Invocation *call, const Cid *cid, GError **err);
 /* Lists what is about to go, and asks unless --force was given. */

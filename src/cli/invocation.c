@@ -1,7 +1,10 @@
 /* What commands share. */
+#include <string.h>
+
+#include "base/fs.h"
 #include "base/notice.h"
 #include "base/text.h"
-#include "cli/command.h"
+#include "cli/ck_options.h"
 
 #define NAMES_LISTED 20
 
@@ -29,6 +32,23 @@ void take_result(Invocation *call, cJSON *found)
         json_set(call->result, key, cJSON_DetachItemViaPointer(found, member));
     }
     cJSON_Delete(found);
+}
+
+void explain_not_found(const Invocation *call, GError **err)
+{
+    const char *operand = call->operands->len ? call->operands->pdata[0] : NULL;
+
+    if (!operand || !*err || error_code(*err) != CKX_NOT_FOUND)
+        return;
+
+    g_autofree char *action =
+        g_strdup_printf("%s %.*s", call->command->name, (int)strcspn(operand, ":"), operand);
+    if (instead_of_ck_action(action))
+        error_append(err, "; in place of CK's `%s`, use %s", action, instead_of_ck_action(action));
+    else if (g_str_has_suffix(operand, ".zip") && fs_is_file(operand))
+        error_append(err, "; to take in an archive, use `ckx add repo:NAME --zip=FILE`");
+    else if (g_str_has_suffix(operand, ".c") && fs_is_file(operand))
+        error_append(err, "; to make it a program, use `ckx add program:NAME --source=FILE`");
 }
 
 bool identify_new_repo(Invocation *call, const Cid *cid, GError **err)

@@ -47,7 +47,10 @@ static bool dispatch(Invocation *call, char **arguments, GError **err)
     bool uses_cache = call->command->executes && !json_yes(call->options, "dry_run");
     G_GNUC_UNUSED g_auto(Fd) in_use = uses_cache ? gc_hold_off() : -1;
     call->store = store_open();
-    return call->command->run(call, err);
+    if (call->command->run(call, err))
+        return true;
+    explain_not_found(call, err);
+    return false;
 }
 
 /* Even a command line that cannot be parsed must be answered in the form that it asks for. */

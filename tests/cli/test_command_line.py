@@ -31,6 +31,7 @@ import pytest
         (["benchmark", "--cmd=echo 'a"], "unclosed quote"),
         (["benchmark", "--cmd={a}{b}{c}", *[f"--vary={n}=1..999" for n in "abc"]], "at most 10000"),
         (["benchmark", "sleep 1"], "--cmd='sleep 1'"),
+        (["benchmark", "mine.c"], "ckx add program:NAME --source=mine.c"),
         (["benchmark"], "nothing to run"),
         (["run", "program:sample", "--repetitions=2"], "belongs to `ckx benchmark`"),
         (["load"], "usage: ckx load CID"),
@@ -45,6 +46,22 @@ def test_bad_usage_is_2_and_says_what_to_do(ckx, arguments, words):
     plain = ckx(*arguments, status=2)
     assert plain.stdout == "" and words in plain.stderr
     assert ckx.json("ls", "local:experiment")["lst"] == []
+
+
+@pytest.mark.parametrize(
+    "arguments, words",
+    [
+        (["run", "pipeline:program"], "ckx run experiment:NAME"),
+        (["detect", "platform"], "ckx doctor"),
+        (["add", "machine:board"], "--target=ssh://HOST"),
+        (["replay", "paper.zip"], "ckx add repo:NAME --zip=FILE"),
+        (["run", "mine.c"], "ckx add program:NAME --source=FILE"),
+    ],
+)
+def test_what_is_no_entry_gets_a_pointer(ckx, arguments, words):
+    ckx.write("paper.zip", "")
+    ckx.write("mine.c", "")
+    assert words in ckx.error(*arguments, status=16)
 
 
 @pytest.mark.parametrize("flag", ["--no_record", "--record=no"])
