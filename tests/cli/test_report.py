@@ -155,6 +155,21 @@ def test_the_page_opens_with_the_finding(ckx, means, options, opening):
     assert Page(text).texts["h1"] == [result["headline"]["text"]]
 
 
+@pytest.mark.parametrize(("jobs", "how_many"), [("xy", "both"), ("xyz", "all")])
+def test_one_verdict_throughout_is_not_counted_twice(ckx, jobs, how_many):
+    means = {"old": 2, "new": 1}
+    rows = [[tool, job, t] for tool in means for job in jobs for t in noisy(means[tool], job)]
+    cid = import_rows(ckx, "jobs", ["tool", "job", "time"], rows, "--by=tool,job")
+    assert report(ckx, cid)[0]["headline"]["text"].endswith(f"old, new is faster in {how_many}.")
+
+
+def test_a_time_in_any_unit_is_called_a_time(ckx):
+    rows = [[tool, t] for mean, tool in enumerate("abc", 1) for t in noisy(mean, tool)]
+    cid = import_rows(ckx, "laps", ["tool", "lap"], rows, "--by=tool")
+    assert "twice its time" in ckx("show", cid, "--unit=lap=ms").stdout
+    assert "twice its value" in ckx("show", cid, "--unit=lap=s", "--higher_is_better=lap").stdout
+
+
 def test_failures_are_listed_and_never_win(ckx):
     commands = ["--cmd=sleep 0.02", "--cmd=sh -c 'echo no disk >&2; exit 4'"]
     names = ["--name=sound", "--name=broken", "--repetitions=2", "--record_uoa=e"]

@@ -52,6 +52,8 @@ static const char *tally_of(Draft *draft, bool count_last)
         const char *word =
             text_equal(*verdict, "failed") ? "without a ratio" : verdict_word(draft, *verdict);
         int count = verdict_count(draft, *verdict);
+        if (count_last && count == json_int(draft->headline, "comparisons", 0))
+            return words(draft, "%s in %s", word, count == 2 ? "both" : "all");
         if (count)
             g_ptr_array_add(pieces, (void *)(count_last ? words(draft, "%s in %d", word, count)
                                                         : words(draft, "%d %s", count, word)));
