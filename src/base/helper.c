@@ -3,26 +3,36 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/prctl.h>
 
 #include "base/interrupt.h"
 #include "base/notice.h"
 #include "base/paths.h"
 #include "base/text.h"
+#include "base/tool.h"
+
+/* Linux refuses an argument of 128 KiB. */
+#define PIECE_BYTES 65536
 
 cJSON *helper_ask(const char *program, const char *action, const cJSON *request, GError **err)
 {
-    g_autofree char *path = path_of_helper(program), *output = NULL;
-    g_autofree char *text = json_print(request, JSON_COMPACT);
-    g_autoptr(GError) failure = NULL;
-    int status;
+    g_autofree char *path = path_of_helper(program), *text = json_print(request, JSON_COMPACT);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
 
-    if (!g_spawn_sync(NULL, (char **)WORDS(path, action, text), NULL, G_SPAWN_CHILD_INHERITS_STDIN,
-                      NULL, NULL, &output, NULL, &status, &failure) ||
-        !g_spawn_check_wait_status(status, &failure)) {
-        error_set(err, CKX_FAILED, "%s: %s", path, failure->message);
-        return NULL;
+    g_strv_builder_add_many(builder, path, action, NULL);
+    for (size_t start = 0, length = strlen(text); start < length; start += PIECE_BYTES) {
+        g_autofree char *piece = g_strndup(text + start, MIN(length - start, PIECE_BYTES));
+        g_strv_builder_add(builder, piece);
     }
+
+    g_auto(GStrv) argv = g_strv_builder_end(builder);
+    Tool helper = {.argv = AS_WORDS(argv),
+                   .if_absent = path,
+                   .if_failed = path,
+                   .keeps_stdin = true,
+                   .keeps_stderr = true};
+    g_autofree char *output = tool_output(&helper, err);
+    if (!output)
+        return NULL;
 
     g_autoptr(cJSON) answer = json_parse(output, strlen(output), path, err);
     if (!json_get(answer, "error")) {
@@ -35,17 +45,17 @@ cJSON *helper_ask(const char *program, const char *action, const cJSON *request,
 
 int helper_serve(int argc, char **argv, HelperService *service)
 {
-    if (argc != 3) {
+    if (argc < 3) {
         fprintf(stderr, "%s is a part of ckx; see `ckx help`\n", argc ? argv[0] : "this");
         return CKX_USAGE;
     }
     /* Work stops, and its drafts are removed, however ckx ends. */
     interrupt_catch();
-    prctl(PR_SET_PDEATHSIG, SIGTERM);
     signal(SIGXFSZ, SIG_IGN);
 
     g_autoptr(GError) error = NULL;
-    g_autoptr(cJSON) request = json_parse(argv[2], strlen(argv[2]), "the command line", &error);
+    g_autofree char *text = g_strjoinv("", argv + 2);
+    g_autoptr(cJSON) request = json_parse(text, strlen(text), "the command line", &error);
     g_autoptr(cJSON) result = cJSON_CreateObject();
     notice_set_quiet(json_yes(request, "quiet"));
     if (text_equal(json_text(request, "out"), "json"))

@@ -1,7 +1,7 @@
 /*
  * Libraries that would slow ckx's start live in helper programs. One is run as
- * `PROGRAM ACTION REQUEST`, where REQUEST is a JSON object, and prints one JSON object with
- * `return` and, on failure, `error`.
+ * `PROGRAM ACTION REQUEST...`, where REQUEST is a JSON object in any number of pieces, and prints
+ * one JSON object with `return` and, on failure, `error`.
  */
 #pragma once
 

@@ -1,4 +1,4 @@
-/* Everything that ckx starts goes through a launcher, so that nothing outlives its run. */
+/* Programs, builds and queries go through a launcher, so that nothing outlives its run. */
 #pragma once
 
 #include "base/error.h"

@@ -31,4 +31,6 @@ libckx_a_SOURCES += \
 	src/base/shell.h \
 	src/base/shell_syntax.c \
 	src/base/text.c \
-	src/base/text.h
+	src/base/text.h \
+	src/base/tool.c \
+	src/base/tool.h

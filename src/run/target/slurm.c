@@ -7,6 +7,7 @@
 #include "base/paths.h"
 #include "base/shell.h"
 #include "base/text.h"
+#include "base/tool.h"
 #include "record/experiment.h"
 #include "run/progress.h"
 #include "run/target/worker.h"
@@ -20,9 +21,7 @@ static char *ask_slurm(const char *const *argv, GError **err)
 {
     g_auto(GStrv) all = g_get_environ();
     g_autoptr(GStrvBuilder) kept = g_strv_builder_new();
-    g_autoptr(GError) failure = NULL;
-    g_autofree char *out = NULL, *said = NULL;
-    int status;
+    g_autofree char *failed = g_strconcat(argv[0], " failed", NULL);
 
     for (char **variable = all; *variable; variable++) {
         if (!text_after(*variable, "SQUEUE_") && !text_after(*variable, "SCANCEL_") &&
@@ -31,19 +30,14 @@ static char *ask_slurm(const char *const *argv, GError **err)
     }
 
     g_auto(GStrv) environment = g_strv_builder_end(kept);
-    if (!g_spawn_sync(NULL, (char **)argv, environment, G_SPAWN_SEARCH_PATH, NULL, NULL, &out,
-                      &said, &status, &failure))
-        error_set(err, CKX_FAILED, "Slurm's commands are needed; run ckx on a login node: %s",
-                  failure->message);
-    else if (!g_spawn_check_wait_status(status, NULL))
-        error_set(err, CKX_FAILED, "%s failed: %s", argv[0], g_strstrip(said));
-    else
-        return g_steal_pointer(&out);
-    return NULL;
+    Tool command = {.argv = argv,
+                    .environment = AS_WORDS(environment),
+                    .if_absent = "Slurm's commands are needed; run ckx on a login node",
+                    .if_failed = failed};
+    return tool_output(&command, err);
 }
 
-/* A job's name says whose it is, and which share its index 0 stands for: no list of jobs is kept.
- */
+/* A job's name says whose it is, and which share its index 0 is: no list of jobs is kept. */
 static char *job_prefix(const Dispatch *dispatch)
 {
     return g_strconcat("ckx-", dispatch_id(dispatch), "+", NULL);
@@ -111,7 +105,7 @@ static guint array_limit(GError **err)
 }
 
 /* The node on which the share began, or NULL. */
-static char *slurm_node_of(const Dispatch *dispatch, guint share, const char *place)
+static char *node_of(const Dispatch *dispatch, guint share, const char *place)
 {
     g_autofree char *dir = dispatch_recording_dir(dispatch, share, place);
     g_autoptr(cJSON) header = fs_is_dir(dir) ? recording_read_header(dir, NULL) : NULL;
@@ -128,7 +122,7 @@ static cJSON *plan_arrays(const Dispatch *dispatch, const bool *wanted, guint li
             continue;
 
         g_autofree char *place = dispatch_place(dispatch, share);
-        g_autofree char *node = slurm_node_of(dispatch, share, place);
+        g_autofree char *node = node_of(dispatch, share, place);
         g_autofree char *key =
             g_strdup_printf("%d %u %s", json_int(dispatch->shares->pdata[share], "target", 0),
                             share / limit, node ? node : "");

@@ -1,9 +1,7 @@
 #include "share/git/library.h"
 
 #include <fcntl.h>
-#include <signal.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -11,6 +9,7 @@
 #include "base/notice.h"
 #include "base/shell.h"
 #include "base/text.h"
+#include "base/tool.h"
 
 static int note_wildcard(const git_config_entry *entry, void *all_are_safe)
 {
@@ -197,18 +196,10 @@ bool user_git_exists(void)
     return path != NULL;
 }
 
-static void end_with_parent(G_GNUC_UNUSED void *data)
-{
-    prctl(PR_SET_PDEATHSIG, SIGTERM);
-}
-
 char *user_git(const char *dir, const char *const *arguments, GError **err)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_auto(GStrv) environment = g_get_environ();
-    g_autofree char *output = NULL, *complaint = NULL;
-    g_autoptr(GError) failure = NULL;
-    int status;
 
     /* A relative core.hooksPath in the user's settings would name files that were just fetched. */
     g_strv_builder_addv(builder, (const char **)WORDS("git", "-c", "core.hooksPath=/dev/null", "-c",
@@ -219,12 +210,11 @@ char *user_git(const char *dir, const char *const *arguments, GError **err)
         environment = g_environ_setenv(environment, "GIT_TERMINAL_PROMPT", "0", false);
 
     g_auto(GStrv) argv = g_strv_builder_end(builder);
-    if (!g_spawn_sync(dir, argv, environment, G_SPAWN_SEARCH_PATH | G_SPAWN_CHILD_INHERITS_STDIN,
-                      end_with_parent, NULL, &output, &complaint, &status, &failure))
-        error_set(err, CKX_FAILED, "this needs the program git: %s", failure->message);
-    else if (g_spawn_check_wait_status(status, &failure))
-        return g_strstrip(g_steal_pointer(&output));
-    else if (interrupt_check(err))
-        error_set(err, CKX_FAILED, "%s", *g_strstrip(complaint) ? complaint : failure->message);
-    return NULL;
+    Tool git = {.argv = AS_WORDS(argv),
+                .environment = AS_WORDS(environment),
+                .dir = dir,
+                .if_absent = "this needs the program git",
+                .keeps_stdin = true};
+    char *output = tool_output(&git, err);
+    return output ? g_strstrip(output) : NULL;
 }
