@@ -81,6 +81,5 @@ bool is_uid(const char *name)
 
 bool is_sha256(const char *text)
 {
-    size_t digits = 2 * (size_t)g_checksum_type_get_length(G_CHECKSUM_SHA256);
-    return strspn(text, "0123456789abcdef") == digits && !text[digits];
+    return strspn(text, "0123456789abcdef") == SHA256_DIGITS && !text[SHA256_DIGITS];
 }

@@ -31,6 +31,17 @@ GStrv text_split(const char *text, const char *separators)
     return g_strv_builder_end(kept);
 }
 
+GStrv text_split_list(const char *text)
+{
+    GStrv pieces = g_regex_split_simple("(?<!\\\\),", text, G_REGEX_RAW, 0);
+
+    for (char **piece = pieces; *piece; piece++) {
+        for (char *escape = *piece; (escape = strstr(escape, "\\,")); escape++)
+            memmove(escape, escape + 1, strlen(escape));
+    }
+    return pieces;
+}
+
 bool text_to_number(const char *text, double *value)
 {
     char *end;

@@ -15,6 +15,8 @@ bool text_is_empty(const char *text);
 const char *text_after(const char *text, const char *prefix);
 /* Splits at any of the separators, trims the pieces and drops empty ones. */
 GStrv text_split(const char *text, const char *separators);
+/* Splits at commas, of which \, is none. Empty pieces are kept. */
+GStrv text_split_list(const char *text);
 bool text_to_number(const char *text, double *value);
 /* Skips a byte-order mark and converts UTF-16, in which case *converted owns the new text. */
 bool text_decode(const char **text, size_t *length, char **converted, GError **err);

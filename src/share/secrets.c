@@ -67,8 +67,7 @@ static bool is_ordinary_word(const char *name)
     return strlen(name) < 2 ||
            g_regex_match_simple(
                "^(ok|no|yes|all|run|min|max|cpu|gpu|gcc|cc|sh|root|"
-               "user|host|anon(host)?[0-9]+|node|admin|guest|nobody|local|localhost|default|"
-               "test|"
+               "user|host|anon(host)?[0-9]+|node|admin|guest|nobody|local|localhost|default|test|"
                "tests|build|builder|bench|benchmark|runner|worker|server|client|desktop|laptop|"
                "linux|debian|ubuntu|fedora|docker|main|master|home|work|data|time|name|example|"
                "target|device|machine|program|python|caffe|intel|nvidia|slurm|cluster|[0-9]+)$",

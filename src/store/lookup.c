@@ -90,8 +90,8 @@ typedef struct {
     GPtrArray *found;
 } Search;
 
-/* NULL if only the whole description can tell the tags. */
-static cJSON *skim_tags(const Entry *entry)
+/* False if only entry_meta can tell. A description that is wanted is read just once. */
+static bool skim(const Search *search, Entry *entry, bool *wanted)
 {
     g_autofree char *path = g_strconcat(entry->path, "/.cm/meta.json", NULL);
     size_t length;
@@ -99,19 +99,21 @@ static cJSON *skim_tags(const Entry *entry)
     g_autoptr(cJSON) part =
         text ? json_skim(text, length, WORDS("tags", "_base_entry"), path) : NULL;
 
-    return json_get(part, "_base_entry") ? NULL : g_steal_pointer(&part);
+    if (!part || json_get(part, "_base_entry"))
+        return false;
+    *wanted = meta_has_tags(part, search->tags);
+    return !*wanted || !search->loads || (entry->meta = json_parse(text, length, path, NULL));
 }
 
 static bool is_wanted(const Search *search, Entry *entry)
 {
     g_autoptr(GError) damage = NULL;
+    bool wanted;
 
     if (!search->tags)
         return is_entry(entry);
-
-    g_autoptr(cJSON) part = *search->tags ? skim_tags(entry) : NULL;
-    if (part && !(search->loads && meta_has_tags(part, search->tags)))
-        return meta_has_tags(part, search->tags);
+    if (*search->tags && skim(search, entry, &wanted))
+        return wanted;
 
     const cJSON *meta = entry_meta(entry, &damage);
     if (!meta && is_entry(entry))
@@ -209,7 +211,8 @@ Entry *store_find(const Store *store, const Cid *cid, GError **err)
     if (!found)
         return NULL;
     if (!found->len) {
-        explain_missing(store, cid, err);
+        if (err) /* the explanation lists the whole module */
+            explain_missing(store, cid, err);
         return NULL;
     }
     if (found->len > 1 && (cid_part_is_pattern(cid->entry) || cid_part_is_pattern(cid->module))) {

@@ -18,14 +18,11 @@ bool plan_has_revisions(const cJSON *document)
 static void list_levels(cJSON *vary)
 {
     g_autofree char *text = json_scalar_text(json_get(vary, "rev"));
-    g_auto(GStrv) pieces = text ? g_regex_split_simple("(?<!\\\\),", text, 0, 0) : NULL;
+    g_auto(GStrv) pieces = text ? text_split_list(text) : NULL;
     cJSON *levels = text ? json_set(vary, "rev", cJSON_CreateArray()) : NULL;
 
-    for (char **piece = pieces; piece && *piece; piece++) {
-        g_autoptr(GString) name = g_string_new(g_strstrip(*piece));
-        g_string_replace(name, "\\,", ",", 0);
-        json_push_text(levels, name->str);
-    }
+    for (char **piece = pieces; piece && *piece; piece++)
+        json_push_text(levels, g_strstrip(*piece));
 }
 
 static void note_name(const cJSON *node, cJSON *names)

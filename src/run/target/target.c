@@ -69,14 +69,12 @@ static bool read_assignment(cJSON *target, const char *assignment, GError **err)
 
 static bool read_target(cJSON *target, const char *text, GError **err)
 {
-    g_auto(GStrv) pieces = g_regex_split_simple("(?<!\\\\),", text, G_REGEX_RAW, 0);
+    g_auto(GStrv) pieces = text_split_list(text);
 
     if (!read_place(target, *pieces ? *pieces : "", err))
         return false;
     for (char **piece = pieces + 1; *piece; piece++) {
-        g_autoptr(GString) assignment = g_string_new(*piece);
-        g_string_replace(assignment, "\\,", ",", 0);
-        if (!read_assignment(target, assignment->str, err))
+        if (!read_assignment(target, *piece, err))
             return false;
     }
     return true;

@@ -1,8 +1,8 @@
 #include "run/target/worker.h"
-#include "run/calibration.h"
 
 #include "base/fs.h"
 #include "record/experiment.h"
+#include "run/calibration.h"
 #include "run/pipeline.h"
 #include "run/replay/bundle.h"
 #include "run/rounds.h"
