@@ -9,6 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define LONGEST_LOOK_MS 10000
+
 void fd_close(Fd fd)
 {
     if (fd >= 0)
@@ -299,9 +301,18 @@ Fd fs_lock(const char *dir, GError **err)
     return fd;
 }
 
+/* A process that only looks, with fs_is_locked, is no holder, and soon lets go. */
 Fd fs_try_lock(const char *dir)
 {
-    return lock_dir(dir, LOCK_EX | LOCK_NB);
+    Fd fd = lock_dir(dir, LOCK_EX | LOCK_NB);
+
+    for (int waited = 0;
+         fd < 0 && errno == EWOULDBLOCK && waited < LONGEST_LOOK_MS && !fs_is_locked(dir);
+         waited++) {
+        g_usleep(1000);
+        fd = lock_dir(dir, LOCK_EX | LOCK_NB);
+    }
+    return fd;
 }
 
 /* A shared lock, so that two processes that only look do not take each other for the holder. */

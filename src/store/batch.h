@@ -16,8 +16,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Batch, batch_free)
 void batch_add(Batch *batch, const char *from, const char *to);
 /* Adds the renames that give the folder `to` whatever it lacks of `from`, and drops the rest. */
 void batch_add_missing(Batch *batch, const char *from, const char *to);
-/* Names a scratch folder that things move out of or into. It is synced first, and kept if need be.
- */
+/* A scratch folder that things move out of or into. It is synced and pinned, so must not move. */
 void batch_use(Batch *batch, const Scratch *scratch);
 bool batch_run(Batch *batch, GError **err);
 

@@ -75,7 +75,8 @@ Entry *entry_move(Entry *entry, const Cid *to, EntryGuard *guard, GError **err)
     moved->uid = g_strdup(is_uid(moved->name) ? moved->name : uid);
 
     g_autoptr(RepoLocks) locks = repos_lock((const Repo *[]){entry->repo, moved->repo}, 2, err);
-    if (!locks || !guard(entry, err) || !place_check_free(moved, entry->path, err))
+    if (!locks || !entry_check_present(entry, err) || !guard(entry, err) ||
+        !place_check_free(moved, entry->path, err))
         return NULL;
 
     bool done = relocate(entry, moved, err);

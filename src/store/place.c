@@ -37,6 +37,16 @@ RepoLocks *repos_lock(const Repo *const *repos, guint count, GError **err)
     return g_steal_pointer(&locks);
 }
 
+bool entry_check_present(const Entry *entry, GError **err)
+{
+    g_autofree char *cid = entry_cid(entry);
+
+    if (fs_is_dir(entry->path))
+        return true;
+    error_set(err, CKX_NOT_FOUND, "%s has just been moved or removed", cid);
+    return false;
+}
+
 char *module_dir(const Entry *entry)
 {
     return g_path_get_dirname(entry->path);

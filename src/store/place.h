@@ -9,6 +9,8 @@ typedef GArray RepoLocks;
 RepoLocks *repos_lock(const Repo *const *repos, guint count, GError **err);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RepoLocks, g_array_unref)
 #define repo_lock(repo, err) repos_lock((const Repo *[]){repo}, 1, err)
+/* Fails if another process has moved or removed it. That holds for as long as the repo's lock. */
+bool entry_check_present(const Entry *entry, GError **err);
 
 char *module_dir(const Entry *entry);
 /* On the entry's disk. */

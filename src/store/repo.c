@@ -180,8 +180,7 @@ bool repo_distrust(const Repo *repo, GError **err)
     return drop_trust(repo->name, err);
 }
 
-/* Trust is settled before the repo appears, and none is inherited from an earlier one of its name.
- */
+/* Trust is settled before the repo appears; none is inherited from an earlier one of its name. */
 static Fd reserve(const Store *store, const char *name, bool trusted, GError **err)
 {
     g_autofree char *repos = path_in_home("repos");
@@ -204,7 +203,7 @@ Repo *store_adopt_repo(Store *store, const char *name, const char *draft, bool t
     return append_other(store, name);
 }
 
-Repo *store_adopt_repo_at(Store *store, const char *name, const char *draft, const char *path,
+Repo *store_adopt_repo_at(Store *store, const char *name, const char *stage, const char *draft, const char *path,
                           bool trusted, GError **err)
 {
     g_autofree char *repos = path_in_home("repos"), *slot = slot_of(name);
@@ -215,7 +214,7 @@ Repo *store_adopt_repo_at(Store *store, const char *name, const char *draft, con
 
     if (lock < 0 || !(symlink(path, link) == 0 || fail_errno(err, "cannot register %s", path)))
         return NULL;
-    batch_use(batch, draft);
+    batch_use(batch, stage);
     batch_use(batch, holder);
     batch_add(batch, draft, path);
     batch_add(batch, link, slot);

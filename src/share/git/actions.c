@@ -5,6 +5,7 @@
 #include "share/git/incoming.h"
 #include "share/git/request.h"
 #include "share/git/transport.h"
+#include "store/place.h"
 
 #define PUSH_ATTEMPTS 20
 
@@ -75,12 +76,13 @@ bool action_clone(Store *store, const cJSON *request, cJSON *result, GError **er
     if (present && (present->len || fs_is_file(path)))
         return fail(err, "cannot clone into %s: it is not an empty folder", path);
 
-    g_autoptr(Scratch) draft = scratch_new(parent, err);
-    if (!draft || !fill_draft(request, url, draft, result, err))
+    g_autoptr(Scratch) stage = scratch_new(parent, err);
+    g_autofree char *draft = stage ? fs_join(stage, "clone") : NULL;
+    if (!stage || !fs_make_dirs(draft, err) || !fill_draft(request, url, draft, result, err))
         return false;
 
     bool trusted = json_yes(request, "trust") || !json_first(json_get(result, "pulled"));
-    const Repo *repo = path ? store_adopt_repo_at(store, name, draft, path, trusted, err)
+    const Repo *repo = path ? store_adopt_repo_at(store, name, stage, draft, path, trusted, err)
                             : store_adopt_repo(store, name, draft, trusted, err);
     g_autoptr(Clone) clone = repo ? clone_open(repo, CLONE_READ, err) : NULL;
     return clone && describe(clone, result, err);
@@ -128,7 +130,9 @@ bool action_status(Store *store, const cJSON *request, cJSON *result, GError **e
 bool action_commit(Store *store, const cJSON *request, cJSON *result, GError **err)
 {
     g_autoptr(Clone) clone = open_requested(store, request, CLONE_CREATE, err);
-    g_autoptr(Changes) changes = clone ? describe_changes(clone, result, err) : NULL;
+    /* So that no entry is taken while it is half moved, or without its alias files. */
+    g_autoptr(RepoLocks) locks = clone ? repo_lock(clone->repo, err) : NULL;
+    g_autoptr(Changes) changes = locks ? describe_changes(clone, result, err) : NULL;
     git_oid commit;
 
     if (!changes || !changes_commit(clone, changes, json_text(request, "message"), &commit, err))

@@ -8,6 +8,7 @@
 #include "share/git/history.h"
 #include "share/git/worktree.h"
 #include "store/git_tree.h"
+#include "store/place.h"
 
 /* Present while a ckx writes, so the next one knows whose lock files it finds. */
 #define BUSY_MARKER "ckx-busy"
@@ -75,9 +76,14 @@ static bool create(const Repo *repo, GError **err)
 {
     g_autofree char *outer = git_tree_top(repo->path);
 
-    if (outer)
+    if (outer && !git_tree_is_top(repo->path))
         return fail(err, "repo:%s is a folder inside the git project at %s; use git there",
                     repo->name, outer);
+
+    /* Another ckx may be doing the same. */
+    g_autoptr(RepoLocks) locks = repo_lock(repo, err);
+    if (!locks || git_tree_is_top(repo->path))
+        return locks != NULL;
 
     g_autoptr(Scratch) draft = scratch_new(repo->path, err);
     g_autoptr(git_repository) git = NULL;

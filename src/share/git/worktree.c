@@ -10,6 +10,7 @@
 #include "record/experiment.h"
 #include "share/git/changes.h"
 #include "share/git/layout.h"
+#include "store/place.h"
 
 /* In .git, with the two commits, from the first change to a file until the branch has moved. */
 #define INTENT_FILE "ckx-pull.json"
@@ -193,21 +194,31 @@ static bool remove_file(const Move *move, const char *path, GError **err)
     return true;
 }
 
-/* A folder that the repo lacks moves in whole. Hidden names sort first, so aliases lead. */
+static bool is_plain_folder(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+/*
+ * A folder that the repo lacks moves in whole. Hidden names sort first, so aliases lead. Files
+ * follow folders: seen without its recording, a point file would pass for CK's own.
+ */
 static bool move_in(const char *from, const char *to, GError **err)
 {
     g_autoptr(GPtrArray) names = fs_list(from);
 
-    for (guint i = 0; i < names->len; i++) {
-        g_autofree char *source = fs_join(from, names->pdata[i]),
-                        *target = fs_join(to, names->pdata[i]);
-        struct stat drafted, present;
-        bool both_folders = lstat(source, &drafted) == 0 && S_ISDIR(drafted.st_mode) &&
-                            lstat(target, &present) == 0 && S_ISDIR(present.st_mode);
-        if (both_folders && !move_in(source, target, err))
-            return false;
-        if (!both_folders && rename(source, target) != 0)
-            return fail_errno(err, "cannot write %s", target);
+    for (int folders = 1; folders >= 0; folders--) {
+        for (guint i = 0; i < names->len; i++) {
+            g_autofree char *source = fs_join(from, names->pdata[i]),
+                            *target = fs_join(to, names->pdata[i]);
+            if (!fs_is_present(source) || is_plain_folder(source) != folders)
+                continue;
+            if (!(folders && is_plain_folder(target)
+                      ? move_in(source, target, err)
+                      : rename(source, target) == 0 || fail_errno(err, "cannot write %s", target)))
+                return false;
+        }
     }
     return fs_sync(to, err);
 }
@@ -290,7 +301,9 @@ bool worktree_advance(const Clone *clone, const git_oid *from, const git_oid *to
     g_autoptr(cJSON) clashes = cJSON_CreateObject();
     Move move = {clone, diff, index, steps, orphans, removed, clashes};
 
-    return index && plan_move(&move, err) && (!distrust || repo_distrust(clone->repo, err)) &&
+    /* No recording may begin, and no name change, between the plan and the move. */
+    g_autoptr(RepoLocks) locks = index ? repo_lock(clone->repo, err) : NULL;
+    return locks && plan_move(&move, err) && (!distrust || repo_distrust(clone->repo, err)) &&
            carry_out(&move, from, to, err);
 }
 
