@@ -1,5 +1,8 @@
 #include "store/edit.h"
 
+#include <string.h>
+
+#include "base/hash.h"
 #include "base/text.h"
 #include "store/place.h"
 
@@ -60,9 +63,11 @@ static bool write_description(const char *dir, const Entry *place, const cJSON *
            (fs_exists(desc_path) || fs_write(desc_path, "{}\n", 3, FS_DERIVED, err));
 }
 
-bool draft_publish_at(const Draft *draft, const Entry *place, const cJSON *meta, const char *title,
+bool draft_publish_at(const Draft *draft, Entry *place, const cJSON *meta, const char *title,
                       GError **err)
 {
+    if (!is_uid(place->name))
+        memmove(place->uid, draft->entry->uid, UID_LENGTH);
     if (!place_check_free(place, NULL, err))
         return false;
     if (write_description(draft->dir, place, meta, title, err) && place_name(place, err) &&

@@ -18,8 +18,11 @@ void draft_free(Draft *draft);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Draft, draft_free)
 /* Fails if the name is taken. `title` is CK's data_name, by default the name. */
 Entry *draft_publish(Draft *draft, const cJSON *meta, const char *title, GError **err);
-/* The same at another place of that repo, for a caller that holds the repo's lock. */
-bool draft_publish_at(const Draft *draft, const Entry *place, const cJSON *meta, const char *title,
+/*
+ * The same at another place of that repo, for a caller that holds the repo's lock. Unless its name
+ * is a UID, the place takes the draft's.
+ */
+bool draft_publish_at(const Draft *draft, Entry *place, const cJSON *meta, const char *title,
                       GError **err);
 
 Entry *store_add(const Store *store, const Cid *cid, const cJSON *meta, const char *title,

@@ -6,10 +6,12 @@
 #include "record/experiment.h"
 #include "run/target/mirror.h"
 #include "run/target/order.h"
+#include "store/place.h"
 
 #define DISPATCH_FILE "dispatch.json"
 #define ENTRY_FILE "experiment"
 #define NAME_FILE "name"
+#define EXPECTED_FILE "expected"
 
 static Dispatch *wrap(const char *dir, cJSON *document)
 {
@@ -60,45 +62,66 @@ static char *line_in(const char *dir, const char *name)
  */
 static Entry *owner_of(const Store *store, const char *dir)
 {
-    g_autofree char *uid = line_in(dir, ENTRY_FILE), *cid = line_in(dir, NAME_FILE);
-    g_autoptr(Entry) named = uid && cid ? store_find_in(store, "experiment", cid, NULL) : NULL;
+    g_autofree char *attached = line_in(dir, ENTRY_FILE), *expected = line_in(dir, EXPECTED_FILE);
+    g_autofree char *cid = attached ? line_in(dir, NAME_FILE) : NULL;
+    const char *uid = attached ? attached : expected;
+    g_autoptr(Entry) named = cid ? store_find_in(store, "experiment", cid, NULL) : NULL;
     bool unchanged = named && text_equal(entry_uid(named), uid);
     Entry *moved = uid && !unchanged ? store_find_in(store, "experiment", uid, NULL) : NULL;
 
     return moved ? moved : g_steal_pointer(&named);
 }
 
-/* A ckx that was killed while its targets were building leaves a folder that no entry owns. */
-static void remove_ownerless(void)
+static bool is_ownerless(const Store *store, const char *dir)
+{
+    g_autofree char *attached = fs_join(dir, ENTRY_FILE);
+
+    if (fs_exists(attached))
+        return false;
+
+    g_autoptr(Entry) owner = owner_of(store, dir);
+    return !owner;
+}
+
+void dispatch_remove_ownerless(const Store *store, DispatchEnder *end)
 {
     g_autoptr(GPtrArray) dirs = all_dirs();
 
     for (guint i = 0; i < dirs->len; i++) {
-        g_autofree char *bundle = fs_join(dirs->pdata[i], "bundle");
-        g_autofree char *owner = fs_join(dirs->pdata[i], ENTRY_FILE);
-        g_auto(Fd) lock = fs_exists(bundle) && !fs_exists(owner) ? fs_try_lock(dirs->pdata[i]) : -1;
-        if (lock >= 0 && !fs_exists(owner))
-            fs_discard(dirs->pdata[i], NULL);
+        const char *dir = dirs->pdata[i];
+        g_auto(Fd) lock = is_ownerless(store, dir) ? fs_try_lock(dir) : -1;
+        if (lock < 0 || !is_ownerless(store, dir))
+            continue;
+
+        g_autoptr(Dispatch) dispatch = dispatch_read(dir, NULL);
+        if (!dispatch || end(dispatch, &(int){0}, NULL))
+            fs_discard(dir, NULL);
     }
 }
 
+/* The folder is locked before it appears, so one that is not has lost its maker. */
 Dispatch *dispatch_new(cJSON *document, GError **err)
 {
     g_autofree char *parent = path_in_home("dispatches"), *id = recording_id_new();
     g_autofree char *dir = fs_join(parent, id);
     g_autoptr(Dispatch) dispatch = wrap(dir, document);
+    g_autoptr(Scratch) draft = scratch_new(parent, err);
 
-    remove_ownerless();
     json_set_number(document, "protocol", TARGET_PROTOCOL);
     json_set_text(document, "id", id);
-    dispatch->lock = fs_make_lasting_dirs(dir, err) ? fs_lock(dir, err) : -1;
-    return dispatch->lock >= 0 ? g_steal_pointer(&dispatch) : NULL;
+    dispatch->lock = draft ? fs_lock(draft, err) : -1;
+    return dispatch->lock >= 0 && fs_publish(draft, dir, err) ? g_steal_pointer(&dispatch) : NULL;
 }
 
 bool dispatch_save(const Dispatch *dispatch, GError **err)
 {
     g_autofree char *path = fs_join(dispatch->dir, DISPATCH_FILE);
     return json_write_file(path, dispatch->document, JSON_COMPACT, err);
+}
+
+bool dispatch_expect(const Dispatch *dispatch, const char *uid, GError **err)
+{
+    return fs_write_text(dispatch->dir, EXPECTED_FILE, uid, err);
 }
 
 bool dispatch_attach(const Dispatch *dispatch, Entry *experiment, GError **err)
@@ -150,10 +173,19 @@ Entry *dispatch_latest_experiment(const Store *store, const char *later_than)
     return entry;
 }
 
-bool dispatch_try_lock(Dispatch *dispatch)
+bool dispatch_try_lock(Dispatch *dispatch, const Entry *experiment, GError **err)
 {
+    /* `mv` and `rm` look at the dispatch's lock under this one. */
+    g_autoptr(RepoLocks) locks = repo_lock(experiment->repo, err);
+
+    if (!locks || !entry_check_present(experiment, err))
+        return false;
     dispatch->lock = fs_try_lock(dispatch->dir);
-    return dispatch->lock >= 0;
+    return dispatch->lock >= 0 ||
+           (fs_is_dir(dispatch->dir)
+                ? fail(err, "experiment:%s is still being recorded by another ckx",
+                       experiment->name)
+                : fail(err, "another ckx has just completed experiment:%s", experiment->name));
 }
 
 const char *dispatch_id(const Dispatch *dispatch)
@@ -230,7 +262,7 @@ bool dispatch_gather(const Dispatch *dispatch, guint share, const Entry *experim
 static void gather_unless_driven(const char *dir, const Entry *experiment)
 {
     g_autoptr(Dispatch) dispatch = dispatch_read(dir, NULL);
-    bool free_to_gather = dispatch && dispatch_try_lock(dispatch);
+    bool free_to_gather = dispatch && dispatch_try_lock(dispatch, experiment, NULL);
 
     for (guint share = 0; free_to_gather && share < dispatch->shares->len; share++) {
         g_autoptr(GError) failure = NULL;

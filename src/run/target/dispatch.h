@@ -5,6 +5,7 @@
  *
  *     dispatch.json     id, plan, targets, shares, header, directory, and their flags
  *     experiment, name  the UID and the CID of the entry that the shares come home to
+ *     expected          the UID that it will have if it is new, from before it appears
  *     bundle/           what the workers build and run
  *     N/                share N's recording, if it is made on this file system
  *     logs/             Slurm's output
@@ -26,6 +27,7 @@ typedef struct {
 Dispatch *dispatch_new(cJSON *document, GError **err);
 /* Writes dispatch.json. */
 bool dispatch_save(const Dispatch *dispatch, GError **err);
+bool dispatch_expect(const Dispatch *dispatch, const char *uid, GError **err);
 bool dispatch_attach(const Dispatch *dispatch, Entry *experiment, GError **err);
 Dispatch *dispatch_read(const char *dir, GError **err);
 void dispatch_free(Dispatch *dispatch);
@@ -35,8 +37,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Dispatch, dispatch_free)
 GPtrArray *dispatch_dirs(Entry *experiment);
 /* The entry of the newest dispatch, if its id is above `later_than`; else NULL. */
 Entry *dispatch_latest_experiment(const Store *store, const char *later_than);
-/* False if another ckx drives it. */
-bool dispatch_try_lock(Dispatch *dispatch);
+/* Fails if another ckx drives it, or has moved or removed its entry. */
+bool dispatch_try_lock(Dispatch *dispatch, const Entry *experiment, GError **err);
+/* Removes those whose ckx was killed before they had an entry, once `end` has ended their tasks. */
+typedef bool DispatchEnder(const Dispatch *dispatch, int *count, GError **err);
+void dispatch_remove_ownerless(const Store *store, DispatchEnder *end);
 
 const char *dispatch_id(const Dispatch *dispatch);
 const cJSON *dispatch_target(const Dispatch *dispatch, guint share);

@@ -356,12 +356,12 @@ cJSON *drive_resume(const char *dir, Entry *experiment, bool forced, bool detach
     if (!dispatch || !repo_ready_for_writing(experiment->repo, err))
         return NULL;
     /* `status` and `show` hold the lock for a moment. */
-    for (int attempt = 0; !dispatch_try_lock(dispatch) && attempt < LOCK_ATTEMPTS; attempt++)
+    for (int attempt = 1;
+         !dispatch_try_lock(dispatch, experiment, attempt == LOCK_ATTEMPTS ? err : NULL);
+         attempt++) {
+        if (attempt == LOCK_ATTEMPTS)
+            return NULL;
         interrupt_wait(0.05);
-    if (dispatch->lock < 0) {
-        error_set(err, CKX_FAILED, "experiment:%s is still being recorded by another ckx",
-                  experiment->name);
-        return NULL;
     }
     json_set_bool(dispatch->document, "force", forced);
 

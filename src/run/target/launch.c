@@ -4,6 +4,7 @@
 #include "base/notice.h"
 #include "record/recording_draft.h"
 #include "run/target/drive.h"
+#include "run/target/slurm.h"
 #include "run/target/split.h"
 #include "run/target/ssh.h"
 
@@ -97,6 +98,7 @@ static Entry *begin(Drive *drive, const Store *store, Dispatch *dispatch, Bundle
                                           ? recording_draft_new(store, destination, NULL, err)
                                           : NULL;
     if (!draft || !bundle_keep(bundle, draft->experiment, err) ||
+        !dispatch_expect(dispatch, draft->draft->entry->uid, err) ||
         !recording_draft_publish(draft, err) || !dispatch_attach(dispatch, draft->experiment, err))
         return NULL;
     return entry_new(store, draft->experiment->repo, "experiment", draft->experiment->name);
@@ -110,6 +112,7 @@ cJSON *launch_benchmark(const Store *store, Bundle *bundle, const Launch *launch
 
     if (!dispatch)
         return NULL;
+    dispatch_remove_ownerless(store, slurm_cancel);
 
     g_autoptr(Drive) drive = drive_new(store, dispatch);
     g_autoptr(Entry) experiment = begin(drive, store, dispatch, bundle, destination, err);

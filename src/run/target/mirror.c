@@ -8,7 +8,6 @@
 #include "base/text.h"
 #include "record/checksums.h"
 #include "record/experiment.h"
-#include "record/origin.h"
 #include "record/points.h"
 #include "record/traces.h"
 #include "run/replay/bundle.h"
@@ -119,11 +118,9 @@ static bool take_header(Mirror *mirror, const cJSON *given, GError **err)
     if (mirror->journal)
         return text_equal(machine_of(header), machine_of(mirror->target.recording->header)) ||
                fail(err, "its recording is not from the machine on which this one began");
-    if (!order_begin_recording(mirror->order, mirror->place, header, err))
-        return false;
-    if (is_ours(mirror->order, header))
-        origin_accept_recording(mirror->dir, NULL);
-    return load(mirror, err);
+    return order_begin_recording(mirror->order, mirror->place, header,
+                                 is_ours(mirror->order, header), err) &&
+           load(mirror, err);
 }
 
 static bool take_trace(Mirror *mirror, const char *name, const char *file, GError **err)

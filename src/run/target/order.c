@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "record/experiment.h"
 #include "record/journal.h"
+#include "record/origin.h"
 
 const char *order_id(const cJSON *order)
 {
@@ -16,7 +17,7 @@ char *order_recording_dir(const cJSON *order, const char *place)
     return fs_join(place, RECORDINGS_DIR, order_id(order));
 }
 
-bool order_begin_recording(const cJSON *order, const char *place, const cJSON *header, GError **err)
+bool order_begin_recording(const cJSON *order, const char *place, const cJSON *header, bool ours, GError **err)
 {
     g_autofree char *dir = order_recording_dir(order, place), *parent = g_path_get_dirname(dir);
     g_autoptr(Scratch) draft = scratch_new(parent, err);
@@ -24,7 +25,7 @@ bool order_begin_recording(const cJSON *order, const char *place, const cJSON *h
     g_autoptr(Journal) journal = draft ? journal_open(draft, err) : NULL;
 
     return journal && json_write_file(path, header, JSON_INDENT, err) &&
-           fs_publish(draft, dir, err);
+           (!ours || origin_accept_recording(draft, err)) && fs_publish(draft, dir, err);
 }
 
 /* A point names files in the entry, so it is never a worker's to choose. */

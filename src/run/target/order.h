@@ -19,8 +19,8 @@
 const char *order_id(const cJSON *order);
 /* The folder of its recording, in an entry or a worker's folder. */
 char *order_recording_dir(const cJSON *order, const char *place);
-/* Makes that folder appear, with the header and an empty journal. */
-bool order_begin_recording(const cJSON *order, const char *place, const cJSON *header,
+/* Makes that folder appear, with the header and an empty journal, and marked if it is `ours`. */
+bool order_begin_recording(const cJSON *order, const char *place, const cJSON *header, bool ours,
                            GError **err);
 /* Checks that a worker's header has the variants ordered, and sets all that home decides. */
 bool order_stamp(const cJSON *order, cJSON *header, GError **err);

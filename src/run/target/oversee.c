@@ -11,22 +11,27 @@ static bool count_run(const cJSON *line, void *runs, G_GNUC_UNUSED GError **err)
     return true;
 }
 
-/* The recording need not have begun. */
-static cJSON *add_part(cJSON *parts, const char *dir)
+/* In this order, a recording that ends in between is not taken for a stopped one. */
+static const char *state_of(const char *dir)
 {
+    bool running = recording_is_running(dir);
+    return recording_is_finished(dir) ? "finished" : running ? "running" : "stopped";
+}
+
+/* The recording need not have begun. */
+static cJSON *describe_part(const char *dir)
+{
+    const char *state = state_of(dir);
     g_autoptr(cJSON) header = fs_is_dir(dir) ? recording_read_header(dir, NULL) : NULL;
     g_autofree char *id = g_path_get_basename(dir);
-    cJSON *part = json_push_object(parts);
+    cJSON *part = cJSON_CreateObject();
     long runs = 0;
 
     journal_read(dir, count_run, &runs, NULL);
     json_set_text(part, "recording", id);
     json_set_text(part, "target", json_text_or(json_get(header, "share"), "target", "local"));
     json_set_text(part, "node", json_text(json_get(header, "machine"), "node"));
-    json_set_text(part, "state",
-                  recording_is_finished(dir)  ? "finished"
-                  : recording_is_running(dir) ? "running"
-                                              : "stopped");
+    json_set_text(part, "state", state);
     json_set_number(part, "runs", (double)runs);
     return part;
 }
@@ -39,7 +44,10 @@ static void add_share(cJSON *parts, const Dispatch *dispatch, guint share, const
     g_autofree char *away = dispatch_recording_dir(dispatch, share, place);
     g_autofree char *home = dispatch_recording_dir(dispatch, share, experiment->path);
     bool is_task = target_kind(target) == TARGET_SLURM;
-    cJSON *part = add_part(parts, is_task && fs_is_dir(away) ? away : home);
+    g_autoptr(cJSON) there = is_task && fs_is_dir(away) ? describe_part(away) : NULL;
+    /* Another ckx may have brought it home in the meantime. */
+    cJSON *part =
+        json_push(parts, there && fs_is_dir(away) ? g_steal_pointer(&there) : describe_part(home));
 
     json_set_text(part, "target", json_text(target, "name"));
     if (is_task)
@@ -105,10 +113,15 @@ cJSON *oversee_status(Entry *experiment, GError **err)
     cJSON *parts = json_list_in(status, "parts");
     for (guint i = 0; i < recordings->len; i++) {
         if (!is_dispatched(recordings->pdata[i], dispatches))
-            add_part(parts, recordings->pdata[i]);
+            json_push(parts, describe_part(recordings->pdata[i]));
     }
     for (guint i = 0; i < dispatches->len; i++) {
-        if (!add_dispatch(parts, dispatches->pdata[i], experiment, err))
+        bool added = add_dispatch(parts, dispatches->pdata[i], experiment, err);
+        if (!fs_is_dir(dispatches->pdata[i])) { /* another ckx has just completed it */
+            g_clear_error(err);
+            return oversee_status(experiment, err);
+        }
+        if (!added)
             return NULL;
     }
     dispatch_gather_all(experiment);
@@ -124,7 +137,9 @@ bool oversee_cancel(Entry *experiment, int *count, GError **err)
     for (guint i = 0; i < dirs->len; i++) {
         g_autoptr(Dispatch) dispatch = dispatch_read(dirs->pdata[i], err);
         int cancelled = 0;
-        if (!dispatch || !slurm_cancel(dispatch, &cancelled, err))
+        if (!dispatch && !fs_is_dir(dirs->pdata[i]))
+            g_clear_error(err);
+        else if (!dispatch || !slurm_cancel(dispatch, &cancelled, err))
             return false;
         *count += cancelled;
     }

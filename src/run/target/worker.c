@@ -81,7 +81,7 @@ static cJSON *begin(Worker *worker, GError **err)
     if (!now || !order_stamp(worker->order, now, err))
         return NULL;
     if (!fs_is_dir(worker->dir))
-        return order_begin_recording(worker->order, worker->place, now, err) ? g_steal_pointer(&now)
+        return order_begin_recording(worker->order, worker->place, now, false, err) ? g_steal_pointer(&now)
                                                                              : NULL;
 
     g_autoptr(cJSON) then = recording_read_header(worker->dir, err);
