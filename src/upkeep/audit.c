@@ -7,7 +7,7 @@
 
 cJSON *audit_report(Audit *audit, FaultKind kind, const char *path, const char *format, ...)
 {
-    static const char *const kinds[] = {"damaged", "repairable", "untidy", "note"};
+    static const char *const kinds[] = {"damaged", "repairable", "untidy", "newer", "note"};
     cJSON *finding = json_push_object(audit->findings);
     va_list arguments;
 

@@ -7,6 +7,7 @@ typedef enum {
     FAULT_DAMAGED,    /* only a copy can bring it back */
     FAULT_REPAIRABLE, /* it can be derived from what is whole */
     FAULT_UNTIDY,     /* nothing reads it, and a repair removes it */
+    FAULT_NEWER,      /* only a newer ckx can tell */
     FAULT_NOTE,       /* worth knowing, and no fault */
 } FaultKind;
 

@@ -135,6 +135,22 @@ static void check_pending(Audit *audit)
                      "lists a change that was cut short and cannot be finished");
 }
 
+/* What could not be checked must not pass for sound. Faults fail the command, and come first. */
+static bool check_all_known(const cJSON *findings, GError **err)
+{
+    const cJSON *newer = NULL;
+
+    JSON_EACH (finding, findings) {
+        const char *kind = json_text(finding, "kind");
+        if (g_strv_contains(WORDS("damaged", "repairable"), kind) && !json_yes(finding, "repaired"))
+            return true;
+        if (!newer && text_equal(kind, "newer"))
+            newer = finding;
+    }
+    return !newer || fail(err, "only a newer ckx can check %s: it %s", json_text(newer, "path"),
+                          json_text(newer, "problem"));
+}
+
 bool check_store(const Store *store, const GPtrArray *cids, bool repair, cJSON *result,
                  GError **err)
 {
@@ -152,5 +168,5 @@ bool check_store(const Store *store, const GPtrArray *cids, bool repair, cJSON *
     json_set_number(result, "recordings", audit.recordings);
     json_set_number(result, "checksums", audit.checksums);
     json_set_number(result, "recordings_without_checksums", audit.unsealed);
-    return true;
+    return check_all_known(audit.findings, err);
 }

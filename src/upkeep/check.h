@@ -7,7 +7,7 @@
  * Checks what each CID names; repo:NAME is a whole repo, and no CID is every repo but the built-in
  * one. Fills the result with `findings`, a list of {kind, path, problem, repaired}, and with the
  * numbers of `entries`, `recordings`, `checksums` and `recordings_without_checksums`. It fails only
- * if a CID names nothing.
+ * if a CID names nothing, or if the only trouble is a record of a newer format.
  */
 bool check_store(const Store *store, const GPtrArray *cids, bool repair, cJSON *result,
                  GError **err);

@@ -147,7 +147,10 @@ static bool check_files(Checked *checked, Table *table, GHashTable *own_points)
     cJSON *header = recording_read_header(checked->dir, &damage);
 
     if (!header) {
-        audit_report_error(checked->audit, FAULT_DAMAGED, header_path, damage);
+        g_autoptr(cJSON) refused = json_read_object(header_path, NULL);
+        bool newer = json_int(refused, "format", 0) > RECORD_FORMAT;
+        audit_report_error(checked->audit, newer ? FAULT_NEWER : FAULT_DAMAGED, header_path,
+                           damage);
         return false;
     }
     JSON_EACH (variant, json_get(header, "variants"))
@@ -213,7 +216,7 @@ void check_record(Audit *audit, Entry *experiment)
     g_autofree char *meta_path = entry_meta_path(experiment);
 
     if (entry_meta(experiment, NULL) && !experiment_check_format(experiment, &refusal)) {
-        audit_report_error(audit, FAULT_DAMAGED, meta_path, refusal);
+        audit_report_error(audit, FAULT_NEWER, meta_path, refusal);
         return;
     }
     for (guint i = 0; i < dirs->len; i++)
