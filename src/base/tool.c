@@ -29,7 +29,6 @@ char *tool_output(const Tool *tool, GError **err)
         return g_steal_pointer(&output);
     else if (interrupt_check(err))
         error_set(err, CKX_FAILED, "%s%s%s", tool->if_failed ? tool->if_failed : "",
-                  tool->if_failed ? ": " : "",
-                  said && *g_strstrip(said) ? said : failure->message);
+                  tool->if_failed ? ": " : "", said && *g_strstrip(said) ? said : failure->message);
     return NULL;
 }

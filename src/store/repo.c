@@ -203,8 +203,8 @@ Repo *store_adopt_repo(Store *store, const char *name, const char *draft, bool t
     return append_other(store, name);
 }
 
-Repo *store_adopt_repo_at(Store *store, const char *name, const char *stage, const char *draft, const char *path,
-                          bool trusted, GError **err)
+Repo *store_adopt_repo_at(Store *store, const char *name, const char *stage, const char *draft,
+                          const char *path, bool trusted, GError **err)
 {
     g_autofree char *repos = path_in_home("repos"), *slot = slot_of(name);
     g_autoptr(Scratch) holder = scratch_new(repos, err);

@@ -37,8 +37,8 @@ Repo *store_add_repo(Store *store, const char *name, const char *path, bool trus
 Repo *store_adopt_repo(Store *store, const char *name, const char *draft, bool trusted,
                        GError **err);
 /* The same for a folder in `stage`, which is beside `path`; it moves there in the same step. */
-Repo *store_adopt_repo_at(Store *store, const char *name, const char *stage, const char *draft, const char *path,
-                          bool trusted, GError **err);
+Repo *store_adopt_repo_at(Store *store, const char *name, const char *stage, const char *draft,
+                          const char *path, bool trusted, GError **err);
 bool repo_check_removable(const Repo *repo, GError **err);
 /* A repo that was registered in place keeps its files. */
 bool repo_remove(const Repo *repo, GError **err);

@@ -227,3 +227,21 @@ def test_checksums_survive_an_anonymous_archive_and_so_does_damage(ckx, entry):
     ckx("zip", "local:experiment:e", "--anonymous", "--overwrite")
     ckx("add", "repo:harmed", "--zip=ckr.zip")
     assert "journal.jsonl: has changed" in ckx("check", "repo:harmed", status=1).stdout
+
+
+@pytest.mark.parametrize(
+    "file, key", [(".cm/meta.json", "ckx_format"), ("recordings/*/recording.json", "format")]
+)
+def test_a_newer_format_needs_a_newer_ckx_and_is_not_damaged(ckx, entry, file, key):
+    (path,) = entry.glob(file)
+    path.write_text(json.dumps({**json.loads(path.read_text()), key: 2}))
+    before = snapshot(entry)
+    name = os.path.relpath(path, ckx.home / "repos/local")
+    assert findings(ckx, "--repair", status=1) == {name: "newer"} and snapshot(entry) == before
+    error = ckx.error("check")
+    assert f"only a newer ckx can check {path}: it has record format 2" in error
+
+    (ckx.path("program:p") / ".cm/meta.json").write_text("{")
+    done = ckx("check", status=1)
+    assert f"newer: {path}: has record format 2" in done.stdout
+    assert "1 file is damaged" in done.stderr

@@ -68,6 +68,7 @@ def test_names_branches_and_folders(user, bare, tmp_path):
     assert "empty" in user.error("add", "repo:b", f"--url={bare}", f"--path={user.cwd}")
     user("add", "repo:b", f"--url={bare}", "--branch=other", f"--path={place}")
     assert snapshot(place, without=".git") == snapshot(user.cwd, without=".git")
+    assert not list(tmp_path.glob("**/.draft-*"))
     assert [repo["branch"] for repo in user.json("status")["repos"]] == ["other", "main"]
     user.git("switch", "--detach", cwd=place)
     answer = user.json("pull", "all", status=1)

@@ -1,10 +1,12 @@
 """Sharing repos through git: cloning, recording on both sides, and what a pull refuses."""
 
+import os
 import signal
 
 import pytest
 from driver import wait_until
 from git_support import Person, snapshot
+from lock_support import held_up, outcome
 
 PROGRAM = {"no_compile": "yes", "run_cmds": {"default": {"run_time": {"run_cmd_main": "true"}}}}
 
@@ -337,3 +339,53 @@ def test_a_plain_repo_can_start_being_shared(build, tmp_path, bare, two):
     one("pull", "repo:team")
     assert len(one.rows("experiment:second")) == len(two.rows("experiment:first")) == 2
     assert one.git("log", "--all", "--format=%ae", cwd=bare).endswith("@localhost")
+
+
+def test_a_pull_spares_a_recording_that_began_while_it_waited(one, two):
+    one.record("e")
+    one.share()
+    two("pull", "repo:team")
+    one("rm", "team:experiment:e", "--force")
+    one.share()
+    begun = two.clone / "experiment/e/recordings/begun"
+    with held_up(two, two.clone, ["pull", "repo:team"]) as (puller,):
+        begun.mkdir()
+    status, error = outcome(puller)
+    assert status == 1 and "has uncommitted work" in error
+    assert (two.clone / "experiment/e/.cm/meta.json").exists()
+
+
+def test_a_commit_waits_for_a_name_that_is_changing(one):
+    one.record("e")
+    with held_up(one, one.clone, ["commit", "repo:team"]) as (committer,):
+        one.write(one.clone / "late.txt", "")
+    assert outcome(committer) == (0, "")
+    one.assert_clean()
+
+
+def test_two_first_commits_start_one_history(one):
+    one("add", "repo:plain")
+    one("add", "plain:dataset:d")
+    plain = one.path("repo:plain")
+    with held_up(one, plain, *[["commit", "repo:plain"]] * 2) as committers:
+        pass
+    assert [outcome(each) for each in committers] == [(0, "")] * 2
+    assert one.git("rev-list", "--count", "HEAD", cwd=plain) == "1"
+
+
+def test_a_recording_arrives_before_its_points(one, two):
+    """A folder in the way of a point file stops the pull there."""
+    one.record("e")
+    one.share()
+    two("pull", "repo:team")
+    one.record("e")
+    one.share()
+    theirs, ours = (each.clone / "experiment/e" for each in (one, two))
+    first = min(set(os.listdir(theirs)) - set(os.listdir(ours)))
+    (ours / first / "inner").mkdir(parents=True)
+    assert first in two.error("pull", "repo:team")
+    assert len(list(ours.glob("recordings/*"))) == 2
+
+    (ours / first / "inner").rmdir()
+    two("pull", "repo:team")
+    assert one.files() == two.files()

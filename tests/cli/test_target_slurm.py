@@ -2,11 +2,13 @@
 
 import collections
 import json
+import shlex
 import signal
 import subprocess
 
 import pytest
-from driver import wait_until
+from driver import is_running, wait_until
+from lock_support import held_up, outcome
 from target_support import check_awkward_arguments, gated_command, journal, rounds_by, starts
 
 SLURM = "--target=slurm"
@@ -253,3 +255,73 @@ def test_an_entry_is_renamed_only_while_no_ckx_waits_for_its_tasks(ckx, slurm):
     wait_until(lambda: not slurm("squeue", "-h"), 90)
     assert len(ckx.rows("experiment:e")) == 1
     assert ckx.json("replay", "experiment:f")["conclusions"][0]["outcome"] == "held"
+
+
+HELD = ("benchmark", "--cmd=true", "--repetitions=2", SLURM, "--sbatch=--hold", "--detach")
+QUICK = ("benchmark", "--cmd=true", "--repetitions=2", "--target=local,env.X=1")
+
+
+def test_tasks_whose_ckx_was_killed_before_they_had_an_entry_are_cancelled(ckx, slurm):
+    with held_up(ckx, ckx.home / "repos/local", HELD) as (submitter,):
+        submitter.kill()
+        submitter.communicate()
+    assert slurm("squeue", "-h")
+    (ckx.home / "dispatches/killed-at-once").mkdir()
+    ckx(*QUICK)
+    assert not slurm("squeue", "-h") and not list((ckx.home / "dispatches").iterdir())
+
+
+def test_an_entry_whose_ckx_was_killed_as_it_appeared_is_resumed(ckx, slurm):
+    cid = ckx.json(*HELD)["experiment"]
+    (dispatch,) = ckx.home.glob("dispatches/*")
+    for written_afterwards in "experiment", "name":
+        (dispatch / written_afterwards).unlink()
+    ckx(*QUICK)
+    slurm("scontrol", "release", slurm("squeue", "-h", "-r", "-o", "%i").strip())
+    assert ckx.json("resume")["experiment"] == cid and len(ckx.rows(cid)) == 2
+
+
+def test_runs_do_not_come_home_to_where_an_entry_has_just_been(ckx, slurm):
+    ckx(*HELD, "--record_uoa=e")
+    slurm("scontrol", "release", slurm("squeue", "-h", "-r", "-o", "%i").strip())
+    wait_until(lambda: not slurm("squeue", "-h"), 90)
+    entry, commands = ckx.path("experiment:e"), ("show", "resume")
+    with held_up(ckx, entry.parents[1], *[[each, "experiment:e"] for each in commands]) as both:
+        entry.rename(ckx.cwd / "away")
+    assert outcome(both[0])[0] != 0 and outcome(both[1])[0] == 16 and not entry.exists()
+    (ckx.cwd / "away").rename(entry)
+    assert len(ckx.rows("experiment:e")) == 2
+
+
+@pytest.mark.parametrize("command", ["status", "cancel"])
+def test_work_that_another_ckx_completes_during_a_look_is_finished(ckx, slurm, command):
+    for _ in range(2):
+        ckx("benchmark", "--cmd=true", "--repetitions=2", SLURM, "--detach", "--record_uoa=e")
+    wait_until(lambda: not slurm("squeue", "-h"), 90)
+    # Asked about the older work, this squeue first lets the newer be completed.
+    script = (
+        f'PATH={shlex.quote(ckx.env["PATH"])}\nmkdir once 2>/dev/null && "{ckx.program}" resume >&2'
+    )
+    shim = ckx.write("bin/squeue", f'#!/bin/sh\n{script}\nexec squeue "$@"\n', executable=True)
+    result = ckx.json(command, "experiment:e", env={"PATH": f"{shim.parent}:{ckx.env['PATH']}"})
+    assert [(part["state"], part["runs"]) for part in result["parts"]] == [("finished", 2)] * 2
+    assert len(list(ckx.home.glob("dispatches/*"))) == 1
+
+
+def test_sbatch_ends_with_a_killed_ckx(ckx):
+    shim = ckx.write("bin/sbatch", "#!/bin/sh\necho $$ >p; mv p pid; exec sleep 60\n", True)
+    submitter = ckx.start(*HELD, env={"PATH": f"{shim.parent}:{ckx.env['PATH']}"})
+    wait_until((ckx.cwd / "pid").exists, 90)
+    submitter.kill()
+    submitter.communicate()
+    wait_until(lambda: not is_running(int((ckx.cwd / "pid").read_text())))
+
+
+def test_a_share_appears_only_once_it_is_marked_as_ours(ckx):
+    ckx.home.mkdir()
+    (ckx.home / "accepted").touch()
+    assert "accepted" in ckx.error(*QUICK, "--record_uoa=e")
+    assert not list(ckx.path("experiment:e").glob("recordings/*"))
+    (ckx.home / "accepted").unlink()
+    ckx("resume", "experiment:e")
+    assert len(list(ckx.home.glob("accepted/*"))) == 1

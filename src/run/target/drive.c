@@ -366,7 +366,8 @@ cJSON *drive_resume(const char *dir, Entry *experiment, bool forced, bool detach
     json_set_bool(dispatch->document, "force", forced);
 
     g_autoptr(Drive) drive = drive_new(experiment->store, dispatch);
-    return dispatch_save(dispatch, err) && drive_start(drive, experiment, err)
+    return dispatch_attach(dispatch, experiment, err) && dispatch_save(dispatch, err) &&
+                   drive_start(drive, experiment, err)
                ? drive_finish(drive, experiment, detach, err)
                : NULL;
 }

@@ -17,7 +17,8 @@ char *order_recording_dir(const cJSON *order, const char *place)
     return fs_join(place, RECORDINGS_DIR, order_id(order));
 }
 
-bool order_begin_recording(const cJSON *order, const char *place, const cJSON *header, bool ours, GError **err)
+bool order_begin_recording(const cJSON *order, const char *place, const cJSON *header, bool ours,
+                           GError **err)
 {
     g_autofree char *dir = order_recording_dir(order, place), *parent = g_path_get_dirname(dir);
     g_autoptr(Scratch) draft = scratch_new(parent, err);

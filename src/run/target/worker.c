@@ -81,8 +81,9 @@ static cJSON *begin(Worker *worker, GError **err)
     if (!now || !order_stamp(worker->order, now, err))
         return NULL;
     if (!fs_is_dir(worker->dir))
-        return order_begin_recording(worker->order, worker->place, now, false, err) ? g_steal_pointer(&now)
-                                                                             : NULL;
+        return order_begin_recording(worker->order, worker->place, now, false, err)
+                   ? g_steal_pointer(&now)
+                   : NULL;
 
     g_autoptr(cJSON) then = recording_read_header(worker->dir, err);
     return then && pipeline_check_same_work(then, now, worker->session->options.forced, err)

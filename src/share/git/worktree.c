@@ -214,6 +214,8 @@ static bool move_in(const char *from, const char *to, GError **err)
                             *target = fs_join(to, names->pdata[i]);
             if (!fs_is_present(source) || is_plain_folder(source) != folders)
                 continue;
+            if (!folders)
+                rmdir(target); /* git does not know of an empty folder */
             if (!(folders && is_plain_folder(target)
                       ? move_in(source, target, err)
                       : rename(source, target) == 0 || fail_errno(err, "cannot write %s", target)))
