@@ -95,10 +95,19 @@ static void set_in_map(cJSON *map, const char *key, const char *value, bool nest
     json_set_text(map, *step, value);
 }
 
-static bool set_option(cJSON *options, const Option *option, const char *key, const char *value,
+/* A shell leaves the ~ in --output=~/x alone. */
+static char *with_home(const Option *option, const char *value)
+{
+    bool is_path = text_equal(option->argument, "FILE") || text_equal(option->argument, "DIR");
+    const char *in_home = is_path ? text_after(value, "~/") : NULL;
+
+    return in_home ? g_build_filename(g_get_home_dir(), in_home, NULL) : g_strdup(value);
+}
+
+static bool set_option(cJSON *options, const Option *option, const char *key, const char *given,
                        GError **err)
 {
-    g_autofree char *usage = option_usage(option);
+    g_autofree char *usage = option_usage(option), *value = given ? with_home(option, given) : NULL;
 
     if (option->type == OPT_FLAG && !key)
         return set_flag(options, option, value, err);

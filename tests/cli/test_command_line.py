@@ -107,3 +107,13 @@ def test_bash_completes_entries(ckx, source):
 def test_output_that_cannot_be_written_is_an_error(ckx):
     with open("/dev/full", "w") as full:
         assert "cannot write" in ckx("help", stdout=full, status=1).stderr
+
+
+def test_a_path_option_may_start_from_the_home_folder(ckx, tmp_path):
+    home = {"HOME": str(tmp_path)}
+    ckx("add", "repo:mine", "--path=~/mine", env=home)
+    ckx("add", "mine:dataset:d", "--dict.text=~/stays", env=home)
+    ckx("zip", "repo:mine", "--archive_name=~/mine.zip", env=home)
+    assert (tmp_path / "mine/dataset/d").is_dir() and (tmp_path / "mine.zip").is_file()
+    assert ckx.json("load", "dataset:d")["dict"]["text"] == "~/stays"
+    assert not list(ckx.cwd.iterdir())
