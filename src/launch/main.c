@@ -29,7 +29,8 @@ typedef struct {
 } Job;
 
 static int channel, null_input, own_input, own_output, own_errors;
-static volatile sig_atomic_t running, timed_out, flood, stopping;
+/* `busy` outlasts `running`, the program's pid, for as long as it may have left strays. */
+static volatile sig_atomic_t running, busy, timed_out, flood, stopping;
 /* Of the run. They change only while signals are blocked. */
 static volatile int64_t deadline_ns;
 static volatile int watched_output, watched_errors; /* -1 unless it is a file of ours */
@@ -48,17 +49,13 @@ static int64_t microseconds(struct timeval time)
     return (int64_t)time.tv_sec * 1000000 + time.tv_usec;
 }
 
-static void set_timer(int64_t nanoseconds)
-{
-    int64_t rounded_up = (nanoseconds + 999) / 1000;
-    struct itimerval timer = {.it_value = {rounded_up / 1000000, rounded_up % 1000000}};
-
-    setitimer(ITIMER_REAL, &timer, NULL);
-}
-
 static void set_next_alarm(int64_t now)
 {
-    set_timer(deadline_ns - now < FLOOD_WATCH_NS ? deadline_ns - now : FLOOD_WATCH_NS);
+    int64_t wait_ns = deadline_ns - now < FLOOD_WATCH_NS ? deadline_ns - now : FLOOD_WATCH_NS;
+    struct itimerval timer = {.it_value.tv_usec = (suseconds_t)((wait_ns + 999) / 1000)};
+
+    _Static_assert(FLOOD_WATCH_NS < 999000000, "the wait has no whole seconds");
+    setitimer(ITIMER_REAL, &timer, NULL);
 }
 
 static void on_signal(int number)
@@ -74,7 +71,7 @@ static void on_signal(int number)
         set_next_alarm(now);
     if (running && (stopping || timed_out || flood))
         kill(running, SIGKILL);
-    else if (stopping)
+    else if (stopping && !busy)
         _exit(0);
     errno = saved_errno;
 }
@@ -92,6 +89,11 @@ static bool redirect(const char *path, int inherited, int target)
 /* The child inherits all this, so none of it is timed. */
 static LaunchStep prepare(const Job *job)
 {
+    static int present_input = -1;
+    int input = job->request.interactive ? own_input : null_input;
+
+    if (input != present_input)
+        dup2(present_input = input, STDIN_FILENO);
     if (chdir(job->dir) != 0)
         return STEP_FOLDER;
     if (!redirect(job->out, own_output, STDOUT_FILENO))
@@ -100,7 +102,6 @@ static LaunchStep prepare(const Job *job)
         dup2(STDOUT_FILENO, STDERR_FILENO);
     else if (!redirect(job->err, own_errors, STDERR_FILENO))
         return STEP_OUTPUT;
-    dup2(job->request.interactive ? own_input : null_input, STDIN_FILENO);
     return STEP_NONE;
 }
 
@@ -172,13 +173,33 @@ static void end_strays(pid_t group, LaunchReply *reply)
     }
 }
 
+/* Leaves it unreaped, so that the handler can never kill a process that reused the number. */
+static void await_end(pid_t child, bool interactive)
+{
+    for (siginfo_t event;;) {
+        if (waitid(P_PID, child, &event, WEXITED | WSTOPPED | WNOWAIT) != 0) {
+            if (errno == EINTR)
+                continue;
+            return;
+        }
+        if (event.si_code != CLD_STOPPED)
+            return;
+        /* Its group never gets the terminal, so it would wait for ever. */
+        if (!interactive && (event.si_status == SIGTTIN || event.si_status == SIGTTOU)) {
+            dprintf(STDERR_FILENO, "\nckx: ended because it tried to use the terminal\n");
+            kill(child, SIGKILL);
+        }
+        waitid(P_PID, child, &event, WSTOPPED | WNOHANG);
+    }
+}
+
 static void run(Job *job, LaunchReply *reply)
 {
     static _Alignas(16) char stack[65536];
     struct rusage usage;
-    siginfo_t ended;
 
     sigprocmask(SIG_BLOCK, &handled, NULL);
+    busy = 1;
     timed_out = flood = exec_errno = 0;
     watched_output = *job->out ? STDOUT_FILENO : -1;
     watched_errors = *job->err && strcmp(job->out, job->err) != 0 ? STDERR_FILENO : -1;
@@ -190,17 +211,15 @@ static void run(Job *job, LaunchReply *reply)
     int64_t start = now_ns();
     pid_t child =
         clone(become_program, stack + sizeof stack, CLONE_VM | CLONE_VFORK | SIGCHLD, job);
-    if (child < 0) {
+    if (child < 0)
         exec_errno = errno;
-    } else {
+    else
         running = child;
-        sigprocmask(SIG_UNBLOCK, &handled, NULL);
-        /* Not reaped yet, so that the handler can never kill a process that reused the number. */
-        while (waitid(P_PID, child, &ended, WEXITED | WNOWAIT) != 0 && errno == EINTR)
-            continue;
+    sigprocmask(SIG_UNBLOCK, &handled, NULL);
+    if (running) {
+        await_end(child, job->request.interactive);
         reply->wall_ns = now_ns() - start;
-        sigprocmask(SIG_BLOCK, &handled, NULL);
-        running = 0;
+        running = 0; /* from here the alarm does nothing, so it is left set */
         wait4(child, &reply->wait_status, 0, &usage);
         reply->timed_out = timed_out && WIFSIGNALED(reply->wait_status);
         add_usage(reply, &usage);
@@ -212,8 +231,7 @@ static void run(Job *job, LaunchReply *reply)
         flood_discard(watched_output);
         flood_discard(watched_errors);
     }
-    set_timer(0);
-    sigprocmask(SIG_UNBLOCK, &handled, NULL);
+    busy = 0;
     if (exec_errno) {
         reply->failed_step = STEP_EXEC;
         reply->failed_errno = exec_errno;
@@ -265,30 +283,46 @@ static void unpack(Job *job, char *strings, char **vectors)
         job->variables[i] = take(&strings);
 }
 
-static bool receive(void *data, size_t size)
+/* One job comes at a time, so one call usually takes it whole. NULL once ckx has gone. */
+static char *receive(LaunchRequest *request)
 {
-    return recv(channel, data, size, MSG_WAITALL) == (ssize_t)size;
+    static char *message;
+    static size_t room;
+    size_t length = 0, wanted = sizeof *request;
+
+    while (length < wanted) {
+        if (room < wanted && !(message = realloc(message, room = wanted)))
+            return NULL;
+
+        ssize_t got = recv(channel, message + length, room - length, 0);
+        if (got <= 0)
+            return NULL;
+        length += (size_t)got;
+        if (length >= sizeof *request) {
+            memcpy(request, message, sizeof *request);
+            wanted = sizeof *request + request->size;
+        }
+    }
+    return message + sizeof *request;
 }
 
 static bool serve_next(void)
 {
     Job job;
     LaunchReply reply = {0};
+    char *strings = receive(&job.request);
 
-    if (!receive(&job.request, sizeof job.request))
+    if (!strings)
         return false;
 
-    char *strings = malloc(job.request.size);
     char **vectors =
         calloc((size_t)job.request.argument_count + job.request.variable_count + 2, sizeof(char *));
-    bool whole = strings && vectors && receive(strings, job.request.size);
-    if (whole) {
-        unpack(&job, strings, vectors);
-        serve(&job, &reply);
-    }
-    free(strings);
+    if (!vectors)
+        return false;
+    unpack(&job, strings, vectors);
+    serve(&job, &reply);
     free(vectors);
-    return whole && !stopping && send(channel, &reply, sizeof reply, MSG_NOSIGNAL) == sizeof reply;
+    return !stopping && send(channel, &reply, sizeof reply, MSG_NOSIGNAL) == sizeof reply;
 }
 
 int main(void)

@@ -17,6 +17,7 @@ Progress progress_begin(const Plan *plan, guint variants)
     int most = plan->repetitions ? plan->repetitions : plan->max_rounds;
 
     return (Progress){.started = monotonic_seconds(),
+                      .period = notice_on_terminal() ? TERMINAL_PERIOD : LOG_PERIOD,
                       .budget = plan->repetitions ? 0 : plan->budget,
                       .runs_left = (long)MIN((double)variants * (most + plan->warmup), G_MAXINT),
                       .rounds = most,
@@ -42,8 +43,7 @@ void progress_show(Progress *progress, Round round, const char *variant)
 {
     double now = monotonic_seconds();
 
-    if (now - progress->last_shown < TERMINAL_PERIOD ||
-        (progress->last_shown && !notice_on_terminal() && now - progress->last_shown < LOG_PERIOD))
+    if (progress->last_shown && now - progress->last_shown < progress->period)
         return;
     progress->last_shown = now;
 

@@ -5,6 +5,7 @@
 
 typedef struct {
     double started, last_shown; /* monotonic seconds */
+    double period;              /* between two showings */
     double budget;              /* 0 for a fixed count */
     long runs_done, runs_left;  /* in this sitting; at most, if adaptive */
     int rounds, warmups;

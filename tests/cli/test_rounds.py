@@ -1,9 +1,13 @@
 """What is started, in which order, and what is left afterwards."""
 
+import fcntl
 import json
 import os
+import pathlib
+import pty
 import signal
 import sys
+import termios
 
 import pytest
 from driver import is_running, wait_until
@@ -342,3 +346,38 @@ def test_a_narrowed_plan_may_leave_a_named_levels_setting_unused(ckx):
     assert "no command uses {n}" in ckx.error(
         "run", "experiment:p", "--vary=tool=plain", "--vary=n=1,2", status=2
     )
+
+
+@pytest.mark.parametrize("flag", ["--cmd", "--prepare", "--build"])
+def test_a_command_that_asks_at_the_terminal_fails_instead_of_hanging(ckx, flag):
+    terminal, other_end = pty.openpty()
+    commands = {"--cmd": "true", flag: "head -n1 /dev/tty | cat"}
+    process = ckx.start(
+        *["benchmark", "--repetitions=1", *map("=".join, commands.items())],
+        stdin=other_end,
+        start_new_session=True,
+        preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0),
+    )
+    try:
+        said = "".join(process.communicate(timeout=60))
+    finally:
+        process.kill()
+        os.close(terminal)
+        os.close(other_end)
+    assert process.returncode == 1 and "tried to use the terminal" in " ".join(said.split())
+
+
+def test_a_run_that_is_paused_and_continued_is_waited_for(ckx):
+    process = ckx.start("benchmark", "--cmd=echo $$ >>log; kill -STOP $$", "--repetitions=1")
+    wait_until(lambda: log(ckx))
+    stat = pathlib.Path(f"/proc/{log(ckx)[0]}/stat")
+    wait_until(lambda: ") T " in stat.read_text())
+    os.kill(int(log(ckx)[0]), signal.SIGCONT)
+    assert process.wait() == 0
+
+
+def test_jobs_of_very_different_sizes_follow_each_other(ckx):
+    large = {f"LARGE{i}": 100_000 * "x" for i in range(4)}
+    command = "--cmd=echo ${#LARGE3} ${#A} >>log"
+    ckx("benchmark", command, f"--vary=env.A=a,{50_000 * 'b'}", "--repetitions=2", env=large)
+    assert sorted(log(ckx)) == 2 * ["1"] + 4 * ["100000"] + 2 * ["50000"]
