@@ -36,11 +36,6 @@ cJSON *devices_probe(GStrv environment, GError **err)
     return devices;
 }
 
-static bool contains_folded(const char *text, const char *part)
-{
-    return strcasestr(text, part) != NULL;
-}
-
 static bool is_type(const char *wanted)
 {
     g_autofree char *lower = g_ascii_strdown(wanted, -1);
@@ -55,8 +50,8 @@ static bool matches(const cJSON *device, const char *wanted)
         return g_ascii_strcasecmp(json_text(device, "type"), wanted) == 0;
     if (text_to_number(wanted, &number) && number < 100) /* larger ones are model numbers */
         return json_number(device, "number") == number;
-    return contains_folded(json_text(device, "name"), wanted) ||
-           contains_folded(json_text(device, "platform"), wanted);
+    return strcasestr(json_text(device, "name"), wanted) ||
+           strcasestr(json_text(device, "platform"), wanted);
 }
 
 const cJSON *device_choose(const cJSON *devices, const char *wanted, GError **err)

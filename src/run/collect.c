@@ -42,8 +42,7 @@ void collector_free(Collector *collector)
     g_free(collector);
 }
 
-/* Google Benchmark's JSON starts with its context, perhaps after some lines of the program's own.
- */
+/* Google Benchmark's JSON starts with its context, perhaps after lines of the program's own. */
 static cJSON *read_gbench(const char *path)
 {
     static const char key[] = "\"context\"";
@@ -187,7 +186,8 @@ static bool apply_check(const cJSON *check, const cJSON *line, GError **err)
     if (isnan(found.value))
         return fail(err, "a check needs %s, which the run did not give", metric);
 
-    bool low = found.value<json_number(check, "min"), high = found.value> json_number(check, "max");
+    bool low = found.value < json_number(check, "min");
+    bool high = found.value > json_number(check, "max");
     return (!low && !high) ||
            fail(err, "%s: %s is %g, %s %g", message ? message : "a check failed", metric,
                 found.value, low ? "under" : "over", json_number(check, low ? "min" : "max"));

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "base/fs.h"
-#include "base/hash.h"
 #include "base/text.h"
 
 /* What is past this is linked: new files still stay out of the repo. */
@@ -145,11 +144,7 @@ void describe_dataset(Session *session, const Workload *workload, cJSON *descrip
     for (char **name = dataset->files; *name; name++) {
         g_autofree char *path = fs_join(dataset->folder, *name),
                         *key = g_strconcat("dataset/", *name, NULL);
-        g_autofree char *sum =
-            session_recall(session, WORDS("file", path)) ? NULL : hash_file(path, NULL);
-        if (sum)
-            session_remember(session, WORDS("file", path), cJSON_CreateString(sum));
-        json_set_copy(json_object_in(description, "files"), key,
-                      session_recall(session, WORDS("file", path)));
+        json_set_text(json_object_in(description, "files"), key,
+                      session_hash_file(session, path, NULL));
     }
 }

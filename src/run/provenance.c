@@ -1,8 +1,5 @@
 #include "run/provenance.h"
 
-#include <string.h>
-
-#include "base/fs.h"
 #include "base/hash.h"
 #include "base/shell.h"
 #include "base/text.h"
@@ -49,26 +46,16 @@ cJSON *describe_workload(Session *session, Workload *workload)
     return description;
 }
 
-static void add_digests(Session *session, const cJSON *files, cJSON *digests)
-{
-    JSON_EACH (file, files) {
-        const char *const *key = WORDS("file", file->valuestring);
-        g_autofree char *sum =
-            session_recall(session, key) ? NULL : hash_file(file->valuestring, NULL);
-        if (sum)
-            session_remember(session, key, cJSON_CreateString(sum));
-        json_set_copy(digests, file->string, session_recall(session, key));
-    }
-}
-
 static void add_software(Session *session, const Workload *workload, cJSON *description)
 {
     g_autoptr(cJSON) programs = cJSON_CreateArray(), relevant = cJSON_CreateArray();
     g_autoptr(cJSON) files = cJSON_CreateObject();
+    cJSON *digests = json_object_in(description, "files");
     GStrv environment = workload->run_environment;
 
     workload_examine(workload, programs, files);
-    add_digests(session, files, json_object_in(description, "files"));
+    JSON_EACH (file, files)
+        json_set_text(digests, file->string, session_hash_file(session, file->valuestring, NULL));
     for (char **variable = environment; *variable; variable++) {
         if (text_after(*variable, "LD_") || text_after(*variable, "PYTHON") ||
             text_after(*variable, "PATH="))

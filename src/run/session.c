@@ -1,6 +1,7 @@
 #include "run/session.h"
 
 #include "base/fs.h"
+#include "base/hash.h"
 #include "base/text.h"
 #include "record/experiment.h"
 #include "run/replay/bundle.h"
@@ -170,4 +171,14 @@ const cJSON *session_remember(Session *session, const char *const *key, cJSON *v
     if (value)
         g_hash_table_insert(session->memo, g_strjoinv("\n", (char **)key), value);
     return value;
+}
+
+const char *session_hash_file(Session *session, const char *path, GError **err)
+{
+    const cJSON *known = session_recall(session, WORDS("file", path));
+    g_autofree char *sum = known ? NULL : hash_file(path, err);
+
+    if (sum)
+        known = session_remember(session, WORDS("file", path), cJSON_CreateString(sum));
+    return cJSON_GetStringValue(known);
 }

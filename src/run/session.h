@@ -78,6 +78,8 @@ bool session_build(Session *session, GError **err);
 /* What was kept under this key, or NULL. session_remember takes the value. */
 const cJSON *session_recall(Session *session, const char *const *key);
 const cJSON *session_remember(Session *session, const char *const *key, cJSON *value);
+/* As hash_file, but each file is read once, and the session owns the digest. */
+const char *session_hash_file(Session *session, const char *path, GError **err);
 
 Workload *workload_new(Session *session, const Variant *variant, guint index, cJSON *used_names,
                        GError **err);

@@ -50,6 +50,11 @@ const char *bundle_directory(const Bundle *bundle)
     return json_text(bundle->description, "directory");
 }
 
+Plan *bundle_plan(const Bundle *bundle, GError **err)
+{
+    return plan_parse(json_get(bundle->description, "plan"), "the recorded plan", err);
+}
+
 cJSON *bundle_group(const Bundle *bundle, const char *group)
 {
     return json_at(bundle->description, "files", group, NULL);

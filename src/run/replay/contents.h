@@ -5,6 +5,7 @@
 
 Bundle *bundle_new(const cJSON *plan, const char *directory);
 const char *bundle_directory(const Bundle *bundle);
+Plan *bundle_plan(const Bundle *bundle, GError **err);
 cJSON *bundle_group(const Bundle *bundle, const char *group);
 /* `sum` is the file's SHA-256. */
 void bundle_add_file(Bundle *bundle, const char *group, const char *name, const char *path,

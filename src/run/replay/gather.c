@@ -14,13 +14,8 @@
 
 char *gathering_hash(const Gathering *gathering, const char *path, GError **err)
 {
-    Session *session = gathering->session;
-    const cJSON *known = session ? session_recall(session, WORDS("file", path)) : NULL;
-    char *sum = known ? g_strdup(known->valuestring) : hash_file(path, err);
-
-    if (session && sum && !known)
-        session_remember(session, WORDS("file", path), cJSON_CreateString(sum));
-    return sum;
+    return gathering->session ? g_strdup(session_hash_file(gathering->session, path, err))
+                              : hash_file(path, err);
 }
 
 static char *group_of(const Entry *entry)

@@ -378,7 +378,7 @@ static Session *open_in(Bundle *bundle, const Store *store, SessionOptions optio
     if (!folder)
         return NULL;
 
-    Plan *plan = plan_parse(json_get(bundle->description, "plan"), "the recorded plan", err);
+    Plan *plan = bundle_plan(bundle, err);
     /* The repo that the plan names is the first machine's. */
     if (plan && plan->program && strrchr(plan->program, ':'))
         plan->program = strrchr(plan->program, ':') + 1;

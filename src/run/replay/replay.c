@@ -43,7 +43,7 @@ static bool apply_flags(Bundle *bundle, const cJSON *flags, GError **err)
     if (json_get(flags, "same_output") && !json_yes(flags, "same_output"))
         json_remove(document, "tolerance");
 
-    g_autoptr(Plan) plan = plan_parse(document, "the recorded plan", err);
+    g_autoptr(Plan) plan = bundle_plan(bundle, err);
     JSON_EACH (setting, plan ? bundle->overrides : NULL) {
         if (plan_varies(plan, setting->string))
             return fail_usage(err, "the plan varies %s, so a replay cannot fix it",
@@ -56,7 +56,7 @@ static bool apply_flags(Bundle *bundle, const cJSON *flags, GError **err)
 static bool choose_variants(Bundle *bundle, const Table *table, GError **err)
 {
     g_autoptr(Plan) plan =
-        plan_parse(json_get(bundle->description, "plan"), "the recorded plan", err);
+        bundle_plan(bundle, err);
     g_autoptr(GPtrArray) all = plan ? plan_variants(plan, err) : NULL;
 
     cJSON_Delete(bundle->only);

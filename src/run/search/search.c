@@ -1,5 +1,4 @@
 #include "run/search/search.h"
-#include "record/origin.h"
 
 #include "analysis/analysis.h"
 #include "base/fs.h"
@@ -7,6 +6,7 @@
 #include "base/notice.h"
 #include "base/text.h"
 #include "plan/search.h"
+#include "record/origin.h"
 #include "run/search/screen.h"
 #include "run/search/spaces.h"
 
