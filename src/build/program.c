@@ -148,20 +148,26 @@ const cJSON *program_command(const Program *program, const char *key, GError **e
     return command && check_command(command, path, err) ? command : NULL;
 }
 
-const cJSON *program_compile_dependencies(const Program *program)
+const cJSON *meta_compile_dependencies(const cJSON *meta)
 {
-    const cJSON *named = json_get(program->meta, "compile_deps");
-    return json_first(named) ? named : json_get(program->meta, "deps");
+    const cJSON *named = json_get(meta, "compile_deps");
+    return json_first(named) ? named : json_get(meta, "deps");
 }
 
 cJSON *program_dependencies(const Program *program, const cJSON *command)
 {
     cJSON *all = cJSON_CreateObject();
 
-    json_merge(all, program_compile_dependencies(program));
+    json_merge(all, meta_compile_dependencies(program->meta));
     json_merge(all, json_get(program->meta, "run_deps"));
     json_merge(all, json_get(command, "run_deps"));
     return all;
+}
+
+const char *program_compiler_variable(const Program *program)
+{
+    const char *name = json_text(program->meta, "compiler_env");
+    return text_is_empty(name) ? "CK_CC" : name;
 }
 
 bool program_is_compiled(const Program *program)
@@ -219,6 +225,12 @@ GStrv command_steps(const cJSON *command, const char *kind)
     if (!text_is_empty(json_text(run_time, one)))
         json_push_text(steps, json_text(run_time, one));
     return json_words(steps);
+}
+
+GStrv command_dataset_tags(const cJSON *command)
+{
+    g_autofree char *listed = json_join(json_get(command, "dataset_tags"), ",");
+    return text_split(listed, ","); /* real entries have empty ones */
 }
 
 GStrv command_checked_outputs(const Program *program, const cJSON *command)

@@ -245,12 +245,6 @@ static char *tool_in(Writer *writer, const char *name)
     return g_strdup_printf("\"$%s\"", name);
 }
 
-static const char *compiler_variable(const Writer *writer)
-{
-    const char *name = json_text(writer->program->meta, "compiler_env");
-    return text_is_empty(name) ? "CK_CC" : name;
-}
-
 static void set_piece(cJSON *marks, const char *name, char *text)
 {
     json_set_text(marks, name, g_strchug(text));
@@ -295,7 +289,7 @@ static void add_compiles(Writer *writer, GString *objects)
     const char *own = program_build_command(writer->program, "compile_cmds");
 
     if (!own || strstr(own, "$#compiler#$"))
-        set_piece(marks, "compiler", tool_in(writer, compiler_variable(writer)));
+        set_piece(marks, "compiler", tool_in(writer, program_compiler_variable(writer->program)));
     set_piece(marks, "flags_before", compile_flags(writer));
     for (guint i = 0; sources[i]; i++) {
         g_autofree char *path = path_from_work_dir(writer, g_strstrip(sources[i]));
@@ -317,9 +311,10 @@ static void add_link(Writer *writer, const char *objects)
     const char *linker = json_text(writer->program->meta, "linker_env");
     g_autoptr(cJSON) marks = cJSON_CreateObject();
 
+    if (text_is_empty(linker))
+        linker = program_compiler_variable(writer->program);
     if (!own || strstr(own, "$#linker#$"))
-        set_piece(marks, "linker",
-                  tool_in(writer, text_is_empty(linker) ? compiler_variable(writer) : linker));
+        set_piece(marks, "linker", tool_in(writer, linker));
     set_piece(marks, "obj_files", g_strdup(objects));
     set_piece(marks, "flags_after", link_flags_after(writer));
 

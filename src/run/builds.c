@@ -14,6 +14,8 @@
 
 /* A resumed experiment finds this in the folder of each variant that was ready. */
 #define READY_MARKER "ready"
+/* Files are dated by a clock that is up to a tick behind, and a tick is at most half of this. */
+#define FILE_CLOCK_LAG_US 20000
 
 static bool is_ready(const Workload *workload)
 {
@@ -84,7 +86,11 @@ static bool run_build_command(Workload *workload, const Session *session, GError
                    .environment = AS_WORDS(workload->run_environment),
                    .dir = workload->cwd,
                    .out = log};
+        gint64 age = g_get_real_time() - session->opened;
         notice("Building %s", workload->variant->name);
+        /* The record tells what was built from what was there by its date. */
+        if (age >= 0 && age < FILE_CLOCK_LAG_US)
+            g_usleep((gulong)(FILE_CLOCK_LAG_US - age));
         if (!launch_step(&job, "--build", err))
             return false;
         g_clear_pointer(&workload->executable, g_free); /* the build may have made it */

@@ -9,12 +9,11 @@
 /* What is past this is linked: new files still stay out of the repo. */
 #define MAX_COPIED_BYTES ((off_t)256 << 20)
 
-/* Within the session's folder; NULL for files that are not in their entry, and are used in place.
- */
+/* Within the session's folder; NULL if files outside the entry make it be used in place. */
 static char *copy_name(const Dataset *dataset)
 {
     for (char **name = dataset->files; *name; name++) {
-        if (strstr(*name, "../"))
+        if (fs_leads_outside(*name))
             return NULL;
     }
     return json_get(dataset->entry->meta, "dataset_path")
@@ -33,8 +32,7 @@ static bool may_use(const Session *session, const Dataset *dataset, GError **err
 bool workload_take_dataset(const Session *session, Workload *workload, GError **err)
 {
     const char *line = json_text_or(workload_run_time(workload), "run_cmd_main", "");
-    g_autofree char *listed = json_join(json_get(workload->command, "dataset_tags"), ",");
-    g_auto(GStrv) tags = text_split(listed, ","); /* real entries have empty ones */
+    g_auto(GStrv) tags = command_dataset_tags(workload->command);
     g_autofree char *uoa = workload_setting(workload, "dataset_uoa", 0),
                     *file = workload_setting(workload, "dataset_file", 0);
 

@@ -148,7 +148,7 @@ static GStrv link_flags(const Program *program, const GPtrArray *deps)
 
     for (guint i = 0; i < deps->len; i++) {
         const char *name = ((Dependency *)deps->pdata[i])->name;
-        if (!json_yes(json_get(program_compile_dependencies(program), name), "skip_linking"))
+        if (!json_yes(json_get(meta_compile_dependencies(program->meta), name), "skip_linking"))
             g_ptr_array_add(linked, deps->pdata[i]);
     }
     return deps_link_flags(linked);
@@ -174,7 +174,7 @@ static bool plan_build(Session *session, Workload *workload, GError **err)
                           .flags = flags,
                           .lflags = lflags,
                           .plan = session->plan->document};
-    const char *compiler = json_text_or(program->meta, "compiler_env", "CK_CC");
+    const char *compiler = program_compiler_variable(program);
     const char *resolved = g_environ_getenv(workload->environment, compiler);
 
     if (resolved && !text_equal(resolved, g_environ_getenv(environment, compiler)))
@@ -185,7 +185,7 @@ static bool plan_build(Session *session, Workload *workload, GError **err)
 
     for (cJSON *identity = json_first(identities), *next; identity; identity = next) {
         next = identity->next;
-        if (!json_get(program_compile_dependencies(program), identity->string))
+        if (!json_get(meta_compile_dependencies(program->meta), identity->string))
             json_remove(identities, identity->string);
     }
     workload->build = build_new(program, &inputs, err);

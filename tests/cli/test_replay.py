@@ -548,3 +548,59 @@ def test_a_source_that_the_record_does_not_hold_is_named(ckx):
     said = ckx("replay", "experiment:x").stderr
     assert said.count("which the record does not hold") == 1
     assert f"program:p builds with {outside}" in said
+
+
+def unpacked(ckx, name="x"):
+    ckx("replay", f"experiment:{name}", f"--unpack=seen-{name}")
+    return {path.name for path in tree(ckx.cwd / f"seen-{name}/files")}
+
+
+def test_braces_work_after_a_double_star(ckx):
+    for name in ("src/a.c", "src/deep/b.h", "src/deep/c.hpp", "src/deep/d.o"):
+        ckx.write(name, "")
+    include = "--include=src/**/*.{c,h{,pp}}"
+    ckx("benchmark", "--cmd=true", include, "--repetitions=1", "--record_uoa=x")
+    assert unpacked(ckx) == {"a.c", "b.h", "c.hpp"}
+
+
+def test_a_build_takes_out_of_the_record_only_what_it_wrote(ckx):
+    ckx.write("run.sh", "#!/bin/sh\n")
+    build = "--build=: >made; chmod +x run.sh"
+    for name in "abcdefgh":  # the build may end within the file system's first tick
+        ckx(
+            *["benchmark", build, "--cmd=./run.sh", "--include={run.sh,made}", "--repetitions=1"],
+            f"--record_uoa={name}",
+        )
+        assert unpacked(ckx, name) == {"run.sh"}
+
+
+@pytest.mark.parametrize("name, kept", [("../d/a", False), ("/a", False), ("b../a", True)])
+def test_a_dataset_file_that_the_record_cannot_hold_is_warned_of(ckx, name, kept):
+    folder = ckx.add("dataset:d", {"tags": ["mine"], "dataset_files": [name]}, {"a": ""})
+    (folder / "b..").mkdir()
+    (folder / "b../a").touch()
+    command = {"dataset_tags": ["mine"], "run_time": {"run_cmd_main": "true"}}
+    ckx.add("program:p", {"no_compile": "yes", "run_cmds": {"default": command}})
+    said = ckx("benchmark", "program:p", "--repetitions=1", "--record_uoa=x").stderr
+    assert said.count(f"dataset:d names {name}, outside its folder") == (not kept)
+    ckx("replay", "experiment:x", status=0 if kept else 16)
+
+
+def test_a_source_folder_beyond_the_repo_is_warned_of(ckx):
+    ckx("add", "program:p")
+    ckx("update", "program:p", '@@@{"dict": {"include_dirs": ["../near", "../../../far"]}}')
+    said = ckx("benchmark", "program:p", "--repetitions=1").stderr
+    assert said.count("outside its repo") == 1 and "names ../../../far," in said
+
+
+@pytest.mark.parametrize("tags, flags", [(["", "numbers"], []), ([], ["--dataset_uoa=in"])])
+def test_a_target_is_sent_all_that_a_run_here_would_use(ckx, tags, flags):
+    add_header_package(ckx, 1)
+    ckx.add("dataset:in", {"tags": ["numbers"], "dataset_files": ["n.txt"]}, {"n.txt": "5"})
+    command = {"dataset_tags": tags, "run_time": {"run_cmd_main": "ls $#dataset_path#$n.txt"}}
+    meta = {"no_compile": "yes", "deps": {"answer": {"tags": "lib,answer"}}}
+    ckx.add("program:p", {**meta, "run_cmds": {"default": command}})
+    flags = [*flags, "--target=local,as=a", "--target=local,as=b"]
+    ckx("benchmark", "program:p", *flags, "--repetitions=1", "--record_uoa=x")
+    ckx("replay", "experiment:x", "--from=a", "--unpack=seen")
+    assert {"n.txt", "make.sh"} <= {path.name for path in tree(ckx.cwd / "seen")}

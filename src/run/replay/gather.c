@@ -3,6 +3,7 @@
 
 #include "base/fs.h"
 #include "base/hash.h"
+#include "base/notice.h"
 #include "base/text.h"
 #include "build/borrowed.h"
 #include "build/sources.h"
@@ -66,6 +67,16 @@ static bool add_entry(const Gathering *gathering, Entry *entry, const cJSON *dig
     return base && add_entry(gathering, base, NULL, err);
 }
 
+static void warn_left_out(const Gathering *gathering, const Entry *entry, const char *name,
+                          const char *place)
+{
+    const cJSON *stage = gathering->session ? gathering->session->stage : NULL;
+
+    if (!stage || json_get(stage, "plan")) /* of a search, only the first stage */
+        warn("%s:%s names %s, outside its %s, so a replay or a target will not get that",
+             entry->module, entry->name, name, place);
+}
+
 /* Wherever a dataset's files are, the bundle has them in the entry. */
 static bool add_dataset(const Gathering *gathering, Entry *entry, GError **err)
 {
@@ -85,7 +96,9 @@ static bool add_dataset(const Gathering *gathering, Entry *entry, GError **err)
         g_canonicalize_filename(json_text_or(meta, "dataset_path", "."), entry->path);
     for (char **name = names; *name; name++) {
         g_autofree char *path = fs_join(folder, *name);
-        if (!strstr(*name, "../") && !add_file(gathering, group, *name, path, err))
+        if (fs_leads_outside(*name))
+            warn_left_out(gathering, entry, *name, "folder");
+        else if (!add_file(gathering, group, *name, path, err))
             return false;
     }
     return true;
@@ -99,8 +112,12 @@ static bool add_neighbour(const Gathering *gathering, const Entry *entry, const 
     g_autofree char *own = g_strconcat(entry->path, "/", NULL);
     g_autofree char *folder = fs_is_dir(top) ? g_strdup(top) : g_path_get_dirname(top);
 
-    if (!text_after(given, "..") || !text_after(top, repo))
+    if (!text_after(given, ".."))
         return true;
+    if (!text_after(top, repo)) {
+        warn_left_out(gathering, entry, given, "repo's folders");
+        return true;
+    }
 
     /* The headers beside a source file are taken too. */
     g_autoptr(GPtrArray) names = fs_list_files(folder, NULL, NULL);
@@ -217,11 +234,11 @@ static bool add_candidates(const Gathering *gathering, const cJSON *wanted, bool
 static bool add_dataset_of(const Gathering *gathering, const Variant *variant, const cJSON *command,
                            bool consent, GError **err)
 {
-    g_auto(GStrv) tags = json_words(json_get(command, "dataset_tags"));
+    g_auto(GStrv) tags = command_dataset_tags(command);
     const char *given = json_text(variant->settings, "dataset_uoa");
     g_autofree char *name = given ? variant_fill(variant, given, false, 0, NULL) : NULL;
     g_autoptr(Dataset) dataset =
-        *tags ? dataset_choose(gathering->store, AS_WORDS(tags), name, NULL, NULL) : NULL;
+        *tags || name ? dataset_choose(gathering->store, AS_WORDS(tags), name, NULL, NULL) : NULL;
 
     return !dataset || ((!json_first(json_get(dataset->entry->meta, "cm_properties")) ||
                          entry_check_trust(dataset->entry, consent, err)) &&
@@ -235,7 +252,7 @@ static bool add_possible(const Gathering *gathering, Entry *program, const GPtrA
 
     if (!meta || !entry_check_trust(program, consent, err) ||
         !add_program(gathering, program, NULL, err) ||
-        !add_candidates(gathering, json_get(meta, "compile_deps"), consent, err) ||
+        !add_candidates(gathering, meta_compile_dependencies(meta), consent, err) ||
         !add_candidates(gathering, json_get(meta, "run_deps"), consent, err))
         return false;
     json_set(gathering->bundle->description, "references", references_digests(program));

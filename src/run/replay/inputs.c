@@ -38,17 +38,24 @@ bool is_ambient_path(const char *path)
     return text_after(path, cache);
 }
 
-/* A replay must make these again, or it would measure the first machine's build. */
-static bool was_built(const Inputs *inputs, const char *path)
+static bool is_after(struct timespec time, gint64 moment)
+{
+    return (gint64)time.tv_sec * G_USEC_PER_SEC + time.tv_nsec / 1000 > moment;
+}
+
+/*
+ * A replay must make these again, or it would measure the first machine's build. A file that was
+ * asked for stays if the build changed only its mode.
+ */
+static bool was_built(const Inputs *inputs, const char *group, const char *path)
 {
     const Session *session = inputs->gathering->session;
     struct stat status;
+    bool changed = session && stat(path, &status) == 0 &&
+                   is_after(status.st_ctim, session->opened) &&
+                   (text_equal(group, BUNDLE_NAMED) || is_after(status.st_mtim, session->opened));
 
-    if (!session || stat(path, &status) != 0)
-        return false;
-
-    gint64 changed = status.st_ctim.tv_sec * G_USEC_PER_SEC + status.st_ctim.tv_nsec / 1000;
-    for (guint i = 0; changed > session->opened && i < session->workloads->len; i++) {
+    for (guint i = 0; changed && i < session->workloads->len; i++) {
         if (((Workload *)session->workloads->pdata[i])->built_files)
             return true;
     }
@@ -67,7 +74,7 @@ static bool add_input(const Inputs *inputs, const char *group, const char *given
         plan_has_revisions(json_get(bundle->description, "plan")))
         return true;
     if (!fs_is_file(path) || !g_hash_table_add(inputs->seen, g_strdup(path)) ||
-        was_built(inputs, path))
+        was_built(inputs, group, path))
         return true;
     if (text_equal(group, BUNDLE_NAMED)) {
         g_autofree char *sum = fs_size(path) <= MAX_HASHED_NAMED_BYTES
@@ -91,6 +98,23 @@ static bool is_clutter(const char *relative)
     return g_strv_contains(WORDS(".git", ".hg", ".svn", "__pycache__"), name);
 }
 
+/* As a shell would match it after a **, with the braces that fnmatch lacks. */
+static bool has_ending(const char *name, const char *ending)
+{
+    const char *open = strrchr(ending, '{'), *close = open ? strchr(open, '}') : NULL;
+    g_autofree char *deeper = g_strconcat("*/", ending, NULL),
+                    *list = close ? g_strndup(open + 1, close - open - 1) : g_strdup("");
+    g_auto(GStrv) items = g_strsplit(list, ",", -1);
+
+    for (char **item = items; *item; item++) {
+        g_autofree char *one =
+            g_strdup_printf("%.*s%s%s", (int)(open - ending), ending, *item, close + 1);
+        if (has_ending(name, one))
+            return true;
+    }
+    return !fnmatch(ending, name, 0) || !fnmatch(deeper, name, 0);
+}
+
 /* A folder stands for the files under it whose names end as `ending` says. */
 static bool include_path(const Inputs *inputs, const char *given, const char *ending, int *count,
                          GError **err)
@@ -104,10 +128,9 @@ static bool include_path(const Inputs *inputs, const char *given, const char *en
     }
 
     g_autoptr(GPtrArray) files = fs_list_files(path, is_clutter, err);
-    g_autofree char *deeper = g_strconcat("*/", ending, NULL);
     for (guint i = 0; files && i < files->len; i++) {
         g_autofree char *file = fs_join(given, files->pdata[i]);
-        if (fnmatch(ending, files->pdata[i], 0) && fnmatch(deeper, files->pdata[i], 0))
+        if (!has_ending(files->pdata[i], ending))
             continue;
         ++*count;
         if (!add_input(inputs, BUNDLE_INCLUDED, file, err))
