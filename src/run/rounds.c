@@ -10,6 +10,7 @@
 #include "base/notice.h"
 #include "base/text.h"
 #include "env/machine.h"
+#include "record/stages.h"
 #include "record/traces.h"
 #include "run/measure.h"
 #include "run/progress.h"
@@ -131,7 +132,7 @@ static bool mark_wrong(Rounds *rounds, guint index, Round round, const char *dif
 }
 
 /* In the plan's order and not the round's, so that a new reference is the baseline's output. */
-static bool check_references(Rounds *rounds, Round round, GError **err)
+static bool check_references(Rounds *rounds, Round round, bool resumed, GError **err)
 {
     Session *session = rounds->request.session;
     const char *entry_dir = rounds->request.entry_dir;
@@ -140,7 +141,8 @@ static bool check_references(Rounds *rounds, Round round, GError **err)
 
     for (guint i = 0; session->program && i < session->workloads->len; i++) {
         g_autofree char *difference = NULL;
-        if (ran_well_in(rounds, i, round) &&
+        /* The cache may have been emptied between the halves of a resumed round. */
+        if ((resumed ? has_output : ran_well_in)(rounds, i, round) &&
             (!references_check(session, workload_of(rounds, i), dir, &difference, err) ||
              (difference && !mark_wrong(rounds, i, round, difference, err))))
             return false;
@@ -163,6 +165,26 @@ static bool compare_outputs(Rounds *rounds, const Group *group, Round round, GEr
             return false;
     }
     return true;
+}
+
+static void warn_of_silent_baseline(const Rounds *rounds, Round round)
+{
+    StageKind stage = stage_kind_of(rounds->request.target->recording->header);
+
+    /* A search says for itself how much it compares. */
+    for (guint i = 0; (stage == STAGE_NONE || stage == STAGE_SWEEP) && i < rounds->groups->len;
+         i++) {
+        const Group *group = rounds->groups->pdata[i];
+        guint index = GPOINTER_TO_UINT(group->members->pdata[0]);
+        const Workload *baseline = workload_of(rounds, index);
+        if (group->members->len > 1 && ran_well_in(rounds, index, round) &&
+            fs_size(baseline->out) == 0) {
+            warn("%s prints nothing on stdout, so comparing outputs will not show a wrong result; "
+                 "have the command print its result or a digest",
+                 baseline->variant->name);
+            return;
+        }
+    }
 }
 
 static bool keep_trace(const Rounds *rounds, guint index, Round round, GError **err)
@@ -218,6 +240,7 @@ static bool run_round(Rounds *rounds, Round round, bool *alive, GError **err)
     int count = (int)rounds->request.session->workloads->len;
     int seed = schedule_round(rounds->seed, round, rounds->order, count);
     long runs_before = rounds->progress.runs_done;
+    bool resumed = false;
 
     *alive = false;
     for (int position = 0; position < count; position++, rounds->progress.runs_left--) {
@@ -228,17 +251,20 @@ static bool run_round(Rounds *rounds, Round round, bool *alive, GError **err)
         if (!done && !run_one(rounds, index, round, position, seed, err))
             return false;
         rounds->cursors[index]++;
+        resumed = resumed || done;
         *alive = true;
     }
     /* A round that was whole before a resume has been judged, and its outputs are overwritten. */
     if (rounds->progress.runs_done == runs_before)
         return true;
-    if (!check_references(rounds, round, err))
+    if (!check_references(rounds, round, resumed, err))
         return false;
     for (guint i = 0; rounds->groups && i < rounds->groups->len; i++) {
         if (!compare_outputs(rounds, rounds->groups->pdata[i], round, err))
             return false;
     }
+    if (rounds->groups && !runs_before)
+        warn_of_silent_baseline(rounds, round);
     return true;
 }
 

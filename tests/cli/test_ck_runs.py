@@ -1,8 +1,10 @@
 """CK's keys and options for running a program, each with an entry written for the test."""
 
 import json
+import shutil
 
 import pytest
+from driver import wait_until
 
 TIMER = {"fine_grain_timer_file": "t.json"}
 # Claims $EACH milliseconds for each pass, and notes every start.
@@ -351,3 +353,15 @@ def test_ignoring_the_return_code_does_not_time_a_crash(ckx, command, status):
     add(ckx, "", files={"crash": "kill -SEGV $$"}, run_cmds={"go": run_cmd})
     result = ckx.json("benchmark", "program:p", "--repetitions=1", status=int(status != "ok"))
     assert result["variants"][0]["status"] == status
+
+
+def test_a_round_resumed_without_the_cache_does_not_blame_its_earlier_runs(ckx):
+    log = ckx.write("log", "")
+    command = 'echo >>"$LOG"; [ $(wc -l <"$LOG") != 4 ] || sleep 900; echo 42 >answer'
+    add(ckx, command, CHECKED, run_vars={"LOG": str(log)})
+    process = ckx.start("benchmark", "program:p", "--vary=env.A=1,2", "--repetitions=2")
+    wait_until(lambda: len(log.read_text()) == 4)
+    process.terminate()
+    process.wait()
+    shutil.rmtree(ckx.home / "cache")
+    assert [variant["status"] for variant in ckx.json("resume")["variants"]] == ["ok", "ok"]

@@ -105,3 +105,11 @@ def test_two_python_scripts_compared_on_time_and_accuracy(ckx):
 def test_the_interpreter_behind_a_script_is_recorded(ckx):
     ckx.write("tool", f"#!/usr/bin/env {sys.executable}\n", executable=True)
     assert sys.executable in one_run(ckx, "./tool")["interpreters"]
+
+
+@pytest.mark.parametrize("flag", ["--same_output", "--tolerance=0.1"])
+@pytest.mark.parametrize("command, warnings", [("echo {v} >&2", 1), (": {v}; echo 1", 0)])
+def test_comparing_empty_outputs_is_warned_of_once(ckx, flag, command, warnings):
+    factors = ["--vary=v=a,b", "--vary=env.A=1,2"]
+    said = ckx("benchmark", f"--cmd={command}", *factors, flag, "--repetitions=2").stderr
+    assert said.count("prints nothing on stdout") == warnings
