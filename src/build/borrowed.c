@@ -66,16 +66,15 @@ GPtrArray *borrowed_find(const Store *store, const cJSON *meta, GError **err)
     return g_steal_pointer(&all);
 }
 
-cJSON *borrowed_digests(const GPtrArray *all)
+void borrowed_add_to_key(const GPtrArray *all, cJSON *key)
 {
-    cJSON *digests = cJSON_CreateObject();
-
     for (guint i = 0; i < all->len; i++) {
         const Borrowed *borrowed = all->pdata[i];
-        if (borrowed->entry)
-            json_set_copy(digests, borrowed->folder, borrowed->sources);
+        if (!borrowed->entry)
+            continue;
+        json_set_copy(json_object_in(key, "borrowed"), borrowed->folder, borrowed->sources);
+        key_add_executables(key, borrowed->entry, borrowed->sources);
     }
-    return digests;
 }
 
 bool borrowed_copy(const GPtrArray *all, const char *program_copy, GError **err)

@@ -19,6 +19,5 @@ typedef struct {
 /* Every entry that the description names, once each. */
 GPtrArray *borrowed_find(const Store *store, const cJSON *meta, GError **err);
 const Borrowed *borrowed_named(const GPtrArray *all, const char *cid);
-/* {folder: the digest of its files} */
-cJSON *borrowed_digests(const GPtrArray *all);
+void borrowed_add_to_key(const GPtrArray *all, cJSON *key);
 bool borrowed_copy(const GPtrArray *all, const char *program_copy, GError **err);

@@ -38,8 +38,8 @@ Build *build_new(const Program *program, const BuildInputs *inputs, GError **err
         return NULL;
     json_set_copy(key, "sources", program->sources);
     json_set_copy(key, "dependencies", inputs->identities);
-    if (program->borrowed->len)
-        json_set(key, "borrowed", borrowed_digests(program->borrowed));
+    key_add_executables(key, program->entry, program->sources);
+    borrowed_add_to_key(program->borrowed, key);
 
     /* A script of the entry's own may pass any variable to the compiler. */
     g_autofree char *variables = script_is_custom(program) && program_is_compiled(program)

@@ -9,6 +9,7 @@
 
 /* CK sources this file of an entry before it compiles. */
 #define CUSTOMIZE_SCRIPT "customize.sh"
+#define FOLDER_FLAGS WORDS("-I", "-L", "-isystem", "-iquote")
 
 /* Each piece of a command is shell text that starts with a space. */
 typedef struct {
@@ -32,10 +33,9 @@ static void append_words(GString *text, GStrv words)
 
 const char *path_in_flag(const char *flag)
 {
-    const char *path = NULL;
+    const char *path = text_after(flag, "@");
 
-    for (const char *const *prefix = WORDS("-I", "-L", "-isystem", "-iquote", "@");
-         !path && *prefix; prefix++)
+    for (const char *const *prefix = FOLDER_FLAGS; !path && *prefix; prefix++)
         path = text_after(flag, *prefix);
     return text_is_empty(path) ? NULL : path;
 }
@@ -63,9 +63,13 @@ static void append_flags(GString *text, Writer *writer, const char *flags)
     if (!g_shell_parse_argv(flags, NULL, &words, NULL))
         error_set(&slip, CKX_USAGE, "the flags `%s` have an unclosed quote", flags);
     problems_take(&writer->problems, &slip);
-    for (char **word = words; word && *word; word++)
-        anchor_path(word, writer->inputs->caller_dir);
-    append_words(text, words);
+    for (char **word = words; word && *word; word++) {
+        bool apart = g_strv_contains(FOLDER_FLAGS, *word) && word[1] && *word[1] != '-';
+        g_autofree char *flag = g_strconcat(word[0], apart ? word[1] : NULL, NULL);
+        anchor_path(&flag, writer->inputs->caller_dir);
+        append_word(text, "", flag);
+        word += apart;
+    }
 }
 
 static void append_entry_text(GString *text, Writer *writer, const char *key)

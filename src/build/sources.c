@@ -51,6 +51,15 @@ bool sources_copy(const char *from, const cJSON *digest, const char *to, GError 
     return true;
 }
 
+void key_add_executables(cJSON *key, const Entry *entry, const cJSON *digest)
+{
+    JSON_EACH (file, digest) {
+        g_autofree char *path = fs_join(entry->path, file->string);
+        if (fs_is_program(path))
+            json_push_format(json_list_in(key, "executable"), "%s/%s", entry->name, file->string);
+    }
+}
+
 /* The macros that -march=native defines name every feature that it switched on. */
 static char *resolve_native(const char *flag, GStrv environment)
 {

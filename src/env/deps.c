@@ -6,9 +6,9 @@
 static GStrv prepend_path(GStrv environment, const char *name, const char *folder)
 {
     const char *present = g_environ_getenv(environment, name);
-    g_auto(GStrv) folders = text_split(present, ":");
+    const char *rest = text_after(present, folder);
 
-    if (text_equal(folders[0], folder))
+    if (rest && (!*rest || *rest == ':'))
         return environment;
 
     g_autofree char *joined =

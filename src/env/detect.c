@@ -187,8 +187,10 @@ static void add_library_flags(Env *env, const char *key, const char *suffix, con
         json_set_text(json_object_in(env->meta, "env"), variable, flags ? flags : "");
     /* Without this the loader could take another copy of the library than the one we link. */
     for (char **word = words; word && *word; word++) {
+        const char *before = json_text(json_get(env->meta, "prepend"), "LD_LIBRARY_PATH");
         if (text_after(*word, "-L"))
-            json_set_text(json_object_in(env->meta, "prepend"), "LD_LIBRARY_PATH", *word + 2);
+            json_set_format(json_object_in(env->meta, "prepend"), "LD_LIBRARY_PATH", "%s%s%s",
+                            before ? before : "", before ? ":" : "", *word + 2);
     }
 }
 

@@ -116,6 +116,8 @@ static bool choose_site(Site *site, GError **err)
 
     g_autofree char *variables = json_print(site->install_env, JSON_SORTED);
     json_set_copy(key, "sources", site->sources);
+    for (guint i = 0; i < entries->len; i++)
+        key_add_executables(key, entries->pdata[i], cJSON_GetArrayItem(site->sources, (int)i));
     json_set(key, "deps", deps_identities(request->deps));
     g_auto(GStrv) trusted = deps_apply(request->deps, g_get_environ());
     key_add_compiler_context(key, variables, site->environment, trusted);

@@ -244,3 +244,21 @@ def test_a_dry_run_starts_nothing_that_an_entry_names(ckx):
     ckx.add("program:user", meta, {"m.c": ""})
     ckx("benchmark", "program:user", "--dry_run")
     assert not (ckx.cwd / "ran").exists()
+
+
+def test_a_package_is_built_again_when_one_of_its_files_becomes_executable(ckx):
+    script = 'mkdir "$INSTALL_DIR/bin"; cp "$PACKAGE_DIR/my-tool" "$INSTALL_DIR/bin"'
+    tool = add_package(ckx, "a", "mine", script) / "my-tool"
+    tool.write_text("#!/bin/sh\necho ran")
+    add_user(ckx, {"mine": {"tags": "mine"}}, "my-tool")
+    ckx("run", "program:user", status=1)
+    tool.chmod(0o755)
+    assert output(ckx) == "ran"
+
+
+def test_every_folder_that_a_library_links_from_is_searched_by_the_loader(ckx):
+    ckx.write("mine.pc", "Name: m\nDescription: m\nVersion: 1\nLibs: -L/one -L/two -lm\n")
+    ckx.add("soft:mine", {"tags": ["mine"], "customize": {"pkg_config": "mine"}})
+    add_user(ckx, {"a": {"tags": "mine"}, "b": {"tags": "mine"}}, "echo $LD_LIBRARY_PATH")
+    variables = {"PKG_CONFIG_PATH": str(ckx.cwd), "LD_LIBRARY_PATH": "/own"}
+    assert output(ckx, env=variables) == "/one:/two:/own"

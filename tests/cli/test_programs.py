@@ -178,3 +178,25 @@ def test_a_new_header_that_hides_another_and_a_response_file_rebuild(ckx, progra
     assert output(ckx, flags) == "12"
     ckx.write("options", "-DB=20")
     assert output(ckx, flags) == "22" and not compiled(ckx, flags)
+
+
+@pytest.mark.parametrize("folder", ["$#src_path#$", "$#ck_take_from_{script:s}#$"])
+def test_making_a_script_executable_reaches_the_cache(ckx, folder):
+    own, other = add_script(ckx, folder + "go.sh"), ckx.add("script:s", {})
+    script = (other if "script:s" in folder else own) / "go.sh"
+    script.write_text("#!/bin/sh\nprintf ran")
+    ckx("run", "program:p", status=1)
+    script.chmod(0o755)
+    assert output(ckx) == "ran"
+
+
+@pytest.mark.parametrize("flag", ["-I", "-isystem", "-iquote"])
+def test_a_folder_may_stand_apart_from_its_flag(ckx, program, flag):
+    (program / "value.h").write_text('#include "outer.h"')
+    ckx.write("my headers/outer.h", "#define VALUE 7")
+    assert output(ckx, f"--flags={flag} 'my headers' -O1") == "7"
+
+
+def test_an_empty_compiler_env_does_not_let_a_variable_swap_the_compiler(ckx, program):
+    ckx("update", "program:p", '@@@{"dict": {"compiler_env": ""}}')
+    assert "hide from the record" in ckx.error("run", "program:p", "--env.CK_CC=true", status=2)
