@@ -1,8 +1,18 @@
 #include "env/checkup.h"
 
+#include <errno.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include "base/fs.h"
+#include "base/paths.h"
 #include "base/text.h"
 #include "env/detect.h"
 #include "env/device.h"
+
+/* About what a few builds and their outputs take. */
+#define LITTLE_ROOM_BYTES ((guint64)256 << 20)
+#define FEW_INODES 1000
 
 cJSON *check_add(cJSON *list, const char *name, CheckState state, const char *remedy,
                  const char *format, ...)
@@ -93,12 +103,44 @@ static void check_devices(cJSON *list)
     }
 }
 
+static void check_disk(cJSON *list, const char *name, const char *folder)
+{
+    g_autofree char *present = g_strdup(folder);
+    struct statvfs disk;
+
+    /* A folder that is not there yet will be made on its parent's disk. */
+    while (!fs_exists(present) && present[1]) {
+        g_autofree char *child = present;
+        present = g_path_get_dirname(child);
+    }
+    if (access(present, W_OK) != 0 || statvfs(present, &disk) != 0) {
+        check_add(list, name, CHECK_WARNING, "Set CKX_HOME to a folder that you can write to.",
+                  "%s: %s", present, g_strerror(errno));
+        return;
+    }
+
+    /* Some file systems count no blocks, or no inodes. */
+    guint64 bytes = (guint64)disk.f_bavail * disk.f_frsize;
+    bool few_inodes = disk.f_files && disk.f_favail < FEW_INODES;
+    g_autofree char *room = few_inodes      ? g_strdup_printf("%d inodes", (int)disk.f_favail)
+                            : disk.f_blocks ? g_format_size_full(bytes, G_FORMAT_SIZE_IEC_UNITS)
+                                            : NULL;
+    if (room)
+        check_add(list, name, few_inodes || bytes < LITTLE_ROOM_BYTES ? CHECK_WARNING : CHECK_OK,
+                  "Free some space (ckx gc empties the caches), or set CKX_HOME to a folder on "
+                  "another disk.",
+                  "%s free for %s", room, folder);
+}
+
 cJSON *checkup(const Store *store)
 {
     cJSON *report = cJSON_CreateObject(), *compilers = json_list_in(report, "compilers"),
           *software = json_list_in(report, "software"), *devices = json_list_in(report, "devices");
+    g_autofree char *home = path_in_home(""), *cache = path_in_cache("");
 
     checkup_noise(json_list_in(report, "noise"));
+    check_disk(json_list_in(report, "disks"), "home", home);
+    check_disk(json_list_in(report, "disks"), "cache", cache);
     check_software(store, compilers, software);
     check_program(software, "git", "private remotes and --vary=rev", "git");
     check_program(software, "ssh", "--target=ssh://HOST", "openssh-client");

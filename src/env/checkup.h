@@ -6,7 +6,7 @@
 typedef enum {
     CHECK_OK,
     CHECK_NOTE,    /* worth knowing; often not worth changing */
-    CHECK_WARNING, /* will disturb measurements */
+    CHECK_WARNING, /* will disturb or stop measurements */
     CHECK_MISSING,
 } CheckState;
 
@@ -14,7 +14,7 @@ typedef enum {
 cJSON *check_add(cJSON *list, const char *name, CheckState state, const char *remedy,
                  const char *format, ...) G_GNUC_PRINTF(5, 6);
 
-/* {compilers, software, devices, noise}, each a list of checks. Nothing is registered. */
+/* {compilers, software, devices, noise, disks}, each a list of checks. Nothing is registered. */
 cJSON *checkup(const Store *store);
 /* Linux only. */
 void checkup_noise(cJSON *list);

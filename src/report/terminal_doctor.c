@@ -12,7 +12,8 @@ void print_checkup(GString *out, const cJSON *checkup, int width)
     } parts[] = {{"compilers", "Compilers"},
                  {"software", "Other software, each needed only by what uses it"},
                  {"devices", "OpenCL devices"},
-                 {"noise", "Sources of noise"}};
+                 {"noise", "Sources of noise"},
+ {"disks", "Disks"}};
 
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
         g_string_append(out, i ? "\n" : "");

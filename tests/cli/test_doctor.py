@@ -1,5 +1,6 @@
 """ckx doctor, against the machine's own programs and a mock of /sys."""
 
+import json
 import shutil
 import subprocess
 
@@ -58,3 +59,26 @@ def test_each_source_of_noise(ckx, name, path, noisy, quiet, remedy):
     (given,) = remedies(noisy)
     assert remedy in given
     assert remedies(quiet) == []
+
+
+@pytest.mark.parametrize(
+    "options, state, found",
+    [
+        ("size=1g,nr_inodes=5000", "ok", "1.0 GiB free"),
+        ("size=8m,nr_inodes=5000", "warning", "8.0 MiB free"),
+        ("size=1g,nr_inodes=1", "warning", "0 inodes free"),
+        ("ro", "warning", "Read-only"),
+    ],
+)
+def test_the_disk_under_its_home(ckx, options, state, found):
+    ckx.home.mkdir()
+    mount = f'mount -t tmpfs -o {options} none "$CKX_HOME"'
+    private = ["unshare", "--mount", "--map-root-user", "sh", "-c"]
+    if not shutil.which("unshare") or subprocess.call([*private, mount], env=ckx.env):
+        pytest.skip("no private mounts here")
+    script = f'{mount} && PATH= OCL_ICD_VENDORS="$CKX_HOME" exec "$0" doctor --out=json'
+    checks = json.loads(subprocess.check_output([*private, script, ckx.program], env=ckx.env))
+    assert [check["name"] for check in checks["disks"]] == ["home", "cache"]
+    for check in checks["disks"]:
+        assert check["state"] == state and found in " ".join(check["found"].split())
+        assert ("CKX_HOME" in check.get("remedy", "")) == (state == "warning")
