@@ -13,7 +13,7 @@ void print_checkup(GString *out, const cJSON *checkup, int width)
                  {"software", "Other software, each needed only by what uses it"},
                  {"devices", "OpenCL devices"},
                  {"noise", "Sources of noise"},
- {"disks", "Disks"}};
+                 {"disks", "Disks"}};
 
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
         g_string_append(out, i ? "\n" : "");

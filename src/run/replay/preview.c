@@ -93,8 +93,7 @@ static bool say_group(const Preview *preview, const Bundle *bundle, const cJSON 
 
 char *replay_preview(const Bundle *bundle, GError **err)
 {
-    g_autoptr(Plan) plan =
-        bundle_plan(bundle, err);
+    g_autoptr(Plan) plan = bundle_plan(bundle, err);
     g_autoptr(GPtrArray) variants = plan ? plan_variants(plan, err) : NULL;
     g_autoptr(GHashTable) said = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GString) out = g_string_new(NULL);

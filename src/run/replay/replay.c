@@ -55,8 +55,7 @@ static bool apply_flags(Bundle *bundle, const cJSON *flags, GError **err)
 /* Only the variants that were recorded, if the plan has more. */
 static bool choose_variants(Bundle *bundle, const Table *table, GError **err)
 {
-    g_autoptr(Plan) plan =
-        bundle_plan(bundle, err);
+    g_autoptr(Plan) plan = bundle_plan(bundle, err);
     g_autoptr(GPtrArray) all = plan ? plan_variants(plan, err) : NULL;
 
     cJSON_Delete(bundle->only);
