@@ -25,7 +25,7 @@ def test_sgemm(caffe, backend, cflags, tmp_path):
     caffe.program = caffe_workload.link(caffe.program.parent, tmp_path / "check", [source], flags)
     kind, threads = "openblas" if backend == "openblas" else "native", 1 + 2 * ("3" in backend)
     done = caffe.run(f"{kind} {threads}")
-    assert (done.stdout, done.stderr) == ("144\n", "")
+    assert (done.stdout, done.stderr) == ("180\n", "")
 
 
 def instructions(path):

@@ -91,19 +91,19 @@ static void share(HostBackend *host, TeamJob *job, bool large)
     if (host->threads > 1 && large)
         team_run(host->team, job, host);
     else
-        job(host, WHOLE);
+        job(host, 0, WHOLE);
 }
 
-static void run_op_part(void *context, Part part)
+static void run_op_part(void *context, int thread, Part part)
 {
     const HostBackend *host = context;
-    host->routines[host->op->kind]->run(host->op, part, host->op_scratch[part.index]);
+    host->routines[host->op->kind]->run(host->op, part, host->op_scratch[thread]);
 }
 
-static void run_sgemm_part(void *context, Part part)
+static void run_sgemm_part(void *context, int thread, Part part)
 {
     const HostBackend *host = context;
-    host->products->sgemm(host->gemm, part, host->sgemm_scratch[part.index]);
+    host->products->sgemm(host->gemm, part, host->sgemm_scratch[thread]);
 }
 
 static void sgemm(Backend *backend, const Gemm *gemm)

@@ -8,7 +8,7 @@
 #include "host/team.h"
 #include "net/backend.h"
 
-/* Each thread runs its part of an operation, with scratch memory of its own. */
+/* Threads run parts of an operation, each with scratch memory of its own. */
 typedef struct {
     void (*run)(const Op *, Part, float *scratch);
     uint64_t (*scratch_floats)(const Op *);       /* NULL if it needs none */

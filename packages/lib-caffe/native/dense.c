@@ -10,8 +10,9 @@ static bool weights_go_left(const Dense *d)
 static void run(const Op *op, Part part, float *scratch)
 {
     const Dense *d = &op->dense;
-    Range outputs = part_of(d->batch < d->outputs ? part : WHOLE, d->outputs);
-    Range images = part_of(d->batch < d->outputs ? WHOLE : part, d->batch);
+    bool by_outputs = d->batch < d->outputs;
+    Range outputs = part_at_least(by_outputs ? part : WHOLE, d->outputs, SGEMM_LEAST_PIECE);
+    Range images = part_at_least(by_outputs ? WHOLE : part, d->batch, SGEMM_LEAST_PIECE);
     int width = outputs.end - outputs.first, height = images.end - images.first;
     if (!width || !height)
         return;

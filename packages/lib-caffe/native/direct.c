@@ -87,6 +87,7 @@ static void convolve_panel(const Op *op, Band band, int panel, const float *padd
     Extent size = c->window.out;
     int pixels = band.rows * size.w, columns = min_int(PANEL, c->outputs - panel * PANEL);
     int index = band.group * plan->panels + panel;
+    const float *weights = plan->weights + index * tap_count(c) * PANEL;
 
     panel_multiply(&(PanelProduct){.rows = band.images * pixels,
                                    .depth = tap_count(c),
@@ -94,8 +95,8 @@ static void convolve_panel(const Op *op, Band band, int panel, const float *padd
                                    .a = padded,
                                    .corners = plan->corners,
                                    .taps = plan->taps,
-                                   .b = plan->weights + index * tap_count(c) * PANEL,
-                                   .fetch_next = true,
+                                   .b = weights,
+                                   .next_b = weights + tap_count(c) * PANEL,
                                    .c = sums,
                                    .c_stride = PANEL});
     for (int j = 0; j < columns; j += LANES) {
@@ -136,7 +137,7 @@ static void run(const Op *op, Part part, float *sums)
 
     for (int job = jobs.first; job < jobs.end; job++) {
         Band band = locate(c, plan, job / plan->panels);
-        if (job == jobs.first || job % plan->panels == 0)
+        if ((job == jobs.first && !part.resumes) || job % plan->panels == 0)
             pad_band(op, band, padded);
         convolve_panel(op, band, job % plan->panels, padded, sums);
     }

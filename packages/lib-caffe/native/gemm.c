@@ -168,7 +168,7 @@ static void multiply_vector(const Gemm *g, const float *matrix, size_t stride, c
 
 static Range part_in_steps(Part part, int items, int step)
 {
-    Range steps = part_of(part, divide_up(items, step));
+    Range steps = part_at_least(part, divide_up(items, step), SGEMM_LEAST_PIECE / step);
     return (Range){steps.first * step, min_int(steps.end * step, items)};
 }
 
@@ -176,9 +176,10 @@ void native_sgemm(const Gemm *g, Part part, float *scratch)
 {
     bool a_in_runs = !g->transpose_a || g->lda == 1, b_in_runs = g->transpose_b || g->ldb == 1;
     if (g->m == 1 && a_in_runs && g->transpose_b) {
-        multiply_vector(g, g->b, (size_t)g->ldb, g->a, part_of(part, g->n), 1);
+        multiply_vector(g, g->b, (size_t)g->ldb, g->a, part_in_steps(part, g->n, 1), 1);
     } else if (g->n == 1 && b_in_runs && !g->transpose_a) {
-        multiply_vector(g, g->a, (size_t)g->lda, g->b, part_of(part, g->m), (size_t)g->ldc);
+        multiply_vector(g, g->a, (size_t)g->lda, g->b, part_in_steps(part, g->m, 1),
+                        (size_t)g->ldc);
     } else {
         Range rows = part_in_steps(g->m > g->n ? part : WHOLE, g->m, TILE_ROWS);
         Range columns = part_in_steps(g->m > g->n ? WHOLE : part, g->n, PANEL);

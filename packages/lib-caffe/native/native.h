@@ -6,7 +6,10 @@
 
 extern const HostRoutine native_convolution, native_dense;
 
-enum { SGEMM_SCRATCH_FLOATS = 96 * 1024 };
+enum {
+    SGEMM_SCRATCH_FLOATS = 96 * 1024,
+    SGEMM_LEAST_PIECE = 256, /* rows or columns: each piece goes through the other factor anew */
+};
 void native_sgemm(const Gemm *gemm, Part part, float *scratch);
 
 /* The ways to convolve. */

@@ -56,8 +56,8 @@ static int next_tile_rows(int left)
 SPECIALISED void multiply_rows(const PanelProduct *p, int vectors, bool gathered)
 {
     Fetch fetch = {(const char *)p->b, 0};
-    if (p->fetch_next)
-        fetch = (Fetch){(const char *)(p->b + (size_t)p->depth * PANEL),
+    if (p->next_b)
+        fetch = (Fetch){(const char *)p->next_b,
                         (size_t)divide_up(PANEL * sizeof(float), divide_up(p->rows, TILE_ROWS))};
 
     for (int first = 0, rows; first < p->rows; first += rows) {

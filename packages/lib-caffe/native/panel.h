@@ -18,7 +18,7 @@ typedef struct {
     size_t a_stride;
     const int *corners, *taps; /* if set, A[row][k] is a[corners[row] + taps[k]] */
     const float *b;            /* [depth][PANEL] */
-    bool fetch_next;           /* another panel follows b, and may not be in cache */
+    const float *next_b;       /* if set, the panel to be used next, which may not be in cache */
     float *c;
     size_t c_stride;
     bool accumulate;

@@ -13,7 +13,8 @@ enum {
     MAX_STRIDE = 4,
     MIN_BLOCK_TILES = 24,
     MAX_BLOCK_TILES = 96,
-    SKEW = 16, /* between the points' matrices, so that they do not share cache sets */
+    LEAST_PANELS = 4, /* of a piece, since each reads all of its block's transformed inputs */
+    SKEW = 16,        /* between the points' matrices, so that they do not share cache sets */
 };
 
 typedef struct {
@@ -258,13 +259,16 @@ static void multiply(const Plan *plan, Block block, const Work *work)
     PanelProduct p = {.rows = (block.rows.end - block.rows.first) * plan->tiles.w,
                       .depth = plan->depth,
                       .a_stride = (size_t)plan->inputs,
-                      .fetch_next = true,
                       .c_stride = (size_t)plan->outputs};
+    int first = block.panels.first * PANEL, end = block.panels.end * PANEL;
     for (int point = 0; point < points; point++) {
-        for (int o = block.panels.first * PANEL; o < block.panels.end * PANEL; o += PANEL) {
+        const float *weights =
+            plan->weights + (block.group * points + point) * plan->outputs * plan->depth;
+        for (int o = first; o < end; o += PANEL) {
+            int next = o + PANEL < end || point == points - 1 ? o + PANEL : plan->outputs + first;
             p.a = work->in + point * work->in_step;
-            p.b =
-                plan->weights + ((block.group * points + point) * plan->outputs + o) * plan->depth;
+            p.b = weights + o * plan->depth;
+            p.next_b = weights + next * plan->depth;
             p.c = work->out + point * work->out_step + o;
             panel_multiply(&p);
         }
@@ -300,7 +304,7 @@ static void transform_outputs(const Op *op, Block block, int row, const Work *wo
               op->out->host + (channel * size.h + top) * size.w, (size_t)size.h * size.w);
 }
 
-static void convolve_block(const Op *op, Block block, const Work *work)
+static void transform_block(const Op *op, Block block, const Work *work)
 {
     const Plan *plan = op->prepared;
     for (int row = block.rows.first, count; row < block.rows.end; row += count) {
@@ -310,9 +314,6 @@ static void convolve_block(const Op *op, Block block, const Work *work)
                          (Range){first, first + count}, work,
                          work->in + (row - block.rows.first) * plan->tiles.w * plan->inputs);
     }
-    multiply(plan, block, work);
-    for (int row = block.rows.first; row < block.rows.end; row++)
-        transform_outputs(op, block, row, work);
 }
 
 static size_t point_step(const Plan *plan, int channels)
@@ -350,16 +351,19 @@ static void run(const Op *op, Part part, float *scratch)
     Work work = divide_scratch(plan, scratch);
     int rows = op->convolution.batch * plan->tiles.h, blocks = divide_up(rows, plan->block_rows);
     int panels = plan->outputs / PANEL;
-    Range jobs = part_of(part, op->convolution.groups * blocks * panels);
+    Range jobs = part_at_least(part, op->convolution.groups * blocks * panels, LEAST_PANELS);
 
     for (int job = jobs.first, count; job < jobs.end; job += count) {
         int row = job / panels % blocks * plan->block_rows, panel = job % panels;
         count = min_int(panels - panel, jobs.end - job);
-        convolve_block(op,
-                       (Block){job / panels / blocks,
-                               {row, min_int(row + plan->block_rows, rows)},
-                               {panel, panel + count}},
-                       &work);
+        Block block = {job / panels / blocks,
+                       {row, min_int(row + plan->block_rows, rows)},
+                       {panel, panel + count}};
+        if (!panel || !part.resumes)
+            transform_block(op, block, &work);
+        multiply(plan, block, &work);
+        for (; row < block.rows.end; row++)
+            transform_outputs(op, block, row, &work);
     }
 }
 
