@@ -1,5 +1,5 @@
 /*
- * gradients NET.prototxt native|openblas THREADS
+ * gradients NET.prototxt native|openblas THREADS [weights-only]
  *
  * With a random weighted sum of the outputs as the loss, prints that loss as a prepared net and as
  * a trainer compute it. Then, for each element of each input and weight: the array's number, the
@@ -88,14 +88,14 @@ static void print_slopes(const CaffeNet *net, CaffeTrainer *trainer, CaffeArray 
 
 int main(int argc, char **argv)
 {
-    require(argc == 4);
+    require(argc == 4 || argc == 5);
     CaffeBackendOptions options = {.kind =
                                        strcmp(argv[2], "native") ? CAFFE_OPENBLAS : CAFFE_NATIVE,
                                    .threads = atoi(argv[3])};
     CaffeModel *model = caffe_model_read(argv[1], CAFFE_TEST, &err);
     require(model);
     CaffeNet *net = open_net(model, &options), *prepared = open_net(model, &options);
-    CaffeTrainer *trainer = caffe_trainer_new(net, true, &err);
+    CaffeTrainer *trainer = caffe_trainer_new(net, argc == 4, &err);
     require(trainer);
 
     for (int blob = 0; blob < caffe_net_blob_count(net); blob++) {
@@ -111,7 +111,7 @@ int main(int argc, char **argv)
     caffe_trainer_backward(trainer);
     caffe_trainer_backward(trainer);
     for (int blob = 0; blob < caffe_net_blob_count(net); blob++)
-        if (caffe_net_blob(net, blob).is_input)
+        if (caffe_net_blob(net, blob).is_input && argc == 4)
             print_slopes(net, trainer, caffe_trainer_blob(trainer, blob));
     for (int i = 0; i < caffe_trainer_weight_count(trainer); i++)
         print_slopes(net, trainer, caffe_trainer_weight(trainer, i));

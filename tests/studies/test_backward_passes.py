@@ -68,6 +68,13 @@ NETS = {
         0,
     ),
     "scale": (layer("Scale", "x", "y", "scale_param { bias_term: true }"), 2),
+    "scale by a blob that is read again": (
+        pooling("pool: AVE global_pooling: true", "x", "p")
+        + layer("Flatten", "p", "gain")
+        + layer("Scale", "x gain", "y", "scale_param { axis: 0 }")
+        + layer("TanH", "gain", "other"),
+        0,
+    ),
     "prelu": (layer("PReLU", "x", "y"), 1),
     "shared prelu": (layer("PReLU", "x", "y", "prelu_param { channel_shared: true }"), 1),
     "sum": (eltwise("coeff: 2 coeff: -1 coeff: 0.5"), 2),
@@ -116,22 +123,31 @@ def gradients(caffe_ckx, cflags):
     return caffe_ckx.json("compile", "program:gradients", *options * sanitized)["binary"]
 
 
-@pytest.mark.parametrize("backend", ["native 1", "native 2", "openblas 1"])
-@pytest.mark.parametrize("name", NETS)
-def test_gradients_match_finite_differences(gradients, tmp_path, name, backend):
-    layers, weights = NETS[name]
-    (tmp_path / "net").write_text(INPUT + layers)
-    command = [gradients, tmp_path / "net", *backend.split()]
+def check_gradients(gradients, folder, layers, arrays, *arguments):
+    (folder / "net").write_text(INPUT + layers)
+    command = [gradients, folder / "net", *arguments]
     losses, *lines = subprocess.check_output(command, text=True).splitlines()
 
     prepared, trained = map(float, losses.split())
     assert trained == pytest.approx(prepared, rel=1e-4, abs=1e-4)
     rows = np.loadtxt(lines)
-    assert set(rows[:, 0]) == set(range(1 + weights))
-    for number in range(1 + weights):
+    assert set(rows[:, 0]) == set(range(arrays))
+    for number in range(arrays):
         gradient, below, above = rows[rows[:, 0] == number, 1:].T
         tolerance = 0.01 * np.abs(below).max()
         # Where the two slopes differ, the step crossed a kink.
         smooth = np.abs(above - below) < 2 * tolerance
         assert smooth.mean() > 0.7
         np.testing.assert_allclose(gradient[smooth], (below + above)[smooth] / 2, 0, tolerance)
+
+
+@pytest.mark.parametrize("backend", ["native 1", "native 2", "openblas 1"])
+@pytest.mark.parametrize("name", NETS)
+def test_gradients_match_finite_differences(gradients, tmp_path, name, backend):
+    layers, weights = NETS[name]
+    check_gradients(gradients, tmp_path, layers, 1 + weights, *backend.split())
+
+
+def test_a_bias_learns_where_nothing_else_needs_a_gradient(gradients, tmp_path):
+    layers = layer("Scale", "x x", "y", "scale_param { axis: 0 bias_term: true }")
+    check_gradients(gradients, tmp_path, layers, 1, "native", "1", "weights-only")

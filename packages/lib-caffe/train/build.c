@@ -90,7 +90,7 @@ static void add_node(CaffeTrainer *trainer, const Op *op, const Op *previous, Ca
         op->kind == OP_COPY && previous && previous->layer == op->layer && previous->out == op->out;
     Value *out = continues ? latest(op->out) : add_value(trainer, op->out, err);
     step->op.out = &out->tensor;
-    if (step->of_in || step->of_operand) {
+    if (step->of_in || step->of_operand || step->of_bias) {
         need_gradient(trainer, out, err);
         step->of_out = out->gradient;
     }

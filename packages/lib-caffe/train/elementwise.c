@@ -54,7 +54,7 @@ static void through_gains(const Step *step, bool everywhere)
 {
     const Op *op = &step->op;
     Axes axes = op->axes;
-    if (step->of_operand)
+    if (step->of_operand && op->operand->is_weight)
         host_fill(step->of_operand, (size_t)axes.channels, 0);
     for (int plane = 0; plane < axes.outer * axes.channels; plane++) {
         float gain = op->operand->host[plane % axes.channels], sum = 0;
