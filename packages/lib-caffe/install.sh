@@ -142,11 +142,8 @@ OFF) ;;
 *) die "DISABLE_DEVICE_HOST_UNIFIED_MEMORY must be ON or OFF, not '$DISABLE_DEVICE_HOST_UNIFIED_MEMORY'" ;;
 esac
 
-sources=("$package"/{native,host,base,format,net,layers}/*.c)
+sources=("$package"/{native,host,base,format,net,layers,train}/*.c)
 drop_words sources '/base/isa\.c$'
-for source in "$package"/train/*.c; do
-    [[ ! -f $source ]] || sources+=("$source")
-done
 add_back_end blas "${CK_ENV_LIB_OPENBLAS_SET:-0}"
 if [[ ${CK_ENV_LIB_OPENCL_SET:-0} == 1 && -v CK_ENV_LIB_CLCACHE_INCLUDE ]]; then
     compile+=(-I"$CK_ENV_LIB_CLCACHE_INCLUDE")

@@ -1,6 +1,8 @@
 /* Runs a trainer's nodes forwards and backwards, and updates its weights. */
 #include "train/trainer.h"
 
+#include <caffe/profile.h>
+
 #include <math.h>
 
 /* A dead unit's history decays for ever, and denormal numbers are slow on many CPUs. */
@@ -26,13 +28,28 @@ CaffeArray caffe_trainer_weight(const CaffeTrainer *trainer, int index)
     return array_of(trainer->weights[index]);
 }
 
+static void run_forward(const Node *node)
+{
+    if (node->rule->forward)
+        node->rule->forward(&node->step);
+    else
+        node->rule->inference->run(&node->step.op, WHOLE, node->step.scratch);
+}
+
 void caffe_trainer_forward(CaffeTrainer *trainer)
 {
-    for (const Node *node = trainer->nodes; node < trainer->nodes + trainer->node_count; node++) {
-        if (node->rule->forward)
-            node->rule->forward(&node->step);
-        else
-            node->rule->inference->run(&node->step.op, WHOLE, node->step.scratch);
+    for (int i = 0; i < trainer->node_count; i++)
+        run_forward(&trainer->nodes[i]);
+}
+
+void caffe_trainer_profile_forward(CaffeTrainer *trainer, double *seconds)
+{
+    double start = caffe_now();
+    for (int i = 0; i < trainer->node_count; i++) {
+        run_forward(&trainer->nodes[i]);
+        double end = caffe_now();
+        seconds[trainer->nodes[i].step.op.layer] += end - start;
+        start = end;
     }
 }
 
