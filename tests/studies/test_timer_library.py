@@ -21,11 +21,11 @@ static inline void spin(double seconds)
 
 @pytest.fixture(scope="module")
 def objects(source, cflags, tmp_path_factory):
+    """From the package's own script, with a compiler that comes with options."""
     folder = tmp_path_factory.mktemp("timer")
-    sources = sorted((source / "packages" / "lib-timer").glob("*.c"))
-    subprocess.run(
-        ["cc", "-O2", "-Wall", "-Wextra", *cflags, "-c", *sources], cwd=folder, check=True
-    )
+    settings = {"CK_CC": " ".join(["cc", *cflags, "-g"]), "INSTALL_DIR": str(folder / "install")}
+    script = source / "packages/lib-timer/install.sh"
+    subprocess.run([script], cwd=folder, env={**os.environ, **settings}, check=True)
     return sorted(folder.glob("*.o"))
 
 
