@@ -2,12 +2,12 @@
  * A simulated OpenCL 1.2 driver, for tests. Buffers are real and launches do nothing. Compiling is
  * a sleep, and a program's binary holds only the kernels that have been compiled so far.
  *
- *   CLSIM_COMPILE_AT    "build" (as NVIDIA's driver is reported to; the default) or "kernels"
- * (Mali) CLSIM_COMPILE_MS    the sleep for each kernel, 0 by default CLSIM_LOG           a file
- * that gets a line "CALL KERNEL" for each compilation CLSIM_DEVICE, CLSIM_DRIVER_VERSION    what
- * the device says of itself CLSIM_REJECT_BINARIES    "create", "build" or "kernels": the step that
- * fails for a binary CUDA_CACHE_PATH, CUDA_CACHE_DISABLE   the driver's own cache, when it compiles
- * at build
+ * - CLSIM_COMPILE_AT: "build" (as NVIDIA's driver is reported to; the default) or "kernels" (Mali).
+ * - CLSIM_COMPILE_MS: the sleep for each kernel, 0 by default.
+ * - CLSIM_LOG: a file that gets a line "CALL KERNEL" for each compilation.
+ * - CLSIM_DEVICE, CLSIM_DRIVER_VERSION: what the device says of itself.
+ * - CLSIM_REJECT_BINARIES: "create", "build" or "kernels", the step that fails for a binary.
+ * - CUDA_CACHE_PATH, CUDA_CACHE_DISABLE: the driver's own cache, when it compiles at build.
  *
  * The source is not preprocessed, so a kernel's name and parameters must not come from a macro.
  * `#error` at the start of a line fails the build. Calls that no dispatch entry is set for are
