@@ -1,4 +1,7 @@
-"""The study as its authors ran it, by hand on PoCL, and as one command on a simulated driver."""
+"""The study as its authors ran it, as one command on a simulated driver, and its single runs.
+
+They share a file so that they share a home, in which the engine is built once for each policy.
+"""
 
 import json
 import shutil
@@ -13,6 +16,10 @@ TINY_NET = """input: "data" input_shape { dim: [1, 3, 8, 8] }
 layer { name: "c" type: "Convolution" bottom: "data" top: "c"
         convolution_param { num_output: 4 kernel_size: 3 } }"""
 QUICK_BUILD = "--env.CK_CAFFE_FLAGS=-O0"
+PARTS = ("build", "create kernels", "first launches", "save")
+COMPILE_MS = 20
+NET = """input: "data" input_shape { dim: [%d, 3, 70, 70] }
+layer { name: "it" bottom: "data" top: "out" %s }"""
 
 NOTEBOOK = """
 import collections, datetime, json
@@ -93,6 +100,7 @@ def test_the_published_commands_and_notebook(lab, build, source, tmp_path):
 
 @pytest.fixture(scope="module")
 def driver(tmp_path_factory):
+    """Built without sanitizers, so that ckx's probe can load it."""
     return support.build_simulator(tmp_path_factory.mktemp("driver"), [])
 
 
@@ -191,3 +199,77 @@ def test_the_study_replays_from_its_archive_alone(lab, build, driver, tmp_path):
     assert claim["max"] == 0.05 and claim["ratio"] < 0.5
     assert [v["status"] for v in result["variants"]] == ["ok"] * 4
     assert result["conclusions"][0]["replayed"]["ratio"] == claim["ratio"]
+
+
+def run_once(ckx, command, *flags, **variables):
+    """The row of one run."""
+    settings = [f"--env.{name}={value}" for name, value in variables.items()]
+    arguments = [f"--cmd_key={command}", "--repetitions=1", *flags, *settings]
+    result = ckx.json("benchmark", "program:caffe", *arguments)
+    (row,) = ckx.rows(result["experiment"])
+    assert row["status"] == "ok"
+    return {**row, "shown": ckx("show", result["experiment"]).stdout}
+
+
+@pytest.fixture
+def simulated(driver):
+    return [f"--env.{name}={value}" for name, value in driver.items()]
+
+
+@pytest.mark.parametrize("policy", support.POLICIES)
+def test_start_up_where_kernel_creation_compiles(lab, simulated, policy, source, tmp_path):
+    log = tmp_path / "compilations"
+    settings = {
+        "VIENNACL_CACHE_PATH": f"{tmp_path}/cache/",
+        "CLSIM_COMPILE_AT": "kernels",
+        "CLSIM_COMPILE_MS": COMPILE_MS,
+        "CLSIM_LOG": log,
+    }
+    flags = simulated + ([] if policy == "launched" else [f"--deps.clcache={policy}"])
+    cold, warm = (run_once(lab, "startup_gpu", *flags, **settings) for _ in range(2))
+
+    files = (source / "packages/lib-caffe/opencl/kernels").glob("*.cl")
+    kernels = sum(path.read_text().count("kernel void ") for path in files)
+    assert cold["kernel_count"] == warm["kernel_count"] == kernels
+    assert len(log.read_text().splitlines()) == kernels * (2 if policy == "original" else 1)
+    assert (cold["cache_hit"], warm["cache_hit"]) == (0, 1)
+    assert cold["parts.create kernels"] >= kernels * COMPILE_MS / 1000
+    assert cold["parts.save"] > warm["parts.save"] == 0
+    for row in cold, warm:
+        seconds = [row[f"parts.{part}"] for part in PARTS]
+        assert min(seconds) >= 0 and sum(seconds) == pytest.approx(row["execution_time"])
+        assert row["execution_time"] < row["wall_time"]
+        assert f"kernel cache {policy} (path set)" in " ".join(row["shown"].split())
+
+
+def test_no_path_means_nothing_is_saved(lab, simulated):
+    row = run_once(lab, "startup_gpu", *simulated)
+    assert row["cache_hit"] == row["parts.save"] == 0
+    assert "kernel cache launched (no path)" in " ".join(row["shown"].split())
+
+
+def test_the_launched_binary_serves_any_later_net(lab, tmp_path):
+    """PoCL unpacks a binary into its own cache, a folder for each kernel and local size."""
+
+    def machine_code(command, name, net=NET % (1, 'type: "ReLU"')):
+        (tmp_path / "net").write_text(net)
+        settings = {
+            "OCL_ICD_VENDORS": "pocl.icd",
+            "POCL_CACHE_DIR": tmp_path / name,
+            "VIENNACL_CACHE_PATH": f"{tmp_path}/cache/",
+            "CK_CAFFE_MODEL_FILE": tmp_path / "net",
+        }
+        run_once(lab, command, **settings)
+        return {path.parts[-3:] for path in (tmp_path / name).glob("*/*/*/*/*.so")}
+
+    saved = machine_code("time_gpu", "cold")
+    assert len({kernel for kernel, _, _ in saved}) > 10
+    assert machine_code("startup_gpu", "idle") == saved
+    layer = 'type: "Convolution" convolution_param { num_output: 8 kernel_size: 3 pad: 1 }'
+    assert machine_code("time_gpu", "other net", NET % (16, layer)) == saved
+
+
+def test_without_opencl_the_cpu_still_runs(lab, tmp_path):
+    (tmp_path / "net").write_text(NET % (1, 'type: "ReLU"'))
+    row = run_once(lab, "time_cpu", "--deps.lib-opencl=none", CK_CAFFE_MODEL_FILE=tmp_path / "net")
+    assert row["time_fw_s"] > 0

@@ -9,6 +9,7 @@ import pytest
 
 FRAME = ["--env.CK_BATCHING_WIDTH=64", "--env.CK_BATCHING_HEIGHT=32"]
 QUICK_BUILD = "--deps.lib-caffe.env.CK_CAFFE_FLAGS=-O0"
+PLAIN_ENGINE = [QUICK_BUILD, "--deps.lib-caffe.env.CK_CAFFE_ISA=baseline"]  # the plan builds it too
 
 
 def runs_here(engine):
@@ -44,7 +45,7 @@ def test_the_whole_plan(caffe_ckx):
 
 
 def scores(ckx, *options):
-    printed = ckx("run", "program:batching", *FRAME, QUICK_BUILD, *options).stdout
+    printed = ckx("run", "program:batching", *FRAME, *PLAIN_ENGINE, *options).stdout
     lines = re.findall(r"^block (\d+): (.*)$", printed, re.MULTILINE)
     return {int(block): np.array(values.split(), float) for block, values in lines}
 
@@ -62,7 +63,7 @@ def test_a_sample_has_the_scores_of_its_blocks(caffe_ckx):
 
 def test_scoring_the_wrong_block_is_noticed(study, spoilt):
     cid = spoilt("batching", "predict.c", "blocks + i * pixels", "blocks + i / 2 * pixels")
-    result = study(cid, *FRAME, QUICK_BUILD, "--env.CK_BATCHING_MODE=call_a_block")
+    result = study(cid, *FRAME, *PLAIN_ENGINE, "--env.CK_BATCHING_MODE=call_a_block")
     assert result["variants"][0]["metrics"]["difference_from_one_call"]["mean"] > 0.1
 
 
@@ -76,5 +77,5 @@ def test_scoring_the_wrong_block_is_noticed(study, spoilt):
     ],
 )
 def test_bad_settings(study, setting, words):
-    result = study("program:batching", QUICK_BUILD, f"--env.CK_BATCHING_{setting}", status=1)
+    result = study("program:batching", *PLAIN_ENGINE, f"--env.CK_BATCHING_{setting}", status=1)
     assert words in str(result)

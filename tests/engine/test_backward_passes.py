@@ -1,9 +1,10 @@
 """Every layer's backward pass, against finite differences of its forward pass."""
 
+import functools
 import pathlib
-import shlex
 import subprocess
 
+import caffe_workload
 import numpy as np
 import pytest
 
@@ -105,27 +106,22 @@ NETS = {
 
 
 @pytest.fixture(scope="module")
-def gradients(caffe_ckx, cflags):
-    """The driver, built as any program that depends on the engine is."""
-    meta = {
-        "source_files": ["gradients.c"],
-        "compile_deps": {
-            "compiler": {"tags": "compiler,lang-c", "default": "gcc"},
-            "lib-caffe": {"tags": "lib,caffe"},
-        },
-        "compiler_flags_as_env": shlex.join(["-O1", *cflags]),
-        "run_cmds": {"default": {"run_time": {"run_cmd_main": "$#BIN_FILE#$"}}},
-    }
-    text = pathlib.Path(__file__).with_name("gradients.c").read_text()
-    caffe_ckx.add("program:gradients", meta, {"gradients.c": text})
-    options = [f"--deps.lib-caffe.env.CK_CAFFE_FLAGS=-O1 {shlex.join(cflags)}"]
-    sanitized = any(flag.startswith("-fsanitize") for flag in cflags)
-    return caffe_ckx.json("compile", "program:gradients", *options * sanitized)["binary"]
+def gradients(engine_program, level_program, cflags, tmp_path_factory):
+    """Gives the driver, on the engine for this CPU or on one level's."""
+
+    @functools.cache
+    def link(level=None):
+        folder = (level_program(level) if level else engine_program).parent
+        program = tmp_path_factory.mktemp("gradients") / "gradients"
+        source = pathlib.Path(__file__).with_name("gradients.c")
+        return caffe_workload.link(folder, program, [source], cflags)
+
+    return link
 
 
-def check_gradients(gradients, folder, layers, arrays, *arguments):
+def check_gradients(program, folder, layers, arrays, *arguments):
     (folder / "net").write_text(INPUT + layers)
-    command = [gradients, folder / "net", *arguments]
+    command = [program, folder / "net", *arguments]
     losses, *lines = subprocess.check_output(command, text=True).splitlines()
 
     prepared, trained = map(float, losses.split())
@@ -141,13 +137,16 @@ def check_gradients(gradients, folder, layers, arrays, *arguments):
         np.testing.assert_allclose(gradient[smooth], (below + above)[smooth] / 2, 0, tolerance)
 
 
-@pytest.mark.parametrize("backend", ["native 1", "native 2", "openblas 1"])
+# The baseline is built with -O3, as the package is by default.
+@pytest.mark.parametrize(
+    "level, backend", [("baseline", "native 1"), (None, "native 2"), (None, "openblas 1")]
+)
 @pytest.mark.parametrize("name", NETS)
-def test_gradients_match_finite_differences(gradients, tmp_path, name, backend):
+def test_gradients_match_finite_differences(gradients, tmp_path, name, level, backend):
     layers, weights = NETS[name]
-    check_gradients(gradients, tmp_path, layers, 1 + weights, *backend.split())
+    check_gradients(gradients(level), tmp_path, layers, 1 + weights, *backend.split())
 
 
 def test_a_bias_learns_where_nothing_else_needs_a_gradient(gradients, tmp_path):
     layers = layer("Scale", "x x", "y", "scale_param { axis: 0 bias_term: true }")
-    check_gradients(gradients, tmp_path, layers, 1, "native", "1", "weights-only")
+    check_gradients(gradients(), tmp_path, layers, 1, "native", "1", "weights-only")
