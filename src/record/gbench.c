@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "record/cell.h"
 
 bool gbench_recognise(const cJSON *document)
 {
@@ -12,13 +13,8 @@ bool gbench_recognise(const cJSON *document)
 
 double gbench_seconds_per_unit(const cJSON *row)
 {
-    const char *unit = json_text_or(row, "time_unit", "ns");
-
-    return text_equal(unit, "s")    ? 1
-           : text_equal(unit, "ms") ? 1e-3
-           : text_equal(unit, "us") ? 1e-6
-           : text_equal(unit, "ns") ? 1e-9
-                                    : NAN;
+    double seconds = seconds_in_unit(json_text_or(row, "time_unit", "ns"));
+    return seconds > 0 ? seconds : NAN;
 }
 
 bool gbench_is_bookkeeping(const char *key)

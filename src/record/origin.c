@@ -3,6 +3,7 @@
 #include "base/fs.h"
 #include "base/hash.h"
 #include "base/paths.h"
+#include "record/ck_points.h"
 #include "record/experiment.h"
 
 static char *mark_of(const char *digest)
@@ -25,10 +26,8 @@ static char *mark_of_points(const Entry *experiment)
 
     for (guint i = 0; i < names->len; i++) {
         g_autofree char *path = fs_join(experiment->path, names->pdata[i]);
-        g_autofree char *digest =
-            g_regex_match_simple("^ckp-.*\\.[0-9]+\\.json$", names->pdata[i], 0, 0)
-                ? hash_file(path, NULL)
-                : NULL;
+        g_autofree char *point = point_of_subpoint(names->pdata[i]),
+                        *digest = point ? hash_file(path, NULL) : NULL;
         if (digest)
             json_push_text(digests, digest);
     }

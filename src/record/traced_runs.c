@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "base/hash.h"
 #include "base/text.h"
 #include "cltrace/format.h"
+#include "record/ck_points.h"
 #include "record/experiment.h"
 #include "record/traces.h"
 
@@ -45,34 +45,18 @@ static bool is_wanted(const TracedRuns *found, const char *point, int repetition
 static bool add_variant(TracedRuns *found, const char *entry_dir, const TableVariant *variant,
                         GError **err)
 {
-    int repetition = 0;
-
     for (guint i = 0; i < variant->rows->len; i++) {
         const Row *row = variant_row(variant, i);
         g_autofree char *dir = traces_dir(entry_dir, row);
-        if (i && row->point != variant_row(variant, i - 1)->point)
-            repetition = 0;
-        if (row->warmup)
+        if (row->warmup || !dir || !plan_is_traced(json_get(row->recording->header, "plan")) ||
+            !is_wanted(found, row->point, row->repetition, row_counts(row)))
             continue;
-        if (dir && plan_is_traced(json_get(row->recording->header, "plan")) &&
-            is_wanted(found, row->point, repetition, row_counts(row))) {
-            if (!fs_is_dir(dir) &&
-                columns_get(&variant->metrics, TRACE_METRIC_PREFIX "calls", i) > 0)
-                return fail(err,
-                            "the trace %s is missing; --point and --repetition choose other runs",
-                            dir);
-            add_run(found, variant->name, row->point, repetition, fs_is_dir(dir) ? dir : NULL);
-        }
-        repetition++;
+        if (!fs_is_dir(dir) && columns_get(&variant->metrics, TRACE_METRIC_PREFIX "calls", i) > 0)
+            return fail(err, "the trace %s is missing; --point and --repetition choose other runs",
+                        dir);
+        add_run(found, variant->name, row->point, row->repetition, fs_is_dir(dir) ? dir : NULL);
     }
     return true;
-}
-
-/* The UID in ckp-UID.NNNN.json, or NULL for any other name. */
-static char *point_of_file(const char *name)
-{
-    bool matches = g_regex_match_simple("^ckp-[0-9a-fA-F]{16}\\.[0-9]{4}\\.json$", name, 0, 0);
-    return matches ? g_strndup(name + strlen("ckp-"), UID_LENGTH) : NULL;
 }
 
 static char *extract(TracedRuns *found, const char *point, int repetition, const cJSON *calls,
@@ -114,7 +98,7 @@ static bool add_ck_points(TracedRuns *found, const char *entry_dir, GError **err
     int repetition = 0;
 
     for (guint i = 0; i < names->len; i++) {
-        g_autofree char *point = point_of_file(names->pdata[i]);
+        g_autofree char *point = point_of_subpoint(names->pdata[i]);
         g_autofree char *path = fs_join(entry_dir, names->pdata[i]);
         if (!point || (found->point && !text_equal(found->point, point)))
             continue;
@@ -170,7 +154,7 @@ static bool holds_trace_files(const char *dir)
 
 bool traced_runs_of_file(TracedRuns *found, const char *path, GError **err)
 {
-    g_autofree char *name = g_path_get_basename(path), *point = point_of_file(name);
+    g_autofree char *name = g_path_get_basename(path), *point = point_of_subpoint(name);
     int repetition = 0;
 
     if (fs_is_dir(path) && !holds_trace_files(path))
