@@ -1,6 +1,5 @@
 #include "trace/call.h"
 
-#include <errno.h>
 #include <string.h>
 
 const TraceField *trace_call_field(const TraceCall *call, const char *name, TraceFieldType type)
@@ -59,13 +58,4 @@ bool trace_sink_emit(TraceSink *sink, GError **err)
     bool ok = sink->visit(call, sink->data, err);
     trace_sink_clear(sink);
     return ok;
-}
-
-bool trace_system_error(GError **err, const char *action, const char *path)
-{
-    int cause = errno;
-
-    g_set_error(err, G_FILE_ERROR, g_file_error_from_errno(cause), "cannot %s %s: %s", action, path,
-                g_strerror(cause));
-    return false;
 }

@@ -21,6 +21,3 @@ bool trace_sink_emit(TraceSink *sink, GError **err);
 
 void trace_sink_clear(TraceSink *sink);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TraceSink, trace_sink_clear)
-
-/* Sets `err` from errno, and returns false. */
-bool trace_system_error(GError **err, const char *action, const char *path);

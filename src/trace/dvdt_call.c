@@ -9,9 +9,7 @@ enum { COPY_HOST_PTR = 1 << 5 }; /* CL_MEM_COPY_HOST_PTR */
 
 static bool bad_field(const char *name, const char *wanted, GError **err)
 {
-    g_set_error(err, G_FILE_ERROR, G_FILE_ERROR_INVAL, "\"%s\" of this call must be %s", name,
-                wanted);
-    return false;
+    return fail(err, "\"%s\" of this call must be %s", name, wanted);
 }
 
 static bool parse_unsigned(const char *text, uint64_t *value)
@@ -183,7 +181,7 @@ char *dvdt_parse_call(const char *json, size_t length, TraceSink *sink, GError *
     g_autofree char *name = NULL;
 
     if (!object)
-        g_set_error_literal(err, G_FILE_ERROR, G_FILE_ERROR_INVAL, "this call is not valid JSON");
+        error_set(err, CKX_FAILED, "this call is not valid JSON");
     else if (!json_get_last(object, "call") || !get_text(json_get_last(object, "call"), &name))
         bad_field("call", "the name of an OpenCL function", err);
     else if (get_outcome(object, &sink->call, err) && get_fields(object, name, sink, err) &&

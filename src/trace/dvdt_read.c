@@ -1,6 +1,3 @@
-#undef _FILE_OFFSET_BITS
-#define _FILE_OFFSET_BITS 64
-
 #include "trace/dvdt_read.h"
 
 #include "trace/dvdt_call.h"
@@ -53,13 +50,11 @@ static void skip_space(Scanner *scanner)
         take(scanner);
 }
 
-static bool fail(const Scanner *scanner, const char *cause, GError **err)
+static bool fail_here(const Scanner *scanner, const char *cause, GError **err)
 {
     if (ferror(scanner->in))
-        return trace_system_error(err, "read", scanner->path);
-    g_set_error(err, G_FILE_ERROR, G_FILE_ERROR_INVAL, "%s:%" PRIu64 ": %s", scanner->path,
-                scanner->line, cause);
-    return false;
+        return fail_errno(err, "cannot read %s", scanner->path);
+    return fail(err, "%s:%" PRIu64 ": %s", scanner->path, scanner->line, cause);
 }
 
 static void copy_string(Scanner *scanner)
@@ -91,13 +86,13 @@ static bool copy_object(Scanner *scanner, GError **err)
     int depth = 0;
 
     if (scanner->next != '{' && scanner->next != EOF)
-        return fail(scanner, "expected a call, which starts with '{'", err);
+        return fail_here(scanner, "expected a call, which starts with '{'", err);
     g_string_truncate(scanner->object, 0);
     do {
         if (scanner->next == EOF)
-            return fail(scanner, "the file ends inside the list of calls", err);
+            return fail_here(scanner, "the file ends inside the list of calls", err);
         if (scanner->object->len > CALL_SIZE_LIMIT)
-            return fail(scanner, "a call is larger than 16 MiB", err);
+            return fail_here(scanner, "a call is larger than 16 MiB", err);
         if (scanner->next == '-' || g_ascii_isdigit(scanner->next)) {
             copy_number(scanner);
             continue;
@@ -108,7 +103,7 @@ static bool copy_object(Scanner *scanner, GError **err)
             copy_string(scanner);
         depth += (c == '{' || c == '[') - (c == '}' || c == ']');
         if (depth > DEPTH_LIMIT)
-            return fail(scanner, "a call is nested more than 32 deep", err);
+            return fail_here(scanner, "a call is nested more than 32 deep", err);
     } while (depth > 0);
     return true;
 }
@@ -120,10 +115,8 @@ static bool read_call(Scanner *scanner, TraceSink *sink, GError **err)
     if (!copy_object(scanner, err))
         return false;
     g_autofree char *name = dvdt_parse_call(scanner->object->str, scanner->object->len, sink, err);
-    if (!name) {
-        g_prefix_error(err, "%s:%" PRIu64 ": ", scanner->path, line);
-        return false;
-    }
+    if (!name)
+        return fail_in(err, "%s:%" PRIu64 ": ", scanner->path, line);
     sink->call.name = name;
     return trace_sink_emit(sink, err);
 }
@@ -142,8 +135,8 @@ static bool read_list(Scanner *scanner, TraceSink *sink, GError **err)
         skip_space(scanner);
     } while (take_if(scanner, ','));
     if (scanner->next == EOF)
-        return fail(scanner, "the file ends inside the list of calls", err);
-    return take_if(scanner, ']') || fail(scanner, "expected ',' or ']' after a call", err);
+        return fail_here(scanner, "the file ends inside the list of calls", err);
+    return take_if(scanner, ']') || fail_here(scanner, "expected ',' or ']' after a call", err);
 }
 
 static bool find_marker(Scanner *scanner, size_t matched)
@@ -161,12 +154,12 @@ static bool read_marked_lists(Scanner *scanner, size_t matched, TraceSink *sink,
     for (; find_marker(scanner, matched); matched = 0) {
         skip_space(scanner);
         if (!take_if(scanner, '['))
-            return fail(scanner, "expected a JSON list after \"[dv/dt] <<\"", err);
+            return fail_here(scanner, "expected a JSON list after \"[dv/dt] <<\"", err);
         if (!read_list(scanner, sink, err))
             return false;
     }
     return (sink->summary.processes > 0 && !ferror(scanner->in)) ||
-           fail(scanner, "not a dvdt-prof trace: no JSON list of calls, and no \"[dv/dt] <<\"",
+           fail_here(scanner, "not a dvdt-prof trace: no JSON list of calls, and no \"[dv/dt] <<\"",
                 err);
 }
 
@@ -174,11 +167,11 @@ bool trace_dvdt_read(const char *path, TraceSink *sink, GError **err)
 {
     g_auto(Scanner) scanner = {path, fopen(path, "rbe"), 0, 1, g_string_new(NULL)};
     if (!scanner.in)
-        return trace_system_error(err, "read", path);
+        return fail_errno(err, "cannot read %s", path);
 
     take(&scanner);
     if (scanner.next == 0xff || scanner.next == 0xfe)
-        return fail(&scanner, "the file is UTF-16 or UTF-32; save it as UTF-8", err);
+        return fail_here(&scanner, "the file is UTF-16 or UTF-32; save it as UTF-8", err);
     for (const char *mark = "\xef\xbb\xbf"; *mark; mark++)
         take_if(&scanner, (unsigned char)*mark);
     skip_space(&scanner);
@@ -191,5 +184,5 @@ bool trace_dvdt_read(const char *path, TraceSink *sink, GError **err)
     if (!read_list(&scanner, sink, err))
         return false;
     skip_space(&scanner);
-    return scanner.next == EOF || fail(&scanner, "text follows the list of calls", err);
+    return scanner.next == EOF || fail_here(&scanner, "text follows the list of calls", err);
 }

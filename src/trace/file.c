@@ -1,9 +1,5 @@
-#undef _FILE_OFFSET_BITS
-#define _FILE_OFFSET_BITS 64
-
 #include "trace/file.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
@@ -30,9 +26,7 @@ GPtrArray *trace_file_list(const char *directory, GError **err)
 
 bool trace_file_damaged(const TraceFile *file, uint64_t offset, const char *cause, GError **err)
 {
-    g_set_error(err, G_FILE_ERROR, G_FILE_ERROR_INVAL, "%s: byte %" PRIu64 ": %s", file->path,
-                offset, cause);
-    return false;
+    return fail(err, "%s: byte %" PRIu64 ": %s", file->path, offset, cause);
 }
 
 /* No descriptor is kept, because a trace may have more files than a process may hold open. */
@@ -40,11 +34,11 @@ bool trace_file_read(const TraceFile *file, uint64_t offset, void *into, size_t 
 {
     int fd = open(file->path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
-        return trace_system_error(err, "read", file->path);
+        return fail_errno(err, "cannot read %s", file->path);
 
     ssize_t count = pread(fd, into, size, (off_t)offset);
     if (count < 0)
-        trace_system_error(err, "read", file->path);
+        error_set_errno(err, "cannot read %s", file->path);
     else if ((size_t)count < size)
         trace_file_damaged(file, offset + count, "the file is cut short", err);
     close(fd);
@@ -190,7 +184,7 @@ TraceFile *trace_file_load(const char *path, GError **err)
 
     struct stat status;
     if (stat(path, &status) != 0) {
-        trace_system_error(err, "read", path);
+        error_set_errno(err, "cannot read %s", path);
         return NULL;
     }
     if (!S_ISREG(status.st_mode)) {

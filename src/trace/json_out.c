@@ -1,7 +1,6 @@
 #include "trace/json_out.h"
 
 #include "base/json.h"
-#include "trace/call.h"
 
 #include <inttypes.h>
 
@@ -54,5 +53,5 @@ void trace_json_field(FILE *out, const TraceField *field)
 
 bool trace_json_written(FILE *out, GError **err)
 {
-    return !ferror(out) || trace_system_error(err, "write", "the trace");
+    return !ferror(out) || fail_errno(err, "cannot write the trace");
 }

@@ -2,24 +2,20 @@
 
 #include <string.h>
 
-/* Trees keep names sorted, and no choice of names can slow them down. They own keys and rows. */
+/* Trees keep names sorted, and no choice of names can slow them down. */
 typedef struct {
     GTree *calls, *kernels;
 } Tables;
 
-static int compare_names(const void *a, const void *b, void *unused)
-{
-    (void)unused;
-    return strcmp(a, b);
-}
-
+/* Either kind of row starts with its name, which is also its key. */
 static void *find_row(GTree *table, const char *name, size_t size)
 {
-    void *row = g_tree_lookup(table, name);
+    char **row = g_tree_lookup(table, name);
 
     if (!row) {
         row = g_malloc0(size);
-        g_tree_insert(table, g_strdup(name), row);
+        *row = g_strdup(name);
+        g_tree_insert(table, *row, row);
     }
     return row;
 }
@@ -54,37 +50,27 @@ static bool count_call(const TraceCall *call, void *data, GError **err)
     return true;
 }
 
-static gboolean keep_call(void *name, void *row, void *data)
+static void *move_rows(GTree *table, size_t size, size_t *count)
 {
-    TraceTotals *totals = data;
+    char *rows = g_malloc_n(g_tree_nnodes(table), size);
 
-    totals->calls[totals->call_count] = *(TraceCallTotal *)row;
-    totals->calls[totals->call_count++].name = g_strdup(name);
-    return false;
-}
-
-static gboolean keep_kernel(void *name, void *row, void *data)
-{
-    TraceTotals *totals = data;
-
-    totals->kernels[totals->kernel_count] = *(TraceKernelTotal *)row;
-    totals->kernels[totals->kernel_count++].name = g_strdup(name);
-    return false;
+    for (GTreeNode *node = g_tree_node_first(table); node; node = g_tree_node_next(node)) {
+        memcpy(rows + size * (*count)++, g_tree_node_value(node), size);
+        g_free(g_tree_node_value(node));
+    }
+    return rows;
 }
 
 TraceTotals *trace_totals_read(const char *path, GError **err)
 {
-    g_autoptr(GTree) calls = g_tree_new_full(compare_names, NULL, g_free, g_free);
-    g_autoptr(GTree) kernels = g_tree_new_full(compare_names, NULL, g_free, g_free);
+    g_autoptr(GTree) calls = g_tree_new((GCompareFunc)strcmp),
+                     kernels = g_tree_new((GCompareFunc)strcmp);
     g_autoptr(TraceTotals) totals = g_new0(TraceTotals, 1);
+    bool whole = trace_read(path, count_call, &(Tables){calls, kernels}, &totals->summary, err);
 
-    if (!trace_read(path, count_call, &(Tables){calls, kernels}, &totals->summary, err))
-        return NULL;
-    totals->calls = g_new(TraceCallTotal, g_tree_nnodes(calls));
-    totals->kernels = g_new(TraceKernelTotal, g_tree_nnodes(kernels));
-    g_tree_foreach(calls, keep_call, totals);
-    g_tree_foreach(kernels, keep_kernel, totals);
-    return g_steal_pointer(&totals);
+    totals->calls = move_rows(calls, sizeof *totals->calls, &totals->call_count);
+    totals->kernels = move_rows(kernels, sizeof *totals->kernels, &totals->kernel_count);
+    return whole ? g_steal_pointer(&totals) : NULL;
 }
 
 void trace_totals_free(TraceTotals *totals)

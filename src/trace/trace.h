@@ -1,9 +1,9 @@
 /* Reads a trace of OpenCL calls as a stream: the tracer's directory, or dvdt-prof's JSON. */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
 #include <stdint.h>
+
+#include "base/error.h"
 
 typedef enum {
     TRACE_NUMBER,   /* number */

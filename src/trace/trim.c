@@ -1,7 +1,4 @@
 /* Rewrites trace files without the unused ends of their blocks. */
-#undef _FILE_OFFSET_BITS
-#define _FILE_OFFSET_BITS 64
-
 #include "trace/file.h"
 
 #include <fcntl.h>
@@ -59,7 +56,7 @@ static bool copy_file(const TraceFile *file, FILE *out, GError **err)
     size = GUINT64_TO_LE(size);
     return (fseek(out, offsetof(CltraceHeader, size), SEEK_SET) == 0 &&
             fwrite(&size, sizeof size, 1, out) == 1 && fflush(out) == 0 && !ferror(out)) ||
-           trace_system_error(err, "trim", file->path);
+           fail_errno(err, "cannot trim %s", file->path);
 }
 
 static bool trim_file(const TraceFile *file, GError **err)
@@ -67,13 +64,13 @@ static bool trim_file(const TraceFile *file, GError **err)
     g_autofree char *draft = g_strconcat(file->path, ".XXXXXX", NULL);
     int fd = g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC, 0666);
     if (fd < 0)
-        return trace_system_error(err, "trim", file->path);
+        return fail_errno(err, "cannot trim %s", file->path);
 
     FILE *out = fdopen(fd, "wb");
-    bool ok = out ? copy_file(file, out, err) : trace_system_error(err, "trim", file->path);
+    bool ok = out ? copy_file(file, out, err) : fail_errno(err, "cannot trim %s", file->path);
     bool closed = (out ? fclose(out) : close(fd)) == 0;
     if (ok && (!closed || g_rename(draft, file->path) != 0))
-        ok = trace_system_error(err, "trim", file->path);
+        ok = fail_errno(err, "cannot trim %s", file->path);
     if (!ok)
         g_unlink(draft);
     return ok;
