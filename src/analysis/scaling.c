@@ -13,15 +13,10 @@
 #define GEOMETRIC_STEP 1.9
 
 typedef struct {
-    double size, mean;
+    double size; /* first, for compare_numbers */
+    double mean;
     const char *name;
 } Point;
-
-static int smallest_first(const void *left, const void *right)
-{
-    double a = ((const Point *)left)->size, b = ((const Point *)right)->size;
-    return (a > b) - (a < b);
-}
 
 /* Empty unless every level is a number above zero. */
 static GArray *points_of(const Table *table, const Group *group, const char *factor,
@@ -39,7 +34,7 @@ static GArray *points_of(const Table *table, const Group *group, const char *fac
         if (point.mean > 0 && variant_status(variant, NULL) < ROW_TIMEOUT)
             g_array_append_val(points, point);
     }
-    g_array_sort(points, smallest_first);
+    g_array_sort(points, compare_numbers);
     return points;
 }
 

@@ -6,15 +6,9 @@
 #define MOST_STEPS 500
 
 typedef struct {
-    double step;
+    double step; /* first, for compare_numbers */
     guint row;
 } Visit;
-
-static int earliest_first(const void *left, const void *right)
-{
-    double a = ((const Visit *)left)->step, b = ((const Visit *)right)->step;
-    return (a > b) - (a < b);
-}
 
 static GArray *visits_in_order(const TableVariant *variant)
 {
@@ -25,7 +19,7 @@ static GArray *visits_in_order(const TableVariant *variant)
         if (row_counts(variant_row(variant, i)) && !isnan(visit.step))
             g_array_append_val(visits, visit);
     }
-    g_array_sort(visits, earliest_first);
+    g_array_sort(visits, compare_numbers);
     return visits;
 }
 

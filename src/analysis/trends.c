@@ -13,7 +13,7 @@
 #define ROUNDING 1e-12
 
 typedef struct {
-    double x;
+    double x; /* first, for compare_numbers */
     const TableVariant *variant;
 } Point;
 
@@ -165,12 +165,6 @@ static void add_exponents(cJSON *findings, const Curve *curve)
     }
 }
 
-static int ascending(const void *left, const void *right)
-{
-    double a = ((const Point *)left)->x, b = ((const Point *)right)->x;
-    return (a > b) - (a < b);
-}
-
 /* As in a ratio, a timeout or a wrong answer leaves no fair mean. */
 static GArray *usable_points(const Table *table, const Group *group, const Curve *curve)
 {
@@ -187,7 +181,7 @@ static GArray *usable_points(const Table *table, const Group *group, const Curve
             factors_match(levels, cJSON_IsObject(when) ? when : NULL))
             g_array_append_val(points, point);
     }
-    g_array_sort(points, ascending);
+    g_array_sort(points, compare_numbers);
     return points;
 }
 

@@ -25,7 +25,7 @@ double sample_variance(Sample sample)
     return sample.count > 1 ? sum / (double)(sample.count - 1) : NAN;
 }
 
-static int ascending(const void *left, const void *right)
+int compare_numbers(const void *left, const void *right)
 {
     double a = *(const double *)left, b = *(const double *)right;
     return (a > b) - (a < b);
@@ -34,7 +34,7 @@ static int ascending(const void *left, const void *right)
 void sort_values(double *values, size_t count)
 {
     if (count)
-        qsort(values, count, sizeof *values, ascending);
+        qsort(values, count, sizeof *values, compare_numbers);
 }
 
 double sorted_quantile(Sample sorted, double p)

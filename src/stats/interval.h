@@ -22,6 +22,8 @@ double sample_mean(Sample sample);
 double sample_variance(Sample sample);
 /* Of values already in ascending order, interpolating between neighbours. */
 double sorted_quantile(Sample sorted, double p);
+/* Ascending, for doubles and for structs that start with one. */
+int compare_numbers(const void *left, const void *right);
 void sort_values(double *values, size_t count);
 Summary sample_summarise(Sample sample, double confidence);
 
