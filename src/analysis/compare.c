@@ -34,15 +34,9 @@ static guint next_usable(const TableVariant *variant, const GArray *column, guin
     return column && from < column->len ? from : G_MAXUINT;
 }
 
-/* The rounds of imported or pooled rows are mere numbers. */
-static bool has_rounds(const TableVariant *variant)
-{
-    return !recording_is_imported(variant->recording) && !json_yes(variant->details, "pooled");
-}
-
 static bool ran_together(const TableVariant *a, const TableVariant *b)
 {
-    return a->recording == b->recording && has_rounds(a) && has_rounds(b);
+    return a->recording == b->recording && variant_has_rounds(a) && variant_has_rounds(b);
 }
 
 /* Rounds in which both ran are used alone if there are any: they cancel the machine's moods. */
@@ -53,7 +47,7 @@ static Samples take_samples(const TableVariant *a, const TableVariant *b, const 
     g_auto(Samples) pairs = {g_array_new(false, false, sizeof(double)),
                              g_array_new(false, false, sizeof(double)), true};
     guint i = next_usable(a, column_a, 0), j = next_usable(b, column_b, 0);
-    bool pairable = has_rounds(a) && has_rounds(b);
+    bool pairable = variant_has_rounds(a) && variant_has_rounds(b);
 
     while (pairable && i != G_MAXUINT && j != G_MAXUINT) {
         int order = compare_rounds(variant_row(a, i), variant_row(b, j));

@@ -56,7 +56,7 @@ static bool same_rounds(const Point *a, const Point *b, const char *metric)
             return i == count_a && j == count_b;
 
         const Row *left = variant_row(a->variant, i), *right = variant_row(b->variant, j);
-        if (left->recording != right->recording || left->round != right->round || left->round < 0)
+        if (left->recording != right->recording || left->round != right->round)
             return false;
     }
 }
@@ -70,7 +70,8 @@ static Samples take_samples(const Point *points, guint count, const char *metric
         GArray *values = counted_values(points[i].variant, &points[i].variant->metrics, metric);
         g_ptr_array_add(taken.arrays, values);
         taken.samples[i] = sample_of(values);
-        taken.paired = taken.paired && same_rounds(&points[0], &points[i], metric);
+        taken.paired = taken.paired && variant_has_rounds(points[i].variant) &&
+                       same_rounds(&points[0], &points[i], metric);
     }
     return taken;
 }

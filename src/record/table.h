@@ -90,6 +90,8 @@ typedef struct Table {
     GStringChunk *strings;
     struct Table *choosing; /* the stages of a search before its confirmation, or NULL */
     size_t gaps;            /* as counted while it is read */
+    /* Whether the factors `experiment` and `recording` were added by ckx, and are not the user's. */
+    bool by_entry, by_sitting;
 } Table;
 
 Table *table_new(void);
@@ -116,6 +118,12 @@ bool table_check_gaps(Table *table, GError **err);
 static inline const char *variant_step_name(const TableVariant *variant)
 {
     return json_text(variant->details, "step_name");
+}
+
+/* The rounds of imported or pooled rows are mere numbers, and make no pairs. */
+static inline bool variant_has_rounds(const TableVariant *variant)
+{
+    return !recording_is_imported(variant->recording) && !json_yes(variant->details, "pooled");
 }
 
 static inline TableVariant *table_variant(const Table *table, guint index)
