@@ -3,7 +3,7 @@
 #include <fnmatch.h>
 #include <math.h>
 
-#include "analysis/analysis.h"
+#include "analysis/evidence.h"
 #include "base/text.h"
 #include "plan/variant.h"
 
@@ -22,29 +22,24 @@ static double column_value(const cJSON *variant, const cJSON *column)
     return sum;
 }
 
-static const cJSON *variant_named(const cJSON *findings, const char *name)
+/* {candidate's name: baseline's name}, along the first factor. */
+static GHashTable *baselines_by_candidate(const cJSON *findings, const Question *question)
 {
-    JSON_EACH (variant, name ? json_get(findings, "variants") : NULL) {
-        if (text_equal(json_text(variant, "name"), name))
-            return variant;
-    }
-    return NULL;
-}
+    GHashTable *baselines = g_hash_table_new(g_str_hash, g_str_equal);
+    const char *factor = cJSON_GetStringValue(json_first(question->by));
 
-static const char *baseline_of(const cJSON *findings, const Question *question,
-                               const cJSON *variant)
-{
     JSON_EACH (comparison, json_get(findings, "comparisons")) {
-        if (text_equal(json_text(comparison, "candidate"), json_text(variant, "name")) &&
-            text_equal(json_text(comparison, "factor"),
-                       cJSON_GetStringValue(json_first(question->by))))
-            return json_text(comparison, "baseline");
+        if (text_equal(json_text(comparison, "factor"), factor))
+            g_hash_table_insert(baselines, (void *)json_text(comparison, "candidate"),
+                                (void *)json_text(comparison, "baseline"));
     }
-    return NULL;
+    return baselines;
 }
 
 static void add_side_by_side(cJSON *findings, const Question *question, const cJSON *columns)
 {
+    g_autoptr(GHashTable) variants = variants_by_name(findings),
+                          baselines = baselines_by_candidate(findings, question);
     cJSON *table = json_object_in(findings, "side_by_side");
 
     JSON_EACH (column, columns)
@@ -52,7 +47,8 @@ static void add_side_by_side(cJSON *findings, const Question *question, const cJ
                       metric_unit(question, column->valuestring ? column->valuestring : ""));
     json_set_copy(table, "factor", json_first(question->by));
     JSON_EACH (variant, json_get(findings, "variants")) {
-        const cJSON *baseline = variant_named(findings, baseline_of(findings, question, variant));
+        const char *against = g_hash_table_lookup(baselines, json_text(variant, "name"));
+        const cJSON *baseline = against ? g_hash_table_lookup(variants, against) : NULL;
         cJSON *row = json_push_object(json_list_in(table, "rows"));
         json_set_text(row, "variant", json_text(variant, "name"));
         json_set_copy(row, "factors", json_get(variant, "factors"));
@@ -125,6 +121,7 @@ static char *name_winner(const cJSON *findings, const Table *table, const Questi
     const cJSON *best = best_variant(findings, question, within);
     const char *level = json_text(json_get(best, "factors"), factor);
     g_autoptr(cJSON) options = json_copy(question->options), against_best = cJSON_CreateObject();
+    g_autoptr(GHashTable) variants = variants_by_name(findings);
     g_autoptr(cJSON) tied = cJSON_CreateArray(), beaten = cJSON_CreateArray();
 
     json_set_text(options, "by", factor);
@@ -139,7 +136,7 @@ static char *name_winner(const cJSON *findings, const Table *table, const Questi
                    *verdict = json_text(comparison, "verdict");
         if (!text_equal(json_text(comparison, "baseline"), json_text(best, "name")) ||
             !factors_match(
-                json_get(variant_named(findings, json_text(comparison, "candidate")), "factors"),
+                json_get(g_hash_table_lookup(variants, json_text(comparison, "candidate")), "factors"),
                 within))
             continue;
         if (text_equal(verdict, "worse"))
