@@ -112,11 +112,10 @@ void add_claims(cJSON *findings, const Table *table, const Question *question)
 {
     const Recording *latest = table->recordings->pdata[table->recordings->len - 1];
     const cJSON *plan = json_get(latest->header, "plan"), *claims = json_get(plan, "claims");
-    g_autoptr(cJSON) factors = json_first(claims) ? table_factors(table) : NULL;
     g_auto(GStrv) metrics = json_words(json_get(plan, "metric"));
 
     /* One entry's claims say nothing of how it compares with another. */
-    JSON_EACH (claim, json_has_text(factors, "experiment") ? NULL : claims) {
+    JSON_EACH (claim, table->by_entry ? NULL : claims) {
         const char *metric = json_text_or(claim, "metric", *metrics ? *metrics : "execution_time");
         judge_claim(findings, claim, metric, table, question);
     }

@@ -158,11 +158,11 @@ static cJSON *inherit_options(const Table *table, const cJSON *options)
     if (json_get(options, "where") || json_get(options, "group"))
         forget_what_is_gone(all, table, factors);
     /* What the plan compared says nothing about how to compare whole entries. */
-    if (json_has_text(factors, "experiment")) {
+    if (table->by_entry) {
         json_remove(all, "by");
         json_remove(all, "gate");
     }
-    if (json_has_text(factors, "experiment") || json_get(options, "by"))
+    if (table->by_entry || json_get(options, "by"))
         json_remove(all, "baseline");
     if (json_get(options, "baseline") && json_length(factors) > 1 && !json_get(options, "by"))
         json_remove(all, "by");

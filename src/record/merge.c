@@ -157,10 +157,13 @@ void table_settle(Table *table)
     }
     spread_factors(table, names);
     if (has_false_twins(table)) {
+        table->by_sitting = !json_has_text(names, "recording");
+
+        const char *name = table->by_sitting ? "recording" : "ckx.recording";
         for (guint i = 0; i < table->variants->len; i++)
-            json_set_format(table_variant(table, i)->factors, "recording", "%d",
+            json_set_format(table_variant(table, i)->factors, name, "%d",
                             table_variant(table, i)->recording->sitting + 1);
-        json_push_unique(names, "recording");
+        json_push_unique(names, name);
         spread_factors(table, names);
     }
     pool_twins(table);
@@ -180,6 +183,7 @@ void table_pool(Table *table, const cJSON *factors)
 {
     g_autoptr(GHashTable) firsts = text_map_new();
 
+    table->by_entry = table->by_entry && json_has_text(factors, "experiment");
     spread_factors(table, factors);
     for (guint i = 0; i < table->variants->len; i++) {
         TableVariant *variant = table_variant(table, i);
@@ -237,13 +241,16 @@ Table *table_combine(GPtrArray *tables, const char *const *levels)
     g_autoptr(cJSON) names = json_from_words(WORDS("experiment"));
     Table *combined = table_new();
 
+    combined->by_entry = true;
     for (guint t = 0; t < tables->len; t++) {
         Table *table = tables->pdata[t];
-        g_autoptr(cJSON) own = table_factors(table);
-        JSON_EACH (name, own)
-            json_push_unique(names, name->valuestring);
+        combined->by_sitting = combined->by_sitting || table->by_sitting;
         for (guint i = 0; i < table->variants->len; i++) {
-            json_set_text(table_variant(table, i)->factors, "experiment", levels[t]);
+            cJSON *factors = table_variant(table, i)->factors;
+            json_set_copy(factors, "factor.experiment", json_get(factors, "experiment"));
+            json_set_text(factors, "experiment", levels[t]);
+            JSON_EACH (factor, factors)
+                json_push_unique(names, factor->string);
             move_variant(combined, g_steal_pointer(&table->variants->pdata[i]));
         }
         while (table->recordings->len) {

@@ -100,11 +100,11 @@ static void variant_free(void *data)
 
 Table *table_new(void)
 {
-    Table *table = g_new(Table, 1);
+    Table *table = g_new0(Table, 1);
 
-    *table =
-        (Table){g_ptr_array_new_with_free_func(recording_free),
-                g_ptr_array_new_with_free_func(variant_free), g_string_chunk_new(4096), NULL, 0};
+    table->recordings = g_ptr_array_new_with_free_func(recording_free);
+    table->variants = g_ptr_array_new_with_free_func(variant_free);
+    table->strings = g_string_chunk_new(4096);
     return table;
 }
 

@@ -52,7 +52,8 @@ static void choose_columns(Writer *writer, const Table *table)
     for (cJSON *factor = json_first(writer->factors), *next; factor; factor = next) {
         next = factor->next;
         if (table->recordings->len > 1 &&
-            g_strv_contains(WORDS("experiment", "recording"), factor->valuestring))
+            ((table->by_entry && text_equal(factor->valuestring, "experiment")) ||
+             (table->by_sitting && text_equal(factor->valuestring, "recording"))))
             cJSON_Delete(cJSON_DetachItemViaPointer(writer->factors, factor));
     }
     for (const char *const *name = WORDS("metric", "step", "value");
@@ -134,7 +135,7 @@ static void put_text(Writer *writer, const char *text)
         return;
     }
 
-    g_autofree char *safe = text_printable(text ? text : "", writer->options.format == EXPORT_CSV);
+    g_autofree char *safe = text_printable(text, writer->options.format == EXPORT_CSV);
     bool quoted = strpbrk(safe, writer->options.format == EXPORT_CSV ? ",;\"\n\t" : "\"");
     g_string_append(writer->line, quoted ? "\"" : "");
     g_string_append(writer->line, looks_like_formula(safe) ? "'" : "");
