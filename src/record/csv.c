@@ -113,6 +113,22 @@ static bool read_cell(const Log *log, TableVariant *variant, guint at, guint ind
     }
 }
 
+/* Such levels stay apart, since -O2 is not -o2, but more often they are a slip. */
+static void note_spelling(Importer *importer, const char *factor, const char *level)
+{
+    g_autofree char *folded = g_utf8_casefold(level, -1),
+                    *key = g_strconcat(factor, "\n", folded, NULL);
+    const char *first = g_hash_table_lookup(importer->spellings, key);
+
+    if (!first)
+        g_hash_table_insert(importer->spellings, g_steal_pointer(&key), g_strdup(level));
+    else if (!text_equal(first, level))
+        importer_note(
+            importer, "similar_levels", "If they mean the same, spell them alike.",
+            "\"%s\" and \"%s\" in column \"%s\" differ only in case, and were kept apart.", first,
+            level, factor);
+}
+
 static TableVariant *add_variant(const Log *log, GError **err)
 {
     g_autoptr(cJSON) factors = cJSON_CreateObject();
@@ -121,6 +137,8 @@ static TableVariant *add_variant(const Log *log, GError **err)
         if (log_column(log, i)->role == ROLE_FACTOR)
             json_set_text(factors, log_column(log, i)->name, sheet_cell(log->sheet, i));
     }
+    JSON_EACH (factor, factors)
+        note_spelling(log->importer, factor->string, factor->valuestring);
 
     TableVariant *variant = importer_variant(log->importer, factors, NULL, err);
     for (guint i = 0; variant && i < log->columns->len; i++) {
@@ -166,6 +184,7 @@ static bool read_rows(const Log *log, GError **err)
                 return false;
         }
     }
+    log_note_settings(log, known);
     return true;
 }
 

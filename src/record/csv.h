@@ -26,11 +26,16 @@ typedef struct {
     long line;
 } Witness;
 
+#define MOST_LEVELS_NOTICED 32
+
 /* Of a column's numbers so far. */
 typedef struct {
     double mean, squares, least, most;
     guint dates, small, fractions;
     bool descends;
+    guint distinct; /* counted up to one more than the most that are kept */
+    double levels[MOST_LEVELS_NOTICED];
+    guint repeats[MOST_LEVELS_NOTICED];
 } Tally;
 
 typedef struct {
@@ -42,6 +47,7 @@ typedef struct {
     Quantity stated;        /* what the units in its cells, or those for its rows, measure */
     int unit_column;        /* which gives each row's unit, or -1 */
     guint numbers, words, zeros, ones;
+    bool is_named_metric; /* by --metric */
     bool words_vary, says_ok, says_failed, holds_durations;
     Witness word, needs[DECIMAL_MARKS], either_mark;
     Witness with_unit, other_unit, other_quantity, without_unit, above_one, date;
@@ -81,6 +87,8 @@ void log_tally_number(LogColumn *column, const CellNumber *number, const char *t
 bool log_row_sums_up(const Log *log, const char *label);
 /* A metric, unless it is surely a spreadsheet's dates; either way, dates get a note. */
 Role log_role_of_dates(const Log *log, const LogColumn *column);
+/* After the rows are read into the variants, notes the metrics that look like factors. */
+void log_note_settings(const Log *log, GHashTable *variants);
 
 /* Units come from a column's name, from --unit, from its cells, or from a column of units. */
 void log_name_unit(const Log *log, LogColumn *column);

@@ -1,5 +1,4 @@
-/* What a column's numbers show that its name does not: a summary's row, or a spreadsheet's dates.
- */
+/* What a column's numbers show: a summary's row, a spreadsheet's dates, or a factor's levels. */
 #include <math.h>
 #include <string.h>
 
@@ -24,6 +23,21 @@ static bool could_be_date(double value)
     return value >= FIRST_SERIAL_DATE && value < LAST_SERIAL_DATE;
 }
 
+static void tally_level(Tally *tally, double value)
+{
+    guint at = 0;
+
+    if (tally->distinct > MOST_LEVELS_NOTICED)
+        return;
+    while (at < tally->distinct && tally->levels[at] != value)
+        at++;
+    tally->distinct += at == tally->distinct;
+    if (at < MOST_LEVELS_NOTICED) {
+        tally->levels[at] = value;
+        tally->repeats[at]++;
+    }
+}
+
 void log_tally_number(LogColumn *column, const CellNumber *number, const char *text, long line)
 {
     Tally *tally = &column->tally;
@@ -37,6 +51,7 @@ void log_tally_number(LogColumn *column, const CellNumber *number, const char *t
     tally->descends = tally->descends || value < tally->most;
     tally->small += fabs(value) < ABOVE_DAY_AND_MONTH;
     tally->fractions += value != floor(value);
+    tally_level(tally, value);
     if (could_be_date(value) && number->unit.of == QUANTITY_NONE) {
         tally->dates++;
         log_witness(&column->date, text, line);
@@ -110,4 +125,61 @@ Role log_role_of_dates(const Log *log, const LogColumn *column)
                       log->importer->label, column->date.line, column->date.text, column->name);
     }
     return ROLE_METRIC;
+}
+
+/* A sweep repeats every level equally often, which noise seldom does. Some names say enough. */
+static bool looks_like_setting(const LogColumn *column)
+{
+    const Tally *tally = &column->tally;
+
+    if (column->is_named_metric || tally->distinct < 2 || tally->distinct > MOST_LEVELS_NOTICED ||
+        column->unit.of == QUANTITY_TIME || column->stated == QUANTITY_TIME ||
+        log_name_has(column,
+                     WORDS("time", "elapsed", "duration", "runtime", "latency", "run", "rep",
+                           "repeat", "repetition", "trial", "iter", "iteration", "round",
+                           "position", "index", "id", "seed", "fold", "epoch", "step")))
+        return false;
+    if (!tally->fractions &&
+        (log_name_has(column, WORDS("threads", "nthreads", "workers", "procs", "nprocs", "jobs",
+                                    "cores", "cpus", "gpus", "nodes")) ||
+         cell_is_one_of(column->name, WORDS("n", "size", "batch_size", "block_size"))))
+        return true;
+    for (guint i = 1; i < tally->distinct; i++) {
+        if (tally->repeats[i] != tally->repeats[0])
+            return false;
+    }
+    return tally->repeats[0] > 1;
+}
+
+static gboolean varies_within(G_GNUC_UNUSED void *levels, void *variant, void *name)
+{
+    const GArray *values = columns_find(&((TableVariant *)variant)->metrics, name);
+    double least = NAN, most = NAN;
+
+    for (guint i = 0; values && i < values->len; i++) {
+        least = fmin(least, g_array_index(values, double, i));
+        most = fmax(most, g_array_index(values, double, i));
+    }
+    return least < most;
+}
+
+void log_note_settings(const Log *log, GHashTable *variants)
+{
+    guint metrics = 0;
+
+    for (guint i = 0; i < log->columns->len; i++)
+        metrics += log_column(log, i)->role == ROLE_METRIC && log_column(log, i)->numbers;
+    for (guint i = 0; metrics > 1 && i < log->columns->len; i++) {
+        const LogColumn *column = log_column(log, i);
+        if (column->role != ROLE_METRIC || !looks_like_setting(column) ||
+            !g_hash_table_find(variants, varies_within, (void *)column->name))
+            continue;
+
+        g_autofree char *remedy =
+            g_strdup_printf("If it tells variants apart, import with --by=%s.", column->name);
+        importer_note(log->importer, "possible_factor", remedy,
+                      "Column \"%s\" looks like a setting, but was read as a metric, so its "
+                      "levels are pooled.",
+                      column->name);
+    }
 }

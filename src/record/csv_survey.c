@@ -346,7 +346,8 @@ bool log_survey(Log *log, GError **err)
         return false;
     for (guint i = 0; i < log->columns->len; i++) {
         LogColumn *column = log_column(log, i);
-        if (column->role == ROLE_METRIC && !option_names(log, "metric", column->name))
+        column->is_named_metric = option_names(log, "metric", column->name);
+        if (column->role == ROLE_METRIC && !column->is_named_metric)
             column->role = column->words > column->numbers ? role_of_text(log, column)
                                                            : role_of_numbers(log, column);
         if (i && !*column->name && (column->numbers || column->words))

@@ -239,11 +239,14 @@ Table *import_read(const char *const *paths, const cJSON *options, GError **err)
 {
     g_autoptr(cJSON) files = file_factors(paths, json_text(options, "name"), err);
     g_autoptr(GHashTable) variants = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) spellings =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(Table) table = table_new();
     Importer importer = {.table = table,
                          .recording = table_add_recording(table, NULL, new_header()),
                          .options = options,
-                         .variants = variants};
+                         .variants = variants,
+                         .spellings = spellings};
 
     if (!files)
         return NULL;

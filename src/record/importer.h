@@ -7,8 +7,9 @@ typedef struct {
     Table *table;
     Recording *recording;
     const cJSON *options;
-    GHashTable *variants; /* by their levels */
-    double cells;         /* read so far, against the limit */
+    GHashTable *variants;  /* by their levels */
+    GHashTable *spellings; /* the first of each column's level, by its case-folded form */
+    double cells;          /* read so far, against the limit */
     /* Of the file being read: */
     const char *path, *label;
     const cJSON *file_factors;

@@ -274,8 +274,9 @@ def test_factors_from_columns_are_never_paired(ckx):
     kept = ckx.json("show", ckx.json("import", log, *flags)["experiment"])
     assert kept["comparisons"][0]["ratio"] == pytest.approx(41 / 11)
 
-    (warning,) = ckx.json("import", log)["warnings"]
-    assert "--by=backend" in warning["remedy"]
+    of_text, of_numbers = ckx.json("import", log)["warnings"]
+    assert "--by=backend" in of_text["remedy"]
+    assert "--by=size" in of_numbers["remedy"]
 
 
 def test_files_are_variants(ckx):

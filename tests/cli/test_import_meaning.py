@@ -192,3 +192,56 @@ def test_a_folder_without_results_is_kept_but_not_registered(ckx):
     ckx("import", "old", status=16)
     ckx("find", "repo:old", status=16)
     assert kept.read_text() == "none yet"
+
+
+def doubts(findings, kind):
+    return [warning for warning in findings["warnings"] if warning["kind"] == kind]
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "flags", "warned"),
+    [
+        ("threads", [1, 2, 4, 8], [], True),
+        ("Num Threads", [1, 1, 1, 2], [], True),
+        ("tile", [16, 32, 16, 32], [], True),
+        ("lr", [0.1, 0.1, 0.01, 0.01], [], True),
+        ("threads", [1, 2, 4, 8], ["--by=threads"], False),
+        ("threads", [1, 2, 4, 8], ["--metric=threads"], False),
+        ("threads", [1, 2, 1, 2], ["--by=side"], False),
+        ("threads", [4, 4, 4, 4], [], False),
+        ("threads", range(33), [], False),
+        ("faults", [7, 7, 8, 7], [], False),
+        ("faults", [7, 9, 8, 6], [], False),
+        ("run", [1, 2, 1, 2], [], False),
+        ("wait_ms", [1, 2, 1, 2], [], False),
+    ],
+)
+def test_numbers_that_look_like_levels_suggest_a_factor(ckx, name, cells, flags, warned):
+    rows = "".join(f"{'ab'[i % 2]},{cell},1.{i}5\n" for i, cell in enumerate(cells))
+    found = doubts(imported(ckx, f"side,{name},time\n{rows}", *flags), "possible_factor")
+    flag = "--by=" + name.lower().replace(" ", "_")
+    assert [flag in warning["remedy"] for warning in found] == [True] * warned
+
+
+def test_levels_that_differ_only_in_case_are_pointed_out(ckx):
+    first = ckx.write("a.csv", "backend,mode,time\ncpu,GPU,1\ngpu,x,2\ngpu,é,2\n")
+    second = ckx.write("b.csv", "backend,mode,time\nCPU,x,3\nCPU,É,4\n")
+    assert not doubts(ckx.json("import", first, "--by=backend,mode"), "similar_levels")
+    findings = ckx.json("import", first, second, "--by=backend,mode")
+    assert len(findings["variants"]) == 5
+    assert [
+        warning["text"].split(" differ")[0] for warning in doubts(findings, "similar_levels")
+    ] == [
+        '"cpu" and "CPU" in column "backend"',
+        '"é" and "É" in column "mode"',
+    ]
+
+
+def test_a_trend_does_not_pair_imported_rows(ckx):
+    low, high = [1.0, 2.0, 3.0], [11.0, 12.0, 13.0]
+    rows = "".join(f"1,{a}\n2,{b}\n" for a, b in zip(low, high))
+    cid = ckx.json("import", ckx.write("log.csv", "n,time\n" + rows), "--by=n")["experiment"]
+    findings = ckx.json("show", cid, "--fit=n", "--scaling=n")
+    (fit,), (step,) = findings["fits"], findings["exponents"]
+    assert not fit["paired"] and not step["paired"]
+    assert fit["slope"]["low"] == pytest.approx(10 - 2.776445 * (2 / 3) ** 0.5)
