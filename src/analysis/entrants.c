@@ -5,18 +5,10 @@
 #include "analysis/search.h"
 #include "base/text.h"
 
-static double median_of(GArray *values)
-{
-    if (!values->len)
-        return NAN;
-    sort_values((double *)(void *)values->data, values->len);
-    return sorted_quantile(sample_of(values), 0.5);
-}
-
 double variant_median(const TableVariant *variant, const char *metric)
 {
     g_autoptr(GArray) values = counted_values(variant, &variant->metrics, metric);
-    return median_of(values);
+    return sample_median(sample_of(values));
 }
 
 static void judge(Entrant *entrant, const TableVariant *variant)
@@ -47,7 +39,7 @@ static double usual_baseline(const GPtrArray *stages, const char *metric)
         if (!isnan(median))
             g_array_append_val(medians, median);
     }
-    return median_of(medians);
+    return sample_median(sample_of(medians));
 }
 
 /* The machine's speed wanders from batch to batch, and each batch's baseline shows by how much. */

@@ -156,7 +156,7 @@ static void read_timeline(cJSON *into, const char *trace)
 static const Row *typical_row(const TableVariant *variant, const char *metric)
 {
     g_autoptr(GArray) values = counted_values(variant, &variant->metrics, metric);
-    double median = sample_summarise(sample_of(values), 0.95).median, nearest = INFINITY;
+    double median = sample_median(sample_of(values)), nearest = INFINITY;
     const Row *typical = NULL;
 
     for (guint i = 0; i < variant->rows->len; i++) {

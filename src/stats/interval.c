@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/random.h"
 #include "stats/distribution.h"
 
 double sample_mean(Sample sample)
@@ -48,19 +49,54 @@ double sorted_quantile(Sample sorted, double p)
            (place - (double)below) * (sorted.values[above] - sorted.values[below]);
 }
 
-Summary sample_summarise(Sample sample, double confidence)
+/* Hoare's selection: puts that rank's value in its place, with none greater before it. */
+static void place_rank(double *values, ptrdiff_t count, ptrdiff_t rank)
+{
+    uint64_t state = 1;
+
+    for (ptrdiff_t low = 0, high = count - 1; low < high;) {
+        double pivot = values[low + random_below(&state, (uint32_t)(high - low + 1))];
+        ptrdiff_t i = low, j = high;
+        while (i <= j) {
+            while (values[i] < pivot)
+                i++;
+            while (values[j] > pivot)
+                j--;
+            if (i <= j) {
+                double moved = values[i];
+                values[i++] = values[j];
+                values[j--] = moved;
+            }
+        }
+        low = j < rank ? i : low;
+        high = rank < i ? j : high;
+    }
+}
+
+double sample_median(Sample sample)
 {
     g_autofree double *values = g_memdup2(sample.values, sample.count * sizeof(double));
-    Sample sorted = {values, sample.count};
+    ptrdiff_t count = (ptrdiff_t)sample.count;
+
+    place_rank(values, count, count / 2);
+    if (count % 2 == 0)
+        place_rank(values, count / 2, count / 2 - 1);
+    return !count      ? NAN
+           : count % 2 ? values[count / 2]
+                       : sorted_quantile((Sample){values + count / 2 - 1, 2}, 0.5);
+}
+
+Summary sample_summarise(Sample sample, double confidence)
+{
     double n = (double)sample.count, mean = sample_mean(sample), sd = sqrt(sample_variance(sample));
     double half = t_critical(confidence, n - 1) * sd / sqrt(n);
+    Summary summary = {{mean, mean - half, mean + half}, sd, NAN, sample_median(sample), NAN};
 
-    sort_values(values, sample.count);
-    return (Summary){.mean = {mean, mean - half, mean + half},
-                     .sd = sd,
-                     .min = sorted_quantile(sorted, 0),
-                     .median = sorted_quantile(sorted, 0.5),
-                     .max = sorted_quantile(sorted, 1)};
+    for (size_t i = 0; i < sample.count; i++) {
+        summary.min = fmin(summary.min, sample.values[i]);
+        summary.max = fmax(summary.max, sample.values[i]);
+    }
+    return summary;
 }
 
 Interval ratio_of_means(Sample a, Sample b, bool paired, double confidence)

@@ -20,6 +20,7 @@ typedef struct {
 
 double sample_mean(Sample sample);
 double sample_variance(Sample sample);
+double sample_median(Sample sample);
 /* Of values already in ascending order, interpolating between neighbours. */
 double sorted_quantile(Sample sorted, double p);
 /* Ascending, for doubles and for structs that start with one. */
