@@ -12,6 +12,7 @@
 #include "base/notice.h"
 #include "base/text.h"
 #include "record/experiment.h"
+#include "record/renumber.h"
 
 struct Journal {
     Fd fd;
@@ -107,6 +108,8 @@ bool journal_read(const char *dir, JournalVisitor *visit, void *data, GError **e
     if (!fs_check_line_lengths(path, JSON_MAX_BYTES, err))
         return false;
 
+    g_autoptr(cJSON) line = NULL;
+    g_autoptr(GString) before = g_string_new(NULL);
     FILE *file = fopen(path, "re");
     size_t room = 0;
     long number = 0;
@@ -128,8 +131,11 @@ bool journal_read(const char *dir, JournalVisitor *visit, void *data, GError **e
         }
         if (!whole || !*g_strstrip(text))
             continue; /* a last line with no end is a write that a crash cut short */
-
-        g_autoptr(cJSON) line = json_parse(text, strlen(text), path, NULL);
+        if (!line || !json_renumber(line, before->str, text)) {
+            cJSON_Delete(line);
+            line = json_parse(text, strlen(text), path, NULL);
+        }
+        g_string_assign(before, text);
         good = (line ? visit(line, data, err) : fail(err, "it is not valid JSON")) ||
                fail_in(err, "%s: line %ld: ", path, number);
     }

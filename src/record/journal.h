@@ -18,6 +18,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Journal, journal_free)
 bool journal_append(Journal *journal, const cJSON *line, GError **err);
 bool journal_sync(Journal *journal, GError **err);
 
+/* The line lasts until the visitor returns, and must not be changed. */
 typedef bool JournalVisitor(const cJSON *line, void *data, GError **err);
 bool journal_read(const char *dir, JournalVisitor *visit, void *data, GError **err);
 

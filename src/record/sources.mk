@@ -37,6 +37,8 @@ libckx_a_SOURCES += \
 	src/record/points.h \
 	src/record/recording_draft.c \
 	src/record/recording_draft.h \
+	src/record/renumber.c \
+	src/record/renumber.h \
 	src/record/shares.c \
 	src/record/shares.h \
 	src/record/sheet.c \
