@@ -136,7 +136,8 @@ static char *name_winner(const cJSON *findings, const Table *table, const Questi
                    *verdict = json_text(comparison, "verdict");
         if (!text_equal(json_text(comparison, "baseline"), json_text(best, "name")) ||
             !factors_match(
-                json_get(g_hash_table_lookup(variants, json_text(comparison, "candidate")), "factors"),
+                json_get(g_hash_table_lookup(variants, json_text(comparison, "candidate")),
+                         "factors"),
                 within))
             continue;
         if (text_equal(verdict, "worse"))

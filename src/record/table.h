@@ -90,7 +90,8 @@ typedef struct Table {
     GStringChunk *strings;
     struct Table *choosing; /* the stages of a search before its confirmation, or NULL */
     size_t gaps;            /* as counted while it is read */
-    /* Whether the factors `experiment` and `recording` were added by ckx, and are not the user's. */
+    /* Whether the factors `experiment` and `recording` were added by ckx, and are not the user's.
+     */
     bool by_entry, by_sitting;
 } Table;
 

@@ -160,7 +160,7 @@ static bool read_marked_lists(Scanner *scanner, size_t matched, TraceSink *sink,
     }
     return (sink->summary.processes > 0 && !ferror(scanner->in)) ||
            fail_here(scanner, "not a dvdt-prof trace: no JSON list of calls, and no \"[dv/dt] <<\"",
-                err);
+                     err);
 }
 
 bool trace_dvdt_read(const char *path, TraceSink *sink, GError **err)

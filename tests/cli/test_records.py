@@ -1,6 +1,8 @@
 import hashlib
 import json
+import random
 import shutil
+import statistics
 
 import pytest
 
@@ -143,3 +145,65 @@ def test_runs_from_another_folder_or_extractor_are_not_pooled(ckx):
     ckx(*arguments, "--extract=m=(100)")
     ckx(*arguments, "--extract=m=(100)", cwd="/")
     assert len(ckx.json("show", "experiment:e")["variants"]) == 3
+
+
+def rewrite_journal(stored, metrics):
+    line = '{"variant":0,"round":%d,"status":"ok","metrics":{%s}}\n'
+    (stored / "journal.jsonl").write_text("".join(line % row for row in enumerate(metrics)))
+
+
+def test_lines_that_look_alike_keep_their_own_values(ckx, stored):
+    numbers = ["1", "-2.5", "0.1", "9.7e-05", "1E3", "3.10", "7", "12345678901234567890", "8"]
+    numbers += ["0.30000000000000004", "1798179576.694524", "9007199.254740993", "null", "-0"]
+    numbers += ["0.00000000000000000000000123", "123456789012345.678", '"5"', "6", "2e+2"]
+    metrics = [f'"a":{a},"b":{b}' for a in numbers for b in numbers]
+    metrics += ['"a":1,"a":2,"b":3', '"a":4,"a":5,"b":6', '"a":-Infinity,"b":1'] * 2
+    metrics += ['"a":-Infinity,"b":2', '"1\\"2":1,"a":2', '"1\\"2":3,"a":4', '"1\\"3":5,"a":6']
+    rewrite_journal(stored, metrics)
+    for row, text in zip(ckx.rows("old:experiment:v1"), metrics, strict=True):
+        for name, value in json.loads("{" + text + "}").items():
+            is_number = isinstance(value, int | float) and abs(value) < 1e300
+            assert row[name] == (float(value) if is_number else None), text
+
+
+@pytest.mark.parametrize("damage", ["", "-", "1x", "1e", "1.5.5", "0x1", "1 2", "1}}", "+1"])
+def test_a_damaged_number_is_noticed_after_a_line_like_it(ckx, stored, damage):
+    rewrite_journal(stored, ['"a":1', f'"a":{damage}'])
+    assert "line 2: it is not valid JSON" in ckx.error("export", "old:experiment:v1")
+
+
+def test_medians_agree_with_sorting(ckx):
+    draw = random.Random(1)
+    samples = [[draw.randrange(top) for _ in range(n)] for n in range(1, 40) for top in (2, 5, 999)]
+    rows = "".join(f"{i},{value}\n" for i, sample in enumerate(samples) for value in sample)
+    log = ckx.write("log.csv", "sample,time\n" + rows)
+    variants = ckx.json("import", log, "--by=sample", "--no_record")["variants"]
+    for variant, sample in zip(variants, samples, strict=True):
+        found = [variant["metrics"]["time"][key] for key in ("min", "median", "max")]
+        assert found == [min(sample), statistics.median(sample), max(sample)]
+
+
+def record_levels(ckx, factor, name, *flags, status=0):
+    ckx.write("say", "echo $1\n")
+    command = [f"--cmd=sh say {{{factor}}}", f"--vary={factor}=1,2", "--extract=m=(.+)"]
+    fixed = ["--metric=m", "--repetitions=2", f"--record_uoa={name}"]
+    return ckx.json("benchmark", *command, *fixed, *flags, status=status)
+
+
+def test_a_factor_called_experiment_is_an_ordinary_one(ckx):
+    findings = record_levels(ckx, "experiment", "a", "--gate=5", "--claim=ratio>1.5", status=3)
+    assert [claim["outcome"] for claim in findings["claims"]] == ["held"]
+    record_levels(ckx, "experiment", "b")
+    comparisons = ckx.json("compare", "experiment:a", "experiment:b")["comparisons"]
+    assert [(one["within"], one["ratio"]) for one in comparisons] == [
+        ({"factor.experiment": level}, 1) for level in "12"
+    ]
+
+
+@pytest.mark.parametrize("factor", ["experiment", "recording"])
+def test_a_factor_keeps_its_levels_over_unlike_recordings(ckx, factor):
+    record_levels(ckx, factor, "e")
+    record_levels(ckx, factor, "e", "--extract=other=(.+)")
+    variants = ckx.json("show", "experiment:e")["variants"]
+    assert [variant["metrics"]["m"]["mean"] for variant in variants] == [1, 2, 1, 2]
+    assert [row[f"factor.{factor}"] for row in ckx.rows("e")] == list("11221122")
