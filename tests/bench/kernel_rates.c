@@ -55,14 +55,15 @@ static void compare_sgemm(int m, int n, int k)
 }
 #endif
 
-static void multiply_add(void *context, Part part)
+static void multiply_add(void *context, int thread, Part part)
 {
-    float *values = (float *)context + part.index * SUMS * LANES;
+    (void)part;
+    float *values = (float *)context + thread * SUMS * LANES;
     Vector sums[SUMS], factor = vector_load(values) * 0.5F, term = vector_load(values + LANES);
     UNROLLED
     for (int i = 0; i < SUMS; i++)
         sums[i] = vector_load(values + i * LANES);
-    for (int step = 0; step < STEPS; step++) {
+    for (int step = 0; step < STEPS / SHARE_PIECES; step++) {
         UNROLLED
         for (int i = 0; i < SUMS; i++)
             sums[i] = sums[i] * factor + term;
