@@ -98,6 +98,8 @@ GPtrArray *fs_list_files_noting(const char *dir, bool (*skip)(const char *relati
 bool fs_copy_file(const char *from, const char *to, GError **err);
 bool fs_copy_files(const char *from, const GPtrArray *files, const char *to, GError **err);
 bool fs_copy_tree(const char *from, const char *to, GError **err);
+/* As fs_copy_tree, but links stay links and nothing is left out, as a move needs. */
+bool fs_copy_exactly(const char *from, const char *to, GError **err);
 bool fs_remove_tree(const char *path, GError **err);
 /* As fs_remove_tree, but nobody ever finds a part of it under its name. Needs no free space. */
 bool fs_discard(const char *path, GError **err);

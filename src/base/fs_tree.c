@@ -114,6 +114,34 @@ bool fs_copy_tree(const char *from, const char *to, GError **err)
     return files && fs_copy_files(from, files, to, err);
 }
 
+bool fs_copy_exactly(const char *from, const char *to, GError **err)
+{
+    g_autofree char *target = g_file_read_link(from, NULL);
+    struct stat status;
+
+    if (target)
+        return symlink(target, to) == 0 || fail_errno(err, "cannot create %s", to);
+    if (stat(from, &status) != 0 || access(from, R_OK) != 0)
+        return fail_errno(err, "cannot read %s", from);
+    if (S_ISREG(status.st_mode))
+        return fs_copy_file(from, to, err) &&
+               (chmod(to, status.st_mode & ACCESSPERMS) == 0 || errno == EPERM ||
+                fail_errno(err, "cannot copy %s to %s", from, to));
+    if (!S_ISDIR(status.st_mode))
+        return fail(err, "cannot copy %s: it is a special file", from);
+    if (mkdir(to, (status.st_mode & ACCESSPERMS) | S_IRWXU) != 0)
+        return fail_errno(err, "cannot create %s", to);
+
+    g_autoptr(GPtrArray) names = fs_list(from);
+    for (guint i = 0; i < names->len; i++) {
+        g_autofree char *source = fs_join(from, names->pdata[i]),
+                        *copy = fs_join(to, names->pdata[i]);
+        if (!fs_is_draft(source) && !fs_copy_exactly(source, copy, err))
+            return false;
+    }
+    return true;
+}
+
 /* Stops early once there are too many. */
 static void collect_to_sync(const char *path, GPtrArray *paths)
 {

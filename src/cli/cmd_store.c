@@ -181,10 +181,14 @@ static bool cmd_cp(Invocation *call, GError **err)
     return transfer(call, entry_copy, "Copied to", err);
 }
 
+static bool check_movable(const Entry *entry, GError **err)
+{
+    return experiment_check_idle(entry, err) && oversee_check_undriven(entry, err);
+}
+
 static Entry *move_idle(Entry *entry, const Cid *to, GError **err)
 {
-    return oversee_check_undriven(entry, err) ? entry_move(entry, to, experiment_check_idle, err)
-                                              : NULL;
+    return entry_move(entry, to, check_movable, err);
 }
 
 static bool cmd_mv(Invocation *call, GError **err)

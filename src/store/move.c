@@ -43,7 +43,7 @@ static bool move_between_disks(Entry *entry, const Entry *moved, GError **err)
     batch_use(batch, bin);
     batch_add(batch, entry->path, binned);
     batch_add(batch, copy, moved->path);
-    return fs_copy_tree(entry->path, copy, err) && batch_run(batch, err);
+    return fs_copy_exactly(entry->path, copy, err) && batch_run(batch, err);
 }
 
 static bool relocate(Entry *entry, const Entry *moved, GError **err)

@@ -2,6 +2,7 @@ import json
 import os
 import pty
 import re
+import tempfile
 
 import pytest
 
@@ -142,3 +143,31 @@ def test_removing_a_repo_registered_in_place_keeps_its_files(ckx):
     ckx("rm", "repo:mine", "--force")
     assert names(ckx.json("ls", "repo")) == ["local", "default"]
     assert (ckx.cwd / "there/dataset/a/.cm/meta.json").exists()
+
+
+def test_a_move_to_another_disk_keeps_links_modes_and_empty_folders(ckx):
+    if os.stat("/dev/shm").st_dev == ckx.cwd.stat().st_dev:
+        pytest.skip("/dev/shm and the temporary folder are on one file system")
+    folder = ckx.add("dataset:d", {}, {"private": "text"})
+    links = {"large": str(ckx.write("large", "elsewhere")), "unmounted": "/nowhere", "loop": "."}
+    for name, target in links.items():
+        (folder / name).symlink_to(target)
+    (folder / "private").chmod(0o600)
+    (folder / "empty").mkdir()
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as far:
+        ckx("add", "repo:far", f"--path={far}")
+        os.mkfifo(folder / "pipe")
+        assert "pipe: it is a special file" in ckx.error("mv", "dataset:d", "far:dataset:d")
+        (folder / "pipe").unlink()
+        ckx("mv", "dataset:d", "far:dataset:d")
+        moved = ckx.path("far:dataset:d")
+        assert {name: os.readlink(moved / name) for name in links} == links
+        assert (moved / "private").stat().st_mode & 0o777 == 0o600
+        assert (moved / "empty").is_dir() and not folder.exists()
+
+
+def test_a_clone_replaces_neither_files_nor_the_current_folder(ckx):
+    clone = ["add", "repo:r", f"--url={ckx.cwd.parent}/remote.git"]
+    assert "the current folder" in ckx.error(*clone, "--path=.")
+    ckx.write("used/file", "")
+    assert "not an empty folder" in ckx.error(*clone, "--path=used")

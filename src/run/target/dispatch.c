@@ -148,7 +148,7 @@ Dispatch *dispatch_read(const char *dir, GError **err)
     return wrap(dir, g_steal_pointer(&document));
 }
 
-GPtrArray *dispatch_dirs(Entry *experiment)
+GPtrArray *dispatch_dirs(const Entry *experiment)
 {
     GPtrArray *dirs = all_dirs();
 

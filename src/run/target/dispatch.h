@@ -34,7 +34,7 @@ void dispatch_free(Dispatch *dispatch);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Dispatch, dispatch_free)
 
 /* The folders of the entry's dispatches, oldest first. */
-GPtrArray *dispatch_dirs(Entry *experiment);
+GPtrArray *dispatch_dirs(const Entry *experiment);
 /* The entry of the newest dispatch, if its id is above `later_than`; else NULL. */
 Entry *dispatch_latest_experiment(const Store *store, const char *later_than);
 /* Fails if another ckx drives it, or has moved or removed its entry. */

@@ -147,7 +147,7 @@ bool oversee_cancel(Entry *experiment, int *count, GError **err)
     return true;
 }
 
-bool oversee_check_undriven(Entry *experiment, GError **err)
+bool oversee_check_undriven(const Entry *experiment, GError **err)
 {
     g_autoptr(GPtrArray) dirs = dispatch_dirs(experiment);
 

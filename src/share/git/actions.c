@@ -76,6 +76,12 @@ bool action_clone(Store *store, const cJSON *request, cJSON *result, GError **er
     if (present && (present->len || fs_is_file(path)))
         return fail(err, "cannot clone into %s: it is not an empty folder", path);
 
+    /* The clone takes the folder's place, which would leave the user's shell in one that is gone.
+     */
+    g_autofree char *real = path ? fs_real_path(path) : NULL, *here = fs_real_path(".");
+    if (real && text_equal(real, here))
+        return fail(err, "cannot clone into the current folder; name it from its parent");
+
     g_autoptr(Scratch) stage = scratch_new(parent, err);
     g_autofree char *draft = stage ? fs_join(stage, "clone") : NULL;
     if (!stage || !fs_make_dirs(draft, err) || !fill_draft(request, url, draft, result, err))
