@@ -16,7 +16,7 @@ def strict_json(text):
     return json.loads(text, parse_constant=refuse)
 
 
-def wait_until(condition, seconds=30):
+def wait_until(condition, seconds=120):
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline, "waited too long"

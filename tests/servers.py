@@ -29,14 +29,6 @@ def find_program(name, build):
     return pathlib.Path(found)
 
 
-def free_ports(count):
-    with contextlib.ExitStack() as stack:
-        sockets = [stack.enter_context(socket.socket()) for _ in range(count)]
-        for one in sockets:
-            one.bind(("127.0.0.1", 0))
-        return [one.getsockname()[1] for one in sockets]
-
-
 def children(pid):
     tasks = pathlib.Path(f"/proc/{pid}/task").glob("*/children")
     return [int(child) for task in tasks for child in task.read_text().split()]
@@ -46,7 +38,7 @@ class Daemons:
     """Through nss_wrapper they see a host called localhost, and a home that is not the user's."""
 
     def __init__(self, folder, build):
-        self.folder, self.build, self.processes = folder, build, []
+        self.folder, self.build, self.processes, self.sockets = folder, build, [], []
         self.user = pwd.getpwuid(os.getuid()).pw_name
         self.home = folder / "home"
         self.home.mkdir()
@@ -67,6 +59,14 @@ class Daemons:
 
     def program(self, name):
         return find_program(name, self.build)
+
+    def reserve_port(self):
+        """It stays bound, so that no other test is given it before the daemon listens there."""
+        holder = socket.socket()
+        self.sockets.append(holder)
+        holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        holder.bind(("127.0.0.1", 0))
+        return holder.getsockname()[1]
 
     def start(self, name, *arguments):
         with open(self.folder / "log", "a") as log:
@@ -89,12 +89,14 @@ class Daemons:
             assert all(process.poll() is None for process in self.processes), self.log()
             return ready()
 
-        wait_until(is_up, 90)
+        wait_until(is_up)
 
     def close(self):
         for process in reversed(self.processes):
             process.kill()
             process.wait()
+        for holder in self.sockets:
+            holder.close()
 
 
 class Sshd(Daemons):
@@ -102,7 +104,7 @@ class Sshd(Daemons):
 
     def launch(self):
         folder = self.folder
-        (self.port,) = free_ports(1)
+        self.port = self.reserve_port()
         for key in ("host_key", "user_key"):
             keygen = [self.program("ssh-keygen"), "-q", "-t", "ed25519", "-N", "", "-f", key]
             subprocess.run(keygen, cwd=folder, check=True)
@@ -153,7 +155,7 @@ class Slurm(Daemons):
 
     def launch(self, max_array_size=4):
         folder = self.folder
-        ports = free_ports(3)
+        ports = [self.reserve_port() for _ in range(3)]
         (folder / "state").mkdir()
         (folder / "cgroup.conf").write_text("CgroupPlugin=cgroup/v1\n")
         settings = f"""
@@ -204,4 +206,4 @@ class Slurm(Daemons):
     def drain(self):
         """Cancels whatever is left in this cluster's queue."""
         self("scancel", "--me")
-        wait_until(lambda: not self("squeue", "-h"), 90)
+        wait_until(lambda: not self("squeue", "-h"))

@@ -25,7 +25,7 @@ def starts(folder):
 def journal(entry):
     return [
         json.loads(line)
-        for path in sorted(entry.glob("recordings/*/journal.jsonl"))
+        for path in sorted(entry.glob("recordings/[!.]*/journal.jsonl"))
         for line in path.read_text().splitlines()
     ]
 
