@@ -1,8 +1,8 @@
 /*
- * inject FAULT N LOG PROGRAMS FOLDER:FOLDER... COMMAND...
+ * inject FAULT CALL N LOG PROGRAMS FOLDER:FOLDER... COMMAND...
  *
  * Runs the command, and logs each system call by which a program in the folder PROGRAMS changes or
- * syncs something under one of the FOLDERs. At the Nth such call, counted over all processes:
+ * syncs something under one of the FOLDERs. At the Nth that is named CALL, in any process:
  *
  *   kill   the caller and the command are killed before the call is made
  *   tear   the same, after half of a write has been made
@@ -35,6 +35,9 @@
 
 #define NONE (-1)
 #define EXIT_UNSUPPORTED 125
+#ifndef SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV
+#define SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV (1UL << 5)
+#endif
 
 /* Which arguments name a file: a descriptor, a path, or a path under a descriptor. */
 typedef struct {
@@ -57,7 +60,7 @@ static const Call calls[] = {
     {SYS_ftruncate, "truncate", {0, NONE}, {NONE, NONE}},
     {SYS_close, "close", {0, NONE}, {NONE, NONE}},
     {SYS_fsync, "sync", {0, NONE}, {NONE, NONE}},
-    {SYS_fdatasync, "sync", {0, NONE}, {NONE, NONE}},
+    {SYS_fdatasync, "datasync", {0, NONE}, {NONE, NONE}},
     {SYS_syncfs, "syncfs", {0, NONE}, {NONE, NONE}},
     {SYS_mkdirat, "mkdir", {0, 1}, {NONE, NONE}},
     {SYS_unlinkat, "remove", {0, 1}, {NONE, NONE}},
@@ -78,8 +81,9 @@ static const Call calls[] = {
 #define CALLS (sizeof calls / sizeof *calls)
 
 static struct {
-    const char *fault, *programs, *folders;
+    const char *fault, *call, *programs, *folders;
     long target, count;
+    bool struck;
     FILE *log;
     pid_t command;
 } job;
@@ -91,17 +95,30 @@ static bool is(const char *a, const char *b)
 
 static int listen_to_calls(void)
 {
-    struct sock_filter code[CALLS + 3] = {
-        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr))};
+    enum { FIRST = 4, ALLOW = FIRST + CALLS, NOTIFY, LENGTH };
+    /* Most opens only read, and are not worth waking the listener for. */
+    struct sock_filter code[LENGTH] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_openat, 0, 2),
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, args[2])),
+        BPF_JUMP(BPF_JMP | BPF_JSET | BPF_K, O_CREAT | O_TRUNC, NOTIFY - FIRST, ALLOW - FIRST),
+        [ALLOW] = BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+        [NOTIFY] = BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_USER_NOTIF)};
+    struct sock_fprog filter = {LENGTH, code};
 
     for (size_t i = 0; i < CALLS; i++)
-        code[i + 1] =
+        code[FIRST + i] =
             (struct sock_filter)BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, calls[i].number, CALLS - i, 0);
-    code[CALLS + 1] = (struct sock_filter)BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW);
-    code[CALLS + 2] = (struct sock_filter)BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_USER_NOTIF);
     prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
-    return (int)syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_NEW_LISTENER,
-                        &(struct sock_fprog){CALLS + 3, code});
+
+    /* Since Linux 5.19, a handled signal can be kept from undoing a call that has been logged. */
+    long listener =
+        syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER,
+                SECCOMP_FILTER_FLAG_NEW_LISTENER | SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV, &filter);
+    if (listener < 0)
+        listener = syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_NEW_LISTENER,
+                           &filter);
+    return (int)listener;
 }
 
 /* Sends the descriptor, or receives one if it is NONE. */
@@ -249,9 +266,10 @@ static long write_half(const struct seccomp_notif *request)
 static const char *decide(const struct seccomp_notif *request, const Call *call,
                           struct seccomp_notif_resp *answer)
 {
-    bool now = ++job.count == job.target, later = job.target && job.count > job.target;
+    bool now = is(call->name, job.call) && ++job.count == job.target, later = job.struck;
     bool frees = is(call->name, "remove") || is(call->name, "truncate");
 
+    job.struck |= now;
     if (now && (is(job.fault, "kill") || is(job.fault, "tear"))) {
         if (is(job.fault, "tear"))
             write_half(request);
@@ -267,6 +285,39 @@ static const char *decide(const struct seccomp_notif *request, const Call *call,
     *answer = (struct seccomp_notif_resp){
         .id = request->id, .val = written, .error = written ? 0 : -ENOSPC};
     return "failed";
+}
+
+static bool is_running(pid_t pid)
+{
+    char path[64], state = 0;
+
+    snprintf(path, sizeof path, "/proc/%d/stat", pid);
+
+    FILE *file = fopen(path, "re");
+    bool running = file && fscanf(file, "%*d (%*[^)]) %c", &state) == 1 && state == 'R';
+    if (file)
+        fclose(file);
+    return running;
+}
+
+static void serve(int listener);
+
+/*
+ * A host's ckx works beside the command, so its calls wait until the command has nothing to do. The
+ * two then always take the same turns, and no kill overtakes a call that was logged as made.
+ */
+static void let_command_go_first(int listener)
+{
+    for (;;) {
+        /* Asked first: if it sleeps in a call of ours, that call is waiting by then. */
+        bool running = is_running(job.command);
+        struct pollfd waiting = {listener, POLLIN, 0};
+        struct timespec pause = {.tv_nsec = running ? 100000 : 0};
+        if (ppoll(&waiting, 1, &pause, NULL) > 0 && waiting.revents & POLLIN)
+            serve(listener);
+        else if (!running)
+            return;
+    }
 }
 
 static void serve(int listener)
@@ -285,7 +336,10 @@ static void serve(int listener)
     if (is_ours((pid_t)request.pid)) {
         resolve(&request, call->first, first);
         resolve(&request, call->second, second);
-        if (is_watched(first) && takes_effect(&request, call, first, second))
+        if (is_watched(first) && (pid_t)request.pid != job.command)
+            let_command_go_first(listener);
+        if (is_watched(first) && takes_effect(&request, call, first, second) &&
+            ioctl(listener, SECCOMP_IOCTL_NOTIF_ID_VALID, &request.id) == 0)
             fprintf(job.log, "%s\t%s\t%s\t%s\n", decide(&request, call, &answer), call->name, first,
                     second);
     }
@@ -316,21 +370,22 @@ int main(int argc, char **argv)
 {
     int channel[2];
 
-    if (argc < 7 || !(job.log = fopen(argv[3], "we")) ||
+    if (argc < 8 || !(job.log = fopen(argv[4], "we")) ||
         socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, channel) != 0) {
-        fputs("usage: inject FAULT N LOG PROGRAMS FOLDER:FOLDER... COMMAND...\n", stderr);
+        fputs("usage: inject FAULT CALL N LOG PROGRAMS FOLDER:FOLDER... COMMAND...\n", stderr);
         return 2;
     }
     job.fault = argv[1];
-    job.target = strtol(argv[2], NULL, 10);
-    job.programs = argv[4];
-    job.folders = argv[5];
+    job.call = argv[2];
+    job.target = strtol(argv[3], NULL, 10);
+    job.programs = argv[5];
+    job.folders = argv[6];
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     job.command = fork();
     if (job.command == 0) {
         int listener = listen_to_calls();
         if (listener >= 0 && pass_fd(channel[1], listener) >= 0)
-            execvp(argv[6], argv + 6);
+            execvp(argv[7], argv + 7);
         perror("inject");
         _exit(EXIT_UNSUPPORTED);
     }

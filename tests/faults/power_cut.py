@@ -90,7 +90,7 @@ class Disk:
             self.rename(call.path, call.target)
         elif call.name == "remove":
             self.remove(call.path)
-        elif call.name == "sync":
+        elif call.name in ("sync", "datasync"):
             self.sync(call.path)
         elif call.name == "syncfs":
             self.data, self.names, self.gone = set(), set(), set()

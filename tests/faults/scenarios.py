@@ -4,12 +4,25 @@ import shlex
 import shutil
 import subprocess
 
-from trials import Atomic, Cache, FileByFile, Recording, Repeatable, Stepwise
+from trials import (
+    Atomic,
+    Cache,
+    FileByFile,
+    Gathering,
+    Recording,
+    Repeatable,
+    Stepwise,
+    journal_points,
+)
+from world import HERE
 
 COUNT = "echo >>tally; wc -l <tally\n"
-COUNTED = "--extract='n=(\\d+)' --record_uoa=e"
+# One job and one seed, so that a command makes its calls in the same order every time.
+COUNTED = "--extract='n=(\\d+)' --jobs=1 --seed=1 --record_uoa=e"
 BENCHMARK = f"benchmark --cmd='sh count {{v}}' --vary=v=a,b --repetitions=2 {COUNTED}"
+PROGRAM = f"benchmark program:p --repetitions=1 --warmup=1 {COUNTED}"
 TRACED = f"benchmark --cmd='sh count' --trace=opencl --repetitions=2 {COUNTED}"
+ON_SLURM = f"benchmark --cmd='sh count' --target=slurm --repetitions=2 {COUNTED}"
 OPENCL_CALL = """#define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 int main(void) { cl_uint n; clGetPlatformIDs(0, 0, &n); }
@@ -85,15 +98,17 @@ def traces_are_whole(world):
     assert calls["clGetPlatformIDs"]["count"] == 2
 
 
-def interrupted(world):
-    """Killed before its second journal line."""
-    counter(world)
+def kill_in_second_line(world, arguments):
     world.save()
-    calls = world.inject(shlex.split(BENCHMARK)).calls
-    lines = [n for n, call in enumerate(calls, 1) if call.name == "write" and "jsonl" in call.path]
+    second = journal_points(world.inject(arguments).calls, "tear")[1]
     world.restore()
-    assert world.inject(shlex.split(BENCHMARK), "tear", lines[1]).status == 137
+    assert world.inject(arguments, second).status == 137
     world.write("tally", "\n")
+
+
+def interrupted(world):
+    counter(world)
+    kill_in_second_line(world, shlex.split(BENCHMARK))
 
 
 def package(name, text, **more):
@@ -174,6 +189,11 @@ def git_has(*names, folder="team"):
     return probe
 
 
+def fetched(world):
+    git_has("first")(world)
+    assert world.json("status", "repo:team")["behind"] == 1
+
+
 def project(world):
     """Two commits of a script that counts."""
     git(world, world.cwd, "init", "--template=", "-b", "main")
@@ -198,12 +218,33 @@ def host(world):
     travelling_counter(world)
 
 
-def buildable(world):
-    """The "compiler" writes its flags into the script, so that each set is another program."""
-    counter(world)
-    world.write(
-        "make", 'echo ". ./count # $*" >"$CKX_VARIANT_DIR/p"; chmod +x "$CKX_VARIANT_DIR/p"'
-    )
+def cluster(world):
+    """See slurm.sh."""
+    for folder in world.folder / "bin", world.root / "queue":
+        folder.mkdir()
+    for name in "sbatch", "squeue", "scancel", "scontrol":
+        (world.folder / "bin" / name).symlink_to(HERE / "slurm.sh")
+    world.env.update(PATH=f"{world.folder}/bin:{world.env['PATH']}", QUEUE=f"{world.root}/queue")
+    world.env["SLURMD_NODENAME"] = "n1"
+    travelling_counter(world)
+
+
+def task_has_ended(world):
+    given(cluster, f"{ON_SLURM} --detach")(world)
+    subprocess.run("squeue", env=world.env, check=True)
+
+
+def task_is_running(world):
+    """It is in the middle of its second line, and stays there."""
+    given(cluster, f"{ON_SLURM} --detach")(world)
+    (dispatch,), (job,) = world.home.glob("dispatches/*"), world.root.glob("queue/*")
+    kill_in_second_line(world, ["__task", dispatch, "0"])
+    job.write_text("RUNNING\n")
+
+
+def searched_to_the_end(world):
+    stages = world.json("show", "experiment:e")["search"]["stages"]
+    assert [stage["kind"] for stage in stages] == ["baseline", "sample", "final", "confirm"]
 
 
 def referenced_program(world):
@@ -213,8 +254,12 @@ def referenced_program(world):
 
 MINE = given(remote, "add team:dataset:mine")
 SEARCH = (
-    "benchmark --build='sh make {flags*}' --cmd='sh \"$CKX_VARIANT_DIR/p\"' --search=-x "
-    f"--same_output=no --samples=1 --sample_repetitions=1 --repetitions=2 --seed=1 {COUNTED}"
+    "benchmark --cmd='sh count {flags*}' --search=-x --same_output=no --sample_repetitions=1 "
+    f"--repetitions=1 {COUNTED}"
+)
+BUILT = (
+    "benchmark --build='cp count \"$CKX_VARIANT_DIR/p\"' --cmd='sh \"$CKX_VARIANT_DIR/p\"' "
+    f"--repetitions=2 {COUNTED}"
 )
 BASE = package("base", "one")
 TOP = package("top", "top", deps={"base": {"tags": "base"}})
@@ -249,9 +294,7 @@ SCENARIOS = {
     "save a plan": Atomic("benchmark --cmd=true --save_plan=p", entries),
     "benchmark": Recording(BENCHMARK, counter),
     "benchmark into an entry": Recording(f"{BENCHMARK} --tags=t", RECORDED),
-    "benchmark a program": Recording(
-        f"benchmark program:p --repetitions=1 --warmup=1 {COUNTED}", counting_program
-    ),
+    "benchmark a program": Recording(PROGRAM, counting_program),
     "benchmark with traces": Recording(TRACED, opencl_counter, traces_are_whole),
     "resume": Recording("resume", interrupted),
     "benchmark revisions": Recording(
@@ -260,9 +303,13 @@ SCENARIOS = {
     "benchmark on a host": Recording(
         f"benchmark --cmd='sh count' --target=ssh://host --repetitions=2 {COUNTED}", host
     ),
-    "search flags": Recording(SEARCH, buildable),
+    "benchmark on Slurm": Recording(ON_SLURM, cluster),
+    "status of a task": Gathering("status experiment:e", task_has_ended),
+    "cancel": Gathering("cancel experiment:e", task_is_running),
+    "benchmark a build": Recording(BUILT, counter),
+    "search flags": Recording(SEARCH, counter, searched_to_the_end),
     "replay": Recording(
-        "replay experiment:first --record_uoa=e",
+        "replay experiment:first --jobs=1 --record_uoa=e",
         given(travelling_counter, BENCHMARK.replace("uoa=e", "uoa=first")),
     ),
     "zip --anonymous": Atomic("zip experiment:e --anonymous", RECORDED, archive_is_sound),
@@ -284,6 +331,9 @@ SCENARIOS = {
         given(MINE, "commit repo:team", colleague_pushes),
         git_has("first", "mine", "theirs"),
     ),
+    "status --fetch": Repeatable(
+        "status repo:team --fetch", given(remote, colleague_pushes), fetched
+    ),
     "push": Repeatable(
         "push repo:team",
         given(MINE, "commit repo:team"),
@@ -295,6 +345,9 @@ SCENARIOS = {
     ),
     "compile": Cache("compile program:p", c_program, program_runs),
     "run": Cache("run program:p", given(c_program, "run program:p"), program_runs),
+    "clean program": Cache(
+        "clean program:p", given(c_program, "compile program:p --speed"), program_runs
+    ),
     "detect": Atomic("detect soft:compiler.gcc", entries),
     "install": Stepwise("install package:top", given(BASE, TOP), installed("one", "top")),
     "install after an edit": FileByFile(

@@ -20,18 +20,25 @@ from world import HERE, World, build_injector, has_two_disks
 FAILURES_SHOWN = 3
 
 
+def sample_of(every, size, seed):
+    """Each point draws a lot of its own, so one that comes or goes changes no other's luck. A slow
+    run syncs its journal more often, and so only the first of those syncs takes part."""
+    steady = [point for point in every if point.name != "datasync" or point.nth == 1]
+    return sorted(steady, key=lambda point: random.Random(f"{seed} {point}").random())[:size]
+
+
 def sweep(world, scenario, calls, sample=None, seed=0):
     """Returns the number of kills and of full disks that were tried, and what went wrong."""
     tried, failures, chosen, borne = collections.Counter(), [], points(calls), set()
     if sample is not None:
-        chosen = random.Random(seed).sample(chosen, min(sample, len(chosen)))
-    for fault, number in chosen:
+        chosen = sample_of(chosen, sample, seed)
+    for point in chosen:
         try:
-            struck = attempt(world, scenario, fault, number, borne)
+            struck = attempt(world, scenario, point, borne)
         except AssertionError as error:
             struck = True
             failures.append(str(error))
-        tried[fault in KILLS] += struck
+        tried[point.fault in KILLS] += struck
     return tried[True], tried[False], failures
 
 

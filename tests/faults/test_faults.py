@@ -9,9 +9,9 @@ import subprocess
 import pytest
 from power_cut import order_faults
 from scenarios import BENCHMARK, SCENARIOS, counter, entries
-from sweep import sweep
+from sweep import sample_of, sweep
 from trials import Atomic, attempt, points
-from world import World, build_injector, has_two_disks
+from world import Call, Point, World, build_injector, has_two_disks
 
 SAMPLE = 3
 SEED = int(os.environ.get("CKX_TEST_SEED", "0"))
@@ -51,19 +51,41 @@ def test_points_that_a_sample_would_seldom_reach(world, name, fault, path_part):
     """libgit2 hides a failure to write a commit; a clone elsewhere needs two renames; a search
     resumes unasked only if each of its stages is marked as ours."""
     calls = SCENARIOS[name].rehearse(world)
-    numbers = [
-        number
-        for (kind, number) in points(calls)
-        if kind == fault and path_part in calls[number - 1].path + calls[number - 1].target
+    chosen = [
+        point
+        for point, call in points(calls).items()
+        if point.fault == fault and path_part in call.path + call.target
     ]
-    assert numbers
-    for number in numbers[-4:]:
-        assert attempt(world, SCENARIOS[name], fault, number, set())
+    assert chosen
+    for point in chosen[-4:]:
+        assert attempt(world, SCENARIOS[name], point, set())
+
+
+def test_a_slow_run_has_the_same_sample():
+    """A journal is synced once a second."""
+    write, sync = (Call("made", name, "journal.jsonl", "") for name in ("write", "datasync"))
+    quick, slow = points([write] * 9 + [sync]), points([write, sync] * 9)
+    samples = [sample_of(quick, SAMPLE, seed) for seed in range(20)]
+    assert samples == [sample_of(slow, SAMPLE, seed) for seed in range(20)]
+    assert len(set(map(tuple, samples))) == 20
+
+
+def test_a_host_and_its_client_always_take_the_same_turns(world):
+    scenario = SCENARIOS["benchmark on a host"]
+
+    def turns(calls):
+        return [(c.name, c.path.startswith(str(world.far))) for c in calls if c.name != "datasync"]
+
+    first = turns(scenario.rehearse(world))
+    for _ in range(3):
+        world.restore()
+        assert turns(world.inject(scenario.arguments).calls) == first
 
 
 def test_every_command_has_a_scenario_or_writes_nothing(world):
-    readers = "show compare export load ls find search list_points help version doctor status"
-    readers += " cat locate virtual cancel"
+    """Those that read an experiment first bring its tasks' runs home, as `status` does."""
+    readers = "show compare export load ls find search list_points help version doctor"
+    readers += " cat locate virtual"
     covered = {scenario.arguments[0] for scenario in SCENARIOS.values()} | {*readers.split()}
     assert set(world("__complete", "").stdout.split()) - covered == set()
 
@@ -93,7 +115,7 @@ def test_the_harness_catches_a_careless_command(world, script, complaint):
 def test_the_harness_catches_a_lost_repetition(world, monkeypatch):
     scenario = SCENARIOS["benchmark"]
     calls, inject = scenario.rehearse(world), world.inject
-    last_sync = [n for n, call in enumerate(calls, 1) if call.path.endswith(".jsonl")][-1]
+    late = Point("kill", "rename", sum(call.name == "rename" for call in calls))
 
     def inject_and_lose_a_line(*arguments):
         run = inject(*arguments)
@@ -101,10 +123,10 @@ def test_the_harness_catches_a_lost_repetition(world, monkeypatch):
         journal.write_text("".join(journal.read_text().splitlines(keepends=True)[:-1]))
         return run
 
-    assert attempt(world, scenario, "kill", last_sync, set())
+    assert attempt(world, scenario, late, set())
     monkeypatch.setattr(world, "inject", inject_and_lose_a_line)
     with pytest.raises(AssertionError, match="a journalled run is missing"):
-        attempt(world, scenario, "kill", last_sync, set())
+        attempt(world, scenario, late, set())
 
 
 @pytest.mark.parametrize(
@@ -121,7 +143,7 @@ def test_the_harness_catches_a_lost_repetition(world, monkeypatch):
 )
 def test_the_model_misses_a_sync_that_is_taken_away(world, name, unsynced, complaint):
     calls = SCENARIOS[name].rehearse(world)
-    rest = [call for call in calls if not (call.name == "sync" and re.search(unsynced, call.path))]
+    rest = [c for c in calls if not (c.name.endswith("sync") and re.search(unsynced, c.path))]
     assert re.search(complaint, "\n".join(order_faults(rest, world.is_stored)))
 
 

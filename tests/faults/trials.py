@@ -8,10 +8,11 @@ from collections.abc import Callable
 from typing import Optional
 
 from power_cut import is_journal
+from world import Point
 
 KILLS, FULL_DISKS = ("kill", "tear"), ("once", "full")
 # What each fault can strike. Removing and truncating need no space.
-NEEDS_SPACE = {"create", "write", "close", "sync", "syncfs", "mkdir", "rename", "link", "symlink"}
+NEEDS_SPACE = {*"create write close sync datasync syncfs mkdir rename link symlink".split()}
 STRIKES = {
     "kill": NEEDS_SPACE | {"remove", "truncate"},
     "tear": {"write"},
@@ -163,11 +164,9 @@ class Recording(Atomic):
         lost = (self.old & self.new) - self.state(world)
         assert not lost, f"changed or lost: {sorted(lost)}"
         rows, ran = self.rows(world), self.tally(world) - self.begun
-        lines = journal_lines(run)
-        at_home = sum(path.startswith(str(world.home)) for path in lines)
-        # A kill at a host's call can overtake a write at home that had just been let through.
-        overtaken = "--target" in self.command and run.status == 137
-        assert len(rows) - len(self.before) >= at_home - overtaken, "a journalled run is missing"
+        lines = journal_lines(run.calls)
+        at_home = sum(path.startswith(f"{world.home}/repos/") for path in lines)
+        assert len(rows) - len(self.before) >= at_home, "a journalled run is missing"
         assert run.status != 0 or len(rows) == self.total, "succeeded, but runs are missing"
 
         self.finish(world)
@@ -180,9 +179,31 @@ class Recording(Atomic):
         self.probe(world)
 
 
-def journal_lines(run):
+class Gathering(Recording):
+    """A command that brings home the runs that a Slurm task has made. It may only warn of a fault,
+    since any later command brings the rest."""
+
+    def rehearse(self, world):
+        calls = Atomic.rehearse(self, world)
+        self.made = identities(self.rows(world))
+        assert len(self.made) == len(journal_lines(calls)) > 0
+        world("resume", "experiment:e")
+        self.total = len(self.rows(world))
+        return calls
+
+    def judge(self, world, run):
+        lost = (self.old & self.new) - self.state(world)
+        assert not lost, f"changed or lost: {sorted(lost)}"
+        assert identities(world.rows("experiment:e")) == self.made, "a journalled run is missing"
+        world("resume", "experiment:e")
+        final = self.rows(world)
+        assert [row["status"] for row in final] == ["ok"] * self.total, final
+        assert self.made <= identities(final), "a run changed"
+
+
+def journal_lines(calls):
     """The journal's path, for each line that was written."""
-    return [c.path for c in run.calls if c[:2] == ("made", "write") and is_journal(c.path)]
+    return [c.path for c in calls if c[:2] == ("made", "write") and is_journal(c.path)]
 
 
 def identities(rows):
@@ -190,12 +211,22 @@ def identities(rows):
 
 
 def points(calls):
-    """Every (fault, number of the call) that is worth trying."""
+    """Every point that is worth trying, with the call that it strikes."""
+    found, seen = {}, collections.Counter()
+    for call in calls:
+        seen[call.name] += 1
+        for fault, strikes in STRIKES.items():
+            if call.name in strikes:
+                found[Point(fault, call.name, seen[call.name])] = call
+    return found
+
+
+def journal_points(calls, fault):
+    """The point at each line of a journal."""
     return [
-        (fault, number)
-        for fault, strikes in STRIKES.items()
-        for number, call in enumerate(calls, 1)
-        if call.name in strikes
+        point
+        for point, call in points(calls).items()
+        if point[:2] == (fault, "write") and is_journal(call.path)
     ]
 
 
@@ -213,24 +244,24 @@ def recover(world, scenario, run):
     assert not left, f"gc left {left}"
 
 
-def attempt(world, scenario, fault, number, borne):
+def attempt(world, scenario, point, borne):
     """Returns whether the fault struck, and raises AssertionError if the store did not bear it.
 
     Many faults leave the very same files, so `borne` collects those that need no second trial.
     """
     world.restore()
-    run = world.inject(scenario.arguments, fault, number, scenario.program)
+    run = world.inject(scenario.arguments, point, scenario.program)
     struck = next((call for call in run.calls if call.fate != "made"), None)
     try:
-        if struck and fault in KILLS:
+        if struck and point.fault in KILLS:
             assert run.status == 137
         elif run.status != 0:
             assert struck and run.status == 1, f"exit status {run.status}"
             assert "No space left on device" in run.output, "the error does not name its cause"
-        outcome = run.status == 0, len(journal_lines(run)), world.everything()
+        outcome = run.status == 0, len(journal_lines(run.calls)), world.everything()
         if outcome not in borne:
             recover(world, scenario, run)
             borne.add(outcome)
     except AssertionError as error:
-        raise AssertionError(f"{fault} at {number}, {struck}: {error}\n{run.output}") from error
+        raise AssertionError(f"{point}, {struck}: {error}\n{run.output}") from error
     return struck is not None

@@ -1,6 +1,7 @@
 """A home and a working folder that can be put back as they were, and read without ckx."""
 
 import collections
+import functools
 import os
 import pathlib
 import re
@@ -14,10 +15,14 @@ from driver import Ckx
 HERE = pathlib.Path(__file__).resolve().parent
 MEMORY = pathlib.Path("/dev/shm")
 # UIDs, digests, dates and measurements, which differ from one run to the next.
-CHANCE = re.compile(rb"-?([0-9a-f]{16,}|(?<=\d-)[0-9a-f]{6}\b|\d[\d.T]*(e-?\d+)?)|null")
+CHANCE = re.compile(rb"-?([0-9a-f]{16,}|(?<=\d-)[0-9a-f]{6}(?![0-9a-z])|\d[\d.T]*(e-?\d+)?)|null")
+UNSTORED = re.compile(r"/\.draft-|\.git(/|$)|/dispatches/[^/]+/logs(/|$)")
 ALIAS = re.compile(r"(.*)/\.cm/alias-([au])-(.*)")
 
 Call = collections.namedtuple("Call", "fate name path target")
+# A fault at the nth call of that name. Calls of other names may come and go without moving it.
+Point = collections.namedtuple("Point", "fault name nth")
+NO_FAULT = Point("none", "none", 0)
 Run = collections.namedtuple("Run", "status output calls")
 
 
@@ -37,8 +42,9 @@ def has_two_disks():
     return MEMORY.is_dir() and MEMORY.stat().st_dev != os.stat(tempfile.gettempdir()).st_dev
 
 
-def is_draft(name):
-    return name.startswith(".draft-")
+@functools.lru_cache(maxsize=1024)
+def bar_chance(data):
+    return CHANCE.sub(b"#", data)
 
 
 def walk(root):
@@ -58,6 +64,8 @@ class World(Ckx):
         self.root, self.far = self.folder / "root", temporary_folder()
         super().__init__(build / "ckx", self.root)
         self.injector, self.saved = injector, {}
+        root, home, far = (re.escape(str(path)) for path in (self.root, self.home, self.far))
+        self.stored = re.compile(rf"(?!({home}|{far})/(cache|accepted)(/|$))({root}|{far})(/|$)")
         (self.folder / "tmp").mkdir()
         self.env.update(TMPDIR=str(self.folder / "tmp"), HOME=str(self.folder), LC_ALL="C.UTF-8")
 
@@ -72,7 +80,7 @@ class World(Ckx):
         for root in self.root, self.far:
             for path, kind in walk(root):
                 if kind == "file":
-                    with open(path, "rb") as file:
+                    with open(path, "rb", buffering=0) as file:
                         yield path, (kind, file.read(), os.access(path, os.X_OK))
                 else:
                     yield path, (kind, os.readlink(path) if kind == "link" else None, False)
@@ -97,11 +105,11 @@ class World(Ckx):
                 pathlib.Path(path).write_bytes(data)
                 os.chmod(path, 0o755 if runs else 0o644)
 
-    def inject(self, arguments, fault="none", at=0, program=None):
+    def inject(self, arguments, point=NO_FAULT, program=None):
         log, program = self.folder / "calls", pathlib.Path(program or self.program)
         folders = f"{self.folder}:{self.far}"
         done = subprocess.run(
-            [self.injector, fault, str(at), log, program.parent, folders, program, *arguments],
+            [self.injector, *map(str, point), log, program.parent, folders, program, *arguments],
             cwd=self.cwd,
             env=self.env,
             stdin=subprocess.DEVNULL,
@@ -115,15 +123,8 @@ class World(Ckx):
         return Run(done.returncode, done.stdout, calls)
 
     def is_stored(self, path):
-        """Whether the path is the user's data, not a cache, a draft, a hint or git's own."""
-        parts = path.split("/")
-        within = f"{path}/".startswith
-        return (
-            within((f"{self.root}/", f"{self.far}/"))
-            and not within((f"{self.home}/cache/", f"{self.far}/cache/"))
-            and not within((f"{self.home}/accepted/", f"{self.far}/accepted/"))
-            and not any(is_draft(part) or part.endswith(".git") for part in parts)
-        )
+        """Whether the path is the user's data, not a cache, a draft, a hint, a log or git's own."""
+        return bool(self.stored.match(path)) and not UNSTORED.search(path)
 
     def counts(self, path, data):
         """Whether anything reads the file: a name counts only while what it names is there."""
@@ -148,8 +149,8 @@ class World(Ckx):
         if self.saved.get(path) == content:
             return path, "as saved"
         # An env's UID follows from what it is.
-        name = path if "/env/" in path else CHANCE.sub(b"#", path.encode()).decode()
-        return name, CHANCE.sub(b"#", data) if kind == "file" else data, runs
+        name = path if "/env/" in path else bar_chance(path.encode()).decode()
+        return name, bar_chance(data) if kind == "file" else data, runs
 
     def state(self):
         """The stored files that anything reads."""
@@ -163,4 +164,5 @@ class World(Ckx):
         return frozenset(collections.Counter(self.describe(*e) for e in self.contents()).items())
 
     def drafts(self):
-        return [path for path, _ in self.contents() if is_draft(os.path.basename(path))]
+        paths = (path for root in (self.root, self.far) for path, _ in walk(root))
+        return [path for path in paths if os.path.basename(path).startswith(".draft-")]
