@@ -231,7 +231,8 @@ def cluster(world):
 
 def task_has_ended(world):
     given(cluster, f"{ON_SLURM} --detach")(world)
-    subprocess.run("squeue", env=world.env, check=True)
+    while subprocess.check_output("squeue", env=world.env):
+        pass
 
 
 def task_is_running(world):

@@ -2,8 +2,8 @@
 # Stands in for Slurm's commands, under their names. A real cluster's queue could not be put back
 # before each fault, and its tasks would run out of the injector's reach.
 #
-# Each job has one task, and is a file in $QUEUE: its state, its log and its command. It runs inside
-# the first squeue after its dispatch has been given an entry.
+# Each job has one task, and is a file in $QUEUE: its state, its log and its command. One squeue
+# lists it as waiting, and it runs inside the next.
 case ${0##*/} in
 scontrol)
     echo 'MaxArraySize = 1'
@@ -22,11 +22,12 @@ squeue)
     for job in "$QUEUE"/*; do
         [ -e "$job" ] || continue
         { read -r state; read -r log; read -r command; } <"$job"
-        if [ "$state" = PENDING ] && [ -e "${log%/logs/*}/experiment" ]; then
+        if [ "$state" = DUE ]; then
             SLURM_ARRAY_TASK_ID=0 sh -c "$command" 2>&1 | cat >"$log"
             rm "$job"
         else
             echo "${job##*/}|0|${job##*/}|$state|n1"
+            [ "$state" != PENDING ] || printf '%s\n' DUE "$log" "$command" >"$job"
         fi
     done
     ;;
