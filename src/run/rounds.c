@@ -1,8 +1,10 @@
 #include "run/rounds.h"
 
+#include <fcntl.h>
 #include <math.h>
 #include <signal.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include "analysis/analysis.h"
 #include "base/fs.h"
@@ -32,6 +34,7 @@ typedef struct {
     Meter *meter;
     Progress progress;
     GPtrArray *groups; /* for --same_output */
+    bool checks_outputs;
     int seed, *order;
     guint *cursors; /* for each variant, its first row that no round has claimed yet */
 } Rounds;
@@ -234,12 +237,50 @@ static bool run_one(Rounds *rounds, guint index, Round round, int position, int 
     return commit(rounds, line, err);
 }
 
+static bool checks_outputs(const Session *session)
+{
+    for (guint i = 0; session->program && i < session->workloads->len; i++) {
+        g_auto(GStrv) names = references_checked_files(session, session->workloads->pdata[i]);
+        if (*names)
+            return true;
+    }
+    return session->plan->same_output;
+}
+
+static bool judge_outputs(Rounds *rounds, Round round, bool resumed, GError **err)
+{
+    if (!check_references(rounds, round, resumed, err))
+        return false;
+    for (guint i = 0; rounds->groups && i < rounds->groups->len; i++) {
+        if (!compare_outputs(rounds, rounds->groups->pdata[i], round, err))
+            return false;
+    }
+    return true;
+}
+
+/*
+ * The file exists from a round's first run until its outputs are judged. So a resume can tell a
+ * whole round that still has to be judged from one whose outputs the next has begun to overwrite.
+ */
+static char *unjudged_mark(const Rounds *rounds, Round round)
+{
+    return g_strdup_printf("%s/unjudged-%s-%d", rounds->request.session->work_dir,
+                           round.warmup ? "warmup" : "round", round.number);
+}
+
+static bool set_mark(const char *path, GError **err)
+{
+    g_auto(Fd) fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    return fd >= 0 || fail_errno(err, "cannot create %s", path);
+}
+
 /* Sets *alive to whether any variant took part. */
 static bool run_round(Rounds *rounds, Round round, bool *alive, GError **err)
 {
     int count = (int)rounds->request.session->workloads->len;
     int seed = schedule_round(rounds->seed, round, rounds->order, count);
     long runs_before = rounds->progress.runs_done;
+    g_autofree char *mark = rounds->checks_outputs ? unjudged_mark(rounds, round) : NULL;
     bool resumed = false;
 
     *alive = false;
@@ -248,21 +289,19 @@ static bool run_round(Rounds *rounds, Round round, bool *alive, GError **err)
         bool done = was_run_before(rounds, index, round);
         if (!done && is_out(rounds, index))
             continue;
+        if (!done && mark && rounds->progress.runs_done == runs_before && !set_mark(mark, err))
+            return false;
         if (!done && !run_one(rounds, index, round, position, seed, err))
             return false;
         rounds->cursors[index]++;
         resumed = resumed || done;
         *alive = true;
     }
-    /* A round that was whole before a resume has been judged, and its outputs are overwritten. */
-    if (rounds->progress.runs_done == runs_before)
+    if (!mark || (rounds->progress.runs_done == runs_before && !fs_exists(mark)))
         return true;
-    if (!check_references(rounds, round, resumed, err))
+    if (!judge_outputs(rounds, round, resumed, err))
         return false;
-    for (guint i = 0; rounds->groups && i < rounds->groups->len; i++) {
-        if (!compare_outputs(rounds, rounds->groups->pdata[i], round, err))
-            return false;
-    }
+    unlink(mark);
     if (rounds->groups && !runs_before)
         warn_of_silent_baseline(rounds, round);
     return true;
@@ -355,6 +394,7 @@ cJSON *run_rounds(const RoundsRequest *request, GError **err)
         .groups = plan->same_output && by
                       ? question_groups(request->question, request->target->table, by->valuestring)
                       : NULL,
+        .checks_outputs = checks_outputs(request->session),
         .seed = json_int(request->target->recording->header, "seed", 0),
         .order = g_new(int, count),
         .cursors = g_new0(guint, count),
