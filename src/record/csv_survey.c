@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/hash.h"
 #include "base/text.h"
 #include "record/csv.h"
 
@@ -97,6 +98,13 @@ static void survey_word(LogColumn *column, const char *text, long line)
     column->words_vary = column->words_vary || !text_equal(text, column->word.text);
 }
 
+/* In our own exports, where one in a thousand is spelled like a number. */
+static bool is_our_uid(const LogColumn *column, const char *text)
+{
+    return is_uid(text) && !strchr(text, '.') &&
+           cell_is_one_of(column->name, WORDS("point", "machine"));
+}
+
 static void survey_cell(const Log *log, LogColumn *column, const char *text)
 {
     long line = log->sheet->line;
@@ -104,7 +112,8 @@ static void survey_cell(const Log *log, LogColumn *column, const char *text)
 
     if (*log->missing_words && log_cell_is_missing(log, text))
         return;
-    if (cell_number(text, &number) && (!number.may_be_time_of_day || column->holds_durations)) {
+    if (!is_our_uid(column, text) && cell_number(text, &number) &&
+        (!number.may_be_time_of_day || column->holds_durations)) {
         double point = number.as[DECIMAL_POINT], comma = number.as[DECIMAL_COMMA];
         column->numbers++;
         column->zeros += fmax(point, comma) == 0 && number.unit.of == QUANTITY_NONE;

@@ -334,6 +334,14 @@ def test_an_export_imports_again(ckx):
     assert again["variants"][0]["metrics"]["wall_time"] == before[0]["metrics"]["wall_time"]
 
 
+@pytest.mark.parametrize("uid", ["1234567890123456", "12345678901234e1"])
+def test_an_exported_uid_that_is_spelled_like_a_number(ckx, uid):
+    log = save(ckx, f"point,cmd,time\n{uid},a,1\n51f58644fb03260b,b,2\n")
+    variants = ckx.json("import", log, "--by=cmd")["variants"]
+    assert [variant["metrics"]["time"]["mean"] for variant in variants] == [1, 2]
+    assert "point" not in variants[0]["metrics"]
+
+
 def test_names_stay_text(ckx):
     log = save(ckx, 'name,time\n=1+1,1\n"\x1b[2J<b>, ""x""",2\n')
     shown = ckx("import", log, "--by=name", "--record_uoa=odd").stdout
