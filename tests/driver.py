@@ -23,6 +23,14 @@ def wait_until(condition, seconds=120):
         time.sleep(0.01)
 
 
+def read_until(terminal, words):
+    """Output comes through a terminal in pieces. Fails if its other end closes first."""
+    shown = b""
+    while words.encode() not in shown:
+        shown += os.read(terminal, 4096)
+    return shown.decode()
+
+
 def is_running(pid):
     try:
         return pathlib.Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"

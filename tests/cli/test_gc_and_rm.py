@@ -7,7 +7,7 @@ import signal
 import subprocess
 
 import pytest
-from driver import wait_until
+from driver import read_until, wait_until
 from git_support import snapshot
 
 WAITS = "--cmd=sh -c 'touch began; until [ -e go ]; do sleep 0.02; done'"
@@ -98,10 +98,7 @@ def ask(ckx, *arguments):
     terminal, other_end = pty.openpty()
     process = ckx.start(*arguments, stdin=other_end, stderr=other_end)
     os.close(other_end)
-    question = ""
-    while "[y/N]" not in question:
-        question += os.read(terminal, 4096).decode()
-    return process, terminal, question
+    return process, terminal, read_until(terminal, "[y/N]")
 
 
 @pytest.mark.parametrize("answer, status", [("\n", 1), ("\x04", 1), ("Yes\n", 0)])
@@ -124,7 +121,8 @@ def test_rm_spares_a_recording_that_began_while_it_asked(ckx):
     remover, terminal, _ = ask(ckx, "rm", "experiment:e")
     recorder = start_waiting(ckx, WAITS)
     os.write(terminal, b"y\n")
-    assert remover.wait() == 1 and b"still being recorded" in os.read(terminal, 4096)
+    assert remover.wait() == 1
+    read_until(terminal, "still being recorded")
     assert "still being recorded" in ckx.error("mv", "experiment:e", "f")
     ckx.write("go", "")
     assert recorder.wait() == 0 and len(ckx.rows("e")) == 3

@@ -1,5 +1,6 @@
 """program:caffe through the tool, from an installed copy."""
 
+import re
 import shutil
 import subprocess
 
@@ -26,8 +27,10 @@ def installed(build, tmp_path_factory):
 def test_the_main_job_builds_once(installed):
     first = installed(*MAIN_JOB)
     assert "Compiling program:caffe" in first.stderr
-    for words in ("3 runs", "95% interval", " ms", "Slowest layers", "conv2", "experiment:caffe-"):
+    for words in ("3 runs", "95% interval", "experiment:caffe-"):
         assert words in first.stdout
+    # Which layers are slowest, and in which unit, depends on the machine's load.
+    assert re.search(r"Slowest layers:\n( +[a-z]+\d* +[\d.]+ [mµ]?s +\d+%\n){5}", first.stdout)
     assert "my prefix" in str(installed.path("program:caffe"))
 
     second = installed(*BRIEF, "--record_uoa=again")

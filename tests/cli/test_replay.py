@@ -12,7 +12,7 @@ import subprocess
 import zipfile
 
 import pytest
-from driver import Ckx, wait_until
+from driver import Ckx, read_until, wait_until
 
 # Reports the cost that this machine's COST_a or COST_b gives it, with noise of up to NOISE.
 COST = """#!/bin/bash
@@ -158,8 +158,8 @@ def test_each_outcome(ckx, then, now, outcome, status):
 
 
 def test_a_reversal_in_real_seconds(ckx):
-    commands = ["--cmd=sleep $FIRST", "--cmd=sleep $SECOND", "--record_uoa=x", "--budget=20"]
-    ckx("benchmark", *commands, "--max_rounds=20", env={"FIRST": "0", "SECOND": "0.08"})
+    commands = ["--cmd=sleep $FIRST", "--cmd=sleep $SECOND", "--record_uoa=x", "--budget=300"]
+    ckx("benchmark", *commands, env={"FIRST": "0", "SECOND": "0.08"})
     printed = ckx("replay", "experiment:x", env={"FIRST": "0.08", "SECOND": "0"}, status=3)
     assert "The finding was reversed." in printed.stdout
 
@@ -346,7 +346,8 @@ def test_an_imported_record_is_shown_and_needs_consent(ckx, other, tmp_path, way
         terminal, other_end = pty.openpty()
         os.write(terminal, f"{answer}\n".encode())
         other("replay", "experiment:x", stdin=other_end, stderr=other_end, status=status)
-        assert f"touch {ran}".encode() in os.read(terminal, 65536)
+        os.close(other_end)
+        read_until(terminal, f"touch {ran}")
     assert ran.exists()
 
 

@@ -11,21 +11,22 @@ add_library(primes STATIC primes.c)
 add_executable(bench bench.c)
 target_link_libraries(bench primes)
 """
-# Its own processor time, which a busy machine hardly changes.
+# It reports its divisions as microseconds, which a busy machine does not change.
 BENCH = """#include <stdio.h>
-#include <time.h>
+long divisions;
 int is_prime(int n);
 int main(void)
 {
     int count = 0;
     for (int n = 2; n < 20000; n++)
         count += is_prime(n);
-    printf("%d primes in %f s\\n", count, (double)clock() / CLOCKS_PER_SEC);
+    printf("%d primes in %f s\\n", count, divisions / 1e6);
 }
 """
-PRIMES = """int is_prime(int n)
+PRIMES = """extern long divisions;
+int is_prime(int n)
 {
-    for (int d = 2; d * d <= n; d++)
+    for (int d = 2; d * d <= n; d++, divisions++)
         if (n % d == 0)
             return 0;
     return 1;
@@ -53,7 +54,7 @@ def test_one_command_fails_a_cmake_projects_slow_commit_and_passes_its_parent(us
         "--cmd=build/bench",
         "--extract=execution_time=2262 primes in ([0-9.]+)",
         "--gate=200",
-        "--repetitions=10",
+        "--repetitions=3",
         "--jobs=2",
     ]
     assert user.json("benchmark", *check, status=3)["gate"]["outcome"] == "tripped"

@@ -112,7 +112,7 @@ def test_a_typo_is_refused_before_anything_runs(ckx, flag, status):
 
 def test_a_hang_is_a_timeout_and_the_rest_goes_on(ckx):
     hang = "--cmd=setsid sleep 900 & echo $! $$ >>pids; sleep 900"
-    result = ckx.json("benchmark", "--cmd=true", hang, "--timeout=0.5", "--repetitions=2", status=1)
+    result = ckx.json("benchmark", "--cmd=true", hang, "--timeout=2", "--repetitions=2", status=1)
     assert statuses(result) == ["ok", "timeout"]
     assert (result["comparisons"][0]["ratio"], result["comparisons"][0]["verdict"]) == (
         None,

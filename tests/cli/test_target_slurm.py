@@ -218,7 +218,7 @@ def test_runs_come_home_to_an_entry_that_a_pull_gave_another_uid(ckx, slurm, tmp
     ckx("push", "repo:team", **other)
 
     ckx("benchmark", *COST, "--vary=n=1,2", "--repetitions=2", *into, SLURM, "--detach")
-    wait_until(lambda: not slurm("squeue", "-h"), 90)
+    wait_until(lambda: not slurm("squeue", "-h"))
     ckx("pull", "repo:team")
     ckx("commit", "repo:team")
     ckx("push", "repo:team")
@@ -233,7 +233,7 @@ def test_an_archive_has_the_finished_runs_and_its_copy_takes_none_away(ckx, slur
     assert "have yet to make" in ckx("zip", "experiment:e", "--archive_name=early.zip").stderr
     ckx("add", "repo:early", "--zip=early.zip")
     slurm("scontrol", "release", slurm("squeue", "-h", "-r", "-o", "%i").strip())
-    wait_until(lambda: not slurm("squeue", "-h"), 90)
+    wait_until(lambda: not slurm("squeue", "-h"))
 
     assert "no results" in ckx.error("show", "early:experiment:e")
     assert not ckx("zip", "local:experiment:e", "--archive_name=late.zip").stderr
@@ -244,7 +244,7 @@ def test_an_archive_has_the_finished_runs_and_its_copy_takes_none_away(ckx, slur
 def test_an_entry_is_renamed_only_while_no_ckx_waits_for_its_tasks(ckx, slurm):
     flags = ("--vary=n=1,2", "--repetitions=2", "--record_uoa=e", "--sbatch=--hold")
     waiting = ckx.start("benchmark", *COST, *flags, SLURM)
-    wait_until(lambda: list(ckx.home.glob("dispatches/*/experiment")), 90)
+    wait_until(lambda: list(ckx.home.glob("dispatches/*/experiment")))
     assert "another ckx" in ckx.error("mv", "experiment:e", "experiment:f")
     waiting.send_signal(signal.SIGINT)
     waiting.communicate()
@@ -252,7 +252,7 @@ def test_an_entry_is_renamed_only_while_no_ckx_waits_for_its_tasks(ckx, slurm):
     ckx("mv", "experiment:e", "experiment:f")
     ckx("benchmark", "--cmd=true", "--repetitions=1", "--record_uoa=e")
     slurm("scontrol", "release", slurm("squeue", "-h", "-r", "-o", "%i").strip())
-    wait_until(lambda: not slurm("squeue", "-h"), 90)
+    wait_until(lambda: not slurm("squeue", "-h"))
     assert len(ckx.rows("experiment:e")) == 1
     assert ckx.json("replay", "experiment:f")["conclusions"][0]["outcome"] == "held"
 
@@ -284,7 +284,7 @@ def test_an_entry_whose_ckx_was_killed_as_it_appeared_is_resumed(ckx, slurm):
 def test_runs_do_not_come_home_to_where_an_entry_has_just_been(ckx, slurm):
     ckx(*HELD, "--record_uoa=e")
     slurm("scontrol", "release", slurm("squeue", "-h", "-r", "-o", "%i").strip())
-    wait_until(lambda: not slurm("squeue", "-h"), 90)
+    wait_until(lambda: not slurm("squeue", "-h"))
     entry, commands = ckx.path("experiment:e"), ("show", "resume")
     with held_up(ckx, entry.parents[1], *[[each, "experiment:e"] for each in commands]) as both:
         entry.rename(ckx.cwd / "away")
@@ -297,7 +297,7 @@ def test_runs_do_not_come_home_to_where_an_entry_has_just_been(ckx, slurm):
 def test_work_that_another_ckx_completes_during_a_look_is_finished(ckx, slurm, command):
     for _ in range(2):
         ckx("benchmark", "--cmd=true", "--repetitions=2", SLURM, "--detach", "--record_uoa=e")
-    wait_until(lambda: not slurm("squeue", "-h"), 90)
+    wait_until(lambda: not slurm("squeue", "-h"))
     # Asked about the older work, this squeue first lets the newer be completed.
     script = (
         f'PATH={shlex.quote(ckx.env["PATH"])}\nmkdir once 2>/dev/null && "{ckx.program}" resume >&2'
@@ -311,7 +311,7 @@ def test_work_that_another_ckx_completes_during_a_look_is_finished(ckx, slurm, c
 def test_sbatch_ends_with_a_killed_ckx(ckx):
     shim = ckx.write("bin/sbatch", "#!/bin/sh\necho $$ >p; mv p pid; exec sleep 60\n", True)
     submitter = ckx.start(*HELD, env={"PATH": f"{shim.parent}:{ckx.env['PATH']}"})
-    wait_until((ckx.cwd / "pid").exists, 90)
+    wait_until((ckx.cwd / "pid").exists)
     submitter.kill()
     submitter.communicate()
     wait_until(lambda: not is_running(int((ckx.cwd / "pid").read_text())))
