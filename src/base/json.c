@@ -85,6 +85,13 @@ int json_int(const cJSON *object, const char *key, int fallback)
     return value >= G_MININT && value <= G_MAXINT ? (int)value : fallback;
 }
 
+int json_compare_sort_keys(const void *left, const void *right)
+{
+    int a = json_int(*(cJSON *const *)left, "sort", 0),
+        b = json_int(*(cJSON *const *)right, "sort", 0);
+    return (a > b) - (a < b);
+}
+
 bool json_yes(const cJSON *object, const char *key)
 {
     return cJSON_IsTrue(json_get(object, key)) ||

@@ -66,6 +66,8 @@ double json_number(const cJSON *object, const char *key);
 int json_int(const cJSON *object, const char *key, int fallback);
 /* True for true and for CK's "yes". */
 bool json_yes(const cJSON *object, const char *key);
+/* For a GPtrArray of objects: by the key "sort", as CK orders dependencies and flags. */
+int json_compare_sort_keys(const void *left, const void *right);
 /* A string, number or boolean as text; NULL for anything else. */
 char *json_scalar_text(const cJSON *node);
 bool json_has_text(const cJSON *list, const char *text);

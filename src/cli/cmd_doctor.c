@@ -15,7 +15,7 @@ static bool cmd_doctor(Invocation *call, G_GNUC_UNUSED GError **err)
 const Command doctor_command = {
     .name = "doctor",
     .operands = "",
-    .summary = "List compilers, OpenCL devices and sources of noise, with remedies",
+    .summary = "List compilers, OpenCL devices, disks and sources of noise, with remedies",
     .description = "Changes nothing, and exits 0 whatever it finds. Each check's state is ok, "
                    "note, warning or missing.",
     .modules = "",

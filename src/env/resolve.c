@@ -265,13 +265,6 @@ static Env *resolve_one(Resolver *resolver, const cJSON *wanted, const cJSON *se
     return satisfy(resolver, need, err);
 }
 
-static int by_sort_key(const void *left, const void *right)
-{
-    int a = json_int(*(cJSON *const *)left, "sort", 0),
-        b = json_int(*(cJSON *const *)right, "sort", 0);
-    return (a > b) - (a < b);
-}
-
 static bool check_options_apply(const Env *env, const char *name, const cJSON *settings,
                                 GError **err)
 {
@@ -339,7 +332,7 @@ static GPtrArray *resolve_all(Resolver *resolver, const cJSON *wanted, const cJS
     }
     JSON_EACH (one, wanted)
         g_ptr_array_add(ordered, one);
-    g_ptr_array_sort(ordered, by_sort_key);
+    g_ptr_array_sort(ordered, json_compare_sort_keys);
     for (guint i = 0; i < ordered->len; i++) {
         if (!add_dependency(resolver, deps, ordered->pdata[i], settings, pins, owner, err))
             return NULL;

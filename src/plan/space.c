@@ -79,13 +79,6 @@ static cJSON *ck_choices(const cJSON *flag)
     return choices;
 }
 
-static int in_ck_order(const void *left, const void *right)
-{
-    int a = json_int(*(cJSON *const *)left, "sort", 0),
-        b = json_int(*(cJSON *const *)right, "sort", 0);
-    return (a > b) - (a < b);
-}
-
 /* The flags that CK never omits, such as the -O level, are a group of their own. */
 static bool read_ck_description(Reader *reader, const cJSON *description, GError **err)
 {
@@ -94,7 +87,7 @@ static bool read_ck_description(Reader *reader, const cJSON *description, GError
 
     JSON_EACH (flag, description)
         g_ptr_array_add(flags, flag);
-    g_ptr_array_sort(flags, in_ck_order);
+    g_ptr_array_sort(flags, json_compare_sort_keys);
     for (guint i = 0; i < flags->len; i++) {
         g_autoptr(cJSON) choices = ck_choices(flags->pdata[i]);
         if (json_first(choices) &&
