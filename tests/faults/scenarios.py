@@ -313,6 +313,9 @@ SCENARIOS = {
         "replay experiment:first --jobs=1 --record_uoa=e",
         given(travelling_counter, BENCHMARK.replace("uoa=e", "uoa=first")),
     ),
+    "replay --unpack": Atomic(
+        "replay experiment:e --unpack=seen", given(counting_program, PROGRAM)
+    ),
     "zip --anonymous": Atomic("zip experiment:e --anonymous", RECORDED, archive_is_sound),
     "keep a reference output": FileByFile("run program:p", referenced_program),
     "clone": Atomic(

@@ -45,11 +45,13 @@ def test_a_command_syncs_in_order_and_bears_a_sample_of_faults(world, name):
         ("commit", "full", "/tmp_object_"),
         ("clone to a path", "kill", "/repos/team"),
         ("search flags", "kill", "/accepted/"),
+        ("benchmark on Slurm", "tear", "/bundle/files/"),
     ],
 )
 def test_points_that_a_sample_would_seldom_reach(world, name, fault, path_part):
     """libgit2 hides a failure to write a commit; a clone elsewhere needs two renames; a search
-    resumes unasked only if each of its stages is marked as ours."""
+    resumes unasked only if each of its stages is marked as ours; a task must not measure a script
+    that was half copied."""
     calls = SCENARIOS[name].rehearse(world)
     chosen = [
         point

@@ -1,4 +1,5 @@
 /* Turning a bundle back into a repo and a folder of inputs, and opening a session on them. */
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -82,6 +83,19 @@ static bool put(const Layout *layout, const Piece *piece, const char *source, GE
            backdate(piece->target, DATE_OF_NAMED, err);
 }
 
+/* A file takes its name only when whole, since a later session keeps whatever is there. */
+static bool put_whole(const Layout *layout, const Piece *piece, const char *source, GError **err)
+{
+    g_autofree char *dir = g_path_get_dirname(piece->target), *draft = fs_join(dir, ".ckx-piece");
+    Piece drafted = *piece;
+
+    drafted.target = draft;
+    unlink(draft);
+    return put(layout, &drafted, source, err) &&
+           (rename(draft, piece->target) == 0 ||
+            fail_errno(err, "cannot create %s", piece->target));
+}
+
 /* *source stays NULL if the file is nowhere. */
 static bool find_source(const Layout *layout, const Piece *piece, char **source, GError **err)
 {
@@ -130,7 +144,7 @@ static bool place(const Layout *layout, const Piece *piece, GError **err)
     if (!find_source(layout, piece, &source, err))
         return false;
     if (source)
-        return put(layout, piece, source, err);
+        return put_whole(layout, piece, source, err);
 
     g_autofree char *why = explain_absence(layout, piece);
     if (text_equal(piece->group, BUNDLE_INCLUDED) || text_after(piece->group, "dataset:"))
@@ -366,7 +380,7 @@ bool bundle_unpack(Bundle *bundle, const Store *store, const char *dir, GError *
     g_autofree char *path = folder ? fs_join(draft, "plan.json") : NULL;
     return folder &&
            json_write_file(path, json_get(bundle->description, "plan"), JSON_INDENT, err) &&
-           fs_rename(draft, whole, err);
+           fs_publish(draft, whole, err);
 }
 
 static Session *open_in(Bundle *bundle, const Store *store, SessionOptions options, const char *id,
