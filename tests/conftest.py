@@ -13,6 +13,14 @@ from servers import Absent, Slurm, Sshd
 SOURCE = pathlib.Path(__file__).resolve().parent.parent
 
 
+def pytest_configure(config):
+    config.addinivalue_line(
+        "markers",
+        "unsanitized: CI runs it on the plain build: it cannot run under the sanitizers, or is long"
+        " and takes paths that shorter tests take too",
+    )
+
+
 def skip_unless_ci(reason):
     if os.environ.get("CI") == "true":
         pytest.fail(reason)

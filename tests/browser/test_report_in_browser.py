@@ -10,6 +10,8 @@ from report_support import HOSTILE
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.by import By
 
+pytestmark = pytest.mark.unsanitized
+
 STUDIES = ["kernel_cache", "keras", "flag_search"]
 LAYOUT_FAULTS = pathlib.Path(__file__).with_name("layout_faults.js").read_text()
 DESKTOP = 1280

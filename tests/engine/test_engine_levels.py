@@ -63,6 +63,7 @@ def test_disassembly(level_program, level, present, absent):
         ("avx512", "Nehalem", "avx"),
     ],
 )
+@pytest.mark.unsanitized
 def test_on_an_older_cpu(caffe, level_program, cflags, level, cpu, lacks):
     if any("sanitize" in flag for flag in cflags):
         pytest.skip("the sanitizers do not run under emulation")

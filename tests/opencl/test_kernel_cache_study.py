@@ -172,6 +172,7 @@ def test_any_command_is_traced_and_a_crash_keeps_its_trace(lab, driver, tmp_path
     assert "is missing" in lab.error("trace", result["experiment"])
 
 
+@pytest.mark.unsanitized
 def test_the_study_replays_from_its_archive_alone(lab, build, driver, tmp_path):
     second = Ckx(build / "ckx", tmp_path)
     env = {**driver, "CLSIM_COMPILE_AT": "kernels", "CLSIM_COMPILE_MS": "100"}
@@ -248,6 +249,7 @@ def test_no_path_means_nothing_is_saved(lab, simulated):
     assert "kernel cache launched (no path)" in " ".join(row["shown"].split())
 
 
+@pytest.mark.unsanitized
 def test_the_launched_binary_serves_any_later_net(lab, tmp_path):
     """PoCL unpacks a binary into its own cache, a folder for each kernel and local size."""
 

@@ -20,6 +20,7 @@ def drawn(result):
     return [sample["flags"] for sample in result["search"]["samples"]]
 
 
+@pytest.mark.unsanitized
 def test_luck_is_a_gain_for_at_most_2_of_20_seeds(ckx, pretend):
     gains = flattered = 0
     for seed in range(20):

@@ -16,6 +16,7 @@ def runs_here(engine):
     return engine != "AVX-512" or "avx512f" in pathlib.Path("/proc/cpuinfo").read_text().split()
 
 
+@pytest.mark.unsanitized
 def test_the_whole_plan(caffe_ckx):
     options = ["--repetitions=2", "--env.CK_BATCHING_MAX_SETUPS=2", *FRAME, QUICK_BUILD]
     slow = [{"engine": ["SSE4.2", "AVX2"]}, {"block": ["16", "32"], "engine": "OpenCL"}]

@@ -25,6 +25,7 @@ def fashion(source):
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(meta["install_hint"])
 
 
+@pytest.mark.unsanitized
 def test_the_mlp_reaches_85_percent_on_both_back_ends(study, fashion):
     options = ["--cmd_key=mlp", "--env.CK_TRAINING_EPOCHS=2", "--seed=1"]
     variants = study("experiment:training", *options)["variants"]
