@@ -13,7 +13,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { ROUNDS = 7, SUMS = LANES == 16 ? 24 : 12, STEPS = 20 * 1000 * 1000, MAX_STREAMS = 8 };
+enum { ROUNDS = 7, SUMS = 12, STEPS = 20 * 1000 * 1000, MAX_STREAMS = 8 };
 
 static Arena arena;
 
