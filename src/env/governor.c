@@ -35,20 +35,24 @@ static bool write_setting(const char *path, const char *value, GError **err)
            fail_errno(err, "cannot write %s", path);
 }
 
-static void restore(const char *path, const char *governor)
+static bool restore(const char *path, const char *governor)
 {
     g_autofree char *now = fs_read_line(path);
     g_autoptr(GError) failure = NULL;
 
-    if (now && governor && !text_equal(now, governor) && !write_setting(path, governor, &failure))
-        warn("the governor \"%s\" was not restored: %s", governor, failure->message);
+    if (!now || !governor || text_equal(now, governor) || write_setting(path, governor, &failure))
+        return true;
+    warn("the governor \"%s\" was not restored: %s", governor, failure->message);
+    return false;
 }
 
 void governors_free(Governors *governors)
 {
+    bool restored = true;
+
     JSON_EACH (setting, governors->before)
-        restore(setting->string, setting->valuestring);
-    if (governors->lock >= 0)
+        restored &= restore(setting->string, setting->valuestring);
+    if (restored && governors->lock >= 0)
         unlink(governors->file);
     fd_close(governors->lock);
     cJSON_Delete(governors->before);

@@ -23,6 +23,7 @@ BENCHMARK = f"benchmark --cmd='sh count {{v}}' --vary=v=a,b --repetitions=2 {COU
 PROGRAM = f"benchmark program:p --repetitions=1 --warmup=1 {COUNTED}"
 TRACED = f"benchmark --cmd='sh count' --trace=opencl --repetitions=2 {COUNTED}"
 ON_SLURM = f"benchmark --cmd='sh count' --target=slurm --repetitions=2 {COUNTED}"
+GOVERNOR = "cache/sys/devices/system/cpu/cpu0/cpufreq/scaling_governor"
 OPENCL_CALL = """#define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 int main(void) { cl_uint n; clGetPlatformIDs(0, 0, &n); }
@@ -229,6 +230,24 @@ def cluster(world):
     travelling_counter(world)
 
 
+def governor(world):
+    """A stand-in for the kernel's file, where it is not taken for stored data."""
+    path = world.home / GOVERNOR
+    path.parent.mkdir(parents=True)
+    path.write_text("ondemand\n")
+    world.env["CKX_SYSFS"] = str(world.home / "cache/sys")
+    counter(world)
+
+
+def governor_is_put_back(world):
+    world("benchmark", "--cmd=true", "--cpu_freq=max", "--repetitions=1", "--record=no")
+    assert (world.home / GOVERNOR).read_text() == "ondemand\n"
+
+
+def runs_on_the_host(world):
+    assert "built well" in world("run", "program:p", "--target=ssh://host").stdout
+
+
 def task_has_ended(world):
     given(cluster, f"{ON_SLURM} --detach")(world)
     while subprocess.check_output("squeue", env=world.env):
@@ -297,6 +316,11 @@ SCENARIOS = {
     "benchmark into an entry": Recording(f"{BENCHMARK} --tags=t", RECORDED),
     "benchmark a program": Recording(PROGRAM, counting_program),
     "benchmark with traces": Recording(TRACED, opencl_counter, traces_are_whole),
+    "benchmark with a governor": Recording(
+        f"benchmark --cmd='sh count' --cpu_freq=max --repetitions=1 {COUNTED}",
+        governor,
+        governor_is_put_back,
+    ),
     "resume": Recording("resume", interrupted),
     "benchmark revisions": Recording(
         f"benchmark --cmd='sh count' --vary=rev=HEAD~,HEAD --repetitions=1 {COUNTED}", project
@@ -349,6 +373,11 @@ SCENARIOS = {
     ),
     "compile": Cache("compile program:p", c_program, program_runs),
     "run": Cache("run program:p", given(c_program, "run program:p"), program_runs),
+    "run on a host": Cache(
+        "run program:p --target=ssh://host",
+        given(host, c_program, runs_on_the_host),
+        runs_on_the_host,
+    ),
     "clean program": Cache(
         "clean program:p", given(c_program, "compile program:p --speed"), program_runs
     ),

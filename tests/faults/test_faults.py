@@ -46,12 +46,13 @@ def test_a_command_syncs_in_order_and_bears_a_sample_of_faults(world, name):
         ("clone to a path", "kill", "/repos/team"),
         ("search flags", "kill", "/accepted/"),
         ("benchmark on Slurm", "tear", "/bundle/files/"),
+        ("benchmark with a governor", "full", "/scaling_governor"),
     ],
 )
 def test_points_that_a_sample_would_seldom_reach(world, name, fault, path_part):
     """libgit2 hides a failure to write a commit; a clone elsewhere needs two renames; a search
     resumes unasked only if each of its stages is marked as ours; a task must not measure a script
-    that was half copied."""
+    that was half copied; a governor that cannot be put back must not be forgotten."""
     calls = SCENARIOS[name].rehearse(world)
     chosen = [
         point
