@@ -5,6 +5,7 @@
  */
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdbool.h>
@@ -14,6 +15,7 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -21,6 +23,8 @@
 
 #include "launch/counters.h"
 #include "launch/flood.h"
+
+#define LINGER_NS 200000
 
 typedef struct {
     LaunchRequest request;
@@ -76,9 +80,21 @@ static void on_signal(int number)
     errno = saved_errno;
 }
 
+/* O_TRUNC goes through the file system's journal even if the file is empty already. */
+static int open_empty(const char *path)
+{
+    int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    struct stat status;
+
+    if (fd < 0 || (fstat(fd, &status) == 0 && status.st_size == 0))
+        return fd;
+    close(fd);
+    return open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+}
+
 static bool redirect(const char *path, int inherited, int target)
 {
-    int fd = *path ? open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666) : dup(inherited);
+    int fd = *path ? open_empty(path) : dup(inherited);
     bool done = fd >= 0 && dup2(fd, target) == target;
 
     if (fd >= 0)
@@ -283,6 +299,15 @@ static void unpack(Job *job, char *strings, char **vectors)
         job->variables[i] = take(&strings);
 }
 
+/* Between short runs the next job comes sooner than a sleeping CPU wakes. No run is under way. */
+static void linger(void)
+{
+    struct pollfd next_job = {channel, POLLIN, 0};
+
+    for (int64_t end = now_ns() + LINGER_NS; poll(&next_job, 1, 0) == 0 && now_ns() < end;)
+        sched_yield();
+}
+
 /* One job comes at a time, so one call usually takes it whole. NULL once ckx has gone. */
 static char *receive(LaunchRequest *request)
 {
@@ -352,6 +377,6 @@ int main(void)
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     while (serve_next())
-        continue;
+        linger();
     return 0;
 }

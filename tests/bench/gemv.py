@@ -24,7 +24,8 @@ TARGETS = {"opencl": 0.85}  # at least this share of the bandwidth
 
 
 def product_rate(ckx: pathlib.Path, method: str, environment: dict[str, str]) -> float:
-    options = [f"--env.CK_GEMV_SIZE={SIZE}", f"--env.CK_GEMV_ITERATIONS={PASSES}", "--device=cpu"]
+    options = [f"--env.CK_GEMV_SIZE={SIZE}", f"--env.CK_GEMV_ITERATIONS={PASSES}"]
+    options += [] if method == "openblas" else ["--device=cpu"]
     command = [str(ckx), "benchmark", "program:gemv", f"--cmd_key={method}", *options]
     command += ["--repetitions=1", "--no_record", "--quiet", "--out=json"]
     result = json.loads(subprocess.run(command, env=environment, stdout=subprocess.PIPE).stdout)

@@ -1,39 +1,37 @@
 #!/usr/bin/python3
 """ckx's total time on 2,000 recorded runs of /bin/true, as a ratio to `hyperfine -N`'s."""
 
-import argparse
+import functools
 import os
-import random
-import statistics
 import subprocess
+import sys
 import tempfile
 import time
 
+from costs import argument_parser, print_ratio, shuffled_rounds
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--ckx", default="build/ckx")
+
+def total_seconds(command: list[str], home: str) -> float:
+    start = time.perf_counter()
+    subprocess.run(command, env={**os.environ, "CKX_HOME": home}, check=True, capture_output=True)
+    return time.perf_counter() - start
+
+
+def main() -> int:
+    parser = argument_parser(__doc__)
     parser.add_argument("--runs", type=int, default=2000)
-    parser.add_argument("--rounds", type=int, default=15)
+    parser.add_argument("--rounds", type=int, default=45)
     options = parser.parse_args()
+    ckx = str(options.build / "ckx")
     commands = {
-        "ckx": [options.ckx, "benchmark", "--cmd=/bin/true", f"--repetitions={options.runs}"],
+        "ckx": [ckx, "benchmark", "--cmd=/bin/true", f"--repetitions={options.runs}"],
         "hyperfine": ["hyperfine", "-N", f"--runs={options.runs}", "/bin/true"],
     }
-    seconds = {name: [] for name in commands}
     with tempfile.TemporaryDirectory() as home:
-        for _ in range(options.rounds):
-            for name in random.sample(list(commands), 2):
-                start = time.perf_counter()
-                environment = {**os.environ, "CKX_HOME": home}
-                subprocess.run(commands[name], env=environment, check=True, capture_output=True)
-                seconds[name].append(time.perf_counter() - start)
-    for name, times in seconds.items():
-        print(f"{name:10} median {statistics.median(times):.3f} s")
-    ratios = sorted(ours / theirs for ours, theirs in zip(*seconds.values()))
-    spread = f"{ratios[0]:.3f} to {ratios[-1]:.3f}"
-    print(f"ratio      median {statistics.median(ratios):.3f} ({spread}); target 1.05")
+        trials = {name: functools.partial(total_seconds, c, home) for name, c in commands.items()}
+        seconds = shuffled_rounds(trials, options.rounds)
+    return not print_ratio(seconds, "ckx", "hyperfine", 1.05)
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())
