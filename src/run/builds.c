@@ -9,6 +9,7 @@
 #include "record/stages.h"
 #include "run/calibration.h"
 #include "run/datasets.h"
+#include "run/replay/bundle.h"
 #include "run/revisions/revisions.h"
 #include "run/session.h"
 
@@ -176,6 +177,15 @@ static void warn_of_equal_binaries(const Session *session)
     }
 }
 
+static bool has_build_command(const Session *session)
+{
+    for (guint i = 0; i < session->variants->len; i++) {
+        if (json_get(((Variant *)session->variants->pdata[i])->settings, "build"))
+            return true;
+    }
+    return false;
+}
+
 bool session_build(Session *session, GError **err)
 {
     int jobs = session->options.jobs;
@@ -188,6 +198,8 @@ bool session_build(Session *session, GError **err)
     run_stage((Stage){compile, session}, !session->program ? 1
                                          : jobs            ? jobs
                                                            : (int)g_get_num_processors());
+    if (!session->options.bundle && has_build_command(session))
+        bundle_note_before_builds(session);
     /* --build commands for --cmd share the caller's folder, so only the user knows if they may
      * overlap. */
     run_stage((Stage){run_build_command, session}, jobs);

@@ -575,6 +575,26 @@ def test_a_build_takes_out_of_the_record_only_what_it_wrote(ckx):
         assert unpacked(ckx, name) == {"run.sh"}
 
 
+def test_a_source_that_the_build_only_touches_stays_in_the_record(ckx):
+    ckx.write("main.c", "int main(void) { return 0; }\n")
+    flags = ["--build=touch main.c && make main", "--cmd=./main", "--include=main*"]
+    for name in ("first", "again"):  # the second time, the same program is there before the build
+        said = ckx("benchmark", *flags, "--repetitions=1", f"--record_uoa={name}").stderr
+        assert "leaves it out" not in said
+        assert unpacked(ckx, name) == {"main.c"}
+    (ckx.cwd / "main.c").unlink()
+    (ckx.cwd / "main").unlink()
+    ckx("replay", "experiment:again")
+
+
+def test_a_source_that_the_build_changes_is_warned_of(ckx):
+    ckx.write("size.h", "#define N 1\n")
+    flags = ["--build=sed -i s/1/2/ size.h; echo new >log", "--cmd=true", "--include={size.h,log}"]
+    said = ckx("benchmark", *flags, "--repetitions=1").stderr
+    assert said.count("--build changed") == 1
+    assert "--build changed size.h, so the record leaves it out" in said
+
+
 @pytest.mark.parametrize("name, kept", [("../d/a", False), ("/a", False), ("b../a", True)])
 def test_a_dataset_file_that_the_record_cannot_hold_is_warned_of(ckx, name, kept):
     folder = ckx.add("dataset:d", {"tags": ["mine"], "dataset_files": [name]}, {"a": ""})

@@ -61,6 +61,8 @@ struct Bundle {
  */
 Bundle *bundle_from_plan(const Store *store, const Plan *plan, const char *caller_dir, bool consent,
                          GError **err);
+/* Lets bundle_from_session tell the included files that a build made from those it touched. */
+void bundle_note_before_builds(Session *session);
 /* Takes only what the session's dependencies were resolved to. */
 Bundle *bundle_from_session(Session *session, GError **err);
 /* `header` is that of one of the entry's recordings, of any age. */

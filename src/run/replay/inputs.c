@@ -5,6 +5,8 @@
 #include <sys/stat.h>
 
 #include "base/fs.h"
+#include "base/hash.h"
+#include "base/notice.h"
 #include "base/paths.h"
 #include "base/text.h"
 #include "plan/levels.h"
@@ -18,6 +20,7 @@
 typedef struct {
     const Gathering *gathering;
     GHashTable *seen; /* absolute paths, and the names of tools */
+    bool before_builds;
 } Inputs;
 
 bool setting_is_shell_text(const char *key)
@@ -62,6 +65,37 @@ static bool was_built(const Inputs *inputs, const char *group, const char *path)
     return false;
 }
 
+/* An empty file is more likely make's stamp than a source. */
+static void note_if_source(Session *session, const char *path)
+{
+    g_autofree char *sum =
+        fs_size(path) > 0 && fs_size(path) <= BUNDLE_MAX_KEPT_BYTES && !fs_is_compiled(path)
+            ? hash_file(path, NULL)
+            : NULL;
+
+    if (sum)
+        session_remember(session, WORDS("before builds", path), cJSON_CreateString(sum));
+}
+
+/* `touch main.c && make` is how many builds make new flags count. */
+static bool was_only_touched(Session *session, const char *path, const char *name)
+{
+    const char *const *warned = WORDS("warned of a changed source");
+    const char *before =
+        cJSON_GetStringValue(session_recall(session, WORDS("before builds", path)));
+
+    if (!before)
+        return false;
+    if (text_equal(before, session_hash_file(session, path, NULL)))
+        return true;
+    if (!session_recall(session, warned))
+        warn("--build changed %s, so the record leaves it out; if it is a source, have the build "
+             "change a copy",
+             name);
+    session_remember(session, warned, cJSON_CreateTrue());
+    return false;
+}
+
 static bool add_input(const Inputs *inputs, const char *group, const char *given, GError **err)
 {
     Bundle *bundle = inputs->gathering->bundle;
@@ -73,8 +107,13 @@ static bool add_input(const Inputs *inputs, const char *group, const char *given
     if (text_equal(group, BUNDLE_NAMED) && !g_path_is_absolute(given) &&
         plan_has_revisions(json_get(bundle->description, "plan")))
         return true;
-    if (!fs_is_file(path) || !g_hash_table_add(inputs->seen, g_strdup(path)) ||
-        was_built(inputs, group, path))
+    if (!fs_is_file(path) || !g_hash_table_add(inputs->seen, g_strdup(path)))
+        return true;
+    if (inputs->before_builds) {
+        note_if_source(inputs->gathering->session, path);
+        return g_hash_table_size(inputs->seen) <= MAX_INCLUDED_FILES;
+    }
+    if (was_built(inputs, group, path) && !was_only_touched(inputs->gathering->session, path, name))
         return true;
     if (text_equal(group, BUNDLE_NAMED)) {
         g_autofree char *sum = fs_size(path) <= MAX_HASHED_NAMED_BYTES
@@ -231,13 +270,26 @@ static bool scan_variant(const Inputs *inputs, const Variant *variant, const cJS
     return true;
 }
 
+void bundle_note_before_builds(Session *session)
+{
+    g_autoptr(Bundle) bundle = bundle_new(session->plan->document, session->caller_dir);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_auto(GStrv) patterns = levels_named(json_get(session->plan->document, "include"));
+    Gathering gathering = {bundle, session->store, session};
+    Inputs inputs = {&gathering, seen, .before_builds = true};
+
+    /* A pattern may match only what is yet to be built. Other faults show when it is gathered. */
+    for (char **pattern = patterns; *pattern; pattern++)
+        include_pattern(&inputs, *pattern, NULL);
+}
+
 bool gather_inputs(const Gathering *gathering, const GPtrArray *variants, const cJSON *meta,
                    GError **err)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_auto(GStrv) patterns =
         levels_named(json_at(gathering->bundle->description, "plan", "include", NULL));
-    Inputs inputs = {gathering, seen};
+    Inputs inputs = {gathering, seen, .before_builds = false};
 
     for (char **pattern = patterns; *pattern; pattern++) {
         if (!include_pattern(&inputs, *pattern, err))
