@@ -94,7 +94,8 @@ bool run_saved_plan(Invocation *call, GError **err)
 
     g_autoptr(cJSON) document = json_copy(json_get(entry->meta, "plan")),
                      flags = plan_from_flags(call, NULL);
-    if (!plan_override(document, flags, err))
+    g_autofree char *origin = entry_meta_path(entry);
+    if (!plan_nest_dotted_keys(document, origin, err) || !plan_override(document, flags, err))
         return false;
     return benchmark(call, document, entry, err);
 }

@@ -177,8 +177,14 @@ static bool take_member(Invocation *call, cJSON *options, const cJSON *member, G
     }
     if (!option)
         return fail_unknown(call->command, name, err);
-    return shape_check(member, shapes[option->type], member->string, err) &&
-           json_set(options, name, json_copy(member));
+    if (!shape_check(member, shapes[option->type], member->string, err))
+        return false;
+    /* "env.A" may have come before "env". */
+    if (option->type == OPT_MAP)
+        json_merge(json_object_in(options, name), member);
+    else
+        json_set_copy(options, name, member);
+    return true;
 }
 
 static bool take_file(Invocation *call, const char *argument, GError **err)

@@ -250,18 +250,24 @@ static bool read_workload(Plan *plan, GError **err)
     return true;
 }
 
-/* People write "env.X": 1 in a plan just as they do on the command line. */
-static void nest_dotted_keys(cJSON *document)
+bool plan_nest_dotted_keys(cJSON *document, const char *origin, GError **err)
 {
-    for (cJSON *member = json_first(document), *next; member; member = next) {
-        const char *group = text_after(member->string, "env.") ? "env" : "deps";
-        const char *rest = text_after(member->string, group);
-        next = member->next;
-        if (rest && *rest == '.') {
-            json_set_copy(json_object_in(document, group), rest + 1, member);
-            cJSON_Delete(cJSON_DetachItemViaPointer(document, member));
+    for (const char *const *group = WORDS("env", "deps"); *group; group++) {
+        g_autofree char *place = g_strdup_printf("%s: \"%s\"", origin, *group);
+        const cJSON *nested = json_get(document, *group);
+        if (nested && !shape_check(nested, IS_OBJECT, place, err))
+            return false;
+
+        for (cJSON *member = json_first(document), *next; member; member = next) {
+            const char *rest = text_after(member->string, *group);
+            next = member->next;
+            if (rest && *rest == '.') {
+                json_set_copy(json_object_in(document, *group), rest + 1, member);
+                cJSON_Delete(cJSON_DetachItemViaPointer(document, member));
+            }
         }
     }
+    return true;
 }
 
 Plan *plan_parse(const cJSON *document, const char *origin, GError **err)
@@ -277,9 +283,11 @@ Plan *plan_parse(const cJSON *document, const char *origin, GError **err)
     plan->settings = cJSON_CreateObject();
     plan->factors = cJSON_CreateObject();
     plan->parameters = cJSON_CreateArray();
-    if (cJSON_IsObject(document))
-        nest_dotted_keys(plan->document);
-    if (!schema_check(plan->document, plan_schema, true, origin ? origin : "the plan", err))
+
+    const char *place = origin ? origin : "the plan";
+    if (!shape_check(document, IS_OBJECT, place, err) ||
+        !plan_nest_dotted_keys(plan->document, place, err) ||
+        !schema_check(plan->document, plan_schema, true, place, err))
         return NULL;
     if (read_rule(plan, err) && read_workload(plan, err) && plan_validate(plan, err) &&
         search_check(plan, err) && claims_read(plan, err))

@@ -333,6 +333,30 @@ def test_a_flag_varies_what_a_saved_plan_fixes(ckx):
     assert [variant["env"]["A"] for variant in variants] == ["1", "2"]
 
 
+@pytest.mark.parametrize(
+    "fixed",
+    [{"env.A": 1, "env": {"B": 2}}, {"env": {"B": 2}, "env.A": 1}, {"env.A": 1, "env.B": 2}],
+)
+def test_dotted_keys_join_the_nested_ones_and_yield_to_flags(ckx, fixed):
+    plan = {"cmd": "true", **fixed}
+    ckx.add("experiment:p", {"plan": plan})
+    ckx.write("plan.json", json.dumps(plan))
+    for command in (["run", "experiment:p"], ["benchmark", "@plan.json"]):
+        for flags, expected in (([], "1"), (["--env.A=3"], "3")):
+            [variant] = ckx.json(*command, *flags, "--dry_run")["variants"]
+            assert variant["env"] == {"A": expected, "B": "2"}
+
+
+@pytest.mark.parametrize("group", ["env", "deps"])
+@pytest.mark.parametrize("wrong", [None, "B=2"])
+@pytest.mark.parametrize("dotted", [True, False])
+def test_a_group_of_the_wrong_type_is_named_and_not_replaced(ckx, group, wrong, dotted):
+    beside = {f"{group}.A": 1} if dotted else {}
+    folder = ckx.add("experiment:p", {"plan": {"cmd": "true", **beside, group: wrong}})
+    message = ckx.error("run", "experiment:p", *([] if dotted else [f"--{group}.A=1"]))
+    assert f'{folder}/.cm/meta.json: "{group}" must be an object' in message
+
+
 def test_a_narrowed_plan_may_leave_a_named_levels_setting_unused(ckx):
     vary = {
         "size": [{"name": "small", "set": {"folder": "a"}}],
