@@ -1,4 +1,5 @@
 /* Laying flags over a saved plan. */
+#include "base/schema.h"
 #include "base/text.h"
 #include "plan/levels.h"
 #include "plan/plan.h"
@@ -45,27 +46,28 @@ void plan_unfix(cJSON *document, const char *key)
 bool plan_override(cJSON *document, cJSON *overrides, GError **err)
 {
     g_autoptr(cJSON) fixed = cJSON_CreateObject();
+    cJSON *varied = json_get(overrides, "vary");
 
-    if (!choose_named_levels(json_get(overrides, "vary"), json_get(document, "vary"), err))
+    if ((varied && !shape_check(varied, IS_OBJECT, "vary", err)) ||
+        !choose_named_levels(varied, json_get(document, "vary"), err))
         return false;
 
     JSON_EACH (member, overrides) {
         if (!text_equal(member->string, "vary") && !text_equal(member->string, "flags"))
             settings_add(fixed, member->string, member, NULL);
     }
-    JSON_EACH (factor, json_get(overrides, "vary"))
+    JSON_EACH (factor, varied)
         plan_unfix(document, factor->string);
     /* Conditions may still name levels that the flags have left out. */
     JSON_EACH (factor, json_get(document, "vary")) {
-        if (factor->string &&
-            (json_at(overrides, "vary", factor->string, NULL) || json_get(fixed, factor->string)))
+        if (factor->string && (json_get(varied, factor->string) || json_get(fixed, factor->string)))
             json_push_unique(json_list_in(document, "narrowed"), factor->string);
     }
     /* Fixing what the plan varies leaves that factor with the one level. */
     json_merge(document, overrides);
     JSON_EACH (setting, fixed) {
         if (json_at(document, "vary", setting->string, NULL) &&
-            !json_at(overrides, "vary", setting->string, NULL)) {
+            !json_get(varied, setting->string)) {
             json_set(json_get(document, "vary"), setting->string,
                      json_from_words(WORDS(setting->valuestring)));
         }

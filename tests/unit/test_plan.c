@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "base/random.h"
 #include "base/shell.h"
 #include "base/text.h"
@@ -71,8 +73,21 @@ static void values_stay_text_in_any_quotes(void)
     }
 }
 
+static void overriding_factors_must_have_names(void)
+{
+    static const char text[] = "{\"vary\": [{}]}";
+    g_autoptr(cJSON) document = cJSON_CreateObject();
+    g_autoptr(cJSON) overrides = json_parse(text, strlen(text), "flags", NULL);
+    g_autoptr(GError) error = NULL;
+
+    g_assert_false(plan_override(document, overrides, &error));
+    g_assert_cmpstr(error->message, ==, "vary must be an object, {...}");
+    g_assert_cmpint(json_length(document), ==, 0);
+}
+
 void add_plan_tests(void)
 {
+    g_test_add_func("/plan/override", overriding_factors_must_have_names);
     g_test_add_func("/plan/levels", lists_and_ranges_expand);
     g_test_add_func("/plan/shuffle", all_orders_are_equally_likely);
     g_test_add_func("/plan/quoting", values_stay_text_in_any_quotes);
