@@ -9,10 +9,14 @@ import os
 import pathlib
 import shlex
 import subprocess
+import sys
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 import numpy.typing as npt
+
+sys.path.insert(1, str(pathlib.Path(__file__).resolve().parent.parent))
+from wire_format import field, varint  # noqa: E402
 
 SOURCE = pathlib.Path(__file__).resolve().parents[2]
 PACKAGE = SOURCE / "packages" / "lib-caffe"
@@ -84,21 +88,8 @@ class Rates:
         return [float(word) for word in line.split()]
 
 
-def varint(number: int) -> bytes:
-    encoded = bytearray()
-    while number > 127:
-        encoded.append(number & 127 | 128)
-        number >>= 7
-    return bytes(encoded) + bytes([number])
-
-
-def field(number: int, payload: bytes) -> bytes:
-    """A length-delimited protobuf field."""
-    return varint(number << 3 | 2) + varint(len(payload)) + payload
-
-
 def blob_shape(shape: Sequence[int]) -> bytes:
-    return field(7, field(1, b"".join(map(varint, shape))))
+    return field(7, field(1, varint(*shape)))
 
 
 def caffemodel(layers: Mapping[str, Sequence[Array]]) -> bytes:

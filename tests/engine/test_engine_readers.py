@@ -7,7 +7,8 @@ import re
 
 import numpy as np
 import pytest
-from caffe_workload import blob_shape, caffemodel, field, varint
+from caffe_workload import blob_shape, caffemodel
+from wire_format import field, varint
 
 NET = """name: "tiny"  # a comment
 input: "x"

@@ -8,6 +8,7 @@ import struct
 import zipfile
 
 import seed_records
+from wire_format import field, varint
 
 TOP = pathlib.Path(__file__).resolve().parent.parent.parent
 UID = "0123456789abcdef"
@@ -145,16 +146,6 @@ def zipped(files, method, prefix=""):
     return buffer.getvalue()
 
 
-def varint(*numbers):
-    result = bytearray()
-    for number in numbers:
-        while number >= 0x80:
-            result.append(number & 0x7F | 0x80)
-            number >>= 7
-        result.append(number)
-    return bytes(result)
-
-
 def cltrace():
     """Two streams, the first in two blocks, with a field of each type."""
     names = b"prog\0clEnqueueNDRangeKernel\0clBuildProgram\0clEnqueueReadBuffer\0"
@@ -183,10 +174,6 @@ def cltrace():
 
 def cltrace_without_calls():
     return b"CKXCLTR\n" + struct.pack("<IIQQQIIIHH", 1, 0, 58, 0, 0, 58, 77, 8, 0, 0) + b"p\0"
-
-
-def field(number, body):
-    return varint(number << 3 | 2, len(body)) + body
 
 
 def caffemodel(layer, name, blobs, legacy):

@@ -9,6 +9,7 @@ import struct
 import subprocess
 
 import pytest
+from wire_format import varint
 
 START_NS = 1_700_000_000 * 10**9
 LAUNCH = {
@@ -21,16 +22,6 @@ LAUNCH = {
     "profiling": {"queued": 2**63, "submit": 2**63, "start": 2**63 + 1, "end": 2**63 + 4},
 }
 LIST = json.dumps([LAUNCH, LAUNCH], indent=1, ensure_ascii=False)
-
-
-def varint(*numbers):
-    result = bytearray()
-    for number in numbers:
-        while number >= 0x80:
-            result.append(number & 0x7F | 0x80)
-            number >>= 7
-        result.append(number)
-    return bytes(result)
 
 
 def trace_file(*streams, version=1):
