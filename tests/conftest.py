@@ -59,6 +59,12 @@ def ckx(build, tmp_path):
     return Ckx(build / "ckx", tmp_path)
 
 
+@pytest.fixture
+def other(build, tmp_path):
+    """A second home and folder, which stand for another machine."""
+    return Ckx(build / "ckx", tmp_path / "other machine")
+
+
 @pytest.fixture(scope="session")
 def caffe_ckx(build, tmp_path_factory):
     """As ckx, but one home for all tests, so that the engine is compiled once."""
