@@ -47,8 +47,10 @@ ckx_launch_SOURCES = \
 	src/launch/flood.c \
 	src/launch/flood.h \
 	src/launch/main.c \
+	src/launch/memory.c \
+	src/launch/memory.h \
 	src/launch/protocol.h
-ckx_launch_CFLAGS = $(PLAIN_CFLAGS)
+ckx_launch_CFLAGS = $(PLAIN_CFLAGS) -pthread
 ckx_launch_LDADD =
 ckx_clprobe_SOURCES = src/clprobe/format.h src/clprobe/main.c
 ckx_clprobe_CFLAGS = $(PLAIN_CFLAGS)

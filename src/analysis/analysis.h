@@ -9,10 +9,9 @@
 
 cJSON *analyse(const Table *table, const Question *question);
 
-/* Whether more rounds would change nothing that was asked about the first metric. */
+/* Whether more rounds would change no gate or claim or, without a gate, the first metric's
+ * verdicts. */
 bool analysis_is_settled(const Table *table, const Question *question);
-/* The exit status that the findings call for; `error` then says why. */
-CkxCode analysis_status(const cJSON *findings, bool failed_runs_count, char **error);
 
 /* The parts that make up the findings. */
 void add_comparisons(cJSON *findings, const Table *table, const Question *question,
@@ -21,10 +20,14 @@ void add_comparisons(cJSON *findings, const Table *table, const Question *questi
 Interval variants_ratio(const TableVariant *baseline, const TableVariant *candidate,
                         const char *metric, const Question *question, double confidence,
                         char **reason);
+bool variants_share_rounds(const TableVariant *a, const TableVariant *b);
+/* The mean of the last quarter of these values over that of the first, if they drift; else NaN. */
+double drift_of(Sample values);
+/* A key of the context that older records lack, so that its absence is no difference. */
+#define ALLOWED_CPUS "allowed cpus"
 /* {key: value} of the machine, the software and the settings that a variant ran with. */
 cJSON *variant_context(const TableVariant *variant);
 cJSON *find_warnings(const Table *table, const Question *question);
-void warn_of_mixed_nodes(cJSON *findings);
 /* What else differed between two variants: [{key, baseline, candidate}]. */
 cJSON *find_differences(const TableVariant *baseline, const TableVariant *candidate);
 /* `steps`, and `series` along them, for a variant with a step name. */

@@ -87,7 +87,7 @@ static bool is_in_headline(const cJSON *findings, const char *name)
                 *comparison = json_get(headline, "comparison");
 
     if (!comparison || text_equal(json_text(headline, "kind"), "range"))
-        return text_equal(name, json_text(headline, "best"));
+        return text_equal(name, json_text(headline, "first"));
     return text_equal(name, json_text(comparison, "baseline")) ||
            text_equal(name, json_text(comparison, "candidate"));
 }

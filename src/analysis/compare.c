@@ -2,11 +2,14 @@
 #include <math.h>
 
 #include "analysis/analysis.h"
+#include "analysis/comparable.h"
+#include "analysis/gate.h"
 #include "base/text.h"
 #include "record/shares.h"
 #include "stats/verdict.h"
 
 #define PARTS_LISTED 5
+#define MOSTLY_ONE_WAY 0.8
 
 typedef struct {
     GArray *baseline, *candidate;
@@ -64,21 +67,33 @@ static Samples take_samples(const TableVariant *a, const TableVariant *b, const 
                      false};
 }
 
-/* A timeout cuts off the slow runs and a wrong answer may be quick, so neither leaves a fair ratio.
- */
-static char *disqualification(const TableVariant *variant, const GArray *values, const char *metric)
+bool variants_share_rounds(const TableVariant *a, const TableVariant *b)
 {
-    RowStatus status = variant_status(variant, NULL);
-    const char *cause = status == ROW_WRONG_OUTPUT ? "gave the wrong output"
-                        : status == ROW_TIMEOUT    ? "timed out"
-                        : values->len              ? NULL
-                        : status == ROW_FAILED     ? "failed"
-                        : status != ROW_OK         ? "is unavailable"
-                                                   : "has no value of ";
+    for (guint i = 0, j = 0;
+         variant_has_rounds(a) && variant_has_rounds(b) && i < a->rows->len && j < b->rows->len;) {
+        int order = variant_row(a, i)->recording->index - variant_row(b, j)->recording->index;
+        if (!order)
+            return true;
+        i += order < 0;
+        j += order > 0;
+    }
+    return false;
+}
 
-    return cause ? g_strconcat(variant->name, " ", cause,
-                               g_str_has_suffix(cause, " ") ? metric : NULL, NULL)
-                 : NULL;
+static bool is_all_zero(const GArray *values)
+{
+    return values->len > 1 && sample_mean(sample_of(values)) == 0 &&
+           sample_variance(sample_of(values)) == 0;
+}
+
+/* Runs that were not interleaved met different parts of a drift, so it can hide in their ratio. */
+static Interval allow_for_drift(Interval ratio, const TableVariant *variant, const GArray *values)
+{
+    bool in_order = !variant_step_name(variant) && !json_yes(variant->details, "pooled");
+    double drift = in_order ? drift_of(sample_of(values)) : NAN;
+    double spread = drift > 0 ? fmax(drift, 1 / drift) : 1;
+
+    return (Interval){ratio.value, ratio.low / spread, ratio.high * spread};
 }
 
 /* Sets *reason only if there is no ratio. */
@@ -86,17 +101,20 @@ static Interval ratio_of(const TableVariant *a, const TableVariant *b, const Sam
                          const char *metric, const Question *question, double confidence,
                          char **reason)
 {
-    Interval ratio = {NAN, NAN, NAN};
+    if ((*reason = why_incomparable(a, b, metric, question)))
+        return (Interval){NAN, NAN, NAN};
+    if (is_all_zero(samples->baseline) && is_all_zero(samples->candidate))
+        return (Interval){1, 1, 1};
 
-    *reason = disqualification(a, samples->baseline, metric);
-    *reason = *reason ? *reason : disqualification(b, samples->candidate, metric);
-    if (!*reason)
-        ratio = (question->bca ? bca_ratio : ratio_of_means)(sample_of(samples->baseline),
-                                                             sample_of(samples->candidate),
-                                                             samples->paired, confidence);
-    if (!*reason && isnan(ratio.value))
-        *reason = g_strdup("it needs a baseline above zero, and no mean below zero");
-    return ratio;
+    Interval ratio = (question->bca ? bca_ratio : ratio_of_means)(
+        sample_of(samples->baseline), sample_of(samples->candidate), samples->paired, confidence);
+    if (isnan(ratio.value))
+        *reason = g_strdup(samples->baseline->len && samples->candidate->len
+                               ? "it needs a baseline above zero, and no mean below zero"
+                               : "one reading of a running total gives no time per step");
+    return samples->paired ? ratio
+                           : allow_for_drift(allow_for_drift(ratio, a, samples->baseline), b,
+                                             samples->candidate);
 }
 
 static const char *why_no_interval(const Samples *samples, Interval ratio)
@@ -147,7 +165,7 @@ static double add_part_difference(GPtrArray *parts, const TableVariant *a, const
 static void explain_by_parts(cJSON *comparison, const TableVariant *a, const TableVariant *b)
 {
     g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func((GDestroyNotify)cJSON_Delete);
-    double total = 0;
+    double total = 0, moved = 0;
 
     if (!a->parts.names->len || !b->parts.names->len)
         return;
@@ -158,6 +176,12 @@ static void explain_by_parts(cJSON *comparison, const TableVariant *a, const Tab
             total += add_part_difference(parts, a, b, b->parts.names->pdata[i]);
     }
     g_ptr_array_sort(parts, largest_share_first);
+    for (guint i = 0; i < parts->len; i++)
+        moved += fabs(json_number(parts->pdata[i], "difference"));
+    /* Where gains and losses offset each other, a share of what is left would be over 100%. */
+    if (fabs(total) < MOSTLY_ONE_WAY * moved ||
+        fabs(json_number(parts->pdata[0], "difference")) > fabs(total) * 1.005)
+        total = NAN;
     for (guint i = 0; i < MIN(parts->len, PARTS_LISTED); i++) {
         json_set_number(parts->pdata[i], "share",
                         json_number(parts->pdata[i], "difference") / total);
@@ -171,31 +195,51 @@ typedef struct {
     const char *metric, *factor;
     bool primary;
     cJSON *comparisons;
-    GateOutcome gate;
     GHashTable *listed; /* the variants that are known to miss a counterpart */
 } Pass;
 
-static void judge(Pass *pass, cJSON *comparison, Interval ratio, bool failed, size_t n,
-                  double confidence)
+static void judge(const Pass *pass, cJSON *comparison, Interval ratio, size_t n, double confidence)
 {
     const Question *question = pass->question;
-    bool higher = metric_higher_is_better(question, pass->metric);
-    Verdict verdict = failed ? VERDICT_FAILED : verdict_of(ratio, question->margin, higher);
+    Direction better = metric_direction(question, pass->metric);
+    double threshold = metric_gate(question, pass->metric) / 100;
+    bool failed = isnan(ratio.value), higher = better == DIRECTION_HIGHER;
+    Verdict verdict = failed ? VERDICT_FAILED : verdict_of(ratio, question->margin, better);
     double more = verdict == VERDICT_INCONCLUSIVE
                       ? rounds_to_settle(ratio, n, confidence, 1, question->margin)
                       : NAN;
 
     json_set_text(comparison, "verdict", verdict_name(verdict));
-    if (pass->primary && !isnan(question->gate)) {
-        GateOutcome gate = failed ? GATE_FAILED : gate_of(ratio, question->gate, higher);
+    if (!isnan(threshold)) {
+        GateOutcome gate = failed                        ? GATE_FAILED
+                           : better == DIRECTION_UNKNOWN ? GATE_UNDECIDED
+                                                         : gate_of(ratio, threshold, higher);
         json_set_text(comparison, "gate", gate_name(gate));
-        pass->gate = MAX(pass->gate, gate);
-        if (gate == GATE_UNDECIDED)
-            more = rounds_to_settle(ratio, n, confidence,
-                                    higher ? 1 - question->gate : 1 + question->gate, 0);
+        if (gate == GATE_UNDECIDED && better != DIRECTION_UNKNOWN)
+            more =
+                rounds_to_settle(ratio, n, confidence, higher ? 1 - threshold : 1 + threshold, 0);
     }
     if (!isnan(more))
         json_set_number(comparison, "more_rounds", more);
+}
+
+/* NULL where the record does not say. */
+static const char *outputs_of(const TableVariant *a, const TableVariant *b)
+{
+    const char *first = json_text(a->details, "output"), *second = json_text(b->details, "output");
+    const cJSON *agreed =
+        a->recording == b->recording ? json_get(a->recording->outcome, "outputs_agree") : NULL;
+
+    if (!first || !second)
+        return NULL;
+    if (text_equal(first, second) && !text_equal(first, OUTPUT_VARIES))
+        return text_equal(first, OUTPUT_NONE) ? "none" : "same";
+    /* Each is listed with the baseline that it was checked against. */
+    if (text_equal(json_text(agreed, b->name), a->name) ||
+        text_equal(json_text(agreed, a->name), b->name))
+        return "agree";
+    return text_equal(first, OUTPUT_VARIES) || text_equal(second, OUTPUT_VARIES) ? "vary"
+                                                                                 : "differ";
 }
 
 static void compare_pair(Pass *pass, const Group *group, const TableVariant *a,
@@ -222,17 +266,21 @@ static void compare_pair(Pass *pass, const Group *group, const TableVariant *a,
     json_set_number(comparison, "high", ratio.high);
     json_set_number(comparison, "confidence", confidence);
     json_set_bool(comparison, "paired", samples.paired || (reason && ran_together(a, b)));
-    if (!reason && !samples.paired && shares_mix_nodes(a, b))
+    if (!variants_share_rounds(a, b) && shares_mix_nodes(a, b))
         json_set_bool(comparison, "mixed_nodes", true);
     json_set_number(comparison, "n", (double)n);
-    judge(pass, comparison, ratio, isnan(ratio.value), n, confidence);
+    judge(pass, comparison, ratio, n, confidence);
+    if (!reason && runs_left_out(a, b, pass->metric))
+        json_set_number(comparison, "runs_left_out", runs_left_out(a, b, pass->metric));
+    if (!reason && pass->primary)
+        json_set_text(comparison, "outputs", outputs_of(a, b));
     /* More steps of the same run would not be more evidence. */
     if (variant_step_name(a) || variant_step_name(b))
         json_remove(comparison, "more_rounds");
     json_set_text(comparison, "reason", reason ? reason : why_no_interval(&samples, ratio));
     if (pass->primary && !reason && text_equal(metric_unit(pass->question, pass->metric), "s"))
         explain_by_parts(comparison, a, b);
-    if (pass->primary && !samples.paired &&
+    if (pass->primary && !samples.paired && !ran_together(a, b) &&
         (a->recording != b->recording || recording_is_imported(a->recording)))
         json_set(comparison, "differences", find_differences(a, b));
 }
@@ -276,10 +324,5 @@ void add_comparisons(cJSON *findings, const Table *table, const Question *questi
             compare_along(&pass, missing);
         }
     }
-    if (!isnan(question->gate)) {
-        cJSON *gate = json_object_in(findings, "gate");
-        json_set_number(gate, "percent", json_number(question->options, "gate"));
-        json_set_text(gate, "outcome",
-                      gate_name(json_first(pass.comparisons) ? pass.gate : GATE_FAILED));
-    }
+    add_gate(findings, table, question);
 }

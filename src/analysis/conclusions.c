@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/trends.h"
 #include "base/text.h"
 
 #define MOST_VALUES 8
@@ -78,6 +79,9 @@ cJSON *describe_original(const Table *original, const Question *question)
             json_set_new(json_object_in(link, "means"), variant->name, cJSON_CreateNumber(mean));
     }
     json_set(link, "facts", facts_of(original));
+
+    g_autoptr(cJSON) trends = cJSON_CreateObject();
+    add_trends(trends, original, question);
     add_comparisons(link, original, question, false);
     json_remove(link, "missing");
     json_remove(link, "gate");
@@ -132,14 +136,9 @@ static void add_differences(cJSON *findings, const cJSON *link, const Table *tab
     JSON_EACH (fact, cJSON_IsObject(then) ? then : NULL)
         add_difference(differences, fact->string, fact->valuestring, json_text(now, fact->string));
     JSON_EACH (fact, by_ck ? NULL : now) {
-        if (!json_get(then, fact->string))
+        if (!json_get(then, fact->string) && !text_equal(fact->string, ALLOWED_CPUS))
             add_difference(differences, fact->string, NULL, fact->valuestring);
     }
-}
-
-static bool differs(const char *verdict)
-{
-    return text_equal(verdict, "better") || text_equal(verdict, "worse");
 }
 
 static const char *outcome_of(const cJSON *original, const cJSON *replayed)
@@ -149,8 +148,8 @@ static const char *outcome_of(const cJSON *original, const cJSON *replayed)
     double effect = log(json_number(original, "ratio"));
 
     if (text_equal(then, "equivalent"))
-        return equivalent ? "held" : differs(now) ? "appeared" : "unconfirmed";
-    if (!differs(then) || !(equivalent || differs(now)))
+        return equivalent ? "held" : verdict_is_difference(now) ? "appeared" : "unconfirmed";
+    if (!verdict_is_difference(then) || !(equivalent || verdict_is_difference(now)))
         return "unconfirmed";
     if (equivalent)
         return "vanished";
@@ -215,6 +214,21 @@ static const cJSON *link_of(const Table *table)
     return link;
 }
 
+static bool outputs_were_checked(const Table *table)
+{
+    bool any = false;
+
+    for (guint i = 0; i < table->variants->len; i++) {
+        const TableVariant *variant = table_variant(table, i);
+        if (variant_status(variant, NULL) == ROW_UNAVAILABLE)
+            continue;
+        if (!json_yes(variant->details, "output_as_recorded"))
+            return false;
+        any = true;
+    }
+    return any;
+}
+
 void add_conclusions(cJSON *findings, const Table *table)
 {
     const cJSON *link = link_of(table);
@@ -223,12 +237,25 @@ void add_conclusions(cJSON *findings, const Table *table)
         return;
 
     cJSON *summary = json_object_in(findings, "replay_of");
-    for (const char *const *key = WORDS("experiment", "data_uid", "recording", "started", "metric",
-                                        "means", "outputs_checked");
+    for (const char *const *key =
+             WORDS("experiment", "data_uid", "recording", "started", "metric", "means", "narrowed");
          *key; key++)
         json_set_copy(summary, *key, json_get(link, *key));
+    json_set_bool(summary, "outputs_checked", outputs_were_checked(table));
+    json_set_number(summary, "findings", json_length(json_get(link, "comparisons")));
     add_differences(findings, link, table);
     match_comparisons(findings, json_get(link, "comparisons"));
+}
+
+bool replay_judged_nothing(const cJSON *findings)
+{
+    const cJSON *link = json_get(findings, "replay_of");
+
+    JSON_EACH (conclusion, json_get(findings, "conclusions")) {
+        if (!text_equal(json_text(conclusion, "outcome"), "unconfirmed"))
+            return false;
+    }
+    return json_int(link, "findings", 0) || json_yes(link, "narrowed");
 }
 
 const cJSON *overturned_conclusion(const cJSON *findings)

@@ -13,3 +13,5 @@ cJSON *describe_original(const Table *original, const Question *question);
 void add_conclusions(cJSON *findings, const Table *table);
 /* The first conclusion that was reversed or vanished, or NULL. */
 const cJSON *overturned_conclusion(const cJSON *findings);
+/* Whether this replays a record that compared variants, and could judge none of its findings. */
+bool replay_judged_nothing(const cJSON *findings);

@@ -8,21 +8,12 @@
 /* A clock reading in seconds since 1970 is no duration. */
 #define EARLIEST_TIMESTAMP 1e9
 
-static bool has_word(const char *name, const char *const *words)
-{
-    g_auto(GStrv) own = text_split(name, "_. /");
-
-    for (char **word = own; *word; word++) {
-        if (g_strv_contains(words, *word))
-            return true;
-    }
-    return false;
-}
-
 static bool holds_timestamps(const Table *table, const char *name)
 {
     for (guint i = 0; i < table->variants->len; i++) {
-        double first = columns_get(&((TableVariant *)table->variants->pdata[i])->metrics, name, 0);
+        double first = columns_get(&table_variant(table, i)->metrics, name, 0);
+        if (variant_reading(table_variant(table, i), name) == READ_CLOCK)
+            return true;
         if (!isnan(first))
             return first > EARLIEST_TIMESTAMP;
     }
@@ -44,10 +35,12 @@ static int merit_as_default(const Table *table, const Question *question, const 
     if (g_strv_contains(WORDS("elapsed", "time", "duration", "runtime", "wall_time", "real_time"),
                         name))
         return 5;
-    if (g_strv_contains(WORDS("s", "ms", "us", "ns"), unit) ||
-        has_word(name, WORDS("time", "elapsed", "duration", "latency")))
+    if (unit_is_time(unit) || name_has_word(name, WORDS("time", "elapsed", "duration", "latency")))
         return 4;
-    return metric_higher_is_better(question, name) || has_word(name, WORDS("loss")) ? 3 : 2;
+    return metric_direction(question, name) == DIRECTION_HIGHER ||
+                   name_has_word(name, WORDS("loss"))
+               ? 3
+               : 2;
 }
 
 const char *default_metric(const Table *table, const Question *question)

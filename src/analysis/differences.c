@@ -17,8 +17,10 @@ static void add_dependencies(cJSON *context, const char *prefix, const cJSON *de
     JSON_EACH (dependency, cJSON_IsObject(dependencies) ? dependencies : NULL) {
         g_autofree char *key = g_strconcat(prefix, dependency->string, NULL);
         g_autofree char *inner = g_strconcat(key, ".", NULL);
-        json_set_format(context, key, "%s %s", json_text_or(dependency, "name", ""),
-                        json_text_or(dependency, "version", ""));
+        g_autofree char *variations = json_join(json_get(dependency, "variations"), ",");
+        json_set_format(context, key, "%s %s%s%s", json_text_or(dependency, "name", ""),
+                        json_text_or(dependency, "version", ""), *variations ? " " : "",
+                        variations);
         add_all(context, inner, json_get(dependency, "install_env"));
         add_dependencies(context, inner, json_get(dependency, "deps"));
     }
@@ -43,9 +45,12 @@ cJSON *variant_context(const TableVariant *variant)
     json_set_text(context, "os", json_text(json_get(machine, "os"), "name"));
     json_set_text(context, "kernel", json_text(json_get(machine, "os"), "name_short"));
     json_set_copy(context, "cpus", json_at(header, "plan", "cpus", NULL));
+    json_set_text(context, ALLOWED_CPUS,
+                  json_at(header, "plan", "cpus", NULL) ? NULL : json_text(header, "cpus"));
     json_set_text(context, "OpenCL device", json_text(device, "name"));
     json_set_text(context, "OpenCL driver", json_text(device, "driver"));
     add_all(context, "env.", json_get(header, "variables"));
+    add_all(context, "env.", json_get(variant->details, "named_variables"));
     add_all(context, "", variant->choices);
     json_set_text(context, "trace", plan_is_traced(json_get(header, "plan")) ? "opencl" : NULL);
     add_all(context, "extract ", json_at(header, "plan", "extract", NULL));
@@ -73,7 +78,7 @@ cJSON *variant_context(const TableVariant *variant)
 static void add_difference(cJSON *differences, const char *key, const cJSON *before,
                            const cJSON *after)
 {
-    if (json_equal(before, after))
+    if (json_equal(before, after) || (text_equal(key, ALLOWED_CPUS) && !(before && after)))
         return;
 
     cJSON *difference = json_push_object(differences);

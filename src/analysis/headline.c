@@ -9,18 +9,7 @@ static double mean_of(const cJSON *variant, const char *metric)
     return json_value(json_at(variant, "metrics", metric, "mean", NULL));
 }
 
-/* One that did not do the work which the plan expects of it is no finding, however quick. */
-static bool is_suspect(const cJSON *findings, const char *variant)
-{
-    JSON_EACH (warning, json_get(findings, "warnings")) {
-        if (text_equal(json_text(warning, "kind"), "unexpected_trend") &&
-            json_has_text(json_get(warning, "variants"), variant))
-            return true;
-    }
-    return false;
-}
-
-/* A variant with a wrong answer or a timeout cannot be the best, whatever its mean. */
+/* A variant whose evidence is not whole cannot be the best, whatever its mean. */
 static void find_extremes(cJSON *headline, const cJSON *findings, double sign)
 {
     const char *metric = findings_metric(findings);
@@ -29,20 +18,24 @@ static void find_extremes(cJSON *headline, const cJSON *findings, double sign)
 
     JSON_EACH (variant, json_get(findings, "variants")) {
         double score = sign * mean_of(variant, metric);
-        if (isnan(score) || is_suspect(findings, json_text(variant, "name")) ||
-            g_strv_contains(WORDS("timeout", "wrong_output"), json_text(variant, "status")))
+        if (isnan(score) || json_yes(variant, "unranked"))
             continue;
         measured++;
         best = !best || score < sign * mean_of(best, metric) ? variant : best;
         worst = !worst || score > sign * mean_of(worst, metric) ? variant : worst;
     }
     json_set_number(headline, "measured", measured);
+    json_set_text(headline, "first", json_text(best, "name"));
+    json_set_text(headline, "last", json_text(worst, "name"));
+    if (!cJSON_IsBool(json_at(findings, "metric_info", metric, "higher_is_better", NULL)))
+        return;
     json_set_text(headline, "best", json_text(best, "name"));
     json_set_text(headline, "worst", json_text(worst, "name"));
 }
 
 typedef struct {
     const cJSON *first, *with_ratio, *gain, *loss;
+    const cJSON *change; /* the largest, where no direction is known */
     int count, ratios;
     bool one_baseline, one_candidate;
 } Tally;
@@ -63,8 +56,7 @@ static Tally tally_verdicts(cJSON *headline, const cJSON *findings, double sign)
     JSON_EACH (one, json_get(findings, "comparisons")) {
         const char *verdict = json_text(one, "verdict");
         double score = sign * json_number(one, "ratio");
-        if (!same_text(one, tally.first, "metric") || !same_text(one, tally.first, "factor") ||
-            is_suspect(findings, json_text(one, "candidate")))
+        if (!same_text(one, tally.first, "metric") || !same_text(one, tally.first, "factor"))
             continue;
         tally.count++;
         tally.one_baseline = tally.one_baseline && same_text(one, tally.first, "baseline");
@@ -77,6 +69,9 @@ static Tally tally_verdicts(cJSON *headline, const cJSON *findings, double sign)
             tally.gain = one;
         if (text_equal(verdict, "worse") && !(score <= sign * json_number(tally.loss, "ratio")))
             tally.loss = one;
+        if (g_strv_contains(WORDS("higher", "lower"), verdict) &&
+            !(fabs(log(score)) <= fabs(log(json_number(tally.change, "ratio")))))
+            tally.change = one;
     }
     json_set_number(headline, "comparisons", tally.count);
     json_set_copy(headline, "gain", tally.gain);
@@ -90,6 +85,8 @@ static const char *choose_kind(const cJSON *findings, const cJSON *headline, con
     int measured = json_int(headline, "measured", 0);
     int ratios = tally->ratios;
 
+    if (tally->count && !ratios && (measured || tally->count == 1))
+        return "no_ratio";
     if (measured < 2)
         return measured ? "single" : "nothing";
     if (fit && (!ratios || same_text(fit, tally->first, "factor")))
@@ -101,6 +98,8 @@ static const char *choose_kind(const cJSON *findings, const cJSON *headline, con
         return "pair";
     if (tally->one_candidate)
         return "tally";
+    if (tally->change)
+        return "largest";
     if (!tally->gain && !tally->loss)
         return "no_difference";
     return tally->one_baseline ? (tally->gain ? "winner" : "baseline_wins") : "largest";
@@ -116,7 +115,9 @@ void add_headline(cJSON *findings)
     find_extremes(headline, findings, sign);
     json_set_text(headline, "kind", choose_kind(findings, headline, &tally));
     json_set_copy(headline, "comparison",
-                  tally.gain   ? tally.gain
-                  : tally.loss ? tally.loss
-                               : tally.with_ratio);
+                  tally.gain         ? tally.gain
+                  : tally.loss       ? tally.loss
+                  : tally.change     ? tally.change
+                  : tally.with_ratio ? tally.with_ratio
+                                     : tally.first);
 }

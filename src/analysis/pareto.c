@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "analysis/analysis.h"
+#include "analysis/comparable.h"
 #include "analysis/search.h"
 
 typedef struct {
@@ -47,12 +48,14 @@ static GArray *sorted_points(const GArray *entrants, const Question *question, c
                              const char *against)
 {
     GArray *points = g_array_new(false, false, sizeof(Point));
-    double other_sign = metric_higher_is_better(question, against) ? -1 : 1,
-           sign = metric_higher_is_better(question, metric) ? -1 : 1;
+    double other_sign = metric_sign(question, against), sign = metric_sign(question, metric);
 
     for (guint i = 0; i < entrants->len; i++) {
         const Entrant *entrant = &g_array_index(entrants, Entrant, i);
         double other = other_value(entrant->variant, against);
+        if (columns_find(&entrant->variant->metrics, against) &&
+            !is_complete(entrant->variant, against, question))
+            continue;
         Point point = {entrant, other, {other_sign * other, sign * entrant->value}};
         if (!isnan(other) && !isnan(entrant->value))
             g_array_append_val(points, point);

@@ -6,18 +6,28 @@
 #include "analysis/analysis.h"
 #include "analysis/select.h"
 #include "base/notice.h"
+#include "base/shell.h"
 #include "base/text.h"
+#include "plan/gates.h"
+#include "plan/search.h"
 #include "record/cell.h"
 
 #define DEFAULT_MARGIN_PERCENT 2
 
-static bool has_level(const Table *table, const char *factor, const char *level)
+/* The level as the table spells it, which may be another Unicode form; NULL if there is none. */
+static const char *find_level(const Table *table, const char *factor, const char *wanted)
 {
+    g_autofree char *composed = text_compose(wanted);
+    const char *found = NULL;
+
     for (guint i = 0; i < table->variants->len; i++) {
-        if (text_equal(json_text(table_variant(table, i)->factors, factor), level))
-            return true;
+        const char *level = json_text(table_variant(table, i)->factors, factor);
+        g_autofree char *same = level && !g_str_is_ascii(level) ? text_compose(level) : NULL;
+        if (text_equal(level, wanted))
+            return level;
+        found = text_equal(same, composed) ? level : found;
     }
-    return false;
+    return found;
 }
 
 static bool varies(const Table *table, const char *factor)
@@ -34,10 +44,9 @@ static bool varies(const Table *table, const char *factor)
 static const char *baseline_level(const Question *question, const Table *table, const char *factor)
 {
     const char *rest = text_after(question->baseline, factor);
+    const char *level = question->baseline ? find_level(table, factor, question->baseline) : NULL;
 
-    if (question->baseline && has_level(table, factor, question->baseline))
-        return question->baseline;
-    return rest && *rest == '=' && has_level(table, factor, rest + 1) ? rest + 1 : NULL;
+    return !level && rest && *rest == '=' ? find_level(table, factor, rest + 1) : level;
 }
 
 static bool has_imports(const Table *table)
@@ -117,6 +126,47 @@ static void choose_metrics(Question *question, const Table *table)
     }
 }
 
+/* A metric that has a gate of its own is compared, whether or not it was asked for. */
+static void add_gated_metrics(Question *question, const Table *table)
+{
+    g_autoptr(cJSON) given = g_steal_pointer(&question->gates);
+
+    question->gates = cJSON_CreateObject();
+    JSON_EACH (gate, given) {
+        g_autofree char *known = *gate->string ? table_metric_named(table, gate->string) : NULL;
+        const char *metric = known ? known : gate->string;
+        json_set_copy(question->gates, metric, gate);
+        if (*metric)
+            json_push_unique(question->metrics, metric);
+    }
+}
+
+static const char *stated_unit(const TableVariant *variant, const char *metric)
+{
+    const char *unit =
+        cJSON_GetStringValue(json_first(json_at(variant->details, "units", metric, NULL)));
+
+    if (!unit && variant_reading(variant, metric) == READ_CLOCK && !*unit_of_name(metric))
+        return "s";
+    return text_is_empty(unit) ? NULL : unit;
+}
+
+static cJSON *stated_units(const Table *table)
+{
+    cJSON *units = cJSON_CreateObject();
+
+    for (guint i = 0; i < table->variants->len; i++) {
+        const TableVariant *variant = table_variant(table, i);
+        for (const char *const *key = WORDS("units", "readings"); *key; key++) {
+            JSON_EACH (metric, json_get(variant->details, *key)) {
+                if (metric->string && !json_get(units, metric->string))
+                    json_set_text(units, metric->string, stated_unit(variant, metric->string));
+            }
+        }
+    }
+    return units;
+}
+
 /* A later word on one metric leaves the others as they were. */
 static void note_directions(cJSON *directions, const cJSON *options)
 {
@@ -171,6 +221,7 @@ static cJSON *inherit_options(const Table *table, const cJSON *options)
     note_directions(directions, options);
     json_merge(all, options);
     json_set(all, "directions", directions);
+    json_set_copy(all, "given_unit", json_get(options, "unit"));
     return all;
 }
 
@@ -181,7 +232,11 @@ Question *question_new(const Table *table, const cJSON *options, GError **err)
     question->options = inherit_options(table, options);
     question->by = cJSON_CreateArray();
     question->baseline = json_scalar_text(json_get(question->options, "baseline"));
-    question->gate = json_number(question->options, "gate") / 100;
+    question->gates = gates_parse(json_get(question->options, "gate"), err);
+    question->suspects = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    question->stated_units = stated_units(table);
+    question->survivors = selects_survivors(options);
+    question->ignores_leftovers = text_equal(json_text(question->options, "leftovers"), "ignore");
     question->margin = json_number(question->options, "margin") / 100;
     if (isnan(question->margin))
         question->margin = DEFAULT_MARGIN_PERCENT / 100.0;
@@ -190,7 +245,10 @@ Question *question_new(const Table *table, const cJSON *options, GError **err)
         question->looks =
             MAX(question->looks,
                 json_int(((Recording *)table->recordings->pdata[i])->header, "looks", 1));
+    if (!question->gates)
+        return NULL;
     choose_metrics(question, table);
+    add_gated_metrics(question, table);
 
     const char *interval = json_text_or(question->options, "interval", "t");
     question->bca = g_ascii_strcasecmp(interval, "bca") == 0;
@@ -208,6 +266,9 @@ void question_free(Question *question)
     cJSON_Delete(question->options);
     cJSON_Delete(question->metrics);
     cJSON_Delete(question->by);
+    cJSON_Delete(question->gates);
+    cJSON_Delete(question->stated_units);
+    g_hash_table_unref(question->suspects);
     g_free(question->baseline);
     g_clear_pointer(&question->order, g_array_unref);
     g_free(question);
@@ -235,126 +296,94 @@ bool question_check_metrics(const Question *question, const Table *table, GError
     return true;
 }
 
-static bool ends_with_word(const char *name, const char *word)
+/* A number taken from a program's output could be in any unit, unless its name spells one. */
+static const char *unit_by_name(const cJSON *plan, const char *metric)
 {
-    size_t length = strlen(name), tail = strlen(word);
+    const char *unit = unit_of_name(metric);
+    bool spelt = !text_equal(unit, "s") ||
+                 name_has_word(metric, WORDS("s", "sec", "secs", "second", "seconds"));
 
-    return length >= tail && g_ascii_strcasecmp(name + length - tail, word) == 0 &&
-           (length == tail || strchr("_./ ", name[length - tail - 1]));
+    return spelt || !json_at(plan, "extract", metric, NULL) || text_equal(metric, "execution_time")
+               ? unit
+               : "";
 }
 
-static bool ends_with_any(const char *name, const char *const *words)
+const char *planned_unit(const cJSON *plan, const char *metric)
 {
-    for (; *words; words++) {
-        if (ends_with_word(name, *words))
-            return true;
-    }
-    return false;
-}
-
-static bool names_a_cost(const char *name)
-{
-    return ends_with_any(name, WORDS("time", "runtime", "elapsed", "duration", "latency", "loss",
-                                     "error", "s", "ms", "us", "ns"));
-}
-
-/* The length of the first `length` characters, less the punctuation at their end. */
-static size_t without_tail(const char *name, size_t length)
-{
-    while (length && strchr("_ %)]", name[length - 1]))
-        length--;
-    return length;
-}
-
-/* "requests/sec" and "speed (img/s)" are rates, but "time/s" is a time in seconds. */
-static bool is_rate(const char *metric)
-{
-    g_autofree char *name = g_strndup(metric, without_tail(metric, strlen(metric)));
-    const char *slash = strrchr(name, '/');
-
-    if (!slash || !cell_is_one_of(slash + 1 + strspn(slash + 1, "_ "), WORDS("s", "sec", "second")))
-        return false;
-    name[without_tail(name, slash - name)] = '\0';
-    return !names_a_cost(name);
+    return json_text_or(json_get(plan, "unit"), metric, unit_by_name(plan, metric));
 }
 
 const char *metric_unit(const Question *question, const char *metric)
 {
-    static const char *const endings[][2] = {
-        {"bytes_per_second", "B/s"},
-        {"per_second", "/s"},
-        {"per_sec", "/s"},
-        {"per_s", "/s"},
-        {"time", "s"},
-        {"s", "s"},
-        {"seconds", "s"},
-        {"sec", "s"},
-        {"elapsed", "s"},
-        {"duration", "s"},
-        {"runtime", "s"},
-        {"time_with_module", "s"},
-        {"binary_size", "B"},
-        {"obj_size", "B"},
-        {"code_size", "B"},
-        {"ms", "ms"},
-        {"us", "us"},
-        {"ns", "ns"},
-        {"rss", "B"},
-        {"bytes", "B"},
-        {"frequency", "Hz"},
-        {"temperature", "°C"},
-    };
-    const char *declared = json_text(json_get(question->options, "unit"), metric);
-
-    if (declared)
-        return declared;
-    /* A number taken from a program's output could be in any unit, unless its name spells one. */
-    if (json_at(question->options, "extract", metric, NULL) && ends_with_word(metric, "time") &&
-        !text_equal(metric, "execution_time"))
-        return "";
-    /* A rate's unit is in its name already, and is not the second that the name ends in. */
-    if (is_rate(metric))
-        return ends_with_word(metric, "bytes/s") ? "B/s" : "";
-    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
-        if (ends_with_word(metric, endings[i][0]))
-            return endings[i][1];
-    }
-    return text_after(metric, "parts.") ? "s" : "";
+    const char *declared = json_text(json_get(question->options, "unit"), metric),
+               *stated = json_text(question->stated_units, metric);
+    return declared ? declared : stated ? stated : unit_by_name(question->options, metric);
 }
 
-static bool names_a_gain(const char *name)
+const char *variant_unit(const TableVariant *variant, const char *metric, const Question *question)
 {
-    if (ends_with_any(name, WORDS("accuracy", "acc", "throughput", "per_second", "per_sec", "per_s",
-                                  "accuracy_top1", "accuracy_top5", "speedup", "flops", "mflops",
-                                  "gflops", "tflops", "bandwidth", "fps", "qps", "iops")))
-        return true;
-    /* A part or a phase can be called map or f1 too. */
-    return ends_with_any(name, WORDS("f1", "f1_score", "map", "auc", "recall", "iou", "bleu")) &&
-           !text_after(name, "parts.") && !strstr(name, "time");
+    const cJSON *plan = json_get(variant->recording->header, "plan");
+    const char *unit = stated_unit(variant, metric);
+
+    unit = unit ? unit : json_text(json_get(plan, "unit"), metric);
+    unit = unit ? unit : json_text(json_get(question->options, "given_unit"), metric);
+    return unit ? unit : unit_by_name(plan, metric);
 }
 
-bool metric_higher_is_better(const Question *question, const char *metric)
+Direction metric_direction(const Question *question, const char *metric)
 {
     const cJSON *declared = json_at(question->options, "directions", metric, NULL);
+    const char *unit = metric_unit(question, metric);
+    Direction named = direction_of_name(metric);
 
     if (declared)
-        return cJSON_IsTrue(declared);
-    if (is_rate(metric))
+        return cJSON_IsTrue(declared) ? DIRECTION_HIGHER : DIRECTION_LOWER;
+    if (text_equal(unit, unit_of_name(metric)))
+        return named;
+
+    Direction by_unit = name_defies_unit(metric) ? DIRECTION_UNKNOWN : direction_of_unit(unit);
+    return named == DIRECTION_UNKNOWN                         ? by_unit
+           : by_unit == DIRECTION_UNKNOWN || by_unit == named ? named
+                                                              : DIRECTION_UNKNOWN;
+}
+
+double metric_sign(const Question *question, const char *metric)
+{
+    return metric_direction(question, metric) == DIRECTION_HIGHER ? -1 : 1;
+}
+
+double metric_gate(const Question *question, const char *metric)
+{
+    return json_number(question->gates, json_get(question->gates, metric) ? metric : GATE_FOR_ALL);
+}
+
+bool question_check_directions(const Question *question, GError **err)
+{
+    bool chooses = plan_is_staged(question->options);
+    const char *against = json_text(question->options, "pareto"), *unknown = NULL;
+
+    JSON_EACH (asked, json_get(question->options, "questions"))
+        chooses = chooses || json_get(asked, "best") || json_get(asked, "of_best");
+    JSON_EACH (metric, question->metrics) {
+        bool needed = !isnan(metric_gate(question, metric->valuestring)) ||
+                      ((chooses || against) && metric == json_first(question->metrics));
+        if (!unknown && needed &&
+            metric_direction(question, metric->valuestring) == DIRECTION_UNKNOWN)
+            unknown = metric->valuestring;
+    }
+    if (!unknown && against && metric_direction(question, against) == DIRECTION_UNKNOWN)
+        unknown = against;
+    if (!unknown)
         return true;
 
-    /* What is in brackets qualifies the name, and either side of a slash may be a group. */
-    g_autofree char *name = g_strndup(metric, *metric ? 1 + strcspn(metric + 1, "([@") : 0);
-    bool ends_in_a_word = names_a_gain(metric) || names_a_cost(metric);
-    g_auto(GStrv) parts = text_split(ends_in_a_word ? metric : name, "/");
-    bool gain = false;
-    for (char **part = parts; *part; part++) {
-        (*part)[without_tail(*part, strlen(*part))] = '\0';
-        if (names_a_gain(*part))
-            gain = true;
-        else if (names_a_cost(*part))
-            return false;
-    }
-    return gain;
+    g_autofree char *name = shell_quote(unknown);
+    return fail_usage(err,
+                      "it is not known whether more %s is better or worse; give "
+                      "--higher_is_better=%s or --lower_is_better=%s%s",
+                      unknown, name, name,
+                      json_get(question->gates, GATE_FOR_ALL) && json_length(question->metrics) > 1
+                          ? ", or gate only the others with --gate=METRIC=PERCENT"
+                          : "");
 }
 
 static void group_free(void *data)

@@ -1,16 +1,21 @@
 /* What the user wants to know of a table. The keys are those of a plan, and of `compare`. */
 #pragma once
 
+#include "analysis/metric_names.h"
 #include "record/table.h"
 
 typedef struct {
     cJSON *options;
-    cJSON *metrics; /* the first is the one that gates and stops a run */
+    cJSON *metrics; /* the first is the one that ranks, and stops a run */
     cJSON *by;      /* the factors to compare along */
     char *baseline;
     GArray *order;       /* the keys of --sort */
-    double margin, gate; /* fractions; gate is NaN if there is none */
-    bool bca;
+    double margin;       /* a fraction */
+    cJSON *gates;        /* as from gates_parse */
+    cJSON *stated_units; /* {metric: unit}, where runs or files stated one */
+    bool bca, ignores_leftovers;
+    bool survivors;       /* only the runs that went well were asked for */
+    GHashTable *suspects; /* {variant: why}: those that add_trends finds not to do their work */
     int looks;
     int fewest_candidates; /* of a baseline, where the table has only some of them */
 } Question;
@@ -23,9 +28,20 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Question, question_free)
 /* Fails, with a suggestion, if no row has one of the metrics asked for. */
 bool question_check_metrics(const Question *question, const Table *table, GError **err);
 
-/* As declared, or else as the name suggests. The unit is "" if unknown. */
+/* Fails, and asks for it, if a gate, a search or a "best" depends on a direction not known. */
+bool question_check_directions(const Question *question, GError **err);
+
+/* As a plan declares it, or else as its name spells it; "" if neither does. */
+const char *planned_unit(const cJSON *plan, const char *metric);
+/* As declared, stated or named, in that order. The unit is "" if unknown. */
 const char *metric_unit(const Question *question, const char *metric);
-bool metric_higher_is_better(const Question *question, const char *metric);
+/* The same, by what this variant's own record says. */
+const char *variant_unit(const TableVariant *variant, const char *metric, const Question *question);
+Direction metric_direction(const Question *question, const char *metric);
+/* What to multiply a value by, so that less is better or, failing that, first. */
+double metric_sign(const Question *question, const char *metric);
+/* The percentage by which it may be worse, or NaN if no gate covers it. */
+double metric_gate(const Question *question, const char *metric);
 
 /* The variants that share every level but that of one factor, baseline first if it is there. */
 typedef struct {

@@ -1,6 +1,7 @@
 /* How a time grows with a size: the power law through the means. */
 #include <math.h>
 
+#include "analysis/comparable.h"
 #include "analysis/evidence.h"
 #include "base/text.h"
 
@@ -20,18 +21,18 @@ typedef struct {
 
 /* Empty unless every level is a number above zero. */
 static GArray *points_of(const Table *table, const Group *group, const char *factor,
-                         const char *metric)
+                         const char *metric, const Question *question)
 {
     GArray *points = g_array_new(false, false, sizeof(Point));
 
     for (guint i = 0; i < group->members->len; i++) {
         const TableVariant *variant =
             table->variants->pdata[GPOINTER_TO_UINT(group->members->pdata[i])];
-        Point point = {0, variant_mean(variant, metric), variant->name};
+        Point point = {0, trusted_mean(variant, metric, question), variant->name};
         if (!text_to_number(json_text_or(variant->factors, factor, ""), &point.size) ||
             !(point.size > 0))
             return g_array_set_size(points, 0);
-        if (point.mean > 0 && variant_status(variant, NULL) < ROW_TIMEOUT)
+        if (point.mean > 0)
             g_array_append_val(points, point);
     }
     g_array_sort(points, compare_numbers);
@@ -83,7 +84,7 @@ static void fit_along(cJSON *fits, const Table *table, const Question *question,
 
     for (guint g = 0; g < groups->len && json_length(fits) < MOST_FITS; g++) {
         const Group *group = groups->pdata[g];
-        g_autoptr(GArray) points = points_of(table, group, factor, metric);
+        g_autoptr(GArray) points = points_of(table, group, factor, metric, question);
         if (!are_sizes((Point *)(void *)points->data, points->len))
             continue;
 
@@ -101,7 +102,7 @@ void add_scaling(cJSON *findings, const Table *table, const Question *question)
     const char *unit = metric_unit(question, findings_metric(findings));
     cJSON *fits = json_list_in(findings, "scaling");
 
-    if (!g_strv_contains(WORDS("s", "ms", "us", "ns"), unit))
+    if (!unit_is_time(unit))
         return;
     JSON_EACH (factor, json_get(findings, "naming_factors")) {
         if (!json_first(fits) &&

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "analysis/analysis.h"
+#include "analysis/comparable.h"
 #include "base/text.h"
 #include "stats/verdict.h"
 
@@ -178,10 +179,10 @@ static void add_plain_pareto(cJSON *findings, const Table *table, const Question
         const TableVariant *variant = table->variants->pdata[i];
         Entrant entrant = {
             .variant = variant,
-            .value = variant_mean(variant, json_first(question->metrics)->valuestring),
+            .value = trusted_mean(variant, json_first(question->metrics)->valuestring, question),
             .is_baseline =
                 text_equal(variant->name, json_text(json_first(comparisons), "baseline"))};
-        if (variant_status(variant, NULL) == ROW_OK)
+        if (!isnan(entrant.value))
             g_array_append_val(entrants, entrant);
     }
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analysis/analysis.h"
+#include "analysis/logs.h"
 #include "base/text.h"
 #include "record/cell.h"
 
@@ -160,7 +161,7 @@ static GPtrArray *split_operands(const char *text, bool is_list)
             g_string_append_c(operand, *p);
             continue;
         }
-        g_ptr_array_add(operands, g_strstrip(g_strdup(operand->str)));
+        g_ptr_array_add(operands, g_strstrip(text_compose(operand->str)));
         g_string_truncate(operand, 0);
         if (!*p)
             return operands;
@@ -218,9 +219,29 @@ static bool holds(const Condition *condition, const TableVariant *variant, guint
 
     if (is_missing(value))
         return false;
+
+    g_autofree char *composed =
+        value.text && !g_str_is_ascii(value.text) ? text_compose(value.text) : NULL;
+    value.text = composed ? composed : value.text;
     for (guint i = 0; i < condition->operands->len; i++)
         any = any || relates(condition->relation, value, condition->operands->pdata[i]);
     return any != (*condition->relation == '!');
+}
+
+static bool asks_for_survivors(const char *condition)
+{
+    return g_regex_match_simple("^\\s*status\\s*==?\\s*ok\\s*$", condition, G_REGEX_RAW, 0);
+}
+
+bool selects_survivors(const cJSON *options)
+{
+    g_auto(GStrv) conditions = json_words(json_get(options, "where"));
+
+    for (char **text = conditions; *text; text++) {
+        if (asks_for_survivors(*text))
+            return true;
+    }
+    return false;
 }
 
 static bool is_about_rows(const Condition *condition, bool each_row)
@@ -233,8 +254,10 @@ static bool keep_rows(const Condition *condition, TableVariant *variant)
 {
     g_autofree bool *kept = g_new(bool, variant->rows->len + 1);
 
-    for (guint row = 0; row < variant->rows->len; row++)
+    for (guint row = 0; row < variant->rows->len; row++) {
         kept[row] = holds(condition, variant, row);
+        variant->failures_left_out += !kept[row] && variant_row(variant, row)->status != ROW_OK;
+    }
     variant_keep_rows(variant, kept);
     return variant->rows->len > 0;
 }
@@ -246,7 +269,7 @@ static bool apply(Table *table, const char *text, bool each_row, bool rows_now, 
 
     if (!condition_parse(table, text, &condition, err))
         return false;
-    if (is_about_rows(&condition, each_row) != rows_now)
+    if ((is_about_rows(&condition, each_row) || asks_for_survivors(text)) != rows_now)
         return true;
     for (guint i = 0; i < table->variants->len; i++) {
         TableVariant *variant = table_variant(table, i);
@@ -259,6 +282,18 @@ static bool apply(Table *table, const char *text, bool each_row, bool rows_now, 
     if (!kept)
         error_set(err, CKX_NOT_FOUND, "nothing is left after --where=%s", text);
     return kept > 0;
+}
+
+bool table_check_conditions(const Table *table, const cJSON *options, GError **err)
+{
+    g_auto(GStrv) conditions = json_words(json_get(options, "where"));
+
+    for (char **text = conditions; *text; text++) {
+        g_auto(Condition) condition = {0};
+        if (!condition_parse(table, *text, &condition, err))
+            return false;
+    }
+    return true;
 }
 
 static bool group(Table *table, const cJSON *option, GError **err)
@@ -285,8 +320,12 @@ bool table_select(Table *table, const cJSON *options, bool each_row, GError **er
 {
     g_auto(GStrv) conditions = json_words(json_get(options, "where"));
 
-    /* Rows go first, so that a mean is that of the rows that are left. */
+    if (!each_row)
+        logs_take_differences(table, options);
+    /* Rows go first, so that a mean, and the end of a run, are those of the rows that are left. */
     for (int rows_now = 1; rows_now >= 0; rows_now--) {
+        if (!rows_now && !each_row)
+            logs_take_final_values(table, options);
         for (char **text = conditions; *text; text++) {
             if (!apply(table, *text, each_row, rows_now, err))
                 return false;

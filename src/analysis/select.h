@@ -18,10 +18,16 @@ char *table_metric_named(const Table *table, const char *name);
 const char *factor_named(const cJSON *factors, const char *name);
 
 /*
- * Applies the options `where` and `group`. A condition on a metric tests a variant's mean, since
- * dropping its slow runs would flatter it, unless `each_row` is set.
+ * Applies the options `where` and `group`. Unless `each_row` is set, a log's columns are made ready
+ * for analysis, and a condition on a metric tests a variant's mean, since dropping its slow runs
+ * would flatter it.
  */
 bool table_select(Table *table, const cJSON *options, bool each_row, GError **err);
+
+/* Fails if a condition of `where` could not be applied to this table. */
+bool table_check_conditions(const Table *table, const cJSON *options, GError **err);
+/* Whether `where` has status=ok. */
+bool selects_survivors(const cJSON *options);
 
 /* The keys of the option `sort`, each of which may start with a minus. */
 GArray *sort_keys_new(const Table *table, const cJSON *options, GError **err);

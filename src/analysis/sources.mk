@@ -3,6 +3,8 @@ libckx_a_SOURCES += \
 	src/analysis/breakdown.c \
 	src/analysis/claims.c \
 	src/analysis/claims.h \
+	src/analysis/comparable.c \
+	src/analysis/comparable.h \
 	src/analysis/compare.c \
 	src/analysis/conclusions.c \
 	src/analysis/conclusions.h \
@@ -11,7 +13,13 @@ libckx_a_SOURCES += \
 	src/analysis/entrants.c \
 	src/analysis/evidence.c \
 	src/analysis/evidence.h \
+	src/analysis/gate.c \
+	src/analysis/gate.h \
 	src/analysis/headline.c \
+	src/analysis/logs.c \
+	src/analysis/logs.h \
+	src/analysis/metric_names.c \
+	src/analysis/metric_names.h \
 	src/analysis/pareto.c \
 	src/analysis/question.c \
 	src/analysis/question.h \
@@ -21,6 +29,8 @@ libckx_a_SOURCES += \
 	src/analysis/search.h \
 	src/analysis/select.c \
 	src/analysis/select.h \
+	src/analysis/status.c \
+	src/analysis/status.h \
 	src/analysis/steps.c \
 	src/analysis/study.c \
 	src/analysis/study.h \

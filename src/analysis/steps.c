@@ -36,6 +36,20 @@ static GArray *step_starts(const GArray *visits)
     return starts;
 }
 
+/* Neighbouring rows of one step, as for training and validation, count once. */
+static guint count_steps(const TableVariant *variant)
+{
+    double latest = NAN;
+    guint count = 0;
+
+    for (guint i = 0; i < variant->rows->len; i++) {
+        const Row *row = variant_row(variant, i);
+        count += row_counts(row) && !isnan(row->step) && row->step != latest;
+        latest = row_counts(row) && !isnan(row->step) ? row->step : latest;
+    }
+    return count;
+}
+
 /* NaN if none of these visits has a value. */
 static double mean_over(const GArray *column, const GArray *visits, guint from, guint to)
 {
@@ -65,6 +79,7 @@ void add_steps(cJSON *summary, const TableVariant *variant)
     cJSON *steps = json_object_in(summary, "steps"), *series = json_object_in(summary, "series");
     json_set_text(steps, "name", variant_step_name(variant));
     json_set_number(steps, "total", total);
+    json_set_number(steps, "count", count_steps(variant));
 
     cJSON *values = json_list_in(steps, "values");
     for (guint i = 0; i < shown; i++) {
@@ -74,7 +89,9 @@ void add_steps(cJSON *summary, const TableVariant *variant)
     }
     for (guint m = 0; m < variant->metrics.names->len; m++) {
         const char *name = variant->metrics.names->pdata[m];
-        const GArray *column = columns_find(&variant->metrics, name);
+        const GArray *column = variant_reading(variant, name) == READ_AT_END
+                                   ? variant_logged(variant, name)
+                                   : columns_find(&variant->metrics, name);
         cJSON *means = json_set(series, name, cJSON_CreateArray());
         for (guint i = 0; i < shown; i++)
             json_push(means,

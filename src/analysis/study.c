@@ -29,7 +29,8 @@ static GHashTable *baselines_by_candidate(const cJSON *findings, const Question 
     const char *factor = cJSON_GetStringValue(json_first(question->by));
 
     JSON_EACH (comparison, json_get(findings, "comparisons")) {
-        if (text_equal(json_text(comparison, "factor"), factor))
+        if (text_equal(json_text(comparison, "factor"), factor) &&
+            !isnan(json_number(comparison, "ratio")))
             g_hash_table_insert(baselines, (void *)json_text(comparison, "candidate"),
                                 (void *)json_text(comparison, "baseline"));
     }
@@ -100,12 +101,14 @@ static const cJSON *best_variant(const cJSON *findings, const Question *question
                                  const cJSON *within)
 {
     const char *metric = json_first(question->metrics)->valuestring;
-    double sign = metric_higher_is_better(question, metric) ? -1 : 1, least = INFINITY;
+    double sign = metric_sign(question, metric), least = INFINITY;
     const cJSON *best = NULL;
 
+    if (metric_direction(question, metric) == DIRECTION_UNKNOWN)
+        return NULL;
     JSON_EACH (variant, json_get(findings, "variants")) {
         double score = sign * json_value(json_at(variant, "metrics", metric, "mean", NULL));
-        if (score < least && text_equal(json_text(variant, "status"), "ok") &&
+        if (score < least && !json_yes(variant, "unranked") &&
             factors_match(json_get(variant, "factors"), within)) {
             least = score;
             best = variant;
@@ -134,15 +137,13 @@ static char *name_winner(const cJSON *findings, const Table *table, const Questi
     JSON_EACH (comparison, json_get(against_best, "comparisons")) {
         const char *other = json_text(comparison, "candidate_level"),
                    *verdict = json_text(comparison, "verdict");
+        const cJSON *rival = g_hash_table_lookup(variants, json_text(comparison, "candidate"));
         if (!text_equal(json_text(comparison, "baseline"), json_text(best, "name")) ||
-            !factors_match(
-                json_get(g_hash_table_lookup(variants, json_text(comparison, "candidate")),
-                         "factors"),
-                within))
+            !factors_match(json_get(rival, "factors"), within))
             continue;
         if (text_equal(verdict, "worse"))
             json_push_format(beaten, "%s (%.3g×)", other, json_number(comparison, "ratio"));
-        else if (!text_equal(verdict, "failed"))
+        else if (!text_equal(verdict, "failed") || !json_yes(rival, "unranked"))
             json_push_text(tied, other);
     }
 

@@ -3,6 +3,7 @@
 
 #include "analysis/analysis.h"
 #include "analysis/claims.h"
+#include "analysis/comparable.h"
 #include "analysis/conclusions.h"
 #include "analysis/search.h"
 #include "analysis/select.h"
@@ -199,7 +200,17 @@ static void describe_metrics(cJSON *findings, const Table *table, const Question
     for (guint i = 0; i < names->len; i++) {
         cJSON *info = json_set_new(all, names->pdata[i], cJSON_CreateObject());
         json_set_text(info, "unit", metric_unit(question, names->pdata[i]));
-        json_set_bool(info, "higher_is_better", metric_higher_is_better(question, names->pdata[i]));
+        Direction better = metric_direction(question, names->pdata[i]);
+        json_set(info, "higher_is_better",
+                 better == DIRECTION_UNKNOWN ? cJSON_CreateNull()
+                                             : cJSON_CreateBool(better == DIRECTION_HIGHER));
+    }
+    for (guint i = 0; i < table->variants->len; i++) {
+        const TableVariant *variant = table_variant(table, i);
+        JSON_EACH (reading, variant->logged ? json_get(variant->details, "readings") : NULL) {
+            if (json_get(all, reading->string))
+                json_set_copy(json_get(all, reading->string), "reading", reading);
+        }
     }
     json_set_copy(findings, "compared_metrics", question->metrics);
     json_set_text(findings, "interval", question->bca ? "bca" : "t");
@@ -214,8 +225,8 @@ static void describe_recordings(cJSON *findings, const Table *table)
         const Recording *recording = table->recordings->pdata[i];
         cJSON *one = json_push_object(all);
         json_set_text(one, "experiment", recording->experiment);
-        for (const char *const *key =
-                 WORDS("id", "started", "seed", "looks", "machine", "git", "share", "imported");
+        for (const char *const *key = WORDS("id", "started", "seed", "looks", "machine", "cpus",
+                                            "memory_sampling", "git", "share", "imported");
              *key; key++)
             json_set_copy(one, *key, json_get(recording->header, *key));
         json_set_bool(one, "complete", recording->outcome != NULL);
@@ -223,18 +234,28 @@ static void describe_recordings(cJSON *findings, const Table *table)
     }
 }
 
-/* Each variant's place from 1 by the first metric, best first; those without a value are last. */
+typedef struct {
+    double cost; /* first, for compare_numbers */
+    cJSON *summary;
+} Place;
+
+/* Each variant's place from 1 by the first metric, best first. What is not whole comes last. */
 static void add_ranks(cJSON **summaries, const Table *table, const Question *question)
 {
-    char *metric = json_first(question->metrics)->valuestring;
-    g_autoptr(GArray) keys = g_array_new(false, false, sizeof(Key));
+    const char *metric = json_first(question->metrics)->valuestring;
+    double sign = metric_sign(question, metric);
+    g_autoptr(GArray) places = g_array_new(false, false, sizeof(Place));
 
-    g_array_append_vals(keys, &(Key){KEY_METRIC, metric, metric_higher_is_better(question, metric)},
-                        1);
-
-    g_autoptr(GArray) places = sorted_places(table, keys, false);
+    for (guint i = 0; i < table->variants->len; i++) {
+        double cost = sign * trusted_mean(table_variant(table, i), metric, question);
+        Place place = {isnan(cost) ? INFINITY : cost, summaries[i]};
+        g_array_append_val(places, place);
+        if (isnan(cost))
+            json_set_bool(summaries[i], "unranked", true);
+    }
+    g_array_sort(places, compare_numbers);
     for (guint i = 0; i < places->len; i++)
-        json_set_number(summaries[g_array_index(places, RowPlace, i).variant], "rank", i + 1);
+        json_set_number(g_array_index(places, Place, i).summary, "rank", i + 1);
 }
 
 static void add_variants(cJSON *findings, const Table *table, const Question *question)
@@ -258,18 +279,23 @@ cJSON *analyse(const Table *table, const Question *question)
 {
     const Recording *first = table->recordings->pdata[0];
     cJSON *findings = cJSON_CreateObject();
+    /* They come first, since a variant that breaks a bound on one gets no ratio. */
+    g_autoptr(cJSON) trends = cJSON_CreateObject();
 
     json_set(findings, "experiment",
              first->experiment ? cJSON_CreateString(first->experiment) : cJSON_CreateNull());
     json_set(findings, "factors", table_factors(table));
+    add_trends(trends, table, question);
     add_variants(findings, table, question);
     add_comparisons(findings, table, question, false);
     add_claims(findings, table, question);
     add_conclusions(findings, table);
     add_study(findings, table, question);
     json_set(findings, "warnings", find_warnings(table, question));
-    warn_of_mixed_nodes(findings);
-    add_trends(findings, table, question);
+    JSON_EACH (warning, json_get(trends, "warnings"))
+        json_push(json_get(findings, "warnings"), json_copy(warning));
+    json_remove(trends, "warnings");
+    json_merge(findings, trends);
     add_search(findings, table, question);
     describe_metrics(findings, table, question);
     describe_recordings(findings, table);
@@ -293,12 +319,12 @@ static bool means_are_precise(const Table *table, const Question *question)
 bool analysis_is_settled(const Table *table, const Question *question)
 {
     g_autoptr(cJSON) findings = cJSON_CreateObject();
-    bool gated = !isnan(question->gate);
+    bool gated = json_first(question->gates);
 
     add_claims(findings, table, question);
     if (claim_with_outcome(findings, "undecided"))
         return false;
-    add_comparisons(findings, table, question, true);
+    add_comparisons(findings, table, question, !gated);
     JSON_EACH (comparison, json_get(findings, "comparisons")) {
         if (gated
                 ? text_equal(json_text(comparison, "gate"), gate_name(GATE_UNDECIDED))
@@ -306,68 +332,4 @@ bool analysis_is_settled(const Table *table, const Question *question)
             return false;
     }
     return json_first(json_get(findings, "comparisons")) || means_are_precise(table, question);
-}
-
-static CkxCode status_of_runs(const cJSON *findings, char **error)
-{
-    const cJSON *variants = json_get(findings, "variants");
-    bool any_available = false;
-
-    JSON_EACH (variant, variants) {
-        RowStatus status = row_status_named(json_text(variant, "status"));
-        any_available = any_available || status != ROW_UNAVAILABLE;
-        if (status > ROW_UNAVAILABLE) {
-            *error = g_strdup_printf("%s: %s", json_text(variant, "name"),
-                                     json_text_or(variant, "reason", "failed"));
-            return CKX_FAILED;
-        }
-    }
-    if (any_available)
-        return CKX_OK;
-    *error = g_strdup_printf("nothing could run here: %s",
-                             json_text_or(json_first(variants), "reason", ""));
-    return CKX_FAILED;
-}
-
-static CkxCode status_of_conclusions(const cJSON *findings, char **error)
-{
-    const cJSON *claim = claim_with_outcome(findings, "broken");
-    const cJSON *conclusion = overturned_conclusion(findings);
-    const cJSON *pair = conclusion ? json_get(conclusion, "replayed") : claim;
-
-    if (!pair)
-        return CKX_OK;
-    *error = g_strdup_printf(
-        "%s: %s, [%s] over [%s]",
-        !conclusion                                                ? "a claim is broken"
-        : text_equal(json_text(conclusion, "outcome"), "reversed") ? "a finding was reversed"
-                                                                   : "a finding vanished",
-        json_text(pair, "metric"), json_text(pair, "candidate"), json_text(pair, "baseline"));
-    return CKX_VERDICT;
-}
-
-CkxCode analysis_status(const cJSON *findings, bool failed_runs_count, char **error)
-{
-    const cJSON *gate = json_get(findings, "gate");
-    const char *outcome = json_text(gate, "outcome");
-
-    if ((failed_runs_count || gate) && status_of_runs(findings, error) != CKX_OK)
-        return CKX_FAILED;
-    JSON_EACH (warning, gate ? json_get(findings, "warnings") : NULL) {
-        if (text_equal(json_text(warning, "kind"), "missing_shares")) {
-            *error =
-                g_strdup("the gate cannot be judged, because some variants have not come home");
-            return CKX_FAILED;
-        }
-    }
-    if (text_equal(outcome, gate_name(GATE_FAILED))) {
-        *error = g_strdup("the gate cannot be judged, because a comparison has no ratio");
-        return CKX_FAILED;
-    }
-    if (text_equal(outcome, gate_name(GATE_TRIPPED))) {
-        *error = g_strdup_printf("the gate tripped: more than %g%% worse than the baseline",
-                                 json_number(gate, "percent"));
-        return CKX_VERDICT;
-    }
-    return failed_runs_count ? status_of_conclusions(findings, error) : CKX_OK;
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/analysis.h"
+#include "analysis/comparable.h"
 #include "base/text.h"
 #include "plan/trends.h"
 #include "plan/variant.h"
@@ -19,6 +20,7 @@ typedef struct {
 
 /* One metric along one factor, with the other factors' levels fixed. */
 typedef struct {
+    const Question *question;
     const cJSON *asked, *within;
     const char *factor, *metric;
     GArray *points; /* ascending */
@@ -120,9 +122,13 @@ static void apply_bounds(cJSON *findings, cJSON *result, const Curve *curve, Int
                     low ? least : most);
     json_set_text(warning, "remedy",
                   json_text_or(curve->asked, "message", "Check what is being measured."));
-    for (guint i = 0; i < curve->points->len; i++)
-        json_push_text(json_list_in(warning, "variants"),
-                       g_array_index(curve->points, Point, i).variant->name);
+    for (guint i = 0; i < curve->points->len; i++) {
+        const TableVariant *variant = g_array_index(curve->points, Point, i).variant;
+        json_push_text(json_list_in(warning, "variants"), variant->name);
+        g_hash_table_insert(curve->question->suspects, (void *)variant,
+                            g_strdup_printf("the %s of %s against %s is out of bounds", what,
+                                            curve->metric, curve->factor));
+    }
 }
 
 static void add_fit(cJSON *findings, const Curve *curve)
@@ -166,7 +172,6 @@ static void add_exponents(cJSON *findings, const Curve *curve)
     }
 }
 
-/* As in a ratio, a timeout or a wrong answer leaves no fair mean. */
 static GArray *usable_points(const Table *table, const Group *group, const Curve *curve)
 {
     GArray *points = g_array_new(false, false, sizeof(Point));
@@ -175,15 +180,25 @@ static GArray *usable_points(const Table *table, const Group *group, const Curve
         Point point = {.variant =
                            table->variants->pdata[GPOINTER_TO_UINT(group->members->pdata[i])]};
         const cJSON *levels = point.variant->factors, *when = json_get(curve->asked, "when");
-        g_autoptr(GArray) values =
-            counted_values(point.variant, &point.variant->metrics, curve->metric);
-        if (values->len && variant_status(point.variant, NULL) < ROW_TIMEOUT &&
+        if (is_complete(point.variant, curve->metric, curve->question) &&
+            !isnan(variant_mean(point.variant, curve->metric)) &&
             text_to_number(json_text(levels, curve->factor), &point.x) &&
             factors_match(levels, cJSON_IsObject(when) ? when : NULL))
             g_array_append_val(points, point);
     }
     g_array_sort(points, compare_numbers);
     return points;
+}
+
+/* Each is whole by now, but they may differ in their clock or unit. */
+static bool are_alike(const Curve *curve)
+{
+    for (guint i = 1; i < curve->points->len; i++) {
+        const Point *pair = &g_array_index(curve->points, Point, i - 1);
+        if (!are_measured_alike(pair[0].variant, pair[1].variant, curve->metric, curve->question))
+            return false;
+    }
+    return true;
 }
 
 /* The table's factors in the form that a plan has them. */
@@ -210,7 +225,7 @@ static void each_curve(cJSON *findings, const Table *table, const Question *ques
         g_autoptr(GArray) points = usable_points(table, group, &curve);
         curve.within = group->within;
         curve.points = points;
-        if (points->len > 1)
+        if (points->len > 1 && are_alike(&curve))
             visit(findings, &curve);
     }
 }
@@ -226,10 +241,12 @@ static void answer(cJSON *findings, const Table *table, const Question *question
         const char *own = json_text(trend, "metric");
         g_autoptr(cJSON) metrics = own ? json_from_words(WORDS(own)) : json_copy(question->metrics);
         JSON_EACH (metric, factor ? metrics : NULL)
-            each_curve(
-                findings, table, question,
-                (Curve){.asked = trend, .factor = factor->string, .metric = metric->valuestring},
-                visit);
+            each_curve(findings, table, question,
+                       (Curve){.question = question,
+                               .asked = trend,
+                               .factor = factor->string,
+                               .metric = metric->valuestring},
+                       visit);
     }
 }
 

@@ -17,7 +17,6 @@
 /* One side of this two-sided level is 99%. */
 #define FIRST_STEP_CONFIDENCE 0.98
 #define FIRST_STEP_RATIO 1.01
-#define RUNNING_TOTAL_MIN_STEPS 5
 
 /* One warning of each kind is enough; later variants are added to its list. */
 G_GNUC_PRINTF(5, 6)
@@ -59,10 +58,10 @@ static void check_first_run(cJSON *warnings, const TableVariant *variant, Sample
                     first / rest.median);
 }
 
-static void check_drift(cJSON *warnings, const TableVariant *variant, Sample values)
+double drift_of(Sample values)
 {
     if (values.count < DRIFT_MIN_RUNS)
-        return;
+        return NAN;
 
     g_autofree double *order = g_new(double, values.count);
     for (size_t i = 0; i < values.count; i++)
@@ -71,24 +70,33 @@ static void check_drift(cJSON *warnings, const TableVariant *variant, Sample val
     Interval slope = fit_slope((Sample){order, values.count}, values, DRIFT_CONFIDENCE);
     double change = slope.value * (double)(values.count - 1) / sample_mean(values);
     if (!((slope.low > 0 || slope.high < 0) && fabs(change) > DRIFT_FRACTION))
-        return;
+        return NAN;
 
     /* The fitted line can end below zero, so the size is told from the runs themselves. */
     size_t quarter = values.count / 4;
-    double first = sample_mean((Sample){values.values, quarter}),
-           last = sample_mean((Sample){values.values + values.count - quarter, quarter});
+    return sample_mean((Sample){values.values + values.count - quarter, quarter}) /
+           sample_mean((Sample){values.values, quarter});
+}
+
+static void check_drift(cJSON *warnings, const TableVariant *variant, Sample values)
+{
+    double drift = drift_of(values);
+
+    if (isnan(drift))
+        return;
+
     g_autofree char *size =
-        first > 0
+        isfinite(drift)
             ? g_strdup_printf(": the last quarter of the runs took %.3g times as long as the first",
-                              last / first)
+                              drift)
             : g_strdup("");
     add_warning(
         warnings, "drift", variant,
         recording_is_imported(variant->recording)
-            ? "The runs were not interleaved, so the ratios may have drifted too."
+            ? "The runs were not interleaved, so their ratios' intervals are wider by as much."
             : "Ratios from shuffled rounds still hold. For steady times, look for heat, other "
               "work, or state that builds up (--prepare can reset it).",
-        "Times drifted %s%s.", change > 0 ? "up" : "down", size);
+        "Times drifted %s%s.", drift > 1 ? "up" : "down", size);
 }
 
 /* Above the limit that the later steps predict for one more of their kind, on a log scale. */
@@ -107,16 +115,6 @@ static bool first_step_is_slow(Sample times)
                                                           sqrt(sample_variance(rest) * (1 + 1 / n));
 }
 
-static bool is_running_total(Sample times)
-{
-    for (size_t i = 1; i < times.count; i++) {
-        if (times.values[i] <= times.values[i - 1])
-            return false;
-    }
-    return times.count >= RUNNING_TOTAL_MIN_STEPS &&
-           times.values[times.count - 1] > times.values[0] * (double)times.count / 2;
-}
-
 static void check_steps(cJSON *warnings, const TableVariant *variant, const Question *question)
 {
     const char *step = variant_step_name(variant),
@@ -125,17 +123,24 @@ static void check_steps(cJSON *warnings, const TableVariant *variant, const Ques
     g_autofree char *remedy =
         g_strdup_printf("--where='%s>%g' leaves it out.", step, variant_row(variant, 0)->step);
 
+    if (variant_reading(variant, metric) == READ_AT_END)
+        return;
     add_warning(warnings, "steps_not_independent", variant,
                 "The intervals describe these runs only; to learn how runs vary, repeat them.",
                 "The %ss of one run are not independent repetitions.", step);
-    if (!g_strv_contains(WORDS("s", "ms", "us", "ns"), metric_unit(question, metric)))
-        return;
-    if (first_step_is_slow(sample_of(times)))
+    if (unit_is_time(metric_unit(question, metric)) &&
+        variant_reading(variant, metric) == READ_AS_IS && first_step_is_slow(sample_of(times)))
         add_warning(warnings, "slow_first_step", variant, remedy,
                     "The first %s was slower than the later ones.", step);
-    if (is_running_total(sample_of(times)))
-        add_warning(warnings, "running_total", variant, "Its mean is then not the time of a step.",
-                    "%s grows with every %s, as a running total does.", metric, step);
+}
+
+static bool left_processes(const TableVariant *variant)
+{
+    for (guint i = 0; i < variant->rows->len; i++) {
+        if (variant_row(variant, i)->left_processes)
+            return true;
+    }
+    return false;
 }
 
 static void check_variant(cJSON *warnings, const TableVariant *variant, const Question *question)
@@ -177,12 +182,18 @@ static void check_variant(cJSON *warnings, const TableVariant *variant, const Qu
                     "If it does use OpenCL, check that it keeps OPENCL_LAYERS, LD_PRELOAD and "
                     "CKX_TRACE_DIR.",
                     "The tracer saw no OpenCL call.");
-    if (json_yes(variant->details, "left_processes"))
+    if (!question->ignores_leftovers && left_processes(variant))
         add_warning(warnings, "left_processes", variant,
-                    "Have the command wait for them if their work should be timed.",
+                    "Have the command wait for them, or give --leftovers=ignore if they are idle.",
                     "A run left processes behind, and ckx ended them.");
     JSON_EACH (metric, question->metrics) {
         g_autoptr(GArray) values = counted_values(variant, &variant->metrics, metric->valuestring);
+        if (variant_reading(variant, metric->valuestring) == READ_PER_STEP)
+            add_warning(warnings, "running_total", variant,
+                        "If it is not one, give --running_total=none.",
+                        "%s grows as a running total does, so its time per %s is what is compared.",
+                        metric->valuestring,
+                        variant_step_name(variant) ? variant_step_name(variant) : "row");
         if (!imported && values->len < times->len)
             add_warning(warnings, "missing_metric", variant,
                         "Check its name, or its --extract pattern against the output.",
@@ -221,35 +232,6 @@ static void check_recording(cJSON *warnings, const Recording *recording)
     }
 }
 
-static void check_clocks(cJSON *warnings, const Table *table, const Question *question)
-{
-    const TableVariant *by_clock[2] = {NULL, NULL}; /* its own, and the wall */
-
-    for (guint i = 0; i < table->variants->len; i++) {
-        const TableVariant *variant = table->variants->pdata[i];
-        g_autoptr(GArray) times = counted_values(variant, &variant->metrics, "execution_time");
-        g_autoptr(GArray) walls = counted_values(variant, &variant->metrics, "wall_time");
-        if (times->len && walls->len)
-            by_clock[sample_mean(sample_of(times)) == sample_mean(sample_of(walls))] = variant;
-    }
-    if (by_clock[0] && by_clock[1] && json_has_text(question->metrics, "execution_time"))
-        add_warning(warnings, "mixed_clocks", NULL,
-                    "Have all of them report a time, or use --metric=wall_time.",
-                    "%s reports its own execution_time, but for %s it is the whole process's.",
-                    by_clock[0]->name, by_clock[1]->name);
-}
-
-void warn_of_mixed_nodes(cJSON *findings)
-{
-    JSON_EACH (comparison, json_get(findings, "comparisons")) {
-        if (json_yes(comparison, "mixed_nodes"))
-            add_warning(json_get(findings, "warnings"), "mixed_nodes", NULL,
-                        "Run the plan with this --by and --baseline, so that they share a node.",
-                        "Some ratios set one node against another, as for %s and %s.",
-                        json_text(comparison, "baseline"), json_text(comparison, "candidate"));
-    }
-}
-
 cJSON *find_warnings(const Table *table, const Question *question)
 {
     cJSON *warnings = cJSON_CreateArray();
@@ -258,6 +240,5 @@ cJSON *find_warnings(const Table *table, const Question *question)
         check_recording(warnings, table->recordings->pdata[i]);
     for (guint i = 0; i < table->variants->len; i++)
         check_variant(warnings, table->variants->pdata[i], question);
-    check_clocks(warnings, table, question);
     return warnings;
 }

@@ -13,6 +13,7 @@ typedef enum {
     CKX_FAILED = 1,
     CKX_USAGE = 2,
     CKX_VERDICT = 3,
+    CKX_NOT_SHOWN = 4,
     CKX_NOT_FOUND = 16,
 } CkxCode;
 

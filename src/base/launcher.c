@@ -98,6 +98,8 @@ static bool send_job(Launcher *launcher, const Job *job, const char *const *envi
     const char *program = job->program ? job->program : found ? found : "";
     LaunchRequest request = {.pinned = job->cpus != NULL,
                              .counted = job->counted,
+                             .sampling = job->sampling,
+                             .patient = job->patient,
                              .interactive = job->interactive,
                              .timeout_ns = (int64_t)(job->timeout * 1e9)};
     GByteArray *message = g_byte_array_set_size(launcher->message, sizeof request);

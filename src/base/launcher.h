@@ -15,7 +15,9 @@ typedef struct {
     const uint8_t *cpus;            /* as in LaunchRequest; NULL: any */
     double timeout;                 /* seconds; 0: none */
     bool counted;                   /* read hardware counters */
-    bool interactive;               /* keep our standard input and process group */
+    bool patient;                   /* as in LaunchRequest */
+    MemorySampling sampling;
+    bool interactive; /* keep our standard input and process group */
 } Job;
 
 /* A launcher ends with the thread that made it. */

@@ -29,6 +29,8 @@ libckx_a_SOURCES += \
 	src/base/schema.h \
 	src/base/shell.c \
 	src/base/shell.h \
+	src/base/shell_pipes.c \
+	src/base/shell_pipes.h \
 	src/base/shell_syntax.c \
 	src/base/text.c \
 	src/base/text.h \

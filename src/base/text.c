@@ -8,6 +8,12 @@ bool text_equal(const char *a, const char *b)
     return a && b ? strcmp(a, b) == 0 : a == b;
 }
 
+char *text_compose(const char *text)
+{
+    char *composed = g_str_is_ascii(text) ? NULL : g_utf8_normalize(text, -1, G_NORMALIZE_NFC);
+    return composed ? composed : g_strdup(text);
+}
+
 bool text_is_empty(const char *text)
 {
     return !text || !*text;
@@ -157,6 +163,18 @@ char *text_suggestion(const char *word, const char *prefix, const char *const *c
         }
     }
     return closest ? g_strdup_printf(" (did you mean %s%s?)", prefix, closest) : g_strdup("");
+}
+
+int cpu_list_count(const char *list)
+{
+    g_auto(GStrv) ranges = text_split(list, ",");
+    double count = 0;
+
+    for (char **range = ranges; *range; range++) {
+        const char *dash = strchr(*range, '-');
+        count += 1 + (dash ? g_ascii_strtod(dash + 1, NULL) - g_ascii_strtod(*range, NULL) : 0);
+    }
+    return count >= 0 && count < G_MAXINT ? (int)count : 0;
 }
 
 const char *text_plural(long count)

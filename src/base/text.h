@@ -10,6 +10,8 @@
 
 /* NULL equals only NULL. */
 bool text_equal(const char *a, const char *b);
+/* Unicode's composed form, so that é is one label however it was typed. */
+char *text_compose(const char *text);
 bool text_is_empty(const char *text);
 /* What follows the prefix, or NULL if the text does not start with it. */
 const char *text_after(const char *text, const char *prefix);
@@ -28,4 +30,6 @@ int text_compare_natural(const char *a, const char *b);
 int text_pointer_compare(const void *a, const void *b);
 /* " (did you mean X?)" for the closest of the choices, or "" if none is close. */
 char *text_suggestion(const char *word, const char *prefix, const char *const *choices);
+/* How many CPUs a list such as "0,2-3" has. */
+int cpu_list_count(const char *list);
 const char *text_plural(long count);

@@ -27,10 +27,8 @@ int bisect_status(const cJSON *result, int status, GError **error)
 {
     const char *outcome = json_text(json_get(result, "gate"), "outcome");
 
-    if (status == CKX_VERDICT || (status == CKX_OK && !text_equal(outcome, "undecided")))
+    if (status == CKX_VERDICT || status == CKX_OK)
         return status;
-    if (status == CKX_OK)
-        error_set(error, CKX_FAILED, "the gate is undecided");
 
     bool skips = outcome && baselines_ran(result);
     g_prefix_error(error, skips ? "skipping this revision: " : "stopping the bisection: ");

@@ -4,6 +4,8 @@
 #include <unistd.h>
 
 #include "analysis/analysis.h"
+#include "analysis/select.h"
+#include "analysis/trends.h"
 #include "base/fs.h"
 #include "base/notice.h"
 #include "base/text.h"
@@ -17,10 +19,11 @@ static void keep_question(Table *table, const Question *question, const cJSON *o
 {
     cJSON *plan = json_get(((Recording *)table->recordings->pdata[0])->header, "plan");
 
-    for (const char *const *key = WORDS("metric", "by", "baseline", "margin", "interval",
-                                        "higher_is_better", "lower_is_better", "unit");
+    for (const char *const *key =
+             WORDS("metric", "by", "baseline", "margin", "interval", "higher_is_better",
+                   "lower_is_better", "unit", "running_total");
          *key; key++) {
-        if (json_get(options, *key) || text_equal(*key, "unit"))
+        if (json_get(options, *key))
             json_set_copy(plan, *key, json_get(question->options, *key));
     }
 }
@@ -50,11 +53,18 @@ static bool import_files(Invocation *call, const char *const *paths, GError **er
     g_autoptr(cJSON) options = question_options(call);
     g_autoptr(Table) table = import_read(paths, call->options, err);
     g_autoptr(Question) question = table ? question_new(table, options, err) : NULL;
-    if (!question || !question_check_metrics(question, table, err))
+    if (!question || !question_check_metrics(question, table, err) ||
+        !question_check_directions(question, err) || !trends_check_table(options, table, err) ||
+        !table_check_conditions(table, options, err))
         return false;
     keep_question(table, question, options);
-    return (!is_recorded(call) || import_store(table, call->store, &destination, err)) &&
-           present_stored(call, analyse(table, question), err);
+    if ((is_recorded(call) && !import_store(table, call->store, &destination, err)) ||
+        !table_select(table, options, false, err))
+        return false;
+
+    /* All the rows are stored as they were read, and then looked at as `show` does. */
+    g_autoptr(Question) of_selection = question_new(table, options, err);
+    return of_selection && present_stored(call, analyse(table, of_selection), err);
 }
 
 /* Workbooks are zips too, and say so in the name of their first member. */
@@ -192,6 +202,7 @@ static const OptionGroup import_options = {
         {"ok", OPT_WORDS, "WORD,...", "In a status column, these mean success and no others do."},
         {"decimal", OPT_TEXT, "point|comma", "The decimal mark, where the numbers do not show it."},
         {"delimiter", OPT_TEXT, "CHARACTER", "What separates cells; also tab or space."},
+        {"where", OPT_LIST, "CONDITION", "Store every row, but judge only these, as show does."},
         {"header", OPT_NUMBER, "LINE", "The line that names the columns."},
         {"columns", OPT_WORDS, "NAME,...",
          "Name the columns of a file without a header; with --header, rename them."}),

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "analysis/evidence.h"
+#include "analysis/status.h"
 #include "base/fs.h"
 #include "base/text.h"
 #include "cli/command.h"

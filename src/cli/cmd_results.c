@@ -3,6 +3,7 @@
 
 #include "analysis/analysis.h"
 #include "analysis/select.h"
+#include "analysis/status.h"
 #include "analysis/trends.h"
 #include "base/notice.h"
 #include "base/text.h"
@@ -131,6 +132,18 @@ static Table *read_operands(const Invocation *call, const char *which, GError **
                             : table_combine(tables, AS_WORDS(labels));
 }
 
+/* Only what is asked now, so that a record can always be looked at. */
+static bool check_what_is_asked(const Invocation *call, const Table *table,
+                                const Question *question, GError **err)
+{
+    bool gated = json_get(call->options, "gate");
+
+    return ((!gated && !json_get(call->options, "metric")) ||
+            question_check_metrics(question, table, err)) &&
+           ((!gated && !json_get(call->options, "pareto")) ||
+            question_check_directions(question, err));
+}
+
 bool read_results(const Invocation *call, Table **table, Question **question, GError **err)
 {
     *table = read_operands(call, NULL, err);
@@ -138,7 +151,7 @@ bool read_results(const Invocation *call, Table **table, Question **question, GE
                     ? question_new(*table, call->options, err)
                     : NULL;
     return *question && trends_check_table(call->options, *table, err) &&
-           (!json_get(call->options, "metric") || question_check_metrics(*question, *table, err));
+           check_what_is_asked(call, *table, *question, err);
 }
 
 static cJSON *analyse_operands(const Invocation *call, GError **err)

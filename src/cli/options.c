@@ -102,13 +102,15 @@ const OptionGroup output_options = {
          "Take a metric from group 1 of the last match in stdout, else stderr. All matches are "
          "kept as a series."},
         {"same_output", OPT_FLAG, NULL,
-         "Disqualify a variant whose stdout differs from the baseline's."},
+         "Disqualify a variant whose stdout differs from the baseline's. Where only the compiler "
+         "or its flags differ, that is done unless --same_output=no."},
         {"tolerance", OPT_NUMBER, "X",
          "As --same_output, but numbers may differ by this fraction (by this much, below 1)."},
         {"checks", OPT_JSON, "JSON",
          "Fail runs whose metrics are out of bounds: [{\"metric\": M, \"min\": X, \"max\": Y}]."},
         {"claim", OPT_LIST, "CLAIM",
-         "Claim a bound on the ratios, as in 'ratio<0.5' or 'peak_rss>2'. Exit 3 if it is broken."},
+         "Claim a bound on the ratios, as in 'ratio<0.5' or 'peak_rss>2'. Exit 3 if it is broken, "
+         "and 4 if that cannot be told."},
         {"claims", OPT_JSON, "JSON",
          "Claims on chosen variants: [{\"candidate\": LEVELS, \"baseline\": LEVELS, \"max\": "
          "X}]."}),
@@ -129,19 +131,24 @@ const OptionGroup verdict_options = {
     "Verdicts",
     OPTIONS(
         {"metric", OPT_WORDS, "M,...",
-         "Compare these metrics; the first decides --gate and when to stop. By default "
+         "Compare these metrics; the first decides when to stop. By default "
          "execution_time and all extracted ones."},
         {"by", OPT_WORDS, "FACTOR,...",
          "Compare along these factors, within each level of the others. By default the first."},
         {"baseline", OPT_TEXT, "LEVEL", "Compare with this level. By default the first."},
         {"margin", OPT_NUMBER, "PERCENT", "Call a difference within this margin equivalent (2)."},
-        {"gate", OPT_NUMBER, "PERCENT",
-         "Exit 3 if a whole interval is more than this much worse than the baseline."},
+        {"gate", OPT_LIST, "[METRIC=]PERCENT",
+         "Exit 3 if any compared metric, or that one, is shown to be over this much worse than the "
+         "baseline, and 4 if that cannot be told. Repeatable."},
+        {"leftovers", OPT_TEXT, "refuse|ignore",
+         "With ignore, give a verdict although runs left processes behind."},
         {"interval", OPT_TEXT, "t|bca", "Use Student's t (the default) or the BCa bootstrap."},
         {"higher_is_better", OPT_WORDS, "M,...", "More of these metrics is better."},
         {"lower_is_better", OPT_WORDS, "M,...",
          "Less of these metrics is better, whatever their names suggest."},
         {"unit", OPT_PAIRS, "METRIC=UNIT", "Give a metric's unit."},
+        {"running_total", OPT_WORDS, "M,...",
+         "These columns of a log, and no others, add up from step to step; or none."},
         {"fit", OPT_WORDS, "FACTOR,...", "Fit a line to each metric against these factors."},
         {"scaling", OPT_WORDS, "FACTOR,...",
          "Give each metric's scaling exponent between neighbouring levels of these factors."},

@@ -187,6 +187,14 @@ static bool take_member(Invocation *call, cJSON *options, const cJSON *member, G
     return true;
 }
 
+/* "env.A" and "env": {"A": ...} are one setting. */
+static bool check_not_nested_too(const cJSON *given, const cJSON *member, GError **err)
+{
+    g_auto(GStrv) path = g_strsplit(member->string, ".", 2);
+    return !path[0] || !path[1] ||
+           check_said_once(json_at(given, path[0], path[1], NULL), member, err);
+}
+
 static bool take_file(Invocation *call, const char *argument, GError **err)
 {
     const char *inline_text = text_after(argument, "@@@"),
@@ -202,7 +210,8 @@ static bool take_file(Invocation *call, const char *argument, GError **err)
         json_set(options, "dict", g_steal_pointer(&given));
     } else {
         JSON_EACH (member, given) {
-            if (!take_member(call, options, member, err))
+            if (!check_not_nested_too(given, member, err) ||
+                !take_member(call, options, member, err))
                 return fail_in(err, "%s: ", origin);
         }
     }

@@ -103,6 +103,35 @@ double machine_busy_seconds(void)
     return ticks / (double)sysconf(_SC_CLK_TCK);
 }
 
+void machine_allowed_cpus(guint8 *cpus, int count)
+{
+    cpu_set_t allowed;
+    bool known = sched_getaffinity(0, sizeof allowed, &allowed) == 0;
+
+    memset(cpus, 0, count / 8);
+    for (int cpu = 0; cpu < count; cpu++) {
+        if (!known || CPU_ISSET(cpu, &allowed))
+            cpus[cpu / 8] |= 1 << cpu % 8;
+    }
+}
+
+char *cpu_list_text(const guint8 *cpus, int count)
+{
+    GString *text = g_string_new(NULL);
+
+    for (int cpu = 0, first = -1; cpu <= count; cpu++) {
+        bool allowed = cpu < count && cpus[cpu / 8] & 1 << cpu % 8;
+        if (allowed && first < 0) {
+            g_string_append_printf(text, "%s%d", text->len ? "," : "", first = cpu);
+        } else if (!allowed && first >= 0) {
+            if (cpu - 1 > first)
+                g_string_append_printf(text, "-%d", cpu - 1);
+            first = -1;
+        }
+    }
+    return g_string_free(text, false);
+}
+
 bool machine_allows_cpus(const guint8 *cpus, int count, GError **err)
 {
     cpu_set_t allowed;

@@ -24,5 +24,9 @@ GStrv sysfs_glob(const char *pattern);
 
 /* The CPU time that the whole machine has spent working since it started, or NaN. */
 double machine_busy_seconds(void);
+/* Sets a bit for each CPU that this process may run on. */
+void machine_allowed_cpus(guint8 *cpus, int count);
+/* Such bits as a list: "0,2-3". */
+char *cpu_list_text(const guint8 *cpus, int count);
 /* Whether this process may run on all of these CPUs, given as a bit each. */
 bool machine_allows_cpus(const guint8 *cpus, int count, GError **err);

@@ -37,6 +37,8 @@ static void take_selector(Need *need, const char *selector)
             need->source = g_strdup(*word);
         else if (!need->uid && is_uid(uid))
             need->uid = g_strdup(uid);
+        else if (text_equal(*word, NEED_EXACTLY))
+            need->exactly = true;
         else
             g_strv_builder_add(tags, *word);
     }
@@ -118,10 +120,20 @@ static bool other_tags_fit(const Need *need, const cJSON *meta)
     return !*groups;
 }
 
+static bool variations_fit(const Need *need, const cJSON *meta)
+{
+    JSON_EACH (variation, need->exactly ? json_get(meta, "variations") : NULL) {
+        if (cJSON_IsString(variation) &&
+            !g_strv_contains(AS_WORDS(need->tags), variation->valuestring))
+            return false;
+    }
+    return true;
+}
+
 bool need_accepts_env(const Need *need, const Env *env)
 {
-    return meta_has_tags(env->meta, AS_WORDS(need->tags)) && other_tags_fit(need, env->meta) &&
-           version_fits(need, env_version(env)) &&
+    return variations_fit(need, env->meta) && meta_has_tags(env->meta, AS_WORDS(need->tags)) &&
+           other_tags_fit(need, env->meta) && version_fits(need, env_version(env)) &&
            (!need->source || text_equal(need->source, env_source(env)));
 }
 

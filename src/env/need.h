@@ -3,7 +3,11 @@
 
 #include "env/env.h"
 
+/* In a choice, this word rules out a package's build that has variations beyond the tags. */
+#define NEED_EXACTLY "="
+
 typedef struct {
+    bool exactly;
     const char *name, *owner;
     const cJSON *rules, *settings;
     GStrv base_tags; /* the entry's own */

@@ -23,8 +23,12 @@
 
 #include "launch/counters.h"
 #include "launch/flood.h"
+#include "launch/memory.h"
 
 #define LINGER_NS 200000
+/* A helper such as Python's resource tracker ends just after its program does. */
+#define PATIENCE_NS 100000000
+#define PATIENCE_STEP_NS 200000
 
 typedef struct {
     LaunchRequest request;
@@ -36,7 +40,8 @@ static int channel, null_input, own_input, own_output, own_errors;
 /* `busy` outlasts `running`, the program's pid, for as long as it may have left strays. */
 static volatile sig_atomic_t running, busy, timed_out, flood, stopping;
 /* Of the run. They change only while signals are blocked. */
-static volatile int64_t deadline_ns;
+static volatile int64_t began_ns, deadline_ns, flood_checked_ns;
+static volatile MemorySampling sampling;
 static volatile int watched_output, watched_errors; /* -1 unless it is a file of ours */
 static sigset_t handled, inherited_mask;
 
@@ -55,11 +60,24 @@ static int64_t microseconds(struct timeval time)
 
 static void set_next_alarm(int64_t now)
 {
-    int64_t wait_ns = deadline_ns - now < FLOOD_WATCH_NS ? deadline_ns - now : FLOOD_WATCH_NS;
+    int64_t period = memory_period_ns(sampling, now - began_ns);
+    int64_t longest = period < FLOOD_WATCH_NS ? period : FLOOD_WATCH_NS;
+    int64_t wait_ns = deadline_ns - now < longest ? deadline_ns - now : longest;
     struct itimerval timer = {.it_value.tv_usec = (suseconds_t)((wait_ns + 999) / 1000)};
 
     _Static_assert(FLOOD_WATCH_NS < 999000000, "the wait has no whole seconds");
     setitimer(ITIMER_REAL, &timer, NULL);
+}
+
+static void look_at_run(int64_t now)
+{
+    memory_look();
+    if (now - flood_checked_ns >= FLOOD_WATCH_NS) {
+        flood_checked_ns = now;
+        flood = flood_check(watched_output, watched_errors);
+    }
+    if (!flood)
+        set_next_alarm(now);
 }
 
 static void on_signal(int number)
@@ -71,8 +89,8 @@ static void on_signal(int number)
         stopping = 1;
     else if (running && now >= deadline_ns)
         timed_out = 1;
-    else if (running && !(flood = flood_check(watched_output, watched_errors)))
-        set_next_alarm(now);
+    else if (running)
+        look_at_run(now);
     if (running && (stopping || timed_out || flood))
         kill(running, SIGKILL);
     else if (stopping && !busy)
@@ -172,6 +190,27 @@ static void add_usage(LaunchReply *reply, const struct rusage *usage)
         reply->peak_rss_kib = usage->ru_maxrss;
 }
 
+/* What ends by itself in that time was part of the run. */
+static void await_strays(int64_t start, LaunchReply *reply)
+{
+    struct rusage usage;
+    bool waited = false;
+
+    for (pid_t ended; (ended = wait4(-1, NULL, WNOHANG, &usage)) >= 0;) {
+        if (ended > 0) {
+            add_usage(reply, &usage);
+            continue;
+        }
+        if (stopping || now_ns() - start > reply->wall_ns + PATIENCE_NS)
+            return;
+        waited = true;
+        reply->tree = 1;
+        nanosleep(&(struct timespec){.tv_nsec = PATIENCE_STEP_NS}, NULL);
+    }
+    if (waited)
+        reply->wall_ns = now_ns() - start;
+}
+
 static void end_strays(pid_t group, LaunchReply *reply)
 {
     struct rusage usage;
@@ -220,7 +259,8 @@ static void run(Job *job, LaunchReply *reply)
     watched_output = *job->out ? STDOUT_FILENO : -1;
     watched_errors = *job->err && strcmp(job->out, job->err) != 0 ? STDERR_FILENO : -1;
 
-    int64_t armed = now_ns();
+    int64_t armed = began_ns = flood_checked_ns = now_ns();
+    sampling = job->request.sampling;
     deadline_ns = job->request.timeout_ns ? armed + job->request.timeout_ns : INT64_MAX;
     set_next_alarm(armed);
 
@@ -230,15 +270,18 @@ static void run(Job *job, LaunchReply *reply)
     if (child < 0)
         exec_errno = errno;
     else
-        running = child;
+        memory_begin(running = child, sampling);
     sigprocmask(SIG_UNBLOCK, &handled, NULL);
     if (running) {
         await_end(child, job->request.interactive);
         reply->wall_ns = now_ns() - start;
         running = 0; /* from here the alarm does nothing, so it is left set */
+        memory_end(reply);
         wait4(child, &reply->wait_status, 0, &usage);
         reply->timed_out = timed_out && WIFSIGNALED(reply->wait_status);
         add_usage(reply, &usage);
+        if (job->request.patient && !timed_out && !flood)
+            await_strays(start, reply);
         end_strays(child, reply);
         /* A run that ended between two looks is judged alike. */
         reply->flood = flood ? flood : (int)flood_check(watched_output, watched_errors);
@@ -261,6 +304,8 @@ static void serve(Job *job, LaunchReply *reply)
 
     for (int i = 0; i < COUNTERS; i++)
         reply->counters[i] = -1;
+    if (job->request.sampling)
+        memory_prepare();
     reply->failed_step = prepare(job);
     if (!reply->failed_step && job->request.pinned && !pin(&job->request))
         reply->failed_step = STEP_PIN;
@@ -374,6 +419,8 @@ int main(void)
         sigaddset(&handled, numbers[i]);
         sigaction(numbers[i], &action, NULL);
     }
+    /* Services and CI runners ignore it, and `yes | head` would then fail under them alone. */
+    signal(SIGPIPE, SIG_DFL);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     while (serve_next())

@@ -19,13 +19,18 @@ enum {
     COUNTERS
 };
 
+/* How the memory of a tree of processes is watched. */
+typedef enum { SAMPLE_NEVER, SAMPLE_LIGHTLY, SAMPLE_CLOSELY } MemorySampling;
+
 /*
  * Followed by `size` bytes of NUL-terminated strings: the program, its folder, the files for stdout
  * and stderr (empty: the launcher's own), the arguments, and the environment.
  */
 typedef struct {
     uint32_t size, argument_count, variable_count;
-    uint32_t pinned, counted, interactive;
+    uint32_t pinned, counted, interactive, sampling;
+    uint32_t
+        patient; /* give what the program leaves running a moment to end, as part of its time */
     int64_t timeout_ns;                /* 0 for none */
     uint8_t cpus[LAUNCH_MAX_CPUS / 8]; /* a bit for each CPU, if pinned */
 } LaunchRequest;
@@ -39,6 +44,8 @@ typedef struct {
     int32_t wait_status, timed_out;
     int32_t flood;  /* why it was stopped for printing too much */
     int32_t strays; /* descendants that outlived the program and were ended */
+    int32_t tree,
+        memory_samples; /* whether it was several processes, and how often they were looked at */
     int64_t wall_ns, user_us, system_us, peak_rss_kib;
     int64_t counters[COUNTERS]; /* -1 where the machine has none */
 } LaunchReply;

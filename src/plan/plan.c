@@ -7,6 +7,7 @@
 #include "base/shell.h"
 #include "base/text.h"
 #include "plan/claims.h"
+#include "plan/gates.h"
 #include "plan/levels.h"
 #include "plan/search.h"
 #include "plan/size.h"
@@ -76,7 +77,9 @@ static const SchemaRow plan_schema[] = {
     {"by", IS_WORDS},
     {"baseline", IS_AMOUNT},
     {"margin", IS_AMOUNT},
-    {"gate", IS_AMOUNT},
+    {"gate", IS_AMOUNT | IS_LIST},
+    {"leftovers", IS_TEXT},
+    {"running_total", IS_WORDS},
     {"interval", IS_TEXT},
     {"higher_is_better", IS_WORDS},
     {"lower_is_better", IS_WORDS},
@@ -187,6 +190,16 @@ static bool read_cpus(Plan *plan, GError **err)
     return true;
 }
 
+/* One gate for everything is left in the document as a number. */
+static bool read_gates(Plan *plan, GError **err)
+{
+    g_autoptr(cJSON) gates = gates_parse(json_get(plan->document, "gate"), err);
+
+    if (json_length(gates) == 1)
+        json_set_copy(plan->document, "gate", json_get(gates, GATE_FOR_ALL));
+    return gates != NULL;
+}
+
 static bool read_rule(Plan *plan, GError **err)
 {
     double unused;
@@ -211,8 +224,8 @@ static bool read_rule(Plan *plan, GError **err)
            read_amount(plan, "samples", 1, PLAN_MAX_VARIANTS, true, &unused, err) &&
            read_amount(plan, "search_budget", 0.001, MAX_SECONDS, false, &unused, err) &&
            read_amount(plan, "sample_repetitions", 1, MAX_SAMPLE_REPETITIONS, true, &unused, err) &&
-           read_amount(plan, "margin", 0, 99, false, &unused, err) &&
-           read_amount(plan, "gate", 0, 1e6, false, &unused, err) && read_cpus(plan, err);
+           read_amount(plan, "margin", 0, 99, false, &unused, err) && read_gates(plan, err) &&
+           read_cpus(plan, err);
 }
 
 static bool overrides_everywhere(const cJSON *levels, const cJSON *setting)
@@ -250,6 +263,15 @@ static bool read_workload(Plan *plan, GError **err)
     return true;
 }
 
+bool check_said_once(const cJSON *earlier, const cJSON *member, GError **err)
+{
+    g_autofree char *first = json_scalar_text(earlier), *second = json_scalar_text(member);
+
+    return !earlier || json_equal(earlier, member) || (first && text_equal(first, second)) ||
+           fail_usage(err, "\"%s\" is given twice, as \"%s\" and as \"%s\"; keep one",
+                      member->string, first ? first : "{...}", second ? second : "{...}");
+}
+
 bool plan_nest_dotted_keys(cJSON *document, const char *origin, GError **err)
 {
     for (const char *const *group = WORDS("env", "deps"); *group; group++) {
@@ -262,6 +284,8 @@ bool plan_nest_dotted_keys(cJSON *document, const char *origin, GError **err)
             const char *rest = text_after(member->string, *group);
             next = member->next;
             if (rest && *rest == '.') {
+                if (!check_said_once(json_at(document, *group, rest + 1, NULL), member, err))
+                    return fail_in(err, "%s: ", origin);
                 json_set_copy(json_object_in(document, *group), rest + 1, member);
                 cJSON_Delete(cJSON_DetachItemViaPointer(document, member));
             }

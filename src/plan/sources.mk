@@ -1,6 +1,8 @@
 libckx_a_SOURCES += \
 	src/plan/claims.c \
 	src/plan/claims.h \
+	src/plan/gates.c \
+	src/plan/gates.h \
 	src/plan/levels.c \
 	src/plan/levels.h \
 	src/plan/override.c \

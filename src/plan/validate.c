@@ -103,6 +103,10 @@ static bool check_instruments(const Plan *plan, GError **err)
 {
     if (!text_equal(json_text_or(plan->document, "trace", "opencl"), "opencl"))
         return fail(err, "trace must be opencl, not \"%s\"", json_text(plan->document, "trace"));
+    if (!g_strv_contains(WORDS("refuse", "ignore"),
+                         json_text_or(plan->document, "leftovers", "refuse")))
+        return fail(err, "leftovers must be refuse or ignore, not \"%s\"",
+                    json_text(plan->document, "leftovers"));
     for (const char *const *key = WORDS("cpu_freq", "gpu_freq"); *key; key++) {
         const char *wanted = json_text_or(plan->document, *key, "max");
         if (!is_variable_name(wanted))

@@ -173,10 +173,15 @@ bool cell_number(const char *text, CellNumber *number)
 
 bool cell_is_missing(const char *text)
 {
-    return !*text || cell_is_one_of(text, WORDS("na", "n/a", "n.a.", "nan", "-nan", "null", "none",
-                                                "nil", "-", "--", "–", "—", "?", "inf", "-inf",
-                                                "+inf", "infinity", "-infinity", "<na>", "\\N",
-                                                "#n/a", "#div/0!", "#value!", "#num!", "#ref!"));
+    return !*text || cell_is_not_finite(text) ||
+           cell_is_one_of(text, WORDS("na", "n/a", "n.a.", "null", "none", "nil", "-", "--", "–",
+                                      "—", "?", "<na>", "\\N", "#n/a"));
+}
+
+bool cell_is_not_finite(const char *text)
+{
+    return cell_is_one_of(text, WORDS("nan", "-nan", "inf", "-inf", "+inf", "infinity", "-infinity",
+                                      "#div/0!", "#value!", "#num!", "#ref!"));
 }
 
 RowStatus cell_status(const char *text)

@@ -22,6 +22,8 @@ typedef struct {
 bool cell_number(const char *text, CellNumber *number);
 /* Empty, or a word such as NA. */
 bool cell_is_missing(const char *text);
+/* Such as nan, inf or a spreadsheet's #DIV/0!: a value was computed, and came to no number. */
+bool cell_is_not_finite(const char *text);
 /* The outcome that a word such as ok, FAILED or timeout names; ROW_STATUSES if it names none. */
 RowStatus cell_status(const char *text);
 bool cell_is_one_of(const char *text, const char *const *words);

@@ -9,6 +9,7 @@ static void log_clear(Log *log)
 {
     g_array_unref(log->columns);
     g_hash_table_unref(log->skipped_lines);
+    g_hash_table_unref(log->crash_lines);
     g_strfreev(log->missing_words);
     g_strfreev(log->ok_words);
 }
@@ -73,6 +74,33 @@ static bool judge_row(const Log *log, Row *row, const LogColumn *column, const c
     return true;
 }
 
+/* So that variants which pool a setting's levels in different measure are not compared. */
+static void count_level(TableVariant *variant, const LogColumn *column, const char *text)
+{
+    cJSON *levels = json_object_in(json_object_in(variant->details, "mix"), column->name);
+    CellNumber number;
+    g_autofree char *level = cell_number(text, &number) && column->role == ROLE_METRIC
+                                 ? g_strdup_printf("%.15g", number.as[column->mark])
+                                 : g_strdup(text);
+
+    json_set_number(levels, level, json_int(levels, level, 0) + 1);
+}
+
+/* A column that is the same throughout a variant only says more about it. */
+static void forget_constant_mixes(G_GNUC_UNUSED void *levels, void *variant,
+                                  G_GNUC_UNUSED void *unused)
+{
+    cJSON *details = ((TableVariant *)variant)->details, *mix = json_get(details, "mix");
+
+    for (cJSON *column = json_first(mix), *next; column; column = next) {
+        next = column->next;
+        if (json_length(column) < 2)
+            cJSON_Delete(cJSON_DetachItemViaPointer(mix, column));
+    }
+    if (!json_first(mix))
+        json_remove(details, "mix");
+}
+
 static bool read_cell(const Log *log, TableVariant *variant, guint at, guint index, GError **err)
 {
     const LogColumn *column = log_column(log, index);
@@ -80,11 +108,16 @@ static bool read_cell(const Log *log, TableVariant *variant, guint at, guint ind
     Row *row = variant_row(variant, at);
     double value;
 
+    if (column->is_pooled)
+        count_level(variant, column, text);
     switch (column->role) {
     case ROLE_METRIC:
         if (!log_read_number(log, column, text, &value, err))
             return false;
-        if (column->numbers)
+        if (isnan(value) && cell_is_not_finite(text) &&
+            !cell_is_one_of(text, AS_WORDS(log->missing_words)))
+            value = INFINITY;
+        if (column->numbers || isinf(value))
             columns_set(&variant->metrics, column->name, at, value);
         return !isnan(value) || judge_row(log, row, column, text, err);
     case ROLE_STATUS:
@@ -147,6 +180,14 @@ static TableVariant *add_variant(const Log *log, GError **err)
             json_set_text(variant->choices, column->name, column->word.text);
         if (column->role == ROLE_STEP)
             json_set_text(variant->details, "step_name", column->name);
+        if (log_stated_unit(column))
+            variant_note_unit(variant, column->name, log_stated_unit(column));
+        if (column->may_hold_dates)
+            json_set_format(json_object_in(variant->details, "doubts"), column->name,
+                            "%s on line %ld of %s could be a spreadsheet's date; correct it, or "
+                            "import with --metric=%s if it is not",
+                            column->date.text, column->date.line, log->importer->label,
+                            column->name);
     }
     return variant;
 }
@@ -165,6 +206,15 @@ static TableVariant *variant_of_row(const Log *log, GHashTable *known, GString *
     return variant;
 }
 
+static bool has_factors(const Log *log)
+{
+    for (guint i = 0; i < log->columns->len; i++) {
+        if (log_column(log, i)->role == ROLE_FACTOR)
+            return true;
+    }
+    return false;
+}
+
 static bool read_rows(const Log *log, GError **err)
 {
     g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -174,9 +224,22 @@ static bool read_rows(const Log *log, GError **err)
         if (g_hash_table_contains(log->skipped_lines, GSIZE_TO_POINTER(log->sheet->line)))
             continue;
 
+        bool crashed = g_hash_table_contains(log->crash_lines, GSIZE_TO_POINTER(log->sheet->line));
+        if (crashed && has_factors(log))
+            return fail(err,
+                        "line %ld tells of a failure, but not of which variant; make it a row "
+                        "with FAILED in place of the number, or delete it",
+                        log->sheet->line);
+
         TableVariant *variant = variant_of_row(log, known, key, err);
         if (!variant)
             return fail_in(err, "line %ld: ", log->sheet->line);
+        if (crashed) {
+            g_autofree char *reason =
+                g_strdup_printf("line %ld says: %s", log->sheet->line, sheet_cell(log->sheet, 0));
+            importer_add_row(log->importer, variant, ROW_FAILED, reason);
+            continue;
+        }
 
         guint at = importer_add_row(log->importer, variant, ROW_OK, NULL);
         for (guint i = 0; i < log->columns->len; i++) {
@@ -184,6 +247,7 @@ static bool read_rows(const Log *log, GError **err)
                 return false;
         }
     }
+    g_hash_table_foreach(known, forget_constant_mixes, NULL);
     log_note_settings(log, known);
     return true;
 }
@@ -209,6 +273,7 @@ bool csv_import(Importer *importer, const char *text, size_t length, GError **er
                        .sheet = sheet,
                        .columns = g_array_new(false, false, sizeof(LogColumn)),
                        .skipped_lines = g_hash_table_new(NULL, NULL),
+                       .crash_lines = g_hash_table_new(NULL, NULL),
                        .missing_words = json_words(json_get(importer->options, "missing")),
                        .ok_words = json_words(json_get(importer->options, "ok"))};
 

@@ -49,6 +49,8 @@ void log_tally_number(LogColumn *column, const CellNumber *number, const char *t
     tally->least = first ? value : fmin(tally->least, value);
     tally->most = first ? value : fmax(tally->most, value);
     tally->descends = tally->descends || value < tally->most;
+    tally->rises += !first && value > tally->latest;
+    tally->latest = value;
     tally->small += fabs(value) < ABOVE_DAY_AND_MONTH;
     tally->fractions += value != floor(value);
     tally_level(tally, value);
@@ -96,7 +98,7 @@ bool log_row_sums_up(const Log *log, const char *label)
     return true;
 }
 
-Role log_role_of_dates(const Log *log, const LogColumn *column)
+Role log_role_of_dates(const Log *log, LogColumn *column)
 {
     const Tally *tally = &column->tally;
     bool all = tally->dates == column->numbers && column->unit.of == QUANTITY_NONE;
@@ -117,6 +119,8 @@ Role log_role_of_dates(const Log *log, const LogColumn *column)
         return ROLE_IGNORED;
     }
     if (among_small || (all && (in_order || log_name_has(column, WORDS("time"))))) {
+        column->may_hold_dates = true;
+
         g_autofree char *remedy = g_strdup_printf(
             "If so, correct it, or import with --ignore=%s. --metric=%s says that it is not.",
             column->name, column->name);
@@ -128,7 +132,7 @@ Role log_role_of_dates(const Log *log, const LogColumn *column)
 }
 
 /* A sweep repeats every level equally often, which noise seldom does. Some names say enough. */
-static bool looks_like_setting(const LogColumn *column)
+bool log_looks_like_setting(const LogColumn *column)
 {
     const Tally *tally = &column->tally;
 
@@ -171,7 +175,7 @@ void log_note_settings(const Log *log, GHashTable *variants)
         metrics += log_column(log, i)->role == ROLE_METRIC && log_column(log, i)->numbers;
     for (guint i = 0; metrics > 1 && i < log->columns->len; i++) {
         const LogColumn *column = log_column(log, i);
-        if (column->role != ROLE_METRIC || !looks_like_setting(column) ||
+        if (column->role != ROLE_METRIC || !log_looks_like_setting(column) ||
             !g_hash_table_find(variants, varies_within, (void *)column->name))
             continue;
 

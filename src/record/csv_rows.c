@@ -106,6 +106,18 @@ static const char *summary_in_row(Log *log, guint rows)
     return is_total(label) ? "it is a total" : "it is a summary";
 }
 
+bool log_tells_of_crash(const Log *log)
+{
+    const Sheet *sheet = log->sheet;
+    const char *text = sheet_cell(sheet, 0);
+
+    return sheet->written == 1 && log->columns->len > 1 && !sheet->commented &&
+           g_regex_match_simple(
+               "segmentation fault|core dumped|out of memory|\\bkilled\\b|"
+               "\\baborted\\b|^traceback|^\\w*(error|exception):|^(failed|oom|crashed)$",
+               text, G_REGEX_CASELESS, 0);
+}
+
 const char *log_reason_to_skip(Log *log, guint rows, guint previous_width)
 {
     const Sheet *sheet = log->sheet;
@@ -117,7 +129,9 @@ const char *log_reason_to_skip(Log *log, guint rows, guint previous_width)
         return "it is cut short";
     if (!rows && holds_only_units(sheet))
         return "it holds units, which come from names such as time_ms or from --unit";
-    if (summary || !g_ascii_isalpha(*first))
+    /* A variant's label alone is a run that gave nothing. */
+    if (summary || !g_ascii_isalpha(*first) ||
+        (leading->role == ROLE_FACTOR && g_hash_table_contains(leading->labels, first)))
         return summary;
     if (sheet->cells->len == 1 && log->columns->len > 1 && !log_cell_is_missing(log, first) &&
         cell_status(first) == ROW_STATUSES && (under_numbers || sheet->written == 1))

@@ -28,6 +28,9 @@ static void column_clear(void *data)
     g_free(column->without_unit.text);
     g_free(column->above_one.text);
     g_free(column->date.text);
+    g_free(column->blank_label.text);
+    g_free(column->latest_label);
+    g_clear_pointer(&column->labels, g_hash_table_unref);
 }
 
 bool log_cell_is_missing(const Log *log, const char *text)
@@ -75,7 +78,9 @@ static void name_columns(Log *log)
     g_array_set_clear_func(log->columns, column_clear);
     for (guint i = 0; i < log->sheet->names->len; i++) {
         const char *name = log->sheet->names->pdata[i];
-        LogColumn column = {.name = name, .role = role_by_name(log, name)};
+        LogColumn column = {.name = name,
+                            .role = role_by_name(log, name),
+                            .labels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
         log_name_unit(log, &column);
         g_array_append_val(log->columns, column);
     }
@@ -92,6 +97,9 @@ static void survey_word(LogColumn *column, const char *text, long line)
         return;
     }
     column->words++;
+    if (g_hash_table_size(column->labels) <= MOST_LEVELS_NOTICED &&
+        !g_hash_table_contains(column->labels, text))
+        g_hash_table_add(column->labels, g_strdup(text));
     if (column->stated == QUANTITY_NONE && !column->numbers)
         column->stated = unit_named(text).of;
     log_witness(&column->word, text, line);
@@ -130,6 +138,28 @@ static void survey_cell(const Log *log, LogColumn *column, const char *text)
     }
 }
 
+static void survey_label(LogColumn *column, const char *text, long line)
+{
+    if (!*text && column->latest_label)
+        log_witness(&column->blank_label, column->latest_label, line);
+    if (!*text || column->label_repeats)
+        return;
+    column->label_repeats = text_equal(text, column->latest_label) && !column->blank_label.text;
+    g_free(column->latest_label);
+    column->latest_label = g_strdup(text);
+}
+
+/* A spreadsheet saves a merged cell as its label, and then as blanks. Our own exports have none. */
+static bool check_not_merged(const Log *log, const LogColumn *column, GError **err)
+{
+    return !column->blank_label.text || column->label_repeats ||
+           g_ptr_array_find_with_equal_func(log->sheet->names, "point", g_str_equal, NULL) ||
+           fail(err,
+                "line %ld: column \"%s\" is empty under \"%s\", as in a merged cell; fill in "
+                "the label, or write none if it is a level of its own",
+                column->blank_label.line, column->name, column->blank_label.text);
+}
+
 /* Returns whether the row holds a number. */
 static bool survey_row(const Log *log)
 {
@@ -139,6 +169,8 @@ static bool survey_row(const Log *log)
         LogColumn *column = log_column(log, i);
         guint before = column->numbers;
         survey_cell(log, column, sheet_cell(log->sheet, i));
+        if (column->role == ROLE_FACTOR)
+            survey_label(column, sheet_cell(log->sheet, i), log->sheet->line);
         any = any || column->numbers > before;
     }
     return any;
@@ -157,6 +189,11 @@ static bool survey_rows(Log *log, GError **err)
                       log->importer->label, sheet->preamble);
     while (sheet_next(sheet, &fault) && log_check_same_table(log, &fault) &&
            importer_count_cells(log->importer, log->columns->len, &fault)) {
+        if (log_tells_of_crash(log)) {
+            g_hash_table_add(log->crash_lines, GSIZE_TO_POINTER(sheet->line));
+            continue;
+        }
+
         const char *reason = log_reason_to_skip(log, rows, width);
         if (reason) {
             g_hash_table_add(log->skipped_lines, GSIZE_TO_POINTER(sheet->line));
@@ -264,7 +301,7 @@ static bool check_numbers(const Log *log, const LogColumn *column, GError **err)
 }
 
 /* A column of text is a verdict, a setting, or of no use until --by names it. */
-static Role role_of_text(const Log *log, const LogColumn *column)
+static Role role_of_text(const Log *log, LogColumn *column)
 {
     if (cell_is_one_of(column->name, WORDS("success", "succeeded", "ok", "passed")))
         return ROLE_SUCCESS;
@@ -280,6 +317,11 @@ static Role role_of_text(const Log *log, const LogColumn *column)
         return ROLE_WARMUP;
     if (!column->words_vary && !column->numbers && !column->says_failed)
         return ROLE_CONSTANT;
+    column->is_pooled =
+        g_hash_table_size(column->labels) <= MOST_LEVELS_NOTICED &&
+        g_hash_table_size(column->labels) < column->words &&
+        !log_name_has(column, WORDS("date", "day", "time", "timestamp", "note", "notes", "comment",
+                                    "id", "run", "uid", "point", "recording", "experiment"));
 
     g_autofree char *remedy =
         g_strdup_printf("If it tells variants apart, import with --by=%s.", column->name);
@@ -289,7 +331,7 @@ static Role role_of_text(const Log *log, const LogColumn *column)
 }
 
 /* Zeros and ones under such a name are no measurement. Other numbers may count something. */
-static Role role_of_numbers(const Log *log, const LogColumn *column)
+static Role role_of_numbers(const Log *log, LogColumn *column)
 {
     if (cell_is_one_of(column->name, WORDS("success", "succeeded", "ok")) &&
         !column->needs[DECIMAL_POINT].text && !column->needs[DECIMAL_COMMA].text &&
@@ -312,20 +354,56 @@ static Role role_of_numbers(const Log *log, const LogColumn *column)
                                                                              : ROLE_METRIC;
 }
 
-static void choose_step(Log *log)
+static bool mostly_rises(const LogColumn *column)
 {
-    if (json_get(log->importer->options, "step"))
-        return;
-    /* Where a log counts both, steps are the finer. */
-    for (const char *const *name = WORDS("step", "global_step", "epoch"); *name; name++) {
+    return column->numbers > 2 && 3 * column->tally.rises >= 2 * (column->numbers - 1);
+}
+
+/* Iterations are often mere repetitions, but not beside a loss, or a time that keeps growing. */
+static bool follows_progress(const Log *log)
+{
+    for (guint i = 0; i < log->columns->len; i++) {
+        const LogColumn *column = log_column(log, i);
+        if (column->role == ROLE_METRIC &&
+            (log_name_has(column,
+                          WORDS("loss", "accuracy", "acc", "reward", "perplexity", "residual")) ||
+             (log_name_has(column, WORDS("time", "elapsed", "timestamp")) && column->numbers > 5 &&
+              10 * column->tally.rises >= 9 * (column->numbers - 1))))
+            return true;
+    }
+    return false;
+}
+
+static bool take_as_step(Log *log, const char *const *names, bool if_rising)
+{
+    for (; *names; names++) {
         for (guint i = 0; i < log->columns->len; i++) {
             LogColumn *column = log_column(log, i);
-            if (column->role == ROLE_METRIC && column->numbers && text_equal(column->name, *name)) {
+            const char *slash = strrchr(column->name, '/');
+            if (column->role == ROLE_METRIC && column->numbers &&
+                (!if_rising || mostly_rises(column)) &&
+                text_equal(slash ? slash + 1 : column->name, *names) &&
+                (!slash || (if_rising && !column->tally.fractions))) {
                 column->role = ROLE_STEP;
-                return;
+                return true;
             }
         }
     }
+    return false;
+}
+
+static void choose_step(Log *log)
+{
+    /* Where a log counts both, steps are the finer. */
+    if (json_get(log->importer->options, "step") ||
+        take_as_step(log, WORDS("step", "global_step", "epoch"), false) ||
+        take_as_step(log, WORDS("global_step", "_step", "step", "epoch"), true))
+        return;
+    if (follows_progress(log))
+        take_as_step(log,
+                     WORDS("iteration", "iter", "steps", "timestep", "update", "batch", "episode",
+                           "round", "epochs"),
+                     true);
 }
 
 static bool check_named(const Log *log, const char *option, GError **err)
@@ -359,6 +437,8 @@ bool log_survey(Log *log, GError **err)
         if (column->role == ROLE_METRIC && !column->is_named_metric)
             column->role = column->words > column->numbers ? role_of_text(log, column)
                                                            : role_of_numbers(log, column);
+        if (column->role == ROLE_FACTOR && !check_not_merged(log, column, err))
+            return false;
         if (i && !*column->name && (column->numbers || column->words))
             importer_note(log->importer, "unused_column", "--header and --columns can name it.",
                           "Column %u has no name, and was left out.", i + 1);
@@ -368,6 +448,7 @@ bool log_survey(Log *log, GError **err)
     choose_step(log);
     for (guint i = 0; i < log->columns->len; i++) {
         LogColumn *column = log_column(log, i);
+        column->is_pooled |= column->role == ROLE_METRIC && log_looks_like_setting(column);
         if ((column->role == ROLE_METRIC || column->role == ROLE_STEP) &&
             !(check_numbers(log, column, err) && choose_mark(log, column, of_file, err)))
             return false;

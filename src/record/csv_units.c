@@ -138,8 +138,6 @@ static bool check_units(const LogColumn *column, GError **err)
 
 bool log_settle_units(const Log *log, GError **err)
 {
-    cJSON *plan = json_get(log->importer->recording->header, "plan");
-
     for (guint i = 0; i < log->columns->len; i++) {
         const LogColumn *column = log_column(log, i);
         bool has_units = column->role == ROLE_UNIT ||
@@ -155,13 +153,16 @@ bool log_settle_units(const Log *log, GError **err)
             return false;
         if (column->unit_column >= 0 && !column->with_unit.text)
             column->stated = log_column(log, column->unit_column)->stated;
-        if (column->role == ROLE_METRIC && column->numbers && column->unit.size == 1 &&
-            !column->unit_given &&
-            (column->stated == QUANTITY_TIME || column->stated == QUANTITY_SIZE))
-            json_set_text(json_object_in(plan, "unit"), column->name,
-                          column->stated == QUANTITY_TIME ? "s" : "B");
     }
     return true;
+}
+
+const char *log_stated_unit(const LogColumn *column)
+{
+    if (column->role != ROLE_METRIC || !column->numbers || column->unit_given ||
+        column->unit.of != QUANTITY_NONE)
+        return NULL;
+    return column->stated == QUANTITY_TIME ? "s" : column->stated == QUANTITY_SIZE ? "B" : NULL;
 }
 
 static bool read_row_unit(const Log *log, const LogColumn *column, Unit *unit, GError **err)

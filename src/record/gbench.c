@@ -33,13 +33,20 @@ static void add_to_mean(cJSON *means, cJSON *counts, const char *name, double va
     json_set_number(means, name, mean + (value - mean) / count);
 }
 
-static bool has_samples(const cJSON *rows)
+const char *gbench_case_name(const cJSON *row)
 {
+    return json_text_or(row, "run_name", json_text_or(row, "name", ""));
+}
+
+static GHashTable *cases_with_samples(const cJSON *rows)
+{
+    GHashTable *names = g_hash_table_new(g_str_hash, g_str_equal);
+
     JSON_EACH (row, rows) {
         if (!text_equal(json_text(row, "run_type"), "aggregate"))
-            return true;
+            g_hash_table_add(names, (void *)gbench_case_name(row));
     }
-    return false;
+    return names;
 }
 
 cJSON *gbench_to_timer(const cJSON *document, GError **err)
@@ -47,13 +54,14 @@ cJSON *gbench_to_timer(const cJSON *document, GError **err)
     g_autoptr(cJSON) timer = cJSON_CreateObject(), counts = cJSON_CreateObject(),
                      parts = cJSON_CreateObject();
     const cJSON *rows = json_get(document, "benchmarks");
-    bool aggregates_only = !has_samples(rows);
+    g_autoptr(GHashTable) sampled = cases_with_samples(rows);
     double total = 0;
 
     JSON_EACH (row, rows) {
-        const char *name = json_text_or(row, "run_name", json_text_or(row, "name", ""));
-        bool is_sample = aggregates_only ? text_equal(json_text(row, "aggregate_name"), "mean")
-                                         : !text_equal(json_text(row, "run_type"), "aggregate");
+        const char *name = gbench_case_name(row);
+        bool is_sample = !g_hash_table_contains(sampled, name)
+                             ? text_equal(json_text(row, "aggregate_name"), "mean")
+                             : !text_equal(json_text(row, "run_type"), "aggregate");
         if (json_yes(row, "error_occurred")) {
             error_set(err, CKX_FAILED, "%s failed: %s", name,
                       json_text_or(row, "error_message", ""));
@@ -61,6 +69,10 @@ cJSON *gbench_to_timer(const cJSON *document, GError **err)
         }
         if (!is_sample || json_yes(row, "skipped") || !json_get(row, "real_time"))
             continue;
+        if (!isfinite(json_number(row, "real_time") * gbench_seconds_per_unit(row))) {
+            error_set(err, CKX_FAILED, "the real_time of %s is not a finite time", name);
+            return NULL;
+        }
         JSON_EACH (field, row) {
             bool is_time =
                 text_equal(field->string, "real_time") || text_equal(field->string, "cpu_time");
@@ -72,11 +84,13 @@ cJSON *gbench_to_timer(const cJSON *document, GError **err)
                 json_set_copy(parts, name, json_get(timer, metric));
         }
     }
+    if (!json_first(parts)) {
+        error_set(err, CKX_FAILED, "it ran no benchmark: none matched, or all were skipped");
+        return NULL;
+    }
     JSON_EACH (part, parts)
         total += json_value(part);
-    if (json_first(parts)) {
-        json_set_number(timer, "execution_time", total);
-        json_set(timer, "parts", g_steal_pointer(&parts));
-    }
+    json_set_number(timer, "execution_time", total);
+    json_set(timer, "parts", g_steal_pointer(&parts));
     return g_steal_pointer(&timer);
 }

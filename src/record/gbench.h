@@ -4,6 +4,7 @@
 #include "base/json.h"
 
 bool gbench_recognise(const cJSON *document);
+const char *gbench_case_name(const cJSON *row);
 /* NaN if the row's time_unit is unknown. */
 double gbench_seconds_per_unit(const cJSON *row);
 /* Whether a number under this key describes the run instead of measuring it. */

@@ -6,17 +6,12 @@
 #include "record/gbench.h"
 #include "record/importer.h"
 
-static const char *name_of(const cJSON *row)
-{
-    return json_text_or(row, "run_name", json_text_or(row, "name", ""));
-}
-
 static bool is_aggregate(const cJSON *row)
 {
     /* Before run_type existed, only the name told. */
     for (const char *const *ending = WORDS("_mean", "_median", "_stddev", "_BigO", "_RMS");
          *ending && !json_get(row, "run_type"); ending++) {
-        if (g_str_has_suffix(name_of(row), *ending))
+        if (g_str_has_suffix(gbench_case_name(row), *ending))
             return true;
     }
     return text_equal(json_text(row, "run_type"), "aggregate");
@@ -74,8 +69,8 @@ static bool add_figures(Importer *importer, TableVariant *variant, const cJSON *
 
 static bool add_row(Importer *importer, const cJSON *row, const cJSON *context, GError **err)
 {
-    g_autoptr(cJSON) factors = factors_of(name_of(row));
-    TableVariant *variant = importer_variant(importer, factors, name_of(row), err);
+    g_autoptr(cJSON) factors = factors_of(gbench_case_name(row));
+    TableVariant *variant = importer_variant(importer, factors, gbench_case_name(row), err);
 
     if (!variant)
         return false;
@@ -100,7 +95,7 @@ static bool stands_in(Importer *importer, const cJSON *row, GHashTable *sampled)
     const char *kind = json_text(row, "aggregate_name"),
                *remedy = "Run it without --benchmark_report_aggregates_only.";
 
-    if (g_hash_table_contains(sampled, name_of(row)) || !json_get(row, "run_type"))
+    if (g_hash_table_contains(sampled, gbench_case_name(row)) || !json_get(row, "run_type"))
         return false;
     if (text_equal(kind, "mean"))
         importer_note(importer, "aggregates_only", remedy,
@@ -109,7 +104,7 @@ static bool stands_in(Importer *importer, const cJSON *row, GHashTable *sampled)
     else if (!kind)
         importer_note(importer, "aggregates_only", "",
                       "%s: %s has only aggregates, which are not runs, and was left out.",
-                      importer->label, name_of(row));
+                      importer->label, gbench_case_name(row));
     return text_equal(kind, "mean");
 }
 
@@ -121,14 +116,14 @@ bool gbench_import(Importer *importer, const cJSON *document, GError **err)
 
     JSON_EACH (row, rows) {
         if (!is_aggregate(row))
-            g_hash_table_add(sampled, (void *)name_of(row));
+            g_hash_table_add(sampled, (void *)gbench_case_name(row));
     }
     JSON_EACH (row, rows) {
         bool wanted = !is_aggregate(row) || stands_in(importer, row, sampled);
-        if (!*name_of(row))
+        if (!*gbench_case_name(row))
             return fail(err, "benchmarks[%d] has no \"name\"", index);
         if (wanted && !add_row(importer, row, context, err))
-            return fail_in(err, "benchmarks[%d] (%s): ", index, name_of(row));
+            return fail_in(err, "benchmarks[%d] (%s): ", index, gbench_case_name(row));
         used += wanted;
         index++;
     }

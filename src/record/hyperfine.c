@@ -34,6 +34,21 @@ static guint count_in(GHashTable *counts, const char *key)
     return earlier;
 }
 
+static bool has_parameters(const cJSON *results)
+{
+    JSON_EACH (result, results) {
+        if (json_first(json_get(result, "parameters")))
+            return true;
+    }
+    return false;
+}
+
+/* In a scan, a command that has no parameters is that of --reference. */
+static bool is_reference(const cJSON *parameters, bool scan)
+{
+    return scan && !json_first(parameters);
+}
+
 /* Each combination of parameters has the same commands in the same order. */
 static guint command_number(GHashTable *counts, const cJSON *parameters)
 {
@@ -65,13 +80,16 @@ static char *made_unique(GHashTable *counts, const char *text)
 }
 
 /* The commands as they were typed, where putting the parameters back gives one answer. */
-static GPtrArray *command_levels(const cJSON *results)
+static GPtrArray *command_levels(const cJSON *results, bool scan)
 {
     g_autoptr(GHashTable) counts = counts_new(), spellings = counts_new();
     GPtrArray *levels = g_ptr_array_new_with_free_func(g_free);
 
     JSON_EACH (result, results) {
         g_autoptr(cJSON) parameters = parameters_of(result);
+        if (is_reference(parameters, scan))
+            continue;
+
         g_autofree char *typed = template_of(result, parameters);
         guint number = command_number(counts, parameters);
         if (number == levels->len) {
@@ -120,7 +138,9 @@ static bool add_runs(Importer *importer, TableVariant *variant, const cJSON *res
 bool hyperfine_import(Importer *importer, const cJSON *document, GError **err)
 {
     const cJSON *results = json_get(document, "results");
-    g_autoptr(GPtrArray) levels = command_levels(results);
+    bool scan = has_parameters(results);
+    g_autoptr(cJSON) first = parameters_of(json_first(results));
+    g_autoptr(GPtrArray) levels = command_levels(results, scan);
     g_autoptr(GHashTable) counts = counts_new(), names = counts_new();
     int index = 0;
 
@@ -129,15 +149,21 @@ bool hyperfine_import(Importer *importer, const cJSON *document, GError **err)
         const char *command = json_text_or(result, "command", "");
         g_autofree char *name = made_unique(names, command);
         guint number = command_number(counts, factors);
-        if (levels->len > 1)
-            json_set_text(factors, json_get(factors, "cmd") ? "command" : "cmd",
-                          levels->pdata[number]);
+        /* Everything is compared with a reference, which has no level of any parameter. */
+        bool by_command = is_reference(first, scan) || is_reference(factors, scan);
+        const char *level = by_command ? name : levels->pdata[number];
+        if (by_command) {
+            cJSON_Delete(factors);
+            factors = cJSON_CreateObject();
+        }
+        if (by_command || levels->len > 1)
+            json_set_text(factors, json_get(factors, "cmd") ? "command" : "cmd", level);
 
         TableVariant *variant = importer_variant(importer, factors, name, err);
         if (!variant || !add_runs(importer, variant, result, err))
             return fail_in(err, "results[%d] (%s): ", index, command);
         json_set_text(variant->choices, "cmd",
-                      levels->len > 1 || results->child->next ? levels->pdata[number] : command);
+                      levels->len > 1 || results->child->next ? level : command);
         index++;
     }
     return true;

@@ -51,6 +51,12 @@ TableVariant *importer_variant(Importer *importer, const cJSON *factors, const c
         json_set_copy(all, factor->string, factor);
     }
 
+    g_autoptr(cJSON) as_typed = json_copy(all);
+    JSON_EACH (factor, as_typed) {
+        g_autofree char *level = text_compose(factor->valuestring);
+        json_set_text(all, factor->string, level);
+    }
+
     g_autofree char *levels = json_print(all, JSON_SORTED);
     TableVariant *variant = g_hash_table_lookup(importer->variants, levels);
     if (variant)

@@ -31,6 +31,8 @@ static cJSON *journal_line(const TableVariant *variant, guint variant_index, gui
         /* The first row names every column, so that they read back in the same order. */
         if (!isnan(value) || !index)
             json_set_new(metrics, name, cJSON_CreateNumber(value));
+        if (value_was_not_finite(value))
+            json_push_text(json_list_in(line, "not_finite"), name);
     }
     return line;
 }

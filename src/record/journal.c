@@ -170,6 +170,18 @@ static void amend(TableVariant *variant, const Row *amendment)
     }
 }
 
+static void note_output(TableVariant *variant, const cJSON *line)
+{
+    JSON_EACH (unit, json_get(line, "units")) {
+        if (unit->string)
+            variant_note_unit(variant, unit->string, cJSON_GetStringValue(unit));
+    }
+    if (json_text(line, "stdout"))
+        variant_note_output(variant, json_text(line, "stdout"));
+    if (json_yes(line, "as_recorded"))
+        json_set_bool(variant->details, "output_as_recorded", true);
+}
+
 bool journal_add_to_table(const cJSON *line, void *data, GError **err)
 {
     const JournalTarget *target = data;
@@ -179,6 +191,7 @@ bool journal_add_to_table(const cJSON *line, void *data, GError **err)
         return fail(err, "\"variant\" is not one of the recording's %u", target->variant_count);
 
     TableVariant *variant = target->table->variants->pdata[target->first_variant + index];
+    const cJSON *samples = json_get(line, "memory_samples");
     Row row = {.recording = target->recording,
                .point = table_intern(target->table, json_text_or(variant->details, "point", "")),
                .reason = table_intern(target->table, json_text(line, "reason")),
@@ -186,6 +199,9 @@ bool journal_add_to_table(const cJSON *line, void *data, GError **err)
                .position = json_int(line, "position", 0),
                .status = row_status_named(json_text(line, "status")),
                .warmup = json_yes(line, "warmup"),
+               .left_processes = json_get(line, "strays") != NULL,
+               .tree = samples != NULL,
+               .memory_samples = (guint8)fmin(fmax(json_value(samples), 0), G_MAXUINT8),
                .step = json_number(line, "step")};
     if (row.status == ROW_STATUSES || row.round < 0)
         return fail(err, "\"status\" or \"round\" is missing or unknown");
@@ -201,7 +217,11 @@ bool journal_add_to_table(const cJSON *line, void *data, GError **err)
         columns_set(&variant->metrics, metric->string, at, json_value(metric));
     timer_add_to_row(target->table, variant, at, json_get(line, "timer"));
     timer_add_to_row(target->table, variant, at, json_get(line, "series"));
-    if (json_get(line, "strays"))
-        json_set_bool(variant->details, "left_processes", true);
+    JSON_EACH (name, json_get(line, "not_finite")) {
+        if (cJSON_IsString(name))
+            columns_set(&variant->metrics, name->valuestring, at, INFINITY);
+    }
+    if (row.status == ROW_OK)
+        note_output(variant, line);
     return table_count_gaps(target->table, variant_gaps(variant) - gaps, err);
 }

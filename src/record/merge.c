@@ -34,9 +34,9 @@ static void spread_factors(Table *table, const cJSON *names)
         cJSON *factors = cJSON_CreateObject();
         JSON_EACH (name, names) {
             const char *chosen = json_text_or(variant->choices, name->valuestring, "");
-            json_set_new(
-                factors, name->valuestring,
-                cJSON_CreateString(json_text_or(variant->factors, name->valuestring, chosen)));
+            g_autofree char *level =
+                text_compose(json_text_or(variant->factors, name->valuestring, chosen));
+            json_set_new(factors, name->valuestring, cJSON_CreateString(level));
         }
         cJSON_Delete(variant->factors);
         variant->factors = factors;
@@ -50,16 +50,49 @@ static void move_columns(Columns *into, const Columns *from, guint offset)
 {
     for (guint c = 0; c < from->names->len; c++) {
         const GArray *column = columns_find(from, from->names->pdata[c]);
-        for (guint row = 0; row < column->len; row++)
+        for (guint row = 0; row < column->len; row++) {
+            double value = g_array_index(column, double, row);
             columns_set(into, from->names->pdata[c], offset + row,
-                        g_array_index(column, double, row));
+                        value_was_not_finite(value) ? INFINITY : value);
+        }
     }
+}
+
+static void move_logged(TableVariant *into, const TableVariant *from, const char *metric)
+{
+    GArray *column = into->logged ? g_hash_table_lookup(into->logged, metric) : NULL;
+    const GArray *more = variant_logged(from, metric);
+    const double missing = NAN;
+
+    while (column && column->len < into->rows->len)
+        g_array_append_val(column, missing);
+    if (column)
+        g_array_append_vals(column, more->data, more->len);
+}
+
+/* What speaks against some of the runs speaks against all that they are pooled with. */
+static void keep_doubts(TableVariant *into, const TableVariant *from)
+{
+    const cJSON *doubts = json_get(from->details, "doubts");
+
+    if (doubts)
+        json_merge(json_object_in(into->details, "doubts"), doubts);
+    JSON_EACH (units, json_get(from->details, "units")) {
+        JSON_EACH (unit, units->string ? units : NULL)
+            variant_note_unit(into, units->string, cJSON_GetStringValue(unit));
+    }
+    if (json_text(from->details, "output"))
+        variant_note_output(into, json_text(from->details, "output"));
+    into->failures_left_out += from->failures_left_out;
 }
 
 static void absorb(TableVariant *into, const TableVariant *from)
 {
     guint offset = into->rows->len;
 
+    keep_doubts(into, from);
+    for (guint i = 0; i < from->metrics.names->len; i++)
+        move_logged(into, from, from->metrics.names->pdata[i]);
     g_array_append_vals(into->rows, from->rows->data, from->rows->len);
     move_columns(&into->metrics, &from->metrics, offset);
     move_columns(&into->parts, &from->parts, offset);
@@ -174,7 +207,8 @@ static void keep_common(cJSON *object, const cJSON *other)
 {
     for (cJSON *member = json_first(object), *next; member; member = next) {
         next = member->next;
-        if (!json_equal(member, json_get(other, member->string)))
+        if (!g_strv_contains(WORDS("doubts", "units", "output"), member->string) &&
+            !json_equal(member, json_get(other, member->string)))
             cJSON_Delete(cJSON_DetachItemViaPointer(object, member));
     }
 }

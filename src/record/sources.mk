@@ -35,6 +35,8 @@ libckx_a_SOURCES += \
 	src/record/origin.h \
 	src/record/points.c \
 	src/record/points.h \
+	src/record/printed.c \
+	src/record/printed.h \
 	src/record/recording_draft.c \
 	src/record/recording_draft.h \
 	src/record/renumber.c \

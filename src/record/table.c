@@ -1,8 +1,8 @@
 #include "record/table.h"
 
-#include <math.h>
-
 #include "base/text.h"
+
+#define MOST_UNITS_NOTED 4
 
 static const char *const status_names[ROW_STATUSES] = {"ok", "unavailable", "failed", "timeout",
                                                        "wrong_output"};
@@ -57,7 +57,8 @@ void columns_set(Columns *columns, const char *name, guint row, double value)
     }
     while (column->len <= row)
         g_array_append_val(column, missing);
-    g_array_index(column, double, row) = isfinite(value) ? value : NAN;
+    g_array_index(column, double, row) =
+        isfinite(value) ? value : copysign(NAN, isinf(value) ? -1 : 1);
 }
 
 double columns_get(const Columns *columns, const char *name, guint row)
@@ -94,6 +95,7 @@ static void variant_free(void *data)
     g_array_unref(variant->rows);
     columns_clear(&variant->metrics);
     columns_clear(&variant->parts);
+    g_clear_pointer(&variant->logged, g_hash_table_unref);
     g_array_unref(variant->series);
     g_free(variant);
 }
@@ -179,6 +181,59 @@ guint variant_add_row(TableVariant *variant, Row row)
     return variant->rows->len - 1;
 }
 
+void variant_note_unit(TableVariant *variant, const char *metric, const char *unit)
+{
+    cJSON *units = json_list_in(json_object_in(variant->details, "units"), metric);
+
+    if (unit && json_length(units) < MOST_UNITS_NOTED)
+        json_push_unique(units, unit);
+}
+
+void variant_note_output(TableVariant *variant, const char *digest)
+{
+    const char *known = json_text(variant->details, "output");
+
+    if (!text_equal(known, digest) && !text_equal(known, OUTPUT_VARIES))
+        json_set_text(variant->details, "output", known ? OUTPUT_VARIES : digest);
+}
+
+const char *reading_name(MetricReading reading)
+{
+    static const char *const names[] = {NULL, "at_end", "per_step", "clock"};
+    return names[reading];
+}
+
+GArray *variant_derive(TableVariant *variant, const char *metric, MetricReading reading)
+{
+    GArray *column = g_hash_table_lookup(variant->metrics.values, metric);
+
+    if (!variant->logged)
+        variant->logged =
+            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
+    g_hash_table_insert(variant->logged, g_strdup(metric), g_array_copy(column));
+    json_set_text(json_object_in(variant->details, "readings"), metric, reading_name(reading));
+    for (guint row = 0; row < column->len; row++)
+        g_array_index(column, double, row) = NAN;
+    return column;
+}
+
+MetricReading variant_reading(const TableVariant *variant, const char *metric)
+{
+    const char *name =
+        variant->logged ? json_text(json_get(variant->details, "readings"), metric) : NULL;
+    MetricReading reading = READ_CLOCK;
+
+    while (reading != READ_AS_IS && !text_equal(name, reading_name(reading)))
+        reading--;
+    return reading;
+}
+
+const GArray *variant_logged(const TableVariant *variant, const char *metric)
+{
+    const GArray *logged = variant->logged ? g_hash_table_lookup(variant->logged, metric) : NULL;
+    return logged ? logged : columns_find(&variant->metrics, metric);
+}
+
 size_t variant_gaps(const TableVariant *variant)
 {
     return variant->metrics.gaps + variant->parts.gaps;
@@ -203,17 +258,22 @@ bool table_check_gaps(Table *table, GError **err)
     return true;
 }
 
+static void keep_in_column(G_GNUC_UNUSED void *name, void *values, void *flags)
+{
+    GArray *column = values;
+    const bool *kept = flags;
+    guint count = 0;
+
+    for (guint row = 0; row < column->len; row++) {
+        if (kept[row])
+            g_array_index(column, double, count++) = g_array_index(column, double, row);
+    }
+    g_array_set_size(column, count);
+}
+
 static void keep_values(const Columns *columns, const bool *kept)
 {
-    for (guint c = 0; c < columns->names->len; c++) {
-        GArray *column = g_hash_table_lookup(columns->values, columns->names->pdata[c]);
-        guint count = 0;
-        for (guint row = 0; row < column->len; row++) {
-            if (kept[row])
-                g_array_index(column, double, count++) = g_array_index(column, double, row);
-        }
-        g_array_set_size(column, count);
-    }
+    g_hash_table_foreach(columns->values, keep_in_column, (void *)kept);
 }
 
 void variant_keep_rows(TableVariant *variant, const bool *kept)
@@ -236,6 +296,8 @@ void variant_keep_rows(TableVariant *variant, const bool *kept)
     g_array_set_size(variant->rows, count);
     keep_values(&variant->metrics, kept);
     keep_values(&variant->parts, kept);
+    if (variant->logged)
+        g_hash_table_foreach(variant->logged, keep_in_column, (void *)kept);
 }
 
 GArray *variant_add_series(TableVariant *variant, const char *metric, guint row)

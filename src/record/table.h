@@ -1,6 +1,8 @@
 /* The one table that every analysis reads: a row for each repetition, grouped by variant. */
 #pragma once
 
+#include <math.h>
+
 #include "base/json.h"
 
 typedef enum {
@@ -21,6 +23,7 @@ typedef struct {
     char *experiment; /* a CID, or NULL if nothing was stored */
     cJSON *header;    /* id, plan, machine and so on: see docs/store.md */
     cJSON *outcome;   /* NULL until it has run to its end */
+    bool under_way;   /* this ckx is making its runs, and looks at them as it goes */
     int index;
     int sitting; /* as index, but the shares of one plan, made on several machines, have one */
 } Recording;
@@ -45,9 +48,11 @@ typedef struct {
     const char *point, *reason; /* from table_intern */
     int round, position;
     RowStatus status;
-    bool warmup;
-    int repetition; /* within its point, warm-ups apart; variant_add_row counts it */
-    double step;    /* where the variant has a step name; NaN if the row has none */
+    bool warmup, left_processes;
+    bool tree;             /* its peak_rss is that of several processes */
+    guint8 memory_samples; /* of that tree, counted up to 255 */
+    int repetition;        /* within its point, warm-ups apart; variant_add_row counts it */
+    double step;           /* where the variant has a step name; NaN if the row has none */
 } Row;
 
 /* Named columns of numbers, in order of first appearance. A missing value is NaN. */
@@ -57,10 +62,19 @@ typedef struct {
     size_t gaps; /* the cells that were filled in only to reach a later row */
 } Columns;
 
+/* A value that was given, but was infinite or no number, is kept as a NaN with a sign. */
+static inline bool value_was_not_finite(double value)
+{
+    return isnan(value) && signbit(value);
+}
+
 /* Runs that each name new metrics would take memory by the square of their number. */
 #define TABLE_MAX_GAPS 50000000
 
-/* Past the limit on gaps it sets nothing, and table_count_gaps or table_check_gaps then fails. */
+/*
+ * NaN is no value, and an infinity one that was not finite. Past the limit on gaps it sets nothing,
+ * and table_count_gaps or table_check_gaps then fails.
+ */
 void columns_set(Columns *columns, const char *name, guint row, double value);
 double columns_get(const Columns *columns, const char *name, guint row);
 /* NULL if there is no such column. It may be shorter than the variant's rows. */
@@ -81,8 +95,10 @@ typedef struct {
     cJSON *details;             /* provenance: dependencies, device, libraries and so on */
     GArray *rows;
     Columns metrics, parts;
+    GHashTable *logged; /* {metric: its column as it was read}, where that has been replaced */
     GArray *series;
-    int counted[2]; /* the latest point's repetitions and warm-ups */
+    guint failures_left_out; /* by --where */
+    int counted[2];          /* the latest point's repetitions and warm-ups */
 } TableVariant;
 
 typedef struct Table {
@@ -107,8 +123,24 @@ TableVariant *table_add_variant(Table *table, const Recording *recording, const 
 /* Returns the row's index. */
 guint variant_add_row(TableVariant *variant, Row row);
 GArray *variant_add_series(TableVariant *variant, const char *metric, guint row);
+/* The unit that a run or a file stated for a metric; "" for a bare number. */
+void variant_note_unit(TableVariant *variant, const char *metric, const char *unit);
+/* The details' `output` is the digest that all runs have had so far, or else OUTPUT_VARIES. */
+void variant_note_output(TableVariant *variant, const char *digest);
+#define OUTPUT_VARIES "varies"
+#define OUTPUT_NONE "none"
 /* Drops each row whose flag is false. */
 void variant_keep_rows(TableVariant *variant, const bool *kept);
+
+/* How the figures that are analysed come from those that were read. */
+typedef enum { READ_AS_IS, READ_AT_END, READ_PER_STEP, READ_CLOCK } MetricReading;
+
+/* Sets a metric's column aside, and returns an empty one of the same length in its place. */
+GArray *variant_derive(TableVariant *variant, const char *metric, MetricReading reading);
+MetricReading variant_reading(const TableVariant *variant, const char *metric);
+const char *reading_name(MetricReading reading);
+/* The column as it was read, or NULL if there is none. */
+const GArray *variant_logged(const TableVariant *variant, const char *metric);
 
 size_t variant_gaps(const TableVariant *variant);
 bool table_count_gaps(Table *table, size_t more, GError **err);

@@ -17,3 +17,5 @@ char *phrase_ratio(const cJSON *comparison);
 char *phrase_fact(const cJSON *difference, const char *side);
 /* The conclusions, or the claims, with the most troubling first. */
 GPtrArray *worst_outcomes_first(const cJSON *list);
+
+#define OUTPUTS_AS_RECORDED "The outputs were checked against the recorded ones."

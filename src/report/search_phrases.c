@@ -111,11 +111,13 @@ char *phrase_reduction(const cJSON *search)
 
 const char *phrase_discard(const char *kind)
 {
-    static const char *const phrases[][2] = {{"identical", "had the same code as an earlier build"},
-                                             {"build_failed", "did not build"},
-                                             {"wrong_output", "gave the wrong output"},
-                                             {"failed", "failed when run"},
-                                             {"timeout", "timed out"}};
+    static const char *const phrases[][2] = {
+        {"identical", "had the same code as an earlier build"},
+        {"incomplete", "lacked a value or left processes running"},
+        {"build_failed", "did not build"},
+        {"wrong_output", "gave the wrong output"},
+        {"failed", "failed when run"},
+        {"timeout", "timed out"}};
 
     for (size_t i = 0; i < G_N_ELEMENTS(phrases); i++) {
         if (text_equal(kind, phrases[i][0]))

@@ -27,6 +27,7 @@ libckx_a_SOURCES += \
 	src/report/page/ratios.c \
 	src/report/page/replay.c \
 	src/report/page/search.c \
+	src/report/page/trends.c \
 	src/report/phrases.c \
 	src/report/phrases.h \
 	src/report/quantity.c \

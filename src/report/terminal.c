@@ -38,7 +38,7 @@ static void print_heading(const Page *page)
         print_wrapped(page->out, page->options.width, 0, 2, "%s", subject);
     JSON_EACH (recording, json_get(page->findings, "recordings")) {
         g_autofree char *machine =
-            json_get(recording, "machine") ? phrase_machine(json_get(recording, "machine")) : NULL;
+            json_get(recording, "machine") ? phrase_machine(recording) : NULL;
         const char *target = json_text(json_get(recording, "share"), "target");
         g_autofree char *place =
             machine && target ? g_strconcat(target, ": ", machine, NULL) : NULL;
@@ -92,7 +92,10 @@ static void print_revisions(const Page *page)
 static void add_figures(Grid *grid, const cJSON *metric, const char *unit)
 {
     grid_take_right(grid, format_quantity(json_number(metric, "mean"), unit));
-    grid_take_right(grid, format_range(shown_low(metric, unit), json_number(metric, "high"), unit));
+    grid_take_right(
+        grid, has_too_few_runs(metric, unit)
+                  ? g_strdup(TOO_FEW_RUNS)
+                  : format_range(json_number(metric, "low"), json_number(metric, "high"), unit));
 }
 
 static cJSON *metrics_to_show(const Page *page, const cJSON *variant)
@@ -156,7 +159,11 @@ static void print_single(const Page *page, const cJSON *variant)
         grid_row(grid);
         grid_left(grid, name->valuestring);
         add_figures(grid, metric, findings_unit(page->findings, name->valuestring));
-        if (page->options.width >= 80)
+        const char *reading =
+            json_text(json_at(page->findings, "metric_info", name->valuestring, NULL), "reading");
+        if (reading)
+            grid_left(grid, text_equal(reading, "at_end") ? "at the end" : "per step");
+        else if (page->options.width >= 80)
             grid_left(grid, json_text(json_get(variant, "labels"), name->valuestring));
     }
     g_string_append_c(page->out, '\n');
@@ -189,7 +196,7 @@ static int figures_width(const Page *page, const cJSON *metrics)
 static void print_metric_table(const Page *page, const char *metric)
 {
     const cJSON *factors = json_get(page->findings, "factors");
-    bool higher = findings_higher_is_better(page->findings, metric);
+    g_autofree char *heading = phrase_metric(page->findings, metric, metric);
     bool ranked =
         page->best_first &&
         text_equal(metric,
@@ -197,8 +204,10 @@ static void print_metric_table(const Page *page, const char *metric)
     g_autoptr(Grid) grid = grid_new();
 
     g_string_append_c(page->out, '\n');
-    print_wrapped(page->out, page->options.width, 0, 2, "%s (%s is better)%s", metric,
-                  higher ? "higher" : "lower", ranked ? ", best first" : "");
+    print_wrapped(page->out, page->options.width, 0, 2, "%s%s", heading,
+                  !ranked                                           ? ""
+                  : findings_know_direction(page->findings, metric) ? ", best first"
+                                                                    : ", lowest first");
     JSON_EACH (factor, factors)
         grid_left(grid, page_factor(page, factor->valuestring));
     grid_right(grid, "mean");

@@ -12,6 +12,7 @@
 #define DIFFERENCES_SHOWN 12
 #define NOTES_SHOWN 4
 #define PARTS_NAMED 3
+#define LONGEST_CAVEAT 400
 
 static char *level_name(const Page *page, const cJSON *comparison, const char *side)
 {
@@ -230,6 +231,14 @@ static void print_along(const Page *page, const char *metric, const char *factor
         print_table(page, listed);
     if (listed->len < all->len)
         print_tally(page, all);
+
+    /* A sentence has said its own reason. */
+    g_autoptr(cJSON) caveats = phrase_caveats(all, all->len > 1 || !listed->len);
+    g_string_append(page->out, json_first(caveats) && all->len > 1 ? "\n" : "");
+    JSON_EACH (caveat, caveats) {
+        g_autofree char *text = page_clip_to(page, caveat->valuestring, LONGEST_CAVEAT);
+        print_wrapped(page->out, page->options.width, 2, 4, "%s", text);
+    }
     print_differences(page, listed);
 }
 

@@ -128,7 +128,7 @@ void print_replay(const Page *page)
     print_wrapped(page->out, page->options.width, 0, 2, "%s", original);
     print_differences(page);
     if (json_yes(link, "outputs_checked"))
-        g_string_append(page->out, "The outputs were checked against the recorded ones.\n");
+        g_string_append(page->out, OUTPUTS_AS_RECORDED "\n");
     if (json_first(json_get(page->findings, "conclusions")))
         print_conclusions(page);
     else

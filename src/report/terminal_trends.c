@@ -32,12 +32,6 @@ static void add_exponent(Grid *grid, const cJSON *step, G_GNUC_UNUSED const char
     add_estimate(grid, json_get(step, "exponent"), "");
 }
 
-static bool same_table(const cJSON *a, const cJSON *b)
-{
-    return text_equal(json_text(a, "metric"), json_text(b, "metric")) &&
-           text_equal(json_text(a, "factor"), json_text(b, "factor"));
-}
-
 /* Returns the first result that belongs to another table. */
 static const cJSON *print_table(const Page *page, const TrendKind *kind, const cJSON *first)
 {
@@ -49,7 +43,7 @@ static const cJSON *print_table(const Page *page, const TrendKind *kind, const c
         grid_left(grid, factor_label(other->string));
     for (const char *const *heading = kind->headings; *heading; heading++)
         grid_right(grid, *heading);
-    for (; result && same_table(first, result); result = result->next) {
+    for (; result && trends_share_table(first, result); result = result->next) {
         grid_row(grid);
         JSON_EACH (other, json_get(result, "within"))
             grid_left(grid, page_level(page, other->valuestring));

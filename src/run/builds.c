@@ -1,14 +1,16 @@
 /* Builds every variant before anything is timed. */
 #include "base/fs.h"
-#include "base/hash.h"
 #include "base/interrupt.h"
 #include "base/launcher.h"
 #include "base/notice.h"
 #include "base/shell.h"
 #include "base/text.h"
 #include "record/stages.h"
+#include "run/build_writes.h"
 #include "run/calibration.h"
 #include "run/datasets.h"
+#include "run/own_builds.h"
+#include "run/pipes.h"
 #include "run/replay/bundle.h"
 #include "run/revisions/revisions.h"
 #include "run/session.h"
@@ -17,6 +19,7 @@
 #define READY_MARKER "ready"
 /* Files are dated by a clock that is up to a tick behind, and a tick is at most half of this. */
 #define FILE_CLOCK_LAG_US 20000
+#define LOG_LINES_SHOWN 20
 
 static bool is_ready(const Workload *workload)
 {
@@ -36,43 +39,6 @@ static bool compile(Workload *workload, const Session *session, GError **err)
            (!workload->build || build_provide(workload->build, copy, err));
 }
 
-static void note_built_files(Workload *workload)
-{
-    g_autoptr(cJSON) files = cJSON_CreateObject();
-
-    workload_examine(workload, NULL, files);
-    workload->built_files = cJSON_CreateObject();
-    JSON_EACH (file, files) {
-        g_autofree char *sum = hash_file(file->valuestring, NULL);
-        json_set_text(workload->built_files, file->valuestring, sum);
-    }
-}
-
-static bool builds_are_alike(const Session *session, const Workload *a, const Workload *b)
-{
-    g_autofree char *command_a = workload_setting(a, "build", 0),
-                    *command_b = workload_setting(b, "build", 0);
-    g_autoptr(cJSON) variables_a = workload_variables(session, a, 0),
-                     variables_b = workload_variables(session, b, 0);
-    return text_equal(command_a, command_b) && json_equal(variables_a, variables_b);
-}
-
-/* Otherwise every variant would quietly measure the last one's build. */
-static bool check_not_overwritten(const Session *session, const Workload *workload, GError **err)
-{
-    const Workload *last = session->workloads->pdata[session->workloads->len - 1];
-
-    JSON_EACH (file, builds_are_alike(session, workload, last) ? NULL : workload->built_files) {
-        g_autofree char *sum = hash_file(file->string, NULL);
-        if (!text_equal(sum, file->valuestring))
-            return fail(err,
-                        "the --build of another variant overwrote %s, which %s uses; have each "
-                        "build write to \"$CKX_VARIANT_DIR\", and run it from there",
-                        file->string, workload->variant->name);
-    }
-    return true;
-}
-
 static bool run_build_command(Workload *workload, const Session *session, GError **err)
 {
     g_autofree char *command = workload_setting(workload, "build", 0),
@@ -83,10 +49,12 @@ static bool run_build_command(Workload *workload, const Session *session, GError
         g_auto(GStrv) argv = shell_command_argv(command, "sh");
         workload_bind(session, workload, 0);
 
-        Job job = {.argv = AS_WORDS(argv),
+        g_auto(GStrv) watched = pipes_watch(AS_WORDS(argv), workload->dir);
+        Job job = {.argv = AS_WORDS(watched ? watched : argv),
                    .environment = AS_WORDS(workload->run_environment),
                    .dir = workload->cwd,
-                   .out = log};
+                   .out = log,
+                   .err = log};
         gint64 age = g_get_real_time() - session->opened;
         notice("Building %s", workload->variant->name);
         /* The record tells what was built from what was there by its date. */
@@ -94,8 +62,15 @@ static bool run_build_command(Workload *workload, const Session *session, GError
             g_usleep((gulong)(FILE_CLOCK_LAG_US - age));
         if (!launch_step(&job, "--build", err))
             return false;
+
+        int status;
+        g_autofree char *stage =
+            watched ? pipes_failure(AS_WORDS(argv), workload->dir, &job, &status) : NULL;
+        g_autofree char *said = stage ? fs_last_lines(log, LOG_LINES_SHOWN) : NULL;
+        if (stage)
+            return fail(err, "--build failed: %s%s%s", stage, *said ? "\n" : "", said);
+        workload->ran_build = true;
         g_clear_pointer(&workload->executable, g_free); /* the build may have made it */
-        note_built_files(workload);
     }
     /* After a power cut, the marker must not vouch for files that never reached the disk. */
     return (!(command || workload->build) || fs_sync_tree(workload->dir, err)) &&
@@ -154,6 +129,25 @@ static bool check_can_start(Session *session, Workload *workload, GError **err)
     return workload->blocked || fail(err, "%s", reason);
 }
 
+static bool run_watched_build(Workload *workload, const Session *session, GError **err)
+{
+    g_autoptr(GPtrArray) one = g_ptr_array_new();
+
+    if (is_ready(workload) || !json_get(workload->variant->settings, "build"))
+        return run_build_command(workload, session, err);
+    g_ptr_array_add(one, workload);
+    workload_bind(session, workload, 0);
+
+    g_autoptr(Listing) before = listing_take(one);
+    /* Or a file that is written again within a tick would seem untouched. */
+    g_usleep(FILE_CLOCK_LAG_US / 2);
+
+    bool built = run_build_command(workload, session, err);
+    g_autoptr(Listing) after = listing_take(one);
+    workload->written = listing_changes(before, after);
+    return built;
+}
+
 /* A build of the entry's own may drop the flags, and then a binary is compared with itself. */
 static void warn_of_equal_binaries(const Session *session)
 {
@@ -202,15 +196,15 @@ bool session_build(Session *session, GError **err)
         bundle_note_before_builds(session);
     /* --build commands for --cmd share the caller's folder, so only the user knows if they may
      * overlap. */
-    run_stage((Stage){run_build_command, session}, jobs);
-    if (!interrupt_check(err))
+    run_stage((Stage){has_several_builds(session) ? run_watched_build : run_build_command, session},
+              jobs);
+    if (!interrupt_check(err) || !check_own_builds(session, err))
         return false;
     for (guint i = 0; i < session->workloads->len; i++) {
         Workload *workload = session->workloads->pdata[i];
         if (workload->blocked == ROW_FAILED && tells_of_full_disk(workload->reason))
             return fail(err, "%s", workload->reason); /* it is no result of the variant's */
-        if (!workload->blocked && !(check_can_start(session, workload, err) &&
-                                    check_not_overwritten(session, workload, err)))
+        if (!workload->blocked && !check_can_start(session, workload, err))
             return false;
         runnable += !workload->blocked;
         if (workload->blocked && (!failed || workload->blocked > failed->blocked))

@@ -4,21 +4,19 @@
 #include <string.h>
 
 #include "base/fs.h"
-#include "base/notice.h"
 #include "base/text.h"
 #include "record/gbench.h"
 #include "record/journal.h"
 #include "record/traces.h"
 #include "run/calibration.h"
+#include "run/extract.h"
 
 #define MAX_PREAMBLE_BYTES 65536
-#define MAX_MATCHES 1000000
 
 struct Collector {
     const Session *session;
     const Plan *plan;
-    GPtrArray *patterns; /* in the order of the plan's `extract` */
-    cJSON *warned;
+    GPtrArray *extractors;
 };
 
 Collector *collector_new(const Session *session)
@@ -27,18 +25,15 @@ Collector *collector_new(const Session *session)
     Collector *collector = g_new(Collector, 1);
 
     *collector =
-        (Collector){session, plan, g_ptr_array_new_with_free_func((GDestroyNotify)g_regex_unref),
-                    cJSON_CreateArray()};
-    JSON_EACH (extractor, json_get(plan->document, "extract"))
-        g_ptr_array_add(collector->patterns, g_regex_new(extractor->valuestring,
-                                                         G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL));
+        (Collector){session, plan, g_ptr_array_new_with_free_func((GDestroyNotify)extractor_free)};
+    JSON_EACH (asked, json_get(plan->document, "extract"))
+        g_ptr_array_add(collector->extractors, extractor_new(plan, asked));
     return collector;
 }
 
 void collector_free(Collector *collector)
 {
-    g_ptr_array_unref(collector->patterns);
-    cJSON_Delete(collector->warned);
+    g_ptr_array_unref(collector->extractors);
     g_free(collector);
 }
 
@@ -100,65 +95,6 @@ static bool read_timer(const Workload *workload, cJSON *line, GError **err)
     return true;
 }
 
-static cJSON *find_all(const GRegex *pattern, const char *path, const char *metric, GError **err)
-{
-    g_autoptr(GString) text = fs_read_tail(path, MAX_OUTPUT_BYTES);
-    g_autoptr(cJSON) values = cJSON_CreateArray();
-    g_autoptr(GMatchInfo) match = NULL;
-
-    /* A progress bar ends its lines with a bare CR, and some programs with CR LF. */
-    for (gsize i = 0; i < text->len; i++) {
-        if (text->str[i] == '\r' || !text->str[i])
-            text->str[i] = '\n';
-    }
-    g_regex_match_full(pattern, text->str, (gssize)text->len, 0, 0, &match, NULL);
-    for (int count = 0; g_match_info_matches(match); g_match_info_next(match, NULL)) {
-        g_autofree char *found = g_match_info_fetch(match, 1);
-        double value;
-        if (++count > MAX_MATCHES) {
-            error_set(err, CKX_FAILED, "--extract=%s matched more than the limit of %d times",
-                      metric, MAX_MATCHES);
-            return NULL;
-        }
-        /* [0-9.]+ also takes the full stop that ends a sentence. */
-        if (found && strchr(found, '.') != strrchr(found, '.') && g_str_has_suffix(found, "."))
-            found[strlen(found) - 1] = '\0';
-        if (!found || !text_to_number(g_strstrip(found), &value)) {
-            error_set(err, CKX_FAILED, "--extract=%s matched \"%.60s\", which is not a number",
-                      metric, found ? found : "");
-            return NULL;
-        }
-        json_push(values, cJSON_CreateNumber(value));
-    }
-    return g_steal_pointer(&values);
-}
-
-static bool extract(Collector *collector, const Workload *workload, const char *metric,
-                    const GRegex *pattern, cJSON *line, GError **err)
-{
-    g_autoptr(cJSON) values = find_all(pattern, workload->out, metric, err);
-
-    if (values && !json_first(values)) {
-        cJSON_Delete(values);
-        values = find_all(pattern, workload->err, metric, err);
-    }
-    if (!values)
-        return false;
-
-    int count = json_length(values);
-    if (!count && text_equal(metric, "execution_time"))
-        return fail(err, "--extract=%s matched nothing in the output", metric);
-    if (!count && !json_has_text(collector->warned, metric)) {
-        warn("--extract=%s matched nothing in the output of %s", metric, workload->variant->name);
-        json_push_text(collector->warned, metric);
-    }
-    if (count)
-        json_set_copy(json_get(line, "metrics"), metric, cJSON_GetArrayItem(values, count - 1));
-    if (count > 1)
-        json_set(json_object_in(line, "series"), metric, g_steal_pointer(&values));
-    return true;
-}
-
 typedef struct {
     const char *name;
     double value;
@@ -206,13 +142,10 @@ static void divide_by_repeat(int repeat, cJSON *line)
 
 bool collect_results(Collector *collector, const Workload *workload, cJSON *line, GError **err)
 {
-    guint index = 0;
-
     if (!read_timer(workload, line, err))
         return false;
-    JSON_EACH (extractor, json_get(collector->plan->document, "extract")) {
-        if (!extract(collector, workload, extractor->string, collector->patterns->pdata[index++],
-                     line, err))
+    for (guint i = 0; i < collector->extractors->len; i++) {
+        if (!extractor_run(collector->extractors->pdata[i], workload, line, err))
             return false;
     }
     if (workload_repeats(collector->session, workload))

@@ -3,9 +3,6 @@
 
 #include "run/session.h"
 
-/* Only the end of a longer output is searched. */
-#define MAX_OUTPUT_BYTES ((size_t)64 << 20)
-
 typedef struct Collector Collector;
 
 Collector *collector_new(const Session *session);

@@ -12,6 +12,7 @@
 #include "env/machine.h"
 #include "record/traces.h"
 #include "run/collect.h"
+#include "run/pipes.h"
 #include "run/references.h"
 #include "run/tracing.h"
 
@@ -27,6 +28,7 @@ struct Meter {
     Launcher *launcher;
     Sensors *sensors;
     Collector *collector;
+    MemorySampling sampling;
     bool interactive;
 };
 
@@ -38,7 +40,11 @@ Meter *meter_new(const Session *session, bool interactive, GError **err)
         return NULL;
 
     Meter *meter = g_new(Meter, 1);
-    *meter = (Meter){session, launcher, sensors_open(), collector_new(session),
+    *meter = (Meter){session,
+                     launcher,
+                     sensors_open(),
+                     collector_new(session),
+                     .sampling = session_memory_sampling(session),
                      .interactive = interactive};
     return meter;
 }
@@ -113,6 +119,19 @@ static void explain(cJSON *line, RowStatus status, const char *failure, const Jo
     json_set_text(line, "output", *said ? said : NULL);
 }
 
+/* `watched` is the command as it was given, if its pipelines were watched. */
+static char *failure_of(const LaunchReply *reply, const Job *job, GStrv watched,
+                        const Workload *workload, int *code)
+{
+    int of_stage = 0;
+    g_autofree char *in_pipeline =
+        watched ? pipes_failure(AS_WORDS(watched), workload->dir, job, &of_stage) : NULL;
+    char *failure = reply_failure(reply, job);
+
+    *code = failure || !in_pipeline ? reply_return_code(reply) : of_stage;
+    return failure ? failure : g_steal_pointer(&in_pipeline);
+}
+
 /* An untimed command beside the run. Its failure is the run's, and skips the steps after it. */
 static bool run_step(const Meter *meter, const Workload *workload, const char *what,
                      const char *command, cJSON *line, GError **err)
@@ -122,7 +141,9 @@ static bool run_step(const Meter *meter, const Workload *workload, const char *w
 
     g_auto(GStrv) argv = shell_command_argv(command, text_after(what, "--") ? "sh" : "bash");
     g_autofree char *log = fs_join(workload->dir, "step.log");
-    Job job = {.argv = AS_WORDS(argv),
+    g_auto(GStrv) watched =
+        text_after(what, "--") ? pipes_watch(AS_WORDS(argv), workload->dir) : NULL;
+    Job job = {.argv = AS_WORDS(watched ? watched : argv),
                .environment = AS_WORDS(workload->run_environment),
                .dir = workload->cwd,
                .out = log,
@@ -132,7 +153,8 @@ static bool run_step(const Meter *meter, const Workload *workload, const char *w
     if (!launcher_run(meter->launcher, &job, &reply, err))
         return false;
 
-    g_autofree char *failure = reply_failure(&reply, &job);
+    int code;
+    g_autofree char *failure = failure_of(&reply, &job, watched ? argv : NULL, workload, &code);
     g_autofree char *whole = failure ? g_strconcat(what, " failed: ", failure, NULL) : NULL;
     if (failure)
         explain(line, ROW_FAILED, whole, &job);
@@ -187,11 +209,13 @@ static bool ended_by_itself(const Job *job, const LaunchReply *reply)
 static bool judge(const Meter *meter, const Workload *workload, const Job *job,
                   const LaunchReply *reply, cJSON *line, GError **err)
 {
-    g_autofree char *failure = reply_failure(reply, job);
+    int code;
+    g_autofree char *failure =
+        failure_of(reply, job, workload->watched_argv ? workload->argv : NULL, workload, &code);
     g_autoptr(GError) fault = NULL;
-    RowStatus status = reply->timed_out                               ? ROW_TIMEOUT
-                       : reply_return_code(reply) == EXIT_UNAVAILABLE ? ROW_UNAVAILABLE
-                                                                      : ROW_FAILED;
+    RowStatus status = reply->timed_out           ? ROW_TIMEOUT
+                       : code == EXIT_UNAVAILABLE ? ROW_UNAVAILABLE
+                                                  : ROW_FAILED;
     bool excused = status == ROW_FAILED && json_yes(workload->command, "ignore_return_code") &&
                    ended_by_itself(job, reply);
 
@@ -234,7 +258,7 @@ bool meter_run(Meter *meter, Workload *workload, int seed, cJSON *line, GError *
     if (plan_is_traced(plan->document) && !traced)
         return false;
 
-    Job job = {.argv = AS_WORDS(workload->argv),
+    Job job = {.argv = AS_WORDS(workload->watched_argv ? workload->watched_argv : workload->argv),
                .environment = AS_WORDS(traced ? traced : workload->run_environment),
                .program = workload->executable,
                .dir = workload->cwd,
@@ -243,12 +267,16 @@ bool meter_run(Meter *meter, Workload *workload, int seed, cJSON *line, GError *
                .cpus = plan->pinned ? plan->cpus : NULL,
                .timeout = plan->timeout,
                .counted = plan->counters,
+               .sampling = meter->sampling,
+               .patient = !text_equal(json_text(plan->document, "leftovers"), "ignore"),
                .interactive = meter->interactive};
     if (!launcher_run(meter->launcher, &job, &reply, err))
         return false;
     json_set_number(line, "return_code", reply_return_code(&reply));
     if (reply.strays && !reply.timed_out)
         json_set_number(line, "strays", reply.strays);
+    if (reply.tree)
+        json_set_number(line, "memory_samples", reply.memory_samples);
     add_measurements(meter, &reply, json_object_in(line, "metrics"));
     return judge(meter, workload, &job, &reply, line, err);
 }

@@ -2,7 +2,7 @@
 #include "base/fs.h"
 #include "base/paths.h"
 #include "base/text.h"
-#include "run/collect.h"
+#include "run/extract.h"
 #include "run/measure.h"
 #include "run/pipeline.h"
 #include "run/references.h"

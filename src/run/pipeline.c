@@ -33,13 +33,13 @@ Question *pipeline_question(const Plan *plan, const Table *table, GError **err)
     for (const char *const *key = WORDS("gate", "same_output"); *key && !json_first(question->by);
          key++) {
         const cJSON *asked = json_get(plan->document, *key);
-        if (cJSON_IsNumber(asked) || (asked && plan->same_output && !has_variety(plan))) {
+        if (asked && (text_equal(*key, "gate") || (plan->same_output && !has_variety(plan)))) {
             error_set(err, CKX_USAGE,
                       "--%s needs variants to compare: give --vary, or a second --cmd", *key);
             return NULL;
         }
     }
-    return g_steal_pointer(&question);
+    return question_check_directions(question, err) ? g_steal_pointer(&question) : NULL;
 }
 
 bool pipeline_check_machine(const Plan *plan, GError **err)
@@ -120,7 +120,10 @@ static cJSON *measure(Session *session, Place place, JournalTarget *target, GErr
         session->keep_work_dir = false;
         question_check_metrics(question, target->table, err);
     }
-    return analyse(target->table, question);
+
+    /* The runs have told their units by now. */
+    g_autoptr(Question) informed = question_new(target->table, NULL, NULL);
+    return analyse(target->table, informed ? informed : question);
 }
 
 /* They stay set until the session ends. Returns {setting: why it was not applied}. */
@@ -197,6 +200,18 @@ static char *claim_unfinished(const Entry *experiment, Fd *lock, GError **err)
     return NULL;
 }
 
+static bool check_same_variables(const cJSON *recorded, const cJSON *current, GError **err)
+{
+    const cJSON *then = json_get(recorded, "named_variables");
+    g_autofree char *values = then ? json_print(then, JSON_COMPACT) : g_strdup("unset");
+
+    return json_equal(then, json_get(current, "named_variables")) ||
+           fail(err,
+                "the variables that the command names were %s when it began; set them so again, "
+                "or start a new benchmark",
+                values);
+}
+
 bool pipeline_check_same_work(const cJSON *then, const cJSON *now, bool forced, GError **err)
 {
     const char *advice =
@@ -212,6 +227,11 @@ bool pipeline_check_same_work(const cJSON *then, const cJSON *now, bool forced, 
                     "a new benchmark",
                     variables);
     }
+    /* A scheduler hands out other CPUs each time, so only their number must be the same. */
+    if (json_text(then, "cpus") &&
+        cpu_list_count(json_text(then, "cpus")) != cpu_list_count(json_text(now, "cpus")))
+        return fail(err, "it began on CPUs %s and would go on with %s, %s", json_text(then, "cpus"),
+                    json_text(now, "cpus"), advice);
     if (json_length(json_get(then, "variants")) != json_length(json_get(now, "variants")))
         return fail(err, "the plan now has other variants, %s", advice);
     JSON_EACH (recorded, json_get(then, "variants")) {
@@ -220,6 +240,8 @@ bool pipeline_check_same_work(const cJSON *then, const cJSON *now, bool forced, 
             !json_equal(json_get(then, "sources"), json_get(now, "sources")))
             return fail(err, "%s or what it depends on has changed, %s", json_text(current, "name"),
                         advice);
+        if (json_text(then, "cpus") && !check_same_variables(recorded, current, err))
+            return false;
         JSON_EACH (file, forced ? NULL : json_get(recorded, "files")) {
             if (file->string && !json_equal(file, json_at(current, "files", file->string, NULL)))
                 return fail(

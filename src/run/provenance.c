@@ -1,5 +1,7 @@
 #include "run/provenance.h"
 
+#include <string.h>
+
 #include "base/hash.h"
 #include "base/shell.h"
 #include "base/text.h"
@@ -82,16 +84,37 @@ static void add_software(Session *session, const Workload *workload, cJSON *desc
         json_set_copy(description, "interpreters", session_recall(session, interpreters_key));
 }
 
-static void add_compile_facts(const Workload *workload, cJSON *description)
+static void add_compile_facts(const Session *session, const Workload *workload, cJSON *description)
 {
     cJSON *compile = json_object_in(description, "compile");
     bool built = workload->blocked != ROW_FAILED;
 
     json_merge(compile, workload->build->facts);
+    if (script_is_custom(session->program))
+        json_set_bool(compile, "custom", true);
     json_set_text(compile, "compilation_success", built ? "yes" : "no");
     json_set_bool(compile, "compilation_success_bool", built);
     json_set_text(compile, "joined_compiler_flags",
                   json_text_or(workload->variant->settings, "flags", ""));
+}
+
+/* Those that the commands take from the caller: the others are the plan's, or ckx's own. */
+static void add_named_variables(const Workload *workload, cJSON *description)
+{
+    g_autofree char *text =
+        g_strjoin("\n", json_text(description, "command"), json_text_or(description, "build", ""),
+                  json_text_or(description, "prepare", ""), NULL);
+
+    for (const char *at = text; (at = strchr(at, '$'));) {
+        at += 1 + (at[1] == '{');
+
+        g_autofree char *name = g_strndup(at, strspn(at, SHELL_NAME_LETTERS));
+        const char *value = is_variable_name(name) ? g_getenv(name) : NULL;
+        if (value && !text_after(name, "CKX_") && !text_equal(name, "PWD") &&
+            !json_at(description, "env", name, NULL) &&
+            text_equal(value, g_environ_getenv(workload->run_environment, name)))
+            json_set_text(json_object_in(description, "named_variables"), name, value);
+    }
 }
 
 static cJSON *describe_variant(Session *session, Workload *workload, const cJSON *header)
@@ -104,13 +127,14 @@ static cJSON *describe_variant(Session *session, Workload *workload, const cJSON
     json_set_copy(description, "candidate", workload->candidate);
     if (workload->build && program_is_compiled(session->program) &&
         workload->blocked != ROW_UNAVAILABLE)
-        add_compile_facts(workload, description);
+        add_compile_facts(session, workload, description);
     if (!workload->blocked)
         add_software(session, workload, description);
     describe_dataset(session, workload, description);
+    add_named_variables(workload, description);
     /* Runs of equal identity may be pooled, whenever they were made. */
-    for (const char *const *key =
-             WORDS("choices", "build_key", "files", "libraries", "interpreters", "device");
+    for (const char *const *key = WORDS("choices", "build_key", "files", "libraries",
+                                        "interpreters", "device", "named_variables");
          *key; key++)
         json_set_copy(identity, *key, json_get(description, *key));
     json_set_copy(identity, "revision", json_at(description, "revision", "tree", NULL));
@@ -118,7 +142,8 @@ static cJSON *describe_variant(Session *session, Workload *workload, const cJSON
     json_set(identity, "dependencies", deps_identities(workload->deps));
     json_set_copy(identity, "machine", json_at(header, "machine", "id", NULL));
     json_set_copy(identity, "variables", json_get(header, "variables"));
-    for (const char *const *key = WORDS("cpus", "extract", "trace", "dvdt_prof"); *key; key++)
+    json_set_copy(identity, "cpus", json_get(header, "cpus"));
+    for (const char *const *key = WORDS("extract", "trace", "dvdt_prof"); *key; key++)
         json_set_copy(identity, *key, json_at(header, "plan", *key, NULL));
     json_set_text(identity, "directory", session->program ? NULL : session->caller_dir);
 
@@ -146,7 +171,11 @@ cJSON *describe_recording(Session *session, int seed, int looks, GError **err)
     g_autoptr(GDateTime) now = g_date_time_new_now_local();
     g_autofree char *started = g_date_time_format(now, "%Y-%m-%dT%H:%M:%S%:z");
     g_auto(GStrv) environment = g_get_environ();
+    guint8 cpus[LAUNCH_MAX_CPUS / 8];
 
+    session_cpus(session, cpus);
+
+    g_autofree char *cpu_list = cpu_list_text(cpus, LAUNCH_MAX_CPUS);
     json_set_number(header, "format", RECORD_FORMAT);
     json_set_text(header, "id", session->id);
     json_set_text(header, "ckx_version", PACKAGE_VERSION);
@@ -157,6 +186,9 @@ cJSON *describe_recording(Session *session, int seed, int looks, GError **err)
     json_set_number(header, "seed", seed);
     json_set_number(header, "looks", looks);
     json_set(header, "machine", machine_describe());
+    json_set_text(header, "cpus", cpu_list);
+    json_set_text(header, "memory_sampling",
+                  session_memory_sampling(session) == SAMPLE_CLOSELY ? "close" : "light");
     json_set_number(header, "load", machine_load());
     json_set(header, "variables", machine_performance_variables(environment));
 

@@ -115,7 +115,7 @@ static char *explain(const Session *session, const char *name, const char *refer
 {
     g_autofree char *kept =
         session->options.bundle ? NULL : find_kept(session->program->entry, reference);
-    g_autofree char *where = kept ? output_difference(kept, output, 0) : NULL;
+    g_autofree char *where = kept ? output_difference(kept, output, (Tolerance){0}) : NULL;
 
     if (!where)
         return g_strdup_printf("%s differs from the reference output", name);

@@ -14,12 +14,13 @@
 #include "env/machine.h"
 #include "record/stages.h"
 #include "record/traces.h"
+#include "run/agreement.h"
 #include "run/measure.h"
 #include "run/progress.h"
 #include "run/references.h"
 #include "run/replay/outputs.h"
-#include "run/same_output.h"
 #include "run/tracing.h"
+#include "run/turns.h"
 #include "stats/verdict.h"
 
 /* However slow the runs, a budget leaves enough rounds for an interval. */
@@ -33,7 +34,7 @@ typedef struct {
     const Plan *plan;
     Meter *meter;
     Progress progress;
-    GPtrArray *groups; /* for --same_output */
+    Agreement *agreement;
     bool checks_outputs;
     int seed, *order;
     guint *cursors; /* for each variant, its first row that no round has claimed yet */
@@ -42,7 +43,7 @@ typedef struct {
 static void rounds_clear(Rounds *rounds)
 {
     g_clear_pointer(&rounds->meter, meter_free);
-    g_clear_pointer(&rounds->groups, g_ptr_array_unref);
+    g_clear_pointer(&rounds->agreement, agreement_free);
     g_free(rounds->order);
     g_free(rounds->cursors);
     notice_end_progress();
@@ -112,20 +113,7 @@ static bool is_out(const Rounds *rounds, guint index)
     return true;
 }
 
-static bool ran_well_in(const Rounds *rounds, guint index, Round round)
-{
-    const TableVariant *results = results_of(rounds, index);
-    const Row *last = results->rows->len ? variant_row(results, results->rows->len - 1) : NULL;
-    return last && is_of_round(last, round) && last->status == ROW_OK;
-}
-
-static bool has_output(const Rounds *rounds, guint index, Round round)
-{
-    return ran_well_in(rounds, index, round) && fs_exists(workload_of(rounds, index)->out);
-}
-
-static bool mark_wrong(Rounds *rounds, guint index, Round round, const char *difference,
-                       GError **err)
+static bool mark_wrong(void *rounds, guint index, Round round, const char *difference, GError **err)
 {
     g_autoptr(cJSON) line = line_new(rounds, index, round);
 
@@ -145,49 +133,13 @@ static bool check_references(Rounds *rounds, Round round, bool resumed, GError *
     for (guint i = 0; session->program && i < session->workloads->len; i++) {
         g_autofree char *difference = NULL;
         /* The cache may have been emptied between the halves of a resumed round. */
-        if ((resumed ? has_output : ran_well_in)(rounds, i, round) &&
+        if (ran_well_in(results_of(rounds, i), round) &&
+            (!resumed || fs_exists(workload_of(rounds, i)->out)) &&
             (!references_check(session, workload_of(rounds, i), dir, &difference, err) ||
              (difference && !mark_wrong(rounds, i, round, difference, err))))
             return false;
     }
     return true;
-}
-
-static bool compare_outputs(Rounds *rounds, const Group *group, Round round, GError **err)
-{
-    guint baseline = GPOINTER_TO_UINT(group->members->pdata[0]);
-
-    for (guint i = 1; i < group->members->len && has_output(rounds, baseline, round); i++) {
-        guint index = GPOINTER_TO_UINT(group->members->pdata[i]);
-        g_autofree char *difference =
-            has_output(rounds, index, round)
-                ? output_difference(workload_of(rounds, baseline)->out,
-                                    workload_of(rounds, index)->out, rounds->plan->tolerance)
-                : NULL;
-        if (difference && !mark_wrong(rounds, index, round, difference, err))
-            return false;
-    }
-    return true;
-}
-
-static void warn_of_silent_baseline(const Rounds *rounds, Round round)
-{
-    StageKind stage = stage_kind_of(rounds->request.target->recording->header);
-
-    /* A search says for itself how much it compares. */
-    for (guint i = 0; (stage == STAGE_NONE || stage == STAGE_SWEEP) && i < rounds->groups->len;
-         i++) {
-        const Group *group = rounds->groups->pdata[i];
-        guint index = GPOINTER_TO_UINT(group->members->pdata[0]);
-        const Workload *baseline = workload_of(rounds, index);
-        if (group->members->len > 1 && ran_well_in(rounds, index, round) &&
-            fs_size(baseline->out) == 0) {
-            warn("%s prints nothing on stdout, so comparing outputs will not show a wrong result; "
-                 "have the command print its result or a digest",
-                 baseline->variant->name);
-            return;
-        }
-    }
 }
 
 static bool keep_trace(const Rounds *rounds, guint index, Round round, GError **err)
@@ -230,6 +182,7 @@ static bool run_one(Rounds *rounds, guint index, Round round, int position, int 
         return false;
     if (row_status_named(json_text(line, "status")) == ROW_UNAVAILABLE && round.warmup)
         json_set_bool(line, "warmup", false);
+    agreement_note_run(rounds->agreement, index, line);
     rounds->progress.runs_done++;
     if (rounds->request.entry_dir && plan_is_traced(rounds->plan->document) &&
         json_get(line, "metrics") && !keep_trace(rounds, index, round, err))
@@ -237,25 +190,14 @@ static bool run_one(Rounds *rounds, guint index, Round round, int position, int 
     return commit(rounds, line, err);
 }
 
-static bool checks_outputs(const Session *session)
+static bool has_references(const Session *session)
 {
     for (guint i = 0; session->program && i < session->workloads->len; i++) {
         g_auto(GStrv) names = references_checked_files(session, session->workloads->pdata[i]);
         if (*names)
             return true;
     }
-    return session->plan->same_output;
-}
-
-static bool judge_outputs(Rounds *rounds, Round round, bool resumed, GError **err)
-{
-    if (!check_references(rounds, round, resumed, err))
-        return false;
-    for (guint i = 0; rounds->groups && i < rounds->groups->len; i++) {
-        if (!compare_outputs(rounds, rounds->groups->pdata[i], round, err))
-            return false;
-    }
-    return true;
+    return false;
 }
 
 /*
@@ -299,11 +241,15 @@ static bool run_round(Rounds *rounds, Round round, bool *alive, GError **err)
     }
     if (!mark || (rounds->progress.runs_done == runs_before && !fs_exists(mark)))
         return true;
-    if (!judge_outputs(rounds, round, resumed, err))
+    if (!check_references(rounds, round, resumed, err) ||
+        !agreement_check_round(rounds->agreement, round, err))
         return false;
     unlink(mark);
-    if (rounds->groups && !runs_before)
-        warn_of_silent_baseline(rounds, round);
+
+    StageKind stage = stage_kind_of(rounds->request.target->recording->header);
+    /* A search says for itself how much it compares. */
+    if (!runs_before && (stage == STAGE_NONE || stage == STAGE_SWEEP))
+        agreement_warn_of_silence(rounds->agreement, round);
     return true;
 }
 
@@ -380,10 +326,9 @@ static double own_cpu_seconds(void)
     return seconds;
 }
 
-cJSON *run_rounds(const RoundsRequest *request, GError **err)
+static cJSON *run_in_turn(const RoundsRequest *request, GError **err)
 {
     const Plan *plan = request->session->plan;
-    const cJSON *by = json_first(request->question->by);
     guint count = request->session->workloads->len;
     double others = own_cpu_seconds() - machine_busy_seconds();
     g_auto(Rounds) rounds = {
@@ -391,16 +336,17 @@ cJSON *run_rounds(const RoundsRequest *request, GError **err)
         .plan = plan,
         .meter = meter_new(request->session, false, err),
         .progress = progress_begin(plan, count),
-        .groups = plan->same_output && by
-                      ? question_groups(request->question, request->target->table, by->valuestring)
-                      : NULL,
-        .checks_outputs = checks_outputs(request->session),
+        .agreement = agreement_new(request->session, request->target->table, request->question,
+                                   mark_wrong, &rounds),
         .seed = json_int(request->target->recording->header, "seed", 0),
         .order = g_new(int, count),
         .cursors = g_new0(guint, count),
     };
-    const char *stopped_by = rounds.meter ? run_all(&rounds, err) : NULL;
 
+    rounds.checks_outputs =
+        agreement_has_checks(rounds.agreement) || has_references(request->session);
+
+    const char *stopped_by = rounds.meter ? run_all(&rounds, err) : NULL;
     if (!stopped_by)
         return NULL;
     /* The runs' CPU time becomes ours only when the launcher has ended. */
@@ -408,11 +354,26 @@ cJSON *run_rounds(const RoundsRequest *request, GError **err)
     others += machine_busy_seconds() - own_cpu_seconds();
 
     double elapsed = monotonic_seconds() - rounds.progress.started;
-    cJSON *outcome = cJSON_CreateObject();
+    g_autoptr(cJSON) outcome = cJSON_CreateObject();
     json_set_text(outcome, "stopped_by", stopped_by);
     json_set_number(outcome, "seconds", round(elapsed * 1000) / 1000);
     json_set_number(outcome, "other_cpu_load",
                     elapsed < SHORTEST_LOAD_WINDOW ? NAN
                                                    : round(fmax(0, others) / elapsed * 100) / 100);
+    return agreement_conclude(rounds.agreement, outcome, err) ? g_steal_pointer(&outcome) : NULL;
+}
+
+cJSON *run_rounds(const RoundsRequest *request, GError **err)
+{
+    Recording *recording =
+        request->target->table->recordings->pdata[request->target->recording->index];
+    g_auto(Fd) turn = -1;
+
+    if (!turn_take(request->session, recording->experiment, &turn, err))
+        return NULL;
+    recording->under_way = true;
+
+    cJSON *outcome = run_in_turn(request, err);
+    recording->under_way = false;
     return outcome;
 }

@@ -1,7 +1,16 @@
+/* Comparing what two runs printed. */
 #pragma once
 
-/*
- * Where the second file first differs from the first, in words; NULL if it does not. With a
- * tolerance, numbers may differ by that fraction of the larger one, or by that much below 1.
- */
-char *output_difference(const char *expected_path, const char *actual_path, double tolerance);
+#include <stdbool.h>
+
+typedef struct {
+    /* By how much numbers may differ: this fraction, or this much below 1. Above 0, so may blanks.
+     */
+    double fraction;
+    bool exact_integers; /* rounding does not change a count or a checksum */
+} Tolerance;
+
+/* Where the outputs first differ, or why they cannot be read; NULL if they agree. */
+char *output_difference(const char *expected_path, const char *actual_path, Tolerance tolerance);
+/* Whether it has nan or inf, and no number with a fraction. */
+bool output_is_all_nan(const char *path);

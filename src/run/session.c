@@ -1,8 +1,11 @@
 #include "run/session.h"
 
+#include <string.h>
+
 #include "base/fs.h"
 #include "base/hash.h"
 #include "base/text.h"
+#include "env/machine.h"
 #include "record/experiment.h"
 #include "run/replay/bundle.h"
 #include "run/revisions/revisions.h"
@@ -158,6 +161,27 @@ void session_free(Session *session)
     g_free(session->work_dir);
     g_free(session->run_dir);
     g_free(session);
+}
+
+void session_cpus(const Session *session, guint8 *cpus)
+{
+    if (session->plan->pinned)
+        memcpy(cpus, session->plan->cpus, sizeof session->plan->cpus);
+    else
+        machine_allowed_cpus(cpus, LAUNCH_MAX_CPUS);
+}
+
+MemorySampling session_memory_sampling(const Session *session)
+{
+    for (const char *const *key = WORDS("metric", "gate", "claims", "checks", "pareto", "fit",
+                                        "scaling", "questions", "side_by_side");
+         *key; key++) {
+        const cJSON *asked = json_get(session->plan->document, *key);
+        g_autofree char *text = asked ? json_print(asked, JSON_COMPACT) : NULL;
+        if (text && strstr(text, "peak_rss"))
+            return SAMPLE_CLOSELY;
+    }
+    return SAMPLE_LIGHTLY;
 }
 
 const cJSON *session_recall(Session *session, const char *const *key)

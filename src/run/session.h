@@ -22,13 +22,14 @@ typedef struct {
     char *text;                      /* the command line, before {name} is filled in */
     char *dir;                       /* holds the rest of these paths */
     char *cwd, *out, *err, *timer_file;
-    bool uses_seed;
+    bool uses_seed, ran_build;
     RowStatus blocked; /* ROW_OK if it can run */
     char *reason;
-    cJSON *built_files;     /* {path: SHA-256} of what the command names, as its --build left it */
+    GHashTable *written;    /* by its --build, if that was watched: see run/build_writes.h */
     const cJSON *candidate; /* what a search found of its build, for the record */
     /* Filled by workload_bind: */
     GStrv argv, run_environment;
+    GStrv watched_argv; /* from pipes_watch */
     char *executable;
 } Workload;
 
@@ -74,6 +75,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Session, session_free)
 /* Builds all variants, and calibrates those that ask for it. One that fails is blocked, unless that
  * leaves none. */
 bool session_build(Session *session, GError **err);
+
+/* The CPUs that its runs may use, as in LaunchRequest. */
+void session_cpus(const Session *session, guint8 *cpus);
+/* Closely if the plan compares, gates or checks memory. */
+MemorySampling session_memory_sampling(const Session *session);
 
 /* What was kept under this key, or NULL. session_remember takes the value. */
 const cJSON *session_recall(Session *session, const char *const *key);

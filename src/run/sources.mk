@@ -1,4 +1,8 @@
 libckx_a_SOURCES += \
+	src/run/agreement.c \
+	src/run/agreement.h \
+	src/run/build_writes.c \
+	src/run/build_writes.h \
 	src/run/builds.c \
 	src/run/calibration.c \
 	src/run/calibration.h \
@@ -6,11 +10,17 @@ libckx_a_SOURCES += \
 	src/run/collect.h \
 	src/run/datasets.c \
 	src/run/datasets.h \
+	src/run/extract.c \
+	src/run/extract.h \
 	src/run/measure.c \
 	src/run/measure.h \
 	src/run/once.c \
+	src/run/own_builds.c \
+	src/run/own_builds.h \
 	src/run/pipeline.c \
 	src/run/pipeline.h \
+	src/run/pipes.c \
+	src/run/pipes.h \
 	src/run/progress.c \
 	src/run/progress.h \
 	src/run/provenance.c \
@@ -83,8 +93,12 @@ libckx_a_SOURCES += \
 	src/run/target/target.h \
 	src/run/target/worker.c \
 	src/run/target/worker.h \
+	src/run/toolchain.c \
+	src/run/toolchain.h \
 	src/run/tracing.c \
 	src/run/tracing.h \
+	src/run/turns.c \
+	src/run/turns.h \
 	src/run/workload.c \
 	src/run/workload_program.c \
 	src/run/workload_program.h

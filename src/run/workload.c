@@ -7,6 +7,7 @@
 #include "build/marks.h"
 #include "env/device.h"
 #include "run/calibration.h"
+#include "run/pipes.h"
 #include "run/replay/bundle.h"
 #include "run/revisions/revisions.h"
 #include "run/workload_program.h"
@@ -168,6 +169,10 @@ void workload_bind(const Session *session, Workload *workload, int seed)
     g_strfreev(workload->run_environment);
     g_free(workload->executable);
     workload->argv = shell_command_argv(line, session->program ? "bash" : "sh");
+    g_strfreev(workload->watched_argv);
+    workload->watched_argv = json_yes(workload->command, "ignore_return_code")
+                                 ? NULL
+                                 : pipes_watch(AS_WORDS(workload->argv), workload->dir);
     workload->run_environment = full_environment(session, workload, seed);
     workload->executable = shell_find_program(
         workload->argv[0], g_environ_getenv(workload->run_environment, "PATH"), workload->cwd);
@@ -340,7 +345,8 @@ void workload_free(Workload *workload)
     g_ptr_array_unref(workload->deps);
     g_clear_pointer(&workload->build, build_free);
     cJSON_Delete(workload->device);
-    cJSON_Delete(workload->built_files);
+    g_clear_pointer(&workload->written, g_hash_table_unref);
+    g_strfreev(workload->watched_argv);
     g_clear_pointer(&workload->dataset, dataset_free);
     g_strfreev(workload->environment);
     g_strfreev(workload->argv);

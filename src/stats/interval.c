@@ -99,31 +99,61 @@ Summary sample_summarise(Sample sample, double confidence)
     return summary;
 }
 
+/* Half the width of the t interval of mean(b) / scale_b - mean(a) / scale_a. */
+static double half_width(Sample a, Sample b, double scale_a, double scale_b, bool paired,
+                         double confidence)
+{
+    double na = (double)a.count, nb = (double)b.count, variance, degrees;
+
+    if (paired) {
+        g_autofree double *differences = g_new(double, a.count);
+        for (size_t i = 0; i < a.count; i++)
+            differences[i] = b.values[i] / scale_b - a.values[i] / scale_a;
+        variance = sample_variance((Sample){differences, a.count}) / na;
+        degrees = na - 1;
+    } else {
+        double va = sample_variance(a) / (na * scale_a * scale_a),
+               vb = sample_variance(b) / (nb * scale_b * scale_b);
+        variance = va + vb;
+        degrees = variance * variance / (va * va / (na - 1) + vb * vb / (nb - 1));
+    }
+    return variance == 0 ? 0 : t_critical(confidence, degrees) * sqrt(variance);
+}
+
+/*
+ * However slow one run is, it cannot make the relative error more than 1, so on the log scale it
+ * would show a difference all by itself. The plain difference of the means is not fooled so.
+ */
+static Interval allow_for_outliers(Interval ratio, Sample a, Sample b, bool paired,
+                                   double confidence)
+{
+    if (!(ratio.low > 1 || ratio.high < 1))
+        return ratio;
+
+    double typical = sample_median(b) / sample_median(a);
+    if (ratio.low > 1 ? typical >= ratio.low : typical <= ratio.high)
+        return ratio;
+
+    double mean_a = sample_mean(a), mean_b = sample_mean(b);
+    double overlap = half_width(a, b, 1, 1, paired, confidence) - fabs(mean_b - mean_a);
+    if (overlap >= 0 && ratio.low > 1)
+        ratio.low = 1 / (1 + overlap / mean_b);
+    else if (overlap >= 0)
+        ratio.high = 1 + overlap / mean_a;
+    return ratio;
+}
+
 Interval ratio_of_means(Sample a, Sample b, bool paired, double confidence)
 {
-    double mean_a = sample_mean(a), mean_b = sample_mean(b), na = (double)a.count,
-           nb = (double)b.count;
-    double variance, degrees;
+    double mean_a = sample_mean(a), mean_b = sample_mean(b), ratio = mean_b / mean_a;
 
     /* The interval is formed on the log scale, which needs both means above zero. */
     if (!(mean_a > 0 && mean_b > 0))
         return (Interval){mean_a > 0 && mean_b == 0 ? 0 : NAN, NAN, NAN};
-    if (paired) {
-        g_autofree double *differences = g_new(double, a.count);
-        for (size_t i = 0; i < a.count; i++)
-            differences[i] = b.values[i] / mean_b - a.values[i] / mean_a;
-        variance = sample_variance((Sample){differences, a.count}) / na;
-        degrees = na - 1;
-    } else {
-        double va = sample_variance(a) / (na * mean_a * mean_a),
-               vb = sample_variance(b) / (nb * mean_b * mean_b);
-        variance = va + vb;
-        degrees = variance * variance / (va * va / (na - 1) + vb * vb / (nb - 1));
-    }
 
-    double ratio = mean_b / mean_a;
-    double spread = variance == 0 ? 1 : exp(t_critical(confidence, degrees) * sqrt(variance));
-    return (Interval){ratio, ratio / spread, ratio * spread};
+    double spread = exp(half_width(a, b, mean_a, mean_b, paired, confidence));
+    return allow_for_outliers((Interval){ratio, ratio / spread, ratio * spread}, a, b, paired,
+                              confidence);
 }
 
 Interval fit_slope(Sample x, Sample y, double confidence)

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/text.h"
 #include "stats/distribution.h"
 
 #define ERROR_RATE 0.05
@@ -11,8 +12,18 @@
 
 const char *verdict_name(Verdict verdict)
 {
-    static const char *const names[] = {"better", "worse", "equivalent", "inconclusive", "failed"};
+    static const char *const names[] = {"better",     "worse",        "higher", "lower",
+                                        "equivalent", "inconclusive", "failed"};
     return names[verdict];
+}
+
+bool verdict_is_difference(const char *name)
+{
+    for (Verdict verdict = VERDICT_BETTER; verdict < VERDICT_EQUIVALENT; verdict++) {
+        if (text_equal(name, verdict_name(verdict)))
+            return true;
+    }
+    return false;
 }
 
 const char *gate_name(GateOutcome outcome)
@@ -21,13 +32,15 @@ const char *gate_name(GateOutcome outcome)
     return names[outcome];
 }
 
-Verdict verdict_of(Interval ratio, double margin, bool higher_is_better)
+Verdict verdict_of(Interval ratio, double margin, Direction better)
 {
     if (ratio.low >= 1 - margin && ratio.high <= 1 + margin)
         return VERDICT_EQUIVALENT;
-    if (ratio.low > 1 || ratio.high < 1)
-        return (ratio.low > 1) == higher_is_better ? VERDICT_BETTER : VERDICT_WORSE;
-    return VERDICT_INCONCLUSIVE;
+    if (!(ratio.low > 1 || ratio.high < 1))
+        return VERDICT_INCONCLUSIVE;
+    if (better == DIRECTION_UNKNOWN)
+        return ratio.low > 1 ? VERDICT_HIGHER : VERDICT_LOWER;
+    return (ratio.low > 1) == (better == DIRECTION_HIGHER) ? VERDICT_BETTER : VERDICT_WORSE;
 }
 
 GateOutcome gate_of(Interval ratio, double threshold, bool higher_is_better)

@@ -8,17 +8,23 @@
 typedef enum {
     VERDICT_BETTER,
     VERDICT_WORSE,
+    VERDICT_HIGHER, /* these two where it is not known which way is better */
+    VERDICT_LOWER,
     VERDICT_EQUIVALENT,
     VERDICT_INCONCLUSIVE,
     VERDICT_FAILED
 } Verdict;
 typedef enum { GATE_PASSED, GATE_UNDECIDED, GATE_TRIPPED, GATE_FAILED } GateOutcome;
 
+typedef enum { DIRECTION_UNKNOWN, DIRECTION_LOWER, DIRECTION_HIGHER } Direction;
+
 const char *verdict_name(Verdict verdict);
+/* Whether the verdict of this name says that the two differ. */
+bool verdict_is_difference(const char *name);
 const char *gate_name(GateOutcome outcome);
 
 /* Margins and thresholds are fractions: 0.02 is 2%. */
-Verdict verdict_of(Interval ratio, double margin, bool higher_is_better);
+Verdict verdict_of(Interval ratio, double margin, Direction better);
 GateOutcome gate_of(Interval ratio, double threshold, bool higher_is_better);
 
 /* Bonferroni: the level of each interval, such that all of them hold together 95% of the time. */

@@ -115,10 +115,8 @@ static void add_metrics(Draft *draft)
         bool folded = count && json_length(metrics) > METRICS_IN_SIGHT;
         if (!json_at(draft->findings, "metric_info", metric, NULL) || count++ >= MOST_METRICS_DRAWN)
             continue;
-        document_add(
-            draft->document, folded ? BLOCK_FOLD : BLOCK_HEADING,
-            words(draft, "%s (%s is better)", name_of(draft, metric),
-                  findings_higher_is_better(draft->findings, metric) ? "higher" : "lower"));
+        document_add(draft->document, folded ? BLOCK_FOLD : BLOCK_HEADING,
+                     keep(draft, phrase_metric(draft->findings, metric, name_of(draft, metric))));
         add_metric(draft, metric);
         if (folded)
             document_add(draft->document, BLOCK_FOLD_END, NULL);
@@ -151,6 +149,7 @@ Document *compose_report(const cJSON *findings)
     add_search_finding(&draft);
     add_replay_outcomes(&draft);
     add_metrics(&draft);
+    add_trend_tables(&draft);
     add_other_metrics(&draft);
     add_search_sections(&draft);
     add_curve_panels(&draft);

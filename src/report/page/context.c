@@ -143,7 +143,7 @@ static void add_recording_facts(Draft *draft, cJSON *facts, const cJSON *recordi
 {
     const cJSON *machine = json_get(recording, "machine");
     g_autofree char *described =
-        json_first(json_get(machine, "cpu")) ? phrase_machine(machine) : NULL;
+        json_first(json_get(machine, "cpu")) ? phrase_machine(recording) : NULL;
     g_autofree char *memory = json_get(machine, "memory_bytes")
                                   ? format_quantity(json_number(machine, "memory_bytes"), "B")
                                   : NULL;

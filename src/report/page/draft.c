@@ -52,8 +52,10 @@ const char *quantity_of(Draft *draft, double value, const char *metric)
 const char *interval_of(Draft *draft, const cJSON *summary, const char *metric, int figures)
 {
     const char *unit = findings_unit(draft->findings, metric);
-    double low = shown_low(summary, unit), high = json_number(summary, "high");
+    double low = json_number(summary, "low"), high = json_number(summary, "high");
 
+    if (has_too_few_runs(summary, unit))
+        return TOO_FEW_RUNS;
     if (!isfinite(low) || !isfinite(high))
         return "-";
 
@@ -73,7 +75,7 @@ const char *interval_of(Draft *draft, const cJSON *summary, const char *metric, 
 const char *runs_of(Draft *draft, const cJSON *variant)
 {
     const char *step = json_text(json_get(variant, "steps"), "name");
-    int count = json_int(json_get(variant, "runs"), "ok", 0);
+    int count = json_int(json_get(variant, "steps"), "count", 0);
 
     if (step && text_equal(json_text(variant, "status"), "ok"))
         return words(draft, "%d %s%s", count, name_of(draft, step), text_plural(count));

@@ -69,6 +69,7 @@ const char *means_caption(Draft *draft, ChartKind kind);
 void add_other_metrics(Draft *draft);
 void add_curve_panels(Draft *draft);
 void add_scaling_chart(Draft *draft);
+void add_trend_tables(Draft *draft);
 void add_side_by_side(Draft *draft);
 void add_breakdown_charts(Draft *draft);
 void add_timeline_charts(Draft *draft);

@@ -47,7 +47,7 @@ static const char *tally_of(Draft *draft, bool count_last)
     g_autoptr(GPtrArray) pieces = g_ptr_array_new();
 
     for (const char *const *verdict =
-             WORDS("better", "worse", "equivalent", "inconclusive", "failed");
+             WORDS("better", "worse", "higher", "lower", "equivalent", "inconclusive", "failed");
          *verdict; verdict++) {
         const char *word =
             text_equal(*verdict, "failed") ? "without a ratio" : verdict_word(draft, *verdict);
@@ -79,8 +79,9 @@ static const char *single_sentence(Draft *draft, const cJSON *variant)
 {
     const cJSON *summary = variant_metric(variant, draft->metric);
     const char *surety =
-        isnan(json_number(summary, "low"))
-            ? runs_of(draft, variant)
+        isnan(json_number(summary, "low")) ? runs_of(draft, variant)
+        : has_too_few_runs(summary, findings_unit(draft->findings, draft->metric))
+            ? words(draft, "%s, too few for an interval", runs_of(draft, variant))
             : words(draft, "95%% interval %s, %s", interval_of(draft, summary, draft->metric, 2),
                     runs_of(draft, variant));
 
@@ -92,8 +93,8 @@ static const char *single_sentence(Draft *draft, const cJSON *variant)
 
 static const char *range_sentence(Draft *draft)
 {
-    const cJSON *best = variant_called(draft, json_text(draft->headline, "best")),
-                *worst = variant_called(draft, json_text(draft->headline, "worst"));
+    const cJSON *best = variant_called(draft, json_text(draft->headline, "first")),
+                *worst = variant_called(draft, json_text(draft->headline, "last"));
 
     return words(draft,
                  "Of %d variants with results, %s has the %s mean %s: %s, where the %s is %s.",
@@ -129,8 +130,11 @@ static const char *headline_of(Draft *draft, const char *kind, const cJSON *comp
 
     if (text_equal(kind, "nothing"))
         return words(draft, "No variant gave a usable value of %s.", name_of(draft, draft->metric));
+    if (text_equal(kind, "no_ratio"))
+        return document_clip(draft->document, comparison_sentence(draft, comparison),
+                             LONGEST_ANSWER);
     if (text_equal(kind, "single"))
-        return single_sentence(draft, variant_called(draft, json_text(draft->headline, "best")));
+        return single_sentence(draft, variant_called(draft, json_text(draft->headline, "first")));
     if (text_equal(kind, "scaling"))
         return scaling_sentence(draft);
     if (text_equal(kind, "range"))
@@ -183,7 +187,9 @@ static const char *support_of(Draft *draft, const char *kind, const cJSON *compa
         return words(draft, "%s%s", extreme_of(draft, "gain"), extreme_of(draft, "loss"));
     if (text_equal(kind, "winner") || text_equal(kind, "largest"))
         return words(draft, "That is the largest %s among %d comparisons (%s). %s",
-                     json_get(draft->headline, "gain") ? "gain" : "loss",
+                     json_get(draft->headline, "gain")   ? "gain"
+                     : json_get(draft->headline, "loss") ? "loss"
+                                                         : "difference",
                      json_int(draft->headline, "comparisons", 0), tally_of(draft, false), cause);
     if (text_equal(kind, "no_difference") || text_equal(kind, "baseline_wins"))
         return range_sentence(draft);

@@ -84,6 +84,11 @@ const char *means_caption(Draft *draft, ChartKind kind)
                  most > MOST_SAMPLES ? ", thinned evenly by rank" : "");
 }
 
+static const char *first_in_rank(const Draft *draft)
+{
+    return findings_know_direction(draft->findings, draft->metric) ? "best" : "lowest";
+}
+
 Chart *add_means_chart(Draft *draft, const char *metric, const GPtrArray *only_group)
 {
     const char *label = only_group ? group_label(draft, only_group) : NULL;
@@ -93,7 +98,8 @@ Chart *add_means_chart(Draft *draft, const char *metric, const GPtrArray *only_g
         words(draft, "Mean %s%s", name_of(draft, metric),
               label ? words(draft, ", %s", label)
               : draft->variants->len > MOST_DRAWN
-                  ? words(draft, ": the best of %u variants%s", draft->variants->len,
+                  ? words(draft, ": the %s of %u variants%s", first_in_rank(draft),
+                          draft->variants->len,
                           which ? words(draft, " by %s", name_of(draft, draft->metric)) : "")
                   : ""));
 
@@ -119,8 +125,9 @@ Chart *add_means_chart(Draft *draft, const char *metric, const GPtrArray *only_g
 static void add_ranking_chart(Draft *draft)
 {
     guint stride = (draft->variants->len + MOST_RANKED - 1) / MOST_RANKED;
-    Chart *chart = document_add_chart(draft->document, CHART_LINES, "ranking",
-                                      "All variants with results, best first");
+    Chart *chart = document_add_chart(
+        draft->document, CHART_LINES, "ranking",
+        words(draft, "All variants with results, %s first", first_in_rank(draft)));
     ChartLine *line = chart_add_line(chart, COLOUR_BLUE, LINE_POINTS);
     double least = INFINITY, most = 0;
 
@@ -129,7 +136,7 @@ static void add_ranking_chart(Draft *draft)
                     *summary = variant_metric(variant, draft->metric);
         double mean = json_number(summary, "mean");
         int rank = json_int(variant, "rank", 1);
-        if (isnan(mean) || (guint)(rank - 1) % stride)
+        if (json_yes(variant, "unranked") || (guint)(rank - 1) % stride)
             continue;
         least = fmin(least, mean);
         most = fmax(most, mean);

@@ -6,8 +6,9 @@
 #include "report/phrases.h"
 #include "report/quantity.h"
 
-#define MOST_FACTORS 2
+#define MOST_FACTORS 4
 #define WORST_DRAWN 5
+#define LONGEST_CAVEAT 400
 
 static int by_ratio(const void *left, const void *right, void *higher_first)
 {
@@ -93,6 +94,9 @@ static void add_all_rows(Draft *draft, Chart *chart, const GPtrArray *comparison
 /* The comparisons are in order, with those that have no ratio last. */
 static void add_extreme_rows(Draft *draft, Chart *chart, const GPtrArray *comparisons, guint ratios)
 {
+    bool known =
+        findings_know_direction(draft->findings, json_text(comparisons->pdata[0], "metric"));
+
     for (guint i = 0; i < ratios; i++) {
         const cJSON *comparison = comparisons->pdata[i];
         if (i >= BEST_DRAWN && i + WORST_DRAWN < ratios)
@@ -102,8 +106,9 @@ static void add_extreme_rows(Draft *draft, Chart *chart, const GPtrArray *compar
             member_label(draft, variant_called(draft, json_text(comparison, "candidate")));
         ChartRow *row = add_ratio_row(draft, chart, comparison, label);
         if (ratios > BEST_DRAWN + WORST_DRAWN && (!i || i + WORST_DRAWN == ratios))
-            row->heading = words(draft, "The %d %s of %u", i ? WORST_DRAWN : BEST_DRAWN,
-                                 i ? "worst" : "best", ratios);
+            row->heading =
+                words(draft, "The %d %s of %u", i ? WORST_DRAWN : BEST_DRAWN,
+                      known ? (i ? "worst" : "best") : (i ? "highest" : "lowest"), ratios);
     }
 }
 
@@ -189,11 +194,25 @@ static bool add_factor(Draft *draft, const char *metric, const char *factor)
             ratios += !isnan(json_number(comparison, "ratio"));
         }
     }
+    if (!comparisons->len)
+        return false;
+
+    g_autoptr(cJSON) caveats = phrase_caveats(comparisons, true);
+    JSON_EACH (caveat, caveats) {
+        if (!text_equal(caveat->valuestring, draft->document->headline))
+            document_add(draft->document,
+                         text_after(caveat->valuestring, "No ratio") ? BLOCK_CAUTION
+                                                                     : BLOCK_PARAGRAPH,
+                         document_clip(draft->document, words(draft, "%s", caveat->valuestring),
+                                       LONGEST_CAVEAT));
+    }
     if (!ratios)
         return false;
     if (comparisons->len > MOST_DRAWN)
         g_ptr_array_sort_with_data(comparisons, by_ratio, &higher);
-    add_ratio_chart(draft, comparisons, ratios);
+    /* That a larger size takes longer is no news: the fit says how much. */
+    if (metric != draft->metric || !text_equal(json_text(draft->headline, "kind"), "scaling"))
+        add_ratio_chart(draft, comparisons, ratios);
     add_ratio_table(draft, comparisons);
     return true;
 }
@@ -202,11 +221,8 @@ void add_ratios(Draft *draft, const char *metric)
 {
     int shown = 0;
 
-    /* That a larger size takes longer is no news: the fit says how much. */
-    if (metric == draft->metric && text_equal(json_text(draft->headline, "kind"), "scaling"))
-        return;
     JSON_EACH (factor, draft->naming) {
-        if (shown < (metric == draft->metric ? MOST_FACTORS : 1))
+        if (shown < MOST_FACTORS)
             shown += add_factor(draft, metric, factor->valuestring);
     }
 }

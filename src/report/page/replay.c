@@ -76,6 +76,23 @@ static void add_difference_sheet(Draft *draft, const cJSON *differences)
         document_add(draft->document, BLOCK_FOLD_END, NULL);
 }
 
+/* With no ratio to carry over, the figures themselves are all that can be shown. */
+static void add_means_then(Draft *draft, const cJSON *link)
+{
+    const char *metric = json_text_or(link, "metric", "");
+
+    for (guint i = 0; i < MIN(draft->variants->len, MOST_CLAIMS); i++) {
+        const cJSON *variant = draft->variants->pdata[i];
+        double then = json_number(json_get(link, "means"), json_text(variant, "name")),
+               now = json_number(variant_metric(variant, metric), "mean");
+        if (!isnan(then) && !isnan(now))
+            document_add(draft->document, BLOCK_PARAGRAPH,
+                         words(draft, "The mean %s of %s was %s, and is %s.",
+                               name_of(draft, metric), variant_label(draft, variant),
+                               quantity_of(draft, then, metric), quantity_of(draft, now, metric)));
+    }
+}
+
 void add_replay_outcomes(Draft *draft)
 {
     const cJSON *findings = draft->findings, *differences = json_get(findings, "differences");
@@ -90,8 +107,12 @@ void add_replay_outcomes(Draft *draft)
         words(draft, "%s %s%s", clipped(draft, phrase_original(findings)),
               keep(draft, phrase_conclusions(findings)),
               json_first(differences) ? "" : " The machine and the software are the same."));
+    if (json_yes(json_get(findings, "replay_of"), "outputs_checked"))
+        document_add(draft->document, BLOCK_PARAGRAPH, OUTPUTS_AS_RECORDED);
     if (conclusions->len)
         add_conclusion_sheet(draft, conclusions);
+    else
+        add_means_then(draft, json_get(findings, "replay_of"));
     if (json_first(differences))
         add_difference_sheet(draft, differences);
 }

@@ -4,6 +4,7 @@
 #include "base/fs.h"
 #include "base/hash.h"
 #include "base/text.h"
+#include "env/need.h"
 #include "record/experiment.h"
 #include "run/calibration.h"
 #include "run/references.h"
@@ -186,8 +187,12 @@ static cJSON *pins_of(const cJSON *variant)
         g_autofree char *key = g_strconcat("deps.", dependency->string, NULL);
         const char *source = json_text(dependency, "source");
         bool is_package = text_after(source, "package:");
+        g_autofree char *variations = json_join(json_get(dependency, "variations"), ",");
+        g_autofree char *choice = source ? g_strconcat(source, *variations ? "," : "", variations,
+                                                       is_package ? "," NEED_EXACTLY : "", NULL)
+                                         : NULL;
         if (is_package || is_uid(json_text_or(json_get(variant, "choices"), key, "")))
-            json_set_text(pins, key, source);
+            json_set_text(pins, key, choice);
         JSON_EACH (option, is_package ? json_get(dependency, "install_env") : NULL) {
             g_autofree char *inner = g_strconcat(key, ".env.", option->string, NULL);
             json_set_text(pins, inner, option->valuestring);

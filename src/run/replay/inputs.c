@@ -59,7 +59,7 @@ static bool was_built(const Inputs *inputs, const char *group, const char *path)
                    (text_equal(group, BUNDLE_NAMED) || is_after(status.st_mtim, session->opened));
 
     for (guint i = 0; changed && i < session->workloads->len; i++) {
-        if (((Workload *)session->workloads->pdata[i])->built_files)
+        if (((Workload *)session->workloads->pdata[i])->ran_build)
             return true;
     }
     return false;

@@ -11,16 +11,19 @@
 
 #define LINE_KEY "stdout_sha256"
 
-static char *difference_from(const Session *session, const char *expected, const char *path)
+/* Sets *compared unless only the hash was kept, and the tolerance makes that of no use. */
+static char *difference_from(const Session *session, const char *expected, const char *path,
+                             bool *compared)
 {
     g_autofree char *kept = bundle_content(session->options.bundle, expected);
     g_autofree char *actual = kept ? hash_file(kept, NULL) : NULL;
     double tolerance = session->plan->tolerance;
 
+    *compared = text_equal(actual, expected) || tolerance == 0;
     if (!text_equal(actual, expected))
         return tolerance > 0 ? NULL : g_strdup("the output's SHA-256 is not the recorded one");
 
-    g_autofree char *difference = output_difference(kept, path, tolerance);
+    g_autofree char *difference = output_difference(kept, path, (Tolerance){tolerance, false});
     if (!difference)
         return NULL;
 
@@ -54,11 +57,14 @@ bool outputs_note(const Session *session, const Workload *workload, Round round,
     const char *expected =
         first || json_yes(rule, "every_round") ? json_text(rule, "sha256") : NULL;
     bool listed = expected && json_get(bundle_group(bundle, BUNDLE_OUTPUTS), expected);
+    bool compared = sum && listed;
     g_autofree char *difference = sum && listed && !text_equal(sum, expected)
-                                      ? difference_from(session, expected, workload->out)
+                                      ? difference_from(session, expected, workload->out, &compared)
                                       : NULL;
 
     json_set_text(line, LINE_KEY, sum);
+    if (compared && !difference && fs_size(workload->out) > 0)
+        json_set_bool(line, "as_recorded", true);
     if (difference)
         line_set_status(line, ROW_WRONG_OUTPUT, difference);
     return !sum || !first || !entry_dir || keep_output(entry_dir, workload->out, sum, err);

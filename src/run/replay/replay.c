@@ -239,12 +239,10 @@ Bundle *replay_bundle(Entry *experiment, const ReplayChoice *choice, bool *accep
         !apply_flags(bundle, choice->flags, err))
         return NULL;
 
-    const cJSON *plan = json_get(bundle->description, "plan");
     cJSON *link = json_set(bundle->description, "replay_of", describe_original(table, question));
     json_set_text(link, "data_uid", entry_uid(experiment));
-    json_set_bool(link, "outputs_checked",
-                  json_get(bundle->description, "expected") &&
-                      (json_yes(plan, "same_output") || json_get(plan, "tolerance")));
+    if (json_first(bundle->only))
+        json_set_bool(link, "narrowed", true);
     return g_steal_pointer(&bundle);
 }
 

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/analysis.h"
+#include "analysis/comparable.h"
 #include "base/text.h"
 #include "plan/search.h"
 
@@ -80,13 +81,13 @@ static const TableVariant *member_of(const Table *table, const Group *group, gui
 static const TableVariant *best_candidate(const History *history, const Group *group)
 {
     const char *metric = json_first(history->question->metrics)->valuestring;
-    double sign = metric_higher_is_better(history->question, metric) ? -1 : 1, least = INFINITY;
+    double sign = metric_sign(history->question, metric), least = INFINITY;
     const TableVariant *best = NULL;
 
     for (guint i = 1; i < group->members->len; i++) {
         const TableVariant *variant = member_of(history->table, group, i);
-        double cost = sign * variant_mean(variant, metric);
-        if (variant_status(variant, NULL) == ROW_OK && cost < least) {
+        double cost = sign * trusted_mean(variant, metric, history->question);
+        if (cost < least) {
             least = cost;
             best = variant;
         }

@@ -6,6 +6,7 @@
 #include <math.h>
 
 #include "analysis/analysis.h"
+#include "analysis/comparable.h"
 #include "base/text.h"
 #include "run/search/proposal.h"
 
@@ -49,9 +50,10 @@ static Loss loss_against(const History *history, const SearchStage *stage, guint
     g_autoptr(GArray) before = counted_values(a, &a->metrics, metric),
                       after = counted_values(b, &b->metrics, metric);
     guint count = MIN(before->len, after->len);
-    bool higher = metric_higher_is_better(history->question, metric);
+    bool higher = metric_direction(history->question, metric) == DIRECTION_HIGHER;
+    g_autofree char *unlike = why_incomparable(a, b, metric, history->question);
 
-    if (variant_status(b, NULL) != ROW_OK || !count)
+    if (unlike || !count)
         return (Loss){INFINITY, true};
 
     g_autofree double *losses = g_new(double, count);

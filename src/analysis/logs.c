@@ -1,0 +1,262 @@
+#include "analysis/logs.h"
+
+#include <math.h>
+
+#include "analysis/analysis.h"
+#include "base/text.h"
+#include "record/cell.h"
+
+/* Seconds since 1970 passed this in 2001, and take until 2286 to be ten times as many. */
+#define EARLIEST_TIMESTAMP 1e9
+#define FEWEST_READINGS 3
+#define FEWEST_READINGS_WITH_RESTART 6
+/* A total that starts again falls to less than this part of what it had reached. */
+#define RESTART_FRACTION 0.6
+#define STEADY_FACTOR 3
+
+static bool is_from_log(const TableVariant *variant)
+{
+    JSON_EACH (file, json_get(variant->recording->header, "imported")) {
+        if (text_equal(json_text(file, "format"), "CSV"))
+            return true;
+    }
+    return false;
+}
+
+/* The option as given now, or else as it was at the import. */
+static const cJSON *option_for(const TableVariant *variant, const cJSON *options, const char *key)
+{
+    const cJSON *given = json_get(options, key);
+    return given ? given : json_at(variant->recording->header, "plan", key, NULL);
+}
+
+static const char *unit_for(const TableVariant *variant, const cJSON *options, const char *metric)
+{
+    const cJSON *imported = json_at(variant->recording->header, "plan", "unit", NULL);
+    return json_text_or(json_get(options, "unit"), metric,
+                        json_text_or(imported, metric, unit_of_name(metric)));
+}
+
+typedef struct {
+    double step, value;
+    guint row;
+} Reading;
+
+/* Of several readings at one step, the last. */
+static GArray *readings_of(const TableVariant *variant, const char *metric)
+{
+    GArray *readings = g_array_new(false, false, sizeof(Reading));
+    const GArray *column = columns_find(&variant->metrics, metric);
+    bool stepped = variant_step_name(variant);
+
+    for (guint i = 0; i < column->len; i++) {
+        Reading reading = {stepped ? variant_row(variant, i)->step : i,
+                           g_array_index(column, double, i), i};
+        if (isnan(reading.value) || isnan(reading.step))
+            continue;
+        if (readings->len &&
+            g_array_index(readings, Reading, readings->len - 1).step == reading.step)
+            g_array_set_size(readings, readings->len - 1);
+        g_array_append_val(readings, reading);
+    }
+    return readings;
+}
+
+/* What was added for each step since the reading before; NaN across a restart. */
+static double increment_at(const GArray *readings, guint index)
+{
+    const Reading *now = &g_array_index(readings, Reading, index), *before = now - 1;
+
+    return now->step > before->step && now->value >= before->value
+               ? (now->value - before->value) / (now->step - before->step)
+               : NAN;
+}
+
+typedef struct {
+    guint rises, restarts;
+    bool sags;    /* it falls a little somewhere, as no total does */
+    bool doubles; /* between two restarts */
+    bool steady;  /* most increments are alike */
+} Growth;
+
+static Growth growth_of(const GArray *readings)
+{
+    g_autoptr(GArray) increments = g_array_new(false, false, sizeof(double));
+    const Reading *all = (const Reading *)(void *)readings->data, *start = all;
+    Growth growth = {0};
+
+    for (guint i = 1; i < readings->len && !growth.sags; i++) {
+        double increment = increment_at(readings, i);
+        if (isnan(increment)) {
+            growth.restarts++;
+            growth.sags =
+                all[i].step > all[i - 1].step && all[i].value > RESTART_FRACTION * all[i - 1].value;
+            start = &all[i];
+        } else if (increment > 0) {
+            growth.rises++;
+            growth.doubles |= all[i].value >= 2 * start->value;
+            g_array_append_val(increments, increment);
+        }
+    }
+    if (growth.sags || !growth.rises)
+        return growth;
+    sort_values((double *)(void *)increments->data, increments->len);
+    growth.steady = sorted_quantile(sample_of(increments), 0.75) <=
+                    STEADY_FACTOR * sorted_quantile(sample_of(increments), 0.25);
+    return growth;
+}
+
+/* How many of a clock's units make a second, or 0 if these are no dates. */
+static double ticks_a_second(const GArray *readings, const char *metric, const char *unit)
+{
+    double first = readings->len ? g_array_index(readings, Reading, 0).value : 0;
+    bool stamped = name_has_word(metric, WORDS("timestamp", "ts", "date", "unixtime", "clock"));
+
+    for (int power = 0; power <= 9; power += 3) {
+        double ticks = pow(10, power);
+        /* 1.7e9 under a name such as time_ns is a duration. */
+        bool fits = stamped || !power || !text_equal(unit, "ns");
+        if (first >= EARLIEST_TIMESTAMP * ticks && first < 10 * EARLIEST_TIMESTAMP * ticks &&
+            fits && (power || text_equal(unit, "s") || !*unit))
+            return ticks;
+    }
+    return 0;
+}
+
+typedef enum { TOTAL_NOT, TOTAL_POSSIBLE, TOTAL_SURE } Certainty;
+
+static Certainty is_total(const TableVariant *variant, const char *metric, const char *unit)
+{
+    bool says_so = name_has_word(metric, WORDS("cumulative", "cum", "timestamp", "uptime", "since",
+                                               "relative", "far", "clock", "ts", "unixtime"));
+    bool is_time =
+        unit_is_time(unit) || name_has_word(metric, WORDS("time", "elapsed", "runtime", "duration",
+                                                          "wall", "minutes", "hours", "date"));
+
+    if ((!is_time && !says_so) || direction_of_name(metric) == DIRECTION_HIGHER)
+        return TOTAL_NOT;
+
+    g_autoptr(GArray) readings = readings_of(variant, metric);
+    Growth growth = growth_of(readings);
+    guint count = readings->len;
+    if (growth.sags || !growth.rises || growth.rises < 2 * growth.restarts)
+        return TOTAL_NOT;
+    if (says_so || ticks_a_second(readings, metric, unit))
+        return TOTAL_SURE;
+    /* Without steps, rows that grow are more likely a sweep of sizes. */
+    if (!growth.doubles ||
+        !(variant_step_name(variant) || name_has_word(metric, WORDS("elapsed", "total"))))
+        return TOTAL_NOT;
+    return growth.steady && 2 * growth.rises >= count &&
+                   count >= (growth.restarts ? FEWEST_READINGS_WITH_RESTART : FEWEST_READINGS)
+               ? TOTAL_SURE
+               : TOTAL_POSSIBLE;
+}
+
+/* The first reading has no other before it, and may include any amount of setting up. */
+static void take_differences(TableVariant *variant, const char *metric, const char *unit)
+{
+    g_autoptr(GArray) readings = readings_of(variant, metric);
+    double ticks = ticks_a_second(readings, metric, unit);
+    GArray *column = variant_derive(variant, metric, ticks ? READ_CLOCK : READ_PER_STEP);
+
+    for (guint i = 1; i < readings->len; i++)
+        g_array_index(column, double, g_array_index(readings, Reading, i).row) =
+            increment_at(readings, i) / (ticks && !unit_is_time(unit) ? ticks
+                                         : ticks ? ticks * seconds_in_unit(unit)
+                                                 : 1);
+}
+
+static bool names_column(const cJSON *option, const char *metric)
+{
+    g_auto(GStrv) names = json_words(option);
+
+    for (char **name = names; *name; name++) {
+        g_autofree char *column = column_name(*name);
+        if (text_equal(column, metric))
+            return true;
+    }
+    return false;
+}
+
+/* A log too short to tell by itself is of the same kind as the others. */
+static void difference_metric(const Table *table, const cJSON *options, const char *metric)
+{
+    g_autofree Certainty *certainties = g_new0(Certainty, table->variants->len);
+    bool any_sure = false;
+
+    for (guint i = 0; i < table->variants->len; i++) {
+        const TableVariant *variant = table_variant(table, i);
+        const cJSON *declared = option_for(variant, options, "running_total");
+        if (!columns_find(&variant->metrics, metric) || !is_from_log(variant))
+            continue;
+        certainties[i] = !declared ? is_total(variant, metric, unit_for(variant, options, metric))
+                         : names_column(declared, metric) ? TOTAL_SURE
+                                                          : TOTAL_NOT;
+        any_sure |= certainties[i] == TOTAL_SURE;
+    }
+    for (guint i = 0; any_sure && i < table->variants->len; i++) {
+        TableVariant *variant = table_variant(table, i);
+        if (certainties[i] != TOTAL_NOT)
+            take_differences(variant, metric, unit_for(variant, options, metric));
+    }
+}
+
+void logs_take_differences(Table *table, const cJSON *options)
+{
+    g_autoptr(GPtrArray) metrics = table_metrics(table);
+
+    for (guint m = 0; m < metrics->len; m++)
+        difference_metric(table, options, metrics->pdata[m]);
+}
+
+static void keep_last_step(GArray *column, const TableVariant *variant, const char *metric,
+                           guint from, guint to)
+{
+    const GArray *logged = variant_logged(variant, metric);
+    double last = -INFINITY;
+
+    for (guint i = from; i < MIN(to, logged->len); i++) {
+        if (row_counts(variant_row(variant, i)) && !isnan(g_array_index(logged, double, i)))
+            last = fmax(last, variant_row(variant, i)->step);
+    }
+    for (guint i = from; i < MIN(to, logged->len); i++) {
+        if (variant_row(variant, i)->step == last)
+            g_array_index(column, double, i) = g_array_index(logged, double, i);
+    }
+}
+
+/* Another run begins where the steps go back to their start; a resumed one does not go so far. */
+static void take_final_values(TableVariant *variant, const char *metric)
+{
+    GArray *column = variant_derive(variant, metric, READ_AT_END);
+    double first = NAN, latest = NAN;
+    guint start = 0;
+
+    for (guint i = 0; i < variant->rows->len; i++) {
+        double step = variant_row(variant, i)->step;
+        if (step <= first && latest > first) {
+            keep_last_step(column, variant, metric, start, i);
+            start = i;
+            first = NAN;
+        }
+        first = isnan(first) ? step : first;
+        latest = isnan(step) ? latest : step;
+    }
+    keep_last_step(column, variant, metric, start, variant->rows->len);
+}
+
+void logs_take_final_values(Table *table, const cJSON *options)
+{
+    for (guint v = 0; v < table->variants->len; v++) {
+        TableVariant *variant = table_variant(table, v);
+        for (guint m = 0; variant_step_name(variant) && m < variant->metrics.names->len; m++) {
+            const char *metric = variant->metrics.names->pdata[m],
+                       *unit = unit_for(variant, options, metric);
+            if (variant_reading(variant, metric) == READ_AS_IS && !name_is_of_resource(metric) &&
+                direction_of_unit(unit) == DIRECTION_UNKNOWN &&
+                unit_named(unit).of != QUANTITY_SIZE)
+                take_final_values(variant, metric);
+        }
+    }
+}

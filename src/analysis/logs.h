@@ -1,0 +1,9 @@
+/* Not every column of an imported log is a sample: some add up, and some only matter at the end. */
+#pragma once
+
+#include "record/table.h"
+
+/* Turns running totals and clock readings into time per step. The option is `running_total`. */
+void logs_take_differences(Table *table, const cJSON *options);
+/* Leaves a loss or a score only the values with which each run ends. */
+void logs_take_final_values(Table *table, const cJSON *options);

@@ -1,0 +1,23 @@
+/* Which files each --build wrote, told from listings taken before and after it. */
+#pragma once
+
+#include "run/session.h"
+
+/* {path: a stamp that changes whenever the file does} */
+typedef GHashTable Listing;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Listing, g_hash_table_unref)
+
+/* Of the folders in which these workloads build, their own ones, and the paths that they name. */
+Listing *listing_take(const GPtrArray *workloads);
+/* {path: SHA-256} of what is new or changed. Intermediate and very large files have their stamp. */
+GHashTable *listing_changes(Listing *before, Listing *after);
+/* As listing_changes would give it now; NULL if the file is gone. */
+char *written_digest(const char *path);
+
+/* An object file, a header, a log: what a build needs, and a run does not. */
+bool is_intermediate_file(const char *path);
+bool is_object_file(const char *path);
+/* What a run can execute or load. */
+bool is_code_file(const char *path);
+/* Adds the files and folders that the command's words name, as absolute paths. */
+void add_named_paths(cJSON *paths, const Workload *workload, const char *command);

@@ -1,0 +1,478 @@
+#include "run/own_builds.h"
+
+#include <string.h>
+
+#include "base/fs.h"
+#include "base/shell.h"
+#include "base/text.h"
+#include "run/build_writes.h"
+#include "run/toolchain.h"
+
+#define MOST_BYTES_SEARCHED ((size_t)64 << 20)
+/* A command names a script, which names a program, which names a library. */
+#define REACH_DEPTH 3
+
+/* What is known of one variant once all are built. Paths are sorted. */
+typedef struct {
+    const Workload *workload;
+    const char *own_dir;
+    char *build, *command;
+    GStrv words;        /* of the build */
+    cJSON *variables;   /* that the plan sets */
+    cJSON *reach;       /* the files that the run names, or names through scripts */
+    GPtrArray *written; /* by its build */
+    GPtrArray
+        *spoilt;     /* those of them that a later build changed or removed, intermediates apart */
+    GPtrArray *kept; /* the rest of them, intermediates apart */
+} Built;
+
+static void built_clear(void *data)
+{
+    Built *built = data;
+
+    g_free(built->build);
+    g_free(built->command);
+    g_strfreev(built->words);
+    cJSON_Delete(built->variables);
+    cJSON_Delete(built->reach);
+    g_ptr_array_unref(built->written);
+    g_ptr_array_unref(built->spoilt);
+    g_ptr_array_unref(built->kept);
+}
+
+static const char *name_of(const char *path)
+{
+    return strrchr(path, '/') + 1;
+}
+
+static const char *digest_in(const Built *built, const char *path)
+{
+    return built->workload->written ? g_hash_table_lookup(built->workload->written, path) : NULL;
+}
+
+static bool is_name_letter(char c)
+{
+    return g_ascii_isalnum(c) || c == '_' || c == '-' || c == '.';
+}
+
+static bool has_name(const char *text, size_t length, const char *name)
+{
+    size_t size = strlen(name);
+
+    for (const char *at = text; (at = memmem(at, length - (at - text), name, size)); at++) {
+        if ((at == text || !is_name_letter(at[-1])) && !is_name_letter(at[size]))
+            return true;
+    }
+    return false;
+}
+
+static bool file_has_name(const char *path, const char *name)
+{
+    size_t length;
+    g_autofree char *text =
+        fs_is_file(path) ? fs_read(path, MOST_BYTES_SEARCHED, &length, NULL) : NULL;
+    return text && has_name(text, length, name);
+}
+
+static void add_reach(cJSON *reach, const Workload *workload, const char *text, int depth)
+{
+    g_autoptr(cJSON) named = cJSON_CreateArray();
+
+    add_named_paths(named, workload, text);
+    JSON_EACH (path, named) {
+        if (json_has_text(reach, path->valuestring))
+            continue;
+        json_push_text(reach, path->valuestring);
+
+        g_autofree char *script =
+            depth < REACH_DEPTH && fs_is_file(path->valuestring) &&
+                    !fs_is_compiled(path->valuestring) &&
+                    (is_code_file(path->valuestring) || !strchr(name_of(path->valuestring), '.'))
+                ? fs_read(path->valuestring, 1 << 16, NULL, NULL)
+                : NULL;
+        if (script)
+            add_reach(reach, workload, script, depth + 1);
+    }
+}
+
+static Built built_of(const Session *session, const Workload *workload)
+{
+    Built built = {.workload = workload,
+                   .own_dir = g_environ_getenv(workload->environment, "CKX_VARIANT_DIR"),
+                   .build = workload_setting(workload, "build", 0),
+                   .command = variant_fill(workload->variant, workload->text, true, 0, NULL),
+                   .variables = workload_variables(session, workload, 0),
+                   .reach = cJSON_CreateArray(),
+                   .written = g_ptr_array_new(),
+                   .spoilt = g_ptr_array_new(),
+                   .kept = g_ptr_array_new()};
+    g_autoptr(GList) paths = workload->written ? g_hash_table_get_keys(workload->written) : NULL;
+    g_autofree char *prepare = workload_setting(workload, "prepare", 0);
+
+    built.words = command_words(built.build);
+    paths = g_list_sort(paths, (GCompareFunc)strcmp);
+    for (const GList *path = paths; path; path = path->next) {
+        g_autofree char *now = is_intermediate_file(path->data) ? NULL : written_digest(path->data);
+        g_ptr_array_add(built.written, path->data);
+        if (!is_intermediate_file(path->data))
+            g_ptr_array_add(text_equal(now, digest_in(&built, path->data)) ? built.kept
+                                                                           : built.spoilt,
+                            path->data);
+    }
+    add_reach(built.reach, workload, built.command, 1);
+    add_reach(built.reach, workload, prepare, 1);
+    return built;
+}
+
+/* A variable that only the run reads makes no other build. */
+static bool build_reads(const Workload *workload, const char *build, const char *variable)
+{
+    g_autoptr(cJSON) files = cJSON_CreateArray();
+
+    add_named_paths(files, workload, build);
+    add_named_paths(files, workload, "Makefile makefile GNUmakefile CMakeLists.txt");
+    JSON_EACH (file, files) {
+        if (!g_str_has_suffix(file->valuestring, ".c") && !fs_is_compiled(file->valuestring) &&
+            file_has_name(file->valuestring, variable))
+            return true;
+    }
+    return is_toolchain_variable(variable) || has_name(build, strlen(build), variable);
+}
+
+typedef enum { SAME_BUILD, OTHER_TARGET, OTHER_SETTINGS, OTHER_FLAGS } Difference;
+
+static Difference difference_from(const Built *a, const Built *b)
+{
+    Difference difference = text_equal(a->build, b->build) ? SAME_BUILD : OTHER_TARGET;
+
+    for (char **word = a->words; *word; word++) {
+        if (!g_strv_contains(AS_WORDS(b->words), *word))
+            difference = MAX(difference, is_toolchain_word(*word) ? OTHER_FLAGS
+                                         : strchr(*word, '=')     ? OTHER_SETTINGS
+                                                                  : OTHER_TARGET);
+    }
+    JSON_EACH (variable, a->variables) {
+        if (!json_equal(variable, json_get(b->variables, variable->string)) &&
+            !text_after(variable->valuestring, a->own_dir) &&
+            build_reads(a->workload, a->build ? a->build : "", variable->string))
+            difference = MAX(difference, is_toolchain_variable(variable->string) ? OTHER_FLAGS
+                                                                                 : OTHER_SETTINGS);
+    }
+    return difference;
+}
+
+static Difference difference_of(const Built *a, const Built *b)
+{
+    return MAX(difference_from(a, b), difference_from(b, a));
+}
+
+static bool is_own(const Built *built, const char *path)
+{
+    return text_after(path, built->workload->dir) != NULL;
+}
+
+static bool has_own_copy(const Built *built, const char *path)
+{
+    for (guint i = 0; i < built->kept->len; i++) {
+        if (text_equal(name_of(built->kept->pdata[i]), name_of(path)))
+            return true;
+    }
+    return false;
+}
+
+static bool reaches(const Built *built, const char *path)
+{
+    JSON_EACH (named, built->reach) {
+        const char *rest = text_after(path, named->valuestring);
+        if (rest &&
+            (!*rest || (*rest == '/' && !text_equal(named->valuestring, built->workload->cwd))))
+            return true;
+    }
+    return false;
+}
+
+static bool runs_own_code(const Built *built)
+{
+    for (guint i = 0; i < built->kept->len; i++) {
+        if (reaches(built, built->kept->pdata[i]) && is_code_file(built->kept->pdata[i]))
+            return true;
+    }
+    return false;
+}
+
+/* Whether the run may execute or read this file of the shared folder. */
+static bool may_use(const Built *built, const char *path)
+{
+    bool own_code = runs_own_code(built), is_library = strstr(name_of(path), ".so");
+
+    if (json_has_text(built->reach, path) &&
+        !(has_own_copy(built, path) && json_has_text(built->reach, built->own_dir)))
+        return true;
+    if (has_own_copy(built, path) && (own_code || json_has_text(built->reach, built->own_dir)))
+        return is_library && !json_has_text(built->reach, built->own_dir) &&
+               !json_get(built->variables, "LD_LIBRARY_PATH") && !strstr(built->build, "ORIGIN");
+    if (is_code_file(path) && !is_library)
+        return !own_code && !built->kept->len;
+    JSON_EACH (named, built->reach) {
+        if (file_has_name(named->valuestring, name_of(path)))
+            return true;
+    }
+    return is_library && !own_code;
+}
+
+/* As build-O2/main.o is, by `cmake -B build{flags}`: its path is in one build and not the other. */
+static bool is_kept_apart(const Built *owner, const Built *other, const char *path)
+{
+    const char *relative = text_after(path, owner->workload->cwd);
+    g_auto(GStrv) parts = text_split(relative ? relative : path, "/");
+
+    for (char **part = parts; *part; part++) {
+        if (has_name(owner->build, strlen(owner->build), *part) &&
+            !has_name(other->build, strlen(other->build), *part))
+            return true;
+    }
+    return is_own(owner, path);
+}
+
+static guint count_if(const GPtrArray *paths, bool (*test)(const char *path))
+{
+    guint count = 0;
+
+    for (guint i = 0; i < paths->len; i++)
+        count += test(paths->pdata[i]);
+    return count;
+}
+
+static char *code_digests(const Built *built)
+{
+    GString *digests = g_string_new(NULL);
+
+    for (guint i = 0; i < built->kept->len; i++) {
+        const char *path = built->kept->pdata[i];
+        if (fs_is_compiled(path) && reaches(built, path))
+            g_string_append(digests, digest_in(built, path));
+    }
+    return g_string_free(digests, false);
+}
+
+/* Both ended up with the same code, and the later build compiled none of what lay about. */
+static char *find_copied_leftover(const Built *earlier, const Built *later)
+{
+    g_autofree char *first = code_digests(earlier), *second = code_digests(later);
+
+    if (!*second || !text_equal(first, second) || count_if(later->written, is_object_file))
+        return NULL;
+
+    g_autoptr(GPtrArray) one = g_ptr_array_new();
+    g_ptr_array_add(one, (void *)later->workload);
+
+    g_autoptr(Listing) all = listing_take(one);
+    g_autoptr(GList) paths = g_hash_table_get_keys(all);
+    bool compiles = later->words[0] && is_compiler_name(later->words[0]);
+    paths = g_list_sort(paths, (GCompareFunc)strcmp);
+    for (const GList *item = paths; item && !compiles; item = item->next) {
+        const char *path = item->data;
+        if (digest_in(later, path) || is_kept_apart(earlier, later, path) || !fs_is_compiled(path))
+            continue;
+
+        g_autofree char *digest = written_digest(path);
+        if (is_object_file(path) || (digest && strstr(second, digest)))
+            return g_strdup(path);
+    }
+    return NULL;
+}
+
+/* A file that the later build should have made anew, and took as up to date; or NULL. */
+static char *find_stale(const Built *earlier, const Built *later, Difference difference)
+{
+    bool fewer_objects =
+        count_if(later->written, is_object_file) < count_if(earlier->written, is_object_file);
+
+    for (guint i = 0; difference >= OTHER_SETTINGS && i < earlier->written->len; i++) {
+        const char *path = earlier->written->pdata[i];
+        if (!digest_in(later, path) && fs_exists(path) && !is_kept_apart(earlier, later, path) &&
+            (is_object_file(path) ? fewer_objects : is_code_file(path) && may_use(later, path)))
+            return g_strdup(path);
+    }
+    /* It may have been there before either. */
+    JSON_EACH (path, difference == OTHER_FLAGS && !later->written->len ? later->reach : NULL) {
+        if (json_has_text(earlier->reach, path->valuestring) && fs_is_compiled(path->valuestring) &&
+            text_after(path->valuestring, later->workload->cwd) && !earlier->written->len)
+            return g_strdup(path->valuestring);
+    }
+    return difference >= OTHER_SETTINGS ? find_copied_leftover(earlier, later) : NULL;
+}
+
+/* Then no build can have made a difference to them, wherever it wrote. */
+static bool run_alike(const Built *a, const Built *b)
+{
+    g_autofree char *first = workload_setting(a->workload, "prepare", 0),
+                    *second = workload_setting(b->workload, "prepare", 0);
+    g_autoptr(GPtrArray) own = fs_list(a->own_dir), others = fs_list(b->own_dir);
+
+    return text_equal(a->command, b->command) && text_equal(first, second) &&
+           json_equal(a->variables, b->variables) && !own->len && !others->len;
+}
+
+static bool is_in_git_tree(const char *dir)
+{
+    g_autofree char *marker = fs_join(dir, ".git"), *parent = g_path_get_dirname(dir);
+    return fs_exists(marker) || (!text_equal(parent, dir) && is_in_git_tree(parent));
+}
+
+/* The flags with which each variant builds afresh, and runs a copy in its own folder. */
+static char *suggest_copy(const Built *built, const char *path)
+{
+    const cJSON *settings = built->workload->variant->settings;
+    const char *build = json_text(settings, "build"), *cwd = built->workload->cwd;
+    g_autoptr(cJSON) files = cJSON_CreateArray();
+    g_autoptr(cJSON) all = json_copy(built->reach);
+
+    if (path && !is_object_file(path))
+        json_push_unique(all, path);
+    JSON_EACH (file, all) {
+        const char *relative = text_after(file->valuestring, cwd);
+        g_autofree char *quoted = relative && *relative == '/' && !is_own(built, file->valuestring)
+                                      ? shell_quote(relative + 1)
+                                      : NULL;
+        if (quoted)
+            json_push_unique(files, quoted);
+    }
+
+    bool apart = strstr(json_text_or(settings, "cmd", ""), "CKX_VARIANT_DIR") ||
+                 (!json_has_text(built->reach, path ? path : "") && runs_own_code(built) &&
+                  !built->spoilt->len);
+    g_autofree char *names = json_join(files, " ");
+    g_autofree char *copy =
+        g_strdup_printf(" && cp -R --parents %s \"$CKX_VARIANT_DIR\"", *names ? names : "PROGRAM");
+    g_autofree char *new_build =
+                        g_strconcat(has_name(build, strlen(build), "make") || !built->spoilt->len
+                                        ? "export MAKEFLAGS=-B; "
+                                        : "",
+                                    build, apart ? "" : copy, NULL),
+                    *new_command = g_strconcat(apart ? "" : "cd \"$CKX_VARIANT_DIR\" && ",
+                                               json_text(settings, "cmd"), NULL);
+    g_autofree char *first = shell_quote(new_build), *second = shell_quote(new_command);
+    return g_strdup_printf("--build=%s --cmd=%s", first, second);
+}
+
+static bool refuse(const Built *built, const char *path, const char *problem, GError **err)
+{
+    const Workload *workload = built->workload;
+    bool shares_folder = !json_get(workload->variant->settings, "rev") && !workload->command &&
+                         (!path || text_after(path, workload->cwd));
+    g_autofree char *flags = shares_folder ? suggest_copy(built, path) : NULL;
+
+    if (!shares_folder)
+        return fail(err, "%s; have each build write to \"$CKX_VARIANT_DIR\", and run it from there",
+                    problem);
+    return fail(err, "%s. Each variant needs a build of its own; give\n  %s%s", problem, flags,
+                is_in_git_tree(workload->cwd)
+                    ? "\nor add --rev=worktree, which builds each in a checkout of its own"
+                    : "");
+}
+
+static bool check_not_overwritten(const Built *built, const GArray *all, GError **err)
+{
+    for (guint i = 0; i < built->spoilt->len; i++) {
+        const char *path = built->spoilt->pdata[i];
+        const Built *last = NULL;
+        for (guint j = 0; j < all->len; j++)
+            last = digest_in(&g_array_index(all, Built, j), path) ? &g_array_index(all, Built, j)
+                                                                  : last;
+        /* The same build again may differ in a date that it embeds. */
+        if ((last != built && last && difference_of(built, last) == SAME_BUILD &&
+             json_equal(built->variables, last->variables) &&
+             text_equal(built->workload->cwd, last->workload->cwd)) ||
+            !may_use(built, path))
+            continue;
+
+        g_autofree char *problem =
+            g_strdup_printf("the --build of another variant overwrote %s, which %s uses", path,
+                            built->workload->variant->name);
+        return refuse(built, path, problem, err);
+    }
+    return true;
+}
+
+/* Builds that ran at once cannot be told apart by what they wrote, so they may share none of it. */
+static char *find_shared_code(const Built *a, const Built *b)
+{
+    for (guint i = 0; i < a->written->len; i++) {
+        const char *path = a->written->pdata[i];
+        if (!is_own(a, path) && !is_own(b, path) && (is_object_file(path) || is_code_file(path)) &&
+            (is_object_file(path) ? !is_kept_apart(a, b, path) && !is_kept_apart(b, a, path)
+                                  : may_use(a, path) && may_use(b, path)))
+            return g_strdup(path);
+    }
+    return NULL;
+}
+
+static bool check_pair(const Built *earlier, const Built *later, bool at_once, GError **err)
+{
+    const char *first = earlier->workload->variant->name, *second = later->workload->variant->name;
+    Difference difference = text_equal(earlier->workload->cwd, later->workload->cwd)
+                                ? difference_of(earlier, later)
+                                : SAME_BUILD;
+    g_autofree char *stale = !difference ? NULL
+                             : at_once   ? find_shared_code(earlier, later)
+                                         : find_stale(earlier, later, difference);
+    g_autofree char *problem =
+        stale && at_once ? g_strdup_printf("the builds of %s and %s ran at once and share %s; "
+                                           "without --jobs they take turns",
+                                           first, second, stale)
+        : stale ? g_strdup_printf("the --build of %s took %s as up to date, though it was not made "
+                                  "with that variant's settings",
+                                  second, stale)
+        : difference && run_alike(earlier, later)
+            ? g_strdup_printf("%s and %s are built differently, but run the same command on the "
+                              "same files",
+                              first, second)
+            : NULL;
+
+    return !problem || refuse(later, stale, problem, err);
+}
+
+static bool takes_part(const Workload *workload)
+{
+    return !workload->blocked && json_get(workload->variant->settings, "build");
+}
+
+bool has_several_builds(const Session *session)
+{
+    guint count = 0;
+
+    for (guint i = 0; i < session->workloads->len; i++)
+        count += takes_part(session->workloads->pdata[i]);
+    return count > 1;
+}
+
+bool check_own_builds(const Session *session, GError **err)
+{
+    g_autoptr(GArray) all = g_array_new(false, false, sizeof(Built));
+
+    g_array_set_clear_func(all, built_clear);
+    for (guint i = 0; i < session->workloads->len; i++) {
+        const Workload *workload = session->workloads->pdata[i];
+        if (!workload->written)
+            continue;
+
+        Built built = built_of(session, workload);
+        g_array_append_val(all, built);
+    }
+
+    const Built *first = NULL, *previous = NULL;
+    for (guint i = 0; i < all->len; i++) {
+        const Built *built = &g_array_index(all, Built, i);
+        if (built->workload->blocked)
+            continue;
+        /* What is stale was left by the first build or by the latest. */
+        if (!check_not_overwritten(built, all, err) ||
+            (first && !check_pair(first, built, session->options.jobs > 1, err)) ||
+            (previous != first && !check_pair(previous, built, session->options.jobs > 1, err)))
+            return false;
+        first = first ? first : built;
+        previous = built;
+    }
+    return true;
+}
