@@ -81,7 +81,7 @@ libckx_cltrace_so_CFLAGS = $(PLAIN_CFLAGS) -fPIC -pthread
 libckx_cltrace_so_LDFLAGS = -shared
 libckx_cltrace_so_LDADD =
 
-EXTRA_DIST = .ci .clang-format .clang-tidy LICENSE docs experiments man packages programs quickstart \
+EXTRA_DIST = .ci .clang-format .clang-tidy CHANGELOG.md LICENSE docs experiments man packages programs quickstart \
 	repo ruff.toml scripts src/cli/ckx.bash tests
 
 # The four data folders make one repo: links in the build tree, a copy when installed.
@@ -103,7 +103,7 @@ install-data-local: default-repo/.ckr.json install-manual
 	chmod -R u+w,a+rX,go-w "$(installed_repo)"
 	$(INSTALL_DATA) $(srcdir)/src/cli/ckx.bash "$(DESTDIR)$(completiondir)/ckx"
 	$(MKDIR_P) "$(DESTDIR)$(docdir)/docs/studies"
-	$(INSTALL_DATA) $(srcdir)/README.md $(srcdir)/LICENSE "$(DESTDIR)$(docdir)"
+	$(INSTALL_DATA) $(srcdir)/README.md $(srcdir)/CHANGELOG.md $(srcdir)/LICENSE "$(DESTDIR)$(docdir)"
 	$(INSTALL_DATA) $(srcdir)/docs/*.* "$(DESTDIR)$(docdir)/docs"
 	$(INSTALL_DATA) $(srcdir)/docs/studies/* "$(DESTDIR)$(docdir)/docs/studies"
 
@@ -124,7 +124,8 @@ uninstall-hook:
 
 uninstall-local:
 	rm -rf "$(installed_repo)" "$(DESTDIR)$(docdir)/docs"
-	rm -f "$(DESTDIR)$(docdir)/README.md" "$(DESTDIR)$(docdir)/LICENSE"
+	rm -f "$(DESTDIR)$(docdir)/README.md" "$(DESTDIR)$(docdir)/CHANGELOG.md" \
+		"$(DESTDIR)$(docdir)/LICENSE"
 	rm -f "$(DESTDIR)$(completiondir)/ckx" "$(DESTDIR)$(mandir)"/man1/ckx.1 \
 		"$(DESTDIR)$(mandir)"/man1/ckx-*.1
 

@@ -96,6 +96,11 @@ static Cells count_cells(const TableVariant *variant, const char *metric)
             silence++;
         }
     }
+    /* CK compiles once for all of a point's runs. */
+    if (recording_is_imported(variant->recording) &&
+        (text_after(metric, "compilation_time") || text_after(metric, "obj_size") ||
+         text_equal(metric, "binary_size")))
+        cells.missing = 0;
     if (variant_step_name(variant))
         cells.missing = cells.values > 1 && silence > longest ? silence : 0;
     return cells;
@@ -195,10 +200,27 @@ static char *why_badly_measured(const TableVariant *variant, const char *metric,
     return g_strdup(doubt);
 }
 
+/* The variants of a finished recording all took part in every round. */
+static char *why_rounds_are_missing(const TableVariant *variant, const Question *question)
+{
+    const Recording *recording = variant->recording;
+    int missing = recording->rounds;
+
+    if (!variant_has_rounds(variant) || !recording->outcome || json_get(question->options, "where"))
+        return NULL;
+    for (guint i = 0; i < variant->rows->len; i++)
+        missing -=
+            variant_row(variant, i)->recording == recording && !variant_row(variant, i)->warmup;
+    return missing > 0 ? g_strdup_printf("the record lacks %d of the runs of %s; " SURVIVORS,
+                                         missing, variant->name)
+                       : NULL;
+}
+
 char *why_incomplete(const TableVariant *variant, const char *metric, const Question *question)
 {
     char *reason = why_runs_were_lost(variant);
 
+    reason = reason ? reason : why_rounds_are_missing(variant, question);
     reason = reason ? reason : why_values_were_lost(variant, metric, question);
     return reason ? reason : why_badly_measured(variant, metric, question);
 }
@@ -215,30 +237,6 @@ double trusted_mean(const TableVariant *variant, const char *metric, const Quest
                    !g_hash_table_contains(question->suspects, variant)
                ? variant_mean(variant, metric)
                : NAN;
-}
-
-static guint rows_of(const TableVariant *variant, const Recording *recording)
-{
-    guint count = 0;
-
-    for (guint i = 0; i < variant->rows->len; i++)
-        count +=
-            variant_row(variant, i)->recording == recording && !variant_row(variant, i)->warmup;
-    return count;
-}
-
-/* The variants of a finished recording all took part in every round. */
-static char *why_rounds_are_missing(const TableVariant *a, const TableVariant *b,
-                                    const Question *question)
-{
-    const Recording *recording = a->recording;
-
-    if (recording != b->recording || !variant_has_rounds(a) || !variant_has_rounds(b) ||
-        question->survivors || json_get(question->options, "where") ||
-        rows_of(b, recording) >= rows_of(a, recording))
-        return NULL;
-    return g_strdup_printf("the record lacks %u of the runs of %s; " SURVIVORS,
-                           rows_of(a, recording) - rows_of(b, recording), b->name);
 }
 
 /* A suite's execution_time is the sum of its cases, so both must have run the same ones. */
@@ -354,9 +352,8 @@ static char *why_unlike(const TableVariant *a, const TableVariant *b, const char
     const char *suspicion = g_hash_table_lookup(question->suspects, a);
     char *reason = suspicion ? g_strdup_printf("%s does not do the work that the plan expects: %s",
                                                a->name, suspicion)
-                             : why_rounds_are_missing(a, b, question);
+                             : why_measured_differently(a, b, metric, question);
 
-    reason = reason ? reason : why_measured_differently(a, b, metric, question);
     reason = reason ? reason : why_mixed_differently(a, b, metric, question);
     return reason ? reason : why_not_own_build(a, b);
 }

@@ -85,7 +85,7 @@ static const char *choose_kind(const cJSON *findings, const cJSON *headline, con
     int measured = json_int(headline, "measured", 0);
     int ratios = tally->ratios;
 
-    if (tally->count && !ratios && (measured || tally->count == 1))
+    if (tally->count && !ratios && (measured > 1 || tally->count == 1))
         return "no_ratio";
     if (measured < 2)
         return measured ? "single" : "nothing";

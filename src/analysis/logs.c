@@ -9,7 +9,9 @@
 /* Seconds since 1970 passed this in 2001, and take until 2286 to be ten times as many. */
 #define EARLIEST_TIMESTAMP 1e9
 #define FEWEST_READINGS 3
-#define FEWEST_READINGS_WITH_RESTART 6
+#define FEWEST_READINGS_IN_DOUBT 6
+#define START_SLACK 1.5
+#define SURE_MULTIPLE 4
 /* A total that starts again falls to less than this part of what it had reached. */
 #define RESTART_FRACTION 0.6
 #define STEADY_FACTOR 3
@@ -74,16 +76,16 @@ static double increment_at(const GArray *readings, guint index)
 
 typedef struct {
     guint rises, restarts;
-    bool sags;    /* it falls a little somewhere, as no total does */
-    bool doubles; /* between two restarts */
-    bool steady;  /* most increments are alike */
+    bool sags;        /* it falls a little somewhere, as no total does */
+    double multiple;  /* the most that it grows to between two restarts */
+    double increment; /* the usual one, if most are alike; else NaN */
 } Growth;
 
 static Growth growth_of(const GArray *readings)
 {
     g_autoptr(GArray) increments = g_array_new(false, false, sizeof(double));
     const Reading *all = (const Reading *)(void *)readings->data, *start = all;
-    Growth growth = {0};
+    Growth growth = {.increment = NAN};
 
     for (guint i = 1; i < readings->len && !growth.sags; i++) {
         double increment = increment_at(readings, i);
@@ -94,16 +96,25 @@ static Growth growth_of(const GArray *readings)
             start = &all[i];
         } else if (increment > 0) {
             growth.rises++;
-            growth.doubles |= all[i].value >= 2 * start->value;
+            growth.multiple = fmax(growth.multiple, all[i].value / start->value);
             g_array_append_val(increments, increment);
         }
     }
     if (growth.sags || !growth.rises)
         return growth;
     sort_values((double *)(void *)increments->data, increments->len);
-    growth.steady = sorted_quantile(sample_of(increments), 0.75) <=
-                    STEADY_FACTOR * sorted_quantile(sample_of(increments), 0.25);
+
+    Sample sorted = sample_of(increments);
+    if (sorted_quantile(sorted, 0.75) <= STEADY_FACTOR * sorted_quantile(sorted, 0.25))
+        growth.increment = sorted_quantile(sorted, 0.5);
     return growth;
+}
+
+/* Whether the first reading is about what the steps up to it would have added. */
+static bool starts_from_zero(const GArray *readings, double increment)
+{
+    const Reading *first = &g_array_index(readings, Reading, 0);
+    return first->value <= START_SLACK * increment * fmax(first->step, first[1].step - first->step);
 }
 
 /* How many of a clock's units make a second, or 0 if these are no dates. */
@@ -123,7 +134,8 @@ static double ticks_a_second(const GArray *readings, const char *metric, const c
     return 0;
 }
 
-typedef enum { TOTAL_NOT, TOTAL_POSSIBLE, TOTAL_SURE } Certainty;
+/* The second is too short to tell; the third may be a total, or a step that keeps slowing. */
+typedef enum { TOTAL_NOT, TOTAL_POSSIBLE, TOTAL_DOUBTFUL, TOTAL_SURE } Certainty;
 
 static Certainty is_total(const TableVariant *variant, const char *metric, const char *unit)
 {
@@ -143,14 +155,19 @@ static Certainty is_total(const TableVariant *variant, const char *metric, const
         return TOTAL_NOT;
     if (says_so || ticks_a_second(readings, metric, unit))
         return TOTAL_SURE;
+
+    bool hinted = name_has_word(metric, WORDS("elapsed", "total")),
+         from_zero = starts_from_zero(readings, growth.increment),
+         long_enough = count >= FEWEST_READINGS_IN_DOUBT;
     /* Without steps, rows that grow are more likely a sweep of sizes. */
-    if (!growth.doubles ||
-        !(variant_step_name(variant) || name_has_word(metric, WORDS("elapsed", "total"))))
+    if ((!variant_step_name(variant) && !hinted) || (growth.multiple < 2 && !from_zero))
         return TOTAL_NOT;
-    return growth.steady && 2 * growth.rises >= count &&
-                   count >= (growth.restarts ? FEWEST_READINGS_WITH_RESTART : FEWEST_READINGS)
-               ? TOTAL_SURE
-               : TOTAL_POSSIBLE;
+    if (2 * growth.rises < count || (!long_enough && (growth.restarts || count < FEWEST_READINGS)))
+        return TOTAL_POSSIBLE;
+    if (from_zero ||
+        (long_enough && (hinted || growth.multiple >= SURE_MULTIPLE) && !isnan(growth.increment)))
+        return TOTAL_SURE;
+    return long_enough ? TOTAL_DOUBTFUL : TOTAL_POSSIBLE;
 }
 
 /* The first reading has no other before it, and may include any amount of setting up. */
@@ -195,10 +212,15 @@ static void difference_metric(const Table *table, const cJSON *options, const ch
                                                           : TOTAL_NOT;
         any_sure |= certainties[i] == TOTAL_SURE;
     }
-    for (guint i = 0; any_sure && i < table->variants->len; i++) {
+    for (guint i = 0; i < table->variants->len; i++) {
         TableVariant *variant = table_variant(table, i);
-        if (certainties[i] != TOTAL_NOT)
+        if (any_sure && certainties[i] != TOTAL_NOT)
             take_differences(variant, metric, unit_for(variant, options, metric));
+        else if (certainties[i] == TOTAL_DOUBTFUL)
+            json_set_format(json_object_in(variant->details, "doubts"), metric,
+                            "the %s of %s keeps growing, and may be a running total; give "
+                            "--running_total=%s if it is, or --running_total=none",
+                            metric, variant->name, metric);
     }
 }
 

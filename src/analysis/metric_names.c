@@ -108,8 +108,8 @@ static Ending ending_of(const GPtrArray *words)
         return ENDS_IN_TIME;
 
     bool seconds = is_in(last, WORDS("s", "sec", "second"));
-    if (is_in(before, counted))
-        return seconds ? ENDS_IN_RATE : ENDS_IN_EITHER;
+    if (seconds && is_in(before, counted) && !text_equal(before, "b"))
+        return ENDS_IN_RATE;
     if (is_in(before, WORDS(SPEEDS, "speed", "rate")))
         return ENDS_IN_EITHER;
     return seconds && g_str_has_suffix(before, "s") && !g_str_has_suffix(before, "ss")

@@ -30,6 +30,10 @@ const char *pareto_metric(const GArray *entrants, const Question *question, bool
 {
     const char *asked = json_text(question->options, "pareto");
 
+    if (metric_direction(question, json_first(question->metrics)->valuestring) ==
+            DIRECTION_UNKNOWN ||
+        (asked && metric_direction(question, asked) == DIRECTION_UNKNOWN))
+        return NULL;
     if (asked || !searched)
         return asked;
     return any_has(entrants, "code_size")     ? "code_size"

@@ -9,7 +9,6 @@
 #include "base/shell.h"
 #include "base/text.h"
 #include "plan/gates.h"
-#include "plan/search.h"
 #include "record/cell.h"
 
 #define DEFAULT_MARGIN_PERCENT 2
@@ -357,13 +356,10 @@ double metric_gate(const Question *question, const char *metric)
     return json_number(question->gates, json_get(question->gates, metric) ? metric : GATE_FOR_ALL);
 }
 
-bool question_check_directions(const Question *question, GError **err)
+bool question_check_directions(const Question *question, bool chooses, GError **err)
 {
-    bool chooses = plan_is_staged(question->options);
     const char *against = json_text(question->options, "pareto"), *unknown = NULL;
 
-    JSON_EACH (asked, json_get(question->options, "questions"))
-        chooses = chooses || json_get(asked, "best") || json_get(asked, "of_best");
     JSON_EACH (metric, question->metrics) {
         bool needed = !isnan(metric_gate(question, metric->valuestring)) ||
                       ((chooses || against) && metric == json_first(question->metrics));

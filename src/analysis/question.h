@@ -28,8 +28,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Question, question_free)
 /* Fails, with a suggestion, if no row has one of the metrics asked for. */
 bool question_check_metrics(const Question *question, const Table *table, GError **err);
 
-/* Fails, and asks for it, if a gate, a search or a "best" depends on a direction not known. */
-bool question_check_directions(const Question *question, GError **err);
+/* Fails, and asks for it, if a gate, a Pareto front or choosing a winner depends on a direction not
+ * known.
+ */
+bool question_check_directions(const Question *question, bool chooses, GError **err);
 
 /* As a plan declares it, or else as its name spells it; "" if neither does. */
 const char *planned_unit(const cJSON *plan, const char *metric);

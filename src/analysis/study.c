@@ -104,8 +104,6 @@ static const cJSON *best_variant(const cJSON *findings, const Question *question
     double sign = metric_sign(question, metric), least = INFINITY;
     const cJSON *best = NULL;
 
-    if (metric_direction(question, metric) == DIRECTION_UNKNOWN)
-        return NULL;
     JSON_EACH (variant, json_get(findings, "variants")) {
         double score = sign * json_value(json_at(variant, "metrics", metric, "mean", NULL));
         if (score < least && !json_yes(variant, "unranked") &&
@@ -222,7 +220,13 @@ static char *answer_to(const cJSON *asked, const cJSON *findings, const Table *t
                        const Question *question)
 {
     const cJSON *within = cJSON_IsObject(json_get(asked, "when")) ? json_get(asked, "when") : NULL;
+    const char *metric = json_first(question->metrics)->valuestring;
 
+    if ((json_text(asked, "best") || json_text(asked, "of_best")) &&
+        metric_direction(question, metric) == DIRECTION_UNKNOWN)
+        return g_strdup_printf("It is not known whether more %s is better; give --higher_is_better "
+                               "or --lower_is_better.",
+                               metric);
     if (json_text(asked, "best"))
         return name_winner(findings, table, question, json_text(asked, "best"), within);
     if (json_text(asked, "of_best"))

@@ -244,10 +244,16 @@ static void add_ranks(cJSON **summaries, const Table *table, const Question *que
 {
     const char *metric = json_first(question->metrics)->valuestring;
     double sign = metric_sign(question, metric);
+    const TableVariant *first = NULL;
     g_autoptr(GArray) places = g_array_new(false, false, sizeof(Place));
 
     for (guint i = 0; i < table->variants->len; i++) {
-        double cost = sign * trusted_mean(table_variant(table, i), metric, question);
+        const TableVariant *variant = table_variant(table, i);
+        double cost = sign * trusted_mean(variant, metric, question);
+        first = first || isnan(cost) ? first : variant;
+        if (!isnan(cost) && !are_measured_alike(first, variant, metric, question))
+            cost = NAN;
+
         Place place = {isnan(cost) ? INFINITY : cost, summaries[i]};
         g_array_append_val(places, place);
         if (isnan(cost))

@@ -54,8 +54,8 @@ static bool import_files(Invocation *call, const char *const *paths, GError **er
     g_autoptr(Table) table = import_read(paths, call->options, err);
     g_autoptr(Question) question = table ? question_new(table, options, err) : NULL;
     if (!question || !question_check_metrics(question, table, err) ||
-        !question_check_directions(question, err) || !trends_check_table(options, table, err) ||
-        !table_check_conditions(table, options, err))
+        !question_check_directions(question, false, err) ||
+        !trends_check_table(options, table, err) || !table_check_conditions(table, options, err))
         return false;
     keep_question(table, question, options);
     if ((is_recorded(call) && !import_store(table, call->store, &destination, err)) ||

@@ -141,7 +141,7 @@ static bool check_what_is_asked(const Invocation *call, const Table *table,
     return ((!gated && !json_get(call->options, "metric")) ||
             question_check_metrics(question, table, err)) &&
            ((!gated && !json_get(call->options, "pareto")) ||
-            question_check_directions(question, err));
+            question_check_directions(question, false, err));
 }
 
 bool read_results(const Invocation *call, Table **table, Question **question, GError **err)

@@ -210,6 +210,11 @@ bool journal_add_to_table(const cJSON *line, void *data, GError **err)
         return true;
     }
 
+    Recording *recording = target->table->recordings->pdata[target->recording->index];
+    if (!row.warmup && row.status == ROW_OK && row.round >= recording->rounds &&
+        row.round < G_MAXINT)
+        recording->rounds = row.round + 1;
+
     guint at = variant_add_row(variant, row);
     size_t gaps = variant_gaps(variant);
     const cJSON *metrics = json_get(line, "metrics");

@@ -292,10 +292,10 @@ bool printed_read(const char *text, size_t from, size_t to, const char *fences, 
     if (kind == IS_NOTHING || kind == IS_AMBIGUOUS)
         return fail(err, "matched \"%s\" in \"%.*s\", which %s", caught, (int)MIN(end - start, 60),
                     text + start,
-                    kind == IS_NOTHING
-                        ? "is not a number"
-                        : "is a list or has a decimal comma; put the comma in the pattern, outside "
-                          "the brackets, or run it with LC_ALL=C");
+                    kind == IS_NOTHING ? "is not a number"
+                                       : "is not a number as C reads it: a list, or one with a "
+                                         "decimal comma; put the comma in the pattern, outside "
+                                         "the brackets, or run it with LC_ALL=C");
     if (kind == IS_DURATION) {
         printed_unit("s", number);
         return true;

@@ -24,6 +24,7 @@ typedef struct {
     cJSON *header;    /* id, plan, machine and so on: see docs/store.md */
     cJSON *outcome;   /* NULL until it has run to its end */
     bool under_way;   /* this ckx is making its runs, and looks at them as it goes */
+    int rounds;       /* that any of its runs reached, warm-ups apart */
     int index;
     int sitting; /* as index, but the shares of one plan, made on several machines, have one */
 } Recording;

@@ -49,7 +49,10 @@ void add_named_paths(cJSON *paths, const Workload *workload, const char *command
     if (!g_shell_parse_argv(expanded, NULL, &words, NULL))
         words = command_words(expanded);
     for (char **word = words; *word; word++) {
-        g_auto(GStrv) pieces = text_split(*word, "=:;&|<>()");
+        /* What is redirected to is written, and not used. */
+        g_autofree char *read = g_strndup(
+            *word, word > words && g_str_has_suffix(word[-1], ">") ? 0 : strcspn(*word, ">"));
+        g_auto(GStrv) pieces = text_split(read, "=:;&|<()");
         for (char **piece = pieces; *piece; piece++) {
             g_autofree char *path = g_canonicalize_filename(*piece, workload->cwd);
             if (fs_exists(path))

@@ -214,7 +214,9 @@ static bool may_use(const Built *built, const char *path)
     if (is_code_file(path) && !is_library)
         return !own_code && !built->kept->len;
     JSON_EACH (named, built->reach) {
-        if (file_has_name(named->valuestring, name_of(path)))
+        /* A bare word such as "count" is in most programs. */
+        if ((strchr(name_of(path), '.') || !fs_is_compiled(named->valuestring)) &&
+            file_has_name(named->valuestring, name_of(path)))
             return true;
     }
     return is_library && !own_code;
@@ -295,7 +297,9 @@ static char *find_stale(const Built *earlier, const Built *later, Difference dif
             return g_strdup(path);
     }
     /* It may have been there before either. */
-    JSON_EACH (path, difference == OTHER_FLAGS && !later->written->len ? later->reach : NULL) {
+    bool matters = difference == OTHER_FLAGS ||
+                   (difference == OTHER_SETTINGS && json_equal(earlier->reach, later->reach));
+    JSON_EACH (path, matters && !later->written->len ? later->reach : NULL) {
         if (json_has_text(earlier->reach, path->valuestring) && fs_is_compiled(path->valuestring) &&
             text_after(path->valuestring, later->workload->cwd) && !earlier->written->len)
             return g_strdup(path->valuestring);
@@ -320,6 +324,21 @@ static bool is_in_git_tree(const char *dir)
     return fs_exists(marker) || (!text_equal(parent, dir) && is_in_git_tree(parent));
 }
 
+/* A file of the shared folder, as ./app-{n} if that is how the command names it. */
+static char *as_in_command(const Built *built, const char *path)
+{
+    const Workload *workload = built->workload;
+    g_auto(GStrv) words = command_words(workload->text);
+
+    for (char **word = words; *word; word++) {
+        g_autofree char *filled = variant_fill(workload->variant, *word, false, 0, NULL),
+                        *named = g_canonicalize_filename(filled, workload->cwd);
+        if (strchr(*word, '{') && text_equal(named, path))
+            return g_strdup(*word);
+    }
+    return shell_quote(text_after(path, workload->cwd) + 1);
+}
+
 /* The flags with which each variant builds afresh, and runs a copy in its own folder. */
 static char *suggest_copy(const Built *built, const char *path)
 {
@@ -333,7 +352,7 @@ static char *suggest_copy(const Built *built, const char *path)
     JSON_EACH (file, all) {
         const char *relative = text_after(file->valuestring, cwd);
         g_autofree char *quoted = relative && *relative == '/' && !is_own(built, file->valuestring)
-                                      ? shell_quote(relative + 1)
+                                      ? as_in_command(built, file->valuestring)
                                       : NULL;
         if (quoted)
             json_push_unique(files, quoted);

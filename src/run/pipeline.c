@@ -39,7 +39,7 @@ Question *pipeline_question(const Plan *plan, const Table *table, GError **err)
             return NULL;
         }
     }
-    return question_check_directions(question, err) ? g_steal_pointer(&question) : NULL;
+    return question_check_directions(question, false, err) ? g_steal_pointer(&question) : NULL;
 }
 
 bool pipeline_check_machine(const Plan *plan, GError **err)
@@ -63,7 +63,10 @@ static cJSON *outline(Session *session, GError **err)
     journal_target(table, NULL, json_copy(header));
 
     g_autoptr(Question) question = pipeline_question(plan, table, err);
-    return question && pipeline_check_machine(plan, err) ? g_steal_pointer(&header) : NULL;
+    return question && (!session->stage || question_check_directions(question, true, err)) &&
+                   pipeline_check_machine(plan, err)
+               ? g_steal_pointer(&header)
+               : NULL;
 }
 
 cJSON *pipeline_describe(Session *session, GError **err)

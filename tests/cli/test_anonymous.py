@@ -37,7 +37,7 @@ def test_an_anonymous_archive_names_nobody_and_still_replays(build, other, tmp_p
     packed = members(other.cwd / "x.zip").lower()
     assert [secret for secret in secrets if secret.lower() in packed] == []
     other("check", "sent:experiment:x")
-    result = other.json("replay", "experiment:x", "--trust")
+    result = other.json("replay", "experiment:x", "--trust", status=4)
     assert statuses(result) == ["ok", "unavailable"]
     assert result["variants"][0]["metrics"]["n"]["mean"] == 5
 

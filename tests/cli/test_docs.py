@@ -59,7 +59,7 @@ def test_the_example_plan_runs(ckx, source):
 
 
 def test_links_lead_somewhere(source):
-    for page in [source / "README.md", *source.glob("docs/**/*.md")]:
+    for page in [source / "README.md", source / "CHANGELOG.md", *source.glob("docs/**/*.md")]:
         for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
             target = page.parent / path if path else page
             assert target.exists(), f"{page}: {path}"

@@ -144,7 +144,7 @@ def test_spellings_give_the_clean_result(ckx, name):
     assert variant["runs"]["ok"] == 3
     assert variant["steps"]["values"] == [0, 1, 2]
     assert variant["series"] == {"elapsed": [1250.5, 1100.25, 990], "val_loss": [0.75, None, 0.5]}
-    assert variant["metrics"]["val_loss"]["mean"] == 0.625
+    assert variant["metrics"]["val_loss"]["mean"] == 0.5
     assert bool({"skipped_line", "short_row"} & set(kinds(findings))) == (name in WITH_A_NOTE)
 
 
@@ -315,7 +315,12 @@ def test_a_long_series_is_thinned_to_means(ckx):
     findings = ckx.json("import", save(ckx, log), "--no_record")
     (variant,) = findings["variants"]
     assert findings["compared_metrics"] == ["loss"]
-    assert variant["steps"] == {"name": "step", "total": 5000, "values": list(steps[5::10])}
+    assert variant["steps"] == {
+        "name": "step",
+        "total": 5000,
+        "count": 5000,
+        "values": list(steps[5::10]),
+    }
     assert variant["series"]["loss"] == [statistics.mean(range(10))] * 500
     assert variant["metrics"]["loss"]["n"] == 5000
 

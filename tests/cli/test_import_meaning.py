@@ -82,13 +82,13 @@ def test_what_could_mean_two_things_is_refused(ckx, text, line, advice):
         ("time_min\n1 s\n3 s\n", [], "time_min", 2, "s"),
         ("value,unit\n1,GiB\n1024,MiB\n", [], "value", 2**30, "B"),
         ("a,b,unit\n1,2,ms\n3000,4,us\n", ["--unit=a=s"], "a", 0.002, "s"),
-        ("epoch,acc\n0,75%\n1,80\n", ["--unit=acc=%"], "acc", 77.5, "%"),
+        ("run,acc\n0,75%\n1,80\n", ["--unit=acc=%"], "acc", 77.5, "%"),
         ("time\n0:01.52\n1:01.52\n", [], "time", 31.52, "s"),
         ("real\n0m1.52s\n1h2m1.52s\n", [], "real", 1861.52, "s"),
         ("elapsed\n1:00:00\n0:00:02\n", [], "elapsed", 1801, "s"),
         ("time,loss\n12:30:01,1\n12:30:02,2\n", [], "loss", 1.5, ""),
         ("memory\n1024 MiB\n1GiB\n", [], "memory", 2**30, "B"),
-        ("memory [MiB]\n1024 MiB\n1 GiB\n", [], "memory [mib]", 1024, ""),
+        ("memory [MiB]\n1024 MiB\n1 GiB\n", [], "memory [mib]", 1024, "MiB"),
     ],
 )
 def test_units_are_converted(ckx, text, flags, metric, mean, unit):
@@ -169,14 +169,21 @@ def test_a_spreadsheets_dates_are_noticed(ckx, name, cells, flags, kept, warned)
 
 HIGHER = ["Accuracy (%)", "Throughput (img/s)", "Bandwidth (GB/s)", "GFLOP/s", "Requests/sec"]
 HIGHER += ["val/acc", "Accuracy/train", "FPS (avg)", "f1", "mAP", "mAP@0.5", "Speed [it/s]"]
-LOWER = ["score", "Time/s", "val/loss", "Latency (ms/img)", "Error (%)", "time_map", "s/it"]
+HIGHER += ["rps", "tokens_s", "MB_per_sec", "metrics/mAP50-95(B)", "acc_top1", "opsPerSecond"]
+HIGHER += ["memory_bandwidth", "time/fps", "f1_score"]
+LOWER = ["Time/s", "val/loss", "Latency (ms/img)", "Error (%)", "s/it", "p99_ms", "ms_per_token"]
+LOWER += ["ns/op", "accuracy_eval_time", "error_rate", "Loss/train", "peak_mem_mb", "perplexity"]
+UNKNOWN = ["score", "time_map", "widgets", "widgets_s", "time_to_accuracy", "time_saved_ms"]
+UNKNOWN += ["loss_scale", "learning_rate", "errors_per_second", "free_memory", "bytes", "Value"]
 
 
-@pytest.mark.parametrize("name", HIGHER + LOWER)
+@pytest.mark.parametrize("name", HIGHER + LOWER + UNKNOWN)
 def test_the_name_gives_the_direction(ckx, name):
     text = f"side,{name}\nold,10\nold,10.1\nold,9.9\nnew,20\nnew,20.1\nnew,19.9\n"
     (comparison,) = imported(ckx, text, "--by=side")["comparisons"]
-    assert comparison["verdict"] == ("better" if name in HIGHER else "worse")
+    assert comparison["verdict"] == (
+        "better" if name in HIGHER else "worse" if name in LOWER else "higher"
+    )
 
 
 def test_an_archive_without_results_leaves_no_repo(ckx):

@@ -73,7 +73,11 @@ def test_large_and_forgotten_inputs_are_named_and_can_be_bound(ckx, other):
     assert statuses(partial) == ["ok", "unavailable", "failed"]
     assert digest in partial["variants"][1]["reason"]
     bindings = [f"--bind={name}=copies/{name}" for name in ("big.dat", "forgotten.dat")]
-    assert means(other.json("replay", "experiment:x", *bindings), "n") == [3, 5_000_000, 4]
+    assert means(other.json("replay", "experiment:x", *bindings, status=4), "n") == [
+        3,
+        5_000_000,
+        4,
+    ]
     assert digest in other.error("replay", "experiment:x", "--bind=big.dat=copies/small.dat")
     assert '"big.dat"' in other.error("replay", "experiment:x", "--bind=bug=copies", status=2)
 

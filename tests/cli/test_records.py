@@ -191,7 +191,9 @@ def record_levels(ckx, factor, name, *flags, status=0):
 
 
 def test_a_factor_called_experiment_is_an_ordinary_one(ckx):
-    findings = record_levels(ckx, "experiment", "a", "--gate=5", "--claim=ratio>1.5", status=3)
+    findings = record_levels(
+        ckx, "experiment", "a", "--gate=5", "--lower_is_better=m", "--claim=ratio>1.5", status=3
+    )
     assert [claim["outcome"] for claim in findings["claims"]] == ["held"]
     record_levels(ckx, "experiment", "b")
     comparisons = ckx.json("compare", "experiment:a", "experiment:b")["comparisons"]

@@ -52,7 +52,7 @@ def test_an_own_program_replays_from_its_archive_alone(ckx, other):
         ((1000, 500), costs(1000, 1001), "vanished", 3),
         ((1000, 500), costs(1000, 1500), "reversed", 3),
         ((1000, 1001), costs(1000, 1500), "appeared", 0),
-        ((1000, 500), costs(1000, 1001, noise=600), "unconfirmed", 0),
+        ((1000, 500), costs(1000, 1001, noise=600), "unconfirmed", 4),
     ],
 )
 def test_each_outcome(ckx, then, now, outcome, status):
@@ -101,7 +101,7 @@ def test_claims_are_checked_when_recording_and_replaying(ckx):
     assert [c["outcome"] for c in broken["conclusions"]] == ["held"]
     assert broken["claims"][0]["outcome"] == "broken" and "claim is broken" in broken["error"]
     assert "Broken: the ratio of cost" in ckx("show", broken["experiment"]).stdout
-    unclear = ckx.json("replay", "experiment:x", env=costs(1000, 50, noise=20))
+    unclear = ckx.json("replay", "experiment:x", env=costs(1000, 50, noise=20), status=4)
     assert unclear["claims"][0]["outcome"] == "undecided"
 
 
@@ -130,7 +130,7 @@ def test_slips_are_named_before_any_run(ckx, flag, cause):
 def test_outputs_that_are_all_wrong_alike_are_failed_runs(ckx):
     flags = ["--cmd=echo $PI", "--cmd=printf '%s\\n' $PI", "--tolerance=0.01", "--repetitions=2"]
     ckx("benchmark", *flags, "--metric=peak_rss", "--record_uoa=x", env={"PI": "3.14"})
-    close = ckx.json("replay", "experiment:x", "--repetitions=1", env={"PI": "3.141"})
+    close = ckx.json("replay", "experiment:x", "--repetitions=1", env={"PI": "3.141"}, status=4)
     assert statuses(close) == ["ok", "ok"]
     wrong = ckx.json("replay", "experiment:x", env={"PI": "4"}, status=1)
     assert statuses(wrong) == ["wrong_output"] * 2
@@ -168,7 +168,7 @@ def test_what_is_missing_is_named_first_and_the_rest_go_on(ckx, other, tmp_path)
     assert 'needs "tool"' in other.error("replay", "experiment:x", "--recording=1", status=16)
     assert not (tmp_path / "ran").exists()
     assert other.json("search", "local:experiment:*")["lst"] == []
-    some = other("replay", "experiment:x", "--recording=1", "--out=json", env=env)
+    some = other("replay", "experiment:x", "--recording=1", "--out=json", env=env, status=4)
     assert some.stderr.startswith("ckx: warning: deps.tool=two cannot run here")
     assert statuses(json.loads(some.stdout)) == ["ok", "unavailable"]
     commands = other.json("replay", "experiment:x", "--recording=2", env=env)
@@ -179,7 +179,9 @@ def test_what_is_missing_is_named_first_and_the_rest_go_on(ckx, other, tmp_path)
 def test_one_point(ckx):
     record_costs(ckx, 1000, 500, "--baseline=a", "--gate=1", "--claim=ratio<0.6")
     (point,) = {row["point"] for row in ckx.rows("experiment:x") if row["k"] == "b"}
-    result = ckx.json("replay", "experiment:x", f"--point={point}", env=costs(1, 700, noise=0))
+    result = ckx.json(
+        "replay", "experiment:x", f"--point={point}", env=costs(1, 700, noise=0), status=4
+    )
     assert [v["name"] for v in result["variants"]] == ["k=b"] and means(result, "cost") == [700]
     assert result["conclusions"] == [] and result["claims"][0]["outcome"] == "untested"
     assert "no point" in ckx.error("replay", "experiment:x", f"--point={'0' * 16}", status=16)
@@ -213,7 +215,7 @@ def test_an_interrupted_replay_resumes(ckx, other, tmp_path):
     wait_until(held.exists)
     process.send_signal(signal.SIGINT)
     process.communicate()
-    result = other.json("resume")
+    result = other.json("resume", status=4)
     assert statuses(result) == ["ok", "ok"] and len(result["conclusions"]) == 1
 
 

@@ -95,7 +95,7 @@ def test_what_cannot_be_judged_is_skipped(user):
     step = ["--vary=rev=good,HEAD", "--cmd=./run", REPORTED[2], "--repetitions=2", "--gate=20"]
     erratic = '#!/bin/sh\nmkdir "$CKX_VARIANT_DIR/ran" && echo 0.5 || echo 3\n'
     user.commit("Erratic", {"run": erratic})
-    user("benchmark", *step)
+    user("benchmark", *step, status=4)
     assert "undecided" in user.error("benchmark", *step, "--bisect", status=125)
     user.commit("Gone", {"run": None})
     user("benchmark", *step, status=1)

@@ -118,7 +118,7 @@ def test_a_script_that_needs_no_build_runs_in_a_replay_and_on_a_target(user):
         user.git("add", "run")
         user.commit("Count", {"value": f"{number}\n"})
     assert values(user, "HEAD~1,HEAD", "--cmd=./run", *ONCE, "--record_uoa=e") == [5, 6]
-    assert values_of(user.json("replay", "experiment:e")) == [5, 6]
+    assert values_of(user.json("replay", "experiment:e", status=4)) == [5, 6]
     assert values(user, "HEAD~1,HEAD", "--cmd=./run", *ONCE, "--target=local,env.A=1") == [5, 6]
 
 

@@ -57,11 +57,11 @@ def test_an_archive_replays_with_no_project(author, build, tmp_path):
     shutil.rmtree(author.cwd.parent)
     shutil.rmtree(tmp_path / "lib")
     assert "--trust" in reader.error("replay", "experiment:e")
-    replayed = reader.json("replay", "experiment:e", "--trust")
+    replayed = reader.json("replay", "experiment:e", "--trust", status=4)
     assert values_of(replayed) == values_of(original) == EXPECTED
     for then, now in zip(original["variants"], replayed["variants"], strict=True):
         assert now["revision"] == then["revision"]
-    assert values_of(reader.json("replay", replayed["experiment"])) == EXPECTED
+    assert values_of(reader.json("replay", replayed["experiment"], status=4)) == EXPECTED
 
 
 def test_past_the_limit_a_replay_says_which_commits_it_needs(author, build, tmp_path):
@@ -73,7 +73,9 @@ def test_past_the_limit_a_replay_says_which_commits_it_needs(author, build, tmp_
     first = author.git("rev-parse", "HEAD~")
     moved = author.cwd.rename(tmp_path / "moved")
     assert f"has commit {first}" in reader.error("replay", "experiment:e", "--trust")
-    assert values_of(reader.json("replay", "experiment:e", "--trust", cwd=moved)) == EXPECTED
+    assert (
+        values_of(reader.json("replay", "experiment:e", "--trust", cwd=moved, status=4)) == EXPECTED
+    )
     shutil.rmtree(reader.home / "cache")
     (moved / "app/value").write_text("4")
     assert "same uncommitted" in reader.error("replay", "experiment:e", "--trust", cwd=moved)
@@ -87,4 +89,4 @@ def test_a_target_is_sent_the_revisions(author, sshd, tmp_path):
     author.env.update(sshd.env)
     assert values_of(record(author, "--target=ssh://box")) == EXPECTED
     assert (tmp_path / "hidden").exists()
-    assert values_of(author.json("replay", "experiment:e", "--trust")) == EXPECTED
+    assert values_of(author.json("replay", "experiment:e", "--trust", status=4)) == EXPECTED

@@ -63,10 +63,11 @@ def test_compared_variants_share_a_node_and_other_comparisons_say_if_they_do_not
     assert [recording["stopped_by"] for recording in result["recordings"]] == ["settled"] * 4
     assert {recording["machine"]["node"] for recording in result["recordings"]} == {"n1", "n2"}
     across = ckx.json("compare", result["experiment"], "--by=env.SIZE")
-    assert "mixed_nodes" in warnings(across)
+    assert any(comparison.get("mixed_nodes") for comparison in across["comparisons"])
     for comparison in across["comparisons"]:
         assert not comparison["paired"]
-        assert comparison.get("mixed_nodes", False) == (comparison["ratio"] != 1)
+        assert comparison["ratio"] == (None if comparison.get("mixed_nodes") else 1)
+        assert ("different nodes" in comparison.get("reason", "")) == (not comparison["ratio"])
 
 
 def test_a_task_stops_by_the_correction_for_all_candidates(ckx):

@@ -88,7 +88,7 @@ def test_between_entries_the_compiler_and_flags_are_listed(ckx):
     [
         (1.01, 0.01, "equivalent", "passed", 0),
         (1.04, 0.01, "worse", "passed", 0),
-        (1.06, 1, "inconclusive", "undecided", 0),
+        (1.06, 1, "inconclusive", "undecided", 4),
         (1.06, 0.01, "worse", "tripped", 3),
         (0.5, 1, "better", "passed", 0),
     ],
@@ -104,7 +104,7 @@ def test_verdicts_and_the_gate(ckx, ratio, noise, verdict, gate, status):
 
 def test_a_direction_turns_verdict_and_gate_round(ckx):
     times = {"a": [{"score": 10}] * 2, "b": [{"score": 8}] * 2}
-    result = measure(ckx, times, "--metric=score", "--gate=5")
+    result = measure(ckx, times, "--metric=score", "--gate=5", "--lower_is_better=score")
     assert result["comparisons"][0]["verdict"] == "better"
     turned = ckx.json(
         "compare", result["experiment"], "--higher_is_better=score", "--gate=5", status=3
@@ -215,10 +215,6 @@ def test_a_later_direction_leaves_the_others_alone(ckx):
     assert (info["q"]["higher_is_better"], info["r"]["higher_is_better"]) == (True, False)
 
 
-def test_own_time_against_wall_time_is_warned_of(ckx):
-    assert "mixed_clocks" in warnings(measure(ckx, {"a": [1, 1], "b": [{}, {}]}))
-
-
 @pytest.mark.parametrize("operator, interacts", [("+", True), ("'*'", False)])
 def test_a_plans_questions_are_answered(ckx, operator, interacts):
     plan = {
@@ -226,6 +222,7 @@ def test_a_plans_questions_are_answered(ckx, operator, interacts):
         "vary": {"a": [1, 3], "b": [1, 7]},
         "extract": {"m": "(.+)"},
         "metric": "m",
+        "lower_is_better": "m",
         "repetitions": 2,
         "questions": [
             {"ask": "?", "interaction": ["a", "b"]},

@@ -30,6 +30,8 @@ static const HarnessRow harnesses[] = {
     {"prototxt", fuzz_prototxt, true, false},
     {"record", fuzz_record, true, true},
     {"secrets", fuzz_secrets, true, false},
+    {"pipes", fuzz_pipes, true, false},
+    {"printed", fuzz_printed, true, false},
     {"space", fuzz_space, true, false},
     {"store", fuzz_store, true, true},
     {"zip", fuzz_zip, false, true},

@@ -275,6 +275,11 @@ SEEDS = {
         {"host": "mine.example", "machine": {"id": UID}, "directory": "/home/someone/x"},
         b"\0/Users/someone/a\0/root/b C:\\Users\\someone\\c",
     ],
+    "pipes": lambda: [
+        b"for i in a; do { a \"$(b | c)\" ${d#|}; } 2>&1 | e; done | f <<'E' # |\n|\nE\n",
+        b"case a in b|c) [[ d ]] |& (e);; esac | f() { `g` $((1|2)) @(h|i); }",
+    ],
+    "printed": lambda: [b"t -1,234.5e-3 MiB/s 1h2m3.5s 2:03 nan", b"1 h 2 min 3 s, 1.2k ops/s"],
     "space": lambda: [SPACE],
     "store": lambda: [bundle("", {**REPO, **PROGRAMS})],
     "zip": lambda: [zipped(REPO, zipfile.ZIP_STORED), zipped(REPO, zipfile.ZIP_DEFLATED, "é/")],

@@ -100,7 +100,7 @@ def test_any_sweep_can_show_a_front(ckx):
     assert "pareto" not in ckx.json("benchmark", "program:p", *flags)
     result = ckx.json("show", "experiment:s", "--pareto=binary_size")
     assert named_on_front(result) == {"flags=", "flags=-DPADDING=3000"}
-    assert "no variant has both" in ckx("show", "experiment:s", "--pareto=weight").stdout
+    assert "no variant has both" in ckx("show", "experiment:s", "--pareto=energy").stdout
 
 
 def test_a_search_that_ck_recorded_has_a_front(ckx, data):

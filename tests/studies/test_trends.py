@@ -50,7 +50,9 @@ def test_a_line_is_fitted_round_by_round(ckx):
 
 def test_unequal_rounds_give_welchs_interval(ckx):
     low, high = [9.4, 8.8, 9.1, 11.5], [3.1, 2.9, 3.3]
-    (fit,) = measure(ckx, {1: low, 2: [*high, "fail"]}, "--fit=n", status=1)["fits"]
+    result = measure(ckx, {1: low, 2: [*high, "fail"]}, "--fit=n", status=1)
+    assert "fits" not in result
+    (fit,) = ckx.json("show", result["experiment"], "--where=status=ok")["fits"]
 
     assert not fit["paired"] and fit["trend"] == "falls"
     # Welch's test is on the edge of 5% at either end of the interval.

@@ -86,7 +86,7 @@ static const char *single_sentence(Draft *draft, const cJSON *variant)
                     runs_of(draft, variant));
 
     return words(draft, "%s%s has a mean %s of %s (%s).",
-                 draft->variants->len > 1 ? "Only one variant gave a result: " : "",
+                 draft->variants->len > 1 ? "Only one variant gave a whole result: " : "",
                  variant_label(draft, variant), name_of(draft, draft->metric),
                  mean_text(draft, variant), surety);
 }

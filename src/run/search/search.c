@@ -244,6 +244,9 @@ cJSON *search_describe(const Session *whole, GError **err)
     History history = history_of(&search);
     g_auto(Proposal) proposal = search.space ? propose_preview(&history) : propose(&history);
     g_autoptr(Session) session = open_stage(&search, &proposal, err);
+    if (session)
+        session->stage = proposal.about;
+
     cJSON *outline = session ? pipeline_describe(session, err) : NULL;
     if (outline && search.space)
         notice("These are the first samples of seed %d. The best are then reduced and confirmed.",
