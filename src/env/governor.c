@@ -10,12 +10,14 @@
 #include "base/text.h"
 #include "env/machine.h"
 
+#define CEILING_FILE "scaling_max_freq"
+
 /* What was there before is kept on disk too, so that the next ckx can undo what a killed one set.
  */
 struct Governors {
     char *dir, *file;
     Fd lock;
-    cJSON *before; /* {path: governor} */
+    cJSON *before; /* {path: value} */
 };
 
 Governors *governors_new(void)
@@ -35,14 +37,27 @@ static bool write_setting(const char *path, const char *value, GError **err)
            fail_errno(err, "cannot write %s", path);
 }
 
-static bool restore(const char *path, const char *governor)
+/* The kernel shows a new ceiling only after a moment, so what it shows is no reason not to write.
+ */
+static bool apply(const char *path, const char *value, GError **err)
+{
+    g_autofree char *now = fs_read_line(path);
+
+    if (!text_equal(now, value))
+        return write_setting(path, value, err);
+    if (g_str_has_suffix(path, CEILING_FILE))
+        write_setting(path, value, NULL);
+    return true;
+}
+
+static bool restore(const char *path, const char *value)
 {
     g_autofree char *now = fs_read_line(path);
     g_autoptr(GError) failure = NULL;
 
-    if (!now || !governor || text_equal(now, governor) || write_setting(path, governor, &failure))
+    if (!now || !value || apply(path, value, &failure))
         return true;
-    warn("the governor \"%s\" was not restored: %s", governor, failure->message);
+    warn("the clock's setting \"%s\" was not restored: %s", value, failure->message);
     return false;
 }
 
@@ -92,12 +107,49 @@ static bool take_charge(Governors *governors, GError **err)
     return true;
 }
 
+static char *read_setting(const char *dir, const char *name)
+{
+    g_autofree char *path = fs_join(dir, name);
+    return fs_read_line(path);
+}
+
+/* These drivers have a `powersave` of their own, which follows the load up to the ceiling. */
+static bool picks_its_own_clock(const char *dir)
+{
+    g_autofree char *driver = read_setting(dir, "scaling_driver");
+    return driver &&
+           g_strv_contains(WORDS("intel_pstate", "amd-pstate-epp", "amd_pstate_epp"), driver);
+}
+
+/* Adds {path: value} for the device that has this governor. */
+static bool plan_device(const Governors *governors, const char *file, const char *wanted,
+                        cJSON *settings, GError **err)
+{
+    bool slowest = text_equal(wanted, "min");
+    g_autofree char *dir = g_path_get_dirname(file), *ceiling = fs_join(dir, CEILING_FILE);
+
+    json_set_text(settings, file,
+                  slowest                     ? "powersave"
+                  : text_equal(wanted, "max") ? "performance"
+                                              : wanted);
+    if (!slowest || !picks_its_own_clock(dir)) {
+        /* A killed ckx may have left it down. */
+        json_set_text(settings, ceiling, json_text(governors->before, ceiling));
+        return true;
+    }
+
+    g_autofree char *lowest = read_setting(dir, "scaling_min_freq");
+    json_set_text(settings, ceiling, lowest);
+    return !text_is_empty(lowest) ||
+           fail(err,
+                "`powersave` follows the load here, and %s gives no lowest clock to hold it to",
+                dir);
+}
+
 bool governors_set(Governors *governors, const char *kind, const char *wanted, GError **err)
 {
-    const char *governor = text_equal(wanted, "max")   ? "performance"
-                           : text_equal(wanted, "min") ? "powersave"
-                                                       : wanted;
     g_autoptr(GPtrArray) files = governor_files(kind);
+    g_autoptr(cJSON) settings = cJSON_CreateObject();
 
     if (!files->len)
         return fail(err, "this machine shows no %s frequency governor",
@@ -105,18 +157,21 @@ bool governors_set(Governors *governors, const char *kind, const char *wanted, G
     if (!take_charge(governors, err))
         return false;
     for (guint i = 0; i < files->len; i++) {
-        g_autofree char *now = fs_read_line(files->pdata[i]);
-        if (!json_get(governors->before, files->pdata[i]))
-            json_set_text(governors->before, files->pdata[i], now);
+        if (!plan_device(governors, files->pdata[i], wanted, settings, err))
+            return false;
+    }
+    JSON_EACH (setting, settings) {
+        g_autofree char *now = fs_read_line(setting->string);
+        if (!json_get(governors->before, setting->string))
+            json_set_text(governors->before, setting->string, now);
     }
     if (!json_write_file(governors->file, governors->before, JSON_INDENT, err))
         return false;
-    for (guint i = 0; i < files->len; i++) {
-        g_autofree char *now = fs_read_line(files->pdata[i]);
-        if (text_equal(now, governor) || write_setting(files->pdata[i], governor, err))
+    JSON_EACH (setting, settings) {
+        if (apply(setting->string, setting->valuestring, err))
             continue;
-        while (i-- > 0)
-            restore(files->pdata[i], json_text(governors->before, files->pdata[i]));
+        for (const cJSON *done = json_first(settings); done != setting; done = done->next)
+            restore(done->string, json_text(governors->before, done->string));
         return false;
     }
     return true;
