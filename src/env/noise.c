@@ -5,6 +5,7 @@
 
 #include "base/fs.h"
 #include "base/text.h"
+#include "env/cgroup.h"
 #include "env/checkup.h"
 #include "env/machine.h"
 
@@ -110,21 +111,18 @@ static void check_sharing(cJSON *list)
 {
     g_autoptr(cJSON) machine = machine_describe();
     g_auto(GStrv) features = text_split(json_text(json_get(machine, "cpu"), "cpu_features"), " ");
-    g_autofree char *limit = setting_of("fs/cgroup/cpu.max");
-    g_auto(GStrv) quota_and_period = text_split(limit, " ");
-    double quota, period;
+    double quota = cgroup_cpu_quota();
 
     if (g_strv_contains(AS_WORDS(features), "hypervisor"))
         check_add(list, "virtual machine", CHECK_NOTE,
                   "Compare variants within one experiment, whose shuffled rounds share the noise, "
                   "and not between experiments.",
                   "other guests share the host");
-    if (g_strv_length(quota_and_period) == 2 && text_to_number(quota_and_period[0], &quota) &&
-        text_to_number(quota_and_period[1], &period))
+    if (isfinite(quota))
         check_add(list, "CPU quota", CHECK_WARNING,
                   "A run that uses more is paused. Use fewer threads, or give the container whole "
                   "CPUs (--cpuset-cpus) instead of a quota.",
-                  "%g CPUs", quota / period);
+                  "%g CPUs", quota);
 }
 
 static void check_kernel(cJSON *list)

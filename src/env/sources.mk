@@ -1,6 +1,8 @@
 libckx_a_SOURCES += \
 	src/env/blueprint.c \
 	src/env/blueprint.h \
+	src/env/cgroup.c \
+	src/env/cgroup.h \
 	src/env/checkup.c \
 	src/env/checkup.h \
 	src/env/ck_soft.c \

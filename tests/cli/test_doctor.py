@@ -14,6 +14,15 @@ def named(checks, name):
     return [check for check in checks if check["name"] == name]
 
 
+def doctor_after(ckx, mount):
+    """What doctor finds after a mount that only it sees."""
+    private = ["unshare", "--mount", "--map-root-user", "sh", "-c"]
+    if not shutil.which("unshare") or subprocess.call([*private, mount], env=ckx.env):
+        pytest.skip("no private mounts here")
+    script = f'{mount} && PATH= OCL_ICD_VENDORS="$CKX_HOME" exec "$0" doctor --out=json'
+    return json.loads(subprocess.check_output([*private, script, ckx.program], env=ckx.env))
+
+
 def test_it_finds_gcc_and_pocl_and_registers_nothing(ckx):
     found = ckx.json("doctor")
     version = subprocess.check_output(["gcc", "-dumpfullversion"], text=True).strip()
@@ -72,13 +81,33 @@ def test_each_source_of_noise(ckx, name, path, noisy, quiet, remedy):
 )
 def test_the_disk_under_its_home(ckx, options, state, found):
     ckx.home.mkdir()
-    mount = f'mount -t tmpfs -o {options} none "$CKX_HOME"'
-    private = ["unshare", "--mount", "--map-root-user", "sh", "-c"]
-    if not shutil.which("unshare") or subprocess.call([*private, mount], env=ckx.env):
-        pytest.skip("no private mounts here")
-    script = f'{mount} && PATH= OCL_ICD_VENDORS="$CKX_HOME" exec "$0" doctor --out=json'
-    checks = json.loads(subprocess.check_output([*private, script, ckx.program], env=ckx.env))
+    checks = doctor_after(ckx, f'mount -t tmpfs -o {options} none "$CKX_HOME"')
     assert [check["name"] for check in checks["disks"]] == ["home", "cache"]
     for check in checks["disks"]:
         assert check["state"] == state and found in " ".join(check["found"].split())
         assert ("CKX_HOME" in check.get("remedy", "")) == (state == "warning")
+
+
+def v1(group, quota):
+    return {f"{group}/cpu.cfs_quota_us": quota, f"{group}/cpu.cfs_period_us": 50000}
+
+
+@pytest.mark.parametrize(
+    "membership, files, found",
+    [
+        ("0::/a/b", {"a/b/cpu.max": "50000 100000", "a/cpu.max": "300000 100000"}, ["0.5 CPUs"]),
+        (r"0::/a\x2db/c", {r"a\x2db/c/cpu.max": "max 10", r"a\x2db/cpu.max": "20 10"}, ["2 CPUs"]),
+        ("0::/a", {"a/cpu.max": "max 100000", "a/below/cpu.max": "1 2", "b/cpu.max": "1 2"}, []),
+        ("3:cpuset:/x\n2:cpu:/a/b\n0::/", v1("cpu/a/b", -1) | v1("cpu/a", 75000), ["1.5 CPUs"]),
+        ("2:cpu,cpuacct:/docker/1f", v1("cpu,cpuacct", 100000), ["2 CPUs"]),
+        ("2:cpuacct,cpu:/docker/1f/job", v1("cpu", 100000) | v1("cpu/job", 50000), ["1 CPUs"]),
+        ("3:cpuacct:/x\n2:cpu:/a", v1("cpu", -1) | v1("cpu/a", -1) | v1("cpu/x", 1000), []),
+    ],
+)
+def test_the_tightest_quota_on_its_group_or_above(ckx, membership, files, found):
+    for path, value in files.items():
+        ckx.write(f"sys/fs/cgroup/{path}", f"{value}\n")
+    ckx.env["CKX_SYSFS"] = str(ckx.cwd / "sys")
+    ckx.env["GROUPS_FILE"] = str(ckx.write("groups", membership + "\n"))
+    checks = doctor_after(ckx, 'mount --bind "$GROUPS_FILE" /proc/$$/cgroup')
+    assert [check["found"] for check in named(checks["noise"], "CPU quota")] == found
