@@ -461,3 +461,18 @@ def test_a_replay_sends_the_large_files_that_it_finds_or_is_given_here(ckx, tmp_
     assert 'no file "hugo"' in replay("hugo=other", status=2)["error"]
     assert "not the recorded file" in replay("big=other", status=1)["error"]
     assert replay("huge=other")["variants"][0]["metrics"]["bytes"]["mean"] == 70 << 20
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        "RemoteCommand tmux attach\nRequestTTY force",
+        "SessionType none",
+        "StdinNull yes",
+        "ForkAfterAuthentication yes",
+    ],
+)
+def test_settings_for_logins_and_tunnels_are_overridden(ckx, far, sshd, setting):
+    config = ckx.write("config", f"{sshd.config.read_text()}{setting}\n")
+    flags = ("--cmd=true", "--repetitions=2", f"--ssh_config={config}")
+    assert len(ckx.rows(ckx.json("benchmark", BOX, *flags)["experiment"])) == 2
