@@ -14,6 +14,8 @@ AC_SEARCH_LIBS([dlopen], [dl])
 
 m4_ifndef([PKG_CHECK_MODULES], [m4_fatal([pkg-config is needed (Debian: pkgconf)])])
 PKG_CHECK_MODULES([CORE], [glib-2.0 >= 2.70 libcjson >= 1.7.13])
+dnl What GLib has deprecated since then has no replacement that the oldest one knows.
+CORE_CFLAGS="$CORE_CFLAGS -DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_70"
 PKG_CHECK_MODULES([GIT], [libgit2 >= 1.5])
 PKG_CHECK_MODULES([SHARE], [libarchive >= 3.4])
 
