@@ -151,7 +151,10 @@ class Sshd(Daemons):
 
 
 class Slurm(Daemons):
-    """Nodes n1 and n2, in the partition `all`; `second` holds n2 alone. Clients need `env`."""
+    """Nodes n1 and n2, in the partition `all`; `second` holds n2 alone. Clients need `env`.
+
+    A job in `urgent` preempts the others on n2.
+    """
 
     def launch(self, max_array_size=4):
         folder = self.folder
@@ -170,6 +173,7 @@ class Slurm(Daemons):
             SlurmdParameters=config_overrides MailProg=/bin/true ReturnToService=2 KillWait=5
             SchedulerParameters=batch_sched_delay=0,sched_interval=1,sched_min_interval=0
             MaxArraySize={max_array_size} MessageTimeout=60
+            PreemptType=preempt/partition_prio PreemptMode=REQUEUE
         """.split()
         for number in (1, 2):
             settings.append(
@@ -178,6 +182,7 @@ class Slurm(Daemons):
             )
         settings.append("PartitionName=all Nodes=ALL Default=YES State=UP")
         settings.append("PartitionName=second Nodes=n2 State=UP")
+        settings.append("PartitionName=urgent Nodes=n2 State=UP PriorityTier=2")
         (folder / "slurm.conf").write_text("\n".join(settings) + "\n")
         self.daemon_env["SLURM_CONF"] = str(folder / "slurm.conf")
         self.env = {

@@ -75,6 +75,10 @@ libckx_a_SOURCES += \
 	src/run/target/serve.h \
 	src/run/target/slurm.c \
 	src/run/target/slurm.h \
+	src/run/target/slurm_queue.c \
+	src/run/target/slurm_queue.h \
+	src/run/target/slurm_task.c \
+	src/run/target/slurm_task.h \
 	src/run/target/split.c \
 	src/run/target/split.h \
 	src/run/target/ssh.c \

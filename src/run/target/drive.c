@@ -139,13 +139,16 @@ static bool submit(Drive *drive, const Entry *experiment, GError **err)
     for (guint share = 0; share < drive->count; share++) {
         drive->parts[share].queued =
             kind_of(drive, share) == TARGET_SLURM && is_due(drive, share, experiment);
-        wanted[share] = drive->parts[share].queued && !tasks->pdata[share];
+        wanted[share] = drive->parts[share].queued && !slurm_is_queued(tasks->pdata[share]);
         count += wanted[share];
     }
     if (!slurm_submit(drive->dispatch, wanted, err))
         return false;
     if (count)
-        notice("Submitted %d task%s to Slurm.", count, text_plural(count));
+        notice("Submitted %d task%s to Slurm.%s", count, text_plural(count),
+               json_yes(drive->dispatch->document, "whole_nodes")
+                   ? " Each takes a whole node; " SLURM_FEWER_CPUS "."
+                   : "");
     return true;
 }
 
@@ -224,14 +227,14 @@ static bool run_share(Drive *drive, guint share, const Entry *experiment, GError
     return ran;
 }
 
-static void collect_task(Drive *drive, guint share, const Entry *experiment)
+static void collect_task(Drive *drive, guint share, const cJSON *task, const Entry *experiment)
 {
     Part *part = &drive->parts[share];
 
     part->queued = false;
     if (gather_share(drive, share, experiment, &part->trouble) &&
         is_due(drive, share, experiment)) {
-        g_autofree char *why = slurm_last_words(drive->dispatch, share);
+        g_autofree char *why = slurm_explain_end(drive->dispatch, share, task);
         error_set(&part->trouble, CKX_FAILED, "%s", why);
     }
 }
@@ -245,10 +248,10 @@ static char *review_queue(Drive *drive, const GPtrArray *tasks, const Entry *exp
     for (guint share = 0; share < drive->count; share++) {
         const cJSON *task = tasks->pdata[share];
         bool waits = text_equal(json_text(task, "state"), "waiting");
-        if (!task && drive->parts[share].queued)
-            collect_task(drive, share, experiment);
+        if (!slurm_is_queued(task) && drive->parts[share].queued)
+            collect_task(drive, share, task, experiment);
         total += kind_of(drive, share) == TARGET_SLURM;
-        running += task && !waits;
+        running += slurm_is_queued(task) && !waits;
         if (waits && !waiting++)
             reason = json_text_or(task, "where", "");
     }

@@ -48,6 +48,8 @@ static cJSON *describe(Bundle *bundle, const Launch *launch, GError **err)
     json_set_text(document, "ssh_config", config);
     json_set_text(document, "directory", here);
     json_set_number(document, "jobs", launch->jobs);
+    if (targets_have(launch->targets, TARGET_SLURM))
+        slurm_settle(document);
     return document;
 }
 

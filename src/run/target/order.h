@@ -8,6 +8,8 @@
  *     remote      whether it is carried out over SSH
  *     once        whether to make a single run and record nothing
  *     jobs, force as the flags
+ *
+ * A Slurm task adds `allocated_cpus` to its own.
  */
 #pragma once
 

@@ -54,12 +54,12 @@ static void add_share(cJSON *parts, const Dispatch *dispatch, guint share, const
         json_set_number(part, "task", share);
     if (!text_equal(json_text(part, "state"), "stopped"))
         return;
-    if (task) {
+    if (slurm_is_queued(task)) {
         bool waits = text_equal(json_text(task, "state"), "waiting");
         json_set_text(part, "state", json_text(task, "state"));
         json_set_text(part, waits ? "reason" : "node", json_text(task, "where"));
     } else if (is_task) {
-        g_autofree char *why = slurm_last_words(dispatch, share);
+        g_autofree char *why = slurm_explain_end(dispatch, share, task);
         json_set_text(part, "reason", why);
     } else if (fs_is_locked(dispatch->dir)) {
         json_set_text(part, "state", "waiting");
@@ -167,7 +167,7 @@ bool oversee_check_idle(Entry *experiment, GError **err)
         g_autoptr(Dispatch) dispatch = dispatch_read(dirs->pdata[i], NULL);
         g_autoptr(GPtrArray) tasks = dispatch ? slurm_queue(dispatch, NULL) : NULL;
         for (guint share = 0; tasks && share < tasks->len; share++) {
-            if (tasks->pdata[share])
+            if (slurm_is_queued(tasks->pdata[share]))
                 return fail(err, "experiment:%s has tasks in Slurm's queue; `ckx cancel` ends them",
                             experiment->name);
         }

@@ -80,6 +80,7 @@ static cJSON *begin(Worker *worker, GError **err)
 
     if (!now || !order_stamp(worker->order, now, err))
         return NULL;
+    json_set_copy(now, "allocated_cpus", json_get(worker->order, "allocated_cpus"));
     if (!fs_is_dir(worker->dir))
         return order_begin_recording(worker->order, worker->place, now, false, err)
                    ? g_steal_pointer(&now)
