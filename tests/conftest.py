@@ -3,11 +3,13 @@
 import contextlib
 import os
 import pathlib
+import platform
 import shlex
 import tempfile
 
 import pytest
 from driver import Ckx
+from oclgrind_support import Oclgrind
 from servers import Absent, Slurm, Sshd
 
 SOURCE = pathlib.Path(__file__).resolve().parent.parent
@@ -69,6 +71,16 @@ def other(build, tmp_path):
 def caffe_ckx(build, tmp_path_factory):
     """As ckx, but one home for all tests, so that the engine is compiled once."""
     return Ckx(build / "ckx", tmp_path_factory.mktemp("caffe"))
+
+
+@pytest.fixture
+def oclgrind(tmp_path):
+    """A strict OpenCL device: see oclgrind_support.py."""
+    if not Oclgrind.DRIVER.exists():
+        # Debian 13 does not have it.
+        release = platform.freedesktop_os_release().get("VERSION_CODENAME")
+        (skip_unless_ci if release == "bookworm" else pytest.skip)("Oclgrind is not installed")
+    return Oclgrind(tmp_path / "oclgrind")
 
 
 @contextlib.contextmanager

@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { ROWS_AT_ONCE = 8, CPU_GROUP = 16, GPU_GROUP = 64 };
+enum { ROWS_AT_ONCE = 8, LARGEST_CPU_GROUP = 16, LARGEST_GPU_GROUP = 64 };
 enum { FORM_FOR_DEVICE, FORM_CPU, FORM_GPU };
 
 #define SOURCE(...) #__VA_ARGS__
@@ -48,17 +48,17 @@ static const char cpu_source[] = SOURCE(
 static const char gpu_source[] = SOURCE(
     kernel void gemv(int n, global const float *a, global const float *x, global float *y)
     {
-        local float sums[GROUP];
-        int lane = get_local_id(0);
+        local float sums[LARGEST_GROUP];
+        int lane = get_local_id(0), lanes = get_local_size(0);
         global const float *row = a + get_group_id(0) * n;
         float4 four = 0;
 
-        for (int j = lane; j < n / 4; j += GROUP)
+        for (int j = lane; j < n / 4; j += lanes)
             four += vload4(j, row) * vload4(j, x);
-        for (int j = n / 4 * 4 + lane; j < n; j += GROUP)
+        for (int j = n / 4 * 4 + lane; j < n; j += lanes)
             four.x += row[j] * x[j];
         sums[lane] = four.x + four.y + four.z + four.w;
-        for (int reach = GROUP / 2; reach; reach /= 2) {
+        for (int reach = lanes / 2; reach; reach /= 2) {
             barrier(CLK_LOCAL_MEM_FENCE);
             if (lane < reach)
                 sums[lane] += sums[lane + reach];
@@ -75,7 +75,8 @@ static void build(cl_program program)
 {
     char options[64], log[8192] = "";
 
-    snprintf(options, sizeof options, "-w -DROWS=%d -DGROUP=%d", ROWS_AT_ONCE, GPU_GROUP);
+    snprintf(options, sizeof options, "-w -DROWS=%d -DLARGEST_GROUP=%d", ROWS_AT_ONCE,
+             LARGEST_GPU_GROUP);
 
     cl_int status = clBuildProgram(program, 1, &device.id, options, NULL, NULL);
     if (status != CL_SUCCESS) {
@@ -85,12 +86,27 @@ static void build(cl_program program)
     check(status, "clBuildProgram");
 }
 
+/* It stays a power of two, as the reduction needs. */
+static size_t allowed_group_size(size_t size)
+{
+    size_t kernel_limit, item_limits[16];
+
+    check(clGetKernelWorkGroupInfo(product, device.id, CL_KERNEL_WORK_GROUP_SIZE,
+                                   sizeof kernel_limit, &kernel_limit, NULL),
+          "clGetKernelWorkGroupInfo");
+    check(clGetDeviceInfo(device.id, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof item_limits, item_limits,
+                          NULL),
+          "clGetDeviceInfo");
+    while (size > 1 && (size > kernel_limit || size > item_limits[0]))
+        size /= 2;
+    return size;
+}
+
 static void compile(void)
 {
     int form = cktimer_choice("CK_GEMV_FORM", (const char *const[]){"auto", "cpu", "gpu", NULL});
     bool for_cpu = form == FORM_FOR_DEVICE ? device.is_cpu : form == FORM_CPU;
     const char *source = for_cpu ? cpu_source : gpu_source;
-    size_t rows_in_group = for_cpu ? ROWS_AT_ONCE * CPU_GROUP : 1;
     cl_int status;
     cl_program program = clCreateProgramWithSource(device.context, 1, &source, NULL, &status);
 
@@ -99,7 +115,9 @@ static void compile(void)
     product = clCreateKernel(program, "gemv", &status);
     check(status, "clCreateKernel");
     clReleaseProgram(program);
-    group_size = for_cpu ? CPU_GROUP : GPU_GROUP;
+    group_size = allowed_group_size(for_cpu ? LARGEST_CPU_GROUP : LARGEST_GPU_GROUP);
+
+    size_t rows_in_group = for_cpu ? ROWS_AT_ONCE * group_size : 1;
     work_items = (device.problem->size + rows_in_group - 1) / rows_in_group * group_size;
 }
 

@@ -253,3 +253,39 @@ def test_routing(caffe, backend):
     net.wanted["second"] = net.x
     net.add("Split", 'top: "second"', net.x)
     net.check(caffe, backend)
+
+
+@pytest.mark.parametrize("form, largest_group", [("gpu", 1024), ("gpu", 24), ("cpu", 1024)])
+def test_every_kernel_under_oclgrind(caffe, oclgrind, form, largest_group):
+    """It is slow, so the net is small, but no size is a multiple of a vector, tile or group."""
+    net = Net(3, 6, 5, 9)
+    x, slopes = net.x.astype(float), net.random(6)
+    for outputs, stride, pad, groups in (17, 1, 1, 1), (34, 2, 0, 2), (6, 1, 2, 6):
+        weights, bias = net.random(outputs, 6 // groups, 3, 3), net.random(outputs)
+        wanted = convolve(x, weights, (stride,) * 2, (pad,) * 2, (1, 1), groups)
+        sizes = f"num_output: {outputs} kernel_size: 3 stride: {stride} pad: {pad} group: {groups}"
+        fields = f"convolution_param {{ {sizes} }}"
+        net.add("Convolution", fields, wanted + bias[:, None, None], [weights, bias])
+    weights, bias = net.random(5, 270), net.random(5)
+    wanted = x.reshape(3, -1) @ weights.T + bias
+    net.add("InnerProduct", "inner_product_param { num_output: 5 }", wanted, [weights, bias])
+    for method in "MAX", "AVE":
+        fields = f"pooling_param {{ pool: {method} kernel_size: 3 stride: 2 pad: 1 }}"
+        net.add("Pooling", fields, pool(x, method, 3, 2, 1, math.ceil))
+    for region, axes in ("ACROSS_CHANNELS", [1]), ("WITHIN_CHANNEL", [2, 3]):
+        fields = f"lrn_param {{ local_size: 3 alpha: 2 beta: 0.75 norm_region: {region} }}"
+        net.add("LRN", fields, x * (1 + 2 / 3 ** len(axes) * window_sums(x * x, 3, axes)) ** -0.75)
+    flat = net.add("Flatten", "", x.reshape(3, -1))
+    powers = np.exp(net.wanted[flat])
+    net.add("Softmax", "", powers / powers.sum(axis=1, keepdims=True), bottoms=[flat])
+    net.add("Scale", "", x * slopes[:, None, None], [slopes])
+    net.add("ReLU", "", np.maximum(x, 0))
+    net.add("PReLU", "", np.where(x < 0, x * slopes[:, None, None], x), [slopes])
+    both = ["x", net.add("TanH", "", np.tanh(x))]
+    net.add("Eltwise", "", x + np.tanh(x), bottoms=both)
+    net.add("Concat", "", np.concatenate([x, np.tanh(x)], axis=1), bottoms=both)
+
+    strict = {**oclgrind.variables, "OCLGRIND_MAX_WGSIZE": largest_group}
+    caffe.variables = {**caffe.variables, **strict, "CK_CAFFE_OPENCL_TUNING": form}
+    net.check(caffe, "opencl")
+    assert not oclgrind.findings()

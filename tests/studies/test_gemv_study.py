@@ -64,6 +64,30 @@ def test_both_forms_of_the_kernel_at_awkward_sizes(study, small):
     assert [variant["status"] for variant in result["variants"]] == ["ok"] * 6
 
 
+def test_both_forms_on_a_device_with_small_work_groups(study, small):
+    limits = ["--vary=env.POCL_MAX_WORK_GROUP_SIZE=1,12", "--vary=env.CK_GEMV_FORM=cpu,gpu"]
+    result = study("program:gemv", "--cmd_key=opencl", *small, *limits)
+    assert [variant["status"] for variant in result["variants"]] == ["ok"] * 4
+
+
+def findings(study, oclgrind, program, **variables):
+    variables = {**oclgrind.variables, "CK_GEMV_ITERATIONS": 1, **variables}
+    study(program, "--cmd_key=opencl", *(f"--env.{name}={v}" for name, v in variables.items()))
+    return oclgrind.findings()
+
+
+@pytest.mark.parametrize("form", ["gpu", "cpu"])
+@pytest.mark.parametrize("size, largest_group", [(1, 1024), (67, 1024), (131, 12)])
+def test_the_kernel_under_oclgrind(study, oclgrind, form, size, largest_group):
+    variables = {"CK_GEMV_FORM": form, "CK_GEMV_SIZE": size, "OCLGRIND_MAX_WGSIZE": largest_group}
+    assert not findings(study, oclgrind, "program:gemv", **variables)
+
+
+def test_oclgrind_finds_a_missing_barrier_that_leaves_the_result_right(study, spoilt, oclgrind):
+    program = spoilt("gemv", "opencl.c", "barrier(CLK_LOCAL_MEM_FENCE);", "")
+    assert "data race" in findings(study, oclgrind, program, CK_GEMV_FORM="gpu", CK_GEMV_SIZE=5)
+
+
 def test_without_its_library_a_method_is_unavailable(study, small):
     absent = ["--deps.lib-clblast=none", "--deps.lib-opencl=none"]
     result = study("program:gemv", *small, *absent, "--vary=cmd_key=openblas,opencl,clblast")
