@@ -11,8 +11,10 @@ TEST_PACKAGES=(
     libclang-rt-dev libclblast-dev libviennacl-dev qemu-user strace zlib1g-dev
     python3-numpy python3-opencv python3-pandas python3-pytest python3-pytest-xdist python3-scipy
     python3-selenium
-    libhwloc15 libnss-wrapper libnuma1 libreadline8 libwrap0 openssh-client slurm-wlm-basic-plugins wget
+    libhwloc15 libnss-wrapper libnuma1 libwrap0 openssh-client slurm-wlm-basic-plugins wget
 )
+# Each is in some releases only. Debian 13 renamed readline, its sshd needs wtmpdb, and it has no Oclgrind.
+RELEASE_TEST_PACKAGES=(libreadline8 libreadline8t64 libwtmpdb0 oclgrind)
 # Installing these would start and enable system daemons, so they are only unpacked for the tests.
 SERVER_PACKAGES=(munge openssh-server slurm-client slurmctld slurmd)
 LINT_PACKAGES=(clang-format clang-tidy mypy shellcheck)
@@ -38,6 +40,16 @@ install_missing() {
     "${as_root[@]}" apt-get update -qq
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
         apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# As install_missing, for those of the packages that this release has.
+install_offered() {
+    local package offered=()
+    command -v apt-cache >/dev/null || return 0
+    for package; do
+        [[ $(LC_ALL=C apt-cache policy "^$package\$") != *"Candidate: "[0-9]* ]] || offered+=("$package")
+    done
+    install_missing "${offered[@]}"
 }
 
 # unpack_into FOLDER PACKAGE...: their files, with none of their scripts run. Needs no root.

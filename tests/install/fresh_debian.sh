@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Runs both of the README's commands on the last commit, in a new minimal Debian root. Needs root.
+#   fresh_debian.sh [RELEASE]    such as bookworm or trixie; by default, this machine's
 set -euo pipefail
 source_dir=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 # shellcheck source=scripts/debian.sh
@@ -9,7 +10,7 @@ scratch=$(mktemp -d)
 trap 'rm -rf --one-file-system "$scratch"' EXIT
 chmod a+rx "$scratch"
 # shellcheck source=/dev/null
-release=$(. /etc/os-release && echo "$VERSION_CODENAME")
+release=${1:-$(. /etc/os-release && echo "$VERSION_CODENAME")}
 root=$scratch/root
 
 mmdebstrap --quiet --variant=minbase "$release" "$root"
