@@ -182,6 +182,23 @@ static void append_includes(GString *text, Writer *writer)
     }
 }
 
+/*
+ * GCC 14 and Clang 16 made errors of what CK's C programs, which say their main_language, were only
+ * warned of. -Wno-error=NAME would also outrank a -Werror that comes after it.
+ */
+static void append_old_c_flags(GString *text, Writer *writer)
+{
+    const cJSON *meta = writer->program->meta;
+    const char *given = writer->inputs->flags ? writer->inputs->flags : "";
+
+    if (text_equal(json_text(meta, "main_language"), "c") &&
+        text_equal(program_compiler_variable(writer->program), "CK_CC") &&
+        !g_regex_match_simple("-Werror(?!=)", given, G_REGEX_RAW, 0) &&
+        !g_regex_match_simple("-Werror(?!=)", json_text_or(meta, "compiler_flags_as_env", ""),
+                              G_REGEX_RAW, 0))
+        append_variable(text, writer, "CK_COMPILER_FLAGS_OLD_C");
+}
+
 static char *compile_flags(Writer *writer)
 {
     GString *text = g_string_new(NULL);
@@ -193,6 +210,7 @@ static char *compile_flags(Writer *writer)
     else
         g_string_append(text, " -c");
     append_common_flags(text, writer);
+    append_old_c_flags(text, writer);
     if (!json_yes(writer->program->meta, "skip_local_include"))
         append_word(text, "-I", program_way_to_entry(writer->program));
     append_defines(text, writer);

@@ -45,6 +45,25 @@ int main() { int *one = new int(__clang__); std::printf("%ld %d", __cplusplus, *
     assert output(ckx, f"--compiler_tags={compiler}") == f"201103 {clang}"
 
 
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_old_c_builds_under_a_strict_compiler_if_its_entry_is_cks(ckx, compiler):
+    # The defaults of GCC 14 and Clang 16, whichever version is installed.
+    names = "implicit-function-declaration implicit-int incompatible-pointer-types int-conversion"
+    strict = " ".join(f"-Werror={name}" for name in names.split())
+    wrapper = ckx.write("bin/strict", f'#!/bin/sh\nexec {compiler} {strict} "$@"\n', True)
+    ckx("detect", f"soft:compiler.{compiler}", f"--full_path={wrapper}")
+    text = (
+        'main() { char *text = "ok"; long at = text; int *same = text; write(1, at, 2); return 0; }'
+    )
+    add(ckx, {"m.c": text}, main_language="c")
+    assert output(ckx) == "ok"
+    assert "error" in ckx.error("compile", "program:p", "--flags=-Werror")
+
+    ckx("rm", "program:p", "--force")
+    add(ckx, {"m.c": text})
+    assert "error" in ckx.error("compile", "program:p")
+
+
 def test_a_compiler_with_no_cpp_driver_beside_it_is_not_paired_with_another(ckx):
     wrapper = ckx.write("bin/my-gcc-1", '#!/bin/sh\nexec gcc "$@"\n', True)
     ckx("detect", "soft:compiler.gcc", f"--full_path={wrapper}")
