@@ -1,6 +1,5 @@
 """A repository whose references libgit2 cannot read."""
 
-import re
 import subprocess
 
 import pytest
@@ -27,11 +26,10 @@ def test_a_revision_names_the_cause_and_the_remedy(ckx, is_real):
     benchmark = ("benchmark", "--cmd=true", "--repetitions=1")
     ckx(*benchmark)
     error = ckx.error(*benchmark, "--rev=HEAD")
-    assert "in a reftable" in error
-    (remedy,) = re.findall("`(git .*--ref-format=files)`", error)
+    assert "in a reftable" in error and "`git clone --ref-format=files`" in error
     if is_real:
-        subprocess.run(remedy, shell=True, check=True)
-        ckx(*benchmark, "--rev=HEAD")
+        git(ckx, "clone", "--quiet", "--ref-format=files", ".", "../copy")
+        ckx(*benchmark, "--rev=HEAD", cwd=ckx.cwd.parent / "copy")
 
 
 def test_a_repo_names_the_cause(ckx, is_real):

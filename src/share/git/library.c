@@ -87,11 +87,11 @@ git_repository *repository_open(const char *dir, GError **err)
     }
     if (code < 0 && git_error_last() &&
         strstr(git_error_last()->message, "extensions.refstorage")) {
-        g_autofree char *quoted = shell_quote(dir);
         error_set(err, CKX_FAILED,
                   "cannot %s: it keeps its references in a reftable, which libgit2 cannot read; "
-                  "`git -C %s refs migrate --ref-format=files` converts it",
-                  what, quoted);
+                  "use a `git clone --ref-format=files` of it, or with git 2.48 or later run `git "
+                  "refs migrate --ref-format=files` there",
+                  what);
         return NULL;
     }
     return library_ok(code, what, err) ? git : NULL;
