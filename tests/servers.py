@@ -60,6 +60,15 @@ class Daemons:
     def program(self, name):
         return find_program(name, self.build)
 
+    def daemon(self, name):
+        """Slurm's daemons go by the name that they are started with."""
+        program, link = self.program(name), self.folder / name
+        if program.name == name:
+            return program
+        if not link.exists():
+            link.symlink_to(program)
+        return link
+
     def reserve_port(self):
         """It stays bound, so that no other test is given it before the daemon listens there."""
         holder = socket.socket()
@@ -72,7 +81,7 @@ class Daemons:
         with open(self.folder / "log", "a") as log:
             self.processes.append(
                 subprocess.Popen(
-                    [self.program(name), *arguments],
+                    [self.daemon(name), *arguments],
                     env=self.daemon_env,
                     cwd=self.folder,
                     stdin=subprocess.DEVNULL,
@@ -117,6 +126,12 @@ class Sshd(Daemons):
             "PasswordAuthentication no\nKbdInteractiveAuthentication no\nDisableForwarding yes\n"
             f"KexAlgorithms curve25519-sha256\nSetEnv PATH={self.bin}:{os.defpath}\n"
         )
+        # From OpenSSH 9.8, sshd has parts that it looks for where they would be installed.
+        with open(folder / "sshd_config", "a") as config:
+            for part in "session", "auth":
+                path = self.build / f"servers/usr/lib/openssh/sshd-{part}"
+                if path.exists():
+                    config.write(f'Sshd{part.title()}Path "{path}"\n')
         self.config = folder / "ssh_config"
         self.config.write_text(
             f"Host *\nHostName 127.0.0.1\nPort {self.port}\nUser {self.user}\nHostKeyAlias box\n"
@@ -198,7 +213,7 @@ class Slurm(Daemons):
         self.start("slurmctld", "-D")
         self.wait_until(lambda: "Running as primary controller" in self.log())
         for node in ("n1", "n2"):
-            self.start("slurmd", "-D", "-N", node, "-d", self.program("slurmstepd"))
+            self.start("slurmd", "-D", "-N", node, "-d", self.daemon("slurmstepd"))
         self.wait_until(
             lambda: self("sinfo", "-h", "-N", "-p", "all", "-o", "%t").split() == ["idle", "idle"]
         )
