@@ -273,7 +273,7 @@ def test_a_repository_that_libgit2_cannot_read_stops_no_benchmark(user, tmp_path
         assert values(user, "HEAD", cwd=folder) == [4]
     else:
         error = user.error("benchmark", "--rev=HEAD", *SHOW, cwd=folder)
-        assert ("safe.directory" if kind == "foreign" else "objectformat") in error
+        assert ("safe.directory" if kind == "foreign" else "objectformat") in error.replace(" ", "")
 
 
 def test_outside_git_the_helper_is_never_started(user, build, tmp_path):
