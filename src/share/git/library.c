@@ -85,6 +85,15 @@ git_repository *repository_open(const char *dir, GError **err)
                   what, quoted);
         return NULL;
     }
+    if (code < 0 && git_error_last() &&
+        strstr(git_error_last()->message, "extensions.refstorage")) {
+        error_set(err, CKX_FAILED,
+                  "cannot %s: it keeps its references in a reftable, which libgit2 cannot read; "
+                  "use a `git clone --ref-format=files` of it, or with git 2.48 or later run `git "
+                  "refs migrate --ref-format=files` there",
+                  what);
+        return NULL;
+    }
     return library_ok(code, what, err) ? git : NULL;
 }
 
