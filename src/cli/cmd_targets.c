@@ -27,7 +27,8 @@ const OptionGroup target_options = {
             {"ssh_config", OPT_TEXT, "FILE", "Give ssh this configuration instead of your own."},
             {"account", OPT_TEXT, "ACCOUNT", "Charge Slurm's tasks to this account."},
             {"time", OPT_TEXT, "LIMIT", "Limit each task, in Slurm's form: 30, 2:00:00 or 1-0."},
-            {"exclusive", OPT_FLAG, NULL, "Give each task a whole node."},
+            {"exclusive", OPT_FLAG, NULL,
+             "Give each task a whole node: the default, unless --sbatch gives a CPU count."},
             {"sbatch", OPT_LIST, "OPTION", "Pass an option to sbatch: --sbatch=--gres=gpu:1."},
             {"task_size", OPT_NUMBER, "N", "Give each task about N variants."},
             {"detach", OPT_FLAG, NULL, "Return once Slurm has the tasks; `ckx resume` waits."}),
@@ -100,6 +101,8 @@ static cJSON *sbatch_words(const cJSON *options)
     }
     if (json_yes(options, "exclusive"))
         json_push_text(words, "--exclusive");
+    else if (json_get(options, "exclusive"))
+        json_push_text(words, "--mincpus=1"); /* asks for nothing, and so declines the whole node */
     JSON_EACH (option, json_get(options, "sbatch"))
         json_push(words, json_copy(option));
     return words;

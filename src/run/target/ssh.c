@@ -58,9 +58,13 @@ static bool start(Link *link, const cJSON *target, const char *config, GError **
     Fd in, out, remarks;
 
     g_strv_builder_add_many(builder, "ssh", "-T", "-o", "ServerAliveInterval=30", NULL);
-    /* What a configuration sets for logins or tunnels would displace the command or its input. */
-    for (const char *const *option = WORDS("RemoteCommand=none", "SessionType=default",
-                                           "StdinNull=no", "ForkAfterAuthentication=no");
+    /*
+     * What a configuration sets for logins or tunnels would displace the command or its input. A
+     * client before 8.7 does not know all of these, and ours replaces the user's IgnoreUnknown.
+     */
+    for (const char *const *option =
+             WORDS("IgnoreUnknown=*", "RemoteCommand=none", "SessionType=default", "StdinNull=no",
+                   "ForkAfterAuthentication=no");
          *option; option++)
         g_strv_builder_add_many(builder, "-o", *option, NULL);
     if (config)
