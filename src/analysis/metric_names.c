@@ -58,6 +58,9 @@ static GPtrArray *words_of(const char *name)
         g_string_append(spaced, *p == '/' ? " " : "");
     }
 
+    /* An imported opsPerSecond has lost its capitals. */
+    g_string_replace(spaced, "persec", " per sec", 0);
+
     g_auto(GStrv) pieces = text_split(spaced->str, " ");
     for (char **piece = pieces; *piece; piece++)
         g_ptr_array_add(words, g_strdup(*piece));

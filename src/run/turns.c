@@ -56,13 +56,13 @@ static bool is_being_measured(void)
 
 bool turn_take(const Session *session, const char *experiment, Fd *turn, GError **err)
 {
-    g_autofree char *dir = path_in_home("turns"), *path = fs_join(dir, g_get_host_name());
+    g_autofree char *dir = path_in_cache("turns"), *path = fs_join(dir, g_get_host_name());
     char told[SLOT_BYTES] = "";
     guint8 cpus[LAUNCH_MAX_CPUS / 8];
 
     if (is_being_measured())
         return true;
-    /* Nobody else can be recording in a home that cannot be written to. */
+    /* Nobody else can be measuring with a cache that cannot be written to. */
     *turn = fs_make_dirs(dir, NULL) ? open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666) : -1;
     if (*turn < 0)
         return true;

@@ -322,7 +322,7 @@ def test_a_long_series_is_thinned_to_means(ckx):
         "values": list(steps[5::10]),
     }
     assert variant["series"]["loss"] == [statistics.mean(range(10))] * 500
-    assert variant["metrics"]["loss"]["n"] == 5000
+    assert variant["metrics"]["loss"]["mean"] == 9
 
 
 def test_a_running_total_is_pointed_out(ckx):

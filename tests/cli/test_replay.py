@@ -135,7 +135,7 @@ def test_outputs_that_are_all_wrong_alike_are_failed_runs(ckx):
     wrong = ckx.json("replay", "experiment:x", env={"PI": "4"}, status=1)
     assert statuses(wrong) == ["wrong_output"] * 2
     assert 'has "4" where the original run had "3.14"' in wrong["error"]
-    ckx("replay", "experiment:x", "--same_output=no", "--repetitions=1", env={"PI": "4"})
+    ckx("replay", "experiment:x", "--same_output=no", "--repetitions=1", env={"PI": "4"}, status=4)
 
 
 def test_seeds_are_those_of_the_original(ckx):
@@ -171,7 +171,7 @@ def test_what_is_missing_is_named_first_and_the_rest_go_on(ckx, other, tmp_path)
     some = other("replay", "experiment:x", "--recording=1", "--out=json", env=env, status=4)
     assert some.stderr.startswith("ckx: warning: deps.tool=two cannot run here")
     assert statuses(json.loads(some.stdout)) == ["ok", "unavailable"]
-    commands = other.json("replay", "experiment:x", "--recording=2", env=env)
+    commands = other.json("replay", "experiment:x", "--recording=2", env=env, status=4)
     assert statuses(commands) == ["ok", "unavailable", "unavailable"]
     assert {c["outcome"] for c in commands["conclusions"]} == {"unconfirmed"}
 

@@ -176,7 +176,8 @@ def test_failures_are_listed_and_never_win(ckx):
     ckx("benchmark", *commands, *names, status=1)
     result, text = report(ckx, "experiment:e")
     page = Page(text)
-    assert result["headline"]["text"].startswith("Only one variant gave a whole result: sound")
+    assert result["headline"]["text"] == "No ratio: broken failed."
+    assert result["headline"]["best"] == "sound"
     assert any(row[0] == "broken" and "no disk" in row[-1] for row in page.rows)
     assert json.loads(page.texts["pre"][0])["repetitions"] == 2
     assert result["recordings"][0]["machine"]["cpu"]["name"] in "".join(page.texts["dd"])

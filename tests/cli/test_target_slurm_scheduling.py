@@ -37,6 +37,7 @@ def shims(ckx, **scripts):
         (["--exclusive"], 2, False),
         (["--sbatch=--cpus-per-task=1"], 1, False),
         (["--sbatch=--mincpus=1"], 1, False),
+        (["--exclusive=no"], 1, False),
     ],
 )
 def test_a_task_has_a_whole_node_unless_told_otherwise(ckx, flags, cpus, announced):

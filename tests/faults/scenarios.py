@@ -335,7 +335,7 @@ SCENARIOS = {
     "search flags": Recording(SEARCH, counter, searched_to_the_end),
     "replay": Recording(
         "replay experiment:first --jobs=1 --record_uoa=e",
-        given(travelling_counter, BENCHMARK.replace("uoa=e", "uoa=first")),
+        given(travelling_counter, BENCHMARK.replace("uoa=e", "uoa=first --metric=n")),
     ),
     "replay --unpack": Atomic(
         "replay experiment:e --unpack=seen", given(counting_program, PROGRAM)
