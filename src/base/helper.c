@@ -3,8 +3,10 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/resource.h>
 
 #include "base/interrupt.h"
+#include "base/memory.h"
 #include "base/notice.h"
 #include "base/paths.h"
 #include "base/text.h"
@@ -12,6 +14,21 @@
 
 /* Linux refuses an argument of 128 KiB. */
 #define PIECE_BYTES 65536
+
+static bool is_limited(int resource)
+{
+    struct rlimit limit;
+    return getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+}
+
+/* A helper cannot speak for itself if its libraries do not fit, or if the kernel kills it. */
+static void suggest_memory(GError **err)
+{
+    if (err && !interrupt_signal() &&
+        (g_str_has_suffix((*err)->message, "signal " G_STRINGIFY(SIGKILL)) ||
+         is_limited(RLIMIT_AS) || is_limited(RLIMIT_DATA)))
+        error_append(err, "; it probably ran " MEMORY_MESSAGE);
+}
 
 cJSON *helper_ask(const char *program, const char *action, const cJSON *request, GError **err)
 {
@@ -31,8 +48,10 @@ cJSON *helper_ask(const char *program, const char *action, const cJSON *request,
                    .keeps_stdin = true,
                    .keeps_stderr = true};
     g_autofree char *output = tool_output(&helper, err);
-    if (!output)
+    if (!output) {
+        suggest_memory(err);
         return NULL;
+    }
 
     g_autoptr(cJSON) answer = json_parse(output, strlen(output), path, err);
     if (!json_get(answer, "error")) {
@@ -49,6 +68,7 @@ int helper_serve(int argc, char **argv, HelperService *service)
         fprintf(stderr, "%s is a part of ckx; see `ckx help`\n", argc ? argv[0] : "this");
         return CKX_USAGE;
     }
+    memory_on_exhaustion("{\"return\": 1, \"error\": \"" MEMORY_MESSAGE "\"}\n", NULL, CKX_OK);
     /* Work stops, and its drafts are removed, however ckx ends. */
     interrupt_catch();
     signal(SIGXFSZ, SIG_IGN);

@@ -18,8 +18,12 @@ libckx_a_SOURCES += \
 	src/base/json_skim.c \
 	src/base/launcher.c \
 	src/base/launcher.h \
+	src/base/memory.c \
+	src/base/memory.h \
 	src/base/notice.c \
 	src/base/notice.h \
+	src/base/output.c \
+	src/base/output.h \
 	src/base/paths.c \
 	src/base/paths.h \
 	src/base/problems.c \

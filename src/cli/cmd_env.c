@@ -173,8 +173,9 @@ static bool clean_program(Invocation *call, const Cid *cid, GError **err)
     g_autoptr(Entry) program = store_find(call->store, cid, err);
     if (!program || !last_compile_remember(program, NULL, err))
         return false;
-    notice("`ckx run program:%s` will use no earlier options; `ckx gc` frees its builds",
-           program->name);
+
+    g_autofree char *name = shell_quote(program->name);
+    notice("`ckx run program:%s` will use no earlier options; `ckx gc` frees its builds", name);
     return true;
 }
 
@@ -187,7 +188,7 @@ static bool cmd_clean(Invocation *call, GError **err)
     if (text_equal(cid->module, "program"))
         return clean_program(call, cid, err);
     if (!text_equal(cid->module, "env"))
-        return fail_usage(err, "clean works on envs and programs: ckx clean env [--tags=...]");
+        return fail_usage(err, "clean works on envs and programs: ckx clean env --tags=TAG,...");
 
     g_autoptr(GPtrArray) envs = matching_envs(call, cid),
                          names = g_ptr_array_new_with_free_func(g_free);
@@ -250,7 +251,7 @@ const Command install_command = {
 
 const Command clean_command = {
     .name = "clean",
-    .operands = "env[:UID] | program:NAME",
+    .operands = "env:UID | env --tags=TAG,... | program:NAME",
     .summary = "Unregister envs, and delete what ckx installed for them",
     .description = "Detected software itself is never touched, and what is needed again is "
                    "installed again. Of a program, it forgets the options of the last `compile`.",

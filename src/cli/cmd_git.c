@@ -3,6 +3,7 @@
 
 #include "base/helper.h"
 #include "base/notice.h"
+#include "base/shell.h"
 #include "base/text.h"
 #include "cli/targets.h"
 #include "record/origin.h"
@@ -56,6 +57,7 @@ static void tell_status(Invocation *call, const cJSON *answer)
 static void tell_commit(Invocation *call, const cJSON *answer)
 {
     const char *name = json_text(answer, "repo_uoa");
+    g_autofree char *quoted = shell_quote(name);
 
     if (json_yes(answer, "committed"))
         say(call, "Committed %.10s in repo:%s", json_text(answer, "commit"), name);
@@ -64,7 +66,7 @@ static void tell_commit(Invocation *call, const cJSON *answer)
     say_items(call, json_get(answer, "changes"));
     say_left_out(call, answer);
     if (json_int(answer, "ahead", 0))
-        say(call, "Share it with: ckx push repo:%s%s", name,
+        say(call, "Share it with: ckx push repo:%s%s", quoted,
             json_get(answer, "url") ? "" : " --url=URL");
 }
 
@@ -86,6 +88,7 @@ static void tell_pull(Invocation *call, const cJSON *answer)
 static void tell_push(Invocation *call, const cJSON *answer)
 {
     const char *name = json_text(answer, "repo_uoa");
+    g_autofree char *quoted = shell_quote(name);
     int pushed = json_int(answer, "pushed", 0);
 
     if (json_first(json_get(answer, "pulled")))
@@ -96,7 +99,7 @@ static void tell_push(Invocation *call, const cJSON *answer)
     else
         say(call, "Nothing to push from repo:%s", name);
     if (json_first(json_get(answer, "changes")))
-        say(call, "These are not pushed until you run `ckx commit repo:%s`:", name);
+        say(call, "These are not pushed until you run `ckx commit repo:%s`:", quoted);
     say_items(call, json_get(answer, "changes"));
 }
 
@@ -162,6 +165,9 @@ static bool operand_repo(const Invocation *call, char **name, GError **err)
 
     if (!rest && strchr(operand, ':'))
         return fail_usage(err, "%s takes repo:NAME, not %s", call->command->name, operand);
+    if (text_equal(operand, "repo") &&
+        g_strv_contains(WORDS("commit", "push"), call->command->name))
+        return fail_usage(err, "say which: repo:NAME, or all");
     if (!g_strv_contains(WORDS("all", "repo", "repo:"), operand))
         *name = g_strdup(rest ? rest : operand);
     return true;

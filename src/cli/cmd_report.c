@@ -3,9 +3,11 @@
 
 #include "analysis/evidence.h"
 #include "base/fs.h"
+#include "base/output.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/options.h"
+#include "cli/report_file.h"
 #include "report/page/compose.h"
 
 /* NULL if the name's extension is not that of a report. */
@@ -90,7 +92,7 @@ static bool write_chart_file(GString *out, const Document *document, const char 
 }
 
 static bool write_report(const Document *document, const char *path, const char *chart,
-                         GError **err)
+                         bool overwrite, GError **err)
 {
     g_autoptr(GString) out = g_string_new(NULL);
 
@@ -100,7 +102,9 @@ static bool write_report(const Document *document, const char *path, const char 
         write_markdown(out, document);
     else if (!write_chart_file(out, document, chart, err))
         return false;
-    return fs_write(path, out->str, out->len, FS_DURABLE, err);
+    report_seal(out);
+    return output_check(path, report_is_ours, overwrite, err) &&
+           fs_write(path, out->str, out->len, FS_DURABLE, err);
 }
 
 static bool cmd_report(Invocation *call, GError **err)
@@ -111,7 +115,8 @@ static bool cmd_report(Invocation *call, GError **err)
     g_autoptr(Document) document = findings ? compose_report(findings) : NULL;
     g_autofree char *problem = NULL;
 
-    if (!document || !write_report(document, path, chart, err))
+    if (!document ||
+        !write_report(document, path, chart, json_yes(call->options, "overwrite"), err))
         return false;
     say(call, "%s", document->headline);
     say(call, "Wrote %s", path);
@@ -132,6 +137,7 @@ static bool cmd_report(Invocation *call, GError **err)
 static const OptionGroup report_options = {
     "The file",
     OPTIONS({"output", OPT_TEXT, "FILE", "Write this file: .html, .md, or .svg for one chart."},
+            {"overwrite", OPT_FLAG, NULL, "Replace the file even if it is not an earlier report."},
             {"chart", OPT_TEXT, "NAME",
              "Choose the chart of an .svg file, such as ratios, means, scaling or timeline. By "
              "default the report's first."}),

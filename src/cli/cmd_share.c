@@ -3,6 +3,7 @@
 
 #include "base/helper.h"
 #include "base/notice.h"
+#include "base/shell.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/options.h"
@@ -81,9 +82,10 @@ static void note_what_is_lacking(Invocation *call)
                 ? store_find_in(call->store, "experiment", cid->valuestring, NULL)
                 : NULL;
         g_autoptr(cJSON) files = entry ? replay_lacking_files(entry) : NULL;
+        g_autofree char *quoted = entry ? shell_quote(cid->valuestring) : NULL;
         if (entry && dispatch_is_awaited(entry))
             warn("%s lacks the runs that its targets have yet to make; see `ckx status %s`",
-                 cid->valuestring, cid->valuestring);
+                 cid->valuestring, quoted);
         warn_of_lacking(cid->valuestring, files, false);
         warn_of_lacking(cid->valuestring, files, true);
         if (json_first(files))

@@ -3,6 +3,7 @@
 
 #include "base/hash.h"
 #include "base/notice.h"
+#include "base/shell.h"
 #include "base/text.h"
 #include "build/scaffold.h"
 #include "cli/command.h"
@@ -73,9 +74,11 @@ static bool cmd_add(Invocation *call, GError **err)
     meta_add_tags(meta, AS_WORDS(tags));
     if (!report_entry(call, draft_publish(draft, meta, NULL, err), "Added"))
         return false;
+
+    g_autofree char *name = shell_quote(json_text(call->result, "data_uoa"));
     if (scaffold)
         say(call, "Its sources and .cm/meta.json are there to edit. Next: ckx benchmark program:%s",
-            json_text(call->result, "data_uoa"));
+            name);
     return true;
 }
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/trace_totals.h"
+#include "base/output.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/options.h"
@@ -60,16 +61,21 @@ static bool put_timeline(FILE *out, void *trace, GError **err)
     return trace_write_timeline(trace, out, NULL, err);
 }
 
-static bool write_timeline(const char *trace, const char *path, GError **err)
+static bool is_timeline(const char *path)
+{
+    g_autofree char *line = fs_read_line(path);
+    return text_equal(line, TIMELINE_FIRST_LINE);
+}
+
+static bool write_timeline(const char *trace, const char *path, bool overwrite, GError **err)
 {
     g_autofree char *source = fs_real_path(trace), *target = fs_real_path(path);
 
     if (g_str_has_suffix(path, ".cltrace") || (target && text_equal(source, target)))
         return fail_usage(err, "--timeline=%s would overwrite a trace; name a new .json file",
                           path);
-    if (fs_exists(path) && !fs_is_file(path))
-        return fail(err, "cannot write %s: it is not a plain file", path);
-    return fs_write_stream(path, put_timeline, (void *)trace, err);
+    return output_check(path, is_timeline, overwrite, err) &&
+           fs_write_stream(path, put_timeline, (void *)trace, err);
 }
 
 /* A timeline is of one run: the first of those chosen. */
@@ -79,7 +85,7 @@ static bool save_timeline(Invocation *call, const TracedRuns *found, const char 
 
     if (!run->path)
         return fail(err, "repetition %d of %s made no OpenCL call", run->repetition, run->variant);
-    if (!write_timeline(run->path, path, err))
+    if (!write_timeline(run->path, path, json_yes(call->options, "overwrite"), err))
         return false;
     json_set_text(call->result, "timeline", path);
     json_set_text(call->result, "variant", run->variant);
@@ -113,7 +119,8 @@ static const OptionGroup trace_view_options = {
         {"point", OPT_TEXT, "UID", "Read only this point."},
         {"repetition", OPT_NUMBER, "N", "Read only this repetition, from 0, even if it failed."},
         {"calls", OPT_FLAG, NULL, "List each call in order."},
-        {"timeline", OPT_TEXT, "FILE", "Write the first run as a timeline for Perfetto."}),
+        {"timeline", OPT_TEXT, "FILE", "Write the first run as a timeline for Perfetto."},
+        {"overwrite", OPT_FLAG, NULL, "Replace that file even if it is not an earlier timeline."}),
 };
 
 const Command trace_command = {

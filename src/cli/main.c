@@ -3,8 +3,10 @@
 #include <stdio.h>
 
 #include "base/interrupt.h"
+#include "base/memory.h"
 #include "base/notice.h"
 #include "base/text.h"
+#include "cli/empty_names.h"
 #include "cli/targets.h"
 #include "upkeep/gc.h"
 
@@ -15,6 +17,17 @@ static bool choose_command(Invocation *call, const char *name, GError **err)
                                                                            : name;
     call->command = command_named(name);
     return call->command || fail_no_command(name, err);
+}
+
+static void prepare_for_exhaustion(const Invocation *call, bool bisects)
+{
+    static char answer[64];
+    /* git must stop, and not take the revision for a bad one. */
+    int status = bisects ? 128 : CKX_FAILED;
+
+    g_snprintf(answer, sizeof answer, "{\"return\": %d, \"error\": \"%s\"}\n", status,
+               MEMORY_MESSAGE);
+    memory_on_exhaustion(call->json ? answer : NULL, "ckx: " MEMORY_MESSAGE "\n", status);
 }
 
 static bool dispatch(Invocation *call, char **arguments, GError **err)
@@ -38,6 +51,9 @@ static bool dispatch(Invocation *call, char **arguments, GError **err)
         g_ptr_array_add(call->operands, (void *)call->command->name);
         return command_named("help")->run(call, err);
     }
+    prepare_for_exhaustion(call, json_yes(call->options, "bisect"));
+    if (!refuse_empty_names(call, arguments, err))
+        return false;
     notice_set_quiet(json_yes(call->options, "quiet"));
     if (call->json)
         notice_forbid_questions();
@@ -92,6 +108,7 @@ int main(int argc, char **argv)
                        .text = text,
                        .json = asks_for(arguments, WORDS("--out=json", "-out=json", "out=json"))};
 
+    prepare_for_exhaustion(&call, asks_for(arguments, WORDS("--bisect")));
     json_set_number(result, "return", 0);
 
     int status = dispatch(&call, arguments, &error) ? CKX_OK

@@ -21,6 +21,8 @@ ckx_SOURCES = \
 	src/cli/command.h \
 	src/cli/commands.c \
 	src/cli/complete.c \
+	src/cli/empty_names.c \
+	src/cli/empty_names.h \
 	src/cli/help.c \
 	src/cli/invocation.c \
 	src/cli/last_compile.c \
@@ -33,5 +35,7 @@ ckx_SOURCES = \
 	src/cli/planning.c \
 	src/cli/planning.h \
 	src/cli/removal.c \
+	src/cli/report_file.c \
+	src/cli/report_file.h \
 	src/cli/targets.h
 ckx_LDADD = libckx.a $(CKX_LIBS) -lm

@@ -5,6 +5,7 @@
 #include "base/fs.h"
 #include "base/hash.h"
 #include "base/notice.h"
+#include "base/output.h"
 #include "base/paths.h"
 #include "base/text.h"
 #include "share/anonymous.h"
@@ -187,10 +188,8 @@ bool share_zip(Store *store, const cJSON *request, cJSON *result, GError **err)
     const char *archive = json_text_or(request, "archive", "");
     ArchiveSize size = {0};
 
-    if (fs_exists(archive) && !fs_is_file(archive))
-        return fail(err, "cannot write %s: it is not a plain file", archive);
-    if (fs_exists(archive) && !json_yes(request, "overwrite"))
-        return fail(err, "%s exists already; add --overwrite to replace it", archive);
+    if (!output_check(archive, NULL, json_yes(request, "overwrite"), err))
+        return false;
     if (!gather(&(Export){contents, owners, cids, archive}, store, request, err) ||
         !(json_yes(request, "anonymous") ? write_anonymous : zip_write)(contents, archive, &size,
                                                                         err))

@@ -4,6 +4,7 @@
 #include "base/fs.h"
 #include "base/hash.h"
 #include "base/notice.h"
+#include "base/shell.h"
 #include "base/text.h"
 #include "store/alias.h"
 #include "store/entry.h"
@@ -216,9 +217,9 @@ Entry *store_find(const Store *store, const Cid *cid, GError **err)
         return NULL;
     }
     if (found->len > 1 && (cid_part_is_pattern(cid->entry) || cid_part_is_pattern(cid->module))) {
-        g_autofree char *text = cid_text(cid);
-        error_set(err, CKX_USAGE, "%s matches %u entries; name one (`ckx ls '%s'` lists them)",
-                  text, found->len, text);
+        g_autofree char *text = cid_text(cid), *quoted = shell_quote(text);
+        error_set(err, CKX_USAGE, "%s matches %u entries; name one (`ckx ls %s` lists them)", text,
+                  found->len, quoted);
         return NULL;
     }
     return g_ptr_array_steal_index(found, 0);

@@ -161,7 +161,7 @@ bool trace_write_timeline(const char *path, FILE *out, TraceSummary *summary, GE
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, queue_free);
     Timeline timeline = {out, false, 0, FIRST_QUEUE_TRACK, programs, queues};
 
-    fputs("{\"displayTimeUnit\": \"ns\", \"traceEvents\": [", out);
+    fputs(TIMELINE_FIRST_LINE, out);
     if (!trace_read(path, write_call, &timeline, summary, err))
         return false;
     fputs("\n]}\n", out);

@@ -5,6 +5,9 @@
 
 #include <stdio.h>
 
+#define TIMELINE_FIRST_LINE                                                                        \
+    "{\"otherData\": {\"generator\": \"ckx\"}, \"displayTimeUnit\": \"ns\", \"traceEvents\": ["
+
 /*
  * Each host thread and each command queue is a track, and time starts at the first call. On
  * failure `out` may hold a part of the timeline. `summary` may be null.

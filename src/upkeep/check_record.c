@@ -5,6 +5,7 @@
 
 #include "base/fs.h"
 #include "base/hash.h"
+#include "base/shell.h"
 #include "base/text.h"
 #include "record/checksums.h"
 #include "record/experiment.h"
@@ -172,7 +173,7 @@ static void check_recording(Audit *audit, Entry *experiment, const char *dir,
                             GHashTable *own_points)
 {
     g_autoptr(Table) table = table_new();
-    g_autofree char *cid = entry_cid(experiment);
+    g_autofree char *cid = entry_cid(experiment), *quoted = shell_quote(cid);
     g_auto(Fd) lock = audit->repair ? fs_try_lock(dir) : -1;
     bool running = lock < 0 && recording_is_running(dir);
     Checked checked = {audit, experiment, dir, recording_is_finished(dir), false};
@@ -181,7 +182,7 @@ static void check_recording(Audit *audit, Entry *experiment, const char *dir,
     if (!check_files(&checked, table, own_points) || running)
         return;
     if (!checked.finished)
-        audit_report(audit, FAULT_NOTE, dir, "is unfinished; `ckx resume %s` completes it", cid);
+        audit_report(audit, FAULT_NOTE, dir, "is unfinished; `ckx resume %s` completes it", quoted);
     check_points(&checked, table);
 }
 

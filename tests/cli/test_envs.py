@@ -197,7 +197,7 @@ def test_clean_removes_only_what_was_installed(ckx, tool):
     location = ckx.json("install", "package:p")["install_location"]
     ckx("clean", "env", "--tags=p")
     assert not os.path.exists(location) and len(envs(ckx)) == 1
-    ckx("clean", "env")
+    ckx("clean", "env:*")
     assert detected.exists() and envs(ckx) == []
 
 

@@ -386,7 +386,7 @@ SCENARIOS = {
     "install after an edit": FileByFile(
         "install package:base", given(BASE, "install package:base", edit_package), installed("two")
     ),
-    "clean": Stepwise("clean env", given(BASE, TOP, "install package:top"), installed()),
+    "clean": Stepwise("clean env:*", given(BASE, TOP, "install package:top"), installed()),
     "check --repair": FileByFile("check --repair", given(entries, RECORDED, damage)),
     "gc": Cache(
         "gc",

@@ -8,6 +8,7 @@
 #include "base/fs.h"
 #include "base/hash.h"
 #include "base/notice.h"
+#include "base/shell.h"
 #include "base/text.h"
 #include "build/sources.h"
 #include "record/experiment.h"
@@ -124,14 +125,15 @@ static char *explain_absence(const Layout *layout, const Piece *piece)
 {
     double bytes = json_number(json_get(layout->bundle->description, "large"), piece->sum);
     g_autofree char *size = bytes > 0 && bytes < 1e18 ? g_format_size((guint64)bytes) : NULL;
+    g_autofree char *quoted = shell_quote(piece->name);
 
     if (!json_get(layout->bundle->description, "replay_of"))
         return g_strdup_printf("this machine lacks %s; send it with --include=%s", piece->name,
-                               piece->name);
+                               quoted);
     return g_strdup_printf("the record %s %s (%s%s%s%s); give a copy with --bind=%s=PATH",
                            size ? "only names" : "lacks", piece->name, size ? size : "",
                            size ? ", " : "", *piece->sum ? "SHA-256 " : "too large to hash",
-                           piece->sum, piece->name);
+                           piece->sum, quoted);
 }
 
 /* A file that is there already belongs to the session that is being resumed. */
@@ -368,7 +370,7 @@ bool bundle_unpack(Bundle *bundle, const Store *store, const char *dir, GError *
     g_autofree char *whole = g_canonicalize_filename(dir, NULL),
                     *parent = g_path_get_dirname(whole);
 
-    if (fs_exists(whole))
+    if (fs_is_present(whole))
         return fail(err, "%s exists already; name a new folder", dir);
 
     /* With no repo to compare with, every package is written out. */

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/notice.h"
+#include "base/shell.h"
 #include "base/text.h"
 #include "share/git/history.h"
 #include "share/git/request.h"
@@ -21,7 +22,8 @@ static bool explain_absence(git_repository *project, const char *name, GError **
     g_autoptr(git_object) start = NULL;
     git_oid there = id_of_reference(project, remote);
     bool base_exists = git_revparse_single(&start, project, base) == 0;
-    const char *branch = text_after(base, "origin/");
+    g_autofree char *branch =
+        text_after(base, "origin/") ? shell_quote(text_after(base, "origin/")) : NULL;
 
     error_set(err, CKX_NOT_FOUND, "there is no revision \"%s\" in %s", name,
               git_repository_workdir(project));
