@@ -19,6 +19,7 @@ include src/cli/sources.mk
 include src/env/sources.mk
 include src/plan/sources.mk
 include src/record/sources.mk
+include src/redact/sources.mk
 include src/report/sources.mk
 include src/run/sources.mk
 include src/share/git/sources.mk

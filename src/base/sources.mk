@@ -1,6 +1,8 @@
 libckx_a_SOURCES += \
 	src/base/error.c \
 	src/base/error.h \
+	src/base/file_kinds.c \
+	src/base/file_kinds.h \
 	src/base/fs.c \
 	src/base/fs.h \
 	src/base/fs_draft.c \
@@ -18,6 +20,8 @@ libckx_a_SOURCES += \
 	src/base/json_skim.c \
 	src/base/launcher.c \
 	src/base/launcher.h \
+	src/base/listing.c \
+	src/base/listing.h \
 	src/base/memory.c \
 	src/base/memory.h \
 	src/base/notice.c \

@@ -28,8 +28,14 @@ static void say_items(Invocation *call, const cJSON *items)
 
 static void say_left_out(Invocation *call, const cJSON *answer)
 {
-    JSON_EACH (item, json_get(answer, "left_out"))
-        say(call, "  left out %s %s", item->string, item->valuestring);
+    int listed = 0;
+
+    JSON_EACH (item, json_get(answer, "left_out")) {
+        if (listed++ < ITEMS_LISTED)
+            say(call, "  left out %s %s", item->string, item->valuestring);
+    }
+    if (listed > ITEMS_LISTED)
+        say(call, "  and %d more left out", listed - ITEMS_LISTED);
 }
 
 static void tell_clone(Invocation *call, const cJSON *answer)
@@ -284,8 +290,9 @@ const Command status_command = {
 const Command commit_command = {
     .name = "commit",
     .operands = "repo:NAME | all",
-    .summary = "Commit a repo's changes to git",
-    .description = "Unfinished recordings, drafts and locks are left out. A repo that is not under "
+    .summary = "Commit a repo's entries to git",
+    .description = "Other files, keys, unfinished recordings, drafts and locks are left out. A "
+                   "repo that is not under "
                    "git yet is put under it.",
     .example = "ckx commit repo:team --message='Add the ARM results'",
     .fewest_operands = 1,

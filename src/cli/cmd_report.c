@@ -8,6 +8,7 @@
 #include "cli/command.h"
 #include "cli/options.h"
 #include "cli/report_file.h"
+#include "redact/identity.h"
 #include "report/page/compose.h"
 
 /* NULL if the name's extension is not that of a report. */
@@ -62,7 +63,27 @@ static void add_selection(cJSON *findings, const cJSON *options)
     json_set_text(findings, "selection", *selection ? selection : NULL);
 }
 
-static cJSON *gather_findings(const Invocation *call, GError **err)
+/* The findings are filtered, and not the page, where a name may be escaped, wrapped or cut short.
+ */
+static cJSON *redact(const Invocation *call, const Table *table, const cJSON *findings,
+                     GError **err)
+{
+    bool anonymous = json_yes(call->options, "anonymous") || !json_get(call->options, "anonymous");
+    g_autoptr(IdentityFilter) identity = identity_filter_new(false);
+    TextFilter *const filters[] = {anonymous ? identity_filter_base(identity) : NULL, NULL};
+
+    for (guint i = 0; i < table->recordings->len; i++)
+        filters_learn_json(filters, FILE_HEADER,
+                           ((Recording *)table->recordings->pdata[i])->header);
+    filters_learn_json(filters, FILE_RECORD, findings);
+
+    cJSON *shown = filters_apply_json(filters, findings, err);
+    identity_filter_warn(identity);
+    return shown;
+}
+
+/* *shown is what the file may have of them. */
+static cJSON *gather_findings(const Invocation *call, cJSON **shown, GError **err)
 {
     g_autoptr(Table) table = NULL;
     g_autoptr(Question) question = NULL;
@@ -74,6 +95,7 @@ static cJSON *gather_findings(const Invocation *call, GError **err)
     add_evidence(findings, table, question);
     add_timelines(findings, table, locate_entry, call->store);
     add_selection(findings, call->options);
+    *shown = redact(call, table, findings, err);
     return findings;
 }
 
@@ -111,8 +133,10 @@ static bool cmd_report(Invocation *call, GError **err)
 {
     const char *path = json_text(call->options, "output"),
                *chart = json_text(call->options, "chart");
-    g_autoptr(cJSON) findings = check_output(path, chart, err) ? gather_findings(call, err) : NULL;
-    g_autoptr(Document) document = findings ? compose_report(findings) : NULL;
+    g_autoptr(cJSON) shown = NULL;
+    g_autoptr(cJSON) findings =
+        check_output(path, chart, err) ? gather_findings(call, &shown, err) : NULL;
+    g_autoptr(Document) document = shown ? compose_report(shown) : NULL;
     g_autofree char *problem = NULL;
 
     if (!document ||
@@ -138,6 +162,7 @@ static const OptionGroup report_options = {
     "The file",
     OPTIONS({"output", OPT_TEXT, "FILE", "Write this file: .html, .md, or .svg for one chart."},
             {"overwrite", OPT_FLAG, NULL, "Replace the file even if it is not an earlier report."},
+            {"anonymous", OPT_FLAG, NULL, "With =no, keep host names, user names and home paths."},
             {"chart", OPT_TEXT, "NAME",
              "Choose the chart of an .svg file, such as ratios, means, scaling or timeline. By "
              "default the report's first."}),

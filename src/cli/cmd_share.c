@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/helper.h"
+#include "base/listing.h"
 #include "base/notice.h"
 #include "base/shell.h"
 #include "base/text.h"
@@ -12,7 +13,6 @@
 
 #define DEFAULT_ARCHIVE "ckr.zip"
 #define ENTRIES_LISTED 20
-#define FILES_LISTED 10
 
 /* The request is the command's options with whatever has been added to them. */
 static bool ask_helper(Invocation *call, const char *action, GError **err)
@@ -52,21 +52,18 @@ static bool set_archive(Invocation *call, const char *path, GError **err)
 static void warn_of_lacking(const char *cid, const cJSON *files, bool large)
 {
     g_autoptr(cJSON) names = cJSON_CreateArray();
-    int count = 0;
 
     JSON_EACH (file, files) {
-        if (json_yes(file, "large") == large && count++ < FILES_LISTED)
+        if (json_yes(file, "large") == large && !json_yes(file, "withheld"))
             json_push_text(names, file->string);
     }
-    if (count > FILES_LISTED)
-        json_push_format(names, "and %d more", count - FILES_LISTED);
 
-    g_autofree char *list = json_join(names, ", ");
-    if (count && large)
+    g_autofree char *list = list_briefly(names);
+    if (*list && large)
         warn("%s has only the hash of what is over 4 MiB: %s. A replay needs a copy, with "
              "--bind=NAME=PATH",
              cid, list);
-    else if (count)
+    else if (*list)
         warn("%s lacks what its commands name: %s. Record it with --include=FILE, or a replay "
              "needs --bind=NAME=PATH",
              cid, list);
@@ -93,6 +90,83 @@ static void note_what_is_lacking(Invocation *call)
     }
 }
 
+static void say_list(Invocation *call, const char *heading, const cJSON *items)
+{
+    int listed = 0;
+
+    if (json_first(items))
+        say(call, "%s", heading);
+    JSON_EACH (item, items) {
+        if (listed++ < ENTRIES_LISTED)
+            say(call, "  %s", item->valuestring);
+    }
+    if (listed > ENTRIES_LISTED)
+        say(call, "  and %d more", listed - ENTRIES_LISTED);
+}
+
+static void say_contents(Invocation *call)
+{
+    static const char *const kinds[][3] = {
+        {"recordings", "recording", "recordings"},
+        {"traces", "trace", "traces"},
+        {"kept", "recorded source, input or output", "recorded sources, inputs and outputs"},
+        {"own", "file of your own", "files of your own"},
+    };
+    g_autoptr(cJSON) parts = cJSON_CreateArray();
+
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        int count = json_int(json_get(call->result, "contents"), kinds[i][0], 0);
+        if (count)
+            json_push_format(parts, "%d %s", count, kinds[i][count == 1 ? 1 : 2]);
+    }
+
+    g_autofree char *list = json_join(parts, "; ");
+    say(call, "Inside: %d files%s%s.", json_int(call->result, "files", 0), *list ? ", with " : "",
+        list);
+}
+
+static void say_left_out(Invocation *call)
+{
+    g_autoptr(cJSON) files = json_copy(json_get(call->result, "left_out"));
+
+    JSON_EACH (entry, json_get(call->result, "lacking")) {
+        JSON_EACH (file, entry) {
+            if (json_yes(file, "withheld"))
+                json_push_format(files, "%s: %s", entry->string, file->string);
+        }
+    }
+    say_list(call, "Left out, as private or untracked:", files);
+}
+
+static void say_anonymity(Invocation *call)
+{
+    const cJSON *account = call->result;
+    int sources = json_int(account, "sources_changed", 0);
+    int compressed = json_int(account, "compressed", 0);
+    bool everywhere = json_yes(call->options, "anonymous");
+
+    if (text_equal(json_text(account, "anonymous"), "no")) {
+        say(call, "Host names, user names and home paths are kept.");
+        return;
+    }
+    say(call, "Host names, user names and home paths are replaced%s.",
+        everywhere ? "" : " in what ckx wrote");
+    say_list(call, "So these entries have new names:", json_get(account, "renamed"));
+    say_list(call, "These sources and inputs still hold such a name; --anonymous rewrites them:",
+             json_get(account, "unchanged"));
+    if (sources)
+        warn("names or home paths were replaced in %d source or input file%s; replay the archive "
+             "to see that it still works",
+             sources, text_plural(sources));
+    if (compressed && everywhere)
+        warn("ckx cannot look for names inside compressed files or git revisions, and the archive "
+             "has %d",
+             compressed);
+    else if (compressed)
+        say(call, "Not searched: %d compressed file%s or git revisions.", compressed,
+            text_plural(compressed));
+}
+
 static bool cmd_zip(Invocation *call, GError **err)
 {
     const char *archive = json_text_or(call->options, "archive_name", DEFAULT_ARCHIVE);
@@ -104,6 +178,9 @@ static bool cmd_zip(Invocation *call, GError **err)
         return false;
     note_what_is_lacking(call);
     say_entries(call, "Zipped", "into ", archive);
+    say_contents(call);
+    say_left_out(call);
+    say_anonymity(call);
     return true;
 }
 
@@ -145,7 +222,9 @@ static const OptionGroup zip_options = {
     "The archive",
     OPTIONS({"archive_name", OPT_TEXT, "FILE", "Write this file (ckr.zip)."},
             {"overwrite", OPT_FLAG, NULL, "Replace the file if it exists."},
-            {"anonymous", OPT_FLAG, NULL, "Leave out host names, user names and home paths."}),
+            {"anonymous", OPT_FLAG, NULL,
+             "Replace host names, user names and home paths in sources and inputs too. With =no, "
+             "keep them everywhere."}),
 };
 
 static const OptionGroup unzip_options = {
@@ -159,7 +238,8 @@ const Command zip_command = {
     .operands = "CID ... | repo:NAME",
     .summary = "Pack entries, or a whole repo, into an archive",
     .description = "The archive has CK's layout and a SHA-256 of every file. The same entries "
-                   "give the same bytes.",
+                   "give the same bytes. What ckx wrote loses its host names, user names and home "
+                   "paths, and keys and .env files stay behind.",
     .example = "ckx zip 'local:experiment:original*' --archive_name=original.zip",
     .fewest_operands = 1,
     .most_operands = -1,

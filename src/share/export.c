@@ -6,9 +6,10 @@
 #include "base/hash.h"
 #include "base/notice.h"
 #include "base/output.h"
-#include "base/paths.h"
 #include "base/text.h"
-#include "share/anonymous.h"
+#include "redact/identity.h"
+#include "share/belonging.h"
+#include "share/filtering.h"
 #include "share/request.h"
 #include "share/zip_write.h"
 #include "store/entry.h"
@@ -16,7 +17,7 @@
 typedef struct {
     ZipContents *contents;
     GHashTable *owners; /* MODULE/NAME and MODULE/UID, to the CID that has it */
-    cJSON *cids;
+    cJSON *cids, *left_out;
     const char *archive;
 } Export;
 
@@ -30,8 +31,11 @@ static void warn_of_left_out(const char *path)
         warn("%s was left out: it is not a plain file", path);
 }
 
-static bool add_folder(Export *export, const char *dir, const char *under, GError **err)
+/* `under` is an entry's folder, or "" for the whole repo. */
+static bool add_folder(Export *export, const Repo *repo, const char *under, GError **err)
 {
+    g_autofree char *dir = fs_join(repo->path, under);
+    g_autoptr(Belonging) belonging = *under ? NULL : belonging_new(repo);
     g_autoptr(GPtrArray) files =
         fs_list_files_noting(dir, member_is_private, warn_of_left_out, err);
     struct stat archive, file;
@@ -42,8 +46,12 @@ static bool add_folder(Export *export, const char *dir, const char *under, GErro
         g_autofree char *path = fs_join(dir, files->pdata[i]);
         bool is_archive = replacing && stat(path, &file) == 0 && file.st_dev == archive.st_dev &&
                           file.st_ino == archive.st_ino;
-        if (!is_archive && !member_is_private(name))
+        if (is_archive || member_is_private(name))
+            continue;
+        if (belonging ? belongs_in_repo(belonging, name) : belongs_in_entry(repo, name))
             zip_contents_add_file(export->contents, name, path);
+        else
+            json_push_text(export->left_out, name);
     }
     return files != NULL;
 }
@@ -89,7 +97,7 @@ static bool add_entry(Export *export, Entry *entry, bool matched, GError **err)
         return false;
 
     g_autoptr(GError) damage = NULL;
-    if (!add_folder(export, entry->path, folder, matched ? &damage : err)) {
+    if (!add_folder(export, entry->repo, folder, matched ? &damage : err)) {
         if (matched)
             warn("leaving out a damaged entry: %s", damage->message);
         return matched;
@@ -143,7 +151,7 @@ static bool add_repo(Export *export, const Store *store, const char *name, GErro
         g_autofree char *cid = entry_cid(entries->pdata[i]);
         json_push_text(export->cids, cid);
     }
-    return entries && add_folder(export, repo->path, "", err);
+    return entries && add_folder(export, repo, "", err);
 }
 
 static bool gather(Export *export, const Store *store, const cJSON *request, GError **err)
@@ -170,14 +178,33 @@ static bool gather(Export *export, const Store *store, const cJSON *request, GEr
     return true;
 }
 
-static bool write_anonymous(const ZipContents *contents, const char *archive, ArchiveSize *size,
-                            GError **err)
+/* With no `anonymous`, names leave what ckx wrote; with it, the user's files too. */
+static bool redact(ZipContents *contents, const cJSON *request, Scratch **scratch, cJSON *result,
+                   GError **err)
 {
-    g_autofree char *parent = path_in_cache("work");
-    g_autoptr(Scratch) scratch = scratch_new(parent, err);
-    g_autoptr(ZipContents) anonymous = scratch ? anonymise(contents, scratch, err) : NULL;
+    bool everywhere = json_yes(request, "anonymous");
+    bool anonymous = everywhere || !json_get(request, "anonymous");
+    g_autoptr(IdentityFilter) identity = identity_filter_new(everywhere);
+    TextFilter *const filters[] = {anonymous ? identity_filter_base(identity) : NULL, NULL};
 
-    return anonymous && zip_write(anonymous, archive, size, err);
+    json_set_text(result, "anonymous", everywhere ? "everywhere" : anonymous ? "records" : "no");
+    if (*filters && !filter_contents(contents, filters, scratch, result, err))
+        return false;
+    identity_filter_warn(identity);
+    return true;
+}
+
+static void count_contents(const ZipContents *contents, cJSON *counts)
+{
+    g_autofree const char **names = zip_contents_names(contents);
+    int by_role[FILE_NAME] = {0};
+
+    for (const char **name = names; *name; name++)
+        by_role[file_role(*name)]++;
+    json_set_number(counts, "recordings", by_role[FILE_HEADER]);
+    json_set_number(counts, "traces", by_role[FILE_TRACE]);
+    json_set_number(counts, "kept", by_role[FILE_KEPT]);
+    json_set_number(counts, "own", by_role[FILE_OF_USER] + by_role[FILE_DESCRIPTION]);
 }
 
 bool share_zip(Store *store, const cJSON *request, cJSON *result, GError **err)
@@ -186,14 +213,17 @@ bool share_zip(Store *store, const cJSON *request, cJSON *result, GError **err)
     g_autoptr(GHashTable) owners = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(cJSON) cids = cJSON_CreateArray();
     const char *archive = json_text_or(request, "archive", "");
+    g_autoptr(Scratch) scratch = NULL;
     ArchiveSize size = {0};
 
     if (!output_check(archive, NULL, json_yes(request, "overwrite"), err))
         return false;
-    if (!gather(&(Export){contents, owners, cids, archive}, store, request, err) ||
-        !(json_yes(request, "anonymous") ? write_anonymous : zip_write)(contents, archive, &size,
-                                                                        err))
+    if (!gather(&(Export){contents, owners, cids, json_list_in(result, "left_out"), archive}, store,
+                request, err) ||
+        !redact(contents, request, &scratch, result, err) ||
+        !zip_write(contents, archive, &size, err))
         return false;
+    count_contents(contents, json_object_in(result, "contents"));
 
     g_autofree char *absolute = g_canonicalize_filename(archive, NULL);
     json_set_text(result, "archive", absolute);

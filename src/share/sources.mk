@@ -1,9 +1,11 @@
 ckx_share_SOURCES = \
-	src/share/anonymous.c \
-	src/share/anonymous.h \
 	src/share/arrivals.c \
 	src/share/arrivals.h \
+	src/share/belonging.c \
+	src/share/belonging.h \
 	src/share/export.c \
+	src/share/filtering.c \
+	src/share/filtering.h \
 	src/share/import.c \
 	src/share/main.c \
 	src/share/manifest.c \
@@ -11,8 +13,6 @@ ckx_share_SOURCES = \
 	src/share/member.c \
 	src/share/member.h \
 	src/share/request.h \
-	src/share/secrets.c \
-	src/share/secrets.h \
 	src/share/write_behind.c \
 	src/share/write_behind.h \
 	src/share/zip_directory.c \

@@ -13,6 +13,18 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ZipContents, zip_contents_free)
 void zip_contents_add_file(ZipContents *contents, const char *name, const char *path);
 void zip_contents_add_text(ZipContents *contents, const char *name, const char *text);
 
+typedef struct {
+    const char *data; /* if NULL, it is at `offset` in the file `path` */
+    const char *path;
+    guint64 offset, length;
+    const char *sha256; /* may be NULL */
+} NewContent;
+
+/* The member keeps its execute bit, and has no path or text any more. */
+void zip_contents_change(ZipContents *contents, const char *name, const NewContent *content);
+/* False if that replaces another member. */
+bool zip_contents_rename(ZipContents *contents, const char *from, const char *to);
+
 /* Sorted, and ending with NULL. Only the vector is the caller's to free. */
 const char **zip_contents_names(const ZipContents *contents);
 /* One of these two is NULL, as the member was added. */

@@ -44,5 +44,8 @@ char *entry_cid(const Entry *entry);
 void entry_identify(Entry *entry, cJSON *into);
 bool meta_has_tags(const cJSON *meta, const char *const *tags);
 
+/* Whether a file in an entry's folder is a key or the like, which its description does not list. */
+bool entry_file_is_private(const char *entry_dir, const char *relative);
+
 /* Nothing from an imported repo is run without consent: asked for, or given beforehand. */
 bool entry_check_trust(const Entry *entry, bool consent, GError **err);

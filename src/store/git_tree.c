@@ -26,3 +26,19 @@ char *git_tree_top(const char *dir)
     }
     return NULL;
 }
+
+bool git_tree_is_sparse(const char *top)
+{
+    g_autofree char *hidden = fs_join(top, ".git"), *pointer = fs_read_line(hidden);
+    const char *elsewhere = pointer ? text_after(pointer, "gitdir: ") : NULL;
+    g_autofree char *dir = g_canonicalize_filename(elsewhere ? elsewhere : ".git", top);
+
+    for (const char *const *name = WORDS("config.worktree", "config"); *name; name++) {
+        g_autofree char *path = fs_join(dir, *name),
+                        *text = fs_read(path, JSON_MAX_BYTES, NULL, NULL);
+        if (text && g_regex_match_simple("^\\s*sparseCheckout\\s*=\\s*true", text,
+                                         G_REGEX_CASELESS | G_REGEX_MULTILINE | G_REGEX_RAW, 0))
+            return true;
+    }
+    return false;
+}

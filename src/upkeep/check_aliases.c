@@ -2,6 +2,7 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "store/alias.h"
+#include "store/git_tree.h"
 #include "store/place.h"
 #include "upkeep/audit.h"
 
@@ -187,6 +188,7 @@ void check_aliases(Audit *audit, const Store *store, const Repo *repo, const cha
     }
     for (guint i = 0; i < unsound->len; i++)
         mend(&folder, unsound->pdata[i]);
-    if (!part)
+    /* In a sparse checkout, they may belong to folders that are left out. */
+    if (!part && !git_tree_is_sparse(repo->path))
         check_stale(&folder, hidden, files);
 }

@@ -60,7 +60,9 @@ def test_results_travel_and_give_the_same_bytes(ckx, tmp_path):
 
     other = Ckx(ckx.program, tmp_path / "other")
     assert other.json("unzip", ckx.cwd / "a.zip", umask=0o077)["checksums"] == "sha256"
-    assert other.rows("experiment:one") == ckx.rows("experiment:one")
+    for theirs, ours in zip(other.rows("experiment:one"), ckx.rows("experiment:one"), strict=True):
+        assert theirs.pop("machine") != ours.pop("machine")  # a hash of the host's name
+        assert theirs == ours
     other("zip", "experiment:one", "--archive_name=b.zip", env={"TZ": "America/Lima"})
     assert (other.cwd / "b.zip").read_bytes() == (ckx.cwd / "a.zip").read_bytes()
 

@@ -174,7 +174,7 @@ def test_a_file_does_not_replace_a_folder(one, two, committed):
     one.share()
     two.write(two.clone / "notes/mine.txt", "two")
     if committed:
-        two("commit", "repo:team")
+        two.commit("folder", {}, cwd=two.clone)
     assert "notes" in two.refused_pull()
 
 
@@ -296,10 +296,12 @@ def test_the_remotes_hooks_and_filters_are_not_run(one, build, tmp_path, bare):
 def test_a_link_out_of_the_repo_needs_consent(one, two, target):
     one.write(one.clone / "data/file", "text")
     (one.clone / "data/near").symlink_to("../data/file")
+    one.commit("Near", {}, cwd=one.clone)
     one.share()
     two("pull", "repo:team")
     assert (two.clone / "data/near").is_symlink()
     (one.clone / "data/far").symlink_to(target)
+    one.commit("Far", {}, cwd=one.clone)
     one.share()
     assert "data/far is a link" in two.refused_pull()
     two("pull", "repo:team", "--trust")
@@ -358,7 +360,7 @@ def test_a_pull_spares_a_recording_that_began_while_it_waited(one, two):
 def test_a_commit_waits_for_a_name_that_is_changing(one):
     one.record("e")
     with held_up(one, one.clone, ["commit", "repo:team"]) as (committer,):
-        one.write(one.clone / "late.txt", "")
+        one.write(one.clone / "experiment/e/late.txt", "")
     assert outcome(committer) == (0, "")
     one.assert_clean()
 

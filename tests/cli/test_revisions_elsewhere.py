@@ -52,6 +52,7 @@ def hand_over(author, build, tmp_path):
 def test_an_archive_replays_with_no_project(author, build, tmp_path):
     # More than one piece of a pack can hold.
     (author.cwd / "noise").write_bytes(random.Random(1).randbytes(5 << 20))
+    author.git("add", "noise")
     original = record(author)
     reader = hand_over(author, build, tmp_path)
     shutil.rmtree(author.cwd.parent)
@@ -67,6 +68,7 @@ def test_an_archive_replays_with_no_project(author, build, tmp_path):
 def test_past_the_limit_a_replay_says_which_commits_it_needs(author, build, tmp_path):
     for half in "a", "b":
         (author.cwd / half).write_bytes(half.encode() * (17 << 20))
+    author.git("add", "a", "b")
     assert "32 MiB" in author("benchmark", *PLAN, cwd=author.cwd / "app").stderr
     assert not list(author.path("experiment:e").glob("sources/*"))
     reader = hand_over(author, build, tmp_path)

@@ -5,9 +5,10 @@
 
 #include "base/fs.h"
 #include "fuzz.h"
+#include "redact/identity.h"
+#include "redact/rewrite.h"
 #include "run/target/channel.h"
 #include "share/request.h"
-#include "share/secrets.h"
 
 static bool try_action(ShareAction *action, const char *repo)
 {
@@ -65,16 +66,38 @@ void fuzz_members(const char *data, size_t size)
     try_archive();
 }
 
-/* A file that `zip --anonymous` searches for names. */
-void fuzz_secrets(const char *data, size_t size)
+static GBytes *read_input(G_GNUC_UNUSED const char *name, void *input, G_GNUC_UNUSED GError **err)
 {
-    g_autoptr(Secrets) secrets = secrets_new();
+    return g_bytes_ref(input);
+}
 
-    secrets_learn(secrets, data, size, size % 2);
+static bool check_rewritten(const Rewritten *file, void *input, G_GNUC_UNUSED GError **err)
+{
+    size_t size;
+    const char *data = g_bytes_get_data(input, &size);
 
-    GString *changed = secrets_remove(secrets, data, size, size % 2);
-    if (changed)
-        g_string_free(changed, true);
+    if (file->content && size && memchr(data, '\0', size) &&
+        g_bytes_get_size(file->content) != size)
+        finding("binary data changed its length in %s", file->name);
+    return true;
+}
+
+/* A file that `zip` searches for names, in each of the places where an entry can have it. */
+void fuzz_names(const char *data, size_t size)
+{
+    g_autoptr(IdentityFilter) identity = identity_filter_new(size % 2);
+    g_autoptr(GBytes) input = g_bytes_new(data, size);
+    g_autoptr(cJSON) account = cJSON_CreateObject();
+    g_autoptr(GError) error = NULL;
+    FileSet files = {WORDS("experiment/e/ckp-1.traces/0/1.cltrace", "experiment/e/sources/1",
+                           "experiment/e/recordings/r/journal.jsonl",
+                           "experiment/e/recordings/r/outcome.json",
+                           "experiment/e/recordings/r/recording.json", "program/p/main.c"),
+                     read_input, check_rewritten, input};
+
+    check_outcome(rewrite_files(&files, (TextFilter *[]){identity_filter_base(identity), NULL},
+                                account, &error),
+                  &error);
 }
 
 void fuzz_channel(const char *data, size_t size)

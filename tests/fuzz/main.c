@@ -29,7 +29,7 @@ static const HarnessRow harnesses[] = {
     {"program", fuzz_program, true, false},
     {"prototxt", fuzz_prototxt, true, false},
     {"record", fuzz_record, true, true},
-    {"secrets", fuzz_secrets, true, false},
+    {"names", fuzz_names, true, false},
     {"space", fuzz_space, true, false},
     {"store", fuzz_store, true, true},
     {"zip", fuzz_zip, false, true},

@@ -271,7 +271,14 @@ SEEDS = {
     "program": lambda: [PROGRAM],
     "prototxt": lambda: [LAYERS, OLD_LAYERS, OLD_LAYERS.encode("utf-16")],
     "record": records,
-    "secrets": lambda: [
+    "names": lambda: [
+        {
+            "directory": "/home",
+            "plan": {"cmd": ["sh /home/someone/someone.sh"], "target": "ssh://bob@box"},
+            "bundle": {"files": {"included": {"someone/someone.sh": "1"}}},
+            "##features#platform#host#min": "mine",
+            "differences": [{"key": "host", "baseline": "a", "candidate": "b"}],
+        },
         {"host": "mine.example", "machine": {"id": UID}, "directory": "/home/someone/x"},
         b"\0/Users/someone/a\0/root/b C:\\Users\\someone\\c",
     ],

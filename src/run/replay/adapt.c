@@ -16,7 +16,7 @@ static GHashTable *moved_paths(const Bundle *bundle)
         g_autofree char *from = g_strdup(file->string), *to = g_strdup(file->valuestring);
         g_hash_table_insert(moved, g_strdup(from), g_strdup(to));
         /* Outside the caller's folder only the file's own is likely to be meant. */
-        for (int level = 0; strrchr(from, '/') > from; level++) {
+        for (int level = 0; strrchr(from, '/') > from && strrchr(to, '/') > to; level++) {
             *strrchr(from, '/') = *strrchr(to, '/') = '\0';
             if (level && !text_after(from, bundle_directory(bundle)))
                 break;

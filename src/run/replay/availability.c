@@ -68,11 +68,12 @@ static bool mentions(const Workload *workload, const char *name)
     return false;
 }
 
-/* An input that no variant names may be read by any of them. */
+/* An input that no variant names may be read by any of them, unless it only came with a folder. */
 static void block_readers(const Bundle *bundle, const Session *session, const cJSON *missing)
 {
     const GPtrArray *workloads = session->workloads;
-    bool named = !json_get(bundle_group(bundle, BUNDLE_INCLUDED), missing->string);
+    bool named = !json_get(bundle_group(bundle, BUNDLE_INCLUDED), missing->string) ||
+                 bundle_withholds(bundle, BUNDLE_INCLUDED, missing->string);
 
     for (guint i = 0; i < workloads->len && !named; i++)
         named = mentions(workloads->pdata[i], missing->string);

@@ -3,6 +3,8 @@
 
 #include "base/fs.h"
 #include "base/hash.h"
+#include "base/listing.h"
+#include "base/notice.h"
 #include "base/text.h"
 #include "record/experiment.h"
 #include "run/calibration.h"
@@ -60,6 +62,48 @@ cJSON *bundle_group(const Bundle *bundle, const char *group)
     return json_at(bundle->description, "files", group, NULL);
 }
 
+void bundle_withhold(Bundle *bundle, const char *group, const char *name)
+{
+    json_push_text(json_list_in(json_object_in(bundle->description, "withheld"), group), name);
+}
+
+bool bundle_withholds(const Bundle *bundle, const char *group, const char *name)
+{
+    return text_equal(group, BUNDLE_UNTRACKED) ||
+           json_has_text(json_at(bundle->description, "withheld", group, NULL), name);
+}
+
+void bundle_tell_of_withheld(const Bundle *bundle)
+{
+    g_autoptr(cJSON) untracked = cJSON_CreateArray();
+
+    JSON_EACH (group, json_get(bundle->description, "withheld")) {
+        g_autofree char *list = list_briefly(group);
+        if (strchr(group->string, ':'))
+            notice("The record leaves out what looks private in %s: %s", group->string, list);
+        else if (text_equal(group->string, BUNDLE_INCLUDED))
+            notice("The record leaves out what looks private: %s. --include=FILE keeps one.", list);
+    }
+    JSON_EACH (file, bundle_group(bundle, BUNDLE_UNTRACKED))
+        json_push_text(untracked, file->string);
+
+    g_autofree char *list = list_briefly(untracked);
+    if (*list)
+        notice("The record leaves out uncommitted files that are no sources: %s. --include=FILE "
+               "keeps one.",
+               list);
+}
+
+/* A dataset's files are all named by its description. */
+static bool is_private_in_entry(const char *group, const char *name, const char *path)
+{
+    if (!strchr(group, ':') || text_after(group, "dataset:") || !g_str_has_suffix(path, name))
+        return false;
+
+    g_autofree char *dir = g_strndup(path, strlen(path) - strlen(name));
+    return entry_file_is_private(dir, name);
+}
+
 void bundle_add_file(Bundle *bundle, const char *group, const char *name, const char *path,
                      const char *sum)
 {
@@ -67,8 +111,10 @@ void bundle_add_file(Bundle *bundle, const char *group, const char *name, const 
 
     json_set_new(json_object_in(json_object_in(description, "files"), group), name,
                  cJSON_CreateString(sum));
-    if (text_equal(group, BUNDLE_NAMED))
+    if (text_equal(group, BUNDLE_NAMED) || text_equal(group, BUNDLE_UNTRACKED))
         return;
+    if (is_private_in_entry(group, name, path))
+        bundle_withhold(bundle, group, name);
     if (fs_is_program(path))
         json_push_text(json_list_in(json_object_in(description, "executable"), group), name);
     if (fs_size(path) > BUNDLE_MAX_KEPT_BYTES)
@@ -90,9 +136,11 @@ void bundle_add_lacking(const Bundle *bundle, cJSON *lacking)
             if (kept)
                 continue;
 
+            bool withheld = bundle_withholds(bundle, group->string, file->string);
             cJSON *one = json_object_in(lacking, file->string);
             json_set_text(one, "sha256", *file->valuestring ? file->valuestring : NULL);
-            json_set_bool(one, "large", !text_equal(group->string, BUNDLE_NAMED));
+            json_set_bool(one, "large", !withheld && !text_equal(group->string, BUNDLE_NAMED));
+            json_set_bool(one, "withheld", withheld);
         }
     }
 }
@@ -100,7 +148,8 @@ void bundle_add_lacking(const Bundle *bundle, cJSON *lacking)
 static bool check_group(const cJSON *group, GError **err)
 {
     const char *name = group->string ? group->string : "";
-    bool named = text_equal(name, BUNDLE_NAMED), input = named || text_equal(name, BUNDLE_INCLUDED);
+    bool named = text_equal(name, BUNDLE_NAMED),
+         input = named || g_strv_contains(WORDS(BUNDLE_INCLUDED, BUNDLE_UNTRACKED), name);
     g_autoptr(Cid) cid = cid_parse(name, NULL);
     bool entry =
         cid && !cid->repo && !cid_part_is_pattern(cid->module) && !cid_part_is_pattern(cid->entry);
@@ -273,7 +322,8 @@ static bool copy_contents(const Bundle *bundle, const char *dir, bool with_large
             g_autofree char *kept = bundle_content(bundle, file->valuestring);
             const char *path = kept ? kept : bound;
             if (travels && path && *file->valuestring &&
-                (with_large || fs_size(path) <= BUNDLE_MAX_KEPT_BYTES) &&
+                (with_large || (fs_size(path) <= BUNDLE_MAX_KEPT_BYTES &&
+                                !bundle_withholds(bundle, group->string, file->string))) &&
                 !experiment_keep_source(&place, path, file->valuestring, err))
                 return false;
         }

@@ -16,6 +16,7 @@
  *     executable  {group: [name]}
  *     uids        {MODULE:ENTRY: UID}
  *     large       {SHA-256: bytes} of the files that are too large for a record to keep
+ *     withheld    {group: [name]}: keys and the like, which a run gets and a record only names
  *     references  {reference output: SHA-256}: what the program's outputs must be
  *     pins        {variant: {setting: value}}: the packages, command and dataset that it used
  *     git         the commit of the sources; see also run/revisions/revisions.h
@@ -31,6 +32,8 @@
 #define BUNDLE_INCLUDED "included"
 /* Other files that a command names. They are never carried, and the very large have no hash. */
 #define BUNDLE_NAMED "named"
+/* What `worktree` has of untracked files that are no sources. A record only names them. */
+#define BUNDLE_UNTRACKED "untracked"
 /* Sources that a program takes from beside its entry, relative to its repo. */
 #define BUNDLE_NEIGHBOURS "neighbours"
 /* What `expected` names, each under its hash. */
@@ -76,11 +79,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Bundle, bundle_free)
  * copy on this machine, if there is one. An absolute path that is only named is left to the target.
  */
 bool bundle_bind_local_files(Bundle *bundle, GError **err);
-/* Large files are only named, unless `with_large`. Bound files are written, but no bindings. */
+/* Large and withheld files are only named, unless `with_large`. Bound files are written, but no
+ * bindings. */
 bool bundle_write(const Bundle *bundle, const char *dir, bool with_large, GError **err);
 /* Adds `sources` and `bundle` to a recording's header. */
 void bundle_add_to_header(const Bundle *bundle, cJSON *header);
-/* Copies the small files into the entry. */
+/* Copies the files into the entry, but for those that are large or withheld. */
 bool bundle_keep(const Bundle *bundle, const Entry *experiment, GError **err);
 
 /*

@@ -10,9 +10,13 @@ cJSON *bundle_group(const Bundle *bundle, const char *group);
 /* `sum` is the file's SHA-256. */
 void bundle_add_file(Bundle *bundle, const char *group, const char *name, const char *path,
                      const char *sum);
+/* The file goes to runs and to targets, but not into a record. */
+void bundle_withhold(Bundle *bundle, const char *group, const char *name);
+bool bundle_withholds(const Bundle *bundle, const char *group, const char *name);
+void bundle_tell_of_withheld(const Bundle *bundle);
 /* Where the content with this hash is, or NULL. It is not checked. */
 char *bundle_content(const Bundle *bundle, const char *sum);
-/* Adds {name: {sha256, large}} for each file whose content is not at hand. */
+/* Adds {name: {sha256, large, withheld}} for each file whose content is not at hand. */
 void bundle_add_lacking(const Bundle *bundle, cJSON *lacking);
 
 /* Puts an input where a run will find it: as a copy, or as a link if it is large data. */

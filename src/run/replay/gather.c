@@ -67,12 +67,17 @@ static bool add_entry(const Gathering *gathering, Entry *entry, const cJSON *dig
     return base && add_entry(gathering, base, NULL, err);
 }
 
+/* A search gathers for each of its stages, and need say a thing only once. */
+static bool is_first_stage(const Gathering *gathering)
+{
+    const cJSON *stage = gathering->session ? gathering->session->stage : NULL;
+    return !stage || json_get(stage, "plan");
+}
+
 static void warn_left_out(const Gathering *gathering, const Entry *entry, const char *name,
                           const char *place)
 {
-    const cJSON *stage = gathering->session ? gathering->session->stage : NULL;
-
-    if (!stage || json_get(stage, "plan")) /* of a search, only the first stage */
+    if (is_first_stage(gathering))
         warn("%s:%s names %s, outside its %s, so a replay or a target will not get that",
              entry->module, entry->name, name, place);
 }
@@ -186,6 +191,17 @@ static bool add_resolved(const Gathering *gathering, const GPtrArray *deps, GHas
     return true;
 }
 
+static bool add_outside_files(const Gathering *gathering, const GPtrArray *variants,
+                              const Entry *program, GError **err)
+{
+    if (!gather_inputs(gathering, variants, program ? program->meta : NULL, err) ||
+        !revisions_gather(gathering->bundle, gathering->session, program, err))
+        return false;
+    if (is_first_stage(gathering))
+        bundle_tell_of_withheld(gathering->bundle);
+    return true;
+}
+
 Bundle *bundle_from_session(Session *session, GError **err)
 {
     g_autoptr(Bundle) bundle = bundle_new(session->plan->document, session->caller_dir);
@@ -201,8 +217,7 @@ Bundle *bundle_from_session(Session *session, GError **err)
             (workload->dataset && !add_dataset(&gathering, workload->dataset->entry, err)))
             return NULL;
     }
-    return gather_inputs(&gathering, session->variants, program ? program->meta : NULL, err) &&
-                   revisions_gather(bundle, session, program ? program->entry : NULL, err)
+    return add_outside_files(&gathering, session->variants, program ? program->entry : NULL, err)
                ? g_steal_pointer(&bundle)
                : NULL;
 }
@@ -282,8 +297,5 @@ Bundle *bundle_from_plan(const Store *store, const Plan *plan, const char *calle
     if (!variants ||
         (plan->program && !(program && add_possible(&gathering, program, variants, consent, err))))
         return NULL;
-    return gather_inputs(&gathering, variants, program ? program->meta : NULL, err) &&
-                   revisions_gather(bundle, NULL, program, err)
-               ? g_steal_pointer(&bundle)
-               : NULL;
+    return add_outside_files(&gathering, variants, program, err) ? g_steal_pointer(&bundle) : NULL;
 }

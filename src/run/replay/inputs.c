@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/file_kinds.h"
 #include "base/fs.h"
 #include "base/hash.h"
 #include "base/notice.h"
@@ -21,6 +22,8 @@ typedef struct {
     const Gathering *gathering;
     GHashTable *seen; /* absolute paths, and the names of tools */
     bool before_builds;
+    GPtrArray *swept_private; /* what a folder or a wildcard took in, and looks private */
+    bool withholds;
 } Inputs;
 
 bool setting_is_shell_text(const char *key)
@@ -128,7 +131,21 @@ static bool add_input(const Inputs *inputs, const char *group, const char *given
     g_autofree char *sum = gathering_hash(inputs->gathering, path, err);
     if (sum)
         bundle_add_file(bundle, group, name, path, sum);
+    if (sum && inputs->withholds)
+        bundle_withhold(bundle, group, name);
     return sum != NULL;
+}
+
+/* A private file waits, since a later pattern may yet name it outright. */
+static bool include_swept(const Inputs *inputs, const char *given, GError **err)
+{
+    g_autofree char *path =
+        g_canonicalize_filename(given, bundle_directory(inputs->gathering->bundle));
+
+    if (inputs->before_builds || !file_is_private(given, path))
+        return add_input(inputs, BUNDLE_INCLUDED, given, err);
+    g_ptr_array_add(inputs->swept_private, g_strdup(given));
+    return true;
 }
 
 static bool is_clutter(const char *relative)
@@ -155,15 +172,16 @@ static bool has_ending(const char *name, const char *ending)
 }
 
 /* A folder stands for the files under it whose names end as `ending` says. */
-static bool include_path(const Inputs *inputs, const char *given, const char *ending, int *count,
-                         GError **err)
+static bool include_path(const Inputs *inputs, const char *given, const char *ending, bool outright,
+                         int *count, GError **err)
 {
     g_autofree char *path =
         g_canonicalize_filename(given, bundle_directory(inputs->gathering->bundle));
 
     if (!fs_is_dir(path)) {
         *count += fs_is_file(path);
-        return add_input(inputs, BUNDLE_INCLUDED, given, err);
+        return outright ? add_input(inputs, BUNDLE_INCLUDED, given, err)
+                        : include_swept(inputs, given, err);
     }
 
     g_autoptr(GPtrArray) files = fs_list_files(path, is_clutter, err);
@@ -172,7 +190,7 @@ static bool include_path(const Inputs *inputs, const char *given, const char *en
         if (!has_ending(files->pdata[i], ending))
             continue;
         ++*count;
-        if (!add_input(inputs, BUNDLE_INCLUDED, file, err))
+        if (!include_swept(inputs, file, err))
             return false;
     }
     return files != NULL;
@@ -202,13 +220,14 @@ static bool include_pattern(const Inputs *inputs, const char *pattern, GError **
     bool good = true;
 
     if (*pattern && fs_exists(literal))
-        good = include_path(inputs, pattern, "*", &count, err);
+        good = include_path(inputs, pattern, "*", true, &count, err);
     else if (*pattern)
         glob(whole, GLOB_BRACE | GLOB_TILDE, NULL, &found);
     for (size_t i = 0; good && i < found.gl_pathc; i++) {
         const char *name = relative ? text_after(found.gl_pathv[i], here) : NULL;
         if (!is_clutter(found.gl_pathv[i]))
-            good = include_path(inputs, name ? name : found.gl_pathv[i], ending, &count, err);
+            good = include_path(inputs, name ? name : found.gl_pathv[i], ending,
+                                !strpbrk(pattern, "*?["), &count, err);
     }
     globfree(&found);
     return good && (count || fail_usage(err, "--include=%s matches no file in %s", pattern,
@@ -289,10 +308,16 @@ bool gather_inputs(const Gathering *gathering, const GPtrArray *variants, const 
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_auto(GStrv) patterns =
         levels_named(json_at(gathering->bundle->description, "plan", "include", NULL));
-    Inputs inputs = {gathering, seen, .before_builds = false};
+    g_autoptr(GPtrArray) swept_private = g_ptr_array_new_with_free_func(g_free);
+    Inputs inputs = {gathering, seen, .swept_private = swept_private};
 
     for (char **pattern = patterns; *pattern; pattern++) {
         if (!include_pattern(&inputs, *pattern, err))
+            return false;
+    }
+    for (guint i = 0; i < swept_private->len; i++) {
+        if (!add_input(&(Inputs){gathering, seen, .withholds = true}, BUNDLE_INCLUDED,
+                       swept_private->pdata[i], err))
             return false;
     }
     for (guint i = 0; i < variants->len; i++) {

@@ -12,6 +12,7 @@
 #include "base/text.h"
 #include "build/sources.h"
 #include "record/experiment.h"
+#include "redact/identity.h"
 #include "run/replay/contents.h"
 #include "store/alias.h"
 
@@ -46,7 +47,7 @@ static bool is_executable(const Bundle *bundle, const Piece *piece, const char *
     /* Older records have no list, but their kept files have the bit. */
     if (!json_get(bundle->description, "uids") && !json_get(bundle->description, "executable"))
         return fs_is_program(source);
-    return text_equal(piece->group, BUNDLE_NAMED)
+    return g_strv_contains(WORDS(BUNDLE_NAMED, BUNDLE_UNTRACKED), piece->group)
                ? fs_is_program(source)
                : json_has_text(json_at(bundle->description, "executable", piece->group, NULL),
                                piece->name);
@@ -97,6 +98,13 @@ static bool put_whole(const Layout *layout, const Piece *piece, const char *sour
             fail_errno(err, "cannot create %s", piece->target));
 }
 
+/* In an archive, /home/anon1/job.sh may be this user's own ~/job.sh. */
+static char *find_behind_stand_in(const Piece *piece)
+{
+    g_autofree char *path = identity_find_here(piece->home);
+    return !*piece->sum || has_sum(path, piece->sum) ? g_steal_pointer(&path) : NULL;
+}
+
 /* *source stays NULL if the file is nowhere. */
 static bool find_source(const Layout *layout, const Piece *piece, char **source, GError **err)
 {
@@ -118,6 +126,8 @@ static bool find_source(const Layout *layout, const Piece *piece, char **source,
         *source = g_steal_pointer(&in_cwd);
     else if (has_sum(piece->home, piece->sum))
         *source = g_strdup(piece->home);
+    else if (piece->home && *piece->sum)
+        *source = find_behind_stand_in(piece);
     return true;
 }
 
@@ -147,12 +157,18 @@ static bool place(const Layout *layout, const Piece *piece, GError **err)
         return false;
     if (source)
         return put_whole(layout, piece, source, err);
+    /* The checkout may yet find it among git's objects, and speaks up if it does not. */
+    if (text_equal(piece->group, BUNDLE_UNTRACKED))
+        return true;
 
     g_autofree char *why = explain_absence(layout, piece);
+    bool withheld = bundle_withholds(layout->bundle, piece->group, piece->name);
+    if (withheld && !layout->quiet)
+        warn("a file that looked private was left out: %s", why);
     if (text_equal(piece->group, BUNDLE_INCLUDED) || text_after(piece->group, "dataset:"))
         json_set_text(layout->bundle->missing, piece->name, why);
     else if (!text_equal(piece->group, BUNDLE_NAMED))
-        return fail(err, "%s: %s", piece->group, why);
+        return withheld || fail(err, "%s: %s", piece->group, why);
     else if (!layout->quiet)
         warn("a command names a file that was not included: %s", why);
     return true;
@@ -167,12 +183,19 @@ static bool place_inputs(const Layout *layout, const char *group, GError **err)
         g_autofree char *target = fs_join(layout->root, home);
         Piece piece = {group, file->string, file->valuestring, target, home};
         /* Such a path may be part of an installation, and means whatever this machine has there. */
-        if (text_equal(group, BUNDLE_NAMED) && g_path_is_absolute(file->string) &&
-            fs_exists(home) && !json_get(bundle->bindings, file->string))
+        bool in_place = text_equal(group, BUNDLE_NAMED) && g_path_is_absolute(file->string) &&
+                        !json_get(bundle->bindings, file->string);
+        if (in_place && fs_exists(home))
             continue;
+
+        g_autofree char *own = in_place ? find_behind_stand_in(&piece) : NULL;
+        if (own) {
+            json_set_new(bundle->placed, home, cJSON_CreateString(own));
+            continue;
+        }
         if (!place(layout, &piece, err))
             return false;
-        if (fs_exists(target))
+        if (fs_exists(target) && !text_equal(group, BUNDLE_UNTRACKED))
             json_set_new(bundle->placed, home, cJSON_CreateString(target));
     }
     return true;
@@ -360,7 +383,7 @@ static char *lay_out(Bundle *bundle, const Store *store, const char *top, bool q
     make_store(bundle, store, top);
     if (!check_bindings(bundle, err) || !fs_make_dirs(folder, err) ||
         !place_entries(&layout, err) || !place_inputs(&layout, BUNDLE_INCLUDED, err) ||
-        !place_inputs(&layout, BUNDLE_NAMED, err))
+        !place_inputs(&layout, BUNDLE_NAMED, err) || !place_inputs(&layout, BUNDLE_UNTRACKED, err))
         return NULL;
     return g_canonicalize_filename(folder, NULL);
 }

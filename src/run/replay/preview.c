@@ -104,7 +104,8 @@ char *replay_preview(const Bundle *bundle, GError **err)
     if (plan->program)
         say_once(&preview, "program", plan->program);
     JSON_EACH (group, json_get(bundle->description, "files")) {
-        if (!g_strv_contains(WORDS(BUNDLE_NAMED, BUNDLE_OUTPUTS), group->string) &&
+        if (!g_strv_contains(WORDS(BUNDLE_NAMED, BUNDLE_UNTRACKED, BUNDLE_OUTPUTS),
+                             group->string) &&
             !say_group(&preview, bundle, group, err))
             return NULL;
     }

@@ -4,6 +4,7 @@
 #include "base/fs.h"
 #include "base/hash.h"
 #include "base/helper.h"
+#include "base/listing.h"
 #include "base/notice.h"
 #include "base/paths.h"
 #include "base/text.h"
@@ -23,17 +24,27 @@ static void add_project(cJSON *projects, const char *dir)
         json_push_unique(projects, top);
 }
 
+static void add_levels(cJSON *request, const cJSON *document)
+{
+    for (const char *const *key = WORDS("levels", "untracked"); *key; key++)
+        json_set_copy(request, *key, json_at(document, "revisions", *key, NULL));
+}
+
 cJSON *revisions_locate(const cJSON *document, const Bundle *bundle, const char *dir,
                         const char *unpack_to, GError **err)
 {
     g_autoptr(cJSON) request = cJSON_CreateObject();
     cJSON *projects = json_list_in(request, "projects");
 
-    json_set_copy(request, "levels", json_at(document, "revisions", "levels", NULL));
+    add_levels(request, document);
     json_set_text(request, "unpack_to", unpack_to);
     json_set_bool(request, "quiet", true);
     JSON_EACH (piece, bundle ? bundle_group(bundle, BUNDLE_REVISIONS) : NULL) {
         g_autofree char *path = bundle_content(bundle, piece->valuestring);
+        if (text_equal(piece->string, WITHHELD_PACK)) {
+            json_set_text(request, "withheld", path);
+            continue;
+        }
         if (!path) {
             json_remove(request, "pieces");
             break;
@@ -70,6 +81,60 @@ static bool add_in_pieces(Bundle *bundle, const char *pack, GError **err)
     return bytes != NULL;
 }
 
+char *revisions_name_from_caller(const cJSON *document, const char *path)
+{
+    g_auto(GStrv) folders = text_split(json_text(json_get(document, "revisions"), "folder"), "/");
+    GString *name = g_string_new(NULL);
+
+    for (char **folder = folders; *folder; folder++) {
+        const char *rest = name->len ? NULL : text_after(path, *folder);
+        if (rest && *rest == '/')
+            path = rest + 1;
+        else
+            g_string_append(name, "../");
+    }
+    return g_string_free(g_string_append(name, path), false);
+}
+
+static bool is_included(const Bundle *bundle, const char *path)
+{
+    g_autofree char *name = revisions_name_from_caller(json_get(bundle->description, "plan"), path);
+    return json_get(bundle_group(bundle, BUNDLE_INCLUDED), name) != NULL;
+}
+
+static void name_untracked(Bundle *bundle)
+{
+    const cJSON *document = json_get(bundle->description, "plan");
+    const cJSON *files = json_at(document, "revisions", "untracked", NULL);
+
+    JSON_EACH (file, cJSON_IsObject(files) ? files : NULL) {
+        g_autofree char *name = revisions_name_from_caller(document, file->string);
+        if (file->valuestring && !is_included(bundle, file->string))
+            bundle_add_file(bundle, BUNDLE_UNTRACKED, name, NULL, file->valuestring);
+    }
+}
+
+/* `pack` has them, if it is there. */
+static bool withhold_committed(Bundle *bundle, const cJSON *paths, const char *pack, GError **err)
+{
+    g_autoptr(cJSON) left_out = cJSON_CreateArray();
+
+    JSON_EACH (path, paths) {
+        if (!is_included(bundle, path->valuestring))
+            json_push_text(left_out, path->valuestring);
+    }
+
+    g_autofree char *list = list_briefly(left_out);
+    if (*list)
+        notice("The record leaves out what looks private in the revisions: %s. --include=FILE "
+               "keeps one.",
+               list);
+    if (!fs_exists(pack))
+        return true;
+    bundle_withhold(bundle, BUNDLE_REVISIONS, WITHHELD_PACK);
+    return add_piece(bundle, WITHHELD_PACK, pack, err);
+}
+
 static bool add_revisions(Bundle *bundle, const Session *session, GError **err)
 {
     const cJSON *document = json_get(bundle->description, "plan");
@@ -83,14 +148,17 @@ static bool add_revisions(Bundle *bundle, const Session *session, GError **err)
     if (!bundle->scratch)
         return false;
 
-    g_autofree char *pack = fs_join(bundle->scratch, "pack");
+    g_autofree char *pack = fs_join(bundle->scratch, "pack"),
+                    *withheld = fs_join(bundle->scratch, WITHHELD_PACK);
     json_remove(request, "included");
-    json_set_copy(request, "levels", json_at(document, "revisions", "levels", NULL));
+    add_levels(request, document);
     json_set_number(request, "limit", session ? limit : INFINITY);
     json_set_text(request, "to", pack);
+    json_set_text(request, "withheld_to", session ? NULL : withheld);
+    name_untracked(bundle);
 
     g_autoptr(cJSON) answer = helper_ask(GIT_HELPER, "pack", request, err);
-    if (!answer)
+    if (!answer || !withhold_committed(bundle, json_get(answer, "withheld"), withheld, err))
         return false;
     if (json_number(answer, "bytes") <= limit)
         return add_in_pieces(bundle, pack, err);

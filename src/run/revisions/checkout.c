@@ -4,6 +4,7 @@
 #include "base/fs.h"
 #include "base/hash.h"
 #include "base/helper.h"
+#include "base/listing.h"
 #include "base/notice.h"
 #include "base/text.h"
 #include "run/replay/contents.h"
@@ -121,6 +122,33 @@ static bool lay_over(const Session *session, const Workload *workload, const cha
     return fs_remove_tree(target, err) && lay_file(source, target, err);
 }
 
+/* What the record only names has been laid out with the inputs, if a copy was found. */
+static bool supply_absent(const Session *session, const Workload *workload, const cJSON *paths,
+                          GError **err)
+{
+    const Bundle *bundle = session->options.bundle;
+    bool dirty = json_yes(workload_revision(session, workload), "dirty");
+    g_autoptr(cJSON) lacking = cJSON_CreateArray(), replaced = cJSON_CreateArray();
+
+    JSON_EACH (path, paths) {
+        g_autofree char *name =
+            revisions_name_from_caller(session->plan->document, path->valuestring);
+        g_autofree char *target = g_canonicalize_filename(name, workload->cwd);
+        if (dirty && bundle && json_get(bundle_group(bundle, BUNDLE_UNTRACKED), name) &&
+            !lay_over(session, workload, name, replaced, err))
+            return false;
+        if (!fs_exists(target))
+            json_push_text(lacking, name);
+    }
+
+    g_autofree char *list = list_briefly(lacking);
+    if (*list)
+        warn("rev=%s runs without what the record left out: %s. Replay in the project, or give an "
+             "uncommitted file with --bind=NAME=PATH",
+             json_text(workload->variant->settings, "rev"), list);
+    return true;
+}
+
 bool revisions_check_out(const Session *session, const Workload *workload, GError **err)
 {
     const cJSON *revision = workload_revision(session, workload);
@@ -129,7 +157,8 @@ bool revisions_check_out(const Session *session, const Workload *workload, GErro
     if (!revision)
         return true;
     json_set_copy(request, "objects", json_get(session->revisions, "objects"));
-    json_set_copy(request, "tree", json_get(revision, "tree"));
+    json_set_copy(request, "level", revision);
+    json_set_copy(request, "untracked", pinned(session, "untracked"));
     json_set_format(request, "to", "%s/" CHECKOUT_NAME, workload->dir);
 
     g_autoptr(cJSON) answer = helper_ask(GIT_HELPER, "check_out", request, err);
@@ -139,5 +168,6 @@ bool revisions_check_out(const Session *session, const Workload *workload, GErro
     }
     warn_of_replaced(workload, replaced);
     /* The caller may stand in a folder that git does not track, such as build/. */
-    return answer && fs_make_dirs(workload->cwd, err);
+    return answer && supply_absent(session, workload, json_get(answer, "absent"), err) &&
+           fs_make_dirs(workload->cwd, err);
 }

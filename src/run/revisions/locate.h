@@ -9,3 +9,5 @@
  */
 cJSON *revisions_locate(const cJSON *document, const Bundle *bundle, const char *dir,
                         const char *unpack_to, GError **err);
+/* A path from the project's top, as it is reached from the caller's folder. */
+char *revisions_name_from_caller(const cJSON *document, const char *path);

@@ -112,6 +112,8 @@ static bool resolve(cJSON *document, const char *top, const cJSON *singles, GErr
     cJSON *revisions = json_object_in(document, "revisions");
     json_set_text(revisions, "folder", folder + (*folder == '/'));
     json_set_copy(revisions, "levels", json_get(answer, "levels"));
+    if (json_first(json_get(answer, "untracked")))
+        json_set_copy(revisions, "untracked", json_get(answer, "untracked"));
     warn_of_working_tree(document, top);
     mention_twins(json_get(answer, "levels"));
     return true;

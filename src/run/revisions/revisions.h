@@ -3,7 +3,8 @@
  * once, and the plan keeps the answer as
  *
  *     "revisions": {"folder": the caller's within the project,
- *                   "levels": {name: {commit, subject, dirty, tree}}}
+ *                   "levels": {name: {commit, subject, dirty, tree}},
+ *                   "untracked": {path: SHA-256} of the working tree's files that no record keeps}
  *
  * so that a resumed, replayed or shipped plan means the same files. In a plan without that key,
  * `rev` is a name like any other. Each variant is built and run in a checkout of its own.
@@ -14,6 +15,8 @@
 
 /* The bundle's group for the revisions' files: the pieces of one git pack, in order. */
 #define BUNDLE_REVISIONS "revisions"
+/* Also in that group, for a target: a pack of the committed files that look private. */
+#define WITHHELD_PACK "withheld"
 
 /* Resolves a plan's levels of `rev`, if it has any. With `for_later` they are only listed. */
 bool revisions_pin(cJSON *document, bool for_later, GError **err);

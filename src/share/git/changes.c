@@ -1,21 +1,22 @@
 #include "share/git/changes.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
+#include "base/shell.h"
 #include "base/text.h"
 #include "record/experiment.h"
 #include "record/journal.h"
+#include "redact/roles.h"
 #include "share/git/layout.h"
+#include "share/git/sparse.h"
 #include "store/alias.h"
-
-#define SUBJECT_NAMES 3
 
 typedef struct {
     const Clone *clone;
     git_tree *head;
+    git_index *index;
     GHashTable *finished; /* the recordings' folders that were whole before git looked */
-    GHashTable *held;     /* paths, and the starts of paths, that wait for a recording to end */
+    GHashTable *held;     /* paths, and the starts of paths, that wait for a later commit */
     GHashTable *seen;     /* the entries that have been examined, and those that are listed */
     Changes *changes;
 } Survey;
@@ -79,14 +80,49 @@ static void hold_unused_sources(Survey *survey, const Entry *entry, const char *
         g_hash_table_add(survey->held, fs_join(folder, "sources", unused->pdata[s]));
 }
 
-static void hold_entry(Survey *survey, const Entry *entry, const char *folder)
+/* The UID that the last commit gives the entry of this name. */
+static char *committed_uid(const Survey *survey, const char *alias_file)
 {
-    g_autofree char *module = g_path_get_dirname(entry->path);
-    g_autofree char *uid = alias_to_uid(module, entry->name);
+    g_autoptr(git_object) file = NULL;
+
+    if (git_object_lookup_bypath(&file, (git_object *)survey->head, alias_file, GIT_OBJECT_BLOB))
+        return NULL;
+    return g_strstrip(
+        g_strndup(git_blob_rawcontent((git_blob *)file), git_blob_rawsize((git_blob *)file)));
+}
+
+/* With its alias files, as they are and as they were. */
+static void hold_entry(Survey *survey, const char *folder)
+{
+    g_autofree char *module = g_path_get_dirname(folder), *name = g_path_get_basename(folder);
+    g_autofree char *dir = fs_join(survey->clone->repo->path, module);
+    char *by_name = alias_path(module, 'a', name);
+    g_autofree char *uid = alias_to_uid(dir, name), *old_uid = committed_uid(survey, by_name);
 
     g_hash_table_add(survey->held, g_strdup(folder));
-    g_hash_table_add(survey->held, g_strconcat("experiment/.cm/alias-a-", entry->name, NULL));
-    g_hash_table_add(survey->held, g_strconcat("experiment/.cm/alias-u-", uid, NULL));
+    g_hash_table_add(survey->held, by_name);
+    if (uid)
+        g_hash_table_add(survey->held, alias_path(module, 'u', uid));
+    if (old_uid)
+        g_hash_table_add(survey->held, alias_path(module, 'u', old_uid));
+}
+
+/* To ckx an entry that is not checked out is absent, so it may free its name or give it again. */
+static void examine_sparse(Survey *survey, const char *path, unsigned status)
+{
+    g_autofree char *folder = layout_entry_of(path), *named = layout_entry_named_by(path);
+    bool removed = folder && (status & GIT_STATUS_WT_DELETED) && layout_is_description(path);
+    bool remade = folder && (status & GIT_STATUS_WT_MODIFIED) &&
+                  text_equal(path + strlen(folder), "/.cm/info.json");
+    const char *entry = removed || remade ? folder : named;
+
+    if (!entry || !sparse_leaves_out_some(survey->index, entry))
+        return;
+
+    g_autofree char *name = g_strdelimit(g_utf8_make_valid(entry, -1), "/", ':');
+    hold_entry(survey, entry);
+    json_set_text(survey->changes->left_out, name,
+                  "was removed or made anew, but the sparse checkout lacks some of its files");
 }
 
 static void examine_experiment(Survey *survey, const char *path)
@@ -115,7 +151,7 @@ static void examine_experiment(Survey *survey, const char *path)
     g_autofree char *description = entry_meta_path(entry);
     g_autoptr(cJSON) meta = json_read_object(description, NULL);
     if (unfinished == dirs->len && !tree_has(survey->head, folder) && !json_get(meta, "plan"))
-        hold_entry(survey, entry, folder);
+        hold_entry(survey, folder);
 }
 
 static bool is_held(const Survey *survey, const char *path)
@@ -132,6 +168,44 @@ static bool is_held(const Survey *survey, const char *path)
             return true;
     }
     return false;
+}
+
+static bool is_in_entry(const Survey *survey, const char *path)
+{
+    g_autofree char *folder = layout_entry_of(path);
+
+    for (const char *const *file = WORDS(".cm/meta.json", ".cm/data.json"); folder && *file;
+         file++) {
+        g_autofree char *description = fs_join(folder, *file);
+        g_autofree char *place = fs_join(survey->clone->repo->path, description);
+        if (fs_exists(place) || tree_has(survey->head, description) ||
+            git_index_get_bypath(survey->index, description, 0))
+            return true;
+    }
+    return false;
+}
+
+/* A project may have thousands of other files, so they go by their top folder. */
+static void leave_stray(Survey *survey, const char *path)
+{
+    g_autofree char *top = g_strndup(path, strcspn(path, "/"));
+    g_autofree char *aliases = fs_join(survey->clone->repo->path, top, ".cm");
+    g_autofree char *unit = fs_is_dir(aliases) ? layout_unit(path) : g_steal_pointer(&top);
+    g_autofree char *name = g_utf8_make_valid(unit, -1);
+
+    if (g_hash_table_add(survey->seen, g_strconcat("/", name, NULL)))
+        json_set_new(survey->changes->left_out, name,
+                     cJSON_CreateString("is no entry; git itself can commit it"));
+}
+
+/* One that the user has given to git was named outright. */
+static bool is_private(const Survey *survey, const char *path, unsigned status)
+{
+    g_autofree char *folder = layout_entry_of(path);
+    g_autofree char *dir = folder ? fs_join(survey->clone->repo->path, folder) : NULL;
+
+    return folder && (status & (GIT_STATUS_WT_NEW | GIT_STATUS_WT_MODIFIED)) &&
+           file_role(path) == FILE_OF_USER && entry_file_is_private(dir, path + strlen(folder) + 1);
 }
 
 static const char *why_left_out(const Survey *survey, const char *path, unsigned status)
@@ -155,6 +229,15 @@ static void classify(Survey *survey, const char *path, unsigned status)
     if (layout_is_scratch(path) || is_held(survey, path) ||
         ((status & GIT_STATUS_IGNORED) && !text_after(path, "experiment/")))
         return;
+    if (name && !(status & GIT_STATUS_IGNORED) && !is_in_entry(survey, path)) {
+        leave_stray(survey, path);
+        return;
+    }
+    if (is_private(survey, path, status)) {
+        g_autofree char *shown = g_utf8_make_valid(path, -1);
+        json_set_text(survey->changes->left_out, shown, "looks private; `git add` it to share it");
+        return;
+    }
 
     const char *why = why_left_out(survey, path, status);
     if (why) {
@@ -168,22 +251,37 @@ static void classify(Survey *survey, const char *path, unsigned status)
         change_add(survey->changes->summary, name, tree_has(survey->head, unit), fs_exists(place));
 }
 
-static const char *path_at(git_status_list *list, size_t index)
+/* NULL for a file that is only left out of a sparse checkout. */
+static const char *path_at(const Survey *survey, git_status_list *list, size_t index)
 {
     const git_status_entry *entry = git_status_byindex(list, index);
-    return (entry->index_to_workdir ? entry->index_to_workdir : entry->head_to_index)
-        ->new_file.path;
+    const char *path =
+        (entry->index_to_workdir ? entry->index_to_workdir : entry->head_to_index)->new_file.path;
+
+    return (entry->status & GIT_STATUS_WT_DELETED) && sparse_leaves_out(survey->index, path) ? NULL
+                                                                                             : path;
+}
+
+/* After `git clone --no-checkout`, every file would pass for deleted. */
+static bool check_checked_out(const Survey *survey, GError **err)
+{
+    g_autofree char *dir = shell_quote(survey->clone->repo->path);
+
+    return !git_tree_entrycount(survey->head) || fs_exists(git_index_path(survey->index)) ||
+           fail(err, "repo:%s has not been checked out; run `git -C %s checkout`",
+                survey->clone->repo->name, dir);
 }
 
 Changes *changes_find(const Clone *clone, GError **err)
 {
     git_oid commit = clone_head(clone);
     g_autoptr(git_tree) head = tree_of_commit(clone->git, &commit, err);
+    g_autoptr(git_index) index = head ? clone_index(clone, err) : NULL;
     g_autoptr(GHashTable) finished = text_set_new(), held = text_set_new(), seen = text_set_new();
     g_autoptr(Changes) changes = g_new(Changes, 1);
     g_autoptr(git_status_list) list = NULL;
     git_status_options options;
-    Survey survey = {clone, head, finished, held, seen, changes};
+    Survey survey = {clone, head, index, finished, held, seen, changes};
 
     *changes = (Changes){g_ptr_array_new_with_free_func(g_free), cJSON_CreateArray(),
                          cJSON_CreateObject()};
@@ -191,13 +289,21 @@ Changes *changes_find(const Clone *clone, GError **err)
     options.flags = GIT_STATUS_OPT_INCLUDE_UNTRACKED | GIT_STATUS_OPT_RECURSE_UNTRACKED_DIRS |
                     GIT_STATUS_OPT_INCLUDE_IGNORED | GIT_STATUS_OPT_EXCLUDE_SUBMODULES;
     note_finished(&survey);
-    if (!head ||
+    if (!index || !check_checked_out(&survey, err) ||
         !library_ok(git_status_list_new(&list, clone->git, &options), "list the changes", err))
         return NULL;
-    for (size_t i = 0; i < git_status_list_entrycount(list); i++)
-        examine_experiment(&survey, path_at(list, i));
-    for (size_t i = 0; i < git_status_list_entrycount(list); i++)
-        classify(&survey, path_at(list, i), git_status_byindex(list, i)->status);
+    for (size_t i = 0; i < git_status_list_entrycount(list); i++) {
+        const char *path = path_at(&survey, list, i);
+        if (!path)
+            continue;
+        examine_experiment(&survey, path);
+        examine_sparse(&survey, path, git_status_byindex(list, i)->status);
+    }
+    for (size_t i = 0; i < git_status_list_entrycount(list); i++) {
+        const char *path = path_at(&survey, list, i);
+        if (path)
+            classify(&survey, path, git_status_byindex(list, i)->status);
+    }
     return g_steal_pointer(&changes);
 }
 
@@ -207,79 +313,4 @@ void changes_free(Changes *changes)
     cJSON_Delete(changes->summary);
     cJSON_Delete(changes->left_out);
     g_free(changes);
-}
-
-static char *compose_message(const cJSON *summary)
-{
-    GString *message = g_string_new("Update");
-    int count = json_length(summary), named = 0;
-
-    JSON_EACH (item, count <= SUBJECT_NAMES ? summary : NULL)
-        g_string_append_printf(message, "%s %s", named++ ? "," : "", json_text(item, "name"));
-    if (count > SUBJECT_NAMES)
-        g_string_append_printf(message, " %d entries and files", count);
-    g_string_append(message, count ? "\n\n" : " the repo's own files\n");
-    JSON_EACH (item, summary)
-        g_string_append_printf(message, "%s %s\n", json_text(item, "state"),
-                               json_text(item, "name"));
-    return g_string_free(message, false);
-}
-
-static bool stage(const Clone *clone, git_index *index, const GPtrArray *paths, GError **err)
-{
-    for (guint i = 0; i < paths->len; i++) {
-        const char *path = paths->pdata[i];
-        g_autofree char *place = fs_join(clone->repo->path, path);
-        g_autofree char *what = g_strconcat("commit ", path, NULL);
-        struct stat status;
-        bool present = lstat(place, &status) == 0 && !S_ISDIR(status.st_mode);
-        if (!library_ok(present ? git_index_add_bypath(index, path)
-                                : git_index_remove_bypath(index, path),
-                        what, err))
-            return false;
-    }
-    return true;
-}
-
-/* A commit can add thousands of objects, so they are synced together rather than one by one. */
-static bool write_objects(const Clone *clone, git_index *index, const Changes *changes,
-                          git_oid *tree, GError **err)
-{
-    g_autofree char *objects = fs_join(git_repository_commondir(clone->git), "objects");
-
-    git_libgit2_opts(GIT_OPT_ENABLE_FSYNC_GITDIR, 0);
-
-    bool written = stage(clone, index, changes->paths, err) &&
-                   library_ok(git_index_write_tree(tree, index), "commit", err);
-    git_libgit2_opts(GIT_OPT_ENABLE_FSYNC_GITDIR, 1);
-    return written && fs_sync_tree(objects, err);
-}
-
-bool changes_commit(const Clone *clone, const Changes *changes, const char *message,
-                    git_oid *commit, GError **err)
-{
-    const char *what = "commit";
-    git_oid head = clone_head(clone), tree_id;
-    g_autoptr(git_index) index = clone_index(clone, err);
-    g_autoptr(git_tree) before = index ? tree_of_commit(clone->git, &head, err) : NULL;
-
-    *commit = (git_oid){0};
-    if (!before || !write_objects(clone, index, changes, &tree_id, err) ||
-        !library_ok(git_index_write(index), what, err))
-        return false;
-    if (git_oid_equal(&tree_id, git_tree_id(before)))
-        return true;
-
-    g_autofree char *composed = compose_message(changes->summary);
-    g_autoptr(git_signature) author = clone_signature(clone, "AUTHOR", err);
-    g_autoptr(git_signature) committer = author ? clone_signature(clone, "COMMITTER", err) : NULL;
-    g_auto(git_buf) text = {0};
-    return committer &&
-           library_ok(git_message_prettify(&text, message ? message : composed, false, '#'), what,
-                      err) &&
-           commit_was_written(git_commit_create_from_ids(
-                                  commit, clone->git, NULL, author, committer, NULL, text.ptr,
-                                  &tree_id, !git_oid_is_zero(&head), (const git_oid *[]){&head}),
-                              clone->git, commit, what, err) &&
-           clone_move_head(clone, &head, commit, "ckx commit", err);
 }

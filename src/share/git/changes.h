@@ -1,11 +1,11 @@
-/* What differs between a repo's files and its last commit. */
+/* What differs between a repo's entries and its last commit. */
 #pragma once
 
 #include "share/git/clone.h"
 
 typedef struct {
     GPtrArray *paths; /* those that a commit would take, whether changed, added or removed */
-    cJSON *summary;   /* [{name, state}], an item for each entry or loose file */
+    cJSON *summary;   /* [{name, state}], an item for each entry */
     cJSON *left_out;  /* {name: why} */
 } Changes;
 

@@ -27,6 +27,14 @@ static const char *alias_file_of(const char *path)
     return name && text_after(name, "alias-") ? name : NULL;
 }
 
+char *layout_entry_named_by(const char *path)
+{
+    const char *file = path[0] == '.' ? NULL : alias_file_of(path);
+    const char *name = file ? text_after(file, ALIAS_PREFIX) : NULL;
+
+    return name ? g_strdup_printf("%.*s/%s", (int)strcspn(path, "/"), path, name) : NULL;
+}
+
 char *layout_unit(const char *path)
 {
     char *entry = layout_entry_of(path);

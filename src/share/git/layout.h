@@ -5,6 +5,8 @@
 
 /* MODULE/NAME for a path inside an entry, else NULL. */
 char *layout_entry_of(const char *path);
+/* The same for the file MODULE/.cm/alias-a-NAME. */
+char *layout_entry_named_by(const char *path);
 /* That folder; for any other path, the path itself. */
 char *layout_unit(const char *path);
 /* What to call a path's unit: MODULE:NAME or the path. NULL for alias files and .ckr.json. */

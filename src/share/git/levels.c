@@ -12,7 +12,7 @@
 
 typedef struct {
     git_repository *project, *objects;
-    cJSON *levels;
+    cJSON *levels, *result;
 } Resolution;
 
 static bool explain_absence(git_repository *project, const char *name, GError **err)
@@ -124,7 +124,9 @@ static bool add_level(const Resolution *resolution, const char *name, const git_
     }
     tree = committed;
     if (is_working_tree(name) &&
-        !snapshot_working_tree(resolution->objects, resolution->project, &tree, err))
+        !snapshot_working_tree(resolution->objects, resolution->project, &tree,
+                               json_set(resolution->result, "untracked", cJSON_CreateObject()),
+                               err))
         return false;
 
     cJSON *level = json_object_in(resolution->levels, name);
@@ -200,7 +202,7 @@ bool action_resolve(G_GNUC_UNUSED Store *store, const cJSON *request, cJSON *res
     objects_list(project, folders);
 
     g_autoptr(git_repository) objects = objects_open(folders, err);
-    Resolution resolution = {project, objects, json_object_in(result, "levels")};
+    Resolution resolution = {project, objects, json_object_in(result, "levels"), result};
     cJSON *names = json_object_in(result, "names");
     JSON_EACH (name, objects ? json_get(request, "names") : NULL) {
         if (!resolve(&resolution, name->valuestring, json_list_in(names, name->valuestring), err))

@@ -20,10 +20,10 @@ static const struct {
     const char *name;
     GitAction *run;
 } actions[] = {
-    {"clone", action_clone},     {"status", action_status}, {"commit", action_commit},
-    {"pull", action_pull},       {"push", action_push},     {"describe", action_describe},
-    {"resolve", action_resolve}, {"locate", action_locate}, {"check_out", action_check_out},
-    {"pack", action_pack},
+    {"clone", action_clone},     {"status", action_status},   {"commit", action_commit},
+    {"pull", action_pull},       {"push", action_push},       {"describe", action_describe},
+    {"resolve", action_resolve}, {"locate", action_locate},   {"check_out", action_check_out},
+    {"pack", action_pack},       {"tracked", action_tracked},
 };
 
 static bool serve(const char *action, const cJSON *request, cJSON *result, GError **err)

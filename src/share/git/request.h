@@ -18,9 +18,15 @@ GitAction action_push;   /* {url, trust} -> as pull and status, and {pushed} */
 /*
  * On the user's own project, whose top folder is `project`. `levels` is {name: {commit, subject,
  * dirty, tree}}, where the tree is a snapshot. `objects` lists the folders that hold the snapshots.
+ * `untracked` is {path: SHA-256} of the files that a record only names, in a level that is dirty.
  */
-GitAction action_describe;  /* {project, entry} -> {commit, dirty, unknown} */
-GitAction action_resolve;   /* {project, names} -> {levels, names: {as given: [level]}} */
-GitAction action_locate;    /* {levels, projects, pieces, unpack_to} -> {objects} */
-GitAction action_check_out; /* {objects, tree, to} */
-GitAction action_pack;      /* {objects, levels, limit, to} -> {bytes}; no file past the limit */
+GitAction action_describe; /* {project, entry} -> {commit, dirty, unknown} */
+/* {project, folder} -> {tracked}: the user's own files that git has in the repo at that folder */
+GitAction action_tracked;
+/* {project, names} -> {levels, untracked, names: {as given: [level]}} */
+GitAction action_resolve;
+/* {levels, untracked, projects, pieces, withheld, unpack_to} -> {objects} */
+GitAction action_locate;
+GitAction action_check_out; /* {objects, level, untracked, to} -> {absent} */
+/* {objects, levels, untracked, limit, to, withheld_to} -> {bytes, withheld}; none past the limit */
+GitAction action_pack;

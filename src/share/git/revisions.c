@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "share/git/request.h"
 #include "share/git/snapshot.h"
+#include "share/git/sparse.h"
 
 static bool read_id(const cJSON *level, const char *key, git_oid *id, GError **err)
 {
@@ -13,9 +14,22 @@ static bool read_id(const cJSON *level, const char *key, git_oid *id, GError **e
            fail(err, "a revision's \"%s\" is not a git hash", key);
 }
 
-static GHashTable *id_set_new(void)
+static void snapshot_clear(Snapshot *snapshot)
 {
-    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_clear_pointer(&snapshot->only_named, g_hash_table_unref);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Snapshot, snapshot_clear)
+
+static bool read_level(git_repository *objects, const cJSON *request, const cJSON *level,
+                       Snapshot *snapshot, GError **err)
+{
+    const cJSON *untracked = json_get(request, "untracked");
+
+    snapshot->objects = objects;
+    snapshot->only_named = g_hash_table_new(g_str_hash, g_str_equal);
+    JSON_EACH (file, json_yes(level, "dirty") && cJSON_IsObject(untracked) ? untracked : NULL)
+        g_hash_table_add(snapshot->only_named, file->string);
+    return read_id(level, "tree", &snapshot->tree, err);
 }
 
 /* The pieces make one pack. Its objects get their names from their content, so none can lie. */
@@ -26,7 +40,7 @@ static bool unpack(const cJSON *pieces, const char *dir, GError **err)
     g_autoptr(git_indexer) indexer = NULL;
     git_indexer_progress progress = {0};
 
-    if (!fs_remove_tree(dir, err) || !fs_make_dirs(packs, err) ||
+    if (!fs_make_dirs(packs, err) ||
         !library_ok(git_indexer_new(&indexer, packs, 0, NULL, NULL), what, err))
         return false;
     JSON_EACH (piece, pieces) {
@@ -41,30 +55,25 @@ static bool unpack(const cJSON *pieces, const char *dir, GError **err)
     return library_ok(git_indexer_commit(indexer, &progress), what, err);
 }
 
-static bool is_whole(git_repository *objects, const git_oid *tree, GError **err)
-{
-    g_autoptr(GHashTable) counted = id_set_new();
-    guint64 bytes = 0;
-    return snapshot_measure(objects, tree, counted, &bytes, err);
-}
-
 /* A snapshot with submodules or uncommitted changes is in no project, but can be made from one. */
-static bool find_level(git_repository *objects, git_repository *project, const cJSON *level,
-                       GError **err)
+static bool find_level(git_repository *objects, git_repository *project, const cJSON *request,
+                       const cJSON *level, GError **err)
 {
     g_autoptr(GError) absence = NULL;
+    g_autoptr(cJSON) only_named = cJSON_CreateObject();
+    g_auto(Snapshot) snapshot = {0};
     bool dirty = json_yes(level, "dirty");
-    git_oid tree, commit, remade;
+    git_oid commit, remade;
 
-    if (!read_id(level, "tree", &tree, err))
+    if (!read_level(objects, request, level, &snapshot, err))
         return false;
-    if (is_whole(objects, &tree, &absence))
+    if (snapshot_check(&snapshot, true, NULL))
         return true;
     if (project && dirty)
-        snapshot_working_tree(objects, project, &remade, NULL);
+        snapshot_working_tree(objects, project, &remade, only_named, NULL);
     else if (project && read_id(level, "commit", &commit, NULL))
         snapshot_commit(objects, project, &commit, &remade, NULL);
-    return is_whole(objects, &tree, NULL) ||
+    return snapshot_check(&snapshot, false, &absence) ||
            fail(err,
                 "the files of rev=%s are not in the record or here (%s). Run this in a clone of "
                 "the project that has commit %s%s",
@@ -79,9 +88,12 @@ bool action_locate(G_GNUC_UNUSED Store *store, const cJSON *request, cJSON *resu
     g_autoptr(git_repository) first = NULL;
 
     if (json_first(pieces)) {
-        if (!unpack(pieces, json_text(request, "unpack_to"), err))
+        const char *dir = json_text(request, "unpack_to");
+        g_autoptr(cJSON) withheld = json_from_words(WORDS(json_text(request, "withheld")));
+        if (!fs_remove_tree(dir, err) || !unpack(pieces, dir, err) ||
+            (json_first(withheld) && !unpack(withheld, dir, err)))
             return false;
-        json_push_text(folders, json_text(request, "unpack_to"));
+        json_push_text(folders, dir);
     }
     JSON_EACH (top, json_get(request, "projects")) {
         g_autoptr(git_repository) project = repository_open(top->valuestring, NULL);
@@ -93,20 +105,19 @@ bool action_locate(G_GNUC_UNUSED Store *store, const cJSON *request, cJSON *resu
 
     g_autoptr(git_repository) objects = objects_open(folders, err);
     JSON_EACH (level, objects ? json_get(request, "levels") : NULL) {
-        if (!find_level(objects, first, level, err))
+        if (!find_level(objects, first, request, level, err))
             return false;
     }
     return objects != NULL;
 }
 
-bool action_check_out(G_GNUC_UNUSED Store *store, const cJSON *request, G_GNUC_UNUSED cJSON *result,
-                      GError **err)
+bool action_check_out(G_GNUC_UNUSED Store *store, const cJSON *request, cJSON *result, GError **err)
 {
     g_autoptr(git_repository) objects = objects_open(json_get(request, "objects"), err);
-    git_oid tree;
+    g_auto(Snapshot) snapshot = {0};
 
-    return objects && read_id(request, "tree", &tree, err) &&
-           snapshot_write(objects, &tree, json_text(request, "to"), err);
+    return objects && read_level(objects, request, json_get(request, "level"), &snapshot, err) &&
+           snapshot_write(&snapshot, json_text(request, "to"), json_list_in(result, "absent"), err);
 }
 
 static int put_bytes(void *bytes, size_t length, void *fd)
@@ -126,27 +137,33 @@ bool action_pack(G_GNUC_UNUSED Store *store, const cJSON *request, cJSON *result
 {
     const char *what = "pack the revisions";
     g_autoptr(git_repository) objects = objects_open(json_get(request, "objects"), err);
-    g_autoptr(GHashTable) counted = id_set_new();
-    g_autoptr(git_packbuilder) builder = NULL;
-    guint64 bytes = 0;
+    g_autoptr(git_packbuilder) kept = NULL, withheld = NULL;
+    const char *withheld_to = json_text(request, "withheld_to");
 
-    if (!objects || !library_ok(git_packbuilder_new(&builder, objects), what, err))
+    if (!objects || !library_ok(git_packbuilder_new(&kept, objects), what, err) ||
+        !library_ok(git_packbuilder_new(&withheld, objects), what, err))
         return false;
+
+    Packing packing = {kept, withheld, json_list_in(result, "withheld"), 0};
     JSON_EACH (level, json_get(request, "levels")) {
-        git_oid tree;
-        if (!read_id(level, "tree", &tree, err) ||
-            !snapshot_measure(objects, &tree, counted, &bytes, err) ||
-            !library_ok(git_packbuilder_insert_tree(builder, &tree), what, err))
+        g_auto(Snapshot) snapshot = {0};
+        if (!read_level(objects, request, level, &snapshot, err) ||
+            !snapshot_pack(&snapshot, &packing, err))
             return false;
     }
-    json_set_number(result, "bytes", (double)bytes);
-    return (double)bytes > json_number(request, "limit") ||
-           fs_write_from(json_text(request, "to"), put_pack, builder, FS_DERIVED, err);
+    json_set_number(result, "bytes", (double)packing.bytes);
+    if (withheld_to && git_packbuilder_object_count(withheld) &&
+        !fs_write_from(withheld_to, put_pack, withheld, FS_DERIVED, err))
+        return false;
+    return (double)packing.bytes > json_number(request, "limit") ||
+           fs_write_from(json_text(request, "to"), put_pack, kept, FS_DERIVED, err);
 }
 
 static bool is_dirty(git_repository *project, const char *folder, bool *dirty, GError **err)
 {
+    const char *what = "tell if files changed";
     g_autoptr(git_status_list) list = NULL;
+    g_autoptr(git_index) index = NULL;
     git_status_options options;
 
     git_status_options_init(&options, GIT_STATUS_OPTIONS_VERSION);
@@ -155,9 +172,15 @@ static bool is_dirty(git_repository *project, const char *folder, bool *dirty, G
                         GIT_STATUS_OPT_DISABLE_PATHSPEC_MATCH;
         options.pathspec = (git_strarray){(char **)&folder, 1};
     }
-    if (!library_ok(git_status_list_new(&list, project, &options), "tell if files changed", err))
+    if (!library_ok(git_status_list_new(&list, project, &options), what, err) ||
+        !library_ok(git_repository_index(&index, project), what, err))
         return false;
-    *dirty = git_status_list_entrycount(list) > 0;
+    *dirty = false;
+    for (size_t i = 0; i < git_status_list_entrycount(list) && !*dirty; i++) {
+        const git_status_entry *entry = git_status_byindex(list, i);
+        *dirty = entry->status != GIT_STATUS_WT_DELETED ||
+                 !sparse_leaves_out(index, entry->index_to_workdir->new_file.path);
+    }
     return true;
 }
 

@@ -5,6 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file_kinds.h"
+#include "base/listing.h"
 #include "base/notice.h"
 #include "base/paths.h"
 #include "base/shell.h"
@@ -73,6 +75,7 @@ typedef struct {
     git_repository *objects, *project;
     git_index *files;
     cJSON *untracked, *skipped; /* paths */
+    cJSON *only_named;
 } Gathered;
 
 static bool add_file(const Gathered *gathered, const char *path, const git_oid *id, unsigned mode,
@@ -142,7 +145,7 @@ bool snapshot_commit(git_repository *objects, git_repository *project, const git
 }
 
 /* A file that has been deleted is simply not there. */
-static bool add_from_disk(const Gathered *gathered, const char *path, GError **err)
+static bool add_from_disk(const Gathered *gathered, const char *path, bool tracked, GError **err)
 {
     g_autofree char *place = fs_join(git_repository_workdir(gathered->project), path);
     struct stat status;
@@ -157,6 +160,15 @@ static bool add_from_disk(const Gathered *gathered, const char *path, GError **e
     unsigned mode = target                     ? GIT_FILEMODE_LINK
                     : status.st_mode & S_IXUSR ? GIT_FILEMODE_BLOB_EXECUTABLE
                                                : GIT_FILEMODE_BLOB;
+    if (content && (tracked ? file_is_private(path, place) : !file_is_source(path, place))) {
+        g_autofree char *sum =
+            g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)content, length);
+        if (!g_utf8_validate(path, -1, NULL)) {
+            warn("the working tree is taken without %s, since its name is not UTF-8", path);
+            return true;
+        }
+        json_set_new(gathered->only_named, path, cJSON_CreateString(sum));
+    }
     return (target || content) &&
            library_ok(git_blob_create_from_buffer(&id, gathered->objects, target ? target : content,
                                                   target ? strlen(target) : length),
@@ -182,7 +194,7 @@ static bool is_in_build_folder(const char *top, const char *path)
 }
 
 /* A stale build would be measured in place of the sources, and hidden files may be secrets. */
-static bool looks_like_source(const char *top, const char *path)
+static bool is_measured(const char *top, const char *path)
 {
     g_autofree char *place = fs_join(top, path), *name = g_path_get_basename(path);
 
@@ -207,9 +219,9 @@ static bool add_untracked(const Gathered *gathered, const char *path, GError **e
     if (is_in_ckx_home(top, path))
         return true;
 
-    bool taken = looks_like_source(top, path);
+    bool taken = is_measured(top, path);
     json_push_text(taken ? gathered->untracked : gathered->skipped, path);
-    return !taken || add_from_disk(gathered, path, err);
+    return !taken || add_from_disk(gathered, path, false, err);
 }
 
 static bool add_working_tree(const Gathered *gathered, git_repository *git, const char *prefix,
@@ -246,7 +258,7 @@ static bool add_working_tree(const Gathered *gathered, git_repository *git, cons
         bool differs = unwatched ? fs_exists(place) : g_hash_table_contains(changed, entry->path);
         if (!(inner          ? add_working_tree(gathered, inner, path, err)
               : is_submodule ? add_submodule(gathered, &entry->id, path, err)
-              : differs      ? add_from_disk(gathered, path, err)
+              : differs      ? add_from_disk(gathered, path, true, err)
                              : add_file(gathered, path, &entry->id, entry->mode, err)))
             return false;
     }
@@ -256,14 +268,15 @@ static bool add_working_tree(const Gathered *gathered, git_repository *git, cons
 static void mention(const cJSON *paths, const char *verb)
 {
     int count = json_length(paths);
+    g_autofree char *list = list_briefly(paths);
 
     if (count)
-        notice("The working tree %s %d untracked file%s%s %s", verb, count, text_plural(count),
-               count > 1 ? ", such as" : ":", json_first(paths)->valuestring);
+        notice("The working tree %s %d untracked file%s: %s", verb, count, text_plural(count),
+               list);
 }
 
 bool snapshot_working_tree(git_repository *objects, git_repository *project, git_oid *tree,
-                           GError **err)
+                           cJSON *only_named, GError **err)
 {
     g_autoptr(cJSON) untracked = cJSON_CreateArray(), skipped = cJSON_CreateArray();
     g_autoptr(git_index) files = NULL;
@@ -271,7 +284,7 @@ bool snapshot_working_tree(git_repository *objects, git_repository *project, git
     if (!library_ok(git_index_new(&files), "read the working tree", err))
         return false;
 
-    Gathered gathered = {objects, project, files, untracked, skipped};
+    Gathered gathered = {objects, project, files, untracked, skipped, only_named};
     if (!add_working_tree(&gathered, project, "", err))
         return false;
     mention(untracked, "is taken with");

@@ -13,12 +13,29 @@ void objects_list(git_repository *project, cJSON *folders);
 
 bool snapshot_commit(git_repository *objects, git_repository *project, const git_oid *commit,
                      git_oid *tree, GError **err);
-/* Tracked files as they are now, and new ones that look like sources. */
-bool snapshot_working_tree(git_repository *objects, git_repository *project, git_oid *tree,
-                           GError **err);
-
-/* Adds up the sizes of the files that are not in `counted`, a set of ids. Fails if one is missing.
+/*
+ * Tracked files as they are now, and new ones that are neither hidden nor built. `only_named` gains
+ * {path: SHA-256} of the uncommitted ones that a record must not keep.
  */
-bool snapshot_measure(git_repository *objects, const git_oid *tree, GHashTable *counted,
-                      guint64 *bytes, GError **err);
-bool snapshot_write(git_repository *objects, const git_oid *tree, const char *dir, GError **err);
+bool snapshot_working_tree(git_repository *objects, git_repository *project, git_oid *tree,
+                           cJSON *only_named, GError **err);
+
+/* A record has all of its names, but withholds the content of private files and of these paths. */
+typedef struct {
+    git_repository *objects;
+    git_oid tree;
+    GHashTable *only_named;
+} Snapshot;
+
+/* Fails if a file's content is missing; unless `complete`, that of a withheld one may be. */
+bool snapshot_check(const Snapshot *snapshot, bool complete, GError **err);
+
+typedef struct {
+    git_packbuilder *kept, *withheld; /* what is only named is in neither */
+    cJSON *withheld_paths;
+    guint64 bytes; /* of the distinct files that are kept */
+} Packing;
+
+bool snapshot_pack(const Snapshot *snapshot, Packing *packing, GError **err);
+/* `absent` gains the paths of the withheld files that are not at hand. */
+bool snapshot_write(const Snapshot *snapshot, const char *dir, cJSON *absent, GError **err);

@@ -4,6 +4,7 @@ ckx_git_SOURCES = \
 	src/share/git/changes.h \
 	src/share/git/clone.c \
 	src/share/git/clone.h \
+	src/share/git/commit.c \
 	src/share/git/history.c \
 	src/share/git/history.h \
 	src/share/git/incoming.c \
@@ -21,6 +22,9 @@ ckx_git_SOURCES = \
 	src/share/git/snapshot.c \
 	src/share/git/snapshot.h \
 	src/share/git/snapshot_files.c \
+	src/share/git/sparse.c \
+	src/share/git/sparse.h \
+	src/share/git/tracked.c \
 	src/share/git/transport.c \
 	src/share/git/transport.h \
 	src/share/git/worktree.c \

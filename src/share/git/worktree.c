@@ -10,6 +10,7 @@
 #include "record/experiment.h"
 #include "share/git/changes.h"
 #include "share/git/layout.h"
+#include "share/git/sparse.h"
 #include "store/place.h"
 
 /* In .git, with the two commits, from the first change to a file until the branch has moved. */
@@ -27,6 +28,7 @@ typedef struct {
     GArray *steps;
     GPtrArray *orphans;
     GHashTable *removed; /* the paths that the move removes */
+    GHashTable *unseen;  /* those that a sparse checkout leaves out, and so change only in git */
     cJSON *clashes;
 } Move;
 
@@ -140,6 +142,18 @@ static bool is_submodule(const git_diff_delta *delta)
            delta->new_file.mode == GIT_FILEMODE_COMMIT;
 }
 
+/* What is new in an entry that is not checked out stays out of sight with the rest of it. */
+static bool is_unseen(const Move *move, const char *path)
+{
+    g_autofree char *entry = layout_entry_of(path);
+    g_autofree char *description = entry ? fs_join(entry, ".cm/meta.json") : NULL;
+    const char *decisive =
+        entry && !git_index_get_bypath(move->index, path, 0) ? description : path;
+    g_autofree char *place = place_of(move, decisive);
+
+    return sparse_leaves_out(move->index, decisive) && !fs_is_present(place);
+}
+
 static bool plan_move(Move *move, GError **err)
 {
     size_t count = git_diff_num_deltas(move->diff);
@@ -155,6 +169,10 @@ static bool plan_move(Move *move, GError **err)
     }
     for (size_t i = 0; i < count; i++) {
         const git_diff_delta *delta = git_diff_get_delta(move->diff, i);
+        if (is_unseen(move, delta->new_file.path)) {
+            g_hash_table_add(move->unseen, (void *)delta->new_file.path);
+            continue;
+        }
         if (!is_submodule(delta) && !plan_file(move, delta, err))
             return false;
         if (delta->status == GIT_DELTA_ADDED)
@@ -264,6 +282,8 @@ static bool update_index(const Move *move, GError **err)
     for (size_t i = 0; i < git_diff_num_deltas(move->diff); i++) {
         const git_diff_file *file = &git_diff_get_delta(move->diff, i)->new_file;
         git_index_entry entry = {.path = file->path, .id = file->id, .mode = file->mode};
+        if (g_hash_table_contains(move->unseen, file->path))
+            entry.flags_extended = GIT_INDEX_ENTRY_SKIP_WORKTREE;
         copy_status(move, &entry);
         if (!library_ok(file->mode ? git_index_add(move->index, &entry)
                                    : git_index_remove_bypath(move->index, file->path),
@@ -299,9 +319,10 @@ bool worktree_advance(const Clone *clone, const git_oid *from, const git_oid *to
     g_autoptr(git_index) index = diff ? clone_index(clone, err) : NULL;
     g_autoptr(GArray) steps = g_array_new(false, false, sizeof(Step));
     g_autoptr(GPtrArray) orphans = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GHashTable) removed = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) removed = g_hash_table_new(g_str_hash, g_str_equal),
+                          unseen = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(cJSON) clashes = cJSON_CreateObject();
-    Move move = {clone, diff, index, steps, orphans, removed, clashes};
+    Move move = {clone, diff, index, steps, orphans, removed, unseen, clashes};
 
     /* No recording may begin, and no name change, between the plan and the move. */
     g_autoptr(RepoLocks) locks = index ? repo_lock(clone->repo, err) : NULL;

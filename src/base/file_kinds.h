@@ -1,0 +1,11 @@
+/* What a file is, for deciding whether a folder that holds it takes it along when it is shared. */
+#pragma once
+
+#include "base/error.h"
+
+/* Whether the name, or a folder in it, is one that keys, passwords or `.env` settings have. */
+bool name_is_private(const char *name);
+/* The same, or the file at `path` holds a private key. */
+bool file_is_private(const char *name, const char *path);
+/* Code, a script or a build's description, that is not private. */
+bool file_is_source(const char *name, const char *path);
