@@ -3,7 +3,6 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/resource.h>
 
 #include "base/interrupt.h"
 #include "base/memory.h"
@@ -15,18 +14,11 @@
 /* Linux refuses an argument of 128 KiB. */
 #define PIECE_BYTES 65536
 
-static bool is_limited(int resource)
-{
-    struct rlimit limit;
-    return getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
-}
-
 /* A helper cannot speak for itself if its libraries do not fit, or if the kernel kills it. */
 static void suggest_memory(GError **err)
 {
     if (err && !interrupt_signal() &&
-        (g_str_has_suffix((*err)->message, "signal " G_STRINGIFY(SIGKILL)) ||
-         is_limited(RLIMIT_AS) || is_limited(RLIMIT_DATA)))
+        (g_str_has_suffix((*err)->message, "signal " G_STRINGIFY(SIGKILL)) || memory_is_limited()))
         error_append(err, "; it probably ran " MEMORY_MESSAGE);
 }
 

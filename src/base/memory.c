@@ -1,14 +1,17 @@
 /*
  * Libraries take a failed allocation badly: GLib aborts, cJSON reports bad syntax, getline the end
  * of the file, and opendir an empty folder. So the program's own malloc stands before the real one,
- * for them all, and never fails.
+ * for them all, and never fails; and so with the other calls that take memory.
  */
 #include "base/memory.h"
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/error.h"
@@ -32,6 +35,14 @@ void memory_on_exhaustion(const char *to_stdout, const char *to_stderr, int stat
     ending.to_stdout = to_stdout;
     ending.to_stderr = to_stderr;
     ending.status = status;
+}
+
+bool memory_is_limited(void)
+{
+    struct rlimit addresses, data;
+
+    return (getrlimit(RLIMIT_AS, &addresses) == 0 && addresses.rlim_cur != RLIM_INFINITY) ||
+           (getrlimit(RLIMIT_DATA, &data) == 0 && data.rlim_cur != RLIM_INFINITY);
 }
 
 #ifndef SANITIZED
@@ -100,5 +111,30 @@ int posix_memalign(void **block, size_t alignment, size_t size)
         give_up();
     return cause;
 }
+
+/* GLib's pools would wait for ever for a thread that found no room for its stack. */
+int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*start)(void *),
+                   void *argument)
+{
+    __typeof__(pthread_create) *create = dlsym(RTLD_NEXT, "pthread_create");
+    int cause = create(thread, attributes, start, argument);
+
+    if (cause == EAGAIN && memory_is_limited())
+        give_up();
+    return cause;
+}
+
+#ifdef __GLIBC__
+/* GLib and libgit2 map files by this name. One that cannot be mapped must not pass for empty. */
+void *mmap64(void *address, size_t length, int protection, int flags, int fd, off64_t offset)
+{
+    __typeof__(mmap64) *map = dlsym(RTLD_NEXT, "mmap64");
+    void *mapped = map(address, length, protection, flags, fd, offset);
+
+    if (mapped == MAP_FAILED && errno == ENOMEM && fd >= 0)
+        give_up();
+    return mapped;
+}
+#endif
 
 #endif

@@ -163,7 +163,7 @@ static void say_anonymity(Invocation *call)
              "has %d",
              compressed);
     else if (compressed)
-        say(call, "Not searched: %d compressed file%s or git revisions.", compressed,
+        say(call, "Not searched for them: %d compressed file%s, such as git revisions.", compressed,
             text_plural(compressed));
 }
 

@@ -9,10 +9,11 @@
 
 bool span_is_among(Span span, const char *choices)
 {
-    for (const char *choice = choices; span.length && choice; choice = strchr(choice, '|')) {
-        choice += *choice == '|';
-        if (*choice == *span.start && strcspn(choice, "|") == span.length &&
-            !memcmp(choice, span.start, span.length))
+    if (!span.length || !g_ascii_isalpha(*span.start))
+        return false;
+    for (const char *at = choices; (at = strchr(at, *span.start)); at++) {
+        if ((at == choices || at[-1] == '|') && strcspn(at, "|") == span.length &&
+            !memcmp(at, span.start, span.length))
             return true;
     }
     return false;

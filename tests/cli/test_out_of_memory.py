@@ -49,3 +49,17 @@ def test_the_helper_programs(build, tmp_path, line):
         failures.append((process.returncode, "memory" in said))
     assert process.returncode == 0 and set(failures) == {(1, True)}
     user("check")
+
+
+def test_builds_do_not_wait_for_threads_that_cannot_start(ckx):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_STACK, (128 << 20, resource.RLIM_INFINITY))
+        limited(100)["preexec_fn"]()
+
+    flags = ["--cmd=true", "--build=true", "--vary=env.A=1,2", "--jobs=2", "--repetitions=1"]
+    assert ckx.error("benchmark", *flags, preexec_fn=limit) == "out of memory"
+
+
+def test_outputs_too_large_to_map_do_not_pass_for_equal(ckx):
+    flags = ["--cmd=head -c 50M /dev/zero | tr '\\0' {c}", "--vary=c=a,b", "--same_output"]
+    assert ckx.error("benchmark", *flags, "--repetitions=1", **limited(40)) == "out of memory"
