@@ -136,6 +136,7 @@ static void say_left_out(Invocation *call)
         }
     }
     say_list(call, "Left out, as private or untracked:", files);
+    say_list(call, "These look private, and are inside:", json_get(call->result, "private"));
 }
 
 static void say_anonymity(Invocation *call)

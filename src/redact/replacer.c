@@ -139,7 +139,7 @@ static bool is_at(const Rule *rule, Text text, size_t at)
 
     if (end > text.length || g_ascii_isalnum(byte_at(text, end)) ||
         (rule->matching == AS_WORD ? g_ascii_strncasecmp(text.data + at, rule->text, rule->length)
-                                   : memcmp(text.data + at, rule->text, rule->length)) ||
+                                   : memcmp(text.data + at, rule->text, rule->length)) != 0 ||
         (in_trace && !is_amid_text(text, at, end)))
         return false;
     switch (rule->matching) {

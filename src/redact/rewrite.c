@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file_kinds.h"
 #include "base/fs.h"
 #include "base/hash.h"
 #include "base/interrupt.h"
@@ -28,6 +29,7 @@ typedef struct {
     GHashTable *described; /* an experiment's folder -> whether all its headers could be read */
     GHashTable *unchanged; /* labels */
     Replacer *source_sums, *all_sums;
+    cJSON *private;
     int changed[2], compressed; /* of ckx's files, and the user's */
 } Rewrite;
 
@@ -244,6 +246,10 @@ static char *renew_sum(Rewrite *rewrite, const char *name, Text before, const GS
 
 static void examine_source(Rewrite *rewrite, const char *name, Text text)
 {
+    const char *label = g_hash_table_lookup(rewrite->labels, name);
+
+    if (label && name_is_private(strstr(label, ": ") + strlen(": ")))
+        json_push_text(rewrite->private, label);
     rewrite->compressed += is_compressed(text);
     for (TextFilter *const *each = rewrite->filters; *each && !is_compressed(text); each++) {
         TextFilter *filter = *each;
@@ -315,6 +321,7 @@ bool rewrite_files(const FileSet *files, TextFilter *const *filters, cJSON *acco
         .unchanged = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .source_sums = replacer_new(),
         .all_sums = replacer_new(),
+        .private = json_list_in(account, "private"),
     };
 
     for (guint i = 0; i < count; i++)

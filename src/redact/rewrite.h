@@ -22,7 +22,8 @@ typedef struct {
 
 /*
  * `account` gains the numbers `records_changed`, `sources_changed` and `compressed`, of files that
- * could not be searched, and `unchanged`: the sources and inputs that a filter found fault with.
+ * could not be searched; `unchanged`, the sources and inputs that a filter found fault with; and
+ * `private`, the keys and the like that a recording has kept.
  */
 bool rewrite_files(const FileSet *files, TextFilter *const *filters, cJSON *account, GError **err);
 /* For `read`: a large file is mapped. */

@@ -84,6 +84,7 @@ def test_a_file_named_outright_is_kept(user, patterns):
     user("benchmark", "--cmd=echo 1", *[f"--include={pattern}" for pattern in patterns], *ONCE)
     text = shared(user)
     assert "a test's key" in text and MARK not in text
+    assert "are inside:\n  experiment:x: conf/a.pem\n" in user("zip", "experiment:x").stdout
 
 
 def test_a_replay_names_the_key_that_it_needs_and_does_not_keep_it(user, other):

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 
 #include "base/fs.h"
+#include "base/text.h"
 #include "fuzz.h"
 #include "redact/identity.h"
 #include "redact/rewrite.h"
