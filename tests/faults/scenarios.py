@@ -206,7 +206,7 @@ def project(world):
 
 def travelling_counter(world):
     """It counts here, wherever a copy of it is run."""
-    world.write("count", f"cd {shlex.quote(str(world.cwd))}; {COUNT}")
+    world.write("count", f"cd {shlex.quote(str(world.cwd))}; echo k=1; {COUNT}")
 
 
 def host(world):
@@ -335,7 +335,7 @@ SCENARIOS = {
     "search flags": Recording(SEARCH, counter, searched_to_the_end),
     "replay": Recording(
         "replay experiment:first --jobs=1 --record_uoa=e",
-        given(travelling_counter, BENCHMARK.replace("uoa=e", "uoa=first --metric=n")),
+        given(travelling_counter, BENCHMARK.replace("uoa=e", "uoa=first --extract='k=k=(1)'")),
     ),
     "replay --unpack": Atomic(
         "replay experiment:e --unpack=seen", given(counting_program, PROGRAM)
@@ -386,7 +386,7 @@ SCENARIOS = {
     "install after an edit": FileByFile(
         "install package:base", given(BASE, "install package:base", edit_package), installed("two")
     ),
-    "clean": Stepwise("clean env", given(BASE, TOP, "install package:top"), installed()),
+    "clean": Stepwise("clean env:*", given(BASE, TOP, "install package:top"), installed()),
     "check --repair": FileByFile("check --repair", given(entries, RECORDED, damage)),
     "gc": Cache(
         "gc",

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/notice.h"
+#include "base/shell.h"
 #include "base/text.h"
 #include "share/git/history.h"
 #include "share/git/request.h"
@@ -11,7 +12,7 @@
 
 typedef struct {
     git_repository *project, *objects;
-    cJSON *levels;
+    cJSON *levels, *result;
 } Resolution;
 
 static bool explain_absence(git_repository *project, const char *name, GError **err)
@@ -21,7 +22,8 @@ static bool explain_absence(git_repository *project, const char *name, GError **
     g_autoptr(git_object) start = NULL;
     git_oid there = id_of_reference(project, remote);
     bool base_exists = git_revparse_single(&start, project, base) == 0;
-    const char *branch = text_after(base, "origin/");
+    g_autofree char *branch =
+        text_after(base, "origin/") ? shell_quote(text_after(base, "origin/")) : NULL;
 
     error_set(err, CKX_NOT_FOUND, "there is no revision \"%s\" in %s", name,
               git_repository_workdir(project));
@@ -122,7 +124,9 @@ static bool add_level(const Resolution *resolution, const char *name, const git_
     }
     tree = committed;
     if (is_working_tree(name) &&
-        !snapshot_working_tree(resolution->objects, resolution->project, &tree, err))
+        !snapshot_working_tree(resolution->objects, resolution->project, &tree,
+                               json_set(resolution->result, "untracked", cJSON_CreateObject()),
+                               err))
         return false;
 
     cJSON *level = json_object_in(resolution->levels, name);
@@ -198,7 +202,7 @@ bool action_resolve(G_GNUC_UNUSED Store *store, const cJSON *request, cJSON *res
     objects_list(project, folders);
 
     g_autoptr(git_repository) objects = objects_open(folders, err);
-    Resolution resolution = {project, objects, json_object_in(result, "levels")};
+    Resolution resolution = {project, objects, json_object_in(result, "levels"), result};
     cJSON *names = json_object_in(result, "names");
     JSON_EACH (name, objects ? json_get(request, "names") : NULL) {
         if (!resolve(&resolution, name->valuestring, json_list_in(names, name->valuestring), err))
