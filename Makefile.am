@@ -22,6 +22,7 @@ include src/record/sources.mk
 include src/redact/sources.mk
 include src/report/sources.mk
 include src/run/sources.mk
+include src/secret/sources.mk
 include src/share/git/sources.mk
 include src/share/sources.mk
 include src/stats/sources.mk

@@ -136,11 +136,8 @@ static size_t read_start(const char *path, char *start)
 }
 
 /* A program that reads keys has these words too, but no line of a key after them. */
-static bool holds_private_key(const char *path)
+static bool holds_private_key(const char *start, size_t length)
 {
-    char start[BYTES_EXAMINED];
-    size_t length = read_start(path, start);
-
     for (const char *const *sign =
              WORDS("PRIVATE KEY-----\n", "PRIVATE KEY-----\r", "PRIVATE KEY-----\\nMI",
                    "PRIVATE KEY BLOCK-----\n", "PuTTY-User-Key-File-", "AGE-SECRET-KEY-1");
@@ -151,10 +148,20 @@ static bool holds_private_key(const char *path)
     return false;
 }
 
+bool content_is_private(const char *name, const char *content, size_t length)
+{
+    g_autofree char *last = plain_name(name);
+    return name_is_private(name) ||
+           (!is_code(last) && holds_private_key(content, MIN(length, BYTES_EXAMINED)));
+}
+
 bool file_is_private(const char *name, const char *path)
 {
     g_autofree char *last = plain_name(name);
-    return name_is_private(name) || (!is_code(last) && holds_private_key(path));
+    char start[BYTES_EXAMINED];
+
+    return name_is_private(name) ||
+           (!is_code(last) && holds_private_key(start, read_start(path, start)));
 }
 
 bool file_is_source(const char *name, const char *path)

@@ -7,5 +7,7 @@
 bool name_is_private(const char *name);
 /* The same, or the file at `path` holds a private key. */
 bool file_is_private(const char *name, const char *path);
+/* The same for a file that has these bytes. */
+bool content_is_private(const char *name, const char *content, size_t length);
 /* Code, a script or a build's description, that is not private. */
 bool file_is_source(const char *name, const char *path);

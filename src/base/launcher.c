@@ -14,6 +14,7 @@
 #include "base/fs.h"
 #include "base/interrupt.h"
 #include "base/paths.h"
+#include "base/placeholders.h"
 #include "base/shell.h"
 #include "base/text.h"
 
@@ -78,17 +79,29 @@ void launcher_free(Launcher *launcher)
     g_free(launcher);
 }
 
-static uint32_t pack(GByteArray *message, const char *const *strings)
+/* `names` gains those of the placeholders that it meets. */
+static uint32_t pack(GByteArray *message, const char *const *strings, bool ends_in_script,
+                     cJSON *names)
 {
     uint32_t count = 0;
 
-    for (; strings[count]; count++)
-        g_byte_array_append(message, (const guint8 *)strings[count], strlen(strings[count]) + 1);
+    for (; strings[count]; count++) {
+        const char *text = strings[count];
+        g_autofree char *filled =
+            names && strchr(text, '%')
+                ? placeholders_fill(text, ends_in_script && !strings[count + 1])
+                : NULL;
+        placeholders_list(filled ? text : NULL, names);
+        text = filled ? filled : text;
+        g_byte_array_append(message, (const guint8 *)text, strlen(text) + 1);
+    }
     return count;
 }
 
-static bool send_job(Launcher *launcher, const Job *job, const char *const *environment)
+static bool pack_job(GByteArray *message, const Job *job, GError **err)
 {
+    const char *const *environment = job->environment ? job->environment : AS_WORDS(environ);
+    g_autoptr(cJSON) secrets = cJSON_CreateObject();
     g_autofree char *here = job->dir ? NULL : g_get_current_dir();
     const char *dir = job->dir ? job->dir : here;
     g_autofree char *found =
@@ -102,27 +115,29 @@ static bool send_job(Launcher *launcher, const Job *job, const char *const *envi
                              .patient = job->patient,
                              .interactive = job->interactive,
                              .timeout_ns = (int64_t)(job->timeout * 1e9)};
-    GByteArray *message = g_byte_array_set_size(launcher->message, sizeof request);
 
+    g_byte_array_set_size(message, sizeof request);
     if (job->cpus)
         memcpy(request.cpus, job->cpus, sizeof request.cpus);
-    pack(message, WORDS(program, dir, job->out ? job->out : "", job->err ? job->err : ""));
-    request.argument_count = pack(message, job->argv);
-    request.variable_count = pack(message, environment);
+    pack(message, WORDS(program, dir, job->out ? job->out : "", job->err ? job->err : ""), false,
+         NULL);
+    request.argument_count = pack(message, job->argv, job->is_script, secrets);
+    request.variable_count = pack(message, environment, false, secrets);
     request.size = message->len - sizeof request;
     memcpy(message->data, &request, sizeof request);
-    return send(launcher->channel, message->data, message->len, MSG_NOSIGNAL) ==
-           (ssize_t)message->len;
+    return !json_first(secrets) || placeholders_check(secrets, err);
 }
 
 bool launcher_run(Launcher *launcher, const Job *job, LaunchReply *reply, GError **err)
 {
     struct pollfd waits[] = {{launcher->channel, POLLIN, 0}, {interrupt_fd(), POLLIN, 0}};
+    GByteArray *message = launcher->message;
 
-    if (!interrupt_check(err))
+    if (!interrupt_check(err) || !pack_job(message, job, err))
         return false;
 
-    bool sent = send_job(launcher, job, job->environment ? job->environment : AS_WORDS(environ));
+    bool sent =
+        send(launcher->channel, message->data, message->len, MSG_NOSIGNAL) == (ssize_t)message->len;
     while (sent && poll(waits, G_N_ELEMENTS(waits), -1) < 0 && errno == EINTR)
         continue;
     if (!interrupt_check(err))

@@ -7,7 +7,8 @@
 typedef struct Launcher Launcher;
 
 typedef struct {
-    const char *const *argv;
+    const char *const *argv;        /* here and in the environment, placeholders are filled in */
+    bool is_script;                 /* the last word is shell text of ckx's making */
     const char *const *environment; /* NULL: ours */
     const char *program;            /* NULL: argv[0] is looked up in the job's PATH */
     const char *dir;                /* NULL: ours */

@@ -43,6 +43,12 @@ GStrv shell_plain_words(const char *command)
     return g_steal_pointer(&words);
 }
 
+bool shell_is_needed(const char *command)
+{
+    g_auto(GStrv) words = shell_plain_words(command);
+    return !words;
+}
+
 GStrv shell_command_argv(const char *command, const char *shell)
 {
     GStrv words = shell_plain_words(command);

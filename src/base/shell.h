@@ -11,6 +11,7 @@ char *shell_join(const char *const *words);
 
 /* The words of a command that needs no shell; NULL for one that does. */
 GStrv shell_plain_words(const char *command);
+bool shell_is_needed(const char *command);
 /* The command as an argument vector: its own words if possible, else through `shell -c`. */
 GStrv shell_command_argv(const char *command, const char *shell);
 
@@ -18,6 +19,13 @@ typedef enum { SHELL_UNQUOTED, SHELL_SINGLE_QUOTED, SHELL_DOUBLE_QUOTED } ShellC
 
 /* Which quotes are open at the end of this text. */
 ShellContext shell_context(const char *text);
+/*
+ * Visits the text a step at a time: a character, an escape, a comment or a here-document. `before`
+ * and `after` are the quotes that are open on either side of it.
+ */
+typedef void ShellStepVisitor(const char *step, size_t length, ShellContext before,
+                              ShellContext after, void *data);
+void shell_each_step(const char *text, ShellStepVisitor *visit, void *data);
 /* Whether anything but words and quotes is in it. */
 bool shell_has_syntax(const char *text);
 /*

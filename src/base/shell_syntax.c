@@ -125,20 +125,33 @@ static const char *step(Walk *walk, const char *p, char before)
     return p;
 }
 
-static Reading read_through(const char *text)
+static Reading visit_steps(const char *text, ShellStepVisitor *visit, void *data)
 {
     g_autoptr(GString) outer = g_string_new(NULL);
     Walk walk = {.outer = outer};
     char before = ' ';
 
     for (const char *p = text; *p; p++) {
+        ShellContext context = walk.reading.context;
         const char *last = step(&walk, p, before);
+        if (visit)
+            visit(p, last + 1 - p, context, walk.reading.context, data);
         /* An escaped character is only a letter. */
         before = last == p ? *p : 'x';
         walk.last_mark = strchr(" \t", before) ? walk.last_mark : before;
         p = last;
     }
     return walk.reading;
+}
+
+static Reading read_through(const char *text)
+{
+    return visit_steps(text, NULL, NULL);
+}
+
+void shell_each_step(const char *text, ShellStepVisitor *visit, void *data)
+{
+    visit_steps(text, visit, data);
 }
 
 ShellContext shell_context(const char *text)

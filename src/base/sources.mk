@@ -30,6 +30,8 @@ libckx_a_SOURCES += \
 	src/base/output.h \
 	src/base/paths.c \
 	src/base/paths.h \
+	src/base/placeholders.c \
+	src/base/placeholders.h \
 	src/base/problems.c \
 	src/base/problems.h \
 	src/base/random.h \

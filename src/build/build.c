@@ -13,6 +13,9 @@
 #include "build/inputs.h"
 #include "build/marks.h"
 #include "build/sources.h"
+#include "secret/secrets.h"
+
+#define MANIFEST_FILE "build.json"
 
 /* What make and configure scripts take from the user's shell. */
 static void key_add_inherited(cJSON *key, GStrv environment)
@@ -50,23 +53,51 @@ Build *build_new(const Program *program, const BuildInputs *inputs, GError **err
 
     g_autofree char *text = g_strconcat(build->script, variables, NULL);
     key_add_compiler_context(key, text, inputs->environment, inputs->trusted_environment);
+    conceal_record(secrets(), key);
     build->key = uid_from_json(key);
-    return g_steal_pointer(&build);
-}
 
-void build_free(Build *build)
-{
-    g_free(build->script);
-    g_free(build->key);
-    g_strfreev(build->environment);
-    cJSON_Delete(build->facts);
-    g_free(build);
+    g_autoptr(cJSON) names = cJSON_CreateObject();
+    placeholders_list_json(key, names);
+    build->fleeting = json_first(names) != NULL;
+    return g_steal_pointer(&build);
 }
 
 static char *slot_of(const Build *build)
 {
     g_autofree char *cache = path_in_cache("build");
     return fs_join(cache, build->key);
+}
+
+/* The key does not tell which value a secret had, so only the same process may use such a build. */
+static const char *this_process(void)
+{
+    static char *id;
+
+    if (g_once_init_enter(&id))
+        g_once_init_leave(&id, uid_random());
+    return id;
+}
+
+static void drop_from_cache(const Build *build)
+{
+    g_autofree char *slot = slot_of(build);
+    g_auto(Fd) lock = fs_is_dir(slot) ? fs_lock(slot, NULL) : -1;
+
+    for (const char *const *name = WORDS(MANIFEST_FILE, "entry"); lock >= 0 && *name; name++) {
+        g_autofree char *path = fs_join(slot, *name);
+        fs_remove_tree(path, NULL);
+    }
+}
+
+void build_free(Build *build)
+{
+    if (build->fleeting && build->started)
+        drop_from_cache(build);
+    g_free(build->script);
+    g_free(build->key);
+    g_strfreev(build->environment);
+    cJSON_Delete(build->facts);
+    g_free(build);
 }
 
 /* The cached copy of the entry. */
@@ -144,6 +175,7 @@ static bool compile(const Build *build, const char *slot, const char *tmp, cJSON
     g_autofree char *log = fs_join(slot, "build.log"), *name = program_binary_name(build->program);
     g_autofree char *what = g_strconcat("compiling program:", build->program->entry->name, NULL);
     Job job = {.argv = WORDS("bash", "-e", "-c", build->script),
+               .is_script = true,
                .environment = AS_WORDS(build->environment),
                .dir = tmp,
                .out = log};
@@ -151,7 +183,10 @@ static bool compile(const Build *build, const char *slot, const char *tmp, cJSON
     struct stat status;
 
     notice("Compiling program:%s", build->program->entry->name);
-    if (!launch_step(&job, what, err)) {
+
+    bool built = launch_step(&job, what, err);
+    secrets_clean_log(log);
+    if (!built) {
         /* Warnings can push the error out of the lines that are shown. */
         error_append(err, "\nThe whole log is %s", log);
         return false;
@@ -182,6 +217,8 @@ static cJSON *rebuild(Build *build, const char *slot, const char *manifest_path,
     g_autoptr(cJSON) manifest = cJSON_CreateObject();
     gint64 started = g_get_real_time();
 
+    build->started = true;
+    json_set_text(manifest, "only_for", build->fleeting ? this_process() : NULL);
     if (!fs_remove_tree(manifest_path, err) || !fs_remove_tree(dir, err) ||
         !sources_copy(build->program->entry->path, build->program->sources, dir, err) ||
         !borrowed_copy(build->program->borrowed, dir, err) || !fs_make_dirs(tmp, err))
@@ -200,13 +237,14 @@ static bool is_current(const Build *build, const cJSON *manifest, const char *di
     g_autofree char *binary = build_binary(build), *sum = binary ? hash_file(binary, NULL) : NULL;
 
     return manifest && stamps_hold(json_get(manifest, "inputs")) && fs_is_dir(dir) &&
+           (!build->fleeting || text_equal(json_text(manifest, "only_for"), this_process())) &&
            text_equal(sum, json_text(json_get(manifest, "facts"), "binary_sha256"));
 }
 
 bool build_provide(Build *build, const char *copy_to, GError **err)
 {
     g_autofree char *slot = slot_of(build), *dir = build_dir(build);
-    g_autofree char *manifest_path = fs_join(slot, "build.json");
+    g_autofree char *manifest_path = fs_join(slot, MANIFEST_FILE);
     g_auto(Fd) lock = fs_make_dirs(slot, err) ? fs_lock(slot, err) : -1;
 
     if (lock < 0)

@@ -9,6 +9,8 @@ typedef struct {
     char *key;
     GStrv environment;
     bool compiled; /* false if the cache had it */
+    bool started;  /* it was begun here, whatever came of it */
+    bool fleeting; /* it may hold a secret, so the cache has it only until it is freed */
     cJSON *facts;  /* CK's `compile` characteristics, once built */
 } Build;
 

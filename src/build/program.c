@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "build/borrowed.h"
 #include "build/sources.h"
+#include "secret/secrets.h"
 
 static const SchemaRow program_schema[] = {
     {"tags", IS_WORDS},
@@ -100,6 +101,7 @@ Program *program_load(Entry *entry, GError **err)
         !check_build_commands(program, path, err))
         return NULL;
     program->sources = sources_digest(entry, err);
+    conceal_description(secrets(), entry->meta);
     program->borrowed = program->sources ? borrowed_find(entry->store, program->meta, err) : NULL;
     return program->borrowed ? g_steal_pointer(&program) : NULL;
 }

@@ -7,6 +7,7 @@
 #include "base/launcher.h"
 #include "base/shell.h"
 #include "base/text.h"
+#include "secret/secrets.h"
 
 static bool is_not_source(const char *relative)
 {
@@ -18,6 +19,20 @@ static bool is_not_source(const char *relative)
            g_str_has_suffix(name, ".swp") || g_strv_contains(WORDS(".git", "__pycache__"), name);
 }
 
+GString *source_as_recorded(const char *name, const char *path)
+{
+    return text_equal(name, DESCRIPTION_FILE) ? secrets_conceal_description(path) : NULL;
+}
+
+char *source_hash(const char *name, const char *path, GError **err)
+{
+    g_autoptr(GString) concealed = source_as_recorded(name, path);
+
+    return concealed ? g_compute_checksum_for_string(G_CHECKSUM_SHA256, concealed->str,
+                                                     (gssize)concealed->len)
+                     : hash_file(path, err);
+}
+
 cJSON *sources_digest(const Entry *entry, GError **err)
 {
     g_autoptr(GPtrArray) files = fs_list_files(entry->path, is_not_source, err);
@@ -25,7 +40,7 @@ cJSON *sources_digest(const Entry *entry, GError **err)
 
     for (guint i = 0; files && i < files->len; i++) {
         g_autofree char *path = fs_join(entry->path, files->pdata[i]);
-        g_autofree char *sum = hash_file(path, err);
+        g_autofree char *sum = source_hash(files->pdata[i], path, err);
         if (!sum)
             return NULL;
         json_set_new(digest, files->pdata[i], cJSON_CreateString(sum));
@@ -43,6 +58,10 @@ bool sources_copy(const char *from, const cJSON *digest, const char *to, GError 
         return false;
     JSON_EACH (file, digest) {
         g_autofree char *copy = fs_join(to, file->string);
+        g_autoptr(GString) concealed = source_as_recorded(file->string, copy);
+        if (concealed && !fs_write(copy, concealed->str, concealed->len, FS_DERIVED, err))
+            return false;
+
         g_autofree char *sum = hash_file(copy, NULL);
         if (!text_equal(sum, file->valuestring))
             return fail(err, "%s/%s changed while it was being read; try again", from,

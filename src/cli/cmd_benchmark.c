@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "cli/given_secrets.h"
 #include "cli/options.h"
 #include "cli/planning.h"
 #include "cli/targets.h"
@@ -9,6 +10,7 @@
 #include "run/pipeline.h"
 #include "run/revisions/revisions.h"
 #include "run/search/search.h"
+#include "secret/secrets.h"
 #include "store/edit.h"
 
 static bool save_plan(Invocation *call, Session *session, GError **err)
@@ -44,6 +46,12 @@ static char *topic_of(const Session *session)
 
 static bool benchmark(Invocation *call, cJSON *document, Entry *saved, GError **err)
 {
+    /* First, since the labels may repeat its secrets, and the targets have others by their names.
+     */
+    conceal_plan(secrets(), document);
+    if (!conceal_labels(call, err))
+        return false;
+
     g_auto(GStrv) given = json_words(json_get(call->options, "tags"));
     g_autofree char *origin = saved ? entry_meta_path(saved) : NULL;
     Destination destination = {json_text(call->options, "record_repo"),
@@ -57,6 +65,8 @@ static bool benchmark(Invocation *call, cJSON *document, Entry *saved, GError **
         return false;
 
     Plan *plan = read_plan(call, document, origin, targets, err);
+    if (plan && !saved && is_recorded(call) && !json_yes(call->options, "dry_run"))
+        tell_of_secrets(plan->document);
     destination.topic = saved ? saved->name : NULL;
     if (plan && targets && !json_yes(call->options, "dry_run"))
         return benchmark_on_targets(call, targets, plan, &destination, err);
@@ -92,6 +102,8 @@ bool run_saved_plan(Invocation *call, GError **err)
         !entry_check_trust(entry, json_yes(call->options, "trust"), err))
         return false;
 
+    take_supplied_secrets(call, json_get(entry->meta, "plan"));
+
     g_autoptr(cJSON) document = json_copy(json_get(entry->meta, "plan")),
                      flags = plan_from_flags(call, NULL);
     g_autofree char *origin = entry_meta_path(entry);
@@ -120,6 +132,10 @@ static bool cmd_benchmark(Invocation *call, GError **err)
     if (program && !strchr(program, ':'))
         return fail_usage(err, "write program:NAME for an entry, or --cmd='%s' for a command",
                           program);
+
+    g_autoptr(cJSON) typed = json_copy(call->options);
+    json_set_text(typed, "args", call->rest);
+    take_supplied_secrets(call, typed);
 
     g_autoptr(cJSON) document = plan_from_flags(call, program);
     return benchmark(call, document, NULL, err);

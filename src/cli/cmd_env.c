@@ -10,6 +10,7 @@
 #include "env/resolve.h"
 #include "plan/plan.h"
 #include "report/grid.h"
+#include "secret/secrets.h"
 
 static void report_env(Invocation *call, const Env *env, const char *verb)
 {
@@ -92,6 +93,7 @@ static bool cmd_install(Invocation *call, GError **err)
     }
     if (!package)
         return false;
+    conceal_plan(secrets(), settings);
     /* A misspelt tag or --deps.NAME shows only once the whole tree is known, and must not install
      * anything. */
     if (json_get(call->options, "deps") || *tags) {

@@ -2,9 +2,11 @@
 #include <string.h>
 
 #include "base/helper.h"
+#include "base/listing.h"
 #include "base/notice.h"
 #include "base/shell.h"
 #include "base/text.h"
+#include "cli/given_secrets.h"
 #include "cli/targets.h"
 #include "record/origin.h"
 #include "run/target/dispatch.h"
@@ -60,6 +62,17 @@ static void tell_status(Invocation *call, const cJSON *answer)
     say_left_out(call, answer);
 }
 
+static void say_cleaned(Invocation *call, const cJSON *answer)
+{
+    g_autofree char *entries = list_briefly(json_get(answer, "cleaned"));
+
+    if (*entries) {
+        say(call, "Took secrets or private files out of %s.", entries);
+        say(call, "The files as they were are in %s", json_text(answer, "originals"));
+    }
+    warn_of_secrets_in_sources(answer);
+}
+
 static void tell_commit(Invocation *call, const cJSON *answer)
 {
     const char *name = json_text(answer, "repo_uoa");
@@ -71,6 +84,7 @@ static void tell_commit(Invocation *call, const cJSON *answer)
         say(call, "Nothing to commit in repo:%s", name);
     say_items(call, json_get(answer, "changes"));
     say_left_out(call, answer);
+    say_cleaned(call, answer);
     if (json_int(answer, "ahead", 0))
         say(call, "Share it with: ckx push repo:%s%s", quoted,
             json_get(answer, "url") ? "" : " --url=URL");
@@ -114,7 +128,8 @@ static cJSON *act(Invocation *call, const char *action, const char *repo, Teller
 {
     json_set_text(call->options, "repo", repo);
 
-    cJSON *answer = helper_ask(GIT_HELPER, action, call->options, err);
+    cJSON *answer =
+        conceal_labels(call, err) ? helper_ask(GIT_HELPER, action, call->options, err) : NULL;
     if (answer)
         tell(call, answer);
     if (answer && json_yes(call->options, "trust")) {

@@ -10,9 +10,12 @@
 #include "base/notice.h"
 #include "base/text.h"
 #include "cli/command.h"
+#include "cli/given_secrets.h"
 #include "cli/options.h"
 #include "cli/planning.h"
 #include "record/import.h"
+#include "redact/conceal.h"
+#include "secret/secrets.h"
 
 /* How to judge the results is kept with them, so that `show` and `report` need no flags. */
 static void keep_question(Table *table, const Question *question, const cJSON *options)
@@ -41,8 +44,23 @@ static cJSON *question_options(const Invocation *call)
     return options;
 }
 
+/* The rest of a file is in its record, so its hash would let a password be guessed. */
+static void conceal_imported(Table *table, cJSON *options)
+{
+    const Recording *recording = table->recordings->pdata[0];
+
+    if (!conceal_table(secrets(), table))
+        return;
+    JSON_EACH (file, json_get(recording->header, "imported"))
+        json_remove(file, "sha256");
+    conceal_plan(secrets(), options);
+}
+
 static bool import_files(Invocation *call, const char *const *paths, GError **err)
 {
+    if (!conceal_labels(call, err))
+        return false;
+
     g_auto(GStrv) tags = json_words(json_get(call->options, "tags"));
     Destination destination = {json_text(call->options, "record_repo"),
                                json_text(call->options, "record_uoa"), "import", AS_WORDS(tags)};
@@ -52,6 +70,9 @@ static bool import_files(Invocation *call, const char *const *paths, GError **er
 
     g_autoptr(cJSON) options = question_options(call);
     g_autoptr(Table) table = import_read(paths, call->options, err);
+    if (table)
+        conceal_imported(table, options);
+
     g_autoptr(Question) question = table ? question_new(table, options, err) : NULL;
     if (!question || !question_check_metrics(question, table, err) ||
         !question_check_directions(question, false, err) ||

@@ -2,6 +2,7 @@
 #include "base/notice.h"
 #include "base/text.h"
 #include "cli/command.h"
+#include "cli/given_secrets.h"
 #include "cli/options.h"
 #include "cli/planning.h"
 #include "cli/targets.h"
@@ -119,7 +120,7 @@ static bool cmd_replay(Invocation *call, GError **err)
     bool accepted = false;
     g_autoptr(Bundle) bundle = original ? choose_bundle(call, original, &accepted, err) : NULL;
 
-    if (!bundle)
+    if (!bundle || !conceal_labels(call, err))
         return false;
     if (call->rest)
         return fail_usage(err, "a replay runs the recorded commands, and takes no words after --");

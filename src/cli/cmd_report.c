@@ -11,6 +11,7 @@
 #include "cli/report_file.h"
 #include "redact/identity.h"
 #include "report/page/compose.h"
+#include "secret/secrets.h"
 
 /* NULL if the name's extension is not that of a report. */
 static const char *format_of(const char *path)
@@ -96,6 +97,7 @@ static cJSON *gather_findings(const Invocation *call, cJSON **shown, GError **er
     add_evidence(findings, table, question);
     add_timelines(findings, table, locate_entry, call->store);
     add_selection(findings, call->options);
+    conceal_record(secrets(), findings);
     *shown = redact(call, table, findings, err);
     return findings;
 }

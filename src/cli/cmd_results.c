@@ -11,10 +11,12 @@
 #include "cli/options.h"
 #include "cli/targets.h"
 #include "record/experiment.h"
+#include "redact/conceal.h"
 #include "report/export.h"
 #include "report/grid.h"
 #include "report/terminal.h"
 #include "run/target/dispatch.h"
+#include "secret/secrets.h"
 
 bool present_findings(Invocation *call, cJSON *findings, bool failed_runs_count, GError **err)
 {
@@ -144,12 +146,23 @@ static bool check_what_is_asked(const Invocation *call, const Table *table,
             question_check_directions(question, false, err));
 }
 
+/* An older record has its secrets, and so has a --baseline that names one of its variants. */
+static void conceal_results(const Invocation *call, Table *table)
+{
+    g_autoptr(cJSON) asked = cJSON_CreateObject();
+
+    json_set_copy(asked, "baseline", json_get(call->options, "baseline"));
+    if (conceal_table(secrets(), table) && conceal_plan(secrets(), asked))
+        json_merge(call->options, asked);
+}
+
 bool read_results(const Invocation *call, Table **table, Question **question, GError **err)
 {
     *table = read_operands(call, NULL, err);
-    *question = *table && table_select(*table, call->options, false, err)
-                    ? question_new(*table, call->options, err)
-                    : NULL;
+    if (!*table || !table_select(*table, call->options, false, err))
+        return false;
+    conceal_results(call, *table);
+    *question = question_new(*table, call->options, err);
     return *question && trends_check_table(call->options, *table, err) &&
            check_what_is_asked(call, *table, *question, err);
 }
@@ -227,6 +240,7 @@ static bool export_runs(Invocation *call, ExportFormat format, GError **err)
 
     if (!order)
         return false;
+    conceal_results(call, table);
     begin_export(call);
     export_rows(stdout, table,
                 (ExportOptions){.format = format,

@@ -1,6 +1,7 @@
 /* resume. */
 #include <string.h>
 
+#include "cli/given_secrets.h"
 #include "cli/options.h"
 #include "cli/planning.h"
 #include "cli/targets.h"
@@ -44,7 +45,7 @@ static bool cmd_resume(Invocation *call, GError **err)
                                                  : latest_unfinished(call->store, err);
     GError *cut_short = NULL;
 
-    if (!entry)
+    if (!entry || !take_secrets_to_resume(call, entry, err))
         return false;
     if (has_work_on_targets(entry))
         return resume_on_targets(call, entry, err);
@@ -57,6 +58,7 @@ static bool cmd_resume(Invocation *call, GError **err)
 static const OptionGroup resume_options = {
     "Resuming",
     OPTIONS({"force", OPT_FLAG, NULL, "Go on although a file that the command names has changed."},
+            {"env", OPT_MAP, "VALUE", "Supply a secret, which the record only names."},
             {"detach", OPT_FLAG, NULL, "Submit what Slurm still has to run, and do not wait."}),
 };
 

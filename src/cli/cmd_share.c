@@ -7,6 +7,7 @@
 #include "base/shell.h"
 #include "base/text.h"
 #include "cli/command.h"
+#include "cli/given_secrets.h"
 #include "cli/options.h"
 #include "run/replay/replay.h"
 #include "run/target/dispatch.h"
@@ -139,6 +140,17 @@ static void say_left_out(Invocation *call)
     say_list(call, "These look private, and are inside:", json_get(call->result, "private"));
 }
 
+static void say_secrets(Invocation *call)
+{
+    int cleaned = json_int(call->result, "secrets_removed_from", 0);
+
+    if (cleaned)
+        say(call,
+            "Secrets are replaced by placeholders in %d file%s; the entries here still have them.",
+            cleaned, text_plural(cleaned));
+    warn_of_secrets_in_sources(call->result);
+}
+
 static void say_anonymity(Invocation *call)
 {
     const cJSON *account = call->result;
@@ -181,6 +193,7 @@ static bool cmd_zip(Invocation *call, GError **err)
     say_entries(call, "Zipped", "into ", archive);
     say_contents(call);
     say_left_out(call);
+    say_secrets(call);
     say_anonymity(call);
     return true;
 }

@@ -14,6 +14,7 @@
 #include "run/target/oversee.h"
 #include "run/target/serve.h"
 #include "run/target/slurm.h"
+#include "secret/secrets.h"
 #include "upkeep/gc.h"
 
 #define PARTS_LISTED 20
@@ -76,6 +77,7 @@ bool read_targets(const Invocation *call, cJSON **targets, GError **err)
     if (!is_recorded(call))
         return fail_usage(err, "--no_record does not go with --target, since runs come home in "
                                "their record");
+    conceal_record(secrets(), given);
     *targets = g_steal_pointer(&given);
     return true;
 }
@@ -105,6 +107,7 @@ static cJSON *sbatch_words(const cJSON *options)
         json_push_text(words, "--mincpus=1"); /* asks for nothing, and so declines the whole node */
     JSON_EACH (option, json_get(options, "sbatch"))
         json_push(words, json_copy(option));
+    conceal_record(secrets(), words);
     return words;
 }
 

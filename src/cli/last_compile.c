@@ -6,6 +6,7 @@
 #include "base/paths.h"
 #include "base/shell.h"
 #include "base/text.h"
+#include "secret/secrets.h"
 
 static const char *const build_options[] = {"speed",  "size",          "static", "flags",
                                             "lflags", "compiler_vars", NULL};
@@ -27,6 +28,7 @@ bool last_compile_remember(const Entry *program, const cJSON *options, GError **
         if (g_strv_contains(build_options, option->string) || text_equal(option->string, "deps"))
             json_set_copy(kept, option->string, option);
     }
+    conceal_plan(secrets(), kept);
     if (!json_first(kept))
         return fs_remove_tree(path, err);
     return fs_make_dirs(dir, err) && json_write_file(path, kept, JSON_INDENT, err);

@@ -7,6 +7,7 @@
 #include "base/notice.h"
 #include "base/text.h"
 #include "cli/empty_names.h"
+#include "cli/given_secrets.h"
 #include "cli/targets.h"
 #include "upkeep/gc.h"
 
@@ -118,6 +119,8 @@ int main(int argc, char **argv)
         status = bisect_status(result, status, &error);
     if (interrupt_signal())
         status = 128 + interrupt_signal();
+    if (error)
+        conceal_error(error);
     notice_end_progress();
     print_outcome(&call, error, status);
     if (ferror(stdout)) {

@@ -7,6 +7,7 @@
 #include "report/terminal.h"
 #include "run/pipeline.h"
 #include "run/search/search.h"
+#include "secret/secrets.h"
 
 SessionOptions session_options(const Invocation *call)
 {
@@ -44,6 +45,8 @@ Plan *read_plan(const Invocation *call, cJSON *document, const char *origin, con
                   "a --target sends no outputs back, so it cannot overwrite a reference");
         return NULL;
     }
+
+    conceal_plan(secrets(), document);
 
     Plan *plan =
         plan_for_targets(targets, document, err) ? plan_parse(document, origin, err) : NULL;

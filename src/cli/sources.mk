@@ -23,6 +23,8 @@ ckx_SOURCES = \
 	src/cli/complete.c \
 	src/cli/empty_names.c \
 	src/cli/empty_names.h \
+	src/cli/given_secrets.c \
+	src/cli/given_secrets.h \
 	src/cli/help.c \
 	src/cli/invocation.c \
 	src/cli/last_compile.c \

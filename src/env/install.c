@@ -17,6 +17,7 @@
 #include "env/layout.h"
 #include "env/plug_in.h"
 #include "env/recipe.h"
+#include "secret/secrets.h"
 
 #define INPUTS_FILE "ckx-inputs.json"
 #define PROCESSORS "CK_HOST_CPU_NUMBER_OF_PROCESSORS"
@@ -211,7 +212,10 @@ static bool run_and_note_headers(Site *site, Job job, const char *what, GError *
     export(site, "CC_PRINT_HEADERS", "1");
     export(site, "CC_PRINT_HEADERS_FILE", clang_list);
     job.environment = AS_WORDS(site->environment);
-    if (!launch_step(&job, what, err))
+
+    bool installed = launch_step(&job, what, err);
+    secrets_clean_log(job.out);
+    if (!installed)
         return false;
     inputs_add_list(&inputs, gcc_list, true);
     inputs_add_list(&inputs, clang_list, false);

@@ -6,6 +6,7 @@
 #include "base/schema.h"
 #include "base/text.h"
 #include "env/layout.h"
+#include "secret/secrets.h"
 #include "store/edit.h"
 
 static const SchemaRow package_schema[] = {
@@ -141,6 +142,7 @@ cJSON *recipe_make(Entry *package, const char *const *tags, const cJSON *options
         return NULL;
 
     g_autoptr(cJSON) recipe = json_copy(package->meta);
+    conceal_description(secrets(), recipe);
     if (!apply_variations(recipe, package, tags ? tags : WORDS(NULL), err))
         return NULL;
 

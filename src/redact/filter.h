@@ -25,6 +25,10 @@ struct TextFilter {
     bool (*spare_name)(TextFilter *filter, const char *name);
     /* Whether it would have changed this file. */
     bool (*finds)(TextFilter *filter, Text text);
+    /* The list in rewrite_files' account that names such files. */
+    const char *found_key;
+    /* As `apply`, for a record's copy of an entry's description. May be NULL. */
+    GString *(*apply_to_description)(TextFilter *filter, Text text);
 };
 
 void filters_learn(TextFilter *const *filters, Text text);

@@ -320,10 +320,11 @@ IdentityFilter *identity_filter_new(bool changes_users_files)
 {
     IdentityFilter *filter = g_new(IdentityFilter, 1);
 
-    *filter = (IdentityFilter){.base = {learn, apply, changes_users_files, spare_name, finds},
-                               .known = whereabouts_new(),
-                               .spared = g_ptr_array_new_with_free_func(g_free),
-                               .needed = cJSON_CreateArray()};
+    *filter = (IdentityFilter){
+        .base = {learn, apply, changes_users_files, spare_name, finds, "unchanged", NULL},
+        .known = whereabouts_new(),
+        .spared = g_ptr_array_new_with_free_func(g_free),
+        .needed = cJSON_CreateArray()};
     return filter;
 }
 

@@ -13,6 +13,7 @@
 #include "record/checksums.h"
 #include "record/experiment.h"
 #include "redact/replacer.h"
+#include "redact/swept.h"
 
 #define LARGEST_READ (256 << 10)
 
@@ -22,12 +23,15 @@ typedef enum { STAGE_SOURCE, STAGE_RECORD, STAGE_OUTCOME, STAGES } Stage;
 typedef struct {
     const FileSet *files;
     TextFilter *const *filters;
+    Swept *swept;
+    GPtrArray *names; /* the set's, and after `given` of them the new ones */
+    guint given;
     FileRole *roles;
     GHashTable *labels;    /* a kept file's path -> what its recording calls it */
     GHashTable *inputs;    /* their sums, whichever experiment has them */
     GPtrArray *uses;       /* each such name, and then its label */
     GHashTable *described; /* an experiment's folder -> whether all its headers could be read */
-    GHashTable *unchanged; /* labels */
+    cJSON *found;          /* {a filter's found_key: [label]}, in which labels may repeat */
     Replacer *source_sums, *all_sums;
     cJSON *private;
     int changed[2], compressed; /* of ckx's files, and the user's */
@@ -107,11 +111,14 @@ static void note_group(Rewrite *rewrite, const char *entry, const cJSON *group)
     }
 }
 
-static void note_header(Rewrite *rewrite, const char *name, Text text)
+static bool note_header(Rewrite *rewrite, const char *name, Text text, GError **err)
 {
     g_autoptr(cJSON) header = json_parse(text.data, text.length, name, NULL);
-    char *entry = entry_of(name);
 
+    if (!swept_take_header(rewrite->swept, name, header, err))
+        return false;
+
+    char *entry = entry_of(name);
     JSON_EACH (group, json_get(header, "sources"))
         note_group(rewrite, entry, group);
     JSON_EACH (group, json_at(header, "bundle", "files", NULL))
@@ -120,6 +127,24 @@ static void note_header(Rewrite *rewrite, const char *name, Text text)
     bool others_read = !g_hash_table_contains(rewrite->described, entry) ||
                        g_hash_table_lookup(rewrite->described, entry);
     g_hash_table_insert(rewrite->described, entry, GINT_TO_POINTER(header && others_read));
+    return true;
+}
+
+static GBytes *read_file(const Rewrite *rewrite, const char *name, GError **err)
+{
+    GBytes *swept = swept_content(rewrite->swept, name);
+    return swept ? g_bytes_ref(swept) : rewrite->files->read(name, rewrite->files->data, err);
+}
+
+static void add_new_files(Rewrite *rewrite)
+{
+    const GPtrArray *additions = swept_additions(rewrite->swept);
+
+    rewrite->roles = g_renew(FileRole, rewrite->roles, rewrite->given + additions->len + 1);
+    for (guint i = 0; i < additions->len; i++) {
+        rewrite->roles[rewrite->names->len] = FILE_KEPT;
+        g_ptr_array_add(rewrite->names, additions->pdata[i]);
+    }
 }
 
 /* What is kept, and is no recording's source or input, is what a run printed. */
@@ -140,15 +165,16 @@ static bool learn_from(Rewrite *rewrite, FileRole first, FileRole last, GError *
 
     for (size_t i = 0; files->names[i]; i++) {
         FileRole role = rewrite->roles[i];
-        if (role < first || role > last)
+        if (role < first || role > last || swept_drops(rewrite->swept, files->names[i]))
             continue;
 
         g_autoptr(GBytes) bytes = files->read(files->names[i], files->data, err);
         if (!bytes || !interrupt_check(err))
             return false;
         filters_learn(rewrite->filters, text_of(bytes, role));
-        if (role == FILE_HEADER)
-            note_header(rewrite, files->names[i], text_of(bytes, role));
+        if (role == FILE_HEADER &&
+            !note_header(rewrite, files->names[i], text_of(bytes, role), err))
+            return false;
     }
     return true;
 }
@@ -159,35 +185,37 @@ static bool learn(Rewrite *rewrite, GError **err)
 
     for (TextFilter *const *filter = rewrite->filters; *filter; filter++)
         wants_sources |= (*filter)->changes_users_files;
-    if (!learn_from(rewrite, FILE_HEADER, FILE_HEADER, err))
+    if (!learn_from(rewrite, FILE_HEADER, FILE_HEADER, err) || !swept_finish(rewrite->swept, err))
         return false;
+    add_new_files(rewrite);
     find_outputs(rewrite);
     return learn_from(rewrite, FILE_JOURNAL, FILE_RECORD, err) &&
            learn_from(rewrite, FILE_OUTPUT, FILE_OUTPUT, err) &&
            (!wants_sources || learn_from(rewrite, FILE_OF_USER, FILE_KEPT, err));
 }
 
-static void list_unchanged(Rewrite *rewrite, const char *name)
+static void list_found(Rewrite *rewrite, const TextFilter *filter, const char *name)
 {
     const char *label = g_hash_table_lookup(rewrite->labels, name);
     g_autofree char *entry = entry_of(name);
+    g_autofree char *plain = label_in(entry, name + strlen(entry) + !!*entry);
 
-    g_hash_table_add(rewrite->unchanged,
-                     label ? g_strdup(label) : label_in(entry, name + strlen(entry) + !!*entry));
+    json_push_text(json_get(rewrite->found, filter->found_key), label ? label : plain);
 }
 
 static void spare_names(Rewrite *rewrite, TextFilter *filter)
 {
     for (guint i = 0; i < rewrite->uses->len; i += 2) {
         if (filter->spare_name(filter, rewrite->uses->pdata[i]))
-            g_hash_table_add(rewrite->unchanged, g_strdup(rewrite->uses->pdata[i + 1]));
+            json_push_text(json_get(rewrite->found, filter->found_key),
+                           rewrite->uses->pdata[i + 1]);
     }
     for (size_t i = 0; rewrite->files->names[i]; i++) {
         const char *name = rewrite->files->names[i], *rest = text_after(name, "experiment/");
         /* Nothing refers to an experiment by its name. */
         const char *used = rest && strchr(rest, '/') ? strchr(rest, '/') + 1 : name;
         if (rewrite->roles[i] < FILE_KEPT && filter->spare_name(filter, used))
-            list_unchanged(rewrite, name);
+            list_found(rewrite, filter, name);
     }
 }
 
@@ -254,41 +282,72 @@ static void examine_source(Rewrite *rewrite, const char *name, Text text)
     for (TextFilter *const *each = rewrite->filters; *each && !is_compressed(text); each++) {
         TextFilter *filter = *each;
         if (!filter->changes_users_files && filter->finds && filter->finds(filter, text))
-            list_unchanged(rewrite, name);
+            list_found(rewrite, filter, name);
     }
 }
 
-static bool rewrite_file(Rewrite *rewrite, const char *name, FileRole role, GError **err)
+/* NULL unless it is a record's copy of a description, and a filter changes those. */
+static GString *filter_description(const Rewrite *rewrite, const char *name, Text text)
+{
+    const char *label = text.role == FILE_KEPT ? g_hash_table_lookup(rewrite->labels, name) : NULL;
+
+    for (TextFilter *const *filter = rewrite->filters;
+         *filter && label && g_str_has_suffix(label, "/" DESCRIPTION_FILE); filter++) {
+        if ((*filter)->apply_to_description)
+            return (*filter)->apply_to_description(*filter, text);
+    }
+    return NULL;
+}
+
+static GString *filter_file(Rewrite *rewrite, const char *name, Text text)
+{
+    g_autoptr(GString) described = filter_description(rewrite, name, text);
+
+    if (described)
+        text = (Text){text.role, described->str, described->len};
+
+    GString *changed = is_compressed(text) ? NULL : filter_and_follow(rewrite, text);
+    if (role_is_users(text.role))
+        examine_source(rewrite, name, text);
+    if (changed && text.role == FILE_OUTCOME)
+        reseal(text, changed);
+    rewrite->changed[role_is_users(text.role)] += changed != NULL;
+    return changed ? changed : g_steal_pointer(&described);
+}
+
+static bool rewrite_file(Rewrite *rewrite, guint index, GError **err)
 {
     const FileSet *files = rewrite->files;
-    g_autoptr(GBytes) bytes = files->read(name, files->data, err);
+    const char *name = rewrite->names->pdata[index];
 
+    if (swept_drops(rewrite->swept, name))
+        return files->write(&(Rewritten){.name = name}, files->data, err);
+
+    g_autoptr(GBytes) bytes = read_file(rewrite, name, err);
     if (!bytes)
         return false;
 
-    Text text = text_of(bytes, role);
-    g_autoptr(GString) changed = is_compressed(text) ? NULL : filter_and_follow(rewrite, text);
-    if (role_is_users(role))
-        examine_source(rewrite, name, text);
-    if (changed && role == FILE_OUTCOME)
-        reseal(text, changed);
-    rewrite->changed[role_is_users(role)] += changed != NULL;
-
+    Text text = text_of(bytes, rewrite->roles[index]);
+    g_autoptr(GString) changed = filter_file(rewrite, name, text);
     g_autofree char *sum = changed ? renew_sum(rewrite, name, text, changed) : NULL;
     g_autoptr(GString) renamed = filter_and_follow(rewrite, (Text){FILE_NAME, name, strlen(name)});
     g_autoptr(GBytes) content = changed ? g_string_free_to_bytes(g_steal_pointer(&changed)) : NULL;
-    Rewritten file = {name, renamed ? renamed->str : name, content, sum};
-    return (!(content || renamed) || files->write(&file, files->data, err)) && interrupt_check(err);
+    Rewritten file = {index < rewrite->given ? name : NULL, renamed ? renamed->str : name,
+                      content ? content : swept_content(rewrite->swept, name), sum};
+    return (!(file.content || renamed) || files->write(&file, files->data, err)) &&
+           interrupt_check(err);
 }
 
 static void rewrite_clear(Rewrite *rewrite)
 {
+    swept_free(rewrite->swept);
+    g_ptr_array_unref(rewrite->names);
     g_free(rewrite->roles);
     g_hash_table_unref(rewrite->labels);
     g_hash_table_unref(rewrite->inputs);
     g_ptr_array_unref(rewrite->uses);
     g_hash_table_unref(rewrite->described);
-    g_hash_table_unref(rewrite->unchanged);
+    cJSON_Delete(rewrite->found);
     replacer_free(rewrite->source_sums);
     replacer_free(rewrite->all_sums);
 }
@@ -296,12 +355,15 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Rewrite, rewrite_clear)
 
 static void give_account(const Rewrite *rewrite, cJSON *account)
 {
-    guint count;
-    g_autofree const char **labels =
-        (const char **)g_hash_table_get_keys_as_array(rewrite->unchanged, &count);
-
-    qsort((void *)labels, count, sizeof *labels, text_pointer_compare);
-    json_set(account, "unchanged", json_from_words(labels));
+    JSON_EACH (found, rewrite->found) {
+        g_auto(GStrv) labels = json_words(found);
+        cJSON *list = json_set(account, found->string, cJSON_CreateArray());
+        qsort(labels, g_strv_length(labels), sizeof *labels, text_pointer_compare);
+        for (char **label = labels; *label; label++) {
+            if (label == labels || !text_equal(label[-1], *label))
+                json_push_text(list, *label);
+        }
+    }
     json_set_number(account, "records_changed", rewrite->changed[false]);
     json_set_number(account, "sources_changed", rewrite->changed[true]);
     json_set_number(account, "compressed", rewrite->compressed);
@@ -313,29 +375,34 @@ bool rewrite_files(const FileSet *files, TextFilter *const *filters, cJSON *acco
     g_auto(Rewrite) rewrite = {
         .files = files,
         .filters = filters,
+        .swept = swept_new(files, json_list_in(account, "left_out")),
+        .names = g_ptr_array_sized_new(count),
+        .given = count,
         .roles = g_new0(FileRole, count + 1),
         .labels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .inputs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .uses = g_ptr_array_new_with_free_func(g_free),
         .described = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-        .unchanged = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .found = cJSON_CreateObject(),
         .source_sums = replacer_new(),
         .all_sums = replacer_new(),
         .private = json_list_in(account, "private"),
     };
 
-    for (guint i = 0; i < count; i++)
+    for (guint i = 0; i < count; i++) {
+        g_ptr_array_add(rewrite.names, (void *)files->names[i]);
         rewrite.roles[i] = file_role(files->names[i]);
+    }
     if (!learn(&rewrite, err))
         return false;
     for (TextFilter *const *filter = filters; *filter; filter++) {
+        json_list_in(rewrite.found, (*filter)->found_key);
         if (!(*filter)->changes_users_files && (*filter)->spare_name)
             spare_names(&rewrite, *filter);
     }
     for (Stage stage = STAGE_SOURCE; stage < STAGES; stage++) {
-        for (guint i = 0; i < count; i++) {
-            if (stage_of(rewrite.roles[i]) == stage &&
-                !rewrite_file(&rewrite, files->names[i], rewrite.roles[i], err))
+        for (guint i = 0; i < rewrite.names->len; i++) {
+            if (stage_of(rewrite.roles[i]) == stage && !rewrite_file(&rewrite, i, err))
                 return false;
         }
     }

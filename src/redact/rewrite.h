@@ -1,15 +1,16 @@
 /*
  * Puts the files of entries through filters, and brings up to date every hash that names a changed
- * file, so that the result passes `ckx check` and replays. It changes nothing itself.
+ * file, so that the result passes `ckx check` and replays. Private files that an older record swept
+ * in are taken out. It changes nothing itself.
  */
 #pragma once
 
 #include "redact/filter.h"
 
 typedef struct {
-    const char *name, *new_name;
-    GBytes *content;    /* NULL if it is as it was */
-    const char *sha256; /* of the new content, if that had to be known */
+    const char *name, *new_name; /* one is NULL for a file that is added, or is to go */
+    GBytes *content;             /* NULL if it is as it was */
+    const char *sha256;          /* of the new content, if that had to be known */
 } Rewritten;
 
 typedef struct {
@@ -22,8 +23,8 @@ typedef struct {
 
 /*
  * `account` gains the numbers `records_changed`, `sources_changed` and `compressed`, of files that
- * could not be searched; `unchanged`, the sources and inputs that a filter found fault with; and
- * `private`, the keys and the like that a recording has kept.
+ * could not be searched; for each filter, the sources and inputs that it found fault with;
+ * `left_out`, the private files that were taken out; and `private`, those that a recording keeps.
  */
 bool rewrite_files(const FileSet *files, TextFilter *const *filters, cJSON *account, GError **err);
 /* For `read`: a large file is mapped. */

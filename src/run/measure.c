@@ -144,6 +144,7 @@ static bool run_step(const Meter *meter, const Workload *workload, const char *w
     g_auto(GStrv) watched =
         text_after(what, "--") ? pipes_watch(AS_WORDS(argv), workload->dir) : NULL;
     Job job = {.argv = AS_WORDS(watched ? watched : argv),
+               .is_script = shell_is_needed(command),
                .environment = AS_WORDS(workload->run_environment),
                .dir = workload->cwd,
                .out = log,
@@ -259,6 +260,7 @@ bool meter_run(Meter *meter, Workload *workload, int seed, cJSON *line, GError *
         return false;
 
     Job job = {.argv = AS_WORDS(workload->watched_argv ? workload->watched_argv : workload->argv),
+               .is_script = workload->is_script,
                .environment = AS_WORDS(traced ? traced : workload->run_environment),
                .program = workload->executable,
                .dir = workload->cwd,

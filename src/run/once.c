@@ -5,6 +5,7 @@
 #include "run/extract.h"
 #include "run/measure.h"
 #include "run/pipeline.h"
+#include "run/printed_secrets.h"
 #include "run/references.h"
 
 cJSON *pipeline_compile(Session *session, GError **err)
@@ -13,6 +14,7 @@ cJSON *pipeline_compile(Session *session, GError **err)
 
     if (!build_provide(workload->build, NULL, err))
         return NULL;
+    workload->build->fleeting = false; /* the binary is what was asked for */
 
     g_autofree char *binary = build_binary(workload->build);
     cJSON *result = cJSON_CreateObject();
@@ -61,6 +63,7 @@ cJSON *pipeline_run_once(Session *session, bool capture, GError **err)
     add_output(result, "stdout", workload->out);
     add_output(result, "stderr", workload->err);
     json_set_copy(result, "device", workload->device);
+    conceal_logs(workload, true);
     if (session->program)
         keep_working_folder(session, workload, result);
     return g_steal_pointer(&result);

@@ -12,6 +12,7 @@
 #include "run/replay/bundle.h"
 #include "run/rounds.h"
 #include "run/tracing.h"
+#include "secret/secrets.h"
 #include "stats/verdict.h"
 
 /* One variant of such a plan is a replay's, and is held to the recorded output. */
@@ -270,6 +271,19 @@ static Session *reopen(const Entry *experiment, const cJSON *header, SessionOpti
                 : NULL;
 }
 
+/* An older header has its secrets themselves, which then need not be supplied. */
+static bool require_named_secrets(cJSON *header, GError **err)
+{
+    g_autoptr(cJSON) names = cJSON_CreateObject();
+
+    JSON_EACH (variant, json_get(header, "variants"))
+        placeholders_list_json(json_get(variant, "named_variables"), names);
+    if (!secrets_require(names, err))
+        return false;
+    conceal_record(secrets(), header);
+    return true;
+}
+
 cJSON *pipeline_resume(Entry *experiment, SessionOptions options, GError **err)
 {
     g_auto(Fd) lock = -1;
@@ -283,6 +297,9 @@ cJSON *pipeline_resume(Entry *experiment, SessionOptions options, GError **err)
     }
     if (!header || !entry_check_trust(experiment, options.consent, err) ||
         !repo_ready_for_writing(experiment->repo, err))
+        return NULL;
+
+    if (!require_named_secrets(header, err))
         return NULL;
 
     g_autofree char *id = g_path_get_basename(dir);

@@ -12,6 +12,7 @@
 #include "run/replay/bundle.h"
 #include "run/revisions/revisions.h"
 #include "run/workload_program.h"
+#include "secret/secrets.h"
 
 cJSON *describe_workload(Session *session, Workload *workload)
 {
@@ -117,6 +118,15 @@ static void add_named_variables(const Workload *workload, cJSON *description)
     }
 }
 
+/* A variant goes by what the plan calls it, also on a host that has secrets of its own. */
+static void conceal_variant(const Workload *workload, cJSON *description)
+{
+    if (!conceal_record(secrets(), description))
+        return;
+    json_set_text(description, "name", workload->variant->name);
+    json_set_copy(description, "factors", workload->variant->factors);
+}
+
 static cJSON *describe_variant(Session *session, Workload *workload, const cJSON *header)
 {
     cJSON *description = describe_workload(session, workload);
@@ -132,6 +142,7 @@ static cJSON *describe_variant(Session *session, Workload *workload, const cJSON
         add_software(session, workload, description);
     describe_dataset(session, workload, description);
     add_named_variables(workload, description);
+    conceal_variant(workload, description);
     /* Runs of equal identity may be pooled, whenever they were made. */
     for (const char *const *key = WORDS("choices", "build_key", "files", "libraries",
                                         "interpreters", "device", "named_variables");
@@ -197,6 +208,8 @@ cJSON *describe_recording(Session *session, int seed, int looks, GError **err)
         return NULL;
     bundle_add_to_header(bundle, header);
     json_set_copy(header, "git", json_get(bundle->description, "git"));
+
+    conceal_record(secrets(), header);
 
     cJSON *variants = json_list_in(header, "variants");
     for (guint i = 0; i < session->workloads->len; i++)

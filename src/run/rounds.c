@@ -16,6 +16,7 @@
 #include "record/traces.h"
 #include "run/agreement.h"
 #include "run/measure.h"
+#include "run/printed_secrets.h"
 #include "run/progress.h"
 #include "run/references.h"
 #include "run/replay/outputs.h"
@@ -73,8 +74,9 @@ static cJSON *line_new(const Rounds *rounds, guint variant, Round round)
     return line;
 }
 
-static bool commit(Rounds *rounds, const cJSON *line, GError **err)
+static bool commit(Rounds *rounds, cJSON *line, GError **err)
 {
+    conceal_line(line);
     return (!rounds->request.journal || journal_append(rounds->request.journal, line, err)) &&
            journal_add_to_table(line, rounds->request.target, err) &&
            (!rounds->request.listen || rounds->request.listen(line, rounds->request.listener, err));
@@ -149,7 +151,8 @@ static bool keep_trace(const Rounds *rounds, guint index, Round round, GError **
                .round = round.number,
                .warmup = round.warmup};
 
-    return traces_keep(trace, rounds->request.entry_dir, &row, err);
+    return conceal_run_trace(trace, err) &&
+           traces_keep(trace, rounds->request.entry_dir, &row, err);
 }
 
 /* A run that was cancelled is no result, and its signal may have come a moment before ours. */
@@ -177,6 +180,8 @@ static bool run_one(Rounds *rounds, guint index, Round round, int position, int 
         json_set_number(line, "seed", seed);
     if (!meter_run(rounds->meter, workload, seed, line, err) ||
         (rounds->request.may_be_cancelled && !check_not_cancelled(line, err)) ||
+        (!json_get(line, "reason") &&
+         !conceal_run_output(rounds->request.session, workload, err)) ||
         !outputs_note(rounds->request.session, workload, round, rounds->request.entry_dir, line,
                       err))
         return false;
@@ -347,6 +352,9 @@ static cJSON *run_in_turn(const RoundsRequest *request, GError **err)
         agreement_has_checks(rounds.agreement) || has_references(request->session);
 
     const char *stopped_by = rounds.meter ? run_all(&rounds, err) : NULL;
+    /* The working folders stay for a resume. */
+    for (guint i = 0; !stopped_by && i < count; i++)
+        conceal_logs(workload_of(&rounds, i), !rounds.checks_outputs);
     if (!stopped_by)
         return NULL;
     /* The runs' CPU time becomes ours only when the launcher has ended. */

@@ -10,6 +10,7 @@
 #include "run/replay/bundle.h"
 #include "run/revisions/revisions.h"
 #include "run/workload_program.h"
+#include "secret/secrets.h"
 
 static void note_names(const Variant *variant, const char *text, cJSON *used)
 {
@@ -89,16 +90,47 @@ static bool check_device_is_used(const Session *session, GError **err)
                       ignoring->command->string);
 }
 
+static bool require_planned_secrets(const Session *session, GError **err)
+{
+    g_autoptr(cJSON) names = cJSON_CreateObject();
+
+    for (guint i = 0; i < session->variants->len; i++)
+        placeholders_list_json(((Variant *)session->variants->pdata[i])->settings, names);
+    return secrets_require(names, session->options.dry_run ? NULL : err) ||
+           session->options.dry_run;
+}
+
+/* A recorded program has placeholders too, but a plan may well override them. */
+static bool require_programs_secrets(const Session *session, GError **err)
+{
+    g_autoptr(cJSON) names = cJSON_CreateObject();
+
+    for (guint i = 0; session->program && i < session->workloads->len; i++) {
+        const Workload *workload = session->workloads->pdata[i];
+        if (workload->blocked)
+            continue;
+
+        g_autoptr(cJSON) run = workload_variables(session, workload, 0),
+                         build = workload_build_variables(session, workload);
+        placeholders_list_json(run, names);
+        placeholders_list_json(build, names);
+        placeholders_list(workload->text, names);
+        placeholders_list(workload->build->script, names);
+        placeholders_list_json(workload_run_time(workload), names);
+    }
+    return session->options.dry_run || secrets_require(names, err);
+}
+
 static bool resolve_variants(Session *session, GError **err)
 {
     g_autoptr(cJSON) used = cJSON_CreateArray();
 
     session->variants = plan_variants(session->plan, err);
-    if (!session->variants || (session->plan->program && !load_program(session, err)))
+    if (!session->variants ||
+        (session->options.bundle && !bundle_adapt_variants(session->options.bundle, session, err)))
         return false;
-    if (session->options.bundle && !bundle_adapt_variants(session->options.bundle, session, err))
-        return false;
-    if (!revisions_open(session, err))
+    if (!require_planned_secrets(session, err) ||
+        (session->plan->program && !load_program(session, err)) || !revisions_open(session, err))
         return false;
     for (guint i = 0; i < session->variants->len; i++) {
         Workload *workload = workload_new(session, session->variants->pdata[i], i, used, err);
@@ -108,6 +140,8 @@ static bool resolve_variants(Session *session, GError **err)
     }
     if (session->options.bundle)
         bundle_mark_unavailable(session->options.bundle, session);
+    if (!require_programs_secrets(session, err))
+        return false;
     if (session->options.partial || json_get(session->plan->document, "only") ||
         (session->options.bundle && bundle_is_partial(session->options.bundle, session)))
         return true;

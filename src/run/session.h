@@ -22,6 +22,7 @@ typedef struct {
     char *text;                      /* the command line, before {name} is filled in */
     char *dir;                       /* holds the rest of these paths */
     char *cwd, *out, *err, *timer_file;
+    char *clean_out; /* a copy of the latest run's `out` without its secrets; NULL if it had none */
     bool uses_seed, ran_build;
     RowStatus blocked; /* ROW_OK if it can run */
     char *reason;
@@ -30,6 +31,7 @@ typedef struct {
     /* Filled by workload_bind: */
     GStrv argv, run_environment;
     GStrv watched_argv; /* from pipes_watch */
+    bool is_script;     /* argv has a shell that ckx put there */
     char *executable;
 } Workload;
 
@@ -101,5 +103,7 @@ cJSON *workload_variables(const Session *session, const Workload *workload, int 
 cJSON *workload_build_variables(const Session *session, const Workload *workload);
 GStrv workload_environment_with(const Workload *workload, const cJSON *variables);
 const cJSON *workload_run_time(const Workload *workload);
+/* The latest run's output, as far as a record may know it. */
+const char *workload_recorded_output(const Workload *workload);
 /* The programs that a bound command may start, and the files that it names, as {word: path}. */
 void workload_examine(const Workload *workload, cJSON *programs, cJSON *files);

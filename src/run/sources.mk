@@ -21,6 +21,8 @@ libckx_a_SOURCES += \
 	src/run/pipeline.h \
 	src/run/pipes.c \
 	src/run/pipes.h \
+	src/run/printed_secrets.c \
+	src/run/printed_secrets.h \
 	src/run/progress.c \
 	src/run/progress.h \
 	src/run/provenance.c \
@@ -33,6 +35,7 @@ libckx_a_SOURCES += \
 	src/run/replay/bundle.h \
 	src/run/replay/choose.c \
 	src/run/replay/ck_plan.c \
+	src/run/replay/concealed.c \
 	src/run/replay/contents.h \
 	src/run/replay/gather.c \
 	src/run/replay/inputs.c \

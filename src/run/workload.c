@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/fs.h"
+#include "base/placeholders.h"
 #include "base/shell.h"
 #include "base/text.h"
 #include "build/marks.h"
@@ -169,13 +170,21 @@ void workload_bind(const Session *session, Workload *workload, int seed)
     g_strfreev(workload->run_environment);
     g_free(workload->executable);
     workload->argv = shell_command_argv(line, session->program ? "bash" : "sh");
+    workload->is_script = shell_is_needed(line);
     g_strfreev(workload->watched_argv);
     workload->watched_argv = json_yes(workload->command, "ignore_return_code")
                                  ? NULL
                                  : pipes_watch(AS_WORDS(workload->argv), workload->dir);
     workload->run_environment = full_environment(session, workload, seed);
+
+    g_autofree char *program = placeholders_fill(workload->argv[0], false);
     workload->executable = shell_find_program(
-        workload->argv[0], g_environ_getenv(workload->run_environment, "PATH"), workload->cwd);
+        program, g_environ_getenv(workload->run_environment, "PATH"), workload->cwd);
+}
+
+const char *workload_recorded_output(const Workload *workload)
+{
+    return workload->clean_out ? workload->clean_out : workload->out;
 }
 
 void workload_examine(const Workload *workload, cJSON *programs, cJSON *files)
@@ -358,6 +367,7 @@ void workload_free(Workload *workload)
     g_free(workload->dir);
     g_free(workload->cwd);
     g_free(workload->out);
+    g_free(workload->clean_out);
     g_free(workload->err);
     g_free(workload->timer_file);
     g_free(workload->reason);

@@ -8,6 +8,7 @@
 #include "base/output.h"
 #include "base/text.h"
 #include "redact/identity.h"
+#include "redact/secret_filter.h"
 #include "share/belonging.h"
 #include "share/filtering.h"
 #include "share/request.h"
@@ -178,18 +179,22 @@ static bool gather(Export *export, const Store *store, const cJSON *request, GEr
     return true;
 }
 
-/* With no `anonymous`, names leave what ckx wrote; with it, the user's files too. */
+/* Secrets always go. With no `anonymous`, names leave what ckx wrote; with it, the user's files
+ * too. */
 static bool redact(ZipContents *contents, const cJSON *request, Scratch **scratch, cJSON *result,
                    GError **err)
 {
     bool everywhere = json_yes(request, "anonymous");
     bool anonymous = everywhere || !json_get(request, "anonymous");
     g_autoptr(IdentityFilter) identity = identity_filter_new(everywhere);
-    TextFilter *const filters[] = {anonymous ? identity_filter_base(identity) : NULL, NULL};
+    g_autoptr(SecretFilter) secrets = secret_filter_new();
+    TextFilter *const filters[] = {secret_filter_base(secrets),
+                                   anonymous ? identity_filter_base(identity) : NULL, NULL};
 
     json_set_text(result, "anonymous", everywhere ? "everywhere" : anonymous ? "records" : "no");
-    if (*filters && !filter_contents(contents, filters, scratch, result, err))
+    if (!filter_contents(contents, filters, scratch, result, err))
         return false;
+    json_set_number(result, "secrets_removed_from", secret_filter_count(secrets));
     identity_filter_warn(identity);
     return true;
 }

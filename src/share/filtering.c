@@ -12,6 +12,7 @@
 typedef struct {
     ZipContents *contents;
     GPtrArray *renames; /* each old name, and then the new one */
+    GPtrArray *dropped;
     size_t in_memory;
     Scratch **scratch;
     char *
@@ -48,7 +49,11 @@ static bool write_member(const Rewritten *file, void *data, GError **err)
 {
     Filtering *filtering = data;
 
-    if (!text_equal(file->name, file->new_name)) {
+    if (!file->new_name) {
+        g_ptr_array_add(filtering->dropped, g_strdup(file->name));
+    } else if (!file->name) {
+        zip_contents_add_text(filtering->contents, file->new_name, "");
+    } else if (!text_equal(file->name, file->new_name)) {
         g_ptr_array_add(filtering->renames, g_strdup(file->name));
         g_ptr_array_add(filtering->renames, g_strdup(file->new_name));
     }
@@ -65,7 +70,7 @@ static bool write_member(const Rewritten *file, void *data, GError **err)
             return false;
         content.path = filtering->spool_path;
     }
-    zip_contents_change(filtering->contents, file->name, &content);
+    zip_contents_change(filtering->contents, file->name ? file->name : file->new_name, &content);
     return true;
 }
 
@@ -74,12 +79,15 @@ bool filter_contents(ZipContents *contents, TextFilter *const *filters, Scratch 
 {
     g_autofree const char **names = zip_contents_names(contents);
     g_autoptr(GPtrArray) renames = g_ptr_array_new_with_free_func(g_free);
-    Filtering filtering = {contents, renames, .scratch = scratch, .spool = -1};
+    g_autoptr(GPtrArray) dropped = g_ptr_array_new_with_free_func(g_free);
+    Filtering filtering = {contents, renames, dropped, .scratch = scratch, .spool = -1};
     bool good = rewrite_files(&(FileSet){names, read_member, write_member, &filtering}, filters,
                               account, err);
 
     fd_close(filtering.spool);
     g_free(filtering.spool_path);
+    for (guint i = 0; i < dropped->len; i++)
+        zip_contents_remove(contents, dropped->pdata[i]);
     for (guint i = 0; good && i < renames->len; i += 2) {
         const char *from = renames->pdata[i], *to = renames->pdata[i + 1];
         /* Kept files that have become the same are one file. */

@@ -100,6 +100,11 @@ void zip_contents_change(ZipContents *contents, const char *name, const NewConte
         ->change = change;
 }
 
+void zip_contents_remove(ZipContents *contents, const char *name)
+{
+    g_hash_table_remove(contents->sources, name);
+}
+
 bool zip_contents_rename(ZipContents *contents, const char *from, const char *to)
 {
     g_autofree void *key = NULL;

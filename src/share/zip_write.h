@@ -22,6 +22,7 @@ typedef struct {
 
 /* The member keeps its execute bit, and has no path or text any more. */
 void zip_contents_change(ZipContents *contents, const char *name, const NewContent *content);
+void zip_contents_remove(ZipContents *contents, const char *name);
 /* False if that replaces another member. */
 bool zip_contents_rename(ZipContents *contents, const char *from, const char *to);
 

@@ -14,6 +14,7 @@
 struct Batch {
     GPtrArray *from, *to;
     GPtrArray *scratches; /* borrowed */
+    bool only_forward;
 };
 
 Batch *batch_new(void)
@@ -21,7 +22,7 @@ Batch *batch_new(void)
     Batch *batch = g_new(Batch, 1);
 
     *batch = (Batch){g_ptr_array_new_with_free_func(g_free), g_ptr_array_new_with_free_func(g_free),
-                     g_ptr_array_new()};
+                     g_ptr_array_new(), false};
     return batch;
 }
 
@@ -62,6 +63,17 @@ void batch_add_missing(Batch *batch, const char *from, const char *to)
 void batch_use(Batch *batch, const Scratch *scratch)
 {
     g_ptr_array_add(batch->scratches, (void *)scratch);
+}
+
+/* A file that is replaced could not tell whether the first rename has been made. */
+bool batch_only_forward(Batch *batch, const Scratch *scratch, GError **err)
+{
+    g_autofree char *from = fs_join(scratch, "planned"), *to = fs_join(scratch, "begun");
+
+    batch->only_forward = true;
+    batch_use(batch, scratch);
+    batch_add(batch, from, to);
+    return fs_write(from, "", 0, FS_DERIVED, err);
 }
 
 /* The folders that the first `count` renames change. */
@@ -206,7 +218,7 @@ static bool run_from_list(const Batch *batch, const char *pending, GError **err)
     }
     if (write_list(batch, path, err) && move_all(batch, &done, err))
         return drop_list(path, err);
-    if (done < batch->from->len && move_back(batch, done))
+    if (done < batch->from->len && (done < 2 || !batch->only_forward) && move_back(batch, done))
         drop_list(path, NULL);
     else
         error_append(err, "; the next command will finish the change");

@@ -18,6 +18,11 @@ void batch_add(Batch *batch, const char *from, const char *to);
 void batch_add_missing(Batch *batch, const char *from, const char *to);
 /* A scratch folder that things move out of or into. It is synced and pinned, so must not move. */
 void batch_use(Batch *batch, const Scratch *scratch);
+/*
+ * Called first, it lets any rename replace a file: a failure is then never undone, but left for the
+ * next command to finish. It uses the scratch folder.
+ */
+bool batch_only_forward(Batch *batch, const Scratch *scratch, GError **err);
 bool batch_run(Batch *batch, GError **err);
 
 /* Finishes what a killed ckx began, and warns if it cannot. */

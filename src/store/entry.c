@@ -135,13 +135,14 @@ bool meta_has_tags(const cJSON *meta, const char *const *tags)
 }
 
 /* In source_files, dataset_files, run_input_files and the like. */
-static bool lists_file(const cJSON *node, const char *relative)
+bool description_lists_file(const cJSON *node, const char *relative)
 {
     JSON_EACH (member, node) {
         g_auto(GStrv) names = member->string && g_str_has_suffix(member->string, "_files")
                                   ? json_words(member)
                                   : NULL;
-        if (names ? g_strv_contains(AS_WORDS(names), relative) : lists_file(member, relative))
+        if (names ? g_strv_contains(AS_WORDS(names), relative)
+                  : description_lists_file(member, relative))
             return true;
     }
     return false;
@@ -158,7 +159,7 @@ bool entry_file_is_private(const char *entry_dir, const char *relative)
 
     g_autofree char *meta_path = entry_meta_path(&(Entry){.path = (char *)entry_dir});
     g_autoptr(cJSON) meta = json_read_object(meta_path, NULL);
-    return !lists_file(meta, relative);
+    return !description_lists_file(meta, relative);
 }
 
 bool entry_check_trust(const Entry *entry, bool consent, GError **err)

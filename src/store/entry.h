@@ -4,6 +4,8 @@
 #include "store/cid.h"
 #include "store/repo.h"
 
+#define DESCRIPTION_FILE ".cm/meta.json"
+
 typedef struct {
     const Store *store;
     const Repo *repo;
@@ -44,6 +46,8 @@ char *entry_cid(const Entry *entry);
 void entry_identify(Entry *entry, cJSON *into);
 bool meta_has_tags(const cJSON *meta, const char *const *tags);
 
+/* Whether one of its keys such as source_files has this name. */
+bool description_lists_file(const cJSON *node, const char *relative);
 /* Whether a file in an entry's folder is a key or the like, which its description does not list. */
 bool entry_file_is_private(const char *entry_dir, const char *relative);
 

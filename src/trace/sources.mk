@@ -16,6 +16,8 @@ libckx_a_SOURCES += \
 	src/trace/json_out.h \
 	src/trace/stream.c \
 	src/trace/stream.h \
+	src/trace/texts.c \
+	src/trace/texts.h \
 	src/trace/timeline.c \
 	src/trace/timeline.h \
 	src/trace/totals.c \

@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "base/listing.h"
 #include "base/notice.h"
+#include "base/placeholders.h"
 #include "base/text.h"
 #include "env/need.h"
 #include "record/experiment.h"
@@ -265,6 +266,16 @@ static void add_named_by_variant(Bundle *bundle, const cJSON *variant)
     }
 }
 
+static void add_inherited(Bundle *bundle, const cJSON *variant)
+{
+    JSON_EACH (variable, json_get(variant, "named_variables")) {
+        if (variable->string && variable->valuestring &&
+            strstr(variable->valuestring, PLACEHOLDER_START))
+            json_set_copy(json_object_in(bundle->description, "inherited"), variable->string,
+                          variable);
+    }
+}
+
 Bundle *bundle_from_recording(const Entry *experiment, const cJSON *header, GError **err)
 {
     Bundle *bundle = bundle_new(json_get(header, "plan"), json_text(header, "directory"));
@@ -285,6 +296,7 @@ Bundle *bundle_from_recording(const Entry *experiment, const cJSON *header, GErr
     JSON_EACH (variant, json_get(header, "variants")) {
         if (json_text(json_get(variant, "choices"), "program"))
             json_set_new(pins, json_text_or(variant, "name", ""), pins_of(variant));
+        add_inherited(bundle, variant);
         if (!json_get(header, "bundle"))
             add_named_by_variant(bundle, variant);
     }
@@ -298,7 +310,7 @@ void bundle_add_to_header(const Bundle *bundle, cJSON *header)
 
     add_choices(bundle, rest);
     json_set_copy(header, "replay_of", json_get(rest, "replay_of"));
-    for (const char *const *key = WORDS("plan", "pins", "replay_of"); *key; key++)
+    for (const char *const *key = WORDS("plan", "pins", "inherited", "replay_of"); *key; key++)
         json_remove(rest, *key);
     /* `sources` has what it always had: the entries that are built. */
     JSON_EACH (group, json_get(bundle->description, "files")) {

@@ -22,6 +22,7 @@
  *     git         the commit of the sources; see also run/revisions/revisions.h
  *     tools       the programs that its commands found on PATH
  *     expected    {variant: {sha256, every_round}}: the output that a replay must give
+ *     inherited   {variable: its value, with placeholders}: secrets that its commands name
  *     replay_of   what is known of the original, if this is a replay
  */
 #pragma once
@@ -82,6 +83,15 @@ bool bundle_bind_local_files(Bundle *bundle, GError **err);
 /* Large and withheld files are only named, unless `with_large`. Bound files are written, but no
  * bindings. */
 bool bundle_write(const Bundle *bundle, const char *dir, bool with_large, GError **err);
+/*
+ * For a bundle from a recording: takes the secrets that its overrides supply, and gives
+ * placeholders to those that the overrides or an older record have.
+ */
+bool bundle_conceal(Bundle *bundle, GError **err);
+/* A list of its plan and of every placeholder that it may run with, for secrets_take_supplied. */
+cJSON *bundle_placeholders(const Bundle *bundle);
+/* {name: value}, for a target. Fails if one that its variants set has not been supplied. */
+cJSON *bundle_secrets(const Bundle *bundle, GError **err);
 /* Adds `sources` and `bundle` to a recording's header. */
 void bundle_add_to_header(const Bundle *bundle, cJSON *header);
 /* Copies the files into the entry, but for those that are large or withheld. */

@@ -10,6 +10,10 @@ cJSON *bundle_group(const Bundle *bundle, const char *group);
 /* `sum` is the file's SHA-256. */
 void bundle_add_file(Bundle *bundle, const char *group, const char *name, const char *path,
                      const char *sum);
+/* A folder that lasts as long as the bundle. */
+const char *bundle_scratch(Bundle *bundle, GError **err);
+/* Makes these bytes one of the contents that are at hand, and returns their SHA-256. */
+char *bundle_make_content(Bundle *bundle, const GString *content, GError **err);
 /* The file goes to runs and to targets, but not into a record. */
 void bundle_withhold(Bundle *bundle, const char *group, const char *name);
 bool bundle_withholds(const Bundle *bundle, const char *group, const char *name);

@@ -54,7 +54,13 @@ static bool add_entry(const Gathering *gathering, Entry *entry, const cJSON *dig
         return false;
     JSON_EACH (file, digest ? digest : fresh) {
         g_autofree char *path = fs_join(entry->path, file->string);
+        g_autoptr(GString) concealed = source_as_recorded(file->string, path);
         bundle_add_file(gathering->bundle, group, file->string, path, file->valuestring);
+
+        g_autofree char *sum =
+            concealed ? bundle_make_content(gathering->bundle, concealed, err) : NULL;
+        if (concealed && !sum)
+            return false;
     }
     gathering->bundle->has_untrusted |= !repo_is_trusted(entry->repo);
     json_set_text(json_object_in(gathering->bundle->description, "uids"), group, entry_uid(entry));
@@ -90,7 +96,7 @@ static bool add_dataset(const Gathering *gathering, Entry *entry, GError **err)
 
     const cJSON *meta = entry_meta(entry, err);
     g_autofree char *meta_path = entry_meta_path(entry), *group = group_of(entry);
-    g_autofree char *sum = meta ? hash_file(meta_path, err) : NULL;
+    g_autofree char *sum = meta ? source_hash(DESCRIPTION_FILE, meta_path, err) : NULL;
     g_autoptr(cJSON) digest = cJSON_CreateObject();
     json_set_text(digest, ".cm/meta.json", sum);
     if (!sum || !add_entry(gathering, entry, digest, err))

@@ -49,7 +49,8 @@ bool outputs_note(const Session *session, const Workload *workload, Round round,
     if (!session->plan->same_output || row_status_named(json_text(line, "status")) != ROW_OK)
         return true;
 
-    g_autofree char *sum = hash_file(workload->out, NULL);
+    const char *output = workload_recorded_output(workload);
+    g_autofree char *sum = hash_file(output, NULL);
     const Bundle *bundle = session->options.bundle;
     const cJSON *rule =
         bundle ? json_at(bundle->description, "expected", workload->variant->name, NULL) : NULL;
@@ -59,15 +60,15 @@ bool outputs_note(const Session *session, const Workload *workload, Round round,
     bool listed = expected && json_get(bundle_group(bundle, BUNDLE_OUTPUTS), expected);
     bool compared = sum && listed;
     g_autofree char *difference = sum && listed && !text_equal(sum, expected)
-                                      ? difference_from(session, expected, workload->out, &compared)
+                                      ? difference_from(session, expected, output, &compared)
                                       : NULL;
 
     json_set_text(line, LINE_KEY, sum);
-    if (compared && !difference && fs_size(workload->out) > 0)
+    if (compared && !difference && fs_size(output) > 0)
         json_set_bool(line, "as_recorded", true);
     if (difference)
         line_set_status(line, ROW_WRONG_OUTPUT, difference);
-    return !sum || !first || !entry_dir || keep_output(entry_dir, workload->out, sum, err);
+    return !sum || !first || !entry_dir || keep_output(entry_dir, output, sum, err);
 }
 
 typedef struct {

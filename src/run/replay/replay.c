@@ -4,6 +4,7 @@
 
 #include "analysis/conclusions.h"
 #include "base/notice.h"
+#include "base/placeholders.h"
 #include "base/text.h"
 #include "record/experiment.h"
 #include "record/origin.h"
@@ -243,7 +244,7 @@ Bundle *replay_bundle(Entry *experiment, const ReplayChoice *choice, bool *accep
     json_set_text(link, "data_uid", entry_uid(experiment));
     if (json_first(bundle->only))
         json_set_bool(link, "narrowed", true);
-    return g_steal_pointer(&bundle);
+    return bundle_conceal(bundle, err) ? g_steal_pointer(&bundle) : NULL;
 }
 
 cJSON *replay_lacking_files(const Entry *experiment)
@@ -260,11 +261,26 @@ cJSON *replay_lacking_files(const Entry *experiment)
     return lacking;
 }
 
+/* A shell would take one that is not set for an empty one. */
+static bool check_secrets(const Bundle *bundle, GError **err)
+{
+    g_autoptr(cJSON) names = cJSON_CreateObject(), values = bundle_secrets(bundle, err);
+
+    JSON_EACH (variable, json_get(bundle->description, "inherited")) {
+        g_autofree char *setting = g_strconcat("env.", variable->string, NULL);
+        if (variable->string && !json_get(bundle->overrides, setting))
+            json_set_bool(names, variable->string, true);
+    }
+    return values && placeholders_check(names, err);
+}
+
 bool replay_check_machine(Bundle *bundle, const Store *store, SessionOptions options, GError **err)
 {
     g_autoptr(cJSON) reasons = cJSON_CreateObject();
     guint blocked = 0;
 
+    if (!check_secrets(bundle, err))
+        return false;
     options.dry_run = true;
 
     g_autoptr(Session) session = bundle_open(bundle, store, options, NULL, err);

@@ -6,7 +6,6 @@
 #include "base/helper.h"
 #include "base/listing.h"
 #include "base/notice.h"
-#include "base/paths.h"
 #include "base/text.h"
 #include "run/replay/contents.h"
 #include "run/revisions/locate.h"
@@ -139,13 +138,11 @@ static bool add_revisions(Bundle *bundle, const Session *session, GError **err)
 {
     const cJSON *document = json_get(bundle->description, "plan");
     const double limit = MAX_KEPT_MIB << 20;
-    g_autofree char *cache = path_in_cache("revisions");
     g_autoptr(cJSON) request =
         session ? json_copy(session->revisions)
                 : revisions_locate(document, NULL, bundle_directory(bundle), NULL, err);
 
-    bundle->scratch = request ? scratch_new(cache, err) : NULL;
-    if (!bundle->scratch)
+    if (!request || !bundle_scratch(bundle, err))
         return false;
 
     g_autofree char *pack = fs_join(bundle->scratch, "pack"),

@@ -4,6 +4,7 @@
 #include "base/paths.h"
 #include "base/text.h"
 #include "record/experiment.h"
+#include "run/replay/bundle.h"
 #include "run/target/mirror.h"
 #include "run/target/order.h"
 #include "store/place.h"
@@ -223,6 +224,12 @@ cJSON *dispatch_order(const Dispatch *dispatch, guint share)
     for (const char *const *key = WORDS("jobs", "force", "once"); *key; key++)
         json_set_copy(order, *key, json_get(document, *key));
     return order;
+}
+
+cJSON *dispatch_secrets(const Dispatch *dispatch, GError **err)
+{
+    g_autoptr(Bundle) bundle = bundle_read(dispatch->bundle_dir, err);
+    return bundle ? bundle_secrets(bundle, err) : NULL;
 }
 
 char *dispatch_place(const Dispatch *dispatch, guint share)

@@ -46,6 +46,8 @@ void dispatch_remove_ownerless(const Store *store, DispatchEnder *end);
 const char *dispatch_id(const Dispatch *dispatch);
 const cJSON *dispatch_target(const Dispatch *dispatch, guint share);
 cJSON *dispatch_order(const Dispatch *dispatch, guint share);
+/* As bundle_secrets. They are never in the dispatch's folder. */
+cJSON *dispatch_secrets(const Dispatch *dispatch, GError **err);
 /* The worker's folder, for a share that is not made over SSH. */
 char *dispatch_place(const Dispatch *dispatch, guint share);
 /* The folder of the share's recording, in that place or in the entry. */

@@ -76,10 +76,14 @@ static bool send_share(Drive *drive, guint share, const Entry *experiment, GErro
 
     if (kind_of(drive, share) != TARGET_SSH)
         return true;
+
+    g_autoptr(cJSON) secrets = dispatch_secrets(dispatch, err);
+    if (!secrets)
+        return false;
     part->order = dispatch_order(dispatch, share);
     part->link = link_open(dispatch_target(dispatch, share),
                            json_text(dispatch->document, "ssh_config"), err);
-    return part->link && link_send(part->link, part->order, dispatch->bundle_dir,
+    return part->link && link_send(part->link, part->order, dispatch->bundle_dir, secrets,
                                    experiment ? experiment->path : NULL, err);
 }
 

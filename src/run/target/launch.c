@@ -21,7 +21,9 @@ static void warn_of_unsent_files(const Bundle *bundle)
 
 static cJSON *describe(Bundle *bundle, const Launch *launch, GError **err)
 {
-    if (!bundle_bind_local_files(bundle, err))
+    g_autoptr(cJSON) secrets = bundle_secrets(bundle, err);
+
+    if (!secrets || !bundle_bind_local_files(bundle, err))
         return NULL;
     if (targets_have(launch->targets, TARGET_SSH))
         warn_of_unsent_files(bundle);
@@ -143,9 +145,10 @@ cJSON *launch_run_once(Bundle *bundle, const Launch *launch, GError **err)
     json_set_bool(document, "once", true);
 
     g_autoptr(cJSON) order = dispatch_order(dispatch, 0);
+    g_autoptr(cJSON) secrets = bundle_secrets(bundle, err);
     g_autoptr(Link) link =
-        pack(dispatch, bundle, err) ? link_open(target, launch->ssh_config, err) : NULL;
-    bool ran = link && link_send(link, order, dispatch->bundle_dir, NULL, err) &&
+        secrets && pack(dispatch, bundle, err) ? link_open(target, launch->ssh_config, err) : NULL;
+    bool ran = link && link_send(link, order, dispatch->bundle_dir, secrets, NULL, err) &&
                link_await_ready(link, err) && link_run(link, (Sink){take_result, result}, err);
     fs_discard(dispatch->dir, NULL);
     if (!ran)

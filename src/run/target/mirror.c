@@ -10,6 +10,7 @@
 #include "record/experiment.h"
 #include "record/points.h"
 #include "record/traces.h"
+#include "run/printed_secrets.h"
 #include "run/replay/bundle.h"
 #include "run/target/order.h"
 
@@ -256,8 +257,12 @@ static bool take(void *self, const cJSON *message, const char *file, GError **er
         return take_trace(mirror, json_text(message, "trace"), file, err);
     if (mirror->journal && json_get(message, "output"))
         return take_output(mirror, json_text(message, "output"), file, err);
-    if (mirror->journal && json_get(message, "line"))
-        return take_line(mirror, json_get(message, "line"), err);
+    if (mirror->journal && json_get(message, "line")) {
+        /* The host's ckx may be older, and has not heard of all the secrets here. */
+        g_autoptr(cJSON) line = json_copy(json_get(message, "line"));
+        conceal_line(line);
+        return take_line(mirror, line, err);
+    }
     if (mirror->journal && json_get(message, "outcome"))
         return take_outcome(mirror, json_get(message, "outcome"), err);
     return fail(err, "it sent a message that does not belong here");

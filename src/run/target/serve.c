@@ -15,6 +15,7 @@
 #include "run/target/mirror.h"
 #include "run/target/order.h"
 #include "run/target/worker.h"
+#include "secret/secrets.h"
 
 /* A FIFO. Whoever writes to it asks the worker of a connection that went silent to give way. */
 #define BELL_FILE "bell"
@@ -110,8 +111,10 @@ static bool take_materials(const Server *server, GError **err)
         g_autoptr(cJSON) message = channel_receive(server->channel, &file, err);
         if (!message || json_get(message, "prepare"))
             return message != NULL;
-        if (json_get(message, "file") ? !take_file(server, message, file, err)
-                                      : !mirror_sink(mirror).take(mirror, message, file, err))
+        if (json_get(message, "secrets"))
+            secrets_receive(json_get(message, "secrets"));
+        else if (json_get(message, "file") ? !take_file(server, message, file, err)
+                                           : !mirror_sink(mirror).take(mirror, message, file, err))
             break;
     }
     return false;
@@ -147,6 +150,7 @@ static bool greet(const Server *server, Fd output, GError **err)
     (void)!write(output, "\n", 1);
     json_set_number(greeting, "ckx_protocol", TARGET_PROTOCOL);
     json_set_text(greeting, "version", PACKAGE_VERSION);
+    json_set_bool(greeting, "takes_secrets", true);
     return channel_sink(server->channel).take(server->channel, greeting, NULL, err);
 }
 
@@ -155,6 +159,7 @@ static void send_error(const Server *server, const GError *error)
     g_autoptr(cJSON) message = cJSON_CreateObject();
 
     json_set_text(message, "error", error ? error->message : "it failed");
+    conceal_record(secrets(), message);
     json_set_number(message, "code", error ? error_code(error) : CKX_FAILED);
     channel_sink(server->channel).take(server->channel, message, NULL, NULL);
 }

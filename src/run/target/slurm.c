@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/interrupt.h"
+#include "base/placeholders.h"
 #include "base/shell.h"
 #include "base/text.h"
 #include "record/experiment.h"
@@ -172,7 +173,22 @@ static bool note_cluster(Dispatch *dispatch, const char *answer, GError **err)
     return dispatch_save(dispatch, err);
 }
 
-static bool submit_array(Dispatch *dispatch, const cJSON *array, GError **err)
+/* The user's choice of variables must let the secrets through. */
+static void add_users_option(GStrvBuilder *argv, const char *given, const cJSON *secrets)
+{
+    g_autofree char *option = placeholders_fill(given, false);
+    const char *exported = json_first(secrets) ? text_after(option, "--export=") : NULL;
+    bool none =
+        exported && (!g_ascii_strcasecmp(exported, "NONE") || !g_ascii_strcasecmp(exported, "NIL"));
+    g_autofree char *more =
+        exported && g_ascii_strcasecmp(exported, "ALL")
+            ? g_strconcat(none ? "--export=" : option, none ? "" : ",", SECRETS_VARIABLE, NULL)
+            : NULL;
+
+    g_strv_builder_add(argv, more ? more : option);
+}
+
+static bool submit_array(Dispatch *dispatch, const cJSON *array, const cJSON *secrets, GError **err)
 {
     const cJSON *target = dispatch_target(dispatch, json_int(array, "share", 0));
     int base = json_int(array, "base", 0);
@@ -189,7 +205,7 @@ static bool submit_array(Dispatch *dispatch, const cJSON *array, GError **err)
     if (json_yes(dispatch->document, "whole_nodes"))
         g_strv_builder_add(builder, "--exclusive");
     JSON_EACH (option, json_get(dispatch->document, "sbatch"))
-        g_strv_builder_add(builder, option->valuestring);
+        add_users_option(builder, option->valuestring, secrets);
     /* A task that Slurm moved would find that it cannot go on there. */
     g_strv_builder_add_many(builder, "--no-requeue", "--nodes=1", "--ntasks=1", NULL);
     add_option(builder, "partition", json_text(target, "address"));
@@ -201,7 +217,7 @@ static bool submit_array(Dispatch *dispatch, const cJSON *array, GError **err)
     add_option(builder, "wrap", command);
 
     g_auto(GStrv) argv = g_strv_builder_end(builder);
-    g_autofree char *answer = slurm_ask(dispatch, AS_WORDS(argv), err);
+    g_autofree char *answer = slurm_ask_with(dispatch, AS_WORDS(argv), secrets, err);
     if (!answer && json_yes(dispatch->document, "whole_nodes"))
         error_append(err, "\nEach task asks for a whole node; " SLURM_FEWER_CPUS ".");
     return answer && note_cluster(dispatch, answer, err);
@@ -212,10 +228,13 @@ bool slurm_submit(Dispatch *dispatch, const bool *wanted, GError **err)
     if (!memchr(wanted, true, dispatch->shares->len))
         return true;
 
-    guint limit = array_limit(dispatch, err);
+    g_autoptr(cJSON) names = cJSON_CreateObject(), secrets = dispatch_secrets(dispatch, err);
+    placeholders_list_json(json_get(dispatch->document, "sbatch"), names);
+
+    guint limit = secrets && placeholders_check(names, err) ? array_limit(dispatch, err) : 0;
     g_autoptr(cJSON) arrays = limit ? plan_arrays(dispatch, wanted, limit) : NULL;
     JSON_EACH (array, arrays) {
-        if (!interrupt_check(err) || !submit_array(dispatch, array, err))
+        if (!interrupt_check(err) || !submit_array(dispatch, array, secrets, err))
             return false;
     }
     return limit != 0;

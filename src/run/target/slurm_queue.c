@@ -46,11 +46,21 @@ static GStrv environment_for(const char *cluster)
 
 char *slurm_ask(const Dispatch *dispatch, const char *const *argv, GError **err)
 {
+    return slurm_ask_with(dispatch, argv, NULL, err);
+}
+
+char *slurm_ask_with(const Dispatch *dispatch, const char *const *argv, const cJSON *secrets,
+                     GError **err)
+{
     const char *cluster = json_text(dispatch->document, "cluster");
     g_auto(GStrv) environment = environment_for(cluster);
     g_autofree char *failed = g_strconcat(argv[0], " failed", NULL);
     g_autoptr(cJSON) words = json_from_words(argv);
 
+    if (json_first(secrets)) {
+        g_autofree char *values = json_print(secrets, JSON_COMPACT);
+        environment = g_environ_setenv(environment, SECRETS_VARIABLE, values, true);
+    }
     /* Last, so that it overrides the user's list. */
     if (!text_is_empty(cluster))
         json_push_format(words, "--clusters=%s", cluster);

@@ -3,8 +3,14 @@
 
 #include "run/target/dispatch.h"
 
+/* Has {name: value} for a task, which takes it out of its environment before it runs anything. */
+#define SECRETS_VARIABLE "CKX_TASK_SECRETS"
+
 /* The standard output of one of Slurm's commands, run on the dispatch's cluster. */
 char *slurm_ask(const Dispatch *dispatch, const char *const *argv, GError **err);
+/* The same, with this in SECRETS_VARIABLE. */
+char *slurm_ask_with(const Dispatch *dispatch, const char *const *argv, const cJSON *secrets,
+                     GError **err);
 /* A job's name is this and the share of its index 0, so no list of jobs is kept. */
 char *slurm_job_prefix(const Dispatch *dispatch);
 char *slurm_log_path(const Dispatch *dispatch, guint share);

@@ -1,13 +1,16 @@
 #include "run/target/slurm_task.h"
 
 #include <signal.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/interrupt.h"
 #include "base/paths.h"
 #include "base/text.h"
 #include "run/target/dispatch.h"
+#include "run/target/slurm_queue.h"
 #include "run/target/worker.h"
+#include "secret/secrets.h"
 
 static volatile sig_atomic_t was_suspended;
 
@@ -58,13 +61,20 @@ static bool run_share(const Store *store, const char *dir, const char *number, G
 bool slurm_run_task(const Store *store, const char *dir, const char *share, GError **err)
 {
     g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *given = g_strdup(g_getenv(SECRETS_VARIABLE));
+    g_autoptr(cJSON) values =
+        given ? json_parse(given, strlen(given), SECRETS_VARIABLE, NULL) : NULL;
 
+    g_unsetenv(SECRETS_VARIABLE);
+    secrets_receive(values);
     if (run_share(store, dir, share, err))
         return true;
     if (!was_suspended || !self)
         return false;
     /* Cancelling sends SIGCONT too, just before SIGTERM. */
     signal(SIGTERM, SIG_DFL);
+    if (given)
+        g_setenv(SECRETS_VARIABLE, given, true);
     if (interrupt_signal() == SIGINT)
         execv(self, (char **)WORDS(self, TASK_COMMAND, dir, share));
     return false;

@@ -20,6 +20,7 @@
 struct Link {
     GPid pid;
     Channel *channel;
+    bool takes_secrets;
 };
 
 /* ssh's exit status. */
@@ -99,11 +100,12 @@ static bool explain_silence(Link *link, const cJSON *target, GError **err)
                 PACKAGE_VERSION, *said ? ". It said: " : "", said);
 }
 
-static bool check_greeting(const char *line, GError **err)
+static bool check_greeting(Link *link, const char *line, GError **err)
 {
     g_autoptr(cJSON) greeting = json_parse(line, strlen(line), "its greeting", err);
     int protocol = json_int(greeting, "ckx_protocol", 0);
 
+    link->takes_secrets = json_yes(greeting, "takes_secrets");
     return greeting &&
            (protocol == TARGET_PROTOCOL ||
             fail(err,
@@ -123,7 +125,7 @@ static bool await_greeting(Link *link, const cJSON *target, GError **err)
         if (!line)
             break;
         if (text_after(line, SERVE_GREETING))
-            return check_greeting(line, err);
+            return check_greeting(link, line, err);
     }
     return interrupt_check(err) && fail(err, "what answers there is not ckx");
 }
@@ -165,13 +167,16 @@ static bool send_bundle(Sink sink, const char *dir, GError **err)
     return names != NULL;
 }
 
-bool link_send(Link *link, const cJSON *order, const char *bundle_dir, const char *entry_dir,
-               GError **err)
+bool link_send(Link *link, const cJSON *order, const char *bundle_dir, const cJSON *secrets,
+               const char *entry_dir, GError **err)
 {
     Sink sink = channel_sink(link->channel);
     g_autoptr(GError) failure = NULL;
 
+    if (json_first(secrets) && !link->takes_secrets)
+        return fail(err, "the ckx there is too old to be given secrets; install this one there");
     if (sink_put(sink, "order", order, &failure) && send_bundle(sink, bundle_dir, &failure) &&
+        (!json_first(secrets) || sink_put(sink, "secrets", secrets, &failure)) &&
         (!entry_dir ||
          relay_recording((Relay){.order = order, .place = entry_dir, .sink = sink}, &failure)) &&
         sink_put(sink, "prepare", NULL, &failure))

@@ -10,9 +10,10 @@ Link *link_open(const cJSON *target, const char *config, GError **err);
 void link_free(Link *link);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Link, link_free)
 
-/* Sends the order and the bundle, and the runs that `entry_dir`, if given, has already. */
-bool link_send(Link *link, const cJSON *order, const char *bundle_dir, const char *entry_dir,
-               GError **err);
+/* Sends the order, the bundle and its secrets, and the runs that `entry_dir`, if given, has
+ * already. */
+bool link_send(Link *link, const cJSON *order, const char *bundle_dir, const cJSON *secrets,
+               const char *entry_dir, GError **err);
 /* Returns once the variants are built. */
 bool link_await_ready(Link *link, GError **err);
 /* Lets the rounds begin, and passes on what comes back, up to the outcome or the result. */

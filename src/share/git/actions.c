@@ -2,6 +2,7 @@
 #include "base/paths.h"
 #include "base/text.h"
 #include "share/git/changes.h"
+#include "share/git/cleaning.h"
 #include "share/git/incoming.h"
 #include "share/git/request.h"
 #include "share/git/transport.h"
@@ -141,6 +142,12 @@ bool action_commit(Store *store, const cJSON *request, cJSON *result, GError **e
     g_autoptr(Changes) changes = locks ? describe_changes(clone, result, err) : NULL;
     git_oid commit;
 
+    if (!changes || !changes_clean(clone, changes, result, err))
+        return false;
+    if (json_get(result, "cleaned")) {
+        changes_free(changes);
+        changes = describe_changes(clone, result, err);
+    }
     if (!changes || !changes_commit(clone, changes, json_text(request, "message"), &commit, err))
         return false;
     json_set_bool(result, "committed", !git_oid_is_zero(&commit));

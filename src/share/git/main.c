@@ -23,7 +23,7 @@ static const struct {
     {"clone", action_clone},     {"status", action_status},   {"commit", action_commit},
     {"pull", action_pull},       {"push", action_push},       {"describe", action_describe},
     {"resolve", action_resolve}, {"locate", action_locate},   {"check_out", action_check_out},
-    {"pack", action_pack},       {"tracked", action_tracked},
+    {"pack", action_pack},       {"tracked", action_tracked}, {"sift", action_sift},
 };
 
 static bool serve(const char *action, const cJSON *request, cJSON *result, GError **err)

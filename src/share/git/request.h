@@ -11,7 +11,7 @@ typedef bool GitAction(Store *store, const cJSON *request, cJSON *result, GError
  */
 GitAction action_clone;  /* {url, branch, path, trust} -> {pulled} */
 GitAction action_status; /* {fetch} -> {changes, left_out} */
-GitAction action_commit; /* {message} -> {changes, left_out, committed} */
+GitAction action_commit; /* {message} -> {changes, left_out, committed}, and see cleaning.h */
 GitAction action_pull;   /* {url, trust} -> {pulled, rebased, trust_withdrawn} */
 GitAction action_push;   /* {url, trust} -> as pull and status, and {pushed} */
 
@@ -30,3 +30,9 @@ GitAction action_locate;
 GitAction action_check_out; /* {objects, level, untracked, to} -> {absent} */
 /* {objects, levels, untracked, limit, to, withheld_to} -> {bytes, withheld}; none past the limit */
 GitAction action_pack;
+/*
+ * {pieces, levels, untracked, unpack_to, to} -> {sifted, withheld, keys}: a recorded pack without
+ * its private files, if it has any. `keys` is {path: SHA-256} of those that only their content
+ * gives away.
+ */
+GitAction action_sift;

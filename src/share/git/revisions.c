@@ -26,9 +26,9 @@ static bool read_level(git_repository *objects, const cJSON *request, const cJSO
     const cJSON *untracked = json_get(request, "untracked");
 
     snapshot->objects = objects;
-    snapshot->only_named = g_hash_table_new(g_str_hash, g_str_equal);
+    snapshot->only_named = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     JSON_EACH (file, json_yes(level, "dirty") && cJSON_IsObject(untracked) ? untracked : NULL)
-        g_hash_table_add(snapshot->only_named, file->string);
+        g_hash_table_add(snapshot->only_named, g_strdup(file->string));
     return read_id(level, "tree", &snapshot->tree, err);
 }
 
@@ -156,6 +156,46 @@ bool action_pack(G_GNUC_UNUSED Store *store, const cJSON *request, cJSON *result
         !fs_write_from(withheld_to, put_pack, withheld, FS_DERIVED, err))
         return false;
     return (double)packing.bytes > json_number(request, "limit") ||
+           fs_write_from(json_text(request, "to"), put_pack, kept, FS_DERIVED, err);
+}
+
+static int count_object(G_GNUC_UNUSED const git_oid *id, void *count)
+{
+    ++*(size_t *)count;
+    return 0;
+}
+
+bool action_sift(G_GNUC_UNUSED Store *store, const cJSON *request, cJSON *result, GError **err)
+{
+    const char *what = "read the recorded revisions", *dir = json_text(request, "unpack_to");
+    g_autoptr(git_odb) database = NULL;
+    g_autoptr(git_repository) objects = NULL;
+    g_autoptr(git_packbuilder) kept = NULL, withheld = NULL;
+    size_t before = 0;
+
+    if (!unpack(json_get(request, "pieces"), dir, err) ||
+        !library_ok(git_odb_open(&database, dir), what, err) ||
+        !library_ok(git_odb_foreach(database, count_object, &before), what, err) ||
+        !library_ok(git_repository_wrap_odb(&objects, database), what, err) ||
+        !library_ok(git_packbuilder_new(&kept, objects), what, err) ||
+        !library_ok(git_packbuilder_new(&withheld, objects), what, err))
+        return false;
+
+    Packing packing = {kept, withheld, json_list_in(result, "withheld"), 0};
+    cJSON *keys = json_object_in(result, "keys");
+    JSON_EACH (level, json_get(request, "levels")) {
+        g_auto(Snapshot) snapshot = {0};
+        bool dirty = json_yes(level, "dirty");
+        if (!read_level(objects, request, level, &snapshot, err) ||
+            (dirty && !snapshot_find_keys(&snapshot, keys, err)))
+            return false;
+        JSON_EACH (key, dirty ? keys : NULL)
+            g_hash_table_add(snapshot.only_named, g_strdup(key->string));
+        if (!snapshot_pack(&snapshot, &packing, err))
+            return false;
+    }
+    json_set_bool(result, "sifted", git_packbuilder_object_count(kept) < before);
+    return !json_yes(result, "sifted") ||
            fs_write_from(json_text(request, "to"), put_pack, kept, FS_DERIVED, err);
 }
 

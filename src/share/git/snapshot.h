@@ -30,6 +30,9 @@ typedef struct {
 /* Fails if a file's content is missing; unless `complete`, that of a withheld one may be. */
 bool snapshot_check(const Snapshot *snapshot, bool complete, GError **err);
 
+/* `keys` gains {path: SHA-256} of the files that are private by their content alone. */
+bool snapshot_find_keys(const Snapshot *snapshot, cJSON *keys, GError **err);
+
 typedef struct {
     git_packbuilder *kept, *withheld; /* what is only named is in neither */
     cJSON *withheld_paths;

@@ -15,7 +15,7 @@ typedef struct Walk {
     bool complete;
     Packing *packing;
     const char *dir;
-    cJSON *absent;
+    cJSON *absent, *keys;
     git_odb *database;
     long files;
 } Walk;
@@ -80,6 +80,31 @@ static bool check_entry(Walk *walk, const git_tree_entry *entry, const char *pat
 bool snapshot_check(const Snapshot *snapshot, bool complete, GError **err)
 {
     return walk_snapshot((Walk){snapshot, check_entry, .complete = complete}, err);
+}
+
+static bool examine_entry(Walk *walk, const git_tree_entry *entry, const char *path, GError **err)
+{
+    g_autoptr(git_blob) blob = NULL;
+
+    if (git_tree_entry_type(entry) != GIT_OBJECT_BLOB || is_withheld(walk, entry, path) ||
+        git_tree_entry_filemode(entry) == GIT_FILEMODE_LINK)
+        return true;
+    if (git_blob_lookup(&blob, walk->snapshot->objects, git_tree_entry_id(entry)) != 0)
+        return fail_lacking(path, err);
+
+    const void *content = git_blob_rawcontent(blob);
+    size_t size = git_blob_rawsize(blob);
+    g_autofree char *sum =
+        size && content_is_private(path, content, size) && g_utf8_validate(path, -1, NULL)
+            ? g_compute_checksum_for_data(G_CHECKSUM_SHA256, content, size)
+            : NULL;
+    json_set_text(walk->keys, path, sum);
+    return true;
+}
+
+bool snapshot_find_keys(const Snapshot *snapshot, cJSON *keys, GError **err)
+{
+    return walk_snapshot((Walk){snapshot, examine_entry, .keys = keys}, err);
 }
 
 static bool insert(git_packbuilder *pack, const git_oid *id, const char *path, GError **err)

@@ -2,6 +2,8 @@ ckx_git_SOURCES = \
 	src/share/git/actions.c \
 	src/share/git/changes.c \
 	src/share/git/changes.h \
+	src/share/git/cleaning.c \
+	src/share/git/cleaning.h \
 	src/share/git/clone.c \
 	src/share/git/clone.h \
 	src/share/git/commit.c \

@@ -1,0 +1,115 @@
+#include "cli/given_secrets.h"
+
+#include <string.h>
+
+#include "base/listing.h"
+#include "base/notice.h"
+#include "base/text.h"
+#include "record/experiment.h"
+#include "run/replay/bundle.h"
+#include "run/target/dispatch.h"
+#include "secret/secrets.h"
+
+static void conceal_label(cJSON *label)
+{
+    g_autofree char *text = cJSON_IsString(label) ? conceal_text(secrets(), label->valuestring,
+                                                                 (Manner){.treatment = AS_OUTPUT})
+                                                  : NULL;
+
+    if (text && !text_equal(text, label->valuestring))
+        cJSON_SetValuestring(label, text);
+    JSON_EACH (item, label)
+        conceal_label(item);
+}
+
+bool conceal_labels(Invocation *call, GError **err)
+{
+    for (const char *const *key = WORDS("record_uoa", "save_plan"); *key; key++) {
+        const char *name = json_text(call->options, *key);
+        g_autoptr(GString) concealed =
+            name ? conceal(secrets(), name, strlen(name),
+                           (Manner){.treatment = AS_MESSAGE, .evident_only = true})
+                 : NULL;
+        if (concealed)
+            return fail_usage(err, "--%s has a secret in it (%s); choose another name", *key,
+                              concealed->str);
+    }
+    conceal_label(json_get(call->options, "tags"));
+    conceal_label(json_get(call->options, "message"));
+    return true;
+}
+
+void take_supplied_secrets(Invocation *call, const cJSON *recorded)
+{
+    secrets_take_supplied(json_get(call->options, "env"), "", recorded);
+    if (cJSON_IsObject(json_get(call->options, "env")) &&
+        !json_first(json_get(call->options, "env")))
+        json_remove(call->options, "env");
+}
+
+static void add_dispatched(cJSON *recorded, const char *dir)
+{
+    g_autoptr(Dispatch) dispatch = dispatch_read(dir, NULL);
+    g_autoptr(Bundle) bundle = dispatch ? bundle_read(dispatch->bundle_dir, NULL) : NULL;
+
+    if (bundle) {
+        json_push(recorded, json_copy(dispatch->document));
+        json_push(recorded, bundle_placeholders(bundle));
+    }
+}
+
+bool take_secrets_to_resume(Invocation *call, Entry *experiment, GError **err)
+{
+    if (!json_get(call->options, "env"))
+        return true;
+
+    g_autoptr(GPtrArray) recordings = experiment_recordings(experiment),
+                         dispatches = dispatch_dirs(experiment);
+    g_autoptr(cJSON) recorded = cJSON_CreateArray();
+    for (guint i = 0; i < recordings->len; i++) {
+        cJSON *header = recording_read_header(recordings->pdata[i], NULL);
+        if (header)
+            json_push(recorded, header);
+    }
+    for (guint i = 0; i < dispatches->len; i++)
+        add_dispatched(recorded, dispatches->pdata[i]);
+    take_supplied_secrets(call, recorded);
+
+    const cJSON *other = json_first(json_get(call->options, "env"));
+    return !other || fail_usage(err,
+                                "--env.%s is no secret that experiment:%s lacks, and a resume "
+                                "changes no setting",
+                                other->string, experiment->name);
+}
+
+void tell_of_secrets(const cJSON *plan)
+{
+    g_autoptr(cJSON) found = cJSON_CreateObject(), names = cJSON_CreateArray();
+
+    JSON_EACH (member, plan)
+        placeholders_list_json(text_equal(member->string, "revisions") ? NULL : member, found);
+    JSON_EACH (name, found)
+        json_push_text(names, name->string);
+
+    g_autofree char *list = list_briefly(names);
+    if (*list)
+        notice("Secrets are not stored. To run this again later, have %s in the environment.",
+               list);
+}
+
+void warn_of_secrets_in_sources(const cJSON *account)
+{
+    g_autofree char *list = list_briefly(json_get(account, "with_secrets"));
+
+    if (*list)
+        warn("these files of yours seem to hold a secret, and ckx never changes them: %s", list);
+}
+
+void conceal_error(GError *error)
+{
+    char *message = conceal_text(secrets(), error->message,
+                                 (Manner){.treatment = AS_MESSAGE, .evident_only = true});
+
+    g_free(error->message);
+    error->message = message;
+}

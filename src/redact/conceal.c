@@ -1,0 +1,99 @@
+#include "redact/conceal.h"
+
+#include <string.h>
+
+#include "secret/documents.h"
+#include "trace/texts.h"
+
+static bool edit_text(char *text, size_t length, void *concealer)
+{
+    return conceal_in_place(concealer, text, length);
+}
+
+GString *conceal_trace(Concealer *concealer, const char *bytes, size_t length)
+{
+    return is_trace_file(bytes, length) ? trace_edit_texts(bytes, length, edit_text, concealer)
+                                        : conceal_output(concealer, bytes, length);
+}
+
+static bool conceal_string(Concealer *concealer, char **text, Manner manner)
+{
+    GString *changed = conceal(concealer, *text, strlen(*text), manner);
+
+    if (changed) {
+        g_free(*text);
+        *text = g_string_free(changed, false);
+    }
+    return changed != NULL;
+}
+
+static bool conceal_columns(Concealer *concealer, Columns *columns)
+{
+    bool changed = false;
+
+    for (guint i = 0; i < columns->names->len; i++) {
+        char **name = (char **)&columns->names->pdata[i];
+        g_autoptr(GString) new = conceal(concealer, *name, strlen(*name),
+                                         (Manner){.treatment = AS_SETTING, .evident_only = true});
+        if (!new || g_hash_table_contains(columns->values, new->str))
+            continue;
+
+        void *values = g_hash_table_lookup(columns->values, *name);
+        g_hash_table_steal(columns->values, *name);
+        g_free(*name);
+        *name = g_strdup(new->str);
+        g_hash_table_insert(columns->values, *name, values);
+        changed = true;
+    }
+    return changed;
+}
+
+static bool conceal_reasons(Concealer *concealer, Table *table, const TableVariant *variant)
+{
+    const char *before = NULL, *after = NULL;
+    bool changed = false;
+
+    for (guint i = 0; i < variant->rows->len; i++) {
+        Row *row = variant_row(variant, i);
+        if (row->reason && row->reason != before) {
+            g_autoptr(GString) new = conceal(concealer, row->reason, strlen(row->reason),
+                                             (Manner){.treatment = AS_MESSAGE});
+            before = row->reason;
+            after = new ? table_intern(table, new->str) : before;
+            changed = changed || new;
+        }
+        row->reason = row->reason ? after : NULL;
+    }
+    return changed;
+}
+
+static bool conceal_settings(Concealer *concealer, TableVariant *variant)
+{
+    g_autoptr(cJSON) settings = cJSON_CreateObject();
+
+    cJSON_AddItemReferenceToObject(settings, "factors", variant->factors);
+    cJSON_AddItemReferenceToObject(settings, "choices", variant->choices);
+
+    bool changed = conceal_record(concealer, settings);
+    return conceal_record(concealer, variant->details) || changed;
+}
+
+bool conceal_table(Concealer *concealer, Table *table)
+{
+    bool changed = false;
+
+    for (guint i = 0; i < table->variants->len; i++)
+        concealer_reserve(concealer, table_variant(table, i)->choices);
+    for (guint i = 0; i < table->recordings->len; i++)
+        changed |= conceal_record(concealer, ((Recording *)table->recordings->pdata[i])->header);
+    for (guint i = 0; i < table->variants->len; i++)
+        changed |= conceal_settings(concealer, table_variant(table, i));
+    for (guint i = 0; i < table->variants->len; i++) {
+        TableVariant *variant = table_variant(table, i);
+        changed |= conceal_string(concealer, &variant->name, (Manner){.treatment = AS_SETTING});
+        changed |= conceal_columns(concealer, &variant->metrics);
+        changed |= conceal_columns(concealer, &variant->parts);
+        changed |= conceal_reasons(concealer, table, variant);
+    }
+    return (table->choosing && conceal_table(concealer, table->choosing)) || changed;
+}

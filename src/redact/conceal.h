@@ -1,0 +1,10 @@
+/* Secrets in the parts of a record that are no JSON: traces, and results that have been read. */
+#pragma once
+
+#include "record/table.h"
+#include "secret/concealer.h"
+
+/* Any file of a run's trace. NULL if nothing changes. */
+GString *conceal_trace(Concealer *concealer, const char *bytes, size_t length);
+/* Levels that differed still do. Returns whether anything changed. */
+bool conceal_table(Concealer *concealer, Table *table);

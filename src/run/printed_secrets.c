@@ -1,0 +1,66 @@
+#include "run/printed_secrets.h"
+
+#include "base/fs.h"
+#include "base/text.h"
+#include "redact/conceal.h"
+#include "redact/rewrite.h"
+#include "run/replay/bundle.h"
+#include "secret/secrets.h"
+
+/* Of a longer output a record has only a digest, from which nothing can be guessed. */
+#define LONGEST_DIGESTED (64 << 10)
+
+bool conceal_run_output(const Session *session, Workload *workload, GError **err)
+{
+    bool kept = session->plan->same_output;
+    g_autoptr(GString) concealed =
+        kept || session->workloads->len > 1
+            ? secrets_conceal_output(workload->out, kept ? BUNDLE_MAX_KEPT_BYTES : LONGEST_DIGESTED)
+            : NULL;
+
+    g_free(workload->clean_out);
+    workload->clean_out = concealed ? fs_join(workload->dir, "stdout-concealed") : NULL;
+    return !concealed ||
+           fs_write(workload->clean_out, concealed->str, concealed->len, FS_DERIVED, err);
+}
+
+void conceal_line(cJSON *line)
+{
+    if (json_get(line, "reason") || json_get(line, "timer"))
+        conceal_record(secrets(), line);
+}
+
+bool conceal_run_trace(const char *dir, GError **err)
+{
+    g_autoptr(GPtrArray) names = fs_list(dir);
+
+    for (guint i = 0; i < names->len; i++) {
+        g_autofree char *path = fs_join(dir, names->pdata[i]);
+        if (!fs_is_file(path) || fs_size(path) <= 0)
+            continue;
+
+        g_autoptr(GBytes) bytes = rewrite_read_file(path, err);
+        g_autoptr(GString) concealed =
+            bytes ? conceal_trace(secrets(), g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes))
+                  : NULL;
+        if (!bytes ||
+            (concealed && !fs_write(path, concealed->str, concealed->len, FS_DERIVED, err)))
+            return false;
+    }
+    return true;
+}
+
+void conceal_logs(const Workload *workload, bool with_output)
+{
+    g_autofree char *step = fs_join(workload->dir, "step.log"),
+                    *build = fs_join(workload->dir, "build.log");
+
+    for (const char *const *path = WORDS(step, build, workload->err, workload->timer_file,
+                                         with_output ? workload->out : NULL);
+         *path; path++) {
+        /* An entry may name any file for these, and only ckx's own copies are its to change. */
+        g_autofree char *real = g_canonicalize_filename(*path, NULL);
+        if (text_after(real, workload->dir))
+            secrets_clean_log(real);
+    }
+}

@@ -1,0 +1,15 @@
+/* Secrets in ckx's JSON, where a key tells whether its text is a command, a variable or output. */
+#pragma once
+
+#include "secret/concealer.h"
+
+/* Each changes the document, and returns whether it did. */
+
+/* A plan, or anything with a plan's keys, such as a command's options. */
+bool conceal_plan(Concealer *concealer, cJSON *plan);
+/* A header, a line of a journal, a point, findings and so on. A `plan` in it goes first. */
+bool conceal_record(Concealer *concealer, cJSON *record);
+/* The meta.json of a program, a package or the like. */
+bool conceal_description(Concealer *concealer, cJSON *description);
+/* The same for the file's text. NULL if nothing changes. */
+GString *conceal_description_text(Concealer *concealer, const char *text, size_t length);

@@ -1,0 +1,20 @@
+/* Secrets that their own text gives away: tokens with a well-known start, and private keys. */
+#pragma once
+
+#include "base/error.h"
+
+typedef struct {
+    const char *start;
+    const char *name;   /* for its placeholder */
+    size_t fewest;      /* letters and digits in a row, somewhere after the start */
+    const char *others; /* what it may have beside letters and digits */
+} TokenShape;
+
+extern const TokenShape token_shapes[]; /* ends with {0} */
+
+/* Where the token ends that has its start at `at`; 0 if it is none. */
+size_t token_end(const TokenShape *shape, const char *text, size_t length, size_t at);
+
+#define PRIVATE_KEY_CUE "PRIVATE KEY"
+/* That cue is at `at`. The key's first or last lines may have been cut off. */
+bool private_key_around(const char *text, size_t length, size_t at, size_t *start, size_t *end);

@@ -1,0 +1,17 @@
+libckx_a_SOURCES += \
+	src/secret/command.c \
+	src/secret/command.h \
+	src/secret/concealer.c \
+	src/secret/concealer.h \
+	src/secret/documents.c \
+	src/secret/documents.h \
+	src/secret/known.c \
+	src/secret/known.h \
+	src/secret/names.c \
+	src/secret/names.h \
+	src/secret/scan.c \
+	src/secret/scan.h \
+	src/secret/secrets.c \
+	src/secret/secrets.h \
+	src/secret/shapes.c \
+	src/secret/shapes.h
