@@ -51,6 +51,7 @@ static bool run_build_command(Workload *workload, const Session *session, GError
 
         g_auto(GStrv) watched = pipes_watch(AS_WORDS(argv), workload->dir);
         Job job = {.argv = AS_WORDS(watched ? watched : argv),
+                   .is_script = shell_is_needed(command),
                    .environment = AS_WORDS(workload->run_environment),
                    .dir = workload->cwd,
                    .out = log,
