@@ -72,7 +72,7 @@ void agreement_note_run(const Agreement *agreement, guint variant, cJSON *line)
 {
     const TableVariant *results = table_variant(agreement->table, variant);
     const char *known = json_text(results->details, "output"),
-               *path = workload_at(agreement, variant)->out;
+               *path = workload_recorded_output(workload_at(agreement, variant));
 
     if (agreement->table->variants->len < 2 || text_equal(known, OUTPUT_VARIES) ||
         row_status_named(json_text(line, "status")) != ROW_OK)
