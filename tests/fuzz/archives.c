@@ -8,6 +8,7 @@
 #include "fuzz.h"
 #include "redact/identity.h"
 #include "redact/rewrite.h"
+#include "redact/secret_filter.h"
 #include "run/target/channel.h"
 #include "share/request.h"
 
@@ -83,10 +84,12 @@ static bool check_rewritten(const Rewritten *file, void *input, G_GNUC_UNUSED GE
     return true;
 }
 
-/* A file that `zip` searches for names, in each of the places where an entry can have it. */
+/* A file that `zip` searches for names and secrets, in each of the places where an entry can have
+ * it. */
 void fuzz_names(const char *data, size_t size)
 {
     g_autoptr(IdentityFilter) identity = identity_filter_new(size % 2);
+    g_autoptr(SecretFilter) secrets = secret_filter_new();
     g_autoptr(GBytes) input = g_bytes_new(data, size);
     g_autoptr(cJSON) account = cJSON_CreateObject();
     g_autoptr(GError) error = NULL;
@@ -96,7 +99,9 @@ void fuzz_names(const char *data, size_t size)
                            "experiment/e/recordings/r/recording.json", "program/p/main.c"),
                      read_input, check_rewritten, input};
 
-    check_outcome(rewrite_files(&files, (TextFilter *[]){identity_filter_base(identity), NULL},
+    check_outcome(rewrite_files(&files,
+                                (TextFilter *[]){secret_filter_base(secrets),
+                                                 identity_filter_base(identity), NULL},
                                 account, &error),
                   &error);
 }

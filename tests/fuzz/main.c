@@ -17,6 +17,7 @@ static const HarnessRow harnesses[] = {
     {"caffemodel", fuzz_caffemodel, false, false},
     {"channel", fuzz_channel, true, false},
     {"cltrace", fuzz_cltrace, false, false},
+    {"conceal", fuzz_conceal, true, false},
     {"csv", fuzz_csv, true, false},
     {"dvdt", fuzz_dvdt, true, false},
     {"idx", fuzz_idx, false, false},

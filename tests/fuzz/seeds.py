@@ -222,10 +222,35 @@ def records():
     ]
 
 
+SECRET_PLAN = {
+    "cmd": ["a --password={p} --token"],
+    "args": "b",
+    "env": {"A_TOKEN": 1234567, "URL": "c://d:e@f"},
+    "vary": {"p": "g,h\\,i", "q": [{"name": "j", "set": {"env.B_SECRET": "k"}}]},
+    "baseline": "g",
+}
 SEEDS = {
     "caffemodel": lambda: [caffemodel(100, 1, 7, False), caffemodel(2, 4, 6, True)],
     "channel": lambda: ['{"kind": "file", "bytes": 3}\nabc{"kind": "line"}\n'],
     "cltrace": lambda: [cltrace(), cltrace_without_calls()],
+    "conceal": lambda: [
+        "a --password='b c' -H \"Authorization: Bearer d1\" e://f:g@h?token=i2345j&k=l",
+        "a --secret m\\ n",
+        'env \'A_TOKEN=b c\' curl -u d:e; mysql -pf "$(g --pass="h\'1234")" <<E\nPWD=i\nE\n',
+        "Cookie: a=b; c\n{\\\"api_key\\\": \\\"d\\\"} ['--token', 'e']",
+        '"made-up-7-not-real" up-7-not-real',
+        " ".join(
+            [
+                "gh" + "p_" + "a1" * 10,
+                "ey" + "J" + ".".join(["abcdefgh"] * 3),
+                "AK" + "IA" + "B" * 16,
+            ]
+        ),
+        "-----{0} {2}-----\n{3}\n-----{1} {2}-----".format("BEGIN", "END", "PRIVATE KEY", "a" * 20),
+        {"plan": SECRET_PLAN, "variants": [{"argv": ["a", "--token", "b"], "command": "a"}]},
+        SECRET_PLAN | {"##choices#env#A_TOKEN#min": "b", "timer": {"api_key": "c"}, "reason": "d"},
+        cltrace().replace(b"prog", b"pw=1"),
+    ],
     "csv": lambda: [
         *(f"{flags}\n{text}" for flags, text in LOGS),
         b"\n" + LOGS[0][1].encode("utf-16"),
@@ -278,6 +303,16 @@ SEEDS = {
             "bundle": {"files": {"included": {"someone/someone.sh": "1"}}},
             "##features#platform#host#min": "mine",
             "differences": [{"key": "host", "baseline": "a", "candidate": "b"}],
+        },
+        {
+            "plan": SECRET_PLAN,
+            "variants": [{"identity": UID, "choices": {"cmd": "A_TOKEN=b1234 c"}}],
+        },
+        {
+            "plan": {"include": ["{a,b}.env", "c"]},
+            "sources": {"program:p": {".cm/meta.json": "1", "id_rsa": "1"}},
+            "bundle": {"files": {"included": {"a.env": "1", "c/.env": "1"}}},
+            "sha256": {"sources/1": "1", "recordings/r/recording.json": "2"},
         },
         {"host": "mine.example", "machine": {"id": UID}, "directory": "/home/someone/x"},
         b"\0/Users/someone/a\0/root/b C:\\Users\\someone\\c",
