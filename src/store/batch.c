@@ -14,6 +14,7 @@
 struct Batch {
     GPtrArray *from, *to;
     GPtrArray *scratches; /* borrowed */
+    guint first_mark;     /* 0 if there is none */
     bool only_forward;
 };
 
@@ -22,7 +23,7 @@ Batch *batch_new(void)
     Batch *batch = g_new(Batch, 1);
 
     *batch = (Batch){g_ptr_array_new_with_free_func(g_free), g_ptr_array_new_with_free_func(g_free),
-                     g_ptr_array_new(), false};
+                     g_ptr_array_new(), 0, false};
     return batch;
 }
 
@@ -38,6 +39,12 @@ void batch_add(Batch *batch, const char *from, const char *to)
 {
     g_ptr_array_add(batch->from, g_strdup(from));
     g_ptr_array_add(batch->to, g_strdup(to));
+}
+
+void batch_add_mark(Batch *batch, const char *from, const char *to)
+{
+    batch->first_mark = batch->first_mark ? batch->first_mark : batch->from->len;
+    batch_add(batch, from, to);
 }
 
 void batch_add_missing(Batch *batch, const char *from, const char *to)
@@ -76,18 +83,23 @@ bool batch_only_forward(Batch *batch, const Scratch *scratch, GError **err)
     return fs_write(from, "", 0, FS_DERIVED, err);
 }
 
-/* The folders that the first `count` renames change. */
-static bool sync_folders(const Batch *batch, guint count, GError **err)
+/* The folders that `count` renames change. */
+static bool sync_stretch(const Batch *batch, guint first, guint count, GError **err)
 {
     g_autoptr(GHashTable) synced = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
     for (guint i = 0; i < 2 * count; i++) {
-        char *dir =
-            g_path_get_dirname(i < count ? batch->to->pdata[i] : batch->from->pdata[i - count]);
+        char *dir = g_path_get_dirname(i < count ? batch->to->pdata[first + i]
+                                                 : batch->from->pdata[first + i - count]);
         if (g_hash_table_add(synced, dir) && fs_is_dir(dir) && !fs_sync(dir, err))
             return false;
     }
     return true;
+}
+
+static bool sync_folders(const Batch *batch, guint count, GError **err)
+{
+    return sync_stretch(batch, 0, count, err);
 }
 
 /* A rename that has been made already is no fault. */
@@ -104,9 +116,14 @@ static bool move(const Batch *batch, guint index, GError **err)
 /* Sets *done to the number of renames made. The first reaches the disk before any other. */
 static bool move_all(const Batch *batch, guint *done, GError **err)
 {
+    guint synced = 0;
+
     for (*done = 0; *done < batch->from->len; ++*done) {
-        if ((*done == 1 && !sync_folders(batch, 1, err)) || !move(batch, *done, err))
+        bool waits = *done == 1 || (batch->first_mark && *done >= batch->first_mark);
+        if ((waits && !sync_stretch(batch, synced, *done - synced, err)) ||
+            !move(batch, *done, err))
             return false;
+        synced = waits ? *done : synced;
     }
     return sync_folders(batch, *done, err);
 }

@@ -14,6 +14,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Batch, batch_free)
 
 /* Paths are absolute. Only a file may replace another, and only in the last of several renames. */
 void batch_add(Batch *batch, const char *from, const char *to);
+/* The same for a file that vouches for others: all earlier renames reach the disk first. */
+void batch_add_mark(Batch *batch, const char *from, const char *to);
 /* Adds the renames that give the folder `to` whatever it lacks of `from`, and drops the rest. */
 void batch_add_missing(Batch *batch, const char *from, const char *to);
 /* A scratch folder that things move out of or into. It is synced and pinned, so must not move. */

@@ -4,6 +4,7 @@ import shlex
 import shutil
 import subprocess
 
+from secret_support import age
 from trials import (
     Atomic,
     Cache,
@@ -175,6 +176,22 @@ def colleague_pushes(world):
     given("add repo:other --url=team.git", "update other:dataset:first --dict.k=v")(world)
     given("add other:dataset:theirs", "commit repo:other", "push repo:other")(world)
     world("rm", "repo:other", "--force")
+
+
+def older_record(world):
+    """It has a secret in its plan and its kept output, and a swept-in .env file."""
+    world.write("conf/plain.cfg", "A=1\n")
+    command = "--cmd='echo --colorway=made-up-7; : {v}' --vary=v=a,b --same_output --include=conf"
+    given(f"benchmark {command} --repetitions=1 --record_repo=team --record_uoa=e")(world)
+    age(world.path("experiment:e"), {"--colorway": "--password", "plain.cfg": "prod.env"})
+
+
+def is_cleaned(world):
+    git_has("first")(world)
+    assert "made-up-7" not in git(world, world.path("repo:team"), "log", "--patch")
+    originals = [path.read_text() for path in world.home.glob("uncleaned/*/*/*/sources/*")]
+    assert sorted(originals) == ["--password=made-up-7\n", "A=1\n"]
+    world("check")
 
 
 def git_has(*names, folder="team"):
@@ -354,6 +371,9 @@ SCENARIOS = {
         "commit repo:team", given("add repo:team", "add team:dataset:first"), git_has("first")
     ),
     "commit": Repeatable("commit repo:team", MINE, git_has("first", "mine")),
+    "commit an older record": Repeatable(
+        "commit repo:team", given(remote, older_record), is_cleaned
+    ),
     "pull": Repeatable(
         "pull repo:team",
         given(MINE, "commit repo:team", colleague_pushes),

@@ -174,15 +174,6 @@ static bool publish(const Cleaning *cleaning, GError **err)
 
     if (!batch_only_forward(batch, cleaning->draft, err))
         return false;
-    for (guint i = 0; i < cleaning->arriving->len; i++) {
-        const char *name = cleaning->arriving->pdata[i];
-        g_autofree char *from = fs_join(cleaning->draft, "new", name),
-                        *to = fs_join(cleaning->repo->path, name), *dir = g_path_get_dirname(to);
-        if ((fs_exists(to) && !keep_original(cleaning, name, err)) ||
-            !carry_consent(cleaning, name, err) || !fs_make_lasting_dirs(dir, err))
-            return false;
-        batch_add(batch, from, to);
-    }
     for (guint i = 0; i < cleaning->leaving->len; i++) {
         const char *name = cleaning->leaving->pdata[i];
         g_autofree char *from = fs_join(cleaning->repo->path, name),
@@ -190,6 +181,15 @@ static bool publish(const Cleaning *cleaning, GError **err)
         if (!keep_original(cleaning, name, err))
             return false;
         batch_add(batch, from, to);
+    }
+    for (guint i = 0; i < cleaning->arriving->len; i++) {
+        const char *name = cleaning->arriving->pdata[i];
+        g_autofree char *from = fs_join(cleaning->draft, "new", name),
+                        *to = fs_join(cleaning->repo->path, name), *dir = g_path_get_dirname(to);
+        if ((fs_exists(to) && !keep_original(cleaning, name, err)) ||
+            !carry_consent(cleaning, name, err) || !fs_make_lasting_dirs(dir, err))
+            return false;
+        (file_role(name) == FILE_OUTCOME ? batch_add_mark : batch_add)(batch, from, to);
     }
     return batch_run(batch, err);
 }
