@@ -11,6 +11,12 @@ char *shell_quote(const char *word)
     return plain ? g_strdup(word) : g_shell_quote(word);
 }
 
+const char *shell_quoted(const char *word)
+{
+    g_autofree char *quoted = shell_quote(word);
+    return g_intern_string(quoted);
+}
+
 char *shell_join(const char *const *words)
 {
     GString *line = g_string_new(NULL);

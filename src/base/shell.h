@@ -7,6 +7,8 @@
 
 /* Quoted only where a shell would otherwise change it. */
 char *shell_quote(const char *word);
+/* The same for a command that a message suggests. The text is never freed. */
+const char *shell_quoted(const char *word);
 char *shell_join(const char *const *words);
 
 /* The words of a command that needs no shell; NULL for one that does. */

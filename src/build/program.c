@@ -3,6 +3,7 @@
 #include "base/fs.h"
 #include "base/notice.h"
 #include "base/schema.h"
+#include "base/shell.h"
 #include "base/text.h"
 #include "build/borrowed.h"
 #include "build/sources.h"
@@ -133,6 +134,8 @@ static const cJSON *choose_command(const Program *program, const char *key, GErr
     int chosen = key ? -1 : keys->len == 1 ? 0 : can_ask() ? ask_choice("Commands:", keys) : -1;
     if (chosen >= 0)
         return json_get(commands, keys->pdata[chosen]);
+    for (guint i = 0; i < keys->len; i++)
+        keys->pdata[i] = (void *)shell_quoted(keys->pdata[i]);
     g_ptr_array_add(keys, NULL);
 
     g_autofree char *list = g_strjoinv(", ", (char **)keys->pdata);

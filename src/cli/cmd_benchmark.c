@@ -1,6 +1,7 @@
 /* benchmark, and the saved plans that it shares with run. */
 #include <string.h>
 
+#include "base/shell.h"
 #include "base/text.h"
 #include "cli/given_secrets.h"
 #include "cli/options.h"
@@ -32,7 +33,7 @@ static bool save_plan(Invocation *call, Session *session, GError **err)
     json_set_text(call->result, "experiment", name);
     entry_identify(entry, call->result);
     say(call, "Saved the plan in %s", path);
-    say(call, "Run it with: ckx run experiment:%s", entry->name);
+    say(call, "Run it with: ckx run experiment:%s", shell_quoted(entry->name));
     return true;
 }
 
@@ -128,10 +129,12 @@ static bool cmd_benchmark(Invocation *call, GError **err)
         return run_saved_plan(call, err);
     if (program && !strchr(program, ':') && g_str_has_suffix(program, ".c"))
         return fail_usage(err, "first make it a program: ckx add program:NAME --source=%s",
-                          program);
+                          shell_quoted(program));
+
+    g_autofree char *always_quoted = program ? g_shell_quote(program) : NULL;
     if (program && !strchr(program, ':'))
-        return fail_usage(err, "write program:NAME for an entry, or --cmd='%s' for a command",
-                          program);
+        return fail_usage(err, "write program:NAME for an entry, or --cmd=%s for a command",
+                          always_quoted);
 
     g_autoptr(cJSON) typed = json_copy(call->options);
     json_set_text(typed, "args", call->rest);

@@ -8,6 +8,7 @@
 #include "analysis/trends.h"
 #include "base/fs.h"
 #include "base/notice.h"
+#include "base/shell.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/given_secrets.h"
@@ -173,7 +174,7 @@ static bool import_repo(Invocation *call, const char *path, GError **err)
     }
     say(call, "%s", "");
     say(call, "Added %s. To see it again:", repo);
-    say(call, "  ckx show '%s'", all);
+    say(call, "  ckx show %s", shell_quoted(all));
     return true;
 }
 

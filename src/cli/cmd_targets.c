@@ -6,6 +6,7 @@
 
 #include "base/interrupt.h"
 #include "base/notice.h"
+#include "base/shell.h"
 #include "base/text.h"
 #include "cli/options.h"
 #include "plan/search.h"
@@ -257,7 +258,7 @@ static void say_status(Invocation *call, const cJSON *status)
     if (listed > PARTS_LISTED)
         say(call, "  and %d more", listed - PARTS_LISTED);
     if (text_equal(json_text(status, "state"), "stopped"))
-        say(call, "`ckx resume %s` makes the rest.", cid);
+        say(call, "`ckx resume %s` makes the rest.", shell_quoted(cid));
 }
 
 bool show_experiment_status(Invocation *call, GError **err)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/notice.h"
+#include "base/shell.h"
 #include "base/text.h"
 #include "env/layout.h"
 #include "env/plug_in.h"
@@ -44,14 +45,15 @@ bool ck_soft_check(Entry *soft, const char *file, const DetectHints *hints, GErr
                     "soft:%s leaves the compiler's commands to CK's Python plug-in %s, which ckx "
                     "does not run.\nCopy our detector, and give it this compiler's file and tags:\n"
                     "  ckx cp default:soft:compiler.gcc local:soft:%s",
-                    soft->name, plug_in, soft->name);
+                    soft->name, plug_in, shell_quoted(soft->name));
     if (findable || hints->full_path)
         return true;
     return fail(err,
                 "soft:%s leaves finding the software to CK's Python plug-in %s, which ckx does not "
                 "run.\nInstall the software's package, or name its file:\n"
                 "  ckx detect soft:%s --full_path=%s%s",
-                soft->name, plug_in, soft->name, file ? "DIR/" : "FILE", file ? file : "");
+                soft->name, plug_in, shell_quoted(soft->name), file ? "DIR/" : "FILE",
+                file ? shell_quoted(file) : "");
 }
 
 void ck_soft_warn(const char *plug_in, const char *source)

@@ -30,7 +30,7 @@ static Entry *find_by_tags(const Store *store, const char *const *tags, GError *
         return g_ptr_array_steal_index(found, 0);
     for (guint i = 0; i < found->len; i++) {
         g_autofree char *name = entry_cid(found->pdata[i]);
-        json_push_text(names, name);
+        json_push_text(names, shell_quoted(name));
     }
 
     g_autofree char *list = json_join(names, ", ");

@@ -69,7 +69,7 @@ bool plug_in_check_package(const Entry *package, const Entry *holder, const cJSO
                     "package:%s needs CK's Python plug-in %s, which ckx does not run.\n"
                     "Give the variables that it would set, and go on without it:\n"
                     "  ckx install package:%s --env." WAIVER "=yes --env.NAME=VALUE ...",
-                    package->name, path, package->name);
+                    package->name, path, shell_quoted(package->name));
     if (announce)
         warn("going on without the Python plug-in %s, as asked", path);
     return true;

@@ -4,6 +4,7 @@
 
 #include "base/fs.h"
 #include "base/schema.h"
+#include "base/shell.h"
 #include "base/text.h"
 #include "env/layout.h"
 #include "secret/secrets.h"
@@ -168,7 +169,7 @@ bool recipe_check_choice(const cJSON *recipe, const Entry *package, GError **err
     return fail(err,
                 "package:%s has no default among its variations: %s\n"
                 "Pick one: ckx install package:%s --tags=VARIATION",
-                package->name, names->str, package->name);
+                package->name, names->str, shell_quoted(package->name));
 }
 
 char *recipe_proof(const cJSON *recipe, const cJSON *variables, const char *dir)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/notice.h"
+#include "base/shell.h"
 #include "base/text.h"
 #include "env/conditions.h"
 #include "env/detect.h"
@@ -139,9 +140,9 @@ static Env *use_one_env(Resolver *resolver, const Need *need, const GPtrArray *e
         const Env *env = envs->pdata[i];
         g_autofree char *label = env_label(env);
         const char *compiler = json_text(json_at(env->meta, "deps", "compiler", NULL), "name");
-        g_ptr_array_add(choices,
-                        g_strdup_printf("--deps.%s=%s  %s%s%s", need->name, env->uid, label,
-                                        compiler ? ", built with " : "", compiler ? compiler : ""));
+        g_ptr_array_add(choices, g_strdup_printf("--deps.%s=%s  %s%s%s", shell_quoted(need->name),
+                                                 env->uid, label, compiler ? ", built with " : "",
+                                                 compiler ? compiler : ""));
     }
 
     int chosen = choose(resolver, need, choices, err);
@@ -157,8 +158,8 @@ static int choose_provider(Resolver *resolver, const Need *need, const GPtrArray
         return 0;
     for (guint i = 0; i < providers->len; i++) {
         const Entry *entry = providers->pdata[i];
-        g_ptr_array_add(choices,
-                        g_strdup_printf("--deps.%s=%s:%s", need->name, entry->module, entry->name));
+        g_ptr_array_add(choices, g_strdup_printf("--deps.%s=%s:%s", shell_quoted(need->name),
+                                                 entry->module, shell_quoted(entry->name)));
     }
     return choose(resolver, need, choices, err);
 }

@@ -5,6 +5,7 @@
 #include "base/fs.h"
 #include "base/hash.h"
 #include "base/paths.h"
+#include "base/shell.h"
 #include "base/text.h"
 #include "record/checksums.h"
 #include "record/ck_points.h"
@@ -248,7 +249,7 @@ Table *experiment_read_except(Entry *experiment, const char *which, GHashTable *
     else if (json_get(experiment->meta, "plan"))
         error_set(err, CKX_FAILED,
                   "%s is a plan with no results; run it with `ckx run experiment:%s`", cid,
-                  experiment->name);
+                  shell_quoted(experiment->name));
     else
         error_set(err, CKX_FAILED, "%s holds no results%s%s", cid,
                   which ? " under --recording=" : "", which ? which : "");

@@ -1,5 +1,6 @@
 #include "record/shares.h"
 
+#include "base/shell.h"
 #include "base/text.h"
 
 static const char *target_of(const Recording *recording)
@@ -38,7 +39,8 @@ static void examine_sitting(Recording *const *recordings, int count)
         json_set_format(note, "text", "Only %d of the plan's %d tasks or targets are here.", count,
                         planned);
         if (all_finished && first->experiment)
-            json_set_format(note, "remedy", "`ckx resume %s` completes it.", first->experiment);
+            json_set_format(note, "remedy", "`ckx resume %s` completes it.",
+                            shell_quoted(first->experiment));
     }
     if (several_nodes) {
         cJSON *note = add_note(first, "several_nodes");

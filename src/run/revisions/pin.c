@@ -4,6 +4,7 @@
 #include "base/fs.h"
 #include "base/helper.h"
 #include "base/notice.h"
+#include "base/shell.h"
 #include "base/text.h"
 #include "plan/levels.h"
 #include "run/revisions/revisions.h"
@@ -102,7 +103,7 @@ static bool resolve(cJSON *document, const char *top, const cJSON *singles, GErr
     JSON_EACH (name, singles) {
         if (json_length(json_at(answer, "names", name->valuestring, NULL)) != 1)
             return fail_usage(err, "%s is a range; write --vary=rev=%s", name->valuestring,
-                              name->valuestring);
+                              shell_quoted(name->valuestring));
     }
     if (cJSON_IsArray(json_get(vary, "rev")))
         expand_ranges(vary, json_get(answer, "names"));

@@ -3,6 +3,7 @@
 #include "analysis/analysis.h"
 #include "base/interrupt.h"
 #include "base/notice.h"
+#include "base/shell.h"
 #include "base/text.h"
 #include "record/experiment.h"
 #include "run/progress.h"
@@ -314,9 +315,10 @@ static void advise(const Drive *drive, const char *cid, GError **err)
         error_append(err,
                      "\nThe tasks go on. `ckx resume %s` waits for them, and `ckx cancel` ends "
                      "them.",
-                     cid);
+                     shell_quoted(cid));
     else
-        error_append(err, "\nNo finished run is lost; `ckx resume %s` makes the rest.", cid);
+        error_append(err, "\nNo finished run is lost; `ckx resume %s` makes the rest.",
+                     shell_quoted(cid));
 }
 
 /* Those of a dispatch that was cut short may be none. */

@@ -2,6 +2,7 @@
 
 #include "base/interrupt.h"
 #include "base/notice.h"
+#include "base/shell.h"
 #include "record/recording_draft.h"
 #include "run/target/drive.h"
 #include "run/target/slurm.h"
@@ -15,7 +16,7 @@ static void warn_of_unsent_files(const Bundle *bundle)
     JSON_EACH (file, json_at(bundle->description, "files", BUNDLE_NAMED, NULL)) {
         if (!*file->valuestring && !g_path_is_absolute(file->string))
             warn("%s is too large to be sent unasked; add --%s=%s%s", file->string,
-                 replays ? "bind" : "include", file->string, replays ? "=PATH" : "");
+                 replays ? "bind" : "include", shell_quoted(file->string), replays ? "=PATH" : "");
     }
 }
 

@@ -95,7 +95,7 @@ static bool explain_silence(Link *link, const cJSON *target, GError **err)
         return fail(err,
                     "there is no ckx on that machine (%s); install it there, or give its path as "
                     "--target=%s,ckx=PATH",
-                    said, json_text(target, "address"));
+                    said, shell_quoted(json_text(target, "address")));
     return fail(err, "the ckx there cannot take work from this one; install ckx %s there%s%s",
                 PACKAGE_VERSION, *said ? ". It said: " : "", said);
 }

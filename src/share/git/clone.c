@@ -110,8 +110,8 @@ static bool read_branch(Clone *clone, GError **err)
     const char *target = git_reference_symbolic_target(head);
     clone->branch = g_strdup(target ? text_after(target, "refs/heads/") : NULL);
     if (!clone->branch)
-        return fail(err, "repo:%s is on no branch; run `git switch BRANCH` in %s",
-                    clone->repo->name, clone->repo->path);
+        return fail(err, "repo:%s is on no branch; run `git -C %s switch BRANCH`",
+                    clone->repo->name, shell_quoted(clone->repo->path));
 
     g_autofree char *remote_key = branch_key(clone, "remote"),
                     *merge_key = branch_key(clone, "merge");
