@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "base/shell.h"
 #include "base/text.h"
 
 static void log_clear(Log *log)
@@ -64,7 +65,7 @@ static bool judge_row(const Log *log, Row *row, const LogColumn *column, const c
         return fail(err,
                     "line %ld: \"%s\" in column \"%s\" could mean success or failure; "
                     "--ok=WORD,... lists what means success, and --ignore=%s leaves the column out",
-                    log->sheet->line, text, column->name, column->name);
+                    log->sheet->line, text, column->name, shell_quoted(column->name));
     if (status > row->status && !row->reason) {
         g_autofree char *reason =
             g_strdup_printf("%s is %s on line %ld", column->name, text, log->sheet->line);
@@ -187,7 +188,7 @@ static TableVariant *add_variant(const Log *log, GError **err)
                             "%s on line %ld of %s could be a spreadsheet's date; correct it, or "
                             "import with --metric=%s if it is not",
                             column->date.text, column->date.line, log->importer->label,
-                            column->name);
+                            shell_quoted(column->name));
     }
     return variant;
 }

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/shell.h"
 #include "base/text.h"
 #include "record/csv.h"
 
@@ -111,8 +112,8 @@ Role log_role_of_dates(const Log *log, LogColumn *column)
         return ROLE_METRIC;
     if (all && log_name_has(column, WORDS("date", "datetime", "timestamp", "day", "when", "at",
                                           "started", "finished", "created"))) {
-        g_autofree char *remedy =
-            g_strdup_printf("If it is a measurement, import with --metric=%s.", column->name);
+        g_autofree char *remedy = g_strdup_printf(
+            "If it is a measurement, import with --metric=%s.", shell_quoted(column->name));
         importer_note(log->importer, "serial_date", remedy,
                       "Column \"%s\" holds a spreadsheet's dates, such as %s, and was left out.",
                       column->name, column->date.text);
@@ -123,7 +124,7 @@ Role log_role_of_dates(const Log *log, LogColumn *column)
 
         g_autofree char *remedy = g_strdup_printf(
             "If so, correct it, or import with --ignore=%s. --metric=%s says that it is not.",
-            column->name, column->name);
+            shell_quoted(column->name), shell_quoted(column->name));
         importer_note(log->importer, "serial_date", remedy,
                       "%s: line %ld: %s in column \"%s\" could be a spreadsheet's date.",
                       log->importer->label, column->date.line, column->date.text, column->name);
@@ -179,8 +180,8 @@ void log_note_settings(const Log *log, GHashTable *variants)
             !g_hash_table_find(variants, varies_within, (void *)column->name))
             continue;
 
-        g_autofree char *remedy =
-            g_strdup_printf("If it tells variants apart, import with --by=%s.", column->name);
+        g_autofree char *remedy = g_strdup_printf(
+            "If it tells variants apart, import with --by=%s.", shell_quoted(column->name));
         importer_note(log->importer, "possible_factor", remedy,
                       "Column \"%s\" looks like a setting, but was read as a metric, so its "
                       "levels are pooled.",

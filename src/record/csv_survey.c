@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/hash.h"
+#include "base/shell.h"
 #include "base/text.h"
 #include "record/csv.h"
 
@@ -257,7 +258,8 @@ static bool choose_mark(const Log *log, LogColumn *column, DecimalMark of_file, 
         return fail(err,
                     "column \"%s\" has a decimal point on line %ld (%s) and a decimal comma on "
                     "line %ld (%s); make them agree, or give --ignore=%s",
-                    column->name, point->line, point->text, comma->line, comma->text, column->name);
+                    column->name, point->line, point->text, comma->line, comma->text,
+                    shell_quoted(column->name));
     column->mark = given         ? (text_equal(given, "comma") ? DECIMAL_COMMA : DECIMAL_POINT)
                    : point->text ? DECIMAL_POINT
                    : comma->text ? DECIMAL_COMMA
@@ -292,12 +294,14 @@ static bool check_numbers(const Log *log, const LogColumn *column, GError **err)
         return fail(err,
                     "line %ld: %s in column \"%s\" could be a time of day; give --unit=%s=s if it "
                     "is a duration, or --ignore=%s to leave the column out",
-                    word->line, shown, column->name, column->name, column->name);
+                    word->line, shown, column->name, shell_quoted(column->name),
+                    shell_quoted(column->name));
     return fail(err,
                 "line %ld: \"%s\" in column \"%s\" is not a number; give %s--missing=WORD if it "
                 "means no value, --by=%s if the column names variants, or --ignore=%s to leave "
                 "it out",
-                word->line, shown, column->name, header, column->name, column->name);
+                word->line, shown, column->name, header, shell_quoted(column->name),
+                shell_quoted(column->name));
 }
 
 /* A column of text is a verdict, a setting, or of no use until --by names it. */
@@ -323,8 +327,8 @@ static Role role_of_text(const Log *log, LogColumn *column)
         !log_name_has(column, WORDS("date", "day", "time", "timestamp", "note", "notes", "comment",
                                     "id", "run", "uid", "point", "recording", "experiment"));
 
-    g_autofree char *remedy =
-        g_strdup_printf("If it tells variants apart, import with --by=%s.", column->name);
+    g_autofree char *remedy = g_strdup_printf("If it tells variants apart, import with --by=%s.",
+                                              shell_quoted(column->name));
     importer_note(log->importer, "unused_column", remedy,
                   "Column \"%s\" holds text that varies, and was left out.", column->name);
     return ROLE_IGNORED;

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/shell.h"
 #include "base/text.h"
 #include "record/csv.h"
 
@@ -105,7 +106,7 @@ static bool attach_unit_column(const Log *log, guint index, GError **err)
                 "line %ld: it is not clear which column \"%s\" gives the unit of; "
                 "--unit=COLUMN=%s names it, and --ignore=%s leaves the units out",
                 units->word.line, units->name, units->stated == QUANTITY_SIZE ? "B" : "s",
-                units->name);
+                shell_quoted(units->name));
 }
 
 static bool check_units(const LogColumn *column, GError **err)
@@ -118,13 +119,15 @@ static bool check_units(const LogColumn *column, GError **err)
         return fail(err,
                     "column \"%s\" has %s on line %ld but %s on line %ld; make them agree, or give "
                     "--ignore=%s",
-                    column->name, first->text, first->line, other->text, other->line, column->name);
+                    column->name, first->text, first->line, other->text, other->line,
+                    shell_quoted(column->name));
     if (first->text && column->unit.of != column->stated &&
         (column->unit_given ? column->stated != QUANTITY_SHARE : column->unit.of != QUANTITY_NONE))
         return fail(err,
                     "line %ld: %s cannot be converted to the unit of column \"%s\"; give another "
                     "with --unit=%s=UNIT, or --ignore=%s",
-                    first->line, first->text, column->name, column->name, column->name);
+                    first->line, first->text, column->name, shell_quoted(column->name),
+                    shell_quoted(column->name));
     if (!column->other_unit.text || !bare->text || column->unit_column >= 0 ||
         (column->unit_given && column->unit.of == column->stated))
         return true;
@@ -132,8 +135,8 @@ static bool check_units(const LogColumn *column, GError **err)
                 "column \"%s\" has a unit on line %ld (%s) but none on line %ld (%s); "
                 "--unit=%s=%s gives the missing one, and --ignore=%s leaves the column out",
                 column->name, column->other_unit.line, column->other_unit.text, bare->line,
-                bare->text, column->name, column->stated == QUANTITY_SHARE ? "%" : "UNIT",
-                column->name);
+                bare->text, shell_quoted(column->name),
+                column->stated == QUANTITY_SHARE ? "%" : "UNIT", shell_quoted(column->name));
 }
 
 bool log_settle_units(const Log *log, GError **err)
@@ -176,7 +179,7 @@ static bool read_row_unit(const Log *log, const LogColumn *column, Unit *unit, G
            fail(err,
                 "line %ld: %s \"%s\" cannot be converted to the unit of column \"%s\"; --ignore=%s "
                 "leaves the units out",
-                log->sheet->line, name, text, column->name, name);
+                log->sheet->line, name, text, column->name, shell_quoted(name));
 }
 
 bool log_read_number(const Log *log, const LogColumn *column, const char *text, double *value,
