@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analysis/analysis.h"
+#include "base/shell.h"
 #include "base/text.h"
 #include "record/shares.h"
 
@@ -326,7 +327,7 @@ static char *why_mixed_differently(const TableVariant *a, const TableVariant *b,
             continue;
         return g_strdup_printf("%s and %s have different mixes of %s; import with it in --by to "
                                "compare within each level, or with --ignore=%s",
-                               a->name, b->name, column, column);
+                               a->name, b->name, column, shell_quoted(column));
     }
     return NULL;
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/analysis.h"
+#include "base/shell.h"
 #include "base/text.h"
 #include "record/cell.h"
 
@@ -220,7 +221,7 @@ static void difference_metric(const Table *table, const cJSON *options, const ch
             json_set_format(json_object_in(variant->details, "doubts"), metric,
                             "the %s of %s keeps growing, and may be a running total; give "
                             "--running_total=%s if it is, or --running_total=none",
-                            metric, variant->name, metric);
+                            metric, variant->name, shell_quoted(metric));
     }
 }
 

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "analysis/analysis.h"
+#include "base/shell.h"
 #include "base/text.h"
 #include "record/traces.h"
 #include "stats/distribution.h"
@@ -120,8 +121,8 @@ static void check_steps(cJSON *warnings, const TableVariant *variant, const Ques
     const char *step = variant_step_name(variant),
                *metric = json_first(question->metrics)->valuestring;
     g_autoptr(GArray) times = counted_values(variant, &variant->metrics, metric);
-    g_autofree char *remedy =
-        g_strdup_printf("--where='%s>%g' leaves it out.", step, variant_row(variant, 0)->step);
+    g_autofree char *later = g_strdup_printf("%s>%g", step, variant_row(variant, 0)->step);
+    g_autofree char *remedy = g_strdup_printf("--where=%s leaves it out.", shell_quoted(later));
 
     if (variant_reading(variant, metric) == READ_AT_END)
         return;
@@ -227,7 +228,7 @@ static void check_recording(cJSON *warnings, const Recording *recording)
     }
     if (!recording->outcome && recording->experiment) {
         g_autofree char *resume =
-            g_strdup_printf("`ckx resume %s` completes it.", recording->experiment);
+            g_strdup_printf("`ckx resume %s` completes it.", shell_quoted(recording->experiment));
         add_warning(warnings, "unfinished", NULL, resume, "The experiment did not run to its end.");
     }
 }
