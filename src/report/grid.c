@@ -136,6 +136,15 @@ void grid_print(const Grid *grid, GString *out, int indent, int gap)
     }
 }
 
+/* A command in backquotes, or a flag with a quoted value, can be pasted only from one line. */
+static GStrv split_outside_commands(const char *text)
+{
+    if (!strchr(text, '`') && !strstr(text, "='"))
+        return g_strsplit(text, " ", -1);
+    return g_regex_split_simple(
+        "(?:`ckx [a-z_]+ [^`]*:[^`]*`|='(?:[^']|'\\\\'')*')(*SKIP)(*FAIL)| ", text, G_REGEX_RAW, 0);
+}
+
 void print_wrapped(GString *out, int width, int indent, int hang, const char *format, ...)
 {
     va_list arguments;
@@ -145,7 +154,7 @@ void print_wrapped(GString *out, int width, int indent, int hang, const char *fo
     va_end(arguments);
 
     g_autofree char *safe = text_printable(text, false);
-    g_auto(GStrv) words = g_strsplit(safe, " ", -1);
+    g_auto(GStrv) words = split_outside_commands(safe);
     int column = indent;
     g_string_append_printf(out, "%*s", indent, "");
     for (char **word = words; *word; word++) {
