@@ -1,5 +1,6 @@
 #include "share/git/library.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -43,10 +44,13 @@ void library_start(void)
 
 bool library_ok(int code, const char *what, GError **err)
 {
+    /* libgit2 1.5 gives no reason when it cannot write a file's object. */
+    const char *fallback =
+        errno == ENOSPC || errno == EDQUOT ? g_strerror(errno) : "libgit2 failed";
     const git_error *last = git_error_last();
 
     return code >= 0 || (interrupt_check(err) &&
-                         fail(err, "cannot %s: %s", what, last ? last->message : "libgit2 failed"));
+                         fail(err, "cannot %s: %s", what, last ? last->message : fallback));
 }
 
 /* libgit2 1.5 returns 0 although it could not write the commit, but leaves the reason behind. */
