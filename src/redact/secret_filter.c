@@ -184,6 +184,8 @@ static GString *clean(SecretFilter *filter, Text text)
         return conceal_output(filter->all, text.data, text.length);
     if (text.role == FILE_NAME || !is_suspect(filter, text) || is_alias(text))
         return NULL;
+    if (memchr(text.data, '\0', text.length))
+        return conceal_output(filter->all, text.data, text.length);
     if (text.role == FILE_JOURNAL)
         return clean_journal(filter, text);
     return is_json(text) ? clean_json(filter, text, JSON_INDENT)
