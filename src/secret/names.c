@@ -16,8 +16,8 @@
 /* Each list has a space on both sides of every word. */
 static const char token_words[] =
     " apikey secretkey accesskey privatekey authkey masterkey licensekey credential credentials"
-    " creds authorization pgpass sshpass dbpass storepass keypass passin passout pwd ";
-static const char vague_words[] = " auth cookie cookies secrets passwords pat pw ";
+    " creds authorization pgpass sshpass dbpass storepass keypass passin passout pwd jwt bearer ";
+static const char vague_words[] = " auth cookie cookies secrets passwords pat webhook ";
 static const char key_owners[] =
     " api access secret private auth license licence signing encryption master account client app"
     " application admin service deploy subscription consumer shared session storage ";
@@ -26,6 +26,10 @@ static const char data_keys[] =
     " object s3 idempotency gpg host routing join commit ";
 static const char text_tokens[] =
     " eos bos eot pad unk sep cls mask stop start end per first last next max min num n new ";
+static const char pass_owners[] =
+    " db database sql mysql pg postgres redis mongo rabbitmq user admin root login account my "
+    "default"
+    " smtp mail email ftp ssh vpn proxy http auth api ldap key store registry docker git ";
 static const char work_passes[] =
     " opt llvm mlir gcc compiler render first second last single multi one two per forward backward"
     " num max n high low band warmup ";
@@ -97,9 +101,11 @@ static Secrecy word_secrecy(const char *word, const char *before)
     if (g_str_has_suffix(word, "secret") || word_is(word, token_words))
         return SECRECY_TOKEN;
     if (word_is(word, " pass pw "))
-        return !*before                       ? SECRECY_IF_MIXED
+        return word_is(before, pass_owners)   ? SECRECY_TOKEN
                : word_is(before, work_passes) ? SECRECY_IF_RANDOM
-                                              : SECRECY_TOKEN;
+                                              : SECRECY_IF_MIXED;
+    if (text_equal(word, "header") && word_is(before, " auth authorization "))
+        return SECRECY_TOKEN;
     if (word_is(word, " key keys "))
         return word_is(before, key_owners)  ? SECRECY_TOKEN
                : word_is(before, data_keys) ? SECRECY_NONE
@@ -188,7 +194,7 @@ static bool is_quantity(const char *value)
     const char *digits = value + (*value == '-');
     const char *unit = digits + strspn(digits, "0123456789.,");
 
-    return g_ascii_isdigit(*digits) && strlen(unit) <= 4 &&
+    return g_ascii_isdigit(*digits) && strlen(unit) <= (strchr(unit, '/') ? 5U : 2U) &&
            !unit[strspn(unit, G_CSET_a_2_z "KMGB%/")];
 }
 
@@ -208,10 +214,13 @@ bool value_is_secret(Secrecy secrecy, const char *text, size_t length)
     g_autofree char *value = g_strndup(text, length);
     Census census = census_of(text, length);
     bool has_letters = census.lower || census.upper;
-    if (census.blanks == length || is_path(value, census) || stands_for_another(value))
+    if (census.blanks == length || stands_for_another(value))
         return false;
+    /* A password may look like anything, so a path needs a folder to pass for one. */
     if (secrecy == SECRECY_PASSWORD)
-        return true;
+        return !is_path(value, census) || !strchr(value + 1, '/');
+    if (is_path(value, census))
+        return false;
     if (secrecy == SECRECY_TOKEN)
         return !is_quantity(value) || (census.digits >= SHORTEST_MIXED && !strchr(value, '.'));
     if (census.blanks || !has_letters || is_quantity(value) || strstr(value, "://"))

@@ -480,7 +480,7 @@ static void *add_cues(G_GNUC_UNUSED void *unused)
 {
     for (const char *const *word =
              WORDS("pass", "pwd", "_pw", "-pw", "pw=", "secret", "token", "key", "auth", "cred",
-                   "cookie", "_pat", "sig=", "signature");
+                   "cookie", "jwt", "bearer", "webhook", "_pat", "sig=", "signature");
          *word; word++)
         add_cue(*word, read_name, NULL, true);
     add_cue("Bearer ", read_bearer, NULL, true);

@@ -48,6 +48,8 @@ def plant_in_commands(me, mark, record):
         f"--build=./everything --secret={mark('build')}",
         f"--prepare=./everything -Ddb.password={mark('prepare')}",
         f"--env.API_TOKEN={mark('variable')}",
+        f"--env.AUTH_HEADER=Basic {mark('header in a variable')}",
+        f"--env.DB_PASS={mark('short name')}",
         f"--env.OTHER_SECRET={mark('typed again')}",
         f"--env.DATABASE_URL=postgres://bob:{mark('url in a variable')}@example.org/db",
         f"--vary=env.SERVICE_KEY={mark('level 1')},{mark('level 2')}",
@@ -224,7 +226,7 @@ def test_ordinary_settings_stay(ckx):
         "true sort --key=size --key=2 -k 2,3 --max-tokens=512 --pass=mem2reg -pass 1 --token 5 $PWD"
         ' --password-stdin --token="$CI_TOKEN" --password=$(true) --ssh-key=~/.ssh/id --auth=none'
         " http://example.org:8080/a@b ssh://git@example.org/x --user 1000:1000"
-        " task-abcdefghijklmnopqrstuvwxyz"
+        " -ftree-pass=vect --run-pass=licm task-abcdefghijklmnopqrstuvwxyz"
         " 'token = next(words)' 'time per token: 12.5ms' --no-password db --sort-key=column12"
     )
     variables = [f"--env.{name}={value}" for name, value in ORDINARY.items()]
