@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analysis/analysis.h"
+#include "analysis/logs.h"
 #include "base/text.h"
 #include "record/shares.h"
 
@@ -67,42 +68,61 @@ typedef struct {
     guint values, not_finite, missing;
 } Cells;
 
-/*
- * A run must give the metric. A file's row need not if it is another kind of row. A log's step need
- * not either, unless the metric falls silent for good while the log goes on.
- */
-static Cells count_cells(const TableVariant *variant, const char *metric)
-{
-    const GArray *column = variant_logged(variant, metric);
-    g_autoptr(GPtrArray) others = NULL;
-    guint silence = 0, longest = 0;
-    Cells cells = {0};
+typedef struct {
+    const TableVariant *variant;
+    const GArray *column;
+    GPtrArray *others; /* from metrics_of_other_rows, once they are needed */
+} Survey;
 
-    for (guint i = 0; column && i < variant->rows->len; i++) {
-        const Row *row = variant_row(variant, i);
-        double value = value_at(column, i);
-        if (!row_counts(row))
+/* A run must give the metric. A file's row need not if it is another kind of row. */
+static bool owes_value(Survey *survey, guint row)
+{
+    if (!recording_is_imported(variant_row(survey->variant, row)->recording))
+        return true;
+    if (!survey->others)
+        survey->others = metrics_of_other_rows(&survey->variant->metrics, survey->column);
+    return !any_has_value(survey->others, row);
+}
+
+/* A log's step need not either, unless the metric falls silent for good while the run goes on. */
+static void count_rows(Survey *survey, guint from, guint to, Cells *cells)
+{
+    guint given = 0, missing = 0, silence = 0, longest = 0;
+
+    for (guint i = from; i < to; i++) {
+        double value = value_at(survey->column, i);
+        if (!row_counts(variant_row(survey->variant, i)))
             continue;
         if (!isnan(value) || value_was_not_finite(value)) {
-            ++*(isnan(value) ? &cells.not_finite : &cells.values);
+            ++*(isnan(value) ? &cells->not_finite : &cells->values);
+            given++;
             longest = MAX(longest, silence);
             silence = 0;
-            continue;
-        }
-        if (recording_is_imported(row->recording) && !others)
-            others = metrics_of_other_rows(&variant->metrics, column);
-        if (!recording_is_imported(row->recording) || !any_has_value(others, i)) {
-            cells.missing++;
+        } else if (owes_value(survey, i)) {
+            missing++;
             silence++;
         }
     }
+    cells->missing += !variant_step_name(survey->variant) ? missing
+                      : given != 1 && silence > longest   ? silence
+                                                          : 0;
+}
+
+static Cells count_cells(const TableVariant *variant, const char *metric)
+{
+    Survey survey = {variant, variant_logged(variant, metric), NULL};
+    Cells cells = {0};
+
+    for (guint from = 0, to; survey.column && from < variant->rows->len; from = to) {
+        to = log_end_of_run(variant, from);
+        count_rows(&survey, from, to, &cells);
+    }
+    g_clear_pointer(&survey.others, g_ptr_array_unref);
     /* CK compiles once for all of a point's runs. */
     if (recording_is_imported(variant->recording) &&
         (text_after(metric, "compilation_time") || text_after(metric, "obj_size") ||
          text_equal(metric, "binary_size")))
         cells.missing = 0;
-    if (variant_step_name(variant))
-        cells.missing = cells.values > 1 && silence > longest ? silence : 0;
     return cells;
 }
 
@@ -120,8 +140,9 @@ static char *why_values_were_lost(const TableVariant *variant, const char *metri
     if (!cells.values)
         return g_strdup_printf("%s has no value of %s", variant->name, metric);
     if (cells.missing && !question->survivors)
-        return g_strdup_printf("%s has no value of %s in %s%u of %u %ss; " SURVIVORS, variant->name,
-                               metric, step ? "the last " : "", cells.missing, all, kind);
+        return g_strdup_printf("%s has no value of %s in %u of %u %ss%s; " SURVIVORS, variant->name,
+                               metric, cells.missing, all, kind,
+                               step ? ", at the end of a run" : "");
     return NULL;
 }
 
@@ -278,6 +299,12 @@ static char *why_measured_differently(const TableVariant *a, const TableVariant 
                                "in",
                                a->name, metric, unit, b->name, *other ? "in " : "with no unit",
                                other);
+    if (json_has_text(json_get(a->details, "converted"), metric) &&
+        recording_has_bare_numbers(b->recording) &&
+        !json_at(question->options, "given_unit", metric, NULL))
+        return g_strdup_printf("the older record of %s has %s without the unit that was printed "
+                               "after it; record it again",
+                               b->name, metric);
     if (variant_reading(a, metric) >= READ_PER_STEP && variant_step_name(b) &&
         !text_equal(variant_step_name(a), variant_step_name(b)))
         return g_strdup_printf("%s counts other steps than %s; import both with one --step",
@@ -333,15 +360,14 @@ static char *why_mixed_differently(const TableVariant *a, const TableVariant *b,
 
 static char *why_not_own_build(const TableVariant *a, const TableVariant *b)
 {
-    const cJSON *first = json_get(a->details, "compile"), *second = json_get(b->details, "compile");
-    const char *sum = json_text(first, "binary_sha256");
+    const cJSON *first = json_get(a->details, "built"), *second = json_get(b->details, "built");
 
-    if (!json_yes(first, "custom") || !sum ||
-        !text_equal(sum, json_text(second, "binary_sha256")) ||
-        text_equal(json_text(a->factors, "flags"), json_text(b->factors, "flags")))
+    if (!first || a->recording != b->recording ||
+        !json_equal(json_get(first, "code"), json_get(second, "code")) ||
+        json_equal(json_get(first, "recipe"), json_get(second, "recipe")))
         return NULL;
-    return g_strdup_printf("%s and %s are the same binary; see that the entry's own build commands "
-                           "pass the flags on",
+    return g_strdup_printf("%s and %s are the same binary; see that the build passes its settings "
+                           "on, and starts afresh (make -B, a CMake folder for each)",
                            a->name, b->name);
 }
 

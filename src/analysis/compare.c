@@ -233,10 +233,14 @@ static const char *outputs_of(const TableVariant *a, const TableVariant *b)
     if (!first || !second)
         return NULL;
     if (text_equal(first, second) && !text_equal(first, OUTPUT_VARIES))
-        return text_equal(first, OUTPUT_NONE) ? "none" : "same";
+        return text_equal(first, OUTPUT_NONE)      ? "none"
+               : text_after(first, OUTPUT_IN_PART) ? "same_but_for_figures"
+                                                   : "same";
     /* Each is listed with the baseline that it was checked against. */
     if (text_equal(json_text(agreed, b->name), a->name) ||
-        text_equal(json_text(agreed, a->name), b->name))
+        text_equal(json_text(agreed, a->name), b->name) ||
+        (json_text(agreed, a->name) &&
+         text_equal(json_text(agreed, a->name), json_text(agreed, b->name))))
         return "agree";
     return text_equal(first, OUTPUT_VARIES) || text_equal(second, OUTPUT_VARIES) ? "vary"
                                                                                  : "differ";

@@ -142,10 +142,14 @@ static Certainty is_total(const TableVariant *variant, const char *metric, const
     bool says_so = name_has_word(metric, WORDS("cumulative", "cum", "timestamp", "uptime", "since",
                                                "relative", "far", "clock", "ts", "unixtime"));
     bool is_time =
-        unit_is_time(unit) || name_has_word(metric, WORDS("time", "elapsed", "runtime", "duration",
-                                                          "wall", "minutes", "hours", "date"));
+        unit_is_time(unit) ||
+        name_has_word(metric, WORDS("time", "elapsed", "runtime", "duration", "wall", "minutes",
+                                    "hours", "date", "energy", "cycles", "instructions"));
 
-    if ((!is_time && !says_so) || direction_of_name(metric) == DIRECTION_HIGHER)
+    says_so = says_so || text_equal(metric, "_runtime"); /* as Weights & Biases calls it */
+    if ((!is_time && !says_so) ||
+        (!says_so && name_has_word(metric, WORDS("loss", "mae", "error"))) ||
+        direction_of_name(metric) == DIRECTION_HIGHER)
         return TOTAL_NOT;
 
     g_autoptr(GArray) readings = readings_of(variant, metric);
@@ -156,9 +160,12 @@ static Certainty is_total(const TableVariant *variant, const char *metric, const
     if (says_so || ticks_a_second(readings, metric, unit))
         return TOTAL_SURE;
 
-    bool hinted = name_has_word(metric, WORDS("elapsed", "total")),
+    bool hinted = name_has_word(metric, WORDS("elapsed", "total", "runtime")),
          from_zero = starts_from_zero(readings, growth.increment),
          long_enough = count >= FEWEST_READINGS_IN_DOUBT;
+    /* Setting up may have taken longer than all the steps. */
+    if (hinted && growth.multiple < 2 && !from_zero && growth.rises >= 2 * FEWEST_READINGS_IN_DOUBT)
+        return TOTAL_DOUBTFUL;
     /* Without steps, rows that grow are more likely a sweep of sizes. */
     if ((!variant_step_name(variant) && !hinted) || (growth.multiple < 2 && !from_zero))
         return TOTAL_NOT;
@@ -249,23 +256,28 @@ static void keep_last_step(GArray *column, const TableVariant *variant, const ch
 }
 
 /* Another run begins where the steps go back to their start; a resumed one does not go so far. */
-static void take_final_values(TableVariant *variant, const char *metric)
+guint log_end_of_run(const TableVariant *variant, guint start)
 {
-    GArray *column = variant_derive(variant, metric, READ_AT_END);
     double first = NAN, latest = NAN;
-    guint start = 0;
 
-    for (guint i = 0; i < variant->rows->len; i++) {
+    for (guint i = start; i < variant->rows->len; i++) {
         double step = variant_row(variant, i)->step;
-        if (step <= first && latest > first) {
-            keep_last_step(column, variant, metric, start, i);
-            start = i;
-            first = NAN;
-        }
+        if (step <= first && latest > first)
+            return i;
         first = isnan(first) ? step : first;
         latest = isnan(step) ? latest : step;
     }
-    keep_last_step(column, variant, metric, start, variant->rows->len);
+    return variant->rows->len;
+}
+
+static void take_final_values(TableVariant *variant, const char *metric)
+{
+    GArray *column = variant_derive(variant, metric, READ_AT_END);
+
+    for (guint start = 0, end; start < variant->rows->len; start = end) {
+        end = log_end_of_run(variant, start);
+        keep_last_step(column, variant, metric, start, end);
+    }
 }
 
 void logs_take_final_values(Table *table, const cJSON *options)

@@ -7,3 +7,5 @@
 void logs_take_differences(Table *table, const cJSON *options);
 /* Leaves a loss or a score only the values with which each run ends. */
 void logs_take_final_values(Table *table, const cJSON *options);
+/* The row after the last of the run that starts at this one. */
+guint log_end_of_run(const TableVariant *variant, guint start);

@@ -32,12 +32,17 @@ static const char *const reversers[] = {
     "left",     "free",   "available", "avail",     "budget",      "limit",   "drop",
     "delta",    "diff",   "change",    "neg",       "negative",    "inverse", "uptime",
     "headroom", "slack",  "between",   NULL};
+/* More of these a second is no gain. */
+static const char *const mishaps[] = {
+    "error",   "errors", "failed", "failures", "fail",        "timeouts", "misses", "faults",
+    "dropped", "drops",  "lost",   "retries",  "retransmits", "rejected", "stalls", NULL};
 /* What is counted, where a name such as tokens_s leaves out the "per". */
 static const char *const counted[] = {
-    "tokens",  "tok",    "toks",         "requests", "req",      "reqs",   "ops",   "op",
-    "img",     "imgs",   "images",       "samples",  "examples", "it",     "iters", "iterations",
-    "items",   "frames", "queries",      "rows",     "steps",    "events", "msgs",  "messages",
-    "packets", "words",  "transactions", "gflop",    SIZE_UNITS, NULL};
+    "tokens",  "tok",    "toks",         "requests", "req",      "reqs",     "ops",   "op",
+    "img",     "imgs",   "images",       "samples",  "examples", "it",       "iters", "iterations",
+    "items",   "frames", "queries",      "rows",     "steps",    "events",   "msgs",  "messages",
+    "packets", "words",  "transactions", "txn",      "txns",     "tx",       "msg",   "bit",
+    "bits",    "kbit",   "mbit",         "gbit",     "gflop",    SIZE_UNITS, NULL};
 
 static bool is_in(const char *word, const char *const *words)
 {
@@ -113,7 +118,8 @@ static Ending ending_of(const GPtrArray *words)
     bool seconds = is_in(last, WORDS("s", "sec", "second"));
     if (seconds && is_in(before, counted) && !text_equal(before, "b"))
         return ENDS_IN_RATE;
-    if (is_in(before, WORDS(SPEEDS, "speed", "rate")))
+    /* In mAP_s, the s is for small. */
+    if (is_in(before, gains) || is_in(before, WORDS("speed", "rate", "ops", "transfer")))
         return ENDS_IN_EITHER;
     return seconds && g_str_has_suffix(before, "s") && !g_str_has_suffix(before, "ss")
                ? ENDS_IN_EITHER
@@ -210,9 +216,8 @@ static guint end_of_quantity(const GPtrArray *words)
     return words->len;
 }
 
-Direction direction_of_name(const char *metric)
+static Direction direction_of_words(const char *metric, const GPtrArray *words)
 {
-    g_autoptr(GPtrArray) words = own_words(metric);
     Ending ending = ending_of(words);
 
     if (text_after(metric, "parts.") || text_after(metric, "opencl.") ||
@@ -228,7 +233,13 @@ Direction direction_of_name(const char *metric)
     if (ending == ENDS_IN_TIME || text_equal(word_from_end(words, 0), "time"))
         return DIRECTION_LOWER;
 
-    Direction head = direction_of_head(words, end_of_quantity(words));
+    guint end = end_of_quantity(words);
+    /* instructions_per_cycle is one cost over another. */
+    if (end < words->len &&
+        is_in(word_from_end(words, 0), WORDS("cycle", "instruction", "watt", "joule", "dollar")))
+        return DIRECTION_UNKNOWN;
+
+    Direction head = direction_of_head(words, end);
     /* A speed may be that of memory, and a group that stands before a slash may be called time. */
     if (head == DIRECTION_HIGHER && is_in(word_from_end(words, 0), WORDS(SPEEDS)))
         return head;
@@ -236,10 +247,17 @@ Direction direction_of_name(const char *metric)
     return any_in(words, head == DIRECTION_HIGHER ? costs : gains) ? DIRECTION_UNKNOWN : head;
 }
 
+Direction direction_of_name(const char *metric)
+{
+    g_autoptr(GPtrArray) words = own_words(metric);
+    Direction direction = direction_of_words(metric, words);
+
+    return direction == DIRECTION_HIGHER && any_in(words, mishaps) ? DIRECTION_UNKNOWN : direction;
+}
+
 bool name_defies_unit(const char *metric)
 {
-    return name_has_word(metric, reversers) ||
-           name_has_word(metric, WORDS("errors", "failures", "timeouts", "misses", "faults"));
+    return name_has_word(metric, reversers) || name_has_word(metric, mishaps);
 }
 
 bool unit_is_time(const char *unit)
@@ -259,14 +277,27 @@ Direction direction_of_unit(const char *unit)
                : DIRECTION_UNKNOWN;
 }
 
+static bool tells_of_quality(const GPtrArray *words)
+{
+    for (guint i = 0; i < words->len; i++) {
+        g_autofree char *word = stem_of(words->pdata[i]);
+        if ((is_in(word, gains) && !is_in(word, WORDS(SPEEDS))) ||
+            is_in(word, WORDS("loss", "precision", "mae", "mse", "rmse", "ssim", "psnr", "score",
+                              "reward", "ppl", "perplexity")))
+            return true;
+    }
+    return false;
+}
+
 bool name_is_of_resource(const char *metric)
 {
     g_autoptr(GPtrArray) words = words_of(metric);
     const char *last = word_from_end(words, 0);
 
-    if (is_in(last, WORDS("loss", "accuracy", "acc")))
-        return false;
-    return ending_of(words) != ENDS_OTHERWISE || is_in(last, WORDS(SIZE_UNITS)) ||
+    if (tells_of_quality(words))
+        return is_in(last, WORDS(TIMES)) || ending_of(words) == ENDS_IN_TIME;
+    return ending_of(words) != ENDS_OTHERWISE ||
+           (is_in(last, WORDS(SIZE_UNITS)) && !text_equal(last, "b")) ||
            any_in(words, WORDS(TIMES, TIME_UNITS, SPEEDS, MEMORY, "speed", "cycles", "instructions",
                                "power", "energy", "util", "utilization"));
 }

@@ -5,6 +5,7 @@
 
 #include "analysis/analysis.h"
 #include "analysis/logs.h"
+#include "analysis/units.h"
 #include "base/text.h"
 #include "record/cell.h"
 
@@ -273,6 +274,10 @@ static bool apply(Table *table, const char *text, bool each_row, bool rows_now, 
         return true;
     for (guint i = 0; i < table->variants->len; i++) {
         TableVariant *variant = table_variant(table, i);
+        /* A wrong output is marked in one run, and condemns the build in all. */
+        if (!each_row && asks_for_survivors(text) &&
+            variant_status(variant, NULL) == ROW_WRONG_OUTPUT)
+            continue;
         if (rows_now ? keep_rows(&condition, variant) : holds(&condition, variant, WHOLE_VARIANT)) {
             table->variants->pdata[i] = table->variants->pdata[kept];
             table->variants->pdata[kept++] = variant;
@@ -320,8 +325,10 @@ bool table_select(Table *table, const cJSON *options, bool each_row, GError **er
 {
     g_auto(GStrv) conditions = json_words(json_get(options, "where"));
 
-    if (!each_row)
+    if (!each_row) {
+        units_convert(table, options);
         logs_take_differences(table, options);
+    }
     /* Rows go first, so that a mean, and the end of a run, are those of the rows that are left. */
     for (int rows_now = 1; rows_now >= 0; rows_now--) {
         if (!rows_now && !each_row)

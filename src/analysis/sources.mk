@@ -39,4 +39,6 @@ libckx_a_SOURCES += \
 	src/analysis/trace_totals.h \
 	src/analysis/trends.c \
 	src/analysis/trends.h \
+	src/analysis/units.c \
+	src/analysis/units.h \
 	src/analysis/warnings.c

@@ -71,6 +71,23 @@ bool is_variable_name(const char *name)
     return *name && !g_ascii_isdigit(*name) && !name[strspn(name, SHELL_NAME_LETTERS)];
 }
 
+GStrv shell_variables_named(const char *command)
+{
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    bool in_sum = false, after_dollar = false;
+
+    for (const char *at = command; *at;) {
+        size_t length = strspn(at, SHELL_NAME_LETTERS);
+        g_autofree char *name = length && (in_sum || after_dollar) ? g_strndup(at, length) : NULL;
+        if (name && is_variable_name(name))
+            g_strv_builder_add(names, name);
+        in_sum = text_after(at, "$((") || (in_sum && !text_after(at, "))"));
+        after_dollar = *at == '$' || (after_dollar && strchr("{#!", *at));
+        at += length ? length : 1;
+    }
+    return g_strv_builder_end(names);
+}
+
 char *shell_expand_variables(const char *text, GStrv environment)
 {
     GString *out = g_string_new(NULL);

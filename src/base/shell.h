@@ -29,5 +29,7 @@ void shell_append_text(GString *command, const char *value);
 /* Looks a program up as execvp would, given PATH and the working folder. NULL if there is none. */
 char *shell_find_program(const char *name, const char *search_path, const char *dir);
 bool is_variable_name(const char *name);
+/* The variables that a command may read: after a dollar, or bare in $((...)). */
+GStrv shell_variables_named(const char *command);
 /* Replaces $NAME and ${NAME} from an environment. */
 char *shell_expand_variables(const char *text, GStrv environment);

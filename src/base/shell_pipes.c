@@ -13,7 +13,7 @@ typedef struct {
     GArray *stages;
     GPtrArray *documents; /* the words that end the here-documents which start on the next line */
     int depth;
-    bool lost;
+    bool lost, opens_condition;
 } Parser;
 
 typedef enum { END_OF_TEXT, END_BRACKET, END_KEYWORD, END_CASE_ITEM } ListEnd;
@@ -164,7 +164,15 @@ static void read_case(Parser *parser)
 typedef struct {
     const char *start;
     bool at_command;
+    guint before_pipeline, before_condition; /* how many stages were known then */
+    bool in_condition;
 } Position;
+
+static void end_stage(Position *position)
+{
+    position->start = NULL;
+    position->at_command = true;
+}
 
 /* False if the word closes the list. */
 static bool take_command_word(Parser *parser, Position *position, const char *word)
@@ -172,7 +180,13 @@ static bool take_command_word(Parser *parser, Position *position, const char *wo
     if (g_strv_contains(WORDS("}", "fi", "done", "esac"), word))
         return false;
     if (g_strv_contains(WORDS("then", "else", "elif", "do", "!", "time"), word)) {
-        *position = (Position){NULL, true};
+        if (position->in_condition && (text_equal(word, "then") || text_equal(word, "do")))
+            g_array_set_size(parser->stages, MIN(parser->stages->len, position->before_condition));
+        if (!text_equal(word, "!") && !text_equal(word, "time")) {
+            position->in_condition = text_equal(word, "elif");
+            position->before_pipeline = position->before_condition = parser->stages->len;
+        }
+        end_stage(position);
         return true;
     }
     position->at_command = text_equal(word, "function");
@@ -180,6 +194,7 @@ static bool take_command_word(Parser *parser, Position *position, const char *wo
         skip_blanks(parser);
         g_free(read_word(parser));
     } else if (g_strv_contains(WORDS("{", "if", "while", "until", "for", "select"), word)) {
+        parser->opens_condition = g_strv_contains(WORDS("if", "while", "until"), word);
         parser->lost |= read_list(parser) != END_KEYWORD;
         position->at_command = true; /* as in `{ { a; } }`, a closing word may follow at once */
     } else if (text_equal(word, "case")) {
@@ -199,17 +214,24 @@ static void read_separator(Parser *parser, Position *position)
         PipeStage stage = {(guint)(position->start - parser->text), (guint)(at - parser->text)};
         g_array_append_val(parser->stages, stage);
     }
+    if (text_after(at, "||") && g_regex_match_simple("\\A\\s*(true|:)\\s*($|[;&|)}])", at + 2,
+                                                     G_REGEX_RAW | G_REGEX_MULTILINE, 0))
+        g_array_set_size(parser->stages, MIN(parser->stages->len, position->before_pipeline));
+    if ((*at != '|' || at[1] == '|') && position->start)
+        position->before_pipeline = parser->stages->len;
     if (*at == '\n')
         read_line_end(parser);
     else
         parser->at += *at != ';' && (at[1] == *at || at[1] == '&') ? 2 : 1;
-    *position = (Position){NULL, true};
+    end_stage(position);
 }
 
 static ListEnd read_items(Parser *parser)
 {
-    Position position = {NULL, true};
+    Position position = {NULL, true, parser->stages->len, parser->stages->len,
+                         parser->opens_condition};
 
+    parser->opens_condition = false;
     for (skip_blanks(parser); *parser->at && !parser->lost; skip_blanks(parser)) {
         const char *at = parser->at;
         if (*at == ')' || text_after(at, ";;") || text_after(at, ";&")) {

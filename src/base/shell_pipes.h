@@ -8,5 +8,8 @@ typedef struct {
     guint start, end;
 } PipeStage;
 
-/* Every stage that feeds another, at any depth, in the order of their ends. */
+/*
+ * Every stage that feeds another, at any depth, in the order of their ends. Those that may fail are
+ * left out: in the condition of `if` or `while`, and before `|| true`.
+ */
 GArray *shell_pipe_stages(const char *command);

@@ -155,18 +155,22 @@ static const OptionGroup replay_options = {
 
 static const OptionGroup change_options = {
     "Changes to the plan",
-    OPTIONS({"repetitions", OPT_NUMBER, "N", "Start each variant exactly N times."},
-            {"warmup", OPT_NUMBER, "N", "Add N rounds that are recorded but not counted."},
-            {"budget", OPT_NUMBER, "SECONDS", "Stop adaptive rounds after this long."},
-            {"max_rounds", OPT_NUMBER, "N", "Stop adaptive rounds after this many."},
-            {"timeout", OPT_NUMBER, "SECONDS", "End a run that takes longer."},
-            {"cpus", OPT_TEXT, "LIST", "Pin the runs to these CPUs; empty for no pinning."},
-            {"device", OPT_TEXT, "DEVICE", "Choose another OpenCL device."},
-            {"same_output", OPT_FLAG, NULL, "With =no, accept outputs that differ."},
-            {"skip_output_validation", OPT_FLAG, NULL, "Ignore a program's reference outputs."},
-            {"jobs", OPT_NUMBER, "N", "Build N variants at once."},
-            {"top", OPT_NUMBER, "N", "List the N best variants."},
-            {"all", OPT_FLAG, NULL, "Show every metric, variant, difference and conclusion."}),
+    OPTIONS(
+        {"repetitions", OPT_NUMBER, "N", "Start each variant exactly N times."},
+        {"warmup", OPT_NUMBER, "N", "Add N rounds that are recorded but not counted."},
+        {"budget", OPT_NUMBER, "SECONDS", "Stop adaptive rounds after this long."},
+        {"max_rounds", OPT_NUMBER, "N", "Stop adaptive rounds after this many."},
+        {"timeout", OPT_NUMBER, "SECONDS", "End a run that takes longer."},
+        {"cpus", OPT_TEXT, "LIST", "Pin the runs to these CPUs; empty for no pinning."},
+        {"device", OPT_TEXT, "DEVICE", "Choose another OpenCL device."},
+        {"same_output", OPT_FLAG, NULL, "With =no, accept outputs that differ."},
+        {"leftovers", OPT_TEXT, "refuse|ignore", "With ignore, allow runs that leave processes."},
+        {"higher_is_better", OPT_WORDS, "M,...", "More of these metrics is better."},
+        {"lower_is_better", OPT_WORDS, "M,...", "Less of these metrics is better."},
+        {"skip_output_validation", OPT_FLAG, NULL, "Ignore a program's reference outputs."},
+        {"jobs", OPT_NUMBER, "N", "Build N variants at once."},
+        {"top", OPT_NUMBER, "N", "List the N best variants."},
+        {"all", OPT_FLAG, NULL, "Show every metric, variant, difference and conclusion."}),
 };
 
 const Command replay_command = {

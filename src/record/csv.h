@@ -33,7 +33,7 @@ typedef struct {
     double mean, squares, least, most;
     guint dates, small, fractions;
     double latest;
-    guint rises; /* from one number to the next */
+    guint rises, falls; /* from one number to the next */
     bool descends;
     guint distinct; /* counted up to one more than the most that are kept */
     double levels[MOST_LEVELS_NOTICED];

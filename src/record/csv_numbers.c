@@ -50,6 +50,7 @@ void log_tally_number(LogColumn *column, const CellNumber *number, const char *t
     tally->most = first ? value : fmax(tally->most, value);
     tally->descends = tally->descends || value < tally->most;
     tally->rises += !first && value > tally->latest;
+    tally->falls += !first && value < tally->latest;
     tally->latest = value;
     tally->small += fabs(value) < ABOVE_DAY_AND_MONTH;
     tally->fractions += value != floor(value);

@@ -392,11 +392,24 @@ static bool take_as_step(Log *log, const char *const *names, bool if_rising)
     return false;
 }
 
+static guint falls_of(const Log *log, const char *name)
+{
+    guint index;
+
+    return g_ptr_array_find_with_equal_func(log->sheet->names, name, g_str_equal, &index)
+               ? log_column(log, index)->tally.falls
+               : G_MAXUINT;
+}
+
 static void choose_step(Log *log)
 {
-    /* Where a log counts both, steps are the finer. */
+    /* Where a log counts both, steps are the finer, unless they start again in each epoch. */
     if (json_get(log->importer->options, "step") ||
-        take_as_step(log, WORDS("step", "global_step", "epoch"), false) ||
+        take_as_step(log,
+                     falls_of(log, "step") > falls_of(log, "epoch")
+                         ? WORDS("global_step", "epoch", "step")
+                         : WORDS("step", "global_step", "epoch"),
+                     false) ||
         take_as_step(log, WORDS("global_step", "_step", "step", "epoch"), true))
         return;
     if (follows_progress(log))

@@ -176,6 +176,10 @@ static void note_output(TableVariant *variant, const cJSON *line)
         if (unit->string)
             variant_note_unit(variant, unit->string, cJSON_GetStringValue(unit));
     }
+    JSON_EACH (metric, json_get(line, "converted")) {
+        if (cJSON_IsString(metric))
+            json_push_unique(json_list_in(variant->details, "converted"), metric->valuestring);
+    }
     if (json_text(line, "stdout"))
         variant_note_output(variant, json_text(line, "stdout"));
     if (json_yes(line, "as_recorded"))

@@ -46,13 +46,14 @@ static double seconds_of(const char *word)
 static double read_simple_unit(const char *word, GString *base)
 {
     static const char *const bases[][2] = {
-        {"", ""},           {"B", "B"},         {"byte", "B"},    {"bytes", "B"},
-        {"b", "bit"},       {"bit", "bit"},     {"bits", "bit"},  {"bps", "bit/s"},
-        {"Bps", "B/s"},     {"Bytes", "B"},     {"Hz", "Hz"},     {"W", "W"},
-        {"J", "J"},         {"ops", "ops"},     {"it", "it"},     {"FLOPS", "flops"},
-        {"flops", "flops"}, {"Flops", "flops"}, {"FLOP", "flop"}, {"flop", "flop"},
-        {"%", "%"},         {"fps", "fps"},     {"FPS", "fps"},   {"IOPS", "iops"},
-        {"qps", "qps"},     {"rps", "rps"},     {"tps", "tps"},
+        {"", ""},           {"B", "B"},         {"byte", "B"},      {"bytes", "B"},
+        {"b", "bit"},       {"bit", "bit"},     {"bits", "bit"},    {"bps", "bit/s"},
+        {"Bps", "B/s"},     {"Bytes", "B"},     {"Hz", "Hz"},       {"W", "W"},
+        {"J", "J"},         {"ops", "ops"},     {"it", "it"},       {"FLOPS", "flops"},
+        {"flops", "flops"}, {"Flops", "flops"}, {"FLOP", "flop"},   {"flop", "flop"},
+        {"%", "%"},         {"fps", "fps"},     {"FPS", "fps"},     {"IOPS", "iops"},
+        {"qps", "qps"},     {"rps", "rps"},     {"tps", "tps"},     {"pps", "pps"},
+        {"OPS", "ops"},     {"OPs", "ops"},     {"FLOPs", "flops"},
     };
     size_t length;
     double scale = prefix_at(word, &length);
@@ -81,9 +82,10 @@ static double read_any_unit(const char *word, GString *base)
 {
     size_t length;
     double scale = read_simple_unit(word, base), prefix = prefix_at(word, &length);
-    bool prefixed = length && g_str_has_suffix(word, "s") &&
-                    g_strv_contains(WORDS("items", "elems", "tokens", "reqs", "rows", "samples"),
-                                    word + length);
+    bool prefixed = length && g_strv_contains(WORDS("items", "elem", "elems", "tok", "tokens",
+                                                    "req", "reqs", "rows", "samples", "op", "msg",
+                                                    "msgs", "img", "pkt", "H", "keys", "events"),
+                                              word + length);
 
     if (scale > 0)
         return scale;
@@ -121,13 +123,27 @@ static size_t word_length(const char *text)
     return length < PRINTED_UNIT_BYTES ? length : 0;
 }
 
+/* In "900 ± 3 ms" the unit is that of both. */
+static const char *after_spread(const char *text)
+{
+    const char *rest = text_after(text, "±")     ? text_after(text, "±")
+                       : text_after(text, "+/-") ? text + 3
+                                                 : text_after(text, "+-");
+
+    if (!rest)
+        return text;
+    rest += space_at(rest);
+    rest += strspn(rest, G_CSET_DIGITS ".");
+    return rest[space_at(rest)] != '%' ? rest + space_at(rest) : text;
+}
+
 /*
  * Letters that touch the number are its unit. After a space they may be the next label, as in
  * "avg 5 min 3", so they must be known. Returns the end of the unit.
  */
 static const char *read_unit(const char *text, Printed *number)
 {
-    const char *start = text + space_at(text), *end = start + word_length(start);
+    const char *start = after_spread(text + space_at(text)), *end = start + word_length(start);
     g_autofree char *word = g_strndup(start, end - start);
     g_autoptr(GString) base = g_string_new(NULL);
     const char *next = end + space_at(end);
@@ -230,36 +246,51 @@ static Parse parse(const char *text, size_t from, size_t to, double *value)
     return isnan(*value) ? IS_AMBIGUOUS : number.unit.of == QUANTITY_TIME ? IS_DURATION : IS_NUMBER;
 }
 
-/* "1 min 30 s" is one duration. */
+/* "1 min 30 s" and "1m 30s" are one duration. */
 static void add_smaller_units(const char *rest, Printed *number)
 {
-    for (double last = number->scale; last >= SIXTY && text_equal(number->unit, "s");) {
+    double last = text_equal(number->unit, "m")   ? SIXTY
+                  : text_equal(number->unit, "s") ? number->scale
+                                                  : 0;
+    double seconds = number->value * last;
+
+    while (last >= SIXTY) {
         const char *start = rest + space_at(rest);
         size_t length = strspn(start, G_CSET_DIGITS ".");
         Printed part;
         rest = read_unit(start + length, &part);
-        if (!length || !text_equal(part.unit, "s") || part.scale >= last)
+
+        double scale = text_equal(part.unit, "m")   ? SIXTY
+                       : text_equal(part.unit, "s") ? part.scale
+                                                    : 0;
+        if (!length || !(scale > 0 && scale < last))
             return;
-        number->value += g_ascii_strtod(start, NULL) * part.scale / number->scale;
-        last = part.scale;
+        printed_unit("s", number);
+        number->value = seconds += g_ascii_strtod(start, NULL) * scale;
+        last = scale;
     }
 }
 
-/* The "1 min " of "1 min 30 s", where the match began at the 30. */
+/* The "1 min " of "1 min 30 s", where the match began at the 30; or `from`. */
 static size_t start_of_duration(const char *text, size_t from)
 {
-    g_autofree char *before = g_strndup(text + from - MIN(from, 24), MIN(from, 24));
-    g_autoptr(GRegex) larger =
-        strstr(before, "min")
-            ? g_regex_new("(?<![\\d.])(\\d+ ?h )?\\d+ ?min $", G_REGEX_RAW, 0, NULL)
-            : NULL;
-    g_autoptr(GMatchInfo) match = NULL;
-    int start, end;
+    static const char *const larger[] = {"minutes", "minute", "mins", "min", "m",
+                                         "hours",   "hour",   "hr",   "h",   NULL};
+    size_t at = from && text[from - 1] == ' ' ? from - 1 : 0;
 
-    return larger && g_regex_match(larger, before, 0, &match) &&
-                   g_match_info_fetch_pos(match, 0, &start, &end)
-               ? from - (size_t)(end - start)
-               : from;
+    for (const char *const *word = larger; *word; word++) {
+        size_t length = strlen(*word), end = at > length ? at - length : 0;
+        if (!end || strncmp(text + end, *word, length) != 0)
+            continue;
+        end -= text[end - 1] == ' ';
+
+        size_t start = end;
+        while (start && is_digit(text[start - 1]))
+            start--;
+        if (start < end && !(start && text[start - 1] == '.'))
+            return start;
+    }
+    return from;
 }
 
 bool printed_read(const char *text, size_t from, size_t to, const char *fences, Printed *number,
@@ -297,16 +328,17 @@ bool printed_read(const char *text, size_t from, size_t to, const char *fences, 
                                          "decimal comma; put the comma in the pattern, outside "
                                          "the brackets, or run it with LC_ALL=C");
     if (kind == IS_DURATION) {
+        /* Maven's 01:30 h has hours and minutes. */
+        bool in_hours = text_after(text + end, " h") && !g_ascii_isalpha(text[end + 2]) &&
+                        end - start <= strlen("01:30");
+        number->value *= in_hours ? SIXTY : 1;
         printed_unit("s", number);
         return true;
     }
+    add_smaller_units(read_unit(text + end, number), number);
 
-    const char *rest = read_unit(text + end, number);
     size_t earlier = text_equal(number->unit, "s") && number->scale == 1
                          ? start_of_duration(text, start)
                          : start;
-    if (earlier < start)
-        return printed_read(text, earlier, earlier + 1, fences, number, err);
-    add_smaller_units(rest, number);
-    return true;
+    return earlier == start || printed_read(text, earlier, earlier + 1, fences, number, err);
 }

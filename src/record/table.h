@@ -44,6 +44,12 @@ static inline bool recording_is_imported(const Recording *recording)
     return json_get(recording->header, "imported") != NULL;
 }
 
+/* The first release, which wrote no `cpus`, took a number from the output without its unit. */
+static inline bool recording_has_bare_numbers(const Recording *recording)
+{
+    return !recording_is_imported(recording) && !json_get(recording->header, "cpus");
+}
+
 typedef struct {
     const Recording *recording;
     const char *point, *reason; /* from table_intern */
@@ -130,6 +136,7 @@ void variant_note_unit(TableVariant *variant, const char *metric, const char *un
 void variant_note_output(TableVariant *variant, const char *digest);
 #define OUTPUT_VARIES "varies"
 #define OUTPUT_NONE "none"
+#define OUTPUT_IN_PART "~" /* before the digest of an output less its own figures */
 /* Drops each row whose flag is false. */
 void variant_keep_rows(TableVariant *variant, const bool *kept);
 

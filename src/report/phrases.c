@@ -262,6 +262,9 @@ cJSON *phrase_caveats(const GPtrArray *comparisons, bool with_reasons)
                 "The output varies from run to run, so it was not compared");
     add_outputs(caveats, comparisons, "agree", "Their outputs were checked, and agree.",
                 "The output was checked, and agrees with the baseline's");
+    add_outputs(caveats, comparisons, "same_but_for_figures",
+                "Their outputs are the same, but for the measured figures and their own paths.",
+                "The output is the baseline's, but for the measured figures and its own path");
     add_outputs(caveats, comparisons, "same", "Their outputs are the same.",
                 "The output is the same as the baseline's");
     return caveats;

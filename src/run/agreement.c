@@ -1,5 +1,8 @@
 #include "run/agreement.h"
 
+#include <string.h>
+#include <unistd.h>
+
 #include "analysis/analysis.h"
 #include "base/fs.h"
 #include "base/hash.h"
@@ -10,8 +13,8 @@
 
 /* Fused multiplies and vector code round differently. */
 #define TOOLCHAIN_TOLERANCE ((Tolerance){1e-4, true})
-/* A longer output that nothing depends on is read twice, and then known by its size. */
-#define LONGEST_ALWAYS_READ 65536
+#define LONGEST_MASKED ((size_t)1 << 20)
+#define RESULT_FILE "result"
 #define DIGEST_DIGITS 16
 /* In the variant's folder, so that a resumed recording finds it. */
 #define DIFFERENCE_FILE "first-difference.json"
@@ -24,6 +27,7 @@ struct Agreement {
     const Session *session;
     const Table *table;
     GArray *pairs;
+    GPtrArray *figures; /* the patterns of extracted times, rates and sizes */
     Disqualifier *disqualify;
     void *data;
 };
@@ -31,6 +35,41 @@ struct Agreement {
 static const Workload *workload_at(const Agreement *agreement, guint index)
 {
     return agreement->session->workloads->pdata[index];
+}
+
+static void pair_along(Agreement *agreement, const GPtrArray *groups)
+{
+    for (guint g = 0; g < groups->len; g++) {
+        const GPtrArray *members = ((Group *)groups->pdata[g])->members;
+        for (guint i = 1; i < members->len; i++) {
+            Pair pair = {GPOINTER_TO_UINT(members->pdata[0]), GPOINTER_TO_UINT(members->pdata[i])};
+            g_array_append_val(agreement->pairs, pair);
+        }
+    }
+}
+
+/* Along whichever factor: each is held to the first that does the same work, baselines first. */
+static void pair_same_work(Agreement *agreement, const GPtrArray *groups)
+{
+    g_autoptr(GHashTable) firsts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+
+    for (guint g = 0; g < groups->len; g++) {
+        const GPtrArray *members = ((Group *)groups->pdata[g])->members;
+        for (guint i = 0; i < members->len; i++) {
+            Pair pair = {.candidate = GPOINTER_TO_UINT(members->pdata[i])};
+            const Workload *workload = workload_at(agreement, pair.candidate);
+            g_autofree char *work = workload->blocked ? NULL : work_apart_from_toolchain(workload);
+            void *first;
+            if (work && !g_hash_table_lookup_extended(firsts, work, NULL, &first)) {
+                g_hash_table_insert(firsts, g_steal_pointer(&work), members->pdata[i]);
+            } else if (work) {
+                pair.baseline = GPOINTER_TO_UINT(first);
+                if (!json_equal(workload_at(agreement, pair.baseline)->variant->settings,
+                                workload->variant->settings))
+                    g_array_append_val(agreement->pairs, pair);
+            }
+        }
+    }
 }
 
 Agreement *agreement_new(const Session *session, const Table *table, const Question *question,
@@ -43,16 +82,18 @@ Agreement *agreement_new(const Session *session, const Table *table, const Quest
     g_autoptr(GPtrArray) groups =
         factor && !declined ? question_groups(question, table, factor) : g_ptr_array_new();
 
-    *agreement =
-        (Agreement){session, table, g_array_new(false, false, sizeof(Pair)), disqualify, data};
-    for (guint g = 0; g < groups->len; g++) {
-        const GPtrArray *members = ((Group *)groups->pdata[g])->members;
-        for (guint i = 1; i < members->len; i++) {
-            Pair pair = {GPOINTER_TO_UINT(members->pdata[0]), GPOINTER_TO_UINT(members->pdata[i])};
-            if (plan->same_output || only_toolchain_differs(workload_at(agreement, pair.baseline),
-                                                            workload_at(agreement, pair.candidate)))
-                g_array_append_val(agreement->pairs, pair);
-        }
+    *agreement = (Agreement){session,
+                             table,
+                             g_array_new(false, false, sizeof(Pair)),
+                             g_ptr_array_new_with_free_func((GDestroyNotify)g_regex_unref),
+                             disqualify,
+                             data};
+    (plan->same_output ? pair_along : pair_same_work)(agreement, groups);
+    JSON_EACH (asked, json_get(plan->document, "extract")) {
+        if (name_is_of_resource(asked->string))
+            g_ptr_array_add(
+                agreement->figures,
+                g_regex_new(asked->valuestring, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL));
     }
     return agreement;
 }
@@ -60,6 +101,7 @@ Agreement *agreement_new(const Session *session, const Table *table, const Quest
 void agreement_free(Agreement *agreement)
 {
     g_array_unref(agreement->pairs);
+    g_ptr_array_unref(agreement->figures);
     g_free(agreement);
 }
 
@@ -68,27 +110,75 @@ bool agreement_has_checks(const Agreement *agreement)
     return agreement->pairs->len > 0;
 }
 
+static gboolean drop_figure(const GMatchInfo *match, GString *result, G_GNUC_UNUSED void *unused)
+{
+    const char *text = g_match_info_get_string(match);
+    int start, end, from = -1, to = -1;
+
+    g_match_info_fetch_pos(match, 0, &start, &end);
+    g_match_info_fetch_pos(match, 1, &from, &to);
+    if (from < start || to > end)
+        from = to = end;
+    g_string_append_len(g_string_append_len(result, text + start, from - start), text + to,
+                        end - to);
+    return false;
+}
+
+/*
+ * The output without what is meant to differ: the variant's own path, and the times and sizes that
+ * are extracted from it. False if there are none.
+ */
+static bool write_result(const Agreement *agreement, const Workload *workload, const char *path)
+{
+    size_t length;
+    g_autofree char *text = fs_read(workload->out, LONGEST_MASKED, &length, NULL);
+
+    if (!text || strlen(text) < length)
+        return false;
+
+    g_autoptr(GString) result = g_string_new(text);
+    if (strchr(workload->argv[0], '/'))
+        g_string_replace(result, workload->argv[0], "", 0);
+    g_string_replace(result, workload->dir, "", 0);
+    for (guint i = 0; i < agreement->figures->len; i++) {
+        g_autofree char *rest = g_regex_replace_eval(agreement->figures->pdata[i], result->str, -1,
+                                                     0, 0, drop_figure, NULL, NULL);
+        if (rest)
+            g_string_assign(result, rest);
+    }
+    return result->len < length && g_file_set_contents_full(path, result->str, (gssize)result->len,
+                                                            G_FILE_SET_CONTENTS_NONE, 0666, NULL);
+}
+
+/* Of the variant's latest run. */
+static char *result_path(const Workload *workload)
+{
+    g_autofree char *masked = fs_join(workload->dir, RESULT_FILE);
+    return fs_exists(masked) ? g_steal_pointer(&masked) : g_strdup(workload->out);
+}
+
 void agreement_note_run(const Agreement *agreement, guint variant, cJSON *line)
 {
-    const TableVariant *results = table_variant(agreement->table, variant);
-    const char *known = json_text(results->details, "output"),
-               *path = workload_at(agreement, variant)->out;
+    const Workload *workload = workload_at(agreement, variant);
+    const char *known = json_text(table_variant(agreement->table, variant)->details, "output");
 
-    if (agreement->table->variants->len < 2 || text_equal(known, OUTPUT_VARIES) ||
-        row_status_named(json_text(line, "status")) != ROW_OK)
+    if (agreement->table->variants->len < 2 ||
+        row_status_named(json_text(line, "status")) != ROW_OK ||
+        (text_equal(known, OUTPUT_VARIES) && !agreement->pairs->len))
         return;
 
-    off_t size = fs_size(path);
-    g_autofree char *prefix = g_strdup_printf("%lld:", (long long)size);
-    if (size > LONGEST_ALWAYS_READ && results->rows->len > 1 && !agreement->pairs->len &&
-        text_after(known, prefix))
-        return;
+    g_autofree char *masked = fs_join(workload->dir, RESULT_FILE);
+    bool silent = fs_size(workload->out) == 0,
+         in_part = !silent && write_result(agreement, workload, masked);
+    if (!in_part)
+        unlink(masked);
 
-    g_autofree char *sum = size > 0 ? hash_file_as(path, G_CHECKSUM_MD5, NULL) : NULL;
-    g_autofree char *digest = sum    ? g_strdup_printf("%s%.*s", prefix, DIGEST_DIGITS, sum)
-                              : size ? g_strdup(OUTPUT_VARIES)
-                                     : g_strdup(OUTPUT_NONE);
-    if (!text_equal(digest, known))
+    g_autofree char *sum =
+        silent ? NULL : hash_file_as(in_part ? masked : workload->out, G_CHECKSUM_MD5, NULL);
+    g_autofree char *digest =
+        sum ? g_strdup_printf("%s%.*s", in_part ? OUTPUT_IN_PART : "", DIGEST_DIGITS, sum)
+            : g_strdup(silent ? OUTPUT_NONE : OUTPUT_VARIES);
+    if (!text_equal(digest, known) && !text_equal(known, OUTPUT_VARIES))
         json_set_text(line, "stdout", digest);
 }
 
@@ -136,8 +226,9 @@ static bool keep_first_difference(const Agreement *agreement, Pair pair, Round r
         text_equal(steady, digest_of(agreement, pair.candidate)) || fs_exists(path))
         return true;
 
-    g_autofree char *difference = output_difference(workload_at(agreement, pair.baseline)->out,
-                                                    candidate->out, TOOLCHAIN_TOLERANCE);
+    g_autofree char *expected = result_path(workload_at(agreement, pair.baseline)),
+                    *actual = result_path(candidate);
+    g_autofree char *difference = output_difference(expected, actual, TOOLCHAIN_TOLERANCE);
     g_autoptr(cJSON) note = cJSON_CreateObject();
     json_set_number(note, "round", round.number);
     json_set_bool(note, "warmup", round.warmup);

@@ -149,6 +149,23 @@ static bool run_watched_build(Workload *workload, const Session *session, GError
 }
 
 /* A build of the entry's own may drop the flags, and then a binary is compared with itself. */
+static void note_custom_builds(const Session *session)
+{
+    for (guint i = 0;
+         session->program && script_is_custom(session->program) && i < session->workloads->len;
+         i++) {
+        Workload *workload = session->workloads->pdata[i];
+        const char *sum =
+            workload->build ? json_text(workload->build->facts, "binary_sha256") : NULL;
+        if (!sum || workload->built)
+            continue;
+        workload->built = cJSON_CreateObject();
+        json_set_text(workload->built, "code", sum);
+        json_set_text(workload->built, "recipe",
+                      json_text_or(workload->variant->factors, "flags", ""));
+    }
+}
+
 static void warn_of_equal_binaries(const Session *session)
 {
     g_autoptr(GHashTable) firsts = g_hash_table_new(g_str_hash, g_str_equal);
@@ -186,8 +203,8 @@ bool session_build(Session *session, GError **err)
     const Workload *failed = NULL;
     guint runnable = 0;
 
-    if (!fs_remove_tree(session->run_dir, err) || !fs_make_dirs(session->run_dir, err) ||
-        !copy_datasets(session, err))
+    if (!check_prepare_builds_afresh(session, err) || !fs_remove_tree(session->run_dir, err) ||
+        !fs_make_dirs(session->run_dir, err) || !copy_datasets(session, err))
         return false;
     run_stage((Stage){compile, session}, !session->program ? 1
                                          : jobs            ? jobs
@@ -210,6 +227,7 @@ bool session_build(Session *session, GError **err)
         if (workload->blocked && (!failed || workload->blocked > failed->blocked))
             failed = workload;
     }
+    note_custom_builds(session);
     /* A search discards them. */
     if (!session->stage ||
         text_equal(json_text(session->stage, "kind"), stage_kind_name(STAGE_SWEEP)))

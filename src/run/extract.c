@@ -16,10 +16,10 @@ struct Extractor {
     GRegex *pattern;
     char *fences;   /* the separators that the pattern spells out beside its number */
     Printed wanted; /* the unit that the metric was given, or has by its name */
-    bool warned;
+    bool matches_colours, warned;
 };
 
-/* In `(\d+),(\d+)` and `\dm(\d+)`, the comma and the m part two numbers. */
+/* In `(\d+),(\d+)`, the comma parts two numbers. */
 static char *fences_of(const char *pattern)
 {
     g_autoptr(GRegex) groups =
@@ -29,8 +29,7 @@ static char *fences_of(const char *pattern)
     GString *fences = g_string_new(NULL);
 
     g_autoptr(GRegex) beside =
-        g_regex_new("(?:\\\\\\.|[,:_'-]|(?<=[0-9+d\\n])[hm])(?=\\n)|(?<=\\n)(?:\\\\\\.|[,:_'])",
-                    G_REGEX_RAW, 0, NULL);
+        g_regex_new("(?:\\\\\\.|[,:_'-])(?=\\n)|(?<=\\n)(?:\\\\\\.|[,:_'])", G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     for (g_regex_match(beside, rest, 0, &match); g_match_info_matches(match);
          g_match_info_next(match, NULL)) {
@@ -40,15 +39,58 @@ static char *fences_of(const char *pattern)
     return g_string_free(fences, false);
 }
 
+/* Where the contents of the first capturing group begin and end. */
+static bool find_group(const char *pattern, size_t *start, size_t *end)
+{
+    g_autoptr(GRegex) pieces =
+        g_regex_new("\\\\.|\\[\\^?]?(?:\\[:\\w+:]|\\\\.|[^]])*]|(\\((?:\\?P?<\\w+>|(?![?*])))|[()]",
+                    G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    int depth = 0, from, to;
+
+    for (g_regex_match(pieces, pattern, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_match_info_fetch_pos(match, 0, &from, &to);
+        if (!depth && g_match_info_get_match_count(match) > 1) {
+            *start = (size_t)to;
+            depth = 1;
+        } else if (depth && !(depth += (pattern[from] == '(') - (pattern[from] == ')'))) {
+            *end = (size_t)from;
+            return true;
+        }
+    }
+    return false;
+}
+
+/*
+ * A pattern for digits passes over nan and negative numbers, and an earlier match would then be
+ * taken for the last. So its group is made to take those too.
+ */
+static GRegex *compile(const char *pattern)
+{
+    GRegexCompileFlags flags = G_REGEX_RAW | G_REGEX_MULTILINE;
+    size_t start = 0, end = 0;
+    g_autofree char *wider =
+        find_group(pattern, &start, &end)
+            ? g_strdup_printf(
+                  "%.*s(?<![\\w-])[-+]?(?i:nan|inf(?:inity)?)\\b|(?:(?<![\\w-])-)?(?:%.*s)%s",
+                  (int)start, pattern, (int)(end - start), pattern + start, pattern + end)
+            : NULL;
+    GRegex *regex = wider ? g_regex_new(wider, flags, 0, NULL) : NULL;
+
+    return regex ? regex : g_regex_new(pattern, flags, 0, NULL);
+}
+
 Extractor *extractor_new(const Plan *plan, const cJSON *asked)
 {
     Extractor *extractor = g_new(Extractor, 1);
 
-    *extractor = (Extractor){
-        .metric = asked->string,
-        .source = asked->valuestring,
-        .pattern = g_regex_new(asked->valuestring, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL),
-        .fences = fences_of(asked->valuestring)};
+    *extractor = (Extractor){.metric = asked->string,
+                             .source = asked->valuestring,
+                             .pattern = compile(asked->valuestring),
+                             .fences = fences_of(asked->valuestring),
+                             .matches_colours = g_regex_match_simple(
+                                 "\\\\(e|x1[bB]|033)|\033", asked->valuestring, G_REGEX_RAW, 0)};
     printed_unit(planned_unit(plan->document, asked->string), &extractor->wanted);
     return extractor;
 }
@@ -68,47 +110,66 @@ static bool spells_unit(const Extractor *extractor, const char *unit)
     return g_regex_match_simple(after, extractor->source, G_REGEX_RAW, 0);
 }
 
+/* The B of B/op, if the metric is in bytes; the MB after "Transfer/sec:", if it is in B/s. */
+static bool is_of_kind(const char *unit, const char *wanted)
+{
+    const char *more = text_after(unit, wanted);
+
+    return (more && (!*more || (*more == '/' && !text_equal(more, "/s")))) ||
+           (text_equal(wanted, "B/s") && text_equal(unit, "B"));
+}
+
 /* Into the metric's own unit if it has one, else into one that has no prefix. */
 static bool convert(const Extractor *extractor, Printed *number, GError **err)
 {
+    const char *const *kinds = WORDS("s", "B", "B/s", "Hz");
     const Printed *wanted = &extractor->wanted;
-    bool same_kind = text_equal(number->unit, wanted->unit) ||
-                     (text_equal(wanted->unit, "/s") && g_str_has_suffix(number->unit, "/s"));
 
-    if (!*number->spelling)
-        return true;
-    if (!*wanted->unit && spells_unit(extractor, number->spelling)) {
+    if (!*wanted->unit && *number->spelling && spells_unit(extractor, number->spelling)) {
         g_strlcpy(number->unit, number->spelling, sizeof number->unit);
         return true;
     }
-    if (*wanted->unit && *number->unit && !same_kind) {
-        /* A unit of the user's own says nothing of the word that the program prints. */
-        if (g_strv_contains(WORDS("s", "B", "B/s", "/s", "Hz"), wanted->unit))
-            return fail(err, "found a number in %s, where %s is in %s; --unit gives it another",
-                        number->spelling, extractor->metric, wanted->spelling);
-        number->value *= number->scale;
-        return true;
-    }
-    number->value *= number->scale / (*number->unit || !*wanted->unit ? wanted->scale : 1);
-    if (*wanted->unit)
+    number->value *= number->scale;
+    if (*wanted->unit && is_of_kind(number->unit, wanted->unit)) {
+        number->value /= wanted->scale;
         *number->unit = '\0';
+    } else if (g_strv_contains(kinds, wanted->unit) && g_strv_contains(kinds, number->unit)) {
+        return fail(err, "found a number in %s, where %s is in %s; --unit gives it another",
+                    number->spelling, extractor->metric, wanted->spelling);
+    } else if (*wanted->unit && !strchr(number->unit, '/')) {
+        *number->unit = '\0'; /* a label, as in GNU time's 0.50user */
+    }
     return true;
 }
 
 typedef struct {
     GArray *values;
     Printed last;
-    int end; /* of the last match */
+    bool converted; /* the last is not the figure that was printed */
 } Matches;
 
-/* The pattern is run on `searched`, and the numbers are read from the same places in `text`. */
-static bool add_matches(const Extractor *extractor, const GString *text, const char *searched,
-                        Matches *found, GError **err)
+/* Colours would pass for digits and units, and a progress bar ends its lines with a bare CR. */
+static void make_plain(GString *text, bool keeps_colours)
 {
+    gsize kept = 0;
+
+    for (gsize i = 0; i < text->len; i++) {
+        char c = text->str[i];
+        if (c == '\033' && text->str[i + 1] == '[' && !keeps_colours)
+            i += 2 + strspn(text->str + i + 2, "0123456789;?");
+        else
+            text->str[kept++] = (char)(c == '\r' || !c ? '\n' : c);
+    }
+    g_string_truncate(text, kept);
+}
+
+static bool find_all(const Extractor *extractor, const char *path, Matches *found, GError **err)
+{
+    g_autoptr(GString) text = fs_read_tail(path, MAX_OUTPUT_BYTES);
     g_autoptr(GMatchInfo) match = NULL;
 
-    g_regex_match_full(extractor->pattern, searched, (gssize)text->len, found->end, 0, &match,
-                       NULL);
+    make_plain(text, extractor->matches_colours);
+    g_regex_match_full(extractor->pattern, text->str, (gssize)text->len, 0, 0, &match, NULL);
     for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
         int from = -1, to = -1;
         g_match_info_fetch_pos(match, 1, &from, &to);
@@ -116,51 +177,16 @@ static bool add_matches(const Extractor *extractor, const GString *text, const c
             return fail(err, "matched more than the limit of %d times", MAX_MATCHES);
         if (from < 0)
             return fail(err, "matched \"\", which is not a number");
-        if (!printed_read(text->str, from, to, extractor->fences, &found->last, err) ||
-            !convert(extractor, &found->last, err))
+        if (!printed_read(text->str, from, to, extractor->fences, &found->last, err))
             return false;
+
+        double printed = found->last.value;
+        if (*found->last.spelling && !convert(extractor, &found->last, err))
+            return false;
+        found->converted = fabs(found->last.value - printed) > 1e-9 * fabs(printed);
         g_array_append_val(found->values, found->last.value);
-        g_match_info_fetch_pos(match, 0, NULL, &found->end);
     }
     return true;
-}
-
-/*
- * A pattern for digits passes over nan and negative numbers, and an earlier match would then be
- * taken for the last. With zeros in their place it finds them. NULL if there are none.
- */
-static char *with_zeros(const GString *text, size_t from)
-{
-    char *copy = NULL;
-
-    for (size_t i = from; i < text->len; i++) {
-        const char *at = text->str + i;
-        size_t sign = *at == '-', word;
-        if (!strchr("-nNiI", *at) || (i && (g_ascii_isalnum(at[-1]) || strchr("_-", at[-1]))) ||
-            !((word = printed_non_finite(at + sign)) || (sign && g_ascii_isdigit(at[1]))))
-            continue;
-        copy = copy ? copy : g_strndup(text->str, text->len);
-        memset(copy + i, '0', sign + word);
-        if (word)
-            copy[i + sign + 1] = '.'; /* for patterns that insist on a fraction */
-    }
-    return copy;
-}
-
-static bool find_all(const Extractor *extractor, const char *path, Matches *found, GError **err)
-{
-    g_autoptr(GString) text = fs_read_tail(path, MAX_OUTPUT_BYTES);
-
-    /* A progress bar ends its lines with a bare CR, and some programs with CR LF. */
-    for (gsize i = 0; i < text->len; i++) {
-        if (text->str[i] == '\r' || !text->str[i])
-            text->str[i] = '\n';
-    }
-    if (!add_matches(extractor, text, text->str, found, err))
-        return false;
-
-    g_autofree char *disguised = with_zeros(text, (size_t)found->end);
-    return !disguised || add_matches(extractor, text, disguised, found, err);
 }
 
 bool extractor_run(Extractor *extractor, const Workload *workload, cJSON *line, GError **err)
@@ -185,6 +211,8 @@ bool extractor_run(Extractor *extractor, const Workload *workload, cJSON *line, 
     if (!isfinite(found.last.value))
         return fail(err, "the last %s that it printed is not a finite number", metric);
     json_set_number(json_get(line, "metrics"), metric, found.last.value);
+    if (found.converted)
+        json_push_text(json_list_in(line, "converted"), metric);
     if (*found.last.unit || !*extractor->wanted.unit)
         json_set_text(json_object_in(line, "units"), metric, found.last.unit);
     return true;

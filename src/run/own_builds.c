@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/fs.h"
+#include "base/hash.h"
 #include "base/shell.h"
 #include "base/text.h"
 #include "run/build_writes.h"
@@ -284,6 +285,25 @@ static char *find_copied_leftover(const Built *earlier, const Built *later)
     return NULL;
 }
 
+/* What the Makefile has a rule for, and neither build made: it is left from an earlier day. */
+static char *find_left_from_before(const Built *earlier, const Built *later)
+{
+    g_autofree char *path = fs_join(later->workload->cwd, "Makefile");
+    g_autofree char *rules = g_strv_contains(AS_WORDS(later->words), "make")
+                                 ? fs_read(path, MOST_BYTES_SEARCHED, NULL, NULL)
+                                 : NULL;
+    g_auto(GStrv) lines = text_split(rules, "\n");
+
+    for (char **line = lines; *line; line++) {
+        g_autofree char *target = g_strndup(*line, strcspn(*line, ": \t=$"));
+        g_autofree char *file = g_canonicalize_filename(target, later->workload->cwd);
+        if ((*line)[strlen(target)] == ':' && is_object_file(file) && fs_is_file(file) &&
+            !digest_in(earlier, file) && !digest_in(later, file))
+            return g_steal_pointer(&file);
+    }
+    return NULL;
+}
+
 /* A file that the later build should have made anew, and took as up to date; or NULL. */
 static char *find_stale(const Built *earlier, const Built *later, Difference difference)
 {
@@ -304,7 +324,11 @@ static char *find_stale(const Built *earlier, const Built *later, Difference dif
             text_after(path->valuestring, later->workload->cwd) && !earlier->written->len)
             return g_strdup(path->valuestring);
     }
-    return difference >= OTHER_SETTINGS ? find_copied_leftover(earlier, later) : NULL;
+
+    char *left = difference == OTHER_FLAGS && count_if(later->written, is_object_file)
+                     ? find_left_from_before(earlier, later)
+                     : NULL;
+    return left || difference < OTHER_SETTINGS ? left : find_copied_leftover(earlier, later);
 }
 
 /* Then no build can have made a difference to them, wherever it wrote. */
@@ -339,18 +363,35 @@ static char *as_in_command(const Built *built, const char *path)
     return shell_quote(text_after(path, workload->cwd) + 1);
 }
 
-/* The flags with which each variant builds afresh, and runs a copy in its own folder. */
+/* The start of a build that leaves nothing as up to date. CMake remembers its compiler and flags.
+ */
+static char *starting_afresh(const Built *built)
+{
+    for (guint i = 0; i < built->written->len; i++) {
+        const char *relative = text_after(built->written->pdata[i], built->workload->cwd),
+                   *rest = relative ? strstr(relative, "/CMakeFiles/") : NULL;
+        g_autofree char *cache =
+            rest ? g_strdup_printf(".%.*s/CMakeCache.txt", (int)(rest - relative), relative) : NULL;
+        g_autofree char *quoted = cache ? shell_quote(cache) : NULL;
+        if (quoted)
+            return g_strdup_printf("rm -f %s; export MAKEFLAGS=-B; ", quoted);
+    }
+    return g_strdup(g_strv_contains(AS_WORDS(built->words), "make") || !built->spoilt->len
+                        ? "export MAKEFLAGS=-B; "
+                        : "");
+}
+
+/* The flags with which each variant builds afresh, and runs a copy in its own folder; or NULL. */
 static char *suggest_copy(const Built *built, const char *path)
 {
     const cJSON *settings = built->workload->variant->settings;
-    const char *build = json_text(settings, "build"), *cwd = built->workload->cwd;
-    g_autoptr(cJSON) files = cJSON_CreateArray();
-    g_autoptr(cJSON) all = json_copy(built->reach);
+    const char *command = json_text_or(settings, "cmd", "");
+    g_autoptr(cJSON) files = cJSON_CreateArray(), all = json_copy(built->reach);
 
     if (path && !is_object_file(path))
         json_push_unique(all, path);
     JSON_EACH (file, all) {
-        const char *relative = text_after(file->valuestring, cwd);
+        const char *relative = text_after(file->valuestring, built->workload->cwd);
         g_autofree char *quoted = relative && *relative == '/' && !is_own(built, file->valuestring)
                                       ? as_in_command(built, file->valuestring)
                                       : NULL;
@@ -358,20 +399,21 @@ static char *suggest_copy(const Built *built, const char *path)
             json_push_unique(files, quoted);
     }
 
-    bool apart = strstr(json_text_or(settings, "cmd", ""), "CKX_VARIANT_DIR") ||
-                 (!json_has_text(built->reach, path ? path : "") && runs_own_code(built) &&
-                  !built->spoilt->len);
-    g_autofree char *names = json_join(files, " ");
-    g_autofree char *copy =
-        g_strdup_printf(" && cp -R --parents %s \"$CKX_VARIANT_DIR\"", *names ? names : "PROGRAM");
-    g_autofree char *new_build =
-                        g_strconcat(has_name(build, strlen(build), "make") || !built->spoilt->len
-                                        ? "export MAKEFLAGS=-B; "
-                                        : "",
-                                    build, apart ? "" : copy, NULL),
-                    *new_command = g_strconcat(apart ? "" : "cd \"$CKX_VARIANT_DIR\" && ",
-                                               json_text(settings, "cmd"), NULL);
-    g_autofree char *first = shell_quote(new_build), *second = shell_quote(new_command);
+    bool apart =
+        strstr(command, "CKX_VARIANT_DIR") || (!json_has_text(built->reach, path ? path : "") &&
+                                               runs_own_code(built) && !built->spoilt->len);
+    /* What such a command needs beside the files that it names is not known. */
+    if (apart ? path && g_ptr_array_find_with_equal_func(built->spoilt, path, g_str_equal, NULL) &&
+                    strstr(path, ".so")
+              : !json_first(files) || has_name(command, strlen(command), "make"))
+        return NULL;
+
+    g_autofree char *names = json_join(files, " "), *start = starting_afresh(built);
+    g_autofree char *build = g_strconcat(start, json_text(settings, "build"),
+                                         apart ? NULL : " && cp -R --parents ", names,
+                                         " \"$CKX_VARIANT_DIR\"", NULL),
+                    *run = g_strconcat(apart ? "" : "cd \"$CKX_VARIANT_DIR\" && ", command, NULL);
+    g_autofree char *first = shell_quote(build), *second = shell_quote(run);
     return g_strdup_printf("--build=%s --cmd=%s", first, second);
 }
 
@@ -382,11 +424,11 @@ static bool refuse(const Built *built, const char *path, const char *problem, GE
                          (!path || text_after(path, workload->cwd));
     g_autofree char *flags = shares_folder ? suggest_copy(built, path) : NULL;
 
-    if (!shares_folder)
-        return fail(err, "%s; have each build write to \"$CKX_VARIANT_DIR\", and run it from there",
-                    problem);
-    return fail(err, "%s. Each variant needs a build of its own; give\n  %s%s", problem, flags,
-                is_in_git_tree(workload->cwd)
+    return fail(err, "%s. Each variant needs a build of its own; %s%s%s", problem,
+                flags ? "give\n  "
+                      : "have each write to \"$CKX_VARIANT_DIR\", and run it from there",
+                flags ? flags : "",
+                shares_folder && is_in_git_tree(workload->cwd)
                     ? "\nor add --rev=worktree, which builds each in a checkout of its own"
                     : "");
 }
@@ -452,6 +494,57 @@ static bool check_pair(const Built *earlier, const Built *later, bool at_once, G
     return !problem || refuse(later, stale, problem, err);
 }
 
+/* So that two builds which came to the same code are not compared, however that came about. */
+static void note_outcome(Workload *workload, const Built *built)
+{
+    g_autofree char *code = code_digests(built);
+    g_autoptr(cJSON) recipe = json_from_words(WORDS(built->build)),
+                     made = json_from_words(WORDS(code));
+
+    if (!*code || (built->words[0] && is_compiler_name(built->words[0])) ||
+        json_get(workload->variant->settings, "rev"))
+        return;
+    for (guint i = 0; i < built->kept->len; i++) {
+        if (json_has_text(built->reach, built->kept->pdata[i]))
+            json_push_text(made, digest_in(built, built->kept->pdata[i]));
+    }
+    JSON_EACH (variable, built->variables) {
+        if (!text_after(variable->valuestring, built->own_dir) &&
+            build_reads(workload, built->build, variable->string))
+            json_push_format(recipe, "%s=%s", variable->string, variable->valuestring);
+    }
+
+    g_autofree char *of_code = uid_from_json(made), *of_recipe = uid_from_json(recipe);
+    workload->built = cJSON_CreateObject();
+    json_set_text(workload->built, "code", of_code);
+    json_set_text(workload->built, "recipe", of_recipe);
+}
+
+bool check_prepare_builds_afresh(const Session *session, GError **err)
+{
+    g_autofree char *first = NULL;
+
+    for (guint i = 0; i < session->workloads->len; i++) {
+        const Workload *workload = session->workloads->pdata[i];
+        g_autofree char *prepare = workload_setting(workload, "prepare", 0);
+        g_auto(GStrv) words = command_words(prepare);
+        g_autoptr(GString) settings = g_string_new(NULL);
+        if (workload->command || json_get(workload->variant->settings, "rev") ||
+            !g_strv_contains(AS_WORDS(words), "make") ||
+            g_regex_match_simple(
+                "-B\\b|-C\\b|always-make|clean|\\b(rm|touch|cd) |CKX_(VARIANT|RUN)_DIR", prepare,
+                G_REGEX_RAW, 0))
+            continue;
+        for (char **word = words; *word; word++)
+            g_string_append(settings, is_toolchain_word(*word) ? *word : "");
+        if (first && !text_equal(first, settings->str))
+            return fail(err, "the make of --prepare would take another variant's output as up to "
+                             "date; write `make -B`");
+        first = first ? first : g_strdup(settings->str);
+    }
+    return true;
+}
+
 static bool takes_part(const Workload *workload)
 {
     return !workload->blocked && json_get(workload->variant->settings, "build");
@@ -472,11 +565,12 @@ bool check_own_builds(const Session *session, GError **err)
 
     g_array_set_clear_func(all, built_clear);
     for (guint i = 0; i < session->workloads->len; i++) {
-        const Workload *workload = session->workloads->pdata[i];
+        Workload *workload = session->workloads->pdata[i];
         if (!workload->written)
             continue;
 
         Built built = built_of(session, workload);
+        note_outcome(workload, &built);
         g_array_append_val(all, built);
     }
 

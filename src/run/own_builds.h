@@ -9,3 +9,5 @@ bool has_several_builds(const Session *session);
  * goes by the workloads' `written`.
  */
 bool check_own_builds(const Session *session, GError **err);
+/* Fails if --prepare runs make with each variant's settings, where it would find nothing to do. */
+bool check_prepare_builds_afresh(const Session *session, GError **err);

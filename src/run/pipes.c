@@ -12,57 +12,85 @@
 #define MAX_NOTES_BYTES 4096
 #define STAGE_SHOWN 60
 
-static GArray *stages_of(const char *const *argv)
-{
-    g_autofree char *shell = g_path_get_basename(argv[0]);
-    bool is_script = g_strv_contains(WORDS("sh", "dash", "bash"), shell) && argv[1] && argv[2] &&
-                     argv[1][0] == '-' && g_str_has_suffix(argv[1], "c") &&
-                     !strchr(argv[1] + 1, '-');
+/*
+ * A note is the stage's number, its status, and whether the next stage still reads, which writing
+ * to it shows. 141 is SIGPIPE: the next stage has had all that it wants.
+ */
+#define NOTE_FUNCTION                                                                              \
+    "ckx_stage() { case $1 in 0|141) return;; esac; "                                              \
+    "if (echo) 2>/dev/null; then set -- $2 $1 1; else set -- $2 $1 0; fi; echo \"$*\" >>%s; }; "
 
-    return shell_pipe_stages(is_script ? argv[2] : "");
+static bool is_one_of(const char *program, const char *const *names)
+{
+    return g_strv_contains(names, strrchr(program, '/') ? strrchr(program, '/') + 1 : program);
+}
+
+/* Which argument is shell text that runs on this machine; 0 if none is. */
+static guint script_index(const char *const *argv)
+{
+    bool wrapped =
+        is_one_of(argv[0], WORDS("env", "taskset", "numactl", "nice", "ionice", "chrt", "setarch",
+                                 "timeout", "stdbuf", "time", "perf", "prlimit"));
+
+    for (guint i = 0; argv[i] && argv[i + 1] && argv[i + 2] && (!i || wrapped); i++) {
+        const char *flags = argv[i + 1];
+        if (is_one_of(argv[i], WORDS("sh", "dash", "bash")) && *flags == '-' &&
+            g_str_has_suffix(flags, "c") && !strchr(flags + 1, '-'))
+            return i + 2;
+    }
+    return 0;
 }
 
 GStrv pipes_watch(const char *const *argv, const char *dir)
 {
-    g_autoptr(GArray) stages = stages_of(argv);
+    guint index = script_index(argv), next = 0;
+    const char *command = index ? argv[index] : "";
+    g_autoptr(GArray) stages = shell_pipe_stages(command);
 
     if (!stages->len)
         return NULL;
 
     g_autofree char *path = fs_join(dir, NOTES_FILE), *quoted = shell_quote(path);
-    g_autofree guint *starting = g_new0(guint, strlen(argv[2]) + 1);
+    g_autofree guint *starting = g_new0(guint, strlen(command) + 1);
     GString *script = g_string_new(NULL);
-    guint next = 0;
 
-    /* 141 is SIGPIPE: the next stage has had all that it wants. */
-    g_string_printf(script, "ckx_stage() { case $1 in 0|141) ;; *) echo \"$2 $1\" >>%s;; esac; }; ",
-                    quoted);
+    g_string_printf(script, NOTE_FUNCTION, quoted);
     for (guint i = 0; i < stages->len; i++)
         starting[g_array_index(stages, PipeStage, i).start] = i + 1;
-    for (guint at = 0; argv[2][at]; at++) {
+    for (guint at = 0; command[at]; at++) {
         if (next < stages->len && g_array_index(stages, PipeStage, next).end == at) {
             g_string_append(script, "; } ");
             next++;
         }
-        if (starting[at])
+        if (starting[at]) {
+            const char *program = text_after(command + at, "exec ");
             g_string_append_printf(script, "{ trap 'ckx_stage $? %u' EXIT; ", starting[at] - 1);
-        g_string_append_c(script, argv[2][at]);
+            /* It would replace the shell that is to write the note. */
+            at += program && *program && !strchr("-| ", *program) && !starting[program - command]
+                      ? strlen("exec ")
+                      : 0;
+        }
+        g_string_append_c(script, command[at]);
     }
     unlink(path);
 
     GStrv watched = g_strdupv((char **)argv);
-    g_free(watched[2]);
-    watched[2] = g_string_free(script, false);
+    g_free(watched[index]);
+    watched[index] = g_string_free(script, false);
     return watched;
 }
 
-/* Python, Rust and Node turn SIGPIPE into an error of their own, and xargs and tar report it. */
-static bool tells_of_closed_pipe(const Job *job)
+/*
+ * Python, Rust and others turn SIGPIPE into an error of their own. That the reader has gone does
+ * not show it alone: in `false | true` it never read.
+ */
+static bool was_cut_off(const char *later_stages, const Job *job)
 {
     g_autoptr(GString) said = fs_read_tail(job->err ? job->err : "", MAX_NOTES_BYTES);
 
-    return strstr(said->str, "Broken pipe") || strstr(said->str, "broken pipe") ||
-           strstr(said->str, "EPIPE") || strstr(said->str, "signal 13");
+    return g_regex_match_simple("\\b(head|grep|sed|awk|cmp|dd|read)\\b", later_stages, G_REGEX_RAW,
+                                0) ||
+           g_regex_match_simple("broken ?pipe|EPIPE", said->str, G_REGEX_RAW | G_REGEX_CASELESS, 0);
 }
 
 char *pipes_failure(const char *const *argv, const char *dir, const Job *job, int *status)
@@ -72,22 +100,24 @@ char *pipes_failure(const char *const *argv, const char *dir, const Job *job, in
     if (!fs_exists(path))
         return NULL;
 
-    g_autoptr(GString) notes = fs_read_tail(path, MAX_NOTES_BYTES);
-    g_auto(GStrv) lines = text_split(notes->str, "\n");
-    g_autoptr(GArray) stages = stages_of(argv);
-    guint count = g_strv_length(lines);
+    const char *command = argv[script_index(argv)];
+    g_autoptr(GString) notes = fs_read_tail(path, G_MAXINT);
+    g_autoptr(GArray) stages = shell_pipe_stages(command);
     unlink(path);
-    if (count == 1 && tells_of_closed_pipe(job))
-        return NULL;
+    /* An empty file is a note that could not be written. */
+    for (char *rest = notes->str; *rest || !notes->len;
+         rest += strcspn(rest, "\n"), rest += *rest != '\0') {
+        guint64 index = g_ascii_strtoull(rest, &rest, 10);
+        PipeStage stage = g_array_index(stages, PipeStage, MIN(index, stages->len - 1));
+        *status = (int)g_ascii_strtoll(rest, &rest, 10);
+        if (text_after(rest, " 0") && was_cut_off(command + stage.end, job))
+            continue;
 
-    /* The first line of a tail may be a part of one. */
-    char *rest = count ? lines[count > 1 && notes->len == MAX_NOTES_BYTES] : "";
-    guint64 index = g_ascii_strtoull(rest, &rest, 10);
-    PipeStage stage = g_array_index(stages, PipeStage, MIN(index, stages->len - 1));
-    g_autofree char *text =
-        g_utf8_make_valid(argv[2] + stage.start, MIN(stage.end - stage.start, STAGE_SHOWN));
-    *status = (int)g_ascii_strtoll(rest, NULL, 10);
-    return g_strdup_printf("exit status %d from `%s` in a pipeline (write { STAGE || true; } if it "
-                           "may fail)",
-                           *status, g_strstrip(text));
+        g_autofree char *text =
+            g_utf8_make_valid(command + stage.start, MIN(stage.end - stage.start, STAGE_SHOWN));
+        return g_strdup_printf("exit status %d from `%s` in a pipeline (write { STAGE || true; } "
+                               "if it may fail)",
+                               *status, g_strstrip(text));
+    }
+    return NULL;
 }

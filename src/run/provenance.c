@@ -1,7 +1,5 @@
 #include "run/provenance.h"
 
-#include <string.h>
-
 #include "base/hash.h"
 #include "base/shell.h"
 #include "base/text.h"
@@ -84,14 +82,12 @@ static void add_software(Session *session, const Workload *workload, cJSON *desc
         json_set_copy(description, "interpreters", session_recall(session, interpreters_key));
 }
 
-static void add_compile_facts(const Session *session, const Workload *workload, cJSON *description)
+static void add_compile_facts(const Workload *workload, cJSON *description)
 {
     cJSON *compile = json_object_in(description, "compile");
     bool built = workload->blocked != ROW_FAILED;
 
     json_merge(compile, workload->build->facts);
-    if (script_is_custom(session->program))
-        json_set_bool(compile, "custom", true);
     json_set_text(compile, "compilation_success", built ? "yes" : "no");
     json_set_bool(compile, "compilation_success_bool", built);
     json_set_text(compile, "joined_compiler_flags",
@@ -105,11 +101,11 @@ static void add_named_variables(const Workload *workload, cJSON *description)
         g_strjoin("\n", json_text(description, "command"), json_text_or(description, "build", ""),
                   json_text_or(description, "prepare", ""), NULL);
 
-    for (const char *at = text; (at = strchr(at, '$'));) {
-        at += 1 + (at[1] == '{');
+    g_auto(GStrv) names = shell_variables_named(text);
 
-        g_autofree char *name = g_strndup(at, strspn(at, SHELL_NAME_LETTERS));
-        const char *value = is_variable_name(name) ? g_getenv(name) : NULL;
+    for (char **each = names; *each; each++) {
+        const char *name = *each;
+        const char *value = g_getenv(name);
         if (value && !text_after(name, "CKX_") && !text_equal(name, "PWD") &&
             !json_at(description, "env", name, NULL) &&
             text_equal(value, g_environ_getenv(workload->run_environment, name)))
@@ -125,9 +121,10 @@ static cJSON *describe_variant(Session *session, Workload *workload, const cJSON
 
     json_set_text(description, "point", point);
     json_set_copy(description, "candidate", workload->candidate);
+    json_set_copy(description, "built", workload->built);
     if (workload->build && program_is_compiled(session->program) &&
         workload->blocked != ROW_UNAVAILABLE)
-        add_compile_facts(session, workload, description);
+        add_compile_facts(workload, description);
     if (!workload->blocked)
         add_software(session, workload, description);
     describe_dataset(session, workload, description);

@@ -182,6 +182,11 @@ static bool run_one(Rounds *rounds, guint index, Round round, int position, int 
         return false;
     if (row_status_named(json_text(line, "status")) == ROW_UNAVAILABLE && round.warmup)
         json_set_bool(line, "warmup", false);
+    if (json_get(line, "converted") &&
+        recording_has_bare_numbers(rounds->request.target->recording))
+        return fail(err,
+                    "the release that began this recording read numbers without their units, so "
+                    "its runs cannot be mixed with new ones; start a new benchmark");
     agreement_note_run(rounds->agreement, index, line);
     rounds->progress.runs_done++;
     if (rounds->request.entry_dir && plan_is_traced(rounds->plan->document) &&

@@ -25,7 +25,8 @@ typedef struct {
     bool uses_seed, ran_build;
     RowStatus blocked; /* ROW_OK if it can run */
     char *reason;
-    GHashTable *written;    /* by its --build, if that was watched: see run/build_writes.h */
+    GHashTable *written; /* by its --build, if that was watched: see run/build_writes.h */
+    cJSON *built; /* digests of its `code` and `recipe`, if its build could have been skipped */
     const cJSON *candidate; /* what a search found of its build, for the record */
     /* Filled by workload_bind: */
     GStrv argv, run_environment;

@@ -124,11 +124,10 @@ static cJSON *work_of(const Workload *workload)
     return work;
 }
 
-bool only_toolchain_differs(const Workload *a, const Workload *b)
+char *work_apart_from_toolchain(const Workload *workload)
 {
-    if (!a->build && !json_get(a->variant->settings, "build"))
-        return false;
-
-    g_autoptr(cJSON) first = work_of(a), second = work_of(b);
-    return json_equal(first, second) && !json_equal(a->variant->settings, b->variant->settings);
+    g_autoptr(cJSON) work = workload->build || json_get(workload->variant->settings, "build")
+                                ? work_of(workload)
+                                : NULL;
+    return work ? json_print(work, JSON_SORTED) : NULL;
 }

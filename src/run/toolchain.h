@@ -10,5 +10,6 @@ bool is_toolchain_word(const char *word);
 bool is_compiler_name(const char *word);
 /* CC, CFLAGS, LDFLAGS and so on. */
 bool is_toolchain_variable(const char *name);
-/* Whether they differ, and only in the compiler or in flags that leave the work as it is. */
-bool only_toolchain_differs(const Workload *a, const Workload *b);
+/* Equal for variants that differ only in the compiler, or in flags that leave the work as it is.
+ * NULL if nothing is built. */
+char *work_apart_from_toolchain(const Workload *workload);

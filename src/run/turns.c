@@ -48,10 +48,21 @@ static void sign_slots(Fd fd, const guint8 *cpus, const char *experiment)
 }
 
 /* A ckx that another is timing would wait for ever. */
-static bool is_being_measured(void)
+static bool is_ancestor(const char *holder)
 {
-    g_autofree char *cache = path_in_cache("");
-    return text_after(g_getenv("CKX_RUN_DIR"), cache) != NULL;
+    const char *mark = g_strrstr(holder, "(process ");
+    gint64 wanted = mark ? g_ascii_strtoll(mark + strlen("(process "), NULL, 10) : -1,
+           pid = getppid();
+
+    while (pid > 1 && pid != wanted) {
+        g_autofree char *path = g_strdup_printf("/proc/%d/stat", (int)pid),
+                        *line = fs_read_line(path);
+        const char *after_name = line ? strrchr(line, ')') : NULL;
+        pid = after_name && strlen(after_name) > strlen(") S ")
+                  ? g_ascii_strtoll(after_name + strlen(") S "), NULL, 10)
+                  : 0;
+    }
+    return pid == wanted;
 }
 
 bool turn_take(const Session *session, const char *experiment, Fd *turn, GError **err)
@@ -60,8 +71,6 @@ bool turn_take(const Session *session, const char *experiment, Fd *turn, GError 
     char told[SLOT_BYTES] = "";
     guint8 cpus[LAUNCH_MAX_CPUS / 8];
 
-    if (is_being_measured())
-        return true;
     /* Nobody else can be measuring with a cache that cannot be written to. */
     *turn = fs_make_dirs(dir, NULL) ? open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666) : -1;
     if (*turn < 0)
@@ -73,6 +82,9 @@ bool turn_take(const Session *session, const char *experiment, Fd *turn, GError 
             return false;
         if (pread(*turn, holder, sizeof holder - 1, (off_t)cpu * SLOT_BYTES) > 0 &&
             !text_equal(holder, told)) {
+            if (is_ancestor(holder))
+                return true;
+
             g_autofree char *name = text_printable(holder, false);
             notice("Waiting for %s, which is measuring on CPU %d; --cpus can keep the two apart",
                    name, cpu);

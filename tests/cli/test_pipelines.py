@@ -19,7 +19,9 @@ SHAPES = [
     "for i in 1 2; do STAGE | cat; done",
     "for i in 1; do STAGE; done | cat",
     "if true; then STAGE | cat; fi",
-    "if STAGE | cat; then echo yes; fi",
+    "STAGE | cat || exit 1",
+    "exec STAGE | cat",
+    "env A=1 sh -c 'STAGE | cat'",
     "case a in b|a) STAGE | cat;; esac",
     "case a in (a) STAGE; esac | cat",
     "f() { STAGE | cat; }; f",
@@ -56,6 +58,9 @@ def test_a_failed_stage_fails_the_run(ckx, shape):
     [
         "yes | head -n 1 && echo 7",
         f"{sys.executable} -c 'while True: print(1)' | head -n 1; echo 7",
+        f"{sys.executable} -c 'while True: print(1)' 2>&1 | head -n 1; echo 7",
+        "grep nothing /dev/null | cat || true; echo 7",
+        "if grep nothing /dev/null | grep -q a; then :; fi; echo 7",
         "{ grep nothing /dev/null || true; } | cat; echo 7",
     ],
 )

@@ -233,6 +233,9 @@ Bundle *replay_bundle(Entry *experiment, const ReplayChoice *choice, bool *accep
     if (!bundle)
         return NULL;
     json_set_copy(asked, "metric", json_at(bundle->description, "plan", "metric", NULL));
+    for (const char *const *key = WORDS("leftovers", "higher_is_better", "lower_is_better"); *key;
+         key++)
+        json_set_copy(asked, *key, json_get(choice->flags, *key));
 
     g_autoptr(Question) question = question_new(table, asked, err);
     if (!question || !choose_variants(bundle, table, err) ||
