@@ -239,19 +239,39 @@ void logs_take_differences(Table *table, const cJSON *options)
         difference_metric(table, options, metrics->pdata[m]);
 }
 
+static bool numbers_its_runs(const TableVariant *variant)
+{
+    for (guint m = 0; m < variant->metrics.names->len; m++) {
+        if (g_strv_contains(WORDS("seed", "run", "run_id", "fold", "trial", "rep", "repeat"),
+                            variant->metrics.names->pdata[m]))
+            return true;
+    }
+    return false;
+}
+
+/* Several rows of that step are one run's batches, and give one mean, unless runs are numbered. */
 static void keep_last_step(GArray *column, const TableVariant *variant, const char *metric,
                            guint from, guint to)
 {
     const GArray *logged = variant_logged(variant, metric);
-    double last = -INFINITY;
+    double last = -INFINITY, *mean = NULL;
+    bool several_runs = numbers_its_runs(variant);
+    guint count = 0;
 
     for (guint i = from; i < MIN(to, logged->len); i++) {
         if (row_counts(variant_row(variant, i)) && !isnan(g_array_index(logged, double, i)))
             last = fmax(last, variant_row(variant, i)->step);
     }
     for (guint i = from; i < MIN(to, logged->len); i++) {
-        if (variant_row(variant, i)->step == last)
-            g_array_index(column, double, i) = g_array_index(logged, double, i);
+        double value = g_array_index(logged, double, i);
+        if (variant_row(variant, i)->step != last)
+            continue;
+        if (several_runs || isnan(value) || !row_counts(variant_row(variant, i))) {
+            g_array_index(column, double, i) = value;
+            continue;
+        }
+        mean = mean ? mean : &g_array_index(column, double, i);
+        *mean = ++count == 1 ? value : *mean + (value - *mean) / count;
     }
 }
 

@@ -4,141 +4,10 @@
 
 #include "base/fs.h"
 #include "base/hash.h"
-#include "base/shell.h"
 #include "base/text.h"
+#include "run/build_advice.h"
 #include "run/build_writes.h"
 #include "run/toolchain.h"
-
-#define MOST_BYTES_SEARCHED ((size_t)64 << 20)
-/* A command names a script, which names a program, which names a library. */
-#define REACH_DEPTH 3
-
-/* What is known of one variant once all are built. Paths are sorted. */
-typedef struct {
-    const Workload *workload;
-    const char *own_dir;
-    char *build, *command;
-    GStrv words;        /* of the build */
-    cJSON *variables;   /* that the plan sets */
-    cJSON *reach;       /* the files that the run names, or names through scripts */
-    GPtrArray *written; /* by its build */
-    GPtrArray
-        *spoilt;     /* those of them that a later build changed or removed, intermediates apart */
-    GPtrArray *kept; /* the rest of them, intermediates apart */
-} Built;
-
-static void built_clear(void *data)
-{
-    Built *built = data;
-
-    g_free(built->build);
-    g_free(built->command);
-    g_strfreev(built->words);
-    cJSON_Delete(built->variables);
-    cJSON_Delete(built->reach);
-    g_ptr_array_unref(built->written);
-    g_ptr_array_unref(built->spoilt);
-    g_ptr_array_unref(built->kept);
-}
-
-static const char *name_of(const char *path)
-{
-    return strrchr(path, '/') + 1;
-}
-
-static const char *digest_in(const Built *built, const char *path)
-{
-    return built->workload->written ? g_hash_table_lookup(built->workload->written, path) : NULL;
-}
-
-static bool is_name_letter(char c)
-{
-    return g_ascii_isalnum(c) || c == '_' || c == '-' || c == '.';
-}
-
-static bool has_name(const char *text, size_t length, const char *name)
-{
-    size_t size = strlen(name);
-
-    for (const char *at = text; (at = memmem(at, length - (at - text), name, size)); at++) {
-        if ((at == text || !is_name_letter(at[-1])) && !is_name_letter(at[size]))
-            return true;
-    }
-    return false;
-}
-
-static bool file_has_name(const char *path, const char *name)
-{
-    size_t length;
-    g_autofree char *text =
-        fs_is_file(path) ? fs_read(path, MOST_BYTES_SEARCHED, &length, NULL) : NULL;
-    return text && has_name(text, length, name);
-}
-
-static void add_reach(cJSON *reach, const Workload *workload, const char *text, int depth)
-{
-    g_autoptr(cJSON) named = cJSON_CreateArray();
-
-    add_named_paths(named, workload, text);
-    JSON_EACH (path, named) {
-        if (json_has_text(reach, path->valuestring))
-            continue;
-        json_push_text(reach, path->valuestring);
-
-        g_autofree char *script =
-            depth < REACH_DEPTH && fs_is_file(path->valuestring) &&
-                    !fs_is_compiled(path->valuestring) &&
-                    (is_code_file(path->valuestring) || !strchr(name_of(path->valuestring), '.'))
-                ? fs_read(path->valuestring, 1 << 16, NULL, NULL)
-                : NULL;
-        if (script)
-            add_reach(reach, workload, script, depth + 1);
-    }
-}
-
-static Built built_of(const Session *session, const Workload *workload)
-{
-    Built built = {.workload = workload,
-                   .own_dir = g_environ_getenv(workload->environment, "CKX_VARIANT_DIR"),
-                   .build = workload_setting(workload, "build", 0),
-                   .command = variant_fill(workload->variant, workload->text, true, 0, NULL),
-                   .variables = workload_variables(session, workload, 0),
-                   .reach = cJSON_CreateArray(),
-                   .written = g_ptr_array_new(),
-                   .spoilt = g_ptr_array_new(),
-                   .kept = g_ptr_array_new()};
-    g_autoptr(GList) paths = workload->written ? g_hash_table_get_keys(workload->written) : NULL;
-    g_autofree char *prepare = workload_setting(workload, "prepare", 0);
-
-    built.words = command_words(built.build);
-    paths = g_list_sort(paths, (GCompareFunc)strcmp);
-    for (const GList *path = paths; path; path = path->next) {
-        g_autofree char *now = is_intermediate_file(path->data) ? NULL : written_digest(path->data);
-        g_ptr_array_add(built.written, path->data);
-        if (!is_intermediate_file(path->data))
-            g_ptr_array_add(text_equal(now, digest_in(&built, path->data)) ? built.kept
-                                                                           : built.spoilt,
-                            path->data);
-    }
-    add_reach(built.reach, workload, built.command, 1);
-    add_reach(built.reach, workload, prepare, 1);
-    return built;
-}
-
-/* A variable that only the run reads makes no other build. */
-static bool build_reads(const Workload *workload, const char *build, const char *variable)
-{
-    g_autoptr(cJSON) files = cJSON_CreateArray();
-
-    add_named_paths(files, workload, build);
-    add_named_paths(files, workload, "Makefile makefile GNUmakefile CMakeLists.txt");
-    JSON_EACH (file, files) {
-        if (!g_str_has_suffix(file->valuestring, ".c") && !fs_is_compiled(file->valuestring) &&
-            file_has_name(file->valuestring, variable))
-            return true;
-    }
-    return is_toolchain_variable(variable) || has_name(build, strlen(build), variable);
-}
 
 typedef enum { SAME_BUILD, OTHER_TARGET, OTHER_SETTINGS, OTHER_FLAGS } Difference;
 
@@ -167,62 +36,6 @@ static Difference difference_of(const Built *a, const Built *b)
     return MAX(difference_from(a, b), difference_from(b, a));
 }
 
-static bool is_own(const Built *built, const char *path)
-{
-    return text_after(path, built->workload->dir) != NULL;
-}
-
-static bool has_own_copy(const Built *built, const char *path)
-{
-    for (guint i = 0; i < built->kept->len; i++) {
-        if (text_equal(name_of(built->kept->pdata[i]), name_of(path)))
-            return true;
-    }
-    return false;
-}
-
-static bool reaches(const Built *built, const char *path)
-{
-    JSON_EACH (named, built->reach) {
-        const char *rest = text_after(path, named->valuestring);
-        if (rest &&
-            (!*rest || (*rest == '/' && !text_equal(named->valuestring, built->workload->cwd))))
-            return true;
-    }
-    return false;
-}
-
-static bool runs_own_code(const Built *built)
-{
-    for (guint i = 0; i < built->kept->len; i++) {
-        if (reaches(built, built->kept->pdata[i]) && is_code_file(built->kept->pdata[i]))
-            return true;
-    }
-    return false;
-}
-
-/* Whether the run may execute or read this file of the shared folder. */
-static bool may_use(const Built *built, const char *path)
-{
-    bool own_code = runs_own_code(built), is_library = strstr(name_of(path), ".so");
-
-    if (json_has_text(built->reach, path) &&
-        !(has_own_copy(built, path) && json_has_text(built->reach, built->own_dir)))
-        return true;
-    if (has_own_copy(built, path) && (own_code || json_has_text(built->reach, built->own_dir)))
-        return is_library && !json_has_text(built->reach, built->own_dir) &&
-               !json_get(built->variables, "LD_LIBRARY_PATH") && !strstr(built->build, "ORIGIN");
-    if (is_code_file(path) && !is_library)
-        return !own_code && !built->kept->len;
-    JSON_EACH (named, built->reach) {
-        /* A bare word such as "count" is in most programs. */
-        if ((strchr(name_of(path), '.') || !fs_is_compiled(named->valuestring)) &&
-            file_has_name(named->valuestring, name_of(path)))
-            return true;
-    }
-    return is_library && !own_code;
-}
-
 /* As build-O2/main.o is, by `cmake -B build{flags}`: its path is in one build and not the other. */
 static bool is_kept_apart(const Built *owner, const Built *other, const char *path)
 {
@@ -230,11 +43,11 @@ static bool is_kept_apart(const Built *owner, const Built *other, const char *pa
     g_auto(GStrv) parts = text_split(relative ? relative : path, "/");
 
     for (char **part = parts; *part; part++) {
-        if (has_name(owner->build, strlen(owner->build), *part) &&
-            !has_name(other->build, strlen(other->build), *part))
+        if (text_has_name(owner->build, strlen(owner->build), *part) &&
+            !text_has_name(other->build, strlen(other->build), *part))
             return true;
     }
-    return is_own(owner, path);
+    return built_owns(owner, path);
 }
 
 static guint count_if(const GPtrArray *paths, bool (*test)(const char *path))
@@ -252,8 +65,8 @@ static char *code_digests(const Built *built)
 
     for (guint i = 0; i < built->kept->len; i++) {
         const char *path = built->kept->pdata[i];
-        if (fs_is_compiled(path) && reaches(built, path))
-            g_string_append(digests, digest_in(built, path));
+        if (fs_is_compiled(path) && built_reaches(built, path))
+            g_string_append(digests, built_digest(built, path));
     }
     return g_string_free(digests, false);
 }
@@ -275,7 +88,8 @@ static char *find_copied_leftover(const Built *earlier, const Built *later)
     paths = g_list_sort(paths, (GCompareFunc)strcmp);
     for (const GList *item = paths; item && !compiles; item = item->next) {
         const char *path = item->data;
-        if (digest_in(later, path) || is_kept_apart(earlier, later, path) || !fs_is_compiled(path))
+        if (built_digest(later, path) || is_kept_apart(earlier, later, path) ||
+            !fs_is_compiled(path))
             continue;
 
         g_autofree char *digest = written_digest(path);
@@ -298,7 +112,7 @@ static char *find_left_from_before(const Built *earlier, const Built *later)
         g_autofree char *target = g_strndup(*line, strcspn(*line, ": \t=$"));
         g_autofree char *file = g_canonicalize_filename(target, later->workload->cwd);
         if ((*line)[strlen(target)] == ':' && is_object_file(file) && fs_is_file(file) &&
-            !digest_in(earlier, file) && !digest_in(later, file))
+            !built_digest(earlier, file) && !built_digest(later, file))
             return g_steal_pointer(&file);
     }
     return NULL;
@@ -312,8 +126,9 @@ static char *find_stale(const Built *earlier, const Built *later, Difference dif
 
     for (guint i = 0; difference >= OTHER_SETTINGS && i < earlier->written->len; i++) {
         const char *path = earlier->written->pdata[i];
-        if (!digest_in(later, path) && fs_exists(path) && !is_kept_apart(earlier, later, path) &&
-            (is_object_file(path) ? fewer_objects : is_code_file(path) && may_use(later, path)))
+        if (!built_digest(later, path) && fs_exists(path) && !is_kept_apart(earlier, later, path) &&
+            (is_object_file(path) ? fewer_objects
+                                  : is_code_file(path) && built_may_use(later, path)))
             return g_strdup(path);
     }
     /* It may have been there before either. */
@@ -342,116 +157,25 @@ static bool run_alike(const Built *a, const Built *b)
            json_equal(a->variables, b->variables) && !own->len && !others->len;
 }
 
-static bool is_in_git_tree(const char *dir)
-{
-    g_autofree char *marker = fs_join(dir, ".git"), *parent = g_path_get_dirname(dir);
-    return fs_exists(marker) || (!text_equal(parent, dir) && is_in_git_tree(parent));
-}
-
-/* A file of the shared folder, as ./app-{n} if that is how the command names it. */
-static char *as_in_command(const Built *built, const char *path)
-{
-    const Workload *workload = built->workload;
-    g_auto(GStrv) words = command_words(workload->text);
-
-    for (char **word = words; *word; word++) {
-        g_autofree char *filled = variant_fill(workload->variant, *word, false, 0, NULL),
-                        *named = g_canonicalize_filename(filled, workload->cwd);
-        if (strchr(*word, '{') && text_equal(named, path))
-            return g_strdup(*word);
-    }
-    return shell_quote(text_after(path, workload->cwd) + 1);
-}
-
-/* The start of a build that leaves nothing as up to date. CMake remembers its compiler and flags.
- */
-static char *starting_afresh(const Built *built)
-{
-    for (guint i = 0; i < built->written->len; i++) {
-        const char *relative = text_after(built->written->pdata[i], built->workload->cwd),
-                   *rest = relative ? strstr(relative, "/CMakeFiles/") : NULL;
-        g_autofree char *cache =
-            rest ? g_strdup_printf(".%.*s/CMakeCache.txt", (int)(rest - relative), relative) : NULL;
-        g_autofree char *quoted = cache ? shell_quote(cache) : NULL;
-        if (quoted)
-            return g_strdup_printf("rm -f %s; export MAKEFLAGS=-B; ", quoted);
-    }
-    return g_strdup(g_strv_contains(AS_WORDS(built->words), "make") || !built->spoilt->len
-                        ? "export MAKEFLAGS=-B; "
-                        : "");
-}
-
-/* The flags with which each variant builds afresh, and runs a copy in its own folder; or NULL. */
-static char *suggest_copy(const Built *built, const char *path)
-{
-    const cJSON *settings = built->workload->variant->settings;
-    const char *command = json_text_or(settings, "cmd", "");
-    g_autoptr(cJSON) files = cJSON_CreateArray(), all = json_copy(built->reach);
-
-    if (path && !is_object_file(path))
-        json_push_unique(all, path);
-    JSON_EACH (file, all) {
-        const char *relative = text_after(file->valuestring, built->workload->cwd);
-        g_autofree char *quoted = relative && *relative == '/' && !is_own(built, file->valuestring)
-                                      ? as_in_command(built, file->valuestring)
-                                      : NULL;
-        if (quoted)
-            json_push_unique(files, quoted);
-    }
-
-    bool apart =
-        strstr(command, "CKX_VARIANT_DIR") || (!json_has_text(built->reach, path ? path : "") &&
-                                               runs_own_code(built) && !built->spoilt->len);
-    /* What such a command needs beside the files that it names is not known. */
-    if (apart ? path && g_ptr_array_find_with_equal_func(built->spoilt, path, g_str_equal, NULL) &&
-                    strstr(path, ".so")
-              : !json_first(files) || has_name(command, strlen(command), "make"))
-        return NULL;
-
-    g_autofree char *names = json_join(files, " "), *start = starting_afresh(built);
-    g_autofree char *build = g_strconcat(start, json_text(settings, "build"),
-                                         apart ? NULL : " && cp -R --parents ", names,
-                                         " \"$CKX_VARIANT_DIR\"", NULL),
-                    *run = g_strconcat(apart ? "" : "cd \"$CKX_VARIANT_DIR\" && ", command, NULL);
-    g_autofree char *first = shell_quote(build), *second = shell_quote(run);
-    return g_strdup_printf("--build=%s --cmd=%s", first, second);
-}
-
-static bool refuse(const Built *built, const char *path, const char *problem, GError **err)
-{
-    const Workload *workload = built->workload;
-    bool shares_folder = !json_get(workload->variant->settings, "rev") && !workload->command &&
-                         (!path || text_after(path, workload->cwd));
-    g_autofree char *flags = shares_folder ? suggest_copy(built, path) : NULL;
-
-    return fail(err, "%s. Each variant needs a build of its own; %s%s%s", problem,
-                flags ? "give\n  "
-                      : "have each write to \"$CKX_VARIANT_DIR\", and run it from there",
-                flags ? flags : "",
-                shares_folder && is_in_git_tree(workload->cwd)
-                    ? "\nor add --rev=worktree, which builds each in a checkout of its own"
-                    : "");
-}
-
 static bool check_not_overwritten(const Built *built, const GArray *all, GError **err)
 {
     for (guint i = 0; i < built->spoilt->len; i++) {
         const char *path = built->spoilt->pdata[i];
         const Built *last = NULL;
         for (guint j = 0; j < all->len; j++)
-            last = digest_in(&g_array_index(all, Built, j), path) ? &g_array_index(all, Built, j)
-                                                                  : last;
+            last = built_digest(&g_array_index(all, Built, j), path) ? &g_array_index(all, Built, j)
+                                                                     : last;
         /* The same build again may differ in a date that it embeds. */
         if ((last != built && last && difference_of(built, last) == SAME_BUILD &&
              json_equal(built->variables, last->variables) &&
              text_equal(built->workload->cwd, last->workload->cwd)) ||
-            !may_use(built, path))
+            !built_may_use(built, path))
             continue;
 
         g_autofree char *problem =
             g_strdup_printf("the --build of another variant overwrote %s, which %s uses", path,
                             built->workload->variant->name);
-        return refuse(built, path, problem, err);
+        return refuse_build(built, path, problem, err);
     }
     return true;
 }
@@ -461,9 +185,10 @@ static char *find_shared_code(const Built *a, const Built *b)
 {
     for (guint i = 0; i < a->written->len; i++) {
         const char *path = a->written->pdata[i];
-        if (!is_own(a, path) && !is_own(b, path) && (is_object_file(path) || is_code_file(path)) &&
+        if (!built_owns(a, path) && !built_owns(b, path) &&
+            (is_object_file(path) || is_code_file(path)) &&
             (is_object_file(path) ? !is_kept_apart(a, b, path) && !is_kept_apart(b, a, path)
-                                  : may_use(a, path) && may_use(b, path)))
+                                  : built_may_use(a, path) && built_may_use(b, path)))
             return g_strdup(path);
     }
     return NULL;
@@ -491,7 +216,7 @@ static bool check_pair(const Built *earlier, const Built *later, bool at_once, G
                               first, second)
             : NULL;
 
-    return !problem || refuse(later, stale, problem, err);
+    return !problem || refuse_build(later, stale, problem, err);
 }
 
 /* So that two builds which came to the same code are not compared, however that came about. */
@@ -506,7 +231,7 @@ static void note_outcome(Workload *workload, const Built *built)
         return;
     for (guint i = 0; i < built->kept->len; i++) {
         if (json_has_text(built->reach, built->kept->pdata[i]))
-            json_push_text(made, digest_in(built, built->kept->pdata[i]));
+            json_push_text(made, built_digest(built, built->kept->pdata[i]));
     }
     JSON_EACH (variable, built->variables) {
         if (!text_after(variable->valuestring, built->own_dir) &&

@@ -1,9 +1,13 @@
 libckx_a_SOURCES += \
 	src/run/agreement.c \
 	src/run/agreement.h \
+	src/run/build_advice.c \
+	src/run/build_advice.h \
 	src/run/build_writes.c \
 	src/run/build_writes.h \
 	src/run/builds.c \
+	src/run/built.c \
+	src/run/built.h \
 	src/run/calibration.c \
 	src/run/calibration.h \
 	src/run/collect.c \

@@ -30,9 +30,10 @@ def test_recordings_on_other_cpus_are_not_pooled(ckx):
     ]
 
 
-def test_a_variable_that_the_command_names_is_recorded(ckx):
+@pytest.mark.parametrize("command", ["sh -c 'echo ${SIZE:-0}'", "echo $((2 * SIZE))"])
+def test_a_variable_that_the_command_names_is_recorded(ckx, command):
     for name, size in (("same", "1"), ("same", "1"), ("other", "1"), ("other", "2")):
-        flags = ["--cmd=sh -c 'echo ${SIZE:-0}'", *ONCE, f"--record_uoa={name}"]
+        flags = [f"--cmd={command}", *ONCE, f"--record_uoa={name}"]
         ckx("benchmark", *flags, env={"SIZE": size, "UNNAMED": os.urandom(4).hex()})
     assert len(ckx.json("show", "experiment:same")["variants"]) == 1
     differences = only(ckx.json("show", "experiment:other"))["differences"]
@@ -66,7 +67,8 @@ def test_benchmarks_on_separate_cpus_do_not_wait(ckx):
 
 
 def test_a_benchmark_of_a_benchmark_does_not_wait_for_itself(ckx):
-    ckx("benchmark", *ONCE, "--", ckx.program, "benchmark", "--cmd=true", *ONCE)
+    inner = ["env", "-u", "CKX_RUN_DIR", ckx.program, "benchmark", "--cmd=true", *ONCE]
+    ckx("benchmark", *ONCE, "--", *inner)
 
 
 @pytest.mark.parametrize("installed_there", [[], ["--tags=big,extra"]])

@@ -6,7 +6,7 @@ import shlex
 import subprocess
 
 import pytest
-from verdict_support import only, printing
+from verdict_support import only, printing, withheld
 
 MAKEFILE = """\
 OUT = prog
@@ -30,6 +30,7 @@ def project(ckx):
     ckx.write("value.c", "int n = N;\n")
     ckx.write("Makefile", MAKEFILE)
     ckx.write("start.sh", "./prog\n")
+    ckx.write("CMakeLists.txt", "project(p C)\nadd_executable(prog main.c value.c)\n")
     return ckx
 
 
@@ -53,6 +54,7 @@ def measure(ckx, build, command, *flags, status=0):
         (f"{LIBRARY} && cc main.c -L. -lvalue -Wl,-rpath,. -o prog-{{n}}", "./prog-{n}", []),
         ("echo echo {n} >gen.sh", "sh gen.sh {n}", []),
         ("cc -DN={n} main.c value.c -o prog", "./prog {n}", ["--jobs=2"]),
+        ("CFLAGS=-DN={n} cmake -B b . && cmake --build b", "b/prog", []),
     ],
 )
 def test_builds_that_share_output_are_refused(project, making, command, flags, built_before):
@@ -92,11 +94,33 @@ def test_builds_whose_output_is_out_of_sight_cannot_differ(ckx, tmp_path):
     assert "same command" in measure(ckx, "./install {n}", "./show", status=1)["error"]
 
 
+def test_builds_that_end_in_one_binary_have_no_ratio(project):
+    project.write("Makefile", MAKEFILE + "small: N=2\nlarge: N=6\nsmall large: prog\n")
+    result = measure(
+        project, f"make {{size}} && cp prog {OWN}", f"{OWN}/prog", "--vary=size=small,large"
+    )
+    assert "same binary" in withheld(result)
+
+
+def test_an_object_that_clean_misses_is_noticed(project):
+    project.write("Makefile", MAKEFILE.replace("*.o", "main.o"))
+    subprocess.run(["make", "-s", "N=9"], cwd=project.cwd, check=True)
+    making = f"make clean && make CFLAGS=-O{{n}} && cp prog {OWN}"
+    assert "value.o" in measure(project, making, f"{OWN}/prog", status=1)["error"]
+
+
+def test_make_in_prepare_must_start_afresh(project):
+    flags = ["--cmd=./prog", "--vary=n=2,6", *MEASURE]
+    assert "make -B" in project.error("benchmark", "--prepare=make CFLAGS=-O{n} N={n}", *flags)
+    result = project.json("benchmark", "--prepare=make -B CFLAGS=-O{n} N={n}", *flags)
+    assert only(result)["ratio"] == 3
+
+
 def by_flags(ckx, plain, optimised, *flags, levels="-O0,-O2", status=0):
     """A program that prints one text, and with optimisation or -DOTHER another."""
     ckx.write(
         "p.c",
-        "#include <stdio.h>\n#include <unistd.h>\nint main(void) {\n"
+        "#include <stdio.h>\n#include <stdlib.h>\n#include <unistd.h>\nint main(void) {\n"
         f"#if defined __OPTIMIZE__ || defined OTHER\nprintf({optimised});\n"
         f"#else\nprintf({plain});\n#endif\n}}\n",
     )
@@ -108,7 +132,24 @@ def test_a_flag_that_changes_the_output_disqualifies(ckx):
     result = by_flags(ckx, '"sum 1234567"', '"sum 1234568"', status=1)
     assert result["variants"][1]["status"] == "wrong_output"
     assert "--same_output=no" in result["variants"][1]["reason"]
+    assert not ckx.json("show", result["experiment"], "--where=status=ok")["comparisons"]
+    ckx("show", result["experiment"], "--where=status=ok", "--gate=5", status=1)
     by_flags(ckx, '"1.0"', '"1.001"', status=1)
+
+
+def test_outputs_are_checked_along_every_factor(ckx):
+    result = by_flags(ckx, '"yes"', '"no"', "--vary=env.SIZE=1,2", "--by=env.SIZE,opt", status=1)
+    wrong = [v["factors"]["opt"] for v in result["variants"] if v["status"] == "wrong_output"]
+    assert wrong == ["-O2", "-O2"]
+
+
+def test_a_builds_own_path_and_its_measurements_may_differ(ckx):
+    path = '"in %s", getenv("CKX_VARIANT_DIR")'
+    assert only(by_flags(ckx, path, path))["ratio"]
+    flags = ["--extract=t_ms=(\\d+) ms", "--metric=t_ms"]
+    comparison = only(by_flags(ckx, '"sum 3, 8 ms"', '"sum 3, 2 ms"', *flags))
+    assert (comparison["ratio"], comparison["outputs"]) == (0.25, "same_but_for_figures")
+    by_flags(ckx, '"sum 3, 8 ms"', '"sum 4, 2 ms"', *flags, status=1)
 
 
 @pytest.mark.parametrize(

@@ -51,6 +51,11 @@ def extracted(ckx, text, pattern, *flags, name="x", status=0):
         ("used 3 MB, or so", f"used {NUMBER}", 3e6, "B"),
         ("hit 95%", f"hit {NUMBER}", 95, "%"),
         ("5 tests ran", NUMBER, 5, ""),
+        ("in 2m 5s", f"{NUMBER}s", 125, "s"),
+        ("in 2 minutes 5 seconds", f"{NUMBER} seconds", 125, "s"),
+        ("t 40.0 ± 1.5 ms", f"t {NUMBER}", 0.04, "s"),
+        ("\x1b[1;31m7\x1b[0m ms", NUMBER, 0.007, "s"),
+        ("r 2.5 Kreq/s", f"r {NUMBER}", 2500, "req/s"),
     ],
 )
 def test_a_number_is_read_whole(ckx, text, pattern, value, unit):
@@ -61,6 +66,7 @@ def test_a_number_is_converted_to_its_metrics_unit(ckx):
     assert extracted(ckx, "2.5s", NUMBER, name="p99_ms") == (2500, "ms")
     assert extracted(ckx, "20 ms", f"{NUMBER} ms", name="execution_time") == (0.02, "s")
     assert extracted(ckx, "2 GiB", NUMBER, "--unit=x=MiB") == (2048, "MiB")
+    assert extracted(ckx, "70 ns/op", f"{NUMBER} ns/op", name="t_ns") == (70, "ns")
     assert "MB" in extracted(ckx, "2 MB", NUMBER, name="load_ms", status=1)
 
 
@@ -75,6 +81,33 @@ def test_a_number_is_converted_to_its_metrics_unit(ckx):
 )
 def test_what_is_no_one_finite_number_fails_the_run(ckx, text, cause):
     assert cause in extracted(ckx, text, f"x {NUMBER}", status=1)
+
+
+@pytest.mark.parametrize("pattern", [r"x (\d\.\d{2})", r"x ([0-9.]+e-\d+)"])
+def test_a_last_nan_is_seen_whatever_the_patterns_shape(ckx, pattern):
+    assert "finite" in extracted(ckx, "x 1.25e-1\nx nan", pattern, status=1)
+
+
+@pytest.mark.parametrize(
+    ("higher_is_better", "names"),
+    [
+        (True, "txn_sec mbit_s msg_s"),
+        (False, "error_rate p99_ms"),
+        (None, "failed_rps drops_per_sec instructions_per_cycle ops_ms"),
+    ],
+)
+def test_a_name_gives_a_direction_only_beyond_doubt(ckx, higher_is_better, names):
+    row = ",".join("1" for _ in names.split())
+    info = logs(ckx, names.replace(" ", ","), [row] * 2, [row] * 2)["metric_info"]
+    assert {name: info[name]["higher_is_better"] for name in names.split()} == dict.fromkeys(
+        names.split(), higher_is_better
+    )
+
+
+def test_a_given_unit_converts_the_figures_that_have_one(ckx):
+    flags = [f"--extract=wait={NUMBER}", "--metric=wait", "--record_uoa=e"]
+    assert withheld(printing(ckx, "250", "0.5 s", *flags))
+    assert only(ckx.json("show", "experiment:e", "--unit=wait=ms"))["ratio"] == pytest.approx(2)
 
 
 def test_units_that_cannot_be_converted_leave_no_ratio(ckx):
@@ -146,6 +179,29 @@ def test_steps_that_slow_down_are_not_taken_for_a_total(ckx):
     assert "--running_total" in withheld(logs(ckx, "epoch,time", rows(6), rows(17.5)))
     assert only(logs(ckx, "epoch,time", rows(6), rows(17.5), "--running_total=none"))["ratio"] == 2
     assert only(logs(ckx, "epoch,time", rows(6), rows(17.5), "--running_total=time"))["ratio"] == 1
+
+
+def test_a_long_start_does_not_hide_a_total(ckx):
+    def rows(each):
+        return [f"{i},{500 + each * i + jitter(i)}" for i in range(30)]
+
+    assert only(logs(ckx, "_step,_runtime", rows(1), rows(3)))["ratio"] == pytest.approx(3, 0.01)
+    assert "--running_total" in withheld(logs(ckx, "step,elapsed", rows(1), rows(3)))
+
+
+def test_steps_that_start_again_in_each_epoch_are_one_run(ckx):
+    def rows(last):
+        return [f"{e},{s},{last if e == 5 else 2}" for e in range(6) for s in range(4)]
+
+    comparison = only(logs(ckx, "epoch,step,loss", rows(0.8), rows(0.2)))
+    assert (comparison["ratio"], comparison["n"], comparison["low"]) == (0.25, 1, None)
+    assert only(logs(ckx, "epoch,seed,loss", rows(0.8), rows(0.2), "--metric=loss"))["n"] == 4
+
+
+def test_a_score_with_a_letter_in_brackets_has_no_unit(ckx):
+    old, new = ([f"{i},{end * i / 20}" for i in range(1, 21)] for end in (0.4, 0.8))
+    (variant, _) = logs(ckx, "epoch,metrics/mAP50(B)", old, new)["variants"]
+    assert [m["mean"] for m in variant["metrics"].values()] == [0.4]
 
 
 @pytest.mark.parametrize(

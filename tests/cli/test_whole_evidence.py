@@ -72,6 +72,38 @@ def test_a_loss_that_falls_silent_or_is_not_finite_has_no_final_value(ckx):
         assert withheld(logs(ckx, "epoch,time,loss", sound, broken, "--metric=loss"))
 
 
+def test_a_run_that_falls_silent_is_lost_though_another_follows(ckx):
+    def rows(silent):
+        return [
+            f"{i},{'' if (run, i > 3) == (silent, True) else 1},9"
+            for run in (0, 1, 2)
+            for i in range(8)
+        ]
+
+    assert "end of a run" in withheld(
+        logs(ckx, "epoch,loss,lr", rows(None), rows(1), "--metric=loss")
+    )
+
+
+def test_an_older_records_bare_numbers_are_not_mixed_with_converted_ones(ckx):
+    flags = ["--extract=rps=([0-9.]+)", "--metric=rps", "--repetitions=2"]
+    ckx("benchmark", "--cmd=echo 40k", *flags, "--record_uoa=old")
+    ckx("benchmark", "--cmd=echo 4k", *flags, "--record_uoa=new")
+    path, lines = journal_of(ckx, "experiment:old")
+    for line in lines:
+        line["metrics"]["rps"] = 40
+        del line["converted"]
+    save(path, lines)
+    header = json.loads(path.with_name("recording.json").read_text())
+    del header["cpus"]
+    path.with_name("recording.json").write_text(json.dumps(header))
+
+    assert "record it again" in withheld(ckx.json("compare", "experiment:old", "experiment:new"))
+    save(path, lines[:1])
+    path.with_name("outcome.json").unlink()
+    assert "without their units" in ckx.error("resume", "experiment:old")
+
+
 def test_clocks_must_be_the_same(ckx):
     report = "echo '{\"execution_time\": 1e-5}' >$CKX_TIMER_FILE"
     result = ckx.json("benchmark", "--cmd=true", f"--cmd={report}", "--repetitions=3")
@@ -100,6 +132,7 @@ def test_work_left_running_leaves_no_ratio(ckx):
     result = ckx.json("benchmark", *commands)
     assert "--leftovers=ignore" in withheld(result)
     assert only(ckx.json("show", result["experiment"], "--leftovers=ignore"))["ratio"]
+    assert only(ckx.json("replay", result["experiment"], "--leftovers=ignore"))["ratio"]
     assert only(ckx.json("benchmark", *commands, "--leftovers=ignore"))["ratio"]
 
 

@@ -1,0 +1,100 @@
+#include "run/build_advice.h"
+
+#include <string.h>
+
+#include "base/fs.h"
+#include "base/shell.h"
+#include "base/text.h"
+#include "run/build_writes.h"
+#include "run/toolchain.h"
+
+static bool is_in_git_tree(const char *dir)
+{
+    g_autofree char *marker = fs_join(dir, ".git"), *parent = g_path_get_dirname(dir);
+    return fs_exists(marker) || (!text_equal(parent, dir) && is_in_git_tree(parent));
+}
+
+/* A file of the shared folder, as ./app-{n} if that is how the command names it. */
+static char *as_in_command(const Built *built, const char *path)
+{
+    const Workload *workload = built->workload;
+    g_auto(GStrv) words = command_words(workload->text);
+
+    for (char **word = words; *word; word++) {
+        g_autofree char *filled = variant_fill(workload->variant, *word, false, 0, NULL),
+                        *named = g_canonicalize_filename(filled, workload->cwd);
+        if (strchr(*word, '{') && text_equal(named, path))
+            return g_strdup(*word);
+    }
+    return shell_quote(text_after(path, workload->cwd) + 1);
+}
+
+/* What leaves nothing as up to date. CMake remembers its compiler and flags. */
+static char *starting_afresh(const Built *built)
+{
+    for (guint i = 0; i < built->written->len; i++) {
+        const char *relative = text_after(built->written->pdata[i], built->workload->cwd),
+                   *rest = relative ? strstr(relative, "/CMakeFiles/") : NULL;
+        g_autofree char *cache =
+            rest ? g_strdup_printf(".%.*s/CMakeCache.txt", (int)(rest - relative), relative) : NULL;
+        g_autofree char *quoted = cache ? shell_quote(cache) : NULL;
+        if (quoted)
+            return g_strdup_printf("rm -f %s; export MAKEFLAGS=-B; ", quoted);
+    }
+    return g_strdup(g_strv_contains(AS_WORDS(built->words), "make") || !built->spoilt->len
+                        ? "export MAKEFLAGS=-B; "
+                        : "");
+}
+
+/* The flags with which each variant builds afresh, and runs a copy in its own folder; or NULL. */
+static char *suggest_copy(const Built *built, const char *path)
+{
+    const cJSON *settings = built->workload->variant->settings;
+    const char *command = json_text_or(settings, "cmd", "");
+    g_autoptr(cJSON) files = cJSON_CreateArray(), all = json_copy(built->reach);
+
+    if (path && !is_object_file(path))
+        json_push_unique(all, path);
+    JSON_EACH (file, all) {
+        const char *relative = text_after(file->valuestring, built->workload->cwd);
+        g_autofree char *quoted =
+            relative && *relative == '/' && !built_owns(built, file->valuestring)
+                ? as_in_command(built, file->valuestring)
+                : NULL;
+        if (quoted)
+            json_push_unique(files, quoted);
+    }
+
+    bool apart =
+        strstr(command, "CKX_VARIANT_DIR") || (!json_has_text(built->reach, path ? path : "") &&
+                                               built_runs_own_code(built) && !built->spoilt->len);
+    /* What such a command needs beside the files that it names is not known. */
+    if (apart ? path && g_ptr_array_find_with_equal_func(built->spoilt, path, g_str_equal, NULL) &&
+                    strstr(path, ".so")
+              : !json_first(files) || text_has_name(command, strlen(command), "make"))
+        return NULL;
+
+    g_autofree char *names = json_join(files, " "), *start = starting_afresh(built);
+    g_autofree char *build = g_strconcat(start, json_text(settings, "build"),
+                                         apart ? NULL : " && cp -R --parents ", names,
+                                         " \"$CKX_VARIANT_DIR\"", NULL),
+                    *run = g_strconcat(apart ? "" : "cd \"$CKX_VARIANT_DIR\" && ", command, NULL);
+    g_autofree char *first = shell_quote(build), *second = shell_quote(run);
+    return g_strdup_printf("--build=%s --cmd=%s", first, second);
+}
+
+bool refuse_build(const Built *built, const char *path, const char *problem, GError **err)
+{
+    const Workload *workload = built->workload;
+    bool shares_folder = !json_get(workload->variant->settings, "rev") && !workload->command &&
+                         (!path || text_after(path, workload->cwd));
+    g_autofree char *flags = shares_folder ? suggest_copy(built, path) : NULL;
+
+    return fail(err, "%s. Each variant needs a build of its own; %s%s%s", problem,
+                flags ? "give\n  "
+                      : "have each write to \"$CKX_VARIANT_DIR\", and run it from there",
+                flags ? flags : "",
+                shares_folder && is_in_git_tree(workload->cwd)
+                    ? "\nor add --rev=worktree, which builds each in a checkout of its own"
+                    : "");
+}

@@ -1,0 +1,178 @@
+#include "run/built.h"
+
+#include <string.h>
+
+#include "base/fs.h"
+#include "base/text.h"
+#include "run/build_writes.h"
+#include "run/toolchain.h"
+
+/* A command names a script, which names a program, which names a library. */
+#define REACH_DEPTH 3
+
+void built_clear(void *data)
+{
+    Built *built = data;
+
+    g_free(built->build);
+    g_free(built->command);
+    g_strfreev(built->words);
+    cJSON_Delete(built->variables);
+    cJSON_Delete(built->reach);
+    g_ptr_array_unref(built->written);
+    g_ptr_array_unref(built->spoilt);
+    g_ptr_array_unref(built->kept);
+}
+
+static const char *name_of(const char *path)
+{
+    return strrchr(path, '/') + 1;
+}
+
+const char *built_digest(const Built *built, const char *path)
+{
+    return built->workload->written ? g_hash_table_lookup(built->workload->written, path) : NULL;
+}
+
+static bool is_name_letter(char c)
+{
+    return g_ascii_isalnum(c) || c == '_' || c == '-' || c == '.';
+}
+
+bool text_has_name(const char *text, size_t length, const char *name)
+{
+    size_t size = strlen(name);
+
+    for (const char *at = text; (at = memmem(at, length - (at - text), name, size)); at++) {
+        if ((at == text || !is_name_letter(at[-1])) && !is_name_letter(at[size]))
+            return true;
+    }
+    return false;
+}
+
+static bool file_has_name(const char *path, const char *name)
+{
+    size_t length;
+    g_autofree char *text =
+        fs_is_file(path) ? fs_read(path, MOST_BYTES_SEARCHED, &length, NULL) : NULL;
+    return text && text_has_name(text, length, name);
+}
+
+static void add_reach(cJSON *reach, const Workload *workload, const char *text, int depth)
+{
+    g_autoptr(cJSON) named = cJSON_CreateArray();
+
+    add_named_paths(named, workload, text);
+    JSON_EACH (path, named) {
+        if (json_has_text(reach, path->valuestring))
+            continue;
+        json_push_text(reach, path->valuestring);
+
+        g_autofree char *script =
+            depth < REACH_DEPTH && fs_is_file(path->valuestring) &&
+                    !fs_is_compiled(path->valuestring) &&
+                    (is_code_file(path->valuestring) || !strchr(name_of(path->valuestring), '.'))
+                ? fs_read(path->valuestring, 1 << 16, NULL, NULL)
+                : NULL;
+        if (script)
+            add_reach(reach, workload, script, depth + 1);
+    }
+}
+
+Built built_of(const Session *session, const Workload *workload)
+{
+    Built built = {.workload = workload,
+                   .own_dir = g_environ_getenv(workload->environment, "CKX_VARIANT_DIR"),
+                   .build = workload_setting(workload, "build", 0),
+                   .command = variant_fill(workload->variant, workload->text, true, 0, NULL),
+                   .variables = workload_variables(session, workload, 0),
+                   .reach = cJSON_CreateArray(),
+                   .written = g_ptr_array_new(),
+                   .spoilt = g_ptr_array_new(),
+                   .kept = g_ptr_array_new()};
+    g_autoptr(GList) paths = workload->written ? g_hash_table_get_keys(workload->written) : NULL;
+    g_autofree char *prepare = workload_setting(workload, "prepare", 0);
+
+    built.words = command_words(built.build);
+    paths = g_list_sort(paths, (GCompareFunc)strcmp);
+    for (const GList *path = paths; path; path = path->next) {
+        g_autofree char *now = is_intermediate_file(path->data) ? NULL : written_digest(path->data);
+        g_ptr_array_add(built.written, path->data);
+        if (!is_intermediate_file(path->data))
+            g_ptr_array_add(text_equal(now, built_digest(&built, path->data)) ? built.kept
+                                                                              : built.spoilt,
+                            path->data);
+    }
+    add_reach(built.reach, workload, built.command, 1);
+    add_reach(built.reach, workload, prepare, 1);
+    return built;
+}
+
+bool build_reads(const Workload *workload, const char *build, const char *variable)
+{
+    g_autoptr(cJSON) files = cJSON_CreateArray();
+
+    add_named_paths(files, workload, build);
+    add_named_paths(files, workload, "Makefile makefile GNUmakefile CMakeLists.txt");
+    JSON_EACH (file, files) {
+        if (!g_str_has_suffix(file->valuestring, ".c") && !fs_is_compiled(file->valuestring) &&
+            file_has_name(file->valuestring, variable))
+            return true;
+    }
+    return is_toolchain_variable(variable) || text_has_name(build, strlen(build), variable);
+}
+
+bool built_owns(const Built *built, const char *path)
+{
+    return text_after(path, built->workload->dir) != NULL;
+}
+
+static bool has_own_copy(const Built *built, const char *path)
+{
+    for (guint i = 0; i < built->kept->len; i++) {
+        if (text_equal(name_of(built->kept->pdata[i]), name_of(path)))
+            return true;
+    }
+    return false;
+}
+
+bool built_reaches(const Built *built, const char *path)
+{
+    JSON_EACH (named, built->reach) {
+        const char *rest = text_after(path, named->valuestring);
+        if (rest &&
+            (!*rest || (*rest == '/' && !text_equal(named->valuestring, built->workload->cwd))))
+            return true;
+    }
+    return false;
+}
+
+bool built_runs_own_code(const Built *built)
+{
+    for (guint i = 0; i < built->kept->len; i++) {
+        if (built_reaches(built, built->kept->pdata[i]) && is_code_file(built->kept->pdata[i]))
+            return true;
+    }
+    return false;
+}
+
+bool built_may_use(const Built *built, const char *path)
+{
+    bool own_code = built_runs_own_code(built), is_library = strstr(name_of(path), ".so");
+
+    if (json_has_text(built->reach, path) &&
+        !(has_own_copy(built, path) && json_has_text(built->reach, built->own_dir)))
+        return true;
+    if (has_own_copy(built, path) && (own_code || json_has_text(built->reach, built->own_dir)))
+        return is_library && !json_has_text(built->reach, built->own_dir) &&
+               !json_get(built->variables, "LD_LIBRARY_PATH") && !strstr(built->build, "ORIGIN");
+    if (is_code_file(path) && !is_library)
+        return !own_code && !built->kept->len;
+    JSON_EACH (named, built->reach) {
+        /* A bare word such as "count" is in most programs. */
+        if ((strchr(name_of(path), '.') || !fs_is_compiled(named->valuestring)) &&
+            file_has_name(named->valuestring, name_of(path)))
+            return true;
+    }
+    return is_library && !own_code;
+}
