@@ -5,9 +5,9 @@
 
 #include "analysis/analysis.h"
 #include "base/fs.h"
-#include "base/hash.h"
 #include "base/notice.h"
 #include "base/text.h"
+#include "run/printed_secrets.h"
 #include "run/same_output.h"
 #include "run/toolchain.h"
 
@@ -174,7 +174,7 @@ void agreement_note_run(const Agreement *agreement, guint variant, cJSON *line)
         unlink(masked);
 
     g_autofree char *sum =
-        silent ? NULL : hash_file_as(in_part ? masked : workload->out, G_CHECKSUM_MD5, NULL);
+        silent ? NULL : digest_run_output(workload, in_part ? masked : workload->out);
     g_autofree char *digest =
         sum ? g_strdup_printf("%s%.*s", in_part ? OUTPUT_IN_PART : "", DIGEST_DIGITS, sum)
             : g_strdup(silent ? OUTPUT_NONE : OUTPUT_VARIES);

@@ -1,6 +1,7 @@
 #include "run/printed_secrets.h"
 
 #include "base/fs.h"
+#include "base/hash.h"
 #include "base/text.h"
 #include "redact/conceal.h"
 #include "redact/rewrite.h"
@@ -22,6 +23,16 @@ bool conceal_run_output(const Session *session, Workload *workload, GError **err
     workload->clean_out = concealed ? fs_join(workload->dir, "stdout-concealed") : NULL;
     return !concealed ||
            fs_write(workload->clean_out, concealed->str, concealed->len, FS_DERIVED, err);
+}
+
+char *digest_run_output(const Workload *workload, const char *path)
+{
+    g_autoptr(GString) concealed =
+        workload->clean_out ? secrets_conceal_output(path, BUNDLE_MAX_KEPT_BYTES) : NULL;
+
+    return concealed ? g_compute_checksum_for_data(G_CHECKSUM_MD5, (const guchar *)concealed->str,
+                                                   concealed->len)
+                     : hash_file_as(path, G_CHECKSUM_MD5, NULL);
 }
 
 void conceal_line(cJSON *line)

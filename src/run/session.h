@@ -104,7 +104,5 @@ cJSON *workload_variables(const Session *session, const Workload *workload, int 
 cJSON *workload_build_variables(const Session *session, const Workload *workload);
 GStrv workload_environment_with(const Workload *workload, const cJSON *variables);
 const cJSON *workload_run_time(const Workload *workload);
-/* The latest run's output, as far as a record may know it. */
-const char *workload_recorded_output(const Workload *workload);
 /* The programs that a bound command may start, and the files that it names, as {word: path}. */
 void workload_examine(const Workload *workload, cJSON *programs, cJSON *files);

@@ -182,11 +182,6 @@ void workload_bind(const Session *session, Workload *workload, int seed)
         program, g_environ_getenv(workload->run_environment, "PATH"), workload->cwd);
 }
 
-const char *workload_recorded_output(const Workload *workload)
-{
-    return workload->clean_out ? workload->clean_out : workload->out;
-}
-
 void workload_examine(const Workload *workload, cJSON *programs, cJSON *files)
 {
     g_autofree char *line = variant_fill(workload->variant, workload->text, true, 0, NULL);

@@ -49,7 +49,7 @@ bool outputs_note(const Session *session, const Workload *workload, Round round,
     if (!session->plan->same_output || row_status_named(json_text(line, "status")) != ROW_OK)
         return true;
 
-    const char *output = workload_recorded_output(workload);
+    const char *output = workload->clean_out ? workload->clean_out : workload->out;
     g_autofree char *sum = hash_file(output, NULL);
     const Bundle *bundle = session->options.bundle;
     const cJSON *rule =
