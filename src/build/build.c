@@ -1,5 +1,6 @@
 #include "build/build.h"
 
+#include <string.h>
 #include <sys/stat.h>
 
 #include "base/fs.h"
@@ -241,6 +242,18 @@ static bool is_current(const Build *build, const cJSON *manifest, const char *di
            text_equal(sum, json_text(json_get(manifest, "facts"), "binary_sha256"));
 }
 
+/* Whoever has the sources could try passwords against it. Equal binaries still look equal. */
+static void salt_binary_hash(cJSON *facts)
+{
+    const char *sum = json_text(facts, "binary_sha256");
+    g_autofree char *salted =
+        sum ? g_compute_hmac_for_string(G_CHECKSUM_SHA256, (const guchar *)this_process(),
+                                        strlen(this_process()), sum, -1)
+            : NULL;
+
+    json_set_text(facts, "binary_sha256", salted);
+}
+
 bool build_provide(Build *build, const char *copy_to, GError **err)
 {
     g_autofree char *slot = slot_of(build), *dir = build_dir(build);
@@ -259,6 +272,8 @@ bool build_provide(Build *build, const char *copy_to, GError **err)
         return false;
     cJSON_Delete(build->facts);
     build->facts = json_copy(json_get(manifest, "facts"));
+    if (build->fleeting)
+        salt_binary_hash(build->facts);
     if (!copy_to)
         return true;
 

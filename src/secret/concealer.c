@@ -169,6 +169,10 @@ static bool take_sighting(const Sighting *sighting, void *data)
     Find find = {sighting->start,       sighting->end, sighting->name,
                  sighting->name_length, NULL,          false};
 
+    /* In an output, key= or signature: is more likely a result, to which a replay is held. */
+    if (search->manner.treatment == AS_OUTPUT && sighting->secrecy == SECRECY_IF_RANDOM &&
+        *sighting->name != '-' && g_ascii_islower(sighting->name[sighting->name_length - 1]))
+        return false;
     if (!sighting->name)
         add_to(&search->placeholders, find);
     return !sighting->name || judge(search, find, sighting->secrecy);

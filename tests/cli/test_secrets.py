@@ -2,6 +2,7 @@
 
 import json
 import os
+import pathlib
 import shlex
 import signal
 import subprocess
@@ -16,6 +17,7 @@ from secret_support import (
     header_of,
     objects_of,
     reported,
+    sha256,
     with_packs_opened,
     zipped,
 )
@@ -367,10 +369,21 @@ def test_a_replay_with_another_secret_prints_the_same(me):
     assert {row["status"] for row in me.rows("experiment:r")} == {"ok"}
 
 
+def test_outputs_are_compared_as_they_were_printed(me):
+    me.write("job", 'echo "signature=0123456789abcdef$SALT password=made-up-$1"\n')
+    flags = ["--cmd=sh job {n}", "--include=job", "--same_output", "--repetitions=2"]
+    me("benchmark", *flags, "--vary=n=1,2", "--record_uoa=differs", status=1)
+    assert {row["status"] for row in me.rows("experiment:differs")} == {"ok", "wrong_output"}
+    me("benchmark", *flags, "--vary=n=1,1", "--record_uoa=e")
+    me("replay", "experiment:e", "--record_uoa=r", env={"SALT": "0"}, status=1)
+    assert {row["status"] for row in me.rows("experiment:r")} == {"wrong_output"}
+
+
 def test_a_build_is_not_reused_with_another_secret(me):
     source = '#include <stdio.h>\nint main(void) { printf("%d\\n", PASSWORD); }\n'
     me("add", "program:p", f"--source={me.write('p.c', source)}")
-    me("compile", "program:p", "--flags=-DPASSWORD=1234567")
+    built = me.json("compile", "program:p", "--flags=-DPASSWORD=1234567")
+    assert built["compile"]["binary_sha256"] != sha256(pathlib.Path(built["binary"]).read_bytes())
     assert "secret PASSWORD" in me.error("run", "program:p", status=2)
     for value in ("1234567", "7654321"):
         assert me.json("run", "program:p", env={"PASSWORD": value})["stdout"] == f"{value}\n"
