@@ -9,6 +9,7 @@
 #define TABLE_BITS 15
 #define MOST_CUES 128
 #define LONGEST_VALUE 16384
+#define LONGEST_INNER_VALUE 128
 #define LONGEST_LOGIN 512
 #define LONGEST_COMMAND 2048
 
@@ -17,6 +18,9 @@ typedef struct {
     SightingVisitor *visit; /* NULL: the scan only asks whether there may be any */
     void *data;
     bool suspects;
+    /* So that the time stays linear where cues follow each other without a break: */
+    size_t rejected_until; /* the end of the last value that was no secret */
+    size_t no_token_until[MOST_CUES];
 } Scan;
 
 typedef struct Cue Cue;
@@ -153,7 +157,9 @@ static bool take_value(const Scan *scan, size_t at, Reach reach, Sighting *sight
     if (take_quoted(scan, at, sighting))
         return true;
     sighting->start = sighting->end = at + (reach == TO_WORD_END ? 0 : quote_length(scan, at));
-    while (sighting->end < at + LONGEST_VALUE && !ends_value(scan, sighting->end, reach))
+    size_t longest = at < scan->rejected_until ? LONGEST_INNER_VALUE : LONGEST_VALUE;
+
+    while (sighting->end < at + longest && !ends_value(scan, sighting->end, reach))
         sighting->end++;
     while (reach != TO_WORD_END && sighting->end > sighting->start &&
            is_punctuation(scan, sighting->start, sighting->end - 1))
@@ -281,12 +287,21 @@ static size_t read_pair(Scan *scan, const Pair *pair, Sighting sighting)
     }
 
     bool quoted = take_value(scan, value, reach, &sighting);
+    if (value >= scan->rejected_until && !quoted)
+        scan->rejected_until = sighting.end;
     if (spaced && !quoted)
         sighting.secrecy = MIN(sighting.secrecy, SECRECY_IF_MIXED);
     if (!quoted && reach == TO_BLANK && char_at(scan, pair->start) != '-' &&
         is_code(scan, &sighting))
         return pair->end;
-    return sighting.secrecy ? report(scan, sighting, pair->end) : pair->end;
+
+    size_t next = sighting.secrecy ? report(scan, sighting, pair->end) : pair->end;
+    if (next == pair->end || quoted || next != value + LONGEST_INNER_VALUE)
+        return next;
+    /* Its start was enough to judge it by, but all of it must go. */
+    scan->rejected_until = 0;
+    take_value(scan, value, reach, &sighting);
+    return report(scan, sighting, next);
 }
 
 static size_t read_name(Scan *scan, G_GNUC_UNUSED const Cue *cue, size_t at)
@@ -349,7 +364,8 @@ static size_t read_url(Scan *scan, const Cue *cue, size_t at)
             continue;
         }
         if (!letter || letter == ' ' || letter == '"' || g_ascii_iscntrl(letter) ||
-            is_marked(scan, end, MARK_BREAK) || (host && is_one_of(letter, ",'")) ||
+            is_marked(scan, end, MARK_BREAK) || has_at(scan, end, cue->text) ||
+            (host && is_one_of(letter, ",'")) ||
             (is_one_of(letter, "/?#[") && (!colon || host || is_port || expands)))
             break;
         host = letter == '@' ? end : host;
@@ -409,6 +425,8 @@ static size_t read_login(Scan *scan, const Cue *cue, size_t at)
     scan->suspects = !scan->visit;
     for (size_t i = at + 1; scan->visit && i < at + LONGEST_COMMAND && !ends_command(scan, i);
          i++) {
+        if (char_at(scan, i - 1) == ' ' && has_at(scan, i, login->program))
+            break;
         if (char_at(scan, i - 1) != ' ' || !has_at(scan, i, login->option) ||
             memcmp(scan->passage->data + i, login->option, length) != 0)
             continue;
@@ -439,11 +457,16 @@ static size_t read_token(Scan *scan, const Cue *cue, size_t at)
 {
     const TokenShape *shape = cue->detail;
     Sighting sighting = sighting_of(shape->name, SECRECY_NONE);
+    size_t *none_until = &scan->no_token_until[shape - token_shapes];
 
     /* A webhook's host is no secret. */
     sighting.start = strchr(shape->start, '/') ? at + strlen(shape->start) : at;
-    sighting.end = token_end(shape, scan->passage->data, scan->passage->length, at);
-    return report(scan, sighting, at + 1);
+    if (at < *none_until)
+        return at + 1;
+    if (token_at(shape, scan->passage->data, scan->passage->length, at, &sighting.end))
+        return report(scan, sighting, at + 1);
+    *none_until = sighting.end;
+    return at + 1;
 }
 
 static size_t read_private_key(Scan *scan, G_GNUC_UNUSED const Cue *cue, size_t at)
@@ -530,7 +553,7 @@ static void run(Scan *scan)
 
 void scan_passage(const Passage *passage, SightingVisitor *visit, void *data)
 {
-    run(&(Scan){passage, visit, data, false});
+    run(&(Scan){.passage = passage, .visit = visit, .data = data});
 }
 
 bool scan_suspects(const char *data, size_t length)

@@ -60,28 +60,29 @@ static bool starts_word(const char *text, size_t at)
             (text[at - 3] == '%' || (text[at - 1] == 'm' && g_ascii_isdigit(text[at - 2]))));
 }
 
-size_t token_end(const TokenShape *shape, const char *text, size_t length, size_t at)
+bool token_at(const TokenShape *shape, const char *text, size_t length, size_t at, size_t *end)
 {
-    size_t end = at + strlen(shape->start), run = 0, longest = 0, dots = 0;
+    size_t run = 0, longest = 0, dots = 0;
 
+    *end = at + strlen(shape->start);
     if (!starts_word(text, at))
-        return 0;
-    for (; end < length && text[end] &&
-           (g_ascii_isalnum(text[end]) || strchr(shape->others, text[end]));
-         end++) {
-        run = g_ascii_isalnum(text[end]) ? run + 1 : 0;
+        return false;
+    for (; *end < length && text[*end] &&
+           (g_ascii_isalnum(text[*end]) || strchr(shape->others, text[*end]));
+         ++*end) {
+        run = g_ascii_isalnum(text[*end]) ? run + 1 : 0;
         longest = MAX(longest, run);
     }
-    while (text[end - 1] == '.')
-        end--;
-    for (size_t i = at; i < end; i++)
+    while (text[*end - 1] == '.')
+        --*end;
+    for (size_t i = at; i < *end; i++)
         dots += text[i] == '.';
     if (g_str_equal(shape->start, "eyJ") && dots < 2)
-        return 0;
+        return false;
     /* These have one length, and their start is also a stretch of a protein. */
     if (g_str_has_prefix(shape->name, "AWS"))
-        return longest == shape->fewest ? end : 0;
-    return longest >= shape->fewest && end - at >= SHORTEST_TOKEN ? end : 0;
+        return longest == shape->fewest;
+    return longest >= shape->fewest && *end - at >= SHORTEST_TOKEN;
 }
 
 static bool is_base64(char letter)

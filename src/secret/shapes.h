@@ -12,8 +12,9 @@ typedef struct {
 
 extern const TokenShape token_shapes[]; /* ends with {0} */
 
-/* Where the token ends that has its start at `at`; 0 if it is none. */
-size_t token_end(const TokenShape *shape, const char *text, size_t length, size_t at);
+/* The shape's start is at `at`. Even if it is no token, no other of that shape starts before *end.
+ */
+bool token_at(const TokenShape *shape, const char *text, size_t length, size_t at, size_t *end);
 
 #define PRIVATE_KEY_CUE "PRIVATE KEY"
 /* That cue is at `at`. The key's first or last lines may have been cut off. */

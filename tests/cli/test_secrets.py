@@ -79,6 +79,7 @@ def plant_in_output(me, mark, record):
         "fail",
         f"echo refused $CI_JOB_TOKEN {mark.token('printed shape')}\n"
         f"echo password={mark('printed pair')}\n"
+        f"echo 'auth=https://example.org/?api_key={'a' * 120}{mark('inside another value')}'\n"
         f"echo 'cannot reach https://bob:{mark('printed url')}@example.org'\nexit 1\n",
     )
     me.write(
@@ -377,6 +378,15 @@ def test_outputs_are_compared_as_they_were_printed(me):
     me("benchmark", *flags, "--vary=n=1,1", "--record_uoa=e")
     me("replay", "experiment:e", "--record_uoa=r", env={"SALT": "0"}, status=1)
     assert {row["status"] for row in me.rows("experiment:r")} == {"wrong_output"}
+
+
+def test_an_output_of_nothing_but_cues_is_searched_to_its_end(me):
+    cues = ["key=", "curl ", "://a:", "sk-", "token=/", "ey" + "Jaaaaaaaa-"]
+    me.write("said", "\n".join([*(cue * 20000 for cue in cues), f"password={SECRET}"]))
+    flags = ["--vary=n=1,2", "--same_output", "--repetitions=1", "--record_uoa=e"]
+    me("benchmark", "--cmd=cat said; : {n}", *flags)
+    (kept,) = me.path("experiment:e").glob("sources/*")
+    assert kept.read_text().endswith("\npassword=%secret%")
 
 
 def test_a_build_is_not_reused_with_another_secret(me):

@@ -91,7 +91,11 @@ static GBytes *read_file(const char *name, void *data, GError **err)
 
 static bool check_may_change(const Cleaning *cleaning, const Rewritten *file, GError **err)
 {
-    const char *name = file->name ? file->name : file->new_name;
+    const char *name = file->name;
+
+    if (!name)
+        return true;
+
     g_autofree char *before = layout_entry_of(name),
                     *after = file->new_name ? layout_entry_of(file->new_name) : g_strdup(before);
     g_autofree char *named = layout_entry_named_by(name);
