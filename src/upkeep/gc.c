@@ -98,8 +98,11 @@ static void sweep_folder(Sweep *sweep, const char *dir, const char *kind)
 
 static void sweep_cache(Sweep *sweep, const char *cache)
 {
-    g_autofree char *revisions = fs_join(cache, "revisions");
+    g_autofree char *revisions = fs_join(cache, "revisions"), *turns = fs_join(cache, "turns");
 
+    /* Only locks, which nobody holds now. */
+    if (!sweep->dry_run)
+        fs_remove_tree(turns, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(caches); i++) {
         g_autofree char *dir = fs_join(cache, caches[i].folder);
         sweep_folder(sweep, dir, caches[i].kind);

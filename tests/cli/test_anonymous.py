@@ -100,7 +100,7 @@ def test_by_default_names_leave_the_record_and_stay_in_the_sources(build, other,
     for name in "quillon", "people", machine["id"], json.dumps(machine["host"]):
         assert name.lower().encode() not in rest
     other("check", "sent:experiment:x")
-    result = other.json("replay", "experiment:x", "--trust")
+    result = other.json("replay", "experiment:x", "--trust", status=4)  # s=77 is skipped
     assert result["variants"][0]["metrics"]["n"]["mean"] == 5
 
 

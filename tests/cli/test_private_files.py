@@ -155,10 +155,12 @@ def test_untracked_files_are_measured_and_only_sources_are_recorded(project, oth
     assert hashlib.sha256(f"{MARK} notes.txt".encode()).hexdigest() in text
 
     moved = receive(project, other)
-    assert "without what the record left out: prod.env" in other("replay", "experiment:x").stderr
-    bound = other.json("replay", "experiment:x", f"--bind=../notes.txt={moved}/notes.txt")
+    # One run of each shows no finding that could hold.
+    said = other("replay", "experiment:x", status=4).stderr
+    assert "without what the record left out: prod.env" in said
+    bound = other.json("replay", "experiment:x", f"--bind=../notes.txt={moved}/notes.txt", status=4)
     assert means(bound, "n") == [1, 4]
-    assert means(other.json("replay", "experiment:x", cwd=moved), "n") == [1, 6]
+    assert means(other.json("replay", "experiment:x", cwd=moved, status=4), "n") == [1, 6]
     assert MARK.encode() not in b"".join(
         p.read_bytes() for p in other.home.glob("repos/**/sources/*")
     )
@@ -175,7 +177,7 @@ def test_keys_that_git_tracks_stay_out_too(user):
     user.write("deploy", PEM)
     assert "private in the revisions: .env." in record(user).stderr
     assert MARK not in shared(user)
-    assert means(user.json("replay", "experiment:x"), "n") == [1, 2]
+    assert means(user.json("replay", "experiment:x", status=4), "n") == [1, 2]
 
 
 def test_a_target_gets_what_the_record_leaves_out(project, sshd, tmp_path):
