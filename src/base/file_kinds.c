@@ -15,7 +15,8 @@ static const char private_folders[] =
 static const char private_names[] =
     " .envrc .netrc _netrc .authinfo .npmrc .yarnrc .pypirc .pgpass .my.cnf .git-credentials"
     " .htpasswd .s3cfg .boto .dockercfg .vault-token .bash_history .zsh_history kubeconfig"
-    " kaggle.json rclone.conf token token.txt token.json password password.txt ";
+    " kaggle.json rclone.conf .flaskenv .mylogin.cnf pgpass.conf env.local env.dev env.development"
+    " env.staging env.prod env.production ";
 static const char private_extensions[] =
     " env pem key p8 p12 pfx ppk jks keystore keytab kdbx ovpn secret secrets token credentials"
     " kubeconfig tfvars tfstate ";
@@ -23,6 +24,8 @@ static const char private_extensions[] =
 static const char private_words[] =
     " secret secrets credential credentials creds passwords apikey ";
 static const char private_pairs[] = " api_key private_key access_token service_account ";
+/* As its last word, as in hf_token or db-password.txt. */
+static const char private_endings[] = " token password passwd ";
 static const char template_extensions[] = " example sample template dist pub ";
 static const char backup_extensions[] = " bak old orig backup save swp ";
 
@@ -83,6 +86,19 @@ static bool has_private_word(const char *name)
     return false;
 }
 
+/* Whether the last word or two, before any extension, are among these. */
+static bool ends_in(const char *name, const char *words, const char *pairs)
+{
+    const char *dot = strrchr(name, '.');
+    g_autofree char *stem =
+        g_strndup(name, dot && dot > name ? (size_t)(dot - name) : strlen(name));
+    g_auto(GStrv) parts = text_split(stem, "._- ");
+    guint count = g_strv_length(parts);
+    g_autofree char *pair = count > 1 ? g_strjoinv("_", parts + count - 2) : g_strdup("");
+
+    return count && (is_among(parts[count - 1], words) || is_among(pair, pairs));
+}
+
 static bool is_ssh_key(const char *name)
 {
     for (const char *const *kind = WORDS("id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"); *kind;
@@ -110,6 +126,15 @@ static bool is_code(const char *name)
            is_among(extension_of(name), script_extensions);
 }
 
+static bool is_plain_login(const char *path, const char *name)
+{
+    g_autofree char *dir = g_path_get_dirname(path), *folder = g_path_get_basename(dir);
+    const char *extension = extension_of(name + (*name == '.'));
+
+    return (!*extension || is_among(extension, " txt json ")) &&
+           (text_equal(folder, "secrets") || ends_in(name, private_endings, " "));
+}
+
 bool name_is_private(const char *name)
 {
     g_autofree char *last = plain_name(name);
@@ -123,8 +148,9 @@ bool name_is_private(const char *name)
         return true;
     /* secrets.c is about secrets; secrets.json has them. */
     return is_among(last, private_names) || is_among(extension, private_extensions) ||
-           (!is_code(last) &&
-            (is_ssh_key(last) || strstr(last, ".env.") || has_private_word(last)));
+           ((!is_code(last) || *last == '.') &&
+            (is_ssh_key(last) || strstr(last, ".env.") || has_private_word(last))) ||
+           (is_plain_login(name, last) && !is_among(last, build_names));
 }
 
 /* Returns how many bytes it has put in `start`, which has room for BYTES_EXAMINED. */
@@ -157,10 +183,10 @@ bool content_is_private(const char *name, const char *content, size_t length)
 
 bool file_is_private(const char *name, const char *path)
 {
-    g_autofree char *last = plain_name(name);
+    g_autofree char *last = plain_name(name), *target = g_file_read_link(path, NULL);
     char start[BYTES_EXAMINED];
 
-    return name_is_private(name) ||
+    return name_is_private(name) || (target && name_is_private(target)) ||
            (!is_code(last) && holds_private_key(start, read_start(path, start)));
 }
 
@@ -170,7 +196,7 @@ bool file_is_source(const char *name, const char *path)
     char start[BYTES_EXAMINED];
 
     /* Nobody has vouched for this file, so even secrets.h is taken at its word. */
-    if (file_is_private(name, path) || has_private_word(last))
+    if (file_is_private(name, path) || ends_in(last, private_words, private_pairs))
         return false;
     return is_code(last) || is_among(last, build_names) ||
            (read_start(path, start) > 2 && start[0] == '#' && start[1] == '!');

@@ -152,8 +152,7 @@ char *fs_last_lines(const char *path, int count)
     size_t most = 400 * (size_t)count;
     g_autoptr(GString) tail = fs_read_tail(path, most);
     /* A word that has lost its start could be a secret that can no longer be told for one. */
-    size_t cut = tail->len == most ? strcspn(tail->str, " \t\n") : 0;
-    cut = cut + 1 < tail->len ? cut : 0;
+    size_t cut = tail->len == most ? strcspn(tail->str, " \t\n\"") : 0;
 
     g_autofree char *text =
         g_strchomp(g_utf8_make_valid(tail->str + cut, (gssize)(tail->len - cut)));

@@ -7,6 +7,7 @@
 #include "base/listing.h"
 #include "base/notice.h"
 #include "base/paths.h"
+#include "base/shell.h"
 #include "base/text.h"
 #include "redact/replacer.h"
 #include "redact/whereabouts.h"
@@ -322,7 +323,7 @@ IdentityFilter *identity_filter_new(bool changes_users_files)
 
     *filter = (IdentityFilter){
         .base = {learn, apply, changes_users_files, spare_name, finds, "unchanged", NULL},
-        .known = whereabouts_new(),
+        .known = whereabouts_new(changes_users_files),
         .spared = g_ptr_array_new_with_free_func(g_free),
         .needed = cJSON_CreateArray()};
     return filter;
@@ -360,6 +361,17 @@ static char *if_file(char *taken)
 {
     g_autofree char *path = taken;
     return fs_is_file(path) ? g_steal_pointer(&path) : NULL;
+}
+
+size_t identity_home_length(const char *text)
+{
+    for (const char *at = text; *at == '/';) {
+        g_autofree char *name = g_strndup(at + 1, strspn(at + 1, SHELL_NAME_LETTERS ".-"));
+        at += 1 + strlen(name);
+        if (name_is_stand_in(name))
+            return at - text;
+    }
+    return 0;
 }
 
 char *identity_find_here(const char *path)

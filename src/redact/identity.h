@@ -14,3 +14,5 @@ void identity_filter_warn(const IdentityFilter *filter);
 
 /* A file that a path with a stand-in may mean here, as under this user's home; or NULL. */
 char *identity_find_here(const char *path);
+/* Of the path, such as /home/anon1, with which the text starts, or 0. */
+size_t identity_home_length(const char *text);

@@ -159,11 +159,12 @@ static void learn_caller(Whereabouts *known)
     add_folder(known, cache, "/ckx/cache", NULL);
 }
 
-Whereabouts *whereabouts_new(void)
+Whereabouts *whereabouts_new(bool thorough)
 {
     Whereabouts *known = g_new(Whereabouts, 1);
 
     *known = (Whereabouts){
+        .thorough = thorough,
         .parties = g_ptr_array_new_with_free_func(party_free),
         .names = g_ptr_array_new_with_free_func(name_free),
         .folders = g_ptr_array_new_with_free_func(folder_free),
@@ -238,7 +239,8 @@ static bool next_home(Text text, const char *top, size_t *at, Span *path, Span *
             name++;
         *at = name > after ? name_end(text, name) : after;
         *user = (Span){text.data + name, *at - name};
-        if (user->length && !span_is_among(*user, "linuxbrew|Shared|Public")) {
+        if (user->length && !g_ascii_isdigit(*user->start) &&
+            !span_is_among(*user, "linuxbrew|Shared|Public")) {
             *path = (Span){text.data + start, *at - start};
             return true;
         }
@@ -385,6 +387,13 @@ static void add_vocabulary(Learning *learning, Span span, bool splits)
     }
 }
 
+/* The level of a factor called user or host may be a plain word, such as reader or pinned. */
+static bool may_be_name(const Whereabouts *known, const char *value)
+{
+    return strlen(value) >= SHORTEST_TELLING_NAME && !strchr(value, ',') &&
+           (known->thorough || value[strspn(value, G_CSET_a_2_z)]);
+}
+
 static void learn_value(Learning *learning, const Field *field, Naming naming)
 {
     Whereabouts *known = learning->known;
@@ -402,9 +411,8 @@ static void learn_value(Learning *learning, const Field *field, Naming naming)
     } else if (is_id) {
         if (is_new(known, "id", value))
             g_ptr_array_add(known->ids, g_steal_pointer(&value));
-    } else if (naming == NAMES_AUTHOR
-                   ? span_is_among(field->key, "author")
-                   : own || (strlen(value) >= SHORTEST_TELLING_NAME && !strchr(value, ','))) {
+    } else if (naming == NAMES_AUTHOR ? span_is_among(field->key, "author")
+                                      : own || may_be_name(known, value)) {
         add_name(known, value, naming == NAMES_HOST, NULL);
     }
 }

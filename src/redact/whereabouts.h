@@ -29,10 +29,11 @@ typedef struct {
     char *first_recording;
     GHashTable *index;      /* "KIND TEXT" of all those -> its Name, if it is one */
     GHashTable *vocabulary; /* in lower case, the words that records need for other things */
+    bool thorough;          /* what may be a name is taken for one */
 } Whereabouts;
 
 /* Knows this machine's and this user's from the start. */
-Whereabouts *whereabouts_new(void);
+Whereabouts *whereabouts_new(bool thorough);
 void whereabouts_free(Whereabouts *known);
 /* Finds home folders in any text, and the rest in what ckx wrote. */
 void whereabouts_learn(Whereabouts *known, Text text);

@@ -50,10 +50,12 @@ static void take_step(const char *step, size_t length, ShellContext before, Shel
                                                   : MARK_QUOTED);
     } else if (before == after || !strchr("'\"", *step)) {
         add(unquoted, step, 1, before,
-            before != SHELL_SINGLE_QUOTED && expands(step) ? MARK_EXPANDS
-            : before != SHELL_UNQUOTED && before == after  ? MARK_QUOTED
-            : strchr(" \t\n;&|<>()", *step)                ? MARK_BREAK
-                                                           : 0);
+            before == SHELL_UNQUOTED && *step == '$' && step[1] == '\''
+                ? MARK_EXPANDS | MARK_OPENS_QUOTE
+            : before != SHELL_SINGLE_QUOTED && expands(step) ? MARK_EXPANDS
+            : before != SHELL_UNQUOTED && before == after    ? MARK_QUOTED
+            : strchr(" \t\n;&|<>()", *step)                  ? MARK_BREAK
+                                                             : 0);
     }
 }
 

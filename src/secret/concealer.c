@@ -170,8 +170,9 @@ static bool take_sighting(const Sighting *sighting, void *data)
                  sighting->name_length, NULL,          false};
 
     /* In an output, key= or signature: is more likely a result, to which a replay is held. */
-    if (search->manner.treatment == AS_OUTPUT && sighting->secrecy == SECRECY_IF_RANDOM &&
-        *sighting->name != '-' && g_ascii_islower(sighting->name[sighting->name_length - 1]))
+    if (search->manner.treatment == AS_OUTPUT && sighting->secrecy &&
+        sighting->secrecy <= SECRECY_IF_LONG && *sighting->name != '-' &&
+        g_ascii_islower(sighting->name[sighting->name_length - 1]))
         return false;
     if (!sighting->name)
         add_to(&search->placeholders, find);
@@ -181,6 +182,18 @@ static bool take_sighting(const Sighting *sighting, void *data)
 static void take_known(const Secret *secret, size_t start, size_t end, void *search)
 {
     add_find(search, (Find){.start = start, .end = end, .secret = secret});
+}
+
+/* A proxy's address needs no scheme before USER:PASSWORD@HOST. */
+static void judge_proxy(Search *search)
+{
+    const char *text = search->passage.data, *colon = memchr(text, ':', search->passage.length),
+               *host = memrchr(text, '@', search->passage.length);
+
+    if (colon && host && colon < host && colon[1] != '/')
+        judge(search,
+              (Find){colon + 1 - text, host - text, "PASSWORD", strlen("PASSWORD"), NULL, false},
+              SECRECY_PASSWORD);
 }
 
 static void judge_variable(Search *search)
@@ -196,6 +209,10 @@ static void judge_variable(Search *search)
         secrecy = MAX(secrecy, SECRECY_TOKEN);
     else if (text_equal(variable, "token")) /* in lower case, it is as likely a word of a text */
         secrecy = SECRECY_IF_MIXED;
+    if (secrecy && (text_after(text, "Basic ") || text_after(text, "Token ")))
+        secrecy = MAX(secrecy, SECRECY_TOKEN);
+    if (strcasestr(variable, "proxy"))
+        judge_proxy(search);
 
     g_autofree char *value = secrecy ? g_strndup(text, length) : NULL;
     if (secrecy && !g_hash_table_contains(search->concealer->labels, value))

@@ -91,7 +91,10 @@ static GString *conceal_levels(Place place, const char *text)
     bool changed = false;
 
     for (char **level = levels; *level; level++) {
-        GString *concealed = conceal_at(place, g_strstrip(*level));
+        /* A range stands for numbers, and must stay one to be expanded. */
+        bool is_range =
+            strstr(g_strstrip(*level), "..") && !(*level)[strspn(*level, "0123456789.-+ex*")];
+        GString *concealed = is_range ? NULL : conceal_at(place, *level);
         g_autoptr(GString) one = concealed ? concealed : g_string_new(*level);
         changed = changed || concealed;
         g_string_replace(one, ",", "\\,", 0);

@@ -7,6 +7,7 @@
 
 #define SHORTEST_REMNANT 6
 #define SHORTEST_WITH_REMNANTS 12
+#define SHORTEST_PART 8
 #define PAIRS (1 << 16)
 
 typedef struct {
@@ -99,7 +100,7 @@ void known_add_spelling(KnownSecrets *known, const Secret *secret, const char *t
     known->starts[pair_at(text) / 8] |= 1 << pair_at(text) % 8;
 }
 
-/* As programs print it: in a URL, in JSON, in base64, or without its line end. */
+/* As programs print it: in a URL, in JSON, in base64, in a shell's trace, or in part. */
 static void add_usual_spellings(KnownSecrets *known, const Secret *secret)
 {
     const char *value = secret->value;
@@ -118,6 +119,16 @@ static void add_usual_spellings(KnownSecrets *known, const Secret *secret)
         known_add_spelling(known, secret, *spelling);
     if (value_distinctness(value) == VALUE_DISTINCT)
         known_add_spelling(known, secret, encoded);
+
+    g_autoptr(GString) traced = g_string_new(value);
+    if (g_string_replace(traced, "'", "'\\''", 0))
+        known_add_spelling(known, secret, traced->str);
+
+    /* What follows a scheme or a user. */
+    const char *rest = trimmed + strcspn(trimmed, " :");
+    if (*rest && !strchr(rest + 1, ' ') && strlen(rest + 1) >= SHORTEST_PART &&
+        strpbrk(rest, G_CSET_DIGITS G_CSET_A_2_Z))
+        known_add_spelling(known, secret, rest + 1);
 }
 
 const Secret *known_add(KnownSecrets *known, Secret given)

@@ -12,20 +12,27 @@
 #define SHORTEST_DISTINCT 16
 #define SHORTEST_PHRASE 20
 #define AWS_KEY_LENGTH 40
+#define MOST_DIGITS_IN_WORD 5
 
 /* Each list has a space on both sides of every word. */
 static const char token_words[] =
     " apikey secretkey accesskey privatekey authkey masterkey licensekey credential credentials"
     " creds authorization pgpass sshpass dbpass storepass keypass passin passout pwd jwt bearer ";
-static const char vague_words[] = " auth cookie cookies secrets passwords pat webhook ";
+static const char vague_words[] =
+    " auth authenticate cookie cookies secrets passwords pat webhook ";
 static const char key_owners[] =
     " api access secret private auth license licence signing encryption master account client app"
     " application admin service deploy subscription consumer shared session storage ";
 static const char data_keys[] =
     " sort cache partition primary foreign public pub build cmd hash row shard group index lookup"
-    " object s3 idempotency gpg host routing join commit ";
+    " object idempotency gpg host routing join commit ";
 static const char text_tokens[] =
-    " eos bos eot pad unk sep cls mask stop start end per first last next max min num n new ";
+    " eos bos eot pad unk sep cls mask stop start end per first last next max min num n new input"
+    " output prompt predicted generated sampled decoded best top target ";
+/* A value that is made of words, with one of these among them, names a method. */
+static const char methods[] =
+    " oauth scram sha md argon bcrypt scrypt pbkdf aes chacha hmac rsa ecdsa secp ed hs rs es tls"
+    " mtls krb ntlm aarch arm x86 amdgpu riscv ";
 static const char pass_owners[] =
     " db database sql mysql pg postgres redis mongo rabbitmq user admin root login account my "
     "default"
@@ -89,6 +96,26 @@ static void split_name(Name *name, const char *text, size_t length)
     }
 }
 
+static Secrecy key_secrecy(const char *owner, size_t length)
+{
+    return is_among(owner, length, key_owners)  ? SECRECY_TOKEN
+           : is_among(owner, length, data_keys) ? SECRECY_NONE
+           : length                             ? SECRECY_IF_LONG
+                                                : SECRECY_IF_RANDOM;
+}
+
+/* As in DBPWD, ADMINPASS and OPENAIKEY. */
+static Secrecy compound_secrecy(const char *word)
+{
+    for (const char *const *end = WORDS("pass", "pwd"); *end; end++) {
+        if (g_str_has_suffix(word, *end))
+            return is_among(word, strlen(word) - strlen(*end), pass_owners) ? SECRECY_TOKEN
+                                                                            : SECRECY_IF_RANDOM;
+    }
+    return g_str_has_suffix(word, "key") ? key_secrecy(word, strlen(word) - strlen("key"))
+                                         : SECRECY_NONE;
+}
+
 static Secrecy word_secrecy(const char *word, const char *before)
 {
     if (g_str_has_suffix(word, "password") || g_str_has_suffix(word, "passwd") ||
@@ -107,12 +134,11 @@ static Secrecy word_secrecy(const char *word, const char *before)
     if (text_equal(word, "header") && word_is(before, " auth authorization "))
         return SECRECY_TOKEN;
     if (word_is(word, " key keys "))
-        return word_is(before, key_owners)  ? SECRECY_TOKEN
-               : word_is(before, data_keys) ? SECRECY_NONE
-                                            : SECRECY_IF_RANDOM;
-    if (word_is(word, " tokens sig signature "))
+        return key_secrecy(before, text_equal(before, "env") ? 0 : strlen(before));
+    if (word_is(word, " tokens sig signature ") ||
+        (text_equal(word, "id") && text_equal(before, "secret")))
         return SECRECY_IF_RANDOM;
-    return word_is(word, vague_words) ? SECRECY_IF_MIXED : SECRECY_NONE;
+    return word_is(word, vague_words) ? SECRECY_IF_MIXED : compound_secrecy(word);
 }
 
 Secrecy name_secrecy(const char *text, size_t length)
@@ -131,7 +157,7 @@ Secrecy name_secrecy(const char *text, size_t length)
             secrecy = SECRECY_IF_MIXED;
     }
     return secrecy && name.after_dot < last && word_is(name.words[name.after_dot], switches)
-               ? SECRECY_IF_RANDOM
+               ? MIN(secrecy, SECRECY_IF_LONG)
                : secrecy;
 }
 
@@ -179,7 +205,7 @@ static bool stands_for_another(const char *value)
     char last = value[strlen(value) - 1];
 
     if (*value == '$')
-        return value[1] &&
+        return !value[1] ||
                (strchr("{(<#", value[1]) || is_name_in_one_case(value + 1) ||
                 (g_ascii_isupper(value[1]) &&
                  strchr("/$:", value[1 + strspn(value + 1, G_CSET_A_2_Z G_CSET_DIGITS "_")])));
@@ -196,6 +222,28 @@ static bool is_quantity(const char *value)
 
     return g_ascii_isdigit(*digits) && strlen(unit) <= (strchr(unit, '/') ? 5U : 2U) &&
            !unit[strspn(unit, G_CSET_a_2_z "KMGB%/")];
+}
+
+/* Such as train, 200M, Ed25519 or secp256r1, with any of _ - . / between them. */
+static bool is_made_of_words(const char *value, bool *names_method)
+{
+    for (const char *at = value; *at; at += *at != '\0') {
+        const char *word = at;
+        at += strspn(at, G_CSET_A_2_Z);
+        at += at - word < 2 ? strspn(at, G_CSET_a_2_z) : 0;
+
+        size_t letters = at - word, digits = strspn(at, G_CSET_DIGITS);
+        at += digits;
+
+        size_t ending = digits ? strspn(at, G_CSET_a_2_z "KMGB") : 0;
+        at += ending;
+        at += ending && g_ascii_isdigit(*at);
+        if (ending > 2 || digits > MOST_DIGITS_IN_WORD || !strchr("_-./", *at))
+            return false;
+        *names_method =
+            *names_method || is_among(word, letters, methods) || is_among(word, at - word, methods);
+    }
+    return true;
 }
 
 /* As compilers name their passes: mem2reg. */
@@ -219,13 +267,16 @@ bool value_is_secret(Secrecy secrecy, const char *text, size_t length)
     /* A password may look like anything, so a path needs a folder to pass for one. */
     if (secrecy == SECRECY_PASSWORD)
         return !is_path(value, census) || !strchr(value + 1, '/');
-    if (is_path(value, census))
+
+    bool names_method = false, of_words = is_made_of_words(value, &names_method);
+    if (is_path(value, census) ||
+        (of_words && (names_method || strchr(value, '/') || secrecy == SECRECY_IF_RANDOM)))
         return false;
     if (secrecy == SECRECY_TOKEN)
         return !is_quantity(value) || (census.digits >= SHORTEST_MIXED && !strchr(value, '.'));
     if (census.blanks || !has_letters || is_quantity(value) || strstr(value, "://"))
         return false;
-    if (secrecy == SECRECY_IF_RANDOM)
+    if (secrecy <= SECRECY_IF_LONG)
         return length >= SHORTEST_DISTINCT && census.digits;
     return length >= SHORTEST_PHRASE ||
            (length >= SHORTEST_MIXED && (census.digits || census.symbols) && !is_conversion(value));

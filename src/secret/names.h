@@ -6,7 +6,8 @@
 /* What a name says of its value. */
 typedef enum {
     SECRECY_NONE,
-    SECRECY_IF_RANDOM, /* --key, EOS_TOKEN: only a long mix of letters and digits */
+    SECRECY_IF_RANDOM, /* --key, EOS_TOKEN: only a long mix that is not made of words */
+    SECRECY_IF_LONG,   /* STRIPE_KEY: any long mix of letters and digits */
     SECRECY_IF_MIXED,  /* --auth, TOKEN_FOR_CI: anything but a plain word or a number */
     SECRECY_TOKEN,     /* anything but a small number */
     SECRECY_PASSWORD,  /* numbers too */

@@ -4,7 +4,7 @@
 #include "secret/names.h"
 
 /* What a shell makes of each character of a command, once its quotes are gone. */
-enum { MARK_QUOTED = 1, MARK_BREAK = 2, MARK_EXPANDS = 4 };
+enum { MARK_QUOTED = 1, MARK_BREAK = 2, MARK_EXPANDS = 4, MARK_OPENS_QUOTE = 8 };
 
 typedef struct {
     const char *data;

@@ -148,7 +148,7 @@ def test_a_programs_description_is_a_source(build, tmp_path):
 @pytest.mark.parametrize("name", ["seed", "round", "wall", "size", "stage", "echo", "ab"])
 def test_a_name_that_the_record_needs_as_a_word_breaks_nothing(build, other, tmp_path, name):
     ckx = person(build, tmp_path, name)
-    levels = ["--vary=stage=ab,cd", "--vary=node=1,2"]
+    levels = ["--vary=stage=ab,cd", "--vary=node=1,2", "--metric=n"]
     before = ckx.json("benchmark", "--cmd=echo {stage} n {node}", *levels, *ONCE)
     rows = ckx.rows("experiment:x")
     send(ckx, other, trust=True)
@@ -161,6 +161,27 @@ def test_a_name_that_the_record_needs_as_a_word_breaks_nothing(build, other, tmp
         v["factors"] for v in before["variants"]
     ]
     assert means(replayed, "n") == means(before, "n")
+
+
+def test_levels_and_routes_that_name_nobody_stay(build, other, tmp_path):
+    ckx = person(build, tmp_path)
+    levels = ["--vary=user=reader,editor", "--vary=host=pinned", "--metric=n"]
+    ckx("benchmark", "--cmd=echo n 1 {user} {host} /Users/1234", *levels, *ONCE)
+    send(ckx, other, trust=True)
+    rest = split_archive(other.cwd / "x.zip")[1]
+    assert b"echo n 1 editor pinned /users/1234" in rest
+
+
+@pytest.mark.parametrize("inline", [False, True])
+def test_a_folder_of_the_home_is_still_searched(build, other, tmp_path, inline):
+    ckx = person(build, tmp_path)
+    home = ckx.cwd.parent
+    ckx.write(home / "bin/expr", "#!/bin/sh\necho n 7\n", executable=True)
+    path = f"PATH={home}/bin:/usr/bin:/bin"
+    flags = [f"--cmd={path} expr 'n 1'"] if inline else ["--cmd=expr 'n 1'", f"--env.{path}"]
+    ckx("benchmark", *flags, *ONCE)
+    send(ckx, other, trust=True)
+    assert means(other.json("replay", "experiment:x", env={"HOME": str(home)}), "n") == [7]
 
 
 def test_a_name_in_a_command_is_warned_of(build, tmp_path):

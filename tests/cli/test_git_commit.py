@@ -90,6 +90,16 @@ def test_the_name_of_an_entry_that_is_not_checked_out_is_not_taken_over(sparse, 
     assert sparse.git("rev-parse", "HEAD") == start
 
 
+def test_half_of_a_rename_is_not_committed(user):
+    record(user, "mine")
+    user("commit", "repo:r")
+    start = user.git("rev-parse", "HEAD")
+    user.git("sparse-checkout", "set", "--no-cone", "/*", "!journal.jsonl")
+    user("mv", "r:experiment:mine", "::ours")
+    assert "sparse" in user.json("commit", "repo:r")["left_out"]["experiment:mine"]
+    assert user.git("rev-parse", "HEAD") == start
+
+
 def test_a_sparse_tree_is_not_dirty(sparse):
     def dirty():
         result = sparse.json("benchmark", "--cmd=true", "--rev=worktree", "--repetitions=1")

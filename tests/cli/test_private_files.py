@@ -15,6 +15,7 @@ PRIVATE = [
     *[".env", ".env.local", "prod.env", "app.env.bak", ".envrc", "id_rsa", "id_ed25519_work"],
     *["server.pem", "TLS.KEY", "store.p12", ".netrc", ".git-credentials", ".pgpass", "credentials"],
     *["aws-credentials.json", "secrets.yaml", "api_key.txt", "deep/.ssh/config", "main.tfvars"],
+    *["hf_token", "gitlab-token.txt", "secrets/db", "env.production", ".secrets.sh", "pgpass.conf"],
 ]
 ORDINARY = ["size", ".env.example", "id_rsa.pub", "secrets.c", "keys.txt", "tokens.json", ".hidden"]
 ONCE = ["--extract=n=(\\d+)", "--repetitions=1", "--record_uoa=x"]
@@ -166,6 +167,23 @@ def test_untracked_files_are_measured_and_only_sources_are_recorded(project, oth
     )
 
 
+def test_an_untracked_source_is_judged_by_what_it_holds(project):
+    project.write("setup.sh", f"export DB_PASSWORD={MARK}\n")
+    project.write("client.py", f"ask('https://bob:{MARK}@example.org')\n")
+    project.write("secret_sharing.c", "int shares;\n")
+    record(project)
+    text = shared(project)
+    assert MARK not in text and "int shares;" in text
+
+
+def test_a_link_is_as_private_as_its_target(user):
+    user.write(".env", MARK)
+    user.write("conf/size", "5")
+    (user.cwd / "conf/settings").symlink_to("../.env")
+    user("benchmark", "--cmd=echo 1", "--include=conf", *ONCE)
+    assert MARK not in shared(user)
+
+
 def test_an_untracked_file_that_is_included_is_recorded(project):
     assert "no sources: prod.env, ../secrets.h." in record(project, "--include=../notes.txt").stderr
     assert f"{MARK} notes.txt" in shared(project)
@@ -177,6 +195,7 @@ def test_keys_that_git_tracks_stay_out_too(user):
     user.write("deploy", PEM)
     assert "private in the revisions: .env." in record(user).stderr
     assert MARK not in shared(user)
+    assert user.json("zip", "experiment:x")["lacking"]["local:experiment:x"][".env"]["withheld"]
     assert means(user.json("replay", "experiment:x", status=4), "n") == [1, 2]
 
 

@@ -70,6 +70,46 @@ def plant_in_commands(me, mark, record):
     assert [way for way, value in mark.ways.items() if value not in given] == ["tag"]
 
 
+def plant_in_logins(me, mark, record):
+    words = [
+        f"curl -sSu bob:{mark('curl')} -b id={mark('cookie')} -U bob:{mark('curl proxy')}",
+        f"ab -A bob:{mark('ab')} hey -a bob:{mark('hey')} sqlcmd -P {mark('sqlcmd')}",
+        f"mongosh -p {mark('mongo')} memtier_benchmark -a {mark('memtier')}",
+        f"load --user=bob:{mark('any program')}",
+        f"-H 'Authorization: Other-Scheme {mark('scheme')}' -H api-key:{mark('no blank')}",
+        f"-H 'Proxy-Authorization=Basic {mark('equals')}'",
+        f"'bob:{mark('go')}@tcp(db)/x' jdbc:oracle:thin:bob/{mark('oracle')}@db",
+        f"'mysql://bob:a@b#{mark('punctuation')}@db/x' https_proxy=bob:{mark('proxy')}@gate:8",
+        f'--password="${{P:-{mark("default")}}}" ${{DB_PASSWD:={mark("named default")}}}',
+        f"--secret=$'{mark('dollar quotes')}'",
+    ]
+    me.write("everything", '#!/bin/sh\nenv >>"$LOG"; echo "$@" >>"$LOG"\n', executable=True)
+    names = "S3_KEY DBPWD ROOTPASS VENDORKEY ROLE_SECRET_ID".split()
+    record(
+        "--cmd=" + "; ".join(f"./everything {some}" for some in words),
+        *(f"--env.{name}={mark(name)}" for name in names),
+        f"--env.AUTH=Basic {mark('scheme in a variable')}",
+        f"--env.all_proxy=bob:{mark('proxy in a variable')}@gate:8",
+    )
+
+
+def plant_in_parts_that_are_printed(me, mark, record):
+    commands = [
+        "echo no ${AUTH_HEADER#* } ${CREDS#*:}",
+        "bash -xc ': \"$DB_PASSWORD\"'",
+        'printf \'{"a":"%s","b":"%01560d"}\' $API_TOKEN 0',
+        "echo $LONG_TOKEN",
+    ]
+    variables = {
+        "AUTH_HEADER": f"Bearer {mark('after a scheme')}",
+        "CREDS": f"bob:{mark('after a user')}",
+        "DB_PASSWORD": f"a'{mark('traced')}",
+        "API_TOKEN": mark("cut in a line of JSON", length=44),
+        "LONG_TOKEN": "ab" * 5000 + mark("end of a long one"),
+    }
+    record(*(f"--cmd={command}; false" for command in commands), env=variables, status=1)
+
+
 def plant_in_output(me, mark, record):
     key = "-----{} OPENSSH " + "PRIVATE KEY-----"
     lines = "\n".join(mark(f"line {n} of a key", length=60) for n in range(30))
@@ -221,6 +261,10 @@ ORDINARY = {
     "USE_PASSWORD": "1",
     "GOOGLE_APPLICATION_CREDENTIALS": "/etc/account.json",
     "RENDER_PASS": "shadow",
+    "KEYS": "lognormal_100M_uint64",
+    "AUTH": "scram-sha-1",
+    "PASSWORD_HASH": "argon2i",
+    "MAX_OUTPUT_TOKEN": "262144",
 }
 
 
@@ -231,6 +275,8 @@ def test_ordinary_settings_stay(ckx):
         " http://example.org:8080/a@b ssh://git@example.org/x --user 1000:1000"
         " -ftree-pass=vect --run-pass=licm task-abcdefghijklmnopqrstuvwxyz"
         " 'token = next(words)' 'time per token: 12.5ms' --no-password db --sort-key=column12"
+        " --tokens corpus/shard01/train.npy --private-key certs/test --encryption-key=aes128"
+        " --signature=rsa_pkcs1_sha384 ycsb mongodb -p threads=8 --name mongo -p 80:80 -b jar.txt"
     )
     variables = [f"--env.{name}={value}" for name, value in ORDINARY.items()]
     flags = ["--vary=env.TOKEN=1,2", "--repetitions=1", "--record_uoa=e"]
@@ -241,6 +287,22 @@ def test_ordinary_settings_stay(ckx):
     assert not [name for name, content in files_under(entry).items() if b"%secret" in content]
     archive = zipped(ckx, "experiment:e", "--anonymous=no", env=ORDINARY)
     assert all(archive[f"experiment/e/{name}"] == text for name, text in files_under(entry).items())
+
+
+@pytest.mark.parametrize("factor", ["num_tokens", "keys", "password"])
+def test_a_range_stays_a_range(ckx, factor):
+    flags = [f"--cmd=echo {{{factor}}} >>seen", f"--vary={factor}=4096..262144..x4"]
+    ckx("benchmark", *flags, "--repetitions=1")
+    assert sorted(map(int, (ckx.cwd / "seen").read_text().split())) == [4**n for n in range(6, 10)]
+
+
+def test_a_models_token_is_a_result(ckx):
+    flags = ['--cmd=echo predicted_token: $(cat "$WORD")', "--vary=env.N=1,2", "--same_output"]
+    word = ckx.write(ckx.cwd.parent / "word", "blue")
+    ckx("benchmark", *flags, "--repetitions=1", "--record_uoa=e", env={"WORD": str(word)})
+    word.write_text("green")
+    result = ckx.json("replay", "experiment:e", env={"WORD": str(word)}, status=1)
+    assert result["variants"][0]["status"] == "wrong_output"
 
 
 @pytest.mark.parametrize("value", ["1", "test", "accuracy", "0.125"])

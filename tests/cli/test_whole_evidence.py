@@ -132,7 +132,8 @@ def test_work_left_running_leaves_no_ratio(ckx):
     result = ckx.json("benchmark", *commands)
     assert "--leftovers=ignore" in withheld(result)
     assert only(ckx.json("show", result["experiment"], "--leftovers=ignore"))["ratio"]
-    assert only(ckx.json("replay", result["experiment"], "--leftovers=ignore"))["ratio"]
+    replay = ckx.start("replay", result["experiment"], "--leftovers=ignore", "--out=json")
+    assert only(json.loads(replay.communicate()[0]))["ratio"]  # two runs may show no finding
     assert only(ckx.json("benchmark", *commands, "--leftovers=ignore"))["ratio"]
 
 

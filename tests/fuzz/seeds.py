@@ -236,6 +236,8 @@ SEEDS = {
     "conceal": lambda: [
         "a --password='b c' -H \"Authorization: Bearer d1\" e://f:g@h?token=i2345j&k=l",
         "a --secret m\\ n",
+        "a:b@tcp(c) oracle:thin:d/e@f proxy=g:h@i --user j:k12345 --pwd=${l:-m} --pwd=$'n'",
+        "curl -su a:b -b c=d12345; ab -A e:f; mongosh -p g -H 'Authorization: H i12345'",
         'env \'A_TOKEN=b c\' curl -u d:e; mysql -pf "$(g --pass="h\'1234")" <<E\nPWD=i\nE\n',
         "Cookie: a=b; c\n{\\\"api_key\\\": \\\"d\\\"} ['--token', 'e']",
         '"made-up-7-not-real" up-7-not-real',

@@ -3,6 +3,7 @@
 
 #include "base/shell.h"
 #include "base/text.h"
+#include "redact/identity.h"
 #include "run/replay/contents.h"
 
 #define PATH_ENDS " \t\n'\",;:|&<>()"
@@ -39,9 +40,24 @@ static bool starts_path(const char *text, const char *at)
     return *at == '/' && (at == text || after_flag || strchr(PATH_ENDS "=@", at[-1]));
 }
 
-static char *relocate(GHashTable *moved, const char *text, bool is_shell)
+/*
+ * A folder that is missing from PATH or -L is passed over in silence, and another program would be
+ * timed. Elsewhere a stand-in fails aloud, and the user's own home could be written to.
+ */
+static bool is_searched(const char *key, const char *text, const char *at)
+{
+    const char *word = at;
+
+    while (word > text && !g_ascii_isspace(word[-1]))
+        word--;
+    return g_str_has_suffix(key, "PATH") || memmem(word, at - word, "PATH=", strlen("PATH=")) ||
+           text_after(word, "-I") || text_after(word, "-L") || text_after(word, "-Wl,-rpath");
+}
+
+static char *relocate(GHashTable *moved, const char *key, const char *text)
 {
     GString *out = g_string_new(NULL);
+    bool is_shell = setting_is_shell_text(key);
 
     for (const char *at = text; *at;) {
         const char *found = NULL;
@@ -49,6 +65,11 @@ static char *relocate(GHashTable *moved, const char *text, bool is_shell)
         for (; length && !found; length -= !found) {
             g_autofree char *path = ends_path(at + length) ? g_strndup(at, length) : NULL;
             found = path ? g_hash_table_lookup(moved, path) : NULL;
+        }
+        if (!found && starts_path(text, at) && identity_home_length(at) &&
+            is_searched(key, text, at)) {
+            length = identity_home_length(at);
+            found = g_get_home_dir();
         }
         if (!found)
             g_string_append_c(out, *at);
@@ -77,8 +98,7 @@ static void adapt(const Bundle *bundle, GHashTable *moved, Session *session, Var
     const cJSON *asked =
         session_remember(session, WORDS("asked", variant->name), json_copy(variant->settings));
     JSON_EACH (setting, asked) {
-        g_autofree char *text =
-            relocate(moved, setting->valuestring, setting_is_shell_text(setting->string));
+        g_autofree char *text = relocate(moved, setting->string, setting->valuestring);
         bool names_repo = text_equal(setting->string, "dataset_uoa") && strchr(text, ':');
         json_set_text(variant->settings, setting->string,
                       names_repo ? strrchr(text, ':') + 1 : text);

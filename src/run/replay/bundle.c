@@ -145,6 +145,10 @@ void bundle_add_lacking(const Bundle *bundle, cJSON *lacking)
             json_set_bool(one, "withheld", withheld);
         }
     }
+    JSON_EACH (path, json_at(bundle->description, "withheld", BUNDLE_COMMITTED, NULL)) {
+        if (cJSON_IsString(path))
+            json_set_bool(json_object_in(lacking, path->valuestring), "withheld", true);
+    }
 }
 
 static bool check_group(const cJSON *group, GError **err)

@@ -35,6 +35,7 @@
 #define BUNDLE_NAMED "named"
 /* What `worktree` has of untracked files that are no sources. A record only names them. */
 #define BUNDLE_UNTRACKED "untracked"
+#define BUNDLE_COMMITTED "committed" /* only under `withheld`: private files of a revision */
 /* Sources that a program takes from beside its entry, relative to its repo. */
 #define BUNDLE_NEIGHBOURS "neighbours"
 /* What `expected` names, each under its hash. */

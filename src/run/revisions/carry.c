@@ -119,8 +119,10 @@ static bool withhold_committed(Bundle *bundle, const cJSON *paths, const char *p
     g_autoptr(cJSON) left_out = cJSON_CreateArray();
 
     JSON_EACH (path, paths) {
-        if (!is_included(bundle, path->valuestring))
-            json_push_text(left_out, path->valuestring);
+        if (is_included(bundle, path->valuestring))
+            continue;
+        json_push_text(left_out, path->valuestring);
+        bundle_withhold(bundle, BUNDLE_COMMITTED, path->valuestring);
     }
 
     g_autofree char *list = list_briefly(left_out);

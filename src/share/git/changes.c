@@ -107,6 +107,19 @@ static void hold_entry(Survey *survey, const char *folder)
         g_hash_table_add(survey->held, alias_path(module, 'u', old_uid));
 }
 
+/* Under its new name it would be there twice, and lack those files. */
+static void hold_renamed(Survey *survey, const char *folder)
+{
+    g_autofree char *module = g_path_get_dirname(folder), *name = g_path_get_basename(folder);
+    g_autofree char *dir = fs_join(survey->clone->repo->path, module),
+                    *by_name = alias_path(module, 'a', name), *uid = committed_uid(survey, by_name);
+    g_autofree char *now = uid ? alias_folder_of(dir, uid) : NULL;
+    g_autofree char *moved = now ? fs_join(module, now) : NULL;
+
+    if (moved)
+        hold_entry(survey, moved);
+}
+
 /* To ckx an entry that is not checked out is absent, so it may free its name or give it again. */
 static void examine_sparse(Survey *survey, const char *path, unsigned status)
 {
@@ -121,6 +134,7 @@ static void examine_sparse(Survey *survey, const char *path, unsigned status)
 
     g_autofree char *name = g_strdelimit(g_utf8_make_valid(entry, -1), "/", ':');
     hold_entry(survey, entry);
+    hold_renamed(survey, entry);
     json_set_text(survey->changes->left_out, name,
                   "was removed or made anew, but the sparse checkout lacks some of its files");
 }

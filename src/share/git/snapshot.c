@@ -11,6 +11,7 @@
 #include "base/paths.h"
 #include "base/shell.h"
 #include "base/text.h"
+#include "secret/secrets.h"
 #include "store/git_tree.h"
 
 #define MAX_UNTRACKED_BYTES ((off_t)32 << 20)
@@ -144,6 +145,14 @@ bool snapshot_commit(git_repository *objects, git_repository *project, const git
     return add_tree(&gathered, git_tree_id(top), "", err) && write_tree(&gathered, tree, err);
 }
 
+/* In other code than a shell's, names say little. */
+static bool holds_secret(const char *path, const char *content, size_t length)
+{
+    g_autoptr(GString) concealed =
+        g_str_has_suffix(path, "sh") ? conceal_output(secrets(), content, length) : NULL;
+    return concealed || concealer_finds(secrets(), content, length);
+}
+
 /* A file that has been deleted is simply not there. */
 static bool add_from_disk(const Gathered *gathered, const char *path, bool tracked, GError **err)
 {
@@ -160,7 +169,9 @@ static bool add_from_disk(const Gathered *gathered, const char *path, bool track
     unsigned mode = target                     ? GIT_FILEMODE_LINK
                     : status.st_mode & S_IXUSR ? GIT_FILEMODE_BLOB_EXECUTABLE
                                                : GIT_FILEMODE_BLOB;
-    if (content && (tracked ? file_is_private(path, place) : !file_is_source(path, place))) {
+    if (content &&
+        (tracked ? file_is_private(path, place)
+                 : !file_is_source(path, place) || holds_secret(path, content, length))) {
         g_autofree char *sum =
             g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)content, length);
         if (!g_utf8_validate(path, -1, NULL)) {
