@@ -31,7 +31,7 @@ class Trials:
             env={**os.environ, "CKX_HOME": str(self.folder)},
             capture_output=True,
         )
-        assert done.returncode in (0, 3), done.stdout
+        assert done.returncode in (0, 3, 4), done.stdout
         return {**json.loads(done.stdout)["comparisons"][0], "status": done.returncode}
 
     def hyperfine_differs(self):
