@@ -33,11 +33,37 @@ static const cJSON *option_for(const TableVariant *variant, const cJSON *options
     return given ? given : json_at(variant->recording->header, "plan", key, NULL);
 }
 
-static const char *unit_for(const TableVariant *variant, const cJSON *options, const char *metric)
+/* What a column's name says, which is the same for every variant. */
+typedef struct {
+    const char *name, *unit;
+    bool says_total, hints_total, is_time, never_total;
+} Heading;
+
+static Heading heading_of(const char *name)
+{
+    /* _runtime is what Weights & Biases calls it. */
+    bool says_total = text_equal(name, "_runtime") ||
+                      name_has_word(name, WORDS("cumulative", "cum", "timestamp", "uptime", "since",
+                                                "relative", "far", "clock", "ts", "unixtime"));
+
+    return (Heading){
+        .name = name,
+        .unit = unit_of_name(name),
+        .says_total = says_total,
+        .hints_total = name_has_word(name, WORDS("elapsed", "total", "runtime")),
+        .is_time =
+            name_has_word(name, WORDS("time", "elapsed", "runtime", "duration", "wall", "minutes",
+                                      "hours", "date", "energy", "cycles", "instructions")),
+        .never_total = direction_of_name(name) == DIRECTION_HIGHER ||
+                       (!says_total && name_has_word(name, WORDS("loss", "mae", "error")))};
+}
+
+static const char *unit_for(const TableVariant *variant, const cJSON *options,
+                            const Heading *heading)
 {
     const cJSON *imported = json_at(variant->recording->header, "plan", "unit", NULL);
-    return json_text_or(json_get(options, "unit"), metric,
-                        json_text_or(imported, metric, unit_of_name(metric)));
+    return json_text_or(json_get(options, "unit"), heading->name,
+                        json_text_or(imported, heading->name, heading->unit));
 }
 
 typedef struct {
@@ -138,19 +164,11 @@ static double ticks_a_second(const GArray *readings, const char *metric, const c
 /* The second is too short to tell; the third may be a total, or a step that keeps slowing. */
 typedef enum { TOTAL_NOT, TOTAL_POSSIBLE, TOTAL_DOUBTFUL, TOTAL_SURE } Certainty;
 
-static Certainty is_total(const TableVariant *variant, const char *metric, const char *unit)
+static Certainty is_total(const TableVariant *variant, const Heading *heading, const char *unit)
 {
-    bool says_so = name_has_word(metric, WORDS("cumulative", "cum", "timestamp", "uptime", "since",
-                                               "relative", "far", "clock", "ts", "unixtime"));
-    bool is_time =
-        unit_is_time(unit) ||
-        name_has_word(metric, WORDS("time", "elapsed", "runtime", "duration", "wall", "minutes",
-                                    "hours", "date", "energy", "cycles", "instructions"));
+    const char *metric = heading->name;
 
-    says_so = says_so || text_equal(metric, "_runtime"); /* as Weights & Biases calls it */
-    if ((!is_time && !says_so) ||
-        (!says_so && name_has_word(metric, WORDS("loss", "mae", "error"))) ||
-        direction_of_name(metric) == DIRECTION_HIGHER)
+    if (heading->never_total || !(heading->says_total || heading->is_time || unit_is_time(unit)))
         return TOTAL_NOT;
 
     g_autoptr(GArray) readings = readings_of(variant, metric);
@@ -158,11 +176,10 @@ static Certainty is_total(const TableVariant *variant, const char *metric, const
     guint count = readings->len;
     if (growth.sags || !growth.rises || growth.rises < 2 * growth.restarts)
         return TOTAL_NOT;
-    if (says_so || ticks_a_second(readings, metric, unit))
+    if (heading->says_total || ticks_a_second(readings, metric, unit))
         return TOTAL_SURE;
 
-    bool hinted = name_has_word(metric, WORDS("elapsed", "total", "runtime")),
-         from_zero = starts_from_zero(readings, growth.increment),
+    bool hinted = heading->hints_total, from_zero = starts_from_zero(readings, growth.increment),
          long_enough = count >= FEWEST_READINGS_IN_DOUBT;
     /* Setting up may have taken longer than all the steps. */
     if (hinted && growth.multiple < 2 && !from_zero && growth.rises >= 2 * FEWEST_READINGS_IN_DOUBT)
@@ -208,6 +225,7 @@ static bool names_column(const cJSON *option, const char *metric)
 static void difference_metric(const Table *table, const cJSON *options, const char *metric)
 {
     g_autofree Certainty *certainties = g_new0(Certainty, table->variants->len);
+    Heading heading = heading_of(metric);
     bool any_sure = false;
 
     for (guint i = 0; i < table->variants->len; i++) {
@@ -215,7 +233,8 @@ static void difference_metric(const Table *table, const cJSON *options, const ch
         const cJSON *declared = option_for(variant, options, "running_total");
         if (!columns_find(&variant->metrics, metric) || !is_from_log(variant))
             continue;
-        certainties[i] = !declared ? is_total(variant, metric, unit_for(variant, options, metric))
+        certainties[i] = !declared
+                             ? is_total(variant, &heading, unit_for(variant, options, &heading))
                          : names_column(declared, metric) ? TOTAL_SURE
                                                           : TOTAL_NOT;
         any_sure |= certainties[i] == TOTAL_SURE;
@@ -223,7 +242,7 @@ static void difference_metric(const Table *table, const cJSON *options, const ch
     for (guint i = 0; i < table->variants->len; i++) {
         TableVariant *variant = table_variant(table, i);
         if (any_sure && certainties[i] != TOTAL_NOT)
-            take_differences(variant, metric, unit_for(variant, options, metric));
+            take_differences(variant, metric, unit_for(variant, options, &heading));
         else if (certainties[i] == TOTAL_DOUBTFUL)
             json_set_format(json_object_in(variant->details, "doubts"), metric,
                             "the %s of %s keeps growing, and may be a running total; give "
@@ -303,15 +322,22 @@ static void take_final_values(TableVariant *variant, const char *metric)
 
 void logs_take_final_values(Table *table, const cJSON *options)
 {
-    for (guint v = 0; v < table->variants->len; v++) {
-        TableVariant *variant = table_variant(table, v);
-        for (guint m = 0; variant_step_name(variant) && m < variant->metrics.names->len; m++) {
-            const char *metric = variant->metrics.names->pdata[m],
-                       *unit = unit_for(variant, options, metric);
-            if (variant_reading(variant, metric) == READ_AS_IS && !name_is_of_resource(metric) &&
-                direction_of_unit(unit) == DIRECTION_UNKNOWN &&
+    g_autoptr(GPtrArray) metrics = table_metrics(table);
+
+    for (guint m = 0; m < metrics->len; m++) {
+        Heading heading = heading_of(metrics->pdata[m]);
+        if (name_is_of_resource(heading.name))
+            continue;
+        for (guint v = 0; v < table->variants->len; v++) {
+            TableVariant *variant = table_variant(table, v);
+            if (!variant_step_name(variant) || !columns_find(&variant->metrics, heading.name) ||
+                variant_reading(variant, heading.name) != READ_AS_IS)
+                continue;
+
+            const char *unit = unit_for(variant, options, &heading);
+            if (direction_of_unit(unit) == DIRECTION_UNKNOWN &&
                 unit_named(unit).of != QUANTITY_SIZE)
-                take_final_values(variant, metric);
+                take_final_values(variant, heading.name);
         }
     }
 }

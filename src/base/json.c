@@ -26,9 +26,14 @@ int json_depth(const cJSON *node)
     return inner + (cJSON_IsArray(node) || cJSON_IsObject(node));
 }
 
+/* Reading a journal is mostly this, and most keys differ in their first letter. */
 cJSON *json_get(const cJSON *object, const char *key)
 {
-    return cJSON_IsObject(object) ? cJSON_GetObjectItemCaseSensitive(object, key) : NULL;
+    JSON_EACH (member, key && cJSON_IsObject(object) ? object : NULL) {
+        if (member->string && *member->string == *key && !strcmp(member->string, key))
+            return member;
+    }
+    return NULL;
 }
 
 cJSON *json_get_last(const cJSON *object, const char *key)

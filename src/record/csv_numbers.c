@@ -140,10 +140,10 @@ bool log_looks_like_setting(const LogColumn *column)
 
     if (column->is_named_metric || tally->distinct < 2 || tally->distinct > MOST_LEVELS_NOTICED ||
         column->unit.of == QUANTITY_TIME || column->stated == QUANTITY_TIME ||
-        log_name_has(column,
-                     WORDS("time", "elapsed", "duration", "runtime", "latency", "run", "rep",
-                           "repeat", "repetition", "trial", "iter", "iteration", "round",
-                           "position", "index", "id", "seed", "fold", "epoch", "step")))
+        log_name_has(column, WORDS("time", "elapsed", "duration", "runtime", "latency", "run",
+                                   "rep", "repeat", "repetition", "trial", "iter", "iteration",
+                                   "round", "position", "index", "id", "seed", "fold", "epoch",
+                                   "step", "loss", "acc", "accuracy")))
         return false;
     if (!tally->fractions &&
         (log_name_has(column, WORDS("threads", "nthreads", "workers", "procs", "nprocs", "jobs",

@@ -70,6 +70,8 @@ bool shares_mix_nodes(const TableVariant *a, const TableVariant *b)
 {
     const Recording *first = NULL;
 
+    if (!recording_share_of(a->recording) && !recording_share_of(b->recording))
+        return false;
     for (const TableVariant *const *variant = (const TableVariant *const[]){a, b, NULL}; *variant;
          variant++) {
         for (guint i = 0; i < (*variant)->rows->len; i++) {

@@ -54,9 +54,9 @@ typedef struct {
     const Recording *recording;
     const char *point, *reason; /* from table_intern */
     int round, position;
-    RowStatus status;
-    bool warmup, left_processes;
-    bool tree;             /* its peak_rss is that of several processes */
+    RowStatus status : 8; /* bit-fields, since there may be millions of rows */
+    bool warmup : 1, left_processes : 1;
+    bool tree : 1;         /* its peak_rss is that of several processes */
     guint8 memory_samples; /* of that tree, counted up to 255 */
     int repetition;        /* within its point, warm-ups apart; variant_add_row counts it */
     double step;           /* where the variant has a step name; NaN if the row has none */

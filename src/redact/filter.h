@@ -35,5 +35,5 @@ void filters_learn(TextFilter *const *filters, Text text);
 void filters_learn_json(TextFilter *const *filters, FileRole role, const cJSON *document);
 /* NULL if nothing changes. */
 GString *filters_apply(TextFilter *const *filters, Text text);
-/* A filtered copy of something that ckx wrote. */
+/* An object that ckx wrote, filtered. It refers to the parts that stay, which must outlive it. */
 cJSON *filters_apply_json(TextFilter *const *filters, const cJSON *document, GError **err);

@@ -224,6 +224,8 @@ static bool walk_member(Place place, cJSON *member)
 
     if (!member->string)
         return walk(place, member);
+    if (!place.in_plan && !cJSON_IsString(member) && !json_first(member))
+        return conceal_key(place, member);
     if (text_equal(member->string, "plan") && cJSON_IsObject(member) &&
         place.treatment == AS_SETTING)
         return walk_plan(place, member);

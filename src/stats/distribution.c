@@ -3,6 +3,7 @@
 #include <math.h>
 
 #define BISECTIONS 64
+#define REMEMBERED_DEGREES 128
 
 double normal_cdf(double z)
 {
@@ -50,12 +51,10 @@ static double incomplete_beta(double a, double b, double x, double y)
            beta_fraction(a, b, x) / a;
 }
 
-double t_critical(double confidence, double degrees_of_freedom)
+static double solve_t(double confidence, double degrees_of_freedom)
 {
     double low = -30, high = 60; /* logarithms, since few runs and many comparisons make t huge */
 
-    if (!(degrees_of_freedom > 0))
-        return NAN;
     for (int i = 0; i < BISECTIONS; i++) {
         double middle = (low + high) / 2, square = exp(2 * middle),
                sum = degrees_of_freedom + square;
@@ -64,4 +63,24 @@ double t_critical(double confidence, double degrees_of_freedom)
         *(tails > 1 - confidence ? &low : &high) = middle;
     }
     return exp((low + high) / 2);
+}
+
+/* Most variants of a table ask for the same few. */
+double t_critical(double confidence, double degrees_of_freedom)
+{
+    static _Thread_local struct {
+        double confidence, t;
+    } known[REMEMBERED_DEGREES];
+
+    if (!(degrees_of_freedom > 0))
+        return NAN;
+    if (degrees_of_freedom >= REMEMBERED_DEGREES || degrees_of_freedom != floor(degrees_of_freedom))
+        return solve_t(confidence, degrees_of_freedom);
+
+    int slot = (int)degrees_of_freedom;
+    if (!known[slot].t || known[slot].confidence != confidence) {
+        known[slot].confidence = confidence;
+        known[slot].t = solve_t(confidence, degrees_of_freedom);
+    }
+    return known[slot].t;
 }
