@@ -110,8 +110,21 @@ static int open_empty(const char *path)
     return open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
 }
 
+/* As the run before left it, if that wrote nothing. */
+static bool is_open_and_empty(const char *path, int fd)
+{
+    struct stat named, opened;
+
+    return stat(path, &named) == 0 && S_ISREG(named.st_mode) && named.st_size == 0 &&
+           fstat(fd, &opened) == 0 && named.st_ino == opened.st_ino &&
+           named.st_dev == opened.st_dev && lseek(fd, 0, SEEK_SET) == 0;
+}
+
 static bool redirect(const char *path, int inherited, int target)
 {
+    if (*path && is_open_and_empty(path, target))
+        return true;
+
     int fd = *path ? open_empty(path) : dup(inherited);
     bool done = fd >= 0 && dup2(fd, target) == target;
 
