@@ -118,7 +118,7 @@ static double adaptive_rate(double ratio, bool gated)
         draw(&times, MOST_RUNS, ratio, 0.05, 0.1, &state);
         for (int look = 0; look < count; look++) {
             Interval interval = ratio_of(&times, looks[look], true, adjusted_confidence(1, count));
-            Verdict verdict = verdict_of(interval, 0.02, false);
+            Verdict verdict = verdict_of(interval, 0.02, DIRECTION_LOWER);
             GateOutcome gate = gate_of(interval, 0.05, false);
             found += gated ? gate == GATE_TRIPPED
                            : verdict == VERDICT_BETTER || verdict == VERDICT_WORSE;
@@ -152,7 +152,7 @@ static void the_estimate_of_rounds_is_about_enough(void)
     for (int trial = 0; trial < TRIALS; trial++) {
         draw(&times, total, 1.03, 0.05, 0, &state);
         settled +=
-            verdict_of(ratio_of(&times, total, true, 0.95), 0.02, false) != VERDICT_INCONCLUSIVE;
+            verdict_of(ratio_of(&times, total, true, 0.95), 0.02, DIRECTION_LOWER) != VERDICT_INCONCLUSIVE;
     }
     g_assert_cmpfloat_with_epsilon((double)settled / TRIALS, 0.8, 0.05);
 }
