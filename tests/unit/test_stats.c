@@ -151,8 +151,8 @@ static void the_estimate_of_rounds_is_about_enough(void)
     g_assert_cmpuint(total, <=, MOST_RUNS);
     for (int trial = 0; trial < TRIALS; trial++) {
         draw(&times, total, 1.03, 0.05, 0, &state);
-        settled +=
-            verdict_of(ratio_of(&times, total, true, 0.95), 0.02, DIRECTION_LOWER) != VERDICT_INCONCLUSIVE;
+        settled += verdict_of(ratio_of(&times, total, true, 0.95), 0.02, DIRECTION_LOWER) !=
+                   VERDICT_INCONCLUSIVE;
     }
     g_assert_cmpfloat_with_epsilon((double)settled / TRIALS, 0.8, 0.05);
 }
