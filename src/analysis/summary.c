@@ -266,7 +266,7 @@ static void add_ranks(cJSON **summaries, const Table *table, const Question *que
 
 static void add_variants(cJSON *findings, const Table *table, const Question *question)
 {
-    g_autofree cJSON **summaries = g_new(cJSON *, table->variants->len);
+    g_autofree cJSON **summaries = g_new0(cJSON *, table->variants->len);
     g_autoptr(GArray) places = sorted_places(table, question->order, false);
     cJSON *variants = json_list_in(findings, "variants");
     bool small = table_rows(table) <= MOST_ROWS_BOOTSTRAPPED;
