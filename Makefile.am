@@ -8,80 +8,36 @@ LDADD = libckx.a $(CORE_LIBS) -lm
 ARFLAGS = cr
 
 bin_PROGRAMS = ckx
-pkglibexec_PROGRAMS = ckx-launch ckx-clprobe ckx-git ckx-share
+pkglibexec_PROGRAMS = ckx-launch ckx-clprobe ckx-git ckx-archive
 noinst_LIBRARIES = libckx.a
 libckx_a_SOURCES =
 
 include src/analysis/sources.mk
+include src/archive/sources.mk
 include src/base/sources.mk
 include src/build/sources.mk
+include src/bundle/sources.mk
+include src/ck/sources.mk
 include src/cli/sources.mk
-include src/env/sources.mk
+include src/deps/sources.mk
+include src/git/sources.mk
+include src/import/sources.mk
+include src/launch/sources.mk
+include src/machine/sources.mk
 include src/plan/sources.mk
+include src/probe/sources.mk
 include src/record/sources.mk
 include src/redact/sources.mk
+include src/replay/sources.mk
 include src/report/sources.mk
 include src/run/sources.mk
+include src/search/sources.mk
 include src/secret/sources.mk
-include src/share/git/sources.mk
-include src/share/sources.mk
 include src/stats/sources.mk
 include src/store/sources.mk
-include src/trace/sources.mk
+include src/table/sources.mk
+include src/target/sources.mk
 include src/upkeep/sources.mk
-
-# A report carries its style and script, so they are compiled in.
-dist_noinst_DATA = src/report/page/page.css src/report/page/page.js
-nodist_libckx_a_SOURCES = page_assets.c
-MOSTLYCLEANFILES = page_assets.c
-page_assets.c: $(dist_noinst_DATA)
-	$(AM_V_GEN)for kind in css js; do \
-		echo "const unsigned char page_$$kind[] = {"; \
-		od -An -v -tu1 "$(srcdir)/src/report/page/page.$$kind" | sed 's/[0-9][0-9]*/&,/g'; \
-		echo '0};'; \
-	done > $@.new && mv $@.new $@
-
-# Never sanitized: the launcher's size is the floor of every run's peak memory, and the probe
-# would report the drivers' leaks.
-ckx_launch_SOURCES = \
-	src/launch/counters.c \
-	src/launch/counters.h \
-	src/launch/flood.c \
-	src/launch/flood.h \
-	src/launch/main.c \
-	src/launch/memory.c \
-	src/launch/memory.h \
-	src/launch/protocol.h
-ckx_launch_CFLAGS = $(PLAIN_CFLAGS) -pthread
-ckx_launch_LDADD =
-ckx_clprobe_SOURCES = src/clprobe/format.h src/clprobe/main.c
-ckx_clprobe_CFLAGS = $(PLAIN_CFLAGS)
-ckx_clprobe_LDADD =
-
-# The tracer is loaded into other people's programs, so it is never sanitized either.
-if HAVE_OPENCL_HEADERS
-pkglibexec_PROGRAMS += libckx-cltrace.so
-endif
-libckx_cltrace_so_SOURCES = \
-	src/cltrace/api.c \
-	src/cltrace/api.h \
-	src/cltrace/calls.def \
-	src/cltrace/disguise.c \
-	src/cltrace/disguise.h \
-	src/cltrace/fields.def \
-	src/cltrace/file.c \
-	src/cltrace/file.h \
-	src/cltrace/format.h \
-	src/cltrace/intercept.c \
-	src/cltrace/notes.c \
-	src/cltrace/notes.h \
-	src/cltrace/queues.c \
-	src/cltrace/queues.h \
-	src/cltrace/stream.c \
-	src/cltrace/stream.h
-libckx_cltrace_so_CFLAGS = $(PLAIN_CFLAGS) -fPIC -pthread
-libckx_cltrace_so_LDFLAGS = -shared
-libckx_cltrace_so_LDADD =
 
 EXTRA_DIST = .ci .clang-format .clang-tidy CHANGELOG.md LICENSE docs experiments man packages programs quickstart \
 	repo ruff.toml scripts src/cli/ckx.bash tests
@@ -150,12 +106,7 @@ dist-hook:
 		-prune -exec rm -rf {} +
 
 check_PROGRAMS = unit-tests
-unit_tests_SOURCES = \
-	tests/unit/main.c \
-	tests/unit/suites.h \
-	tests/unit/test_json.c \
-	tests/unit/test_plan.c \
-	tests/unit/test_stats.c
+include tests/unit/sources.mk
 
 check-local: unit-tests$(EXEEXT)
 	./unit-tests --quiet

@@ -17,7 +17,7 @@ PKG_CHECK_MODULES([CORE], [glib-2.0 >= 2.70 libcjson >= 1.7.13])
 dnl What GLib has deprecated since then has no replacement that the oldest one knows.
 CORE_CFLAGS="$CORE_CFLAGS -DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_70"
 PKG_CHECK_MODULES([GIT], [libgit2 >= 1.5])
-PKG_CHECK_MODULES([SHARE], [libarchive >= 3.4])
+PKG_CHECK_MODULES([ARCHIVE], [libarchive >= 3.4])
 
 AC_CHECK_HEADER([CL/cl_layer.h], [], [AC_MSG_WARN([no OpenCL headers: --trace=opencl will not work])],
                 [#define CL_TARGET_OPENCL_VERSION 300])

@@ -1,4 +1,5 @@
-/* Where the time goes: by layer or part, by OpenCL call and by kernel. */
+#include "analysis/breakdown.h"
+
 #include <math.h>
 #include <string.h>
 

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analysis/compare.h"
 #include "base/text.h"
 #include "plan/variant.h"
 #include "stats/verdict.h"

@@ -4,10 +4,12 @@
 #include <string.h>
 
 #include "analysis/analysis.h"
+#include "analysis/compare.h"
 #include "analysis/logs.h"
+#include "analysis/summary.h"
 #include "base/shell.h"
 #include "base/text.h"
-#include "record/shares.h"
+#include "table/shards.h"
 
 #define SURVIVORS "`ckx show` with --where=status=ok compares the survivors"
 /* Fewer looks at a tree of processes say little of its peak. */

@@ -1,12 +1,17 @@
-/* Each candidate against its baseline. */
+#include "analysis/compare.h"
+
 #include <math.h>
 
 #include "analysis/analysis.h"
 #include "analysis/comparable.h"
+#include "analysis/differences.h"
 #include "analysis/gate.h"
+#include "analysis/summary.h"
+#include "analysis/warnings.h"
 #include "base/text.h"
-#include "record/shares.h"
+#include "stats/bootstrap.h"
 #include "stats/verdict.h"
+#include "table/shards.h"
 
 #define PARTS_LISTED 5
 #define MOSTLY_ONE_WAY 0.8

@@ -3,6 +3,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/compare.h"
+#include "analysis/differences.h"
+#include "analysis/summary.h"
 #include "analysis/trends.h"
 #include "base/text.h"
 

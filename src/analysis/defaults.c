@@ -1,4 +1,5 @@
-/* Results from elsewhere come with no plan, so what to compare is read off the table. */
+#include "analysis/defaults.h"
+
 #include <math.h>
 #include <string.h>
 

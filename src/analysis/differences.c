@@ -1,4 +1,5 @@
-/* Variants from different recordings may differ in more than their names say. */
+#include "analysis/differences.h"
+
 #include "analysis/analysis.h"
 #include "base/text.h"
 #include "record/traces.h"

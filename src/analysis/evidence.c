@@ -2,6 +2,10 @@
 
 #include <math.h>
 
+#include "analysis/breakdown.h"
+#include "analysis/headline.h"
+#include "analysis/scaling.h"
+#include "analysis/summary.h"
 #include "base/text.h"
 
 #define MOST_CURVE_POINTS 200

@@ -17,17 +17,10 @@ void add_evidence(cJSON *findings, const Table *table, const Question *question)
 
 /* The folder of an experiment's entry, or NULL. */
 typedef char *EntryLocator(const char *cid, void *data);
-/* Adds `timelines`: one traced run of each variant that the headline names. */
-void add_timelines(cJSON *findings, const Table *table, EntryLocator *locate, void *data);
 
 /* The findings' variants by name. */
 GHashTable *variants_by_name(const cJSON *findings);
 const TableVariant *table_variant_named(const Table *table, const char *name);
-
-/* The parts of the evidence. */
-void add_scaling(cJSON *findings, const Table *table, const Question *question);
-void add_headline(cJSON *findings);
-void add_breakdowns(cJSON *findings);
 
 static inline const char *findings_metric(const cJSON *findings)
 {

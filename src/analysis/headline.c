@@ -1,4 +1,5 @@
-/* The one finding that a report opens with. */
+#include "analysis/headline.h"
+
 #include <math.h>
 
 #include "analysis/evidence.h"

@@ -5,7 +5,7 @@
 #include "analysis/analysis.h"
 #include "base/shell.h"
 #include "base/text.h"
-#include "record/cell.h"
+#include "import/cell.h"
 
 /* Seconds since 1970 passed this in 2001, and take until 2286 to be ten times as many. */
 #define EARLIEST_TIMESTAMP 1e9

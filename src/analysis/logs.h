@@ -1,7 +1,7 @@
 /* Not every column of an imported log is a sample: some add up, and some only matter at the end. */
 #pragma once
 
-#include "record/table.h"
+#include "table/table.h"
 
 /* Turns running totals and clock readings into time per step. The option is `running_total`. */
 void logs_take_differences(Table *table, const cJSON *options);

@@ -1,9 +1,11 @@
-/* The variants that no other beats on both of two metrics. */
+#include "analysis/pareto.h"
+
 #include <math.h>
 
 #include "analysis/analysis.h"
 #include "analysis/comparable.h"
 #include "analysis/search.h"
+#include "analysis/summary.h"
 
 typedef struct {
     const Entrant *entrant;

@@ -4,12 +4,14 @@
 #include <string.h>
 
 #include "analysis/analysis.h"
+#include "analysis/defaults.h"
 #include "analysis/select.h"
+#include "analysis/summary.h"
 #include "base/notice.h"
 #include "base/shell.h"
 #include "base/text.h"
+#include "import/cell.h"
 #include "plan/gates.h"
-#include "record/cell.h"
 
 #define DEFAULT_MARGIN_PERCENT 2
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/metric_names.h"
-#include "record/table.h"
+#include "table/table.h"
 
 typedef struct {
     cJSON *options;

@@ -1,11 +1,13 @@
-/* One run's OpenCL calls in time, in a size that does not depend on their number. */
+#include "analysis/run_timeline.h"
+
 #include <math.h>
 
 #include "analysis/evidence.h"
+#include "analysis/summary.h"
 #include "base/fs.h"
 #include "base/text.h"
+#include "probe/opencl/trace/trace.h"
 #include "record/traces.h"
-#include "trace/trace.h"
 
 #define NAMED_LANES 7
 #define OTHER_LANE NAMED_LANES

@@ -1,4 +1,5 @@
-/* How a time grows with a size: the power law through the means. */
+#include "analysis/scaling.h"
+
 #include <math.h>
 
 #include "analysis/comparable.h"

@@ -4,7 +4,10 @@
 #include <math.h>
 
 #include "analysis/analysis.h"
+#include "analysis/candidates.h"
 #include "analysis/comparable.h"
+#include "analysis/pareto.h"
+#include "analysis/summary.h"
 #include "base/text.h"
 #include "stats/verdict.h"
 

@@ -5,9 +5,11 @@
 
 #include "analysis/analysis.h"
 #include "analysis/logs.h"
+#include "analysis/summary.h"
 #include "analysis/units.h"
 #include "base/text.h"
-#include "record/cell.h"
+#include "import/cell.h"
+#include "table/pool.h"
 
 #define WHOLE_VARIANT G_MAXUINT
 

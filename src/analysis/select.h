@@ -1,7 +1,7 @@
 /* Looking at part of a table, or at all of it in another order: --where, --group and --sort. */
 #pragma once
 
-#include "record/table.h"
+#include "table/table.h"
 
 typedef enum { KEY_LEVEL, KEY_METRIC, KEY_STEP, KEY_REPETITION, KEY_STATUS, KEY_POINT } KeyKind;
 

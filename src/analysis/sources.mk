@@ -1,30 +1,39 @@
 libckx_a_SOURCES += \
 	src/analysis/analysis.h \
 	src/analysis/breakdown.c \
+	src/analysis/breakdown.h \
+	src/analysis/candidates.c \
+	src/analysis/candidates.h \
 	src/analysis/claims.c \
 	src/analysis/claims.h \
 	src/analysis/comparable.c \
 	src/analysis/comparable.h \
 	src/analysis/compare.c \
+	src/analysis/compare.h \
 	src/analysis/conclusions.c \
 	src/analysis/conclusions.h \
 	src/analysis/defaults.c \
+	src/analysis/defaults.h \
 	src/analysis/differences.c \
-	src/analysis/entrants.c \
+	src/analysis/differences.h \
 	src/analysis/evidence.c \
 	src/analysis/evidence.h \
 	src/analysis/gate.c \
 	src/analysis/gate.h \
 	src/analysis/headline.c \
+	src/analysis/headline.h \
 	src/analysis/logs.c \
 	src/analysis/logs.h \
 	src/analysis/metric_names.c \
 	src/analysis/metric_names.h \
 	src/analysis/pareto.c \
+	src/analysis/pareto.h \
 	src/analysis/question.c \
 	src/analysis/question.h \
 	src/analysis/run_timeline.c \
+	src/analysis/run_timeline.h \
 	src/analysis/scaling.c \
+	src/analysis/scaling.h \
 	src/analysis/search.c \
 	src/analysis/search.h \
 	src/analysis/select.c \
@@ -32,13 +41,16 @@ libckx_a_SOURCES += \
 	src/analysis/status.c \
 	src/analysis/status.h \
 	src/analysis/steps.c \
+	src/analysis/steps.h \
 	src/analysis/study.c \
 	src/analysis/study.h \
 	src/analysis/summary.c \
+	src/analysis/summary.h \
 	src/analysis/trace_totals.c \
 	src/analysis/trace_totals.h \
 	src/analysis/trends.c \
 	src/analysis/trends.h \
 	src/analysis/units.c \
 	src/analysis/units.h \
-	src/analysis/warnings.c
+	src/analysis/warnings.c \
+	src/analysis/warnings.h

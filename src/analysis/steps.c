@@ -1,4 +1,5 @@
-/* A log's rows as series along its column of epochs or steps. */
+#include "analysis/steps.h"
+
 #include <math.h>
 
 #include "analysis/analysis.h"

@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 #include <math.h>
 
+#include "analysis/compare.h"
 #include "analysis/evidence.h"
 #include "base/text.h"
 #include "plan/variant.h"

@@ -1,15 +1,20 @@
-/* Each variant on its own, and the findings as a whole. */
+#include "analysis/summary.h"
+
 #include <math.h>
 
 #include "analysis/analysis.h"
 #include "analysis/claims.h"
 #include "analysis/comparable.h"
+#include "analysis/compare.h"
 #include "analysis/conclusions.h"
 #include "analysis/search.h"
 #include "analysis/select.h"
+#include "analysis/steps.h"
 #include "analysis/study.h"
 #include "analysis/trends.h"
+#include "analysis/warnings.h"
 #include "base/text.h"
+#include "stats/bootstrap.h"
 #include "stats/verdict.h"
 
 #define MEAN_CONFIDENCE 0.95

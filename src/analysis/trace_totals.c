@@ -1,7 +1,7 @@
 #include "analysis/trace_totals.h"
 
 #include "base/text.h"
-#include "trace/totals.h"
+#include "probe/opencl/trace/totals.h"
 
 static void add_to(cJSON *sums, const char *key, uint64_t value)
 {

@@ -4,6 +4,7 @@
 
 #include "analysis/analysis.h"
 #include "analysis/comparable.h"
+#include "analysis/summary.h"
 #include "base/text.h"
 #include "plan/trends.h"
 #include "plan/variant.h"

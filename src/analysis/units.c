@@ -1,7 +1,7 @@
 #include "analysis/units.h"
 
 #include "base/text.h"
-#include "record/printed.h"
+#include "import/printed.h"
 
 static void convert(TableVariant *variant, const char *metric, const char *unit)
 {

@@ -1,7 +1,7 @@
 /* The option `unit`, where the runs or files have stated another. */
 #pragma once
 
-#include "record/table.h"
+#include "table/table.h"
 
 /* Converts those figures, if the two units measure the same kind of thing. */
 void units_convert(Table *table, const cJSON *options);

@@ -1,7 +1,9 @@
-/* Signs that a measurement should not be trusted, each with its remedy. */
+#include "analysis/warnings.h"
+
 #include <math.h>
 
 #include "analysis/analysis.h"
+#include "analysis/summary.h"
 #include "base/shell.h"
 #include "base/text.h"
 #include "record/traces.h"

@@ -41,6 +41,8 @@ cJSON *json_skim(const char *text, size_t length, const char *const *keys, const
 typedef enum { JSON_COMPACT = 0, JSON_INDENT = 1, JSON_SORTED = 2 } JsonStyle;
 
 void json_print_to(GString *out, const cJSON *node, JsonStyle style);
+/* Indented, as a value that lies this deep in another. */
+void json_print_nested(GString *out, const cJSON *node, int depth);
 char *json_print(const cJSON *node, JsonStyle style);
 /* Indented, with a final newline, and atomic. */
 bool json_write_file(const char *path, const cJSON *node, JsonStyle style, GError **err);

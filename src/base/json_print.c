@@ -178,6 +178,11 @@ void json_print_to(GString *out, const cJSON *node, JsonStyle style)
     print_node(out, node, style, 0);
 }
 
+void json_print_nested(GString *out, const cJSON *node, int depth)
+{
+    print_node(out, node, JSON_INDENT, depth);
+}
+
 char *json_print(const cJSON *node, JsonStyle style)
 {
     GString *out = g_string_new(NULL);

@@ -1,6 +1,8 @@
 libckx_a_SOURCES += \
 	src/base/error.c \
 	src/base/error.h \
+	src/base/fields.c \
+	src/base/fields.h \
 	src/base/file_kinds.c \
 	src/base/file_kinds.h \
 	src/base/fs.c \

@@ -5,6 +5,7 @@
 #include "base/fs.h"
 #include "base/text.h"
 #include "build/sources.h"
+#include "store/lookup.h"
 
 static void borrowed_free(void *data)
 {

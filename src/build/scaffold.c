@@ -2,6 +2,7 @@
 
 #include "base/fs.h"
 #include "base/text.h"
+#include "store/lookup.h"
 
 #define SAMPLE "default:program:sample"
 

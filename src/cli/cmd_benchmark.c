@@ -1,18 +1,23 @@
-/* benchmark, and the saved plans that it shares with run. */
+#include "cli/cmd_benchmark.h"
+
 #include <string.h>
 
 #include "base/shell.h"
 #include "base/text.h"
+#include "bundle/revision_levels.h"
+#include "bundle/revisions.h"
+#include "cli/cmd_targets.h"
 #include "cli/given_secrets.h"
 #include "cli/options.h"
 #include "cli/planning.h"
 #include "cli/targets.h"
+#include "plan/override.h"
 #include "plan/search.h"
 #include "run/pipeline.h"
-#include "run/revisions/revisions.h"
-#include "run/search/search.h"
+#include "search/search.h"
 #include "secret/secrets.h"
 #include "store/edit.h"
+#include "store/lookup.h"
 
 static bool save_plan(Invocation *call, Session *session, GError **err)
 {

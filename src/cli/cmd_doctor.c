@@ -1,7 +1,8 @@
 #include "cli/command.h"
-#include "env/checkup.h"
+#include "machine/doctor.h"
 #include "report/grid.h"
 #include "report/terminal.h"
+#include "report/terminal_doctor.h"
 
 static bool cmd_doctor(Invocation *call, G_GNUC_UNUSED GError **err)
 {

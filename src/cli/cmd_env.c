@@ -5,12 +5,13 @@
 #include "cli/command.h"
 #include "cli/last_compile.h"
 #include "cli/options.h"
-#include "env/detect.h"
-#include "env/providers.h"
-#include "env/resolve.h"
+#include "deps/detect.h"
+#include "deps/providers.h"
+#include "deps/resolve.h"
 #include "plan/plan.h"
 #include "report/grid.h"
 #include "secret/secrets.h"
+#include "store/lookup.h"
 
 static void report_env(Invocation *call, const Env *env, const char *verb)
 {

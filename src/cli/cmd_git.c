@@ -6,11 +6,12 @@
 #include "base/notice.h"
 #include "base/shell.h"
 #include "base/text.h"
+#include "cli/cmd_targets.h"
 #include "cli/given_secrets.h"
 #include "cli/targets.h"
 #include "record/origin.h"
-#include "run/target/dispatch.h"
 #include "store/git_tree.h"
+#include "target/dispatch.h"
 
 #define ITEMS_LISTED 20
 

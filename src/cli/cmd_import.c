@@ -5,6 +5,7 @@
 
 #include "analysis/analysis.h"
 #include "analysis/select.h"
+#include "analysis/summary.h"
 #include "analysis/trends.h"
 #include "base/fs.h"
 #include "base/notice.h"
@@ -14,7 +15,8 @@
 #include "cli/given_secrets.h"
 #include "cli/options.h"
 #include "cli/planning.h"
-#include "record/import.h"
+#include "import/import.h"
+#include "import/store.h"
 #include "redact/conceal.h"
 #include "secret/secrets.h"
 

@@ -1,15 +1,19 @@
 /* replay. */
 #include "base/notice.h"
 #include "base/text.h"
+#include "bundle/layout.h"
+#include "cli/cmd_targets.h"
 #include "cli/command.h"
 #include "cli/given_secrets.h"
 #include "cli/options.h"
 #include "cli/planning.h"
 #include "cli/targets.h"
+#include "replay/preview.h"
+#include "replay/replay.h"
 #include "run/pipeline.h"
-#include "run/replay/replay.h"
-#include "run/target/dispatch.h"
-#include "run/target/target.h"
+#include "store/lookup.h"
+#include "target/dispatch.h"
+#include "target/target.h"
 
 static Bundle *choose_bundle(const Invocation *call, Entry *original, bool *accepted, GError **err)
 {

@@ -2,7 +2,9 @@
 #include <string.h>
 
 #include "analysis/evidence.h"
+#include "analysis/run_timeline.h"
 #include "analysis/status.h"
+#include "analysis/summary.h"
 #include "base/fs.h"
 #include "base/output.h"
 #include "base/text.h"
@@ -11,7 +13,10 @@
 #include "cli/report_file.h"
 #include "redact/identity.h"
 #include "report/page/compose.h"
+#include "report/page/html.h"
+#include "report/page/markdown.h"
 #include "secret/secrets.h"
+#include "store/lookup.h"
 
 /* NULL if the name's extension is not that of a report. */
 static const char *format_of(const char *path)

@@ -1,13 +1,15 @@
 /* resume. */
 #include <string.h>
 
+#include "cli/cmd_targets.h"
 #include "cli/given_secrets.h"
 #include "cli/options.h"
 #include "cli/planning.h"
 #include "cli/targets.h"
 #include "run/pipeline.h"
-#include "run/search/search.h"
-#include "run/target/dispatch.h"
+#include "search/search.h"
+#include "store/lookup.h"
+#include "target/dispatch.h"
 
 static Entry *latest_unfinished(const Store *store, GError **err)
 {

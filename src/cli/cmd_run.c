@@ -3,13 +3,17 @@
 
 #include "base/notice.h"
 #include "base/text.h"
+#include "cli/cmd_benchmark.h"
+#include "cli/cmd_targets.h"
 #include "cli/last_compile.h"
 #include "cli/options.h"
 #include "cli/planning.h"
 #include "cli/targets.h"
 #include "report/phrases.h"
 #include "report/quantity.h"
+#include "run/once.h"
 #include "run/pipeline.h"
+#include "store/lookup.h"
 
 static Plan *read_single(const Invocation *call, const cJSON *targets, GError **err)
 {

@@ -10,9 +10,11 @@
 #include "cli/options.h"
 #include "record/experiment.h"
 #include "record/origin.h"
-#include "run/target/dispatch.h"
-#include "run/target/oversee.h"
 #include "store/edit.h"
+#include "store/lookup.h"
+#include "store/move.h"
+#include "target/control.h"
+#include "target/dispatch.h"
 
 static Entry *operand_entry(const Invocation *call, GError **err)
 {

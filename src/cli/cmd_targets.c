@@ -1,4 +1,5 @@
-/* --target, status experiment: and cancel. */
+#include "cli/cmd_targets.h"
+
 #include "cli/planning.h"
 #include "cli/targets.h"
 
@@ -8,14 +9,17 @@
 #include "base/notice.h"
 #include "base/shell.h"
 #include "base/text.h"
+#include "bundle/bundle.h"
+#include "bundle/gather.h"
 #include "cli/options.h"
 #include "plan/search.h"
-#include "run/target/drive.h"
-#include "run/target/launch.h"
-#include "run/target/oversee.h"
-#include "run/target/serve.h"
-#include "run/target/slurm.h"
 #include "secret/secrets.h"
+#include "store/lookup.h"
+#include "target/control.h"
+#include "target/drive.h"
+#include "target/launch.h"
+#include "target/serve.h"
+#include "target/slurm.h"
 #include "upkeep/gc.h"
 
 #define PARTS_LISTED 20
@@ -148,7 +152,7 @@ bool run_on_targets(Invocation *call, const cJSON *targets, Bundle *bundle,
     return present(call, outcome, cut_short, err);
 }
 
-static Bundle *bundle_plan(const Invocation *call, const Plan *plan, GError **err)
+static Bundle *bundle_for_targets(const Invocation *call, const Plan *plan, GError **err)
 {
     g_autofree char *here = g_get_current_dir();
     return bundle_from_plan(call->store, plan, here, json_yes(call->options, "trust"), err);
@@ -170,7 +174,7 @@ bool benchmark_on_targets(Invocation *call, const cJSON *targets, Plan *taken,
                           const Destination *destination, GError **err)
 {
     g_autoptr(Plan) plan = taken;
-    g_autoptr(Bundle) bundle = bundle_plan(call, plan, err);
+    g_autoptr(Bundle) bundle = bundle_for_targets(call, plan, err);
     g_autofree char *topic = topic_of(plan);
     Destination named = *destination;
 
@@ -190,7 +194,7 @@ cJSON *run_once_on_target(const Invocation *call, const cJSON *targets, Plan *ta
         return NULL;
     }
 
-    g_autoptr(Bundle) bundle = bundle_plan(call, plan, err);
+    g_autoptr(Bundle) bundle = bundle_for_targets(call, plan, err);
     return bundle ? launch_run_once(bundle, &launch, err) : NULL;
 }
 

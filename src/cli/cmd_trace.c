@@ -7,9 +7,10 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/options.h"
+#include "probe/opencl/trace/timeline.h"
 #include "report/grid.h"
 #include "report/terminal_trace.h"
-#include "trace/timeline.h"
+#include "store/lookup.h"
 
 static bool find_runs(const Invocation *call, TracedRuns *found, GError **err)
 {

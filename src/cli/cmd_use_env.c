@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/options.h"
-#include "env/env.h"
+#include "deps/env.h"
 
 static Env *only_match(const Invocation *call, guint index, GError **err)
 {

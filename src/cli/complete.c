@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "cli/command.h"
+#include "store/lookup.h"
 
 static void offer(GString *out, const char *typed, const char *first, const char *second)
 {

@@ -5,10 +5,11 @@
 #include "base/listing.h"
 #include "base/notice.h"
 #include "base/text.h"
+#include "bundle/bundle.h"
+#include "bundle/concealed.h"
 #include "record/experiment.h"
-#include "run/replay/bundle.h"
-#include "run/target/dispatch.h"
 #include "secret/secrets.h"
+#include "target/dispatch.h"
 
 static void conceal_label(cJSON *label)
 {

@@ -5,6 +5,7 @@
 #include "base/notice.h"
 #include "base/text.h"
 #include "cli/ck_options.h"
+#include "store/lookup.h"
 
 #define NAMES_LISTED 20
 

@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/notice.h"
 #include "base/text.h"
+#include "cli/cmd_targets.h"
 #include "cli/empty_names.h"
 #include "cli/given_secrets.h"
 #include "cli/targets.h"

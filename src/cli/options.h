@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/ck_options.h"
+#include "cli/cmd_targets.h"
 #include "cli/command.h"
 
 extern const OptionGroup trust_options;
@@ -14,7 +15,6 @@ extern const OptionGroup output_options;
 extern const OptionGroup instrument_options;
 extern const OptionGroup verdict_options;
 extern const OptionGroup record_options;
-extern const OptionGroup target_options;
 extern const OptionGroup filter_options;
 extern const OptionGroup force_options;
 extern const OptionGroup recording_options;

@@ -1,12 +1,14 @@
 #include "cli/planning.h"
 
 #include "base/text.h"
+#include "cli/cmd_targets.h"
 #include "cli/targets.h"
 #include "plan/search.h"
 #include "report/grid.h"
 #include "report/terminal.h"
+#include "report/terminal_outline.h"
 #include "run/pipeline.h"
-#include "run/search/search.h"
+#include "search/search.h"
 #include "secret/secrets.h"
 
 SessionOptions session_options(const Invocation *call)

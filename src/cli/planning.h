@@ -22,7 +22,3 @@ cJSON *outline_session(Session *session, GError **err);
 bool show_outline(Invocation *call, Session *session, GError **err);
 /* Takes both. If the rounds were cut short, that is the error, whatever the findings say. */
 bool present_finished(Invocation *call, cJSON *findings, GError *cut_short, GError **err);
-
-/* For both run and benchmark, whose operand may be an experiment. */
-bool names_experiment(const Invocation *call);
-bool run_saved_plan(Invocation *call, GError **err);

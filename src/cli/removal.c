@@ -3,9 +3,11 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "record/experiment.h"
-#include "run/target/dispatch.h"
-#include "run/target/oversee.h"
 #include "store/edit.h"
+#include "store/lookup.h"
+#include "store/move.h"
+#include "target/control.h"
+#include "target/dispatch.h"
 
 static bool is_repo(const Entry *entry)
 {

@@ -2,7 +2,9 @@ ckx_SOURCES = \
 	src/cli/bisect.c \
 	src/cli/ck_options.c \
 	src/cli/ck_options.h \
+	src/cli/cmd_archive.c \
 	src/cli/cmd_benchmark.c \
+	src/cli/cmd_benchmark.h \
 	src/cli/cmd_doctor.c \
 	src/cli/cmd_env.c \
 	src/cli/cmd_git.c \
@@ -12,9 +14,9 @@ ckx_SOURCES = \
 	src/cli/cmd_results.c \
 	src/cli/cmd_resume.c \
 	src/cli/cmd_run.c \
-	src/cli/cmd_share.c \
 	src/cli/cmd_store.c \
 	src/cli/cmd_targets.c \
+	src/cli/cmd_targets.h \
 	src/cli/cmd_trace.c \
 	src/cli/cmd_upkeep.c \
 	src/cli/cmd_use_env.c \

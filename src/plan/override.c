@@ -1,4 +1,5 @@
-/* Laying flags over a saved plan. */
+#include "plan/override.h"
+
 #include "base/schema.h"
 #include "base/text.h"
 #include "plan/levels.h"

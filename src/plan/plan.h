@@ -37,11 +37,7 @@ bool setting_is_built_in(const char *key);
 bool plan_varies(const Plan *plan, const char *key);
 /* Flattens env and deps objects to env.NAME and deps.NAME, and makes every value text. */
 bool settings_add(cJSON *settings, const char *key, const cJSON *value, GError **err);
-/* Removes a fixed value, which varying that setting replaces. */
-void plan_unfix(cJSON *document, const char *key);
 /* Fails if a dotted key gives another value than its nested form, `earlier`, which may be NULL. */
 bool check_said_once(const cJSON *earlier, const cJSON *member, GError **err);
 /* People write "env.X": 1 in a plan as they do on the command line; this moves it into "env". */
 bool plan_nest_dotted_keys(cJSON *document, const char *origin, GError **err);
-/* Lays one plan over another, as flags over a saved plan. Both must have been nested. */
-bool plan_override(cJSON *document, cJSON *overrides, GError **err);

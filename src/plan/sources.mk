@@ -6,6 +6,7 @@ libckx_a_SOURCES += \
 	src/plan/levels.c \
 	src/plan/levels.h \
 	src/plan/override.c \
+	src/plan/override.h \
 	src/plan/plan.c \
 	src/plan/plan.h \
 	src/plan/schedule.c \

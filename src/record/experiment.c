@@ -7,11 +7,13 @@
 #include "base/paths.h"
 #include "base/shell.h"
 #include "base/text.h"
+#include "ck/points.h"
 #include "record/checksums.h"
-#include "record/ck_points.h"
 #include "record/journal.h"
-#include "record/stages.h"
 #include "record/traces.h"
+#include "store/lookup.h"
+#include "table/pool.h"
+#include "table/stages.h"
 
 static bool check_format(const cJSON *document, const char *key, const char *path, GError **err)
 {

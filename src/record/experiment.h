@@ -1,8 +1,8 @@
 /* An experiment entry on disk. Each recording only adds files: see docs/store.md. */
 #pragma once
 
-#include "record/table.h"
 #include "store/entry.h"
+#include "table/table.h"
 
 #define RECORD_FORMAT 1
 
@@ -50,7 +50,5 @@ Table *experiment_read(Entry *experiment, const char *which, GError **err);
 /* Without the recordings and CK points whose ids and UIDs are in the set. */
 Table *experiment_read_except(Entry *experiment, const char *which, GHashTable *left_out,
                               GError **err);
-/* Without what is damaged, and with a warning for each such part. It fails if nothing is left. */
-Table *experiment_read_intact(Entry *experiment, const char *which, GError **err);
 /* The UIDs of the points, whether ckx or CK wrote them, sorted. */
 GPtrArray *experiment_points(const Entry *experiment);

@@ -1,7 +1,8 @@
-/* Reading what is whole of an experiment, so that one damaged file does not hide the rest. */
+#include "record/intact.h"
+
 #include "base/fs.h"
 #include "base/notice.h"
-#include "record/ck_points.h"
+#include "ck/points.h"
 #include "record/experiment.h"
 
 typedef struct {

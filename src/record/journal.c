@@ -13,6 +13,7 @@
 #include "base/text.h"
 #include "record/experiment.h"
 #include "record/renumber.h"
+#include "table/timer.h"
 
 struct Journal {
     Fd fd;

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "record/table.h"
+#include "table/table.h"
 
 #define JOURNAL_FILE "journal.jsonl"
 
@@ -33,9 +33,3 @@ typedef struct {
 JournalTarget journal_target(Table *table, const char *experiment, cJSON *header);
 /* A JournalVisitor; its data is a JournalTarget. */
 bool journal_add_to_table(const cJSON *line, void *target, GError **err);
-
-/* Calls back for every number in a timer file, nested ones under dotted names. */
-void timer_each_number(const cJSON *timer,
-                       void (*visit)(const char *name, double value, void *data), void *data);
-/* Adds a timer file's numbers, parts and series to a row. */
-void timer_add_to_row(Table *table, TableVariant *variant, guint row, const cJSON *timer);

@@ -3,8 +3,9 @@
 #include "base/fs.h"
 #include "base/hash.h"
 #include "base/paths.h"
-#include "record/ck_points.h"
+#include "ck/points.h"
 #include "record/experiment.h"
+#include "store/lookup.h"
 
 static char *mark_of(const char *digest)
 {

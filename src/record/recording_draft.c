@@ -4,6 +4,7 @@
 #include "record/journal.h"
 #include "record/origin.h"
 #include "store/batch.h"
+#include "store/lookup.h"
 #include "store/place.h"
 
 static char *recording_dir(const char *entry_dir, const char *id)

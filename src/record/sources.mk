@@ -1,59 +1,20 @@
 libckx_a_SOURCES += \
-	src/record/cell.c \
-	src/record/cell.h \
 	src/record/checksums.c \
 	src/record/checksums.h \
-	src/record/ck_calls.c \
-	src/record/ck_describe.c \
-	src/record/ck_points.c \
-	src/record/ck_points.h \
-	src/record/csv.c \
-	src/record/csv.h \
-	src/record/csv_numbers.c \
-	src/record/csv_rows.c \
-	src/record/csv_survey.c \
-	src/record/csv_units.c \
 	src/record/experiment.c \
 	src/record/experiment.h \
-	src/record/file_factors.c \
-	src/record/file_factors.h \
-	src/record/flat.c \
-	src/record/flat.h \
-	src/record/gbench.c \
-	src/record/gbench.h \
-	src/record/gbench_import.c \
-	src/record/hyperfine.c \
-	src/record/import.c \
-	src/record/import.h \
-	src/record/import_store.c \
-	src/record/importer.h \
 	src/record/intact.c \
+	src/record/intact.h \
 	src/record/journal.c \
 	src/record/journal.h \
-	src/record/merge.c \
 	src/record/origin.c \
 	src/record/origin.h \
-	src/record/points.c \
-	src/record/points.h \
-	src/record/printed.c \
-	src/record/printed.h \
+	src/record/point_files.c \
+	src/record/point_files.h \
 	src/record/recording_draft.c \
 	src/record/recording_draft.h \
 	src/record/renumber.c \
 	src/record/renumber.h \
-	src/record/shares.c \
-	src/record/shares.h \
-	src/record/sheet.c \
-	src/record/sheet.h \
-	src/record/sheet_layout.c \
-	src/record/sheet_layout.h \
-	src/record/sheet_records.c \
-	src/record/sheet_records.h \
-	src/record/stages.c \
-	src/record/stages.h \
-	src/record/table.c \
-	src/record/table.h \
-	src/record/timer.c \
 	src/record/traced_runs.c \
 	src/record/traced_runs.h \
 	src/record/traces.c \

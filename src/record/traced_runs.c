@@ -3,9 +3,10 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "cltrace/format.h"
-#include "record/ck_points.h"
+#include "ck/points.h"
+#include "probe/opencl/tracer/format.h"
 #include "record/experiment.h"
+#include "record/intact.h"
 #include "record/traces.h"
 
 static void run_clear(void *data)

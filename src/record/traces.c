@@ -6,8 +6,9 @@
 #include "base/fs.h"
 #include "base/hash.h"
 #include "base/text.h"
-#include "trace/dvdt.h"
-#include "trace/totals.h"
+#include "probe/opencl/trace/dvdt.h"
+#include "probe/opencl/trace/totals.h"
+#include "probe/opencl/trace/trim.h"
 
 bool plan_is_traced(const cJSON *plan)
 {

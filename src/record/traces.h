@@ -1,7 +1,7 @@
 /* OpenCL traces in a record: where they are kept, and their totals as metrics. */
 #pragma once
 
-#include "record/table.h"
+#include "table/table.h"
 
 #define TRACE_METRIC_PREFIX "opencl."
 

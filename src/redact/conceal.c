@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "probe/opencl/trace/texts.h"
 #include "secret/documents.h"
-#include "trace/texts.h"
 
 static bool edit_text(char *text, size_t length, void *concealer)
 {

@@ -53,7 +53,7 @@ static void choose_columns(Writer *writer, const Table *table)
         next = factor->next;
         if (table->recordings->len > 1 &&
             ((table->by_entry && text_equal(factor->valuestring, "experiment")) ||
-             (table->by_sitting && text_equal(factor->valuestring, "recording"))))
+             (table->by_recording && text_equal(factor->valuestring, "recording"))))
             cJSON_Delete(cJSON_DetachItemViaPointer(writer->factors, factor));
     }
     for (const char *const *name = WORDS("metric", "step", "value");

@@ -7,6 +7,11 @@
 #include "report/grid.h"
 #include "report/phrases.h"
 #include "report/quantity.h"
+#include "report/terminal_compare.h"
+#include "report/terminal_page.h"
+#include "report/terminal_replay.h"
+#include "report/terminal_search.h"
+#include "report/terminal_study.h"
 
 #define PARTS_SHOWN 5
 #define REASONS_SHOWN 10

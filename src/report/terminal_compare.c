@@ -1,4 +1,5 @@
-/* The verdicts on one metric: a sentence for one comparison, a table for several. */
+#include "report/terminal_compare.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -8,6 +9,7 @@
 #include "report/phrases.h"
 #include "report/quantity.h"
 #include "report/terminal.h"
+#include "report/terminal_page.h"
 
 #define DIFFERENCES_SHOWN 12
 #define NOTES_SHOWN 4

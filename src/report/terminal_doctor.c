@@ -1,3 +1,5 @@
+#include "report/terminal_doctor.h"
+
 #include "base/text.h"
 #include "report/grid.h"
 #include "report/terminal.h"

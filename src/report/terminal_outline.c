@@ -1,4 +1,5 @@
-/* What --dry_run shows. Commands are never wrapped, so that they can be copied. */
+#include "report/terminal_outline.h"
+
 #include "base/shell.h"
 #include "base/text.h"
 #include "report/grid.h"

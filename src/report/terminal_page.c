@@ -1,4 +1,5 @@
-/* Which variants a page lists, and the short names that make their rows fit. */
+#include "report/terminal_page.h"
+
 #include <string.h>
 
 #include "base/text.h"

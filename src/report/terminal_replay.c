@@ -1,4 +1,5 @@
-/* A plan's claims, and what a replay found of the original's conclusions. */
+#include "report/terminal_replay.h"
+
 #include <math.h>
 
 #include "base/text.h"
@@ -7,6 +8,7 @@
 #include "report/quantity.h"
 #include "report/replay_phrases.h"
 #include "report/terminal.h"
+#include "report/terminal_page.h"
 
 #define MOST_LINES 24
 #define MOST_DIFFERENCES 16

@@ -1,9 +1,11 @@
-/* How a search chose its winner, the Pareto front, and what the confirmation says. */
+#include "report/terminal_search.h"
+
 #include "base/text.h"
 #include "report/grid.h"
 #include "report/quantity.h"
 #include "report/search_phrases.h"
 #include "report/terminal.h"
+#include "report/terminal_page.h"
 
 #define ROWS_SHOWN 12
 #define REFUSED_SHOWN 6

@@ -1,4 +1,5 @@
-/* A plan's side-by-side table and the answers to its questions. */
+#include "report/terminal_study.h"
+
 #include <math.h>
 
 #include "base/text.h"
@@ -6,6 +7,8 @@
 #include "report/phrases.h"
 #include "report/quantity.h"
 #include "report/terminal.h"
+#include "report/terminal_page.h"
+#include "report/terminal_trends.h"
 
 static char *cell_text(const cJSON *row, const cJSON *column, bool percent)
 {

@@ -3,9 +3,9 @@
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "probe/opencl/trace/json_out.h"
 #include "report/grid.h"
 #include "report/quantity.h"
-#include "trace/json_out.h"
 
 static char *format_ns(double ns)
 {

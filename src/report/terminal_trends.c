@@ -1,9 +1,11 @@
-/* Fitted lines and scaling exponents: one table for each metric and factor. */
+#include "report/terminal_trends.h"
+
 #include "base/text.h"
 #include "report/grid.h"
 #include "report/phrases.h"
 #include "report/quantity.h"
 #include "report/terminal.h"
+#include "report/terminal_page.h"
 
 typedef struct {
     const char *key, *title;

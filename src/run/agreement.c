@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "analysis/analysis.h"
+#include "analysis/summary.h"
 #include "base/fs.h"
 #include "base/notice.h"
 #include "base/text.h"

@@ -9,6 +9,7 @@
 #include "base/shell.h"
 #include "base/text.h"
 #include "run/toolchain.h"
+#include "run/workload.h"
 
 /* Folders are listed nearest first, so in a home folder this still covers what a build writes. */
 #define MOST_FILES_LISTED 200000

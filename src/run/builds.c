@@ -1,19 +1,23 @@
-/* Builds every variant before anything is timed. */
+#include "run/builds.h"
+
 #include "base/fs.h"
 #include "base/interrupt.h"
 #include "base/launcher.h"
 #include "base/notice.h"
 #include "base/shell.h"
 #include "base/text.h"
-#include "record/stages.h"
+#include "bundle/bundle.h"
+#include "bundle/checkout.h"
+#include "bundle/inputs.h"
+#include "bundle/revisions.h"
 #include "run/build_writes.h"
 #include "run/calibration.h"
 #include "run/datasets.h"
 #include "run/own_builds.h"
 #include "run/pipes.h"
-#include "run/replay/bundle.h"
-#include "run/revisions/revisions.h"
 #include "run/session.h"
+#include "run/workload.h"
+#include "table/stages.h"
 
 /* A resumed experiment finds this in the folder of each variant that was ready. */
 #define READY_MARKER "ready"

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "run/build_writes.h"
 #include "run/toolchain.h"
+#include "run/workload.h"
 
 /* A command names a script, which names a program, which names a library. */
 #define REACH_DEPTH 3

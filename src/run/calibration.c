@@ -5,6 +5,7 @@
 #include "base/notice.h"
 #include "base/text.h"
 #include "run/measure.h"
+#include "run/workload.h"
 
 #define DEFAULT_SECONDS 4
 #define DEFAULT_TRIES 10

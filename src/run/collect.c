@@ -5,11 +5,13 @@
 
 #include "base/fs.h"
 #include "base/text.h"
-#include "record/gbench.h"
+#include "import/gbench.h"
 #include "record/journal.h"
 #include "record/traces.h"
 #include "run/calibration.h"
 #include "run/extract.h"
+#include "run/workload.h"
+#include "table/timer.h"
 
 #define MAX_PREAMBLE_BYTES 65536
 

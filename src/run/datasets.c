@@ -5,6 +5,7 @@
 
 #include "base/fs.h"
 #include "base/text.h"
+#include "run/workload.h"
 
 /* What is past this is linked: new files still stay out of the repo. */
 #define MAX_COPIED_BYTES ((off_t)256 << 20)

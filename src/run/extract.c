@@ -7,7 +7,7 @@
 #include "base/fs.h"
 #include "base/notice.h"
 #include "base/text.h"
-#include "record/printed.h"
+#include "import/printed.h"
 
 #define MAX_MATCHES 1000000
 

@@ -9,12 +9,13 @@
 #include "base/launcher.h"
 #include "base/shell.h"
 #include "base/text.h"
-#include "env/machine.h"
+#include "machine/machine.h"
 #include "record/traces.h"
 #include "run/collect.h"
 #include "run/pipes.h"
 #include "run/references.h"
 #include "run/tracing.h"
+#include "run/workload.h"
 
 #define EXIT_UNAVAILABLE 77
 #define EXIT_CANNOT_START 126

@@ -1,7 +1,10 @@
-/* `compile` and `run`: the pipeline without rounds or a record. */
+#include "run/once.h"
+
 #include "base/fs.h"
 #include "base/paths.h"
 #include "base/text.h"
+#include "deps/deps.h"
+#include "run/builds.h"
 #include "run/extract.h"
 #include "run/measure.h"
 #include "run/pipeline.h"

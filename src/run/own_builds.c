@@ -8,6 +8,7 @@
 #include "run/build_advice.h"
 #include "run/build_writes.h"
 #include "run/toolchain.h"
+#include "run/workload.h"
 
 typedef enum { SAME_BUILD, OTHER_TARGET, OTHER_SETTINGS, OTHER_FLAGS } Difference;
 

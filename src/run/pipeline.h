@@ -7,9 +7,6 @@
 
 /* The variants and their exact commands. */
 cJSON *pipeline_describe(Session *session, GError **err);
-cJSON *pipeline_compile(Session *session, GError **err);
-/* One run, not recorded. With `capture`, its output is returned rather than shown. */
-cJSON *pipeline_run_once(Session *session, bool capture, GError **err);
 
 /*
  * With no destination nothing is stored. If the rounds are cut short, these return the findings so

@@ -3,9 +3,9 @@
 #include "base/fs.h"
 #include "base/hash.h"
 #include "base/text.h"
+#include "bundle/bundle.h"
 #include "redact/conceal.h"
 #include "redact/rewrite.h"
-#include "run/replay/bundle.h"
 #include "secret/secrets.h"
 
 /* Of a longer output a record has only a digest, from which nothing can be guessed. */

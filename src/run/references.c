@@ -6,10 +6,12 @@
 #include "base/hash.h"
 #include "base/notice.h"
 #include "base/text.h"
+#include "bundle/bundle.h"
 #include "run/calibration.h"
-#include "run/replay/bundle.h"
 #include "run/same_output.h"
+#include "run/workload.h"
 #include "store/edit.h"
+#include "store/lookup.h"
 
 static Cid *holder_of(Entry *program, const char *repo)
 {

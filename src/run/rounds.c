@@ -7,22 +7,23 @@
 #include <unistd.h>
 
 #include "analysis/analysis.h"
+#include "analysis/summary.h"
 #include "base/fs.h"
 #include "base/interrupt.h"
 #include "base/notice.h"
 #include "base/text.h"
-#include "env/machine.h"
-#include "record/stages.h"
+#include "bundle/outputs.h"
+#include "machine/machine.h"
 #include "record/traces.h"
 #include "run/agreement.h"
 #include "run/measure.h"
 #include "run/printed_secrets.h"
 #include "run/progress.h"
 #include "run/references.h"
-#include "run/replay/outputs.h"
 #include "run/tracing.h"
 #include "run/turns.h"
 #include "stats/verdict.h"
+#include "table/stages.h"
 
 /* However slow the runs, a budget leaves enough rounds for an interval. */
 #define FEWEST_ADAPTIVE_ROUNDS 3

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/fs.h"
-#include "record/printed.h"
+#include "import/printed.h"
 
 #define EXCERPT_BYTES 60
 #define LONGEST_NUMBER 400

@@ -5,12 +5,17 @@
 #include "base/fs.h"
 #include "base/hash.h"
 #include "base/text.h"
-#include "env/machine.h"
+#include "bundle/adapt.h"
+#include "bundle/availability.h"
+#include "bundle/bundle.h"
+#include "bundle/checkout.h"
+#include "bundle/revisions.h"
+#include "machine/machine.h"
 #include "record/experiment.h"
-#include "run/replay/bundle.h"
-#include "run/revisions/revisions.h"
+#include "run/workload.h"
 #include "run/workload_program.h"
 #include "secret/secrets.h"
+#include "store/lookup.h"
 
 static void note_names(const Variant *variant, const char *text, cJSON *used)
 {

@@ -2,11 +2,11 @@
 #pragma once
 
 #include "build/build.h"
-#include "env/dataset.h"
-#include "env/governor.h"
-#include "env/resolve.h"
+#include "deps/dataset.h"
+#include "deps/resolve.h"
+#include "machine/governor.h"
 #include "plan/variant.h"
-#include "record/table.h"
+#include "table/table.h"
 
 /* A variant made concrete: what to start, where, and with which variables. */
 typedef struct {
@@ -75,10 +75,6 @@ Session *session_new(const Store *store, Plan *plan, SessionOptions options, con
 void session_free(Session *session);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Session, session_free)
 
-/* Builds all variants, and calibrates those that ask for it. One that fails is blocked, unless that
- * leaves none. */
-bool session_build(Session *session, GError **err);
-
 /* The CPUs that its runs may use, as in LaunchRequest. */
 void session_cpus(const Session *session, guint8 *cpus);
 /* Closely if the plan compares, gates or checks memory. */
@@ -89,20 +85,3 @@ const cJSON *session_recall(Session *session, const char *const *key);
 const cJSON *session_remember(Session *session, const char *const *key, cJSON *value);
 /* As hash_file, but each file is read once, and the session owns the digest. */
 const char *session_hash_file(Session *session, const char *path, GError **err);
-
-Workload *workload_new(Session *session, const Variant *variant, guint index, cJSON *used_names,
-                       GError **err);
-void workload_free(Workload *workload);
-void workload_block(Workload *workload, RowStatus status, const char *reason);
-/* Works out argv and the environment for a round with this seed. */
-void workload_bind(const Session *session, Workload *workload, int seed);
-/* A setting with {name} filled in; NULL if it is not set. */
-char *workload_setting(const Workload *workload, const char *key, int seed);
-/* The variables that the entry and the plan set, as {name: value}. */
-cJSON *workload_variables(const Session *session, const Workload *workload, int seed);
-/* Those, and the entry's variables for its compiler. */
-cJSON *workload_build_variables(const Session *session, const Workload *workload);
-GStrv workload_environment_with(const Workload *workload, const cJSON *variables);
-const cJSON *workload_run_time(const Workload *workload);
-/* The programs that a bound command may start, and the files that it names, as {word: path}. */
-void workload_examine(const Workload *workload, cJSON *programs, cJSON *files);

@@ -6,6 +6,7 @@ libckx_a_SOURCES += \
 	src/run/build_writes.c \
 	src/run/build_writes.h \
 	src/run/builds.c \
+	src/run/builds.h \
 	src/run/built.c \
 	src/run/built.h \
 	src/run/calibration.c \
@@ -19,6 +20,7 @@ libckx_a_SOURCES += \
 	src/run/measure.c \
 	src/run/measure.h \
 	src/run/once.c \
+	src/run/once.h \
 	src/run/own_builds.c \
 	src/run/own_builds.h \
 	src/run/pipeline.c \
@@ -33,77 +35,12 @@ libckx_a_SOURCES += \
 	src/run/provenance.h \
 	src/run/references.c \
 	src/run/references.h \
-	src/run/replay/adapt.c \
-	src/run/replay/availability.c \
-	src/run/replay/bundle.c \
-	src/run/replay/bundle.h \
-	src/run/replay/choose.c \
-	src/run/replay/ck_plan.c \
-	src/run/replay/concealed.c \
-	src/run/replay/contents.h \
-	src/run/replay/gather.c \
-	src/run/replay/inputs.c \
-	src/run/replay/layout.c \
-	src/run/replay/outputs.c \
-	src/run/replay/outputs.h \
-	src/run/replay/preview.c \
-	src/run/replay/replay.c \
-	src/run/replay/replay.h \
-	src/run/revisions/carry.c \
-	src/run/revisions/checkout.c \
-	src/run/revisions/locate.h \
-	src/run/revisions/pin.c \
-	src/run/revisions/revisions.h \
 	src/run/rounds.c \
 	src/run/rounds.h \
 	src/run/same_output.c \
 	src/run/same_output.h \
-	src/run/search/product.c \
-	src/run/search/product.h \
-	src/run/search/proposal.c \
-	src/run/search/proposal.h \
-	src/run/search/reduction.c \
-	src/run/search/sampling.c \
-	src/run/search/screen.c \
-	src/run/search/screen.h \
-	src/run/search/search.c \
-	src/run/search/search.h \
-	src/run/search/spaces.c \
-	src/run/search/spaces.h \
 	src/run/session.c \
 	src/run/session.h \
-	src/run/target/channel.c \
-	src/run/target/channel.h \
-	src/run/target/dispatch.c \
-	src/run/target/dispatch.h \
-	src/run/target/drive.c \
-	src/run/target/drive.h \
-	src/run/target/launch.c \
-	src/run/target/launch.h \
-	src/run/target/mirror.c \
-	src/run/target/mirror.h \
-	src/run/target/order.c \
-	src/run/target/order.h \
-	src/run/target/oversee.c \
-	src/run/target/oversee.h \
-	src/run/target/relay.c \
-	src/run/target/relay.h \
-	src/run/target/serve.c \
-	src/run/target/serve.h \
-	src/run/target/slurm.c \
-	src/run/target/slurm.h \
-	src/run/target/slurm_queue.c \
-	src/run/target/slurm_queue.h \
-	src/run/target/slurm_task.c \
-	src/run/target/slurm_task.h \
-	src/run/target/split.c \
-	src/run/target/split.h \
-	src/run/target/ssh.c \
-	src/run/target/ssh.h \
-	src/run/target/target.c \
-	src/run/target/target.h \
-	src/run/target/worker.c \
-	src/run/target/worker.h \
 	src/run/toolchain.c \
 	src/run/toolchain.h \
 	src/run/tracing.c \
@@ -111,5 +48,6 @@ libckx_a_SOURCES += \
 	src/run/turns.c \
 	src/run/turns.h \
 	src/run/workload.c \
+	src/run/workload.h \
 	src/run/workload_program.c \
 	src/run/workload_program.h

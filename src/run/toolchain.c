@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "run/workload.h"
 
 GStrv command_words(const char *command)
 {

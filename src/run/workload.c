@@ -1,4 +1,5 @@
-/* From a variant to the process that it starts. */
+#include "run/workload.h"
+
 #include <string.h>
 
 #include "base/fs.h"
@@ -6,11 +7,13 @@
 #include "base/shell.h"
 #include "base/text.h"
 #include "build/marks.h"
-#include "env/device.h"
+#include "bundle/availability.h"
+#include "bundle/bundle.h"
+#include "bundle/checkout.h"
+#include "bundle/revisions.h"
+#include "machine/device.h"
 #include "run/calibration.h"
 #include "run/pipes.h"
-#include "run/replay/bundle.h"
-#include "run/revisions/revisions.h"
 #include "run/workload_program.h"
 
 /* Larger files take too long to hash. */

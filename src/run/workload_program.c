@@ -6,9 +6,11 @@
 #include "build/borrowed.h"
 #include "build/marks.h"
 #include "build/support.h"
-#include "env/conditions.h"
+#include "deps/conditions.h"
+#include "deps/deps.h"
 #include "run/calibration.h"
 #include "run/datasets.h"
+#include "run/workload.h"
 
 static char *fill(const Session *session, const Workload *workload, const char *text,
                   Problems *problems)

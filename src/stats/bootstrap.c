@@ -1,4 +1,5 @@
-/* BCa intervals (Efron, 1987) for mean(b), or for mean(b) / mean(a) when there is an a. */
+#include "stats/bootstrap.h"
+
 #include <glib.h>
 #include <math.h>
 

@@ -31,9 +31,5 @@ Summary sample_summarise(Sample sample, double confidence);
 /* mean(b) / mean(a). Paired samples have one value each from the same rounds. */
 Interval ratio_of_means(Sample a, Sample b, bool paired, double confidence);
 
-/* Bias-corrected and accelerated bootstrap intervals, seeded so that they repeat. */
-Interval bca_mean(Sample sample, double confidence);
-Interval bca_ratio(Sample a, Sample b, bool paired, double confidence);
-
 /* The slope of the least-squares line through the points. */
 Interval fit_slope(Sample x, Sample y, double confidence);

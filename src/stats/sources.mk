@@ -1,5 +1,6 @@
 libckx_a_SOURCES += \
 	src/stats/bootstrap.c \
+	src/stats/bootstrap.h \
 	src/stats/distribution.c \
 	src/stats/distribution.h \
 	src/stats/interval.c \

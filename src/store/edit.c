@@ -4,6 +4,7 @@
 
 #include "base/hash.h"
 #include "base/text.h"
+#include "store/lookup.h"
 #include "store/place.h"
 
 /* CK's record of who wrote something, and when. */

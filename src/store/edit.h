@@ -43,7 +43,3 @@ void meta_add_tags(cJSON *meta, const char *const *added);
 typedef bool EntryGuard(const Entry *entry, GError **err);
 /* A copy gets a new UID; a moved entry keeps its own. */
 Entry *entry_copy(Entry *entry, const Cid *to, GError **err);
-Entry *entry_move(Entry *entry, const Cid *to, EntryGuard *guard, GError **err);
-bool entry_remove(Entry *entry, GError **err);
-/* All of the entries go, or none; then each repo among them. The guard may be NULL. */
-bool entries_remove(const GPtrArray *entries, EntryGuard *guard, GError **err);

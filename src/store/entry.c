@@ -6,6 +6,7 @@
 #include "base/notice.h"
 #include "base/text.h"
 #include "store/alias.h"
+#include "store/lookup.h"
 
 #define MAX_INHERITANCE 16
 

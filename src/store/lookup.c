@@ -1,4 +1,5 @@
-/* From a CID to the entries that it names. */
+#include "store/lookup.h"
+
 #include <string.h>
 
 #include "base/fs.h"

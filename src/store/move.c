@@ -1,4 +1,5 @@
-/* Moving and removing entries. */
+#include "store/move.h"
+
 #include <errno.h>
 #include <string.h>
 

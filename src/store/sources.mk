@@ -12,7 +12,9 @@ libckx_a_SOURCES += \
 	src/store/git_tree.c \
 	src/store/git_tree.h \
 	src/store/lookup.c \
+	src/store/lookup.h \
 	src/store/move.c \
+	src/store/move.h \
 	src/store/place.c \
 	src/store/place.h \
 	src/store/repo.c \

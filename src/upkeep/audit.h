@@ -26,8 +26,3 @@ cJSON *audit_report_error(Audit *audit, FaultKind kind, const char *path, const 
 void audit_repaired(cJSON *finding, const GError *failure);
 /* Reports the file as damaged, and returns false, if it is there and is not JSON. */
 bool audit_json_file(Audit *audit, const char *dir, const char *name);
-
-/* The alias files of a repo's modules; or, given a module, of its entries that `part` matches. */
-void check_aliases(Audit *audit, const Store *store, const Repo *repo, const char *module,
-                   const char *part);
-void check_record(Audit *audit, Entry *experiment);

@@ -7,7 +7,10 @@
 #include "record/experiment.h"
 #include "store/alias.h"
 #include "store/batch.h"
+#include "store/lookup.h"
 #include "upkeep/audit.h"
+#include "upkeep/check_aliases.h"
+#include "upkeep/check_record.h"
 #include "upkeep/leftovers.h"
 
 static void report_leftover(const char *path, void *data)

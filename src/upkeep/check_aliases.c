@@ -1,8 +1,10 @@
-/* Alias files, which can be derived from the folders and from each other. */
+#include "upkeep/check_aliases.h"
+
 #include "base/hash.h"
 #include "base/text.h"
 #include "store/alias.h"
 #include "store/git_tree.h"
+#include "store/lookup.h"
 #include "store/place.h"
 #include "upkeep/audit.h"
 

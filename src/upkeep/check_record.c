@@ -1,4 +1,5 @@
-/* An experiment's recordings, sources and point files. */
+#include "upkeep/check_record.h"
+
 #include <errno.h>
 #include <math.h>
 #include <string.h>
@@ -7,10 +8,11 @@
 #include "base/hash.h"
 #include "base/shell.h"
 #include "base/text.h"
+#include "import/import.h"
+#include "import/store.h"
 #include "record/checksums.h"
 #include "record/experiment.h"
-#include "record/import.h"
-#include "record/points.h"
+#include "record/point_files.h"
 #include "upkeep/audit.h"
 
 typedef struct {

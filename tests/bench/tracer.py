@@ -35,7 +35,7 @@ class Bench:
         programs = HERE.parent / "opencl" / "programs"
         shared = ["-shared", "-fPIC"]
         glib = subprocess.check_output(["pkg-config", "--cflags", "--libs", "glib-2.0", "libcjson"])
-        tracer = self.build("tracer.so", *shared, *(SOURCE / "src/cltrace").glob("*.c"))
+        tracer = self.build("tracer.so", *shared, *(SOURCE / "src/probe/opencl/tracer").glob("*.c"))
         layer = self.build("layer.so", *shared, HERE / "tracer_floor.c")
         preload = self.build("preload.so", *shared, "-DPRELOAD", HERE / "tracer_floor.c")
         self.program = self.build("calls", HERE / "tracer_calls.c", "-lOpenCL")

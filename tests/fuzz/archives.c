@@ -3,14 +3,15 @@
 #include <archive_entry.h>
 #include <fcntl.h>
 
+#include "archive/import.h"
+#include "archive/request.h"
 #include "base/fs.h"
 #include "base/text.h"
 #include "fuzz.h"
 #include "redact/identity.h"
 #include "redact/rewrite.h"
 #include "redact/secret_filter.h"
-#include "run/target/channel.h"
-#include "share/request.h"
+#include "target/channel.h"
 
 static bool try_action(ShareAction *action, const char *repo)
 {

@@ -81,7 +81,7 @@ int LLVMFuzzerInitialize(G_GNUC_UNUSED int *argc, G_GNUC_UNUSED char ***argv)
               stderr);
         exit(2);
     }
-    /* As in ckx-share. */
+    /* As in ckx-archive. */
     if (chosen->run == fuzz_zip || chosen->run == fuzz_members)
         setlocale(LC_CTYPE, "C.UTF-8");
     report = stderr;

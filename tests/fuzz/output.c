@@ -6,7 +6,7 @@
 #include "base/shell_pipes.h"
 #include "base/text.h"
 #include "fuzz.h"
-#include "record/printed.h"
+#include "import/printed.h"
 #include "run/pipes.h"
 
 void fuzz_pipes(const char *data, G_GNUC_UNUSED size_t size)

@@ -5,13 +5,14 @@
 #include "base/text.h"
 #include "build/marks.h"
 #include "build/support.h"
+#include "bundle/bundle.h"
 #include "cli/command.h"
-#include "env/conditions.h"
+#include "deps/conditions.h"
 #include "fuzz.h"
-#include "record/import.h"
+#include "import/import.h"
+#include "probe/opencl/trace/dvdt.h"
 #include "record/traces.h"
-#include "run/replay/bundle.h"
-#include "trace/dvdt.h"
+#include "store/lookup.h"
 
 #define LOCAL "home/repos/local"
 

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "fuzz.h"
+#include "plan/override.h"
 #include "plan/space.h"
 #include "plan/variant.h"
 

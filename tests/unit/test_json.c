@@ -112,7 +112,7 @@ static void skimming_agrees_with_parsing(void)
     g_assert_cmpint(accepted, >, 500);
 }
 
-void add_json_tests(void)
+UNIT_SUITE()
 {
     g_test_add_func("/json/numbers", numbers_read_back_equal);
     g_test_add_func("/json/keys", keys_are_case_sensitive_and_unique);

@@ -4,6 +4,7 @@
 #include "base/shell.h"
 #include "base/text.h"
 #include "plan/levels.h"
+#include "plan/override.h"
 #include "plan/schedule.h"
 #include "plan/variant.h"
 #include "suites.h"
@@ -85,7 +86,7 @@ static void overriding_factors_must_have_names(void)
     g_assert_cmpint(json_length(document), ==, 0);
 }
 
-void add_plan_tests(void)
+UNIT_SUITE()
 {
     g_test_add_func("/plan/override", overriding_factors_must_have_names);
     g_test_add_func("/plan/levels", lists_and_ranges_expand);

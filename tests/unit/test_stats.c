@@ -157,7 +157,7 @@ static void the_estimate_of_rounds_is_about_enough(void)
     g_assert_cmpfloat_with_epsilon((double)settled / TRIALS, 0.8, 0.05);
 }
 
-void add_stats_tests(void)
+UNIT_SUITE()
 {
     g_test_add_func("/stats/t", t_matches_known_values);
     g_test_add_func("/stats/coverage", intervals_cover_95_percent);

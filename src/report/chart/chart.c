@@ -3,6 +3,8 @@
 #include <math.h>
 
 #include "report/chart/canvas.h"
+#include "report/chart/lines.h"
+#include "report/chart/rows.h"
 
 #define SWATCH_WIDTH 18
 #define KEY_GAP 14

@@ -1,7 +1,9 @@
-/* One quantity against another. */
+#include "report/chart/lines.h"
+
 #include <math.h>
 
 #include "report/chart/canvas.h"
+#include "report/chart/ruler.h"
 
 #define PANEL_HEIGHT 150
 #define PLOT_HEIGHT 280

@@ -1,7 +1,9 @@
-/* Charts with a row for each thing: bars, dots with intervals, and spans. */
+#include "report/chart/rows.h"
+
 #include <math.h>
 
 #include "report/chart/canvas.h"
+#include "report/chart/ruler.h"
 
 #define MARK_HEIGHT 16
 #define ROW_GAP 8

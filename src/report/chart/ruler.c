@@ -1,4 +1,5 @@
-/* Axes: their extent, their ticks and their titles. */
+#include "report/chart/ruler.h"
+
 #include <math.h>
 
 #include "report/chart/canvas.h"

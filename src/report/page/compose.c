@@ -3,7 +3,17 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "report/page/context.h"
+#include "report/page/curves.h"
 #include "report/page/draft.h"
+#include "report/page/finding.h"
+#include "report/page/means.h"
+#include "report/page/names.h"
+#include "report/page/parts.h"
+#include "report/page/ratios.h"
+#include "report/page/replay.h"
+#include "report/page/search.h"
+#include "report/page/trends.h"
 #include "report/phrases.h"
 
 #define METRICS_IN_SIGHT 2

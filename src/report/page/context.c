@@ -1,8 +1,10 @@
-/* Failures and warnings; the machine, the versions and the plan. */
+#include "report/page/context.h"
+
 #include <string.h>
 
 #include "base/text.h"
 #include "report/page/draft.h"
+#include "report/page/names.h"
 #include "report/phrases.h"
 #include "report/quantity.h"
 

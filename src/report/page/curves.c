@@ -1,8 +1,11 @@
-/* Metrics against epoch, and time against size. */
+#include "report/page/curves.h"
+
 #include <math.h>
 
 #include "base/text.h"
 #include "report/page/draft.h"
+#include "report/page/means.h"
+#include "report/page/names.h"
 #include "report/phrases.h"
 #include "report/quantity.h"
 

@@ -79,7 +79,3 @@ static inline const Block *document_block(const Document *document, guint index)
 {
     return &g_array_index(document->blocks, Block, index);
 }
-
-void write_html(GString *out, const Document *document);
-/* The text and tables, without the charts. */
-void write_markdown(GString *out, const Document *document);

@@ -1,8 +1,10 @@
-/* The opening: the finding in a sentence, and what must be known to trust it. */
+#include "report/page/finding.h"
+
 #include <math.h>
 
 #include "base/text.h"
 #include "report/page/draft.h"
+#include "report/page/names.h"
 #include "report/phrases.h"
 #include "report/quantity.h"
 

@@ -1,4 +1,5 @@
-/* A document as one HTML file that needs nothing else. */
+#include "report/page/html.h"
+
 #include <math.h>
 #include <string.h>
 

@@ -1,4 +1,5 @@
-/* A document as GitHub's Markdown. */
+#include "report/page/markdown.h"
+
 #include <string.h>
 
 #include "base/text.h"

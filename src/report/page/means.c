@@ -1,8 +1,10 @@
-/* Each variant's own figures: bars with their samples, and tables. */
+#include "report/page/means.h"
+
 #include <math.h>
 
 #include "base/text.h"
 #include "report/page/draft.h"
+#include "report/page/names.h"
 #include "report/phrases.h"
 
 /* Past this spread the smallest bars could not be seen, so dots on a log axis replace them. */

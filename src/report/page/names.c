@@ -1,4 +1,5 @@
-/* Variants and levels by names that are short, and still tell them apart. */
+#include "report/page/names.h"
+
 #include <math.h>
 #include <string.h>
 

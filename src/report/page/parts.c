@@ -1,8 +1,10 @@
-/* Where the time goes: a plan's side-by-side table, breakdowns, and timelines. */
+#include "report/page/parts.h"
+
 #include <math.h>
 
 #include "base/text.h"
 #include "report/page/draft.h"
+#include "report/page/names.h"
 #include "report/quantity.h"
 
 #define MOST_COLUMNS 12

@@ -1,8 +1,11 @@
-/* Each candidate against its baseline: a chart and a table for each factor that is compared. */
+#include "report/page/ratios.h"
+
 #include <math.h>
 
 #include "base/text.h"
 #include "report/page/draft.h"
+#include "report/page/finding.h"
+#include "report/page/names.h"
 #include "report/phrases.h"
 #include "report/quantity.h"
 

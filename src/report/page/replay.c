@@ -1,10 +1,12 @@
-/* A plan's claims, a replay's conclusions, and the commands that replay what a report shows. */
+#include "report/page/replay.h"
+
 #include <string.h>
 
 #include "analysis/conclusions.h"
 #include "base/shell.h"
 #include "base/text.h"
 #include "report/page/draft.h"
+#include "report/page/names.h"
 #include "report/replay_phrases.h"
 
 #define LONGEST_TEXT 300

@@ -1,8 +1,10 @@
-/* How a search chose its winner, and the Pareto front. */
+#include "report/page/search.h"
+
 #include <math.h>
 
 #include "base/text.h"
 #include "report/page/draft.h"
+#include "report/page/names.h"
 #include "report/quantity.h"
 #include "report/search_phrases.h"
 

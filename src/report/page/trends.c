@@ -1,6 +1,8 @@
-/* Fitted lines and scaling exponents: one table for each metric and factor. */
+#include "report/page/trends.h"
+
 #include "base/text.h"
 #include "report/page/draft.h"
+#include "report/page/names.h"
 #include "report/phrases.h"
 #include "report/quantity.h"
 

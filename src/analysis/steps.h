@@ -1,0 +1,7 @@
+/* A log's rows as series along its column of epochs or steps. */
+#pragma once
+
+#include "analysis/analysis.h"
+
+/* `steps`, and `series` along them, for a variant with a step name. */
+void add_steps(cJSON *summary, const TableVariant *variant);

@@ -1,0 +1,241 @@
+#include "archive/export.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+#include "archive/belonging.h"
+#include "archive/filtering.h"
+#include "archive/request.h"
+#include "archive/zip_write.h"
+#include "base/fs.h"
+#include "base/hash.h"
+#include "base/notice.h"
+#include "base/output.h"
+#include "base/text.h"
+#include "redact/identity.h"
+#include "redact/secret_filter.h"
+#include "store/entry.h"
+#include "store/lookup.h"
+
+typedef struct {
+    ZipContents *contents;
+    GHashTable *owners; /* MODULE/NAME and MODULE/UID, to the CID that has it */
+    cJSON *cids, *left_out;
+    const char *archive;
+} Export;
+
+static void warn_of_left_out(const char *path)
+{
+    g_autofree char *target = fs_exists(path) ? NULL : g_file_read_link(path, NULL);
+
+    if (target)
+        warn("%s was left out: it is a broken link to %s", path, target);
+    else
+        warn("%s was left out: it is not a plain file", path);
+}
+
+/* `under` is an entry's folder, or "" for the whole repo. */
+static bool add_folder(Export *export, const Repo *repo, const char *under, GError **err)
+{
+    g_autofree char *dir = fs_join(repo->path, under);
+    g_autoptr(Belonging) belonging = *under ? NULL : belonging_new(repo);
+    g_autoptr(GPtrArray) files =
+        fs_list_files_noting(dir, member_is_private, warn_of_left_out, err);
+    struct stat archive, file;
+    bool replacing = stat(export->archive, &archive) == 0;
+
+    for (guint i = 0; files && i < files->len; i++) {
+        g_autofree char *name = fs_join(under, files->pdata[i]);
+        g_autofree char *path = fs_join(dir, files->pdata[i]);
+        bool is_archive = replacing && stat(path, &file) == 0 && file.st_dev == archive.st_dev &&
+                          file.st_ino == archive.st_ino;
+        if (is_archive || member_is_private(name))
+            continue;
+        if (belonging ? belongs_in_repo(belonging, name) : belongs_in_entry(repo, name))
+            zip_contents_add_file(export->contents, name, path);
+        else
+            json_push_text(export->left_out, name);
+    }
+    return files != NULL;
+}
+
+static void add_alias_file(Export *export, const char *dir, const char *kind, const char *name,
+                           const char *content)
+{
+    g_autofree char *file = g_strconcat("alias-", kind, "-", name, NULL);
+    g_autofree char *member = fs_join(dir, ".cm", file), *line = g_strconcat(content, "\n", NULL);
+
+    zip_contents_add_text(export->contents, member, line);
+}
+
+static void add_alias(Export *export, const char *dir, const char *alias, const char *uid)
+{
+    if (uid && !is_uid(alias)) {
+        add_alias_file(export, dir, "a", alias, uid);
+        add_alias_file(export, dir, "u", uid, alias);
+    }
+}
+
+static bool claim(Export *export, const Entry *entry, const char *uoa, GError **err)
+{
+    g_autofree char *key = fs_join(entry->module, uoa), *cid = entry_cid(entry);
+    const char *owner = g_hash_table_lookup(export->owners, key);
+
+    if (owner && !text_equal(owner, cid))
+        return fail(err, "%s and %s have the same name or UID, so one archive cannot hold both",
+                    owner, cid);
+    g_hash_table_insert(export->owners, g_steal_pointer(&key), g_steal_pointer(&cid));
+    return true;
+}
+
+/* An entry that a pattern `matched` is passed over if its files cannot be listed. */
+static bool add_entry(Export *export, Entry *entry, bool matched, GError **err)
+{
+    g_autofree char *folder = fs_join(entry->module, entry->name), *cid = entry_cid(entry);
+    g_autofree char *module_uid = NULL;
+
+    if (text_equal(g_hash_table_lookup(export->owners, folder), cid))
+        return true;
+    if (!claim(export, entry, entry->name, err) || !claim(export, entry, entry_uid(entry), err))
+        return false;
+
+    g_autoptr(GError) damage = NULL;
+    if (!add_folder(export, entry->repo, folder, matched ? &damage : err)) {
+        if (matched)
+            warn("leaving out a damaged entry: %s", damage->message);
+        return matched;
+    }
+    store_module(entry->store, entry->module, NULL, &module_uid, NULL);
+    add_alias(export, "", entry->module, module_uid);
+    add_alias(export, entry->module, entry->name, entry_uid(entry));
+    json_push_text(export->cids, cid);
+    return true;
+}
+
+static bool add_matches(Export *export, const Store *store, const Cid *cid, const char *const *tags,
+                        GError **err)
+{
+    bool is_pattern = cid_part_is_pattern(cid->entry) || cid_part_is_pattern(cid->module);
+
+    if (!is_pattern && !*tags) {
+        g_autoptr(Entry) entry = store_find(store, cid, err);
+        return entry && add_entry(export, entry, false, err);
+    }
+
+    g_autoptr(GPtrArray) entries = store_search(store, cid, *tags ? tags : NULL, err);
+    if (entries && !entries->len) {
+        g_autofree char *text = cid_text(cid);
+        error_set(err, CKX_NOT_FOUND, "nothing matches %s%s", text, *tags ? " and the tags" : "");
+        return false;
+    }
+    for (guint i = 0; entries && i < entries->len; i++) {
+        /* An archive of nothing is no success. */
+        bool last_hope = i + 1 == entries->len && !json_first(export->cids);
+        if (!add_entry(export, entries->pdata[i], !last_hope, err))
+            return false;
+    }
+    return entries != NULL;
+}
+
+static bool add_repo(Export *export, const Store *store, const char *name, GError **err)
+{
+    const Repo *repo = store_repo(store, name, err);
+
+    if (!repo)
+        return false;
+    if (!fs_exists(repo->path)) {
+        error_set(err, CKX_NOT_FOUND, "repo:%s has no files", repo->name);
+        return false;
+    }
+
+    g_autoptr(Cid) all = cid_new(repo->name, NULL, NULL);
+    g_autoptr(GPtrArray) entries = store_list(store, all, err);
+    for (guint i = 0; entries && i < entries->len; i++) {
+        g_autofree char *cid = entry_cid(entries->pdata[i]);
+        json_push_text(export->cids, cid);
+    }
+    return entries && add_folder(export, repo, "", err);
+}
+
+static bool gather(Export *export, const Store *store, const cJSON *request, GError **err)
+{
+    const cJSON *operands = json_get(request, "cids");
+    g_auto(GStrv) tags = json_words(json_get(request, "tags"));
+
+    JSON_EACH (operand, operands) {
+        g_autoptr(Cid) cid = cid_parse(operand->valuestring, err);
+        g_autofree char *module = NULL;
+        if (!cid)
+            return false;
+        if (cid->module)
+            store_module(store, cid->module, &module, NULL, NULL);
+
+        bool whole = text_equal(module, "repo");
+        if (whole && (json_length(operands) > 1 || *tags || cid_part_is_pattern(cid->entry)))
+            return fail_usage(err, "a repo is zipped whole and alone, as repo:NAME; to choose "
+                                   "among its entries write 'NAME:*:*'");
+        if (whole ? !add_repo(export, store, cid->entry, err)
+                  : !add_matches(export, store, cid, AS_WORDS(tags), err))
+            return false;
+    }
+    return true;
+}
+
+/* Secrets always go. With no `anonymous`, names leave what ckx wrote; with it, the user's files
+ * too. */
+static bool redact(ZipContents *contents, const cJSON *request, Scratch **scratch, cJSON *result,
+                   GError **err)
+{
+    bool everywhere = json_yes(request, "anonymous");
+    bool anonymous = everywhere || !json_get(request, "anonymous");
+    g_autoptr(IdentityFilter) identity = identity_filter_new(everywhere);
+    g_autoptr(SecretFilter) secrets = secret_filter_new();
+    TextFilter *const filters[] = {secret_filter_base(secrets),
+                                   anonymous ? identity_filter_base(identity) : NULL, NULL};
+
+    json_set_text(result, "anonymous", everywhere ? "everywhere" : anonymous ? "records" : "no");
+    if (!filter_contents(contents, filters, scratch, result, err))
+        return false;
+    json_set_number(result, "secrets_removed_from", secret_filter_count(secrets));
+    identity_filter_warn(identity);
+    return true;
+}
+
+static void count_contents(const ZipContents *contents, cJSON *counts)
+{
+    g_autofree const char **names = zip_contents_names(contents);
+    int by_role[FILE_NAME] = {0};
+
+    for (const char **name = names; *name; name++)
+        by_role[file_role(*name)]++;
+    json_set_number(counts, "recordings", by_role[FILE_HEADER]);
+    json_set_number(counts, "traces", by_role[FILE_TRACE]);
+    json_set_number(counts, "kept", by_role[FILE_KEPT]);
+    json_set_number(counts, "own", by_role[FILE_OF_USER] + by_role[FILE_DESCRIPTION]);
+}
+
+bool share_zip(Store *store, const cJSON *request, cJSON *result, GError **err)
+{
+    g_autoptr(ZipContents) contents = zip_contents_new();
+    g_autoptr(GHashTable) owners = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autoptr(cJSON) cids = cJSON_CreateArray();
+    const char *archive = json_text_or(request, "archive", "");
+    g_autoptr(Scratch) scratch = NULL;
+    ArchiveSize size = {0};
+
+    if (!output_check(archive, NULL, json_yes(request, "overwrite"), err))
+        return false;
+    if (!gather(&(Export){contents, owners, cids, json_list_in(result, "left_out"), archive}, store,
+                request, err) ||
+        !redact(contents, request, &scratch, result, err) ||
+        !zip_write(contents, archive, &size, err))
+        return false;
+    count_contents(contents, json_object_in(result, "contents"));
+
+    g_autofree char *absolute = g_canonicalize_filename(archive, NULL);
+    json_set_text(result, "archive", absolute);
+    json_set(result, "entries", g_steal_pointer(&cids));
+    json_set_number(result, "files", size.members);
+    json_set_number(result, "bytes", (double)size.bytes);
+    return true;
+}

@@ -1,0 +1,333 @@
+#include "bundle/inputs.h"
+
+#include <fnmatch.h>
+#include <glob.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/file_kinds.h"
+#include "base/fs.h"
+#include "base/hash.h"
+#include "base/notice.h"
+#include "base/paths.h"
+#include "base/text.h"
+#include "bundle/availability.h"
+#include "bundle/bundle.h"
+#include "bundle/contents.h"
+#include "bundle/gather.h"
+#include "bundle/revision_levels.h"
+#include "bundle/revisions.h"
+#include "plan/levels.h"
+
+#define MAX_INCLUDED_FILES 20000
+/* A file that was not asked for is not worth a long wait. */
+#define MAX_HASHED_NAMED_BYTES ((off_t)64 << 20)
+
+typedef struct {
+    const Gathering *gathering;
+    GHashTable *seen; /* absolute paths, and the names of tools */
+    bool before_builds;
+    GPtrArray *swept_private; /* what a folder or a wildcard took in, and looks private */
+    bool withholds;
+} Inputs;
+
+bool setting_is_shell_text(const char *key)
+{
+    return g_strv_contains(WORDS("cmd", "args", "build", "prepare", "flags", "lflags"), key);
+}
+
+bool is_ambient_path(const char *path)
+{
+    g_autofree char *cache = path_in_cache("");
+
+    for (const char *const *top = WORDS("/usr/", "/bin/", "/sbin/", "/lib", "/etc/", "/dev/",
+                                        "/proc/", "/sys/", "$CKX_", "${CKX_");
+         *top; top++) {
+        if (text_after(path, *top))
+            return true;
+    }
+    return text_after(path, cache);
+}
+
+static bool is_after(struct timespec time, gint64 moment)
+{
+    return (gint64)time.tv_sec * G_USEC_PER_SEC + time.tv_nsec / 1000 > moment;
+}
+
+/*
+ * A replay must make these again, or it would measure the first machine's build. A file that was
+ * asked for stays if the build changed only its mode.
+ */
+static bool was_built(const Inputs *inputs, const char *group, const char *path)
+{
+    const Session *session = inputs->gathering->session;
+    struct stat status;
+    bool changed = session && stat(path, &status) == 0 &&
+                   is_after(status.st_ctim, session->opened) &&
+                   (text_equal(group, BUNDLE_NAMED) || is_after(status.st_mtim, session->opened));
+
+    for (guint i = 0; changed && i < session->workloads->len; i++) {
+        if (((Workload *)session->workloads->pdata[i])->ran_build)
+            return true;
+    }
+    return false;
+}
+
+/* An empty file is more likely make's stamp than a source. */
+static void note_if_source(Session *session, const char *path)
+{
+    g_autofree char *sum =
+        fs_size(path) > 0 && fs_size(path) <= BUNDLE_MAX_KEPT_BYTES && !fs_is_compiled(path)
+            ? hash_file(path, NULL)
+            : NULL;
+
+    if (sum)
+        session_remember(session, WORDS("before builds", path), cJSON_CreateString(sum));
+}
+
+/* `touch main.c && make` is how many builds make new flags count. */
+static bool was_only_touched(Session *session, const char *path, const char *name)
+{
+    const char *const *warned = WORDS("warned of a changed source");
+    const char *before =
+        cJSON_GetStringValue(session_recall(session, WORDS("before builds", path)));
+
+    if (!before)
+        return false;
+    if (text_equal(before, session_hash_file(session, path, NULL)))
+        return true;
+    if (!session_recall(session, warned))
+        warn("--build changed %s, so the record leaves it out; if it is a source, have the build "
+             "change a copy",
+             name);
+    session_remember(session, warned, cJSON_CreateTrue());
+    return false;
+}
+
+static bool add_input(const Inputs *inputs, const char *group, const char *given, GError **err)
+{
+    Bundle *bundle = inputs->gathering->bundle;
+    g_autofree char *path = g_canonicalize_filename(given, bundle_directory(bundle));
+    g_autofree char *here = g_strconcat(bundle_directory(bundle), "/", NULL);
+    const char *name = text_after(path, here) ? text_after(path, here) : given;
+
+    /* Such a name means the revision's own file. */
+    if (text_equal(group, BUNDLE_NAMED) && !g_path_is_absolute(given) &&
+        plan_has_revisions(json_get(bundle->description, "plan")))
+        return true;
+    if (!fs_is_file(path) || !g_hash_table_add(inputs->seen, g_strdup(path)))
+        return true;
+    if (inputs->before_builds) {
+        note_if_source(inputs->gathering->session, path);
+        return g_hash_table_size(inputs->seen) <= MAX_INCLUDED_FILES;
+    }
+    if (was_built(inputs, group, path) && !was_only_touched(inputs->gathering->session, path, name))
+        return true;
+    if (text_equal(group, BUNDLE_NAMED)) {
+        g_autofree char *sum = fs_size(path) <= MAX_HASHED_NAMED_BYTES
+                                   ? gathering_hash(inputs->gathering, path, NULL)
+                                   : NULL;
+        bundle_add_file(bundle, group, name, path, sum ? sum : "");
+        return true;
+    }
+    if (g_hash_table_size(inputs->seen) > MAX_INCLUDED_FILES)
+        return fail(err, "a plan may include at most %d files", MAX_INCLUDED_FILES);
+
+    g_autofree char *sum = gathering_hash(inputs->gathering, path, err);
+    if (sum)
+        bundle_add_file(bundle, group, name, path, sum);
+    if (sum && inputs->withholds)
+        bundle_withhold(bundle, group, name);
+    return sum != NULL;
+}
+
+/* A private file waits, since a later pattern may yet name it outright. */
+static bool include_swept(const Inputs *inputs, const char *given, GError **err)
+{
+    g_autofree char *path =
+        g_canonicalize_filename(given, bundle_directory(inputs->gathering->bundle));
+
+    if (inputs->before_builds || !file_is_private(given, path))
+        return add_input(inputs, BUNDLE_INCLUDED, given, err);
+    g_ptr_array_add(inputs->swept_private, g_strdup(given));
+    return true;
+}
+
+static bool is_clutter(const char *relative)
+{
+    g_autofree char *name = g_path_get_basename(relative);
+    return g_strv_contains(WORDS(".git", ".hg", ".svn", "__pycache__"), name);
+}
+
+/* As a shell would match it after a **, with the braces that fnmatch lacks. */
+static bool has_ending(const char *name, const char *ending)
+{
+    const char *open = strrchr(ending, '{'), *close = open ? strchr(open, '}') : NULL;
+    g_autofree char *deeper = g_strconcat("*/", ending, NULL),
+                    *list = close ? g_strndup(open + 1, close - open - 1) : g_strdup("");
+    g_auto(GStrv) items = g_strsplit(list, ",", -1);
+
+    for (char **item = items; *item; item++) {
+        g_autofree char *one =
+            g_strdup_printf("%.*s%s%s", (int)(open - ending), ending, *item, close + 1);
+        if (has_ending(name, one))
+            return true;
+    }
+    return !fnmatch(ending, name, 0) || !fnmatch(deeper, name, 0);
+}
+
+/* A folder stands for the files under it whose names end as `ending` says. */
+static bool include_path(const Inputs *inputs, const char *given, const char *ending, bool outright,
+                         int *count, GError **err)
+{
+    g_autofree char *path =
+        g_canonicalize_filename(given, bundle_directory(inputs->gathering->bundle));
+
+    if (!fs_is_dir(path)) {
+        *count += fs_is_file(path);
+        return outright ? add_input(inputs, BUNDLE_INCLUDED, given, err)
+                        : include_swept(inputs, given, err);
+    }
+
+    g_autoptr(GPtrArray) files = fs_list_files(path, is_clutter, err);
+    for (guint i = 0; files && i < files->len; i++) {
+        g_autofree char *file = fs_join(given, files->pdata[i]);
+        if (!has_ending(files->pdata[i], ending))
+            continue;
+        ++*count;
+        if (!include_swept(inputs, file, err))
+            return false;
+    }
+    return files != NULL;
+}
+
+static char *escape_for_glob(const char *text)
+{
+    GString *escaped = g_string_new(NULL);
+
+    for (; *text; text++)
+        g_string_append_printf(escaped, strchr("\\*?[]{}", *text) ? "\\%c" : "%c", *text);
+    return g_string_free(escaped, false);
+}
+
+static bool include_pattern(const Inputs *inputs, const char *pattern, GError **err)
+{
+    const char *directory = bundle_directory(inputs->gathering->bundle);
+    const char *deep = strstr(pattern, "**");
+    const char *ending = !deep ? "*" : deep[2] == '/' ? deep + 3 : deep + 1;
+    bool relative = !g_path_is_absolute(pattern) && *pattern != '~';
+    g_autofree char *start = g_strndup(pattern, deep ? (size_t)(deep - pattern) : strlen(pattern));
+    g_autofree char *here = g_strconcat(directory, "/", NULL), *base = escape_for_glob(here);
+    g_autofree char *whole = g_strconcat(relative ? base : "", start, NULL);
+    g_autofree char *literal = g_canonicalize_filename(pattern, directory);
+    glob_t found = {0};
+    int count = 0;
+    bool good = true;
+
+    if (*pattern && fs_exists(literal))
+        good = include_path(inputs, pattern, "*", true, &count, err);
+    else if (*pattern)
+        glob(whole, GLOB_BRACE | GLOB_TILDE, NULL, &found);
+    for (size_t i = 0; good && i < found.gl_pathc; i++) {
+        const char *name = relative ? text_after(found.gl_pathv[i], here) : NULL;
+        if (!is_clutter(found.gl_pathv[i]))
+            good = include_path(inputs, name ? name : found.gl_pathv[i], ending,
+                                !strpbrk(pattern, "*?["), &count, err);
+    }
+    globfree(&found);
+    return good && (count || fail_usage(err, "--include=%s matches no file in %s", pattern,
+                                        relative ? directory : "that place"));
+}
+
+/* A file may be a whole word, or follow =, <, @ or the like. What follows > is written. */
+static void name_files_in(const Inputs *inputs, const char *text, bool is_shell)
+{
+    g_auto(GStrv) words = NULL;
+
+    if (!is_shell || !g_shell_parse_argv(text, NULL, &words, NULL))
+        words = g_strdupv((char **)WORDS(text));
+    for (char **word = words; *word; word++) {
+        if (word != words && g_str_has_suffix(word[-1], ">"))
+            continue;
+
+        g_autofree char *read = g_strndup(*word, strcspn(*word, ">"));
+        g_auto(GStrv) pieces = text_split(read, "=<@;|&(),: ");
+        if (!is_ambient_path(read))
+            add_input(inputs, BUNDLE_NAMED, read, NULL);
+        for (char **piece = pieces; *piece; piece++) {
+            if (!is_ambient_path(*piece))
+                add_input(inputs, BUNDLE_NAMED, *piece, NULL);
+        }
+    }
+}
+
+static void note_tools(const Inputs *inputs, const char *command)
+{
+    g_auto(GStrv) names = started_programs(command);
+
+    for (char **name = names; *name; name++) {
+        g_autofree char *path =
+            g_hash_table_add(inputs->seen, g_strdup(*name)) ? g_find_program_in_path(*name) : NULL;
+        if (path)
+            json_push_text(json_list_in(inputs->gathering->bundle->description, "tools"), *name);
+    }
+}
+
+static bool scan_variant(const Inputs *inputs, const Variant *variant, const cJSON *meta,
+                         GError **err)
+{
+    g_auto(GStrv) path_variables = json_words(json_get(meta, "path_vars"));
+
+    JSON_EACH (setting, variant->settings) {
+        const char *variable = text_after(setting->string, "env.");
+        bool is_shell = setting_is_shell_text(setting->string);
+        g_autofree char *text = variant_fill(variant, setting->valuestring, is_shell, 0, NULL);
+        /* A program's entry says which of its variables are its inputs. */
+        if (variable && g_strv_contains(AS_WORDS(path_variables), variable) &&
+            !is_ambient_path(text) && !add_input(inputs, BUNDLE_INCLUDED, text, err))
+            return false;
+        if (g_strv_contains(WORDS("cmd", "build", "prepare"), setting->string))
+            note_tools(inputs, text);
+        if (is_shell || variable)
+            name_files_in(inputs, text, is_shell);
+    }
+    return true;
+}
+
+void bundle_note_before_builds(Session *session)
+{
+    g_autoptr(Bundle) bundle = bundle_new(session->plan->document, session->caller_dir);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_auto(GStrv) patterns = levels_named(json_get(session->plan->document, "include"));
+    Gathering gathering = {bundle, session->store, session};
+    Inputs inputs = {&gathering, seen, .before_builds = true};
+
+    /* A pattern may match only what is yet to be built. Other faults show when it is gathered. */
+    for (char **pattern = patterns; *pattern; pattern++)
+        include_pattern(&inputs, *pattern, NULL);
+}
+
+bool gather_inputs(const Gathering *gathering, const GPtrArray *variants, const cJSON *meta,
+                   GError **err)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_auto(GStrv) patterns =
+        levels_named(json_at(gathering->bundle->description, "plan", "include", NULL));
+    g_autoptr(GPtrArray) swept_private = g_ptr_array_new_with_free_func(g_free);
+    Inputs inputs = {gathering, seen, .swept_private = swept_private};
+
+    for (char **pattern = patterns; *pattern; pattern++) {
+        if (!include_pattern(&inputs, *pattern, err))
+            return false;
+    }
+    for (guint i = 0; i < swept_private->len; i++) {
+        if (!add_input(&(Inputs){gathering, seen, .withholds = true}, BUNDLE_INCLUDED,
+                       swept_private->pdata[i], err))
+            return false;
+    }
+    for (guint i = 0; i < variants->len; i++) {
+        if (!scan_variant(&inputs, variants->pdata[i], meta, err))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,17 @@
+/*
+ * --same_output compares variants with each other, and so misses a machine on which all are wrong
+ * alike. Such a plan's record therefore keeps its outputs, and a replay is held to them.
+ */
+#pragma once
+
+#include "bundle/bundle.h"
+#include "plan/schedule.h"
+
+/*
+ * After a run: notes its output in the journal's line, which it turns into a wrong output if the
+ * session's bundle expects another. `entry_dir` is NULL if nothing is stored.
+ */
+bool outputs_note(const Session *session, const Workload *workload, Round round,
+                  const char *entry_dir, cJSON *line, GError **err);
+/* Makes the bundle expect those outputs of the recording in `dir` that should come out the same. */
+bool outputs_expect(Bundle *bundle, const char *dir, const cJSON *header, GError **err);

@@ -1,0 +1,142 @@
+#include "bundle/revision_levels.h"
+
+#include <string.h>
+
+#include "base/fs.h"
+#include "base/helper.h"
+#include "base/notice.h"
+#include "base/shell.h"
+#include "base/text.h"
+#include "bundle/revisions.h"
+#include "plan/levels.h"
+#include "store/git_tree.h"
+
+bool plan_has_revisions(const cJSON *document)
+{
+    return json_get(document, "revisions") != NULL;
+}
+
+/* Only commas divide the levels: 1.0..2.0 and 1234567..2345678 are ranges of commits. */
+static void list_levels(cJSON *vary)
+{
+    g_autofree char *text = json_scalar_text(json_get(vary, "rev"));
+    g_auto(GStrv) pieces = text ? text_split_list(text) : NULL;
+    cJSON *levels = text ? json_set(vary, "rev", cJSON_CreateArray()) : NULL;
+
+    for (char **piece = pieces; piece && *piece; piece++)
+        json_push_text(levels, g_strstrip(*piece));
+}
+
+static void note_name(const cJSON *node, cJSON *names)
+{
+    g_autofree char *name = json_scalar_text(node);
+
+    if (name)
+        json_push_unique(names, name);
+}
+
+/* Those that a setting fixes, each of which must be one revision. */
+static cJSON *single_names(const cJSON *document)
+{
+    cJSON *names = cJSON_CreateArray();
+
+    note_name(json_get(document, "rev"), names);
+    JSON_EACH (factor, json_get(document, "vary")) {
+        JSON_EACH (level, factor)
+            note_name(json_at(level, "set", "rev", NULL), names);
+    }
+    return names;
+}
+
+static void expand_ranges(cJSON *vary, const cJSON *expansions)
+{
+    cJSON *expanded = cJSON_CreateArray();
+
+    JSON_EACH (level, json_get(vary, "rev")) {
+        g_autofree char *name = json_scalar_text(level);
+        if (!name)
+            json_push(expanded, json_copy(level));
+        JSON_EACH (part, name ? json_get(expansions, name) : NULL)
+            json_push(expanded, json_copy(part));
+    }
+    json_set(vary, "rev", expanded);
+}
+
+static void mention_twins(const cJSON *levels)
+{
+    JSON_EACH (level, levels) {
+        const cJSON *twin = json_first(levels);
+        while (!json_equal(json_get(twin, "tree"), json_get(level, "tree")))
+            twin = twin->next;
+        if (twin != level)
+            notice("rev=%s has the same files as rev=%s", level->string, twin->string);
+    }
+}
+
+/* "$PWD/bench" would time the same program for every revision, and find no difference. */
+static void warn_of_working_tree(const cJSON *document, const char *top)
+{
+    g_auto(GStrv) commands = levels_named(json_get(document, "cmd"));
+    bool reaches = strstr(json_text_or(document, "build", ""), top);
+
+    for (char **command = commands; *command; command++)
+        reaches = reaches || text_after(*command + strspn(*command, "'\""), top);
+    if (reaches)
+        warn("a command names %s, whose files are the same for every revision; a relative path "
+             "means the revision's own",
+             top);
+}
+
+static bool resolve(cJSON *document, const char *top, const cJSON *singles, GError **err)
+{
+    cJSON *vary = json_get(document, "vary");
+    g_autoptr(cJSON) request = cJSON_CreateObject();
+    cJSON *names = json_set(request, "names", json_copy(singles));
+
+    JSON_EACH (level, json_get(vary, "rev"))
+        note_name(level, names);
+    json_set_text(request, "project", top);
+    json_set_bool(request, "quiet", notice_is_quiet());
+
+    g_autoptr(cJSON) answer = helper_ask(GIT_HELPER, "resolve", request, err);
+    if (!answer)
+        return false;
+    JSON_EACH (name, singles) {
+        if (json_length(json_at(answer, "names", name->valuestring, NULL)) != 1)
+            return fail_usage(err, "%s is a range; write --vary=rev=%s", name->valuestring,
+                              shell_quoted(name->valuestring));
+    }
+    if (cJSON_IsArray(json_get(vary, "rev")))
+        expand_ranges(vary, json_get(answer, "names"));
+
+    g_autofree char *here = fs_real_path(".");
+    const char *folder = text_after(here, top);
+    cJSON *revisions = json_object_in(document, "revisions");
+    json_set_text(revisions, "folder", folder + (*folder == '/'));
+    json_set_copy(revisions, "levels", json_get(answer, "levels"));
+    if (json_first(json_get(answer, "untracked")))
+        json_set_copy(revisions, "untracked", json_get(answer, "untracked"));
+    warn_of_working_tree(document, top);
+    mention_twins(json_get(answer, "levels"));
+    return true;
+}
+
+bool revisions_pin(cJSON *document, bool for_later, GError **err)
+{
+    g_autoptr(cJSON) singles = single_names(document);
+
+    if (!json_first(singles) && !json_at(document, "vary", "rev", NULL))
+        return true;
+
+    g_autofree char *top = git_tree_top("."), *text = json_print(document, JSON_COMPACT);
+    const char *obstacle =
+        json_get(document, "program")
+            ? "rev goes with --cmd and --build; a program is built from its entry as it is now"
+        : top || for_later ? NULL
+                           : "rev needs a git project, and this folder is in none";
+    json_remove(document, "revisions");
+    if (obstacle)
+        return strstr(text, "{rev}") || strstr(text, "{rev*}") || fail_usage(err, "%s", obstacle);
+    list_levels(json_get(document, "vary"));
+    return for_later || resolve(document, top, singles, err);
+}

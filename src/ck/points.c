@@ -1,0 +1,304 @@
+#include "ck/points.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/fs.h"
+#include "base/hash.h"
+#include "base/text.h"
+#include "ck/calls.h"
+#include "ck/describe.h"
+#include "plan/variant.h"
+#include "record/journal.h"
+#include "table/timer.h"
+
+typedef struct {
+    Table *table;
+    Entry *experiment;
+    GHashTable *recordings, *variants; /* by machine, and by identity */
+    cJSON *swept;
+    guint first; /* the first of the table's variants to come from here */
+} Reader;
+
+char *point_of_subpoint(const char *name)
+{
+    const char *rest = text_after(name, "ckp-");
+
+    if (!rest || strlen(rest) <= UID_LENGTH || rest[UID_LENGTH] != '.')
+        return NULL;
+
+    const char *number = rest + UID_LENGTH + 1;
+    size_t digits = strspn(number, G_CSET_DIGITS);
+    return digits && text_equal(number + digits, ".json") ? g_strndup(rest, UID_LENGTH) : NULL;
+}
+
+static const Recording *recording_for(Reader *reader, const cJSON *subpoint)
+{
+    const cJSON *meta = reader->experiment->meta;
+    g_autoptr(cJSON) machine = ck_machine(subpoint, meta);
+    const char *machine_id = json_text_or(machine, "id", "");
+    Recording *recording = g_hash_table_lookup(reader->recordings, machine_id);
+
+    if (recording)
+        return recording;
+
+    g_autofree char *cid = entry_cid(reader->experiment);
+    cJSON *header = cJSON_CreateObject();
+    json_set_text(header, "id", "ck");
+    json_set_text(header, "started", json_text(json_get(meta, "added"), "iso_datetime"));
+    json_set_copy(header, "machine", machine);
+    json_set_text(json_push_object(json_list_in(header, "imported")), "format", "CK");
+    recording = table_add_recording(reader->table, cid, header);
+    recording->outcome = cJSON_CreateObject();
+    g_hash_table_insert(reader->recordings, g_strdup(machine_id), recording);
+    return recording;
+}
+
+/* Points with the same choices on the same machine are one variant. */
+static TableVariant *variant_for(Reader *reader, const cJSON *subpoint, const char *point)
+{
+    const Recording *recording = recording_for(reader, subpoint);
+    g_autoptr(cJSON) description = cJSON_CreateObject();
+    cJSON *choices = json_set(description, "choices", ck_choices(subpoint));
+
+    json_set_copy(choices, "machine", json_at(recording->header, "machine", "id", NULL));
+
+    g_autofree char *identity = uid_from_json(choices);
+    TableVariant *variant = g_hash_table_lookup(reader->variants, identity);
+    if (variant)
+        return variant;
+    json_set_text(description, "name", json_text_or(choices, "program", reader->experiment->name));
+    json_set_text(description, "point", point);
+    json_set_text(description, "identity", identity);
+    ck_describe_setup(description, subpoint, reader->experiment->meta);
+    JSON_EACH (key, json_get(subpoint, "choices_order")) {
+        g_autofree char *name = cJSON_IsString(key) ? ck_choice_name(key->valuestring) : NULL;
+        if (name)
+            json_push_unique(reader->swept, name);
+    }
+    variant = table_add_variant(reader->table, recording, description);
+    g_hash_table_insert(reader->variants, g_steal_pointer(&identity), variant);
+    return variant;
+}
+
+static bool says_no(const cJSON *object, const char *key)
+{
+    g_autofree char *bool_key = g_strconcat(key, "_bool", NULL);
+
+    return json_get(object, key) ? !json_yes(object, key)
+                                 : cJSON_IsFalse(json_get(object, bool_key));
+}
+
+static char *reason_with(const char *what, const cJSON *stage)
+{
+    const char *detail = json_text(stage, "fail_reason");
+    return g_strstrip(g_strconcat(what, text_is_empty(detail) ? NULL : ": ", detail, NULL));
+}
+
+/* Records from 2015 have no run_success, only a return code. */
+static RowStatus status_of(const cJSON *compile, const cJSON *run, char **reason)
+{
+    if (says_no(compile, "compilation_success")) {
+        *reason = reason_with("the compile failed", compile);
+        return ROW_FAILED;
+    }
+    if (json_yes(run, "output_check_failed") || json_yes(run, "output_check_failed_bool")) {
+        *reason = reason_with("the output was wrong", run);
+        return ROW_WRONG_OUTPUT;
+    }
+    if (says_no(run, "run_success") ||
+        (!json_get(run, "run_success") && !json_get(run, "run_success_bool") &&
+         json_int(run, "return_code", 0) != 0)) {
+        *reason = reason_with("the run failed", run);
+        return strstr(*reason, "timed out") || strstr(*reason, "timeout") ? ROW_TIMEOUT
+                                                                          : ROW_FAILED;
+    }
+    return ROW_OK;
+}
+
+/* Some programs' timer files quote their numbers. */
+static void unquote_times(cJSON *run)
+{
+    for (cJSON *member = json_first(run), *next; member; member = next) {
+        double value;
+        next = member->next;
+        if (member->string && strstr(member->string, "time") &&
+            text_to_number(cJSON_GetStringValue(member), &value))
+            json_set_number(run, member->string, value);
+    }
+}
+
+static void add_repetition(Table *table, TableVariant *variant, const char *point,
+                           cJSON *repetition)
+{
+    g_autoptr(cJSON) compile = cJSON_DetachItemFromObjectCaseSensitive(repetition, "compile"),
+                     run = cJSON_DetachItemFromObjectCaseSensitive(repetition, "run");
+    g_autofree char *reason = NULL;
+    RowStatus status = status_of(compile, run, &reason);
+
+    if (!json_first(compile) && !json_first(run) && !json_first(repetition)) {
+        status = ROW_FAILED;
+        reason = g_strdup("CK recorded nothing for this run");
+    }
+
+    guint row = variant_add_row(variant, (Row){.recording = variant->recording,
+                                               .point = table_intern(table, point),
+                                               .reason = table_intern(table, reason),
+                                               .round = (int)variant->rows->len,
+                                               .status = status,
+                                               .step = NAN});
+    json_remove(run, "return_code");
+    unquote_times(run);
+    timer_add_to_row(table, variant, row, run);
+    timer_add_to_row(table, variant, row, compile);
+    ck_add_calls(variant, row, json_get(run, "dvdt_prof"));
+    /* The oldest records put their own keys straight into the repetition. */
+    timer_add_to_row(table, variant, row, repetition);
+}
+
+static bool read_subpoint(Reader *reader, const char *name, const char *point, GError **err)
+{
+    g_autofree char *path = fs_join(reader->experiment->path, name);
+    g_autoptr(cJSON) subpoint = json_read_object(path, err);
+    cJSON *list = json_get(subpoint, "characteristics_list"),
+          *lone = json_get(subpoint, "characteristics");
+
+    if (!subpoint)
+        return false;
+    if (list ? !cJSON_IsArray(list) : !cJSON_IsObject(lone))
+        return fail(err, "%s has no list \"characteristics_list\"", path);
+    if (list && !json_first(list))
+        return true;
+
+    TableVariant *variant = variant_for(reader, subpoint, point);
+    for (cJSON *repetition = list ? json_first(list) : lone; repetition;
+         repetition = list ? repetition->next : NULL) {
+        if (!cJSON_IsObject(repetition))
+            return fail(err, "%s: an item of \"characteristics_list\" is not an object", path);
+
+        size_t gaps = variant_gaps(variant);
+        add_repetition(reader->table, variant, point, repetition);
+        if (!table_count_gaps(reader->table, variant_gaps(variant) - gaps, err))
+            return fail_in(err, "%s: ", path);
+    }
+    return true;
+}
+
+static const char *level_of(const TableVariant *variant, const char *key)
+{
+    return json_text_or(variant->choices, key, "");
+}
+
+/* How many variants the factors so far tell apart, with this choice as one more. */
+static guint count_distinct(const Reader *reader, const char *key, bool with_factors)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+
+    for (guint i = reader->first; i < reader->table->variants->len; i++) {
+        const TableVariant *variant = table_variant(reader->table, i);
+        GString *levels = g_string_new(NULL);
+        if (with_factors)
+            json_print_to(levels, variant->factors, JSON_COMPACT);
+        g_hash_table_add(seen,
+                         g_string_free(g_string_append(levels, level_of(variant, key)), false));
+    }
+    return g_hash_table_size(seen);
+}
+
+/* Returns how many variants the factors now tell apart. */
+static guint add_factor(const Reader *reader, const char *key)
+{
+    for (guint i = reader->first; i < reader->table->variants->len; i++) {
+        TableVariant *variant = table_variant(reader->table, i);
+        json_set_text(variant->factors, key, level_of(variant, key));
+    }
+    return count_distinct(reader, key, true);
+}
+
+/*
+ * What was swept is a factor if it differs. Any other choice is one only if it tells points
+ * apart that nothing else does: most, like a temporary file's name, merely follow from the rest.
+ */
+static void choose_factors(const Reader *reader)
+{
+    g_autoptr(GHashTable) examined = g_hash_table_new(g_str_hash, g_str_equal);
+    guint total = reader->table->variants->len - reader->first, distinct = 1;
+
+    JSON_EACH (key, reader->swept) {
+        if (count_distinct(reader, key->valuestring, false) > 1)
+            distinct = add_factor(reader, key->valuestring);
+    }
+    for (guint i = reader->first; i < reader->table->variants->len && distinct < total; i++) {
+        JSON_EACH (choice, table_variant(reader->table, i)->choices) {
+            if (g_hash_table_add(examined, choice->string) &&
+                count_distinct(reader, choice->string, true) > distinct)
+                distinct = add_factor(reader, choice->string);
+        }
+    }
+}
+
+static int count_words(const char *text)
+{
+    int count = *text != '\0';
+
+    for (; *text; text++)
+        count += *text == ' ';
+    return count;
+}
+
+static bool ever_ran(const TableVariant *variant)
+{
+    for (guint i = 0; i < variant->rows->len; i++) {
+        if (row_counts(variant_row(variant, i)))
+            return true;
+    }
+    return false;
+}
+
+/* UIDs are random, so the plainest variant that ran is put first, to be the baseline. */
+static int plainest_first(const void *left, const void *right, G_GNUC_UNUSED void *data)
+{
+    const TableVariant *a = *(TableVariant *const *)left, *b = *(TableVariant *const *)right;
+    int order = ever_ran(b) - ever_ran(a);
+
+    JSON_EACH (factor, a->factors) {
+        const char *mine = factor->valuestring, *theirs = json_text(b->factors, factor->string);
+        order = order ? order : count_words(mine) - count_words(theirs);
+        order = order ? order : level_compare(mine, theirs);
+    }
+    return order;
+}
+
+static void arrange(const Reader *reader)
+{
+    GPtrArray *variants = reader->table->variants;
+
+    choose_factors(reader);
+    for (guint i = reader->first; i < variants->len; i++) {
+        TableVariant *variant = variants->pdata[i];
+        g_autofree char *plain = variant->name;
+        variant->name = variant_name(variant->factors, plain);
+        json_remove(variant->choices, "machine");
+    }
+    if (variants->len > reader->first)
+        g_qsort_with_data(variants->pdata + reader->first, (gint)(variants->len - reader->first),
+                          sizeof(void *), plainest_first, NULL);
+}
+
+bool ck_points_read(Table *table, Entry *experiment, GHashTable *derived, GError **err)
+{
+    g_autoptr(GPtrArray) names = fs_list(experiment->path);
+    g_autoptr(GHashTable) recordings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                          variants = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(cJSON) swept = cJSON_CreateArray();
+    Reader reader = {table, experiment, recordings, variants, swept, table->variants->len};
+
+    for (guint i = 0; i < names->len; i++) {
+        g_autofree char *point = point_of_subpoint(names->pdata[i]);
+        if (point && !g_hash_table_contains(derived, point) &&
+            !read_subpoint(&reader, names->pdata[i], point, err))
+            return false;
+    }
+    arrange(&reader);
+    return true;
+}

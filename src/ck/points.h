@@ -1,0 +1,12 @@
+/* The points that CK itself recorded in an experiment entry, read where they lie. */
+#pragma once
+
+#include "store/entry.h"
+#include "table/table.h"
+
+/* Adds a recording for each machine. `derived` holds the UIDs of points that ckx wrote. */
+bool ck_points_read(Table *table, Entry *experiment, GHashTable *derived, GError **err);
+/* The UID in ckp-UID.0001.json; NULL for the files that CK derives from those, and any other. */
+char *point_of_subpoint(const char *name);
+
+/* The parts of that: */

@@ -1,0 +1,206 @@
+#include "git/actions.h"
+
+#include "base/paths.h"
+#include "base/text.h"
+#include "git/changes.h"
+#include "git/cleaning.h"
+#include "git/commit.h"
+#include "git/incoming.h"
+#include "git/request.h"
+#include "git/transport.h"
+#include "store/place.h"
+
+#define PUSH_ATTEMPTS 20
+
+static bool describe(const Clone *clone, cJSON *result, GError **err)
+{
+    git_oid head = clone_head(clone), upstream = clone_upstream(clone);
+    g_autoptr(GArray) ahead = clone_commits_beyond(clone, &head, &upstream, err);
+    g_autoptr(GArray) behind = ahead ? clone_commits_beyond(clone, &upstream, &head, err) : NULL;
+    g_autofree char *url = clone_url(clone), *shown = url ? url_for_display(url) : NULL;
+
+    if (!behind)
+        return false;
+    json_set_text(result, "repo_uoa", clone->repo->name);
+    json_set_text(result, "path", clone->repo->path);
+    json_set_text(result, "url", shown);
+    json_set_text(result, "branch", clone->branch);
+    json_set_id(result, "commit", &head);
+    json_set_number(result, "ahead", ahead->len);
+    json_set_number(result, "behind", behind->len);
+    json_set_bool(result, "trusted", repo_is_trusted(clone->repo));
+    return true;
+}
+
+static Changes *describe_changes(const Clone *clone, cJSON *result, GError **err)
+{
+    Changes *changes = changes_find(clone, err);
+
+    if (changes) {
+        json_set_copy(result, "changes", changes->summary);
+        json_set_copy(result, "left_out", changes->left_out);
+    }
+    return changes;
+}
+
+static Clone *open_requested(const Store *store, const cJSON *request, CloneAccess access,
+                             GError **err)
+{
+    const Repo *repo = store_repo(store, json_text(request, "repo"), err);
+    return repo ? clone_open(repo, access, err) : NULL;
+}
+
+static bool fill_draft(const cJSON *request, const char *url, char *dir, cJSON *result,
+                       GError **err)
+{
+    const Repo draft = {.name = (char *)json_text(request, "repo"), .path = dir};
+    g_autoptr(Clone) clone = transport_clone(url, json_text(request, "branch"), dir, err)
+                                 ? clone_open(&draft, CLONE_WRITE, err)
+                                 : NULL;
+
+    if (!clone || !clone_follow(clone, err) ||
+        !incoming_check_out(clone, json_yes(request, "trust"), result, err))
+        return false;
+    transport_update_submodules(clone);
+    return true;
+}
+
+/* The clone is made out of sight, so that a failure leaves nothing behind. */
+bool action_clone(Store *store, const cJSON *request, cJSON *result, GError **err)
+{
+    const char *name = json_text(request, "repo"), *given = json_text(request, "path");
+    g_autofree char *url = url_normal(json_text(request, "url"), err);
+    g_autofree char *path = given ? g_canonicalize_filename(given, NULL) : NULL;
+    g_autofree char *parent = path ? g_path_get_dirname(path) : path_in_home("repos");
+    g_autoptr(GPtrArray) present = path ? fs_list(path) : NULL;
+
+    if (!url || !store_check_new_repo(store, name, err))
+        return false;
+    if (present && (present->len || fs_is_file(path)))
+        return fail(err, "cannot clone into %s: it is not an empty folder", path);
+
+    /* The clone takes the folder's place, which would leave the user's shell in one that is gone.
+     */
+    g_autofree char *real = path ? fs_real_path(path) : NULL, *here = fs_real_path(".");
+    if (real && text_equal(real, here))
+        return fail(err, "cannot clone into the current folder; name it from its parent");
+
+    g_autoptr(Scratch) stage = scratch_new(parent, err);
+    g_autofree char *draft = stage ? fs_join(stage, "clone") : NULL;
+    if (!stage || !fs_make_dirs(draft, err) || !fill_draft(request, url, draft, result, err))
+        return false;
+
+    bool trusted = json_yes(request, "trust") || !json_first(json_get(result, "pulled"));
+    const Repo *repo = path ? store_adopt_repo_at(store, name, stage, draft, path, trusted, err)
+                            : store_adopt_repo(store, name, draft, trusted, err);
+    g_autoptr(Clone) clone = repo ? clone_open(repo, CLONE_READ, err) : NULL;
+    return clone && describe(clone, result, err);
+}
+
+/* A URL is kept only once it has answered, so that the corrected command works. */
+static bool fetch(Clone *clone, const char *given, GError **err)
+{
+    g_autofree char *known = clone_url(clone), *url = given ? url_normal(given, err) : NULL;
+    g_autofree char *shown = known ? url_for_display(known) : NULL;
+    g_autofree char *refspec_key = g_strdup_printf("remote.%s.fetch", clone->remote);
+    g_autofree char *url_key = g_strdup_printf("remote.%s.url", clone->remote);
+    g_autofree char *refspec = clone_fetch_refspec(clone);
+
+    if (given && !url)
+        return false;
+    if (!known && !url) {
+        error_set(err, CKX_NOT_FOUND, "repo:%s has no remote; name one with --url=URL",
+                  clone->repo->name);
+        return false;
+    }
+    if (known && url && !text_equal(known, url))
+        return fail(err, "repo:%s follows %s; to change that, use `git remote set-url` in %s",
+                    clone->repo->name, shown, clone->repo->path);
+    return transport_fetch(clone, known ? known : url, err) &&
+           (known || (config_set(clone->git, refspec_key, refspec, err) &&
+                      config_set(clone->git, url_key, url, err))) &&
+           clone_follow(clone, err);
+}
+
+bool action_status(Store *store, const cJSON *request, cJSON *result, GError **err)
+{
+    bool fetches = json_yes(request, "fetch");
+    g_autoptr(Clone) clone =
+        open_requested(store, request, fetches ? CLONE_WRITE : CLONE_READ, err);
+    g_autofree char *url = clone ? clone_url(clone) : NULL;
+
+    if (!clone || (fetches && url && !fetch(clone, NULL, err)))
+        return false;
+
+    g_autoptr(Changes) changes = describe_changes(clone, result, err);
+    return changes && describe(clone, result, err);
+}
+
+bool action_commit(Store *store, const cJSON *request, cJSON *result, GError **err)
+{
+    g_autoptr(Clone) clone = open_requested(store, request, CLONE_CREATE, err);
+    /* So that no entry is taken while it is half moved, or without its alias files. */
+    g_autoptr(RepoLocks) locks = clone ? repo_lock(clone->repo, err) : NULL;
+    g_autoptr(Changes) changes = locks ? describe_changes(clone, result, err) : NULL;
+    git_oid commit;
+
+    if (!changes || !changes_clean(clone, changes, result, err))
+        return false;
+    if (json_get(result, "cleaned")) {
+        changes_free(changes);
+        changes = describe_changes(clone, result, err);
+    }
+    if (!changes || !changes_commit(clone, changes, json_text(request, "message"), &commit, err))
+        return false;
+    json_set_bool(result, "committed", !git_oid_is_zero(&commit));
+    return describe(clone, result, err);
+}
+
+static bool take(const Clone *clone, const cJSON *request, cJSON *result, GError **err)
+{
+    bool consent = json_yes(request, "trust");
+    return incoming_take(clone, consent, result, err) && (!consent || repo_trust(clone->repo, err));
+}
+
+bool action_pull(Store *store, const cJSON *request, cJSON *result, GError **err)
+{
+    const char *url = json_text(request, "url");
+    g_autoptr(Clone) clone = open_requested(store, request, url ? CLONE_CREATE : CLONE_WRITE, err);
+
+    return clone && fetch(clone, url, err) && take(clone, request, result, err) &&
+           describe(clone, result, err);
+}
+
+/* A push that fails is tried again only if somebody else's got there first. */
+static bool push(Clone *clone, const cJSON *request, cJSON *result, GError **err)
+{
+    for (int attempt = 1;; attempt++) {
+        g_autoptr(GError) refusal = NULL;
+        git_oid before = clone_upstream(clone);
+        if (!take(clone, request, result, err) || !describe(clone, result, err))
+            return false;
+        json_set_copy(result, "pushed", json_get(result, "ahead"));
+        if (!json_int(result, "ahead", 0) || transport_push(clone, &refusal))
+            return true;
+
+        git_oid after =
+            attempt < PUSH_ATTEMPTS && fetch(clone, NULL, NULL) ? clone_upstream(clone) : before;
+        if (git_oid_equal(&before, &after)) {
+            json_set_number(result, "pushed", 0);
+            g_propagate_error(err, g_steal_pointer(&refusal));
+            return false;
+        }
+    }
+}
+
+bool action_push(Store *store, const cJSON *request, cJSON *result, GError **err)
+{
+    g_autoptr(Clone) clone = open_requested(store, request, CLONE_WRITE, err);
+
+    if (!clone || !fetch(clone, json_text(request, "url"), err) ||
+        !push(clone, request, result, err))
+        return false;
+
+    g_autoptr(Changes) changes = describe_changes(clone, result, err);
+    return changes && describe(clone, result, err);
+}

@@ -1,0 +1,14 @@
+/* What differs between a repo's entries and its last commit. */
+#pragma once
+
+#include "git/clone.h"
+
+typedef struct {
+    GPtrArray *paths; /* those that a commit would take, whether changed, added or removed */
+    cJSON *summary;   /* [{name, state}], an item for each entry */
+    cJSON *left_out;  /* {name: why} */
+} Changes;
+
+Changes *changes_find(const Clone *clone, GError **err);
+void changes_free(Changes *changes);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Changes, changes_free)

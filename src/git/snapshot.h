@@ -1,0 +1,34 @@
+/*
+ * A snapshot is all the files of one revision as a single git tree, with those of its submodules
+ * in their places. The project is only read: new objects go to the cache.
+ */
+#pragma once
+
+#include "git/library.h"
+
+/* Objects from the cache and from these folders, as a repository with no files and no history. */
+git_repository *objects_open(const cJSON *folders, GError **err);
+/* Adds the object folders of a project and of all its submodules to a list. */
+void objects_list(git_repository *project, cJSON *folders);
+
+bool snapshot_commit(git_repository *objects, git_repository *project, const git_oid *commit,
+                     git_oid *tree, GError **err);
+/*
+ * Tracked files as they are now, and new ones that are neither hidden nor built. `only_named` gains
+ * {path: SHA-256} of the uncommitted ones that a record must not keep.
+ */
+bool snapshot_working_tree(git_repository *objects, git_repository *project, git_oid *tree,
+                           cJSON *only_named, GError **err);
+
+/* A record has all of its names, but withholds the content of private files and of these paths. */
+typedef struct {
+    git_repository *objects;
+    git_oid tree;
+    GHashTable *only_named;
+} Snapshot;
+
+typedef struct {
+    git_packbuilder *kept, *withheld; /* what is only named is in neither */
+    cJSON *withheld_paths;
+    guint64 bytes; /* of the distinct files that are kept */
+} Packing;

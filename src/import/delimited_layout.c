@@ -1,0 +1,226 @@
+#include "import/delimited_layout.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "import/cell.h"
+#include "import/delimited_records.h"
+
+#define RECORDS_SAMPLED 200
+
+/* What the search for the header needs to know of a record. */
+typedef struct {
+    SheetPlace start;
+    guint written, used, filled, numbers;
+    guint outcomes; /* cells such as FAILED or NA */
+    guint key;      /* a hash of the first cell */
+    bool commented, quoted, follows_blank, starts_with_number, has_point, is_no_header;
+    bool is_quantity, ends_in_unit_column; /* "10 ms", and "time unit" */
+} Outline;
+
+static void outline_cells(const Sheet *sheet, Outline *outline)
+{
+    for (guint i = 0; i < sheet->cells->len; i++) {
+        const char *cell = sheet_cell(sheet, i);
+        bool is_number = cell_number(cell, &(CellNumber){0});
+        if (!*cell)
+            continue;
+        if (!outline->filled++) {
+            outline->key = g_str_hash(cell);
+            outline->starts_with_number = is_number;
+        }
+        outline->numbers += is_number;
+        outline->has_point = outline->has_point || (is_number && strchr(cell, '.'));
+        outline->outcomes += cell_is_missing(cell) || cell_status(cell) != ROW_STATUSES;
+        /* Unlike "failed" or "error", these name no column. */
+        if (cell_is_one_of(cell, WORDS("oom", "dnf", "segfault", "na", "n/a", "#n/a", "nan")))
+            outline->is_no_header = true;
+    }
+    outline->is_no_header = outline->is_no_header || outline->outcomes == outline->filled;
+    outline->is_quantity = outline->used == 2 && outline->starts_with_number &&
+                           unit_named(sheet_cell(sheet, 1)).of != QUANTITY_NONE;
+    outline->ends_in_unit_column =
+        cell_is_one_of(sheet_cell(sheet, 1), WORDS("unit", "units", "time_unit"));
+}
+
+static GArray *outline_records(Sheet *sheet, SheetPlace from, GError **err)
+{
+    GArray *outlines = g_array_new(false, false, sizeof(Outline));
+    bool blank = false;
+
+    for (sheet->place = from; outlines->len < RECORDS_SAMPLED && sheet_read_record(sheet, err);
+         from = sheet->place) {
+        Outline outline = {from,
+                           sheet->written,
+                           sheet->cells->len,
+                           .commented = sheet->commented,
+                           .quoted = sheet->quoted,
+                           .follows_blank = blank};
+        outline_cells(sheet, &outline);
+        blank = !outline.filled;
+        if (!blank)
+            g_array_append_val(outlines, outline);
+    }
+    return outlines;
+}
+
+/* Whether a record without numbers is a likelier header than `best`, which is above it. */
+static bool is_better_header(const Outline *one, const Outline *best, const Outline *next)
+{
+    bool heads_numbers = next && (next->numbers || next->is_no_header);
+
+    if (one->is_no_header || (one->outcomes && best && one->used <= best->used))
+        return false;
+    /* A comment is the header only right above the numbers, as NumPy writes it. */
+    if (one->commented)
+        return heads_numbers && (!best || best->used < next->used);
+    if (!best || one->filled > best->filled)
+        return true;
+    if (heads_numbers && one->filled == next->written && best->used > next->written)
+        return true;
+    /* A blank line sets a title apart, unless every row follows one. */
+    return one->filled == best->filled && one->follows_blank && !(next && next->follows_blank);
+}
+
+/* Titles have fewer cells than the header, or another number of them than the rows. */
+static int find_header(const GArray *outlines)
+{
+    const Outline *all = (const Outline *)(void *)outlines->data;
+    int best = -1, header = -1;
+    guint widest_numbers = 0;
+
+    for (int i = 0; i < (int)outlines->len; i++) {
+        const Outline *one = &all[i], *next = i + 1 < (int)outlines->len ? one + 1 : NULL;
+        if (one->numbers && !one->commented) {
+            header = best;
+            widest_numbers = MAX(widest_numbers, one->used);
+        } else if (!one->numbers && (header < 0 || one->used > all[header].used) &&
+                   (one->used > widest_numbers || (header < 0 && one->follows_blank)) &&
+                   is_better_header(one, best < 0 ? NULL : &all[best], next)) {
+            best = i;
+        }
+    }
+    return header >= 0 || widest_numbers ? header : best;
+}
+
+/* R's write.table starts each row with a quoted name, for which the header has no cell. */
+static bool has_row_names(const Sheet *sheet, const GArray *outlines, guint header)
+{
+    const Outline *all = (const Outline *)(void *)outlines->data;
+    bool not_decimal_commas = sheet->delimiter != ',';
+
+    for (guint i = header + 1; i < outlines->len; i++) {
+        if (!all[header].quoted || !all[i].quoted || all[i].written != all[header].written + 1)
+            return false;
+        not_decimal_commas = not_decimal_commas || all[i].starts_with_number || all[i].has_point;
+    }
+    return header + 1 < outlines->len && not_decimal_commas;
+}
+
+/* How well the delimiter makes a table: the share of rows that fit the header, then its width.
+ * Negative if it splits the header, but the rows into more cells. */
+static double score_delimiter(Sheet *sheet, SheetPlace from, bool header_is_known)
+{
+    g_autoptr(GError) fault = NULL;
+    g_autoptr(GArray) outlines = outline_records(sheet, from, &fault);
+    int header = header_is_known ? 0 : MAX(0, find_header(outlines));
+    guint fitting = 0, wider = 0, rows = 0;
+
+    /* A table that is too wide should be refused as that. */
+    if (fault && sheet->written == SHEET_MAX_COLUMNS)
+        return 1;
+    if (!outlines->len)
+        return 0;
+
+    const Outline *head = &g_array_index(outlines, Outline, header);
+    guint width = head->written + has_row_names(sheet, outlines, header);
+    for (guint i = header + 1; i < outlines->len; i++) {
+        const Outline *row = &g_array_index(outlines, Outline, i);
+        if (sheet->delimiter == ' ' && row->is_quantity && !head->ends_in_unit_column)
+            return 0;
+        rows += !row->commented;
+        fitting += !row->commented && row->written > 1 && row->used <= width;
+        wider += !row->commented && row->used > width;
+    }
+    if (head->used < 2 && width == head->written)
+        return 0;
+    if (rows && !fitting)
+        return wider ? -1 : 0;
+    return (rows ? (double)fitting / rows : 1) + head->used / (1e3 * SHEET_MAX_COLUMNS);
+}
+
+void sheet_choose_delimiter(Sheet *sheet, SheetPlace from, bool header_is_known)
+{
+    double best = 0;
+    char chosen = '\0', overfull = '\0';
+
+    /* Blanks also occur inside cells, so they count only where nothing else does. */
+    for (const char *candidate = ",\t;| "; *candidate && !(*candidate == ' ' && chosen);
+         candidate++) {
+        sheet->delimiter = *candidate;
+
+        double score = score_delimiter(sheet, from, header_is_known);
+        if (score < 0 && !overfull && *candidate != ' ')
+            overfull = *candidate;
+        if (score > best && (*candidate != ' ' || score > 1)) {
+            best = score;
+            chosen = *candidate;
+        }
+    }
+    if (!chosen)
+        chosen = overfull;
+    sheet->delimiter = chosen;
+}
+
+/* Settings such as "batch,32" may come before the header, but the rows of another table may not. */
+static bool check_preamble(Sheet *sheet, const Outline *all, int header, GError **err)
+{
+    const Outline *names = NULL;
+
+    for (const Outline *one = all; one < all + header; one++) {
+        if (one->commented)
+            continue;
+        if (!one->numbers) {
+            names = one;
+            continue;
+        }
+
+        bool is_setting = one->filled == 2 && !one->starts_with_number && names &&
+                          one->key != one[-1].key && names->key != all[header].key;
+        if (one->numbers == one->filled ||
+            (names && names->filled > 1 && one->used <= names->used && !is_setting))
+            return fail(err,
+                        "line %ld holds numbers, but line %ld starts another table; put each in "
+                        "a file of its own, or give --header=%ld to leave out what is above it",
+                        one->start.line, all[header].start.line, all[header].start.line);
+        sheet->preamble = sheet->preamble ? sheet->preamble : one->start.line;
+    }
+    return true;
+}
+
+bool sheet_move_to_header(Sheet *sheet, SheetPlace from, GError **err)
+{
+    g_autoptr(GError) fault = NULL;
+    g_autoptr(GArray) outlines = outline_records(sheet, from, &fault);
+    int header = find_header(outlines);
+
+    if (header >= 0) {
+        sheet->place = g_array_index(outlines, Outline, header).start;
+        return check_preamble(sheet, &g_array_index(outlines, Outline, 0), header, err);
+    }
+    if (fault || !outlines->len)
+        return fail(err, "%s", fault ? fault->message : "it is empty");
+    return fail(err,
+                "line %ld: no row of names comes before the numbers; --header=LINE says which "
+                "line has them, and --columns=NAME,... supplies them",
+                g_array_index(outlines, Outline, 0).start.line);
+}
+
+bool sheet_has_row_names(Sheet *sheet)
+{
+    SheetPlace header = sheet->place;
+    g_autoptr(GArray) outlines = outline_records(sheet, header, NULL);
+
+    sheet->place = header;
+    return has_row_names(sheet, outlines, 0);
+}

@@ -1,0 +1,136 @@
+#include "import/gbench_import.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "import/gbench.h"
+#include "import/import.h"
+#include "import/importer.h"
+
+static bool is_aggregate(const cJSON *row)
+{
+    /* Before run_type existed, only the name told. */
+    for (const char *const *ending = WORDS("_mean", "_median", "_stddev", "_BigO", "_RMS");
+         *ending && !json_get(row, "run_type"); ending++) {
+        if (g_str_has_suffix(gbench_case_name(row), *ending))
+            return true;
+    }
+    return text_equal(json_text(row, "run_type"), "aggregate");
+}
+
+/* BM_Sum/1024/repeats:3 is the benchmark BM_Sum with the args 1024. */
+static cJSON *factors_of(const char *name)
+{
+    g_auto(GStrv) pieces = g_strsplit(name, "/", -1);
+    g_autoptr(GString) args = g_string_new(NULL);
+    cJSON *factors = cJSON_CreateObject();
+
+    json_set_text(factors, "benchmark", *pieces ? *pieces : "");
+    for (char **piece = pieces + (*pieces != NULL); *piece; piece++) {
+        if (!text_after(*piece, "repeats:"))
+            g_string_append_printf(args, "%s%s", args->len ? "/" : "", *piece);
+    }
+    if (args->len)
+        json_set_text(factors, "args", args->str);
+    return factors;
+}
+
+static cJSON *machine_of(const cJSON *context)
+{
+    cJSON *machine = cJSON_CreateObject(), *cpu = json_object_in(machine, "cpu");
+
+    json_set_text(machine, "host", json_text(context, "host_name"));
+    json_set_copy(cpu, "num_proc", json_get(context, "num_cpus"));
+    if (json_number(context, "mhz_per_cpu") > 0)
+        json_set_format(cpu, "name", "%g MHz CPU", json_number(context, "mhz_per_cpu"));
+    return machine;
+}
+
+static bool add_figures(Importer *importer, TableVariant *variant, const cJSON *row, GError **err)
+{
+    double unit = gbench_seconds_per_unit(row), time = json_number(row, "real_time") * unit;
+
+    if (isnan(unit))
+        return fail(err, "\"time_unit\" is not ns, us, ms or s");
+    if (!isfinite(time) || (json_get(row, "cpu_time") && isnan(json_number(row, "cpu_time"))))
+        return fail(err, "\"real_time\" or \"cpu_time\" is not a number");
+
+    guint at = importer_add_row(importer, variant, ROW_OK, NULL),
+          columns = variant->metrics.names->len;
+    columns_set(&variant->metrics, "execution_time", at, time);
+    JSON_EACH (field, row) {
+        bool is_time = g_strv_contains(WORDS("real_time", "cpu_time"), field->string);
+        if (isfinite(json_value(field)) && !gbench_is_bookkeeping(field->string))
+            columns_set(&variant->metrics, field->string, at,
+                        json_value(field) * (is_time ? unit : 1));
+    }
+    return importer_count_cells(
+        importer, columns + (double)(variant->metrics.names->len - columns) * (at + 1), err);
+}
+
+static bool add_row(Importer *importer, const cJSON *row, const cJSON *context, GError **err)
+{
+    g_autoptr(cJSON) factors = factors_of(gbench_case_name(row));
+    TableVariant *variant = importer_variant(importer, factors, gbench_case_name(row), err);
+
+    if (!variant)
+        return false;
+    if (!variant->rows->len) {
+        json_set(variant->details, "machine", machine_of(context));
+        json_set_text(variant->details, "label", json_text(row, "label"));
+    }
+    if (json_yes(row, "error_occurred"))
+        importer_add_row(importer, variant, ROW_FAILED,
+                         json_text_or(row, "error_message", "error"));
+    else if (json_yes(row, "skipped"))
+        importer_add_row(importer, variant, ROW_UNAVAILABLE,
+                         json_text_or(row, "skip_message", "skipped"));
+    else
+        return add_figures(importer, variant, row, err);
+    return true;
+}
+
+/* With --benchmark_report_aggregates_only, the mean is all there is. */
+static bool stands_in(Importer *importer, const cJSON *row, GHashTable *sampled)
+{
+    const char *kind = json_text(row, "aggregate_name"),
+               *remedy = "Run it without --benchmark_report_aggregates_only.";
+
+    if (g_hash_table_contains(sampled, gbench_case_name(row)) || !json_get(row, "run_type"))
+        return false;
+    if (text_equal(kind, "mean"))
+        importer_note(importer, "aggregates_only", remedy,
+                      "%s has only aggregates, so a benchmark's mean counts as one run.",
+                      importer->label);
+    else if (!kind)
+        importer_note(importer, "aggregates_only", "",
+                      "%s: %s has only aggregates, which are not runs, and was left out.",
+                      importer->label, gbench_case_name(row));
+    return text_equal(kind, "mean");
+}
+
+bool gbench_import(Importer *importer, const cJSON *document, GError **err)
+{
+    const cJSON *rows = json_get(document, "benchmarks"), *context = json_get(document, "context");
+    g_autoptr(GHashTable) sampled = g_hash_table_new(g_str_hash, g_str_equal);
+    int index = 0, used = 0;
+
+    JSON_EACH (row, rows) {
+        if (!is_aggregate(row))
+            g_hash_table_add(sampled, (void *)gbench_case_name(row));
+    }
+    JSON_EACH (row, rows) {
+        bool wanted = !is_aggregate(row) || stands_in(importer, row, sampled);
+        if (!*gbench_case_name(row))
+            return fail(err, "benchmarks[%d] has no \"name\"", index);
+        if (wanted && !add_row(importer, row, context, err))
+            return fail_in(err, "benchmarks[%d] (%s): ", index, gbench_case_name(row));
+        used += wanted;
+        index++;
+    }
+    if (json_yes(context, "cpu_scaling_enabled"))
+        importer_note(importer, "cpu_scaling", "Fix the clock speed for steadier times.",
+                      "CPU frequency scaling was on.");
+    return used || fail(err, "\"benchmarks\" holds no run");
+}

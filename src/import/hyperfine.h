@@ -1,0 +1,10 @@
+/*
+ * hyperfine's --export-json. Only `times` is a figure for each run: user and system are means, and
+ * memory_usage_byte is a running maximum over all earlier commands.
+ */
+#pragma once
+
+#include "import/importer.h"
+
+bool hyperfine_recognise(const cJSON *document);
+bool hyperfine_import(Importer *importer, const cJSON *document, GError **err);

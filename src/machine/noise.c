@@ -1,0 +1,156 @@
+#include "machine/noise.h"
+
+#include <math.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/fs.h"
+#include "base/text.h"
+#include "machine/cgroup.h"
+#include "machine/doctor.h"
+#include "machine/machine.h"
+
+#define LOAD_SAMPLE_SECONDS 0.3
+#define BUSY_CPUS 0.25
+#define HOT_DEGREES 80
+
+/* The distinct first lines of the files that match. */
+static cJSON *settings_of(const char *pattern)
+{
+    g_auto(GStrv) paths = sysfs_glob(pattern);
+    cJSON *values = cJSON_CreateArray();
+
+    for (char **path = paths; *path; path++) {
+        g_autofree char *line = fs_read_line(*path);
+        if (!text_is_empty(line))
+            json_push_unique(values, line);
+    }
+    return values;
+}
+
+static char *setting_of(const char *pattern)
+{
+    g_autoptr(cJSON) values = settings_of(pattern);
+    return json_first(values) ? json_join(values, ", ") : NULL;
+}
+
+static void check_load(cJSON *list)
+{
+    double before = machine_busy_seconds();
+    gint64 start = g_get_monotonic_time();
+
+    g_usleep((gulong)(LOAD_SAMPLE_SECONDS * G_USEC_PER_SEC));
+
+    double seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
+    double cpus = (double)sysconf(_SC_NPROCESSORS_ONLN);
+    double busy = (machine_busy_seconds() - before) / seconds;
+    if (isfinite(busy))
+        check_add(list, "other work", busy > BUSY_CPUS ? CHECK_WARNING : CHECK_OK,
+                  "Close other programs, or keep the runs to a free core with --cpus=N.",
+                  "%.1f of %g CPUs busy", fmin(busy, cpus), cpus);
+}
+
+static void check_clock_speed(cJSON *list)
+{
+    g_autofree char *governor = setting_of("devices/system/cpu/cpu[0-9]*/cpufreq/scaling_governor");
+    g_autofree char *no_turbo = setting_of("devices/system/cpu/intel_pstate/no_turbo");
+    g_autofree char *boost = setting_of("devices/system/cpu/cpufreq/boost");
+    bool boosted = no_turbo ? text_equal(no_turbo, "0") : text_equal(boost, "1");
+
+    if (governor)
+        check_add(list, "CPU governor",
+                  text_equal(governor, "performance") ? CHECK_OK : CHECK_WARNING,
+                  "The clock follows the load. As root, add --cpu_freq=max, or run: cpupower "
+                  "frequency-set -g performance",
+                  "%s", governor);
+    if (no_turbo || boost)
+        check_add(list, "turbo", boosted ? CHECK_NOTE : CHECK_OK,
+                  no_turbo ? "The clock follows the heat. To fix it, write 1 to "
+                             "/sys/devices/system/cpu/intel_pstate/no_turbo"
+                           : "The clock follows the heat. To fix it, write 0 to "
+                             "/sys/devices/system/cpu/cpufreq/boost",
+                  boosted ? "on" : "off");
+}
+
+static void check_cores(cJSON *list)
+{
+    g_autofree char *smt = setting_of("devices/system/cpu/smt/active");
+    g_autofree char *small_cores = setting_of("devices/cpu_atom/cpus");
+    g_autoptr(cJSON) capacities = settings_of("devices/system/cpu/cpu[0-9]*/cpu_capacity");
+
+    if (smt)
+        check_add(list, "SMT", text_equal(smt, "1") ? CHECK_NOTE : CHECK_OK,
+                  "Pin with --cpus=N and leave its sibling idle, or write off to "
+                  "/sys/devices/system/cpu/smt/control",
+                  text_equal(smt, "1") ? "on: CPUs share cores" : "off");
+    if (small_cores || json_length(capacities) > 1)
+        check_add(list, "unequal cores", CHECK_WARNING,
+                  "Keep the runs to one kind with --cpus=LIST; lscpu -e shows which is which.",
+                  "a run may land on a fast core or a slow one");
+}
+
+static void check_power_and_heat(cJSON *list)
+{
+    g_autoptr(cJSON) batteries = settings_of("class/power_supply/BAT*/status");
+    g_autoptr(cJSON) readings = cJSON_CreateObject();
+    g_autoptr(Sensors) sensors = sensors_open();
+    bool draining = json_has_text(batteries, "Discharging");
+
+    if (json_first(batteries))
+        check_add(list, "power", draining ? CHECK_WARNING : CHECK_OK,
+                  "Plug it in: on battery the CPU is held back.", draining ? "battery" : "mains");
+    sensors_read(sensors, readings);
+
+    double degrees = json_number(readings, "temperature");
+    if (isfinite(degrees))
+        check_add(list, "temperature", degrees >= HOT_DEGREES ? CHECK_WARNING : CHECK_OK,
+                  "The CPU may slow itself down. Let it cool, or rest it with --prepare='sleep 1'.",
+                  "%.0f degrees Celsius", degrees);
+}
+
+static void check_sharing(cJSON *list)
+{
+    g_autoptr(cJSON) machine = machine_describe();
+    g_auto(GStrv) features = text_split(json_text(json_get(machine, "cpu"), "cpu_features"), " ");
+    double quota = cgroup_cpu_quota();
+
+    if (g_strv_contains(AS_WORDS(features), "hypervisor"))
+        check_add(list, "virtual machine", CHECK_NOTE,
+                  "Compare variants within one experiment, whose shuffled rounds share the noise, "
+                  "and not between experiments.",
+                  "other guests share the host");
+    if (isfinite(quota))
+        check_add(list, "CPU quota", CHECK_WARNING,
+                  "A run that uses more is paused. Use fewer threads, or give the container whole "
+                  "CPUs (--cpuset-cpus) instead of a quota.",
+                  "%g CPUs", quota);
+}
+
+static void check_kernel(cJSON *list)
+{
+    g_autofree char *clock = setting_of("devices/system/clocksource/*/current_clocksource");
+    g_autofree char *pages = setting_of("kernel/mm/transparent_hugepage/enabled");
+
+    if (clock)
+        check_add(list, "clock source",
+                  g_strv_contains(WORDS("hpet", "acpi_pm", "jiffies"), clock) ? CHECK_WARNING
+                                                                              : CHECK_OK,
+                  "It is slow or coarse, so time long stretches of work. Choose tsc if "
+                  "/sys/devices/system/clocksource offers it.",
+                  "%s", clock);
+    if (pages && strstr(pages, "[always]"))
+        check_add(list, "huge pages", CHECK_NOTE,
+                  "Time and peak_rss then depend on how fragmented memory is. To stop that, write "
+                  "madvise to /sys/kernel/mm/transparent_hugepage/enabled",
+                  "given whenever they are free");
+}
+
+void checkup_noise(cJSON *list)
+{
+    check_load(list);
+    check_clock_speed(list);
+    check_cores(list);
+    check_power_and_heat(list);
+    check_sharing(list);
+    check_kernel(list);
+}

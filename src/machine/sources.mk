@@ -1,0 +1,15 @@
+libckx_a_SOURCES += \
+	src/machine/cgroup.c \
+	src/machine/cgroup.h \
+	src/machine/device.c \
+	src/machine/device.h \
+	src/machine/doctor.c \
+	src/machine/doctor.h \
+	src/machine/governor.c \
+	src/machine/governor.h \
+	src/machine/machine.c \
+	src/machine/machine.h \
+	src/machine/noise.c \
+	src/machine/noise.h \
+	src/machine/software.c \
+	src/machine/software.h

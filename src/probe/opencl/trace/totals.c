@@ -1,0 +1,87 @@
+#include "probe/opencl/trace/totals.h"
+
+#include <string.h>
+
+/* Trees keep names sorted, and no choice of names can slow them down. */
+typedef struct {
+    GTree *calls, *kernels;
+} Tables;
+
+/* Either kind of row starts with its name, which is also its key. */
+static void *find_row(GTree *table, const char *name, size_t size)
+{
+    char **row = g_tree_lookup(table, name);
+
+    if (!row) {
+        row = g_malloc0(size);
+        *row = g_strdup(name);
+        g_tree_insert(table, *row, row);
+    }
+    return row;
+}
+
+static void add(uint64_t *sum, uint64_t value)
+{
+    *sum = value > UINT64_MAX - *sum ? UINT64_MAX : *sum + value;
+}
+
+static bool count_call(const TraceCall *call, void *data, GError **err)
+{
+    Tables *tables = data;
+    uint64_t time = (uint64_t)(call->end_ns - call->start_ns);
+    uint64_t device_time = call->has_device_times ? call->device.end - call->device.start : 0;
+    TraceCallTotal *total = find_row(tables->calls, call->name, sizeof *total);
+
+    (void)err;
+    total->count++;
+    total->errors += call->result != 0;
+    total->longest_ns = MAX(total->longest_ns, time);
+    add(&total->time_ns, time);
+    add(&total->wait_ns, call->blocking ? time : 0);
+    add(&total->device_ns, device_time);
+    add(&total->bytes, call->bytes);
+
+    if (call->kernel && call->result == 0) {
+        TraceKernelTotal *kernel = find_row(tables->kernels, call->kernel, sizeof *kernel);
+        kernel->count++;
+        kernel->timed += call->has_device_times;
+        add(&kernel->device_ns, device_time);
+    }
+    return true;
+}
+
+static void *move_rows(GTree *table, size_t size, size_t *count)
+{
+    char *rows = g_malloc_n(g_tree_nnodes(table), size);
+
+    for (GTreeNode *node = g_tree_node_first(table); node; node = g_tree_node_next(node)) {
+        memcpy(rows + size * (*count)++, g_tree_node_value(node), size);
+        g_free(g_tree_node_value(node));
+    }
+    return rows;
+}
+
+TraceTotals *trace_totals_read(const char *path, GError **err)
+{
+    g_autoptr(GTree) calls = g_tree_new((GCompareFunc)strcmp),
+                     kernels = g_tree_new((GCompareFunc)strcmp);
+    g_autoptr(TraceTotals) totals = g_new0(TraceTotals, 1);
+    bool whole = trace_read(path, count_call, &(Tables){calls, kernels}, &totals->summary, err);
+
+    totals->calls = move_rows(calls, sizeof *totals->calls, &totals->call_count);
+    totals->kernels = move_rows(kernels, sizeof *totals->kernels, &totals->kernel_count);
+    return whole ? g_steal_pointer(&totals) : NULL;
+}
+
+void trace_totals_free(TraceTotals *totals)
+{
+    if (!totals)
+        return;
+    for (size_t i = 0; i < totals->call_count; i++)
+        g_free(totals->calls[i].name);
+    for (size_t i = 0; i < totals->kernel_count; i++)
+        g_free(totals->kernels[i].name);
+    g_free(totals->calls);
+    g_free(totals->kernels);
+    g_free(totals);
+}

@@ -1,0 +1,33 @@
+/* A trace's totals by call and by kernel. */
+#pragma once
+
+#include "probe/opencl/trace/trace.h"
+
+typedef struct {
+    char *name;
+    uint64_t count;
+    uint64_t errors;
+    uint64_t time_ns, longest_ns; /* on the host */
+    uint64_t wait_ns;             /* the part of time_ns in calls that wait for the device */
+    uint64_t device_ns;
+    uint64_t bytes;
+} TraceCallTotal;
+
+typedef struct {
+    char *name;
+    uint64_t count; /* successful launches */
+    uint64_t timed; /* those that have device times */
+    uint64_t device_ns;
+} TraceKernelTotal;
+
+typedef struct {
+    TraceSummary summary;
+    TraceCallTotal *calls; /* sorted by name */
+    size_t call_count;
+    TraceKernelTotal *kernels; /* sorted by name */
+    size_t kernel_count;
+} TraceTotals;
+
+TraceTotals *trace_totals_read(const char *path, GError **err);
+void trace_totals_free(TraceTotals *totals);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TraceTotals, trace_totals_free)

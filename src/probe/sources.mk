@@ -1,0 +1,3 @@
+include src/probe/opencl/devices/sources.mk
+include src/probe/opencl/trace/sources.mk
+include src/probe/opencl/tracer/sources.mk

@@ -1,0 +1,316 @@
+#include "replay/replay.h"
+
+#include <string.h>
+
+#include "analysis/conclusions.h"
+#include "base/notice.h"
+#include "base/placeholders.h"
+#include "base/text.h"
+#include "bundle/bundle.h"
+#include "bundle/concealed.h"
+#include "bundle/contents.h"
+#include "bundle/gather.h"
+#include "bundle/layout.h"
+#include "bundle/outputs.h"
+#include "record/experiment.h"
+#include "record/origin.h"
+#include "replay/choose.h"
+#include "replay/ck_plan.h"
+#include "store/lookup.h"
+#include "target/target.h"
+
+/* What the plan asks of variants that were left out cannot be asked now. */
+static void narrow_plan(cJSON *plan, const Table *table)
+{
+    g_autoptr(Question) as_planned = question_new(table, NULL, NULL);
+
+    if (!as_planned) {
+        json_remove(plan, "baseline");
+        json_remove(plan, "by");
+    }
+    for (const char *const *key = WORDS("gate", "by", "fit", "scaling"); *key; key++) {
+        if (table->variants->len == 1)
+            json_remove(plan, *key);
+    }
+}
+
+static bool apply_flags(Bundle *bundle, const cJSON *flags, GError **err)
+{
+    cJSON *document = json_get(bundle->description, "plan");
+
+    JSON_EACH (flag, flags) {
+        bool is_setting = setting_is_built_in(flag->string) ||
+                          g_strv_contains(WORDS("env", "deps"), flag->string);
+        if (!is_setting)
+            json_set_copy(document, flag->string, flag);
+        else if (!settings_add(bundle->overrides, flag->string, flag, err))
+            return false;
+    }
+    if (json_get(flags, "cpus") && text_is_empty(json_text(flags, "cpus")))
+        json_remove(document, "cpus");
+    if (json_get(flags, "same_output") && !json_yes(flags, "same_output"))
+        json_remove(document, "tolerance");
+
+    g_autoptr(Plan) plan = bundle_plan(bundle, err);
+    JSON_EACH (setting, plan ? bundle->overrides : NULL) {
+        if (plan_varies(plan, setting->string))
+            return fail_usage(err, "the plan varies %s, so a replay cannot fix it",
+                              setting->string);
+    }
+    return plan != NULL;
+}
+
+/* Only the variants that were recorded, if the plan has more. */
+static bool choose_variants(Bundle *bundle, const Table *table, GError **err)
+{
+    g_autoptr(Plan) plan = bundle_plan(bundle, err);
+    g_autoptr(GPtrArray) all = plan ? plan_variants(plan, err) : NULL;
+
+    cJSON_Delete(bundle->only);
+    bundle->only = cJSON_CreateArray();
+    for (guint i = 0; all && all->len > table->variants->len && i < table->variants->len; i++)
+        json_push_text(bundle->only, ((TableVariant *)table->variants->pdata[i])->name);
+    return all != NULL;
+}
+
+/* The mark and the journal must be those of the very header that will be run. */
+static char *folder_of(const Entry *experiment, const char *id, GError **err)
+{
+    g_autoptr(GPtrArray) dirs = experiment_recordings(experiment);
+
+    for (guint i = 0; i < dirs->len; i++) {
+        if (text_equal(strrchr(dirs->pdata[i], '/') + 1, id))
+            return g_strdup(dirs->pdata[i]);
+    }
+    error_set(err, CKX_FAILED, "%s: the recording %s is in a folder of another name",
+              experiment->path, id);
+    return NULL;
+}
+
+/* `names` is {a variant's new name: its old one}. */
+static void rename_variants(Bundle *bundle, const cJSON *names)
+{
+    for (const char *const *key = WORDS("pins", "expected"); *key; key++) {
+        const cJSON *before = json_get(bundle->description, *key);
+        g_autoptr(cJSON) after = cJSON_CreateObject();
+        JSON_EACH (name, before ? names : NULL) {
+            if (json_get(before, name->valuestring))
+                json_set_new(after, name->string, json_copy(json_get(before, name->valuestring)));
+        }
+        if (before)
+            json_set(bundle->description, *key, g_steal_pointer(&after));
+    }
+}
+
+static char *name_without_target(const cJSON *factors, const char *program, const cJSON *settings)
+{
+    g_autoptr(cJSON) others = json_copy(factors);
+
+    json_remove(others, TARGET_FACTOR);
+    return variant_name(others, program ? program : json_text_or(settings, "cmd", ""));
+}
+
+/* The first machine is no longer a factor, but what was set for it still holds. */
+static void drop_target_factor(Bundle *bundle, Table *table)
+{
+    cJSON *plan = json_get(bundle->description, "plan");
+    const cJSON *level = json_first(json_at(plan, "vary", TARGET_FACTOR, NULL));
+    g_autoptr(cJSON) names = cJSON_CreateObject();
+
+    if (!level || !json_get(((Recording *)table->recordings->pdata[0])->header, "share"))
+        return;
+    JSON_EACH (setting, json_get(level, "set"))
+        settings_add(bundle->overrides, setting->string ? setting->string : "", setting, NULL);
+    json_remove(json_get(plan, "vary"), TARGET_FACTOR);
+    for (guint i = 0; i < table->variants->len; i++) {
+        TableVariant *variant = table->variants->pdata[i];
+        g_autofree char *before = variant->name;
+        variant->name =
+            name_without_target(variant->factors, json_text(plan, "program"), variant->choices);
+        json_remove(variant->factors, TARGET_FACTOR);
+        json_set_new(names, variant->name, cJSON_CreateString(before));
+    }
+    rename_variants(bundle, names);
+}
+
+bool replay_follow_targets(Bundle *bundle, GError **err)
+{
+    g_autoptr(Plan) plan = plan_parse(json_get(bundle->description, "plan"), NULL, err);
+    g_autoptr(GPtrArray) variants = plan ? plan_variants(plan, err) : NULL;
+    g_autoptr(cJSON) names = cJSON_CreateObject();
+
+    if (!variants)
+        return false;
+
+    g_autoptr(cJSON) only = bundle->only;
+    bundle->only = cJSON_CreateArray();
+    for (guint i = 0; i < variants->len; i++) {
+        const Variant *variant = variants->pdata[i];
+        g_autofree char *before =
+            name_without_target(variant->factors, plan->program, variant->settings);
+        json_set_new(names, variant->name, cJSON_CreateString(before));
+        if (json_has_text(only, before))
+            json_push_text(bundle->only, variant->name);
+    }
+    JSON_EACH (level, json_get(plan->factors, TARGET_FACTOR)) {
+        JSON_EACH (setting, json_get(level, "set"))
+            json_remove(bundle->overrides, setting->string);
+    }
+    rename_variants(bundle, names);
+    return true;
+}
+
+/* The shares of a divided plan have the same files, but each knows only its own variants. */
+static bool add_recording(Bundle **bundle, const Entry *experiment, const Recording *recording,
+                          bool *accepted, GError **err)
+{
+    g_autofree char *dir = folder_of(experiment, json_text(recording->header, "id"), err);
+    g_autoptr(cJSON) header = dir ? recording_read_header(dir, err) : NULL;
+    g_autoptr(Bundle) share = header ? bundle_from_recording(experiment, header, err) : NULL;
+
+    if (!share)
+        return false;
+    *accepted = origin_is_accepted(experiment, dir) && (!*bundle || *accepted);
+    for (const char *const *key = WORDS("pins", "references"); *bundle && *key; key++)
+        json_merge(json_object_in((*bundle)->description, *key),
+                   json_get(share->description, *key));
+    if (!*bundle) {
+        *bundle = g_steal_pointer(&share);
+        json_remove((*bundle)->description, "expected");
+        json_remove(json_get((*bundle)->description, "files"), BUNDLE_OUTPUTS);
+        /* The same order of runs, and the same values of {seed}. */
+        json_set_copy(json_get((*bundle)->description, "plan"), "seed", json_get(header, "seed"));
+    }
+    return outputs_expect(*bundle, dir, header, err);
+}
+
+static Bundle *from_recordings(Entry *experiment, Table *table, bool *accepted, GError **err)
+{
+    g_autoptr(Bundle) bundle = NULL;
+
+    for (guint i = 0; i < table->recordings->len; i++) {
+        if (!add_recording(&bundle, experiment, table->recordings->pdata[i], accepted, err))
+            return NULL;
+    }
+    if (!bundle)
+        return NULL;
+    drop_target_factor(bundle, table);
+
+    /* The original's findings are those of the plan as it will now be run. */
+    cJSON *plan = json_get(bundle->description, "plan");
+    narrow_plan(plan, table);
+    for (guint i = 0; i < table->recordings->len; i++)
+        json_set_copy(((Recording *)table->recordings->pdata[i])->header, "plan", plan);
+    return g_steal_pointer(&bundle);
+}
+
+/* CK keeps no sources, so the program is the one that is here now. */
+static Bundle *from_ck_points(Entry *experiment, Table *table, bool *accepted, GError **err)
+{
+    g_autoptr(cJSON) document = plan_from_ck_points(table, err);
+    g_autoptr(Plan) plan = document ? plan_parse(document, "CK's point", err) : NULL;
+    g_autoptr(GError) absence = NULL;
+    g_autoptr(Entry) program =
+        plan ? store_find_in(experiment->store, "program", plan->program, &absence) : NULL;
+    g_autofree char *here = g_get_current_dir();
+
+    if (absence)
+        error_set(err, error_code(absence),
+                  "CK's records hold no sources, and %s; add the repo that has it with `ckx add "
+                  "repo:NAME --path=DIR`",
+                  absence->message);
+    if (!program)
+        return NULL;
+
+    Bundle *bundle = bundle_from_plan(experiment->store, plan, here, true, err);
+    *accepted = origin_is_accepted(experiment, NULL) && bundle && !bundle->has_untrusted;
+    return bundle;
+}
+
+Bundle *replay_bundle(Entry *experiment, const ReplayChoice *choice, bool *accepted, GError **err)
+{
+    g_autoptr(Table) table = replay_choose(experiment, choice, err);
+
+    if (!table)
+        return NULL;
+
+    g_autoptr(Bundle) bundle = (recording_is_imported(table->recordings->pdata[0])
+                                    ? from_ck_points
+                                    : from_recordings)(experiment, table, accepted, err);
+    g_autoptr(cJSON) asked = cJSON_CreateObject();
+    if (!bundle)
+        return NULL;
+    json_set_copy(asked, "metric", json_at(bundle->description, "plan", "metric", NULL));
+    for (const char *const *key = WORDS("leftovers", "higher_is_better", "lower_is_better"); *key;
+         key++)
+        json_set_copy(asked, *key, json_get(choice->flags, *key));
+
+    g_autoptr(Question) question = question_new(table, asked, err);
+    if (!question || !choose_variants(bundle, table, err) ||
+        !apply_flags(bundle, choice->flags, err))
+        return NULL;
+
+    cJSON *link = json_set(bundle->description, "replay_of", describe_original(table, question));
+    json_set_text(link, "data_uid", entry_uid(experiment));
+    if (json_first(bundle->only))
+        json_set_bool(link, "narrowed", true);
+    return bundle_conceal(bundle, err) ? g_steal_pointer(&bundle) : NULL;
+}
+
+cJSON *replay_lacking_files(const Entry *experiment)
+{
+    g_autoptr(GPtrArray) dirs = experiment_recordings(experiment);
+    cJSON *lacking = cJSON_CreateObject();
+
+    for (guint i = 0; i < dirs->len; i++) {
+        g_autoptr(cJSON) header = recording_read_header(dirs->pdata[i], NULL);
+        g_autoptr(Bundle) bundle = header ? bundle_from_recording(experiment, header, NULL) : NULL;
+        if (bundle)
+            bundle_add_lacking(bundle, lacking);
+    }
+    return lacking;
+}
+
+/* A shell would take one that is not set for an empty one. */
+static bool check_secrets(const Bundle *bundle, GError **err)
+{
+    g_autoptr(cJSON) names = cJSON_CreateObject(), values = bundle_secrets(bundle, err);
+
+    JSON_EACH (variable, json_get(bundle->description, "inherited")) {
+        g_autofree char *setting = g_strconcat("env.", variable->string, NULL);
+        if (variable->string && !json_get(bundle->overrides, setting))
+            json_set_bool(names, variable->string, true);
+    }
+    return values && placeholders_check(names, err);
+}
+
+bool replay_check_machine(Bundle *bundle, const Store *store, SessionOptions options, GError **err)
+{
+    g_autoptr(cJSON) reasons = cJSON_CreateObject();
+    guint blocked = 0;
+
+    if (!check_secrets(bundle, err))
+        return false;
+    options.dry_run = true;
+
+    g_autoptr(Session) session = bundle_open(bundle, store, options, NULL, err);
+    for (guint i = 0; session && i < session->workloads->len; i++) {
+        const Workload *workload = session->workloads->pdata[i];
+        if (workload->blocked)
+            json_push_text(json_list_in(reasons, workload->reason), workload->variant->name);
+        blocked += workload->blocked != ROW_OK;
+    }
+    if (session && blocked == session->workloads->len) {
+        error_set(err, CKX_NOT_FOUND, "nothing can run here:");
+        JSON_EACH (reason, reasons)
+            error_append(err, "%s%s", json_length(reasons) > 1 ? "\n  " : " ", reason->string);
+        return false;
+    }
+    JSON_EACH (reason, reasons) {
+        int others = json_length(reason) - 1;
+        g_autofree char *more = g_strdup_printf(" and %d more", others);
+        warn("%s%s cannot run here: %s", json_first(reason)->valuestring, others ? more : "",
+             reason->string);
+    }
+    return session != NULL;
+}

@@ -1,0 +1,6 @@
+/* Charts with a row for each thing: bars, dots with intervals, and spans. */
+#pragma once
+
+#include "report/chart/canvas.h"
+
+void draw_rows(Canvas *canvas, const Chart *chart);

@@ -1,0 +1,137 @@
+#include "search/sampling.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "analysis/analysis.h"
+#include "analysis/summary.h"
+#include "base/text.h"
+#include "plan/search.h"
+#include "plan/space.h"
+#include "search/proposal.h"
+
+#define DEFAULT_SAMPLES 100
+#define BATCH 20
+/* Under a budget of time, a small batch first shows what a sample costs. */
+#define TRIAL_BATCH 4
+/* After this many draws in a row that were all made before, the space is taken to be used up. */
+#define MOST_REPEATS 2000
+
+typedef struct {
+    GHashTable *drawn; /* the names of the samples so far */
+    cJSON *refused;
+    int samples, draws;
+    double seconds;
+} Tally;
+
+static void tally_clear(Tally *tally)
+{
+    g_hash_table_unref(tally->drawn);
+    cJSON_Delete(tally->refused);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Tally, tally_clear)
+
+/* A compiler quotes the option that it does not know. A log may also echo the whole command. */
+static bool is_blamed(const char *log, const char *flag)
+{
+    g_auto(GStrv) lines = text_split(log, "\n");
+    g_autofree char *spelled = g_strdup(flag);
+
+    if (text_after(flag, "--param "))
+        spelled[strlen("--param")] = '=';
+
+    g_autofree char *plain = g_strconcat("'", spelled, "'", NULL),
+                    *curly = g_strconcat("‘", spelled, "’", NULL);
+    for (char **line = lines; *line; line++) {
+        if (strstr(*line, "error: ") && (strstr(*line, plain) || strstr(*line, curly)))
+            return true;
+    }
+    return false;
+}
+
+static void count_sample(Tally *tally, const TableVariant *variant)
+{
+    const cJSON *candidate = variant_candidate(variant);
+    const char *log = NULL;
+
+    tally->samples++;
+    g_hash_table_add(tally->drawn, candidate_name(json_get(candidate, "flags")));
+    if (!json_yes(candidate, "build_failed"))
+        return;
+    variant_status(variant, &log);
+    JSON_EACH (flag, log ? json_get(candidate, "flags") : NULL) {
+        if (cJSON_IsString(flag) && is_blamed(log, flag->valuestring))
+            json_push_unique(tally->refused, flag->valuestring);
+    }
+}
+
+static Tally take_tally(const GPtrArray *stages)
+{
+    Tally tally = {.drawn = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                   .refused = cJSON_CreateArray()};
+
+    g_hash_table_add(tally.drawn, g_strdup(BASELINE_LEVEL));
+    for (guint s = 0; s < stages->len; s++) {
+        const SearchStage *stage = stages->pdata[s];
+        if (stage->kind != STAGE_SAMPLE)
+            continue;
+        tally.draws = json_int(stage->about, "draws", 0);
+        tally.seconds += json_number(stage->about, "build_seconds") +
+                         json_number(stage->recording->outcome, "seconds");
+        for (guint i = 1; i < stage->variants->len; i++)
+            count_sample(&tally, stage->variants->pdata[i]);
+    }
+    return tally;
+}
+
+/* How many more samples the time allows. */
+static double affordable(const Tally *tally, double budget)
+{
+    if (isnan(budget))
+        return INFINITY;
+    return tally->samples ? floor((budget - tally->seconds) / tally->seconds * tally->samples)
+                          : TRIAL_BATCH;
+}
+
+static cJSON *draw_new(const History *history, Tally *tally)
+{
+    for (int attempt = 0; attempt < MOST_REPEATS; attempt++) {
+        g_autoptr(cJSON) drawn =
+            space_draw(history->space, json_int(history->plan, "seed", 0), tally->draws++);
+        g_autoptr(cJSON) flags = cJSON_CreateArray();
+        JSON_EACH (flag, drawn) {
+            if (!json_has_text(tally->refused, flag->valuestring))
+                json_push_text(flags, flag->valuestring);
+        }
+        if (g_hash_table_add(tally->drawn, candidate_name(flags)))
+            return g_steal_pointer(&flags);
+    }
+    return NULL;
+}
+
+StageKind propose_samples(const History *history, Proposal *proposal)
+{
+    g_auto(Tally) tally = take_tally(history->stages);
+    double budget = json_number(history->plan, "search_budget");
+    int most =
+        json_int(history->plan, "samples", isnan(budget) ? DEFAULT_SAMPLES : PLAN_MAX_VARIANTS);
+    double wanted = fmin(MIN(BATCH, most - tally.samples), affordable(&tally, budget));
+    int count = 0;
+
+    for (; count < wanted; count++) {
+        g_autoptr(cJSON) flags = draw_new(history, &tally);
+        if (!flags)
+            break;
+        proposal_add(proposal, flags);
+    }
+    if (count) {
+        json_set_number(proposal->about, "draws", tally.draws);
+        return STAGE_SAMPLE;
+    }
+    json_set_text(proposal->about, "sampling_stopped_by",
+                  tally.samples >= most ? "samples"
+                  : wanted < 1          ? "budget"
+                                        : "space");
+    json_set_copy(proposal->about, "refused", tally.refused);
+    return STAGE_NONE;
+}

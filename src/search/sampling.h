@@ -1,0 +1,7 @@
+/* The next batch of samples. */
+#pragma once
+
+#include "search/proposal.h"
+
+/* STAGE_NONE once the budget or the space is used up. */
+StageKind propose_samples(const History *history, Proposal *proposal);

@@ -1,0 +1,323 @@
+#include "search/search.h"
+
+#include "analysis/analysis.h"
+#include "analysis/summary.h"
+#include "base/fs.h"
+#include "base/interrupt.h"
+#include "base/notice.h"
+#include "base/text.h"
+#include "plan/search.h"
+#include "record/origin.h"
+#include "search/screen.h"
+#include "search/spaces.h"
+#include "store/lookup.h"
+
+typedef struct {
+    const Store *store;
+    SessionOptions options;
+    const char *caller_dir;
+    const Destination *destination; /* until there is an entry */
+    Entry *experiment;
+    cJSON *plan, *space;
+    Table *table; /* the stages so far, each apart */
+    GPtrArray *stages;
+    Question *question;
+    Scratch *claim; /* locked, since between stages no recording is */
+    Fd lock;
+} Search;
+
+static Search search_new(const Store *store, SessionOptions options)
+{
+    return (Search){.store = store,
+                    .options = options,
+                    .table = table_new(),
+                    .stages = g_ptr_array_new(),
+                    .lock = -1};
+}
+
+static void search_clear(Search *search)
+{
+    g_clear_pointer(&search->experiment, entry_free);
+    cJSON_Delete(search->plan);
+    cJSON_Delete(search->space);
+    g_clear_pointer(&search->question, question_free);
+    g_ptr_array_unref(search->stages);
+    table_free(search->table);
+    g_clear_pointer(&search->claim, scratch_free);
+    fd_close(search->lock);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Search, search_clear)
+
+static History history_of(const Search *search)
+{
+    return (History){search->plan, search->space, search->table, search->stages, search->question};
+}
+
+static bool claim(Search *search, const char *first_id, GError **err)
+{
+    g_autofree char *name = g_strconcat(first_id, ".search", NULL), *dir = recording_work_dir(name);
+
+    if (!fs_make_dirs(dir, err))
+        return false;
+    search->lock = fs_try_lock(dir);
+    if (search->lock < 0)
+        return fail(err, "the search is still being recorded by another ckx");
+    search->claim = g_steal_pointer(&dir);
+    return true;
+}
+
+/* Reads the recordings that it has not read yet. */
+static bool catch_up(Search *search, GError **err)
+{
+    g_autoptr(GPtrArray) dirs = experiment_recordings(search->experiment);
+    g_autofree char *cid = entry_cid(search->experiment);
+
+    for (guint i = search->table->recordings->len; i < dirs->len; i++) {
+        if (!recording_read(search->table, cid, dirs->pdata[i], err))
+            return false;
+    }
+    g_ptr_array_unref(search->stages);
+    search->stages = table_stages(search->table);
+    if (!search->stages->len || search->stages->len != dirs->len)
+        return fail(err, "%s now holds other recordings than the stages of its search", cid);
+    if (!search->question)
+        search->question = question_new(search->table, NULL, err);
+    return search->question != NULL;
+}
+
+static bool stages_are_over(const GPtrArray *stages)
+{
+    const SearchStage *last = stages->len ? stages->pdata[stages->len - 1] : NULL;
+    return last && last->recording->outcome &&
+           (last->kind == STAGE_CONFIRM || stages_fault(stages));
+}
+
+static void announce(const Search *search, const Proposal *proposal)
+{
+    int count = json_length(proposal->candidates) - 1, before = 0;
+
+    for (guint i = 0; i < search->stages->len; i++) {
+        const SearchStage *stage = search->stages->pdata[i];
+        before += stage->kind == STAGE_SAMPLE ? (int)stage->variants->len - 1 : 0;
+    }
+    if (proposal->kind == STAGE_BASELINE)
+        notice("Checking the baseline");
+    else if (proposal->kind == STAGE_SAMPLE)
+        notice("Trying samples %d to %d", before + 1, before + count);
+    else if (proposal->kind == STAGE_FINAL)
+        notice("Taking a closer look at the best %d", count);
+    else if (proposal->kind == STAGE_ABLATE)
+        notice("Finding which of %d flags matter", count - 1);
+    else if (proposal->kind == STAGE_CONFIRM)
+        notice("Confirming in fresh rounds");
+}
+
+static Session *open_stage(const Search *search, const Proposal *proposal, GError **err)
+{
+    Plan *plan = plan_parse(proposal->plan, NULL, err);
+    return plan ? session_new(search->store, plan, search->options, NULL, search->caller_dir, err)
+                : NULL;
+}
+
+/* The pipeline makes the entry, once the first stage has passed every check. */
+static bool record_stage(Search *search, Session *session, GError **err)
+{
+    const Entry *entry = search->experiment;
+    Destination same = {entry ? entry->repo->name : NULL, entry ? entry->name : NULL, NULL,
+                        WORDS(NULL)};
+    g_autoptr(GError) cut_short = NULL;
+    g_autoptr(cJSON) findings =
+        pipeline_benchmark(session, entry ? &same : search->destination, &cut_short);
+
+    if (findings && !entry)
+        search->experiment = store_find_in(
+            search->store, "experiment", json_text(findings, "experiment"), cut_short ? NULL : err);
+    if (!cut_short)
+        return search->experiment != NULL;
+    g_propagate_error(err, g_steal_pointer(&cut_short));
+    return false;
+}
+
+static bool run_stage(Search *search, GError **err)
+{
+    History history = history_of(search);
+    g_auto(Proposal) proposal = propose(&history);
+    g_autoptr(Session) session = open_stage(search, &proposal, err);
+
+    if (!session || (!search->claim && !claim(search, session->id, err)))
+        return false;
+    session->stage = proposal.about;
+    announce(search, &proposal);
+    /* A line for each of hundreds of builds would bury the rest. */
+    notice_hush(search->space != NULL);
+
+    bool recorded = (!search->space || screen_candidates(session, &history, &proposal, err)) &&
+                    record_stage(search, session, err);
+    notice_hush(false);
+    if (!recorded || !catch_up(search, err))
+        return false;
+    if (proposal.kind == STAGE_BASELINE && !stages_fault(search->stages))
+        screen_tell_checks(session);
+    return true;
+}
+
+/* A search expects some of its samples to fail. The variants of a sweep were all asked for. */
+static bool check_runs(const Search *search, GError **err)
+{
+    const SearchStage *first = search->stages->pdata[0];
+    const Row *fault = stages_fault(search->stages);
+
+    if (fault && fault->status == ROW_WRONG_OUTPUT)
+        return fail(err, "the baseline's output differs from run to run, so it cannot show which "
+                         "builds are wrong; give --tolerance=X, or --same_output=no");
+    if (fault)
+        return fail(err, "the baseline cannot be run: %s", fault->reason ? fault->reason : "");
+    for (guint i = 0; first->kind == STAGE_SWEEP && i < first->variants->len; i++) {
+        const TableVariant *variant = first->variants->pdata[i];
+        const char *reason = NULL;
+        if (variant_status(variant, &reason) > ROW_UNAVAILABLE)
+            return fail(err, "%s: %s", variant->name, reason ? reason : "failed");
+    }
+    return true;
+}
+
+/* Read back from the entry, so that they are what `show` will give. */
+static cJSON *findings_so_far(Entry *experiment, GError **err)
+{
+    g_autoptr(Table) table = experiment ? experiment_read(experiment, NULL, err) : NULL;
+    g_autoptr(Question) question = table ? question_new(table, NULL, err) : NULL;
+    return question ? analyse(table, question) : NULL;
+}
+
+static cJSON *carry_on(Search *search, GError **err)
+{
+    bool good = true;
+
+    while (good && !stages_are_over(search->stages))
+        good = interrupt_check(err) && run_stage(search, err);
+    good = good && check_runs(search, err);
+    return findings_so_far(search->experiment, good ? err : NULL);
+}
+
+static bool take_plan(Search *search, const Session *whole, GError **err)
+{
+    search->caller_dir = whole->caller_dir;
+    search->plan = json_copy(whole->plan->document);
+    if (!json_get(search->plan, "seed"))
+        json_set_number(search->plan, "seed", g_random_int_range(0, G_MAXINT));
+    if (json_get(search->plan, "search"))
+        search->space = session_space(whole, err);
+    return search->space || !json_get(search->plan, "search");
+}
+
+static bool check_destination(const Store *store, const Destination *destination, GError **err)
+{
+    if (!destination)
+        return fail_usage(err, "each stage of --search or --confirm reads the record of those "
+                               "before it, so they do not go with --no_record");
+
+    const Repo *repo = store_repo(store, destination->repo, err);
+    g_autoptr(Cid) cid = repo ? cid_new(repo->name, "experiment", destination->name) : NULL;
+    g_autoptr(Entry) present = cid && destination->name ? store_find(store, cid, NULL) : NULL;
+    return repo && (!present || !experiment_has_results(present) ||
+                    fail_usage(err,
+                               "experiment:%s has results already, and --search or --confirm "
+                               "needs an entry to itself; choose another name",
+                               present->name));
+}
+
+cJSON *search_run(Session *whole, const Destination *destination, GError **err)
+{
+    g_auto(Search) search = search_new(whole->store, whole->options);
+
+    search.destination = destination;
+    return check_destination(whole->store, destination, err) && take_plan(&search, whole, err)
+               ? carry_on(&search, err)
+               : NULL;
+}
+
+cJSON *search_describe(const Session *whole, GError **err)
+{
+    g_auto(Search) search = search_new(whole->store, whole->options);
+
+    if (!take_plan(&search, whole, err))
+        return NULL;
+
+    History history = history_of(&search);
+    g_auto(Proposal) proposal = search.space ? propose_preview(&history) : propose(&history);
+    g_autoptr(Session) session = open_stage(&search, &proposal, err);
+    if (session)
+        session->stage = proposal.about;
+
+    cJSON *outline = session ? pipeline_describe(session, err) : NULL;
+    if (outline && search.space)
+        notice("These are the first samples of seed %d. The best are then reduced and confirmed.",
+               json_int(search.plan, "seed", 0));
+    else if (outline)
+        notice("After these rounds, the best variant is confirmed in fresh ones.");
+    return outline;
+}
+
+bool search_is_unfinished(const Entry *experiment)
+{
+    g_autoptr(GPtrArray) dirs = experiment_recordings(experiment);
+    const char *last = dirs->len ? dirs->pdata[dirs->len - 1] : NULL;
+    g_autoptr(cJSON) header = last ? recording_read_header(last, NULL) : NULL;
+    g_autoptr(Table) table = table_new();
+
+    if (stage_kind_of(header) == STAGE_NONE || !recording_read(table, NULL, last, NULL))
+        return false;
+
+    g_autoptr(GPtrArray) stages = table_stages(table);
+    return !stages_are_over(stages);
+}
+
+static bool finish_stage(Search *search, const char *dir, GError **err)
+{
+    g_autoptr(GError) cut_short = NULL;
+
+    if (!recording_is_finished(dir))
+        cJSON_Delete(pipeline_resume(search->experiment, search->options, &cut_short));
+    if (!cut_short)
+        return true;
+    g_propagate_error(err, g_steal_pointer(&cut_short));
+    return false;
+}
+
+/* Its stages may each be finished, and so have been let into a trusted repo as mere results. */
+static bool check_origin(const Entry *experiment, const GPtrArray *dirs, bool consent, GError **err)
+{
+    for (guint i = 0; !consent && i < dirs->len; i++) {
+        if (!origin_is_accepted(experiment, dirs->pdata[i]))
+            return fail(err,
+                        "experiment:%s was imported, and this would run its commands (see %s); add "
+                        "--trust to go ahead",
+                        experiment->name, (char *)dirs->pdata[i]);
+    }
+    return true;
+}
+
+cJSON *search_resume(Entry *experiment, SessionOptions options, GError **err)
+{
+    g_auto(Search) search = search_new(experiment->store, options);
+    g_autoptr(GPtrArray) dirs = experiment_recordings(experiment);
+    g_autoptr(cJSON) first = recording_read_header(dirs->pdata[0], err);
+    g_autofree char *id = g_path_get_basename(dirs->pdata[0]);
+
+    if (!first || !entry_check_trust(experiment, options.consent, err) ||
+        !check_origin(experiment, dirs, options.consent, err) ||
+        !repo_ready_for_writing(experiment->repo, err) || !claim(&search, id, err))
+        return NULL;
+    search.experiment =
+        entry_new(experiment->store, experiment->repo, experiment->module, experiment->name);
+    search.caller_dir = json_text(first, "directory");
+    search.plan = json_copy(json_at(first, "stage", "plan", NULL));
+    search.space = json_copy(json_at(first, "stage", "space", NULL));
+    if (!cJSON_IsObject(search.plan)) {
+        error_set(err, CKX_FAILED, "%s is not the first stage of a search", (char *)dirs->pdata[0]);
+        return NULL;
+    }
+    if (!finish_stage(&search, dirs->pdata[dirs->len - 1], err))
+        return interrupt_signal() ? findings_so_far(experiment, NULL) : NULL;
+    return catch_up(&search, err) ? carry_on(&search, err) : NULL;
+}

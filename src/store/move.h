@@ -1,0 +1,9 @@
+/* Moving and removing entries. */
+#pragma once
+
+#include "store/edit.h"
+
+Entry *entry_move(Entry *entry, const Cid *to, EntryGuard *guard, GError **err);
+bool entry_remove(Entry *entry, GError **err);
+/* All of the entries go, or none; then each repo among them. The guard may be NULL. */
+bool entries_remove(const GPtrArray *entries, EntryGuard *guard, GError **err);

@@ -1,0 +1,299 @@
+#include "table/pool.h"
+
+#include "base/text.h"
+#include "plan/variant.h"
+#include "table/shards.h"
+
+static GHashTable *text_map_new(void)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+}
+
+/* A choice that varies inside a recording is some factor's doing, and explains nothing more. */
+static bool differs_only_between_recordings(const Table *table, const char *key)
+{
+    bool differs = false;
+
+    for (guint i = 1; i < table->variants->len; i++) {
+        const TableVariant *before = table_variant(table, i - 1),
+                           *variant = table_variant(table, i);
+        if (text_equal(json_text_or(before->choices, key, ""),
+                       json_text_or(variant->choices, key, "")))
+            continue;
+        if (before->recording->sitting == variant->recording->sitting)
+            return false;
+        differs = true;
+    }
+    return differs;
+}
+
+/* Gives every variant every factor, taking a level that it lacks from its choices. */
+static void spread_factors(Table *table, const cJSON *names)
+{
+    for (guint i = 0; i < table->variants->len; i++) {
+        TableVariant *variant = table_variant(table, i);
+        cJSON *factors = cJSON_CreateObject();
+        JSON_EACH (name, names) {
+            const char *chosen = json_text_or(variant->choices, name->valuestring, "");
+            g_autofree char *level =
+                text_compose(json_text_or(variant->factors, name->valuestring, chosen));
+            json_set_new(factors, name->valuestring, cJSON_CreateString(level));
+        }
+        cJSON_Delete(variant->factors);
+        variant->factors = factors;
+
+        g_autofree char *plain = variant->name;
+        variant->name = variant_name(factors, plain);
+    }
+}
+
+static void move_columns(Columns *into, const Columns *from, guint offset)
+{
+    for (guint c = 0; c < from->names->len; c++) {
+        const GArray *column = columns_find(from, from->names->pdata[c]);
+        for (guint row = 0; row < column->len; row++) {
+            double value = g_array_index(column, double, row);
+            columns_set(into, from->names->pdata[c], offset + row,
+                        value_was_not_finite(value) ? INFINITY : value);
+        }
+    }
+}
+
+static void move_logged(TableVariant *into, const TableVariant *from, const char *metric)
+{
+    GArray *column = into->logged ? g_hash_table_lookup(into->logged, metric) : NULL;
+    const GArray *more = variant_logged(from, metric);
+    const double missing = NAN;
+
+    while (column && column->len < into->rows->len)
+        g_array_append_val(column, missing);
+    if (column)
+        g_array_append_vals(column, more->data, more->len);
+}
+
+/* What speaks against some of the runs speaks against all that they are pooled with. */
+static void keep_doubts(TableVariant *into, const TableVariant *from)
+{
+    const cJSON *doubts = json_get(from->details, "doubts");
+
+    if (doubts)
+        json_merge(json_object_in(into->details, "doubts"), doubts);
+    JSON_EACH (units, json_get(from->details, "units")) {
+        JSON_EACH (unit, units->string ? units : NULL)
+            variant_note_unit(into, units->string, cJSON_GetStringValue(unit));
+    }
+    if (json_text(from->details, "output"))
+        variant_note_output(into, json_text(from->details, "output"));
+    into->failures_left_out += from->failures_left_out;
+}
+
+static void absorb(TableVariant *into, const TableVariant *from)
+{
+    guint offset = into->rows->len;
+
+    keep_doubts(into, from);
+    for (guint i = 0; i < from->metrics.names->len; i++)
+        move_logged(into, from, from->metrics.names->pdata[i]);
+    g_array_append_vals(into->rows, from->rows->data, from->rows->len);
+    move_columns(&into->metrics, &from->metrics, offset);
+    move_columns(&into->parts, &from->parts, offset);
+    for (guint i = 0; i < from->series->len; i++) {
+        Series series = g_array_index(from->series, Series, i);
+        series.row += offset;
+        g_array_ref(series.values);
+        g_array_append_val(into->series, series);
+    }
+}
+
+/* True if two variants have the same levels but are not the same thing. */
+static bool has_false_twins(const Table *table)
+{
+    g_autoptr(GHashTable) seen = text_map_new();
+
+    for (guint i = 0; i < table->variants->len; i++) {
+        TableVariant *variant = table_variant(table, i);
+        char *levels = json_print(variant->factors, JSON_COMPACT);
+        const TableVariant *twin = g_hash_table_lookup(seen, levels);
+        g_hash_table_insert(seen, levels, variant);
+        if (twin && !text_equal(json_text(twin->details, "identity"),
+                                json_text(variant->details, "identity")))
+            return true;
+    }
+    return false;
+}
+
+static void pool_twins(Table *table)
+{
+    g_autoptr(GHashTable) seen = text_map_new();
+    guint kept = 0;
+
+    for (guint i = 0; i < table->variants->len; i++) {
+        TableVariant *variant = table_variant(table, i);
+        g_autofree char *levels = json_print(variant->factors, JSON_COMPACT);
+        TableVariant *twin = g_hash_table_lookup(seen, levels);
+        if (twin) {
+            absorb(twin, variant);
+            continue;
+        }
+        g_hash_table_insert(seen, g_steal_pointer(&levels), variant);
+        table->variants->pdata[i] = table->variants->pdata[kept];
+        table->variants->pdata[kept++] = variant;
+    }
+    g_ptr_array_set_size(table->variants, (gint)kept);
+}
+
+static int in_planned_order(const void *left, const void *right)
+{
+    const TableVariant *a = *(TableVariant *const *)left, *b = *(TableVariant *const *)right;
+    int first = json_int(a->details, "number", 0), second = json_int(b->details, "number", 0);
+
+    return a->recording->sitting != b->recording->sitting
+               ? a->recording->sitting - b->recording->sitting
+               : (first > second) - (first < second);
+}
+
+/* Tasks repeat a baseline. It becomes one variant again, whose rows still pair only in their task.
+ */
+static void join_shares(Table *table)
+{
+    guint kept = 0;
+
+    g_ptr_array_sort(table->variants, in_planned_order);
+    for (guint i = 0; i < table->variants->len; i++) {
+        TableVariant *variant = table_variant(table, i),
+                     *last = kept ? table_variant(table, kept - 1) : NULL;
+        if (last && last->recording != variant->recording && !in_planned_order(&last, &variant) &&
+            json_equal(last->factors, variant->factors)) {
+            absorb(last, variant);
+            continue;
+        }
+        table->variants->pdata[i] = table->variants->pdata[kept];
+        table->variants->pdata[kept++] = variant;
+    }
+    g_ptr_array_set_size(table->variants, (gint)kept);
+}
+
+void table_settle(Table *table)
+{
+    if (shares_take_stock(table))
+        join_shares(table);
+    if (table->recordings->len < 2)
+        return;
+
+    g_autoptr(cJSON) names = table_factors(table);
+    g_autoptr(GHashTable) examined = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < table->variants->len; i++) {
+        JSON_EACH (choice, table_variant(table, i)->choices) {
+            if (g_hash_table_add(examined, choice->string) &&
+                differs_only_between_recordings(table, choice->string))
+                json_push_unique(names, choice->string);
+        }
+    }
+    spread_factors(table, names);
+    if (has_false_twins(table)) {
+        table->by_recording = !json_has_text(names, "recording");
+
+        const char *name = table->by_recording ? "recording" : "ckx.recording";
+        for (guint i = 0; i < table->variants->len; i++)
+            json_set_format(table_variant(table, i)->factors, name, "%d",
+                            table_variant(table, i)->recording->sitting + 1);
+        json_push_unique(names, name);
+        spread_factors(table, names);
+    }
+    pool_twins(table);
+}
+
+/* What the pooled variants do not all share no longer describes them. */
+static void keep_common(cJSON *object, const cJSON *other)
+{
+    for (cJSON *member = json_first(object), *next; member; member = next) {
+        next = member->next;
+        if (!g_strv_contains(WORDS("doubts", "units", "output"), member->string) &&
+            !json_equal(member, json_get(other, member->string)))
+            cJSON_Delete(cJSON_DetachItemViaPointer(object, member));
+    }
+}
+
+void table_pool(Table *table, const cJSON *factors)
+{
+    g_autoptr(GHashTable) firsts = text_map_new();
+
+    table->by_entry = table->by_entry && json_has_text(factors, "experiment");
+    spread_factors(table, factors);
+    for (guint i = 0; i < table->variants->len; i++) {
+        TableVariant *variant = table_variant(table, i);
+        g_autofree char *levels = json_print(variant->factors, JSON_COMPACT);
+        TableVariant *first = g_hash_table_lookup(firsts, levels);
+        if (!first) {
+            g_hash_table_insert(firsts, g_steal_pointer(&levels), variant);
+            continue;
+        }
+        keep_common(first->choices, variant->choices);
+        keep_common(first->details, variant->details);
+        json_set_bool(first->details, "pooled", true);
+    }
+    pool_twins(table);
+}
+
+void table_drop_unused_recordings(Table *table)
+{
+    g_autofree bool *used = g_new0(bool, table->recordings->len);
+    guint kept = 0;
+
+    for (guint v = 0; v < table->variants->len; v++) {
+        const TableVariant *variant = table_variant(table, v);
+        used[variant->recording->index] = true;
+        for (guint i = 0; i < variant->rows->len; i++)
+            used[variant_row(variant, i)->recording->index] = true;
+    }
+    for (guint i = 0; i < table->recordings->len; i++) {
+        Recording *recording = table->recordings->pdata[i];
+        if (!used[i])
+            continue;
+        recording->index = (int)kept;
+        table->recordings->pdata[i] = table->recordings->pdata[kept];
+        table->recordings->pdata[kept++] = recording;
+    }
+    g_ptr_array_set_size(table->recordings, (gint)kept);
+}
+
+static void move_variant(Table *into, TableVariant *variant)
+{
+    for (guint i = 0; i < variant->rows->len; i++) {
+        Row *row = variant_row(variant, i);
+        row->point = table_intern(into, row->point);
+        row->reason = table_intern(into, row->reason);
+    }
+    for (guint i = 0; i < variant->series->len; i++) {
+        Series *series = &g_array_index(variant->series, Series, i);
+        series->metric = table_intern(into, series->metric);
+    }
+    g_ptr_array_add(into->variants, variant);
+}
+
+Table *table_combine(GPtrArray *tables, const char *const *levels)
+{
+    g_autoptr(cJSON) names = json_from_words(WORDS("experiment"));
+    Table *combined = table_new();
+
+    combined->by_entry = true;
+    for (guint t = 0; t < tables->len; t++) {
+        Table *table = tables->pdata[t];
+        combined->by_recording = combined->by_recording || table->by_recording;
+        for (guint i = 0; i < table->variants->len; i++) {
+            cJSON *factors = table_variant(table, i)->factors;
+            json_set_copy(factors, "factor.experiment", json_get(factors, "experiment"));
+            json_set_text(factors, "experiment", levels[t]);
+            JSON_EACH (factor, factors)
+                json_push_unique(names, factor->string);
+            move_variant(combined, g_steal_pointer(&table->variants->pdata[i]));
+        }
+        while (table->recordings->len) {
+            Recording *recording = g_ptr_array_steal_index(table->recordings, 0);
+            recording->index = (int)combined->recordings->len;
+            g_ptr_array_add(combined->recordings, recording);
+        }
+    }
+    spread_factors(combined, names);
+    return combined;
+}

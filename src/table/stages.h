@@ -1,0 +1,45 @@
+/*
+ * The recordings of a search, or of a sweep that is confirmed. All stages but the last choose a
+ * winner, which flatters whatever they choose, so they are never pooled with the confirmation.
+ */
+#pragma once
+
+#include "table/table.h"
+
+typedef enum {
+    STAGE_SWEEP,
+    STAGE_BASELINE, /* the baseline against itself */
+    STAGE_SAMPLE,
+    STAGE_FINAL,  /* the best samples, side by side */
+    STAGE_ABLATE, /* the baseline, the winner, and the winner without each of its flags in turn */
+    STAGE_REDUCE, /* the baseline, the winner, and ever more of its most telling flags */
+    STAGE_CONFIRM,
+    STAGE_NONE
+} StageKind;
+
+const char *stage_kind_name(StageKind kind);
+StageKind stage_kind_of(const cJSON *header);
+
+typedef struct {
+    StageKind kind;
+    const Recording *recording;
+    const cJSON *about;  /* the header's `stage` */
+    GPtrArray *variants; /* in a search, the baseline is first */
+} SearchStage;
+
+/* The stages among a table's recordings, in order. The table must not have been settled. */
+GPtrArray *table_stages(const Table *table);
+/* A run that went wrong in the first stage of a search, which then cannot go on; or NULL. */
+const Row *stages_fault(const GPtrArray *stages);
+
+/* A search's variant has `flags`, `code`, `code_size`, `binary_size` and perhaps `same_as`. */
+static inline const cJSON *variant_candidate(const TableVariant *variant)
+{
+    return json_get(variant->details, "candidate");
+}
+
+/*
+ * `which` is as for experiment_read. With none, the stages that choose move into table->choosing.
+ * With "all" they stay, told apart by the factor `stage`.
+ */
+void table_arrange_stages(Table *table, const char *which);

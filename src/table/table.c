@@ -1,0 +1,354 @@
+#include "table/table.h"
+
+#include "base/text.h"
+
+#define MOST_UNITS_NOTED 4
+
+static const char *const status_names[ROW_STATUSES] = {"ok", "unavailable", "failed", "timeout",
+                                                       "wrong_output"};
+
+const char *row_status_name(RowStatus status)
+{
+    return status_names[status];
+}
+
+RowStatus row_status_named(const char *name)
+{
+    RowStatus status = ROW_OK;
+
+    while (status < ROW_STATUSES && !text_equal(name, status_names[status]))
+        status++;
+    return status;
+}
+
+static Columns columns_new(void)
+{
+    return (Columns){
+        g_ptr_array_new_with_free_func(g_free),
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref), 0};
+}
+
+static void columns_clear(Columns *columns)
+{
+    g_hash_table_unref(columns->values);
+    g_ptr_array_unref(columns->names);
+}
+
+const GArray *columns_find(const Columns *columns, const char *name)
+{
+    return g_hash_table_lookup(columns->values, name);
+}
+
+void columns_set(Columns *columns, const char *name, guint row, double value)
+{
+    GArray *column = g_hash_table_lookup(columns->values, name);
+    const double missing = NAN;
+
+    if (row > (column ? column->len : 0)) {
+        columns->gaps = MIN(columns->gaps + row - (column ? column->len : 0), TABLE_MAX_GAPS + 1);
+        if (columns->gaps > TABLE_MAX_GAPS)
+            return;
+    }
+    if (!column) {
+        char *key = g_strdup(name);
+        column = g_array_new(false, false, sizeof(double));
+        g_ptr_array_add(columns->names, key);
+        g_hash_table_insert(columns->values, key, column);
+    }
+    while (column->len <= row)
+        g_array_append_val(column, missing);
+    g_array_index(column, double, row) =
+        isfinite(value) ? value : copysign(NAN, isinf(value) ? -1 : 1);
+}
+
+double columns_get(const Columns *columns, const char *name, guint row)
+{
+    const GArray *column = columns_find(columns, name);
+    return column && row < column->len ? g_array_index(column, double, row) : NAN;
+}
+
+static void recording_free(void *data)
+{
+    Recording *recording = data;
+
+    g_free(recording->experiment);
+    cJSON_Delete(recording->header);
+    cJSON_Delete(recording->outcome);
+    g_free(recording);
+}
+
+static void series_clear(void *data)
+{
+    g_array_unref(((Series *)data)->values);
+}
+
+static void variant_free(void *data)
+{
+    TableVariant *variant = data;
+
+    if (!variant)
+        return;
+    g_free(variant->name);
+    cJSON_Delete(variant->factors);
+    cJSON_Delete(variant->choices);
+    cJSON_Delete(variant->details);
+    g_array_unref(variant->rows);
+    columns_clear(&variant->metrics);
+    columns_clear(&variant->parts);
+    g_clear_pointer(&variant->logged, g_hash_table_unref);
+    g_array_unref(variant->series);
+    g_free(variant);
+}
+
+Table *table_new(void)
+{
+    Table *table = g_new0(Table, 1);
+
+    table->recordings = g_ptr_array_new_with_free_func(recording_free);
+    table->variants = g_ptr_array_new_with_free_func(variant_free);
+    table->strings = g_string_chunk_new(4096);
+    return table;
+}
+
+void table_free(Table *table)
+{
+    g_clear_pointer(&table->choosing, table_free);
+    g_ptr_array_unref(table->variants);
+    g_ptr_array_unref(table->recordings);
+    g_string_chunk_free(table->strings);
+    g_free(table);
+}
+
+const char *table_intern(Table *table, const char *text)
+{
+    return text ? g_string_chunk_insert_const(table->strings, text) : NULL;
+}
+
+Recording *table_add_recording(Table *table, const char *experiment, cJSON *header)
+{
+    Recording *recording = g_new(Recording, 1);
+
+    *recording = (Recording){
+        .experiment = g_strdup(experiment), .header = header, .index = (int)table->recordings->len};
+    if (table->recordings->len) {
+        const Recording *before = table->recordings->pdata[table->recordings->len - 1];
+        const char *whole = recording_share_of(recording);
+        recording->sitting =
+            before->sitting + !(whole && text_equal(whole, recording_share_of(before)));
+    }
+    g_ptr_array_add(table->recordings, recording);
+    return recording;
+}
+
+/* Records come from anywhere, and all that follows relies on these being objects of text. */
+static cJSON *as_text_map(const cJSON *object)
+{
+    cJSON *map = cJSON_CreateObject();
+
+    JSON_EACH (member, cJSON_IsObject(object) ? object : NULL) {
+        g_autofree char *text = json_scalar_text(member);
+        if (text)
+            json_set_new(map, member->string, cJSON_CreateString(text));
+    }
+    return map;
+}
+
+TableVariant *table_add_variant(Table *table, const Recording *recording, const cJSON *description)
+{
+    TableVariant *variant = g_new(TableVariant, 1);
+
+    *variant = (TableVariant){.name = g_strdup(json_text_or(description, "name", "")),
+                              .recording = recording,
+                              .factors = as_text_map(json_get(description, "factors")),
+                              .choices = as_text_map(json_get(description, "choices")),
+                              .details = cJSON_IsObject(description) ? json_copy(description)
+                                                                     : cJSON_CreateObject(),
+                              .rows = g_array_new(false, false, sizeof(Row)),
+                              .metrics = columns_new(),
+                              .parts = columns_new(),
+                              .series = g_array_new(false, false, sizeof(Series))};
+    g_array_set_clear_func(variant->series, series_clear);
+    g_ptr_array_add(table->variants, variant);
+    return variant;
+}
+
+guint variant_add_row(TableVariant *variant, Row row)
+{
+    if (variant->rows->len && variant_row(variant, variant->rows->len - 1)->point != row.point)
+        variant->counted[0] = variant->counted[1] = 0;
+    row.repetition = variant->counted[row.warmup]++;
+    g_array_append_val(variant->rows, row);
+    return variant->rows->len - 1;
+}
+
+void variant_note_unit(TableVariant *variant, const char *metric, const char *unit)
+{
+    cJSON *units = json_list_in(json_object_in(variant->details, "units"), metric);
+
+    if (unit && json_length(units) < MOST_UNITS_NOTED)
+        json_push_unique(units, unit);
+}
+
+void variant_note_output(TableVariant *variant, const char *digest)
+{
+    const char *known = json_text(variant->details, "output");
+
+    if (!text_equal(known, digest) && !text_equal(known, OUTPUT_VARIES))
+        json_set_text(variant->details, "output", known ? OUTPUT_VARIES : digest);
+}
+
+const char *reading_name(MetricReading reading)
+{
+    static const char *const names[] = {NULL, "at_end", "per_step", "clock"};
+    return names[reading];
+}
+
+GArray *variant_derive(TableVariant *variant, const char *metric, MetricReading reading)
+{
+    GArray *column = g_hash_table_lookup(variant->metrics.values, metric);
+
+    if (!variant->logged)
+        variant->logged =
+            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
+    g_hash_table_insert(variant->logged, g_strdup(metric), g_array_copy(column));
+    json_set_text(json_object_in(variant->details, "readings"), metric, reading_name(reading));
+    for (guint row = 0; row < column->len; row++)
+        g_array_index(column, double, row) = NAN;
+    return column;
+}
+
+MetricReading variant_reading(const TableVariant *variant, const char *metric)
+{
+    const char *name =
+        variant->logged ? json_text(json_get(variant->details, "readings"), metric) : NULL;
+    MetricReading reading = READ_CLOCK;
+
+    while (reading != READ_AS_IS && !text_equal(name, reading_name(reading)))
+        reading--;
+    return reading;
+}
+
+const GArray *variant_logged(const TableVariant *variant, const char *metric)
+{
+    const GArray *logged = variant->logged ? g_hash_table_lookup(variant->logged, metric) : NULL;
+    return logged ? logged : columns_find(&variant->metrics, metric);
+}
+
+size_t variant_gaps(const TableVariant *variant)
+{
+    return variant->metrics.gaps + variant->parts.gaps;
+}
+
+bool table_count_gaps(Table *table, size_t more, GError **err)
+{
+    return (table->gaps += more) <= TABLE_MAX_GAPS ||
+           fail(err,
+                "its runs have such different metrics that more than %d cells would be empty, "
+                "which is the limit",
+                TABLE_MAX_GAPS);
+}
+
+bool table_check_gaps(Table *table, GError **err)
+{
+    table->gaps = 0;
+    for (guint i = 0; i < table->variants->len; i++) {
+        if (!table_count_gaps(table, variant_gaps(table->variants->pdata[i]), err))
+            return false;
+    }
+    return true;
+}
+
+static void keep_in_column(G_GNUC_UNUSED void *name, void *values, void *flags)
+{
+    GArray *column = values;
+    const bool *kept = flags;
+    guint count = 0;
+
+    for (guint row = 0; row < column->len; row++) {
+        if (kept[row])
+            g_array_index(column, double, count++) = g_array_index(column, double, row);
+    }
+    g_array_set_size(column, count);
+}
+
+static void keep_values(const Columns *columns, const bool *kept)
+{
+    g_hash_table_foreach(columns->values, keep_in_column, (void *)kept);
+}
+
+void variant_keep_rows(TableVariant *variant, const bool *kept)
+{
+    g_autoptr(GArray) before = variant->series;
+    guint count = 0, next = 0;
+
+    variant->series = g_array_new(false, false, sizeof(Series));
+    g_array_set_clear_func(variant->series, series_clear);
+    for (guint row = 0; row < variant->rows->len; row++) {
+        for (; next < before->len && g_array_index(before, Series, next).row == row; next++) {
+            Series series = g_array_index(before, Series, next);
+            if (kept[row])
+                g_array_append_vals(variant->series,
+                                    &(Series){series.metric, count, g_array_ref(series.values)}, 1);
+        }
+        if (kept[row])
+            *variant_row(variant, count++) = *variant_row(variant, row);
+    }
+    g_array_set_size(variant->rows, count);
+    keep_values(&variant->metrics, kept);
+    keep_values(&variant->parts, kept);
+    if (variant->logged)
+        g_hash_table_foreach(variant->logged, keep_in_column, (void *)kept);
+}
+
+GArray *variant_add_series(TableVariant *variant, const char *metric, guint row)
+{
+    Series series = {metric, row, g_array_new(false, false, sizeof(double))};
+
+    g_array_append_val(variant->series, series);
+    return series.values;
+}
+
+cJSON *table_factors(const Table *table)
+{
+    cJSON *names = cJSON_CreateArray();
+
+    for (guint i = 0; i < table->variants->len; i++) {
+        JSON_EACH (factor, ((TableVariant *)table->variants->pdata[i])->factors)
+            json_push_unique(names, factor->string);
+    }
+    return names;
+}
+
+GPtrArray *table_metrics(const Table *table)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    GPtrArray *names = g_ptr_array_new();
+
+    for (guint i = 0; i < table->variants->len; i++) {
+        const GPtrArray *own = ((TableVariant *)table->variants->pdata[i])->metrics.names;
+        for (guint m = 0; m < own->len; m++) {
+            if (g_hash_table_add(seen, own->pdata[m]))
+                g_ptr_array_add(names, own->pdata[m]);
+        }
+    }
+    return names;
+}
+
+size_t table_rows(const Table *table)
+{
+    size_t rows = 0;
+
+    for (guint i = 0; i < table->variants->len; i++)
+        rows += ((TableVariant *)table->variants->pdata[i])->rows->len;
+    return rows;
+}
+
+int level_compare(const char *a, const char *b)
+{
+    double x, y;
+    bool a_is_number = text_to_number(a, &x), b_is_number = text_to_number(b, &y);
+
+    if (a_is_number && b_is_number)
+        return (x > y) - (x < y);
+    return a_is_number != b_is_number ? b_is_number - a_is_number : text_compare_natural(a, b);
+}

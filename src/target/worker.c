@@ -1,0 +1,159 @@
+#include "target/worker.h"
+
+#include "base/fs.h"
+#include "bundle/bundle.h"
+#include "bundle/layout.h"
+#include "record/experiment.h"
+#include "run/builds.h"
+#include "run/calibration.h"
+#include "run/once.h"
+#include "run/pipeline.h"
+#include "run/rounds.h"
+#include "target/order.h"
+
+struct Worker {
+    const cJSON *order;
+    char *place, *dir;
+    Bundle *bundle;
+    Session *session; /* NULL if there is nothing left to run */
+};
+
+static bool open_session(Worker *worker, const Store *store, const char *bundle_dir, GError **err)
+{
+    const cJSON *order = worker->order;
+    SessionOptions options = {.forced = json_yes(order, "force"),
+                              .jobs = json_int(order, "jobs", 0),
+                              .partial = json_yes(order, "partial")};
+
+    worker->bundle = bundle_read(bundle_dir, err);
+    if (!worker->bundle)
+        return false;
+    json_set_copy(worker->bundle->description, "plan", json_at(order, "header", "plan", NULL));
+
+    g_autoptr(cJSON) begun =
+        fs_is_dir(worker->dir) ? recording_read_header(worker->dir, NULL) : NULL;
+    calibration_recall(json_get(worker->bundle->description, "plan"), begun);
+    if (options.partial) {
+        cJSON_Delete(worker->bundle->only);
+        worker->bundle->only = cJSON_CreateArray();
+        JSON_EACH (variant, json_get(order, "variants"))
+            json_push_text(worker->bundle->only, json_text(variant, "name"));
+    }
+    worker->session = bundle_open(worker->bundle, store, options, order_id(order), err);
+    return worker->session &&
+           (json_yes(order, "once") || (pipeline_check_machine(worker->session->plan, err) &&
+                                        session_build(worker->session, err)));
+}
+
+Worker *worker_new(const Store *store, const cJSON *order, const char *bundle_dir,
+                   const char *place, GError **err)
+{
+    g_autoptr(Worker) worker = g_new(Worker, 1);
+
+    *worker = (Worker){
+        .order = order, .place = g_strdup(place), .dir = order_recording_dir(order, place)};
+    return recording_is_finished(worker->dir) || open_session(worker, store, bundle_dir, err)
+               ? g_steal_pointer(&worker)
+               : NULL;
+}
+
+void worker_free(Worker *worker)
+{
+    g_autofree char *work = recording_work_dir(order_id(worker->order));
+
+    g_clear_pointer(&worker->session, session_free);
+    /* A variant's state is kept for as long as its rounds may go on. */
+    if (!fs_is_dir(worker->dir) || recording_is_finished(worker->dir))
+        fs_remove_tree(work, NULL);
+    g_clear_pointer(&worker->bundle, bundle_free);
+    g_free(worker->place);
+    g_free(worker->dir);
+    g_free(worker);
+}
+
+cJSON *worker_run_once(Worker *worker, GError **err)
+{
+    return pipeline_run_once(worker->session, true, err);
+}
+
+/* The header of the recording, which is begun if need be. */
+static cJSON *begin(Worker *worker, GError **err)
+{
+    g_autoptr(cJSON) now = pipeline_begin_recording(worker->session, err);
+
+    if (!now || !order_stamp(worker->order, now, err))
+        return NULL;
+    json_set_copy(now, "allocated_cpus", json_get(worker->order, "allocated_cpus"));
+    if (!fs_is_dir(worker->dir))
+        return order_begin_recording(worker->order, worker->place, now, false, err)
+                   ? g_steal_pointer(&now)
+                   : NULL;
+
+    g_autoptr(cJSON) then = recording_read_header(worker->dir, err);
+    return then && pipeline_check_same_work(then, now, worker->session->options.forced, err)
+               ? g_steal_pointer(&then)
+               : NULL;
+}
+
+/* The question was settled at home, where the whole plan is known. */
+static Question *question_of(const cJSON *order, const Table *table, GError **err)
+{
+    const cJSON *ask = json_get(order, "ask");
+    g_autoptr(cJSON) options = cJSON_CreateObject();
+
+    json_list_in(options, "by");
+
+    Question *question = question_new(table, options, err);
+    if (question) {
+        cJSON_Delete(question->by);
+        question->by = json_copy(json_get(ask, "by"));
+        question->baseline = g_strdup(json_text(ask, "baseline"));
+        question->fewest_candidates = json_int(ask, "candidates", 0);
+    }
+    return question;
+}
+
+static cJSON *run(Worker *worker, Relay *relay, GError **err)
+{
+    g_autoptr(Table) table = table_new();
+    JournalTarget target = journal_target(table, NULL, json_copy(relay->header));
+    g_autoptr(Question) question = question_of(worker->order, table, err);
+    g_autoptr(Journal) journal = question ? journal_open(worker->dir, err) : NULL;
+
+    if (!journal || !journal_read(worker->dir, journal_add_to_table, &target, err))
+        return NULL;
+
+    RoundsRequest request = {.session = worker->session,
+                             .target = &target,
+                             .question = question,
+                             .journal = journal,
+                             .entry_dir = worker->place,
+                             .listen = relay->sink.take ? relay_line : NULL,
+                             .listener = relay,
+                             .may_be_cancelled = !relay->sink.take};
+    g_autoptr(cJSON) outcome = run_rounds(&request, err);
+    return journal_sync(journal, outcome ? err : NULL) && outcome &&
+                   recording_finish(worker->dir, outcome, err)
+               ? g_steal_pointer(&outcome)
+               : NULL;
+}
+
+bool worker_record(Worker *worker, const Sink *sink, GError **err)
+{
+    Relay relay = {worker->order, worker->place, sink ? *sink : (Sink){0}, true, NULL};
+    bool had_begun = fs_is_dir(worker->dir);
+
+    /* What is finished goes home even if the rest can no longer be run. */
+    if (sink && !relay_recording(relay, err))
+        return false;
+    if (!worker->session)
+        return true;
+
+    g_autoptr(cJSON) header = begin(worker, err);
+    if (!header || (sink && !had_begun && !sink_put(*sink, "header", header, err)))
+        return false;
+    relay.header = header;
+
+    g_autoptr(cJSON) outcome = run(worker, &relay, err);
+    return outcome && (!sink || sink_put(*sink, "outcome", outcome, err));
+}

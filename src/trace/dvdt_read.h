@@ -1,6 +1,0 @@
-/* Finds the calls in a dvdt-prof file, and holds only one of them in memory at a time. */
-#pragma once
-
-#include "trace/call.h"
-
-bool trace_dvdt_read(const char *path, TraceSink *sink, GError **err);
