@@ -195,9 +195,11 @@ static Maybe read_maybe(const cJSON *json)
 {
     const char *text = cJSON_GetStringValue(json);
 
-    if (cJSON_IsTrue(json) || g_strcmp0(text, "yes") == 0)
+    if (cJSON_IsTrue(json) || (text && g_ascii_strcasecmp(text, "yes") == 0))
         return MAYBE_YES;
-    return cJSON_IsFalse(json) || g_strcmp0(text, "no") == 0 ? MAYBE_NO : MAYBE_UNKNOWN;
+    if (cJSON_IsFalse(json) || (text && (!*text || g_ascii_strcasecmp(text, "no") == 0)))
+        return MAYBE_NO;
+    return MAYBE_UNKNOWN;
 }
 
 static bool read_enum(const Field *field, const cJSON *json, void *object)

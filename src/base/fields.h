@@ -47,6 +47,7 @@ typedef struct {
     const StructType *type;
     const char *const *names; /* of an enum's values, from 0, ending with NULL; "" is no value */
     int initial;              /* of an int, a bool or an enum */
+    int shape;                /* of base/schema.h: what a value that people wrote must be */
     bool omit;                /* left out while it is initial, NaN, unknown or an empty list */
     bool null;                /* no value is written as null */
     bool borrowed;            /* never copied or freed; when read, it points into the JSON */
