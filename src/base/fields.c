@@ -436,46 +436,67 @@ cJSON *struct_json(const StructType *type, const void *object)
     return json;
 }
 
-static void print_key(GString *text, const char *key, bool *first)
+typedef struct {
+    FILE *out;
+    GString *text;
+    bool started;
+} Printer;
+
+static void print_key(Printer *printer, const char *key)
 {
-    g_string_append(text, *first ? "\n  " : ",\n  ");
-    *first = false;
-    json_print_text(text, key);
-    g_string_append(text, ": ");
+    g_string_append(printer->text, printer->started ? ",\n  " : "\n  ");
+    printer->started = true;
+    json_print_text(printer->text, key);
+    g_string_append(printer->text, ": ");
 }
 
-static void print_list(FILE *out, GString *text, const StructType *type, const GPtrArray *list)
+static void print_members(Printer *printer, const cJSON *members)
+{
+    JSON_EACH (member, members) {
+        print_key(printer, member->string);
+        json_print_nested(printer->text, member, 1);
+    }
+}
+
+static void print_list(Printer *printer, const StructType *type, const GPtrArray *list)
 {
     for (guint i = 0; i < list->len; i++) {
         g_autoptr(cJSON) item = struct_json(type, list->pdata[i]);
-        g_string_append(text, i ? ",\n    " : "[\n    ");
-        json_print_nested(text, item, 2);
-        fwrite(text->str, 1, text->len, out);
-        g_string_truncate(text, 0);
+        g_string_append(printer->text, i ? ",\n    " : "[\n    ");
+        json_print_nested(printer->text, item, 2);
+        fwrite(printer->text->str, 1, printer->text->len, printer->out);
+        g_string_truncate(printer->text, 0);
     }
-    g_string_append(text, "\n  ]");
+    g_string_append(printer->text, "\n  ]");
 }
 
-void struct_print(FILE *out, const StructType *type, const void *object)
+static void print_fields(Printer *printer, const StructType *type, const void *object)
 {
-    g_autoptr(GString) text = g_string_new("{");
-    bool first = true;
-
     EACH_FIELD (field, type) {
-        if (field->kind == KIND_LIST && is_written(field, object) &&
-            list_length(MEMBER(GPtrArray *))) {
-            print_key(text, key_of(field), &first);
-            print_list(out, text, field->type, MEMBER(GPtrArray *));
+        if (!is_written(field, object))
             continue;
-        }
-
-        g_autoptr(cJSON) members = cJSON_CreateObject();
-        write_field(members, field, object);
-        JSON_EACH (member, members) {
-            print_key(text, member->string, &first);
-            json_print_nested(text, member, 1);
+        if (field->kind == KIND_INLINE) {
+            print_fields(printer, field->type, &MEMBER(char));
+        } else if (field->kind == KIND_LIST && list_length(MEMBER(GPtrArray *))) {
+            print_key(printer, key_of(field));
+            print_list(printer, field->type, MEMBER(GPtrArray *));
+        } else {
+            g_autoptr(cJSON) members = cJSON_CreateObject();
+            write_field(members, field, object);
+            print_members(printer, members);
         }
     }
-    g_string_append(text, first ? "}\n" : "\n}\n");
+}
+
+void struct_print(FILE *out, const cJSON *before, const StructType *type, const void *object,
+                  const cJSON *after)
+{
+    g_autoptr(GString) text = g_string_new("{");
+    Printer printer = {out, text, false};
+
+    print_members(&printer, before);
+    print_fields(&printer, type, object);
+    print_members(&printer, after);
+    g_string_append(text, printer.started ? "\n}\n" : "}\n");
     fwrite(text->str, 1, text->len, out);
 }

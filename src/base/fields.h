@@ -151,5 +151,9 @@ void *struct_read(const StructType *type, const cJSON *json);
 void struct_read_into(const StructType *type, const cJSON *json, void *object);
 /* Keys come in the order of the rows. NULL gives NULL. */
 cJSON *struct_json(const StructType *type, const void *object);
-/* As printing struct_json, indented, but long lists are never held whole as JSON or as text. */
-void struct_print(FILE *out, const StructType *type, const void *object);
+/*
+ * As printing struct_json, indented, but long lists are never held whole as JSON or as text. The
+ * members of `before` and `after`, which may be NULL, go around those of the struct.
+ */
+void struct_print(FILE *out, const cJSON *before, const StructType *type, const void *object,
+                  const cJSON *after);

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "secret/scan.h"
+#include "secret/passage.h"
 
 #define MOST_CUES 128
 #define LONGEST_INNER_VALUE 128

@@ -13,6 +13,7 @@ libckx_a_SOURCES += \
 	src/secret/names.h \
 	src/secret/pairs.c \
 	src/secret/pairs.h \
+	src/secret/passage.h \
 	src/secret/reading.c \
 	src/secret/reading.h \
 	src/secret/scan.c \

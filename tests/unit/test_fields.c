@@ -96,7 +96,7 @@ static void test_printing_piecemeal_gives_the_same_text(void)
     size_t length;
     FILE *out = open_memstream(&printed, &length);
 
-    struct_print(out, &sample_type, sample);
+    struct_print(out, NULL, &sample_type, sample, NULL);
     fclose(out);
     g_assert_cmpstr(g_strchomp(printed), ==, indented);
 }
