@@ -15,9 +15,9 @@
 /* Kernels that take less of every variant's time than this explain nothing. */
 #define SMALLEST_SHARE_COVERED 0.02
 
-typedef enum { BY_PART, BY_CALL, BY_KERNEL, BREAKDOWNS } Breakdown;
+typedef enum { BY_PART, BY_CALL, BY_KERNEL, BREAKDOWNS } Split;
 
-static char *traced_name(const char *metric, Breakdown by)
+static char *traced_name(const char *metric, Split by)
 {
     const char *call = text_after(metric, TRACE_METRIC_PREFIX),
                *kernel = text_after(call, "kernel.");
@@ -28,7 +28,7 @@ static char *traced_name(const char *metric, Breakdown by)
 }
 
 /* {part: mean seconds} */
-static cJSON *times_of(const cJSON *variant, Breakdown by)
+static cJSON *times_of(const cJSON *variant, Split by)
 {
     cJSON *times = cJSON_CreateObject();
 
@@ -93,7 +93,7 @@ static bool is_in_headline(const cJSON *findings, const char *name)
            text_equal(name, json_text(comparison, "candidate"));
 }
 
-static void add_rows(cJSON *breakdown, const cJSON *findings, Breakdown by, bool headline_only)
+static void add_rows(cJSON *breakdown, const cJSON *findings, Split by, bool headline_only)
 {
     JSON_EACH (variant, json_get(findings, "variants")) {
         const char *name = json_text(variant, "name");
@@ -117,7 +117,7 @@ static void add_rows(cJSON *breakdown, const cJSON *findings, Breakdown by, bool
     }
 }
 
-static cJSON *break_down(const cJSON *findings, Breakdown by, bool headline_only)
+static cJSON *break_down(const cJSON *findings, Split by, bool headline_only)
 {
     cJSON *breakdown = cJSON_CreateObject(), *rows = json_list_in(breakdown, "rows"),
           *chosen = json_list_in(breakdown, "parts");
@@ -153,7 +153,7 @@ static bool is_slight(const cJSON *breakdown)
     return true;
 }
 
-static void add_breakdown(cJSON *findings, Breakdown by)
+static void add_breakdown(cJSON *findings, Split by)
 {
     g_autoptr(cJSON) breakdown = break_down(findings, by, false);
 
@@ -167,6 +167,6 @@ static void add_breakdown(cJSON *findings, Breakdown by)
 
 void add_breakdowns(cJSON *findings)
 {
-    for (Breakdown by = BY_PART; by < BREAKDOWNS; by++)
+    for (Split by = BY_PART; by < BREAKDOWNS; by++)
         add_breakdown(findings, by);
 }

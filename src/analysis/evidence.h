@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/analysis.h"
+#include "analysis/findings/findings.h"
 
 /* Up to this many variants, or comparisons, are all drawn; of more, the best few. */
 #define MOST_DRAWN 40
@@ -22,7 +23,10 @@ typedef char *EntryLocator(const char *cid, void *data);
 GHashTable *variants_by_name(const cJSON *findings);
 const TableVariant *table_variant_named(const Table *table, const char *name);
 
-static inline const char *findings_metric(const cJSON *findings)
+/* Until every caller has the struct. */
+#define findings_metric(f)                                                                         \
+    _Generic((f), cJSON *: first_compared, const cJSON *: first_compared, default: findings_metric)(f)
+static inline const char *first_compared(const cJSON *findings)
 {
     return json_first(json_get(findings, "compared_metrics"))->valuestring;
 }

@@ -18,6 +18,16 @@ libckx_a_SOURCES += \
 	src/analysis/differences.h \
 	src/analysis/evidence.c \
 	src/analysis/evidence.h \
+	src/analysis/findings/answers.c \
+	src/analysis/findings/answers.h \
+	src/analysis/findings/comparisons.c \
+	src/analysis/findings/comparisons.h \
+	src/analysis/findings/evidence.c \
+	src/analysis/findings/evidence.h \
+	src/analysis/findings/findings.c \
+	src/analysis/findings/findings.h \
+	src/analysis/findings/variants.c \
+	src/analysis/findings/variants.h \
 	src/analysis/gate.c \
 	src/analysis/gate.h \
 	src/analysis/headline.c \

@@ -10,11 +10,13 @@
 #define MOST_ROUNDS_ESTIMATED 1e6
 #define POWER 0.8
 
+const char *const verdict_names[] = {"better",     "worse",        "higher", "lower",
+                                     "equivalent", "inconclusive", "failed", NULL};
+const char *const gate_names[] = {"", "passed", "undecided", "tripped", "failed", NULL};
+
 const char *verdict_name(Verdict verdict)
 {
-    static const char *const names[] = {"better",     "worse",        "higher", "lower",
-                                        "equivalent", "inconclusive", "failed"};
-    return names[verdict];
+    return verdict_names[verdict];
 }
 
 bool verdict_is_difference(const char *name)
@@ -28,8 +30,7 @@ bool verdict_is_difference(const char *name)
 
 const char *gate_name(GateOutcome outcome)
 {
-    static const char *const names[] = {"passed", "undecided", "tripped", "failed"};
-    return names[outcome];
+    return gate_names[outcome];
 }
 
 Verdict verdict_of(Interval ratio, double margin, Direction better)

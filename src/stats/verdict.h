@@ -12,11 +12,20 @@ typedef enum {
     VERDICT_LOWER,
     VERDICT_EQUIVALENT,
     VERDICT_INCONCLUSIVE,
-    VERDICT_FAILED
+    VERDICT_FAILED,
+    VERDICTS
 } Verdict;
-typedef enum { GATE_PASSED, GATE_UNDECIDED, GATE_TRIPPED, GATE_FAILED } GateOutcome;
+/* From the mildest. The first is for what no gate covers. */
+typedef enum { GATE_NONE, GATE_PASSED, GATE_UNDECIDED, GATE_TRIPPED, GATE_FAILED } GateOutcome;
 
 typedef enum { DIRECTION_UNKNOWN, DIRECTION_LOWER, DIRECTION_HIGHER } Direction;
+
+extern const char *const verdict_names[], *const gate_names[];
+
+static inline bool verdict_differs(Verdict verdict)
+{
+    return verdict < VERDICT_EQUIVALENT;
+}
 
 const char *verdict_name(Verdict verdict);
 /* Whether the verdict of this name says that the two differ. */

@@ -1,0 +1,76 @@
+#include "analysis/findings/comparisons.h"
+
+#include "base/text.h"
+
+const char *const claim_outcome_names[] = {"held", "broken", "undecided", "untested", NULL};
+const char *const conclusion_outcome_names[] = {"held",     "weakened",    "vanished", "reversed",
+                                                "appeared", "unconfirmed", NULL};
+static const char *const outputs_names[] = {"",      "none", "same",   "same_but_for_figures",
+                                            "agree", "vary", "differ", NULL};
+
+const StructType part_difference_type =
+    STRUCT_TYPE(PartDifference, {FIELD(PartDifference, name)}, {FIELD(PartDifference, baseline)},
+                {FIELD(PartDifference, candidate)}, {FIELD(PartDifference, difference)},
+                {FIELD(PartDifference, fraction), .key = "share"});
+
+const StructType fact_difference_type = STRUCT_TYPE(
+    FactDifference, {FIELD(FactDifference, key)}, {FIELD(FactDifference, baseline), .null = true},
+    {FIELD(FactDifference, candidate), .null = true});
+
+const StructType comparison_type = STRUCT_TYPE(
+    Comparison, {FIELD(Comparison, metric)}, {FIELD(Comparison, baseline)},
+    {FIELD(Comparison, candidate)}, {FIELD(Comparison, factor)},
+    {FIELD(Comparison, baseline_level)}, {FIELD(Comparison, candidate_level)},
+    {FIELD(Comparison, within)}, {FIELD(Comparison, ratio.value), .key = "ratio"},
+    {FIELD(Comparison, ratio.low), .key = "low"}, {FIELD(Comparison, ratio.high), .key = "high"},
+    {FIELD(Comparison, confidence)}, {FIELD(Comparison, paired)},
+    {FIELD(Comparison, mixed_nodes), .omit = true}, {FIELD(Comparison, n)},
+    {FIELD_ENUM(Comparison, verdict, verdict_names), .initial = VERDICT_FAILED},
+    {FIELD_ENUM(Comparison, gate, gate_names)}, {FIELD(Comparison, more_rounds), .omit = true},
+    {FIELD(Comparison, runs_left_out), .omit = true},
+    {FIELD_ENUM(Comparison, outputs, outputs_names)}, {FIELD(Comparison, reason)},
+    {FIELD_LIST(Comparison, parts, part_difference_type)},
+    {FIELD_LIST(Comparison, differences, fact_difference_type)}, {FIELD_EXTRA(Comparison, extra)});
+
+const StructType gate_result_type =
+    STRUCT_TYPE(GateResult, {FIELD(GateResult, percent)}, {FIELD(GateResult, metrics)},
+                {FIELD(GateResult, comparisons)}, {FIELD_ENUM(GateResult, outcome, gate_names)},
+                {FIELD(GateResult, reason)});
+
+static bool has_pair(const void *claim)
+{
+    return ((const ClaimResult *)claim)->candidate;
+}
+
+const StructType claim_result_type =
+    STRUCT_TYPE(ClaimResult, {FIELD(ClaimResult, says)}, {FIELD(ClaimResult, min), .omit = true},
+                {FIELD(ClaimResult, max), .omit = true}, {FIELD(ClaimResult, metric)},
+                {FIELD(ClaimResult, baseline)}, {FIELD(ClaimResult, candidate)},
+                {FIELD(ClaimResult, ratio.value), .key = "ratio", .when = has_pair},
+                {FIELD(ClaimResult, ratio.low), .key = "low", .when = has_pair},
+                {FIELD(ClaimResult, ratio.high), .key = "high", .when = has_pair},
+                {FIELD(ClaimResult, confidence), .when = has_pair},
+                {FIELD_ENUM(ClaimResult, outcome, claim_outcome_names), .initial = CLAIM_UNTESTED},
+                {FIELD(ClaimResult, reason)});
+
+const StructType original_type =
+    STRUCT_TYPE(Original, {FIELD(Original, experiment)}, {FIELD(Original, recording)},
+                {FIELD(Original, started)}, {FIELD(Original, metric)}, {FIELD(Original, means)},
+                {FIELD(Original, facts)}, {FIELD_LIST(Original, comparisons, comparison_type)},
+                {FIELD(Original, data_uid)}, {FIELD(Original, narrowed), .omit = true});
+
+const StructType replay_of_type =
+    STRUCT_TYPE(ReplayOf, {FIELD(ReplayOf, experiment)}, {FIELD(ReplayOf, data_uid)},
+                {FIELD(ReplayOf, recording)}, {FIELD(ReplayOf, started)}, {FIELD(ReplayOf, metric)},
+                {FIELD(ReplayOf, means)}, {FIELD(ReplayOf, narrowed), .omit = true},
+                {FIELD(ReplayOf, outputs_checked)}, {FIELD(ReplayOf, findings)});
+
+const StructType replay_difference_type =
+    STRUCT_TYPE(ReplayDifference, {FIELD(ReplayDifference, key)},
+                {FIELD(ReplayDifference, original), .null = true},
+                {FIELD(ReplayDifference, replayed), .null = true});
+
+const StructType conclusion_type =
+    STRUCT_TYPE(Conclusion, {FIELD_ENUM(Conclusion, outcome, conclusion_outcome_names)},
+                {FIELD_STRUCT(Conclusion, original, comparison_type)},
+                {FIELD_STRUCT(Conclusion, replayed, comparison_type)});
