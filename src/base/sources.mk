@@ -28,6 +28,7 @@ libckx_a_SOURCES += \
 	src/base/memory.h \
 	src/base/notice.c \
 	src/base/notice.h \
+	src/base/option.h \
 	src/base/output.c \
 	src/base/output.h \
 	src/base/paths.c \

@@ -423,8 +423,10 @@ static Session *open_in(Bundle *bundle, const Store *store, SessionOptions optio
 
     Plan *plan = bundle_plan(bundle, err);
     /* The repo that the plan names is the first machine's. */
-    if (plan && plan->program && strrchr(plan->program, ':'))
-        plan->program = strrchr(plan->program, ':') + 1;
+    const char *colon = plan && plan->program ? strrchr(plan->program, ':') : NULL;
+
+    if (colon)
+        memmove(plan->program, colon + 1, strlen(colon));
     options.bundle = bundle;
     return plan ? session_new(&bundle->store, plan, options, id, folder, err) : NULL;
 }

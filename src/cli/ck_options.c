@@ -4,25 +4,17 @@
 
 const OptionGroup ck_build_options = {
     "CK's build options",
-    OPTIONS({"speed", OPT_FLAG, NULL, "Compile with CK_OPT_SPEED (-O3), before any --flags."},
-            {"size", OPT_FLAG, NULL, "Compile with CK_OPT_SIZE (-Os) instead."},
-            {"static", OPT_FLAG, NULL, "Link statically."},
-            {"compiler_vars", OPT_MAP, "VALUE", "Define a macro, in place of the entry's value."},
-            {"compiler_tags", OPT_TEXT, "TAGS", "As --deps.compiler."}),
+    OPTIONS({"compiler_tags", OPT_TEXT, "TAGS",
+             "Choose the compiler by its tags, as --deps.compiler does."}),
+    KEYS_CK_BUILD,
 };
 
 const OptionGroup ck_run_options = {
     "CK's run options",
-    OPTIONS({"repeat", OPT_NUMBER, "N",
-             "Have a program with CT_REPEAT_MAIN do its work N times in each run. Without it, N is "
-             "calibrated."},
-            {"skip_calibration", OPT_FLAG, NULL, "Keep the entry's own CT_REPEAT_MAIN."},
-            {"calibration_time", OPT_NUMBER, "SECONDS", "Calibrate a run to about this long (4)."},
-            {"calibration_max", OPT_NUMBER, "N", "Calibrate in at most this many tries (10)."},
-            {"skip_output_validation", OPT_FLAG, NULL, "Neither check nor keep reference outputs."},
-            {"overwrite_reference_output", OPT_FLAG, NULL, "Make these outputs the reference."},
+    OPTIONS({"overwrite_reference_output", OPT_FLAG, NULL, "Make these outputs the reference."},
             {"affinity", OPT_TEXT, "LIST", "As --cpus."},
             {"run_timeout", OPT_NUMBER, "SECONDS", "As --timeout."}),
+    KEYS_CK_RUN,
 };
 
 const OptionGroup ck_spare_options = {
@@ -42,11 +34,8 @@ const OptionGroup ck_spare_options = {
 
 static bool is_in(const OptionGroup *group, const char *name)
 {
-    const Option *option = group->options;
-
-    while (option->name && !text_equal(option->name, name))
-        option++;
-    return option->name != NULL;
+    g_autoptr(GPtrArray) options = group_options(group);
+    return list_find(options, name) != NULL;
 }
 
 bool is_ck_option(const char *name)

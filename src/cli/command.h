@@ -1,31 +1,18 @@
-/* One table of commands and options yields parsing, --help, the man pages and completion. */
+/*
+ * A command and its options, as rows of tables that yield parsing, --help, the man pages and
+ * completion. The table of commands is in cli/commands.c.
+ */
 #pragma once
 
 #include "analysis/question.h"
+#include "plan/keys.h"
 #include "run/session.h"
 #include "store/entry.h"
 
-typedef enum {
-    OPT_FLAG,
-    OPT_TEXT,
-    OPT_NUMBER,
-    OPT_LIST,  /* repeatable */
-    OPT_WORDS, /* comma-separated, and repeatable */
-    OPT_PAIRS, /* --name=KEY=VALUE, repeatable */
-    OPT_MAP,   /* --name.KEY=VALUE */
-    OPT_JSON,  /* a JSON value; handiest from @file.json */
-} OptionType;
-
-typedef struct {
-    const char *name;
-    OptionType type;
-    const char *argument; /* a|b|c lists the only values allowed */
-    const char *help;
-} Option;
-
 typedef struct {
     const char *title;
-    const Option *options; /* ends with {0} */
+    const Option *options; /* ends with {0}; may be NULL */
+    KeyGroups keys;        /* these plan keys are options too, and come first */
 } OptionGroup;
 
 typedef struct Invocation Invocation;
@@ -43,46 +30,55 @@ typedef struct {
 struct Invocation {
     const Command *command;
     GPtrArray *operands;
-    cJSON *options; /* as in CK, the command line becomes one dictionary */
+    cJSON *options; /* as in CK, the command line becomes one dictionary; see options_of */
     char *rest;     /* the words after --, quoted */
+    bool json, trust, force, dry_run; /* the options that many commands take */
     Store *store;
-    bool json;
-    cJSON *result; /* printed with --out=json */
+
+    cJSON *result; /* printed with --out=json, and after it what set_result was given */
     GString *text; /* printed otherwise */
     bool printed;  /* the command wrote its own output */
+
+    const StructType *result_type;
+    void *typed_result;
+    GPtrArray *held; /* what options_of has returned */
 };
 
 #define OPTIONS(...) ((const Option[]){__VA_ARGS__, {0}})
 #define GROUPS(...) ((const OptionGroup *const[]){__VA_ARGS__, NULL})
 
-extern const Command *const commands[]; /* ends with NULL */
 extern const OptionGroup common_options;
 
-const Command *command_named(const char *name);
-bool fail_no_command(const char *name, GError **err);
-/* The title of the part of the table that starts with this command, or NULL. */
-const char *heading_before(const Command *command);
-/* The command's options and the common ones, in order. */
+/* Lists of const Option. A command's ends with the common ones. */
+GPtrArray *group_options(const OptionGroup *group);
 GPtrArray *command_options(const Command *command);
-bool parse_arguments(Invocation *call, char **arguments, GError **err);
-
+/* NULL if the command has none of that name. */
+const Option *command_option(const Command *command, const char *name);
 /* "--name=ARGUMENT" */
 char *option_usage(const Option *option);
-bool write_manual(const char *template_path, const char *dir, GError **err);
-/* What could follow these words; the last is the one being typed. */
-void print_completions(GString *out, char **words);
+/* With its default, if it has one. */
+char *option_help(const Option *option);
 
-/* For commands: */
-Cid *operand_cid(const Invocation *call, guint index, GError **err);
-void say(Invocation *call, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/*
+ * The struct that the group's OPTION() rows fill, which lasts as long as the call. An option that
+ * was not given is false, NULL, NaN or 0, and a GStrv is empty. Plan keys are read by plan_read.
+ */
+const void *options_of(const Invocation *call, const OptionGroup *group);
+/* Takes the struct, which is printed after the command returns, and so must own all it holds. */
+void set_result(Invocation *call, const StructType *type, void *object);
+/* What set_result was given, if it is of this type; else NULL. */
+const void *result_of(const Invocation *call, const StructType *type);
 /* Moves the members of `found` into the result, and frees it. */
 void take_result(Invocation *call, cJSON *found);
-/* Adds what the first operand may have meant to an error that says it was not found. */
-void explain_not_found(const Invocation *call, GError **err);
+void say(Invocation *call, const char *format, ...) G_GNUC_PRINTF(2, 3);
+Cid *operand_cid(const Invocation *call, guint index, GError **err);
 /* Puts in the result a repo that a helper has added since the store was opened. */
 bool identify_new_repo(Invocation *call, const Cid *cid, GError **err);
 /* Lists what is about to go, and asks unless --force was given. */
 bool confirm_removal(const Invocation *call, const GPtrArray *names, GError **err);
+
+const Command *command_named(const char *name);
+
 /* As rm does, once it knows what is meant. */
 bool remove_entries(Invocation *call, GPtrArray *doomed, GError **err);
 

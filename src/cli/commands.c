@@ -1,5 +1,4 @@
-/* The table. Each row is defined beside the code that carries it out. */
-#include "cli/command.h"
+#include "cli/commands.h"
 
 #include "base/text.h"
 #include "cli/ck_options.h"
@@ -142,20 +141,4 @@ bool fail_no_command(const char *name, GError **err)
 
     g_autofree char *suggestion = text_suggestion(name, "", names);
     return fail_usage(err, "there is no command \"%s\"%s; `ckx help` lists them", name, suggestion);
-}
-
-static void add_group(GPtrArray *options, const OptionGroup *group)
-{
-    for (const Option *option = group->options; option->name; option++)
-        g_ptr_array_add(options, (void *)option);
-}
-
-GPtrArray *command_options(const Command *command)
-{
-    GPtrArray *options = g_ptr_array_new();
-
-    for (const OptionGroup *const *group = command->groups; group && *group; group++)
-        add_group(options, *group);
-    add_group(options, &common_options);
-    return options;
 }

@@ -1,8 +1,9 @@
-/* Shell completion, from the table and the store. */
+#include "cli/complete.h"
+
 #include <string.h>
 
 #include "base/text.h"
-#include "cli/command.h"
+#include "cli/commands.h"
 #include "store/lookup.h"
 
 static void offer(GString *out, const char *typed, const char *first, const char *second)

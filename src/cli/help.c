@@ -1,20 +1,11 @@
 /* --help, from the table. */
 #include "base/text.h"
-#include "cli/command.h"
-#include "cli/options.h"
+#include "cli/commands.h"
 #include "report/grid.h"
 
 #define HELP_COLUMN 26
 #define NARROW 60
 #define NARROW_COLUMN 6
-
-char *option_usage(const Option *option)
-{
-    if (option->type == OPT_FLAG)
-        return g_strconcat("--", option->name, NULL);
-    return g_strconcat("--", option->name, option->type == OPT_MAP ? ".NAME=" : "=",
-                       option->argument, NULL);
-}
 
 static void print_item(GString *out, const char *name, const char *help, int column)
 {
@@ -53,10 +44,12 @@ static void print_overview(GString *out)
 
 static void print_group(GString *out, const OptionGroup *group)
 {
+    g_autoptr(GPtrArray) options = group_options(group);
+
     g_string_append_printf(out, "\n%s:\n", group->title);
-    for (const Option *option = group->options; option->name; option++) {
-        g_autofree char *usage = option_usage(option);
-        print_item(out, usage, option->help, HELP_COLUMN);
+    LIST_EACH (const Option, option, options) {
+        g_autofree char *usage = option_usage(option), *help = option_help(option);
+        print_item(out, usage, help, HELP_COLUMN);
     }
 }
 

@@ -1,7 +1,8 @@
-/* The man pages, from the table. */
+#include "cli/manual.h"
+
 #include "base/fs.h"
 #include "base/text.h"
-#include "cli/command.h"
+#include "cli/commands.h"
 
 #define MAX_TEMPLATE_BYTES ((size_t)1 << 20)
 
@@ -18,11 +19,13 @@ static void roff_line(GString *page, const char *request, const char *text)
 
 static void add_group(GString *page, const OptionGroup *group)
 {
+    g_autoptr(GPtrArray) options = group_options(group);
+
     roff_line(page, ".SS ", group->title);
-    for (const Option *option = group->options; option->name; option++) {
-        g_autofree char *usage = option_usage(option);
+    LIST_EACH (const Option, option, options) {
+        g_autofree char *usage = option_usage(option), *help = option_help(option);
         roff_line(page, ".TP\n.B ", usage);
-        roff_line(page, "", option->help);
+        roff_line(page, "", help);
     }
 }
 

@@ -1,22 +1,50 @@
-/* The groups of options that several commands take. */
+/* The groups of options that several commands take, and what options_of reads from each. */
 #pragma once
 
 #include "cli/ck_options.h"
 #include "cli/cmd_targets.h"
 #include "cli/command.h"
 
-extern const OptionGroup trust_options;
-extern const OptionGroup dependency_options;
-extern const OptionGroup program_options;
+/* These set call->trust and call->force. */
+extern const OptionGroup trust_options, force_options;
+
+/* Plan keys, which plan_read reads. So are most of the next three groups. */
+extern const OptionGroup dependency_options, program_options, search_options, round_options,
+    output_options, instrument_options;
+
+typedef struct {
+    bool bisect;
+    int jobs;
+    char *save_plan;
+} VariantArgs;
 extern const OptionGroup variant_options;
-extern const OptionGroup search_options;
-extern const OptionGroup round_options;
-extern const OptionGroup output_options;
-extern const OptionGroup instrument_options;
+
+typedef struct {
+    double top;
+    bool all;
+} VerdictArgs;
 extern const OptionGroup verdict_options;
+
+/* The plan keys that a replay may change, and `jobs`, `top` and `all` of the two groups above. */
+extern const OptionGroup replay_change_options;
+
+typedef struct {
+    char *record_uoa, *record_repo;
+    GStrv tags;
+    bool no_record;
+    Maybe record;
+} RecordArgs;
 extern const OptionGroup record_options;
+
+typedef struct {
+    GStrv tags;
+} FilterArgs;
 extern const OptionGroup filter_options;
-extern const OptionGroup force_options;
+
+typedef struct {
+    char *recording;
+    GStrv where, group, sort;
+} RecordingArgs;
 extern const OptionGroup recording_options;
 
 #define PLAN_GROUPS                                                                                \

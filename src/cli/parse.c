@@ -1,4 +1,5 @@
-/* From the command line to one checked dictionary, in CK's syntax. */
+#include "cli/parse.h"
+
 #include <string.h>
 
 #include "base/schema.h"
@@ -7,22 +8,11 @@
 #include "cli/ck_options.h"
 #include "plan/plan.h"
 
-static const Option *find_option(const Command *command, const char *name)
-{
-    g_autoptr(GPtrArray) options = command_options(command);
-
-    for (guint i = 0; i < options->len; i++) {
-        if (text_equal(((Option *)options->pdata[i])->name, name))
-            return options->pdata[i];
-    }
-    return NULL;
-}
-
 static bool fail_unknown(const Command *command, const char *name, GError **err)
 {
     g_autoptr(GPtrArray) options = command_options(command);
     g_autofree const char **names = g_new0(const char *, options->len + 1);
-    const char *instead = find_option(command, "cmd_key") ? instead_of_ck_option(name) : NULL;
+    const char *instead = command_option(command, "cmd_key") ? instead_of_ck_option(name) : NULL;
 
     if (instead)
         return fail_usage(err, "%s has no option --%s; %s", command->name, name, instead);
@@ -151,9 +141,9 @@ static bool take_flag(Invocation *call, cJSON *options, const char *flag, GError
     g_auto(GStrv) halves = g_strsplit(flag, "=", 2);
     g_autofree char *name = option_name(flag);
     const char *dot = halves[0] ? strchr(halves[0], '.') : NULL;
-    const Option *option = find_option(call->command, text_equal(name, "h")   ? "help"
-                                                      : text_equal(name, "f") ? "force"
-                                                                              : name);
+    const Option *option = command_option(call->command, text_equal(name, "h")   ? "help"
+                                                         : text_equal(name, "f") ? "force"
+                                                                                 : name);
 
     return option ? set_option(options, option, dot ? dot + 1 : NULL, halves[1], err)
                   : fail_unknown(call->command, name, err);
@@ -166,10 +156,10 @@ static bool take_member(Invocation *call, cJSON *options, const cJSON *member, G
         [OPT_MAP] = IS_OBJECT,  [OPT_JSON] = IS_LIST | IS_OBJECT, [OPT_FLAG] = IS_SCALAR,
         [OPT_TEXT] = IS_SCALAR, [OPT_NUMBER] = IS_SCALAR};
     g_autofree char *text = json_scalar_text(member), *name = option_name(member->string);
-    const Option *option = find_option(call->command, name);
+    const Option *option = command_option(call->command, name);
 
     /* A plan file may be given whole. */
-    if (!option && find_option(call->command, "vary") && plan_has_key(name))
+    if (!option && command_option(call->command, "vary") && plan_has_key(name))
         return json_set(options, name, json_copy(member));
     if (text) {
         g_autofree char *flag = g_strconcat(member->string, "=", text, NULL);
@@ -206,7 +196,7 @@ static bool take_file(Invocation *call, const char *argument, GError **err)
     if (!given || !shape_check(given, IS_OBJECT, origin, err))
         return false;
     /* CK wants a description wrapped in "dict"; a bare one can mean nothing else. */
-    if (find_option(call->command, "dict") && !json_get(given, "dict")) {
+    if (command_option(call->command, "dict") && !json_get(given, "dict")) {
         json_set(options, "dict", g_steal_pointer(&given));
     } else {
         JSON_EACH (member, given) {
@@ -227,7 +217,7 @@ static bool take_argument(Invocation *call, const char *argument, GError **err)
         return take_file(call, argument, err);
     if (argument[0] == '-')
         return take_flag(call, call->options, argument + 1 + (argument[1] == '-'), err);
-    if (strchr(argument, '=') && find_option(call->command, name))
+    if (strchr(argument, '=') && command_option(call->command, name))
         return take_flag(call, call->options, argument, err);
     g_ptr_array_add(call->operands, (void *)argument);
     return true;
@@ -255,7 +245,7 @@ bool parse_arguments(Invocation *call, char **arguments, GError **err)
             return false;
     }
     fold_added_tags(call->options);
-    if (*arguments && arguments[1] && !find_option(command, "cmd"))
+    if (*arguments && arguments[1] && !command_option(command, "cmd"))
         return fail_usage(err, "%s takes nothing after --", command->name);
     if (*arguments && arguments[1])
         call->rest = shell_join(AS_WORDS(arguments + 1));
@@ -267,7 +257,7 @@ bool parse_arguments(Invocation *call, char **arguments, GError **err)
         return true;
     return fail_usage(err, "usage: ckx %s %s [--option=value ...]%s", command->name,
                       command->operands,
-                      find_option(command, "cmd") && count > 1
+                      command_option(command, "cmd") && count > 1
                           ? "\nGive each command to measure as --cmd='COMMAND'."
                           : "");
 }

@@ -20,22 +20,26 @@ ckx_SOURCES = \
 	src/cli/cmd_trace.c \
 	src/cli/cmd_upkeep.c \
 	src/cli/cmd_use_env.c \
+	src/cli/command.c \
 	src/cli/command.h \
 	src/cli/commands.c \
+	src/cli/commands.h \
 	src/cli/complete.c \
+	src/cli/complete.h \
 	src/cli/empty_names.c \
 	src/cli/empty_names.h \
 	src/cli/given_secrets.c \
 	src/cli/given_secrets.h \
 	src/cli/help.c \
-	src/cli/invocation.c \
 	src/cli/last_compile.c \
 	src/cli/last_compile.h \
 	src/cli/main.c \
 	src/cli/manual.c \
+	src/cli/manual.h \
 	src/cli/options.c \
 	src/cli/options.h \
 	src/cli/parse.c \
+	src/cli/parse.h \
 	src/cli/planning.c \
 	src/cli/planning.h \
 	src/cli/removal.c \

@@ -6,7 +6,9 @@
 
 #define MAX_PERCENT 1e6
 
-static bool add_gate(cJSON *gates, const char *text, GError **err)
+const StructType gate_type = STRUCT_TYPE(Gate, {FIELD(Gate, metric)}, {FIELD(Gate, percent)});
+
+static bool add_gate(GPtrArray **gates, const char *text, GError **err)
 {
     const char *sign = strrchr(text, '=');
     g_autofree char *metric = g_strstrip(g_strndup(text, sign ? sign - text : 0)),
@@ -21,20 +23,53 @@ static bool add_gate(cJSON *gates, const char *text, GError **err)
                           "gate needs a number from 0 to %.0f, as PERCENT or METRIC=PERCENT, "
                           "not \"%s\"",
                           MAX_PERCENT, text);
-    json_set_number(gates, metric, percent);
+
+    Gate *gate = list_find(*gates, metric);
+    if (!gate) {
+        gate = list_add(gates, struct_new(&gate_type));
+        gate->metric = g_steal_pointer(&metric);
+    }
+    gate->percent = percent;
     return true;
 }
 
-cJSON *gates_parse(const cJSON *given, GError **err)
+static bool add_gates(GPtrArray **gates, const cJSON *given, GError **err)
 {
-    g_autoptr(cJSON) gates = cJSON_CreateObject();
     bool is_list = cJSON_IsArray(given);
 
     for (const cJSON *one = is_list ? json_first(given) : given; one;
          one = is_list ? one->next : NULL) {
         g_autofree char *text = json_scalar_text(one);
         if (!add_gate(gates, text ? text : "", err))
-            return NULL;
+            return false;
     }
-    return g_steal_pointer(&gates);
+    return true;
+}
+
+GPtrArray *gates_read(const cJSON *given)
+{
+    GPtrArray *gates = g_ptr_array_new();
+
+    add_gates(&gates, given, NULL);
+    return gates;
+}
+
+bool check_gates(G_GNUC_UNUSED const Plan *plan, const cJSON *given, GError **err)
+{
+    GPtrArray *gates = NULL;
+    bool valid = add_gates(&gates, given, err);
+
+    list_free(&gate_type, gates);
+    return valid;
+}
+
+cJSON *gates_parse(const cJSON *given, GError **err)
+{
+    GPtrArray *gates = gates_read(given);
+    cJSON *map = check_gates(NULL, given, err) ? cJSON_CreateObject() : NULL;
+
+    LIST_EACH (const Gate, gate, map ? gates : NULL)
+        json_set_number(map, gate->metric, gate->percent);
+    list_free(&gate_type, gates);
+    return map;
 }

@@ -1,10 +1,12 @@
 /* A plan's `gate`: a percentage for every compared metric, METRIC=PERCENT, or a list of those. */
 #pragma once
 
-#include "base/json.h"
+#include "plan/types.h"
 
-/* The key, among the gates, of the one that covers every compared metric. */
-#define GATE_FOR_ALL ""
+extern const StructType gate_type;
 
+/* A list of Gate, up to the first that check_gates would refuse. */
+GPtrArray *gates_read(const cJSON *given);
+bool check_gates(const Plan *plan, const cJSON *given, GError **err);
 /* {metric: percent}; empty if none is given. */
 cJSON *gates_parse(const cJSON *given, GError **err);

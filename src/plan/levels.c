@@ -1,12 +1,12 @@
 #include "plan/levels.h"
 
-#include <string.h>
-
 #include "base/schema.h"
 #include "base/text.h"
 #include "plan/size.h"
 
-static const SchemaRow level_schema[] = {{"name", IS_SCALAR}, {"set", IS_OBJECT}, {0}};
+static const StructType level_type = STRUCT_TYPE(Level, {FIELD(Level, name)}, {FIELD(Level, set)});
+const StructType factor_type =
+    STRUCT_TYPE(Factor, {FIELD(Factor, name)}, {FIELD_LIST(Factor, levels, level_type)});
 
 /* FIRST..LAST, or FIRST..LAST..STEP, where a step of x2 multiplies. Other text is one level. */
 static bool expand_range(const char *text, GPtrArray *levels, GError **err)
@@ -82,111 +82,23 @@ const cJSON *levels_find(const cJSON *levels, const char *name)
     return NULL;
 }
 
-/* A repeated level gets a number, so that something can be compared with itself. */
-static cJSON *add_level(cJSON *levels, const char *name, GHashTable *uses)
+/* A misspelt level would never match. */
+bool plan_check_condition(const Plan *plan, const cJSON *condition, const char *place, GError **err)
 {
-    g_autofree char *unique = g_strdup(name);
-    cJSON *level = json_push_object(levels);
-
-    for (guint use = GPOINTER_TO_UINT(g_hash_table_lookup(uses, name));
-         g_hash_table_contains(uses, unique);) {
-        g_free(unique);
-        unique = g_strdup_printf("%s #%u", name, ++use);
-        g_hash_table_insert(uses, g_strdup(name), GUINT_TO_POINTER(use));
-    }
-    g_hash_table_insert(uses, g_strdup(unique), GUINT_TO_POINTER(1));
-    json_set_text(level, "name", unique);
-    return json_object_in(level, "set");
-}
-
-static GHashTable *uses_new(void)
-{
-    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-}
-
-bool levels_read_commands(Plan *plan, GError **err)
-{
-    g_auto(GStrv) commands = levels_named(json_get(plan->document, "cmd"));
-    g_auto(GStrv) names = levels_named(json_get(plan->document, "name"));
-    g_autoptr(GHashTable) uses = uses_new();
-    guint count = g_strv_length(commands);
-
-    if (plan->program && count)
-        return fail(err, "give a program or commands, not both");
-    if (*names && g_strv_length(names) != count)
-        return fail(err, "there are %u names for %u commands", g_strv_length(names), count);
-    if (count == 1 && !*names) {
-        json_set_text(plan->settings, "cmd", commands[0]);
-        return true;
-    }
-    for (guint i = 0; i < count; i++)
-        json_set_text(
-            add_level(json_list_in(plan->factors, "cmd"), *names ? names[i] : commands[i], uses),
-            "cmd", commands[i]);
-    return true;
-}
-
-static bool add_setting(Plan *plan, cJSON *set, const char *key, const cJSON *value, GError **err)
-{
-    if (!setting_is_built_in(key) && !cJSON_IsObject(value))
-        json_push_unique(plan->parameters, key);
-    return settings_add(set, key, value, err);
-}
-
-static bool add_named_level(Plan *plan, cJSON *levels, const cJSON *level, GHashTable *uses,
-                            GError **err)
-{
-    g_autofree char *name = json_scalar_text(json_get(level, "name"));
-
-    if (!schema_check(level, level_schema, true, "a level", err))
+    if (condition && !shape_check(condition, IS_OBJECT, place, err))
         return false;
-    if (!name)
-        return fail(err, "a level written as an object needs a \"name\"");
+    JSON_EACH (term, condition) {
+        const Factor *factor = list_find(plan->vary, term->string);
+        if (!factor)
+            return fail(err, "%s: there is no factor \"%s\"", place, term->string);
+        if (g_strv_contains(AS_WORDS(plan->narrowed), term->string))
+            continue;
 
-    cJSON *set = add_level(levels, name, uses);
-    JSON_EACH (setting, json_get(level, "set")) {
-        if (!add_setting(plan, set, setting->string, setting, err))
-            return false;
-    }
-    return true;
-}
-
-static bool read_factor(Plan *plan, const char *factor, const cJSON *given, GError **err)
-{
-    g_autofree char *text = json_scalar_text(given);
-    g_auto(GStrv) split = text ? levels_split(text, err) : NULL;
-    g_autoptr(cJSON) listed = split ? json_from_words(AS_WORDS(split)) : NULL;
-    g_autoptr(GHashTable) uses = uses_new();
-
-    if (text && !split)
-        return false;
-    if (!*factor || text_equal(factor, "seed") || json_get(plan->factors, factor))
-        return fail(err, "that name is %s", *factor ? "taken" : "empty");
-    if (text ? !*text : !cJSON_IsArray(given) || !json_first(given))
-        return fail(err, "it needs a list of levels, such as 1,2,4");
-
-    cJSON *levels = json_list_in(plan->factors, factor);
-    JSON_EACH (level, listed ? listed : given) {
-        g_autofree char *name = json_scalar_text(level);
-        if (!name && !cJSON_IsObject(level))
-            return fail(
-                err, "a level must be a string, a number, or an object with \"name\" and \"set\"");
-        if (name ? !add_setting(plan, add_level(levels, name, uses), factor, level, err)
-                 : !add_named_level(plan, levels, level, uses, err))
-            return false;
-    }
-    return true;
-}
-
-bool levels_read_factors(Plan *plan, GError **err)
-{
-    JSON_EACH (factor, json_get(plan->document, "vary")) {
-        g_autofree char *name = g_strdup(factor->string);
-        /* As in flags, a dash before the first dot is an underscore. */
-        if (text_equal(name, "cmd-key"))
-            name[strlen("cmd")] = '_';
-        if (!read_factor(plan, name, factor, err) || !plan_check_levels(plan, err))
-            return fail_in(err, "vary \"%s\": ", name);
+        g_auto(GStrv) names = levels_named(term);
+        for (char **name = names; *name; name++) {
+            if (!list_find(factor->levels, *name))
+                return fail(err, "%s: \"%s\" has no level \"%s\"", place, term->string, *name);
+        }
     }
     return true;
 }

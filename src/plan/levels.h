@@ -1,14 +1,16 @@
-/* A plan's factors: lists, ranges and named levels, all brought to {name, set}. */
+/* Levels as people write them: lists, ranges and conditions. */
 #pragma once
 
-#include "plan/plan.h"
+#include "plan/types.h"
 
-/* One command is a setting; several are the levels of the factor `cmd`. */
-bool levels_read_commands(Plan *plan, GError **err);
-bool levels_read_factors(Plan *plan, GError **err);
+extern const StructType factor_type;
 
 /* Splits "a,b\,c,1..3" into a, "b,c", 1, 2 and 3. */
 GStrv levels_split(const char *text, GError **err);
 /* One level or a list of them, as text. */
 GStrv levels_named(const cJSON *node);
+/* Among levels written as [{name}]. */
 const cJSON *levels_find(const cJSON *levels, const char *name);
+/* Fails unless a condition such as {"cache": ["cold", "none"]} names factors and their levels. */
+bool plan_check_condition(const Plan *plan, const cJSON *condition, const char *place,
+                          GError **err);

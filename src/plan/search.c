@@ -3,35 +3,9 @@
 #include "base/random.h"
 #include "base/text.h"
 
-#define SAMPLING_KEYS "samples", "search_budget", "sample_repetitions"
-
 bool plan_is_staged(const cJSON *document)
 {
     return json_get(document, "search") || json_yes(document, "confirm");
-}
-
-bool search_check(const Plan *plan, GError **err)
-{
-    const cJSON *document = plan->document, *factor = json_first(plan->factors);
-    bool searches = json_get(document, "search");
-
-    for (const char *const *key = WORDS(SAMPLING_KEYS); *key && !searches; key++) {
-        if (json_get(document, *key))
-            return fail(err, "%s belongs to a search; add one, as in --search=gcc", *key);
-    }
-    if (plan_is_staged(document) && json_get(document, "gate"))
-        return fail(err, "a gate looks for a loss, and %s for a gain; give one or the other",
-                    searches ? "a search" : "confirm");
-    if (!searches)
-        return factor || !json_yes(document, "confirm") ||
-               fail(err, "confirm needs variants to choose from: give --vary, or a second --cmd");
-    if (factor)
-        return fail(err, "a search varies flags and nothing else, but \"%s\" is varied too",
-                    factor->string);
-    if (json_get(document, "baseline"))
-        return fail(err, "the baseline of a search is set by its fixed flags, as in --flags=-O2");
-    return !json_get(document, "confirm") || json_yes(document, "confirm") ||
-           fail(err, "a search is always confirmed, or its winner could be mere luck");
 }
 
 cJSON *stage_plan(const cJSON *document, int number)
@@ -39,7 +13,9 @@ cJSON *stage_plan(const cJSON *document, int number)
     cJSON *stage = json_copy(document);
     uint64_t state = (uint64_t)number << 32 | (uint32_t)json_int(document, "seed", 0);
 
-    for (const char *const *key = WORDS("search", "confirm", SAMPLING_KEYS); *key; key++)
+    for (const char *const *key =
+             WORDS("search", "confirm", "samples", "search_budget", "sample_repetitions");
+         *key; key++)
         json_remove(stage, *key);
     if (number > 1)
         json_set_number(stage, "seed", random_below(&state, G_MAXINT));

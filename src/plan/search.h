@@ -7,8 +7,6 @@
 #define BASELINE_LEVEL "baseline"
 
 bool plan_is_staged(const cJSON *document);
-/* Refuses what cannot go with stages, and the keys of a search in a plan that has none. */
-bool search_check(const Plan *plan, GError **err);
 
 /* The plan of a stage, with a seed of its own, so that no two stages share their rounds. */
 cJSON *stage_plan(const cJSON *document, int number);

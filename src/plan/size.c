@@ -27,30 +27,30 @@ bool plan_check_size(const cJSON *document, GError **err)
         return fail(err, "the plan is larger than the limit of %d MiB", PLAN_MAX_BYTES >> 20);
     if (json_depth(document) > JSON_MAX_INNER_DEPTH)
         return fail(err, "the plan is nested more than %d deep", JSON_MAX_INNER_DEPTH);
-    if (json_length(json_get(document, "vary")) > PLAN_MAX_FACTORS)
-        return fail(err, "a plan may have at most %d factors", PLAN_MAX_FACTORS);
     return check_members(document, "plan", err);
 }
 
 bool plan_check_levels(const Plan *plan, GError **err)
 {
-    int levels = 0;
+    guint levels = 0;
 
-    JSON_EACH (factor, plan->factors)
-        levels += json_length(factor);
+    LIST_EACH (const Factor, factor, plan->vary)
+        levels += list_length(factor->levels);
     return levels <= PLAN_MAX_LEVELS ||
            fail(err, "a plan may have at most %d levels in all", PLAN_MAX_LEVELS);
 }
 
 bool plan_check_expansion(const Plan *plan, double variants, GError **err)
 {
-    /* A node of cJSON's, besides its text. */
-    enum { BYTES_OF_A_SETTING = 64 };
+    /* Besides their text. A setting is a node of cJSON's. */
+    enum { BYTES_OF_A_SETTING = 64, BYTES_OF_A_LEVEL = 19 };
     double each =
         (double)bytes_of(plan->settings) + BYTES_OF_A_SETTING * json_length(plan->settings);
 
-    JSON_EACH (factor, plan->factors)
-        each += (double)bytes_of(factor) / json_length(factor);
+    LIST_EACH (const Factor, factor, plan->vary)
+        LIST_EACH (const Level, level, factor->levels)
+            each += (double)(strlen(level->name) + bytes_of(level->set) + BYTES_OF_A_LEVEL) /
+                    factor->levels->len;
     return each * variants <= PLAN_MAX_EXPANDED_BYTES ||
            fail_usage(err,
                       "the settings of the %.0f variants come to more than the limit of %d MiB",

@@ -1,7 +1,7 @@
 /* How large a plan may be: see docs/limits.md. */
 #pragma once
 
-#include "plan/plan.h"
+#include "plan/types.h"
 
 #define PLAN_MAX_BYTES (16 << 20)
 #define PLAN_MAX_KEYS 10000

@@ -1,8 +1,10 @@
 libckx_a_SOURCES += \
-	src/plan/claims.c \
-	src/plan/claims.h \
+	src/plan/factors.c \
+	src/plan/factors.h \
 	src/plan/gates.c \
 	src/plan/gates.h \
+	src/plan/keys.c \
+	src/plan/keys.h \
 	src/plan/levels.c \
 	src/plan/levels.h \
 	src/plan/override.c \
@@ -13,12 +15,15 @@ libckx_a_SOURCES += \
 	src/plan/schedule.h \
 	src/plan/search.c \
 	src/plan/search.h \
+	src/plan/settings.c \
+	src/plan/settings.h \
 	src/plan/size.c \
 	src/plan/size.h \
 	src/plan/space.c \
 	src/plan/space.h \
 	src/plan/trends.c \
 	src/plan/trends.h \
+	src/plan/types.h \
 	src/plan/validate.c \
 	src/plan/validate.h \
 	src/plan/variant.c \

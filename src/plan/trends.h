@@ -1,7 +1,17 @@
 /* A plan's `fit` and `scaling`, which follow a metric along a factor whose levels are numbers. */
 #pragma once
 
-#include "base/json.h"
+#include "plan/types.h"
+
+extern const StructType plan_trend_type;
+
+/* A list of PlanTrend. A bare factor is a trend against it. */
+GPtrArray *trends_read(const cJSON *given);
+bool check_trends(const Plan *plan, const cJSON *given, GError **err);
+/* Of a list of Factor, the one that is meant, or NULL. As with --by, env. may be left out. */
+const Factor *trend_find_factor(const PlanTrend *trend, const GPtrArray *factors);
+/* Whether the plan's trends can be followed along these factors, such as those of a table. */
+bool trends_fit_factors(const Plan *plan, const GPtrArray *factors, GError **err);
 
 /* What one of the two keys asks for, as a list of objects: a bare factor becomes {against}. */
 cJSON *trends_asked(const cJSON *options, const char *key);

@@ -1,10 +1,11 @@
 #include "plan/validate.h"
 
+#include <math.h>
+
 #include "base/schema.h"
 #include "base/shell.h"
 #include "base/text.h"
 #include "plan/levels.h"
-#include "plan/trends.h"
 
 static const SchemaRow check_schema[] = {
     {"metric", IS_TEXT}, {"min", IS_NUMBER},   {"max", IS_NUMBER},
@@ -15,109 +16,114 @@ static const SchemaRow question_schema[] = {{"ask", IS_TEXT},     {"best", IS_TE
                                             {"of_best", IS_TEXT}, {"interaction", IS_WORDS},
                                             {"when", IS_OBJECT},  {0}};
 
-/* Exclusions and the `when` of a check name levels, and a misspelt one would never match. */
-bool plan_check_condition(const Plan *plan, const cJSON *condition, const char *place, GError **err)
+static const SchemaRow claim_schema[] = {
+    {"says", IS_TEXT},
+    {"metric", IS_TEXT},
+    {"candidate", IS_OBJECT},
+    {"baseline", IS_OBJECT},
+    {"min", IS_NUMBER},
+    {"max", IS_NUMBER},
+    {0},
+};
+
+bool check_conditions(const Plan *plan, const cJSON *value, GError **err)
 {
-    if (!shape_check(condition, IS_OBJECT, place, err))
-        return false;
-    JSON_EACH (term, condition) {
-        const cJSON *levels = json_get(plan->factors, term->string);
-        if (!levels)
-            return fail(err, "%s: there is no factor \"%s\"", place, term->string);
-        if (json_has_text(json_get(plan->document, "narrowed"), term->string))
-            continue;
-
-        g_auto(GStrv) names = levels_named(term);
-        for (char **name = names; *name; name++) {
-            if (!levels_find(levels, *name))
-                return fail(err, "%s: \"%s\" has no level \"%s\"", place, term->string, *name);
-        }
-    }
-    return true;
-}
-
-static bool check_conditions(const Plan *plan, GError **err)
-{
-    int number = 0;
-
-    for (const char *const *key = WORDS("exclude", "only"); *key; key++) {
-        JSON_EACH (condition, json_get(plan->document, *key)) {
-            if (!plan_check_condition(plan, condition, *key, err))
-                return false;
-        }
-    }
-    JSON_EACH (check, json_get(plan->document, "checks")) {
-        g_autofree char *place = g_strdup_printf("check %d", ++number);
-        if (!schema_check(check, check_schema, true, place, err) ||
-            (json_get(check, "when") &&
-             !plan_check_condition(plan, json_get(check, "when"), place, err)))
+    JSON_EACH (condition, value)
+        if (!plan_check_condition(plan, condition, value->string, err))
             return false;
-        if (!json_text(check, "metric") || !(json_get(check, "min") || json_get(check, "max")))
-            return fail(err, "%s needs a \"metric\", and a \"min\" or a \"max\"", place);
+    return true;
+}
+
+typedef bool ItemCheck(const Plan *plan, const void *item, const char *place, GError **err);
+
+/* Checks each item of a list as it is written, and then as it was read into `items`. */
+static bool check_items(const Plan *plan, const cJSON *list, const GPtrArray *items,
+                        const char *noun, const SchemaRow *schema, ItemCheck *check, GError **err)
+{
+    guint index = 0;
+
+    JSON_EACH (written, list) {
+        g_autofree char *place = g_strdup_printf("%s %u", noun, index + 1);
+        if (!schema_check(written, schema, true, place, err) ||
+            !check(plan, items->pdata[index++], place, err))
+            return false;
     }
     return true;
 }
 
-static bool check_questions(const Plan *plan, GError **err)
+static bool check_check(const Plan *plan, const void *item, const char *place, GError **err)
 {
-    int number = 0;
+    const PlanCheck *check = item;
 
-    JSON_EACH (column, json_get(plan->document, "side_by_side")) {
+    if (!plan_check_condition(plan, check->when, place, err))
+        return false;
+    return (check->metric && !(isnan(check->min) && isnan(check->max))) ||
+           fail(err, "%s needs a \"metric\", and a \"min\" or a \"max\"", place);
+}
+
+bool check_checks(const Plan *plan, const cJSON *value, GError **err)
+{
+    return check_items(plan, value, plan->checks, "check", check_schema, check_check, err);
+}
+
+static bool check_claim(const Plan *plan, const void *item, const char *place, GError **err)
+{
+    const PlanClaim *claim = item;
+
+    if (isnan(claim->min) && isnan(claim->max))
+        return fail(err, "%s needs a \"min\" or a \"max\" for its ratio", place);
+    if (claim->min <= 0 || claim->max <= 0 || claim->min >= claim->max)
+        return fail(err, "%s: a ratio's bounds must be above 0, and \"min\" below \"max\"", place);
+    if (!list_length(plan->vary))
+        return fail(err, "%s needs variants to compare: give --vary, or a second --cmd", place);
+    if (!plan_check_condition(plan, claim->candidate, place, err) ||
+        !plan_check_condition(plan, claim->baseline, place, err))
+        return false;
+    JSON_EACH (level, claim->baseline)
+        if (cJSON_IsArray(level))
+            return fail(err, "%s: the baseline has one level of \"%s\"", place, level->string);
+    return true;
+}
+
+bool check_claims(const Plan *plan, const cJSON *value, GError **err)
+{
+    return check_items(plan, value, plan->claims, "claim", claim_schema, check_claim, err);
+}
+
+static bool check_question(const Plan *plan, const void *item, const char *place, GError **err)
+{
+    const PlanQuestion *question = item;
+    GStrv pair = question->interaction;
+
+    if (!plan_check_condition(plan, question->when, place, err))
+        return false;
+    if (pair && *pair)
+        return (g_strv_length(pair) == 2 && list_find(plan->vary, pair[0]) &&
+                list_find(plan->vary, pair[1])) ||
+               fail(err, "%s needs \"interaction\" to name two factors", place);
+    return question->of_best ||
+           (question->best ? list_find(plan->vary, question->best) : plan->side_by_side) ||
+           fail(err, "%s needs \"best\" to name a factor, or else a \"side_by_side\" table", place);
+}
+
+bool check_questions(const Plan *plan, const cJSON *value, GError **err)
+{
+    return check_items(plan, value, plan->questions, "question", question_schema, check_question,
+                       err);
+}
+
+bool check_side_by_side(G_GNUC_UNUSED const Plan *plan, const cJSON *value, GError **err)
+{
+    JSON_EACH (column, value)
         if (!cJSON_IsString(column))
             return fail(err, "side_by_side: \"%s\" must be a metric's name or a pattern",
                         column->string);
-    }
-    JSON_EACH (question, json_get(plan->document, "questions")) {
-        g_autofree char *place = g_strdup_printf("question %d", ++number);
-        const char *factor = json_text(question, "best");
-        if (!schema_check(question, question_schema, true, place, err) ||
-            (json_get(question, "when") &&
-             !plan_check_condition(plan, json_get(question, "when"), place, err)))
-            return false;
-        g_auto(GStrv) pair = json_words(json_get(question, "interaction"));
-        if (*pair && (g_strv_length(pair) != 2 || !json_get(plan->factors, pair[0]) ||
-                      !json_get(plan->factors, pair[1])))
-            return fail(err, "%s needs \"interaction\" to name two factors", place);
-        if (*pair || json_text(question, "of_best"))
-            continue;
-        if (factor ? !json_get(plan->factors, factor) : !json_get(plan->document, "side_by_side"))
-            return fail(err, "%s needs \"best\" to name a factor, or else a \"side_by_side\" table",
-                        place);
-    }
     return true;
 }
 
-static bool check_trends(const Plan *plan, GError **err)
+bool check_extractors(G_GNUC_UNUSED const Plan *plan, const cJSON *value, GError **err)
 {
-    for (const char *const *key = WORDS("fit", "scaling"); *key; key++) {
-        JSON_EACH (trend, json_get(plan->document, *key)) {
-            if (json_get(trend, "when") &&
-                !plan_check_condition(plan, json_get(trend, "when"), *key, err))
-                return false;
-        }
-    }
-    return trends_check(plan->document, plan->factors, err);
-}
-
-static bool check_instruments(const Plan *plan, GError **err)
-{
-    if (!text_equal(json_text_or(plan->document, "trace", "opencl"), "opencl"))
-        return fail(err, "trace must be opencl, not \"%s\"", json_text(plan->document, "trace"));
-    if (!g_strv_contains(WORDS("refuse", "ignore"),
-                         json_text_or(plan->document, "leftovers", "refuse")))
-        return fail(err, "leftovers must be refuse or ignore, not \"%s\"",
-                    json_text(plan->document, "leftovers"));
-    for (const char *const *key = WORDS("cpu_freq", "gpu_freq"); *key; key++) {
-        const char *wanted = json_text_or(plan->document, *key, "max");
-        if (!is_variable_name(wanted))
-            return fail(err, "%s must be max, min or a governor's name, not \"%s\"", *key, wanted);
-    }
-    return true;
-}
-
-static bool check_extractors(const Plan *plan, GError **err)
-{
-    JSON_EACH (extractor, json_get(plan->document, "extract")) {
+    JSON_EACH (extractor, value) {
         g_autoptr(GError) invalid = NULL;
         if (!cJSON_IsString(extractor))
             return fail(err, "extract: \"%s\" must be a regular expression", extractor->string);
@@ -136,8 +142,63 @@ static bool check_extractors(const Plan *plan, GError **err)
     return true;
 }
 
-bool plan_validate(const Plan *plan, GError **err)
+bool check_trace(const Plan *plan, G_GNUC_UNUSED const cJSON *value, GError **err)
 {
-    return check_conditions(plan, err) && check_trends(plan, err) && check_extractors(plan, err) &&
-           check_questions(plan, err) && check_instruments(plan, err);
+    return text_equal(plan->trace, "opencl") ||
+           fail(err, "trace must be opencl, not \"%s\"", plan->trace);
+}
+
+bool check_governor(G_GNUC_UNUSED const Plan *plan, const cJSON *value, GError **err)
+{
+    return is_variable_name(value->valuestring) ||
+           fail(err, "%s must be max, min or a governor's name, not \"%s\"", value->string,
+                value->valuestring);
+}
+
+bool check_leftovers(G_GNUC_UNUSED const Plan *plan, const cJSON *value, GError **err)
+{
+    return g_strv_contains(WORDS("refuse", "ignore"), value->valuestring) ||
+           fail(err, "leftovers must be refuse or ignore, not \"%s\"", value->valuestring);
+}
+
+bool check_interval(G_GNUC_UNUSED const Plan *plan, const cJSON *value, GError **err)
+{
+    const char *name = cJSON_IsString(value) ? value->valuestring : "t";
+
+    return text_equal(name, "t") || g_ascii_strcasecmp(name, "bca") == 0 ||
+           fail_usage(err, "--interval must be t or bca, not \"%s\"", name);
+}
+
+bool check_is_searching(const Plan *plan, const cJSON *value, GError **err)
+{
+    return plan->search ||
+           fail(err, "%s belongs to a search; add one, as in --search=gcc", value->string);
+}
+
+static bool check_not_gated(const Plan *plan, const char *what, GError **err)
+{
+    return !plan->gate ||
+           fail(err, "a gate looks for a loss, and %s for a gain; give one or the other", what);
+}
+
+bool check_search(const Plan *plan, G_GNUC_UNUSED const cJSON *value, GError **err)
+{
+    if (!check_not_gated(plan, "a search", err))
+        return false;
+    if (list_length(plan->vary))
+        return fail(err, "a search varies flags and nothing else, but \"%s\" is varied too",
+                    ((const Factor *)plan->vary->pdata[0])->name);
+    return !plan->baseline ||
+           fail(err, "the baseline of a search is set by its fixed flags, as in --flags=-O2");
+}
+
+bool check_confirm(const Plan *plan, G_GNUC_UNUSED const cJSON *value, GError **err)
+{
+    if (plan->search)
+        return plan->confirm ||
+               fail(err, "a search is always confirmed, or its winner could be mere luck");
+    if (plan->confirm && !check_not_gated(plan, "confirm", err))
+        return false;
+    return !plan->confirm || list_length(plan->vary) ||
+           fail(err, "confirm needs variants to choose from: give --vary, or a second --cmd");
 }

@@ -1,10 +1,10 @@
-/* The parts of a plan that are kept as they were written, checked before anything runs. */
+/* The checks in the table of plan keys. Each is given the plan, and its key's value as written. */
 #pragma once
 
-#include "plan/plan.h"
+#include "plan/types.h"
 
-/* Its conditions, checks, trends, extractors, questions and instruments. Needs its factors. */
-bool plan_validate(const Plan *plan, GError **err);
-/* Fails unless a condition such as {"cache": ["cold", "none"]} names factors and their levels. */
-bool plan_check_condition(const Plan *plan, const cJSON *condition, const char *place,
-                          GError **err);
+typedef bool KeyCheck(const Plan *plan, const cJSON *value, GError **err);
+
+KeyCheck check_conditions, check_checks, check_claims, check_questions, check_side_by_side;
+KeyCheck check_extractors, check_trace, check_governor, check_leftovers, check_interval;
+KeyCheck check_is_searching, check_search, check_confirm;

@@ -35,7 +35,7 @@ char *variant_name(const cJSON *factors, const char *plain)
 
 bool factors_match(const cJSON *factors, const cJSON *condition)
 {
-    JSON_EACH (term, condition) {
+    JSON_EACH (term, cJSON_IsObject(condition) ? condition : NULL) {
         g_auto(GStrv) levels = levels_named(term);
         if (!g_strv_contains(AS_WORDS(levels), json_text_or(factors, term->string, "")))
             return false;
@@ -54,10 +54,7 @@ static bool matches_any(const cJSON *factors, const cJSON *conditions)
 
 static bool is_excluded(const Plan *plan, const cJSON *factors)
 {
-    const cJSON *only = json_get(plan->document, "only");
-
-    return matches_any(factors, json_get(plan->document, "exclude")) ||
-           (only && !matches_any(factors, only));
+    return matches_any(factors, plan->exclude) || (plan->only && !matches_any(factors, plan->only));
 }
 
 /* Fixed flags and varied flags add up; anything else that is set twice takes the later value. */
@@ -67,16 +64,16 @@ static void apply(cJSON *settings, const cJSON *set)
         const char *present = json_text(settings, setting->string);
         if (text_equal(setting->string, "flags") && !text_is_empty(present) &&
             !text_equal(present, setting->valuestring))
-            json_set_format(settings, "flags", "%s %s", present, setting->valuestring);
+            json_set_format(settings, setting->string, "%s %s", present, setting->valuestring);
         else
             json_set_copy(settings, setting->string, setting);
     }
 }
 
-static bool cross(const Plan *plan, const cJSON *factor, const cJSON *factors,
-                  const cJSON *settings, GPtrArray *variants)
+static bool cross(const Plan *plan, guint index, const cJSON *factors, const cJSON *settings,
+                  GPtrArray *variants)
 {
-    if (!factor) {
+    if (index == list_length(plan->vary)) {
         if (is_excluded(plan, factors))
             return true;
 
@@ -86,11 +83,13 @@ static bool cross(const Plan *plan, const cJSON *factor, const cJSON *factors,
         g_ptr_array_add(variants, variant);
         return variants->len <= PLAN_MAX_VARIANTS;
     }
-    JSON_EACH (level, factor) {
+
+    const Factor *factor = plan->vary->pdata[index];
+    LIST_EACH (const Level, level, factor->levels) {
         g_autoptr(cJSON) more_factors = json_copy(factors), more_settings = json_copy(settings);
-        json_set_text(more_factors, factor->string, json_text(level, "name"));
-        apply(more_settings, json_get(level, "set"));
-        if (!cross(plan, factor->next, more_factors, more_settings, variants))
+        json_set_text(more_factors, factor->name, level->name);
+        apply(more_settings, level->set);
+        if (!cross(plan, index + 1, more_factors, more_settings, variants))
             return false;
     }
     return true;
@@ -102,13 +101,12 @@ GPtrArray *plan_variants(const Plan *plan, GError **err)
     g_autoptr(cJSON) none = cJSON_CreateObject();
     double combinations = 1;
 
-    JSON_EACH (factor, plan->factors)
-        combinations *= json_length(factor);
+    LIST_EACH (const Factor, factor, plan->vary)
+        combinations *= list_length(factor->levels);
     if (combinations <= MAX_COMBINATIONS &&
         !plan_check_expansion(plan, MIN(combinations, PLAN_MAX_VARIANTS), err))
         return NULL;
-    if (combinations > MAX_COMBINATIONS ||
-        !cross(plan, json_first(plan->factors), none, plan->settings, variants)) {
+    if (combinations > MAX_COMBINATIONS || !cross(plan, 0, none, plan->settings, variants)) {
         error_set(err, CKX_USAGE, "the factors cross to %.0f variants; a plan may have at most %d",
                   combinations, PLAN_MAX_VARIANTS);
         return NULL;

@@ -88,8 +88,8 @@ static void try_variants(const Plan *plan)
     g_autoptr(GError) error = NULL;
     double count = 1;
 
-    JSON_EACH (factor, plan->factors)
-        count *= json_length(factor);
+    LIST_EACH (const Factor, factor, plan->vary)
+        count *= list_length(factor->levels);
     /* Large plans are slow, and no different. Those past the limit are refused at once. */
     if (count > MOST_VARIANTS_TRIED && count <= 100.0 * PLAN_MAX_VARIANTS)
         return;

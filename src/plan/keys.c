@@ -1,0 +1,277 @@
+#include "plan/keys.h"
+
+#include <math.h>
+
+#include "base/text.h"
+#include "plan/gates.h"
+#include "plan/levels.h"
+#include "plan/trends.h"
+#include "plan/validate.h"
+
+#define IS_AMOUNT (IS_NUMBER | IS_TEXT)
+#define SECONDS .least = 0.001, .most = 1e7
+
+/* A key, then its option's type, argument and help. */
+#define KEY(m, ...) .option = {OPTION(Plan, m), __VA_ARGS__}
+#define KEY_AS(m, as, ...) .option = {OPTION_AS(Plan, m, as), __VA_ARGS__}
+#define KEY_LIST(m, item, ...)                                                                     \
+    .option = {.field = {FIELD_LIST(Plan, m, item)}, .name = #m, __VA_ARGS__}
+#define KEY_ENUM(m, names, ...)                                                                    \
+    .option = {.field = {FIELD_ENUM(Plan, m, names)}, .name = #m, __VA_ARGS__}
+
+static const StructType check_type =
+    STRUCT_TYPE(PlanCheck, {FIELD(PlanCheck, metric)}, {FIELD(PlanCheck, min)},
+                {FIELD(PlanCheck, max)}, {FIELD(PlanCheck, when)}, {FIELD(PlanCheck, message)});
+static const StructType claim_type = STRUCT_TYPE(
+    PlanClaim, {FIELD(PlanClaim, says)}, {FIELD(PlanClaim, metric)}, {FIELD(PlanClaim, candidate)},
+    {FIELD(PlanClaim, baseline)}, {FIELD(PlanClaim, min)}, {FIELD(PlanClaim, max)});
+static const StructType question_type =
+    STRUCT_TYPE(PlanQuestion, {FIELD(PlanQuestion, ask)}, {FIELD(PlanQuestion, best)},
+                {FIELD(PlanQuestion, of_best)}, {FIELD(PlanQuestion, interaction)},
+                {FIELD(PlanQuestion, when)});
+
+const PlanKey plan_keys[] = {
+    {KEY(program, OPT_TEXT)},
+    {KEY(description, OPT_TEXT)},
+    {KEY(cmd_key, OPT_TEXT, "KEY", "Choose one of the program's commands."), KEYS_PROGRAM,
+     .is_setting = true},
+    {KEY(args, OPT_TEXT), .is_setting = true},
+    {KEY(flags, OPT_TEXT, "FLAGS", "Add compiler flags."), KEYS_PROGRAM, .is_setting = true},
+    {KEY(lflags, OPT_TEXT, "FLAGS", "Add linker flags."), KEYS_PROGRAM, .is_setting = true},
+    {KEY(device, OPT_TEXT, "DEVICE",
+         "Choose an OpenCL device by type (gpu, cpu), number or part of its name. By default a GPU "
+         "is preferred."),
+     KEYS_PROGRAM | KEYS_REPLAY, IS_AMOUNT, .is_setting = true},
+    {KEY(dataset_uoa, OPT_TEXT, "NAME", "Choose the dataset, if the command takes one."),
+     KEYS_PROGRAM, .is_setting = true},
+    {KEY(dataset_file, OPT_TEXT, "FILE",
+         "Choose one of the dataset's files. By default the first."),
+     KEYS_PROGRAM, .is_setting = true},
+
+    {KEY(env, OPT_MAP, "VALUE", "Set an environment variable."), KEYS_DEPENDENCIES},
+    {KEY(deps, OPT_MAP, "CHOICE",
+         "Choose a dependency, at any depth, by more tags, an env's UID or package:NAME. "
+         "--deps.NAME.env.X=VALUE sets an option of that package's build."),
+     KEYS_DEPENDENCIES},
+
+    {KEY(cmd, OPT_LIST, "COMMAND",
+         "Measure this command instead of a program. Repeat it to compare commands."),
+     KEYS_VARIANTS, .is_setting = true},
+    {KEY(name, OPT_LIST, "NAME", "Give each --cmd a short name, in the same order."),
+     KEYS_VARIANTS},
+    {KEY_LIST(vary, factor_type, OPT_PAIRS, "FACTOR=a,b,c",
+              "Measure each of these values. FACTOR is env.NAME, flags, cmd_key, device, rev, "
+              "deps.NAME, deps.NAME.env.X, or any name that a command uses as {name}. Repeat it to "
+              "measure every combination. 1..8, 0..100..10 and 1..64..x2 are ranges; \\, is a "
+              "comma."),
+     KEYS_VARIANTS},
+    {KEY(exclude, OPT_JSON, "JSON",
+         "Leave out these combinations of --vary: [{\"FACTOR\": \"LEVEL\", ...}]."),
+     KEYS_VARIANTS, .check = check_conditions},
+    {KEY(only, OPT_JSON), .check = check_conditions},
+    {KEY(narrowed, OPT_WORDS)},
+    {KEY(build, OPT_TEXT, "COMMAND",
+         "Run this once for each variant, untimed. It should write to $CKX_VARIANT_DIR."),
+     KEYS_VARIANTS, .is_setting = true},
+    {KEY(rev, OPT_TEXT, "REVISION",
+         "Build and run this revision of the current git project, in a checkout of its own. "
+         "--vary=rev compares several: git's names, A..B, A...B, merge-base and worktree."),
+     KEYS_VARIANTS, IS_AMOUNT, .is_setting = true},
+    {KEY(revisions, OPT_MAP)},
+    {KEY(prepare, OPT_TEXT, "COMMAND", "Run this before each run, untimed."), KEYS_VARIANTS,
+     .is_setting = true},
+    {KEY(include, OPT_LIST, "GLOB",
+         "Keep these files or folders in the record, so that it can be replayed elsewhere."),
+     KEYS_VARIANTS},
+
+    {KEY(search, OPT_LIST, "SPACE",
+         "Try random sets of flags on top of --flags, reduce the best, and confirm it. SPACE is "
+         "gcc, clang, native, fast-math or another compiler entry, or flags such as "
+         "'-funroll-loops -O{2,3} -falign-loops={8..64..x2}'. Repeat it to join spaces."),
+     KEYS_SEARCH, .check = check_search},
+    {KEY(samples, OPT_NUMBER, "N",
+         "In a search, try this many sets of flags. By default 100, or as many as fit in "
+         "--search_budget."),
+     KEYS_SEARCH, .least = 1, .most = PLAN_MAX_VARIANTS, .check = check_is_searching},
+    {KEY(search_budget, OPT_NUMBER, "SECONDS",
+         "In a search, try sets of flags for about this long."),
+     KEYS_SEARCH, SECONDS, .initial = NAN, .check = check_is_searching},
+    {KEY(sample_repetitions, OPT_NUMBER, "N",
+         "In a search, run each set of flags N times, and the best sets four times as often."),
+     KEYS_SEARCH, .least = 1, .most = 10000, .initial = 3, .check = check_is_searching},
+    {KEY(confirm, OPT_FLAG, NULL,
+         "After measuring all variants, run the best against the baseline again, and report only "
+         "that as a gain."),
+     KEYS_SEARCH, .check = check_confirm},
+
+    {KEY(repetitions, OPT_NUMBER, "N",
+         "Start each variant exactly N times. Without it: one warm-up, then rounds until the "
+         "answer is clear."),
+     KEYS_ROUNDS | KEYS_REPLAY, .least = 1, .most = PLAN_MAX_ROUNDS},
+    {KEY(warmup, OPT_NUMBER, "N", "Start with N rounds that are recorded but not counted."),
+     KEYS_ROUNDS | KEYS_REPLAY, .most = PLAN_MAX_ROUNDS, .initial = -1},
+    {KEY(budget, OPT_NUMBER, "SECONDS",
+         "Without --repetitions, stop after this long even if the answer is not clear."),
+     KEYS_ROUNDS | KEYS_REPLAY, SECONDS, .initial = 60},
+    {KEY(max_rounds, OPT_NUMBER, "N",
+         "Without --repetitions, stop after N rounds even if the answer is not clear."),
+     KEYS_ROUNDS | KEYS_REPLAY, .least = 2, .most = PLAN_MAX_ROUNDS, .initial = 160},
+    {KEY(timeout, OPT_NUMBER, "SECONDS", "End a run that takes longer, and record a timeout."),
+     KEYS_ROUNDS | KEYS_REPLAY, SECONDS},
+    {KEY(seed, OPT_NUMBER, "N", "Fix the order of the runs and the values of {seed}."), KEYS_ROUNDS,
+     .most = G_MAXINT, .initial = PLAN_NO_SEED},
+    {KEY_AS(cpu_list, "cpus", OPT_TEXT, "LIST",
+            "Pin the runs to these CPUs, such as 1 or 0,2-3. An empty list means no pinning."),
+     KEYS_ROUNDS | KEYS_REPLAY, IS_AMOUNT},
+    {KEY(counters, OPT_FLAG, NULL,
+         "Record hardware counters, clock speed and temperature where the machine has them. On "
+         "unless --counters=no."),
+     KEYS_ROUNDS, .initial = true},
+
+    {KEY(extract, OPT_PAIRS, "METRIC=REGEX",
+         "Take a metric from what the command prints: group 1 of the last match in stdout, else in "
+         "stderr. All matches are kept as a series."),
+     KEYS_OUTPUT, .check = check_extractors},
+    {KEY_AS(same_output_asked, "same_output", OPT_FLAG, NULL,
+            "Disqualify a variant whose stdout differs from the baseline's. Where only the "
+            "compiler or its flags differ, that is done unless --same_output=no."),
+     KEYS_OUTPUT | KEYS_REPLAY},
+    {KEY(tolerance, OPT_NUMBER, "X",
+         "Disqualify a variant whose stdout differs from the baseline's, but let numbers in it "
+         "differ by this fraction (by this much, below 1)."),
+     KEYS_OUTPUT, .most = 1e9},
+    {KEY_LIST(checks, check_type, OPT_JSON, "JSON",
+              "Fail runs whose metrics are out of bounds: [{\"metric\": M, \"min\": X, \"max\": "
+              "Y}]."),
+     KEYS_OUTPUT, .names_metrics = true, .check = check_checks},
+    /* Parsing moves these into `claims`. */
+    {{"claim", OPT_LIST, "CLAIM",
+      "Claim a bound on each variant's ratio to the baseline, as in 'ratio<0.5' or 'peak_rss>2'. "
+      "Exit 3 if it is broken, and 4 if that cannot be told."},
+     KEYS_OUTPUT},
+    {KEY_LIST(claims, claim_type, OPT_JSON, "JSON",
+              "Claim bounds on the ratios of chosen variants: [{\"candidate\": LEVELS, "
+              "\"baseline\": LEVELS, \"max\": X}]."),
+     KEYS_OUTPUT, .names_metrics = true, .check = check_claims},
+
+    {KEY(trace, OPT_TEXT, "opencl",
+         "Record every OpenCL call, and add totals by call and by kernel as metrics."),
+     KEYS_INSTRUMENTS, .check = check_trace},
+    {KEY(dvdt_prof, OPT_FLAG, NULL,
+         "As --trace=opencl, and also write the calls into the point in dvdt-prof's form."),
+     KEYS_INSTRUMENTS},
+    {KEY(cpu_freq, OPT_TEXT, "GOVERNOR",
+         "Set the CPUs' frequency governor for the experiment: max, min or its name."),
+     KEYS_INSTRUMENTS, .check = check_governor},
+    {KEY(gpu_freq, OPT_TEXT, "GOVERNOR",
+         "Set the GPU's devfreq governor for the experiment: max, min or its name."),
+     KEYS_INSTRUMENTS, .check = check_governor},
+
+    {KEY(metric, OPT_WORDS, "M,...",
+         "Compare these metrics; the first decides when to stop. By default execution_time and all "
+         "extracted ones."),
+     KEYS_VERDICTS, .names_metrics = true},
+    {KEY(by, OPT_WORDS, "FACTOR,...",
+         "Compare along these factors, within each level of the others. By default the first."),
+     KEYS_VERDICTS},
+    {KEY(baseline, OPT_TEXT, "LEVEL", "Compare the others with this level. By default the first."),
+     KEYS_VERDICTS, IS_AMOUNT},
+    {KEY(margin, OPT_NUMBER, "PERCENT", "Call a difference within this margin equivalent."),
+     KEYS_VERDICTS, .most = 99, .initial = 2},
+    {KEY_LIST(gate, gate_type, OPT_LIST, "[METRIC=]PERCENT",
+              "Exit 3 if any compared metric, or that one, is shown to be over this much worse "
+              "than the baseline, and 4 if that cannot be told. Repeatable."),
+     KEYS_VERDICTS, IS_AMOUNT | IS_LIST, .names_metrics = true, .read = gates_read,
+     .check = check_gates},
+    {KEY_ENUM(leftovers, WORDS("refuse", "ignore"), OPT_TEXT, "refuse|ignore",
+              "With ignore, give a verdict although runs left processes behind."),
+     KEYS_VERDICTS | KEYS_REPLAY, .check = check_leftovers},
+    {KEY_ENUM(interval, WORDS("t", "bca"), OPT_TEXT, "t|bca",
+              "Compute confidence intervals by Student's t (the default) or the BCa bootstrap."),
+     KEYS_VERDICTS, .check = check_interval},
+    {KEY(higher_is_better, OPT_WORDS, "M,...", "More of these metrics is better."),
+     KEYS_VERDICTS | KEYS_REPLAY},
+    {KEY(lower_is_better, OPT_WORDS, "M,...",
+         "Less of these metrics is better, whatever their names suggest."),
+     KEYS_VERDICTS | KEYS_REPLAY},
+    {KEY(unit, OPT_PAIRS, "METRIC=UNIT", "Give a metric's unit."), KEYS_VERDICTS},
+    {KEY(running_total, OPT_WORDS, "M,...",
+         "These columns of an imported log, and no others, add up from step to step; or none."),
+     KEYS_VERDICTS},
+    {KEY_LIST(fit, plan_trend_type, OPT_WORDS, "FACTOR,...",
+              "Fit a line to each metric against these factors."),
+     KEYS_VERDICTS, IS_TEXT | IS_LIST, .names_metrics = true, .read = trends_read,
+     .check = check_trends},
+    {KEY_LIST(scaling, plan_trend_type, OPT_WORDS, "FACTOR,...",
+              "Give each metric's scaling exponent between neighbouring levels of these factors."),
+     KEYS_VERDICTS, IS_TEXT | IS_LIST, .names_metrics = true, .read = trends_read,
+     .check = check_trends},
+    {KEY(pareto, OPT_TEXT, "METRIC",
+         "List the variants that no other beats on both the first metric and this one, such as "
+         "binary_size."),
+     KEYS_VERDICTS, .names_metrics = true},
+    {KEY(side_by_side, OPT_PAIRS), .names_metrics = true, .check = check_side_by_side},
+    {KEY_LIST(questions, question_type, OPT_JSON), .names_metrics = true, .check = check_questions},
+
+    {KEY(speed, OPT_FLAG, NULL, "Compile with CK_OPT_SPEED (-O3), before any --flags."),
+     KEYS_CK_BUILD},
+    {KEY(size, OPT_FLAG, NULL, "Compile with CK_OPT_SIZE (-Os), before any --flags."),
+     KEYS_CK_BUILD},
+    {KEY_AS(link_static, "static", OPT_FLAG, NULL, "Link statically."), KEYS_CK_BUILD},
+    {KEY(compiler_vars, OPT_MAP, "VALUE", "Define a macro, in place of the program's own value."),
+     KEYS_CK_BUILD, IS_VARIABLES},
+
+    {KEY(repeat, OPT_NUMBER, "N",
+         "Have a program with CT_REPEAT_MAIN do its work N times in each run. Without it, N is "
+         "calibrated."),
+     KEYS_CK_RUN, .least = 1, .most = G_MAXINT},
+    {KEY(skip_calibration, OPT_FLAG, NULL, "Keep the program's own CT_REPEAT_MAIN."), KEYS_CK_RUN},
+    {KEY(calibration_time, OPT_NUMBER, "SECONDS",
+         "Calibrate CT_REPEAT_MAIN so that a run takes about this long."),
+     KEYS_CK_RUN, SECONDS, .initial = 4},
+    {KEY(calibration_max, OPT_NUMBER, "N", "Calibrate CT_REPEAT_MAIN in at most this many tries."),
+     KEYS_CK_RUN, .least = 1, .most = 1000, .initial = 10},
+    {KEY(skip_output_validation, OPT_FLAG, NULL,
+         "Neither check nor keep a program's reference outputs."),
+     KEYS_CK_RUN | KEYS_REPLAY},
+    {{0}},
+};
+
+const PlanKey *plan_key_named(const char *name)
+{
+    PLAN_KEYS_EACH (key)
+        if (text_equal(key->option.name, name))
+            return key;
+    return NULL;
+}
+
+bool plan_has_key(const char *name)
+{
+    return plan_key_named(name) != NULL;
+}
+
+Shape plan_key_shape(const PlanKey *key)
+{
+    static const Shape shapes[] = {
+        [OPT_FLAG] = IS_FLAG,           [OPT_TEXT] = IS_TEXT,   [OPT_NUMBER] = IS_AMOUNT,
+        [OPT_LIST] = IS_TEXT | IS_LIST, [OPT_WORDS] = IS_WORDS, [OPT_PAIRS] = IS_OBJECT,
+        [OPT_MAP] = IS_OBJECT,          [OPT_JSON] = IS_LIST};
+
+    return key->shape ? key->shape : shapes[key->option.type];
+}
+
+const StructType *plan_keys_type(void)
+{
+    static Field fields[G_N_ELEMENTS(plan_keys)];
+    static const StructType type = {.size = sizeof(Plan), .fields = fields};
+    static gsize filled;
+
+    if (g_once_init_enter(&filled)) {
+        Field *next = fields;
+        PLAN_KEYS_EACH (key)
+            if (key->option.field.member)
+                *next++ = key->option.field;
+        g_once_init_leave(&filled, 1);
+    }
+    return &type;
+}
