@@ -56,8 +56,8 @@ libckx_a_SOURCES += \
 	src/analysis/study.h \
 	src/analysis/summary.c \
 	src/analysis/summary.h \
-	src/analysis/trace_totals.c \
-	src/analysis/trace_totals.h \
+	src/analysis/timeline.c \
+	src/analysis/timeline.h \
 	src/analysis/trends.c \
 	src/analysis/trends.h \
 	src/analysis/units.c \

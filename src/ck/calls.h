@@ -1,7 +1,8 @@
-/* The dvdt-prof calls that CK keeps in a run, as the totals that ckx's own tracer gives. */
+/* The lists of calls that CK keeps in a run, as the metrics that ckx's own probes give. */
 #pragma once
 
-#include "ck/points.h"
+#include "table/table.h"
 
-/* Totals from the list of a run's OpenCL calls. */
+void ck_add_traces(TableVariant *variant, guint row, const cJSON *run);
+/* To be removed: use ck_add_traces. */
 void ck_add_calls(TableVariant *variant, guint row, const cJSON *calls);

@@ -1,15 +1,13 @@
-/* trace. */
+/* ckx trace: what a probe kept of each run. */
 #include <math.h>
 #include <string.h>
 
-#include "analysis/trace_totals.h"
 #include "base/output.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/options.h"
-#include "probe/opencl/trace/timeline.h"
-#include "report/grid.h"
-#include "report/terminal_trace.h"
+#include "record/traced_runs.h"
+#include "record/traces.h"
 #include "store/lookup.h"
 
 static bool find_runs(const Invocation *call, TracedRuns *found, GError **err)
@@ -28,14 +26,32 @@ static bool find_runs(const Invocation *call, TracedRuns *found, GError **err)
     return entry && traced_runs_of_entry(found, entry, err);
 }
 
+static void list_files(Invocation *call, const TracedRuns *found, cJSON *list)
+{
+    for (guint i = 0; i < found->runs->len; i++) {
+        const TracedRun *run = &g_array_index(found->runs, TracedRun, i);
+        g_autoptr(GPtrArray) names = run->path ? fs_list(run->path) : g_ptr_array_new();
+        say(call, "%s, repetition %d%s", run->variant, run->repetition,
+            names->len ? "" : ": no files");
+        for (guint n = 0; n < names->len; n++) {
+            g_autofree char *path = fs_join(run->path, names->pdata[n]);
+            say(call, "  %s", path);
+            json_push_text(list, path);
+        }
+    }
+}
+
 static bool show_totals(Invocation *call, const TracedRuns *found, GError **err)
 {
-    cJSON *findings = analyse_traces(found, err);
+    g_autoptr(cJSON) list = cJSON_CreateArray();
+    g_autoptr(GString) text = g_string_new(NULL);
 
-    if (!findings)
+    if (!found->probe->summarise)
+        list_files(call, found, list);
+    else if (!found->probe->summarise(found, list, text, err))
         return false;
-    print_trace_totals(call->text, findings, output_width());
-    take_result(call, findings);
+    g_string_append(call->text, text->str);
+    json_set(call->result, found->probe->summarise ? "variants" : "files", g_steal_pointer(&list));
     return true;
 }
 
@@ -46,7 +62,7 @@ static bool show_calls(Invocation *call, const TracedRuns *found, GError **err)
     g_autoptr(GString) tail = g_string_new(NULL);
 
     fputs(call->json ? "{\n  \"calls\": " : "", stdout);
-    if (!print_trace_calls(stdout, found, call->json, &error))
+    if (!found->probe->list_events(found, call->json, stdout, &error))
         json_print_text(g_string_append(tail, ",\n  \"error\": "), error->message);
     if (call->json)
         printf("%s,\n  \"return\": %d\n}\n", tail->str, error ? error_code(error) : CKX_OK);
@@ -57,9 +73,10 @@ static bool show_calls(Invocation *call, const TracedRuns *found, GError **err)
     return false;
 }
 
-static bool put_timeline(FILE *out, void *trace, GError **err)
+static bool put_timeline(FILE *out, void *data, GError **err)
 {
-    return trace_write_timeline(trace, out, NULL, err);
+    const TracedRuns *found = data;
+    return found->probe->write_timeline(g_array_index(found->runs, TracedRun, 0).path, out, err);
 }
 
 static bool is_timeline(const char *path)
@@ -68,25 +85,23 @@ static bool is_timeline(const char *path)
     return text_equal(line, TIMELINE_FIRST_LINE);
 }
 
-static bool write_timeline(const char *trace, const char *path, bool overwrite, GError **err)
-{
-    g_autofree char *source = fs_real_path(trace), *target = fs_real_path(path);
-
-    if (g_str_has_suffix(path, ".cltrace") || (target && text_equal(source, target)))
-        return fail_usage(err, "--timeline=%s would overwrite a trace; name a new .json file",
-                          path);
-    return output_check(path, is_timeline, overwrite, err) &&
-           fs_write_stream(path, put_timeline, (void *)trace, err);
-}
-
 /* A timeline is of one run: the first of those chosen. */
 static bool save_timeline(Invocation *call, const TracedRuns *found, const char *path, GError **err)
 {
     const TracedRun *run = &g_array_index(found->runs, TracedRun, 0);
+    const Probe *probe = found->probe;
 
     if (!run->path)
-        return fail(err, "repetition %d of %s made no OpenCL call", run->repetition, run->variant);
-    if (!write_timeline(run->path, path, json_yes(call->options, "overwrite"), err))
+        return fail(err, "repetition %d of %s made no %s", run->repetition, run->variant,
+                    probe->event ? probe->event : "trace");
+
+    g_autofree char *source = fs_real_path(run->path), *target = fs_real_path(path);
+    if ((probe->suffix && g_str_has_suffix(path, probe->suffix)) ||
+        (target && text_equal(source, target)))
+        return fail_usage(err, "--timeline=%s would overwrite a trace; name a new .json file",
+                          path);
+    if (!output_check(path, is_timeline, json_yes(call->options, "overwrite"), err) ||
+        !fs_write_stream(path, put_timeline, (void *)found, err))
         return false;
     json_set_text(call->result, "timeline", path);
     json_set_text(call->result, "variant", run->variant);
@@ -109,6 +124,9 @@ static bool cmd_trace(Invocation *call, GError **err)
         return fail_usage(err, "give --calls or --timeline, not both");
     if (!find_runs(call, &found, err))
         return false;
+    if ((timeline && !found.probe->write_timeline) || (calls && !found.probe->list_events))
+        return fail_usage(err, "traces of --trace=%s have no --%s", found.probe->name,
+                          calls ? "calls" : "timeline");
     if (timeline)
         return save_timeline(call, &found, timeline, err);
     return calls ? show_calls(call, &found, err) : show_totals(call, &found, err);
@@ -127,9 +145,10 @@ static const OptionGroup trace_view_options = {
 const Command trace_command = {
     .name = "trace",
     .operands = "experiment:NAME | FILE",
-    .summary = "Show the OpenCL calls and kernels of traced runs",
+    .summary = "Show what a probe recorded of traced runs",
     .description = "Prints each variant's totals by call and by kernel, as the mean of its "
-                   "successful runs. FILE is a trace folder, a dvdt-prof file or a CK point file.",
+                   "successful runs. FILE is a trace folder, a trace file, or a CK point file that "
+                   "holds calls.",
     .example = "ckx trace experiment:mine --repetition=0 --timeline=run.json",
     .fewest_operands = 1,
     .most_operands = 1,

@@ -5,7 +5,7 @@
 #include "base/launcher.h"
 #include "base/paths.h"
 #include "base/text.h"
-#include "probe/opencl/devices/format.h"
+#include "machine/device_format.h"
 
 cJSON *devices_probe(GStrv environment, GError **err)
 {

@@ -3,6 +3,7 @@ libckx_a_SOURCES += \
 	src/machine/cgroup.h \
 	src/machine/device.c \
 	src/machine/device.h \
+	src/machine/device_format.h \
 	src/machine/doctor.c \
 	src/machine/doctor.h \
 	src/machine/governor.c \

@@ -11,6 +11,8 @@ libckx_a_SOURCES += \
 	src/plan/override.h \
 	src/plan/plan.c \
 	src/plan/plan.h \
+	src/plan/probe.c \
+	src/plan/probe.h \
 	src/plan/schedule.c \
 	src/plan/schedule.h \
 	src/plan/search.c \

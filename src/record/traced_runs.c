@@ -4,7 +4,6 @@
 
 #include "base/text.h"
 #include "ck/points.h"
-#include "probe/opencl/tracer/format.h"
 #include "record/experiment.h"
 #include "record/intact.h"
 #include "record/traces.h"
@@ -24,12 +23,16 @@ void traced_runs_clear(TracedRuns *found)
     g_clear_pointer(&found->extracts, scratch_free);
 }
 
-static void add_run(TracedRuns *found, const char *variant, const char *point, int repetition,
-                    const char *path)
+static void add_run(TracedRuns *found, const Probe *probe, const char *variant, const char *point,
+                    int repetition, const char *path)
 {
+    if (found->probe && found->probe != probe)
+        return;
+
     TracedRun run = {g_strdup(variant), g_strdup(point), repetition, g_strdup(path)};
 
     if (!found->runs) {
+        found->probe = probe;
         found->runs = g_array_new(false, false, sizeof run);
         g_array_set_clear_func(found->runs, run_clear);
     }
@@ -49,13 +52,16 @@ static bool add_variant(TracedRuns *found, const char *entry_dir, const TableVar
     for (guint i = 0; i < variant->rows->len; i++) {
         const Row *row = variant_row(variant, i);
         g_autofree char *dir = traces_dir(entry_dir, row);
-        if (row->warmup || !dir || !plan_is_traced(json_get(row->recording->header, "plan")) ||
+        const Probe *probe = recording_probe(row->recording);
+        if (row->warmup || !dir || !probe ||
             !is_wanted(found, row->point, row->repetition, row_counts(row)))
             continue;
-        if (!fs_is_dir(dir) && columns_get(&variant->metrics, TRACE_METRIC_PREFIX "calls", i) > 0)
+        if (!fs_is_dir(dir) && probe->event_count &&
+            columns_get(&variant->metrics, probe->event_count, i) > 0)
             return fail(err, "the trace %s is missing; --point and --repetition choose other runs",
                         dir);
-        add_run(found, variant->name, row->point, row->repetition, fs_is_dir(dir) ? dir : NULL);
+        add_run(found, probe, variant->name, row->point, row->repetition,
+                fs_is_dir(dir) ? dir : NULL);
     }
     return true;
 }
@@ -71,6 +77,17 @@ static char *extract(TracedRuns *found, const char *point, int repetition, const
     return fs_write(path, text, strlen(text), FS_DERIVED, err) ? g_steal_pointer(&path) : NULL;
 }
 
+/* The probe whose calls CK keeps in the run; with no run, the first that reads CK's lists. */
+static const Probe *probe_of_ck(const cJSON *run)
+{
+    const Probe *const *probe = probes;
+
+    while (*probe &&
+           !((*probe)->ck_key && (!run || cJSON_IsArray(json_get(run, (*probe)->ck_key)))))
+        probe++;
+    return *probe;
+}
+
 /* Repetitions are numbered on through a point's files. */
 static bool add_point_file(TracedRuns *found, const char *path, const char *point, int *repetition,
                            GError **err)
@@ -78,16 +95,17 @@ static bool add_point_file(TracedRuns *found, const char *path, const char *poin
     g_autoptr(cJSON) document = json_read_object(path, err);
 
     JSON_EACH (item, json_get(document, "characteristics_list")) {
-        const cJSON *run = json_get(item, "run"), *calls = json_get(run, "dvdt_prof");
+        const cJSON *run = json_get(item, "run");
+        const Probe *probe = run ? probe_of_ck(run) : NULL;
         bool succeeded = !text_equal(json_text(run, "run_success"), "no");
         int number = (*repetition)++;
-        if (!cJSON_IsArray(calls) || !is_wanted(found, point, number, succeeded))
+        if (!probe || !is_wanted(found, point, number, succeeded))
             continue;
 
-        g_autofree char *copy = extract(found, point, number, calls, err);
+        g_autofree char *copy = extract(found, point, number, json_get(run, probe->ck_key), err);
         if (!copy)
             return false;
-        add_run(found, point, point, number, copy);
+        add_run(found, probe, point, point, number, copy);
     }
     return document != NULL;
 }
@@ -120,9 +138,9 @@ static bool check_found(const TracedRuns *found, const char *where, GError **err
                   where);
     else if (!found->runs)
         error_set(err, CKX_NOT_FOUND,
-                  "%s has no trace of a successful run; record one with --trace=opencl, or choose "
+                  "%s has no trace of a successful run; record one with --trace=%s, or choose "
                   "a failed run with --repetition=N",
-                  where);
+                  where, probe_names());
     return found->runs != NULL;
 }
 
@@ -142,28 +160,44 @@ bool traced_runs_of_entry(TracedRuns *found, Entry *experiment, GError **err)
     return table && check_found(found, cid, err);
 }
 
-static bool holds_trace_files(const char *dir)
+static const Probe *probe_of_file(const char *name)
+{
+    const Probe *const *probe = probes;
+
+    while (*probe && !((*probe)->suffix && g_str_has_suffix(name, (*probe)->suffix)))
+        probe++;
+    return *probe;
+}
+
+static const Probe *probe_of_folder(const char *dir, GError **err)
 {
     g_autoptr(GPtrArray) names = fs_list(dir);
+    g_autoptr(GString) suffixes = g_string_new(NULL);
 
     for (guint i = 0; i < names->len; i++) {
-        if (g_str_has_suffix(names->pdata[i], CLTRACE_SUFFIX))
-            return true;
+        if (probe_of_file(names->pdata[i]))
+            return probe_of_file(names->pdata[i]);
     }
-    return false;
+    for (const Probe *const *probe = probes; *probe; probe++) {
+        if ((*probe)->suffix)
+            g_string_append_printf(suffixes, "%s%s", suffixes->len ? " or " : "", (*probe)->suffix);
+    }
+    error_set(err, CKX_FAILED, "%s holds no %s file; name an entry as experiment:NAME", dir,
+              suffixes->str);
+    return NULL;
 }
 
 bool traced_runs_of_file(TracedRuns *found, const char *path, GError **err)
 {
     g_autofree char *name = g_path_get_basename(path), *point = point_of_subpoint(name);
+    const Probe *probe = fs_is_dir(path)       ? probe_of_folder(path, err)
+                         : probe_of_file(name) ? probe_of_file(name)
+                                               : probe_of_ck(NULL);
     int repetition = 0;
 
-    if (fs_is_dir(path) && !holds_trace_files(path))
-        return fail(err, "%s holds no " CLTRACE_SUFFIX " file; name an entry as experiment:NAME",
-                    path);
-    if (point && !add_point_file(found, path, point, &repetition, err))
+    if (!probe || (point && !add_point_file(found, path, point, &repetition, err)))
         return false;
     if (!point && is_wanted(found, NULL, 0, true))
-        add_run(found, name, NULL, 0, path);
+        add_run(found, probe, name, NULL, 0, path);
     return check_found(found, path, err);
 }

@@ -1,21 +1,23 @@
-/* Finds the traces of an experiment, a CK point or a file, as paths that trace_read takes. */
+/* Finds the traces of an experiment, a CK point or a file, for `ckx trace`. */
 #pragma once
 
 #include "base/fs.h"
+#include "plan/probe.h"
 #include "store/entry.h"
 
 typedef struct {
     char *variant, *point; /* point is NULL for a bare trace */
     int repetition;
-    char *path; /* NULL if the run made no OpenCL call */
+    char *path; /* NULL if the run left no file */
 } TracedRun;
 
-typedef struct {
-    const char *point; /* NULL: all */
-    int repetition;    /* as `ckx export` numbers them; -1: all that count */
-    GArray *runs;      /* a variant's runs are adjacent */
-    Scratch *extracts; /* holds the traces that were inside point files */
-} TracedRuns;
+struct TracedRuns {
+    const char *point;  /* NULL: all */
+    int repetition;     /* as `ckx export` numbers them; -1: all that count */
+    const Probe *probe; /* that of the first run found; runs with another are left out */
+    GArray *runs;       /* a variant's runs are adjacent */
+    Scratch *extracts;  /* holds the traces that were inside point files */
+};
 
 void traced_runs_clear(TracedRuns *found);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TracedRuns, traced_runs_clear)

@@ -1,20 +1,28 @@
-/* OpenCL traces in a record: where they are kept, and their totals as metrics. */
+/* The files that a probe left of each run: where a record keeps them, and what they add to it. */
 #pragma once
 
+#include "plan/probe.h"
 #include "table/table.h"
 
-#define TRACE_METRIC_PREFIX "opencl."
+/* Of what a probe's `write_timeline` writes, so that ckx knows the file again. */
+#define TIMELINE_FIRST_LINE                                                                        \
+    "{\"otherData\": {\"generator\": \"ckx\"}, \"displayTimeUnit\": \"ns\", \"traceEvents\": ["
 
 /* ckp-POINT.traces, or NULL if that is not a UID. */
 char *traces_folder_name(const char *point);
 /* ENTRY/ckp-POINT.traces/ROUND, or warmup-ROUND. NULL if the row's point is not a UID. */
 char *traces_dir(const char *entry_dir, const Row *row);
-/* Copies a finished run's trace to its place; a run that made no call leaves nothing. */
+/* Copies a finished run's trace to its place; an empty one leaves nothing. */
 bool traces_keep(const char *trace, const char *entry_dir, const Row *row, GError **err);
+/* NULL if the recording was not traced. */
+const Probe *recording_probe(const Recording *recording);
 
-bool traces_add_metrics(const char *trace, cJSON *metrics, GError **err);
 /* A call that a traced run never made has a count and a time of zero, not missing ones. */
 void traces_fill_zeros(Table *table);
-/* The run's calls as the text of dvdt-prof's JSON list. */
+/* Adds the trace to the `run` of a CK point file, if the plan asked for it by CK's name. */
+bool traces_add_to_ck_run(cJSON *run, const char *entry_dir, const Row *row, GError **err);
+
+/* To be removed: use probe_of_metric, traces_add_to_ck_run and probe_of_plan. */
+#define TRACE_METRIC_PREFIX "opencl."
 char *traces_as_dvdt(const char *entry_dir, const Row *row, GError **err);
 bool plan_is_traced(const cJSON *plan);

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "probe/opencl/trace/texts.h"
+#include "plan/probe.h"
 #include "secret/documents.h"
 
 static bool edit_text(char *text, size_t length, void *concealer)
@@ -12,8 +12,11 @@ static bool edit_text(char *text, size_t length, void *concealer)
 
 GString *conceal_trace(Concealer *concealer, const char *bytes, size_t length)
 {
-    return is_trace_file(bytes, length) ? trace_edit_texts(bytes, length, edit_text, concealer)
-                                        : conceal_output(concealer, bytes, length);
+    for (const Probe *const *probe = probes; *probe; probe++) {
+        if ((*probe)->edit_texts && (*probe)->is_own_file(bytes, length))
+            return (*probe)->edit_texts(bytes, length, edit_text, concealer);
+    }
+    return conceal_output(concealer, bytes, length);
 }
 
 static bool conceal_string(Concealer *concealer, char **text, Manner manner)

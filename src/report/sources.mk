@@ -67,8 +67,6 @@ libckx_a_SOURCES += \
 	src/report/terminal_search.h \
 	src/report/terminal_study.c \
 	src/report/terminal_study.h \
-	src/report/terminal_trace.c \
-	src/report/terminal_trace.h \
 	src/report/terminal_trends.c \
 	src/report/terminal_trends.h
 

@@ -6,8 +6,8 @@
 #include "base/fs.h"
 #include "base/text.h"
 #include "import/gbench.h"
+#include "plan/probe.h"
 #include "record/journal.h"
-#include "record/traces.h"
 #include "run/calibration.h"
 #include "run/extract.h"
 #include "run/workload.h"
@@ -113,13 +113,13 @@ static void note_if_wanted(const char *name, double value, void *data)
 static bool apply_check(const cJSON *check, const cJSON *line, GError **err)
 {
     const char *metric = json_text(check, "metric"), *message = json_text(check, "message");
+    const Probe *probe = probe_of_metric(metric);
     Lookup found = {metric, json_number(json_get(line, "metrics"), metric)};
 
     timer_each_number(json_get(line, "timer"), note_if_wanted, &found);
     /* The trace has no total for a call that was never made. */
-    if (isnan(found.value) && text_after(metric, TRACE_METRIC_PREFIX) &&
-        g_str_has_suffix(metric, ".count") &&
-        json_at(line, "metrics", TRACE_METRIC_PREFIX "calls", NULL))
+    if (isnan(found.value) && probe && probe->event_count && g_str_has_suffix(metric, ".count") &&
+        json_at(line, "metrics", probe->event_count, NULL))
         found.value = 0;
     if (isnan(found.value))
         return fail(err, "a check needs %s, which the run did not give", metric);

@@ -10,7 +10,6 @@
 #include "base/shell.h"
 #include "base/text.h"
 #include "machine/machine.h"
-#include "record/traces.h"
 #include "run/collect.h"
 #include "run/pipes.h"
 #include "run/references.h"
@@ -29,6 +28,7 @@ struct Meter {
     Launcher *launcher;
     Sensors *sensors;
     Collector *collector;
+    const Probe *probe;
     MemorySampling sampling;
     bool interactive;
 };
@@ -45,6 +45,7 @@ Meter *meter_new(const Session *session, bool interactive, GError **err)
                      launcher,
                      sensors_open(),
                      collector_new(session),
+                     .probe = probe_of_plan(session->plan->document),
                      .sampling = session_memory_sampling(session),
                      .interactive = interactive};
     return meter;
@@ -220,13 +221,11 @@ static bool judge(const Meter *meter, const Workload *workload, const Job *job,
                                                   : ROW_FAILED;
     bool excused = status == ROW_FAILED && json_yes(workload->command, "ignore_return_code") &&
                    ended_by_itself(job, reply);
-
-    g_autofree char *trace =
-        plan_is_traced(meter->session->plan->document) ? tracing_dir(workload) : NULL;
+    g_autofree char *trace = meter->probe && meter->probe->collect ? tracing_dir(workload) : NULL;
 
     /* Even a crashed run's trace is worth its totals. */
     if (trace)
-        traces_add_metrics(trace, json_get(line, "metrics"), &fault);
+        meter->probe->collect(trace, json_get(line, "metrics"), &fault);
     if (fault && tells_of_full_disk(fault->message))
         return fail(err, "%s", fault->message);
     if (failure && !excused)
@@ -239,6 +238,24 @@ static bool judge(const Meter *meter, const Workload *workload, const Job *job,
         (fault || !collect_results(meter->collector, workload, line, &fault)))
         line_set_status(line, ROW_FAILED, fault->message);
     return true;
+}
+
+static bool run_probed(const Meter *meter, const Workload *workload, Job job, LaunchReply *reply,
+                       GError **err)
+{
+    g_autofree char *dir = tracing_dir(workload);
+    ProbedRun run = {dir, g_strdupv((char **)job.argv), g_strdupv(workload->run_environment)};
+    bool ready = fs_remove_tree(dir, err) && fs_make_dirs(dir, err) &&
+                 (!meter->probe->set_up || meter->probe->set_up(&run, err));
+    g_auto(GStrv) argv = run.argv, environment = run.environment;
+
+    if (!ready)
+        return false;
+    if (!text_equal(argv[0], job.argv[0]))
+        job.program = NULL;
+    job.argv = AS_WORDS(argv);
+    job.environment = AS_WORDS(environment);
+    return launcher_run(meter->launcher, &job, reply, err);
 }
 
 bool meter_run(Meter *meter, Workload *workload, int seed, cJSON *line, GError **err)
@@ -256,13 +273,9 @@ bool meter_run(Meter *meter, Workload *workload, int seed, cJSON *line, GError *
     if (json_get(line, "reason"))
         return true;
 
-    g_auto(GStrv) traced = plan_is_traced(plan->document) ? tracing_begin(workload, err) : NULL;
-    if (plan_is_traced(plan->document) && !traced)
-        return false;
-
     Job job = {.argv = AS_WORDS(workload->watched_argv ? workload->watched_argv : workload->argv),
                .is_script = workload->is_script,
-               .environment = AS_WORDS(traced ? traced : workload->run_environment),
+               .environment = AS_WORDS(workload->run_environment),
                .program = workload->executable,
                .dir = workload->cwd,
                .out = own_files ? workload->out : NULL,
@@ -273,7 +286,8 @@ bool meter_run(Meter *meter, Workload *workload, int seed, cJSON *line, GError *
                .sampling = meter->sampling,
                .patient = !text_equal(json_text(plan->document, "leftovers"), "ignore"),
                .interactive = meter->interactive};
-    if (!launcher_run(meter->launcher, &job, &reply, err))
+    if (!(meter->probe ? run_probed(meter, workload, job, &reply, err)
+                       : launcher_run(meter->launcher, &job, &reply, err)))
         return false;
     json_set_number(line, "return_code", reply_return_code(&reply));
     if (reply.strays && !reply.timed_out)

@@ -195,7 +195,7 @@ static bool run_one(Rounds *rounds, guint index, Round round, int position, int 
                     "its runs cannot be mixed with new ones; start a new benchmark");
     agreement_note_run(rounds->agreement, index, line);
     rounds->progress.runs_done++;
-    if (rounds->request.entry_dir && plan_is_traced(rounds->plan->document) &&
+    if (rounds->request.entry_dir && probe_of_plan(rounds->plan->document) &&
         json_get(line, "metrics") && !keep_trace(rounds, index, round, err))
         return false;
     return commit(rounds, line, err);

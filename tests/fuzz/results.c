@@ -10,8 +10,8 @@
 #include "deps/conditions.h"
 #include "fuzz.h"
 #include "import/import.h"
+#include "probe/opencl/metrics.h"
 #include "probe/opencl/trace/dvdt.h"
-#include "record/traces.h"
 #include "store/lookup.h"
 
 #define LOCAL "home/repos/local"
@@ -197,8 +197,8 @@ void fuzz_cltrace(const char *data, size_t size)
 
     sandbox_write("trace/1.cltrace", data, size);
     try_trace("trace");
-    check_outcome(trace_write_dvdt("trace", nowhere, NULL, &error), &error);
-    check_outcome(traces_add_metrics("trace", metrics, &error), &error);
+    check_outcome(trace_write_dvdt("trace", nowhere, &error), &error);
+    check_outcome(opencl_collect("trace", metrics, &error), &error);
     fclose(nowhere);
 }
 

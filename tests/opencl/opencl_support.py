@@ -27,12 +27,12 @@ def compile_c(output, cflags, *arguments):
 
 
 def build_tracer(folder, cflags):
-    sources = sorted((SOURCE / "src" / "cltrace").glob("*.c"))
+    sources = sorted((SOURCE / "src/probe/opencl/tracer").glob("*.c"))
     return compile_c(folder / "libckx-cltrace.so", cflags, *SHARED, *sources)
 
 
 def build_reader(folder, cflags, library):
-    sources = [*sorted((SOURCE / "src" / "trace").glob("*.c")), PROGRAMS / "read_trace.c"]
+    sources = [*sorted((SOURCE / "src/probe/opencl/trace").glob("*.c")), PROGRAMS / "read_trace.c"]
     found = subprocess.check_output(["pkg-config", "--cflags", "--libs", "glib-2.0", "libcjson"])
     return Reader(
         compile_c(folder / "read_trace", cflags, *sources, library, *found.decode().split(), "-lm")

@@ -70,8 +70,9 @@ DECLARE_STRUCT(TimelineLane, timeline_lane)
 typedef struct {
     char *variant;
     int round;
-    GPtrArray *lanes; /* TimelineLane */
-    char *error;      /* instead, if the trace cannot be read */
+    GPtrArray *lanes;  /* TimelineLane */
+    char *error;       /* instead, if the trace cannot be read */
+    const char *event; /* what the probe calls them: "OpenCL call"; not in JSON */
 } RunTimeline;
 DECLARE_STRUCT(RunTimeline, run_timeline)
 

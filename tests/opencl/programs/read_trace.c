@@ -1,8 +1,10 @@
 /* read_trace calls|totals|dvdt|timeline|trim PATH: the trace reader's results, as JSON. */
-#include "trace/dvdt.h"
-#include "trace/json_out.h"
-#include "trace/timeline.h"
-#include "trace/totals.h"
+#include "probe/opencl/trace/dvdt.h"
+#include "probe/opencl/trace/json_out.h"
+#include "probe/opencl/trace/timeline.h"
+#include "probe/opencl/trace/totals.h"
+#include "probe/opencl/trace/trace.h"
+#include "probe/opencl/trace/trim.h"
 
 #include <inttypes.h>
 
@@ -49,8 +51,8 @@ static bool print_totals(const char *path, GError **err)
     number("processes", totals->summary.processes);
     number("incomplete", totals->summary.incomplete_processes);
     puts("}");
-    for (size_t i = 0; i < totals->call_count; i++) {
-        const TraceCallTotal *call = &totals->calls[i];
+    for (size_t i = 0; i < totals->calls->len; i++) {
+        const TraceCallTotal *call = totals->calls->pdata[i];
         open_row("call", call->name);
         number("count", call->count);
         number("errors", call->errors);
@@ -60,11 +62,12 @@ static bool print_totals(const char *path, GError **err)
         number("bytes", call->bytes);
         puts("}");
     }
-    for (size_t i = 0; i < totals->kernel_count; i++) {
-        open_row("kernel", totals->kernels[i].name);
-        number("count", totals->kernels[i].count);
-        number("timed", totals->kernels[i].timed);
-        number("device_ns", totals->kernels[i].device_ns);
+    for (size_t i = 0; i < totals->kernels->len; i++) {
+const TraceKernelTotal *kernel = totals->kernels->pdata[i];
+        open_row("kernel", kernel->name);
+        number("count", kernel->count);
+        number("timed", kernel->timed);
+        number("device_ns", kernel->device_ns);
         puts("}");
     }
     return true;
@@ -75,9 +78,9 @@ static bool run(const char *action, const char *path, GError **err)
     if (g_str_equal(action, "totals"))
         return print_totals(path, err);
     if (g_str_equal(action, "dvdt"))
-        return trace_write_dvdt(path, stdout, NULL, err);
+        return trace_write_dvdt(path, stdout, err);
     if (g_str_equal(action, "timeline"))
-        return trace_write_timeline(path, stdout, NULL, err);
+        return trace_write_timeline(path, stdout, err);
     if (g_str_equal(action, "trim"))
         return trace_trim(path, err);
     return trace_read(path, print_call, NULL, NULL, err);

@@ -3,7 +3,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
-#include "probe/opencl/devices/format.h"
+#include "machine/device_format.h"
 
 #define MAX_HANDLES 64
 

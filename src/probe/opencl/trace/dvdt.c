@@ -1,8 +1,8 @@
 #include "probe/opencl/trace/dvdt.h"
 
-#include "probe/opencl/trace/call.h"
 #include "probe/opencl/trace/dvdt_schema.h"
 #include "probe/opencl/trace/json_out.h"
+#include "probe/opencl/trace/trace.h"
 
 #include <inttypes.h>
 
@@ -70,12 +70,12 @@ static bool write_call(const TraceCall *call, void *data, GError **err)
     return trace_json_written(writer->out, err);
 }
 
-bool trace_write_dvdt(const char *path, FILE *out, TraceSummary *summary, GError **err)
+bool trace_write_dvdt(const char *path, FILE *out, GError **err)
 {
     Writer writer = {out, "\n"};
 
     putc('[', out);
-    if (!trace_read(path, write_call, &writer, summary, err))
+    if (!trace_read(path, write_call, &writer, NULL, err))
         return false;
     fputs("\n]\n", out);
     fflush(out);

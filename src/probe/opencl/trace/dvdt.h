@@ -1,12 +1,12 @@
 /* Writes a trace in dvdt-prof's form. */
 #pragma once
 
-#include "probe/opencl/trace/trace.h"
-
 #include <stdio.h>
+
+#include "base/error.h"
 
 /*
  * Writes a JSON list of the finished calls among the eleven that dvdt-prof records. On failure
- * `out` may hold a part of it. `summary` may be null.
+ * `out` may hold a part of it.
  */
-bool trace_write_dvdt(const char *path, FILE *out, TraceSummary *summary, GError **err);
+bool trace_write_dvdt(const char *path, FILE *out, GError **err);

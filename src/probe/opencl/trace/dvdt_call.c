@@ -1,7 +1,6 @@
 #include "probe/opencl/trace/dvdt_call.h"
 
 #include "base/json.h"
-#include "probe/opencl/trace/call.h"
 #include "probe/opencl/trace/dvdt_schema.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 /* The calls that dvdt-prof records, and their fields. */
 #pragma once
 
-#include "probe/opencl/trace/trace.h"
+#include "probe/opencl/trace/call.h"
 
 typedef struct {
     const char *name;

@@ -1,7 +1,7 @@
 /* JSON printed straight to a file, for output that is too long to build in memory. */
 #pragma once
 
-#include "probe/opencl/trace/trace.h"
+#include "probe/opencl/trace/call.h"
 
 #include <stdio.h>
 

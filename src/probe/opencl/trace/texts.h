@@ -1,10 +1,7 @@
 /* Changing the texts in one of the tracer's files: sources, build options, names and arguments. */
 #pragma once
 
-#include "base/error.h"
-
-/* It may change the bytes, and returns whether it did. */
-typedef bool TextEditor(char *text, size_t length, void *data);
+#include "plan/probe.h"
 
 bool is_trace_file(const char *bytes, size_t length);
 /* The file with each text edited; NULL if none changed. Damage ends a stream, and is no error. */

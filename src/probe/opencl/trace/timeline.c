@@ -1,7 +1,8 @@
 #include "probe/opencl/trace/timeline.h"
 
-#include "probe/opencl/trace/call.h"
 #include "probe/opencl/trace/json_out.h"
+#include "probe/opencl/trace/trace.h"
+#include "record/traces.h"
 
 #include <inttypes.h>
 
@@ -155,7 +156,7 @@ static bool write_call(const TraceCall *call, void *data, GError **err)
     return trace_json_written(timeline->out, err);
 }
 
-bool trace_write_timeline(const char *path, FILE *out, TraceSummary *summary, GError **err)
+bool trace_write_timeline(const char *path, FILE *out, GError **err)
 {
     g_autoptr(GHashTable) programs = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GHashTable) queues =
@@ -163,7 +164,7 @@ bool trace_write_timeline(const char *path, FILE *out, TraceSummary *summary, GE
     Timeline timeline = {out, false, 0, FIRST_QUEUE_TRACK, programs, queues};
 
     fputs(TIMELINE_FIRST_LINE, out);
-    if (!trace_read(path, write_call, &timeline, summary, err))
+    if (!trace_read(path, write_call, &timeline, NULL, err))
         return false;
     fputs("\n]}\n", out);
     fflush(out);

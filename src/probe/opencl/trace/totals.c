@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "probe/opencl/trace/trace.h"
+
 /* Trees keep names sorted, and no choice of names can slow them down. */
 typedef struct {
     GTree *calls, *kernels;
@@ -50,14 +52,18 @@ static bool count_call(const TraceCall *call, void *data, GError **err)
     return true;
 }
 
-static void *move_rows(GTree *table, size_t size, size_t *count)
+static void row_free(void *row)
 {
-    char *rows = g_malloc_n(g_tree_nnodes(table), size);
+    g_free(*(char **)row);
+    g_free(row);
+}
 
-    for (GTreeNode *node = g_tree_node_first(table); node; node = g_tree_node_next(node)) {
-        memcpy(rows + size * (*count)++, g_tree_node_value(node), size);
-        g_free(g_tree_node_value(node));
-    }
+static GPtrArray *move_rows(GTree *table)
+{
+    GPtrArray *rows = g_ptr_array_new_with_free_func(row_free);
+
+    for (GTreeNode *node = g_tree_node_first(table); node; node = g_tree_node_next(node))
+        g_ptr_array_add(rows, g_tree_node_value(node));
     return rows;
 }
 
@@ -68,20 +74,14 @@ TraceTotals *trace_totals_read(const char *path, GError **err)
     g_autoptr(TraceTotals) totals = g_new0(TraceTotals, 1);
     bool whole = trace_read(path, count_call, &(Tables){calls, kernels}, &totals->summary, err);
 
-    totals->calls = move_rows(calls, sizeof *totals->calls, &totals->call_count);
-    totals->kernels = move_rows(kernels, sizeof *totals->kernels, &totals->kernel_count);
+    totals->calls = move_rows(calls);
+    totals->kernels = move_rows(kernels);
     return whole ? g_steal_pointer(&totals) : NULL;
 }
 
 void trace_totals_free(TraceTotals *totals)
 {
-    if (!totals)
-        return;
-    for (size_t i = 0; i < totals->call_count; i++)
-        g_free(totals->calls[i].name);
-    for (size_t i = 0; i < totals->kernel_count; i++)
-        g_free(totals->kernels[i].name);
-    g_free(totals->calls);
-    g_free(totals->kernels);
+    g_clear_pointer(&totals->calls, g_ptr_array_unref);
+    g_clear_pointer(&totals->kernels, g_ptr_array_unref);
     g_free(totals);
 }

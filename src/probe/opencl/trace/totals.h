@@ -1,7 +1,7 @@
 /* A trace's totals by call and by kernel. */
 #pragma once
 
-#include "probe/opencl/trace/trace.h"
+#include "probe/opencl/trace/call.h"
 
 typedef struct {
     char *name;
@@ -22,10 +22,7 @@ typedef struct {
 
 typedef struct {
     TraceSummary summary;
-    TraceCallTotal *calls; /* sorted by name */
-    size_t call_count;
-    TraceKernelTotal *kernels; /* sorted by name */
-    size_t kernel_count;
+    GPtrArray *calls, *kernels; /* sorted by name */
 } TraceTotals;
 
 TraceTotals *trace_totals_read(const char *path, GError **err);

@@ -1,95 +1,10 @@
-#include "report/terminal_trace.h"
+#include "probe/opencl/listing.h"
 
 #include <inttypes.h>
 
 #include "base/text.h"
 #include "probe/opencl/trace/json_out.h"
-#include "report/grid.h"
-#include "report/quantity.h"
-
-static char *format_ns(double ns)
-{
-    return ns > 0 ? format_quantity(ns * 1e-9, "s") : g_strdup("-");
-}
-
-static void add_headings(Grid *grid, const char *const *headings)
-{
-    grid_left(grid, *headings);
-    while (*++headings)
-        grid_right(grid, *headings);
-}
-
-static void print_calls(GString *out, const cJSON *calls)
-{
-    g_autoptr(Grid) grid = grid_new();
-
-    add_headings(grid, WORDS("call", "count", "errors", "host", "longest", "device", "moved"));
-    JSON_EACH (call, calls) {
-        const cJSON *mean = json_get(call, "mean");
-        double bytes = json_number(mean, "bytes");
-        grid_row(grid);
-        grid_left(grid, call->string);
-        grid_take_right(grid, format_quantity(json_number(mean, "count"), ""));
-        grid_take_right(grid, format_quantity(json_number(mean, "errors"), ""));
-        grid_take_right(grid, format_ns(json_number(mean, "time_ns")));
-        grid_take_right(grid, format_ns(json_number(call, "longest_ns")));
-        grid_take_right(grid, format_ns(json_number(mean, "device_ns")));
-        grid_take_right(grid, bytes > 0 ? format_quantity(bytes, "B") : g_strdup("-"));
-    }
-    grid_print(grid, g_string_append_c(out, '\n'), 2, 2);
-}
-
-static void print_kernels(GString *out, const cJSON *kernels)
-{
-    g_autoptr(Grid) grid = grid_new();
-
-    add_headings(grid, WORDS("kernel", "launches", "timed", "device"));
-    JSON_EACH (kernel, kernels) {
-        const cJSON *mean = json_get(kernel, "mean");
-        grid_row(grid);
-        grid_left(grid, kernel->string);
-        grid_take_right(grid, format_quantity(json_number(mean, "count"), ""));
-        grid_take_right(grid, format_quantity(json_number(mean, "timed"), ""));
-        grid_take_right(grid, format_ns(json_number(mean, "device_ns")));
-    }
-    grid_print(grid, g_string_append_c(out, '\n'), 2, 2);
-}
-
-static void print_variant(GString *out, const cJSON *variant, int width)
-{
-    const char *name = json_text(variant, "name");
-    g_autofree char *points = json_join(json_get(variant, "points"), ", ");
-    int runs = json_int(variant, "runs", 0);
-
-    print_wrapped(out, width, 0, 2, "%s%s%s%s", name, *points ? " (point " : "", points,
-                  *points ? ")" : "");
-    if (!json_first(json_get(variant, "calls"))) {
-        print_wrapped(out, width, 2, 2, "No OpenCL call was recorded.");
-        return;
-    }
-    if (runs == 1)
-        print_wrapped(out, width, 2, 2, "Totals of one run.");
-    else
-        print_wrapped(out, width, 2, 2,
-                      "A run's totals, as the mean of %d runs. The longest call is of any run.",
-                      runs);
-    if (json_number(variant, "unfinished_calls") > 0)
-        print_wrapped(out, width, 2, 2, "A process ended inside a call, which has no time.");
-    if (json_number(variant, "incomplete_processes") > 0)
-        print_wrapped(out, width, 2, 2, "A trace could not grow, so calls are missing.");
-    print_calls(out, json_get(variant, "calls"));
-    if (json_first(json_get(variant, "kernels")))
-        print_kernels(out, json_get(variant, "kernels"));
-}
-
-void print_trace_totals(GString *out, const cJSON *findings, int width)
-{
-    const cJSON *variants = json_get(findings, "variants");
-
-    JSON_EACH (variant, variants)
-        print_variant(g_string_append(out, variant == json_first(variants) ? "" : "\n"), variant,
-                      width);
-}
+#include "probe/opencl/trace/trace.h"
 
 typedef struct {
     FILE *out;
@@ -160,7 +75,7 @@ static bool list_as_json(const TraceCall *call, void *data, GError **err)
     return trace_json_written(listing->out, err);
 }
 
-bool print_trace_calls(FILE *out, const TracedRuns *found, bool json, GError **err)
+bool opencl_list_calls(const TracedRuns *found, bool json, FILE *out, GError **err)
 {
     Listing listing = {.out = out};
     bool read = true;

@@ -1,0 +1,122 @@
+#include "analysis/timeline.h"
+
+#include <math.h>
+
+#include "base/text.h"
+
+#define NAMED_LANES 7
+#define OTHER_LANE NAMED_LANES
+#define DEVICE_LANE (NAMED_LANES + 1)
+#define LANES (NAMED_LANES + 2)
+/* Events that start within one slot of a lane are drawn as one. */
+#define SLOTS 120
+#define SMALLEST_FRACTION 0.002
+
+typedef struct {
+    int64_t start_ns, end_ns;
+    GHashTable *busy; /* event -> seconds */
+    TimelineLane lanes[LANES];
+    TimelineSpan slots[LANES][SLOTS];
+} Layout;
+
+/* Unsigned, so that no pair of times in a damaged trace can overflow. */
+static double seconds_between(int64_t from_ns, int64_t to_ns)
+{
+    return to_ns > from_ns ? (double)((uint64_t)to_ns - (uint64_t)from_ns) / 1e9 : 0;
+}
+
+static void survey_event(const ProbeEvent *event, void *data)
+{
+    Layout *layout = data;
+    double *busy = g_hash_table_lookup(layout->busy, event->name);
+
+    if (!busy)
+        g_hash_table_insert(layout->busy, g_strdup(event->name), busy = g_new0(double, 1));
+    *busy += seconds_between(event->start_ns, event->end_ns);
+    layout->start_ns = MIN(layout->start_ns, event->start_ns);
+    layout->end_ns = MAX(layout->end_ns, event->end_ns);
+}
+
+static double length_of(const Layout *layout)
+{
+    return seconds_between(layout->start_ns, layout->end_ns);
+}
+
+static void name_lanes(Layout *layout)
+{
+    for (int lane = 0; lane < NAMED_LANES; lane++) {
+        double most = SMALLEST_FRACTION * length_of(layout);
+        const char *busiest = NULL;
+        GHashTableIter each;
+        void *name, *busy;
+        for (g_hash_table_iter_init(&each, layout->busy);
+             g_hash_table_iter_next(&each, &name, &busy);) {
+            busiest = *(double *)busy > most ? name : busiest;
+            most = fmax(most, *(double *)busy);
+        }
+        layout->lanes[lane].name = g_strdup(busiest);
+        if (busiest)
+            g_hash_table_remove(layout->busy, busiest);
+    }
+    layout->lanes[OTHER_LANE].name = g_strdup("other calls");
+    layout->lanes[DEVICE_LANE].name = g_strdup("commands on the device");
+    layout->lanes[DEVICE_LANE].kind = LANE_DEVICE;
+}
+
+static void occupy(Layout *layout, int lane, double from, double seconds)
+{
+    TimelineSpan *slot =
+        &layout->slots[lane][(int)fmin(fmax(from / length_of(layout) * SLOTS, 0), SLOTS - 1)];
+
+    slot->from = slot->count++ ? fmin(slot->from, from) : from;
+    slot->to = fmax(slot->to, from + seconds);
+    slot->busy += seconds;
+    layout->lanes[lane].busy += seconds;
+}
+
+static void place_event(const ProbeEvent *event, void *data)
+{
+    Layout *layout = data;
+    double from = seconds_between(layout->start_ns, event->start_ns);
+    int lane = 0;
+
+    while (lane < OTHER_LANE && !text_equal(layout->lanes[lane].name, event->name))
+        lane++;
+    if (event->waits && lane < OTHER_LANE)
+        layout->lanes[lane].kind = LANE_WAIT;
+    occupy(layout, lane, from, seconds_between(event->start_ns, event->end_ns));
+    if (event->on_device)
+        occupy(layout, DEVICE_LANE, from + (double)event->device_delay_ns / 1e9,
+               (double)event->device_ns / 1e9);
+}
+
+RunTimeline *timeline_of_trace(const Probe *probe, const char *dir)
+{
+    g_autoptr(GHashTable) busy = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autofree Layout *layout = g_new0(Layout, 1);
+    g_autoptr(GError) problem = NULL;
+    RunTimeline *timeline = run_timeline_new();
+
+    layout->start_ns = INT64_MAX;
+    layout->end_ns = INT64_MIN;
+    layout->busy = busy;
+    if (probe->each_event(dir, survey_event, layout, &problem) && length_of(layout) > 0) {
+        name_lanes(layout);
+        probe->each_event(dir, place_event, layout, &problem);
+    }
+    timeline->event = probe->event ? probe->event : "event";
+    timeline->error = problem ? g_strdup(problem->message) : NULL;
+    timeline->lanes = problem ? NULL : g_ptr_array_new();
+    for (int i = 0; i < LANES; i++) {
+        TimelineLane *lane = &layout->lanes[i];
+        for (int slot = 0; !problem && slot < SLOTS; slot++) {
+            if (layout->slots[i][slot].count)
+                list_add(&lane->spans, struct_copy(&timeline_span_type, &layout->slots[i][slot]));
+        }
+        if (lane->spans)
+            list_add(&timeline->lanes, g_memdup2(lane, sizeof *lane));
+        else
+            g_free(lane->name);
+    }
+    return timeline;
+}

@@ -1,0 +1,9 @@
+/* The table of probes. plan/probe.h says what a row gives. */
+#include "plan/probe.h"
+
+extern const Probe opencl_probe;
+
+const Probe *const probes[] = {
+    &opencl_probe,
+    NULL,
+};
