@@ -11,6 +11,8 @@ libckx_a_SOURCES += \
 	src/base/fs_tree.c \
 	src/base/hash.c \
 	src/base/hash.h \
+	src/base/hash_cache.c \
+	src/base/hash_cache.h \
 	src/base/helper.c \
 	src/base/helper.h \
 	src/base/interrupt.c \

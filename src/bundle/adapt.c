@@ -4,9 +4,7 @@
 
 #include "base/shell.h"
 #include "base/text.h"
-#include "bundle/bundle.h"
-#include "bundle/contents.h"
-#include "bundle/inputs.h"
+#include "bundle/commands.h"
 #include "redact/identity.h"
 
 #define PATH_ENDS " \t\n'\",;:|&<>()"
@@ -22,7 +20,7 @@ static GHashTable *moved_paths(const Bundle *bundle)
         /* Outside the caller's folder only the file's own is likely to be meant. */
         for (int level = 0; strrchr(from, '/') > from && strrchr(to, '/') > to; level++) {
             *strrchr(from, '/') = *strrchr(to, '/') = '\0';
-            if (level && !text_after(from, bundle_directory(bundle)))
+            if (level && !text_after(from, bundle->directory))
                 break;
             g_hash_table_insert(moved, g_strdup(from), g_strdup(to));
         }
@@ -93,20 +91,15 @@ static bool is_overridden(const Bundle *bundle, const char *key)
     return json_get(bundle->overrides, key) || json_get(bundle->overrides, dependency);
 }
 
-static void adapt(const Bundle *bundle, GHashTable *moved, Session *session, Variant *variant)
+static void adapt(const Bundle *bundle, GHashTable *moved, const cJSON *asked, Variant *variant)
 {
-    JSON_EACH (setting, bundle->overrides)
-        json_set_text(variant->settings, setting->string, setting->valuestring);
-
-    const cJSON *asked =
-        session_remember(session, WORDS("asked", variant->name), json_copy(variant->settings));
     JSON_EACH (setting, asked) {
         g_autofree char *text = relocate(moved, setting->string, setting->valuestring);
         bool names_repo = text_equal(setting->string, "dataset_uoa") && strchr(text, ':');
         json_set_text(variant->settings, setting->string,
                       names_repo ? strrchr(text, ':') + 1 : text);
     }
-    JSON_EACH (pin, json_at(bundle->description, "pins", variant->name, NULL)) {
+    JSON_EACH (pin, json_get(bundle->pins, variant->name)) {
         bool is_choice = text_after(pin->string, "deps.") || text_equal(pin->string, "cmd_key") ||
                          text_equal(pin->string, "dataset_uoa");
         if (is_choice && !is_overridden(bundle, pin->string))
@@ -114,22 +107,12 @@ static void adapt(const Bundle *bundle, GHashTable *moved, Session *session, Var
     }
 }
 
-bool bundle_adapt_variants(const Bundle *bundle, Session *session, GError **err)
+GPtrArray *bundle_adapt_variants(const Bundle *bundle, const GPtrArray *variants)
 {
     g_autoptr(GHashTable) moved = moved_paths(bundle);
+    GPtrArray *asked = g_ptr_array_new_with_free_func((GDestroyNotify)cJSON_Delete);
 
-    for (guint i = session->variants->len; i-- > 0;) {
-        Variant *variant = session->variants->pdata[i];
-        if (json_first(bundle->only) && !json_has_text(bundle->only, variant->name))
-            g_ptr_array_remove_index(session->variants, i);
-        else
-            adapt(bundle, moved, session, variant);
-    }
-    return session->variants->len || fail(err, "the plan has none of the variants asked for");
-}
-
-const cJSON *bundle_asked_settings(Session *session, const Variant *variant)
-{
-    const cJSON *asked = session_recall(session, WORDS("asked", variant->name));
-    return asked ? asked : variant->settings;
+    LIST_EACH (Variant, variant, variants)
+        adapt(bundle, moved, list_add(&asked, json_copy(variant->settings)), variant);
+    return asked;
 }

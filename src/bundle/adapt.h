@@ -3,7 +3,8 @@
 
 #include "bundle/bundle.h"
 
-/* For session_new: points the variants at the bundle's files and packages. */
-bool bundle_adapt_variants(const Bundle *bundle, Session *session, GError **err);
-/* A variant's settings as the plan and the overrides gave them, before they were adapted. */
-const cJSON *bundle_asked_settings(Session *session, const Variant *variant);
+/*
+ * Points bundle_variants at the files and packages of the bundle, which is laid out. Returns each
+ * one's settings as they were before.
+ */
+GPtrArray *bundle_adapt_variants(const Bundle *bundle, const GPtrArray *variants);

@@ -3,31 +3,20 @@
  * packages, datasets and the user's own soft entries, and the files that it includes. Contents are
  * stored as sources/SHA256, both in an experiment entry and in a folder made by bundle_write.
  *
- *     every recording  bundle_from_session, bundle_add_to_header, bundle_keep
- *     a replay         bundle_from_recording, bundle_open
+ *     every recording  bundle/gather.h, bundle_add_to_header, bundle_keep
+ *     a replay         bundle_from_recording, bundle_lay_out
  *     a target         here bundle_from_plan, or a replay's bundle, and bundle_write;
- *                      there bundle_read, bundle_open
- *
- * The description, which is bundle.json in such a folder, has:
- *
- *     plan        as given
- *     directory   the caller's folder
- *     files       {group: {name: SHA-256}}; a group is MODULE:ENTRY or one of those below
- *     executable  {group: [name]}
- *     uids        {MODULE:ENTRY: UID}
- *     large       {SHA-256: bytes} of the files that are too large for a record to keep
- *     withheld    {group: [name]}: keys and the like, which a run gets and a record only names
- *     references  {reference output: SHA-256}: what the program's outputs must be
- *     pins        {variant: {setting: value}}: the packages, command and dataset that it used
- *     git         the commit of the sources; see also bundle/revisions.h
- *     tools       the programs that its commands found on PATH
- *     expected    {variant: {sha256, every_round}}: the output that a replay must give
- *     inherited   {variable: its value, with placeholders}: secrets that its commands name
- *     replay_of   what is known of the original, if this is a replay
+ *                      there bundle_read, bundle_lay_out
  */
 #pragma once
 
-#include "run/session.h"
+#include <sys/types.h>
+
+#include "base/fields.h"
+#include "plan/variant.h"
+#include "store/entry.h"
+
+/* A group of files is an entry, as MODULE:ENTRY, or one of these. */
 
 /* Inputs that are carried along. A name is absolute, or relative to `directory`. */
 #define BUNDLE_INCLUDED "included"
@@ -40,54 +29,80 @@
 #define BUNDLE_NEIGHBOURS "neighbours"
 /* What `expected` names, each under its hash. */
 #define BUNDLE_OUTPUTS "outputs"
+/* The revisions' files: the pieces of one git pack, in order. */
+#define BUNDLE_REVISIONS "revisions"
 
 #define BUNDLE_MAX_KEPT_BYTES ((off_t)4 << 20)
 
-struct Bundle {
-    cJSON *description;
-    /* These may be filled in before bundle_open: */
-    cJSON *bindings;  /* {a file's name: the local path that stands for it} */
-    cJSON *overrides; /* {flat key: text}, laid over the settings of every variant */
-    cJSON *only;      /* [variant's name]; empty for all */
-    /* The rest is the bundle's own. */
+/* What a replay of a variant must print. */
+typedef struct {
+    char *variant, *sha256;
+    bool every_round; /* otherwise only the first, since the others have other seeds */
+} ExpectedOutput;
+DECLARE_STRUCT(ExpectedOutput, expected_output)
+
+typedef struct {
+    cJSON *plan;         /* as given */
+    char *directory;     /* the caller's folder */
+    cJSON *files;        /* {group: {name: SHA-256}}, or NULL */
+    cJSON *executable;   /* {group: [name]} */
+    cJSON *uids;         /* {MODULE:ENTRY: UID} */
+    cJSON *large;        /* {SHA-256: bytes} of the files that are too large for a record to keep */
+    cJSON *withheld;     /* {group: [name]}: keys and such, which a run gets and a record names */
+    cJSON *references;   /* {reference output: SHA-256}, or NULL */
+    cJSON *pins;         /* {variant: {setting: value}}: the packages, command and dataset it had */
+    cJSON *git;          /* the commit of the sources, or NULL */
+    GPtrArray *tools;    /* the programs that its commands found on PATH */
+    GPtrArray *expected; /* ExpectedOutput */
+    cJSON *inherited;    /* {variable: value with placeholders}: secrets that its commands name */
+    cJSON *replay_of;    /* what is known of the original, or NULL */
+    cJSON *overrides;    /* {flat key: text}, laid over the settings of every variant */
+    cJSON *only;         /* [variant's name]; empty for all */
+    cJSON *extra;
+
+    /* These are not stored. */
+    cJSON *bindings;   /* {a file's name: the local path that stands for it} */
     GHashTable *paths; /* {SHA-256: path}, for contents that are not in sources_dir */
     char *sources_dir;
-    bool has_untrusted; /* an entry was taken from an imported repo */
-    char *scratch;      /* a Scratch for contents that were made for the bundle, or NULL */
-    cJSON *placed;      /* {original absolute path: where it is now}, once open */
-    cJSON *missing;     /* {name: why}: included files that were found nowhere, once open */
-    Store store;        /* `repo`, then the user's repos */
-    Repo repo;
-};
+    char *scratch;       /* a Scratch for contents that were made for the bundle, or NULL */
+    bool has_untrusted;  /* an entry was taken from an imported repo */
+    bool modes_unlisted; /* the contents themselves tell which files are executable */
 
-/* `header` is that of one of the entry's recordings, of any age. */
-Bundle *bundle_from_recording(const Entry *experiment, const cJSON *header, GError **err);
-Bundle *bundle_read(const char *dir, GError **err);
+    /* Once it is laid out: */
+    cJSON *placed;  /* {original absolute path: where it is now} */
+    cJSON *missing; /* {name: why}: included files that were found nowhere */
+    Store store;    /* `repo`, then the user's repos */
+    Repo repo;
+} Bundle;
+
+extern const StructType bundle_type;
+
+Bundle *bundle_new(const cJSON *plan, const char *directory);
+/* Sets the members that the JSON has. A map of another type counts as empty. */
+void bundle_take_json(Bundle *bundle, const cJSON *json);
 void bundle_free(Bundle *bundle);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Bundle, bundle_free)
 
-/* Large and withheld files are only named, unless `with_large`. Bound files are written, but no
- * bindings. */
-bool bundle_write(const Bundle *bundle, const char *dir, bool with_large, GError **err);
-/* Adds `sources` and `bundle` to a recording's header. */
-void bundle_add_to_header(const Bundle *bundle, cJSON *header);
-/* Copies the files into the entry, but for those that are large or withheld. */
-bool bundle_keep(const Bundle *bundle, const Entry *experiment, GError **err);
-
-bool recording_is_from_bundle(const cJSON *header);
-
-Bundle *bundle_new(const cJSON *plan, const char *directory);
-const char *bundle_directory(const Bundle *bundle);
 Plan *bundle_plan(const Bundle *bundle, GError **err);
+/* Takes the document. */
+void bundle_set_plan(Bundle *bundle, cJSON *document);
+/* Those that it will run, with its overrides. */
+GPtrArray *bundle_variants(const Bundle *bundle, const Plan *plan, GError **err);
+
+/* {name: SHA-256}, or NULL. */
 cJSON *bundle_group(const Bundle *bundle, const char *group);
+/* The same, made if it is missing. */
+cJSON *bundle_make_group(Bundle *bundle, const char *group);
 /* `sum` is the file's SHA-256. */
 void bundle_add_file(Bundle *bundle, const char *group, const char *name, const char *path,
                      const char *sum);
 /* The file goes to runs and to targets, but not into a record. */
 void bundle_withhold(Bundle *bundle, const char *group, const char *name);
 bool bundle_withholds(const Bundle *bundle, const char *group, const char *name);
-void bundle_tell_of_withheld(const Bundle *bundle);
+
 /* Where the content with this hash is, or NULL. It is not checked. */
 char *bundle_content(const Bundle *bundle, const char *sum);
-/* Adds {name: {sha256, large, withheld}} for each file whose content is not at hand. */
-void bundle_add_lacking(const Bundle *bundle, cJSON *lacking);
+/* A folder that lasts as long as the bundle. */
+const char *bundle_scratch(Bundle *bundle, GError **err);
+/* Makes these bytes one of the contents that are at hand, and returns their SHA-256. */
+char *bundle_make_content(Bundle *bundle, const GString *content, GError **err);

@@ -12,8 +12,3 @@ bool bundle_conceal(Bundle *bundle, GError **err);
 cJSON *bundle_placeholders(const Bundle *bundle);
 /* {name: value}, for a target. Fails if one that its variants set has not been supplied. */
 cJSON *bundle_secrets(const Bundle *bundle, GError **err);
-
-/* A folder that lasts as long as the bundle. */
-const char *bundle_scratch(Bundle *bundle, GError **err);
-/* Makes these bytes one of the contents that are at hand, and returns their SHA-256. */
-char *bundle_make_content(Bundle *bundle, const GString *content, GError **err);

@@ -3,27 +3,18 @@
 #include <string.h>
 
 #include "base/fs.h"
-#include "base/hash.h"
+#include "base/listing.h"
 #include "base/notice.h"
 #include "base/text.h"
 #include "build/borrowed.h"
 #include "build/sources.h"
-#include "bundle/bundle.h"
-#include "bundle/concealed.h"
-#include "bundle/contents.h"
 #include "bundle/inputs.h"
+#include "bundle/reference_outputs.h"
 #include "bundle/revision_files.h"
-#include "bundle/revisions.h"
+#include "deps/dataset.h"
 #include "deps/install.h"
 #include "deps/need.h"
-#include "run/references.h"
 #include "store/lookup.h"
-
-char *gathering_hash(const Gathering *gathering, const char *path, GError **err)
-{
-    return gathering->session ? g_strdup(session_hash_file(gathering->session, path, err))
-                              : hash_file(path, err);
-}
 
 static char *group_of(const Entry *entry)
 {
@@ -42,7 +33,7 @@ static bool add_file(const Gathering *gathering, const char *group, const char *
     if (!fs_is_file(path) || json_get(bundle_group(gathering->bundle, group), name))
         return true;
 
-    g_autofree char *sum = gathering_hash(gathering, path, err);
+    const char *sum = hash_cache_get(gathering->hashes, path, err);
     if (sum)
         bundle_add_file(gathering->bundle, group, name, path, sum);
     return sum != NULL;
@@ -69,7 +60,7 @@ static bool add_entry(const Gathering *gathering, Entry *entry, const cJSON *dig
             return false;
     }
     gathering->bundle->has_untrusted |= !repo_is_trusted(entry->repo);
-    json_set_text(json_object_in(gathering->bundle->description, "uids"), group, entry_uid(entry));
+    json_set_text(gathering->bundle->uids, group, entry_uid(entry));
 
     const char *base_name = json_text(entry_meta(entry, NULL), "_base_entry");
     if (text_is_empty(base_name))
@@ -79,23 +70,16 @@ static bool add_entry(const Gathering *gathering, Entry *entry, const cJSON *dig
     return base && add_entry(gathering, base, NULL, err);
 }
 
-/* A search gathers for each of its stages, and need say a thing only once. */
-static bool is_first_stage(const Gathering *gathering)
-{
-    const cJSON *stage = gathering->session ? gathering->session->stage : NULL;
-    return !stage || json_get(stage, "plan");
-}
-
 static void warn_left_out(const Gathering *gathering, const Entry *entry, const char *name,
                           const char *place)
 {
-    if (is_first_stage(gathering))
+    if (!gathering->quiet)
         warn("%s:%s names %s, outside its %s, so a replay or a target will not get that",
              entry->module, entry->name, name, place);
 }
 
 /* Wherever a dataset's files are, the bundle has them in the entry. */
-static bool add_dataset(const Gathering *gathering, Entry *entry, GError **err)
+bool gather_dataset(const Gathering *gathering, Entry *entry, GError **err)
 {
     if (has_entry(gathering, entry))
         return true;
@@ -104,7 +88,7 @@ static bool add_dataset(const Gathering *gathering, Entry *entry, GError **err)
     g_autofree char *meta_path = entry_meta_path(entry), *group = group_of(entry);
     g_autofree char *sum = meta ? source_hash(DESCRIPTION_FILE, meta_path, err) : NULL;
     g_autoptr(cJSON) digest = cJSON_CreateObject();
-    json_set_text(digest, ".cm/meta.json", sum);
+    json_set_text(digest, DESCRIPTION_FILE, sum);
     if (!sum || !add_entry(gathering, entry, digest, err))
         return false;
 
@@ -149,7 +133,7 @@ static bool add_neighbour(const Gathering *gathering, const Entry *entry, const 
     return true;
 }
 
-static bool add_program(const Gathering *gathering, Entry *entry, const cJSON *digest, GError **err)
+bool gather_program(const Gathering *gathering, Entry *entry, const cJSON *digest, GError **err)
 {
     g_autoptr(GPtrArray) borrowed = borrowed_find(gathering->store, entry->meta, err);
 
@@ -184,8 +168,8 @@ static bool add_provider(const Gathering *gathering, Entry *provider, GError **e
     return entries != NULL;
 }
 
-static bool add_resolved(const Gathering *gathering, const GPtrArray *deps, GHashTable *seen,
-                         GError **err)
+bool gather_providers(const Gathering *gathering, const GPtrArray *deps, GHashTable *seen,
+                      GError **err)
 {
     for (guint i = 0; i < deps->len; i++) {
         const Env *env = ((Dependency *)deps->pdata[i])->env;
@@ -197,41 +181,42 @@ static bool add_resolved(const Gathering *gathering, const GPtrArray *deps, GHas
         g_autoptr(Cid) cid = *env_source(env) ? cid_parse(name, NULL) : NULL;
         g_autoptr(Entry) provider = cid ? store_find(gathering->store, cid, NULL) : NULL;
         if ((provider && !add_provider(gathering, provider, err)) ||
-            !add_resolved(gathering, env->deps, seen, err))
+            !gather_providers(gathering, env->deps, seen, err))
             return false;
     }
     return true;
 }
 
-static bool add_outside_files(const Gathering *gathering, const GPtrArray *variants,
-                              const Entry *program, GError **err)
+static void tell_of_withheld(const Bundle *bundle)
 {
-    if (!gather_inputs(gathering, variants, program ? program->meta : NULL, err) ||
-        !revisions_gather(gathering->bundle, gathering->session, program, err))
-        return false;
-    if (is_first_stage(gathering))
-        bundle_tell_of_withheld(gathering->bundle);
-    return true;
+    g_autoptr(cJSON) untracked = cJSON_CreateArray();
+
+    JSON_EACH (group, bundle->withheld) {
+        g_autofree char *list = list_briefly(group);
+        if (strchr(group->string, ':'))
+            notice("The record leaves out what looks private in %s: %s", group->string, list);
+        else if (text_equal(group->string, BUNDLE_INCLUDED))
+            notice("The record leaves out what looks private: %s. --include=FILE keeps one.", list);
+    }
+    JSON_EACH (file, bundle_group(bundle, BUNDLE_UNTRACKED))
+        json_push_text(untracked, file->string);
+
+    g_autofree char *list = list_briefly(untracked);
+    if (*list)
+        notice("The record leaves out uncommitted files that are no sources: %s. --include=FILE "
+               "keeps one.",
+               list);
 }
 
-Bundle *bundle_from_session(Session *session, GError **err)
+bool gather_outside_files(Gathering *gathering, const GPtrArray *variants, const Entry *program,
+                          GError **err)
 {
-    g_autoptr(Bundle) bundle = bundle_new(session->plan->document, session->caller_dir);
-    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    Gathering gathering = {bundle, session->store, session};
-    const Program *program = session->program;
-
-    if (program && !add_program(&gathering, program->entry, program->sources, err))
-        return NULL;
-    for (guint i = 0; i < session->workloads->len; i++) {
-        const Workload *workload = session->workloads->pdata[i];
-        if (!add_resolved(&gathering, workload->deps, seen, err) ||
-            (workload->dataset && !add_dataset(&gathering, workload->dataset->entry, err)))
-            return NULL;
-    }
-    return add_outside_files(&gathering, session->variants, program ? program->entry : NULL, err)
-               ? g_steal_pointer(&bundle)
-               : NULL;
+    if (!gather_inputs(gathering, variants, program ? program->meta : NULL, err) ||
+        !revisions_gather(gathering->bundle, gathering->objects, program, err))
+        return false;
+    if (!gathering->quiet)
+        tell_of_withheld(gathering->bundle);
+    return true;
 }
 
 static bool add_candidates(const Gathering *gathering, const cJSON *wanted, bool consent,
@@ -269,7 +254,7 @@ static bool add_dataset_of(const Gathering *gathering, const Variant *variant, c
 
     return !dataset || ((!json_first(json_get(dataset->entry->meta, "cm_properties")) ||
                          entry_check_trust(dataset->entry, consent, err)) &&
-                        add_dataset(gathering, dataset->entry, err));
+                        gather_dataset(gathering, dataset->entry, err));
 }
 
 static bool add_possible(const Gathering *gathering, Entry *program, const GPtrArray *variants,
@@ -278,11 +263,11 @@ static bool add_possible(const Gathering *gathering, Entry *program, const GPtrA
     const cJSON *meta = entry_meta(program, err);
 
     if (!meta || !entry_check_trust(program, consent, err) ||
-        !add_program(gathering, program, NULL, err) ||
+        !gather_program(gathering, program, NULL, err) ||
         !add_candidates(gathering, meta_compile_dependencies(meta), consent, err) ||
         !add_candidates(gathering, json_get(meta, "run_deps"), consent, err))
         return false;
-    json_set(gathering->bundle->description, "references", references_digests(program));
+    gathering->bundle->references = reference_digests(program);
     JSON_EACH (command, json_get(meta, "run_cmds")) {
         if (!add_candidates(gathering, json_get(command, "run_deps"), consent, err))
             return false;
@@ -304,10 +289,12 @@ Bundle *bundle_from_plan(const Store *store, const Plan *plan, const char *calle
     g_autoptr(GPtrArray) variants = plan_variants(plan, err);
     g_autoptr(Entry) program =
         variants && plan->program ? store_find_in(store, "program", plan->program, err) : NULL;
-    Gathering gathering = {bundle, store, NULL};
+    g_autoptr(HashCache) hashes = hash_cache_new();
+    Gathering gathering = {bundle, store, .hashes = hashes};
 
     if (!variants ||
         (plan->program && !(program && add_possible(&gathering, program, variants, consent, err))))
         return NULL;
-    return add_outside_files(&gathering, variants, program, err) ? g_steal_pointer(&bundle) : NULL;
+    return gather_outside_files(&gathering, variants, program, err) ? g_steal_pointer(&bundle)
+                                                                    : NULL;
 }

@@ -1,7 +1,8 @@
 /* Finding the entries that belong in a bundle. */
 #pragma once
 
-#include "bundle/contents.h"
+#include "build/program.h"
+#include "bundle/gathering.h"
 
 /*
  * Nothing is detected, built or run, so this works where the dependencies are missing. It takes
@@ -9,8 +10,15 @@
  */
 Bundle *bundle_from_plan(const Store *store, const Plan *plan, const char *caller_dir, bool consent,
                          GError **err);
-/* Takes only what the session's dependencies were resolved to. */
-Bundle *bundle_from_session(Session *session, GError **err);
 
-/* As hash_file, but a session hashes each file once. */
-char *gathering_hash(const Gathering *gathering, const char *path, GError **err);
+/* The steps for a recording, which takes only what was used: */
+
+/* With no digest, the entry's files are hashed now. */
+bool gather_program(const Gathering *gathering, Entry *entry, const cJSON *digest, GError **err);
+/* What these dependencies came from. `seen` is a set of the envs that have been dealt with. */
+bool gather_providers(const Gathering *gathering, const GPtrArray *deps, GHashTable *seen,
+                      GError **err);
+bool gather_dataset(const Gathering *gathering, Entry *entry, GError **err);
+/* The inputs and the revisions. It comes last, and says what the record leaves out. */
+bool gather_outside_files(Gathering *gathering, const GPtrArray *variants, const Entry *program,
+                          GError **err);

@@ -9,14 +9,9 @@
 #include "base/fs.h"
 #include "base/hash.h"
 #include "base/notice.h"
-#include "base/paths.h"
 #include "base/text.h"
-#include "bundle/availability.h"
-#include "bundle/bundle.h"
-#include "bundle/contents.h"
-#include "bundle/gather.h"
+#include "bundle/commands.h"
 #include "bundle/revision_levels.h"
-#include "bundle/revisions.h"
 #include "plan/levels.h"
 
 #define MAX_INCLUDED_FILES 20000
@@ -24,30 +19,12 @@
 #define MAX_HASHED_NAMED_BYTES ((off_t)64 << 20)
 
 typedef struct {
-    const Gathering *gathering;
+    Gathering *gathering;
     GHashTable *seen; /* absolute paths, and the names of tools */
     bool before_builds;
     GPtrArray *swept_private; /* what a folder or a wildcard took in, and looks private */
     bool withholds;
 } Inputs;
-
-bool setting_is_shell_text(const char *key)
-{
-    return g_strv_contains(WORDS("cmd", "args", "build", "prepare", "flags", "lflags"), key);
-}
-
-bool is_ambient_path(const char *path)
-{
-    g_autofree char *cache = path_in_cache("");
-
-    for (const char *const *top = WORDS("/usr/", "/bin/", "/sbin/", "/lib", "/etc/", "/dev/",
-                                        "/proc/", "/sys/", "$CKX_", "${CKX_");
-         *top; top++) {
-        if (text_after(path, *top))
-            return true;
-    }
-    return text_after(path, cache);
-}
 
 static bool is_after(struct timespec time, gint64 moment)
 {
@@ -58,82 +35,70 @@ static bool is_after(struct timespec time, gint64 moment)
  * A replay must make these again, or it would measure the first machine's build. A file that was
  * asked for stays if the build changed only its mode.
  */
-static bool was_built(const Inputs *inputs, const char *group, const char *path)
+static bool was_built(const Gathering *gathering, const char *group, const char *path)
 {
-    const Session *session = inputs->gathering->session;
+    gint64 since = gathering->built_since;
     struct stat status;
-    bool changed = session && stat(path, &status) == 0 &&
-                   is_after(status.st_ctim, session->opened) &&
-                   (text_equal(group, BUNDLE_NAMED) || is_after(status.st_mtim, session->opened));
 
-    for (guint i = 0; changed && i < session->workloads->len; i++) {
-        if (((Workload *)session->workloads->pdata[i])->ran_build)
-            return true;
-    }
-    return false;
+    return since && stat(path, &status) == 0 && is_after(status.st_ctim, since) &&
+           (text_equal(group, BUNDLE_NAMED) || is_after(status.st_mtim, since));
 }
 
 /* An empty file is more likely make's stamp than a source. */
-static void note_if_source(Session *session, const char *path)
+static void note_if_source(HashCache *before_builds, const char *path)
 {
-    g_autofree char *sum =
-        fs_size(path) > 0 && fs_size(path) <= BUNDLE_MAX_KEPT_BYTES && !fs_is_compiled(path)
-            ? hash_file(path, NULL)
-            : NULL;
-
-    if (sum)
-        session_remember(session, WORDS("before builds", path), cJSON_CreateString(sum));
+    if (fs_size(path) > 0 && fs_size(path) <= BUNDLE_MAX_KEPT_BYTES && !fs_is_compiled(path))
+        hash_cache_get(before_builds, path, NULL);
 }
 
 /* `touch main.c && make` is how many builds make new flags count. */
-static bool was_only_touched(Session *session, const char *path, const char *name)
+static bool was_only_touched(Gathering *gathering, const char *path, const char *name)
 {
-    const char *const *warned = WORDS("warned of a changed source");
-    const char *before =
-        cJSON_GetStringValue(session_recall(session, WORDS("before builds", path)));
+    const char *before = g_hash_table_lookup(gathering->before_builds, path);
 
     if (!before)
         return false;
-    if (text_equal(before, session_hash_file(session, path, NULL)))
+    if (text_equal(before, hash_cache_get(gathering->hashes, path, NULL)))
         return true;
-    if (!session_recall(session, warned))
+    if (!gathering->warned_of_change)
         warn("--build changed %s, so the record leaves it out; if it is a source, have the build "
              "change a copy",
              name);
-    session_remember(session, warned, cJSON_CreateTrue());
+    gathering->warned_of_change = true;
     return false;
 }
 
 static bool add_input(const Inputs *inputs, const char *group, const char *given, GError **err)
 {
     Bundle *bundle = inputs->gathering->bundle;
-    g_autofree char *path = g_canonicalize_filename(given, bundle_directory(bundle));
-    g_autofree char *here = g_strconcat(bundle_directory(bundle), "/", NULL);
+    g_autofree char *path = g_canonicalize_filename(given, bundle->directory);
+    g_autofree char *here = g_strconcat(bundle->directory, "/", NULL);
     const char *name = text_after(path, here) ? text_after(path, here) : given;
 
     /* Such a name means the revision's own file. */
     if (text_equal(group, BUNDLE_NAMED) && !g_path_is_absolute(given) &&
-        plan_has_revisions(json_get(bundle->description, "plan")))
+        plan_has_revisions(bundle->plan))
         return true;
     if (!fs_is_file(path) || !g_hash_table_add(inputs->seen, g_strdup(path)))
         return true;
     if (inputs->before_builds) {
-        note_if_source(inputs->gathering->session, path);
+        note_if_source(inputs->gathering->before_builds, path);
         return g_hash_table_size(inputs->seen) <= MAX_INCLUDED_FILES;
     }
-    if (was_built(inputs, group, path) && !was_only_touched(inputs->gathering->session, path, name))
+    if (was_built(inputs->gathering, group, path) &&
+        !was_only_touched(inputs->gathering, path, name))
         return true;
     if (text_equal(group, BUNDLE_NAMED)) {
-        g_autofree char *sum = fs_size(path) <= MAX_HASHED_NAMED_BYTES
-                                   ? gathering_hash(inputs->gathering, path, NULL)
-                                   : NULL;
+        const char *sum = fs_size(path) <= MAX_HASHED_NAMED_BYTES
+                              ? hash_cache_get(inputs->gathering->hashes, path, NULL)
+                              : NULL;
         bundle_add_file(bundle, group, name, path, sum ? sum : "");
         return true;
     }
     if (g_hash_table_size(inputs->seen) > MAX_INCLUDED_FILES)
         return fail(err, "a plan may include at most %d files", MAX_INCLUDED_FILES);
 
-    g_autofree char *sum = gathering_hash(inputs->gathering, path, err);
+    const char *sum = hash_cache_get(inputs->gathering->hashes, path, err);
     if (sum)
         bundle_add_file(bundle, group, name, path, sum);
     if (sum && inputs->withholds)
@@ -144,8 +109,7 @@ static bool add_input(const Inputs *inputs, const char *group, const char *given
 /* A private file waits, since a later pattern may yet name it outright. */
 static bool include_swept(const Inputs *inputs, const char *given, GError **err)
 {
-    g_autofree char *path =
-        g_canonicalize_filename(given, bundle_directory(inputs->gathering->bundle));
+    g_autofree char *path = g_canonicalize_filename(given, inputs->gathering->bundle->directory);
 
     if (inputs->before_builds || !file_is_private(given, path))
         return add_input(inputs, BUNDLE_INCLUDED, given, err);
@@ -180,8 +144,7 @@ static bool has_ending(const char *name, const char *ending)
 static bool include_path(const Inputs *inputs, const char *given, const char *ending, bool outright,
                          int *count, GError **err)
 {
-    g_autofree char *path =
-        g_canonicalize_filename(given, bundle_directory(inputs->gathering->bundle));
+    g_autofree char *path = g_canonicalize_filename(given, inputs->gathering->bundle->directory);
 
     if (!fs_is_dir(path)) {
         *count += fs_is_file(path);
@@ -212,7 +175,7 @@ static char *escape_for_glob(const char *text)
 
 static bool include_pattern(const Inputs *inputs, const char *pattern, GError **err)
 {
-    const char *directory = bundle_directory(inputs->gathering->bundle);
+    const char *directory = inputs->gathering->bundle->directory;
     const char *deep = strstr(pattern, "**");
     const char *ending = !deep ? "*" : deep[2] == '/' ? deep + 3 : deep + 1;
     bool relative = !g_path_is_absolute(pattern) && *pattern != '~';
@@ -269,7 +232,7 @@ static void note_tools(const Inputs *inputs, const char *command)
         g_autofree char *path =
             g_hash_table_add(inputs->seen, g_strdup(*name)) ? g_find_program_in_path(*name) : NULL;
         if (path)
-            json_push_text(json_list_in(inputs->gathering->bundle->description, "tools"), *name);
+            list_add(&inputs->gathering->bundle->tools, g_strdup(*name));
     }
 }
 
@@ -294,12 +257,12 @@ static bool scan_variant(const Inputs *inputs, const Variant *variant, const cJS
     return true;
 }
 
-void bundle_note_before_builds(Session *session)
+void hash_included_sources(const Plan *plan, const char *caller_dir, HashCache *hashes)
 {
-    g_autoptr(Bundle) bundle = bundle_new(session->plan->document, session->caller_dir);
+    g_autoptr(Bundle) bundle = bundle_new(plan->document, caller_dir);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_auto(GStrv) patterns = levels_named(json_get(session->plan->document, "include"));
-    Gathering gathering = {bundle, session->store, session};
+    g_auto(GStrv) patterns = levels_named(json_get(plan->document, "include"));
+    Gathering gathering = {bundle, .before_builds = hashes};
     Inputs inputs = {&gathering, seen, .before_builds = true};
 
     /* A pattern may match only what is yet to be built. Other faults show when it is gathered. */
@@ -307,12 +270,10 @@ void bundle_note_before_builds(Session *session)
         include_pattern(&inputs, *pattern, NULL);
 }
 
-bool gather_inputs(const Gathering *gathering, const GPtrArray *variants, const cJSON *meta,
-                   GError **err)
+bool gather_inputs(Gathering *gathering, const GPtrArray *variants, const cJSON *meta, GError **err)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_auto(GStrv) patterns =
-        levels_named(json_at(gathering->bundle->description, "plan", "include", NULL));
+    g_auto(GStrv) patterns = levels_named(json_get(gathering->bundle->plan, "include"));
     g_autoptr(GPtrArray) swept_private = g_ptr_array_new_with_free_func(g_free);
     Inputs inputs = {gathering, seen, .swept_private = swept_private};
 

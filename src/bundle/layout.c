@@ -12,10 +12,8 @@
 #include "base/shell.h"
 #include "base/text.h"
 #include "build/sources.h"
-#include "bundle/bundle.h"
-#include "bundle/contents.h"
-#include "bundle/inputs.h"
-#include "record/experiment.h"
+#include "bundle/commands.h"
+#include "bundle/stored.h"
 #include "redact/identity.h"
 #include "store/alias.h"
 #include "store/lookup.h"
@@ -48,13 +46,10 @@ static bool has_sum(const char *path, const char *sum)
 
 static bool is_executable(const Bundle *bundle, const Piece *piece, const char *source)
 {
-    /* Older records have no list, but their kept files have the bit. */
-    if (!json_get(bundle->description, "uids") && !json_get(bundle->description, "executable"))
-        return fs_is_program(source);
-    return g_strv_contains(WORDS(BUNDLE_NAMED, BUNDLE_UNTRACKED), piece->group)
+    return bundle->modes_unlisted ||
+                   g_strv_contains(WORDS(BUNDLE_NAMED, BUNDLE_UNTRACKED), piece->group)
                ? fs_is_program(source)
-               : json_has_text(json_at(bundle->description, "executable", piece->group, NULL),
-                               piece->name);
+               : json_has_text(json_get(bundle->executable, piece->group), piece->name);
 }
 
 static bool backdate(const char *path, time_t when, GError **err)
@@ -137,11 +132,11 @@ static bool find_source(const Layout *layout, const Piece *piece, char **source,
 
 static char *explain_absence(const Layout *layout, const Piece *piece)
 {
-    double bytes = json_number(json_get(layout->bundle->description, "large"), piece->sum);
+    double bytes = json_number(layout->bundle->large, piece->sum);
     g_autofree char *size = bytes > 0 && bytes < 1e18 ? g_format_size((guint64)bytes) : NULL;
     g_autofree char *quoted = shell_quote(piece->name);
 
-    if (!json_get(layout->bundle->description, "replay_of"))
+    if (!layout->bundle->replay_of)
         return g_strdup_printf("this machine lacks %s; send it with --include=%s", piece->name,
                                quoted);
     return g_strdup_printf("the record %s %s (%s%s%s%s); give a copy with --bind=%s=PATH",
@@ -183,7 +178,7 @@ static bool place_inputs(const Layout *layout, const char *group, GError **err)
     Bundle *bundle = layout->bundle;
 
     JSON_EACH (file, bundle_group(bundle, group)) {
-        g_autofree char *home = g_canonicalize_filename(file->string, bundle_directory(bundle));
+        g_autofree char *home = g_canonicalize_filename(file->string, bundle->directory);
         g_autofree char *target = fs_join(layout->root, home);
         Piece piece = {group, file->string, file->valuestring, target, home};
         /* Such a path may be part of an installation, and means whatever this machine has there. */
@@ -208,7 +203,7 @@ static bool place_inputs(const Layout *layout, const char *group, GError **err)
 /* The bundle has a dataset's files in its entry. Returns the folder that the entry names. */
 static char *take_dataset_path(const char *entry_dir, GError **err)
 {
-    g_autofree char *path = fs_join(entry_dir, ".cm/meta.json");
+    g_autofree char *path = fs_join(entry_dir, DESCRIPTION_FILE);
     g_autoptr(cJSON) meta = json_read_object(path, err);
     g_autofree char *folder = g_strdup(json_text_or(meta, "dataset_path", "."));
 
@@ -219,7 +214,7 @@ static char *take_dataset_path(const char *entry_dir, GError **err)
 /* Such a path may as well be part of an installation, so it is not carried. */
 static void warn_of_absolute_sources(const char *entry_dir, const char *name)
 {
-    g_autofree char *path = fs_join(entry_dir, ".cm/meta.json");
+    g_autofree char *path = fs_join(entry_dir, DESCRIPTION_FILE);
     g_autoptr(cJSON) meta = json_read_object(path, NULL);
 
     for (const char *const *key = WORDS("source_files", "include_dirs"); *key; key++) {
@@ -241,7 +236,7 @@ static bool place_entry(const Layout *layout, const cJSON *group, GError **err)
     g_autofree char *module_dir = fs_join(bundle->repo.path, cid->module);
     g_autofree char *dir = fs_join(module_dir, cid->entry);
     g_autofree char *home_dir = namesake ? g_strdup(namesake->path) : NULL;
-    const char *uid = json_text_or(json_get(bundle->description, "uids"), group->string, "");
+    const char *uid = json_text_or(bundle->uids, group->string, "");
 
     JSON_EACH (file, group) {
         g_autofree char *target = fs_join(dir, file->string);
@@ -249,7 +244,7 @@ static bool place_entry(const Layout *layout, const cJSON *group, GError **err)
         if (!place(layout, &(Piece){group->string, file->string, file->valuestring, target, home},
                    err))
             return false;
-        if (!text_equal(cid->module, "dataset") || !text_equal(file->string, ".cm/meta.json"))
+        if (!text_equal(cid->module, "dataset") || !text_equal(file->string, DESCRIPTION_FILE))
             continue;
 
         g_autofree char *folder = take_dataset_path(dir, err), *before = home_dir;
@@ -257,7 +252,7 @@ static bool place_entry(const Layout *layout, const cJSON *group, GError **err)
         if (!folder)
             return false;
     }
-    if (!layout->quiet && json_get(bundle->description, "replay_of"))
+    if (!layout->quiet && bundle->replay_of)
         warn_of_absolute_sources(dir, group->string);
     return !is_uid(uid) || alias_write(module_dir, cid->entry, uid, err);
 }
@@ -271,7 +266,7 @@ static bool is_provider(const cJSON *group)
 /* Then the packages that are installed here serve, and nothing is built a second time. */
 static bool providers_are_present(const Layout *layout)
 {
-    JSON_EACH (group, json_get(layout->bundle->description, "files")) {
+    JSON_EACH (group, layout->bundle->files) {
         g_autoptr(Cid) cid = is_provider(group) ? cid_parse(group->string, NULL) : NULL;
         g_autoptr(Entry) entry = cid ? store_find(layout->store, cid, NULL) : NULL;
         g_autoptr(cJSON) digest = entry ? sources_digest(entry, NULL) : NULL;
@@ -286,7 +281,7 @@ static bool place_entries(const Layout *layout, GError **err)
     const Bundle *bundle = layout->bundle;
     bool present = providers_are_present(layout);
 
-    JSON_EACH (group, json_get(bundle->description, "files")) {
+    JSON_EACH (group, bundle->files) {
         if (strchr(group->string, ':') && !(present && is_provider(group)) &&
             !place_entry(layout, group, err))
             return false;
@@ -305,7 +300,7 @@ static bool check_bindings(const Bundle *bundle, GError **err)
     JSON_EACH (binding, bundle->bindings) {
         g_autoptr(cJSON) lacking = cJSON_CreateObject();
         bool known = false;
-        JSON_EACH (group, json_get(bundle->description, "files"))
+        JSON_EACH (group, bundle->files)
             known = known || json_get(group, binding->string);
         if (known)
             continue;
@@ -322,7 +317,7 @@ static bool check_bindings(const Bundle *bundle, GError **err)
 static bool bind_if_found(Bundle *bundle, const char *group, cJSON *file, GError **err)
 {
     bool bound = json_get(bundle->bindings, file->string), named = text_equal(group, BUNDLE_NAMED);
-    g_autofree char *home = g_canonicalize_filename(file->string, bundle_directory(bundle));
+    g_autofree char *home = g_canonicalize_filename(file->string, bundle->directory);
     g_autofree char *kept = bundle_content(bundle, file->valuestring), *source = NULL;
     Piece piece = {group, file->string, file->valuestring, NULL, home};
 
@@ -343,7 +338,7 @@ bool bundle_bind_local_files(Bundle *bundle, GError **err)
 {
     if (!check_bindings(bundle, err))
         return false;
-    JSON_EACH (group, json_get(bundle->description, "files")) {
+    JSON_EACH (group, bundle->files) {
         JSON_EACH (file, group) {
             if (!bind_if_found(bundle, group->string, file, err))
                 return false;
@@ -357,7 +352,7 @@ static void make_store(Bundle *bundle, const Store *store, const char *top)
 {
     g_autoptr(cJSON) providers = cJSON_CreateObject();
 
-    JSON_EACH (group, json_get(bundle->description, "files"))
+    JSON_EACH (group, bundle->files)
         json_set_copy(providers, group->string, is_provider(group) ? group : NULL);
     if (bundle->store.repos) {
         g_ptr_array_unref(bundle->store.repos);
@@ -377,11 +372,9 @@ static void make_store(Bundle *bundle, const Store *store, const char *top)
     bundle->missing = cJSON_CreateObject();
 }
 
-/* Returns the folder that stands for the caller's. */
-static char *lay_out(Bundle *bundle, const Store *store, const char *top, bool quiet, GError **err)
+char *bundle_lay_out(Bundle *bundle, const Store *store, const char *top, bool quiet, GError **err)
 {
-    g_autofree char *root = fs_join(top, "files"),
-                    *folder = fs_join(root, bundle_directory(bundle));
+    g_autofree char *root = fs_join(top, "files"), *folder = fs_join(root, bundle->directory);
     Layout layout = {bundle, store, root, quiet};
 
     make_store(bundle, store, top);
@@ -404,54 +397,10 @@ bool bundle_unpack(Bundle *bundle, const Store *store, const char *dir, GError *
     g_autoptr(GPtrArray) none = g_ptr_array_new();
     g_autoptr(Scratch) draft = scratch_new(parent, err);
     g_autofree char *folder =
-        draft ? lay_out(bundle, &(Store){.repos = none, .local = store->local}, draft, false, err)
+        draft ? bundle_lay_out(bundle, &(Store){.repos = none, .local = store->local}, draft, false,
+                               err)
               : NULL;
     g_autofree char *path = folder ? fs_join(draft, "plan.json") : NULL;
-    return folder &&
-           json_write_file(path, json_get(bundle->description, "plan"), JSON_INDENT, err) &&
+    return folder && json_write_file(path, bundle->plan, JSON_INDENT, err) &&
            fs_publish(draft, whole, err);
-}
-
-static Session *open_in(Bundle *bundle, const Store *store, SessionOptions options, const char *id,
-                        GError **err)
-{
-    g_autofree char *work = recording_work_dir(id), *top = fs_join(work, "bundle");
-    g_autofree char *folder = lay_out(bundle, store, top, options.dry_run, err);
-
-    if (!folder)
-        return NULL;
-
-    Plan *plan = bundle_plan(bundle, err);
-    /* The repo that the plan names is the first machine's. */
-    const char *colon = plan && plan->program ? strrchr(plan->program, ':') : NULL;
-
-    if (colon)
-        memmove(plan->program, colon + 1, strlen(colon));
-    options.bundle = bundle;
-    return plan ? session_new(&bundle->store, plan, options, id, folder, err) : NULL;
-}
-
-Session *bundle_open(Bundle *bundle, const Store *store, SessionOptions options, const char *id,
-                     GError **err)
-{
-    g_autofree char *fresh = id ? NULL : recording_id_new();
-    g_autofree char *work = fresh ? recording_work_dir(fresh) : NULL;
-    Session *session = open_in(bundle, store, options, id ? id : fresh, err);
-
-    if (session)
-        session->keep_work_dir = id != NULL;
-    else if (work)
-        fs_remove_tree(work, NULL);
-    return session;
-}
-
-Session *bundle_resume(const Entry *experiment, const cJSON *header, SessionOptions options,
-                       const char *id, GError **err)
-{
-    g_autoptr(Bundle) bundle = bundle_from_recording(experiment, header, err);
-    Session *session = bundle ? bundle_open(bundle, experiment->store, options, id, err) : NULL;
-
-    if (session)
-        session->gathered = g_steal_pointer(&bundle);
-    return session;
 }

@@ -1,4 +1,4 @@
-/* Turning a bundle back into a repo and a folder of inputs, and opening a session on them. */
+/* Turning a bundle back into a repo and a folder of inputs. */
 #pragma once
 
 #include "bundle/bundle.h"
@@ -9,19 +9,12 @@
  */
 bool bundle_bind_local_files(Bundle *bundle, GError **err);
 /*
- * Lays the bundle out in the work folder of recording `id` (NULL: a new one), checking every hash,
- * and opens a session on it. Its entries hide those of the same names, and its commands start in a
- * folder that stands for the caller's. A file that is only named is looked for at its binding, in
- * the current folder, where it first was, and in the entry of the same name.
- *
- * The bundle's code will run: getting consent is the caller's job. The bundle must outlive the
- * session, and has one session at a time.
+ * Writes the bundle's files under `top`, checking every hash, and returns the folder that stands
+ * for the caller's. Its entries hide those of the same names in its `store`. A file that is only
+ * named is looked for at its binding, in the current folder, where it first was, and in the entry
+ * of the same name.
  */
-Session *bundle_open(Bundle *bundle, const Store *store, SessionOptions options, const char *id,
-                     GError **err);
-/* As bundle_open, for an unfinished recording that was made from a bundle. The session owns it. */
-Session *bundle_resume(const Entry *experiment, const cJSON *header, SessionOptions options,
-                       const char *id, GError **err);
+char *bundle_lay_out(Bundle *bundle, const Store *store, const char *top, bool quiet, GError **err);
 /* Writes plan.json, repo/ and files/ to a new folder, for reading. */
 bool bundle_unpack(Bundle *bundle, const Store *store, const char *dir, GError **err);
 

@@ -8,16 +8,14 @@
 #include "base/listing.h"
 #include "base/notice.h"
 #include "base/text.h"
-#include "bundle/bundle.h"
-#include "bundle/concealed.h"
-#include "bundle/contents.h"
 #include "bundle/revision_levels.h"
-#include "bundle/revision_objects.h"
 #include "bundle/revisions.h"
 #include "store/git_tree.h"
 
 /* Of files before compression, each content counted once. */
 #define MAX_KEPT_MIB 32
+/* Among the pieces, for a target: a pack of the committed files that look private. */
+#define WITHHELD_PACK "withheld"
 
 static void add_project(cJSON *projects, const char *dir)
 {
@@ -55,7 +53,7 @@ cJSON *revisions_locate(const cJSON *document, const Bundle *bundle, const char 
         json_push_text(json_list_in(request, "pieces"), path);
     }
     add_project(projects, bundle ? "." : dir);
-    add_project(projects, bundle ? bundle_directory(bundle) : ".");
+    add_project(projects, bundle ? bundle->directory : ".");
     return helper_ask(GIT_HELPER, "locate", request, err);
 }
 
@@ -101,13 +99,13 @@ char *revisions_name_from_caller(const cJSON *document, const char *path)
 
 static bool is_included(const Bundle *bundle, const char *path)
 {
-    g_autofree char *name = revisions_name_from_caller(json_get(bundle->description, "plan"), path);
+    g_autofree char *name = revisions_name_from_caller(bundle->plan, path);
     return json_get(bundle_group(bundle, BUNDLE_INCLUDED), name) != NULL;
 }
 
 static void name_untracked(Bundle *bundle)
 {
-    const cJSON *document = json_get(bundle->description, "plan");
+    const cJSON *document = bundle->plan;
     const cJSON *files = json_at(document, "revisions", "untracked", NULL);
 
     JSON_EACH (file, cJSON_IsObject(files) ? files : NULL) {
@@ -140,13 +138,13 @@ static bool withhold_committed(Bundle *bundle, const cJSON *paths, const char *p
     return add_piece(bundle, WITHHELD_PACK, pack, err);
 }
 
-static bool add_revisions(Bundle *bundle, const Session *session, GError **err)
+static bool add_revisions(Bundle *bundle, const cJSON *objects, GError **err)
 {
-    const cJSON *document = json_get(bundle->description, "plan");
+    const cJSON *document = bundle->plan;
     const double limit = MAX_KEPT_MIB << 20;
-    g_autoptr(cJSON) request =
-        session ? json_copy(session->revisions)
-                : revisions_locate(document, NULL, bundle_directory(bundle), NULL, err);
+    g_autoptr(cJSON) request = objects
+                                   ? json_copy(objects)
+                                   : revisions_locate(document, NULL, bundle->directory, NULL, err);
 
     if (!request || !bundle_scratch(bundle, err))
         return false;
@@ -155,9 +153,9 @@ static bool add_revisions(Bundle *bundle, const Session *session, GError **err)
                     *withheld = fs_join(bundle->scratch, WITHHELD_PACK);
     json_remove(request, "included");
     add_levels(request, document);
-    json_set_number(request, "limit", session ? limit : INFINITY);
+    json_set_number(request, "limit", objects ? limit : INFINITY);
     json_set_text(request, "to", pack);
-    json_set_text(request, "withheld_to", session ? NULL : withheld);
+    json_set_text(request, "withheld_to", objects ? NULL : withheld);
     name_untracked(bundle);
 
     g_autoptr(cJSON) answer = helper_ask(GIT_HELPER, "pack", request, err);
@@ -168,12 +166,12 @@ static bool add_revisions(Bundle *bundle, const Session *session, GError **err)
     notice("The revisions have over %d MiB of files, so the record only names their commits; a "
            "replay will need a clone of the project.",
            MAX_KEPT_MIB);
-    return session || add_piece(bundle, "pack", pack, err);
+    return objects || add_piece(bundle, "pack", pack, err);
 }
 
 static void note_commit(Bundle *bundle, const Entry *program)
 {
-    g_autofree char *dir = fs_real_path(program ? program->path : bundle_directory(bundle));
+    g_autofree char *dir = fs_real_path(program ? program->path : bundle->directory);
     g_autofree char *top = dir && !(program && program->repo->built_in) ? git_tree_top(dir) : NULL;
     g_autoptr(cJSON) request = cJSON_CreateObject();
     g_autoptr(GError) failure = NULL;
@@ -185,16 +183,13 @@ static void note_commit(Bundle *bundle, const Entry *program)
     json_set_text(request, "project", top);
     json_set_text(request, "entry", program && *inside ? inside + 1 : NULL);
 
-    cJSON *note = helper_ask(GIT_HELPER, "describe", request, &failure);
-    if (note)
-        json_set(bundle->description, "git", note);
-    else
-        json_set_text(json_object_in(bundle->description, "git"), "unknown", failure->message);
+    bundle->git = helper_ask(GIT_HELPER, "describe", request, &failure);
+    if (failure)
+        json_set_text(bundle->git = cJSON_CreateObject(), "unknown", failure->message);
 }
 
-bool revisions_gather(Bundle *bundle, Session *session, const Entry *program, GError **err)
+bool revisions_gather(Bundle *bundle, const cJSON *objects, const Entry *program, GError **err)
 {
     note_commit(bundle, program);
-    return !plan_has_revisions(json_get(bundle->description, "plan")) ||
-           add_revisions(bundle, session, err);
+    return !plan_has_revisions(bundle->plan) || add_revisions(bundle, objects, err);
 }

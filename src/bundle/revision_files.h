@@ -1,7 +1,7 @@
 /* Revisions into a bundle, and out of one. */
 #pragma once
 
-#include "bundle/revision_objects.h"
+#include "bundle/bundle.h"
 
 /*
  * {objects}: where ckx-git finds the files of a plan's revisions. They are looked for in the
@@ -15,6 +15,6 @@ char *revisions_name_from_caller(const cJSON *document, const char *path);
 
 /*
  * Adds the revisions' files, and `git`: the commit of the program's entry or else of the caller's
- * folder. A bundle with no session is for another machine, and takes files of any size.
+ * folder. A bundle with no `objects` is for another machine, and takes files of any size.
  */
-bool revisions_gather(Bundle *bundle, Session *session, const Entry *program, GError **err);
+bool revisions_gather(Bundle *bundle, const cJSON *objects, const Entry *program, GError **err);

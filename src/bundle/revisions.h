@@ -11,9 +11,4 @@
  */
 #pragma once
 
-#include "run/session.h"
-
-/* The bundle's group for the revisions' files: the pieces of one git pack, in order. */
-#define BUNDLE_REVISIONS "revisions"
-/* Also in that group, for a target: a pack of the committed files that look private. */
-#define WITHHELD_PACK "withheld"
+#include "base/json.h"

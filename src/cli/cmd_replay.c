@@ -69,7 +69,7 @@ static cJSON *run_here(const Invocation *call, Bundle *bundle, SessionOptions op
                        const Destination *destination, GError **err)
 {
     g_autoptr(Session) session = replay_check_machine(bundle, call->store, options, err)
-                                     ? bundle_open(bundle, call->store, options, NULL, err)
+                                     ? session_from_bundle(bundle, call->store, options, NULL, err)
                                      : NULL;
     return session ? pipeline_benchmark(session, destination, err) : NULL;
 }
@@ -98,12 +98,11 @@ static bool replay(Invocation *call, Bundle *bundle, const Entry *original, GErr
     g_autoptr(cJSON) targets = NULL;
     GError *cut_short = NULL;
 
-    if (!read_targets(call, &targets, err) ||
-        !plan_for_targets(targets, json_get(bundle->description, "plan"), err) ||
+    if (!read_targets(call, &targets, err) || !plan_for_targets(targets, bundle->plan, err) ||
         (targets_are_a_factor(targets) && !replay_follow_targets(bundle, err)))
         return false;
     if (options.dry_run) {
-        g_autoptr(Session) session = bundle_open(bundle, call->store, options, NULL, err);
+        g_autoptr(Session) session = session_from_bundle(bundle, call->store, options, NULL, err);
         return session && show_outline(call, session, err);
     }
     if (!check_destination(call, &destination, err) ||

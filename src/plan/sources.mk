@@ -23,6 +23,7 @@ libckx_a_SOURCES += \
 	src/plan/size.h \
 	src/plan/space.c \
 	src/plan/space.h \
+	src/plan/target_factor.h \
 	src/plan/trends.c \
 	src/plan/trends.h \
 	src/plan/types.h \

@@ -3,7 +3,6 @@
 #include "base/notice.h"
 #include "base/text.h"
 #include "record/experiment.h"
-#include "replay/replay.h"
 #include "table/pool.h"
 #include "table/stages.h"
 

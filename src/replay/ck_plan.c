@@ -2,7 +2,7 @@
 
 #include "base/notice.h"
 #include "base/text.h"
-#include "replay/replay.h"
+#include "plan/variant.h"
 
 #define SOLE_FACTOR "point"
 

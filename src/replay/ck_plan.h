@@ -1,7 +1,7 @@
 /* CK's choices as a plan. */
 #pragma once
 
-#include "replay/replay.h"
+#include "table/table.h"
 
 /*
  * A plan for these points of CK's, whose variants become the levels of one factor, in the table

@@ -5,10 +5,7 @@
 #include "base/fs.h"
 #include "base/hash.h"
 #include "base/text.h"
-#include "bundle/bundle.h"
-#include "bundle/contents.h"
-#include "bundle/inputs.h"
-#include "replay/replay.h"
+#include "bundle/commands.h"
 
 #define FILES_NAMED 8
 
@@ -62,7 +59,7 @@ static void say_commands_in(const Preview *preview, const cJSON *node, const cha
 static bool say_group(const Preview *preview, const Bundle *bundle, const cJSON *group,
                       GError **err)
 {
-    const char *sum = json_text(group, ".cm/meta.json"), *name = group->string;
+    const char *sum = json_text(group, DESCRIPTION_FILE), *name = group->string;
     g_autoptr(GString) text = g_string_new(NULL);
     int count = 0;
 
@@ -97,7 +94,7 @@ static bool say_group(const Preview *preview, const Bundle *bundle, const cJSON 
 char *replay_preview(const Bundle *bundle, GError **err)
 {
     g_autoptr(Plan) plan = bundle_plan(bundle, err);
-    g_autoptr(GPtrArray) variants = plan ? plan_variants(plan, err) : NULL;
+    g_autoptr(GPtrArray) variants = plan ? bundle_variants(bundle, plan, err) : NULL;
     g_autoptr(GHashTable) said = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GString) out = g_string_new(NULL);
     Preview preview = {out, said};
@@ -106,19 +103,15 @@ char *replay_preview(const Bundle *bundle, GError **err)
         return NULL;
     if (plan->program)
         say_once(&preview, "program", plan->program);
-    JSON_EACH (group, json_get(bundle->description, "files")) {
+    JSON_EACH (group, bundle->files) {
         if (!g_strv_contains(WORDS(BUNDLE_NAMED, BUNDLE_UNTRACKED, BUNDLE_OUTPUTS),
                              group->string) &&
             !say_group(&preview, bundle, group, err))
             return NULL;
     }
-    for (guint i = 0; i < variants->len; i++) {
-        Variant *variant = variants->pdata[i];
-        if (json_first(bundle->only) && !json_has_text(bundle->only, variant->name))
-            continue;
-        json_merge(variant->settings, bundle->overrides);
+    LIST_EACH (const Variant, variant, variants) {
         say_settings(&preview, variant, variant->settings);
-        say_settings(&preview, variant, json_at(bundle->description, "pins", variant->name, NULL));
+        say_settings(&preview, variant, json_get(bundle->pins, variant->name));
     }
     for (const char *const *key = WORDS("cpu_freq", "gpu_freq"); *key; key++) {
         if (json_text(plan->document, *key))

@@ -6,18 +6,16 @@
 #include "base/notice.h"
 #include "base/placeholders.h"
 #include "base/text.h"
-#include "bundle/bundle.h"
 #include "bundle/concealed.h"
-#include "bundle/contents.h"
 #include "bundle/gather.h"
-#include "bundle/layout.h"
-#include "bundle/outputs.h"
+#include "bundle/stored.h"
+#include "plan/target_factor.h"
 #include "record/experiment.h"
 #include "record/origin.h"
-#include "replay/choose.h"
 #include "replay/ck_plan.h"
+#include "replay/outputs.h"
+#include "run/setup.h"
 #include "store/lookup.h"
-#include "target/target.h"
 
 /* What the plan asks of variants that were left out cannot be asked now. */
 static void narrow_plan(cJSON *plan, const Table *table)
@@ -36,7 +34,7 @@ static void narrow_plan(cJSON *plan, const Table *table)
 
 static bool apply_flags(Bundle *bundle, const cJSON *flags, GError **err)
 {
-    cJSON *document = json_get(bundle->description, "plan");
+    cJSON *document = bundle->plan;
 
     JSON_EACH (flag, flags) {
         bool is_setting = setting_is_built_in(flag->string) ||
@@ -90,16 +88,21 @@ static char *folder_of(const Entry *experiment, const char *id, GError **err)
 /* `names` is {a variant's new name: its old one}. */
 static void rename_variants(Bundle *bundle, const cJSON *names)
 {
-    for (const char *const *key = WORDS("pins", "expected"); *key; key++) {
-        const cJSON *before = json_get(bundle->description, *key);
-        g_autoptr(cJSON) after = cJSON_CreateObject();
-        JSON_EACH (name, before ? names : NULL) {
-            if (json_get(before, name->valuestring))
-                json_set_new(after, name->string, json_copy(json_get(before, name->valuestring)));
-        }
-        if (before)
-            json_set(bundle->description, *key, g_steal_pointer(&after));
+    g_autoptr(cJSON) pins = bundle->pins;
+    GPtrArray *expected = bundle->expected;
+
+    bundle->pins = cJSON_CreateObject();
+    bundle->expected = expected ? g_ptr_array_new() : NULL;
+    JSON_EACH (name, names) {
+        const ExpectedOutput *output = list_find(expected, name->valuestring);
+        if (json_get(pins, name->valuestring))
+            json_set_new(bundle->pins, name->string, json_copy(json_get(pins, name->valuestring)));
+        if (output)
+            list_add(&bundle->expected, struct_copy(&expected_output_type,
+                                                    &(ExpectedOutput){name->string, output->sha256,
+                                                                      output->every_round}));
     }
+    list_free(&expected_output_type, expected);
 }
 
 static char *name_without_target(const cJSON *factors, const char *program, const cJSON *settings)
@@ -113,7 +116,7 @@ static char *name_without_target(const cJSON *factors, const char *program, cons
 /* The first machine is no longer a factor, but what was set for it still holds. */
 static void drop_target_factor(Bundle *bundle, Table *table)
 {
-    cJSON *plan = json_get(bundle->description, "plan");
+    cJSON *plan = bundle->plan;
     const cJSON *level = json_first(json_at(plan, "vary", TARGET_FACTOR, NULL));
     g_autoptr(cJSON) names = cJSON_CreateObject();
 
@@ -135,7 +138,7 @@ static void drop_target_factor(Bundle *bundle, Table *table)
 
 bool replay_follow_targets(Bundle *bundle, GError **err)
 {
-    g_autoptr(Plan) plan = plan_parse(json_get(bundle->description, "plan"), NULL, err);
+    g_autoptr(Plan) plan = plan_parse(bundle->plan, NULL, err);
     g_autoptr(GPtrArray) variants = plan ? plan_variants(plan, err) : NULL;
     g_autoptr(cJSON) names = cJSON_CreateObject();
 
@@ -171,15 +174,15 @@ static bool add_recording(Bundle **bundle, const Entry *experiment, const Record
     if (!share)
         return false;
     *accepted = origin_is_accepted(experiment, dir) && (!*bundle || *accepted);
-    for (const char *const *key = WORDS("pins", "references"); *bundle && *key; key++)
-        json_merge(json_object_in((*bundle)->description, *key),
-                   json_get(share->description, *key));
-    if (!*bundle) {
+    if (*bundle) {
+        json_merge((*bundle)->pins, share->pins);
+        json_merge((*bundle)->references, share->references);
+    } else {
         *bundle = g_steal_pointer(&share);
-        json_remove((*bundle)->description, "expected");
-        json_remove(json_get((*bundle)->description, "files"), BUNDLE_OUTPUTS);
+        list_free(&expected_output_type, g_steal_pointer(&(*bundle)->expected));
+        json_remove((*bundle)->files, BUNDLE_OUTPUTS);
         /* The same order of runs, and the same values of {seed}. */
-        json_set_copy(json_get((*bundle)->description, "plan"), "seed", json_get(header, "seed"));
+        json_set_copy((*bundle)->plan, "seed", json_get(header, "seed"));
     }
     return outputs_expect(*bundle, dir, header, err);
 }
@@ -197,7 +200,7 @@ static Bundle *from_recordings(Entry *experiment, Table *table, bool *accepted, 
     drop_target_factor(bundle, table);
 
     /* The original's findings are those of the plan as it will now be run. */
-    cJSON *plan = json_get(bundle->description, "plan");
+    cJSON *plan = bundle->plan;
     narrow_plan(plan, table);
     for (guint i = 0; i < table->recordings->len; i++)
         json_set_copy(((Recording *)table->recordings->pdata[i])->header, "plan", plan);
@@ -240,7 +243,7 @@ Bundle *replay_bundle(Entry *experiment, const ReplayChoice *choice, bool *accep
     g_autoptr(cJSON) asked = cJSON_CreateObject();
     if (!bundle)
         return NULL;
-    json_set_copy(asked, "metric", json_at(bundle->description, "plan", "metric", NULL));
+    json_set_copy(asked, "metric", json_get(bundle->plan, "metric"));
     for (const char *const *key = WORDS("leftovers", "higher_is_better", "lower_is_better"); *key;
          key++)
         json_set_copy(asked, *key, json_get(choice->flags, *key));
@@ -250,7 +253,8 @@ Bundle *replay_bundle(Entry *experiment, const ReplayChoice *choice, bool *accep
         !apply_flags(bundle, choice->flags, err))
         return NULL;
 
-    cJSON *link = json_set(bundle->description, "replay_of", describe_original(table, question));
+    cJSON_Delete(bundle->replay_of);
+    cJSON *link = bundle->replay_of = describe_original(table, question);
     json_set_text(link, "data_uid", entry_uid(experiment));
     if (json_first(bundle->only))
         json_set_bool(link, "narrowed", true);
@@ -276,7 +280,7 @@ static bool check_secrets(const Bundle *bundle, GError **err)
 {
     g_autoptr(cJSON) names = cJSON_CreateObject(), values = bundle_secrets(bundle, err);
 
-    JSON_EACH (variable, json_get(bundle->description, "inherited")) {
+    JSON_EACH (variable, bundle->inherited) {
         g_autofree char *setting = g_strconcat("env.", variable->string, NULL);
         if (variable->string && !json_get(bundle->overrides, setting))
             json_set_bool(names, variable->string, true);
@@ -293,7 +297,7 @@ bool replay_check_machine(Bundle *bundle, const Store *store, SessionOptions opt
         return false;
     options.dry_run = true;
 
-    g_autoptr(Session) session = bundle_open(bundle, store, options, NULL, err);
+    g_autoptr(Session) session = session_from_bundle(bundle, store, options, NULL, err);
     for (guint i = 0; session && i < session->workloads->len; i++) {
         const Workload *workload = session->workloads->pdata[i];
         if (workload->blocked)

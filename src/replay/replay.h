@@ -1,15 +1,8 @@
 /* From a stored experiment to the bundle that replays it. */
 #pragma once
 
-#include "bundle/bundle.h"
-
-typedef struct {
-    const char
-        *recording; /* as for experiment_read; NULL if the entry or a point leaves no doubt */
-    const char *const *points; /* none: all of the recording's */
-    const cJSON *flags;        /* in a plan's terms: env and deps, and keys such as repetitions */
-    const char *from;          /* the target whose runs to take, if there were several */
-} ReplayChoice;
+#include "replay/choose.h"
+#include "run/session.h"
 
 /*
  * The bundle has `replay_of`, so whichever machine runs it makes a record that is linked to the

@@ -1,7 +1,7 @@
 /* Which files each --build wrote, told from listings taken before and after it. */
 #pragma once
 
-#include "run/session.h"
+#include "run/workload.h"
 
 /* {path: a stamp that changes whenever the file does} */
 typedef GHashTable Listing;

@@ -6,18 +6,13 @@
 #include "base/notice.h"
 #include "base/shell.h"
 #include "base/text.h"
-#include "bundle/bundle.h"
-#include "bundle/checkout.h"
 #include "bundle/inputs.h"
-#include "bundle/revisions.h"
 #include "run/build_writes.h"
 #include "run/calibration.h"
+#include "run/checkout.h"
 #include "run/datasets.h"
 #include "run/own_builds.h"
 #include "run/pipes.h"
-#include "run/session.h"
-#include "run/workload.h"
-#include "table/stages.h"
 
 /* A resumed experiment finds this in the folder of each variant that was ready. */
 #define READY_MARKER "ready"
@@ -51,7 +46,7 @@ static bool run_build_command(Workload *workload, const Session *session, GError
 
     if (command && !is_ready(workload)) {
         g_auto(GStrv) argv = shell_command_argv(command, "sh");
-        workload_bind(session, workload, 0);
+        workload_bind(workload, 0);
 
         g_auto(GStrv) watched = pipes_watch(AS_WORDS(argv), workload->dir);
         Job job = {.argv = AS_WORDS(watched ? watched : argv),
@@ -115,9 +110,9 @@ static void run_stage(Stage stage, int jobs)
         g_thread_pool_free(pool, false, true);
 }
 
-static bool check_can_start(Session *session, Workload *workload, GError **err)
+static bool check_can_start(Workload *workload, GError **err)
 {
-    workload_bind(session, workload, 0);
+    workload_bind(workload, 0);
     if (workload->executable || workload->uses_seed ||
         json_get(workload->variant->settings, "prepare"))
         return true;
@@ -129,7 +124,7 @@ static bool check_can_start(Session *session, Workload *workload, GError **err)
                                           : "";
     g_autofree char *reason = g_strdup_printf("command not found: %s%s", workload->argv[0], hint);
     /* Other revisions may well have it. */
-    if (workload_revision(session, workload))
+    if (workload->revision)
         workload_block(workload, ROW_FAILED, reason);
     return workload->blocked || fail(err, "%s", reason);
 }
@@ -141,7 +136,7 @@ static bool run_watched_build(Workload *workload, const Session *session, GError
     if (is_ready(workload) || !json_get(workload->variant->settings, "build"))
         return run_build_command(workload, session, err);
     g_ptr_array_add(one, workload);
-    workload_bind(session, workload, 0);
+    workload_bind(workload, 0);
 
     g_autoptr(Listing) before = listing_take(one);
     /* Or a file that is written again within a tick would seem untouched. */
@@ -215,7 +210,7 @@ bool session_build(Session *session, GError **err)
                                          : jobs            ? jobs
                                                            : (int)g_get_num_processors());
     if (!session->options.bundle && has_build_command(session))
-        bundle_note_before_builds(session);
+        hash_included_sources(session->plan, session->caller_dir, session->before_builds);
     /* --build commands for --cmd share the caller's folder, so only the user knows if they may
      * overlap. */
     run_stage((Stage){has_several_builds(session) ? run_watched_build : run_build_command, session},
@@ -226,16 +221,14 @@ bool session_build(Session *session, GError **err)
         Workload *workload = session->workloads->pdata[i];
         if (workload->blocked == ROW_FAILED && tells_of_full_disk(workload->reason))
             return fail(err, "%s", workload->reason); /* it is no result of the variant's */
-        if (!workload->blocked && !check_can_start(session, workload, err))
+        if (!workload->blocked && !check_can_start(workload, err))
             return false;
         runnable += !workload->blocked;
         if (workload->blocked && (!failed || workload->blocked > failed->blocked))
             failed = workload;
     }
     note_custom_builds(session);
-    /* A search discards them. */
-    if (!session->stage ||
-        text_equal(json_text(session->stage, "kind"), stage_kind_name(STAGE_SWEEP)))
+    if (!session->role.discards_twins)
         warn_of_equal_binaries(session);
     return runnable || !failed ? calibrate(session, err) : fail(err, "%s", failed->reason);
 }

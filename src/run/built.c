@@ -80,13 +80,13 @@ static void add_reach(cJSON *reach, const Workload *workload, const char *text, 
     }
 }
 
-Built built_of(const Session *session, const Workload *workload)
+Built built_of(const Workload *workload)
 {
     Built built = {.workload = workload,
                    .own_dir = g_environ_getenv(workload->environment, "CKX_VARIANT_DIR"),
                    .build = workload_setting(workload, "build", 0),
                    .command = variant_fill(workload->variant, workload->text, true, 0, NULL),
-                   .variables = workload_variables(session, workload, 0),
+                   .variables = workload_variables(workload, 0),
                    .reach = cJSON_CreateArray(),
                    .written = g_ptr_array_new(),
                    .spoilt = g_ptr_array_new(),

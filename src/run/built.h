@@ -1,7 +1,7 @@
 /* What the --build of one variant wrote, and which files its run may use. */
 #pragma once
 
-#include "run/session.h"
+#include "run/workload.h"
 
 #define MOST_BYTES_SEARCHED ((size_t)64 << 20)
 
@@ -18,7 +18,7 @@ typedef struct {
     GPtrArray *kept;    /* the rest of them, intermediates apart */
 } Built;
 
-Built built_of(const Session *session, const Workload *workload);
+Built built_of(const Workload *workload);
 void built_clear(void *data);
 /* Of a file as its build left it, or NULL if that did not write it. */
 const char *built_digest(const Built *built, const char *path);

@@ -5,7 +5,6 @@
 #include "base/notice.h"
 #include "base/text.h"
 #include "run/measure.h"
-#include "run/workload.h"
 
 #define DEFAULT_SECONDS 4
 #define DEFAULT_TRIES 10
@@ -16,26 +15,11 @@
 /* Stops a program that times only a sliver of each pass from running for hours. */
 #define LONGEST_PROCESS 4
 
-bool workload_repeats(const Session *session, const Workload *workload)
-{
-    return session->program &&
-           (json_at(session->program->meta, "run_vars", REPEAT_VARIABLE, NULL) ||
-            json_at(workload->command, "run_vars", REPEAT_VARIABLE, NULL));
-}
-
 /* 0 unless it is a count. */
 static int count_in(const char *text)
 {
     guint64 count = 0;
     return text && g_ascii_string_to_unsigned(text, 10, 1, G_MAXINT, &count, NULL) ? (int)count : 0;
-}
-
-int workload_repeat(const Session *session, const Workload *workload)
-{
-    int count = workload_repeats(session, workload)
-                    ? count_in(g_environ_getenv(workload->run_environment, REPEAT_VARIABLE))
-                    : 0;
-    return MAX(count, 1);
 }
 
 static bool is_set_by_variant(const Workload *workload)
@@ -47,17 +31,16 @@ static bool is_set_by_variant(const Workload *workload)
 static bool needs_calibration(const Session *session, const Workload *workload)
 {
     const cJSON *plan = session->plan->document;
-    return workload_repeats(session, workload) && !workload->blocked &&
-           !is_set_by_variant(workload) && !json_get(plan, "repeat") &&
-           !json_yes(plan, "skip_calibration");
+    return workload_repeats(workload) && !workload->blocked && !is_set_by_variant(workload) &&
+           !json_get(plan, "repeat") && !json_yes(plan, "skip_calibration");
 }
 
 bool calibration_check(const Session *session, const Workload *workload, GError **err)
 {
-    if (!workload_repeats(session, workload))
+    if (!workload_repeats(workload))
         return true;
 
-    g_autoptr(cJSON) variables = workload_variables(session, workload, 0);
+    g_autoptr(cJSON) variables = workload_variables(workload, 0);
     const char *value = json_text(variables, REPEAT_VARIABLE);
     return count_in(value) ||
            fail(err,
@@ -89,7 +72,7 @@ static bool try_once(const Calibration *calibration, Workload *workload, double 
         return false;
 
     const cJSON *metrics = json_get(line, "metrics");
-    int repeat = workload_repeat(calibration->session, workload);
+    int repeat = workload_repeat(workload);
     *seconds = json_get(line, "reason") ? NAN
                                         : fmax(json_number(metrics, "execution_time") * repeat,
                                                json_number(metrics, "wall_time") / LONGEST_PROCESS);
@@ -114,7 +97,7 @@ static int next_repeat(int repeat, double share)
 static bool climb(const Calibration *calibration, Workload *workload, double seconds, GError **err)
 {
     Session *session = calibration->session;
-    int repeat = workload_repeat(session, workload);
+    int repeat = workload_repeat(workload);
     int most = json_int(session->plan->document, "calibration_max", DEFAULT_TRIES);
 
     for (int tries = 1;; tries++) {
@@ -177,22 +160,14 @@ bool calibrate(Session *session, GError **err)
     return !slowest || climb(&calibration, slowest, longest, err);
 }
 
-void calibration_recall(cJSON *plan, const cJSON *header)
-{
-    JSON_EACH (variant, json_get(header, "variants")) {
-        if (json_get(variant, "calibration") && cJSON_IsObject(plan) && !json_get(plan, "repeat"))
-            json_set_copy(plan, "repeat", json_at(variant, "choices", "repeat", NULL));
-    }
-}
-
 void describe_calibration(const Session *session, const Workload *workload, cJSON *description)
 {
-    if (!workload_repeats(session, workload))
+    if (!workload_repeats(workload))
         return;
     json_set_copy(description, "calibration", workload->calibration);
     if (needs_calibration(session, workload) && !workload->calibration)
         json_set_bool(description, "will_calibrate", true);
     else
         json_set_format(json_object_in(description, "choices"), "repeat", "%d",
-                        workload_repeat(session, workload));
+                        workload_repeat(workload));
 }

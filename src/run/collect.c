@@ -150,8 +150,8 @@ bool collect_results(Collector *collector, const Workload *workload, cJSON *line
         if (!extractor_run(collector->extractors->pdata[i], workload, line, err))
             return false;
     }
-    if (workload_repeats(collector->session, workload))
-        divide_by_repeat(workload_repeat(collector->session, workload), line);
+    if (workload_repeats(workload))
+        divide_by_repeat(workload_repeat(workload), line);
     /* A warm-up is there to reach the state that the checks ask for. */
     JSON_EACH (check,
                json_yes(line, "warmup") ? NULL : json_get(collector->plan->document, "checks")) {

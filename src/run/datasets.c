@@ -55,10 +55,8 @@ bool workload_take_dataset(const Session *session, Workload *workload, GError **
 
     g_autofree char *name = copy_name(dataset);
     g_autofree char *folder = name ? fs_join(session->work_dir, name) : g_strdup(dataset->folder);
-    workload->environment =
-        g_environ_setenv(workload->environment, "CK_DATASET_PATH", folder, true);
-    workload->environment = g_environ_setenv(workload->environment, "CK_DATASET_FILENAME",
-                                             dataset->chosen ? dataset->chosen : "", true);
+    workload_setenv(workload, "CK_DATASET_PATH", folder);
+    workload_setenv(workload, "CK_DATASET_FILENAME", dataset->chosen ? dataset->chosen : "");
     return true;
 }
 
@@ -144,6 +142,6 @@ void describe_dataset(Session *session, const Workload *workload, cJSON *descrip
         g_autofree char *path = fs_join(dataset->folder, *name),
                         *key = g_strconcat("dataset/", *name, NULL);
         json_set_text(json_object_in(description, "files"), key,
-                      session_hash_file(session, path, NULL));
+                      hash_cache_get(session->hashes, path, NULL));
     }
 }

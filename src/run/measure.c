@@ -267,7 +267,7 @@ bool meter_run(Meter *meter, Workload *workload, int seed, cJSON *line, GError *
     line_set_status(line, workload->blocked, workload->reason);
     if (workload->blocked)
         return true;
-    workload_bind(meter->session, workload, seed);
+    workload_bind(workload, seed);
     if (!prepare(meter, workload, seed, line, err))
         return false;
     if (json_get(line, "reason"))

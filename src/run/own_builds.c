@@ -295,7 +295,7 @@ bool check_own_builds(const Session *session, GError **err)
         if (!workload->written)
             continue;
 
-        Built built = built_of(session, workload);
+        Built built = built_of(workload);
         note_outcome(workload, &built);
         g_array_append_val(all, built);
     }

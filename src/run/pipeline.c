@@ -5,8 +5,7 @@
 #include "base/fs.h"
 #include "base/notice.h"
 #include "base/text.h"
-#include "bundle/bundle.h"
-#include "bundle/layout.h"
+#include "bundle/stored.h"
 #include "machine/machine.h"
 #include "record/point_files.h"
 #include "record/recording_draft.h"
@@ -67,7 +66,9 @@ static cJSON *outline(Session *session, GError **err)
     journal_target(table, NULL, json_copy(header));
 
     g_autoptr(Question) question = pipeline_question(plan, table, err);
-    return question && (!session->stage || question_check_directions(question, true, err)) &&
+    return question &&
+                   (!session->role.picks_winner ||
+                    question_check_directions(question, true, err)) &&
                    pipeline_check_machine(plan, err)
                ? g_steal_pointer(&header)
                : NULL;
@@ -264,8 +265,14 @@ bool pipeline_check_same_work(const cJSON *then, const cJSON *now, bool forced, 
 static Session *reopen(const Entry *experiment, const cJSON *header, SessionOptions options,
                        const char *id, GError **err)
 {
-    if (recording_is_from_bundle(header))
-        return bundle_resume(experiment, header, options, id, err);
+    if (recording_is_from_bundle(header)) {
+        g_autoptr(Bundle) bundle = bundle_from_recording(experiment, header, err);
+        Session *session =
+            bundle ? session_from_bundle(bundle, experiment->store, options, id, err) : NULL;
+        if (session)
+            session->gathered = g_steal_pointer(&bundle);
+        return session;
+    }
 
     g_autofree char *cid = entry_cid(experiment);
     Plan *plan = plan_parse(json_get(header, "plan"), cid, err);

@@ -3,7 +3,7 @@
 
 #include "analysis/question.h"
 #include "record/experiment.h"
-#include "run/session.h"
+#include "run/setup.h"
 
 /* The variants and their exact commands. */
 cJSON *pipeline_describe(Session *session, GError **err);

@@ -3,17 +3,13 @@
 #include "base/hash.h"
 #include "base/shell.h"
 #include "base/text.h"
-#include "bundle/adapt.h"
-#include "bundle/bundle.h"
-#include "bundle/checkout.h"
 #include "bundle/gather.h"
-#include "bundle/revisions.h"
+#include "bundle/stored.h"
 #include "deps/deps.h"
 #include "machine/machine.h"
 #include "machine/software.h"
 #include "record/experiment.h"
 #include "run/datasets.h"
-#include "run/workload.h"
 #include "run/workload_program.h"
 #include "secret/secrets.h"
 
@@ -21,19 +17,19 @@ cJSON *describe_workload(Session *session, Workload *workload)
 {
     cJSON *description = cJSON_CreateObject();
 
-    workload_bind(session, workload, 0);
+    workload_bind(workload, 0);
     json_set_text(description, "name", workload->variant->name);
     json_set_copy(description, "factors", workload->variant->factors);
 
     cJSON *choices = json_object_in(description, "choices");
     json_set_text(choices, "program", session->program ? session->program->entry->name : NULL);
-    json_merge(choices, bundle_asked_settings(session, workload->variant));
+    json_merge(choices, workload->asked);
     json_set_text(choices, "cmd_key", workload->command ? workload->command->string : NULL);
 
     g_autofree char *line = shell_join(AS_WORDS(workload->argv));
     json_set_text(description, "command", line);
     json_set(description, "argv", json_from_words(AS_WORDS(workload->argv)));
-    json_set(description, "env", workload_variables(session, workload, 0));
+    json_set(description, "env", workload_variables(workload, 0));
     for (const char *const *key = WORDS("build", "prepare"); *key; key++) {
         g_autofree char *command = workload_setting(workload, *key, 0);
         json_set_text(description, *key, command);
@@ -41,7 +37,7 @@ cJSON *describe_workload(Session *session, Workload *workload)
     json_set_text(description, "unavailable",
                   workload->blocked == ROW_UNAVAILABLE ? workload->reason : NULL);
     json_set_copy(description, "device", workload->device);
-    json_set_copy(description, "revision", workload_revision(session, workload));
+    json_set_copy(description, "revision", workload->revision);
     if (workload->build) {
         describe_program(session, workload, description);
         json_set(description, "dependencies", deps_describe(workload->deps));
@@ -61,7 +57,8 @@ static void add_software(Session *session, const Workload *workload, cJSON *desc
 
     workload_examine(workload, programs, files);
     JSON_EACH (file, files)
-        json_set_text(digests, file->string, session_hash_file(session, file->valuestring, NULL));
+        json_set_text(digests, file->string,
+                      hash_cache_get(session->hashes, file->valuestring, NULL));
     for (char **variable = environment; *variable; variable++) {
         if (text_after(*variable, "LD_") || text_after(*variable, "PYTHON") ||
             text_after(*variable, "PATH="))
@@ -165,10 +162,37 @@ static cJSON *describe_variant(Session *session, Workload *workload, const cJSON
     return description;
 }
 
+/* Takes only what the session's dependencies were resolved to. */
+static Bundle *gather(Session *session, GError **err)
+{
+    g_autoptr(Bundle) bundle = bundle_new(session->plan->document, session->caller_dir);
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    Gathering gathering = {bundle,
+                           session->store,
+                           session->hashes,
+                           .before_builds = session->before_builds,
+                           .objects = session->revisions,
+                           .quiet = session->role.follows_another};
+    const Program *program = session->program;
+
+    if (program && !gather_program(&gathering, program->entry, program->sources, err))
+        return NULL;
+    LIST_EACH (const Workload, workload, session->workloads) {
+        if (workload->ran_build)
+            gathering.built_since = session->opened;
+        if (!gather_providers(&gathering, workload->deps, seen, err) ||
+            (workload->dataset && !gather_dataset(&gathering, workload->dataset->entry, err)))
+            return NULL;
+    }
+    return gather_outside_files(&gathering, session->variants, program ? program->entry : NULL, err)
+               ? g_steal_pointer(&bundle)
+               : NULL;
+}
+
 static const Bundle *bundle_of(Session *session, GError **err)
 {
     if (!session->options.bundle && !session->gathered)
-        session->gathered = bundle_from_session(session, err);
+        session->gathered = gather(session, err);
     return session->options.bundle ? session->options.bundle : session->gathered;
 }
 
@@ -195,7 +219,7 @@ cJSON *describe_recording(Session *session, int seed, int looks, GError **err)
     json_set_text(header, "started", started);
     json_set_text(header, "directory", session->caller_dir);
     json_set_copy(header, "plan", session->plan->document);
-    json_set_copy(header, "stage", session->stage);
+    json_set_copy(header, "stage", session->role.stage);
     json_set_number(header, "seed", seed);
     json_set_number(header, "looks", looks);
     json_set(header, "machine", machine_describe());
@@ -209,7 +233,7 @@ cJSON *describe_recording(Session *session, int seed, int looks, GError **err)
     if (!bundle)
         return NULL;
     bundle_add_to_header(bundle, header);
-    json_set_copy(header, "git", json_get(bundle->description, "git"));
+    json_set_copy(header, "git", bundle->git);
 
     conceal_record(secrets(), header);
 

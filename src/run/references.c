@@ -4,30 +4,13 @@
 
 #include "base/fs.h"
 #include "base/hash.h"
-#include "base/notice.h"
 #include "base/text.h"
-#include "bundle/bundle.h"
-#include "run/calibration.h"
+#include "bundle/reference_outputs.h"
 #include "run/same_output.h"
 #include "run/workload.h"
-#include "store/edit.h"
-#include "store/lookup.h"
-
-static Cid *holder_of(Entry *program, const char *repo)
-{
-    g_autofree char *name = g_strconcat("program-uid-", entry_uid(program), NULL);
-    return cid_new(repo, "program.output", name);
-}
-
-/* In search order, so that the local repo's come first. */
-static GPtrArray *holders(Entry *program)
-{
-    g_autoptr(Cid) cid = holder_of(program, NULL);
-    return store_list(program->store, cid, NULL);
-}
 
 /* CK's name: CMDKEY-DATASETUID[-FILE][-REPEAT][-VALUE...] */
-static char *folder_name(const Session *session, const Workload *workload)
+static char *folder_name(const Workload *workload)
 {
     const cJSON *run_time = workload_run_time(workload);
     const Dataset *dataset = workload->dataset;
@@ -39,43 +22,12 @@ static char *folder_name(const Session *session, const Workload *workload)
     if (dataset && dataset->chosen)
         g_string_append_printf(name, "-%s", dataset->chosen);
     if (!json_yes(run_time, "output_invariant_of_repeat"))
-        g_string_append_printf(name, "-%d", workload_repeat(session, workload));
+        g_string_append_printf(name, "-%d", workload_repeat(workload));
     for (char **variable = variables; *variable; variable++) {
         const char *value = g_environ_getenv(workload->run_environment, *variable);
         g_string_append_printf(name, "-%s", value ? value : "");
     }
     return g_strdelimit(g_string_free(name, false), "/", '_');
-}
-
-static char *find_kept(Entry *program, const char *reference)
-{
-    g_autoptr(GPtrArray) entries = holders(program);
-
-    for (guint i = 0; entries && i < entries->len; i++) {
-        g_autofree char *path = fs_join(((Entry *)entries->pdata[i])->path, reference);
-        if (fs_is_file(path))
-            return g_steal_pointer(&path);
-    }
-    return NULL;
-}
-
-static bool keep(Entry *program, const char *reference, const char *output, GError **err)
-{
-    g_autoptr(Cid) cid = holder_of(program, "local");
-    g_autoptr(cJSON) meta = cJSON_CreateObject();
-
-    meta_add_tags(meta, WORDS(program->name));
-
-    g_autoptr(Entry) holder = store_find_or_add(program->store, cid, meta, program->name, err);
-    g_autoptr(Scratch) scratch = holder ? scratch_new(holder->path, err) : NULL;
-    if (!scratch)
-        return false;
-
-    g_autofree char *draft = fs_join(scratch, "output"), *path = fs_join(holder->path, reference);
-    g_autofree char *dir = g_path_get_dirname(path);
-    notice("Keeping %s as the reference output", path);
-    return fs_copy_file(output, draft, err) && fs_make_lasting_dirs(dir, err) &&
-           fs_publish(draft, path, err);
 }
 
 /* A bundle's program may be another version than the one whose references this machine has. */
@@ -86,14 +38,15 @@ static char *first_digest(const Session *session, const char *reference, const c
     Entry *program = session->program->entry;
 
     if (bundle) {
-        const char *carried = json_text(json_get(bundle->description, "references"), reference);
+        const char *carried = json_text(bundle->references, reference);
         return carried ? g_strdup(carried) : hash_file(output, err);
     }
 
     g_autofree char *kept =
-        session->options.overwrite_references ? NULL : find_kept(program, reference);
-    return kept || keep(program, reference, output, err) ? hash_file(kept ? kept : output, err)
-                                                         : NULL;
+        session->options.overwrite_references ? NULL : reference_find(program, reference);
+    return kept || reference_keep(program, reference, output, err)
+               ? hash_file(kept ? kept : output, err)
+               : NULL;
 }
 
 static const char *digest_of(Session *session, const char *reference, const char *output,
@@ -116,7 +69,7 @@ static char *explain(const Session *session, const char *name, const char *refer
                      const char *output)
 {
     g_autofree char *kept =
-        session->options.bundle ? NULL : find_kept(session->program->entry, reference);
+        session->options.bundle ? NULL : reference_find(session->program->entry, reference);
     g_autofree char *where = kept ? output_difference(kept, output, (Tolerance){0}) : NULL;
 
     if (!where)
@@ -160,7 +113,7 @@ bool references_check(Session *session, const Workload *workload, const char *re
                       char **difference, GError **err)
 {
     g_auto(GStrv) names = references_checked_files(session, workload);
-    g_autofree char *folder = *names ? folder_name(session, workload) : NULL;
+    g_autofree char *folder = *names ? folder_name(workload) : NULL;
     *difference = find_absent(workload, names);
     for (char **name = names; *name && !*difference; name++) {
         g_autofree char *output = fs_join(workload->cwd, *name),
@@ -173,25 +126,4 @@ bool references_check(Session *session, const Workload *workload, const char *re
             *difference = explain(session, *name, reference, output);
     }
     return true;
-}
-
-static bool is_hidden(const char *relative)
-{
-    return *relative == '.';
-}
-
-cJSON *references_digests(Entry *program)
-{
-    g_autoptr(GPtrArray) entries = holders(program);
-    cJSON *digests = cJSON_CreateObject();
-
-    for (guint i = entries ? entries->len : 0; i-- > 0;) {
-        const char *dir = ((Entry *)entries->pdata[i])->path;
-        g_autoptr(GPtrArray) files = fs_list_files(dir, is_hidden, NULL);
-        for (guint f = 0; files && f < files->len; f++) {
-            g_autofree char *path = fs_join(dir, files->pdata[f]), *sum = hash_file(path, NULL);
-            json_set_text(digests, files->pdata[f], sum);
-        }
-    }
-    return digests;
 }

@@ -1,13 +1,7 @@
-/*
- * Reference outputs: a command's run_correctness_output_files must stay as they first were. They
- * are kept where CK keeps them, in program.output:program-uid-UID of the local repo.
- */
+/* A command's run_correctness_output_files must stay as they first were. */
 #pragma once
 
 #include "run/session.h"
-
-/* In a recording's folder, {reference: SHA-256}; a replay checks its outputs against these. */
-#define REFERENCES_FILE "references.json"
 
 /*
  * Checks what a good run has just left, which becomes the reference if there is none. Sets
@@ -17,7 +11,5 @@ bool references_check(Session *session, const Workload *workload, const char *re
                       char **difference, GError **err);
 /* Or a run that wrote nothing would pass on its forerunner's output. The entry's own files stay. */
 void references_clear_outputs(const Session *session, const Workload *workload);
-/* {reference: SHA-256} of all that the repos hold for a program. */
-cJSON *references_digests(Entry *program);
 /* The files that references_check compares. Never NULL. */
 GStrv references_checked_files(const Session *session, const Workload *workload);

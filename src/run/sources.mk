@@ -1,6 +1,8 @@
 libckx_a_SOURCES += \
 	src/run/agreement.c \
 	src/run/agreement.h \
+	src/run/availability.c \
+	src/run/availability.h \
 	src/run/build_advice.c \
 	src/run/build_advice.h \
 	src/run/build_writes.c \
@@ -11,10 +13,14 @@ libckx_a_SOURCES += \
 	src/run/built.h \
 	src/run/calibration.c \
 	src/run/calibration.h \
+	src/run/checkout.c \
+	src/run/checkout.h \
 	src/run/collect.c \
 	src/run/collect.h \
 	src/run/datasets.c \
 	src/run/datasets.h \
+	src/run/expected_output.c \
+	src/run/expected_output.h \
 	src/run/extract.c \
 	src/run/extract.h \
 	src/run/measure.c \
@@ -41,6 +47,8 @@ libckx_a_SOURCES += \
 	src/run/same_output.h \
 	src/run/session.c \
 	src/run/session.h \
+	src/run/setup.c \
+	src/run/setup.h \
 	src/run/toolchain.c \
 	src/run/toolchain.h \
 	src/run/tracing.c \

@@ -1,7 +1,7 @@
 /* Which differences between two variants are the compiler's business. */
 #pragma once
 
-#include "run/session.h"
+#include "run/workload.h"
 
 /* The words of a command, split at blanks and operators, with quotes dropped. */
 GStrv command_words(const char *command);

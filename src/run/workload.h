@@ -1,21 +1,63 @@
 /* From a variant to the process that it starts. */
 #pragma once
 
-#include "run/session.h"
+#include "base/fields.h"
+#include "build/build.h"
+#include "deps/dataset.h"
+#include "plan/variant.h"
+#include "table/table.h"
 
-Workload *workload_new(Session *session, const Variant *variant, guint index, cJSON *used_names,
-                       GError **err);
+/* A variant made concrete: what to start, where, and with which variables. */
+typedef struct {
+    const Plan *plan;
+    const Variant *variant;
+    const cJSON *asked;     /* its settings before a bundle adapted them to this machine */
+    const Program *program; /* NULL for --cmd */
+    const cJSON *revision;  /* its level of the plan's `revisions`, or NULL */
+    const char *caller_dir;
+    const cJSON *command; /* the member of run_cmds; NULL for --cmd */
+    GPtrArray *deps;
+    Build *build;
+    cJSON *device;
+    Dataset *dataset;
+    GStrv pre_process, post_process; /* shell text; NULL if there is no command */
+    cJSON *calibration;              /* its runs, if it had any */
+    GStrv environment;               /* ours, with the dependencies' variables and ckx's own */
+    char *text;                      /* the command line, before {name} is filled in */
+    char *dir;                       /* holds the rest of these paths */
+    char *cwd, *out, *err, *timer_file;
+    char *clean_out; /* a copy of the latest run's `out` without its secrets; NULL if it had none */
+    bool uses_seed, ran_build;
+    RowStatus blocked; /* ROW_OK if it can run */
+    char *reason;
+    GHashTable *written; /* by its --build, if that was watched: see run/build_writes.h */
+    cJSON *built; /* digests of its `code` and `recipe`, if its build could have been skipped */
+    const cJSON *candidate; /* what a search found of its build, for the record */
+    /* Filled by workload_bind: */
+    GStrv argv, run_environment;
+    GStrv watched_argv; /* from pipes_watch */
+    bool is_script;     /* argv has a shell that ckx put there */
+    char *executable;
+} Workload;
+
 void workload_free(Workload *workload);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workload, workload_free)
+
 void workload_block(Workload *workload, RowStatus status, const char *reason);
+void workload_setenv(Workload *workload, const char *name, const char *value);
 /* Works out argv and the environment for a round with this seed. */
-void workload_bind(const Session *session, Workload *workload, int seed);
+void workload_bind(Workload *workload, int seed);
 /* A setting with {name} filled in; NULL if it is not set. */
 char *workload_setting(const Workload *workload, const char *key, int seed);
 /* The variables that the entry and the plan set, as {name: value}. */
-cJSON *workload_variables(const Session *session, const Workload *workload, int seed);
+cJSON *workload_variables(const Workload *workload, int seed);
 /* Those, and the entry's variables for its compiler. */
-cJSON *workload_build_variables(const Session *session, const Workload *workload);
+cJSON *workload_build_variables(const Workload *workload);
 GStrv workload_environment_with(const Workload *workload, const cJSON *variables);
 const cJSON *workload_run_time(const Workload *workload);
+/* Whether its program has CT_REPEAT_MAIN, and so does its work several times in each run. */
+bool workload_repeats(const Workload *workload);
+/* How often a bound workload does its work; 1 if it does not repeat. */
+int workload_repeat(const Workload *workload);
 /* The programs that a bound command may start, and the files that it names, as {word: path}. */
 void workload_examine(const Workload *workload, cJSON *programs, cJSON *files);

@@ -159,7 +159,7 @@ static GStrv link_flags(const Program *program, const GPtrArray *deps)
 static bool plan_build(Session *session, Workload *workload, GError **err)
 {
     const Program *program = session->program;
-    g_autoptr(cJSON) variables = workload_build_variables(session, workload),
+    g_autoptr(cJSON) variables = workload_build_variables(workload),
                      identities = deps_identities(workload->deps);
     g_auto(GStrv) environment = workload_environment_with(workload, variables),
                   includes = deps_include_flags(workload->deps),
@@ -251,7 +251,7 @@ bool check_ck_options_are_used(const Session *session, GError **err)
     bool repeats = false;
 
     for (guint i = 0; i < session->workloads->len; i++)
-        repeats = repeats || workload_repeats(session, session->workloads->pdata[i]);
+        repeats = repeats || workload_repeats(session->workloads->pdata[i]);
     if (!repeats && json_int(plan, "repeat", 1) != 1)
         return fail_usage(err,
                           "--repeat goes with a program that has " REPEAT_VARIABLE

@@ -119,9 +119,9 @@ static void add_invocation(cJSON *identity, const Workload *workload)
     }
 }
 
-void describe_product(const Session *session, Workload *workload, cJSON *candidate)
+void describe_product(Workload *workload, cJSON *candidate)
 {
-    workload_bind(session, workload, 0);
+    workload_bind(workload, 0);
 
     g_autoptr(cJSON) named = named_files(workload), identity = cJSON_CreateArray(),
                      others = cJSON_CreateArray();

@@ -7,4 +7,4 @@
  * Adds `code`, a digest that is equal for variants which would run the same code in the same way,
  * and `code_size` and `binary_size`. Adds nothing if the build left no file.
  */
-void describe_product(const Session *session, Workload *workload, cJSON *candidate);
+void describe_product(Workload *workload, cJSON *candidate);

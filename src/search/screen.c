@@ -97,7 +97,7 @@ bool screen_candidates(Session *session, const History *history, Proposal *propo
         if (workload->blocked == ROW_FAILED)
             json_set_bool(candidate, "build_failed", true);
         else if (!workload->blocked)
-            describe_product(session, workload, candidate);
+            describe_product(workload, candidate);
     }
     json_set_number(proposal->about, "build_seconds",
                     round((monotonic_seconds() - started) * 1000) / 1000);

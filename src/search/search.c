@@ -112,6 +112,14 @@ static void announce(const Search *search, const Proposal *proposal)
         notice("Confirming in fresh rounds");
 }
 
+static SessionRole role_of(const Proposal *proposal)
+{
+    return (SessionRole){.stage = proposal->about,
+                         .picks_winner = true,
+                         .follows_another = !json_get(proposal->about, "plan"),
+                         .discards_twins = proposal->kind != STAGE_SWEEP};
+}
+
 static Session *open_stage(const Search *search, const Proposal *proposal, GError **err)
 {
     Plan *plan = plan_parse(proposal->plan, NULL, err);
@@ -146,7 +154,7 @@ static bool run_stage(Search *search, GError **err)
 
     if (!session || (!search->claim && !claim(search, session->id, err)))
         return false;
-    session->stage = proposal.about;
+    session->role = role_of(&proposal);
     announce(search, &proposal);
     /* A line for each of hundreds of builds would bury the rest. */
     notice_hush(search->space != NULL);
@@ -247,7 +255,7 @@ cJSON *search_describe(const Session *whole, GError **err)
     g_auto(Proposal) proposal = search.space ? propose_preview(&history) : propose(&history);
     g_autoptr(Session) session = open_stage(&search, &proposal, err);
     if (session)
-        session->stage = proposal.about;
+        session->role = role_of(&proposal);
 
     cJSON *outline = session ? pipeline_describe(session, err) : NULL;
     if (outline && search.space)

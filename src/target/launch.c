@@ -5,7 +5,9 @@
 #include "base/shell.h"
 #include "bundle/concealed.h"
 #include "bundle/layout.h"
+#include "bundle/stored.h"
 #include "record/recording_draft.h"
+#include "run/setup.h"
 #include "target/drive.h"
 #include "target/slurm.h"
 #include "target/split.h"
@@ -13,9 +15,9 @@
 
 static void warn_of_unsent_files(const Bundle *bundle)
 {
-    bool replays = json_get(bundle->description, "replay_of");
+    bool replays = bundle->replay_of;
 
-    JSON_EACH (file, json_at(bundle->description, "files", BUNDLE_NAMED, NULL)) {
+    JSON_EACH (file, bundle_group(bundle, BUNDLE_NAMED)) {
         if (!*file->valuestring && !g_path_is_absolute(file->string))
             warn("%s is too large to be sent unasked; add --%s=%s%s", file->string,
                  replays ? "bind" : "include", shell_quoted(file->string), replays ? "=PATH" : "");
@@ -31,7 +33,7 @@ static cJSON *describe(Bundle *bundle, const Launch *launch, GError **err)
     if (targets_have(launch->targets, TARGET_SSH))
         warn_of_unsent_files(bundle);
 
-    g_autoptr(Plan) plan = plan_parse(json_get(bundle->description, "plan"), NULL, err);
+    g_autoptr(Plan) plan = plan_parse(bundle->plan, NULL, err);
     cJSON *shares =
         plan ? split_plan(plan, bundle->only, launch->targets, launch->task_size, err) : NULL;
 
@@ -70,10 +72,10 @@ static bool rehearse(const Store *store, const Dispatch *dispatch, const cJSON *
 
     if (!bundle)
         return false;
-    json_set(bundle->description, "plan",
-             target_narrow(target, json_get(dispatch->document, "plan")));
+    bundle_set_plan(bundle, target_narrow(target, json_get(dispatch->document, "plan")));
 
-    g_autoptr(Session) session = bundle_open(bundle, store, (SessionOptions){0}, NULL, &failure);
+    g_autoptr(Session) session =
+        session_from_bundle(bundle, store, (SessionOptions){0}, NULL, &failure);
     if (session)
         return true;
     if (error_code(failure) == CKX_USAGE || interrupt_signal()) {

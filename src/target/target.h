@@ -5,8 +5,7 @@
 #pragma once
 
 #include "plan/plan.h"
-
-#define TARGET_FACTOR "target"
+#include "plan/target_factor.h"
 
 typedef enum { TARGET_LOCAL, TARGET_SSH, TARGET_SLURM } TargetKind;
 

@@ -1,11 +1,9 @@
 #include "target/worker.h"
 
 #include "base/fs.h"
-#include "bundle/bundle.h"
-#include "bundle/layout.h"
+#include "bundle/stored.h"
 #include "record/experiment.h"
 #include "run/builds.h"
-#include "run/calibration.h"
 #include "run/once.h"
 #include "run/pipeline.h"
 #include "run/rounds.h"
@@ -28,18 +26,18 @@ static bool open_session(Worker *worker, const Store *store, const char *bundle_
     worker->bundle = bundle_read(bundle_dir, err);
     if (!worker->bundle)
         return false;
-    json_set_copy(worker->bundle->description, "plan", json_at(order, "header", "plan", NULL));
+    bundle_set_plan(worker->bundle, json_copy(json_at(order, "header", "plan", NULL)));
 
     g_autoptr(cJSON) begun =
         fs_is_dir(worker->dir) ? recording_read_header(worker->dir, NULL) : NULL;
-    calibration_recall(json_get(worker->bundle->description, "plan"), begun);
+    bundle_recall_repeat(worker->bundle, begun);
     if (options.partial) {
         cJSON_Delete(worker->bundle->only);
         worker->bundle->only = cJSON_CreateArray();
         JSON_EACH (variant, json_get(order, "variants"))
             json_push_text(worker->bundle->only, json_text(variant, "name"));
     }
-    worker->session = bundle_open(worker->bundle, store, options, order_id(order), err);
+    worker->session = session_from_bundle(worker->bundle, store, options, order_id(order), err);
     return worker->session &&
            (json_yes(order, "once") || (pipeline_check_machine(worker->session->plan, err) &&
                                         session_build(worker->session, err)));

@@ -1,4 +1,4 @@
-#include "bundle/checkout.h"
+#include "run/checkout.h"
 
 #include <string.h>
 
@@ -8,36 +8,27 @@
 #include "base/listing.h"
 #include "base/notice.h"
 #include "base/text.h"
-#include "bundle/bundle.h"
-#include "bundle/contents.h"
 #include "bundle/inputs.h"
 #include "bundle/layout.h"
 #include "bundle/revision_files.h"
 #include "bundle/revision_levels.h"
-#include "bundle/revision_objects.h"
-#include "bundle/revisions.h"
 #include "store/git_tree.h"
 
 #define CHECKOUT_NAME "source"
 
-static const cJSON *pinned(const Session *session, const char *key)
+static const cJSON *pinned(const Plan *plan, const char *key)
 {
-    return json_at(session->plan->document, "revisions", key, NULL);
-}
-
-const cJSON *workload_revision(const Session *session, const Workload *workload)
-{
-    const char *name = json_text(workload->variant->settings, "rev");
-    return name ? json_get(pinned(session, "levels"), name) : NULL;
+    return json_at(plan->document, "revisions", key, NULL);
 }
 
 static cJSON *included_names(Session *session, GError **err)
 {
     g_autoptr(Bundle) own = bundle_new(session->plan->document, session->caller_dir);
+    g_autoptr(HashCache) hashes = hash_cache_new();
     const Bundle *bundle = session->options.bundle ? session->options.bundle : own;
 
-    if (bundle == own &&
-        !gather_inputs(&(Gathering){own, session->store, NULL}, session->variants, NULL, err))
+    if (bundle == own && !gather_inputs(&(Gathering){own, session->store, .hashes = hashes},
+                                        session->variants, NULL, err))
         return NULL;
 
     cJSON *names = cJSON_CreateArray();
@@ -48,7 +39,7 @@ static cJSON *included_names(Session *session, GError **err)
 
 bool revisions_open(Session *session, GError **err)
 {
-    const cJSON *folder = pinned(session, "folder");
+    const cJSON *folder = pinned(session->plan, "folder");
 
     if (!plan_has_revisions(session->plan->document))
         return true;
@@ -58,7 +49,7 @@ bool revisions_open(Session *session, GError **err)
                     "the plan's \"revisions\" need a command, and a \"folder\" in the project");
     for (guint i = 0; i < session->variants->len; i++) {
         const char *name = json_text(((Variant *)session->variants->pdata[i])->settings, "rev");
-        if (name && !json_text(json_get(pinned(session, "levels"), name), "tree"))
+        if (name && !json_text(json_get(pinned(session->plan, "levels"), name), "tree"))
             return fail(err, "the plan's \"revisions\" do not have rev=%s", name);
     }
 
@@ -70,19 +61,20 @@ bool revisions_open(Session *session, GError **err)
     return included && json_set(session->revisions, "included", included);
 }
 
-void revisions_place(const Session *session, Workload *workload)
+void revisions_place(Workload *workload)
 {
-    const cJSON *revision = workload_revision(session, workload);
+    const char *level = json_text(workload->variant->settings, "rev");
+    const cJSON *revision = workload->revision =
+        level ? json_get(pinned(workload->plan, "levels"), level) : NULL;
 
     if (!revision)
         return;
     g_free(workload->cwd);
-    workload->cwd = fs_join(workload->dir, CHECKOUT_NAME, pinned(session, "folder")->valuestring);
-    workload->environment = g_environ_setenv(workload->environment, "CKX_REV_COMMIT",
-                                             json_text_or(revision, "commit", ""), true);
+    workload->cwd =
+        fs_join(workload->dir, CHECKOUT_NAME, pinned(workload->plan, "folder")->valuestring);
+    workload_setenv(workload, "CKX_REV_COMMIT", json_text_or(revision, "commit", ""));
     /* A build that asks git for its version must not hear of the user's working tree. */
-    workload->environment =
-        g_environ_setenv(workload->environment, "GIT_CEILING_DIRECTORIES", workload->dir, true);
+    workload_setenv(workload, "GIT_CEILING_DIRECTORIES", workload->dir);
     for (const char *const *name = WORDS("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"); *name;
          name++)
         workload->environment = g_environ_unsetenv(workload->environment, *name);
@@ -133,7 +125,7 @@ static bool supply_absent(const Session *session, const Workload *workload, cons
                           GError **err)
 {
     const Bundle *bundle = session->options.bundle;
-    bool dirty = json_yes(workload_revision(session, workload), "dirty");
+    bool dirty = json_yes(workload->revision, "dirty");
     g_autoptr(cJSON) lacking = cJSON_CreateArray(), replaced = cJSON_CreateArray();
 
     JSON_EACH (path, paths) {
@@ -157,14 +149,14 @@ static bool supply_absent(const Session *session, const Workload *workload, cons
 
 bool revisions_check_out(const Session *session, const Workload *workload, GError **err)
 {
-    const cJSON *revision = workload_revision(session, workload);
+    const cJSON *revision = workload->revision;
     g_autoptr(cJSON) request = cJSON_CreateObject(), replaced = cJSON_CreateArray();
 
     if (!revision)
         return true;
     json_set_copy(request, "objects", json_get(session->revisions, "objects"));
     json_set_copy(request, "level", revision);
-    json_set_copy(request, "untracked", pinned(session, "untracked"));
+    json_set_copy(request, "untracked", pinned(session->plan, "untracked"));
     json_set_format(request, "to", "%s/" CHECKOUT_NAME, workload->dir);
 
     g_autoptr(cJSON) answer = helper_ask(GIT_HELPER, "check_out", request, err);

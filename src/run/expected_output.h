@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "bundle/bundle.h"
 #include "plan/schedule.h"
+#include "run/session.h"
 
 /*
  * After a run: notes its output in the journal's line, which it turns into a wrong output if the
@@ -13,5 +13,3 @@
  */
 bool outputs_note(const Session *session, const Workload *workload, Round round,
                   const char *entry_dir, cJSON *line, GError **err);
-/* Makes the bundle expect those outputs of the recording in `dir` that should come out the same. */
-bool outputs_expect(Bundle *bundle, const char *dir, const cJSON *header, GError **err);

@@ -1,0 +1,48 @@
+#include "bundle/commands.h"
+
+#include <string.h>
+
+#include "base/paths.h"
+#include "base/text.h"
+
+bool setting_is_shell_text(const char *key)
+{
+    return g_strv_contains(WORDS("cmd", "args", "build", "prepare", "flags", "lflags"), key);
+}
+
+bool is_ambient_path(const char *path)
+{
+    g_autofree char *cache = path_in_cache("");
+
+    for (const char *const *top = WORDS("/usr/", "/bin/", "/sbin/", "/lib", "/etc/", "/dev/",
+                                        "/proc/", "/sys/", "$CKX_", "${CKX_");
+         *top; top++) {
+        if (text_after(path, *top))
+            return true;
+    }
+    return text_after(path, cache);
+}
+
+/* A command that tests for a program, or has a fallback, does not need it. */
+static bool has_choices(const char *command)
+{
+    return g_regex_match_simple("\\|\\||\\b(if|case|which|type|command|PATH)\\b", command, 0, 0);
+}
+
+GStrv started_programs(const char *command)
+{
+    g_autoptr(GStrvBuilder) programs = g_strv_builder_new();
+    g_auto(GStrv) words = NULL;
+    bool starts = true;
+
+    if (!has_choices(command))
+        g_shell_parse_argv(command, NULL, &words, NULL);
+    for (char **word = words; word && *word; word++) {
+        if (starts && strchr(*word, '='))
+            continue;
+        if (starts && !strchr(*word, '/'))
+            g_strv_builder_add(programs, *word);
+        starts = text_equal(*word, "|") || text_equal(*word, "&&") || g_str_has_suffix(*word, ";");
+    }
+    return g_strv_builder_end(programs);
+}

@@ -1,0 +1,263 @@
+#include "bundle/stored.h"
+
+#include <string.h>
+
+#include "base/fs.h"
+#include "base/hash.h"
+#include "base/placeholders.h"
+#include "base/text.h"
+#include "bundle/commands.h"
+#include "bundle/reference_outputs.h"
+#include "deps/need.h"
+#include "record/experiment.h"
+
+#define BUNDLE_FILE "bundle.json"
+#define BUNDLE_FORMAT 1
+
+/* Before there were bundles, a record only had the hashes of the words that were files. */
+static void add_named_by_variant(Bundle *bundle, const cJSON *variant)
+{
+    const cJSON *files = json_get(variant, "files");
+    g_auto(GStrv) words = text_split(json_text(json_get(variant, "choices"), "cmd"), " \t");
+
+    JSON_EACH (file, *words && cJSON_IsObject(files) ? files : NULL) {
+        bool on_path = text_equal(file->string, words[0]) && !strchr(words[0], '/');
+        if (!on_path && !is_ambient_path(file->string))
+            json_set_copy(bundle_make_group(bundle, BUNDLE_NAMED), file->string, file);
+    }
+}
+
+/* All that differs in older records. `header` is NULL for a bundle in a folder. */
+static void bring_up_to_date(Bundle *bundle, const cJSON *header)
+{
+    JSON_EACH (variant, json_get(header, "bundle") ? NULL : json_get(header, "variants"))
+        add_named_by_variant(bundle, variant);
+    /* They list no executables, but their kept files have the bit. */
+    bundle->modes_unlisted = !json_first(bundle->uids) && !json_first(bundle->executable);
+}
+
+static bool check_group(const cJSON *group, GError **err)
+{
+    const char *name = group->string ? group->string : "";
+    bool named = text_equal(name, BUNDLE_NAMED),
+         input = named || g_strv_contains(WORDS(BUNDLE_INCLUDED, BUNDLE_UNTRACKED), name);
+    g_autoptr(Cid) cid = cid_parse(name, NULL);
+    bool entry =
+        cid && !cid->repo && !cid_part_is_pattern(cid->module) && !cid_part_is_pattern(cid->entry);
+
+    if (!cJSON_IsObject(group) ||
+        !(input || entry ||
+          g_strv_contains(WORDS(BUNDLE_NEIGHBOURS, BUNDLE_REVISIONS, BUNDLE_OUTPUTS), name)))
+        return fail(err, "\"%s\" is not an entry with a list of files", name);
+    JSON_EACH (file, group) {
+        if (!(file->valuestring && is_sha256(file->valuestring)) &&
+            !(named && text_equal(file->valuestring, "")))
+            return fail(err, "%s: \"%s\" has no SHA-256", name, file->string);
+        /* Inputs are placed by their absolute paths under a root of their own. */
+        if (!input && (!*file->string || fs_leads_outside(file->string)))
+            return fail(err, "%s: the name \"%s\" leads outside it", name, file->string);
+    }
+    return true;
+}
+
+/* Takes the bundle, which came from someone else. */
+static Bundle *checked(Bundle *taken, const char *origin, GError **err)
+{
+    g_autoptr(Bundle) bundle = taken;
+    g_autofree char *given = bundle->directory;
+
+    bundle->directory = g_canonicalize_filename(given ? given : "/", "/");
+    JSON_EACH (group, bundle->files) {
+        if (!check_group(group, err)) {
+            g_prefix_error(err, "%s: ", origin);
+            return NULL;
+        }
+    }
+    if (cJSON_IsObject(bundle->plan))
+        return g_steal_pointer(&bundle);
+    error_set(err, CKX_FAILED, "%s has no plan", origin);
+    return NULL;
+}
+
+/* A name that stands for two things at different depths cannot be pinned. */
+static void collect_dependencies(const cJSON *dependencies, cJSON *by_name)
+{
+    JSON_EACH (dependency, cJSON_IsObject(dependencies) ? dependencies : NULL) {
+        const cJSON *other = json_get(by_name, dependency->string);
+        if (!other)
+            json_set_copy(by_name, dependency->string, dependency);
+        else if (!json_equal(json_get(other, "uoa"), json_get(dependency, "uoa")))
+            json_set(by_name, dependency->string, cJSON_CreateObject());
+        collect_dependencies(json_get(dependency, "deps"), by_name);
+    }
+}
+
+/* Packages are part of what was measured. Detected software is the machine's, and is found anew. */
+static cJSON *pins_of(const cJSON *variant)
+{
+    g_autoptr(cJSON) by_name = cJSON_CreateObject();
+    cJSON *pins = cJSON_CreateObject();
+
+    /* These may have been answers to questions. */
+    json_set_text(pins, "cmd_key", json_text(json_get(variant, "choices"), "cmd_key"));
+    json_set_text(pins, "dataset_uoa", json_text(json_get(variant, "dataset"), "data_uoa"));
+    collect_dependencies(json_get(variant, "dependencies"), by_name);
+    JSON_EACH (dependency, by_name) {
+        g_autofree char *key = g_strconcat("deps.", dependency->string, NULL);
+        const char *source = json_text(dependency, "source");
+        bool is_package = text_after(source, "package:");
+        g_autofree char *variations = json_join(json_get(dependency, "variations"), ",");
+        g_autofree char *choice = source ? g_strconcat(source, *variations ? "," : "", variations,
+                                                       is_package ? "," NEED_EXACTLY : "", NULL)
+                                         : NULL;
+        if (is_package || is_uid(json_text_or(json_get(variant, "choices"), key, "")))
+            json_set_text(pins, key, choice);
+        JSON_EACH (option, is_package ? json_get(dependency, "install_env") : NULL) {
+            g_autofree char *inner = g_strconcat(key, ".env.", option->string, NULL);
+            json_set_text(pins, inner, option->valuestring);
+        }
+    }
+    return pins;
+}
+
+static void add_inherited(Bundle *bundle, const cJSON *variant)
+{
+    JSON_EACH (variable, json_get(variant, "named_variables")) {
+        if (variable->string && variable->valuestring &&
+            strstr(variable->valuestring, PLACEHOLDER_START))
+            json_set_copy(bundle->inherited, variable->string, variable);
+    }
+}
+
+void bundle_recall_repeat(Bundle *bundle, const cJSON *header)
+{
+    JSON_EACH (variant, cJSON_IsObject(bundle->plan) ? json_get(header, "variants") : NULL) {
+        if (json_get(variant, "calibration") && !json_get(bundle->plan, "repeat"))
+            json_set_copy(bundle->plan, "repeat", json_at(variant, "choices", "repeat", NULL));
+    }
+}
+
+Bundle *bundle_from_recording(const Entry *experiment, const cJSON *header, GError **err)
+{
+    Bundle *bundle = bundle_new(NULL, json_text(header, "directory"));
+    g_autofree char *dir = fs_join(experiment->path, RECORDINGS_DIR, json_text(header, "id"));
+    g_autofree char *origin = fs_join(dir, HEADER_FILE), *list = fs_join(dir, REFERENCES_FILE);
+    g_autoptr(cJSON) stored = cJSON_CreateObject(), references = json_read_object(list, NULL);
+
+    json_merge(stored, json_get(header, "bundle"));
+    json_merge(json_object_in(stored, "files"), json_get(header, "sources"));
+    json_merge(json_object_in(stored, "references"), references);
+    json_remove(stored, "pins");
+    bundle_take_json(bundle, stored);
+    bundle_set_plan(bundle, json_copy(json_get(header, "plan")));
+    bundle->sources_dir = fs_join(experiment->path, SOURCES_DIR);
+    bundle_recall_repeat(bundle, header);
+    JSON_EACH (variant, json_get(header, "variants")) {
+        if (json_text(json_get(variant, "choices"), "program"))
+            json_set_new(bundle->pins, json_text_or(variant, "name", ""), pins_of(variant));
+        add_inherited(bundle, variant);
+    }
+    bring_up_to_date(bundle, header);
+    return checked(bundle, origin, err);
+}
+
+void bundle_add_to_header(const Bundle *bundle, cJSON *header)
+{
+    Bundle unrepeated = *bundle; /* the header has these elsewhere */
+
+    unrepeated.plan = unrepeated.pins = unrepeated.inherited = unrepeated.replay_of = NULL;
+
+    cJSON *sources = json_object_in(header, "sources");
+    cJSON *rest = json_set(header, "bundle", struct_json(&bundle_type, &unrepeated));
+    json_set_copy(header, "replay_of", bundle->replay_of);
+    /* `sources` has the entries that are built. */
+    JSON_EACH (group, bundle->files) {
+        if (!strchr(group->string, ':') || text_after(group->string, "dataset:") ||
+            text_after(group->string, "soft:"))
+            continue;
+        json_set_copy(sources, group->string, group);
+        json_remove(json_get(rest, "files"), group->string);
+    }
+}
+
+bool recording_is_from_bundle(const cJSON *header)
+{
+    const char *first = json_text(json_get(header, "bundle"), "directory");
+    return first && !text_equal(first, json_text(header, "directory"));
+}
+
+static bool copy_contents(const Bundle *bundle, const char *dir, bool with_large, GError **err)
+{
+    const Entry place = {.path = (char *)dir};
+
+    JSON_EACH (group, bundle->files) {
+        JSON_EACH (file, group) {
+            const char *bound = with_large ? json_text(bundle->bindings, file->string) : NULL;
+            bool travels = bound || !text_equal(group->string, BUNDLE_NAMED);
+            g_autofree char *kept = bundle_content(bundle, file->valuestring);
+            const char *path = kept ? kept : bound;
+            if (travels && path && *file->valuestring &&
+                (with_large || (fs_size(path) <= BUNDLE_MAX_KEPT_BYTES &&
+                                !bundle_withholds(bundle, group->string, file->string))) &&
+                !experiment_keep_source(&place, path, file->valuestring, err))
+                return false;
+        }
+    }
+    return true;
+}
+
+bool bundle_keep(const Bundle *bundle, const Entry *experiment, GError **err)
+{
+    return copy_contents(bundle, experiment->path, false, err);
+}
+
+bool bundle_write(const Bundle *bundle, const char *dir, bool with_large, GError **err)
+{
+    g_autofree char *path = fs_join(dir, BUNDLE_FILE);
+    g_autoptr(cJSON) document = struct_json(&bundle_type, bundle);
+
+    json_set_number(document, "format", BUNDLE_FORMAT);
+    return fs_make_dirs(dir, err) && copy_contents(bundle, dir, with_large, err) &&
+           json_write_file(path, document, JSON_INDENT, err);
+}
+
+Bundle *bundle_read(const char *dir, GError **err)
+{
+    g_autofree char *path = fs_join(dir, BUNDLE_FILE);
+    g_autoptr(cJSON) document = json_read_object(path, err);
+    int format = json_int(document, "format", 0);
+
+    if (format > BUNDLE_FORMAT)
+        error_set(err, CKX_FAILED, "%s has format %d, but this ckx (%s) knows formats up to %d",
+                  path, format, PACKAGE_VERSION, BUNDLE_FORMAT);
+    if (!document || format > BUNDLE_FORMAT)
+        return NULL;
+
+    Bundle *bundle = bundle_new(NULL, NULL);
+    json_remove(document, "format");
+    bundle_take_json(bundle, document);
+    bundle->sources_dir = fs_join(dir, SOURCES_DIR);
+    bring_up_to_date(bundle, NULL);
+    return checked(bundle, path, err);
+}
+
+void bundle_add_lacking(const Bundle *bundle, cJSON *lacking)
+{
+    JSON_EACH (group, bundle->files) {
+        JSON_EACH (file, text_equal(group->string, BUNDLE_OUTPUTS) ? NULL : group) {
+            g_autofree char *kept = bundle_content(bundle, file->valuestring);
+            if (kept)
+                continue;
+
+            bool withheld = bundle_withholds(bundle, group->string, file->string);
+            cJSON *one = json_object_in(lacking, file->string);
+            json_set_text(one, "sha256", *file->valuestring ? file->valuestring : NULL);
+            json_set_bool(one, "large", !withheld && !text_equal(group->string, BUNDLE_NAMED));
+            json_set_bool(one, "withheld", withheld);
+        }
+    }
+    JSON_EACH (path, json_get(bundle->withheld, BUNDLE_COMMITTED)) {
+        if (cJSON_IsString(path))
+            json_set_bool(json_object_in(lacking, path->valuestring), "withheld", true);
+    }
+}

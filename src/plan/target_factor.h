@@ -1,0 +1,4 @@
+/* With several targets, the machine is the plan's last factor. */
+#pragma once
+
+#define TARGET_FACTOR "target"

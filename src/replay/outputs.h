@@ -1,0 +1,7 @@
+/* Which of a recording's outputs a replay is held to. */
+#pragma once
+
+#include "bundle/bundle.h"
+
+/* Makes the bundle expect those outputs of the recording in `dir` that should come out the same. */
+bool outputs_expect(Bundle *bundle, const char *dir, const cJSON *header, GError **err);

@@ -1,0 +1,75 @@
+#include "run/availability.h"
+
+#include <string.h>
+
+#include "base/shell.h"
+#include "base/text.h"
+#include "bundle/commands.h"
+
+static char *missing_program(const Bundle *bundle, Workload *workload)
+{
+    const cJSON *settings = workload->variant->settings;
+
+    workload_bind(workload, 0);
+    /* A build, a preparation or a checkout may yet make the file. */
+    if (!workload->program && !workload->executable && !workload->uses_seed &&
+        !json_get(settings, "build") && !json_get(settings, "prepare") && !workload->revision)
+        return g_strdup(workload->argv[0]);
+    for (const char *const *key = WORDS("build", "prepare", "cmd"); *key; key++) {
+        g_autofree char *command =
+            variant_fill(workload->variant, json_text_or(settings, *key, ""), true, 0, NULL);
+        g_auto(GStrv) names = started_programs(command);
+        /* A build may put programs on a PATH that the plan sets. */
+        for (char **name = names; *name && !json_get(settings, "env.PATH"); name++) {
+            g_autofree char *path = shell_find_program(
+                *name, g_environ_getenv(workload->run_environment, "PATH"), workload->cwd);
+            if (!path && bundle->tools &&
+                g_ptr_array_find_with_equal_func(bundle->tools, *name, g_str_equal, NULL))
+                return g_strdup(*name);
+        }
+    }
+    return NULL;
+}
+
+static bool mentions(const Workload *workload, const char *name)
+{
+    if (workload->dataset && g_strv_contains(AS_WORDS(workload->dataset->files), name))
+        return true;
+    JSON_EACH (setting, workload->variant->settings) {
+        g_autofree char *text =
+            variant_fill(workload->variant, setting->valuestring, false, 0, NULL);
+        if (strstr(text, name))
+            return true;
+    }
+    return false;
+}
+
+/* An input that no variant names may be read by any of them, unless it only came with a folder. */
+static void block_readers(const Bundle *bundle, const GPtrArray *workloads, const cJSON *missing)
+{
+    bool named = !json_get(bundle_group(bundle, BUNDLE_INCLUDED), missing->string) ||
+                 bundle_withholds(bundle, BUNDLE_INCLUDED, missing->string);
+
+    LIST_EACH (const Workload, workload, workloads)
+        named = named || mentions(workload, missing->string);
+    LIST_EACH (Workload, workload, workloads) {
+        if (!named || mentions(workload, missing->string))
+            workload_block(workload, ROW_UNAVAILABLE, missing->valuestring);
+    }
+}
+
+bool block_unavailable(const Bundle *bundle, const GPtrArray *workloads)
+{
+    bool any = false;
+
+    JSON_EACH (missing, bundle->missing)
+        block_readers(bundle, workloads, missing);
+    LIST_EACH (Workload, workload, workloads) {
+        g_autofree char *program = workload->blocked ? NULL : missing_program(bundle, workload);
+        g_autofree char *reason = g_strconcat("command not found: ", program, NULL);
+        if (program)
+            workload_block(workload, ROW_UNAVAILABLE, reason);
+        any = any || workload->blocked;
+    }
+    return any;
+}

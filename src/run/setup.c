@@ -1,0 +1,361 @@
+#include "run/setup.h"
+
+#include <string.h>
+
+#include "base/fs.h"
+#include "base/shell.h"
+#include "base/text.h"
+#include "bundle/adapt.h"
+#include "bundle/layout.h"
+#include "machine/device.h"
+#include "record/experiment.h"
+#include "run/availability.h"
+#include "run/checkout.h"
+#include "run/workload_program.h"
+#include "secret/secrets.h"
+#include "store/lookup.h"
+
+static char *path_in_cwd(const Workload *workload, const char *key, const char *fallback)
+{
+    const char *name = json_text(workload_run_time(workload), key);
+    return text_is_empty(name) ? fs_join(workload->dir, fallback) : fs_join(workload->cwd, name);
+}
+
+static bool take_line(Workload *workload, GError **err)
+{
+    char *line = workload->text =
+        g_strstrip(g_strdup(json_text_or(workload->variant->settings, "cmd", "")));
+
+    if (!*line)
+        return fail_usage(err, "there is nothing to run: name a program, as in program:NAME, "
+                               "or give --cmd='COMMAND'");
+    return shell_context(line) == SHELL_UNQUOTED || strchr(line, '#') || strstr(line, "<<") ||
+           fail_usage(err, "the command `%s` has an unclosed quote", line);
+}
+
+static bool take_command(Session *session, Workload *workload, GError **err)
+{
+    g_autofree char *copy = fs_join(workload->dir, "entry"),
+                    *state = fs_join(workload->dir, "state");
+
+    workload->cwd =
+        session->program ? program_work_dir(session->program, copy) : g_strdup(session->caller_dir);
+    revisions_place(workload);
+    workload_setenv(workload, "CKX_RUN_DIR", session->run_dir);
+    workload_setenv(workload, "CKX_VARIANT_DIR", state);
+    workload_setenv(workload, "PWD", workload->cwd);
+
+    g_autoptr(GError) failure = NULL;
+    if (!(session->program ? workload_take_program(session, workload, &failure)
+                           : take_line(workload, &failure))) {
+        /* A bundle's other variants may have all that they need here. */
+        if (!session->options.bundle || error_code(failure) != CKX_NOT_FOUND) {
+            g_propagate_error(err, g_steal_pointer(&failure));
+            return false;
+        }
+        workload_block(workload, ROW_UNAVAILABLE, failure->message);
+    }
+
+    g_autofree char *line = workload->text;
+    workload->text =
+        g_strjoin(" ", line ? line : "", json_text(workload->variant->settings, "args"), NULL);
+    workload->out = path_in_cwd(workload, "run_cmd_out1", "stdout");
+    workload->err = path_in_cwd(workload, "run_cmd_out2", "stderr");
+    workload->timer_file = path_in_cwd(workload, "fine_grain_timer_file", "timer.json");
+    workload_setenv(workload, "CKX_TIMER_FILE", workload->timer_file);
+    return true;
+}
+
+/* A driver may set up its cache as it starts, and a cold cache must stay untouched. */
+static GStrv probe_environment(const Session *session, const Workload *workload)
+{
+    /* Variables can load code, and a dry run has no consent to run any. */
+    g_autoptr(cJSON) variables = workload_variables(workload, 0);
+    g_auto(GStrv) all =
+        session->options.dry_run ? g_get_environ() : workload_environment_with(workload, variables);
+    g_autoptr(GStrvBuilder) kept = g_strv_builder_new();
+
+    for (char **variable = all; *variable; variable++) {
+        if (!strstr(*variable, session->work_dir))
+            g_strv_builder_add(kept, *variable);
+    }
+    return g_strv_builder_end(kept);
+}
+
+static const cJSON *devices_for(Session *session, const Workload *workload, GError **err)
+{
+    g_autoptr(cJSON) variables = workload_variables(workload, 0);
+    g_autoptr(GString) key = g_string_new("devices");
+
+    /* Only some variables can change which devices there are. */
+    JSON_EACH (variable, variables) {
+        if (!text_after(variable->string, "CK_"))
+            g_string_append_printf(key, " %s=%s", variable->string, variable->valuestring);
+    }
+
+    const cJSON *known = session_recall(session, WORDS(key->str));
+    g_auto(GStrv) environment = known ? NULL : probe_environment(session, workload);
+    return known ? known
+                 : session_remember(session, WORDS(key->str), devices_probe(environment, err));
+}
+
+static bool needs_device(const cJSON *command)
+{
+    g_autofree char *need =
+        json_scalar_text(json_at(command, "run_time", "need_compute_device", NULL));
+    return !text_is_empty(need) && !text_equal(need, "no");
+}
+
+/* Where a program says which of its commands use a device, the others do not. */
+static bool takes_device(const Session *session, const Workload *workload, bool asked)
+{
+    JSON_EACH (command, session->program ? json_get(session->program->meta, "run_cmds") : NULL) {
+        if (needs_device(command))
+            return needs_device(workload->command);
+    }
+    return asked;
+}
+
+static bool choose_device(Session *session, Workload *workload, GError **err)
+{
+    g_autofree char *wanted = workload_setting(workload, "device", 0);
+    g_autoptr(GError) absence = NULL;
+
+    if (session->options.compile_only || !takes_device(session, workload, wanted != NULL))
+        return true;
+
+    const cJSON *devices = devices_for(session, workload, err);
+    const cJSON *device = devices ? device_choose(devices, wanted, &absence) : NULL;
+    if (absence && error_code(absence) == CKX_NOT_FOUND) {
+        workload_block(workload, ROW_UNAVAILABLE, absence->message);
+        return true;
+    }
+    if (absence)
+        g_propagate_error(err, g_steal_pointer(&absence));
+    if (!device)
+        return false;
+    workload->device = json_copy(device);
+    workload_setenv(workload, "CK_COMPUTE_PLATFORM_ID", json_text(device, "platform_id"));
+    workload_setenv(workload, "CK_COMPUTE_DEVICE_ID", json_text(device, "device_id"));
+    return true;
+}
+
+static bool add_workload(Session *session, guint index, cJSON *used_names, GError **err)
+{
+    const Variant *variant = session->variants->pdata[index];
+    Workload *workload = list_add(&session->workloads, g_new(Workload, 1));
+
+    *workload = (Workload){
+        .plan = session->plan,
+        .variant = variant,
+        .asked = session->asked ? session->asked->pdata[index] : variant->settings,
+        .program = session->program,
+        .caller_dir = session->caller_dir,
+        .deps = dependency_list_new(),
+        .environment = g_get_environ(),
+        /* Equal lengths give every variant the same size of environment, and so the same stack. */
+        .dir = g_strdup_printf("%s/%05u", session->work_dir, index),
+    };
+    if (!take_command(session, workload, err))
+        return false;
+
+    g_autofree char *settings = json_print(variant->settings, JSON_COMPACT);
+    workload->uses_seed = strstr(workload->text, "{seed") || strstr(settings, "{seed");
+    g_free(variant_fill(variant, workload->text, false, 0, used_names));
+    return choose_device(session, workload, err);
+}
+
+static void note_names(const Variant *variant, const char *text, cJSON *used)
+{
+    g_free(variant_fill(variant, text, false, 0, used));
+}
+
+/* A setting that nothing reads would give variants that only look different. */
+static bool check_settings_are_used(Session *session, cJSON *used, GError **err)
+{
+    LIST_EACH (const Workload, workload, session->workloads) {
+        const Variant *variant = workload->variant;
+        JSON_EACH (setting, variant->settings)
+            note_names(variant, setting->valuestring, used);
+        if (!resolver_check_names(session->resolver, workload->asked, err))
+            return false;
+    }
+    JSON_EACH (parameter, session->plan->parameters) {
+        const char *name = parameter->valuestring;
+        g_autofree char *suggestion =
+            text_suggestion(name, "", WORDS("cmd_key", "flags", "device"));
+        /* What a named level sets may be for a level that this run leaves out. */
+        bool spare = json_get(session->plan->document, "narrowed") &&
+                     !json_at(session->plan->document, "vary", name, NULL);
+        if (!spare && !json_has_text(used, name))
+            return fail_usage(err,
+                              "\"%s\" is varied%s, but no command uses {%s}; for an environment "
+                              "variable, vary env.%s",
+                              name, suggestion, name, name);
+    }
+
+    bool compiles = session->program && program_is_compiled(session->program);
+    for (guint i = 0; i < session->variants->len; i++) {
+        const cJSON *settings = ((Variant *)session->variants->pdata[i])->settings;
+        for (const char *const *key = WORDS("flags", "lflags"); *key; key++) {
+            if (!compiles && json_get(settings, *key) && !json_has_text(used, *key))
+                return fail_usage(
+                    err,
+                    "%s would have no effect: ckx compiles nothing here, and no command uses {%s}",
+                    *key, *key);
+        }
+        if (!session->program &&
+            (json_get(settings, "dataset_uoa") || json_get(settings, "dataset_file")))
+            return fail_usage(err, "a dataset goes with a program; give a command its file's path");
+        if (json_get(settings, session->program ? "cmd" : "cmd_key"))
+            return fail_usage(err, "cmd_key goes with a program, and cmd stands in for one");
+    }
+    return true;
+}
+
+static bool load_program(Session *session, GError **err)
+{
+    g_autoptr(Entry) entry = store_find_in(session->store, "program", session->plan->program, err);
+
+    /* A dry run executes nothing of the entry's. */
+    if (!entry ||
+        (!session->options.dry_run && !entry_check_trust(entry, session->options.consent, err)))
+        return false;
+    session->program = program_load(g_steal_pointer(&entry), err);
+    return session->program != NULL;
+}
+
+static bool check_device_is_used(const Session *session, GError **err)
+{
+    const Workload *ignoring = NULL;
+
+    for (guint i = 0; i < session->workloads->len; i++) {
+        const Workload *workload = session->workloads->pdata[i];
+        if (workload->device || workload->blocked)
+            return true;
+        if (json_get(workload->variant->settings, "device"))
+            ignoring = workload;
+    }
+    return !ignoring || session->options.compile_only ||
+           fail_usage(err,
+                      "device would have no effect: the command %s uses no OpenCL "
+                      "device; choose another with --cmd_key",
+                      ignoring->command->string);
+}
+
+static bool require_planned_secrets(const Session *session, GError **err)
+{
+    g_autoptr(cJSON) names = cJSON_CreateObject();
+
+    for (guint i = 0; i < session->variants->len; i++)
+        placeholders_list_json(((Variant *)session->variants->pdata[i])->settings, names);
+    return secrets_require(names, session->options.dry_run ? NULL : err) ||
+           session->options.dry_run;
+}
+
+/* A recorded program has placeholders too, but a plan may well override them. */
+static bool require_programs_secrets(const Session *session, GError **err)
+{
+    g_autoptr(cJSON) names = cJSON_CreateObject();
+
+    for (guint i = 0; session->program && i < session->workloads->len; i++) {
+        const Workload *workload = session->workloads->pdata[i];
+        if (workload->blocked)
+            continue;
+
+        g_autoptr(cJSON) run = workload_variables(workload, 0),
+                         build = workload_build_variables(workload);
+        placeholders_list_json(run, names);
+        placeholders_list_json(build, names);
+        placeholders_list(workload->text, names);
+        placeholders_list(workload->build->script, names);
+        placeholders_list_json(workload_run_time(workload), names);
+    }
+    return session->options.dry_run || secrets_require(names, err);
+}
+
+static bool list_variants(Session *session, GError **err)
+{
+    const Bundle *bundle = session->options.bundle;
+
+    session->variants =
+        bundle ? bundle_variants(bundle, session->plan, err) : plan_variants(session->plan, err);
+    if (!session->variants || !bundle)
+        return session->variants != NULL;
+    session->asked = bundle_adapt_variants(bundle, session->variants);
+    return session->variants->len || fail(err, "the plan has none of the variants asked for");
+}
+
+static bool resolve_variants(Session *session, GError **err)
+{
+    const Bundle *bundle = session->options.bundle;
+    g_autoptr(cJSON) used = cJSON_CreateArray();
+
+    if (!list_variants(session, err) || !require_planned_secrets(session, err) ||
+        (session->plan->program && !load_program(session, err)) || !revisions_open(session, err))
+        return false;
+    for (guint i = 0; i < session->variants->len; i++) {
+        if (!add_workload(session, i, used, err))
+            return false;
+    }
+
+    bool narrowed =
+        bundle && (block_unavailable(bundle, session->workloads) || json_first(bundle->only));
+    if (!require_programs_secrets(session, err))
+        return false;
+    if (narrowed || session->options.partial || json_get(session->plan->document, "only"))
+        return true;
+    return check_settings_are_used(session, used, err) && check_device_is_used(session, err) &&
+           check_ck_options_are_used(session, err);
+}
+
+Session *session_new(const Store *store, Plan *plan, SessionOptions options, const char *id,
+                     const char *caller_dir, GError **err)
+{
+    g_autoptr(Session) session = g_new(Session, 1);
+
+    *session = (Session){
+        .store = store,
+        .options = options,
+        .id = id ? g_strdup(id) : recording_id_new(),
+        .caller_dir = caller_dir ? g_strdup(caller_dir) : g_get_current_dir(),
+        .keep_work_dir = id != NULL,
+        .opened = g_get_real_time(),
+        .plan = plan,
+        .workloads = g_ptr_array_new_with_free_func((GDestroyNotify)workload_free),
+        .resolver = resolver_new(store, (ResolverOptions){options.consent, options.dry_run}),
+        .governors = governors_new(),
+        .hashes = hash_cache_new(),
+        .before_builds = hash_cache_new(),
+        .resolved = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+                                          (GDestroyNotify)g_ptr_array_unref),
+        .memo =
+            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)cJSON_Delete),
+    };
+    session->work_dir = recording_work_dir(session->id);
+    session->run_dir = fs_join(session->work_dir, "run");
+    return resolve_variants(session, err) ? g_steal_pointer(&session) : NULL;
+}
+
+Session *session_from_bundle(Bundle *bundle, const Store *store, SessionOptions options,
+                             const char *id, GError **err)
+{
+    g_autofree char *own_id = id ? g_strdup(id) : recording_id_new();
+    g_autofree char *work = recording_work_dir(own_id), *top = fs_join(work, "bundle");
+    g_autofree char *folder = bundle_lay_out(bundle, store, top, options.dry_run, err);
+    Plan *plan = folder ? bundle_plan(bundle, err) : NULL;
+
+    /* The repo that the plan names is the first machine's. */
+    const char *colon = plan && plan->program ? strrchr(plan->program, ':') : NULL;
+    if (colon)
+        memmove(plan->program, colon + 1, strlen(colon));
+    options.bundle = bundle;
+
+    Session *session =
+        plan ? session_new(&bundle->store, plan, options, own_id, folder, err) : NULL;
+    if (session)
+        session->keep_work_dir = id != NULL;
+    else if (!id)
+        fs_remove_tree(work, NULL);
+    return session;
+}
