@@ -9,6 +9,8 @@ libckx_a_SOURCES += \
 	src/base/fs.h \
 	src/base/fs_draft.c \
 	src/base/fs_tree.c \
+	src/base/hand_written.c \
+	src/base/hand_written.h \
 	src/base/hash.c \
 	src/base/hash.h \
 	src/base/hash_cache.c \
@@ -50,4 +52,6 @@ libckx_a_SOURCES += \
 	src/base/text.c \
 	src/base/text.h \
 	src/base/tool.c \
-	src/base/tool.h
+	src/base/tool.h \
+	src/base/words.c \
+	src/base/words.h

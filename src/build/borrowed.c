@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/fs.h"
-#include "base/text.h"
 #include "build/sources.h"
 #include "store/lookup.h"
 
@@ -17,15 +16,6 @@ static void borrowed_free(void *data)
     cJSON_Delete(borrowed->sources);
     g_free(borrowed->folder);
     g_free(borrowed);
-}
-
-const Borrowed *borrowed_named(const GPtrArray *all, const char *cid)
-{
-    for (guint i = 0; i < all->len; i++) {
-        if (text_equal(((Borrowed *)all->pdata[i])->cid, cid))
-            return all->pdata[i];
-    }
-    return NULL;
 }
 
 /* A name without a module is a program's. */
@@ -61,27 +51,26 @@ GPtrArray *borrowed_find(const Store *store, const cJSON *meta, GError **err)
         at += strlen("$#" BORROW_MARK);
 
         g_autofree char *cid = g_strndup(at, strcspn(at, "}\""));
-        if (!borrowed_named(all, cid) && !add(store, cid, all, err))
+        if (!list_find(all, cid) && !add(store, cid, all, err))
             return NULL;
     }
     return g_steal_pointer(&all);
 }
 
-void borrowed_add_to_key(const GPtrArray *all, cJSON *key)
+void borrowed_add_to_key(const GPtrArray *all, CacheKey *key)
 {
-    for (guint i = 0; i < all->len; i++) {
-        const Borrowed *borrowed = all->pdata[i];
+    key->borrowed = cJSON_CreateObject();
+    LIST_EACH (Borrowed, borrowed, all) {
         if (!borrowed->entry)
             continue;
-        json_set_copy(json_object_in(key, "borrowed"), borrowed->folder, borrowed->sources);
+        json_set_copy(key->borrowed, borrowed->folder, borrowed->sources);
         key_add_executables(key, borrowed->entry, borrowed->sources);
     }
 }
 
 bool borrowed_copy(const GPtrArray *all, const char *program_copy, GError **err)
 {
-    for (guint i = 0; i < all->len; i++) {
-        const Borrowed *borrowed = all->pdata[i];
+    LIST_EACH (Borrowed, borrowed, all) {
         g_autofree char *to = borrowed->entry ? fs_join(program_copy, borrowed->folder) : NULL;
         if (to && !(fs_remove_tree(to, err) &&
                     sources_copy(borrowed->entry->path, borrowed->sources, to, err)))

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "store/entry.h"
+#include "build/cache_key.h"
 
 #define BORROW_MARK "ck_take_from_{"
 
@@ -18,6 +18,5 @@ typedef struct {
 
 /* Every entry that the description names, once each. */
 GPtrArray *borrowed_find(const Store *store, const cJSON *meta, GError **err);
-const Borrowed *borrowed_named(const GPtrArray *all, const char *cid);
-void borrowed_add_to_key(const GPtrArray *all, cJSON *key);
+void borrowed_add_to_key(const GPtrArray *all, CacheKey *key);
 bool borrowed_copy(const GPtrArray *all, const char *program_copy, GError **err);

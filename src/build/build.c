@@ -9,7 +9,7 @@
 #include "base/notice.h"
 #include "base/paths.h"
 #include "base/shell.h"
-#include "base/text.h"
+#include "base/words.h"
 #include "build/borrowed.h"
 #include "build/inputs.h"
 #include "build/marks.h"
@@ -18,21 +18,24 @@
 
 #define MANIFEST_FILE "build.json"
 
-/* What make and configure scripts take from the user's shell. */
-static void key_add_inherited(cJSON *key, GStrv environment)
-{
-    for (char **variable = environment; *variable; variable++) {
-        g_autofree char *name = g_strndup(*variable, strcspn(*variable, "="));
-        if (g_strv_contains(WORDS("CC", "CXX", "FC", "LDLIBS", "LIBS"), name) ||
-            (g_str_has_suffix(name, "FLAGS") && !text_equal(name, "MAKEFLAGS")))
-            json_set_text(json_object_in(key, "inherited"), name, *variable);
-    }
-}
+const StructType compilation_type = STRUCT_TYPE(Compilation, {FIELD(Compilation, compilation_time)},
+                                                {FIELD(Compilation, binary_size), .omit = true},
+                                                {FIELD(Compilation, binary_sha256)});
+
+typedef struct {
+    char *only_for; /* the process that may use a fleeting build */
+    Compilation *facts;
+    cJSON *inputs; /* {path: stamp} */
+} BuildManifest;
+DECLARE_STRUCT(BuildManifest, build_manifest)
+const StructType build_manifest_type = STRUCT_TYPE(
+    BuildManifest, {FIELD(BuildManifest, only_for)},
+    {FIELD_STRUCT(BuildManifest, facts, compilation_type)}, {FIELD(BuildManifest, inputs)});
 
 Build *build_new(const Program *program, const BuildInputs *inputs, GError **err)
 {
     g_autoptr(Build) build = g_new0(Build, 1);
-    g_autoptr(cJSON) key = cJSON_CreateObject();
+    g_autoptr(CacheKey) key = cache_key_new();
 
     build->program = program;
     build->environment = g_strdupv(inputs->environment);
@@ -40,8 +43,8 @@ Build *build_new(const Program *program, const BuildInputs *inputs, GError **err
         program_is_compiled(program) ? script_write(program, inputs, err) : g_strdup("");
     if (!build->script)
         return NULL;
-    json_set_copy(key, "sources", program->sources);
-    json_set_copy(key, "dependencies", inputs->identities);
+    key->sources = program->sources;
+    key->dependencies = inputs->identities;
     key_add_executables(key, program->entry, program->sources);
     borrowed_add_to_key(program->borrowed, key);
 
@@ -54,11 +57,11 @@ Build *build_new(const Program *program, const BuildInputs *inputs, GError **err
 
     g_autofree char *text = g_strconcat(build->script, variables, NULL);
     key_add_compiler_context(key, text, inputs->environment, inputs->trusted_environment);
-    conceal_record(secrets(), key);
-    build->key = uid_from_json(key);
 
-    g_autoptr(cJSON) names = cJSON_CreateObject();
-    placeholders_list_json(key, names);
+    g_autoptr(cJSON) json = cache_key_json(key), names = cJSON_CreateObject();
+    conceal_record(secrets(), json);
+    build->key = uid_from_json(json);
+    placeholders_list_json(json, names);
     build->fleeting = json_first(names) != NULL;
     return g_steal_pointer(&build);
 }
@@ -98,6 +101,7 @@ void build_free(Build *build)
     g_free(build->key);
     g_strfreev(build->environment);
     cJSON_Delete(build->facts);
+    compilation_free(build->compilation);
     g_free(build);
 }
 
@@ -111,7 +115,7 @@ static char *build_dir(const Build *build)
 char *build_binary(const Build *build)
 {
     g_autofree char *dir = build_dir(build), *tmp = program_work_dir(build->program, dir);
-    g_autofree char *name = program_binary_name(build->program), *path = fs_join(tmp, name);
+    g_autofree char *path = fs_join(tmp, build->program->binary);
     return program_is_compiled(build->program) && fs_is_file(path) ? g_steal_pointer(&path) : NULL;
 }
 
@@ -121,8 +125,8 @@ static void stamp_flag_paths(const Inputs *inputs, const char *script)
     g_auto(GStrv) words = NULL;
 
     g_shell_parse_argv(script, NULL, &words, NULL);
-    for (char **word = words; word && *word; word++) {
-        const char *path = path_in_flag(*word);
+    WORDS_EACH (word, words) {
+        const char *path = path_in_flag(word);
         if (path && g_path_is_absolute(path))
             inputs_add(inputs, path);
     }
@@ -131,15 +135,13 @@ static void stamp_flag_paths(const Inputs *inputs, const char *script)
 /* A custom build, and Fortran with no preprocessor, list not even the sources that they read. */
 static void stamp_outside_sources(const Inputs *inputs, const Build *build)
 {
-    g_auto(GStrv) files = json_words(json_get(build->program->meta, "source_files"));
-
-    for (char **file = files; *file; file++) {
+    WORDS_EACH (file, build->program->source_files) {
         g_auto(Problems) reported_earlier = {0};
         g_autofree char *filled =
-            marks_fill(build->program, g_strstrip(*file), MARKS_IN_TEXT, NULL, &reported_earlier);
+            marks_fill(build->program, file, MARKS_IN_TEXT, NULL, &reported_earlier);
         g_autofree char *path = shell_expand_variables(filled, build->environment);
         g_autofree char *real = g_canonicalize_filename(path, build->program->entry->path);
-        if (!text_after(*file, "$#") && (g_path_is_absolute(path) || text_after(path, "..")))
+        if (!text_after(file, "$#") && (g_path_is_absolute(path) || text_after(path, "..")))
             inputs_add(inputs, real);
     }
 }
@@ -149,14 +151,13 @@ static void stamp_outside_sources(const Inputs *inputs, const Build *build)
 static cJSON *collect_inputs(const Build *build, const char *tmp, const char *slot, gint64 started)
 {
     g_autoptr(GPtrArray) names = fs_list(tmp);
-    g_autofree char *binary = program_binary_name(build->program);
     Inputs inputs = {cJSON_CreateObject(), tmp, slot, started};
 
     for (guint i = 0; i < names->len; i++) {
         const char *name = names->pdata[i];
         g_autofree char *path = fs_join(tmp, name);
         bool is_list = g_str_has_suffix(name, ".d");
-        if (text_equal(name, binary) || !(is_list || g_str_has_suffix(name, ".o")))
+        if (text_equal(name, build->program->binary) || !(is_list || g_str_has_suffix(name, ".o")))
             continue;
 
         if (is_list)
@@ -170,10 +171,11 @@ static cJSON *collect_inputs(const Build *build, const char *tmp, const char *sl
     return inputs.stamps;
 }
 
-static bool compile(const Build *build, const char *slot, const char *tmp, cJSON *facts,
+static bool compile(const Build *build, const char *slot, const char *tmp, Compilation *facts,
                     GError **err)
 {
-    g_autofree char *log = fs_join(slot, "build.log"), *name = program_binary_name(build->program);
+    g_autofree char *log = fs_join(slot, "build.log");
+    const char *name = build->program->binary;
     g_autofree char *what = g_strconcat("compiling program:", build->program->entry->name, NULL);
     Job job = {.argv = WORDS("bash", "-e", "-c", build->script),
                .is_script = true,
@@ -192,66 +194,67 @@ static bool compile(const Build *build, const char *slot, const char *tmp, cJSON
         error_append(err, "\nThe whole log is %s", log);
         return false;
     }
-    json_set_number(facts, "compilation_time", (double)(g_get_monotonic_time() - start) / 1e6);
+    facts->compilation_time = (double)(g_get_monotonic_time() - start) / 1e6;
 
     /* With no linker, target_file may name something else, such as a Java class. */
     g_autofree char *binary = build_binary(build);
     if (!binary)
-        return !*name || text_equal(program_build_command(build->program, "link_cmds"), "") ||
+        return !*name || text_equal(build->program->link_cmd, "") ||
                fail(err,
                     "%s made no %s; if it should not, take out \"target_file\" and set "
                     "\"no_target_file\": \"yes\"",
                     what, name);
 
-    g_autofree char *sum = hash_file(binary, err);
-    if (!sum || stat(binary, &status) != 0)
+    facts->binary_sha256 = hash_file(binary, err);
+    if (!facts->binary_sha256 || stat(binary, &status) != 0)
         return false;
-    json_set_number(facts, "binary_size", (double)status.st_size);
-    json_set_text(facts, "binary_sha256", sum);
+    facts->binary_size = (double)status.st_size;
     return true;
 }
 
 /* The manifest is written last and removed first, so a half-made build is never used. */
-static cJSON *rebuild(Build *build, const char *slot, const char *manifest_path, GError **err)
+static BuildManifest *rebuild(Build *build, const char *slot, const char *manifest_path,
+                              GError **err)
 {
     g_autofree char *dir = build_dir(build), *tmp = program_work_dir(build->program, dir);
-    g_autoptr(cJSON) manifest = cJSON_CreateObject();
+    g_autoptr(BuildManifest) manifest = build_manifest_new();
     gint64 started = g_get_real_time();
 
     build->started = true;
-    json_set_text(manifest, "only_for", build->fleeting ? this_process() : NULL);
+    manifest->only_for = build->fleeting ? g_strdup(this_process()) : NULL;
     if (!fs_remove_tree(manifest_path, err) || !fs_remove_tree(dir, err) ||
         !sources_copy(build->program->entry->path, build->program->sources, dir, err) ||
         !borrowed_copy(build->program->borrowed, dir, err) || !fs_make_dirs(tmp, err))
         return NULL;
     build->compiled = program_is_compiled(build->program);
-    if (build->compiled && !compile(build, slot, tmp, json_object_in(manifest, "facts"), err))
+    manifest->facts = build->compiled ? compilation_new() : NULL;
+    if (build->compiled && !compile(build, slot, tmp, manifest->facts, err))
         return NULL;
-    json_set(manifest, "inputs", collect_inputs(build, tmp, slot, started));
-    return fs_sync_tree(dir, err) && json_write_file(manifest_path, manifest, JSON_INDENT, err)
+    manifest->inputs = collect_inputs(build, tmp, slot, started);
+
+    g_autoptr(cJSON) json = build_manifest_json(manifest);
+    return fs_sync_tree(dir, err) && json_write_file(manifest_path, json, JSON_INDENT, err)
                ? g_steal_pointer(&manifest)
                : NULL;
 }
 
-static bool is_current(const Build *build, const cJSON *manifest, const char *dir)
+static bool is_current(const Build *build, const BuildManifest *manifest, const char *dir)
 {
     g_autofree char *binary = build_binary(build), *sum = binary ? hash_file(binary, NULL) : NULL;
 
-    return manifest && stamps_hold(json_get(manifest, "inputs")) && fs_is_dir(dir) &&
-           (!build->fleeting || text_equal(json_text(manifest, "only_for"), this_process())) &&
-           text_equal(sum, json_text(json_get(manifest, "facts"), "binary_sha256"));
+    return stamps_hold(manifest->inputs) && fs_is_dir(dir) &&
+           (!build->fleeting || text_equal(manifest->only_for, this_process())) &&
+           text_equal(sum, manifest->facts ? manifest->facts->binary_sha256 : NULL);
 }
 
 /* Whoever has the sources could try passwords against it. Equal binaries still look equal. */
-static void salt_binary_hash(cJSON *facts)
+static void salt_binary_hash(Compilation *facts)
 {
-    const char *sum = json_text(facts, "binary_sha256");
-    g_autofree char *salted =
-        sum ? g_compute_hmac_for_string(G_CHECKSUM_SHA256, (const guchar *)this_process(),
-                                        strlen(this_process()), sum, -1)
-            : NULL;
+    g_autofree char *sum = facts->binary_sha256;
 
-    json_set_text(facts, "binary_sha256", salted);
+    if (sum)
+        facts->binary_sha256 = g_compute_hmac_for_string(
+            G_CHECKSUM_SHA256, (const guchar *)this_process(), strlen(this_process()), sum, -1);
 }
 
 bool build_provide(Build *build, const char *copy_to, GError **err)
@@ -263,17 +266,20 @@ bool build_provide(Build *build, const char *copy_to, GError **err)
     if (lock < 0)
         return false;
 
-    g_autoptr(cJSON) manifest = json_read_object(manifest_path, NULL);
-    if (!is_current(build, manifest, dir)) {
-        cJSON_Delete(manifest);
+    g_autoptr(cJSON) stored = json_read_object(manifest_path, NULL);
+    g_autoptr(BuildManifest) manifest = build_manifest_read(stored);
+    if (!stored || !is_current(build, manifest, dir)) {
+        build_manifest_free(manifest);
         manifest = rebuild(build, slot, manifest_path, err);
     }
     if (!manifest)
         return false;
+    compilation_free(build->compilation);
+    build->compilation = g_steal_pointer(&manifest->facts);
+    if (build->fleeting && build->compilation)
+        salt_binary_hash(build->compilation);
     cJSON_Delete(build->facts);
-    build->facts = json_copy(json_get(manifest, "facts"));
-    if (build->fleeting)
-        salt_binary_hash(build->facts);
+    build->facts = compilation_json(build->compilation);
     if (!copy_to)
         return true;
 

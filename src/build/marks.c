@@ -11,7 +11,7 @@ static const Borrowed *borrowed_by(const Program *program, const char *mark)
 {
     const char *rest = text_after(mark, BORROW_MARK);
     g_autofree char *cid = rest ? g_strndup(rest, strcspn(rest, "}")) : NULL;
-    return cid ? borrowed_named(program->borrowed, cid) : NULL;
+    return cid ? list_find(program->borrowed, cid) : NULL;
 }
 
 static char *value_of(const Program *program, const char *mark)
@@ -24,15 +24,14 @@ static char *value_of(const Program *program, const char *mark)
         {"script_ext", ".sh"}, {"env1", "$"},
         {"env2", ""},
     };
-    g_autofree char *binary = program_binary_name(program);
 
     for (size_t i = 0; i < G_N_ELEMENTS(fixed); i++) {
         if (text_equal(mark, fixed[i][0]))
             return g_strdup(fixed[i][1]);
     }
-    if (text_equal(mark, "BIN_FILE") && !json_yes(program->meta, "skip_add_prefix_for_target_file"))
-        return g_strconcat("./", binary, NULL);
-    return g_strv_contains(WORDS("BIN_FILE", "ONLY_BIN_FILE"), mark) ? g_steal_pointer(&binary)
+    if (text_equal(mark, "BIN_FILE") && !program->skip_add_prefix_for_target_file)
+        return g_strconcat("./", program->binary, NULL);
+    return g_strv_contains(WORDS("BIN_FILE", "ONLY_BIN_FILE"), mark) ? g_strdup(program->binary)
                                                                      : NULL;
 }
 

@@ -4,7 +4,7 @@
 
 #include "base/fs.h"
 #include "base/shell.h"
-#include "base/text.h"
+#include "base/words.h"
 #include "build/marks.h"
 
 /* CK sources this file of an entry before it compiles. */
@@ -27,8 +27,8 @@ static void append_word(GString *text, const char *prefix, const char *word)
 
 static void append_words(GString *text, GStrv words)
 {
-    for (; words && *words; words++)
-        append_word(text, "", *words);
+    WORDS_EACH (word, words)
+        append_word(text, "", word);
 }
 
 const char *path_in_flag(const char *flag)
@@ -72,11 +72,10 @@ static void append_flags(GString *text, Writer *writer, const char *flags)
     }
 }
 
-static void append_entry_text(GString *text, Writer *writer, const char *key)
+static void append_entry_text(GString *text, Writer *writer, const char *stated)
 {
     g_autofree char *filled =
-        marks_fill(writer->program, json_text_or(writer->program->meta, key, ""), MARKS_IN_SHELL,
-                   NULL, &writer->problems);
+        marks_fill(writer->program, stated ? stated : "", MARKS_IN_SHELL, NULL, &writer->problems);
 
     if (*filled)
         g_string_append_printf(text, " %s", filled);
@@ -97,8 +96,7 @@ static void append_variable(GString *text, const Writer *writer, const char *nam
 /* A plan's yes-or-no option whose flags the compiler's env has to supply. */
 static void append_option(GString *text, Writer *writer, const char *option, const char *name)
 {
-    if (!json_yes(writer->inputs->plan, option))
-        return;
+
     if (text_is_empty(variable(writer, name)))
         problems_add(&writer->problems, "--%s needs %s, which no dependency of program:%s sets",
                      option, name, writer->program->entry->name);
@@ -107,15 +105,17 @@ static void append_option(GString *text, Writer *writer, const char *option, con
 
 static void append_optimisation(GString *text, Writer *writer)
 {
-    append_option(text, writer, "speed", "CK_OPT_SPEED");
-    if (!json_yes(writer->inputs->plan, "speed"))
+    if (writer->inputs->speed)
+        append_option(text, writer, "speed", "CK_OPT_SPEED");
+    else if (writer->inputs->size)
         append_option(text, writer, "size", "CK_OPT_SIZE");
 }
 
 static void append_common_flags(GString *text, Writer *writer)
 {
     append_variable(text, writer, "CK_COMPILER_FLAGS_OBLIGATORY");
-    append_option(text, writer, "static", "CK_FLAGS_STATIC_BIN");
+    if (writer->inputs->link_statically)
+        append_option(text, writer, "static", "CK_FLAGS_STATIC_BIN");
 }
 
 static char *expand_path(Writer *writer, const char *path)
@@ -147,39 +147,40 @@ static void append_define(GString *text, const cJSON *define)
 
 static void append_defines(GString *text, Writer *writer)
 {
-    const cJSON *meta = writer->program->meta;
+    const Program *program = writer->program;
     g_autoptr(cJSON) defines = cJSON_CreateObject();
 
     for (const char *const *name = WORDS("CK_HOST_OS_NAME_LINUX", "CK_HOST_OS_NAME2_LINUX",
                                          "CK_TARGET_OS_NAME_LINUX", "CK_TARGET_OS_NAME2_LINUX");
          *name; name++)
         json_set_text(defines, *name, "1");
-    json_merge(defines, json_get(meta, "build_compiler_vars"));
-    JSON_EACH (define, json_yes(meta, "skip_compiler_vars") ? NULL : defines) {
-        if (!json_at(writer->inputs->plan, "compiler_vars", define->string, NULL))
+    json_merge(defines, program->build_compiler_vars);
+    JSON_EACH (define, program->skip_compiler_vars ? NULL : defines) {
+        if (!json_get(writer->inputs->compiler_vars, define->string))
             append_define(text, define);
     }
-    JSON_EACH (define, json_get(writer->inputs->plan, "compiler_vars"))
+    JSON_EACH (define, writer->inputs->compiler_vars)
         append_define(text, define);
 }
 
 static void append_includes(GString *text, Writer *writer)
 {
-    const cJSON *meta = writer->program->meta;
-    g_auto(GStrv) dirs = json_words(json_get(meta, "include_dirs")),
-                  named = json_words(json_get(meta, "compiler_add_include_as_env_from_deps"));
-
-    for (char **dir = dirs; *dir; dir++) {
-        g_autofree char *path = path_from_work_dir(writer, *dir);
+    WORDS_EACH (dir, writer->program->include_dirs) {
+        g_autofree char *path = path_from_work_dir(writer, dir);
         append_word(text, "-I", path);
     }
     append_words(text, writer->inputs->include_flags);
-    for (char **name = named; *name; name++) {
+    WORDS_EACH (name, writer->program->compiler_add_include_as_env_from_deps) {
         g_autofree char *path =
-            strstr(*name, "$<<") ? expand_path(writer, *name) : g_strdup(variable(writer, *name));
+            strstr(name, "$<<") ? expand_path(writer, name) : g_strdup(variable(writer, name));
         if (!text_is_empty(path))
             append_word(text, "-I", path);
     }
+}
+
+static bool makes_all_warnings_errors(const char *flags)
+{
+    return flags && g_regex_match_simple("-Werror(?!=)", flags, G_REGEX_RAW, 0);
 }
 
 /*
@@ -188,14 +189,11 @@ static void append_includes(GString *text, Writer *writer)
  */
 static void append_old_c_flags(GString *text, Writer *writer)
 {
-    const cJSON *meta = writer->program->meta;
-    const char *given = writer->inputs->flags ? writer->inputs->flags : "";
+    const Program *program = writer->program;
 
-    if (text_equal(json_text(meta, "main_language"), "c") &&
-        text_equal(program_compiler_variable(writer->program), "CK_CC") &&
-        !g_regex_match_simple("-Werror(?!=)", given, G_REGEX_RAW, 0) &&
-        !g_regex_match_simple("-Werror(?!=)", json_text_or(meta, "compiler_flags_as_env", ""),
-                              G_REGEX_RAW, 0))
+    if (text_equal(program->main_language, "c") && text_equal(program->compiler_env, "CK_CC") &&
+        !makes_all_warnings_errors(writer->inputs->flags) &&
+        !makes_all_warnings_errors(program->compiler_flags_as_env))
         append_variable(text, writer, "CK_COMPILER_FLAGS_OLD_C");
 }
 
@@ -205,17 +203,17 @@ static char *compile_flags(Writer *writer)
 
     append_optimisation(text, writer);
     /* Compilers such as javac have no such flag, and come with commands of the entry's own. */
-    if (program_build_command(writer->program, "compile_cmds"))
+    if (writer->program->compile_cmd)
         append_variable(text, writer, "CK_FLAGS_CREATE_OBJ");
     else
         g_string_append(text, " -c");
     append_common_flags(text, writer);
     append_old_c_flags(text, writer);
-    if (!json_yes(writer->program->meta, "skip_local_include"))
+    if (!writer->program->skip_local_include)
         append_word(text, "-I", program_way_to_entry(writer->program));
     append_defines(text, writer);
     append_includes(text, writer);
-    append_entry_text(text, writer, "compiler_flags_as_env");
+    append_entry_text(text, writer, writer->program->compiler_flags_as_env);
     append_flags(text, writer, writer->inputs->flags);
     return g_string_free(text, false);
 }
@@ -227,7 +225,7 @@ static char *link_flags_before(Writer *writer)
 
     append_optimisation(text, writer);
     append_common_flags(text, writer);
-    append_entry_text(text, writer, "compiler_flags_as_env");
+    append_entry_text(text, writer, writer->program->compiler_flags_as_env);
     append_flags(text, writer, writer->inputs->flags);
     return g_string_free(text, false);
 }
@@ -235,18 +233,17 @@ static char *link_flags_before(Writer *writer)
 static char *link_flags_after(Writer *writer)
 {
     GString *text = g_string_new(NULL);
-    g_autofree char *binary = program_binary_name(writer->program);
-    g_auto(GStrv) named = json_words(json_get(writer->program->meta, "linker_add_lib_as_env"));
+    const char *binary = writer->program->binary;
 
     if (*binary)
         append_word(g_string_append(text, " -o"), "", binary);
     append_variable(text, writer, "CK_LD_FLAGS_MISC");
     append_variable(text, writer, "CK_LD_FLAGS_EXTRA");
-    append_entry_text(text, writer, "extra_ld_vars_first");
+    append_entry_text(text, writer, writer->program->extra_ld_vars_first);
     append_words(text, writer->inputs->link_flags);
-    append_entry_text(text, writer, "extra_ld_vars");
-    for (char **name = named; *name; name++)
-        append_variable(text, writer, *name);
+    append_entry_text(text, writer, writer->program->extra_ld_vars);
+    WORDS_EACH (name, writer->program->linker_add_lib_as_env)
+        append_variable(text, writer, name);
     append_flags(text, writer, writer->inputs->lflags);
     return g_string_free(text, false);
 }
@@ -269,14 +266,14 @@ static char *tool_in(Writer *writer, const char *name)
 
 static void set_piece(cJSON *marks, const char *name, char *text)
 {
-    json_set_text(marks, name, g_strchug(text));
+    json_set_text(marks, name, text);
     g_free(text);
 }
 
 /* An entry's command may be a list, whose failure `bash -e` alone would let pass. */
-static void add_command(Writer *writer, const char *key, const char *fallback, const cJSON *marks)
+static void add_command(Writer *writer, const char *own, const char *fallback, const cJSON *marks)
 {
-    const char *own = program_build_command(writer->program, key);
+
     g_autofree char *line =
         marks_fill(writer->program, own ? own : fallback, MARKS_IN_SHELL, marks, &writer->problems);
 
@@ -306,43 +303,40 @@ static bool lists_its_inputs(const char *source)
 
 static void add_compiles(Writer *writer, GString *objects)
 {
-    g_auto(GStrv) sources = json_words(json_get(writer->program->meta, "source_files"));
+    GStrv sources = writer->program->source_files;
     g_autoptr(cJSON) marks = cJSON_CreateObject();
-    const char *own = program_build_command(writer->program, "compile_cmds");
+    const char *own = writer->program->compile_cmd;
 
     if (!own || strstr(own, "$#compiler#$"))
-        set_piece(marks, "compiler", tool_in(writer, program_compiler_variable(writer->program)));
-    set_piece(marks, "flags_before", compile_flags(writer));
+        set_piece(marks, "compiler", tool_in(writer, writer->program->compiler_env));
+    set_piece(marks, "flags_before", g_strchug(compile_flags(writer)));
     for (guint i = 0; sources[i]; i++) {
-        g_autofree char *path = path_from_work_dir(writer, g_strstrip(sources[i]));
+        g_autofree char *path = path_from_work_dir(writer, sources[i]);
         g_autofree char *object = object_name(writer, path, i);
         GString *after = g_string_new(!own && lists_its_inputs(path) ? " -MD" : "");
         if (!own || variable(writer, "CK_FLAGS_OUTPUT"))
             append_word(g_string_append(after, " -o"), "", object);
         set_piece(marks, "source_file", shell_quote(path));
-        set_piece(marks, "flags_after", g_string_free(after, false));
-        add_command(writer, "compile_cmds",
-                    "$#compiler#$ $#flags_before#$ $#source_file#$ $#flags_after#$", marks);
+        set_piece(marks, "flags_after", g_strchug(g_string_free(after, false)));
+        add_command(writer, own, "$#compiler#$ $#flags_before#$ $#source_file#$ $#flags_after#$",
+                    marks);
         append_word(objects, "", object);
     }
 }
 
 static void add_link(Writer *writer, const char *objects)
 {
-    const char *own = program_build_command(writer->program, "link_cmds");
-    const char *linker = json_text(writer->program->meta, "linker_env");
+    const char *own = writer->program->link_cmd;
+
     g_autoptr(cJSON) marks = cJSON_CreateObject();
 
-    if (text_is_empty(linker))
-        linker = program_compiler_variable(writer->program);
     if (!own || strstr(own, "$#linker#$"))
-        set_piece(marks, "linker", tool_in(writer, linker));
-    set_piece(marks, "obj_files", g_strdup(objects));
-    set_piece(marks, "flags_after", link_flags_after(writer));
+        set_piece(marks, "linker", tool_in(writer, writer->program->linker_env));
+    set_piece(marks, "obj_files", g_strchug(g_strdup(objects)));
+    set_piece(marks, "flags_after", g_strchug(link_flags_after(writer)));
 
-    g_autofree char *before = link_flags_before(writer);
-    json_set_text(marks, "flags_before", before);
-    add_command(writer, "link_cmds",
+    set_piece(marks, "flags_before", link_flags_before(writer));
+    add_command(writer, own,
                 "$#linker#$$#flags_before#$ $#obj_files#$ $#flags_after#$ -Wl,-t >" LINK_INPUTS,
                 marks);
 }
@@ -357,10 +351,10 @@ static void export_piece(Writer *writer, const char *name, char *piece)
 static void add_build_script(Writer *writer)
 {
     GString *defines = g_string_new(NULL), *flags = g_string_new(NULL), *libs = g_string_new(NULL);
-    g_autofree char *binary = program_binary_name(writer->program), *quoted = shell_quote(binary);
+    g_autofree char *quoted = shell_quote(writer->program->binary);
 
     append_defines(defines, writer);
-    append_entry_text(defines, writer, "compiler_flags_as_env");
+    append_entry_text(defines, writer, writer->program->compiler_flags_as_env);
     append_optimisation(flags, writer);
     append_flags(flags, writer, writer->inputs->flags);
     append_words(libs, writer->inputs->link_flags);
@@ -371,13 +365,12 @@ static void add_build_script(Writer *writer)
     export_piece(writer, "CK_PROG_COMPILER_FLAGS", g_string_free(flags, false));
     export_piece(writer, "CK_PROG_LINKER_LIBS", g_string_free(libs, false));
     g_string_append_printf(writer->script, "export CK_PROG_TARGET_EXE=%s\n", quoted);
-    add_command(writer, "compile_cmds", "", NULL);
+    add_command(writer, writer->program->compile_cmd, "", NULL);
 }
 
 bool script_is_custom(const Program *program)
 {
-    return program_build_command(program, "compile_cmds") ||
-           program_build_command(program, "link_cmds") ||
+    return program->compile_cmd || program->link_cmd ||
            json_get(program->sources, CUSTOMIZE_SCRIPT);
 }
 
@@ -385,12 +378,20 @@ char *script_write(const Program *program, const BuildInputs *inputs, GError **e
 {
     g_autoptr(GString) script = g_string_new(NULL), objects = g_string_new(NULL);
     g_autofree char *subject = g_strconcat("program:", program->entry->name, NULL);
-    Writer writer = {program, inputs, {0}, script};
+    BuildInputs given = *inputs;
+    Writer writer = {program, &given, {0}, script};
+
+    if (inputs->plan) {
+        given.speed = json_yes(inputs->plan, "speed");
+        given.size = json_yes(inputs->plan, "size");
+        given.link_statically = json_yes(inputs->plan, "static");
+        given.compiler_vars = json_get(inputs->plan, "compiler_vars");
+    }
 
     if (json_get(program->sources, CUSTOMIZE_SCRIPT))
         g_string_append_printf(script, ". %s" CUSTOMIZE_SCRIPT " || exit\n",
                                program_way_to_entry(program));
-    if (program_has_build_script(program)) {
+    if (program->use_compile_script) {
         add_build_script(&writer);
     } else {
         add_compiles(&writer, objects);

@@ -12,7 +12,9 @@ typedef struct {
     GStrv include_flags, link_flags;
     const cJSON *identities; /* changes whenever a dependency does */
     const char *flags, *lflags;
-    const cJSON *plan; /* for speed, size, static and compiler_vars */
+    bool speed, size, link_statically;
+    const cJSON *compiler_vars;
+    const cJSON *plan; /* the older form of those four, on its way out */
 } BuildInputs;
 
 /* The list of what the linker read, which the script leaves beside the compiler's .d files. */

@@ -1,11 +1,7 @@
 #include "build/sources.h"
 
-#include <string.h>
-
 #include "base/fs.h"
 #include "base/hash.h"
-#include "base/launcher.h"
-#include "base/shell.h"
 #include "base/text.h"
 #include "secret/secrets.h"
 
@@ -68,44 +64,4 @@ bool sources_copy(const char *from, const cJSON *digest, const char *to, GError 
                         file->string);
     }
     return true;
-}
-
-void key_add_executables(cJSON *key, const Entry *entry, const cJSON *digest)
-{
-    JSON_EACH (file, digest) {
-        g_autofree char *path = fs_join(entry->path, file->string);
-        if (fs_is_program(path))
-            json_push_format(json_list_in(key, "executable"), "%s/%s", entry->name, file->string);
-    }
-}
-
-/* The macros that -march=native defines name every feature that it switched on. */
-static char *resolve_native(const char *flag, GStrv environment)
-{
-    const char *compiler = g_environ_getenv(environment, "CK_CC");
-    char *macros =
-        launch_query(WORDS(compiler ? compiler : "cc", flag, "-E", "-dM", "-xc", "/dev/null"),
-                     AS_WORDS(environment));
-    g_auto(GStrv) lines = text_split(macros, "\n");
-
-    g_free(macros);
-    qsort(lines, g_strv_length(lines), sizeof *lines, text_pointer_compare);
-    return g_strjoinv("\n", lines);
-}
-
-void key_add_compiler_context(cJSON *key, const char *text, GStrv environment, GStrv trusted)
-{
-    static const char *const search_paths[] = {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH",
-                                               "LIBRARY_PATH"};
-    static const char *const native_flags[] = {"-march=native", "-mcpu=native", "-mtune=native"};
-    g_autofree char *expanded = shell_expand_variables(text, environment);
-
-    json_set_text(key, "expanded", expanded);
-    for (size_t i = 0; i < G_N_ELEMENTS(search_paths); i++)
-        json_set_text(key, search_paths[i], g_environ_getenv(environment, search_paths[i]));
-    for (size_t i = 0; i < G_N_ELEMENTS(native_flags); i++) {
-        g_autofree char *macros =
-            strstr(expanded, native_flags[i]) ? resolve_native(native_flags[i], trusted) : NULL;
-        json_set_text(key, native_flags[i], macros);
-    }
 }

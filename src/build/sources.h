@@ -10,11 +10,3 @@ char *source_hash(const char *name, const char *path, GError **err);
 cJSON *sources_digest(const Entry *entry, GError **err);
 /* Copies the digested files, and fails if one has changed since. */
 bool sources_copy(const char *from, const cJSON *digest, const char *to, GError **err);
-
-/* Adds to a cache key which of the digested files are executable, as their copies will be. */
-void key_add_executables(cJSON *key, const Entry *entry, const cJSON *digest);
-/*
- * Adds what else decides a compiler's output: its variables, and what -march=native means. The
- * compiler is asked in `trusted`, which no entry or plan has had a say in.
- */
-void key_add_compiler_context(cJSON *key, const char *text, GStrv environment, GStrv trusted);

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/fs.h"
-#include "base/text.h"
+#include "base/words.h"
 #include "build/marks.h"
 
 typedef struct {
@@ -67,25 +67,25 @@ static void check_keys(const cJSON *object, const Unsupported *keys, const char 
 /* These are deleted or overwritten, so none may be the folder itself or lie outside it. */
 static void check_inside(const char *relative, const char *place, Problems *problems)
 {
-    if (*relative && (fs_leads_outside(relative) || !relative[strspn(relative, "./")]))
+    if (!text_is_empty(relative) &&
+        (fs_leads_outside(relative) || !relative[strspn(relative, "./")]))
         problems_add(problems, "%s: \"%s\" is outside the working folder", place, relative);
 }
 
 static void check_sources(const Program *program, const char *path, Problems *problems)
 {
-    g_auto(GStrv) files = json_words(json_get(program->meta, "source_files"));
 
-    if (!*files && !program_has_build_script(program))
+    if (!*program->source_files && !program->use_compile_script)
         problems_add(problems,
                      "%s lists no \"source_files\"; if there is nothing to compile, set "
                      "\"no_compile\": \"yes\"",
                      path);
-    for (char **file = files; *file; file++) {
-        g_autofree char *source = marks_real_path(program, g_strstrip(*file));
+    WORDS_EACH (file, program->source_files) {
+        g_autofree char *source = marks_real_path(program, file);
         /* A script may make its sources first. */
-        if (source && !fs_is_file(source) && !program_has_build_script(program))
+        if (source && !fs_is_file(source) && !program->use_compile_script)
             problems_add(problems, "the source file %s does not exist", source);
-        g_free(marks_fill(program, *file, MARKS_IN_TEXT, NULL, problems));
+        g_free(marks_fill(program, file, MARKS_IN_TEXT, NULL, problems));
     }
 }
 
@@ -97,45 +97,42 @@ void support_check_program(const Program *program, Problems *problems)
     if (!program_is_compiled(program))
         return;
     check_sources(program, path, problems);
-    check_inside(json_text_or(program->meta, "target_file", ""), path, problems);
+    check_inside(program->target_file, path, problems);
 }
 
-static void check_paths(const Program *program, const cJSON *command, const char *place,
-                        Problems *problems)
+static void check_paths(const RunTime *run_time, const char *place, Problems *problems)
 {
-    const cJSON *run_time = json_get(command, "run_time");
-    g_auto(GStrv) checked = command_checked_outputs(program, command);
+    const GStrv lists[] = {run_time->run_correctness_output_files, run_time->run_output_files,
+                           run_time->run_delete_files, run_time->run_make_directories};
 
-    for (char **path = checked; *path; path++)
-        check_inside(*path, place, problems);
-    for (const char *const *key =
-             WORDS("run_output_files", "run_delete_files", "run_make_directories");
-         *key; key++) {
-        g_auto(GStrv) paths = json_words(json_get(run_time, *key));
-        for (char **path = paths; *path; path++)
-            check_inside(*path, place, problems);
-    }
-    for (const char *const *key = WORDS("fine_grain_timer_file", "run_cmd_out1", "run_cmd_out2");
-         *key; key++)
-        check_inside(json_text_or(run_time, *key, ""), place, problems);
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        WORDS_EACH (path, lists[i])
+            check_inside(path, place, problems);
+    check_inside(run_time->fine_grain_timer_file, place, problems);
+    check_inside(run_time->run_cmd_out1, place, problems);
+    check_inside(run_time->run_cmd_out2, place, problems);
 }
 
-void support_check_command(const Program *program, const cJSON *command, Problems *problems)
+void support_check_run(const Program *program, const ProgramCommand *command, Problems *problems)
 {
-    const cJSON *run_time = json_get(command, "run_time");
-    g_autofree char *place = g_strdup_printf("run_cmds.%s", command->string);
+    const RunTime *run_time = &command->run_time;
     g_autofree char *path = entry_meta_path(program->entry);
-    g_autofree char *outer = g_strconcat(path, ": ", place, NULL),
+    g_autofree char *outer = g_strconcat(path, ": run_cmds.", command->name, NULL),
                     *inner = g_strconcat(outer, ".run_time", NULL);
 
-    check_keys(command, in_command, outer, problems);
-    check_keys(run_time, in_run_time, inner, problems);
-    check_paths(program, command, inner, problems);
-    if (text_is_empty(json_text(run_time, "run_cmd_main")))
+    check_keys(command->stated, in_command, outer, problems);
+    check_keys(run_time->stated, in_run_time, inner, problems);
+    check_paths(run_time, inner, problems);
+    if (text_is_empty(run_time->run_cmd_main))
         problems_add(problems, "%s has no \"run_cmd_main\"", inner);
-    if (text_equal(json_text(run_time, "need_compute_device"), "cuda"))
+    if (text_equal(cJSON_GetStringValue(run_time->need_compute_device), "cuda"))
         problems_add(problems,
                      "%s: ckx chooses only OpenCL devices for \"need_compute_device\"; take the "
                      "key out, and give --env.CK_COMPUTE_DEVICE_ID",
                      inner);
+}
+
+void support_check_command(const Program *program, const cJSON *command, Problems *problems)
+{
+    support_check_run(program, list_find(program->commands, command->string), problems);
 }

@@ -1,7 +1,7 @@
 /* detect, install, show env and clean env. */
 #include "base/notice.h"
 #include "base/shell.h"
-#include "base/text.h"
+#include "base/words.h"
 #include "cli/command.h"
 #include "cli/last_compile.h"
 #include "cli/options.h"
@@ -19,8 +19,8 @@ static void report_env(Invocation *call, const Env *env, const char *verb)
 
     json_set_text(call->result, "env_data_uid", env->uid);
     json_set_text(call->result, "env_data_uoa", env->uid);
-    json_set_text(call->result, "version", env_version(env));
-    json_set_copy(call->result, "dict", env->meta);
+    json_set_text(call->result, "version", env->setup.version);
+    json_set(call->result, "dict", env_json(env));
     say(call, "%s %s as env:%s", verb, label, env->uid);
 }
 
@@ -28,11 +28,11 @@ static void report_env(Invocation *call, const Env *env, const char *verb)
 static Entry *named_or_tagged(const Invocation *call, const char *module, GError **err)
 {
     const char *operand = call->operands->pdata[0], *rest = text_after(operand, module);
-    const cJSON *tags = json_get(call->options, "tags");
+    g_auto(GStrv) tags = json_words(json_get(call->options, "tags"));
 
     if (!text_equal(rest, "") && !text_equal(rest, ":"))
         return store_find_in(call->store, module, operand, err);
-    if (json_first(tags))
+    if (*tags)
         return provider_by_tags(call->store, module, tags, err);
     error_set(err, CKX_USAGE, "say which: %s:NAME, or %s --tags=TAG,...", module, module);
     return NULL;
@@ -44,8 +44,8 @@ static bool check_tags(const Invocation *call, const Env *env, GError **err)
     g_auto(GStrv) tags = json_words(json_get(call->options, "tags"));
 
     for (char **tag = tags; *tag; tag++) {
-        if (!meta_has_tags(env->meta, WORDS(*tag)))
-            return fail_usage(err, "%s has no tag or variation \"%s\"", env_source(env), *tag);
+        if (!words_have(env->tags, *tag))
+            return fail_usage(err, "%s has no tag or variation \"%s\"", env->source, *tag);
     }
     return true;
 }
@@ -68,11 +68,11 @@ static bool cmd_detect(Invocation *call, GError **err)
     report_env(call, found->pdata[0], "Registered");
     for (guint i = 1; i < found->len; i++) {
         const Env *other = found->pdata[i];
-        const char *path = json_text(json_get(other->meta, "customize"), "full_path");
+        const char *path = other->customize.full_path;
         g_autofree char *quoted = shell_quote(path);
         json_push_text(json_list_in(call->result, "others"), path);
-        say(call, "Version %s is there too; to register it, add --full_path=%s", env_version(other),
-            quoted);
+        say(call, "Version %s is there too; to register it, add --full_path=%s",
+            other->setup.version, quoted);
     }
     return true;
 }
@@ -109,8 +109,8 @@ static bool cmd_install(Invocation *call, GError **err)
     if (!env)
         return false;
     report_env(call, env, "Installed");
-    json_set_copy(call->result, "install_location", json_get(env->meta, "install_location"));
-    say(call, "  %s", json_text(env->meta, "install_location"));
+    json_set_text(call->result, "install_location", env->install_location);
+    say(call, "  %s", env->install_location);
     return true;
 }
 
@@ -129,24 +129,24 @@ GPtrArray *matching_envs(const Invocation *call, const Cid *cid)
 
 static void list_env(cJSON *list, Grid *grid, const Env *env)
 {
-    const cJSON *setup = json_get(env->meta, "setup");
-    g_auto(GStrv) tags = json_words(json_get(env->meta, "tags"));
+
+    g_auto(GStrv) tags = env->tags ? g_strdupv(env->tags) : g_new0(char *, 1);
     cJSON *item = json_push_object(list);
 
     qsort(tags, g_strv_length(tags), sizeof *tags, text_pointer_compare);
     grid_row(grid);
     grid_left(grid, env->uid);
-    grid_right(grid, json_text(setup, "target_os_uoa"));
-    grid_right(grid, json_text(setup, "target_os_bits"));
-    grid_left(grid, env_name(env));
-    grid_left(grid, env_version(env));
+    grid_right(grid, env->setup.target_os_uoa);
+    grid_right(grid, env->setup.target_os_bits);
+    grid_left(grid, env->name);
+    grid_left(grid, env->setup.version);
     grid_take_left(grid, g_strjoinv(",", tags));
     json_set_text(item, "data_uid", env->uid);
     json_set_text(item, "data_uoa", env->uid);
-    json_set_text(item, "data_name", env_name(env));
-    json_set_text(item, "version", env_version(env));
+    json_set_text(item, "data_name", env->name);
+    json_set_text(item, "version", env->setup.version);
     json_set(item, "tags", json_from_words(AS_WORDS(tags)));
-    json_set_copy(item, "meta", env->meta);
+    json_set(item, "meta", env_json(env));
 }
 
 bool show_envs(Invocation *call, const Cid *cid, G_GNUC_UNUSED GError **err)

@@ -92,9 +92,9 @@ static bool cmd_locate(Invocation *call, GError **err)
     if (!env)
         return false;
 
-    const char *place =
-        json_text_or(env->meta, "install_location",
-                     json_text_or(json_get(env->meta, "customize"), "full_path", ""));
+    const char *place = env->install_location      ? env->install_location
+                        : env->customize.full_path ? env->customize.full_path
+                                                   : "";
     json_set_text(json_object_in(call->result, "install_locations"), env->uid, place);
     say(call, "%s", place);
     return true;

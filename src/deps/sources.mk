@@ -1,6 +1,4 @@
 libckx_a_SOURCES += \
-	src/deps/blueprint.c \
-	src/deps/blueprint.h \
 	src/deps/ck_soft.c \
 	src/deps/ck_soft.h \
 	src/deps/conditions.c \
@@ -17,19 +15,23 @@ libckx_a_SOURCES += \
 	src/deps/env.h \
 	src/deps/install.c \
 	src/deps/install.h \
+	src/deps/install_plan.c \
+	src/deps/install_plan.h \
 	src/deps/known.c \
 	src/deps/known.h \
 	src/deps/layout.c \
 	src/deps/layout.h \
 	src/deps/need.c \
 	src/deps/need.h \
+	src/deps/package.c \
+	src/deps/package.h \
 	src/deps/parts.c \
 	src/deps/parts.h \
 	src/deps/plug_in.c \
 	src/deps/plug_in.h \
 	src/deps/providers.c \
 	src/deps/providers.h \
-	src/deps/recipe.c \
-	src/deps/recipe.h \
 	src/deps/resolve.c \
-	src/deps/resolve.h
+	src/deps/resolve.h \
+	src/deps/soft.c \
+	src/deps/soft.h

@@ -7,7 +7,6 @@
 #include "base/fs.h"
 #include "base/text.h"
 #include "machine/cgroup.h"
-#include "machine/doctor.h"
 #include "machine/machine.h"
 
 #define LOAD_SAMPLE_SECONDS 0.3
@@ -34,7 +33,7 @@ static char *setting_of(const char *pattern)
     return json_first(values) ? json_join(values, ", ") : NULL;
 }
 
-static void check_load(cJSON *list)
+static void check_load(GPtrArray *list)
 {
     double before = machine_busy_seconds();
     gint64 start = g_get_monotonic_time();
@@ -50,7 +49,7 @@ static void check_load(cJSON *list)
                   "%.1f of %g CPUs busy", fmin(busy, cpus), cpus);
 }
 
-static void check_clock_speed(cJSON *list)
+static void check_clock_speed(GPtrArray *list)
 {
     g_autofree char *governor = setting_of("devices/system/cpu/cpu[0-9]*/cpufreq/scaling_governor");
     g_autofree char *no_turbo = setting_of("devices/system/cpu/intel_pstate/no_turbo");
@@ -72,7 +71,7 @@ static void check_clock_speed(cJSON *list)
                   boosted ? "on" : "off");
 }
 
-static void check_cores(cJSON *list)
+static void check_cores(GPtrArray *list)
 {
     g_autofree char *smt = setting_of("devices/system/cpu/smt/active");
     g_autofree char *small_cores = setting_of("devices/cpu_atom/cpus");
@@ -89,7 +88,7 @@ static void check_cores(cJSON *list)
                   "a run may land on a fast core or a slow one");
 }
 
-static void check_power_and_heat(cJSON *list)
+static void check_power_and_heat(GPtrArray *list)
 {
     g_autoptr(cJSON) batteries = settings_of("class/power_supply/BAT*/status");
     g_autoptr(cJSON) readings = cJSON_CreateObject();
@@ -108,7 +107,7 @@ static void check_power_and_heat(cJSON *list)
                   "%.0f degrees Celsius", degrees);
 }
 
-static void check_sharing(cJSON *list)
+static void check_sharing(GPtrArray *list)
 {
     g_autoptr(cJSON) machine = machine_describe();
     g_auto(GStrv) features = text_split(json_text(json_get(machine, "cpu"), "cpu_features"), " ");
@@ -126,7 +125,7 @@ static void check_sharing(cJSON *list)
                   "%g CPUs", quota);
 }
 
-static void check_kernel(cJSON *list)
+static void check_kernel(GPtrArray *list)
 {
     g_autofree char *clock = setting_of("devices/system/clocksource/*/current_clocksource");
     g_autofree char *pages = setting_of("kernel/mm/transparent_hugepage/enabled");
@@ -145,7 +144,7 @@ static void check_kernel(cJSON *list)
                   "given whenever they are free");
 }
 
-void checkup_noise(cJSON *list)
+void checkup_noise(GPtrArray *list)
 {
     check_load(list);
     check_clock_speed(list);

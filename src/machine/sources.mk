@@ -1,11 +1,11 @@
 libckx_a_SOURCES += \
 	src/machine/cgroup.c \
 	src/machine/cgroup.h \
+	src/machine/checkup.c \
+	src/machine/checkup.h \
 	src/machine/device.c \
 	src/machine/device.h \
 	src/machine/device_format.h \
-	src/machine/doctor.c \
-	src/machine/doctor.h \
 	src/machine/governor.c \
 	src/machine/governor.h \
 	src/machine/machine.c \

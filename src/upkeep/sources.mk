@@ -7,6 +7,8 @@ libckx_a_SOURCES += \
 	src/upkeep/check_aliases.h \
 	src/upkeep/check_record.c \
 	src/upkeep/check_record.h \
+	src/upkeep/doctor.c \
+	src/upkeep/doctor.h \
 	src/upkeep/gc.c \
 	src/upkeep/gc.h \
 	src/upkeep/leftovers.c \

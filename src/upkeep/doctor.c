@@ -1,4 +1,4 @@
-#include "machine/doctor.h"
+#include "upkeep/doctor.h"
 
 #include <errno.h>
 #include <sys/statvfs.h>
@@ -6,7 +6,7 @@
 
 #include "base/fs.h"
 #include "base/paths.h"
-#include "base/text.h"
+#include "base/words.h"
 #include "deps/detect.h"
 #include "machine/device.h"
 #include "machine/noise.h"
@@ -16,58 +16,40 @@
 #define LITTLE_ROOM_BYTES ((guint64)256 << 20)
 #define FEW_INODES 1000
 
-cJSON *check_add(cJSON *list, const char *name, CheckState state, const char *remedy,
-                 const char *format, ...)
+static void check_soft(GPtrArray *list, const Soft *soft)
 {
-    static const char *const states[] = {"ok", "note", "warning", "missing"};
-    cJSON *check = json_push_object(list);
-    va_list arguments;
-
-    va_start(arguments, format);
-    g_autofree char *found = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    json_set_text(check, "name", name);
-    json_set_text(check, "state", states[state]);
-    json_set_text(check, "found", found);
-    json_set_text(check, "remedy", state == CHECK_OK ? NULL : remedy);
-    return check;
-}
-
-static void check_soft(cJSON *list, Entry *soft)
-{
-    const char *name = json_text_or(soft->meta, "soft_name", soft->name);
-    g_autoptr(GPtrArray) found = soft_detect(soft, &(DetectHints){0}, NULL);
+    const char *name = soft_title(soft), *hint = soft->rules.install_hint;
+    g_autoptr(GPtrArray) found = soft_detect(soft->entry, &(DetectHints){0}, NULL);
 
     if (!found) {
-        g_autofree char *remedy =
-            g_strdup(json_text_or(json_get(soft->meta, "customize"), "install_hint", "install it"));
+        g_autofree char *remedy = g_strdup(hint ? hint : "install it");
         remedy[0] = g_ascii_toupper(remedy[0]);
         check_add(list, name, CHECK_MISSING, remedy, "not found");
     }
-    for (guint i = 0; found && i < found->len; i++) {
-        const Env *env = found->pdata[i];
-        const char *version = env_version(env);
+    LIST_EACH (Env, env, found) {
+        const char *version = env->setup.version;
         check_add(list, name, CHECK_OK, NULL, "%s%s%s", version, *version ? ", " : "",
-                  json_text_or(json_get(env->meta, "customize"), "full_path", ""));
+                  env->customize.full_path ? env->customize.full_path : "");
     }
 }
 
 /* Only our own detectors are asked, since an imported one would need consent. */
-static void check_software(const Store *store, cJSON *compilers, cJSON *others)
+static void check_software(const Store *store, GPtrArray *compilers, GPtrArray *others)
 {
     g_autoptr(Cid) cid = cid_new("default", "soft", NULL);
     g_autoptr(GPtrArray) softs = store_list(store, cid, NULL);
 
-    for (guint i = 0; softs && i < softs->len; i++) {
-        const cJSON *meta = entry_meta(softs->pdata[i], NULL);
-        bool compiles =
-            meta_has_tags(meta, WORDS("compiler")) && !meta_has_tags(meta, WORDS("interpreter"));
-        if (meta)
-            check_soft(compiles ? compilers : others, softs->pdata[i]);
+    LIST_EACH (Entry, entry, softs) {
+        g_autoptr(Soft) soft = soft_read(entry);
+        bool compiles = words_have(soft->provider.tags, "compiler") &&
+                        !words_have(soft->provider.tags, "interpreter");
+        if (entry->meta)
+            check_soft(compiles ? compilers : others, soft);
     }
 }
 
-static void check_program(cJSON *list, const char *program, const char *use, const char *package)
+static void check_program(GPtrArray *list, const char *program, const char *use,
+                          const char *package)
 {
     g_autofree char *path = g_find_program_in_path(program);
     g_autofree char *remedy =
@@ -77,7 +59,7 @@ static void check_program(cJSON *list, const char *program, const char *use, con
               path ? path : "not found");
 }
 
-static void check_devices(cJSON *list)
+static void check_devices(GPtrArray *list)
 {
     g_auto(GStrv) environment = g_get_environ();
     g_autoptr(GError) failure = NULL;
@@ -96,16 +78,16 @@ static void check_devices(cJSON *list)
     JSON_EACH (device, devices) {
         g_autofree char *name = g_strdup_printf("--device=%d", json_int(device, "number", 0));
         bool is_cpu = text_equal(json_text(device, "type"), "CPU");
-        cJSON *check = check_add(
+        Check *check = check_add(
             list, name, is_cpu ? CHECK_NOTE : CHECK_OK,
             "Its times say nothing about a GPU. If the machine has one, install its OpenCL driver.",
             "%s (%s), driver %s", json_text(device, "name"), json_text(device, "type"),
             json_text(device, "driver"));
-        json_set_copy(check, "device", device);
+        check->device = json_copy(device);
     }
 }
 
-static void check_disk(cJSON *list, const char *name, const char *folder)
+static void check_disk(GPtrArray *list, const char *name, const char *folder)
 {
     g_autofree char *present = g_strdup(folder);
     struct statvfs disk;
@@ -134,18 +116,19 @@ static void check_disk(cJSON *list, const char *name, const char *folder)
                   "%s free for %s", room, folder);
 }
 
-cJSON *checkup(const Store *store)
+Checkup *doctor_examine(const Store *store)
 {
-    cJSON *report = cJSON_CreateObject(), *compilers = json_list_in(report, "compilers"),
-          *software = json_list_in(report, "software"), *devices = json_list_in(report, "devices");
+    Checkup *found = checkup_new();
     g_autofree char *home = path_in_home(""), *cache = path_in_cache("");
 
-    checkup_noise(json_list_in(report, "noise"));
-    check_disk(json_list_in(report, "disks"), "home", home);
-    check_disk(json_list_in(report, "disks"), "cache", cache);
-    check_software(store, compilers, software);
-    check_program(software, "git", "private remotes and --vary=rev", "git");
-    check_program(software, "ssh", "--target=ssh://HOST", "openssh-client");
-    check_devices(devices);
-    return report;
+    *found = (Checkup){g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new(),
+                       g_ptr_array_new()};
+    checkup_noise(found->noise);
+    check_disk(found->disks, "home", home);
+    check_disk(found->disks, "cache", cache);
+    check_software(store, found->compilers, found->software);
+    check_program(found->software, "git", "private remotes and --vary=rev", "git");
+    check_program(found->software, "ssh", "--target=ssh://HOST", "openssh-client");
+    check_devices(found->devices);
+    return found;
 }
