@@ -4,10 +4,10 @@
 
 #include "base/file_kinds.h"
 #include "base/fs.h"
-#include "base/helper.h"
 #include "base/text.h"
 #include "redact/roles.h"
 #include "store/entry.h"
+#include "store/git_protocol.h"
 #include "store/git_tree.h"
 
 struct Belonging {
@@ -53,15 +53,12 @@ static bool is_tracked(Belonging *belonging, const char *name)
     if (!belonging->tracked) {
         g_autofree char *real = fs_real_path(belonging->repo->path);
         const char *inside = text_after(real, belonging->top);
-        g_autoptr(cJSON) request = cJSON_CreateObject();
-        json_set_text(request, "project", belonging->top);
-        if (!text_is_empty(inside))
-            json_set_format(request, "folder", "%s/", inside + 1);
-
-        g_autoptr(cJSON) answer = helper_ask(GIT_HELPER, "tracked", request, NULL);
+        g_autofree char *folder = text_is_empty(inside) ? NULL : g_strconcat(inside + 1, "/", NULL);
+        g_autoptr(RevisionAnswer) answer = git_ask_revisions(
+            "tracked", &(RevisionRequest){.project = belonging->top, .folder = folder}, NULL);
         belonging->tracked = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-        JSON_EACH (file, json_get(answer, "tracked"))
-            g_hash_table_add(belonging->tracked, g_strdup(file->valuestring));
+        LIST_EACH (const char, file, answer ? answer->tracked : NULL)
+            g_hash_table_add(belonging->tracked, g_strdup(file));
     }
     return g_hash_table_contains(belonging->tracked, name);
 }

@@ -5,7 +5,6 @@
 
 #include "archive/belonging.h"
 #include "archive/filtering.h"
-#include "archive/request.h"
 #include "archive/zip_write.h"
 #include "base/fs.h"
 #include "base/hash.h"
@@ -20,7 +19,7 @@
 typedef struct {
     ZipContents *contents;
     GHashTable *owners; /* MODULE/NAME and MODULE/UID, to the CID that has it */
-    cJSON *cids, *left_out;
+    ZipResult *result;
     const char *archive;
 } Export;
 
@@ -54,7 +53,7 @@ static bool add_folder(Export *export, const Repo *repo, const char *under, GErr
         if (belonging ? belongs_in_repo(belonging, name) : belongs_in_entry(repo, name))
             zip_contents_add_file(export->contents, name, path);
         else
-            json_push_text(export->left_out, name);
+            list_add(&export->result->left_out, g_strdup(name));
     }
     return files != NULL;
 }
@@ -108,7 +107,7 @@ static bool add_entry(Export *export, Entry *entry, bool matched, GError **err)
     store_module(entry->store, entry->module, NULL, &module_uid, NULL);
     add_alias(export, "", entry->module, module_uid);
     add_alias(export, entry->module, entry->name, entry_uid(entry));
-    json_push_text(export->cids, cid);
+    list_add(&export->result->entries, g_strdup(cid));
     return true;
 }
 
@@ -130,7 +129,7 @@ static bool add_matches(Export *export, const Store *store, const Cid *cid, cons
     }
     for (guint i = 0; entries && i < entries->len; i++) {
         /* An archive of nothing is no success. */
-        bool last_hope = i + 1 == entries->len && !json_first(export->cids);
+        bool last_hope = i + 1 == entries->len && !export->result->entries->len;
         if (!add_entry(export, entries->pdata[i], !last_hope, err))
             return false;
     }
@@ -150,20 +149,17 @@ static bool add_repo(Export *export, const Store *store, const char *name, GErro
 
     g_autoptr(Cid) all = cid_new(repo->name, NULL, NULL);
     g_autoptr(GPtrArray) entries = store_list(store, all, err);
-    for (guint i = 0; entries && i < entries->len; i++) {
-        g_autofree char *cid = entry_cid(entries->pdata[i]);
-        json_push_text(export->cids, cid);
-    }
+    for (guint i = 0; entries && i < entries->len; i++)
+        list_add(&export->result->entries, entry_cid(entries->pdata[i]));
     return entries && add_folder(export, repo, "", err);
 }
 
-static bool gather(Export *export, const Store *store, const cJSON *request, GError **err)
+static bool gather(Export *export, const Store *store, const ArchiveRequest *request, GError **err)
 {
-    const cJSON *operands = json_get(request, "cids");
-    g_auto(GStrv) tags = json_words(json_get(request, "tags"));
+    const char *const *tags = request->tags ? AS_WORDS(request->tags) : WORDS(NULL);
 
-    JSON_EACH (operand, operands) {
-        g_autoptr(Cid) cid = cid_parse(operand->valuestring, err);
+    LIST_EACH (const char, operand, request->cids) {
+        g_autoptr(Cid) cid = cid_parse(operand, err);
         g_autofree char *module = NULL;
         if (!cid)
             return false;
@@ -171,11 +167,11 @@ static bool gather(Export *export, const Store *store, const cJSON *request, GEr
             store_module(store, cid->module, &module, NULL, NULL);
 
         bool whole = text_equal(module, "repo");
-        if (whole && (json_length(operands) > 1 || *tags || cid_part_is_pattern(cid->entry)))
+        if (whole && (request->cids->len > 1 || *tags || cid_part_is_pattern(cid->entry)))
             return fail_usage(err, "a repo is zipped whole and alone, as repo:NAME; to choose "
                                    "among its entries write 'NAME:*:*'");
         if (whole ? !add_repo(export, store, cid->entry, err)
-                  : !add_matches(export, store, cid, AS_WORDS(tags), err))
+                  : !add_matches(export, store, cid, tags, err))
             return false;
     }
     return true;
@@ -183,59 +179,56 @@ static bool gather(Export *export, const Store *store, const cJSON *request, GEr
 
 /* Secrets always go. With no `anonymous`, names leave what ckx wrote; with it, the user's files
  * too. */
-static bool redact(ZipContents *contents, const cJSON *request, Scratch **scratch, cJSON *result,
-                   GError **err)
+static bool redact(ZipContents *contents, const ArchiveRequest *request, Scratch **scratch,
+                   ZipResult *result, GError **err)
 {
-    bool everywhere = json_yes(request, "anonymous");
-    bool anonymous = everywhere || !json_get(request, "anonymous");
+    bool everywhere = request->anonymous == MAYBE_YES;
+    bool anonymous = request->anonymous != MAYBE_NO;
     g_autoptr(IdentityFilter) identity = identity_filter_new(everywhere);
     g_autoptr(SecretFilter) secrets = secret_filter_new();
     TextFilter *const filters[] = {secret_filter_base(secrets),
                                    anonymous ? identity_filter_base(identity) : NULL, NULL};
 
-    json_set_text(result, "anonymous", everywhere ? "everywhere" : anonymous ? "records" : "no");
+    result->anonymous = everywhere  ? ANONYMOUS_EVERYWHERE
+                        : anonymous ? ANONYMOUS_IN_RECORDS
+                                    : ANONYMOUS_NOWHERE;
     if (!filter_contents(contents, filters, scratch, result, err))
         return false;
-    json_set_number(result, "secrets_removed_from", secret_filter_count(secrets));
+    result->secrets_removed_from = (int)secret_filter_count(secrets);
     identity_filter_warn(identity);
     return true;
 }
 
-static void count_contents(const ZipContents *contents, cJSON *counts)
+static ZipCounts count_contents(const ZipContents *contents)
 {
     g_autofree const char **names = zip_contents_names(contents);
     int by_role[FILE_NAME] = {0};
 
     for (const char **name = names; *name; name++)
         by_role[file_role(*name)]++;
-    json_set_number(counts, "recordings", by_role[FILE_HEADER]);
-    json_set_number(counts, "traces", by_role[FILE_TRACE]);
-    json_set_number(counts, "kept", by_role[FILE_KEPT]);
-    json_set_number(counts, "own", by_role[FILE_OF_USER] + by_role[FILE_DESCRIPTION]);
+    return (ZipCounts){.recordings = by_role[FILE_HEADER],
+                       .traces = by_role[FILE_TRACE],
+                       .kept = by_role[FILE_KEPT],
+                       .own = by_role[FILE_OF_USER] + by_role[FILE_DESCRIPTION]};
 }
 
-bool share_zip(Store *store, const cJSON *request, cJSON *result, GError **err)
+bool archive_zip(Store *store, const ArchiveRequest *request, ZipResult *result, GError **err)
 {
     g_autoptr(ZipContents) contents = zip_contents_new();
     g_autoptr(GHashTable) owners = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    g_autoptr(cJSON) cids = cJSON_CreateArray();
-    const char *archive = json_text_or(request, "archive", "");
     g_autoptr(Scratch) scratch = NULL;
     ArchiveSize size = {0};
 
-    if (!output_check(archive, NULL, json_yes(request, "overwrite"), err))
-        return false;
-    if (!gather(&(Export){contents, owners, cids, json_list_in(result, "left_out"), archive}, store,
-                request, err) ||
+    result->entries = g_ptr_array_new();
+    result->left_out = g_ptr_array_new();
+    if (!output_check(request->archive, NULL, request->overwrite, err) ||
+        !gather(&(Export){contents, owners, result, request->archive}, store, request, err) ||
         !redact(contents, request, &scratch, result, err) ||
-        !zip_write(contents, archive, &size, err))
+        !zip_write(contents, request->archive, &size, err))
         return false;
-    count_contents(contents, json_object_in(result, "contents"));
-
-    g_autofree char *absolute = g_canonicalize_filename(archive, NULL);
-    json_set_text(result, "archive", absolute);
-    json_set(result, "entries", g_steal_pointer(&cids));
-    json_set_number(result, "files", size.members);
-    json_set_number(result, "bytes", (double)size.bytes);
+    result->contents = count_contents(contents);
+    result->archive = g_canonicalize_filename(request->archive, NULL);
+    result->files = (int)size.members;
+    result->bytes = (gint64)size.bytes;
     return true;
 }

@@ -1,7 +1,7 @@
 /* zip: chooses the files of entries, or of a whole repo, in CK's layout. */
 #pragma once
 
-#include "archive/request.h"
+#include "store/archive_protocol.h"
+#include "store/repo.h"
 
-/* {cids, tags, archive, overwrite, anonymous} -> as under --out=json in docs/sharing.md */
-ShareAction share_zip;
+bool archive_zip(Store *store, const ArchiveRequest *request, ZipResult *result, GError **err);

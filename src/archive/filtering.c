@@ -15,8 +15,8 @@ typedef struct {
     GPtrArray *dropped;
     size_t in_memory;
     Scratch **scratch;
-    char *
-        spool_path; /* one file for the rest, since making each its own takes longer than zipping */
+    /* One file for the rest, since making each its own takes longer than zipping. */
+    char *spool_path;
     Fd spool;
     guint64 spooled;
 } Filtering;
@@ -75,15 +75,17 @@ static bool write_member(const Rewritten *file, void *data, GError **err)
 }
 
 bool filter_contents(ZipContents *contents, TextFilter *const *filters, Scratch **scratch,
-                     cJSON *account, GError **err)
+                     ZipResult *result, GError **err)
 {
     g_autofree const char **names = zip_contents_names(contents);
     g_autoptr(GPtrArray) renames = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) dropped = g_ptr_array_new_with_free_func(g_free);
     Filtering filtering = {contents, renames, dropped, .scratch = scratch, .spool = -1};
+    g_autoptr(cJSON) account = zip_result_json(result);
     bool good = rewrite_files(&(FileSet){names, read_member, write_member, &filtering}, filters,
                               account, err);
 
+    struct_read_into(&zip_result_type, account, result);
     fd_close(filtering.spool);
     g_free(filtering.spool_path);
     for (guint i = 0; i < dropped->len; i++)
@@ -94,8 +96,7 @@ bool filter_contents(ZipContents *contents, TextFilter *const *filters, Scratch 
         good = zip_contents_rename(contents, from, to) || file_role(to) == FILE_KEPT ||
                fail(err, "%s would become %s, which is there too; rename one", from, to);
         if (g_str_has_suffix(from, "/.cm/meta.json"))
-            json_push_format(json_list_in(account, "renamed"), "%.*s",
-                             (int)(strlen(to) - strlen("/.cm/meta.json")), to);
+            list_add(&result->renamed, g_strndup(to, strlen(to) - strlen("/.cm/meta.json")));
     }
     return good;
 }

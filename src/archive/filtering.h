@@ -4,7 +4,8 @@
 #include "archive/zip_write.h"
 #include "base/fs.h"
 #include "redact/filter.h"
+#include "store/archive_protocol.h"
 
 /* What is too much to keep in memory goes to *scratch, which must outlast the contents' use. */
 bool filter_contents(ZipContents *contents, TextFilter *const *filters, Scratch **scratch,
-                     cJSON *account, GError **err);
+                     ZipResult *result, GError **err);

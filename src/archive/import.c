@@ -1,63 +1,30 @@
 #include "archive/import.h"
 
 #include "archive/merge.h"
-#include "archive/request.h"
 #include "archive/zip_read.h"
 #include "base/fs.h"
-#include "base/hash.h"
 #include "base/notice.h"
 #include "base/paths.h"
 #include "record/origin.h"
 #include "store/lookup.h"
 
-static void report(cJSON *result, const Repo *repo, const GPtrArray *entries,
-                   const Unpacked *unpacked)
+static void finish(const ArchiveRequest *request, const Repo *repo, const GPtrArray *entries,
+                   const Unpacked *unpacked, UnzipResult *result)
 {
-    cJSON *cids = json_list_in(result, "entries");
-
-    for (guint i = 0; i < entries->len; i++) {
-        g_autofree char *cid = entry_cid(entries->pdata[i]);
-        json_push_text(cids, cid);
+    *result = (UnzipResult){.entries = g_ptr_array_new(),
+                            .repo = g_strdup(repo->name),
+                            .path = g_strdup(repo->path),
+                            .files = (int)unpacked->size.members,
+                            .bytes = (gint64)unpacked->size.bytes,
+                            .checksums = g_strdup(unpacked->had_manifest ? "sha256" : "crc32")};
+    LIST_EACH (Entry, entry, entries) {
+        if (request->trust)
+            origin_accept_entry(entry);
+        list_add(&result->entries, entry_cid(entry));
     }
-    json_set_text(result, "repo_uoa", repo->name);
-    json_set_text(result, "path", repo->path);
-    json_set_number(result, "files", unpacked->size.members);
-    json_set_number(result, "bytes", (double)unpacked->size.bytes);
-    json_set_text(result, "checksums", unpacked->had_manifest ? "sha256" : "crc32");
 }
 
-static void accept_if_trusted(const cJSON *request, const GPtrArray *entries)
-{
-    for (guint i = 0; json_yes(request, "trust") && i < entries->len; i++)
-        origin_accept_entry(entries->pdata[i]);
-}
-
-/* The repo goes by the name that the user chose, and keeps its UID unless another has it. */
-static bool rename_descriptor(const Store *store, const char *dir, const char *name, GError **err)
-{
-    g_autofree char *path = fs_join(dir, ".ckr.json"), *fresh = uid_random();
-
-    if (!fs_exists(path))
-        return true;
-
-    g_autoptr(cJSON) descriptor = json_read_object(path, err);
-    if (!descriptor)
-        return fail_in(err, "the archive's .ckr.json is damaged: ");
-
-    g_autoptr(cJSON) before = json_copy(descriptor);
-    const char *uid = json_text_or(before, "data_uid", "");
-    if (!is_uid(uid) || store_repo(store, uid, NULL))
-        json_set_text(descriptor, "data_uid", fresh);
-    json_set_text(descriptor, "data_alias", name);
-    json_set_text(descriptor, "data_uoa", name);
-    JSON_EACH (needed, json_at(descriptor, "dict", "repo_deps", NULL))
-        notice("The archive asks for repo:%s, which was not fetched.",
-               json_text_or(needed, "repo_uoa", "?"));
-    return json_equal(before, descriptor) || json_write_file(path, descriptor, JSON_SORTED, err);
-}
-
-/* One damaged entry is no reason to refuse the rest of a stranger's repo, but it should be known.
- */
+/* One damaged entry is no reason to refuse the rest of a repo, but it should be known. */
 static void warn_of_damage(const GPtrArray *entries)
 {
     for (guint i = 0; i < entries->len; i++) {
@@ -69,19 +36,20 @@ static void warn_of_damage(const GPtrArray *entries)
     }
 }
 
-bool share_add_zip(Store *store, const cJSON *request, cJSON *result, GError **err)
+bool archive_add_repo(Store *store, const ArchiveRequest *request, UnzipResult *result,
+                      GError **err)
 {
-    const char *name = json_text(request, "repo");
+    const char *name = request->repo;
     g_autofree char *repos = path_in_home("repos");
     g_autoptr(Scratch) draft =
         store_check_new_repo(store, name, err) ? scratch_new(repos, err) : NULL;
     Unpacked unpacked;
 
-    if (!draft || !zip_unpack(json_text_or(request, "archive", ""), draft, &unpacked, err) ||
-        !rename_descriptor(store, draft, name, err))
+    if (!draft || !zip_unpack(request->archive, draft, &unpacked, err) ||
+        !descriptor_rename(store, draft, name, err))
         return false;
 
-    const Repo *repo = store_adopt_repo(store, name, draft, json_yes(request, "trust"), err);
+    const Repo *repo = store_adopt_repo(store, name, draft, request->trust, err);
     if (!repo)
         return false;
 
@@ -89,14 +57,13 @@ bool share_add_zip(Store *store, const cJSON *request, cJSON *result, GError **e
     if (!entries)
         return false;
     warn_of_damage(entries);
-    accept_if_trusted(request, entries);
-    report(result, repo, entries, &unpacked);
+    finish(request, repo, entries, &unpacked, result);
     return true;
 }
 
-bool share_unzip(Store *store, const cJSON *request, cJSON *result, GError **err)
+bool archive_unzip(Store *store, const ArchiveRequest *request, UnzipResult *result, GError **err)
 {
-    const Repo *repo = store_repo(store, json_text(request, "repo"), err);
+    const Repo *repo = store_repo(store, request->repo, err);
 
     if (!repo) {
         error_append(err, ". `ckx add repo:NAME --zip=FILE` makes a new one");
@@ -107,14 +74,12 @@ bool share_unzip(Store *store, const cJSON *request, cJSON *result, GError **err
     g_autoptr(Scratch) draft =
         repo_ready_for_writing(repo, err) ? scratch_new(repo->path, err) : NULL;
     Unpacked unpacked;
-    if (!draft || !zip_unpack(json_text_or(request, "archive", ""), draft, &unpacked, err))
+    if (!draft || !zip_unpack(request->archive, draft, &unpacked, err))
         return false;
 
-    g_autoptr(GPtrArray) entries =
-        arrivals_admit(store, draft, repo, json_yes(request, "trust"), err);
+    g_autoptr(GPtrArray) entries = merge_entries(store, draft, repo, request->trust, err);
     if (!entries)
         return false;
-    accept_if_trusted(request, entries);
-    report(result, repo, entries, &unpacked);
+    finish(request, repo, entries, &unpacked, result);
     return true;
 }

@@ -1,9 +1,9 @@
-/* add repo: --zip and unzip. An archive is unpacked out of sight, and appears only if it is sound.
- */
+/* add repo: --zip, and unzip. An archive is unpacked out of sight, and appears only if sound. */
 #pragma once
 
-#include "archive/request.h"
+#include "store/archive_protocol.h"
+#include "store/repo.h"
 
-/* {repo, archive, trust} -> {repo_uoa, path, entries, files, bytes, checksums} */
-ShareAction share_add_zip;
-ShareAction share_unzip;
+bool archive_add_repo(Store *store, const ArchiveRequest *request, UnzipResult *result,
+                      GError **err);
+bool archive_unzip(Store *store, const ArchiveRequest *request, UnzipResult *result, GError **err);

@@ -2,24 +2,26 @@
 
 #include "archive/export.h"
 #include "archive/import.h"
-#include "archive/request.h"
 #include "base/helper.h"
 #include "base/text.h"
 
-static const struct {
-    const char *name;
-    ShareAction *run;
-} actions[] = {{"zip", share_zip}, {"unzip", share_unzip}, {"add_zip", share_add_zip}};
-
-static bool serve(const char *action, const cJSON *request, cJSON *result, GError **err)
+static cJSON *serve(const char *action, const cJSON *json, GError **err)
 {
     g_autoptr(Store) store = store_open();
+    g_autoptr(ArchiveRequest) request = archive_request_read(json);
+    g_autoptr(ZipResult) zipped = zip_result_new();
+    g_autoptr(UnzipResult) unzipped = unzip_result_new();
 
-    for (size_t i = 0; i < G_N_ELEMENTS(actions); i++) {
-        if (text_equal(action, actions[i].name))
-            return actions[i].run(store, request, result, err);
-    }
-    return fail_usage(err, "ckx-archive has no action \"%s\"", action);
+    if (!request->archive)
+        request->archive = "";
+    if (text_equal(action, "zip"))
+        return archive_zip(store, request, zipped, err) ? zip_result_json(zipped) : NULL;
+    if (text_equal(action, "unzip"))
+        return archive_unzip(store, request, unzipped, err) ? unzip_result_json(unzipped) : NULL;
+    if (text_equal(action, "add_zip"))
+        return archive_add_repo(store, request, unzipped, err) ? unzip_result_json(unzipped) : NULL;
+    error_set(err, CKX_USAGE, "ckx-archive has no action \"%s\"", action);
+    return NULL;
 }
 
 int main(int argc, char **argv)

@@ -49,7 +49,7 @@ static const char *why_runnable(const Entry *entry, const cJSON *meta)
 {
     if (!text_equal(entry->module, "experiment"))
         return "is not an experiment's results";
-    if (json_get(meta, "plan") || json_get(meta, "_base_entry"))
+    if (meta_may_have_plan(meta))
         return "has or inherits a plan to run";
     return has_unfinished_recording(entry) ? "has a recording that `ckx resume` would run" : NULL;
 }
@@ -160,8 +160,8 @@ static void warn_of_leftovers(const char *dir)
              text_plural(files->len), (char *)files->pdata[0]);
 }
 
-GPtrArray *arrivals_admit(const Store *store, const char *dir, const Repo *into, bool consent,
-                          GError **err)
+GPtrArray *merge_entries(const Store *store, const char *dir, const Repo *into, bool consent,
+                         GError **err)
 {
     Repo unpacked = {.name = into->name, .uid = into->uid, .path = (char *)dir};
     g_autoptr(GPtrArray) repos = g_ptr_array_new();

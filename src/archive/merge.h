@@ -7,5 +7,5 @@
  * Returns the entries in their new places. A trusted repo takes only results unless there is
  * consent, because whatever else it holds may be run without a question.
  */
-GPtrArray *arrivals_admit(const Store *store, const char *dir, const Repo *into, bool consent,
-                          GError **err);
+GPtrArray *merge_entries(const Store *store, const char *dir, const Repo *into, bool consent,
+                         GError **err);

@@ -14,7 +14,6 @@ ckx_archive_SOURCES = \
 	src/archive/member.h \
 	src/archive/merge.c \
 	src/archive/merge.h \
-	src/archive/request.h \
 	src/archive/write_behind.c \
 	src/archive/write_behind.h \
 	src/archive/zip_directory.c \

@@ -54,6 +54,18 @@ cJSON *helper_ask(const char *program, const char *action, const cJSON *request,
     return NULL;
 }
 
+void *helper_call(const char *program, const char *action, const StructType *request_type,
+                  const void *request, const StructType *answer_type, GError **err)
+{
+    g_autoptr(cJSON) json = struct_json(request_type, request);
+
+    json_set_bool(json, "quiet", notice_is_quiet());
+    json_set_bool(json, "unattended", !can_ask());
+
+    g_autoptr(cJSON) answer = helper_ask(program, action, json, err);
+    return answer ? struct_read(answer_type, answer) : NULL;
+}
+
 int helper_serve(int argc, char **argv, HelperService *service)
 {
     if (argc < 3) {
@@ -68,12 +80,14 @@ int helper_serve(int argc, char **argv, HelperService *service)
     g_autoptr(GError) error = NULL;
     g_autofree char *text = g_strjoinv("", argv + 2);
     g_autoptr(cJSON) request = json_parse(text, strlen(text), "the command line", &error);
-    g_autoptr(cJSON) result = cJSON_CreateObject();
     notice_set_quiet(json_yes(request, "quiet"));
-    if (text_equal(json_text(request, "out"), "json"))
+    if (json_yes(request, "unattended"))
         notice_forbid_questions();
-    if (!request || !service(argv[1], request, result, &error)) {
+
+    g_autoptr(cJSON) result = request ? service(argv[1], request, &error) : NULL;
+    if (!result) {
         g_autofree char *message = g_utf8_make_valid(error->message, -1);
+        result = cJSON_CreateObject();
         json_set_text(result, "error", message);
     }
     json_set_number(result, "return", error ? error_code(error) : CKX_OK);

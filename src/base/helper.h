@@ -5,12 +5,16 @@
  */
 #pragma once
 
-#include "base/json.h"
+#include "base/fields.h"
 
 /* The answer, or NULL with the helper's own error. */
 cJSON *helper_ask(const char *program, const char *action, const cJSON *request, GError **err);
+/* The same from one struct to another. The helper is as quiet as ckx is, and asks if ckx may. */
+void *helper_call(const char *program, const char *action, const StructType *request_type,
+                  const void *request, const StructType *answer_type, GError **err);
 
-typedef bool HelperService(const char *action, const cJSON *request, cJSON *result, GError **err);
+/* Returns the answer, or NULL on failure. */
+typedef cJSON *HelperService(const char *action, const cJSON *request, GError **err);
 
 /* All of a helper's main(). */
 int helper_serve(int argc, char **argv, HelperService *service);

@@ -12,6 +12,9 @@
 #define SPELLING_MARK '\xff'
 #define EXACT_DIGITS 15
 #define FEW_MEMBERS 24
+#define NOT_UTF8                                                                                   \
+    "the text is not UTF-8; save it as UTF-8 (`ckx check --repair` converts an entry's "           \
+    "UTF-16 files)"
 
 typedef struct {
     const char *text, *end, *origin;
@@ -89,7 +92,7 @@ static const char *scan_string(Scan *scan, const char *start, const char **cause
             return p + 1;
         if (c >= 0x80) {
             if (g_utf8_get_char_validated(p, scan->end - p) >= (gunichar)-2) {
-                *cause = "the text is not UTF-8";
+                *cause = NOT_UTF8;
                 return p;
             }
             p = g_utf8_next_char(p);
@@ -176,7 +179,10 @@ static bool scan_text(Scan *scan, GError **err)
             cause = "JSON has no comments";
         else if (first == '\'' || first == '\xe2')
             cause = "strings need straight double quotes";
-        else if (first & 0x80 || first == 0)
+        else if (first == 0 ||
+                 (first & 0x80 && g_utf8_get_char_validated(p, scan->end - p) >= (gunichar)-2))
+            cause = NOT_UTF8;
+        else if (first & 0x80)
             cause = "unexpected character outside a string";
         else
             p++;
@@ -242,11 +248,11 @@ static void finish(cJSON *node, const char *origin)
 
 cJSON *json_parse(const char *text, size_t length, const char *origin, GError **err)
 {
-    g_autofree char *converted = NULL;
+    size_t mark = strlen(TEXT_BYTE_ORDER_MARK);
 
-    if (!text_decode(&text, &length, &converted, err)) {
-        g_prefix_error(err, "%s: ", origin);
-        return NULL;
+    if (length >= mark && memcmp(text, TEXT_BYTE_ORDER_MARK, mark) == 0) {
+        text += mark;
+        length -= mark;
     }
 
     Scan scan = {.text = text, .end = text + length, .copied = text, .origin = origin};

@@ -58,27 +58,34 @@ bool text_to_number(const char *text, double *value)
     return end != text && !*end && isfinite(*value);
 }
 
-bool text_decode(const char **text, size_t *length, char **converted, GError **err)
+char *text_decode(const char *bytes, size_t *length, const char *encoding, GError **err)
 {
-    const char *bytes = *text, *encoding = NULL;
+    const char *name = encoding ? encoding : "UTF-8", *end = NULL;
+    g_autoptr(GError) fault = NULL;
+    gsize used = 0, written = 0;
+    g_autofree char *text =
+        g_convert(bytes, (gssize)*length, "UTF-8", name, &used, &written, &fault);
 
-    if (*length >= 2 && (memcmp(bytes, "\xff\xfe", 2) == 0 || (bytes[0] && !bytes[1])))
-        encoding = "UTF-16LE";
-    else if (*length >= 2 && (memcmp(bytes, "\xfe\xff", 2) == 0 || (!bytes[0] && bytes[1])))
-        encoding = "UTF-16BE";
-    if (encoding) {
-        gsize written;
-        *converted = g_convert(bytes, (gssize)*length, "UTF-8", encoding, NULL, &written, NULL);
-        if (!*converted)
-            return fail(err, "it starts like UTF-16 text but is not; save it as UTF-8");
-        *text = *converted;
-        *length = written;
+    if (g_error_matches(fault, G_CONVERT_ERROR, G_CONVERT_ERROR_NO_CONVERSION)) {
+        error_set(err, CKX_USAGE, "there is no encoding \"%s\"; `iconv -l` lists them", name);
+        return NULL;
     }
-    if (*length >= 3 && memcmp(*text, "\xef\xbb\xbf", 3) == 0) {
-        *text += 3;
-        *length -= 3;
+    /* What precedes a bad byte tells its line. */
+    if (!text)
+        text = g_convert(bytes, (gssize)used, "UTF-8", name, NULL, &written, NULL);
+    if (!text || !g_utf8_validate_len(text, written, &end) || fault || used < *length) {
+        long line = 1;
+        for (const char *p = text; p != end; p++)
+            line += *p == '\n' || (*p == '\r' && p[1] != '\n');
+        error_set(err, CKX_FAILED, "line %ld is not %s text", line, name);
+        return NULL;
     }
-    return true;
+
+    size_t mark = text_after(text, TEXT_BYTE_ORDER_MARK) ? strlen(TEXT_BYTE_ORDER_MARK) : 0;
+    *length = written - mark;
+    if (mark)
+        memmove(text, text + mark, *length + 1);
+    return g_steal_pointer(&text);
 }
 
 char *text_printable(const char *text, bool keep_lines)
@@ -180,4 +187,25 @@ int cpu_list_count(const char *list)
 const char *text_plural(long count)
 {
     return count == 1 ? "" : "s";
+}
+
+void texts_add_unique(GPtrArray **texts, const char *text)
+{
+    if (!*texts)
+        *texts = g_ptr_array_new();
+    if (!g_ptr_array_find_with_equal_func(*texts, text, g_str_equal, NULL))
+        g_ptr_array_add(*texts, g_strdup(text));
+}
+
+char *texts_briefly(const GPtrArray *texts)
+{
+    enum { MOST_LISTED = 10 };
+    GString *list = g_string_new(NULL);
+    guint count = texts ? texts->len : 0;
+
+    for (guint i = 0; i < MIN(count, MOST_LISTED); i++)
+        g_string_append_printf(list, "%s%s", i ? ", " : "", (char *)texts->pdata[i]);
+    if (count > MOST_LISTED)
+        g_string_append_printf(list, ", and %u more", count - MOST_LISTED);
+    return g_string_free(list, false);
 }

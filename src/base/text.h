@@ -1,9 +1,12 @@
+/* Strings, and lists of them. */
 #pragma once
 
 #include "base/error.h"
 
 /* How a NUL character is held inside a C string. */
 #define TEXT_NUL "\xc0\x80"
+
+#define TEXT_BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define AS_WORDS(vector) ((const char *const *)(vector))
@@ -20,8 +23,11 @@ GStrv text_split(const char *text, const char *separators);
 /* Splits at commas, of which \, is none. Empty pieces are kept. */
 GStrv text_split_list(const char *text);
 bool text_to_number(const char *text, double *value);
-/* Skips a byte-order mark and converts UTF-16, in which case *converted owns the new text. */
-bool text_decode(const char **text, size_t *length, char **converted, GError **err);
+/*
+ * Bytes in an encoding that iconv knows, by default UTF-8, as UTF-8 with no byte-order mark. The
+ * error gives the line that is not text in that encoding.
+ */
+char *text_decode(const char *bytes, size_t *length, const char *encoding, GError **err);
 /* Valid UTF-8 with no control characters, so that data cannot drive a terminal. */
 char *text_printable(const char *text, bool keep_lines);
 int text_width(const char *text);
@@ -33,3 +39,8 @@ char *text_suggestion(const char *word, const char *prefix, const char *const *c
 /* How many CPUs a list such as "0,2-3" has. */
 int cpu_list_count(const char *list);
 const char *text_plural(long count);
+
+/* Adds a copy to a list, which is made if it is NULL, unless it has that text. */
+void texts_add_unique(GPtrArray **texts, const char *text);
+/* For a message: "a, b, c, and 7 more". The list may be NULL. */
+char *texts_briefly(const GPtrArray *texts);

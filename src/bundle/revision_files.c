@@ -181,7 +181,7 @@ static void note_commit(Bundle *bundle, const Entry *program)
 
     const char *inside = text_after(dir, top);
     json_set_text(request, "project", top);
-    json_set_text(request, "entry", program && *inside ? inside + 1 : NULL);
+    json_set_text(request, "folder", program && *inside ? inside + 1 : NULL);
 
     bundle->git = helper_ask(GIT_HELPER, "describe", request, &failure);
     if (failure)

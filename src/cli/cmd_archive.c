@@ -1,54 +1,64 @@
-/* zip, unzip and add repo: --zip. The work is done by ckx-archive: see archive/request.h. */
+#include "cli/cmd_archive.h"
+
 #include <string.h>
 
-#include "base/helper.h"
 #include "base/listing.h"
 #include "base/notice.h"
 #include "base/shell.h"
 #include "base/text.h"
 #include "cli/command.h"
-#include "cli/given_secrets.h"
 #include "cli/options.h"
 #include "replay/replay.h"
+#include "store/archive_protocol.h"
 #include "store/lookup.h"
 #include "target/dispatch.h"
 
 #define DEFAULT_ARCHIVE "ckr.zip"
 #define ENTRIES_LISTED 20
 
-/* The request is the command's options with whatever has been added to them. */
-static bool ask_helper(Invocation *call, const char *action, GError **err)
+static void say_list(Invocation *call, const char *heading, const GPtrArray *items)
 {
-    cJSON *answer = helper_ask("ckx-archive", action, call->options, err);
+    int listed = 0;
 
-    if (answer)
-        take_result(call, answer);
-    return answer != NULL;
-}
-
-static void say_entries(Invocation *call, const char *verb, const char *where, const char *place)
-{
-    const cJSON *entries = json_get(call->result, "entries");
-    int count = json_length(entries), listed = 0;
-    g_autofree char *size =
-        g_format_size_full((guint64)json_number(call->result, "bytes"), G_FORMAT_SIZE_IEC_UNITS);
-
-    say(call, "%s %d %s (%s unpacked) %s%s", verb, count, count == 1 ? "entry" : "entries", size,
-        where, place);
-    JSON_EACH (entry, entries) {
+    if (heading && list_length(items))
+        say(call, "%s", heading);
+    LIST_EACH (const char, item, items) {
         if (listed++ < ENTRIES_LISTED)
-            say(call, "  %s", entry->valuestring);
+            say(call, "  %s", item);
     }
-    if (count > ENTRIES_LISTED)
-        say(call, "  and %d more", count - ENTRIES_LISTED);
+    if (listed > ENTRIES_LISTED)
+        say(call, "  and %d more", listed - ENTRIES_LISTED);
 }
 
-static bool set_archive(Invocation *call, const char *path, GError **err)
+static void say_entries(Invocation *call, const char *verb, const GPtrArray *entries, gint64 bytes,
+                        const char *where, const char *place)
 {
-    if (text_is_empty(path) || !g_utf8_validate(path, -1, NULL))
-        return fail_usage(err, "the archive needs a file name, in UTF-8");
-    json_set_text(call->options, "archive", path);
-    return true;
+    guint count = list_length(entries);
+    g_autofree char *size = g_format_size_full(bytes, G_FORMAT_SIZE_IEC_UNITS);
+
+    say(call, "%s %u %s (%s unpacked) %s%s", verb, count, count == 1 ? "entry" : "entries", size,
+        where, place);
+    say_list(call, NULL, entries);
+}
+
+static ArchiveRequest *new_request(const Invocation *call, const char *archive, GError **err)
+{
+    if (text_is_empty(archive) || !g_utf8_validate(archive, -1, NULL)) {
+        error_set(err, CKX_USAGE, "the archive needs a file name, in UTF-8");
+        return NULL;
+    }
+
+    ArchiveRequest *request = archive_request_read(call->options);
+    request->archive = archive;
+    return request;
+}
+
+void warn_of_secrets_in(const GPtrArray *files)
+{
+    g_autofree char *list = texts_briefly(files);
+
+    if (*list)
+        warn("these files of yours seem to hold a secret, and ckx never changes them: %s", list);
 }
 
 static void warn_of_lacking(const char *cid, const cJSON *files, bool large)
@@ -71,103 +81,71 @@ static void warn_of_lacking(const char *cid, const cJSON *files, bool large)
              cid, list);
 }
 
-static void note_what_is_lacking(Invocation *call)
+/* What a record withheld joins the files that were left out, for the terminal. */
+static void note_what_is_lacking(Invocation *call, ZipResult *zip)
 {
     cJSON *all = json_object_in(call->result, "lacking");
 
-    JSON_EACH (cid, json_get(call->result, "entries")) {
-        g_autoptr(Entry) entry =
-            strstr(cid->valuestring, ":experiment:")
-                ? store_find_in(call->store, "experiment", cid->valuestring, NULL)
-                : NULL;
+    LIST_EACH (const char, cid, zip->entries) {
+        g_autoptr(Entry) entry = strstr(cid, ":experiment:")
+                                     ? store_find_in(call->store, "experiment", cid, NULL)
+                                     : NULL;
         g_autoptr(cJSON) files = entry ? replay_lacking_files(entry) : NULL;
-        g_autofree char *quoted = entry ? shell_quote(cid->valuestring) : NULL;
+        g_autofree char *quoted = entry ? shell_quote(cid) : NULL;
         if (entry && dispatch_is_awaited(entry))
-            warn("%s lacks the runs that its targets have yet to make; see `ckx status %s`",
-                 cid->valuestring, quoted);
-        warn_of_lacking(cid->valuestring, files, false);
-        warn_of_lacking(cid->valuestring, files, true);
-        if (json_first(files))
-            json_set_new(all, cid->valuestring, g_steal_pointer(&files));
-    }
-}
-
-static void say_list(Invocation *call, const char *heading, const cJSON *items)
-{
-    int listed = 0;
-
-    if (json_first(items))
-        say(call, "%s", heading);
-    JSON_EACH (item, items) {
-        if (listed++ < ENTRIES_LISTED)
-            say(call, "  %s", item->valuestring);
-    }
-    if (listed > ENTRIES_LISTED)
-        say(call, "  and %d more", listed - ENTRIES_LISTED);
-}
-
-static void say_contents(Invocation *call)
-{
-    static const char *const kinds[][3] = {
-        {"recordings", "recording", "recordings"},
-        {"traces", "trace", "traces"},
-        {"kept", "recorded source, input or output", "recorded sources, inputs and outputs"},
-        {"own", "file of your own", "files of your own"},
-    };
-    g_autoptr(cJSON) parts = cJSON_CreateArray();
-
-    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
-        int count = json_int(json_get(call->result, "contents"), kinds[i][0], 0);
-        if (count)
-            json_push_format(parts, "%d %s", count, kinds[i][count == 1 ? 1 : 2]);
-    }
-
-    g_autofree char *list = json_join(parts, "; ");
-    say(call, "Inside: %d files%s%s.", json_int(call->result, "files", 0), *list ? ", with " : "",
-        list);
-}
-
-static void say_left_out(Invocation *call)
-{
-    g_autoptr(cJSON) files = json_copy(json_get(call->result, "left_out"));
-
-    JSON_EACH (entry, json_get(call->result, "lacking")) {
-        JSON_EACH (file, entry) {
+            warn("%s lacks the runs that its targets have yet to make; see `ckx status %s`", cid,
+                 quoted);
+        warn_of_lacking(cid, files, false);
+        warn_of_lacking(cid, files, true);
+        JSON_EACH (file, files) {
             if (json_yes(file, "withheld"))
-                json_push_format(files, "%s: %s", entry->string, file->string);
+                list_add(&zip->left_out, g_strdup_printf("%s: %s", cid, file->string));
         }
+        if (json_first(files))
+            json_set_new(all, cid, g_steal_pointer(&files));
     }
-    say_list(call, "Left out, as private or untracked:", files);
-    say_list(call, "These look private, and are inside:", json_get(call->result, "private"));
 }
 
-static void say_secrets(Invocation *call)
+static void add_count(GString *line, int count, const char *one, const char *several)
 {
-    int cleaned = json_int(call->result, "secrets_removed_from", 0);
+    if (count)
+        g_string_append_printf(line, "%s%d %s", line->len ? "; " : ", with ", count,
+                               count == 1 ? one : several);
+}
 
-    if (cleaned)
+static void say_contents(Invocation *call, const ZipResult *zip)
+{
+    g_autoptr(GString) kinds = g_string_new(NULL);
+
+    add_count(kinds, zip->contents.recordings, "recording", "recordings");
+    add_count(kinds, zip->contents.traces, "trace", "traces");
+    add_count(kinds, zip->contents.kept, "recorded source, input or output",
+              "recorded sources, inputs and outputs");
+    add_count(kinds, zip->contents.own, "file of your own", "files of your own");
+    say(call, "Inside: %d files%s.", zip->files, kinds->str);
+    say_list(call, "Left out, as private or untracked:", zip->left_out);
+    say_list(call, "These look private, and are inside:", zip->private);
+    if (zip->secrets_removed_from)
         say(call,
             "Secrets are replaced by placeholders in %d file%s; the entries here still have them.",
-            cleaned, text_plural(cleaned));
-    warn_of_secrets_in_sources(call->result);
+            zip->secrets_removed_from, text_plural(zip->secrets_removed_from));
+    warn_of_secrets_in(zip->with_secrets);
 }
 
-static void say_anonymity(Invocation *call)
+static void say_anonymity(Invocation *call, const ZipResult *zip)
 {
-    const cJSON *account = call->result;
-    int sources = json_int(account, "sources_changed", 0);
-    int compressed = json_int(account, "compressed", 0);
-    bool everywhere = json_yes(call->options, "anonymous");
+    int sources = zip->sources_changed, compressed = zip->compressed;
+    bool everywhere = zip->anonymous == ANONYMOUS_EVERYWHERE;
 
-    if (text_equal(json_text(account, "anonymous"), "no")) {
+    if (zip->anonymous == ANONYMOUS_NOWHERE) {
         say(call, "Host names, user names and home paths are kept.");
         return;
     }
     say(call, "Host names, user names and home paths are replaced%s.",
         everywhere ? "" : " in what ckx wrote");
-    say_list(call, "So these entries have new names:", json_get(account, "renamed"));
+    say_list(call, "So these entries have new names:", zip->renamed);
     say_list(call, "These sources and inputs still hold such a name; --anonymous rewrites them:",
-             json_get(account, "unchanged"));
+             zip->unchanged);
     if (sources)
         warn("names or home paths were replaced in %d source or input file%s; replay the archive "
              "to see that it still works",
@@ -184,28 +162,39 @@ static void say_anonymity(Invocation *call)
 static bool cmd_zip(Invocation *call, GError **err)
 {
     const char *archive = json_text_or(call->options, "archive_name", DEFAULT_ARCHIVE);
+    g_autoptr(ArchiveRequest) request = new_request(call, archive, err);
 
-    for (guint i = 0; i < call->operands->len; i++)
-        json_push_text(json_list_in(call->options, "cids"), call->operands->pdata[i]);
-    dispatch_gather_home(call->store);
-    if (!set_archive(call, archive, err) || !ask_helper(call, "zip", err))
+    if (!request)
         return false;
-    note_what_is_lacking(call);
-    say_entries(call, "Zipped", "into ", archive);
-    say_contents(call);
-    say_left_out(call);
-    say_secrets(call);
-    say_anonymity(call);
+    LIST_EACH (const char, operand, call->operands)
+        list_add(&request->cids, g_strdup(operand));
+    dispatch_gather_home(call->store);
+
+    g_autoptr(ZipResult) zip = archive_ask_zip(request, err);
+    if (!zip)
+        return false;
+    take_result(call, zip_result_json(zip));
+    note_what_is_lacking(call, zip);
+    say_entries(call, "Zipped", zip->entries, zip->bytes, "into ", archive);
+    say_contents(call, zip);
+    say_anonymity(call, zip);
     return true;
 }
 
 static bool import(Invocation *call, const char *action, const char *repo, const char *archive,
                    GError **err)
 {
-    json_set_text(call->options, "repo", repo);
-    if (!set_archive(call, archive, err) || !ask_helper(call, action, err))
+    g_autoptr(ArchiveRequest) request = new_request(call, archive, err);
+
+    if (!request)
         return false;
-    say_entries(call, "Imported", "into repo:", json_text(call->result, "repo_uoa"));
+    request->repo = repo;
+
+    g_autoptr(UnzipResult) unzip = archive_ask_unzip(action, request, err);
+    if (!unzip)
+        return false;
+    take_result(call, unzip_result_json(unzip));
+    say_entries(call, "Imported", unzip->entries, unzip->bytes, "into repo:", unzip->repo);
     return true;
 }
 

@@ -1,39 +1,40 @@
 /* pull, status, commit, push and add repo: --url. The work is done by ckx-git. */
 #include <string.h>
 
-#include "base/helper.h"
 #include "base/listing.h"
 #include "base/notice.h"
 #include "base/shell.h"
 #include "base/text.h"
+#include "cli/cmd_archive.h"
 #include "cli/cmd_targets.h"
 #include "cli/given_secrets.h"
 #include "cli/targets.h"
 #include "record/origin.h"
+#include "store/git_protocol.h"
 #include "store/git_tree.h"
 #include "target/dispatch.h"
 
 #define ITEMS_LISTED 20
 
-typedef void Teller(Invocation *call, const cJSON *answer);
+typedef void Teller(Invocation *call, const RepoState *state);
 
-static void say_items(Invocation *call, const cJSON *items)
+static void say_items(Invocation *call, const GPtrArray *changes)
 {
     int listed = 0;
 
-    JSON_EACH (item, items) {
+    LIST_EACH (const Change, change, changes) {
         if (listed++ < ITEMS_LISTED)
-            say(call, "  %-8s %s", json_text(item, "state"), json_text(item, "name"));
+            say(call, "  %-8s %s", change_state_names[change->state], change->name);
     }
     if (listed > ITEMS_LISTED)
         say(call, "  and %d more", listed - ITEMS_LISTED);
 }
 
-static void say_left_out(Invocation *call, const cJSON *answer)
+static void say_left_out(Invocation *call, const RepoState *state)
 {
     int listed = 0;
 
-    JSON_EACH (item, json_get(answer, "left_out")) {
+    JSON_EACH (item, state->left_out) {
         if (listed++ < ITEMS_LISTED)
             say(call, "  left out %s %s", item->string, item->valuestring);
     }
@@ -41,103 +42,104 @@ static void say_left_out(Invocation *call, const cJSON *answer)
         say(call, "  and %d more left out", listed - ITEMS_LISTED);
 }
 
-static void tell_clone(Invocation *call, const cJSON *answer)
+static void tell_clone(Invocation *call, const RepoState *state)
 {
-    say(call, "Cloned %s as repo:%s", json_text(answer, "url"), json_text(answer, "repo_uoa"));
-    say(call, "  %s", json_text(answer, "path"));
-    say_items(call, json_get(answer, "pulled"));
+    say(call, "Cloned %s as repo:%s", state->url, state->repo);
+    say(call, "  %s", state->path);
+    say_items(call, state->pulled);
 }
 
-static void tell_status(Invocation *call, const cJSON *answer)
+static void tell_status(Invocation *call, const RepoState *state)
 {
-    const char *url = json_text(answer, "url");
-    int ahead = json_int(answer, "ahead", 0), behind = json_int(answer, "behind", 0);
+    const char *url = state->url;
+    int ahead = state->ahead, behind = state->behind;
 
-    say(call, "repo:%s is on %s, %s%s", json_text(answer, "repo_uoa"), json_text(answer, "branch"),
+    say(call, "repo:%s is on %s, %s%s", state->repo, state->branch,
         url ? "and follows " : "with no remote", url ? url : "");
     if (url)
         say(call, "%d commit%s to push, %d to pull%s", ahead, text_plural(ahead), behind,
             json_yes(call->options, "fetch") ? "" : " when last fetched");
-    say(call, json_first(json_get(answer, "changes")) ? "To commit:" : "Nothing to commit");
-    say_items(call, json_get(answer, "changes"));
-    say_left_out(call, answer);
+    say(call, list_length(state->changes) ? "To commit:" : "Nothing to commit");
+    say_items(call, state->changes);
+    say_left_out(call, state);
 }
 
-static void say_cleaned(Invocation *call, const cJSON *answer)
+static void say_cleaned(Invocation *call, const RepoState *state)
 {
-    g_autofree char *entries = list_briefly(json_get(answer, "cleaned"));
+    g_autofree char *entries = texts_briefly(state->cleaned);
 
     if (*entries) {
         say(call, "Took secrets or private files out of %s.", entries);
-        say(call, "The files as they were are in %s", json_text(answer, "originals"));
+        say(call, "The files as they were are in %s", state->originals);
     }
-    warn_of_secrets_in_sources(answer);
+    warn_of_secrets_in(state->with_secrets);
 }
 
-static void tell_commit(Invocation *call, const cJSON *answer)
+static void tell_commit(Invocation *call, const RepoState *state)
 {
-    const char *name = json_text(answer, "repo_uoa");
+    const char *name = state->repo;
     g_autofree char *quoted = shell_quote(name);
 
-    if (json_yes(answer, "committed"))
-        say(call, "Committed %.10s in repo:%s", json_text(answer, "commit"), name);
+    if (state->committed == MAYBE_YES)
+        say(call, "Committed %.10s in repo:%s", state->commit, name);
     else
         say(call, "Nothing to commit in repo:%s", name);
-    say_items(call, json_get(answer, "changes"));
-    say_left_out(call, answer);
-    say_cleaned(call, answer);
-    if (json_int(answer, "ahead", 0))
-        say(call, "Share it with: ckx push repo:%s%s", quoted,
-            json_get(answer, "url") ? "" : " --url=URL");
+    say_items(call, state->changes);
+    say_left_out(call, state);
+    say_cleaned(call, state);
+    if (state->ahead)
+        say(call, "Share it with: ckx push repo:%s%s", quoted, state->url ? "" : " --url=URL");
 }
 
-static void tell_pull(Invocation *call, const cJSON *answer)
+static void tell_pull(Invocation *call, const RepoState *state)
 {
-    const char *name = json_text(answer, "repo_uoa");
-    int rebased = json_int(answer, "rebased", 0);
+    const char *name = state->repo;
+    int rebased = state->rebased;
 
-    say(call,
-        json_first(json_get(answer, "pulled")) ? "Pulled into repo:%s" : "repo:%s is up to date",
-        name);
-    say_items(call, json_get(answer, "pulled"));
+    say(call, list_length(state->pulled) ? "Pulled into repo:%s" : "repo:%s is up to date", name);
+    say_items(call, state->pulled);
     if (rebased)
         say(call, "Rebased %d unpushed commit%s", rebased, text_plural(rebased));
-    if (json_yes(answer, "trust_withdrawn"))
+    if (state->trust_withdrawn)
         say(call, "Running anything from it needs your consent again; --trust here gives that.");
 }
 
-static void tell_push(Invocation *call, const cJSON *answer)
+static void tell_push(Invocation *call, const RepoState *state)
 {
-    const char *name = json_text(answer, "repo_uoa");
+    const char *name = state->repo;
     g_autofree char *quoted = shell_quote(name);
-    int pushed = json_int(answer, "pushed", 0);
+    int pushed = state->pushed;
 
-    if (json_first(json_get(answer, "pulled")))
-        tell_pull(call, answer);
+    if (list_length(state->pulled))
+        tell_pull(call, state);
     if (pushed)
         say(call, "Pushed %d commit%s of repo:%s to %s", pushed, text_plural(pushed), name,
-            json_text(answer, "url"));
+            state->url);
     else
         say(call, "Nothing to push from repo:%s", name);
-    if (json_first(json_get(answer, "changes")))
+    if (list_length(state->changes))
         say(call, "These are not pushed until you run `ckx commit repo:%s`:", quoted);
-    say_items(call, json_get(answer, "changes"));
+    say_items(call, state->changes);
 }
 
+/* Returns what --out=json prints for the repo. */
 static cJSON *act(Invocation *call, const char *action, const char *repo, Teller *tell,
                   GError **err)
 {
-    json_set_text(call->options, "repo", repo);
+    if (!conceal_labels(call, err))
+        return NULL;
 
-    cJSON *answer =
-        conceal_labels(call, err) ? helper_ask(GIT_HELPER, action, call->options, err) : NULL;
-    if (answer)
-        tell(call, answer);
-    if (answer && json_yes(call->options, "trust")) {
+    g_autoptr(RepoRequest) request = repo_request_read(call->options);
+    request->repo = repo;
+
+    g_autoptr(RepoState) state = git_ask_repo(action, request, err);
+    if (state)
+        tell(call, state);
+    if (state && request->trust) {
         g_autoptr(Store) now = store_open();
         origin_accept_repo(now, repo);
     }
-    return answer;
+    return repo_state_json(state);
 }
 
 static bool act_on_one(Invocation *call, const char *action, const char *repo, Teller *tell,

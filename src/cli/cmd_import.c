@@ -72,7 +72,8 @@ static bool import_files(Invocation *call, const char *const *paths, GError **er
         return false;
 
     g_autoptr(cJSON) options = question_options(call);
-    g_autoptr(Table) table = import_read(paths, call->options, err);
+    g_autoptr(ImportOptions) reading = import_options_read(call->options);
+    g_autoptr(Table) table = import_read(paths, reading, err);
     if (table)
         conceal_imported(table, options);
 
@@ -224,6 +225,8 @@ static const OptionGroup import_options = {
         {"ignore", OPT_WORDS, "COLUMN,...", "Leave these columns out."},
         {"missing", OPT_WORDS, "WORD,...", "These cells mean no value, as empty ones and NA do."},
         {"ok", OPT_WORDS, "WORD,...", "In a status column, these mean success and no others do."},
+        {"encoding", OPT_TEXT, "NAME",
+         "For files that are not UTF-8, such as UTF-16 or WINDOWS-1252."},
         {"decimal", OPT_TEXT, "point|comma", "The decimal mark, where the numbers do not show it."},
         {"delimiter", OPT_TEXT, "CHARACTER", "What separates cells; also tab or space."},
         {"where", OPT_LIST, "CONDITION", "Store every row, but judge only these, as show does."},

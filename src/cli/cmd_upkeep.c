@@ -4,51 +4,52 @@
 #include "upkeep/check.h"
 #include "upkeep/gc.h"
 
-typedef struct {
-    int damaged, repairable, untidy, repaired;
-    const char *repair_error; /* the first */
-} Tally;
-
-static Tally say_findings(Invocation *call)
+static void say_audit(Invocation *call, const Audit *audit, bool repair)
 {
-    Tally tally = {0};
+    int repairable = audit_count(audit, FAULT_REPAIRABLE), repaired = 0;
+    int mendable = repairable + audit_count(audit, FAULT_UNTIDY);
 
-    JSON_EACH (finding, json_get(call->result, "findings")) {
-        const char *kind = json_yes(finding, "repaired") ? "repaired" : json_text(finding, "kind");
-        say(call, "%s: %s: %s", kind, json_text(finding, "path"), json_text(finding, "problem"));
-        tally.damaged += text_equal(kind, "damaged");
-        tally.repairable += text_equal(kind, "repairable");
-        tally.untidy += text_equal(kind, "untidy");
-        tally.repaired += text_equal(kind, "repaired");
-        if (!tally.repair_error)
-            tally.repair_error = json_text(finding, "repair_error");
+    LIST_EACH (const Fault, fault, audit->faults) {
+        say(call, "%s: %s: %s", fault->repaired ? "repaired" : fault_kind_names[fault->kind],
+            fault->path, fault->problem);
+        repaired += fault->repaired;
     }
-    return tally;
+    say(call, "Checked %d %s, %d recording%s and %d checksum%s%s", audit->entries,
+        audit->entries == 1 ? "entry" : "entries", audit->recordings,
+        text_plural(audit->recordings), audit->checksums, text_plural(audit->checksums),
+        audit_count(audit, FAULT_DAMAGED) || repairable ? "." : ": all is sound.");
+    if (audit->unsealed)
+        say(call, "No checksums were kept for %d recording%s, so only the form could be checked.",
+            audit->unsealed, text_plural(audit->unsealed));
+    if (repaired)
+        say(call, "Repaired %d file%s.", repaired, text_plural(repaired));
+    if (mendable && !repair)
+        say(call, "Add --repair to put right the %d that %s repairable or untidy.", mendable,
+            mendable == 1 ? "is" : "are");
 }
 
-static void say_totals(Invocation *call, Tally tally)
+static bool check_sound(const Audit *audit, GError **err)
 {
-    int entries = json_int(call->result, "entries", 0),
-        recordings = json_int(call->result, "recordings", 0),
-        checksums = json_int(call->result, "checksums", 0),
-        unsealed = json_int(call->result, "recordings_without_checksums", 0);
+    int damaged = audit_count(audit, FAULT_DAMAGED),
+        repairable = audit_count(audit, FAULT_REPAIRABLE);
 
-    say(call, "Checked %d %s, %d recording%s and %d checksum%s%s", entries,
-        entries == 1 ? "entry" : "entries", recordings, text_plural(recordings), checksums,
-        text_plural(checksums), tally.damaged || tally.repairable ? "." : ": all is sound.");
-    if (unsealed)
-        say(call, "No checksums were kept for %d recording%s, so only the form could be checked.",
-            unsealed, text_plural(unsealed));
-    if (tally.repaired)
-        say(call, "Repaired %d file%s.", tally.repaired, text_plural(tally.repaired));
-    if ((tally.repairable || tally.untidy) && !json_yes(call->options, "repair"))
-        say(call, "Add --repair to put right the %d that %s repairable or untidy.",
-            tally.repairable + tally.untidy, tally.repairable + tally.untidy == 1 ? "is" : "are");
+    LIST_EACH (const Fault, fault, audit->faults) {
+        if (fault->repair_error)
+            return fail(err, "a repair failed: %s", fault->repair_error);
+    }
+    if (damaged)
+        return fail(err,
+                    "%d file%s damaged; only a copy, as from git or an archive, can restore %s",
+                    damaged, damaged == 1 ? " is" : "s are", damaged == 1 ? "it" : "them");
+    return !repairable ||
+           fail(err, "%d file%s repair", repairable, repairable == 1 ? " needs" : "s need");
 }
 
 static bool cmd_check(Invocation *call, GError **err)
 {
     g_autoptr(GPtrArray) cids = g_ptr_array_new_with_free_func((GDestroyNotify)cid_free);
+    g_autoptr(Audit) audit = audit_new();
+    bool repair = json_yes(call->options, "repair");
 
     for (guint i = 0; i < call->operands->len; i++) {
         Cid *cid = operand_cid(call, i, err);
@@ -56,61 +57,52 @@ static bool cmd_check(Invocation *call, GError **err)
             return false;
         g_ptr_array_add(cids, cid);
     }
-    if (!check_store(call->store, cids, json_yes(call->options, "repair"), call->result, err))
-        return false;
 
-    Tally tally = say_findings(call);
-    say_totals(call, tally);
-    if (tally.repair_error)
-        return fail(err, "a repair failed: %s", tally.repair_error);
-    if (tally.damaged)
-        return fail(err,
-                    "%d file%s damaged; only a copy, as from git or an archive, can restore %s",
-                    tally.damaged, tally.damaged == 1 ? " is" : "s are",
-                    tally.damaged == 1 ? "it" : "them");
-    return !tally.repairable || fail(err, "%d file%s repair", tally.repairable,
-                                     tally.repairable == 1 ? " needs" : "s need");
+    bool checked = check_store(call->store, cids, repair, audit, err);
+    take_result(call, audit_json(audit));
+    if (checked)
+        say_audit(call, audit, repair);
+    return checked && check_sound(audit, err);
 }
 
-static char *size_of(const cJSON *item)
+static void say_kinds(Invocation *call, const GPtrArray *freed)
 {
-    return g_format_size_full((guint64)json_number(item, "bytes"), G_FORMAT_SIZE_IEC_UNITS);
-}
+    g_autoptr(GHashTable) said = g_hash_table_new(g_str_hash, g_str_equal);
 
-static void say_kinds(Invocation *call)
-{
-    g_autoptr(cJSON) kinds = cJSON_CreateObject();
+    LIST_EACH (const Freed, first, freed) {
+        Freed all = {.kind = first->kind};
+        int count = 0;
+        if (!g_hash_table_add(said, (void *)all.kind))
+            continue;
+        LIST_EACH (const Freed, item, freed) {
+            count += text_equal(item->kind, all.kind);
+            all.bytes += text_equal(item->kind, all.kind) ? item->bytes : 0;
+        }
 
-    JSON_EACH (item, json_get(call->result, "freed")) {
-        cJSON *kind = json_object_in(kinds, json_text(item, "kind"));
-        double before = json_get(kind, "bytes") ? json_number(kind, "bytes") : 0;
-        json_set_number(kind, "count", json_int(kind, "count", 0) + 1);
-        json_set_number(kind, "bytes", before + json_number(item, "bytes"));
-    }
-    JSON_EACH (kind, kinds) {
-        g_autofree char *size = size_of(kind);
-        int count = json_int(kind, "count", 0);
-        say(call, "  %d %s%s, %s", count, kind->string, text_plural(count), size);
+        g_autofree char *size = g_format_size_full(all.bytes, G_FORMAT_SIZE_IEC_UNITS);
+        say(call, "  %d %s%s, %s", count, all.kind, text_plural(count), size);
     }
 }
 
 static bool cmd_gc(Invocation *call, GError **err)
 {
+    g_autoptr(GcResult) gc = gc_result_new();
     bool dry_run = json_yes(call->options, "dry_run");
-    bool done = gc_collect(call->store, dry_run, call->result, err);
-    int kept = json_length(json_get(call->result, "kept"));
-    g_autofree char *total = size_of(call->result);
+    bool done = gc_collect(call->store, dry_run, gc, err);
+    g_autofree char *total = g_format_size_full(gc->bytes, G_FORMAT_SIZE_IEC_UNITS);
 
-    JSON_EACH (item, dry_run ? json_get(call->result, "freed") : NULL)
-        say(call, "%s", json_text(item, "path"));
-    if (json_first(json_get(call->result, "freed")))
+    take_result(call, gc_result_json(gc));
+    LIST_EACH (const Freed, item, dry_run ? gc->freed : NULL)
+        say(call, "%s", item->path);
+    if (gc->freed->len)
         say(call, "%s %s:", dry_run ? "Would free" : "Freed", total);
     else if (done)
         say(call, "Nothing to free.");
-    say_kinds(call);
-    if (kept)
-        say(call, "Kept %d folder%s that `ckx resume` needs.", kept, text_plural(kept));
-    if (json_yes(call->result, "busy"))
+    say_kinds(call, gc->freed);
+    if (gc->kept->len)
+        say(call, "Kept %u folder%s that `ckx resume` needs.", gc->kept->len,
+            text_plural(gc->kept->len));
+    if (gc->busy)
         say(call, "Another ckx is running, so the caches were left alone.");
     return done;
 }
@@ -118,7 +110,8 @@ static bool cmd_gc(Invocation *call, GError **err)
 static const OptionGroup check_options = {
     "Repairing",
     OPTIONS({"repair", OPT_FLAG, NULL,
-             "Write alias files and CK's point files again, and remove leftovers."}),
+             "Write alias files and CK's point files again, convert UTF-16 descriptions to UTF-8, "
+             "and remove leftovers."}),
 };
 
 static const OptionGroup gc_options = {
@@ -130,9 +123,10 @@ const Command check_command = {
     .name = "check",
     .operands = "[repo:NAME | CID] ...",
     .summary = "Verify the structure and checksums of repos or entries",
-    .description = "Names each faulty file, and changes nothing without --repair. A repair only "
-                   "writes what can be derived, and never touches a journal or a description. With "
-                   "no name, it checks every repo but the built-in one.",
+    .description =
+        "Names each faulty file, and changes nothing without --repair. A repair only "
+        "writes what can be derived, and never changes what a journal or a description says. With "
+        "no name, it checks every repo but the built-in one.",
     .example = "ckx check\nckx check repo:local --repair",
     .most_operands = -1,
     .groups = GROUPS(&check_options),

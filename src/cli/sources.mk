@@ -3,6 +3,7 @@ ckx_SOURCES = \
 	src/cli/ck_options.c \
 	src/cli/ck_options.h \
 	src/cli/cmd_archive.c \
+	src/cli/cmd_archive.h \
 	src/cli/cmd_benchmark.c \
 	src/cli/cmd_benchmark.h \
 	src/cli/cmd_doctor.c \

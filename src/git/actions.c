@@ -6,70 +6,70 @@
 #include "git/cleaning.h"
 #include "git/commit.h"
 #include "git/incoming.h"
-#include "git/request.h"
 #include "git/transport.h"
+#include "git/worktree.h"
 #include "store/place.h"
 
 #define PUSH_ATTEMPTS 20
 
-static bool describe(const Clone *clone, cJSON *result, GError **err)
+static bool describe(const Clone *clone, RepoState *state, GError **err)
 {
     git_oid head = clone_head(clone), upstream = clone_upstream(clone);
     g_autoptr(GArray) ahead = clone_commits_beyond(clone, &head, &upstream, err);
     g_autoptr(GArray) behind = ahead ? clone_commits_beyond(clone, &upstream, &head, err) : NULL;
-    g_autofree char *url = clone_url(clone), *shown = url ? url_for_display(url) : NULL;
+    g_autofree char *url = clone_url(clone);
 
     if (!behind)
         return false;
-    json_set_text(result, "repo_uoa", clone->repo->name);
-    json_set_text(result, "path", clone->repo->path);
-    json_set_text(result, "url", shown);
-    json_set_text(result, "branch", clone->branch);
-    json_set_id(result, "commit", &head);
-    json_set_number(result, "ahead", ahead->len);
-    json_set_number(result, "behind", behind->len);
-    json_set_bool(result, "trusted", repo_is_trusted(clone->repo));
+    state->repo = g_strdup(clone->repo->name);
+    state->path = g_strdup(clone->repo->path);
+    state->url = url ? url_for_display(url) : NULL;
+    state->branch = g_strdup(clone->branch);
+    state->commit = id_text(&head);
+    state->ahead = (int)ahead->len;
+    state->behind = (int)behind->len;
+    state->trusted = repo_is_trusted(clone->repo);
     return true;
 }
 
-static Changes *describe_changes(const Clone *clone, cJSON *result, GError **err)
+static bool describe_with(const Clone *clone, Changes *changes, RepoState *state, GError **err)
 {
-    Changes *changes = changes_find(clone, err);
-
-    if (changes) {
-        json_set_copy(result, "changes", changes->summary);
-        json_set_copy(result, "left_out", changes->left_out);
-    }
-    return changes;
+    state->changes = g_steal_pointer(&changes->summary);
+    state->left_out = g_steal_pointer(&changes->left_out);
+    return describe(clone, state, err);
 }
 
-static Clone *open_requested(const Store *store, const cJSON *request, CloneAccess access,
+/* Whatever is to write first finishes a pull that was cut short. */
+static Clone *open_requested(const Store *store, const RepoRequest *request, CloneAccess access,
                              GError **err)
 {
-    const Repo *repo = store_repo(store, json_text(request, "repo"), err);
-    return repo ? clone_open(repo, access, err) : NULL;
+    const Repo *repo = store_repo(store, request->repo, err);
+    g_autoptr(Clone) clone = repo ? clone_open(repo, access, err) : NULL;
+
+    return clone && (access == CLONE_READ || worktree_recover(clone, err)) ? g_steal_pointer(&clone)
+                                                                           : NULL;
 }
 
-static bool fill_draft(const cJSON *request, const char *url, char *dir, cJSON *result,
+static bool fill_draft(const RepoRequest *request, const char *url, char *dir, RepoState *state,
                        GError **err)
 {
-    const Repo draft = {.name = (char *)json_text(request, "repo"), .path = dir};
-    g_autoptr(Clone) clone = transport_clone(url, json_text(request, "branch"), dir, err)
+    const Repo draft = {.name = (char *)request->repo, .path = dir};
+    g_autoptr(Clone) clone = transport_clone(url, request->branch, dir, err)
                                  ? clone_open(&draft, CLONE_WRITE, err)
                                  : NULL;
 
     if (!clone || !clone_follow(clone, err) ||
-        !incoming_check_out(clone, json_yes(request, "trust"), result, err))
+        !incoming_check_out(clone, request->trust, state, err))
         return false;
     transport_update_submodules(clone);
     return true;
 }
 
 /* The clone is made out of sight, so that a failure leaves nothing behind. */
-bool action_clone(Store *store, const cJSON *request, cJSON *result, GError **err)
+bool action_clone(Store *store, const RepoRequest *request, RepoState *state, GError **err)
 {
-    const char *name = json_text(request, "repo"), *given = json_text(request, "path");
-    g_autofree char *url = url_normal(json_text(request, "url"), err);
+    const char *name = request->repo, *given = request->path;
+    g_autofree char *url = url_normal(request->url, err);
     g_autofree char *path = given ? g_canonicalize_filename(given, NULL) : NULL;
     g_autofree char *parent = path ? g_path_get_dirname(path) : path_in_home("repos");
     g_autoptr(GPtrArray) present = path ? fs_list(path) : NULL;
@@ -87,14 +87,14 @@ bool action_clone(Store *store, const cJSON *request, cJSON *result, GError **er
 
     g_autoptr(Scratch) stage = scratch_new(parent, err);
     g_autofree char *draft = stage ? fs_join(stage, "clone") : NULL;
-    if (!stage || !fs_make_dirs(draft, err) || !fill_draft(request, url, draft, result, err))
+    if (!stage || !fs_make_dirs(draft, err) || !fill_draft(request, url, draft, state, err))
         return false;
 
-    bool trusted = json_yes(request, "trust") || !json_first(json_get(result, "pulled"));
+    bool trusted = request->trust || !state->pulled->len;
     const Repo *repo = path ? store_adopt_repo_at(store, name, stage, draft, path, trusted, err)
                             : store_adopt_repo(store, name, draft, trusted, err);
     g_autoptr(Clone) clone = repo ? clone_open(repo, CLONE_READ, err) : NULL;
-    return clone && describe(clone, result, err);
+    return clone && describe(clone, state, err);
 }
 
 /* A URL is kept only once it has answered, so that the corrected command works. */
@@ -122,9 +122,9 @@ static bool fetch(Clone *clone, const char *given, GError **err)
            clone_follow(clone, err);
 }
 
-bool action_status(Store *store, const cJSON *request, cJSON *result, GError **err)
+bool action_status(Store *store, const RepoRequest *request, RepoState *state, GError **err)
 {
-    bool fetches = json_yes(request, "fetch");
+    bool fetches = request->fetch;
     g_autoptr(Clone) clone =
         open_requested(store, request, fetches ? CLONE_WRITE : CLONE_READ, err);
     g_autofree char *url = clone ? clone_url(clone) : NULL;
@@ -132,75 +132,78 @@ bool action_status(Store *store, const cJSON *request, cJSON *result, GError **e
     if (!clone || (fetches && url && !fetch(clone, NULL, err)))
         return false;
 
-    g_autoptr(Changes) changes = describe_changes(clone, result, err);
-    return changes && describe(clone, result, err);
+    g_autoptr(Changes) changes = changes_find(clone, err);
+    return changes && describe_with(clone, changes, state, err);
 }
 
-bool action_commit(Store *store, const cJSON *request, cJSON *result, GError **err)
+bool action_commit(Store *store, const RepoRequest *request, RepoState *state, GError **err)
 {
     g_autoptr(Clone) clone = open_requested(store, request, CLONE_CREATE, err);
     /* So that no entry is taken while it is half moved, or without its alias files. */
     g_autoptr(RepoLocks) locks = clone ? repo_lock(clone->repo, err) : NULL;
-    g_autoptr(Changes) changes = locks ? describe_changes(clone, result, err) : NULL;
+    g_autoptr(Changes) changes = locks ? changes_find(clone, err) : NULL;
     git_oid commit;
 
-    if (!changes || !changes_clean(clone, changes, result, err))
+    if (!changes || !changes_clean(clone, changes, state, err))
         return false;
-    if (json_get(result, "cleaned")) {
+    if (state->cleaned) {
         changes_free(changes);
-        changes = describe_changes(clone, result, err);
+        changes = changes_find(clone, err);
     }
-    if (!changes || !changes_commit(clone, changes, json_text(request, "message"), &commit, err))
+    if (!changes || !changes_commit(clone, changes, request->message, &commit, err))
         return false;
-    json_set_bool(result, "committed", !git_oid_is_zero(&commit));
-    return describe(clone, result, err);
+    state->committed = git_oid_is_zero(&commit) ? MAYBE_NO : MAYBE_YES;
+    return describe_with(clone, changes, state, err);
 }
 
-static bool take(const Clone *clone, const cJSON *request, cJSON *result, GError **err)
+static bool take(const Clone *clone, const RepoRequest *request, RepoState *state, GError **err)
 {
-    bool consent = json_yes(request, "trust");
-    return incoming_take(clone, consent, result, err) && (!consent || repo_trust(clone->repo, err));
+    bool consent = request->trust;
+    return incoming_take(clone, consent, state, err) && (!consent || repo_trust(clone->repo, err));
 }
 
-bool action_pull(Store *store, const cJSON *request, cJSON *result, GError **err)
+bool action_pull(Store *store, const RepoRequest *request, RepoState *state, GError **err)
 {
-    const char *url = json_text(request, "url");
+    const char *url = request->url;
     g_autoptr(Clone) clone = open_requested(store, request, url ? CLONE_CREATE : CLONE_WRITE, err);
 
-    return clone && fetch(clone, url, err) && take(clone, request, result, err) &&
-           describe(clone, result, err);
+    return clone && fetch(clone, url, err) && take(clone, request, state, err) &&
+           describe(clone, state, err);
 }
 
 /* A push that fails is tried again only if somebody else's got there first. */
-static bool push(Clone *clone, const cJSON *request, cJSON *result, GError **err)
+static bool push(Clone *clone, const RepoRequest *request, RepoState *state, GError **err)
 {
     for (int attempt = 1;; attempt++) {
         g_autoptr(GError) refusal = NULL;
         git_oid before = clone_upstream(clone);
-        if (!take(clone, request, result, err) || !describe(clone, result, err))
+        if (!take(clone, request, state, err))
             return false;
-        json_set_copy(result, "pushed", json_get(result, "ahead"));
-        if (!json_int(result, "ahead", 0) || transport_push(clone, &refusal))
+
+        git_oid head = clone_head(clone);
+        g_autoptr(GArray) ahead = clone_commits_beyond(clone, &head, &before, err);
+        if (!ahead)
+            return false;
+        state->pushed = (int)ahead->len;
+        if (!ahead->len || transport_push(clone, &refusal))
             return true;
 
         git_oid after =
             attempt < PUSH_ATTEMPTS && fetch(clone, NULL, NULL) ? clone_upstream(clone) : before;
         if (git_oid_equal(&before, &after)) {
-            json_set_number(result, "pushed", 0);
             g_propagate_error(err, g_steal_pointer(&refusal));
             return false;
         }
     }
 }
 
-bool action_push(Store *store, const cJSON *request, cJSON *result, GError **err)
+bool action_push(Store *store, const RepoRequest *request, RepoState *state, GError **err)
 {
     g_autoptr(Clone) clone = open_requested(store, request, CLONE_WRITE, err);
 
-    if (!clone || !fetch(clone, json_text(request, "url"), err) ||
-        !push(clone, request, result, err))
+    if (!clone || !fetch(clone, request->url, err) || !push(clone, request, state, err))
         return false;
 
-    g_autoptr(Changes) changes = describe_changes(clone, result, err);
-    return changes && describe(clone, result, err);
+    g_autoptr(Changes) changes = changes_find(clone, err);
+    return changes && describe_with(clone, changes, state, err);
 }

@@ -297,8 +297,8 @@ Changes *changes_find(const Clone *clone, GError **err)
     git_status_options options;
     Survey survey = {clone, head, index, finished, held, seen, changes};
 
-    *changes = (Changes){g_ptr_array_new_with_free_func(g_free), cJSON_CreateArray(),
-                         cJSON_CreateObject()};
+    *changes =
+        (Changes){g_ptr_array_new_with_free_func(g_free), g_ptr_array_new(), cJSON_CreateObject()};
     git_status_options_init(&options, GIT_STATUS_OPTIONS_VERSION);
     options.flags = GIT_STATUS_OPT_INCLUDE_UNTRACKED | GIT_STATUS_OPT_RECURSE_UNTRACKED_DIRS |
                     GIT_STATUS_OPT_INCLUDE_IGNORED | GIT_STATUS_OPT_EXCLUDE_SUBMODULES;
@@ -324,7 +324,7 @@ Changes *changes_find(const Clone *clone, GError **err)
 void changes_free(Changes *changes)
 {
     g_ptr_array_unref(changes->paths);
-    cJSON_Delete(changes->summary);
+    list_free(&change_type, changes->summary);
     cJSON_Delete(changes->left_out);
     g_free(changes);
 }

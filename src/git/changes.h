@@ -4,9 +4,9 @@
 #include "git/clone.h"
 
 typedef struct {
-    GPtrArray *paths; /* those that a commit would take, whether changed, added or removed */
-    cJSON *summary;   /* [{name, state}], an item for each entry */
-    cJSON *left_out;  /* {name: why} */
+    GPtrArray *paths;   /* those that a commit would take, whether changed, added or removed */
+    GPtrArray *summary; /* a Change for each entry */
+    cJSON *left_out;    /* {name: why} */
 } Changes;
 
 Changes *changes_find(const Clone *clone, GError **err);

@@ -21,7 +21,7 @@ typedef struct {
     GPtrArray *arriving, *leaving; /* names; those that arrive are in the draft's new/ */
     Scratch *draft;
     char *originals;
-    cJSON *entries;
+    GPtrArray **entries;
 } Cleaning;
 
 static void cleaning_clear(Cleaning *cleaning)
@@ -31,7 +31,6 @@ static void cleaning_clear(Cleaning *cleaning)
     g_ptr_array_unref(cleaning->leaving);
     scratch_free(cleaning->draft);
     g_free(cleaning->originals);
-    cJSON_Delete(cleaning->entries);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Cleaning, cleaning_clear)
 
@@ -144,7 +143,7 @@ static bool draft_file(const Rewritten *file, void *data, GError **err)
         (!cleaning->draft && !(cleaning->draft = scratch_new(cleaning->repo->path, err))))
         return false;
     if (owner)
-        json_push_unique(cleaning->entries, owner);
+        texts_add_unique(cleaning->entries, owner);
     if (file->name && !text_equal(file->name, file->new_name))
         g_ptr_array_add(cleaning->leaving, g_strdup(file->name));
     if (!file->new_name)
@@ -198,7 +197,7 @@ static bool publish(const Cleaning *cleaning, GError **err)
     return batch_run(batch, err);
 }
 
-bool changes_clean(const Clone *clone, const Changes *changes, cJSON *result, GError **err)
+bool changes_clean(const Clone *clone, const Changes *changes, RepoState *state, GError **err)
 {
     g_autofree char *top = path_in_home(ORIGINALS_DIR);
     g_auto(Cleaning) cleaning = {.repo = clone->repo,
@@ -206,7 +205,7 @@ bool changes_clean(const Clone *clone, const Changes *changes, cJSON *result, GE
                                  .arriving = g_ptr_array_new_with_free_func(g_free),
                                  .leaving = g_ptr_array_new_with_free_func(g_free),
                                  .originals = fs_join(top, clone->repo->name),
-                                 .entries = cJSON_CreateArray()};
+                                 .entries = &state->cleaned};
     g_autoptr(SecretFilter) filter = secret_filter_new();
     g_autoptr(cJSON) account = cJSON_CreateObject();
 
@@ -215,10 +214,13 @@ bool changes_clean(const Clone *clone, const Changes *changes, cJSON *result, GE
             &(FileSet){AS_WORDS(cleaning.names->pdata), read_file, draft_file, &cleaning},
             (TextFilter *[]){secret_filter_base(filter), NULL}, account, err))
         return false;
-    json_set_copy(result, "with_secrets", json_get(account, "with_secrets"));
+    state->with_secrets = g_ptr_array_new();
+    JSON_EACH (file, json_get(account, "with_secrets"))
+        list_add(&state->with_secrets, g_strdup(file->valuestring));
     if (!cleaning.draft)
         return true;
-    json_set_copy(result, "cleaned", cleaning.entries);
-    json_set_text(result, "originals", cleaning.originals);
+    if (!state->cleaned)
+        state->cleaned = g_ptr_array_new();
+    state->originals = g_strdup(cleaning.originals);
     return publish(&cleaning, err);
 }

@@ -5,9 +5,10 @@
 #pragma once
 
 #include "git/changes.h"
+#include "store/git_protocol.h"
 
 /*
- * The caller holds the repo's lock. If any file changed, `result` gains `cleaned`, their entries,
+ * The caller holds the repo's lock. If any file changed, the state gains `cleaned`, their entries,
  * and `originals`, the folder that has them as they were. It always gains `with_secrets`.
  */
-bool changes_clean(const Clone *clone, const Changes *changes, cJSON *result, GError **err);
+bool changes_clean(const Clone *clone, const Changes *changes, RepoState *state, GError **err);

@@ -7,7 +7,6 @@
 #include "base/shell.h"
 #include "base/text.h"
 #include "git/history.h"
-#include "git/worktree.h"
 #include "store/git_tree.h"
 #include "store/place.h"
 
@@ -141,7 +140,7 @@ Clone *clone_open(const Repo *repo, CloneAccess access, GError **err)
         return NULL;
     clone->git = repository_open(repo->path, err);
     if (!clone->git || (access != CLONE_READ && !begin_writing(clone, err)) ||
-        !read_branch(clone, err) || (access != CLONE_READ && !worktree_recover(clone, err)))
+        !read_branch(clone, err))
         return NULL;
     return g_steal_pointer(&clone);
 }

@@ -2,23 +2,22 @@
 
 #include <sys/stat.h>
 
-#include "git/changes.h"
+#include "store/git_protocol.h"
 
 #define SUBJECT_NAMES 3
 
-static char *compose_message(const cJSON *summary)
+static char *compose_message(const GPtrArray *summary)
 {
     GString *message = g_string_new("Update");
-    int count = json_length(summary), named = 0;
+    int count = (int)summary->len, named = 0;
 
-    JSON_EACH (item, count <= SUBJECT_NAMES ? summary : NULL)
-        g_string_append_printf(message, "%s %s", named++ ? "," : "", json_text(item, "name"));
+    LIST_EACH (const Change, item, count <= SUBJECT_NAMES ? summary : NULL)
+        g_string_append_printf(message, "%s %s", named++ ? "," : "", item->name);
     if (count > SUBJECT_NAMES)
         g_string_append_printf(message, " %d entries and files", count);
     g_string_append(message, count ? "\n\n" : " the repo's own files\n");
-    JSON_EACH (item, summary)
-        g_string_append_printf(message, "%s %s\n", json_text(item, "state"),
-                               json_text(item, "name"));
+    LIST_EACH (const Change, item, summary)
+        g_string_append_printf(message, "%s %s\n", change_state_names[item->state], item->name);
     return g_string_free(message, false);
 }
 

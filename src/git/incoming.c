@@ -8,6 +8,7 @@
 #include "git/rebase.h"
 #include "git/transport.h"
 #include "git/worktree.h"
+#include "store/entry.h"
 
 /* Steps up may only come first, where they cannot pass through another link. */
 static bool link_stays_inside(const char *path, const char *target)
@@ -33,17 +34,18 @@ static bool check_link(git_repository *git, const git_diff_file *file, GError **
                 file->path, target);
 }
 
-/* NULL if the tree has no such file, and an empty object if it is not JSON. */
-static cJSON *read_json(git_tree *tree, const char *path)
+/* One that cannot be read might: `check --repair` converts one that is in UTF-16. */
+static bool may_have_plan(git_tree *tree, const char *path)
 {
     g_autoptr(git_object) found = NULL;
 
     if (git_object_lookup_bypath(&found, (git_object *)tree, path, GIT_OBJECT_BLOB) != 0)
-        return NULL;
+        return false;
 
     git_blob *blob = (git_blob *)found;
-    cJSON *document = json_parse(git_blob_rawcontent(blob), git_blob_rawsize(blob), path, NULL);
-    return document ? document : cJSON_CreateObject();
+    g_autoptr(cJSON) meta =
+        json_parse(git_blob_rawcontent(blob), git_blob_rawsize(blob), path, NULL);
+    return meta ? meta_may_have_plan(meta) : g_str_has_suffix(path, ".json");
 }
 
 static bool can_be_resumed(git_tree *tree, const char *recording)
@@ -67,18 +69,12 @@ static bool is_only_results(git_tree *tree, const git_diff_file *file)
         return !can_be_resumed(tree, recording);
     }
 
-    g_autoptr(cJSON) description = text_equal(parts[2], ".cm") ? read_json(tree, file->path) : NULL;
-    return !json_get(description, "plan") && !json_get(description, "_base_entry");
+    return !text_equal(parts[2], ".cm") || !may_have_plan(tree, file->path);
 }
-
-typedef struct {
-    cJSON *pulled;
-    bool brings_code;
-} Arrival;
 
 /* Links are checked here because ckx would read, and write, through them. */
 static bool inspect(const Clone *clone, const git_oid *from, const git_oid *to, bool consent,
-                    Arrival *arrival, GError **err)
+                    GPtrArray *pulled, bool *brings_code, GError **err)
 {
     g_autoptr(git_tree) before = tree_of_commit(clone->git, from, err);
     g_autoptr(git_tree) after = before ? tree_of_commit(clone->git, to, err) : NULL;
@@ -90,23 +86,25 @@ static bool inspect(const Clone *clone, const git_oid *from, const git_oid *to, 
         g_autofree char *name = layout_owner(file->path), *unit = layout_unit(file->path);
         if (file->mode == GIT_FILEMODE_LINK && !consent && !check_link(clone->git, file, err))
             return false;
-        if ((name || file->mode == GIT_FILEMODE_LINK) && !arrival->brings_code)
-            arrival->brings_code = !is_only_results(after, file);
+        if ((name || file->mode == GIT_FILEMODE_LINK) && !*brings_code)
+            *brings_code = !is_only_results(after, file);
         if (name && g_hash_table_add(listed, g_strdup(name)))
-            change_add(arrival->pulled, name, tree_has(before, unit), tree_has(after, unit));
+            change_add(pulled, name, tree_has(before, unit), tree_has(after, unit));
     }
     return diff != NULL;
 }
 
-bool incoming_check_out(const Clone *clone, bool consent, cJSON *result, GError **err)
+bool incoming_check_out(const Clone *clone, bool consent, RepoState *state, GError **err)
 {
     git_oid none = {0}, head = clone_head(clone), upstream = clone_upstream(clone);
     /* The remote's HEAD may name a branch that nobody has pushed. */
     const git_oid *tip = git_oid_is_zero(&head) ? &upstream : &head;
-    Arrival arrival = {.pulled = json_list_in(result, "pulled")};
+    bool brings_code = false;
 
-    return git_oid_is_zero(tip) || (inspect(clone, &none, tip, consent, &arrival, err) &&
-                                    worktree_advance(clone, &none, tip, false, err));
+    state->pulled = g_ptr_array_new();
+    return git_oid_is_zero(tip) ||
+           (inspect(clone, &none, tip, consent, state->pulled, &brings_code, err) &&
+            worktree_advance(clone, &none, tip, false, err));
 }
 
 /* Otherwise commits that somebody took off the remote would pass for ours, and return. */
@@ -130,32 +128,34 @@ static bool check_not_rewritten(const Clone *clone, const GArray *unpushed, GErr
     return true;
 }
 
-bool incoming_take(const Clone *clone, bool consent, cJSON *result, GError **err)
+bool incoming_take(const Clone *clone, bool consent, RepoState *state, GError **err)
 {
     git_oid head = clone_head(clone), upstream = clone_upstream(clone), tip;
     g_autoptr(GArray) new_there = clone_commits_beyond(clone, &upstream, &head, err);
     g_autoptr(GArray) unpushed =
         new_there ? clone_commits_beyond(clone, &head, &upstream, err) : NULL;
-    Arrival arrival = {.pulled = json_list_in(result, "pulled")};
+    bool brings_code = false;
 
-    json_set_number(result, "rebased", json_int(result, "rebased", 0));
+    if (!state->pulled) {
+        state->pulled = g_ptr_array_new();
+        state->rebased = 0;
+    }
     if (!unpushed || !new_there->len)
         return unpushed != NULL;
     if (!check_not_rewritten(clone, unpushed, err) ||
         !rebase_commits(clone, unpushed, &upstream, &tip, err) ||
-        !inspect(clone, &head, &tip, consent, &arrival, err))
+        !inspect(clone, &head, &tip, consent, state->pulled, &brings_code, err))
         return false;
 
     /* Consent was for the files of that day. */
-    bool loses_trust = !consent && arrival.brings_code && repo_is_trusted(clone->repo);
+    bool loses_trust = !consent && brings_code && repo_is_trusted(clone->repo);
     if (loses_trust && text_equal(clone->repo->name, "local"))
         return fail(err, "nothing was changed: what is in repo:local runs without a question; add "
                          "--trust to allow that for what the remote has");
     if (!worktree_advance(clone, &head, &tip, loses_trust, err))
         return false;
-    if (loses_trust)
-        json_set_bool(result, "trust_withdrawn", true);
-    json_set_number(result, "rebased", unpushed->len);
+    state->trust_withdrawn |= loses_trust;
+    state->rebased = (int)unpushed->len;
     transport_update_submodules(clone);
     return true;
 }

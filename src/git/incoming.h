@@ -2,8 +2,9 @@
 #pragma once
 
 #include "git/clone.h"
+#include "store/git_protocol.h"
 
-/* Checks out a new clone's files. Adds `pulled` to the result. */
-bool incoming_check_out(const Clone *clone, bool consent, cJSON *result, GError **err);
-/* Catches up with the remote's branch as last fetched. Adds `pulled` and `rebased`. */
-bool incoming_take(const Clone *clone, bool consent, cJSON *result, GError **err);
+/* Checks out a new clone's files. Sets `pulled`. */
+bool incoming_check_out(const Clone *clone, bool consent, RepoState *state, GError **err);
+/* Catches up with the remote's branch as last fetched. Adds to `pulled`, and sets `rebased`. */
+bool incoming_take(const Clone *clone, bool consent, RepoState *state, GError **err);

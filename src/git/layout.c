@@ -150,12 +150,13 @@ bool layout_settle(git_repository *git, const char *path, Version base, Version 
     return text_equal(path, ".ckr.json") || text_equal(within_entry(path), ".cm/info.json");
 }
 
-void change_add(cJSON *changes, const char *name, bool was_there, bool is_there)
+void change_add(GPtrArray *changes, const char *name, bool was_there, bool is_there)
 {
-    cJSON *item = json_push_object(changes);
+    Change *change = list_add(&changes, change_new());
 
-    json_set_text(item, "name", name);
-    json_set_text(item, "state", !was_there ? "added" : is_there ? "changed" : "removed");
+    *change = (Change){g_strdup(name), !was_there ? CHANGE_ADDED
+                                       : is_there ? CHANGE_CHANGED
+                                                  : CHANGE_REMOVED};
 }
 
 void clash_add(cJSON *clashes, const char *path, const char *why)

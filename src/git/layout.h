@@ -2,6 +2,7 @@
 #pragma once
 
 #include "git/library.h"
+#include "store/git_protocol.h"
 
 /* MODULE/NAME for a path inside an entry, else NULL. */
 char *layout_entry_of(const char *path);
@@ -29,8 +30,7 @@ typedef struct {
 bool layout_settle(git_repository *git, const char *path, Version base, Version ours,
                    Version theirs, Version *settled, char **orphan);
 
-/* Adds {name, state} to a list. */
-void change_add(cJSON *changes, const char *name, bool was_there, bool is_there);
+void change_add(GPtrArray *changes, const char *name, bool was_there, bool is_there);
 /* Clashes, as {path: why}. Only the first few are kept. */
 void clash_add(cJSON *clashes, const char *path, const char *why);
 bool clashes_check(const cJSON *clashes, const char *remedy, GError **err);

@@ -6,14 +6,13 @@
 #include "base/shell.h"
 #include "base/text.h"
 #include "git/history.h"
-#include "git/request.h"
 #include "git/snapshot.h"
 
 #define MAX_RANGE_COMMITS 100
 
 typedef struct {
     git_repository *project, *objects;
-    cJSON *levels, *result;
+    RevisionAnswer *answer;
 } Resolution;
 
 static bool explain_absence(git_repository *project, const char *name, GError **err)
@@ -112,9 +111,10 @@ static bool add_level(const Resolution *resolution, const char *name, const git_
                       GError **err)
 {
     g_autoptr(git_commit) commit = NULL;
+    RevisionAnswer *answer = resolution->answer;
     git_oid committed = {0}, tree;
 
-    if (json_get(resolution->levels, name))
+    if (list_find(answer->levels, name))
         return true;
     if (!git_oid_is_zero(id) &&
         !snapshot_commit(resolution->objects, resolution->project, id, &committed, err)) {
@@ -124,20 +124,21 @@ static bool add_level(const Resolution *resolution, const char *name, const git_
         return fail_in(err, "rev=%s: ", name);
     }
     tree = committed;
-    if (is_working_tree(name) &&
-        !snapshot_working_tree(resolution->objects, resolution->project, &tree,
-                               json_set(resolution->result, "untracked", cJSON_CreateObject()),
-                               err))
-        return false;
-
-    cJSON *level = json_object_in(resolution->levels, name);
-    json_set_id(level, "commit", id);
-    if (git_commit_lookup(&commit, resolution->project, id) == 0) {
-        g_autofree char *subject = g_utf8_make_valid(git_commit_summary(commit), -1);
-        json_set_text(level, "subject", subject);
+    if (is_working_tree(name)) {
+        cJSON_Delete(answer->untracked);
+        answer->untracked = cJSON_CreateObject();
+        if (!snapshot_working_tree(resolution->objects, resolution->project, &tree,
+                                   answer->untracked, err))
+            return false;
     }
-    json_set_bool(level, "dirty", !git_oid_equal(&tree, &committed));
-    json_set_id(level, "tree", &tree);
+
+    Revision *level = list_add(&answer->levels, revision_new());
+    *level = (Revision){.name = g_strdup(name),
+                        .commit = id_text(id),
+                        .dirty = !git_oid_equal(&tree, &committed),
+                        .tree = id_text(&tree)};
+    if (git_commit_lookup(&commit, resolution->project, id) == 0)
+        level->subject = g_utf8_make_valid(git_commit_summary(commit), -1);
     warn_of_lfs(resolution, name, id);
     return true;
 }
@@ -193,20 +194,19 @@ static bool resolve(const Resolution *resolution, const char *name, cJSON *names
            add_level(resolution, name, &id, err);
 }
 
-bool action_resolve(G_GNUC_UNUSED Store *store, const cJSON *request, cJSON *result, GError **err)
+bool action_resolve(const RevisionRequest *request, RevisionAnswer *answer, GError **err)
 {
-    g_autoptr(git_repository) project = repository_open(json_text(request, "project"), err);
-    g_autoptr(cJSON) folders = cJSON_CreateArray();
+    g_autoptr(git_repository) project = repository_open(request->project, err);
 
     if (!project)
         return false;
-    objects_list(project, folders);
+    objects_list(project, &answer->objects);
 
-    g_autoptr(git_repository) objects = objects_open(folders, err);
-    Resolution resolution = {project, objects, json_object_in(result, "levels"), result};
-    cJSON *names = json_object_in(result, "names");
-    JSON_EACH (name, objects ? json_get(request, "names") : NULL) {
-        if (!resolve(&resolution, name->valuestring, json_list_in(names, name->valuestring), err))
+    g_autoptr(git_repository) objects = objects_open(answer->objects, err);
+    Resolution resolution = {project, objects, answer};
+    answer->names = cJSON_CreateObject();
+    LIST_EACH (const char, name, objects ? request->names : NULL) {
+        if (!resolve(&resolution, name, json_list_in(answer->names, name), err))
             return false;
     }
     return objects != NULL;

@@ -1,7 +1,6 @@
 /* From the levels of `rev`, as the user wrote them, to commits and snapshots. */
 #pragma once
 
-#include "git/request.h"
+#include "store/git_protocol.h"
 
-/* {project, names} -> {levels, untracked, names: {as given: [level]}} */
-GitAction action_resolve;
+bool action_resolve(const RevisionRequest *request, RevisionAnswer *answer, GError **err);

@@ -129,9 +129,9 @@ git_oid id_of_reference(git_repository *git, const char *name)
     return git_reference_name_to_id(&id, git, name) == 0 ? id : (git_oid){0};
 }
 
-void json_set_id(cJSON *object, const char *key, const git_oid *id)
+char *id_text(const git_oid *id)
 {
-    json_set_text(object, key, git_oid_is_zero(id) ? NULL : git_oid_tostr_s(id));
+    return git_oid_is_zero(id) ? NULL : g_strdup(git_oid_tostr_s(id));
 }
 
 git_tree *tree_of_commit(git_repository *git, const git_oid *commit, GError **err)

@@ -4,8 +4,8 @@
 #include <git2.h>
 #include <git2/sys/commit.h>
 
+#include "base/fields.h"
 #include "base/fs.h"
-#include "base/json.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_blob, git_blob_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_commit, git_commit_free)
@@ -44,8 +44,8 @@ char *config_text(git_repository *git, const char *key);
 bool config_set(git_repository *git, const char *key, const char *value, GError **err);
 /* Zero if there is no such reference, as before the first commit. */
 git_oid id_of_reference(git_repository *git, const char *name);
-/* A zero id is left out. */
-void json_set_id(cJSON *object, const char *key, const git_oid *id);
+/* NULL for a zero id. */
+char *id_text(const git_oid *id);
 /* For a zero id, the empty tree. */
 git_tree *tree_of_commit(git_repository *git, const git_oid *commit, GError **err);
 bool tree_has(git_tree *tree, const char *path);

@@ -3,9 +3,8 @@
 #include "git/actions.h"
 #include "git/levels.h"
 #include "git/library.h"
-#include "git/request.h"
+#include "git/project.h"
 #include "git/revisions.h"
-#include "git/tracked.h"
 
 #ifdef __SANITIZE_ADDRESS__
 /* libgit2 1.5 leaks PCRE2's match data whenever it searches its settings by pattern. */
@@ -22,24 +21,46 @@ const char *__lsan_default_options(void)
 
 static const struct {
     const char *name;
-    GitAction *run;
-} actions[] = {
-    {"clone", action_clone},     {"status", action_status},   {"commit", action_commit},
-    {"pull", action_pull},       {"push", action_push},       {"describe", action_describe},
-    {"resolve", action_resolve}, {"locate", action_locate},   {"check_out", action_check_out},
-    {"pack", action_pack},       {"tracked", action_tracked}, {"sift", action_sift},
+    bool (*run)(Store *store, const RepoRequest *request, RepoState *state, GError **err);
+} repo_actions[] = {
+    {"clone", action_clone}, {"status", action_status}, {"commit", action_commit},
+    {"pull", action_pull},   {"push", action_push},
 };
 
-static bool serve(const char *action, const cJSON *request, cJSON *result, GError **err)
-{
-    g_autoptr(Store) store = store_open();
+static const struct {
+    const char *name;
+    bool (*run)(const RevisionRequest *request, RevisionAnswer *answer, GError **err);
+} revision_actions[] = {
+    {"resolve", action_resolve}, {"locate", action_locate}, {"check_out", action_check_out},
+    {"pack", action_pack},       {"sift", action_sift},     {"tracked", action_tracked},
+};
 
+static cJSON *serve(const char *action, const cJSON *json, GError **err)
+{
     library_start();
-    for (size_t i = 0; i < G_N_ELEMENTS(actions); i++) {
-        if (text_equal(action, actions[i].name))
-            return actions[i].run(store, request, result, err);
+    for (size_t i = 0; i < G_N_ELEMENTS(repo_actions); i++) {
+        if (!text_equal(action, repo_actions[i].name))
+            continue;
+
+        g_autoptr(Store) store = store_open();
+        g_autoptr(RepoRequest) request = repo_request_read(json);
+        g_autoptr(RepoState) state = repo_state_new();
+        return repo_actions[i].run(store, request, state, err) ? repo_state_json(state) : NULL;
     }
-    return fail_usage(err, "ckx-git has no action \"%s\"", action);
+
+    g_autoptr(RevisionRequest) request = revision_request_read(json);
+    g_autoptr(RevisionAnswer) answer = revision_answer_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(revision_actions); i++) {
+        if (text_equal(action, revision_actions[i].name))
+            return revision_actions[i].run(request, answer, err) ? revision_answer_json(answer)
+                                                                 : NULL;
+    }
+    if (text_equal(action, "describe")) {
+        g_autoptr(ProjectState) state = action_describe(request);
+        return project_state_json(state);
+    }
+    error_set(err, CKX_USAGE, "ckx-git has no action \"%s\"", action);
+    return NULL;
 }
 
 int main(int argc, char **argv)

@@ -1,3 +1,4 @@
+/* Puts unpushed commits on top of the remote's. */
 #pragma once
 
 #include "git/clone.h"

@@ -17,7 +17,7 @@
 #define MAX_UNTRACKED_BYTES ((off_t)32 << 20)
 #define MAX_MODULE_DEPTH 32
 
-git_repository *objects_open(const cJSON *folders, GError **err)
+git_repository *objects_open(const GPtrArray *folders, GError **err)
 {
     const char *what = "open the cache of revisions";
     g_autofree char *own = path_in_cache("revisions/objects");
@@ -26,22 +26,22 @@ git_repository *objects_open(const cJSON *folders, GError **err)
 
     if (!fs_make_dirs(own, err) || !library_ok(git_odb_open(&database, own), what, err))
         return NULL;
-    JSON_EACH (folder, folders) {
-        if (!library_ok(git_odb_add_disk_alternate(database, folder->valuestring), what, err))
+    LIST_EACH (const char, folder, folders) {
+        if (!library_ok(git_odb_add_disk_alternate(database, folder), what, err))
             return NULL;
     }
     return library_ok(git_repository_wrap_odb(&objects, database), what, err) ? objects : NULL;
 }
 
 /* .git/modules also has the submodules that only older commits use. */
-static void list_modules(const char *dir, int depth, cJSON *folders)
+static void list_modules(const char *dir, int depth, GPtrArray **folders)
 {
     g_autofree char *objects = fs_join(dir, "objects"), *head = fs_join(dir, "HEAD");
     bool is_repository = fs_is_dir(objects) && fs_is_file(head);
     g_autoptr(GPtrArray) names = fs_list(dir);
 
     if (is_repository)
-        json_push_unique(folders, objects);
+        texts_add_unique(folders, objects);
     for (guint i = 0; depth < MAX_MODULE_DEPTH && i < names->len; i++) {
         g_autofree char *inner = fs_join(dir, names->pdata[i]);
         if (!is_repository || text_equal(names->pdata[i], "modules"))
@@ -57,7 +57,7 @@ static git_repository *open_submodule(git_repository *project, const char *path)
                : NULL;
 }
 
-void objects_list(git_repository *project, cJSON *folders)
+void objects_list(git_repository *project, GPtrArray **folders)
 {
     g_autoptr(git_index) index = NULL;
 

@@ -7,9 +7,9 @@
 #include "git/library.h"
 
 /* Objects from the cache and from these folders, as a repository with no files and no history. */
-git_repository *objects_open(const cJSON *folders, GError **err);
+git_repository *objects_open(const GPtrArray *folders, GError **err);
 /* Adds the object folders of a project and of all its submodules to a list. */
-void objects_list(git_repository *project, cJSON *folders);
+void objects_list(git_repository *project, GPtrArray **folders);
 
 bool snapshot_commit(git_repository *objects, git_repository *project, const git_oid *commit,
                      git_oid *tree, GError **err);
@@ -19,16 +19,3 @@ bool snapshot_commit(git_repository *objects, git_repository *project, const git
  */
 bool snapshot_working_tree(git_repository *objects, git_repository *project, git_oid *tree,
                            cJSON *only_named, GError **err);
-
-/* A record has all of its names, but withholds the content of private files and of these paths. */
-typedef struct {
-    git_repository *objects;
-    git_oid tree;
-    GHashTable *only_named;
-} Snapshot;
-
-typedef struct {
-    git_packbuilder *kept, *withheld; /* what is only named is in neither */
-    cJSON *withheld_paths;
-    guint64 bytes; /* of the distinct files that are kept */
-} Packing;

@@ -5,7 +5,7 @@
 
 #include "base/file_kinds.h"
 #include "base/interrupt.h"
-#include "git/snapshot.h"
+#include "base/text.h"
 
 #define MAX_FILES 2000000
 #define MAX_DEPTH 100
@@ -16,7 +16,8 @@ typedef struct Walk {
     bool complete;
     Packing *packing;
     const char *dir;
-    cJSON *absent, *keys;
+    GPtrArray **absent;
+    cJSON *keys;
     git_odb *database;
     long files;
 } Walk;
@@ -125,7 +126,7 @@ static bool pack_entry(Walk *walk, const git_tree_entry *entry, const char *path
     if (is_only_named(walk, path))
         return true;
     if (is_withheld(walk, entry, path)) {
-        json_push_unique(packing->withheld_paths, path);
+        texts_add_unique(packing->withheld_paths, path);
         return !git_odb_exists(walk->database, id) || insert(packing->withheld, id, path, err);
     }
     if (git_odb_read_header(&size, &type, walk->database, id) != 0)
@@ -153,11 +154,11 @@ static bool write_entry(Walk *walk, const git_tree_entry *entry, const char *pat
         return mkdir(place, 0777) == 0 || fail_errno(err, "cannot create %s", place);
     if (git_odb_exists(walk->database, id) || !is_withheld(walk, entry, path))
         return blob_write(walk->snapshot->objects, id, git_tree_entry_filemode(entry), place, err);
-    json_push_text(walk->absent, path);
+    list_add(walk->absent, g_strdup(path));
     return true;
 }
 
-bool snapshot_write(const Snapshot *snapshot, const char *dir, cJSON *absent, GError **err)
+bool snapshot_write(const Snapshot *snapshot, const char *dir, GPtrArray **absent, GError **err)
 {
     return fs_make_dirs(dir, err) &&
            walk_snapshot((Walk){snapshot, write_entry, .dir = dir, .absent = absent}, err);

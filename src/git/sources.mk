@@ -20,9 +20,10 @@ ckx_git_SOURCES = \
 	src/git/library.c \
 	src/git/library.h \
 	src/git/main.c \
+	src/git/project.c \
+	src/git/project.h \
 	src/git/rebase.c \
 	src/git/rebase.h \
-	src/git/request.h \
 	src/git/revisions.c \
 	src/git/revisions.h \
 	src/git/snapshot.c \
@@ -31,8 +32,6 @@ ckx_git_SOURCES = \
 	src/git/snapshot_files.h \
 	src/git/sparse.c \
 	src/git/sparse.h \
-	src/git/tracked.c \
-	src/git/tracked.h \
 	src/git/transport.c \
 	src/git/transport.h \
 	src/git/worktree.c \

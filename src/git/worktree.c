@@ -17,6 +17,12 @@
 #define INTENT_FILE "ckx-pull.json"
 
 typedef struct {
+    char *from, *to; /* in a new clone, it comes from no commit */
+} Intent;
+DECLARE_STRUCT(Intent, intent)
+const StructType intent_type = STRUCT_TYPE(Intent, {FIELD(Intent, from)}, {FIELD(Intent, to)});
+
+typedef struct {
     const char *path;
     Version version; /* zero: remove the file */
 } Step;
@@ -298,11 +304,10 @@ static bool carry_out(const Move *move, const git_oid *from, const git_oid *to, 
     const Clone *clone = move->clone;
     g_autofree char *intent_path = clone_private_path(clone, INTENT_FILE);
     g_autoptr(Scratch) draft = scratch_new(clone->repo->path, err);
-    g_autoptr(cJSON) intent = cJSON_CreateObject();
+    g_autofree char *old = id_text(from), *new = id_text(to);
+    g_autoptr(cJSON) intent = intent_json(&(Intent){old, new});
     git_oid head = clone_head(clone);
 
-    json_set_id(intent, "from", from);
-    json_set_id(intent, "to", to);
     return draft && write_drafts(move, draft, err) && fs_sync_tree(draft, err) &&
            interrupt_check(err) && json_write_file(intent_path, intent, JSON_COMPACT, err) &&
            remove_files(move, err) && move_in(draft, clone->repo->path, err) &&
@@ -333,13 +338,13 @@ bool worktree_advance(const Clone *clone, const git_oid *from, const git_oid *to
 bool worktree_recover(const Clone *clone, GError **err)
 {
     g_autofree char *path = clone_private_path(clone, INTENT_FILE);
-    g_autoptr(cJSON) intent = json_read_object(path, NULL);
+    g_autoptr(cJSON) stored = json_read_object(path, NULL);
+    g_autoptr(Intent) intent = intent_read(stored);
     git_oid from = {0}, to, head = clone_head(clone);
 
-    if (json_text(intent, "from"))
-        git_oid_fromstr(&from, json_text(intent, "from"));
-    if (!json_text(intent, "to") || git_oid_fromstr(&to, json_text(intent, "to")) != 0 ||
-        !git_oid_equal(&from, &head))
+    if (intent->from)
+        git_oid_fromstr(&from, intent->from);
+    if (!intent->to || git_oid_fromstr(&to, intent->to) != 0 || !git_oid_equal(&from, &head))
         return fs_remove_tree(path, err);
     return worktree_advance(clone, &from, &to, false, err) ||
            fail_in(err, "an earlier pull was cut short, and cannot be finished: ");

@@ -11,7 +11,7 @@
 
 bool cell_is_one_of(const char *text, const char *const *words)
 {
-    for (; *words; words++) {
+    for (; words && *words; words++) {
         if (g_ascii_strcasecmp(text, *words) == 0)
             return true;
     }

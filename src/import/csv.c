@@ -8,15 +8,12 @@
 #include "import/csv_numbers.h"
 #include "import/csv_survey.h"
 #include "import/csv_units.h"
-#include "import/import.h"
 
 static void log_clear(Log *log)
 {
     g_array_unref(log->columns);
     g_hash_table_unref(log->skipped_lines);
     g_hash_table_unref(log->crash_lines);
-    g_strfreev(log->missing_words);
-    g_strfreev(log->ok_words);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Log, log_clear)
 
@@ -49,10 +46,10 @@ static RowStatus status_in(const Log *log, const LogColumn *column, const char *
     if (log_cell_is_missing(log, text))
         return ROW_OK;
     if (column->role == ROLE_EXIT_CODE && cell_number(text, &number) &&
-        (number.as[DECIMAL_POINT] == 0 || !*log->ok_words))
+        (number.as[DECIMAL_POINT] == 0 || !log->importer->options->ok))
         return number.as[DECIMAL_POINT] == 0 ? ROW_OK : ROW_FAILED;
-    if (*log->ok_words)
-        return cell_is_one_of(text, AS_WORDS(log->ok_words)) ? ROW_OK
+    if (log->importer->options->ok)
+        return cell_is_one_of(text, AS_WORDS(log->importer->options->ok)) ? ROW_OK
                : named == ROW_OK || named == ROW_STATUSES    ? ROW_FAILED
                                                              : named;
     if (named != ROW_STATUSES || column->role == ROLE_STATUS || !(says_yes(text) || says_no(text)))
@@ -120,7 +117,7 @@ static bool read_cell(const Log *log, TableVariant *variant, guint at, guint ind
         if (!log_read_number(log, column, text, &value, err))
             return false;
         if (isnan(value) && cell_is_not_finite(text) &&
-            !cell_is_one_of(text, AS_WORDS(log->missing_words)))
+            !cell_is_one_of(text, AS_WORDS(log->importer->options->missing)))
             value = INFINITY;
         if (column->numbers || isinf(value))
             columns_set(&variant->metrics, column->name, at, value);
@@ -271,16 +268,19 @@ static bool check_measures_something(const Log *log, GError **err)
                 log->sheet->first_row.line);
 }
 
-bool csv_import(Importer *importer, const char *text, size_t length, GError **err)
+bool csv_recognise(const ImportInput *input)
 {
-    g_autoptr(Sheet) sheet = sheet_open(text, length, importer->options, err);
+return !input->json;
+}
+
+bool csv_read(Importer *importer, const ImportInput *input, GError **err)
+{
+    g_autoptr(Sheet) sheet = sheet_open(input->text, input->length, importer->options, err);
     g_auto(Log) log = {.importer = importer,
                        .sheet = sheet,
                        .columns = g_array_new(false, false, sizeof(LogColumn)),
                        .skipped_lines = g_hash_table_new(NULL, NULL),
-                       .crash_lines = g_hash_table_new(NULL, NULL),
-                       .missing_words = json_words(json_get(importer->options, "missing")),
-                       .ok_words = json_words(json_get(importer->options, "ok"))};
+                       .crash_lines = g_hash_table_new(NULL, NULL)};
 
     if (!sheet || !log_survey(&log, err) || !check_measures_something(&log, err) ||
         !log_settle_units(&log, err))

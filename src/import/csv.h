@@ -67,7 +67,6 @@ typedef struct {
     GArray *columns;
     GHashTable *skipped_lines;
     GHashTable *crash_lines; /* text such as "Segmentation fault" in place of a row */
-    GStrv missing_words, ok_words;
     long names_line;   /* the last row of words that numbers follow: perhaps the true header */
     long heading_line; /* the previous row, if it could head another table; else 0 */
     guint heading_width, widest; /* in cells: of that row, and of any row so far */
@@ -79,4 +78,5 @@ static inline LogColumn *log_column(const Log *log, guint index)
     return &g_array_index(log->columns, LogColumn, index);
 }
 
-bool csv_import(Importer *importer, const char *text, size_t length, GError **err);
+bool csv_recognise(const ImportInput *input);
+bool csv_read(Importer *importer, const ImportInput *input, GError **err);

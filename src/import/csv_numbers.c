@@ -8,7 +8,6 @@
 #include "import/csv.h"
 #include "import/csv_survey.h"
 #include "import/csv_units.h"
-#include "import/import.h"
 
 /* Spreadsheets count days from the end of 1899. These are 2000-01-01 and 2050-01-01. */
 #define FIRST_SERIAL_DATE 36526

@@ -6,7 +6,6 @@
 #include "import/csv.h"
 #include "import/csv_numbers.h"
 #include "import/csv_survey.h"
-#include "import/import.h"
 
 #define LONGEST_LABEL 40
 #define MOST_SUMMARY_LINES 20

@@ -10,7 +10,6 @@
 #include "import/csv_numbers.h"
 #include "import/csv_rows.h"
 #include "import/csv_units.h"
-#include "import/import.h"
 
 #define WITNESS_CHARACTERS 40
 
@@ -41,15 +40,13 @@ static void column_clear(void *data)
 
 bool log_cell_is_missing(const Log *log, const char *text)
 {
-    return cell_is_missing(text) || cell_is_one_of(text, AS_WORDS(log->missing_words));
+    return cell_is_missing(text) || cell_is_one_of(text, AS_WORDS(log->importer->options->missing));
 }
 
-static bool option_names(const Log *log, const char *option, const char *column)
+static bool lists_column(GStrv listed, const char *column)
 {
-    g_auto(GStrv) listed = json_words(json_get(log->importer->options, option));
-
-    for (char **word = listed; *word; word++) {
-        g_autofree char *name = column_name(*word);
+    for (; listed && *listed; listed++) {
+        g_autofree char *name = column_name(*listed);
         if (text_equal(name, column))
             return true;
     }
@@ -58,13 +55,13 @@ static bool option_names(const Log *log, const char *option, const char *column)
 
 static Role role_by_name(const Log *log, const char *name)
 {
-    if (!*name || option_names(log, "ignore", name))
+    if (!*name || lists_column(log->importer->options->ignore, name))
         return ROLE_IGNORED;
-    if (option_names(log, "by", name))
+    if (lists_column(log->importer->options->by, name))
         return ROLE_FACTOR;
-    if (option_names(log, "step", name))
+    if (lists_column(log->importer->options->step, name))
         return ROLE_STEP;
-    if (option_names(log, "metric", name))
+    if (lists_column(log->importer->options->metric, name))
         return ROLE_METRIC;
     if (cell_is_one_of(name, WORDS("status", "outcome")))
         return ROLE_STATUS;
@@ -124,7 +121,7 @@ static void survey_cell(const Log *log, LogColumn *column, const char *text)
     long line = log->sheet->line;
     CellNumber number;
 
-    if (*log->missing_words && log_cell_is_missing(log, text))
+    if (log->importer->options->missing && log_cell_is_missing(log, text))
         return;
     if (!is_our_uid(column, text) && cell_number(text, &number) &&
         (!number.may_be_time_of_day || column->holds_durations)) {
@@ -256,7 +253,7 @@ static DecimalMark mark_by_custom(const Log *log, const char *cell)
 
 static bool choose_mark(const Log *log, LogColumn *column, DecimalMark of_file, GError **err)
 {
-    const char *given = json_text(log->importer->options, "decimal");
+    const char *given = log->importer->options->decimal;
     const Witness *point = &column->needs[DECIMAL_POINT], *comma = &column->needs[DECIMAL_COMMA];
 
     if (point->text && comma->text)
@@ -413,7 +410,7 @@ static guint falls_of(const Log *log, const char *name)
 static void choose_step(Log *log)
 {
     /* Where a log counts both, steps are the finer, unless they start again in each epoch. */
-    if (json_get(log->importer->options, "step") ||
+    if (log->importer->options->step ||
         take_as_step(log,
                      falls_of(log, "step") > falls_of(log, "epoch")
                          ? WORDS("global_step", "epoch", "step")
@@ -428,11 +425,9 @@ static void choose_step(Log *log)
                      true);
 }
 
-static bool check_named(const Log *log, const char *option, GError **err)
+static bool check_named(const Log *log, const char *option, GStrv listed, GError **err)
 {
-    g_auto(GStrv) listed = json_words(json_get(log->importer->options, option));
-
-    for (char **word = listed; *word; word++) {
+for (char **word = listed; word && *word; word++) {
         g_autofree char *name = column_name(*word);
         if (json_get(log->importer->file_factors, *word) ||
             (text_equal(option, "step") && text_equal(name, "none")) ||
@@ -451,11 +446,11 @@ static bool check_named(const Log *log, const char *option, GError **err)
 bool log_survey(Log *log, GError **err)
 {
     name_columns(log);
-    if (!check_named(log, "by", err) || !check_named(log, "step", err) || !survey_rows(log, err))
+    if (!check_named(log, "by", log->importer->options->by, err) || !check_named(log, "step", log->importer->options->step, err) || !survey_rows(log, err))
         return false;
     for (guint i = 0; i < log->columns->len; i++) {
         LogColumn *column = log_column(log, i);
-        column->is_named_metric = option_names(log, "metric", column->name);
+        column->is_named_metric = lists_column(log->importer->options->metric, column->name);
         if (column->role == ROLE_METRIC && !column->is_named_metric)
             column->role = column->words > column->numbers ? role_of_text(log, column)
                                                            : role_of_numbers(log, column);

@@ -31,7 +31,7 @@ static Unit unit_in_name(const char *name)
 
 void log_name_unit(const Log *log, LogColumn *column)
 {
-    JSON_EACH (given, json_get(log->importer->options, "unit")) {
+    JSON_EACH (given, log->importer->options->unit) {
         g_autofree char *name = column_name(given->string ? given->string : "");
         if (text_equal(name, column->name))
             column->unit_given = given->valuestring;
@@ -190,7 +190,7 @@ bool log_read_number(const Log *log, const LogColumn *column, const char *text, 
     CellNumber number;
 
     *value = NAN;
-    if (!cell_number(text, &number) || (*log->missing_words && log_cell_is_missing(log, text)))
+    if (!cell_number(text, &number) || (log->importer->options->missing && log_cell_is_missing(log, text)))
         return true;
     if (number.unit.of == QUANTITY_NONE && column->unit_column >= 0 &&
         !read_row_unit(log, column, &number.unit, err))

@@ -42,9 +42,9 @@ static bool add_name(Sheet *sheet, const char *heading, GError **err)
                              sheet->line, twin + 1, sheet->names->len, name, sheet->line);
 }
 
-static bool read_names(Sheet *sheet, const cJSON *given, bool has_header, GError **err)
+static bool read_names(Sheet *sheet, GStrv given, bool has_header, GError **err)
 {
-    g_auto(GStrv) names = json_words(given);
+    GStrv names = given ? given : (char *[]){NULL};
     g_autoptr(GError) fault = NULL;
 
     if (!*names && sheet_has_row_names(sheet))
@@ -64,17 +64,17 @@ static bool read_names(Sheet *sheet, const cJSON *given, bool has_header, GError
     return sheet->names->len || fail(err, "line %ld has no names", sheet->line);
 }
 
-Sheet *sheet_open(const char *text, size_t length, const cJSON *options, GError **err)
+Sheet *sheet_open(const char *text, size_t length, const ImportOptions *options, GError **err)
 {
     g_autoptr(Sheet) sheet = g_new(Sheet, 1);
     SheetPlace from = {text, text + length - (length && text[length - 1] == END_OF_FILE_MARK), 1};
-    const cJSON *columns = json_get(options, "columns");
-    int header = json_int(options, "header", 0);
+    GStrv columns = options->columns;
+    int header = options->header;
 
     *sheet = (Sheet){.names = g_ptr_array_new_with_free_func(g_free),
                      .cells = g_ptr_array_new(),
                      .buffer = g_string_new(NULL)};
-    if (!take_delimiter(sheet, &from, json_text(options, "delimiter"), err))
+    if (!take_delimiter(sheet, &from, options->delimiter, err))
         return NULL;
     from = sheet_skip_to_line(from, header);
     if (!sheet->delimiter)

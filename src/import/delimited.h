@@ -1,7 +1,7 @@
 /* Delimited text as named columns and rows of cells. */
 #pragma once
 
-#include "base/json.h"
+#include "import/importer.h"
 
 #define SHEET_MAX_COLUMNS 1000
 
@@ -24,8 +24,8 @@ typedef struct {
     GString *buffer;
 } Sheet;
 
-/* The text is UTF-8, and must outlive the sheet. Options: delimiter, header, columns. */
-Sheet *sheet_open(const char *text, size_t length, const cJSON *options, GError **err);
+/* The text is UTF-8, and must outlive the sheet. */
+Sheet *sheet_open(const char *text, size_t length, const ImportOptions *options, GError **err);
 void sheet_free(Sheet *sheet);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sheet, sheet_free)
 

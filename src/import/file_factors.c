@@ -107,17 +107,27 @@ static bool match(const GRegex *regex, const cJSON *fields, const char *path, cJ
     return false;
 }
 
-cJSON *file_factors(const char *const *paths, const char *pattern, GError **err)
+static void named_file_free(void *data)
 {
-    g_autoptr(cJSON) files = cJSON_CreateArray(), fields = cJSON_CreateArray();
+    NamedFile *file = data;
+
+    g_free(file->label);
+    cJSON_Delete(file->factors);
+    g_free(file);
+}
+
+GPtrArray *named_files(const char *const *paths, const char *pattern, GError **err)
+{
+    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(named_file_free);
+ g_autoptr(cJSON) fields = cJSON_CreateArray();
     g_autoptr(GRegex) regex = pattern ? compile(pattern, fields, err) : NULL;
     g_auto(GStrv) labels = label_files(paths);
 
     if ((pattern && !regex) || !check_distinct(paths, err))
         return NULL;
     for (guint i = 0; paths[i]; i++) {
-        cJSON *file = json_push_object(files), *factors = json_object_in(file, "factors");
-        json_set_text(file, "label", labels[i]);
+        cJSON *factors = cJSON_CreateObject();
+g_ptr_array_add(files, g_memdup2(&(NamedFile){g_strdup(labels[i]), factors}, sizeof(NamedFile)));
         if (!regex && paths[1])
             json_set_text(factors, "file", labels[i]);
         if (regex && !match(regex, fields, paths[i], factors)) {

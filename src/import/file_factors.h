@@ -3,8 +3,13 @@
 
 #include "base/json.h"
 
+typedef struct {
+    char *label;
+    cJSON *factors;
+} NamedFile;
+
 /*
- * [{label, factors}], in the order of the paths. With a pattern such as {workload}_{backend}.csv
- * the factors are its fields; without one, several files are the levels of `file`.
+ * In the order of the paths. With a pattern such as {workload}_{backend}.csv the factors are its
+ * fields; without one, several files are the levels of `file`.
  */
-cJSON *file_factors(const char *const *paths, const char *pattern, GError **err);
+GPtrArray *named_files(const char *const *paths, const char *pattern, GError **err);

@@ -3,12 +3,10 @@
 #include <math.h>
 
 #include "base/text.h"
-#include "import/import.h"
-#include "import/importer.h"
 
-bool hyperfine_recognise(const cJSON *document)
+bool hyperfine_recognise(const ImportInput *input)
 {
-    const cJSON *first = json_first(json_get(document, "results"));
+    const cJSON *first = json_first(json_get(input->json, "results"));
     return json_get(first, "command") || json_get(first, "times");
 }
 
@@ -134,9 +132,9 @@ static bool add_runs(Importer *importer, TableVariant *variant, const cJSON *res
     return true;
 }
 
-bool hyperfine_import(Importer *importer, const cJSON *document, GError **err)
+bool hyperfine_read(Importer *importer, const ImportInput *input, GError **err)
 {
-    const cJSON *results = json_get(document, "results");
+    const cJSON *results = json_get(input->json, "results");
     bool scan = has_parameters(results);
     g_autoptr(cJSON) first = parameters_of(json_first(results));
     g_autoptr(GPtrArray) levels = command_levels(results, scan);

@@ -6,5 +6,5 @@
 
 #include "import/importer.h"
 
-bool hyperfine_recognise(const cJSON *document);
-bool hyperfine_import(Importer *importer, const cJSON *document, GError **err);
+bool hyperfine_recognise(const ImportInput *input);
+bool hyperfine_read(Importer *importer, const ImportInput *input, GError **err);

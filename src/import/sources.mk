@@ -19,14 +19,15 @@ libckx_a_SOURCES += \
 	src/import/delimited_records.h \
 	src/import/file_factors.c \
 	src/import/file_factors.h \
+	src/import/formats.c \
+	src/import/formats.h \
 	src/import/gbench.c \
 	src/import/gbench.h \
-	src/import/gbench_import.c \
-	src/import/gbench_import.h \
 	src/import/hyperfine.c \
 	src/import/hyperfine.h \
 	src/import/import.c \
 	src/import/import.h \
+	src/import/importer.c \
 	src/import/importer.h \
 	src/import/printed.c \
 	src/import/printed.h \

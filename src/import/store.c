@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "base/text.h"
-#include "import/import.h"
 #include "record/point_files.h"
 #include "record/recording_draft.h"
 

@@ -1,7 +1,7 @@
 /* An imported table becomes an ordinary recording. */
 #pragma once
 
-#include "import/import.h"
+#include "record/experiment.h"
 
 /* Whether it is small enough to be given CK's point files. */
 bool import_has_points(const Table *table);

@@ -5,15 +5,14 @@
 
 #include "base/fs.h"
 #include "base/text.h"
-#include "import/gbench.h"
 #include "plan/probe.h"
+#include "import/formats.h"
 #include "record/journal.h"
 #include "run/calibration.h"
 #include "run/extract.h"
 #include "run/workload.h"
 #include "table/timer.h"
 
-#define MAX_PREAMBLE_BYTES 65536
 
 struct Collector {
     const Session *session;
@@ -39,30 +38,19 @@ void collector_free(Collector *collector)
     g_free(collector);
 }
 
-/* Google Benchmark's JSON starts with its context, perhaps after lines of the program's own. */
-static cJSON *read_gbench(const char *path)
+/* *timer is NULL unless the output is in one of the formats that ckx imports. */
+static bool read_output(const char *path, cJSON **timer, GError **err)
 {
-    static const char key[] = "\"context\"";
     g_autoptr(GMappedFile) file = fs_size(path) > 0 ? g_mapped_file_new(path, false, NULL) : NULL;
 
-    if (!file)
-        return NULL;
-
-    const char *text = g_mapped_file_get_contents(file);
-    size_t length = MIN(g_mapped_file_get_length(file), MAX_OUTPUT_BYTES);
-    const char *context = memmem(text, MIN(length, MAX_PREAMBLE_BYTES), key, strlen(key));
-    const char *start = context ? memrchr(text, '{', context - text) : NULL;
-    const char *end = start ? memrchr(start, '}', text + length - start) : NULL;
-    g_autoptr(cJSON) document =
-        end ? json_parse(start, end + 1 - start, "the benchmark's output", NULL) : NULL;
-    return gbench_recognise(document) ? g_steal_pointer(&document) : NULL;
+    return !file || formats_read_output(g_mapped_file_get_contents(file),
+                                        MIN(g_mapped_file_get_length(file), MAX_OUTPUT_BYTES), timer, err);
 }
 
 static bool read_timer(const Workload *workload, cJSON *line, GError **err)
 {
     const char *promised = json_text(workload_run_time(workload), "fine_grain_timer_file");
-    g_autoptr(cJSON) gbench = NULL;
-    cJSON *timer;
+    cJSON *timer = NULL;
 
     if (fs_exists(workload->timer_file)) {
         size_t length;
@@ -72,9 +60,9 @@ static bool read_timer(const Workload *workload, cJSON *line, GError **err)
                      : NULL;
     } else if (!text_is_empty(promised)) {
         return fail(err, "the program did not write its timer file, %s", promised);
-    } else if ((gbench = read_gbench(workload->out))) {
-        timer = gbench_to_timer(gbench, err);
-    } else {
+    } else if (!read_output(workload->out, &timer, err)) {
+return false;
+} else if (!timer) {
         return true;
     }
     if (!timer)

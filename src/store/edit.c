@@ -48,7 +48,7 @@ static bool write_description(const char *dir, const Entry *place, const cJSON *
 {
     g_autofree char *cm = fs_join(dir, ".cm"), *module_uid = NULL;
     g_autofree char *info_path = fs_join(cm, "info.json"), *desc_path = fs_join(cm, "desc.json");
-    g_autoptr(cJSON) info = json_read_object(info_path, NULL);
+    g_autoptr(cJSON) info = read_optional_json(info_path);
 
     if (!info) {
         info = cJSON_CreateObject();

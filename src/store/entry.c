@@ -87,7 +87,7 @@ const cJSON *entry_meta(Entry *entry, GError **err)
 cJSON *entry_read_extra(const Entry *entry, const char *file)
 {
     g_autofree char *path = fs_join(entry->path, ".cm", file);
-    cJSON *extra = json_read_object(path, NULL);
+    cJSON *extra = read_optional_json(path);
     return extra ? extra : cJSON_CreateObject();
 }
 
@@ -133,6 +133,11 @@ bool meta_has_tags(const cJSON *meta, const char *const *tags)
             return false;
     }
     return true;
+}
+
+bool meta_may_have_plan(const cJSON *meta)
+{
+    return json_get(meta, "plan") || json_get(meta, "_base_entry");
 }
 
 /* In source_files, dataset_files, run_input_files and the like. */

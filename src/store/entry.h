@@ -31,6 +31,9 @@ char *entry_cid(const Entry *entry);
 void entry_identify(Entry *entry, cJSON *into);
 bool meta_has_tags(const cJSON *meta, const char *const *tags);
 
+/* Whether an experiment's own description has a plan, or a base that may have one. */
+bool meta_may_have_plan(const cJSON *meta);
+
 /* Whether one of its keys such as source_files has this name. */
 bool description_lists_file(const cJSON *node, const char *relative);
 /* Whether a file in an entry's folder is a key or the like, which its description does not list. */

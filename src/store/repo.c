@@ -1,9 +1,11 @@
 #include "store/repo.h"
 
+#include <string.h>
 #include <unistd.h>
 
 #include "base/fs.h"
 #include "base/hash.h"
+#include "base/notice.h"
 #include "base/paths.h"
 #include "base/text.h"
 #include "store/batch.h"
@@ -29,10 +31,20 @@ static char *slot_of(const char *name)
     return fs_join(repos, name);
 }
 
+cJSON *read_optional_json(const char *path)
+{
+    g_autoptr(GError) damage = NULL;
+    cJSON *content = json_read_object(path, &damage);
+
+    if (damage && strstr(damage->message, "not UTF-8"))
+        warn("%s", damage->message);
+    return content;
+}
+
 static cJSON *read_descriptor(const char *dir)
 {
     g_autofree char *path = fs_join(dir, DESCRIPTOR);
-    return json_read_object(path, NULL);
+    return read_optional_json(path);
 }
 
 static Repo *append(Store *store, const char *name, const char *uid, char *path)
@@ -112,6 +124,29 @@ static bool ensure_descriptor(const char *dir, const char *name, const char *uid
     json_set_text(descriptor, "data_name", name);
     json_object_in(descriptor, "dict");
     return fs_make_lasting_dirs(dir, err) && json_write_file(path, descriptor, JSON_SORTED, err);
+}
+
+bool descriptor_rename(const Store *store, const char *dir, const char *name, GError **err)
+{
+    g_autofree char *path = fs_join(dir, DESCRIPTOR), *fresh = uid_random();
+
+    if (!fs_exists(path))
+        return true;
+
+    g_autoptr(cJSON) descriptor = json_read_object(path, err);
+    if (!descriptor)
+        return fail_in(err, "the archive's .ckr.json is damaged: ");
+
+    g_autoptr(cJSON) before = json_copy(descriptor);
+    const char *uid = json_text_or(before, "data_uid", "");
+    if (!is_uid(uid) || store_repo(store, uid, NULL))
+        json_set_text(descriptor, "data_uid", fresh);
+    json_set_text(descriptor, "data_alias", name);
+    json_set_text(descriptor, "data_uoa", name);
+    JSON_EACH (needed, json_at(descriptor, "dict", "repo_deps", NULL))
+        notice("The archive asks for repo:%s, which was not fetched.",
+               json_text_or(needed, "repo_uoa", "?"));
+    return json_equal(before, descriptor) || json_write_file(path, descriptor, JSON_SORTED, err);
 }
 
 bool repo_ready_for_writing(const Repo *repo, GError **err)

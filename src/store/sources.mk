@@ -1,6 +1,8 @@
 libckx_a_SOURCES += \
 	src/store/alias.c \
 	src/store/alias.h \
+	src/store/archive_protocol.c \
+	src/store/archive_protocol.h \
 	src/store/batch.c \
 	src/store/batch.h \
 	src/store/cid.c \
@@ -9,6 +11,8 @@ libckx_a_SOURCES += \
 	src/store/edit.h \
 	src/store/entry.c \
 	src/store/entry.h \
+	src/store/git_protocol.c \
+	src/store/git_protocol.h \
 	src/store/git_tree.c \
 	src/store/git_tree.h \
 	src/store/lookup.c \

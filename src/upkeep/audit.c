@@ -3,25 +3,30 @@
 #include <string.h>
 
 #include "base/fs.h"
-#include "base/text.h"
 
-cJSON *audit_report(Audit *audit, FaultKind kind, const char *path, const char *format, ...)
+const char *const fault_kind_names[] = {"damaged", "repairable", "untidy", "newer", "note", NULL};
+
+static const StructType fault_type =
+    STRUCT_TYPE(Fault, {FIELD_ENUM(Fault, kind, fault_kind_names)}, {FIELD(Fault, path)},
+                {FIELD(Fault, problem)}, {FIELD(Fault, repaired)}, {FIELD(Fault, repair_error)});
+
+const StructType audit_type =
+    STRUCT_TYPE(Audit, {FIELD_LIST(Audit, faults, fault_type), .key = "findings"},
+                {FIELD(Audit, entries)}, {FIELD(Audit, recordings)}, {FIELD(Audit, checksums)},
+                {FIELD(Audit, unsealed), .key = "recordings_without_checksums"});
+
+Fault *audit_report(Audit *audit, FaultKind kind, const char *path, const char *format, ...)
 {
-    static const char *const kinds[] = {"damaged", "repairable", "untidy", "newer", "note"};
-    cJSON *finding = json_push_object(audit->findings);
+    Fault *fault = list_add(&audit->faults, g_new(Fault, 1));
     va_list arguments;
 
     va_start(arguments, format);
-    g_autofree char *problem = g_strdup_vprintf(format, arguments);
+    *fault = (Fault){.kind = kind, .path = g_strdup(path), .problem = g_strdup_vprintf(format, arguments)};
     va_end(arguments);
-    json_set_text(finding, "kind", kinds[kind]);
-    json_set_text(finding, "path", path);
-    json_set_text(finding, "problem", problem);
-    json_set_bool(finding, "repaired", false);
-    return finding;
+    return fault;
 }
 
-cJSON *audit_report_error(Audit *audit, FaultKind kind, const char *path, const GError *error)
+Fault *audit_report_error(Audit *audit, FaultKind kind, const char *path, const GError *error)
 {
     const char *named = strstr(error->message, path);
     const char *rest = named ? named + strlen(path) : error->message;
@@ -31,19 +36,28 @@ cJSON *audit_report_error(Audit *audit, FaultKind kind, const char *path, const 
                         rest + strspn(rest, ": "));
 }
 
-void audit_repaired(cJSON *finding, const GError *failure)
+void audit_report_untidy(Audit *audit, const char *path, const char *problem)
 {
-    json_set_bool(finding, "repaired", !failure);
-    json_set_text(finding, "repair_error", failure ? failure->message : NULL);
+    Fault *fault = audit_report(audit, FAULT_UNTIDY, path, "%s", problem);
+    g_autoptr(GError) failure = NULL;
+
+    if (audit->repair) {
+        fs_remove_tree(path, &failure);
+        fault_repaired(fault, failure);
+    }
 }
 
-bool audit_json_file(Audit *audit, const char *dir, const char *name)
+void fault_repaired(Fault *fault, const GError *failure)
 {
-    g_autofree char *path = fs_join(dir, name);
-    g_autoptr(GError) damage = NULL;
-    g_autoptr(cJSON) content = fs_exists(path) ? json_read_object(path, &damage) : NULL;
+    fault->repaired = !failure;
+    fault->repair_error = failure ? g_strdup(failure->message) : NULL;
+}
 
-    if (damage)
-        audit_report_error(audit, FAULT_DAMAGED, path, damage);
-    return !damage;
+int audit_count(const Audit *audit, FaultKind kind)
+{
+    int count = 0;
+
+    LIST_EACH (const Fault, fault, audit->faults)
+        count += fault->kind == kind && !fault->repaired;
+    return count;
 }

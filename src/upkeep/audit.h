@@ -1,6 +1,7 @@
-/* What the parts of `check` share. */
+/* What `check` finds, and how its parts report it. */
 #pragma once
 
+#include "base/fields.h"
 #include "store/entry.h"
 
 typedef enum {
@@ -9,20 +10,32 @@ typedef enum {
     FAULT_UNTIDY,     /* nothing reads it, and a repair removes it */
     FAULT_NEWER,      /* only a newer ckx can tell */
     FAULT_NOTE,       /* worth knowing, and no fault */
+    FAULT_KINDS
 } FaultKind;
+extern const char *const fault_kind_names[];
 
 typedef struct {
-    bool repair; /* for the repo that is being checked */
-    cJSON *findings;
-    guint entries, recordings, checksums, unsealed;
-} Audit;
+    FaultKind kind;
+    char *path, *problem;
+    bool repaired;
+    char *repair_error;
+} Fault;
 
-/* Returns the finding. */
-cJSON *audit_report(Audit *audit, FaultKind kind, const char *path, const char *format, ...)
+typedef struct {
+    GPtrArray *faults;
+    int entries, recordings, checksums;
+    int unsealed; /* recordings without checksums */
+    bool repair;  /* for the repo that is being checked */
+} Audit;
+DECLARE_STRUCT(Audit, audit)
+
+Fault *audit_report(Audit *audit, FaultKind kind, const char *path, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
 /* Reports a message that may begin with the path. */
-cJSON *audit_report_error(Audit *audit, FaultKind kind, const char *path, const GError *error);
-/* Notes how a finding's repair went. */
-void audit_repaired(cJSON *finding, const GError *failure);
-/* Reports the file as damaged, and returns false, if it is there and is not JSON. */
-bool audit_json_file(Audit *audit, const char *dir, const char *name);
+Fault *audit_report_error(Audit *audit, FaultKind kind, const char *path, const GError *error);
+/* Reports something that nothing reads, and removes it in a repair. */
+void audit_report_untidy(Audit *audit, const char *path, const char *problem);
+/* Notes how its repair went. */
+void fault_repaired(Fault *fault, const GError *failure);
+/* Those of this kind that are not repaired. */
+int audit_count(const Audit *audit, FaultKind kind);

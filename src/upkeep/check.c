@@ -1,5 +1,6 @@
 #include "upkeep/check.h"
 
+#include <string.h>
 #include <unistd.h>
 
 #include "base/hash.h"
@@ -8,22 +9,14 @@
 #include "store/alias.h"
 #include "store/batch.h"
 #include "store/lookup.h"
-#include "upkeep/audit.h"
 #include "upkeep/check_aliases.h"
+#include "upkeep/check_json.h"
 #include "upkeep/check_record.h"
 #include "upkeep/leftovers.h"
 
-static void report_leftover(const char *path, void *data)
+static void report_leftover(const char *path, void *audit)
 {
-    Audit *audit = data;
-    cJSON *finding =
-        audit_report(audit, FAULT_UNTIDY, path, "was left by a command that was killed");
-    g_autoptr(GError) failure = NULL;
-
-    if (audit->repair) {
-        fs_remove_tree(path, &failure);
-        audit_repaired(finding, failure);
-    }
+    audit_report_untidy(audit, path, "was left by a command that was killed");
 }
 
 static void check_description(Audit *audit, Entry *entry, const char *path)
@@ -31,11 +24,12 @@ static void check_description(Audit *audit, Entry *entry, const char *path)
     g_autoptr(GError) unresolved = NULL;
 
     /* Its base may well be in a repo that has not been added. */
-    if (audit_json_file(audit, "", path) && !entry_meta(entry, &unresolved))
+    if (check_json_file(audit, entry->path, strstr(path + strlen(entry->path), ".cm/")) &&
+        !entry_meta(entry, &unresolved))
         audit_report_error(audit, FAULT_NOTE, path, unresolved);
     for (const char *const *file = WORDS(".cm/info.json", ".cm/desc.json", ".cm/updates.json");
          *file; file++)
-        audit_json_file(audit, entry->path, *file);
+        check_json_file(audit, entry->path, *file);
 }
 
 /* A folder with neither .cm nor recordings was never an entry, as in some of CK's repos. */
@@ -93,7 +87,7 @@ static void check_repo(Audit *audit, const Store *store, const Repo *repo, const
         return;
     }
     if (whole) {
-        audit_json_file(audit, repo->path, ".ckr.json");
+        check_json_file(audit, repo->path, ".ckr.json");
         check_aliases(audit, store, repo, NULL, NULL);
     }
     for (guint i = 0; i < modules->len; i++) {
@@ -110,7 +104,7 @@ static bool check_matches(Audit *audit, const Store *store, const Cid *given, bo
                           GError **err)
 {
     const Cid *cid = text_equal(given->module, "repo") ? &(Cid){.repo = given->entry} : given;
-    guint before = audit->entries;
+    int before = audit->entries;
 
     if ((!cid_part_is_pattern(cid->repo) && !store_repo(store, cid->repo, err)) ||
         (!cid_part_is_pattern(cid->module) && !store_module(store, cid->module, NULL, NULL, err)))
@@ -139,37 +133,27 @@ static void check_pending(Audit *audit)
 }
 
 /* What could not be checked must not pass for sound. Faults fail the command, and come first. */
-static bool check_all_known(const cJSON *findings, GError **err)
+static bool check_all_known(const Audit *audit, GError **err)
 {
-    const cJSON *newer = NULL;
-
-    JSON_EACH (finding, findings) {
-        const char *kind = json_text(finding, "kind");
-        if (g_strv_contains(WORDS("damaged", "repairable"), kind) && !json_yes(finding, "repaired"))
-            return true;
-        if (!newer && text_equal(kind, "newer"))
-            newer = finding;
+    if (audit_count(audit, FAULT_DAMAGED) || audit_count(audit, FAULT_REPAIRABLE))
+        return true;
+    LIST_EACH (const Fault, fault, audit->faults) {
+        if (fault->kind == FAULT_NEWER)
+            return fail(err, "only a newer ckx can check %s: it %s", fault->path, fault->problem);
     }
-    return !newer || fail(err, "only a newer ckx can check %s: it %s", json_text(newer, "path"),
-                          json_text(newer, "problem"));
+    return true;
 }
 
-bool check_store(const Store *store, const GPtrArray *cids, bool repair, cJSON *result,
-                 GError **err)
+bool check_store(const Store *store, const GPtrArray *cids, bool repair, Audit *audit, GError **err)
 {
-    Audit audit = {.findings = json_list_in(result, "findings")};
-
+    audit->faults = g_ptr_array_new();
     if (!cids->len) {
-        check_pending(&audit);
-        check_matches(&audit, store, &(Cid){0}, repair, NULL);
+        check_pending(audit);
+        check_matches(audit, store, &(Cid){0}, repair, NULL);
     }
-    for (guint i = 0; i < cids->len; i++) {
-        if (!check_matches(&audit, store, cids->pdata[i], repair, err))
+    LIST_EACH (const Cid, cid, cids) {
+        if (!check_matches(audit, store, cid, repair, err))
             return false;
     }
-    json_set_number(result, "entries", audit.entries);
-    json_set_number(result, "recordings", audit.recordings);
-    json_set_number(result, "checksums", audit.checksums);
-    json_set_number(result, "recordings_without_checksums", audit.unsealed);
-    return check_all_known(audit.findings, err);
+    return check_all_known(audit, err);
 }

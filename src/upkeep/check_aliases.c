@@ -6,7 +6,6 @@
 #include "store/git_tree.h"
 #include "store/lookup.h"
 #include "store/place.h"
-#include "upkeep/audit.h"
 
 typedef struct {
     Audit *audit;
@@ -82,7 +81,7 @@ static char *invent_uid(const Folder *folder, const char *name)
     return entry ? g_strdup(entry_uid(entry)) : uid_random();
 }
 
-static cJSON *check_file(const Folder *folder, char kind, const char *key, const char *expected)
+static Fault *check_file(const Folder *folder, char kind, const char *key, const char *expected)
 {
     g_autofree char *path = alias_path(folder->dir, kind, key), *found = fs_read_line(path);
 
@@ -112,15 +111,15 @@ static void mend(Folder *folder, const char *name)
     if (!wanted)
         return;
 
-    cJSON *findings[2] = {check_file(folder, 'a', name, uid)};
+    Fault *faults[2] = {check_file(folder, 'a', name, uid)};
     g_autoptr(GError) failure = NULL;
-    findings[1] = check_file(folder, 'u', uid, name);
+    faults[1] = check_file(folder, 'u', uid, name);
     if (!folder->audit->repair)
         return;
     alias_write(folder->dir, name, uid, &failure);
     for (int i = 0; i < 2; i++) {
-        if (findings[i])
-            audit_repaired(findings[i], failure);
+        if (faults[i])
+            fault_repaired(faults[i], failure);
     }
 }
 
@@ -153,15 +152,8 @@ static void check_stale(const Folder *folder, const char *hidden, const GPtrArra
 {
     for (guint i = 0; i < files->len; i++) {
         g_autofree char *path = fs_join(hidden, files->pdata[i]), *content = fs_read_line(path);
-        g_autoptr(GError) failure = NULL;
-        if (!is_stale(folder, files->pdata[i], content))
-            continue;
-
-        cJSON *finding = audit_report(folder->audit, FAULT_UNTIDY, path, "belongs to no folder");
-        if (folder->audit->repair) {
-            fs_remove_tree(path, &failure);
-            audit_repaired(finding, failure);
-        }
+        if (is_stale(folder, files->pdata[i], content))
+            audit_report_untidy(folder->audit, path, "belongs to no folder");
     }
 }
 

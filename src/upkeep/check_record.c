@@ -1,6 +1,5 @@
 #include "upkeep/check_record.h"
 
-#include <errno.h>
 #include <math.h>
 #include <string.h>
 
@@ -8,12 +7,11 @@
 #include "base/hash.h"
 #include "base/shell.h"
 #include "base/text.h"
-#include "import/import.h"
 #include "import/store.h"
 #include "record/checksums.h"
 #include "record/experiment.h"
 #include "record/point_files.h"
-#include "upkeep/audit.h"
+#include "upkeep/check_json.h"
 
 typedef struct {
     Audit *audit;
@@ -91,9 +89,9 @@ static void check_derived(const Checked *checked, const char *name, const TableV
     } else if (checked->finished && !content) {
         g_ptr_array_add(repairs, audit_report(audit, FAULT_REPAIRABLE, path, "is missing"));
     } else if (checked->finished && variant && !agrees(content, variant)) {
-        cJSON *finding = audit_report(audit, checked->proven ? FAULT_REPAIRABLE : FAULT_DAMAGED,
-                                      path, "does not agree with the journal");
-        g_ptr_array_add(repairs, finding);
+        Fault *fault = audit_report(audit, checked->proven ? FAULT_REPAIRABLE : FAULT_DAMAGED, path,
+                                    "does not agree with the journal");
+        g_ptr_array_add(repairs, fault);
     }
 }
 
@@ -106,16 +104,15 @@ static void repair_points(const Checked *checked, Table *table, const GPtrArray 
 
     if (fresh)
         points_derive_into(fresh, checked->experiment->path, checked->dir, &target, &failure);
-    for (guint i = 0; i < repairs->len; i++) {
-        const char *path = json_text(repairs->pdata[i], "path");
-        if (!text_equal(json_text(repairs->pdata[i], "kind"), "repairable"))
+    LIST_EACH (Fault, fault, repairs) {
+        if (fault->kind != FAULT_REPAIRABLE)
             continue;
 
-        g_autofree char *name = g_path_get_basename(path);
+        g_autofree char *name = g_path_get_basename(fault->path);
         g_autofree char *copy = failure ? NULL : fs_join(fresh, name);
         if (copy)
-            fs_publish(copy, path, &failure);
-        audit_repaired(repairs->pdata[i], failure);
+            fs_publish(copy, fault->path, &failure);
+        fault_repaired(fault, failure);
     }
 }
 
@@ -145,8 +142,13 @@ static bool check_files(Checked *checked, Table *table, GHashTable *own_points)
                     *journal_path = fs_join(checked->dir, JOURNAL_FILE),
                     *outcome_path = fs_join(checked->dir, OUTCOME_FILE);
     g_autoptr(GError) damage = NULL;
+    bool sound = check_json_file(checked->audit, checked->dir, OUTCOME_FILE);
+
+    /* Its checksum is compared afterwards, so a conversion cannot hide a change. */
+    if (!check_encoding(checked->audit, checked->dir, HEADER_FILE))
+        return false;
+
     g_autoptr(cJSON) outcome = json_read_object(outcome_path, NULL);
-    bool sound = outcome || audit_json_file(checked->audit, checked->dir, OUTCOME_FILE);
     cJSON *header = recording_read_header(checked->dir, &damage);
 
     if (!header) {
@@ -230,6 +232,6 @@ void check_record(Audit *audit, Entry *experiment)
         g_autofree char *point = rest ? g_strndup(rest, UID_LENGTH) : NULL;
         if (point ? g_str_has_suffix(name, ".json") && !g_hash_table_contains(own_points, point)
                   : g_strv_contains(WORDS("pipeline.json", "desc.json"), name))
-            audit_json_file(audit, experiment->path, name);
+            check_json_file(audit, experiment->path, name);
     }
 }

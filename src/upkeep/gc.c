@@ -9,6 +9,13 @@
 #include "record/experiment.h"
 #include "upkeep/leftovers.h"
 
+static const StructType freed_type =
+    STRUCT_TYPE(Freed, {FIELD_BORROWED(Freed, kind)}, {FIELD(Freed, path)}, {FIELD(Freed, bytes)});
+
+const StructType gc_result_type =
+    STRUCT_TYPE(GcResult, {FIELD_LIST(GcResult, freed, freed_type)}, {FIELD(GcResult, kept)},
+                {FIELD(GcResult, bytes)}, {FIELD(GcResult, busy)});
+
 /* Each thing in these folders can be made again, unless an unfinished recording needs it. */
 static const struct {
     const char *folder, *kind;
@@ -22,8 +29,7 @@ typedef struct {
     const Store *store;
     bool dry_run;
     GString *needs; /* the ids and headers of the unfinished recordings */
-    cJSON *freed, *kept;
-    guint64 bytes;
+    GcResult *result;
     GError *error; /* the first; the rest is freed all the same */
 } Sweep;
 
@@ -42,16 +48,14 @@ static bool remove_whole(const char *path, GError **err)
 
 static void release(Sweep *sweep, const char *kind, const char *path)
 {
-    guint64 bytes = fs_tree_bytes(path);
+    gint64 bytes = (gint64)fs_tree_bytes(path);
 
     if (!sweep->dry_run && !remove_whole(path, sweep->error ? NULL : &sweep->error))
         return;
 
-    cJSON *item = json_push_object(sweep->freed);
-    json_set_text(item, "kind", kind);
-    json_set_text(item, "path", path);
-    json_set_number(item, "bytes", (double)bytes);
-    sweep->bytes += bytes;
+    Freed *item = list_add(&sweep->result->freed, g_new(Freed, 1));
+    *item = (Freed){kind, g_strdup(path), bytes};
+    sweep->result->bytes += bytes;
 }
 
 static void release_leftover(const char *path, void *sweep)
@@ -80,7 +84,7 @@ static void release_unless_needed(Sweep *sweep, const char *kind, const char *pa
     g_autofree char *name = g_path_get_basename(path);
 
     if (strstr(sweep->needs->str, name))
-        json_push_text(sweep->kept, path);
+        list_add(&sweep->result->kept, g_strdup(path));
     else
         release(sweep, kind, path);
 }
@@ -122,7 +126,7 @@ static void sweep_served(Sweep *sweep)
         g_autofree char *path = fs_join(served, names->pdata[i]);
         g_autoptr(GPtrArray) recordings = experiment_recordings(&(Entry){.path = path});
         if (recordings->len)
-            json_push_text(sweep->kept, path);
+            list_add(&sweep->result->kept, g_strdup(path));
         else if (!fs_is_draft(path))
             release_unless_needed(sweep, "working folder", path);
     }
@@ -218,15 +222,13 @@ static void note_all_needs(Sweep *sweep)
     note_needs_under(sweep, served);
 }
 
-bool gc_collect(const Store *store, bool dry_run, cJSON *result, GError **err)
+bool gc_collect(const Store *store, bool dry_run, GcResult *result, GError **err)
 {
     g_autofree char *cache = path_in_cache("");
     g_autoptr(GString) needs = g_string_new(NULL);
-    Sweep sweep = {.store = store,
-                   .dry_run = dry_run,
-                   .needs = needs,
-                   .freed = json_list_in(result, "freed"),
-                   .kept = json_list_in(result, "kept")};
+    Sweep sweep = {.store = store, .dry_run = dry_run, .needs = needs, .result = result};
+
+    *result = (GcResult){.freed = g_ptr_array_new(), .kept = g_ptr_array_new()};
 
     sweep_leftovers(&sweep);
     /* The claim needs a folder, or a ckx that starts just now would not wait for it. */
@@ -234,16 +236,14 @@ bool gc_collect(const Store *store, bool dry_run, cJSON *result, GError **err)
         fs_make_lasting_dirs(cache, NULL);
 
     g_auto(Fd) claim = fs_claim(cache);
-    bool busy = claim < 0 && fs_exists(cache);
-    if (!busy) {
+    result->busy = claim < 0 && fs_exists(cache);
+    if (!result->busy) {
         note_all_needs(&sweep);
         sweep_cache(&sweep, cache);
         sweep_served(&sweep);
         sweep_nodes(&sweep);
         sweep_tools(&sweep);
     }
-    json_set_number(result, "bytes", (double)sweep.bytes);
-    json_set_bool(result, "busy", busy);
     if (sweep.error)
         g_propagate_error(err, sweep.error);
     return !sweep.error;

@@ -253,11 +253,14 @@ def test_what_arrives_needs_consent(one, two, build, tmp_path, bare):
     assert not late.json("ls", "local:program:")["lst"]
 
 
-@pytest.mark.parametrize("arrival", ["results", "plan", "unfinished", "loose file"])
+@pytest.mark.parametrize("arrival", ["results", "plan", "UTF-16", "unfinished", "loose file"])
 def test_only_finished_results_leave_a_repo_trusted(one, two, arrival):
     one.record("e")
     if arrival == "plan":
         one("update", "experiment:e", "--dict.plan.cmd=true")
+    elif arrival == "UTF-16":
+        meta = one.clone / "experiment/e/.cm/meta.json"
+        meta.write_bytes('{"plan": {"cmd": "true"}}'.encode("utf-16"))
     elif arrival == "unfinished":
         next(one.clone.glob("experiment/e/recordings/*/outcome.json")).unlink()
     elif arrival == "loose file":

@@ -27,9 +27,8 @@ def test_a_file_that_would_not_change_is_not_rewritten(ckx, meta):
     assert meta.read_text() == '{"a":"1" , "b":1.0}'
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])
-def test_as_windows_saves_it(ckx, meta, encoding):
-    meta.write_bytes('{\r\n\t"é": [1]\r\n}\r\n\r\n'.encode(encoding))
+def test_as_windows_saves_it(ckx, meta):
+    meta.write_bytes('{\r\n\t"é": [1]\r\n}\r\n\r\n'.encode("utf-8-sig"))
     assert ckx.json("load", "dataset:d")["dict"] == {"é": [1]}
 
 

@@ -52,7 +52,6 @@ def cases(**named):
     "model",
     cases(
         bom=NET.encode("utf-8-sig"),
-        utf16=NET.encode("utf-16"),
         crlf=NET.replace("\n", "\r\n").encode(),
         cr=NET.replace("\n", "\r").encode(),
         no_break_spaces=NET.replace(" ", "\u00a0"),
@@ -124,6 +123,7 @@ def test_a_bad_layer_is_named(caffe, model, words):
         crlf_lines=(NET.replace("\n", "\r\n").encode() + b"}", "line 5: expected a field name"),
         decimal_comma=(layer("ReLU", "relu_param { negative_slope: 0,5 }"), "line 2: expected"),
         binary=(WEIGHTS, "not UTF-8 text"),
+        utf16=(NET.encode("utf-16"), "line 1 is not UTF-8 text"),
         solver=('net: "train.prototxt"', "unknown field 'net'"),
         dims=(NET.replace("input_shape { dim: 2 dim: 3 }", "input_dim: 2"), "four input_dim"),
         axes=(NET.replace("dim: 2", "dim: 1 " * 8), "9 axes, outside the limit"),

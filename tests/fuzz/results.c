@@ -34,7 +34,8 @@ void fuzz_csv(const char *data, size_t size)
         return;
     sandbox_write("input", data + skipped, size - skipped);
 
-    g_autoptr(Table) table = import_read(WORDS("input"), options, &error);
+    g_autoptr(ImportOptions) reading = import_options_read(options);
+g_autoptr(Table) table = import_read(WORDS("input"), reading, &error);
     check_outcome(table, &error);
 }
 

@@ -4,7 +4,7 @@
 #include <caffe/base.h>
 
 /*
- * A text file as a string to free(). UTF-16 becomes UTF-8, every line end becomes \n, and a byte
+ * A UTF-8 file as a string to free(). Every line end becomes \n, and a byte
  * order mark is dropped. The caller adds the path to an error.
  */
 char *text_read(const char *path, size_t limit, CaffeError *err);

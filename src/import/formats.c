@@ -1,0 +1,138 @@
+#include "import/formats.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "import/csv.h"
+#include "import/gbench.h"
+#include "import/hyperfine.h"
+
+/* CSV takes any text that is not JSON, so it comes last. */
+static const Format formats[] = {
+    {"hyperfine", hyperfine_recognise, hyperfine_read, NULL},
+    {"Google Benchmark", gbench_recognise, gbench_read, gbench_find_in_output},
+    {"CSV", csv_recognise, csv_read, NULL},
+    {0},
+};
+
+/* A log's title can start with a bracket too. */
+static bool looks_like_json(const char *text)
+{
+    const char *blanks = " \t\r\n";
+
+    text += strspn(text, blanks);
+    if (text_after(text, "```") && strchr(text, '\n'))
+        text += strcspn(text, "\n") + 1;
+    if (text_after(text, "//") || text_after(text, "/*"))
+        return strchr(text, '{') != NULL;
+    return *text == '{' || (*text == '[' && strchr("{[\"]", text[1 + strspn(text + 1, blanks)]));
+}
+
+static bool read_rows(const Format *format, Importer *importer, const ImportInput *input,
+                      GError **err)
+{
+    size_t before = importer->rows;
+
+    return format->read(importer, input, err) &&
+           (importer->rows > before || fail(err, "it holds no run"));
+}
+
+const Format *formats_read(Importer *importer, const char *text, size_t length, GError **err)
+{
+    bool is_json = looks_like_json(text);
+    g_autoptr(GError) syntax = NULL;
+    g_autoptr(cJSON) json = is_json ? json_parse(text, length, "JSON", &syntax) : NULL;
+    g_autoptr(GString) names = g_string_new(NULL);
+    ImportInput input = {text, length, json};
+
+    for (const Format *format = formats; format->name; format++) {
+        /* Text that only starts like JSON may be in a format of its own, such as JSON Lines. */
+        if (!(syntax && format->read == csv_read) && format->recognise(&input))
+            return read_rows(format, importer, &input, err) ? format : NULL;
+        g_string_append_printf(names, "%s%s", names->len ? ", " : "", format->name);
+    }
+    if (syntax)
+        g_propagate_error(err, g_steal_pointer(&syntax));
+    else
+        error_set(err, CKX_FAILED, "it is JSON, but in none of the formats that ckx reads: %s", names->str);
+    return NULL;
+}
+
+/* Of the rows that have a value; NaN if none has. */
+static double mean_of(const TableVariant *variant, const char *metric)
+{
+    double mean = 0, count = 0;
+
+    for (guint i = 0; i < variant->rows->len; i++) {
+        double value = columns_get(&variant->metrics, metric, i);
+        if (isfinite(value))
+            mean += (value - mean) / ++count;
+    }
+    return count ? mean : NAN;
+}
+
+static bool add_case(cJSON *timer, cJSON *parts, const TableVariant *variant, GError **err)
+{
+    for (guint i = 0; i < variant->rows->len; i++) {
+        const Row *row = variant_row(variant, i);
+        if (row->status > ROW_UNAVAILABLE)
+            return fail(err, "%s failed: %s", variant->name, row->reason ? row->reason : "");
+    }
+    LIST_EACH (const char, metric, variant->metrics.names) {
+        g_autofree char *name = g_strconcat(variant->name, ".", metric, NULL);
+        double mean = mean_of(variant, metric);
+        if (isnan(mean))
+            continue;
+        if (text_equal(metric, "execution_time"))
+            json_set_number(parts, variant->name, mean);
+        else
+            json_set_number(timer, name, mean);
+    }
+    return true;
+}
+
+static cJSON *timer_of(const Table *table, GError **err)
+{
+    g_autoptr(cJSON) timer = cJSON_CreateObject(), parts = cJSON_CreateObject();
+    double total = 0;
+
+    LIST_EACH (const TableVariant, variant, table->variants) {
+        if (!add_case(timer, parts, variant, err))
+            return NULL;
+    }
+    if (!json_first(parts) && !json_first(timer)) {
+        error_set(err, CKX_FAILED, "it ran no benchmark: none matched, or all were skipped");
+        return NULL;
+    }
+    JSON_EACH (part, parts)
+        total += json_value(part);
+    if (json_first(parts)) {
+        json_set_number(timer, "execution_time", total);
+        json_set(timer, "parts", g_steal_pointer(&parts));
+    }
+    return g_steal_pointer(&timer);
+}
+
+bool formats_read_output(const char *output, size_t length, cJSON **timer, GError **err)
+{
+    const char *label = "the benchmark's output";
+
+    *timer = NULL;
+    for (const Format *format = formats; format->name; format++) {
+        g_autofree char *text = format->find_in_output ? format->find_in_output(output, length) : NULL;
+        if (!text || !g_utf8_validate(text, -1, NULL))
+            continue;
+
+        g_autoptr(cJSON) json = looks_like_json(text) ? json_parse(text, strlen(text), label, NULL) : NULL;
+        ImportInput input = {text, strlen(text), json};
+        if (!format->recognise(&input))
+            continue;
+
+        const ImportOptions none = {0};
+        g_autoptr(Importer) importer = importer_new(cJSON_CreateObject(), &none);
+        importer->label = label;
+        importer->by_name = true;
+        return format->read(importer, &input, err) && (*timer = timer_of(importer->table, err));
+    }
+    return true;
+}
