@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "build/marks.h"
 #include "build/support.h"
-#include "bundle/bundle.h"
+#include "bundle/stored.h"
 #include "cli/command.h"
 #include "deps/conditions.h"
 #include "fuzz.h"
