@@ -11,9 +11,9 @@
 #include "bundle/inputs.h"
 #include "bundle/reference_outputs.h"
 #include "bundle/revision_files.h"
-#include "deps/dataset.h"
-#include "deps/install.h"
-#include "deps/need.h"
+#include "deps/parts.h"
+#include "deps/providers.h"
+#include "plan/built_in.h"
 #include "store/lookup.h"
 
 static char *group_of(const Entry *entry)
@@ -79,24 +79,21 @@ static void warn_left_out(const Gathering *gathering, const Entry *entry, const 
 }
 
 /* Wherever a dataset's files are, the bundle has them in the entry. */
-bool gather_dataset(const Gathering *gathering, Entry *entry, GError **err)
+bool gather_dataset(const Gathering *gathering, const Dataset *dataset, GError **err)
 {
+    Entry *entry = dataset->entry;
+
     if (has_entry(gathering, entry))
         return true;
 
-    const cJSON *meta = entry_meta(entry, err);
     g_autofree char *meta_path = entry_meta_path(entry), *group = group_of(entry);
-    g_autofree char *sum = meta ? source_hash(DESCRIPTION_FILE, meta_path, err) : NULL;
+    g_autofree char *sum = source_hash(DESCRIPTION_FILE, meta_path, err);
     g_autoptr(cJSON) digest = cJSON_CreateObject();
     json_set_text(digest, DESCRIPTION_FILE, sum);
     if (!sum || !add_entry(gathering, entry, digest, err))
         return false;
-
-    g_auto(GStrv) names = json_words(json_get(meta, "dataset_files"));
-    g_autofree char *folder =
-        g_canonicalize_filename(json_text_or(meta, "dataset_path", "."), entry->path);
-    for (char **name = names; *name; name++) {
-        g_autofree char *path = fs_join(folder, *name);
+    for (char **name = dataset->files; *name; name++) {
+        g_autofree char *path = fs_join(dataset->folder, *name);
         if (fs_leads_outside(*name))
             warn_left_out(gathering, entry, *name, "folder");
         else if (!add_file(gathering, group, *name, path, err))
@@ -133,21 +130,19 @@ static bool add_neighbour(const Gathering *gathering, const Entry *entry, const 
     return true;
 }
 
-bool gather_program(const Gathering *gathering, Entry *entry, const cJSON *digest, GError **err)
+bool gather_program(const Gathering *gathering, const Program *program, GError **err)
 {
-    g_autoptr(GPtrArray) borrowed = borrowed_find(gathering->store, entry->meta, err);
+    const GStrv paths[] = {program->source_files, program->include_dirs};
 
-    if (!borrowed || !add_entry(gathering, entry, digest, err))
+    if (!add_entry(gathering, program->entry, program->sources, err))
         return false;
-    for (guint i = 0; i < borrowed->len; i++) {
-        const Borrowed *one = borrowed->pdata[i];
-        if (one->entry && !add_entry(gathering, one->entry, one->sources, err))
+    LIST_EACH (const Borrowed, borrowed, program->borrowed) {
+        if (borrowed->entry && !add_entry(gathering, borrowed->entry, borrowed->sources, err))
             return false;
     }
-    for (const char *const *key = WORDS("source_files", "include_dirs"); *key; key++) {
-        g_auto(GStrv) paths = json_words(json_get(entry->meta, *key));
-        for (char **path = paths; *path; path++) {
-            if (!add_neighbour(gathering, entry, *path, err))
+    for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
+        for (char **path = paths[i]; *path; path++) {
+            if (!add_neighbour(gathering, program->entry, *path, err))
                 return false;
         }
     }
@@ -171,15 +166,12 @@ static bool add_provider(const Gathering *gathering, Entry *provider, GError **e
 bool gather_providers(const Gathering *gathering, const GPtrArray *deps, GHashTable *seen,
                       GError **err)
 {
-    for (guint i = 0; i < deps->len; i++) {
-        const Env *env = ((Dependency *)deps->pdata[i])->env;
+    LIST_EACH (const Dependency, dependency, deps) {
+        const Env *env = dependency->env;
         if (!g_hash_table_add(seen, env->uid))
             continue;
 
-        g_autofree char *name =
-            g_strconcat(json_text_or(env->meta, "source_repo", ""), ":", env_source(env), NULL);
-        g_autoptr(Cid) cid = *env_source(env) ? cid_parse(name, NULL) : NULL;
-        g_autoptr(Entry) provider = cid ? store_find(gathering->store, cid, NULL) : NULL;
+        g_autoptr(Entry) provider = env_provider(gathering->store, env);
         if ((provider && !add_provider(gathering, provider, err)) ||
             !gather_providers(gathering, env->deps, seen, err))
             return false;
@@ -208,11 +200,12 @@ static void tell_of_withheld(const Bundle *bundle)
                list);
 }
 
-bool gather_outside_files(Gathering *gathering, const GPtrArray *variants, const Entry *program,
+bool gather_outside_files(Gathering *gathering, const GPtrArray *variants, const Program *program,
                           GError **err)
 {
-    if (!gather_inputs(gathering, variants, program ? program->meta : NULL, err) ||
-        !revisions_gather(gathering->bundle, gathering->objects, program, err))
+    if (!gather_inputs(gathering, variants, program, err) ||
+        !revisions_gather(gathering->bundle, gathering->objects, program ? program->entry : NULL,
+                          err))
         return false;
     if (!gathering->quiet)
         tell_of_withheld(gathering->bundle);
@@ -222,60 +215,54 @@ bool gather_outside_files(Gathering *gathering, const GPtrArray *variants, const
 static bool add_candidates(const Gathering *gathering, const cJSON *wanted, bool consent,
                            GError **err)
 {
-    JSON_EACH (rules, cJSON_IsObject(wanted) ? wanted : NULL) {
-        g_autoptr(Need) need = need_new(rules, NULL, NULL, "", NULL);
-        for (const char *const *module = WORDS("soft", "package"); need && *module; module++) {
-            g_autoptr(Cid) cid = cid_new(NULL, *module, NULL);
-            g_autoptr(GPtrArray) all = store_search(gathering->store, cid, WORDS(NULL), NULL);
-            for (guint i = 0; i < all->len; i++) {
-                Entry *entry = all->pdata[i];
-                if (has_entry(gathering, entry) || !need_accepts_provider(need, entry) ||
-                    !(consent || repo_is_trusted(entry->repo)))
-                    continue;
-                if (!add_provider(gathering, entry, err) ||
-                    (has_entry(gathering, entry) &&
-                     !add_candidates(gathering, json_get(entry->meta, "deps"), consent, err)))
-                    return false;
-            }
-        }
+    g_autoptr(GPtrArray) possible = providers_possible(gathering->store, wanted, consent);
+
+    LIST_EACH (Entry, entry, possible) {
+        if (has_entry(gathering, entry))
+            continue;
+
+        g_autoptr(Provider) provider = provider_read(entry_meta(entry, NULL));
+        if (!add_provider(gathering, entry, err) ||
+            (has_entry(gathering, entry) &&
+             !add_candidates(gathering, provider->deps, consent, err)))
+            return false;
     }
     return true;
 }
 
 /* A choice that is missing or ambiguous is left for the session to explain. */
-static bool add_dataset_of(const Gathering *gathering, const Variant *variant, const cJSON *command,
-                           bool consent, GError **err)
+static bool add_dataset_of(const Gathering *gathering, const Variant *variant,
+                           const ProgramCommand *command, bool consent, GError **err)
 {
-    g_auto(GStrv) tags = command_dataset_tags(command);
-    const char *given = json_text(variant->settings, "dataset_uoa");
-    g_autofree char *name = given ? variant_fill(variant, given, false, 0, NULL) : NULL;
-    g_autoptr(Dataset) dataset =
-        *tags || name ? dataset_choose(gathering->store, AS_WORDS(tags), name, NULL, NULL) : NULL;
+    BuiltInSettings given = built_in_settings(variant->settings);
 
-    return !dataset || ((!json_first(json_get(dataset->entry->meta, "cm_properties")) ||
-                         entry_check_trust(dataset->entry, consent, err)) &&
-                        gather_dataset(gathering, dataset->entry, err));
+    if (given.cmd_key && !strchr(given.cmd_key, '{') && !text_equal(given.cmd_key, command->name))
+        return true;
+
+    g_autofree char *name =
+        given.dataset_uoa ? variant_fill(variant, given.dataset_uoa, false, 0, NULL) : NULL;
+    g_autoptr(Dataset) dataset =
+        *command->dataset_tags || name
+            ? dataset_choose(gathering->store, AS_WORDS(command->dataset_tags), name, NULL, NULL)
+            : NULL;
+    return !dataset ||
+           ((!json_first(dataset->properties) || entry_check_trust(dataset->entry, consent, err)) &&
+            gather_dataset(gathering, dataset, err));
 }
 
-static bool add_possible(const Gathering *gathering, Entry *program, const GPtrArray *variants,
-                         bool consent, GError **err)
+static bool add_possible(const Gathering *gathering, const Program *program,
+                         const GPtrArray *variants, bool consent, GError **err)
 {
-    const cJSON *meta = entry_meta(program, err);
-
-    if (!meta || !entry_check_trust(program, consent, err) ||
-        !gather_program(gathering, program, NULL, err) ||
-        !add_candidates(gathering, meta_compile_dependencies(meta), consent, err) ||
-        !add_candidates(gathering, json_get(meta, "run_deps"), consent, err))
+    if (!gather_program(gathering, program, err) ||
+        !add_candidates(gathering, program->compile_deps, consent, err) ||
+        !add_candidates(gathering, program->run_deps, consent, err))
         return false;
-    gathering->bundle->references = reference_digests(program);
-    JSON_EACH (command, json_get(meta, "run_cmds")) {
-        if (!add_candidates(gathering, json_get(command, "run_deps"), consent, err))
+    gathering->bundle->references = reference_digests(program->entry);
+    LIST_EACH (const ProgramCommand, command, program->commands) {
+        if (!add_candidates(gathering, command->run_deps, consent, err))
             return false;
-        for (guint i = 0; i < variants->len; i++) {
-            const Variant *variant = variants->pdata[i];
-            const char *key = json_text(variant->settings, "cmd_key");
-            if ((!key || strchr(key, '{') || text_equal(key, command->string)) &&
-                !add_dataset_of(gathering, variant, command, consent, err))
+        LIST_EACH (const Variant, variant, variants) {
+            if (!add_dataset_of(gathering, variant, command, consent, err))
                 return false;
         }
     }
@@ -287,10 +274,13 @@ Bundle *bundle_from_plan(const Store *store, const Plan *plan, const char *calle
 {
     g_autoptr(Bundle) bundle = bundle_new(plan->document, caller_dir);
     g_autoptr(GPtrArray) variants = plan_variants(plan, err);
-    g_autoptr(Entry) program =
+    g_autoptr(Entry) entry =
         variants && plan->program ? store_find_in(store, "program", plan->program, err) : NULL;
+    g_autoptr(Program) program = entry && entry_check_trust(entry, consent, err)
+                                     ? program_load(g_steal_pointer(&entry), err)
+                                     : NULL;
     g_autoptr(HashCache) hashes = hash_cache_new();
-    Gathering gathering = {bundle, store, .hashes = hashes};
+    Gathering gathering = {bundle, plan, store, .hashes = hashes};
 
     if (!variants ||
         (plan->program && !(program && add_possible(&gathering, program, variants, consent, err))))

@@ -6,6 +6,7 @@
 
 typedef struct {
     Bundle *bundle;
+    const Plan *plan;
     const Store *store;
     HashCache *hashes;
     /* For the bundle of a recording. One that is to be sent away has none of these. */

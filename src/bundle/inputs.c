@@ -11,8 +11,6 @@
 #include "base/notice.h"
 #include "base/text.h"
 #include "bundle/commands.h"
-#include "bundle/revision_levels.h"
-#include "plan/levels.h"
 
 #define MAX_INCLUDED_FILES 20000
 /* A file that was not asked for is not worth a long wait. */
@@ -77,7 +75,7 @@ static bool add_input(const Inputs *inputs, const char *group, const char *given
 
     /* Such a name means the revision's own file. */
     if (text_equal(group, BUNDLE_NAMED) && !g_path_is_absolute(given) &&
-        plan_has_revisions(bundle->plan))
+        inputs->gathering->plan->revisions)
         return true;
     if (!fs_is_file(path) || !g_hash_table_add(inputs->seen, g_strdup(path)))
         return true;
@@ -236,17 +234,16 @@ static void note_tools(const Inputs *inputs, const char *command)
     }
 }
 
-static bool scan_variant(const Inputs *inputs, const Variant *variant, const cJSON *meta,
+static bool scan_variant(const Inputs *inputs, const Variant *variant, const Program *program,
                          GError **err)
 {
-    g_auto(GStrv) path_variables = json_words(json_get(meta, "path_vars"));
 
     JSON_EACH (setting, variant->settings) {
         const char *variable = text_after(setting->string, "env.");
         bool is_shell = setting_is_shell_text(setting->string);
         g_autofree char *text = variant_fill(variant, setting->valuestring, is_shell, 0, NULL);
         /* A program's entry says which of its variables are its inputs. */
-        if (variable && g_strv_contains(AS_WORDS(path_variables), variable) &&
+        if (variable && program && g_strv_contains(AS_WORDS(program->path_vars), variable) &&
             !is_ambient_path(text) && !add_input(inputs, BUNDLE_INCLUDED, text, err))
             return false;
         if (g_strv_contains(WORDS("cmd", "build", "prepare"), setting->string))
@@ -261,23 +258,22 @@ void hash_included_sources(const Plan *plan, const char *caller_dir, HashCache *
 {
     g_autoptr(Bundle) bundle = bundle_new(plan->document, caller_dir);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_auto(GStrv) patterns = levels_named(json_get(plan->document, "include"));
-    Gathering gathering = {bundle, .before_builds = hashes};
+    Gathering gathering = {bundle, plan, .before_builds = hashes};
     Inputs inputs = {&gathering, seen, .before_builds = true};
 
     /* A pattern may match only what is yet to be built. Other faults show when it is gathered. */
-    for (char **pattern = patterns; *pattern; pattern++)
+    for (char **pattern = plan->include; *pattern; pattern++)
         include_pattern(&inputs, *pattern, NULL);
 }
 
-bool gather_inputs(Gathering *gathering, const GPtrArray *variants, const cJSON *meta, GError **err)
+bool gather_inputs(Gathering *gathering, const GPtrArray *variants, const Program *program,
+                   GError **err)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_auto(GStrv) patterns = levels_named(json_get(gathering->bundle->plan, "include"));
     g_autoptr(GPtrArray) swept_private = g_ptr_array_new_with_free_func(g_free);
     Inputs inputs = {gathering, seen, .swept_private = swept_private};
 
-    for (char **pattern = patterns; *pattern; pattern++) {
+    for (char **pattern = gathering->plan->include; *pattern; pattern++) {
         if (!include_pattern(&inputs, *pattern, err))
             return false;
     }
@@ -286,8 +282,8 @@ bool gather_inputs(Gathering *gathering, const GPtrArray *variants, const cJSON 
                        swept_private->pdata[i], err))
             return false;
     }
-    for (guint i = 0; i < variants->len; i++) {
-        if (!scan_variant(&inputs, variants->pdata[i], meta, err))
+    LIST_EACH (const Variant, variant, variants) {
+        if (!scan_variant(&inputs, variant, program, err))
             return false;
     }
     return true;

@@ -15,28 +15,51 @@
 #include "target/dispatch.h"
 #include "target/target.h"
 
+typedef struct {
+    char *recording, *from, *unpack;
+    GStrv point;
+    cJSON *bind;
+} ReplayArgs;
+
+static const OptionGroup replay_options = {
+    "What to replay",
+    OPTIONS({OPTION(ReplayArgs, recording), OPT_TEXT, "WHICH",
+             "Choose one of the entry's recordings: its number from 1, its id, last, or ck."},
+            {OPTION(ReplayArgs, point), OPT_WORDS, "UID,...", "Replay only these points."},
+            {OPTION(ReplayArgs, from), OPT_TEXT, "TARGET",
+             "Of a recording on several targets, take this one's runs."},
+            {OPTION(ReplayArgs, bind), OPT_PAIRS, "NAME=PATH",
+             "Take a file that the record only names from this path. Its hash must be the same."},
+            {"dry_run", OPT_FLAG, NULL, "Show what would be executed, and stop."},
+            {OPTION(ReplayArgs, unpack), OPT_TEXT, "DIR",
+             "Write the plan and the recorded files to a folder, and stop."}),
+};
+
 static Bundle *choose_bundle(const Invocation *call, Entry *original, bool *accepted, GError **err)
 {
-    g_auto(GStrv) points = json_words(json_get(call->options, "point"));
-    g_autoptr(cJSON) flags = cJSON_CreateObject();
-
-    JSON_EACH (option, call->options) {
-        if (plan_has_key(option->string))
-            json_set_copy(flags, option->string, option);
-    }
+    const ReplayArgs *args = options_of(call, &replay_options);
+    g_autoptr(cJSON) flags = plan_from_flags(call, NULL);
+    ReplayChoice choice = {args->recording, AS_WORDS(args->point), flags, args->from};
 
     dispatch_gather_all(original);
 
-    ReplayChoice choice = {json_text(call->options, "recording"), AS_WORDS(points), flags,
-                           json_text(call->options, "from")};
     Bundle *bundle = replay_bundle(original, &choice, accepted, err);
-    JSON_EACH (binding, bundle ? json_get(call->options, "bind") : NULL) {
+    JSON_EACH (binding, bundle ? args->bind : NULL) {
         g_autofree char *given = json_scalar_text(binding);
         g_autofree char *path = g_canonicalize_filename(given ? given : "", NULL);
         json_set_text(bundle->bindings, binding->string, path);
     }
     return bundle;
 }
+
+/* What it prints instead of findings when nothing is run. */
+typedef struct {
+    char *path;     /* of what was unpacked */
+    char *executes; /* what needs consent */
+} NotReplayed;
+
+static const StructType not_replayed_type =
+    STRUCT_TYPE(NotReplayed, {FIELD(NotReplayed, path)}, {FIELD(NotReplayed, executes)});
 
 static bool get_consent(const Invocation *call, const char *cid, const char *preview, GError **err)
 {
@@ -45,7 +68,7 @@ static bool get_consent(const Invocation *call, const char *cid, const char *pre
         "%s was imported, and replaying it would execute this as you:\n%s\n", name, preview);
     g_autofree char *question = g_strconcat(warning, "Go ahead?", NULL);
 
-    if (json_yes(call->options, "trust")) {
+    if (call->trust) {
         notice("%s was imported. This will be executed:\n%s", name, preview);
         return true;
     }
@@ -54,13 +77,13 @@ static bool get_consent(const Invocation *call, const char *cid, const char *pre
     return fail(err, "%sAdd --trust to go ahead, or --unpack=DIR to read its files first", warning);
 }
 
-static bool unpack(Invocation *call, Bundle *bundle, GError **err)
+static bool unpack(Invocation *call, Bundle *bundle, const char *dir, GError **err)
 {
-    const char *dir = json_text(call->options, "unpack");
 
     if (!bundle_unpack(bundle, call->store, dir, err))
         return false;
-    json_set_text(call->result, "path", dir);
+    set_result(call, &not_replayed_type,
+               struct_copy(&not_replayed_type, &(NotReplayed){.path = (char *)dir}));
     say(call, "Unpacked the plan and its files into %s. Nothing was run.", dir);
     return true;
 }
@@ -88,13 +111,11 @@ static bool check_not_original(const Invocation *call, const Destination *destin
 
 static bool replay(Invocation *call, Bundle *bundle, const Entry *original, GError **err)
 {
-    g_auto(GStrv) tags = json_words(json_get(call->options, "tags"));
+    const RecordArgs *record = options_of(call, &record_options);
     g_autofree char *topic = g_strconcat("replay-", original->name, NULL);
-    Destination destination = {json_text(call->options, "record_repo"),
-                               json_text(call->options, "record_uoa"), topic, AS_WORDS(tags)};
-    SessionOptions options = {.consent = json_yes(call->options, "trust"),
-                              .dry_run = json_yes(call->options, "dry_run"),
-                              .jobs = json_int(call->options, "jobs", 0)};
+    Destination destination = {record->record_repo, record->record_uoa, topic,
+                               AS_WORDS(record->tags)};
+    SessionOptions options = session_options(call);
     g_autoptr(cJSON) targets = NULL;
     GError *cut_short = NULL;
 
@@ -127,55 +148,24 @@ static bool cmd_replay(Invocation *call, GError **err)
         return false;
     if (call->rest)
         return fail_usage(err, "a replay runs the recorded commands, and takes no words after --");
-    if (json_get(call->options, "unpack"))
-        return unpack(call, bundle, err);
+
+    const ReplayArgs *args = options_of(call, &replay_options);
+    if (args->unpack)
+        return unpack(call, bundle, args->unpack, err);
     if (accepted)
         return replay(call, bundle, original, err);
 
     g_autofree char *cid = entry_cid(original), *preview = replay_preview(bundle, err);
     /* Even looking for its dependencies could run a command of the record's. */
-    if (preview && json_yes(call->options, "dry_run") && !json_yes(call->options, "trust")) {
+    if (preview && call->dry_run && !call->trust) {
         g_string_append_printf(call->text, "A replay would execute this:\n%s\nNothing was run.\n",
                                preview);
-        json_set_text(call->result, "executes", preview);
+        set_result(call, &not_replayed_type,
+                   struct_copy(&not_replayed_type, &(NotReplayed){.executes = preview}));
         return true;
     }
     return preview && get_consent(call, cid, preview, err) && replay(call, bundle, original, err);
 }
-
-static const OptionGroup replay_options = {
-    "What to replay",
-    OPTIONS(
-        {"recording", OPT_TEXT, "WHICH",
-         "Choose one of the entry's recordings: its number from 1, its id, last, or ck."},
-        {"point", OPT_WORDS, "UID,...", "Replay only these points."},
-        {"from", OPT_TEXT, "TARGET", "Of a recording on several targets, take this one's runs."},
-        {"bind", OPT_PAIRS, "NAME=PATH",
-         "Take a file that the record only names from this path. Its hash must be the same."},
-        {"dry_run", OPT_FLAG, NULL, "Show what would be executed, and stop."},
-        {"unpack", OPT_TEXT, "DIR",
-         "Write the plan and the recorded files to a folder, and stop."}),
-};
-
-static const OptionGroup change_options = {
-    "Changes to the plan",
-    OPTIONS(
-        {"repetitions", OPT_NUMBER, "N", "Start each variant exactly N times."},
-        {"warmup", OPT_NUMBER, "N", "Add N rounds that are recorded but not counted."},
-        {"budget", OPT_NUMBER, "SECONDS", "Stop adaptive rounds after this long."},
-        {"max_rounds", OPT_NUMBER, "N", "Stop adaptive rounds after this many."},
-        {"timeout", OPT_NUMBER, "SECONDS", "End a run that takes longer."},
-        {"cpus", OPT_TEXT, "LIST", "Pin the runs to these CPUs; empty for no pinning."},
-        {"device", OPT_TEXT, "DEVICE", "Choose another OpenCL device."},
-        {"same_output", OPT_FLAG, NULL, "With =no, accept outputs that differ."},
-        {"leftovers", OPT_TEXT, "refuse|ignore", "With ignore, allow runs that leave processes."},
-        {"higher_is_better", OPT_WORDS, "M,...", "More of these metrics is better."},
-        {"lower_is_better", OPT_WORDS, "M,...", "Less of these metrics is better."},
-        {"skip_output_validation", OPT_FLAG, NULL, "Ignore a program's reference outputs."},
-        {"jobs", OPT_NUMBER, "N", "Build N variants at once."},
-        {"top", OPT_NUMBER, "N", "List the N best variants."},
-        {"all", OPT_FLAG, NULL, "Show every metric, variant, difference and conclusion."}),
-};
 
 const Command replay_command = {
     .name = "replay",
@@ -190,7 +180,7 @@ const Command replay_command = {
     .most_operands = 1,
     .modules = "experiment",
     .executes = true,
-    .groups = GROUPS(&replay_options, &dependency_options, &change_options, &record_options,
+    .groups = GROUPS(&replay_options, &dependency_options, &replay_change_options, &record_options,
                      &target_options, &trust_options),
     .run = cmd_replay,
 };

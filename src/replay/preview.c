@@ -113,9 +113,9 @@ char *replay_preview(const Bundle *bundle, GError **err)
         say_settings(&preview, variant, variant->settings);
         say_settings(&preview, variant, json_get(bundle->pins, variant->name));
     }
-    for (const char *const *key = WORDS("cpu_freq", "gpu_freq"); *key; key++) {
-        if (json_text(plan->document, *key))
-            say_once(&preview, *key, json_text(plan->document, *key));
-    }
+    if (plan->cpu_freq)
+        say_once(&preview, "cpu_freq", plan->cpu_freq);
+    if (plan->gpu_freq)
+        say_once(&preview, "gpu_freq", plan->gpu_freq);
     return g_strdup(g_strchomp(out->str));
 }

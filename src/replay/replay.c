@@ -155,8 +155,10 @@ bool replay_follow_targets(Bundle *bundle, GError **err)
         if (json_has_text(only, before))
             json_push_text(bundle->only, variant->name);
     }
-    JSON_EACH (level, json_get(plan->factors, TARGET_FACTOR)) {
-        JSON_EACH (setting, json_get(level, "set"))
+
+    const Factor *targets = list_find(plan->vary, TARGET_FACTOR);
+    LIST_EACH (const Level, level, targets ? targets->levels : NULL) {
+        JSON_EACH (setting, level->set)
             json_remove(bundle->overrides, setting->string);
     }
     rename_variants(bundle, names);
@@ -281,8 +283,7 @@ static bool check_secrets(const Bundle *bundle, GError **err)
     g_autoptr(cJSON) names = cJSON_CreateObject(), values = bundle_secrets(bundle, err);
 
     JSON_EACH (variable, bundle->inherited) {
-        g_autofree char *setting = g_strconcat("env.", variable->string, NULL);
-        if (variable->string && !json_get(bundle->overrides, setting))
+        if (!setting_of_variable(bundle->overrides, variable->string))
             json_set_bool(names, variable->string, true);
     }
     return values && placeholders_check(names, err);
@@ -298,8 +299,7 @@ bool replay_check_machine(Bundle *bundle, const Store *store, SessionOptions opt
     options.dry_run = true;
 
     g_autoptr(Session) session = session_from_bundle(bundle, store, options, NULL, err);
-    for (guint i = 0; session && i < session->workloads->len; i++) {
-        const Workload *workload = session->workloads->pdata[i];
+    LIST_EACH (const Workload, workload, session ? session->workloads : NULL) {
         if (workload->blocked)
             json_push_text(json_list_in(reasons, workload->reason), workload->variant->name);
         blocked += workload->blocked != ROW_OK;

@@ -8,19 +8,22 @@
 
 static char *missing_program(const Bundle *bundle, Workload *workload)
 {
-    const cJSON *settings = workload->variant->settings;
+    const BuiltInSettings *given = &workload->given;
+    const char *const commands[] = {given->build, given->prepare, given->cmd};
 
     workload_bind(workload, 0);
     /* A build, a preparation or a checkout may yet make the file. */
-    if (!workload->program && !workload->executable && !workload->uses_seed &&
-        !json_get(settings, "build") && !json_get(settings, "prepare") && !workload->revision)
+    if (!workload->program && !workload->executable && !workload->uses_seed && !given->build &&
+        !given->prepare && !workload->revision)
         return g_strdup(workload->argv[0]);
-    for (const char *const *key = WORDS("build", "prepare", "cmd"); *key; key++) {
+    /* A build may put programs on a PATH that the plan sets. */
+    if (setting_of_variable(workload->variant->settings, "PATH"))
+        return NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
         g_autofree char *command =
-            variant_fill(workload->variant, json_text_or(settings, *key, ""), true, 0, NULL);
+            workload_fill_command(workload, commands[i] ? commands[i] : "", 0);
         g_auto(GStrv) names = started_programs(command);
-        /* A build may put programs on a PATH that the plan sets. */
-        for (char **name = names; *name && !json_get(settings, "env.PATH"); name++) {
+        for (char **name = names; *name; name++) {
             g_autofree char *path = shell_find_program(
                 *name, g_environ_getenv(workload->run_environment, "PATH"), workload->cwd);
             if (!path && bundle->tools &&
@@ -36,8 +39,7 @@ static bool mentions(const Workload *workload, const char *name)
     if (workload->dataset && g_strv_contains(AS_WORDS(workload->dataset->files), name))
         return true;
     JSON_EACH (setting, workload->variant->settings) {
-        g_autofree char *text =
-            variant_fill(workload->variant, setting->valuestring, false, 0, NULL);
+        g_autofree char *text = workload_fill(workload, setting->valuestring);
         if (strstr(text, name))
             return true;
     }

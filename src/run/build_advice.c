@@ -21,7 +21,7 @@ static char *as_in_command(const Built *built, const char *path)
     g_auto(GStrv) words = command_words(workload->text);
 
     for (char **word = words; *word; word++) {
-        g_autofree char *filled = variant_fill(workload->variant, *word, false, 0, NULL),
+        g_autofree char *filled = workload_fill(workload, *word),
                         *named = g_canonicalize_filename(filled, workload->cwd);
         if (strchr(*word, '{') && text_equal(named, path))
             return g_strdup(*word);
@@ -49,8 +49,8 @@ static char *starting_afresh(const Built *built)
 /* The flags with which each variant builds afresh, and runs a copy in its own folder; or NULL. */
 static char *suggest_copy(const Built *built, const char *path)
 {
-    const cJSON *settings = built->workload->variant->settings;
-    const char *command = json_text_or(settings, "cmd", "");
+    const BuiltInSettings *given = &built->workload->given;
+    const char *command = given->cmd ? given->cmd : "";
     g_autoptr(cJSON) files = cJSON_CreateArray(), all = json_copy(built->reach);
 
     if (path && !is_object_file(path))
@@ -75,9 +75,8 @@ static char *suggest_copy(const Built *built, const char *path)
         return NULL;
 
     g_autofree char *names = json_join(files, " "), *start = starting_afresh(built);
-    g_autofree char *build = g_strconcat(start, json_text(settings, "build"),
-                                         apart ? NULL : " && cp -R --parents ", names,
-                                         " \"$CKX_VARIANT_DIR\"", NULL),
+    g_autofree char *build = g_strconcat(start, given->build, apart ? NULL : " && cp -R --parents ",
+                                         names, " \"$CKX_VARIANT_DIR\"", NULL),
                     *run = g_strconcat(apart ? "" : "cd \"$CKX_VARIANT_DIR\" && ", command, NULL);
     g_autofree char *first = shell_quote(build), *second = shell_quote(run);
     return g_strdup_printf("--build=%s --cmd=%s", first, second);
@@ -86,8 +85,8 @@ static char *suggest_copy(const Built *built, const char *path)
 bool refuse_build(const Built *built, const char *path, const char *problem, GError **err)
 {
     const Workload *workload = built->workload;
-    bool shares_folder = !json_get(workload->variant->settings, "rev") && !workload->command &&
-                         (!path || text_after(path, workload->cwd));
+    bool shares_folder =
+        !workload->given.rev && !workload->command && (!path || text_after(path, workload->cwd));
     g_autofree char *flags = shares_folder ? suggest_copy(built, path) : NULL;
 
     return fail(err, "%s. Each variant needs a build of its own; %s%s%s", problem,

@@ -104,10 +104,9 @@ Listing *listing_take(const GPtrArray *workloads)
     Listing *listing = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
-    for (guint i = 0; i < workloads->len; i++) {
-        const Workload *workload = workloads->pdata[i];
-        g_autofree char *build = workload_setting(workload, "build", 0),
-                        *command = variant_fill(workload->variant, workload->text, true, 0, NULL);
+    LIST_EACH (const Workload, workload, workloads) {
+        g_autofree char *build = workload_fill_command(workload, workload->given.build, 0),
+                        *command = workload_fill_command(workload, workload->text, 0);
         g_autoptr(cJSON) named = cJSON_CreateArray();
         list_tree(listing, g_environ_getenv(workload->environment, "CKX_VARIANT_DIR"), seen);
         list_tree(listing, workload->cwd, seen);

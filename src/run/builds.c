@@ -40,7 +40,7 @@ static bool compile(Workload *workload, const Session *session, GError **err)
 
 static bool run_build_command(Workload *workload, const Session *session, GError **err)
 {
-    g_autofree char *command = workload_setting(workload, "build", 0),
+    g_autofree char *command = workload_fill_command(workload, workload->given.build, 0),
                     *log = fs_join(workload->dir, "build.log");
     g_autofree char *marker = fs_join(workload->dir, READY_MARKER);
 
@@ -113,8 +113,7 @@ static void run_stage(Stage stage, int jobs)
 static bool check_can_start(Workload *workload, GError **err)
 {
     workload_bind(workload, 0);
-    if (workload->executable || workload->uses_seed ||
-        json_get(workload->variant->settings, "prepare"))
+    if (workload->executable || workload->uses_seed || workload->given.prepare)
         return true;
 
     g_autofree char *here = g_canonicalize_filename(workload->argv[0], workload->cwd);
@@ -133,7 +132,7 @@ static bool run_watched_build(Workload *workload, const Session *session, GError
 {
     g_autoptr(GPtrArray) one = g_ptr_array_new();
 
-    if (is_ready(workload) || !json_get(workload->variant->settings, "build"))
+    if (is_ready(workload) || !workload->given.build)
         return run_build_command(workload, session, err);
     g_ptr_array_add(one, workload);
     workload_bind(workload, 0);
@@ -148,21 +147,31 @@ static bool run_watched_build(Workload *workload, const Session *session, GError
     return built;
 }
 
+static const char *binary_digest(const Workload *workload)
+{
+    const Compilation *compilation = workload->build ? workload->build->compilation : NULL;
+    return compilation ? compilation->binary_sha256 : NULL;
+}
+
+/* Empty unless `flags` is a factor. */
+static const char *level_of_flags(const Workload *workload)
+{
+    const char *level = built_in_settings(workload->variant->factors).flags;
+    return level ? level : "";
+}
+
 /* A build of the entry's own may drop the flags, and then a binary is compared with itself. */
 static void note_custom_builds(const Session *session)
 {
-    for (guint i = 0;
-         session->program && script_is_custom(session->program) && i < session->workloads->len;
-         i++) {
-        Workload *workload = session->workloads->pdata[i];
-        const char *sum =
-            workload->build ? json_text(workload->build->facts, "binary_sha256") : NULL;
+    if (!session->program || !script_is_custom(session->program))
+        return;
+    LIST_EACH (Workload, workload, session->workloads) {
+        const char *sum = binary_digest(workload);
         if (!sum || workload->built)
             continue;
         workload->built = cJSON_CreateObject();
         json_set_text(workload->built, "code", sum);
-        json_set_text(workload->built, "recipe",
-                      json_text_or(workload->variant->factors, "flags", ""));
+        json_set_text(workload->built, "recipe", level_of_flags(workload));
     }
 }
 
@@ -170,13 +179,10 @@ static void warn_of_equal_binaries(const Session *session)
 {
     g_autoptr(GHashTable) firsts = g_hash_table_new(g_str_hash, g_str_equal);
 
-    for (guint i = 0; i < session->workloads->len; i++) {
-        Workload *workload = session->workloads->pdata[i];
-        const char *sum =
-            workload->build ? json_text(workload->build->facts, "binary_sha256") : NULL;
+    LIST_EACH (Workload, workload, session->workloads) {
+        const char *sum = binary_digest(workload);
         const Workload *first = sum ? g_hash_table_lookup(firsts, sum) : NULL;
-        if (first && !text_equal(json_text(first->variant->factors, "flags"),
-                                 json_text(workload->variant->factors, "flags"))) {
+        if (first && !text_equal(level_of_flags(first), level_of_flags(workload))) {
             warn("%s and %s build the same binary%s", first->variant->name, workload->variant->name,
                  script_is_custom(session->program)
                      ? "; see that the entry's own build commands pass the flags on"
@@ -190,8 +196,8 @@ static void warn_of_equal_binaries(const Session *session)
 
 static bool has_build_command(const Session *session)
 {
-    for (guint i = 0; i < session->variants->len; i++) {
-        if (json_get(((Variant *)session->variants->pdata[i])->settings, "build"))
+    LIST_EACH (const Workload, workload, session->workloads) {
+        if (workload->given.build)
             return true;
     }
     return false;
@@ -217,8 +223,7 @@ bool session_build(Session *session, GError **err)
               jobs);
     if (!interrupt_check(err) || !check_own_builds(session, err))
         return false;
-    for (guint i = 0; i < session->workloads->len; i++) {
-        Workload *workload = session->workloads->pdata[i];
+    LIST_EACH (Workload, workload, session->workloads) {
         if (workload->blocked == ROW_FAILED && tells_of_full_disk(workload->reason))
             return fail(err, "%s", workload->reason); /* it is no result of the variant's */
         if (!workload->blocked && !check_can_start(workload, err))

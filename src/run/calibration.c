@@ -56,7 +56,7 @@ typedef struct {
 
 static void set_repeat(Session *session, int repeat)
 {
-    json_set_number(session->plan->document, "repeat", repeat);
+    plan_set_repeat(session->plan, repeat);
     for (guint i = 0; i < session->workloads->len; i++)
         g_clear_pointer(&((Workload *)session->workloads->pdata[i])->executable, g_free);
 }

@@ -27,8 +27,9 @@ static cJSON *included_names(Session *session, GError **err)
     g_autoptr(HashCache) hashes = hash_cache_new();
     const Bundle *bundle = session->options.bundle ? session->options.bundle : own;
 
-    if (bundle == own && !gather_inputs(&(Gathering){own, session->store, .hashes = hashes},
-                                        session->variants, NULL, err))
+    if (bundle == own &&
+        !gather_inputs(&(Gathering){own, session->plan, session->store, .hashes = hashes},
+                       session->variants, NULL, err))
         return NULL;
 
     cJSON *names = cJSON_CreateArray();
@@ -63,7 +64,7 @@ bool revisions_open(Session *session, GError **err)
 
 void revisions_place(Workload *workload)
 {
-    const char *level = json_text(workload->variant->settings, "rev");
+    const char *level = workload->given.rev;
     const cJSON *revision = workload->revision =
         level ? json_get(pinned(workload->plan, "levels"), level) : NULL;
 
@@ -95,8 +96,7 @@ static void warn_of_replaced(const Workload *workload, const cJSON *names)
 
     if (json_first(names))
         warn("--include replaces %s%s in rev=%s, so that revision's own version is not measured",
-             json_first(names)->valuestring, others ? more : "",
-             json_text(workload->variant->settings, "rev"));
+             json_first(names)->valuestring, others ? more : "", workload->given.rev);
 }
 
 /* So that every revision, however old, runs today's benchmark on today's data. */
@@ -143,7 +143,7 @@ static bool supply_absent(const Session *session, const Workload *workload, cons
     if (*list)
         warn("rev=%s runs without what the record left out: %s. Replay in the project, or give an "
              "uncommitted file with --bind=NAME=PATH",
-             json_text(workload->variant->settings, "rev"), list);
+             workload->given.rev, list);
     return true;
 }
 

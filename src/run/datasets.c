@@ -17,32 +17,30 @@ static char *copy_name(const Dataset *dataset)
         if (fs_leads_outside(*name))
             return NULL;
     }
-    return json_get(dataset->entry->meta, "dataset_path")
-               ? NULL
-               : g_strconcat("datasets/", entry_uid(dataset->entry), "/", NULL);
+    return dataset->dataset_path ? NULL
+                                 : g_strconcat("datasets/", entry_uid(dataset->entry), "/", NULL);
 }
 
 static bool may_use(const Session *session, const Dataset *dataset, GError **err)
 {
     /* Only its properties can put commands into the line. */
-    return session->options.dry_run ||
-           !json_first(json_get(dataset->entry->meta, "cm_properties")) ||
+    return session->options.dry_run || !json_first(dataset->properties) ||
            entry_check_trust(dataset->entry, session->options.consent, err);
 }
 
 bool workload_take_dataset(const Session *session, Workload *workload, GError **err)
 {
-    const char *line = json_text_or(workload_run_time(workload), "run_cmd_main", "");
-    g_auto(GStrv) tags = command_dataset_tags(workload->command);
-    g_autofree char *uoa = workload_setting(workload, "dataset_uoa", 0),
-                    *file = workload_setting(workload, "dataset_file", 0);
+    const char *line = workload->run_time->run_cmd_main ? workload->run_time->run_cmd_main : "";
+    GStrv tags = workload->command->dataset_tags;
+    g_autofree char *uoa = workload_fill(workload, workload->given.dataset_uoa),
+                    *file = workload_fill(workload, workload->given.dataset_file);
 
     if (!*tags && !uoa && !file)
         return true;
     if (!*tags && !(uoa && (strstr(line, "$#dataset_") || strstr(line, "CK_DATASET_"))))
         return fail_usage(
             err, "the command %s of program:%s has no \"dataset_tags\", so it takes no dataset",
-            workload->command->string, session->program->entry->name);
+            workload->command->name, session->program->entry->name);
 
     const Dataset *dataset = workload->dataset =
         dataset_choose(session->store, AS_WORDS(tags), uoa, file, err);
@@ -118,8 +116,7 @@ static bool copy_dataset(const Session *session, const Dataset *dataset, GError 
 
 bool copy_datasets(const Session *session, GError **err)
 {
-    for (guint i = 0; i < session->workloads->len; i++) {
-        const Workload *workload = session->workloads->pdata[i];
+    LIST_EACH (const Workload, workload, session->workloads) {
         if (workload->dataset && !workload->blocked &&
             !copy_dataset(session, workload->dataset, err))
             return false;

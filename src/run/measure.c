@@ -219,8 +219,8 @@ static bool judge(const Meter *meter, const Workload *workload, const Job *job,
     RowStatus status = reply->timed_out           ? ROW_TIMEOUT
                        : code == EXIT_UNAVAILABLE ? ROW_UNAVAILABLE
                                                   : ROW_FAILED;
-    bool excused = status == ROW_FAILED && json_yes(workload->command, "ignore_return_code") &&
-                   ended_by_itself(job, reply);
+    bool excused = status == ROW_FAILED && workload->command &&
+                   workload->command->ignore_return_code && ended_by_itself(job, reply);
     g_autofree char *trace = meter->probe && meter->probe->collect ? tracing_dir(workload) : NULL;
 
     /* Even a crashed run's trace is worth its totals. */

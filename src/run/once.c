@@ -54,8 +54,7 @@ cJSON *pipeline_run_once(Session *session, bool capture, GError **err)
     g_autoptr(Meter) meter = session_build(session, err) ? meter_new(session, !capture, err) : NULL;
     g_autoptr(cJSON) result = cJSON_CreateObject();
 
-    if (!meter ||
-        !meter_run(meter, workload, json_int(session->plan->document, "seed", 0), result, err))
+    if (!meter || !meter_run(meter, workload, MAX(session->plan->seed, 0), result, err))
         return NULL;
 
     g_autofree char *difference = NULL;

@@ -64,8 +64,7 @@ static char *code_digests(const Built *built)
 {
     GString *digests = g_string_new(NULL);
 
-    for (guint i = 0; i < built->kept->len; i++) {
-        const char *path = built->kept->pdata[i];
+    LIST_EACH (const char, path, built->kept) {
         if (fs_is_compiled(path) && built_reaches(built, path))
             g_string_append(digests, built_digest(built, path));
     }
@@ -150,8 +149,8 @@ static char *find_stale(const Built *earlier, const Built *later, Difference dif
 /* Then no build can have made a difference to them, wherever it wrote. */
 static bool run_alike(const Built *a, const Built *b)
 {
-    g_autofree char *first = workload_setting(a->workload, "prepare", 0),
-                    *second = workload_setting(b->workload, "prepare", 0);
+    g_autofree char *first = workload_fill_command(a->workload, a->workload->given.prepare, 0),
+                    *second = workload_fill_command(b->workload, b->workload->given.prepare, 0);
     g_autoptr(GPtrArray) own = fs_list(a->own_dir), others = fs_list(b->own_dir);
 
     return text_equal(a->command, b->command) && text_equal(first, second) &&
@@ -160,8 +159,7 @@ static bool run_alike(const Built *a, const Built *b)
 
 static bool check_not_overwritten(const Built *built, const GArray *all, GError **err)
 {
-    for (guint i = 0; i < built->spoilt->len; i++) {
-        const char *path = built->spoilt->pdata[i];
+    LIST_EACH (const char, path, built->spoilt) {
         const Built *last = NULL;
         for (guint j = 0; j < all->len; j++)
             last = built_digest(&g_array_index(all, Built, j), path) ? &g_array_index(all, Built, j)
@@ -184,8 +182,7 @@ static bool check_not_overwritten(const Built *built, const GArray *all, GError 
 /* Builds that ran at once cannot be told apart by what they wrote, so they may share none of it. */
 static char *find_shared_code(const Built *a, const Built *b)
 {
-    for (guint i = 0; i < a->written->len; i++) {
-        const char *path = a->written->pdata[i];
+    LIST_EACH (const char, path, a->written) {
         if (!built_owns(a, path) && !built_owns(b, path) &&
             (is_object_file(path) || is_code_file(path)) &&
             (is_object_file(path) ? !is_kept_apart(a, b, path) && !is_kept_apart(b, a, path)
@@ -227,8 +224,7 @@ static void note_outcome(Workload *workload, const Built *built)
     g_autoptr(cJSON) recipe = json_from_words(WORDS(built->build)),
                      made = json_from_words(WORDS(code));
 
-    if (!*code || (built->words[0] && is_compiler_name(built->words[0])) ||
-        json_get(workload->variant->settings, "rev"))
+    if (!*code || (built->words[0] && is_compiler_name(built->words[0])) || workload->given.rev)
         return;
     for (guint i = 0; i < built->kept->len; i++) {
         if (json_has_text(built->reach, built->kept->pdata[i]))
@@ -250,13 +246,11 @@ bool check_prepare_builds_afresh(const Session *session, GError **err)
 {
     g_autofree char *first = NULL;
 
-    for (guint i = 0; i < session->workloads->len; i++) {
-        const Workload *workload = session->workloads->pdata[i];
-        g_autofree char *prepare = workload_setting(workload, "prepare", 0);
+    LIST_EACH (const Workload, workload, session->workloads) {
+        g_autofree char *prepare = workload_fill_command(workload, workload->given.prepare, 0);
         g_auto(GStrv) words = command_words(prepare);
         g_autoptr(GString) settings = g_string_new(NULL);
-        if (workload->command || json_get(workload->variant->settings, "rev") ||
-            !g_strv_contains(AS_WORDS(words), "make") ||
+        if (workload->command || workload->given.rev || !g_strv_contains(AS_WORDS(words), "make") ||
             g_regex_match_simple(
                 "-B\\b|-C\\b|always-make|clean|\\b(rm|touch|cd) |CKX_(VARIANT|RUN)_DIR", prepare,
                 G_REGEX_RAW, 0))
@@ -271,17 +265,12 @@ bool check_prepare_builds_afresh(const Session *session, GError **err)
     return true;
 }
 
-static bool takes_part(const Workload *workload)
-{
-    return !workload->blocked && json_get(workload->variant->settings, "build");
-}
-
 bool has_several_builds(const Session *session)
 {
     guint count = 0;
 
-    for (guint i = 0; i < session->workloads->len; i++)
-        count += takes_part(session->workloads->pdata[i]);
+    LIST_EACH (const Workload, workload, session->workloads)
+        count += !workload->blocked && workload->given.build;
     return count > 1;
 }
 
@@ -290,8 +279,7 @@ bool check_own_builds(const Session *session, GError **err)
     g_autoptr(GArray) all = g_array_new(false, false, sizeof(Built));
 
     g_array_set_clear_func(all, built_clear);
-    for (guint i = 0; i < session->workloads->len; i++) {
-        Workload *workload = session->workloads->pdata[i];
+    LIST_EACH (Workload, workload, session->workloads) {
         if (!workload->written)
             continue;
 

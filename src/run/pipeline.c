@@ -7,21 +7,21 @@
 #include "base/text.h"
 #include "bundle/stored.h"
 #include "machine/machine.h"
+#include "plan/probe.h"
 #include "record/point_files.h"
 #include "record/recording_draft.h"
 #include "record/traces.h"
 #include "run/builds.h"
 #include "run/provenance.h"
 #include "run/rounds.h"
-#include "run/tracing.h"
 #include "secret/secrets.h"
 #include "stats/verdict.h"
 
 /* One variant of such a plan is a replay's, and is held to the recorded output. */
 static bool has_variety(const Plan *plan)
 {
-    JSON_EACH (factor, json_get(plan->document, "exclude") ? NULL : plan->factors) {
-        if (json_length(factor) > 1)
+    LIST_EACH (const Factor, factor, plan->exclude ? NULL : plan->vary) {
+        if (list_length(factor->levels) > 1)
             return true;
     }
     return false;
@@ -33,14 +33,15 @@ Question *pipeline_question(const Plan *plan, const Table *table, GError **err)
 
     if (!question)
         return NULL;
-    for (const char *const *key = WORDS("gate", "same_output"); *key && !json_first(question->by);
-         key++) {
-        const cJSON *asked = json_get(plan->document, *key);
-        if (asked && (text_equal(*key, "gate") || (plan->same_output && !has_variety(plan)))) {
-            error_set(err, CKX_USAGE,
-                      "--%s needs variants to compare: give --vary, or a second --cmd", *key);
-            return NULL;
-        }
+
+    const char *comparing = plan->gate ? "gate"
+                            : plan->same_output_asked && plan->same_output && !has_variety(plan)
+                                ? "same_output"
+                                : NULL;
+    if (comparing && !json_first(question->by)) {
+        error_set(err, CKX_USAGE, "--%s needs variants to compare: give --vary, or a second --cmd",
+                  comparing);
+        return NULL;
     }
     return question_check_directions(question, false, err) ? g_steal_pointer(&question) : NULL;
 }
@@ -48,7 +49,7 @@ Question *pipeline_question(const Plan *plan, const Table *table, GError **err)
 bool pipeline_check_machine(const Plan *plan, GError **err)
 {
     return (!plan->pinned || machine_allows_cpus(plan->cpus, LAUNCH_MAX_CPUS, err)) &&
-           (!plan_is_traced(plan->document) || tracing_check(err));
+           probe_check_machine(plan->trace ? probe_named(plan->trace) : NULL, err);
 }
 
 /* All that can be checked before anything is built. */
@@ -134,28 +135,28 @@ static cJSON *measure(Session *session, Place place, JournalTarget *target, GErr
     return analyse(target->table, informed ? informed : question);
 }
 
-/* They stay set until the session ends. Returns {setting: why it was not applied}. */
-static cJSON *set_governors(Session *session)
+/* It stays set until the session ends. If it cannot be, `not_applied` gets the reason. */
+static void set_governor(Session *session, const char *kind, const char *wanted, cJSON *not_applied)
 {
-    cJSON *not_applied = cJSON_CreateObject();
+    g_autofree char *key = g_strconcat(kind, "_freq", NULL);
+    g_autoptr(GError) refusal = NULL;
 
-    for (const char *const *kind = WORDS("cpu", "gpu"); *kind; kind++) {
-        g_autofree char *key = g_strconcat(*kind, "_freq", NULL);
-        const char *wanted = json_text(session->plan->document, key);
-        g_autoptr(GError) refusal = NULL;
-        if (wanted && !governors_set(session->governors, *kind, wanted, &refusal)) {
-            warn("--%s=%s was not applied: %s", key, wanted, refusal->message);
-            json_set_text(not_applied, key, refusal->message);
-        }
+    if (wanted && !governors_set(session->governors, kind, wanted, &refusal)) {
+        warn("--%s=%s was not applied: %s", key, wanted, refusal->message);
+        json_set_text(not_applied, key, refusal->message);
     }
-    return not_applied;
 }
 
 cJSON *pipeline_begin_recording(Session *session, GError **err)
 {
     const Plan *plan = session->plan;
-    g_autoptr(cJSON) not_applied = set_governors(session);
-    int seed = json_int(plan->document, "seed", g_random_int_range(0, G_MAXINT)), looks[MAX_LOOKS];
+    g_autoptr(cJSON) not_applied = cJSON_CreateObject();
+    int seed = plan->seed == PLAN_NO_SEED ? g_random_int_range(0, G_MAXINT) : plan->seed,
+        looks[MAX_LOOKS];
+
+    set_governor(session, "cpu", plan->cpu_freq, not_applied);
+    set_governor(session, "gpu", plan->gpu_freq, not_applied);
+
     cJSON *header = describe_recording(
         session, seed, plan->repetitions ? 1 : plan_looks(plan->max_rounds, looks), err);
 

@@ -24,7 +24,7 @@ cJSON *describe_workload(Session *session, Workload *workload)
     cJSON *choices = json_object_in(description, "choices");
     json_set_text(choices, "program", session->program ? session->program->entry->name : NULL);
     json_merge(choices, workload->asked);
-    json_set_text(choices, "cmd_key", workload->command ? workload->command->string : NULL);
+    json_set_text(choices, "cmd_key", workload->command ? workload->command->name : NULL);
 
     g_autofree char *line = shell_join(AS_WORDS(workload->argv));
     json_set_text(description, "command", line);
@@ -43,7 +43,7 @@ cJSON *describe_workload(Session *session, Workload *workload)
         json_set(description, "dependencies", deps_describe(workload->deps));
         json_set_text(description, "compile_script", workload->build->script);
         json_set_text(description, "build_key", workload->build->key);
-        json_set_copy(description, "labels", json_get(session->program->meta, "summary_metrics"));
+        json_set_copy(description, "labels", session->program->summary_metrics);
     }
     return description;
 }
@@ -168,6 +168,7 @@ static Bundle *gather(Session *session, GError **err)
     g_autoptr(Bundle) bundle = bundle_new(session->plan->document, session->caller_dir);
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     Gathering gathering = {bundle,
+                           session->plan,
                            session->store,
                            session->hashes,
                            .before_builds = session->before_builds,
@@ -175,16 +176,16 @@ static Bundle *gather(Session *session, GError **err)
                            .quiet = session->role.follows_another};
     const Program *program = session->program;
 
-    if (program && !gather_program(&gathering, program->entry, program->sources, err))
+    if (program && !gather_program(&gathering, program, err))
         return NULL;
     LIST_EACH (const Workload, workload, session->workloads) {
         if (workload->ran_build)
             gathering.built_since = session->opened;
         if (!gather_providers(&gathering, workload->deps, seen, err) ||
-            (workload->dataset && !gather_dataset(&gathering, workload->dataset->entry, err)))
+            (workload->dataset && !gather_dataset(&gathering, workload->dataset, err)))
             return NULL;
     }
-    return gather_outside_files(&gathering, session->variants, program ? program->entry : NULL, err)
+    return gather_outside_files(&gathering, session->variants, program, err)
                ? g_steal_pointer(&bundle)
                : NULL;
 }

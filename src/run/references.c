@@ -17,7 +17,7 @@ static char *folder_name(const Workload *workload)
     g_auto(GStrv) variables = json_words(json_get(run_time, "run_correctness_vars"));
     GString *name = g_string_new(NULL);
 
-    g_string_printf(name, "%s-%s", workload->command->string,
+    g_string_printf(name, "%s-%s", workload->command->name,
                     dataset ? entry_uid(dataset->entry) : "");
     if (dataset && dataset->chosen)
         g_string_append_printf(name, "-%s", dataset->chosen);
@@ -94,7 +94,7 @@ static char *find_absent(const Workload *workload, GStrv names)
 GStrv references_checked_files(const Session *session, const Workload *workload)
 {
     return session->program && !json_yes(session->plan->document, "skip_output_validation")
-               ? command_checked_outputs(session->program, workload->command)
+               ? g_strdupv(workload->run_time->run_correctness_output_files)
                : g_new0(char *, 1);
 }
 

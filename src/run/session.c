@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/fs.h"
-#include "base/text.h"
 #include "machine/machine.h"
 
 void session_free(Session *session)
@@ -41,15 +40,7 @@ void session_cpus(const Session *session, guint8 *cpus)
 
 MemorySampling session_memory_sampling(const Session *session)
 {
-    for (const char *const *key = WORDS("metric", "gate", "claims", "checks", "pareto", "fit",
-                                        "scaling", "questions", "side_by_side");
-         *key; key++) {
-        const cJSON *asked = json_get(session->plan->document, *key);
-        g_autofree char *text = asked ? json_print(asked, JSON_COMPACT) : NULL;
-        if (text && strstr(text, "peak_rss"))
-            return SAMPLE_CLOSELY;
-    }
-    return SAMPLE_LIGHTLY;
+    return plan_names_metric(session->plan, "peak_rss") ? SAMPLE_CLOSELY : SAMPLE_LIGHTLY;
 }
 
 const cJSON *session_recall(Session *session, const char *const *key)

@@ -15,16 +15,15 @@
 #include "secret/secrets.h"
 #include "store/lookup.h"
 
-static char *path_in_cwd(const Workload *workload, const char *key, const char *fallback)
+static char *path_in_cwd(const Workload *workload, const char *name, const char *fallback)
 {
-    const char *name = json_text(workload_run_time(workload), key);
     return text_is_empty(name) ? fs_join(workload->dir, fallback) : fs_join(workload->cwd, name);
 }
 
 static bool take_line(Workload *workload, GError **err)
 {
     char *line = workload->text =
-        g_strstrip(g_strdup(json_text_or(workload->variant->settings, "cmd", "")));
+        g_strstrip(g_strdup(workload->given.cmd ? workload->given.cmd : ""));
 
     if (!*line)
         return fail_usage(err, "there is nothing to run: name a program, as in program:NAME, "
@@ -57,11 +56,11 @@ static bool take_command(Session *session, Workload *workload, GError **err)
     }
 
     g_autofree char *line = workload->text;
-    workload->text =
-        g_strjoin(" ", line ? line : "", json_text(workload->variant->settings, "args"), NULL);
-    workload->out = path_in_cwd(workload, "run_cmd_out1", "stdout");
-    workload->err = path_in_cwd(workload, "run_cmd_out2", "stderr");
-    workload->timer_file = path_in_cwd(workload, "fine_grain_timer_file", "timer.json");
+    workload->text = g_strjoin(" ", line ? line : "", workload->given.args, NULL);
+    workload->out = path_in_cwd(workload, workload->run_time->run_cmd_out1, "stdout");
+    workload->err = path_in_cwd(workload, workload->run_time->run_cmd_out2, "stderr");
+    workload->timer_file =
+        path_in_cwd(workload, workload->run_time->fine_grain_timer_file, "timer.json");
     workload_setenv(workload, "CKX_TIMER_FILE", workload->timer_file);
     return true;
 }
@@ -99,26 +98,26 @@ static const cJSON *devices_for(Session *session, const Workload *workload, GErr
                  : session_remember(session, WORDS(key->str), devices_probe(environment, err));
 }
 
-static bool needs_device(const cJSON *command)
+static bool needs_device(const RunTime *run_time)
 {
-    g_autofree char *need =
-        json_scalar_text(json_at(command, "run_time", "need_compute_device", NULL));
+    g_autofree char *need = json_scalar_text(run_time->need_compute_device);
     return !text_is_empty(need) && !text_equal(need, "no");
 }
 
 /* Where a program says which of its commands use a device, the others do not. */
 static bool takes_device(const Session *session, const Workload *workload, bool asked)
 {
-    JSON_EACH (command, session->program ? json_get(session->program->meta, "run_cmds") : NULL) {
-        if (needs_device(command))
-            return needs_device(workload->command);
+    LIST_EACH (const ProgramCommand, command,
+               session->program ? session->program->commands : NULL) {
+        if (needs_device(&command->run_time))
+            return needs_device(workload->run_time);
     }
     return asked;
 }
 
 static bool choose_device(Session *session, Workload *workload, GError **err)
 {
-    g_autofree char *wanted = workload_setting(workload, "device", 0);
+    g_autofree char *wanted = workload_fill(workload, workload->given.device);
     g_autoptr(GError) absence = NULL;
 
     if (session->options.compile_only || !takes_device(session, workload, wanted != NULL))
@@ -140,6 +139,15 @@ static bool choose_device(Session *session, Workload *workload, GError **err)
     return true;
 }
 
+static char *no_words[] = {NULL};
+static const RunTime no_run_time = {.pre_process_cmds = no_words,
+                                    .post_process_cmds = no_words,
+                                    .run_output_files = no_words,
+                                    .run_delete_files = no_words,
+                                    .run_make_directories = no_words,
+                                    .run_correctness_vars = no_words,
+                                    .run_correctness_output_files = no_words};
+
 static bool add_workload(Session *session, guint index, cJSON *used_names, GError **err)
 {
     const Variant *variant = session->variants->pdata[index];
@@ -149,7 +157,9 @@ static bool add_workload(Session *session, guint index, cJSON *used_names, GErro
         .plan = session->plan,
         .variant = variant,
         .asked = session->asked ? session->asked->pdata[index] : variant->settings,
+        .given = built_in_settings(variant->settings),
         .program = session->program,
+        .run_time = &no_run_time,
         .caller_dir = session->caller_dir,
         .deps = dependency_list_new(),
         .environment = g_get_environ(),
@@ -165,18 +175,13 @@ static bool add_workload(Session *session, guint index, cJSON *used_names, GErro
     return choose_device(session, workload, err);
 }
 
-static void note_names(const Variant *variant, const char *text, cJSON *used)
-{
-    g_free(variant_fill(variant, text, false, 0, used));
-}
-
 /* A setting that nothing reads would give variants that only look different. */
 static bool check_settings_are_used(Session *session, cJSON *used, GError **err)
 {
     LIST_EACH (const Workload, workload, session->workloads) {
         const Variant *variant = workload->variant;
         JSON_EACH (setting, variant->settings)
-            note_names(variant, setting->valuestring, used);
+            g_free(variant_fill(variant, setting->valuestring, false, 0, used));
         if (!resolver_check_names(session->resolver, workload->asked, err))
             return false;
     }
@@ -185,8 +190,7 @@ static bool check_settings_are_used(Session *session, cJSON *used, GError **err)
         g_autofree char *suggestion =
             text_suggestion(name, "", WORDS("cmd_key", "flags", "device"));
         /* What a named level sets may be for a level that this run leaves out. */
-        bool spare = json_get(session->plan->document, "narrowed") &&
-                     !json_at(session->plan->document, "vary", name, NULL);
+        bool spare = *session->plan->narrowed && !list_find(session->plan->vary, name);
         if (!spare && !json_has_text(used, name))
             return fail_usage(err,
                               "\"%s\" is varied%s, but no command uses {%s}; for an environment "
@@ -195,19 +199,18 @@ static bool check_settings_are_used(Session *session, cJSON *used, GError **err)
     }
 
     bool compiles = session->program && program_is_compiled(session->program);
-    for (guint i = 0; i < session->variants->len; i++) {
-        const cJSON *settings = ((Variant *)session->variants->pdata[i])->settings;
-        for (const char *const *key = WORDS("flags", "lflags"); *key; key++) {
-            if (!compiles && json_get(settings, *key) && !json_has_text(used, *key))
-                return fail_usage(
-                    err,
-                    "%s would have no effect: ckx compiles nothing here, and no command uses {%s}",
-                    *key, *key);
-        }
-        if (!session->program &&
-            (json_get(settings, "dataset_uoa") || json_get(settings, "dataset_file")))
+    LIST_EACH (const Workload, workload, session->workloads) {
+        const BuiltInSettings *given = &workload->given;
+        const char *unused = given->flags && !json_has_text(used, "flags")     ? "flags"
+                             : given->lflags && !json_has_text(used, "lflags") ? "lflags"
+                                                                               : NULL;
+        if (unused && !compiles)
+            return fail_usage(
+                err, "%s would have no effect: ckx compiles nothing here, and no command uses {%s}",
+                unused, unused);
+        if (!session->program && (given->dataset_uoa || given->dataset_file))
             return fail_usage(err, "a dataset goes with a program; give a command its file's path");
-        if (json_get(settings, session->program ? "cmd" : "cmd_key"))
+        if (session->program ? given->cmd : given->cmd_key)
             return fail_usage(err, "cmd_key goes with a program, and cmd stands in for one");
     }
     return true;
@@ -229,26 +232,25 @@ static bool check_device_is_used(const Session *session, GError **err)
 {
     const Workload *ignoring = NULL;
 
-    for (guint i = 0; i < session->workloads->len; i++) {
-        const Workload *workload = session->workloads->pdata[i];
+    LIST_EACH (const Workload, workload, session->workloads) {
         if (workload->device || workload->blocked)
             return true;
-        if (json_get(workload->variant->settings, "device"))
+        if (workload->given.device)
             ignoring = workload;
     }
     return !ignoring || session->options.compile_only ||
            fail_usage(err,
                       "device would have no effect: the command %s uses no OpenCL "
                       "device; choose another with --cmd_key",
-                      ignoring->command->string);
+                      ignoring->command->name);
 }
 
 static bool require_planned_secrets(const Session *session, GError **err)
 {
     g_autoptr(cJSON) names = cJSON_CreateObject();
 
-    for (guint i = 0; i < session->variants->len; i++)
-        placeholders_list_json(((Variant *)session->variants->pdata[i])->settings, names);
+    LIST_EACH (const Variant, variant, session->variants)
+        placeholders_list_json(variant->settings, names);
     return secrets_require(names, session->options.dry_run ? NULL : err) ||
            session->options.dry_run;
 }
@@ -258,8 +260,7 @@ static bool require_programs_secrets(const Session *session, GError **err)
 {
     g_autoptr(cJSON) names = cJSON_CreateObject();
 
-    for (guint i = 0; session->program && i < session->workloads->len; i++) {
-        const Workload *workload = session->workloads->pdata[i];
+    LIST_EACH (const Workload, workload, session->program ? session->workloads : NULL) {
         if (workload->blocked)
             continue;
 
@@ -269,7 +270,7 @@ static bool require_programs_secrets(const Session *session, GError **err)
         placeholders_list_json(build, names);
         placeholders_list(workload->text, names);
         placeholders_list(workload->build->script, names);
-        placeholders_list_json(workload_run_time(workload), names);
+        placeholders_list_json(workload->run_time->stated, names);
     }
     return session->options.dry_run || secrets_require(names, err);
 }
@@ -303,7 +304,7 @@ static bool resolve_variants(Session *session, GError **err)
         bundle && (block_unavailable(bundle, session->workloads) || json_first(bundle->only));
     if (!require_programs_secrets(session, err))
         return false;
-    if (narrowed || session->options.partial || json_get(session->plan->document, "only"))
+    if (narrowed || session->options.partial || session->plan->only)
         return true;
     return check_settings_are_used(session, used, err) && check_device_is_used(session, err) &&
            check_ck_options_are_used(session, err);

@@ -95,13 +95,15 @@ static char *output_of(const char *build)
     return NULL;
 }
 
-/* {setting: what is left of it without the compiler's business} */
-static cJSON *work_of(const Workload *workload)
+char *work_apart_from_toolchain(const Workload *workload)
 {
-    g_autofree char *build = workload_setting(workload, "build", 0), *output = output_of(build),
-                    *command = variant_fill(workload->variant, workload->text, true, 0, NULL);
-    bool builds = build || workload->build;
-    cJSON *work = cJSON_CreateObject();
+    if (!workload->build && !workload->given.build)
+        return NULL;
+
+    g_autofree char *build = workload_fill_command(workload, workload->given.build, 0),
+                    *output = output_of(build),
+                    *command = workload_fill_command(workload, workload->text, 0);
+    g_autoptr(cJSON) work = cJSON_CreateObject(); /* each setting, less the compiler's business */
 
     JSON_EACH (setting, workload->variant->settings) {
         const char *key = setting->string, *variable = g_strrstr(key, "env.");
@@ -110,7 +112,7 @@ static cJSON *work_of(const Workload *workload)
         if (!setting_is_built_in(key) || text_equal(key, "cmd") || text_equal(key, "deps.compiler"))
             continue;
         if (g_strv_contains(WORDS("flags", "lflags"), key) ||
-            (builds && variable && is_toolchain_variable(variable + strlen("env."))))
+            (variable && is_toolchain_variable(variable + strlen("env."))))
             add_source_flags(rest, value);
         else if (text_equal(key, "build"))
             add_command(rest, value, true, output);
@@ -120,15 +122,7 @@ static cJSON *work_of(const Workload *workload)
     }
 
     g_autoptr(GString) rest = g_string_new(NULL);
+    json_print_to(rest, work, JSON_SORTED);
     add_command(rest, command, false, output);
-    json_set_text(work, "cmd", rest->str);
-    return work;
-}
-
-char *work_apart_from_toolchain(const Workload *workload)
-{
-    g_autoptr(cJSON) work = workload->build || json_get(workload->variant->settings, "build")
-                                ? work_of(workload)
-                                : NULL;
-    return work ? json_print(work, JSON_SORTED) : NULL;
+    return g_string_free(g_steal_pointer(&rest), false);
 }

@@ -14,7 +14,17 @@
 
 const cJSON *workload_run_time(const Workload *workload)
 {
-    return json_get(workload->command, "run_time");
+    return workload->run_time->stated;
+}
+
+char *workload_fill(const Workload *workload, const char *text)
+{
+    return text ? variant_fill(workload->variant, text, false, 0, NULL) : NULL;
+}
+
+char *workload_fill_command(const Workload *workload, const char *command, int seed)
+{
+    return command ? variant_fill(workload->variant, command, true, seed, NULL) : NULL;
 }
 
 char *workload_setting(const Workload *workload, const char *key, int seed)
@@ -38,9 +48,8 @@ void workload_setenv(Workload *workload, const char *name, const char *value)
 
 bool workload_repeats(const Workload *workload)
 {
-    return workload->program &&
-           (json_at(workload->program->meta, "run_vars", REPEAT_VARIABLE, NULL) ||
-            json_at(workload->command, "run_vars", REPEAT_VARIABLE, NULL));
+    return (workload->program && json_get(workload->program->run_vars, REPEAT_VARIABLE)) ||
+           (workload->command && json_get(workload->command->run_vars, REPEAT_VARIABLE));
 }
 
 int workload_repeat(const Workload *workload)
@@ -84,8 +93,7 @@ static void add_entry_variables(cJSON *variables, const cJSON *given, const cJSO
     JSON_EACH (variable, fixed)
         g_ptr_array_add(names, variable->string);
     g_ptr_array_sort(names, text_pointer_compare);
-    for (guint i = 0; i < names->len; i++) {
-        const char *name = names->pdata[i];
+    LIST_EACH (const char, name, names) {
         g_autofree char *value = json_get(fixed, name)
                                      ? g_strdup(json_text(fixed, name))
                                      : entry_value(workload, json_get(given, name), environment);
@@ -97,8 +105,8 @@ static void add_entry_variables(cJSON *variables, const cJSON *given, const cJSO
 /* A user's values are text, but for ckx's two folders. */
 static void add_plan_variables(cJSON *variables, const Workload *workload, int seed)
 {
-    g_auto(GStrv) paths =
-        json_words(workload->program ? json_get(workload->program->meta, "path_vars") : NULL);
+    const char *const *paths =
+        workload->program ? AS_WORDS(workload->program->path_vars) : WORDS(NULL);
 
     JSON_EACH (setting, workload->variant->settings) {
         const char *name = text_after(setting->string, "env.");
@@ -114,45 +122,42 @@ static void add_plan_variables(cJSON *variables, const Workload *workload, int s
             g_string_replace(value, braced, g_environ_getenv(workload->environment, *dir), 0);
         }
         /* The program runs in a cached folder, but the user means a path from where they stand. */
-        if (value->len && !g_path_is_absolute(value->str) && g_strv_contains(AS_WORDS(paths), name))
+        if (value->len && !g_path_is_absolute(value->str) && g_strv_contains(paths, name))
             g_string_prepend(g_string_prepend_c(value, '/'), workload->caller_dir);
         json_set_text(variables, name, value->str);
     }
 }
 
-/* `stage` names more variables of the entry, which the plan's still override. */
-static cJSON *variables_for(const Workload *workload, const char *stage, int seed)
+/* The plan's variables override the entry's. */
+static cJSON *variables_for(const Workload *workload, bool to_build, int seed)
 {
-    const cJSON *meta = workload->program ? workload->program->meta : NULL;
+    const Program *program = workload->program;
     cJSON *variables = cJSON_CreateObject();
     g_autoptr(cJSON) given = cJSON_CreateObject(), fixed = cJSON_CreateObject();
-    int repeat = json_int(workload->plan->document, "repeat", 0);
 
-    json_merge(given, json_get(meta, "run_vars"));
-    json_merge(given, json_get(workload->command, "run_vars"));
-    if (stage)
-        json_merge(given, json_get(meta, stage));
-    else if (repeat && workload_repeats(workload))
-        json_set_format(fixed, REPEAT_VARIABLE, "%d", repeat);
+    json_merge(given, program ? program->run_vars : NULL);
+    json_merge(given, workload->command ? workload->command->run_vars : NULL);
+    if (program && to_build)
+        json_merge(given, program->compile_vars);
+    else if (workload->plan->repeat && workload_repeats(workload))
+        json_set_format(fixed, REPEAT_VARIABLE, "%d", workload->plan->repeat);
     add_plan_variables(fixed, workload, seed);
     add_entry_variables(variables, given, fixed, workload);
     json_merge(variables, fixed);
-    add_entry_variables(variables, json_get(workload_run_time(workload), "run_set_env2"), NULL,
-                        workload);
+    add_entry_variables(variables, workload->run_time->run_set_env2, NULL, workload);
     return variables;
 }
 
 cJSON *workload_variables(const Workload *workload, int seed)
 {
-    return variables_for(workload, NULL, seed);
+    return variables_for(workload, false, seed);
 }
 
 cJSON *workload_build_variables(const Workload *workload)
 {
-    cJSON *variables = variables_for(workload, "compile_vars", 0);
+    cJSON *variables = variables_for(workload, true, 0);
 
-    add_entry_variables(variables, json_get(workload->program->meta, "extra_env_for_compilation"),
-                        NULL, workload);
+    add_entry_variables(variables, workload->program->extra_env_for_compilation, NULL, workload);
     return variables;
 }
 
@@ -170,14 +175,14 @@ void workload_bind(Workload *workload, int seed)
     if (workload->executable && !workload->uses_seed)
         return;
 
-    g_autofree char *line = variant_fill(workload->variant, workload->text, true, seed, NULL);
+    g_autofree char *line = workload_fill_command(workload, workload->text, seed);
     g_strfreev(workload->argv);
     g_strfreev(workload->run_environment);
     g_free(workload->executable);
     workload->argv = shell_command_argv(line, workload->program ? "bash" : "sh");
     workload->is_script = shell_is_needed(line);
     g_strfreev(workload->watched_argv);
-    workload->watched_argv = json_yes(workload->command, "ignore_return_code")
+    workload->watched_argv = workload->command && workload->command->ignore_return_code
                                  ? NULL
                                  : pipes_watch(AS_WORDS(workload->argv), workload->dir);
     g_autoptr(cJSON) variables = workload_variables(workload, seed);
@@ -190,7 +195,7 @@ void workload_bind(Workload *workload, int seed)
 
 void workload_examine(const Workload *workload, cJSON *programs, cJSON *files)
 {
-    g_autofree char *line = variant_fill(workload->variant, workload->text, true, 0, NULL);
+    g_autofree char *line = workload_fill_command(workload, workload->text, 0);
     const char *search_path = g_environ_getenv(workload->run_environment, "PATH");
     g_auto(GStrv) words = NULL;
 

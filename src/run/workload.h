@@ -4,18 +4,20 @@
 #include "base/fields.h"
 #include "build/build.h"
 #include "deps/dataset.h"
-#include "plan/variant.h"
+#include "plan/built_in.h"
 #include "table/table.h"
 
 /* A variant made concrete: what to start, where, and with which variables. */
 typedef struct {
     const Plan *plan;
     const Variant *variant;
-    const cJSON *asked;     /* its settings before a bundle adapted them to this machine */
+    const cJSON *asked; /* its settings before a bundle adapted them to this machine */
+    BuiltInSettings given;
     const Program *program; /* NULL for --cmd */
     const cJSON *revision;  /* its level of the plan's `revisions`, or NULL */
     const char *caller_dir;
-    const cJSON *command; /* the member of run_cmds; NULL for --cmd */
+    const ProgramCommand *command; /* NULL for --cmd */
+    const RunTime *run_time;       /* the command's, or else an empty one */
     GPtrArray *deps;
     Build *build;
     cJSON *device;
@@ -47,7 +49,10 @@ void workload_block(Workload *workload, RowStatus status, const char *reason);
 void workload_setenv(Workload *workload, const char *name, const char *value);
 /* Works out argv and the environment for a round with this seed. */
 void workload_bind(Workload *workload, int seed);
-/* A setting with {name} filled in; NULL if it is not set. */
+/* These fill in {name}, in a value and in shell text. NULL gives NULL. */
+char *workload_fill(const Workload *workload, const char *text);
+char *workload_fill_command(const Workload *workload, const char *command, int seed);
+/* The same for the setting of this key. */
 char *workload_setting(const Workload *workload, const char *key, int seed);
 /* The variables that the entry and the plan set, as {name: value}. */
 cJSON *workload_variables(const Workload *workload, int seed);

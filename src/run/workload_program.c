@@ -6,11 +6,9 @@
 #include "build/borrowed.h"
 #include "build/marks.h"
 #include "build/support.h"
-#include "deps/conditions.h"
 #include "deps/deps.h"
 #include "run/calibration.h"
 #include "run/datasets.h"
-#include "run/workload.h"
 
 static char *fill(const Session *session, const Workload *workload, const char *text,
                   Problems *problems)
@@ -19,10 +17,10 @@ static char *fill(const Session *session, const Workload *workload, const char *
     return marks_fill(session->program, marked, MARKS_IN_SHELL, NULL, problems);
 }
 
-static GStrv fill_steps(const Session *session, const Workload *workload, const char *kind,
+static GStrv fill_steps(const Session *session, const Workload *workload, GStrv stated,
                         Problems *problems)
 {
-    GStrv steps = command_steps(workload->command, kind);
+    GStrv steps = g_strdupv(stated);
 
     for (char **step = steps; *step; step++) {
         g_autofree char *given = *step;
@@ -44,15 +42,16 @@ static void take_command(const Session *session, Workload *workload, Problems *p
 {
     g_auto(Problems) in_text = {0};
     g_autoptr(GError) failure = NULL;
-    const char *line = json_text_or(workload_run_time(workload), "run_cmd_main", "");
+    const RunTime *run_time = workload->run_time;
+    const char *line = run_time->run_cmd_main ? run_time->run_cmd_main : "";
 
-    support_check_command(session->program, workload->command, problems);
+    support_check_run(session->program, workload->command, problems);
 
     bool has_dataset = workload_take_dataset(session, workload, &failure);
     problems_take(problems, &failure);
     workload->text = fill(session, workload, line, &in_text);
-    workload->pre_process = fill_steps(session, workload, "pre", &in_text);
-    workload->post_process = fill_steps(session, workload, "post", &in_text);
+    workload->pre_process = fill_steps(session, workload, run_time->pre_process_cmds, &in_text);
+    workload->post_process = fill_steps(session, workload, run_time->post_process_cmds, &in_text);
     add_unless_of_dataset(problems, &in_text, !has_dataset);
 }
 
@@ -70,12 +69,12 @@ static void check_value(const Program *program, const cJSON *variable, Problems 
                      program->entry->name, variable->string);
 }
 
-static void check_variables(const Program *program, const cJSON *command, Problems *problems)
+static void check_variables(const Workload *workload, Problems *problems)
 {
+    const Program *program = workload->program;
     const cJSON *const groups[] = {
-        json_get(program->meta, "run_vars"), json_get(program->meta, "compile_vars"),
-        json_get(program->meta, "extra_env_for_compilation"), json_get(command, "run_vars"),
-        json_at(command, "run_time", "run_set_env2", NULL)};
+        program->run_vars, program->compile_vars, program->extra_env_for_compilation,
+        workload->command ? workload->command->run_vars : NULL, workload->run_time->run_set_env2};
 
     for (size_t i = 0; i < G_N_ELEMENTS(groups); i++) {
         JSON_EACH (variable, groups[i]) {
@@ -98,18 +97,15 @@ static cJSON *dependency_choices(const Workload *workload)
     return choices;
 }
 
-static bool resolve(Session *session, Workload *workload, const cJSON *wanted, const char *owner,
-                    GError **err)
+static bool resolve(Session *session, Workload *workload, const GPtrArray *wanted,
+                    const char *owner, GError **err)
 {
-    g_autoptr(cJSON) question = cJSON_CreateArray();
-    const cJSON *choices = json_push(question, dependency_choices(workload));
-
-    json_push(question, json_copy(wanted));
-
-    g_autofree char *key = json_print(question, JSON_SORTED);
+    g_autoptr(cJSON) choices = dependency_choices(workload);
+    g_autofree char *chosen = json_print(choices, JSON_SORTED);
+    g_autofree char *key = g_strconcat(chosen, workload->command->name, NULL);
     GPtrArray *deps = g_hash_table_lookup(session->resolved, key);
     if (!deps) {
-        deps = resolve_dependencies(session->resolver, wanted, choices, owner, err);
+        deps = resolve_requirements(session->resolver, wanted, choices, owner, err);
         if (!deps)
             return false;
         g_hash_table_insert(session->resolved, g_steal_pointer(&key), deps);
@@ -121,25 +117,25 @@ static bool resolve(Session *session, Workload *workload, const cJSON *wanted, c
 }
 
 /* Tries each dependency alone, and installs nothing for a program that cannot run anyway. */
-static void survey(const Session *session, const Workload *workload, const cJSON *wanted,
+static void survey(const Session *session, const Workload *workload, const GPtrArray *wanted,
                    const char *owner, Problems *problems)
 {
     g_autoptr(Resolver) resolver = resolver_new(
         session->store, (ResolverOptions){.consent = session->options.consent, .dry_run = true});
     g_autoptr(cJSON) choices = dependency_choices(workload);
 
-    JSON_EACH (rules, wanted) {
-        if (!workload->command && json_first(json_get(rules, "only_for_cmd")))
+    LIST_EACH (Requirement, requirement, wanted) {
+        if (!workload->command && *requirement->only_for_cmd)
             continue;
 
-        g_autoptr(cJSON) one = cJSON_CreateObject();
+        g_autoptr(GPtrArray) one = g_ptr_array_new();
         g_autoptr(GError) failure = NULL;
-        json_set_copy(one, rules->string, rules);
+        g_ptr_array_add(one, requirement);
 
-        g_autoptr(GPtrArray) found = resolve_dependencies(resolver, one, choices, owner, &failure);
-        g_autofree char *tags = json_join(json_get(rules, "tags"), ",");
+        g_autoptr(GPtrArray) found = resolve_requirements(resolver, one, choices, owner, &failure);
+        g_autofree char *tags = g_strjoinv(",", requirement->tags);
         if (!found && failure && !strstr(failure->message, owner))
-            g_prefix_error(&failure, "%s needs \"%s\" (tags %s): ", owner, rules->string, tags);
+            g_prefix_error(&failure, "%s needs \"%s\" (tags %s): ", owner, requirement->name, tags);
         problems_take(problems, &failure);
     }
 }
@@ -148,10 +144,9 @@ static GStrv link_flags(const Program *program, const GPtrArray *deps)
 {
     g_autoptr(GPtrArray) linked = g_ptr_array_new();
 
-    for (guint i = 0; i < deps->len; i++) {
-        const char *name = ((Dependency *)deps->pdata[i])->name;
-        if (!json_yes(json_get(meta_compile_dependencies(program->meta), name), "skip_linking"))
-            g_ptr_array_add(linked, deps->pdata[i]);
+    LIST_EACH (Dependency, dependency, deps) {
+        if (program_links_with(program, dependency->name))
+            g_ptr_array_add(linked, dependency);
     }
     return deps_link_flags(linked);
 }
@@ -159,13 +154,14 @@ static GStrv link_flags(const Program *program, const GPtrArray *deps)
 static bool plan_build(Session *session, Workload *workload, GError **err)
 {
     const Program *program = session->program;
+    const Plan *plan = session->plan;
     g_autoptr(cJSON) variables = workload_build_variables(workload),
                      identities = deps_identities(workload->deps);
     g_auto(GStrv) environment = workload_environment_with(workload, variables),
                   includes = deps_include_flags(workload->deps),
                   libraries = link_flags(program, workload->deps);
-    g_autofree char *flags = workload_setting(workload, "flags", 0),
-                    *lflags = workload_setting(workload, "lflags", 0);
+    g_autofree char *flags = workload_fill(workload, workload->given.flags),
+                    *lflags = workload_fill(workload, workload->given.lflags);
     BuildInputs inputs = {.environment = environment,
                           .trusted_environment = workload->environment,
                           .variables = variables,
@@ -175,8 +171,11 @@ static bool plan_build(Session *session, Workload *workload, GError **err)
                           .identities = identities,
                           .flags = flags,
                           .lflags = lflags,
-                          .plan = session->plan->document};
-    const char *compiler = program_compiler_variable(program);
+                          .speed = plan->speed,
+                          .size = plan->size,
+                          .link_statically = plan->link_static,
+                          .compiler_vars = plan->compiler_vars};
+    const char *compiler = program->compiler_env;
     const char *resolved = g_environ_getenv(workload->environment, compiler);
 
     if (resolved && !text_equal(resolved, g_environ_getenv(environment, compiler)))
@@ -187,7 +186,7 @@ static bool plan_build(Session *session, Workload *workload, GError **err)
 
     for (cJSON *identity = json_first(identities), *next; identity; identity = next) {
         next = identity->next;
-        if (!json_get(meta_compile_dependencies(program->meta), identity->string))
+        if (!json_get(program->compile_deps, identity->string))
             json_remove(identities, identity->string);
     }
     workload->build = build_new(program, &inputs, err);
@@ -196,10 +195,9 @@ static bool plan_build(Session *session, Workload *workload, GError **err)
 
 static bool may_run_borrowed(const Session *session, GError **err)
 {
-    const GPtrArray *all = session->program->borrowed;
-
-    for (guint i = 0; i < all->len && !session->options.dry_run; i++) {
-        const Entry *entry = ((Borrowed *)all->pdata[i])->entry;
+    LIST_EACH (const Borrowed, borrowed,
+               session->options.dry_run ? NULL : session->program->borrowed) {
+        const Entry *entry = borrowed->entry;
         if (entry && !entry_check_trust(entry, session->options.consent, err))
             return false;
     }
@@ -209,15 +207,17 @@ static bool may_run_borrowed(const Session *session, GError **err)
 static void check_entry(const Session *session, Workload *workload, const char *owner,
                         Problems *problems)
 {
-    g_autofree char *key = workload_setting(workload, "cmd_key", 0);
+    g_autofree char *key = workload_fill(workload, workload->given.cmd_key);
     g_autoptr(GError) failure = NULL;
 
-    conditions_check_os(session->program->meta, owner, &failure);
+    os_limits_check(&session->program->os, owner, &failure);
     problems_take(problems, &failure);
     support_check_program(session->program, problems);
-    workload->command = program_command(session->program, key, &failure);
+    workload->command = program_choose_command(session->program, key, &failure);
+    if (workload->command)
+        workload->run_time = &workload->command->run_time;
     problems_take(problems, &failure);
-    check_variables(session->program, workload->command, problems);
+    check_variables(workload, problems);
     if (workload->command && !session->options.compile_only)
         take_command(session, workload, problems);
 }
@@ -232,8 +232,7 @@ bool workload_take_program(Session *session, Workload *workload, GError **err)
         return false;
     check_entry(session, workload, owner, &problems);
 
-    g_autoptr(cJSON) wanted = program_dependencies(session->program, workload->command);
-    conditions_apply_command(wanted, workload->command);
+    g_autoptr(GPtrArray) wanted = program_requirements(session->program, workload->command);
 
     bool resolved = !problems.messages && resolve(session, workload, wanted, owner, &failure);
     /* A dry run cannot say more of an installation that went wrong. */
@@ -247,24 +246,29 @@ bool workload_take_program(Session *session, Workload *workload, GError **err)
 
 bool check_ck_options_are_used(const Session *session, GError **err)
 {
-    const cJSON *plan = session->plan->document;
+    const Plan *plan = session->plan;
+    const char *const build_options[] = {plan->speed ? "speed" : NULL, plan->size ? "size" : NULL,
+                                         plan->link_static ? "static" : NULL,
+                                         json_first(plan->compiler_vars) ? "compiler_vars" : NULL};
     bool repeats = false;
 
-    for (guint i = 0; i < session->workloads->len; i++)
-        repeats = repeats || workload_repeats(session->workloads->pdata[i]);
-    if (!repeats && json_int(plan, "repeat", 1) != 1)
+    LIST_EACH (const Workload, workload, session->workloads)
+        repeats = repeats || workload_repeats(workload);
+    if (!repeats && plan->repeat > 1)
         return fail_usage(err,
                           "--repeat goes with a program that has " REPEAT_VARIABLE
                           " in its run_vars; to start each variant N times, give --repetitions=N");
     if (session->program && program_is_compiled(session->program))
         return true;
-    for (const char *const *key = WORDS("speed", "size", "static", "compiler_vars"); *key; key++) {
-        if (!json_yes(plan, *key) && !json_first(json_get(plan, *key)))
+    for (size_t i = 0; i < G_N_ELEMENTS(build_options); i++) {
+        const char *option = build_options[i];
+        if (!option)
             continue;
         /* CK's scripts pass these to every program alike. */
         if (!session->program)
-            return fail_usage(err, "--%s would have no effect: ckx compiles nothing here", *key);
-        warn("--%s has no effect: program:%s is not compiled", *key, session->program->entry->name);
+            return fail_usage(err, "--%s would have no effect: ckx compiles nothing here", option);
+        warn("--%s has no effect: program:%s is not compiled", option,
+             session->program->entry->name);
     }
     return true;
 }
@@ -275,7 +279,7 @@ void describe_program(const Session *session, const Workload *workload, cJSON *d
 
     for (const char *const *key = WORDS("speed", "size", "static"); *key; key++)
         json_set_text(choices, *key, json_yes(session->plan->document, *key) ? "yes" : NULL);
-    JSON_EACH (define, json_get(session->plan->document, "compiler_vars")) {
+    JSON_EACH (define, session->plan->compiler_vars) {
         g_autofree char *key = g_strconcat("compiler_vars.", define->string, NULL),
                         *value = json_scalar_text(define);
         json_set_text(choices, key, value);
