@@ -204,8 +204,7 @@ bool gather_outside_files(Gathering *gathering, const GPtrArray *variants, const
                           GError **err)
 {
     if (!gather_inputs(gathering, variants, program, err) ||
-        !revisions_gather(gathering->bundle, gathering->objects, program ? program->entry : NULL,
-                          err))
+        !revisions_gather(gathering, program ? program->entry : NULL, err))
         return false;
     if (!gathering->quiet)
         tell_of_withheld(gathering->bundle);

@@ -4,12 +4,9 @@
 
 #include "base/fs.h"
 #include "base/hash.h"
-#include "base/helper.h"
 #include "base/listing.h"
 #include "base/notice.h"
 #include "base/text.h"
-#include "bundle/revision_levels.h"
-#include "bundle/revisions.h"
 #include "store/git_tree.h"
 
 /* Of files before compression, each content counted once. */
@@ -17,44 +14,37 @@
 /* Among the pieces, for a target: a pack of the committed files that look private. */
 #define WITHHELD_PACK "withheld"
 
-static void add_project(cJSON *projects, const char *dir)
+RevisionAnswer *revisions_locate(const Revisions *revisions, const Bundle *bundle, const char *dir,
+                                 const char *unpack_to, GError **err)
 {
-    g_autofree char *top = git_tree_top(dir);
+    g_autoptr(GPtrArray) projects = g_ptr_array_new(),
+                         pieces = g_ptr_array_new_with_free_func(g_free);
+    g_autofree char *near = git_tree_top(bundle ? "." : dir),
+                    *far = git_tree_top(bundle ? bundle->directory : "."), *withheld = NULL;
 
-    if (top)
-        json_push_unique(projects, top);
-}
-
-static void add_levels(cJSON *request, const cJSON *document)
-{
-    for (const char *const *key = WORDS("levels", "untracked"); *key; key++)
-        json_set_copy(request, *key, json_at(document, "revisions", *key, NULL));
-}
-
-cJSON *revisions_locate(const cJSON *document, const Bundle *bundle, const char *dir,
-                        const char *unpack_to, GError **err)
-{
-    g_autoptr(cJSON) request = cJSON_CreateObject();
-    cJSON *projects = json_list_in(request, "projects");
-
-    add_levels(request, document);
-    json_set_text(request, "unpack_to", unpack_to);
-    json_set_bool(request, "quiet", true);
+    if (near)
+        g_ptr_array_add(projects, near);
+    if (far && !text_equal(far, near))
+        g_ptr_array_add(projects, far);
     JSON_EACH (piece, bundle ? bundle_group(bundle, BUNDLE_REVISIONS) : NULL) {
-        g_autofree char *path = bundle_content(bundle, piece->valuestring);
+        char *path = bundle_content(bundle, piece->valuestring);
         if (text_equal(piece->string, WITHHELD_PACK)) {
-            json_set_text(request, "withheld", path);
-            continue;
-        }
-        if (!path) {
-            json_remove(request, "pieces");
+            withheld = path;
+        } else if (path) {
+            g_ptr_array_add(pieces, path);
+        } else {
+            g_ptr_array_set_size(pieces, 0);
             break;
         }
-        json_push_text(json_list_in(request, "pieces"), path);
     }
-    add_project(projects, bundle ? "." : dir);
-    add_project(projects, bundle ? bundle->directory : ".");
-    return helper_ask(GIT_HELPER, "locate", request, err);
+
+    RevisionRequest request = {.levels = revisions->levels,
+                               .untracked = revisions->untracked,
+                               .projects = projects,
+                               .pieces = pieces->len ? pieces : NULL,
+                               .withheld = withheld,
+                               .unpack_to = unpack_to};
+    return git_ask_revisions("locate", &request, err);
 }
 
 static bool add_piece(Bundle *bundle, const char *name, const char *path, GError **err)
@@ -82,9 +72,9 @@ static bool add_in_pieces(Bundle *bundle, const char *pack, GError **err)
     return bytes != NULL;
 }
 
-char *revisions_name_from_caller(const cJSON *document, const char *path)
+char *revisions_name_from_caller(const Revisions *revisions, const char *path)
 {
-    g_auto(GStrv) folders = text_split(json_text(json_get(document, "revisions"), "folder"), "/");
+    g_auto(GStrv) folders = text_split(revisions->folder, "/");
     GString *name = g_string_new(NULL);
 
     for (char **folder = folders; *folder; folder++) {
@@ -97,34 +87,34 @@ char *revisions_name_from_caller(const cJSON *document, const char *path)
     return g_string_free(g_string_append(name, path), false);
 }
 
-static bool is_included(const Bundle *bundle, const char *path)
+static bool is_included(const Bundle *bundle, const Revisions *revisions, const char *path)
 {
-    g_autofree char *name = revisions_name_from_caller(bundle->plan, path);
+    g_autofree char *name = revisions_name_from_caller(revisions, path);
     return json_get(bundle_group(bundle, BUNDLE_INCLUDED), name) != NULL;
 }
 
-static void name_untracked(Bundle *bundle)
+static void name_untracked(Bundle *bundle, const Revisions *revisions)
 {
-    const cJSON *document = bundle->plan;
-    const cJSON *files = json_at(document, "revisions", "untracked", NULL);
+    const cJSON *files = revisions->untracked;
 
     JSON_EACH (file, cJSON_IsObject(files) ? files : NULL) {
-        g_autofree char *name = revisions_name_from_caller(document, file->string);
-        if (file->valuestring && !is_included(bundle, file->string))
+        g_autofree char *name = revisions_name_from_caller(revisions, file->string);
+        if (file->valuestring && !is_included(bundle, revisions, file->string))
             bundle_add_file(bundle, BUNDLE_UNTRACKED, name, NULL, file->valuestring);
     }
 }
 
 /* `pack` has them, if it is there. */
-static bool withhold_committed(Bundle *bundle, const cJSON *paths, const char *pack, GError **err)
+static bool withhold_committed(Bundle *bundle, const Revisions *revisions, const GPtrArray *paths,
+                               const char *pack, GError **err)
 {
     g_autoptr(cJSON) left_out = cJSON_CreateArray();
 
-    JSON_EACH (path, paths) {
-        if (is_included(bundle, path->valuestring))
+    LIST_EACH (const char, path, paths) {
+        if (is_included(bundle, revisions, path))
             continue;
-        json_push_text(left_out, path->valuestring);
-        bundle_withhold(bundle, BUNDLE_COMMITTED, path->valuestring);
+        json_push_text(left_out, path);
+        bundle_withhold(bundle, BUNDLE_COMMITTED, path);
     }
 
     g_autofree char *list = list_briefly(left_out);
@@ -138,58 +128,59 @@ static bool withhold_committed(Bundle *bundle, const cJSON *paths, const char *p
     return add_piece(bundle, WITHHELD_PACK, pack, err);
 }
 
-static bool add_revisions(Bundle *bundle, const cJSON *objects, GError **err)
+static bool add_revisions(const Gathering *gathering, GError **err)
 {
-    const cJSON *document = bundle->plan;
+    Bundle *bundle = gathering->bundle;
     const double limit = MAX_KEPT_MIB << 20;
-    g_autoptr(cJSON) request = objects
-                                   ? json_copy(objects)
-                                   : revisions_locate(document, NULL, bundle->directory, NULL, err);
+    bool for_record = gathering->located != NULL;
+    g_autoptr(Revisions) revisions = revisions_read(gathering->plan->revisions);
+    g_autoptr(RevisionAnswer) found =
+        for_record ? NULL : revisions_locate(revisions, NULL, bundle->directory, NULL, err);
+    const RevisionAnswer *located = for_record ? gathering->located : found;
 
-    if (!request || !bundle_scratch(bundle, err))
+    if (!located || !bundle_scratch(bundle, err))
         return false;
+    name_untracked(bundle, revisions);
 
     g_autofree char *pack = fs_join(bundle->scratch, "pack"),
                     *withheld = fs_join(bundle->scratch, WITHHELD_PACK);
-    json_remove(request, "included");
-    add_levels(request, document);
-    json_set_number(request, "limit", objects ? limit : INFINITY);
-    json_set_text(request, "to", pack);
-    json_set_text(request, "withheld_to", objects ? NULL : withheld);
-    name_untracked(bundle);
-
-    g_autoptr(cJSON) answer = helper_ask(GIT_HELPER, "pack", request, err);
-    if (!answer || !withhold_committed(bundle, json_get(answer, "withheld"), withheld, err))
+    RevisionRequest request = {.levels = revisions->levels,
+                               .untracked = revisions->untracked,
+                               .objects = located->objects,
+                               .limit = for_record ? limit : INFINITY,
+                               .to = pack,
+                               .withheld_to = for_record ? NULL : withheld};
+    g_autoptr(RevisionAnswer) answer = git_ask_revisions("pack", &request, err);
+    if (!answer || !withhold_committed(bundle, revisions, answer->withheld, withheld, err))
         return false;
-    if (json_number(answer, "bytes") <= limit)
+    if ((double)answer->bytes <= limit)
         return add_in_pieces(bundle, pack, err);
     notice("The revisions have over %d MiB of files, so the record only names their commits; a "
            "replay will need a clone of the project.",
            MAX_KEPT_MIB);
-    return objects || add_piece(bundle, "pack", pack, err);
+    return for_record || add_piece(bundle, "pack", pack, err);
 }
 
 static void note_commit(Bundle *bundle, const Entry *program)
 {
     g_autofree char *dir = fs_real_path(program ? program->path : bundle->directory);
     g_autofree char *top = dir && !(program && program->repo->built_in) ? git_tree_top(dir) : NULL;
-    g_autoptr(cJSON) request = cJSON_CreateObject();
+
     g_autoptr(GError) failure = NULL;
 
     if (!top)
         return;
 
     const char *inside = text_after(dir, top);
-    json_set_text(request, "project", top);
-    json_set_text(request, "folder", program && *inside ? inside + 1 : NULL);
-
-    bundle->git = helper_ask(GIT_HELPER, "describe", request, &failure);
+    g_autoptr(ProjectState) state =
+        git_describe(top, program && *inside ? inside + 1 : NULL, &failure);
+    bundle->git = project_state_json(state);
     if (failure)
         json_set_text(bundle->git = cJSON_CreateObject(), "unknown", failure->message);
 }
 
-bool revisions_gather(Bundle *bundle, const cJSON *objects, const Entry *program, GError **err)
+bool revisions_gather(const Gathering *gathering, const Entry *program, GError **err)
 {
-    note_commit(bundle, program);
-    return !plan_has_revisions(bundle->plan) || add_revisions(bundle, objects, err);
+    note_commit(gathering->bundle, program);
+    return !gathering->plan->revisions || add_revisions(gathering, err);
 }

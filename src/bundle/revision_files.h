@@ -1,20 +1,20 @@
 /* Revisions into a bundle, and out of one. */
 #pragma once
 
-#include "bundle/bundle.h"
+#include "bundle/gathering.h"
 
 /*
- * {objects}: where ckx-git finds the files of a plan's revisions. They are looked for in the
+ * The answer's `objects` are where ckx-git finds the revisions' files. They are looked for in the
  * bundle, if there is one, and in the projects around `dir`, the current folder and the bundle's
  * first one.
  */
-cJSON *revisions_locate(const cJSON *document, const Bundle *bundle, const char *dir,
-                        const char *unpack_to, GError **err);
+RevisionAnswer *revisions_locate(const Revisions *revisions, const Bundle *bundle, const char *dir,
+                                 const char *unpack_to, GError **err);
 /* A path from the project's top, as it is reached from the caller's folder. */
-char *revisions_name_from_caller(const cJSON *document, const char *path);
+char *revisions_name_from_caller(const Revisions *revisions, const char *path);
 
 /*
  * Adds the revisions' files, and `git`: the commit of the program's entry or else of the caller's
- * folder. A bundle with no `objects` is for another machine, and takes files of any size.
+ * folder. A bundle that is to be sent away takes files of any size.
  */
-bool revisions_gather(Bundle *bundle, const cJSON *objects, const Entry *program, GError **err);
+bool revisions_gather(const Gathering *gathering, const Entry *program, GError **err);

@@ -18,8 +18,7 @@ libckx_a_SOURCES += \
 	src/bundle/reference_outputs.h \
 	src/bundle/revision_files.c \
 	src/bundle/revision_files.h \
-	src/bundle/revision_levels.c \
-	src/bundle/revision_levels.h \
+	src/bundle/revisions.c \
 	src/bundle/revisions.h \
 	src/bundle/stored.c \
 	src/bundle/stored.h

@@ -4,7 +4,6 @@
 
 #include "base/shell.h"
 #include "base/text.h"
-#include "bundle/revision_levels.h"
 #include "bundle/revisions.h"
 #include "cli/cmd_targets.h"
 #include "cli/given_secrets.h"

@@ -17,8 +17,8 @@ static bool has_point(const cJSON *header, const char *point)
     return false;
 }
 
-/* A plan that was divided between machines has a recording for each share. */
-static const char *sitting_of(const cJSON *header)
+/* A plan that was divided between machines has a recording for each shard. */
+static const char *whole_of(const cJSON *header)
 {
     return json_text_or(json_get(header, "share"), "of", json_text(header, "id"));
 }
@@ -28,29 +28,29 @@ typedef struct {
     cJSON *latest; /* a header */
     guint count;
     bool several_plans;
-} Sittings;
+} Choices;
 
-static void sittings_clear(Sittings *sittings)
+static void choices_clear(Choices *choices)
 {
-    g_string_free(sittings->listing, true);
-    cJSON_Delete(sittings->latest);
+    g_string_free(choices->listing, true);
+    cJSON_Delete(choices->latest);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sittings, sittings_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Choices, choices_clear)
 
 /* Takes the header. */
-static void add_sitting(Sittings *sittings, cJSON *header)
+static void add_choice(Choices *choices, cJSON *header)
 {
-    g_autoptr(cJSON) before = sittings->latest;
+    g_autoptr(cJSON) before = choices->latest;
     const cJSON *variants = json_get(header, "variants");
 
-    sittings->latest = header;
-    if (before && text_equal(sitting_of(before), sitting_of(header)))
+    choices->latest = header;
+    if (before && text_equal(whole_of(before), whole_of(header)))
         return;
-    sittings->several_plans |=
+    choices->several_plans |=
         before && !json_equal(json_get(before, "plan"), json_get(header, "plan"));
-    if (++sittings->count <= MOST_LISTED)
-        g_string_append_printf(sittings->listing, "\n  --recording=%u  %.19s  %s%s",
-                               sittings->count, json_text_or(header, "started", ""),
+    if (++choices->count <= MOST_LISTED)
+        g_string_append_printf(choices->listing, "\n  --recording=%u  %.19s  %s%s", choices->count,
+                               json_text_or(header, "started", ""),
                                json_text_or(json_first(variants), "name", ""),
                                json_length(variants) > 1 ? " and others" : "");
 }
@@ -80,29 +80,29 @@ static char *choose_confirmation(const Entry *experiment, const cJSON *last, GEr
 static char *choose_recording(const Entry *experiment, const char *point, GError **err)
 {
     g_autoptr(GPtrArray) dirs = experiment_recordings(experiment);
-    g_auto(Sittings) sittings = {.listing = g_string_new(NULL)};
+    g_auto(Choices) choices = {.listing = g_string_new(NULL)};
 
     for (guint i = 0; i < dirs->len; i++) {
         cJSON *header = recording_read_header(dirs->pdata[i], err);
         if (!header)
             return NULL;
-        add_sitting(&sittings, header);
+        add_choice(&choices, header);
         if (point && has_point(header, point))
-            return g_strdup_printf("%u", sittings.count);
+            return g_strdup_printf("%u", choices.count);
     }
     if (point || !dirs->len)
         return g_strdup(!dirs->len ? "" : is_point_of(experiment, point) ? "ck" : "last");
-    if (stage_kind_of(sittings.latest) != STAGE_NONE)
-        return choose_confirmation(experiment, sittings.latest, err);
-    if (sittings.several_plans) {
+    if (stage_kind_of(choices.latest) != STAGE_NONE)
+        return choose_confirmation(experiment, choices.latest, err);
+    if (choices.several_plans) {
         error_set(err, CKX_USAGE,
                   "experiment:%s has %u recordings, of different plans; choose one:%s",
-                  experiment->name, sittings.count, sittings.listing->str);
+                  experiment->name, choices.count, choices.listing->str);
         return NULL;
     }
-    if (sittings.count > 1) {
+    if (choices.count > 1) {
         notice("experiment:%s has %u recordings of one plan; this is the last (see --recording).",
-               experiment->name, sittings.count);
+               experiment->name, choices.count);
     }
     return g_strdup("last");
 }

@@ -4,81 +4,65 @@
 
 #include "base/fs.h"
 #include "base/hash.h"
-#include "base/helper.h"
 #include "base/listing.h"
 #include "base/notice.h"
 #include "base/text.h"
+#include "base/words.h"
 #include "bundle/inputs.h"
 #include "bundle/layout.h"
 #include "bundle/revision_files.h"
-#include "bundle/revision_levels.h"
-#include "store/git_tree.h"
 
 #define CHECKOUT_NAME "source"
 
-static const cJSON *pinned(const Plan *plan, const char *key)
+static bool find_included(Session *session, GError **err)
 {
-    return json_at(plan->document, "revisions", key, NULL);
-}
-
-static cJSON *included_names(Session *session, GError **err)
-{
-    g_autoptr(Bundle) own = bundle_new(session->plan->document, session->caller_dir);
+    g_autoptr(Bundle) own = bundle_new(NULL, session->caller_dir);
     g_autoptr(HashCache) hashes = hash_cache_new();
     const Bundle *bundle = session->options.bundle ? session->options.bundle : own;
+    Gathering gathering = {own, session->plan, session->store, .hashes = hashes};
 
-    if (bundle == own &&
-        !gather_inputs(&(Gathering){own, session->plan, session->store, .hashes = hashes},
-                       session->variants, NULL, err))
-        return NULL;
-
-    cJSON *names = cJSON_CreateArray();
-    JSON_EACH (file, bundle_group(bundle, BUNDLE_INCLUDED))
-        json_push_text(names, file->string);
-    return names;
+    if (bundle == own && !gather_inputs(&gathering, session->variants, NULL, err))
+        return false;
+    session->included = json_copy(bundle_group(bundle, BUNDLE_INCLUDED));
+    return true;
 }
 
 bool revisions_open(Session *session, GError **err)
 {
-    const cJSON *folder = pinned(session->plan, "folder");
-
-    if (!plan_has_revisions(session->plan->document))
+    if (!session->plan->revisions)
         return true;
 
-    if (session->plan->program || !cJSON_IsString(folder) || fs_leads_outside(folder->valuestring))
+    const Revisions *revisions = session->revisions = revisions_read(session->plan->revisions);
+    if (session->plan->program || !revisions->folder || fs_leads_outside(revisions->folder))
         return fail(err,
                     "the plan's \"revisions\" need a command, and a \"folder\" in the project");
-    for (guint i = 0; i < session->variants->len; i++) {
-        const char *name = json_text(((Variant *)session->variants->pdata[i])->settings, "rev");
-        if (name && !json_text(json_get(pinned(session->plan, "levels"), name), "tree"))
+    LIST_EACH (const Variant, variant, session->variants) {
+        const char *name = built_in_settings(variant->settings).rev;
+        const Revision *level = list_find(revisions->levels, name);
+        if (name && !(level && level->tree))
             return fail(err, "the plan's \"revisions\" do not have rev=%s", name);
     }
 
     g_autofree char *unpack_to = fs_join(session->work_dir, "objects");
-    session->revisions = revisions_locate(session->plan->document, session->options.bundle,
-                                          session->caller_dir, unpack_to, err);
-
-    cJSON *included = session->revisions ? included_names(session, err) : NULL;
-    return included && json_set(session->revisions, "included", included);
+    session->located =
+        revisions_locate(revisions, session->options.bundle, session->caller_dir, unpack_to, err);
+    return session->located && find_included(session, err);
 }
 
-void revisions_place(Workload *workload)
+void revisions_place(const Session *session, Workload *workload)
 {
-    const char *level = workload->given.rev;
-    const cJSON *revision = workload->revision =
-        level ? json_get(pinned(workload->plan, "levels"), level) : NULL;
+    const Revision *revision = workload->revision =
+        session->revisions ? list_find(session->revisions->levels, workload->given.rev) : NULL;
 
     if (!revision)
         return;
     g_free(workload->cwd);
-    workload->cwd =
-        fs_join(workload->dir, CHECKOUT_NAME, pinned(workload->plan, "folder")->valuestring);
-    workload_setenv(workload, "CKX_REV_COMMIT", json_text_or(revision, "commit", ""));
+    workload->cwd = fs_join(workload->dir, CHECKOUT_NAME, session->revisions->folder);
+    workload_setenv(workload, "CKX_REV_COMMIT", revision->commit ? revision->commit : "");
     /* A build that asks git for its version must not hear of the user's working tree. */
     workload_setenv(workload, "GIT_CEILING_DIRECTORIES", workload->dir);
-    for (const char *const *name = WORDS("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"); *name;
-         name++)
-        workload->environment = g_environ_unsetenv(workload->environment, *name);
+    WORDS_EACH (name, WORDS("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"))
+        workload->environment = g_environ_unsetenv(workload->environment, name);
 }
 
 static bool differs(const char *ours, const char *tracked)
@@ -121,18 +105,18 @@ static bool lay_over(const Session *session, const Workload *workload, const cha
 }
 
 /* What the record only names has been laid out with the inputs, if a copy was found. */
-static bool supply_absent(const Session *session, const Workload *workload, const cJSON *paths,
+static bool supply_absent(const Session *session, const Workload *workload, const GPtrArray *paths,
                           GError **err)
 {
     const Bundle *bundle = session->options.bundle;
-    bool dirty = json_yes(workload->revision, "dirty");
+
     g_autoptr(cJSON) lacking = cJSON_CreateArray(), replaced = cJSON_CreateArray();
 
-    JSON_EACH (path, paths) {
-        g_autofree char *name =
-            revisions_name_from_caller(session->plan->document, path->valuestring);
+    LIST_EACH (const char, path, paths) {
+        g_autofree char *name = revisions_name_from_caller(session->revisions, path);
         g_autofree char *target = g_canonicalize_filename(name, workload->cwd);
-        if (dirty && bundle && json_get(bundle_group(bundle, BUNDLE_UNTRACKED), name) &&
+        if (workload->revision->dirty && bundle &&
+            json_get(bundle_group(bundle, BUNDLE_UNTRACKED), name) &&
             !lay_over(session, workload, name, replaced, err))
             return false;
         if (!fs_exists(target))
@@ -149,23 +133,22 @@ static bool supply_absent(const Session *session, const Workload *workload, cons
 
 bool revisions_check_out(const Session *session, const Workload *workload, GError **err)
 {
-    const cJSON *revision = workload->revision;
-    g_autoptr(cJSON) request = cJSON_CreateObject(), replaced = cJSON_CreateArray();
-
-    if (!revision)
+    if (!workload->revision)
         return true;
-    json_set_copy(request, "objects", json_get(session->revisions, "objects"));
-    json_set_copy(request, "level", revision);
-    json_set_copy(request, "untracked", pinned(session->plan, "untracked"));
-    json_set_format(request, "to", "%s/" CHECKOUT_NAME, workload->dir);
 
-    g_autoptr(cJSON) answer = helper_ask(GIT_HELPER, "check_out", request, err);
-    JSON_EACH (name, answer ? json_get(session->revisions, "included") : NULL) {
-        if (!lay_over(session, workload, name->valuestring, replaced, err))
+    g_autofree char *to = fs_join(workload->dir, CHECKOUT_NAME);
+    RevisionRequest request = {.level = workload->revision,
+                               .untracked = session->revisions->untracked,
+                               .objects = session->located->objects,
+                               .to = to};
+    g_autoptr(RevisionAnswer) answer = git_ask_revisions("check_out", &request, err);
+    g_autoptr(cJSON) replaced = cJSON_CreateArray();
+    JSON_EACH (file, answer ? session->included : NULL) {
+        if (!lay_over(session, workload, file->string, replaced, err))
             return false;
     }
     warn_of_replaced(workload, replaced);
     /* The caller may stand in a folder that git does not track, such as build/. */
-    return answer && supply_absent(session, workload, json_get(answer, "absent"), err) &&
+    return answer && supply_absent(session, workload, answer->absent, err) &&
            fs_make_dirs(workload->cwd, err);
 }

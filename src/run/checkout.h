@@ -6,5 +6,5 @@
 /* Finds every revision's files before anything is built. */
 bool revisions_open(Session *session, GError **err);
 /* Sets the workload's `revision`, and points its folder and variables at its checkout. */
-void revisions_place(Workload *workload);
+void revisions_place(const Session *session, Workload *workload);
 bool revisions_check_out(const Session *session, const Workload *workload, GError **err);

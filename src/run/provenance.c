@@ -37,7 +37,8 @@ cJSON *describe_workload(Session *session, Workload *workload)
     json_set_text(description, "unavailable",
                   workload->blocked == ROW_UNAVAILABLE ? workload->reason : NULL);
     json_set_copy(description, "device", workload->device);
-    json_set_copy(description, "revision", workload->revision);
+    if (workload->revision)
+        json_remove(json_set(description, "revision", revision_json(workload->revision)), "name");
     if (workload->build) {
         describe_program(session, workload, description);
         json_set(description, "dependencies", deps_describe(workload->deps));
@@ -172,7 +173,7 @@ static Bundle *gather(Session *session, GError **err)
                            session->store,
                            session->hashes,
                            .before_builds = session->before_builds,
-                           .objects = session->revisions,
+                           .located = session->located,
                            .quiet = session->role.follows_another};
     const Program *program = session->program;
 

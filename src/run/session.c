@@ -14,7 +14,9 @@ void session_free(Session *session)
     g_clear_pointer(&session->asked, g_ptr_array_unref);
     g_clear_pointer(&session->program, program_free);
     g_clear_pointer(&session->gathered, bundle_free);
-    cJSON_Delete(session->revisions);
+    revisions_free(session->revisions);
+    revision_answer_free(session->located);
+    cJSON_Delete(session->included);
     g_hash_table_unref(session->hashes);
     g_hash_table_unref(session->before_builds);
     g_hash_table_unref(session->resolved);

@@ -36,9 +36,11 @@ typedef struct {
     Bundle *gathered; /* what its record keeps, if the session owns that */
     Plan *plan;
     GPtrArray *variants, *workloads;
-    GPtrArray *asked; /* each variant's settings before a bundle adapted them; or NULL */
-    Program *program; /* NULL for --cmd */
-    cJSON *revisions; /* {objects, included}, if the plan has revisions */
+    GPtrArray *asked;        /* each variant's settings before a bundle adapted them; or NULL */
+    Program *program;        /* NULL for --cmd */
+    Revisions *revisions;    /* NULL if the plan has none, and so are the next two */
+    RevisionAnswer *located; /* where their files are */
+    cJSON *included;         /* {name: SHA-256} of what is laid over each checkout */
     Resolver *resolver;
     Governors *governors;
     cJSON *references;           /* {reference output: SHA-256}, of those used so far */

@@ -39,7 +39,7 @@ static bool take_command(Session *session, Workload *workload, GError **err)
 
     workload->cwd =
         session->program ? program_work_dir(session->program, copy) : g_strdup(session->caller_dir);
-    revisions_place(workload);
+    revisions_place(session, workload);
     workload_setenv(workload, "CKX_RUN_DIR", session->run_dir);
     workload_setenv(workload, "CKX_VARIANT_DIR", state);
     workload_setenv(workload, "PWD", workload->cwd);

@@ -5,6 +5,7 @@
 #include "build/build.h"
 #include "deps/dataset.h"
 #include "plan/built_in.h"
+#include "store/git_protocol.h"
 #include "table/table.h"
 
 /* A variant made concrete: what to start, where, and with which variables. */
@@ -13,8 +14,8 @@ typedef struct {
     const Variant *variant;
     const cJSON *asked; /* its settings before a bundle adapted them to this machine */
     BuiltInSettings given;
-    const Program *program; /* NULL for --cmd */
-    const cJSON *revision;  /* its level of the plan's `revisions`, or NULL */
+    const Program *program;   /* NULL for --cmd */
+    const Revision *revision; /* its level of the plan's `revisions`, or NULL */
     const char *caller_dir;
     const ProgramCommand *command; /* NULL for --cmd */
     const RunTime *run_time;       /* the command's, or else an empty one */

@@ -1,20 +1,14 @@
-#include "bundle/revision_levels.h"
+#include "bundle/revisions.h"
 
 #include <string.h>
 
 #include "base/fs.h"
-#include "base/helper.h"
 #include "base/notice.h"
 #include "base/shell.h"
 #include "base/text.h"
-#include "bundle/revisions.h"
 #include "plan/levels.h"
+#include "store/git_protocol.h"
 #include "store/git_tree.h"
-
-bool plan_has_revisions(const cJSON *document)
-{
-    return json_get(document, "revisions") != NULL;
-}
 
 /* Only commas divide the levels: 1.0..2.0 and 1234567..2345678 are ranges of commits. */
 static void list_levels(cJSON *vary)
@@ -62,14 +56,14 @@ static void expand_ranges(cJSON *vary, const cJSON *expansions)
     json_set(vary, "rev", expanded);
 }
 
-static void mention_twins(const cJSON *levels)
+static void mention_twins(const GPtrArray *levels)
 {
-    JSON_EACH (level, levels) {
-        const cJSON *twin = json_first(levels);
-        while (!json_equal(json_get(twin, "tree"), json_get(level, "tree")))
-            twin = twin->next;
-        if (twin != level)
-            notice("rev=%s has the same files as rev=%s", level->string, twin->string);
+    LIST_EACH (const Revision, level, levels) {
+        Revision **twin = (Revision **)levels->pdata;
+        while (!text_equal((*twin)->tree, level->tree))
+            twin++;
+        if (*twin != level)
+            notice("rev=%s has the same files as rev=%s", level->name, (*twin)->name);
     }
 }
 
@@ -90,34 +84,32 @@ static void warn_of_working_tree(const cJSON *document, const char *top)
 static bool resolve(cJSON *document, const char *top, const cJSON *singles, GError **err)
 {
     cJSON *vary = json_get(document, "vary");
-    g_autoptr(cJSON) request = cJSON_CreateObject();
-    cJSON *names = json_set(request, "names", json_copy(singles));
+    g_autoptr(cJSON) names = json_copy(singles);
+    g_autoptr(GPtrArray) asked = g_ptr_array_new();
 
     JSON_EACH (level, json_get(vary, "rev"))
         note_name(level, names);
-    json_set_text(request, "project", top);
-    json_set_bool(request, "quiet", notice_is_quiet());
+    JSON_EACH (name, names)
+        g_ptr_array_add(asked, name->valuestring);
 
-    g_autoptr(cJSON) answer = helper_ask(GIT_HELPER, "resolve", request, err);
+    g_autoptr(RevisionAnswer) answer =
+        git_ask_revisions("resolve", &(RevisionRequest){.project = top, .names = asked}, err);
     if (!answer)
         return false;
     JSON_EACH (name, singles) {
-        if (json_length(json_at(answer, "names", name->valuestring, NULL)) != 1)
+        if (json_length(json_get(answer->names, name->valuestring)) != 1)
             return fail_usage(err, "%s is a range; write --vary=rev=%s", name->valuestring,
                               shell_quoted(name->valuestring));
     }
     if (cJSON_IsArray(json_get(vary, "rev")))
-        expand_ranges(vary, json_get(answer, "names"));
+        expand_ranges(vary, answer->names);
 
     g_autofree char *here = fs_real_path(".");
-    const char *folder = text_after(here, top);
-    cJSON *revisions = json_object_in(document, "revisions");
-    json_set_text(revisions, "folder", folder + (*folder == '/'));
-    json_set_copy(revisions, "levels", json_get(answer, "levels"));
-    if (json_first(json_get(answer, "untracked")))
-        json_set_copy(revisions, "untracked", json_get(answer, "untracked"));
+    char *folder = here + strlen(top);
+    Revisions revisions = {folder + (*folder == '/'), answer->levels, answer->untracked};
+    json_set(document, "revisions", revisions_json(&revisions));
     warn_of_working_tree(document, top);
-    mention_twins(json_get(answer, "levels"));
+    mention_twins(answer->levels);
     return true;
 }
 
