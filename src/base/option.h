@@ -21,6 +21,8 @@ typedef struct {
     const char *help;
     Field field;
     size_t size; /* of the struct that the field is in */
+    /* In place of `argument` and `help`, where those come from another table. */
+    const char *(*argument_from)(void), *(*help_from)(void);
 } Option;
 
 /* In place of a row's name: {OPTION(ShowArgs, top), OPT_NUMBER, "N", "List the N best."} */

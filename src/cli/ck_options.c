@@ -11,7 +11,8 @@ const OptionGroup ck_build_options = {
 
 const OptionGroup ck_run_options = {
     "CK's run options",
-    OPTIONS({"overwrite_reference_output", OPT_FLAG, NULL, "Make these outputs the reference."},
+    OPTIONS({OPTION(CkRunArgs, overwrite_reference_output), OPT_FLAG, NULL,
+             "Make this run's outputs the program's reference outputs."},
             {"affinity", OPT_TEXT, "LIST", "As --cpus."},
             {"run_timeout", OPT_NUMBER, "SECONDS", "As --timeout."}),
     KEYS_CK_RUN,
@@ -82,39 +83,4 @@ const char *instead_of_ck_option(const char *name)
     };
     /* clang-format on */
     return look_up(pairs, name);
-}
-
-static bool move(cJSON *options, const char *theirs, cJSON *into, const char *ours, GError **err)
-{
-    if (!json_get(options, theirs))
-        return true;
-    if (json_get(into, ours))
-        return fail_usage(err, "--%s and --%s%s are the same option; give one", theirs,
-                          into == options ? "" : "deps.", ours);
-    json_set_copy(into, ours, json_get(options, theirs));
-    json_remove(options, theirs);
-    return true;
-}
-
-static bool check_os(const cJSON *options, const char *key, GError **err)
-{
-    const char *own = sizeof(void *) == 8 ? "linux-64" : "linux-32";
-
-    return text_equal(json_text_or(options, key, own), own) ||
-           fail_usage(err, "--%s: ckx builds for the system that it runs on, which is %s", key,
-                      own);
-}
-
-bool translate_ck_options(cJSON *options, GError **err)
-{
-    if (json_yes(options, "static") && json_yes(options, "dynamic"))
-        return fail_usage(err, "--static contradicts --dynamic");
-    if (!check_os(options, "host_os", err) || !check_os(options, "target_os", err))
-        return false;
-    for (const Option *option = ck_spare_options.options; option->name; option++)
-        json_remove(options, option->name);
-    return move(options, "affinity", options, "cpus", err) &&
-           move(options, "run_timeout", options, "timeout", err) &&
-           (!json_get(options, "compiler_tags") ||
-            move(options, "compiler_tags", json_object_in(options, "deps"), "compiler", err));
 }

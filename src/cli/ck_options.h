@@ -3,11 +3,13 @@
 
 #include "cli/command.h"
 
+typedef struct {
+    bool overwrite_reference_output;
+} CkRunArgs;
+
 extern const OptionGroup ck_build_options, ck_run_options, ck_spare_options;
 
 bool is_ck_option(const char *name);
 /* What does the job of CK's "ACTION" or "ACTION MODULE", or of its option; NULL if unknown. */
 const char *instead_of_ck_action(const char *name);
 const char *instead_of_ck_option(const char *name);
-/* Turns CK's names for our options into ours, and drops those that change nothing. */
-bool translate_ck_options(cJSON *options, GError **err);

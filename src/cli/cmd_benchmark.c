@@ -5,36 +5,59 @@
 #include "base/shell.h"
 #include "base/text.h"
 #include "bundle/revisions.h"
-#include "cli/cmd_targets.h"
 #include "cli/given_secrets.h"
-#include "cli/options.h"
-#include "cli/planning.h"
 #include "cli/targets.h"
 #include "plan/override.h"
-#include "plan/search.h"
 #include "run/pipeline.h"
 #include "search/search.h"
 #include "secret/secrets.h"
 #include "store/edit.h"
 #include "store/lookup.h"
 
-static bool save_plan(Invocation *call, Session *session, GError **err)
-{
-    g_autoptr(Cid) cid = cid_new(json_text(call->options, "record_repo"), "experiment",
-                                 json_text(call->options, "save_plan"));
-    g_autoptr(cJSON) outline = alias_check(cid->entry, err) ? outline_session(session, err) : NULL,
-                     meta = cJSON_CreateObject();
-    g_auto(GStrv) tags = json_words(json_get(call->options, "tags"));
+/* What --save_plan adds to an entry's meta.json, and to the result. */
+typedef struct {
+    const cJSON *plan;
+    const char *experiment;
+} SavedPlan;
 
-    meta_add_tags(meta, AS_WORDS(tags));
-    json_set_copy(meta, "plan", session->plan->document);
+static const StructType saved_plan_type = STRUCT_TYPE(SavedPlan, {FIELD_BORROWED(SavedPlan, plan)},
+                                                      {FIELD_BORROWED(SavedPlan, experiment)});
+
+Plan *read_plan(const Invocation *call, cJSON *document, const char *origin, const cJSON *targets,
+                GError **err)
+{
+    plan_add_words(document, call->rest);
+    if (targets && session_options(call).overwrite_references) {
+        error_set(err, CKX_USAGE,
+                  "a --target sends no outputs back, so it cannot overwrite a reference");
+        return NULL;
+    }
+
+    conceal_plan(secrets(), document);
+
+    Plan *plan =
+        plan_for_targets(targets, document, err) ? plan_parse(document, origin, err) : NULL;
+    if (!plan && !origin && err)
+        (*err)->code = CKX_USAGE;
+    return plan;
+}
+
+static bool save_plan(Invocation *call, Session *session, const char *name, GError **err)
+{
+    Destination destination = destination_of(call, NULL);
+    g_autoptr(Cid) cid = cid_new(destination.repo, "experiment", name);
+    g_autoptr(cJSON) outline = alias_check(cid->entry, err) ? outline_session(session, err) : NULL,
+                     meta = struct_json(&saved_plan_type,
+                                        &(SavedPlan){.plan = session->plan->document});
+
+    meta_add_tags(meta, destination.tags);
 
     g_autoptr(Entry) entry = outline ? store_add(call->store, cid, meta, NULL, err) : NULL;
     if (!entry)
         return false;
 
-    g_autofree char *path = entry_meta_path(entry), *name = entry_cid(entry);
-    json_set_text(call->result, "experiment", name);
+    g_autofree char *path = entry_meta_path(entry), *saved = entry_cid(entry);
+    take_result(call, struct_json(&saved_plan_type, &(SavedPlan){.experiment = saved}));
     entry_identify(entry, call->result);
     say(call, "Saved the plan in %s", path);
     say(call, "Run it with: ckx run experiment:%s", shell_quoted(entry->name));
@@ -49,6 +72,13 @@ static char *topic_of(const Session *session)
                             : g_path_get_basename(words[0]);
 }
 
+static bool check_bisect(const Invocation *call, const cJSON *document, GError **err)
+{
+    g_autoptr(Plan) plan = call->bisect ? plan_read(document) : NULL;
+    return !plan || plan->gate ||
+           fail_usage(err, "--bisect needs --gate=PERCENT, which says what is bad");
+}
+
 static bool benchmark(Invocation *call, cJSON *document, Entry *saved, GError **err)
 {
     /* First, since the labels may repeat its secrets, and the targets have others by their names.
@@ -57,36 +87,34 @@ static bool benchmark(Invocation *call, cJSON *document, Entry *saved, GError **
     if (!conceal_labels(call, err))
         return false;
 
-    g_auto(GStrv) given = json_words(json_get(call->options, "tags"));
+    const VariantArgs *args = options_of(call, &variant_options);
     g_autofree char *origin = saved ? entry_meta_path(saved) : NULL;
-    Destination destination = {json_text(call->options, "record_repo"),
-                               json_text(call->options, "record_uoa"), NULL, AS_WORDS(given)};
+    Destination destination = destination_of(call, NULL);
     g_autoptr(cJSON) targets = NULL;
     GError *cut_short = NULL;
 
     if (!read_targets(call, &targets, err) || !check_destination(call, &destination, err) ||
-        !bisect_check(call, document, err) ||
-        !revisions_pin(document, json_get(call->options, "save_plan"), err))
+        !check_bisect(call, document, err) || !revisions_pin(document, args->save_plan, err))
         return false;
 
     Plan *plan = read_plan(call, document, origin, targets, err);
-    if (plan && !saved && is_recorded(call) && !json_yes(call->options, "dry_run"))
+    if (plan && !saved && is_recorded(call) && !call->dry_run)
         tell_of_secrets(plan->document);
     destination.topic = saved ? saved->name : NULL;
-    if (plan && targets && !json_yes(call->options, "dry_run"))
+    if (plan && targets && !call->dry_run)
         return benchmark_on_targets(call, targets, plan, &destination, err);
 
     g_autoptr(Session) session = open_session(call, plan, err);
     if (!session)
         return false;
     if (session->options.dry_run)
-        return json_get(call->options, "save_plan") ? save_plan(call, session, err)
-                                                    : show_outline(call, session, err);
+        return args->save_plan ? save_plan(call, session, args->save_plan, err)
+                               : show_outline(call, session, err);
 
     g_autofree char *topic = saved ? g_strdup(saved->name) : topic_of(session);
     destination.topic = topic;
 
-    cJSON *findings = (plan_is_staged(session->plan->document) ? search_run : pipeline_benchmark)(
+    cJSON *findings = (session->plan->staged ? search_run : pipeline_benchmark)(
         session, is_recorded(call) ? &destination : NULL, &cut_short);
     return present_finished(call, findings, cut_short, err);
 }
@@ -98,19 +126,19 @@ bool run_saved_plan(Invocation *call, GError **err)
 
     if (!entry || !entry_meta(entry, err))
         return false;
-    if (!cJSON_IsObject(json_get(entry->meta, "plan")))
+
+    g_autofree SavedPlan *saved = struct_read(&saved_plan_type, entry->meta);
+    if (!cJSON_IsObject(saved->plan))
         return fail(err,
                     "experiment:%s has no \"plan\" object in its meta.json; `ckx benchmark ... "
                     "--save_plan=NAME` writes one",
                     entry->name);
-    if (!json_yes(call->options, "dry_run") &&
-        !entry_check_trust(entry, json_yes(call->options, "trust"), err))
+    if (!call->dry_run && !entry_check_trust(entry, call->trust, err))
         return false;
 
-    take_supplied_secrets(call, json_get(entry->meta, "plan"));
+    take_supplied_secrets(call, saved->plan);
 
-    g_autoptr(cJSON) document = json_copy(json_get(entry->meta, "plan")),
-                     flags = plan_from_flags(call, NULL);
+    g_autoptr(cJSON) document = json_copy(saved->plan), flags = plan_from_flags(call, NULL);
     g_autofree char *origin = entry_meta_path(entry);
     if (!plan_nest_dotted_keys(document, origin, err) || !plan_override(document, flags, err))
         return false;
@@ -127,8 +155,6 @@ static bool cmd_benchmark(Invocation *call, GError **err)
 {
     const char *program = call->operands->len ? call->operands->pdata[0] : NULL;
 
-    if (!translate_ck_options(call->options, err))
-        return false;
     if (names_experiment(call))
         return run_saved_plan(call, err);
     if (program && !strchr(program, ':') && g_str_has_suffix(program, ".c"))
@@ -140,9 +166,7 @@ static bool cmd_benchmark(Invocation *call, GError **err)
         return fail_usage(err, "write program:NAME for an entry, or --cmd=%s for a command",
                           always_quoted);
 
-    g_autoptr(cJSON) typed = json_copy(call->options);
-    json_set_text(typed, "args", call->rest);
-    take_supplied_secrets(call, typed);
+    take_secrets_typed(call);
 
     g_autoptr(cJSON) document = plan_from_flags(call, program);
     return benchmark(call, document, NULL, err);

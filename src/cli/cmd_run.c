@@ -44,7 +44,7 @@ static bool cmd_compile(Invocation *call, GError **err)
     const cJSON *meta = entry ? entry_meta(entry, err) : NULL,
                 *first = json_first(json_get(meta, "run_cmds"));
 
-    if (!meta || !translate_ck_options(call->options, err))
+    if (!meta)
         return false;
     if (first && !json_get(call->options, "cmd_key") && !json_get(meta, "default_cmd_key"))
         json_set_text(call->options, "cmd_key", first->string);
@@ -86,8 +86,6 @@ static void report_run(const cJSON *result)
 
 static bool cmd_run(Invocation *call, GError **err)
 {
-    if (!translate_ck_options(call->options, err))
-        return false;
     if (names_experiment(call))
         return run_saved_plan(call, err);
 

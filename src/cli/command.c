@@ -6,9 +6,18 @@
 
 #define NAMES_LISTED 20
 
+const OptionGroup cid_options = {
+    "Naming an entry as CK does",
+    OPTIONS(
+        {OPTION(CidArgs, repo_uoa), OPT_TEXT, "REPO", "Give the REPO of REPO:MODULE:ENTRY."},
+        {OPTION(CidArgs, module_uoa), OPT_TEXT, "MODULE", "Give the MODULE of REPO:MODULE:ENTRY."},
+        {OPTION(CidArgs, data_uoa), OPT_TEXT, "ENTRY", "Give the ENTRY of REPO:MODULE:ENTRY."}),
+};
+
 const OptionGroup common_options = {
     "Common",
-    OPTIONS({"out", OPT_TEXT, "json|con", "With json, print exactly one JSON object."},
+    OPTIONS({"out", OPT_TEXT, "json|con",
+             "With json, print the result as one JSON object, for scripts."},
             {"quiet", OPT_FLAG, NULL, "Show no progress."},
             {"help", OPT_FLAG, NULL, "Describe the command."}),
 };
@@ -30,13 +39,25 @@ GPtrArray *group_options(const OptionGroup *group)
     return options;
 }
 
-GPtrArray *command_options(const Command *command)
+GPtrArray *command_groups(const Command *command)
 {
-    GPtrArray *options = g_ptr_array_new();
+    GPtrArray *groups = g_ptr_array_new();
 
     for (const OptionGroup *const *group = command->groups; group && *group; group++)
-        add_group(options, *group);
-    add_group(options, &common_options);
+        g_ptr_array_add(groups, (void *)*group);
+    if (command->most_operands && !text_equal(command->modules, ""))
+        g_ptr_array_add(groups, (void *)&cid_options);
+    g_ptr_array_add(groups, (void *)&common_options);
+    return groups;
+}
+
+GPtrArray *command_options(const Command *command)
+{
+    g_autoptr(GPtrArray) groups = command_groups(command);
+    GPtrArray *options = g_ptr_array_new();
+
+    LIST_EACH (const OptionGroup, group, groups)
+        add_group(options, group);
     return options;
 }
 
@@ -46,12 +67,17 @@ const Option *command_option(const Command *command, const char *name)
     return list_find(options, name);
 }
 
+const char *option_argument(const Option *option)
+{
+    return option->argument_from ? option->argument_from() : option->argument;
+}
+
 char *option_usage(const Option *option)
 {
     if (option->type == OPT_FLAG)
         return g_strconcat("--", option->name, NULL);
     return g_strconcat("--", option->name, option->type == OPT_MAP ? ".NAME=" : "=",
-                       option->argument, NULL);
+                       option_argument(option), NULL);
 }
 
 char *option_help(const Option *option)
@@ -60,7 +86,7 @@ char *option_help(const Option *option)
 
     return key && option == &key->option && option->type == OPT_NUMBER && key->initial > 0
                ? g_strdup_printf("%s By default %g.", option->help, key->initial)
-               : g_strdup(option->help);
+               : g_strdup(option->help_from ? option->help_from() : option->help);
 }
 
 typedef struct {

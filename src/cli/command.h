@@ -21,18 +21,35 @@ typedef struct {
     const char *name, *operands, *summary;
     const char *description, *example;
     int fewest_operands, most_operands; /* -1: any number */
-    const char *modules;                /* whose entries to complete; NULL: all */
-    bool executes;                      /* starts other programs, and takes words after -- */
-    const OptionGroup *const *groups;   /* ends with NULL */
+    const char *modules; /* whose entries it takes, the usual one first; NULL: any; "": none */
+    bool executes;       /* starts other programs, and takes words after -- */
+    const OptionGroup *const *groups; /* ends with NULL */
     bool (*run)(Invocation *call, GError **err);
 } Command;
+
+/* An empty name is what a script's unset variable leaves, and must not stand for everything. */
+typedef struct {
+    bool changes;                     /* the command removes or changes the entries that it names */
+    const char *only_with, *not_with; /* options */
+    bool first_only;                  /* what a destination leaves out stays the same */
+    bool bare_is_module;              /* a word with no colon is MODULE, and not a name */
+    bool tags_choose;
+} NameGuard;
+
+typedef struct {
+    const Command *command;
+    const char *heading; /* of the part of the table that starts here */
+    const char *usual;   /* of a command with many options, those that its help opens with */
+    NameGuard guard;
+} CommandRow;
 
 struct Invocation {
     const Command *command;
     GPtrArray *operands;
     cJSON *options; /* as in CK, the command line becomes one dictionary; see options_of */
     char *rest;     /* the words after --, quoted */
-    bool json, trust, force, dry_run; /* the options that many commands take */
+    /* The options that many commands take. */
+    bool json, quiet, help, trust, force, dry_run, bisect;
     Store *store;
 
     cJSON *result; /* printed with --out=json, and after it what set_result was given */
@@ -47,13 +64,21 @@ struct Invocation {
 #define OPTIONS(...) ((const Option[]){__VA_ARGS__, {0}})
 #define GROUPS(...) ((const OptionGroup *const[]){__VA_ARGS__, NULL})
 
-extern const OptionGroup common_options;
+typedef struct {
+    char *repo_uoa, *module_uoa, *data_uoa;
+} CidArgs;
 
-/* Lists of const Option. A command's ends with the common ones. */
+/* Every command that takes entries has the first of these, and all have the second. */
+extern const OptionGroup cid_options, common_options;
+
+/* A list of const OptionGroup, with those two. */
+GPtrArray *command_groups(const Command *command);
+/* Lists of const Option. */
 GPtrArray *group_options(const OptionGroup *group);
 GPtrArray *command_options(const Command *command);
 /* NULL if the command has none of that name. */
 const Option *command_option(const Command *command, const char *name);
+const char *option_argument(const Option *option);
 /* "--name=ARGUMENT" */
 char *option_usage(const Option *option);
 /* With its default, if it has one. */

@@ -1,11 +1,9 @@
-/* The table of commands. Each row is defined beside the code that carries it out. */
+/* The table of commands. Each Command is defined beside the code that carries it out. */
 #pragma once
 
 #include "cli/command.h"
 
-extern const Command *const commands[]; /* ends with NULL */
+extern const CommandRow commands[]; /* ends with {0} */
 
-const Command *command_named(const char *name);
-bool fail_no_command(const char *name, GError **err);
-/* The title of the part of the table that starts with this command, or NULL. */
-const char *heading_before(const Command *command);
+/* By its name, or CK's for it. */
+const CommandRow *command_find(const char *name, GError **err);

@@ -25,7 +25,7 @@ static void offer_options(GString *out, const Command *command, const char *type
                                             : option->type == OPT_MAP ? "."
                                                                       : "=",
                                             NULL);
-        g_auto(GStrv) values = text_split(option->argument, "|");
+        g_auto(GStrv) values = text_split(option_argument(option), "|");
         if (!strchr(typed, '='))
             offer(out, typed, flag, "");
         for (char **value = values; *value && values[1] && strchr(typed, '='); value++)
@@ -59,11 +59,12 @@ void print_completions(GString *out, char **words)
 {
     guint count = g_strv_length(words);
     const char *typed = count ? words[count - 1] : "";
-    const Command *command = count > 1 ? command_named(words[0]) : NULL;
+    const CommandRow *chosen = count > 1 ? command_find(words[0], NULL) : NULL;
+    const Command *command = chosen ? chosen->command : NULL;
 
-    if (count <= 1 || (command && text_equal(command->name, "help"))) {
-        for (const Command *const *row = commands; *row; row++)
-            offer(out, typed, (*row)->name, "");
+    if (count <= 1 || (command && text_equal(command->name, "help") && typed[0] != '-')) {
+        for (const CommandRow *row = commands; row->command; row++)
+            offer(out, typed, row->command->name, "");
     } else if (command && typed[0] == '-') {
         offer_options(out, command, typed);
     } else if (command) {

@@ -48,6 +48,14 @@ void take_supplied_secrets(Invocation *call, const cJSON *recorded)
         json_remove(call->options, "env");
 }
 
+void take_secrets_typed(Invocation *call)
+{
+    g_autoptr(cJSON) typed = json_copy(call->options);
+
+    json_set_text(typed, "args", call->rest);
+    take_supplied_secrets(call, typed);
+}
+
 static void add_dispatched(cJSON *recorded, const char *dir)
 {
     g_autoptr(Dispatch) dispatch = dispatch_read(dir, NULL);

@@ -1,11 +1,46 @@
-/* --help, from the table. */
+#include "cli/help.h"
+
 #include "base/text.h"
-#include "cli/commands.h"
 #include "report/grid.h"
 
 #define HELP_COLUMN 26
 #define NARROW 60
 #define NARROW_COLUMN 6
+
+typedef struct {
+    const char *name, *summary;
+    GPtrArray *options;
+} Described;
+
+typedef struct {
+    GPtrArray *commands;
+    const char *version;
+} Answer;
+
+static const StructType described_type =
+    STRUCT_TYPE(Described, {FIELD_BORROWED(Described, name)}, {FIELD_BORROWED(Described, summary)},
+                {FIELD(Described, options)});
+static const StructType answer_type = STRUCT_TYPE(
+    Answer, {FIELD_LIST(Answer, commands, described_type)}, {FIELD_BORROWED(Answer, version)});
+
+static Answer *new_answer(Invocation *call)
+{
+    Answer *answer = struct_new(&answer_type);
+
+    set_result(call, &answer_type, answer);
+    return answer;
+}
+
+static const Described *describe(Answer *answer, const Command *command)
+{
+    g_autoptr(GPtrArray) options = command_options(command);
+    Described *described = list_add(&answer->commands, g_new(Described, 1));
+
+    *described = (Described){command->name, command->summary, NULL};
+    LIST_EACH (const Option, option, options)
+        list_add(&described->options, g_strdup(option->name));
+    return described;
+}
 
 static void print_item(GString *out, const char *name, const char *help, int column)
 {
@@ -22,40 +57,70 @@ static void print_item(GString *out, const char *name, const char *help, int col
     }
 }
 
-static void print_overview(GString *out)
+void help_overview(Invocation *call, const CommandRow *rows)
 {
+    Answer *answer = new_answer(call);
+    GString *out = call->text;
+
     print_wrapped(out, output_width(), 0, 5, "ckx: reproducible performance experiments");
     g_string_append_c(out, '\n');
     print_wrapped(out, output_width(), 0, 7,
                   "Usage: ckx COMMAND [REPO:]MODULE:ENTRY [--option=value ...] [@file.json]");
-    for (const Command *const *row = commands; *row; row++) {
-        if (heading_before(*row))
-            g_string_append_printf(out, "\n%s:\n", heading_before(*row));
-        print_item(out, (*row)->name, (*row)->summary, 15);
+    for (const CommandRow *row = rows; row->command; row++) {
+        if (row->heading)
+            g_string_append_printf(out, "\n%s:\n", row->heading);
+        print_item(out, row->command->name, row->command->summary, 15);
+        describe(answer, row->command);
     }
     g_string_append_printf(out, "\nTo start:\n");
 
-    g_auto(GStrv) examples = text_split(commands[0]->example, "\n");
+    g_auto(GStrv) examples = text_split(rows->command->example, "\n");
     for (char **example = examples; *example; example++)
         g_string_append_printf(out, "  %s\n", *example);
     g_string_append_c(out, '\n');
     print_wrapped(out, output_width(), 0, 0, "`ckx help COMMAND` lists a command's options.");
 }
 
-static void print_group(GString *out, const OptionGroup *group)
+/* Returns how many there are. */
+static guint print_options(GString *out, const char *title, const GPtrArray *options)
 {
-    g_autoptr(GPtrArray) options = group_options(group);
-
-    g_string_append_printf(out, "\n%s:\n", group->title);
+    g_string_append_printf(out, "\n%s:\n", title);
     LIST_EACH (const Option, option, options) {
         g_autofree char *usage = option_usage(option), *help = option_help(option);
         print_item(out, usage, help, HELP_COLUMN);
     }
+    return options->len;
 }
 
-static void print_command_help(GString *out, const Command *command)
+static guint print_usual(GString *out, const CommandRow *row)
 {
+    g_auto(GStrv) names = text_split(row->usual, " ");
+    g_autoptr(GPtrArray) options = g_ptr_array_new();
+
+    for (char **name = names; *name; name++)
+        g_ptr_array_add(options, (void *)command_option(row->command, *name));
+    return print_options(out, "Main options", options);
+}
+
+static guint print_groups(GString *out, const Command *command, bool all)
+{
+    g_autoptr(GPtrArray) groups = command_groups(command);
+    guint count = 0;
+
+    LIST_EACH (const OptionGroup, group, groups) {
+        g_autoptr(GPtrArray) options = group_options(group);
+        if (all || group != &cid_options)
+            count += print_options(out, group->title, options);
+    }
+    return count;
+}
+
+void help_on_command(Invocation *call, const CommandRow *row, bool all)
+{
+    const Command *command = row->command;
+    guint total = describe(new_answer(call), command)->options->len;
     g_auto(GStrv) examples = text_split(command->example, "\n");
+    GString *out = call->text;
 
     print_wrapped(out, output_width(), 0, 7, "Usage: ckx %s %s", command->name, command->operands);
     g_string_append_c(out, '\n');
@@ -63,60 +128,16 @@ static void print_command_help(GString *out, const Command *command)
                   command->description ? command->description : "");
     for (char **example = examples; *example; example++)
         g_string_append_printf(out, "%s  %s\n", example == examples ? "\n" : "", *example);
-    for (const OptionGroup *const *group = command->groups; group && *group; group++)
-        print_group(out, *group);
-    print_group(out, &common_options);
+
+    guint shown = row->usual && !all ? print_usual(out, row) : print_groups(out, command, all);
+    if (shown < total)
+        print_wrapped(g_string_append_c(out, '\n'), output_width(), 0, 0,
+                      "`ckx help %s --all` adds %u more options: %s.", command->name, total - shown,
+                      row->usual ? "the rarer ones and CK's" : "CK's ways to name an entry");
 }
 
-static void describe(cJSON *list, const Command *command)
+void help_version(Invocation *call)
 {
-    g_autoptr(GPtrArray) options = command_options(command);
-    cJSON *described = json_push_object(list);
-
-    json_set_text(described, "name", command->name);
-    json_set_text(described, "summary", command->summary);
-    for (guint i = 0; i < options->len; i++)
-        json_push_text(json_list_in(described, "options"), ((Option *)options->pdata[i])->name);
-}
-
-static bool cmd_help(Invocation *call, GError **err)
-{
-    const char *name = call->operands->len ? call->operands->pdata[0] : NULL;
-    const Command *wanted = name ? command_named(name) : NULL;
-
-    if (name && !wanted)
-        return fail_no_command(name, err);
-    if (wanted)
-        print_command_help(call->text, wanted);
-    else
-        print_overview(call->text);
-    for (const Command *const *row = commands; *row; row++) {
-        if (!wanted || *row == wanted)
-            describe(json_list_in(call->result, "commands"), *row);
-    }
-    return true;
-}
-
-static bool cmd_version(Invocation *call, G_GNUC_UNUSED GError **err)
-{
-    json_set_text(call->result, "version", PACKAGE_VERSION);
+    new_answer(call)->version = PACKAGE_VERSION;
     say(call, "ckx %s", PACKAGE_VERSION);
-    return true;
 }
-
-const Command help_command = {
-    .name = "help",
-    .operands = "[COMMAND]",
-    .summary = "Describe a command",
-    .most_operands = 1,
-    .modules = "",
-    .run = cmd_help,
-};
-
-const Command version_command = {
-    .name = "version",
-    .operands = "",
-    .summary = "Print the version",
-    .modules = "",
-    .run = cmd_version,
-};

@@ -1,60 +1,48 @@
 /* Picks the command, and turns how it went into output and an exit status. */
 #include <errno.h>
 #include <stdio.h>
-#include <string.h>
 
-#include "base/fs.h"
 #include "base/interrupt.h"
 #include "base/memory.h"
 #include "base/notice.h"
 #include "base/text.h"
-#include "cli/ck_options.h"
 #include "cli/cmd_targets.h"
 #include "cli/commands.h"
 #include "cli/complete.h"
-#include "cli/empty_names.h"
 #include "cli/given_secrets.h"
+#include "cli/help.h"
 #include "cli/manual.h"
+#include "cli/operands.h"
 #include "cli/parse.h"
 #include "cli/targets.h"
 #include "upkeep/gc.h"
 
-static bool choose_command(Invocation *call, const char *name, GError **err)
+/* Even a command line that cannot be parsed must be answered in the form that it asks for. */
+static bool asks_for(char **arguments, const char *const *spellings)
 {
-    name = text_equal(name, "--version")                                   ? "version"
-           : !name || text_equal(name, "--help") || text_equal(name, "-h") ? "help"
-                                                                           : name;
-    call->command = command_named(name);
-    return call->command || fail_no_command(name, err);
+    for (; *arguments && !text_equal(*arguments, "--"); arguments++) {
+        if (g_strv_contains(spellings, *arguments))
+            return true;
+    }
+    return false;
 }
 
-static void prepare_for_exhaustion(const Invocation *call, bool bisects)
+static const CommandRow *choose_command(const char *name, GError **err)
+{
+    if (text_equal(name, "--version"))
+        return command_find("version", err);
+    return command_find(!name || g_strv_contains(WORDS("--help", "-h"), name) ? "help" : name, err);
+}
+
+static void prepare_for_exhaustion(const Invocation *call)
 {
     static char answer[64];
     /* git must stop, and not take the revision for a bad one. */
-    int status = bisects ? 128 : CKX_FAILED;
+    int status = call->bisect ? 128 : CKX_FAILED;
 
     g_snprintf(answer, sizeof answer, "{\"return\": %d, \"error\": \"%s\"}\n", status,
                MEMORY_MESSAGE);
     memory_on_exhaustion(call->json ? answer : NULL, "ckx: " MEMORY_MESSAGE "\n", status);
-}
-
-/* Adds what the first operand may have meant to an error that says it was not found. */
-static void explain_not_found(const Invocation *call, GError **err)
-{
-    const char *operand = call->operands->len ? call->operands->pdata[0] : NULL;
-
-    if (!operand || !*err || error_code(*err) != CKX_NOT_FOUND)
-        return;
-
-    g_autofree char *action =
-        g_strdup_printf("%s %.*s", call->command->name, (int)strcspn(operand, ":"), operand);
-    if (instead_of_ck_action(action))
-        error_append(err, "; in place of CK's `%s`, use %s", action, instead_of_ck_action(action));
-    else if (g_str_has_suffix(operand, ".zip") && fs_is_file(operand))
-        error_append(err, "; to take in an archive, use `ckx add repo:NAME --zip=FILE`");
-    else if (g_str_has_suffix(operand, ".c") && fs_is_file(operand))
-        error_append(err, "; to make it a program, use `ckx add program:NAME --source=FILE`");
 }
 
 static bool dispatch(Invocation *call, char **arguments, GError **err)
@@ -69,43 +57,36 @@ static bool dispatch(Invocation *call, char **arguments, GError **err)
         return write_manual(arguments[1], arguments[2], err);
     if (is_order_from_ckx(arguments))
         return serve_other_ckx(arguments, err);
-    if (!choose_command(call, arguments[0], err) ||
-        !parse_arguments(call, arguments + (*arguments != NULL), err))
+
+    const CommandRow *row = choose_command(arguments[0], err);
+    char **words = arguments + (*arguments != NULL);
+    if (!row)
         return false;
-    call->json = text_equal(json_text(call->options, "out"), "json");
-    call->trust = json_yes(call->options, "trust");
-    call->force = json_yes(call->options, "force");
-    call->dry_run = json_yes(call->options, "dry_run");
-    if (json_yes(call->options, "help")) {
-        g_ptr_array_set_size(call->operands, 0);
-        g_ptr_array_add(call->operands, (void *)call->command->name);
-        return command_named("help")->run(call, err);
+    call->command = row->command;
+
+    /* Most commands have no --all of their own. */
+    bool all_help = asks_for(words, WORDS("--all")) && asks_for(words, WORDS("--help", "-h"));
+    if (!all_help && !parse_arguments(call, words, err))
+        return false;
+    if (all_help || call->help) {
+        help_on_command(call, row, all_help);
+        return true;
     }
-    prepare_for_exhaustion(call, json_yes(call->options, "bisect"));
-    if (!refuse_empty_names(call, arguments, err))
-        return false;
-    notice_set_quiet(json_yes(call->options, "quiet"));
+    prepare_for_exhaustion(call);
+    notice_set_quiet(call->quiet);
     if (call->json)
         notice_forbid_questions();
+    call->store = store_open();
+    if (!settle_operands(call, &row->guard, words, err))
+        return false;
     if (call->command->executes)
         interrupt_catch();
 
     bool uses_cache = call->command->executes && !call->dry_run;
     G_GNUC_UNUSED g_auto(Fd) in_use = uses_cache ? gc_hold_off() : -1;
-    call->store = store_open();
     if (call->command->run(call, err))
         return true;
     explain_not_found(call, err);
-    return false;
-}
-
-/* Even a command line that cannot be parsed must be answered in the form that it asks for. */
-static bool asks_for(char **arguments, const char *const *spellings)
-{
-    for (; *arguments && !text_equal(*arguments, "--"); arguments++) {
-        if (g_strv_contains(spellings, *arguments))
-            return true;
-    }
     return false;
 }
 
@@ -133,7 +114,8 @@ static void print_outcome(Invocation *call, const GError *error, int status)
 
 int main(int argc, char **argv)
 {
-    g_autoptr(GPtrArray) operands = g_ptr_array_new(), held = g_ptr_array_new();
+    g_autoptr(GPtrArray) operands = g_ptr_array_new_with_free_func(g_free),
+                         held = g_ptr_array_new();
     g_autoptr(cJSON) options = cJSON_CreateObject(), result = cJSON_CreateObject();
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(GError) error = NULL;
@@ -143,15 +125,16 @@ int main(int argc, char **argv)
                        .result = result,
                        .text = text,
                        .held = held,
+                       .bisect = asks_for(arguments, WORDS("--bisect")),
                        .json = asks_for(arguments, WORDS("--out=json", "-out=json", "out=json"))};
 
-    prepare_for_exhaustion(&call, asks_for(arguments, WORDS("--bisect")));
+    prepare_for_exhaustion(&call);
     json_set_number(result, "return", 0);
 
     int status = dispatch(&call, arguments, &error) ? CKX_OK
                  : error                            ? (int)error_code(error)
                                                     : CKX_FAILED;
-    if (json_yes(options, "bisect") || asks_for(arguments, WORDS("--bisect")))
+    if (call.bisect)
         status = bisect_status(result, status, &error);
     if (interrupt_signal())
         status = 128 + interrupt_signal();

@@ -36,6 +36,7 @@ static bool write_command_page(const Command *command, const char *dir, GError *
                     *upper = g_ascii_strup(command->name, -1);
     g_autofree char *synopsis = g_strdup_printf("ckx %s %s", command->name, command->operands);
     g_auto(GStrv) examples = text_split(command->example, "\n");
+    g_autoptr(GPtrArray) groups = command_groups(command);
 
     g_string_printf(page, ".TH CKX-%s 1 \"\" \"ckx %s\"\n.SH NAME\nckx-%s \\- %s\n", upper,
                     PACKAGE_VERSION, command->name, command->summary);
@@ -43,9 +44,8 @@ static bool write_command_page(const Command *command, const char *dir, GError *
     roff_line(page, ".SH DESCRIPTION\n",
               command->description ? command->description : command->summary);
     g_string_append(page, ".SH OPTIONS\n");
-    for (const OptionGroup *const *group = command->groups; group && *group; group++)
-        add_group(page, *group);
-    add_group(page, &common_options);
+    LIST_EACH (const OptionGroup, group, groups)
+        add_group(page, group);
     for (char **example = examples; *example; example++)
         roff_line(page, example == examples ? ".SH EXAMPLES\n.nf\n" : "", *example);
     g_string_append(page, ".fi\n.SH SEE ALSO\n.BR ckx (1)\n");
@@ -59,10 +59,10 @@ bool write_manual(const char *template_path, const char *dir, GError **err)
 
     if (!template || !fs_make_dirs(dir, err))
         return false;
-    for (const Command *const *row = commands; *row; row++) {
-        const Command *command = *row;
-        if (heading_before(command))
-            roff_line(list, ".SS ", heading_before(command));
+    for (const CommandRow *row = commands; row->command; row++) {
+        const Command *command = row->command;
+        if (row->heading)
+            roff_line(list, ".SS ", row->heading);
         g_string_append_printf(list, ".TP\n.BR ckx-%s (1)\n", command->name);
         roff_line(list, "", command->summary);
         if (!write_command_page(command, dir, err))

@@ -27,7 +27,7 @@ const OptionGroup program_options = {
 
 const OptionGroup variant_options = {
     "Variants",
-    OPTIONS({OPTION(VariantArgs, bisect), OPT_FLAG, NULL,
+    OPTIONS({"bisect", OPT_FLAG, NULL,
              "With --gate, exit as `git bisect run` expects: 3 bad, 125 skip, 128 stop."},
             {JOBS_OPTION},
             {OPTION(VariantArgs, save_plan), OPT_TEXT, "NAME",

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "cli/ck_options.h"
-#include "cli/cmd_targets.h"
 #include "cli/command.h"
 
 /* These set call->trust and call->force. */
@@ -13,7 +12,6 @@ extern const OptionGroup dependency_options, program_options, search_options, ro
     output_options, instrument_options;
 
 typedef struct {
-    bool bisect;
     int jobs;
     char *save_plan;
 } VariantArgs;
@@ -46,9 +44,3 @@ typedef struct {
     GStrv where, group, sort;
 } RecordingArgs;
 extern const OptionGroup recording_options;
-
-#define PLAN_GROUPS                                                                                \
-    GROUPS(&program_options, &dependency_options, &variant_options, &search_options,               \
-           &round_options, &output_options, &instrument_options, &verdict_options,                 \
-           &record_options, &target_options, &trust_options, &ck_build_options, &ck_run_options,   \
-           &ck_spare_options)

@@ -40,7 +40,7 @@ static bool set_number(cJSON *options, const Option *option, const char *value, 
     g_autofree char *digits = g_strdup(value);
     double number;
 
-    if (text_equal(option->argument, "PERCENT") && g_str_has_suffix(digits, "%"))
+    if (text_equal(option_argument(option), "PERCENT") && g_str_has_suffix(digits, "%"))
         digits[strlen(digits) - 1] = '\0';
     if (!text_to_number(digits, &number) || number < 0)
         return fail_usage(err, "--%s needs a number, zero or more, not \"%s\"", option->name,
@@ -51,12 +51,12 @@ static bool set_number(cJSON *options, const Option *option, const char *value, 
 
 static bool set_text(cJSON *options, const Option *option, const char *value, GError **err)
 {
-    g_auto(GStrv) allowed = g_strsplit(option->argument, "|", -1);
+    g_auto(GStrv) allowed = g_strsplit(option_argument(option), "|", -1);
     g_autofree char *lower = g_ascii_strdown(value, -1);
 
     if (allowed[1] && !g_strv_contains(AS_WORDS(allowed), lower))
-        return fail_usage(err, "--%s must be one of %s, not \"%s\"", option->name, option->argument,
-                          value);
+        return fail_usage(err, "--%s must be one of %s, not \"%s\"", option->name,
+                          option_argument(option), value);
     json_set_text(options, option->name, allowed[1] ? lower : value);
     return true;
 }
@@ -66,7 +66,7 @@ static bool set_pair(cJSON *options, const Option *option, const char *value, GE
     g_auto(GStrv) pair = g_strsplit(value, "=", 2);
 
     if (!pair[0] || !*pair[0] || !pair[1])
-        return fail_usage(err, "write --%s=%s, not --%s=%s", option->name, option->argument,
+        return fail_usage(err, "write --%s=%s, not --%s=%s", option->name, option_argument(option),
                           option->name, value);
     if (json_at(options, option->name, pair[0], NULL))
         return fail_usage(err, "--%s=%s is given twice", option->name, pair[0]);
@@ -88,7 +88,8 @@ static void set_in_map(cJSON *map, const char *key, const char *value, bool nest
 /* A shell leaves the ~ in --output=~/x alone. */
 static char *with_home(const Option *option, const char *value)
 {
-    bool is_path = text_equal(option->argument, "FILE") || text_equal(option->argument, "DIR");
+    bool is_path =
+        text_equal(option_argument(option), "FILE") || text_equal(option_argument(option), "DIR");
     const char *in_home = is_path ? text_after(value, "~/") : NULL;
 
     return in_home ? g_build_filename(g_get_home_dir(), in_home, NULL) : g_strdup(value);
@@ -219,7 +220,7 @@ static bool take_argument(Invocation *call, const char *argument, GError **err)
         return take_flag(call, call->options, argument + 1 + (argument[1] == '-'), err);
     if (strchr(argument, '=') && command_option(call->command, name))
         return take_flag(call, call->options, argument, err);
-    g_ptr_array_add(call->operands, (void *)argument);
+    g_ptr_array_add(call->operands, g_strdup(argument));
     return true;
 }
 
@@ -236,28 +237,73 @@ static void fold_added_tags(cJSON *options)
     json_remove(options, "dep_add_tags");
 }
 
-bool parse_arguments(Invocation *call, char **arguments, GError **err)
+static bool move(cJSON *options, const char *theirs, cJSON *into, const char *ours, GError **err)
+{
+    if (!json_get(options, theirs))
+        return true;
+    if (json_get(into, ours))
+        return fail_usage(err, "--%s and --%s%s are the same option; give one", theirs,
+                          into == options ? "" : "deps.", ours);
+    json_set_copy(into, ours, json_get(options, theirs));
+    json_remove(options, theirs);
+    return true;
+}
+
+static bool check_os(const cJSON *options, const char *key, GError **err)
+{
+    const char *own = sizeof(void *) == 8 ? "linux-64" : "linux-32";
+
+    return text_equal(json_text_or(options, key, own), own) ||
+           fail_usage(err, "--%s: ckx builds for the system that it runs on, which is %s", key,
+                      own);
+}
+
+/* Turns CK's names for our options into ours, and drops those that change nothing. */
+static bool translate_ck_options(cJSON *options, GError **err)
+{
+    if (json_yes(options, "static") && json_yes(options, "dynamic"))
+        return fail_usage(err, "--static contradicts --dynamic");
+    if (!check_os(options, "host_os", err) || !check_os(options, "target_os", err))
+        return false;
+    for (const Option *option = ck_spare_options.options; option->name; option++)
+        json_remove(options, option->name);
+    return move(options, "affinity", options, "cpus", err) &&
+           move(options, "run_timeout", options, "timeout", err) &&
+           (!json_get(options, "compiler_tags") ||
+            move(options, "compiler_tags", json_object_in(options, "deps"), "compiler", err));
+}
+
+static bool take_words(Invocation *call, char **words, GError **err)
 {
     const Command *command = call->command;
 
-    for (; *arguments && !text_equal(*arguments, "--"); arguments++) {
-        if (!take_argument(call, *arguments, err))
+    for (; *words && !text_equal(*words, "--"); words++) {
+        if (!take_argument(call, *words, err))
             return false;
     }
-    fold_added_tags(call->options);
-    if (*arguments && arguments[1] && !command_option(command, "cmd"))
+    if (*words && words[1] && !command_option(command, "cmd"))
         return fail_usage(err, "%s takes nothing after --", command->name);
-    if (*arguments && arguments[1])
-        call->rest = shell_join(AS_WORDS(arguments + 1));
+    if (*words && words[1])
+        call->rest = shell_join(AS_WORDS(words + 1));
+    return true;
+}
 
-    int count = (int)call->operands->len;
-    if (json_yes(call->options, "help") ||
-        (count >= command->fewest_operands &&
-         (count <= command->most_operands || command->most_operands < 0)))
-        return true;
-    return fail_usage(err, "usage: ckx %s %s [--option=value ...]%s", command->name,
-                      command->operands,
-                      command_option(command, "cmd") && count > 1
-                          ? "\nGive each command to measure as --cmd='COMMAND'."
-                          : "");
+bool parse_arguments(Invocation *call, char **arguments, GError **err)
+{
+    cJSON *options = call->options;
+    bool parsed = take_words(call, arguments, err);
+
+    /* git must not take a mistyped option for a bad revision. */
+    call->bisect = call->bisect || json_yes(options, "bisect");
+    if (!parsed)
+        return false;
+    call->json = text_equal(json_text(options, "out"), "json");
+    call->quiet = json_yes(options, "quiet");
+    call->help = json_yes(options, "help");
+    call->trust = json_yes(options, "trust");
+    call->force = json_yes(options, "force");
+    call->dry_run = json_yes(options, "dry_run");
+    fold_added_tags(options);
+    return call->help || !command_option(call->command, "target_os") ||
+           translate_ck_options(options, err);
 }

@@ -1,60 +1,30 @@
 #include "cli/planning.h"
 
 #include "base/text.h"
-#include "cli/cmd_targets.h"
-#include "cli/targets.h"
-#include "plan/search.h"
+#include "cli/options.h"
+#include "plan/override.h"
 #include "report/grid.h"
 #include "report/terminal.h"
 #include "report/terminal_outline.h"
 #include "run/pipeline.h"
 #include "search/search.h"
-#include "secret/secrets.h"
 
 SessionOptions session_options(const Invocation *call)
 {
-    return (SessionOptions){
-        .consent = json_yes(call->options, "trust"),
-        .dry_run = json_yes(call->options, "dry_run") || json_get(call->options, "save_plan"),
-        .compile_only = text_equal(call->command->name, "compile"),
-        .overwrite_references = json_yes(call->options, "overwrite_reference_output"),
-        .forced = json_yes(call->options, "force"),
-        .jobs = json_int(call->options, "jobs", 0)};
+    const VariantArgs *args = options_of(call, &variant_options);
+    const CkRunArgs *ck = options_of(call, &ck_run_options);
+
+    return (SessionOptions){.consent = call->trust,
+                            .dry_run = call->dry_run || args->save_plan,
+                            .compile_only = text_equal(call->command->name, "compile"),
+                            .overwrite_references = ck->overwrite_reference_output,
+                            .forced = call->force,
+                            .jobs = args->jobs};
 }
 
 cJSON *plan_from_flags(const Invocation *call, const char *program)
 {
-    cJSON *document = cJSON_CreateObject();
-
-    json_set_text(document, "program",
-                  text_after(program, "program:") ? text_after(program, "program:") : program);
-    JSON_EACH (option, call->options) {
-        if (plan_has_key(option->string) && !json_get(document, option->string))
-            json_set_copy(document, option->string, option);
-    }
-    return document;
-}
-
-Plan *read_plan(const Invocation *call, cJSON *document, const char *origin, const cJSON *targets,
-                GError **err)
-{
-    bool has_command = json_get(document, "program") || json_get(document, "cmd") ||
-                       json_at(document, "vary", "cmd", NULL);
-
-    json_set_text(document, has_command ? "args" : "cmd", call->rest);
-    if (targets && json_yes(call->options, "overwrite_reference_output")) {
-        error_set(err, CKX_USAGE,
-                  "a --target sends no outputs back, so it cannot overwrite a reference");
-        return NULL;
-    }
-
-    conceal_plan(secrets(), document);
-
-    Plan *plan =
-        plan_for_targets(targets, document, err) ? plan_parse(document, origin, err) : NULL;
-    if (!plan && !origin && err)
-        (*err)->code = CKX_USAGE;
-    return plan;
+    return plan_from_options(call->options, program);
 }
 
 Session *open_session(const Invocation *call, Plan *plan, GError **err)
@@ -64,8 +34,7 @@ Session *open_session(const Invocation *call, Plan *plan, GError **err)
 
 cJSON *outline_session(Session *session, GError **err)
 {
-    return plan_is_staged(session->plan->document) ? search_describe(session, err)
-                                                   : pipeline_describe(session, err);
+    return session->plan->staged ? search_describe(session, err) : pipeline_describe(session, err);
 }
 
 bool show_outline(Invocation *call, Session *session, GError **err)
@@ -90,8 +59,14 @@ bool present_finished(Invocation *call, cJSON *findings, GError *cut_short, GErr
 
 bool is_recorded(const Invocation *call)
 {
-    return !json_yes(call->options, "no_record") &&
-           !(json_get(call->options, "record") && !json_yes(call->options, "record"));
+    const RecordArgs *args = options_of(call, &record_options);
+    return !args->no_record && args->record != MAYBE_NO;
+}
+
+Destination destination_of(const Invocation *call, const char *topic)
+{
+    const RecordArgs *args = options_of(call, &record_options);
+    return (Destination){args->record_repo, args->record_uoa, topic, AS_WORDS(args->tags)};
 }
 
 bool check_destination(const Invocation *call, const Destination *destination, GError **err)
@@ -99,5 +74,5 @@ bool check_destination(const Invocation *call, const Destination *destination, G
     if (!is_recorded(call))
         return !(destination->name || destination->repo) ||
                fail_usage(err, "--no_record contradicts --record_uoa and --record_repo");
-    return json_yes(call->options, "dry_run") || destination_check(call->store, destination, err);
+    return call->dry_run || destination_check(call->store, destination, err);
 }

@@ -7,13 +7,12 @@
 
 /* The flags are the plan. */
 cJSON *plan_from_flags(const Invocation *call, const char *program);
-/* Adds the words after --, and the targets. origin is a saved plan's file, or NULL. */
-Plan *read_plan(const Invocation *call, cJSON *document, const char *origin, const cJSON *targets,
-                GError **err);
 SessionOptions session_options(const Invocation *call);
 /* Takes the plan. NULL if there is none. */
 Session *open_session(const Invocation *call, Plan *plan, GError **err);
 bool is_recorded(const Invocation *call);
+/* Where the options say to record. The topic names an experiment that they do not. */
+Destination destination_of(const Invocation *call, const char *topic);
 /* Whether the runs can be stored there, or else are not meant to be. */
 bool check_destination(const Invocation *call, const Destination *destination, GError **err);
 

@@ -27,16 +27,17 @@ ckx_SOURCES = \
 	src/cli/commands.h \
 	src/cli/complete.c \
 	src/cli/complete.h \
-	src/cli/empty_names.c \
-	src/cli/empty_names.h \
 	src/cli/given_secrets.c \
 	src/cli/given_secrets.h \
 	src/cli/help.c \
+	src/cli/help.h \
 	src/cli/last_compile.c \
 	src/cli/last_compile.h \
 	src/cli/main.c \
 	src/cli/manual.c \
 	src/cli/manual.h \
+	src/cli/operands.c \
+	src/cli/operands.h \
 	src/cli/options.c \
 	src/cli/options.h \
 	src/cli/parse.c \

@@ -5,6 +5,26 @@
 #include "plan/levels.h"
 #include "plan/plan.h"
 
+cJSON *plan_from_options(const cJSON *options, const char *program)
+{
+    cJSON *document = cJSON_CreateObject();
+    const char *name = text_after(program, "program:");
+
+    json_set_text(document, "program", name ? name : program);
+    JSON_EACH (option, options)
+        if (plan_has_key(option->string) && !json_get(document, option->string))
+            json_set_copy(document, option->string, option);
+    return document;
+}
+
+void plan_add_words(cJSON *document, const char *words)
+{
+    bool has_command = json_get(document, "program") || json_get(document, "cmd") ||
+                       json_at(document, "vary", "cmd", NULL);
+
+    json_set_text(document, has_command ? "args" : "cmd", words);
+}
+
 /* Where a plan's levels have names, varying that factor again chooses among them. */
 static bool choose_named_levels(cJSON *asked, const cJSON *planned, GError **err)
 {

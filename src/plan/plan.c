@@ -64,8 +64,9 @@ Plan *plan_read(const cJSON *document)
 
     if (plan->warmup < 0)
         plan->warmup = plan->repetitions ? 0 : 1;
-    if (plan->dvdt_prof && !plan->trace)
-        plan->trace = g_strdup("opencl");
+    plan->probe = probe_of_plan(document);
+    if (plan->probe && !plan->trace)
+        plan->trace = g_strdup(plan->probe->name);
     plan->same_output = plan->same_output_asked == MAYBE_YES || json_get(document, "tolerance");
     plan->staged = plan->search || plan->confirm;
     return plan;

@@ -9,6 +9,7 @@
 
 #include "base/fields.h"
 #include "launch/protocol.h"
+#include "plan/probe.h"
 
 #define PLAN_MAX_VARIANTS 10000
 #define PLAN_MAX_ROUNDS 10000000
@@ -94,7 +95,7 @@ typedef struct {
     GPtrArray *checks;       /* of PlanCheck */
     GPtrArray *claims;       /* of PlanClaim, including those written as `claim` */
 
-    char *trace; /* the probe's name, which `dvdt_prof` implies */
+    char *trace;
     bool dvdt_prof;
     char *cpu_freq, *gpu_freq;
 
@@ -116,8 +117,9 @@ typedef struct {
     double calibration_time;
 
     /* What follows from the keys. */
-    bool same_output; /* asked for, or implied by a tolerance */
-    bool staged;      /* has `search` or `confirm`: see plan/search.h */
+    const Probe *probe; /* that `trace` or `dvdt_prof` names, or NULL */
+    bool same_output;   /* asked for, or implied by a tolerance */
+    bool staged;        /* has `search` or `confirm`: see plan/search.h */
 
     /* Only plan_parse sets these, and `vary`. */
     cJSON *document;   /* as given; only for a record to keep */

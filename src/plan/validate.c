@@ -144,8 +144,7 @@ bool check_extractors(G_GNUC_UNUSED const Plan *plan, const cJSON *value, GError
 
 bool check_trace(const Plan *plan, G_GNUC_UNUSED const cJSON *value, GError **err)
 {
-    return text_equal(plan->trace, "opencl") ||
-           fail(err, "trace must be opencl, not \"%s\"", plan->trace);
+    return probe_check_name(plan->trace, err);
 }
 
 bool check_governor(G_GNUC_UNUSED const Plan *plan, const cJSON *value, GError **err)

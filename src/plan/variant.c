@@ -10,6 +10,14 @@
 /* Exclusions may bring a plan under the limit, but not from just any size. */
 #define MAX_COMBINATIONS (100 * PLAN_MAX_VARIANTS)
 
+static const StructType settings_type =
+    STRUCT_TYPE(Variant, {FIELD_BORROWED(Variant, cmd)}, {FIELD_BORROWED(Variant, cmd_key)},
+                {FIELD_BORROWED(Variant, args)}, {FIELD_BORROWED(Variant, flags)},
+                {FIELD_BORROWED(Variant, lflags)}, {FIELD_BORROWED(Variant, device)},
+                {FIELD_BORROWED(Variant, dataset_uoa)}, {FIELD_BORROWED(Variant, dataset_file)},
+                {FIELD_BORROWED(Variant, build)}, {FIELD_BORROWED(Variant, prepare)},
+                {FIELD_BORROWED(Variant, rev)});
+
 static void variant_free(void *data)
 {
     Variant *variant = data;
@@ -18,6 +26,12 @@ static void variant_free(void *data)
     cJSON_Delete(variant->factors);
     cJSON_Delete(variant->settings);
     g_free(variant);
+}
+
+void variant_set(Variant *variant, const char *key, const char *text)
+{
+    json_set_text(variant->settings, key, text);
+    struct_read_into(&settings_type, variant->settings, variant);
 }
 
 char *variant_name(const cJSON *factors, const char *plain)
@@ -78,8 +92,11 @@ static bool cross(const Plan *plan, guint index, const cJSON *factors, const cJS
             return true;
 
         Variant *variant = g_new(Variant, 1);
-        const char *plain = plan->program ? plan->program : json_text_or(settings, "cmd", "");
-        *variant = (Variant){variant_name(factors, plain), json_copy(factors), json_copy(settings)};
+        *variant = (Variant){.factors = json_copy(factors), .settings = json_copy(settings)};
+        struct_read_into(&settings_type, variant->settings, variant);
+        variant->name = variant_name(factors, plan->program  ? plan->program
+                                              : variant->cmd ? variant->cmd
+                                                             : "");
         g_ptr_array_add(variants, variant);
         return variants->len <= PLAN_MAX_VARIANTS;
     }

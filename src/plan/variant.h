@@ -7,10 +7,15 @@ typedef struct {
     char *name;
     cJSON *factors;  /* {factor: level} */
     cJSON *settings; /* {flat key: text} */
+    /* The settings that ckx acts on, or NULL. They point into `settings`: see variant_set. */
+    const char *cmd, *cmd_key, *args, *flags, *lflags, *device, *dataset_uoa, *dataset_file;
+    const char *build, *prepare, *rev;
 } Variant;
 
 /* The factors crossed, last varying fastest, less the exclusions. */
 GPtrArray *plan_variants(const Plan *plan, GError **err);
+/* The only way to change a variant's settings. A NULL text changes nothing. */
+void variant_set(Variant *variant, const char *key, const char *text);
 /* "flags=-O2, n=10"; `plain` is the name when there are no factors. */
 char *variant_name(const cJSON *factors, const char *plain);
 /* Whether these levels meet a condition such as {"cache": ["cold", "none"]}. */

@@ -1,3 +1,4 @@
+import re
 import subprocess
 
 import pytest
@@ -82,7 +83,10 @@ def test_help_manual_and_completion_agree(ckx, build):
     commands = ckx.json("help")["commands"]
     assert ckx("__complete", "").stdout.split() == [command["name"] for command in commands]
     for command in commands:
-        text = ckx(command["name"], "--help").stdout
+        text = ckx(command["name"], "--help", "--all").stdout
+        assert ckx("help", command["name"], "--all").stdout == text
+        brief = ckx(command["name"], "--help").stdout
+        assert brief == text or f"`ckx help {command['name']} --all`" in brief
         offered = ckx("__complete", command["name"], "--").stdout
         page = subprocess.run(
             ["groff", "-man", "-Tascii", "-ww", "-P-cbou", build / f"man1/ckx-{command['name']}.1"],
@@ -93,7 +97,18 @@ def test_help_manual_and_completion_agree(ckx, build):
         assert max(map(len, text.splitlines())) <= 80
         for option in command["options"]:
             assert f"--{option}" in text and f"--{option}" in page.stdout
-            assert command["name"] == "help" or f"--{option}" in offered
+            assert f"--{option}" in offered
+
+
+def test_the_help_of_a_long_command_opens_with_its_main_options(ckx):
+    brief = ckx("help", "benchmark").stdout
+    listed = re.findall(r"^  --(\w+)", brief, re.M)
+    every = ckx.json("help", "benchmark")["commands"][0]["options"]
+    assert len(listed) == 12 and {"cmd", "vary", "repetitions"} <= set(listed)
+    assert "speed" in every and "speed" not in listed
+    assert f" {len(every) - len(listed)} more" in brief
+    assert ckx("benchmark", "--help").stdout == brief
+    assert "By default 160." in " ".join(ckx("help", "benchmark", "--all").stdout.split())
 
 
 def test_bash_completes_entries(ckx, source):

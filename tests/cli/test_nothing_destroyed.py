@@ -33,6 +33,18 @@ CALL["timestamp"] = {"start": "2020-01-01T00:00:00.000001", "end": "2020-01-01T0
         "resume ''",
         *[f"{command} repo:" for command in ("commit", "push", "pull")],
         "commit repo",
+        "rm --module_uoa=dataset --force",
+        "rm --data_uoa=only --force",
+        "rm --repo_uoa=local --force",
+        "rm dataset --data_uoa= --force",
+        "rm dataset --data_uoa= --tags=kept --force",
+        "rm dataset:only --repo_uoa= --force",
+        "rm --module_uoa= --data_uoa=only --force",
+        "update dataset --repo_uoa=local --dict.a=1",
+        "mv --module_uoa=dataset --data_uoa= other",
+        "resume --data_uoa=",
+        "check --repo_uoa= --repair",
+        *[f"{command} --repo_uoa=" for command in ("commit", "push", "pull")],
     ],
 )
 def test_an_empty_name_changes_nothing(ckx, line):

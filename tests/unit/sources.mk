@@ -4,4 +4,5 @@ unit_tests_SOURCES = \
 	tests/unit/test_fields.c \
 	tests/unit/test_json.c \
 	tests/unit/test_plan.c \
+	tests/unit/test_plan_keys.c \
 	tests/unit/test_stats.c
