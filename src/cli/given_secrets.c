@@ -106,14 +106,6 @@ void tell_of_secrets(const cJSON *plan)
                list);
 }
 
-void warn_of_secrets_in_sources(const cJSON *account)
-{
-    g_autofree char *list = list_briefly(json_get(account, "with_secrets"));
-
-    if (*list)
-        warn("these files of yours seem to hold a secret, and ckx never changes them: %s", list);
-}
-
 void conceal_error(GError *error)
 {
     char *message = conceal_text(secrets(), error->message,

@@ -13,7 +13,5 @@ void take_secrets_typed(Invocation *call);
 bool take_secrets_to_resume(Invocation *call, Entry *experiment, GError **err);
 /* Says which secrets the plan will need again. */
 void tell_of_secrets(const cJSON *plan);
-/* Of the files that an account of `zip` or `commit` lists under with_secrets. */
-void warn_of_secrets_in_sources(const cJSON *account);
 /* An error may quote what a build printed. */
 void conceal_error(GError *error);

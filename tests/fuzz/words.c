@@ -3,7 +3,8 @@
 
 #include "base/shell.h"
 #include "base/text.h"
-#include "cli/command.h"
+#include "cli/commands.h"
+#include "cli/parse.h"
 #include "fuzz.h"
 #include "plan/override.h"
 #include "plan/space.h"
@@ -46,7 +47,7 @@ static void try_quoting(const char *value)
 void fuzz_options(const char *data, G_GNUC_UNUSED size_t size)
 {
     g_auto(GStrv) words = g_strsplit(data, "\n", -1);
-    g_autoptr(GPtrArray) operands = g_ptr_array_new();
+    g_autoptr(GPtrArray) operands = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(cJSON) options = cJSON_CreateObject();
     g_autoptr(GError) error = NULL;
 
@@ -57,7 +58,8 @@ void fuzz_options(const char *data, G_GNUC_UNUSED size_t size)
         try_quoting(*word);
     }
 
-    Invocation call = {*words ? command_named(*words) : NULL, operands, options};
+    const CommandRow *row = *words ? command_find(*words, NULL) : NULL;
+    Invocation call = {row ? row->command : NULL, operands, options};
     if (call.command)
         check_outcome(parse_arguments(&call, words + 1, &error), &error);
     g_free(call.rest);
