@@ -17,6 +17,7 @@
 #include "redact/identity.h"
 #include "store/alias.h"
 #include "store/lookup.h"
+#include "store/utf16.h"
 
 /*
  * A bundle has no dates, and make would take an old build that was laid out last for a fresh one.
@@ -242,7 +243,8 @@ static bool place_entry(const Layout *layout, const cJSON *group, GError **err)
         g_autofree char *target = fs_join(dir, file->string);
         g_autofree char *home = home_dir ? fs_join(home_dir, file->string) : NULL;
         if (!place(layout, &(Piece){group->string, file->string, file->valuestring, target, home},
-                   err))
+                   err) ||
+            (text_after(file->string, ".cm/") && !utf16_convert(target, err)))
             return false;
         if (!text_equal(cid->module, "dataset") || !text_equal(file->string, DESCRIPTION_FILE))
             continue;

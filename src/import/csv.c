@@ -1,4 +1,3 @@
-/* The rows of a CSV or TSV log. */
 #include "import/csv.h"
 
 #include <math.h>
@@ -8,14 +7,7 @@
 #include "import/csv_numbers.h"
 #include "import/csv_survey.h"
 #include "import/csv_units.h"
-
-static void log_clear(Log *log)
-{
-    g_array_unref(log->columns);
-    g_hash_table_unref(log->skipped_lines);
-    g_hash_table_unref(log->crash_lines);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Log, log_clear)
+#include "import/csv_log.h"
 
 static bool is_number(const char *text, double value)
 {
@@ -46,10 +38,10 @@ static RowStatus status_in(const Log *log, const LogColumn *column, const char *
     if (log_cell_is_missing(log, text))
         return ROW_OK;
     if (column->role == ROLE_EXIT_CODE && cell_number(text, &number) &&
-        (number.as[DECIMAL_POINT] == 0 || !log->importer->options->ok))
+        (number.as[DECIMAL_POINT] == 0 || !log->options->ok))
         return number.as[DECIMAL_POINT] == 0 ? ROW_OK : ROW_FAILED;
-    if (log->importer->options->ok)
-        return cell_is_one_of(text, AS_WORDS(log->importer->options->ok)) ? ROW_OK
+    if (log->options->ok)
+        return cell_is_one_of(text, AS_WORDS(log->options->ok)) ? ROW_OK
                : named == ROW_OK || named == ROW_STATUSES    ? ROW_FAILED
                                                              : named;
     if (named != ROW_STATUSES || column->role == ROLE_STATUS || !(says_yes(text) || says_no(text)))
@@ -66,10 +58,10 @@ static bool judge_row(const Log *log, Row *row, const LogColumn *column, const c
         return fail(err,
                     "line %ld: \"%s\" in column \"%s\" could mean success or failure; "
                     "--ok=WORD,... lists what means success, and --ignore=%s leaves the column out",
-                    log->sheet->line, text, column->name, shell_quoted(column->name));
+                    log->file->line, text, column->name, shell_quoted(column->name));
     if (status > row->status && !row->reason) {
         g_autofree char *reason =
-            g_strdup_printf("%s is %s on line %ld", column->name, text, log->sheet->line);
+            g_strdup_printf("%s is %s on line %ld", column->name, text, log->file->line);
         row->reason = table_intern(log->importer->table, reason);
     }
     row->status = MAX(row->status, status);
@@ -106,7 +98,7 @@ static void forget_constant_mixes(G_GNUC_UNUSED void *levels, void *variant,
 static bool read_cell(const Log *log, TableVariant *variant, guint at, guint index, GError **err)
 {
     const LogColumn *column = log_column(log, index);
-    const char *text = sheet_cell(log->sheet, index);
+    const char *text = delimited_cell(log->file, index);
     Row *row = variant_row(variant, at);
     double value;
 
@@ -117,7 +109,7 @@ static bool read_cell(const Log *log, TableVariant *variant, guint at, guint ind
         if (!log_read_number(log, column, text, &value, err))
             return false;
         if (isnan(value) && cell_is_not_finite(text) &&
-            !cell_is_one_of(text, AS_WORDS(log->importer->options->missing)))
+            !cell_is_one_of(text, AS_WORDS(log->options->missing)))
             value = INFINITY;
         if (column->numbers || isinf(value))
             columns_set(&variant->metrics, column->name, at, value);
@@ -170,7 +162,7 @@ static TableVariant *add_variant(const Log *log, GError **err)
 
     for (guint i = 0; i < log->columns->len; i++) {
         if (log_column(log, i)->role == ROLE_FACTOR)
-            json_set_text(factors, log_column(log, i)->name, sheet_cell(log->sheet, i));
+            json_set_text(factors, log_column(log, i)->name, delimited_cell(log->file, i));
     }
     JSON_EACH (factor, factors)
         note_spelling(log->importer, factor->string, factor->valuestring);
@@ -179,17 +171,11 @@ static TableVariant *add_variant(const Log *log, GError **err)
     for (guint i = 0; variant && i < log->columns->len; i++) {
         const LogColumn *column = log_column(log, i);
         if (column->role == ROLE_CONSTANT)
-            json_set_text(variant->choices, column->name, column->word.text);
+            json_set_text(variant->choices, column->name, column->first_label);
         if (column->role == ROLE_STEP)
             json_set_text(variant->details, "step_name", column->name);
         if (log_stated_unit(column))
             variant_note_unit(variant, column->name, log_stated_unit(column));
-        if (column->may_hold_dates)
-            json_set_format(json_object_in(variant->details, "doubts"), column->name,
-                            "%s on line %ld of %s could be a spreadsheet's date; correct it, or "
-                            "import with --metric=%s if it is not",
-                            column->date.text, column->date.line, log->importer->label,
-                            shell_quoted(column->name));
     }
     return variant;
 }
@@ -199,7 +185,7 @@ static TableVariant *variant_of_row(const Log *log, GHashTable *known, GString *
     g_string_truncate(key, 0);
     for (guint i = 0; i < log->columns->len; i++) {
         if (log_column(log, i)->role == ROLE_FACTOR)
-            json_print_text(key, sheet_cell(log->sheet, i));
+            json_print_text(key, delimited_cell(log->file, i));
     }
 
     TableVariant *variant = g_hash_table_lookup(known, key->str);
@@ -222,23 +208,23 @@ static bool read_rows(const Log *log, GError **err)
     g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GString) key = g_string_new(NULL);
 
-    for (sheet_rewind(log->sheet); sheet_next(log->sheet, NULL);) {
-        if (g_hash_table_contains(log->skipped_lines, GSIZE_TO_POINTER(log->sheet->line)))
+    for (delimited_rewind(log->file); delimited_next(log->file, NULL);) {
+        if (g_hash_table_contains(log->skipped_lines, GSIZE_TO_POINTER(log->file->line)))
             continue;
 
-        bool crashed = g_hash_table_contains(log->crash_lines, GSIZE_TO_POINTER(log->sheet->line));
+        bool crashed = g_hash_table_contains(log->crash_lines, GSIZE_TO_POINTER(log->file->line));
         if (crashed && has_factors(log))
             return fail(err,
                         "line %ld tells of a failure, but not of which variant; make it a row "
                         "with FAILED in place of the number, or delete it",
-                        log->sheet->line);
+                        log->file->line);
 
         TableVariant *variant = variant_of_row(log, known, key, err);
         if (!variant)
-            return fail_in(err, "line %ld: ", log->sheet->line);
+            return fail_in(err, "line %ld: ", log->file->line);
         if (crashed) {
             g_autofree char *reason =
-                g_strdup_printf("line %ld says: %s", log->sheet->line, sheet_cell(log->sheet, 0));
+                g_strdup_printf("line %ld says: %s", log->file->line, delimited_cell(log->file, 0));
             importer_add_row(log->importer, variant, ROW_FAILED, reason);
             continue;
         }
@@ -257,15 +243,14 @@ static bool read_rows(const Log *log, GError **err)
 /* A log of nothing but failures has no numbers either, and is a result all the same. */
 static bool check_measures_something(const Log *log, GError **err)
 {
-    for (guint i = 0; i < log->columns->len; i++) {
-        const LogColumn *column = log_column(log, i);
+    LIST_EACH (const LogColumn, column, log->columns) {
         if (column->role == ROLE_METRIC && (column->numbers || !column->words))
             return true;
     }
     return fail(err,
                 "no column from line %ld on holds numbers; if it is a table, give "
                 "--delimiter=CHARACTER or --header=LINE",
-                log->sheet->first_row.line);
+                log->file->first_row.line);
 }
 
 bool csv_recognise(const ImportInput *input)
@@ -275,15 +260,8 @@ return !input->json;
 
 bool csv_read(Importer *importer, const ImportInput *input, GError **err)
 {
-    g_autoptr(Sheet) sheet = sheet_open(input->text, input->length, importer->options, err);
-    g_auto(Log) log = {.importer = importer,
-                       .sheet = sheet,
-                       .columns = g_array_new(false, false, sizeof(LogColumn)),
-                       .skipped_lines = g_hash_table_new(NULL, NULL),
-                       .crash_lines = g_hash_table_new(NULL, NULL)};
+    g_autoptr(Log) log = log_open(importer, input, err);
 
-    if (!sheet || !log_survey(&log, err) || !check_measures_something(&log, err) ||
-        !log_settle_units(&log, err))
-        return false;
-    return read_rows(&log, err);
+    return log && log_survey(log, err) && check_measures_something(log, err) &&
+           log_settle_units(log, err) && read_rows(log, err);
 }

@@ -5,9 +5,6 @@
 
 #include "base/shell.h"
 #include "base/text.h"
-#include "import/csv.h"
-#include "import/csv_survey.h"
-#include "import/csv_units.h"
 
 /* Spreadsheets count days from the end of 1899. These are 2000-01-01 and 2050-01-01. */
 #define FIRST_SERIAL_DATE 36526
@@ -15,17 +12,6 @@
 /* In some locales a spreadsheet turns 1.5 into the first of May, and so on up to 31.12. */
 #define ABOVE_DAY_AND_MONTH 32
 #define FEWEST_DATES_IN_ORDER 4
-#define SUMMARY_TOLERANCE 1e-3
-
-static double plain_value(const CellNumber *number)
-{
-    return number->as[isnan(number->as[DECIMAL_POINT]) ? DECIMAL_COMMA : DECIMAL_POINT];
-}
-
-static bool could_be_date(double value)
-{
-    return value >= FIRST_SERIAL_DATE && value < LAST_SERIAL_DATE;
-}
 
 static void tally_level(Tally *tally, double value)
 {
@@ -45,75 +31,37 @@ static void tally_level(Tally *tally, double value)
 void log_tally_number(LogColumn *column, const CellNumber *number, const char *text, long line)
 {
     Tally *tally = &column->tally;
-    double value = plain_value(number) * number->unit.size, step = value - tally->mean;
-    bool first = column->numbers == 1;
+    double point = number->as[DECIMAL_POINT], comma = number->as[DECIMAL_COMMA];
+    double value = (isnan(point) ? comma : point) * number->unit.size;
+    bool first = !column->numbers++, bare = number->unit.of == QUANTITY_NONE;
 
-    tally->mean += step / column->numbers;
-    tally->squares += step * (value - tally->mean);
-    tally->least = first ? value : fmin(tally->least, value);
-    tally->most = first ? value : fmax(tally->most, value);
-    tally->descends = tally->descends || value < tally->most;
+    if (point != comma)
+        example_keep(isnan(comma)   ? &column->needs[DECIMAL_POINT]
+                    : isnan(point) ? &column->needs[DECIMAL_COMMA]
+                                   : &column->either_mark,
+                    text, line);
+    tally->zeros += bare && fmax(point, comma) == 0;
+    tally->ones += bare && fmin(point, comma) == 1;
     tally->rises += !first && value > tally->latest;
     tally->falls += !first && value < tally->latest;
     tally->latest = value;
     tally->small += fabs(value) < ABOVE_DAY_AND_MONTH;
     tally->fractions += value != floor(value);
     tally_level(tally, value);
-    if (could_be_date(value) && number->unit.of == QUANTITY_NONE) {
+    if (bare && value >= FIRST_SERIAL_DATE && value < LAST_SERIAL_DATE) {
         tally->dates++;
-        log_witness(&column->date, text, line);
+        example_keep(&column->date, text, line);
     }
 }
 
-static bool rounds_to(double exact, const CellNumber *number, const char *text)
-{
-    const char *mark = strpbrk(text, ".,");
-    double decimals = mark ? (double)strspn(mark + 1, G_CSET_DIGITS) : 0;
-
-    exact /= number->unit.size;
-    return fabs(plain_value(number) - exact) <=
-           fmax(pow(10, -decimals) / 2, SUMMARY_TOLERANCE * fabs(exact));
-}
-
-static bool cell_sums_up(const LogColumn *column, const char *label, const char *text)
+bool log_check_dates(const Log *log, LogColumn *column, GError **err)
 {
     const Tally *tally = &column->tally;
-    CellNumber number;
-
-    if (column->role != ROLE_METRIC || !column->numbers || !cell_number(text, &number))
-        return true;
-    if (cell_is_one_of(label, WORDS("mean", "average", "avg")))
-        return rounds_to(tally->mean, &number, text);
-    if (cell_is_one_of(label, WORDS("median", "geomean")))
-        return plain_value(&number) * number.unit.size >= tally->least &&
-               plain_value(&number) * number.unit.size <= tally->most;
-
-    /* What is left is a spread, of the sample or of the population. */
-    double power = cell_is_one_of(label, WORDS("variance")) ? 1 : 0.5;
-    return rounds_to(pow(tally->squares / column->numbers, power), &number, text) ||
-           rounds_to(pow(tally->squares / MAX(1, column->numbers - 1), power), &number, text);
-}
-
-bool log_row_sums_up(const Log *log, const char *label)
-{
-    for (guint i = 0; i < log->sheet->cells->len; i++) {
-        if (!cell_sums_up(log_column(log, i), label, sheet_cell(log->sheet, i)))
-            return false;
-    }
-    return true;
-}
-
-Role log_role_of_dates(const Log *log, LogColumn *column)
-{
-    const Tally *tally = &column->tally;
-    bool all = tally->dates == column->numbers && column->unit.of == QUANTITY_NONE;
-    bool among_small = tally->dates + tally->small == column->numbers && tally->fractions &&
+    bool all = tally->dates && tally->dates == column->numbers && column->unit.of == QUANTITY_NONE;
+    bool among_small = tally->dates && tally->dates + tally->small == column->numbers && tally->fractions &&
                        tally->small >= tally->dates;
-    bool in_order =
-        !tally->descends && tally->dates >= FEWEST_DATES_IN_ORDER && tally->most > tally->least;
+    bool in_order = !tally->falls && tally->rises && tally->dates >= FEWEST_DATES_IN_ORDER;
 
-    if (!tally->dates)
-        return ROLE_METRIC;
     if (all && log_name_has(column, WORDS("date", "datetime", "timestamp", "day", "when", "at",
                                           "started", "finished", "created"))) {
         g_autofree char *remedy = g_strdup_printf(
@@ -121,19 +69,72 @@ Role log_role_of_dates(const Log *log, LogColumn *column)
         importer_note(log->importer, "serial_date", remedy,
                       "Column \"%s\" holds a spreadsheet's dates, such as %s, and was left out.",
                       column->name, column->date.text);
-        return ROLE_IGNORED;
+        column->role = ROLE_IGNORED;
+        return true;
     }
-    if (among_small || (all && (in_order || log_name_has(column, WORDS("time"))))) {
-        column->may_hold_dates = true;
+    return !(among_small || (all && (in_order || log_name_has(column, WORDS("time"))))) ||
+           fail(err, "line %ld: %s in column \"%s\" could be a spreadsheet's date; correct it, or give "
+                "--metric=%s if it is a measurement, or --ignore=%s to leave the column out",
+                column->date.line, column->date.text, column->name, shell_quoted(column->name), shell_quoted(column->name));
+}
 
-        g_autofree char *remedy = g_strdup_printf(
-            "If so, correct it, or import with --ignore=%s. --metric=%s says that it is not.",
-            shell_quoted(column->name), shell_quoted(column->name));
-        importer_note(log->importer, "serial_date", remedy,
-                      "%s: line %ld: %s in column \"%s\" could be a spreadsheet's date.",
-                      log->importer->label, column->date.line, column->date.text, column->name);
+/* The mark that the file's other numbers need, if they agree. */
+static DecimalMark mark_of_file(const Log *log)
+{
+    bool needed[DECIMAL_MARKS] = {false, false};
+
+    LIST_EACH (const LogColumn, column, log->columns) {
+        const char *comma = column->needs[DECIMAL_COMMA].text;
+        if ((column->role != ROLE_METRIC && column->role != ROLE_STEP) || column->words)
+            continue;
+        needed[DECIMAL_POINT] = needed[DECIMAL_POINT] || column->needs[DECIMAL_POINT].line;
+        /* Points alone, as in 192.168.100.200, prove nothing. */
+        needed[DECIMAL_COMMA] = needed[DECIMAL_COMMA] || strchr(comma, ',');
     }
-    return ROLE_METRIC;
+    return needed[DECIMAL_POINT] == needed[DECIMAL_COMMA] ? DECIMAL_MARKS
+           : needed[DECIMAL_POINT]                        ? DECIMAL_POINT
+                                                          : DECIMAL_COMMA;
+}
+
+/* Semicolons are used for the sake of decimal commas; without them a point is a decimal point. */
+static DecimalMark mark_by_context(const Log *log, const char *cell)
+{
+    DecimalMark of_file = mark_of_file(log);
+    bool semicolons = log->file->delimiter == ';';
+
+    if (of_file != DECIMAL_MARKS)
+        return of_file;
+    if (strchr(cell, ','))
+        return semicolons ? DECIMAL_COMMA : DECIMAL_MARKS;
+    return semicolons ? DECIMAL_MARKS : DECIMAL_POINT;
+}
+
+bool log_choose_mark(const Log *log, LogColumn *column, GError **err)
+{
+    const char *given = log->options->decimal;
+    const Example *point = &column->needs[DECIMAL_POINT], *comma = &column->needs[DECIMAL_COMMA];
+
+    if (point->line && comma->line)
+        return fail(err,
+                    "column \"%s\" has a decimal point on line %ld (%s) and a decimal comma on "
+                    "line %ld (%s); make them agree, or give --ignore=%s",
+                    column->name, point->line, point->text, comma->line, comma->text,
+                    shell_quoted(column->name));
+    column->mark = given         ? (text_equal(given, "comma") ? DECIMAL_COMMA : DECIMAL_POINT)
+                   : point->line ? DECIMAL_POINT
+                   : comma->line ? DECIMAL_COMMA
+                   : !column->either_mark.line ? DECIMAL_POINT
+: mark_by_context(log, column->either_mark.text);
+    if (column->mark == DECIMAL_MARKS)
+        return fail(err,
+                    "line %ld: %s in column \"%s\" could have a decimal mark or a thousands "
+                    "separator; give --decimal=point or --decimal=comma",
+                    column->either_mark.line, column->either_mark.text, column->name);
+
+    const Example *contrary = column->mark == DECIMAL_POINT ? comma : point;
+    return !contrary->line ||
+           fail(err, "line %ld: %s in column \"%s\" is no number with --decimal=%s", contrary->line,
+                contrary->text, column->name, given);
 }
 
 /* A sweep repeats every level equally often, which noise seldom does. Some names say enough. */

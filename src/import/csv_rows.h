@@ -1,11 +1,24 @@
 /* Which records of a log are no measurements: units, summaries, footers and other tables. */
 #pragma once
 
-#include "import/csv.h"
+#include "import/csv_log.h"
 
-/* Why the current record is no measurement, or NULL. `rows` were measurements before it. */
-const char *log_reason_to_skip(Log *log, guint rows, guint previous_width);
-/* Whether the current record is nothing but a message that a run has crashed. */
-bool log_tells_of_crash(const Log *log);
-/* Fails if the current record is the first row of a narrower table. */
-bool log_check_same_table(Log *log, GError **err);
+/* What has been seen of the records so far. It starts as zeros. */
+typedef struct {
+    guint rows;   /* that are measurements */
+    guint width;  /* of the latest of those, in cells */
+    guint widest; /* of any record */
+    long heading_line; /* the previous record, if it could head another table; else 0 */
+    guint heading_width;
+    GPtrArray *summaries; /* the labels, such as Mean, of the rows that may be summaries */
+    long summary_line;    /* of the first of them */
+    bool is_summary_if_last, is_summary_anywhere, summary_words_are_data;
+} LogRows;
+
+void log_rows_clear(LogRows *seen);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LogRows, log_rows_clear)
+
+/* Says whether the current record is a measurement, or fails if that is not clear. */
+bool log_sort_record(Log *log, LogRows *seen, bool *is_row, GError **err);
+/* After the last record. */
+bool log_check_no_summary(const LogRows *seen, GError **err);

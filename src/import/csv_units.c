@@ -5,19 +5,6 @@
 
 #include "base/shell.h"
 #include "base/text.h"
-#include "import/csv.h"
-#include "import/csv_survey.h"
-
-bool log_name_has(const LogColumn *column, const char *const *words)
-{
-    g_auto(GStrv) parts = text_split(column->name, "_./ ()[]");
-
-    for (char **part = parts; *part; part++) {
-        if (cell_is_one_of(*part, words))
-            return true;
-    }
-    return false;
-}
 
 static Unit unit_in_name(const char *name)
 {
@@ -31,7 +18,7 @@ static Unit unit_in_name(const char *name)
 
 void log_name_unit(const Log *log, LogColumn *column)
 {
-    JSON_EACH (given, log->importer->options->unit) {
+    JSON_EACH (given, log->options->unit) {
         g_autofree char *name = column_name(given->string ? given->string : "");
         if (text_equal(name, column->name))
             column->unit_given = given->valuestring;
@@ -45,18 +32,18 @@ void log_name_unit(const Log *log, LogColumn *column)
 void log_survey_unit(LogColumn *column, const CellNumber *number, const char *text, long line)
 {
     if (number->unit.of == QUANTITY_NONE) {
-        log_witness(&column->without_unit, text, line);
+        example_keep(&column->without_unit, text, line);
         if (fabs(fmin(number->as[DECIMAL_POINT], number->as[DECIMAL_COMMA])) > 1)
-            log_witness(&column->above_one, text, line);
+            example_keep(&column->above_one, text, line);
         return;
     }
-    if (!column->with_unit.text)
+    if (!column->with_unit.line)
         column->stated = number->unit.of;
-    log_witness(&column->with_unit, text, line);
+    example_keep(&column->with_unit, text, line);
     if (number->unit.of != column->stated)
-        log_witness(&column->other_quantity, text, line);
+        example_keep(&column->other_quantity, text, line);
     if (number->unit.size != column->unit.size)
-        log_witness(&column->other_unit, text, line);
+        example_keep(&column->other_unit, text, line);
 }
 
 bool log_is_unit_column(const LogColumn *column)
@@ -87,9 +74,8 @@ static bool attach_unit_column(const Log *log, guint index, GError **err)
     LogColumn *only = NULL;
     guint metrics = 0, attached = 0;
 
-    for (guint i = 0; i < log->columns->len; i++) {
-        LogColumn *column = log_column(log, i);
-        if (column->role != ROLE_METRIC || !column->without_unit.text)
+    LIST_EACH (LogColumn, column, log->columns) {
+        if (column->role != ROLE_METRIC || !column->without_unit.line)
             continue;
         only = metrics++ ? NULL : column;
         if (takes_unit_from(column, units)) {
@@ -103,7 +89,7 @@ static bool attach_unit_column(const Log *log, guint index, GError **err)
         only->unit_column = (int)index;
         return true;
     }
-    return attached || !metrics || !units->words_vary ||
+    return attached || !metrics || !log_words_vary(units) ||
            fail(err,
                 "line %ld: it is not clear which column \"%s\" gives the unit of; "
                 "--unit=COLUMN=%s names it, and --ignore=%s leaves the units out",
@@ -113,24 +99,24 @@ static bool attach_unit_column(const Log *log, guint index, GError **err)
 
 static bool check_units(const LogColumn *column, GError **err)
 {
-    const Witness *first = &column->with_unit, *other = &column->other_quantity;
-    const Witness *bare =
+    const Example *first = &column->with_unit, *other = &column->other_quantity;
+    const Example *bare =
         column->stated == QUANTITY_SHARE ? &column->above_one : &column->without_unit;
 
-    if (other->text)
+    if (other->line)
         return fail(err,
                     "column \"%s\" has %s on line %ld but %s on line %ld; make them agree, or give "
                     "--ignore=%s",
                     column->name, first->text, first->line, other->text, other->line,
                     shell_quoted(column->name));
-    if (first->text && column->unit.of != column->stated &&
+    if (first->line && column->unit.of != column->stated &&
         (column->unit_given ? column->stated != QUANTITY_SHARE : column->unit.of != QUANTITY_NONE))
         return fail(err,
                     "line %ld: %s cannot be converted to the unit of column \"%s\"; give another "
                     "with --unit=%s=UNIT, or --ignore=%s",
                     first->line, first->text, column->name, shell_quoted(column->name),
                     shell_quoted(column->name));
-    if (!column->other_unit.text || !bare->text || column->unit_column >= 0 ||
+    if (!column->other_unit.line || !bare->line || column->unit_column >= 0 ||
         (column->unit_given && column->unit.of == column->stated))
         return true;
     return fail(err,
@@ -150,13 +136,12 @@ bool log_settle_units(const Log *log, GError **err)
         if (has_units && !attach_unit_column(log, i, err))
             return false;
     }
-    for (guint i = 0; i < log->columns->len; i++) {
-        LogColumn *column = log_column(log, i);
+    LIST_EACH (LogColumn, column, log->columns) {
         if (column->role != ROLE_METRIC && column->role != ROLE_STEP)
             continue;
         if (!check_units(column, err))
             return false;
-        if (column->unit_column >= 0 && !column->with_unit.text)
+        if (column->unit_column >= 0 && !column->with_unit.line)
             column->stated = log_column(log, column->unit_column)->stated;
     }
     return true;
@@ -172,7 +157,7 @@ const char *log_stated_unit(const LogColumn *column)
 
 static bool read_row_unit(const Log *log, const LogColumn *column, Unit *unit, GError **err)
 {
-    const char *text = sheet_cell(log->sheet, column->unit_column);
+    const char *text = delimited_cell(log->file, column->unit_column);
     const char *name = log_column(log, column->unit_column)->name;
 
     *unit = unit_named(text);
@@ -181,7 +166,7 @@ static bool read_row_unit(const Log *log, const LogColumn *column, Unit *unit, G
            fail(err,
                 "line %ld: %s \"%s\" cannot be converted to the unit of column \"%s\"; --ignore=%s "
                 "leaves the units out",
-                log->sheet->line, name, text, column->name, shell_quoted(name));
+                log->file->line, name, text, column->name, shell_quoted(name));
 }
 
 bool log_read_number(const Log *log, const LogColumn *column, const char *text, double *value,
@@ -190,7 +175,7 @@ bool log_read_number(const Log *log, const LogColumn *column, const char *text, 
     CellNumber number;
 
     *value = NAN;
-    if (!cell_number(text, &number) || (log->importer->options->missing && log_cell_is_missing(log, text)))
+    if (!cell_number(text, &number) || (log->options->missing && log_cell_is_missing(log, text)))
         return true;
     if (number.unit.of == QUANTITY_NONE && column->unit_column >= 0 &&
         !read_row_unit(log, column, &number.unit, err))

@@ -1,9 +1,8 @@
 /* The unit of each column of a log, and the conversion of its cells to it. */
 #pragma once
 
-#include "import/csv.h"
+#include "import/csv_log.h"
 
-bool log_name_has(const LogColumn *column, const char *const *words);
 /* Units come from a column's name, from --unit, from its cells, or from a column of units. */
 void log_name_unit(const Log *log, LogColumn *column);
 void log_survey_unit(LogColumn *column, const CellNumber *number, const char *text, long line);

@@ -4,13 +4,12 @@
 
 #include "base/text.h"
 #include "import/cell.h"
-#include "import/delimited_records.h"
 
 #define RECORDS_SAMPLED 200
 
 /* What the search for the header needs to know of a record. */
 typedef struct {
-    SheetPlace start;
+    TextPlace start;
     guint written, used, filled, numbers;
     guint outcomes; /* cells such as FAILED or NA */
     guint key;      /* a hash of the first cell */
@@ -18,10 +17,10 @@ typedef struct {
     bool is_quantity, ends_in_unit_column; /* "10 ms", and "time unit" */
 } Outline;
 
-static void outline_cells(const Sheet *sheet, Outline *outline)
+static void outline_cells(const Delimited *file, Outline *outline)
 {
-    for (guint i = 0; i < sheet->cells->len; i++) {
-        const char *cell = sheet_cell(sheet, i);
+    for (guint i = 0; i < file->cells->len; i++) {
+        const char *cell = delimited_cell(file, i);
         bool is_number = cell_number(cell, &(CellNumber){0});
         if (!*cell)
             continue;
@@ -38,25 +37,25 @@ static void outline_cells(const Sheet *sheet, Outline *outline)
     }
     outline->is_no_header = outline->is_no_header || outline->outcomes == outline->filled;
     outline->is_quantity = outline->used == 2 && outline->starts_with_number &&
-                           unit_named(sheet_cell(sheet, 1)).of != QUANTITY_NONE;
+                           unit_named(delimited_cell(file, 1)).of != QUANTITY_NONE;
     outline->ends_in_unit_column =
-        cell_is_one_of(sheet_cell(sheet, 1), WORDS("unit", "units", "time_unit"));
+        cell_is_one_of(delimited_cell(file, 1), WORDS("unit", "units", "time_unit"));
 }
 
-static GArray *outline_records(Sheet *sheet, SheetPlace from, GError **err)
+static GArray *outline_records(Delimited *file, TextPlace from, GError **err)
 {
     GArray *outlines = g_array_new(false, false, sizeof(Outline));
     bool blank = false;
 
-    for (sheet->place = from; outlines->len < RECORDS_SAMPLED && sheet_read_record(sheet, err);
-         from = sheet->place) {
+    for (file->place = from; outlines->len < RECORDS_SAMPLED && delimited_read_record(file, err);
+         from = file->place) {
         Outline outline = {from,
-                           sheet->written,
-                           sheet->cells->len,
-                           .commented = sheet->commented,
-                           .quoted = sheet->quoted,
+                           file->written,
+                           file->cells->len,
+                           .commented = file->commented,
+                           .quoted = file->quoted,
                            .follows_blank = blank};
-        outline_cells(sheet, &outline);
+        outline_cells(file, &outline);
         blank = !outline.filled;
         if (!blank)
             g_array_append_val(outlines, outline);
@@ -104,10 +103,10 @@ static int find_header(const GArray *outlines)
 }
 
 /* R's write.table starts each row with a quoted name, for which the header has no cell. */
-static bool has_row_names(const Sheet *sheet, const GArray *outlines, guint header)
+static bool has_row_names(const Delimited *file, const GArray *outlines, guint header)
 {
     const Outline *all = (const Outline *)(void *)outlines->data;
-    bool not_decimal_commas = sheet->delimiter != ',';
+    bool not_decimal_commas = file->delimiter != ',';
 
     for (guint i = header + 1; i < outlines->len; i++) {
         if (!all[header].quoted || !all[i].quoted || all[i].written != all[header].written + 1)
@@ -119,24 +118,24 @@ static bool has_row_names(const Sheet *sheet, const GArray *outlines, guint head
 
 /* How well the delimiter makes a table: the share of rows that fit the header, then its width.
  * Negative if it splits the header, but the rows into more cells. */
-static double score_delimiter(Sheet *sheet, SheetPlace from, bool header_is_known)
+static double score_delimiter(Delimited *file, TextPlace from, bool header_is_known)
 {
     g_autoptr(GError) fault = NULL;
-    g_autoptr(GArray) outlines = outline_records(sheet, from, &fault);
+    g_autoptr(GArray) outlines = outline_records(file, from, &fault);
     int header = header_is_known ? 0 : MAX(0, find_header(outlines));
     guint fitting = 0, wider = 0, rows = 0;
 
     /* A table that is too wide should be refused as that. */
-    if (fault && sheet->written == SHEET_MAX_COLUMNS)
+    if (fault && file->written == DELIMITED_MAX_COLUMNS)
         return 1;
     if (!outlines->len)
         return 0;
 
     const Outline *head = &g_array_index(outlines, Outline, header);
-    guint width = head->written + has_row_names(sheet, outlines, header);
+    guint width = head->written + has_row_names(file, outlines, header);
     for (guint i = header + 1; i < outlines->len; i++) {
         const Outline *row = &g_array_index(outlines, Outline, i);
-        if (sheet->delimiter == ' ' && row->is_quantity && !head->ends_in_unit_column)
+        if (file->delimiter == ' ' && row->is_quantity && !head->ends_in_unit_column)
             return 0;
         rows += !row->commented;
         fitting += !row->commented && row->written > 1 && row->used <= width;
@@ -146,10 +145,10 @@ static double score_delimiter(Sheet *sheet, SheetPlace from, bool header_is_know
         return 0;
     if (rows && !fitting)
         return wider ? -1 : 0;
-    return (rows ? (double)fitting / rows : 1) + head->used / (1e3 * SHEET_MAX_COLUMNS);
+    return (rows ? (double)fitting / rows : 1) + head->used / (1e3 * DELIMITED_MAX_COLUMNS);
 }
 
-void sheet_choose_delimiter(Sheet *sheet, SheetPlace from, bool header_is_known)
+void delimited_choose_delimiter(Delimited *file, TextPlace from, bool header_is_known)
 {
     double best = 0;
     char chosen = '\0', overfull = '\0';
@@ -157,9 +156,9 @@ void sheet_choose_delimiter(Sheet *sheet, SheetPlace from, bool header_is_known)
     /* Blanks also occur inside cells, so they count only where nothing else does. */
     for (const char *candidate = ",\t;| "; *candidate && !(*candidate == ' ' && chosen);
          candidate++) {
-        sheet->delimiter = *candidate;
+        file->delimiter = *candidate;
 
-        double score = score_delimiter(sheet, from, header_is_known);
+        double score = score_delimiter(file, from, header_is_known);
         if (score < 0 && !overfull && *candidate != ' ')
             overfull = *candidate;
         if (score > best && (*candidate != ' ' || score > 1)) {
@@ -169,11 +168,11 @@ void sheet_choose_delimiter(Sheet *sheet, SheetPlace from, bool header_is_known)
     }
     if (!chosen)
         chosen = overfull;
-    sheet->delimiter = chosen;
+    file->delimiter = chosen;
 }
 
 /* Settings such as "batch,32" may come before the header, but the rows of another table may not. */
-static bool check_preamble(Sheet *sheet, const Outline *all, int header, GError **err)
+static bool check_preamble(Delimited *file, const Outline *all, int header, GError **err)
 {
     const Outline *names = NULL;
 
@@ -193,20 +192,20 @@ static bool check_preamble(Sheet *sheet, const Outline *all, int header, GError 
                         "line %ld holds numbers, but line %ld starts another table; put each in "
                         "a file of its own, or give --header=%ld to leave out what is above it",
                         one->start.line, all[header].start.line, all[header].start.line);
-        sheet->preamble = sheet->preamble ? sheet->preamble : one->start.line;
+        file->preamble = file->preamble ? file->preamble : one->start.line;
     }
     return true;
 }
 
-bool sheet_move_to_header(Sheet *sheet, SheetPlace from, GError **err)
+bool delimited_move_to_header(Delimited *file, TextPlace from, GError **err)
 {
     g_autoptr(GError) fault = NULL;
-    g_autoptr(GArray) outlines = outline_records(sheet, from, &fault);
+    g_autoptr(GArray) outlines = outline_records(file, from, &fault);
     int header = find_header(outlines);
 
     if (header >= 0) {
-        sheet->place = g_array_index(outlines, Outline, header).start;
-        return check_preamble(sheet, &g_array_index(outlines, Outline, 0), header, err);
+        file->place = g_array_index(outlines, Outline, header).start;
+        return check_preamble(file, &g_array_index(outlines, Outline, 0), header, err);
     }
     if (fault || !outlines->len)
         return fail(err, "%s", fault ? fault->message : "it is empty");
@@ -216,11 +215,11 @@ bool sheet_move_to_header(Sheet *sheet, SheetPlace from, GError **err)
                 g_array_index(outlines, Outline, 0).start.line);
 }
 
-bool sheet_has_row_names(Sheet *sheet)
+bool delimited_has_row_names(Delimited *file)
 {
-    SheetPlace header = sheet->place;
-    g_autoptr(GArray) outlines = outline_records(sheet, header, NULL);
+    TextPlace header = file->place;
+    g_autoptr(GArray) outlines = outline_records(file, header, NULL);
 
-    sheet->place = header;
-    return has_row_names(sheet, outlines, 0);
+    file->place = header;
+    return has_row_names(file, outlines, 0);
 }

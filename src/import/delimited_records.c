@@ -4,19 +4,19 @@
 
 #include "base/text.h"
 
-static bool is_delimiter(const Sheet *sheet, char c)
+static bool is_delimiter(const Delimited *file, char c)
 {
-    return c == sheet->delimiter || (sheet->delimiter == ' ' && c == '\t');
+    return c == file->delimiter || (file->delimiter == ' ' && c == '\t');
 }
 
-static const char *skip_padding(const Sheet *sheet, const char *p)
+static const char *skip_padding(const Delimited *file, const char *p)
 {
-    while (p < sheet->place.end && (*p == ' ' || (*p == '\t' && sheet->delimiter != '\t')))
+    while (p < file->place.end && (*p == ' ' || (*p == '\t' && file->delimiter != '\t')))
         p++;
     return p;
 }
 
-static const char *skip_line_end(SheetPlace *place, const char *p)
+static const char *skip_line_end(TextPlace *place, const char *p)
 {
     place->line++;
     /* Python's csv module writes this on Windows. */
@@ -26,17 +26,17 @@ static const char *skip_line_end(SheetPlace *place, const char *p)
 }
 
 /* From after the opening quote to after the closing one; NULL if there is none. */
-static const char *read_quoted(Sheet *sheet, const char *p)
+static const char *read_quoted(Delimited *file, const char *p)
 {
-    while (p < sheet->place.end) {
+    while (p < file->place.end) {
         if (is_line_end(*p)) {
-            g_string_append_c(sheet->buffer, '\n');
-            p = skip_line_end(&sheet->place, p);
+            g_string_append_c(file->buffer, '\n');
+            p = skip_line_end(&file->place, p);
             continue;
         }
-        if (*p == '"' && (++p == sheet->place.end || *p != '"'))
+        if (*p == '"' && (++p == file->place.end || *p != '"'))
             return p;
-        g_string_append_c(sheet->buffer, *p++);
+        g_string_append_c(file->buffer, *p++);
     }
     return NULL;
 }
@@ -51,65 +51,65 @@ static char *trim(char *cell)
     return cell;
 }
 
-static void split_buffer(Sheet *sheet)
+static void split_buffer(Delimited *file)
 {
-    char *cell = sheet->buffer->str;
+    char *cell = file->buffer->str;
 
-    for (guint i = 0; i < sheet->written; i++) {
+    for (guint i = 0; i < file->written; i++) {
         size_t length = strlen(cell);
-        g_ptr_array_add(sheet->cells, trim(cell));
+        g_ptr_array_add(file->cells, trim(cell));
         cell += length + 1;
     }
-    while (sheet->cells->len && !*sheet_cell(sheet, sheet->cells->len - 1))
-        g_ptr_array_set_size(sheet->cells, (gint)sheet->cells->len - 1);
+    while (file->cells->len && !*delimited_cell(file, file->cells->len - 1))
+        g_ptr_array_set_size(file->cells, (gint)file->cells->len - 1);
 }
 
 /* Markdown's code fences and rules, which come along when a table is pasted. */
-static bool is_decoration(const Sheet *sheet)
+static bool is_decoration(const Delimited *file)
 {
-    for (guint i = 0; i < sheet->cells->len; i++) {
-        const char *cell = sheet_cell(sheet, i);
+    for (guint i = 0; i < file->cells->len; i++) {
+        const char *cell = delimited_cell(file, i);
         if (!text_after(cell, "```") && *cell && (strlen(cell) < 3 || cell[strspn(cell, "-=:+")]))
             return false;
     }
     return true;
 }
 
-bool sheet_read_record(Sheet *sheet, GError **err)
+bool delimited_read_record(Delimited *file, GError **err)
 {
-    const char *p = skip_padding(sheet, sheet->place.next), *end = sheet->place.end;
+    const char *p = skip_padding(file, file->place.next), *end = file->place.end;
 
     if (p == end)
         return false;
-    g_string_truncate(sheet->buffer, 0);
-    g_ptr_array_set_size(sheet->cells, 0);
-    sheet->line = sheet->place.line;
-    sheet->commented = *p == '#';
-    sheet->quoted = *p == '"';
-    for (sheet->written = 1;; sheet->written++) {
-        if (p < end && *p == '"' && !(p = read_quoted(sheet, p + 1)))
-            return fail(err, "line %ld: a quote is opened and never closed", sheet->line);
+    g_string_truncate(file->buffer, 0);
+    g_ptr_array_set_size(file->cells, 0);
+    file->line = file->place.line;
+    file->commented = *p == '#';
+    file->quoted = *p == '"';
+    for (file->written = 1;; file->written++) {
+        if (p < end && *p == '"' && !(p = read_quoted(file, p + 1)))
+            return fail(err, "line %ld: a quote is opened and never closed", file->line);
 
         const char *start = p;
-        while (p < end && !is_line_end(*p) && !is_delimiter(sheet, *p))
+        while (p < end && !is_line_end(*p) && !is_delimiter(file, *p))
             p++;
-        g_string_append_c(g_string_append_len(sheet->buffer, start, p - start), '\0');
+        g_string_append_c(g_string_append_len(file->buffer, start, p - start), '\0');
         if (p == end || is_line_end(*p))
             break;
-        if (sheet->written == SHEET_MAX_COLUMNS)
-            return fail(err, "line %ld has more than %d columns, which is the limit", sheet->line,
-                        SHEET_MAX_COLUMNS);
-        p = skip_padding(sheet, p + 1);
+        if (file->written == DELIMITED_MAX_COLUMNS)
+            return fail(err, "line %ld has more than %d columns, which is the limit", file->line,
+                        DELIMITED_MAX_COLUMNS);
+        p = skip_padding(file, p + 1);
     }
-    sheet->terminated = p < end;
-    sheet->place.next = p < end ? skip_line_end(&sheet->place, p) : p;
-    split_buffer(sheet);
-    if (is_decoration(sheet))
-        g_ptr_array_set_size(sheet->cells, 0);
+    file->terminated = p < end;
+    file->place.next = p < end ? skip_line_end(&file->place, p) : p;
+    split_buffer(file);
+    if (is_decoration(file))
+        g_ptr_array_set_size(file->cells, 0);
     return true;
 }
 
-SheetPlace sheet_skip_to_line(SheetPlace place, long line)
+TextPlace delimited_skip_to_line(TextPlace place, long line)
 {
     while (place.line < line && place.next < place.end)
         place.next = is_line_end(*place.next) ? skip_line_end(&place, place.next) : place.next + 1;

@@ -15,7 +15,7 @@ const StructType import_options_type = STRUCT_TYPE(
     ImportOptions, {FIELD(ImportOptions, name)}, {FIELD(ImportOptions, encoding)},
     {FIELD(ImportOptions, delimiter)}, {FIELD(ImportOptions, decimal)},
     {FIELD(ImportOptions, header)}, {FIELD(ImportOptions, columns)}, {FIELD(ImportOptions, by)},
-    {FIELD(ImportOptions, step)}, {FIELD(ImportOptions, metric)}, {FIELD(ImportOptions, ignore)},
+    {FIELD(ImportOptions, step)}, {FIELD(ImportOptions, metric)}, {FIELD(ImportOptions, ignore)}, {FIELD(ImportOptions, skip)},
     {FIELD(ImportOptions, missing)}, {FIELD(ImportOptions, ok)}, {FIELD(ImportOptions, unit)});
 
 Importer *importer_new(cJSON *header, const ImportOptions *options)

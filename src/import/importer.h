@@ -9,7 +9,7 @@ typedef struct {
     char *name; /* a pattern for the files' names */
     char *encoding, *delimiter, *decimal;
     int header; /* a line's number, or 0 */
-    GStrv columns, by, step, metric, ignore, missing, ok;
+    GStrv columns, by, step, metric, ignore, skip, missing, ok;
     cJSON *unit; /* {column: unit} */
 } ImportOptions;
 DECLARE_STRUCT(ImportOptions, import_options)

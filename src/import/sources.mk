@@ -3,6 +3,8 @@ libckx_a_SOURCES += \
 	src/import/cell.h \
 	src/import/csv.c \
 	src/import/csv.h \
+	src/import/csv_log.c \
+	src/import/csv_log.h \
 	src/import/csv_numbers.c \
 	src/import/csv_numbers.h \
 	src/import/csv_rows.c \

@@ -22,4 +22,6 @@ libckx_a_SOURCES += \
 	src/store/place.c \
 	src/store/place.h \
 	src/store/repo.c \
-	src/store/repo.h
+	src/store/repo.h \
+	src/store/utf16.c \
+	src/store/utf16.h

@@ -1,5 +1,6 @@
 """Text is UTF-8, or what --encoding names. Entries in UTF-16 are converted by a repair."""
 
+import hashlib
 import json
 
 import pytest
@@ -109,3 +110,20 @@ def test_checksums_still_judge_a_converted_recording(ckx, edited):
         path.write_bytes(text.encode("utf-16"))
     kinds = [kind for _, kind in faults(ckx, "--repair", status=int(edited))]
     assert kinds == ["repaired", "repaired"] + ["damaged"] * edited
+
+
+def test_a_record_of_a_program_in_utf16_replays(ckx):
+    """The kept description is named by its hash, so only the copy that is laid out can change."""
+    run = {"run_cmds": {"x": {"run_time": {"run_cmd_main": "true"}}}, "no_compile": "yes"}
+    ckx.add("program:p", run)
+    ckx("benchmark", "program:p", "--repetitions=2", "--record_uoa=e")
+    entry, text = ckx.path("experiment:e"), (ckx.path("program:p") / ".cm/meta.json").read_text()
+    old, new = (hashlib.sha256(text.encode(name)).hexdigest() for name in ("utf-8", "utf-16"))
+    (entry / "sources" / old).unlink()
+    (entry / "sources" / new).write_bytes(text.encode("utf-16"))
+    (header,) = entry.glob("recordings/*/recording.json")
+    header.write_text(header.read_text().replace(old, new))
+    ckx("rm", "program:p", "--force")
+    ckx("replay", "experiment:e", "--trust", "--record_uoa=again")
+    assert [row["status"] for row in ckx.rows("experiment:again")] == ["ok", "ok"]
+    assert (entry / "sources" / new).read_bytes() == text.encode("utf-16")

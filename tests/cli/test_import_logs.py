@@ -128,7 +128,6 @@ WITH_A_NOTE = {
     "total": CLEAN + "Total,3340.75,1.25\n",
     "mean": CLEAN + "Mean,1113.58,0.625\n",
     "footer": CLEAN + "Exported on Monday\n",
-    "row of units": CLEAN.replace("\n", "\n-,s,-\n", 1),
     "cut short": CLEAN + "3,9",
     "short row": CLEAN.replace(",\n", "\n"),
 }
@@ -152,6 +151,7 @@ def test_spellings_give_the_clean_result(ckx, name):
         ("n\ttime\n1\t1,234\n2\t2,500\n", 2, "--decimal=point", [1234, 2500]),
         ("n;time\n1;1.234\n2;2.500\n", 2, "--decimal=point", [1.234, 2.5]),
         ("n,time\n1,2\n2,pending\n3,4\n", 3, "--missing=pending", [2, None, 4]),
+        ("n,time\n-,(ms)\n1,2\n2,3\n", 2, "--unit=time=ms", [2, 3]),
         ("1,2\n2,3\n", 1, "--columns=n,time", [2, 3]),
         ("a,b\nn,time\n1,2\n2,3\n", 2, "--header=2", [2, 3]),
         ("time,status\n1,200\n2,200\n", 2, "--ok=200", [1, 2]),

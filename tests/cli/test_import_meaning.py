@@ -98,19 +98,25 @@ def test_units_are_converted(ckx, text, flags, metric, mean, unit):
     assert findings["metric_info"][metric]["unit"] == unit
 
 
+def means(findings):
+    return [variant["metrics"]["time"]["mean"] for variant in findings["variants"]]
+
+
 @pytest.mark.parametrize(
-    ("text", "flags", "means", "left_out"),
+    ("text", "flags", "expected", "left_out"),
     [
-        ("run,time\nr1,1\nr2,2\nr3,3\nMean,2\nStdDev,1\n", [], [2], 2),
-        ("run,time\nr1,1\nr2,3\nMin,1\nStd. Dev.:,1.4\n", [], [2], 2),
-        ("op,time\na,1\nb,3\nAverage,2\nMax,3\n", ["--by=op"], [1, 3], 2),
+        ("run,time\n1,1\n2,2\n3,3\nMean,2\nStdDev,1\n", [], [2], 2),
         ("op,time\nadd,1\nmean,3\nmul,2\nmax,4\n", ["--by=op"], [1, 3, 2, 4], 0),
+        ("op,time\nadd,1\nmul,3\nTotal,4\n", [], [2], 1),
+        ("op,time\n-,-\nadd,1\nmul,3\n", [], [2], 1),
+        ("op,time\nadd,1\nmax,4\n", ["--by=op"], [1, 4], 0),
+        ("op,time\nadd,1\nmean,3\nadd,3\nmean,5\n", ["--by=op"], [2, 4], 0),
         ("model,resnet\nbatch,32\n\nrun,time,loss\n0,1,5\n1,3,4\n", [], [2], 1),
     ],
 )
-def test_summaries_and_settings_are_left_out_with_a_warning(ckx, text, flags, means, left_out):
+def test_summaries_and_settings_are_left_out_with_a_warning(ckx, text, flags, expected, left_out):
     findings = imported(ckx, text, *flags)
-    assert [variant["metrics"]["time"]["mean"] for variant in findings["variants"]] == means
+    assert means(findings) == expected
     assert skipped(findings) == left_out
 
 
@@ -130,22 +136,23 @@ def test_a_narrower_second_table_is_refused(ckx, second, line):
 
 
 @pytest.mark.parametrize(
-    ("last", "means", "kind"),
+    ("rest", "flags", "labels", "without", "with_them"),
     [
-        ("mean,7.5\n", [1, 2, 7.5], "kept_line"),
-        ("mean,1.25\nmean,1.75\n", [1, 2, 1.5], "kept_line"),
-        ("median,9\n", [1, 2, 9], "kept_line"),
-        ("std,3\n", [1, 2, 3], "kept_line"),
-        ("mean,1.5\n", [1, 2], "skipped_line"),
-        ("median,1.5\n", [1, 2], "skipped_line"),
-        ("std,0.71\n", [1, 2], "skipped_line"),
-        ("variance,0.25\n", [1, 2], "skipped_line"),
+        ("Mean,2\nStdDev,6\n", [], "Mean,StdDev", [2], [3]),
+        ("Min,1\nStd. Dev.:,3\n", [], "Min,Std Dev", [2], [2]),
+        ("Avg,4\nsub,8\n", [], "Avg", [4], [4]),
+        ("Average,2\nMax,3\n", ["--by=op"], "Average,Max", [1, 3], [1, 3, 2, 3]),
+        ("mean,1.25\nmean,1.75\n", ["--by=op"], "mean", [1, 3], [1, 3, 1.5]),
+        ("variance,2\n", ["--by=op"], "variance", [1, 3], [1, 3, 2]),
     ],
 )
-def test_a_last_row_is_a_summary_only_if_its_numbers_are(ckx, last, means, kind):
-    findings = imported(ckx, "op,time\nadd,1\nmul,2\n" + last, "--by=op")
-    assert [variant["metrics"]["time"]["mean"] for variant in findings["variants"]] == means
-    assert kind in [warning["kind"] for warning in findings["warnings"]]
+def test_a_row_that_may_be_a_summary_is_refused(ckx, rest, flags, labels, without, with_them):
+    text = "op,time\nadd,1\nmul,3\n" + rest
+    error = ckx.error("import", ckx.write("log.csv", text), *flags)
+    assert "line 4" in error
+    assert f"--skip={labels} " in error.replace("'", "")
+    assert means(imported(ckx, text, *flags, f"--skip={labels.upper()}")) == without
+    assert means(imported(ckx, text, *flags, "--skip=none")) == with_them
 
 
 @pytest.mark.parametrize(
@@ -153,9 +160,6 @@ def test_a_last_row_is_a_summary_only_if_its_numbers_are(ckx, last, means, kind)
     [
         ("Run date", [45413, 45413], [], False, True),
         ("timestamp", [45413.5, 45413.25], [], False, True),
-        ("time", [45413.5, 45413.25], [], True, True),
-        ("datum", [45413, 45414, 45414, 45420], [], True, True),
-        ("speed", [1.25, 45413, 1.75], [], True, True),
         ("date", [45413, 45414], ["--metric=date"], True, False),
         ("time_ms", [45413, 45414], [], True, False),
         ("ops", [45413, 45002, 46100, 45990], [], True, False),
@@ -165,6 +169,21 @@ def test_a_spreadsheets_dates_are_noticed(ckx, name, cells, flags, kept, warned)
     findings = imported(ckx, f"loss,{name}\n" + "".join(f"2,{cell}\n" for cell in cells), *flags)
     assert len(findings["variants"][0]["metrics"]) == 1 + kept
     assert any(warning["kind"] == "serial_date" for warning in findings["warnings"]) == warned
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "line"),
+    [
+        ("time", [45413.5, 45413.25], 2),
+        ("datum", [45413, 45414, 45414, 45420], 2),
+        ("speed", [1.25, 45413, 1.75], 3),
+    ],
+)
+def test_numbers_that_may_be_dates_are_refused(ckx, name, cells, line):
+    text = f"loss,{name}\n" + "".join(f"2,{cell}\n" for cell in cells)
+    assert f"line {line}: 45413" in ckx.error("import", ckx.write("log.csv", text))
+    for flag, metrics in (("--metric", {"loss", name}), ("--ignore", {"loss"})):
+        assert set(imported(ckx, text, f"{flag}={name}")["variants"][0]["metrics"]) == metrics
 
 
 HIGHER = ["Accuracy (%)", "Throughput (img/s)", "Bandwidth (GB/s)", "GFLOP/s", "Requests/sec"]
