@@ -60,12 +60,13 @@ install-data-local: default-repo/.ckr.json install-manual
 	cp -RL default-repo "$(installed_repo)"
 	chmod -R u+w,a+rX,go-w "$(installed_repo)"
 	$(INSTALL_DATA) $(srcdir)/src/cli/ckx.bash "$(DESTDIR)$(completiondir)/ckx"
-	$(MKDIR_P) "$(DESTDIR)$(docdir)/docs/studies"
+	$(MKDIR_P) "$(DESTDIR)$(docdir)"
 	$(INSTALL_DATA) $(srcdir)/README.md $(srcdir)/CHANGELOG.md $(srcdir)/LICENSE "$(DESTDIR)$(docdir)"
-	$(INSTALL_DATA) $(srcdir)/docs/*.* "$(DESTDIR)$(docdir)/docs"
-	$(INSTALL_DATA) $(srcdir)/docs/studies/* "$(DESTDIR)$(docdir)/docs/studies"
+	rm -rf "$(DESTDIR)$(docdir)/docs"
+	cp -R $(srcdir)/docs "$(DESTDIR)$(docdir)"
+	chmod -R u+w,a+rX,go-w "$(DESTDIR)$(docdir)/docs"
 
-# The module is the same for every Python 3, so it has one place: see docs/python.md.
+# The module is the same for every Python 3, so it has one place: see docs/reference/scripting.md.
 pymoduledir = $(pkgdatadir)/python/ckx
 dist_pymodule_DATA = \
 	python/ckx/__init__.py \

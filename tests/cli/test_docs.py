@@ -9,11 +9,11 @@ import pytest
 
 SOURCE = pathlib.Path(__file__).resolve().parents[2]
 
-# These two have tests of their own, which also check what the examples make.
+# The timer library has a test of its own, which also checks what its example makes.
 PAGES_WITH_EXAMPLES = sorted(
     str(page.relative_to(SOURCE / "docs"))
     for page in SOURCE.glob("docs/**/*.md")
-    if "```sh" in page.read_text() and page.name not in ("reports.md", "timer.md")
+    if "```sh" in page.read_text() and page.name != "timer.md"
 )
 
 
@@ -31,14 +31,7 @@ def test_shell_examples_work(ckx, source, page):
 
 def test_the_readme_examples_work(ckx, source):
     """The first block is the set-up, which CI itself runs."""
-    ckx.write("mine.c", "int main(void) { return 0; }\n")
-    ckx.write("logs/sort_old.csv", "time\n2.0\n2.1\n1.9\n")
-    ckx.write("logs/sort_new.csv", "time\n1.0\n1.1\n0.9\n")
-    script = "".join(blocks(source, "../README.md", "sh")[1:])
-    run_script(
-        ckx,
-        'ckx() { command ckx "$@" $([ "$1" != benchmark ] || echo --max_rounds=5); }\n' + script,
-    )
+    run_script(ckx, "".join(blocks(source, "../README.md", "sh")[1:]))
 
 
 def run_script(ckx, script):
@@ -54,7 +47,7 @@ def run_script(ckx, script):
 
 
 def test_the_example_plan_runs(ckx, source):
-    ckx.add("experiment:p", json.loads(blocks(source, "plans.md", "json")[0]))
+    ckx.add("experiment:p", json.loads(blocks(source, "reference/plans.md", "json")[0]))
     assert len(ckx.json("run", "experiment:p")["variants"]) == 3
 
 
@@ -67,3 +60,17 @@ def test_links_lead_somewhere(source):
                 headings = re.findall(r"^#+ (.*)", target.read_text(), re.M)
                 slugs = [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
                 assert anchor in slugs, f"{page}: {path}#{anchor}"
+
+
+def test_the_contents_list_every_page(source):
+    contents = (source / "docs/README.md").read_text()
+    for page in source.glob("docs/**/*.md"):
+        assert page.name == "README.md" or f"({page.relative_to(source / 'docs')})" in contents
+
+
+def test_the_source_names_pages_that_exist(source):
+    for folder in "src", "packages", "programs", "tests", "man":
+        for path in (source / folder).rglob("*"):
+            if path.suffix in (".c", ".h", ".py", ".sh", ".in"):
+                for page in re.findall(r"\bdocs/[\w/-]+\.md", path.read_text()):
+                    assert (source / page).exists(), f"{path}: {page}"
