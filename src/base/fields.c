@@ -27,6 +27,23 @@ void *list_find(const GPtrArray *list, const char *name)
     return NULL;
 }
 
+bool list_has_text(const GPtrArray *texts, const char *text)
+{
+    LIST_EACH (const char, item, texts)
+        if (g_strcmp0(item, text) == 0)
+            return true;
+    return false;
+}
+
+GPtrArray *list_copy(const StructType *type, const GPtrArray *list)
+{
+    GPtrArray *copy = list ? g_ptr_array_new_full(list->len, type ? NULL : g_free) : NULL;
+
+    LIST_EACH (void, item, list)
+        g_ptr_array_add(copy, type ? struct_copy(type, item) : g_strdup(item));
+    return copy;
+}
+
 void list_free(const StructType *type, GPtrArray *list)
 {
     if (!list)
@@ -120,11 +137,7 @@ static void *copy_value(const Field *field, void *value)
         return struct_copy(field->type, value);
     if (field->kind == KIND_JSON || field->kind == KIND_EXTRA)
         return json_copy(value);
-
-    GPtrArray *copy = g_ptr_array_sized_new(list_length(value));
-    LIST_EACH (void, item, value)
-        g_ptr_array_add(copy, field->type ? struct_copy(field->type, item) : g_strdup(item));
-    return copy;
+    return list_copy(field->type, value);
 }
 
 static void copy_members(const StructType *type, void *object)

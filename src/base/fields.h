@@ -132,6 +132,9 @@ static inline void **list_end(const GPtrArray *list)
 void *list_add(GPtrArray **list, void *item);
 /* The item of a KIND_MAP, or of any list of structs that start with a text, with this text. */
 void *list_find(const GPtrArray *list, const char *name);
+bool list_has_text(const GPtrArray *texts, const char *text);
+/* Of texts, if the type is NULL. NULL gives NULL. */
+GPtrArray *list_copy(const StructType *type, const GPtrArray *list);
 /* For a list that no struct owns. */
 void list_free(const StructType *type, GPtrArray *list);
 
