@@ -92,6 +92,16 @@ void json_remove(cJSON *object, const char *key);
 cJSON *json_object_in(cJSON *object, const char *key);
 cJSON *json_list_in(cJSON *object, const char *key);
 
+/* A struct's member, which becomes an empty object if it is NULL or anything else. */
+static inline cJSON *json_object_at(cJSON **member)
+{
+    if (!cJSON_IsObject(*member)) {
+        cJSON_Delete(*member);
+        *member = cJSON_CreateObject();
+    }
+    return *member;
+}
+
 cJSON *json_push(cJSON *list, cJSON *value);
 cJSON *json_push_object(cJSON *list);
 void json_push_text(cJSON *list, const char *text);

@@ -9,7 +9,6 @@
 #include "ck/calls.h"
 #include "ck/describe.h"
 #include "plan/variant.h"
-#include "record/journal.h"
 #include "table/timer.h"
 
 typedef struct {
@@ -49,6 +48,7 @@ static const Recording *recording_for(Reader *reader, const cJSON *subpoint)
     json_set_copy(header, "machine", machine);
     json_set_text(json_push_object(json_list_in(header, "imported")), "format", "CK");
     recording = table_add_recording(reader->table, cid, header);
+    recording->ending = recording_outcome_new();
     recording->outcome = cJSON_CreateObject();
     g_hash_table_insert(reader->recordings, g_strdup(machine_id), recording);
     return recording;

@@ -77,6 +77,12 @@ bool recording_finish(const char *dir, const cJSON *outcome, GError **err)
     return sums && json_write_file(path, sealed, JSON_INDENT, err);
 }
 
+bool recording_write_outcome(const char *dir, const RecordingOutcome *outcome, GError **err)
+{
+    g_autoptr(cJSON) json = recording_outcome_json(outcome);
+    return recording_finish(dir, json, err);
+}
+
 bool recording_is_finished(const char *dir)
 {
     g_autofree char *path = fs_join(dir, OUTCOME_FILE);
@@ -146,6 +152,12 @@ cJSON *recording_read_header(const char *dir, GError **err)
     return g_steal_pointer(&header);
 }
 
+RecordingHeader *recording_load_header(const char *dir, GError **err)
+{
+    g_autoptr(cJSON) json = recording_read_header(dir, err);
+    return json ? header_read(json) : NULL;
+}
+
 bool recording_read(Table *table, const char *cid, const char *dir, GError **err)
 {
     cJSON *header = recording_read_header(dir, err);
@@ -159,7 +171,8 @@ bool recording_read(Table *table, const char *cid, const char *dir, GError **err
     if (fs_exists(outcome_path) && !(recording->outcome = json_read_object(outcome_path, err)))
         return false;
     json_remove(recording->outcome, CHECKSUMS_KEY);
-    return journal_read(dir, journal_add_to_table, &target, err);
+    recording->ending = recording->outcome ? recording_outcome_read(recording->outcome) : NULL;
+    return journal_each(dir, journal_add_run, &target, err);
 }
 
 static char *sitting_id(const GPtrArray *dirs, guint index)

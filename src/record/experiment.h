@@ -4,8 +4,6 @@
 #include "store/entry.h"
 #include "table/table.h"
 
-#define RECORD_FORMAT 1
-
 #define RECORDINGS_DIR "recordings"
 #define SOURCES_DIR "sources"
 #define HEADER_FILE "recording.json"
@@ -25,6 +23,7 @@ char *recording_id_new(void);
 /* Keeps a source file under its SHA-256, in the entry of a RecordingDraft. */
 bool experiment_keep_source(const Entry *draft, const char *path, const char *sha256, GError **err);
 /* Writes the outcome, with the checksums of the recording's files. */
+bool recording_write_outcome(const char *dir, const RecordingOutcome *outcome, GError **err);
 bool recording_finish(const char *dir, const cJSON *outcome, GError **err);
 bool recording_is_finished(const char *dir);
 bool recording_is_running(const char *dir);
@@ -39,6 +38,8 @@ void recording_forget_work(const char *dir);
 char *recording_work_dir(const char *id);
 /* The folders of the entry's recordings, oldest first. */
 GPtrArray *experiment_recordings(const Entry *experiment);
+/* It has an id and variants, and is up to date however old the record is. */
+RecordingHeader *recording_load_header(const char *dir, GError **err);
 cJSON *recording_read_header(const char *dir, GError **err);
 /* Adds one recording to a table as it is, pooling nothing. */
 bool recording_read(Table *table, const char *cid, const char *dir, GError **err);

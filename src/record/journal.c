@@ -102,6 +102,12 @@ bool journal_append(Journal *journal, const cJSON *line, GError **err)
            journal_sync(journal, err);
 }
 
+bool journal_write(Journal *journal, const Run *run, GError **err)
+{
+    g_autoptr(cJSON) line = run_json(run);
+    return journal_append(journal, line, err);
+}
+
 bool journal_read(const char *dir, JournalVisitor *visit, void *data, GError **err)
 {
     g_autofree char *path = fs_join(dir, JOURNAL_FILE), *text = NULL;
@@ -145,17 +151,32 @@ bool journal_read(const char *dir, JournalVisitor *visit, void *data, GError **e
     return good;
 }
 
+typedef struct {
+    RunVisitor *visit;
+    void *data;
+} Visit;
+
+static bool visit_run(const cJSON *line, void *data, GError **err)
+{
+    const Visit *visit = data;
+    return run_lend(line, visit->visit, visit->data, err);
+}
+
+bool journal_each(const char *dir, RunVisitor *visit, void *data, GError **err)
+{
+    return journal_read(dir, visit_run, &(Visit){visit, data}, err);
+}
+
+JournalTarget journal_target_of(Table *table, const char *experiment, RecordingHeader *header)
+{
+    guint first = table->variants->len, count = list_length(header->variants);
+    return (JournalTarget){table, table_take_recording(table, experiment, header), first, count};
+}
+
 JournalTarget journal_target(Table *table, const char *experiment, cJSON *header)
 {
-    g_autoptr(cJSON) variants = cJSON_DetachItemFromObjectCaseSensitive(header, "variants");
-    JournalTarget target = {table, table_add_recording(table, experiment, header),
-                            table->variants->len, 0};
-
-    JSON_EACH (variant, variants) {
-        table_add_variant(table, target.recording, variant);
-        target.variant_count++;
-    }
-    return target;
+    g_autoptr(cJSON) taken = header;
+    return journal_target_of(table, experiment, header_read(taken));
 }
 
 /* A run's output can be judged only once the baseline of its round has run too. */
@@ -171,67 +192,68 @@ static void amend(TableVariant *variant, const Row *amendment)
     }
 }
 
-static void note_output(TableVariant *variant, const cJSON *line)
+static void note_output(TableVariant *variant, const Run *run)
 {
-    JSON_EACH (unit, json_get(line, "units")) {
-        if (unit->string)
-            variant_note_unit(variant, unit->string, cJSON_GetStringValue(unit));
+    VariantDescription *description = variant->description;
+
+    JSON_EACH (unit, cJSON_IsObject(run->units) ? run->units : NULL)
+        variant_note_unit(variant, unit->string, cJSON_GetStringValue(unit));
+    LIST_EACH (const char, metric, run->converted) {
+        if (!variant_has_converted(variant, metric))
+            list_add(&description->converted, g_strdup(metric));
+        json_push_unique(json_list_in(variant->details, "converted"), metric);
     }
-    JSON_EACH (metric, json_get(line, "converted")) {
-        if (cJSON_IsString(metric))
-            json_push_unique(json_list_in(variant->details, "converted"), metric->valuestring);
-    }
-    if (json_text(line, "stdout"))
-        variant_note_output(variant, json_text(line, "stdout"));
-    if (json_yes(line, "as_recorded"))
+    if (run->stdout_digest)
+        variant_note_output(variant, run->stdout_digest);
+    description->output_as_recorded |= run->as_recorded;
+    if (run->as_recorded)
         json_set_bool(variant->details, "output_as_recorded", true);
 }
 
-bool journal_add_to_table(const cJSON *line, void *data, GError **err)
+bool journal_add_run(const Run *run, void *data, GError **err)
 {
     const JournalTarget *target = data;
-    int index = json_int(line, "variant", -1);
 
-    if (index < 0 || (guint)index >= target->variant_count)
+    if (run->variant < 0 || (guint)run->variant >= target->variant_count)
         return fail(err, "\"variant\" is not one of the recording's %u", target->variant_count);
-
-    TableVariant *variant = target->table->variants->pdata[target->first_variant + index];
-    const cJSON *samples = json_get(line, "memory_samples");
-    Row row = {.recording = target->recording,
-               .point = table_intern(target->table, json_text_or(variant->details, "point", "")),
-               .reason = table_intern(target->table, json_text(line, "reason")),
-               .round = json_int(line, "round", -1),
-               .position = json_int(line, "position", 0),
-               .status = row_status_named(json_text(line, "status")),
-               .warmup = json_yes(line, "warmup"),
-               .left_processes = json_get(line, "strays") != NULL,
-               .tree = samples != NULL,
-               .memory_samples = (guint8)fmin(fmax(json_value(samples), 0), G_MAXUINT8),
-               .step = json_number(line, "step")};
-    if (row.status == ROW_STATUSES || row.round < 0)
+    if (run->status == ROW_STATUSES || run->round < 0)
         return fail(err, "\"status\" or \"round\" is missing or unknown");
-    if (json_yes(line, "amends")) {
+
+    TableVariant *variant = table_variant(target->table, target->first_variant + run->variant);
+    Row row = {.recording = target->recording,
+               .point = table_intern(target->table, variant_point(variant)),
+               .reason = table_intern(target->table, run->reason),
+               .round = run->round,
+               .position = MAX(run->position, 0),
+               .status = run->status,
+               .warmup = run->warmup,
+               .left_processes = run->strays != 0,
+               .tree = run->memory_samples >= 0,
+               .memory_samples = (guint8)CLAMP(run->memory_samples, 0, G_MAXUINT8),
+               .step = run->step};
+    if (run->amends) {
         amend(variant, &row);
         return true;
     }
 
-    Recording *recording = target->table->recordings->pdata[target->recording->index];
-    if (!row.warmup && row.status == ROW_OK && row.round >= recording->rounds &&
-        row.round < G_MAXINT)
+    Recording *recording = table_recording(target->table, target->recording->index);
+    if (row_counts(&row) && row.round >= recording->rounds && row.round < G_MAXINT)
         recording->rounds = row.round + 1;
 
     guint at = variant_add_row(variant, row);
     size_t gaps = variant_gaps(variant);
-    const cJSON *metrics = json_get(line, "metrics");
-    JSON_EACH (metric, cJSON_IsObject(metrics) ? metrics : NULL)
+    JSON_EACH (metric, cJSON_IsObject(run->metrics) ? run->metrics : NULL)
         columns_set(&variant->metrics, metric->string, at, json_value(metric));
-    timer_add_to_row(target->table, variant, at, json_get(line, "timer"));
-    timer_add_to_row(target->table, variant, at, json_get(line, "series"));
-    JSON_EACH (name, json_get(line, "not_finite")) {
-        if (cJSON_IsString(name))
-            columns_set(&variant->metrics, name->valuestring, at, INFINITY);
-    }
+    timer_add_to_row(target->table, variant, at, run->timer);
+    timer_add_to_row(target->table, variant, at, run->series);
+    LIST_EACH (const char, metric, run->not_finite)
+        columns_set(&variant->metrics, metric, at, INFINITY);
     if (row.status == ROW_OK)
-        note_output(variant, line);
+        note_output(variant, run);
     return table_count_gaps(target->table, variant_gaps(variant) - gaps, err);
+}
+
+bool journal_add_to_table(const cJSON *line, void *target, GError **err)
+{
+    return run_lend(line, journal_add_run, target, err);
 }

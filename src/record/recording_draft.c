@@ -36,6 +36,13 @@ RecordingDraft *recording_draft_new(const Store *store, const Destination *desti
     return recording->lock >= 0 ? g_steal_pointer(&recording) : NULL;
 }
 
+RecordingDraft *recording_draft_open(const Store *store, const Destination *destination,
+                                     const RecordingHeader *header, GError **err)
+{
+    g_autoptr(cJSON) json = header_json(header);
+    return recording_draft_new(store, destination, json, err);
+}
+
 void recording_draft_free(RecordingDraft *recording)
 {
     entry_free(recording->experiment);

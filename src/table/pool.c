@@ -20,7 +20,7 @@ static bool differs_only_between_recordings(const Table *table, const char *key)
         if (text_equal(json_text_or(before->choices, key, ""),
                        json_text_or(variant->choices, key, "")))
             continue;
-        if (before->recording->sitting == variant->recording->sitting)
+        if (before->recording->invocation == variant->recording->invocation)
             return false;
         differs = true;
     }
@@ -74,16 +74,18 @@ static void move_logged(TableVariant *into, const TableVariant *from, const char
 /* What speaks against some of the runs speaks against all that they are pooled with. */
 static void keep_doubts(TableVariant *into, const TableVariant *from)
 {
-    const cJSON *doubts = json_get(from->details, "doubts");
+    const VariantDescription *other = from->description;
 
-    if (doubts)
-        json_merge(json_object_in(into->details, "doubts"), doubts);
-    JSON_EACH (units, json_get(from->details, "units")) {
+    if (other->doubts) {
+        json_merge(json_object_at(&into->description->doubts), other->doubts);
+        json_merge(json_object_in(into->details, "doubts"), other->doubts);
+    }
+    JSON_EACH (units, other->units) {
         JSON_EACH (unit, units->string ? units : NULL)
             variant_note_unit(into, units->string, cJSON_GetStringValue(unit));
     }
-    if (json_text(from->details, "output"))
-        variant_note_output(into, json_text(from->details, "output"));
+    if (other->output)
+        variant_note_output(into, other->output);
     into->failures_left_out += from->failures_left_out;
 }
 
@@ -115,8 +117,7 @@ static bool has_false_twins(const Table *table)
         char *levels = json_print(variant->factors, JSON_COMPACT);
         const TableVariant *twin = g_hash_table_lookup(seen, levels);
         g_hash_table_insert(seen, levels, variant);
-        if (twin && !text_equal(json_text(twin->details, "identity"),
-                                json_text(variant->details, "identity")))
+        if (twin && !text_equal(twin->description->identity, variant->description->identity))
             return true;
     }
     return false;
@@ -145,16 +146,16 @@ static void pool_twins(Table *table)
 static int in_planned_order(const void *left, const void *right)
 {
     const TableVariant *a = *(TableVariant *const *)left, *b = *(TableVariant *const *)right;
-    int first = json_int(a->details, "number", 0), second = json_int(b->details, "number", 0);
+    int first = a->description->number, second = b->description->number;
 
-    return a->recording->sitting != b->recording->sitting
-               ? a->recording->sitting - b->recording->sitting
+    return a->recording->invocation != b->recording->invocation
+               ? a->recording->invocation - b->recording->invocation
                : (first > second) - (first < second);
 }
 
 /* Tasks repeat a baseline. It becomes one variant again, whose rows still pair only in their task.
  */
-static void join_shares(Table *table)
+static void join_shards(Table *table)
 {
     guint kept = 0;
 
@@ -175,8 +176,8 @@ static void join_shares(Table *table)
 
 void table_settle(Table *table)
 {
-    if (shares_take_stock(table))
-        join_shares(table);
+    if (shards_add_notes(table))
+        join_shards(table);
     if (table->recordings->len < 2)
         return;
 
@@ -196,7 +197,7 @@ void table_settle(Table *table)
         const char *name = table->by_recording ? "recording" : "ckx.recording";
         for (guint i = 0; i < table->variants->len; i++)
             json_set_format(table_variant(table, i)->factors, name, "%d",
-                            table_variant(table, i)->recording->sitting + 1);
+                            table_variant(table, i)->recording->invocation + 1);
         json_push_unique(names, name);
         spread_factors(table, names);
     }
@@ -214,6 +215,17 @@ static void keep_common(cJSON *object, const cJSON *other)
     }
 }
 
+static void keep_common_description(TableVariant *variant, const VariantDescription *description)
+{
+    g_autoptr(cJSON) own = description_json(variant->description),
+                     other = description_json(description);
+
+    keep_common(own, other);
+    description_free(variant->description);
+    variant->description = description_read(own);
+    variant->description->pooled = true;
+}
+
 void table_pool(Table *table, const cJSON *factors)
 {
     g_autoptr(GHashTable) firsts = text_map_new();
@@ -229,6 +241,7 @@ void table_pool(Table *table, const cJSON *factors)
             continue;
         }
         keep_common(first->choices, variant->choices);
+        keep_common_description(first, variant->description);
         keep_common(first->details, variant->details);
         json_set_bool(first->details, "pooled", true);
     }

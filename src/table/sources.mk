@@ -1,6 +1,14 @@
 libckx_a_SOURCES += \
+	src/table/description.c \
+	src/table/description.h \
+	src/table/header.c \
+	src/table/header.h \
+	src/table/machine.c \
+	src/table/machine.h \
 	src/table/pool.c \
 	src/table/pool.h \
+	src/table/run.c \
+	src/table/run.h \
 	src/table/shards.c \
 	src/table/shards.h \
 	src/table/stages.c \

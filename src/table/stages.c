@@ -3,20 +3,12 @@
 #include "base/text.h"
 #include "plan/search.h"
 
-static const char *const kind_names[STAGE_NONE] = {"sweep",  "baseline", "sample", "final",
-                                                   "ablate", "reduce",   "confirm"};
-
-const char *stage_kind_name(StageKind kind)
-{
-    return kind_names[kind];
-}
-
 StageKind stage_kind_of(const cJSON *header)
 {
     const char *name = json_text(json_get(header, "stage"), "kind");
     StageKind kind = name ? STAGE_SWEEP : STAGE_NONE;
 
-    while (kind < STAGE_NONE && !text_equal(name, kind_names[kind]))
+    while (kind < STAGE_NONE && !text_equal(name, stage_kind_name(kind)))
         kind++;
     return kind;
 }
@@ -35,7 +27,7 @@ GPtrArray *table_stages(const Table *table)
     for (guint i = 0; i < table->variants->len; i++) {
         TableVariant *variant = table->variants->pdata[i];
         const Recording *recording = variant->recording;
-        StageKind kind = stage_kind_of(recording->header);
+        StageKind kind = header_stage(recording->info);
         if (kind == STAGE_NONE)
             continue;
         if (!stage || stage->recording != recording) {
@@ -65,25 +57,28 @@ const Row *stages_fault(const GPtrArray *stages)
 
 static void add_sizes(TableVariant *variant)
 {
-    for (const char *const *key = WORDS("code_size", "binary_size"); *key; key++) {
-        const cJSON *size = json_get(variant_candidate(variant), *key);
-        for (guint row = 0; size && row < variant->rows->len; row++)
-            columns_set(&variant->metrics, *key, row, json_value(size));
+    const SearchCandidate *candidate = variant->description->candidate;
+
+    for (guint row = 0; candidate && row < variant->rows->len; row++) {
+        if (!isnan(candidate->code_size))
+            columns_set(&variant->metrics, "code_size", row, candidate->code_size);
+        if (!isnan(candidate->binary_size))
+            columns_set(&variant->metrics, "binary_size", row, candidate->binary_size);
     }
 }
 
 static void label(TableVariant *variant)
 {
-    StageKind kind = stage_kind_of(variant->recording->header);
+    StageKind kind = header_stage(variant->recording->info);
 
     if (kind != STAGE_NONE)
         json_set_text(variant->factors, json_get(variant->factors, "stage") ? "ckx.stage" : "stage",
-                      kind_names[kind]);
+                      stage_kind_name(kind));
 }
 
 static bool chooses(const Recording *recording)
 {
-    return stage_kind_of(recording->header) < STAGE_CONFIRM;
+    return header_stage(recording->info) < STAGE_CONFIRM;
 }
 
 /* Until there is a confirmation, a baseline with no runs says what is being measured, and where. */
@@ -92,11 +87,15 @@ static void add_stand_in(Table *table)
     g_autoptr(GPtrArray) stages = table_stages(table->choosing);
     const TableVariant *baseline = table->choosing->variants->pdata[0];
     const Recording *first = baseline->recording;
-    Recording *recording = table_add_recording(table, first->experiment, json_copy(first->header));
+    RecordingHeader *header = struct_copy(&header_type, first->info);
 
-    plan_forget_questions(json_get(recording->header, "plan"));
-    recording->outcome = stages_fault(stages) ? json_copy(first->outcome) : NULL;
-    table_add_variant(table, recording, baseline->details);
+    plan_forget_questions(header->plan);
+    list_add(&header->variants, variant_describe(baseline));
+
+    Recording *recording = table_take_recording(table, first->experiment, header);
+    if (stages_fault(stages))
+        recording->ending = struct_copy(&recording_outcome_type, first->ending);
+    recording->outcome = recording_outcome_json(recording->ending);
 }
 
 static void set_aside(Table *table)

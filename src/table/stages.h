@@ -6,24 +6,12 @@
 
 #include "table/table.h"
 
-typedef enum {
-    STAGE_SWEEP,
-    STAGE_BASELINE, /* the baseline against itself */
-    STAGE_SAMPLE,
-    STAGE_FINAL,  /* the best samples, side by side */
-    STAGE_ABLATE, /* the baseline, the winner, and the winner without each of its flags in turn */
-    STAGE_REDUCE, /* the baseline, the winner, and ever more of its most telling flags */
-    STAGE_CONFIRM,
-    STAGE_NONE
-} StageKind;
-
-const char *stage_kind_name(StageKind kind);
 StageKind stage_kind_of(const cJSON *header);
 
 typedef struct {
     StageKind kind;
     const Recording *recording;
-    const cJSON *about;  /* the header's `stage` */
+    const cJSON *about;  /* the header's `stage`; going away for recording->info->stage */
     GPtrArray *variants; /* in a search, the baseline is first */
 } SearchStage;
 

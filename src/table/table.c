@@ -4,23 +4,6 @@
 
 #define MOST_UNITS_NOTED 4
 
-static const char *const status_names[ROW_STATUSES] = {"ok", "unavailable", "failed", "timeout",
-                                                       "wrong_output"};
-
-const char *row_status_name(RowStatus status)
-{
-    return status_names[status];
-}
-
-RowStatus row_status_named(const char *name)
-{
-    RowStatus status = ROW_OK;
-
-    while (status < ROW_STATUSES && !text_equal(name, status_names[status]))
-        status++;
-    return status;
-}
-
 static Columns columns_new(void)
 {
     return (Columns){
@@ -72,6 +55,8 @@ static void recording_free(void *data)
     Recording *recording = data;
 
     g_free(recording->experiment);
+    header_free(recording->info);
+    recording_outcome_free(recording->ending);
     cJSON_Delete(recording->header);
     cJSON_Delete(recording->outcome);
     g_free(recording);
@@ -91,6 +76,7 @@ static void variant_free(void *data)
     g_free(variant->name);
     cJSON_Delete(variant->factors);
     cJSON_Delete(variant->choices);
+    description_free(variant->description);
     cJSON_Delete(variant->details);
     g_array_unref(variant->rows);
     columns_clear(&variant->metrics);
@@ -124,45 +110,71 @@ const char *table_intern(Table *table, const char *text)
     return text ? g_string_chunk_insert_const(table->strings, text) : NULL;
 }
 
-Recording *table_add_recording(Table *table, const char *experiment, cJSON *header)
+Recording *table_take_recording(Table *table, const char *experiment, RecordingHeader *header)
 {
+    g_autoptr(GPtrArray) variants = g_steal_pointer(&header->variants);
     Recording *recording = g_new(Recording, 1);
 
-    *recording = (Recording){
-        .experiment = g_strdup(experiment), .header = header, .index = (int)table->recordings->len};
+    *recording = (Recording){.experiment = g_strdup(experiment),
+                             .info = header,
+                             .header = header_json(header),
+                             .index = (int)table->recordings->len};
     if (table->recordings->len) {
-        const Recording *before = table->recordings->pdata[table->recordings->len - 1];
-        const char *whole = recording_share_of(recording);
-        recording->sitting =
-            before->sitting + !(whole && text_equal(whole, recording_share_of(before)));
+        const Recording *before = table_recording(table, table->recordings->len - 1);
+        const char *whole = recording_shard_of(recording);
+        recording->invocation =
+            before->invocation + !(whole && text_equal(whole, recording_shard_of(before)));
     }
     g_ptr_array_add(table->recordings, recording);
+    if (variants)
+        g_ptr_array_set_free_func(variants, NULL);
+    LIST_EACH (VariantDescription, description, variants)
+        table_take_variant(table, recording, description);
+    return recording;
+}
+
+Recording *table_add_recording(Table *table, const char *experiment, cJSON *header)
+{
+    Recording *recording = table_take_recording(table, experiment, header_read(header));
+
+    cJSON_Delete(recording->header);
+    cJSON_DeleteItemFromObjectCaseSensitive(header, "variants");
+    recording->header = header;
     return recording;
 }
 
 /* Records come from anywhere, and all that follows relies on these being objects of text. */
-static cJSON *as_text_map(const cJSON *object)
+static cJSON *take_text_map(cJSON **member)
 {
-    cJSON *map = cJSON_CreateObject();
+    cJSON *map = json_object_at(member);
 
-    JSON_EACH (member, cJSON_IsObject(object) ? object : NULL) {
-        g_autofree char *text = json_scalar_text(member);
+    for (cJSON *item = map->child, *next; item; item = next) {
+        next = item->next;
+        if (cJSON_IsString(item))
+            continue;
+
+        g_autofree char *text = json_scalar_text(item), *key = g_strdup(item->string);
         if (text)
-            json_set_new(map, member->string, cJSON_CreateString(text));
+            json_set_text(map, key, text);
+        else
+            json_remove(map, key);
     }
-    return map;
+    return g_steal_pointer(member);
 }
 
-TableVariant *table_add_variant(Table *table, const Recording *recording, const cJSON *description)
+TableVariant *table_take_variant(Table *table, const Recording *recording,
+                                 VariantDescription *description)
 {
     TableVariant *variant = g_new(TableVariant, 1);
+    cJSON *details = description_json(description);
 
-    *variant = (TableVariant){.name = g_strdup(json_text_or(description, "name", "")),
+    *variant = (TableVariant){.name = description->name ? g_steal_pointer(&description->name)
+                                                        : g_strdup(""),
                               .recording = recording,
-                              .factors = as_text_map(json_get(description, "factors")),
-                              .choices = as_text_map(json_get(description, "choices")),
-                              .details = cJSON_IsObject(description) ? json_copy(description)
-                                                                     : cJSON_CreateObject(),
+                              .factors = take_text_map(&description->factors),
+                              .choices = take_text_map(&description->choices),
+                              .description = description,
+                              .details = details,
                               .rows = g_array_new(false, false, sizeof(Row)),
                               .metrics = columns_new(),
                               .parts = columns_new(),
@@ -170,6 +182,60 @@ TableVariant *table_add_variant(Table *table, const Recording *recording, const 
     g_array_set_clear_func(variant->series, series_clear);
     g_ptr_array_add(table->variants, variant);
     return variant;
+}
+
+TableVariant *table_add_variant(Table *table, const Recording *recording, const cJSON *description)
+{
+    return table_take_variant(table, recording, description_read(description));
+}
+
+VariantDescription *variant_describe(const TableVariant *variant)
+{
+    VariantDescription whole = *variant->description;
+
+    whole.name = variant->name;
+    whole.factors = variant->factors;
+    whole.choices = variant->choices;
+    return struct_copy(&description_type, &whole);
+}
+
+void table_sync_structs(Table *table)
+{
+    LIST_EACH (Recording, recording, table->recordings) {
+        struct_clear(&header_type, recording->info);
+        struct_init(&header_type, recording->info);
+        struct_read_into(&header_type, recording->header, recording->info);
+        if (recording->outcome && !recording->ending)
+            recording->ending = recording_outcome_read(recording->outcome);
+    }
+    LIST_EACH (TableVariant, variant, table->variants) {
+        VariantDescription *description = variant->description;
+        struct_clear(&description_type, description);
+        struct_init(&description_type, description);
+        struct_read_into(&description_type, variant->details, description);
+        g_clear_pointer(&description->name, g_free);
+        g_clear_pointer(&description->factors, cJSON_Delete);
+        g_clear_pointer(&description->choices, cJSON_Delete);
+    }
+    if (table->choosing)
+        table_sync_structs(table->choosing);
+}
+
+void table_sync_json(Table *table)
+{
+    LIST_EACH (Recording, recording, table->recordings) {
+        cJSON_Delete(recording->header);
+        recording->header = header_json(recording->info);
+        if (!recording->outcome)
+            recording->outcome = recording_outcome_json(recording->ending);
+    }
+    LIST_EACH (TableVariant, variant, table->variants) {
+        g_autoptr(VariantDescription) whole = variant_describe(variant);
+        cJSON_Delete(variant->details);
+        variant->details = description_json(whole);
+    }
+    if (table->choosing)
+        table_sync_json(table->choosing);
 }
 
 guint variant_add_row(TableVariant *variant, Row row)
@@ -183,18 +249,23 @@ guint variant_add_row(TableVariant *variant, Row row)
 
 void variant_note_unit(TableVariant *variant, const char *metric, const char *unit)
 {
-    cJSON *units = json_list_in(json_object_in(variant->details, "units"), metric);
+    cJSON *units = json_list_in(json_object_at(&variant->description->units), metric);
 
     if (unit && json_length(units) < MOST_UNITS_NOTED)
         json_push_unique(units, unit);
+    json_set_copy(json_object_in(variant->details, "units"), metric, units);
 }
 
 void variant_note_output(TableVariant *variant, const char *digest)
 {
-    const char *known = json_text(variant->details, "output");
+    char **known = &variant->description->output;
 
-    if (!text_equal(known, digest) && !text_equal(known, OUTPUT_VARIES))
-        json_set_text(variant->details, "output", known ? OUTPUT_VARIES : digest);
+    if (text_equal(*known, digest) || text_equal(*known, OUTPUT_VARIES))
+        return;
+
+    g_autofree char *before = *known;
+    *known = g_strdup(before ? OUTPUT_VARIES : digest);
+    json_set_text(variant->details, "output", *known);
 }
 
 const char *reading_name(MetricReading reading)
@@ -211,6 +282,7 @@ GArray *variant_derive(TableVariant *variant, const char *metric, MetricReading 
         variant->logged =
             g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
     g_hash_table_insert(variant->logged, g_strdup(metric), g_array_copy(column));
+    json_set_text(json_object_at(&variant->description->readings), metric, reading_name(reading));
     json_set_text(json_object_in(variant->details, "readings"), metric, reading_name(reading));
     for (guint row = 0; row < column->len; row++)
         g_array_index(column, double, row) = NAN;
@@ -219,8 +291,7 @@ GArray *variant_derive(TableVariant *variant, const char *metric, MetricReading 
 
 MetricReading variant_reading(const TableVariant *variant, const char *metric)
 {
-    const char *name =
-        variant->logged ? json_text(json_get(variant->details, "readings"), metric) : NULL;
+    const char *name = variant->logged ? json_text(variant->description->readings, metric) : NULL;
     MetricReading reading = READ_CLOCK;
 
     while (reading != READ_AS_IS && !text_equal(name, reading_name(reading)))

@@ -3,51 +3,47 @@
 
 #include <math.h>
 
-#include "base/json.h"
+#include "table/header.h"
 
-typedef enum {
-    ROW_OK,
-    ROW_UNAVAILABLE,
-    ROW_FAILED,
-    ROW_TIMEOUT,
-    ROW_WRONG_OUTPUT,
-    ROW_STATUSES
-} RowStatus;
-
-const char *row_status_name(RowStatus status);
-/* ROW_STATUSES if there is none of that name. */
-RowStatus row_status_named(const char *name);
-
-/* One sitting on one machine. Only rows of the same recording and round are a pair. */
+/* One invocation on one machine. Only rows of the same recording and round are a pair. */
 typedef struct {
-    char *experiment; /* a CID, or NULL if nothing was stored */
-    cJSON *header;    /* id, plan, machine and so on: see docs/store.md */
-    cJSON *outcome;   /* NULL until it has run to its end */
-    bool under_way;   /* this ckx is making its runs, and looks at them as it goes */
-    int rounds;       /* that any of its runs reached, warm-ups apart */
+    char *experiment;         /* a CID, or NULL if nothing was stored */
+    RecordingHeader *info;    /* never NULL */
+    RecordingOutcome *ending; /* NULL until it has run to its end */
+    cJSON *header, *outcome;  /* the same as JSON, which is going away */
+    bool under_way;           /* this ckx is making its runs, and looks at them as it goes */
+    int rounds;               /* that any of its runs reached, warm-ups apart */
     int index;
-    int sitting; /* as index, but the shares of one plan, made on several machines, have one */
+    union {
+        int invocation; /* as index, but the shards of one plan have one */
+        int sitting;
+    };
 } Recording;
 
-/* A share's id is that of the whole, this, and its number. */
-#define SHARE_SEPARATOR "_"
+#define SHARE_SEPARATOR SHARD_SEPARATOR
 
-/* The id of the whole, if the recording is a share; else NULL. */
-static inline const char *recording_share_of(const Recording *recording)
+/* The id of the whole, if the recording is a shard; else NULL. */
+static inline const char *recording_shard_of(const Recording *recording)
 {
-    return json_text(json_get(recording->header, "share"), "of");
+    return recording->info->shard ? recording->info->shard->of : NULL;
+}
+#define recording_share_of recording_shard_of
+
+static inline const Machine *recording_machine(const Recording *recording)
+{
+    return recording->info->machine ? recording->info->machine : &unknown_machine;
 }
 
 /* Results from elsewhere were not taken in shared rounds, so none of their rows are a pair. */
 static inline bool recording_is_imported(const Recording *recording)
 {
-    return json_get(recording->header, "imported") != NULL;
+    return recording->info->imported != NULL;
 }
 
 /* The first release, which wrote no `cpus`, took a number from the output without its unit. */
 static inline bool recording_has_bare_numbers(const Recording *recording)
 {
-    return !recording_is_imported(recording) && !json_get(recording->header, "cpus");
+    return !recording_is_imported(recording) && !recording->info->cpus;
 }
 
 typedef struct {
@@ -96,10 +92,11 @@ typedef struct {
 
 typedef struct {
     char *name;
-    const Recording *recording; /* the first that it appears in */
-    cJSON *factors;             /* {factor: level} */
-    cJSON *choices;             /* {flat key: text}: all that was set, varied or not */
-    cJSON *details;             /* provenance: dependencies, device, libraries and so on */
+    const Recording *recording;      /* the first that it appears in */
+    cJSON *factors;                  /* {factor: level} */
+    cJSON *choices;                  /* {flat key: text}: all that was set, varied or not */
+    VariantDescription *description; /* never NULL; all but the three above */
+    cJSON *details;                  /* the same as JSON, which is going away */
     GArray *rows;
     Columns metrics, parts;
     GHashTable *logged; /* {metric: its column as it was read}, where that has been replaced */
@@ -123,6 +120,15 @@ void table_free(Table *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Table, table_free)
 
 const char *table_intern(Table *table, const char *text);
+/* Takes the header, and adds its variants too. */
+Recording *table_take_recording(Table *table, const char *experiment, RecordingHeader *header);
+TableVariant *table_take_variant(Table *table, const Recording *recording,
+                                 VariantDescription *description);
+/* A copy of its description, with its name, factors and choices as they are now. */
+VariantDescription *variant_describe(const TableVariant *variant);
+/* While there are both: after changing the JSON members, and after changing the structs. */
+void table_sync_structs(Table *table);
+void table_sync_json(Table *table);
 /* Takes the header. */
 Recording *table_add_recording(Table *table, const char *experiment, cJSON *header);
 /* `description` has name, factors and choices; the whole of it is kept as the details. */
@@ -158,18 +164,43 @@ bool table_check_gaps(Table *table, GError **err);
 /* "epoch", if the rows are the steps of a log; else NULL. */
 static inline const char *variant_step_name(const TableVariant *variant)
 {
-    return json_text(variant->details, "step_name");
+    return variant->description->step_name ? variant->description->step_name
+                                           : json_text(variant->details, "step_name");
+}
+
+static inline const char *variant_point(const TableVariant *variant)
+{
+    return variant->description->point ? variant->description->point : "";
+}
+
+/* Whether a printed unit changed the metric's figure. */
+static inline bool variant_has_converted(const TableVariant *variant, const char *metric)
+{
+    GPtrArray *converted = variant->description->converted;
+    return converted && g_ptr_array_find_with_equal_func(converted, metric, g_str_equal, NULL);
+}
+
+/* Imported files may each name their own. */
+static inline const Machine *variant_machine(const TableVariant *variant)
+{
+    return variant->description->machine ? variant->description->machine
+                                         : recording_machine(variant->recording);
 }
 
 /* The rounds of imported or pooled rows are mere numbers, and make no pairs. */
 static inline bool variant_has_rounds(const TableVariant *variant)
 {
-    return !recording_is_imported(variant->recording) && !json_yes(variant->details, "pooled");
+    return !recording_is_imported(variant->recording) && !variant->description->pooled;
 }
 
 static inline TableVariant *table_variant(const Table *table, guint index)
 {
     return table->variants->pdata[index];
+}
+
+static inline Recording *table_recording(const Table *table, guint index)
+{
+    return table->recordings->pdata[index];
 }
 
 static inline Row *variant_row(const TableVariant *variant, guint index)

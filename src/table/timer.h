@@ -1,7 +1,7 @@
 /* What a program's timer file means: numbers are metrics, lists of numbers series, layers parts. */
 #pragma once
 
-#include "record/journal.h"
+#include "table/table.h"
 
 /* Calls back for every number in a timer file, nested ones under dotted names. */
 void timer_each_number(const cJSON *timer,

@@ -1,0 +1,71 @@
+#include "table/run.h"
+
+#include "base/text.h"
+
+static const char *const status_names[] = {"ok", "unavailable", "failed", "timeout", "wrong_output",
+                                           "",   NULL};
+
+const char *row_status_name(RowStatus status)
+{
+    return status_names[status];
+}
+
+RowStatus row_status_named(const char *name)
+{
+    RowStatus status = ROW_OK;
+
+    while (status < ROW_STATUSES && !text_equal(name, status_names[status]))
+        status++;
+    return status;
+}
+
+/* The rows of a log leave out what they can, since there may be millions. */
+static bool tells_of_warmup(const void *object)
+{
+    const Run *run = object;
+    return run->warmup || run->recording;
+}
+
+const StructType run_type = STRUCT_TYPE(
+    Run, {FIELD(Run, recording)}, {FIELD(Run, machine)},
+    {FIELD(Run, variant), .initial = -1, .omit = true},
+    {FIELD(Run, round), .initial = -1, .omit = true}, {FIELD(Run, warmup), .when = tells_of_warmup},
+    {FIELD(Run, amends), .omit = true}, {FIELD(Run, position), .initial = -1, .omit = true},
+    {FIELD(Run, time), .omit = true}, {FIELD(Run, seed), .initial = NO_NUMBER, .omit = true},
+    {FIELD_ENUM(Run, status, status_names), .initial = ROW_STATUSES}, {FIELD(Run, reason)},
+    {FIELD(Run, output)}, {FIELD(Run, return_code), .initial = NO_NUMBER, .omit = true},
+    {FIELD(Run, strays), .omit = true}, {FIELD(Run, memory_samples), .initial = -1, .omit = true},
+    {FIELD(Run, step), .omit = true}, {FIELD(Run, metrics)}, {FIELD(Run, not_finite)},
+    {FIELD(Run, timer)}, {FIELD(Run, series)}, {FIELD(Run, converted)}, {FIELD(Run, units)},
+    {FIELD(Run, repeat), .omit = true}, {FIELD(Run, stdout_sha256)},
+    {FIELD(Run, as_recorded), .omit = true}, {FIELD(Run, stdout_digest), .key = "stdout"},
+    {FIELD_EXTRA(Run, extra)});
+
+static const StructType *lent_type(void)
+{
+    static StructType type = {.size = sizeof(Run)};
+
+    if (type.fields)
+        return &type;
+
+    GArray *fields = g_array_new(true, false, sizeof(Field));
+    for (const Field *row = run_type.fields; row->kind != KIND_EXTRA; row++) {
+        Field field = *row;
+        field.borrowed = field.kind == KIND_TEXT || field.kind == KIND_JSON;
+        g_array_append_val(fields, field);
+    }
+    type.fields = (Field *)(void *)g_array_free(fields, false);
+    return &type;
+}
+
+bool run_lend(const cJSON *line, RunVisitor *visit, void *data, GError **err)
+{
+    Run run;
+
+    struct_init(lent_type(), &run);
+    struct_read_into(lent_type(), line, &run);
+
+    bool good = visit(&run, data, err);
+    struct_clear(lent_type(), &run);
+    return good;
+}

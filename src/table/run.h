@@ -1,0 +1,58 @@
+/* One start of one variant: a line of a recording's journal. */
+#pragma once
+
+#include "base/fields.h"
+
+/* Of an int that is left out, where -1 would be a value. */
+#define NO_NUMBER G_MININT
+
+typedef enum {
+    ROW_OK,
+    ROW_UNAVAILABLE,
+    ROW_FAILED,
+    ROW_TIMEOUT,
+    ROW_WRONG_OUTPUT,
+    ROW_STATUSES
+} RowStatus;
+
+const char *row_status_name(RowStatus status);
+/* ROW_STATUSES if there is none of that name. */
+RowStatus row_status_named(const char *name);
+
+/* Make one with run_new, since a number that is not set is NaN, -1 or NO_NUMBER. */
+typedef struct {
+    char *recording, *machine; /* their ids */
+    int variant, round, position;
+    bool warmup;
+    bool amends; /* it is no run, and changes the status of the variant's run in that round */
+    double time;
+    int seed; /* or NO_NUMBER */
+
+    RowStatus status; /* ROW_STATUSES until it is set */
+    char *reason;
+    char *output;       /* the end of what a failed run printed */
+    int return_code;    /* or NO_NUMBER */
+    int strays;         /* processes that it left behind */
+    int memory_samples; /* -1 unless its peak_rss is that of a tree of processes */
+    int repeat;         /* 0 unless the program repeats its work */
+
+    cJSON *metrics;       /* {metric: number} */
+    cJSON *timer;         /* the program's timer file */
+    cJSON *series;        /* {metric: [number]} */
+    cJSON *units;         /* {metric: unit} */
+    GPtrArray *converted; /* the metrics whose printed unit changed their figure */
+
+    char *stdout_digest; /* only when it changes */
+    char *stdout_sha256; /* of the whole, for --same_output */
+    bool as_recorded;    /* a replay printed what the original did */
+
+    double step;           /* of an imported log */
+    GPtrArray *not_finite; /* the metrics that the log gave as infinite or no number */
+    cJSON *extra;
+} Run;
+DECLARE_STRUCT(Run, run)
+
+/* The run and all that it points to last until the visitor returns. */
+typedef bool RunVisitor(const Run *run, void *data, GError **err);
+/* Reads a journal's line without copying it. */
+bool run_lend(const cJSON *line, RunVisitor *visit, void *data, GError **err);
