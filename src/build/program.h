@@ -70,12 +70,3 @@ bool program_is_compiled(const Program *program);
 char *program_work_dir(const Program *program, const char *copy);
 /* The way from there to the copy: "../" or "./". */
 const char *program_way_to_entry(const Program *program);
-
-/* Older forms, on their way out. */
-const cJSON *program_command(const Program *program, const char *key, GError **err);
-const cJSON *meta_compile_dependencies(const cJSON *meta);
-cJSON *program_dependencies(const Program *program, const cJSON *command);
-const char *program_compiler_variable(const Program *program);
-GStrv command_steps(const cJSON *command, const char *kind);
-GStrv command_dataset_tags(const cJSON *command);
-GStrv command_checked_outputs(const Program *program, const cJSON *command);

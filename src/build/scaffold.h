@@ -1,3 +1,4 @@
+/* The first files of a new program. */
 #pragma once
 
 #include "store/entry.h"

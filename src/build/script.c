@@ -378,15 +378,7 @@ char *script_write(const Program *program, const BuildInputs *inputs, GError **e
 {
     g_autoptr(GString) script = g_string_new(NULL), objects = g_string_new(NULL);
     g_autofree char *subject = g_strconcat("program:", program->entry->name, NULL);
-    BuildInputs given = *inputs;
-    Writer writer = {program, &given, {0}, script};
-
-    if (inputs->plan) {
-        given.speed = json_yes(inputs->plan, "speed");
-        given.size = json_yes(inputs->plan, "size");
-        given.link_statically = json_yes(inputs->plan, "static");
-        given.compiler_vars = json_get(inputs->plan, "compiler_vars");
-    }
+    Writer writer = {program, inputs, {0}, script};
 
     if (json_get(program->sources, CUSTOMIZE_SCRIPT))
         g_string_append_printf(script, ". %s" CUSTOMIZE_SCRIPT " || exit\n",

@@ -14,7 +14,6 @@ typedef struct {
     const char *flags, *lflags;
     bool speed, size, link_statically;
     const cJSON *compiler_vars;
-    const cJSON *plan; /* the older form of those four, on its way out */
 } BuildInputs;
 
 /* The list of what the linker read, which the script leaves beside the compiler's .d files. */

@@ -131,8 +131,3 @@ void support_check_run(const Program *program, const ProgramCommand *command, Pr
                      "key out, and give --env.CK_COMPUTE_DEVICE_ID",
                      inner);
 }
-
-void support_check_command(const Program *program, const cJSON *command, Problems *problems)
-{
-    support_check_run(program, list_find(program->commands, command->string), problems);
-}

@@ -8,5 +8,3 @@
 void support_check_program(const Program *program, Problems *problems);
 /* And all that stands in the way of running this command. */
 void support_check_run(const Program *program, const ProgramCommand *command, Problems *problems);
-/* The older form, on its way out. */
-void support_check_command(const Program *program, const cJSON *command, Problems *problems);

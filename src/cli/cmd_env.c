@@ -1,8 +1,8 @@
-/* detect, install, show env and clean env. */
+#include "cli/cmd_env.h"
+
 #include "base/notice.h"
 #include "base/shell.h"
 #include "base/words.h"
-#include "cli/command.h"
 #include "cli/last_compile.h"
 #include "cli/options.h"
 #include "deps/detect.h"
@@ -12,6 +12,22 @@
 #include "report/grid.h"
 #include "secret/secrets.h"
 #include "store/lookup.h"
+
+typedef struct {
+    char *full_path, *search_dirs;
+} DetectArgs;
+
+static const OptionGroup detect_options = {
+    "Where to look",
+    OPTIONS({OPTION(DetectArgs, full_path), OPT_TEXT, "FILE",
+             "Register this very program, or this library's .pc file."},
+            {OPTION(DetectArgs, search_dirs), OPT_TEXT, "DIR,...", "Look in these folders first."}),
+};
+
+static GStrv given_tags(const Invocation *call)
+{
+    return ((const FilterArgs *)options_of(call, &filter_options))->tags;
+}
 
 static void report_env(Invocation *call, const Env *env, const char *verb)
 {
@@ -28,7 +44,7 @@ static void report_env(Invocation *call, const Env *env, const char *verb)
 static Entry *named_or_tagged(const Invocation *call, const char *module, GError **err)
 {
     const char *operand = call->operands->pdata[0], *rest = text_after(operand, module);
-    g_auto(GStrv) tags = json_words(json_get(call->options, "tags"));
+    GStrv tags = given_tags(call);
 
     if (!text_equal(rest, "") && !text_equal(rest, ":"))
         return store_find_in(call->store, module, operand, err);
@@ -41,22 +57,20 @@ static Entry *named_or_tagged(const Invocation *call, const char *module, GError
 /* A misspelt variation would otherwise install the default one. */
 static bool check_tags(const Invocation *call, const Env *env, GError **err)
 {
-    g_auto(GStrv) tags = json_words(json_get(call->options, "tags"));
-
-    for (char **tag = tags; *tag; tag++) {
-        if (!words_have(env->tags, *tag))
-            return fail_usage(err, "%s has no tag or variation \"%s\"", env->source, *tag);
+    WORDS_EACH (tag, given_tags(call)) {
+        if (!words_have(env->tags, tag))
+            return fail_usage(err, "%s has no tag or variation \"%s\"", env->source, tag);
     }
     return true;
 }
 
 static bool cmd_detect(Invocation *call, GError **err)
 {
-    DetectHints hints = {json_text(call->options, "full_path"),
-                         json_text(call->options, "search_dirs")};
+    const DetectArgs *args = options_of(call, &detect_options);
+    DetectHints hints = {args->full_path, args->search_dirs};
     g_autoptr(Entry) soft = named_or_tagged(call, "soft", err);
 
-    if (!soft || !entry_check_trust(soft, json_yes(call->options, "trust"), err))
+    if (!soft || !entry_check_trust(soft, call->trust, err))
         return false;
 
     g_autoptr(GPtrArray) found = soft_detect(soft, &hints, err);
@@ -80,11 +94,10 @@ static bool cmd_detect(Invocation *call, GError **err)
 static bool cmd_install(Invocation *call, GError **err)
 {
     g_autoptr(Entry) package = named_or_tagged(call, "package", err);
-    g_auto(GStrv) tags = json_words(json_get(call->options, "tags"));
+    GStrv tags = given_tags(call);
     g_autoptr(Resolver) resolver =
-        resolver_new(call->store, (ResolverOptions){.consent = json_yes(call->options, "trust")});
-    g_autoptr(Resolver) rehearsal =
-        resolver_new(call->store, (ResolverOptions){json_yes(call->options, "trust"), true});
+        resolver_new(call->store, (ResolverOptions){.consent = call->trust});
+    g_autoptr(Resolver) rehearsal = resolver_new(call->store, (ResolverOptions){call->trust, true});
     g_autoptr(cJSON) settings = cJSON_CreateObject();
 
     for (const char *const *key = WORDS("env", "deps"); package && *key; key++) {
@@ -116,7 +129,7 @@ static bool cmd_install(Invocation *call, GError **err)
 
 GPtrArray *matching_envs(const Invocation *call, const Cid *cid)
 {
-    g_auto(GStrv) tags = json_words(json_get(call->options, "tags"));
+    GStrv tags = given_tags(call);
     GPtrArray *envs = env_search(call->store, AS_WORDS(tags));
 
     for (guint i = envs->len; i-- > 0;) {
@@ -161,8 +174,8 @@ bool show_envs(Invocation *call, const Cid *cid, G_GNUC_UNUSED GError **err)
         grid_left(grid, *heading);
     grid_row(grid);
     grid_left(grid, "");
-    for (guint i = 0; i < envs->len; i++)
-        list_env(list, grid, envs->pdata[i]);
+    LIST_EACH (Env, env, envs)
+        list_env(list, grid, env);
     grid_print(grid, call->text, 0, 1);
     return true;
 }
@@ -213,13 +226,6 @@ static bool cmd_clean(Invocation *call, GError **err)
     }
     return true;
 }
-
-static const OptionGroup detect_options = {
-    "Where to look",
-    OPTIONS(
-        {"full_path", OPT_TEXT, "FILE", "Register this very program, or this library's .pc file."},
-        {"search_dirs", OPT_TEXT, "DIR,...", "Look in these folders first."}),
-};
 
 const Command detect_command = {
     .name = "detect",

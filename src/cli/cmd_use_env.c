@@ -4,9 +4,19 @@
 #include "base/notice.h"
 #include "base/shell.h"
 #include "base/text.h"
-#include "cli/command.h"
+#include "cli/cmd_env.h"
 #include "cli/options.h"
 #include "deps/env.h"
+
+typedef struct {
+    char *shell_cmd;
+} ShellArgs;
+
+static const OptionGroup shell_options = {
+    "The shell",
+    OPTIONS({OPTION(ShellArgs, shell_cmd), OPT_TEXT, "COMMAND",
+             "Run this instead of an interactive shell."}),
+};
 
 static Env *only_match(const Invocation *call, guint index, GError **err)
 {
@@ -24,9 +34,9 @@ static Env *only_match(const Invocation *call, guint index, GError **err)
     g_autoptr(GString) listing = g_string_new(NULL);
     if (envs->len == 1)
         return g_ptr_array_steal_index(envs, 0);
-    for (guint i = 0; i < envs->len; i++) {
-        g_autofree char *label = env_label(envs->pdata[i]);
-        g_string_append_printf(listing, "\n  env:%s  %s", ((Env *)envs->pdata[i])->uid, label);
+    LIST_EACH (Env, env, envs) {
+        g_autofree char *label = env_label(env);
+        g_string_append_printf(listing, "\n  env:%s  %s", env->uid, label);
     }
     if (envs->len)
         error_set(err, CKX_FAILED, "%u envs match:%s\nName one, or add tags.", envs->len,
@@ -44,7 +54,7 @@ static char *script_of(const Invocation *call, const Env *env)
 
 static bool cmd_virtual(Invocation *call, GError **err)
 {
-    const char *command = json_text(call->options, "shell_cmd");
+    const char *command = ((const ShellArgs *)options_of(call, &shell_options))->shell_cmd;
     g_autoptr(GString) script = g_string_new("set -e\n");
 
     if (call->json)
@@ -99,11 +109,6 @@ static bool cmd_locate(Invocation *call, GError **err)
     say(call, "%s", place);
     return true;
 }
-
-static const OptionGroup shell_options = {
-    "The shell",
-    OPTIONS({"shell_cmd", OPT_TEXT, "COMMAND", "Run this instead of an interactive shell."}),
-};
 
 const Command virtual_command = {
     .name = "virtual",

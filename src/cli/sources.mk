@@ -8,6 +8,7 @@ ckx_SOURCES = \
 	src/cli/cmd_benchmark.h \
 	src/cli/cmd_doctor.c \
 	src/cli/cmd_env.c \
+	src/cli/cmd_env.h \
 	src/cli/cmd_git.c \
 	src/cli/cmd_import.c \
 	src/cli/cmd_replay.c \

@@ -1,8 +1,6 @@
 libckx_a_SOURCES += \
 	src/deps/ck_soft.c \
 	src/deps/ck_soft.h \
-	src/deps/conditions.c \
-	src/deps/conditions.h \
 	src/deps/dataset.c \
 	src/deps/dataset.h \
 	src/deps/deps.c \

@@ -235,12 +235,17 @@ static double highest(const GArray *files)
     return most;
 }
 
+double sensors_temperature(const Sensors *sensors)
+{
+    return highest(sensors->thermometers) / 1000;
+}
+
 void sensors_read(const Sensors *sensors, cJSON *metrics)
 {
-    double kilohertz = highest(sensors->clocks), millidegrees = highest(sensors->thermometers);
+    double kilohertz = highest(sensors->clocks), degrees = sensors_temperature(sensors);
 
     if (isfinite(kilohertz))
         json_set_number(metrics, "cpu_frequency", kilohertz * 1000);
-    if (isfinite(millidegrees))
-        json_set_number(metrics, "temperature", millidegrees / 1000);
+    if (isfinite(degrees))
+        json_set_number(metrics, "temperature", degrees);
 }

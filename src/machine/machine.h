@@ -16,7 +16,9 @@ typedef struct Sensors Sensors;
 Sensors *sensors_open(void);
 void sensors_free(Sensors *sensors);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sensors, sensors_free)
-/* Adds cpu_frequency (Hz, the fastest CPU) and temperature (degrees Celsius, the hottest zone). */
+/* Of the hottest zone, in degrees Celsius, or NaN. */
+double sensors_temperature(const Sensors *sensors);
+/* Adds that, and cpu_frequency: the fastest CPU's, in Hz. */
 void sensors_read(const Sensors *sensors, cJSON *metrics);
 
 /* The existing paths that match a pattern under /sys, or under $CKX_SYSFS if it is set. */

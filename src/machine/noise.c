@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "base/fs.h"
-#include "base/text.h"
+#include "base/words.h"
 #include "machine/cgroup.h"
 #include "machine/machine.h"
 
@@ -14,23 +14,23 @@
 #define HOT_DEGREES 80
 
 /* The distinct first lines of the files that match. */
-static cJSON *settings_of(const char *pattern)
+static GStrv settings_of(const char *pattern)
 {
     g_auto(GStrv) paths = sysfs_glob(pattern);
-    cJSON *values = cJSON_CreateArray();
+    GStrv values = g_new0(char *, 1);
 
-    for (char **path = paths; *path; path++) {
-        g_autofree char *line = fs_read_line(*path);
+    WORDS_EACH (path, paths) {
+        g_autofree char *line = fs_read_line(path);
         if (!text_is_empty(line))
-            json_push_unique(values, line);
+            words_merge(&values, WORDS(line));
     }
     return values;
 }
 
 static char *setting_of(const char *pattern)
 {
-    g_autoptr(cJSON) values = settings_of(pattern);
-    return json_first(values) ? json_join(values, ", ") : NULL;
+    g_auto(GStrv) values = settings_of(pattern);
+    return *values ? g_strjoinv(", ", values) : NULL;
 }
 
 static void check_load(GPtrArray *list)
@@ -75,14 +75,14 @@ static void check_cores(GPtrArray *list)
 {
     g_autofree char *smt = setting_of("devices/system/cpu/smt/active");
     g_autofree char *small_cores = setting_of("devices/cpu_atom/cpus");
-    g_autoptr(cJSON) capacities = settings_of("devices/system/cpu/cpu[0-9]*/cpu_capacity");
+    g_auto(GStrv) capacities = settings_of("devices/system/cpu/cpu[0-9]*/cpu_capacity");
 
     if (smt)
         check_add(list, "SMT", text_equal(smt, "1") ? CHECK_NOTE : CHECK_OK,
                   "Pin with --cpus=N and leave its sibling idle, or write off to "
                   "/sys/devices/system/cpu/smt/control",
                   text_equal(smt, "1") ? "on: CPUs share cores" : "off");
-    if (small_cores || json_length(capacities) > 1)
+    if (small_cores || g_strv_length(capacities) > 1)
         check_add(list, "unequal cores", CHECK_WARNING,
                   "Keep the runs to one kind with --cpus=LIST; lscpu -e shows which is which.",
                   "a run may land on a fast core or a slow one");
@@ -90,17 +90,16 @@ static void check_cores(GPtrArray *list)
 
 static void check_power_and_heat(GPtrArray *list)
 {
-    g_autoptr(cJSON) batteries = settings_of("class/power_supply/BAT*/status");
-    g_autoptr(cJSON) readings = cJSON_CreateObject();
-    g_autoptr(Sensors) sensors = sensors_open();
-    bool draining = json_has_text(batteries, "Discharging");
+    g_auto(GStrv) batteries = settings_of("class/power_supply/BAT*/status");
 
-    if (json_first(batteries))
+    g_autoptr(Sensors) sensors = sensors_open();
+    bool draining = words_have(batteries, "Discharging");
+
+    if (*batteries)
         check_add(list, "power", draining ? CHECK_WARNING : CHECK_OK,
                   "Plug it in: on battery the CPU is held back.", draining ? "battery" : "mains");
-    sensors_read(sensors, readings);
 
-    double degrees = json_number(readings, "temperature");
+    double degrees = sensors_temperature(sensors);
     if (isfinite(degrees))
         check_add(list, "temperature", degrees >= HOT_DEGREES ? CHECK_WARNING : CHECK_OK,
                   "The CPU may slow itself down. Let it cool, or rest it with --prepare='sleep 1'.",
