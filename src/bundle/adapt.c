@@ -96,14 +96,13 @@ static void adapt(const Bundle *bundle, GHashTable *moved, const cJSON *asked, V
     JSON_EACH (setting, asked) {
         g_autofree char *text = relocate(moved, setting->string, setting->valuestring);
         bool names_repo = text_equal(setting->string, "dataset_uoa") && strchr(text, ':');
-        json_set_text(variant->settings, setting->string,
-                      names_repo ? strrchr(text, ':') + 1 : text);
+        variant_set(variant, setting->string, names_repo ? strrchr(text, ':') + 1 : text);
     }
     JSON_EACH (pin, json_get(bundle->pins, variant->name)) {
         bool is_choice = text_after(pin->string, "deps.") || text_equal(pin->string, "cmd_key") ||
                          text_equal(pin->string, "dataset_uoa");
         if (is_choice && !is_overridden(bundle, pin->string))
-            json_set_text(variant->settings, pin->string, pin->valuestring);
+            variant_set(variant, pin->string, pin->valuestring);
     }
 }
 

@@ -100,10 +100,12 @@ GPtrArray *bundle_variants(const Bundle *bundle, const Plan *plan, GError **err)
 
     for (guint i = list_length(variants); i-- > 0;) {
         Variant *variant = variants->pdata[i];
-        if (json_first(bundle->only) && !json_has_text(bundle->only, variant->name))
+        if (json_first(bundle->only) && !json_has_text(bundle->only, variant->name)) {
             g_ptr_array_remove_index(variants, i);
-        else
-            json_merge(variant->settings, bundle->overrides);
+            continue;
+        }
+        JSON_EACH (setting, bundle->overrides)
+            variant_set(variant, setting->string, setting->valuestring);
     }
     return variants;
 }

@@ -13,7 +13,6 @@
 #include "bundle/revision_files.h"
 #include "deps/parts.h"
 #include "deps/providers.h"
-#include "plan/built_in.h"
 #include "store/lookup.h"
 
 static char *group_of(const Entry *entry)
@@ -233,13 +232,13 @@ static bool add_candidates(const Gathering *gathering, const cJSON *wanted, bool
 static bool add_dataset_of(const Gathering *gathering, const Variant *variant,
                            const ProgramCommand *command, bool consent, GError **err)
 {
-    BuiltInSettings given = built_in_settings(variant->settings);
 
-    if (given.cmd_key && !strchr(given.cmd_key, '{') && !text_equal(given.cmd_key, command->name))
+    if (variant->cmd_key && !strchr(variant->cmd_key, '{') &&
+        !text_equal(variant->cmd_key, command->name))
         return true;
 
     g_autofree char *name =
-        given.dataset_uoa ? variant_fill(variant, given.dataset_uoa, false, 0, NULL) : NULL;
+        variant->dataset_uoa ? variant_fill(variant, variant->dataset_uoa, false, 0, NULL) : NULL;
     g_autoptr(Dataset) dataset =
         *command->dataset_tags || name
             ? dataset_choose(gathering->store, AS_WORDS(command->dataset_tags), name, NULL, NULL)

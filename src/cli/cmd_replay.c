@@ -111,10 +111,9 @@ static bool check_not_original(const Invocation *call, const Destination *destin
 
 static bool replay(Invocation *call, Bundle *bundle, const Entry *original, GError **err)
 {
-    const RecordArgs *record = options_of(call, &record_options);
+
     g_autofree char *topic = g_strconcat("replay-", original->name, NULL);
-    Destination destination = {record->record_repo, record->record_uoa, topic,
-                               AS_WORDS(record->tags)};
+    Destination destination = destination_of(call, topic);
     SessionOptions options = session_options(call);
     g_autoptr(cJSON) targets = NULL;
     GError *cut_short = NULL;

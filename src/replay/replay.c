@@ -9,6 +9,7 @@
 #include "bundle/concealed.h"
 #include "bundle/gather.h"
 #include "bundle/stored.h"
+#include "plan/built_in.h"
 #include "plan/target_factor.h"
 #include "record/experiment.h"
 #include "record/origin.h"

@@ -5,16 +5,17 @@
 #include "base/shell.h"
 #include "base/text.h"
 #include "bundle/commands.h"
+#include "plan/built_in.h"
 
 static char *missing_program(const Bundle *bundle, Workload *workload)
 {
-    const BuiltInSettings *given = &workload->given;
-    const char *const commands[] = {given->build, given->prepare, given->cmd};
+    const Variant *variant = workload->variant;
+    const char *const commands[] = {variant->build, variant->prepare, variant->cmd};
 
     workload_bind(workload, 0);
     /* A build, a preparation or a checkout may yet make the file. */
-    if (!workload->program && !workload->executable && !workload->uses_seed && !given->build &&
-        !given->prepare && !workload->revision)
+    if (!workload->program && !workload->executable && !workload->uses_seed && !variant->build &&
+        !variant->prepare && !workload->revision)
         return g_strdup(workload->argv[0]);
     /* A build may put programs on a PATH that the plan sets. */
     if (setting_of_variable(workload->variant->settings, "PATH"))
@@ -26,8 +27,7 @@ static char *missing_program(const Bundle *bundle, Workload *workload)
         for (char **name = names; *name; name++) {
             g_autofree char *path = shell_find_program(
                 *name, g_environ_getenv(workload->run_environment, "PATH"), workload->cwd);
-            if (!path && bundle->tools &&
-                g_ptr_array_find_with_equal_func(bundle->tools, *name, g_str_equal, NULL))
+            if (!path && list_has_text(bundle->tools, *name))
                 return g_strdup(*name);
         }
     }

@@ -49,8 +49,8 @@ static char *starting_afresh(const Built *built)
 /* The flags with which each variant builds afresh, and runs a copy in its own folder; or NULL. */
 static char *suggest_copy(const Built *built, const char *path)
 {
-    const BuiltInSettings *given = &built->workload->given;
-    const char *command = given->cmd ? given->cmd : "";
+    const Variant *variant = built->workload->variant;
+    const char *command = variant->cmd ? variant->cmd : "";
     g_autoptr(cJSON) files = cJSON_CreateArray(), all = json_copy(built->reach);
 
     if (path && !is_object_file(path))
@@ -69,14 +69,14 @@ static char *suggest_copy(const Built *built, const char *path)
         strstr(command, "CKX_VARIANT_DIR") || (!json_has_text(built->reach, path ? path : "") &&
                                                built_runs_own_code(built) && !built->spoilt->len);
     /* What such a command needs beside the files that it names is not known. */
-    if (apart ? path && g_ptr_array_find_with_equal_func(built->spoilt, path, g_str_equal, NULL) &&
-                    strstr(path, ".so")
+    if (apart ? path && list_has_text(built->spoilt, path) && strstr(path, ".so")
               : !json_first(files) || text_has_name(command, strlen(command), "make"))
         return NULL;
 
     g_autofree char *names = json_join(files, " "), *start = starting_afresh(built);
-    g_autofree char *build = g_strconcat(start, given->build, apart ? NULL : " && cp -R --parents ",
-                                         names, " \"$CKX_VARIANT_DIR\"", NULL),
+    g_autofree char *build =
+                        g_strconcat(start, variant->build, apart ? NULL : " && cp -R --parents ",
+                                    names, " \"$CKX_VARIANT_DIR\"", NULL),
                     *run = g_strconcat(apart ? "" : "cd \"$CKX_VARIANT_DIR\" && ", command, NULL);
     g_autofree char *first = shell_quote(build), *second = shell_quote(run);
     return g_strdup_printf("--build=%s --cmd=%s", first, second);
@@ -86,7 +86,7 @@ bool refuse_build(const Built *built, const char *path, const char *problem, GEr
 {
     const Workload *workload = built->workload;
     bool shares_folder =
-        !workload->given.rev && !workload->command && (!path || text_after(path, workload->cwd));
+        !workload->variant->rev && !workload->command && (!path || text_after(path, workload->cwd));
     g_autofree char *flags = shares_folder ? suggest_copy(built, path) : NULL;
 
     return fail(err, "%s. Each variant needs a build of its own; %s%s%s", problem,

@@ -105,7 +105,7 @@ Listing *listing_take(const GPtrArray *workloads)
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
     LIST_EACH (const Workload, workload, workloads) {
-        g_autofree char *build = workload_fill_command(workload, workload->given.build, 0),
+        g_autofree char *build = workload_fill_command(workload, workload->variant->build, 0),
                         *command = workload_fill_command(workload, workload->text, 0);
         g_autoptr(cJSON) named = cJSON_CreateArray();
         list_tree(listing, g_environ_getenv(workload->environment, "CKX_VARIANT_DIR"), seen);

@@ -40,7 +40,7 @@ static bool compile(Workload *workload, const Session *session, GError **err)
 
 static bool run_build_command(Workload *workload, const Session *session, GError **err)
 {
-    g_autofree char *command = workload_fill_command(workload, workload->given.build, 0),
+    g_autofree char *command = workload_fill_command(workload, workload->variant->build, 0),
                     *log = fs_join(workload->dir, "build.log");
     g_autofree char *marker = fs_join(workload->dir, READY_MARKER);
 
@@ -113,7 +113,7 @@ static void run_stage(Stage stage, int jobs)
 static bool check_can_start(Workload *workload, GError **err)
 {
     workload_bind(workload, 0);
-    if (workload->executable || workload->uses_seed || workload->given.prepare)
+    if (workload->executable || workload->uses_seed || workload->variant->prepare)
         return true;
 
     g_autofree char *here = g_canonicalize_filename(workload->argv[0], workload->cwd);
@@ -132,7 +132,7 @@ static bool run_watched_build(Workload *workload, const Session *session, GError
 {
     g_autoptr(GPtrArray) one = g_ptr_array_new();
 
-    if (is_ready(workload) || !workload->given.build)
+    if (is_ready(workload) || !workload->variant->build)
         return run_build_command(workload, session, err);
     g_ptr_array_add(one, workload);
     workload_bind(workload, 0);
@@ -156,7 +156,7 @@ static const char *binary_digest(const Workload *workload)
 /* Empty unless `flags` is a factor. */
 static const char *level_of_flags(const Workload *workload)
 {
-    const char *level = built_in_settings(workload->variant->factors).flags;
+    const char *level = json_text(workload->variant->factors, "flags");
     return level ? level : "";
 }
 
@@ -197,7 +197,7 @@ static void warn_of_equal_binaries(const Session *session)
 static bool has_build_command(const Session *session)
 {
     LIST_EACH (const Workload, workload, session->workloads) {
-        if (workload->given.build)
+        if (workload->variant->build)
             return true;
     }
     return false;

@@ -84,7 +84,7 @@ Built built_of(const Workload *workload)
 {
     Built built = {.workload = workload,
                    .own_dir = g_environ_getenv(workload->environment, "CKX_VARIANT_DIR"),
-                   .build = workload_fill_command(workload, workload->given.build, 0),
+                   .build = workload_fill_command(workload, workload->variant->build, 0),
                    .command = workload_fill_command(workload, workload->text, 0),
                    .variables = workload_variables(workload, 0),
                    .reach = cJSON_CreateArray(),
@@ -92,7 +92,7 @@ Built built_of(const Workload *workload)
                    .spoilt = g_ptr_array_new(),
                    .kept = g_ptr_array_new()};
     g_autoptr(GList) paths = workload->written ? g_hash_table_get_keys(workload->written) : NULL;
-    g_autofree char *prepare = workload_fill_command(workload, workload->given.prepare, 0);
+    g_autofree char *prepare = workload_fill_command(workload, workload->variant->prepare, 0);
 
     built.words = command_words(built.build);
     paths = g_list_sort(paths, (GCompareFunc)strcmp);

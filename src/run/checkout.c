@@ -37,7 +37,7 @@ bool revisions_open(Session *session, GError **err)
         return fail(err,
                     "the plan's \"revisions\" need a command, and a \"folder\" in the project");
     LIST_EACH (const Variant, variant, session->variants) {
-        const char *name = built_in_settings(variant->settings).rev;
+        const char *name = variant->rev;
         const Revision *level = list_find(revisions->levels, name);
         if (name && !(level && level->tree))
             return fail(err, "the plan's \"revisions\" do not have rev=%s", name);
@@ -52,7 +52,7 @@ bool revisions_open(Session *session, GError **err)
 void revisions_place(const Session *session, Workload *workload)
 {
     const Revision *revision = workload->revision =
-        session->revisions ? list_find(session->revisions->levels, workload->given.rev) : NULL;
+        session->revisions ? list_find(session->revisions->levels, workload->variant->rev) : NULL;
 
     if (!revision)
         return;
@@ -80,7 +80,7 @@ static void warn_of_replaced(const Workload *workload, const cJSON *names)
 
     if (json_first(names))
         warn("--include replaces %s%s in rev=%s, so that revision's own version is not measured",
-             json_first(names)->valuestring, others ? more : "", workload->given.rev);
+             json_first(names)->valuestring, others ? more : "", workload->variant->rev);
 }
 
 /* So that every revision, however old, runs today's benchmark on today's data. */
@@ -127,7 +127,7 @@ static bool supply_absent(const Session *session, const Workload *workload, cons
     if (*list)
         warn("rev=%s runs without what the record left out: %s. Replay in the project, or give an "
              "uncommitted file with --bind=NAME=PATH",
-             workload->given.rev, list);
+             workload->variant->rev, list);
     return true;
 }
 

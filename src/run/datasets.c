@@ -32,8 +32,8 @@ bool workload_take_dataset(const Session *session, Workload *workload, GError **
 {
     const char *line = workload->run_time->run_cmd_main ? workload->run_time->run_cmd_main : "";
     GStrv tags = workload->command->dataset_tags;
-    g_autofree char *uoa = workload_fill(workload, workload->given.dataset_uoa),
-                    *file = workload_fill(workload, workload->given.dataset_file);
+    g_autofree char *uoa = workload_fill(workload, workload->variant->dataset_uoa),
+                    *file = workload_fill(workload, workload->variant->dataset_file);
 
     if (!*tags && !uoa && !file)
         return true;

@@ -149,8 +149,8 @@ static char *find_stale(const Built *earlier, const Built *later, Difference dif
 /* Then no build can have made a difference to them, wherever it wrote. */
 static bool run_alike(const Built *a, const Built *b)
 {
-    g_autofree char *first = workload_fill_command(a->workload, a->workload->given.prepare, 0),
-                    *second = workload_fill_command(b->workload, b->workload->given.prepare, 0);
+    g_autofree char *first = workload_fill_command(a->workload, a->workload->variant->prepare, 0),
+                    *second = workload_fill_command(b->workload, b->workload->variant->prepare, 0);
     g_autoptr(GPtrArray) own = fs_list(a->own_dir), others = fs_list(b->own_dir);
 
     return text_equal(a->command, b->command) && text_equal(first, second) &&
@@ -224,7 +224,7 @@ static void note_outcome(Workload *workload, const Built *built)
     g_autoptr(cJSON) recipe = json_from_words(WORDS(built->build)),
                      made = json_from_words(WORDS(code));
 
-    if (!*code || (built->words[0] && is_compiler_name(built->words[0])) || workload->given.rev)
+    if (!*code || (built->words[0] && is_compiler_name(built->words[0])) || workload->variant->rev)
         return;
     for (guint i = 0; i < built->kept->len; i++) {
         if (json_has_text(built->reach, built->kept->pdata[i]))
@@ -247,10 +247,11 @@ bool check_prepare_builds_afresh(const Session *session, GError **err)
     g_autofree char *first = NULL;
 
     LIST_EACH (const Workload, workload, session->workloads) {
-        g_autofree char *prepare = workload_fill_command(workload, workload->given.prepare, 0);
+        g_autofree char *prepare = workload_fill_command(workload, workload->variant->prepare, 0);
         g_auto(GStrv) words = command_words(prepare);
         g_autoptr(GString) settings = g_string_new(NULL);
-        if (workload->command || workload->given.rev || !g_strv_contains(AS_WORDS(words), "make") ||
+        if (workload->command || workload->variant->rev ||
+            !g_strv_contains(AS_WORDS(words), "make") ||
             g_regex_match_simple(
                 "-B\\b|-C\\b|always-make|clean|\\b(rm|touch|cd) |CKX_(VARIANT|RUN)_DIR", prepare,
                 G_REGEX_RAW, 0))
@@ -270,7 +271,7 @@ bool has_several_builds(const Session *session)
     guint count = 0;
 
     LIST_EACH (const Workload, workload, session->workloads)
-        count += !workload->blocked && workload->given.build;
+        count += !workload->blocked && workload->variant->build;
     return count > 1;
 }
 

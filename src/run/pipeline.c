@@ -49,7 +49,7 @@ Question *pipeline_question(const Plan *plan, const Table *table, GError **err)
 bool pipeline_check_machine(const Plan *plan, GError **err)
 {
     return (!plan->pinned || machine_allows_cpus(plan->cpus, LAUNCH_MAX_CPUS, err)) &&
-           probe_check_machine(plan->trace ? probe_named(plan->trace) : NULL, err);
+           probe_check_machine(plan->probe, err);
 }
 
 /* All that can be checked before anything is built. */

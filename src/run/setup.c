@@ -23,7 +23,7 @@ static char *path_in_cwd(const Workload *workload, const char *name, const char 
 static bool take_line(Workload *workload, GError **err)
 {
     char *line = workload->text =
-        g_strstrip(g_strdup(workload->given.cmd ? workload->given.cmd : ""));
+        g_strstrip(g_strdup(workload->variant->cmd ? workload->variant->cmd : ""));
 
     if (!*line)
         return fail_usage(err, "there is nothing to run: name a program, as in program:NAME, "
@@ -56,7 +56,7 @@ static bool take_command(Session *session, Workload *workload, GError **err)
     }
 
     g_autofree char *line = workload->text;
-    workload->text = g_strjoin(" ", line ? line : "", workload->given.args, NULL);
+    workload->text = g_strjoin(" ", line ? line : "", workload->variant->args, NULL);
     workload->out = path_in_cwd(workload, workload->run_time->run_cmd_out1, "stdout");
     workload->err = path_in_cwd(workload, workload->run_time->run_cmd_out2, "stderr");
     workload->timer_file =
@@ -117,7 +117,7 @@ static bool takes_device(const Session *session, const Workload *workload, bool 
 
 static bool choose_device(Session *session, Workload *workload, GError **err)
 {
-    g_autofree char *wanted = workload_fill(workload, workload->given.device);
+    g_autofree char *wanted = workload_fill(workload, workload->variant->device);
     g_autoptr(GError) absence = NULL;
 
     if (session->options.compile_only || !takes_device(session, workload, wanted != NULL))
@@ -157,7 +157,7 @@ static bool add_workload(Session *session, guint index, cJSON *used_names, GErro
         .plan = session->plan,
         .variant = variant,
         .asked = session->asked ? session->asked->pdata[index] : variant->settings,
-        .given = built_in_settings(variant->settings),
+
         .program = session->program,
         .run_time = &no_run_time,
         .caller_dir = session->caller_dir,
@@ -200,17 +200,17 @@ static bool check_settings_are_used(Session *session, cJSON *used, GError **err)
 
     bool compiles = session->program && program_is_compiled(session->program);
     LIST_EACH (const Workload, workload, session->workloads) {
-        const BuiltInSettings *given = &workload->given;
-        const char *unused = given->flags && !json_has_text(used, "flags")     ? "flags"
-                             : given->lflags && !json_has_text(used, "lflags") ? "lflags"
-                                                                               : NULL;
+        const Variant *variant = workload->variant;
+        const char *unused = variant->flags && !json_has_text(used, "flags")     ? "flags"
+                             : variant->lflags && !json_has_text(used, "lflags") ? "lflags"
+                                                                                 : NULL;
         if (unused && !compiles)
             return fail_usage(
                 err, "%s would have no effect: ckx compiles nothing here, and no command uses {%s}",
                 unused, unused);
-        if (!session->program && (given->dataset_uoa || given->dataset_file))
+        if (!session->program && (variant->dataset_uoa || variant->dataset_file))
             return fail_usage(err, "a dataset goes with a program; give a command its file's path");
-        if (session->program ? given->cmd : given->cmd_key)
+        if (session->program ? variant->cmd : variant->cmd_key)
             return fail_usage(err, "cmd_key goes with a program, and cmd stands in for one");
     }
     return true;
@@ -235,7 +235,7 @@ static bool check_device_is_used(const Session *session, GError **err)
     LIST_EACH (const Workload, workload, session->workloads) {
         if (workload->device || workload->blocked)
             return true;
-        if (workload->given.device)
+        if (workload->variant->device)
             ignoring = workload;
     }
     return !ignoring || session->options.compile_only ||

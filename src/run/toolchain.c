@@ -97,10 +97,10 @@ static char *output_of(const char *build)
 
 char *work_apart_from_toolchain(const Workload *workload)
 {
-    if (!workload->build && !workload->given.build)
+    if (!workload->build && !workload->variant->build)
         return NULL;
 
-    g_autofree char *build = workload_fill_command(workload, workload->given.build, 0),
+    g_autofree char *build = workload_fill_command(workload, workload->variant->build, 0),
                     *output = output_of(build),
                     *command = workload_fill_command(workload, workload->text, 0);
     g_autoptr(cJSON) work = cJSON_CreateObject(); /* each setting, less the compiler's business */

@@ -4,7 +4,7 @@
 #include "base/fields.h"
 #include "build/build.h"
 #include "deps/dataset.h"
-#include "plan/built_in.h"
+#include "plan/variant.h"
 #include "store/git_protocol.h"
 #include "table/table.h"
 
@@ -12,8 +12,7 @@
 typedef struct {
     const Plan *plan;
     const Variant *variant;
-    const cJSON *asked; /* its settings before a bundle adapted them to this machine */
-    BuiltInSettings given;
+    const cJSON *asked;       /* its settings before a bundle adapted them to this machine */
     const Program *program;   /* NULL for --cmd */
     const Revision *revision; /* its level of the plan's `revisions`, or NULL */
     const char *caller_dir;

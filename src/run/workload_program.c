@@ -160,8 +160,8 @@ static bool plan_build(Session *session, Workload *workload, GError **err)
     g_auto(GStrv) environment = workload_environment_with(workload, variables),
                   includes = deps_include_flags(workload->deps),
                   libraries = link_flags(program, workload->deps);
-    g_autofree char *flags = workload_fill(workload, workload->given.flags),
-                    *lflags = workload_fill(workload, workload->given.lflags);
+    g_autofree char *flags = workload_fill(workload, workload->variant->flags),
+                    *lflags = workload_fill(workload, workload->variant->lflags);
     BuildInputs inputs = {.environment = environment,
                           .trusted_environment = workload->environment,
                           .variables = variables,
@@ -207,7 +207,7 @@ static bool may_run_borrowed(const Session *session, GError **err)
 static void check_entry(const Session *session, Workload *workload, const char *owner,
                         Problems *problems)
 {
-    g_autofree char *key = workload_fill(workload, workload->given.cmd_key);
+    g_autofree char *key = workload_fill(workload, workload->variant->cmd_key);
     g_autoptr(GError) failure = NULL;
 
     os_limits_check(&session->program->os, owner, &failure);

@@ -6,6 +6,5 @@ unit_tests_SOURCES = \
 	tests/unit/test_json.c \
 	tests/unit/test_plan.c \
 	tests/unit/test_plan_keys.c \
-	tests/unit/test_stats.c
 	tests/unit/test_stats.c \
 	tests/unit/test_workload.c

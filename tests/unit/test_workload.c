@@ -12,9 +12,8 @@ static char *work_of(const char *build, const char *command)
     json_set_text(settings, "build", build);
     json_set_text(settings, "cmd", command);
 
-    Variant variant = {.settings = settings};
-    Workload workload = {
-        .variant = &variant, .given = built_in_settings(settings), .text = (char *)command};
+    Variant variant = {.settings = settings, .build = build};
+    Workload workload = {.variant = &variant, .text = (char *)command};
     return work_apart_from_toolchain(&workload);
 }
 
@@ -43,13 +42,13 @@ static void test_a_workload_binds_with_no_session(void)
 
     *workload = (Workload){.plan = &plan,
                            .variant = &variant,
-                           .given = built_in_settings(settings),
+
                            .run_time = &run_time,
                            .deps = g_ptr_array_new(),
                            .dir = g_strdup("/nowhere"),
                            .cwd = g_strdup("/nowhere"),
                            .uses_seed = true};
-    workload->text = g_strdup(workload->given.cmd);
+    workload->text = g_strdup(json_text(settings, "cmd"));
     workload_setenv(workload, "CKX_RUN_DIR", "/run");
     workload_setenv(workload, "CKX_VARIANT_DIR", "/variant");
     workload_bind(workload, 7);
