@@ -76,9 +76,9 @@ bool take_secrets_to_resume(Invocation *call, Entry *experiment, GError **err)
                          dispatches = dispatch_dirs(experiment);
     g_autoptr(cJSON) recorded = cJSON_CreateArray();
     for (guint i = 0; i < recordings->len; i++) {
-        cJSON *header = recording_read_header(recordings->pdata[i], NULL);
+        g_autoptr(RecordingHeader) header = recording_load_header(recordings->pdata[i], NULL);
         if (header)
-            json_push(recorded, header);
+            json_push(recorded, header_json(header));
     }
     for (guint i = 0; i < dispatches->len; i++)
         add_dispatched(recorded, dispatches->pdata[i]);

@@ -6,7 +6,6 @@
 #include "plan/gates.h"
 #include "plan/levels.h"
 #include "plan/trends.h"
-#include "plan/validate.h"
 
 #define IS_AMOUNT (IS_NUMBER | IS_TEXT)
 #define SECONDS .least = 0.001, .most = 1e7
@@ -143,7 +142,7 @@ const PlanKey plan_keys[] = {
     {KEY_LIST(checks, check_type, OPT_JSON, "JSON",
               "Fail runs whose metrics are out of bounds: [{\"metric\": M, \"min\": X, \"max\": "
               "Y}]."),
-     KEYS_OUTPUT, .names_metrics = true, .check = check_checks},
+     KEYS_OUTPUT, .names_metrics = true, .check_item = check_check, .item = "check"},
     /* Parsing moves these into `claims`. */
     {{"claim", OPT_LIST, "CLAIM",
       "Claim a bound on each variant's ratio to the baseline, as in 'ratio<0.5' or 'peak_rss>2'. "
@@ -152,7 +151,7 @@ const PlanKey plan_keys[] = {
     {KEY_LIST(claims, claim_type, OPT_JSON, "JSON",
               "Claim bounds on the ratios of chosen variants: [{\"candidate\": LEVELS, "
               "\"baseline\": LEVELS, \"max\": X}]."),
-     KEYS_OUTPUT, .names_metrics = true, .check = check_claims},
+     KEYS_OUTPUT, .names_metrics = true, .check_item = check_claim, .item = "claim"},
 
     {KEY(trace, OPT_TEXT, .argument_from = probe_names, .help_from = probe_help), KEYS_INSTRUMENTS,
      .check = check_trace},
@@ -200,17 +199,18 @@ const PlanKey plan_keys[] = {
     {KEY_LIST(fit, plan_trend_type, OPT_WORDS, "FACTOR,...",
               "Fit a line to each metric against these factors."),
      KEYS_VERDICTS, IS_TEXT | IS_LIST, .names_metrics = true, .read = trends_read,
-     .check = check_trends},
+     .check = check_trends, .check_item = check_trend},
     {KEY_LIST(scaling, plan_trend_type, OPT_WORDS, "FACTOR,...",
               "Give each metric's scaling exponent between neighbouring levels of these factors."),
      KEYS_VERDICTS, IS_TEXT | IS_LIST, .names_metrics = true, .read = trends_read,
-     .check = check_trends},
+     .check = check_trends, .check_item = check_trend},
     {KEY(pareto, OPT_TEXT, "METRIC",
          "List the variants that no other beats on both the first metric and this one, such as "
          "binary_size."),
      KEYS_VERDICTS, .names_metrics = true},
     {KEY(side_by_side, OPT_PAIRS), .names_metrics = true, .check = check_side_by_side},
-    {KEY_LIST(questions, question_type, OPT_JSON), .names_metrics = true, .check = check_questions},
+    {KEY_LIST(questions, question_type, OPT_JSON), .names_metrics = true,
+     .check_item = check_question, .item = "question"},
 
     {KEY(speed, OPT_FLAG, NULL, "Compile with CK_OPT_SPEED (-O3), before any --flags."),
      KEYS_CK_BUILD},

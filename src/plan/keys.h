@@ -3,7 +3,7 @@
 
 #include "base/option.h"
 #include "base/schema.h"
-#include "plan/types.h"
+#include "plan/validate.h"
 
 /* Where the help lists a key. One that is in no group is written only in a plan's file. */
 typedef enum {
@@ -30,7 +30,10 @@ typedef struct {
     /* For a list of structs that has short forms. */
     GPtrArray *(*read)(const cJSON *value);
     /* Called if the key is given, once the plan has its members and its factors. */
-    bool (*check)(const Plan *plan, const cJSON *value, GError **err);
+    KeyCheck *check;
+    /* For a list of objects. Each must have only its struct's keys. */
+    ItemCheck *check_item;
+    const char *item; /* messages number them, as in "check 2"; NULL: they name the key */
 } PlanKey;
 
 extern const PlanKey plan_keys[];

@@ -37,6 +37,12 @@ bool settings_add(cJSON *settings, const char *key, const cJSON *value, GError *
     return true;
 }
 
+const char *settings_variable(const cJSON *settings, const char *name)
+{
+    g_autofree char *key = g_strconcat("env.", name, NULL);
+    return json_text(settings, key);
+}
+
 bool plan_varies(const Plan *plan, const char *key)
 {
     LIST_EACH (const Factor, factor, plan->vary)

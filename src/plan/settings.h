@@ -7,5 +7,7 @@
 bool setting_is_built_in(const char *key);
 /* Flattens env and deps objects to env.NAME and deps.NAME, and makes every value text. */
 bool settings_add(cJSON *settings, const char *key, const cJSON *value, GError **err);
+/* The text of env.NAME, or NULL. */
+const char *settings_variable(const cJSON *settings, const char *name);
 /* Whether any level sets this flat key. */
 bool plan_varies(const Plan *plan, const char *key);

@@ -61,17 +61,14 @@ static bool check_factors(const Plan *plan, const char *key, const GPtrArray *fa
     return true;
 }
 
+bool check_trend(const Plan *plan, const void *trend, const char *place, GError **err)
+{
+    return plan_check_condition(plan, ((const PlanTrend *)trend)->when, place, err);
+}
+
 bool check_trends(const Plan *plan, const cJSON *given, GError **err)
 {
-    const char *key = given->string;
-
-    LIST_EACH (const PlanTrend, trend, text_equal(key, "scaling") ? plan->scaling : plan->fit)
-        if (!plan_check_condition(plan, trend->when, key, err))
-            return false;
-    JSON_EACH (item, given)
-        if (!cJSON_IsString(item) && !schema_check(item, fit_schema, true, key, err))
-            return false;
-    return check_factors(plan, key, plan->vary, err);
+    return check_factors(plan, given->string, plan->vary, err);
 }
 
 bool trends_fit_factors(const Plan *plan, const GPtrArray *factors, GError **err)
@@ -103,7 +100,7 @@ const cJSON *trend_factor(const cJSON *trend, const cJSON *factors)
     return json_get(factors, json_get(factors, name) ? name : variable);
 }
 
-static bool check_trend(const cJSON *trend, const char *key, const cJSON *factors, GError **err)
+static bool check_asked(const cJSON *trend, const char *key, const cJSON *factors, GError **err)
 {
     const cJSON *factor = trend_factor(trend, factors);
     bool logarithmic = text_equal(key, "scaling");
@@ -128,7 +125,7 @@ bool trends_check(const cJSON *options, const cJSON *factors, GError **err)
     for (const char *const *key = WORDS("fit", "scaling"); *key; key++) {
         g_autoptr(cJSON) trends = trends_asked(options, *key);
         JSON_EACH (trend, trends) {
-            if (!check_trend(trend, *key, factors, err))
+            if (!check_asked(trend, *key, factors, err))
                 return false;
         }
     }

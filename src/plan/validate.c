@@ -2,29 +2,9 @@
 
 #include <math.h>
 
-#include "base/schema.h"
 #include "base/shell.h"
 #include "base/text.h"
 #include "plan/levels.h"
-
-static const SchemaRow check_schema[] = {
-    {"metric", IS_TEXT}, {"min", IS_NUMBER},   {"max", IS_NUMBER},
-    {"when", IS_OBJECT}, {"message", IS_TEXT}, {0},
-};
-
-static const SchemaRow question_schema[] = {{"ask", IS_TEXT},     {"best", IS_TEXT},
-                                            {"of_best", IS_TEXT}, {"interaction", IS_WORDS},
-                                            {"when", IS_OBJECT},  {0}};
-
-static const SchemaRow claim_schema[] = {
-    {"says", IS_TEXT},
-    {"metric", IS_TEXT},
-    {"candidate", IS_OBJECT},
-    {"baseline", IS_OBJECT},
-    {"min", IS_NUMBER},
-    {"max", IS_NUMBER},
-    {0},
-};
 
 bool check_conditions(const Plan *plan, const cJSON *value, GError **err)
 {
@@ -34,24 +14,7 @@ bool check_conditions(const Plan *plan, const cJSON *value, GError **err)
     return true;
 }
 
-typedef bool ItemCheck(const Plan *plan, const void *item, const char *place, GError **err);
-
-/* Checks each item of a list as it is written, and then as it was read into `items`. */
-static bool check_items(const Plan *plan, const cJSON *list, const GPtrArray *items,
-                        const char *noun, const SchemaRow *schema, ItemCheck *check, GError **err)
-{
-    guint index = 0;
-
-    JSON_EACH (written, list) {
-        g_autofree char *place = g_strdup_printf("%s %u", noun, index + 1);
-        if (!schema_check(written, schema, true, place, err) ||
-            !check(plan, items->pdata[index++], place, err))
-            return false;
-    }
-    return true;
-}
-
-static bool check_check(const Plan *plan, const void *item, const char *place, GError **err)
+bool check_check(const Plan *plan, const void *item, const char *place, GError **err)
 {
     const PlanCheck *check = item;
 
@@ -61,12 +24,7 @@ static bool check_check(const Plan *plan, const void *item, const char *place, G
            fail(err, "%s needs a \"metric\", and a \"min\" or a \"max\"", place);
 }
 
-bool check_checks(const Plan *plan, const cJSON *value, GError **err)
-{
-    return check_items(plan, value, plan->checks, "check", check_schema, check_check, err);
-}
-
-static bool check_claim(const Plan *plan, const void *item, const char *place, GError **err)
+bool check_claim(const Plan *plan, const void *item, const char *place, GError **err)
 {
     const PlanClaim *claim = item;
 
@@ -85,12 +43,7 @@ static bool check_claim(const Plan *plan, const void *item, const char *place, G
     return true;
 }
 
-bool check_claims(const Plan *plan, const cJSON *value, GError **err)
-{
-    return check_items(plan, value, plan->claims, "claim", claim_schema, check_claim, err);
-}
-
-static bool check_question(const Plan *plan, const void *item, const char *place, GError **err)
+bool check_question(const Plan *plan, const void *item, const char *place, GError **err)
 {
     const PlanQuestion *question = item;
     GStrv pair = question->interaction;
@@ -104,12 +57,6 @@ static bool check_question(const Plan *plan, const void *item, const char *place
     return question->of_best ||
            (question->best ? list_find(plan->vary, question->best) : plan->side_by_side) ||
            fail(err, "%s needs \"best\" to name a factor, or else a \"side_by_side\" table", place);
-}
-
-bool check_questions(const Plan *plan, const cJSON *value, GError **err)
-{
-    return check_items(plan, value, plan->questions, "question", question_schema, check_question,
-                       err);
 }
 
 bool check_side_by_side(G_GNUC_UNUSED const Plan *plan, const cJSON *value, GError **err)
