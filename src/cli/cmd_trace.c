@@ -5,19 +5,51 @@
 #include "base/output.h"
 #include "base/text.h"
 #include "cli/command.h"
-#include "cli/options.h"
 #include "record/traced_runs.h"
 #include "record/traces.h"
 #include "store/lookup.h"
 
-static bool find_runs(const Invocation *call, TracedRuns *found, GError **err)
+typedef struct {
+    char *point, *timeline;
+    double repetition;
+    bool calls, overwrite;
+} TraceArgs;
+
+static const OptionGroup trace_view_options = {
+    "Runs and views",
+    OPTIONS(
+        {OPTION(TraceArgs, point), OPT_TEXT, "UID", "Read only this point."},
+        {OPTION(TraceArgs, repetition), OPT_NUMBER, "N", "Read only this repetition, from 0, even if it failed."},
+        {OPTION(TraceArgs, calls), OPT_FLAG, NULL, "List each call in order."},
+        {OPTION(TraceArgs, timeline), OPT_TEXT, "FILE", "Write the first run as a timeline for Perfetto."},
+        {OPTION(TraceArgs, overwrite), OPT_FLAG, NULL, "Replace that file even if it is not an earlier timeline."}),
+};
+
+typedef struct {
+    cJSON *variants;  /* as the probe sums them up; or else */
+    GPtrArray *files; /* of every run */
+} TraceTotalsResult;
+
+static const StructType totals_result_type = STRUCT_TYPE(
+    TraceTotalsResult, {FIELD(TraceTotalsResult, variants)}, {FIELD(TraceTotalsResult, files)});
+
+typedef struct {
+    char *timeline, *variant, *point;
+    int repetition;
+} TimelineResult;
+
+static const StructType timeline_result_type =
+    STRUCT_TYPE(TimelineResult, {FIELD(TimelineResult, timeline)}, {FIELD(TimelineResult, variant)},
+                {FIELD(TimelineResult, point)}, {FIELD(TimelineResult, repetition)});
+
+static bool find_runs(const Invocation *call, const TraceArgs *args, TracedRuns *found, GError **err)
 {
     const char *operand = call->operands->pdata[0];
-    double repetition = json_number(call->options, "repetition");
+    double repetition = args->repetition;
 
     if (!isnan(repetition) && (repetition != floor(repetition) || repetition > G_MAXINT))
         return fail_usage(err, "--repetition needs a whole number, from 0");
-    found->point = json_text(call->options, "point");
+    found->point = args->point;
     found->repetition = isnan(repetition) ? -1 : (int)repetition;
     if (fs_exists(operand) || strchr(operand, '/') || g_str_has_suffix(operand, ".json"))
         return traced_runs_of_file(found, operand, err);
@@ -26,32 +58,34 @@ static bool find_runs(const Invocation *call, TracedRuns *found, GError **err)
     return entry && traced_runs_of_entry(found, entry, err);
 }
 
-static void list_files(Invocation *call, const TracedRuns *found, cJSON *list)
+static GPtrArray *list_files(Invocation *call, const TracedRuns *found)
 {
+    GPtrArray *paths = g_ptr_array_new();
+
     for (guint i = 0; i < found->runs->len; i++) {
         const TracedRun *run = &g_array_index(found->runs, TracedRun, i);
         g_autoptr(GPtrArray) names = run->path ? fs_list(run->path) : g_ptr_array_new();
         say(call, "%s, repetition %d%s", run->variant, run->repetition,
             names->len ? "" : ": no files");
-        for (guint n = 0; n < names->len; n++) {
-            g_autofree char *path = fs_join(run->path, names->pdata[n]);
-            say(call, "  %s", path);
-            json_push_text(list, path);
-        }
+        LIST_EACH (const char, name, names)
+            say(call, "  %s", (char *)list_add(&paths, fs_join(run->path, name)));
     }
+    return paths;
 }
 
 static bool show_totals(Invocation *call, const TracedRuns *found, GError **err)
 {
-    g_autoptr(cJSON) list = cJSON_CreateArray();
+    g_autoptr(cJSON) variants = found->probe->summarise ? cJSON_CreateArray() : NULL;
     g_autoptr(GString) text = g_string_new(NULL);
 
-    if (!found->probe->summarise)
-        list_files(call, found, list);
-    else if (!found->probe->summarise(found, list, text, err))
+    if (variants && !found->probe->summarise(found, variants, text, err))
         return false;
     g_string_append(call->text, text->str);
-    json_set(call->result, found->probe->summarise ? "variants" : "files", g_steal_pointer(&list));
+
+    TraceTotalsResult *result = struct_new(&totals_result_type);
+    result->files = variants ? NULL : list_files(call, found);
+    result->variants = g_steal_pointer(&variants);
+    set_result(call, &totals_result_type, result);
     return true;
 }
 
@@ -86,8 +120,9 @@ static bool is_timeline(const char *path)
 }
 
 /* A timeline is of one run: the first of those chosen. */
-static bool save_timeline(Invocation *call, const TracedRuns *found, const char *path, GError **err)
+static bool save_timeline(Invocation *call, const TraceArgs *args, const TracedRuns *found, GError **err)
 {
+    const char *path = args->timeline;
     const TracedRun *run = &g_array_index(found->runs, TracedRun, 0);
     const Probe *probe = found->probe;
 
@@ -100,13 +135,12 @@ static bool save_timeline(Invocation *call, const TracedRuns *found, const char 
         (target && text_equal(source, target)))
         return fail_usage(err, "--timeline=%s would overwrite a trace; name a new .json file",
                           path);
-    if (!output_check(path, is_timeline, json_yes(call->options, "overwrite"), err) ||
+    if (!output_check(path, is_timeline, args->overwrite, err) ||
         !fs_write_stream(path, put_timeline, (void *)found, err))
         return false;
-    json_set_text(call->result, "timeline", path);
-    json_set_text(call->result, "variant", run->variant);
-    json_set_text(call->result, "point", run->point);
-    json_set_number(call->result, "repetition", run->repetition);
+
+    TimelineResult result = {args->timeline, run->variant, run->point, run->repetition};
+    set_result(call, &timeline_result_type, struct_copy(&timeline_result_type, &result));
     say(call, "Wrote %s, for Perfetto: %s, repetition %d", path, run->variant, run->repetition);
     if (found->runs->len > 1)
         say(call, "It is the first of %u runs; --point and --repetition choose another.",
@@ -116,31 +150,21 @@ static bool save_timeline(Invocation *call, const TracedRuns *found, const char 
 
 static bool cmd_trace(Invocation *call, GError **err)
 {
-    const char *timeline = json_text(call->options, "timeline");
-    bool calls = json_yes(call->options, "calls");
+    const TraceArgs *args = options_of(call, &trace_view_options);
+    bool timeline = args->timeline, calls = args->calls;
     g_auto(TracedRuns) found = {0};
 
     if (timeline && calls)
         return fail_usage(err, "give --calls or --timeline, not both");
-    if (!find_runs(call, &found, err))
+    if (!find_runs(call, args, &found, err))
         return false;
     if ((timeline && !found.probe->write_timeline) || (calls && !found.probe->list_events))
         return fail_usage(err, "traces of --trace=%s have no --%s", found.probe->name,
                           calls ? "calls" : "timeline");
     if (timeline)
-        return save_timeline(call, &found, timeline, err);
+        return save_timeline(call, args, &found, err);
     return calls ? show_calls(call, &found, err) : show_totals(call, &found, err);
 }
-
-static const OptionGroup trace_view_options = {
-    "Runs and views",
-    OPTIONS(
-        {"point", OPT_TEXT, "UID", "Read only this point."},
-        {"repetition", OPT_NUMBER, "N", "Read only this repetition, from 0, even if it failed."},
-        {"calls", OPT_FLAG, NULL, "List each call in order."},
-        {"timeline", OPT_TEXT, "FILE", "Write the first run as a timeline for Perfetto."},
-        {"overwrite", OPT_FLAG, NULL, "Replace that file even if it is not an earlier timeline."}),
-};
 
 const Command trace_command = {
     .name = "trace",

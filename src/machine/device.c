@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "machine/device_format.h"
 
-cJSON *devices_probe(GStrv environment, GError **err)
+GPtrArray *devices_list(GStrv environment, GError **err)
 {
     static const char *const keys[] = {CLPROBE_FIELDS};
     g_autofree char *helper = path_of_helper("ckx-clprobe");
@@ -20,7 +20,7 @@ cJSON *devices_probe(GStrv environment, GError **err)
         return NULL;
     }
 
-    cJSON *devices = cJSON_CreateArray();
+    GPtrArray *devices = g_ptr_array_new_with_free_func((GDestroyNotify)device_free);
     for (char **line = lines; *line; line++) {
         /* Drivers print what they like, so our lines carry a mark. */
         const char *marked = text_after(*line, CLPROBE_MARK);
@@ -28,10 +28,12 @@ cJSON *devices_probe(GStrv environment, GError **err)
         if (g_strv_length(fields) != G_N_ELEMENTS(keys))
             continue;
 
-        cJSON *device = json_push_object(devices);
-        json_set_number(device, "number", json_length(devices) - 1);
+        g_autoptr(cJSON) said = cJSON_CreateObject();
         for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
-            json_set_text(device, keys[i], g_strstrip(fields[i]));
+            json_set_text(said, keys[i], g_strstrip(fields[i]));
+
+        Device *device = list_add(&devices, device_read(said));
+        device->number = (int)devices->len - 1;
     }
     return devices;
 }
@@ -42,42 +44,63 @@ static bool is_type(const char *wanted)
     return g_strv_contains(WORDS("gpu", "cpu", "accelerator"), lower);
 }
 
-static bool matches(const cJSON *device, const char *wanted)
+static bool matches(const Device *device, const char *wanted)
 {
     double number;
 
     if (is_type(wanted))
-        return g_ascii_strcasecmp(json_text(device, "type"), wanted) == 0;
+        return g_ascii_strcasecmp(device->type, wanted) == 0;
     if (text_to_number(wanted, &number) && number < 100) /* larger ones are model numbers */
-        return json_number(device, "number") == number;
-    return strcasestr(json_text(device, "name"), wanted) ||
-           strcasestr(json_text(device, "platform"), wanted);
+        return device->number == number;
+    return strcasestr(device->name, wanted) ||
+           strcasestr(device->platform, wanted);
 }
 
-const cJSON *device_choose(const cJSON *devices, const char *wanted, GError **err)
+const Device *devices_choose(const GPtrArray *devices, const char *wanted, GError **err)
 {
     g_autoptr(GString) listing = g_string_new(NULL);
-    const cJSON *first = NULL;
+    const Device *first = NULL;
     int count = 0;
 
-    if (!json_first(devices)) {
+    if (!devices->len) {
         error_set(err, CKX_NOT_FOUND,
                   "no OpenCL driver was found; install your GPU's, or PoCL to run on the CPU "
                   "(apt install pocl-opencl-icd)");
         return NULL;
     }
-    JSON_EACH (device, devices) {
+    LIST_EACH (const Device, device, devices) {
         if (matches(device, wanted ? wanted : "gpu") && !count++)
             first = device;
         g_string_append_printf(listing, "%s--device=%d is %s (%s)", listing->len ? "; " : "",
-                               json_int(device, "number", 0), json_text(device, "name"),
-                               json_text(device, "type"));
+                               device->number, device->name,
+                               device->type);
     }
     if (!wanted)
-        return first ? first : json_first(devices);
+        return first ? first : devices->pdata[0];
     if (count == 1 || (count && is_type(wanted)))
         return first;
     error_set(err, count ? CKX_USAGE : CKX_NOT_FOUND, "%s OpenCL device matches \"%s\": %s",
               count ? "more than one" : "no", wanted, listing->str);
     return NULL;
+}
+
+cJSON *devices_probe(GStrv environment, GError **err)
+{
+    g_autoptr(GPtrArray) devices = devices_list(environment, err);
+    cJSON *list = devices ? cJSON_CreateArray() : NULL;
+
+    LIST_EACH (const Device, device, devices)
+        json_push(list, device_json(device));
+    return list;
+}
+
+const cJSON *device_choose(const cJSON *list, const char *wanted, GError **err)
+{
+    g_autoptr(GPtrArray) devices = g_ptr_array_new_with_free_func((GDestroyNotify)device_free);
+
+    JSON_EACH (item, list)
+        g_ptr_array_add(devices, device_read(item));
+
+    const Device *device = devices_choose(devices, wanted, err);
+    return device ? cJSON_GetArrayItem(list, device->number) : NULL;
 }

@@ -1,12 +1,16 @@
-/* OpenCL devices. A helper process asks the drivers, so ckx itself never loads one. */
+/* The compute devices that --device chooses among. A helper asks the drivers, so ckx loads none. */
 #pragma once
 
-#include "base/json.h"
+#include "table/machine.h"
 
-/* A list of {number, platform_id, device_id, platform, name, type, driver, ...}; empty if none. */
-cJSON *devices_probe(GStrv environment, GError **err);
+/* A list of Device, which frees them; empty if there is none. */
+GPtrArray *devices_list(GStrv environment, GError **err);
 /*
  * The device that `wanted` names: a type (gpu, cpu, accelerator), a number, or part of a name.
  * With NULL, the first GPU, or else the first device. CKX_NOT_FOUND says that there is none.
  */
+const Device *devices_choose(const GPtrArray *devices, const char *wanted, GError **err);
+
+/* To be removed: the same, as JSON. */
+cJSON *devices_probe(GStrv environment, GError **err);
 const cJSON *device_choose(const cJSON *devices, const char *wanted, GError **err);

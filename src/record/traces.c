@@ -43,7 +43,7 @@ bool traces_keep(const char *trace, const char *entry_dir, const Row *row, GErro
 
 const Probe *recording_probe(const Recording *recording)
 {
-    return probe_of_plan(json_get(recording->header, "plan"));
+    return probe_of_plan(recording->info->plan);
 }
 
 /* What was counted but not timed has an unknown time, which must stay unknown. */
@@ -96,7 +96,7 @@ bool traces_add_to_ck_run(cJSON *run, const char *entry_dir, const Row *row, GEr
     const Probe *probe = recording_probe(row->recording);
 
     if (!probe || !probe->write_ck ||
-        !json_yes(json_get(row->recording->header, "plan"), probe->ck_key))
+        !json_yes(row->recording->info->plan, probe->ck_key))
         return true;
 
     g_autofree char *list = traces_as_dvdt(entry_dir, row, err);

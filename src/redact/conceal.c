@@ -19,6 +19,17 @@ GString *conceal_trace(Concealer *concealer, const char *bytes, size_t length)
     return conceal_output(concealer, bytes, length);
 }
 
+bool conceal_struct(Concealer *concealer, const StructType *type, void *object)
+{
+    g_autoptr(cJSON) json = struct_json(type, object);
+
+    if (!conceal_record(concealer, json))
+        return false;
+    struct_clear(type, object);
+    struct_read_into(type, json, object);
+    return true;
+}
+
 static bool conceal_string(Concealer *concealer, char **text, Manner manner)
 {
     GString *changed = conceal(concealer, *text, strlen(*text), manner);
@@ -78,7 +89,8 @@ static bool conceal_settings(Concealer *concealer, TableVariant *variant)
     cJSON_AddItemReferenceToObject(settings, "choices", variant->choices);
 
     bool changed = conceal_record(concealer, settings);
-    return conceal_record(concealer, variant->details) || changed;
+    changed |= conceal_record(concealer, variant->details);
+    return conceal_struct(concealer, &description_type, variant->description) || changed;
 }
 
 bool conceal_table(Concealer *concealer, Table *table)
@@ -87,8 +99,10 @@ bool conceal_table(Concealer *concealer, Table *table)
 
     for (guint i = 0; i < table->variants->len; i++)
         concealer_reserve(concealer, table_variant(table, i)->choices);
-    for (guint i = 0; i < table->recordings->len; i++)
-        changed |= conceal_record(concealer, ((Recording *)table->recordings->pdata[i])->header);
+    LIST_EACH (Recording, recording, table->recordings) {
+        changed |= conceal_record(concealer, recording->header);
+        changed |= conceal_struct(concealer, &header_type, recording->info);
+    }
     for (guint i = 0; i < table->variants->len; i++)
         changed |= conceal_settings(concealer, table_variant(table, i));
     for (guint i = 0; i < table->variants->len; i++) {

@@ -24,6 +24,16 @@ typedef struct {
     guint baseline, candidate;
 } Pair;
 
+typedef struct {
+    int round;
+    bool warmup;
+    char *difference;
+} FirstDifference;
+
+static const StructType difference_type =
+    STRUCT_TYPE(FirstDifference, {FIELD(FirstDifference, round)}, {FIELD(FirstDifference, warmup)},
+                {FIELD(FirstDifference, difference)});
+
 struct Agreement {
     const Session *session;
     const Table *table;
@@ -79,7 +89,7 @@ Agreement *agreement_new(const Session *session, const Table *table, const Quest
     Agreement *agreement = g_new(Agreement, 1);
     const Plan *plan = session->plan;
     const char *factor = cJSON_GetStringValue(json_first(question->by));
-    bool declined = !plan->same_output && json_get(plan->document, "same_output");
+    bool declined = !plan->same_output && plan->same_output_asked == MAYBE_NO;
     g_autoptr(GPtrArray) groups =
         factor && !declined ? question_groups(question, table, factor) : g_ptr_array_new();
 
@@ -90,7 +100,7 @@ Agreement *agreement_new(const Session *session, const Table *table, const Quest
                              disqualify,
                              data};
     (plan->same_output ? pair_along : pair_same_work)(agreement, groups);
-    JSON_EACH (asked, json_get(plan->document, "extract")) {
+    JSON_EACH (asked, plan->extract) {
         if (name_is_of_resource(asked->string))
             g_ptr_array_add(
                 agreement->figures,
@@ -158,13 +168,18 @@ static char *result_path(const Workload *workload)
     return fs_exists(masked) ? g_steal_pointer(&masked) : g_strdup(workload->out);
 }
 
-void agreement_note_run(const Agreement *agreement, guint variant, cJSON *line)
+static const char *digest_of(const Agreement *agreement, guint index)
+{
+    return table_variant(agreement->table, index)->description->output;
+}
+
+void agreement_note_run(const Agreement *agreement, guint variant, Run *run)
 {
     const Workload *workload = workload_at(agreement, variant);
-    const char *known = json_text(table_variant(agreement->table, variant)->details, "output");
+    const char *known = digest_of(agreement, variant);
 
     if (agreement->table->variants->len < 2 ||
-        row_status_named(json_text(line, "status")) != ROW_OK ||
+        run->status != ROW_OK ||
         (text_equal(known, OUTPUT_VARIES) && !agreement->pairs->len))
         return;
 
@@ -180,7 +195,7 @@ void agreement_note_run(const Agreement *agreement, guint variant, cJSON *line)
         sum ? g_strdup_printf("%s%.*s", in_part ? OUTPUT_IN_PART : "", DIGEST_DIGITS, sum)
             : g_strdup(silent ? OUTPUT_NONE : OUTPUT_VARIES);
     if (!text_equal(digest, known) && !text_equal(known, OUTPUT_VARIES))
-        json_set_text(line, "stdout", digest);
+        run->stdout_digest = g_steal_pointer(&digest);
 }
 
 bool ran_well_in(const TableVariant *results, Round round)
@@ -195,11 +210,6 @@ static bool has_output(const Agreement *agreement, guint index, Round round)
 {
     return ran_well_in(table_variant(agreement->table, index), round) &&
            fs_exists(workload_at(agreement, index)->out);
-}
-
-static const char *digest_of(const Agreement *agreement, guint index)
-{
-    return json_text(table_variant(agreement->table, index)->details, "output");
 }
 
 static bool check_as_asked(const Agreement *agreement, Pair pair, Round round, GError **err)
@@ -230,10 +240,7 @@ static bool keep_first_difference(const Agreement *agreement, Pair pair, Round r
     g_autofree char *expected = result_path(workload_at(agreement, pair.baseline)),
                     *actual = result_path(candidate);
     g_autofree char *difference = output_difference(expected, actual, TOOLCHAIN_TOLERANCE);
-    g_autoptr(cJSON) note = cJSON_CreateObject();
-    json_set_number(note, "round", round.number);
-    json_set_bool(note, "warmup", round.warmup);
-    json_set_text(note, "difference", difference);
+    g_autoptr(cJSON) note = struct_json(&difference_type, &(FirstDifference){round.number, round.warmup, difference});
     return !difference || json_write_file(path, note, JSON_COMPACT, err);
 }
 
@@ -276,20 +283,21 @@ static bool disqualify_if_noted(const Agreement *agreement, guint index, GError 
 {
     g_autofree char *path = fs_join(workload_at(agreement, index)->dir, DIFFERENCE_FILE);
     g_autoptr(cJSON) note = json_read_object(path, NULL);
-    g_autofree char *reason =
-        note ? g_strdup_printf("%s, and only the compiler or its flags differ; --tolerance=X or "
-                               "--same_output=no allows that",
-                               json_text_or(note, "difference", "its output differs"))
-             : NULL;
 
-    return !note ||
-           variant_status(table_variant(agreement->table, index), NULL) == ROW_WRONG_OUTPUT ||
-           agreement->disqualify(agreement->data, index,
-                                 (Round){json_int(note, "round", 0), json_yes(note, "warmup")},
+    if (!note || variant_status(table_variant(agreement->table, index), NULL) == ROW_WRONG_OUTPUT)
+        return true;
+
+    g_autofree FirstDifference *first = struct_read(&difference_type, note);
+    g_autofree char *difference = first->difference;
+    g_autofree char *reason =
+        g_strdup_printf("%s, and only the compiler or its flags differ; --tolerance=X or "
+                        "--same_output=no allows that",
+                        difference ? difference : "its output differs");
+    return agreement->disqualify(agreement->data, index, (Round){first->round, first->warmup},
                                  reason, err);
 }
 
-bool agreement_conclude(const Agreement *agreement, cJSON *outcome, GError **err)
+bool agreement_conclude(const Agreement *agreement, RecordingOutcome *outcome, GError **err)
 {
     bool asked = agreement->session->plan->same_output;
 
@@ -301,7 +309,7 @@ bool agreement_conclude(const Agreement *agreement, cJSON *outcome, GError **err
         if (!asked && !disqualify_if_noted(agreement, pair.candidate, err))
             return false;
         if (variant_status(candidate, NULL) == ROW_OK)
-            json_set_new(json_object_in(outcome, "outputs_agree"), candidate->name,
+ json_set_new(json_object_at(&outcome->outputs_agree), candidate->name,
                          cJSON_CreateString(table_variant(agreement->table, pair.baseline)->name));
     }
     return true;

@@ -20,13 +20,13 @@ Agreement *agreement_new(const Session *session, const Table *table, const Quest
 void agreement_free(Agreement *agreement);
 
 bool agreement_has_checks(const Agreement *agreement);
-/* Adds a digest of what the run printed to its line, unless that would tell nothing new. */
-void agreement_note_run(const Agreement *agreement, guint variant, cJSON *line);
+/* Adds a digest of what the run printed to it, unless that would tell nothing new. */
+void agreement_note_run(const Agreement *agreement, guint variant, Run *run);
 /* Once all the variants have run in this round. */
 bool agreement_check_round(const Agreement *agreement, Round round, GError **err);
 void agreement_warn_of_silence(const Agreement *agreement, Round round);
 /* After the last round, when it is known which baselines were steady. Adds `outputs_agree`. */
-bool agreement_conclude(const Agreement *agreement, cJSON *outcome, GError **err);
+bool agreement_conclude(const Agreement *agreement, RecordingOutcome *outcome, GError **err);
 
 /* Whether the variant's latest run was in this round, and went well. */
 bool ran_well_in(const TableVariant *results, Round round);

@@ -6,9 +6,8 @@
 #include "base/text.h"
 #include "run/measure.h"
 
-#define DEFAULT_SECONDS 4
-#define DEFAULT_TRIES 10
-/* As shares of the wanted time: a run too short to scale from, and those that are near enough. */
+/* As fractions of the wanted time: a run too short to scale from, and those that are near enough.
+ */
 #define TOO_SHORT 0.125
 #define NEAR_LOW 0.7
 #define NEAR_HIGH 1.25
@@ -25,14 +24,13 @@ static int count_in(const char *text)
 static bool is_set_by_variant(const Workload *workload)
 {
     return json_get(workload->variant->settings, "env." REPEAT_VARIABLE) ||
-           json_at(workload_run_time(workload), "run_set_env2", REPEAT_VARIABLE, NULL);
+           json_get(workload->run_time->run_set_env2, REPEAT_VARIABLE);
 }
 
-static bool needs_calibration(const Session *session, const Workload *workload)
+static bool needs_calibration(const Workload *workload)
 {
-    const cJSON *plan = session->plan->document;
     return workload_repeats(workload) && !workload->blocked && !is_set_by_variant(workload) &&
-           !json_get(plan, "repeat") && !json_yes(plan, "skip_calibration");
+           !workload->plan->repeat && !workload->plan->skip_calibration;
 }
 
 bool calibration_check(const Session *session, const Workload *workload, GError **err)
@@ -54,6 +52,16 @@ typedef struct {
     double wanted; /* seconds */
 } Calibration;
 
+/* One run of a calibration, as the record keeps it. */
+typedef struct {
+    int repeat;
+    double seconds;
+    char *reason;
+} Attempt;
+
+static const StructType attempt_type = STRUCT_TYPE(
+    Attempt, {FIELD(Attempt, repeat)}, {FIELD(Attempt, seconds)}, {FIELD(Attempt, reason)});
+
 static void set_repeat(Session *session, int repeat)
 {
     plan_set_repeat(session->plan, repeat);
@@ -65,31 +73,27 @@ static void set_repeat(Session *session, int repeat)
 static bool try_once(const Calibration *calibration, Workload *workload, double *seconds,
                      GError **err)
 {
-    g_autoptr(cJSON) line = cJSON_CreateObject();
+    g_autoptr(Run) run = run_new();
 
-    json_set_bool(line, "warmup", true); /* so that the plan's checks do not apply */
-    if (!meter_run(calibration->meter, workload, 0, line, err))
+    run->warmup = true; /* so that the plan's checks do not apply */
+    if (!meter_measure(calibration->meter, workload, 0, run, err))
         return false;
 
-    const cJSON *metrics = json_get(line, "metrics");
     int repeat = workload_repeat(workload);
-    *seconds = json_get(line, "reason") ? NAN
-                                        : fmax(json_number(metrics, "execution_time") * repeat,
-                                               json_number(metrics, "wall_time") / LONGEST_PROCESS);
+    *seconds = run->reason ? NAN
+                           : fmax(json_number(run->metrics, "execution_time") * repeat,
+                                  json_number(run->metrics, "wall_time") / LONGEST_PROCESS);
     if (!workload->calibration)
         workload->calibration = cJSON_CreateArray();
-
-    cJSON *note = json_push_object(workload->calibration);
-    json_set_number(note, "repeat", repeat);
-    json_set_number(note, "seconds", *seconds);
-    json_set_copy(note, "reason", json_get(line, "reason"));
+    json_push(workload->calibration,
+              struct_json(&attempt_type, &(Attempt){repeat, *seconds, run->reason}));
     return true;
 }
 
 /* One significant digit lets later calibrations find the same number, and its reference outputs. */
-static int next_repeat(int repeat, double share)
+static int next_repeat(int repeat, double fraction)
 {
-    double exact = fmax(1, share < TOO_SHORT ? repeat * 10.0 : repeat / share);
+    double exact = fmax(1, fraction < TOO_SHORT ? repeat * 10.0 : repeat / fraction);
     double unit = pow(10, floor(log10(exact)));
     return (int)fmin(round(exact / unit) * unit, G_MAXINT);
 }
@@ -98,13 +102,13 @@ static bool climb(const Calibration *calibration, Workload *workload, double sec
 {
     Session *session = calibration->session;
     int repeat = workload_repeat(workload);
-    int most = json_int(session->plan->document, "calibration_max", DEFAULT_TRIES);
+    int most = session->plan->calibration_max;
 
     for (int tries = 1;; tries++) {
-        double share = seconds / calibration->wanted;
-        int next = next_repeat(repeat, share);
-        if (share >= TOO_SHORT &&
-            (next == repeat || tries >= most || (share > NEAR_LOW && share < NEAR_HIGH)))
+        double fraction = seconds / calibration->wanted;
+        int next = next_repeat(repeat, fraction);
+        if (fraction >= TOO_SHORT &&
+            (next == repeat || tries >= most || (fraction > NEAR_LOW && fraction < NEAR_HIGH)))
             break;
         if (next == repeat || tries >= most)
             return fail(err,
@@ -132,8 +136,8 @@ static bool climb(const Calibration *calibration, Workload *workload, double sec
 bool calibrate(Session *session, GError **err)
 {
     g_autoptr(Meter) meter = NULL;
-    double asked = json_number(session->plan->document, "calibration_time"), longest = -1;
-    Calibration calibration = {session, NULL, isnan(asked) ? DEFAULT_SECONDS : asked};
+    double longest = -1;
+    Calibration calibration = {session, NULL, session->plan->calibration_time};
     Workload *slowest = NULL;
 
     if (session->plan->timeout > 0)
@@ -142,7 +146,7 @@ bool calibrate(Session *session, GError **err)
     for (guint i = 0; i < session->workloads->len; i++) {
         Workload *workload = session->workloads->pdata[i];
         double seconds;
-        if (!needs_calibration(session, workload))
+        if (!needs_calibration(workload))
             continue;
         if (!meter) {
             notice("Calibrating program:%s to about %g s a run", session->program->entry->name,
@@ -160,14 +164,26 @@ bool calibrate(Session *session, GError **err)
     return !slowest || climb(&calibration, slowest, longest, err);
 }
 
-void describe_calibration(const Session *session, const Workload *workload, cJSON *description)
+void describe_calibration(G_GNUC_UNUSED const Session *session, const Workload *workload,
+                          cJSON *description)
 {
     if (!workload_repeats(workload))
         return;
     json_set_copy(description, "calibration", workload->calibration);
-    if (needs_calibration(session, workload) && !workload->calibration)
+    if (needs_calibration(workload) && !workload->calibration)
         json_set_bool(description, "will_calibrate", true);
     else
         json_set_format(json_object_in(description, "choices"), "repeat", "%d",
+                        workload_repeat(workload));
+}
+
+void calibration_describe(const Workload *workload, VariantDescription *description)
+{
+    if (!workload_repeats(workload))
+        return;
+    description->calibration = json_copy(workload->calibration);
+    description->will_calibrate = needs_calibration(workload) && !workload->calibration;
+    if (!description->will_calibrate)
+        json_set_format(json_object_at(&description->choices), "repeat", "%d",
                         workload_repeat(workload));
 }

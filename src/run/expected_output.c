@@ -40,9 +40,9 @@ static bool keep_output(const char *entry_dir, const char *path, const char *sum
 }
 
 bool outputs_note(const Session *session, const Workload *workload, Round round,
-                  const char *entry_dir, cJSON *line, GError **err)
+                  const char *entry_dir, Run *run, GError **err)
 {
-    if (!session->plan->same_output || row_status_named(json_text(line, "status")) != ROW_OK)
+    if (!session->plan->same_output || run->status != ROW_OK)
         return true;
 
     const char *output = workload->clean_out ? workload->clean_out : workload->out;
@@ -58,10 +58,9 @@ bool outputs_note(const Session *session, const Workload *workload, Round round,
                                       ? difference_from(session, expected, output, &compared)
                                       : NULL;
 
-    json_set_text(line, "stdout_sha256", sum);
-    if (compared && !difference && fs_size(output) > 0)
-        json_set_bool(line, "as_recorded", true);
+    run->stdout_sha256 = g_strdup(sum);
+    run->as_recorded = compared && !difference && fs_size(output) > 0;
     if (difference)
-        line_set_status(line, ROW_WRONG_OUTPUT, difference);
+        run_set_status(run, ROW_WRONG_OUTPUT, difference);
     return !sum || !first || !entry_dir || keep_output(entry_dir, output, sum, err);
 }

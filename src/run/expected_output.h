@@ -8,8 +8,8 @@
 #include "run/session.h"
 
 /*
- * After a run: notes its output in the journal's line, which it turns into a wrong output if the
+ * After a run: notes its output in it, and marks it as wrong if the
  * session's bundle expects another. `entry_dir` is NULL if nothing is stored.
  */
 bool outputs_note(const Session *session, const Workload *workload, Round round,
-                  const char *entry_dir, cJSON *line, GError **err);
+                  const char *entry_dir, Run *run, GError **err);

@@ -189,7 +189,7 @@ static bool find_all(const Extractor *extractor, const char *path, Matches *foun
     return true;
 }
 
-bool extractor_run(Extractor *extractor, const Workload *workload, cJSON *line, GError **err)
+bool extractor_run(Extractor *extractor, const Workload *workload, Run *run, GError **err)
 {
     g_autoptr(GArray) values = g_array_new(false, false, sizeof(double));
     const char *metric = extractor->metric;
@@ -204,16 +204,16 @@ bool extractor_run(Extractor *extractor, const Workload *workload, cJSON *line, 
         warn("--extract=%s matched nothing in the output of %s", metric, workload->variant->name);
     extractor->warned |= !values->len;
     if (values->len > 1)
-        json_set(json_object_in(line, "series"), metric,
+        json_set(json_object_at(&run->series), metric,
                  cJSON_CreateDoubleArray((double *)(void *)values->data, (int)values->len));
     if (!values->len)
         return true;
     if (!isfinite(found.last.value))
         return fail(err, "the last %s that it printed is not a finite number", metric);
-    json_set_number(json_get(line, "metrics"), metric, found.last.value);
+    json_set_number(run->metrics, metric, found.last.value);
     if (found.converted)
-        json_push_text(json_list_in(line, "converted"), metric);
+        list_add(&run->converted, g_strdup(metric));
     if (*found.last.unit || !*extractor->wanted.unit)
-        json_set_text(json_object_in(line, "units"), metric, found.last.unit);
+        json_set_text(json_object_at(&run->units), metric, found.last.unit);
     return true;
 }

@@ -1,7 +1,7 @@
 /* --extract: metrics from what a run printed. */
 #pragma once
 
-#include "run/session.h"
+#include "run/workload.h"
 
 /* Only the end of a longer output is searched. */
 #define MAX_OUTPUT_BYTES ((size_t)64 << 20)
@@ -11,5 +11,5 @@ typedef struct Extractor Extractor;
 /* `asked` is a member of the plan's `extract`. */
 Extractor *extractor_new(const Plan *plan, const cJSON *asked);
 void extractor_free(Extractor *extractor);
-/* Adds the metric, its unit and its series to the line. An error is the run's. */
-bool extractor_run(Extractor *extractor, const Workload *workload, cJSON *line, GError **err);
+/* Adds the metric, its unit and its series to the run. An error is the run's. */
+bool extractor_run(Extractor *extractor, const Workload *workload, Run *run, GError **err);

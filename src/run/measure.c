@@ -8,13 +8,11 @@
 #include "base/fs.h"
 #include "base/launcher.h"
 #include "base/shell.h"
-#include "base/text.h"
+#include "base/words.h"
 #include "machine/machine.h"
 #include "run/collect.h"
 #include "run/pipes.h"
 #include "run/references.h"
-#include "run/tracing.h"
-#include "run/workload.h"
 
 #define EXIT_UNAVAILABLE 77
 #define EXIT_CANNOT_START 126
@@ -28,7 +26,6 @@ struct Meter {
     Launcher *launcher;
     Sensors *sensors;
     Collector *collector;
-    const Probe *probe;
     MemorySampling sampling;
     bool interactive;
 };
@@ -44,8 +41,8 @@ Meter *meter_new(const Session *session, bool interactive, GError **err)
     *meter = (Meter){session,
                      launcher,
                      sensors_open(),
-                     collector_new(session),
-                     .probe = probe_of_plan(session->plan->document),
+                     collector_new(session->plan),
+                     
                      .sampling = session_memory_sampling(session),
                      .interactive = interactive};
     return meter;
@@ -59,10 +56,16 @@ void meter_free(Meter *meter)
     g_free(meter);
 }
 
-void line_set_status(cJSON *line, RowStatus status, const char *reason)
+void run_set_status(Run *run, RowStatus status, const char *reason)
 {
-    json_set_text(line, "status", row_status_name(status));
-    json_set_text(line, "reason", reason);
+    run->status = status;
+    g_free(run->reason);
+    run->reason = g_strdup(reason);
+}
+
+char *trace_dir_of(const Workload *workload)
+{
+    return fs_join(workload->dir, "trace");
 }
 
 static bool is_empty_dir(const char *path)
@@ -83,21 +86,24 @@ static bool clear_run_dir(const Meter *meter, GError **err)
     return is_empty_dir(run_dir) || (fs_remove_tree(run_dir, err) && fs_make_dirs(run_dir, err));
 }
 
-static bool clear_outputs(const Workload *workload, GError **err)
+static bool remove_each(const Workload *workload, GStrv names, bool make_dirs, GError **err)
 {
-    unlink(workload->timer_file);
-    for (const char *const *key =
-             WORDS("run_output_files", "run_delete_files", "run_make_directories");
-         workload->command && *key; key++) {
-        g_auto(GStrv) names = json_words(json_get(workload_run_time(workload), *key));
-        for (char **name = names; *name; name++) {
-            g_autofree char *path = fs_join(workload->cwd, *name);
-            if (**name && !(fs_remove_tree(path, err) &&
-                            (!text_equal(*key, "run_make_directories") || fs_make_dirs(path, err))))
-                return false;
-        }
+    WORDS_EACH (name, names) {
+        g_autofree char *path = fs_join(workload->cwd, name);
+        if (*name && !(fs_remove_tree(path, err) && (!make_dirs || fs_make_dirs(path, err))))
+            return false;
     }
     return true;
+}
+
+static bool clear_outputs(const Workload *workload, GError **err)
+{
+    const RunTime *run_time = workload->run_time;
+
+    unlink(workload->timer_file);
+    return remove_each(workload, run_time->run_output_files, false, err) &&
+           remove_each(workload, run_time->run_delete_files, false, err) &&
+           remove_each(workload, run_time->run_make_directories, true, err);
 }
 
 static char *last_words(const Job *job, int lines)
@@ -107,7 +113,7 @@ static char *last_words(const Job *job, int lines)
 }
 
 /* The last thing that a failing program said is usually why. */
-static void explain(cJSON *line, RowStatus status, const char *failure, const Job *job)
+static void explain(Run *run, RowStatus status, const char *failure, const Job *job)
 {
     g_autofree char *said = last_words(job, OUTPUT_LINES_KEPT);
     g_autofree char *brief = last_words(job, status == ROW_UNAVAILABLE ? 1 : REASON_LINES);
@@ -117,8 +123,8 @@ static void explain(cJSON *line, RowStatus status, const char *failure, const Jo
             ? g_strdup(brief)
             : g_strconcat(failure, strchr(brief, '\n') ? "\n" : ": ", brief, NULL);
 
-    line_set_status(line, status, reason);
-    json_set_text(line, "output", *said ? said : NULL);
+    run_set_status(run, status, reason);
+    run->output = *said ? g_steal_pointer(&said) : NULL;
 }
 
 /* `watched` is the command as it was given, if its pipelines were watched. */
@@ -136,9 +142,9 @@ static char *failure_of(const LaunchReply *reply, const Job *job, GStrv watched,
 
 /* An untimed command beside the run. Its failure is the run's, and skips the steps after it. */
 static bool run_step(const Meter *meter, const Workload *workload, const char *what,
-                     const char *command, cJSON *line, GError **err)
+                     const char *command, Run *run, GError **err)
 {
-    if (text_is_empty(command) || json_get(line, "reason"))
+    if (text_is_empty(command) || run->reason)
         return true;
 
     g_auto(GStrv) argv = shell_command_argv(command, text_after(what, "--") ? "sh" : "bash");
@@ -160,29 +166,30 @@ static bool run_step(const Meter *meter, const Workload *workload, const char *w
     g_autofree char *failure = failure_of(&reply, &job, watched ? argv : NULL, workload, &code);
     g_autofree char *whole = failure ? g_strconcat(what, " failed: ", failure, NULL) : NULL;
     if (failure)
-        explain(line, ROW_FAILED, whole, &job);
+        explain(run, ROW_FAILED, whole, &job);
     return true;
 }
 
 /* As in CK, the entry's steps are one script, and its outputs are deleted after them. */
-static bool prepare(const Meter *meter, const Workload *workload, int seed, cJSON *line,
+static bool prepare(const Meter *meter, const Workload *workload, int seed, Run *run,
                     GError **err)
 {
-    g_autofree char *command = workload_setting(workload, "prepare", seed);
+    g_autofree char *command = workload_fill_command(workload, workload->variant->prepare, seed);
     g_autofree char *script =
         workload->pre_process ? g_strjoinv("\n", workload->pre_process) : NULL;
 
     references_clear_outputs(meter->session, workload);
     return clear_run_dir(meter, err) &&
-           run_step(meter, workload, "pre_process_cmd", script, line, err) &&
+           run_step(meter, workload, "pre_process_cmd", script, run, err) &&
            clear_outputs(workload, err) &&
-           run_step(meter, workload, "--prepare", command, line, err);
+           run_step(meter, workload, "--prepare", command, run, err);
 }
 
-static void add_measurements(const Meter *meter, const LaunchReply *reply, cJSON *metrics)
+static cJSON *measurements_of(const Meter *meter, const LaunchReply *reply)
 {
     static const char *const counter_names[COUNTERS] = {"instructions", "cycles", "cache_misses",
                                                         "branch_misses"};
+    cJSON *metrics = cJSON_CreateObject();
 
     json_set_number(metrics, "execution_time", (double)reply->wall_ns / 1e9);
     json_set_number(metrics, "wall_time", (double)reply->wall_ns / 1e9);
@@ -195,6 +202,7 @@ static void add_measurements(const Meter *meter, const LaunchReply *reply, cJSON
     }
     if (meter->session->plan->counters)
         sensors_read(meter->sensors, metrics);
+    return metrics;
 }
 
 /* Bash turns a crash, or a program that it cannot start, into a status and a line of its own. */
@@ -210,7 +218,7 @@ static bool ended_by_itself(const Job *job, const LaunchReply *reply)
 }
 
 static bool judge(const Meter *meter, const Workload *workload, const Job *job,
-                  const LaunchReply *reply, cJSON *line, GError **err)
+                  const LaunchReply *reply, Run *run, GError **err)
 {
     int code;
     g_autofree char *failure =
@@ -221,33 +229,33 @@ static bool judge(const Meter *meter, const Workload *workload, const Job *job,
                                                   : ROW_FAILED;
     bool excused = status == ROW_FAILED && workload->command &&
                    workload->command->ignore_return_code && ended_by_itself(job, reply);
-    g_autofree char *trace = meter->probe && meter->probe->collect ? tracing_dir(workload) : NULL;
+    g_autofree char *trace = workload->plan->probe && workload->plan->probe->collect ? trace_dir_of(workload) : NULL;
 
     /* Even a crashed run's trace is worth its totals. */
     if (trace)
-        meter->probe->collect(trace, json_get(line, "metrics"), &fault);
+        workload->plan->probe->collect(trace, run->metrics, &fault);
     if (fault && tells_of_full_disk(fault->message))
         return fail(err, "%s", fault->message);
     if (failure && !excused)
-        explain(line, status, failure, job);
+        explain(run, status, failure, job);
     for (char **step = workload->post_process; step && *step; step++) {
-        if (!run_step(meter, workload, "post_process_cmd", *step, line, err))
+        if (!run_step(meter, workload, "post_process_cmd", *step, run, err))
             return false;
     }
-    if (!json_get(line, "reason") &&
-        (fault || !collect_results(meter->collector, workload, line, &fault)))
-        line_set_status(line, ROW_FAILED, fault->message);
+    if (!run->reason &&
+        (fault || !collect_results(meter->collector, workload, run, &fault)))
+        run_set_status(run, ROW_FAILED, fault->message);
     return true;
 }
 
 static bool run_probed(const Meter *meter, const Workload *workload, Job job, LaunchReply *reply,
                        GError **err)
 {
-    g_autofree char *dir = tracing_dir(workload);
-    ProbedRun run = {dir, g_strdupv((char **)job.argv), g_strdupv(workload->run_environment)};
+    g_autofree char *dir = trace_dir_of(workload);
+    ProbedRun probed = {dir, g_strdupv((char **)job.argv), g_strdupv(workload->run_environment)};
     bool ready = fs_remove_tree(dir, err) && fs_make_dirs(dir, err) &&
-                 (!meter->probe->set_up || meter->probe->set_up(&run, err));
-    g_auto(GStrv) argv = run.argv, environment = run.environment;
+                 (!workload->plan->probe->set_up || workload->plan->probe->set_up(&probed, err));
+    g_auto(GStrv) argv = probed.argv, environment = probed.environment;
 
     if (!ready)
         return false;
@@ -258,19 +266,19 @@ static bool run_probed(const Meter *meter, const Workload *workload, Job job, La
     return launcher_run(meter->launcher, &job, reply, err);
 }
 
-bool meter_run(Meter *meter, Workload *workload, int seed, cJSON *line, GError **err)
+bool meter_measure(Meter *meter, Workload *workload, int seed, Run *run, GError **err)
 {
     const Plan *plan = meter->session->plan;
-    bool own_files = !meter->interactive || json_get(workload_run_time(workload), "run_cmd_out1");
+    bool own_files = !meter->interactive || workload->run_time->run_cmd_out1;
     LaunchReply reply;
 
-    line_set_status(line, workload->blocked, workload->reason);
+    run_set_status(run, workload->blocked, workload->reason);
     if (workload->blocked)
         return true;
     workload_bind(workload, seed);
-    if (!prepare(meter, workload, seed, line, err))
+    if (!prepare(meter, workload, seed, run, err))
         return false;
-    if (json_get(line, "reason"))
+    if (run->reason)
         return true;
 
     Job job = {.argv = AS_WORDS(workload->watched_argv ? workload->watched_argv : workload->argv),
@@ -284,16 +292,31 @@ bool meter_run(Meter *meter, Workload *workload, int seed, cJSON *line, GError *
                .timeout = plan->timeout,
                .counted = plan->counters,
                .sampling = meter->sampling,
-               .patient = !text_equal(json_text(plan->document, "leftovers"), "ignore"),
+               .patient = plan->leftovers != LEFTOVERS_IGNORE,
                .interactive = meter->interactive};
-    if (!(meter->probe ? run_probed(meter, workload, job, &reply, err)
+    if (!(workload->plan->probe ? run_probed(meter, workload, job, &reply, err)
                        : launcher_run(meter->launcher, &job, &reply, err)))
         return false;
-    json_set_number(line, "return_code", reply_return_code(&reply));
-    if (reply.strays && !reply.timed_out)
-        json_set_number(line, "strays", reply.strays);
+    run->return_code = reply_return_code(&reply);
+    run->strays = reply.timed_out ? 0 : reply.strays;
     if (reply.tree)
-        json_set_number(line, "memory_samples", reply.memory_samples);
-    add_measurements(meter, &reply, json_object_in(line, "metrics"));
-    return judge(meter, workload, &job, &reply, line, err);
+        run->memory_samples = reply.memory_samples;
+    run->metrics = measurements_of(meter, &reply);
+    return judge(meter, workload, &job, &reply, run, err);
+}
+
+bool meter_run(Meter *meter, Workload *workload, int seed, cJSON *line, GError **err)
+{
+    g_autoptr(Run) run = run_new();
+    bool started = meter_measure(meter, workload, seed, run, err);
+    g_autoptr(cJSON) json = run_json(run);
+
+    json_merge(line, json);
+    return started;
+}
+
+void line_set_status(cJSON *line, RowStatus status, const char *reason)
+{
+    json_set_text(line, "status", row_status_name(status));
+    json_set_text(line, "reason", reason);
 }

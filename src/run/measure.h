@@ -1,4 +1,4 @@
-/* One run of one variant, from a clean slate to a journal line. */
+/* One run of one variant, from a clean slate to its Run. */
 #pragma once
 
 #include "run/session.h"
@@ -10,6 +10,12 @@ Meter *meter_new(const Session *session, bool interactive, GError **err);
 void meter_free(Meter *meter);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Meter, meter_free)
 
-/* Adds status, reason, metrics and the rest to the line. A run that fails is not an error. */
+/* Sets the run's status, reason, metrics and the rest. A run that fails is not an error. */
+bool meter_measure(Meter *meter, Workload *workload, int seed, Run *run, GError **err);
+void run_set_status(Run *run, RowStatus status, const char *reason);
+/* Where the probe left the files of the workload's latest run. */
+char *trace_dir_of(const Workload *workload);
+
+/* To be removed: use meter_measure and run_set_status. */
 bool meter_run(Meter *meter, Workload *workload, int seed, cJSON *line, GError **err);
 void line_set_status(cJSON *line, RowStatus status, const char *reason);

@@ -35,10 +35,15 @@ char *digest_run_output(const Workload *workload, const char *path)
                      : hash_file_as(path, G_CHECKSUM_MD5, NULL);
 }
 
+void conceal_run(Run *run)
+{
+    if (run->reason || run->timer)
+        conceal_struct(secrets(), &run_type, run);
+}
+
 void conceal_line(cJSON *line)
 {
-    if (json_get(line, "reason") || json_get(line, "timer"))
-        conceal_record(secrets(), line);
+    conceal_record(secrets(), line);
 }
 
 bool conceal_run_trace(const char *dir, GError **err)

@@ -1,5 +1,4 @@
-/* Keeping what a run printed or wrote from taking a secret into the record, or leaving one behind.
- */
+/* Keeps the secrets that a run printed or wrote out of the record and the cache. */
 #pragma once
 
 #include "run/session.h"
@@ -8,9 +7,11 @@
 bool conceal_run_output(const Session *session, Workload *workload, GError **err);
 /* The MD5 of that output, or of a part of it at `path`, without its secrets. */
 char *digest_run_output(const Workload *workload, const char *path);
-/* Of a line for the journal. */
+/* Before it is journalled. */
+void conceal_run(Run *run);
+/* To be removed: use conceal_run. */
 void conceal_line(cJSON *line);
-/* In place, in the folder that the tracer wrote to. */
+/* In place, in the folder that a probe wrote to. */
 bool conceal_run_trace(const char *dir, GError **err);
 /* For a working folder that stays. The output must not be waiting to be compared. */
 void conceal_logs(const Workload *workload, bool with_output);

@@ -1,3 +1,4 @@
+/* The line that says which run is under way, and how long the rest will take. */
 #pragma once
 
 #include "plan/plan.h"
@@ -7,7 +8,7 @@ typedef struct {
     double started, last_shown; /* monotonic seconds */
     double period;              /* between two showings */
     double budget;              /* 0 for a fixed count */
-    long runs_done, runs_left;  /* in this sitting; at most, if adaptive */
+    long runs_done, runs_left;  /* since ckx started; at most, if adaptive */
     int rounds, warmups;
 } Progress;
 

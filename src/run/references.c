@@ -4,27 +4,24 @@
 
 #include "base/fs.h"
 #include "base/hash.h"
-#include "base/text.h"
+#include "base/words.h"
 #include "bundle/reference_outputs.h"
 #include "run/same_output.h"
-#include "run/workload.h"
 
 /* CK's name: CMDKEY-DATASETUID[-FILE][-REPEAT][-VALUE...] */
 static char *folder_name(const Workload *workload)
 {
-    const cJSON *run_time = workload_run_time(workload);
     const Dataset *dataset = workload->dataset;
-    g_auto(GStrv) variables = json_words(json_get(run_time, "run_correctness_vars"));
     GString *name = g_string_new(NULL);
 
     g_string_printf(name, "%s-%s", workload->command->name,
                     dataset ? entry_uid(dataset->entry) : "");
     if (dataset && dataset->chosen)
         g_string_append_printf(name, "-%s", dataset->chosen);
-    if (!json_yes(run_time, "output_invariant_of_repeat"))
+    if (!workload->run_time->output_invariant_of_repeat)
         g_string_append_printf(name, "-%d", workload_repeat(workload));
-    for (char **variable = variables; *variable; variable++) {
-        const char *value = g_environ_getenv(workload->run_environment, *variable);
+    WORDS_EACH (variable, workload->run_time->run_correctness_vars) {
+        const char *value = g_environ_getenv(workload->run_environment, variable);
         g_string_append_printf(name, "-%s", value ? value : "");
     }
     return g_strdelimit(g_string_free(name, false), "/", '_');
@@ -93,7 +90,7 @@ static char *find_absent(const Workload *workload, GStrv names)
 
 GStrv references_checked_files(const Session *session, const Workload *workload)
 {
-    return session->program && !json_yes(session->plan->document, "skip_output_validation")
+    return session->program && !session->plan->skip_output_validation
                ? g_strdupv(workload->run_time->run_correctness_output_files)
                : g_new0(char *, 1);
 }

@@ -20,10 +20,8 @@
 #include "run/printed_secrets.h"
 #include "run/progress.h"
 #include "run/references.h"
-#include "run/tracing.h"
 #include "run/turns.h"
 #include "stats/verdict.h"
-#include "table/stages.h"
 
 /* However slow the runs, a budget leaves enough rounds for an interval. */
 #define FEWEST_ADAPTIVE_ROUNDS 3
@@ -62,25 +60,27 @@ static Workload *workload_of(const Rounds *rounds, guint index)
     return rounds->request.session->workloads->pdata[index];
 }
 
-static cJSON *line_new(const Rounds *rounds, guint variant, Round round)
+static Run *run_in_round(const Rounds *rounds, guint variant, Round round)
 {
-    const cJSON *header = rounds->request.target->recording->header;
-    cJSON *line = cJSON_CreateObject();
+    const Recording *recording = rounds->request.target->recording;
+    Run *run = run_new();
 
-    json_set_copy(line, "recording", json_get(header, "id"));
-    json_set_copy(line, "machine", json_at(header, "machine", "id", NULL));
-    json_set_number(line, "variant", variant);
-    json_set_number(line, "round", round.number);
-    json_set_bool(line, "warmup", round.warmup);
-    return line;
+    run->recording = g_strdup(recording->info->id);
+    run->machine = g_strdup(recording_machine(recording)->id);
+    run->variant = (int)variant;
+    run->round = round.number;
+    run->warmup = round.warmup;
+    return run;
 }
 
-static bool commit(Rounds *rounds, cJSON *line, GError **err)
+static bool commit(Rounds *rounds, Run *run, GError **err)
 {
-    conceal_line(line);
-    return (!rounds->request.journal || journal_append(rounds->request.journal, line, err)) &&
-           journal_add_to_table(line, rounds->request.target, err) &&
-           (!rounds->request.listen || rounds->request.listen(line, rounds->request.listener, err));
+    const RoundsRequest *request = &rounds->request;
+
+    conceal_run(run);
+    return (!request->journal || journal_write(request->journal, run, err)) &&
+           journal_add_run(run, request->target, err) &&
+           (!request->on_run || request->on_run(run, request->listener, err));
 }
 
 static bool is_of_round(const Row *row, Round round)
@@ -118,11 +118,11 @@ static bool is_out(const Rounds *rounds, guint index)
 
 static bool mark_wrong(void *rounds, guint index, Round round, const char *difference, GError **err)
 {
-    g_autoptr(cJSON) line = line_new(rounds, index, round);
+    g_autoptr(Run) run = run_in_round(rounds, index, round);
 
-    json_set_bool(line, "amends", true);
-    line_set_status(line, ROW_WRONG_OUTPUT, difference);
-    return commit(rounds, line, err);
+    run->amends = true;
+    run_set_status(run, ROW_WRONG_OUTPUT, difference);
+    return commit(rounds, run, err);
 }
 
 /* In the plan's order and not the round's, so that a new reference is the baseline's output. */
@@ -147,8 +147,8 @@ static bool check_references(Rounds *rounds, Round round, bool resumed, GError *
 
 static bool keep_trace(const Rounds *rounds, guint index, Round round, GError **err)
 {
-    g_autofree char *trace = tracing_dir(workload_of(rounds, index));
-    Row row = {.point = json_text(results_of(rounds, index)->details, "point"),
+    g_autofree char *trace = trace_dir_of(workload_of(rounds, index));
+    Row row = {.point = results_of(rounds, index)->description->point,
                .round = round.number,
                .warmup = round.warmup};
 
@@ -157,11 +157,11 @@ static bool keep_trace(const Rounds *rounds, guint index, Round round, GError **
 }
 
 /* A run that was cancelled is no result, and its signal may have come a moment before ours. */
-static bool check_not_cancelled(const cJSON *line, GError **err)
+static bool check_not_cancelled(const Run *run, GError **err)
 {
-    int code = json_int(line, "return_code", 0);
+    int code = run->return_code;
 
-    if (row_status_named(json_text(line, "status")) == ROW_FAILED)
+    if (run->status == ROW_FAILED)
         interrupt_wait(code == 128 + SIGTERM || code == 128 + SIGKILL ? 2 : 0.1);
     return interrupt_check(err);
 }
@@ -171,34 +171,34 @@ static bool run_one(Rounds *rounds, guint index, Round round, int position, int 
     Workload *workload = workload_of(rounds, index);
     /* What stops a variant from running at all is a result, and no warm-up. */
     Round recorded = workload->blocked ? (Round){0, false} : round;
-    g_autoptr(cJSON) line = line_new(rounds, index, recorded);
+    g_autoptr(Run) run = run_in_round(rounds, index, recorded);
 
-    if (!rounds->request.listen)
+    if (!rounds->request.on_run)
         progress_show(&rounds->progress, round, workload->variant->name);
-    json_set_number(line, "position", position);
-    json_set_number(line, "time", (double)g_get_real_time() / G_USEC_PER_SEC);
+    run->position = position;
+    run->time = (double)g_get_real_time() / G_USEC_PER_SEC;
     if (workload->uses_seed)
-        json_set_number(line, "seed", seed);
-    if (!meter_run(rounds->meter, workload, seed, line, err) ||
-        (rounds->request.may_be_cancelled && !check_not_cancelled(line, err)) ||
-        (!json_get(line, "reason") &&
+        run->seed = seed;
+    if (!meter_measure(rounds->meter, workload, seed, run, err) ||
+        (rounds->request.may_be_cancelled && !check_not_cancelled(run, err)) ||
+        (!run->reason &&
          !conceal_run_output(rounds->request.session, workload, err)) ||
-        !outputs_note(rounds->request.session, workload, round, rounds->request.entry_dir, line,
+        !outputs_note(rounds->request.session, workload, round, rounds->request.entry_dir, run,
                       err))
         return false;
-    if (row_status_named(json_text(line, "status")) == ROW_UNAVAILABLE && round.warmup)
-        json_set_bool(line, "warmup", false);
-    if (json_get(line, "converted") &&
+    if (run->status == ROW_UNAVAILABLE)
+        run->warmup = false;
+    if (run->converted &&
         recording_has_bare_numbers(rounds->request.target->recording))
         return fail(err,
                     "the release that began this recording read numbers without their units, so "
                     "its runs cannot be mixed with new ones; start a new benchmark");
-    agreement_note_run(rounds->agreement, index, line);
+    agreement_note_run(rounds->agreement, index, run);
     rounds->progress.runs_done++;
-    if (rounds->request.entry_dir && probe_of_plan(rounds->plan->document) &&
-        json_get(line, "metrics") && !keep_trace(rounds, index, round, err))
+    if (rounds->request.entry_dir && rounds->plan->probe &&
+        run->metrics && !keep_trace(rounds, index, round, err))
         return false;
-    return commit(rounds, line, err);
+    return commit(rounds, run, err);
 }
 
 static bool has_references(const Session *session)
@@ -257,7 +257,7 @@ static bool run_round(Rounds *rounds, Round round, bool *alive, GError **err)
         return false;
     unlink(mark);
 
-    StageKind stage = stage_kind_of(rounds->request.target->recording->header);
+    StageKind stage = header_stage(rounds->request.target->recording->info);
     /* A search says for itself how much it compares. */
     if (!runs_before && (stage == STAGE_NONE || stage == STAGE_SWEEP))
         agreement_warn_of_silence(rounds->agreement, round);
@@ -337,10 +337,11 @@ static double own_cpu_seconds(void)
     return seconds;
 }
 
-static cJSON *run_in_turn(const RoundsRequest *request, GError **err)
+static RecordingOutcome *run_in_turn(const RoundsRequest *request, GError **err)
 {
     const Plan *plan = request->session->plan;
     guint count = request->session->workloads->len;
+    int seed = request->target->recording->info->seed;
     double others = own_cpu_seconds() - machine_busy_seconds();
     g_auto(Rounds) rounds = {
         .request = *request,
@@ -349,7 +350,7 @@ static cJSON *run_in_turn(const RoundsRequest *request, GError **err)
         .progress = progress_begin(plan, count),
         .agreement = agreement_new(request->session, request->target->table, request->question,
                                    mark_wrong, &rounds),
-        .seed = json_int(request->target->recording->header, "seed", 0),
+        .seed = seed == NO_NUMBER ? 0 : seed,
         .order = g_new(int, count),
         .cursors = g_new0(guint, count),
     };
@@ -368,16 +369,15 @@ static cJSON *run_in_turn(const RoundsRequest *request, GError **err)
     others += machine_busy_seconds() - own_cpu_seconds();
 
     double elapsed = monotonic_seconds() - rounds.progress.started;
-    g_autoptr(cJSON) outcome = cJSON_CreateObject();
-    json_set_text(outcome, "stopped_by", stopped_by);
-    json_set_number(outcome, "seconds", round(elapsed * 1000) / 1000);
-    json_set_number(outcome, "other_cpu_load",
-                    elapsed < SHORTEST_LOAD_WINDOW ? NAN
-                                                   : round(fmax(0, others) / elapsed * 100) / 100);
+    g_autoptr(RecordingOutcome) outcome = recording_outcome_new();
+    outcome->stopped_by = g_strdup(stopped_by);
+    outcome->seconds = round(elapsed * 1000) / 1000;
+    if (elapsed >= SHORTEST_LOAD_WINDOW)
+        outcome->other_cpu_load = round(fmax(0, others) / elapsed * 100) / 100;
     return agreement_conclude(rounds.agreement, outcome, err) ? g_steal_pointer(&outcome) : NULL;
 }
 
-cJSON *run_rounds(const RoundsRequest *request, GError **err)
+RecordingOutcome *rounds_run(const RoundsRequest *request, GError **err)
 {
     Recording *recording =
         request->target->table->recordings->pdata[request->target->recording->index];
@@ -387,7 +387,26 @@ cJSON *run_rounds(const RoundsRequest *request, GError **err)
         return NULL;
     recording->under_way = true;
 
-    cJSON *outcome = run_in_turn(request, err);
+    RecordingOutcome *outcome = run_in_turn(request, err);
     recording->under_way = false;
     return outcome;
+}
+
+static bool pass_as_line(const Run *run, void *data, GError **err)
+{
+    const RoundsRequest *request = data;
+    g_autoptr(cJSON) line = run_json(run);
+
+    return request->listen(line, request->listener, err);
+}
+
+cJSON *run_rounds(const RoundsRequest *request, GError **err)
+{
+    RoundsRequest typed = *request;
+
+    typed.on_run = request->listen ? pass_as_line : NULL;
+    typed.listener = (void *)request;
+
+    g_autoptr(RecordingOutcome) outcome = rounds_run(&typed, err);
+    return recording_outcome_json(outcome);
 }

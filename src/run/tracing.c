@@ -6,8 +6,3 @@ bool tracing_check(GError **err)
 {
     return probe_check_machine(probes[0], err);
 }
-
-char *tracing_dir(const Workload *workload)
-{
-    return fs_join(workload->dir, "trace");
-}

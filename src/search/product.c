@@ -119,7 +119,7 @@ static void add_invocation(cJSON *identity, const Workload *workload)
     }
 }
 
-void describe_product(Workload *workload, cJSON *candidate)
+void describe_product(Workload *workload, SearchCandidate *candidate)
 {
     workload_bind(workload, 0);
 
@@ -139,11 +139,10 @@ void describe_product(Workload *workload, cJSON *candidate)
         return;
     add_invocation(identity, workload);
 
-    g_autofree char *code = hash_json(identity);
     Sizes sizes = survey.started.file ? survey.started : survey.linked;
-    json_set_text(candidate, "code", code);
+    candidate->code = hash_json(identity);
     if (sizes.file) {
-        json_set_number(candidate, "code_size", sizes.code);
-        json_set_number(candidate, "binary_size", sizes.file);
+        candidate->code_size = sizes.code;
+        candidate->binary_size = sizes.file;
     }
 }

@@ -4,7 +4,7 @@
 #include "run/session.h"
 
 /*
- * Adds `code`, a digest that is equal for variants which would run the same code in the same way,
- * and `code_size` and `binary_size`. Adds nothing if the build left no file.
+ * Sets `code`, a digest that is equal for variants which would run the same code in the same way,
+ * and `code_size` and `binary_size`. Sets nothing if the build left no file.
  */
-void describe_product(Workload *workload, cJSON *candidate);
+void describe_product(Workload *workload, SearchCandidate *candidate);

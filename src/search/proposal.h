@@ -1,28 +1,33 @@
-/* The next stage follows from the record of those before it, so a search can stop at any point. */
+/* A stage that is about to run, and the record that it follows from. */
 #pragma once
 
-#include "analysis/search.h"
+#include "analysis/question.h"
+#include "plan/plan.h"
+#include "table/stages.h"
 
 typedef struct {
-    const cJSON *plan, *space; /* as the search began; a sweep has no space */
-    const Table *table;
-    const GPtrArray *stages;  /* all finished */
-    const Question *question; /* NULL before the first stage */
+    cJSON *document, *space; /* as the search began; a sweep has no space */
+    Plan *plan;              /* that document's keys */
+    Table *table;            /* the stages so far, each apart */
+    GPtrArray *stages;       /* of SearchStage, all finished */
+    Question *question;      /* NULL before the first stage */
 } History;
 
 typedef struct {
-    StageKind kind;
-    cJSON *about;      /* for the header's `stage` */
-    cJSON *candidates; /* [{flags}], the baseline first; none for a sweep */
+    StageInfo *stage;
+    GPtrArray *candidates; /* of SearchCandidate, the baseline first; none for a sweep */
     cJSON *plan;
 } Proposal;
 
-Proposal propose(const History *history);
-/* The first samples, for --dry_run. */
-Proposal propose_preview(const History *history);
+/* NULL before the first stage. */
+const SearchStage *history_first(const History *history);
+const SearchStage *history_last(const History *history);
+/* An empty one if a damaged record has none. */
+const SearchCandidate *candidate_of(const TableVariant *variant);
+/* The flags as one piece of text, or BASELINE_LEVEL if there are none. */
+char *flags_name(GStrv flags);
+
+/* Copies the flags. The baseline's are NULL. */
+void proposal_add(Proposal *proposal, GStrv flags);
 void proposal_clear(Proposal *proposal);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Proposal, proposal_clear)
-
-void proposal_add(Proposal *proposal, const cJSON *flags);
-
-/* These two add candidates after the baseline, and return the kind of the stage. */

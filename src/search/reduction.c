@@ -5,18 +5,17 @@
 #include "analysis/analysis.h"
 #include "analysis/comparable.h"
 #include "analysis/summary.h"
-#include "base/text.h"
-#include "search/proposal.h"
+#include "base/words.h"
 
 #define MOST_PASSES 4
 #define LOSS_CONFIDENCE 0.95
 /* The places of the variants in a step of the reduction. */
 enum { BASELINE, WHOLE, FIRST_PART };
 
-static const cJSON *flags_at(const SearchStage *stage, guint index)
+static GStrv flags_at(const SearchStage *stage, guint index)
 {
     return index < stage->variants->len
-               ? json_get(variant_candidate(stage->variants->pdata[index]), "flags")
+               ? candidate_of(stage->variants->pdata[index])->flags
                : NULL;
 }
 
@@ -24,11 +23,12 @@ static const cJSON *flags_at(const SearchStage *stage, guint index)
 static const TableVariant *runner_at(const SearchStage *stage, guint index)
 {
     const TableVariant *variant = stage->variants->pdata[MIN(index, stage->variants->len - 1)];
-    const char *twin = json_text(variant_candidate(variant), "same_as");
+    const char *twin = candidate_of(variant)->same_as;
 
     for (guint i = 0; twin && i < stage->variants->len; i++) {
         const TableVariant *other = stage->variants->pdata[i];
-        if (text_equal(json_text(other->factors, "flags"), twin))
+        g_autofree char *name = flags_name(candidate_of(other)->flags);
+        if (text_equal(name, twin))
             return other;
     }
     return variant;
@@ -65,16 +65,19 @@ static Loss loss_against(const History *history, const SearchStage *stage, guint
     return (Loss){summary.median, !(summary.mean.low <= 0)};
 }
 
-static StageKind propose_ablation(Proposal *proposal, const cJSON *flags, bool settled)
+static StageKind propose_ablation(Proposal *proposal, GStrv flags, bool settled)
 {
     proposal_add(proposal, flags);
-    if (settled || json_length(flags) < 2) {
-        json_set_copy(proposal->about, "flags", flags);
+    if (settled || !flags || g_strv_length(flags) < 2) {
+        proposal->stage->flags = g_strdupv(flags);
         return STAGE_CONFIRM;
     }
-    for (int i = 0; i < json_length(flags); i++) {
-        g_autoptr(cJSON) rest = json_copy(flags);
-        cJSON_DeleteItemFromArray(rest, i);
+    WORDS_EACH (left_out, flags) {
+        g_auto(GStrv) rest = NULL;
+        WORDS_EACH (flag, flags) {
+            if (flag != left_out)
+                words_add(&rest, flag);
+        }
         proposal_add(proposal, rest);
     }
     return STAGE_ABLATE;
@@ -84,7 +87,7 @@ static StageKind propose_ablation(Proposal *proposal, const cJSON *flags, bool s
 static StageKind after_final(const History *history, const SearchStage *stage, Proposal *proposal)
 {
     double least = INFINITY;
-    const cJSON *winner = NULL;
+    GStrv winner = NULL;
 
     for (guint i = 1; i < stage->variants->len; i++) {
         double loss = loss_against(history, stage, BASELINE, i).size;
@@ -95,15 +98,15 @@ static StageKind after_final(const History *history, const SearchStage *stage, P
     }
     if (!winner)
         return STAGE_CONFIRM;
-    json_set_copy(proposal->about, "winner", winner);
+    proposal->stage->winner = g_strdupv(winner);
     return propose_ablation(proposal, winner, least >= 0);
 }
 
 static StageKind after_ablation(const History *history, const SearchStage *stage,
                                 Proposal *proposal)
 {
-    const cJSON *flags = flags_at(stage, WHOLE);
-    guint count = json_length(flags);
+    GStrv flags = flags_at(stage, WHOLE);
+    guint count = flags ? g_strv_length(flags) : 0;
     g_autofree double *worth = g_new(double, count + 1);
     g_autofree bool *kept = g_new0(bool, count + 1);
 
@@ -113,14 +116,14 @@ static StageKind after_ablation(const History *history, const SearchStage *stage
                        : loss_against(history, stage, WHOLE, FIRST_PART + i).size;
     proposal_add(proposal, flags);
     for (guint size = 1; size < count; size++) {
-        g_autoptr(cJSON) part = cJSON_CreateArray();
+        g_auto(GStrv) part = NULL;
         guint next = count;
         for (guint i = 0; i < count; i++)
             next = !kept[i] && (next == count || worth[i] > worth[next]) ? i : next;
         kept[next] = true;
         for (guint i = 0; i < count; i++) {
             if (kept[i])
-                json_push(part, json_copy(cJSON_GetArrayItem(flags, (int)i)));
+                words_add(&part, flags[i]);
         }
         proposal_add(proposal, part);
     }
@@ -144,8 +147,8 @@ static StageKind after_reduction(const History *history, const SearchStage *stag
 {
     int passes = 0;
 
-    for (guint i = 0; i < history->stages->len; i++)
-        passes += ((SearchStage *)history->stages->pdata[i])->kind == STAGE_REDUCE;
+    LIST_EACH (const SearchStage, earlier, history->stages)
+        passes += earlier->kind == STAGE_REDUCE;
     for (guint i = FIRST_PART; i < stage->variants->len; i++) {
         if (does_as_well(history, stage, i))
             return propose_ablation(proposal, flags_at(stage, i), passes >= MOST_PASSES);
@@ -155,7 +158,7 @@ static StageKind after_reduction(const History *history, const SearchStage *stag
 
 StageKind propose_reduction(const History *history, Proposal *proposal)
 {
-    const SearchStage *last = history->stages->pdata[history->stages->len - 1];
+    const SearchStage *last = history_last(history);
 
     return (last->kind == STAGE_FINAL    ? after_final
             : last->kind == STAGE_ABLATE ? after_ablation

@@ -7,5 +7,5 @@
 
 #include "search/proposal.h"
 
-/* After the final or a step of the reduction. */
+/* After the final or a step of the reduction: adds candidates, and gives the next kind. */
 StageKind propose_reduction(const History *history, Proposal *proposal);

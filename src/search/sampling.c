@@ -5,10 +5,9 @@
 
 #include "analysis/analysis.h"
 #include "analysis/summary.h"
-#include "base/text.h"
+#include "base/words.h"
 #include "plan/search.h"
 #include "plan/space.h"
-#include "search/proposal.h"
 
 #define DEFAULT_SAMPLES 100
 #define BATCH 20
@@ -19,7 +18,7 @@
 
 typedef struct {
     GHashTable *drawn; /* the names of the samples so far */
-    cJSON *refused;
+    GStrv refused;
     int samples, draws;
     double seconds;
 } Tally;
@@ -27,7 +26,7 @@ typedef struct {
 static void tally_clear(Tally *tally)
 {
     g_hash_table_unref(tally->drawn);
-    cJSON_Delete(tally->refused);
+    g_strfreev(tally->refused);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Tally, tally_clear)
 
@@ -51,33 +50,33 @@ static bool is_blamed(const char *log, const char *flag)
 
 static void count_sample(Tally *tally, const TableVariant *variant)
 {
-    const cJSON *candidate = variant_candidate(variant);
+    const SearchCandidate *candidate = candidate_of(variant);
     const char *log = NULL;
 
     tally->samples++;
-    g_hash_table_add(tally->drawn, candidate_name(json_get(candidate, "flags")));
-    if (!json_yes(candidate, "build_failed"))
+    g_hash_table_add(tally->drawn, flags_name(candidate->flags));
+    if (!candidate->build_failed)
         return;
     variant_status(variant, &log);
-    JSON_EACH (flag, log ? json_get(candidate, "flags") : NULL) {
-        if (cJSON_IsString(flag) && is_blamed(log, flag->valuestring))
-            json_push_unique(tally->refused, flag->valuestring);
+    WORDS_EACH (flag, log ? candidate->flags : NULL) {
+        if (is_blamed(log, flag))
+            words_merge(&tally->refused, WORDS(flag));
     }
 }
 
 static Tally take_tally(const GPtrArray *stages)
 {
     Tally tally = {.drawn = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                   .refused = cJSON_CreateArray()};
+                   .refused = g_new0(char *, 1)};
 
     g_hash_table_add(tally.drawn, g_strdup(BASELINE_LEVEL));
-    for (guint s = 0; s < stages->len; s++) {
-        const SearchStage *stage = stages->pdata[s];
+    LIST_EACH (const SearchStage, stage, stages) {
+        const Recording *recording = stage->recording;
         if (stage->kind != STAGE_SAMPLE)
             continue;
-        tally.draws = json_int(stage->about, "draws", 0);
-        tally.seconds += json_number(stage->about, "build_seconds") +
-                         json_number(stage->recording->outcome, "seconds");
+        tally.draws = MAX(recording->info->stage->draws, 0);
+        tally.seconds += recording->info->stage->build_seconds +
+                         (recording->ending ? recording->ending->seconds : NAN);
         for (guint i = 1; i < stage->variants->len; i++)
             count_sample(&tally, stage->variants->pdata[i]);
     }
@@ -93,17 +92,17 @@ static double affordable(const Tally *tally, double budget)
                           : TRIAL_BATCH;
 }
 
-static cJSON *draw_new(const History *history, Tally *tally)
+static GStrv draw_new(const History *history, Tally *tally)
 {
     for (int attempt = 0; attempt < MOST_REPEATS; attempt++) {
         g_autoptr(cJSON) drawn =
-            space_draw(history->space, json_int(history->plan, "seed", 0), tally->draws++);
-        g_autoptr(cJSON) flags = cJSON_CreateArray();
+            space_draw(history->space, history->plan->seed, tally->draws++);
+        g_auto(GStrv) flags = g_new0(char *, 1);
         JSON_EACH (flag, drawn) {
-            if (!json_has_text(tally->refused, flag->valuestring))
-                json_push_text(flags, flag->valuestring);
+            if (!words_have(tally->refused, flag->valuestring))
+                words_add(&flags, flag->valuestring);
         }
-        if (g_hash_table_add(tally->drawn, candidate_name(flags)))
+        if (g_hash_table_add(tally->drawn, flags_name(flags)))
             return g_steal_pointer(&flags);
     }
     return NULL;
@@ -112,26 +111,26 @@ static cJSON *draw_new(const History *history, Tally *tally)
 StageKind propose_samples(const History *history, Proposal *proposal)
 {
     g_auto(Tally) tally = take_tally(history->stages);
-    double budget = json_number(history->plan, "search_budget");
+    double budget = history->plan->search_budget;
     int most =
-        json_int(history->plan, "samples", isnan(budget) ? DEFAULT_SAMPLES : PLAN_MAX_VARIANTS);
+        history->plan->samples ? history->plan->samples : isnan(budget) ? DEFAULT_SAMPLES : PLAN_MAX_VARIANTS;
     double wanted = fmin(MIN(BATCH, most - tally.samples), affordable(&tally, budget));
     int count = 0;
 
     for (; count < wanted; count++) {
-        g_autoptr(cJSON) flags = draw_new(history, &tally);
+        g_auto(GStrv) flags = draw_new(history, &tally);
         if (!flags)
             break;
         proposal_add(proposal, flags);
     }
     if (count) {
-        json_set_number(proposal->about, "draws", tally.draws);
+        proposal->stage->draws = tally.draws;
         return STAGE_SAMPLE;
     }
-    json_set_text(proposal->about, "sampling_stopped_by",
+    proposal->stage->sampling_stopped_by = g_strdup(
                   tally.samples >= most ? "samples"
                   : wanted < 1          ? "budget"
                                         : "space");
-    json_set_copy(proposal->about, "refused", tally.refused);
+    proposal->stage->refused = g_steal_pointer(&tally.refused);
     return STAGE_NONE;
 }

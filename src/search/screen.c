@@ -11,39 +11,38 @@
 #include "run/workload.h"
 #include "search/product.h"
 
-/* {code: the level that first had it}, over the batches so far. */
-static void recall_samples(GHashTable *firsts, const GPtrArray *stages)
+/* `firsts` has the first candidate with each code. Gives that one, if this is not it. */
+static const SearchCandidate *twin_of(GHashTable *firsts, const SearchCandidate *candidate)
 {
-    for (guint s = 0; s < stages->len; s++) {
-        const SearchStage *stage = stages->pdata[s];
-        for (guint i = 1; stage->kind == STAGE_SAMPLE && i < stage->variants->len; i++) {
-            const TableVariant *variant = stage->variants->pdata[i];
-            const char *code = json_text(variant_candidate(variant), "code");
-            if (code && !g_hash_table_contains(firsts, code))
-                g_hash_table_insert(firsts, (void *)code,
-                                    (void *)json_text(variant->factors, "flags"));
-        }
-    }
+    const SearchCandidate *twin =
+        candidate->code ? g_hash_table_lookup(firsts, candidate->code) : NULL;
+
+    if (candidate->code && !twin)
+        g_hash_table_insert(firsts, candidate->code, (void *)candidate);
+    return twin;
 }
 
 static void discard_twins(Session *session, const History *history, const Proposal *proposal)
 {
     g_autoptr(GHashTable) firsts = g_hash_table_new(g_str_hash, g_str_equal);
-    guint index = 0;
 
-    if (proposal->kind == STAGE_SAMPLE)
-        recall_samples(firsts, history->stages);
-    JSON_EACH (candidate, proposal->candidates) {
-        Workload *workload = session->workloads->pdata[index];
-        const char *code = json_text(candidate, "code");
-        const char *twin = index++ && code ? g_hash_table_lookup(firsts, code) : NULL;
-        g_autofree char *reason = twin ? g_strconcat("it has the same code as ", twin, NULL) : NULL;
-        json_set_text(candidate, "same_as", twin);
-        if (twin)
-            workload_block(workload, ROW_UNAVAILABLE, reason);
-        else if (code)
-            g_hash_table_insert(firsts, (void *)code,
-                                (void *)json_text(workload->variant->factors, "flags"));
+    LIST_EACH (const SearchStage, stage,
+               proposal->stage->kind == STAGE_SAMPLE ? history->stages : NULL) {
+        for (guint i = 1; stage->kind == STAGE_SAMPLE && i < stage->variants->len; i++)
+            twin_of(firsts, candidate_of(stage->variants->pdata[i]));
+    }
+    for (guint i = 0; i < proposal->candidates->len; i++) {
+        SearchCandidate *candidate = proposal->candidates->pdata[i];
+        const SearchCandidate *twin = twin_of(firsts, candidate);
+        /* The baseline runs in any case, and stands for its code. */
+        if (twin && !i)
+            g_hash_table_insert(firsts, candidate->code, candidate);
+        if (!twin || !i)
+            continue;
+        candidate->same_as = flags_name(twin->flags);
+
+        g_autofree char *reason = g_strconcat("it has the same code as ", candidate->same_as, NULL);
+        workload_block(session->workloads->pdata[i], ROW_UNAVAILABLE, reason);
     }
 }
 
@@ -54,7 +53,7 @@ static void warn_if_changed(const GPtrArray *stages, const char *code)
 
     for (guint s = 0; s < stages->len; s++) {
         const SearchStage *stage = stages->pdata[s];
-        const char *then = json_text(variant_candidate(stage->variants->pdata[0]), "code");
+        const char *then = candidate_of(stage->variants->pdata[0])->code;
         if (s && !text_equal(then, before))
             return;
         before = then;
@@ -68,18 +67,20 @@ static bool check_baseline(const Session *session, const History *history, const
                            GError **err)
 {
     const Workload *workload = session->workloads->pdata[0];
-    const cJSON *baseline = json_first(proposal->candidates);
+    const SearchCandidate *baseline = proposal->candidates->pdata[0];
 
     if (workload->blocked)
         return fail(err, "the baseline: %s", workload->reason);
     if (history->stages->len) {
-        warn_if_changed(history->stages, json_text(baseline, "code"));
+        warn_if_changed(history->stages, baseline->code);
         return true;
     }
-    if (!json_get(baseline, "code") && json_get(session->plan->document, "build"))
+    if (!baseline->code && session->plan->build)
         return fail_usage(err, "--build wrote nothing to \"$CKX_VARIANT_DIR\"; a search needs each "
                                "build to go there, and the command to run it from there");
-    if (!text_equal(json_text(baseline, "code"), json_text(baseline->next, "code")))
+
+    const SearchCandidate *again = proposal->candidates->pdata[1];
+    if (!text_equal(baseline->code, again->code))
         warn("two builds of the baseline differ, so identical samples will not be recognised");
     return true;
 }
@@ -91,20 +92,22 @@ bool screen_candidates(Session *session, const History *history, Proposal *propo
 
     if (!session_build(session, err))
         return false;
-    JSON_EACH (candidate, proposal->candidates) {
+    LIST_EACH (SearchCandidate, candidate, proposal->candidates) {
         Workload *workload = session->workloads->pdata[index++];
-        workload->candidate = candidate;
-        if (workload->blocked == ROW_FAILED)
-            json_set_bool(candidate, "build_failed", true);
-        else if (!workload->blocked)
+        candidate->build_failed = workload->blocked == ROW_FAILED;
+        if (!workload->blocked)
             describe_product(workload, candidate);
     }
-    json_set_number(proposal->about, "build_seconds",
-                    round((monotonic_seconds() - started) * 1000) / 1000);
+    proposal->stage->build_seconds = round((monotonic_seconds() - started) * 1000) / 1000;
     if (!check_baseline(session, history, proposal, err))
         return false;
-    if (proposal->kind != STAGE_BASELINE && proposal->kind != STAGE_CONFIRM)
+    if (proposal->stage->kind != STAGE_BASELINE && proposal->stage->kind != STAGE_CONFIRM)
         discard_twins(session, history, proposal);
+    for (guint i = 0; i < proposal->candidates->len; i++) {
+        g_autofree char *key = g_strdup_printf("candidate %u", i);
+        ((Workload *)session->workloads->pdata[i])->candidate = session_remember(
+            session, WORDS(key), search_candidate_json(proposal->candidates->pdata[i]));
+    }
     return true;
 }
 

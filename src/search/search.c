@@ -6,10 +6,11 @@
 #include "base/interrupt.h"
 #include "base/notice.h"
 #include "base/text.h"
-#include "plan/search.h"
 #include "record/origin.h"
+#include "search/next_stage.h"
 #include "search/screen.h"
 #include "search/spaces.h"
+#include "search/stage_plan.h"
 #include "store/lookup.h"
 
 typedef struct {
@@ -18,10 +19,7 @@ typedef struct {
     const char *caller_dir;
     const Destination *destination; /* until there is an entry */
     Entry *experiment;
-    cJSON *plan, *space;
-    Table *table; /* the stages so far, each apart */
-    GPtrArray *stages;
-    Question *question;
+    History history;
     Scratch *claim; /* locked, since between stages no recording is */
     Fd lock;
 } Search;
@@ -30,28 +28,23 @@ static Search search_new(const Store *store, SessionOptions options)
 {
     return (Search){.store = store,
                     .options = options,
-                    .table = table_new(),
-                    .stages = g_ptr_array_new(),
+                    .history = {.table = table_new(), .stages = g_ptr_array_new()},
                     .lock = -1};
 }
 
 static void search_clear(Search *search)
 {
     g_clear_pointer(&search->experiment, entry_free);
-    cJSON_Delete(search->plan);
-    cJSON_Delete(search->space);
-    g_clear_pointer(&search->question, question_free);
-    g_ptr_array_unref(search->stages);
-    table_free(search->table);
+    cJSON_Delete(search->history.document);
+    g_clear_pointer(&search->history.plan, plan_free);
+    cJSON_Delete(search->history.space);
+    g_clear_pointer(&search->history.question, question_free);
+    g_ptr_array_unref(search->history.stages);
+    table_free(search->history.table);
     g_clear_pointer(&search->claim, scratch_free);
     fd_close(search->lock);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Search, search_clear)
-
-static History history_of(const Search *search)
-{
-    return (History){search->plan, search->space, search->table, search->stages, search->question};
-}
 
 static bool claim(Search *search, const char *first_id, GError **err)
 {
@@ -72,52 +65,48 @@ static bool catch_up(Search *search, GError **err)
     g_autoptr(GPtrArray) dirs = experiment_recordings(search->experiment);
     g_autofree char *cid = entry_cid(search->experiment);
 
-    for (guint i = search->table->recordings->len; i < dirs->len; i++) {
-        if (!recording_read(search->table, cid, dirs->pdata[i], err))
+    for (guint i = search->history.table->recordings->len; i < dirs->len; i++) {
+        if (!recording_read(search->history.table, cid, dirs->pdata[i], err))
             return false;
     }
-    g_ptr_array_unref(search->stages);
-    search->stages = table_stages(search->table);
-    if (!search->stages->len || search->stages->len != dirs->len)
+    g_ptr_array_unref(search->history.stages);
+    search->history.stages = table_stages(search->history.table);
+    if (!search->history.stages->len || search->history.stages->len != dirs->len)
         return fail(err, "%s now holds other recordings than the stages of its search", cid);
-    if (!search->question)
-        search->question = question_new(search->table, NULL, err);
-    return search->question != NULL;
+    if (!search->history.question)
+        search->history.question = question_new(search->history.table, NULL, err);
+    return search->history.question != NULL;
 }
 
 static bool stages_are_over(const GPtrArray *stages)
 {
     const SearchStage *last = stages->len ? stages->pdata[stages->len - 1] : NULL;
-    return last && last->recording->outcome &&
-           (last->kind == STAGE_CONFIRM || stages_fault(stages));
+    return last && last->recording->ending && (last->kind == STAGE_CONFIRM || stages_fault(stages));
 }
 
 static void announce(const Search *search, const Proposal *proposal)
 {
-    int count = json_length(proposal->candidates) - 1, before = 0;
+    int count = (int)list_length(proposal->candidates) - 1, before = 0;
 
-    for (guint i = 0; i < search->stages->len; i++) {
-        const SearchStage *stage = search->stages->pdata[i];
+    LIST_EACH (const SearchStage, stage, search->history.stages)
         before += stage->kind == STAGE_SAMPLE ? (int)stage->variants->len - 1 : 0;
-    }
-    if (proposal->kind == STAGE_BASELINE)
+    if (proposal->stage->kind == STAGE_BASELINE)
         notice("Checking the baseline");
-    else if (proposal->kind == STAGE_SAMPLE)
+    else if (proposal->stage->kind == STAGE_SAMPLE)
         notice("Trying samples %d to %d", before + 1, before + count);
-    else if (proposal->kind == STAGE_FINAL)
+    else if (proposal->stage->kind == STAGE_FINAL)
         notice("Taking a closer look at the best %d", count);
-    else if (proposal->kind == STAGE_ABLATE)
+    else if (proposal->stage->kind == STAGE_ABLATE)
         notice("Finding which of %d flags matter", count - 1);
-    else if (proposal->kind == STAGE_CONFIRM)
+    else if (proposal->stage->kind == STAGE_CONFIRM)
         notice("Confirming in fresh rounds");
 }
 
 static SessionRole role_of(const Proposal *proposal)
 {
-    return (SessionRole){.stage = proposal->about,
-                         .picks_winner = true,
-                         .follows_another = !json_get(proposal->about, "plan"),
-                         .discards_twins = proposal->kind != STAGE_SWEEP};
+    return (SessionRole){.picks_winner = true,
+                         .follows_another = !proposal->stage->plan,
+                         .discards_twins = proposal->stage->kind != STAGE_SWEEP};
 }
 
 static Session *open_stage(const Search *search, const Proposal *proposal, GError **err)
@@ -128,8 +117,9 @@ static Session *open_stage(const Search *search, const Proposal *proposal, GErro
 }
 
 /* The pipeline makes the entry, once the first stage has passed every check. */
-static bool record_stage(Search *search, Session *session, GError **err)
+static bool record_stage(Search *search, Session *session, const StageInfo *stage, GError **err)
 {
+    session->role.stage = session_remember(session, WORDS("stage"), stage_info_json(stage));
     const Entry *entry = search->experiment;
     Destination same = {entry ? entry->repo->name : NULL, entry ? entry->name : NULL, NULL,
                         WORDS(NULL)};
@@ -148,8 +138,7 @@ static bool record_stage(Search *search, Session *session, GError **err)
 
 static bool run_stage(Search *search, GError **err)
 {
-    History history = history_of(search);
-    g_auto(Proposal) proposal = propose(&history);
+    g_auto(Proposal) proposal = propose(&search->history);
     g_autoptr(Session) session = open_stage(search, &proposal, err);
 
     if (!session || (!search->claim && !claim(search, session->id, err)))
@@ -157,14 +146,15 @@ static bool run_stage(Search *search, GError **err)
     session->role = role_of(&proposal);
     announce(search, &proposal);
     /* A line for each of hundreds of builds would bury the rest. */
-    notice_hush(search->space != NULL);
+    notice_hush(search->history.space != NULL);
 
-    bool recorded = (!search->space || screen_candidates(session, &history, &proposal, err)) &&
-                    record_stage(search, session, err);
+    bool recorded =
+        (!search->history.space || screen_candidates(session, &search->history, &proposal, err)) &&
+        record_stage(search, session, proposal.stage, err);
     notice_hush(false);
     if (!recorded || !catch_up(search, err))
         return false;
-    if (proposal.kind == STAGE_BASELINE && !stages_fault(search->stages))
+    if (proposal.stage->kind == STAGE_BASELINE && !stages_fault(search->history.stages))
         screen_tell_checks(session);
     return true;
 }
@@ -172,8 +162,8 @@ static bool run_stage(Search *search, GError **err)
 /* A search expects some of its samples to fail. The variants of a sweep were all asked for. */
 static bool check_runs(const Search *search, GError **err)
 {
-    const SearchStage *first = search->stages->pdata[0];
-    const Row *fault = stages_fault(search->stages);
+    const SearchStage *first = history_first(&search->history);
+    const Row *fault = stages_fault(search->history.stages);
 
     if (fault && fault->status == ROW_WRONG_OUTPUT)
         return fail(err, "the baseline's output differs from run to run, so it cannot show which "
@@ -201,7 +191,7 @@ static cJSON *carry_on(Search *search, GError **err)
 {
     bool good = true;
 
-    while (good && !stages_are_over(search->stages))
+    while (good && !stages_are_over(search->history.stages))
         good = interrupt_check(err) && run_stage(search, err);
     good = good && check_runs(search, err);
     return findings_so_far(search->experiment, good ? err : NULL);
@@ -210,12 +200,9 @@ static cJSON *carry_on(Search *search, GError **err)
 static bool take_plan(Search *search, const Session *whole, GError **err)
 {
     search->caller_dir = whole->caller_dir;
-    search->plan = json_copy(whole->plan->document);
-    if (!json_get(search->plan, "seed"))
-        json_set_number(search->plan, "seed", g_random_int_range(0, G_MAXINT));
-    if (json_get(search->plan, "search"))
-        search->space = session_space(whole, err);
-    return search->space || !json_get(search->plan, "search");
+    search->history.document = plan_with_seed(whole->plan);
+    search->history.plan = plan_read(search->history.document);
+    return !whole->plan->search || (search->history.space = session_space(whole, err));
 }
 
 static bool check_destination(const Store *store, const Destination *destination, GError **err)
@@ -251,16 +238,16 @@ cJSON *search_describe(const Session *whole, GError **err)
     if (!take_plan(&search, whole, err))
         return NULL;
 
-    History history = history_of(&search);
-    g_auto(Proposal) proposal = search.space ? propose_preview(&history) : propose(&history);
+    g_auto(Proposal) proposal =
+        search.history.space ? propose_preview(&search.history) : propose(&search.history);
     g_autoptr(Session) session = open_stage(&search, &proposal, err);
     if (session)
         session->role = role_of(&proposal);
 
     cJSON *outline = session ? pipeline_describe(session, err) : NULL;
-    if (outline && search.space)
+    if (outline && search.history.space)
         notice("These are the first samples of seed %d. The best are then reduced and confirmed.",
-               json_int(search.plan, "seed", 0));
+               search.history.plan->seed);
     else if (outline)
         notice("After these rounds, the best variant is confirmed in fresh ones.");
     return outline;
@@ -270,10 +257,10 @@ bool search_is_unfinished(const Entry *experiment)
 {
     g_autoptr(GPtrArray) dirs = experiment_recordings(experiment);
     const char *last = dirs->len ? dirs->pdata[dirs->len - 1] : NULL;
-    g_autoptr(cJSON) header = last ? recording_read_header(last, NULL) : NULL;
+    g_autoptr(RecordingHeader) header = last ? recording_load_header(last, NULL) : NULL;
     g_autoptr(Table) table = table_new();
 
-    if (stage_kind_of(header) == STAGE_NONE || !recording_read(table, NULL, last, NULL))
+    if (!header || header_stage(header) == STAGE_NONE || !recording_read(table, NULL, last, NULL))
         return false;
 
     g_autoptr(GPtrArray) stages = table_stages(table);
@@ -309,7 +296,7 @@ cJSON *search_resume(Entry *experiment, SessionOptions options, GError **err)
 {
     g_auto(Search) search = search_new(experiment->store, options);
     g_autoptr(GPtrArray) dirs = experiment_recordings(experiment);
-    g_autoptr(cJSON) first = recording_read_header(dirs->pdata[0], err);
+    g_autoptr(RecordingHeader) first = recording_load_header(dirs->pdata[0], err);
     g_autofree char *id = g_path_get_basename(dirs->pdata[0]);
 
     if (!first || !entry_check_trust(experiment, options.consent, err) ||
@@ -318,13 +305,14 @@ cJSON *search_resume(Entry *experiment, SessionOptions options, GError **err)
         return NULL;
     search.experiment =
         entry_new(experiment->store, experiment->repo, experiment->module, experiment->name);
-    search.caller_dir = json_text(first, "directory");
-    search.plan = json_copy(json_at(first, "stage", "plan", NULL));
-    search.space = json_copy(json_at(first, "stage", "space", NULL));
-    if (!cJSON_IsObject(search.plan)) {
+    if (!first->stage || !cJSON_IsObject(first->stage->plan)) {
         error_set(err, CKX_FAILED, "%s is not the first stage of a search", (char *)dirs->pdata[0]);
         return NULL;
     }
+    search.caller_dir = first->directory;
+    search.history.document = g_steal_pointer(&first->stage->plan);
+    search.history.space = g_steal_pointer(&first->stage->space);
+    search.history.plan = plan_read(search.history.document);
     if (!finish_stage(&search, dirs->pdata[dirs->len - 1], err))
         return interrupt_signal() ? findings_so_far(experiment, NULL) : NULL;
     return catch_up(&search, err) ? carry_on(&search, err) : NULL;

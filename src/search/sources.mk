@@ -1,4 +1,6 @@
 libckx_a_SOURCES += \
+	src/search/next_stage.c \
+	src/search/next_stage.h \
 	src/search/product.c \
 	src/search/product.h \
 	src/search/proposal.c \
@@ -12,4 +14,6 @@ libckx_a_SOURCES += \
 	src/search/search.c \
 	src/search/search.h \
 	src/search/spaces.c \
-	src/search/spaces.h
+	src/search/spaces.h \
+	src/search/stage_plan.c \
+	src/search/stage_plan.h

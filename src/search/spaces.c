@@ -40,5 +40,5 @@ static cJSON *look_up(const char *name, void *data, GError **err)
 
 cJSON *session_space(const Session *session, GError **err)
 {
-    return space_read(json_get(session->plan->document, "search"), look_up, (void *)session, err);
+    return space_read(session->plan->search, look_up, (void *)session, err);
 }

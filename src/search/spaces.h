@@ -1,3 +1,4 @@
+/* Finds the spaces of flags that a search names. */
 #pragma once
 
 #include "run/session.h"

@@ -6,12 +6,13 @@
 #include "build/marks.h"
 #include "build/support.h"
 #include "bundle/stored.h"
-#include "cli/command.h"
-#include "deps/conditions.h"
+#include "cli/commands.h"
+#include "cli/parse.h"
 #include "fuzz.h"
 #include "import/import.h"
 #include "probe/opencl/metrics.h"
 #include "probe/opencl/trace/dvdt.h"
+#include "record/experiment.h"
 #include "store/lookup.h"
 
 #define LOCAL "home/repos/local"
@@ -23,13 +24,12 @@ const unsigned char page_css[] = "", page_js[] = "";
 void fuzz_csv(const char *data, size_t size)
 {
     g_auto(GStrv) flags = parts_flags(data);
-    g_autoptr(GPtrArray) operands = g_ptr_array_new();
+    g_autoptr(GPtrArray) operands = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(cJSON) options = cJSON_CreateObject();
     g_autoptr(GError) error = NULL;
-    Invocation call = {command_named("import"), operands, options};
+    Invocation call = {command_find("import", NULL)->command, operands, options};
     size_t skipped = MIN(size, strcspn(data, "\n") + 1);
 
-    g_ptr_array_add(operands, "input");
     if (!parse_arguments(&call, flags, NULL))
         return;
     sandbox_write("input", data + skipped, size - skipped);
@@ -145,16 +145,15 @@ void fuzz_store(const char *data, size_t size)
 static void try_command(const Program *program, const char *key, Problems *problems)
 {
     g_autoptr(GError) error = NULL;
-    const cJSON *command = program_command(program, key, &error);
+    const ProgramCommand *command = program_choose_command(program, key, &error);
 
     if (!check_outcome(command, &error))
         return;
 
-    g_autoptr(cJSON) wanted = program_dependencies(program, command);
-    cJSON_Delete(conditions_select(wanted, NULL));
-    support_check_command(program, command, problems);
-    g_free(marks_fill(program, json_text_or(json_get(command, "run_time"), "run_cmd_main", ""),
-                      MARKS_IN_SHELL, NULL, problems));
+    const char *line = command->run_time.run_cmd_main;
+    g_ptr_array_unref(program_requirements(program, command));
+    support_check_run(program, command, problems);
+    g_free(marks_fill(program, line ? line : "", MARKS_IN_SHELL, NULL, problems));
 }
 
 /* A program's meta.json, as far as it is read before anything is built. */
@@ -171,8 +170,8 @@ void fuzz_program(const char *data, size_t size)
     if (!check_outcome(program, &error))
         return;
     support_check_program(program, &problems);
-    JSON_EACH (command, json_get(program->meta, "run_cmds"))
-        try_command(program, command->string, &problems);
+    LIST_EACH (ProgramCommand, command, program->commands)
+        try_command(program, command->name, &problems);
 }
 
 static void try_trace(const char *path)

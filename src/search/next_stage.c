@@ -1,0 +1,122 @@
+#include "search/next_stage.h"
+
+#include <math.h>
+
+#include "analysis/analysis.h"
+#include "analysis/candidates.h"
+#include "analysis/comparable.h"
+#include "analysis/summary.h"
+#include "base/text.h"
+#include "search/reduction.h"
+#include "search/sampling.h"
+#include "search/stage_plan.h"
+
+#define FINALISTS 8
+
+static StageKind propose_final(const History *history, Proposal *proposal)
+{
+    g_autoptr(GArray) entrants = stages_entrants(history->stages, history->question);
+    g_autoptr(GArray) ranked = entrants_ranked(entrants, history->question);
+
+    for (guint i = 0; i < MIN(ranked->len, FINALISTS); i++) {
+        const Entrant *entrant = &g_array_index(entrants, Entrant, g_array_index(ranked, guint, i));
+        proposal_add(proposal, candidate_of(entrant->variant)->flags);
+    }
+    return ranked->len ? STAGE_FINAL : STAGE_CONFIRM;
+}
+
+static StageKind choose_candidates(const History *history, Proposal *proposal)
+{
+    proposal_add(proposal, NULL);
+    if (!history->stages->len) {
+        proposal_add(proposal, NULL);
+        return STAGE_BASELINE;
+    }
+    if (history_last(history)->kind >= STAGE_FINAL)
+        return propose_reduction(history, proposal);
+    return propose_samples(history, proposal) == STAGE_SAMPLE ? STAGE_SAMPLE
+                                                              : propose_final(history, proposal);
+}
+
+static const TableVariant *member_of(const Table *table, const Group *group, guint index)
+{
+    return table->variants->pdata[GPOINTER_TO_UINT(group->members->pdata[index])];
+}
+
+static const TableVariant *best_candidate(const History *history, const Group *group)
+{
+    const char *metric = json_first(history->question->metrics)->valuestring;
+    double sign = metric_sign(history->question, metric), least = INFINITY;
+    const TableVariant *best = NULL;
+
+    for (guint i = 1; i < group->members->len; i++) {
+        const TableVariant *variant = member_of(history->table, group, i);
+        double cost = sign * trusted_mean(variant, metric, history->question);
+        if (cost < least) {
+            least = cost;
+            best = variant;
+        }
+    }
+    return best;
+}
+
+static const TableVariant *variant_that_ran(const Table *table)
+{
+    guint index = 0;
+
+    while (index + 1 < table->variants->len &&
+           variant_status(table->variants->pdata[index], NULL) != ROW_OK)
+        index++;
+    return table->variants->pdata[index];
+}
+
+/* Each baseline meets the best of its candidates again. */
+static cJSON *narrow_sweep(const History *history)
+{
+    const char *factor = cJSON_GetStringValue(json_first(history->question->by));
+    g_autoptr(GPtrArray) groups =
+        factor ? question_groups(history->question, history->table, factor) : g_ptr_array_new();
+    g_autoptr(GPtrArray) pairs = g_ptr_array_new();
+
+    for (guint g = 0; g < groups->len; g++) {
+        const Group *group = groups->pdata[g];
+        const TableVariant *baseline = member_of(history->table, group, 0),
+                           *best = best_candidate(history, group);
+        if (!group->has_baseline || !best || variant_status(baseline, NULL) != ROW_OK)
+            continue;
+        g_ptr_array_add(pairs, (void *)baseline);
+        g_ptr_array_add(pairs, (void *)best);
+    }
+    return pairs->len ? plan_for_confirmation(history, factor, pairs)
+                      : plan_for_one_run(history, variant_that_ran(history->table));
+}
+
+Proposal propose(const History *history)
+{
+    StageInfo *stage = stage_info_new();
+    Proposal proposal = {.stage = stage};
+    bool is_first = !history->stages->len;
+
+    if (history->space) {
+        stage->kind = choose_candidates(history, &proposal);
+        proposal.plan = plan_for_candidates(history, &proposal);
+    } else {
+        stage->kind = is_first ? STAGE_SWEEP : STAGE_CONFIRM;
+        proposal.plan = is_first ? plan_for_sweep(history) : narrow_sweep(history);
+    }
+    if (is_first) {
+        stage->plan = json_copy(history->document);
+        stage->space = json_copy(history->space);
+    }
+    return proposal;
+}
+
+Proposal propose_preview(const History *history)
+{
+    Proposal proposal = {.stage = stage_info_new()};
+
+    proposal_add(&proposal, NULL);
+    proposal.stage->kind = propose_samples(history, &proposal);
+    proposal.plan = plan_for_candidates(history, &proposal);
+    return proposal;
+}
