@@ -18,19 +18,15 @@
 
 #define MANIFEST_FILE "build.json"
 
-const StructType compilation_type = STRUCT_TYPE(Compilation, {FIELD(Compilation, compilation_time)},
-                                                {FIELD(Compilation, binary_size), .omit = true},
-                                                {FIELD(Compilation, binary_sha256)});
-
 typedef struct {
     char *only_for; /* the process that may use a fleeting build */
-    Compilation *facts;
+    CompileResult *facts;
     cJSON *inputs; /* {path: stamp} */
 } BuildManifest;
 DECLARE_STRUCT(BuildManifest, build_manifest)
 const StructType build_manifest_type = STRUCT_TYPE(
     BuildManifest, {FIELD(BuildManifest, only_for)},
-    {FIELD_STRUCT(BuildManifest, facts, compilation_type)}, {FIELD(BuildManifest, inputs)});
+    {FIELD_STRUCT(BuildManifest, facts, compile_result_type)}, {FIELD(BuildManifest, inputs)});
 
 Build *build_new(const Program *program, const BuildInputs *inputs, GError **err)
 {
@@ -101,7 +97,7 @@ void build_free(Build *build)
     g_free(build->key);
     g_strfreev(build->environment);
     cJSON_Delete(build->facts);
-    compilation_free(build->compilation);
+    compile_result_free(build->compilation);
     g_free(build);
 }
 
@@ -171,7 +167,7 @@ static cJSON *collect_inputs(const Build *build, const char *tmp, const char *sl
     return inputs.stamps;
 }
 
-static bool compile(const Build *build, const char *slot, const char *tmp, Compilation *facts,
+static bool compile(const Build *build, const char *slot, const char *tmp, CompileResult *facts,
                     GError **err)
 {
     g_autofree char *log = fs_join(slot, "build.log");
@@ -227,7 +223,7 @@ static BuildManifest *rebuild(Build *build, const char *slot, const char *manife
         !borrowed_copy(build->program->borrowed, dir, err) || !fs_make_dirs(tmp, err))
         return NULL;
     build->compiled = program_is_compiled(build->program);
-    manifest->facts = build->compiled ? compilation_new() : NULL;
+    manifest->facts = build->compiled ? compile_result_new() : NULL;
     if (build->compiled && !compile(build, slot, tmp, manifest->facts, err))
         return NULL;
     manifest->inputs = collect_inputs(build, tmp, slot, started);
@@ -248,7 +244,7 @@ static bool is_current(const Build *build, const BuildManifest *manifest, const 
 }
 
 /* Whoever has the sources could try passwords against it. Equal binaries still look equal. */
-static void salt_binary_hash(Compilation *facts)
+static void salt_binary_hash(CompileResult *facts)
 {
     g_autofree char *sum = facts->binary_sha256;
 
@@ -274,12 +270,12 @@ bool build_provide(Build *build, const char *copy_to, GError **err)
     }
     if (!manifest)
         return false;
-    compilation_free(build->compilation);
+    compile_result_free(build->compilation);
     build->compilation = g_steal_pointer(&manifest->facts);
     if (build->fleeting && build->compilation)
         salt_binary_hash(build->compilation);
     cJSON_Delete(build->facts);
-    build->facts = compilation_json(build->compilation);
+    build->facts = compile_result_json(build->compilation);
     if (!copy_to)
         return true;
 

@@ -2,24 +2,20 @@
 #pragma once
 
 #include "build/script.h"
+#include "table/description.h"
 
-/* CK's `compile` characteristics. */
-typedef struct {
-    double compilation_time, binary_size;
-    char *binary_sha256; /* NULL, and no size, if it made no one file */
-} Compilation;
-DECLARE_STRUCT(Compilation, compilation)
+typedef CompileResult Compilation; /* the older name, on its way out */
 
 typedef struct {
     const Program *program;
     char *script;
     char *key;
     GStrv environment;
-    bool compiled;            /* false if the cache had it */
-    bool started;             /* it was begun here, whatever came of it */
-    bool fleeting;            /* it may hold a secret, so the cache has it only until it is freed */
-    Compilation *compilation; /* once built; NULL if there was nothing to compile */
-    cJSON *facts;             /* the same as JSON, on its way out */
+    bool compiled; /* false if the cache had it */
+    bool started;  /* it was begun here, whatever came of it */
+    bool fleeting; /* it may hold a secret, so the cache has it only until it is freed */
+    CompileResult *compilation; /* once built; NULL if there was nothing to compile */
+    cJSON *facts;               /* the same as JSON, on its way out */
 } Build;
 
 Build *build_new(const Program *program, const BuildInputs *inputs, GError **err);

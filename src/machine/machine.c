@@ -46,41 +46,45 @@ static char *field(GStrv lines, const char *const *names)
     return NULL;
 }
 
-static void describe_cpu(cJSON *cpu, const char *fallback_name)
+static void describe_cpu(MachineCpu *cpu, const char *fallback_name)
 {
     g_autofree char *text = fs_read("/proc/cpuinfo", MAX_KERNEL_FILE_BYTES, NULL, NULL);
     g_auto(GStrv) lines = text_split(text, "\n");
-    g_autofree char *name = field(lines, WORDS("model name", "Model", "Hardware", "Processor"));
-    g_autofree char *features = field(lines, WORDS("flags", "Features"));
+    char *name = field(lines, WORDS("model name", "Model", "Hardware", "Processor"));
 
-    json_set_text(cpu, "name", name ? name : fallback_name);
-    json_set_text(cpu, "cpu_features", features);
-    json_set_number(cpu, "num_proc", (double)sysconf(_SC_NPROCESSORS_ONLN));
+    cpu->name = name ? name : g_strdup(fallback_name);
+    cpu->cpu_features = field(lines, WORDS("flags", "Features"));
+    cpu->num_proc = (double)sysconf(_SC_NPROCESSORS_ONLN);
+}
+
+Machine *machine_here(void)
+{
+    Machine *machine = machine_new();
+    char *distribution = g_get_os_info(G_OS_INFO_KEY_PRETTY_NAME);
+    g_autofree char *governor_path = sysfs_path("devices/system/cpu/cpu0/cpufreq/scaling_governor");
+    struct utsname system;
+
+    uname(&system);
+    describe_cpu(&machine->cpu, system.machine);
+    machine->os.name = distribution ? distribution : g_strdup(system.sysname);
+    machine->os.abi = g_strdup(system.machine);
+    machine->os.bits = g_strdup(sizeof(void *) == 8 ? "64" : "32");
+    machine->host = g_strdup(system.nodename);
+    machine->node = g_strdup(g_getenv("SLURMD_NODENAME"));
+
+    /* What follows the id may change from day to day. */
+    g_autoptr(cJSON) lasting = machine_json(machine);
+    machine->id = uid_from_json(lasting);
+    machine->os.name_short = g_strjoin(" ", system.sysname, system.release, NULL);
+    machine->cpu.governor = fs_read_line(governor_path);
+    machine->memory_bytes = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+    return machine;
 }
 
 cJSON *machine_describe(void)
 {
-    cJSON *machine = cJSON_CreateObject(), *os = json_object_in(machine, "os");
-    g_autofree char *distribution = g_get_os_info(G_OS_INFO_KEY_PRETTY_NAME);
-    g_autofree char *governor_path = sysfs_path("devices/system/cpu/cpu0/cpufreq/scaling_governor");
-    g_autofree char *governor = fs_read_line(governor_path);
-    struct utsname system;
-
-    uname(&system);
-    describe_cpu(json_object_in(machine, "cpu"), system.machine);
-    json_set_text(os, "name", distribution ? distribution : system.sysname);
-    json_set_text(os, "abi", system.machine);
-    json_set_text(os, "bits", sizeof(void *) == 8 ? "64" : "32");
-    json_set_text(machine, "host", system.nodename);
-    json_set_text(machine, "node", g_getenv("SLURMD_NODENAME"));
-
-    g_autofree char *id = uid_from_json(machine);
-    json_set_text(machine, "id", id);
-    json_set_format(os, "name_short", "%s %s", system.sysname, system.release);
-    json_set_text(json_get(machine, "cpu"), "governor", governor);
-    json_set_number(machine, "memory_bytes",
-                    (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE));
-    return machine;
+    g_autoptr(Machine) machine = machine_here();
+    return machine_json(machine);
 }
 
 double machine_load(void)

@@ -1,10 +1,10 @@
 /* Describing the machine, for the record. Linux only. */
 #pragma once
 
-#include "base/json.h"
+#include "table/machine.h"
 
-/* CK's `platform` object (cpu, os), with the host name, memory and an `id` that stands for it all.
- */
+Machine *machine_here(void);
+/* The same as JSON, on its way out. */
 cJSON *machine_describe(void);
 /* The one-minute load average, or NaN. */
 double machine_load(void);

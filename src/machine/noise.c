@@ -108,8 +108,8 @@ static void check_power_and_heat(GPtrArray *list)
 
 static void check_sharing(GPtrArray *list)
 {
-    g_autoptr(cJSON) machine = machine_describe();
-    g_auto(GStrv) features = text_split(json_text(json_get(machine, "cpu"), "cpu_features"), " ");
+    g_autoptr(Machine) machine = machine_here();
+    g_auto(GStrv) features = text_split(machine->cpu.cpu_features, " ");
     double quota = cgroup_cpu_quota();
 
     if (g_strv_contains(AS_WORDS(features), "hypervisor"))

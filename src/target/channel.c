@@ -144,27 +144,32 @@ static bool send_bytes(Channel *channel, const char *data, size_t length, GError
     return true;
 }
 
-static bool send_line(Channel *channel, const cJSON *message, GError **err)
+static bool send_line(Channel *channel, const Message *message, GError **err)
 {
     g_autoptr(GString) line = g_string_new(NULL);
+    g_autoptr(cJSON) json = message_json(message);
 
-    json_print_to(line, message, JSON_COMPACT);
+    json_print_to(line, json, JSON_COMPACT);
     g_string_append_c(line, '\n');
     return send_bytes(channel, line->str, line->len, err);
 }
 
-static bool send_message(void *self, const cJSON *message, const char *file, GError **err)
+static bool send_message(void *self, const Message *message, GError **err)
 {
+    const char *file = message->attachment;
+
     if (!file)
         return send_line(self, message, err);
 
-    g_autoptr(cJSON) announced = json_copy(message);
     g_auto(Fd) fd = open(file, O_RDONLY | O_CLOEXEC);
     struct stat status;
     if (fd < 0 || fstat(fd, &status) != 0)
         return fail_errno(err, "cannot read %s", file);
-    json_set_number(announced, "bytes", (double)status.st_size);
-    if (!send_line(self, announced, err))
+
+    g_autoptr(cJSON) size = cJSON_CreateNumber((double)status.st_size);
+    Message announced = *message;
+    announced.bytes = size;
+    if (!send_line(self, &announced, err))
         return false;
     for (off_t left = status.st_size; left > 0;) {
         char block[BLOCK_BYTES];
@@ -243,14 +248,15 @@ static bool receive_file(Channel *channel, double bytes, GError **err)
     return fd >= 0 || fail_errno(err, "cannot write %s", channel->attachment);
 }
 
-cJSON *channel_receive(Channel *channel, const char **file, GError **err)
+Message *channel_receive(Channel *channel, GError **err)
 {
     g_autofree char *line = channel_read_line(channel, err);
-    g_autoptr(cJSON) message = line ? json_parse(line, strlen(line), "its message", err) : NULL;
-    const cJSON *bytes = json_get(message, "bytes");
+    g_autoptr(Message) message = line ? message_parse(line, "its message", err) : NULL;
 
-    if (bytes && !receive_file(channel, json_value(bytes), err))
-        return NULL;
-    *file = bytes ? channel->attachment : NULL;
+    if (message && message->bytes) {
+        if (!receive_file(channel, json_value(message->bytes), err))
+            return NULL;
+        message->attachment = channel->attachment;
+    }
     return g_steal_pointer(&message);
 }

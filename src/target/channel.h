@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/fs.h"
-#include "target/relay.h"
+#include "target/message.h"
 
 typedef struct Channel Channel;
 
@@ -15,8 +15,8 @@ void channel_free(Channel *channel);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Channel, channel_free)
 
 Sink channel_sink(Channel *channel);
-/* *file is the attachment, if there is one, and lasts until the next message. */
-cJSON *channel_receive(Channel *channel, const char **file, GError **err);
+/* Its attachment lasts until the next message. */
+Message *channel_receive(Channel *channel, GError **err);
 /* The next line as it is. */
 char *channel_read_line(Channel *channel, GError **err);
 /* Whether the last failure was that the other side had gone. */

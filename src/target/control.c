@@ -3,88 +3,100 @@
 #include "base/text.h"
 #include "record/experiment.h"
 #include "record/journal.h"
-#include "target/slurm.h"
+#include "target/kinds.h"
 
-static bool count_run(const cJSON *line, void *runs, G_GNUC_UNUSED GError **err)
+const char *const work_state_names[] = {"finished", "running", "waiting", "stopped", NULL};
+
+DECLARE_STRUCT(PartStatus, part_status)
+const StructType part_status_type =
+    STRUCT_TYPE(PartStatus, {FIELD(PartStatus, recording)}, {FIELD(PartStatus, target)},
+                {FIELD(PartStatus, node)}, {FIELD_ENUM(PartStatus, state, work_state_names)},
+                {FIELD(PartStatus, runs)}, {FIELD(PartStatus, task), .initial = -1, .omit = true},
+                {FIELD(PartStatus, reason)});
+
+const StructType work_status_type = STRUCT_TYPE(WorkStatus, {FIELD(WorkStatus, experiment)},
+                                                {FIELD_LIST(WorkStatus, parts, part_status_type)},
+                                                {FIELD_ENUM(WorkStatus, state, work_state_names)});
+
+static bool count_run(const Run *run, void *runs, G_GNUC_UNUSED GError **err)
 {
-    *(long *)runs += !json_yes(line, "amends");
+    *(int *)runs += !run->amends;
     return true;
 }
 
-/* In this order, a recording that ends in between is not taken for a stopped one. */
-static const char *state_of(const char *dir)
+/* The recording need not have begun. With no target, its header names it. */
+static PartStatus *describe_part(const char *dir, const char *target)
 {
+    PartStatus *part = part_status_new();
+    /* In this order, a recording that ends in between is not taken for a stopped one. */
     bool running = recording_is_running(dir);
-    return recording_is_finished(dir) ? "finished" : running ? "running" : "stopped";
-}
 
-/* The recording need not have begun. */
-static cJSON *describe_part(const char *dir)
-{
-    const char *state = state_of(dir);
-    g_autoptr(cJSON) header = fs_is_dir(dir) ? recording_read_header(dir, NULL) : NULL;
-    g_autofree char *id = g_path_get_basename(dir);
-    cJSON *part = cJSON_CreateObject();
-    long runs = 0;
+    part->state = recording_is_finished(dir) ? WORK_FINISHED
+                  : running                  ? WORK_RUNNING
+                                             : WORK_STOPPED;
 
-    journal_read(dir, count_run, &runs, NULL);
-    json_set_text(part, "recording", id);
-    json_set_text(part, "target", json_text_or(json_get(header, "share"), "target", "local"));
-    json_set_text(part, "node", json_text(json_get(header, "machine"), "node"));
-    json_set_text(part, "state", state);
-    json_set_number(part, "runs", (double)runs);
+    g_autoptr(RecordingHeader) header = fs_is_dir(dir) ? recording_load_header(dir, NULL) : NULL;
+    if (!target && header && header->shard)
+        target = header->shard->target;
+    journal_each(dir, count_run, &part->runs, NULL);
+    part->recording = g_path_get_basename(dir);
+    part->target = g_strdup(target ? target : "local");
+    part->node = header && header->machine ? g_strdup(header->machine->node) : NULL;
     return part;
 }
 
-static void add_share(cJSON *parts, const Dispatch *dispatch, guint share, const cJSON *task,
-                      const Entry *experiment)
+static PartStatus *describe_shard(const Dispatch *dispatch, guint shard, const Task *task,
+                                  const Entry *experiment)
 {
-    const cJSON *target = dispatch_target(dispatch, share);
-    g_autofree char *place = dispatch_place(dispatch, share);
-    g_autofree char *away = dispatch_recording_dir(dispatch, share, place);
-    g_autofree char *home = dispatch_recording_dir(dispatch, share, experiment->path);
-    bool is_task = target_kind(target) == TARGET_SLURM;
-    g_autoptr(cJSON) there = is_task && fs_is_dir(away) ? describe_part(away) : NULL;
+    const Target *target = dispatch_target(dispatch, shard);
+    const TargetKind *kind = target_kind(target);
+    g_autofree char *place = dispatch_place(dispatch, shard);
+    g_autofree char *away = dispatch_recording_dir(dispatch, shard, place);
+    g_autofree char *home = dispatch_recording_dir(dispatch, shard, experiment->path);
+    g_autoptr(PartStatus) there =
+        kind->submit && fs_is_dir(away) ? describe_part(away, target->name) : NULL;
     /* Another ckx may have brought it home in the meantime. */
-    cJSON *part =
-        json_push(parts, there && fs_is_dir(away) ? g_steal_pointer(&there) : describe_part(home));
+    PartStatus *part =
+        there && fs_is_dir(away) ? g_steal_pointer(&there) : describe_part(home, target->name);
 
-    json_set_text(part, "target", json_text(target, "name"));
-    if (is_task)
-        json_set_number(part, "task", share);
-    if (!text_equal(json_text(part, "state"), "stopped"))
-        return;
-    if (slurm_is_queued(task)) {
-        bool waits = text_equal(json_text(task, "state"), "waiting");
-        json_set_text(part, "state", json_text(task, "state"));
-        json_set_text(part, waits ? "reason" : "node", json_text(task, "where"));
-    } else if (is_task) {
-        g_autofree char *why = slurm_explain_end(dispatch, share, task);
-        json_set_text(part, "reason", why);
+    if (kind->submit)
+        part->task = (int)shard;
+    if (part->state != WORK_STOPPED)
+        return part;
+    if (task->state == TASK_WAITING) {
+        part->state = WORK_WAITING;
+        part->reason = g_strdup(task->where);
+    } else if (task->state == TASK_RUNNING) {
+        part->state = WORK_RUNNING;
+        part->node = part->node ? part->node : g_strdup(task->where);
+    } else if (kind->explain) {
+        part->reason = kind->explain(dispatch, shard, task);
     } else if (fs_is_locked(dispatch->dir)) {
-        json_set_text(part, "state", "waiting");
+        part->state = WORK_WAITING;
     }
+    return part;
 }
 
-static bool add_dispatch(cJSON *parts, const char *dir, Entry *experiment, GError **err)
+static bool add_dispatch(GPtrArray *parts, const char *dir, Entry *experiment, GError **err)
 {
     g_autoptr(Dispatch) dispatch = dispatch_read(dir, err);
-    g_autoptr(GPtrArray) tasks = dispatch ? slurm_queue(dispatch, err) : NULL;
+    g_autoptr(GArray) tasks = dispatch ? queue_poll(dispatch, err) : NULL;
 
-    for (guint share = 0; tasks && share < tasks->len; share++)
-        add_share(parts, dispatch, share, tasks->pdata[share], experiment);
+    for (guint shard = 0; tasks && shard < tasks->len; shard++)
+        g_ptr_array_add(
+            parts, describe_shard(dispatch, shard, &g_array_index(tasks, Task, shard), experiment));
     return tasks != NULL;
 }
 
-static const char *state_of_all(const cJSON *parts)
+static WorkState state_of_all(const GPtrArray *parts)
 {
-    const char *state = "finished";
+    WorkState state = WORK_FINISHED;
 
-    JSON_EACH (part, parts) {
-        if (g_strv_contains(WORDS("running", "waiting"), json_text(part, "state")))
-            return "running";
-        if (text_equal(json_text(part, "state"), "stopped"))
-            state = "stopped";
+    LIST_EACH (PartStatus, part, parts) {
+        if (part->state == WORK_RUNNING || part->state == WORK_WAITING)
+            return WORK_RUNNING;
+        if (part->state == WORK_STOPPED)
+            state = WORK_STOPPED;
     }
     return state;
 }
@@ -93,53 +105,50 @@ static bool is_dispatched(const char *recording_dir, const GPtrArray *dispatch_d
 {
     g_autofree char *id = g_path_get_basename(recording_dir);
 
-    for (guint i = 0; i < dispatch_dirs->len; i++) {
-        g_autofree char *dispatch = g_path_get_basename(dispatch_dirs->pdata[i]);
+    LIST_EACH (char, dir, dispatch_dirs) {
+        g_autofree char *dispatch = g_path_get_basename(dir);
         if (text_after(id, dispatch))
             return true;
     }
     return false;
 }
 
-cJSON *oversee_status(Entry *experiment, GError **err)
+WorkStatus *control_status(Entry *experiment, GError **err)
 {
     g_autoptr(GPtrArray) dispatches = dispatch_dirs(experiment);
     g_autoptr(GPtrArray) recordings = experiment_recordings(experiment);
-    g_autoptr(cJSON) status = cJSON_CreateObject();
-    g_autofree char *cid = entry_cid(experiment);
+    g_autoptr(WorkStatus) status = work_status_new();
 
-    json_set_text(status, "experiment", cid);
-
-    cJSON *parts = json_list_in(status, "parts");
-    for (guint i = 0; i < recordings->len; i++) {
-        if (!is_dispatched(recordings->pdata[i], dispatches))
-            json_push(parts, describe_part(recordings->pdata[i]));
-    }
-    for (guint i = 0; i < dispatches->len; i++) {
-        bool added = add_dispatch(parts, dispatches->pdata[i], experiment, err);
-        if (!fs_is_dir(dispatches->pdata[i])) { /* another ckx has just completed it */
+    status->experiment = entry_cid(experiment);
+    status->parts = g_ptr_array_new();
+    LIST_EACH (char, dir, recordings)
+        if (!is_dispatched(dir, dispatches))
+            g_ptr_array_add(status->parts, describe_part(dir, NULL));
+    LIST_EACH (char, dir, dispatches) {
+        bool added = add_dispatch(status->parts, dir, experiment, err);
+        if (!fs_is_dir(dir)) { /* another ckx has just completed it */
             g_clear_error(err);
-            return oversee_status(experiment, err);
+            return control_status(experiment, err);
         }
         if (!added)
             return NULL;
     }
     dispatch_gather_all(experiment);
-    json_set_text(status, "state", state_of_all(parts));
+    status->state = state_of_all(status->parts);
     return g_steal_pointer(&status);
 }
 
-bool oversee_cancel(Entry *experiment, int *count, GError **err)
+bool control_cancel(Entry *experiment, int *count, GError **err)
 {
     g_autoptr(GPtrArray) dirs = dispatch_dirs(experiment);
 
     *count = 0;
-    for (guint i = 0; i < dirs->len; i++) {
-        g_autoptr(Dispatch) dispatch = dispatch_read(dirs->pdata[i], err);
+    LIST_EACH (char, dir, dirs) {
+        g_autoptr(Dispatch) dispatch = dispatch_read(dir, err);
         int cancelled = 0;
-        if (!dispatch && !fs_is_dir(dirs->pdata[i]))
+        if (!dispatch && !fs_is_dir(dir))
             g_clear_error(err);
-        else if (!dispatch || !slurm_cancel(dispatch, &cancelled, err))
+        else if (!dispatch || !queue_cancel(dispatch, &cancelled, err))
             return false;
         *count += cancelled;
     }
@@ -147,30 +156,30 @@ bool oversee_cancel(Entry *experiment, int *count, GError **err)
     return true;
 }
 
-bool oversee_check_undriven(const Entry *experiment, GError **err)
+bool control_check_undriven(const Entry *experiment, GError **err)
 {
     g_autoptr(GPtrArray) dirs = dispatch_dirs(experiment);
 
-    for (guint i = 0; i < dirs->len; i++) {
-        if (fs_is_locked(dirs->pdata[i]))
+    LIST_EACH (char, dir, dirs) {
+        if (fs_is_locked(dir))
             return fail(err, "experiment:%s is still being recorded by another ckx",
                         experiment->name);
     }
     return true;
 }
 
-bool oversee_check_idle(Entry *experiment, GError **err)
+bool control_check_idle(Entry *experiment, GError **err)
 {
     g_autoptr(GPtrArray) dirs = dispatch_dirs(experiment);
 
-    for (guint i = 0; i < dirs->len; i++) {
-        g_autoptr(Dispatch) dispatch = dispatch_read(dirs->pdata[i], NULL);
-        g_autoptr(GPtrArray) tasks = dispatch ? slurm_queue(dispatch, NULL) : NULL;
-        for (guint share = 0; tasks && share < tasks->len; share++) {
-            if (slurm_is_queued(tasks->pdata[share]))
-                return fail(err, "experiment:%s has tasks in Slurm's queue; `ckx cancel` ends them",
-                            experiment->name);
+    LIST_EACH (char, dir, dirs) {
+        g_autoptr(Dispatch) dispatch = dispatch_read(dir, NULL);
+        g_autoptr(GArray) tasks = dispatch ? queue_poll(dispatch, NULL) : NULL;
+        for (guint shard = 0; tasks && shard < tasks->len; shard++) {
+            if (task_is_queued(&g_array_index(tasks, Task, shard)))
+                return fail(err, "experiment:%s has tasks in %s's queue; `ckx cancel` ends them",
+                            experiment->name, queue_kind(dispatch)->title);
         }
     }
-    return oversee_check_undriven(experiment, err);
+    return control_check_undriven(experiment, err);
 }

@@ -1,16 +1,36 @@
 /* Looking in on an experiment's work, and ending it. */
 #pragma once
 
+#include "base/fields.h"
 #include "store/entry.h"
 
-/*
- * {experiment, state, parts: [{recording, target, node, state, runs, reason}]}. A state is
- * finished, running, waiting or stopped; the whole is running while any part runs or waits.
- */
-cJSON *oversee_status(Entry *experiment, GError **err);
-/* Ends its Slurm tasks, and keeps the runs that they made. */
-bool oversee_cancel(Entry *experiment, int *count, GError **err);
+typedef enum { WORK_FINISHED, WORK_RUNNING, WORK_WAITING, WORK_STOPPED, WORK_STATES } WorkState;
+extern const char *const work_state_names[];
+
+/* A recording, or a shard that has yet to become one. */
+typedef struct {
+    char *recording, *target, *node;
+    WorkState state;
+    int runs;
+    int task; /* -1 unless it goes through a queue */
+    char *reason;
+} PartStatus;
+
+typedef struct {
+    char *experiment;
+    GPtrArray *parts;
+    WorkState state; /* running while any part runs or waits */
+} WorkStatus;
+DECLARE_STRUCT(WorkStatus, work_status)
+
+WorkStatus *control_status(Entry *experiment, GError **err);
+/* Ends its queued tasks, and keeps the runs that they made. */
+bool control_cancel(Entry *experiment, int *count, GError **err);
 /* Fails if another ckx is bringing runs home to the entry's present folder. */
-bool oversee_check_undriven(const Entry *experiment, GError **err);
+bool control_check_undriven(const Entry *experiment, GError **err);
 /* Fails if an entry that is about to be removed still has work out. */
-bool oversee_check_idle(Entry *experiment, GError **err);
+bool control_check_idle(Entry *experiment, GError **err);
+
+/* Older names, on their way out. */
+#define oversee_check_undriven control_check_undriven
+#define oversee_check_idle control_check_idle

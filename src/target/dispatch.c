@@ -9,35 +9,40 @@
 #include "store/lookup.h"
 #include "store/place.h"
 #include "target/mirror.h"
-#include "target/order.h"
+#include "target/relay.h"
 
 #define DISPATCH_FILE "dispatch.json"
 #define ENTRY_FILE "experiment"
 #define NAME_FILE "name"
 #define EXPECTED_FILE "expected"
 
-static Dispatch *wrap(const char *dir, cJSON *document)
-{
-    Dispatch *dispatch = g_new(Dispatch, 1);
+const StructType dispatch_type = STRUCT_TYPE(
+    Dispatch, {FIELD_STRUCT(Dispatch, header, header_type)},
+    {FIELD_LIST(Dispatch, shards, shard_type), .key = "shares"}, {FIELD(Dispatch, plan)},
+    {FIELD_LIST(Dispatch, targets, target_type)}, {FIELD(Dispatch, sbatch)},
+    {FIELD(Dispatch, ssh_config)}, {FIELD(Dispatch, directory)}, {FIELD(Dispatch, jobs)},
+    {FIELD(Dispatch, whole_nodes), .omit = true}, {FIELD(Dispatch, cluster)},
+    {FIELD(Dispatch, protocol)}, {FIELD(Dispatch, id)}, {FIELD(Dispatch, force), .omit = true},
+    {FIELD(Dispatch, once), .omit = true});
 
-    *dispatch = (Dispatch){.dir = g_strdup(dir),
-                           .bundle_dir = fs_join(dir, "bundle"),
-                           .document = document,
-                           .shares = g_ptr_array_new(),
-                           .lock = -1};
-    JSON_EACH (share, json_get(document, "shares"))
-        g_ptr_array_add(dispatch->shares, share);
+static Dispatch *dispatch_at(const char *dir, const cJSON *stored)
+{
+    Dispatch *dispatch = struct_read(&dispatch_type, stored);
+
+    dispatch->dir = g_strdup(dir);
+    dispatch->bundle_dir = fs_join(dir, "bundle");
+    dispatch->lock = -1;
+    dispatch->document = json_copy(stored);
     return dispatch;
 }
 
 void dispatch_free(Dispatch *dispatch)
 {
     fd_close(dispatch->lock);
-    g_ptr_array_unref(dispatch->shares);
-    cJSON_Delete(dispatch->document);
     g_free(dispatch->bundle_dir);
     g_free(dispatch->dir);
-    g_free(dispatch);
+    cJSON_Delete(dispatch->document);
+    struct_free(&dispatch_type, dispatch);
 }
 
 static GPtrArray *all_dirs(void)
@@ -90,8 +95,7 @@ void dispatch_remove_ownerless(const Store *store, DispatchEnder *end)
 {
     g_autoptr(GPtrArray) dirs = all_dirs();
 
-    for (guint i = 0; i < dirs->len; i++) {
-        const char *dir = dirs->pdata[i];
+    LIST_EACH (char, dir, dirs) {
         g_auto(Fd) lock = is_ownerless(store, dir) ? fs_try_lock(dir) : -1;
         if (lock < 0 || !is_ownerless(store, dir))
             continue;
@@ -102,24 +106,33 @@ void dispatch_remove_ownerless(const Store *store, DispatchEnder *end)
     }
 }
 
-/* The folder is locked before it appears, so one that is not has lost its maker. */
-Dispatch *dispatch_new(cJSON *document, GError **err)
+Dispatch *dispatch_new(void)
 {
-    g_autofree char *parent = path_in_home("dispatches"), *id = recording_id_new();
-    g_autofree char *dir = fs_join(parent, id);
-    g_autoptr(Dispatch) dispatch = wrap(dir, document);
+    char *id = recording_id_new();
+    g_autofree char *parent = path_in_home("dispatches"), *dir = fs_join(parent, id);
+    Dispatch *dispatch = dispatch_at(dir, NULL);
+
+    dispatch->protocol = TARGET_PROTOCOL;
+    dispatch->id = id;
+    dispatch->header = header_new();
+    return dispatch;
+}
+
+/* The folder is locked before it appears, so one that is not has lost its maker. */
+bool dispatch_make_folder(Dispatch *dispatch, GError **err)
+{
+    g_autofree char *parent = g_path_get_dirname(dispatch->dir);
     g_autoptr(Scratch) draft = scratch_new(parent, err);
 
-    json_set_number(document, "protocol", TARGET_PROTOCOL);
-    json_set_text(document, "id", id);
     dispatch->lock = draft ? fs_lock(draft, err) : -1;
-    return dispatch->lock >= 0 && fs_publish(draft, dir, err) ? g_steal_pointer(&dispatch) : NULL;
+    return dispatch->lock >= 0 && fs_publish(draft, dispatch->dir, err);
 }
 
 bool dispatch_save(const Dispatch *dispatch, GError **err)
 {
     g_autofree char *path = fs_join(dispatch->dir, DISPATCH_FILE);
-    return json_write_file(path, dispatch->document, JSON_COMPACT, err);
+    g_autoptr(cJSON) json = struct_json(&dispatch_type, dispatch);
+    return json_write_file(path, json, JSON_COMPACT, err);
 }
 
 bool dispatch_expect(const Dispatch *dispatch, const char *uid, GError **err)
@@ -134,21 +147,29 @@ bool dispatch_attach(const Dispatch *dispatch, Entry *experiment, GError **err)
            fs_write_text(dispatch->dir, ENTRY_FILE, entry_uid(experiment), err);
 }
 
+static bool check_stored(const Dispatch *dispatch, const char *path, GError **err)
+{
+    bool whole = dispatch->header && dispatch->shards;
+
+    if (dispatch->protocol != TARGET_PROTOCOL || !dispatch->id)
+        return fail(err,
+                    "%s is for protocol %d, but this ckx (%s) speaks protocol %d; use the ckx that "
+                    "began the experiment",
+                    path, dispatch->protocol, PACKAGE_VERSION, TARGET_PROTOCOL);
+    LIST_EACH (Shard, shard, dispatch->shards)
+        whole = whole && (guint)shard->target < list_length(dispatch->targets);
+    LIST_EACH (Target, target, dispatch->targets)
+        whole = whole && target->name;
+    return whole || fail(err, "%s is damaged", path);
+}
+
 Dispatch *dispatch_read(const char *dir, GError **err)
 {
     g_autofree char *path = fs_join(dir, DISPATCH_FILE);
-    g_autoptr(cJSON) document = json_read_object(path, err);
+    g_autoptr(cJSON) stored = json_read_object(path, err);
+    g_autoptr(Dispatch) dispatch = dispatch_at(dir, stored);
 
-    if (!document)
-        return NULL;
-    if (json_int(document, "protocol", 0) != TARGET_PROTOCOL || !json_text(document, "id")) {
-        error_set(err, CKX_FAILED,
-                  "%s is for protocol %d, but this ckx (%s) speaks protocol %d; use the ckx that "
-                  "began the experiment",
-                  path, json_int(document, "protocol", 0), PACKAGE_VERSION, TARGET_PROTOCOL);
-        return NULL;
-    }
-    return wrap(dir, g_steal_pointer(&document));
+    return stored && check_stored(dispatch, path, err) ? g_steal_pointer(&dispatch) : NULL;
 }
 
 GPtrArray *dispatch_dirs(const Entry *experiment)
@@ -191,41 +212,34 @@ bool dispatch_try_lock(Dispatch *dispatch, const Entry *experiment, GError **err
                 : fail(err, "another ckx has just completed experiment:%s", experiment->name));
 }
 
-const char *dispatch_id(const Dispatch *dispatch)
+const Target *dispatch_target(const Dispatch *dispatch, guint shard)
 {
-    return json_text(dispatch->document, "id");
+    return dispatch->targets->pdata[((Shard *)dispatch->shards->pdata[shard])->target];
 }
 
-const cJSON *dispatch_target(const Dispatch *dispatch, guint share)
+static char *recording_id_of(const Dispatch *dispatch, guint shard)
 {
-    return cJSON_GetArrayItem(json_get(dispatch->document, "targets"),
-                              json_int(dispatch->shares->pdata[share], "target", 0));
+    return g_strdup_printf("%s" SHARD_SEPARATOR "%05u", dispatch->id, shard);
 }
 
-static char *recording_id_of(const Dispatch *dispatch, guint share)
+Order *dispatch_order(const Dispatch *dispatch, guint shard)
 {
-    return g_strdup_printf("%s" SHARE_SEPARATOR "%05u", dispatch_id(dispatch), share);
-}
+    const Target *target = dispatch_target(dispatch, shard);
+    g_autofree char *id = recording_id_of(dispatch, shard);
+    g_autoptr(cJSON) plan = target_narrow(target, dispatch->plan);
+    RecordingHeader header = *dispatch->header;
 
-cJSON *dispatch_order(const Dispatch *dispatch, guint share)
-{
-    const cJSON *document = dispatch->document, *target = dispatch_target(dispatch, share);
-    cJSON *order = json_copy(dispatch->shares->pdata[share]);
-    cJSON *header = json_set(order, "header", json_copy(json_get(document, "header")));
-    cJSON *part = json_object_in(header, "share");
-    g_autofree char *id = recording_id_of(dispatch, share);
-
-    json_set_text(header, "id", id);
-    json_set(header, "plan", target_narrow(target, json_get(document, "plan")));
-    json_set_text(part, "of", dispatch_id(dispatch));
-    json_set_number(part, "number", share);
-    json_set_number(part, "count", dispatch->shares->len);
-    json_set_text(part, "target", json_text(target, "name"));
-    json_set_bool(order, "remote", target_kind(target) == TARGET_SSH);
-    json_set_bool(order, "partial", target_kind(target) == TARGET_SLURM);
-    for (const char *const *key = WORDS("jobs", "force", "once"); *key; key++)
-        json_set_copy(order, *key, json_get(document, *key));
-    return order;
+    header.id = id;
+    header.plan = plan;
+    header.shard = &(ShardInfo){.of = dispatch->id,
+                                .number = (int)shard,
+                                .count = (int)dispatch->shards->len,
+                                .target = target->name};
+    return struct_copy(&order_type, &(Order){.shard = *(Shard *)dispatch->shards->pdata[shard],
+                                             .header = &header,
+                                             .once = dispatch->once,
+                                             .jobs = dispatch->jobs,
+                                             .force = dispatch->force});
 }
 
 cJSON *dispatch_secrets(const Dispatch *dispatch, GError **err)
@@ -234,33 +248,34 @@ cJSON *dispatch_secrets(const Dispatch *dispatch, GError **err)
     return bundle ? bundle_secrets(bundle, err) : NULL;
 }
 
-char *dispatch_place(const Dispatch *dispatch, guint share)
+char *dispatch_place(const Dispatch *dispatch, guint shard)
 {
-    return g_strdup_printf("%s/%u", dispatch->dir, share);
+    return g_strdup_printf("%s/%u", dispatch->dir, shard);
 }
 
-char *dispatch_recording_dir(const Dispatch *dispatch, guint share, const char *place)
+char *dispatch_recording_dir(const Dispatch *dispatch, guint shard, const char *place)
 {
-    g_autofree char *id = recording_id_of(dispatch, share);
+    g_autofree char *id = recording_id_of(dispatch, shard);
     return fs_join(place, RECORDINGS_DIR, id);
 }
 
-bool dispatch_is_home(const Dispatch *dispatch, guint share, const Entry *experiment)
+bool dispatch_is_home(const Dispatch *dispatch, guint shard, const Entry *experiment)
 {
-    g_autofree char *dir = dispatch_recording_dir(dispatch, share, experiment->path);
+    g_autofree char *dir = dispatch_recording_dir(dispatch, shard, experiment->path);
     return recording_is_finished(dir);
 }
 
-bool dispatch_gather(const Dispatch *dispatch, guint share, const Entry *experiment, GError **err)
+bool dispatch_gather(const Dispatch *dispatch, guint shard, const Entry *experiment, GError **err)
 {
-    g_autofree char *place = dispatch_place(dispatch, share);
+    g_autofree char *place = dispatch_place(dispatch, shard);
 
     if (!fs_is_dir(place))
         return true;
 
-    g_autoptr(cJSON) order = dispatch_order(dispatch, share);
+    g_autoptr(Order) order = dispatch_order(dispatch, shard);
     g_autoptr(Mirror) mirror = mirror_open(order, experiment->path, err);
-    if (!mirror || !relay_recording((Relay){order, place, mirror_sink(mirror), true, NULL}, err) ||
+    if (!mirror ||
+        !relay_recording((Relay){order, place, {mirror_take, mirror}, true, NULL}, err) ||
         !mirror_sync(mirror, err))
         return false;
     if (mirror_is_finished(mirror))
@@ -273,10 +288,10 @@ static void gather_unless_driven(const char *dir, const Entry *experiment)
     g_autoptr(Dispatch) dispatch = dispatch_read(dir, NULL);
     bool free_to_gather = dispatch && dispatch_try_lock(dispatch, experiment, NULL);
 
-    for (guint share = 0; free_to_gather && share < dispatch->shares->len; share++) {
+    for (guint shard = 0; free_to_gather && shard < dispatch->shards->len; shard++) {
         g_autoptr(GError) failure = NULL;
-        if (!dispatch_gather(dispatch, share, experiment, &failure))
-            warn("task %u: %s", share, failure->message);
+        if (!dispatch_gather(dispatch, shard, experiment, &failure))
+            warn("task %u: %s", shard, failure->message);
     }
 }
 
@@ -284,18 +299,18 @@ void dispatch_gather_all(Entry *experiment)
 {
     g_autoptr(GPtrArray) dirs = dispatch_dirs(experiment);
 
-    for (guint i = 0; i < dirs->len; i++)
-        gather_unless_driven(dirs->pdata[i], experiment);
+    LIST_EACH (char, dir, dirs)
+        gather_unless_driven(dir, experiment);
 }
 
 void dispatch_gather_home(const Store *store)
 {
     g_autoptr(GPtrArray) dirs = all_dirs();
 
-    for (guint i = 0; i < dirs->len; i++) {
-        g_autoptr(Entry) owner = owner_of(store, dirs->pdata[i]);
+    LIST_EACH (char, dir, dirs) {
+        g_autoptr(Entry) owner = owner_of(store, dir);
         if (owner)
-            gather_unless_driven(dirs->pdata[i], owner);
+            gather_unless_driven(dir, owner);
     }
 }
 
@@ -305,8 +320,8 @@ bool dispatch_is_awaited(Entry *experiment)
 
     for (guint i = 0; i < dirs->len; i++) {
         g_autoptr(Dispatch) dispatch = dispatch_read(dirs->pdata[i], NULL);
-        for (guint share = 0; dispatch && share < dispatch->shares->len; share++) {
-            if (!dispatch_is_home(dispatch, share, experiment))
+        for (guint shard = 0; dispatch && shard < dispatch->shards->len; shard++) {
+            if (!dispatch_is_home(dispatch, shard, experiment))
                 return true;
         }
     }

@@ -1,6 +1,7 @@
-/* Seeing a dispatch through: starting the shares that are not home yet, and bringing them home. */
+/* Seeing a dispatch through: starting the shards that are not home yet, and bringing them home. */
 #pragma once
 
+#include "analysis/findings/findings.h"
 #include "target/dispatch.h"
 
 typedef struct Drive Drive;
@@ -11,14 +12,14 @@ void drive_free(Drive *drive);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Drive, drive_free)
 
 /*
- * Has every machine build its share, and submits Slurm's. A new dispatch has no entry yet, and
- * fails if any target does; a resumed one goes on with the targets that answer.
+ * Has every machine build its shard, and submits those for a queue. A new dispatch has no entry
+ * yet, and fails if any target does; a resumed one goes on with the targets that answer.
  */
 bool drive_start(Drive *drive, const Entry *experiment, GError **err);
 /* Takes back a new dispatch that could not be started. */
 void drive_abandon(Drive *drive);
 /* As launch_benchmark. */
-cJSON *drive_finish(Drive *drive, Entry *experiment, bool detach, GError **err);
+Findings *drive_finish(Drive *drive, Entry *experiment, bool detach, GError **err);
 
 /* Goes on with the dispatch in that folder. */
-cJSON *drive_resume(const char *dir, Entry *experiment, bool forced, bool detach, GError **err);
+Findings *drive_resume(const char *dir, Entry *experiment, bool forced, bool detach, GError **err);

@@ -1,21 +1,18 @@
 #include "target/mirror.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "base/fs.h"
 #include "base/hash.h"
 #include "base/text.h"
 #include "bundle/bundle.h"
-#include "record/checksums.h"
 #include "record/experiment.h"
 #include "record/point_files.h"
 #include "record/traces.h"
 #include "run/printed_secrets.h"
-#include "target/order.h"
 
 struct Mirror {
-    const cJSON *order;
+    const Order *order;
     Plan *plan;
     char *place, *dir;
     Fd lock;
@@ -28,41 +25,39 @@ struct Mirror {
     bool finished;
 };
 
-static char *key_of(const cJSON *line)
+static char *key_of(const Run *line)
 {
-    return g_strdup_printf("%d %d %d %d", json_int(line, "variant", -1),
-                           json_int(line, "round", -1), json_yes(line, "warmup"),
-                           json_yes(line, "amends"));
+    return g_strdup_printf("%d %d %d %d", line->variant, line->round, line->warmup, line->amends);
 }
 
-static bool remember(const cJSON *line, void *data, GError **err)
+static bool remember(const Run *line, void *data, GError **err)
 {
     Mirror *mirror = data;
 
     g_hash_table_add(mirror->known, key_of(line));
-    mirror->runs += !json_yes(line, "amends");
-    return journal_add_to_table(line, &mirror->target, err);
+    mirror->runs += !line->amends;
+    return journal_add_run(line, &mirror->target, err);
 }
 
 static bool load(Mirror *mirror, GError **err)
 {
     mirror->lock = fs_lock(mirror->dir, err);
 
-    cJSON *header = mirror->lock >= 0 ? recording_read_header(mirror->dir, err) : NULL;
+    RecordingHeader *header = mirror->lock >= 0 ? recording_load_header(mirror->dir, err) : NULL;
     if (!header)
         return false;
-    mirror->target = journal_target(mirror->table, NULL, header);
+    mirror->target = journal_target_of(mirror->table, NULL, header);
     mirror->finished = recording_is_finished(mirror->dir);
     mirror->journal = journal_open(mirror->dir, err);
-    return mirror->journal && journal_read(mirror->dir, remember, mirror, err);
+    return mirror->journal && journal_each(mirror->dir, remember, mirror, err);
 }
 
-Mirror *mirror_open(const cJSON *order, const char *place, GError **err)
+Mirror *mirror_open(const Order *order, const char *place, GError **err)
 {
     g_autoptr(Mirror) mirror = g_new(Mirror, 1);
 
     *mirror = (Mirror){.order = order,
-                       .plan = plan_parse(json_at(order, "header", "plan", NULL), NULL, err),
+                       .plan = plan_parse(order->header->plan, NULL, err),
                        .place = g_strdup(place),
                        .dir = order_recording_dir(order, place),
                        .lock = -1,
@@ -85,39 +80,36 @@ void mirror_free(Mirror *mirror)
     g_free(mirror);
 }
 
-static const char *machine_of(const cJSON *header)
+static const char *machine_of(const Mirror *mirror)
 {
-    return json_text(json_get(header, "machine"), "id");
+    return recording_machine(mirror->target.recording)->id;
 }
 
-static bool has_package(const cJSON *dependencies)
+static bool has_package(const GPtrArray *dependencies)
 {
-    JSON_EACH (dependency, dependencies) {
-        if (text_after(json_text(dependency, "source"), "package:") ||
-            has_package(json_get(dependency, "deps")))
+    LIST_EACH (RecordedDependency, dependency, dependencies)
+        if (text_after(dependency->source, "package:") || has_package(dependency->deps))
             return true;
-    }
     return false;
 }
 
 /* A replay builds packages with the options that the header gives, and a host may give any. */
-static bool is_ours(const cJSON *order, const cJSON *header)
+static bool is_ours(const Order *order, const RecordingHeader *header)
 {
-    JSON_EACH (variant, json_yes(order, "remote") ? json_get(header, "variants") : NULL) {
-        if (has_package(json_get(variant, "dependencies")))
+    LIST_EACH (VariantDescription, variant, order->remote ? header->variants : NULL)
+        if (has_package(variant->dependencies))
             return false;
-    }
     return true;
 }
 
-static bool take_header(Mirror *mirror, const cJSON *given, GError **err)
+static bool take_header(Mirror *mirror, const RecordingHeader *given, GError **err)
 {
-    g_autoptr(cJSON) header = json_copy(given);
+    g_autoptr(RecordingHeader) header = struct_copy(&header_type, given);
 
     if (!order_stamp(mirror->order, header, err))
         return false;
     if (mirror->journal)
-        return text_equal(machine_of(header), machine_of(mirror->target.recording->header)) ||
+        return text_equal(header->machine->id, machine_of(mirror)) ||
                fail(err, "its recording is not from the machine on which this one began");
     return order_begin_recording(mirror->order, mirror->place, header,
                                  is_ours(mirror->order, header), err) &&
@@ -127,7 +119,7 @@ static bool take_header(Mirror *mirror, const cJSON *given, GError **err)
 static bool take_trace(Mirror *mirror, const char *name, const char *file, GError **err)
 {
     if (!file || !plan_is_traced(mirror->plan->document) ||
-        !g_regex_match_simple("^\\w[\\w.-]{0,99}\\z", name ? name : "", G_REGEX_RAW, 0))
+        !g_regex_match_simple("^\\w[\\w.-]{0,99}\\z", name, G_REGEX_RAW, 0))
         return fail(err, "it sent a trace file that was not asked for");
     if (!mirror->trace && !(mirror->trace = scratch_new(mirror->dir, err)))
         return false;
@@ -153,35 +145,23 @@ static bool take_output(const Mirror *mirror, const char *sum, const char *file,
            (fs_exists(kept) || fs_write(kept, text, length, FS_DURABLE, err));
 }
 
-static bool is_index(const cJSON *line, const char *key, int limit)
-{
-    double value = json_number(line, key);
-    return value >= 0 && value < limit && value == floor(value);
-}
-
-static const TableVariant *variant_of(const Mirror *mirror, const cJSON *line)
-{
-    return mirror->table->variants->pdata[json_int(line, "variant", 0)];
-}
-
-static bool check_line(const Mirror *mirror, const cJSON *line, GError **err)
+static bool check_line(const Mirror *mirror, const Run *line, GError **err)
 {
     const Plan *plan = mirror->plan;
-    const cJSON *metrics = json_get(line, "metrics");
-    RowStatus status = row_status_named(json_text(line, "status"));
+    const cJSON *metrics = line->metrics;
     int rounds = plan->repetitions ? plan->repetitions : plan->max_rounds;
 
     /* A variant that turns out to be unavailable in a warm-up keeps that round's number. */
-    if (status == ROW_UNAVAILABLE)
+    if (line->status == ROW_UNAVAILABLE)
         rounds = MAX(rounds, plan->warmup);
-    if (!text_equal(json_text(line, "recording"), order_id(mirror->order)) ||
-        !text_equal(json_text(line, "machine"), machine_of(mirror->target.recording->header)))
+    if (!text_equal(line->recording, mirror->order->header->id) ||
+        !text_equal(line->machine, machine_of(mirror)))
         return fail(err, "it sent a run of another recording or machine");
-    if (!is_index(line, "variant", (int)mirror->target.variant_count) ||
-        !is_index(line, "round", json_yes(line, "warmup") ? plan->warmup : rounds))
+    if ((guint)line->variant >= mirror->target.variant_count || line->round < 0 ||
+        line->round >= (line->warmup ? plan->warmup : rounds))
         return fail(err, "it sent a run of a variant or round that the plan does not have");
-    if (status == ROW_STATUSES || (metrics && !cJSON_IsObject(metrics)) ||
-        (status == ROW_OK && (!metrics || json_yes(line, "amends"))))
+    if (line->status == ROW_STATUSES || (metrics && !cJSON_IsObject(metrics)) ||
+        (line->status == ROW_OK && (!metrics || line->amends)))
         return fail(err, "it sent a run with no valid status or metrics");
     JSON_EACH (metric, metrics) {
         if (!cJSON_IsNumber(metric) && !cJSON_IsNull(metric) && isnan(json_value(metric)))
@@ -197,8 +177,18 @@ static bool comes_next(const TableVariant *variant, const Row *row)
     return !last || (last->warmup == row->warmup ? last->round < row->round : last->warmup);
 }
 
-static bool take_line(Mirror *mirror, const cJSON *line, GError **err)
+/* The host's ckx may be older, and has not heard of all the secrets here. */
+static Run *concealed(const Run *given)
 {
+    g_autoptr(cJSON) line = run_json(given);
+
+    conceal_line(line);
+    return run_read(line);
+}
+
+static bool take_line(Mirror *mirror, const Run *given, GError **err)
+{
+    g_autoptr(Run) line = concealed(given);
     g_autoptr(Scratch) trace = g_steal_pointer(&mirror->trace);
     g_autofree char *key = key_of(line);
 
@@ -207,14 +197,12 @@ static bool take_line(Mirror *mirror, const cJSON *line, GError **err)
     if (g_hash_table_contains(mirror->known, key))
         return true;
 
-    Row row = {.point = json_text(variant_of(mirror, line)->details, "point"),
-               .round = json_int(line, "round", 0),
-               .warmup = json_yes(line, "warmup")};
-    if (mirror->finished ||
-        !(json_yes(line, "amends") || comes_next(variant_of(mirror, line), &row)))
+    const TableVariant *variant = mirror->table->variants->pdata[line->variant];
+    Row row = {.point = variant->description->point, .round = line->round, .warmup = line->warmup};
+    if (mirror->finished || !(line->amends || comes_next(variant, &row)))
         return fail(err, "it sent a run out of order");
     return (!trace || traces_keep(trace, mirror->place, &row, err)) &&
-           journal_append(mirror->journal, line, err) && remember(line, mirror, err);
+           journal_write(mirror->journal, line, err) && remember(line, mirror, err);
 }
 
 /* Only a variant that cannot run, or keeps failing, ends before its count. */
@@ -222,8 +210,7 @@ static bool check_whole(const Mirror *mirror, GError **err)
 {
     const Plan *plan = mirror->plan;
 
-    for (guint i = 0; i < mirror->table->variants->len; i++) {
-        const TableVariant *variant = mirror->table->variants->pdata[i];
+    LIST_EACH (TableVariant, variant, mirror->table->variants) {
         guint count = variant->rows->len;
         if (!count || (variant_row(variant, count - 1)->status == ROW_OK &&
                        count < (guint)(plan->warmup + MAX(plan->repetitions, 1))))
@@ -233,44 +220,35 @@ static bool check_whole(const Mirror *mirror, GError **err)
     return true;
 }
 
-static bool take_outcome(Mirror *mirror, const cJSON *given, GError **err)
+static bool take_outcome(Mirror *mirror, const RecordingOutcome *given, GError **err)
 {
-    g_autoptr(cJSON) outcome = json_copy(given);
+    RecordingOutcome outcome = *given;
 
-    json_remove(outcome, CHECKSUMS_KEY);
-    if (!json_text(outcome, "stopped_by"))
+    outcome.sha256 = NULL;
+    if (!outcome.stopped_by)
         return fail(err, "it did not say why its rounds ended");
     mirror->finished =
         mirror->finished || (check_whole(mirror, err) && journal_sync(mirror->journal, err) &&
                              points_derive(mirror->place, mirror->dir, &mirror->target, err) &&
-                             recording_finish(mirror->dir, outcome, err));
+                             recording_write_outcome(mirror->dir, &outcome, err));
     return mirror->finished;
 }
 
-static bool take(void *self, const cJSON *message, const char *file, GError **err)
+bool mirror_take(void *self, const Message *message, GError **err)
 {
     Mirror *mirror = self;
 
-    if (json_get(message, "header"))
-        return take_header(mirror, json_get(message, "header"), err);
-    if (mirror->journal && json_get(message, "trace"))
-        return take_trace(mirror, json_text(message, "trace"), file, err);
-    if (mirror->journal && json_get(message, "output"))
-        return take_output(mirror, json_text(message, "output"), file, err);
-    if (mirror->journal && json_get(message, "line")) {
-        /* The host's ckx may be older, and has not heard of all the secrets here. */
-        g_autoptr(cJSON) line = json_copy(json_get(message, "line"));
-        conceal_line(line);
-        return take_line(mirror, line, err);
-    }
-    if (mirror->journal && json_get(message, "outcome"))
-        return take_outcome(mirror, json_get(message, "outcome"), err);
+    if (message->header)
+        return take_header(mirror, message->header, err);
+    if (mirror->journal && message->trace)
+        return take_trace(mirror, message->trace, message->attachment, err);
+    if (mirror->journal && message->output)
+        return take_output(mirror, message->output, message->attachment, err);
+    if (mirror->journal && message->line)
+        return take_line(mirror, message->line, err);
+    if (mirror->journal && message->outcome)
+        return take_outcome(mirror, message->outcome, err);
     return fail(err, "it sent a message that does not belong here");
-}
-
-Sink mirror_sink(Mirror *mirror)
-{
-    return (Sink){take, mirror};
 }
 
 const Plan *mirror_plan(const Mirror *mirror)

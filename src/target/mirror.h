@@ -5,16 +5,17 @@
 #pragma once
 
 #include "plan/plan.h"
-#include "target/relay.h"
+#include "target/message.h"
 
 typedef struct Mirror Mirror;
 
 /* `place` is an entry or a worker's folder. The order must outlive the mirror. */
-Mirror *mirror_open(const cJSON *order, const char *place, GError **err);
+Mirror *mirror_open(const Order *order, const char *place, GError **err);
 void mirror_free(Mirror *mirror);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Mirror, mirror_free)
 
-Sink mirror_sink(Mirror *mirror);
+/* For a Sink. */
+bool mirror_take(void *mirror, const Message *message, GError **err);
 const Plan *mirror_plan(const Mirror *mirror);
 /* Runs, warm-ups included. */
 long mirror_runs(const Mirror *mirror);

@@ -7,59 +7,81 @@
 #include "record/journal.h"
 #include "record/origin.h"
 
-const char *order_id(const cJSON *order)
+static const StructType shard_variant_type =
+    STRUCT_TYPE(ShardVariant, {FIELD(ShardVariant, number)}, {FIELD(ShardVariant, name)},
+                {FIELD(ShardVariant, factors)});
+
+static const StructType shard_question_type =
+    STRUCT_TYPE(ShardQuestion, {FIELD(ShardQuestion, by)}, {FIELD(ShardQuestion, baseline)},
+                {FIELD(ShardQuestion, candidates)});
+
+const StructType shard_type =
+    STRUCT_TYPE(Shard, {FIELD_NESTED(Shard, ask, shard_question_type)},
+                {FIELD_LIST(Shard, variants, shard_variant_type)}, {FIELD(Shard, target)});
+
+const StructType order_type = STRUCT_TYPE(
+    Order, {FIELD_INLINE(Order, shard, shard_type)}, {FIELD_STRUCT(Order, header, header_type)},
+    {FIELD(Order, remote)}, {FIELD(Order, partial)}, {FIELD(Order, jobs)},
+    {FIELD(Order, force), .omit = true}, {FIELD(Order, once), .omit = true});
+
+const char *order_variant_name(const Order *order, int index)
 {
-    return json_text(json_get(order, "header"), "id");
+    const GPtrArray *variants = order->shard.variants;
+    return (guint)index < list_length(variants) ? ((ShardVariant *)variants->pdata[index])->name
+                                                : NULL;
 }
 
-char *order_recording_dir(const cJSON *order, const char *place)
+char *order_recording_dir(const Order *order, const char *place)
 {
-    return fs_join(place, RECORDINGS_DIR, order_id(order));
+    return fs_join(place, RECORDINGS_DIR, order->header->id);
 }
 
-bool order_begin_recording(const cJSON *order, const char *place, const cJSON *header, bool ours,
-                           GError **err)
+bool order_begin_recording(const Order *order, const char *place, const RecordingHeader *header,
+                           bool ours, GError **err)
 {
     g_autofree char *dir = order_recording_dir(order, place), *parent = g_path_get_dirname(dir);
     g_autoptr(Scratch) draft = scratch_new(parent, err);
     g_autofree char *path = draft ? fs_join(draft, HEADER_FILE) : NULL;
     g_autoptr(Journal) journal = draft ? journal_open(draft, err) : NULL;
+    g_autoptr(cJSON) json = header_json(header);
 
-    return journal && json_write_file(path, header, JSON_INDENT, err) &&
+    return journal && json_write_file(path, json, JSON_INDENT, err) &&
            (!ours || origin_accept_recording(draft, err)) && fs_publish(draft, dir, err);
 }
 
 /* A point names files in the entry, so it is never a worker's to choose. */
-static void stamp_variant(const cJSON *order, const cJSON *ordered, cJSON *variant)
+static void stamp_variant(const Order *order, const ShardVariant *ordered,
+                          VariantDescription *variant)
 {
-    g_autoptr(cJSON) identity = json_from_words(WORDS(order_id(order), json_text(ordered, "name")));
-    g_autofree char *point = uid_from_json(identity);
+    g_autoptr(cJSON) identity = json_from_words(WORDS(order->header->id, ordered->name));
 
-    json_set_text(variant, "point", point);
-    json_set_copy(variant, "number", json_get(ordered, "number"));
-    json_set_copy(variant, "factors", json_get(ordered, "factors"));
+    g_free(variant->point);
+    cJSON_Delete(variant->factors);
+    variant->point = uid_from_json(identity);
+    variant->number = ordered->number;
+    variant->factors = json_copy(ordered->factors);
 }
 
-bool order_stamp(const cJSON *order, cJSON *header, GError **err)
+bool order_stamp(const Order *order, RecordingHeader *header, GError **err)
 {
-    const cJSON *ordered = json_get(order, "variants"), *variants = json_get(header, "variants");
+    guint count = list_length(order->shard.variants);
+    g_autoptr(cJSON) decided = header_json(order->header);
 
-    if (json_int(header, "format", 0) != RECORD_FORMAT)
+    if (header->format != RECORD_FORMAT)
         return fail(err, "its recording is not of format %d", RECORD_FORMAT);
-    if (!is_uid(json_text_or(json_get(header, "machine"), "id", "")))
+    if (!header->machine || !header->machine->id || !is_uid(header->machine->id))
         return fail(err, "its recording does not say which machine made it");
-    if (!cJSON_IsArray(variants) || json_length(variants) != json_length(ordered))
-        return fail(err, "its recording has %d variants instead of %d", json_length(variants),
-                    json_length(ordered));
-    ordered = json_first(ordered);
-    JSON_EACH (variant, variants) {
-        if (!text_equal(json_text(variant, "name"), json_text(ordered, "name")))
-            return fail(err, "its recording lacks the variant %s", json_text(ordered, "name"));
+    if (!header->variants || header->variants->len != count)
+        return fail(err, "its recording has %u variants instead of %u",
+                    list_length(header->variants), count);
+    for (guint i = 0; i < count; i++) {
+        const ShardVariant *ordered = order->shard.variants->pdata[i];
+        VariantDescription *variant = header->variants->pdata[i];
+        if (!text_equal(variant->name, ordered->name))
+            return fail(err, "its recording lacks the variant %s", ordered->name);
         stamp_variant(order, ordered, variant);
-        ordered = ordered->next;
     }
-    json_remove(header, "imported");
-    JSON_EACH (decided, json_get(order, "header"))
-        json_set_copy(header, decided->string, decided);
+    list_free(&imported_file_type, g_steal_pointer(&header->imported));
+    struct_read_into(&header_type, decided, header);
     return true;
 }

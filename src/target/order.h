@@ -1,28 +1,48 @@
-/*
- * An order is what a worker is told to do with a bundle: one share of a plan. It has
- *
- *     header      the keys of the recording's header that home decides: id, plan, seed, share...
- *     variants    [{number, name, factors}], in order
- *     ask         what decides when adaptive rounds stop: by, baseline, candidates
- *     partial     whether the plan has other variants too
- *     remote      whether it is carried out over SSH
- *     once        whether to make a single run and record nothing
- *     jobs, force as the flags
- *
- * A Slurm task adds `allocated_cpus` to its own.
- */
+/* A shard is the part of a plan that one recording on one machine has, and an order asks for it. */
 #pragma once
 
-#include "base/json.h"
+#include "table/header.h"
 
 /* Raised whenever an older ckx could misread an order, a message or a task's folder. */
 #define TARGET_PROTOCOL 1
 
-const char *order_id(const cJSON *order);
+typedef struct {
+    int number; /* in the whole plan */
+    char *name;
+    cJSON *factors;
+} ShardVariant;
+
+/* What decides when adaptive rounds stop. It is settled at home, where the whole plan is known. */
+typedef struct {
+    GStrv by;
+    char *baseline;
+    int candidates;
+} ShardQuestion;
+
+typedef struct {
+    ShardQuestion ask;
+    GPtrArray *variants; /* of ShardVariant, in order */
+    int target;          /* an index into the dispatch's */
+} Shard;
+DECLARE_STRUCT(Shard, shard)
+
+typedef struct {
+    Shard shard;
+    RecordingHeader *header; /* what home decides of it: id, plan, seed, shard... */
+    bool remote;             /* it is carried out by a machine that may say anything */
+    bool partial;            /* the plan has other variants too */
+    bool once;               /* make a single run and record nothing */
+    int jobs;
+    bool force;
+} Order;
+DECLARE_STRUCT(Order, order)
+
+/* NULL if it has none of that index. */
+const char *order_variant_name(const Order *order, int index);
 /* The folder of its recording, in an entry or a worker's folder. */
-char *order_recording_dir(const cJSON *order, const char *place);
+char *order_recording_dir(const Order *order, const char *place);
 /* Makes that folder appear, with the header and an empty journal, and marked if it is `ours`. */
-bool order_begin_recording(const cJSON *order, const char *place, const cJSON *header, bool ours,
-                           GError **err);
+bool order_begin_recording(const Order *order, const char *place, const RecordingHeader *header,
+                           bool ours, GError **err);
 /* Checks that a worker's header has the variants ordered, and sets all that home decides. */
-bool order_stamp(const cJSON *order, cJSON *header, GError **err);
+bool order_stamp(const Order *order, RecordingHeader *header, GError **err);

@@ -14,7 +14,6 @@
 #include "secret/secrets.h"
 #include "target/channel.h"
 #include "target/mirror.h"
-#include "target/order.h"
 #include "target/worker.h"
 
 /* A FIFO. Whoever writes to it asks the worker of a connection that went silent to give way. */
@@ -23,7 +22,7 @@
 typedef struct {
     Channel *channel;
     Fd input, lock;
-    cJSON *order;
+    Order *order;
     char *place, *bundle_dir;
 } Server;
 
@@ -73,15 +72,15 @@ static bool claim_place(Server *server, GError **err)
 
 static bool take_order(Server *server, GError **err)
 {
-    const char *file;
-    g_autoptr(cJSON) message = channel_receive(server->channel, &file, err);
-    const char *id = order_id(json_get(message, "order"));
+    g_autoptr(Message) message = channel_receive(server->channel, err);
 
     if (!message)
         return false;
+
+    const char *id = message->order && message->order->header ? message->order->header->id : NULL;
     if (!g_regex_match_simple("^\\w[\\w.-]{0,99}\\z", id ? id : "", G_REGEX_RAW, 0))
         return fail(err, "the order has no valid id");
-    server->order = json_copy(json_get(message, "order"));
+    server->order = struct_copy(&order_type, message->order);
 
     g_autofree char *parent = path_in_cache("served");
     server->place = fs_join(parent, id);
@@ -89,14 +88,14 @@ static bool take_order(Server *server, GError **err)
     return claim_place(server, err);
 }
 
-static bool take_file(const Server *server, const cJSON *message, const char *file, GError **err)
+static bool take_file(const Server *server, const Message *message, GError **err)
 {
-    const char *name = json_text_or(message, "file", "");
+    const char *name = message->file, *file = message->attachment;
     g_autofree char *path = fs_join(server->bundle_dir, name), *dir = g_path_get_dirname(path);
 
     if (!file || !g_regex_match_simple("^(bundle\\.json|sources/[0-9a-f]{64})\\z", name, 0, 0))
         return fail(err, "\"%s\" is not part of a bundle", name);
-    if (chmod(file, json_yes(message, "executable") ? 0755 : 0644) != 0)
+    if (chmod(file, message->executable == MAYBE_YES ? 0755 : 0644) != 0)
         return fail_errno(err, "cannot write %s", path);
     return fs_make_dirs(dir, err) && fs_rename(file, path, err);
 }
@@ -107,24 +106,24 @@ static bool take_materials(const Server *server, GError **err)
     g_autoptr(Mirror) mirror = mirror_open(server->order, server->place, err);
 
     while (mirror) {
-        const char *file;
-        g_autoptr(cJSON) message = channel_receive(server->channel, &file, err);
-        if (!message || json_get(message, "prepare"))
+        g_autoptr(Message) message = channel_receive(server->channel, err);
+        if (!message || message->prepare)
             return message != NULL;
-        if (json_get(message, "secrets"))
-            secrets_receive(json_get(message, "secrets"));
-        else if (json_get(message, "file") ? !take_file(server, message, file, err)
-                                           : !mirror_sink(mirror).take(mirror, message, file, err))
+        if (message->secrets)
+            secrets_receive(message->secrets);
+        else if (message->file ? !take_file(server, message, err)
+                               : !mirror_take(mirror, message, err))
             break;
     }
     return false;
 }
 
-static bool await(const Server *server, const char *word, GError **err)
+/* The message "done" if all has been sent, and else "go". */
+static bool await(const Server *server, bool sent, GError **err)
 {
-    const char *file;
-    g_autoptr(cJSON) message = channel_receive(server->channel, &file, err);
-    return message && (json_get(message, word) || fail(err, "expected the message \"%s\"", word));
+    g_autoptr(Message) message = channel_receive(server->channel, err);
+    return message && ((sent ? message->done : message->go) ||
+                       fail(err, "expected the message \"%s\"", sent ? "done" : "go"));
 }
 
 static bool work(const Server *server, const Store *store, GError **err)
@@ -133,35 +132,35 @@ static bool work(const Server *server, const Store *store, GError **err)
     g_autoptr(Worker) worker =
         worker_new(store, server->order, server->bundle_dir, server->place, err);
 
-    if (!worker || !sink_put(sink, "ready", NULL, err) || !await(server, "go", err))
+    if (!worker || !sink_put(sink, &(Message){.ready = true}, err) || !await(server, false, err))
         return false;
-    if (!json_yes(server->order, "once"))
+    if (!server->order->once)
         return worker_record(worker, &sink, err);
 
     g_autoptr(cJSON) result = worker_run_once(worker, err);
-    return result && sink_put(sink, "result", result, err);
+    return result && sink_put(sink, &(Message){.result = result}, err);
 }
 
 static bool greet(const Server *server, Fd output, GError **err)
 {
-    g_autoptr(cJSON) greeting = cJSON_CreateObject();
+    Message greeting = {
+        .ckx_protocol = TARGET_PROTOCOL, .version = PACKAGE_VERSION, .takes_secrets = true};
 
     /* The login's start-up files may have left a line unfinished. */
     (void)!write(output, "\n", 1);
-    json_set_number(greeting, "ckx_protocol", TARGET_PROTOCOL);
-    json_set_text(greeting, "version", PACKAGE_VERSION);
-    json_set_bool(greeting, "takes_secrets", true);
-    return channel_sink(server->channel).take(server->channel, greeting, NULL, err);
+    return sink_put(channel_sink(server->channel), &greeting, err);
 }
 
 static void send_error(const Server *server, const GError *error)
 {
-    g_autoptr(cJSON) message = cJSON_CreateObject();
+    g_autoptr(cJSON) json =
+        message_json(&(Message){.error = error ? error->message : "it failed",
+                                .code = error ? (int)error_code(error) : CKX_FAILED});
 
-    json_set_text(message, "error", error ? error->message : "it failed");
-    conceal_record(secrets(), message);
-    json_set_number(message, "code", error ? error_code(error) : CKX_FAILED);
-    channel_sink(server->channel).take(server->channel, message, NULL, NULL);
+    conceal_record(secrets(), json);
+
+    g_autoptr(Message) concealed = message_read(json);
+    sink_put(channel_sink(server->channel), concealed, NULL);
 }
 
 static void tidy(const Server *server, bool delivered)
@@ -173,7 +172,7 @@ static void tidy(const Server *server, bool delivered)
         fs_remove_tree(server->place, NULL);
     fd_close(server->lock);
     channel_free(server->channel);
-    cJSON_Delete(server->order);
+    order_free(server->order);
     g_free(server->place);
     g_free(server->bundle_dir);
 }
@@ -191,7 +190,7 @@ bool serve_order(const Store *store, GError **err)
                  fail_errno(err, "cannot redirect the output");
     bool delivered = ready && greet(&server, output, &failure) && take_order(&server, &failure) &&
                      take_materials(&server, &failure) && work(&server, store, &failure) &&
-                     await(&server, "done", &failure);
+                     await(&server, true, &failure);
     if (ready && !delivered)
         send_error(&server, failure);
     tidy(&server, delivered);

@@ -4,58 +4,104 @@
 #include <unistd.h>
 
 #include "base/interrupt.h"
+#include "base/notice.h"
 #include "base/placeholders.h"
 #include "base/shell.h"
-#include "base/text.h"
+#include "base/words.h"
+#include "bundle/stored.h"
 #include "record/experiment.h"
+#include "run/setup.h"
+#include "target/slurm_queue.h"
+#include "target/slurm_task.h"
 
-static bool has_option(const cJSON *options, const char *const *beginnings)
+#define FEWER_CPUS "--sbatch=--cpus-per-task=N asks for less"
+
+/* The tasks that go in one call of sbatch. */
+typedef struct {
+    char *key;
+    const Target *target;
+    int base; /* the shard of index 0 */
+    char *node;
+    GArray *indices; /* of int */
+} JobArray;
+
+static void job_array_free(void *data)
 {
-    for (; *beginnings; beginnings++) {
-        JSON_EACH (option, options) {
-            if (text_after(option->valuestring, *beginnings))
-                return true;
-        }
-    }
-    return false;
+    JobArray *array = data;
+
+    g_free(array->key);
+    g_free(array->node);
+    g_array_unref(array->indices);
+    g_free(array);
 }
 
-static bool says_how_many_cpus(const cJSON *options)
+static bool says_how_many_cpus(GStrv options)
 {
-    return has_option(options,
-                      WORDS("--cpus-per-", "--mincpus", "--exclusive", "--oversubscribe")) ||
-           g_getenv("SBATCH_CPUS_PER_GPU") || g_getenv("SBATCH_EXCLUSIVE");
+    WORDS_EACH (option, options)
+        WORDS_EACH (start, WORDS("--cpus-per-", "--mincpus", "--exclusive", "--oversubscribe"))
+            if (text_after(option, start))
+                return true;
+    return g_getenv("SBATCH_CPUS_PER_GPU") || g_getenv("SBATCH_EXCLUSIVE");
 }
 
 /* As sbatch reads it; "" for the usual one. */
-static const char *clusters_asked_for(const cJSON *options)
+static const char *clusters_asked_for(GStrv options)
 {
     const char *asked = g_getenv("SBATCH_CLUSTERS");
 
     asked = asked ? asked : g_getenv("SLURM_CLUSTERS");
-    JSON_EACH (option, options) {
-        if (text_after(option->valuestring, "--clusters=") ||
-            text_after(option->valuestring, "--cluster="))
-            asked = strchr(option->valuestring, '=') + 1;
-    }
+    WORDS_EACH (option, options)
+        if (text_after(option, "--clusters=") || text_after(option, "--cluster="))
+            asked = strchr(option, '=') + 1;
     return asked ? asked : "";
 }
 
-void slurm_settle(cJSON *document)
+/*
+ * A task sees too little of the plan to notice a slip in it, and tasks should not race to install
+ * a package. What is merely missing here may be on the nodes.
+ */
+static bool rehearse(const Store *store, const Dispatch *dispatch, const Target *target,
+                     GError **err)
 {
-    const cJSON *options = json_get(document, "sbatch");
-    const char *clusters = clusters_asked_for(options);
+    g_autoptr(Bundle) bundle = bundle_read(dispatch->bundle_dir, err);
+    g_autoptr(GError) failure = NULL;
+
+    if (!bundle)
+        return false;
+    bundle_set_plan(bundle, target_narrow(target, dispatch->plan));
+
+    g_autoptr(Session) session =
+        session_from_bundle(bundle, store, (SessionOptions){0}, NULL, &failure);
+    if (session)
+        return true;
+    if (error_code(failure) == CKX_USAGE || interrupt_signal()) {
+        g_propagate_error(err, g_steal_pointer(&failure));
+        return false;
+    }
+    warn("the tasks will fail unless their nodes differ from this machine: %s", failure->message);
+    return true;
+}
+
+/* What is settled here, a resumed task gets again. */
+static bool prepare(Dispatch *dispatch, G_GNUC_UNUSED const Bundle *bundle, const Store *store,
+                    GError **err)
+{
+    const char *clusters = clusters_asked_for(dispatch->sbatch);
 
     /* Slurm would give one CPU, and nothing in a plan says how many threads its commands start. */
-    json_set_bool(document, "whole_nodes", !says_how_many_cpus(options));
+    dispatch->whole_nodes = says_how_many_cpus(dispatch->sbatch) ? MAYBE_NO : MAYBE_YES;
     if (!strchr(clusters, ',') && !text_equal(clusters, "all"))
-        json_set_text(document, "cluster", clusters);
+        dispatch->cluster = g_strdup(clusters);
+    LIST_EACH (Target, target, dispatch->targets)
+        if (text_equal(target->kind, slurm_kind.name) && !rehearse(store, dispatch, target, err))
+            return false;
+    return true;
 }
 
 /* How many tasks an array may have; 0 on an error. */
 static guint array_limit(const Dispatch *dispatch, GError **err)
 {
-    g_autofree char *config = slurm_ask(dispatch, WORDS("scontrol", "show", "config"), err);
+    g_autofree char *config = slurm_ask(dispatch, WORDS("scontrol", "show", "config"), NULL, err);
     g_autoptr(GRegex) regex =
         g_regex_new("(?:MaxArraySize *= *|max_array_tasks=)([0-9]+)", G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
@@ -74,64 +120,67 @@ static guint array_limit(const Dispatch *dispatch, GError **err)
     return 0;
 }
 
-/* The node on which the share began, or NULL. */
-static char *node_of(const Dispatch *dispatch, guint share, const char *place)
+/* The node on which the shard began, or NULL. */
+static char *node_of(const Dispatch *dispatch, guint shard)
 {
-    g_autofree char *dir = dispatch_recording_dir(dispatch, share, place);
-    g_autoptr(cJSON) header = fs_is_dir(dir) ? recording_read_header(dir, NULL) : NULL;
-    return g_strdup(json_text(json_get(header, "machine"), "node"));
+    g_autofree char *place = dispatch_place(dispatch, shard),
+                    *dir = dispatch_recording_dir(dispatch, shard, place);
+    g_autoptr(RecordingHeader) header = fs_is_dir(dir) ? recording_load_header(dir, NULL) : NULL;
+    return header && header->machine ? g_strdup(header->machine->node) : NULL;
 }
 
-/* The tasks that can go in one array: {share (one of them), base, node, indices}. */
-static cJSON *plan_arrays(const Dispatch *dispatch, const bool *wanted, guint limit)
+static GPtrArray *plan_arrays(const Dispatch *dispatch, const bool *wanted, guint limit)
 {
-    cJSON *arrays = cJSON_CreateObject();
+    GPtrArray *arrays = g_ptr_array_new_with_free_func(job_array_free);
 
-    for (guint share = 0; share < dispatch->shares->len; share++) {
-        if (!wanted[share])
+    for (guint shard = 0; shard < dispatch->shards->len; shard++) {
+        if (!wanted[shard])
             continue;
 
-        g_autofree char *place = dispatch_place(dispatch, share);
-        g_autofree char *node = node_of(dispatch, share, place);
-        g_autofree char *key =
-            g_strdup_printf("%d %u %s", json_int(dispatch->shares->pdata[share], "target", 0),
-                            share / limit, node ? node : "");
-        cJSON *array = json_object_in(arrays, key);
-        json_set_number(array, "share", share);
-        json_set_number(array, "base", share - share % limit);
-        json_set_text(array, "node", node);
-        json_push(json_list_in(array, "indices"), cJSON_CreateNumber(share % limit));
+        const Target *target = dispatch_target(dispatch, shard);
+        int index = (int)(shard % limit), base = (int)shard - index;
+        g_autofree char *node = node_of(dispatch, shard);
+        g_autofree char *key = g_strdup_printf("%d %s %s", base, node ? node : "", target->name);
+        JobArray *array = list_find(arrays, key);
+        if (!array) {
+            array = list_add(&arrays, g_new(JobArray, 1));
+            *array = (JobArray){g_strdup(key), target, base, g_strdup(node),
+                                g_array_new(false, false, sizeof(int))};
+        }
+        g_array_append_val(array->indices, index);
     }
     return arrays;
 }
 
 /* "0-3,7" */
-static char *index_ranges(const cJSON *indices)
+static char *index_ranges(const GArray *indices)
 {
+    const int *index = &g_array_index(indices, int, 0);
     GString *text = g_string_new(NULL);
 
-    for (const cJSON *first = json_first(indices), *last; first; first = last->next) {
-        for (last = first; last->next && last->next->valueint == last->valueint + 1;)
-            last = last->next;
-        g_string_append_printf(text, "%s%d", text->len ? "," : "", first->valueint);
+    for (guint first = 0, last; first < indices->len; first = last + 1) {
+        for (last = first; last + 1 < indices->len && index[last + 1] == index[last] + 1;)
+            last++;
+        g_string_append_printf(text, "%s%d", text->len ? "," : "", index[first]);
         if (last != first)
-            g_string_append_printf(text, "-%d", last->valueint);
+            g_string_append_printf(text, "-%d", index[last]);
     }
     return g_string_free(text, false);
 }
 
-/* Slurm can name a log only after the index, so each share's log is a link to that name. */
-static char *prepare_logs(const Dispatch *dispatch, const cJSON *array, GError **err)
+/* Slurm can name a log only after the index, so each shard's log is a link to that name. */
+static char *prepare_logs(const Dispatch *dispatch, const JobArray *array, GError **err)
 {
     g_autofree char *dir = fs_join(dispatch->dir, "logs");
     g_autoptr(GString) pattern = g_string_new(dir);
-    int base = json_int(array, "base", 0);
+    int base = array->base;
 
     if (!fs_make_dirs(dir, err))
         return NULL;
-    JSON_EACH (index, json_get(array, "indices")) {
-        g_autofree char *link = slurm_log_path(dispatch, base + index->valueint);
-        g_autofree char *name = g_strdup_printf("%d+%d", base, index->valueint);
+    for (guint i = 0; i < array->indices->len; i++) {
+        int index = g_array_index(array->indices, int, i);
+        g_autofree char *link = slurm_log_path(dispatch, base + index);
+        g_autofree char *name = g_strdup_printf("%d+%d", base, index);
         g_autofree char *earlier = fs_join(dir, name);
         unlink(earlier);
         unlink(link);
@@ -141,20 +190,14 @@ static char *prepare_logs(const Dispatch *dispatch, const cJSON *array, GError *
     return g_strdup_printf("%s/%d+%%a", pattern->str, base);
 }
 
-static void add_option(GStrvBuilder *argv, const char *name, const char *value)
-{
-    g_autofree char *option = value ? g_strconcat("--", name, "=", value, NULL) : NULL;
-
-    if (option)
-        g_strv_builder_add(argv, option);
-}
-
 /* The script that a task runs. Its first word is quoted once, and nothing else is expanded. */
-static char *task_command(const Dispatch *dispatch, const cJSON *target, int base)
+static char *task_command(const Dispatch *dispatch, const Target *target, int base)
 {
     g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
-    g_autofree char *words = shell_join(
-        WORDS(json_text_or(target, "ckx", self ? self : "ckx"), TASK_COMMAND, dispatch->dir));
+    g_autofree char *words = shell_join(WORDS(target->ckx ? target->ckx
+                                              : self      ? self
+                                                          : "ckx",
+                                              TASK_COMMAND, dispatch->dir));
     return g_strdup_printf("exec %s $((%d + SLURM_ARRAY_TASK_ID))", words, base);
 }
 
@@ -167,14 +210,15 @@ static bool note_cluster(Dispatch *dispatch, const char *answer, GError **err)
     g_autofree char *cluster =
         g_regex_match(regex, answer, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
 
-    if (!cluster || text_equal(cluster, json_text(dispatch->document, "cluster")))
+    if (!cluster || text_equal(cluster, dispatch->cluster))
         return true;
-    json_set_text(dispatch->document, "cluster", cluster);
+    g_free(dispatch->cluster);
+    dispatch->cluster = g_steal_pointer(&cluster);
     return dispatch_save(dispatch, err);
 }
 
 /* The user's choice of variables must let the secrets through. */
-static void add_users_option(GStrvBuilder *argv, const char *given, const cJSON *secrets)
+static void add_users_option(GStrv *argv, const char *given, const cJSON *secrets)
 {
     g_autofree char *option = placeholders_fill(given, false);
     const char *exported = json_first(secrets) ? text_after(option, "--export=") : NULL;
@@ -185,57 +229,77 @@ static void add_users_option(GStrvBuilder *argv, const char *given, const cJSON 
             ? g_strconcat(none ? "--export=" : option, none ? "" : ",", SECRETS_VARIABLE, NULL)
             : NULL;
 
-    g_strv_builder_add(argv, more ? more : option);
+    words_add(argv, more ? more : option);
 }
 
-static bool submit_array(Dispatch *dispatch, const cJSON *array, const cJSON *secrets, GError **err)
+static bool submit_array(Dispatch *dispatch, const JobArray *array, const cJSON *secrets,
+                         GError **err)
 {
-    const cJSON *target = dispatch_target(dispatch, json_int(array, "share", 0));
-    int base = json_int(array, "base", 0);
     g_autofree char *output = prepare_logs(dispatch, array, err),
                     *prefix = slurm_job_prefix(dispatch);
-    g_autofree char *name = g_strdup_printf("%s%d", prefix, base);
-    g_autofree char *indices = index_ranges(json_get(array, "indices"));
-    g_autofree char *command = task_command(dispatch, target, base);
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_autofree char *name = g_strdup_printf("%s%d", prefix, array->base),
+                    *indices = index_ranges(array->indices);
+    g_autofree char *command = task_command(dispatch, array->target, array->base);
+    g_auto(GStrv) argv = g_strdupv((GStrv)WORDS("sbatch", "--parsable", "--export=ALL"));
+    const char *const options[][2] = {{"nodes", "1"},
+                                      {"ntasks", "1"},
+                                      {"partition", array->target->address},
+                                      {"nodelist", array->node},
+                                      {"chdir", dispatch->directory},
+                                      {"job-name", name},
+                                      {"array", indices},
+                                      {"output", output},
+                                      {"wrap", command}};
 
     if (!output)
         return false;
-    g_strv_builder_add_many(builder, "sbatch", "--parsable", "--export=ALL", NULL);
-    if (json_yes(dispatch->document, "whole_nodes"))
-        g_strv_builder_add(builder, "--exclusive");
-    JSON_EACH (option, json_get(dispatch->document, "sbatch"))
-        add_users_option(builder, option->valuestring, secrets);
+    if (dispatch->whole_nodes == MAYBE_YES)
+        words_add(&argv, "--exclusive");
+    WORDS_EACH (option, dispatch->sbatch)
+        add_users_option(&argv, option, secrets);
     /* A task that Slurm moved would find that it cannot go on there. */
-    g_strv_builder_add_many(builder, "--no-requeue", "--nodes=1", "--ntasks=1", NULL);
-    add_option(builder, "partition", json_text(target, "address"));
-    add_option(builder, "nodelist", json_text(array, "node"));
-    add_option(builder, "chdir", json_text(dispatch->document, "directory"));
-    add_option(builder, "job-name", name);
-    add_option(builder, "array", indices);
-    add_option(builder, "output", output);
-    add_option(builder, "wrap", command);
+    words_add(&argv, "--no-requeue");
+    for (size_t i = 0; i < G_N_ELEMENTS(options); i++)
+        if (options[i][1])
+            words_add_format(&argv, "--%s=%s", options[i][0], options[i][1]);
 
-    g_auto(GStrv) argv = g_strv_builder_end(builder);
-    g_autofree char *answer = slurm_ask_with(dispatch, AS_WORDS(argv), secrets, err);
-    if (!answer && json_yes(dispatch->document, "whole_nodes"))
-        error_append(err, "\nEach task asks for a whole node; " SLURM_FEWER_CPUS ".");
+    g_autofree char *answer = slurm_ask(dispatch, AS_WORDS(argv), secrets, err);
+    if (!answer && dispatch->whole_nodes == MAYBE_YES)
+        error_append(err, "\nEach task asks for a whole node; " FEWER_CPUS ".");
     return answer && note_cluster(dispatch, answer, err);
 }
 
-bool slurm_submit(Dispatch *dispatch, const bool *wanted, GError **err)
+/* A shard that has begun goes back to its node. */
+static bool submit(Dispatch *dispatch, const bool *wanted, GError **err)
 {
-    if (!memchr(wanted, true, dispatch->shares->len))
-        return true;
-
     g_autoptr(cJSON) names = cJSON_CreateObject(), secrets = dispatch_secrets(dispatch, err);
-    placeholders_list_json(json_get(dispatch->document, "sbatch"), names);
+    g_autoptr(cJSON) options = json_from_words(AS_WORDS(dispatch->sbatch));
+    guint count = 0;
+
+    placeholders_list_json(options, names);
 
     guint limit = secrets && placeholders_check(names, err) ? array_limit(dispatch, err) : 0;
-    g_autoptr(cJSON) arrays = limit ? plan_arrays(dispatch, wanted, limit) : NULL;
-    JSON_EACH (array, arrays) {
+    g_autoptr(GPtrArray) arrays = limit ? plan_arrays(dispatch, wanted, limit) : NULL;
+    LIST_EACH (JobArray, array, arrays) {
         if (!interrupt_check(err) || !submit_array(dispatch, array, secrets, err))
             return false;
+        count += array->indices->len;
     }
+    if (count)
+        notice("Submitted %u task%s to Slurm.%s", count, text_plural(count),
+               dispatch->whole_nodes == MAYBE_YES ? " Each takes a whole node; " FEWER_CPUS "."
+                                                  : "");
     return limit != 0;
 }
+
+const TargetKind slurm_kind = {
+    .name = "slurm",
+    .title = "Slurm",
+    .forms = "slurm or slurm:PARTITION",
+    .pattern = "^slurm(?::(.+))?\\z",
+    .prepare = prepare,
+    .submit = submit,
+    .poll = slurm_poll,
+    .explain = slurm_explain_end,
+    .cancel = slurm_cancel,
+};

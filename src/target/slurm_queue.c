@@ -3,17 +3,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/interrupt.h"
-#include "base/text.h"
 #include "base/tool.h"
-#include "run/progress.h"
+#include "base/words.h"
 
-#define SHORTEST_PAUSE 0.25
-#define LONGEST_PAUSE 30
 #define LOG_LINES_SHOWN 8
 
-/* The states of a job that has left the queue, and what slurmstepd writes in its output for them.
- */
+/* The states of a job that has left the queue, and what slurmstepd logs for them. */
 static const struct {
     const char *state, *logged, *cause;
 } ends[] = {
@@ -44,18 +39,13 @@ static GStrv environment_for(const char *cluster)
     return g_strv_builder_end(kept);
 }
 
-char *slurm_ask(const Dispatch *dispatch, const char *const *argv, GError **err)
+char *slurm_ask(const Dispatch *dispatch, const char *const *argv, const cJSON *secrets,
+                GError **err)
 {
-    return slurm_ask_with(dispatch, argv, NULL, err);
-}
-
-char *slurm_ask_with(const Dispatch *dispatch, const char *const *argv, const cJSON *secrets,
-                     GError **err)
-{
-    const char *cluster = json_text(dispatch->document, "cluster");
+    const char *cluster = dispatch->cluster;
     g_auto(GStrv) environment = environment_for(cluster);
     g_autofree char *failed = g_strconcat(argv[0], " failed", NULL);
-    g_autoptr(cJSON) words = json_from_words(argv);
+    g_auto(GStrv) words = g_strdupv((GStrv)argv);
 
     if (json_first(secrets)) {
         g_autofree char *values = json_print(secrets, JSON_COMPACT);
@@ -63,10 +53,9 @@ char *slurm_ask_with(const Dispatch *dispatch, const char *const *argv, const cJ
     }
     /* Last, so that it overrides the user's list. */
     if (!text_is_empty(cluster))
-        json_push_format(words, "--clusters=%s", cluster);
+        words_add_format(&words, "--clusters=%s", cluster);
 
-    g_auto(GStrv) whole = json_words(words);
-    Tool command = {.argv = AS_WORDS(whole),
+    Tool command = {.argv = AS_WORDS(words),
                     .environment = AS_WORDS(environment),
                     .if_absent = "Slurm's commands are needed; run ckx on a login node",
                     .if_failed = failed};
@@ -75,17 +64,12 @@ char *slurm_ask_with(const Dispatch *dispatch, const char *const *argv, const cJ
 
 char *slurm_job_prefix(const Dispatch *dispatch)
 {
-    return g_strconcat("ckx-", dispatch_id(dispatch), "+", NULL);
+    return g_strconcat("ckx-", dispatch->id, "+", NULL);
 }
 
-char *slurm_log_path(const Dispatch *dispatch, guint share)
+char *slurm_log_path(const Dispatch *dispatch, guint shard)
 {
-    return g_strdup_printf("%s/logs/%u", dispatch->dir, share);
-}
-
-bool slurm_is_queued(const cJSON *task)
-{
-    return json_get(task, "state") != NULL;
+    return g_strdup_printf("%s/logs/%u", dispatch->dir, shard);
 }
 
 static bool is_end(const char *state)
@@ -97,7 +81,7 @@ static bool is_end(const char *state)
     return false;
 }
 
-static void note_task(GPtrArray *tasks, const char *line)
+static void note_task(GArray *tasks, const char *line)
 {
     enum { BASE, INDEX, JOB, STATE, WHERE, FIELDS };
     g_auto(GStrv) fields = g_strsplit(line, "|", FIELDS);
@@ -109,43 +93,35 @@ static void note_task(GPtrArray *tasks, const char *line)
         base + index >= tasks->len)
         return;
 
-    /* A share that was resumed has several tasks. The one in the queue counts, or else the last. */
-    cJSON *known = tasks->pdata[base + index];
+    /* A shard that was resumed has several tasks. The one in the queue counts, or else the last. */
+    Task *task = &g_array_index(tasks, Task, base + index);
     bool ended = is_end(fields[STATE]);
-    if (slurm_is_queued(known) ||
-        (known && ended && text_compare_natural(fields[JOB], json_text(known, "job")) < 0))
+    if (task_is_queued(task) ||
+        (task->job && ended && text_compare_natural(fields[JOB], task->job) < 0))
         return;
-    cJSON_Delete(known);
-
-    cJSON *task = tasks->pdata[base + index] = cJSON_CreateObject();
-    json_set_text(task, "job", fields[JOB]);
-    if (ended) {
-        json_set_text(task, "end", fields[STATE]);
-        return;
-    }
-    json_set_text(task, "state", text_equal(fields[STATE], "PENDING") ? "waiting" : "running");
-    json_set_text(task, "where", text_equal(fields[WHERE], "(None)") ? NULL : fields[WHERE]);
+    g_free(task->job);
+    g_free(task->end);
+    task->job = g_strdup(fields[JOB]);
+    task->end = ended ? g_strdup(fields[STATE]) : NULL;
+    task->state = ended                                  ? TASK_ENDED
+                  : text_equal(fields[STATE], "PENDING") ? TASK_WAITING
+                                                         : TASK_RUNNING;
+    task->where = ended || text_equal(fields[WHERE], "(None)") ? NULL : g_strdup(fields[WHERE]);
 }
 
-GPtrArray *slurm_queue(const Dispatch *dispatch, GError **err)
+bool slurm_poll(const Dispatch *dispatch, GArray *tasks, GError **err)
 {
     g_autofree char *user = g_strdup_printf("--user=%u", getuid());
     g_autofree char *prefix = slurm_job_prefix(dispatch);
     const char *const *query = WORDS("squeue", "--noheader", "--all", "--array", "--states=all",
                                      user, "--format=%j|%K|%F|%T|%R");
-    bool used = targets_have(json_get(dispatch->document, "targets"), TARGET_SLURM);
-    g_autofree char *listing = used ? slurm_ask(dispatch, query, err) : g_strdup("");
-    if (!listing)
-        return NULL;
-
+    g_autofree char *listing = slurm_ask(dispatch, query, NULL, err);
     g_auto(GStrv) lines = text_split(listing, "\n");
-    GPtrArray *tasks = g_ptr_array_new_with_free_func((GDestroyNotify)cJSON_Delete);
-    g_ptr_array_set_size(tasks, (gint)dispatch->shares->len);
-    for (char **line = lines; *line; line++) {
-        if (text_after(*line, prefix))
-            note_task(tasks, text_after(*line, prefix));
-    }
-    return tasks;
+
+    WORDS_EACH (line, lines)
+        if (text_after(line, prefix))
+            note_task(tasks, text_after(line, prefix));
+    return listing != NULL;
 }
 
 /* Neither will do alone: Slurm soon forgets a job, and a node that dies writes nothing. */
@@ -158,11 +134,11 @@ static const char *cause_of(const char *state, const char *log)
     return NULL;
 }
 
-char *slurm_explain_end(const Dispatch *dispatch, guint share, const cJSON *task)
+char *slurm_explain_end(const Dispatch *dispatch, guint shard, const Task *task)
 {
-    g_autofree char *path = slurm_log_path(dispatch, share);
+    g_autofree char *path = slurm_log_path(dispatch, shard);
     g_autoptr(GString) log = g_string_prepend_c(fs_read_tail(path, 4096), '\n');
-    const char *state = json_text(task, "end"), *cause = cause_of(state, log->str);
+    const char *state = task->end, *cause = cause_of(state, log->str);
     const char *error = g_strrstr(log->str, "\nckx: ");
 
     if (cause)
@@ -182,34 +158,16 @@ char *slurm_explain_end(const Dispatch *dispatch, guint share, const cJSON *task
                        *tail ? ", after saying:\n" : "", tail, NULL);
 }
 
-bool slurm_pause(double started, GError **err)
+bool slurm_cancel(const Dispatch *dispatch, const GArray *tasks, GError **err)
 {
-    double elapsed = monotonic_seconds() - started;
+    g_auto(GStrv) argv = g_strdupv((GStrv)WORDS("scancel", "--quiet"));
 
-    interrupt_wait(CLAMP(elapsed / 20, SHORTEST_PAUSE, LONGEST_PAUSE));
-    return interrupt_check(err);
-}
-
-bool slurm_cancel(const Dispatch *dispatch, int *count, GError **err)
-{
-    double started = monotonic_seconds();
-
-    for (bool first = true;; first = false) {
-        g_autoptr(GPtrArray) tasks = slurm_queue(dispatch, err);
-        g_autoptr(cJSON) command = json_from_words(WORDS("scancel", "--quiet"));
-        int alive = 0;
-        for (guint i = 0; tasks && i < tasks->len; i++) {
-            alive += slurm_is_queued(tasks->pdata[i]);
-            if (slurm_is_queued(tasks->pdata[i]))
-                json_push_unique(command, json_text(tasks->pdata[i], "job"));
-        }
-        *count = first ? alive : *count;
-        if (!alive)
-            return tasks != NULL;
-
-        g_auto(GStrv) argv = json_words(command);
-        g_autofree char *answer = first ? slurm_ask(dispatch, AS_WORDS(argv), err) : NULL;
-        if ((first && !answer) || !slurm_pause(started, err))
-            return false;
+    for (guint i = 0; i < tasks->len; i++) {
+        const Task *task = &g_array_index(tasks, Task, i);
+        if (task_is_queued(task))
+            words_merge(&argv, WORDS(task->job));
     }
+
+    g_autofree char *answer = slurm_ask(dispatch, AS_WORDS(argv), NULL, err);
+    return answer != NULL;
 }

@@ -33,32 +33,33 @@ static void notice_suspension(void)
     sigaction(SIGCONT, &action, NULL);
 }
 
-static bool run_share(const Store *store, const char *dir, const char *number, GError **err)
+static bool run_shard(const Store *store, const char *dir, const char *number, GError **err)
 {
     g_autoptr(Dispatch) dispatch = dispatch_read(dir, err);
-    guint64 share;
+    guint64 shard;
     double cpus;
 
     if (!dispatch)
         return false;
-    if (!g_ascii_string_to_unsigned(number, 10, 0, G_MAXINT, &share, NULL) ||
-        share >= dispatch->shares->len)
+    if (!g_ascii_string_to_unsigned(number, 10, 0, G_MAXINT, &shard, NULL) ||
+        shard >= dispatch->shards->len)
         return fail(err, "%s has no task %s", dir, number);
 
     path_use_cache_of_node(g_getenv("SLURMD_NODENAME"));
 
-    g_autoptr(cJSON) order = dispatch_order(dispatch, (guint)share);
+    g_autoptr(Order) order = dispatch_order(dispatch, (guint)shard);
     const char *allocated = g_getenv("SLURM_CPUS_ON_NODE");
     if (allocated && text_to_number(allocated, &cpus))
-        json_set_number(order, "allocated_cpus", cpus);
+        order->header->allocated_cpus = cpus;
+    order->partial = true;
 
-    g_autofree char *place = dispatch_place(dispatch, (guint)share);
+    g_autofree char *place = dispatch_place(dispatch, (guint)shard);
     g_autoptr(Worker) worker = worker_new(store, order, dispatch->bundle_dir, place, err);
     notice_suspension();
     return worker && worker_record(worker, NULL, err);
 }
 
-bool slurm_run_task(const Store *store, const char *dir, const char *share, GError **err)
+bool slurm_run_task(const Store *store, const char *dir, const char *shard, GError **err)
 {
     g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
     g_autofree char *given = g_strdup(g_getenv(SECRETS_VARIABLE));
@@ -67,7 +68,7 @@ bool slurm_run_task(const Store *store, const char *dir, const char *share, GErr
 
     g_unsetenv(SECRETS_VARIABLE);
     secrets_receive(values);
-    if (run_share(store, dir, share, err))
+    if (run_shard(store, dir, shard, err))
         return true;
     if (!was_suspended || !self)
         return false;
@@ -76,6 +77,6 @@ bool slurm_run_task(const Store *store, const char *dir, const char *share, GErr
     if (given)
         g_setenv(SECRETS_VARIABLE, given, true);
     if (interrupt_signal() == SIGINT)
-        execv(self, (char **)WORDS(self, TASK_COMMAND, dir, share));
+        execv(self, (char **)WORDS(self, TASK_COMMAND, dir, shard));
     return false;
 }

@@ -7,8 +7,15 @@ libckx_a_SOURCES += \
 	src/target/dispatch.h \
 	src/target/drive.c \
 	src/target/drive.h \
+	src/target/kind.h \
+	src/target/kinds.c \
+	src/target/kinds.h \
 	src/target/launch.c \
 	src/target/launch.h \
+	src/target/local.c \
+	src/target/local.h \
+	src/target/message.c \
+	src/target/message.h \
 	src/target/mirror.c \
 	src/target/mirror.h \
 	src/target/order.c \

@@ -1,11 +1,10 @@
 #include "target/split.h"
 
-#include "base/text.h"
+#include "base/words.h"
 #include "plan/trends.h"
 #include "plan/variant.h"
-#include "record/journal.h"
 #include "run/pipeline.h"
-#include "target/target.h"
+#include "target/kinds.h"
 
 /* Enough to fill a cluster, and few enough for its limits on jobs. */
 #define USUAL_MOST_TASKS 100
@@ -15,19 +14,18 @@
 typedef struct {
     const Table *table;
     const Question *question;
-    cJSON *by;       /* the question's factors, less the target */
-    cJSON *linking;  /* those, and others along which variants are set against each other */
+    GStrv by;        /* the question's factors, less the target */
+    GStrv linking;   /* those, and others along which variants are set against each other */
     guint *leaders;  /* a forest whose trees are the variants that must share a node */
     int *candidates; /* for the baseline of a comparison, how many it has */
     char *baseline;
-    cJSON *shares;
+    GPtrArray *shards;
 } Split;
 
 static void split_clear(Split *split)
 {
-    cJSON_Delete(split->by);
-    cJSON_Delete(split->linking);
-    cJSON_Delete(split->shares);
+    g_strfreev(split->by);
+    g_strfreev(split->linking);
     g_free(split->leaders);
     g_free(split->candidates);
     g_free(split->baseline);
@@ -48,21 +46,20 @@ static guint leader_of(const Split *split, guint number)
 
 static void choose_factors(Split *split, const Plan *plan)
 {
-    JSON_EACH (factor, split->question->by) {
-        if (!text_equal(factor->valuestring, TARGET_FACTOR))
-            json_push_text(split->by, factor->valuestring);
-    }
-    for (const char *const *key = WORDS("fit", "scaling"); *key; key++) {
-        g_autoptr(cJSON) trends = trends_asked(plan->document, *key);
-        JSON_EACH (trend, trends)
-            json_push_text(split->linking, trend_factor(trend, plan->factors)->string);
-    }
-    JSON_EACH (question, json_get(plan->document, "questions")) {
-        if (json_text(question, "best"))
-            json_push_text(split->linking, json_text(question, "best"));
-    }
-    JSON_EACH (factor, split->by)
-        json_push_text(split->linking, factor->valuestring);
+    g_auto(GStrv) by = json_words(split->question->by);
+
+    WORDS_EACH (factor, by)
+        if (!text_equal(factor, TARGET_FACTOR))
+            words_add(&split->by, factor);
+    LIST_EACH (PlanTrend, trend, plan->fit)
+        words_add(&split->linking, trend_find_factor(trend, plan->vary)->name);
+    LIST_EACH (PlanTrend, trend, plan->scaling)
+        words_add(&split->linking, trend_find_factor(trend, plan->vary)->name);
+    LIST_EACH (PlanQuestion, question, plan->questions)
+        if (question->best)
+            words_add(&split->linking, question->best);
+    WORDS_EACH (factor, split->by)
+        words_add(&split->linking, factor);
 }
 
 static void link_along(Split *split, const char *factor)
@@ -75,8 +72,7 @@ static void link_along(Split *split, const char *factor)
         for (guint i = 1; i < group->members->len; i++)
             split->leaders[leader_of(split, GPOINTER_TO_UINT(group->members->pdata[i]))] =
                 leader_of(split, first);
-        if (!group->has_baseline || json_length(split->by) != 1 ||
-            !json_has_text(split->by, factor))
+        if (!group->has_baseline || g_strv_length(split->by) != 1 || !words_have(split->by, factor))
             continue;
         split->candidates[first] = (int)group->members->len - 1;
         if (!split->baseline)
@@ -91,28 +87,24 @@ static int ascending(const void *a, const void *b)
 }
 
 /* Empties `numbers`. */
-static void add_share(Split *split, int target, GArray *numbers)
+static void add_shard(Split *split, int target, GArray *numbers)
 {
     if (!numbers->len)
         return;
 
-    cJSON *share = json_push_object(split->shares), *ask = json_object_in(share, "ask");
-    cJSON *variants = json_list_in(share, "variants");
-    int candidates = 0;
-
+    Shard *shard = list_add(&split->shards, shard_new());
+    shard->target = target;
+    shard->ask.by = g_strdupv(split->by);
+    shard->ask.baseline = g_strdup(split->baseline ? split->baseline : split->question->baseline);
     g_array_sort(numbers, ascending);
     for (guint i = 0; i < numbers->len; i++) {
         guint number = g_array_index(numbers, guint, i);
-        cJSON *variant = json_push_object(variants);
-        json_set_number(variant, "number", number);
-        json_set_text(variant, "name", variant_at(split, number)->name);
-        json_set_copy(variant, "factors", variant_at(split, number)->factors);
-        candidates = MAX(candidates, split->candidates[number]);
+        const TableVariant *planned = variant_at(split, number);
+        ShardVariant *variant = list_add(&shard->variants, g_new(ShardVariant, 1));
+        *variant =
+            (ShardVariant){(int)number, g_strdup(planned->name), json_copy(planned->factors)};
+        shard->ask.candidates = MAX(shard->ask.candidates, split->candidates[number]);
     }
-    json_set_number(share, "target", target);
-    json_set_copy(ask, "by", split->by);
-    json_set_text(ask, "baseline", split->baseline ? split->baseline : split->question->baseline);
-    json_set_number(ask, "candidates", candidates);
     g_array_set_size(numbers, 0);
 }
 
@@ -128,7 +120,7 @@ static void add_in_pieces(Split *split, int target, const GArray *members, guint
             continue;
         g_array_append_val(piece, g_array_index(members, guint, i));
         if (++placed == (filled + 1) * candidates / pieces) {
-            add_share(split, target, g_array_append_val(piece, baseline));
+            add_shard(split, target, g_array_append_val(piece, baseline));
             filled++;
         }
     }
@@ -162,69 +154,66 @@ static void add_tasks(Split *split, int target, const GArray *numbers, guint ask
         const GArray *set = sets->pdata[s];
         guint leader = leader_of(split, g_array_index(set, guint, 0));
         if (task->len + set->len > size)
-            add_share(split, target, task);
-        if (set->len > whole && json_length(split->linking) == 1 && split->candidates[leader])
+            add_shard(split, target, task);
+        if (set->len > whole && g_strv_length(split->linking) == 1 && split->candidates[leader])
             add_in_pieces(split, target, set, leader, whole);
         else
             g_array_append_vals(task, set->data, set->len);
     }
-    add_share(split, target, task);
+    add_shard(split, target, task);
 }
 
-static void add_target(Split *split, const cJSON *targets, int index, guint task_size)
+static void add_target(Split *split, const GPtrArray *targets, int index, guint task_size)
 {
-    const cJSON *target = cJSON_GetArrayItem(targets, index);
+    const Target *target = targets->pdata[index];
     g_autoptr(GArray) numbers = g_array_new(false, false, sizeof(guint));
 
     for (guint i = 0; i < split->table->variants->len; i++) {
-        if (json_length(targets) == 1 ||
-            text_equal(json_text(variant_at(split, i)->factors, TARGET_FACTOR),
-                       json_text(target, "name")))
+        if (targets->len == 1 ||
+            text_equal(json_text(variant_at(split, i)->factors, TARGET_FACTOR), target->name))
             g_array_append_val(numbers, i);
     }
-    if (target_kind(target) == TARGET_SLURM)
+    if (target_kind(target)->submit)
         add_tasks(split, index, numbers, task_size);
     else
-        add_share(split, index, numbers);
+        add_shard(split, index, numbers);
 }
 
 /* The table that the plan will fill, as yet without rows. */
 static Table *empty_table(const Plan *plan, const cJSON *only, GError **err)
 {
     g_autoptr(GPtrArray) variants = plan_variants(plan, err);
-    g_autoptr(cJSON) header = cJSON_CreateObject();
-    cJSON *listed = json_list_in(header, "variants");
+    g_autoptr(RecordingHeader) header = header_new();
 
-    for (guint i = 0; variants && i < variants->len; i++) {
-        const Variant *variant = variants->pdata[i];
+    LIST_EACH (Variant, variant, variants) {
         if (json_first(only) && !json_has_text(only, variant->name))
             continue;
 
-        cJSON *description = json_push_object(listed);
-        json_set_text(description, "name", variant->name);
-        json_set_copy(description, "factors", variant->factors);
+        VariantDescription *description = list_add(&header->variants, description_new());
+        description->name = g_strdup(variant->name);
+        description->factors = json_copy(variant->factors);
     }
-    if (!json_first(listed)) {
+    if (!header->variants) {
         if (variants)
             error_set(err, CKX_FAILED, "the plan has none of the variants asked for");
         return NULL;
     }
 
     Table *table = table_new();
-    json_set_copy(header, "plan", plan->document);
-    journal_target(table, NULL, g_steal_pointer(&header));
+    header->plan = json_copy(plan->document);
+    table_take_recording(table, NULL, g_steal_pointer(&header));
     return table;
 }
 
-cJSON *split_plan(const Plan *plan, const cJSON *only, const cJSON *targets, int task_size,
-                  GError **err)
+GPtrArray *split_plan(const Plan *plan, const cJSON *only, const GPtrArray *targets, int task_size,
+                      GError **err)
 {
     g_autoptr(Table) table = empty_table(plan, only, err);
     g_autoptr(Question) question = table ? pipeline_question(plan, table, err) : NULL;
 
     if (!question)
         return NULL;
-    if (plan->same_output && json_length(targets) > 1 &&
+    if (plan->same_output && targets->len > 1 &&
         text_equal(json_first(question->by)->valuestring, TARGET_FACTOR)) {
         error_set(err, CKX_USAGE,
                   "--same_output compares runs on one machine, not targets; use --extract and "
@@ -235,17 +224,17 @@ cJSON *split_plan(const Plan *plan, const cJSON *only, const cJSON *targets, int
     guint count = table->variants->len;
     g_auto(Split) split = {.table = table,
                            .question = question,
-                           .by = cJSON_CreateArray(),
-                           .linking = cJSON_CreateArray(),
+                           .by = g_new0(char *, 1),
+                           .linking = g_new0(char *, 1),
                            .leaders = g_new(guint, count),
                            .candidates = g_new0(int, count),
-                           .shares = cJSON_CreateArray()};
+                           .shards = g_ptr_array_new()};
     for (guint i = 0; i < count; i++)
         split.leaders[i] = i;
     choose_factors(&split, plan);
-    JSON_EACH (factor, split.linking)
-        link_along(&split, factor->valuestring);
-    for (int i = 0; i < json_length(targets); i++)
+    WORDS_EACH (factor, split.linking)
+        link_along(&split, factor);
+    for (int i = 0; i < (int)targets->len; i++)
         add_target(&split, targets, i, (guint)task_size);
-    return g_steal_pointer(&split.shares);
+    return split.shards;
 }

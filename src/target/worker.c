@@ -1,16 +1,17 @@
 #include "target/worker.h"
 
 #include "base/fs.h"
+#include "base/words.h"
 #include "bundle/stored.h"
 #include "record/experiment.h"
 #include "run/builds.h"
 #include "run/once.h"
 #include "run/pipeline.h"
 #include "run/rounds.h"
-#include "target/order.h"
+#include "target/relay.h"
 
 struct Worker {
-    const cJSON *order;
+    const Order *order;
     char *place, *dir;
     Bundle *bundle;
     Session *session; /* NULL if there is nothing left to run */
@@ -18,15 +19,14 @@ struct Worker {
 
 static bool open_session(Worker *worker, const Store *store, const char *bundle_dir, GError **err)
 {
-    const cJSON *order = worker->order;
-    SessionOptions options = {.forced = json_yes(order, "force"),
-                              .jobs = json_int(order, "jobs", 0),
-                              .partial = json_yes(order, "partial")};
+    const Order *order = worker->order;
+    SessionOptions options = {
+        .forced = order->force, .jobs = order->jobs, .partial = order->partial};
 
     worker->bundle = bundle_read(bundle_dir, err);
     if (!worker->bundle)
         return false;
-    bundle_set_plan(worker->bundle, json_copy(json_at(order, "header", "plan", NULL)));
+    bundle_set_plan(worker->bundle, json_copy(order->header->plan));
 
     g_autoptr(cJSON) begun =
         fs_is_dir(worker->dir) ? recording_read_header(worker->dir, NULL) : NULL;
@@ -34,16 +34,15 @@ static bool open_session(Worker *worker, const Store *store, const char *bundle_
     if (options.partial) {
         cJSON_Delete(worker->bundle->only);
         worker->bundle->only = cJSON_CreateArray();
-        JSON_EACH (variant, json_get(order, "variants"))
-            json_push_text(worker->bundle->only, json_text(variant, "name"));
+        LIST_EACH (ShardVariant, variant, order->shard.variants)
+            json_push_text(worker->bundle->only, variant->name);
     }
-    worker->session = session_from_bundle(worker->bundle, store, options, order_id(order), err);
-    return worker->session &&
-           (json_yes(order, "once") || (pipeline_check_machine(worker->session->plan, err) &&
-                                        session_build(worker->session, err)));
+    worker->session = session_from_bundle(worker->bundle, store, options, order->header->id, err);
+    return worker->session && (order->once || (pipeline_check_machine(worker->session->plan, err) &&
+                                               session_build(worker->session, err)));
 }
 
-Worker *worker_new(const Store *store, const cJSON *order, const char *bundle_dir,
+Worker *worker_new(const Store *store, const Order *order, const char *bundle_dir,
                    const char *place, GError **err)
 {
     g_autoptr(Worker) worker = g_new(Worker, 1);
@@ -57,7 +56,7 @@ Worker *worker_new(const Store *store, const cJSON *order, const char *bundle_di
 
 void worker_free(Worker *worker)
 {
-    g_autofree char *work = recording_work_dir(order_id(worker->order));
+    g_autofree char *work = recording_work_dir(worker->order->header->id);
 
     g_clear_pointer(&worker->session, session_free);
     /* A variant's state is kept for as long as its rounds may go on. */
@@ -75,50 +74,55 @@ cJSON *worker_run_once(Worker *worker, GError **err)
 }
 
 /* The header of the recording, which is begun if need be. */
-static cJSON *begin(Worker *worker, GError **err)
+static RecordingHeader *begin(Worker *worker, GError **err)
 {
-    g_autoptr(cJSON) now = pipeline_begin_recording(worker->session, err);
+    g_autoptr(cJSON) begun = pipeline_begin_recording(worker->session, err);
+    g_autoptr(RecordingHeader) now = begun ? header_read(begun) : NULL;
 
     if (!now || !order_stamp(worker->order, now, err))
         return NULL;
-    json_set_copy(now, "allocated_cpus", json_get(worker->order, "allocated_cpus"));
+
     if (!fs_is_dir(worker->dir))
         return order_begin_recording(worker->order, worker->place, now, false, err)
                    ? g_steal_pointer(&now)
                    : NULL;
 
-    g_autoptr(cJSON) then = recording_read_header(worker->dir, err);
-    return then && pipeline_check_same_work(then, now, worker->session->options.forced, err)
+    g_autoptr(RecordingHeader) then = recording_load_header(worker->dir, err);
+    g_autoptr(cJSON) earlier = header_json(then), later = header_json(now);
+    return then && pipeline_check_same_work(earlier, later, worker->session->options.forced, err)
                ? g_steal_pointer(&then)
                : NULL;
 }
 
-/* The question was settled at home, where the whole plan is known. */
-static Question *question_of(const cJSON *order, const Table *table, GError **err)
+static Question *question_of(const ShardQuestion *ask, const Table *table, GError **err)
 {
-    const cJSON *ask = json_get(order, "ask");
     g_autoptr(cJSON) options = cJSON_CreateObject();
 
     json_list_in(options, "by");
 
     Question *question = question_new(table, options, err);
     if (question) {
-        cJSON_Delete(question->by);
-        question->by = json_copy(json_get(ask, "by"));
-        question->baseline = g_strdup(json_text(ask, "baseline"));
-        question->fewest_candidates = json_int(ask, "candidates", 0);
+        WORDS_EACH (factor, ask->by)
+            json_push_text(question->by, factor);
+        question->baseline = g_strdup(ask->baseline);
+        question->fewest_candidates = ask->candidates;
     }
     return question;
 }
 
-static cJSON *run(Worker *worker, Relay *relay, GError **err)
+static bool relay_line(const cJSON *line, void *relay, GError **err)
+{
+    return run_lend(line, relay_run, relay, err);
+}
+
+static RecordingOutcome *run(Worker *worker, Relay *relay, GError **err)
 {
     g_autoptr(Table) table = table_new();
-    JournalTarget target = journal_target(table, NULL, json_copy(relay->header));
-    g_autoptr(Question) question = question_of(worker->order, table, err);
+    JournalTarget target = journal_target_of(table, NULL, struct_copy(&header_type, relay->header));
+    g_autoptr(Question) question = question_of(&worker->order->shard.ask, table, err);
     g_autoptr(Journal) journal = question ? journal_open(worker->dir, err) : NULL;
 
-    if (!journal || !journal_read(worker->dir, journal_add_to_table, &target, err))
+    if (!journal || !journal_each(worker->dir, journal_add_run, &target, err))
         return NULL;
 
     RoundsRequest request = {.session = worker->session,
@@ -129,9 +133,10 @@ static cJSON *run(Worker *worker, Relay *relay, GError **err)
                              .listen = relay->sink.take ? relay_line : NULL,
                              .listener = relay,
                              .may_be_cancelled = !relay->sink.take};
-    g_autoptr(cJSON) outcome = run_rounds(&request, err);
+    g_autoptr(cJSON) ended = run_rounds(&request, err);
+    g_autoptr(RecordingOutcome) outcome = ended ? recording_outcome_read(ended) : NULL;
     return journal_sync(journal, outcome ? err : NULL) && outcome &&
-                   recording_finish(worker->dir, outcome, err)
+                   recording_write_outcome(worker->dir, outcome, err)
                ? g_steal_pointer(&outcome)
                : NULL;
 }
@@ -147,11 +152,11 @@ bool worker_record(Worker *worker, const Sink *sink, GError **err)
     if (!worker->session)
         return true;
 
-    g_autoptr(cJSON) header = begin(worker, err);
-    if (!header || (sink && !had_begun && !sink_put(*sink, "header", header, err)))
+    g_autoptr(RecordingHeader) header = begin(worker, err);
+    if (!header || (sink && !had_begun && !sink_put(*sink, &(Message){.header = header}, err)))
         return false;
     relay.header = header;
 
-    g_autoptr(cJSON) outcome = run(worker, &relay, err);
-    return outcome && (!sink || sink_put(*sink, "outcome", outcome, err));
+    g_autoptr(RecordingOutcome) outcome = run(worker, &relay, err);
+    return outcome && (!sink || sink_put(*sink, &(Message){.outcome = outcome}, err));
 }

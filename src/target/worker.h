@@ -1,13 +1,13 @@
 /* Carrying out one order on this machine, into a folder that is laid out as an entry is. */
 #pragma once
 
-#include "run/session.h"
-#include "target/relay.h"
+#include "store/repo.h"
+#include "target/message.h"
 
 typedef struct Worker Worker;
 
 /* Resolves and builds, unless `place` has the finished recording. The order must outlive it. */
-Worker *worker_new(const Store *store, const cJSON *order, const char *bundle_dir,
+Worker *worker_new(const Store *store, const Order *order, const char *bundle_dir,
                    const char *place, GError **err);
 void worker_free(Worker *worker);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Worker, worker_free)

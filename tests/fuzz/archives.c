@@ -115,8 +115,7 @@ void fuzz_channel(const char *data, size_t size)
                                              open("/dev/null", O_WRONLY | O_CLOEXEC), -1, "target");
     for (bool more = true; more;) {
         g_autoptr(GError) error = NULL;
-        const char *file;
-        g_autoptr(cJSON) message = channel_receive(channel, &file, &error);
+        g_autoptr(Message) message = channel_receive(channel, &error);
         more = check_outcome(message, &error);
     }
 }

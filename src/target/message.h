@@ -1,0 +1,41 @@
+/* All that is said between home and a worker. The conversation is in target/serve.h. */
+#pragma once
+
+#include "target/order.h"
+
+/* A message sets one of these, or one line's group. One that is made to be sent owns nothing. */
+typedef struct {
+    int ckx_protocol; /* the greeting */
+    const char *version;
+    bool takes_secrets;
+
+    const Order *order;
+    const cJSON *secrets;
+    const char *file; /* of the bundle */
+    Maybe executable;
+    bool prepare, ready, go, done;
+
+    const RecordingHeader *header;
+    const char *trace, *output; /* a file's name, and a SHA-256 */
+    const Run *line;
+    const RecordingOutcome *outcome;
+    const cJSON *result;
+
+    const char *error;
+    int code;
+
+    const cJSON *bytes;     /* on a channel, the size of the attachment */
+    const char *attachment; /* the path of the file that comes with it */
+    cJSON *parsed;
+} Message;
+DECLARE_STRUCT(Message, message)
+
+Message *message_parse(const char *line, const char *origin, GError **err);
+
+/* Where messages go: to a channel, or straight to a mirror. */
+typedef struct {
+    bool (*take)(void *self, const Message *message, GError **err);
+    void *self;
+} Sink;
+
+bool sink_put(Sink sink, const Message *message, GError **err);
