@@ -69,8 +69,8 @@ typedef struct {
     StageInfo *stage;
     ShardInfo *shard;
 
-    Machine *machine; /* see recording_machine */
-    char *cpus;       /* those that the runs were allowed */
+    Machine *machine;      /* see recording_machine */
+    char *cpus;            /* those that the runs were allowed */
     double allocated_cpus; /* by a scheduler, where that is fewer */
     char *memory_sampling;
     double load;
@@ -94,6 +94,15 @@ DECLARE_STRUCT(RecordingHeader, header)
 
 void header_add_note(RecordingHeader *header, const char *kind, const char *text,
                      const char *remedy);
+
+/*
+ * It wrote no `cpus`. What it did not record cannot be made up for as it is read: the variables
+ * that a command named, and the units of the numbers that it took from a run's output.
+ */
+static inline bool header_is_of_first_release(const RecordingHeader *header)
+{
+    return !header->imported && !header->cpus;
+}
 
 static inline StageKind header_stage(const RecordingHeader *header)
 {

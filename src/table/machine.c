@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "base/text.h"
+
 const Machine unknown_machine = {.cpu.num_proc = NAN, .memory_bytes = NAN};
 
 static const StructType os_type = STRUCT_TYPE(
@@ -30,3 +32,12 @@ const StructType device_type =
                 {FIELD(Device, platform_id)}, {FIELD(Device, device_id)}, {FIELD(Device, type)},
                 {FIELD(Device, platform)}, {FIELD(Device, name)}, {FIELD(Device, vendor)},
                 {FIELD(Device, driver)}, {FIELD(Device, version)}, {FIELD_EXTRA(Device, extra)});
+
+char *device_label(const Device *device)
+{
+    const char *type = device->type ? device->type : "";
+
+    return g_strdup_printf("OpenCL device %s (%s %s%s)", device->name ? device->name : "",
+                           *type == 'a' ? "an" : "a", type,
+                           text_equal(type, "CPU") ? ", not a GPU" : "");
+}

@@ -35,5 +35,8 @@ typedef struct {
 } Device;
 DECLARE_STRUCT(Device, device)
 
+/* Its name and kind, which says so if it is only a CPU. */
+char *device_label(const Device *device);
+
 /* Stands for a machine that nobody described. */
 extern const Machine unknown_machine;

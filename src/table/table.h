@@ -40,10 +40,10 @@ static inline bool recording_is_imported(const Recording *recording)
     return recording->info->imported != NULL;
 }
 
-/* The first release, which wrote no `cpus`, took a number from the output without its unit. */
+/* Whether it took a number from the output without its unit. */
 static inline bool recording_has_bare_numbers(const Recording *recording)
 {
-    return !recording_is_imported(recording) && !recording->info->cpus;
+    return header_is_of_first_release(recording->info);
 }
 
 typedef struct {

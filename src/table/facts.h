@@ -1,0 +1,27 @@
+/*
+ * The conditions that a run was made under, as one table in facts.c. It decides which runs are
+ * pooled, whether a recording may be resumed, and what comparisons and replays say has differed.
+ */
+#pragma once
+
+#include "table/table.h"
+
+/*
+ * For a new recording's variant, once all else in it is set. Runs of equal identity are pooled,
+ * whenever they were made. `envs` is {dependency: digest of its env}.
+ */
+char *facts_identity(const RecordingHeader *header, const VariantDescription *variant,
+                     const cJSON *envs);
+/* Fails unless runs under `now` may join those under `then`. Both still have their variants. */
+bool facts_check_resume(const RecordingHeader *then, const RecordingHeader *now, bool forced,
+                        GError **err);
+
+/* {label: value}, for the differences between two variants. */
+cJSON *variant_facts(const TableVariant *variant);
+/* {label: its values among the variants, as one text}, for those between a replay and its original.
+ */
+cJSON *table_facts(const Table *table);
+/* Whether a side that lacks this fact is not thereby known to differ. */
+bool fact_is_optional(const char *label);
+/* The labels of the facts that name a machine, as "host|node". */
+const char *facts_private_labels(void);
