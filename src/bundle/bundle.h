@@ -3,8 +3,8 @@
  * packages, datasets and the user's own soft entries, and the files that it includes. Contents are
  * stored as sources/SHA256, both in an experiment entry and in a folder made by bundle_write.
  *
- *     every recording  bundle/gather.h, bundle_add_to_header, bundle_keep
- *     a replay         bundle_from_recording, bundle_lay_out
+ *     every recording  bundle/gather.h, bundle_to_header, bundle_keep
+ *     a replay         bundle_from_header, bundle_lay_out
  *     a target         here bundle_from_plan, or a replay's bundle, and bundle_write;
  *                      there bundle_read, bundle_lay_out
  */
@@ -15,6 +15,7 @@
 #include "base/fields.h"
 #include "plan/variant.h"
 #include "store/entry.h"
+#include "table/description.h"
 
 /* A group of files is an entry, as MODULE:ENTRY, or one of these. */
 
@@ -51,7 +52,7 @@ typedef struct {
     cJSON *withheld;     /* {group: [name]}: keys and such, which a run gets and a record names */
     cJSON *references;   /* {reference output: SHA-256}, or NULL */
     cJSON *pins;         /* {variant: {setting: value}}: the packages, command and dataset it had */
-    cJSON *git;          /* the commit of the sources, or NULL */
+    GitState *git;       /* the commit of the sources, or NULL */
     GPtrArray *tools;    /* the programs that its commands found on PATH */
     GPtrArray *expected; /* ExpectedOutput */
     cJSON *inherited;    /* {variable: value with placeholders}: secrets that its commands name */

@@ -174,9 +174,9 @@ static void note_commit(Bundle *bundle, const Entry *program)
     const char *inside = text_after(dir, top);
     g_autoptr(ProjectState) state =
         git_describe(top, program && *inside ? inside + 1 : NULL, &failure);
-    bundle->git = project_state_json(state);
-    if (failure)
-        json_set_text(bundle->git = cJSON_CreateObject(), "unknown", failure->message);
+    g_autoptr(cJSON) described = project_state_json(state);
+    bundle->git = git_state_read(described);
+    bundle->git->unknown = failure ? g_strdup(failure->message) : NULL;
 }
 
 bool revisions_gather(const Gathering *gathering, const Entry *program, GError **err)

@@ -6,6 +6,7 @@
 #include "base/hash.h"
 #include "base/placeholders.h"
 #include "base/text.h"
+#include "base/words.h"
 #include "bundle/commands.h"
 #include "bundle/reference_outputs.h"
 #include "deps/need.h"
@@ -15,10 +16,10 @@
 #define BUNDLE_FORMAT 1
 
 /* Before there were bundles, a record only had the hashes of the words that were files. */
-static void add_named_by_variant(Bundle *bundle, const cJSON *variant)
+static void add_named_by_variant(Bundle *bundle, const VariantDescription *variant)
 {
-    const cJSON *files = json_get(variant, "files");
-    g_auto(GStrv) words = text_split(json_text(json_get(variant, "choices"), "cmd"), " \t");
+    const cJSON *files = variant->files;
+    g_auto(GStrv) words = text_split(json_text(variant->choices, "cmd"), " \t");
 
     JSON_EACH (file, *words && cJSON_IsObject(files) ? files : NULL) {
         bool on_path = text_equal(file->string, words[0]) && !strchr(words[0], '/');
@@ -28,9 +29,10 @@ static void add_named_by_variant(Bundle *bundle, const cJSON *variant)
 }
 
 /* All that differs in older records. `header` is NULL for a bundle in a folder. */
-static void bring_up_to_date(Bundle *bundle, const cJSON *header)
+static void bring_up_to_date(Bundle *bundle, const RecordingHeader *header)
 {
-    JSON_EACH (variant, json_get(header, "bundle") ? NULL : json_get(header, "variants"))
+    LIST_EACH (const VariantDescription, variant,
+               header && !header->bundle ? header->variants : NULL)
         add_named_by_variant(bundle, variant);
     /* They list no executables, but their kept files have the bit. */
     bundle->modes_unlisted = !json_first(bundle->uids) && !json_first(bundle->executable);
@@ -79,40 +81,47 @@ static Bundle *checked(Bundle *taken, const char *origin, GError **err)
     return NULL;
 }
 
-/* A name that stands for two things at different depths cannot be pinned. */
-static void collect_dependencies(const cJSON *dependencies, cJSON *by_name)
+static void flatten_dependencies(const GPtrArray *dependencies, GPtrArray *all)
 {
-    JSON_EACH (dependency, cJSON_IsObject(dependencies) ? dependencies : NULL) {
-        const cJSON *other = json_get(by_name, dependency->string);
-        if (!other)
-            json_set_copy(by_name, dependency->string, dependency);
-        else if (!json_equal(json_get(other, "uoa"), json_get(dependency, "uoa")))
-            json_set(by_name, dependency->string, cJSON_CreateObject());
-        collect_dependencies(json_get(dependency, "deps"), by_name);
+    LIST_EACH (RecordedDependency, dependency, dependencies) {
+        g_ptr_array_add(all, dependency);
+        flatten_dependencies(dependency->deps, all);
     }
 }
 
-/* Packages are part of what was measured. Detected software is the machine's, and is found anew. */
-static cJSON *pins_of(const cJSON *variant)
+/* A name that stands for two things at different depths cannot be pinned. */
+static bool can_be_pinned(const RecordedDependency *dependency, const GPtrArray *all)
 {
-    g_autoptr(cJSON) by_name = cJSON_CreateObject();
+    LIST_EACH (const RecordedDependency, other, all) {
+        if (text_equal(other->key, dependency->key) && !text_equal(other->uoa, dependency->uoa))
+            return false;
+    }
+    return dependency->source && list_find(all, dependency->key) == dependency;
+}
+
+/* Packages are part of what was measured. Detected software is the machine's, and is found anew. */
+static cJSON *pins_of(const VariantDescription *variant)
+{
+    g_autoptr(GPtrArray) all = g_ptr_array_new();
     cJSON *pins = cJSON_CreateObject();
 
     /* These may have been answers to questions. */
-    json_set_text(pins, "cmd_key", json_text(json_get(variant, "choices"), "cmd_key"));
-    json_set_text(pins, "dataset_uoa", json_text(json_get(variant, "dataset"), "data_uoa"));
-    collect_dependencies(json_get(variant, "dependencies"), by_name);
-    JSON_EACH (dependency, by_name) {
-        g_autofree char *key = g_strconcat("deps.", dependency->string, NULL);
-        const char *source = json_text(dependency, "source");
-        bool is_package = text_after(source, "package:");
-        g_autofree char *variations = json_join(json_get(dependency, "variations"), ",");
-        g_autofree char *choice = source ? g_strconcat(source, *variations ? "," : "", variations,
-                                                       is_package ? "," NEED_EXACTLY : "", NULL)
-                                         : NULL;
-        if (is_package || is_uid(json_text_or(json_get(variant, "choices"), key, "")))
-            json_set_text(pins, key, choice);
-        JSON_EACH (option, is_package ? json_get(dependency, "install_env") : NULL) {
+    json_set_text(pins, "cmd_key", json_text(variant->choices, "cmd_key"));
+    json_set_text(pins, "dataset_uoa", variant->dataset ? variant->dataset->data_uoa : NULL);
+    flatten_dependencies(variant->dependencies, all);
+    LIST_EACH (const RecordedDependency, dependency, all) {
+        if (!can_be_pinned(dependency, all))
+            continue;
+
+        g_autofree char *key = g_strconcat("deps.", dependency->key, NULL);
+        g_autoptr(GString) choice = g_string_new(dependency->source);
+        bool is_package = text_after(dependency->source, "package:");
+        WORDS_EACH (variation, dependency->variations)
+            g_string_append_printf(choice, ",%s", variation);
+        g_string_append(choice, is_package ? "," NEED_EXACTLY : "");
+        if (is_package || is_uid(json_text_or(variant->choices, key, "")))
+            json_set_text(pins, key, choice->str);
+        JSON_EACH (option, is_package ? dependency->install_env : NULL) {
             g_autofree char *inner = g_strconcat(key, ".env.", option->string, NULL);
             json_set_text(pins, inner, option->valuestring);
         }
@@ -120,70 +129,72 @@ static cJSON *pins_of(const cJSON *variant)
     return pins;
 }
 
-static void add_inherited(Bundle *bundle, const cJSON *variant)
+static void add_inherited(Bundle *bundle, const VariantDescription *variant)
 {
-    JSON_EACH (variable, json_get(variant, "named_variables")) {
+    JSON_EACH (variable, variant->named_variables) {
         if (variable->string && variable->valuestring &&
             strstr(variable->valuestring, PLACEHOLDER_START))
             json_set_copy(bundle->inherited, variable->string, variable);
     }
 }
 
-void bundle_recall_repeat(Bundle *bundle, const cJSON *header)
+void bundle_take_repeat(Bundle *bundle, const RecordingHeader *header)
 {
-    JSON_EACH (variant, cJSON_IsObject(bundle->plan) ? json_get(header, "variants") : NULL) {
-        if (json_get(variant, "calibration") && !json_get(bundle->plan, "repeat"))
-            json_set_copy(bundle->plan, "repeat", json_at(variant, "choices", "repeat", NULL));
+    LIST_EACH (const VariantDescription, variant,
+               cJSON_IsObject(bundle->plan) ? header->variants : NULL) {
+        if (variant->calibration && !json_get(bundle->plan, "repeat"))
+            json_set_copy(bundle->plan, "repeat", json_get(variant->choices, "repeat"));
     }
 }
 
-Bundle *bundle_from_recording(const Entry *experiment, const cJSON *header, GError **err)
+Bundle *bundle_from_header(const Entry *experiment, const RecordingHeader *header, GError **err)
 {
-    Bundle *bundle = bundle_new(NULL, json_text(header, "directory"));
-    g_autofree char *dir = fs_join(experiment->path, RECORDINGS_DIR, json_text(header, "id"));
+    Bundle *bundle = bundle_new(NULL, header->directory);
+    g_autofree char *dir = fs_join(experiment->path, RECORDINGS_DIR, header->id);
     g_autofree char *origin = fs_join(dir, HEADER_FILE), *list = fs_join(dir, REFERENCES_FILE);
     g_autoptr(cJSON) stored = cJSON_CreateObject(), references = json_read_object(list, NULL);
 
-    json_merge(stored, json_get(header, "bundle"));
-    json_merge(json_object_in(stored, "files"), json_get(header, "sources"));
+    json_merge(stored, header->bundle);
+    json_merge(json_object_in(stored, "files"), header->sources);
     json_merge(json_object_in(stored, "references"), references);
     json_remove(stored, "pins");
     bundle_take_json(bundle, stored);
-    bundle_set_plan(bundle, json_copy(json_get(header, "plan")));
+    bundle_set_plan(bundle, json_copy(header->plan));
     bundle->sources_dir = fs_join(experiment->path, SOURCES_DIR);
-    bundle_recall_repeat(bundle, header);
-    JSON_EACH (variant, json_get(header, "variants")) {
-        if (json_text(json_get(variant, "choices"), "program"))
-            json_set_new(bundle->pins, json_text_or(variant, "name", ""), pins_of(variant));
+    bundle_take_repeat(bundle, header);
+    LIST_EACH (const VariantDescription, variant, header->variants) {
+        if (json_text(variant->choices, "program"))
+            json_set_new(bundle->pins, variant->name ? variant->name : "", pins_of(variant));
         add_inherited(bundle, variant);
     }
     bring_up_to_date(bundle, header);
     return checked(bundle, origin, err);
 }
 
-void bundle_add_to_header(const Bundle *bundle, cJSON *header)
+void bundle_to_header(const Bundle *bundle, RecordingHeader *header)
 {
-    Bundle unrepeated = *bundle; /* the header has these elsewhere */
+    g_autoptr(cJSON) files = json_copy(bundle->files);
+    Bundle rest = *bundle; /* less what the header has elsewhere */
 
-    unrepeated.plan = unrepeated.pins = unrepeated.inherited = unrepeated.replay_of = NULL;
-
-    cJSON *sources = json_object_in(header, "sources");
-    cJSON *rest = json_set(header, "bundle", struct_json(&bundle_type, &unrepeated));
-    json_set_copy(header, "replay_of", bundle->replay_of);
+    rest.plan = rest.pins = rest.inherited = rest.replay_of = NULL;
+    rest.files = files;
+    header->sources = cJSON_CreateObject();
     /* `sources` has the entries that are built. */
     JSON_EACH (group, bundle->files) {
-        if (!strchr(group->string, ':') || text_after(group->string, "dataset:") ||
-            text_after(group->string, "soft:"))
-            continue;
-        json_set_copy(sources, group->string, group);
-        json_remove(json_get(rest, "files"), group->string);
+        if (strchr(group->string, ':') && !text_after(group->string, "dataset:") &&
+            !text_after(group->string, "soft:"))
+            json_set_new(header->sources, group->string,
+                         cJSON_DetachItemFromObjectCaseSensitive(files, group->string));
     }
+    header->bundle = struct_json(&bundle_type, &rest);
+    header->replay_of = json_copy(bundle->replay_of);
+    header->git = struct_copy(&git_state_type, bundle->git);
 }
 
-bool recording_is_from_bundle(const cJSON *header)
+bool recording_is_from_bundle(const RecordingHeader *header)
 {
-    const char *first = json_text(json_get(header, "bundle"), "directory");
-    return first && !text_equal(first, json_text(header, "directory"));
+    const char *first = json_text(header->bundle, "directory");
+    return first && !text_equal(first, header->directory);
 }
 
 static bool copy_contents(const Bundle *bundle, const char *dir, bool with_large, GError **err)

@@ -2,16 +2,17 @@
 #pragma once
 
 #include "bundle/bundle.h"
+#include "table/header.h"
 
 /* `header` is that of one of the entry's recordings, of any age. */
-Bundle *bundle_from_recording(const Entry *experiment, const cJSON *header, GError **err);
-/* Adds `sources` and `bundle` to a recording's header. */
-void bundle_add_to_header(const Bundle *bundle, cJSON *header);
+Bundle *bundle_from_header(const Entry *experiment, const RecordingHeader *header, GError **err);
+/* Sets `sources`, `bundle`, `replay_of` and `git`. */
+void bundle_to_header(const Bundle *bundle, RecordingHeader *header);
 /* Copies the files into the entry, but for those that are large or withheld. */
 bool bundle_keep(const Bundle *bundle, const Entry *experiment, GError **err);
-bool recording_is_from_bundle(const cJSON *header);
+bool recording_is_from_bundle(const RecordingHeader *header);
 /* A recording made on a target keeps the plan as it was sent. This adds the calibrated `repeat`. */
-void bundle_recall_repeat(Bundle *bundle, const cJSON *header);
+void bundle_take_repeat(Bundle *bundle, const RecordingHeader *header);
 
 Bundle *bundle_read(const char *dir, GError **err);
 /*
@@ -22,3 +23,25 @@ bool bundle_write(const Bundle *bundle, const char *dir, bool with_large, GError
 
 /* Adds {name: {sha256, large, withheld}} for each file whose content is not at hand. */
 void bundle_add_lacking(const Bundle *bundle, cJSON *lacking);
+
+/* Older forms, on their way out. */
+static inline Bundle *bundle_from_recording(const Entry *experiment, const cJSON *json,
+                                            GError **err)
+{
+    g_autoptr(RecordingHeader) header = header_read(json);
+    return bundle_from_header(experiment, header, err);
+}
+static inline void bundle_recall_repeat(Bundle *bundle, const cJSON *json)
+{
+    g_autoptr(RecordingHeader) header = header_read(json);
+    bundle_take_repeat(bundle, header);
+}
+static inline void bundle_add_to_header(const Bundle *bundle, cJSON *json)
+{
+    g_autoptr(RecordingHeader) header = header_new();
+    bundle_to_header(bundle, header);
+    g_clear_pointer(&header->git, git_state_free);
+
+    g_autoptr(cJSON) added = header_json(header);
+    json_merge(json, added);
+}

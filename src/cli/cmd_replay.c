@@ -8,6 +8,7 @@
 #include "cli/options.h"
 #include "cli/planning.h"
 #include "cli/targets.h"
+#include "plan/override.h"
 #include "replay/preview.h"
 #include "replay/replay.h"
 #include "run/pipeline.h"
@@ -38,7 +39,7 @@ static const OptionGroup replay_options = {
 static Bundle *choose_bundle(const Invocation *call, Entry *original, bool *accepted, GError **err)
 {
     const ReplayArgs *args = options_of(call, &replay_options);
-    g_autoptr(cJSON) flags = plan_from_flags(call, NULL);
+    g_autoptr(cJSON) flags = plan_from_options(call->options, NULL);
     ReplayChoice choice = {args->recording, AS_WORDS(args->point), flags, args->from};
 
     dispatch_gather_all(original);

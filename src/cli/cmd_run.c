@@ -9,6 +9,7 @@
 #include "cli/options.h"
 #include "cli/planning.h"
 #include "cli/targets.h"
+#include "plan/override.h"
 #include "report/phrases.h"
 #include "report/quantity.h"
 #include "run/once.h"
@@ -21,7 +22,7 @@ static Plan *read_single(const Invocation *call, const cJSON *targets, GError **
         "cmd_key", "flags",   "lflags",  "device",     "dry_run", "env",      "deps",
         "build",   "prepare", "timeout", "seed",       "cpus",    "counters", "trust",
         "out",     "quiet",   "target",  "ssh_config", NULL};
-    g_autoptr(cJSON) document = plan_from_flags(call, call->operands->pdata[0]);
+    g_autoptr(cJSON) document = plan_from_options(call->options, call->operands->pdata[0]);
 
     JSON_EACH (option, call->options) {
         if (!g_strv_contains(meaningful, option->string) && !is_ck_option(option->string) &&

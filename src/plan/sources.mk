@@ -1,6 +1,4 @@
 libckx_a_SOURCES += \
-	src/plan/built_in.c \
-	src/plan/built_in.h \
 	src/plan/factors.c \
 	src/plan/factors.h \
 	src/plan/gates.c \

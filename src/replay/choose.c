@@ -4,28 +4,27 @@
 #include "base/text.h"
 #include "record/experiment.h"
 #include "table/pool.h"
-#include "table/stages.h"
 
 #define MOST_LISTED 10
 
-static bool has_point(const cJSON *header, const char *point)
+static bool has_point(const RecordingHeader *header, const char *point)
 {
-    JSON_EACH (variant, json_get(header, "variants")) {
-        if (text_equal(json_text(variant, "point"), point))
+    LIST_EACH (const VariantDescription, variant, header->variants) {
+        if (text_equal(variant->point, point))
             return true;
     }
     return false;
 }
 
 /* A plan that was divided between machines has a recording for each shard. */
-static const char *whole_of(const cJSON *header)
+static const char *whole_of(const RecordingHeader *header)
 {
-    return json_text_or(json_get(header, "share"), "of", json_text(header, "id"));
+    return header->shard && header->shard->of ? header->shard->of : header->id;
 }
 
 typedef struct {
     GString *listing;
-    cJSON *latest; /* a header */
+    RecordingHeader *latest;
     guint count;
     bool several_plans;
 } Choices;
@@ -33,38 +32,32 @@ typedef struct {
 static void choices_clear(Choices *choices)
 {
     g_string_free(choices->listing, true);
-    cJSON_Delete(choices->latest);
+    header_free(choices->latest);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Choices, choices_clear)
 
 /* Takes the header. */
-static void add_choice(Choices *choices, cJSON *header)
+static void add_choice(Choices *choices, RecordingHeader *header)
 {
-    g_autoptr(cJSON) before = choices->latest;
-    const cJSON *variants = json_get(header, "variants");
+    g_autoptr(RecordingHeader) before = choices->latest;
+    guint count = list_length(header->variants);
+    const VariantDescription *first = count ? header->variants->pdata[0] : NULL;
 
     choices->latest = header;
     if (before && text_equal(whole_of(before), whole_of(header)))
         return;
-    choices->several_plans |=
-        before && !json_equal(json_get(before, "plan"), json_get(header, "plan"));
+    choices->several_plans |= before && !json_equal(before->plan, header->plan);
     if (++choices->count <= MOST_LISTED)
         g_string_append_printf(choices->listing, "\n  --recording=%u  %.19s  %s%s", choices->count,
-                               json_text_or(header, "started", ""),
-                               json_text_or(json_first(variants), "name", ""),
-                               json_length(variants) > 1 ? " and others" : "");
-}
-
-static bool is_point_of(const Entry *experiment, const char *point)
-{
-    g_autoptr(GPtrArray) points = experiment_points(experiment);
-    return g_ptr_array_find_with_equal_func(points, point, g_str_equal, NULL);
+                               header->started ? header->started : "",
+                               first && first->name ? first->name : "",
+                               count > 1 ? " and others" : "");
 }
 
 /* A search's finding is its confirmation; to search again would choose another winner. */
-static char *choose_confirmation(const Entry *experiment, const cJSON *last, GError **err)
+static char *choose_confirmation(const Entry *experiment, const RecordingHeader *last, GError **err)
 {
-    if (stage_kind_of(last) != STAGE_CONFIRM) {
+    if (header_stage(last) != STAGE_CONFIRM) {
         error_set(err, CKX_FAILED,
                   "experiment:%s stopped before its confirmation, so it has no finding to replay; "
                   "--recording=N replays one of its stages",
@@ -83,16 +76,20 @@ static char *choose_recording(const Entry *experiment, const char *point, GError
     g_auto(Choices) choices = {.listing = g_string_new(NULL)};
 
     for (guint i = 0; i < dirs->len; i++) {
-        cJSON *header = recording_read_header(dirs->pdata[i], err);
+        RecordingHeader *header = recording_load_header(dirs->pdata[i], err);
         if (!header)
             return NULL;
         add_choice(&choices, header);
         if (point && has_point(header, point))
             return g_strdup_printf("%u", choices.count);
     }
-    if (point || !dirs->len)
-        return g_strdup(!dirs->len ? "" : is_point_of(experiment, point) ? "ck" : "last");
-    if (stage_kind_of(choices.latest) != STAGE_NONE)
+    if (!dirs->len)
+        return g_strdup("");
+    if (point) {
+        g_autoptr(GPtrArray) points = experiment_points(experiment);
+        return g_strdup(list_has_text(points, point) ? "ck" : "last");
+    }
+    if (header_stage(choices.latest) != STAGE_NONE)
         return choose_confirmation(experiment, choices.latest, err);
     if (choices.several_plans) {
         error_set(err, CKX_USAGE,
@@ -113,7 +110,7 @@ static bool is_of_point(const TableVariant *variant, const char *point)
         if (text_equal(variant_row(variant, i)->point, point))
             return true;
     }
-    return text_equal(json_text(variant->details, "point"), point);
+    return text_equal(variant->description->point, point);
 }
 
 static bool keep_points(Table *table, const Entry *experiment, const char *const *points,
@@ -143,7 +140,8 @@ static bool keep_points(Table *table, const Entry *experiment, const char *const
 
 static const char *target_of(const TableVariant *variant)
 {
-    return json_text_or(json_get(variant->recording->header, "share"), "target", "local");
+    const ShardInfo *shard = variant->recording->info->shard;
+    return shard && shard->target ? shard->target : "local";
 }
 
 /* One machine's findings are compared with the replay's. */
@@ -167,14 +165,14 @@ static bool keep_one_target(Table *table, const char *wanted, GError **err)
 
 static bool check_replayable(const Entry *experiment, const Table *table, GError **err)
 {
-    const cJSON *header = ((Recording *)table->recordings->pdata[0])->header;
-    const cJSON *source = json_first(json_get(header, "imported"));
+    const RecordingHeader *header = table_recording(table, 0)->info;
+    const ImportedFile *source = list_length(header->imported) ? header->imported->pdata[0] : NULL;
 
-    return !json_get(header, "imported") || !json_get(header, "format") ||
+    return !header->imported || !header->format ||
            fail(err,
                 "experiment:%s was imported from a file (%s), which says what was measured but not "
                 "how; only what `ckx benchmark`, `ckx run` or CK recorded can be replayed",
-                experiment->name, json_text_or(source, "format", "of results"));
+                experiment->name, source && source->format ? source->format : "of results");
 }
 
 Table *replay_choose(Entry *experiment, const ReplayChoice *choice, GError **err)

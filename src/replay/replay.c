@@ -9,7 +9,6 @@
 #include "bundle/concealed.h"
 #include "bundle/gather.h"
 #include "bundle/stored.h"
-#include "plan/built_in.h"
 #include "plan/target_factor.h"
 #include "record/experiment.h"
 #include "record/origin.h"
@@ -121,7 +120,7 @@ static void drop_target_factor(Bundle *bundle, Table *table)
     const cJSON *level = json_first(json_at(plan, "vary", TARGET_FACTOR, NULL));
     g_autoptr(cJSON) names = cJSON_CreateObject();
 
-    if (!level || !json_get(((Recording *)table->recordings->pdata[0])->header, "share"))
+    if (!level || !table_recording(table, 0)->info->shard)
         return;
     JSON_EACH (setting, json_get(level, "set"))
         settings_add(bundle->overrides, setting->string ? setting->string : "", setting, NULL);
@@ -166,26 +165,27 @@ bool replay_follow_targets(Bundle *bundle, GError **err)
     return true;
 }
 
-/* The shares of a divided plan have the same files, but each knows only its own variants. */
+/* The shards of a divided plan have the same files, but each knows only its own variants. */
 static bool add_recording(Bundle **bundle, const Entry *experiment, const Recording *recording,
                           bool *accepted, GError **err)
 {
-    g_autofree char *dir = folder_of(experiment, json_text(recording->header, "id"), err);
-    g_autoptr(cJSON) header = dir ? recording_read_header(dir, err) : NULL;
-    g_autoptr(Bundle) share = header ? bundle_from_recording(experiment, header, err) : NULL;
+    g_autofree char *dir = folder_of(experiment, recording->info->id, err);
+    g_autoptr(RecordingHeader) header = dir ? recording_load_header(dir, err) : NULL;
+    g_autoptr(Bundle) shard = header ? bundle_from_header(experiment, header, err) : NULL;
 
-    if (!share)
+    if (!shard)
         return false;
     *accepted = origin_is_accepted(experiment, dir) && (!*bundle || *accepted);
     if (*bundle) {
-        json_merge((*bundle)->pins, share->pins);
-        json_merge((*bundle)->references, share->references);
+        json_merge((*bundle)->pins, shard->pins);
+        json_merge((*bundle)->references, shard->references);
     } else {
-        *bundle = g_steal_pointer(&share);
+        *bundle = g_steal_pointer(&shard);
         list_free(&expected_output_type, g_steal_pointer(&(*bundle)->expected));
         json_remove((*bundle)->files, BUNDLE_OUTPUTS);
         /* The same order of runs, and the same values of {seed}. */
-        json_set_copy((*bundle)->plan, "seed", json_get(header, "seed"));
+        if (header->seed != NO_NUMBER)
+            json_set_number((*bundle)->plan, "seed", header->seed);
     }
     return outputs_expect(*bundle, dir, header, err);
 }
@@ -203,10 +203,12 @@ static Bundle *from_recordings(Entry *experiment, Table *table, bool *accepted, 
     drop_target_factor(bundle, table);
 
     /* The original's findings are those of the plan as it will now be run. */
-    cJSON *plan = bundle->plan;
-    narrow_plan(plan, table);
-    for (guint i = 0; i < table->recordings->len; i++)
-        json_set_copy(((Recording *)table->recordings->pdata[i])->header, "plan", plan);
+    narrow_plan(bundle->plan, table);
+    LIST_EACH (Recording, recording, table->recordings) {
+        cJSON_Delete(recording->info->plan);
+        recording->info->plan = json_copy(bundle->plan);
+    }
+    table_sync_json(table);
     return g_steal_pointer(&bundle);
 }
 
@@ -270,8 +272,8 @@ cJSON *replay_lacking_files(const Entry *experiment)
     cJSON *lacking = cJSON_CreateObject();
 
     for (guint i = 0; i < dirs->len; i++) {
-        g_autoptr(cJSON) header = recording_read_header(dirs->pdata[i], NULL);
-        g_autoptr(Bundle) bundle = header ? bundle_from_recording(experiment, header, NULL) : NULL;
+        g_autoptr(RecordingHeader) header = recording_load_header(dirs->pdata[i], NULL);
+        g_autoptr(Bundle) bundle = header ? bundle_from_header(experiment, header, NULL) : NULL;
         if (bundle)
             bundle_add_lacking(bundle, lacking);
     }
@@ -284,7 +286,7 @@ static bool check_secrets(const Bundle *bundle, GError **err)
     g_autoptr(cJSON) names = cJSON_CreateObject(), values = bundle_secrets(bundle, err);
 
     JSON_EACH (variable, bundle->inherited) {
-        if (!setting_of_variable(bundle->overrides, variable->string))
+        if (!settings_variable(bundle->overrides, variable->string))
             json_set_bool(names, variable->string, true);
     }
     return values && placeholders_check(names, err);

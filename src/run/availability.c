@@ -5,7 +5,6 @@
 #include "base/shell.h"
 #include "base/text.h"
 #include "bundle/commands.h"
-#include "plan/built_in.h"
 
 static char *missing_program(const Bundle *bundle, Workload *workload)
 {
@@ -18,7 +17,7 @@ static char *missing_program(const Bundle *bundle, Workload *workload)
         !variant->prepare && !workload->revision)
         return g_strdup(workload->argv[0]);
     /* A build may put programs on a PATH that the plan sets. */
-    if (setting_of_variable(workload->variant->settings, "PATH"))
+    if (settings_variable(workload->variant->settings, "PATH"))
         return NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
         g_autofree char *command =

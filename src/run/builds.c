@@ -167,11 +167,11 @@ static void note_custom_builds(const Session *session)
         return;
     LIST_EACH (Workload, workload, session->workloads) {
         const char *sum = binary_digest(workload);
-        if (!sum || workload->built)
-            continue;
-        workload->built = cJSON_CreateObject();
-        json_set_text(workload->built, "code", sum);
-        json_set_text(workload->built, "recipe", level_of_flags(workload));
+        if (sum && !workload->built) {
+            workload->built = build_digests_new();
+            workload->built->code = g_strdup(sum);
+            workload->built->recipe = g_strdup(level_of_flags(workload));
+        }
     }
 }
 

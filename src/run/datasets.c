@@ -123,22 +123,3 @@ bool copy_datasets(const Session *session, GError **err)
     }
     return true;
 }
-
-void describe_dataset(Session *session, const Workload *workload, cJSON *description)
-{
-    const Dataset *dataset = workload->dataset;
-
-    if (!dataset)
-        return;
-
-    cJSON *summary = json_object_in(description, "dataset");
-    entry_identify(dataset->entry, summary);
-    json_set_text(summary, "path", dataset->folder);
-    json_set_text(summary, "file", dataset->chosen);
-    for (char **name = dataset->files; *name; name++) {
-        g_autofree char *path = fs_join(dataset->folder, *name),
-                        *key = g_strconcat("dataset/", *name, NULL);
-        json_set_text(json_object_in(description, "files"), key,
-                      hash_cache_get(session->hashes, path, NULL));
-    }
-}

@@ -1,4 +1,4 @@
-/* A variant's dataset: choosing it, handing it to the command, and recording it. */
+/* A variant's dataset: choosing it, and handing it to the command. */
 #pragma once
 
 #include "run/session.h"
@@ -9,5 +9,3 @@ bool workload_take_dataset(const Session *session, Workload *workload, GError **
 char *workload_fill_dataset(const Session *session, const Workload *workload, const char *text);
 /* Programs write beside their input, so they get copies of the datasets that are in repos. */
 bool copy_datasets(const Session *session, GError **err);
-/* Adds `dataset`, and the digest of each of its files to `files`. */
-void describe_dataset(Session *session, const Workload *workload, cJSON *description);

@@ -236,10 +236,9 @@ static void note_outcome(Workload *workload, const Built *built)
             json_push_format(recipe, "%s=%s", variable->string, variable->valuestring);
     }
 
-    g_autofree char *of_code = uid_from_json(made), *of_recipe = uid_from_json(recipe);
-    workload->built = cJSON_CreateObject();
-    json_set_text(workload->built, "code", of_code);
-    json_set_text(workload->built, "recipe", of_recipe);
+    workload->built = build_digests_new();
+    workload->built->code = uid_from_json(made);
+    workload->built->recipe = uid_from_json(recipe);
 }
 
 bool check_prepare_builds_afresh(const Session *session, GError **err)

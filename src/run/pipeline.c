@@ -15,6 +15,7 @@
 #include "run/provenance.h"
 #include "run/rounds.h"
 #include "secret/secrets.h"
+#include "secret/structs.h"
 #include "stats/verdict.h"
 
 /* One variant of such a plan is a replay's, and is held to the recorded output. */
@@ -53,41 +54,45 @@ bool pipeline_check_machine(const Plan *plan, GError **err)
 }
 
 /* All that can be checked before anything is built. */
-static cJSON *outline(Session *session, GError **err)
+static bool check_plan(const Session *session, GError **err)
 {
-    g_autoptr(cJSON) header = cJSON_CreateObject();
     g_autoptr(Table) table = table_new();
-    const Plan *plan = session->plan;
+    RecordingHeader *header = header_new();
 
-    json_set_copy(header, "plan", plan->document);
+    header->plan = json_copy(session->plan->document);
+    LIST_EACH (Workload, workload, session->workloads)
+        list_add(&header->variants, describe_workload(session, workload));
+    table_take_recording(table, NULL, header);
 
-    cJSON *variants = json_list_in(header, "variants");
-    for (guint i = 0; i < session->workloads->len; i++)
-        json_push(variants, describe_workload(session, session->workloads->pdata[i]));
-    journal_target(table, NULL, json_copy(header));
-
-    g_autoptr(Question) question = pipeline_question(plan, table, err);
+    g_autoptr(Question) question = pipeline_question(session->plan, table, err);
     return question &&
-                   (!session->role.picks_winner ||
-                    question_check_directions(question, true, err)) &&
-                   pipeline_check_machine(plan, err)
-               ? g_steal_pointer(&header)
-               : NULL;
+           (!session->role.picks_winner || question_check_directions(question, true, err)) &&
+           pipeline_check_machine(session->plan, err);
 }
 
-cJSON *pipeline_describe(Session *session, GError **err)
+const StructType outline_type =
+    STRUCT_TYPE(Outline, {FIELD(Outline, plan)}, {FIELD_LIST(Outline, variants, description_type)},
+                {FIELD(Outline, warmup)}, {FIELD(Outline, repetitions), .omit = true},
+                {FIELD(Outline, max_rounds), .omit = true}, {FIELD(Outline, budget), .omit = true});
+
+Outline *pipeline_outline(const Session *session, GError **err)
 {
-    cJSON *description = outline(session, err);
     const Plan *plan = session->plan;
 
-    if (description) {
-        json_set_number(description, "warmup", plan->warmup);
-        json_set_number(description, plan->repetitions ? "repetitions" : "max_rounds",
-                        plan->repetitions ? plan->repetitions : plan->max_rounds);
-        if (!plan->repetitions)
-            json_set_number(description, "budget", plan->budget);
+    if (!check_plan(session, err))
+        return NULL;
+
+    Outline *outline = outline_new();
+    outline->plan = json_copy(plan->document);
+    LIST_EACH (Workload, workload, session->workloads)
+        list_add(&outline->variants, describe_workload(session, workload));
+    outline->warmup = plan->warmup;
+    outline->repetitions = plan->repetitions;
+    if (!plan->repetitions) {
+        outline->max_rounds = plan->max_rounds;
+        outline->budget = plan->budget;
     }
-    return description;
+    return outline;
 }
 
 typedef struct {
@@ -97,11 +102,11 @@ typedef struct {
 
 /* The outcome goes last: until it is there, `resume` will derive the points again. */
 static bool close_record(Place place, Journal *journal, const JournalTarget *target,
-                         const cJSON *outcome, GError **err)
+                         const RecordingOutcome *outcome, GError **err)
 {
     return journal_sync(journal, err) &&
            points_derive(place.experiment->path, place.dir, target, err) &&
-           (!outcome || recording_finish(place.dir, outcome, err));
+           (!outcome || recording_write_outcome(place.dir, outcome, err));
 }
 
 static cJSON *measure(Session *session, Place place, JournalTarget *target, GError **err)
@@ -120,10 +125,11 @@ static cJSON *measure(Session *session, Place place, JournalTarget *target, GErr
                                     .journal = journal,
                                     .entry_dir = place.experiment ? place.experiment->path : NULL},
                    err);
+    recording->ending = recording->outcome ? recording_outcome_read(recording->outcome) : NULL;
     traces_fill_zeros(target->table);
 
-    bool whole = recording->outcome != NULL;
-    if (journal && !close_record(place, journal, target, recording->outcome, whole ? err : NULL))
+    bool whole = recording->ending != NULL;
+    if (journal && !close_record(place, journal, target, recording->ending, whole ? err : NULL))
         whole = false;
     if (whole) {
         session->keep_work_dir = false;
@@ -147,7 +153,7 @@ static void set_governor(Session *session, const char *kind, const char *wanted,
     }
 }
 
-cJSON *pipeline_begin_recording(Session *session, GError **err)
+RecordingHeader *pipeline_begin(Session *session, GError **err)
 {
     const Plan *plan = session->plan;
     g_autoptr(cJSON) not_applied = cJSON_CreateObject();
@@ -157,34 +163,33 @@ cJSON *pipeline_begin_recording(Session *session, GError **err)
     set_governor(session, "cpu", plan->cpu_freq, not_applied);
     set_governor(session, "gpu", plan->gpu_freq, not_applied);
 
-    cJSON *header = describe_recording(
+    RecordingHeader *header = describe_recording(
         session, seed, plan->repetitions ? 1 : plan_looks(plan->max_rounds, looks), err);
 
     if (header)
-        json_set_copy(header, "not_applied", not_applied);
+        header->not_applied = g_steal_pointer(&not_applied);
     return header;
 }
 
 cJSON *pipeline_benchmark(Session *session, const Destination *destination, GError **err)
 {
-    g_autoptr(cJSON) checked = outline(session, err);
-
-    if (!checked || !session_build(session, err))
+    if (!check_plan(session, err) || !session_build(session, err))
         return NULL;
 
-    g_autoptr(cJSON) header = pipeline_begin_recording(session, err);
+    g_autoptr(RecordingHeader) header = pipeline_begin(session, err);
     g_autoptr(RecordingDraft) record =
-        header && destination ? recording_draft_new(session->store, destination, header, err)
+        header && destination ? recording_draft_open(session->store, destination, header, err)
                               : NULL;
-    if (!header || (destination && !(record && keep_sources(session, record->experiment, err) &&
-                                     recording_draft_publish(record, err))))
+    if (!header ||
+        (destination && !(record && bundle_keep(session_bundle(session), record->experiment, err) &&
+                          recording_draft_publish(record, err))))
         return NULL;
 
     Entry *experiment = record ? record->experiment : NULL;
     const char *dir = record ? record->dir : NULL;
     g_autoptr(Table) table = table_new();
     g_autofree char *cid = experiment ? entry_cid(experiment) : NULL;
-    JournalTarget target = journal_target(table, cid, g_steal_pointer(&header));
+    JournalTarget target = journal_target_of(table, cid, g_steal_pointer(&header));
     return measure(session, (Place){experiment, dir}, &target, err);
 }
 
@@ -209,65 +214,66 @@ static char *claim_unfinished(const Entry *experiment, Fd *lock, GError **err)
     return NULL;
 }
 
-static bool check_same_variables(const cJSON *recorded, const cJSON *current, GError **err)
+static bool check_same_variables(const VariantDescription *recorded,
+                                 const VariantDescription *current, GError **err)
 {
-    const cJSON *then = json_get(recorded, "named_variables");
+    const cJSON *then = recorded->named_variables;
     g_autofree char *values = then ? json_print(then, JSON_COMPACT) : g_strdup("unset");
 
-    return json_equal(then, json_get(current, "named_variables")) ||
+    return json_equal(then, current->named_variables) ||
            fail(err,
                 "the variables that the command names were %s when it began; set them so again, "
                 "or start a new benchmark",
                 values);
 }
 
-bool pipeline_check_same_work(const cJSON *then, const cJSON *now, bool forced, GError **err)
+bool pipeline_check_same(const RecordingHeader *then, const RecordingHeader *now, bool forced,
+                         GError **err)
 {
     const char *advice =
         "so its runs cannot be mixed with the recorded ones; start a new benchmark";
-    const cJSON *current = json_first(json_get(now, "variants"));
 
-    if (!json_equal(json_at(then, "machine", "id", NULL), json_at(now, "machine", "id", NULL)))
+    if (!then->machine || !text_equal(then->machine->id, now->machine->id))
         return fail(err, "this is another machine, %s", advice);
-    if (!json_equal(json_get(then, "variables"), json_get(now, "variables"))) {
-        g_autofree char *variables = json_print(json_get(then, "variables"), JSON_COMPACT);
+    if (!json_equal(then->variables, now->variables)) {
+        g_autofree char *variables = json_print(then->variables, JSON_COMPACT);
         return fail(err,
                     "the performance variables were %s when it began; set them so again, or start "
                     "a new benchmark",
                     variables);
     }
     /* A scheduler hands out other CPUs each time, so only their number must be the same. */
-    if (json_text(then, "cpus") &&
-        cpu_list_count(json_text(then, "cpus")) != cpu_list_count(json_text(now, "cpus")))
-        return fail(err, "it began on CPUs %s and would go on with %s, %s", json_text(then, "cpus"),
-                    json_text(now, "cpus"), advice);
-    if (json_length(json_get(then, "variants")) != json_length(json_get(now, "variants")))
+    if (then->cpus && cpu_list_count(then->cpus) != cpu_list_count(now->cpus))
+        return fail(err, "it began on CPUs %s and would go on with %s, %s", then->cpus, now->cpus,
+                    advice);
+    if (list_length(then->variants) != list_length(now->variants))
         return fail(err, "the plan now has other variants, %s", advice);
-    JSON_EACH (recorded, json_get(then, "variants")) {
-        if (!json_equal(json_get(recorded, "build_key"), json_get(current, "build_key")) ||
-            !json_equal(json_get(recorded, "dependencies"), json_get(current, "dependencies")) ||
-            !json_equal(json_get(then, "sources"), json_get(now, "sources")))
-            return fail(err, "%s or what it depends on has changed, %s", json_text(current, "name"),
-                        advice);
-        if (json_text(then, "cpus") && !check_same_variables(recorded, current, err))
+    for (guint i = 0; i < list_length(then->variants); i++) {
+        const VariantDescription *recorded = then->variants->pdata[i],
+                                 *current = now->variants->pdata[i];
+        g_autoptr(cJSON) a = description_json(recorded), b = description_json(current);
+        if (!text_equal(recorded->build_key, current->build_key) ||
+            !json_equal(json_get(a, "dependencies"), json_get(b, "dependencies")) ||
+            !json_equal(then->sources, now->sources))
+            return fail(err, "%s or what it depends on has changed, %s", current->name, advice);
+        if (then->cpus && !check_same_variables(recorded, current, err))
             return false;
-        JSON_EACH (file, forced ? NULL : json_get(recorded, "files")) {
-            if (file->string && !json_equal(file, json_at(current, "files", file->string, NULL)))
+        JSON_EACH (file, forced ? NULL : recorded->files) {
+            if (file->string && !json_equal(file, json_get(current->files, file->string)))
                 return fail(
                     err,
                     "%s has changed, %s, or add --force if the runs themselves write that file",
                     file->string, advice);
         }
-        current = current->next;
     }
     return true;
 }
 
-static Session *reopen(const Entry *experiment, const cJSON *header, SessionOptions options,
-                       const char *id, GError **err)
+static Session *reopen(const Entry *experiment, const RecordingHeader *header,
+                       SessionOptions options, const char *id, GError **err)
 {
     if (recording_is_from_bundle(header)) {
-        g_autoptr(Bundle) bundle = bundle_from_recording(experiment, header, err);
+        g_autoptr(Bundle) bundle = bundle_from_header(experiment, header, err);
         Session *session =
             bundle ? session_from_bundle(bundle, experiment->store, options, id, err) : NULL;
         if (session)
@@ -276,22 +282,20 @@ static Session *reopen(const Entry *experiment, const cJSON *header, SessionOpti
     }
 
     g_autofree char *cid = entry_cid(experiment);
-    Plan *plan = plan_parse(json_get(header, "plan"), cid, err);
-    return plan ? session_new(experiment->store, plan, options, id, json_text(header, "directory"),
-                              err)
-                : NULL;
+    Plan *plan = plan_parse(header->plan, cid, err);
+    return plan ? session_new(experiment->store, plan, options, id, header->directory, err) : NULL;
 }
 
 /* An older header has its secrets themselves, which then need not be supplied. */
-static bool require_named_secrets(cJSON *header, GError **err)
+static bool require_named_secrets(RecordingHeader *header, GError **err)
 {
     g_autoptr(cJSON) names = cJSON_CreateObject();
 
-    JSON_EACH (variant, json_get(header, "variants"))
-        placeholders_list_json(json_get(variant, "named_variables"), names);
+    LIST_EACH (const VariantDescription, variant, header->variants)
+        placeholders_list_json(variant->named_variables, names);
     if (!secrets_require(names, err))
         return false;
-    conceal_record(secrets(), header);
+    conceal_struct(&header_type, header);
     return true;
 }
 
@@ -299,9 +303,9 @@ cJSON *pipeline_resume(Entry *experiment, SessionOptions options, GError **err)
 {
     g_auto(Fd) lock = -1;
     g_autofree char *dir = claim_unfinished(experiment, &lock, err), *cid = entry_cid(experiment);
-    g_autoptr(cJSON) header = dir ? recording_read_header(dir, err) : NULL;
+    g_autoptr(RecordingHeader) header = dir ? recording_load_header(dir, err) : NULL;
 
-    if (json_get(header, "share")) {
+    if (header && header->shard) {
         error_set(err, CKX_FAILED, "%s was sent to its targets from another home; resume it there",
                   cid);
         return NULL;
@@ -321,14 +325,14 @@ cJSON *pipeline_resume(Entry *experiment, SessionOptions options, GError **err)
         warn("the variants' folders are gone from the cache, so whatever warm-ups left there is "
              "lost");
 
-    g_autoptr(cJSON) now =
-        session_build(session, err) ? pipeline_begin_recording(session, err) : NULL;
-    if (!now || !pipeline_check_same_work(header, now, options.forced, err))
+    g_autoptr(RecordingHeader) now =
+        session_build(session, err) ? pipeline_begin(session, err) : NULL;
+    if (!now || !pipeline_check_same(header, now, options.forced, err))
         return NULL;
 
     g_autoptr(Table) table = table_new();
-    JournalTarget target = journal_target(table, cid, g_steal_pointer(&header));
-    return journal_read(dir, journal_add_to_table, &target, err)
+    JournalTarget target = journal_target_of(table, cid, g_steal_pointer(&header));
+    return journal_each(dir, journal_add_run, &target, err)
                ? measure(session, (Place){experiment, dir}, &target, err)
                : NULL;
 }

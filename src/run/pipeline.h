@@ -5,8 +5,17 @@
 #include "record/experiment.h"
 #include "run/setup.h"
 
-/* The variants and their exact commands. */
-cJSON *pipeline_describe(Session *session, GError **err);
+/* What --dry_run finds: the variants, their exact commands, and the rounds. */
+typedef struct {
+    cJSON *plan;
+    GPtrArray *variants; /* of VariantDescription */
+    int warmup, repetitions;
+    int max_rounds; /* this and the budget, if there are no fixed repetitions */
+    double budget;
+} Outline;
+DECLARE_STRUCT(Outline, outline)
+
+Outline *pipeline_outline(const Session *session, GError **err);
 
 /*
  * With no destination nothing is stored. If the rounds are cut short, these return the findings so
@@ -21,6 +30,25 @@ cJSON *pipeline_resume(Entry *experiment, SessionOptions options, GError **err);
 Question *pipeline_question(const Plan *plan, const Table *table, GError **err);
 bool pipeline_check_machine(const Plan *plan, GError **err);
 /* Sets the governors, and gives the header, for a session whose variants are built. */
-cJSON *pipeline_begin_recording(Session *session, GError **err);
+RecordingHeader *pipeline_begin(Session *session, GError **err);
 /* The two halves of a recording are treated as one, so they must measure the same thing. */
-bool pipeline_check_same_work(const cJSON *then, const cJSON *now, bool forced, GError **err);
+bool pipeline_check_same(const RecordingHeader *then, const RecordingHeader *now, bool forced,
+                         GError **err);
+
+/* Older forms, on their way out. */
+static inline cJSON *pipeline_describe(Session *session, GError **err)
+{
+    g_autoptr(Outline) outline = pipeline_outline(session, err);
+    return outline_json(outline);
+}
+static inline cJSON *pipeline_begin_recording(Session *session, GError **err)
+{
+    g_autoptr(RecordingHeader) header = pipeline_begin(session, err);
+    return header_json(header);
+}
+static inline bool pipeline_check_same_work(const cJSON *a, const cJSON *b, bool forced,
+                                            GError **err)
+{
+    g_autoptr(RecordingHeader) then = header_read(a), now = header_read(b);
+    return pipeline_check_same(then, now, forced, err);
+}

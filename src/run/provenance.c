@@ -1,165 +1,224 @@
 #include "run/provenance.h"
 
+#include "base/fs.h"
 #include "base/hash.h"
 #include "base/shell.h"
 #include "base/text.h"
+#include "base/words.h"
 #include "bundle/gather.h"
 #include "bundle/stored.h"
 #include "deps/deps.h"
 #include "machine/machine.h"
 #include "machine/software.h"
-#include "record/experiment.h"
-#include "run/datasets.h"
-#include "run/workload_program.h"
-#include "secret/secrets.h"
+#include "run/calibration.h"
+#include "secret/structs.h"
 
-cJSON *describe_workload(Session *session, Workload *workload)
+/* The program and its command, the settings, and the plan's options that CK has names for. */
+static cJSON *choices_of(const Workload *workload)
 {
-    cJSON *description = cJSON_CreateObject();
+    const Plan *plan = workload->plan;
+    cJSON *choices = cJSON_CreateObject();
 
-    workload_bind(workload, 0);
-    json_set_text(description, "name", workload->variant->name);
-    json_set_copy(description, "factors", workload->variant->factors);
-
-    cJSON *choices = json_object_in(description, "choices");
-    json_set_text(choices, "program", session->program ? session->program->entry->name : NULL);
+    json_set_text(choices, "program", workload->program ? workload->program->entry->name : NULL);
     json_merge(choices, workload->asked);
     json_set_text(choices, "cmd_key", workload->command ? workload->command->name : NULL);
+    if (!workload->build)
+        return choices;
+    json_set_text(choices, "speed", plan->speed ? "yes" : NULL);
+    json_set_text(choices, "size", plan->size ? "yes" : NULL);
+    json_set_text(choices, "static", plan->link_static ? "yes" : NULL);
+    JSON_EACH (define, plan->compiler_vars) {
+        g_autofree char *key = g_strconcat("compiler_vars.", define->string, NULL),
+                        *value = json_scalar_text(define);
+        json_set_text(choices, key, value);
+    }
+    return choices;
+}
 
-    g_autofree char *line = shell_join(AS_WORDS(workload->argv));
-    json_set_text(description, "command", line);
-    json_set(description, "argv", json_from_words(AS_WORDS(workload->argv)));
-    json_set(description, "env", workload_variables(workload, 0));
-    for (const char *const *key = WORDS("build", "prepare"); *key; key++) {
-        g_autofree char *command = workload_setting(workload, *key, 0);
-        json_set_text(description, *key, command);
-    }
-    json_set_text(description, "unavailable",
-                  workload->blocked == ROW_UNAVAILABLE ? workload->reason : NULL);
-    json_set_copy(description, "device", workload->device);
-    if (workload->revision)
-        json_remove(json_set(description, "revision", revision_json(workload->revision)), "name");
-    if (workload->build) {
-        describe_program(session, workload, description);
-        json_set(description, "dependencies", deps_describe(workload->deps));
-        json_set_text(description, "compile_script", workload->build->script);
-        json_set_text(description, "build_key", workload->build->key);
-        json_set_copy(description, "labels", session->program->summary_metrics);
-    }
+static GStrv copy_unless_empty(GStrv steps)
+{
+    return steps && *steps ? g_strdupv(steps) : NULL;
+}
+
+static void add_program(const Session *session, const Workload *workload,
+                        VariantDescription *description)
+{
+    g_autoptr(cJSON) found = cJSON_CreateObject();
+
+    json_set_copy(found, "choices", description->choices);
+    describe_calibration(session, workload, found);
+    json_set(found, "dependencies", deps_describe(workload->deps));
+    struct_read_into(&description_type, found, description);
+    description->pre_process = copy_unless_empty(workload->pre_process);
+    description->post_process = copy_unless_empty(workload->post_process);
+    description->compile_script = g_strdup(workload->build->script);
+    description->build_key = g_strdup(workload->build->key);
+    description->labels = json_copy(workload->program->summary_metrics);
+}
+
+VariantDescription *describe_workload(const Session *session, Workload *workload)
+{
+    const Variant *variant = workload->variant;
+    const Revision *revision = workload->revision;
+    VariantDescription *description = description_new();
+
+    workload_bind(workload, 0);
+    description->name = g_strdup(variant->name);
+    description->factors = json_copy(variant->factors);
+    description->choices = choices_of(workload);
+    description->command = shell_join(AS_WORDS(workload->argv));
+    description->argv = g_strdupv(workload->argv);
+    description->env = workload_variables(workload, 0);
+    description->build = workload_fill_command(workload, variant->build, 0);
+    description->prepare = workload_fill_command(workload, variant->prepare, 0);
+    description->device = workload->device ? device_read(workload->device) : NULL;
+    if (workload->blocked == ROW_UNAVAILABLE)
+        description->unavailable = g_strdup(workload->reason);
+    if (revision)
+        description->revision =
+            struct_copy(&git_state_type, &(GitState){revision->commit, revision->subject,
+                                                     revision->dirty ? MAYBE_YES : MAYBE_NO,
+                                                     .tree = revision->tree});
+    if (workload->build)
+        add_program(session, workload, description);
     return description;
 }
 
-static void add_software(Session *session, const Workload *workload, cJSON *description)
+static void add_software(Session *session, const Workload *workload,
+                         VariantDescription *description)
 {
-    g_autoptr(cJSON) programs = cJSON_CreateArray(), relevant = cJSON_CreateArray();
-    g_autoptr(cJSON) files = cJSON_CreateObject();
-    cJSON *digests = json_object_in(description, "files");
+    g_autoptr(cJSON) programs = cJSON_CreateArray(), files = cJSON_CreateObject();
+    g_autoptr(GString) context = g_string_new(NULL);
     GStrv environment = workload->run_environment;
 
     workload_examine(workload, programs, files);
+    description->files = cJSON_CreateObject();
     JSON_EACH (file, files)
-        json_set_text(digests, file->string,
+        json_set_text(description->files, file->string,
                       hash_cache_get(session->hashes, file->valuestring, NULL));
-    for (char **variable = environment; *variable; variable++) {
-        if (text_after(*variable, "LD_") || text_after(*variable, "PYTHON") ||
-            text_after(*variable, "PATH="))
-            json_push_text(relevant, *variable);
+    WORDS_EACH (variable, environment) {
+        if (text_after(variable, "LD_") || text_after(variable, "PYTHON") ||
+            text_after(variable, "PATH="))
+            g_string_append_printf(context, "%s\n", variable);
     }
 
     const char *program =
         json_first(programs) ? json_first(programs)->valuestring : workload->executable;
-    g_autofree char *context = json_join(relevant, "\n"), *all = json_join(programs, "\n");
+    g_autofree char *all = json_join(programs, "\n");
     const char *const *libraries_key =
         WORDS("libraries", workload->build ? workload->build->key : "",
               workload->build ? workload->text
               : program       ? program
                               : "",
-              context);
-    const char *const *interpreters_key = WORDS("interpreters", all, context);
+              context->str);
+    const char *const *interpreters_key = WORDS("interpreters", all, context->str);
     if (program && !session_recall(session, libraries_key))
         session_remember(session, libraries_key, software_libraries(program, environment));
     if (!session_recall(session, interpreters_key))
         session_remember(session, interpreters_key,
                          software_interpreters(session->store, programs, environment));
-    json_set_copy(description, "libraries", session_recall(session, libraries_key));
-    if (json_first(session_recall(session, interpreters_key)))
-        json_set_copy(description, "interpreters", session_recall(session, interpreters_key));
-}
-
-static void add_compile_facts(const Workload *workload, cJSON *description)
-{
-    cJSON *compile = json_object_in(description, "compile");
-    bool built = workload->blocked != ROW_FAILED;
-
-    json_merge(compile, workload->build->facts);
-    json_set_text(compile, "compilation_success", built ? "yes" : "no");
-    json_set_bool(compile, "compilation_success_bool", built);
-    json_set_text(compile, "joined_compiler_flags",
-                  json_text_or(workload->variant->settings, "flags", ""));
-}
-
-/* Those that the commands take from the caller: the others are the plan's, or ckx's own. */
-static void add_named_variables(const Workload *workload, cJSON *description)
-{
-    g_autofree char *text =
-        g_strjoin("\n", json_text(description, "command"), json_text_or(description, "build", ""),
-                  json_text_or(description, "prepare", ""), NULL);
-
-    g_auto(GStrv) names = shell_variables_named(text);
-
-    for (char **each = names; *each; each++) {
-        const char *name = *each;
-        const char *value = g_getenv(name);
-        if (value && !text_after(name, "CKX_") && !text_equal(name, "PWD") &&
-            !json_at(description, "env", name, NULL) &&
-            text_equal(value, g_environ_getenv(workload->run_environment, name)))
-            json_set_text(json_object_in(description, "named_variables"), name, value);
+    description->libraries = json_copy(session_recall(session, libraries_key));
+    JSON_EACH (found, session_recall(session, interpreters_key)) {
+        Interpreter *interpreter = list_add(&description->interpreters, interpreter_read(found));
+        g_free(interpreter->program);
+        interpreter->program = g_strdup(found->string);
     }
 }
 
-/* A variant goes by what the plan calls it, also on a host that has secrets of its own. */
-static void conceal_variant(const Workload *workload, cJSON *description)
+static CompileResult *describe_compilation(const Workload *workload)
 {
-    if (!conceal_record(secrets(), description))
-        return;
-    json_set_text(description, "name", workload->variant->name);
-    json_set_copy(description, "factors", workload->variant->factors);
+    const CompileResult *found = workload->build->compilation;
+    CompileResult *result = found ? struct_copy(&compile_result_type, found) : compile_result_new();
+    bool built = workload->blocked != ROW_FAILED;
+
+    result->compilation_success = g_strdup(built ? "yes" : "no");
+    result->compilation_success_bool = built ? MAYBE_YES : MAYBE_NO;
+    result->joined_compiler_flags =
+        g_strdup(workload->variant->flags ? workload->variant->flags : "");
+    return result;
 }
 
-static cJSON *describe_variant(Session *session, Workload *workload, const cJSON *header)
+static void add_dataset(Session *session, const Dataset *dataset, VariantDescription *description)
 {
-    cJSON *description = describe_workload(session, workload);
     g_autoptr(cJSON) identity = cJSON_CreateObject();
-    g_autofree char *point = uid_random();
 
-    json_set_text(description, "point", point);
-    json_set_copy(description, "candidate", workload->candidate);
-    json_set_copy(description, "built", workload->built);
-    if (workload->build && program_is_compiled(session->program) &&
+    entry_identify(dataset->entry, identity);
+    description->dataset = recorded_dataset_read(identity);
+    g_free(description->dataset->path);
+    description->dataset->path = g_strdup(dataset->folder);
+    description->dataset->file = g_strdup(dataset->chosen);
+    WORDS_EACH (name, dataset->files) {
+        g_autofree char *path = fs_join(dataset->folder, name),
+                        *key = g_strconcat("dataset/", name, NULL);
+        json_set_text(json_object_at(&description->files), key,
+                      hash_cache_get(session->hashes, path, NULL));
+    }
+}
+
+/* Those that the commands take from the caller: the others are the plan's, or ckx's own. */
+static void add_named_variables(const Workload *workload, VariantDescription *description)
+{
+    g_autofree char *text =
+        g_strjoin("\n", description->command, description->build ? description->build : "",
+                  description->prepare, NULL);
+    g_auto(GStrv) names = shell_variables_named(text);
+
+    WORDS_EACH (name, names) {
+        const char *value = g_getenv(name);
+        if (value && !text_after(name, "CKX_") && !text_equal(name, "PWD") &&
+            !json_get(description->env, name) &&
+            text_equal(value, g_environ_getenv(workload->run_environment, name)))
+            json_set_text(json_object_at(&description->named_variables), name, value);
+    }
+}
+
+/* Runs of equal identity may be pooled, whenever they were made. */
+static char *identity_of(const Workload *workload, const RecordingHeader *header,
+                         const VariantDescription *variant)
+{
+    g_autoptr(cJSON) identity = cJSON_CreateObject(), description = description_json(variant);
+
+    WORDS_EACH (key, WORDS("choices", "build_key", "files", "libraries", "interpreters", "device",
+                           "named_variables"))
+        json_set_copy(identity, key, json_get(description, key));
+    json_set_text(identity, "revision", variant->revision ? variant->revision->tree : NULL);
+    json_set_text(identity, "binary", variant->compile ? variant->compile->binary_sha256 : NULL);
+    json_set(identity, "dependencies", deps_identities(workload->deps));
+    json_set_text(identity, "machine", header->machine->id);
+    json_set_copy(identity, "variables", header->variables);
+    json_set_text(identity, "cpus", header->cpus);
+    WORDS_EACH (key, WORDS("extract", "trace", "dvdt_prof"))
+        json_set_copy(identity, key, json_get(header->plan, key));
+    json_set_text(identity, "directory", workload->program ? NULL : workload->caller_dir);
+    return uid_from_json(identity);
+}
+
+static VariantDescription *describe_variant(Session *session, Workload *workload,
+                                            const RecordingHeader *header)
+{
+    VariantDescription *description = describe_workload(session, workload);
+
+    description->point = uid_random();
+    description->candidate = workload->candidate
+                                 ? search_candidate_read(workload->candidate)
+                                 : struct_copy(&search_candidate_type, workload->search_candidate);
+    description->built = struct_copy(&build_digests_type, workload->built);
+    if (workload->build && program_is_compiled(workload->program) &&
         workload->blocked != ROW_UNAVAILABLE)
-        add_compile_facts(workload, description);
+        description->compile = describe_compilation(workload);
     if (!workload->blocked)
         add_software(session, workload, description);
-    describe_dataset(session, workload, description);
+    if (workload->dataset)
+        add_dataset(session, workload->dataset, description);
     add_named_variables(workload, description);
-    conceal_variant(workload, description);
-    /* Runs of equal identity may be pooled, whenever they were made. */
-    for (const char *const *key = WORDS("choices", "build_key", "files", "libraries",
-                                        "interpreters", "device", "named_variables");
-         *key; key++)
-        json_set_copy(identity, *key, json_get(description, *key));
-    json_set_copy(identity, "revision", json_at(description, "revision", "tree", NULL));
-    json_set_copy(identity, "binary", json_at(description, "compile", "binary_sha256", NULL));
-    json_set(identity, "dependencies", deps_identities(workload->deps));
-    json_set_copy(identity, "machine", json_at(header, "machine", "id", NULL));
-    json_set_copy(identity, "variables", json_get(header, "variables"));
-    json_set_copy(identity, "cpus", json_get(header, "cpus"));
-    for (const char *const *key = WORDS("extract", "trace", "dvdt_prof"); *key; key++)
-        json_set_copy(identity, *key, json_at(header, "plan", *key, NULL));
-    json_set_text(identity, "directory", session->program ? NULL : session->caller_dir);
-
-    g_autofree char *digest = uid_from_json(identity);
-    json_set_text(description, "identity", digest);
+    /* A variant goes by what the plan calls it, also on a host that has secrets of its own. */
+    if (conceal_struct(&description_type, description)) {
+        g_free(description->name);
+        cJSON_Delete(description->factors);
+        description->name = g_strdup(workload->variant->name);
+        description->factors = json_copy(workload->variant->factors);
+    }
+    description->identity = identity_of(workload, header, description);
     return description;
 }
 
@@ -191,56 +250,44 @@ static Bundle *gather(Session *session, GError **err)
                : NULL;
 }
 
-static const Bundle *bundle_of(Session *session, GError **err)
+const Bundle *session_bundle(const Session *session)
 {
-    if (!session->options.bundle && !session->gathered)
-        session->gathered = gather(session, err);
     return session->options.bundle ? session->options.bundle : session->gathered;
 }
 
-bool keep_sources(Session *session, const Entry *experiment, GError **err)
+RecordingHeader *describe_recording(Session *session, int seed, int looks, GError **err)
 {
-    const Bundle *bundle = bundle_of(session, err);
-    return bundle && bundle_keep(bundle, experiment, err);
-}
+    double load = machine_load(); /* before packing the revisions adds to it */
 
-cJSON *describe_recording(Session *session, int seed, int looks, GError **err)
-{
-    g_autoptr(cJSON) header = cJSON_CreateObject();
+    if (!session_bundle(session) && !(session->gathered = gather(session, err)))
+        return NULL;
+
+    RecordingHeader *header = header_new();
     g_autoptr(GDateTime) now = g_date_time_new_now_local();
-    g_autofree char *started = g_date_time_format(now, "%Y-%m-%dT%H:%M:%S%:z");
     g_auto(GStrv) environment = g_get_environ();
+    g_autoptr(cJSON) machine = machine_describe();
     guint8 cpus[LAUNCH_MAX_CPUS / 8];
 
     session_cpus(session, cpus);
-
-    g_autofree char *cpu_list = cpu_list_text(cpus, LAUNCH_MAX_CPUS);
-    json_set_number(header, "format", RECORD_FORMAT);
-    json_set_text(header, "id", session->id);
-    json_set_text(header, "ckx_version", PACKAGE_VERSION);
-    json_set_text(header, "started", started);
-    json_set_text(header, "directory", session->caller_dir);
-    json_set_copy(header, "plan", session->plan->document);
-    json_set_copy(header, "stage", session->role.stage);
-    json_set_number(header, "seed", seed);
-    json_set_number(header, "looks", looks);
-    json_set(header, "machine", machine_describe());
-    json_set_text(header, "cpus", cpu_list);
-    json_set_text(header, "memory_sampling",
-                  session_memory_sampling(session) == SAMPLE_CLOSELY ? "close" : "light");
-    json_set_number(header, "load", machine_load());
-    json_set(header, "variables", machine_performance_variables(environment));
-
-    const Bundle *bundle = bundle_of(session, err);
-    if (!bundle)
-        return NULL;
-    bundle_add_to_header(bundle, header);
-    json_set_copy(header, "git", bundle->git);
-
-    conceal_record(secrets(), header);
-
-    cJSON *variants = json_list_in(header, "variants");
-    for (guint i = 0; i < session->workloads->len; i++)
-        json_push(variants, describe_variant(session, session->workloads->pdata[i], header));
-    return g_steal_pointer(&header);
+    header->format = RECORD_FORMAT;
+    header->id = g_strdup(session->id);
+    header->ckx_version = g_strdup(PACKAGE_VERSION);
+    header->started = g_date_time_format(now, "%Y-%m-%dT%H:%M:%S%:z");
+    header->directory = g_strdup(session->caller_dir);
+    header->plan = json_copy(session->plan->document);
+    header->stage = session->role.stage ? stage_info_read(session->role.stage)
+                                        : struct_copy(&stage_info_type, session->role.stage_info);
+    header->seed = seed;
+    header->looks = looks;
+    header->machine = machine_read(machine);
+    header->cpus = cpu_list_text(cpus, LAUNCH_MAX_CPUS);
+    header->memory_sampling =
+        g_strdup(session_memory_sampling(session) == SAMPLE_CLOSELY ? "close" : "light");
+    header->load = load;
+    header->variables = machine_performance_variables(environment);
+    bundle_to_header(session_bundle(session), header);
+    conceal_struct(&header_type, header);
+    LIST_EACH (Workload, workload, session->workloads)
+        list_add(&header->variants, describe_variant(session, workload, header));
+    return header;
 }

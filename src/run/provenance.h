@@ -4,8 +4,8 @@
 #include "run/session.h"
 
 /* The recording's header, for a session whose variants are built. */
-cJSON *describe_recording(Session *session, int seed, int looks, GError **err);
+RecordingHeader *describe_recording(Session *session, int seed, int looks, GError **err);
 /* What a variant would do, for --dry_run and for the header. */
-cJSON *describe_workload(Session *session, Workload *workload);
-/* Copies the sources that the header names into the entry. */
-bool keep_sources(Session *session, const Entry *experiment, GError **err);
+VariantDescription *describe_workload(const Session *session, Workload *workload);
+/* What its record keeps, once it has been described. */
+const Bundle *session_bundle(const Session *session);

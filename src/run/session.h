@@ -19,10 +19,11 @@ typedef struct {
 
 /* What a caller that makes several recordings of one experiment says of this one. */
 typedef struct {
-    const cJSON *stage;   /* goes into the header */
-    bool picks_winner;    /* so each metric needs a direction */
-    bool follows_another; /* which has said what the record leaves out */
-    bool discards_twins;  /* so variants that build the same binary need no warning */
+    const cJSON *stage;          /* the older form of the next */
+    const StageInfo *stage_info; /* goes into the header */
+    bool picks_winner;           /* so each metric needs a direction */
+    bool follows_another;        /* which has said what the record leaves out */
+    bool discards_twins;         /* so variants that build the same binary need no warning */
 } SessionRole;
 
 /* run/setup.h makes one. */

@@ -221,7 +221,7 @@ void workload_free(Workload *workload)
     g_clear_pointer(&workload->build, build_free);
     cJSON_Delete(workload->device);
     g_clear_pointer(&workload->written, g_hash_table_unref);
-    cJSON_Delete(workload->built);
+    build_digests_free(workload->built);
     g_strfreev(workload->watched_argv);
     g_clear_pointer(&workload->dataset, dataset_free);
     g_strfreev(workload->environment);

@@ -32,9 +32,10 @@ typedef struct {
     bool uses_seed, ran_build;
     RowStatus blocked; /* ROW_OK if it can run */
     char *reason;
-    GHashTable *written; /* by its --build, if that was watched: see run/build_writes.h */
-    cJSON *built; /* digests of its `code` and `recipe`, if its build could have been skipped */
-    const cJSON *candidate; /* what a search found of its build, for the record */
+    GHashTable *written;    /* by its --build, if that was watched: see run/build_writes.h */
+    BuildDigests *built;    /* if its build could have been skipped */
+    const cJSON *candidate; /* the older form of the next */
+    const SearchCandidate *search_candidate; /* what a search found of its build, for the record */
     /* Filled by workload_bind: */
     GStrv argv, run_environment;
     GStrv watched_argv; /* from pipes_watch */

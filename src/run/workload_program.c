@@ -272,21 +272,3 @@ bool check_ck_options_are_used(const Session *session, GError **err)
     }
     return true;
 }
-
-void describe_program(const Session *session, const Workload *workload, cJSON *description)
-{
-    cJSON *choices = json_object_in(description, "choices");
-
-    for (const char *const *key = WORDS("speed", "size", "static"); *key; key++)
-        json_set_text(choices, *key, json_yes(session->plan->document, *key) ? "yes" : NULL);
-    JSON_EACH (define, session->plan->compiler_vars) {
-        g_autofree char *key = g_strconcat("compiler_vars.", define->string, NULL),
-                        *value = json_scalar_text(define);
-        json_set_text(choices, key, value);
-    }
-    if (workload->pre_process && *workload->pre_process)
-        json_set(description, "pre_process", json_from_words(AS_WORDS(workload->pre_process)));
-    if (workload->post_process && *workload->post_process)
-        json_set(description, "post_process", json_from_words(AS_WORDS(workload->post_process)));
-    describe_calibration(session, workload, description);
-}

@@ -10,5 +10,3 @@
 bool workload_take_program(Session *session, Workload *workload, GError **err);
 /* Fails if the plan has one of CK's options that none of its workloads would act on. */
 bool check_ck_options_are_used(const Session *session, GError **err);
-/* Adds its steps, and the plan's choices that CK has names for. */
-void describe_program(const Session *session, const Workload *workload, cJSON *description);

@@ -21,4 +21,6 @@ libckx_a_SOURCES += \
 	src/secret/secrets.c \
 	src/secret/secrets.h \
 	src/secret/shapes.c \
-	src/secret/shapes.h
+	src/secret/shapes.h \
+	src/secret/structs.c \
+	src/secret/structs.h
