@@ -6,6 +6,7 @@
 #include "base/notice.h"
 #include "base/paths.h"
 #include "record/origin.h"
+#include "store/descriptor.h"
 #include "store/lookup.h"
 
 static void finish(const ArchiveRequest *request, const Repo *repo, const GPtrArray *entries,
@@ -45,8 +46,11 @@ bool archive_add_repo(Store *store, const ArchiveRequest *request, UnzipResult *
         store_check_new_repo(store, name, err) ? scratch_new(repos, err) : NULL;
     Unpacked unpacked;
 
-    if (!draft || !zip_unpack(request->archive, draft, &unpacked, err) ||
-        !descriptor_rename(store, draft, name, err))
+    if (!draft || !zip_unpack(request->archive, draft, &unpacked, err))
+        return false;
+
+    g_autoptr(Descriptor) own = descriptor_of(draft);
+    if (!descriptor_rename(draft, name, !store_uid_is_free(store, own->uid), err))
         return false;
 
     const Repo *repo = store_adopt_repo(store, name, draft, request->trust, err);

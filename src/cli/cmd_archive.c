@@ -16,6 +16,25 @@
 #define DEFAULT_ARCHIVE "ckr.zip"
 #define ENTRIES_LISTED 20
 
+typedef struct {
+    char *archive_name, *zip;
+} ArchiveArgs;
+
+static const OptionGroup zip_options = {
+    "The archive",
+    OPTIONS({OPTION(ArchiveArgs, archive_name), OPT_TEXT, "FILE", "Write this file (ckr.zip)."},
+            {"overwrite", OPT_FLAG, NULL, "Replace the file if it exists."},
+            {"anonymous", OPT_FLAG, NULL,
+             "Replace host names, user names and home paths in sources and inputs too. With =no, "
+             "keep them everywhere."}),
+};
+
+static const OptionGroup unzip_options = {
+    "The archive",
+    OPTIONS({OPTION(ArchiveArgs, zip), OPT_TEXT, "FILE", "Read this file."},
+            {"trust", OPT_FLAG, NULL, "Let entries that can be run into a trusted repo."}),
+};
+
 static void say_list(Invocation *call, const char *heading, const GPtrArray *items)
 {
     int listed = 0;
@@ -161,7 +180,8 @@ static void say_anonymity(Invocation *call, const ZipResult *zip)
 
 static bool cmd_zip(Invocation *call, GError **err)
 {
-    const char *archive = json_text_or(call->options, "archive_name", DEFAULT_ARCHIVE);
+    const ArchiveArgs *args = options_of(call, &zip_options);
+    const char *archive = args->archive_name ? args->archive_name : DEFAULT_ARCHIVE;
     g_autoptr(ArchiveRequest) request = new_request(call, archive, err);
 
     if (!request)
@@ -200,7 +220,8 @@ static bool import(Invocation *call, const char *action, const char *repo, const
 
 static bool cmd_unzip(Invocation *call, GError **err)
 {
-    const char *repo = NULL, *archive = json_text(call->options, "zip");
+    const ArchiveArgs *args = options_of(call, &unzip_options);
+    const char *repo = NULL, *archive = args->zip;
 
     for (guint i = 0; i < call->operands->len; i++) {
         const char *operand = call->operands->pdata[i], *name = text_after(operand, "repo:");
@@ -214,28 +235,11 @@ static bool cmd_unzip(Invocation *call, GError **err)
     return import(call, "unzip", repo, archive, err);
 }
 
-bool add_repo_from_zip(Invocation *call, const Cid *cid, GError **err)
+bool unzip_as_repo(Invocation *call, const char *name, const char *archive, GError **err)
 {
-    if (json_get(call->options, "path"))
-        return fail_usage(err, "give --path or --zip, not both");
-    return import(call, "add_zip", cid->entry, json_text(call->options, "zip"), err) &&
-           identify_new_repo(call, cid, err);
+    return import(call, "add_zip", name, archive, err) &&
+           identify_new_repo(call, &(Cid){.module = "repo", .entry = (char *)name}, err);
 }
-
-static const OptionGroup zip_options = {
-    "The archive",
-    OPTIONS({"archive_name", OPT_TEXT, "FILE", "Write this file (ckr.zip)."},
-            {"overwrite", OPT_FLAG, NULL, "Replace the file if it exists."},
-            {"anonymous", OPT_FLAG, NULL,
-             "Replace host names, user names and home paths in sources and inputs too. With =no, "
-             "keep them everywhere."}),
-};
-
-static const OptionGroup unzip_options = {
-    "The archive",
-    OPTIONS({"zip", OPT_TEXT, "FILE", "Read this file."},
-            {"trust", OPT_FLAG, NULL, "Let entries that can be run into a trusted repo."}),
-};
 
 const Command zip_command = {
     .name = "zip",

@@ -1,4 +1,5 @@
-/* pull, status, commit, push and add repo: --url. The work is done by ckx-git. */
+#include "cli/cmd_git.h"
+
 #include <string.h>
 
 #include "base/listing.h"
@@ -15,6 +16,35 @@
 #include "target/dispatch.h"
 
 #define ITEMS_LISTED 20
+
+typedef struct {
+    char *url;
+    bool fetch;
+} RemoteArgs;
+
+typedef struct {
+    GPtrArray *repos;
+} RepoStates;
+
+static const StructType repo_states_type =
+    STRUCT_TYPE(RepoStates, {FIELD_LIST(RepoStates, repos, repo_state_type)});
+
+static const OptionGroup remote_options = {
+    "The remote",
+    OPTIONS({OPTION(RemoteArgs, url), OPT_TEXT, "URL",
+             "Use this git remote from now on, if the repo has none."},
+            {"trust", OPT_FLAG, NULL, "Allow the repo's code to run, with what arrives now."}),
+};
+
+static const OptionGroup status_options = {
+    "Repos",
+    OPTIONS({OPTION(RemoteArgs, fetch), OPT_FLAG, NULL, "Ask the remote what is new."}),
+};
+
+static const OptionGroup commit_options = {
+    "The commit",
+    OPTIONS({"message", OPT_TEXT, "TEXT", "Describe it. By default it names the entries."}),
+};
 
 typedef void Teller(Invocation *call, const RepoState *state);
 
@@ -51,6 +81,7 @@ static void tell_clone(Invocation *call, const RepoState *state)
 
 static void tell_status(Invocation *call, const RepoState *state)
 {
+    const RemoteArgs *args = options_of(call, &status_options);
     const char *url = state->url;
     int ahead = state->ahead, behind = state->behind;
 
@@ -58,7 +89,7 @@ static void tell_status(Invocation *call, const RepoState *state)
         url ? "and follows " : "with no remote", url ? url : "");
     if (url)
         say(call, "%d commit%s to push, %d to pull%s", ahead, text_plural(ahead), behind,
-            json_yes(call->options, "fetch") ? "" : " when last fetched");
+            args->fetch ? "" : " when last fetched");
     say(call, list_length(state->changes) ? "To commit:" : "Nothing to commit");
     say_items(call, state->changes);
     say_left_out(call, state);
@@ -122,9 +153,8 @@ static void tell_push(Invocation *call, const RepoState *state)
     say_items(call, state->changes);
 }
 
-/* Returns what --out=json prints for the repo. */
-static cJSON *act(Invocation *call, const char *action, const char *repo, Teller *tell,
-                  GError **err)
+static RepoState *act(Invocation *call, const char *action, const char *repo, Teller *tell,
+                      GError **err)
 {
     if (!conceal_labels(call, err))
         return NULL;
@@ -132,24 +162,23 @@ static cJSON *act(Invocation *call, const char *action, const char *repo, Teller
     g_autoptr(RepoRequest) request = repo_request_read(call->options);
     request->repo = repo;
 
-    g_autoptr(RepoState) state = git_ask_repo(action, request, err);
+    RepoState *state = git_ask_repo(action, request, err);
     if (state)
         tell(call, state);
     if (state && request->trust) {
         g_autoptr(Store) now = store_open();
         origin_accept_repo(now, repo);
     }
-    return repo_state_json(state);
+    return state;
 }
 
 static bool act_on_one(Invocation *call, const char *action, const char *repo, Teller *tell,
                        GError **err)
 {
-    cJSON *answer = act(call, action, repo, tell, err);
+    g_autoptr(RepoState) state = act(call, action, repo, tell, err);
 
-    if (answer)
-        take_result(call, answer);
-    return answer != NULL;
+    take_result(call, repo_state_json(state));
+    return state != NULL;
 }
 
 /* One repo's trouble does not hold up the rest. */
@@ -157,10 +186,13 @@ static bool act_on_all(Invocation *call, const char *pattern, Teller *tell, GErr
 {
     const char *action = call->command->name;
     bool needs_remote = text_equal(action, "pull") || text_equal(action, "push");
-    cJSON *answers = json_list_in(call->result, "repos");
+    const RemoteArgs *args = options_of(call, &remote_options);
+    RepoStates *all = struct_new(&repo_states_type);
     g_autoptr(GString) failures = g_string_new(NULL);
 
-    if (json_get(call->options, "url"))
+    all->repos = g_ptr_array_new();
+    set_result(call, &repo_states_type, all);
+    if (args->url)
         return fail_usage(err, "--url goes with one repo:NAME");
     for (guint i = 0; i < call->store->repos->len; i++) {
         const Repo *repo = call->store->repos->pdata[i];
@@ -169,14 +201,14 @@ static bool act_on_all(Invocation *call, const char *pattern, Teller *tell, GErr
             !git_tree_is_top(repo->path))
             continue;
 
-        cJSON *answer = act(call, action, repo->name, tell, &failure);
-        if (answer)
-            json_push(answers, answer);
+        RepoState *state = act(call, action, repo->name, tell, &failure);
+        if (state)
+            list_add(&all->repos, state);
         else if (!needs_remote || error_code(failure) != CKX_NOT_FOUND)
             g_string_append_printf(failures, "%srepo:%s: %s", failures->len ? "\n" : "", repo->name,
                                    failure->message);
     }
-    if (!json_first(answers) && !failures->len)
+    if (!all->repos->len && !failures->len)
         notice("No repo is shared through git; `ckx add repo:NAME --url=URL` clones one.");
     return !failures->len || fail(err, "%s", failures->str);
 }
@@ -206,14 +238,10 @@ static bool act_on_operand(Invocation *call, Teller *tell, GError **err)
                                       : act_on_one(call, call->command->name, name, tell, err));
 }
 
-bool add_repo_from_url(Invocation *call, const Cid *cid, GError **err)
+bool clone_as_repo(Invocation *call, const char *name, GError **err)
 {
-    if (json_get(call->options, "zip"))
-        return fail_usage(err, "give --url or --zip, not both");
-    if (!text_equal(cid->module, "repo") || !cid->entry || !json_get(call->options, "url"))
-        return fail_usage(err, "to clone a repo, write: ckx add repo:NAME --url=URL");
-    return act_on_one(call, "clone", cid->entry, tell_clone, err) &&
-           identify_new_repo(call, cid, err);
+    return act_on_one(call, "clone", name, tell_clone, err) &&
+           identify_new_repo(call, &(Cid){.module = "repo", .entry = (char *)name}, err);
 }
 
 static char *name_from_url(const char *url)
@@ -228,7 +256,7 @@ static char *name_from_url(const char *url)
 
 static bool cmd_pull(Invocation *call, GError **err)
 {
-    const char *url = json_text(call->options, "url");
+    const char *url = ((const RemoteArgs *)options_of(call, &remote_options))->url;
     g_autofree char *name = NULL;
 
     if (!operand_repo(call, &name, err))
@@ -240,7 +268,7 @@ static bool cmd_pull(Invocation *call, GError **err)
     if (store_repo(call->store, name, url ? NULL : err))
         return act_on_one(call, "pull", name, tell_pull, err);
     if (url)
-        return add_repo_from_url(call, &(Cid){.module = "repo", .entry = name}, err);
+        return clone_as_repo(call, name, err);
     error_append(err, ". To clone it, add --url=URL");
     return false;
 }
@@ -263,22 +291,6 @@ static bool cmd_push(Invocation *call, GError **err)
 {
     return act_on_operand(call, tell_push, err);
 }
-
-static const OptionGroup remote_options = {
-    "The remote",
-    OPTIONS({"url", OPT_TEXT, "URL", "Use this git remote from now on, if the repo has none."},
-            {"trust", OPT_FLAG, NULL, "Allow the repo's code to run, with what arrives now."}),
-};
-
-static const OptionGroup status_options = {
-    "Repos",
-    OPTIONS({"fetch", OPT_FLAG, NULL, "Ask the remote what is new."}),
-};
-
-static const OptionGroup commit_options = {
-    "The commit",
-    OPTIONS({"message", OPT_TEXT, "TEXT", "Describe it. By default it names the entries."}),
-};
 
 const Command pull_command = {
     .name = "pull",

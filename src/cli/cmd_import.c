@@ -11,6 +11,8 @@
 #include "base/notice.h"
 #include "base/shell.h"
 #include "base/text.h"
+#include "cli/cmd_archive.h"
+#include "cli/cmd_store.h"
 #include "cli/command.h"
 #include "cli/given_secrets.h"
 #include "cli/options.h"
@@ -19,6 +21,47 @@
 #include "import/store.h"
 #include "redact/conceal.h"
 #include "secret/secrets.h"
+#include "store/descriptor.h"
+
+extern const Command show_command;
+
+typedef struct {
+    char *path;
+} FolderArgs;
+
+static const OptionGroup import_options = {
+    "Files",
+    OPTIONS(
+        {OPTION(ImportOptions, name), OPT_TEXT, "PATTERN",
+         "Take factors from the files' names, as in {workload}_{backend}.csv. --by takes them from "
+         "columns, and compares along the first."},
+        {OPTION(ImportOptions, step), OPT_TEXT, "COLUMN",
+         "The x axis of series, or none. By default step or epoch."},
+        {OPTION(ImportOptions, ignore), OPT_WORDS, "COLUMN,...", "Leave these columns out."},
+        {OPTION(ImportOptions, skip), OPT_WORDS, "LABEL,...",
+         "Leave out the rows that start with these, such as Mean; none keeps such rows as runs."},
+        {OPTION(ImportOptions, missing), OPT_WORDS, "WORD,...",
+         "These cells mean no value, as empty ones and NA do."},
+        {OPTION(ImportOptions, ok), OPT_WORDS, "WORD,...",
+         "In a status column, these mean success and no others do."},
+        {OPTION(ImportOptions, encoding), OPT_TEXT, "NAME",
+         "For files that are not UTF-8, such as UTF-16 or WINDOWS-1252."},
+        {OPTION(ImportOptions, decimal), OPT_TEXT, "point|comma",
+         "The decimal mark, where the numbers do not show it."},
+        {OPTION(ImportOptions, delimiter), OPT_TEXT, "CHARACTER",
+         "What separates cells; also tab or space."},
+        {"where", OPT_LIST, "CONDITION", "Store every row, but judge only these, as show does."},
+        {OPTION(ImportOptions, header), OPT_NUMBER, "LINE", "The line that names the columns."},
+        {OPTION(ImportOptions, columns), OPT_WORDS, "NAME,...",
+         "Name the columns of a file without a header; with --header, rename them."}),
+};
+
+static const OptionGroup folder_options = {
+    "With import repo[:NAME]",
+    OPTIONS({OPTION(FolderArgs, path), OPT_TEXT, "DIR",
+             "Register this folder instead of the current one."},
+            {"trust", OPT_FLAG, NULL, "Allow its code to run from now on."}),
+};
 
 /* How to judge the results is kept with them, so that `show` and `report` need no flags. */
 static void keep_question(Table *table, const Question *question, const cJSON *options)
@@ -64,9 +107,9 @@ static bool import_files(Invocation *call, const char *const *paths, GError **er
     if (!conceal_labels(call, err))
         return false;
 
-    g_auto(GStrv) tags = json_words(json_get(call->options, "tags"));
-    Destination destination = {json_text(call->options, "record_repo"),
-                               json_text(call->options, "record_uoa"), "import", AS_WORDS(tags)};
+    const RecordArgs *record = options_of(call, &record_options);
+    Destination destination = {record->record_repo, record->record_uoa, "import",
+                               AS_WORDS(record->tags)};
 
     if (!check_destination(call, &destination, err))
         return false;
@@ -120,20 +163,23 @@ static char *repo_name_for(const char *path)
     return alias_from_text(name);
 }
 
-/* Runs another command on one operand, with a store that knows of any new repo. */
-static bool delegate(Invocation *call, const char *command, const char *operand, cJSON *options,
-                     GError **err)
+/* As `show`, with a store that knows of the new repo. */
+static bool show_repo(Invocation *call, const char *experiments, GError **err)
 {
     g_autoptr(GPtrArray) operands = g_ptr_array_new();
     g_autoptr(Store) store = store_open();
-    Invocation inner = *call;
+    Invocation before = *call;
 
-    g_ptr_array_add(operands, (void *)operand);
-    inner.command = command_named(command);
-    inner.operands = operands;
-    inner.options = options;
-    inner.store = store;
-    return inner.command->run(&inner, err);
+    g_ptr_array_add(operands, (void *)experiments);
+    call->command = &show_command;
+    call->operands = operands;
+    call->store = store;
+
+    bool shown = show_command.run(call, err);
+    call->command = before.command;
+    call->operands = before.operands;
+    call->store = before.store;
+    return shown;
 }
 
 /* An import that fails leaves nothing. A folder is only unregistered. */
@@ -151,27 +197,29 @@ static void take_back_repo(const char *name)
 static bool import_repo(Invocation *call, const char *path, GError **err)
 {
     g_autofree char *experiments = fs_join(path, "experiment"), *usual = repo_name_for(path);
-    const char *name = json_text_or(call->options, "record_repo", usual);
+    const RecordArgs *record = options_of(call, &record_options);
+    const ImportOptions *reading = options_of(call, &import_options);
+    const char *name = record->record_repo ? record->record_repo : usual;
+    const char *stray = record->record_uoa   ? "record_uoa"
+                        : *record->tags      ? "tags"
+                        : !is_recorded(call) ? "no_record"
+                        : reading->name      ? "name"
+                                             : NULL;
     g_autofree char *repo = g_strconcat("repo:", name, NULL),
                     *all = g_strconcat(name, ":experiment:*", NULL);
-    g_autoptr(cJSON) source = cJSON_CreateObject();
 
     if (fs_is_dir(path) && !fs_is_dir(experiments))
         return fail_usage(err, "%s is a folder, but no CK repo with experiments; name its files",
                           path);
     if (call->operands->len > 1)
         return fail_usage(err, "%s becomes a repo of its own; import it alone", path);
-    for (const char *const *key = WORDS("record_uoa", "tags", "no_record", "name"); *key; key++) {
-        if (text_equal(*key, "no_record") ? !is_recorded(call) : !!json_get(call->options, *key))
-            return fail_usage(err,
-                              "%s becomes a repo, which --record_repo names; --%s does not apply",
-                              path, *key);
-    }
-    json_set_text(source, fs_is_dir(path) ? "path" : "zip", path);
-    if (!delegate(call, "add", repo, source, err))
+    if (stray)
+        return fail_usage(err, "%s becomes a repo, which --record_repo names; --%s does not apply",
+                          path, stray);
+    if (!(fs_is_dir(path) ? add_folder_as_repo : unzip_as_repo)(call, name, path, err))
         return false;
     g_string_truncate(call->text, 0);
-    if (!delegate(call, "show", all, call->options, err)) {
+    if (!show_repo(call, all, err)) {
         take_back_repo(name);
         return fail_in(err, "%s was not imported: ", path);
     }
@@ -182,30 +230,27 @@ static bool import_repo(Invocation *call, const char *path, GError **err)
 }
 
 /* CK's `import repo` registers the current folder, under the name that the folder gives itself. */
-static bool register_folder(Invocation *call, const char *name, GError **err)
+static bool register_folder(Invocation *call, const char *name, const char *path, GError **err)
 {
-    g_autofree char *dir = g_canonicalize_filename(json_text_or(call->options, "path", "."), NULL);
-    g_autofree char *descriptor = fs_join(dir, ".ckr.json"), *usual = repo_name_for(dir);
-    g_autoptr(cJSON) described = json_read_object(descriptor, NULL), options = cJSON_CreateObject();
-    g_autofree char *repo =
-        g_strconcat("repo:", *name ? name : json_text_or(described, "data_alias", usual), NULL);
+    g_autofree char *dir = g_canonicalize_filename(path ? path : ".", NULL),
+                    *usual = repo_name_for(dir);
+    g_autoptr(Descriptor) own = descriptor_of(dir);
 
     if (!fs_is_dir(dir))
         return fail(err, "there is no folder %s", dir);
-    json_set_text(options, "path", dir);
-    json_set_copy(options, "trust", json_get(call->options, "trust"));
-    return delegate(call, "add", repo, options, err);
+    return add_folder_as_repo(call, *name ? name : own->alias ? own->alias : usual, dir, err);
 }
 
 static bool cmd_import(Invocation *call, GError **err)
 {
     g_autofree const char **paths = g_new0(const char *, call->operands->len + 1);
+    const FolderArgs *folder = options_of(call, &folder_options);
     const char *first = call->operands->pdata[0];
     const char *repo = text_equal(first, "repo") ? "" : text_after(first, "repo:");
 
-    if (repo && call->operands->len == 1 && (json_get(call->options, "path") || !fs_is_file(first)))
-        return register_folder(call, repo, err);
-    if (json_get(call->options, "path") || json_get(call->options, "trust"))
+    if (repo && call->operands->len == 1 && (folder->path || !fs_is_file(first)))
+        return register_folder(call, repo, folder->path, err);
+    if (folder->path || call->trust)
         return fail_usage(err, "--path and --trust go with `import repo`");
     for (guint i = 0; i < call->operands->len; i++) {
         paths[i] = call->operands->pdata[i];
@@ -214,33 +259,6 @@ static bool cmd_import(Invocation *call, GError **err)
     }
     return import_files(call, paths, err);
 }
-
-static const OptionGroup import_options = {
-    "Files",
-    OPTIONS(
-        {"name", OPT_TEXT, "PATTERN",
-         "Take factors from the files' names, as in {workload}_{backend}.csv. --by takes them from "
-         "columns, and compares along the first."},
-        {"step", OPT_TEXT, "COLUMN", "The x axis of series, or none. By default step or epoch."},
-        {"ignore", OPT_WORDS, "COLUMN,...", "Leave these columns out."},
-        {"skip", OPT_WORDS, "LABEL,...", "Leave out the rows that start with these, such as Mean; none keeps such rows as runs."},
-{"missing", OPT_WORDS, "WORD,...", "These cells mean no value, as empty ones and NA do."},
-        {"ok", OPT_WORDS, "WORD,...", "In a status column, these mean success and no others do."},
-        {"encoding", OPT_TEXT, "NAME",
-         "For files that are not UTF-8, such as UTF-16 or WINDOWS-1252."},
-        {"decimal", OPT_TEXT, "point|comma", "The decimal mark, where the numbers do not show it."},
-        {"delimiter", OPT_TEXT, "CHARACTER", "What separates cells; also tab or space."},
-        {"where", OPT_LIST, "CONDITION", "Store every row, but judge only these, as show does."},
-        {"header", OPT_NUMBER, "LINE", "The line that names the columns."},
-        {"columns", OPT_WORDS, "NAME,...",
-         "Name the columns of a file without a header; with --header, rename them."}),
-};
-
-static const OptionGroup folder_options = {
-    "With import repo[:NAME]",
-    OPTIONS({"path", OPT_TEXT, "DIR", "Register this folder instead of the current one."},
-            {"trust", OPT_FLAG, NULL, "Allow its code to run from now on."}),
-};
 
 const Command import_command = {
     .name = "import",

@@ -1,4 +1,5 @@
-/* add, load, update, ls, find, search, cp, mv, rm and list_points. */
+#include "cli/cmd_store.h"
+
 #include <string.h>
 
 #include "base/hash.h"
@@ -6,8 +7,10 @@
 #include "base/shell.h"
 #include "base/text.h"
 #include "build/scaffold.h"
-#include "cli/command.h"
+#include "cli/cmd_archive.h"
+#include "cli/cmd_git.h"
 #include "cli/options.h"
+#include "cli/removal.h"
 #include "record/experiment.h"
 #include "record/origin.h"
 #include "store/edit.h"
@@ -15,6 +18,55 @@
 #include "store/move.h"
 #include "target/control.h"
 #include "target/dispatch.h"
+
+typedef struct {
+    cJSON *dict;
+    GStrv tags;
+} DescriptionArgs;
+
+typedef struct {
+    GStrv source;
+    char *path, *url, *branch, *zip;
+} AddArgs;
+
+typedef struct {
+    bool substitute;
+} UpdateArgs;
+
+typedef struct {
+    bool all;
+} ListArgs;
+
+static const OptionGroup description_options = {
+    "The description",
+    OPTIONS({OPTION(DescriptionArgs, dict), OPT_MAP, "VALUE",
+             "Set a key of meta.json. @FILE.json gives many at once."},
+            {OPTION(DescriptionArgs, tags), OPT_WORDS, "TAG,...", "Add these tags."}),
+};
+
+static const OptionGroup add_options = {
+    "Programs and repos",
+    OPTIONS({OPTION(AddArgs, source), OPT_LIST, "FILE",
+             "Start a program from these C files and headers instead of the sample."},
+            {OPTION(AddArgs, path), OPT_TEXT, "DIR",
+             "Register this folder as a repo, without changing it."},
+            {OPTION(AddArgs, url), OPT_TEXT, "URL",
+             "Clone this git repository as the new repo, into any --path."},
+            {OPTION(AddArgs, branch), OPT_TEXT, "NAME", "Clone this branch of it."},
+            {OPTION(AddArgs, zip), OPT_TEXT, "FILE", "Unpack this archive as the new repo."},
+            {"trust", OPT_FLAG, NULL, "Allow that repo's code to run from now on."}),
+};
+
+static const OptionGroup update_options = {
+    "Updating",
+    OPTIONS({OPTION(UpdateArgs, substitute), OPT_FLAG, NULL,
+             "Replace the description instead of merging into it."}),
+};
+
+static const OptionGroup ls_options = {
+    "Listing",
+    OPTIONS({OPTION(ListArgs, all), OPT_FLAG, NULL, "Print whole CIDs."}),
+};
 
 static Entry *operand_entry(const Invocation *call, GError **err)
 {
@@ -36,52 +88,64 @@ static bool report_entry(Invocation *call, Entry *taken, const char *verb)
     return true;
 }
 
-static bool add_repo(Invocation *call, const Cid *cid, GError **err)
+bool add_folder_as_repo(Invocation *call, const char *name, const char *path, GError **err)
 {
-    if (!store_add_repo(call->store, cid->entry, json_text(call->options, "path"),
-                        json_yes(call->options, "trust"), err))
+    if (!store_add_repo(call->store, name, path, call->trust, err))
         return false;
-    if (json_yes(call->options, "trust"))
-        origin_accept_repo(call->store, cid->entry);
-    return report_entry(call, store_find(call->store, cid, err), "Added");
+    if (call->trust)
+        origin_accept_repo(call->store, name);
+    return report_entry(
+        call, store_find(call->store, &(Cid){.module = "repo", .entry = (char *)name}, err),
+        "Added");
 }
 
-static bool cmd_add(Invocation *call, GError **err)
+static bool add_entry(Invocation *call, const Cid *cid, GStrv sources, GError **err)
 {
-    g_autoptr(Cid) cid = operand_cid(call, 0, err);
-
-    if (!cid)
-        return false;
-    if (json_get(call->options, "url") || json_get(call->options, "branch"))
-        return add_repo_from_url(call, cid, err);
-
-    bool is_program = text_equal(cid->module, "program");
-    bool from_zip = json_get(call->options, "zip");
-    if (((json_get(call->options, "path") || from_zip) && !text_equal(cid->module, "repo")) ||
-        (json_get(call->options, "source") && !is_program))
-        return fail_usage(err,
-                          "--path and --zip go with repo:NAME, and --source with program:NAME");
-    if (text_equal(cid->module, "repo"))
-        return from_zip ? add_repo_from_zip(call, cid, err) : add_repo(call, cid, err);
-
-    g_auto(GStrv) sources = json_words(json_get(call->options, "source")),
-                  tags = json_words(json_get(call->options, "tags"));
+    const DescriptionArgs *given = options_of(call, &description_options);
     g_autoptr(cJSON) meta = cJSON_CreateObject();
     g_autoptr(Draft) draft = draft_new(call->store, cid, err);
-    bool scaffold = is_program && (*sources || !json_get(call->options, "dict"));
+    bool scaffold = text_equal(cid->module, "program") && (*sources || !given->dict);
+
     if (!draft ||
         (scaffold && !scaffold_program(call->store, AS_WORDS(sources), draft->dir, meta, err)))
         return false;
-    json_merge(meta, json_get(call->options, "dict"));
-    meta_add_tags(meta, AS_WORDS(tags));
+    json_merge(meta, given->dict);
+    meta_add_tags(meta, AS_WORDS(given->tags));
+
+    g_autofree char *name = shell_quote(draft->entry->name);
     if (!report_entry(call, draft_publish(draft, meta, NULL, err), "Added"))
         return false;
-
-    g_autofree char *name = shell_quote(json_text(call->result, "data_uoa"));
     if (scaffold)
         say(call, "Its sources and .cm/meta.json are there to edit. Next: ckx benchmark program:%s",
             name);
     return true;
+}
+
+static bool cmd_add(Invocation *call, GError **err)
+{
+    const AddArgs *args = options_of(call, &add_options);
+    g_autoptr(Cid) cid = operand_cid(call, 0, err);
+
+    if (!cid)
+        return false;
+
+    bool is_repo = text_equal(cid->module, "repo");
+    if (args->url || args->branch) {
+        if (args->zip)
+            return fail_usage(err, "give --url or --zip, not both");
+        if (!is_repo || !cid->entry || !args->url)
+            return fail_usage(err, "to clone a repo, write: ckx add repo:NAME --url=URL");
+        return clone_as_repo(call, cid->entry, err);
+    }
+    if (((args->path || args->zip) && !is_repo) ||
+        (*args->source && !text_equal(cid->module, "program")))
+        return fail_usage(err,
+                          "--path and --zip go with repo:NAME, and --source with program:NAME");
+    if (args->path && args->zip)
+        return fail_usage(err, "give --path or --zip, not both");
+    return args->zip ? unzip_as_repo(call, cid->entry, args->zip, err)
+           : is_repo ? add_folder_as_repo(call, cid->entry, args->path, err)
+                     : add_entry(call, cid, args->source, err);
 }
 
 static bool cmd_load(Invocation *call, GError **err)
@@ -106,30 +170,30 @@ static bool cmd_load(Invocation *call, GError **err)
 
 static bool cmd_update(Invocation *call, GError **err)
 {
+    const DescriptionArgs *given = options_of(call, &description_options);
+    const UpdateArgs *args = options_of(call, &update_options);
     g_autoptr(Entry) entry = operand_entry(call, err);
-    g_auto(GStrv) tags = json_words(json_get(call->options, "tags"));
-    const cJSON *changes = json_get(call->options, "dict");
 
     if (!entry)
         return false;
-    if (!changes && !*tags)
+    if (!given->dict && !*given->tags)
         return fail_usage(err, "nothing to change: give @FILE.json, --dict.KEY=VALUE or --tags=");
-    return entry_update(entry, changes, AS_WORDS(tags),
-                        changes && json_yes(call->options, "substitute"), err) &&
+    return entry_update(entry, given->dict, AS_WORDS(given->tags), given->dict && args->substitute,
+                        err) &&
            report_entry(call, g_steal_pointer(&entry), "Updated");
 }
 
 static GPtrArray *operand_entries(const Invocation *call, guint index, GError **err)
 {
     g_autoptr(Cid) cid = operand_cid(call, index, err);
-    g_auto(GStrv) tags = json_words(json_get(call->options, "tags"));
+    const FilterArgs *filter = options_of(call, &filter_options);
 
     /* REPO:MODULE is no CID, but it is what people type to see a module of one repo. */
     if (cid && !text_equal(call->command->name, "rm") && !cid->repo && cid->module && cid->entry &&
         store_repo(call->store, cid->module, NULL) &&
         !store_module(call->store, cid->module, NULL, NULL, NULL))
         *cid = (Cid){cid->module, cid->entry, NULL};
-    return cid ? store_list_tagged(call->store, cid, AS_WORDS(tags), err) : NULL;
+    return cid ? store_list_tagged(call->store, cid, AS_WORDS(filter->tags), err) : NULL;
 }
 
 static bool list_entries(Invocation *call, bool whole_cids, GError **err)
@@ -150,7 +214,8 @@ static bool list_entries(Invocation *call, bool whole_cids, GError **err)
 
 static bool cmd_ls(Invocation *call, GError **err)
 {
-    return list_entries(call, json_yes(call->options, "all"), err);
+    const ListArgs *args = options_of(call, &ls_options);
+    return list_entries(call, args->all, err);
 }
 
 static bool cmd_search(Invocation *call, GError **err)
@@ -229,14 +294,13 @@ static bool cmd_rm(Invocation *call, GError **err)
 {
     g_autoptr(GPtrArray) doomed = g_ptr_array_new_with_free_func((GDestroyNotify)entry_free);
 
-    json_list_in(call->result, "removed");
     for (guint i = 0; i < call->operands->len; i++) {
         if (!gather_doomed(call, i, doomed, err))
             return false;
     }
     if (!doomed->len)
         notice("Nothing matches.");
-    return remove_entries(call, doomed, err);
+    return ask_and_remove(call, doomed, err);
 }
 
 static bool cmd_list_points(Invocation *call, GError **err)
@@ -259,33 +323,6 @@ static bool cmd_list_points(Invocation *call, GError **err)
     json_set_copy(call->result, "dict", entry->meta);
     return true;
 }
-
-static const OptionGroup description_options = {
-    "The description",
-    OPTIONS({"dict", OPT_MAP, "VALUE", "Set a key of meta.json. @FILE.json gives many at once."},
-            {"tags", OPT_WORDS, "TAG,...", "Add these tags."}),
-};
-
-static const OptionGroup add_options = {
-    "Programs and repos",
-    OPTIONS({"source", OPT_LIST, "FILE",
-             "Start a program from these C files and headers instead of the sample."},
-            {"path", OPT_TEXT, "DIR", "Register this folder as a repo, without changing it."},
-            {"url", OPT_TEXT, "URL", "Clone this git repository as the new repo, into any --path."},
-            {"branch", OPT_TEXT, "NAME", "Clone this branch of it."},
-            {"zip", OPT_TEXT, "FILE", "Unpack this archive as the new repo."},
-            {"trust", OPT_FLAG, NULL, "Allow that repo's code to run from now on."}),
-};
-
-static const OptionGroup update_options = {
-    "Updating",
-    OPTIONS({"substitute", OPT_FLAG, NULL, "Replace the description instead of merging into it."}),
-};
-
-static const OptionGroup ls_options = {
-    "Listing",
-    OPTIONS({"all", OPT_FLAG, NULL, "Print whole CIDs."}),
-};
 
 const Command add_command = {
     .name = "add",

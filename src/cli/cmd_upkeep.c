@@ -4,6 +4,22 @@
 #include "upkeep/check.h"
 #include "upkeep/gc.h"
 
+typedef struct {
+    bool repair;
+} CheckArgs;
+
+static const OptionGroup check_options = {
+    "Repairing",
+    OPTIONS({OPTION(CheckArgs, repair), OPT_FLAG, NULL,
+             "Write alias files and CK's point files again, convert UTF-16 descriptions to UTF-8, "
+             "and remove leftovers."}),
+};
+
+static const OptionGroup gc_options = {
+    "Freeing",
+    OPTIONS({"dry_run", OPT_FLAG, NULL, "List what would go, and remove nothing."}),
+};
+
 static void say_audit(Invocation *call, const Audit *audit, bool repair)
 {
     int repairable = audit_count(audit, FAULT_REPAIRABLE), repaired = 0;
@@ -49,7 +65,7 @@ static bool cmd_check(Invocation *call, GError **err)
 {
     g_autoptr(GPtrArray) cids = g_ptr_array_new_with_free_func((GDestroyNotify)cid_free);
     g_autoptr(Audit) audit = audit_new();
-    bool repair = json_yes(call->options, "repair");
+    bool repair = ((const CheckArgs *)options_of(call, &check_options))->repair;
 
     for (guint i = 0; i < call->operands->len; i++) {
         Cid *cid = operand_cid(call, i, err);
@@ -87,15 +103,14 @@ static void say_kinds(Invocation *call, const GPtrArray *freed)
 static bool cmd_gc(Invocation *call, GError **err)
 {
     g_autoptr(GcResult) gc = gc_result_new();
-    bool dry_run = json_yes(call->options, "dry_run");
-    bool done = gc_collect(call->store, dry_run, gc, err);
+    bool done = gc_collect(call->store, call->dry_run, gc, err);
     g_autofree char *total = g_format_size_full(gc->bytes, G_FORMAT_SIZE_IEC_UNITS);
 
     take_result(call, gc_result_json(gc));
-    LIST_EACH (const Freed, item, dry_run ? gc->freed : NULL)
+    LIST_EACH (const Freed, item, call->dry_run ? gc->freed : NULL)
         say(call, "%s", item->path);
     if (gc->freed->len)
-        say(call, "%s %s:", dry_run ? "Would free" : "Freed", total);
+        say(call, "%s %s:", call->dry_run ? "Would free" : "Freed", total);
     else if (done)
         say(call, "Nothing to free.");
     say_kinds(call, gc->freed);
@@ -106,18 +121,6 @@ static bool cmd_gc(Invocation *call, GError **err)
         say(call, "Another ckx is running, so the caches were left alone.");
     return done;
 }
-
-static const OptionGroup check_options = {
-    "Repairing",
-    OPTIONS({"repair", OPT_FLAG, NULL,
-             "Write alias files and CK's point files again, convert UTF-16 descriptions to UTF-8, "
-             "and remove leftovers."}),
-};
-
-static const OptionGroup gc_options = {
-    "Freeing",
-    OPTIONS({"dry_run", OPT_FLAG, NULL, "List what would go, and remove nothing."}),
-};
 
 const Command check_command = {
     .name = "check",

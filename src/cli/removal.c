@@ -1,13 +1,19 @@
-/* rm: says what would go, asks, and removes it. */
+#include "cli/removal.h"
+
 #include "base/paths.h"
 #include "base/text.h"
-#include "cli/command.h"
 #include "record/experiment.h"
 #include "store/edit.h"
 #include "store/lookup.h"
 #include "store/move.h"
 #include "target/control.h"
 #include "target/dispatch.h"
+
+typedef struct {
+    GPtrArray *removed; /* CIDs */
+} Removal;
+
+static const StructType removal_type = STRUCT_TYPE(Removal, {FIELD(Removal, removed)});
 
 static bool is_repo(const Entry *entry)
 {
@@ -89,12 +95,15 @@ static void drop_repeats(GPtrArray *entries)
     }
 }
 
-bool remove_entries(Invocation *call, GPtrArray *doomed, GError **err)
+bool ask_and_remove(Invocation *call, GPtrArray *doomed, GError **err)
 {
     g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free),
                          recordings = g_ptr_array_new_with_free_func(g_free),
                          dispatches = g_ptr_array_new_with_free_func(g_free);
+    Removal *removal = struct_new(&removal_type);
 
+    removal->removed = g_ptr_array_new();
+    set_result(call, &removal_type, removal);
     drop_repeats(doomed);
     for (guint i = 0; i < doomed->len; i++) {
         const Entry *entry = doomed->pdata[i];
@@ -112,8 +121,7 @@ bool remove_entries(Invocation *call, GPtrArray *doomed, GError **err)
     for (guint i = 0; i < dispatches->len; i++)
         fs_discard(dispatches->pdata[i], NULL);
     for (guint i = 0; i < doomed->len; i++) {
-        g_autofree char *cid = entry_cid(doomed->pdata[i]);
-        json_push_text(json_list_in(call->result, "removed"), cid);
+        list_add(&removal->removed, entry_cid(doomed->pdata[i]));
         say(call, "Removed %s", (char *)lines->pdata[i]);
     }
     return true;

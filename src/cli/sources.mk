@@ -10,6 +10,7 @@ ckx_SOURCES = \
 	src/cli/cmd_env.c \
 	src/cli/cmd_env.h \
 	src/cli/cmd_git.c \
+	src/cli/cmd_git.h \
 	src/cli/cmd_import.c \
 	src/cli/cmd_replay.c \
 	src/cli/cmd_report.c \
@@ -17,6 +18,7 @@ ckx_SOURCES = \
 	src/cli/cmd_resume.c \
 	src/cli/cmd_run.c \
 	src/cli/cmd_store.c \
+	src/cli/cmd_store.h \
 	src/cli/cmd_targets.c \
 	src/cli/cmd_targets.h \
 	src/cli/cmd_trace.c \
@@ -46,6 +48,7 @@ ckx_SOURCES = \
 	src/cli/planning.c \
 	src/cli/planning.h \
 	src/cli/removal.c \
+	src/cli/removal.h \
 	src/cli/report_file.c \
 	src/cli/report_file.h \
 	src/cli/targets.h

@@ -4,20 +4,17 @@
 
 #include "base/hash.h"
 #include "base/text.h"
-#include "store/lookup.h"
+#include "store/descriptor.h"
 #include "store/place.h"
 
-/* CK's record of who wrote something, and when. */
-static cJSON *control_object(void)
+static EntryControl *control_new(void)
 {
     g_autoptr(GDateTime) now = g_date_time_new_now_local();
-    g_autofree char *date = g_date_time_format(now, "%Y-%m-%dT%H:%M:%S.%f");
-    g_auto(GStrv) version = g_strsplit(PACKAGE_VERSION, ".", -1);
-    cJSON *control = cJSON_CreateObject();
+    EntryControl *control = g_new(EntryControl, 1);
 
-    json_set_text(control, "engine", "ckx");
-    json_set_text(control, "iso_datetime", date);
-    json_set(control, "version", json_from_words(AS_WORDS(version)));
+    *control = (EntryControl){.engine = g_strdup("ckx"),
+                              .iso_datetime = g_date_time_format(now, "%Y-%m-%dT%H:%M:%S.%f"),
+                              .version = g_strsplit(PACKAGE_VERSION, ".", -1)};
     return control;
 }
 
@@ -48,17 +45,20 @@ static bool write_description(const char *dir, const Entry *place, const cJSON *
 {
     g_autofree char *cm = fs_join(dir, ".cm"), *module_uid = NULL;
     g_autofree char *info_path = fs_join(cm, "info.json"), *desc_path = fs_join(cm, "desc.json");
-    g_autoptr(cJSON) info = read_optional_json(info_path);
+    g_autoptr(cJSON) copied = read_optional_json(info_path);
+    g_autoptr(EntryInfo) before = entry_info_read(copied);
 
-    if (!info) {
-        info = cJSON_CreateObject();
-        json_set(info, "control", control_object());
-    }
+    if (!copied)
+        before->control = control_new();
     store_module(place->store, place->module, NULL, &module_uid, NULL);
-    json_set_text(info, "backup_data_uid", place->uid);
-    json_set_text(info, "backup_module_uid", module_uid);
-    json_set_text(info, "backup_module_uoa", place->module);
-    json_set_text(info, "data_name", title ? title : place->name);
+
+    g_autoptr(cJSON) info = entry_info_json(
+        &(EntryInfo){.control = before->control,
+                     .backup_data_uid = place->uid,
+                     .backup_module_uid = module_uid ? module_uid : before->backup_module_uid,
+                     .backup_module_uoa = place->module,
+                     .data_name = title ? (char *)title : place->name,
+                     .extra = before->extra});
     return fs_make_dirs(cm, err) && (!meta || write_cm_file(dir, "meta.json", meta, err)) &&
            write_cm_file(dir, "info.json", info, err) &&
            (fs_exists(desc_path) || fs_write(desc_path, "{}\n", 3, FS_DERIVED, err));
@@ -136,18 +136,6 @@ bool entry_update(Entry *entry, const cJSON *changes, const char *const *tags, b
     meta_add_tags(after, tags);
     g_clear_pointer(&entry->meta, cJSON_Delete);
     return json_equal(before, after) || json_write_file(path, after, JSON_INDENT, err);
-}
-
-void meta_add_tags(cJSON *meta, const char *const *added)
-{
-    if (!added || !*added)
-        return;
-
-    g_auto(GStrv) present = json_words(json_get(meta, "tags"));
-    cJSON *tags = json_set(meta, "tags", json_from_words(AS_WORDS(present)));
-
-    for (; *added; added++)
-        json_push_unique(tags, *added);
 }
 
 Entry *entry_copy(Entry *entry, const Cid *to, GError **err)

@@ -37,7 +37,6 @@ Entry *store_find_or_add(const Store *store, const Cid *cid, const cJSON *meta, 
  */
 bool entry_update(Entry *entry, const cJSON *changes, const char *const *tags, bool replace,
                   GError **err);
-void meta_add_tags(cJSON *meta, const char *const *added);
 
 /* Asked once the repo is locked, so that its answer still holds when the entry goes. */
 typedef bool EntryGuard(const Entry *entry, GError **err);

@@ -2,55 +2,21 @@
 
 #include "base/file_kinds.h"
 #include "base/fs.h"
-#include "base/hash.h"
 #include "base/notice.h"
 #include "base/text.h"
-#include "store/alias.h"
-#include "store/lookup.h"
+#include "store/descriptor.h"
 
 #define MAX_INHERITANCE 16
 
-Entry *entry_new(const Store *store, const Repo *repo, const char *module, const char *name)
-{
-    Entry *entry = g_new(Entry, 1);
+static const StructType control_type =
+    STRUCT_TYPE(EntryControl, {FIELD(EntryControl, engine)}, {FIELD(EntryControl, iso_datetime)},
+                {FIELD(EntryControl, version)}, {FIELD_EXTRA(EntryControl, extra)});
 
-    *entry = (Entry){.store = store,
-                     .repo = repo,
-                     .module = g_strdup(module),
-                     .name = g_strdup(name),
-                     .path = g_strconcat(repo->path, "/", module, "/", name, NULL)};
-    return entry;
-}
-
-void entry_free(Entry *entry)
-{
-    if (!entry)
-        return;
-    g_free(entry->module);
-    g_free(entry->name);
-    g_free(entry->path);
-    g_free(entry->uid);
-    cJSON_Delete(entry->meta);
-    g_free(entry);
-}
-
-char *entry_cid(const Entry *entry)
-{
-    if (text_equal(entry->module, "repo"))
-        return g_strconcat("repo:", entry->name, NULL);
-    return g_strconcat(entry->repo->name, ":", entry->module, ":", entry->name, NULL);
-}
-
-char *entry_meta_path(const Entry *entry)
-{
-    g_autofree char *path = fs_join(entry->path, ".cm/meta.json");
-
-    if (fs_exists(path))
-        return g_steal_pointer(&path);
-
-    g_autofree char *old_name = fs_join(entry->path, ".cm/data.json");
-    return fs_exists(old_name) ? g_steal_pointer(&old_name) : g_steal_pointer(&path);
-}
+const StructType entry_info_type =
+    STRUCT_TYPE(EntryInfo, {FIELD_STRUCT(EntryInfo, control, control_type)},
+                {FIELD(EntryInfo, backup_data_uid)}, {FIELD(EntryInfo, backup_module_uid)},
+                {FIELD(EntryInfo, backup_module_uoa)}, {FIELD(EntryInfo, data_name)},
+                {FIELD_EXTRA(EntryInfo, extra)});
 
 static cJSON *read_with_base(const Entry *entry, int depth, GError **err)
 {
@@ -91,24 +57,6 @@ cJSON *entry_read_extra(const Entry *entry, const char *file)
     return extra ? extra : cJSON_CreateObject();
 }
 
-const char *entry_uid(Entry *entry)
-{
-    if (entry->uid)
-        return entry->uid;
-
-    g_autofree char *dir = g_path_get_dirname(entry->path);
-    /* A bundle's copy must not take over the envs that the original has installed. */
-    bool apart = entry->repo->bundled && g_strv_contains(WORDS("package", "soft"), entry->module);
-    entry->uid = apart ? NULL : alias_to_uid(dir, entry->name);
-    if (!entry->uid) {
-        /* A folder made or renamed by hand has no alias files, and still needs a stable UID. */
-        g_autofree char *cid = entry_cid(entry);
-        g_autoptr(cJSON) seed = cJSON_CreateString(cid);
-        entry->uid = uid_from_json(seed);
-    }
-    return entry->uid;
-}
-
 void entry_identify(Entry *entry, cJSON *into)
 {
     g_autofree char *module_uid = NULL;
@@ -133,6 +81,42 @@ bool meta_has_tags(const cJSON *meta, const char *const *tags)
             return false;
     }
     return true;
+}
+
+void meta_add_tags(cJSON *meta, const char *const *added)
+{
+    if (!added || !*added)
+        return;
+
+    g_auto(GStrv) present = json_words(json_get(meta, "tags"));
+    cJSON *tags = json_set(meta, "tags", json_from_words(AS_WORDS(present)));
+
+    for (; *added; added++)
+        json_push_unique(tags, *added);
+}
+
+/* False if only entry_meta can tell. */
+static bool skim_tags(Entry *entry, const char *const *tags, bool loads, bool *has_them)
+{
+    g_autofree char *path = g_strconcat(entry->path, "/" DESCRIPTION_FILE, NULL);
+    size_t length;
+    g_autofree char *text = fs_read(path, JSON_MAX_BYTES, &length, NULL);
+    g_autoptr(cJSON) part =
+        text ? json_skim(text, length, WORDS("tags", "_base_entry"), path) : NULL;
+
+    if (!part || json_get(part, "_base_entry"))
+        return false;
+    *has_them = meta_has_tags(part, tags);
+    return !*has_them || !loads || (entry->meta = json_parse(text, length, path, NULL));
+}
+
+bool entry_has_tags(Entry *entry, const char *const *tags, bool loads, GError **err)
+{
+    bool has_them;
+
+    if (*tags && !entry->meta && skim_tags(entry, tags, loads, &has_them))
+        return has_them;
+    return entry_meta(entry, err) && meta_has_tags(entry->meta, tags);
 }
 
 bool meta_may_have_plan(const cJSON *meta)

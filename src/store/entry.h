@@ -1,35 +1,39 @@
-/* Finding and reading entries. There is no index: names and UIDs resolve by path. */
+/* What an entry's own files say: its description, its tags, and CK's record of its making. */
 #pragma once
 
-#include "store/cid.h"
-#include "store/repo.h"
-
-#define DESCRIPTION_FILE ".cm/meta.json"
-
-typedef struct {
-    const Store *store;
-    const Repo *repo;
-    char *module;
-    char *name; /* the alias, or the UID where there is none */
-    char *path;
-    char *uid;   /* use entry_uid */
-    cJSON *meta; /* use entry_meta */
-} Entry;
-
-Entry *entry_new(const Store *store, const Repo *repo, const char *module, const char *name);
-void entry_free(Entry *entry);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Entry, entry_free)
+#include "base/fields.h"
+#include "store/find.h"
 
 /* The description, with that of any _base_entry beneath it. It belongs to the entry. */
 const cJSON *entry_meta(Entry *entry, GError **err);
-char *entry_meta_path(const Entry *entry);
 /* .cm/info.json or .cm/desc.json; empty if it cannot be read. */
 cJSON *entry_read_extra(const Entry *entry, const char *file);
-const char *entry_uid(Entry *entry);
-char *entry_cid(const Entry *entry);
+
+/* CK's record of who wrote something, and when. */
+typedef struct {
+    char *engine, *iso_datetime;
+    GStrv version;
+    cJSON *extra;
+} EntryControl;
+
+/* .cm/info.json */
+typedef struct {
+    EntryControl *control;
+    char *backup_data_uid, *backup_module_uid, *backup_module_uoa;
+    char *data_name;
+    cJSON *extra;
+} EntryInfo;
+DECLARE_STRUCT(EntryInfo, entry_info)
+
 /* CK's repo_uoa, repo_uid, module_uoa, module_uid, data_uoa, data_uid and path. */
 void entry_identify(Entry *entry, cJSON *into);
+/*
+ * Whether the description has all the tags; false with an error if it cannot be read. If it `loads`
+ * the description of an entry that has them, the file is read just once.
+ */
+bool entry_has_tags(Entry *entry, const char *const *tags, bool loads, GError **err);
 bool meta_has_tags(const cJSON *meta, const char *const *tags);
+void meta_add_tags(cJSON *meta, const char *const *added);
 
 /* Whether an experiment's own description has a plan, or a base that may have one. */
 bool meta_may_have_plan(const cJSON *meta);

@@ -1,19 +1,17 @@
 #include "store/repo.h"
 
-#include <string.h>
 #include <unistd.h>
 
 #include "base/fs.h"
 #include "base/hash.h"
-#include "base/notice.h"
 #include "base/paths.h"
 #include "base/text.h"
 #include "store/batch.h"
 #include "store/cid.h"
+#include "store/descriptor.h"
 
 #define LOCAL_UID "9a3280b14a4285c9"
 #define DEFAULT_UID "604419a9fcc7a081"
-#define DESCRIPTOR ".ckr.json"
 
 static void repo_free(void *data)
 {
@@ -31,22 +29,6 @@ static char *slot_of(const char *name)
     return fs_join(repos, name);
 }
 
-cJSON *read_optional_json(const char *path)
-{
-    g_autoptr(GError) damage = NULL;
-    cJSON *content = json_read_object(path, &damage);
-
-    if (damage && strstr(damage->message, "not UTF-8"))
-        warn("%s", damage->message);
-    return content;
-}
-
-static cJSON *read_descriptor(const char *dir)
-{
-    g_autofree char *path = fs_join(dir, DESCRIPTOR);
-    return read_optional_json(path);
-}
-
 static Repo *append(Store *store, const char *name, const char *uid, char *path)
 {
     Repo *repo = g_new(Repo, 1);
@@ -56,17 +38,22 @@ static Repo *append(Store *store, const char *name, const char *uid, char *path)
     return repo;
 }
 
+bool store_uid_is_free(const Store *store, const char *uid)
+{
+    return uid && is_uid(uid) && !store_repo(store, uid, NULL);
+}
+
 static Repo *append_other(Store *store, const char *name)
 {
     g_autofree char *slot = slot_of(name);
     g_autofree char *target = g_file_read_link(slot, NULL), *repos = g_path_get_dirname(slot);
-    g_autoptr(cJSON) descriptor = read_descriptor(slot);
+    g_autoptr(Descriptor) descriptor = descriptor_of(slot);
     g_autoptr(cJSON) seed = cJSON_CreateString(name);
     g_autofree char *derived = uid_from_json(seed);
-    const char *uid = json_text_or(descriptor, "data_uid", "");
+    const char *uid = descriptor->uid;
 
     /* Two clones of one repository have the same descriptor. */
-    return append(store, name, is_uid(uid) && !store_repo(store, uid, NULL) ? uid : derived,
+    return append(store, name, store_uid_is_free(store, uid) ? uid : derived,
                   g_canonicalize_filename(target ? target : slot, repos));
 }
 
@@ -111,50 +98,12 @@ Repo *store_repo(const Store *store, const char *uoa, GError **err)
     return NULL;
 }
 
-static bool ensure_descriptor(const char *dir, const char *name, const char *uid, GError **err)
-{
-    g_autofree char *path = fs_join(dir, DESCRIPTOR), *fresh = uid_random();
-    g_autoptr(cJSON) descriptor = cJSON_CreateObject();
-
-    if (fs_exists(path))
-        return true;
-    json_set_text(descriptor, "data_uid", uid ? uid : fresh);
-    json_set_text(descriptor, "data_alias", name);
-    json_set_text(descriptor, "data_uoa", name);
-    json_set_text(descriptor, "data_name", name);
-    json_object_in(descriptor, "dict");
-    return fs_make_lasting_dirs(dir, err) && json_write_file(path, descriptor, JSON_SORTED, err);
-}
-
-bool descriptor_rename(const Store *store, const char *dir, const char *name, GError **err)
-{
-    g_autofree char *path = fs_join(dir, DESCRIPTOR), *fresh = uid_random();
-
-    if (!fs_exists(path))
-        return true;
-
-    g_autoptr(cJSON) descriptor = json_read_object(path, err);
-    if (!descriptor)
-        return fail_in(err, "the archive's .ckr.json is damaged: ");
-
-    g_autoptr(cJSON) before = json_copy(descriptor);
-    const char *uid = json_text_or(before, "data_uid", "");
-    if (!is_uid(uid) || store_repo(store, uid, NULL))
-        json_set_text(descriptor, "data_uid", fresh);
-    json_set_text(descriptor, "data_alias", name);
-    json_set_text(descriptor, "data_uoa", name);
-    JSON_EACH (needed, json_at(descriptor, "dict", "repo_deps", NULL))
-        notice("The archive asks for repo:%s, which was not fetched.",
-               json_text_or(needed, "repo_uoa", "?"));
-    return json_equal(before, descriptor) || json_write_file(path, descriptor, JSON_SORTED, err);
-}
-
 bool repo_ready_for_writing(const Repo *repo, GError **err)
 {
     if (repo->built_in)
         return fail(err, "the built-in repo \"default\" is read-only; copy the entry first, as in "
                          "`ckx cp program:NAME local:program:NAME`");
-    if (text_equal(repo->name, "local") && !ensure_descriptor(repo->path, "local", LOCAL_UID, err))
+    if (text_equal(repo->name, "local") && !descriptor_ensure(repo->path, "local", LOCAL_UID, err))
         return false;
     return access(repo->path, W_OK) == 0 ||
            fail_errno(err, "cannot write to repo \"%s\" at %s", repo->name, repo->path);
@@ -162,10 +111,10 @@ bool repo_ready_for_writing(const Repo *repo, GError **err)
 
 cJSON *repo_describe(const Repo *repo)
 {
-    g_autoptr(cJSON) descriptor = read_descriptor(repo->path);
+    g_autoptr(Descriptor) descriptor = descriptor_of(repo->path);
     cJSON *meta = cJSON_CreateObject();
 
-    json_merge(meta, json_get(descriptor, "dict"));
+    json_merge(meta, descriptor->dict);
     json_set_text(meta, "path", repo->path);
     json_set_text(meta, "trusted", repo_is_trusted(repo) ? "yes" : "no");
     return meta;
@@ -233,7 +182,7 @@ Repo *store_adopt_repo(Store *store, const char *name, const char *draft, bool t
     g_autofree char *slot = slot_of(name);
     g_auto(Fd) lock = reserve(store, name, trusted, err);
 
-    if (lock < 0 || !ensure_descriptor(draft, name, NULL, err) || !fs_publish(draft, slot, err))
+    if (lock < 0 || !descriptor_ensure(draft, name, NULL, err) || !fs_publish(draft, slot, err))
         return NULL;
     return append_other(store, name);
 }
@@ -262,7 +211,7 @@ static bool is_blank(const char *dir)
     g_autoptr(GPtrArray) names = fs_list(dir);
 
     for (guint i = 0; i < names->len; i++) {
-        if (!fs_is_draft(names->pdata[i]) && !text_equal(names->pdata[i], DESCRIPTOR))
+        if (!fs_is_draft(names->pdata[i]) && !text_equal(names->pdata[i], DESCRIPTOR_FILE))
             return false;
     }
     return true;
@@ -275,7 +224,7 @@ static bool link_repo(const Store *store, const char *name, const char *path, bo
     bool fresh = is_blank(dir);
     g_auto(Fd) lock = reserve(store, name, trusted || fresh, err);
 
-    return lock >= 0 && (!fresh || ensure_descriptor(dir, name, NULL, err)) &&
+    return lock >= 0 && (!fresh || descriptor_ensure(dir, name, NULL, err)) &&
            (symlink(dir, slot) == 0 || fail_errno(err, "cannot register %s", dir)) &&
            fs_sync_parent(slot, err);
 }

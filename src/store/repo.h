@@ -27,12 +27,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_free)
 Repo *store_repo(const Store *store, const char *uoa, GError **err);
 /* Creates `local` on first use; refuses the built-in repo and one that cannot be written. */
 bool repo_ready_for_writing(const Repo *repo, GError **err);
-/* NULL if it is missing or damaged. Nothing needs it, so only a wrong encoding gets a warning. */
-cJSON *read_optional_json(const char *path);
 cJSON *repo_describe(const Repo *repo);
 
-/* For a folder from an archive: it gets the name that the user chose, and a UID that is free. */
-bool descriptor_rename(const Store *store, const char *dir, const char *name, GError **err);
+bool store_uid_is_free(const Store *store, const char *uid);
 /* Whether a repo may be given this name. */
 bool store_check_new_repo(const Store *store, const char *name, GError **err);
 /* An empty repo; or, given a path, that folder as it is. An empty one is always trusted. */

@@ -7,10 +7,16 @@ libckx_a_SOURCES += \
 	src/store/batch.h \
 	src/store/cid.c \
 	src/store/cid.h \
+	src/store/descriptor.c \
+	src/store/descriptor.h \
 	src/store/edit.c \
 	src/store/edit.h \
 	src/store/entry.c \
 	src/store/entry.h \
+	src/store/entry_folder.c \
+	src/store/entry_folder.h \
+	src/store/find.c \
+	src/store/find.h \
 	src/store/git_protocol.c \
 	src/store/git_protocol.h \
 	src/store/git_tree.c \

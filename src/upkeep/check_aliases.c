@@ -20,8 +20,7 @@ typedef struct {
 static bool holds_entry(const Folder *folder, const char *module, const char *name)
 {
     g_autoptr(Entry) entry = entry_new(folder->store, folder->repo, module, name);
-    g_autofree char *meta = entry_meta_path(entry);
-    return name[0] != '.' && fs_exists(meta);
+    return name[0] != '.' && entry_exists(entry);
 }
 
 static bool needs_uid(const Folder *folder, const char *name)
@@ -53,9 +52,10 @@ static char *backup_uid(const Folder *folder, const char *name)
         return store_module(folder->store, name, NULL, &uid, NULL) ? uid : NULL;
 
     g_autoptr(Entry) entry = entry_new(folder->store, folder->repo, folder->module, name);
-    g_autoptr(cJSON) info = entry_read_extra(entry, "info.json");
-    const char *backup = json_text_or(info, "backup_data_uid", "");
-    return is_uid(backup) ? g_strdup(backup) : NULL;
+    g_autoptr(cJSON) stored = entry_read_extra(entry, "info.json");
+    g_autoptr(EntryInfo) info = entry_info_read(stored);
+    return info->backup_data_uid && is_uid(info->backup_data_uid) ? g_strdup(info->backup_data_uid)
+                                                                  : NULL;
 }
 
 /* Two records that agree outvote the third. NULL if no record gives a UID that is free. */
