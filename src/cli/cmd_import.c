@@ -66,7 +66,7 @@ static const OptionGroup folder_options = {
 /* How to judge the results is kept with them, so that `show` and `report` need no flags. */
 static void keep_question(Table *table, const Question *question, const cJSON *options)
 {
-    cJSON *plan = json_get(((Recording *)table->recordings->pdata[0])->header, "plan");
+    cJSON *plan = table_recording(table, 0)->info->plan;
 
     for (const char *const *key =
              WORDS("metric", "by", "baseline", "margin", "interval", "higher_is_better",
@@ -74,7 +74,8 @@ static void keep_question(Table *table, const Question *question, const cJSON *o
          *key; key++) {
         if (json_get(options, *key))
             json_set_copy(plan, *key, json_get(question->options, *key));
-    }
+}
+table_sync_json(table);
 }
 
 /* Here --by names all the columns that are factors, and one of them is compared along. */
@@ -93,12 +94,11 @@ static cJSON *question_options(const Invocation *call)
 /* The rest of a file is in its record, so its hash would let a password be guessed. */
 static void conceal_imported(Table *table, cJSON *options)
 {
-    const Recording *recording = table->recordings->pdata[0];
 
     if (!conceal_table(secrets(), table))
         return;
-    JSON_EACH (file, json_get(recording->header, "imported"))
-        json_remove(file, "sha256");
+LIST_EACH (ImportedFile, file, table_recording(table, 0)->info->imported)
+g_clear_pointer(&file->sha256, g_free);
     conceal_plan(secrets(), options);
 }
 

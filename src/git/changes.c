@@ -45,12 +45,12 @@ static void note_finished(Survey *survey)
 
 static void hold_recording(Survey *survey, const char *folder, const char *dir)
 {
-    g_autoptr(cJSON) header = recording_read_header(dir, NULL);
+    g_autoptr(RecordingHeader) header = recording_load_header(dir, NULL);
 
     g_hash_table_add(survey->held, g_strconcat(folder, "/recordings", strrchr(dir, '/'), NULL));
-    JSON_EACH (variant, json_get(header, "variants"))
+    LIST_EACH (const VariantDescription, variant, header ? header->variants : NULL)
         g_hash_table_add(survey->held,
-                         g_strconcat(folder, "/ckp-", json_text_or(variant, "point", ""), NULL));
+                         g_strconcat(folder, "/ckp-", variant->point, NULL));
 }
 
 /* A header names its sources, and a journal its outputs, by the hash that is the file's name. */

@@ -71,7 +71,7 @@ static bool judge_row(const Log *log, Row *row, const LogColumn *column, const c
 /* So that variants which pool a setting's levels in different measure are not compared. */
 static void count_level(TableVariant *variant, const LogColumn *column, const char *text)
 {
-    cJSON *levels = json_object_in(json_object_in(variant->details, "mix"), column->name);
+    cJSON *levels = json_object_in(json_object_at(&variant->description->mix), column->name);
     CellNumber number;
     g_autofree char *level = cell_number(text, &number) && column->role == ROLE_METRIC
                                  ? g_strdup_printf("%.15g", number.as[column->mark])
@@ -84,15 +84,15 @@ static void count_level(TableVariant *variant, const LogColumn *column, const ch
 static void forget_constant_mixes(G_GNUC_UNUSED void *levels, void *variant,
                                   G_GNUC_UNUSED void *unused)
 {
-    cJSON *details = ((TableVariant *)variant)->details, *mix = json_get(details, "mix");
+    cJSON **mix = &((TableVariant *)variant)->description->mix;
 
-    for (cJSON *column = json_first(mix), *next; column; column = next) {
+    for (cJSON *column = json_first(*mix), *next; column; column = next) {
         next = column->next;
         if (json_length(column) < 2)
-            cJSON_Delete(cJSON_DetachItemViaPointer(mix, column));
+            cJSON_Delete(cJSON_DetachItemViaPointer(*mix, column));
     }
-    if (!json_first(mix))
-        json_remove(details, "mix");
+    if (!json_first(*mix))
+        g_clear_pointer(mix, cJSON_Delete);
 }
 
 static bool read_cell(const Log *log, TableVariant *variant, guint at, guint index, GError **err)
@@ -172,8 +172,10 @@ static TableVariant *add_variant(const Log *log, GError **err)
         const LogColumn *column = log_column(log, i);
         if (column->role == ROLE_CONSTANT)
             json_set_text(variant->choices, column->name, column->first_label);
-        if (column->role == ROLE_STEP)
-            json_set_text(variant->details, "step_name", column->name);
+        if (column->role == ROLE_STEP && !text_equal(variant_step_name(variant), column->name)) {
+g_free(variant->description->step_name);
+variant->description->step_name = g_strdup(column->name);
+}
         if (log_stated_unit(column))
             variant_note_unit(variant, column->name, log_stated_unit(column));
     }

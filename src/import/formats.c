@@ -129,7 +129,7 @@ bool formats_read_output(const char *output, size_t length, cJSON **timer, GErro
             continue;
 
         const ImportOptions none = {0};
-        g_autoptr(Importer) importer = importer_new(cJSON_CreateObject(), &none);
+        g_autoptr(Importer) importer = importer_new(header_new(), &none);
         importer->label = label;
         importer->by_name = true;
         return format->read(importer, &input, err) && (*timer = timer_of(importer->table, err));

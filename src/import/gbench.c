@@ -66,14 +66,14 @@ static cJSON *factors_of(const char *name)
     return factors;
 }
 
-static cJSON *machine_of(const cJSON *context)
+static Machine *machine_of(const cJSON *context)
 {
-    cJSON *machine = cJSON_CreateObject(), *cpu = json_object_in(machine, "cpu");
+    Machine *machine = machine_new();
+    double mhz = json_number(context, "mhz_per_cpu");
 
-    json_set_text(machine, "host", json_text(context, "host_name"));
-    json_set_copy(cpu, "num_proc", json_get(context, "num_cpus"));
-    if (json_number(context, "mhz_per_cpu") > 0)
-        json_set_format(cpu, "name", "%g MHz CPU", json_number(context, "mhz_per_cpu"));
+    machine->host = g_strdup(json_text(context, "host_name"));
+    machine->cpu.num_proc = json_number(context, "num_cpus");
+    machine->cpu.name = mhz > 0 ? g_strdup_printf("%g MHz CPU", mhz) : NULL;
     return machine;
 }
 
@@ -107,8 +107,8 @@ static bool add_row(Importer *importer, const cJSON *row, const cJSON *context, 
     if (!variant)
         return false;
     if (!variant->rows->len) {
-        json_set(variant->details, "machine", machine_of(context));
-        json_set_text(variant->details, "label", json_text(row, "label"));
+        variant->description->machine = machine_of(context);
+variant->description->label = g_strdup(json_text(row, "label"));
     }
     if (json_yes(row, "error_occurred"))
         importer_add_row(importer, variant, ROW_FAILED,

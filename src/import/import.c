@@ -41,27 +41,23 @@ static bool read_file(Importer *importer, const char *path, GError **err)
     if (!format)
         return fail_in(err, "%s: ", path);
 
-    cJSON *file = json_push_object(json_list_in(importer->recording->header, "imported"));
-    g_autofree char *name = g_path_get_basename(path);
-    json_set_text(file, "file", name);
-    json_set_text(file, "format", format->name);
-    json_set_text(file, "sha256", digest);
+    ImportedFile *file = list_add(&importer->recording->info->imported, imported_file_new());
+    file->file = g_path_get_basename(path);
+    file->format = g_strdup(format->name);
+    file->sha256 = g_steal_pointer(&digest);
     return true;
 }
 
-static cJSON *new_header(void)
+static RecordingHeader *new_header(void)
 {
     g_autoptr(GDateTime) now = g_date_time_new_now_local();
-    g_autofree char *id = recording_id_new(),
-                    *date = g_date_time_format(now, "%Y-%m-%dT%H:%M:%S%:z");
-    cJSON *header = cJSON_CreateObject();
+    RecordingHeader *header = header_new();
 
-    json_set_number(header, "format", RECORD_FORMAT);
-    json_set_text(header, "id", id);
-    json_set_text(header, "ckx_version", PACKAGE_VERSION);
-    json_set_text(header, "imported_at", date);
-    json_list_in(header, "imported");
-    json_object_in(header, "plan");
+    header->format = RECORD_FORMAT;
+    header->id = recording_id_new();
+    header->ckx_version = g_strdup(PACKAGE_VERSION);
+    header->imported_at = g_date_time_format(now, "%Y-%m-%dT%H:%M:%S%:z");
+    header->plan = cJSON_CreateObject();
     return header;
 }
 
@@ -82,16 +78,16 @@ static void complete_factors(const Table *table)
 }
 
 /* The recording has a machine if all its files name the same one. */
-static void adopt_machine(const Table *table, cJSON *header)
+static Machine *common_machine(const Table *table)
 {
-    const cJSON *first = json_get(((TableVariant *)table->variants->pdata[0])->details, "machine");
+    g_autoptr(cJSON) first = machine_json(table_variant(table, 0)->description->machine);
 
-    for (guint i = 1; i < table->variants->len; i++) {
-        if (!json_equal(first,
-                        json_get(((TableVariant *)table->variants->pdata[i])->details, "machine")))
-            return;
+    LIST_EACH (const TableVariant, variant, table->variants) {
+        g_autoptr(cJSON) machine = machine_json(variant->description->machine);
+        if (!json_equal(first, machine))
+            return NULL;
     }
-    json_set_copy(header, "machine", first);
+    return first ? machine_read(first) : NULL;
 }
 
 Table *import_read(const char *const *paths, const ImportOptions *options, GError **err)
@@ -108,11 +104,12 @@ Table *import_read(const char *const *paths, const ImportOptions *options, GErro
             return NULL;
     }
     JSON_EACH (factor, importer->file_factors)
-        json_push_text(json_list_in(importer->recording->header, "file_factors"), factor->string);
+        list_add(&importer->recording->info->file_factors, g_strdup(factor->string));
     if (!table_check_gaps(importer->table, err))
         return NULL;
     complete_factors(importer->table);
-    adopt_machine(importer->table, importer->recording->header);
-    importer->recording->outcome = cJSON_CreateObject();
+    importer->recording->info->machine = common_machine(importer->table);
+importer->recording->ending = recording_outcome_new();
+table_sync_json(importer->table);
     return g_steal_pointer(&importer->table);
 }

@@ -18,14 +18,14 @@ const StructType import_options_type = STRUCT_TYPE(
     {FIELD(ImportOptions, step)}, {FIELD(ImportOptions, metric)}, {FIELD(ImportOptions, ignore)}, {FIELD(ImportOptions, skip)},
     {FIELD(ImportOptions, missing)}, {FIELD(ImportOptions, ok)}, {FIELD(ImportOptions, unit)});
 
-Importer *importer_new(cJSON *header, const ImportOptions *options)
+Importer *importer_new(RecordingHeader *header, const ImportOptions *options)
 {
     Importer *importer = g_new(Importer, 1);
     Table *table = table_new();
 
     *importer = (Importer){
         .table = table,
-        .recording = table_add_recording(table, NULL, header),
+        .recording = table_take_recording(table, NULL, header),
         .options = options,
         .variants = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .spellings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
@@ -50,17 +50,16 @@ static char *name_of(const Importer *importer, const cJSON *all_factors, const c
 
 static TableVariant *add_variant(Importer *importer, const cJSON *factors, const char *name)
 {
-    g_autoptr(cJSON) description = cJSON_CreateObject();
-    g_autofree char *point = uid_random(), *full_name = name_of(importer, factors, name);
+    VariantDescription *description = description_new();
 
-    json_set_text(description, "name", full_name);
-    json_set_copy(description, "factors", factors);
-    json_set_text(description, "point", point);
+    description->name = name_of(importer, factors, name);
+    description->factors = json_copy(factors);
+    description->point = uid_random();
     /* Nothing shows that two imports measured the same thing, so they are never pooled. */
-    json_set_text(description, "identity", point);
+    description->identity = g_strdup(description->point);
     if (!json_first(importer->file_factors))
-        json_set_text(json_object_in(description, "choices"), "file", importer->label);
-    return table_add_variant(importer->table, importer->recording, description);
+        json_set_text(json_object_at(&description->choices), "file", importer->label);
+    return table_take_variant(importer->table, importer->recording, description);
 }
 
 TableVariant *importer_variant(Importer *importer, const cJSON *factors, const char *name,
@@ -111,7 +110,7 @@ guint importer_add_row(Importer *importer, TableVariant *variant, RowStatus stat
 {
     const char *point = variant->rows->len
                             ? variant_row(variant, 0)->point
-                            : table_intern(importer->table, json_text(variant->details, "point"));
+                            : table_intern(importer->table, variant_point(variant));
 
     importer->rows++;
  return variant_add_row(variant, (Row){.recording = importer->recording,
@@ -125,23 +124,20 @@ guint importer_add_row(Importer *importer, TableVariant *variant, RowStatus stat
 void importer_note(Importer *importer, const char *kind, const char *remedy, const char *format,
                    ...)
 {
-    cJSON *notes = json_list_in(importer->recording->header, "notes");
+    RecordingHeader *header = importer->recording->info;
     int alike = 0;
     va_list arguments;
 
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    JSON_EACH (note, notes) {
-        if (text_equal(json_text(note, "text"), text))
+    LIST_EACH (const RecordingNote, note, header->notes) {
+        if (text_equal(note->text, text))
             return;
-        alike += text_equal(json_text(note, "kind"), kind);
+        alike += text_equal(note->kind, kind);
     }
-    if (alike > MOST_NOTES_OF_A_KIND)
-        return;
-
-    cJSON *note = json_push_object(notes);
-    json_set_text(note, "kind", kind);
-    json_set_text(note, "text", alike < MOST_NOTES_OF_A_KIND ? text : "There are more like that.");
-    json_set_text(note, "remedy", alike < MOST_NOTES_OF_A_KIND ? remedy : "");
+    if (alike < MOST_NOTES_OF_A_KIND)
+        header_add_note(header, kind, text, remedy);
+    else if (alike == MOST_NOTES_OF_A_KIND)
+        header_add_note(header, kind, "There are more like that.", "");
 }

@@ -35,7 +35,7 @@ typedef struct {
 } Importer;
 
 /* Starts a table with one recording, which takes the header. */
-Importer *importer_new(cJSON *header, const ImportOptions *options);
+Importer *importer_new(RecordingHeader *header, const ImportOptions *options);
 void importer_free(Importer *importer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Importer, importer_free)
 

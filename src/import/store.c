@@ -10,31 +10,27 @@
 #define MOST_VALUES_FOR_POINTS 100000
 #define MOST_VARIANTS_FOR_POINTS 1000
 
-static cJSON *journal_line(const TableVariant *variant, guint variant_index, guint index)
+static Run *run_of_row(const TableVariant *variant, guint variant_index, guint index)
 {
     const Row *row = variant_row(variant, index);
-    cJSON *line = cJSON_CreateObject();
+    Run *run = run_new();
 
-    json_set_number(line, "variant", variant_index);
-    json_set_number(line, "round", row->round);
-    json_set_text(line, "status", row_status_name(row->status));
-    json_set_text(line, "reason", row->reason);
-    if (row->warmup)
-        json_set_bool(line, "warmup", true);
-    if (!isnan(row->step))
-        json_set_number(line, "step", row->step);
-
-    cJSON *metrics = json_object_in(line, "metrics");
-    for (guint m = 0; m < variant->metrics.names->len; m++) {
-        const char *name = variant->metrics.names->pdata[m];
+    run->variant = (int)variant_index;
+    run->round = row->round;
+    run->status = row->status;
+    run->reason = g_strdup(row->reason);
+    run->warmup = row->warmup;
+    run->step = row->step;
+    run->metrics = cJSON_CreateObject();
+    LIST_EACH (const char, name, variant->metrics.names) {
         double value = columns_get(&variant->metrics, name, index);
         /* The first row names every column, so that they read back in the same order. */
         if (!isnan(value) || !index)
-            json_set_new(metrics, name, cJSON_CreateNumber(value));
+            json_set_new(run->metrics, name, cJSON_CreateNumber(value));
         if (value_was_not_finite(value))
-            json_push_text(json_list_in(line, "not_finite"), name);
+            list_add(&run->not_finite, g_strdup(name));
     }
-    return line;
+    return run;
 }
 
 static bool write_journal(const Table *table, const char *dir, GError **err)
@@ -44,25 +40,20 @@ static bool write_journal(const Table *table, const char *dir, GError **err)
     for (guint v = 0; journal && v < table->variants->len; v++) {
         const TableVariant *variant = table->variants->pdata[v];
         for (guint i = 0; i < variant->rows->len; i++) {
-            g_autoptr(cJSON) line = journal_line(variant, v, i);
-            if (!journal_append(journal, line, err))
+            g_autoptr(Run) run = run_of_row(variant, v, i);
+            if (!journal_write(journal, run, err))
                 return false;
         }
     }
     return journal && journal_sync(journal, err);
 }
 
-static cJSON *whole_header(const Table *table)
+static RecordingHeader *whole_header(const Table *table)
 {
-    cJSON *header = json_copy(((Recording *)table->recordings->pdata[0])->header),
-          *variants = json_list_in(header, "variants");
+    RecordingHeader *header = struct_copy(&header_type, table_recording(table, 0)->info);
 
-    for (guint i = 0; i < table->variants->len; i++) {
-        const TableVariant *variant = table->variants->pdata[i];
-        cJSON *description = json_push(variants, json_copy(variant->details));
-        json_set_copy(description, "factors", variant->factors);
-        json_set_copy(description, "choices", variant->choices);
-    }
+    LIST_EACH (const TableVariant, variant, table->variants)
+        list_add(&header->variants, variant_describe(variant));
     return header;
 }
 
@@ -76,15 +67,15 @@ bool import_has_points(const Table *table)
 
 bool import_store(Table *table, const Store *store, const Destination *destination, GError **err)
 {
-    g_autoptr(cJSON) header = whole_header(table);
-    g_autoptr(RecordingDraft) draft = recording_draft_new(store, destination, header, err);
+    g_autoptr(RecordingHeader) header = whole_header(table);
+    g_autoptr(RecordingDraft) draft = recording_draft_open(store, destination, header, err);
     Recording *recording = table->recordings->pdata[0];
     JournalTarget target = {table, recording, 0, table->variants->len};
 
     if (!draft || !write_journal(table, draft->dir, err) ||
         (import_has_points(table) &&
          !points_derive(draft->experiment->path, draft->dir, &target, err)) ||
-        !recording_finish(draft->dir, recording->outcome, err) ||
+        !recording_write_outcome(draft->dir, recording->ending, err) ||
         !recording_draft_publish(draft, err))
         return false;
     recording->experiment = entry_cid(draft->experiment);

@@ -124,7 +124,7 @@ static void check_points(const Checked *checked, Table *table)
         return;
     for (guint i = 0; i < table->variants->len; i++) {
         const TableVariant *variant = table->variants->pdata[i];
-        const char *point = json_text_or(variant->details, "point", "");
+        const char *point = variant_point(variant);
         for (const char *const *kind = POINT_FILE_KINDS;
              *kind && is_uid(point) && count_repetitions(variant); kind++) {
             g_autofree char *name = point_file_name(point, *kind);
@@ -149,7 +149,7 @@ static bool check_files(Checked *checked, Table *table, GHashTable *own_points)
         return false;
 
     g_autoptr(cJSON) outcome = json_read_object(outcome_path, NULL);
-    cJSON *header = recording_read_header(checked->dir, &damage);
+    RecordingHeader *header = recording_load_header(checked->dir, &damage);
 
     if (!header) {
         g_autoptr(cJSON) refused = json_read_object(header_path, NULL);
@@ -158,11 +158,11 @@ static bool check_files(Checked *checked, Table *table, GHashTable *own_points)
                            damage);
         return false;
     }
-    JSON_EACH (variant, json_get(header, "variants"))
-        g_hash_table_add(own_points, g_strdup(json_text_or(variant, "point", "")));
 
-    JournalTarget target = journal_target(table, NULL, header);
-    if (!journal_read(checked->dir, journal_add_to_table, &target, &damage))
+    JournalTarget target = journal_target_of(table, NULL, header);
+LIST_EACH (const TableVariant, variant, table->variants)
+g_hash_table_add(own_points, g_strdup(variant_point(variant)));
+    if (!journal_each(checked->dir, journal_add_run, &target, &damage))
         audit_report_error(checked->audit, FAULT_DAMAGED, journal_path, damage);
     if (!cJSON_IsObject(json_get(outcome, CHECKSUMS_KEY))) {
         checked->audit->unsealed += outcome != NULL;
