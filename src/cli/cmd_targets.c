@@ -9,6 +9,7 @@
 #include "bundle/gather.h"
 #include "cli/options.h"
 #include "cli/planning.h"
+#include "redact/conceal.h"
 #include "secret/secrets.h"
 #include "store/lookup.h"
 #include "target/control.h"
@@ -78,14 +79,6 @@ static bool check_flags_apply(const Invocation *call, const GPtrArray *targets, 
     return true;
 }
 
-static void conceal_target(Target *target)
-{
-    g_autoptr(cJSON) json = target_json(target);
-
-    conceal_record(secrets(), json);
-    struct_read_into(&target_type, json, target);
-}
-
 bool targets_read(const Invocation *call, GPtrArray **targets, GError **err)
 {
     const TargetArgs *args = options_of(call, &target_options);
@@ -102,7 +95,7 @@ bool targets_read(const Invocation *call, GPtrArray **targets, GError **err)
         return fail_usage(err, "--no_record does not go with --target, since runs come home in "
                                "their record");
     LIST_EACH (Target, target, given)
-        conceal_target(target);
+        conceal_struct(secrets(), &target_type, target);
     *targets = g_steal_pointer(&given);
     return true;
 }

@@ -15,6 +15,8 @@ libckx_a_SOURCES += \
 	src/deps/install.h \
 	src/deps/install_plan.c \
 	src/deps/install_plan.h \
+	src/deps/interpreters.c \
+	src/deps/interpreters.h \
 	src/deps/known.c \
 	src/deps/known.h \
 	src/deps/layout.c \

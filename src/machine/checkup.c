@@ -2,9 +2,9 @@
 
 const char *const check_state_names[] = {"ok", "note", "warning", "missing", NULL};
 
-static const StructType check_type =
-    STRUCT_TYPE(Check, {FIELD(Check, name)}, {FIELD_ENUM(Check, state, check_state_names)},
-                {FIELD(Check, found)}, {FIELD(Check, remedy)}, {FIELD(Check, device)});
+static const StructType check_type = STRUCT_TYPE(
+    Check, {FIELD(Check, name)}, {FIELD_ENUM(Check, state, check_state_names)},
+    {FIELD(Check, found)}, {FIELD(Check, remedy)}, {FIELD_STRUCT(Check, device, device_type)});
 
 const StructType checkup_type = STRUCT_TYPE(
     Checkup, {FIELD_LIST(Checkup, compilers, check_type)},

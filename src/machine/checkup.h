@@ -1,7 +1,7 @@
 /* What `ckx doctor` finds. */
 #pragma once
 
-#include "base/fields.h"
+#include "table/machine.h"
 
 typedef enum {
     CHECK_OK,
@@ -15,7 +15,7 @@ typedef struct {
     char *name;
     CheckState state;
     char *found, *remedy;
-    cJSON *device;
+    Device *device;
 } Check;
 
 /* Each is a list of Check. */

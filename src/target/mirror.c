@@ -177,21 +177,14 @@ static bool comes_next(const TableVariant *variant, const Row *row)
     return !last || (last->warmup == row->warmup ? last->round < row->round : last->warmup);
 }
 
-/* The host's ckx may be older, and has not heard of all the secrets here. */
-static Run *concealed(const Run *given)
-{
-    g_autoptr(cJSON) line = run_json(given);
-
-    conceal_line(line);
-    return run_read(line);
-}
-
 static bool take_line(Mirror *mirror, const Run *given, GError **err)
 {
-    g_autoptr(Run) line = concealed(given);
+    g_autoptr(Run) line = struct_copy(&run_type, given);
     g_autoptr(Scratch) trace = g_steal_pointer(&mirror->trace);
     g_autofree char *key = key_of(line);
 
+    /* The host's ckx may be older, and has not heard of all the secrets here. */
+    conceal_run(line);
     if (!check_line(mirror, line, err))
         return false;
     if (g_hash_table_contains(mirror->known, key))

@@ -1,7 +1,6 @@
 #include "target/target.h"
 
 #include "base/text.h"
-#include "plan/levels.h"
 #include "plan/override.h"
 
 const StructType target_type =
@@ -74,9 +73,10 @@ cJSON *target_narrow(const Target *target, const cJSON *document)
 {
     cJSON *narrowed = json_copy(document);
     const cJSON *levels = json_at(document, "vary", TARGET_FACTOR, NULL);
-    const cJSON *level = levels_find(levels, target->name);
 
-    if (level && json_length(levels) > 1) {
+    JSON_EACH (level, json_length(levels) > 1 ? levels : NULL) {
+        if (!text_equal(json_text(level, "name"), target->name))
+            continue;
         json_push(json_set(json_get(narrowed, "vary"), TARGET_FACTOR, cJSON_CreateArray()),
                   json_copy(level));
         json_push_unique(json_list_in(narrowed, "narrowed"), TARGET_FACTOR);

@@ -110,11 +110,6 @@ static Question *question_of(const ShardQuestion *ask, const Table *table, GErro
     return question;
 }
 
-static bool relay_line(const cJSON *line, void *relay, GError **err)
-{
-    return run_lend(line, relay_run, relay, err);
-}
-
 static RecordingOutcome *run(Worker *worker, Relay *relay, GError **err)
 {
     g_autoptr(Table) table = table_new();
@@ -130,11 +125,10 @@ static RecordingOutcome *run(Worker *worker, Relay *relay, GError **err)
                              .question = question,
                              .journal = journal,
                              .entry_dir = worker->place,
-                             .listen = relay->sink.take ? relay_line : NULL,
+                             .on_run = relay->sink.take ? relay_run : NULL,
                              .listener = relay,
                              .may_be_cancelled = !relay->sink.take};
-    g_autoptr(cJSON) ended = run_rounds(&request, err);
-    g_autoptr(RecordingOutcome) outcome = ended ? recording_outcome_read(ended) : NULL;
+    g_autoptr(RecordingOutcome) outcome = rounds_run(&request, err);
     return journal_sync(journal, outcome ? err : NULL) && outcome &&
                    recording_write_outcome(worker->dir, outcome, err)
                ? g_steal_pointer(&outcome)

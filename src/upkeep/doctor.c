@@ -63,27 +63,26 @@ static void check_devices(GPtrArray *list)
 {
     g_auto(GStrv) environment = g_get_environ();
     g_autoptr(GError) failure = NULL;
-    g_autoptr(cJSON) devices = devices_probe(environment, &failure);
+    g_autoptr(GPtrArray) devices = devices_list(environment, &failure);
 
     if (!devices)
         check_add(list, "OpenCL", CHECK_WARNING,
                   "Remove the faulty driver from /etc/OpenCL/vendors, or point OCL_ICD_VENDORS at "
                   "a good one.",
                   "%s", failure->message);
-    else if (!json_first(devices))
+    else if (!devices->len)
         check_add(list, "OpenCL", CHECK_MISSING,
                   "Install your GPU's driver, or PoCL to run on the CPU: apt install "
                   "pocl-opencl-icd",
                   "no device");
-    JSON_EACH (device, devices) {
-        g_autofree char *name = g_strdup_printf("--device=%d", json_int(device, "number", 0));
-        bool is_cpu = text_equal(json_text(device, "type"), "CPU");
+    LIST_EACH (Device, device, devices) {
+        g_autofree char *name = g_strdup_printf("--device=%d", device->number);
+        bool is_cpu = text_equal(device->type, "CPU");
         Check *check = check_add(
             list, name, is_cpu ? CHECK_NOTE : CHECK_OK,
             "Its times say nothing about a GPU. If the machine has one, install its OpenCL driver.",
-            "%s (%s), driver %s", json_text(device, "name"), json_text(device, "type"),
-            json_text(device, "driver"));
-        check->device = json_copy(device);
+            "%s (%s), driver %s", device->name, device->type, device->driver);
+        check->device = struct_copy(&device_type, device);
     }
 }
 
