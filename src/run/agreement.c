@@ -50,8 +50,8 @@ static const Workload *workload_at(const Agreement *agreement, guint index)
 
 static void pair_along(Agreement *agreement, const GPtrArray *groups)
 {
-    for (guint g = 0; g < groups->len; g++) {
-        const GPtrArray *members = ((Group *)groups->pdata[g])->members;
+    LIST_EACH (const Group, group, groups) {
+        const GPtrArray *members = group->members;
         for (guint i = 1; i < members->len; i++) {
             Pair pair = {GPOINTER_TO_UINT(members->pdata[0]), GPOINTER_TO_UINT(members->pdata[i])};
             g_array_append_val(agreement->pairs, pair);
@@ -64,8 +64,8 @@ static void pair_same_work(Agreement *agreement, const GPtrArray *groups)
 {
     g_autoptr(GHashTable) firsts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
-    for (guint g = 0; g < groups->len; g++) {
-        const GPtrArray *members = ((Group *)groups->pdata[g])->members;
+    LIST_EACH (const Group, group, groups) {
+        const GPtrArray *members = group->members;
         for (guint i = 0; i < members->len; i++) {
             Pair pair = {.candidate = GPOINTER_TO_UINT(members->pdata[i])};
             const Workload *workload = workload_at(agreement, pair.candidate);
@@ -178,8 +178,7 @@ void agreement_note_run(const Agreement *agreement, guint variant, Run *run)
     const Workload *workload = workload_at(agreement, variant);
     const char *known = digest_of(agreement, variant);
 
-    if (agreement->table->variants->len < 2 ||
-        run->status != ROW_OK ||
+    if (agreement->table->variants->len < 2 || run->status != ROW_OK ||
         (text_equal(known, OUTPUT_VARIES) && !agreement->pairs->len))
         return;
 
@@ -240,7 +239,8 @@ static bool keep_first_difference(const Agreement *agreement, Pair pair, Round r
     g_autofree char *expected = result_path(workload_at(agreement, pair.baseline)),
                     *actual = result_path(candidate);
     g_autofree char *difference = output_difference(expected, actual, TOOLCHAIN_TOLERANCE);
-    g_autoptr(cJSON) note = struct_json(&difference_type, &(FirstDifference){round.number, round.warmup, difference});
+    g_autoptr(cJSON) note =
+        struct_json(&difference_type, &(FirstDifference){round.number, round.warmup, difference});
     return !difference || json_write_file(path, note, JSON_COMPACT, err);
 }
 
@@ -309,7 +309,7 @@ bool agreement_conclude(const Agreement *agreement, RecordingOutcome *outcome, G
         if (!asked && !disqualify_if_noted(agreement, pair.candidate, err))
             return false;
         if (variant_status(candidate, NULL) == ROW_OK)
- json_set_new(json_object_at(&outcome->outputs_agree), candidate->name,
+            json_set_new(json_object_at(&outcome->outputs_agree), candidate->name,
                          cJSON_CreateString(table_variant(agreement->table, pair.baseline)->name));
     }
     return true;

@@ -65,8 +65,8 @@ static const StructType attempt_type = STRUCT_TYPE(
 static void set_repeat(Session *session, int repeat)
 {
     plan_set_repeat(session->plan, repeat);
-    for (guint i = 0; i < session->workloads->len; i++)
-        g_clear_pointer(&((Workload *)session->workloads->pdata[i])->executable, g_free);
+    LIST_EACH (Workload, workload, session->workloads)
+        g_clear_pointer(&workload->executable, g_free);
 }
 
 /* Sets *seconds to NaN if the run fails. */
@@ -143,8 +143,7 @@ bool calibrate(Session *session, GError **err)
     if (session->plan->timeout > 0)
         calibration.wanted =
             fmin(calibration.wanted, session->plan->timeout / (2 * LONGEST_PROCESS));
-    for (guint i = 0; i < session->workloads->len; i++) {
-        Workload *workload = session->workloads->pdata[i];
+    LIST_EACH (Workload, workload, session->workloads) {
         double seconds;
         if (!needs_calibration(workload))
             continue;

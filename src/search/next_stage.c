@@ -27,13 +27,16 @@ static StageKind propose_final(const History *history, Proposal *proposal)
 
 static StageKind choose_candidates(const History *history, Proposal *proposal)
 {
+    const SearchStage *last =
+        history->stages->len ? history->stages->pdata[history->stages->len - 1] : NULL;
+
     proposal_add(proposal, NULL);
-    if (!history->stages->len) {
+    if (!last) {
         proposal_add(proposal, NULL);
         return STAGE_BASELINE;
     }
-    if (history_last(history)->kind >= STAGE_FINAL)
-        return propose_reduction(history, proposal);
+    if (last->kind >= STAGE_FINAL)
+        return propose_reduction(history, last, proposal);
     return propose_samples(history, proposal) == STAGE_SAMPLE ? STAGE_SAMPLE
                                                               : propose_final(history, proposal);
 }
@@ -78,8 +81,7 @@ static cJSON *narrow_sweep(const History *history)
         factor ? question_groups(history->question, history->table, factor) : g_ptr_array_new();
     g_autoptr(GPtrArray) pairs = g_ptr_array_new();
 
-    for (guint g = 0; g < groups->len; g++) {
-        const Group *group = groups->pdata[g];
+    LIST_EACH (const Group, group, groups) {
         const TableVariant *baseline = member_of(history->table, group, 0),
                            *best = best_candidate(history, group);
         if (!group->has_baseline || !best || variant_status(baseline, NULL) != ROW_OK)

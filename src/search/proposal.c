@@ -7,11 +7,6 @@ const SearchStage *history_first(const History *history)
     return history->stages->len ? history->stages->pdata[0] : NULL;
 }
 
-const SearchStage *history_last(const History *history)
-{
-    return history->stages->len ? history->stages->pdata[history->stages->len - 1] : NULL;
-}
-
 const SearchCandidate *candidate_of(const TableVariant *variant)
 {
     static const SearchCandidate none;

@@ -21,7 +21,6 @@ typedef struct {
 
 /* NULL before the first stage. */
 const SearchStage *history_first(const History *history);
-const SearchStage *history_last(const History *history);
 /* An empty one if a damaged record has none. */
 const SearchCandidate *candidate_of(const TableVariant *variant);
 /* The flags as one piece of text, or BASELINE_LEVEL if there are none. */

@@ -14,9 +14,7 @@ enum { BASELINE, WHOLE, FIRST_PART };
 
 static GStrv flags_at(const SearchStage *stage, guint index)
 {
-    return index < stage->variants->len
-               ? candidate_of(stage->variants->pdata[index])->flags
-               : NULL;
+    return index < stage->variants->len ? candidate_of(stage->variants->pdata[index])->flags : NULL;
 }
 
 /* Of builds with the same code only the first is run. */
@@ -156,10 +154,8 @@ static StageKind after_reduction(const History *history, const SearchStage *stag
     return propose_ablation(proposal, flags_at(stage, WHOLE), true);
 }
 
-StageKind propose_reduction(const History *history, Proposal *proposal)
+StageKind propose_reduction(const History *history, const SearchStage *last, Proposal *proposal)
 {
-    const SearchStage *last = history_last(history);
-
     return (last->kind == STAGE_FINAL    ? after_final
             : last->kind == STAGE_ABLATE ? after_ablation
                                          : after_reduction)(history, last, proposal);

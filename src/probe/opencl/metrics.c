@@ -23,7 +23,8 @@ bool opencl_collect(const char *dir, cJSON *metrics, GError **err)
     if (!files->len)
         return true;
 
-    g_autoptr(TraceTotals) totals = trace_trim(dir, err) ? trace_totals_read(dir, err) : NULL;
+    g_autoptr(TraceTotals) totals =
+        trace_trim(dir, err) ? trace_totals_read(WORDS(dir), err) : NULL;
     if (!totals)
         return false;
     if (totals->summary.incomplete_processes)

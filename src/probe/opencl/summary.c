@@ -11,7 +11,6 @@ typedef struct {
 } CallFigures;
 
 typedef struct {
-    char *name;
     CallFigures sum, mean;
     double longest_ns;
 } CallSummary;
@@ -21,100 +20,45 @@ typedef struct {
 } KernelFigures;
 
 typedef struct {
-    char *name;
     KernelFigures sum, mean;
 } KernelSummary;
 
 typedef struct {
-    const char *name;
+    char *name;
     int runs;
-    cJSON *points;
-    GPtrArray *calls, *kernels;
+    cJSON *points, *calls, *kernels;
     gint64 unfinished_calls, incomplete_processes;
-} TraceOfVariant;
+} VariantTrace;
 
 static const StructType call_figures_type =
     STRUCT_TYPE(CallFigures, {FIELD(CallFigures, count)}, {FIELD(CallFigures, errors)},
                 {FIELD(CallFigures, time_ns)}, {FIELD(CallFigures, wait_ns)},
                 {FIELD(CallFigures, device_ns)}, {FIELD(CallFigures, bytes)});
 static const StructType call_type = STRUCT_TYPE(
-    CallSummary, {FIELD(CallSummary, name)}, {FIELD_INLINE(CallSummary, sum, call_figures_type)},
+    CallSummary, {FIELD_INLINE(CallSummary, sum, call_figures_type)},
     {FIELD(CallSummary, longest_ns)}, {FIELD_NESTED(CallSummary, mean, call_figures_type)});
 static const StructType kernel_figures_type =
     STRUCT_TYPE(KernelFigures, {FIELD(KernelFigures, count)}, {FIELD(KernelFigures, timed)},
                 {FIELD(KernelFigures, device_ns)});
 static const StructType kernel_type =
-    STRUCT_TYPE(KernelSummary, {FIELD(KernelSummary, name)},
-                {FIELD_INLINE(KernelSummary, sum, kernel_figures_type)},
+    STRUCT_TYPE(KernelSummary, {FIELD_INLINE(KernelSummary, sum, kernel_figures_type)},
                 {FIELD_NESTED(KernelSummary, mean, kernel_figures_type)});
 static const StructType variant_trace_type = STRUCT_TYPE(
-    TraceOfVariant, {FIELD(TraceOfVariant, points)}, {FIELD_BORROWED(TraceOfVariant, name)},
-    {FIELD(TraceOfVariant, runs)}, {FIELD_MAP(TraceOfVariant, calls, call_type)},
-    {FIELD_MAP(TraceOfVariant, kernels, kernel_type)}, {FIELD(TraceOfVariant, unfinished_calls)},
-    {FIELD(TraceOfVariant, incomplete_processes)});
+    VariantTrace, {FIELD(VariantTrace, points)}, {FIELD(VariantTrace, name)},
+    {FIELD(VariantTrace, runs)}, {FIELD(VariantTrace, calls)}, {FIELD(VariantTrace, kernels)},
+    {FIELD(VariantTrace, unfinished_calls)}, {FIELD(VariantTrace, incomplete_processes)});
 
-/* Either kind of summary starts with its name. */
-static void *summary_named(GPtrArray *list, GHashTable *index, const char *name, size_t size)
+static CallFigures call_over(const TraceCallTotal *call, double runs)
 {
-    char **summary = g_hash_table_lookup(index, name);
-
-    if (!summary) {
-        summary = g_malloc0(size);
-        *summary = g_strdup(name);
-        g_ptr_array_add(list, summary);
-        g_hash_table_insert(index, *summary, summary);
-    }
-    return summary;
+    return (CallFigures){(double)call->count / runs,     (double)call->errors / runs,
+                         (double)call->time_ns / runs,   (double)call->wait_ns / runs,
+                         (double)call->device_ns / runs, (double)call->bytes / runs};
 }
 
-static void add_call(CallSummary *call, const TraceCallTotal *total, int runs)
+static KernelFigures kernel_over(const TraceKernelTotal *kernel, double runs)
 {
-    CallFigures *sum = &call->sum;
-
-    sum->count += (double)total->count;
-    sum->errors += (double)total->errors;
-    sum->time_ns += (double)total->time_ns;
-    sum->wait_ns += (double)total->wait_ns;
-    sum->device_ns += (double)total->device_ns;
-    sum->bytes += (double)total->bytes;
-    call->longest_ns = MAX(call->longest_ns, (double)total->longest_ns);
-    call->mean = (CallFigures){sum->count / runs,   sum->errors / runs,    sum->time_ns / runs,
-                               sum->wait_ns / runs, sum->device_ns / runs, sum->bytes / runs};
-}
-
-static void add_kernel(KernelSummary *kernel, const TraceKernelTotal *total, int runs)
-{
-    KernelFigures *sum = &kernel->sum;
-
-    sum->count += (double)total->count;
-    sum->timed += (double)total->timed;
-    sum->device_ns += (double)total->device_ns;
-    kernel->mean = (KernelFigures){sum->count / runs, sum->timed / runs, sum->device_ns / runs};
-}
-
-static bool add_runs(TraceOfVariant *variant, const TracedRun *runs, GError **err)
-{
-    g_autoptr(GHashTable) calls = g_hash_table_new(g_str_hash, g_str_equal),
-                          kernels = g_hash_table_new(g_str_hash, g_str_equal);
-
-    for (const TracedRun *run = runs; run < runs + variant->runs; run++) {
-        g_autoptr(TraceTotals) totals =
-            run->path ? trace_totals_read(run->path, err) : g_new0(TraceTotals, 1);
-        if (!totals)
-            return false;
-        if (run->point)
-            json_push_unique(variant->points, run->point);
-        variant->unfinished_calls += (gint64)totals->summary.unfinished_calls;
-        variant->incomplete_processes += totals->summary.incomplete_processes;
-        LIST_EACH (const TraceCallTotal, call, totals->calls)
-            add_call(summary_named(variant->calls, calls, call->name, sizeof(CallSummary)), call,
-                     variant->runs);
-        LIST_EACH (const TraceKernelTotal, kernel, totals->kernels)
-            add_kernel(
-                summary_named(variant->kernels, kernels, kernel->name, sizeof(KernelSummary)),
-                kernel, variant->runs);
-    }
-    return true;
+    return (KernelFigures){(double)kernel->count / runs, (double)kernel->timed / runs,
+                           (double)kernel->device_ns / runs};
 }
 
 static char *format_ns(double ns)
@@ -132,47 +76,52 @@ static Grid *grid_with_headings(const char *const *headings)
     return grid;
 }
 
-static void print_calls(GString *out, const GPtrArray *calls)
+static void add_calls(VariantTrace *variant, GString *out, const GPtrArray *calls)
 {
     g_autoptr(Grid) grid =
         grid_with_headings(WORDS("call", "count", "errors", "host", "longest", "device", "moved"));
 
-    LIST_EACH (const CallSummary, call, calls) {
-        const CallFigures *mean = &call->mean;
+    LIST_EACH (const TraceCallTotal, call, calls) {
+        CallSummary row = {call_over(call, 1), call_over(call, variant->runs),
+                           (double)call->longest_ns};
+        json_set_new(variant->calls, call->name, struct_json(&call_type, &row));
         grid_row(grid);
         grid_left(grid, call->name);
-        grid_take_right(grid, format_quantity(mean->count, ""));
-        grid_take_right(grid, format_quantity(mean->errors, ""));
-        grid_take_right(grid, format_ns(mean->time_ns));
-        grid_take_right(grid, format_ns(call->longest_ns));
-        grid_take_right(grid, format_ns(mean->device_ns));
-        grid_take_right(grid, mean->bytes > 0 ? format_quantity(mean->bytes, "B") : g_strdup("-"));
+        grid_take_right(grid, format_quantity(row.mean.count, ""));
+        grid_take_right(grid, format_quantity(row.mean.errors, ""));
+        grid_take_right(grid, format_ns(row.mean.time_ns));
+        grid_take_right(grid, format_ns(row.longest_ns));
+        grid_take_right(grid, format_ns(row.mean.device_ns));
+        grid_take_right(grid,
+                        row.mean.bytes > 0 ? format_quantity(row.mean.bytes, "B") : g_strdup("-"));
     }
     grid_print(grid, g_string_append_c(out, '\n'), 2, 2);
 }
 
-static void print_kernels(GString *out, const GPtrArray *kernels)
+static void add_kernels(VariantTrace *variant, GString *out, const GPtrArray *kernels)
 {
     g_autoptr(Grid) grid = grid_with_headings(WORDS("kernel", "launches", "timed", "device"));
 
-    LIST_EACH (const KernelSummary, kernel, kernels) {
+    LIST_EACH (const TraceKernelTotal, kernel, kernels) {
+        KernelSummary row = {kernel_over(kernel, 1), kernel_over(kernel, variant->runs)};
+        json_set_new(variant->kernels, kernel->name, struct_json(&kernel_type, &row));
         grid_row(grid);
         grid_left(grid, kernel->name);
-        grid_take_right(grid, format_quantity(kernel->mean.count, ""));
-        grid_take_right(grid, format_quantity(kernel->mean.timed, ""));
-        grid_take_right(grid, format_ns(kernel->mean.device_ns));
+        grid_take_right(grid, format_quantity(row.mean.count, ""));
+        grid_take_right(grid, format_quantity(row.mean.timed, ""));
+        grid_take_right(grid, format_ns(row.mean.device_ns));
     }
     grid_print(grid, g_string_append_c(out, '\n'), 2, 2);
 }
 
-static void print_variant(GString *out, const TraceOfVariant *variant)
+static void add_totals(VariantTrace *variant, GString *out, const TraceTotals *totals)
 {
     g_autofree char *points = json_join(variant->points, ", ");
     int width = output_width();
 
     print_wrapped(out, width, 0, 2, "%s%s%s%s", variant->name, *points ? " (point " : "", points,
                   *points ? ")" : "");
-    if (!variant->calls->len) {
+    if (!totals->calls->len) {
         print_wrapped(out, width, 2, 2, "No OpenCL call was recorded.");
         return;
     }
@@ -186,30 +135,50 @@ static void print_variant(GString *out, const TraceOfVariant *variant)
         print_wrapped(out, width, 2, 2, "A process ended inside a call, which has no time.");
     if (variant->incomplete_processes)
         print_wrapped(out, width, 2, 2, "A trace could not grow, so calls are missing.");
-    print_calls(out, variant->calls);
-    if (variant->kernels->len)
-        print_kernels(out, variant->kernels);
+    add_calls(variant, out, totals->calls);
+    if (totals->kernels->len)
+        add_kernels(variant, out, totals->kernels);
+}
+
+static bool summarise_variant(const TracedRun *runs, int count, cJSON *variants, GString *text,
+                              GError **err)
+{
+    g_autoptr(cJSON) points = cJSON_CreateArray(), calls = cJSON_CreateObject(),
+                     kernels = cJSON_CreateObject();
+    g_autofree const char **paths = g_new0(const char *, count + 1);
+
+    for (int i = 0, traced = 0; i < count; i++) {
+        if (runs[i].path)
+            paths[traced++] = runs[i].path;
+        if (runs[i].point)
+            json_push_unique(points, runs[i].point);
+    }
+
+    g_autoptr(TraceTotals) totals = trace_totals_read(paths, err);
+    if (!totals)
+        return false;
+
+    VariantTrace variant = {runs->variant,
+                            count,
+                            points,
+                            calls,
+                            kernels,
+                            (gint64)totals->summary.unfinished_calls,
+                            totals->summary.incomplete_processes};
+    add_totals(&variant, g_string_append(text, text->len ? "\n" : ""), totals);
+    json_push(variants, struct_json(&variant_trace_type, &variant));
+    return true;
 }
 
 bool opencl_summarise(const TracedRuns *found, cJSON *variants, GString *text, GError **err)
 {
     const TracedRun *runs = &g_array_index(found->runs, TracedRun, 0);
-    bool read = true;
 
-    for (guint first = 0, end = 0; read && first < found->runs->len; first = end) {
+    for (guint first = 0, end = 0; first < found->runs->len; first = end) {
         while (end < found->runs->len && text_equal(runs[end].variant, runs[first].variant))
             end++;
-
-        TraceOfVariant variant = {.name = runs[first].variant,
-                                  .runs = (int)(end - first),
-                                  .points = cJSON_CreateArray(),
-                                  .calls = g_ptr_array_new(),
-                                  .kernels = g_ptr_array_new()};
-        if ((read = add_runs(&variant, runs + first, err))) {
-            json_push(variants, struct_json(&variant_trace_type, &variant));
-            print_variant(g_string_append(text, first ? "\n" : ""), &variant);
-        }
-        struct_clear(&variant_trace_type, &variant);
+        if (!summarise_variant(runs + first, (int)(end - first), variants, text, err))
+            return false;
     }
-    return read;
+    return true;
 }

@@ -41,7 +41,7 @@ static bool print_call(const TraceCall *call, void *data, GError **err)
 
 static bool print_totals(const char *path, GError **err)
 {
-    g_autoptr(TraceTotals) totals = trace_totals_read(path, err);
+    g_autoptr(TraceTotals) totals = trace_totals_read((const char *[]){path, NULL}, err);
     if (!totals)
         return false;
 
@@ -63,7 +63,7 @@ static bool print_totals(const char *path, GError **err)
         puts("}");
     }
     for (size_t i = 0; i < totals->kernels->len; i++) {
-const TraceKernelTotal *kernel = totals->kernels->pdata[i];
+        const TraceKernelTotal *kernel = totals->kernels->pdata[i];
         open_row("kernel", kernel->name);
         number("count", kernel->count);
         number("timed", kernel->timed);

@@ -151,6 +151,8 @@ static bool find_marker(Scanner *scanner, size_t matched)
 /* A program's whole output, with a list after a marker for each process that was profiled. */
 static bool read_marked_lists(Scanner *scanner, size_t matched, TraceSink *sink, GError **err)
 {
+    unsigned before = sink->summary.processes;
+
     for (; find_marker(scanner, matched); matched = 0) {
         skip_space(scanner);
         if (!take_if(scanner, '['))
@@ -158,7 +160,7 @@ static bool read_marked_lists(Scanner *scanner, size_t matched, TraceSink *sink,
         if (!read_list(scanner, sink, err))
             return false;
     }
-    return (sink->summary.processes > 0 && !ferror(scanner->in)) ||
+    return (sink->summary.processes > before && !ferror(scanner->in)) ||
            fail_here(scanner, "not a dvdt-prof trace: no JSON list of calls, and no \"[dv/dt] <<\"",
                      err);
 }

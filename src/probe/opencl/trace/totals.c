@@ -27,14 +27,13 @@ static void add(uint64_t *sum, uint64_t value)
     *sum = value > UINT64_MAX - *sum ? UINT64_MAX : *sum + value;
 }
 
-static bool count_call(const TraceCall *call, void *data, GError **err)
+static bool count_call(const TraceCall *call, void *data, G_GNUC_UNUSED GError **err)
 {
     Tables *tables = data;
     uint64_t time = (uint64_t)(call->end_ns - call->start_ns);
     uint64_t device_time = call->has_device_times ? call->device.end - call->device.start : 0;
     TraceCallTotal *total = find_row(tables->calls, call->name, sizeof *total);
 
-    (void)err;
     total->count++;
     total->errors += call->result != 0;
     total->longest_ns = MAX(total->longest_ns, time);
@@ -67,13 +66,15 @@ static GPtrArray *move_rows(GTree *table)
     return rows;
 }
 
-TraceTotals *trace_totals_read(const char *path, GError **err)
+TraceTotals *trace_totals_read(const char *const *paths, GError **err)
 {
     g_autoptr(GTree) calls = g_tree_new((GCompareFunc)strcmp),
                      kernels = g_tree_new((GCompareFunc)strcmp);
     g_autoptr(TraceTotals) totals = g_new0(TraceTotals, 1);
-    bool whole = trace_read(path, count_call, &(Tables){calls, kernels}, &totals->summary, err);
+    bool whole = true;
 
+    for (; whole && *paths; paths++)
+        whole = trace_read(*paths, count_call, &(Tables){calls, kernels}, &totals->summary, err);
     totals->calls = move_rows(calls);
     totals->kernels = move_rows(kernels);
     return whole ? g_steal_pointer(&totals) : NULL;
@@ -81,7 +82,7 @@ TraceTotals *trace_totals_read(const char *path, GError **err)
 
 void trace_totals_free(TraceTotals *totals)
 {
-    g_clear_pointer(&totals->calls, g_ptr_array_unref);
-    g_clear_pointer(&totals->kernels, g_ptr_array_unref);
+    g_ptr_array_unref(totals->calls);
+    g_ptr_array_unref(totals->kernels);
     g_free(totals);
 }

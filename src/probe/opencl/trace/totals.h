@@ -25,6 +25,7 @@ typedef struct {
     GPtrArray *calls, *kernels; /* sorted by name */
 } TraceTotals;
 
-TraceTotals *trace_totals_read(const char *path, GError **err);
+/* Of all these traces together; the list ends with NULL. */
+TraceTotals *trace_totals_read(const char *const *paths, GError **err);
 void trace_totals_free(TraceTotals *totals);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TraceTotals, trace_totals_free)

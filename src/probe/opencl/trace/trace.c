@@ -1,4 +1,3 @@
-/* Chooses a reader, and merges the streams of the tracer's files by start time. */
 #include "probe/opencl/trace/trace.h"
 
 #include "probe/opencl/trace/dvdt_read.h"
@@ -18,11 +17,10 @@ static void head_free(void *data)
     g_free(head);
 }
 
-static int compare_heads(const void *left, const void *right, void *unused)
+static int compare_heads(const void *left, const void *right, G_GNUC_UNUSED void *unused)
 {
     const Head *a = left, *b = right;
 
-    (void)unused;
     if (a->start_ns != b->start_ns)
         return a->start_ns < b->start_ns ? -1 : 1;
     return a->rank - b->rank;
@@ -107,7 +105,8 @@ static bool read_path(const char *path, TraceSink *sink, GError **err)
 bool trace_read(const char *path, TraceVisitor visit, void *data, TraceSummary *summary,
                 GError **err)
 {
-    g_auto(TraceSink) sink = {.visit = visit, .data = data};
+    g_auto(TraceSink) sink = {
+        .visit = visit, .data = data, .summary = summary ? *summary : (TraceSummary){0}};
     bool ok = read_path(path, &sink, err);
 
     if (summary)

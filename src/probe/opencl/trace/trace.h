@@ -5,7 +5,7 @@
 
 /*
  * Visits each call in start order (dvdt-prof's in the order of its file). `path` is a trace
- * directory, one of its files, or a dvdt-prof file. `summary` may be null.
+ * directory, one of its files, or a dvdt-prof file. Adds to `summary`, which may be null.
  */
 bool trace_read(const char *path, TraceVisitor visit, void *data, TraceSummary *summary,
                 GError **err);
