@@ -19,7 +19,7 @@ GString *conceal_trace(Concealer *concealer, const char *bytes, size_t length)
     return conceal_output(concealer, bytes, length);
 }
 
-bool conceal_struct(Concealer *concealer, const StructType *type, void *object)
+static bool conceal_members(Concealer *concealer, const StructType *type, void *object)
 {
     g_autoptr(cJSON) json = struct_json(type, object);
 
@@ -90,7 +90,7 @@ static bool conceal_settings(Concealer *concealer, TableVariant *variant)
 
     bool changed = conceal_record(concealer, settings);
     changed |= conceal_record(concealer, variant->details);
-    return conceal_struct(concealer, &description_type, variant->description) || changed;
+    return conceal_members(concealer, &description_type, variant->description) || changed;
 }
 
 bool conceal_table(Concealer *concealer, Table *table)
@@ -101,7 +101,7 @@ bool conceal_table(Concealer *concealer, Table *table)
         concealer_reserve(concealer, table_variant(table, i)->choices);
     LIST_EACH (Recording, recording, table->recordings) {
         changed |= conceal_record(concealer, recording->header);
-        changed |= conceal_struct(concealer, &header_type, recording->info);
+        changed |= conceal_members(concealer, &header_type, recording->info);
     }
     for (guint i = 0; i < table->variants->len; i++)
         changed |= conceal_settings(concealer, table_variant(table, i));

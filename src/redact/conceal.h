@@ -6,7 +6,9 @@
 
 /* Any file of a run's trace. NULL if nothing changes. */
 GString *conceal_trace(Concealer *concealer, const char *bytes, size_t length);
-/* As conceal_record. If it changes anything, all that the struct points to is replaced. */
-bool conceal_struct(Concealer *concealer, const StructType *type, void *object);
 /* Levels that differed still do. Returns whether anything changed. */
 bool conceal_table(Concealer *concealer, Table *table);
+
+/* To be removed: include secret/structs.h instead, and leave out the concealer. */
+#include "secret/structs.h"
+#define conceal_struct(concealer, type, object) (conceal_struct)(type, object)

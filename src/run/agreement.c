@@ -11,6 +11,7 @@
 #include "run/printed_secrets.h"
 #include "run/same_output.h"
 #include "run/toolchain.h"
+#include "table/metrics.h"
 
 /* Fused multiplies and vector code round differently. */
 #define TOOLCHAIN_TOLERANCE ((Tolerance){1e-4, true})
@@ -101,7 +102,7 @@ Agreement *agreement_new(const Session *session, const Table *table, const Quest
                              data};
     (plan->same_output ? pair_along : pair_same_work)(agreement, groups);
     JSON_EACH (asked, plan->extract) {
-        if (name_is_of_resource(asked->string))
+        if (metric_is_resource(asked->string))
             g_ptr_array_add(
                 agreement->figures,
                 g_regex_new(asked->valuestring, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL));

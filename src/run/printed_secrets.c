@@ -7,6 +7,7 @@
 #include "redact/conceal.h"
 #include "redact/rewrite.h"
 #include "secret/secrets.h"
+#include "secret/structs.h"
 
 /* Of a longer output a record has only a digest, from which nothing can be guessed. */
 #define LONGEST_DIGESTED (64 << 10)
@@ -38,7 +39,7 @@ char *digest_run_output(const Workload *workload, const char *path)
 void conceal_run(Run *run)
 {
     if (run->reason || run->timer)
-        conceal_struct(secrets(), &run_type, run);
+        (conceal_struct)(&run_type, run);
 }
 
 void conceal_line(cJSON *line)

@@ -51,8 +51,6 @@ libckx_a_SOURCES += \
 	src/run/setup.h \
 	src/run/toolchain.c \
 	src/run/toolchain.h \
-	src/run/tracing.c \
-	src/run/tracing.h \
 	src/run/turns.c \
 	src/run/turns.h \
 	src/run/workload.c \

@@ -94,6 +94,7 @@ bool screen_candidates(Session *session, const History *history, Proposal *propo
         return false;
     LIST_EACH (SearchCandidate, candidate, proposal->candidates) {
         Workload *workload = session->workloads->pdata[index++];
+        workload->search_candidate = candidate;
         candidate->build_failed = workload->blocked == ROW_FAILED;
         if (!workload->blocked)
             describe_product(workload, candidate);
@@ -103,11 +104,6 @@ bool screen_candidates(Session *session, const History *history, Proposal *propo
         return false;
     if (proposal->stage->kind != STAGE_BASELINE && proposal->stage->kind != STAGE_CONFIRM)
         discard_twins(session, history, proposal);
-    for (guint i = 0; i < proposal->candidates->len; i++) {
-        g_autofree char *key = g_strdup_printf("candidate %u", i);
-        ((Workload *)session->workloads->pdata[i])->candidate = session_remember(
-            session, WORDS(key), search_candidate_json(proposal->candidates->pdata[i]));
-    }
     return true;
 }
 

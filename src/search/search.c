@@ -102,24 +102,24 @@ static void announce(const Search *search, const Proposal *proposal)
         notice("Confirming in fresh rounds");
 }
 
-static SessionRole role_of(const Proposal *proposal)
-{
-    return (SessionRole){.picks_winner = true,
-                         .follows_another = !proposal->stage->plan,
-                         .discards_twins = proposal->stage->kind != STAGE_SWEEP};
-}
-
 static Session *open_stage(const Search *search, const Proposal *proposal, GError **err)
 {
     Plan *plan = plan_parse(proposal->plan, NULL, err);
-    return plan ? session_new(search->store, plan, search->options, NULL, search->caller_dir, err)
-                : NULL;
+    Session *session =
+        plan ? session_new(search->store, plan, search->options, NULL, search->caller_dir, err)
+             : NULL;
+
+    if (session)
+        session->role = (SessionRole){.stage_info = proposal->stage,
+                                      .picks_winner = true,
+                                      .follows_another = search->history.stages->len > 0,
+                                      .discards_twins = proposal->stage->kind != STAGE_SWEEP};
+    return session;
 }
 
 /* The pipeline makes the entry, once the first stage has passed every check. */
-static bool record_stage(Search *search, Session *session, const StageInfo *stage, GError **err)
+static bool record_stage(Search *search, Session *session, GError **err)
 {
-    session->role.stage = session_remember(session, WORDS("stage"), stage_info_json(stage));
     const Entry *entry = search->experiment;
     Destination same = {entry ? entry->repo->name : NULL, entry ? entry->name : NULL, NULL,
                         WORDS(NULL)};
@@ -143,14 +143,13 @@ static bool run_stage(Search *search, GError **err)
 
     if (!session || (!search->claim && !claim(search, session->id, err)))
         return false;
-    session->role = role_of(&proposal);
     announce(search, &proposal);
     /* A line for each of hundreds of builds would bury the rest. */
     notice_hush(search->history.space != NULL);
 
     bool recorded =
         (!search->history.space || screen_candidates(session, &search->history, &proposal, err)) &&
-        record_stage(search, session, proposal.stage, err);
+        record_stage(search, session, err);
     notice_hush(false);
     if (!recorded || !catch_up(search, err))
         return false;
@@ -231,7 +230,7 @@ cJSON *search_run(Session *whole, const Destination *destination, GError **err)
                : NULL;
 }
 
-cJSON *search_describe(const Session *whole, GError **err)
+Outline *search_outline(const Session *whole, GError **err)
 {
     g_auto(Search) search = search_new(whole->store, whole->options);
 
@@ -241,10 +240,7 @@ cJSON *search_describe(const Session *whole, GError **err)
     g_auto(Proposal) proposal =
         search.history.space ? propose_preview(&search.history) : propose(&search.history);
     g_autoptr(Session) session = open_stage(&search, &proposal, err);
-    if (session)
-        session->role = role_of(&proposal);
-
-    cJSON *outline = session ? pipeline_describe(session, err) : NULL;
+    Outline *outline = session ? pipeline_outline(session, err) : NULL;
     if (outline && search.history.space)
         notice("These are the first samples of seed %d. The best are then reduced and confirmed.",
                search.history.plan->seed);
@@ -316,4 +312,10 @@ cJSON *search_resume(Entry *experiment, SessionOptions options, GError **err)
     if (!finish_stage(&search, dirs->pdata[dirs->len - 1], err))
         return interrupt_signal() ? findings_so_far(experiment, NULL) : NULL;
     return catch_up(&search, err) ? carry_on(&search, err) : NULL;
+}
+
+cJSON *search_describe(const Session *whole, GError **err)
+{
+    g_autoptr(Outline) outline = search_outline(whole, err);
+    return outline_json(outline);
 }

@@ -11,5 +11,7 @@ cJSON *search_run(Session *whole, const Destination *destination, GError **err);
 cJSON *search_resume(Entry *experiment, SessionOptions options, GError **err);
 /* Whether the entry holds one that has stages to go. */
 bool search_is_unfinished(const Entry *experiment);
-/* As pipeline_describe, for the first batch of samples. */
+/* As pipeline_outline, for the first batch of samples. */
+Outline *search_outline(const Session *whole, GError **err);
+/* To be removed: the same, as JSON. */
 cJSON *search_describe(const Session *whole, GError **err);

@@ -35,7 +35,7 @@ void fuzz_csv(const char *data, size_t size)
     sandbox_write("input", data + skipped, size - skipped);
 
     g_autoptr(ImportOptions) reading = import_options_read(options);
-g_autoptr(Table) table = import_read(WORDS("input"), reading, &error);
+    g_autoptr(Table) table = import_read(WORDS("input"), reading, &error);
     check_outcome(table, &error);
 }
 
@@ -85,13 +85,14 @@ static void try_bundle(void)
 {
     g_autoptr(Store) store = store_open();
     g_autoptr(Entry) entry = store_find_in(store, "experiment", "e", NULL);
-    g_autoptr(cJSON) header = recording_read_header(LOCAL "/experiment/e/recordings/1", NULL);
+    g_autoptr(RecordingHeader) header =
+        recording_load_header(LOCAL "/experiment/e/recordings/1", NULL);
     g_autoptr(GError) error = NULL;
 
     if (!entry || !header)
         return;
 
-    g_autoptr(Bundle) bundle = bundle_from_recording(entry, header, &error);
+    g_autoptr(Bundle) bundle = bundle_from_header(entry, header, &error);
     check_outcome(bundle, &error);
 }
 
