@@ -159,6 +159,18 @@ void *struct_copy(const StructType *type, const void *object)
     return copy;
 }
 
+static bool read_field(const Field *field, const cJSON *json, void *object);
+
+static void *read_item(const Field *field, const cJSON *json)
+{
+    if (!field->bare)
+        return field->type ? struct_read(field->type, json) : json_scalar_text(json);
+
+    void *object = struct_new(field->type);
+    read_field(field->type->fields + 1, json, object);
+    return object;
+}
+
 /* NULL if the JSON is of another type. */
 static void *read_items(const Field *field, const cJSON *json)
 {
@@ -173,7 +185,7 @@ static void *read_items(const Field *field, const cJSON *json)
 
     GPtrArray *list = g_ptr_array_new();
     JSON_EACH (item, json) {
-        void *object = field->type ? struct_read(field->type, item) : json_scalar_text(item);
+        void *object = read_item(field, item);
         if (field->kind == KIND_MAP) {
             const Field *name = field->type->fields;
             clear_field(name, object);
@@ -349,6 +361,8 @@ static cJSON *number_json(double value)
 
 static void write_fields(cJSON *json, const Field *fields, const void *object);
 
+static cJSON *field_json(const Field *field, const void *object);
+
 static cJSON *items_json(const Field *field, const GPtrArray *list)
 {
     cJSON *json = field->kind == KIND_MAP ? cJSON_CreateObject() : cJSON_CreateArray();
@@ -357,7 +371,10 @@ static cJSON *items_json(const Field *field, const GPtrArray *list)
         if (field->kind == KIND_MAP) {
             const Field *name = field->type->fields;
             const char *key = *(char *const *)(const void *)(item + name->offset);
-            write_fields(json_set_new(json, key, cJSON_CreateObject()), name + 1, item);
+            if (field->bare)
+                json_set_new(json, key, field_json(name + 1, item));
+            else
+                write_fields(json_set_new(json, key, cJSON_CreateObject()), name + 1, item);
         } else {
             json_push(json,
                       field->type ? struct_json(field->type, item) : cJSON_CreateString(item));

@@ -50,6 +50,7 @@ typedef struct {
     int shape;                /* of base/schema.h: what a value that people wrote must be */
     bool omit;                /* left out while it is initial, NaN, unknown or an empty list */
     bool null;                /* no value is written as null */
+    bool bare;                /* a map of structs with two rows is written as {first: second} */
     bool borrowed;            /* never copied or freed; when read, it points into the JSON */
     bool (*when)(const void *object); /* written only if this holds */
 } Field;
