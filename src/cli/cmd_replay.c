@@ -7,7 +7,6 @@
 #include "cli/given_secrets.h"
 #include "cli/options.h"
 #include "cli/planning.h"
-#include "cli/targets.h"
 #include "plan/override.h"
 #include "replay/preview.h"
 #include "replay/replay.h"
@@ -116,11 +115,11 @@ static bool replay(Invocation *call, Bundle *bundle, const Entry *original, GErr
     g_autofree char *topic = g_strconcat("replay-", original->name, NULL);
     Destination destination = destination_of(call, topic);
     SessionOptions options = session_options(call);
-    g_autoptr(cJSON) targets = NULL;
+    g_autoptr(GPtrArray) targets = NULL;
     GError *cut_short = NULL;
 
-    if (!read_targets(call, &targets, err) || !plan_for_targets(targets, bundle->plan, err) ||
-        (targets_are_a_factor(targets) && !replay_follow_targets(bundle, err)))
+    if (!targets_read(call, &targets, err) || !targets_add_to_plan(targets, bundle->plan, err) ||
+        (targets_make_a_factor(targets) && !replay_follow_targets(bundle, err)))
         return false;
     if (options.dry_run) {
         g_autoptr(Session) session = session_from_bundle(bundle, call->store, options, NULL, err);
@@ -130,7 +129,7 @@ static bool replay(Invocation *call, Bundle *bundle, const Entry *original, GErr
         !check_not_original(call, &destination, original, err))
         return false;
     if (targets)
-        return run_on_targets(call, targets, bundle, &destination, err);
+        return targets_run_bundle(call, targets, bundle, &destination, err);
 
     cJSON *findings =
         run_here(call, bundle, options, is_recorded(call) ? &destination : NULL, &cut_short);

@@ -5,7 +5,6 @@
 #include "cli/given_secrets.h"
 #include "cli/options.h"
 #include "cli/planning.h"
-#include "cli/targets.h"
 #include "run/pipeline.h"
 #include "search/search.h"
 #include "store/lookup.h"

@@ -8,12 +8,10 @@
 #include "cli/last_compile.h"
 #include "cli/options.h"
 #include "cli/planning.h"
-#include "cli/targets.h"
 #include "plan/override.h"
 #include "report/phrases.h"
 #include "report/quantity.h"
 #include "run/once.h"
-#include "run/pipeline.h"
 #include "store/lookup.h"
 
 static Plan *read_single(const Invocation *call, const cJSON *targets, GError **err)
@@ -54,35 +52,35 @@ static bool cmd_compile(Invocation *call, GError **err)
     if (session && session->options.dry_run)
         return show_outline(call, session, err);
 
-    cJSON *result = session ? pipeline_compile(session, err) : NULL;
+    Compiled *result = session ? compile_once(session, err) : NULL;
     if (!result)
         return false;
-    if (!json_yes(result, "compiled"))
+    if (!result->compiled)
         notice(program_is_compiled(session->program) ? "program:%s is up to date"
                                                      : "program:%s needs no compiling",
                entry->name);
-    if (json_get(call->options, "env"))
+    if (session->plan->env)
         notice("If the build reads those variables, give `ckx run` the same --env");
-    if (json_get(result, "binary"))
-        say(call, "%s", json_text(result, "binary"));
-    take_result(call, result);
+    if (result->binary)
+        say(call, "%s", result->binary);
+    set_result(call, &compiled_type, result);
     return last_compile_remember(entry, call->options, err);
 }
 
-static void report_run(const cJSON *result)
+static void report_run(const SingleRun *result)
 {
     g_autofree char *time =
-        format_quantity(json_number(json_get(result, "metrics"), "execution_time"), "s");
-    g_autofree char *device =
-        json_get(result, "device") ? phrase_device(json_get(result, "device")) : NULL;
+        format_quantity(json_number(result->run.metrics, "execution_time"), "s");
+    g_autoptr(cJSON) described = device_json(result->device);
+    g_autofree char *device = described ? phrase_device(described) : NULL;
 
     /* A program whose entry sends its output to files is shown them afterwards. */
-    fputs(json_text_or(result, "stdout", ""), stdout);
-    fputs(json_text_or(result, "stderr", ""), stderr);
+    fputs(result->out ? result->out : "", stdout);
+    fputs(result->err ? result->err : "", stderr);
     fflush(stdout);
-    if (text_equal(json_text(result, "status"), "ok"))
+    if (result->run.status == ROW_OK)
         notice("Ran in %s%s%s. Its working folder is kept in %s", time, device ? " on " : "",
-               device ? device : "", json_text_or(result, "directory", "the cache"));
+               device ? device : "", result->directory ? result->directory : "the cache");
 }
 
 static bool cmd_run(Invocation *call, GError **err)
@@ -96,23 +94,24 @@ static bool cmd_run(Invocation *call, GError **err)
 
     g_autoptr(cJSON) targets = NULL;
     Plan *plan = read_targets(call, &targets, err) ? read_single(call, targets, err) : NULL;
-    bool elsewhere = plan && targets && !json_yes(call->options, "dry_run");
+    bool elsewhere = plan && targets && !call->dry_run;
     g_autofree char *name = g_strdup(plan ? plan->program : NULL);
     g_autoptr(Session) session = elsewhere ? NULL : open_session(call, plan, err);
     if (session && session->options.dry_run)
         return show_outline(call, session, err);
 
-    cJSON *result = elsewhere ? run_once_on_target(call, targets, plan, err)
-                    : session ? pipeline_run_once(session, call->json, err)
-                              : NULL;
+    g_autoptr(cJSON) sent = elsewhere ? run_once_on_target(call, targets, plan, err) : NULL;
+    SingleRun *result = sent      ? single_run_read(sent)
+                        : session ? run_once(session, call->json, err)
+                                  : NULL;
     if (!result)
         return false;
     if (!call->json)
         report_run(result);
-    take_result(call, result);
-    return text_equal(json_text(call->result, "status"), "ok") ||
+    set_result(call, &single_run_type, result);
+    return result->run.status == ROW_OK ||
            fail(err, "program:%s: %s", session ? session->program->entry->name : name,
-                json_text_or(call->result, "reason", "failed"));
+                result->run.reason ? result->run.reason : "failed");
 }
 
 const Command run_command = {

@@ -43,6 +43,8 @@ ckx_SOURCES = \
 	src/cli/operands.h \
 	src/cli/options.c \
 	src/cli/options.h \
+	src/cli/outline.c \
+	src/cli/outline.h \
 	src/cli/parse.c \
 	src/cli/parse.h \
 	src/cli/planning.c \

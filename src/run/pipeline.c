@@ -61,7 +61,7 @@ static bool check_plan(const Session *session, GError **err)
 
     header->plan = json_copy(session->plan->document);
     LIST_EACH (Workload, workload, session->workloads)
-        list_add(&header->variants, describe_workload(session, workload));
+        list_add(&header->variants, describe_workload(workload));
     table_take_recording(table, NULL, header);
 
     g_autoptr(Question) question = pipeline_question(session->plan, table, err);
@@ -85,7 +85,7 @@ Outline *pipeline_outline(const Session *session, GError **err)
     Outline *outline = outline_new();
     outline->plan = json_copy(plan->document);
     LIST_EACH (Workload, workload, session->workloads)
-        list_add(&outline->variants, describe_workload(session, workload));
+        list_add(&outline->variants, describe_workload(workload));
     outline->warmup = plan->warmup;
     outline->repetitions = plan->repetitions;
     if (!plan->repetitions) {
@@ -118,14 +118,14 @@ static cJSON *measure(Session *session, Place place, JournalTarget *target, GErr
     if (!question || (place.experiment && !journal))
         return NULL;
     session->keep_work_dir = place.dir != NULL; /* a resumed variant needs its state */
-    recording->outcome =
-        run_rounds(&(RoundsRequest){.session = session,
+    recording->ending =
+        rounds_run(&(RoundsRequest){.session = session,
                                     .target = target,
                                     .question = question,
                                     .journal = journal,
                                     .entry_dir = place.experiment ? place.experiment->path : NULL},
                    err);
-    recording->ending = recording->outcome ? recording_outcome_read(recording->outcome) : NULL;
+    recording->outcome = recording_outcome_json(recording->ending);
     traces_fill_zeros(target->table);
 
     bool whole = recording->ending != NULL;
@@ -214,61 +214,6 @@ static char *claim_unfinished(const Entry *experiment, Fd *lock, GError **err)
     return NULL;
 }
 
-static bool check_same_variables(const VariantDescription *recorded,
-                                 const VariantDescription *current, GError **err)
-{
-    const cJSON *then = recorded->named_variables;
-    g_autofree char *values = then ? json_print(then, JSON_COMPACT) : g_strdup("unset");
-
-    return json_equal(then, current->named_variables) ||
-           fail(err,
-                "the variables that the command names were %s when it began; set them so again, "
-                "or start a new benchmark",
-                values);
-}
-
-bool pipeline_check_same(const RecordingHeader *then, const RecordingHeader *now, bool forced,
-                         GError **err)
-{
-    const char *advice =
-        "so its runs cannot be mixed with the recorded ones; start a new benchmark";
-
-    if (!then->machine || !text_equal(then->machine->id, now->machine->id))
-        return fail(err, "this is another machine, %s", advice);
-    if (!json_equal(then->variables, now->variables)) {
-        g_autofree char *variables = json_print(then->variables, JSON_COMPACT);
-        return fail(err,
-                    "the performance variables were %s when it began; set them so again, or start "
-                    "a new benchmark",
-                    variables);
-    }
-    /* A scheduler hands out other CPUs each time, so only their number must be the same. */
-    if (then->cpus && cpu_list_count(then->cpus) != cpu_list_count(now->cpus))
-        return fail(err, "it began on CPUs %s and would go on with %s, %s", then->cpus, now->cpus,
-                    advice);
-    if (list_length(then->variants) != list_length(now->variants))
-        return fail(err, "the plan now has other variants, %s", advice);
-    for (guint i = 0; i < list_length(then->variants); i++) {
-        const VariantDescription *recorded = then->variants->pdata[i],
-                                 *current = now->variants->pdata[i];
-        g_autoptr(cJSON) a = description_json(recorded), b = description_json(current);
-        if (!text_equal(recorded->build_key, current->build_key) ||
-            !json_equal(json_get(a, "dependencies"), json_get(b, "dependencies")) ||
-            !json_equal(then->sources, now->sources))
-            return fail(err, "%s or what it depends on has changed, %s", current->name, advice);
-        if (then->cpus && !check_same_variables(recorded, current, err))
-            return false;
-        JSON_EACH (file, forced ? NULL : recorded->files) {
-            if (file->string && !json_equal(file, json_get(current->files, file->string)))
-                return fail(
-                    err,
-                    "%s has changed, %s, or add --force if the runs themselves write that file",
-                    file->string, advice);
-        }
-    }
-    return true;
-}
-
 static Session *reopen(const Entry *experiment, const RecordingHeader *header,
                        SessionOptions options, const char *id, GError **err)
 {
@@ -327,7 +272,7 @@ cJSON *pipeline_resume(Entry *experiment, SessionOptions options, GError **err)
 
     g_autoptr(RecordingHeader) now =
         session_build(session, err) ? pipeline_begin(session, err) : NULL;
-    if (!now || !pipeline_check_same(header, now, options.forced, err))
+    if (!now || !facts_check_resume(header, now, options.forced, err))
         return NULL;
 
     g_autoptr(Table) table = table_new();

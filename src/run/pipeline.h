@@ -4,6 +4,7 @@
 #include "analysis/question.h"
 #include "record/experiment.h"
 #include "run/setup.h"
+#include "table/facts.h"
 
 /* What --dry_run finds: the variants, their exact commands, and the rounds. */
 typedef struct {
@@ -31,9 +32,7 @@ Question *pipeline_question(const Plan *plan, const Table *table, GError **err);
 bool pipeline_check_machine(const Plan *plan, GError **err);
 /* Sets the governors, and gives the header, for a session whose variants are built. */
 RecordingHeader *pipeline_begin(Session *session, GError **err);
-/* The two halves of a recording are treated as one, so they must measure the same thing. */
-bool pipeline_check_same(const RecordingHeader *then, const RecordingHeader *now, bool forced,
-                         GError **err);
+#define pipeline_check_same facts_check_resume
 
 /* Older forms, on their way out. */
 static inline cJSON *pipeline_describe(Session *session, GError **err)

@@ -8,10 +8,12 @@
 #include "bundle/gather.h"
 #include "bundle/stored.h"
 #include "deps/deps.h"
+#include "deps/interpreters.h"
 #include "machine/machine.h"
 #include "machine/software.h"
 #include "run/calibration.h"
 #include "secret/structs.h"
+#include "table/facts.h"
 
 /* The program and its command, the settings, and the plan's options that CK has names for. */
 static cJSON *choices_of(const Workload *workload)
@@ -40,15 +42,10 @@ static GStrv copy_unless_empty(GStrv steps)
     return steps && *steps ? g_strdupv(steps) : NULL;
 }
 
-static void add_program(const Session *session, const Workload *workload,
-                        VariantDescription *description)
+static void add_program(const Workload *workload, VariantDescription *description)
 {
-    g_autoptr(cJSON) found = cJSON_CreateObject();
-
-    json_set_copy(found, "choices", description->choices);
-    describe_calibration(session, workload, found);
-    json_set(found, "dependencies", deps_describe(workload->deps));
-    struct_read_into(&description_type, found, description);
+    calibration_describe(workload, description);
+    description->dependencies = deps_recorded(workload->deps);
     description->pre_process = copy_unless_empty(workload->pre_process);
     description->post_process = copy_unless_empty(workload->post_process);
     description->compile_script = g_strdup(workload->build->script);
@@ -56,7 +53,7 @@ static void add_program(const Session *session, const Workload *workload,
     description->labels = json_copy(workload->program->summary_metrics);
 }
 
-VariantDescription *describe_workload(const Session *session, Workload *workload)
+VariantDescription *describe_workload(Workload *workload)
 {
     const Variant *variant = workload->variant;
     const Revision *revision = workload->revision;
@@ -71,7 +68,7 @@ VariantDescription *describe_workload(const Session *session, Workload *workload
     description->env = workload_variables(workload, 0);
     description->build = workload_fill_command(workload, variant->build, 0);
     description->prepare = workload_fill_command(workload, variant->prepare, 0);
-    description->device = workload->device ? device_read(workload->device) : NULL;
+    description->device = struct_copy(&device_type, workload->device);
     if (workload->blocked == ROW_UNAVAILABLE)
         description->unavailable = g_strdup(workload->reason);
     if (revision)
@@ -80,14 +77,31 @@ VariantDescription *describe_workload(const Session *session, Workload *workload
                                                      revision->dirty ? MAYBE_YES : MAYBE_NO,
                                                      .tree = revision->tree});
     if (workload->build)
-        add_program(session, workload, description);
+        add_program(workload, description);
     return description;
 }
 
-static void add_software(Session *session, const Workload *workload,
+/* Looking for software starts processes, so variants that would find the same share what was found.
+ */
+typedef struct {
+    GHashTable *libraries, *interpreters; /* {key: the VariantDescription that has them} */
+} SoftwareFound;
+
+/* Takes the key. The first to ask for it gets itself. */
+static const VariantDescription *first_with(GHashTable *firsts, char *key,
+                                            VariantDescription *description)
+{
+    const VariantDescription *first = g_hash_table_lookup(firsts, key);
+
+    g_hash_table_insert(firsts, key, first ? (void *)first : description);
+    return first ? first : description;
+}
+
+static void add_software(Session *session, const Workload *workload, const SoftwareFound *found,
                          VariantDescription *description)
 {
     g_autoptr(cJSON) programs = cJSON_CreateArray(), files = cJSON_CreateObject();
+    g_autoptr(GPtrArray) paths = g_ptr_array_new();
     g_autoptr(GString) context = g_string_new(NULL);
     GStrv environment = workload->run_environment;
 
@@ -96,33 +110,30 @@ static void add_software(Session *session, const Workload *workload,
     JSON_EACH (file, files)
         json_set_text(description->files, file->string,
                       hash_cache_get(session->hashes, file->valuestring, NULL));
+    JSON_EACH (path, programs)
+        g_ptr_array_add(paths, path->valuestring);
     WORDS_EACH (variable, environment) {
         if (text_after(variable, "LD_") || text_after(variable, "PYTHON") ||
             text_after(variable, "PATH="))
             g_string_append_printf(context, "%s\n", variable);
     }
 
-    const char *program =
-        json_first(programs) ? json_first(programs)->valuestring : workload->executable;
+    const char *program = paths->len ? paths->pdata[0] : workload->executable;
     g_autofree char *all = json_join(programs, "\n");
-    const char *const *libraries_key =
-        WORDS("libraries", workload->build ? workload->build->key : "",
-              workload->build ? workload->text
-              : program       ? program
-                              : "",
-              context->str);
-    const char *const *interpreters_key = WORDS("interpreters", all, context->str);
-    if (program && !session_recall(session, libraries_key))
-        session_remember(session, libraries_key, software_libraries(program, environment));
-    if (!session_recall(session, interpreters_key))
-        session_remember(session, interpreters_key,
-                         software_interpreters(session->store, programs, environment));
-    description->libraries = json_copy(session_recall(session, libraries_key));
-    JSON_EACH (found, session_recall(session, interpreters_key)) {
-        Interpreter *interpreter = list_add(&description->interpreters, interpreter_read(found));
-        g_free(interpreter->program);
-        interpreter->program = g_strdup(found->string);
-    }
+    char *key = workload->build
+                    ? g_strconcat(context->str, workload->build->key, workload->text, NULL)
+                    : g_strconcat(context->str, program, NULL);
+    const VariantDescription *first = first_with(found->libraries, key, description);
+    description->libraries = first->libraries ? json_copy(first->libraries)
+                             : program        ? software_libraries(program, environment)
+                                              : NULL;
+
+    first = first_with(found->interpreters, g_strconcat(context->str, all, NULL), description);
+    description->interpreters = first == description
+                                    ? interpreters_find(session->store, paths, environment)
+                                    : list_copy(&interpreter_type, first->interpreters);
+    if (!list_length(description->interpreters))
+        g_clear_pointer(&description->interpreters, g_ptr_array_unref);
 }
 
 static CompileResult *describe_compilation(const Workload *workload)
@@ -172,42 +183,20 @@ static void add_named_variables(const Workload *workload, VariantDescription *de
     }
 }
 
-/* Runs of equal identity may be pooled, whenever they were made. */
-static char *identity_of(const Workload *workload, const RecordingHeader *header,
-                         const VariantDescription *variant)
-{
-    g_autoptr(cJSON) identity = cJSON_CreateObject(), description = description_json(variant);
-
-    WORDS_EACH (key, WORDS("choices", "build_key", "files", "libraries", "interpreters", "device",
-                           "named_variables"))
-        json_set_copy(identity, key, json_get(description, key));
-    json_set_text(identity, "revision", variant->revision ? variant->revision->tree : NULL);
-    json_set_text(identity, "binary", variant->compile ? variant->compile->binary_sha256 : NULL);
-    json_set(identity, "dependencies", deps_identities(workload->deps));
-    json_set_text(identity, "machine", header->machine->id);
-    json_set_copy(identity, "variables", header->variables);
-    json_set_text(identity, "cpus", header->cpus);
-    WORDS_EACH (key, WORDS("extract", "trace", "dvdt_prof"))
-        json_set_copy(identity, key, json_get(header->plan, key));
-    json_set_text(identity, "directory", workload->program ? NULL : workload->caller_dir);
-    return uid_from_json(identity);
-}
-
 static VariantDescription *describe_variant(Session *session, Workload *workload,
-                                            const RecordingHeader *header)
+                                            const RecordingHeader *header,
+                                            const SoftwareFound *found)
 {
-    VariantDescription *description = describe_workload(session, workload);
+    VariantDescription *description = describe_workload(workload);
 
     description->point = uid_random();
-    description->candidate = workload->candidate
-                                 ? search_candidate_read(workload->candidate)
-                                 : struct_copy(&search_candidate_type, workload->search_candidate);
+    description->candidate = struct_copy(&search_candidate_type, workload->search_candidate);
     description->built = struct_copy(&build_digests_type, workload->built);
     if (workload->build && program_is_compiled(workload->program) &&
         workload->blocked != ROW_UNAVAILABLE)
         description->compile = describe_compilation(workload);
     if (!workload->blocked)
-        add_software(session, workload, description);
+        add_software(session, workload, found, description);
     if (workload->dataset)
         add_dataset(session, workload->dataset, description);
     add_named_variables(workload, description);
@@ -218,7 +207,9 @@ static VariantDescription *describe_variant(Session *session, Workload *workload
         description->name = g_strdup(workload->variant->name);
         description->factors = json_copy(workload->variant->factors);
     }
-    description->identity = identity_of(workload, header, description);
+
+    g_autoptr(cJSON) dependencies = deps_identities(workload->deps);
+    description->identity = facts_identity(header, description, dependencies);
     return description;
 }
 
@@ -265,7 +256,10 @@ RecordingHeader *describe_recording(Session *session, int seed, int looks, GErro
     RecordingHeader *header = header_new();
     g_autoptr(GDateTime) now = g_date_time_new_now_local();
     g_auto(GStrv) environment = g_get_environ();
-    g_autoptr(cJSON) machine = machine_describe();
+
+    g_autoptr(GHashTable) libraries = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                          interpreters =
+                              g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     guint8 cpus[LAUNCH_MAX_CPUS / 8];
 
     session_cpus(session, cpus);
@@ -275,11 +269,10 @@ RecordingHeader *describe_recording(Session *session, int seed, int looks, GErro
     header->started = g_date_time_format(now, "%Y-%m-%dT%H:%M:%S%:z");
     header->directory = g_strdup(session->caller_dir);
     header->plan = json_copy(session->plan->document);
-    header->stage = session->role.stage ? stage_info_read(session->role.stage)
-                                        : struct_copy(&stage_info_type, session->role.stage_info);
+    header->stage = struct_copy(&stage_info_type, session->role.stage_info);
     header->seed = seed;
     header->looks = looks;
-    header->machine = machine_read(machine);
+    header->machine = machine_here();
     header->cpus = cpu_list_text(cpus, LAUNCH_MAX_CPUS);
     header->memory_sampling =
         g_strdup(session_memory_sampling(session) == SAMPLE_CLOSELY ? "close" : "light");
@@ -288,6 +281,7 @@ RecordingHeader *describe_recording(Session *session, int seed, int looks, GErro
     bundle_to_header(session_bundle(session), header);
     conceal_struct(&header_type, header);
     LIST_EACH (Workload, workload, session->workloads)
-        list_add(&header->variants, describe_variant(session, workload, header));
+        list_add(&header->variants, describe_variant(session, workload, header,
+                                                     &(SoftwareFound){libraries, interpreters}));
     return header;
 }

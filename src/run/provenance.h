@@ -6,6 +6,6 @@
 /* The recording's header, for a session whose variants are built. */
 RecordingHeader *describe_recording(Session *session, int seed, int looks, GError **err);
 /* What a variant would do, for --dry_run and for the header. */
-VariantDescription *describe_workload(const Session *session, Workload *workload);
+VariantDescription *describe_workload(Workload *workload);
 /* What its record keeps, once it has been described. */
 const Bundle *session_bundle(const Session *session);

@@ -20,7 +20,8 @@ void session_free(Session *session)
     g_hash_table_unref(session->hashes);
     g_hash_table_unref(session->before_builds);
     g_hash_table_unref(session->resolved);
-    g_hash_table_unref(session->memo);
+    g_hash_table_unref(session->devices);
+
     cJSON_Delete(session->references);
     resolver_free(session->resolver);
     governors_free(session->governors);
@@ -43,17 +44,4 @@ void session_cpus(const Session *session, guint8 *cpus)
 MemorySampling session_memory_sampling(const Session *session)
 {
     return plan_names_metric(session->plan, "peak_rss") ? SAMPLE_CLOSELY : SAMPLE_LIGHTLY;
-}
-
-const cJSON *session_recall(Session *session, const char *const *key)
-{
-    g_autofree char *joined = g_strjoinv("\n", (char **)key);
-    return g_hash_table_lookup(session->memo, joined);
-}
-
-const cJSON *session_remember(Session *session, const char *const *key, cJSON *value)
-{
-    if (value)
-        g_hash_table_insert(session->memo, g_strjoinv("\n", (char **)key), value);
-    return value;
 }

@@ -19,7 +19,6 @@ typedef struct {
 
 /* What a caller that makes several recordings of one experiment says of this one. */
 typedef struct {
-    const cJSON *stage;          /* the older form of the next */
     const StageInfo *stage_info; /* goes into the header */
     bool picks_winner;           /* so each metric needs a direction */
     bool follows_another;        /* which has said what the record leaves out */
@@ -44,10 +43,10 @@ typedef struct {
     cJSON *included;         /* {name: SHA-256} of what is laid over each checkout */
     Resolver *resolver;
     Governors *governors;
-    cJSON *references;           /* {reference output: SHA-256}, of those used so far */
-    HashCache *hashes;           /* of files as the runs will find them */
-    HashCache *before_builds;    /* of included sources before any --build */
-    GHashTable *resolved, *memo; /* so that variants share slow look-ups */
+    cJSON *references;              /* {reference output: SHA-256}, of those used so far */
+    HashCache *hashes;              /* of files as the runs will find them */
+    HashCache *before_builds;       /* of included sources before any --build */
+    GHashTable *resolved, *devices; /* so that variants share slow look-ups */
 } Session;
 
 void session_free(Session *session);
@@ -57,7 +56,3 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Session, session_free)
 void session_cpus(const Session *session, guint8 *cpus);
 /* Closely if the plan compares, gates or checks memory. */
 MemorySampling session_memory_sampling(const Session *session);
-
-/* What was kept under this key, or NULL. session_remember takes the value. */
-const cJSON *session_recall(Session *session, const char *const *key);
-const cJSON *session_remember(Session *session, const char *const *key, cJSON *value);

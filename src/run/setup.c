@@ -5,6 +5,7 @@
 #include "base/fs.h"
 #include "base/shell.h"
 #include "base/text.h"
+#include "base/words.h"
 #include "bundle/adapt.h"
 #include "bundle/layout.h"
 #include "machine/device.h"
@@ -65,26 +66,10 @@ static bool take_command(Session *session, Workload *workload, GError **err)
     return true;
 }
 
-/* A driver may set up its cache as it starts, and a cold cache must stay untouched. */
-static GStrv probe_environment(const Session *session, const Workload *workload)
-{
-    /* Variables can load code, and a dry run has no consent to run any. */
-    g_autoptr(cJSON) variables = workload_variables(workload, 0);
-    g_auto(GStrv) all =
-        session->options.dry_run ? g_get_environ() : workload_environment_with(workload, variables);
-    g_autoptr(GStrvBuilder) kept = g_strv_builder_new();
-
-    for (char **variable = all; *variable; variable++) {
-        if (!strstr(*variable, session->work_dir))
-            g_strv_builder_add(kept, *variable);
-    }
-    return g_strv_builder_end(kept);
-}
-
-static const cJSON *devices_for(Session *session, const Workload *workload, GError **err)
+static const GPtrArray *devices_for(Session *session, const Workload *workload, GError **err)
 {
     g_autoptr(cJSON) variables = workload_variables(workload, 0);
-    g_autoptr(GString) key = g_string_new("devices");
+    g_autoptr(GString) key = g_string_new(NULL);
 
     /* Only some variables can change which devices there are. */
     JSON_EACH (variable, variables) {
@@ -92,10 +77,22 @@ static const cJSON *devices_for(Session *session, const Workload *workload, GErr
             g_string_append_printf(key, " %s=%s", variable->string, variable->valuestring);
     }
 
-    const cJSON *known = session_recall(session, WORDS(key->str));
-    g_auto(GStrv) environment = known ? NULL : probe_environment(session, workload);
-    return known ? known
-                 : session_remember(session, WORDS(key->str), devices_probe(environment, err));
+    GPtrArray *devices = g_hash_table_lookup(session->devices, key->str);
+    if (devices)
+        return devices;
+
+    /* Variables can load code, and a dry run has no consent to run any. */
+    g_auto(GStrv) all =
+        session->options.dry_run ? g_get_environ() : workload_environment_with(workload, variables);
+    g_auto(GStrv) kept = g_new0(char *, 1);
+    /* A driver may set up its cache as it starts, and a cold cache must stay untouched. */
+    WORDS_EACH (variable, all) {
+        if (!strstr(variable, session->work_dir))
+            words_add(&kept, variable);
+    }
+    if ((devices = devices_list(kept, err)))
+        g_hash_table_insert(session->devices, g_strdup(key->str), devices);
+    return devices;
 }
 
 static bool needs_device(const RunTime *run_time)
@@ -123,8 +120,9 @@ static bool choose_device(Session *session, Workload *workload, GError **err)
     if (session->options.compile_only || !takes_device(session, workload, wanted != NULL))
         return true;
 
-    const cJSON *devices = devices_for(session, workload, err);
-    const cJSON *device = devices ? device_choose(devices, wanted, &absence) : NULL;
+    const GPtrArray *devices = devices_for(session, workload, err);
+    const Device *device = workload->device =
+        devices ? devices_choose(devices, wanted, &absence) : NULL;
     if (absence && error_code(absence) == CKX_NOT_FOUND) {
         workload_block(workload, ROW_UNAVAILABLE, absence->message);
         return true;
@@ -133,9 +131,9 @@ static bool choose_device(Session *session, Workload *workload, GError **err)
         g_propagate_error(err, g_steal_pointer(&absence));
     if (!device)
         return false;
-    workload->device = json_copy(device);
-    workload_setenv(workload, "CK_COMPUTE_PLATFORM_ID", json_text(device, "platform_id"));
-    workload_setenv(workload, "CK_COMPUTE_DEVICE_ID", json_text(device, "device_id"));
+
+    workload_setenv(workload, "CK_COMPUTE_PLATFORM_ID", device->platform_id);
+    workload_setenv(workload, "CK_COMPUTE_DEVICE_ID", device->device_id);
     return true;
 }
 
@@ -201,13 +199,13 @@ static bool check_settings_are_used(Session *session, cJSON *used, GError **err)
     bool compiles = session->program && program_is_compiled(session->program);
     LIST_EACH (const Workload, workload, session->workloads) {
         const Variant *variant = workload->variant;
-        const char *unused = variant->flags && !json_has_text(used, "flags")     ? "flags"
-                             : variant->lflags && !json_has_text(used, "lflags") ? "lflags"
-                                                                                 : NULL;
-        if (unused && !compiles)
-            return fail_usage(
-                err, "%s would have no effect: ckx compiles nothing here, and no command uses {%s}",
-                unused, unused);
+        WORDS_EACH (key, compiles ? NULL : WORDS("flags", "lflags")) {
+            if (json_get(variant->settings, key) && !json_has_text(used, key))
+                return fail_usage(
+                    err,
+                    "%s would have no effect: ckx compiles nothing here, and no command uses {%s}",
+                    key, key);
+        }
         if (!session->program && (variant->dataset_uoa || variant->dataset_file))
             return fail_usage(err, "a dataset goes with a program; give a command its file's path");
         if (session->program ? variant->cmd : variant->cmd_key)
@@ -330,8 +328,8 @@ Session *session_new(const Store *store, Plan *plan, SessionOptions options, con
         .before_builds = hash_cache_new(),
         .resolved = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
                                           (GDestroyNotify)g_ptr_array_unref),
-        .memo =
-            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)cJSON_Delete),
+        .devices = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+                                         (GDestroyNotify)g_ptr_array_unref),
     };
     session->work_dir = recording_work_dir(session->id);
     session->run_dir = fs_join(session->work_dir, "run");

@@ -12,11 +12,6 @@
 /* Larger files take too long to hash. */
 #define MAX_EXAMINED_BYTES ((off_t)64 << 20)
 
-const cJSON *workload_run_time(const Workload *workload)
-{
-    return workload->run_time->stated;
-}
-
 char *workload_fill(const Workload *workload, const char *text)
 {
     return text ? variant_fill(workload->variant, text, false, 0, NULL) : NULL;
@@ -219,7 +214,7 @@ void workload_free(Workload *workload)
 {
     g_ptr_array_unref(workload->deps);
     g_clear_pointer(&workload->build, build_free);
-    cJSON_Delete(workload->device);
+
     g_clear_pointer(&workload->written, g_hash_table_unref);
     build_digests_free(workload->built);
     g_strfreev(workload->watched_argv);

@@ -20,7 +20,7 @@ typedef struct {
     const RunTime *run_time;       /* the command's, or else an empty one */
     GPtrArray *deps;
     Build *build;
-    cJSON *device;
+    const Device *device; /* NULL unless it computes on one */
     Dataset *dataset;
     GStrv pre_process, post_process; /* shell text; NULL if there is no command */
     cJSON *calibration;              /* its runs, if it had any */
@@ -32,9 +32,8 @@ typedef struct {
     bool uses_seed, ran_build;
     RowStatus blocked; /* ROW_OK if it can run */
     char *reason;
-    GHashTable *written;    /* by its --build, if that was watched: see run/build_writes.h */
-    BuildDigests *built;    /* if its build could have been skipped */
-    const cJSON *candidate; /* the older form of the next */
+    GHashTable *written; /* by its --build, if that was watched: see run/build_writes.h */
+    BuildDigests *built; /* if its build could have been skipped */
     const SearchCandidate *search_candidate; /* what a search found of its build, for the record */
     /* Filled by workload_bind: */
     GStrv argv, run_environment;
@@ -60,7 +59,6 @@ cJSON *workload_variables(const Workload *workload, int seed);
 /* Those, and the entry's variables for its compiler. */
 cJSON *workload_build_variables(const Workload *workload);
 GStrv workload_environment_with(const Workload *workload, const cJSON *variables);
-const cJSON *workload_run_time(const Workload *workload);
 /* Whether its program has CT_REPEAT_MAIN, and so does its work several times in each run. */
 bool workload_repeats(const Workload *workload);
 /* How often a bound workload does its work; 1 if it does not repeat. */
