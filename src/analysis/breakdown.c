@@ -1,66 +1,57 @@
 #include "analysis/breakdown.h"
 
 #include <math.h>
-#include <string.h>
 
-#include "analysis/evidence.h"
 #include "base/text.h"
-#include "record/traces.h"
+#include "plan/probe.h"
 
 /* Side by side there is room for many parts; stacked, for as many as there are colours. */
 #define MOST_SIDE_BY_SIDE 3
 #define PARTS_SIDE_BY_SIDE 12
 #define PARTS_STACKED 7
-#define SMALLEST_SHARE 0.005
-/* Kernels that take less of every variant's time than this explain nothing. */
-#define SMALLEST_SHARE_COVERED 0.02
+#define SMALLEST_FRACTION 0.005
+/* Items that take less of every variant's time than this explain nothing. */
+#define SMALLEST_FRACTION_COVERED 0.02
 
-typedef enum { BY_PART, BY_CALL, BY_KERNEL, BREAKDOWNS } Split;
-
-static char *traced_name(const char *metric, Split by)
+static void add_time(BreakdownRow *row, const char *part, double seconds)
 {
-    const char *call = text_after(metric, TRACE_METRIC_PREFIX),
-               *kernel = text_after(call, "kernel.");
-    const char *name = by == BY_KERNEL ? kernel : kernel ? NULL : call;
-
-    return name && g_str_has_suffix(name, ".time") ? g_strndup(name, strlen(name) - strlen(".time"))
-                                                   : NULL;
+    if (!part || !(seconds > 0))
+        return;
+    json_set_new(row->times, part, cJSON_CreateNumber(seconds));
+    row->total += seconds;
 }
 
-/* {part: mean seconds} */
-static cJSON *times_of(const cJSON *variant, Split by)
+/* The variant's own parts, if `by` is NULL. */
+static BreakdownRow *row_of(const VariantSummary *variant, const ProbeBreakdown *by)
 {
-    cJSON *times = cJSON_CreateObject();
+    BreakdownRow *row = breakdown_row_new();
 
-    JSON_EACH (item, json_get(variant, by == BY_PART ? "parts" : "metrics")) {
-        g_autofree char *name =
-            by == BY_PART ? g_strdup(json_text(item, "name")) : traced_name(item->string, by);
-        if (name && json_number(item, "mean") > 0)
-            json_set_new(times, name, cJSON_CreateNumber(json_number(item, "mean")));
+    *row = (BreakdownRow){.variant = g_strdup(variant->name), .times = cJSON_CreateObject()};
+    if (by) {
+        LIST_EACH (const MetricSummary, metric, variant->metrics) {
+            g_autofree char *item = breakdown_item(by, metric->name);
+            add_time(row, item, metric->mean.value);
+        }
+    } else {
+        LIST_EACH (const PartSummary, part, variant->parts)
+            add_time(row, part->name, part->mean);
     }
-    return times;
+    row->fraction = row->total / summary_mean(variant, "execution_time");
+    return row;
 }
 
-static double sum_of(const cJSON *times)
-{
-    double sum = 0;
-
-    JSON_EACH (time, times)
-        sum += json_value(time);
-    return sum;
-}
-
-/* The part not yet chosen that is the largest share of any one variant; NULL if all are slight. */
-static const char *next_part(const cJSON *rows, const cJSON *chosen)
+/* The part not yet chosen that is the largest fraction of any one variant; NULL if all are slight.
+ */
+static const char *next_part(const Breakdown *breakdown)
 {
     const char *part = NULL;
-    double most = SMALLEST_SHARE;
+    double most = SMALLEST_FRACTION;
 
-    JSON_EACH (row, rows) {
-        double total = json_number(row, "total");
-        JSON_EACH (time, json_get(row, "times")) {
-            if (json_value(time) / total > most && !json_has_text(chosen, time->string)) {
-                most = json_value(time) / total;
+    LIST_EACH (const BreakdownRow, row, breakdown->rows) {
+        JSON_EACH (time, row->times) {
+            if (json_value(time) / row->total > most &&
+                !list_has_text(breakdown->parts, time->string)) {
+                most = json_value(time) / row->total;
                 part = time->string;
             }
         }
@@ -68,105 +59,84 @@ static const char *next_part(const cJSON *rows, const cJSON *chosen)
     return part;
 }
 
-static void keep_chosen(cJSON *row, const cJSON *chosen)
+static void keep_chosen(BreakdownRow *row, const GPtrArray *chosen)
 {
-    cJSON *kept = cJSON_CreateObject();
-    double other = 0;
+    g_autoptr(cJSON) all = row->times;
 
-    JSON_EACH (time, json_get(row, "times"))
-        other += json_has_text(chosen, time->string) ? 0 : json_value(time);
-    JSON_EACH (part, chosen)
-        json_set_number(kept, part->valuestring,
-                        fmax(json_number(json_get(row, "times"), part->valuestring), 0));
-    json_set(row, "times", kept);
-    json_set_number(row, "other", other);
+    row->times = cJSON_CreateObject();
+    JSON_EACH (time, all)
+        row->other += list_has_text(chosen, time->string) ? 0 : json_value(time);
+    LIST_EACH (const char, part, chosen)
+        json_set_number(row->times, part, fmax(json_number(all, part), 0));
 }
 
-static bool is_in_headline(const cJSON *findings, const char *name)
+static bool is_in_headline(const Headline *headline, const char *name)
 {
-    const cJSON *headline = json_get(findings, "headline"),
-                *comparison = json_get(headline, "comparison");
-
-    if (!comparison || text_equal(json_text(headline, "kind"), "range"))
-        return text_equal(name, json_text(headline, "first"));
-    return text_equal(name, json_text(comparison, "baseline")) ||
-           text_equal(name, json_text(comparison, "candidate"));
+    if (!headline->comparison || headline->kind == HEADLINE_RANGE)
+        return text_equal(name, headline->first);
+    return text_equal(name, headline->comparison->baseline) ||
+           text_equal(name, headline->comparison->candidate);
 }
 
-static void add_rows(cJSON *breakdown, const cJSON *findings, Split by, bool headline_only)
+static Breakdown *break_down(const Findings *findings, const ProbeBreakdown *by, bool headline_only)
 {
-    JSON_EACH (variant, json_get(findings, "variants")) {
-        const char *name = json_text(variant, "name");
+    Breakdown *breakdown = breakdown_new();
+    const char *kind = NULL;
+
+    LIST_EACH (const VariantSummary, variant, findings->variants) {
         bool wanted =
-            headline_only ? is_in_headline(findings, name) : json_yes(variant, "featured");
-        g_autoptr(cJSON) times = wanted ? times_of(variant, by) : NULL;
-        if (!json_first(times))
+            headline_only ? is_in_headline(findings->headline, variant->name) : variant->featured;
+        g_autoptr(BreakdownRow) row = wanted ? row_of(variant, by) : NULL;
+        if (!row || !json_first(row->times))
             continue;
-
-        cJSON *row = json_push_object(json_list_in(breakdown, "rows"));
-        json_set_text(breakdown, "kind",
-                      by == BY_PART   ? json_text_or(variant, "part_kind", "part")
-                      : by == BY_CALL ? "call"
-                                      : "kernel");
-        json_set_text(row, "variant", name);
-        json_set_number(row, "total", sum_of(times));
-        json_set_number(row, "share",
-                        sum_of(times) / json_value(json_at(variant, "metrics", "execution_time",
-                                                           "mean", NULL)));
-        json_set(row, "times", g_steal_pointer(&times));
+        kind = by ? by->kind : variant->part_kind ? variant->part_kind : "part";
+        list_add(&breakdown->rows, g_steal_pointer(&row));
     }
-}
+    breakdown->kind = g_strdup(kind);
+    breakdown->stacked = list_length(breakdown->rows) > MOST_SIDE_BY_SIDE;
 
-static cJSON *break_down(const cJSON *findings, Split by, bool headline_only)
-{
-    cJSON *breakdown = cJSON_CreateObject(), *rows = json_list_in(breakdown, "rows"),
-          *chosen = json_list_in(breakdown, "parts");
-
-    add_rows(breakdown, findings, by, headline_only);
-
-    bool stacked = json_length(rows) > MOST_SIDE_BY_SIDE;
-    json_set_bool(breakdown, "stacked", stacked);
-    for (const char *part; json_length(chosen) < (stacked ? PARTS_STACKED : PARTS_SIDE_BY_SIDE) &&
-                           (part = next_part(rows, chosen));)
-        json_push_text(chosen, part);
-    JSON_EACH (row, rows)
-        keep_chosen(row, chosen);
+    guint room = breakdown->stacked ? PARTS_STACKED : PARTS_SIDE_BY_SIDE;
+    for (const char *part; list_length(breakdown->parts) < room && (part = next_part(breakdown));)
+        list_add(&breakdown->parts, g_strdup(part));
+    LIST_EACH (BreakdownRow, row, breakdown->rows)
+        keep_chosen(row, breakdown->parts);
     return breakdown;
 }
 
 /* Stacks of a deep net's layers would be mostly "all others". */
-static bool is_mostly_unnamed(const cJSON *breakdown)
+static bool is_mostly_unnamed(const Breakdown *breakdown)
 {
     double excess = 0;
 
-    JSON_EACH (row, json_get(breakdown, "rows"))
-        excess += json_number(row, "other") / json_number(row, "total") - 0.5;
-    return json_yes(breakdown, "stacked") && excess > 0;
+    LIST_EACH (const BreakdownRow, row, breakdown->rows)
+        excess += row->other / row->total - 0.5;
+    return breakdown->stacked && excess > 0;
 }
 
-static bool is_slight(const cJSON *breakdown)
+static bool is_slight(const Breakdown *breakdown)
 {
-    JSON_EACH (row, json_get(breakdown, "rows")) {
-        if (!(json_number(row, "share") < SMALLEST_SHARE_COVERED))
+    LIST_EACH (const BreakdownRow, row, breakdown->rows)
+        if (!(row->fraction < SMALLEST_FRACTION_COVERED))
             return false;
-    }
     return true;
 }
 
-static void add_breakdown(cJSON *findings, Split by)
+static void add_breakdown(Findings *findings, const ProbeBreakdown *by)
 {
-    g_autoptr(cJSON) breakdown = break_down(findings, by, false);
+    g_autoptr(Breakdown) breakdown = break_down(findings, by, false);
 
     if (is_mostly_unnamed(breakdown)) {
-        cJSON_Delete(breakdown);
+        breakdown_free(breakdown);
         breakdown = break_down(findings, by, true);
     }
-    if (json_first(json_get(breakdown, "parts")) && !(by == BY_KERNEL && is_slight(breakdown)))
-        json_push(json_list_in(findings, "breakdowns"), g_steal_pointer(&breakdown));
+    if (breakdown->parts && !(by && by->hidden_if_slight && is_slight(breakdown)))
+        list_add(&findings->breakdowns, g_steal_pointer(&breakdown));
 }
 
-void add_breakdowns(cJSON *findings)
+void add_breakdowns(Findings *findings)
 {
-    for (Split by = BY_PART; by < BREAKDOWNS; by++)
-        add_breakdown(findings, by);
+    add_breakdown(findings, NULL);
+    for (const Probe *const *probe = probes; *probe; probe++)
+        for (const ProbeBreakdown *by = (*probe)->breakdowns; by && by->prefix; by++)
+            add_breakdown(findings, by);
 }

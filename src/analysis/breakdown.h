@@ -1,6 +1,7 @@
-/* Where the time goes: by layer or part, by OpenCL call and by kernel. */
+/* Where the time goes: by layer or part, and by what a probe saw. */
 #pragma once
 
-#include "analysis/evidence.h"
+#include "analysis/findings/findings.h"
 
-void add_breakdowns(cJSON *findings);
+/* For findings that have their headline and their featured variants. */
+void add_breakdowns(Findings *findings);

@@ -1,11 +1,24 @@
 /* The builds or variants among which a winner is chosen. */
 #pragma once
 
-#include "analysis/search.h"
+#include "analysis/question.h"
+#include "table/stages.h"
+
+/* A sample, or a variant of a sweep. */
+typedef struct {
+    const TableVariant *variant;
+    const char *discarded; /* the kind of reason; NULL if it is in the running */
+    const char *reason;
+    double value; /* of the first metric; NaN if it has none */
+    bool is_baseline;
+} Candidate;
 
 /* In the order in which they were drawn, after the baseline of a search. */
-GArray *stages_entrants(const GPtrArray *stages, const Question *question);
+GArray *stages_candidates(const GPtrArray *stages, const Question *question);
 /* The indices of those in the running, best first, baselines apart. */
-GArray *entrants_ranked(const GArray *entrants, const Question *question);
-/* NaN if no run that counts has the metric. */
-double variant_median(const TableVariant *variant, const char *metric);
+GArray *candidates_ranked(const GArray *candidates, const Question *question);
+
+/* Going away, from here on. */
+#define Entrant Candidate
+#define stages_entrants stages_candidates
+#define entrants_ranked candidates_ranked

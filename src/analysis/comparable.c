@@ -3,10 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "analysis/analysis.h"
-#include "analysis/compare.h"
 #include "analysis/logs.h"
-#include "analysis/summary.h"
+#include "analysis/values.h"
 #include "base/shell.h"
 #include "base/text.h"
 #include "table/shards.h"
@@ -180,12 +178,12 @@ static Methods methods_of(const TableVariant *variant, const char *metric)
         if (!row_counts(row))
             continue;
         methods.left_processes += row->left_processes;
-        methods.unfinished |= !recording->outcome && !recording->under_way;
+        methods.unfinished |= !recording->ending && !recording->under_way;
         methods.clocks |= timed ? clock_of(variant, i) : 0;
         if (!memory || recording_is_imported(recording))
             continue;
 
-        const char *sampling = json_text(recording->header, "memory_sampling");
+        const char *sampling = recording->info->memory_sampling;
         methods.tree |= row->tree;
         methods.largest_process |= !sampling;
         methods.barely_sampled |= row->tree && text_equal(sampling, "light") &&
@@ -198,9 +196,10 @@ static char *why_badly_measured(const TableVariant *variant, const char *metric,
                                 const Question *question)
 {
     Methods methods = methods_of(variant, metric);
-    const char *doubt = json_text(json_get(variant->details, "doubts"), metric);
+    const char *doubt = json_text(variant->description->doubts, metric);
+    const cJSON *stated = json_get(variant->description->units, metric);
 
-    if (methods.left_processes && !question->ignores_leftovers)
+    if (methods.left_processes && question->plan->leftovers != LEFTOVERS_IGNORE)
         return g_strdup_printf("%s left processes running, whose work was not measured; have it "
                                "wait for them, or give --leftovers=ignore if they are idle",
                                variant->name);
@@ -215,9 +214,8 @@ static char *why_badly_measured(const TableVariant *variant, const char *metric,
         return g_strdup_printf("%s ran several processes, and their memory was sampled too seldom; "
                                "record it again with --metric=peak_rss",
                                variant->name);
-    if (json_length(json_at(variant->details, "units", metric, NULL)) > 1) {
-        g_autofree char *units =
-            json_join(json_at(variant->details, "units", metric, NULL), "\", \"");
+    if (json_length(stated) > 1) {
+        g_autofree char *units = json_join(stated, "\", \"");
         return g_strdup_printf("the runs of %s give %s in different units (\"%s\")", variant->name,
                                metric, units);
     }
@@ -230,7 +228,7 @@ static char *why_rounds_are_missing(const TableVariant *variant, const Question 
     const Recording *recording = variant->recording;
     int missing = recording->rounds;
 
-    if (!variant_has_rounds(variant) || !recording->outcome || json_get(question->options, "where"))
+    if (!variant_has_rounds(variant) || !recording->ending || question->selection->where)
         return NULL;
     for (guint i = 0; i < variant->rows->len; i++)
         missing -=
@@ -302,9 +300,8 @@ static char *why_measured_differently(const TableVariant *a, const TableVariant 
                                "in",
                                a->name, metric, unit, b->name, *other ? "in " : "with no unit",
                                other);
-    if (json_has_text(json_get(a->details, "converted"), metric) &&
-        recording_has_bare_numbers(b->recording) &&
-        !json_at(question->options, "given_unit", metric, NULL))
+    if (variant_has_converted(a, metric) && recording_has_bare_numbers(b->recording) &&
+        !json_get(question->given_units, metric))
         return g_strdup_printf("the older record of %s has %s without the unit that was printed "
                                "after it; record it again",
                                b->name, metric);
@@ -348,11 +345,11 @@ static bool are_in_proportion(const cJSON *a, const cJSON *b)
 static char *why_mixed_differently(const TableVariant *a, const TableVariant *b, const char *metric,
                                    const Question *question)
 {
-    JSON_EACH (levels, json_get(a->details, "mix")) {
+    JSON_EACH (levels, a->description->mix) {
         const char *column = levels->string;
-        if (!column || text_equal(column, metric) || json_has_text(question->metrics, column) ||
+        if (!column || text_equal(column, metric) || list_has_text(question->compared, column) ||
             direction_of_name(column) != DIRECTION_UNKNOWN ||
-            are_in_proportion(levels, json_at(b->details, "mix", column, NULL)))
+            are_in_proportion(levels, json_get(b->description->mix, column)))
             continue;
         return g_strdup_printf("%s and %s have different mixes of %s; import with it in --by to "
                                "compare within each level, or with --ignore=%s",
@@ -363,11 +360,10 @@ static char *why_mixed_differently(const TableVariant *a, const TableVariant *b,
 
 static char *why_not_own_build(const TableVariant *a, const TableVariant *b)
 {
-    const cJSON *first = json_get(a->details, "built"), *second = json_get(b->details, "built");
+    const BuildDigests *first = a->description->built, *second = b->description->built;
 
-    if (!first || a->recording != b->recording ||
-        !json_equal(json_get(first, "code"), json_get(second, "code")) ||
-        json_equal(json_get(first, "recipe"), json_get(second, "recipe")))
+    if (!first || !second || a->recording != b->recording ||
+        !text_equal(first->code, second->code) || text_equal(first->recipe, second->recipe))
         return NULL;
     return g_strdup_printf("%s and %s are the same binary; see that the build passes its settings "
                            "on, and starts afresh (make -B, a CMake folder for each)",
@@ -398,7 +394,7 @@ char *why_incomparable(const TableVariant *a, const TableVariant *b, const char 
     reason = reason ? reason : why_incomplete(b, metric, question);
     reason = reason ? reason : why_unlike(a, b, metric, question);
     reason = reason ? reason : why_unlike(b, a, metric, question);
-    if (!reason && !variants_share_rounds(a, b) && shares_mix_nodes(a, b))
+    if (!reason && !variants_share_rounds(a, b) && shards_mix_nodes(a, b))
         return g_strdup_printf("%s and %s ran on different nodes; run the plan with this --by and "
                                "--baseline, so that they share one",
                                a->name, b->name);

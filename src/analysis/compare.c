@@ -2,15 +2,13 @@
 
 #include <math.h>
 
-#include "analysis/analysis.h"
 #include "analysis/comparable.h"
 #include "analysis/differences.h"
 #include "analysis/gate.h"
-#include "analysis/summary.h"
-#include "analysis/warnings.h"
+#include "analysis/values.h"
 #include "base/text.h"
 #include "stats/bootstrap.h"
-#include "stats/verdict.h"
+#include "stats/line.h"
 #include "table/shards.h"
 
 #define PARTS_LISTED 5
@@ -72,19 +70,6 @@ static Samples take_samples(const TableVariant *a, const TableVariant *b, const 
                      false};
 }
 
-bool variants_share_rounds(const TableVariant *a, const TableVariant *b)
-{
-    for (guint i = 0, j = 0;
-         variant_has_rounds(a) && variant_has_rounds(b) && i < a->rows->len && j < b->rows->len;) {
-        int order = variant_row(a, i)->recording->index - variant_row(b, j)->recording->index;
-        if (!order)
-            return true;
-        i += order < 0;
-        j += order > 0;
-    }
-    return false;
-}
-
 static bool is_all_zero(const GArray *values)
 {
     return values->len > 1 && sample_mean(sample_of(values)) == 0 &&
@@ -94,7 +79,7 @@ static bool is_all_zero(const GArray *values)
 /* Runs that were not interleaved met different parts of a drift, so it can hide in their ratio. */
 static Interval allow_for_drift(Interval ratio, const TableVariant *variant, const GArray *values)
 {
-    bool in_order = !variant_step_name(variant) && !json_yes(variant->details, "pooled");
+    bool in_order = !variant_step_name(variant) && !variant->description->pooled;
     double drift = in_order ? drift_of(sample_of(values)) : NAN;
     double spread = drift > 0 ? fmax(drift, 1 / drift) : 1;
 
@@ -111,7 +96,7 @@ static Interval ratio_of(const TableVariant *a, const TableVariant *b, const Sam
     if (is_all_zero(samples->baseline) && is_all_zero(samples->candidate))
         return (Interval){1, 1, 1};
 
-    Interval ratio = (question->bca ? bca_ratio : ratio_of_means)(
+    Interval ratio = (question->plan->interval == METHOD_BCA ? bca_ratio : ratio_of_means)(
         sample_of(samples->baseline), sample_of(samples->candidate), samples->paired, confidence);
     if (isnan(ratio.value))
         *reason = g_strdup(samples->baseline->len && samples->candidate->len
@@ -146,192 +131,188 @@ static double mean_part(const TableVariant *variant, const char *name)
     return values->len ? sample_mean(sample_of(values)) : 0;
 }
 
-static int largest_share_first(const void *left, const void *right)
+static int largest_first(const void *left, const void *right)
 {
-    double a = fabs(json_number(*(cJSON *const *)left, "difference"));
-    double b = fabs(json_number(*(cJSON *const *)right, "difference"));
+    double a = fabs((*(PartDifference *const *)left)->difference);
+    double b = fabs((*(PartDifference *const *)right)->difference);
     return (a < b) - (a > b);
 }
 
 static double add_part_difference(GPtrArray *parts, const TableVariant *a, const TableVariant *b,
                                   const char *name)
 {
-    cJSON *part = cJSON_CreateObject();
-    double before = mean_part(a, name), after = mean_part(b, name);
+    PartDifference *part = list_add(&parts, part_difference_new());
 
-    json_set_text(part, "name", name);
-    json_set_number(part, "baseline", before);
-    json_set_number(part, "candidate", after);
-    json_set_number(part, "difference", after - before);
-    g_ptr_array_add(parts, part);
-    return after - before;
+    part->name = g_strdup(name);
+    part->baseline = mean_part(a, name);
+    part->candidate = mean_part(b, name);
+    return part->difference = part->candidate - part->baseline;
 }
 
-static void explain_by_parts(cJSON *comparison, const TableVariant *a, const TableVariant *b)
+static GPtrArray *differences_by_part(const TableVariant *a, const TableVariant *b)
 {
-    g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func((GDestroyNotify)cJSON_Delete);
     double total = 0, moved = 0;
 
     if (!a->parts.names->len || !b->parts.names->len)
-        return;
-    for (guint i = 0; i < a->parts.names->len; i++)
-        total += add_part_difference(parts, a, b, a->parts.names->pdata[i]);
-    for (guint i = 0; i < b->parts.names->len; i++) {
-        if (!columns_find(&a->parts, b->parts.names->pdata[i]))
-            total += add_part_difference(parts, a, b, b->parts.names->pdata[i]);
-    }
-    g_ptr_array_sort(parts, largest_share_first);
-    for (guint i = 0; i < parts->len; i++)
-        moved += fabs(json_number(parts->pdata[i], "difference"));
-    /* Where gains and losses offset each other, a share of what is left would be over 100%. */
-    if (fabs(total) < MOSTLY_ONE_WAY * moved ||
-        fabs(json_number(parts->pdata[0], "difference")) > fabs(total) * 1.005)
+        return NULL;
+
+    GPtrArray *parts = g_ptr_array_new_with_free_func((GDestroyNotify)part_difference_free);
+    LIST_EACH (const char, name, a->parts.names)
+        total += add_part_difference(parts, a, b, name);
+    LIST_EACH (const char, name, b->parts.names)
+        if (!columns_find(&a->parts, name))
+            total += add_part_difference(parts, a, b, name);
+    g_ptr_array_sort(parts, largest_first);
+    LIST_EACH (const PartDifference, part, parts)
+        moved += fabs(part->difference);
+
+    /* Where gains and losses offset each other, a fraction of what is left would be over 1. */
+    const PartDifference *largest = parts->pdata[0];
+    if (fabs(total) < MOSTLY_ONE_WAY * moved || fabs(largest->difference) > fabs(total) * 1.005)
         total = NAN;
-    for (guint i = 0; i < MIN(parts->len, PARTS_LISTED); i++) {
-        json_set_number(parts->pdata[i], "share",
-                        json_number(parts->pdata[i], "difference") / total);
-        json_push(json_list_in(comparison, "parts"), g_steal_pointer(&parts->pdata[i]));
-    }
+    g_ptr_array_set_size(parts, (int)MIN(parts->len, PARTS_LISTED));
+    LIST_EACH (PartDifference, part, parts)
+        part->fraction = part->difference / total;
+    return parts;
 }
 
 typedef struct {
     const Table *table;
     const Question *question;
     const char *metric, *factor;
-    bool primary;
-    cJSON *comparisons;
+    bool primary, by_parts;
+    Direction better;
+    Findings *findings;
     GHashTable *listed; /* the variants that are known to miss a counterpart */
 } Pass;
 
-static void judge(const Pass *pass, cJSON *comparison, Interval ratio, size_t n, double confidence)
+static void judge(const Pass *pass, Comparison *comparison)
 {
-    const Question *question = pass->question;
-    Direction better = metric_direction(question, pass->metric);
-    double threshold = metric_gate(question, pass->metric) / 100;
-    bool failed = isnan(ratio.value), higher = better == DIRECTION_HIGHER;
-    Verdict verdict = failed ? VERDICT_FAILED : verdict_of(ratio, question->margin, better);
-    double more = verdict == VERDICT_INCONCLUSIVE
-                      ? rounds_to_settle(ratio, n, confidence, 1, question->margin)
-                      : NAN;
+    Interval ratio = comparison->ratio;
+    size_t n = (size_t)comparison->n;
+    double margin = pass->question->margin,
+           threshold = metric_gate(pass->question, pass->metric) / 100;
+    bool failed = isnan(ratio.value), higher = pass->better == DIRECTION_HIGHER,
+         directed = pass->better != DIRECTION_UNKNOWN;
 
-    json_set_text(comparison, "verdict", verdict_name(verdict));
-    if (!isnan(threshold)) {
-        GateOutcome gate = failed                        ? GATE_FAILED
-                           : better == DIRECTION_UNKNOWN ? GATE_UNDECIDED
-                                                         : gate_of(ratio, threshold, higher);
-        json_set_text(comparison, "gate", gate_name(gate));
-        if (gate == GATE_UNDECIDED && better != DIRECTION_UNKNOWN)
-            more =
-                rounds_to_settle(ratio, n, confidence, higher ? 1 - threshold : 1 + threshold, 0);
-    }
-    if (!isnan(more))
-        json_set_number(comparison, "more_rounds", more);
+    comparison->verdict = failed ? VERDICT_FAILED : verdict_of(ratio, margin, pass->better);
+    comparison->gate = isnan(threshold) ? GATE_NONE
+                       : failed         ? GATE_FAILED
+                       : directed       ? gate_of(ratio, threshold, higher)
+                                        : GATE_UNDECIDED;
+    if (comparison->gate == GATE_UNDECIDED && directed)
+        comparison->more_rounds = rounds_to_settle(ratio, n, comparison->confidence,
+                                                   higher ? 1 - threshold : 1 + threshold, 0);
+    else if (comparison->verdict == VERDICT_INCONCLUSIVE)
+        comparison->more_rounds = rounds_to_settle(ratio, n, comparison->confidence, 1, margin);
 }
 
-/* NULL where the record does not say. */
-static const char *outputs_of(const TableVariant *a, const TableVariant *b)
+static Outputs outputs_of(const TableVariant *a, const TableVariant *b)
 {
-    const char *first = json_text(a->details, "output"), *second = json_text(b->details, "output");
-    const cJSON *agreed =
-        a->recording == b->recording ? json_get(a->recording->outcome, "outputs_agree") : NULL;
+    const char *first = a->description->output, *second = b->description->output;
+    const cJSON *agreed = a->recording == b->recording && a->recording->ending
+                              ? a->recording->ending->outputs_agree
+                              : NULL;
 
     if (!first || !second)
-        return NULL;
+        return OUTPUTS_UNKNOWN;
     if (text_equal(first, second) && !text_equal(first, OUTPUT_VARIES))
-        return text_equal(first, OUTPUT_NONE)      ? "none"
-               : text_after(first, OUTPUT_IN_PART) ? "same_but_for_figures"
-                                                   : "same";
+        return text_equal(first, OUTPUT_NONE)      ? OUTPUTS_NONE
+               : text_after(first, OUTPUT_IN_PART) ? OUTPUTS_SAME_BUT_FOR_FIGURES
+                                                   : OUTPUTS_SAME;
     /* Each is listed with the baseline that it was checked against. */
     if (text_equal(json_text(agreed, b->name), a->name) ||
         text_equal(json_text(agreed, a->name), b->name) ||
         (json_text(agreed, a->name) &&
          text_equal(json_text(agreed, a->name), json_text(agreed, b->name))))
-        return "agree";
-    return text_equal(first, OUTPUT_VARIES) || text_equal(second, OUTPUT_VARIES) ? "vary"
-                                                                                 : "differ";
+        return OUTPUTS_AGREE;
+    return text_equal(first, OUTPUT_VARIES) || text_equal(second, OUTPUT_VARIES) ? OUTPUTS_VARY
+                                                                                 : OUTPUTS_DIFFER;
 }
 
 static void compare_pair(Pass *pass, const Group *group, const TableVariant *a,
                          const TableVariant *b)
 {
+    const Question *question = pass->question;
     g_auto(Samples) samples = take_samples(a, b, pass->metric);
-    g_autofree char *reason = NULL;
-    double confidence =
-        adjusted_confidence(MAX((int)group->members->len - 1, pass->question->fewest_candidates),
-                            pass->question->looks);
-    size_t n = MIN(samples.baseline->len, samples.candidate->len);
-    cJSON *comparison = json_push_object(pass->comparisons);
-    Interval ratio = ratio_of(a, b, &samples, pass->metric, pass->question, confidence, &reason);
+    Comparison *comparison = list_add(&pass->findings->comparisons, comparison_new());
 
-    json_set_text(comparison, "metric", pass->metric);
-    json_set_text(comparison, "baseline", a->name);
-    json_set_text(comparison, "candidate", b->name);
-    json_set_text(comparison, "factor", pass->factor);
-    json_set_text(comparison, "baseline_level", json_text(a->factors, pass->factor));
-    json_set_text(comparison, "candidate_level", json_text(b->factors, pass->factor));
-    json_set_copy(comparison, "within", group->within);
-    json_set_number(comparison, "ratio", ratio.value);
-    json_set_number(comparison, "low", ratio.low);
-    json_set_number(comparison, "high", ratio.high);
-    json_set_number(comparison, "confidence", confidence);
-    json_set_bool(comparison, "paired", samples.paired || (reason && ran_together(a, b)));
-    if (!variants_share_rounds(a, b) && shares_mix_nodes(a, b))
-        json_set_bool(comparison, "mixed_nodes", true);
-    json_set_number(comparison, "n", (double)n);
-    judge(pass, comparison, ratio, n, confidence);
-    if (!reason && runs_left_out(a, b, pass->metric))
-        json_set_number(comparison, "runs_left_out", runs_left_out(a, b, pass->metric));
-    if (!reason && pass->primary)
-        json_set_text(comparison, "outputs", outputs_of(a, b));
+    comparison->metric = g_strdup(pass->metric);
+    comparison->baseline = g_strdup(a->name);
+    comparison->candidate = g_strdup(b->name);
+    comparison->factor = g_strdup(pass->factor);
+    comparison->baseline_level = g_strdup(json_text(a->factors, pass->factor));
+    comparison->candidate_level = g_strdup(json_text(b->factors, pass->factor));
+    comparison->within = json_copy(group->within);
+    comparison->confidence = adjusted_confidence(
+        MAX((int)group->members->len - 1, question->fewest_candidates), question->looks);
+    comparison->ratio = ratio_of(a, b, &samples, pass->metric, question, comparison->confidence,
+                                 &comparison->reason);
+    comparison->paired = samples.paired || (comparison->reason && ran_together(a, b));
+    comparison->mixed_nodes = !variants_share_rounds(a, b) && shards_mix_nodes(a, b);
+    comparison->n = (int)MIN(samples.baseline->len, samples.candidate->len);
+    judge(pass, comparison);
     /* More steps of the same run would not be more evidence. */
     if (variant_step_name(a) || variant_step_name(b))
-        json_remove(comparison, "more_rounds");
-    json_set_text(comparison, "reason", reason ? reason : why_no_interval(&samples, ratio));
-    if (pass->primary && !reason && text_equal(metric_unit(pass->question, pass->metric), "s"))
-        explain_by_parts(comparison, a, b);
+        comparison->more_rounds = NAN;
     if (pass->primary && !samples.paired && !ran_together(a, b) &&
         (a->recording != b->recording || recording_is_imported(a->recording)))
-        json_set(comparison, "differences", find_differences(a, b));
+        comparison->differences = find_differences(a, b);
+    if (comparison->reason)
+        return;
+
+    comparison->runs_left_out = (int)runs_left_out(a, b, pass->metric);
+    comparison->reason = g_strdup(why_no_interval(&samples, comparison->ratio));
+    comparison->outputs = pass->primary ? outputs_of(a, b) : OUTPUTS_UNKNOWN;
+    if (pass->by_parts)
+        comparison->parts = differences_by_part(a, b);
 }
 
-static const TableVariant *member(const Pass *pass, const Group *group, guint index)
+static void compare_along(Pass *pass)
 {
-    return pass->table->variants->pdata[GPOINTER_TO_UINT(group->members->pdata[index])];
-}
+    const Table *table = pass->table;
+    g_autoptr(GPtrArray) groups =
+        table->variants->len > 1 ? question_groups(pass->question, table, pass->factor) : NULL;
 
-static void compare_along(Pass *pass, cJSON *missing)
-{
-    g_autoptr(GPtrArray) groups = question_groups(pass->question, pass->table, pass->factor);
-
-    for (guint g = 0; g < groups->len && pass->table->variants->len > 1; g++) {
-        const Group *group = groups->pdata[g];
+    LIST_EACH (const Group, group, groups) {
         bool comparable = group->has_baseline && group->members->len > 1;
         for (guint i = comparable; i < group->members->len; i++) {
+            const TableVariant *variant = group_variant(table, group, i);
             if (comparable)
-                compare_pair(pass, group, member(pass, group, 0), member(pass, group, i));
-            else if (pass->primary && g_hash_table_add(pass->listed, group->members->pdata[i]))
-                json_push_text(missing, member(pass, group, i)->name);
+                compare_pair(pass, group, group_variant(table, group, 0), variant);
+            else if (pass->primary && g_hash_table_add(pass->listed, (void *)variant))
+                list_add(&pass->findings->missing, g_strdup(variant->name));
         }
     }
 }
 
-void add_comparisons(cJSON *findings, const Table *table, const Question *question,
+void add_comparisons(Findings *findings, const Table *table, const Question *question,
                      bool first_metric_only)
 {
     g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
-    Pass pass = {.listed = listed,
-                 .table = table,
-                 .question = question,
-                 .comparisons = json_list_in(findings, "comparisons")};
-    cJSON *missing = json_list_in(findings, "missing");
+    Pass pass = {.table = table, .question = question, .findings = findings, .listed = listed};
 
-    JSON_EACH (metric, question->metrics) {
-        pass.metric = metric->valuestring;
-        pass.primary = metric == json_first(question->metrics);
-        JSON_EACH (factor, pass.primary || !first_metric_only ? question->by : NULL) {
-            pass.factor = factor->valuestring;
-            compare_along(&pass, missing);
+    /* Going away with `by`. */
+    if (json_length(question->by) != (int)question->factors->len ||
+        g_strcmp0(question->factor, cJSON_GetStringValue(json_first(question->by)))) {
+        g_ptr_array_set_size(question->factors, 0);
+        ((Question *)question)->factor = NULL;
+        JSON_EACH (factor, question->by)
+            question_add_factor((Question *)question, factor->valuestring);
+    }
+    findings->comparisons = g_ptr_array_new();
+    findings->missing = g_ptr_array_new();
+    LIST_EACH (const char, metric, question->compared) {
+        pass.metric = metric;
+        pass.primary = metric == question->metric;
+        pass.by_parts = pass.primary && text_equal(metric_unit(question, metric), "s");
+        pass.better = metric_direction(question, metric);
+        LIST_EACH (const char, factor, question->factors) {
+            pass.factor = factor;
+            compare_along(&pass);
         }
+        if (first_metric_only)
+            break;
     }
     add_gate(findings, table, question);
 }

@@ -5,8 +5,8 @@
 
 #include "analysis/compare.h"
 #include "analysis/differences.h"
-#include "analysis/summary.h"
 #include "analysis/trends.h"
+#include "analysis/values.h"
 #include "base/text.h"
 
 #define MOST_VALUES 8
@@ -65,36 +65,33 @@ static cJSON *facts_of(const Table *table)
     return facts;
 }
 
-cJSON *describe_original(const Table *original, const Question *question)
+Original *summarise_original(const Table *table, const Question *question)
 {
-    const Recording *recording = original->recordings->pdata[0];
-    const char *metric = json_first(question->metrics)->valuestring;
-    cJSON *link = cJSON_CreateObject();
+    const Recording *recording = table_recording(table, 0);
+    g_autoptr(Findings) findings = findings_new();
+    Original *original = original_new();
 
-    json_set_text(link, "experiment", recording->experiment);
-    json_set_copy(link, "recording", json_get(recording->header, "id"));
-    json_set_copy(link, "started", json_get(recording->header, "started"));
-    json_set_text(link, "metric", metric);
-    for (guint i = 0; i < original->variants->len; i++) {
-        const TableVariant *variant = original->variants->pdata[i];
-        double mean = variant_mean(variant, metric);
+    original->experiment = g_strdup(recording->experiment);
+    original->recording = g_strdup(recording->info->id);
+    original->started = g_strdup(recording->info->started);
+    original->metric = g_strdup(question->metric);
+    LIST_EACH (const TableVariant, variant, table->variants) {
+        double mean = variant_mean(variant, question->metric);
         if (isfinite(mean))
-            json_set_new(json_object_in(link, "means"), variant->name, cJSON_CreateNumber(mean));
+            json_set_new(json_object_at(&original->means), variant->name, cJSON_CreateNumber(mean));
     }
-    json_set(link, "facts", facts_of(original));
+    original->facts = facts_of(table);
 
-    g_autoptr(cJSON) trends = cJSON_CreateObject();
-    add_trends(trends, original, question);
-    add_comparisons(link, original, question, false);
-    json_remove(link, "missing");
-    json_remove(link, "gate");
-    JSON_EACH (comparison, json_get(link, "comparisons"))
-        json_remove(comparison, "differences");
-    return link;
+    add_trends(findings, table, question);
+    add_comparisons(findings, table, question, false);
+    original->comparisons = g_steal_pointer(&findings->comparisons);
+    LIST_EACH (Comparison, comparison, original->comparisons)
+        list_free(&fact_difference_type, g_steal_pointer(&comparison->differences));
+    return original;
 }
 
 /* A CPU has a hundred features; only those that the other lacks are of interest. */
-static cJSON *words_not_in(const char *text, const char *other)
+static char *words_not_in(const char *text, const char *other)
 {
     g_auto(GStrv) words = text_split(text, " ;"), others = text_split(other, " ;");
     g_autoptr(GString) only = g_string_new(NULL);
@@ -106,35 +103,33 @@ static cJSON *words_not_in(const char *text, const char *other)
     }
     if (count > MOST_FEATURES_NAMED)
         g_string_append_printf(only, " and %d more", count - MOST_FEATURES_NAMED);
-    return count ? cJSON_CreateString(only->str) : cJSON_CreateNull();
+    return count ? g_strdup(only->str) : NULL;
 }
 
-static cJSON *side_of(const char *key, const char *value, const char *other)
+static char *side_of(const char *key, const char *value, const char *other)
 {
-    return !value                                     ? cJSON_CreateNull()
-           : other && text_equal(key, "cpu features") ? words_not_in(value, other)
-                                                      : cJSON_CreateString(value);
+    return value && other && text_equal(key, "cpu features") ? words_not_in(value, other)
+                                                             : g_strdup(value);
 }
 
-static void add_difference(cJSON *differences, const char *key, const char *before,
+static void add_difference(GPtrArray *differences, const char *key, const char *before,
                            const char *after)
 {
     if (text_equal(before, after))
         return;
 
-    cJSON *difference = json_push_object(differences);
-    json_set_text(difference, "key", key);
-    json_set(difference, "original", side_of(key, before, after));
-    json_set(difference, "replayed", side_of(key, after, before));
+    ReplayDifference *difference = list_add(&differences, replay_difference_new());
+    *difference =
+        (ReplayDifference){g_strdup(key), side_of(key, before, after), side_of(key, after, before)};
 }
 
-static void add_differences(cJSON *findings, const cJSON *link, const Table *table)
+static GPtrArray *differences_from(const Original *original, const Table *table)
 {
     g_autoptr(cJSON) now = facts_of(table);
-    const cJSON *then = json_get(link, "facts");
-    cJSON *differences = json_list_in(findings, "differences");
+    const cJSON *then = original->facts;
+    GPtrArray *differences = g_ptr_array_new();
     /* CK recorded much less, and what it left out is not known to differ. */
-    bool by_ck = text_equal(json_text(link, "recording"), "ck");
+    bool by_ck = text_equal(original->recording, "ck");
 
     JSON_EACH (fact, cJSON_IsObject(then) ? then : NULL)
         add_difference(differences, fact->string, fact->valuestring, json_text(now, fact->string));
@@ -142,130 +137,111 @@ static void add_differences(cJSON *findings, const cJSON *link, const Table *tab
         if (!json_get(then, fact->string) && !text_equal(fact->string, ALLOWED_CPUS))
             add_difference(differences, fact->string, NULL, fact->valuestring);
     }
+    return differences;
 }
 
-static const char *outcome_of(const cJSON *original, const cJSON *replayed)
+static ConclusionOutcome outcome_of(const Comparison *original, const Comparison *replayed)
 {
-    const char *then = json_text(original, "verdict"), *now = json_text(replayed, "verdict");
-    bool equivalent = text_equal(now, "equivalent");
-    double effect = log(json_number(original, "ratio"));
+    bool equivalent = replayed->verdict == VERDICT_EQUIVALENT,
+         differs = verdict_differs(replayed->verdict);
+    double effect = log(original->ratio.value);
 
-    if (text_equal(then, "equivalent"))
-        return equivalent ? "held" : verdict_is_difference(now) ? "appeared" : "unconfirmed";
-    if (!verdict_is_difference(then) || !(equivalent || verdict_is_difference(now)))
-        return "unconfirmed";
+    if (original->verdict == VERDICT_EQUIVALENT)
+        return equivalent ? CONCLUSION_HELD
+               : differs  ? CONCLUSION_APPEARED
+                          : CONCLUSION_UNCONFIRMED;
+    if (!verdict_differs(original->verdict) || !(equivalent || differs))
+        return CONCLUSION_UNCONFIRMED;
     if (equivalent)
-        return "vanished";
-    if ((effect > 0) != (json_number(replayed, "ratio") > 1))
-        return "reversed";
+        return CONCLUSION_VANISHED;
+    if ((effect > 0) != (replayed->ratio.value > 1))
+        return CONCLUSION_REVERSED;
 
     /* The end of the new interval that is the farthest from no effect. */
-    double most = log(json_number(replayed, effect > 0 ? "high" : "low"));
-    return fabs(most) < fabs(effect) / 2 ? "weakened" : "held";
+    double most = log(effect > 0 ? replayed->ratio.high : replayed->ratio.low);
+    return fabs(most) < fabs(effect) / 2 ? CONCLUSION_WEAKENED : CONCLUSION_HELD;
 }
 
 /* A replay on several machines has a factor that the original lacks. */
-static char *comparison_key(const cJSON *comparison, const cJSON *shared_factors)
+static char *comparison_key(const Comparison *comparison, const cJSON *shared_factors)
 {
-    g_autoptr(cJSON) key = cJSON_CreateArray();
+    const char *parts[] = {comparison->metric, comparison->factor, comparison->baseline_level,
+                           comparison->candidate_level};
+    GString *key = g_string_new(NULL);
 
-    for (const char *const *part = WORDS("metric", "factor", "baseline_level", "candidate_level");
-         *part; part++)
-        json_push_text(key, json_text_or(comparison, *part, ""));
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
+        json_print_text(key, parts[i] ? parts[i] : "");
     JSON_EACH (factor, shared_factors)
-        json_push_text(key, json_text_or(json_get(comparison, "within"), factor->valuestring, ""));
-    return json_print(key, JSON_COMPACT);
+        json_print_text(key, json_text_or(comparison->within, factor->valuestring, ""));
+    return g_string_free(key, false);
 }
 
-static void match_comparisons(cJSON *findings, const cJSON *originals)
+static GPtrArray *match_comparisons(const GPtrArray *originals, const GPtrArray *replays)
 {
     g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(cJSON) factors = cJSON_CreateArray();
-    cJSON *conclusions = json_list_in(findings, "conclusions");
+    GPtrArray *conclusions = g_ptr_array_new();
 
-    JSON_EACH (original, originals) {
-        JSON_EACH (level, json_get(original, "within"))
+    LIST_EACH (const Comparison, original, originals)
+        JSON_EACH (level, original->within)
             json_push_unique(factors, level->string ? level->string : "");
-    }
-    JSON_EACH (original, originals)
+    LIST_EACH (Comparison, original, originals)
         g_hash_table_insert(by_key, comparison_key(original, factors), original);
-    JSON_EACH (replayed, json_get(findings, "comparisons")) {
+    LIST_EACH (const Comparison, replayed, replays) {
         g_autofree char *key = comparison_key(replayed, factors);
-        const cJSON *original = g_hash_table_lookup(by_key, key);
+        const Comparison *original = g_hash_table_lookup(by_key, key);
         if (!original)
             continue;
 
-        cJSON *conclusion = json_push_object(conclusions);
-        json_set_text(conclusion, "outcome", outcome_of(original, replayed));
-        json_set_copy(conclusion, "original", original);
-        json_set_copy(conclusion, "replayed", replayed);
+        Conclusion *conclusion = list_add(&conclusions, conclusion_new());
+        *conclusion =
+            (Conclusion){outcome_of(original, replayed), struct_copy(&comparison_type, original),
+                         struct_copy(&comparison_type, replayed)};
     }
+    return conclusions;
 }
 
 /* NULL unless every recording in the table replays the same one. */
-static const cJSON *link_of(const Table *table)
+static Original *original_of(const Table *table)
 {
-    const cJSON *link = NULL;
+    const cJSON *first = table_recording(table, 0)->info->replay_of;
 
-    for (guint i = 0; i < table->recordings->len; i++) {
-        const cJSON *own =
-            json_get(((Recording *)table->recordings->pdata[i])->header, "replay_of");
-        if (!cJSON_IsObject(own) || (link && !json_equal(link, own)))
+    LIST_EACH (const Recording, recording, table->recordings)
+        if (!cJSON_IsObject(first) || !json_equal(first, recording->info->replay_of))
             return NULL;
-        link = own;
-    }
-    return link;
+    return original_read(first);
 }
 
 static bool outputs_were_checked(const Table *table)
 {
     bool any = false;
 
-    for (guint i = 0; i < table->variants->len; i++) {
-        const TableVariant *variant = table_variant(table, i);
+    LIST_EACH (const TableVariant, variant, table->variants) {
         if (variant_status(variant, NULL) == ROW_UNAVAILABLE)
             continue;
-        if (!json_yes(variant->details, "output_as_recorded"))
+        if (!variant->description->output_as_recorded)
             return false;
         any = true;
     }
     return any;
 }
 
-void add_conclusions(cJSON *findings, const Table *table)
+void add_conclusions(Findings *findings, const Table *table)
 {
-    const cJSON *link = link_of(table);
+    g_autoptr(Original) original = original_of(table);
 
-    if (!link)
+    if (!original)
         return;
-
-    cJSON *summary = json_object_in(findings, "replay_of");
-    for (const char *const *key =
-             WORDS("experiment", "data_uid", "recording", "started", "metric", "means", "narrowed");
-         *key; key++)
-        json_set_copy(summary, *key, json_get(link, *key));
-    json_set_bool(summary, "outputs_checked", outputs_were_checked(table));
-    json_set_number(summary, "findings", json_length(json_get(link, "comparisons")));
-    add_differences(findings, link, table);
-    match_comparisons(findings, json_get(link, "comparisons"));
-}
-
-bool replay_judged_nothing(const cJSON *findings)
-{
-    const cJSON *link = json_get(findings, "replay_of");
-
-    JSON_EACH (conclusion, json_get(findings, "conclusions")) {
-        if (!text_equal(json_text(conclusion, "outcome"), "unconfirmed"))
-            return false;
-    }
-    return json_int(link, "findings", 0) || json_yes(link, "narrowed");
-}
-
-const cJSON *overturned_conclusion(const cJSON *findings)
-{
-    JSON_EACH (conclusion, json_get(findings, "conclusions")) {
-        if (g_strv_contains(WORDS("reversed", "vanished"), json_text(conclusion, "outcome")))
-            return conclusion;
-    }
-    return NULL;
+    findings->differences = differences_from(original, table);
+    findings->conclusions = match_comparisons(original->comparisons, findings->comparisons);
+    findings->replay_of = replay_of_new();
+    *findings->replay_of = (ReplayOf){.experiment = g_steal_pointer(&original->experiment),
+                                      .data_uid = g_steal_pointer(&original->data_uid),
+                                      .recording = g_steal_pointer(&original->recording),
+                                      .started = g_steal_pointer(&original->started),
+                                      .metric = g_steal_pointer(&original->metric),
+                                      .means = g_steal_pointer(&original->means),
+                                      .narrowed = original->narrowed,
+                                      .outputs_checked = outputs_were_checked(table),
+                                      .findings = (int)list_length(original->comparisons)};
 }

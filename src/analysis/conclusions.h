@@ -1,17 +1,22 @@
 /* What became of an experiment's findings when it was replayed. */
 #pragma once
 
-#include "analysis/analysis.h"
+#include "analysis/findings/findings.h"
+#include "analysis/question.h"
 
-/*
- * What a replay keeps of the original as `replay_of` in its header, so that it can be judged again
- * without it: the machine and software, the means and the comparisons.
- */
-cJSON *describe_original(const Table *original, const Question *question);
+/* What a replay keeps as `replay_of` in its header. */
+Original *summarise_original(const Table *table, const Question *question);
+/* If the table is a replay, sets `replay_of`, `differences` and `conclusions`. */
+void add_conclusions(Findings *findings, const Table *table);
 
-/* If the table is a replay, adds `replay_of`, `differences` and `conclusions` to its findings. */
-void add_conclusions(cJSON *findings, const Table *table);
-/* The first conclusion that was reversed or vanished, or NULL. */
-const cJSON *overturned_conclusion(const cJSON *findings);
-/* Whether this replays a record that compared variants, and could judge none of its findings. */
-bool replay_judged_nothing(const cJSON *findings);
+/* Going away, from here on. */
+static inline cJSON *describe_original(const Table *table, const Question *question)
+{
+    g_autoptr(Original) original = summarise_original(table, question);
+    return original_json(original);
+}
+static inline bool overturned_conclusion(const cJSON *json)
+{
+    g_autoptr(Findings) findings = findings_read(json);
+    return findings_overturned(findings);
+}

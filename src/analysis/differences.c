@@ -1,6 +1,5 @@
 #include "analysis/differences.h"
 
-#include "analysis/analysis.h"
 #include "base/text.h"
 #include "record/traces.h"
 
@@ -76,22 +75,20 @@ cJSON *variant_context(const TableVariant *variant)
     return context;
 }
 
-static void add_difference(cJSON *differences, const char *key, const cJSON *before,
+static void add_difference(GPtrArray *differences, const char *key, const cJSON *before,
                            const cJSON *after)
 {
     if (json_equal(before, after) || (text_equal(key, ALLOWED_CPUS) && !(before && after)))
         return;
 
-    cJSON *difference = json_push_object(differences);
-    json_set_text(difference, "key", key);
-    json_set(difference, "baseline", before ? json_copy(before) : cJSON_CreateNull());
-    json_set(difference, "candidate", after ? json_copy(after) : cJSON_CreateNull());
+    FactDifference *difference = list_add(&differences, fact_difference_new());
+    *difference = (FactDifference){g_strdup(key), json_copy(before), json_copy(after)};
 }
 
-cJSON *find_differences(const TableVariant *baseline, const TableVariant *candidate)
+GPtrArray *find_differences(const TableVariant *baseline, const TableVariant *candidate)
 {
     g_autoptr(cJSON) before = variant_context(baseline), after = variant_context(candidate);
-    cJSON *differences = cJSON_CreateArray();
+    GPtrArray *differences = g_ptr_array_new();
 
     /* An imported variant's levels are among its choices, and are no surprise. */
     JSON_EACH (factor, recording_is_imported(baseline->recording) ? baseline->factors : NULL) {

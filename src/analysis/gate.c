@@ -1,26 +1,16 @@
 #include "analysis/gate.h"
 
 #include "base/text.h"
-#include "plan/gates.h"
 
-static GateOutcome outcome_of(const cJSON *comparison)
+static char *explain(const Comparison *comparison, const Question *question)
 {
-    GateOutcome outcome = GATE_FAILED;
-
-    while (outcome != GATE_PASSED && !text_equal(json_text(comparison, "gate"), gate_name(outcome)))
-        outcome--;
-    return outcome;
-}
-
-static char *explain(const cJSON *comparison, const Question *question)
-{
-    const char *metric = json_text(comparison, "metric"), *reason = json_text(comparison, "reason"),
-               *candidate = json_text(comparison, "candidate");
+    const char *metric = comparison->metric, *reason = comparison->reason,
+               *candidate = comparison->candidate;
     double percent = metric_gate(question, metric);
 
-    if (outcome_of(comparison) == GATE_FAILED)
+    if (comparison->gate == GATE_FAILED)
         return g_strdup(reason);
-    if (outcome_of(comparison) == GATE_TRIPPED)
+    if (comparison->gate == GATE_TRIPPED)
         return g_strdup_printf("the %s of %s is more than %g%% worse than its baseline's", metric,
                                candidate, percent);
     if (metric_direction(question, metric) == DIRECTION_UNKNOWN)
@@ -30,62 +20,53 @@ static char *explain(const cJSON *comparison, const Question *question)
                            metric, candidate, percent, reason ? "; " : "", reason ? reason : "");
 }
 
-static bool lacks_shares(const Table *table)
+static bool lacks_shards(const Table *table)
 {
-    for (guint i = 0; i < table->recordings->len; i++) {
-        JSON_EACH (note, json_get(((Recording *)table->recordings->pdata[i])->header, "notes")) {
-            if (text_equal(json_text(note, "kind"), "missing_shares"))
-                return true;
-        }
-    }
+    LIST_EACH (const Recording, recording, table->recordings)
+        if (list_find(recording->info->notes, "missing_shares"))
+            return true;
     return false;
 }
 
 /* Within one plan, a variant has no counterpart only because the plan excludes it. */
 static bool is_one_plan(const Table *table)
 {
-    const Recording *first = table->recordings->pdata[0],
-                    *last = table->recordings->pdata[table->recordings->len - 1];
-    return !table->by_entry && first->sitting == last->sitting && !recording_is_imported(first);
+    const Recording *first = table_recording(table, 0),
+                    *last = table_recording(table, table->recordings->len - 1);
+    return !table->by_entry && first->invocation == last->invocation &&
+           !recording_is_imported(first);
 }
 
-static void conclude(cJSON *gate, GateOutcome outcome, const char *reason)
+void add_gate(Findings *findings, const Table *table, const Question *question)
 {
-    json_set_text(gate, "outcome", gate_name(outcome));
-    json_set_text(gate, "reason", reason);
-}
+    const Comparison *worst = NULL;
 
-void add_gate(cJSON *findings, const Table *table, const Question *question)
-{
-    const cJSON *worst = NULL, *missing = json_first(json_get(findings, "missing"));
-    int count = 0;
-
-    if (!json_first(question->gates))
+    if (!list_length(question->plan->gate))
         return;
 
-    cJSON *gate = json_object_in(findings, "gate");
-    json_set_number(gate, "percent", json_number(question->gates, GATE_FOR_ALL));
-    JSON_EACH (comparison, json_get(findings, "comparisons")) {
-        const char *metric = json_text(comparison, "metric");
-        if (!json_get(comparison, "gate"))
+    GateResult *gate = findings->gate = gate_result_new();
+    gate->percent = metric_gate(question, GATE_FOR_ALL);
+    LIST_EACH (const Comparison, comparison, findings->comparisons) {
+        if (comparison->gate == GATE_NONE)
             continue;
-        count++;
-        json_set_number(json_object_in(gate, "metrics"), metric, metric_gate(question, metric));
-        worst = !worst || outcome_of(comparison) > outcome_of(worst) ? comparison : worst;
+        gate->comparisons++;
+        json_set_number(json_object_at(&gate->metrics), comparison->metric,
+                        metric_gate(question, comparison->metric));
+        worst = !worst || comparison->gate > worst->gate ? comparison : worst;
     }
-    json_set_number(gate, "comparisons", count);
-
-    g_autofree char *reason =
-        worst && outcome_of(worst) != GATE_PASSED ? explain(worst, question)
-        : missing && !is_one_plan(table)
-            ? g_strdup_printf("%s has no counterpart, so it was not compared; --where chooses what "
-                              "the gate covers",
-                              missing->valuestring)
-            : NULL;
-    if (lacks_shares(table))
-        conclude(gate, GATE_FAILED, "some variants have not come home");
-    else if (!worst)
-        conclude(gate, GATE_FAILED, "there is nothing to compare");
-    else
-        conclude(gate, reason ? MAX(outcome_of(worst), GATE_UNDECIDED) : GATE_PASSED, reason);
+    if (lacks_shards(table) || !worst) {
+        gate->outcome = GATE_FAILED;
+        gate->reason = g_strdup(lacks_shards(table) ? "some variants have not come home"
+                                                    : "there is nothing to compare");
+    } else if (worst->gate != GATE_PASSED) {
+        gate->outcome = worst->gate;
+        gate->reason = explain(worst, question);
+    } else if (list_length(findings->missing) && !is_one_plan(table)) {
+        gate->outcome = GATE_UNDECIDED;
+        gate->reason = g_strdup_printf(
+            "%s has no counterpart, so it was not compared; --where chooses what the gate covers",
+            (char *)findings->missing->pdata[0]);
+    } else {
+        gate->outcome = GATE_PASSED;
+    }
 }

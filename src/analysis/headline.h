@@ -1,6 +1,6 @@
 /* The one finding that a report opens with. */
 #pragma once
 
-#include "analysis/evidence.h"
+#include "analysis/findings/findings.h"
 
-void add_headline(cJSON *findings);
+void add_headline(Findings *findings);

@@ -2,7 +2,8 @@
 
 #include <math.h>
 
-#include "analysis/analysis.h"
+#include "analysis/metric_names.h"
+#include "analysis/values.h"
 #include "base/shell.h"
 #include "base/text.h"
 #include "import/cell.h"
@@ -19,19 +20,17 @@
 
 static bool is_from_log(const TableVariant *variant)
 {
-    JSON_EACH (file, json_get(variant->recording->header, "imported")) {
-        if (text_equal(json_text(file, "format"), "CSV"))
+    LIST_EACH (const ImportedFile, file, variant->recording->info->imported)
+        if (text_equal(file->format, "CSV"))
             return true;
-    }
     return false;
 }
 
-/* The option as given now, or else as it was at the import. */
-static const cJSON *option_for(const TableVariant *variant, const cJSON *options, const char *key)
-{
-    const cJSON *given = json_get(options, key);
-    return given ? given : json_at(variant->recording->header, "plan", key, NULL);
-}
+/* An option counts as it is given now, or else as it was at the import. */
+typedef struct {
+    const Plan *given;
+    GHashTable *plans;
+} LogOptions;
 
 /* What a column's name says, which is the same for every variant. */
 typedef struct {
@@ -58,11 +57,11 @@ static Heading heading_of(const char *name)
                        (!says_total && name_has_word(name, WORDS("loss", "mae", "error")))};
 }
 
-static const char *unit_for(const TableVariant *variant, const cJSON *options,
+static const char *unit_for(const TableVariant *variant, const LogOptions *options,
                             const Heading *heading)
 {
-    const cJSON *imported = json_at(variant->recording->header, "plan", "unit", NULL);
-    return json_text_or(json_get(options, "unit"), heading->name,
+    const cJSON *imported = plan_of_recording(options->plans, variant->recording)->unit;
+    return json_text_or(options->given->unit, heading->name,
                         json_text_or(imported, heading->name, heading->unit));
 }
 
@@ -209,10 +208,8 @@ static void take_differences(TableVariant *variant, const char *metric, const ch
                                                  : 1);
 }
 
-static bool names_column(const cJSON *option, const char *metric)
+static bool names_column(GStrv names, const char *metric)
 {
-    g_auto(GStrv) names = json_words(option);
-
     for (char **name = names; *name; name++) {
         g_autofree char *column = column_name(*name);
         if (text_equal(column, metric))
@@ -222,7 +219,7 @@ static bool names_column(const cJSON *option, const char *metric)
 }
 
 /* A log too short to tell by itself is of the same kind as the others. */
-static void difference_metric(const Table *table, const cJSON *options, const char *metric)
+static void difference_metric(const Table *table, const LogOptions *options, const char *metric)
 {
     g_autofree Certainty *certainties = g_new0(Certainty, table->variants->len);
     Heading heading = heading_of(metric);
@@ -230,10 +227,13 @@ static void difference_metric(const Table *table, const cJSON *options, const ch
 
     for (guint i = 0; i < table->variants->len; i++) {
         const TableVariant *variant = table_variant(table, i);
-        const cJSON *declared = option_for(variant, options, "running_total");
-        if (!columns_find(&variant->metrics, metric) || !is_from_log(variant))
+        if (!is_from_log(variant) || !columns_find(&variant->metrics, metric))
             continue;
-        certainties[i] = !declared
+
+        GStrv declared = *options->given->running_total
+                             ? options->given->running_total
+                             : plan_of_recording(options->plans, variant->recording)->running_total;
+        certainties[i] = !*declared
                              ? is_total(variant, &heading, unit_for(variant, options, &heading))
                          : names_column(declared, metric) ? TOTAL_SURE
                                                           : TOTAL_NOT;
@@ -244,19 +244,20 @@ static void difference_metric(const Table *table, const cJSON *options, const ch
         if (any_sure && certainties[i] != TOTAL_NOT)
             take_differences(variant, metric, unit_for(variant, options, &heading));
         else if (certainties[i] == TOTAL_DOUBTFUL)
-            json_set_format(json_object_in(variant->details, "doubts"), metric,
+            json_set_format(json_object_at(&variant->description->doubts), metric,
                             "the %s of %s keeps growing, and may be a running total; give "
                             "--running_total=%s if it is, or --running_total=none",
                             metric, variant->name, shell_quoted(metric));
     }
 }
 
-void logs_take_differences(Table *table, const cJSON *options)
+void logs_take_differences(Table *table, const Plan *given)
 {
     g_autoptr(GPtrArray) metrics = table_metrics(table);
+    g_autoptr(GHashTable) plans = plan_cache_new();
 
-    for (guint m = 0; m < metrics->len; m++)
-        difference_metric(table, options, metrics->pdata[m]);
+    LIST_EACH (const char, metric, metrics)
+        difference_metric(table, &(LogOptions){given, plans}, metric);
 }
 
 static bool numbers_its_runs(const TableVariant *variant)
@@ -320,21 +321,21 @@ static void take_final_values(TableVariant *variant, const char *metric)
     }
 }
 
-void logs_take_final_values(Table *table, const cJSON *options)
+void logs_take_final_values(Table *table, const Plan *given)
 {
     g_autoptr(GPtrArray) metrics = table_metrics(table);
+    g_autoptr(GHashTable) plans = plan_cache_new();
 
     for (guint m = 0; m < metrics->len; m++) {
         Heading heading = heading_of(metrics->pdata[m]);
         if (name_is_of_resource(heading.name))
             continue;
-        for (guint v = 0; v < table->variants->len; v++) {
-            TableVariant *variant = table_variant(table, v);
+        LIST_EACH (TableVariant, variant, table->variants) {
             if (!variant_step_name(variant) || !columns_find(&variant->metrics, heading.name) ||
                 variant_reading(variant, heading.name) != READ_AS_IS)
                 continue;
 
-            const char *unit = unit_for(variant, options, &heading);
+            const char *unit = unit_for(variant, &(LogOptions){given, plans}, &heading);
             if (direction_of_unit(unit) == DIRECTION_UNKNOWN &&
                 unit_named(unit).of != QUANTITY_SIZE)
                 take_final_values(variant, heading.name);

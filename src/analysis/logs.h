@@ -1,11 +1,12 @@
 /* Not every column of an imported log is a sample: some add up, and some only matter at the end. */
 #pragma once
 
+#include "plan/plan.h"
 #include "table/table.h"
 
 /* Turns running totals and clock readings into time per step. The option is `running_total`. */
-void logs_take_differences(Table *table, const cJSON *options);
+void logs_take_differences(Table *table, const Plan *given);
 /* Leaves a loss or a score only the values with which each run ends. */
-void logs_take_final_values(Table *table, const cJSON *options);
+void logs_take_final_values(Table *table, const Plan *given);
 /* The row after the last of the run that starts at this one. */
 guint log_end_of_run(const TableVariant *variant, guint start);

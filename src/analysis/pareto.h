@@ -1,9 +1,8 @@
 /* The variants that no other beats on both of two metrics. */
 #pragma once
 
-#include "analysis/search.h"
+#include "analysis/candidates.h"
+#include "analysis/findings/findings.h"
 
-void add_pareto(cJSON *findings, const GArray *entrants, const Question *question,
-                const char *against);
-/* The metric to set against the first: as asked, or else a size if flags were searched. Or NULL. */
-const char *pareto_metric(const GArray *entrants, const Question *question, bool searched);
+/* The second metric is as asked, or else a size if flags were searched. NULL if there is none. */
+Pareto *pareto_front(const GArray *candidates, const Question *question, bool searched);

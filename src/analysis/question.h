@@ -1,40 +1,54 @@
-/* What the user wants to know of a table. The keys are those of a plan, and of `compare`. */
+/* What the user wants to know of a table: its latest plan, with a command's options over it. */
 #pragma once
 
+#include "analysis/groups.h"
 #include "analysis/metric_names.h"
-#include "table/table.h"
+#include "analysis/select.h"
+#include "plan/plan.h"
 
 typedef struct {
-    cJSON *options;
-    cJSON *metrics; /* the first is the one that ranks, and stops a run */
-    cJSON *by;      /* the factors to compare along */
+    cJSON *options; /* all of it, as a plan's document */
+    Plan *plan;     /* the same, as read; its gates name metrics as the table does */
+    Selection *selection;
+    bool as_planned; /* no option selects other runs than the plan's, or compares them otherwise */
+
+    cJSON *metrics, *by;           /* going away, for the next four */
+    GPtrArray *compared, *factors; /* names: the metrics, and the factors to compare along */
+    const char *metric;            /* the first, which ranks, and stops a run */
+    const char *factor;            /* the first, or NULL */
     char *baseline;
-    GArray *order;       /* the keys of --sort */
-    double margin;       /* a fraction */
-    cJSON *gates;        /* as from gates_parse */
-    cJSON *stated_units; /* {metric: unit}, where runs or files stated one */
-    bool bca, ignores_leftovers;
-    bool survivors;       /* only the runs that went well were asked for */
-    GHashTable *suspects; /* {variant: why}: those that add_trends finds not to do their work */
+    GArray *order;  /* the keys of --sort */
+    double margin;  /* a fraction */
+    bool survivors; /* only the runs that went well were asked for */
     int looks;
     int fewest_candidates; /* of a baseline, where the table has only some of them */
+
+    cJSON *directions;    /* {metric: whether more is better}, as declared */
+    cJSON *given_units;   /* {metric: unit}, from the options alone */
+    cJSON *stated_units;  /* the same, where runs or files stated one */
+    GHashTable *plans;    /* for plan_of_recording */
+    GHashTable *suspects; /* {variant: why}: those that add_trends finds not to do their work */
 } Question;
 
-/* The options, over those of the table's latest plan. Factors and the baseline are checked. */
+/* Factors and the baseline are checked. `options` may be NULL. */
 Question *question_new(const Table *table, const cJSON *options, GError **err);
+/* The same question along another factor; NULL if that has no such level. */
+Question *question_along(const Question *question, const Table *table, const char *factor,
+                         const char *baseline);
 void question_free(Question *question);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Question, question_free)
 
+/* Adds to `factors`, unless it is there. */
+void question_add_factor(Question *question, const char *factor);
+GPtrArray *question_groups(const Question *question, const Table *table, const char *factor);
+
 /* Fails, with a suggestion, if no row has one of the metrics asked for. */
 bool question_check_metrics(const Question *question, const Table *table, GError **err);
-
-/* Fails, and asks for it, if a gate, a Pareto front or choosing a winner depends on a direction not
- * known.
- */
+/* Fails, and asks for it, if a gate, a Pareto front or a winner needs a direction not known. */
 bool question_check_directions(const Question *question, bool chooses, GError **err);
 
 /* As a plan declares it, or else as its name spells it; "" if neither does. */
-const char *planned_unit(const cJSON *plan, const char *metric);
+const char *planned_unit(const Plan *plan, const char *metric);
 /* As declared, stated or named, in that order. The unit is "" if unknown. */
 const char *metric_unit(const Question *question, const char *metric);
 /* The same, by what this variant's own record says. */
@@ -45,11 +59,11 @@ double metric_sign(const Question *question, const char *metric);
 /* The percentage by which it may be worse, or NaN if no gate covers it. */
 double metric_gate(const Question *question, const char *metric);
 
-/* The variants that share every level but that of one factor, baseline first if it is there. */
-typedef struct {
-    cJSON *within;
-    GPtrArray *members; /* indices into the table's variants */
-    bool has_baseline;
-} Group;
-
-GPtrArray *question_groups(const Question *question, const Table *table, const char *factor);
+/* Going away, from here on. */
+static inline const char *unit_in_document(const cJSON *document, const char *metric)
+{
+    g_autoptr(Plan) plan = plan_read(document);
+    return g_intern_string(planned_unit(plan, metric));
+}
+#define planned_unit(x, ...)                                                                       \
+    _Generic((x), cJSON *: unit_in_document, const cJSON *: unit_in_document, default: planned_unit)(x, ##__VA_ARGS__)

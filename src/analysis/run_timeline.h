@@ -1,11 +1,15 @@
-/* Which traced runs a report draws as timelines. */
+/* Going away: include analysis/timeline.h instead. */
 #pragma once
 
 #include "analysis/evidence.h"
 #include "analysis/timeline.h"
 
-/* Of the run that is nearest the median. NULL if there is no variant, or nothing to draw. */
-RunTimeline *typical_timeline(const TableVariant *variant, const char *metric, EntryLocator *locate,
-                              void *data);
-/* Adds `timelines`: one traced run of each variant that the headline names. */
-void add_timelines(cJSON *findings, const Table *table, EntryLocator *locate, void *data);
+static inline void add_timelines_json(cJSON *json, const Table *table, EntryLocator *locate,
+                                      void *data)
+{
+    g_autoptr(Findings) findings = findings_read(json);
+
+    add_timelines(findings, table, locate, data);
+    rewrite_findings(json, findings);
+}
+#define add_timelines add_timelines_json

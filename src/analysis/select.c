@@ -3,15 +3,17 @@
 #include <math.h>
 #include <string.h>
 
-#include "analysis/analysis.h"
 #include "analysis/logs.h"
-#include "analysis/summary.h"
 #include "analysis/units.h"
+#include "analysis/values.h"
 #include "base/text.h"
 #include "import/cell.h"
 #include "table/pool.h"
 
 #define WHOLE_VARIANT G_MAXUINT
+
+const StructType selection_type = STRUCT_TYPE(Selection, {FIELD(Selection, where)},
+                                              {FIELD(Selection, group)}, {FIELD(Selection, sort)});
 
 char *table_metric_named(const Table *table, const char *name)
 {
@@ -123,7 +125,7 @@ static Value key_value(const Key *key, const TableVariant *variant, guint index)
     case KEY_STATUS:
         return (Value){row_status_name(row ? row->status : variant_status(variant, NULL)), NAN};
     default:
-        return (Value){row ? row->point : json_text_or(variant->details, "point", ""), NAN};
+        return (Value){row ? row->point : variant_point(variant), NAN};
     }
 }
 
@@ -236,11 +238,9 @@ static bool asks_for_survivors(const char *condition)
     return g_regex_match_simple("^\\s*status\\s*==?\\s*ok\\s*$", condition, G_REGEX_RAW, 0);
 }
 
-bool selects_survivors(const cJSON *options)
+bool selects_survivors(const Selection *selection)
 {
-    g_auto(GStrv) conditions = json_words(json_get(options, "where"));
-
-    for (char **text = conditions; *text; text++) {
+    for (char **text = selection->where; text && *text; text++) {
         if (asks_for_survivors(*text))
             return true;
     }
@@ -293,9 +293,9 @@ static bool apply(Table *table, const char *text, bool each_row, bool rows_now, 
 
 bool table_check_conditions(const Table *table, const cJSON *options, GError **err)
 {
-    g_auto(GStrv) conditions = json_words(json_get(options, "where"));
+    g_autoptr(Selection) selection = selection_read(options);
 
-    for (char **text = conditions; *text; text++) {
+    for (char **text = selection->where; text && *text; text++) {
         g_auto(Condition) condition = {0};
         if (!condition_parse(table, *text, &condition, err))
             return false;
@@ -303,9 +303,8 @@ bool table_check_conditions(const Table *table, const cJSON *options, GError **e
     return true;
 }
 
-static bool group(Table *table, const cJSON *option, GError **err)
+static bool group(Table *table, GStrv names, GError **err)
 {
-    g_auto(GStrv) names = json_words(option);
     g_autoptr(cJSON) factors = cJSON_CreateArray();
 
     for (char **name = names; *name; name++) {
@@ -325,28 +324,32 @@ static bool group(Table *table, const cJSON *option, GError **err)
 
 bool table_select(Table *table, const cJSON *options, bool each_row, GError **err)
 {
-    g_auto(GStrv) conditions = json_words(json_get(options, "where"));
+    g_autoptr(Selection) selection = selection_read(options);
+    g_autoptr(Plan) given = plan_read(options);
 
     if (!each_row) {
-        units_convert(table, options);
-        logs_take_differences(table, options);
+        units_convert(table, given->unit);
+        logs_take_differences(table, given);
     }
     /* Rows go first, so that a mean, and the end of a run, are those of the rows that are left. */
     for (int rows_now = 1; rows_now >= 0; rows_now--) {
         if (!rows_now && !each_row)
-            logs_take_final_values(table, options);
-        for (char **text = conditions; *text; text++) {
+            logs_take_final_values(table, given);
+        for (char **text = selection->where; text && *text; text++) {
             if (!apply(table, *text, each_row, rows_now, err))
                 return false;
         }
     }
+    table_sync_json(table);
     table_drop_unused_recordings(table);
-    return group(table, json_get(options, "group"), err) && table_check_gaps(table, err);
+    return (!selection->group || group(table, selection->group, err)) &&
+           table_check_gaps(table, err);
 }
 
 GArray *sort_keys_new(const Table *table, const cJSON *options, GError **err)
 {
-    g_auto(GStrv) names = json_words(json_get(options, "sort"));
+    g_autoptr(Selection) selection = selection_read(options);
+    g_auto(GStrv) names = json_words(selection->sort);
     g_autoptr(GArray) keys = g_array_new(false, false, sizeof(Key));
 
     g_array_set_clear_func(keys, key_clear);

@@ -3,6 +3,13 @@
 
 #include "table/table.h"
 
+/* Those options, each of which is NULL if it is not given. */
+typedef struct {
+    GStrv where, group;
+    cJSON *sort; /* as given, since the findings repeat it */
+} Selection;
+DECLARE_STRUCT(Selection, selection)
+
 typedef enum { KEY_LEVEL, KEY_METRIC, KEY_STEP, KEY_REPETITION, KEY_STATUS, KEY_POINT } KeyKind;
 
 /* Something that a variant or a row has a value of. */
@@ -27,7 +34,7 @@ bool table_select(Table *table, const cJSON *options, bool each_row, GError **er
 /* Fails if a condition of `where` could not be applied to this table. */
 bool table_check_conditions(const Table *table, const cJSON *options, GError **err);
 /* Whether `where` has status=ok. */
-bool selects_survivors(const cJSON *options);
+bool selects_survivors(const Selection *selection);
 
 /* The keys of the option `sort`, each of which may start with a minus. */
 GArray *sort_keys_new(const Table *table, const cJSON *options, GError **err);

@@ -1,4 +1,6 @@
 libckx_a_SOURCES += \
+	src/analysis/analyse.c \
+	src/analysis/analyse.h \
 	src/analysis/analysis.h \
 	src/analysis/breakdown.c \
 	src/analysis/breakdown.h \
@@ -12,8 +14,6 @@ libckx_a_SOURCES += \
 	src/analysis/compare.h \
 	src/analysis/conclusions.c \
 	src/analysis/conclusions.h \
-	src/analysis/defaults.c \
-	src/analysis/defaults.h \
 	src/analysis/differences.c \
 	src/analysis/differences.h \
 	src/analysis/evidence.c \
@@ -30,6 +30,8 @@ libckx_a_SOURCES += \
 	src/analysis/findings/variants.h \
 	src/analysis/gate.c \
 	src/analysis/gate.h \
+	src/analysis/groups.c \
+	src/analysis/groups.h \
 	src/analysis/headline.c \
 	src/analysis/headline.h \
 	src/analysis/logs.c \
@@ -40,10 +42,7 @@ libckx_a_SOURCES += \
 	src/analysis/pareto.h \
 	src/analysis/question.c \
 	src/analysis/question.h \
-	src/analysis/run_timeline.c \
 	src/analysis/run_timeline.h \
-	src/analysis/scaling.c \
-	src/analysis/scaling.h \
 	src/analysis/search.c \
 	src/analysis/search.h \
 	src/analysis/select.c \
@@ -54,7 +53,8 @@ libckx_a_SOURCES += \
 	src/analysis/steps.h \
 	src/analysis/study.c \
 	src/analysis/study.h \
-	src/analysis/summary.c \
+	src/analysis/summaries.c \
+	src/analysis/summaries.h \
 	src/analysis/summary.h \
 	src/analysis/timeline.c \
 	src/analysis/timeline.h \
@@ -62,5 +62,7 @@ libckx_a_SOURCES += \
 	src/analysis/trends.h \
 	src/analysis/units.c \
 	src/analysis/units.h \
+	src/analysis/values.c \
+	src/analysis/values.h \
 	src/analysis/warnings.c \
 	src/analysis/warnings.h

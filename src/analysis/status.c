@@ -1,94 +1,87 @@
 #include "analysis/status.h"
 
-#include "analysis/claims.h"
-#include "analysis/conclusions.h"
-#include "base/text.h"
-#include "stats/verdict.h"
-
-static CkxCode status_of_runs(const cJSON *findings, char **error)
+static CkxCode status_of_runs(const Findings *findings, char **error)
 {
-    const cJSON *variants = json_get(findings, "variants");
+    const VariantSummary *first =
+        list_length(findings->variants) ? findings->variants->pdata[0] : NULL;
     bool any_available = false;
 
-    JSON_EACH (variant, variants) {
-        RowStatus status = row_status_named(json_text(variant, "status"));
-        any_available = any_available || status != ROW_UNAVAILABLE;
-        if (status > ROW_UNAVAILABLE) {
-            *error = g_strdup_printf("%s: %s", json_text(variant, "name"),
-                                     json_text_or(variant, "reason", "failed"));
+    LIST_EACH (const VariantSummary, variant, findings->variants) {
+        any_available = any_available || variant->status != ROW_UNAVAILABLE;
+        if (variant->status > ROW_UNAVAILABLE) {
+            *error = g_strdup_printf("%s: %s", variant->name,
+                                     variant->reason ? variant->reason : "failed");
             return CKX_FAILED;
         }
     }
     if (any_available)
         return CKX_OK;
-    *error = g_strdup_printf("nothing could run here: %s",
-                             json_text_or(json_first(variants), "reason", ""));
+    *error =
+        g_strdup_printf("nothing could run here: %s", first && first->reason ? first->reason : "");
     return CKX_FAILED;
 }
 
-static CkxCode status_of_gate(const cJSON *findings, char **error)
+static CkxCode status_of_gate(const GateResult *gate, char **error)
 {
-    const cJSON *gate = json_get(findings, "gate");
-    const char *outcome = json_text(gate, "outcome"), *reason = json_text(gate, "reason");
-
-    if (!gate || text_equal(outcome, gate_name(GATE_PASSED)))
+    if (!gate || gate->outcome == GATE_PASSED)
         return CKX_OK;
 
-    bool tripped = text_equal(outcome, gate_name(GATE_TRIPPED)),
-         undecided = text_equal(outcome, gate_name(GATE_UNDECIDED));
+    bool tripped = gate->outcome == GATE_TRIPPED, undecided = gate->outcome == GATE_UNDECIDED;
     *error = g_strdup_printf("the gate %s: %s",
                              tripped     ? "tripped"
                              : undecided ? "is undecided"
                                          : "cannot be judged",
-                             reason);
+                             gate->reason);
     return tripped ? CKX_VERDICT : undecided ? CKX_NOT_SHOWN : CKX_FAILED;
 }
 
-static char *about_pair(const char *what, const cJSON *pair)
+static char *about_claim(const ClaimResult *claim)
 {
-    if (!json_text(pair, "candidate"))
-        return g_strdup_printf("%s: %s", what, json_text(pair, "reason"));
-    return g_strdup_printf("%s: %s, [%s] over [%s]", what, json_text(pair, "metric"),
-                           json_text(pair, "candidate"), json_text(pair, "baseline"));
+    const char *outcome = claim_outcome_names[claim->outcome];
+
+    if (!claim->candidate)
+        return g_strdup_printf("a claim is %s: %s", outcome, claim->reason);
+    return g_strdup_printf("a claim is %s: %s, [%s] over [%s]", outcome, claim->metric,
+                           claim->candidate, claim->baseline);
 }
 
-static CkxCode status_of_what_broke(const cJSON *findings, char **error)
+static CkxCode status_of_what_broke(const Findings *findings, char **error)
 {
-    const cJSON *claim = claim_with_outcome(findings, "broken");
-    const cJSON *conclusion = overturned_conclusion(findings);
+    const ClaimResult *claim = findings_claim(findings, CLAIM_BROKEN);
+    const Conclusion *conclusion = findings_overturned(findings);
 
     if (conclusion)
-        *error = about_pair(text_equal(json_text(conclusion, "outcome"), "reversed")
-                                ? "a finding was reversed"
-                                : "a finding vanished",
-                            json_get(conclusion, "replayed"));
+        *error = g_strdup_printf("a finding %s: %s, [%s] over [%s]",
+                                 conclusion->outcome == CONCLUSION_REVERSED ? "was reversed"
+                                                                            : "vanished",
+                                 conclusion->replayed->metric, conclusion->replayed->candidate,
+                                 conclusion->replayed->baseline);
     else if (claim)
-        *error = about_pair("a claim is broken", claim);
+        *error = about_claim(claim);
     return conclusion || claim ? CKX_VERDICT : CKX_OK;
 }
 
-static CkxCode status_of_what_is_open(const cJSON *findings, char **error)
+static CkxCode status_of_what_is_open(const Findings *findings, char **error)
 {
-    const cJSON *untested = claim_with_outcome(findings, "untested"),
-                *undecided = claim_with_outcome(findings, "undecided");
+    const ClaimResult *claim = findings_claim(findings, CLAIM_UNTESTED);
 
-    if (untested || undecided)
-        *error = untested ? about_pair("a claim is untested", untested)
-                          : about_pair("a claim is undecided", undecided);
-    else if (replay_judged_nothing(findings) && !claim_with_outcome(findings, "held"))
+    claim = claim ? claim : findings_claim(findings, CLAIM_UNDECIDED);
+    if (claim)
+        *error = about_claim(claim);
+    else if (findings_replay_judged_nothing(findings) && !findings_claim(findings, CLAIM_HELD))
         *error = g_strdup("the replay could judge none of the original's findings");
     else
         return CKX_OK;
     return CKX_NOT_SHOWN;
 }
 
-CkxCode analysis_status(const cJSON *findings, bool just_ran, char **error)
+CkxCode(analysis_status)(const Findings *findings, bool just_ran, char **error)
 {
-    if ((just_ran || json_get(findings, "gate")) && status_of_runs(findings, error) != CKX_OK)
+    if ((just_ran || findings->gate) && status_of_runs(findings, error) != CKX_OK)
         return CKX_FAILED;
 
     g_autofree char *of_gate = NULL;
-    CkxCode gate = status_of_gate(findings, &of_gate);
+    CkxCode gate = status_of_gate(findings->gate, &of_gate);
     bool milder = gate == CKX_OK || gate == CKX_NOT_SHOWN;
     if (just_ran && milder && status_of_what_broke(findings, error) != CKX_OK)
         return CKX_VERDICT;

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "analysis/analysis.h"
+#include "analysis/values.h"
 
 #define MOST_STEPS 500
 
@@ -69,7 +69,7 @@ static double mean_over(const GArray *column, const GArray *visits, guint from, 
  * A long series is cut into equal stretches, each given as its mean at its middle step. Picking
  * single steps instead would lose a metric that is logged only now and then.
  */
-void add_steps(cJSON *summary, const TableVariant *variant)
+void add_steps(VariantSummary *summary, const TableVariant *variant)
 {
     g_autoptr(GArray) visits = visits_in_order(variant), starts = step_starts(visits);
     guint total = starts->len - 1, shown = MIN(total, MOST_STEPS), bounds[MOST_STEPS + 1] = {0};
@@ -77,19 +77,17 @@ void add_steps(cJSON *summary, const TableVariant *variant)
     if (!total)
         return;
 
-    cJSON *steps = json_object_in(summary, "steps"), *series = json_object_in(summary, "series");
-    json_set_text(steps, "name", variant_step_name(variant));
-    json_set_number(steps, "total", total);
-    json_set_number(steps, "count", count_steps(variant));
-
-    cJSON *values = json_list_in(steps, "values");
+    StepAxis *steps = summary->steps = step_axis_new();
+    *steps = (StepAxis){g_strdup(variant_step_name(variant)), (int)total, (int)count_steps(variant),
+                        g_array_new(false, false, sizeof(double))};
     for (guint i = 0; i < shown; i++) {
         bounds[i + 1] = g_array_index(starts, guint, (guint64)(i + 1) * total / shown);
-        json_push(values, cJSON_CreateNumber(
-                              g_array_index(visits, Visit, (bounds[i] + bounds[i + 1]) / 2).step));
+        g_array_append_val(steps->values,
+                           g_array_index(visits, Visit, (bounds[i] + bounds[i + 1]) / 2).step);
     }
-    for (guint m = 0; m < variant->metrics.names->len; m++) {
-        const char *name = variant->metrics.names->pdata[m];
+
+    cJSON *series = json_object_at(&summary->series);
+    LIST_EACH (const char, name, variant->metrics.names) {
         const GArray *column = variant_reading(variant, name) == READ_AT_END
                                    ? variant_logged(variant, name)
                                    : columns_find(&variant->metrics, name);

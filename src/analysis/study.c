@@ -4,65 +4,64 @@
 #include <math.h>
 
 #include "analysis/compare.h"
-#include "analysis/evidence.h"
 #include "base/text.h"
 #include "plan/variant.h"
 
-#define SMALLEST_SHARE_NAMED 0.1
+#define SMALLEST_FRACTION_NAMED 0.1
 
 /* The sum of the means of the metrics that match the pattern; NaN if none does. */
-static double column_value(const cJSON *variant, const cJSON *column)
+static double column_value(const VariantSummary *variant, const cJSON *column)
 {
     double sum = NAN;
 
-    JSON_EACH (metric, cJSON_IsString(column) ? json_get(variant, "metrics") : NULL) {
-        double mean = json_number(metric, "mean");
-        if (!isnan(mean) && fnmatch(column->valuestring, metric->string, 0) == 0)
+    LIST_EACH (const MetricSummary, metric, variant->metrics) {
+        double mean = metric->mean.value;
+        if (cJSON_IsString(column) && isfinite(mean) &&
+            fnmatch(column->valuestring, metric->name, 0) == 0)
             sum = isnan(sum) ? mean : sum + mean;
     }
     return sum;
 }
 
-/* {candidate's name: baseline's name}, along the first factor. */
-static GHashTable *baselines_by_candidate(const cJSON *findings, const Question *question)
+/* {candidate's name: its baseline's summary}, along the first factor. */
+static GHashTable *baselines_by_candidate(const Findings *findings, const Question *question)
 {
+    g_autoptr(GHashTable) variants = findings_variants_by_name(findings);
     GHashTable *baselines = g_hash_table_new(g_str_hash, g_str_equal);
-    const char *factor = cJSON_GetStringValue(json_first(question->by));
 
-    JSON_EACH (comparison, json_get(findings, "comparisons")) {
-        if (text_equal(json_text(comparison, "factor"), factor) &&
-            !isnan(json_number(comparison, "ratio")))
-            g_hash_table_insert(baselines, (void *)json_text(comparison, "candidate"),
-                                (void *)json_text(comparison, "baseline"));
-    }
+    LIST_EACH (const Comparison, comparison, findings->comparisons)
+        if (text_equal(comparison->factor, question->factor) && isfinite(comparison->ratio.value))
+            g_hash_table_insert(baselines, comparison->candidate,
+                                g_hash_table_lookup(variants, comparison->baseline));
     return baselines;
 }
 
-static void add_side_by_side(cJSON *findings, const Question *question, const cJSON *columns)
+static SideBySide *set_side_by_side(const Findings *findings, const Question *question,
+                                    const cJSON *columns)
 {
-    g_autoptr(GHashTable) variants = variants_by_name(findings),
-                          baselines = baselines_by_candidate(findings, question);
-    cJSON *table = json_object_in(findings, "side_by_side");
+    g_autoptr(GHashTable) baselines = baselines_by_candidate(findings, question);
+    SideBySide *table = side_by_side_new();
 
     JSON_EACH (column, columns)
-        json_set_text(json_object_in(table, "units"), column->string,
+        json_set_text(json_object_at(&table->units), column->string,
                       metric_unit(question, column->valuestring ? column->valuestring : ""));
-    json_set_copy(table, "factor", json_first(question->by));
-    JSON_EACH (variant, json_get(findings, "variants")) {
-        const char *against = g_hash_table_lookup(baselines, json_text(variant, "name"));
-        const cJSON *baseline = against ? g_hash_table_lookup(variants, against) : NULL;
-        cJSON *row = json_push_object(json_list_in(table, "rows"));
-        json_set_text(row, "variant", json_text(variant, "name"));
-        json_set_copy(row, "factors", json_get(variant, "factors"));
-        json_set_text(row, "baseline", json_text(baseline, "name"));
+    table->factor = g_strdup(question->factor);
+    LIST_EACH (const VariantSummary, variant, findings->variants) {
+        const VariantSummary *baseline = g_hash_table_lookup(baselines, variant->name);
+        SideBySideRow *row = list_add(&table->rows, side_by_side_row_new());
+        row->variant = g_strdup(variant->name);
+        row->factors = json_copy(variant->factors);
+        row->baseline = baseline ? g_strdup(baseline->name) : NULL;
         JSON_EACH (column, columns) {
-            double value = column_value(variant, column), before = column_value(baseline, column);
-            json_set_number(json_object_in(row, "means"), column->string, value);
+            double value = column_value(variant, column),
+                   before = baseline ? column_value(baseline, column) : NAN;
+            json_set_number(json_object_at(&row->means), column->string, value);
             if (baseline)
-                json_set_number(json_object_in(row, "percent"), column->string,
+                json_set_number(json_object_at(&row->percent), column->string,
                                 100 * (value - before) / before);
         }
     }
+    return table;
 }
 
 static int largest_first(const void *left, const void *right)
@@ -71,16 +70,15 @@ static int largest_first(const void *left, const void *right)
     return (a < b) - (a > b);
 }
 
-static char *name_largest_columns(const cJSON *findings, const cJSON *within)
+static char *name_largest_columns(const GPtrArray *rows, const cJSON *within)
 {
     g_autoptr(cJSON) sums = cJSON_CreateObject();
     g_autoptr(GPtrArray) ranked = g_ptr_array_new();
     GString *answer = g_string_new(NULL);
     double total = 0;
 
-    JSON_EACH (row, json_at(findings, "side_by_side", "rows", NULL)) {
-        JSON_EACH (mean, factors_match(json_get(row, "factors"), within) ? json_get(row, "means")
-                                                                         : NULL) {
+    LIST_EACH (const SideBySideRow, row, rows) {
+        JSON_EACH (mean, factors_match(row->factors, within) ? row->means : NULL) {
             double value = fmax(json_value(mean), 0);
             json_set_number(sums, mean->string, fmax(json_number(sums, mean->string), 0) + value);
             total += value;
@@ -90,7 +88,7 @@ static char *name_largest_columns(const cJSON *findings, const cJSON *within)
         g_ptr_array_add(ranked, sum);
     g_ptr_array_sort(ranked, largest_first);
     for (guint i = 0;
-         i < ranked->len && json_value(ranked->pdata[i]) / total >= SMALLEST_SHARE_NAMED; i++)
+         i < ranked->len && json_value(ranked->pdata[i]) / total >= SMALLEST_FRACTION_NAMED; i++)
         g_string_append_printf(answer, "%s%s (%.0f%% of the time)", i ? " and " : "In ",
                                ((cJSON *)ranked->pdata[i])->string,
                                100 * json_value(ranked->pdata[i]) / total);
@@ -98,17 +96,15 @@ static char *name_largest_columns(const cJSON *findings, const cJSON *within)
                          false);
 }
 
-static const cJSON *best_variant(const cJSON *findings, const Question *question,
-                                 const cJSON *within)
+static const VariantSummary *best_variant(const Findings *findings, const Question *question,
+                                          const cJSON *within)
 {
-    const char *metric = json_first(question->metrics)->valuestring;
-    double sign = metric_sign(question, metric), least = INFINITY;
-    const cJSON *best = NULL;
+    double sign = metric_sign(question, question->metric), least = INFINITY;
+    const VariantSummary *best = NULL;
 
-    JSON_EACH (variant, json_get(findings, "variants")) {
-        double score = sign * json_value(json_at(variant, "metrics", metric, "mean", NULL));
-        if (score < least && !json_yes(variant, "unranked") &&
-            factors_match(json_get(variant, "factors"), within)) {
+    LIST_EACH (const VariantSummary, variant, findings->variants) {
+        double score = sign * summary_mean(variant, question->metric);
+        if (score < least && !variant->unranked && factors_match(variant->factors, within)) {
             least = score;
             best = variant;
         }
@@ -117,32 +113,28 @@ static const cJSON *best_variant(const cJSON *findings, const Question *question
 }
 
 /* The lowest mean wins only over those that it is shown to beat. */
-static char *name_winner(const cJSON *findings, const Table *table, const Question *question,
+static char *name_winner(const Findings *findings, const Table *table, const Question *question,
                          const char *factor, const cJSON *within)
 {
-    const cJSON *best = best_variant(findings, question, within);
-    const char *level = json_text(json_get(best, "factors"), factor);
-    g_autoptr(cJSON) options = json_copy(question->options), against_best = cJSON_CreateObject();
-    g_autoptr(GHashTable) variants = variants_by_name(findings);
-    g_autoptr(cJSON) tied = cJSON_CreateArray(), beaten = cJSON_CreateArray();
+    const VariantSummary *best = best_variant(findings, question, within);
+    const char *level = best ? json_text(best->factors, factor) : NULL;
+    g_autoptr(Question) narrowed = level ? question_along(question, table, factor, level) : NULL;
 
-    json_set_text(options, "by", factor);
-    json_set_text(options, "baseline", level);
-
-    g_autoptr(Question) narrowed = level ? question_new(table, options, NULL) : NULL;
     if (!narrowed)
         return g_strdup("The runs do not show.");
+
+    g_autoptr(Findings) against_best = findings_new();
+    g_autoptr(GHashTable) variants = findings_variants_by_name(findings);
+    g_autoptr(cJSON) tied = cJSON_CreateArray(), beaten = cJSON_CreateArray();
     add_comparisons(against_best, table, narrowed, true);
-    JSON_EACH (comparison, json_get(against_best, "comparisons")) {
-        const char *other = json_text(comparison, "candidate_level"),
-                   *verdict = json_text(comparison, "verdict");
-        const cJSON *rival = g_hash_table_lookup(variants, json_text(comparison, "candidate"));
-        if (!text_equal(json_text(comparison, "baseline"), json_text(best, "name")) ||
-            !factors_match(json_get(rival, "factors"), within))
+    LIST_EACH (const Comparison, comparison, against_best->comparisons) {
+        const char *other = comparison->candidate_level;
+        const VariantSummary *rival = g_hash_table_lookup(variants, comparison->candidate);
+        if (!text_equal(comparison->baseline, best->name) || !factors_match(rival->factors, within))
             continue;
-        if (text_equal(verdict, "worse"))
-            json_push_format(beaten, "%s (%.3g×)", other, json_number(comparison, "ratio"));
-        else if (!text_equal(verdict, "failed") || !json_yes(rival, "unranked"))
+        if (comparison->verdict == VERDICT_WORSE)
+            json_push_format(beaten, "%s (%.3g×)", other, comparison->ratio.value);
+        else if (comparison->verdict != VERDICT_FAILED || !rival->unranked)
             json_push_text(tied, other);
     }
 
@@ -151,58 +143,52 @@ static char *name_winner(const cJSON *findings, const Table *table, const Questi
                        *rivals ? "; not shown to beat " : "", rivals, ".", NULL);
 }
 
-static char *quote_best(const cJSON *findings, const Question *question, const char *metric,
+static char *quote_best(const Findings *findings, const Question *question, const char *metric,
                         const cJSON *within)
 {
-    const cJSON *best = best_variant(findings, question, within),
-                *figures = json_at(best, "metrics", metric, NULL);
+    const VariantSummary *best = best_variant(findings, question, within);
     const char *unit = metric_unit(question, metric);
-    g_autofree char *interval =
-        isnan(json_number(figures, "low"))
-            ? g_strdup("one run gives no interval")
-            : g_strdup_printf("95%% interval %.4g to %.4g", json_number(figures, "low"),
-                              json_number(figures, "high"));
 
-    if (isnan(json_number(figures, "mean")))
+    if (!best || !isfinite(summary_mean(best, metric)))
         return g_strdup("The runs do not show.");
-    return g_strdup_printf("%.4g%s%s (%s), with %s.", json_number(figures, "mean"),
-                           *unit ? " " : "", unit, interval, json_text(best, "name"));
+
+    Interval mean = summary_metric(best, metric)->mean;
+    g_autofree char *interval =
+        isfinite(mean.low) ? g_strdup_printf("95%% interval %.4g to %.4g", mean.low, mean.high)
+                           : g_strdup("one run gives no interval");
+    return g_strdup_printf("%.4g%s%s (%s), with %s.", mean.value, *unit ? " " : "", unit, interval,
+                           best->name);
 }
 
 /* Whether two comparisons are of the same levels, and differ only in the level of `other`. */
-static bool are_counterparts(const cJSON *a, const cJSON *b, const char *other)
+static bool are_counterparts(const Comparison *a, const Comparison *b, const char *other)
 {
-    g_autoptr(cJSON) rest = json_copy(json_get(a, "within"));
+    g_autoptr(cJSON) rest = json_copy(a->within);
 
     json_remove(rest, other);
-    return text_equal(json_text(a, "candidate_level"), json_text(b, "candidate_level")) &&
-           factors_match(json_get(b, "within"), rest);
+    return text_equal(a->candidate_level, b->candidate_level) && factors_match(b->within, rest);
 }
 
 /* Factors are said to interact only where two intervals of the same ratio do not even overlap. */
-static char *name_interaction(const cJSON *findings, const Question *question, const cJSON *pair,
+static char *name_interaction(const Findings *findings, const Question *question, GStrv factors,
                               const cJSON *within)
 {
-    g_auto(GStrv) factors = json_words(pair);
     g_autoptr(GPtrArray) ratios = g_ptr_array_new();
-    const cJSON *lower = NULL, *higher = NULL;
+    const Comparison *lower = NULL, *higher = NULL;
     double widest = 1;
 
-    JSON_EACH (one, g_strv_length(factors) == 2 ? json_get(findings, "comparisons") : NULL) {
-        if (text_equal(json_text(one, "factor"), factors[0]) &&
-            json_at(one, "within", factors[1], NULL) &&
-            text_equal(json_text(one, "metric"), json_first(question->metrics)->valuestring) &&
-            factors_match(json_get(one, "within"), within))
+    LIST_EACH (Comparison, one, findings->comparisons)
+        if (g_strv_length(factors) == 2 && text_equal(one->factor, factors[0]) &&
+            json_get(one->within, factors[1]) && text_equal(one->metric, question->metric) &&
+            factors_match(one->within, within))
             g_ptr_array_add(ratios, one);
-    }
-    for (guint i = 0; i < ratios->len; i++) {
-        for (guint j = 0; j < ratios->len; j++) {
-            double gap =
-                json_number(ratios->pdata[j], "low") / json_number(ratios->pdata[i], "high");
-            if (gap > widest && are_counterparts(ratios->pdata[i], ratios->pdata[j], factors[1])) {
+    LIST_EACH (const Comparison, a, ratios) {
+        LIST_EACH (const Comparison, b, ratios) {
+            double gap = b->ratio.low / a->ratio.high;
+            if (gap > widest && are_counterparts(a, b, factors[1])) {
                 widest = gap;
-                lower = ratios->pdata[i];
-                higher = ratios->pdata[j];
+                lower = a;
+                higher = b;
             }
         }
     }
@@ -210,44 +196,41 @@ static char *name_interaction(const cJSON *findings, const Question *question, c
         return g_strdup("The runs do not show that.");
     return g_strdup_printf("Yes. The ratio of %s to %s is %.3g with %s=%s and %.3g with %s=%s, and "
                            "their intervals do not overlap.",
-                           json_text(lower, "candidate_level"), json_text(lower, "baseline_level"),
-                           json_number(lower, "ratio"), factors[1],
-                           json_text(json_get(lower, "within"), factors[1]),
-                           json_number(higher, "ratio"), factors[1],
-                           json_text(json_get(higher, "within"), factors[1]));
+                           lower->candidate_level, lower->baseline_level, lower->ratio.value,
+                           factors[1], json_text(lower->within, factors[1]), higher->ratio.value,
+                           factors[1], json_text(higher->within, factors[1]));
 }
 
-static char *answer_to(const cJSON *asked, const cJSON *findings, const Table *table,
+static char *answer_to(const PlanQuestion *asked, const Findings *findings, const Table *table,
                        const Question *question)
 {
-    const cJSON *within = cJSON_IsObject(json_get(asked, "when")) ? json_get(asked, "when") : NULL;
-    const char *metric = json_first(question->metrics)->valuestring;
+    const cJSON *within = cJSON_IsObject(asked->when) ? asked->when : NULL;
+    const char *metric = question->metric;
 
-    if ((json_text(asked, "best") || json_text(asked, "of_best")) &&
-        metric_direction(question, metric) == DIRECTION_UNKNOWN)
+    if ((asked->best || asked->of_best) && metric_direction(question, metric) == DIRECTION_UNKNOWN)
         return g_strdup_printf("It is not known whether more %s is better; give --higher_is_better "
                                "or --lower_is_better.",
                                metric);
-    if (json_text(asked, "best"))
-        return name_winner(findings, table, question, json_text(asked, "best"), within);
-    if (json_text(asked, "of_best"))
-        return quote_best(findings, question, json_text(asked, "of_best"), within);
-    if (json_get(asked, "interaction"))
-        return name_interaction(findings, question, json_get(asked, "interaction"), within);
-    return name_largest_columns(findings, within);
+    if (asked->best)
+        return name_winner(findings, table, question, asked->best, within);
+    if (asked->of_best)
+        return quote_best(findings, question, asked->of_best, within);
+    if (asked->interaction)
+        return name_interaction(findings, question, asked->interaction, within);
+    return name_largest_columns(findings->side_by_side ? findings->side_by_side->rows : NULL,
+                                within);
 }
 
-void add_study(cJSON *findings, const Table *table, const Question *question)
+void add_study(Findings *findings, const Table *table, const Question *question)
 {
-    const cJSON *columns = json_get(question->options, "side_by_side");
+    const Plan *plan = question->plan;
 
-    json_set_text(findings, "description", json_text(question->options, "description"));
-    if (cJSON_IsObject(columns) && json_first(columns))
-        add_side_by_side(findings, question, columns);
-    JSON_EACH (asked, json_get(question->options, "questions")) {
-        g_autofree char *text = answer_to(asked, findings, table, question);
-        cJSON *answer = json_push_object(json_list_in(findings, "answers"));
-        json_set_text(answer, "question", json_text_or(asked, "ask", ""));
-        json_set_text(answer, "answer", text);
+    findings->description = g_strdup(plan->description);
+    if (json_first(plan->side_by_side))
+        findings->side_by_side = set_side_by_side(findings, question, plan->side_by_side);
+    LIST_EACH (const PlanQuestion, asked, plan->questions) {
+        StudyAnswer *answer = list_add(&findings->answers, study_answer_new());
+        answer->question = g_strdup(asked->ask ? asked->ask : "");
+        answer->answer = answer_to(asked, findings, table, question);
     }
 }

@@ -1,7 +1,8 @@
 /* What a plan asks to be told beyond its verdicts: metrics side by side, and its own questions. */
 #pragma once
 
+#include "analysis/findings/findings.h"
 #include "analysis/question.h"
 
-/* Adds `description`, `side_by_side` and `answers` to findings that have their comparisons. */
-void add_study(cJSON *findings, const Table *table, const Question *question);
+/* Sets `description`, `side_by_side` and `answers` in findings that have their comparisons. */
+void add_study(Findings *findings, const Table *table, const Question *question);

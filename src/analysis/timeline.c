@@ -2,7 +2,11 @@
 
 #include <math.h>
 
+#include "analysis/values.h"
+#include "base/fs.h"
 #include "base/text.h"
+#include "plan/probe.h"
+#include "record/traces.h"
 
 #define NAMED_LANES 7
 #define OTHER_LANE NAMED_LANES
@@ -90,7 +94,7 @@ static void place_event(const ProbeEvent *event, void *data)
                (double)event->device_ns / 1e9);
 }
 
-RunTimeline *timeline_of_trace(const Probe *probe, const char *dir)
+static RunTimeline *timeline_of_trace(const Probe *probe, const char *dir)
 {
     g_autoptr(GHashTable) busy = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autofree Layout *layout = g_new0(Layout, 1);
@@ -119,4 +123,45 @@ RunTimeline *timeline_of_trace(const Probe *probe, const char *dir)
             g_free(lane->name);
     }
     return timeline;
+}
+
+/* The run that is nearest the variant's median. */
+static const Row *typical_row(const TableVariant *variant, const char *metric)
+{
+    double median = variant_median(variant, metric), nearest = INFINITY;
+    const Row *typical = NULL;
+
+    for (guint i = 0; i < variant->rows->len; i++) {
+        double distance = fabs(columns_get(&variant->metrics, metric, i) - median);
+        if (row_counts(variant_row(variant, i)) && distance < nearest) {
+            nearest = distance;
+            typical = variant_row(variant, i);
+        }
+    }
+    return typical;
+}
+
+static void add_timeline(Findings *findings, const TableVariant *variant, EntryLocator *locate, void *data)
+{
+    const Row *row = variant ? typical_row(variant, findings_metric(findings)) : NULL;
+    const Probe *probe = row ? recording_probe(row->recording) : NULL;
+    const char *cid = probe && probe->each_event ? row->recording->experiment : NULL;
+    g_autofree char *entry = cid ? locate(cid, data) : NULL;
+    g_autofree char *dir = entry ? traces_dir(entry, row) : NULL;
+
+    if (!dir || !fs_is_dir(dir))
+        return;
+
+    RunTimeline *timeline = list_add(&findings->timelines, timeline_of_trace(probe, dir));
+    timeline->variant = g_strdup(variant->name);
+    timeline->round = row->round;
+}
+
+void add_timelines(Findings *findings, const Table *table, EntryLocator *locate, void *data)
+{
+    const Comparison *pair = findings->headline->comparison;
+
+    add_timeline(findings, list_find(table->variants, pair ? pair->baseline : findings->headline->best), locate, data);
+    if (pair)
+        add_timeline(findings, list_find(table->variants, pair->candidate), locate, data);
 }

@@ -2,10 +2,10 @@
 
 #include <math.h>
 
-#include "analysis/analysis.h"
 #include "analysis/comparable.h"
-#include "analysis/summary.h"
+#include "analysis/values.h"
 #include "base/text.h"
+#include "plan/levels.h"
 #include "plan/trends.h"
 #include "plan/variant.h"
 #include "stats/line.h"
@@ -14,17 +14,28 @@
 /* A slope of exactly 1 may be computed a hair under it. */
 #define ROUNDING 1e-12
 
+#define FEWEST_SIZES 3
+#define MOST_SIZES 100
+#define MOST_POWER_LAWS 8
+/* Sizes span a decade, or grow by steps like these. Levels such as 1 to 9 are settings. */
+#define WIDE_SPAN 10
+#define GEOMETRIC_STEP 1.9
+
 typedef struct {
     double x; /* first, for compare_numbers */
+    double mean;
     const TableVariant *variant;
 } Point;
 
 /* One metric along one factor, with the other factors' levels fixed. */
 typedef struct {
     const Question *question;
-    const cJSON *asked, *within;
+    const PlanTrend *asked; /* NULL for a power law */
     const char *factor, *metric;
-    GArray *points; /* ascending */
+    const cJSON *within;
+    int siblings;         /* how many such curves there are */
+    GArray *points;       /* ascending; only those of whole evidence */
+    bool positive_levels; /* even those of the variants that are left out */
 } Curve;
 
 typedef struct {
@@ -79,66 +90,47 @@ static Samples take_samples(const Point *points, guint count, const char *metric
     return taken;
 }
 
-static cJSON *start_result(cJSON *list, const Curve *curve, const Samples *samples)
+static TrendScope scope_of(const Curve *curve, const Samples *samples)
 {
-    cJSON *result = json_push_object(list);
-
-    json_set_text(result, "metric", curve->metric);
-    json_set_text(result, "factor", curve->factor);
-    json_set_copy(result, "within", curve->within);
-    json_set_number(result, "confidence", CONFIDENCE);
-    json_set_bool(result, "paired", samples->paired);
-    return result;
-}
-
-static void set_interval(cJSON *result, const char *key, Interval interval)
-{
-    cJSON *object = json_object_in(result, key);
-
-    json_set_number(object, "value", interval.value);
-    json_set_number(object, "low", interval.low);
-    json_set_number(object, "high", interval.high);
+    return (TrendScope){g_strdup(curve->metric), g_strdup(curve->factor), json_copy(curve->within),
+                        CONFIDENCE, samples->paired};
 }
 
 /* Warns if the whole interval is outside the bounds; with no interval, if the estimate is. */
-static void apply_bounds(cJSON *findings, cJSON *result, const Curve *curve, Interval estimate,
-                         const char *what, double slack)
+static Maybe apply_bounds(Findings *findings, const Curve *curve, Interval estimate,
+                          const char *what, double slack)
 {
-    double least = json_number(curve->asked, "min"), most = json_number(curve->asked, "max");
-    bool low = fmax(estimate.value, estimate.high) + slack < least;
-    bool high = fmin(estimate.value, estimate.low) - slack > most;
+    const PlanTrend *asked = curve->asked;
+    bool low = fmax(estimate.value, estimate.high) + slack < asked->min;
+    bool high = fmin(estimate.value, estimate.low) - slack > asked->max;
 
-    if (isnan(least) && isnan(most))
-        return;
-    json_set_bool(result, "as_expected", !low && !high);
     if (!low && !high)
-        return;
+        return isnan(asked->min) && isnan(asked->max) ? MAYBE_UNKNOWN : MAYBE_YES;
 
     g_autofree char *place = variant_name(curve->within, "these runs");
-    cJSON *warning = json_push_object(json_list_in(findings, "warnings"));
-    json_set_text(warning, "kind", "unexpected_trend");
-    json_set_format(warning, "text", "For %s, the %s of %s against %s is %.3g, not at %s %g.",
-                    place, what, curve->metric, curve->factor,
-                    fabs(estimate.value) <= slack ? 0 : estimate.value, low ? "least" : "most",
-                    low ? least : most);
-    json_set_text(warning, "remedy",
-                  json_text_or(curve->asked, "message", "Check what is being measured."));
+    char *text = g_strdup_printf("For %s, the %s of %s against %s is %.3g, not at %s %g.", place,
+                                 what, curve->metric, curve->factor,
+                                 fabs(estimate.value) <= slack ? 0 : estimate.value,
+                                 low ? "least" : "most", low ? asked->min : asked->max);
+    Warning *warning =
+        findings_warn(findings, "unexpected_trend", text,
+                      asked->message ? asked->message : "Check what is being measured.");
     for (guint i = 0; i < curve->points->len; i++) {
         const TableVariant *variant = g_array_index(curve->points, Point, i).variant;
-        json_push_text(json_list_in(warning, "variants"), variant->name);
+        list_add(&warning->variants, g_strdup(variant->name));
         g_hash_table_insert(curve->question->suspects, (void *)variant,
                             g_strdup_printf("the %s of %s against %s is out of bounds", what,
                                             curve->metric, curve->factor));
     }
+    return MAYBE_NO;
 }
 
-static void add_fit(cJSON *findings, const Curve *curve)
+static void add_fit(Findings *findings, const Curve *curve)
 {
     const Point *points = &g_array_index(curve->points, Point, 0);
     guint count = curve->points->len;
     g_auto(Samples) taken = take_samples(points, count, curve->metric);
     g_autofree double *x = g_new(double, count);
-    cJSON *fit = start_result(json_list_in(findings, "fits"), curve, &taken);
 
     for (guint i = 0; i < count; i++)
         x[i] = points[i].x;
@@ -146,18 +138,19 @@ static void add_fit(cJSON *findings, const Curve *curve)
     Line line = fit_line((Sample){x, count}, taken.samples, taken.paired, CONFIDENCE);
     double noise =
         ROUNDING * (fabs(line.slope.value) + fabs(line.intercept.value) / (x[count - 1] - x[0]));
-    json_set_number(fit, "levels", count);
-    set_interval(fit, "slope", line.slope);
-    set_interval(fit, "intercept", line.intercept);
-    json_set_number(fit, "r_squared", line.r_squared);
-    json_set_text(fit, "trend",
-                  line.slope.low > noise     ? "rises"
-                  : line.slope.high < -noise ? "falls"
-                                             : "none shown");
-    apply_bounds(findings, fit, curve, line.slope, "slope", noise);
+    LineFit *fit = list_add(&findings->fits, line_fit_new());
+    *fit = (LineFit){.scope = scope_of(curve, &taken),
+                     .levels = (int)count,
+                     .slope = line.slope,
+                     .intercept = line.intercept,
+                     .r_squared = line.r_squared,
+                     .trend = line.slope.low > noise     ? SLOPE_RISES
+                              : line.slope.high < -noise ? SLOPE_FALLS
+                                                         : SLOPE_NOT_SHOWN,
+                     .as_expected = apply_bounds(findings, curve, line.slope, "slope", noise)};
 }
 
-static void add_exponents(cJSON *findings, const Curve *curve)
+static void add_exponents(Findings *findings, const Curve *curve)
 {
     for (guint i = 1; i < curve->points->len; i++) {
         const Point *pair = &g_array_index(curve->points, Point, i - 1);
@@ -165,30 +158,84 @@ static void add_exponents(cJSON *findings, const Curve *curve)
         Interval exponent = local_exponent(
             pair[0].x, pair[1].x,
             ratio_of_means(taken.samples[0], taken.samples[1], taken.paired, CONFIDENCE));
-        cJSON *step = start_result(json_list_in(findings, "exponents"), curve, &taken);
-        json_set_number(step, "from", pair[0].x);
-        json_set_number(step, "to", pair[1].x);
-        set_interval(step, "exponent", exponent);
-        apply_bounds(findings, step, curve, exponent, "exponent", ROUNDING);
+        LocalExponent *step = list_add(&findings->exponents, local_exponent_new());
+        *step = (LocalExponent){scope_of(curve, &taken), pair[0].x, pair[1].x, exponent,
+                                apply_bounds(findings, curve, exponent, "exponent", ROUNDING)};
     }
 }
 
-static GArray *usable_points(const Table *table, const Group *group, const Curve *curve)
+static bool are_sizes(const Point *points, guint count)
 {
-    GArray *points = g_array_new(false, false, sizeof(Point));
+    bool geometric = true;
 
-    for (guint i = 0; i < group->members->len; i++) {
-        Point point = {.variant =
-                           table->variants->pdata[GPOINTER_TO_UINT(group->members->pdata[i])]};
-        const cJSON *levels = point.variant->factors, *when = json_get(curve->asked, "when");
-        if (is_complete(point.variant, curve->metric, curve->question) &&
-            !isnan(variant_mean(point.variant, curve->metric)) &&
-            text_to_number(json_text(levels, curve->factor), &point.x) &&
-            factors_match(levels, cJSON_IsObject(when) ? when : NULL))
-            g_array_append_val(points, point);
+    if (count < FEWEST_SIZES)
+        return false;
+    for (guint i = 1; i < count; i++)
+        geometric = geometric && points[i].x >= GEOMETRIC_STEP * points[i - 1].x;
+    return geometric || points[count - 1].x >= WIDE_SPAN * points[0].x;
+}
+
+static void add_power_law(Findings *findings, const Curve *curve)
+{
+    const Point *points = &g_array_index(curve->points, Point, 0);
+    guint count = curve->points->len;
+
+    if (!curve->positive_levels || !are_sizes(points, count) ||
+        findings->scaling->len == MOST_POWER_LAWS)
+        return;
+
+    g_autofree double *x = g_new(double, count), *y = g_new(double, count);
+    for (guint i = 0; i < count; i++) {
+        x[i] = log(points[i].x);
+        y[i] = log(points[i].mean);
     }
-    g_array_sort(points, compare_numbers);
-    return points;
+
+    Interval slope = fit_slope((Sample){x, count}, (Sample){y, count}, CONFIDENCE);
+    double intercept =
+        sample_mean((Sample){y, count}) - slope.value * sample_mean((Sample){x, count});
+    PowerLaw *law = list_add(&findings->scaling, power_law_new());
+    *law = (PowerLaw){.metric = g_strdup(curve->metric),
+                      .factor = g_strdup(curve->factor),
+                      .within = json_copy(curve->within),
+                      .groups = curve->siblings,
+                      .exponent = slope};
+    /* Fixed costs flatten the small end, so the last step says more of what comes next. */
+    law->last_exponent = (y[count - 1] - y[count - 2]) / (x[count - 1] - x[count - 2]);
+    for (guint kept = MIN(count, MOST_SIZES), k = 0; k < kept; k++) {
+        guint i = (guint)((guint64)k * (count - 1) / MAX(kept - 1, 1));
+        PowerLawPoint *point = list_add(&law->points, power_law_point_new());
+        *point = (PowerLawPoint){g_strdup(points[i].variant->name), points[i].x,
+                                 exp(intercept + slope.value * x[i])};
+    }
+}
+
+/* A trend that was asked for decides who is suspect, so it cannot leave suspects out. */
+static bool takes_part(const Curve *curve, const TableVariant *variant)
+{
+    if (!curve->asked)
+        return trusted_mean(variant, curve->metric, curve->question) > 0;
+    return factors_match(variant->factors,
+                         cJSON_IsObject(curve->asked->when) ? curve->asked->when : NULL) &&
+           is_complete(variant, curve->metric, curve->question);
+}
+
+static void find_points(Curve *curve, const Table *table, const Group *group)
+{
+    g_array_set_size(curve->points, 0);
+    curve->within = group->within;
+    curve->positive_levels = true;
+    for (guint i = 0; i < group->members->len; i++) {
+        Point point = {.variant = group_variant(table, group, i)};
+        bool numeric =
+            text_to_number(json_text_or(point.variant->factors, curve->factor, ""), &point.x);
+        curve->positive_levels &= numeric && point.x > 0;
+        point.mean = numeric && takes_part(curve, point.variant)
+                         ? variant_mean(point.variant, curve->metric)
+                         : NAN;
+        if (!isnan(point.mean))
+            g_array_append_val(curve->points, point);
+    }
+    g_array_sort(curve->points, compare_numbers);
 }
 
 /* Each is whole by now, but they may differ in their clock or unit. */
@@ -203,64 +250,84 @@ static bool are_alike(const Curve *curve)
 }
 
 /* The table's factors in the form that a plan has them. */
-static cJSON *levels_by_factor(const Table *table)
+static GPtrArray *factors_of(const Table *table)
 {
-    cJSON *factors = cJSON_CreateObject();
+    GPtrArray *factors = g_ptr_array_new();
 
-    for (guint i = 0; i < table->variants->len; i++) {
-        JSON_EACH (level, ((TableVariant *)table->variants->pdata[i])->factors)
-            json_set_copy(json_push_object(json_list_in(factors, level->string)), "name", level);
+    LIST_EACH (const TableVariant, variant, table->variants) {
+        JSON_EACH (level, variant->factors) {
+            Factor *factor = list_find(factors, level->string);
+            if (!factor) {
+                factor = list_add(&factors, g_new0(Factor, 1));
+                factor->name = g_strdup(level->string);
+            }
+            ((Level *)list_add(&factor->levels, g_new0(Level, 1)))->name = json_scalar_text(level);
+        }
     }
     return factors;
 }
 
-typedef void CurveVisitor(cJSON *findings, const Curve *curve);
+typedef void CurveVisitor(Findings *findings, const Curve *curve);
 
-static void each_curve(cJSON *findings, const Table *table, const Question *question, Curve curve,
-                       CurveVisitor *visit)
+static void each_curve(Findings *findings, const Table *table, Curve curve, CurveVisitor *visit)
 {
-    g_autoptr(GPtrArray) groups = question_groups(question, table, curve.factor);
+    g_autoptr(GPtrArray) groups = question_groups(curve.question, table, curve.factor);
+    g_autoptr(GArray) points = curve.points = g_array_new(false, false, sizeof(Point));
 
-    for (guint g = 0; g < groups->len; g++) {
-        const Group *group = groups->pdata[g];
-        g_autoptr(GArray) points = usable_points(table, group, &curve);
-        curve.within = group->within;
-        curve.points = points;
-        if (points->len > 1 && are_alike(&curve))
+    curve.siblings = (int)groups->len;
+    LIST_EACH (const Group, group, groups) {
+        find_points(&curve, table, group);
+        if (points->len > 1 && (!curve.asked || are_alike(&curve)))
             visit(findings, &curve);
     }
 }
 
-static void answer(cJSON *findings, const Table *table, const Question *question, const char *key,
-                   CurveVisitor *visit)
+static void follow(Findings *findings, const Table *table, const Question *question,
+                   const GPtrArray *trends, CurveVisitor *visit)
 {
-    g_autoptr(cJSON) trends = trends_asked(question->options, key);
-    g_autoptr(cJSON) factors = json_first(trends) ? levels_by_factor(table) : NULL;
+    GPtrArray *factors = list_length(trends) ? factors_of(table) : NULL;
 
-    JSON_EACH (trend, trends) {
-        const cJSON *factor = trend_factor(trend, factors);
-        const char *own = json_text(trend, "metric");
-        g_autoptr(cJSON) metrics = own ? json_from_words(WORDS(own)) : json_copy(question->metrics);
-        JSON_EACH (metric, factor ? metrics : NULL)
-            each_curve(findings, table, question,
-                       (Curve){.question = question,
-                               .asked = trend,
-                               .factor = factor->string,
-                               .metric = metric->valuestring},
-                       visit);
+    LIST_EACH (const PlanTrend, trend, trends) {
+        const Factor *factor = trend_find_factor(trend, factors);
+        for (guint i = 0; factor && i < (trend->metric ? 1 : question->compared->len); i++)
+            each_curve(
+                findings, table,
+                (Curve){.question = question,
+                        .asked = trend,
+                        .factor = factor->name,
+                        .metric = trend->metric ? trend->metric : question->compared->pdata[i]},
+                visit);
     }
+    list_free(&factor_type, factors);
 }
 
-void add_trends(cJSON *findings, const Table *table, const Question *question)
+void add_trends(Findings *findings, const Table *table, const Question *question)
 {
-    answer(findings, table, question, "fit", add_fit);
-    answer(findings, table, question, "scaling", add_exponents);
+    follow(findings, table, question, question->plan->fit, add_fit);
+    follow(findings, table, question, question->plan->scaling, add_exponents);
+}
+
+void add_power_laws(Findings *findings, const Table *table, const Question *question)
+{
+    findings->scaling = g_ptr_array_new();
+    if (!unit_is_time(metric_unit(question, question->metric)))
+        return;
+    LIST_EACH (const char, factor, findings->naming_factors)
+        if (!findings->scaling->len &&
+            !g_strv_contains(WORDS("recording", "experiment", "seed"), factor))
+            each_curve(findings, table,
+                       (Curve){.question = question, .factor = factor, .metric = question->metric},
+                       add_power_law);
 }
 
 bool trends_check_table(const cJSON *options, const Table *table, GError **err)
 {
-    g_autoptr(cJSON) factors = levels_by_factor(table);
+    g_autoptr(Plan) given = plan_read(options);
+    GPtrArray *factors =
+        list_length(given->fit) || list_length(given->scaling) ? factors_of(table) : NULL;
     g_autoptr(GError) problem = NULL;
+    bool good = trends_fit_factors(given, factors, &problem);
 
-    return trends_check(options, factors, &problem) || fail_usage(err, "--%s", problem->message);
+    list_free(&factor_type, factors);
+    return good || fail_usage(err, "--%s", problem->message);
 }

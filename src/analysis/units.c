@@ -5,7 +5,7 @@
 
 static void convert(TableVariant *variant, const char *metric, const char *unit)
 {
-    cJSON *stated = json_at(variant->details, "units", metric, NULL);
+    cJSON *stated = json_get(variant->description->units, metric);
     const char *own = json_length(stated) == 1 ? cJSON_GetStringValue(json_first(stated)) : NULL;
     const GArray *column = columns_find(&variant->metrics, metric);
     Printed from, to;
@@ -25,12 +25,12 @@ static void convert(TableVariant *variant, const char *metric, const char *unit)
         for (guint at = 0; text_equal(series->metric, metric) && at < series->values->len; at++)
             g_array_index(series->values, double, at) *= from.scale / to.scale;
     }
-    json_set(json_get(variant->details, "units"), metric, json_from_words(WORDS(unit)));
+    json_set(variant->description->units, metric, json_from_words(WORDS(unit)));
 }
 
-void units_convert(Table *table, const cJSON *options)
+void units_convert(Table *table, const cJSON *units)
 {
-    JSON_EACH (unit, json_get(options, "unit")) {
+    JSON_EACH (unit, units) {
         for (guint i = 0; unit->string && cJSON_IsString(unit) && i < table->variants->len; i++)
             convert(table_variant(table, i), unit->string, unit->valuestring);
     }

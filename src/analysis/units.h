@@ -3,5 +3,5 @@
 
 #include "table/table.h"
 
-/* Converts those figures, if the two units measure the same kind of thing. */
-void units_convert(Table *table, const cJSON *options);
+/* Converts those figures to {metric: unit}, if the two units measure the same kind of thing. */
+void units_convert(Table *table, const cJSON *units);

@@ -1,8 +1,7 @@
 /* Signs that a measurement should not be trusted, each with its remedy. */
 #pragma once
 
-#include "analysis/analysis.h"
+#include "analysis/findings/findings.h"
+#include "analysis/question.h"
 
-/* The mean of the last quarter of these values over that of the first, if they drift; else NaN. */
-double drift_of(Sample values);
-cJSON *find_warnings(const Table *table, const Question *question);
+void add_warnings(Findings *findings, const Table *table, const Question *question);

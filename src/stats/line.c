@@ -5,6 +5,10 @@
 
 #include "stats/distribution.h"
 
+#define DRIFT_FRACTION 0.05
+#define DRIFT_CONFIDENCE 0.999
+#define DRIFT_MIN_RUNS 8
+
 /* Each round gives one estimate, so whatever slowed a whole round counts once. */
 static Interval sum_by_round(Sample weights, const Sample *samples, double confidence)
 {
@@ -61,4 +65,24 @@ Interval local_exponent(double from, double to, Interval ratio)
 {
     double span = from > 0 && to > from ? log(to / from) : NAN;
     return (Interval){log(ratio.value) / span, log(ratio.low) / span, log(ratio.high) / span};
+}
+
+double drift_of(Sample values)
+{
+    if (values.count < DRIFT_MIN_RUNS)
+        return NAN;
+
+    g_autofree double *order = g_new(double, values.count);
+    for (size_t i = 0; i < values.count; i++)
+        order[i] = (double)i;
+
+    Interval slope = fit_slope((Sample){order, values.count}, values, DRIFT_CONFIDENCE);
+    double change = slope.value * (double)(values.count - 1) / sample_mean(values);
+    if (!((slope.low > 0 || slope.high < 0) && fabs(change) > DRIFT_FRACTION))
+        return NAN;
+
+    /* The fitted line can end below zero, so the size is told from the runs themselves. */
+    size_t quarter = values.count / 4;
+    return sample_mean((Sample){values.values + values.count - quarter, quarter}) /
+           sample_mean((Sample){values.values, quarter});
 }

@@ -16,3 +16,6 @@ Line fit_line(Sample x, const Sample *samples, bool paired, double confidence);
 
 /* The k for which x^k changes by this ratio between two values of x. */
 Interval local_exponent(double from, double to, Interval ratio);
+
+/* The mean of the last quarter of these values over that of the first, if they drift; else NaN. */
+double drift_of(Sample values);

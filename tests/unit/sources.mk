@@ -1,6 +1,7 @@
 unit_tests_SOURCES = \
 	tests/unit/main.c \
 	tests/unit/suites.h \
+	tests/unit/test_analysis.c \
 	tests/unit/test_deps.c \
 	tests/unit/test_fields.c \
 	tests/unit/test_json.c \

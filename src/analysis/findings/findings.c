@@ -13,11 +13,13 @@ const StructType metric_info_type =
 const StructType recording_summary_type = STRUCT_TYPE(
     RecordingSummary, {FIELD(RecordingSummary, experiment)}, {FIELD(RecordingSummary, id)},
     {FIELD(RecordingSummary, started)}, {FIELD(RecordingSummary, seed), .omit = true},
-    {FIELD(RecordingSummary, looks), .omit = true}, {FIELD(RecordingSummary, machine)},
-    {FIELD(RecordingSummary, cpus)}, {FIELD(RecordingSummary, memory_sampling)},
-    {FIELD(RecordingSummary, git)}, {FIELD(RecordingSummary, shard), .key = "share"},
-    {FIELD(RecordingSummary, imported)}, {FIELD(RecordingSummary, complete)},
-    {FIELD(RecordingSummary, stopped_by)});
+    {FIELD(RecordingSummary, looks), .omit = true},
+    {FIELD_STRUCT(RecordingSummary, machine, machine_type)}, {FIELD(RecordingSummary, cpus)},
+    {FIELD(RecordingSummary, memory_sampling)},
+    {FIELD_STRUCT(RecordingSummary, git, git_state_type)},
+    {FIELD_STRUCT(RecordingSummary, shard, shard_info_type), .key = "share"},
+    {FIELD_LIST(RecordingSummary, imported, imported_file_type)},
+    {FIELD(RecordingSummary, complete)}, {FIELD(RecordingSummary, stopped_by)});
 
 const StructType findings_type = STRUCT_TYPE(
     Findings, {FIELD(Findings, experiment), .null = true}, {FIELD(Findings, factors)},

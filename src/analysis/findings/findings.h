@@ -24,13 +24,15 @@ typedef struct {
 } MetricInfo;
 DECLARE_STRUCT(MetricInfo, metric_info)
 
-/* From its header and outcome. Any text may be NULL, and any number NaN. */
+/* From its header and outcome. Any pointer may be NULL, and any number NaN. */
 typedef struct {
     char *experiment, *id, *started;
     double seed, looks;
-    cJSON *machine;
+    Machine *machine;
     char *cpus, *memory_sampling;
-    cJSON *git, *shard, *imported;
+    GitState *git;
+    ShardInfo *shard;
+    GPtrArray *imported; /* ImportedFile */
     bool complete;
     char *stopped_by;
 } RecordingSummary;

@@ -39,12 +39,13 @@ const StructType variant_summary_type = STRUCT_TYPE(
     {FIELD_STRUCT(VariantSummary, steps, step_axis_type)}, {FIELD(VariantSummary, series)},
     {FIELD(VariantSummary, choices)}, {FIELD(VariantSummary, point)},
     {FIELD(VariantSummary, ran_on)}, {FIELD(VariantSummary, part_kind)},
-    {FIELD(VariantSummary, labels)}, {FIELD(VariantSummary, device)},
-    {FIELD(VariantSummary, dependencies)}, {FIELD(VariantSummary, interpreters)},
-    {FIELD(VariantSummary, revision)}, {FIELD(VariantSummary, unranked), .omit = true},
-    {FIELD(VariantSummary, rank)}, {FIELD(VariantSummary, samples)},
-    {FIELD(VariantSummary, featured), .omit = true}, {FIELD(VariantSummary, curves)},
-    {FIELD(VariantSummary, curves_averaged), .omit = true});
+    {FIELD(VariantSummary, labels)}, {FIELD_STRUCT(VariantSummary, device, device_type)},
+    {FIELD_MAP(VariantSummary, dependencies, recorded_dependency_type)},
+    {FIELD_LIST(VariantSummary, interpreters, interpreter_type)},
+    {FIELD_STRUCT(VariantSummary, revision, git_state_type)},
+    {FIELD(VariantSummary, unranked), .omit = true}, {FIELD(VariantSummary, rank)},
+    {FIELD(VariantSummary, samples)}, {FIELD(VariantSummary, featured), .omit = true},
+    {FIELD(VariantSummary, curves)}, {FIELD(VariantSummary, curves_averaged), .omit = true});
 
 const MetricSummary *summary_metric(const VariantSummary *variant, const char *metric)
 {

@@ -48,7 +48,11 @@ typedef struct {
     StepAxis *steps;
     cJSON *choices; /* {flat key: text} */
     char *point, *ran_on, *part_kind;
-    cJSON *labels, *device, *dependencies, *interpreters, *revision; /* as recorded */
+    cJSON *labels; /* {metric: label} */
+    Device *device;
+    GPtrArray *dependencies; /* RecordedDependency */
+    GPtrArray *interpreters; /* Interpreter */
+    GitState *revision;
     bool unranked; /* its evidence is not whole, so it is ranked last */
     int rank;      /* from 1, by the first metric */
 

@@ -1,0 +1,124 @@
+#include "analysis/analyse.h"
+
+#include <math.h>
+
+#include "analysis/claims.h"
+#include "analysis/compare.h"
+#include "analysis/conclusions.h"
+#include "analysis/search.h"
+#include "analysis/study.h"
+#include "analysis/summaries.h"
+#include "analysis/trends.h"
+#include "analysis/values.h"
+#include "analysis/warnings.h"
+
+static void describe_metrics(Findings *findings, const Table *table, const Question *question)
+{
+    g_autoptr(GPtrArray) names = table_metrics(table);
+    g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
+
+    findings->metric_info = g_ptr_array_new();
+    LIST_EACH (const char, name, names) {
+        MetricInfo *info = list_add(&findings->metric_info, metric_info_new());
+        Direction better = metric_direction(question, name);
+        info->name = g_strdup(name);
+        info->unit = g_strdup(metric_unit(question, name));
+        info->higher_is_better = better == DIRECTION_UNKNOWN  ? MAYBE_UNKNOWN
+                                 : better == DIRECTION_HIGHER ? MAYBE_YES
+                                                              : MAYBE_NO;
+        g_hash_table_insert(by_name, info->name, info);
+    }
+    LIST_EACH (const TableVariant, variant, table->variants) {
+        JSON_EACH (reading, variant->logged ? variant->description->readings : NULL) {
+            MetricInfo *info =
+                reading->string ? g_hash_table_lookup(by_name, reading->string) : NULL;
+            if (info)
+                info->reading = variant_reading(variant, info->name);
+        }
+    }
+    findings->compared_metrics = list_copy(NULL, question->compared);
+    findings->interval = question->plan->interval == METHOD_BCA ? INTERVAL_BCA : INTERVAL_T;
+    findings->margin = question->margin * 100;
+}
+
+static RecordingSummary *summarise_recording(const Recording *recording)
+{
+    const RecordingHeader *header = recording->info;
+    RecordingSummary *summary = g_new(RecordingSummary, 1);
+
+    *summary = (RecordingSummary){
+        .experiment = g_strdup(recording->experiment),
+        .id = g_strdup(header->id),
+        .started = g_strdup(header->started),
+        .seed = header->seed == NO_NUMBER ? NAN : (double)header->seed,
+        .looks = header->looks ? (double)header->looks : NAN,
+        .machine = struct_copy(&machine_type, header->machine),
+        .cpus = g_strdup(header->cpus),
+        .memory_sampling = g_strdup(header->memory_sampling),
+        .git = struct_copy(&git_state_type, header->git),
+        .shard = struct_copy(&shard_info_type, header->shard),
+        .imported = list_copy(&imported_file_type, header->imported),
+        .complete = recording->ending != NULL,
+        .stopped_by = recording->ending ? g_strdup(recording->ending->stopped_by) : NULL,
+    };
+    return summary;
+}
+
+Findings *analyse(const Table *table, const Question *question)
+{
+    Findings *findings = findings_new();
+    g_autoptr(cJSON) factors = table_factors(table);
+
+    findings->experiment = g_strdup(table_recording(table, 0)->experiment);
+    findings->factors = g_ptr_array_new();
+    JSON_EACH (factor, factors)
+        list_add(&findings->factors, g_strdup(factor->valuestring));
+
+    /* Trends come first, since a variant that breaks a bound gets no ratio, but they warn last. */
+    add_trends(findings, table, question);
+
+    GPtrArray *of_trends = findings->warnings;
+    findings->warnings = g_ptr_array_new();
+    add_warnings(findings, table, question);
+    if (of_trends)
+        g_ptr_array_extend_and_steal(findings->warnings, of_trends);
+
+    add_variants(findings, table, question);
+    add_comparisons(findings, table, question, false);
+    add_claims(findings, table, question);
+    add_conclusions(findings, table);
+    add_study(findings, table, question);
+    add_search(findings, table, question);
+    describe_metrics(findings, table, question);
+    LIST_EACH (const Recording, recording, table->recordings)
+        list_add(&findings->recordings, summarise_recording(recording));
+    return findings;
+}
+
+/* With nothing to compare, enough is known once every mean is within half the margin. */
+static bool means_are_precise(const Table *table, const Question *question)
+{
+    LIST_EACH (const TableVariant, variant, table->variants) {
+        g_autoptr(GArray) values = counted_values(variant, &variant->metrics, question->metric);
+        Interval mean = sample_summarise(sample_of(values), MEAN_CONFIDENCE).mean;
+        if (mean.high - mean.low > question->margin * fabs(mean.value))
+            return false;
+    }
+    return true;
+}
+
+bool analysis_is_settled(const Table *table, const Question *question)
+{
+    g_autoptr(Findings) findings = findings_new();
+    bool gated = list_length(question->plan->gate);
+
+    add_claims(findings, table, question);
+    if (findings_claim(findings, CLAIM_UNDECIDED))
+        return false;
+    add_comparisons(findings, table, question, !gated);
+    LIST_EACH (const Comparison, comparison, findings->comparisons)
+        if (gated ? comparison->gate == GATE_UNDECIDED
+                  : comparison->verdict == VERDICT_INCONCLUSIVE)
+            return false;
+    return findings->comparisons->len || means_are_precise(table, question);
+}

@@ -1,0 +1,190 @@
+#include "analysis/summaries.h"
+
+#include <math.h>
+
+#include "analysis/comparable.h"
+#include "analysis/steps.h"
+#include "analysis/values.h"
+#include "base/text.h"
+#include "stats/bootstrap.h"
+
+/* Up to here, a bootstrap that nobody asked for takes no time to speak of. */
+#define MOST_ROWS_BOOTSTRAPPED 2000
+
+static MetricSummary *summarise_metric(const TableVariant *variant, const char *name, bool bca)
+{
+    g_autoptr(GArray) values = counted_values(variant, &variant->metrics, name);
+    Summary all = sample_summarise(sample_of(values), MEAN_CONFIDENCE);
+    MetricSummary *metric = g_new(MetricSummary, 1);
+
+    *metric = (MetricSummary){.name = g_strdup(name),
+                              .n = (int)values->len,
+                              .mean = bca ? bca_mean(sample_of(values), MEAN_CONFIDENCE) : all.mean,
+                              .sd = all.sd,
+                              .min = all.min,
+                              .median = all.median,
+                              .max = all.max};
+    return metric;
+}
+
+static int slowest_first(const void *left, const void *right)
+{
+    double a = (*(PartSummary *const *)left)->mean, b = (*(PartSummary *const *)right)->mean;
+    return (a < b) - (a > b);
+}
+
+static void add_parts(VariantSummary *summary, const TableVariant *variant)
+{
+    double total = 0;
+
+    LIST_EACH (const char, name, variant->parts.names) {
+        g_autoptr(GArray) values = counted_values(variant, &variant->parts, name);
+        if (!values->len)
+            continue;
+
+        PartSummary *part = list_add(&summary->parts, part_summary_new());
+        part->name = g_strdup(name);
+        total += part->mean = sample_mean(sample_of(values));
+    }
+    if (summary->parts)
+        g_ptr_array_sort(summary->parts, slowest_first);
+    LIST_EACH (PartSummary, part, summary->parts)
+        part->fraction = part->mean / total;
+}
+
+/* The mean at each step, over the runs that reached it. */
+static cJSON *mean_series(const TableVariant *variant, const char *metric)
+{
+    g_autoptr(GArray) sums = g_array_new(false, true, sizeof(double)),
+                      counts = g_array_new(false, true, sizeof(double));
+    cJSON *means = cJSON_CreateArray();
+
+    for (guint i = 0; i < variant->series->len; i++) {
+        const Series *series = &g_array_index(variant->series, Series, i);
+        if (!text_equal(series->metric, metric) || !row_counts(variant_row(variant, series->row)))
+            continue;
+        g_array_set_size(sums, MAX(sums->len, series->values->len));
+        g_array_set_size(counts, sums->len);
+        for (guint step = 0; step < series->values->len; step++) {
+            double value = g_array_index(series->values, double, step);
+            g_array_index(sums, double, step) += isnan(value) ? 0 : value;
+            g_array_index(counts, double, step) += !isnan(value);
+        }
+    }
+    for (guint step = 0; step < sums->len; step++)
+        json_push(means, cJSON_CreateNumber(g_array_index(sums, double, step) /
+                                            g_array_index(counts, double, step)));
+    return means;
+}
+
+static void count_runs(RunCounts *runs, const TableVariant *variant)
+{
+    for (guint i = 0; i < variant->rows->len; i++) {
+        const Row *row = variant_row(variant, i);
+        if (row->warmup && row->status == ROW_OK)
+            runs->warmup++;
+        else
+            runs->by_status[row->status]++;
+    }
+}
+
+/* Epoch times are skewed, and are usually published with this interval. */
+static void add_bca(MetricSummary *metric, const TableVariant *variant)
+{
+    g_autoptr(GArray) values = counted_values(variant, &variant->metrics, metric->name);
+
+    metric->bca = g_new(Interval, 1);
+    *metric->bca = bca_mean(sample_of(values), MEAN_CONFIDENCE);
+}
+
+static void describe(VariantSummary *summary, const TableVariant *variant)
+{
+    const VariantDescription *description = variant->description;
+
+    summary->name = g_strdup(variant->name);
+    summary->factors = json_copy(variant->factors);
+    summary->choices = json_copy(variant->choices);
+    summary->point = g_strdup(description->point);
+    summary->ran_on = g_strdup(description->ran_on);
+    summary->part_kind = g_strdup(description->part_kind);
+    summary->labels = json_copy(description->labels);
+    summary->device = struct_copy(&device_type, description->device);
+    summary->dependencies = list_copy(&recorded_dependency_type, description->dependencies);
+    summary->interpreters = list_copy(&interpreter_type, description->interpreters);
+    summary->revision = struct_copy(&git_state_type, description->revision);
+}
+
+static VariantSummary *summarise_variant(const TableVariant *variant, const Question *question,
+                                         bool small)
+{
+    VariantSummary *summary = variant_summary_new();
+    const char *reason = NULL;
+
+    describe(summary, variant);
+    summary->status = variant_status(variant, &reason);
+    summary->reason = g_strdup(reason);
+    count_runs(&summary->runs, variant);
+    summary->metrics = g_ptr_array_sized_new(variant->metrics.names->len);
+    LIST_EACH (const char, name, variant->metrics.names) {
+        MetricSummary *metric =
+            list_add(&summary->metrics,
+                     summarise_metric(variant, name, question->plan->interval == METHOD_BCA));
+        if (variant_step_name(variant) && small && text_equal(name, question->metric))
+            add_bca(metric, variant);
+    }
+    add_parts(summary, variant);
+    for (guint i = 0; i < variant->series->len; i++) {
+        const char *metric = g_array_index(variant->series, Series, i).metric;
+        if (!json_get(summary->series, metric))
+            json_set(json_object_at(&summary->series), metric, mean_series(variant, metric));
+    }
+    if (variant_step_name(variant))
+        add_steps(summary, variant);
+    return summary;
+}
+
+typedef struct {
+    double cost; /* first, for compare_numbers */
+    VariantSummary *summary;
+} Place;
+
+/* Each variant's place from 1 by the first metric, best first. What is not whole comes last. */
+static void add_ranks(VariantSummary **summaries, const Table *table, const Question *question)
+{
+    const char *metric = question->metric;
+    double sign = metric_sign(question, metric);
+    const TableVariant *first = NULL;
+    g_autoptr(GArray) places = g_array_new(false, false, sizeof(Place));
+
+    for (guint i = 0; i < table->variants->len; i++) {
+        const TableVariant *variant = table_variant(table, i);
+        double cost = sign * trusted_mean(variant, metric, question);
+        first = first || isnan(cost) ? first : variant;
+        if (!isnan(cost) && !are_measured_alike(first, variant, metric, question))
+            cost = NAN;
+
+        Place place = {isnan(cost) ? INFINITY : cost, summaries[i]};
+        g_array_append_val(places, place);
+        summaries[i]->unranked = isnan(cost);
+    }
+    g_array_sort(places, compare_numbers);
+    for (guint i = 0; i < places->len; i++)
+        g_array_index(places, Place, i).summary->rank = (int)i + 1;
+}
+
+void add_variants(Findings *findings, const Table *table, const Question *question)
+{
+    g_autofree VariantSummary **summaries = g_new0(VariantSummary *, table->variants->len);
+    g_autoptr(GArray) places = sorted_places(table, question->order, false);
+    bool small = table_rows(table) <= MOST_ROWS_BOOTSTRAPPED;
+
+    findings->variants = g_ptr_array_sized_new(places->len);
+    for (guint i = 0; i < places->len; i++) {
+        guint index = g_array_index(places, RowPlace, i).variant;
+        summaries[index] = list_add(
+            &findings->variants, summarise_variant(table_variant(table, index), question, small));
+    }
+    add_ranks(summaries, table, question);
+    if (question->order->len)
+        findings->sort = json_copy(question->selection->sort);
+}

@@ -1,0 +1,68 @@
+#include "analysis/values.h"
+
+GArray *counted_values(const TableVariant *variant, const Columns *columns, const char *name)
+{
+    const GArray *column = columns_find(columns, name);
+    GArray *values = g_array_sized_new(false, false, sizeof(double), column ? column->len : 0);
+
+    for (guint i = 0; column && i < column->len; i++) {
+        double value = g_array_index(column, double, i);
+        if (row_counts(variant_row(variant, i)) && !isnan(value))
+            g_array_append_val(values, value);
+    }
+    return values;
+}
+
+double variant_mean(const TableVariant *variant, const char *metric)
+{
+    g_autoptr(GArray) values = counted_values(variant, &variant->metrics, metric);
+    return values->len ? sample_mean(sample_of(values)) : NAN;
+}
+
+double variant_median(const TableVariant *variant, const char *metric)
+{
+    g_autoptr(GArray) values = counted_values(variant, &variant->metrics, metric);
+    return sample_median(sample_of(values));
+}
+
+RowStatus variant_status(const TableVariant *variant, const char **reason)
+{
+    RowStatus worst = ROW_OK;
+
+    for (guint i = 0; i < variant->rows->len; i++) {
+        const Row *row = variant_row(variant, i);
+        if (row->status > worst) {
+            worst = row->status;
+            if (reason)
+                *reason = row->reason;
+        }
+    }
+    return worst;
+}
+
+bool variants_share_rounds(const TableVariant *a, const TableVariant *b)
+{
+    for (guint i = 0, j = 0;
+         variant_has_rounds(a) && variant_has_rounds(b) && i < a->rows->len && j < b->rows->len;) {
+        int order = variant_row(a, i)->recording->index - variant_row(b, j)->recording->index;
+        if (!order)
+            return true;
+        i += order < 0;
+        j += order > 0;
+    }
+    return false;
+}
+
+GHashTable *plan_cache_new(void)
+{
+    return g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)plan_free);
+}
+
+const Plan *plan_of_recording(GHashTable *read, const Recording *recording)
+{
+    Plan *plan = g_hash_table_lookup(read, recording);
+
+    if (!plan)
+        g_hash_table_insert(read, (void *)recording, plan = plan_read(recording->info->plan));
+    return plan;
+}

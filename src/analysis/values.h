@@ -1,0 +1,25 @@
+/* What a table holds of one variant: its figures, its status and its plan. */
+#pragma once
+
+#include "plan/plan.h"
+#include "stats/interval.h"
+#include "table/table.h"
+
+static inline Sample sample_of(const GArray *values)
+{
+    return (Sample){(const double *)(void *)values->data, values->len};
+}
+
+/* The values of a column in the rows that count. */
+GArray *counted_values(const TableVariant *variant, const Columns *columns, const char *name);
+/* Both are NaN if no row that counts has the metric. */
+double variant_mean(const TableVariant *variant, const char *metric);
+double variant_median(const TableVariant *variant, const char *metric);
+/* The gravest status of any run. A failed warm-up is a failure too. */
+RowStatus variant_status(const TableVariant *variant, const char **reason);
+/* Whether some recording made runs of both, in rounds. */
+bool variants_share_rounds(const TableVariant *a, const TableVariant *b);
+
+/* A recording's plan, which is read once and then kept in `read`, a table from plan_cache_new. */
+const Plan *plan_of_recording(GHashTable *read, const Recording *recording);
+GHashTable *plan_cache_new(void);
