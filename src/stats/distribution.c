@@ -1,8 +1,10 @@
 #include "stats/distribution.h"
 
 #include <math.h>
+#include <stdbool.h>
 
 #define BISECTIONS 64
+#define SECANT_STEPS 12
 #define REMEMBERED_DEGREES 128
 
 double normal_cdf(double z)
@@ -51,16 +53,48 @@ static double incomplete_beta(double a, double b, double x, double y)
            beta_fraction(a, b, x) / a;
 }
 
+static double tails_beyond(double log_t, double degrees_of_freedom)
+{
+    double square = exp(2 * log_t), sum = degrees_of_freedom + square;
+    return incomplete_beta(degrees_of_freedom / 2, 0.5, degrees_of_freedom / sum, square / sum);
+}
+
+/* By the secant method on the logarithm of the tails. It may go astray, and end as NaN. */
+static double guess_log_t(double confidence, double degrees_of_freedom)
+{
+    double before = 0.6, x = 0.8;
+    double miss_before = log(tails_beyond(before, degrees_of_freedom) / (1 - confidence));
+
+    for (int i = 0; i < SECANT_STEPS && fabs(x - before) > 1e-9; i++) {
+        double miss = log(tails_beyond(x, degrees_of_freedom) / (1 - confidence));
+        double next = x - miss * (x - before) / (miss - miss_before);
+        before = x;
+        miss_before = miss;
+        x = next;
+    }
+    return x;
+}
+
+/* Bisects, but a good guess says which way most of the steps go. */
 static double solve_t(double confidence, double degrees_of_freedom)
 {
     double low = -30, high = 60; /* logarithms, since few runs and many comparisons make t huge */
+    double guess = guess_log_t(confidence, degrees_of_freedom);
+    /* The tails' own rounding grows with the degrees of freedom. */
+    double doubt = 2e-15 * fmax(degrees_of_freedom, 16);
 
+    if (!(tails_beyond(guess - doubt, degrees_of_freedom) > 1 - confidence &&
+          tails_beyond(guess + doubt, degrees_of_freedom) <= 1 - confidence))
+        guess = NAN;
     for (int i = 0; i < BISECTIONS; i++) {
-        double middle = (low + high) / 2, square = exp(2 * middle),
-               sum = degrees_of_freedom + square;
-        double tails =
-            incomplete_beta(degrees_of_freedom / 2, 0.5, degrees_of_freedom / sum, square / sum);
-        *(tails > 1 - confidence ? &low : &high) = middle;
+        double middle = (low + high) / 2;
+        if (middle == low || middle == high)
+            break;
+
+        bool too_small = fabs(middle - guess) > doubt
+                             ? middle < guess
+                             : tails_beyond(middle, degrees_of_freedom) > 1 - confidence;
+        *(too_small ? &low : &high) = middle;
     }
     return exp((low + high) / 2);
 }
