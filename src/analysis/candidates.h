@@ -22,3 +22,4 @@ GArray *candidates_ranked(const GArray *candidates, const Question *question);
 #define Entrant Candidate
 #define stages_entrants stages_candidates
 #define entrants_ranked candidates_ranked
+#include "analysis/values.h"

@@ -348,7 +348,7 @@ static char *why_mixed_differently(const TableVariant *a, const TableVariant *b,
     JSON_EACH (levels, a->description->mix) {
         const char *column = levels->string;
         if (!column || text_equal(column, metric) || list_has_text(question->compared, column) ||
-            direction_of_name(column) != DIRECTION_UNKNOWN ||
+            direction_of_metric(column) != DIRECTION_UNKNOWN ||
             are_in_proportion(levels, json_get(b->description->mix, column)))
             continue;
         return g_strdup_printf("%s and %s have different mixes of %s; import with it in --by to "

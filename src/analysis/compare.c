@@ -3,12 +3,12 @@
 #include <math.h>
 
 #include "analysis/comparable.h"
-#include "analysis/differences.h"
 #include "analysis/gate.h"
 #include "analysis/values.h"
 #include "base/text.h"
 #include "stats/bootstrap.h"
 #include "stats/line.h"
+#include "table/facts.h"
 #include "table/shards.h"
 
 #define PARTS_LISTED 5
@@ -174,6 +174,36 @@ static GPtrArray *differences_by_part(const TableVariant *a, const TableVariant 
     LIST_EACH (PartDifference, part, parts)
         part->fraction = part->difference / total;
     return parts;
+}
+
+static void add_difference(GPtrArray *differences, const char *key, const cJSON *before,
+                           const cJSON *after)
+{
+    if (json_equal(before, after) || (fact_is_optional(key) && !(before && after)))
+        return;
+
+    FactDifference *difference = list_add(&differences, fact_difference_new());
+    *difference = (FactDifference){g_strdup(key), json_copy(before), json_copy(after)};
+}
+
+/* Variants from different recordings may differ in more than their names say. */
+static GPtrArray *find_differences(const TableVariant *baseline, const TableVariant *candidate)
+{
+    g_autoptr(cJSON) before = variant_facts(baseline), after = variant_facts(candidate);
+    GPtrArray *differences = g_ptr_array_new();
+
+    /* An imported variant's levels are among its choices, and are no surprise. */
+    JSON_EACH (factor, recording_is_imported(baseline->recording) ? baseline->factors : NULL) {
+        json_remove(before, factor->string);
+        json_remove(after, factor->string);
+    }
+    JSON_EACH (fact, before)
+        add_difference(differences, fact->string, fact, json_get(after, fact->string));
+    JSON_EACH (fact, after) {
+        if (!json_get(before, fact->string))
+            add_difference(differences, fact->string, NULL, fact);
+    }
+    return differences;
 }
 
 typedef struct {

@@ -1,69 +1,14 @@
 #include "analysis/conclusions.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "analysis/compare.h"
-#include "analysis/differences.h"
 #include "analysis/trends.h"
 #include "analysis/values.h"
 #include "base/text.h"
+#include "table/facts.h"
 
-#define MOST_VALUES 8
 #define MOST_FEATURES_NAMED 12
-
-/* The folder and the way to a library differ in any replay, and the plan's levels in none. */
-static void add_facts(cJSON *facts, const TableVariant *variant)
-{
-    g_autoptr(cJSON) context = variant_context(variant);
-
-    json_remove(context, "directory");
-    JSON_EACH (choice, recording_is_imported(variant->recording) ? variant->choices : NULL)
-        json_remove(context, choice->string);
-    JSON_EACH (fact, context) {
-        g_autofree char *text = json_scalar_text(fact);
-        const char *slash =
-            text && text_after(fact->string, "library ") ? strrchr(text, '/') : NULL;
-        cJSON *values =
-            text && !text_after(fact->string, "program:") && !text_after(fact->string, "package:")
-                ? json_list_in(facts, fact->string)
-                : NULL;
-        if (values && json_length(values) < MOST_VALUES)
-            json_push_unique(values, slash ? slash + 1 : text);
-    }
-}
-
-/* {key: its values among the variants, as one text} */
-static cJSON *facts_of(const Table *table)
-{
-    g_autoptr(cJSON) lists = cJSON_CreateObject();
-    cJSON *facts = cJSON_CreateObject();
-
-    for (guint i = 0; i < table->variants->len; i++)
-        add_facts(lists, table->variants->pdata[i]);
-    for (guint i = 0; i < table->recordings->len; i++) {
-        const cJSON *header = ((Recording *)table->recordings->pdata[i])->header;
-        const cJSON *machine = json_get(header, "machine");
-        double bytes = json_number(machine, "memory_bytes");
-        g_autofree char *memory =
-            isnan(bytes) ? NULL : g_strdup_printf("%.1f GiB", bytes / (1 << 30));
-        const char *const more[][2] = {
-            {"architecture", json_text(json_get(machine, "os"), "abi")},
-            {"cpu features", json_text(json_get(machine, "cpu"), "cpu_features")},
-            {"memory", memory},
-            {"ckx", json_text(header, "ckx_version")},
-        };
-        for (size_t m = 0; m < G_N_ELEMENTS(more); m++) {
-            if (more[m][1])
-                json_push_unique(json_list_in(lists, more[m][0]), more[m][1]);
-        }
-    }
-    JSON_EACH (values, lists) {
-        g_autofree char *joined = json_join(values, "; ");
-        json_set_new(facts, values->string, cJSON_CreateString(joined));
-    }
-    return facts;
-}
 
 Original *summarise_original(const Table *table, const Question *question)
 {
@@ -80,7 +25,7 @@ Original *summarise_original(const Table *table, const Question *question)
         if (isfinite(mean))
             json_set_new(json_object_at(&original->means), variant->name, cJSON_CreateNumber(mean));
     }
-    original->facts = facts_of(table);
+    original->facts = table_facts(table);
 
     add_trends(findings, table, question);
     add_comparisons(findings, table, question, false);
@@ -125,7 +70,7 @@ static void add_difference(GPtrArray *differences, const char *key, const char *
 
 static GPtrArray *differences_from(const Original *original, const Table *table)
 {
-    g_autoptr(cJSON) now = facts_of(table);
+    g_autoptr(cJSON) now = table_facts(table);
     const cJSON *then = original->facts;
     GPtrArray *differences = g_ptr_array_new();
     /* CK recorded much less, and what it left out is not known to differ. */
@@ -134,7 +79,7 @@ static GPtrArray *differences_from(const Original *original, const Table *table)
     JSON_EACH (fact, cJSON_IsObject(then) ? then : NULL)
         add_difference(differences, fact->string, fact->valuestring, json_text(now, fact->string));
     JSON_EACH (fact, by_ck ? NULL : now) {
-        if (!json_get(then, fact->string) && !text_equal(fact->string, ALLOWED_CPUS))
+        if (!json_get(then, fact->string) && !fact_is_optional(fact->string))
             add_difference(differences, fact->string, NULL, fact->valuestring);
     }
     return differences;

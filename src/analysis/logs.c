@@ -2,11 +2,11 @@
 
 #include <math.h>
 
-#include "analysis/metric_names.h"
 #include "analysis/values.h"
 #include "base/shell.h"
 #include "base/text.h"
 #include "import/cell.h"
+#include "table/metrics.h"
 
 /* Seconds since 1970 passed this in 2001, and take until 2286 to be ten times as many. */
 #define EARLIEST_TIMESTAMP 1e9
@@ -41,20 +41,21 @@ typedef struct {
 static Heading heading_of(const char *name)
 {
     /* _runtime is what Weights & Biases calls it. */
-    bool says_total = text_equal(name, "_runtime") ||
-                      name_has_word(name, WORDS("cumulative", "cum", "timestamp", "uptime", "since",
-                                                "relative", "far", "clock", "ts", "unixtime"));
+    bool says_total =
+        text_equal(name, "_runtime") ||
+        metric_has_word(name, WORDS("cumulative", "cum", "timestamp", "uptime", "since", "relative",
+                                    "far", "clock", "ts", "unixtime"));
 
     return (Heading){
         .name = name,
-        .unit = unit_of_name(name),
+        .unit = unit_of_metric(name),
         .says_total = says_total,
-        .hints_total = name_has_word(name, WORDS("elapsed", "total", "runtime")),
+        .hints_total = metric_has_word(name, WORDS("elapsed", "total", "runtime")),
         .is_time =
-            name_has_word(name, WORDS("time", "elapsed", "runtime", "duration", "wall", "minutes",
-                                      "hours", "date", "energy", "cycles", "instructions")),
-        .never_total = direction_of_name(name) == DIRECTION_HIGHER ||
-                       (!says_total && name_has_word(name, WORDS("loss", "mae", "error")))};
+            metric_has_word(name, WORDS("time", "elapsed", "runtime", "duration", "wall", "minutes",
+                                        "hours", "date", "energy", "cycles", "instructions")),
+        .never_total = direction_of_metric(name) == DIRECTION_HIGHER ||
+                       (!says_total && metric_has_word(name, WORDS("loss", "mae", "error")))};
 }
 
 static const char *unit_for(const TableVariant *variant, const LogOptions *options,
@@ -147,7 +148,7 @@ static bool starts_from_zero(const GArray *readings, double increment)
 static double ticks_a_second(const GArray *readings, const char *metric, const char *unit)
 {
     double first = readings->len ? g_array_index(readings, Reading, 0).value : 0;
-    bool stamped = name_has_word(metric, WORDS("timestamp", "ts", "date", "unixtime", "clock"));
+    bool stamped = metric_has_word(metric, WORDS("timestamp", "ts", "date", "unixtime", "clock"));
 
     for (int power = 0; power <= 9; power += 3) {
         double ticks = pow(10, power);
@@ -167,7 +168,7 @@ static Certainty is_total(const TableVariant *variant, const Heading *heading, c
 {
     const char *metric = heading->name;
 
-    if (heading->never_total || !(heading->says_total || heading->is_time || unit_is_time(unit)))
+    if (heading->never_total || !(heading->says_total || heading->is_time || is_time_unit(unit)))
         return TOTAL_NOT;
 
     g_autoptr(GArray) readings = readings_of(variant, metric);
@@ -203,7 +204,7 @@ static void take_differences(TableVariant *variant, const char *metric, const ch
 
     for (guint i = 1; i < readings->len; i++)
         g_array_index(column, double, g_array_index(readings, Reading, i).row) =
-            increment_at(readings, i) / (ticks && !unit_is_time(unit) ? ticks
+            increment_at(readings, i) / (ticks && !is_time_unit(unit) ? ticks
                                          : ticks ? ticks * seconds_in_unit(unit)
                                                  : 1);
 }
@@ -328,7 +329,7 @@ void logs_take_final_values(Table *table, const Plan *given)
 
     for (guint m = 0; m < metrics->len; m++) {
         Heading heading = heading_of(metrics->pdata[m]);
-        if (name_is_of_resource(heading.name))
+        if (metric_is_resource(heading.name))
             continue;
         LIST_EACH (TableVariant, variant, table->variants) {
             if (!variant_step_name(variant) || !columns_find(&variant->metrics, heading.name) ||
@@ -336,7 +337,7 @@ void logs_take_final_values(Table *table, const Plan *given)
                 continue;
 
             const char *unit = unit_for(variant, &(LogOptions){given, plans}, &heading);
-            if (direction_of_unit(unit) == DIRECTION_UNKNOWN &&
+            if (direction_from_unit(unit) == DIRECTION_UNKNOWN &&
                 unit_named(unit).of != QUANTITY_SIZE)
                 take_final_values(variant, heading.name);
         }

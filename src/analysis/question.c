@@ -124,10 +124,11 @@ static int merit_as_default(const Table *table, const Question *question, const 
     if (g_strv_contains(WORDS("elapsed", "time", "duration", "runtime", "wall_time", "real_time"),
                         name))
         return 5;
-    if (unit_is_time(unit) || name_has_word(name, WORDS("time", "elapsed", "duration", "latency")))
+    if (is_time_unit(unit) ||
+        metric_has_word(name, WORDS("time", "elapsed", "duration", "latency")))
         return 4;
     return metric_direction(question, name) == DIRECTION_HIGHER ||
-                   name_has_word(name, WORDS("loss"))
+                   metric_has_word(name, WORDS("loss"))
                ? 3
                : 2;
 }
@@ -178,7 +179,7 @@ static const char *stated_unit(const TableVariant *variant, const char *metric)
     const char *unit =
         cJSON_GetStringValue(json_first(json_get(variant->description->units, metric)));
 
-    if (!unit && variant_reading(variant, metric) == READ_CLOCK && !*unit_of_name(metric))
+    if (!unit && variant_reading(variant, metric) == READ_CLOCK && !*unit_of_metric(metric))
         return "s";
     return text_is_empty(unit) ? NULL : unit;
 }
@@ -329,9 +330,9 @@ bool question_check_metrics(const Question *question, const Table *table, GError
 /* A number taken from a program's output could be in any unit, unless its name spells one. */
 static const char *unit_by_name(const Plan *plan, const char *metric)
 {
-    const char *unit = unit_of_name(metric);
+    const char *unit = unit_of_metric(metric);
     bool spelt = !text_equal(unit, "s") ||
-                 name_has_word(metric, WORDS("s", "sec", "secs", "second", "seconds"));
+                 metric_has_word(metric, WORDS("s", "sec", "secs", "second", "seconds"));
 
     return spelt || !json_get(plan->extract, metric) || text_equal(metric, "execution_time") ? unit
                                                                                              : "";
@@ -363,14 +364,14 @@ Direction metric_direction(const Question *question, const char *metric)
 {
     const cJSON *declared = json_get(question->directions, metric);
     const char *unit = metric_unit(question, metric);
-    Direction named = direction_of_name(metric);
+    Direction named = direction_of_metric(metric);
 
     if (declared)
         return cJSON_IsTrue(declared) ? DIRECTION_HIGHER : DIRECTION_LOWER;
-    if (text_equal(unit, unit_of_name(metric)))
+    if (text_equal(unit, unit_of_metric(metric)))
         return named;
 
-    Direction by_unit = name_defies_unit(metric) ? DIRECTION_UNKNOWN : direction_of_unit(unit);
+    Direction by_unit = metric_defies_unit(metric) ? DIRECTION_UNKNOWN : direction_from_unit(unit);
     return named == DIRECTION_UNKNOWN                         ? by_unit
            : by_unit == DIRECTION_UNKNOWN || by_unit == named ? named
                                                               : DIRECTION_UNKNOWN;

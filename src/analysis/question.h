@@ -2,9 +2,9 @@
 #pragma once
 
 #include "analysis/groups.h"
-#include "analysis/metric_names.h"
 #include "analysis/select.h"
 #include "plan/plan.h"
+#include "table/metrics.h"
 
 typedef struct {
     cJSON *options; /* all of it, as a plan's document */

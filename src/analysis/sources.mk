@@ -14,8 +14,6 @@ libckx_a_SOURCES += \
 	src/analysis/compare.h \
 	src/analysis/conclusions.c \
 	src/analysis/conclusions.h \
-	src/analysis/differences.c \
-	src/analysis/differences.h \
 	src/analysis/evidence.c \
 	src/analysis/evidence.h \
 	src/analysis/findings/answers.c \
@@ -36,7 +34,6 @@ libckx_a_SOURCES += \
 	src/analysis/headline.h \
 	src/analysis/logs.c \
 	src/analysis/logs.h \
-	src/analysis/metric_names.c \
 	src/analysis/metric_names.h \
 	src/analysis/pareto.c \
 	src/analysis/pareto.h \

@@ -5,7 +5,6 @@
 #include "analysis/values.h"
 #include "base/fs.h"
 #include "base/text.h"
-#include "plan/probe.h"
 #include "record/traces.h"
 
 #define NAMED_LANES 7
@@ -94,7 +93,7 @@ static void place_event(const ProbeEvent *event, void *data)
                (double)event->device_ns / 1e9);
 }
 
-static RunTimeline *timeline_of_trace(const Probe *probe, const char *dir)
+RunTimeline *timeline_of_trace(const Probe *probe, const char *dir)
 {
     g_autoptr(GHashTable) busy = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autofree Layout *layout = g_new0(Layout, 1);

@@ -2,6 +2,10 @@
 #pragma once
 
 #include "analysis/findings/findings.h"
+#include "plan/probe.h"
+
+/* The probe must have `each_event`. The caller sets the variant and the round. */
+RunTimeline *timeline_of_trace(const Probe *probe, const char *dir);
 
 /* The folder of an experiment's entry, or NULL. */
 typedef char *EntryLocator(const char *cid, void *data);

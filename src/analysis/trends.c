@@ -310,7 +310,7 @@ void add_trends(Findings *findings, const Table *table, const Question *question
 void add_power_laws(Findings *findings, const Table *table, const Question *question)
 {
     findings->scaling = g_ptr_array_new();
-    if (!unit_is_time(metric_unit(question, question->metric)))
+    if (!is_time_unit(metric_unit(question, question->metric)))
         return;
     LIST_EACH (const char, factor, findings->naming_factors)
         if (!findings->scaling->len &&

@@ -101,7 +101,7 @@ static void check_steps(Findings *findings, const TableVariant *variant, const Q
     add_warning(findings, "steps_not_independent", variant,
                 "The intervals describe these runs only; to learn how runs vary, repeat them.",
                 "The %ss of one run are not independent repetitions.", step);
-    if (unit_is_time(metric_unit(question, metric)) &&
+    if (is_time_unit(metric_unit(question, metric)) &&
         variant_reading(variant, metric) == READ_AS_IS && first_step_is_slow(sample_of(times)))
         add_warning(findings, "slow_first_step", variant, remedy,
                     "The first %s was slower than the later ones.", step);
