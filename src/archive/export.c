@@ -13,7 +13,6 @@
 #include "base/text.h"
 #include "redact/identity.h"
 #include "redact/secret_filter.h"
-#include "store/entry.h"
 #include "store/lookup.h"
 
 typedef struct {

@@ -7,7 +7,6 @@
 #include "base/paths.h"
 #include "record/origin.h"
 #include "store/descriptor.h"
-#include "store/lookup.h"
 
 static void finish(const ArchiveRequest *request, const Repo *repo, const GPtrArray *entries,
                    const Unpacked *unpacked, UnzipResult *result)

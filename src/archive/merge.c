@@ -7,7 +7,6 @@
 #include "record/experiment.h"
 #include "store/alias.h"
 #include "store/batch.h"
-#include "store/lookup.h"
 #include "store/place.h"
 
 #define NAMES_LISTED 10
@@ -56,8 +55,7 @@ static const char *why_runnable(const Entry *entry, const cJSON *meta)
 
 static bool check_contents(Move *move, bool results_only, GError **err)
 {
-    for (guint i = 0; i < move->from->len; i++) {
-        const Entry *entry = move->from->pdata[i];
+    LIST_EACH (const Entry, entry, move->from) {
         g_autofree char *path = entry_meta_path(entry);
         g_autoptr(cJSON) meta = alias_check(entry->module, err) && alias_check(entry->name, err)
                                     ? json_read_object(path, err)
@@ -81,8 +79,7 @@ static bool check_clashes(Move *move, GError **err)
 {
     g_autoptr(GHashTable) uids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
-    for (guint i = 0; i < move->to->len; i++) {
-        const Entry *entry = move->to->pdata[i];
+    LIST_EACH (const Entry, entry, move->to) {
         g_autofree char *dir = g_path_get_dirname(entry->path);
         g_autofree char *twin = alias_folder_of(dir, entry->uid);
         g_autofree char *why = twin ? g_strconcat("has the UID of ", twin, NULL) : NULL;

@@ -62,9 +62,8 @@ char *text_decode(const char *bytes, size_t *length, const char *encoding, GErro
 {
     const char *name = encoding ? encoding : "UTF-8", *end = NULL;
     g_autoptr(GError) fault = NULL;
-    gsize used = 0, written = 0;
-    g_autofree char *text =
-        g_convert(bytes, (gssize)*length, "UTF-8", name, &used, &written, &fault);
+    gsize used = *length, written = *length;
+g_autofree char *text = encoding ? g_convert(bytes, (gssize)*length, "UTF-8", name, &used, &written, &fault) : g_strndup(bytes, *length);
 
     if (g_error_matches(fault, G_CONVERT_ERROR, G_CONVERT_ERROR_NO_CONVERSION)) {
         error_set(err, CKX_USAGE, "there is no encoding \"%s\"; `iconv -l` lists them", name);

@@ -6,11 +6,9 @@
 #include "base/notice.h"
 #include "base/shell.h"
 #include "base/text.h"
-#include "cli/command.h"
 #include "cli/options.h"
 #include "replay/replay.h"
 #include "store/archive_protocol.h"
-#include "store/lookup.h"
 #include "target/dispatch.h"
 
 #define DEFAULT_ARCHIVE "ckr.zip"

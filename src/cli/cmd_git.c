@@ -2,14 +2,12 @@
 
 #include <string.h>
 
-#include "base/listing.h"
 #include "base/notice.h"
 #include "base/shell.h"
 #include "base/text.h"
 #include "cli/cmd_archive.h"
 #include "cli/cmd_targets.h"
 #include "cli/given_secrets.h"
-#include "cli/targets.h"
 #include "record/origin.h"
 #include "store/git_protocol.h"
 #include "store/git_tree.h"
@@ -194,8 +192,7 @@ static bool act_on_all(Invocation *call, const char *pattern, Teller *tell, GErr
     set_result(call, &repo_states_type, all);
     if (args->url)
         return fail_usage(err, "--url goes with one repo:NAME");
-    for (guint i = 0; i < call->store->repos->len; i++) {
-        const Repo *repo = call->store->repos->pdata[i];
+    LIST_EACH (const Repo, repo, call->store->repos) {
         g_autoptr(GError) failure = NULL;
         if (repo->built_in || !cid_part_matches(pattern, repo->name, repo->uid) ||
             !git_tree_is_top(repo->path))

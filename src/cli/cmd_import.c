@@ -3,7 +3,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "analysis/analysis.h"
 #include "analysis/select.h"
 #include "analysis/summary.h"
 #include "analysis/trends.h"
@@ -74,8 +73,8 @@ static void keep_question(Table *table, const Question *question, const cJSON *o
          *key; key++) {
         if (json_get(options, *key))
             json_set_copy(plan, *key, json_get(question->options, *key));
-}
-table_sync_json(table);
+    }
+    table_sync_json(table);
 }
 
 /* Here --by names all the columns that are factors, and one of them is compared along. */
@@ -97,8 +96,8 @@ static void conceal_imported(Table *table, cJSON *options)
 
     if (!conceal_table(secrets(), table))
         return;
-LIST_EACH (ImportedFile, file, table_recording(table, 0)->info->imported)
-g_clear_pointer(&file->sha256, g_free);
+    LIST_EACH (ImportedFile, file, table_recording(table, 0)->info->imported)
+        g_clear_pointer(&file->sha256, g_free);
     conceal_plan(secrets(), options);
 }
 

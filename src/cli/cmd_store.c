@@ -253,7 +253,7 @@ static bool cmd_cp(Invocation *call, GError **err)
 
 static bool check_movable(const Entry *entry, GError **err)
 {
-    return experiment_check_idle(entry, err) && oversee_check_undriven(entry, err);
+    return experiment_check_idle(entry, err) && control_check_undriven(entry, err);
 }
 
 static Entry *move_idle(Entry *entry, const Cid *to, GError **err)

@@ -3,8 +3,6 @@
 #include "base/paths.h"
 #include "base/text.h"
 #include "record/experiment.h"
-#include "store/edit.h"
-#include "store/lookup.h"
 #include "store/move.h"
 #include "target/control.h"
 #include "target/dispatch.h"
@@ -46,7 +44,7 @@ static bool check_idle(const Entry *entry, GError **err)
 
     for (guint i = 0; i < contents->len; i++) {
         if (!experiment_check_idle(contents->pdata[i], err) ||
-            !oversee_check_idle(contents->pdata[i], err))
+            !control_check_idle(contents->pdata[i], err))
             return false;
     }
     return true;
@@ -105,8 +103,7 @@ bool ask_and_remove(Invocation *call, GPtrArray *doomed, GError **err)
     removal->removed = g_ptr_array_new();
     set_result(call, &removal_type, removal);
     drop_repeats(doomed);
-    for (guint i = 0; i < doomed->len; i++) {
-        const Entry *entry = doomed->pdata[i];
+    LIST_EACH (const Entry, entry, doomed) {
         if ((is_repo(entry) ? !repo_check_removable(entry->repo, err)
                             : !repo_ready_for_writing(entry->repo, err)) ||
             !check_idle(entry, err))

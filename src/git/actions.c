@@ -9,14 +9,15 @@
 #include "git/transport.h"
 #include "git/worktree.h"
 #include "store/place.h"
+#include "git/history.h"
 
 #define PUSH_ATTEMPTS 20
 
 static bool describe(const Clone *clone, RepoState *state, GError **err)
 {
     git_oid head = clone_head(clone), upstream = clone_upstream(clone);
-    g_autoptr(GArray) ahead = clone_commits_beyond(clone, &head, &upstream, err);
-    g_autoptr(GArray) behind = ahead ? clone_commits_beyond(clone, &upstream, &head, err) : NULL;
+    g_autoptr(GArray) ahead = history_beyond(clone->git, &head, &upstream, HISTORY_ALL, err);
+    g_autoptr(GArray) behind = ahead ? history_beyond(clone->git, &upstream, &head, HISTORY_ALL, err) : NULL;
     g_autofree char *url = clone_url(clone);
 
     if (!behind)
@@ -181,7 +182,7 @@ static bool push(Clone *clone, const RepoRequest *request, RepoState *state, GEr
             return false;
 
         git_oid head = clone_head(clone);
-        g_autoptr(GArray) ahead = clone_commits_beyond(clone, &head, &before, err);
+        g_autoptr(GArray) ahead = history_beyond(clone->git, &head, &before, HISTORY_ALL, err);
         if (!ahead)
             return false;
         state->pushed = (int)ahead->len;

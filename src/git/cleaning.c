@@ -57,8 +57,7 @@ static bool list_names(Cleaning *cleaning, const Changes *changes, GError **err)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
-    for (guint i = 0; i < changes->paths->len; i++) {
-        const char *path = changes->paths->pdata[i];
+    LIST_EACH (const char, path, changes->paths) {
         g_autofree char *entry = text_after(path, "experiment/") ? layout_entry_of(path) : NULL;
         g_autofree char *dir = entry ? fs_join(cleaning->repo->path, entry) : NULL;
         add_name(cleaning, seen, path);
@@ -185,8 +184,7 @@ static bool publish(const Cleaning *cleaning, GError **err)
             return false;
         batch_add(batch, from, to);
     }
-    for (guint i = 0; i < cleaning->arriving->len; i++) {
-        const char *name = cleaning->arriving->pdata[i];
+    LIST_EACH (const char, name, cleaning->arriving) {
         g_autofree char *from = fs_join(cleaning->draft, "new", name),
                         *to = fs_join(cleaning->repo->path, name), *dir = g_path_get_dirname(to);
         if ((fs_exists(to) && !keep_original(cleaning, name, err)) ||

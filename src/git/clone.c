@@ -6,7 +6,6 @@
 
 #include "base/shell.h"
 #include "base/text.h"
-#include "git/history.h"
 #include "store/git_tree.h"
 #include "store/place.h"
 
@@ -232,12 +231,6 @@ bool clone_move_head(const Clone *clone, const git_oid *from, const git_oid *to,
     return library_ok(
         git_reference_create_matching(&moved, clone->git, name, to, born, born ? from : NULL, why),
         "move the branch", err);
-}
-
-GArray *clone_commits_beyond(const Clone *clone, const git_oid *tip, const git_oid *known,
-                             GError **err)
-{
-    return history_beyond(clone->git, tip, known, HISTORY_ALL, err);
 }
 
 git_index *clone_index(const Clone *clone, GError **err)

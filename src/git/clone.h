@@ -37,9 +37,6 @@ bool clone_follow(Clone *clone, GError **err);
 /* Fails if the branch is no longer at `from`. */
 bool clone_move_head(const Clone *clone, const git_oid *from, const git_oid *to, const char *why,
                      GError **err);
-/* The commits that `tip` has and `known` lacks, oldest first, as git_oid. */
-GArray *clone_commits_beyond(const Clone *clone, const git_oid *tip, const git_oid *known,
-                             GError **err);
 git_index *clone_index(const Clone *clone, GError **err);
 /* `role` is AUTHOR or COMMITTER. With no user.name, the login's name stands in. */
 git_signature *clone_signature(const Clone *clone, const char *role, GError **err);

@@ -9,6 +9,7 @@
 #include "git/transport.h"
 #include "git/worktree.h"
 #include "store/entry.h"
+#include "git/history.h"
 
 /* Steps up may only come first, where they cannot pass through another link. */
 static bool link_stays_inside(const char *path, const char *target)
@@ -131,9 +132,9 @@ static bool check_not_rewritten(const Clone *clone, const GArray *unpushed, GErr
 bool incoming_take(const Clone *clone, bool consent, RepoState *state, GError **err)
 {
     git_oid head = clone_head(clone), upstream = clone_upstream(clone), tip;
-    g_autoptr(GArray) new_there = clone_commits_beyond(clone, &upstream, &head, err);
+    g_autoptr(GArray) new_there = history_beyond(clone->git, &upstream, &head, HISTORY_ALL, err);
     g_autoptr(GArray) unpushed =
-        new_there ? clone_commits_beyond(clone, &head, &upstream, err) : NULL;
+        new_there ? history_beyond(clone->git, &head, &upstream, HISTORY_ALL, err) : NULL;
     bool brings_code = false;
 
     if (!state->pulled) {

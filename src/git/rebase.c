@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/shell.h"
-#include "base/text.h"
 #include "git/layout.h"
 
 typedef struct {

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/notice.h"
-#include "base/text.h"
 #include "git/snapshot.h"
 #include "git/snapshot_files.h"
 

@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include "base/file_kinds.h"
-#include "base/listing.h"
 #include "base/notice.h"
 #include "base/paths.h"
 #include "base/shell.h"
@@ -75,7 +74,7 @@ void objects_list(git_repository *project, GPtrArray **folders)
 typedef struct {
     git_repository *objects, *project;
     git_index *files;
-    cJSON *untracked, *skipped; /* paths */
+    GPtrArray *untracked, *skipped; /* paths */
     cJSON *only_named;
 } Gathered;
 
@@ -231,7 +230,7 @@ static bool add_untracked(const Gathered *gathered, const char *path, GError **e
         return true;
 
     bool taken = is_measured(top, path);
-    json_push_text(taken ? gathered->untracked : gathered->skipped, path);
+    g_ptr_array_add(taken ? gathered->untracked : gathered->skipped, g_strdup(path));
     return !taken || add_from_disk(gathered, path, false, err);
 }
 
@@ -276,10 +275,10 @@ static bool add_working_tree(const Gathered *gathered, git_repository *git, cons
     return true;
 }
 
-static void mention(const cJSON *paths, const char *verb)
+static void mention(const GPtrArray *paths, const char *verb)
 {
-    int count = json_length(paths);
-    g_autofree char *list = list_briefly(paths);
+    int count = (int)paths->len;
+    g_autofree char *list = texts_briefly(paths);
 
     if (count)
         notice("The working tree %s %d untracked file%s: %s", verb, count, text_plural(count),
@@ -289,7 +288,7 @@ static void mention(const cJSON *paths, const char *verb)
 bool snapshot_working_tree(git_repository *objects, git_repository *project, git_oid *tree,
                            cJSON *only_named, GError **err)
 {
-    g_autoptr(cJSON) untracked = cJSON_CreateArray(), skipped = cJSON_CreateArray();
+    g_autoptr(GPtrArray) untracked = g_ptr_array_new_with_free_func(g_free), skipped = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(git_index) files = NULL;
 
     if (!library_ok(git_index_new(&files), "read the working tree", err))

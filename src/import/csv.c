@@ -257,7 +257,7 @@ static bool check_measures_something(const Log *log, GError **err)
 
 bool csv_recognise(const ImportInput *input)
 {
-return !input->json;
+return !input->starts_like_json;
 }
 
 bool csv_read(Importer *importer, const ImportInput *input, GError **err)

@@ -7,7 +7,7 @@
 #include "import/gbench.h"
 #include "import/hyperfine.h"
 
-/* CSV takes any text that is not JSON, so it comes last. */
+/* CSV takes any text that does not start like JSON, so it comes last. */
 static const Format formats[] = {
     {"hyperfine", hyperfine_recognise, hyperfine_read, NULL},
     {"Google Benchmark", gbench_recognise, gbench_read, gbench_find_in_output},
@@ -28,27 +28,18 @@ static bool looks_like_json(const char *text)
     return *text == '{' || (*text == '[' && strchr("{[\"]", text[1 + strspn(text + 1, blanks)]));
 }
 
-static bool read_rows(const Format *format, Importer *importer, const ImportInput *input,
-                      GError **err)
-{
-    size_t before = importer->rows;
-
-    return format->read(importer, input, err) &&
-           (importer->rows > before || fail(err, "it holds no run"));
-}
-
 const Format *formats_read(Importer *importer, const char *text, size_t length, GError **err)
 {
     bool is_json = looks_like_json(text);
     g_autoptr(GError) syntax = NULL;
     g_autoptr(cJSON) json = is_json ? json_parse(text, length, "JSON", &syntax) : NULL;
     g_autoptr(GString) names = g_string_new(NULL);
-    ImportInput input = {text, length, json};
+    ImportInput input = {text, length, is_json, json};
+size_t before = importer->rows;
 
     for (const Format *format = formats; format->name; format++) {
-        /* Text that only starts like JSON may be in a format of its own, such as JSON Lines. */
-        if (!(syntax && format->read == csv_read) && format->recognise(&input))
-            return read_rows(format, importer, &input, err) ? format : NULL;
+        if (format->recognise(&input))
+return format->read(importer, &input, err) && (importer->rows > before || fail(err, "it holds no run")) ? format : NULL;
         g_string_append_printf(names, "%s%s", names->len ? ", " : "", format->name);
     }
     if (syntax)
@@ -123,8 +114,9 @@ bool formats_read_output(const char *output, size_t length, cJSON **timer, GErro
         if (!text || !g_utf8_validate(text, -1, NULL))
             continue;
 
-        g_autoptr(cJSON) json = looks_like_json(text) ? json_parse(text, strlen(text), label, NULL) : NULL;
-        ImportInput input = {text, strlen(text), json};
+        bool is_json = looks_like_json(text);
+g_autoptr(cJSON) json = is_json ? json_parse(text, strlen(text), label, NULL) : NULL;
+        ImportInput input = {text, strlen(text), is_json, json};
         if (!format->recognise(&input))
             continue;
 

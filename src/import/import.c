@@ -37,7 +37,9 @@ static bool read_file(Importer *importer, const char *path, GError **err)
     g_autofree char *digest =
         g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)bytes, length);
     g_autofree char *text = decode(bytes, &length, importer->options->encoding, err);
-    const Format *format = text ? formats_read(importer, text, length, err) : NULL;
+    g_clear_pointer(&bytes, g_free);
+
+const Format *format = text ? formats_read(importer, text, length, err) : NULL;
     if (!format)
         return fail_in(err, "%s: ", path);
 
@@ -66,8 +68,7 @@ static void complete_factors(const Table *table)
 {
     g_autoptr(cJSON) names = table_factors(table);
 
-    for (guint i = 0; i < table->variants->len; i++) {
-        TableVariant *variant = table->variants->pdata[i];
+    LIST_EACH (TableVariant, variant, table->variants) {
         cJSON *factors = cJSON_CreateObject();
         JSON_EACH (name, names)
             json_set_text(factors, name->valuestring,
@@ -109,7 +110,7 @@ Table *import_read(const char *const *paths, const ImportOptions *options, GErro
         return NULL;
     complete_factors(importer->table);
     importer->recording->info->machine = common_machine(importer->table);
-importer->recording->ending = recording_outcome_new();
-table_sync_json(importer->table);
+    importer->recording->ending = recording_outcome_new();
+    table_sync_json(importer->table);
     return g_steal_pointer(&importer->table);
 }

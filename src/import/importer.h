@@ -17,7 +17,8 @@ DECLARE_STRUCT(ImportOptions, import_options)
 typedef struct {
     const char *text; /* UTF-8, with a NUL after it */
     size_t length;
-    const cJSON *json; /* the text parsed; NULL if it is not JSON */
+    bool starts_like_json;
+const cJSON *json; /* the text parsed; NULL if it is not JSON */
 } ImportInput;
 
 typedef struct {

@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "base/text.h"
 #include "record/point_files.h"
 #include "record/recording_draft.h"
 

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/hash.h"
-#include "base/text.h"
 #include "store/descriptor.h"
 #include "store/place.h"
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/fields.h"
 #include "base/fs.h"
 #include "base/hash.h"
 #include "base/shell.h"
@@ -44,8 +45,7 @@ bool store_module(const Store *store, const char *uoa, char **alias, char **uid,
             return give(ck_modules[i].alias, ck_modules[i].uid, alias, uid);
         names[i] = ck_modules[i].alias;
     }
-    for (guint i = 0; i < store->repos->len; i++) {
-        const Repo *repo = store->repos->pdata[i];
+    LIST_EACH (const Repo, repo, store->repos) {
         g_autofree char *declared = fs_join(repo->path, "module");
         if (module_in(repo->path, uoa, alias, uid) || module_in(declared, uoa, alias, uid))
             return true;
@@ -126,8 +126,7 @@ GPtrArray *store_list_if(const Store *store, const Cid *cid, EntryTest *test, co
         return NULL;
 
     Search search = {store, test, data, g_ptr_array_new_with_free_func((GDestroyNotify)entry_free)};
-    for (guint i = 0; i < store->repos->len; i++) {
-        const Repo *repo = store->repos->pdata[i];
+    LIST_EACH (const Repo, repo, store->repos) {
         if (!cid_part_matches(cid->repo, repo->name, repo->uid))
             continue;
         if (text_equal(module, "repo"))

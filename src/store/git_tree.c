@@ -4,6 +4,7 @@
 
 #include "base/fs.h"
 #include "base/text.h"
+#include "base/json.h"
 
 bool git_tree_is_top(const char *dir)
 {

@@ -1,7 +1,7 @@
 /* What can be told about git without starting ckx-git. */
 #pragma once
 
-#include "base/json.h"
+#include "base/error.h"
 
 #define GIT_HELPER "ckx-git"
 

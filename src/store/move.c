@@ -3,11 +3,11 @@
 #include <errno.h>
 #include <string.h>
 
+#include "base/fields.h"
 #include "base/hash.h"
 #include "base/text.h"
 #include "store/alias.h"
 #include "store/batch.h"
-#include "store/edit.h"
 #include "store/place.h"
 
 /* UID's alias file must name the new folder from the moment that there is one. */
@@ -114,8 +114,7 @@ static bool remove_from_repos(const GPtrArray *entries, EntryGuard *guard, GErro
 {
     g_autoptr(GPtrArray) repos = g_ptr_array_new();
 
-    for (guint i = 0; i < entries->len; i++) {
-        Entry *entry = entries->pdata[i];
+    LIST_EACH (Entry, entry, entries) {
         entry_uid(entry);
         if (g_ptr_array_find(repos, entry->repo, NULL))
             continue;
@@ -134,8 +133,7 @@ static bool remove_from_repos(const GPtrArray *entries, EntryGuard *guard, GErro
 
     /* Going together takes a little space; on a full disk they go one by one, which takes none. */
     bool gone = entries->len > 1 && remove_together(entries);
-    for (guint i = 0; i < entries->len; i++) {
-        Entry *entry = entries->pdata[i];
+    LIST_EACH (Entry, entry, entries) {
         if (!gone && !fs_discard(entry->path, err))
             return false;
         place_forget_name(entry);
@@ -147,15 +145,13 @@ bool entries_remove(const GPtrArray *entries, EntryGuard *guard, GError **err)
 {
     g_autoptr(GPtrArray) plain = g_ptr_array_new();
 
-    for (guint i = 0; i < entries->len; i++) {
-        Entry *entry = entries->pdata[i];
+    LIST_EACH (Entry, entry, entries) {
         if (!text_equal(entry->module, "repo"))
             g_ptr_array_add(plain, entry);
     }
     if (!remove_from_repos(plain, guard, err))
         return false;
-    for (guint i = 0; i < entries->len; i++) {
-        const Entry *entry = entries->pdata[i];
+    LIST_EACH (const Entry, entry, entries) {
         if (text_equal(entry->module, "repo") &&
             ((guard && !guard(entry, err)) || !repo_remove(entry->repo, err)))
             return false;

@@ -3,7 +3,6 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "store/alias.h"
-#include "store/lookup.h"
 
 static void release(void *lock)
 {

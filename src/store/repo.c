@@ -68,8 +68,7 @@ Store *store_open(void)
     store->repos = g_ptr_array_new_with_free_func(repo_free);
     store->local = append(store, "local", LOCAL_UID, slot_of("local"));
     append(store, "default", DEFAULT_UID, path_of_default_repo())->built_in = true;
-    for (guint i = 0; i < names->len; i++) {
-        const char *name = names->pdata[i];
+    LIST_EACH (const char, name, names) {
         if (name[0] != '.' && !g_strv_contains(WORDS("local", "default"), name))
             append_other(store, name);
     }

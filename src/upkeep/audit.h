@@ -39,3 +39,11 @@ void audit_report_untidy(Audit *audit, const char *path, const char *problem);
 void fault_repaired(Fault *fault, const GError *failure);
 /* Those of this kind that are not repaired. */
 int audit_count(const Audit *audit, FaultKind kind);
+
+/*
+ * Reports the file, and returns false, if it is there and is not a JSON object. Earlier releases
+ * read UTF-16, so a repair converts that to UTF-8.
+ */
+bool audit_json_file(Audit *audit, const char *dir, const char *name);
+/* Only the part about UTF-16. False if the file is still in it. */
+bool audit_encoding(Audit *audit, const char *dir, const char *name);

@@ -8,9 +8,7 @@
 #include "record/experiment.h"
 #include "store/alias.h"
 #include "store/batch.h"
-#include "store/lookup.h"
 #include "upkeep/check_aliases.h"
-#include "upkeep/check_json.h"
 #include "upkeep/check_record.h"
 #include "upkeep/leftovers.h"
 
@@ -24,12 +22,12 @@ static void check_description(Audit *audit, Entry *entry, const char *path)
     g_autoptr(GError) unresolved = NULL;
 
     /* Its base may well be in a repo that has not been added. */
-    if (check_json_file(audit, entry->path, strstr(path + strlen(entry->path), ".cm/")) &&
+    if (audit_json_file(audit, entry->path, strstr(path + strlen(entry->path), ".cm/")) &&
         !entry_meta(entry, &unresolved))
         audit_report_error(audit, FAULT_NOTE, path, unresolved);
     for (const char *const *file = WORDS(".cm/info.json", ".cm/desc.json", ".cm/updates.json");
          *file; file++)
-        check_json_file(audit, entry->path, *file);
+        audit_json_file(audit, entry->path, *file);
 }
 
 /* A folder with neither .cm nor recordings was never an entry, as in some of CK's repos. */
@@ -65,8 +63,7 @@ static void check_module(Audit *audit, const Store *store, const Repo *repo, con
     if (access(dir, R_OK | X_OK) != 0)
         audit_report(audit, FAULT_DAMAGED, dir, "cannot be read: permission denied");
     check_aliases(audit, store, repo, module, cid->entry);
-    for (guint i = 0; i < names->len; i++) {
-        const char *name = names->pdata[i];
+    LIST_EACH (const char, name, names) {
         g_autoptr(Entry) entry = entry_new(store, repo, module, name);
         if (name[0] != '.' &&
             cid_part_matches(cid->entry, name, by_uid ? entry_uid(entry) : NULL) &&
@@ -87,11 +84,10 @@ static void check_repo(Audit *audit, const Store *store, const Repo *repo, const
         return;
     }
     if (whole) {
-        check_json_file(audit, repo->path, ".ckr.json");
+        audit_json_file(audit, repo->path, ".ckr.json");
         check_aliases(audit, store, repo, NULL, NULL);
     }
-    for (guint i = 0; i < modules->len; i++) {
-        const char *module = modules->pdata[i];
+    LIST_EACH (const char, module, modules) {
         g_autofree char *dir = fs_join(repo->path, module), *uid = alias_to_uid(repo->path, module);
         if (module[0] != '.' && fs_is_dir(dir) && cid_part_matches(cid->module, module, uid))
             check_module(audit, store, repo, module, cid);
@@ -109,8 +105,7 @@ static bool check_matches(Audit *audit, const Store *store, const Cid *given, bo
     if ((!cid_part_is_pattern(cid->repo) && !store_repo(store, cid->repo, err)) ||
         (!cid_part_is_pattern(cid->module) && !store_module(store, cid->module, NULL, NULL, err)))
         return false;
-    for (guint i = 0; i < store->repos->len; i++) {
-        const Repo *repo = store->repos->pdata[i];
+    LIST_EACH (const Repo, repo, store->repos) {
         bool named = !cid_part_is_pattern(cid->repo) || !cid_part_is_pattern(cid->entry);
         audit->repair = repair && !repo->built_in;
         if (cid_part_matches(cid->repo, repo->name, repo->uid) && (named || !repo->built_in))

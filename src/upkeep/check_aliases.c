@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "store/alias.h"
 #include "store/git_tree.h"
-#include "store/lookup.h"
 #include "store/place.h"
 
 typedef struct {

@@ -11,7 +11,6 @@
 #include "record/checksums.h"
 #include "record/experiment.h"
 #include "record/point_files.h"
-#include "upkeep/check_json.h"
 
 typedef struct {
     Audit *audit;
@@ -122,8 +121,7 @@ static void check_points(const Checked *checked, Table *table)
 
     if (recording_is_imported(table->recordings->pdata[0]) && !import_has_points(table))
         return;
-    for (guint i = 0; i < table->variants->len; i++) {
-        const TableVariant *variant = table->variants->pdata[i];
+    LIST_EACH (const TableVariant, variant, table->variants) {
         const char *point = variant_point(variant);
         for (const char *const *kind = POINT_FILE_KINDS;
              *kind && is_uid(point) && count_repetitions(variant); kind++) {
@@ -142,10 +140,10 @@ static bool check_files(Checked *checked, Table *table, GHashTable *own_points)
                     *journal_path = fs_join(checked->dir, JOURNAL_FILE),
                     *outcome_path = fs_join(checked->dir, OUTCOME_FILE);
     g_autoptr(GError) damage = NULL;
-    bool sound = check_json_file(checked->audit, checked->dir, OUTCOME_FILE);
+    bool sound = audit_json_file(checked->audit, checked->dir, OUTCOME_FILE);
 
     /* Its checksum is compared afterwards, so a conversion cannot hide a change. */
-    if (!check_encoding(checked->audit, checked->dir, HEADER_FILE))
+    if (!audit_encoding(checked->audit, checked->dir, HEADER_FILE))
         return false;
 
     g_autoptr(cJSON) outcome = json_read_object(outcome_path, NULL);
@@ -160,8 +158,8 @@ static bool check_files(Checked *checked, Table *table, GHashTable *own_points)
     }
 
     JournalTarget target = journal_target_of(table, NULL, header);
-LIST_EACH (const TableVariant, variant, table->variants)
-g_hash_table_add(own_points, g_strdup(variant_point(variant)));
+    LIST_EACH (const TableVariant, variant, table->variants)
+        g_hash_table_add(own_points, g_strdup(variant_point(variant)));
     if (!journal_each(checked->dir, journal_add_run, &target, &damage))
         audit_report_error(checked->audit, FAULT_DAMAGED, journal_path, damage);
     if (!cJSON_IsObject(json_get(outcome, CHECKSUMS_KEY))) {
@@ -232,6 +230,6 @@ void check_record(Audit *audit, Entry *experiment)
         g_autofree char *point = rest ? g_strndup(rest, UID_LENGTH) : NULL;
         if (point ? g_str_has_suffix(name, ".json") && !g_hash_table_contains(own_points, point)
                   : g_strv_contains(WORDS("pipeline.json", "desc.json"), name))
-            check_json_file(audit, experiment->path, name);
+            audit_json_file(audit, experiment->path, name);
     }
 }

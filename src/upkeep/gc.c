@@ -187,8 +187,7 @@ static void sweep_leftovers(Sweep *sweep)
     leftovers_each(cache, 3, release_leftover, sweep);
     leftovers_each(tools, 3, release_leftover, sweep);
     leftovers_each(dispatches, 3, release_leftover, sweep);
-    for (guint i = 0; i < sweep->store->repos->len; i++) {
-        const Repo *repo = sweep->store->repos->pdata[i];
+    LIST_EACH (const Repo, repo, sweep->store->repos) {
         if (!repo->built_in && access(repo->path, W_OK) == 0)
             leftovers_each(repo->path, LEFTOVER_DEPTH_IN_REPO, release_leftover, sweep);
     }
@@ -210,8 +209,7 @@ static void note_all_needs(Sweep *sweep)
     g_autofree char *served = path_in_cache("served"), *dispatches = path_in_home("dispatches");
     g_autoptr(GPtrArray) sent = fs_list(dispatches);
 
-    for (guint i = 0; i < sweep->store->repos->len; i++) {
-        const Repo *repo = sweep->store->repos->pdata[i];
+    LIST_EACH (const Repo, repo, sweep->store->repos) {
         g_autofree char *dir = fs_join(repo->path, "experiment");
         note_needs_under(sweep, dir);
     }
