@@ -18,22 +18,36 @@ const StructType entry_info_type =
                 {FIELD(EntryInfo, backup_module_uoa)}, {FIELD(EntryInfo, data_name)},
                 {FIELD_EXTRA(EntryInfo, extra)});
 
-static cJSON *read_with_base(const Entry *entry, int depth, GError **err)
+/* The entry's own description, and the entry beneath it, if any. */
+static cJSON *read_own(const Entry *entry, Entry **base, GError **err)
 {
     g_autofree char *path = entry_meta_path(entry);
     g_autoptr(cJSON) meta = json_read_object(path, err);
-    const char *base_name = json_text(meta, "_base_entry");
+    const char *name = json_text(meta, "_base_entry");
 
-    if (text_is_empty(base_name))
+    *base = text_is_empty(name) ? NULL : store_find_in(entry->store, entry->module, name, err);
+    if (*base || text_is_empty(name))
+        return g_steal_pointer(&meta);
+    g_prefix_error(err, "%s: _base_entry: ", path);
+    return NULL;
+}
+
+bool entry_find_base(const Entry *entry, Entry **base, GError **err)
+{
+    g_autoptr(cJSON) meta = read_own(entry, base, err);
+    return meta != NULL;
+}
+
+static cJSON *read_with_base(const Entry *entry, int depth, GError **err)
+{
+    g_autoptr(Entry) base = NULL;
+    g_autoptr(cJSON) meta = read_own(entry, &base, err);
+
+    if (!base)
         return g_steal_pointer(&meta);
     if (depth == MAX_INHERITANCE) {
+        g_autofree char *path = entry_meta_path(entry);
         error_set(err, CKX_FAILED, "%s: _base_entry leads in a circle", path);
-        return NULL;
-    }
-
-    g_autoptr(Entry) base = store_find_in(entry->store, entry->module, base_name, err);
-    if (!base) {
-        g_prefix_error(err, "%s: _base_entry: ", path);
         return NULL;
     }
 

@@ -6,6 +6,8 @@
 
 /* The description, with that of any _base_entry beneath it. It belongs to the entry. */
 const cJSON *entry_meta(Entry *entry, GError **err);
+/* The entry that its own description names as _base_entry; *base is NULL if it names none. */
+bool entry_find_base(const Entry *entry, Entry **base, GError **err);
 /* .cm/info.json or .cm/desc.json; empty if it cannot be read. */
 cJSON *entry_read_extra(const Entry *entry, const char *file);
 

@@ -5,8 +5,6 @@ libckx_a_SOURCES += \
 	src/upkeep/check.h \
 	src/upkeep/check_aliases.c \
 	src/upkeep/check_aliases.h \
-	src/upkeep/check_json.c \
-	src/upkeep/check_json.h \
 	src/upkeep/check_record.c \
 	src/upkeep/check_record.h \
 	src/upkeep/doctor.c \

@@ -1,0 +1,148 @@
+#include <string.h>
+
+#include "base/text.h"
+#include "import/cell.h"
+#include "import/formats.h"
+#include "suites.h"
+
+static Importer *read_text(const char *text, const ImportOptions *options, const char *format)
+{
+    Importer *importer = importer_new(header_new(), options);
+    g_autoptr(GError) error = NULL;
+
+    importer->label = "log";
+
+    const Format *found = formats_read(importer, text, strlen(text), &error);
+    g_assert_cmpstr(found ? found->name : NULL, ==, format);
+    g_assert_true(!found == !!error);
+    return importer;
+}
+
+static void test_each_format_is_known_by_its_content(void)
+{
+    static const char *const cases[][2] = {
+        {"{\"results\": [{\"command\": \"a\", \"times\": [2]}]}", "hyperfine"},
+        {"{\"context\": {}, \"benchmarks\": [{\"name\": \"a\", \"real_time\": 2e9}]}",
+         "Google Benchmark"},
+        {"[a title]\n\nexecution_time\n2\n", "CSV"},
+        {"{\"rows\": []}", NULL},
+        {"{\"results\": [\ntime\n2\n", NULL},
+    };
+    const ImportOptions none = {0};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(Importer) importer = read_text(cases[i][0], &none, cases[i][1]);
+        g_assert_cmpuint(importer->rows, ==, cases[i][1] != NULL);
+        if (cases[i][1])
+            g_assert_cmpfloat_with_epsilon(
+                columns_get(&table_variant(importer->table, 0)->metrics, "execution_time", 0), 2,
+                1e-12);
+    }
+}
+
+static void test_options_choose_factors_and_rows(void)
+{
+    const ImportOptions options = {.by = (char *[]){"Side", NULL},
+                                   .skip = (char *[]){"mean", NULL}};
+    g_autoptr(Importer) importer =
+        read_text("side;time\na;1,5\nb;4\na;2,5\nMean;2,67\n", &options, "CSV");
+    const TableVariant *first = table_variant(importer->table, 0);
+
+    g_assert_cmpuint(importer->table->variants->len, ==, 2);
+    g_assert_cmpstr(first->name, ==, "side=a");
+    g_assert_cmpfloat(columns_get(&first->metrics, "time", 0), ==, 1.5);
+    g_assert_cmpfloat(columns_get(&first->metrics, "time", 1), ==, 2.5);
+}
+
+static cJSON *timer_of(const char *rows, GError **err)
+{
+    g_autofree char *output =
+        g_strdup_printf("starting\n{\"context\": {}, \"benchmarks\": [%s]}\ndone\n", rows);
+    cJSON *timer;
+
+    g_assert_true(formats_read_output(output, strlen(output), &timer, err) == (timer != NULL));
+    return timer;
+}
+
+static void test_a_runs_output_gives_the_mean_of_each_case(void)
+{
+    g_autoptr(cJSON) timer = timer_of(
+        "{\"name\": \"a\", \"real_time\": 1, \"time_unit\": \"s\", \"items\": 10},"
+        "{\"name\": \"a\", \"real_time\": 3, \"time_unit\": \"s\", \"items\": 20, \"threads\": 1},"
+        "{\"run_name\": \"a\", \"run_type\": \"aggregate\", \"real_time\": 9},"
+        "{\"name\": \"a/repeats:2\", \"real_time\": 500, \"time_unit\": \"ms\"},"
+        "{\"name\": \"b\", \"skipped\": true}",
+        NULL);
+    g_autofree char *printed = json_print(timer, JSON_COMPACT);
+
+    g_assert_cmpstr(printed, ==,
+                    "{\"a.real_time\":2,\"a.items\":15,\"a/repeats:2.real_time\":0.5,"
+                    "\"execution_time\":2.5,\"parts\":{\"a\":2,\"a/repeats:2\":0.5}}");
+}
+
+static void test_a_run_fails_with_a_case_or_without_any(void)
+{
+    for (const char *const *rows = WORDS(
+             "", "{\"name\": \"a\", \"skipped\": true}", "{\"name\": \"a\"}",
+             "{\"name\": \"a\", \"real_time\": 1}, {\"name\": \"b\", \"error_occurred\": true}");
+         *rows; rows++) {
+        g_autoptr(GError) error = NULL;
+        g_assert_null(timer_of(*rows, &error));
+        g_assert_nonnull(error);
+    }
+}
+
+static void test_other_output_is_in_no_format(void)
+{
+    for (const char *const *output = WORDS("time\n1\n", "{\"context\": 1}", "{\"context\": {");
+         *output; output++) {
+        cJSON *timer;
+        g_assert_true(formats_read_output(*output, strlen(*output), &timer, NULL));
+        g_assert_null(timer);
+    }
+}
+
+static void test_a_cell_is_read_under_both_marks(void)
+{
+    CellNumber number;
+
+    g_assert_true(cell_number("1,234", &number));
+    g_assert_cmpfloat(number.as[DECIMAL_POINT], ==, 1234);
+    g_assert_cmpfloat(number.as[DECIMAL_COMMA], ==, 1.234);
+    g_assert_true(cell_number("1h2m3.5s", &number));
+    g_assert_cmpfloat(number.as[DECIMAL_POINT], ==, 3600 + 2 * 60 + 3.5);
+    g_assert_false(cell_number("7B", &number));
+}
+
+static void assert_decodes(const char *bytes, size_t length, const char *encoding,
+                           const char *expected)
+{
+    g_autoptr(GError) error = NULL;
+    g_autofree char *text = text_decode(bytes, &length, encoding, &error);
+
+    g_assert_cmpstr(text ? text : error->message, ==, expected);
+    g_assert_true(!text || length == strlen(expected));
+}
+
+static void test_text_is_decoded_and_never_guessed(void)
+{
+    assert_decodes("", 0, NULL, "");
+    assert_decodes("\xef\xbb\xbfz", 4, NULL, "z");
+    assert_decodes("\xff\xfez\0", 4, "UTF-16LE", "z");
+    assert_decodes("\xe9", 1, "LATIN1", "é");
+    assert_decodes("a\r\nb\r\xe9", 6, NULL, "line 3 is not UTF-8 text");
+    assert_decodes("a\0\n\0", 4, NULL, "line 1 is not UTF-8 text");
+    assert_decodes("a\n\x81", 3, "WINDOWS-1252", "line 2 is not WINDOWS-1252 text");
+    assert_decodes("a\0\n\0b", 5, "UTF-16LE", "line 2 is not UTF-16LE text");
+}
+
+UNIT_SUITE()
+{
+    g_test_add_func("/import/formats", test_each_format_is_known_by_its_content);
+    g_test_add_func("/import/options", test_options_choose_factors_and_rows);
+    g_test_add_func("/import/output", test_a_runs_output_gives_the_mean_of_each_case);
+    g_test_add_func("/import/failed-output", test_a_run_fails_with_a_case_or_without_any);
+    g_test_add_func("/import/other-output", test_other_output_is_in_no_format);
+    g_test_add_func("/import/cell", test_a_cell_is_read_under_both_marks);
+    g_test_add_func("/import/decode", test_text_is_decoded_and_never_guessed);
+}
