@@ -6,7 +6,6 @@
 #include "base/text.h"
 #include "bundle/revisions.h"
 #include "cli/given_secrets.h"
-#include "cli/targets.h"
 #include "plan/override.h"
 #include "run/pipeline.h"
 #include "search/search.h"
@@ -42,13 +41,33 @@ Plan *read_plan(const Invocation *call, cJSON *document, const char *origin, con
     return plan;
 }
 
+Plan *plan_of_call(const Invocation *call, cJSON *document, const char *origin,
+                   const GPtrArray *targets, GError **err)
+{
+    plan_add_words(document, call->rest);
+    if (targets && session_options(call).overwrite_references) {
+        error_set(err, CKX_USAGE,
+                  "a --target sends no outputs back, so it cannot overwrite a reference");
+        return NULL;
+    }
+
+    conceal_plan(secrets(), document);
+
+    Plan *plan =
+        targets_add_to_plan(targets, document, err) ? plan_parse(document, origin, err) : NULL;
+    if (!plan && !origin && err)
+        (*err)->code = CKX_USAGE;
+    return plan;
+}
+
 static bool save_plan(Invocation *call, Session *session, const char *name, GError **err)
 {
     Destination destination = destination_of(call, NULL);
     g_autoptr(Cid) cid = cid_new(destination.repo, "experiment", name);
-    g_autoptr(cJSON) outline = alias_check(cid->entry, err) ? outline_session(session, err) : NULL,
-                     meta = struct_json(&saved_plan_type,
-                                        &(SavedPlan){.plan = session->plan->document});
+    g_autoptr(Outline) outline =
+        alias_check(cid->entry, err) ? outline_session(session, err) : NULL;
+    g_autoptr(cJSON) meta =
+        struct_json(&saved_plan_type, &(SavedPlan){.plan = session->plan->document});
 
     meta_add_tags(meta, destination.tags);
 
@@ -81,8 +100,7 @@ static bool check_bisect(const Invocation *call, const cJSON *document, GError *
 
 static bool benchmark(Invocation *call, cJSON *document, Entry *saved, GError **err)
 {
-    /* First, since the labels may repeat its secrets, and the targets have others by their names.
-     */
+    /* First, since labels may repeat its secrets, and targets have others by their names. */
     conceal_plan(secrets(), document);
     if (!conceal_labels(call, err))
         return false;
@@ -90,19 +108,19 @@ static bool benchmark(Invocation *call, cJSON *document, Entry *saved, GError **
     const VariantArgs *args = options_of(call, &variant_options);
     g_autofree char *origin = saved ? entry_meta_path(saved) : NULL;
     Destination destination = destination_of(call, NULL);
-    g_autoptr(cJSON) targets = NULL;
+    g_autoptr(GPtrArray) targets = NULL;
     GError *cut_short = NULL;
 
-    if (!read_targets(call, &targets, err) || !check_destination(call, &destination, err) ||
+    if (!targets_read(call, &targets, err) || !check_destination(call, &destination, err) ||
         !check_bisect(call, document, err) || !revisions_pin(document, args->save_plan, err))
         return false;
 
-    Plan *plan = read_plan(call, document, origin, targets, err);
+    Plan *plan = plan_of_call(call, document, origin, targets, err);
     if (plan && !saved && is_recorded(call) && !call->dry_run)
         tell_of_secrets(plan->document);
     destination.topic = saved ? saved->name : NULL;
     if (plan && targets && !call->dry_run)
-        return benchmark_on_targets(call, targets, plan, &destination, err);
+        return targets_benchmark(call, targets, plan, &destination, err);
 
     g_autoptr(Session) session = open_session(call, plan, err);
     if (!session)
@@ -138,7 +156,8 @@ bool run_saved_plan(Invocation *call, GError **err)
 
     take_supplied_secrets(call, saved->plan);
 
-    g_autoptr(cJSON) document = json_copy(saved->plan), flags = plan_from_flags(call, NULL);
+    g_autoptr(cJSON) document = json_copy(saved->plan),
+                     flags = plan_from_options(call->options, NULL);
     g_autofree char *origin = entry_meta_path(entry);
     if (!plan_nest_dotted_keys(document, origin, err) || !plan_override(document, flags, err))
         return false;
@@ -168,7 +187,7 @@ static bool cmd_benchmark(Invocation *call, GError **err)
 
     take_secrets_typed(call);
 
-    g_autoptr(cJSON) document = plan_from_flags(call, program);
+    g_autoptr(cJSON) document = plan_from_options(call->options, program);
     return benchmark(call, document, NULL, err);
 }
 

@@ -102,17 +102,9 @@ bool identify_new_repo(Invocation *call, const Cid *cid, GError **err);
 /* Lists what is about to go, and asks unless --force was given. */
 bool confirm_removal(const Invocation *call, const GPtrArray *names, GError **err);
 
-const Command *command_named(const char *name);
-
-/* As rm does, once it knows what is meant. */
-bool remove_entries(Invocation *call, GPtrArray *doomed, GError **err);
-
 bool bisect_check(const Invocation *call, const cJSON *document, GError **err);
 /* The exit status under --bisect. The error, which may be made here, says what it means. */
 int bisect_status(const cJSON *result, int status, GError **error);
-
-bool add_repo_from_url(Invocation *call, const Cid *cid, GError **err);
-bool add_repo_from_zip(Invocation *call, const Cid *cid, GError **err);
 
 /* The registered envs that have this UID, if any, and the --tags. */
 GPtrArray *matching_envs(const Invocation *call, const Cid *cid);

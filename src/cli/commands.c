@@ -136,8 +136,3 @@ const CommandRow *command_find(const char *name, GError **err)
                   suggestion);
     return NULL;
 }
-
-const Command *command_named(const char *name)
-{
-    return command_find(name, NULL)->command;
-}

@@ -62,7 +62,7 @@ static void add_dispatched(cJSON *recorded, const char *dir)
     g_autoptr(Bundle) bundle = dispatch ? bundle_read(dispatch->bundle_dir, NULL) : NULL;
 
     if (bundle) {
-        json_push(recorded, json_copy(dispatch->document));
+        json_push(recorded, struct_json(&dispatch_type, dispatch));
         json_push(recorded, bundle_placeholders(bundle));
     }
 }

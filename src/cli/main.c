@@ -14,7 +14,6 @@
 #include "cli/manual.h"
 #include "cli/operands.h"
 #include "cli/parse.h"
-#include "cli/targets.h"
 #include "upkeep/gc.h"
 
 /* Even a command line that cannot be parsed must be answered in the form that it asks for. */

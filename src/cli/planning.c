@@ -2,11 +2,8 @@
 
 #include "base/text.h"
 #include "cli/options.h"
-#include "plan/override.h"
+#include "cli/outline.h"
 #include "report/grid.h"
-#include "report/terminal.h"
-#include "report/terminal_outline.h"
-#include "run/pipeline.h"
 #include "search/search.h"
 
 SessionOptions session_options(const Invocation *call)
@@ -22,29 +19,24 @@ SessionOptions session_options(const Invocation *call)
                             .jobs = args->jobs};
 }
 
-cJSON *plan_from_flags(const Invocation *call, const char *program)
-{
-    return plan_from_options(call->options, program);
-}
-
 Session *open_session(const Invocation *call, Plan *plan, GError **err)
 {
     return plan ? session_new(call->store, plan, session_options(call), NULL, NULL, err) : NULL;
 }
 
-cJSON *outline_session(Session *session, GError **err)
+Outline *outline_session(Session *session, GError **err)
 {
-    return session->plan->staged ? search_describe(session, err) : pipeline_describe(session, err);
+    return session->plan->staged ? search_outline(session, err) : pipeline_outline(session, err);
 }
 
 bool show_outline(Invocation *call, Session *session, GError **err)
 {
-    cJSON *outline = outline_session(session, err);
+    Outline *outline = outline_session(session, err);
 
     if (!outline)
         return false;
-    print_outline(call->text, outline, output_width());
-    take_result(call, outline);
+    outline_print(call->text, outline, output_width());
+    set_result(call, &outline_type, outline);
     return true;
 }
 

@@ -3,10 +3,8 @@
 
 #include "cli/command.h"
 #include "record/experiment.h"
-#include "run/session.h"
+#include "run/pipeline.h"
 
-/* The flags are the plan. */
-cJSON *plan_from_flags(const Invocation *call, const char *program);
 SessionOptions session_options(const Invocation *call);
 /* Takes the plan. NULL if there is none. */
 Session *open_session(const Invocation *call, Plan *plan, GError **err);
@@ -17,7 +15,7 @@ Destination destination_of(const Invocation *call, const char *topic);
 bool check_destination(const Invocation *call, const Destination *destination, GError **err);
 
 /* What --dry_run finds, and prints. */
-cJSON *outline_session(Session *session, GError **err);
+Outline *outline_session(Session *session, GError **err);
 bool show_outline(Invocation *call, Session *session, GError **err);
 /* Takes both. If the rounds were cut short, that is the error, whatever the findings say. */
 bool present_finished(Invocation *call, cJSON *findings, GError *cut_short, GError **err);

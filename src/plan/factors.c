@@ -152,11 +152,5 @@ bool factors_read(Plan *plan, const cJSON *vary, GError **err)
             if (overrides_everywhere(factor, setting))
                 return fail(err, "%s is both fixed and varied, by the factor \"%s\"",
                             setting->string, factor->name);
-
-    plan->factors = cJSON_CreateObject();
-    LIST_EACH (const Factor, factor, plan->vary) {
-        g_autoptr(cJSON) written = struct_json(&factor_type, factor);
-        json_set_new(plan->factors, factor->name, cJSON_DetachItemFromArray(written, 1));
-    }
     return true;
 }

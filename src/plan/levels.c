@@ -73,15 +73,6 @@ GStrv levels_named(const cJSON *node)
     return one ? g_strdupv((char **)WORDS(one)) : json_words(node);
 }
 
-const cJSON *levels_find(const cJSON *levels, const char *name)
-{
-    JSON_EACH (level, levels) {
-        if (text_equal(json_text(level, "name"), name))
-            return level;
-    }
-    return NULL;
-}
-
 /* A misspelt level would never match. */
 bool plan_check_condition(const Plan *plan, const cJSON *condition, const char *place, GError **err)
 {

@@ -9,8 +9,6 @@ extern const StructType factor_type;
 GStrv levels_split(const char *text, GError **err);
 /* One level or a list of them, as text. */
 GStrv levels_named(const cJSON *node);
-/* Among levels written as [{name}]. */
-const cJSON *levels_find(const cJSON *levels, const char *name);
 /* Fails unless a condition such as {"cache": ["cold", "none"]} names factors and their levels. */
 bool plan_check_condition(const Plan *plan, const cJSON *condition, const char *place,
                           GError **err);

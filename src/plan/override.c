@@ -25,6 +25,15 @@ void plan_add_words(cJSON *document, const char *words)
     json_set_text(document, has_command ? "args" : "cmd", words);
 }
 
+static const cJSON *level_named(const cJSON *levels, const char *name)
+{
+    JSON_EACH (level, levels) {
+        if (text_equal(json_text(level, "name"), name))
+            return level;
+    }
+    return NULL;
+}
+
 /* Where a plan's levels have names, varying that factor again chooses among them. */
 static bool choose_named_levels(cJSON *asked, const cJSON *planned, GError **err)
 {
@@ -39,8 +48,8 @@ static bool choose_named_levels(cJSON *asked, const cJSON *planned, GError **err
 
         cJSON *chosen = json_set(asked, levels->string, cJSON_CreateArray());
         for (char **name = names; *name; name++) {
-            if (levels_find(levels, *name)) {
-                json_push(chosen, json_copy(levels_find(levels, *name)));
+            if (level_named(levels, *name)) {
+                json_push(chosen, json_copy(level_named(levels, *name)));
                 continue;
             }
             error_set(err, CKX_USAGE, "the plan's factor \"%s\" has no level \"%s\"; it has",

@@ -266,7 +266,6 @@ void plan_free(Plan *plan)
         return;
     cJSON_Delete(plan->document);
     cJSON_Delete(plan->settings);
-    cJSON_Delete(plan->factors);
     cJSON_Delete(plan->parameters);
     struct_free(plan_keys_type(), plan);
 }

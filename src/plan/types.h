@@ -124,7 +124,6 @@ typedef struct {
     /* Only plan_parse sets these, and `vary`. */
     cJSON *document;   /* as given; only for a record to keep */
     cJSON *settings;   /* {flat key: text}, common to all variants */
-    cJSON *factors;    /* {factor: [{name, set}]}: the same as `vary` */
     cJSON *parameters; /* names that do nothing unless a command uses them as {name} */
     bool pinned;
     uint8_t cpus[LAUNCH_MAX_CPUS / 8];

@@ -39,7 +39,7 @@ import pytest
         (["benchmark", "--cmd=true", "--env.A=3", "--vary=env.A=1,2"], "both fixed and varied"),
         (["benchmark", "program:sample", "--env.CK_CC=clang"], "deps.compiler"),
         (["benchmark", "program:sample", "--deps.compiler.env.A=1"], "no effect"),
-        (["benchmark", "program:caffe", "--device=0", "--dry_run"], "uses no OpenCL device"),
+        (["benchmark", "program:caffe", "--device=0", "--dry_run"], "device would have no effect"),
     ],
 )
 def test_bad_usage_is_2_and_says_what_to_do(ckx, arguments, words):
