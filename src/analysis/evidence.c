@@ -65,21 +65,19 @@ static cJSON *thin_samples(const TableVariant *variant, const char *metric)
 }
 
 /* [[step, value]...], each the mean of a stretch. Steps count from 0 unless they are given. */
-static cJSON *thin_curve(const cJSON *series, const StepAxis *steps, int most)
+static cJSON *thin_curve(const GArray *means, const StepAxis *steps, guint most)
 {
-    int length = json_length(series), stretch = (length + most - 1) / most, index = 0, count = 0;
+    guint stretch = (means->len + most - 1) / most, count = 0;
     cJSON *curve = cJSON_CreateArray();
     double x = 0, y = 0;
 
-    JSON_EACH (value, series) {
-        if (isfinite(json_value(value))) {
-            x += steps && index < (int)steps->values->len
-                     ? g_array_index(steps->values, double, index)
-                     : index;
-            y += json_value(value);
+    for (guint i = 0; i < means->len; i++) {
+        if (isfinite(g_array_index(means, double, i))) {
+            x += steps && i < steps->values->len ? g_array_index(steps->values, double, i) : i;
+            y += g_array_index(means, double, i);
             count++;
         }
-        if ((++index % stretch == 0 || index == length) && count) {
+        if (((i + 1) % stretch == 0 || i + 1 == means->len) && count) {
             json_push(curve, cJSON_CreateDoubleArray((double[]){x / count, y / count}, 2));
             x = y = count = 0;
         }
@@ -87,17 +85,17 @@ static cJSON *thin_curve(const cJSON *series, const StepAxis *steps, int most)
     return curve;
 }
 
-static void add_curve(VariantSummary *summary, const cJSON *series, int most)
+static void add_curve(VariantSummary *summary, const MeanSeries *series, int most)
 {
-    cJSON *curve = thin_curve(series, summary->steps, most);
+    cJSON *curve = thin_curve(series->means, summary->steps, (guint)most);
 
     if (json_length(curve) < 2 || json_length(summary->curves) == MOST_METRICS_DRAWN) {
         cJSON_Delete(curve);
         return;
     }
-    json_set(json_object_at(&summary->curves), series->string, curve);
+    json_set(json_object_at(&summary->curves), series->metric, curve);
     summary->curves_averaged |=
-        (summary->steps ? summary->steps->total : json_length(series)) > most;
+        (summary->steps ? summary->steps->total : (int)series->means->len) > most;
 }
 
 /* The metrics asked for come first, then the others from the last: a log ends in its results. */
@@ -105,8 +103,8 @@ static void add_curves(VariantSummary *summary, const Question *question, int mo
 {
     g_autoptr(GPtrArray) others = g_ptr_array_new();
 
-    JSON_EACH (series, summary->series) {
-        if (*question->plan->metric && list_has_text(question->compared, series->string))
+    LIST_EACH (MeanSeries, series, summary->series) {
+        if (*question->plan->metric && list_has_text(question->compared, series->metric))
             add_curve(summary, series, most);
         else
             g_ptr_array_add(others, series);

@@ -44,10 +44,10 @@ libckx_a_SOURCES += \
 	src/analysis/search.h \
 	src/analysis/select.c \
 	src/analysis/select.h \
+	src/analysis/series.c \
+	src/analysis/series.h \
 	src/analysis/status.c \
 	src/analysis/status.h \
-	src/analysis/steps.c \
-	src/analysis/steps.h \
 	src/analysis/study.c \
 	src/analysis/study.h \
 	src/analysis/summaries.c \

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "analysis/comparable.h"
-#include "analysis/steps.h"
+#include "analysis/series.h"
 #include "analysis/values.h"
 #include "base/text.h"
 #include "stats/bootstrap.h"
@@ -50,31 +50,6 @@ static void add_parts(VariantSummary *summary, const TableVariant *variant)
         g_ptr_array_sort(summary->parts, slowest_first);
     LIST_EACH (PartSummary, part, summary->parts)
         part->fraction = part->mean / total;
-}
-
-/* The mean at each step, over the runs that reached it. */
-static cJSON *mean_series(const TableVariant *variant, const char *metric)
-{
-    g_autoptr(GArray) sums = g_array_new(false, true, sizeof(double)),
-                      counts = g_array_new(false, true, sizeof(double));
-    cJSON *means = cJSON_CreateArray();
-
-    for (guint i = 0; i < variant->series->len; i++) {
-        const Series *series = &g_array_index(variant->series, Series, i);
-        if (!text_equal(series->metric, metric) || !row_counts(variant_row(variant, series->row)))
-            continue;
-        g_array_set_size(sums, MAX(sums->len, series->values->len));
-        g_array_set_size(counts, sums->len);
-        for (guint step = 0; step < series->values->len; step++) {
-            double value = g_array_index(series->values, double, step);
-            g_array_index(sums, double, step) += isnan(value) ? 0 : value;
-            g_array_index(counts, double, step) += !isnan(value);
-        }
-    }
-    for (guint step = 0; step < sums->len; step++)
-        json_push(means, cJSON_CreateNumber(g_array_index(sums, double, step) /
-                                            g_array_index(counts, double, step)));
-    return means;
 }
 
 static void count_runs(RunCounts *runs, const TableVariant *variant)
@@ -133,13 +108,7 @@ static VariantSummary *summarise_variant(const TableVariant *variant, const Ques
             add_bca(metric, variant);
     }
     add_parts(summary, variant);
-    for (guint i = 0; i < variant->series->len; i++) {
-        const char *metric = g_array_index(variant->series, Series, i).metric;
-        if (!json_get(summary->series, metric))
-            json_set(json_object_at(&summary->series), metric, mean_series(variant, metric));
-    }
-    if (variant_step_name(variant))
-        add_steps(summary, variant);
+    add_series(summary, variant);
     return summary;
 }
 

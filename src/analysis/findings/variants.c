@@ -17,6 +17,9 @@ const StructType part_summary_type =
     STRUCT_TYPE(PartSummary, {FIELD(PartSummary, name)}, {FIELD(PartSummary, mean)},
                 {FIELD(PartSummary, fraction), .key = "share"});
 
+static const StructType mean_series_type =
+    STRUCT_TYPE(MeanSeries, {FIELD(MeanSeries, metric)}, {FIELD(MeanSeries, means)});
+
 const StructType step_axis_type =
     STRUCT_TYPE(StepAxis, {FIELD(StepAxis, name)}, {FIELD(StepAxis, total)},
                 {FIELD(StepAxis, count)}, {FIELD(StepAxis, values)});
@@ -36,7 +39,8 @@ const StructType variant_summary_type = STRUCT_TYPE(
     {FIELD(VariantSummary, reason)}, {FIELD_NESTED(VariantSummary, runs, run_counts_type)},
     {FIELD_MAP(VariantSummary, metrics, metric_summary_type)},
     {FIELD_LIST(VariantSummary, parts, part_summary_type)},
-    {FIELD_STRUCT(VariantSummary, steps, step_axis_type)}, {FIELD(VariantSummary, series)},
+    {FIELD_STRUCT(VariantSummary, steps, step_axis_type)},
+    {FIELD_MAP(VariantSummary, series, mean_series_type), .bare = true},
     {FIELD(VariantSummary, choices)}, {FIELD(VariantSummary, point)},
     {FIELD(VariantSummary, ran_on)}, {FIELD(VariantSummary, part_kind)},
     {FIELD(VariantSummary, labels)}, {FIELD_STRUCT(VariantSummary, device, device_type)},

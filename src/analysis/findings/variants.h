@@ -22,6 +22,12 @@ typedef struct {
 } PartSummary;
 DECLARE_STRUCT(PartSummary, part_summary)
 
+/* A metric's mean at each step; NaN where it has none. */
+typedef struct {
+    char *metric;
+    GArray *means;
+} MeanSeries;
+
 /* The column of epochs or steps along which a log's series run. */
 typedef struct {
     char *name;
@@ -44,7 +50,7 @@ typedef struct {
     RunCounts runs;
     GPtrArray *metrics; /* MetricSummary */
     GPtrArray *parts;   /* PartSummary, slowest first */
-    cJSON *series;      /* {metric: [its mean at each step]} */
+    GPtrArray *series;  /* MeanSeries */
     StepAxis *steps;
     cJSON *choices; /* {flat key: text} */
     char *point, *ran_on, *part_kind;
