@@ -4,17 +4,21 @@
 
 #include "base/hash.h"
 #include "base/text.h"
-#include "ck/points.h"
 
-/* Device trees end their names with a NUL, which CK kept. */
-static void set_clean(cJSON *object, const char *key, const cJSON *value)
+/* Device trees end their names with a NUL, which CK kept. NULL if nothing else is there. */
+static char *clean_text(const cJSON *value)
 {
     g_autofree char *text = json_scalar_text(value);
     g_autoptr(GString) clean = g_string_new(text);
 
     g_string_replace(clean, TEXT_NUL, "", 0);
-    if (*g_strstrip(clean->str) && !json_get(object, key))
-        json_set_text(object, key, clean->str);
+    return *g_strstrip(clean->str) ? g_strdup(clean->str) : NULL;
+}
+
+static void set_clean(cJSON *object, const char *key, const cJSON *value)
+{
+    g_autofree char *text = json_get(object, key) ? NULL : clean_text(value);
+    json_set_text(object, key, text);
 }
 
 static void add_flat(cJSON *choices, const char *prefix, const cJSON *object)
@@ -92,15 +96,16 @@ char *ck_choice_name(const char *flat_key)
                                              : g_strdelimit(g_strdup(key), "#", '.');
 }
 
-cJSON *ck_machine(const cJSON *subpoint, const cJSON *meta)
+Machine *ck_machine(const cJSON *subpoint, const cJSON *meta)
 {
     const cJSON *platform = json_at(subpoint, "features", "platform", NULL);
 
     if (!cJSON_IsObject(platform) || !json_first(platform))
         return NULL;
 
-    cJSON *machine = cJSON_CreateObject(), *cpu = json_object_in(machine, "cpu"),
-          *os = json_object_in(machine, "os");
+    /* As JSON first, since the id is a hash of that. */
+    g_autoptr(cJSON) machine = cJSON_CreateObject();
+    cJSON *cpu = json_object_in(machine, "cpu"), *os = json_object_in(machine, "os");
     set_clean(machine, "model", json_at(platform, "platform", "name", NULL));
     set_clean(machine, "gpu", json_at(platform, "gpu", "name", NULL));
     set_clean(cpu, "name", json_at(platform, "cpu", "name", NULL));
@@ -116,20 +121,24 @@ cJSON *ck_machine(const cJSON *subpoint, const cJSON *meta)
 
     g_autofree char *id = uid_from_json(machine);
     json_set_text(machine, "id", id);
-    return machine;
+    return machine_read(machine);
 }
 
-static void add_dependencies(cJSON *into, const char *key, const cJSON *summary)
+static GPtrArray *dependencies_of(const cJSON *summary)
 {
+    GPtrArray *all = NULL;
+
     JSON_EACH (given, cJSON_IsObject(summary) ? summary : NULL) {
-        cJSON *dependency = json_object_in(json_object_in(into, key), given->string);
-        set_clean(dependency, "name", json_get(given, "data_name"));
-        set_clean(dependency, "version", json_get(given, "version"));
-        add_dependencies(dependency, "deps", json_get(given, "deps"));
+        RecordedDependency *dependency = list_add(&all, recorded_dependency_new());
+        dependency->key = g_strdup(given->string);
+        dependency->name = clean_text(json_get(given, "data_name"));
+        dependency->version = clean_text(json_get(given, "version"));
+        dependency->deps = dependencies_of(json_get(given, "deps"));
     }
+    return all;
 }
 
-void ck_describe_setup(cJSON *details, const cJSON *subpoint, const cJSON *meta)
+void ck_describe_setup(VariantDescription *description, const cJSON *subpoint, const cJSON *meta)
 {
     const cJSON *gpgpu = json_at(subpoint, "features", "gpgpu", NULL);
     const char *target = json_text(json_get(subpoint, "choices"), "target"),
@@ -139,8 +148,8 @@ void ck_describe_setup(cJSON *details, const cJSON *subpoint, const cJSON *meta)
 
     /* For a remote target, the platform that CK describes may be that of the host. */
     if (!text_is_empty(target))
-        json_set_format(details, "ran_on", "target %s", target);
+        description->ran_on = g_strdup_printf("target %s", target);
     else if (!text_is_empty(device))
-        json_set_format(details, "ran_on", "compute device %s", device);
-    add_dependencies(details, "dependencies", json_at(meta, "meta", "deps_summary", NULL));
+        description->ran_on = g_strdup_printf("compute device %s", device);
+    description->dependencies = dependencies_of(json_at(meta, "meta", "deps_summary", NULL));
 }

@@ -31,23 +31,30 @@ char *point_of_subpoint(const char *name)
     return digits && text_equal(number + digits, ".json") ? g_strndup(rest, UID_LENGTH) : NULL;
 }
 
+char *subpoint_recording(const char *path, GError **err)
+{
+    g_autoptr(cJSON) subpoint = json_read_object(path, err);
+    return g_strdup(json_text_or(json_get(subpoint, "features"), "recording", ""));
+}
+
 static const Recording *recording_for(Reader *reader, const cJSON *subpoint)
 {
     const cJSON *meta = reader->experiment->meta;
-    g_autoptr(cJSON) machine = ck_machine(subpoint, meta);
-    const char *machine_id = json_text_or(machine, "id", "");
+    g_autoptr(Machine) machine = ck_machine(subpoint, meta);
+    const char *machine_id = machine ? machine->id : "";
     Recording *recording = g_hash_table_lookup(reader->recordings, machine_id);
 
     if (recording)
         return recording;
 
     g_autofree char *cid = entry_cid(reader->experiment);
-    cJSON *header = cJSON_CreateObject();
-    json_set_text(header, "id", "ck");
-    json_set_text(header, "started", json_text(json_get(meta, "added"), "iso_datetime"));
-    json_set_copy(header, "machine", machine);
-    json_set_text(json_push_object(json_list_in(header, "imported")), "format", "CK");
-    recording = table_add_recording(reader->table, cid, header);
+    RecordingHeader *header = header_new();
+    ImportedFile *file = list_add(&header->imported, imported_file_new());
+    file->format = g_strdup("CK");
+    header->id = g_strdup("ck");
+    header->started = g_strdup(json_text(json_get(meta, "added"), "iso_datetime"));
+    header->machine = g_steal_pointer(&machine);
+    recording = table_take_recording(reader->table, cid, header);
     recording->ending = recording_outcome_new();
     recording->outcome = cJSON_CreateObject();
     g_hash_table_insert(reader->recordings, g_strdup(machine_id), recording);
@@ -58,25 +65,27 @@ static const Recording *recording_for(Reader *reader, const cJSON *subpoint)
 static TableVariant *variant_for(Reader *reader, const cJSON *subpoint, const char *point)
 {
     const Recording *recording = recording_for(reader, subpoint);
-    g_autoptr(cJSON) description = cJSON_CreateObject();
-    cJSON *choices = json_set(description, "choices", ck_choices(subpoint));
+    g_autoptr(cJSON) choices = ck_choices(subpoint);
 
-    json_set_copy(choices, "machine", json_at(recording->header, "machine", "id", NULL));
+    json_set_text(choices, "machine", recording_machine(recording)->id);
 
     g_autofree char *identity = uid_from_json(choices);
     TableVariant *variant = g_hash_table_lookup(reader->variants, identity);
     if (variant)
         return variant;
-    json_set_text(description, "name", json_text_or(choices, "program", reader->experiment->name));
-    json_set_text(description, "point", point);
-    json_set_text(description, "identity", identity);
+
+    VariantDescription *description = description_new();
+    description->name = g_strdup(json_text_or(choices, "program", reader->experiment->name));
+    description->choices = g_steal_pointer(&choices);
+    description->point = g_strdup(point);
+    description->identity = g_strdup(identity);
     ck_describe_setup(description, subpoint, reader->experiment->meta);
     JSON_EACH (key, json_get(subpoint, "choices_order")) {
         g_autofree char *name = cJSON_IsString(key) ? ck_choice_name(key->valuestring) : NULL;
         if (name)
             json_push_unique(reader->swept, name);
     }
-    variant = table_add_variant(reader->table, recording, description);
+    variant = table_take_variant(reader->table, recording, description);
     g_hash_table_insert(reader->variants, g_steal_pointer(&identity), variant);
     return variant;
 }
@@ -151,7 +160,7 @@ static void add_repetition(Table *table, TableVariant *variant, const char *poin
     unquote_times(run);
     timer_add_to_row(table, variant, row, run);
     timer_add_to_row(table, variant, row, compile);
-    ck_add_calls(variant, row, json_get(run, "dvdt_prof"));
+    ck_add_traces(variant, row, run);
     /* The oldest records put their own keys straight into the repetition. */
     timer_add_to_row(table, variant, row, repetition);
 }

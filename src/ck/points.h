@@ -8,5 +8,5 @@
 bool ck_points_read(Table *table, Entry *experiment, GHashTable *derived, GError **err);
 /* The UID in ckp-UID.0001.json; NULL for the files that CK derives from those, and any other. */
 char *point_of_subpoint(const char *name);
-
-/* The parts of that: */
+/* The id of the recording that such a file was derived from; "" if CK wrote it. */
+char *subpoint_recording(const char *path, GError **err);

@@ -3,7 +3,7 @@
 #include "base/fs.h"
 #include "base/hash.h"
 #include "base/text.h"
-#include "record/experiment.h"
+#include "record/recording.h"
 #include "record/traces.h"
 
 static bool is_outcome(const char *name)
@@ -45,12 +45,21 @@ static void add_sources(cJSON *sums, const char *entry_dir, const cJSON *node, G
         json_set_new(sums, relative, json_copy(node));
 }
 
+char *checksum_of_outcome(const cJSON *outcome)
+{
+    g_autoptr(cJSON) rest = json_copy(outcome);
+
+    json_remove(rest, CHECKSUMS_KEY);
+    return rest ? hash_json(rest) : NULL;
+}
+
 cJSON *checksums_take(const char *recording_dir, const cJSON *outcome, GError **err)
 {
     g_autofree char *entry_dir = g_canonicalize_filename("../..", recording_dir);
     g_autofree char *id = g_path_get_basename(recording_dir), *own = fs_join(RECORDINGS_DIR, id);
-    g_autoptr(cJSON) header = recording_read_header(recording_dir, err), rest = json_copy(outcome);
-    g_autoptr(cJSON) sums = cJSON_CreateObject();
+    g_autofree char *path = fs_join(recording_dir, HEADER_FILE),
+                    *sum = checksum_of_outcome(outcome);
+    g_autoptr(cJSON) header = json_read_object(path, err), sums = cJSON_CreateObject();
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
 
     if (!header || !add_folder(sums, entry_dir, own, err))
@@ -61,9 +70,22 @@ cJSON *checksums_take(const char *recording_dir, const cJSON *outcome, GError **
             return NULL;
     }
     add_sources(sums, entry_dir, header, seen);
-    json_remove(rest, CHECKSUMS_KEY);
-
-    g_autofree char *sum = hash_json(rest);
     json_set_text(sums, CHECKSUM_OF_OUTCOME, sum);
     return g_steal_pointer(&sums);
+}
+
+bool recording_write_outcome(const char *dir, const RecordingOutcome *outcome, GError **err)
+{
+    g_autofree char *path = fs_join(dir, OUTCOME_FILE);
+    g_autoptr(cJSON) json = recording_outcome_json(outcome);
+    cJSON *sums = checksums_take(dir, json, err);
+
+    return sums && json_set(json, CHECKSUMS_KEY, sums) &&
+           json_write_file(path, json, JSON_INDENT, err);
+}
+
+bool recording_finish(const char *dir, const cJSON *json, GError **err)
+{
+    g_autoptr(RecordingOutcome) outcome = recording_outcome_read(json);
+    return recording_write_outcome(dir, outcome, err);
 }

@@ -1,13 +1,10 @@
-/* An experiment entry on disk. Each recording only adds files: see docs/store.md. */
+/* An experiment entry on disk. Each recording only adds files. */
 #pragma once
 
+#include "record/checksums.h"
+#include "record/recording.h"
 #include "store/entry.h"
 #include "table/table.h"
-
-#define RECORDINGS_DIR "recordings"
-#define SOURCES_DIR "sources"
-#define HEADER_FILE "recording.json"
-#define OUTCOME_FILE "outcome.json"
 
 typedef struct {
     const char *repo, *name; /* NULL: local; a name made from `topic` and the time */
@@ -18,29 +15,18 @@ typedef struct {
 /* Refuses now what would fail after the runs. */
 bool destination_check(const Store *store, const Destination *destination, GError **err);
 
-/* Sorts by time, and is unique across machines. */
-char *recording_id_new(void);
+/* The description of a new entry. */
+cJSON *experiment_new_meta(const Store *store, const Destination *destination);
 /* Keeps a source file under its SHA-256, in the entry of a RecordingDraft. */
 bool experiment_keep_source(const Entry *draft, const char *path, const char *sha256, GError **err);
-/* Writes the outcome, with the checksums of the recording's files. */
-bool recording_write_outcome(const char *dir, const RecordingOutcome *outcome, GError **err);
-bool recording_finish(const char *dir, const cJSON *outcome, GError **err);
-bool recording_is_finished(const char *dir);
-bool recording_is_running(const char *dir);
 
 /* Fails if the description cannot be read, or is of a newer format. */
 bool experiment_check_format(Entry *experiment, GError **err);
 bool experiment_has_results(const Entry *experiment);
 /* Fails if another ckx is recording into the entry. */
 bool experiment_check_idle(const Entry *experiment, GError **err);
-/* Frees the working folder that an unfinished recording keeps in the cache. */
-void recording_forget_work(const char *dir);
-char *recording_work_dir(const char *id);
 /* The folders of the entry's recordings, oldest first. */
 GPtrArray *experiment_recordings(const Entry *experiment);
-/* It has an id and variants, and is up to date however old the record is. */
-RecordingHeader *recording_load_header(const char *dir, GError **err);
-cJSON *recording_read_header(const char *dir, GError **err);
 /* Adds one recording to a table as it is, pooling nothing. */
 bool recording_read(Table *table, const char *cid, const char *dir, GError **err);
 /*

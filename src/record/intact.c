@@ -26,10 +26,8 @@ static void find_damaged_recordings(const Entry *experiment, LeftOut *left_out, 
         g_autoptr(GError) damage = NULL;
         if (!recording_read(table, NULL, dirs->pdata[i], &damage))
             leave_out(left_out, g_path_get_basename(dirs->pdata[i]), damage);
-        for (guint v = 0; !damage && v < table->variants->len; v++) {
-            const TableVariant *variant = table->variants->pdata[v];
-            g_hash_table_add(own, g_strdup(json_text_or(variant->details, "point", "")));
-        }
+        LIST_EACH (const TableVariant, variant, damage ? NULL : table->variants)
+            g_hash_table_add(own, g_strdup(variant_point(variant)));
     }
 }
 
@@ -45,8 +43,7 @@ static void find_damaged_points(const Entry *experiment, LeftOut *left_out, GHas
         if (!point || g_hash_table_contains(own, point))
             continue;
 
-        g_autoptr(cJSON) subpoint = json_read_object(path, &damage);
-        const char *recording = json_text_or(json_get(subpoint, "features"), "recording", "");
+        g_autofree char *recording = subpoint_recording(path, &damage);
         if (damage || g_hash_table_contains(left_out->names, recording))
             leave_out(left_out, g_steal_pointer(&point), damage);
     }

@@ -11,7 +11,6 @@
 #include "base/fs.h"
 #include "base/notice.h"
 #include "base/text.h"
-#include "record/experiment.h"
 #include "record/renumber.h"
 #include "table/timer.h"
 
@@ -221,7 +220,8 @@ bool journal_add_run(const Run *run, void *data, GError **err)
 
     TableVariant *variant = table_variant(target->table, target->first_variant + run->variant);
     Row row = {.recording = target->recording,
-               .point = table_intern(target->table, variant_point(variant)),
+               .point = variant->rows->len ? variant_row(variant, 0)->point
+                                           : table_intern(target->table, variant_point(variant)),
                .reason = table_intern(target->table, run->reason),
                .round = run->round,
                .position = MAX(run->position, 0),

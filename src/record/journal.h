@@ -4,9 +4,8 @@
  */
 #pragma once
 
+#include "record/recording.h"
 #include "table/table.h"
-
-#define JOURNAL_FILE "journal.jsonl"
 
 typedef struct Journal Journal;
 

@@ -31,45 +31,43 @@ static void set_success(cJSON *object, const char *key, bool success)
 }
 
 /* CK averages whatever has a number, so a failed run is given none. */
-static cJSON *repetition_of(const cJSON *line, const Row *row, const TableVariant *variant)
+static cJSON *repetition_of(const Run *run, const Row *row, const TableVariant *variant)
 {
+    const CompileResult *compile = variant->description->compile;
     cJSON *repetition = cJSON_CreateObject();
-    cJSON *compile = json_object_in(repetition, "compile"),
-          *run = json_object_in(repetition, "run");
 
-    json_merge(compile, json_get(variant->details, "compile"));
+    json_set(repetition, "compile", compile ? compile_result_json(compile) : cJSON_CreateObject());
+
+    cJSON *ran = json_object_in(repetition, "run");
     if (row->status == ROW_OK) {
-        json_merge(run, json_get(line, "timer"));
-        json_merge(run, json_get(line, "metrics"));
-        if (!json_get(line, "repeat"))
-            json_set_copy(run, "total_execution_time", json_get(run, "execution_time"));
-        json_set_number(run, "repeat", json_int(line, "repeat", 1));
+        json_merge(ran, run->timer);
+        json_merge(ran, run->metrics);
+        if (!run->repeat)
+            json_set_copy(ran, "total_execution_time", json_get(ran, "execution_time"));
+        json_set_number(ran, "repeat", run->repeat ? run->repeat : 1);
     }
-    set_success(run, "run_success", row->status == ROW_OK);
-    json_set_copy(run, "return_code", json_get(line, "return_code"));
-    json_set_text(run, "fail_reason", row->reason);
+    set_success(ran, "run_success", row->status == ROW_OK);
+    if (run->return_code != NO_NUMBER)
+        json_set_number(ran, "return_code", run->return_code);
+    json_set_text(ran, "fail_reason", row->reason);
     return repetition;
 }
 
-static bool add_line(const cJSON *line, void *data, GError **err)
+static bool add_run(const Run *run, void *data, GError **err)
 {
-    if (json_yes(line, "amends"))
+    if (run->amends)
         return true;
 
-    Point *point = &g_array_index((GArray *)data, Point, json_int(line, "variant", 0));
+    Point *point = &g_array_index((GArray *)data, Point, run->variant);
     const Row *row = variant_row(point->variant, point->next_row++);
     if (row->warmup)
         return true;
 
-    g_autoptr(cJSON) repetition = repetition_of(line, row, point->variant);
+    g_autoptr(cJSON) repetition = repetition_of(run, row, point->variant);
     g_string_append(point->list, point->repetitions++ ? ",\n    " : "\n    ");
     flat_each(repetition, "##characteristics", flat_statistics_add, point->statistics);
-    if (json_yes(json_get(row->recording->header, "plan"), "dvdt_prof")) {
-        g_autofree char *calls = traces_as_dvdt(point->entry_dir, row, err);
-        if (!calls)
-            return false;
-        json_set(json_get(repetition, "run"), "dvdt_prof", cJSON_CreateRaw(calls));
-    }
+    if (!traces_add_to_ck_run(json_get(repetition, "run"), point->entry_dir, row, err))
+        return false;
     json_print_to(point->list, repetition, JSON_COMPACT);
     point->failures += row->status != ROW_OK;
     return true;
@@ -100,19 +98,22 @@ static void describe_choices(cJSON *document, const TableVariant *variant)
 
 static cJSON *describe_point(const Point *point)
 {
-    const cJSON *details = point->variant->details, *header = point->variant->recording->header;
-    const char *compiler = json_text(json_at(details, "dependencies", "compiler", NULL), "version");
+    const VariantDescription *description = point->variant->description;
+    const RecordingHeader *header = point->variant->recording->info;
+    const RecordedDependency *compiler = list_find(description->dependencies, "compiler");
     cJSON *document = cJSON_CreateObject();
 
     describe_choices(document, point->variant);
 
     cJSON *features = json_object_in(document, "features");
     json_set_number(features, "statistical_repetitions", point->repetitions);
-    json_set_copy(features, "platform", json_get(header, "machine"));
-    json_set_copy(features, "gpgpu", json_get(details, "device"));
-    json_set_text(features, "recording", json_text(header, "id"));
-    if (compiler)
-        json_set_text(json_object_in(features, "compiler_version"), "str", compiler);
+    if (header->machine)
+        json_set(features, "platform", machine_json(header->machine));
+    if (description->device)
+        json_set(features, "gpgpu", device_json(description->device));
+    json_set_text(features, "recording", header->id);
+    if (compiler && compiler->version)
+        json_set_text(json_object_in(features, "compiler_version"), "str", compiler->version);
     return document;
 }
 
@@ -134,7 +135,7 @@ char *point_file_name(const char *point, const char *kind)
 static bool write_point_file(const char *dir, const Point *point, const char *kind,
                              const cJSON *document, GError **err)
 {
-    g_autofree char *name = point_file_name(json_text(point->variant->details, "point"), kind);
+    g_autofree char *name = point_file_name(variant_point(point->variant), kind);
     return write_derived(dir, name, document, err);
 }
 
@@ -148,7 +149,7 @@ static bool write_point(const char *dir, Point *point, GError **err)
     g_autoptr(cJSON) document = describe_point(point);
     g_autoptr(cJSON) flat_features = cJSON_CreateObject(), state = cJSON_CreateObject();
 
-    if (!is_uid(json_text_or(point->variant->details, "point", "")))
+    if (!is_uid(variant_point(point->variant)))
         return fail(err, "%s: a variant's \"point\" is not a UID", dir);
     flat_each(json_get(document, "choices"), "##choices", copy_scalar, flat_features);
     flat_each(json_get(document, "features"), "##features", copy_scalar, flat_features);
@@ -197,7 +198,7 @@ bool points_derive_into(const char *dir, const char *entry_dir, const char *reco
                        .statistics = flat_statistics_new()};
         g_array_append_val(points, point);
     }
-    if (!journal_read(recording_dir, add_line, points, err))
+    if (!journal_each(recording_dir, add_run, points, err))
         return false;
     for (guint i = 0; i < points->len; i++) {
         Point *point = &g_array_index(points, Point, i);
@@ -222,8 +223,7 @@ bool points_derive(const char *entry_dir, const char *recording_dir, const Journ
     for (guint i = 0; i < target->variant_count; i++) {
         const TableVariant *variant = target->table->variants->pdata[target->first_variant + i];
         for (const char *const *kind = POINT_FILE_KINDS; *kind; kind++) {
-            g_autofree char *name =
-                point_file_name(json_text_or(variant->details, "point", ""), *kind);
+            g_autofree char *name = point_file_name(variant_point(variant), *kind);
             g_autofree char *path = fs_join(entry_dir, name);
             if (fs_exists(path))
                 g_ptr_array_add(written, g_steal_pointer(&path));

@@ -12,8 +12,8 @@ static char *recording_dir(const char *entry_dir, const char *id)
     return fs_join(entry_dir, RECORDINGS_DIR, id);
 }
 
-RecordingDraft *recording_draft_new(const Store *store, const Destination *destination,
-                                    const cJSON *header, GError **err)
+RecordingDraft *recording_draft_open(const Store *store, const Destination *destination,
+                                     const RecordingHeader *header, GError **err)
 {
     g_autoptr(Cid) cid = cid_new(destination->repo, "experiment", NULL);
     g_autoptr(RecordingDraft) recording = g_new(RecordingDraft, 1);
@@ -26,21 +26,22 @@ RecordingDraft *recording_draft_new(const Store *store, const Destination *desti
     recording->experiment->path = g_strdup(recording->draft->dir);
     if (!header)
         return g_steal_pointer(&recording);
-    recording->dir = recording_dir(recording->draft->dir, json_text(header, "id"));
+    recording->dir = recording_dir(recording->draft->dir, header->id);
 
     g_autofree char *path = fs_join(recording->dir, HEADER_FILE);
+    g_autoptr(cJSON) json = header_json(header);
     g_autoptr(Journal) journal =
         fs_make_dirs(recording->dir, err) ? journal_open(recording->dir, err) : NULL;
-    if (journal && json_write_file(path, header, JSON_INDENT, err))
+    if (journal && json_write_file(path, json, JSON_INDENT, err))
         recording->lock = fs_lock(recording->dir, err);
     return recording->lock >= 0 ? g_steal_pointer(&recording) : NULL;
 }
 
-RecordingDraft *recording_draft_open(const Store *store, const Destination *destination,
-                                     const RecordingHeader *header, GError **err)
+RecordingDraft *recording_draft_new(const Store *store, const Destination *destination,
+                                    const cJSON *json, GError **err)
 {
-    g_autoptr(cJSON) json = header_json(header);
-    return recording_draft_new(store, destination, json, err);
+    g_autoptr(RecordingHeader) header = json ? header_read(json) : NULL;
+    return recording_draft_open(store, destination, header, err);
 }
 
 void recording_draft_free(RecordingDraft *recording)
@@ -50,20 +51,6 @@ void recording_draft_free(RecordingDraft *recording)
     fd_close(recording->lock);
     g_clear_pointer(&recording->draft, draft_free);
     g_free(recording);
-}
-
-static cJSON *new_meta(const Store *store, const Destination *destination)
-{
-    cJSON *meta = cJSON_CreateObject();
-    g_autofree char *program_module = NULL;
-
-    store_module(store, "program", NULL, &program_module, NULL);
-    json_set_number(meta, "ckx_format", RECORD_FORMAT);
-    json_set(meta, "tags", json_from_words(destination->tags));
-    json_object_in(meta, "meta");
-    json_set_text(meta, "pipeline_uoa", "program");
-    json_set_text(meta, "pipeline_uid", program_module);
-    return meta;
 }
 
 static Entry *fresh_place(const Entry *near, const char *topic, GError **err)
@@ -117,7 +104,7 @@ static Entry *publish(Draft *draft, const Destination *destination, GError **err
                    ? g_ptr_array_steal_index(present, 0)
                    : NULL;
 
-    g_autoptr(cJSON) meta = new_meta(store, destination);
+    g_autoptr(cJSON) meta = experiment_new_meta(store, destination);
     g_autoptr(Entry) place = cid->entry ? place_choose(store, cid, err)
                                         : fresh_place(draft->entry, destination->topic, err);
     return place && draft_publish_at(draft, place, meta, NULL, err) ? g_steal_pointer(&place)

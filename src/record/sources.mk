@@ -11,6 +11,8 @@ libckx_a_SOURCES += \
 	src/record/origin.h \
 	src/record/point_files.c \
 	src/record/point_files.h \
+	src/record/recording.c \
+	src/record/recording.h \
 	src/record/recording_draft.c \
 	src/record/recording_draft.h \
 	src/record/renumber.c \

@@ -25,8 +25,8 @@ struct TextFilter {
     bool (*spare_name)(TextFilter *filter, const char *name);
     /* Whether it would have changed this file. */
     bool (*finds)(TextFilter *filter, Text text);
-    /* The list in rewrite_files' account that names such files. */
-    const char *found_key;
+    /* Whether a RewriteAccount has such files as `with_secrets`, or else as `unchanged`. */
+    bool is_for_secrets;
     /* As `apply`, for a record's copy of an entry's description. May be NULL. */
     GString *(*apply_to_description)(TextFilter *filter, Text text);
 };

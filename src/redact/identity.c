@@ -9,12 +9,12 @@
 #include "base/paths.h"
 #include "base/shell.h"
 #include "base/text.h"
+#include "redact/known_names.h"
 #include "redact/replacer.h"
-#include "redact/whereabouts.h"
 
 struct IdentityFilter {
     TextFilter base;
-    Whereabouts *known;
+    KnownNames *known;
     Replacer *replacer; /* NULL until all has been learnt */
     GPtrArray *spared;  /* names of the user's files that hold a host's or a user's */
     cJSON *needed;      /* hosts and users whose names are also words of the record */
@@ -37,7 +37,7 @@ static const char *stand_in_of(IdentityFilter *filter, Party *party)
 
 static const char *stand_in_for(IdentityFilter *filter, const char *name, bool is_host)
 {
-    return stand_in_of(filter, whereabouts_party(filter->known, name, is_host));
+    return stand_in_of(filter, known_names_party(filter->known, name, is_host));
 }
 
 /* A host also goes by the first part of its name. */
@@ -102,7 +102,7 @@ static const char *path_under(const char *path, const char *folder)
     return rest && *rest == '/' && *folder ? rest + 1 : NULL;
 }
 
-static bool is_at_home(const Whereabouts *known, const char *path)
+static bool is_at_home(const KnownNames *known, const char *path)
 {
     for (guint i = 0; i < known->folders->len; i++) {
         const Folder *folder = known->folders->pdata[i];
@@ -122,7 +122,7 @@ static void add_directory_rule(IdentityFilter *filter, const char *path, guint n
     g_auto(GStrv) words = text_split(path, thorough ? "/-_. " : "/");
 
     for (char **word = words; *word; word++) {
-        if (!whereabouts_has_user(filter->known, *word) || name_is_stand_in(*word) ||
+        if (!known_names_has_user(filter->known, *word) || name_is_stand_in(*word) ||
             (!thorough && name_is_ordinary(*word)) || is_at_home(filter->known, path))
             continue;
 
@@ -173,7 +173,7 @@ static void add_folder_rules(IdentityFilter *filter, const Folder *folder)
 
 static const Replacer *replacer_of(IdentityFilter *filter)
 {
-    const Whereabouts *known = filter->known;
+    const KnownNames *known = filter->known;
 
     if (filter->replacer)
         return filter->replacer;
@@ -196,11 +196,11 @@ static const Replacer *replacer_of(IdentityFilter *filter)
 
 static void learn(TextFilter *base, Text text)
 {
-    whereabouts_learn(((IdentityFilter *)base)->known, text);
+    known_names_learn(((IdentityFilter *)base)->known, text);
 }
 
 /* Such a name changes with the home's own path. */
-static const char *past_relative_home(const Whereabouts *known, const char *name)
+static const char *past_relative_home(const KnownNames *known, const char *name)
 {
     for (guint f = 0; f < known->folders->len; f++) {
         const Folder *folder = known->folders->pdata[f];
@@ -267,23 +267,23 @@ typedef struct {
     IdentityFilter *filter;
     Text text;
     Naming compared;
-    GString *out; /* NULL until a field changes */
+    GString *out; /* NULL until a value changes */
     const char *copied;
     bool changes_plan;
 } Blanking;
 
 /* Under ckx's own keys, even an ordinary word is a name. */
-static void blank_field(const Field *field, void *data)
+static void blank_token(const Token *token, void *data)
 {
     Blanking *blanking = data;
-    Naming naming = field_naming(field, &blanking->compared);
-    Span value = field->value;
+    Naming naming = token_naming(token, &blanking->compared);
+    Span value = token->value;
 
-    if (field->zone == ZONE_PLAN && value.start && blanking->text.role == FILE_HEADER &&
-        !span_is_among(field->key, "description|says"))
+    if (token->zone == ZONE_PLAN && value.start && blanking->text.role == FILE_HEADER &&
+        !span_is_among(token->key, "description|says"))
         blanking->changes_plan |= replacer_finds(
             blanking->filter->replacer, (Text){FILE_HEADER, value.start, value.length}, AS_WORD);
-    if (!naming || field->zone != ZONE_OWN)
+    if (!naming || token->zone != ZONE_OWN)
         return;
 
     g_autofree char *name = g_strndup(value.start, value.length);
@@ -304,7 +304,7 @@ static GString *apply(TextFilter *base, Text text)
     Blanking blanking = {filter, text, .copied = text.data};
 
     if (text_has_fields(text) && !memchr(text.data, '\0', text.length))
-        fields_each(text, blank_field, &blanking);
+        tokens_each(text, blank_token, &blanking);
     filter->changed_plans += blanking.changes_plan;
 
     g_autoptr(GString) blanked = blanking.out;
@@ -322,8 +322,8 @@ IdentityFilter *identity_filter_new(bool changes_users_files)
     IdentityFilter *filter = g_new(IdentityFilter, 1);
 
     *filter = (IdentityFilter){
-        .base = {learn, apply, changes_users_files, spare_name, finds, "unchanged", NULL},
-        .known = whereabouts_new(changes_users_files),
+        .base = {learn, apply, changes_users_files, spare_name, finds, false, NULL},
+        .known = known_names_new(changes_users_files),
         .spared = g_ptr_array_new_with_free_func(g_free),
         .needed = cJSON_CreateArray()};
     return filter;
@@ -331,7 +331,7 @@ IdentityFilter *identity_filter_new(bool changes_users_files)
 
 void identity_filter_free(IdentityFilter *filter)
 {
-    whereabouts_free(filter->known);
+    known_names_free(filter->known);
     g_clear_pointer(&filter->replacer, replacer_free);
     g_ptr_array_unref(filter->spared);
     cJSON_Delete(filter->needed);

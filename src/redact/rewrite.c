@@ -1,29 +1,24 @@
 #include "redact/rewrite.h"
 
-#include <fcntl.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/file_kinds.h"
 #include "base/fs.h"
-#include "base/hash.h"
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "record/checksums.h"
-#include "record/experiment.h"
+#include "record/recording.h"
+#include "redact/private_files.h"
 #include "redact/replacer.h"
-#include "redact/swept.h"
-
-#define LARGEST_READ (256 << 10)
+#include "store/entry_folder.h"
 
 /* A file comes after all those whose hashes it may hold. */
-typedef enum { STAGE_SOURCE, STAGE_RECORD, STAGE_OUTCOME, STAGES } Stage;
+typedef enum { PASS_SOURCE, PASS_RECORD, PASS_OUTCOME, PASSES } Pass;
 
 typedef struct {
     const FileSet *files;
     TextFilter *const *filters;
-    Swept *swept;
+    PrivateFiles *private;
     GPtrArray *names; /* the set's, and after `given` of them the new ones */
     guint given;
     FileRole *roles;
@@ -31,36 +26,15 @@ typedef struct {
     GHashTable *inputs;    /* their sums, whichever experiment has them */
     GPtrArray *uses;       /* each such name, and then its label */
     GHashTable *described; /* an experiment's folder -> whether all its headers could be read */
-    cJSON *found;          /* {a filter's found_key: [label]}, in which labels may repeat */
     Replacer *source_sums, *all_sums;
-    cJSON *private;
-    int changed[2], compressed; /* of ckx's files, and the user's */
+    RewriteAccount *account;
 } Rewrite;
 
-GBytes *rewrite_read_file(const char *path, GError **err)
-{
-    g_auto(Fd) fd = open(path, O_RDONLY | O_CLOEXEC);
-    struct stat status;
-
-    if (fd >= 0 && fstat(fd, &status) == 0) {
-        if (status.st_size > LARGEST_READ) {
-            g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(fd, false, err);
-            if (!file)
-                g_prefix_error(err, "cannot read %s: ", path);
-            return file ? g_mapped_file_get_bytes(file) : NULL;
-        }
-
-        g_autofree char *data = g_malloc(status.st_size + 1);
-        ssize_t got, length = 0;
-        while ((got = read(fd, data + length, status.st_size - length)) > 0 &&
-               (length += got) < status.st_size)
-            continue;
-        if (got >= 0)
-            return g_bytes_new_take(g_steal_pointer(&data), length);
-    }
-    error_set_errno(err, "cannot read %s", path);
-    return NULL;
-}
+const StructType rewrite_account_type =
+    STRUCT_TYPE(RewriteAccount, {FIELD(RewriteAccount, left_out)}, {FIELD(RewriteAccount, private)},
+                {FIELD(RewriteAccount, with_secrets)}, {FIELD(RewriteAccount, unchanged)},
+                {FIELD(RewriteAccount, records_changed)}, {FIELD(RewriteAccount, sources_changed)},
+                {FIELD(RewriteAccount, compressed)});
 
 static Text text_of(GBytes *bytes, FileRole role)
 {
@@ -81,19 +55,6 @@ static bool is_compressed(Text text)
     return false;
 }
 
-/* MODULE/NAME, for a path inside an entry; else "". */
-static char *entry_of(const char *name)
-{
-    const char *entry = strchr(name, '/'), *end = entry ? strchr(entry + 1, '/') : NULL;
-    return g_strndup(name, end ? end - name : 0);
-}
-
-static char *label_in(const char *entry, const char *file)
-{
-    g_autofree char *cid = g_strdelimit(g_strdup(entry), "/", ':');
-    return g_strconcat(cid, *cid ? ": " : "", file, NULL);
-}
-
 static void note_group(Rewrite *rewrite, const char *entry, const cJSON *group)
 {
     bool of_entry = group->string && strchr(group->string, ':');
@@ -101,7 +62,7 @@ static void note_group(Rewrite *rewrite, const char *entry, const cJSON *group)
     JSON_EACH (file,
                cJSON_IsObject(group) && !text_equal(group->string, "outputs") ? group : NULL) {
         char *name = fs_join(of_entry ? group->string : "", file->string);
-        char *label = label_in(entry, name);
+        char *label = file_label(entry, name);
         g_ptr_array_add(rewrite->uses, name);
         g_ptr_array_add(rewrite->uses, label);
         if (!file->valuestring)
@@ -115,13 +76,12 @@ static bool note_header(Rewrite *rewrite, const char *name, Text text, GError **
 {
     g_autoptr(cJSON) header = json_parse(text.data, text.length, name, NULL);
 
-    if (!swept_take_header(rewrite->swept, name, header, err))
+    if (!private_files_take_header(rewrite->private, name, header, err))
         return false;
 
-    char *entry = entry_of(name);
-    JSON_EACH (group, json_get(header, "sources"))
-        note_group(rewrite, entry, group);
-    JSON_EACH (group, json_at(header, "bundle", "files", NULL))
+    char *entry = file_entry(name);
+    g_autoptr(GPtrArray) groups = header_file_groups(header);
+    LIST_EACH (const cJSON, group, groups)
         note_group(rewrite, entry, group);
 
     bool others_read = !g_hash_table_contains(rewrite->described, entry) ||
@@ -132,13 +92,13 @@ static bool note_header(Rewrite *rewrite, const char *name, Text text, GError **
 
 static GBytes *read_file(const Rewrite *rewrite, const char *name, GError **err)
 {
-    GBytes *swept = swept_content(rewrite->swept, name);
-    return swept ? g_bytes_ref(swept) : rewrite->files->read(name, rewrite->files->data, err);
+    GBytes *changed = private_files_content(rewrite->private, name);
+    return changed ? g_bytes_ref(changed) : rewrite->files->read(name, rewrite->files->data, err);
 }
 
 static void add_new_files(Rewrite *rewrite)
 {
-    const GPtrArray *additions = swept_additions(rewrite->swept);
+    const GPtrArray *additions = private_files_additions(rewrite->private);
 
     rewrite->roles = g_renew(FileRole, rewrite->roles, rewrite->given + additions->len + 1);
     for (guint i = 0; i < additions->len; i++) {
@@ -152,7 +112,7 @@ static void find_outputs(Rewrite *rewrite)
 {
     for (size_t i = 0; rewrite->files->names[i]; i++) {
         const char *name = rewrite->files->names[i];
-        g_autofree char *entry = rewrite->roles[i] == FILE_KEPT ? entry_of(name) : NULL;
+        g_autofree char *entry = rewrite->roles[i] == FILE_KEPT ? file_entry(name) : NULL;
         if (entry && g_hash_table_lookup(rewrite->described, entry) &&
             !g_hash_table_contains(rewrite->inputs, strrchr(name, '/') + 1))
             rewrite->roles[i] = FILE_OUTPUT;
@@ -165,7 +125,7 @@ static bool learn_from(Rewrite *rewrite, FileRole first, FileRole last, GError *
 
     for (size_t i = 0; files->names[i]; i++) {
         FileRole role = rewrite->roles[i];
-        if (role < first || role > last || swept_drops(rewrite->swept, files->names[i]))
+        if (role < first || role > last || private_files_drops(rewrite->private, files->names[i]))
             continue;
 
         g_autoptr(GBytes) bytes = files->read(files->names[i], files->data, err);
@@ -185,7 +145,8 @@ static bool learn(Rewrite *rewrite, GError **err)
 
     for (TextFilter *const *filter = rewrite->filters; *filter; filter++)
         wants_sources |= (*filter)->changes_users_files;
-    if (!learn_from(rewrite, FILE_HEADER, FILE_HEADER, err) || !swept_finish(rewrite->swept, err))
+    if (!learn_from(rewrite, FILE_HEADER, FILE_HEADER, err) ||
+        !private_files_finish(rewrite->private, err))
         return false;
     add_new_files(rewrite);
     find_outputs(rewrite);
@@ -194,21 +155,25 @@ static bool learn(Rewrite *rewrite, GError **err)
            (!wants_sources || learn_from(rewrite, FILE_OF_USER, FILE_KEPT, err));
 }
 
+static GPtrArray **found_by(const Rewrite *rewrite, const TextFilter *filter)
+{
+    return filter->is_for_secrets ? &rewrite->account->with_secrets : &rewrite->account->unchanged;
+}
+
 static void list_found(Rewrite *rewrite, const TextFilter *filter, const char *name)
 {
     const char *label = g_hash_table_lookup(rewrite->labels, name);
-    g_autofree char *entry = entry_of(name);
-    g_autofree char *plain = label_in(entry, name + strlen(entry) + !!*entry);
+    g_autofree char *entry = file_entry(name);
+    g_autofree char *plain = file_label(entry, name + strlen(entry) + !!*entry);
 
-    json_push_text(json_get(rewrite->found, filter->found_key), label ? label : plain);
+    list_add(found_by(rewrite, filter), g_strdup(label ? label : plain));
 }
 
 static void spare_names(Rewrite *rewrite, TextFilter *filter)
 {
     for (guint i = 0; i < rewrite->uses->len; i += 2) {
         if (filter->spare_name(filter, rewrite->uses->pdata[i]))
-            json_push_text(json_get(rewrite->found, filter->found_key),
-                           rewrite->uses->pdata[i + 1]);
+            list_add(found_by(rewrite, filter), g_strdup(rewrite->uses->pdata[i + 1]));
     }
     for (size_t i = 0; rewrite->files->names[i]; i++) {
         const char *name = rewrite->files->names[i], *rest = text_after(name, "experiment/");
@@ -224,18 +189,15 @@ static void reseal(Text before, GString *after)
 {
     g_autoptr(cJSON) old = json_parse(before.data, before.length, "", NULL);
     g_autoptr(cJSON) new = json_parse(after->str, after->len, "", NULL);
+    g_autofree char *old_sum = checksum_of_outcome(old), *new_sum = checksum_of_outcome(new);
 
-    json_remove(old, CHECKSUMS_KEY);
-    json_remove(new, CHECKSUMS_KEY);
-
-    g_autofree char *old_sum = old ? hash_json(old) : NULL, *new_sum = new ? hash_json(new) : NULL;
     if (old_sum && new_sum)
         g_string_replace(after, old_sum, new_sum, 1);
 }
 
-static Stage stage_of(FileRole role)
+static Pass pass_of(FileRole role)
 {
-    return role <= FILE_OUTPUT ? STAGE_SOURCE : role == FILE_OUTCOME ? STAGE_OUTCOME : STAGE_RECORD;
+    return role <= FILE_OUTPUT ? PASS_SOURCE : role == FILE_OUTCOME ? PASS_OUTCOME : PASS_RECORD;
 }
 
 static GString *filter_and_follow(const Rewrite *rewrite, Text text)
@@ -246,7 +208,7 @@ static GString *filter_and_follow(const Rewrite *rewrite, Text text)
     if (filtered)
         text = (Text){text.role, filtered->str, filtered->len};
 
-    GString *followed = stage_of(text.role) == STAGE_SOURCE || text.role == FILE_TRACE
+    GString *followed = pass_of(text.role) == PASS_SOURCE || text.role == FILE_TRACE
                             ? NULL
                             : replacer_apply(sums, text);
     return followed ? followed : g_steal_pointer(&filtered);
@@ -267,7 +229,7 @@ static char *renew_sum(Rewrite *rewrite, const char *name, Text before, const GS
     g_autofree char *old_sum = sum_of(before.data, before.length);
     char *new_sum = sum_of(after->str, after->len);
     replacer_add(rewrite->all_sums, old_sum, new_sum, AS_DIGEST);
-    if (stage_of(before.role) == STAGE_SOURCE)
+    if (pass_of(before.role) == PASS_SOURCE)
         replacer_add(rewrite->source_sums, old_sum, new_sum, AS_DIGEST);
     return new_sum;
 }
@@ -277,8 +239,8 @@ static void examine_source(Rewrite *rewrite, const char *name, Text text)
     const char *label = g_hash_table_lookup(rewrite->labels, name);
 
     if (label && name_is_private(strstr(label, ": ") + strlen(": ")))
-        json_push_text(rewrite->private, label);
-    rewrite->compressed += is_compressed(text);
+        list_add(&rewrite->account->private, g_strdup(label));
+    rewrite->account->compressed += is_compressed(text);
     for (TextFilter *const *each = rewrite->filters; *each && !is_compressed(text); each++) {
         TextFilter *filter = *each;
         if (!filter->changes_users_files && filter->finds && filter->finds(filter, text))
@@ -311,7 +273,8 @@ static GString *filter_file(Rewrite *rewrite, const char *name, Text text)
         examine_source(rewrite, name, text);
     if (changed && text.role == FILE_OUTCOME)
         reseal(text, changed);
-    rewrite->changed[role_is_users(text.role)] += changed != NULL;
+    rewrite->account->sources_changed += changed && role_is_users(text.role);
+    rewrite->account->records_changed += changed && !role_is_users(text.role);
     return changed ? changed : g_steal_pointer(&described);
 }
 
@@ -320,7 +283,7 @@ static bool rewrite_file(Rewrite *rewrite, guint index, GError **err)
     const FileSet *files = rewrite->files;
     const char *name = rewrite->names->pdata[index];
 
-    if (swept_drops(rewrite->swept, name))
+    if (private_files_drops(rewrite->private, name))
         return files->write(&(Rewritten){.name = name}, files->data, err);
 
     g_autoptr(GBytes) bytes = read_file(rewrite, name, err);
@@ -333,49 +296,50 @@ static bool rewrite_file(Rewrite *rewrite, guint index, GError **err)
     g_autoptr(GString) renamed = filter_and_follow(rewrite, (Text){FILE_NAME, name, strlen(name)});
     g_autoptr(GBytes) content = changed ? g_string_free_to_bytes(g_steal_pointer(&changed)) : NULL;
     Rewritten file = {index < rewrite->given ? name : NULL, renamed ? renamed->str : name,
-                      content ? content : swept_content(rewrite->swept, name), sum};
+                      content ? content : private_files_content(rewrite->private, name), sum};
     return (!(file.content || renamed) || files->write(&file, files->data, err)) &&
            interrupt_check(err);
 }
 
 static void rewrite_clear(Rewrite *rewrite)
 {
-    swept_free(rewrite->swept);
+    private_files_free(rewrite->private);
     g_ptr_array_unref(rewrite->names);
     g_free(rewrite->roles);
     g_hash_table_unref(rewrite->labels);
     g_hash_table_unref(rewrite->inputs);
     g_ptr_array_unref(rewrite->uses);
     g_hash_table_unref(rewrite->described);
-    cJSON_Delete(rewrite->found);
+    rewrite_account_free(rewrite->account);
     replacer_free(rewrite->source_sums);
     replacer_free(rewrite->all_sums);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Rewrite, rewrite_clear)
 
-static void give_account(const Rewrite *rewrite, cJSON *account)
+static void sort_and_drop_repeats(GPtrArray *labels)
 {
-    JSON_EACH (found, rewrite->found) {
-        g_auto(GStrv) labels = json_words(found);
-        cJSON *list = json_set(account, found->string, cJSON_CreateArray());
-        qsort(labels, g_strv_length(labels), sizeof *labels, text_pointer_compare);
-        for (char **label = labels; *label; label++) {
-            if (label == labels || !text_equal(label[-1], *label))
-                json_push_text(list, *label);
-        }
+    guint kept = 0;
+
+    if (!labels)
+        return;
+    g_ptr_array_sort(labels, text_pointer_compare);
+    LIST_EACH (char, label, labels) {
+        if (kept && text_equal(labels->pdata[kept - 1], label))
+            g_free(label);
+        else
+            labels->pdata[kept++] = label;
     }
-    json_set_number(account, "records_changed", rewrite->changed[false]);
-    json_set_number(account, "sources_changed", rewrite->changed[true]);
-    json_set_number(account, "compressed", rewrite->compressed);
+    g_ptr_array_set_size(labels, (gint)kept);
 }
 
-bool rewrite_files(const FileSet *files, TextFilter *const *filters, cJSON *account, GError **err)
+RewriteAccount *rewrite_file_set(const FileSet *files, TextFilter *const *filters, GError **err)
 {
+    RewriteAccount *account = rewrite_account_new();
     guint count = g_strv_length((char **)files->names);
     g_auto(Rewrite) rewrite = {
         .files = files,
         .filters = filters,
-        .swept = swept_new(files, json_list_in(account, "left_out")),
+        .private = private_files_new(files, account->left_out = g_ptr_array_new()),
         .names = g_ptr_array_sized_new(count),
         .given = count,
         .roles = g_new0(FileRole, count + 1),
@@ -383,29 +347,44 @@ bool rewrite_files(const FileSet *files, TextFilter *const *filters, cJSON *acco
         .inputs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .uses = g_ptr_array_new_with_free_func(g_free),
         .described = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-        .found = cJSON_CreateObject(),
         .source_sums = replacer_new(),
         .all_sums = replacer_new(),
-        .private = json_list_in(account, "private"),
+        .account = account,
     };
 
+    account->private = g_ptr_array_new();
     for (guint i = 0; i < count; i++) {
         g_ptr_array_add(rewrite.names, (void *)files->names[i]);
         rewrite.roles[i] = file_role(files->names[i]);
     }
     if (!learn(&rewrite, err))
-        return false;
+        return NULL;
     for (TextFilter *const *filter = filters; *filter; filter++) {
-        json_list_in(rewrite.found, (*filter)->found_key);
+        *found_by(&rewrite, *filter) = g_ptr_array_new();
         if (!(*filter)->changes_users_files && (*filter)->spare_name)
             spare_names(&rewrite, *filter);
     }
-    for (Stage stage = STAGE_SOURCE; stage < STAGES; stage++) {
+    for (Pass pass = PASS_SOURCE; pass < PASSES; pass++) {
         for (guint i = 0; i < rewrite.names->len; i++) {
-            if (stage_of(rewrite.roles[i]) == stage && !rewrite_file(&rewrite, i, err))
-                return false;
+            if (pass_of(rewrite.roles[i]) == pass && !rewrite_file(&rewrite, i, err))
+                return NULL;
         }
     }
-    give_account(&rewrite, account);
-    return true;
+    sort_and_drop_repeats(account->with_secrets);
+    sort_and_drop_repeats(account->unchanged);
+    return g_steal_pointer(&rewrite.account);
+}
+
+bool rewrite_files(const FileSet *files, TextFilter *const *filters, cJSON *account, GError **err)
+{
+    g_autoptr(RewriteAccount) given = rewrite_file_set(files, filters, err);
+    g_autoptr(cJSON) json = rewrite_account_json(given);
+
+    JSON_EACH (member, json) {
+        JSON_EACH (item, member)
+            json_push(json_list_in(account, member->string), json_copy(item));
+        if (!json_first(json_get(account, member->string)))
+            json_set_copy(account, member->string, member);
+    }
+    return given;
 }

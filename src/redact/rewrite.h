@@ -1,31 +1,23 @@
 /*
  * Puts the files of entries through filters, and brings up to date every hash that names a changed
- * file, so that the result passes `ckx check` and replays. Private files that an older record swept
+ * file, so that the result passes `ckx check` and replays. Private files that an older record took
  * in are taken out. It changes nothing itself.
  */
 #pragma once
 
+#include "base/fields.h"
+#include "redact/file_set.h"
 #include "redact/filter.h"
 
+/* Each list has labels of files, sorted where it is not `left_out` or `private`. */
 typedef struct {
-    const char *name, *new_name; /* one is NULL for a file that is added, or is to go */
-    GBytes *content;             /* NULL if it is as it was */
-    const char *sha256;          /* of the new content, if that had to be known */
-} Rewritten;
+    GPtrArray *left_out, *private;       /* private files that were taken out, and that stay */
+    GPtrArray *with_secrets, *unchanged; /* the user's files in which a filter found fault */
+    int records_changed, sources_changed;
+    int compressed; /* files that could not be searched */
+} RewriteAccount;
+DECLARE_STRUCT(RewriteAccount, rewrite_account)
 
-typedef struct {
-    const char *const *names; /* from the repo's top; all the files of any recording among them */
-    GBytes *(*read)(const char *name, void *data, GError **err);
-    /* Called only for a file whose name or content changes, and after it has been read. */
-    bool (*write)(const Rewritten *file, void *data, GError **err);
-    void *data;
-} FileSet;
-
-/*
- * `account` gains the numbers `records_changed`, `sources_changed` and `compressed`, of files that
- * could not be searched; for each filter, the sources and inputs that it found fault with;
- * `left_out`, the private files that were taken out; and `private`, those that a recording keeps.
- */
+RewriteAccount *rewrite_file_set(const FileSet *files, TextFilter *const *filters, GError **err);
+/* To be removed. */
 bool rewrite_files(const FileSet *files, TextFilter *const *filters, cJSON *account, GError **err);
-/* For `read`: a large file is mapped. */
-GBytes *rewrite_read_file(const char *path, GError **err);

@@ -3,8 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "record/experiment.h"
-#include "record/journal.h"
+#include "record/recording.h"
 
 static FileRole role_in_experiment(const char *path)
 {

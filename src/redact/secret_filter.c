@@ -232,7 +232,7 @@ SecretFilter *secret_filter_new(void)
                                       .apply = apply,
                                       .apply_to_description = apply_to_description,
                                       .finds = finds,
-                                      .found_key = "with_secrets"},
+                                      .is_for_secrets = true},
                              .callers = concealer_new(false),
                              .derived = replacer_new()};
     concealer_inherit_all(filter->callers);

@@ -1,12 +1,16 @@
 libckx_a_SOURCES += \
 	src/redact/conceal.c \
 	src/redact/conceal.h \
-	src/redact/fields.c \
-	src/redact/fields.h \
+	src/redact/file_set.c \
+	src/redact/file_set.h \
 	src/redact/filter.c \
 	src/redact/filter.h \
 	src/redact/identity.c \
 	src/redact/identity.h \
+	src/redact/known_names.c \
+	src/redact/known_names.h \
+	src/redact/private_files.c \
+	src/redact/private_files.h \
 	src/redact/replacer.c \
 	src/redact/replacer.h \
 	src/redact/rewrite.c \
@@ -15,7 +19,5 @@ libckx_a_SOURCES += \
 	src/redact/roles.h \
 	src/redact/secret_filter.c \
 	src/redact/secret_filter.h \
-	src/redact/swept.c \
-	src/redact/swept.h \
-	src/redact/whereabouts.c \
-	src/redact/whereabouts.h
+	src/redact/tokens.c \
+	src/redact/tokens.h

@@ -61,7 +61,7 @@ static void move_columns(Columns *into, const Columns *from, guint offset)
 
 static void move_logged(TableVariant *into, const TableVariant *from, const char *metric)
 {
-    GArray *column = into->logged ? g_hash_table_lookup(into->logged, metric) : NULL;
+    GArray *column = into->logged ? (GArray *)columns_find(into->logged, metric) : NULL;
     const GArray *more = variant_logged(from, metric);
     const double missing = NAN;
 
@@ -123,7 +123,30 @@ static bool has_false_twins(const Table *table)
     return false;
 }
 
-static void pool_twins(Table *table)
+/* What the pooled variants do not all share no longer describes them. */
+static void keep_common(cJSON *object, const cJSON *other)
+{
+    for (cJSON *member = json_first(object), *next; member; member = next) {
+        next = member->next;
+        if (!g_strv_contains(WORDS("doubts", "units", "output"), member->string) &&
+            !json_equal(member, json_get(other, member->string)))
+            cJSON_Delete(cJSON_DetachItemViaPointer(object, member));
+    }
+}
+
+static void keep_common_description(TableVariant *variant, const VariantDescription *description)
+{
+    g_autoptr(cJSON) own = description_json(variant->description),
+                     other = description_json(description);
+
+    keep_common(own, other);
+    description_free(variant->description);
+    variant->description = description_read(own);
+    variant->description->pooled = true;
+}
+
+/* Variants with the same levels become one. Unless they are `alike`, it is marked as pooled. */
+static void pool_twins(Table *table, bool alike)
 {
     g_autoptr(GHashTable) seen = text_map_new();
     guint kept = 0;
@@ -132,6 +155,12 @@ static void pool_twins(Table *table)
         TableVariant *variant = table_variant(table, i);
         g_autofree char *levels = json_print(variant->factors, JSON_COMPACT);
         TableVariant *twin = g_hash_table_lookup(seen, levels);
+        if (twin && !alike) {
+            keep_common(twin->choices, variant->choices);
+            keep_common_description(twin, variant->description);
+            keep_common(twin->details, variant->details);
+            json_set_bool(twin->details, "pooled", true);
+        }
         if (twin) {
             absorb(twin, variant);
             continue;
@@ -201,51 +230,14 @@ void table_settle(Table *table)
         json_push_unique(names, name);
         spread_factors(table, names);
     }
-    pool_twins(table);
-}
-
-/* What the pooled variants do not all share no longer describes them. */
-static void keep_common(cJSON *object, const cJSON *other)
-{
-    for (cJSON *member = json_first(object), *next; member; member = next) {
-        next = member->next;
-        if (!g_strv_contains(WORDS("doubts", "units", "output"), member->string) &&
-            !json_equal(member, json_get(other, member->string)))
-            cJSON_Delete(cJSON_DetachItemViaPointer(object, member));
-    }
-}
-
-static void keep_common_description(TableVariant *variant, const VariantDescription *description)
-{
-    g_autoptr(cJSON) own = description_json(variant->description),
-                     other = description_json(description);
-
-    keep_common(own, other);
-    description_free(variant->description);
-    variant->description = description_read(own);
-    variant->description->pooled = true;
+    pool_twins(table, true);
 }
 
 void table_pool(Table *table, const cJSON *factors)
 {
-    g_autoptr(GHashTable) firsts = text_map_new();
-
     table->by_entry = table->by_entry && json_has_text(factors, "experiment");
     spread_factors(table, factors);
-    for (guint i = 0; i < table->variants->len; i++) {
-        TableVariant *variant = table_variant(table, i);
-        g_autofree char *levels = json_print(variant->factors, JSON_COMPACT);
-        TableVariant *first = g_hash_table_lookup(firsts, levels);
-        if (!first) {
-            g_hash_table_insert(firsts, g_steal_pointer(&levels), variant);
-            continue;
-        }
-        keep_common(first->choices, variant->choices);
-        keep_common_description(first, variant->description);
-        keep_common(first->details, variant->details);
-        json_set_bool(first->details, "pooled", true);
-    }
-    pool_twins(table);
+    pool_twins(table, false);
 }
 
 void table_drop_unused_recordings(Table *table)

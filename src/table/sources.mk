@@ -1,4 +1,6 @@
 libckx_a_SOURCES += \
+	src/table/columns.c \
+	src/table/columns.h \
 	src/table/description.c \
 	src/table/description.h \
 	src/table/facts.c \

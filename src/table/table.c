@@ -4,52 +4,6 @@
 
 #define MOST_UNITS_NOTED 4
 
-static Columns columns_new(void)
-{
-    return (Columns){
-        g_ptr_array_new_with_free_func(g_free),
-        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref), 0};
-}
-
-static void columns_clear(Columns *columns)
-{
-    g_hash_table_unref(columns->values);
-    g_ptr_array_unref(columns->names);
-}
-
-const GArray *columns_find(const Columns *columns, const char *name)
-{
-    return g_hash_table_lookup(columns->values, name);
-}
-
-void columns_set(Columns *columns, const char *name, guint row, double value)
-{
-    GArray *column = g_hash_table_lookup(columns->values, name);
-    const double missing = NAN;
-
-    if (row > (column ? column->len : 0)) {
-        columns->gaps = MIN(columns->gaps + row - (column ? column->len : 0), TABLE_MAX_GAPS + 1);
-        if (columns->gaps > TABLE_MAX_GAPS)
-            return;
-    }
-    if (!column) {
-        char *key = g_strdup(name);
-        column = g_array_new(false, false, sizeof(double));
-        g_ptr_array_add(columns->names, key);
-        g_hash_table_insert(columns->values, key, column);
-    }
-    while (column->len <= row)
-        g_array_append_val(column, missing);
-    g_array_index(column, double, row) =
-        isfinite(value) ? value : copysign(NAN, isinf(value) ? -1 : 1);
-}
-
-double columns_get(const Columns *columns, const char *name, guint row)
-{
-    const GArray *column = columns_find(columns, name);
-    return column && row < column->len ? g_array_index(column, double, row) : NAN;
-}
-
 static void recording_free(void *data)
 {
     Recording *recording = data;
@@ -81,7 +35,9 @@ static void variant_free(void *data)
     g_array_unref(variant->rows);
     columns_clear(&variant->metrics);
     columns_clear(&variant->parts);
-    g_clear_pointer(&variant->logged, g_hash_table_unref);
+    if (variant->logged)
+        columns_clear(variant->logged);
+    g_free(variant->logged);
     g_array_unref(variant->series);
     g_free(variant);
 }
@@ -153,11 +109,14 @@ static cJSON *take_text_map(cJSON **member)
         if (cJSON_IsString(item))
             continue;
 
-        g_autofree char *text = json_scalar_text(item), *key = g_strdup(item->string);
-        if (text)
-            json_set_text(map, key, text);
-        else
-            json_remove(map, key);
+        g_autofree char *text = json_scalar_text(item);
+        if (text) {
+            cJSON *as_text = cJSON_CreateString(text);
+            as_text->string = g_steal_pointer(&item->string);
+            cJSON_ReplaceItemViaPointer(map, item, as_text);
+        } else {
+            cJSON_Delete(cJSON_DetachItemViaPointer(map, item));
+        }
     }
     return g_steal_pointer(member);
 }
@@ -276,12 +235,12 @@ const char *reading_name(MetricReading reading)
 
 GArray *variant_derive(TableVariant *variant, const char *metric, MetricReading reading)
 {
-    GArray *column = g_hash_table_lookup(variant->metrics.values, metric);
+    GArray *column = (GArray *)columns_find(&variant->metrics, metric);
 
     if (!variant->logged)
-        variant->logged =
-            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
-    g_hash_table_insert(variant->logged, g_strdup(metric), g_array_copy(column));
+        *(variant->logged = g_new(Columns, 1)) = columns_new();
+    if (!columns_find(variant->logged, metric))
+        columns_add(variant->logged, metric, g_array_copy(column));
     json_set_text(json_object_at(&variant->description->readings), metric, reading_name(reading));
     json_set_text(json_object_in(variant->details, "readings"), metric, reading_name(reading));
     for (guint row = 0; row < column->len; row++)
@@ -301,7 +260,7 @@ MetricReading variant_reading(const TableVariant *variant, const char *metric)
 
 const GArray *variant_logged(const TableVariant *variant, const char *metric)
 {
-    const GArray *logged = variant->logged ? g_hash_table_lookup(variant->logged, metric) : NULL;
+    const GArray *logged = variant->logged ? columns_find(variant->logged, metric) : NULL;
     return logged ? logged : columns_find(&variant->metrics, metric);
 }
 
@@ -329,24 +288,6 @@ bool table_check_gaps(Table *table, GError **err)
     return true;
 }
 
-static void keep_in_column(G_GNUC_UNUSED void *name, void *values, void *flags)
-{
-    GArray *column = values;
-    const bool *kept = flags;
-    guint count = 0;
-
-    for (guint row = 0; row < column->len; row++) {
-        if (kept[row])
-            g_array_index(column, double, count++) = g_array_index(column, double, row);
-    }
-    g_array_set_size(column, count);
-}
-
-static void keep_values(const Columns *columns, const bool *kept)
-{
-    g_hash_table_foreach(columns->values, keep_in_column, (void *)kept);
-}
-
 void variant_keep_rows(TableVariant *variant, const bool *kept)
 {
     g_autoptr(GArray) before = variant->series;
@@ -365,10 +306,10 @@ void variant_keep_rows(TableVariant *variant, const bool *kept)
             *variant_row(variant, count++) = *variant_row(variant, row);
     }
     g_array_set_size(variant->rows, count);
-    keep_values(&variant->metrics, kept);
-    keep_values(&variant->parts, kept);
+    columns_keep_rows(&variant->metrics, kept);
+    columns_keep_rows(&variant->parts, kept);
     if (variant->logged)
-        g_hash_table_foreach(variant->logged, keep_in_column, (void *)kept);
+        columns_keep_rows(variant->logged, kept);
 }
 
 GArray *variant_add_series(TableVariant *variant, const char *metric, guint row)

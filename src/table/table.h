@@ -1,8 +1,7 @@
 /* The one table that every analysis reads: a row for each repetition, grouped by variant. */
 #pragma once
 
-#include <math.h>
-
+#include "table/columns.h"
 #include "table/header.h"
 
 /* One invocation on one machine. Only rows of the same recording and round are a pair. */
@@ -58,31 +57,6 @@ typedef struct {
     double step;           /* where the variant has a step name; NaN if the row has none */
 } Row;
 
-/* Named columns of numbers, in order of first appearance. A missing value is NaN. */
-typedef struct {
-    GPtrArray *names;
-    GHashTable *values;
-    size_t gaps; /* the cells that were filled in only to reach a later row */
-} Columns;
-
-/* A value that was given, but was infinite or no number, is kept as a NaN with a sign. */
-static inline bool value_was_not_finite(double value)
-{
-    return isnan(value) && signbit(value);
-}
-
-/* Runs that each name new metrics would take memory by the square of their number. */
-#define TABLE_MAX_GAPS 50000000
-
-/*
- * NaN is no value, and an infinity one that was not finite. Past the limit on gaps it sets nothing,
- * and table_count_gaps or table_check_gaps then fails.
- */
-void columns_set(Columns *columns, const char *name, guint row, double value);
-double columns_get(const Columns *columns, const char *name, guint row);
-/* NULL if there is no such column. It may be shorter than the variant's rows. */
-const GArray *columns_find(const Columns *columns, const char *name);
-
 /* The values that one run gave for a metric, step by step. */
 typedef struct {
     const char *metric; /* from table_intern */
@@ -99,7 +73,7 @@ typedef struct {
     cJSON *details;                  /* the same as JSON, which is going away */
     GArray *rows;
     Columns metrics, parts;
-    GHashTable *logged; /* {metric: its column as it was read}, where that has been replaced */
+    Columns *logged; /* the metrics as they were read, where they have been replaced; or NULL */
     GArray *series;
     guint failures_left_out; /* by --where */
     int counted[2];          /* the latest point's repetitions and warm-ups */

@@ -20,11 +20,11 @@ typedef struct {
     Span key;   /* for an item of a list, the list's */
     Span value; /* still escaped; `start` is NULL when the key itself is visited */
     Zone zone;
-} Field;
+} Token;
 
-typedef void FieldVisitor(const Field *field, void *data);
+typedef void TokenVisitor(const Token *token, void *data);
 /* Any bytes will do. */
-void fields_each(Text text, FieldVisitor *visit, void *data);
+void tokens_each(Text text, TokenVisitor *visit, void *data);
 
 /* `choices` is as in "host|node". */
 bool span_is_among(Span span, const char *choices);

@@ -1,4 +1,4 @@
-#include "redact/whereabouts.h"
+#include "redact/known_names.h"
 
 #include <pwd.h>
 #include <string.h>
@@ -10,6 +10,7 @@
 #include "base/paths.h"
 #include "base/text.h"
 #include "redact/replacer.h"
+#include "table/facts.h"
 
 #define HOST_KEYS "host|hostname|host_name"
 #define USER_KEYS "user|username|user_name"
@@ -65,12 +66,12 @@ static void folder_free(void *data)
     g_free(folder);
 }
 
-static bool is_new(Whereabouts *known, const char *kind, const char *text)
+static bool is_new(KnownNames *known, const char *kind, const char *text)
 {
     return g_hash_table_insert(known->index, g_strconcat(kind, " ", text, NULL), NULL);
 }
 
-static Party *new_party(Whereabouts *known, bool is_host)
+static Party *new_party(KnownNames *known, bool is_host)
 {
     Party *party = g_new0(Party, 1);
 
@@ -80,7 +81,7 @@ static Party *new_party(Whereabouts *known, bool is_host)
 }
 
 /* With no party, a new name gets one of its own. What is a stand-in already stands for itself. */
-static Party *add_name(Whereabouts *known, const char *text, bool is_host, Party *party)
+static Party *add_name(KnownNames *known, const char *text, bool is_host, Party *party)
 {
     g_autofree char *key = g_strconcat(is_host ? "host " : "user ", text, NULL);
     Name *name = g_hash_table_lookup(known->index, key);
@@ -98,12 +99,12 @@ static Party *add_name(Whereabouts *known, const char *text, bool is_host, Party
     return party;
 }
 
-Party *whereabouts_party(Whereabouts *known, const char *name, bool is_host)
+Party *known_names_party(KnownNames *known, const char *name, bool is_host)
 {
     return add_name(known, name, is_host, NULL);
 }
 
-bool whereabouts_has_user(const Whereabouts *known, const char *name)
+bool known_names_has_user(const KnownNames *known, const char *name)
 {
     g_autofree char *key = g_strconcat("user ", name, NULL);
     return g_hash_table_contains(known->index, key);
@@ -115,7 +116,7 @@ static bool is_own_folder(const char *path)
     return path && path[0] && path[1] && !g_strv_contains(WORDS("/tmp", "/var/tmp"), path);
 }
 
-static void add_folder(Whereabouts *known, const char *path, const char *before_name, Party *party)
+static void add_folder(KnownNames *known, const char *path, const char *before_name, Party *party)
 {
     if (!is_own_folder(path) || !is_new(known, "folder", path))
         return;
@@ -125,7 +126,7 @@ static void add_folder(Whereabouts *known, const char *path, const char *before_
     g_ptr_array_add(known->folders, folder);
 }
 
-static void add_own_home(Whereabouts *known, const char *given, Party *user)
+static void add_own_home(KnownNames *known, const char *given, Party *user)
 {
     g_autofree char *path = g_canonicalize_filename(given, "/"), *real = fs_real_path(path);
     g_autofree char *name = g_path_get_basename(path);
@@ -137,7 +138,7 @@ static void add_own_home(Whereabouts *known, const char *given, Party *user)
     add_folder(known, real, "/home/", user);
 }
 
-static void learn_caller(Whereabouts *known)
+static void learn_caller(KnownNames *known)
 {
     g_autofree char *home = path_in_home(""), *cache = path_in_cache("");
     Party *user = add_name(known, g_get_user_name(), false, NULL);
@@ -159,11 +160,11 @@ static void learn_caller(Whereabouts *known)
     add_folder(known, cache, "/ckx/cache", NULL);
 }
 
-Whereabouts *whereabouts_new(bool thorough)
+KnownNames *known_names_new(bool thorough)
 {
-    Whereabouts *known = g_new(Whereabouts, 1);
+    KnownNames *known = g_new(KnownNames, 1);
 
-    *known = (Whereabouts){
+    *known = (KnownNames){
         .thorough = thorough,
         .parties = g_ptr_array_new_with_free_func(party_free),
         .names = g_ptr_array_new_with_free_func(name_free),
@@ -178,7 +179,7 @@ Whereabouts *whereabouts_new(bool thorough)
     return known;
 }
 
-void whereabouts_free(Whereabouts *known)
+void known_names_free(KnownNames *known)
 {
     g_ptr_array_unref(known->parties);
     g_ptr_array_unref(known->names);
@@ -268,7 +269,7 @@ bool text_has_fields(Text text)
            text.role == FILE_OUTCOME;
 }
 
-static void learn_homes(Whereabouts *known, Text text)
+static void learn_homes(KnownNames *known, Text text)
 {
     /* What follows /home/ in a source need not be a user, so it goes only from there. */
     bool names_users = text.role != FILE_OF_USER && text.role != FILE_KEPT;
@@ -289,7 +290,7 @@ static void learn_homes(Whereabouts *known, Text text)
     }
 }
 
-static void learn_addresses(Whereabouts *known, Text text)
+static void learn_addresses(KnownNames *known, Text text)
 {
     static const char scheme[] = "ssh://";
     size_t at = 0;
@@ -312,7 +313,7 @@ static void learn_addresses(Whereabouts *known, Text text)
 }
 
 /* A replay or a target works under its own ckx's cache, which shows where that user's files are. */
-static void learn_directory(Whereabouts *known, const char *path)
+static void learn_directory(KnownNames *known, const char *path)
 {
     enum { CACHE = 1, TOP, KIND, GROUPS };
 
@@ -336,30 +337,31 @@ static void learn_directory(Whereabouts *known, const char *path)
         add_folder(known, parts[TOP], "/home/", add_name(known, owner, false, NULL));
 }
 
-Naming field_naming(const Field *field, Naming *compared)
+Naming token_naming(const Token *token, Naming *compared)
 {
     /* A difference is {"key": "host", "baseline": ..., "candidate": ...}. */
-    if (!field->value.start) {
-        if (!span_is_among(field->key, "baseline|candidate|original|replayed"))
+    if (!token->value.start) {
+        if (!span_is_among(token->key, "baseline|candidate|original|replayed"))
             *compared = NAMES_NOBODY;
         return NAMES_NOBODY;
     }
-    if (!field->value.length || *compared)
-        return field->value.length ? *compared : NAMES_NOBODY;
-    if (span_is_among(field->key, "key") && span_is_among(field->value, "host|node"))
+    if (!token->value.length || *compared)
+        return token->value.length ? *compared : NAMES_NOBODY;
+    if (span_is_among(token->key, "key") && span_is_among(token->value, facts_private_labels()))
         *compared = NAMES_HOST;
 
     /* To the user, a node may be a NUMA node or a part of a graph. */
-    bool own = field->zone == ZONE_OWN;
-    if (key_is_among(field->key, own ? HOST_KEYS "|node" : HOST_KEYS))
+    bool own = token->zone == ZONE_OWN;
+    if (key_is_among(token->key, HOST_KEYS) ||
+        (own && key_is_among(token->key, facts_private_labels())))
         return NAMES_HOST;
-    if (key_is_among(field->key, own ? USER_KEYS "|account" : USER_KEYS))
+    if (key_is_among(token->key, own ? USER_KEYS "|account" : USER_KEYS))
         return NAMES_USER;
-    return own && key_is_among(field->key, AUTHOR_KEYS) ? NAMES_AUTHOR : NAMES_NOBODY;
+    return own && key_is_among(token->key, AUTHOR_KEYS) ? NAMES_AUTHOR : NAMES_NOBODY;
 }
 
 typedef struct {
-    Whereabouts *known;
+    KnownNames *known;
     bool in_header;
     Naming compared;
     Span recent[RECENT_KEYS]; /* so that a key is not split again in each of a million rows */
@@ -388,22 +390,22 @@ static void add_vocabulary(Learning *learning, Span span, bool splits)
 }
 
 /* The level of a factor called user or host may be a plain word, such as reader or pinned. */
-static bool may_be_name(const Whereabouts *known, const char *value)
+static bool may_be_name(const KnownNames *known, const char *value)
 {
     return strlen(value) >= SHORTEST_TELLING_NAME && !strchr(value, ',') &&
            (known->thorough || value[strspn(value, G_CSET_a_2_z)]);
 }
 
-static void learn_value(Learning *learning, const Field *field, Naming naming)
+static void learn_value(Learning *learning, const Token *token, Naming naming)
 {
-    Whereabouts *known = learning->known;
-    bool own = field->zone == ZONE_OWN, is_id = key_is_among(field->key, "id|identity|machine");
-    bool is_directory = span_is_among(field->key, "directory");
+    KnownNames *known = learning->known;
+    bool own = token->zone == ZONE_OWN, is_id = key_is_among(token->key, "id|identity|machine");
+    bool is_directory = span_is_among(token->key, "directory");
 
     if (!naming && !(own && (is_id || is_directory)))
         return;
 
-    g_autofree char *value = g_strndup(field->value.start, field->value.length);
+    g_autofree char *value = g_strndup(token->value.start, token->value.length);
     if (is_directory) {
         learn_directory(known, value);
     } else if (is_id && !is_uid(value)) {
@@ -411,32 +413,32 @@ static void learn_value(Learning *learning, const Field *field, Naming naming)
     } else if (is_id) {
         if (is_new(known, "id", value))
             g_ptr_array_add(known->ids, g_steal_pointer(&value));
-    } else if (naming == NAMES_AUTHOR ? span_is_among(field->key, "author")
+    } else if (naming == NAMES_AUTHOR ? span_is_among(token->key, "author")
                                       : own || may_be_name(known, value)) {
         add_name(known, value, naming == NAMES_HOST, NULL);
     }
 }
 
-static void learn_field(const Field *field, void *data)
+static void learn_token(const Token *token, void *data)
 {
     Learning *learning = data;
-    Naming naming = field_naming(field, &learning->compared);
-    bool is_setting = learning->in_header && field->zone != ZONE_OWN;
+    Naming naming = token_naming(token, &learning->compared);
+    bool is_setting = learning->in_header && token->zone != ZONE_OWN;
 
-    if (field->zone == ZONE_NAMES)
+    if (token->zone == ZONE_NAMES)
         return;
-    if (!field->value.start)
-        add_vocabulary(learning, field->key, true);
-    else if (span_is_among(field->key, KEYWORD_KEYS))
-        add_vocabulary(learning, field->value, true);
-    else if (is_setting && field->value.length < SHORTEST_TELLING_NAME &&
-             !span_is_among(field->key, "target"))
-        add_vocabulary(learning, field->value, false);
+    if (!token->value.start)
+        add_vocabulary(learning, token->key, true);
+    else if (span_is_among(token->key, KEYWORD_KEYS))
+        add_vocabulary(learning, token->value, true);
+    else if (is_setting && token->value.length < SHORTEST_TELLING_NAME &&
+             !span_is_among(token->key, "target"))
+        add_vocabulary(learning, token->value, false);
     else
-        learn_value(learning, field, naming);
+        learn_value(learning, token, naming);
 }
 
-void whereabouts_learn(Whereabouts *known, Text text)
+void known_names_learn(KnownNames *known, Text text)
 {
     learn_homes(known, text);
     if (!text_has_fields(text) && text.role != FILE_JOURNAL)
@@ -444,6 +446,6 @@ void whereabouts_learn(Whereabouts *known, Text text)
     learn_addresses(known, text);
     if (text.role == FILE_JOURNAL)
         text.length = MIN(text.length, JOURNAL_BYTES_READ);
-    fields_each(text, learn_field,
+    tokens_each(text, learn_token,
                 &(Learning){.known = known, .in_header = text.role == FILE_HEADER});
 }

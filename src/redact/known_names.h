@@ -1,8 +1,7 @@
-/* What tells who made a record and where: hosts, users, homes and machine ids, as they are found.
- */
+/* The hosts, users, homes and machine ids that records name, as they are found. */
 #pragma once
 
-#include "redact/fields.h"
+#include "redact/tokens.h"
 
 /* One host or user. The caller has several names: the login's, $USER, that of the home folder. */
 typedef struct {
@@ -30,21 +29,21 @@ typedef struct {
     GHashTable *index;      /* "KIND TEXT" of all those -> its Name, if it is one */
     GHashTable *vocabulary; /* in lower case, the words that records need for other things */
     bool thorough;          /* what may be a name is taken for one */
-} Whereabouts;
+} KnownNames;
 
 /* Knows this machine's and this user's from the start. */
-Whereabouts *whereabouts_new(bool thorough);
-void whereabouts_free(Whereabouts *known);
+KnownNames *known_names_new(bool thorough);
+void known_names_free(KnownNames *known);
 /* Finds home folders in any text, and the rest in what ckx wrote. */
-void whereabouts_learn(Whereabouts *known, Text text);
+void known_names_learn(KnownNames *known, Text text);
 /* Added if it is new. */
-Party *whereabouts_party(Whereabouts *known, const char *name, bool is_host);
-bool whereabouts_has_user(const Whereabouts *known, const char *name);
+Party *known_names_party(KnownNames *known, const char *name, bool is_host);
+bool known_names_has_user(const KnownNames *known, const char *name);
 
 typedef enum { NAMES_NOBODY, NAMES_HOST, NAMES_USER, NAMES_AUTHOR } Naming;
 
-/* For each field in turn. *compared starts as NAMES_NOBODY, and is this function's own. */
-Naming field_naming(const Field *field, Naming *compared);
+/* For each token in turn. *compared starts as NAMES_NOBODY, and is this function's own. */
+Naming token_naming(const Token *token, Naming *compared);
 bool text_has_fields(Text text);
 /* Whether it has the home of anyone but a stand-in. */
 bool text_has_home(Text text);

@@ -1,4 +1,4 @@
-#include "redact/fields.h"
+#include "redact/tokens.h"
 
 #include <string.h>
 
@@ -60,7 +60,7 @@ static const char *string_end(const char *start, const char *end)
     return NULL;
 }
 
-void fields_each(Text text, FieldVisitor *visit, void *data)
+void tokens_each(Text text, TokenVisitor *visit, void *data)
 {
     struct {
         Span key;
@@ -82,7 +82,7 @@ void fields_each(Text text, FieldVisitor *visit, void *data)
             Span string = {start, at - start};
             bool is_key = next < end && *next == ':';
             key = is_key ? string : key;
-            visit(&(Field){key, is_key ? (Span){0} : string, zone_of(key, zone)}, data);
+            visit(&(Token){key, is_key ? (Span){0} : string, zone_of(key, zone)}, data);
         } else if ((*at == '{' || *at == '[') && depth++ < G_N_ELEMENTS(outer)) {
             outer[depth - 1].key = key;
             outer[depth - 1].zone = zone;
