@@ -59,11 +59,10 @@ GPtrArray *borrowed_find(const Store *store, const cJSON *meta, GError **err)
 
 void borrowed_add_to_key(const GPtrArray *all, CacheKey *key)
 {
-    key->borrowed = cJSON_CreateObject();
     LIST_EACH (Borrowed, borrowed, all) {
         if (!borrowed->entry)
             continue;
-        json_set_copy(key->borrowed, borrowed->folder, borrowed->sources);
+        json_set_copy(json_object_at(&key->borrowed), borrowed->folder, borrowed->sources);
         key_add_executables(key, borrowed->entry, borrowed->sources);
     }
 }

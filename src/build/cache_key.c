@@ -7,13 +7,12 @@
 #include "base/shell.h"
 #include "base/words.h"
 
-const StructType cache_key_type =
-    STRUCT_TYPE(CacheKey, {FIELD_BORROWED(CacheKey, package)}, {FIELD_BORROWED(CacheKey, options)},
-                {FIELD(CacheKey, variations), .omit = true}, {FIELD(CacheKey, deps)},
-                {FIELD_BORROWED(CacheKey, sources)}, {FIELD_BORROWED(CacheKey, dependencies)},
-                {FIELD(CacheKey, executable)}, {FIELD(CacheKey, borrowed), .omit = true},
-                {FIELD(CacheKey, inherited), .omit = true}, {FIELD(CacheKey, expanded)},
-                {FIELD_EXTRA(CacheKey, compiler)});
+const StructType cache_key_type = STRUCT_TYPE(
+    CacheKey, {FIELD_BORROWED(CacheKey, package)}, {FIELD_BORROWED(CacheKey, options)},
+    {FIELD(CacheKey, variations), .omit = true}, {FIELD(CacheKey, deps)},
+    {FIELD_BORROWED(CacheKey, sources)}, {FIELD_BORROWED(CacheKey, dependencies)},
+    {FIELD(CacheKey, executable)}, {FIELD(CacheKey, borrowed)}, {FIELD(CacheKey, inherited)},
+    {FIELD(CacheKey, expanded)}, {FIELD_EXTRA(CacheKey, compiler)});
 
 void key_add_executables(CacheKey *key, const Entry *entry, const cJSON *digest)
 {
@@ -26,12 +25,11 @@ void key_add_executables(CacheKey *key, const Entry *entry, const cJSON *digest)
 
 void key_add_inherited(CacheKey *key, GStrv environment)
 {
-    key->inherited = cJSON_CreateObject();
     WORDS_EACH (variable, environment) {
         g_autofree char *name = g_strndup(variable, strcspn(variable, "="));
         if (g_strv_contains(WORDS("CC", "CXX", "FC", "LDLIBS", "LIBS"), name) ||
             (g_str_has_suffix(name, "FLAGS") && !text_equal(name, "MAKEFLAGS")))
-            json_set_text(key->inherited, name, variable);
+            json_set_text(json_object_at(&key->inherited), name, variable);
     }
 }
 

@@ -73,24 +73,30 @@ void marks_spell_variables(GString *text)
     g_string_replace(text, ">>$", "}", 0);
 }
 
+char *marks_next(const char **text, GString *out)
+{
+    const char *start = strstr(*text, "$#"), *end = start ? strstr(start + 2, "#$") : NULL;
+
+    g_string_append_len(out, *text, end ? start - *text : -1);
+    *text = end ? end + 2 : "";
+    return end ? g_strndup(start + 2, end - start - 2) : NULL;
+}
+
 char *marks_fill(const Program *program, const char *text, MarkContext context, const cJSON *extra,
                  Problems *problems)
 {
     g_autoptr(GString) given = g_string_new(text);
     GString *out = g_string_new(NULL);
-    const char *start, *end;
 
     marks_spell_variables(given);
-    for (text = given->str; (start = strstr(text, "$#")) && (end = strstr(start + 2, "#$"));
-         text = end + 2) {
-        g_autofree char *mark = g_strndup(start + 2, end - start - 2);
-        g_string_append_len(out, text, start - text);
+    text = given->str;
+    for (char *mark; (mark = marks_next(&text, out)); g_free(mark)) {
         if (json_text(extra, mark))
             g_string_append(out, json_text(extra, mark));
         else
             append_mark(out, program, mark, context, problems);
     }
-    return g_string_free(g_string_append(out, text), false);
+    return g_string_free(out, false);
 }
 
 char *marks_real_path(const Program *program, const char *path)

@@ -15,6 +15,8 @@ typedef enum { MARKS_IN_SHELL, MARKS_IN_TEXT } MarkContext;
  */
 char *marks_fill(const Program *program, const char *text, MarkContext context, const cJSON *extra,
                  Problems *problems);
+/* Copies text up to the next $#mark#$, and returns that mark; at the end, NULL. */
+char *marks_next(const char **text, GString *out);
 /* The real place of one of source_files or include_dirs; NULL if a variable or a missing entry
  * hides it. */
 char *marks_real_path(const Program *program, const char *path);

@@ -115,7 +115,6 @@ static void complete_command(const Program *program, ProgramCommand *command, co
     RunTime *run_time = &command->run_time;
     g_autofree char *tags = g_strjoinv(",", command->dataset_tags);
 
-    command->name = stated->string; /* whatever a key "name" says */
     command->stated = stated;
     run_time->stated = json_get(stated, "run_time");
     g_strfreev(command->dataset_tags);

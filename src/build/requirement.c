@@ -121,11 +121,9 @@ cJSON *requirements_select(const cJSON *stated, const cJSON *variables)
             continue;
 
         cJSON *rules = json_set(selected, original->string, json_copy(original));
-        for (const char *const *key =
-                 WORDS("update_tags_by_host_platform", "update_tags_by_host_platform2",
-                       "update_tags_by_target_platform", "update_tags_by_target_platform2");
-             *key; key++)
-            add_tags(rules, "tags", json_text(json_get(original, *key), "linux"));
+        WORDS_EACH (key, WORDS("update_tags_by_host_platform", "update_tags_by_host_platform2",
+                               "update_tags_by_target_platform", "update_tags_by_target_platform2"))
+            add_tags(rules, "tags", json_text(json_get(original, key), "linux"));
         add_tags(rules, "tags",
                  json_text(json_get(original, "update_tags_by_target_os_uoa"), OS_NAME));
         JSON_EACH (condition, json_get(original, "update_tags_if_env")) {

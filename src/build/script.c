@@ -96,7 +96,6 @@ static void append_variable(GString *text, const Writer *writer, const char *nam
 /* A plan's yes-or-no option whose flags the compiler's env has to supply. */
 static void append_option(GString *text, Writer *writer, const char *option, const char *name)
 {
-
     if (text_is_empty(variable(writer, name)))
         problems_add(&writer->problems, "--%s needs %s, which no dependency of program:%s sets",
                      option, name, writer->program->entry->name);
@@ -150,10 +149,9 @@ static void append_defines(GString *text, Writer *writer)
     const Program *program = writer->program;
     g_autoptr(cJSON) defines = cJSON_CreateObject();
 
-    for (const char *const *name = WORDS("CK_HOST_OS_NAME_LINUX", "CK_HOST_OS_NAME2_LINUX",
-                                         "CK_TARGET_OS_NAME_LINUX", "CK_TARGET_OS_NAME2_LINUX");
-         *name; name++)
-        json_set_text(defines, *name, "1");
+    WORDS_EACH (name, WORDS("CK_HOST_OS_NAME_LINUX", "CK_HOST_OS_NAME2_LINUX",
+                            "CK_TARGET_OS_NAME_LINUX", "CK_TARGET_OS_NAME2_LINUX"))
+        json_set_number(defines, name, 1);
     json_merge(defines, program->build_compiler_vars);
     JSON_EACH (define, program->skip_compiler_vars ? NULL : defines) {
         if (!json_get(writer->inputs->compiler_vars, define->string))
@@ -273,7 +271,6 @@ static void set_piece(cJSON *marks, const char *name, char *text)
 /* An entry's command may be a list, whose failure `bash -e` alone would let pass. */
 static void add_command(Writer *writer, const char *own, const char *fallback, const cJSON *marks)
 {
-
     g_autofree char *line =
         marks_fill(writer->program, own ? own : fallback, MARKS_IN_SHELL, marks, &writer->problems);
 

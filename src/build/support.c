@@ -74,7 +74,6 @@ static void check_inside(const char *relative, const char *place, Problems *prob
 
 static void check_sources(const Program *program, const char *path, Problems *problems)
 {
-
     if (!*program->source_files && !program->use_compile_script)
         problems_add(problems,
                      "%s lists no \"source_files\"; if there is nothing to compile, set "

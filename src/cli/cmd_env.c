@@ -142,7 +142,6 @@ GPtrArray *matching_envs(const Invocation *call, const Cid *cid)
 
 static void list_env(cJSON *list, Grid *grid, const Env *env)
 {
-
     g_auto(GStrv) tags = env->tags ? g_strdupv(env->tags) : g_new0(char *, 1);
     cJSON *item = json_push_object(list);
 

@@ -9,8 +9,8 @@
 #include "bundle/gather.h"
 #include "cli/options.h"
 #include "cli/planning.h"
-#include "redact/conceal.h"
 #include "secret/secrets.h"
+#include "secret/structs.h"
 #include "store/lookup.h"
 #include "target/control.h"
 #include "target/drive.h"
@@ -95,7 +95,7 @@ bool targets_read(const Invocation *call, GPtrArray **targets, GError **err)
         return fail_usage(err, "--no_record does not go with --target, since runs come home in "
                                "their record");
     LIST_EACH (Target, target, given)
-        conceal_struct(secrets(), &target_type, target);
+        conceal_struct(&target_type, target);
     *targets = g_steal_pointer(&given);
     return true;
 }

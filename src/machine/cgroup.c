@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/fs.h"
-#include "base/text.h"
+#include "base/words.h"
 #include "machine/machine.h"
 
 #define MAX_MEMBERSHIP_BYTES ((size_t)1 << 20)
@@ -53,9 +53,9 @@ static double quota_in(const char *mount_pattern, const char *line, const char *
         g_regex_match(regex, membership, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
     double least = INFINITY;
 
-    for (char **mount = mounts; *mount; mount++) {
-        g_autofree char *group = find_group(*mount, path);
-        for (char *end = strchr(group, '\0'); end && end >= group + strlen(*mount);
+    WORDS_EACH (mount, mounts) {
+        g_autofree char *group = find_group(mount, path);
+        for (char *end = strchr(group, '\0'); end && end >= group + strlen(mount);
              end = strrchr(group, '/')) {
             *end = '\0';
             least = fmin(least, quota_of(group));

@@ -7,7 +7,7 @@
 #include "base/fs.h"
 #include "base/notice.h"
 #include "base/paths.h"
-#include "base/text.h"
+#include "base/words.h"
 #include "machine/machine.h"
 
 #define CEILING_FILE "scaling_max_freq"
@@ -83,11 +83,11 @@ static GPtrArray *governor_files(const char *kind)
                                          : "class/devfreq/*/governor");
     GPtrArray *files = g_ptr_array_new_with_free_func(g_free);
 
-    for (char **path = paths; *path; path++) {
-        g_autofree char *dir = g_path_get_dirname(*path), *device = g_path_get_basename(dir);
+    WORDS_EACH (path, paths) {
+        g_autofree char *dir = g_path_get_dirname(path), *device = g_path_get_basename(dir);
         /* Memory controllers and buses have devfreq governors too. */
         if (cpu || g_regex_match_simple("gpu|mali|kgsl", device, G_REGEX_CASELESS, 0))
-            g_ptr_array_add(files, g_strdup(*path));
+            g_ptr_array_add(files, g_strdup(path));
     }
     return files;
 }

@@ -11,7 +11,7 @@
 
 #include "base/fs.h"
 #include "base/hash.h"
-#include "base/text.h"
+#include "base/words.h"
 
 #define MAX_KERNEL_FILE_BYTES ((size_t)16 << 20)
 
@@ -37,8 +37,8 @@ GStrv sysfs_glob(const char *pattern)
 static char *field(GStrv lines, const char *const *names)
 {
     for (; *names; names++) {
-        for (char **line = lines; *line; line++) {
-            const char *rest = text_after(*line, *names);
+        WORDS_EACH (line, lines) {
+            const char *rest = text_after(line, *names);
             if (rest && rest[strspn(rest, " \t")] == ':')
                 return g_strstrip(g_strdup(strchr(rest, ':') + 1));
         }
@@ -195,8 +195,8 @@ static GArray *open_all(const char *pattern)
     g_auto(GStrv) paths = sysfs_glob(pattern);
     GArray *files = g_array_new(false, false, sizeof(Fd));
 
-    for (char **path = paths; *path; path++) {
-        Fd fd = open(*path, O_RDONLY | O_CLOEXEC);
+    WORDS_EACH (path, paths) {
+        Fd fd = open(path, O_RDONLY | O_CLOEXEC);
         if (fd >= 0)
             g_array_append_val(files, fd);
     }

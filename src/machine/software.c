@@ -5,7 +5,7 @@
 #include "base/fs.h"
 #include "base/launcher.h"
 #include "base/shell.h"
-#include "base/text.h"
+#include "base/words.h"
 #include "store/lookup.h"
 
 cJSON *software_libraries(const char *program, GStrv environment)
@@ -14,15 +14,15 @@ cJSON *software_libraries(const char *program, GStrv environment)
     g_auto(GStrv) lines = text_split(answer, "\n");
     cJSON *libraries = cJSON_CreateObject();
 
-    for (char **line = lines; *line; line++) {
-        char *arrow = strstr(*line, " => "), *address = arrow ? g_strrstr(arrow, " (0x") : NULL;
+    WORDS_EACH (line, lines) {
+        char *arrow = strstr(line, " => "), *address = arrow ? g_strrstr(arrow, " (0x") : NULL;
         if (!address || address < arrow + 4)
             continue;
         *arrow = *address = '\0';
 
         /* The file behind the links carries the full version in its name. */
         g_autofree char *path = fs_real_path(arrow + 4);
-        json_set_text(libraries, *line, path);
+        json_set_text(libraries, line, path);
     }
     return libraries;
 }

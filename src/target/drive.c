@@ -16,110 +16,98 @@
 #define QUEUE_FAILURES_BORNE 5
 #define LOCK_ATTEMPTS 10
 
-/* How far a shard has got. */
-typedef struct {
-    const TargetKind *kind;
-    Delivery delivery;
-    GError *trouble;
-    bool queued;
-} Part;
-
 struct Drive {
-    const Store *store;
     Dispatch *dispatch;
-    guint count;
-    Part *parts;
+    GPtrArray *deliveries;
 };
+
+static void delivery_free(Delivery *delivery)
+{
+    delivery_release(delivery);
+    g_clear_error(&delivery->trouble);
+    g_free(delivery);
+}
 
 Drive *drive_new(const Store *store, Dispatch *dispatch)
 {
     Drive *drive = g_new(Drive, 1);
 
-    *drive = (Drive){store, dispatch, dispatch->shards->len, g_new0(Part, dispatch->shards->len)};
-    for (guint shard = 0; shard < drive->count; shard++)
-        drive->parts[shard].kind = target_kind(dispatch_target(dispatch, shard));
+    *drive = (Drive){dispatch, g_ptr_array_new_with_free_func((GDestroyNotify)delivery_free)};
+    for (guint shard = 0; shard < dispatch->shards->len; shard++) {
+        Delivery *delivery = list_add(&drive->deliveries, g_new(Delivery, 1));
+        *delivery = (Delivery){.kind = target_kind(dispatch_target(dispatch, shard)),
+                               .store = store,
+                               .dispatch = dispatch,
+                               .shard = shard};
+    }
     return drive;
 }
 
 void drive_free(Drive *drive)
 {
-    for (guint i = 0; i < drive->count; i++) {
-        delivery_clear(&drive->parts[i].delivery);
-        g_clear_error(&drive->parts[i].trouble);
-    }
-    g_free(drive->parts);
+    g_ptr_array_unref(drive->deliveries);
     g_free(drive);
 }
 
-static char *name_of(const Drive *drive, guint shard)
+static char *name_of(const Delivery *delivery)
 {
-    const char *name = dispatch_target(drive->dispatch, shard)->name;
-    return drive->parts[shard].kind->submit ? g_strdup_printf("%s, task %u", name, shard)
-                                            : g_strdup(name);
+    const char *name = dispatch_target(delivery->dispatch, delivery->shard)->name;
+    return delivery->kind->submit ? g_strdup_printf("%s, task %u", name, delivery->shard)
+                                  : g_strdup(name);
 }
 
-typedef bool Stage(Drive *drive, guint shard, const Entry *experiment, GError **err);
-
-static bool send_shard(Drive *drive, guint shard, const Entry *experiment, GError **err)
+static bool is_due(const Delivery *delivery)
 {
-    Part *part = &drive->parts[shard];
-
-    if (part->kind->fetch)
-        part->delivery = delivery_of(drive->store, drive->dispatch, shard, experiment);
-    return !part->kind->send || part->kind->send(&part->delivery, err);
+    return !delivery->trouble &&
+           !(delivery->experiment &&
+             dispatch_is_home(delivery->dispatch, delivery->shard, delivery->experiment));
 }
 
-static bool start_shard(Drive *drive, guint shard, G_GNUC_UNUSED const Entry *experiment,
-                        GError **err)
+static bool any_is_queued(const Drive *drive)
 {
-    Part *part = &drive->parts[shard];
-    return !part->kind->start || part->kind->start(&part->delivery, err);
-}
-
-static bool is_due(const Drive *drive, guint shard, const Entry *experiment)
-{
-    return !drive->parts[shard].trouble &&
-           !(experiment && dispatch_is_home(drive->dispatch, shard, experiment));
+    LIST_EACH (Delivery, delivery, drive->deliveries)
+        if (delivery->queued)
+            return true;
+    return false;
 }
 
 /* A shard that fails keeps its trouble, and the others go on, unless the dispatch is new. */
-static bool for_each_due(Drive *drive, Stage *stage, const Entry *experiment, GError **err)
+static bool for_each_due(Drive *drive, bool (*step)(Delivery *, GError **), GError **err)
 {
-    for (guint shard = 0; shard < drive->count; shard++) {
-        Part *part = &drive->parts[shard];
+    LIST_EACH (Delivery, delivery, drive->deliveries) {
         if (!interrupt_check(err))
             return false;
-        if (!is_due(drive, shard, experiment) || stage(drive, shard, experiment, &part->trouble))
+        if (!is_due(delivery) || step(delivery, &delivery->trouble))
             continue;
-        delivery_clear(&part->delivery);
-        if (!experiment) {
-            g_autofree char *name = name_of(drive, shard);
-            g_propagate_prefixed_error(err, g_steal_pointer(&part->trouble), "%s: ", name);
+        delivery_release(delivery);
+        if (!delivery->experiment) {
+            g_autofree char *name = name_of(delivery);
+            g_propagate_prefixed_error(err, g_steal_pointer(&delivery->trouble), "%s: ", name);
             return false;
         }
     }
     return interrupt_check(err);
 }
 
-static bool gather_shard(Drive *drive, guint shard, const Entry *experiment, GError **err)
+static bool gather(Delivery *delivery, GError **err)
 {
-    return dispatch_gather(drive->dispatch, shard, experiment, err);
+    return !delivery->experiment ||
+           dispatch_gather(delivery->dispatch, delivery->shard, delivery->experiment, err);
 }
 
-static bool submit(Drive *drive, const Entry *experiment, GError **err)
+static bool submit(Drive *drive, GError **err)
 {
     g_autoptr(GArray) tasks = queue_poll(drive->dispatch, err);
-    g_autofree bool *wanted = g_new0(bool, drive->count);
+    g_autofree bool *wanted = g_new0(bool, drive->deliveries->len);
     int count = 0;
 
     /* In this order, so that a task which ends in between is not taken for a lost one. */
-    if (!tasks || (experiment && !for_each_due(drive, gather_shard, experiment, err)))
+    if (!tasks || !for_each_due(drive, gather, err))
         return false;
-    for (guint shard = 0; shard < drive->count; shard++) {
-        drive->parts[shard].queued =
-            drive->parts[shard].kind->submit && is_due(drive, shard, experiment);
-        wanted[shard] =
-            drive->parts[shard].queued && !task_is_queued(&g_array_index(tasks, Task, shard));
+    LIST_EACH (Delivery, delivery, drive->deliveries) {
+        guint shard = delivery->shard;
+        delivery->queued = delivery->kind->submit && is_due(delivery);
+        wanted[shard] = delivery->queued && !task_is_queued(&g_array_index(tasks, Task, shard));
         count += wanted[shard];
     }
     return !count || queue_kind(drive->dispatch)->submit(drive->dispatch, wanted, err);
@@ -127,21 +115,18 @@ static bool submit(Drive *drive, const Entry *experiment, GError **err)
 
 bool drive_start(Drive *drive, const Entry *experiment, GError **err)
 {
-    return for_each_due(drive, send_shard, experiment, err) &&
-           for_each_due(drive, start_shard, experiment, err) && submit(drive, experiment, err);
+    LIST_EACH (Delivery, delivery, drive->deliveries)
+        delivery->experiment = experiment;
+    return for_each_due(drive, delivery_send, err) && for_each_due(drive, delivery_start, err) &&
+           submit(drive, err);
 }
 
 void drive_abandon(Drive *drive)
 {
-    bool submitted = false;
-    int count;
-
-    for (guint shard = 0; shard < drive->count; shard++) {
-        submitted = submitted || drive->parts[shard].queued;
-        delivery_clear(&drive->parts[shard].delivery);
-    }
-    if (submitted)
-        queue_cancel(drive->dispatch, &count, NULL);
+    LIST_EACH (Delivery, delivery, drive->deliveries)
+        delivery_release(delivery);
+    if (any_is_queued(drive))
+        queue_cancel(drive->dispatch, &(int){0}, NULL);
     fs_discard(drive->dispatch->dir, NULL);
 }
 
@@ -161,7 +146,7 @@ static bool take_and_show(void *self, const Message *message, GError **err)
 
     if (!mirror_take(watched->mirror, message, err))
         return false;
-    if (mirror_runs(watched->mirror) == before)
+    if (!run || mirror_runs(watched->mirror) == before)
         return true;
     watched->progress.runs_done++;
     watched->progress.runs_left = watched->most_runs - before - 1;
@@ -171,54 +156,49 @@ static bool take_and_show(void *self, const Message *message, GError **err)
 }
 
 /* One machine at a time: two targets may be the same one, and this one is busy with the others. */
-static bool run_shard(Drive *drive, guint shard, const Entry *experiment, GError **err)
+static bool fetch(Delivery *delivery, GError **err)
 {
-    Part *part = &drive->parts[shard];
-    const Order *order = part->delivery.order;
+    const Order *order = delivery->order;
 
     if (!order)
         return true;
 
-    g_autoptr(Mirror) mirror = mirror_open(order, experiment->path, err);
+    g_autoptr(Mirror) mirror = mirror_open(order, delivery->experiment->path, err);
     if (!mirror)
         return false;
 
     Progress progress = progress_begin(mirror_plan(mirror), list_length(order->shard.variants));
     WatchedMirror watched = {mirror, order, progress, progress.runs_left};
-
-    g_autofree char *name = name_of(drive, shard);
+    g_autofree char *name = name_of(delivery);
     notice("Running on %s", name);
 
-    bool ran = part->kind->fetch(&part->delivery, (Sink){take_and_show, &watched}, err);
+    bool ran = delivery->kind->fetch(delivery, (Sink){take_and_show, &watched}, err);
     ran = mirror_sync(mirror, ran ? err : NULL) && ran;
     g_clear_pointer(&mirror, mirror_free);
-    delivery_clear(&part->delivery);
+    delivery_release(delivery);
     return ran;
 }
 
-static void collect_task(Drive *drive, guint shard, const Task *task, const Entry *experiment)
+static void collect_task(Delivery *delivery, const Task *task)
 {
-    Part *part = &drive->parts[shard];
-
-    part->queued = false;
-    if (gather_shard(drive, shard, experiment, &part->trouble) &&
-        is_due(drive, shard, experiment)) {
-        g_autofree char *why = part->kind->explain(drive->dispatch, shard, task);
-        error_set(&part->trouble, CKX_FAILED, "%s", why);
+    delivery->queued = false;
+    if (gather(delivery, &delivery->trouble) && is_due(delivery)) {
+        g_autofree char *why = delivery->kind->explain(delivery->dispatch, delivery->shard, task);
+        error_set(&delivery->trouble, CKX_FAILED, "%s", why);
     }
 }
 
 /* Collects the tasks that have left the queue, and describes the rest; NULL if there are none. */
-static char *review_queue(Drive *drive, const GArray *tasks, const Entry *experiment)
+static char *review_queue(Drive *drive, const GArray *tasks)
 {
     int total = 0, running = 0, waiting = 0;
     const char *reason = "";
 
-    for (guint shard = 0; shard < drive->count; shard++) {
-        const Task *task = &g_array_index(tasks, Task, shard);
-        if (!task_is_queued(task) && drive->parts[shard].queued)
-            collect_task(drive, shard, task, experiment);
-        total += drive->parts[shard].kind->submit != NULL;
+    LIST_EACH (Delivery, delivery, drive->deliveries) {
+        const Task *task = &g_array_index(tasks, Task, delivery->shard);
+        if (!task_is_queued(task) && delivery->queued)
+            collect_task(delivery, task);
+        total += delivery->kind->submit != NULL;
         running += task->state == TASK_RUNNING;
         if (task->state == TASK_WAITING && !waiting++ && task->where)
             reason = task->where;
@@ -230,7 +210,7 @@ static char *review_queue(Drive *drive, const GArray *tasks, const Entry *experi
                : NULL;
 }
 
-static bool wait_for_queue(Drive *drive, const Entry *experiment, GError **err)
+static bool wait_for_queue(Drive *drive, GError **err)
 {
     double started = monotonic_seconds();
     g_autofree char *shown = NULL;
@@ -238,7 +218,7 @@ static bool wait_for_queue(Drive *drive, const Entry *experiment, GError **err)
     for (int failures = 0;;) {
         g_autoptr(GArray) tasks =
             queue_poll(drive->dispatch, failures == QUEUE_FAILURES_BORNE ? err : NULL);
-        g_autofree char *line = tasks ? review_queue(drive, tasks, experiment) : NULL;
+        g_autofree char *line = tasks ? review_queue(drive, tasks) : NULL;
         failures = tasks ? 0 : failures + 1;
         if (tasks ? !line : failures > QUEUE_FAILURES_BORNE)
             return tasks != NULL;
@@ -257,9 +237,9 @@ static bool check_troubles(const Drive *drive, GError **err)
     g_autoptr(GString) text = g_string_new(NULL);
     int count = 0;
 
-    for (guint shard = 0; shard < drive->count; shard++) {
-        const GError *trouble = drive->parts[shard].trouble;
-        g_autofree char *name = trouble ? name_of(drive, shard) : NULL;
+    LIST_EACH (Delivery, delivery, drive->deliveries) {
+        const GError *trouble = delivery->trouble;
+        g_autofree char *name = trouble ? name_of(delivery) : NULL;
         if (trouble && count++ < TROUBLES_SHOWN)
             g_string_append_printf(text, "%s%s: %s", text->len ? "\n" : "", name, trouble->message);
     }
@@ -270,11 +250,7 @@ static bool check_troubles(const Drive *drive, GError **err)
 
 static void advise(const Drive *drive, const char *cid, GError **err)
 {
-    bool queued = false;
-
-    for (guint shard = 0; shard < drive->count; shard++)
-        queued = queued || drive->parts[shard].queued;
-    if (queued)
+    if (any_is_queued(drive))
         error_append(err,
                      "\nThe tasks go on. `ckx resume %s` waits for them, and `ckx cancel` ends "
                      "them.",
@@ -302,14 +278,17 @@ static Findings *findings_of(const Dispatch *dispatch, Entry *experiment, GError
 Findings *drive_finish(Drive *drive, Entry *experiment, bool detach, GError **err)
 {
     g_autofree char *cid = entry_cid(experiment);
-    bool whole = for_each_due(drive, run_shard, experiment, err) &&
-                 (detach || wait_for_queue(drive, experiment, err)) && check_troubles(drive, err);
     Findings *findings = NULL;
 
+    LIST_EACH (Delivery, delivery, drive->deliveries)
+        delivery->experiment = experiment;
+
+    bool whole = for_each_due(drive, fetch, err) && (detach || wait_for_queue(drive, err)) &&
+                 check_troubles(drive, err);
     if (!whole) {
         advise(drive, cid, err);
-        for (guint shard = 0; shard < drive->count; shard++)
-            gather_shard(drive, shard, experiment, NULL);
+        LIST_EACH (Delivery, delivery, drive->deliveries)
+            gather(delivery, NULL);
     }
     if (!whole || !detach)
         findings = findings_of(drive->dispatch, experiment, whole ? err : NULL);

@@ -10,14 +10,19 @@
 #include "target/dispatch.h"
 #include "target/message.h"
 
+typedef struct TargetKind TargetKind;
+
 /* One shard on its way to a target and back. */
 typedef struct {
+    const TargetKind *kind;
     const Store *store;
     const Dispatch *dispatch;
     guint shard;
-    const Entry *experiment; /* has the runs so far; NULL if the dispatch is new */
-    Order *order;
-    void *state; /* the kind's own */
+    const Entry *experiment; /* has the runs so far; NULL until a new dispatch has one */
+    Order *order;            /* while ckx attends to it */
+    void *state;             /* the kind's own */
+    GError *trouble;
+    bool queued;
 } Delivery;
 
 typedef enum { TASK_UNKNOWN, TASK_ENDED, TASK_WAITING, TASK_RUNNING } TaskState;
@@ -35,7 +40,7 @@ static inline bool task_is_queued(const Task *task)
     return task->state == TASK_WAITING || task->state == TASK_RUNNING;
 }
 
-typedef struct {
+struct TargetKind {
     const char *name, *title;
     const char *forms;   /* how --target writes it */
     const char *pattern; /* matches those forms; its first group is the address */
@@ -59,4 +64,4 @@ typedef struct {
     char *(*explain)(const Dispatch *dispatch, guint shard, const Task *task);
     /* Asks for the end of those that are queued. */
     bool (*cancel)(const Dispatch *dispatch, const GArray *tasks, GError **err);
-} TargetKind;
+};

@@ -59,8 +59,7 @@ static bool read_assignment(Target *target, const char *assignment, GError **err
     if (!pair[0] || !*pair[0] || !pair[1])
         return fail_usage(err, "\"%s\" is not NAME=VALUE; write \\, for a comma", assignment);
     if (!member) {
-        target->set = target->set ? target->set : cJSON_CreateObject();
-        json_set_text(target->set, pair[0], pair[1]);
+        json_set_text(json_object_at(&target->set), pair[0], pair[1]);
         return true;
     }
     if (!*pair[1])
@@ -103,17 +102,22 @@ GPtrArray *targets_parse(GStrv given, GError **err)
     return g_steal_pointer(&targets);
 }
 
-Delivery delivery_of(const Store *store, const Dispatch *dispatch, guint shard,
-                     const Entry *experiment)
+bool delivery_send(Delivery *delivery, GError **err)
 {
-    return (Delivery){store, dispatch, shard, experiment, dispatch_order(dispatch, shard), NULL};
+    if (delivery->kind->fetch)
+        delivery->order = dispatch_order(delivery->dispatch, delivery->shard);
+    return !delivery->kind->send || delivery->kind->send(delivery, err);
 }
 
-void delivery_clear(Delivery *delivery)
+bool delivery_start(Delivery *delivery, GError **err)
+{
+    return !delivery->kind->start || delivery->kind->start(delivery, err);
+}
+
+void delivery_release(Delivery *delivery)
 {
     if (delivery->state)
-        target_kind(dispatch_target(delivery->dispatch, delivery->shard))
-            ->free_state(g_steal_pointer(&delivery->state));
+        delivery->kind->free_state(g_steal_pointer(&delivery->state));
     g_clear_pointer(&delivery->order, order_free);
 }
 

@@ -9,10 +9,11 @@ const TargetKind *target_kind(const Target *target);
 /* How many are of this kind. */
 guint targets_count(const GPtrArray *targets, const TargetKind *kind);
 
-Delivery delivery_of(const Store *store, const Dispatch *dispatch, guint shard,
-                     const Entry *experiment);
-/* Ends any connection. */
-void delivery_clear(Delivery *delivery);
+/* Makes its order, and sends that if the kind has the step. */
+bool delivery_send(Delivery *delivery, GError **err);
+bool delivery_start(Delivery *delivery, GError **err);
+/* Ends any connection, and keeps any trouble. */
+void delivery_release(Delivery *delivery);
 
 /* The kind that has a queue, if one of its targets is of such a kind. */
 const TargetKind *queue_kind(const Dispatch *dispatch);

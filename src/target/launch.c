@@ -23,13 +23,9 @@ static Dispatch *make_dispatch(Bundle *bundle, const Launch *launch, GError **er
     /* One seed, so that {seed} means the same in a round wherever it runs. */
     dispatch->header->seed =
         plan->seed == PLAN_NO_SEED ? g_random_int_range(0, G_MAXINT) : plan->seed;
-
-    g_autoptr(cJSON) added = cJSON_CreateObject();
-    bundle_add_to_header(bundle, added);
-    struct_read_into(&header_type, added, dispatch->header);
+    bundle_to_header(bundle, dispatch->header);
     dispatch->plan = json_copy(plan->document);
-    LIST_EACH (Target, target, launch->targets)
-        list_add(&dispatch->targets, struct_copy(&target_type, target));
+    dispatch->targets = list_copy(&target_type, launch->targets);
     dispatch->sbatch = g_strdupv(launch->sbatch);
     dispatch->ssh_config =
         launch->ssh_config ? g_canonicalize_filename(launch->ssh_config, NULL) : NULL;
@@ -96,7 +92,6 @@ static bool take_result(void *result, const Message *message, GError **err)
 cJSON *launch_run_once(const Store *store, Bundle *bundle, const Launch *launch, GError **err)
 {
     const Target *target = launch->targets->pdata[0];
-    const TargetKind *kind = target_kind(target);
     g_autoptr(Dispatch) dispatch = make_dispatch(bundle, launch, err);
     g_autoptr(cJSON) result = cJSON_CreateObject();
 
@@ -104,11 +99,11 @@ cJSON *launch_run_once(const Store *store, Bundle *bundle, const Launch *launch,
         return NULL;
     dispatch->once = true;
 
-    Delivery delivery = delivery_of(store, dispatch, 0, NULL);
-    bool ran = prepare(dispatch, bundle, store, err) && kind->send(&delivery, err) &&
-               kind->start(&delivery, err) &&
-               kind->fetch(&delivery, (Sink){take_result, result}, err);
-    delivery_clear(&delivery);
+    Delivery delivery = {.kind = target_kind(target), .store = store, .dispatch = dispatch};
+    bool ran = prepare(dispatch, bundle, store, err) && delivery_send(&delivery, err) &&
+               delivery_start(&delivery, err) &&
+               delivery.kind->fetch(&delivery, (Sink){take_result, result}, err);
+    delivery_release(&delivery);
     fs_discard(dispatch->dir, NULL);
     if (!ran)
         g_prefix_error(err, "%s: ", target->name);

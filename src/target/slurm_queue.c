@@ -29,12 +29,12 @@ static GStrv environment_for(const char *cluster)
     g_auto(GStrv) all = g_get_environ();
     g_autoptr(GStrvBuilder) kept = g_strv_builder_new();
 
-    for (char **variable = all; *variable; variable++) {
+    WORDS_EACH (variable, all) {
         bool names_cluster =
-            text_after(*variable, "SLURM_CLUSTERS=") || text_after(*variable, "SBATCH_CLUSTERS=");
-        if (!text_after(*variable, "SQUEUE_") && !text_after(*variable, "SCANCEL_") &&
-            !text_after(*variable, "SBATCH_WAIT=") && !(cluster && names_cluster))
-            g_strv_builder_add(kept, *variable);
+            text_after(variable, "SLURM_CLUSTERS=") || text_after(variable, "SBATCH_CLUSTERS=");
+        if (!text_after(variable, "SQUEUE_") && !text_after(variable, "SCANCEL_") &&
+            !text_after(variable, "SBATCH_WAIT=") && !(cluster && names_cluster))
+            g_strv_builder_add(kept, variable);
     }
     return g_strv_builder_end(kept);
 }

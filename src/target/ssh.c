@@ -7,7 +7,7 @@
 #include "base/interrupt.h"
 #include "base/notice.h"
 #include "base/shell.h"
-#include "base/text.h"
+#include "base/words.h"
 #include "target/channel.h"
 #include "target/relay.h"
 #include "target/serve.h"
@@ -65,11 +65,9 @@ static bool start_ssh(Link *link, const Target *target, const char *config, GErr
      * What a configuration sets for logins or tunnels would displace the command or its input. A
      * client before 8.7 does not know all of these, and ours replaces the user's IgnoreUnknown.
      */
-    for (const char *const *option =
-             WORDS("IgnoreUnknown=*", "RemoteCommand=none", "SessionType=default", "StdinNull=no",
-                   "ForkAfterAuthentication=no");
-         *option; option++)
-        g_strv_builder_add_many(builder, "-o", *option, NULL);
+    WORDS_EACH (option, WORDS("IgnoreUnknown=*", "RemoteCommand=none", "SessionType=default",
+                              "StdinNull=no", "ForkAfterAuthentication=no"))
+        g_strv_builder_add_many(builder, "-o", option, NULL);
     if (config)
         g_strv_builder_add_many(builder, "-F", config, NULL);
     g_strv_builder_add_many(builder, "--", target->address, command, NULL);

@@ -1,6 +1,6 @@
 #include "target/target.h"
 
-#include "base/text.h"
+#include "base/words.h"
 #include "plan/override.h"
 
 const StructType target_type =
@@ -48,9 +48,8 @@ bool targets_add_factor(const GPtrArray *targets, cJSON *document, GError **err)
     g_autoptr(cJSON) levels = cJSON_CreateArray(), bare = json_copy(document);
 
     /* These may name the factor that is not there yet. */
-    for (const char *const *key = WORDS("exclude", "checks", "questions", "fit", "scaling"); *key;
-         key++)
-        json_remove(bare, *key);
+    WORDS_EACH (key, WORDS("exclude", "checks", "questions", "fit", "scaling"))
+        json_remove(bare, key);
 
     g_autoptr(Plan) plan = plan_parse(bare, NULL, err);
     if (!plan)

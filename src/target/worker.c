@@ -8,6 +8,7 @@
 #include "run/once.h"
 #include "run/pipeline.h"
 #include "run/rounds.h"
+#include "table/facts.h"
 #include "target/relay.h"
 
 struct Worker {
@@ -28,9 +29,9 @@ static bool open_session(Worker *worker, const Store *store, const char *bundle_
         return false;
     bundle_set_plan(worker->bundle, json_copy(order->header->plan));
 
-    g_autoptr(cJSON) begun =
-        fs_is_dir(worker->dir) ? recording_read_header(worker->dir, NULL) : NULL;
-    bundle_recall_repeat(worker->bundle, begun);
+    g_autoptr(RecordingHeader) begun =
+        fs_is_dir(worker->dir) ? recording_load_header(worker->dir, NULL) : NULL;
+    bundle_take_repeat(worker->bundle, begun);
     if (options.partial) {
         cJSON_Delete(worker->bundle->only);
         worker->bundle->only = cJSON_CreateArray();
@@ -76,8 +77,7 @@ cJSON *worker_run_once(Worker *worker, GError **err)
 /* The header of the recording, which is begun if need be. */
 static RecordingHeader *begin(Worker *worker, GError **err)
 {
-    g_autoptr(cJSON) begun = pipeline_begin_recording(worker->session, err);
-    g_autoptr(RecordingHeader) now = begun ? header_read(begun) : NULL;
+    g_autoptr(RecordingHeader) now = pipeline_begin(worker->session, err);
 
     if (!now || !order_stamp(worker->order, now, err))
         return NULL;
@@ -88,8 +88,7 @@ static RecordingHeader *begin(Worker *worker, GError **err)
                    : NULL;
 
     g_autoptr(RecordingHeader) then = recording_load_header(worker->dir, err);
-    g_autoptr(cJSON) earlier = header_json(then), later = header_json(now);
-    return then && pipeline_check_same_work(earlier, later, worker->session->options.forced, err)
+    return then && facts_check_resume(then, now, worker->session->options.forced, err)
                ? g_steal_pointer(&then)
                : NULL;
 }

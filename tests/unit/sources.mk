@@ -11,4 +11,5 @@ unit_tests_SOURCES = \
 	tests/unit/test_probe.c \
 	tests/unit/test_search_stages.c \
 	tests/unit/test_stats.c \
+	tests/unit/test_target.c \
 	tests/unit/test_workload.c

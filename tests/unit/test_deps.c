@@ -66,7 +66,7 @@ static bool accepts(const char *rules, const char *selector, const char *version
 {
     g_autoptr(cJSON) stated = parse(rules);
     g_autoptr(GPtrArray) list = requirements_read(stated);
-    g_autoptr(Need) need = need_new(list->pdata[0], NULL, selector, "test", NULL);
+    g_autoptr(Need) need = need_new(list->pdata[0], selector, "test", NULL);
     g_autoptr(Entry) entry = entry_with("soft", "{'tags': 'compiler,gcc'}");
     g_autoptr(Provider) provider = provider_read(entry->meta);
     g_autoptr(Env) env = env_new(entry, provider, NULL, version, "");
