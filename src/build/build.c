@@ -96,7 +96,6 @@ void build_free(Build *build)
     g_free(build->script);
     g_free(build->key);
     g_strfreev(build->environment);
-    cJSON_Delete(build->facts);
     compile_result_free(build->compilation);
     g_free(build);
 }
@@ -274,8 +273,6 @@ bool build_provide(Build *build, const char *copy_to, GError **err)
     build->compilation = g_steal_pointer(&manifest->facts);
     if (build->fleeting && build->compilation)
         salt_binary_hash(build->compilation);
-    cJSON_Delete(build->facts);
-    build->facts = compile_result_json(build->compilation);
     if (!copy_to)
         return true;
 

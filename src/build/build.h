@@ -15,7 +15,6 @@ typedef struct {
     bool started;  /* it was begun here, whatever came of it */
     bool fleeting; /* it may hold a secret, so the cache has it only until it is freed */
     CompileResult *compilation; /* once built; NULL if there was nothing to compile */
-    cJSON *facts;               /* the same as JSON, on its way out */
 } Build;
 
 Build *build_new(const Program *program, const BuildInputs *inputs, GError **err);

@@ -202,7 +202,8 @@ bool targets_benchmark(Invocation *call, const GPtrArray *targets, Plan *taken,
     return bundle && targets_run_bundle(call, targets, bundle, &named, err);
 }
 
-cJSON *targets_run_once(const Invocation *call, const GPtrArray *targets, Plan *taken, GError **err)
+SingleRun *targets_run_once(const Invocation *call, const GPtrArray *targets, Plan *taken,
+                            GError **err)
 {
     g_autoptr(Plan) plan = taken;
     Launch launch = launch_of(call, targets, NULL);
@@ -391,5 +392,6 @@ bool benchmark_on_targets(Invocation *call, const cJSON *json, Plan *plan,
 cJSON *run_once_on_target(const Invocation *call, const cJSON *json, Plan *plan, GError **err)
 {
     g_autoptr(GPtrArray) targets = from_json(json);
-    return targets_run_once(call, targets, plan, err);
+    g_autoptr(SingleRun) result = targets_run_once(call, targets, plan, err);
+    return single_run_json(result);
 }

@@ -4,6 +4,7 @@
 #include "bundle/bundle.h"
 #include "cli/command.h"
 #include "record/experiment.h"
+#include "run/once.h"
 #include "target/target.h"
 
 extern const OptionGroup target_options;
@@ -18,7 +19,8 @@ bool targets_run_bundle(Invocation *call, const GPtrArray *targets, Bundle *bund
 /* These two take the plan, and bundle it first. */
 bool targets_benchmark(Invocation *call, const GPtrArray *targets, Plan *plan,
                        const Destination *destination, GError **err);
-cJSON *targets_run_once(const Invocation *call, const GPtrArray *targets, Plan *plan, GError **err);
+SingleRun *targets_run_once(const Invocation *call, const GPtrArray *targets, Plan *plan,
+                            GError **err);
 bool has_work_on_targets(Entry *experiment);
 bool resume_on_targets(Invocation *call, Entry *experiment, GError **err);
 bool show_experiment_status(Invocation *call, GError **err);

@@ -81,12 +81,6 @@ Machine *machine_here(void)
     return machine;
 }
 
-cJSON *machine_describe(void)
-{
-    g_autoptr(Machine) machine = machine_here();
-    return machine_json(machine);
-}
-
 double machine_load(void)
 {
     double load;

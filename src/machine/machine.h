@@ -4,8 +4,6 @@
 #include "table/machine.h"
 
 Machine *machine_here(void);
-/* The same as JSON, on its way out. */
-cJSON *machine_describe(void);
 /* The one-minute load average, or NaN. */
 double machine_load(void);
 /* The variables of this environment that are known to change performance. */

@@ -1,7 +1,6 @@
 #include "target/drive.h"
 
-#include "analysis/analysis.h"
-#include "analysis/summary.h"
+#include "analysis/analyse.h"
 #include "base/interrupt.h"
 #include "base/notice.h"
 #include "base/shell.h"
@@ -270,9 +269,7 @@ static Findings *findings_of(const Dispatch *dispatch, Entry *experiment, GError
         return NULL;
     if (err)
         question_check_metrics(question, table, err);
-
-    g_autoptr(cJSON) found = analyse(table, question);
-    return findings_read(found);
+    return analyse(table, question);
 }
 
 Findings *drive_finish(Drive *drive, Entry *experiment, bool detach, GError **err)

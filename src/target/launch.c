@@ -85,15 +85,17 @@ Findings *launch_benchmark(const Store *store, Bundle *bundle, const Launch *lau
 
 static bool take_result(void *result, const Message *message, GError **err)
 {
-    json_merge(result, message->result);
-    return json_text(result, "status") || fail(err, "it sent no result");
+    if (!message->result || message->result->run.status == ROW_STATUSES)
+        return fail(err, "it sent no result");
+    *(SingleRun **)result = struct_copy(&single_run_type, message->result);
+    return true;
 }
 
-cJSON *launch_run_once(const Store *store, Bundle *bundle, const Launch *launch, GError **err)
+SingleRun *launch_run_once(const Store *store, Bundle *bundle, const Launch *launch, GError **err)
 {
     const Target *target = launch->targets->pdata[0];
     g_autoptr(Dispatch) dispatch = make_dispatch(bundle, launch, err);
-    g_autoptr(cJSON) result = cJSON_CreateObject();
+    g_autoptr(SingleRun) result = NULL;
 
     if (!dispatch)
         return NULL;
@@ -102,7 +104,7 @@ cJSON *launch_run_once(const Store *store, Bundle *bundle, const Launch *launch,
     Delivery delivery = {.kind = target_kind(target), .store = store, .dispatch = dispatch};
     bool ran = prepare(dispatch, bundle, store, err) && delivery_send(&delivery, err) &&
                delivery_start(&delivery, err) &&
-               delivery.kind->fetch(&delivery, (Sink){take_result, result}, err);
+               delivery.kind->fetch(&delivery, (Sink){take_result, &result}, err);
     delivery_release(&delivery);
     fs_discard(dispatch->dir, NULL);
     if (!ran)

@@ -4,6 +4,7 @@
 #include "analysis/findings/findings.h"
 #include "bundle/bundle.h"
 #include "record/experiment.h"
+#include "run/once.h"
 
 typedef struct {
     const GPtrArray *targets;
@@ -16,5 +17,5 @@ typedef struct {
 /* As pipeline_benchmark. A detached one gives findings with only `experiment` and `detached`. */
 Findings *launch_benchmark(const Store *store, Bundle *bundle, const Launch *launch,
                            const Destination *destination, GError **err);
-/* As pipeline_run_once, on one target that ckx attends to. */
-cJSON *launch_run_once(const Store *store, Bundle *bundle, const Launch *launch, GError **err);
+/* As run_once, on one target that ckx attends to. */
+SingleRun *launch_run_once(const Store *store, Bundle *bundle, const Launch *launch, GError **err);

@@ -10,18 +10,18 @@ static void clear(void *message)
 const StructType message_type = {
     .size = sizeof(Message),
     .clear = clear,
-    .fields =
-        FIELD_ROWS({FIELD(Message, ckx_protocol), .omit = true}, {FIELD_BORROWED(Message, version)},
-                   {FIELD(Message, takes_secrets), .omit = true},
-                   {FIELD_STRUCT(Message, order, order_type)}, {FIELD_BORROWED(Message, secrets)},
-                   {FIELD_BORROWED(Message, file)}, {FIELD(Message, executable), .omit = true},
-                   {FIELD(Message, prepare), .omit = true}, {FIELD(Message, ready), .omit = true},
-                   {FIELD(Message, go), .omit = true}, {FIELD(Message, done), .omit = true},
-                   {FIELD_STRUCT(Message, header, header_type)}, {FIELD_BORROWED(Message, trace)},
-                   {FIELD_BORROWED(Message, output)}, {FIELD_STRUCT(Message, line, run_type)},
-                   {FIELD_STRUCT(Message, outcome, recording_outcome_type)},
-                   {FIELD_BORROWED(Message, result)}, {FIELD_BORROWED(Message, error)},
-                   {FIELD(Message, code), .omit = true}, {FIELD_BORROWED(Message, bytes)})};
+    .fields = FIELD_ROWS(
+        {FIELD(Message, ckx_protocol), .omit = true}, {FIELD_BORROWED(Message, version)},
+        {FIELD(Message, takes_secrets), .omit = true}, {FIELD_STRUCT(Message, order, order_type)},
+        {FIELD_BORROWED(Message, secrets)}, {FIELD_BORROWED(Message, file)},
+        {FIELD(Message, executable), .omit = true}, {FIELD(Message, prepare), .omit = true},
+        {FIELD(Message, ready), .omit = true}, {FIELD(Message, go), .omit = true},
+        {FIELD(Message, done), .omit = true}, {FIELD_STRUCT(Message, header, header_type)},
+        {FIELD_BORROWED(Message, trace)}, {FIELD_BORROWED(Message, output)},
+        {FIELD_STRUCT(Message, line, run_type)},
+        {FIELD_STRUCT(Message, outcome, recording_outcome_type)},
+        {FIELD_STRUCT(Message, result, single_run_type)}, {FIELD_BORROWED(Message, error)},
+        {FIELD(Message, code), .omit = true}, {FIELD_BORROWED(Message, bytes)})};
 
 Message *message_parse(const char *line, const char *origin, GError **err)
 {

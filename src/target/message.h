@@ -1,6 +1,7 @@
 /* All that is said between home and a worker. The conversation is in target/serve.h. */
 #pragma once
 
+#include "run/once.h"
 #include "target/order.h"
 
 /* A message sets one of these, or one line's group. One that is made to be sent owns nothing. */
@@ -19,7 +20,7 @@ typedef struct {
     const char *trace, *output; /* a file's name, and a SHA-256 */
     const Run *line;
     const RecordingOutcome *outcome;
-    const cJSON *result;
+    const SingleRun *result;
 
     const char *error;
     int code;

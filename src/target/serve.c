@@ -137,7 +137,7 @@ static bool work(const Server *server, const Store *store, GError **err)
     if (!server->order->once)
         return worker_record(worker, &sink, err);
 
-    g_autoptr(cJSON) result = worker_run_once(worker, err);
+    g_autoptr(SingleRun) result = worker_run_once(worker, err);
     return result && sink_put(sink, &(Message){.result = result}, err);
 }
 

@@ -46,9 +46,7 @@ static guint leader_of(const Split *split, guint number)
 
 static void choose_factors(Split *split, const Plan *plan)
 {
-    g_auto(GStrv) by = json_words(split->question->by);
-
-    WORDS_EACH (factor, by)
+    LIST_EACH (char, factor, split->question->factors)
         if (!text_equal(factor, TARGET_FACTOR))
             words_add(&split->by, factor);
     LIST_EACH (PlanTrend, trend, plan->fit)
@@ -213,8 +211,7 @@ GPtrArray *split_plan(const Plan *plan, const cJSON *only, const GPtrArray *targ
 
     if (!question)
         return NULL;
-    if (plan->same_output && targets->len > 1 &&
-        text_equal(json_first(question->by)->valuestring, TARGET_FACTOR)) {
+    if (plan->same_output && targets->len > 1 && text_equal(question->factor, TARGET_FACTOR)) {
         error_set(err, CKX_USAGE,
                   "--same_output compares runs on one machine, not targets; use --extract and "
                   "--checks, or put another factor first in --by");

@@ -5,7 +5,6 @@
 #include "bundle/stored.h"
 #include "record/experiment.h"
 #include "run/builds.h"
-#include "run/once.h"
 #include "run/pipeline.h"
 #include "run/rounds.h"
 #include "table/facts.h"
@@ -31,7 +30,8 @@ static bool open_session(Worker *worker, const Store *store, const char *bundle_
 
     g_autoptr(RecordingHeader) begun =
         fs_is_dir(worker->dir) ? recording_load_header(worker->dir, NULL) : NULL;
-    bundle_take_repeat(worker->bundle, begun);
+    if (begun)
+        bundle_take_repeat(worker->bundle, begun);
     if (options.partial) {
         cJSON_Delete(worker->bundle->only);
         worker->bundle->only = cJSON_CreateArray();
@@ -69,9 +69,9 @@ void worker_free(Worker *worker)
     g_free(worker);
 }
 
-cJSON *worker_run_once(Worker *worker, GError **err)
+SingleRun *worker_run_once(Worker *worker, GError **err)
 {
-    return pipeline_run_once(worker->session, true, err);
+    return run_once(worker->session, true, err);
 }
 
 /* The header of the recording, which is begun if need be. */
@@ -101,8 +101,13 @@ static Question *question_of(const ShardQuestion *ask, const Table *table, GErro
 
     Question *question = question_new(table, options, err);
     if (question) {
+        g_ptr_array_set_size(question->factors, 0);
+        question->factor = NULL;
+        while (json_first(question->by))
+            cJSON_DeleteItemFromArray(question->by, 0);
         WORDS_EACH (factor, ask->by)
-            json_push_text(question->by, factor);
+            question_add_factor(question, factor);
+        g_free(question->baseline);
         question->baseline = g_strdup(ask->baseline);
         question->fewest_candidates = ask->candidates;
     }

@@ -17,5 +17,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Worker, worker_free)
  * since its folder is read later.
  */
 bool worker_record(Worker *worker, const Sink *sink, GError **err);
-/* As pipeline_run_once, with the output captured. */
-cJSON *worker_run_once(Worker *worker, GError **err);
+/* As run_once, with the output captured. */
+SingleRun *worker_run_once(Worker *worker, GError **err);
