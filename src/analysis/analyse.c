@@ -92,6 +92,7 @@ Findings *analyse(const Table *table, const Question *question)
     describe_metrics(findings, table, question);
     LIST_EACH (const Recording, recording, table->recordings)
         list_add(&findings->recordings, summarise_recording(recording));
+    findings_drop_infinities(findings);
     return findings;
 }
 

@@ -159,4 +159,5 @@ void(add_evidence)(Findings *findings, const Table *table, const Question *quest
     feature_variants(findings, table, question);
     add_breakdowns(findings);
     add_plans(findings, table);
+    findings_drop_infinities(findings);
 }

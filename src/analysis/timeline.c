@@ -140,7 +140,8 @@ static const Row *typical_row(const TableVariant *variant, const char *metric)
     return typical;
 }
 
-static void add_timeline(Findings *findings, const TableVariant *variant, EntryLocator *locate, void *data)
+static void add_timeline(Findings *findings, const TableVariant *variant, EntryLocator *locate,
+                         void *data)
 {
     const Row *row = variant ? typical_row(variant, findings_metric(findings)) : NULL;
     const Probe *probe = row ? recording_probe(row->recording) : NULL;
@@ -160,7 +161,9 @@ void add_timelines(Findings *findings, const Table *table, EntryLocator *locate,
 {
     const Comparison *pair = findings->headline->comparison;
 
-    add_timeline(findings, list_find(table->variants, pair ? pair->baseline : findings->headline->best), locate, data);
+    add_timeline(findings,
+                 list_find(table->variants, pair ? pair->baseline : findings->headline->best),
+                 locate, data);
     if (pair)
         add_timeline(findings, list_find(table->variants, pair->candidate), locate, data);
 }

@@ -23,8 +23,8 @@
 
 typedef struct {
     double x; /* first, for compare_numbers */
-    double mean;
     const TableVariant *variant;
+    GArray *values; /* of the runs that count */
 } Point;
 
 /* One metric along one factor, with the other factors' levels fixed. */
@@ -37,19 +37,6 @@ typedef struct {
     GArray *points;       /* ascending; only those of whole evidence */
     bool positive_levels; /* even those of the variants that are left out */
 } Curve;
-
-typedef struct {
-    GPtrArray *arrays;
-    Sample *samples;
-    bool paired;
-} Samples;
-
-static void samples_clear(Samples *samples)
-{
-    g_ptr_array_unref(samples->arrays);
-    g_free(samples->samples);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Samples, samples_clear)
 
 static bool row_gives(const Point *point, const char *metric, guint row)
 {
@@ -75,25 +62,20 @@ static bool same_rounds(const Point *a, const Point *b, const char *metric)
     }
 }
 
-static Samples take_samples(const Point *points, guint count, const char *metric)
+static void point_clear(void *point)
 {
-    Samples taken = {g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
-                     g_new(Sample, count), true};
-
-    for (guint i = 0; i < count; i++) {
-        GArray *values = counted_values(points[i].variant, &points[i].variant->metrics, metric);
-        g_ptr_array_add(taken.arrays, values);
-        taken.samples[i] = sample_of(values);
-        taken.paired = taken.paired && variant_has_rounds(points[i].variant) &&
-                       same_rounds(&points[0], &points[i], metric);
-    }
-    return taken;
+    g_array_unref(((Point *)point)->values);
 }
 
-static TrendScope scope_of(const Curve *curve, const Samples *samples)
+static TrendScope scope_of(const Curve *curve, const Point *points, guint count)
 {
+    bool paired = true;
+
+    for (guint i = 0; paired && i < count; i++)
+        paired = variant_has_rounds(points[i].variant) &&
+                 same_rounds(&points[0], &points[i], curve->metric);
     return (TrendScope){g_strdup(curve->metric), g_strdup(curve->factor), json_copy(curve->within),
-                        CONFIDENCE, samples->paired};
+                        CONFIDENCE, paired};
 }
 
 /* Warns if the whole interval is outside the bounds; with no interval, if the estimate is. */
@@ -129,37 +111,40 @@ static void add_fit(Findings *findings, const Curve *curve)
 {
     const Point *points = &g_array_index(curve->points, Point, 0);
     guint count = curve->points->len;
-    g_auto(Samples) taken = take_samples(points, count, curve->metric);
     g_autofree double *x = g_new(double, count);
+    g_autofree Sample *samples = g_new(Sample, count);
+    LineFit *fit = list_add(&findings->fits, line_fit_new());
 
-    for (guint i = 0; i < count; i++)
+    for (guint i = 0; i < count; i++) {
         x[i] = points[i].x;
+        samples[i] = sample_of(points[i].values);
+    }
+    fit->scope = scope_of(curve, points, count);
 
-    Line line = fit_line((Sample){x, count}, taken.samples, taken.paired, CONFIDENCE);
+    Line line = fit_line((Sample){x, count}, samples, fit->scope.paired, CONFIDENCE);
     double noise =
         ROUNDING * (fabs(line.slope.value) + fabs(line.intercept.value) / (x[count - 1] - x[0]));
-    LineFit *fit = list_add(&findings->fits, line_fit_new());
-    *fit = (LineFit){.scope = scope_of(curve, &taken),
-                     .levels = (int)count,
-                     .slope = line.slope,
-                     .intercept = line.intercept,
-                     .r_squared = line.r_squared,
-                     .trend = line.slope.low > noise     ? SLOPE_RISES
-                              : line.slope.high < -noise ? SLOPE_FALLS
-                                                         : SLOPE_NOT_SHOWN,
-                     .as_expected = apply_bounds(findings, curve, line.slope, "slope", noise)};
+    fit->levels = (int)count;
+    fit->slope = line.slope;
+    fit->intercept = line.intercept;
+    fit->r_squared = line.r_squared;
+    fit->trend = line.slope.low > noise     ? SLOPE_RISES
+                 : line.slope.high < -noise ? SLOPE_FALLS
+                                            : SLOPE_NOT_SHOWN;
+    fit->as_expected = apply_bounds(findings, curve, line.slope, "slope", noise);
 }
 
 static void add_exponents(Findings *findings, const Curve *curve)
 {
     for (guint i = 1; i < curve->points->len; i++) {
         const Point *pair = &g_array_index(curve->points, Point, i - 1);
-        g_auto(Samples) taken = take_samples(pair, 2, curve->metric);
-        Interval exponent = local_exponent(
-            pair[0].x, pair[1].x,
-            ratio_of_means(taken.samples[0], taken.samples[1], taken.paired, CONFIDENCE));
+        TrendScope scope = scope_of(curve, pair, 2);
+        Interval exponent =
+            local_exponent(pair[0].x, pair[1].x,
+                           ratio_of_means(sample_of(pair[0].values), sample_of(pair[1].values),
+                                          scope.paired, CONFIDENCE));
         LocalExponent *step = list_add(&findings->exponents, local_exponent_new());
-        *step = (LocalExponent){scope_of(curve, &taken), pair[0].x, pair[1].x, exponent,
+        *step = (LocalExponent){scope, pair[0].x, pair[1].x, exponent,
                                 apply_bounds(findings, curve, exponent, "exponent", ROUNDING)};
     }
 }
@@ -187,7 +172,7 @@ static void add_power_law(Findings *findings, const Curve *curve)
     g_autofree double *x = g_new(double, count), *y = g_new(double, count);
     for (guint i = 0; i < count; i++) {
         x[i] = log(points[i].x);
-        y[i] = log(points[i].mean);
+        y[i] = log(sample_mean(sample_of(points[i].values)));
     }
 
     Interval slope = fit_slope((Sample){x, count}, (Sample){y, count}, CONFIDENCE);
@@ -216,7 +201,8 @@ static bool takes_part(const Curve *curve, const TableVariant *variant)
         return trusted_mean(variant, curve->metric, curve->question) > 0;
     return factors_match(variant->factors,
                          cJSON_IsObject(curve->asked->when) ? curve->asked->when : NULL) &&
-           is_complete(variant, curve->metric, curve->question);
+           is_complete(variant, curve->metric, curve->question) &&
+           !isnan(variant_mean(variant, curve->metric));
 }
 
 static void find_points(Curve *curve, const Table *table, const Group *group)
@@ -229,11 +215,10 @@ static void find_points(Curve *curve, const Table *table, const Group *group)
         bool numeric =
             text_to_number(json_text_or(point.variant->factors, curve->factor, ""), &point.x);
         curve->positive_levels &= numeric && point.x > 0;
-        point.mean = numeric && takes_part(curve, point.variant)
-                         ? variant_mean(point.variant, curve->metric)
-                         : NAN;
-        if (!isnan(point.mean))
-            g_array_append_val(curve->points, point);
+        if (!numeric || !takes_part(curve, point.variant))
+            continue;
+        point.values = counted_values(point.variant, &point.variant->metrics, curve->metric);
+        g_array_append_val(curve->points, point);
     }
     g_array_sort(curve->points, compare_numbers);
 }
@@ -274,6 +259,7 @@ static void each_curve(Findings *findings, const Table *table, Curve curve, Curv
     g_autoptr(GPtrArray) groups = question_groups(curve.question, table, curve.factor);
     g_autoptr(GArray) points = curve.points = g_array_new(false, false, sizeof(Point));
 
+    g_array_set_clear_func(points, point_clear);
     curve.siblings = (int)groups->len;
     LIST_EACH (const Group, group, groups) {
         find_points(&curve, table, group);
@@ -289,14 +275,11 @@ static void follow(Findings *findings, const Table *table, const Question *quest
 
     LIST_EACH (const PlanTrend, trend, trends) {
         const Factor *factor = trend_find_factor(trend, factors);
-        for (guint i = 0; factor && i < (trend->metric ? 1 : question->compared->len); i++)
-            each_curve(
-                findings, table,
-                (Curve){.question = question,
-                        .asked = trend,
-                        .factor = factor->name,
-                        .metric = trend->metric ? trend->metric : question->compared->pdata[i]},
-                visit);
+        for (guint i = 0; factor && i < (trend->metric ? 1 : question->compared->len); i++) {
+            Curve curve = {.question = question, .asked = trend, .factor = factor->name};
+            curve.metric = trend->metric ? trend->metric : question->compared->pdata[i];
+            each_curve(findings, table, curve, visit);
+        }
     }
     list_free(&factor_type, factors);
 }

@@ -44,7 +44,7 @@ static double mean_without(Sample sample, double mean, size_t left_out)
     return mean + (mean - sample.values[left_out]) / (double)(sample.count - 1);
 }
 
-/* Adds one sample's share of the jackknife's second and third moments. */
+/* Adds one sample's part of the jackknife's second and third moments. */
 static void add_influence(Sample a, Sample b, bool drop_a, bool drop_b, double moments[2])
 {
     size_t count = drop_b ? b.count : a.count;

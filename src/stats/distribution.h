@@ -1,3 +1,4 @@
+/* The normal distribution and Student's t. */
 #pragma once
 
 double normal_cdf(double z);

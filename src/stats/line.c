@@ -29,10 +29,10 @@ static Interval sum_of_means(Sample weights, const Sample *samples, double confi
 
     for (size_t i = 0; i < weights.count; i++) {
         double weight = weights.values[i], n = (double)samples[i].count;
-        double share = weight * weight * sample_variance(samples[i]) / n;
+        double term = weight * weight * sample_variance(samples[i]) / n;
         sum += weight * sample_mean(samples[i]);
-        variance += share;
-        spread += share * share / (n - 1);
+        variance += term;
+        spread += term * term / (n - 1);
     }
 
     double half =

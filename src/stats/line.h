@@ -1,4 +1,4 @@
-/* A straight line through the means of samples that were taken at chosen values of x. */
+/* How samples change along x: a line through their means, an exponent, a drift in time. */
 #pragma once
 
 #include "stats/interval.h"

@@ -170,6 +170,20 @@ static void test_candidates_divide_the_error_rate(void)
     g_assert_cmpstr(findings->headline->best, ==, "n=1");
 }
 
+/* Four runs, the highest confidence and this much noise put the interval's end beyond a double. */
+static void test_an_end_that_overflows_is_not_known(void)
+{
+    Table *table = table_of("{}");
+
+    table_recording(table, 0)->info->looks = G_MAXINT;
+    add_steady(table, "1", 1);
+    add_level(table, "2", (double[]){1, 1, 1, 1000});
+
+    g_autoptr(Findings) findings = findings_of(table);
+    assert_near(first_comparison(findings)->ratio.value, 1003.0 / 4);
+    g_assert_true(isnan(first_comparison(findings)->ratio.high));
+}
+
 static void assert_no_ratio(Table *table, const char *reason)
 {
     g_autoptr(Findings) findings = findings_of(table);
@@ -349,6 +363,7 @@ UNIT_SUITE()
     g_test_add_func("/analysis/verdicts", test_a_verdict_follows_the_direction_and_the_margin);
     g_test_add_func("/analysis/noise", test_noise_leaves_a_comparison_open);
     g_test_add_func("/analysis/candidates", test_candidates_divide_the_error_rate);
+    g_test_add_func("/analysis/overflow", test_an_end_that_overflows_is_not_known);
     g_test_add_func("/analysis/no-ratio", test_evidence_that_is_not_whole_gives_no_ratio);
     g_test_add_func("/analysis/gate", test_a_gate_passes_only_on_evidence);
     g_test_add_func("/analysis/claims", test_a_claim_holds_only_if_its_whole_interval_does);

@@ -108,3 +108,22 @@ Warning *findings_warn(Findings *findings, const char *kind, char *text, const c
     *warning = (Warning){.kind = g_strdup(kind), .text = text, .remedy = g_strdup(remedy)};
     return warning;
 }
+
+static void drop_infinities(const StructType *type, char *object)
+{
+    for (const Field *field = type->fields; object && field->member; field++) {
+        void *member = object + field->offset;
+        if (field->kind == KIND_NUMBER && isinf(*(double *)member))
+            *(double *)member = NAN;
+        else if (field->kind == KIND_LIST || field->kind == KIND_MAP)
+            LIST_EACH (char, item, *(GPtrArray **)member)
+                drop_infinities(field->type, item);
+        else if (field->type)
+            drop_infinities(field->type, field->kind == KIND_STRUCT ? *(char **)member : member);
+    }
+}
+
+void findings_drop_infinities(Findings *findings)
+{
+    drop_infinities(&findings_type, (char *)findings);
+}

@@ -98,3 +98,5 @@ const Conclusion *findings_overturned(const Findings *findings);
 bool findings_replay_judged_nothing(const Findings *findings);
 /* Takes the text. */
 Warning *findings_warn(Findings *findings, const char *kind, char *text, const char *remedy);
+/* JSON has no infinities, and no renderer expects one: each becomes NaN, for not known. */
+void findings_drop_infinities(Findings *findings);
