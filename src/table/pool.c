@@ -28,16 +28,15 @@ static bool differs_only_between_recordings(const Table *table, const char *key)
 }
 
 /* Gives every variant every factor, taking a level that it lacks from its choices. */
-static void spread_factors(Table *table, const cJSON *names)
+static void spread_factors(Table *table, const GPtrArray *names)
 {
     for (guint i = 0; i < table->variants->len; i++) {
         TableVariant *variant = table_variant(table, i);
         cJSON *factors = cJSON_CreateObject();
-        JSON_EACH (name, names) {
-            const char *chosen = json_text_or(variant->choices, name->valuestring, "");
-            g_autofree char *level =
-                text_compose(json_text_or(variant->factors, name->valuestring, chosen));
-            json_set_new(factors, name->valuestring, cJSON_CreateString(level));
+        LIST_EACH (const char, name, names) {
+            const char *chosen = json_text_or(variant->choices, name, "");
+            g_autofree char *level = text_compose(json_text_or(variant->factors, name, chosen));
+            json_set_new(factors, name, cJSON_CreateString(level));
         }
         cJSON_Delete(variant->factors);
         variant->factors = factors;
@@ -210,34 +209,43 @@ void table_settle(Table *table)
     if (table->recordings->len < 2)
         return;
 
-    g_autoptr(cJSON) names = table_factors(table);
+    g_autoptr(GPtrArray) names = table_factor_names(table);
     g_autoptr(GHashTable) examined = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < table->variants->len; i++) {
         JSON_EACH (choice, table_variant(table, i)->choices) {
             if (g_hash_table_add(examined, choice->string) &&
                 differs_only_between_recordings(table, choice->string))
-                json_push_unique(names, choice->string);
+                texts_add_unique(&names, choice->string);
         }
     }
     spread_factors(table, names);
     if (has_false_twins(table)) {
-        table->by_recording = !json_has_text(names, "recording");
+        table->by_recording = !list_has_text(names, "recording");
 
         const char *name = table->by_recording ? "recording" : "ckx.recording";
         for (guint i = 0; i < table->variants->len; i++)
             json_set_format(table_variant(table, i)->factors, name, "%d",
                             table_variant(table, i)->recording->invocation + 1);
-        json_push_unique(names, name);
+        texts_add_unique(&names, name);
         spread_factors(table, names);
     }
     pool_twins(table, true);
 }
 
-void table_pool(Table *table, const cJSON *factors)
+void table_group(Table *table, const GPtrArray *factors)
 {
-    table->by_entry = table->by_entry && json_has_text(factors, "experiment");
+    table->by_entry = table->by_entry && list_has_text(factors, "experiment");
     spread_factors(table, factors);
     pool_twins(table, false);
+}
+
+void table_pool(Table *table, const cJSON *factors)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+
+    JSON_EACH (name, factors)
+        g_ptr_array_add(names, name->valuestring);
+    table_group(table, names);
 }
 
 void table_drop_unused_recordings(Table *table)
@@ -278,10 +286,11 @@ static void move_variant(Table *into, TableVariant *variant)
 
 Table *table_combine(GPtrArray *tables, const char *const *levels)
 {
-    g_autoptr(cJSON) names = json_from_words(WORDS("experiment"));
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     Table *combined = table_new();
 
     combined->by_entry = true;
+    g_ptr_array_add(names, g_strdup("experiment"));
     for (guint t = 0; t < tables->len; t++) {
         Table *table = tables->pdata[t];
         combined->by_recording = combined->by_recording || table->by_recording;
@@ -290,7 +299,7 @@ Table *table_combine(GPtrArray *tables, const char *const *levels)
             json_set_copy(factors, "factor.experiment", json_get(factors, "experiment"));
             json_set_text(factors, "experiment", levels[t]);
             JSON_EACH (factor, factors)
-                json_push_unique(names, factor->string);
+                texts_add_unique(&names, factor->string);
             move_variant(combined, g_steal_pointer(&table->variants->pdata[i]));
         }
         while (table->recordings->len) {

@@ -320,15 +320,23 @@ GArray *variant_add_series(TableVariant *variant, const char *metric, guint row)
     return series.values;
 }
 
-cJSON *table_factors(const Table *table)
+GPtrArray *table_factor_names(const Table *table)
 {
-    cJSON *names = cJSON_CreateArray();
+    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
 
-    for (guint i = 0; i < table->variants->len; i++) {
-        JSON_EACH (factor, ((TableVariant *)table->variants->pdata[i])->factors)
-            json_push_unique(names, factor->string);
+    LIST_EACH (const TableVariant, variant, table->variants) {
+        JSON_EACH (factor, variant->factors)
+            texts_add_unique(&names, factor->string);
     }
     return names;
+}
+
+cJSON *table_factors(const Table *table)
+{
+    g_autoptr(GPtrArray) names = table_factor_names(table);
+
+    g_ptr_array_add(names, NULL);
+    return json_from_words(AS_WORDS(names->pdata));
 }
 
 GPtrArray *table_metrics(const Table *table)

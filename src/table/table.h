@@ -189,6 +189,7 @@ static inline bool row_counts(const Row *row)
 }
 
 /* The names of all factors, and of all metrics, in order of first appearance. */
+GPtrArray *table_factor_names(const Table *table);
 cJSON *table_factors(const Table *table);
 GPtrArray *table_metrics(const Table *table);
 size_t table_rows(const Table *table);

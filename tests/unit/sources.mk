@@ -3,6 +3,7 @@ unit_tests_SOURCES = \
 	tests/unit/suites.h \
 	tests/unit/test_analysis.c \
 	tests/unit/test_deps.c \
+	tests/unit/test_facts.c \
 	tests/unit/test_fields.c \
 	tests/unit/test_import.c \
 	tests/unit/test_json.c \
@@ -11,5 +12,6 @@ unit_tests_SOURCES = \
 	tests/unit/test_probe.c \
 	tests/unit/test_search_stages.c \
 	tests/unit/test_stats.c \
+	tests/unit/test_table.c \
 	tests/unit/test_target.c \
 	tests/unit/test_workload.c
