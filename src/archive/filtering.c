@@ -74,6 +74,18 @@ static bool write_member(const Rewritten *file, void *data, GError **err)
     return true;
 }
 
+static void take_account(ZipResult *result, RewriteAccount *account)
+{
+    LIST_EACH (const char, name, account->left_out)
+        list_add(&result->left_out, g_strdup(name));
+    result->private = g_steal_pointer(&account->private);
+    result->with_secrets = g_steal_pointer(&account->with_secrets);
+    result->unchanged = g_steal_pointer(&account->unchanged);
+    result->records_changed = account->records_changed;
+    result->sources_changed = account->sources_changed;
+    result->compressed = account->compressed;
+}
+
 bool filter_contents(ZipContents *contents, TextFilter *const *filters, Scratch **scratch,
                      ZipResult *result, GError **err)
 {
@@ -81,11 +93,11 @@ bool filter_contents(ZipContents *contents, TextFilter *const *filters, Scratch 
     g_autoptr(GPtrArray) renames = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) dropped = g_ptr_array_new_with_free_func(g_free);
     Filtering filtering = {contents, renames, dropped, .scratch = scratch, .spool = -1};
-    g_autoptr(cJSON) account = zip_result_json(result);
-    bool good = rewrite_files(&(FileSet){names, read_member, write_member, &filtering}, filters,
-                              account, err);
+    g_autoptr(RewriteAccount) account = rewrite_file_set(&(FileSet){names, read_member, write_member, &filtering}, filters, err);
+bool good = account != NULL;
 
-    struct_read_into(&zip_result_type, account, result);
+if (account)
+take_account(result, account);
     fd_close(filtering.spool);
     g_free(filtering.spool_path);
     for (guint i = 0; i < dropped->len; i++)

@@ -22,7 +22,7 @@ static void suggest_memory(GError **err)
         error_append(err, "; it probably ran " MEMORY_MESSAGE);
 }
 
-cJSON *helper_ask(const char *program, const char *action, const cJSON *request, GError **err)
+static cJSON *ask(const char *program, const char *action, const cJSON *request, GError **err)
 {
     g_autofree char *path = path_of_helper(program), *text = json_print(request, JSON_COMPACT);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
@@ -46,10 +46,8 @@ cJSON *helper_ask(const char *program, const char *action, const cJSON *request,
     }
 
     g_autoptr(cJSON) answer = json_parse(output, strlen(output), path, err);
-    if (!json_get(answer, "error")) {
-        json_remove(answer, "return");
-        return g_steal_pointer(&answer);
-    }
+    if (!json_get(answer, "error"))
+return g_steal_pointer(&answer);
     error_set(err, json_int(answer, "return", CKX_FAILED), "%s", json_text(answer, "error"));
     return NULL;
 }
@@ -62,7 +60,7 @@ void *helper_call(const char *program, const char *action, const StructType *req
     json_set_bool(json, "quiet", notice_is_quiet());
     json_set_bool(json, "unattended", !can_ask());
 
-    g_autoptr(cJSON) answer = helper_ask(program, action, json, err);
+    g_autoptr(cJSON) answer = ask(program, action, json, err);
     return answer ? struct_read(answer_type, answer) : NULL;
 }
 

@@ -7,9 +7,7 @@
 
 #include "base/fields.h"
 
-/* The answer, or NULL with the helper's own error. */
-cJSON *helper_ask(const char *program, const char *action, const cJSON *request, GError **err);
-/* The same from one struct to another. The helper is as quiet as ckx is, and asks if ckx may. */
+/* The answer, or NULL with the helper's error. It is as quiet as ckx is, and asks if ckx may. */
 void *helper_call(const char *program, const char *action, const StructType *request_type,
                   const void *request, const StructType *answer_type, GError **err);
 

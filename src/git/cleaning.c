@@ -205,16 +205,15 @@ bool changes_clean(const Clone *clone, const Changes *changes, RepoState *state,
                                  .originals = fs_join(top, clone->repo->name),
                                  .entries = &state->cleaned};
     g_autoptr(SecretFilter) filter = secret_filter_new();
-    g_autoptr(cJSON) account = cJSON_CreateObject();
 
-    if (!list_names(&cleaning, changes, err) ||
-        !rewrite_files(
-            &(FileSet){AS_WORDS(cleaning.names->pdata), read_file, draft_file, &cleaning},
-            (TextFilter *[]){secret_filter_base(filter), NULL}, account, err))
+    if (!list_names(&cleaning, changes, err))
         return false;
-    state->with_secrets = g_ptr_array_new();
-    JSON_EACH (file, json_get(account, "with_secrets"))
-        list_add(&state->with_secrets, g_strdup(file->valuestring));
+
+    g_autoptr(RewriteAccount) account = rewrite_file_set(&(FileSet){AS_WORDS(cleaning.names->pdata), read_file, draft_file, &cleaning},
+            (TextFilter *[]){secret_filter_base(filter), NULL}, err);
+    if (!account)
+        return false;
+    state->with_secrets = g_steal_pointer(&account->with_secrets);
     if (!cleaning.draft)
         return true;
     if (!state->cleaned)

@@ -3,7 +3,6 @@
 
 #include "base/error.h"
 
-#define GIT_HELPER "ckx-git"
 
 /* Whether this is the top folder of a git working tree. */
 bool git_tree_is_top(const char *dir);

@@ -188,7 +188,7 @@ def test_a_different_mix_of_a_setting_is_no_difference(ckx):
 
 def test_what_may_be_a_date_gives_no_ratio(ckx):
     rows = ["1.25", "45413", "1.75", "1.35"]
-    assert "date" in withheld(logs(ckx, "time", STEADY, rows))
+    assert "date" in logs(ckx, "time", STEADY, rows, status=1)["error"]
     assert only(logs(ckx, "time", STEADY, rows, "--metric=time"))["ratio"]
 
 

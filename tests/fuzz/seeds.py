@@ -255,8 +255,9 @@ SEEDS = {
     ],
     "csv": lambda: [
         *(f"{flags}\n{text}" for flags, text in LOGS),
-        b"\n" + LOGS[0][1].encode("utf-16"),
-        b"\nt \xb5s\r\n1\r\n",
+        b"--encoding=UTF-16\n" + LOGS[0][1].encode("utf-16"),
+        b"--encoding=LATIN1\nt \xb5s\r\n1\r\n",
+        "--by=op --skip=Mean\nop,time\na,1\nMean,1\nMax,1\n",
         "\n" + json.dumps(HYPERFINE),
         "\n" + json.dumps(GBENCH),
     ],
