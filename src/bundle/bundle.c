@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/fs.h"
+#include "base/hash.h"
 #include "base/paths.h"
 #include "base/text.h"
 
@@ -118,8 +119,7 @@ cJSON *bundle_group(const Bundle *bundle, const char *group)
 
 cJSON *bundle_make_group(Bundle *bundle, const char *group)
 {
-    make_empty_unless(&bundle->files, cJSON_IsObject, cJSON_CreateObject);
-    return json_object_in(bundle->files, group);
+    return json_object_in(json_object_at(&bundle->files), group);
 }
 
 void bundle_withhold(Bundle *bundle, const char *group, const char *name)
@@ -162,6 +162,14 @@ char *bundle_content(const Bundle *bundle, const char *sum)
 {
     g_autofree char *kept = bundle->sources_dir ? fs_join(bundle->sources_dir, sum) : NULL;
     return g_strdup(kept && fs_is_file(kept) ? kept : g_hash_table_lookup(bundle->paths, sum));
+}
+
+char *bundle_sound_content(const Bundle *bundle, const char *sum)
+{
+    g_autofree char *path = sum && is_sha256(sum) ? bundle_content(bundle, sum) : NULL;
+    g_autofree char *actual = path ? hash_file(path, NULL) : NULL;
+
+    return actual && text_equal(actual, sum) ? g_steal_pointer(&path) : NULL;
 }
 
 const char *bundle_scratch(Bundle *bundle, GError **err)

@@ -103,6 +103,8 @@ bool bundle_withholds(const Bundle *bundle, const char *group, const char *name)
 
 /* Where the content with this hash is, or NULL. It is not checked. */
 char *bundle_content(const Bundle *bundle, const char *sum);
+/* The same, but NULL unless it is whole: a damaged file is left for the layout to complain of. */
+char *bundle_sound_content(const Bundle *bundle, const char *sum);
 /* A folder that lasts as long as the bundle. */
 const char *bundle_scratch(Bundle *bundle, GError **err);
 /* Makes these bytes one of the contents that are at hand, and returns their SHA-256. */

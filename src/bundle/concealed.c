@@ -1,25 +1,12 @@
 #include "bundle/concealed.h"
 
-#include <string.h>
-
 #include "base/fs.h"
-#include "base/hash.h"
-#include "base/text.h"
 #include "secret/secrets.h"
-
-/* A damaged file is left for the layout to complain of. */
-static char *sound_content(const Bundle *bundle, const char *sum)
-{
-    g_autofree char *path = sum && is_sha256(sum) ? bundle_content(bundle, sum) : NULL;
-    g_autofree char *actual = path ? hash_file(path, NULL) : NULL;
-
-    return actual && text_equal(actual, sum) ? g_steal_pointer(&path) : NULL;
-}
 
 static bool conceal_descriptions(Bundle *bundle, GError **err)
 {
     JSON_EACH (group, bundle->files) {
-        g_autofree char *path = sound_content(bundle, json_text(group, DESCRIPTION_FILE));
+        g_autofree char *path = bundle_sound_content(bundle, json_text(group, DESCRIPTION_FILE));
         g_autoptr(GString) concealed = path ? secrets_conceal_description(path) : NULL;
         g_autofree char *sum = concealed ? bundle_make_content(bundle, concealed, err) : NULL;
         if (concealed && !sum)
@@ -34,7 +21,7 @@ static bool conceal_outputs(Bundle *bundle, GError **err)
     cJSON *outputs = bundle_group(bundle, BUNDLE_OUTPUTS);
 
     LIST_EACH (ExpectedOutput, expected, outputs ? bundle->expected : NULL) {
-        g_autofree char *path = sound_content(bundle, expected->sha256);
+        g_autofree char *path = bundle_sound_content(bundle, expected->sha256);
         g_autoptr(GString) concealed =
             path ? secrets_conceal_output(path, BUNDLE_MAX_KEPT_BYTES) : NULL;
         if (!concealed)
@@ -59,7 +46,7 @@ static cJSON *secret_names(const Bundle *bundle)
     placeholders_list_json(bundle->pins, names);
     placeholders_list_json(bundle->overrides, names);
     JSON_EACH (group, bundle->files) {
-        g_autofree char *path = sound_content(bundle, json_text(group, DESCRIPTION_FILE));
+        g_autofree char *path = bundle_sound_content(bundle, json_text(group, DESCRIPTION_FILE));
         g_autofree char *text = path ? fs_read(path, JSON_MAX_BYTES, NULL, NULL) : NULL;
         placeholders_list(text, names);
     }

@@ -13,7 +13,6 @@
 #include "bundle/revision_files.h"
 #include "deps/parts.h"
 #include "deps/providers.h"
-#include "store/lookup.h"
 
 static char *group_of(const Entry *entry)
 {
@@ -61,12 +60,8 @@ static bool add_entry(const Gathering *gathering, Entry *entry, const cJSON *dig
     gathering->bundle->has_untrusted |= !repo_is_trusted(entry->repo);
     json_set_text(gathering->bundle->uids, group, entry_uid(entry));
 
-    const char *base_name = json_text(entry_meta(entry, NULL), "_base_entry");
-    if (text_is_empty(base_name))
-        return true;
-
-    g_autoptr(Entry) base = store_find_in(gathering->store, entry->module, base_name, err);
-    return base && add_entry(gathering, base, NULL, err);
+    g_autoptr(Entry) base = NULL;
+    return entry_find_base(entry, &base, err) && (!base || add_entry(gathering, base, NULL, err));
 }
 
 static void warn_left_out(const Gathering *gathering, const Entry *entry, const char *name,
@@ -118,8 +113,7 @@ static bool add_neighbour(const Gathering *gathering, const Entry *entry, const 
 
     /* The headers beside a source file are taken too. */
     g_autoptr(GPtrArray) names = fs_list_files(folder, NULL, NULL);
-    for (guint i = 0; names && i < names->len; i++) {
-        const char *name = names->pdata[i];
+    LIST_EACH (const char, name, names) {
         g_autofree char *path = fs_join(folder, name);
         bool is_header = g_regex_match_simple("\\.(h|hh|hpp|hxx|inc|def)$", name, 0, 0);
         if ((is_header || text_equal(path, top)) && !text_after(path, own) &&
@@ -155,8 +149,8 @@ static bool add_provider(const Gathering *gathering, Entry *provider, GError **e
         return provider->repo->built_in || add_entry(gathering, provider, NULL, err);
 
     g_autoptr(GPtrArray) entries = package_source_entries(provider, err);
-    for (guint i = 0; entries && i < entries->len; i++) {
-        if (!add_entry(gathering, entries->pdata[i], NULL, err))
+    LIST_EACH (Entry, entry, entries) {
+        if (!add_entry(gathering, entry, NULL, err))
             return false;
     }
     return entries != NULL;
@@ -232,7 +226,6 @@ static bool add_candidates(const Gathering *gathering, const cJSON *wanted, bool
 static bool add_dataset_of(const Gathering *gathering, const Variant *variant,
                            const ProgramCommand *command, bool consent, GError **err)
 {
-
     if (variant->cmd_key && !strchr(variant->cmd_key, '{') &&
         !text_equal(variant->cmd_key, command->name))
         return true;

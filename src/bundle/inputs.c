@@ -7,7 +7,6 @@
 
 #include "base/file_kinds.h"
 #include "base/fs.h"
-#include "base/hash.h"
 #include "base/notice.h"
 #include "base/text.h"
 #include "bundle/commands.h"

@@ -16,7 +16,6 @@
 #include "bundle/stored.h"
 #include "redact/identity.h"
 #include "store/alias.h"
-#include "store/lookup.h"
 #include "store/utf16.h"
 
 /*
@@ -45,14 +44,6 @@ static bool has_sum(const char *path, const char *sum)
     return text_equal(actual, sum);
 }
 
-static bool is_executable(const Bundle *bundle, const Piece *piece, const char *source)
-{
-    return bundle->modes_unlisted ||
-                   g_strv_contains(WORDS(BUNDLE_NAMED, BUNDLE_UNTRACKED), piece->group)
-               ? fs_is_program(source)
-               : json_has_text(json_get(bundle->executable, piece->group), piece->name);
-}
-
 static bool backdate(const char *path, time_t when, GError **err)
 {
     return utime(path, &(struct utimbuf){when, when}) == 0 ||
@@ -72,30 +63,26 @@ bool lay_file(const char *source, const char *target, GError **err)
     return (real && symlink(real, target) == 0) || fail_errno(err, "cannot create %s", target);
 }
 
-static bool put(const Layout *layout, const Piece *piece, const char *source, GError **err)
-{
-    if (!lay_file(source, piece->target, err))
-        return false;
-    /* What a link leads to is the user's own file. */
-    if (g_file_test(piece->target, G_FILE_TEST_IS_SYMLINK))
-        return true;
-    if (chmod(piece->target, is_executable(layout->bundle, piece, source) ? 0755 : 0644) != 0)
-        return fail_errno(err, "cannot create %s", piece->target);
-    return !text_equal(piece->group, BUNDLE_NAMED) || fs_is_compiled(source) ||
-           backdate(piece->target, DATE_OF_NAMED, err);
-}
-
 /* A file takes its name only when whole, since a later session keeps whatever is there. */
-static bool put_whole(const Layout *layout, const Piece *piece, const char *source, GError **err)
+static bool put(const Bundle *bundle, const Piece *piece, const char *source, GError **err)
 {
     g_autofree char *dir = g_path_get_dirname(piece->target), *draft = fs_join(dir, ".ckx-piece");
-    Piece drafted = *piece;
+    bool named = text_equal(piece->group, BUNDLE_NAMED);
+    bool executable = bundle->modes_unlisted || named || text_equal(piece->group, BUNDLE_UNTRACKED)
+                          ? fs_is_program(source)
+                          : json_has_text(json_get(bundle->executable, piece->group), piece->name);
 
-    drafted.target = draft;
     unlink(draft);
-    return put(layout, &drafted, source, err) &&
-           (rename(draft, piece->target) == 0 ||
-            fail_errno(err, "cannot create %s", piece->target));
+    if (!lay_file(source, draft, err))
+        return false;
+    /* What a link leads to is the user's own file. */
+    if (!g_file_test(draft, G_FILE_TEST_IS_SYMLINK)) {
+        if (chmod(draft, executable ? 0755 : 0644) != 0)
+            return fail_errno(err, "cannot create %s", draft);
+        if (named && !fs_is_compiled(source) && !backdate(draft, DATE_OF_NAMED, err))
+            return false;
+    }
+    return rename(draft, piece->target) == 0 || fail_errno(err, "cannot create %s", piece->target);
 }
 
 /* In an archive, /home/anon1/job.sh may be this user's own ~/job.sh. */
@@ -106,10 +93,10 @@ static char *find_behind_stand_in(const Piece *piece)
 }
 
 /* *source stays NULL if the file is nowhere. */
-static bool find_source(const Layout *layout, const Piece *piece, char **source, GError **err)
+static bool find_source(const Bundle *bundle, const Piece *piece, char **source, GError **err)
 {
-    const char *bound = json_text(layout->bundle->bindings, piece->name);
-    g_autofree char *kept = *piece->sum ? bundle_content(layout->bundle, piece->sum) : NULL;
+    const char *bound = json_text(bundle->bindings, piece->name);
+    g_autofree char *kept = *piece->sum ? bundle_content(bundle, piece->sum) : NULL;
     g_autofree char *in_cwd = g_canonicalize_filename(piece->name, NULL);
 
     if (bound && !fs_is_file(bound))
@@ -131,13 +118,13 @@ static bool find_source(const Layout *layout, const Piece *piece, char **source,
     return true;
 }
 
-static char *explain_absence(const Layout *layout, const Piece *piece)
+static char *explain_absence(const Bundle *bundle, const Piece *piece)
 {
-    double bytes = json_number(layout->bundle->large, piece->sum);
+    double bytes = json_number(bundle->large, piece->sum);
     g_autofree char *size = bytes > 0 && bytes < 1e18 ? g_format_size((guint64)bytes) : NULL;
     g_autofree char *quoted = shell_quote(piece->name);
 
-    if (!layout->bundle->replay_of)
+    if (!bundle->replay_of)
         return g_strdup_printf("this machine lacks %s; send it with --include=%s", piece->name,
                                quoted);
     return g_strdup_printf("the record %s %s (%s%s%s%s); give a copy with --bind=%s=PATH",
@@ -153,15 +140,15 @@ static bool place(const Layout *layout, const Piece *piece, GError **err)
 
     if (fs_exists(piece->target))
         return true;
-    if (!find_source(layout, piece, &source, err))
+    if (!find_source(layout->bundle, piece, &source, err))
         return false;
     if (source)
-        return put_whole(layout, piece, source, err);
+        return put(layout->bundle, piece, source, err);
     /* The checkout may yet find it among git's objects, and speaks up if it does not. */
     if (text_equal(piece->group, BUNDLE_UNTRACKED))
         return true;
 
-    g_autofree char *why = explain_absence(layout, piece);
+    g_autofree char *why = explain_absence(layout->bundle, piece);
     bool withheld = bundle_withholds(layout->bundle, piece->group, piece->name);
     if (withheld && !layout->quiet)
         warn("a file that looked private was left out: %s", why);
@@ -325,7 +312,7 @@ static bool bind_if_found(Bundle *bundle, const char *group, cJSON *file, GError
 
     if (named ? !bound && (!*piece.sum || g_path_is_absolute(piece.name)) : kept != NULL)
         return true;
-    if (!find_source(&(Layout){.bundle = bundle}, &piece, &source, err))
+    if (!find_source(bundle, &piece, &source, err))
         return false;
     json_set_text(bundle->bindings, piece.name, source);
     if (*piece.sum)

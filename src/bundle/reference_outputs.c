@@ -5,7 +5,6 @@
 #include "base/notice.h"
 #include "base/text.h"
 #include "store/edit.h"
-#include "store/lookup.h"
 
 static Cid *holder_of(Entry *program, const char *repo)
 {

@@ -11,7 +11,6 @@
 #include "replay/preview.h"
 #include "replay/replay.h"
 #include "run/pipeline.h"
-#include "store/lookup.h"
 #include "target/dispatch.h"
 #include "target/target.h"
 

@@ -7,7 +7,6 @@
 #include "cli/planning.h"
 #include "run/pipeline.h"
 #include "search/search.h"
-#include "store/lookup.h"
 #include "target/dispatch.h"
 
 static Entry *latest_unfinished(const Store *store, GError **err)

@@ -12,7 +12,6 @@
 #include "report/phrases.h"
 #include "report/quantity.h"
 #include "run/once.h"
-#include "store/lookup.h"
 
 static Plan *read_single(const Invocation *call, const cJSON *targets, GError **err)
 {

@@ -22,36 +22,14 @@ static const char *whole_of(const RecordingHeader *header)
     return header->shard && header->shard->of ? header->shard->of : header->id;
 }
 
-typedef struct {
-    GString *listing;
-    RecordingHeader *latest;
-    guint count;
-    bool several_plans;
-} Choices;
-
-static void choices_clear(Choices *choices)
+static void list_recording(GString *listing, guint number, const RecordingHeader *header)
 {
-    g_string_free(choices->listing, true);
-    header_free(choices->latest);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Choices, choices_clear)
-
-/* Takes the header. */
-static void add_choice(Choices *choices, RecordingHeader *header)
-{
-    g_autoptr(RecordingHeader) before = choices->latest;
     guint count = list_length(header->variants);
     const VariantDescription *first = count ? header->variants->pdata[0] : NULL;
 
-    choices->latest = header;
-    if (before && text_equal(whole_of(before), whole_of(header)))
-        return;
-    choices->several_plans |= before && !json_equal(before->plan, header->plan);
-    if (++choices->count <= MOST_LISTED)
-        g_string_append_printf(choices->listing, "\n  --recording=%u  %.19s  %s%s", choices->count,
-                               header->started ? header->started : "",
-                               first && first->name ? first->name : "",
-                               count > 1 ? " and others" : "");
+    g_string_append_printf(listing, "\n  --recording=%u  %.19s  %s%s", number,
+                           header->started ? header->started : "",
+                           first && first->name ? first->name : "", count > 1 ? " and others" : "");
 }
 
 /* A search's finding is its confirmation; to search again would choose another winner. */
@@ -68,20 +46,26 @@ static char *choose_confirmation(const Entry *experiment, const RecordingHeader 
     return g_strdup("last");
 }
 
-/* Of several recordings of one plan the latest is as good as any; between plans the user chooses.
- */
+/* Of recordings of one plan the latest is as good as any; between plans the user chooses. */
 static char *choose_recording(const Entry *experiment, const char *point, GError **err)
 {
     g_autoptr(GPtrArray) dirs = experiment_recordings(experiment);
-    g_auto(Choices) choices = {.listing = g_string_new(NULL)};
+    g_autoptr(GString) listing = g_string_new(NULL);
+    g_autoptr(RecordingHeader) latest = NULL;
+    bool several_plans = false;
+    guint count = 0;
 
-    for (guint i = 0; i < dirs->len; i++) {
-        RecordingHeader *header = recording_load_header(dirs->pdata[i], err);
-        if (!header)
+    LIST_EACH (const char, dir, dirs) {
+        g_autoptr(RecordingHeader) before = latest;
+        if (!(latest = recording_load_header(dir, err)))
             return NULL;
-        add_choice(&choices, header);
-        if (point && has_point(header, point))
-            return g_strdup_printf("%u", choices.count);
+        if (!before || !text_equal(whole_of(before), whole_of(latest))) {
+            several_plans |= before && !json_equal(before->plan, latest->plan);
+            if (++count <= MOST_LISTED)
+                list_recording(listing, count, latest);
+        }
+        if (point && has_point(latest, point))
+            return g_strdup_printf("%u", count);
     }
     if (!dirs->len)
         return g_strdup("");
@@ -89,18 +73,17 @@ static char *choose_recording(const Entry *experiment, const char *point, GError
         g_autoptr(GPtrArray) points = experiment_points(experiment);
         return g_strdup(list_has_text(points, point) ? "ck" : "last");
     }
-    if (header_stage(choices.latest) != STAGE_NONE)
-        return choose_confirmation(experiment, choices.latest, err);
-    if (choices.several_plans) {
+    if (header_stage(latest) != STAGE_NONE)
+        return choose_confirmation(experiment, latest, err);
+    if (several_plans) {
         error_set(err, CKX_USAGE,
                   "experiment:%s has %u recordings, of different plans; choose one:%s",
-                  experiment->name, choices.count, choices.listing->str);
+                  experiment->name, count, listing->str);
         return NULL;
     }
-    if (choices.count > 1) {
+    if (count > 1)
         notice("experiment:%s has %u recordings of one plan; this is the last (see --recording).",
-               experiment->name, choices.count);
-    }
+               experiment->name, count);
     return g_strdup("last");
 }
 

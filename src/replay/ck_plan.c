@@ -27,15 +27,14 @@ static void take_common_choices(cJSON *plan, const Table *points)
         bool common = define || g_strv_contains(WORDS("repeat", "speed", "size", "static",
                                                       "calibration_time", "calibration_max"),
                                                 key);
-        for (guint i = 0; common && i < points->variants->len; i++)
-            common = json_equal(
-                choice, json_get(((TableVariant *)points->variants->pdata[i])->choices, key));
+        LIST_EACH (const TableVariant, variant, points->variants)
+            common = common && json_equal(choice, json_get(variant->choices, key));
         if (!common)
             continue;
         json_set_copy(define ? json_object_in(plan, "compiler_vars") : plan, define ? define : key,
                       choice);
-        for (guint i = 0; i < points->variants->len; i++)
-            json_remove(((TableVariant *)points->variants->pdata[i])->choices, key);
+        LIST_EACH (const TableVariant, variant, points->variants)
+            json_remove(variant->choices, key);
     }
 }
 
@@ -89,8 +88,7 @@ cJSON *plan_from_ck_points(Table *points, GError **err)
     int repetitions = 1;
 
     take_common_choices(plan, points);
-    for (guint i = 0; i < points->variants->len; i++) {
-        TableVariant *variant = points->variants->pdata[i];
+    LIST_EACH (TableVariant, variant, points->variants) {
         if (!program || !text_equal(json_text(variant->choices, "program"), program)) {
             error_set(err, program ? CKX_USAGE : CKX_FAILED,
                       program ? "these points are of several programs; choose with --point"

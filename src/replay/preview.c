@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "base/fs.h"
-#include "base/hash.h"
 #include "base/text.h"
 #include "bundle/commands.h"
 
@@ -76,14 +74,14 @@ static bool say_group(const Preview *preview, const Bundle *bundle, const cJSON 
 
     g_autofree char *line = g_strconcat(name, count ? ": " : "", text->str, NULL);
     g_autofree char *path = sum ? bundle_content(bundle, sum) : NULL;
-    g_autofree char *actual = path ? hash_file(path, NULL) : NULL;
+    g_autofree char *sound = bundle_sound_content(bundle, sum);
     say_once(preview,
              text_after(name, "program:")   ? "build"
              : text_after(name, "package:") ? "install"
              : text_after(name, "soft:")    ? "detect"
                                             : "use",
              line);
-    if (path && !text_equal(actual, sum))
+    if (path && !sound)
         return fail(err, "%s is damaged: it is not the recorded description of %s", path, name);
 
     g_autoptr(cJSON) meta = path ? json_read_object(path, NULL) : NULL;

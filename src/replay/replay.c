@@ -6,6 +6,7 @@
 #include "base/notice.h"
 #include "base/placeholders.h"
 #include "base/text.h"
+#include "base/words.h"
 #include "bundle/concealed.h"
 #include "bundle/gather.h"
 #include "bundle/stored.h"
@@ -15,7 +16,6 @@
 #include "replay/ck_plan.h"
 #include "replay/outputs.h"
 #include "run/setup.h"
-#include "store/lookup.h"
 
 /* What the plan asks of variants that were left out cannot be asked now. */
 static void narrow_plan(cJSON *plan, const Table *table)
@@ -26,28 +26,25 @@ static void narrow_plan(cJSON *plan, const Table *table)
         json_remove(plan, "baseline");
         json_remove(plan, "by");
     }
-    for (const char *const *key = WORDS("gate", "by", "fit", "scaling"); *key; key++) {
-        if (table->variants->len == 1)
-            json_remove(plan, *key);
-    }
+    WORDS_EACH (key, table->variants->len == 1 ? WORDS("gate", "by", "fit", "scaling") : NULL)
+        json_remove(plan, key);
 }
 
 static bool apply_flags(Bundle *bundle, const cJSON *flags, GError **err)
 {
-    cJSON *document = bundle->plan;
 
     JSON_EACH (flag, flags) {
         bool is_setting = setting_is_built_in(flag->string) ||
                           g_strv_contains(WORDS("env", "deps"), flag->string);
         if (!is_setting)
-            json_set_copy(document, flag->string, flag);
+            json_set_copy(bundle->plan, flag->string, flag);
         else if (!settings_add(bundle->overrides, flag->string, flag, err))
             return false;
     }
     if (json_get(flags, "cpus") && text_is_empty(json_text(flags, "cpus")))
-        json_remove(document, "cpus");
+        json_remove(bundle->plan, "cpus");
     if (json_get(flags, "same_output") && !json_yes(flags, "same_output"))
-        json_remove(document, "tolerance");
+        json_remove(bundle->plan, "tolerance");
 
     g_autoptr(Plan) plan = bundle_plan(bundle, err);
     JSON_EACH (setting, plan ? bundle->overrides : NULL) {
@@ -125,8 +122,7 @@ static void drop_target_factor(Bundle *bundle, Table *table)
     JSON_EACH (setting, json_get(level, "set"))
         settings_add(bundle->overrides, setting->string ? setting->string : "", setting, NULL);
     json_remove(json_get(plan, "vary"), TARGET_FACTOR);
-    for (guint i = 0; i < table->variants->len; i++) {
-        TableVariant *variant = table->variants->pdata[i];
+    LIST_EACH (TableVariant, variant, table->variants) {
         g_autofree char *before = variant->name;
         variant->name =
             name_without_target(variant->factors, json_text(plan, "program"), variant->choices);
@@ -147,8 +143,7 @@ bool replay_follow_targets(Bundle *bundle, GError **err)
 
     g_autoptr(cJSON) only = bundle->only;
     bundle->only = cJSON_CreateArray();
-    for (guint i = 0; i < variants->len; i++) {
-        const Variant *variant = variants->pdata[i];
+    LIST_EACH (const Variant, variant, variants) {
         g_autofree char *before =
             name_without_target(variant->factors, plan->program, variant->settings);
         json_set_new(names, variant->name, cJSON_CreateString(before));
@@ -249,20 +244,19 @@ Bundle *replay_bundle(Entry *experiment, const ReplayChoice *choice, bool *accep
     if (!bundle)
         return NULL;
     json_set_copy(asked, "metric", json_get(bundle->plan, "metric"));
-    for (const char *const *key = WORDS("leftovers", "higher_is_better", "lower_is_better"); *key;
-         key++)
-        json_set_copy(asked, *key, json_get(choice->flags, *key));
+    WORDS_EACH (key, WORDS("leftovers", "higher_is_better", "lower_is_better"))
+        json_set_copy(asked, key, json_get(choice->flags, key));
 
     g_autoptr(Question) question = question_new(table, asked, err);
     if (!question || !choose_variants(bundle, table, err) ||
         !apply_flags(bundle, choice->flags, err))
         return NULL;
 
+    g_autoptr(Original) original = summarise_original(table, question);
+    original->data_uid = g_strdup(entry_uid(experiment));
+    original->narrowed = json_first(bundle->only) != NULL;
     cJSON_Delete(bundle->replay_of);
-    cJSON *link = bundle->replay_of = describe_original(table, question);
-    json_set_text(link, "data_uid", entry_uid(experiment));
-    if (json_first(bundle->only))
-        json_set_bool(link, "narrowed", true);
+    bundle->replay_of = original_json(original);
     return bundle_conceal(bundle, err) ? g_steal_pointer(&bundle) : NULL;
 }
 

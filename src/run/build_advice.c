@@ -2,17 +2,11 @@
 
 #include <string.h>
 
-#include "base/fs.h"
 #include "base/shell.h"
 #include "base/text.h"
 #include "run/build_writes.h"
 #include "run/toolchain.h"
-
-static bool is_in_git_tree(const char *dir)
-{
-    g_autofree char *marker = fs_join(dir, ".git"), *parent = g_path_get_dirname(dir);
-    return fs_exists(marker) || (!text_equal(parent, dir) && is_in_git_tree(parent));
-}
+#include "store/git_tree.h"
 
 /* A file of the shared folder, as ./app-{n} if that is how the command names it. */
 static char *as_in_command(const Built *built, const char *path)
@@ -88,12 +82,11 @@ bool refuse_build(const Built *built, const char *path, const char *problem, GEr
     bool shares_folder =
         !workload->variant->rev && !workload->command && (!path || text_after(path, workload->cwd));
     g_autofree char *flags = shares_folder ? suggest_copy(built, path) : NULL;
+    g_autofree char *project = shares_folder ? git_tree_top(workload->cwd) : NULL;
 
-    return fail(err, "%s. Each variant needs a build of its own; %s%s%s", problem,
-                flags ? "give\n  "
-                      : "have each write to \"$CKX_VARIANT_DIR\", and run it from there",
-                flags ? flags : "",
-                shares_folder && is_in_git_tree(workload->cwd)
-                    ? "\nor add --rev=worktree, which builds each in a checkout of its own"
-                    : "");
+    return fail(
+        err, "%s. Each variant needs a build of its own; %s%s%s", problem,
+        flags ? "give\n  " : "have each write to \"$CKX_VARIANT_DIR\", and run it from there",
+        flags ? flags : "",
+        project ? "\nor add --rev=worktree, which builds each in a checkout of its own" : "");
 }

@@ -9,7 +9,6 @@
 #include "base/shell.h"
 #include "base/text.h"
 #include "run/toolchain.h"
-#include "run/workload.h"
 
 /* Folders are listed nearest first, so in a home folder this still covers what a build writes. */
 #define MOST_FILES_LISTED 200000
@@ -99,23 +98,21 @@ static void list_tree(Listing *listing, const char *top, GHashTable *seen)
     }
 }
 
-Listing *listing_take(const GPtrArray *workloads)
+Listing *listing_take(const Workload *workload)
 {
     Listing *listing = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autofree char *build = workload_fill_command(workload, workload->variant->build, 0),
+                    *command = workload_fill_command(workload, workload->text, 0);
+    g_autoptr(cJSON) named = cJSON_CreateArray();
 
-    LIST_EACH (const Workload, workload, workloads) {
-        g_autofree char *build = workload_fill_command(workload, workload->variant->build, 0),
-                        *command = workload_fill_command(workload, workload->text, 0);
-        g_autoptr(cJSON) named = cJSON_CreateArray();
-        list_tree(listing, g_environ_getenv(workload->environment, "CKX_VARIANT_DIR"), seen);
-        list_tree(listing, workload->cwd, seen);
-        add_named_paths(named, workload, build);
-        add_named_paths(named, workload, command);
-        JSON_EACH (path, named) {
-            if (!is_passed_over(path->valuestring, WORDS(NULL)))
-                list_tree(listing, path->valuestring, seen);
-        }
+    list_tree(listing, g_environ_getenv(workload->environment, "CKX_VARIANT_DIR"), seen);
+    list_tree(listing, workload->cwd, seen);
+    add_named_paths(named, workload, build);
+    add_named_paths(named, workload, command);
+    JSON_EACH (path, named) {
+        if (!is_passed_over(path->valuestring, WORDS(NULL)))
+            list_tree(listing, path->valuestring, seen);
     }
     return listing;
 }

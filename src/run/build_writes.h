@@ -7,8 +7,8 @@
 typedef GHashTable Listing;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Listing, g_hash_table_unref)
 
-/* Of the folders in which these workloads build, their own ones, and the paths that they name. */
-Listing *listing_take(const GPtrArray *workloads);
+/* Of the folder in which it builds, its own one, and the paths that it names. */
+Listing *listing_take(const Workload *workload);
 /* {path: SHA-256} of what is new or changed. Intermediate and very large files have their stamp. */
 GHashTable *listing_changes(Listing *before, Listing *after);
 /* As listing_changes would give it now; NULL if the file is gone. */

@@ -100,11 +100,11 @@ static void run_stage(Stage stage, int jobs)
                             ? g_thread_pool_new(run_step, &stage, jobs, true, NULL)
                             : NULL;
 
-    for (guint i = 0; i < workloads->len; i++) {
+    LIST_EACH (Workload, workload, workloads) {
         if (pool)
-            g_thread_pool_push(pool, workloads->pdata[i], NULL);
+            g_thread_pool_push(pool, workload, NULL);
         else
-            run_step(workloads->pdata[i], &stage);
+            run_step(workload, &stage);
     }
     if (pool)
         g_thread_pool_free(pool, false, true);
@@ -130,26 +130,24 @@ static bool check_can_start(Workload *workload, GError **err)
 
 static bool run_watched_build(Workload *workload, const Session *session, GError **err)
 {
-    g_autoptr(GPtrArray) one = g_ptr_array_new();
-
     if (is_ready(workload) || !workload->variant->build)
         return run_build_command(workload, session, err);
-    g_ptr_array_add(one, workload);
+
     workload_bind(workload, 0);
 
-    g_autoptr(Listing) before = listing_take(one);
+    g_autoptr(Listing) before = listing_take(workload);
     /* Or a file that is written again within a tick would seem untouched. */
     g_usleep(FILE_CLOCK_LAG_US / 2);
 
     bool built = run_build_command(workload, session, err);
-    g_autoptr(Listing) after = listing_take(one);
+    g_autoptr(Listing) after = listing_take(workload);
     workload->written = listing_changes(before, after);
     return built;
 }
 
 static const char *binary_digest(const Workload *workload)
 {
-    const Compilation *compilation = workload->build ? workload->build->compilation : NULL;
+    const CompileResult *compilation = workload->build ? workload->build->compilation : NULL;
     return compilation ? compilation->binary_sha256 : NULL;
 }
 
@@ -194,20 +192,11 @@ static void warn_of_equal_binaries(const Session *session)
     }
 }
 
-static bool has_build_command(const Session *session)
-{
-    LIST_EACH (const Workload, workload, session->workloads) {
-        if (workload->variant->build)
-            return true;
-    }
-    return false;
-}
-
 bool session_build(Session *session, GError **err)
 {
     int jobs = session->options.jobs;
     const Workload *failed = NULL;
-    guint runnable = 0;
+    guint commands = 0, runnable = 0;
 
     if (!check_prepare_builds_afresh(session, err) || !fs_remove_tree(session->run_dir, err) ||
         !fs_make_dirs(session->run_dir, err) || !copy_datasets(session, err))
@@ -215,12 +204,13 @@ bool session_build(Session *session, GError **err)
     run_stage((Stage){compile, session}, !session->program ? 1
                                          : jobs            ? jobs
                                                            : (int)g_get_num_processors());
-    if (!session->options.bundle && has_build_command(session))
+    LIST_EACH (const Workload, workload, session->workloads)
+        commands += !workload->blocked && workload->variant->build;
+    if (commands && !session->options.bundle)
         hash_included_sources(session->plan, session->caller_dir, session->before_builds);
     /* --build commands for --cmd share the caller's folder, so only the user knows if they may
      * overlap. */
-    run_stage((Stage){has_several_builds(session) ? run_watched_build : run_build_command, session},
-              jobs);
+    run_stage((Stage){commands > 1 ? run_watched_build : run_build_command, session}, jobs);
     if (!interrupt_check(err) || !check_own_builds(session, err))
         return false;
     LIST_EACH (Workload, workload, session->workloads) {

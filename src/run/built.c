@@ -6,12 +6,11 @@
 #include "base/text.h"
 #include "run/build_writes.h"
 #include "run/toolchain.h"
-#include "run/workload.h"
 
 /* A command names a script, which names a program, which names a library. */
 #define REACH_DEPTH 3
 
-void built_clear(void *data)
+void built_free(void *data)
 {
     Built *built = data;
 
@@ -23,6 +22,7 @@ void built_clear(void *data)
     g_ptr_array_unref(built->written);
     g_ptr_array_unref(built->spoilt);
     g_ptr_array_unref(built->kept);
+    g_free(built);
 }
 
 static const char *name_of(const char *path)
@@ -80,7 +80,7 @@ static void add_reach(cJSON *reach, const Workload *workload, const char *text, 
     }
 }
 
-Built built_of(const Workload *workload)
+Built *built_new(const Workload *workload)
 {
     Built built = {.workload = workload,
                    .own_dir = g_environ_getenv(workload->environment, "CKX_VARIANT_DIR"),
@@ -106,7 +106,7 @@ Built built_of(const Workload *workload)
     }
     add_reach(built.reach, workload, built.command, 1);
     add_reach(built.reach, workload, prepare, 1);
-    return built;
+    return g_memdup2(&built, sizeof built);
 }
 
 bool build_reads(const Workload *workload, const char *build, const char *variable)
@@ -130,8 +130,8 @@ bool built_owns(const Built *built, const char *path)
 
 static bool has_own_copy(const Built *built, const char *path)
 {
-    for (guint i = 0; i < built->kept->len; i++) {
-        if (text_equal(name_of(built->kept->pdata[i]), name_of(path)))
+    LIST_EACH (const char, kept, built->kept) {
+        if (text_equal(name_of(kept), name_of(path)))
             return true;
     }
     return false;
@@ -150,8 +150,8 @@ bool built_reaches(const Built *built, const char *path)
 
 bool built_runs_own_code(const Built *built)
 {
-    for (guint i = 0; i < built->kept->len; i++) {
-        if (built_reaches(built, built->kept->pdata[i]) && is_code_file(built->kept->pdata[i]))
+    LIST_EACH (const char, kept, built->kept) {
+        if (built_reaches(built, kept) && is_code_file(kept))
             return true;
     }
     return false;

@@ -18,8 +18,8 @@ typedef struct {
     GPtrArray *kept;    /* the rest of them, intermediates apart */
 } Built;
 
-Built built_of(const Workload *workload);
-void built_clear(void *data);
+Built *built_new(const Workload *workload);
+void built_free(void *data);
 /* Of a file as its build left it, or NULL if that did not write it. */
 const char *built_digest(const Built *built, const char *path);
 /* Whether the path is in the variant's own folder. */

@@ -37,10 +37,9 @@ bool revisions_open(Session *session, GError **err)
         return fail(err,
                     "the plan's \"revisions\" need a command, and a \"folder\" in the project");
     LIST_EACH (const Variant, variant, session->variants) {
-        const char *name = variant->rev;
-        const Revision *level = list_find(revisions->levels, name);
-        if (name && !(level && level->tree))
-            return fail(err, "the plan's \"revisions\" do not have rev=%s", name);
+        const Revision *level = list_find(revisions->levels, variant->rev);
+        if (variant->rev && !(level && level->tree))
+            return fail(err, "the plan's \"revisions\" do not have rev=%s", variant->rev);
     }
 
     g_autofree char *unpack_to = fs_join(session->work_dir, "objects");
@@ -109,7 +108,6 @@ static bool supply_absent(const Session *session, const Workload *workload, cons
                           GError **err)
 {
     const Bundle *bundle = session->options.bundle;
-
     g_autoptr(cJSON) lacking = cJSON_CreateArray(), replaced = cJSON_CreateArray();
 
     LIST_EACH (const char, path, paths) {

@@ -21,13 +21,6 @@ static char *copy_name(const Dataset *dataset)
                                  : g_strconcat("datasets/", entry_uid(dataset->entry), "/", NULL);
 }
 
-static bool may_use(const Session *session, const Dataset *dataset, GError **err)
-{
-    /* Only its properties can put commands into the line. */
-    return session->options.dry_run || !json_first(dataset->properties) ||
-           entry_check_trust(dataset->entry, session->options.consent, err);
-}
-
 bool workload_take_dataset(const Session *session, Workload *workload, GError **err)
 {
     const char *line = workload->run_time->run_cmd_main ? workload->run_time->run_cmd_main : "";
@@ -44,7 +37,9 @@ bool workload_take_dataset(const Session *session, Workload *workload, GError **
 
     const Dataset *dataset = workload->dataset =
         dataset_choose(session->store, AS_WORDS(tags), uoa, file, err);
-    if (!dataset || !may_use(session, dataset, err))
+    /* Only its properties can put commands into the line. */
+    if (!dataset ||
+        (json_first(dataset->properties) && !session_may_run(session, dataset->entry, err)))
         return false;
 
     g_autofree char *absence = dataset_absence(dataset);
@@ -59,7 +54,7 @@ bool workload_take_dataset(const Session *session, Workload *workload, GError **
 }
 
 /* The path is relative, so that an output which quotes it is the same in every experiment. */
-char *workload_fill_dataset(const Session *session, const Workload *workload, const char *text)
+char *workload_fill_dataset(const Workload *workload, const char *text)
 {
     if (!workload->dataset)
         return g_strdup(text);
@@ -67,8 +62,8 @@ char *workload_fill_dataset(const Session *session, const Workload *workload, co
     g_autoptr(GString) marked = g_string_new(text);
     g_autofree char *name = copy_name(workload->dataset);
     g_autofree char *path =
-        g_strconcat(text_equal(program_way_to_entry(session->program), "./") ? "" : "../", "../../",
-                    name, NULL);
+        g_strconcat(text_equal(program_way_to_entry(workload->program), "./") ? "" : "../",
+                    "../../", name, NULL);
     if (name)
         g_string_replace(marked, "$#dataset_path#$", path, 0);
     return dataset_substitute(workload->dataset, marked->str);
@@ -105,9 +100,8 @@ static bool copy_dataset(const Session *session, const Dataset *dataset, GError 
     off_t room = MAX_COPIED_BYTES;
     if (!files || !fs_remove_tree(draft, err) || !fs_make_dirs(draft, err))
         return false;
-    for (guint i = 0; i < files->len; i++) {
-        g_autofree char *from = fs_join(dataset->entry->path, files->pdata[i]),
-                        *copy = fs_join(draft, files->pdata[i]);
+    LIST_EACH (const char, file, files) {
+        g_autofree char *from = fs_join(dataset->entry->path, file), *copy = fs_join(draft, file);
         if (!copy_or_link(from, copy, &room, err))
             return false;
     }

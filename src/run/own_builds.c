@@ -55,8 +55,8 @@ static guint count_if(const GPtrArray *paths, bool (*test)(const char *path))
 {
     guint count = 0;
 
-    for (guint i = 0; i < paths->len; i++)
-        count += test(paths->pdata[i]);
+    LIST_EACH (const char, path, paths)
+        count += test(path);
     return count;
 }
 
@@ -79,10 +79,7 @@ static char *find_copied_leftover(const Built *earlier, const Built *later)
     if (!*second || !text_equal(first, second) || count_if(later->written, is_object_file))
         return NULL;
 
-    g_autoptr(GPtrArray) one = g_ptr_array_new();
-    g_ptr_array_add(one, (void *)later->workload);
-
-    g_autoptr(Listing) all = listing_take(one);
+    g_autoptr(Listing) all = listing_take(later->workload);
     g_autoptr(GList) paths = g_hash_table_get_keys(all);
     bool compiles = later->words[0] && is_compiler_name(later->words[0]);
     paths = g_list_sort(paths, (GCompareFunc)strcmp);
@@ -124,8 +121,7 @@ static char *find_stale(const Built *earlier, const Built *later, Difference dif
     bool fewer_objects =
         count_if(later->written, is_object_file) < count_if(earlier->written, is_object_file);
 
-    for (guint i = 0; difference >= OTHER_SETTINGS && i < earlier->written->len; i++) {
-        const char *path = earlier->written->pdata[i];
+    LIST_EACH (const char, path, difference >= OTHER_SETTINGS ? earlier->written : NULL) {
         if (!built_digest(later, path) && fs_exists(path) && !is_kept_apart(earlier, later, path) &&
             (is_object_file(path) ? fewer_objects
                                   : is_code_file(path) && built_may_use(later, path)))
@@ -157,13 +153,12 @@ static bool run_alike(const Built *a, const Built *b)
            json_equal(a->variables, b->variables) && !own->len && !others->len;
 }
 
-static bool check_not_overwritten(const Built *built, const GArray *all, GError **err)
+static bool check_not_overwritten(const Built *built, const GPtrArray *all, GError **err)
 {
     LIST_EACH (const char, path, built->spoilt) {
         const Built *last = NULL;
-        for (guint j = 0; j < all->len; j++)
-            last = built_digest(&g_array_index(all, Built, j), path) ? &g_array_index(all, Built, j)
-                                                                     : last;
+        LIST_EACH (const Built, other, all)
+            last = built_digest(other, path) ? other : last;
         /* The same build again may differ in a date that it embeds. */
         if ((last != built && last && difference_of(built, last) == SAME_BUILD &&
              json_equal(built->variables, last->variables) &&
@@ -226,9 +221,9 @@ static void note_outcome(Workload *workload, const Built *built)
 
     if (!*code || (built->words[0] && is_compiler_name(built->words[0])) || workload->variant->rev)
         return;
-    for (guint i = 0; i < built->kept->len; i++) {
-        if (json_has_text(built->reach, built->kept->pdata[i]))
-            json_push_text(made, built_digest(built, built->kept->pdata[i]));
+    LIST_EACH (const char, path, built->kept) {
+        if (json_has_text(built->reach, path))
+            json_push_text(made, built_digest(built, path));
     }
     JSON_EACH (variable, built->variables) {
         if (!text_after(variable->valuestring, built->own_dir) &&
@@ -265,32 +260,17 @@ bool check_prepare_builds_afresh(const Session *session, GError **err)
     return true;
 }
 
-bool has_several_builds(const Session *session)
-{
-    guint count = 0;
-
-    LIST_EACH (const Workload, workload, session->workloads)
-        count += !workload->blocked && workload->variant->build;
-    return count > 1;
-}
-
 bool check_own_builds(const Session *session, GError **err)
 {
-    g_autoptr(GArray) all = g_array_new(false, false, sizeof(Built));
+    g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(built_free);
 
-    g_array_set_clear_func(all, built_clear);
     LIST_EACH (Workload, workload, session->workloads) {
-        if (!workload->written)
-            continue;
-
-        Built built = built_of(workload);
-        note_outcome(workload, &built);
-        g_array_append_val(all, built);
+        if (workload->written)
+            note_outcome(workload, list_add(&all, built_new(workload)));
     }
 
     const Built *first = NULL, *previous = NULL;
-    for (guint i = 0; i < all->len; i++) {
-        const Built *built = &g_array_index(all, Built, i);
+    LIST_EACH (const Built, built, all) {
         if (built->workload->blocked)
             continue;
         /* What is stale was left by the first build or by the latest. */

@@ -3,7 +3,6 @@
 
 #include "run/session.h"
 
-bool has_several_builds(const Session *session);
 /*
  * Fails, with a command that would work, unless each variant will run what its own build made. It
  * goes by the workloads' `written`.

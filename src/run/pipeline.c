@@ -1,10 +1,8 @@
 #include "run/pipeline.h"
 
-#include "analysis/analysis.h"
-#include "analysis/summary.h"
+#include "analysis/analyse.h"
 #include "base/fs.h"
 #include "base/notice.h"
-#include "base/text.h"
 #include "bundle/stored.h"
 #include "machine/machine.h"
 #include "plan/probe.h"
@@ -39,7 +37,7 @@ Question *pipeline_question(const Plan *plan, const Table *table, GError **err)
                             : plan->same_output_asked && plan->same_output && !has_variety(plan)
                                 ? "same_output"
                                 : NULL;
-    if (comparing && !json_first(question->by)) {
+    if (comparing && !question->factor) {
         error_set(err, CKX_USAGE, "--%s needs variants to compare: give --vary, or a second --cmd",
                   comparing);
         return NULL;
@@ -53,92 +51,74 @@ bool pipeline_check_machine(const Plan *plan, GError **err)
            probe_check_machine(plan->probe, err);
 }
 
-/* All that can be checked before anything is built. */
-static bool check_plan(const Session *session, GError **err)
-{
-    g_autoptr(Table) table = table_new();
-    RecordingHeader *header = header_new();
-
-    header->plan = json_copy(session->plan->document);
-    LIST_EACH (Workload, workload, session->workloads)
-        list_add(&header->variants, describe_workload(workload));
-    table_take_recording(table, NULL, header);
-
-    g_autoptr(Question) question = pipeline_question(session->plan, table, err);
-    return question &&
-           (!session->role.picks_winner || question_check_directions(question, true, err)) &&
-           pipeline_check_machine(session->plan, err);
-}
-
 const StructType outline_type =
     STRUCT_TYPE(Outline, {FIELD(Outline, plan)}, {FIELD_LIST(Outline, variants, description_type)},
                 {FIELD(Outline, warmup)}, {FIELD(Outline, repetitions), .omit = true},
                 {FIELD(Outline, max_rounds), .omit = true}, {FIELD(Outline, budget), .omit = true});
 
+/* It checks all that can be checked before anything is built. */
 Outline *pipeline_outline(const Session *session, GError **err)
 {
     const Plan *plan = session->plan;
+    g_autoptr(Outline) outline = outline_new();
+    g_autoptr(Table) table = table_new();
+    RecordingHeader *header = header_new();
 
-    if (!check_plan(session, err))
-        return NULL;
-
-    Outline *outline = outline_new();
-    outline->plan = json_copy(plan->document);
+    *outline = (Outline){json_copy(plan->document),
+                         NULL,
+                         plan->warmup,
+                         plan->repetitions,
+                         plan->repetitions ? 0 : plan->max_rounds,
+                         plan->repetitions ? NAN : plan->budget};
     LIST_EACH (Workload, workload, session->workloads)
         list_add(&outline->variants, describe_workload(workload));
-    outline->warmup = plan->warmup;
-    outline->repetitions = plan->repetitions;
-    if (!plan->repetitions) {
-        outline->max_rounds = plan->max_rounds;
-        outline->budget = plan->budget;
-    }
-    return outline;
-}
+    header->plan = json_copy(plan->document);
+    header->variants = list_copy(&description_type, outline->variants);
+    table_take_recording(table, NULL, header);
 
-typedef struct {
-    Entry *experiment; /* borrowed; NULL if nothing is stored */
-    const char *dir;
-} Place;
-
-/* The outcome goes last: until it is there, `resume` will derive the points again. */
-static bool close_record(Place place, Journal *journal, const JournalTarget *target,
-                         const RecordingOutcome *outcome, GError **err)
-{
-    return journal_sync(journal, err) &&
-           points_derive(place.experiment->path, place.dir, target, err) &&
-           (!outcome || recording_write_outcome(place.dir, outcome, err));
-}
-
-static cJSON *measure(Session *session, Place place, JournalTarget *target, GError **err)
-{
-    g_autoptr(Question) question = question_new(target->table, NULL, err);
-    g_autoptr(Journal) journal = question && place.experiment ? journal_open(place.dir, err) : NULL;
-    Recording *recording = target->table->recordings->pdata[0];
-
-    if (!question || (place.experiment && !journal))
+    g_autoptr(Question) question = pipeline_question(plan, table, err);
+    if (!question ||
+        (session->role.picks_winner && !question_check_directions(question, true, err)))
         return NULL;
-    session->keep_work_dir = place.dir != NULL; /* a resumed variant needs its state */
-    recording->ending =
-        rounds_run(&(RoundsRequest){.session = session,
-                                    .target = target,
-                                    .question = question,
-                                    .journal = journal,
-                                    .entry_dir = place.experiment ? place.experiment->path : NULL},
-                   err);
-    recording->outcome = recording_outcome_json(recording->ending);
-    traces_fill_zeros(target->table);
+    return pipeline_check_machine(plan, err) ? g_steal_pointer(&outline) : NULL;
+}
 
-    bool whole = recording->ending != NULL;
-    if (journal && !close_record(place, journal, target, recording->ending, whole ? err : NULL))
-        whole = false;
-    if (whole) {
+/* Takes the header, and makes the runs that `dir` lacks. With no experiment, nothing is stored. */
+static Findings *measure(Session *session, RecordingHeader *header, Entry *experiment,
+                         const char *dir, GError **err)
+{
+    g_autoptr(Table) table = table_new();
+    g_autofree char *cid = experiment ? entry_cid(experiment) : NULL;
+    JournalTarget target = journal_target_of(table, cid, header);
+
+    if (experiment && !journal_each(dir, journal_add_run, &target, err))
+        return NULL;
+
+    g_autoptr(Question) question = question_new(table, NULL, err);
+    g_autoptr(Journal) journal = question && experiment ? journal_open(dir, err) : NULL;
+    if (!question || (experiment && !journal))
+        return NULL;
+    session->keep_work_dir = experiment != NULL; /* a resumed variant needs its state */
+
+    RoundsRequest request = {session, &target, question, journal,
+                             .entry_dir = experiment ? experiment->path : NULL};
+    const RecordingOutcome *outcome = table_recording(table, 0)->ending = rounds_run(&request, err);
+    GError **unless_failed = outcome ? err : NULL;
+    table_sync_json(table);
+    traces_fill_zeros(table);
+
+    /* The outcome goes last: until it is there, `resume` will derive the points again. */
+    bool closed = !journal || (journal_sync(journal, unless_failed) &&
+                               points_derive(experiment->path, dir, &target, unless_failed) &&
+                               (!outcome || recording_write_outcome(dir, outcome, err)));
+    if (outcome && closed) {
         session->keep_work_dir = false;
-        question_check_metrics(question, target->table, err);
+        question_check_metrics(question, table, err);
     }
 
     /* The runs have told their units by now. */
-    g_autoptr(Question) informed = question_new(target->table, NULL, NULL);
-    return analyse(target->table, informed ? informed : question);
+    g_autoptr(Question) informed = question_new(table, NULL, NULL);
+    return analyse(table, informed ? informed : question);
 }
 
 /* It stays set until the session ends. If it cannot be, `not_applied` gets the reason. */
@@ -171,9 +151,11 @@ RecordingHeader *pipeline_begin(Session *session, GError **err)
     return header;
 }
 
-cJSON *pipeline_benchmark(Session *session, const Destination *destination, GError **err)
+Findings *pipeline_run(Session *session, const Destination *destination, GError **err)
 {
-    if (!check_plan(session, err) || !session_build(session, err))
+    g_autoptr(Outline) checked = pipeline_outline(session, err);
+
+    if (!checked || !session_build(session, err))
         return NULL;
 
     g_autoptr(RecordingHeader) header = pipeline_begin(session, err);
@@ -184,13 +166,8 @@ cJSON *pipeline_benchmark(Session *session, const Destination *destination, GErr
         (destination && !(record && bundle_keep(session_bundle(session), record->experiment, err) &&
                           recording_draft_publish(record, err))))
         return NULL;
-
-    Entry *experiment = record ? record->experiment : NULL;
-    const char *dir = record ? record->dir : NULL;
-    g_autoptr(Table) table = table_new();
-    g_autofree char *cid = experiment ? entry_cid(experiment) : NULL;
-    JournalTarget target = journal_target_of(table, cid, g_steal_pointer(&header));
-    return measure(session, (Place){experiment, dir}, &target, err);
+    return measure(session, g_steal_pointer(&header), record ? record->experiment : NULL,
+                   record ? record->dir : NULL, err);
 }
 
 /* A recording that is running holds the lock on its folder. */
@@ -244,7 +221,7 @@ static bool require_named_secrets(RecordingHeader *header, GError **err)
     return true;
 }
 
-cJSON *pipeline_resume(Entry *experiment, SessionOptions options, GError **err)
+Findings *pipeline_complete(Entry *experiment, SessionOptions options, GError **err)
 {
     g_auto(Fd) lock = -1;
     g_autofree char *dir = claim_unfinished(experiment, &lock, err), *cid = entry_cid(experiment);
@@ -256,10 +233,7 @@ cJSON *pipeline_resume(Entry *experiment, SessionOptions options, GError **err)
         return NULL;
     }
     if (!header || !entry_check_trust(experiment, options.consent, err) ||
-        !repo_ready_for_writing(experiment->repo, err))
-        return NULL;
-
-    if (!require_named_secrets(header, err))
+        !repo_ready_for_writing(experiment->repo, err) || !require_named_secrets(header, err))
         return NULL;
 
     g_autofree char *id = g_path_get_basename(dir);
@@ -272,12 +246,7 @@ cJSON *pipeline_resume(Entry *experiment, SessionOptions options, GError **err)
 
     g_autoptr(RecordingHeader) now =
         session_build(session, err) ? pipeline_begin(session, err) : NULL;
-    if (!now || !facts_check_resume(header, now, options.forced, err))
-        return NULL;
-
-    g_autoptr(Table) table = table_new();
-    JournalTarget target = journal_target_of(table, cid, g_steal_pointer(&header));
-    return journal_each(dir, journal_add_run, &target, err)
-               ? measure(session, (Place){experiment, dir}, &target, err)
+    return now && facts_check_resume(header, now, options.forced, err)
+               ? measure(session, g_steal_pointer(&header), experiment, dir, err)
                : NULL;
 }

@@ -1,6 +1,7 @@
 /* The ways through the pipeline. Each returns what --out=json prints. */
 #pragma once
 
+#include "analysis/findings/findings.h"
 #include "analysis/question.h"
 #include "record/experiment.h"
 #include "run/setup.h"
@@ -22,8 +23,8 @@ Outline *pipeline_outline(const Session *session, GError **err);
  * With no destination nothing is stored. If the rounds are cut short, these return the findings so
  * far and set the error too.
  */
-cJSON *pipeline_benchmark(Session *session, const Destination *destination, GError **err);
-cJSON *pipeline_resume(Entry *experiment, SessionOptions options, GError **err);
+Findings *pipeline_run(Session *session, const Destination *destination, GError **err);
+Findings *pipeline_complete(Entry *experiment, SessionOptions options, GError **err);
 
 /* The steps that a plan also takes when it is divided between machines: */
 
@@ -50,4 +51,16 @@ static inline bool pipeline_check_same_work(const cJSON *a, const cJSON *b, bool
 {
     g_autoptr(RecordingHeader) then = header_read(a), now = header_read(b);
     return pipeline_check_same(then, now, forced, err);
+}
+
+static inline cJSON *pipeline_benchmark(Session *session, const Destination *destination,
+                                        GError **err)
+{
+    g_autoptr(Findings) findings = pipeline_run(session, destination, err);
+    return findings_json(findings);
+}
+static inline cJSON *pipeline_resume(Entry *experiment, SessionOptions options, GError **err)
+{
+    g_autoptr(Findings) findings = pipeline_complete(experiment, options, err);
+    return findings_json(findings);
 }

@@ -33,6 +33,11 @@ void session_free(Session *session)
     g_free(session);
 }
 
+bool session_may_run(const Session *session, const Entry *entry, GError **err)
+{
+    return session->options.dry_run || entry_check_trust(entry, session->options.consent, err);
+}
+
 void session_cpus(const Session *session, guint8 *cpus)
 {
     if (session->plan->pinned)

@@ -52,6 +52,8 @@ typedef struct {
 void session_free(Session *session);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Session, session_free)
 
+/* Whether the entry's code may be used. A dry run executes none of it. */
+bool session_may_run(const Session *session, const Entry *entry, GError **err);
 /* The CPUs that its runs may use, as in LaunchRequest. */
 void session_cpus(const Session *session, guint8 *cpus);
 /* Closely if the plan compares, gates or checks memory. */

@@ -6,15 +6,16 @@
 #include "base/shell.h"
 #include "base/text.h"
 #include "base/words.h"
+#include "build/borrowed.h"
 #include "bundle/adapt.h"
 #include "bundle/layout.h"
 #include "machine/device.h"
 #include "record/experiment.h"
 #include "run/availability.h"
 #include "run/checkout.h"
+#include "run/unused_settings.h"
 #include "run/workload_program.h"
 #include "secret/secrets.h"
-#include "store/lookup.h"
 
 static char *path_in_cwd(const Workload *workload, const char *name, const char *fallback)
 {
@@ -33,6 +34,18 @@ static bool take_line(Workload *workload, GError **err)
            fail_usage(err, "the command `%s` has an unclosed quote", line);
 }
 
+/* Takes the failure. With `allowed`, what is only missing here leaves the other variants to run. */
+static bool block_if_absent(Workload *workload, bool allowed, GError *failure, GError **err)
+{
+    if (!allowed || error_code(failure) != CKX_NOT_FOUND) {
+        g_propagate_error(err, failure);
+        return false;
+    }
+    workload_block(workload, ROW_UNAVAILABLE, failure->message);
+    g_error_free(failure);
+    return true;
+}
+
 static bool take_command(Session *session, Workload *workload, GError **err)
 {
     g_autofree char *copy = fs_join(workload->dir, "entry"),
@@ -45,16 +58,11 @@ static bool take_command(Session *session, Workload *workload, GError **err)
     workload_setenv(workload, "CKX_VARIANT_DIR", state);
     workload_setenv(workload, "PWD", workload->cwd);
 
-    g_autoptr(GError) failure = NULL;
+    GError *failure = NULL;
     if (!(session->program ? workload_take_program(session, workload, &failure)
-                           : take_line(workload, &failure))) {
-        /* A bundle's other variants may have all that they need here. */
-        if (!session->options.bundle || error_code(failure) != CKX_NOT_FOUND) {
-            g_propagate_error(err, g_steal_pointer(&failure));
-            return false;
-        }
-        workload_block(workload, ROW_UNAVAILABLE, failure->message);
-    }
+                           : take_line(workload, &failure)) &&
+        !block_if_absent(workload, session->options.bundle != NULL, failure, err))
+        return false;
 
     g_autofree char *line = workload->text;
     workload->text = g_strjoin(" ", line ? line : "", workload->variant->args, NULL);
@@ -102,10 +110,10 @@ static bool needs_device(const RunTime *run_time)
 }
 
 /* Where a program says which of its commands use a device, the others do not. */
-static bool takes_device(const Session *session, const Workload *workload, bool asked)
+static bool takes_device(const Workload *workload, bool asked)
 {
     LIST_EACH (const ProgramCommand, command,
-               session->program ? session->program->commands : NULL) {
+               workload->program ? workload->program->commands : NULL) {
         if (needs_device(&command->run_time))
             return needs_device(workload->run_time);
     }
@@ -115,25 +123,18 @@ static bool takes_device(const Session *session, const Workload *workload, bool 
 static bool choose_device(Session *session, Workload *workload, GError **err)
 {
     g_autofree char *wanted = workload_fill(workload, workload->variant->device);
-    g_autoptr(GError) absence = NULL;
+    GError *failure = NULL;
 
-    if (session->options.compile_only || !takes_device(session, workload, wanted != NULL))
+    if (session->options.compile_only || !takes_device(workload, wanted != NULL))
         return true;
 
     const GPtrArray *devices = devices_for(session, workload, err);
-    const Device *device = workload->device =
-        devices ? devices_choose(devices, wanted, &absence) : NULL;
-    if (absence && error_code(absence) == CKX_NOT_FOUND) {
-        workload_block(workload, ROW_UNAVAILABLE, absence->message);
-        return true;
-    }
-    if (absence)
-        g_propagate_error(err, g_steal_pointer(&absence));
-    if (!device)
+    if (!devices)
         return false;
-
-    workload_setenv(workload, "CK_COMPUTE_PLATFORM_ID", device->platform_id);
-    workload_setenv(workload, "CK_COMPUTE_DEVICE_ID", device->device_id);
+    if (!(workload->device = devices_choose(devices, wanted, &failure)))
+        return block_if_absent(workload, true, failure, err);
+    workload_setenv(workload, "CK_COMPUTE_PLATFORM_ID", workload->device->platform_id);
+    workload_setenv(workload, "CK_COMPUTE_DEVICE_ID", workload->device->device_id);
     return true;
 }
 
@@ -146,7 +147,7 @@ static const RunTime no_run_time = {.pre_process_cmds = no_words,
                                     .run_correctness_vars = no_words,
                                     .run_correctness_output_files = no_words};
 
-static bool add_workload(Session *session, guint index, cJSON *used_names, GError **err)
+static bool add_workload(Session *session, guint index, GError **err)
 {
     const Variant *variant = session->variants->pdata[index];
     Workload *workload = list_add(&session->workloads, g_new(Workload, 1));
@@ -155,7 +156,6 @@ static bool add_workload(Session *session, guint index, cJSON *used_names, GErro
         .plan = session->plan,
         .variant = variant,
         .asked = session->asked ? session->asked->pdata[index] : variant->settings,
-
         .program = session->program,
         .run_time = &no_run_time,
         .caller_dir = session->caller_dir,
@@ -169,78 +169,22 @@ static bool add_workload(Session *session, guint index, cJSON *used_names, GErro
 
     g_autofree char *settings = json_print(variant->settings, JSON_COMPACT);
     workload->uses_seed = strstr(workload->text, "{seed") || strstr(settings, "{seed");
-    g_free(variant_fill(variant, workload->text, false, 0, used_names));
+
     return choose_device(session, workload, err);
-}
-
-/* A setting that nothing reads would give variants that only look different. */
-static bool check_settings_are_used(Session *session, cJSON *used, GError **err)
-{
-    LIST_EACH (const Workload, workload, session->workloads) {
-        const Variant *variant = workload->variant;
-        JSON_EACH (setting, variant->settings)
-            g_free(variant_fill(variant, setting->valuestring, false, 0, used));
-        if (!resolver_check_names(session->resolver, workload->asked, err))
-            return false;
-    }
-    JSON_EACH (parameter, session->plan->parameters) {
-        const char *name = parameter->valuestring;
-        g_autofree char *suggestion =
-            text_suggestion(name, "", WORDS("cmd_key", "flags", "device"));
-        /* What a named level sets may be for a level that this run leaves out. */
-        bool spare = *session->plan->narrowed && !list_find(session->plan->vary, name);
-        if (!spare && !json_has_text(used, name))
-            return fail_usage(err,
-                              "\"%s\" is varied%s, but no command uses {%s}; for an environment "
-                              "variable, vary env.%s",
-                              name, suggestion, name, name);
-    }
-
-    bool compiles = session->program && program_is_compiled(session->program);
-    LIST_EACH (const Workload, workload, session->workloads) {
-        const Variant *variant = workload->variant;
-        WORDS_EACH (key, compiles ? NULL : WORDS("flags", "lflags")) {
-            if (json_get(variant->settings, key) && !json_has_text(used, key))
-                return fail_usage(
-                    err,
-                    "%s would have no effect: ckx compiles nothing here, and no command uses {%s}",
-                    key, key);
-        }
-        if (!session->program && (variant->dataset_uoa || variant->dataset_file))
-            return fail_usage(err, "a dataset goes with a program; give a command its file's path");
-        if (session->program ? variant->cmd : variant->cmd_key)
-            return fail_usage(err, "cmd_key goes with a program, and cmd stands in for one");
-    }
-    return true;
 }
 
 static bool load_program(Session *session, GError **err)
 {
     g_autoptr(Entry) entry = store_find_in(session->store, "program", session->plan->program, err);
 
-    /* A dry run executes nothing of the entry's. */
-    if (!entry ||
-        (!session->options.dry_run && !entry_check_trust(entry, session->options.consent, err)))
+    if (!entry || !session_may_run(session, entry, err) ||
+        !(session->program = program_load(g_steal_pointer(&entry), err)))
         return false;
-    session->program = program_load(g_steal_pointer(&entry), err);
-    return session->program != NULL;
-}
-
-static bool check_device_is_used(const Session *session, GError **err)
-{
-    const Workload *ignoring = NULL;
-
-    LIST_EACH (const Workload, workload, session->workloads) {
-        if (workload->device || workload->blocked)
-            return true;
-        if (workload->variant->device)
-            ignoring = workload;
+    LIST_EACH (const Borrowed, borrowed, session->program->borrowed) {
+        if (borrowed->entry && !session_may_run(session, borrowed->entry, err))
+            return false;
     }
-    return !ignoring || session->options.compile_only ||
-           fail_usage(err,
-                      "device would have no effect: the command %s uses no OpenCL "
-                      "device; choose another with --cmd_key",
-                      ignoring->command->name);
+    return true;
 }
 
 static bool require_planned_secrets(const Session *session, GError **err)
@@ -288,24 +232,20 @@ static bool list_variants(Session *session, GError **err)
 static bool resolve_variants(Session *session, GError **err)
 {
     const Bundle *bundle = session->options.bundle;
-    g_autoptr(cJSON) used = cJSON_CreateArray();
 
     if (!list_variants(session, err) || !require_planned_secrets(session, err) ||
         (session->plan->program && !load_program(session, err)) || !revisions_open(session, err))
         return false;
     for (guint i = 0; i < session->variants->len; i++) {
-        if (!add_workload(session, i, used, err))
+        if (!add_workload(session, i, err))
             return false;
     }
 
     bool narrowed =
         bundle && (block_unavailable(bundle, session->workloads) || json_first(bundle->only));
-    if (!require_programs_secrets(session, err))
-        return false;
-    if (narrowed || session->options.partial || session->plan->only)
-        return true;
-    return check_settings_are_used(session, used, err) && check_device_is_used(session, err) &&
-           check_ck_options_are_used(session, err);
+    return require_programs_secrets(session, err) &&
+           (narrowed || session->options.partial || session->plan->only ||
+            check_all_is_used(session, err));
 }
 
 Session *session_new(const Store *store, Plan *plan, SessionOptions options, const char *id,

@@ -53,6 +53,8 @@ libckx_a_SOURCES += \
 	src/run/toolchain.h \
 	src/run/turns.c \
 	src/run/turns.h \
+	src/run/unused_settings.c \
+	src/run/unused_settings.h \
 	src/run/workload.c \
 	src/run/workload.h \
 	src/run/workload_program.c \

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "run/workload.h"
 
 GStrv command_words(const char *command)
 {

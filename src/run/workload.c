@@ -214,7 +214,6 @@ void workload_free(Workload *workload)
 {
     g_ptr_array_unref(workload->deps);
     g_clear_pointer(&workload->build, build_free);
-
     g_clear_pointer(&workload->written, g_hash_table_unref);
     build_digests_free(workload->built);
     g_strfreev(workload->watched_argv);

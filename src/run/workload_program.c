@@ -1,41 +1,28 @@
 #include "run/workload_program.h"
 
-#include "base/notice.h"
 #include "base/shell.h"
 #include "base/text.h"
-#include "build/borrowed.h"
 #include "build/marks.h"
 #include "build/support.h"
 #include "deps/deps.h"
 #include "run/calibration.h"
 #include "run/datasets.h"
 
-static char *fill(const Session *session, const Workload *workload, const char *text,
-                  Problems *problems)
+static char *fill(const Workload *workload, const char *text, Problems *problems)
 {
-    g_autofree char *marked = workload_fill_dataset(session, workload, text);
-    return marks_fill(session->program, marked, MARKS_IN_SHELL, NULL, problems);
+    g_autofree char *marked = workload_fill_dataset(workload, text);
+    return marks_fill(workload->program, marked, MARKS_IN_SHELL, NULL, problems);
 }
 
-static GStrv fill_steps(const Session *session, const Workload *workload, GStrv stated,
-                        Problems *problems)
+static GStrv fill_steps(const Workload *workload, GStrv stated, Problems *problems)
 {
     GStrv steps = g_strdupv(stated);
 
     for (char **step = steps; *step; step++) {
         g_autofree char *given = *step;
-        *step = fill(session, workload, given, problems);
+        *step = fill(workload, given, problems);
     }
     return steps;
-}
-
-/* Of a dataset that could not be chosen, it is enough to say so once. */
-static void add_unless_of_dataset(Problems *problems, const Problems *found, bool dataset_failed)
-{
-    JSON_EACH (message, found->messages) {
-        if (!dataset_failed || !g_str_has_suffix(message->valuestring, MARKS_NO_DATASET))
-            problems_add(problems, "%s", message->valuestring);
-    }
 }
 
 static void take_command(const Session *session, Workload *workload, Problems *problems)
@@ -49,10 +36,14 @@ static void take_command(const Session *session, Workload *workload, Problems *p
 
     bool has_dataset = workload_take_dataset(session, workload, &failure);
     problems_take(problems, &failure);
-    workload->text = fill(session, workload, line, &in_text);
-    workload->pre_process = fill_steps(session, workload, run_time->pre_process_cmds, &in_text);
-    workload->post_process = fill_steps(session, workload, run_time->post_process_cmds, &in_text);
-    add_unless_of_dataset(problems, &in_text, !has_dataset);
+    workload->text = fill(workload, line, &in_text);
+    workload->pre_process = fill_steps(workload, run_time->pre_process_cmds, &in_text);
+    workload->post_process = fill_steps(workload, run_time->post_process_cmds, &in_text);
+    /* Of a dataset that could not be chosen, it is enough to say so once. */
+    JSON_EACH (message, in_text.messages) {
+        if (has_dataset || !g_str_has_suffix(message->valuestring, MARKS_NO_DATASET))
+            problems_add(problems, "%s", message->valuestring);
+    }
 }
 
 /* CK has a shell read each value, and ckx fills in only plain variables. */
@@ -89,10 +80,9 @@ static cJSON *dependency_choices(const Workload *workload)
     cJSON *choices = cJSON_CreateObject();
 
     JSON_EACH (setting, workload->variant->settings) {
-        g_autofree char *value = text_after(setting->string, "deps.")
-                                     ? workload_setting(workload, setting->string, 0)
-                                     : NULL;
-        json_set_text(choices, setting->string, value);
+        g_autofree char *value = workload_fill(workload, setting->valuestring);
+        if (text_after(setting->string, "deps."))
+            json_set_text(choices, setting->string, value);
     }
     return choices;
 }
@@ -151,10 +141,10 @@ static GStrv link_flags(const Program *program, const GPtrArray *deps)
     return deps_link_flags(linked);
 }
 
-static bool plan_build(Session *session, Workload *workload, GError **err)
+static bool plan_build(Workload *workload, GError **err)
 {
-    const Program *program = session->program;
-    const Plan *plan = session->plan;
+    const Program *program = workload->program;
+    const Plan *plan = workload->plan;
     g_autoptr(cJSON) variables = workload_build_variables(workload),
                      identities = deps_identities(workload->deps);
     g_auto(GStrv) environment = workload_environment_with(workload, variables),
@@ -165,7 +155,7 @@ static bool plan_build(Session *session, Workload *workload, GError **err)
     BuildInputs inputs = {.environment = environment,
                           .trusted_environment = workload->environment,
                           .variables = variables,
-                          .caller_dir = session->caller_dir,
+                          .caller_dir = workload->caller_dir,
                           .include_flags = includes,
                           .link_flags = libraries,
                           .identities = identities,
@@ -193,17 +183,6 @@ static bool plan_build(Session *session, Workload *workload, GError **err)
     return workload->build != NULL;
 }
 
-static bool may_run_borrowed(const Session *session, GError **err)
-{
-    LIST_EACH (const Borrowed, borrowed,
-               session->options.dry_run ? NULL : session->program->borrowed) {
-        const Entry *entry = borrowed->entry;
-        if (entry && !entry_check_trust(entry, session->options.consent, err))
-            return false;
-    }
-    return true;
-}
-
 static void check_entry(const Session *session, Workload *workload, const char *owner,
                         Problems *problems)
 {
@@ -228,8 +207,6 @@ bool workload_take_program(Session *session, Workload *workload, GError **err)
     g_auto(Problems) problems = {0};
     g_autoptr(GError) failure = NULL;
 
-    if (!may_run_borrowed(session, err))
-        return false;
     check_entry(session, workload, owner, &problems);
 
     g_autoptr(GPtrArray) wanted = program_requirements(session->program, workload->command);
@@ -241,34 +218,5 @@ bool workload_take_program(Session *session, Workload *workload, GError **err)
     if (!problems.messages)
         problems_take(&problems, &failure);
     return problems_check(&problems, owner, err) && calibration_check(session, workload, err) &&
-           plan_build(session, workload, err);
-}
-
-bool check_ck_options_are_used(const Session *session, GError **err)
-{
-    const Plan *plan = session->plan;
-    const char *const build_options[] = {plan->speed ? "speed" : NULL, plan->size ? "size" : NULL,
-                                         plan->link_static ? "static" : NULL,
-                                         json_first(plan->compiler_vars) ? "compiler_vars" : NULL};
-    bool repeats = false;
-
-    LIST_EACH (const Workload, workload, session->workloads)
-        repeats = repeats || workload_repeats(workload);
-    if (!repeats && plan->repeat > 1)
-        return fail_usage(err,
-                          "--repeat goes with a program that has " REPEAT_VARIABLE
-                          " in its run_vars; to start each variant N times, give --repetitions=N");
-    if (session->program && program_is_compiled(session->program))
-        return true;
-    for (size_t i = 0; i < G_N_ELEMENTS(build_options); i++) {
-        const char *option = build_options[i];
-        if (!option)
-            continue;
-        /* CK's scripts pass these to every program alike. */
-        if (!session->program)
-            return fail_usage(err, "--%s would have no effect: ckx compiles nothing here", option);
-        warn("--%s has no effect: program:%s is not compiled", option,
-             session->program->entry->name);
-    }
-    return true;
+           plan_build(workload, err);
 }

@@ -8,5 +8,3 @@
  * everything that is missing or unsupported.
  */
 bool workload_take_program(Session *session, Workload *workload, GError **err);
-/* Fails if the plan has one of CK's options that none of its workloads would act on. */
-bool check_ck_options_are_used(const Session *session, GError **err);
