@@ -13,6 +13,7 @@
 #include "bundle/revision_files.h"
 #include "deps/parts.h"
 #include "deps/providers.h"
+#include "store/find.h"
 
 static char *group_of(const Entry *entry)
 {

@@ -16,6 +16,7 @@
 #include "bundle/stored.h"
 #include "redact/identity.h"
 #include "store/alias.h"
+#include "store/find.h"
 #include "store/utf16.h"
 
 /*

@@ -5,6 +5,7 @@
 #include "base/notice.h"
 #include "base/text.h"
 #include "store/edit.h"
+#include "store/find.h"
 
 static Cid *holder_of(Entry *program, const char *repo)
 {

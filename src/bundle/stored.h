@@ -25,12 +25,6 @@ bool bundle_write(const Bundle *bundle, const char *dir, bool with_large, GError
 void bundle_add_lacking(const Bundle *bundle, cJSON *lacking);
 
 /* Older forms, on their way out. */
-static inline Bundle *bundle_from_recording(const Entry *experiment, const cJSON *json,
-                                            GError **err)
-{
-    g_autoptr(RecordingHeader) header = header_read(json);
-    return bundle_from_header(experiment, header, err);
-}
 static inline void bundle_recall_repeat(Bundle *bundle, const cJSON *json)
 {
     g_autoptr(RecordingHeader) header = header_read(json);

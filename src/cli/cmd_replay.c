@@ -11,6 +11,7 @@
 #include "replay/preview.h"
 #include "replay/replay.h"
 #include "run/pipeline.h"
+#include "store/find.h"
 #include "target/dispatch.h"
 #include "target/target.h"
 

@@ -7,6 +7,7 @@
 #include "cli/planning.h"
 #include "run/pipeline.h"
 #include "search/search.h"
+#include "store/find.h"
 #include "target/dispatch.h"
 
 static Entry *latest_unfinished(const Store *store, GError **err)

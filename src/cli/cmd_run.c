@@ -12,8 +12,9 @@
 #include "report/phrases.h"
 #include "report/quantity.h"
 #include "run/once.h"
+#include "store/find.h"
 
-static Plan *read_single(const Invocation *call, const cJSON *targets, GError **err)
+static Plan *read_single(const Invocation *call, const GPtrArray *targets, GError **err)
 {
     static const char *const meaningful[] = {
         "cmd_key", "flags",   "lflags",  "device",     "dry_run", "env",      "deps",
@@ -32,7 +33,7 @@ static Plan *read_single(const Invocation *call, const cJSON *targets, GError **
         }
     }
     json_set_number(document, "repetitions", 1);
-    return read_plan(call, document, NULL, targets, err);
+    return plan_of_call(call, document, NULL, targets, err);
 }
 
 static bool cmd_compile(Invocation *call, GError **err)
@@ -91,16 +92,15 @@ static bool cmd_run(Invocation *call, GError **err)
     if (entry)
         last_compile_recall(entry, call->options);
 
-    g_autoptr(cJSON) targets = NULL;
-    Plan *plan = read_targets(call, &targets, err) ? read_single(call, targets, err) : NULL;
+    g_autoptr(GPtrArray) targets = NULL;
+    Plan *plan = targets_read(call, &targets, err) ? read_single(call, targets, err) : NULL;
     bool elsewhere = plan && targets && !call->dry_run;
     g_autofree char *name = g_strdup(plan ? plan->program : NULL);
     g_autoptr(Session) session = elsewhere ? NULL : open_session(call, plan, err);
     if (session && session->options.dry_run)
         return show_outline(call, session, err);
 
-    g_autoptr(cJSON) sent = elsewhere ? run_once_on_target(call, targets, plan, err) : NULL;
-    SingleRun *result = sent      ? single_run_read(sent)
+    SingleRun *result = elsewhere ? targets_run_once(call, targets, plan, err)
                         : session ? run_once(session, call->json, err)
                                   : NULL;
     if (!result)

@@ -16,6 +16,7 @@
 #include "replay/ck_plan.h"
 #include "replay/outputs.h"
 #include "run/setup.h"
+#include "store/find.h"
 
 /* What the plan asks of variants that were left out cannot be asked now. */
 static void narrow_plan(cJSON *plan, const Table *table)

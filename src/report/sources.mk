@@ -55,8 +55,6 @@ libckx_a_SOURCES += \
 	src/report/terminal.h \
 	src/report/terminal_compare.c \
 	src/report/terminal_compare.h \
-	src/report/terminal_outline.c \
-	src/report/terminal_outline.h \
 	src/report/terminal_page.c \
 	src/report/terminal_page.h \
 	src/report/terminal_replay.c \

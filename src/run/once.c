@@ -14,9 +14,10 @@ const StructType compiled_type =
                 {FIELD_STRUCT(Compiled, compile, compile_result_type)},
                 {FIELD_MAP(Compiled, dependencies, recorded_dependency_type)});
 
+/* The output comes first, since a journalled run has a digest under `stdout`. */
 const StructType single_run_type =
-    STRUCT_TYPE(SingleRun, {FIELD_INLINE(SingleRun, run, run_type)},
-                {FIELD(SingleRun, out), .key = "stdout"}, {FIELD(SingleRun, err), .key = "stderr"},
+    STRUCT_TYPE(SingleRun, {FIELD(SingleRun, out), .key = "stdout"},
+                {FIELD(SingleRun, err), .key = "stderr"}, {FIELD_INLINE(SingleRun, run, run_type)},
                 {FIELD_STRUCT(SingleRun, device, device_type)}, {FIELD(SingleRun, directory)});
 
 Compiled *compile_once(Session *session, GError **err)

@@ -15,6 +15,7 @@
 #include "secret/secrets.h"
 #include "secret/structs.h"
 #include "stats/verdict.h"
+#include "table/facts.h"
 
 /* One variant of such a plan is a replay's, and is held to the recorded output. */
 static bool has_variety(const Plan *plan)

@@ -36,11 +36,6 @@ RecordingHeader *pipeline_begin(Session *session, GError **err);
 #define pipeline_check_same facts_check_resume
 
 /* Older forms, on their way out. */
-static inline cJSON *pipeline_describe(Session *session, GError **err)
-{
-    g_autoptr(Outline) outline = pipeline_outline(session, err);
-    return outline_json(outline);
-}
 static inline cJSON *pipeline_begin_recording(Session *session, GError **err)
 {
     g_autoptr(RecordingHeader) header = pipeline_begin(session, err);

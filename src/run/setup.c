@@ -16,6 +16,7 @@
 #include "run/unused_settings.h"
 #include "run/workload_program.h"
 #include "secret/secrets.h"
+#include "store/find.h"
 
 static char *path_in_cwd(const Workload *workload, const char *name, const char *fallback)
 {

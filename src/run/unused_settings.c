@@ -58,7 +58,7 @@ static bool check_device_is_used(const Session *session, GError **err)
     }
     return !ignoring || session->options.compile_only ||
            fail_usage(err,
-                      "device would have no effect: the command %s uses no OpenCL "
+                      "device would have no effect: the command %s uses no compute "
                       "device; choose another with --cmd_key",
                       ignoring->command->name);
 }

@@ -2,6 +2,7 @@ unit_tests_SOURCES = \
 	tests/unit/main.c \
 	tests/unit/suites.h \
 	tests/unit/test_analysis.c \
+	tests/unit/test_bundle.c \
 	tests/unit/test_deps.c \
 	tests/unit/test_facts.c \
 	tests/unit/test_fields.c \
