@@ -52,8 +52,7 @@ static bool matches(const Device *device, const char *wanted)
         return g_ascii_strcasecmp(device->type, wanted) == 0;
     if (text_to_number(wanted, &number) && number < 100) /* larger ones are model numbers */
         return device->number == number;
-    return strcasestr(device->name, wanted) ||
-           strcasestr(device->platform, wanted);
+    return strcasestr(device->name, wanted) || strcasestr(device->platform, wanted);
 }
 
 const Device *devices_choose(const GPtrArray *devices, const char *wanted, GError **err)
@@ -72,8 +71,7 @@ const Device *devices_choose(const GPtrArray *devices, const char *wanted, GErro
         if (matches(device, wanted ? wanted : "gpu") && !count++)
             first = device;
         g_string_append_printf(listing, "%s--device=%d is %s (%s)", listing->len ? "; " : "",
-                               device->number, device->name,
-                               device->type);
+                               device->number, device->name, device->type);
     }
     if (!wanted)
         return first ? first : devices->pdata[0];
@@ -82,25 +80,4 @@ const Device *devices_choose(const GPtrArray *devices, const char *wanted, GErro
     error_set(err, count ? CKX_USAGE : CKX_NOT_FOUND, "%s OpenCL device matches \"%s\": %s",
               count ? "more than one" : "no", wanted, listing->str);
     return NULL;
-}
-
-cJSON *devices_probe(GStrv environment, GError **err)
-{
-    g_autoptr(GPtrArray) devices = devices_list(environment, err);
-    cJSON *list = devices ? cJSON_CreateArray() : NULL;
-
-    LIST_EACH (const Device, device, devices)
-        json_push(list, device_json(device));
-    return list;
-}
-
-const cJSON *device_choose(const cJSON *list, const char *wanted, GError **err)
-{
-    g_autoptr(GPtrArray) devices = g_ptr_array_new_with_free_func((GDestroyNotify)device_free);
-
-    JSON_EACH (item, list)
-        g_ptr_array_add(devices, device_read(item));
-
-    const Device *device = devices_choose(devices, wanted, err);
-    return device ? cJSON_GetArrayItem(list, device->number) : NULL;
 }

@@ -10,7 +10,3 @@ GPtrArray *devices_list(GStrv environment, GError **err);
  * With NULL, the first GPU, or else the first device. CKX_NOT_FOUND says that there is none.
  */
 const Device *devices_choose(const GPtrArray *devices, const char *wanted, GError **err);
-
-/* To be removed: the same, as JSON. */
-cJSON *devices_probe(GStrv environment, GError **err);
-const cJSON *device_choose(const cJSON *devices, const char *wanted, GError **err);

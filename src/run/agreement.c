@@ -3,8 +3,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "analysis/analysis.h"
-#include "analysis/summary.h"
+#include "analysis/groups.h"
+#include "analysis/values.h"
 #include "base/fs.h"
 #include "base/notice.h"
 #include "base/text.h"
@@ -89,7 +89,7 @@ Agreement *agreement_new(const Session *session, const Table *table, const Quest
 {
     Agreement *agreement = g_new(Agreement, 1);
     const Plan *plan = session->plan;
-    const char *factor = cJSON_GetStringValue(json_first(question->by));
+    const char *factor = question->factor;
     bool declined = !plan->same_output && plan->same_output_asked == MAYBE_NO;
     g_autoptr(GPtrArray) groups =
         factor && !declined ? question_groups(question, table, factor) : g_ptr_array_new();

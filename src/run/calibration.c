@@ -163,19 +163,6 @@ bool calibrate(Session *session, GError **err)
     return !slowest || climb(&calibration, slowest, longest, err);
 }
 
-void describe_calibration(G_GNUC_UNUSED const Session *session, const Workload *workload,
-                          cJSON *description)
-{
-    if (!workload_repeats(workload))
-        return;
-    json_set_copy(description, "calibration", workload->calibration);
-    if (needs_calibration(workload) && !workload->calibration)
-        json_set_bool(description, "will_calibrate", true);
-    else
-        json_set_format(json_object_in(description, "choices"), "repeat", "%d",
-                        workload_repeat(workload));
-}
-
 void calibration_describe(const Workload *workload, VariantDescription *description)
 {
     if (!workload_repeats(workload))

@@ -10,5 +10,3 @@ bool calibration_check(const Session *session, const Workload *workload, GError 
 /* Runs built workloads, and sets the plan's `repeat` for all of them, so that a record keeps it. */
 bool calibrate(Session *session, GError **err);
 void calibration_describe(const Workload *workload, VariantDescription *description);
-/* To be removed: the same, as JSON. */
-void describe_calibration(const Session *session, const Workload *workload, cJSON *description);

@@ -91,7 +91,7 @@ Extractor *extractor_new(const Plan *plan, const cJSON *asked)
                              .fences = fences_of(asked->valuestring),
                              .matches_colours = g_regex_match_simple(
                                  "\\\\(e|x1[bB]|033)|\033", asked->valuestring, G_REGEX_RAW, 0)};
-    printed_unit(planned_unit(plan->document, asked->string), &extractor->wanted);
+    printed_unit(planned_unit(plan, asked->string), &extractor->wanted);
     return extractor;
 }
 

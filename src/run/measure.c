@@ -42,7 +42,7 @@ Meter *meter_new(const Session *session, bool interactive, GError **err)
                      launcher,
                      sensors_open(),
                      collector_new(session->plan),
-                     
+
                      .sampling = session_memory_sampling(session),
                      .interactive = interactive};
     return meter;
@@ -171,8 +171,7 @@ static bool run_step(const Meter *meter, const Workload *workload, const char *w
 }
 
 /* As in CK, the entry's steps are one script, and its outputs are deleted after them. */
-static bool prepare(const Meter *meter, const Workload *workload, int seed, Run *run,
-                    GError **err)
+static bool prepare(const Meter *meter, const Workload *workload, int seed, Run *run, GError **err)
 {
     g_autofree char *command = workload_fill_command(workload, workload->variant->prepare, seed);
     g_autofree char *script =
@@ -229,7 +228,8 @@ static bool judge(const Meter *meter, const Workload *workload, const Job *job,
                                                   : ROW_FAILED;
     bool excused = status == ROW_FAILED && workload->command &&
                    workload->command->ignore_return_code && ended_by_itself(job, reply);
-    g_autofree char *trace = workload->plan->probe && workload->plan->probe->collect ? trace_dir_of(workload) : NULL;
+    g_autofree char *trace =
+        workload->plan->probe && workload->plan->probe->collect ? trace_dir_of(workload) : NULL;
 
     /* Even a crashed run's trace is worth its totals. */
     if (trace)
@@ -242,8 +242,7 @@ static bool judge(const Meter *meter, const Workload *workload, const Job *job,
         if (!run_step(meter, workload, "post_process_cmd", *step, run, err))
             return false;
     }
-    if (!run->reason &&
-        (fault || !collect_results(meter->collector, workload, run, &fault)))
+    if (!run->reason && (fault || !collect_results(meter->collector, workload, run, &fault)))
         run_set_status(run, ROW_FAILED, fault->message);
     return true;
 }
@@ -295,7 +294,7 @@ bool meter_measure(Meter *meter, Workload *workload, int seed, Run *run, GError 
                .patient = plan->leftovers != LEFTOVERS_IGNORE,
                .interactive = meter->interactive};
     if (!(workload->plan->probe ? run_probed(meter, workload, job, &reply, err)
-                       : launcher_run(meter->launcher, &job, &reply, err)))
+                                : launcher_run(meter->launcher, &job, &reply, err)))
         return false;
     run->return_code = reply_return_code(&reply);
     run->strays = reply.timed_out ? 0 : reply.strays;
@@ -303,20 +302,4 @@ bool meter_measure(Meter *meter, Workload *workload, int seed, Run *run, GError 
         run->memory_samples = reply.memory_samples;
     run->metrics = measurements_of(meter, &reply);
     return judge(meter, workload, &job, &reply, run, err);
-}
-
-bool meter_run(Meter *meter, Workload *workload, int seed, cJSON *line, GError **err)
-{
-    g_autoptr(Run) run = run_new();
-    bool started = meter_measure(meter, workload, seed, run, err);
-    g_autoptr(cJSON) json = run_json(run);
-
-    json_merge(line, json);
-    return started;
-}
-
-void line_set_status(cJSON *line, RowStatus status, const char *reason)
-{
-    json_set_text(line, "status", row_status_name(status));
-    json_set_text(line, "reason", reason);
 }

@@ -15,7 +15,3 @@ bool meter_measure(Meter *meter, Workload *workload, int seed, Run *run, GError 
 void run_set_status(Run *run, RowStatus status, const char *reason);
 /* Where the probe left the files of the workload's latest run. */
 char *trace_dir_of(const Workload *workload);
-
-/* To be removed: use meter_measure and run_set_status. */
-bool meter_run(Meter *meter, Workload *workload, int seed, cJSON *line, GError **err);
-void line_set_status(cJSON *line, RowStatus status, const char *reason);

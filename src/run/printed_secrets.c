@@ -42,11 +42,6 @@ void conceal_run(Run *run)
         (conceal_struct)(&run_type, run);
 }
 
-void conceal_line(cJSON *line)
-{
-    conceal_record(secrets(), line);
-}
-
 bool conceal_run_trace(const char *dir, GError **err)
 {
     g_autoptr(GPtrArray) names = fs_list(dir);

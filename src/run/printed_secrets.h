@@ -9,8 +9,6 @@ bool conceal_run_output(const Session *session, Workload *workload, GError **err
 char *digest_run_output(const Workload *workload, const char *path);
 /* Before it is journalled. */
 void conceal_run(Run *run);
-/* To be removed: use conceal_run. */
-void conceal_line(cJSON *line);
 /* In place, in the folder that a probe wrote to. */
 bool conceal_run_trace(const char *dir, GError **err);
 /* For a working folder that stays. The output must not be waiting to be compared. */

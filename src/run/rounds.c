@@ -6,8 +6,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "analysis/analysis.h"
-#include "analysis/summary.h"
+#include "analysis/analyse.h"
 #include "base/fs.h"
 #include "base/interrupt.h"
 #include "base/notice.h"
@@ -181,22 +180,20 @@ static bool run_one(Rounds *rounds, guint index, Round round, int position, int 
         run->seed = seed;
     if (!meter_measure(rounds->meter, workload, seed, run, err) ||
         (rounds->request.may_be_cancelled && !check_not_cancelled(run, err)) ||
-        (!run->reason &&
-         !conceal_run_output(rounds->request.session, workload, err)) ||
+        (!run->reason && !conceal_run_output(rounds->request.session, workload, err)) ||
         !outputs_note(rounds->request.session, workload, round, rounds->request.entry_dir, run,
                       err))
         return false;
     if (run->status == ROW_UNAVAILABLE)
         run->warmup = false;
-    if (run->converted &&
-        recording_has_bare_numbers(rounds->request.target->recording))
+    if (run->converted && recording_has_bare_numbers(rounds->request.target->recording))
         return fail(err,
                     "the release that began this recording read numbers without their units, so "
                     "its runs cannot be mixed with new ones; start a new benchmark");
     agreement_note_run(rounds->agreement, index, run);
     rounds->progress.runs_done++;
-    if (rounds->request.entry_dir && rounds->plan->probe &&
-        run->metrics && !keep_trace(rounds, index, round, err))
+    if (rounds->request.entry_dir && rounds->plan->probe && run->metrics &&
+        !keep_trace(rounds, index, round, err))
         return false;
     return commit(rounds, run, err);
 }
@@ -390,23 +387,4 @@ RecordingOutcome *rounds_run(const RoundsRequest *request, GError **err)
     RecordingOutcome *outcome = run_in_turn(request, err);
     recording->under_way = false;
     return outcome;
-}
-
-static bool pass_as_line(const Run *run, void *data, GError **err)
-{
-    const RoundsRequest *request = data;
-    g_autoptr(cJSON) line = run_json(run);
-
-    return request->listen(line, request->listener, err);
-}
-
-cJSON *run_rounds(const RoundsRequest *request, GError **err)
-{
-    RoundsRequest typed = *request;
-
-    typed.on_run = request->listen ? pass_as_line : NULL;
-    typed.listener = (void *)request;
-
-    g_autoptr(RecordingOutcome) outcome = rounds_run(&typed, err);
-    return recording_outcome_json(outcome);
 }

@@ -9,14 +9,12 @@ typedef struct {
     Session *session;
     JournalTarget *target; /* may already hold runs, which are not repeated */
     const Question *question;
-    Journal *journal;       /* NULL if nothing is stored */
-    const char *entry_dir;  /* likewise */
-    RunVisitor *on_run; /* hears of each run once it is journalled, and shows the progress */
+    Journal *journal;      /* NULL if nothing is stored */
+    const char *entry_dir; /* likewise */
+    RunVisitor *on_run;    /* hears of each run once it is journalled, and shows the progress */
     void *listener;
-    JournalVisitor *listen; /* to be removed, with run_rounds */
     bool may_be_cancelled; /* by a scheduler, which signals the run as well as ckx */
 } RoundsRequest;
 
 /* The outcome: why it stopped, how long it took, and what else the machine did meanwhile. */
 RecordingOutcome *rounds_run(const RoundsRequest *request, GError **err);
-cJSON *run_rounds(const RoundsRequest *request, GError **err);

@@ -2,10 +2,10 @@
 
 #include <math.h>
 
-#include "analysis/analysis.h"
 #include "analysis/candidates.h"
 #include "analysis/comparable.h"
-#include "analysis/summary.h"
+#include "analysis/groups.h"
+#include "analysis/values.h"
 #include "base/text.h"
 #include "search/reduction.h"
 #include "search/sampling.h"
@@ -15,12 +15,13 @@
 
 static StageKind propose_final(const History *history, Proposal *proposal)
 {
-    g_autoptr(GArray) entrants = stages_entrants(history->stages, history->question);
-    g_autoptr(GArray) ranked = entrants_ranked(entrants, history->question);
+    g_autoptr(GArray) candidates = stages_candidates(history->stages, history->question);
+    g_autoptr(GArray) ranked = candidates_ranked(candidates, history->question);
 
     for (guint i = 0; i < MIN(ranked->len, FINALISTS); i++) {
-        const Entrant *entrant = &g_array_index(entrants, Entrant, g_array_index(ranked, guint, i));
-        proposal_add(proposal, candidate_of(entrant->variant)->flags);
+        const Candidate *candidate =
+            &g_array_index(candidates, Candidate, g_array_index(ranked, guint, i));
+        proposal_add(proposal, candidate_of(candidate->variant)->flags);
     }
     return ranked->len ? STAGE_FINAL : STAGE_CONFIRM;
 }
@@ -41,19 +42,14 @@ static StageKind choose_candidates(const History *history, Proposal *proposal)
                                                               : propose_final(history, proposal);
 }
 
-static const TableVariant *member_of(const Table *table, const Group *group, guint index)
-{
-    return table->variants->pdata[GPOINTER_TO_UINT(group->members->pdata[index])];
-}
-
 static const TableVariant *best_candidate(const History *history, const Group *group)
 {
-    const char *metric = json_first(history->question->metrics)->valuestring;
+    const char *metric = history->question->metric;
     double sign = metric_sign(history->question, metric), least = INFINITY;
     const TableVariant *best = NULL;
 
     for (guint i = 1; i < group->members->len; i++) {
-        const TableVariant *variant = member_of(history->table, group, i);
+        const TableVariant *variant = group_variant(history->table, group, i);
         double cost = sign * trusted_mean(variant, metric, history->question);
         if (cost < least) {
             least = cost;
@@ -76,13 +72,13 @@ static const TableVariant *variant_that_ran(const Table *table)
 /* Each baseline meets the best of its candidates again. */
 static cJSON *narrow_sweep(const History *history)
 {
-    const char *factor = cJSON_GetStringValue(json_first(history->question->by));
+    const char *factor = history->question->factor;
     g_autoptr(GPtrArray) groups =
         factor ? question_groups(history->question, history->table, factor) : g_ptr_array_new();
     g_autoptr(GPtrArray) pairs = g_ptr_array_new();
 
     LIST_EACH (const Group, group, groups) {
-        const TableVariant *baseline = member_of(history->table, group, 0),
+        const TableVariant *baseline = group_variant(history->table, group, 0),
                            *best = best_candidate(history, group);
         if (!group->has_baseline || !best || variant_status(baseline, NULL) != ROW_OK)
             continue;

@@ -2,9 +2,8 @@
 
 #include <math.h>
 
-#include "analysis/analysis.h"
 #include "analysis/comparable.h"
-#include "analysis/summary.h"
+#include "analysis/values.h"
 #include "base/words.h"
 
 #define MOST_PASSES 4
@@ -41,7 +40,7 @@ typedef struct {
 static Loss loss_against(const History *history, const SearchStage *stage, guint reference,
                          guint index)
 {
-    const char *metric = json_first(history->question->metrics)->valuestring;
+    const char *metric = history->question->metric;
     const TableVariant *a = runner_at(stage, reference), *b = runner_at(stage, index);
     g_autoptr(GArray) before = counted_values(a, &a->metrics, metric),
                       after = counted_values(b, &b->metrics, metric);

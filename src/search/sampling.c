@@ -3,8 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "analysis/analysis.h"
-#include "analysis/summary.h"
+#include "analysis/values.h"
 #include "base/words.h"
 #include "plan/search.h"
 #include "plan/space.h"
@@ -95,8 +94,7 @@ static double affordable(const Tally *tally, double budget)
 static GStrv draw_new(const History *history, Tally *tally)
 {
     for (int attempt = 0; attempt < MOST_REPEATS; attempt++) {
-        g_autoptr(cJSON) drawn =
-            space_draw(history->space, history->plan->seed, tally->draws++);
+        g_autoptr(cJSON) drawn = space_draw(history->space, history->plan->seed, tally->draws++);
         g_auto(GStrv) flags = g_new0(char *, 1);
         JSON_EACH (flag, drawn) {
             if (!words_have(tally->refused, flag->valuestring))
@@ -112,8 +110,9 @@ StageKind propose_samples(const History *history, Proposal *proposal)
 {
     g_auto(Tally) tally = take_tally(history->stages);
     double budget = history->plan->search_budget;
-    int most =
-        history->plan->samples ? history->plan->samples : isnan(budget) ? DEFAULT_SAMPLES : PLAN_MAX_VARIANTS;
+    int most = history->plan->samples ? history->plan->samples
+               : isnan(budget)        ? DEFAULT_SAMPLES
+                                      : PLAN_MAX_VARIANTS;
     double wanted = fmin(MIN(BATCH, most - tally.samples), affordable(&tally, budget));
     int count = 0;
 
@@ -127,10 +126,9 @@ StageKind propose_samples(const History *history, Proposal *proposal)
         proposal->stage->draws = tally.draws;
         return STAGE_SAMPLE;
     }
-    proposal->stage->sampling_stopped_by = g_strdup(
-                  tally.samples >= most ? "samples"
-                  : wanted < 1          ? "budget"
-                                        : "space");
+    proposal->stage->sampling_stopped_by = g_strdup(tally.samples >= most ? "samples"
+                                                    : wanted < 1          ? "budget"
+                                                                          : "space");
     proposal->stage->refused = g_steal_pointer(&tally.refused);
     return STAGE_NONE;
 }

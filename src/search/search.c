@@ -1,7 +1,7 @@
 #include "search/search.h"
 
-#include "analysis/analysis.h"
-#include "analysis/summary.h"
+#include "analysis/analyse.h"
+#include "analysis/values.h"
 #include "base/fs.h"
 #include "base/interrupt.h"
 #include "base/notice.h"
@@ -183,7 +183,8 @@ static cJSON *findings_so_far(Entry *experiment, GError **err)
 {
     g_autoptr(Table) table = experiment ? experiment_read(experiment, NULL, err) : NULL;
     g_autoptr(Question) question = table ? question_new(table, NULL, err) : NULL;
-    return question ? analyse(table, question) : NULL;
+    g_autoptr(Findings) findings = question ? analyse(table, question) : NULL;
+    return findings_json(findings);
 }
 
 static cJSON *carry_on(Search *search, GError **err)
@@ -312,10 +313,4 @@ cJSON *search_resume(Entry *experiment, SessionOptions options, GError **err)
     if (!finish_stage(&search, dirs->pdata[dirs->len - 1], err))
         return interrupt_signal() ? findings_so_far(experiment, NULL) : NULL;
     return catch_up(&search, err) ? carry_on(&search, err) : NULL;
-}
-
-cJSON *search_describe(const Session *whole, GError **err)
-{
-    g_autoptr(Outline) outline = search_outline(whole, err);
-    return outline_json(outline);
 }

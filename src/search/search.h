@@ -13,5 +13,3 @@ cJSON *search_resume(Entry *experiment, SessionOptions options, GError **err);
 bool search_is_unfinished(const Entry *experiment);
 /* As pipeline_outline, for the first batch of samples. */
 Outline *search_outline(const Session *whole, GError **err);
-/* To be removed: the same, as JSON. */
-cJSON *search_describe(const Session *whole, GError **err);

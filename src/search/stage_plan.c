@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "analysis/candidates.h"
+#include "analysis/values.h"
 #include "base/random.h"
 #include "base/words.h"
 #include "plan/search.h"
@@ -79,7 +79,8 @@ cJSON *plan_for_candidates(const History *history, const Proposal *proposal)
     return plan;
 }
 
-static cJSON *plan_for_only(const History *history, const TableVariant *const *variants, guint count)
+static cJSON *plan_for_only(const History *history, const TableVariant *const *variants,
+                            guint count)
 {
     cJSON *plan = plan_for_sweep(history), *only = json_set(plan, "only", cJSON_CreateArray());
 
