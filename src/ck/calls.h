@@ -4,5 +4,3 @@
 #include "table/table.h"
 
 void ck_add_traces(TableVariant *variant, guint row, const cJSON *run);
-/* To be removed: use ck_add_traces. */
-void ck_add_calls(TableVariant *variant, guint row, const cJSON *calls);

@@ -72,33 +72,23 @@ void traces_fill_zeros(Table *table)
     }
 }
 
-char *traces_as_dvdt(const char *entry_dir, const Row *row, GError **err)
-{
-    g_autofree char *dir = traces_dir(entry_dir, row), *text = NULL;
-    size_t length;
-
-    if (!dir || !fs_is_dir(dir))
-        return g_strdup("[]");
-
-    FILE *memory = open_memstream(&text, &length);
-    if (!memory) {
-        error_set_errno(err, "cannot convert %s", dir);
-        return NULL;
-    }
-
-    bool written = recording_probe(row->recording)->write_ck(dir, memory, err);
-    fclose(memory);
-    return written ? g_steal_pointer(&text) : NULL;
-}
-
 bool traces_add_to_ck_run(cJSON *run, const char *entry_dir, const Row *row, GError **err)
 {
     const Probe *probe = recording_probe(row->recording);
 
-    if (!probe || !probe->write_ck ||
-        !json_yes(row->recording->info->plan, probe->ck_key))
+    if (!probe || !probe->write_ck || !json_yes(row->recording->info->plan, probe->ck_key))
         return true;
 
-    g_autofree char *list = traces_as_dvdt(entry_dir, row, err);
-    return list && json_set(run, probe->ck_key, cJSON_CreateRaw(list));
+    g_autofree char *dir = traces_dir(entry_dir, row), *list = NULL;
+    if (!dir || !fs_is_dir(dir))
+        return json_set(run, probe->ck_key, cJSON_CreateArray());
+
+    size_t length;
+    FILE *memory = open_memstream(&list, &length);
+    if (!memory)
+        return fail_errno(err, "cannot convert %s", dir);
+
+    bool written = probe->write_ck(dir, memory, err);
+    fclose(memory);
+    return written && json_set(run, probe->ck_key, cJSON_CreateRaw(list));
 }

@@ -46,18 +46,10 @@ static bool conceal_columns(Concealer *concealer, Columns *columns)
     bool changed = false;
 
     for (guint i = 0; i < columns->names->len; i++) {
-        char **name = (char **)&columns->names->pdata[i];
-        g_autoptr(GString) new = conceal(concealer, *name, strlen(*name),
+        const char *name = columns->names->pdata[i];
+        g_autoptr(GString) new = conceal(concealer, name, strlen(name),
                                          (Manner){.treatment = AS_SETTING, .evident_only = true});
-        if (!new || g_hash_table_contains(columns->values, new->str))
-            continue;
-
-        void *values = g_hash_table_lookup(columns->values, *name);
-        g_hash_table_steal(columns->values, *name);
-        g_free(*name);
-        *name = g_strdup(new->str);
-        g_hash_table_insert(columns->values, *name, values);
-        changed = true;
+        changed |= new &&columns_rename(columns, i, new->str);
     }
     return changed;
 }

@@ -8,7 +8,3 @@
 GString *conceal_trace(Concealer *concealer, const char *bytes, size_t length);
 /* Levels that differed still do. Returns whether anything changed. */
 bool conceal_table(Concealer *concealer, Table *table);
-
-/* To be removed: include secret/structs.h instead, and leave out the concealer. */
-#include "secret/structs.h"
-#define conceal_struct(concealer, type, object) (conceal_struct)(type, object)

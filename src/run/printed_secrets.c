@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "bundle/bundle.h"
 #include "redact/conceal.h"
-#include "redact/rewrite.h"
+#include "redact/file_set.h"
 #include "secret/secrets.h"
 #include "secret/structs.h"
 
@@ -39,7 +39,7 @@ char *digest_run_output(const Workload *workload, const char *path)
 void conceal_run(Run *run)
 {
     if (run->reason || run->timer)
-        (conceal_struct)(&run_type, run);
+        conceal_struct(&run_type, run);
 }
 
 bool conceal_run_trace(const char *dir, GError **err)

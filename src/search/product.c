@@ -113,7 +113,9 @@ static void add_invocation(cJSON *identity, const Workload *workload)
 
     json_push_text(identity, command);
     JSON_EACH (setting, workload->variant->settings) {
-        g_autofree char *value = workload_setting(workload, setting->string, 0);
+        g_autofree char *value = text_equal(setting->string, "prepare")
+                                     ? workload_fill_command(workload, setting->valuestring, 0)
+                                     : workload_fill(workload, setting->valuestring);
         if (!g_strv_contains(WORDS("flags", "lflags", "build"), setting->string))
             json_push_text(identity, value);
     }

@@ -124,12 +124,12 @@ static bool record_stage(Search *search, Session *session, GError **err)
     Destination same = {entry ? entry->repo->name : NULL, entry ? entry->name : NULL, NULL,
                         WORDS(NULL)};
     g_autoptr(GError) cut_short = NULL;
-    g_autoptr(cJSON) findings =
-        pipeline_benchmark(session, entry ? &same : search->destination, &cut_short);
+    g_autoptr(Findings) findings =
+        pipeline_run(session, entry ? &same : search->destination, &cut_short);
 
     if (findings && !entry)
-        search->experiment = store_find_in(
-            search->store, "experiment", json_text(findings, "experiment"), cut_short ? NULL : err);
+        search->experiment = store_find_in(search->store, "experiment", findings->experiment,
+                                           cut_short ? NULL : err);
     if (!cut_short)
         return search->experiment != NULL;
     g_propagate_error(err, g_steal_pointer(&cut_short));
@@ -179,15 +179,14 @@ static bool check_runs(const Search *search, GError **err)
 }
 
 /* Read back from the entry, so that they are what `show` will give. */
-static cJSON *findings_so_far(Entry *experiment, GError **err)
+static Findings *findings_so_far(Entry *experiment, GError **err)
 {
     g_autoptr(Table) table = experiment ? experiment_read(experiment, NULL, err) : NULL;
     g_autoptr(Question) question = table ? question_new(table, NULL, err) : NULL;
-    g_autoptr(Findings) findings = question ? analyse(table, question) : NULL;
-    return findings_json(findings);
+    return question ? analyse(table, question) : NULL;
 }
 
-static cJSON *carry_on(Search *search, GError **err)
+static Findings *carry_on(Search *search, GError **err)
 {
     bool good = true;
 
@@ -221,7 +220,7 @@ static bool check_destination(const Store *store, const Destination *destination
                                present->name));
 }
 
-cJSON *search_run(Session *whole, const Destination *destination, GError **err)
+Findings *search_start(Session *whole, const Destination *destination, GError **err)
 {
     g_auto(Search) search = search_new(whole->store, whole->options);
 
@@ -269,7 +268,7 @@ static bool finish_stage(Search *search, const char *dir, GError **err)
     g_autoptr(GError) cut_short = NULL;
 
     if (!recording_is_finished(dir))
-        cJSON_Delete(pipeline_resume(search->experiment, search->options, &cut_short));
+        findings_free(pipeline_complete(search->experiment, search->options, &cut_short));
     if (!cut_short)
         return true;
     g_propagate_error(err, g_steal_pointer(&cut_short));
@@ -289,7 +288,7 @@ static bool check_origin(const Entry *experiment, const GPtrArray *dirs, bool co
     return true;
 }
 
-cJSON *search_resume(Entry *experiment, SessionOptions options, GError **err)
+Findings *search_complete(Entry *experiment, SessionOptions options, GError **err)
 {
     g_auto(Search) search = search_new(experiment->store, options);
     g_autoptr(GPtrArray) dirs = experiment_recordings(experiment);

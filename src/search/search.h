@@ -4,12 +4,24 @@
 #include "run/pipeline.h"
 
 /*
- * As pipeline_benchmark and pipeline_resume. `whole` is the session of the plan as it was given,
+ * As pipeline_run and pipeline_complete. `whole` is the session of the plan as it was given,
  * which is itself never built.
  */
-cJSON *search_run(Session *whole, const Destination *destination, GError **err);
-cJSON *search_resume(Entry *experiment, SessionOptions options, GError **err);
+Findings *search_start(Session *whole, const Destination *destination, GError **err);
+Findings *search_complete(Entry *experiment, SessionOptions options, GError **err);
 /* Whether the entry holds one that has stages to go. */
 bool search_is_unfinished(const Entry *experiment);
 /* As pipeline_outline, for the first batch of samples. */
 Outline *search_outline(const Session *whole, GError **err);
+
+/* To be removed: the same, as JSON. */
+static inline cJSON *search_run(Session *whole, const Destination *destination, GError **err)
+{
+    g_autoptr(Findings) findings = search_start(whole, destination, err);
+    return findings_json(findings);
+}
+static inline cJSON *search_resume(Entry *experiment, SessionOptions options, GError **err)
+{
+    g_autoptr(Findings) findings = search_complete(experiment, options, err);
+    return findings_json(findings);
+}
