@@ -1,22 +1,43 @@
 /* report. */
 #include <string.h>
 
+#include "analysis/analyse.h"
 #include "analysis/evidence.h"
-#include "analysis/run_timeline.h"
 #include "analysis/status.h"
-#include "analysis/summary.h"
+#include "analysis/timeline.h"
 #include "base/fs.h"
 #include "base/output.h"
 #include "base/text.h"
-#include "cli/command.h"
 #include "cli/options.h"
+#include "cli/present.h"
 #include "cli/report_file.h"
+#include "cli/results.h"
 #include "redact/identity.h"
-#include "report/page/compose.h"
-#include "report/page/html.h"
-#include "report/page/markdown.h"
+#include "report/chart/svg.h"
+#include "report/compose.h"
+#include "report/writers/html.h"
+#include "report/writers/markdown.h"
 #include "secret/secrets.h"
 #include "store/lookup.h"
+
+typedef struct {
+    char *output, *chart;
+    bool overwrite;
+    Maybe anonymous;
+} ReportArgs;
+
+static const OptionGroup report_options = {
+    "The file",
+    OPTIONS({OPTION(ReportArgs, output), OPT_TEXT, "FILE",
+             "Write this file: .html, .md, or .svg for one chart."},
+            {OPTION(ReportArgs, overwrite), OPT_FLAG, NULL,
+             "Replace the file even if it is not an earlier report."},
+            {OPTION(ReportArgs, anonymous), OPT_FLAG, NULL,
+             "With =no, keep host names, user names and home paths."},
+            {OPTION(ReportArgs, chart), OPT_TEXT, "NAME",
+             "Choose the chart of an .svg file, such as ratios, means, scaling or timeline. By "
+             "default the report's first."}),
+};
 
 /* NULL if the name's extension is not that of a report. */
 static const char *format_of(const char *path)
@@ -53,9 +74,9 @@ static char *locate_entry(const char *cid, void *store)
 }
 
 /* A reader must be told if the report is of a part of the runs. */
-static void add_selection(cJSON *findings, const cJSON *options)
+static char *describe_selection(const cJSON *options)
 {
-    g_autoptr(cJSON) flags = cJSON_CreateArray();
+    g_autoptr(GString) text = g_string_new(NULL);
 
     JSON_EACH (option, options) {
         if (!g_strv_contains(WORDS("recording", "where", "group"), option->string))
@@ -63,25 +84,22 @@ static void add_selection(cJSON *findings, const cJSON *options)
 
         g_autofree char *value =
             json_first(option) ? json_join(option, "; ") : json_scalar_text(option);
-        json_push_format(flags, "%s %s", option->string, value ? value : "");
+        g_string_append_printf(text, "%s%s %s", text->len ? "; " : "", option->string,
+                               value ? value : "");
     }
-
-    g_autofree char *selection = json_join(flags, "; ");
-    json_set_text(findings, "selection", *selection ? selection : NULL);
+    return text->len ? g_strdup(text->str) : NULL;
 }
 
-/* The findings are filtered, and not the page, where a name may be escaped, wrapped or cut short.
- */
-static cJSON *redact(const Invocation *call, const Table *table, const cJSON *findings,
-                     GError **err)
+/* The findings are filtered, and not the file, where a name may be escaped, wrapped or cut. */
+static cJSON *redact(const Table *table, const cJSON *findings, bool anonymous, GError **err)
 {
-    bool anonymous = json_yes(call->options, "anonymous") || !json_get(call->options, "anonymous");
     g_autoptr(IdentityFilter) identity = identity_filter_new(false);
     TextFilter *const filters[] = {anonymous ? identity_filter_base(identity) : NULL, NULL};
 
-    for (guint i = 0; i < table->recordings->len; i++)
-        filters_learn_json(filters, FILE_HEADER,
-                           ((Recording *)table->recordings->pdata[i])->header);
+    LIST_EACH (const Recording, recording, table->recordings) {
+        g_autoptr(cJSON) header = header_json(recording->info);
+        filters_learn_json(filters, FILE_HEADER, header);
+    }
     filters_learn_json(filters, FILE_RECORD, findings);
 
     cJSON *shown = filters_apply_json(filters, findings, err);
@@ -89,8 +107,9 @@ static cJSON *redact(const Invocation *call, const Table *table, const cJSON *fi
     return shown;
 }
 
-/* *shown is what the file may have of them. */
-static cJSON *gather_findings(const Invocation *call, cJSON **shown, GError **err)
+/* Returns what the file may have of the findings. *printed is what --out=json may. */
+static Findings *gather_findings(const Invocation *call, bool anonymous, cJSON **printed,
+                                 GError **err)
 {
     g_autoptr(Table) table = NULL;
     g_autoptr(Question) question = NULL;
@@ -98,20 +117,27 @@ static cJSON *gather_findings(const Invocation *call, cJSON **shown, GError **er
     if (!read_results(call, &table, &question, err))
         return NULL;
 
-    cJSON *findings = analyse(table, question);
+    g_autoptr(Findings) findings = analyse(table, question);
     add_evidence(findings, table, question);
     add_timelines(findings, table, locate_entry, call->store);
-    add_selection(findings, call->options);
-    conceal_record(secrets(), findings);
-    *shown = redact(call, table, findings, err);
-    return findings;
+    findings->selection = describe_selection(call->options);
+    *printed = findings_json(findings);
+    conceal_record(secrets(), *printed);
+
+    g_autoptr(cJSON) redacted = redact(table, *printed, anonymous, err);
+    Findings *shown = redacted ? findings_read(redacted) : NULL;
+    /* JSON does not carry these. */
+    for (guint i = 0; shown && i < list_length(shown->timelines); i++)
+        ((RunTimeline *)shown->timelines->pdata[i])->event =
+            ((RunTimeline *)findings->timelines->pdata[i])->event;
+    return shown;
 }
 
 static bool write_chart_file(GString *out, const Document *document, const char *name, GError **err)
 {
     const Chart *chart = document_find_chart(document, name);
-    g_autoptr(cJSON) names = document_chart_names(document);
-    g_autofree char *known = json_join(names, ", ");
+    g_auto(GStrv) names = document_chart_names(document);
+    g_autofree char *known = g_strjoinv(", ", names);
 
     if (!*known)
         return fail(err, "there is nothing to draw. %s", document->headline);
@@ -121,60 +147,50 @@ static bool write_chart_file(GString *out, const Document *document, const char 
     return true;
 }
 
-static bool write_report(const Document *document, const char *path, const char *chart,
-                         bool overwrite, GError **err)
+static bool write_report(const Document *document, const ReportArgs *args, GError **err)
 {
     g_autoptr(GString) out = g_string_new(NULL);
 
-    if (text_equal(format_of(path), "html"))
+    if (text_equal(format_of(args->output), "html"))
         write_html(out, document);
-    else if (text_equal(format_of(path), "markdown"))
+    else if (text_equal(format_of(args->output), "markdown"))
         write_markdown(out, document);
-    else if (!write_chart_file(out, document, chart, err))
+    else if (!write_chart_file(out, document, args->chart, err))
         return false;
     report_seal(out);
-    return output_check(path, report_is_ours, overwrite, err) &&
-           fs_write(path, out->str, out->len, FS_DURABLE, err);
+    return output_check(args->output, report_is_ours, args->overwrite, err) &&
+           fs_write(args->output, out->str, out->len, FS_DURABLE, err);
 }
 
 static bool cmd_report(Invocation *call, GError **err)
 {
-    const char *path = json_text(call->options, "output"),
-               *chart = json_text(call->options, "chart");
-    g_autoptr(cJSON) shown = NULL;
-    g_autoptr(cJSON) findings =
-        check_output(path, chart, err) ? gather_findings(call, &shown, err) : NULL;
-    g_autoptr(Document) document = shown ? compose_report(shown) : NULL;
-    g_autofree char *problem = NULL;
+    const ReportArgs *args = options_of(call, &report_options);
+    g_autoptr(cJSON) printed = NULL;
+    g_autoptr(Findings) findings =
+        check_output(args->output, args->chart, err)
+            ? gather_findings(call, args->anonymous != MAYBE_NO, &printed, err)
+            : NULL;
+    g_autoptr(Document) document = findings ? compose(findings, (Detail){.full = true}) : NULL;
 
-    if (!document ||
-        !write_report(document, path, chart, json_yes(call->options, "overwrite"), err))
+    if (!document || !write_report(document, args, err))
         return false;
     say(call, "%s", document->headline);
-    say(call, "Wrote %s", path);
-    json_set_text(call->result, "output", path);
-    json_set_text(call->result, "format", format_of(path));
-    json_set(call->result, "charts", document_chart_names(document));
-    json_set_text(json_get(findings, "headline"), "text", document->headline);
+    say(call, "Wrote %s", args->output);
+
+    g_auto(GStrv) charts = document_chart_names(document);
+    json_set_text(call->result, "output", args->output);
+    json_set_text(call->result, "format", format_of(args->output));
+    json_set(call->result, "charts", json_from_words(AS_WORDS(charts)));
+    json_set_text(json_get(printed, "headline"), "text", document->headline);
+    take_result(call, g_steal_pointer(&printed));
 
     /* As with show, only a gate that is asked for now can fail the command. */
-    CkxCode code =
-        json_get(call->options, "gate") ? analysis_status(findings, false, &problem) : CKX_OK;
-    take_result(call, g_steal_pointer(&findings));
+    g_autofree char *problem = NULL;
+    CkxCode code = is_gated(call) ? analysis_status(findings, false, &problem) : CKX_OK;
     if (code != CKX_OK)
         error_set(err, code, "%s", problem);
     return code == CKX_OK;
 }
-
-static const OptionGroup report_options = {
-    "The file",
-    OPTIONS({"output", OPT_TEXT, "FILE", "Write this file: .html, .md, or .svg for one chart."},
-            {"overwrite", OPT_FLAG, NULL, "Replace the file even if it is not an earlier report."},
-            {"anonymous", OPT_FLAG, NULL, "With =no, keep host names, user names and home paths."},
-            {"chart", OPT_TEXT, "NAME",
-             "Choose the chart of an .svg file, such as ratios, means, scaling or timeline. By "
-             "default the report's first."}),
-};
 
 const Command report_command = {
     .name = "report",

@@ -1,5 +1,6 @@
 ckx_SOURCES = \
 	src/cli/bisect.c \
+	src/cli/bisect.h \
 	src/cli/ck_options.c \
 	src/cli/ck_options.h \
 	src/cli/cmd_archive.c \
@@ -15,6 +16,7 @@ ckx_SOURCES = \
 	src/cli/cmd_replay.c \
 	src/cli/cmd_report.c \
 	src/cli/cmd_results.c \
+	src/cli/cmd_results.h \
 	src/cli/cmd_resume.c \
 	src/cli/cmd_run.c \
 	src/cli/cmd_store.c \
@@ -49,9 +51,13 @@ ckx_SOURCES = \
 	src/cli/parse.h \
 	src/cli/planning.c \
 	src/cli/planning.h \
+	src/cli/present.c \
+	src/cli/present.h \
 	src/cli/removal.c \
 	src/cli/removal.h \
 	src/cli/report_file.c \
 	src/cli/report_file.h \
+	src/cli/results.c \
+	src/cli/results.h \
 	src/cli/targets.h
 ckx_LDADD = libckx.a $(CKX_LIBS) -lm

@@ -38,7 +38,7 @@ static cJSON *step_names(const Table *table)
 
 static const char *node_of(const Recording *recording)
 {
-    return json_text(json_get(recording->header, "machine"), "node");
+    return recording_machine(recording)->node;
 }
 
 static void choose_columns(Writer *writer, const Table *table)
@@ -174,8 +174,8 @@ static void put_leading(Writer *writer, const TableVariant *variant, const Row *
 
 static void put_trailing(Writer *writer, const Row *row)
 {
-    put_text(writer, json_text(row->recording->header, "id"));
-    put_text(writer, json_text(json_get(row->recording->header, "machine"), "id"));
+    put_text(writer, row->recording->info->id);
+    put_text(writer, recording_machine(row->recording)->id);
     put_number(writer, row->round);
     put_number(writer, row->position);
     begin_cell(writer);
@@ -280,35 +280,45 @@ void export_rows(FILE *file, const Table *table, ExportOptions options)
     g_ptr_array_unref(writer.metrics);
 }
 
-void export_summary(FILE *file, const cJSON *findings, ExportFormat format)
+static void put_summary(Writer *writer, const Findings *findings, const VariantSummary *variant,
+                        const MetricSummary *metric)
+{
+    LIST_EACH (const char, factor, findings->factors)
+        put_text(writer, json_text(variant->factors, factor));
+    put_text(writer, row_status_name(variant->status));
+    put_text(writer, metric->name);
+    put_number(writer, metric->name ? (double)metric->n : NAN);
+    put_number(writer, metric->mean.value);
+    put_number(writer, metric->sd);
+    put_number(writer, metric->min);
+    put_number(writer, metric->median);
+    put_number(writer, metric->max);
+    put_number(writer, metric->mean.low);
+    put_number(writer, metric->mean.high);
+    end_row(writer);
+}
+
+void export_summary(FILE *file, const Findings *findings, ExportFormat format)
 {
     static const char *const columns[] = {"status", "metric", "n",   "mean", "sd", "min",
                                           "median", "max",    "low", "high", NULL};
-    const char *const *figures = columns + 2;
     g_autoptr(GPtrArray) headings = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GString) line = g_string_new(NULL);
+    g_autoptr(MetricSummary) nothing = metric_summary_new();
     Writer writer = {.file = file, .options.format = format, .headings = headings, .line = line};
-    const cJSON *factors = json_get(findings, "factors");
 
-    JSON_EACH (factor, factors)
-        g_ptr_array_add(headings,
-                        g_strconcat(g_strv_contains(columns, factor->valuestring) ? "factor." : "",
-                                    factor->valuestring, NULL));
+    LIST_EACH (const char, factor, findings->factors)
+        g_ptr_array_add(
+            headings, g_strconcat(g_strv_contains(columns, factor) ? "factor." : "", factor, NULL));
     for (const char *const *name = columns; *name; name++)
         g_ptr_array_add(headings, g_strdup(*name));
     begin_rows(&writer);
-    JSON_EACH (variant, json_get(findings, "variants")) {
-        const cJSON *metric = json_first(json_get(variant, "metrics"));
+    LIST_EACH (const VariantSummary, variant, findings->variants) {
+        LIST_EACH (const MetricSummary, metric, variant->metrics)
+            put_summary(&writer, findings, variant, metric);
         /* A variant that failed before it measured anything still gets a row. */
-        do {
-            JSON_EACH (factor, factors)
-                put_text(&writer, json_text(json_get(variant, "factors"), factor->valuestring));
-            put_text(&writer, json_text(variant, "status"));
-            put_text(&writer, metric ? metric->string : NULL);
-            for (const char *const *figure = figures; *figure; figure++)
-                put_number(&writer, json_number(metric, *figure));
-            end_row(&writer);
-        } while (metric && (metric = metric->next));
+        if (!list_length(variant->metrics))
+            put_summary(&writer, findings, variant, nothing);
     }
     end_rows(&writer);
 }

@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "analysis/findings/findings.h"
 #include "analysis/select.h"
 
 typedef enum { EXPORT_CSV, EXPORT_TSV, EXPORT_JSON } ExportFormat;
@@ -16,4 +17,4 @@ typedef struct {
 
 void export_rows(FILE *file, const Table *table, ExportOptions options);
 /* A row for each variant and metric of the findings, with its count, mean and interval. */
-void export_summary(FILE *file, const cJSON *findings, ExportFormat format);
+void export_summary(FILE *file, const Findings *findings, ExportFormat format);

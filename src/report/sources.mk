@@ -9,70 +9,66 @@ libckx_a_SOURCES += \
 	src/report/chart/rows.h \
 	src/report/chart/ruler.c \
 	src/report/chart/ruler.h \
+	src/report/chart/svg.c \
+	src/report/chart/svg.h \
+	src/report/compose.c \
+	src/report/compose.h \
+	src/report/composer.c \
+	src/report/composer.h \
+	src/report/document.c \
+	src/report/document.h \
 	src/report/export.c \
 	src/report/export.h \
 	src/report/grid.c \
 	src/report/grid.h \
-	src/report/page/compose.c \
-	src/report/page/compose.h \
-	src/report/page/context.c \
-	src/report/page/context.h \
-	src/report/page/curves.c \
-	src/report/page/curves.h \
-	src/report/page/document.c \
-	src/report/page/document.h \
-	src/report/page/draft.c \
-	src/report/page/draft.h \
-	src/report/page/finding.c \
-	src/report/page/finding.h \
-	src/report/page/html.c \
-	src/report/page/html.h \
-	src/report/page/markdown.c \
-	src/report/page/markdown.h \
-	src/report/page/means.c \
-	src/report/page/means.h \
-	src/report/page/names.c \
-	src/report/page/names.h \
-	src/report/page/parts.c \
-	src/report/page/parts.h \
-	src/report/page/ratios.c \
-	src/report/page/ratios.h \
-	src/report/page/replay.c \
-	src/report/page/replay.h \
-	src/report/page/search.c \
-	src/report/page/search.h \
-	src/report/page/trends.c \
-	src/report/page/trends.h \
-	src/report/phrases.c \
+	src/report/names.c \
+	src/report/names.h \
 	src/report/phrases.h \
 	src/report/quantity.c \
 	src/report/quantity.h \
-	src/report/replay_phrases.c \
-	src/report/replay_phrases.h \
-	src/report/search_phrases.c \
-	src/report/search_phrases.h \
-	src/report/terminal.c \
+	src/report/sections/comparisons.c \
+	src/report/sections/comparisons.h \
+	src/report/sections/context.c \
+	src/report/sections/context.h \
+	src/report/sections/curves.c \
+	src/report/sections/curves.h \
+	src/report/sections/headline.c \
+	src/report/sections/headline.h \
+	src/report/sections/means.c \
+	src/report/sections/means.h \
+	src/report/sections/metrics.c \
+	src/report/sections/metrics.h \
+	src/report/sections/parts.c \
+	src/report/sections/parts.h \
+	src/report/sections/ratio_chart.c \
+	src/report/sections/ratio_chart.h \
+	src/report/sections/replay.c \
+	src/report/sections/replay.h \
+	src/report/sections/search.c \
+	src/report/sections/search.h \
+	src/report/sections/study.c \
+	src/report/sections/study.h \
+	src/report/sections/trends.c \
+	src/report/sections/trends.h \
+	src/report/sections/verdicts.c \
+	src/report/sections/verdicts.h \
+	src/report/sections/warnings.c \
+	src/report/sections/warnings.h \
 	src/report/terminal.h \
-	src/report/terminal_compare.c \
-	src/report/terminal_compare.h \
-	src/report/terminal_page.c \
-	src/report/terminal_page.h \
-	src/report/terminal_replay.c \
-	src/report/terminal_replay.h \
-	src/report/terminal_search.c \
-	src/report/terminal_search.h \
-	src/report/terminal_study.c \
-	src/report/terminal_study.h \
-	src/report/terminal_trends.c \
-	src/report/terminal_trends.h
+	src/report/writers/html.c \
+	src/report/writers/html.h \
+	src/report/writers/markdown.c \
+	src/report/writers/markdown.h \
+	src/report/writers/terminal.c \
+	src/report/writers/terminal.h
 
 # A report carries its style and script, so they are compiled in.
-dist_noinst_DATA = src/report/page/page.css src/report/page/page.js
-nodist_libckx_a_SOURCES = page_assets.c
-MOSTLYCLEANFILES = page_assets.c
-page_assets.c: $(dist_noinst_DATA)
+dist_noinst_DATA = src/report/writers/report.css src/report/writers/report.js
+nodist_libckx_a_SOURCES = report_assets.c
+MOSTLYCLEANFILES = report_assets.c
+report_assets.c: $(dist_noinst_DATA)
 	$(AM_V_GEN)for kind in css js; do \
-		echo "const unsigned char page_$$kind[] = {"; \
-		od -An -v -tu1 "$(srcdir)/src/report/page/page.$$kind" | sed 's/[0-9][0-9]*/&,/g'; \
+		echo "const unsigned char report_$$kind[] = {"; \
+		od -An -v -tu1 "$(srcdir)/src/report/writers/report.$$kind" | sed 's/[0-9][0-9]*/&,/g'; \
 		echo '0};'; \
 	done > $@.new && mv $@.new $@

@@ -107,7 +107,7 @@ def test_hostile_names_stay_text(browser, hostile):
     visit(browser, hostile)
     assert browser.title == "hostile"
     assert browser.find_elements(By.CSS_SELECTOR, "img, b, i, a") == []
-    assert column(browser, shown(browser, "main > .sheet table")[0], 0) == HOSTILE
+    assert column(browser, shown(browser, "main > .table table")[0], 0) == HOSTILE
     for name, row in zip(HOSTILE, shown(browser, "#means .row"), strict=True):
         assert name in tip_over(browser, row)
     assert browser.find_elements(By.CSS_SELECTOR, "#tip *") == []
@@ -152,7 +152,7 @@ def test_the_legend_toggles_a_series(browser, request, name, figure):
 @pytest.mark.parametrize("name", STUDIES)
 def test_tables_sort_by_value_whatever_the_unit(browser, request, name):
     visit(browser, request.getfixturevalue(name))
-    table = shown(browser, "main > .sheet table")[0]
+    table = shown(browser, "main > .table table")[0]
     headings = table.find_elements(By.CSS_SELECTOR, "th span")
     index = [heading.text for heading in headings].index("sd")
     units = {"s": 1, "ms": 1e-3, "µs": 1e-6, "ns": 1e-9}

@@ -256,7 +256,7 @@ def test_the_keras_study_is_one_import_and_one_report(ckx, data):
     result, text = report(ckx, cid)
     verdicts = {"cntk": "slower", "tensorflow": "faster", "inconclusive": "inconclusive"}
     for page in (Page(text), rendered(report(ckx, cid, file="r.md")[1])):
-        ratios = {row[1]: row[2:] for row in page.rows if row[2:] and row[2].endswith("×")}
+        ratios = {row[1]: row[2:] for row in page.rows if set(row[4:]) & {*verdicts.values()}}
         assert ratios.keys() == expected["ratios"].keys()
         for workload, known in expected["ratios"].items():
             shown = numbers(" ".join(ratios[workload][:2]))
@@ -379,7 +379,9 @@ def test_the_page_stays_small(ckx, groups, steps):
 
 
 def test_the_manuals_example_works(ckx, source):
-    script = re.search(r"```sh\n(.*?)```", (source / "docs" / "reports.md").read_text(), re.S)[1]
+    page = (source / "docs" / "how-to" / "look-at-results.md").read_text()
+    blocks = re.findall(r"```sh\n(.*?)```", page, re.S)
+    script = blocks[0] + next(block for block in blocks if "ckx report" in block)
     env = {**ckx.env, "PATH": f"{ckx.program.parent}:{ckx.env['PATH']}"}
     subprocess.run(["bash", "-ec", script], cwd=ckx.cwd, env=env, check=True)
     assert {file.suffix for file in ckx.cwd.iterdir()} == {".html", ".md", ".svg"}

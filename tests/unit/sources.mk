@@ -15,4 +15,5 @@ unit_tests_SOURCES = \
 	tests/unit/test_stats.c \
 	tests/unit/test_table.c \
 	tests/unit/test_target.c \
-	tests/unit/test_workload.c
+	tests/unit/test_workload.c \
+	tests/unit/test_writers.c

@@ -1,8 +1,11 @@
-/* What the kinds of chart share: text that is measured before it is placed, marks and axes. */
+/* What the kinds of chart share: text that is measured before it is placed, and marks. */
 #pragma once
 
 #include "report/chart/chart.h"
 
+#define CHART_WIDE 1000
+#define CHART_MEDIUM 660
+#define CHART_NARROW 328
 #define FONT_SIZE 12
 #define LINE_HEIGHT 16
 #define INK "#1d2430"
@@ -41,15 +44,3 @@ void draw_box(Canvas *canvas, double x, double y, double width, double height, c
 void draw_marker(Canvas *canvas, double x, double y, int colour);
 void draw_tip(Canvas *canvas, const char *tip);
 const char *colour_code(int colour);
-
-/* An axis fitted to its values and to a stretch of the canvas. */
-typedef struct {
-    Axis axis;
-    double low, high;
-    double from, to;
-} Ruler;
-
-typedef struct {
-    double at;
-    char label[32];
-} Tick;

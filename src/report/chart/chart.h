@@ -1,14 +1,12 @@
-/* A chart as data, and its drawing as SVG. A chart borrows all its text. */
+/* A chart as data. It borrows all its text. */
 #pragma once
 
 #include "base/json.h"
 
-#define CHART_WIDE 1000
-#define CHART_MEDIUM 660
-#define CHART_NARROW 328
 /* As many as can be told apart by colour. The last is grey, for "other". */
 #define CHART_COLOURS 8
 #define COLOUR_BLUE 0
+#define COLOUR_ORANGE 1
 #define COLOUR_RED 5
 #define COLOUR_GREY 7
 
@@ -71,8 +69,3 @@ ChartRow *chart_add_row(Chart *chart, const char *label);
 ChartLine *chart_add_line(Chart *chart, int colour, LineStyle style);
 void row_add_span(ChartRow *row, Span span);
 void line_add_point(ChartLine *line, ChartPoint point);
-
-/* An <svg> element for a page, laid out for this width. */
-void chart_draw(GString *out, const Chart *chart, int width);
-/* An SVG file, with the title and caption. */
-void chart_draw_file(GString *out, const Chart *chart);

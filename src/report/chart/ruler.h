@@ -3,6 +3,18 @@
 
 #include "report/chart/canvas.h"
 
+/* An axis fitted to its values and to a stretch of the canvas. */
+typedef struct {
+    Axis axis;
+    double low, high;
+    double from, to;
+} Ruler;
+
+typedef struct {
+    double at;
+    char label[32];
+} Tick;
+
 Ruler ruler_new(Axis axis);
 /* Ignores what the axis cannot show. */
 void ruler_include(Ruler *ruler, double value);

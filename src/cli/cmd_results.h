@@ -1,0 +1,6 @@
+/* show, compare and export. */
+#pragma once
+
+#include "cli/command.h"
+
+extern const Command show_command, compare_command, export_command;

@@ -1,6 +1,0 @@
-/* A document as one HTML file that needs nothing else. */
-#pragma once
-
-#include "report/page/document.h"
-
-void write_html(GString *out, const Document *document);

@@ -1,0 +1,6 @@
+/* Metrics against epoch or step, in a report. */
+#pragma once
+
+#include "report/composer.h"
+
+void compose_curves(Composer *c);

@@ -1,0 +1,182 @@
+#include "report/sections/headline.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "report/names.h"
+#include "report/quantity.h"
+#include "report/sections/means.h"
+#include "report/sections/search.h"
+#include "report/sections/verdicts.h"
+
+#define LONGEST_HEADLINE 600
+
+static const char *title_of(Composer *c)
+{
+    g_autoptr(GHashTable) entries = g_hash_table_new(g_str_hash, g_str_equal);
+    const char *cid = c->findings->experiment ? c->findings->experiment : "";
+    const char *name = name_of(c, strchr(cid, ':') ? strrchr(cid, ':') + 1 : cid);
+
+    LIST_EACH (const RecordingSummary, recording, c->findings->recordings)
+        g_hash_table_add(entries, recording->experiment ? recording->experiment : "");
+
+    int more = (int)g_hash_table_size(entries) - 1;
+    if (more <= 0)
+        return name;
+
+    int prefix = (int)shared_prefix(c, "experiment");
+    if (!prefix)
+        return words(c, "%s and %d more experiment%s", name, more, text_plural(more));
+    return words(
+        c, "%s* (%d experiments)",
+        name_of(c, words(c, "%.*s", prefix, level_of(c->variants->pdata[0], "experiment"))),
+        more + 1);
+}
+
+/* "faster in 2, slower in 4 and inconclusive in 1", or else "2 faster, 4 slower and..." */
+static const char *tally_of(Composer *c, bool count_last)
+{
+    const Headline *headline = c->findings->headline;
+    g_autoptr(GPtrArray) pieces = g_ptr_array_new();
+
+    for (Verdict verdict = 0; verdict < VERDICTS; verdict++) {
+        const char *word =
+            verdict == VERDICT_FAILED ? "without a ratio" : verdict_word(c, c->metric, verdict);
+        int count = headline->verdicts[verdict];
+
+        if (count_last && count == headline->comparisons)
+            return words(c, "%s in %s", word, count == 2 ? "both" : "all");
+        if (count)
+            gather(c, pieces,
+                   count_last ? words(c, "%s in %d", word, count) : words(c, "%d %s", count, word));
+    }
+    return join_words(c, pieces, ", ", " and ");
+}
+
+static const char *mean_of(Composer *c, const VariantSummary *variant)
+{
+    return quantity_of(c, summary_mean(variant, c->metric),
+                       findings_unit_of(c->findings, c->metric));
+}
+
+static const char *single_sentence(Composer *c, const VariantSummary *variant)
+{
+    const MetricSummary *figures = figures_of(variant, c->metric);
+    const char *runs = variant ? runs_of(c, variant) : "";
+    const char *surety = isnan(figures->mean.low) ? runs
+                         : has_too_few_runs(c, figures)
+                             ? words(c, "%s, too few for an interval", runs)
+                             : words(c, "95%% interval %s, %s", interval_of(c, figures), runs);
+
+    return words(c, "%s%s has a mean %s of %s (%s).",
+                 c->variants->len > 1 ? "Only one variant gave a whole result: " : "",
+                 variant_label(c, variant), name_of(c, c->metric), mean_of(c, variant), surety);
+}
+
+static const char *range_sentence(Composer *c)
+{
+    const Headline *headline = c->findings->headline;
+    const VariantSummary *first = variant_called(c, headline->first);
+    bool higher = findings_direction(c->findings, c->metric) == DIRECTION_HIGHER;
+
+    return words(c, "Of %d variants with results, %s has the %s mean %s: %s, where the %s is %s.",
+                 headline->measured, variant_label(c, first), higher ? "highest" : "lowest",
+                 name_of(c, c->metric), mean_of(c, first), higher ? "lowest" : "highest",
+                 mean_of(c, variant_called(c, headline->last)));
+}
+
+static const char *scaling_sentence(Composer *c)
+{
+    const GPtrArray *laws = c->findings->scaling;
+    const PowerLaw *first = laws->pdata[0];
+    const char *metric = name_of(c, c->metric), *size = factor_name(c, first->factor);
+    double least = INFINITY, most = -INFINITY;
+
+    if (laws->len == 1)
+        return words(c, "%s scales as %s to the power %.2f (95%% interval %.2f to %.2f).", metric,
+                     size, first->exponent.value, first->exponent.low, first->exponent.high);
+    LIST_EACH (const PowerLaw, law, laws) {
+        least = fmin(least, law->exponent.value);
+        most = fmax(most, law->exponent.value);
+    }
+    return words(c, "%s scales as %s to a power of %.2f to %.2f, across %u series.", metric, size,
+                 least, most, laws->len);
+}
+
+static const char *sentence_of(Composer *c, const Headline *headline)
+{
+    const Comparison *comparison = headline->comparison;
+
+    switch (headline->kind) {
+    case HEADLINE_NOTHING:
+        return words(c, "No variant gave a usable value of %s.", name_of(c, c->metric));
+    case HEADLINE_SINGLE:
+        return single_sentence(c, variant_called(c, headline->first));
+    case HEADLINE_SCALING:
+        return scaling_sentence(c);
+    case HEADLINE_RANGE:
+        return range_sentence(c);
+    case HEADLINE_TALLY:
+        return words(c, "In %d comparisons with %s, %s is %s.", headline->comparisons,
+                     baseline_phrase(c, comparison),
+                     level_phrase(c, comparison->factor, comparison->candidate_level),
+                     tally_of(c, true));
+    case HEADLINE_NO_DIFFERENCE:
+        return words(c, "None of %d comparisons shows a difference from %s (%s).",
+                     headline->comparisons, baseline_phrase(c, comparison), tally_of(c, false));
+    case HEADLINE_BASELINE_WINS:
+        return words(c, "None of %d candidates is shown to be %s than %s (%s).",
+                     headline->comparisons, verdict_word(c, c->metric, VERDICT_BETTER),
+                     baseline_phrase(c, comparison), tally_of(c, false));
+    case HEADLINE_NO_RATIO:
+        return clip_to(c, verdict_sentence(c, comparison), LONGEST_HEADLINE);
+    default:
+        return verdict_sentence(c, comparison);
+    }
+}
+
+static const char *extreme_of(Composer *c, const char *which, const Comparison *comparison)
+{
+    if (!comparison)
+        return "";
+    return words(c, "The largest %s is %s× the %s, with %s. ", which,
+                 keep(c, format_ratio(comparison->ratio.value)),
+                 is_time(c, c->metric) ? "time" : name_of(c, c->metric),
+                 settings_name(c, comparison->within, NULL));
+}
+
+/* What the headline leaves out. */
+static void add_support(Composer *c, const Headline *headline)
+{
+    HeadlineKind kind = headline->kind;
+
+    if (kind == HEADLINE_TALLY && (headline->gain || headline->loss))
+        add_text(c, BLOCK_PARAGRAPH, "%s%s", extreme_of(c, "gain", headline->gain),
+                 extreme_of(c, "loss", headline->loss));
+    if (kind == HEADLINE_NO_DIFFERENCE || kind == HEADLINE_BASELINE_WINS)
+        add_text(c, BLOCK_PARAGRAPH, "%s", range_sentence(c));
+    if (kind == HEADLINE_WINNER || kind == HEADLINE_LARGEST)
+        add_text(c, BLOCK_PARAGRAPH, "That is the largest %s among %d comparisons (%s).",
+                 headline->gain   ? "gain"
+                 : headline->loss ? "loss"
+                                  : "difference",
+                 headline->comparisons, tally_of(c, false));
+    if (kind == HEADLINE_PAIR || kind == HEADLINE_WINNER || kind == HEADLINE_LARGEST)
+        add_verdict_notes(c, headline->comparison);
+}
+
+void compose_headline(Composer *c)
+{
+    const SearchSummary *search = c->findings->search;
+
+    c->document->title = title_of(c);
+    c->document->headline = search ? clip_to(c, search_outcome(c), LONGEST_HEADLINE)
+                                   : sentence_of(c, c->findings->headline);
+    if (!search)
+        add_support(c, c->findings->headline);
+    else if (list_length(search->confirmations))
+        add_text(c, BLOCK_PARAGRAPH,
+                 "That comes from fresh rounds, run after the winner was chosen. So do all the "
+                 "figures down to “How the winner was chosen”.");
+}

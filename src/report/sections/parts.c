@@ -1,0 +1,209 @@
+#include "report/sections/parts.h"
+
+#include <math.h>
+
+#include "base/text.h"
+#include "plan/probe.h"
+#include "report/names.h"
+
+#define PARTS_SHOWN 5
+
+static const char *seconds_text(Composer *c, double seconds)
+{
+    return quantity_of(c, seconds, "s");
+}
+
+void add_slowest_parts(Composer *c, const VariantSummary *variant)
+{
+    guint shown = MIN(list_length(variant->parts), most_shown(c, PARTS_SHOWN, PARTS_SHOWN));
+
+    if (!shown)
+        return;
+    add_text(c, BLOCK_SUBHEADING, "Slowest %ss:", variant->part_kind ? variant->part_kind : "part");
+
+    TextTable *table = add_table(c);
+    add_column(table, "name", COLUMN_UNTITLED);
+    add_column(table, "mean", COLUMN_NUMERIC | COLUMN_UNTITLED);
+    add_column(table, "fraction", COLUMN_NUMERIC | COLUMN_UNTITLED);
+    for (guint i = 0; i < shown; i++) {
+        const PartSummary *part = variant->parts->pdata[i];
+        add_cell(table, part->name);
+        add_quantity(c, table, part->mean, "s");
+        add_number(table, words(c, "%.0f%%", 100 * part->fraction), part->fraction);
+    }
+}
+
+static const char *row_label(Composer *c, const BreakdownRow *row)
+{
+    return variant_label(c, variant_called(c, row->variant));
+}
+
+static const char *part_tip(Composer *c, const BreakdownRow *row, const char *part, double seconds)
+{
+    return words(c, "%s\n%s: %s, %.0f%% of %s", row_label(c, row), part, seconds_text(c, seconds),
+                 100 * seconds / row->total, seconds_text(c, row->total));
+}
+
+static void stack_part(Composer *c, Chart *chart, const BreakdownRow *row, const char *part,
+                       double seconds, int colour)
+{
+    ChartRow *bar = &g_array_index(chart->rows, ChartRow, chart->rows->len - 1);
+    double from = bar->spans->len ? g_array_index(bar->spans, Span, bar->spans->len - 1).to : 0;
+
+    if (seconds <= 0)
+        return;
+    chart->legend[colour] = part;
+    row_add_span(bar, (Span){from, from + seconds, colour, part_tip(c, row, part, seconds)});
+}
+
+static void add_stacks(Composer *c, Chart *chart, const Breakdown *breakdown,
+                       const GPtrArray *group)
+{
+    const char *heading = group_label(c, group);
+
+    LIST_EACH (const VariantSummary, variant, group) {
+        const BreakdownRow *row = list_find(breakdown->rows, variant->name);
+        int colour = 0;
+        if (!row)
+            continue;
+
+        ChartRow *bar = chart_add_row(chart, member_label(c, variant));
+        bar->heading = g_steal_pointer(&heading);
+        bar->note = seconds_text(c, row->total);
+        JSON_EACH (time, row->times)
+            stack_part(c, chart, row, name_of(c, time->string), json_value(time), colour++);
+        stack_part(c, chart, row, "all others", row->other, COLOUR_GREY);
+    }
+}
+
+/* A bar for each variant. */
+static void add_part_bars(Composer *c, Chart *chart, const GPtrArray *rows, const char *part)
+{
+    const char *name = name_of(c, part);
+    bool alone = list_length(rows) == 1;
+    int colour = 0;
+
+    LIST_EACH (const BreakdownRow, row, rows) {
+        ChartRow *bar = chart_add_row(chart, alone ? name : row_label(c, row));
+        bar->heading = alone || colour ? NULL : name;
+        bar->value = json_number(row->times, part);
+        bar->note = seconds_text(c, bar->value);
+        bar->tip = part_tip(c, row, name, bar->value);
+        bar->colour = colour++;
+        chart->legend[bar->colour] = alone ? NULL : bar->label;
+    }
+}
+
+static void add_bars(Composer *c, Chart *chart, const Breakdown *breakdown)
+{
+    double unnamed = 0;
+
+    LIST_EACH (const char, part, breakdown->parts)
+        add_part_bars(c, chart, breakdown->rows, part);
+    LIST_EACH (const BreakdownRow, row, breakdown->rows)
+        unnamed = fmax(unnamed, 100 * row->other / row->total);
+    if (unnamed >= 1)
+        chart->caption =
+            words(c, "These are the slowest; the others add up to %s%.0f%% of the time.",
+                  breakdown->rows->len > 1 ? "at most " : "", unnamed);
+}
+
+static const char *noun_of(const char *kind)
+{
+    for (const Probe *const *probe = probes; *probe; probe++) {
+        for (const ProbeBreakdown *row = (*probe)->breakdowns; row && row->prefix; row++) {
+            if (text_equal(row->kind, kind))
+                return row->noun;
+        }
+    }
+    return kind;
+}
+
+static void add_breakdown(Composer *c, const Breakdown *breakdown)
+{
+    const char *noun = name_of(c, noun_of(breakdown->kind));
+    Chart *chart =
+        document_add_chart(c->document, breakdown->stacked ? CHART_SPANS : CHART_BARS,
+                           words(c, "%ss", breakdown->kind), words(c, "Time by %s", noun));
+
+    chart->x = (Axis){.name = "mean time", .unit = "s"};
+    if (list_length(breakdown->rows) == 1 && c->variants->len > 1)
+        chart->title = words(c, "%s, in %s", chart->title, row_label(c, breakdown->rows->pdata[0]));
+    LIST_EACH (const GPtrArray, group, breakdown->stacked ? c->groups : NULL)
+        add_stacks(c, chart, breakdown, group);
+    if (!breakdown->stacked)
+        add_bars(c, chart, breakdown);
+    add_text(c, BLOCK_FOLD, "Table of time by %s", noun);
+
+    TextTable *table = add_table(c);
+    add_name_columns(c, table);
+    LIST_EACH (const char, part, breakdown->parts)
+        add_column(table, name_of(c, part), COLUMN_NUMERIC);
+    add_column(table, "all others", COLUMN_NUMERIC);
+    LIST_EACH (const BreakdownRow, row, breakdown->rows) {
+        add_name_cells(c, table, variant_called(c, row->variant));
+        LIST_EACH (const char, part, breakdown->parts)
+            add_quantity(c, table, json_number(row->times, part), "s");
+        add_quantity(c, table, row->other, "s");
+    }
+    end_fold(c);
+}
+
+void compose_breakdowns(Composer *c)
+{
+    if (list_length(c->findings->breakdowns))
+        add_text(c, BLOCK_HEADING, "Where the time goes");
+    LIST_EACH (const Breakdown, breakdown, c->findings->breakdowns)
+        add_breakdown(c, breakdown);
+}
+
+static void add_lane(Composer *c, Chart *chart, const TimelineLane *lane)
+{
+    static const char *const meanings[] = {[LANE_HOST] = "call on the host",
+                                           [LANE_WAIT] = "call that waits for the device",
+                                           [LANE_DEVICE] = "work on the device"};
+    ChartRow *row = chart_add_row(chart, name_of(c, lane->name));
+    int colour = (int)lane->kind;
+
+    chart->legend[colour] = meanings[lane->kind];
+    row->note = seconds_text(c, lane->busy);
+    LIST_EACH (const TimelineSpan, span, lane->spans)
+        row_add_span(row, (Span){span->from, span->to, colour,
+                                 words(c, "%s × %d\n%s, from %s", row->label, span->count,
+                                       seconds_text(c, span->busy), seconds_text(c, span->from))});
+}
+
+static void add_timeline(Composer *c, const RunTimeline *timeline)
+{
+    const char *label = variant_label(c, variant_called(c, timeline->variant));
+
+    if (timeline->error)
+        add_text(c, BLOCK_CAUTION, "The trace of %s cannot be read: %s", label, timeline->error);
+    if (!list_length(timeline->lanes))
+        return;
+
+    Chart *chart =
+        document_add_chart(c->document, CHART_SPANS, "timeline", words(c, "One run of %s", label));
+    chart->x = (Axis){words(c, "time since the first %s", timeline->event), .unit = "s"};
+    chart->caption = words(c,
+                           "Round %d, the run nearest the median. Calls that start close together "
+                           "are drawn as one; the figures are each row's total.",
+                           timeline->round);
+    add_text(c, BLOCK_FOLD, "Totals of that run of %s", label);
+
+    TextTable *table = add_table(c);
+    LIST_EACH (const TimelineLane, lane, timeline->lanes) {
+        add_lane(c, chart, lane);
+        add_cell(table, name_of(c, lane->name));
+        add_quantity(c, table, lane->busy, "s");
+    }
+    end_fold(c);
+}
+
+void compose_timelines(Composer *c)
+{
+    if (list_length(c->findings->timelines))
+        add_text(c, BLOCK_HEADING, "Timeline");
+    LIST_EACH (const RunTimeline, timeline, c->findings->timelines)
+        add_timeline(c, timeline);
+}

@@ -1,0 +1,161 @@
+#include "report/sections/warnings.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "report/names.h"
+
+#define FAILURES_SHOWN 10
+#define REASON_LINES_SHOWN 8
+#define LONGEST_REASON 400
+#define LONGEST_MISSING_LIST 300
+#define MOST_WARNINGS_IN_REPORT 30
+#define MOST_NAMED_IN_REPORT 3
+#define HEADING "Failures and warnings"
+
+static guint count_failed(const Composer *c)
+{
+    guint count = 0;
+
+    LIST_EACH (const VariantSummary, variant, c->variants)
+        count += variant->status != ROW_OK;
+    return count;
+}
+
+static const char *reason_of(Composer *c, const VariantSummary *variant)
+{
+    g_auto(GStrv) lines =
+        text_split(variant->reason ? variant->reason : "no reason was recorded", "\n");
+    g_autoptr(GPtrArray) shown = g_ptr_array_new();
+
+    for (int i = 0; lines[i] && i < REASON_LINES_SHOWN; i++)
+        g_ptr_array_add(shown, lines[i]);
+
+    const char *reason = join_words(c, shown, "\n", "\n");
+    return c->detail.full ? clip_to(c, reason, LONGEST_REASON) : reason;
+}
+
+static void add_failures(Composer *c, guint total)
+{
+    static const char *const outcomes[ROW_STATUSES] = {[ROW_UNAVAILABLE] = "Unavailable",
+                                                       [ROW_FAILED] = "Failed",
+                                                       [ROW_TIMEOUT] = "Timed out",
+                                                       [ROW_WRONG_OUTPUT] = "Wrong output"};
+    TextTable *table = add_table(c);
+
+    set_indent(document_block(c->document, c->document->blocks->len - 1), 0, 2);
+    table->layout = LAYOUT_LINES;
+    table->line = "{1}: {0}: {2}";
+    for (const char *const *heading = WORDS("variant", "outcome", "reason"); *heading; heading++)
+        add_column(table, *heading, COLUMN_TEXT);
+    LIST_EACH (const VariantSummary, variant, c->findings->variants) {
+        if (variant->status == ROW_OK || is_full(table) ||
+            count_rows(table) == most_shown(c, FAILURES_SHOWN, MOST_TABLE_ROWS))
+            continue;
+        add_cell(table, variant_label(c, variant));
+        add_cell(table, outcomes[variant->status]);
+        add_cell(table, reason_of(c, variant));
+    }
+    note_left_out(c, count_rows(table), total);
+}
+
+static void add_missing(Composer *c, const GPtrArray *missing)
+{
+    size_t length = 0;
+
+    LIST_EACH (const char, name, missing)
+        length += strlen(name) + (length ? strlen("; ") : 0);
+    add_gap(c);
+    add_text(c, BLOCK_CAUTION, "Missing a counterpart, so not compared: %s",
+             length <= LONGEST_MISSING_LIST || c->detail.all
+                 ? join_words(c, missing, "; ", "; ")
+                 : words(c,
+                         "%u variant%s. --by and --baseline choose other comparisons, and --group "
+                         "ignores factors.",
+                         missing->len, text_plural(missing->len)));
+}
+
+static void add_warning(Composer *c, const Warning *warning)
+{
+    guint count = list_length(warning->variants);
+    const char *scope = count > (c->detail.full ? MOST_NAMED_IN_REPORT : 1)
+                            ? words(c, "%u variants", count)
+                            : clip(c, join_words(c, warning->variants, "; ", "; "));
+
+    add_text(c, BLOCK_CAUTION, "Warning%s: %s %s",
+             count && count < c->variants->len ? words(c, " (%s)", scope) : "", warning->text,
+             warning->remedy);
+}
+
+void compose_warnings(Composer *c)
+{
+    const Findings *findings = c->findings;
+    guint failed = count_failed(c), warnings = list_length(findings->warnings);
+    guint shown = MIN(warnings, most_shown(c, G_MAXINT, MOST_WARNINGS_IN_REPORT));
+
+    if (failed || warnings || list_length(findings->missing))
+        add_topic(c, HEADING);
+    if (failed)
+        add_failures(c, failed);
+    if (list_length(findings->missing))
+        add_missing(c, findings->missing);
+    add_gap(c);
+    for (guint i = 0; i < shown; i++)
+        add_warning(c, findings->warnings->pdata[i]);
+    note_left_out(c, shown, warnings);
+}
+
+void compose_cautions(Composer *c)
+{
+    guint failed = count_failed(c), others = 0;
+
+    if (c->findings->selection)
+        add_text(c, BLOCK_PARAGRAPH, "The runs were selected with: %s.", c->findings->selection);
+    LIST_EACH (const Warning, warning, c->findings->warnings) {
+        /* This one changes what every interval means. */
+        if (text_equal(warning->kind, "steps_not_independent"))
+            add_text(c, BLOCK_CAUTION, "%s %s", warning->text, warning->remedy);
+        else
+            others++;
+    }
+    if (failed)
+        add_text(c, BLOCK_CAUTION,
+                 "%u of %u variant%s had runs that failed or could not run; see “" HEADING "”.",
+                 failed, c->variants->len, text_plural(c->variants->len));
+    else if (others)
+        add_text(c, BLOCK_REMARK, "See also the warning%s below.", text_plural(others));
+}
+
+static void add_passed_gate(Composer *c, const GateResult *gate)
+{
+    g_autoptr(GPtrArray) limits = g_ptr_array_new();
+    int count = gate->comparisons / MAX(json_length(gate->metrics), 1);
+    bool survivors = false;
+
+    JSON_EACH (metric, gate->metrics)
+        gather(c, limits,
+               words(c, "%s %sat most %g%%", metric->string, limits->len ? "" : "is ",
+                     json_value(metric)));
+    LIST_EACH (const Comparison, comparison, c->findings->comparisons)
+        survivors = survivors || comparison->runs_left_out;
+    add_text(c, BLOCK_PARAGRAPH, "Gate passed: %s worse than the baseline's%s%s.",
+             join_words(c, limits, ", ", " and "),
+             count > 1 ? words(c, ", in all %d comparisons", count) : "",
+             survivors ? ", among the survivors" : "");
+}
+
+void compose_gate(Composer *c)
+{
+    const GateResult *gate = c->findings->gate;
+
+    if (!gate)
+        return;
+    add_gap(c);
+    if (gate->outcome == GATE_PASSED)
+        add_passed_gate(c, gate);
+    else if (gate->outcome == GATE_UNDECIDED)
+        add_text(c, BLOCK_CAUTION, "Gate undecided: %s. This is not a pass.", gate->reason);
+    else
+        add_text(c, BLOCK_CAUTION, "Gate %s: %s.",
+                 gate->outcome == GATE_TRIPPED ? "tripped" : "not judged", gate->reason);
+}
