@@ -4,7 +4,6 @@
 
 #include "base/fs.h"
 #include "build/sources.h"
-#include "store/lookup.h"
 
 static void borrowed_free(void *data)
 {

@@ -4,8 +4,6 @@
 #include "build/script.h"
 #include "table/description.h"
 
-typedef CompileResult Compilation; /* the older name, on its way out */
-
 typedef struct {
     const Program *program;
     char *script;

@@ -2,7 +2,6 @@
 
 #include "base/fs.h"
 #include "base/text.h"
-#include "store/lookup.h"
 
 #define SAMPLE "default:program:sample"
 

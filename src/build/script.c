@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "base/fs.h"
 #include "base/shell.h"
 #include "base/words.h"
 #include "build/marks.h"

@@ -8,10 +8,9 @@
 #include "deps/detect.h"
 #include "deps/providers.h"
 #include "deps/resolve.h"
-#include "plan/plan.h"
+#include "plan/settings.h"
 #include "report/grid.h"
 #include "secret/secrets.h"
-#include "store/lookup.h"
 
 typedef struct {
     char *full_path, *search_dirs;

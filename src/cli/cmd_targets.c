@@ -11,7 +11,6 @@
 #include "cli/planning.h"
 #include "secret/secrets.h"
 #include "secret/structs.h"
-#include "store/lookup.h"
 #include "target/control.h"
 #include "target/drive.h"
 #include "target/kinds.h"
@@ -352,46 +351,8 @@ static GPtrArray *from_json(const cJSON *json)
     return targets;
 }
 
-bool read_targets(const Invocation *call, cJSON **json, GError **err)
-{
-    g_autoptr(GPtrArray) targets = NULL;
-    bool read = targets_read(call, &targets, err);
-
-    *json = targets ? cJSON_CreateArray() : NULL;
-    LIST_EACH (Target, target, targets)
-        json_push(*json, target_json(target));
-    return read;
-}
-
-bool targets_are_a_factor(const cJSON *json)
-{
-    g_autoptr(GPtrArray) targets = from_json(json);
-    return targets_make_a_factor(targets);
-}
-
 bool plan_for_targets(const cJSON *json, cJSON *document, GError **err)
 {
     g_autoptr(GPtrArray) targets = from_json(json);
     return targets_add_to_plan(targets, document, err);
-}
-
-bool run_on_targets(Invocation *call, const cJSON *json, Bundle *bundle,
-                    const Destination *destination, GError **err)
-{
-    g_autoptr(GPtrArray) targets = from_json(json);
-    return targets_run_bundle(call, targets, bundle, destination, err);
-}
-
-bool benchmark_on_targets(Invocation *call, const cJSON *json, Plan *plan,
-                          const Destination *destination, GError **err)
-{
-    g_autoptr(GPtrArray) targets = from_json(json);
-    return targets_benchmark(call, targets, plan, destination, err);
-}
-
-cJSON *run_once_on_target(const Invocation *call, const cJSON *json, Plan *plan, GError **err)
-{
-    g_autoptr(GPtrArray) targets = from_json(json);
-    g_autoptr(SingleRun) result = targets_run_once(call, targets, plan, err);
-    return single_run_json(result);
 }

@@ -28,12 +28,5 @@ bool show_experiment_status(Invocation *call, GError **err);
 bool is_order_from_ckx(char **arguments);
 bool serve_other_ckx(char **arguments, GError **err);
 
-/* Older forms, on their way out. */
-bool read_targets(const Invocation *call, cJSON **targets, GError **err);
-bool targets_are_a_factor(const cJSON *targets);
+/* The older form, on its way out. */
 bool plan_for_targets(const cJSON *targets, cJSON *document, GError **err);
-bool run_on_targets(Invocation *call, const cJSON *targets, Bundle *bundle,
-                    const Destination *destination, GError **err);
-bool benchmark_on_targets(Invocation *call, const cJSON *targets, Plan *plan,
-                          const Destination *destination, GError **err);
-cJSON *run_once_on_target(const Invocation *call, const cJSON *targets, Plan *plan, GError **err);

@@ -30,7 +30,3 @@ bool control_cancel(Entry *experiment, int *count, GError **err);
 bool control_check_undriven(const Entry *experiment, GError **err);
 /* Fails if an entry that is about to be removed still has work out. */
 bool control_check_idle(Entry *experiment, GError **err);
-
-/* Older names, on their way out. */
-#define oversee_check_undriven control_check_undriven
-#define oversee_check_idle control_check_idle

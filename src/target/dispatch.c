@@ -5,8 +5,7 @@
 #include "base/text.h"
 #include "bundle/concealed.h"
 #include "bundle/stored.h"
-#include "record/experiment.h"
-#include "store/lookup.h"
+#include "record/recording.h"
 #include "store/place.h"
 #include "target/mirror.h"
 #include "target/relay.h"
@@ -32,7 +31,6 @@ static Dispatch *dispatch_at(const char *dir, const cJSON *stored)
     dispatch->dir = g_strdup(dir);
     dispatch->bundle_dir = fs_join(dir, "bundle");
     dispatch->lock = -1;
-    dispatch->document = json_copy(stored);
     return dispatch;
 }
 
@@ -41,7 +39,6 @@ void dispatch_free(Dispatch *dispatch)
     fd_close(dispatch->lock);
     g_free(dispatch->bundle_dir);
     g_free(dispatch->dir);
-    cJSON_Delete(dispatch->document);
     struct_free(&dispatch_type, dispatch);
 }
 

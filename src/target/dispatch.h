@@ -31,7 +31,6 @@ typedef struct {
     Maybe whole_nodes;
     char *cluster; /* "" for the usual one; NULL until sbatch has chosen among several */
 
-    cJSON *document; /* as it was read; on its way out */
     char *dir, *bundle_dir;
     Fd lock; /* -1 unless this process drives it */
 } Dispatch;

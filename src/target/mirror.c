@@ -6,8 +6,9 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "bundle/bundle.h"
-#include "record/experiment.h"
+#include "record/checksums.h"
 #include "record/point_files.h"
+#include "record/recording.h"
 #include "record/traces.h"
 #include "run/printed_secrets.h"
 

@@ -3,9 +3,9 @@
 #include "base/fs.h"
 #include "base/hash.h"
 #include "base/text.h"
-#include "record/experiment.h"
 #include "record/journal.h"
 #include "record/origin.h"
+#include "record/recording.h"
 
 static const StructType shard_variant_type =
     STRUCT_TYPE(ShardVariant, {FIELD(ShardVariant, number)}, {FIELD(ShardVariant, name)},

@@ -2,8 +2,8 @@
 
 #include "base/fs.h"
 #include "base/hash.h"
-#include "record/experiment.h"
 #include "record/journal.h"
+#include "record/recording.h"
 #include "record/traces.h"
 
 static bool relay_trace(const Relay *relay, const Run *run, GError **err)
@@ -61,11 +61,7 @@ bool relay_recording(Relay relay, GError **err)
     if (!header || !sink_put(relay.sink, &(Message){.header = header}, err) ||
         !journal_each(dir, relay_run, &relay, err))
         return false;
-    if (!finished)
-        return true;
 
-    g_autofree char *path = fs_join(dir, OUTCOME_FILE);
-    g_autoptr(cJSON) json = json_read_object(path, err);
-    g_autoptr(RecordingOutcome) outcome = recording_outcome_read(json);
-    return json && sink_put(relay.sink, &(Message){.outcome = outcome}, err);
+    g_autoptr(RecordingOutcome) outcome = finished ? recording_load_outcome(dir, err) : NULL;
+    return !finished || (outcome && sink_put(relay.sink, &(Message){.outcome = outcome}, err));
 }

@@ -9,8 +9,7 @@
 
 #include "base/interrupt.h"
 #include "base/paths.h"
-#include "base/text.h"
-#include "record/experiment.h"
+#include "record/recording.h"
 #include "secret/secrets.h"
 #include "target/channel.h"
 #include "target/mirror.h"

@@ -9,7 +9,7 @@
 #include "base/shell.h"
 #include "base/words.h"
 #include "bundle/stored.h"
-#include "record/experiment.h"
+#include "record/recording.h"
 #include "run/setup.h"
 #include "target/slurm_queue.h"
 #include "target/slurm_task.h"

@@ -10,7 +10,6 @@
 #include "deps/detect.h"
 #include "machine/device.h"
 #include "machine/noise.h"
-#include "store/lookup.h"
 
 /* About what a few builds and their outputs take. */
 #define LITTLE_ROOM_BYTES ((guint64)256 << 20)

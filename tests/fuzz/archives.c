@@ -4,7 +4,6 @@
 #include <fcntl.h>
 
 #include "archive/import.h"
-#include "archive/request.h"
 #include "base/fs.h"
 #include "base/text.h"
 #include "fuzz.h"
@@ -13,26 +12,29 @@
 #include "redact/secret_filter.h"
 #include "target/channel.h"
 
-static bool try_action(ShareAction *action, const char *repo)
+typedef bool Unpack(Store *store, const ArchiveRequest *request, UnzipResult *result, GError **err);
+
+static bool try_action(Unpack *action, const char *repo)
 {
     g_autoptr(Store) store = store_open();
-    g_autoptr(cJSON) request = cJSON_CreateObject(), result = cJSON_CreateObject();
+    g_autoptr(ArchiveRequest) request = archive_request_new();
+    g_autoptr(UnzipResult) result = unzip_result_new();
     g_autoptr(GError) error = NULL;
 
-    json_set_text(request, "repo", repo);
-    json_set_text(request, "archive", "input");
+    request->repo = repo;
+    request->archive = "input";
     return check_outcome(action(store, request, result, &error), &error);
 }
 
 static void try_archive(void)
 {
-    if (!try_action(share_add_zip, "r")) {
+    if (!try_action(archive_add_repo, "r")) {
         sandbox_check_only("home/repos/local/");
         return;
     }
     sandbox_check_only("home/repos/");
     fs_remove_tree("home/repos/r", NULL);
-    try_action(share_unzip, "local");
+    try_action(archive_unzip, "local");
     sandbox_check_only("home/repos/local/");
 }
 
@@ -92,7 +94,6 @@ void fuzz_names(const char *data, size_t size)
     g_autoptr(IdentityFilter) identity = identity_filter_new(size % 2);
     g_autoptr(SecretFilter) secrets = secret_filter_new();
     g_autoptr(GBytes) input = g_bytes_new(data, size);
-    g_autoptr(cJSON) account = cJSON_CreateObject();
     g_autoptr(GError) error = NULL;
     FileSet files = {WORDS("experiment/e/ckp-1.traces/0/1.cltrace", "experiment/e/sources/1",
                            "experiment/e/recordings/r/journal.jsonl",
@@ -100,11 +101,10 @@ void fuzz_names(const char *data, size_t size)
                            "experiment/e/recordings/r/recording.json", "program/p/main.c"),
                      read_input, check_rewritten, input};
 
-    check_outcome(rewrite_files(&files,
-                                (TextFilter *[]){secret_filter_base(secrets),
-                                                 identity_filter_base(identity), NULL},
-                                account, &error),
-                  &error);
+    g_autoptr(RewriteAccount) account = rewrite_file_set(
+        &files, (TextFilter *[]){secret_filter_base(secrets), identity_filter_base(identity), NULL},
+        &error);
+    check_outcome(account, &error);
 }
 
 void fuzz_channel(const char *data, size_t size)
