@@ -67,12 +67,9 @@ static RecordingSummary *summarise_recording(const Recording *recording)
 Findings *analyse(const Table *table, const Question *question)
 {
     Findings *findings = findings_new();
-    g_autoptr(cJSON) factors = table_factors(table);
 
     findings->experiment = g_strdup(table_recording(table, 0)->experiment);
-    findings->factors = g_ptr_array_new();
-    JSON_EACH (factor, factors)
-        list_add(&findings->factors, g_strdup(factor->valuestring));
+    findings->factors = table_factor_names(table);
 
     /* Trends come first, since a variant that breaks a bound gets no ratio, but they warn last. */
     add_trends(findings, table, question);

@@ -17,9 +17,3 @@ typedef struct {
 GArray *stages_candidates(const GPtrArray *stages, const Question *question);
 /* The indices of those in the running, best first, baselines apart. */
 GArray *candidates_ranked(const GArray *candidates, const Question *question);
-
-/* Going away, from here on. */
-#define Entrant Candidate
-#define stages_entrants stages_candidates
-#define entrants_ranked candidates_ranked
-#include "analysis/values.h"

@@ -8,15 +8,3 @@
 Original *summarise_original(const Table *table, const Question *question);
 /* If the table is a replay, sets `replay_of`, `differences` and `conclusions`. */
 void add_conclusions(Findings *findings, const Table *table);
-
-/* Going away, from here on. */
-static inline cJSON *describe_original(const Table *table, const Question *question)
-{
-    g_autoptr(Original) original = summarise_original(table, question);
-    return original_json(original);
-}
-static inline bool overturned_conclusion(const cJSON *json)
-{
-    g_autoptr(Findings) findings = findings_read(json);
-    return findings_overturned(findings);
-}

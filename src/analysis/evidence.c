@@ -151,7 +151,7 @@ static void add_plans(Findings *findings, const Table *table)
     }
 }
 
-void(add_evidence)(Findings *findings, const Table *table, const Question *question)
+void add_evidence(Findings *findings, const Table *table, const Question *question)
 {
     add_naming_factors(findings, table, question);
     add_power_laws(findings, table, question);

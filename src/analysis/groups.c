@@ -104,30 +104,29 @@ static double merit_as_factor(const Table *table, const char *metric, const char
 }
 
 /* Of all the factors, if `names` is NULL. */
-static const char *best_among(const Table *table, const char *metric, const cJSON *factors,
+static const char *best_among(const Table *table, const char *metric, const GPtrArray *factors,
                               const GPtrArray *names)
 {
     const char *chosen = NULL;
     double best = 0;
 
-    JSON_EACH (factor, factors) {
-        double merit = !names || list_has_text(names, factor->valuestring)
-                           ? merit_as_factor(table, metric, factor->valuestring)
-                           : 0;
+    LIST_EACH (const char, factor, factors) {
+        double merit =
+            !names || list_has_text(names, factor) ? merit_as_factor(table, metric, factor) : 0;
         if (merit > 0 && merit >= best) {
             best = merit;
-            chosen = factor->valuestring;
+            chosen = factor;
         }
     }
     return chosen;
 }
 
-const char *default_factor(const Table *table, const char *metric, const cJSON *factors)
+const char *default_factor(const Table *table, const char *metric, const GPtrArray *factors)
 {
     const GPtrArray *of_files = table_recording(table, 0)->info->file_factors;
 
     /* Whoever names several entries or files means to compare those. */
-    if (json_has_text(factors, "experiment") && merit_as_factor(table, metric, "experiment") > 0)
+    if (list_has_text(factors, "experiment") && merit_as_factor(table, metric, "experiment") > 0)
         return "experiment";
 
     const char *chosen = of_files ? best_among(table, metric, factors, of_files) : NULL;

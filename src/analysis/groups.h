@@ -17,7 +17,7 @@ const char *baseline_level(const Table *table, const char *factor, const char *b
 GPtrArray *table_groups(const Table *table, const char *factor, const char *baseline,
                         const char *metric);
 /* Imported results come with no plan. One of `factors`, or NULL if none gives a comparison. */
-const char *default_factor(const Table *table, const char *metric, const cJSON *factors);
+const char *default_factor(const Table *table, const char *metric, const GPtrArray *factors);
 
 static inline const TableVariant *group_variant(const Table *table, const Group *group, guint index)
 {

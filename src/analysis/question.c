@@ -30,15 +30,9 @@ static bool has_imports(const Table *table)
     return false;
 }
 
-static void add_name(GPtrArray **names, const char *name)
-{
-    if (!list_has_text(*names, name))
-        list_add(names, g_strdup(name));
-}
-
 void question_add_factor(Question *question, const char *factor)
 {
-    add_name(&question->factors, factor);
+    texts_add_unique(&question->factors, factor);
     question->factor = question->factors->pdata[0];
     json_push_unique(question->by, factor);
 }
@@ -47,8 +41,8 @@ static bool choose_factors(Question *question, const Table *table, GError **err)
 {
     char **asked = question->plan->by;
     const char *baseline = question->baseline;
-    g_autoptr(cJSON) factors = table_factors(table);
-    g_autofree char *known = json_join(factors, ", ");
+    g_autoptr(GPtrArray) factors = table_factor_names(table);
+    g_autofree char *known = list_names(factors);
     bool baseline_found = !baseline;
 
     for (char **name = asked; *name; name++) {
@@ -64,8 +58,7 @@ static bool choose_factors(Question *question, const Table *table, GError **err)
                               : NULL;
     if (natural)
         question_add_factor(question, natural);
-    JSON_EACH (factor, factors) {
-        const char *name = factor->valuestring;
+    LIST_EACH (const char, name, factors) {
         if (!question->factor &&
             (baseline ? baseline_level(table, name, baseline) != NULL : varies(table, name)))
             question_add_factor(question, name);
@@ -157,9 +150,9 @@ static void choose_metrics(Question *question, const Table *table)
     for (char **name = plan->metric; *name; name++)
         list_add(&question->compared, g_strdup(*name));
     if (!*plan->metric)
-        add_name(&question->compared, default_metric(table, question));
+        texts_add_unique(&question->compared, default_metric(table, question));
     JSON_EACH (extractor, *plan->metric ? NULL : plan->extract)
-        add_name(&question->compared, extractor->string);
+        texts_add_unique(&question->compared, extractor->string);
     /* A metric that has a gate of its own is compared, whether or not it was asked for. */
     LIST_EACH (Gate, gate, plan->gate) {
         char *known = *gate->metric ? table_metric_named(table, gate->metric) : NULL;
@@ -168,10 +161,9 @@ static void choose_metrics(Question *question, const Table *table)
             gate->metric = known;
         }
         if (*gate->metric)
-            add_name(&question->compared, gate->metric);
+            texts_add_unique(&question->compared, gate->metric);
     }
     question->metric = question->compared->pdata[0];
-    json_push_text(question->metrics, question->metric);
 }
 
 static const char *stated_unit(const TableVariant *variant, const char *metric)
@@ -201,15 +193,15 @@ static void note_directions(cJSON *directions, const Plan *plan)
 }
 
 /* --where and --group can take away what the plan compared, and then the defaults apply. */
-static void forget_what_is_gone(const Table *table, const cJSON *factors, const Plan *planned,
+static void forget_what_is_gone(const Table *table, const GPtrArray *factors, const Plan *planned,
                                 bool *keeps_by, bool *keeps_baseline)
 {
     *keeps_baseline = false;
     for (char **name = planned->by; *name; name++)
         *keeps_by &= factor_named(factors, *name) && varies(table, factor_named(factors, *name));
-    JSON_EACH (factor, factors)
-        *keeps_baseline |= varies(table, factor->valuestring) &&
-                           baseline_level(table, factor->valuestring, planned->baseline);
+    LIST_EACH (const char, factor, factors)
+        *keeps_baseline |=
+            varies(table, factor) && baseline_level(table, factor, planned->baseline);
 }
 
 static void inherit_options(Question *question, const Table *table, const cJSON *options)
@@ -217,7 +209,7 @@ static void inherit_options(Question *question, const Table *table, const cJSON 
     const Recording *latest = table_recording(table, table->recordings->len - 1);
     const Plan *planned = plan_of_recording(question->plans, latest);
     g_autoptr(Plan) given = plan_read(options);
-    g_autoptr(cJSON) factors = table_factors(table);
+    g_autoptr(GPtrArray) factors = table_factor_names(table);
     bool selected = question->selection->where || question->selection->group;
     bool gives_by = json_get(options, "by"), keeps_by = true, keeps_baseline = true;
 
@@ -227,7 +219,7 @@ static void inherit_options(Question *question, const Table *table, const cJSON 
     /* What the plan compared says nothing about how to compare whole entries. */
     if (table->by_entry)
         json_remove(question->options, "gate");
-    if (table->by_entry || !keeps_by || (given->baseline && json_length(factors) > 1))
+    if (table->by_entry || !keeps_by || (given->baseline && factors->len > 1))
         json_remove(question->options, "by");
     if (table->by_entry || !keeps_baseline || gives_by)
         json_remove(question->options, "baseline");
@@ -247,7 +239,6 @@ Question *question_new(const Table *table, const cJSON *options, GError **err)
 
     *question = (Question){.options = cJSON_CreateObject(),
                            .selection = selection_read(options),
-                           .metrics = cJSON_CreateArray(),
                            .by = cJSON_CreateArray(),
                            .compared = g_ptr_array_new_with_free_func(g_free),
                            .factors = g_ptr_array_new_with_free_func(g_free),
@@ -290,7 +281,6 @@ Question *question_along(const Question *question, const Table *table, const cha
 void question_free(Question *question)
 {
     cJSON_Delete(question->options);
-    cJSON_Delete(question->metrics);
     cJSON_Delete(question->by);
     g_clear_pointer(&question->plan, plan_free);
     selection_free(question->selection);
@@ -338,7 +328,7 @@ static const char *unit_by_name(const Plan *plan, const char *metric)
                                                                                              : "";
 }
 
-const char *(planned_unit)(const Plan *plan, const char *metric)
+const char *planned_unit(const Plan *plan, const char *metric)
 {
     return json_text_or(plan->unit, metric, unit_by_name(plan, metric));
 }

@@ -12,7 +12,7 @@ typedef struct {
     Selection *selection;
     bool as_planned; /* no option selects other runs than the plan's, or compares them otherwise */
 
-    cJSON *metrics, *by;           /* going away, for the next four */
+    cJSON *by;                     /* going away, for the next four */
     GPtrArray *compared, *factors; /* names: the metrics, and the factors to compare along */
     const char *metric;            /* the first, which ranks, and stops a run */
     const char *factor;            /* the first, or NULL */
@@ -58,12 +58,3 @@ Direction metric_direction(const Question *question, const char *metric);
 double metric_sign(const Question *question, const char *metric);
 /* The percentage by which it may be worse, or NaN if no gate covers it. */
 double metric_gate(const Question *question, const char *metric);
-
-/* Going away, from here on. */
-static inline const char *unit_in_document(const cJSON *document, const char *metric)
-{
-    g_autoptr(Plan) plan = plan_read(document);
-    return g_intern_string(planned_unit(plan, metric));
-}
-#define planned_unit(x, ...)                                                                       \
-    _Generic((x), cJSON *: unit_in_document, const cJSON *: unit_in_document, default: planned_unit)(x, ##__VA_ARGS__)

@@ -3,7 +3,6 @@
 
 #include "analysis/findings/findings.h"
 #include "analysis/question.h"
-#include "table/stages.h"
 
 /* Sets `search` and `pareto`, where they apply, in findings that are otherwise whole. */
 void add_search(Findings *findings, const Table *table, const Question *question);

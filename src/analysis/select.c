@@ -15,41 +15,47 @@
 const StructType selection_type = STRUCT_TYPE(Selection, {FIELD(Selection, where)},
                                               {FIELD(Selection, group)}, {FIELD(Selection, sort)});
 
-char *table_metric_named(const Table *table, const char *name)
+char *list_names(const GPtrArray *names)
 {
-    g_autoptr(GPtrArray) metrics = table_metrics(table);
-    g_autofree char *as_column = column_name(name);
+    GString *text = g_string_new(NULL);
 
-    for (const char *const *spelling = WORDS(name, as_column); *spelling; spelling++) {
-        if (g_ptr_array_find_with_equal_func(metrics, *spelling, g_str_equal, NULL))
-            return g_strdup(*spelling);
-    }
+    for (guint i = 0; i < names->len; i++)
+        g_string_append_printf(text, "%s%s", i ? ", " : "", (char *)names->pdata[i]);
+    return g_string_free(text, false);
+}
+
+static const char *first_among(const GPtrArray *names, const char *const *spellings)
+{
+    for (; *spellings; spellings++)
+        LIST_EACH (const char, name, names)
+            if (text_equal(name, *spellings))
+                return name;
     return NULL;
 }
 
-const char *factor_named(const cJSON *factors, const char *name)
+char *table_metric_named(const Table *table, const char *name)
+{
+    g_autoptr(GPtrArray) metrics = table_metrics(table);
+    g_autofree char *column = column_name(name);
+
+    return g_strdup(first_among(metrics, WORDS(name, column)));
+}
+
+const char *factor_named(const GPtrArray *factors, const char *name)
 {
     g_autofree char *variable = g_strconcat("env.", name, NULL),
                     *dependency = g_strconcat("deps.", name, NULL), *column = column_name(name);
 
-    for (const char *const *spelling = WORDS(name, variable, dependency, column); *spelling;
-         spelling++) {
-        JSON_EACH (factor, factors) {
-            if (text_equal(factor->valuestring, *spelling))
-                return factor->valuestring;
-        }
-    }
-    return NULL;
+    return first_among(factors, WORDS(name, variable, dependency, column));
 }
 
 static bool fail_unknown(const Table *table, const char *option, const char *name, GError **err)
 {
-    g_autoptr(cJSON) factors = table_factors(table);
+    g_autoptr(GPtrArray) factors = table_factor_names(table);
     g_autoptr(GPtrArray) names = table_metrics(table);
-    g_autofree char *listed = json_join(factors, ", ");
+    g_autofree char *listed = list_names(factors);
 
-    JSON_EACH (factor, factors)
-        g_ptr_array_add(names, factor->valuestring);
+    g_ptr_array_extend(names, factors, NULL, NULL);
     g_ptr_array_add(names, NULL);
 
     g_autofree char *suggestion = text_suggestion(name, "", AS_WORDS(names->pdata));
@@ -77,7 +83,7 @@ static Key key_of_variants(const Table *table, const char *name)
 static bool key_find(const Table *table, const char *option, const char *name, Key *key,
                      GError **err)
 {
-    g_autoptr(cJSON) factors = table_factors(table);
+    g_autoptr(GPtrArray) factors = table_factor_names(table);
     const char *factor = factor_named(factors, name), *as_metric = text_after(name, "metric.");
     char *metric = factor ? NULL : table_metric_named(table, as_metric ? as_metric : name);
 
@@ -305,7 +311,7 @@ bool table_check_conditions(const Table *table, const cJSON *options, GError **e
 
 static bool group(Table *table, GStrv names, GError **err)
 {
-    g_autoptr(cJSON) factors = cJSON_CreateArray();
+    g_autoptr(GPtrArray) factors = g_ptr_array_new_with_free_func(g_free);
 
     for (char **name = names; *name; name++) {
         Key key;
@@ -315,10 +321,10 @@ static bool group(Table *table, GStrv names, GError **err)
         g_autofree char *factor = key.name;
         if (key.kind != KEY_LEVEL)
             return fail_usage(err, "--group takes factors, and %s is not one", factor);
-        json_push_unique(factors, factor);
+        texts_add_unique(&factors, factor);
     }
     if (*names)
-        table_pool(table, factors);
+        table_group(table, factors);
     return true;
 }
 
@@ -340,7 +346,6 @@ bool table_select(Table *table, const cJSON *options, bool each_row, GError **er
                 return false;
         }
     }
-    table_sync_json(table);
     table_drop_unused_recordings(table);
     return (!selection->group || group(table, selection->group, err)) &&
            table_check_gaps(table, err);

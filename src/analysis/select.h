@@ -21,8 +21,10 @@ typedef struct {
 
 /* The name under which the table knows a metric, or NULL. */
 char *table_metric_named(const Table *table, const char *name);
+/* "a, b, c", for a message. */
+char *list_names(const GPtrArray *names);
 /* The factor that a name stands for, with or without env. or deps. before it; or NULL. */
-const char *factor_named(const cJSON *factors, const char *name);
+const char *factor_named(const GPtrArray *factors, const char *name);
 
 /*
  * Applies the options `where` and `group`. Unless `each_row` is set, a log's columns are made ready

@@ -1,7 +1,6 @@
 libckx_a_SOURCES += \
 	src/analysis/analyse.c \
 	src/analysis/analyse.h \
-	src/analysis/analysis.h \
 	src/analysis/breakdown.c \
 	src/analysis/breakdown.h \
 	src/analysis/candidates.c \
@@ -34,12 +33,10 @@ libckx_a_SOURCES += \
 	src/analysis/headline.h \
 	src/analysis/logs.c \
 	src/analysis/logs.h \
-	src/analysis/metric_names.h \
 	src/analysis/pareto.c \
 	src/analysis/pareto.h \
 	src/analysis/question.c \
 	src/analysis/question.h \
-	src/analysis/run_timeline.h \
 	src/analysis/search.c \
 	src/analysis/search.h \
 	src/analysis/select.c \

@@ -75,7 +75,7 @@ static CkxCode status_of_what_is_open(const Findings *findings, char **error)
     return CKX_NOT_SHOWN;
 }
 
-CkxCode(analysis_status)(const Findings *findings, bool just_ran, char **error)
+CkxCode analysis_status(const Findings *findings, bool just_ran, char **error)
 {
     if ((just_ran || findings->gate) && status_of_runs(findings, error) != CKX_OK)
         return CKX_FAILED;

@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "base/text.h"
 #include "stats/distribution.h"
 
 #define ERROR_RATE 0.05
@@ -13,25 +12,6 @@
 const char *const verdict_names[] = {"better",     "worse",        "higher", "lower",
                                      "equivalent", "inconclusive", "failed", NULL};
 const char *const gate_names[] = {"", "passed", "undecided", "tripped", "failed", NULL};
-
-const char *verdict_name(Verdict verdict)
-{
-    return verdict_names[verdict];
-}
-
-bool verdict_is_difference(const char *name)
-{
-    for (Verdict verdict = VERDICT_BETTER; verdict < VERDICT_EQUIVALENT; verdict++) {
-        if (text_equal(name, verdict_name(verdict)))
-            return true;
-    }
-    return false;
-}
-
-const char *gate_name(GateOutcome outcome)
-{
-    return gate_names[outcome];
-}
 
 Verdict verdict_of(Interval ratio, double margin, Direction better)
 {

@@ -27,11 +27,6 @@ static inline bool verdict_differs(Verdict verdict)
     return verdict < VERDICT_EQUIVALENT;
 }
 
-const char *verdict_name(Verdict verdict);
-/* Whether the verdict of this name says that the two differ. */
-bool verdict_is_difference(const char *name);
-const char *gate_name(GateOutcome outcome);
-
 /* Margins and thresholds are fractions: 0.02 is 2%. */
 Verdict verdict_of(Interval ratio, double margin, Direction better);
 GateOutcome gate_of(Interval ratio, double threshold, bool higher_is_better);

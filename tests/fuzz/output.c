@@ -2,12 +2,12 @@
 #include <math.h>
 #include <string.h>
 
-#include "analysis/metric_names.h"
 #include "base/shell_pipes.h"
 #include "base/text.h"
 #include "fuzz.h"
 #include "import/printed.h"
 #include "run/pipes.h"
+#include "table/metrics.h"
 
 void fuzz_pipes(const char *data, G_GNUC_UNUSED size_t size)
 {
@@ -40,7 +40,7 @@ void fuzz_printed(const char *data, G_GNUC_UNUSED size_t size)
                 finding("the unit in %s has no size", data);
         }
     }
-    unit_of_name(data);
-    direction_of_name(data);
+    unit_of_metric(data);
+    direction_of_metric(data);
     direction_of_unit(data);
 }
