@@ -4,7 +4,6 @@
 
 #include "base/fs.h"
 #include "base/hash.h"
-#include "base/listing.h"
 #include "base/notice.h"
 #include "base/text.h"
 #include "store/git_tree.h"
@@ -108,16 +107,16 @@ static void name_untracked(Bundle *bundle, const Revisions *revisions)
 static bool withhold_committed(Bundle *bundle, const Revisions *revisions, const GPtrArray *paths,
                                const char *pack, GError **err)
 {
-    g_autoptr(cJSON) left_out = cJSON_CreateArray();
+    g_autoptr(GPtrArray) left_out = g_ptr_array_new();
 
-    LIST_EACH (const char, path, paths) {
+    LIST_EACH (char, path, paths) {
         if (is_included(bundle, revisions, path))
             continue;
-        json_push_text(left_out, path);
+        g_ptr_array_add(left_out, path);
         bundle_withhold(bundle, BUNDLE_COMMITTED, path);
     }
 
-    g_autofree char *list = list_briefly(left_out);
+    g_autofree char *list = texts_briefly(left_out);
     if (*list)
         notice("The record leaves out what looks private in the revisions: %s. --include=FILE "
                "keeps one.",

@@ -1,7 +1,7 @@
 #include "replay/choose.h"
 
 #include "base/notice.h"
-#include "base/text.h"
+#include "base/words.h"
 #include "record/experiment.h"
 #include "table/pool.h"
 
@@ -130,13 +130,13 @@ static const char *target_of(const TableVariant *variant)
 /* One machine's findings are compared with the replay's. */
 static bool keep_one_target(Table *table, const char *wanted, GError **err)
 {
-    g_autoptr(cJSON) targets = cJSON_CreateArray();
+    g_auto(GStrv) targets = g_new0(char *, 1);
 
-    for (guint i = 0; i < table->variants->len; i++)
-        json_push_unique(targets, target_of(table->variants->pdata[i]));
+    LIST_EACH (const TableVariant, variant, table->variants)
+        words_merge(&targets, WORDS(target_of(variant)));
 
-    g_autofree char *names = json_join(targets, ", ");
-    if (wanted ? !json_has_text(targets, wanted) : json_length(targets) > 1)
+    g_autofree char *names = g_strjoinv(", ", targets);
+    if (wanted ? !words_have(targets, wanted) : g_strv_length(targets) > 1)
         return fail_usage(
             err, "it was recorded on %s; say whose findings to replay with --from=TARGET", names);
     for (guint i = wanted ? table->variants->len : 0; i-- > 0;) {

@@ -1,7 +1,7 @@
 #include "replay/ck_plan.h"
 
 #include "base/notice.h"
-#include "base/text.h"
+#include "base/words.h"
 #include "plan/variant.h"
 
 #define SOLE_FACTOR "point"
@@ -38,7 +38,7 @@ static void take_common_choices(cJSON *plan, const Table *points)
     }
 }
 
-static cJSON *settings_of(const TableVariant *variant, cJSON *dropped)
+static cJSON *settings_of(const TableVariant *variant, GStrv *dropped)
 {
     cJSON *settings = cJSON_CreateObject();
 
@@ -49,7 +49,7 @@ static cJSON *settings_of(const TableVariant *variant, cJSON *dropped)
         if (carried)
             json_set_copy(settings, key, choice);
         else if (!is_about_the_setup(key) && !text_equal(choice->valuestring, "no"))
-            json_push_unique(dropped, key);
+            words_merge(dropped, WORDS(key));
     }
     return settings;
 }
@@ -84,7 +84,8 @@ cJSON *plan_from_ck_points(Table *points, GError **err)
 {
     TableVariant *first = points->variants->pdata[0];
     const char *program = json_text(first->choices, "program");
-    g_autoptr(cJSON) plan = cJSON_CreateObject(), dropped = cJSON_CreateArray();
+    g_autoptr(cJSON) plan = cJSON_CreateObject();
+    g_auto(GStrv) dropped = g_new0(char *, 1);
     int repetitions = 1;
 
     take_common_choices(plan, points);
@@ -97,10 +98,10 @@ cJSON *plan_from_ck_points(Table *points, GError **err)
         }
         repetitions = MAX(repetitions, counted_rows(variant));
         if (points->variants->len > 1)
-            add_level(plan, variant, settings_of(variant, dropped));
+            add_level(plan, variant, settings_of(variant, &dropped));
     }
     if (points->variants->len == 1) {
-        g_autoptr(cJSON) settings = settings_of(first, dropped);
+        g_autoptr(cJSON) settings = settings_of(first, &dropped);
         json_merge(plan, settings);
         g_free(first->name);
         first->name = g_strdup(program);
@@ -109,7 +110,7 @@ cJSON *plan_from_ck_points(Table *points, GError **err)
     json_set_text(plan, "metric", "execution_time");
     json_set_number(plan, "repetitions", repetitions);
 
-    g_autofree char *names = json_join(dropped, ", ");
+    g_autofree char *names = g_strjoinv(", ", dropped);
     if (*names)
         warn("ckx has no counterpart for these of CK's choices, and leaves them out: %s", names);
     return g_steal_pointer(&plan);

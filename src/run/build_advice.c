@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/shell.h"
-#include "base/text.h"
+#include "base/words.h"
 #include "run/build_writes.h"
 #include "run/toolchain.h"
 #include "store/git_tree.h"
@@ -45,29 +45,28 @@ static char *suggest_copy(const Built *built, const char *path)
 {
     const Variant *variant = built->workload->variant;
     const char *command = variant->cmd ? variant->cmd : "";
-    g_autoptr(cJSON) files = cJSON_CreateArray(), all = json_copy(built->reach);
+    g_auto(GStrv) files = g_new0(char *, 1), all = g_strdupv(built->reach);
 
     if (path && !is_object_file(path))
-        json_push_unique(all, path);
-    JSON_EACH (file, all) {
-        const char *relative = text_after(file->valuestring, built->workload->cwd);
-        g_autofree char *quoted =
-            relative && *relative == '/' && !built_owns(built, file->valuestring)
-                ? as_in_command(built, file->valuestring)
-                : NULL;
+        words_merge(&all, WORDS(path));
+    WORDS_EACH (file, all) {
+        const char *relative = text_after(file, built->workload->cwd);
+        g_autofree char *quoted = relative && *relative == '/' && !built_owns(built, file)
+                                      ? as_in_command(built, file)
+                                      : NULL;
         if (quoted)
-            json_push_unique(files, quoted);
+            words_merge(&files, WORDS(quoted));
     }
 
     bool apart =
-        strstr(command, "CKX_VARIANT_DIR") || (!json_has_text(built->reach, path ? path : "") &&
+        strstr(command, "CKX_VARIANT_DIR") || (!words_have(built->reach, path ? path : "") &&
                                                built_runs_own_code(built) && !built->spoilt->len);
     /* What such a command needs beside the files that it names is not known. */
     if (apart ? path && list_has_text(built->spoilt, path) && strstr(path, ".so")
-              : !json_first(files) || text_has_name(command, strlen(command), "make"))
+              : !*files || text_has_name(command, strlen(command), "make"))
         return NULL;
 
-    g_autofree char *names = json_join(files, " "), *start = starting_afresh(built);
+    g_autofree char *names = g_strjoinv(" ", files), *start = starting_afresh(built);
     g_autofree char *build =
                         g_strconcat(start, variant->build, apart ? NULL : " && cp -R --parents ",
                                     names, " \"$CKX_VARIANT_DIR\"", NULL),

@@ -7,7 +7,7 @@
 #include "base/hash.h"
 #include "base/paths.h"
 #include "base/shell.h"
-#include "base/text.h"
+#include "base/words.h"
 #include "run/toolchain.h"
 
 /* Folders are listed nearest first, so in a home folder this still covers what a build writes. */
@@ -40,7 +40,7 @@ bool is_code_file(const char *path)
             has_extension(path, WORDS("jar", "class", "py", "js", "wasm", "dll", "sh", "cl")));
 }
 
-void add_named_paths(cJSON *paths, const Workload *workload, const char *command)
+void add_named_paths(GStrv *paths, const Workload *workload, const char *command)
 {
     g_autofree char *expanded =
         shell_expand_variables(command ? command : "", workload->run_environment);
@@ -56,7 +56,7 @@ void add_named_paths(cJSON *paths, const Workload *workload, const char *command
         for (char **piece = pieces; *piece; piece++) {
             g_autofree char *path = g_canonicalize_filename(*piece, workload->cwd);
             if (fs_exists(path))
-                json_push_unique(paths, path);
+                words_merge(paths, WORDS(path));
         }
     }
 }
@@ -104,15 +104,15 @@ Listing *listing_take(const Workload *workload)
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autofree char *build = workload_fill_command(workload, workload->variant->build, 0),
                     *command = workload_fill_command(workload, workload->text, 0);
-    g_autoptr(cJSON) named = cJSON_CreateArray();
+    g_auto(GStrv) named = NULL;
 
     list_tree(listing, g_environ_getenv(workload->environment, "CKX_VARIANT_DIR"), seen);
     list_tree(listing, workload->cwd, seen);
-    add_named_paths(named, workload, build);
-    add_named_paths(named, workload, command);
-    JSON_EACH (path, named) {
-        if (!is_passed_over(path->valuestring, WORDS(NULL)))
-            list_tree(listing, path->valuestring, seen);
+    add_named_paths(&named, workload, build);
+    add_named_paths(&named, workload, command);
+    WORDS_EACH (path, named) {
+        if (!is_passed_over(path, WORDS(NULL)))
+            list_tree(listing, path, seen);
     }
     return listing;
 }

@@ -20,4 +20,4 @@ bool is_object_file(const char *path);
 /* What a run can execute or load. */
 bool is_code_file(const char *path);
 /* Adds the files and folders that the command's words name, as absolute paths. */
-void add_named_paths(cJSON *paths, const Workload *workload, const char *command);
+void add_named_paths(GStrv *paths, const Workload *workload, const char *command);

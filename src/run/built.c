@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/fs.h"
-#include "base/text.h"
+#include "base/words.h"
 #include "run/build_writes.h"
 #include "run/toolchain.h"
 
@@ -18,7 +18,7 @@ void built_free(void *data)
     g_free(built->command);
     g_strfreev(built->words);
     cJSON_Delete(built->variables);
-    cJSON_Delete(built->reach);
+    g_strfreev(built->reach);
     g_ptr_array_unref(built->written);
     g_ptr_array_unref(built->spoilt);
     g_ptr_array_unref(built->kept);
@@ -59,22 +59,21 @@ static bool file_has_name(const char *path, const char *name)
     return text && text_has_name(text, length, name);
 }
 
-static void add_reach(cJSON *reach, const Workload *workload, const char *text, int depth)
+static void add_reach(GStrv *reach, const Workload *workload, const char *text, int depth)
 {
-    g_autoptr(cJSON) named = cJSON_CreateArray();
+    g_auto(GStrv) named = NULL;
 
-    add_named_paths(named, workload, text);
-    JSON_EACH (path, named) {
-        if (json_has_text(reach, path->valuestring))
+    add_named_paths(&named, workload, text);
+    WORDS_EACH (path, named) {
+        if (words_have(*reach, path))
             continue;
-        json_push_text(reach, path->valuestring);
+        words_add(reach, path);
 
-        g_autofree char *script =
-            depth < REACH_DEPTH && fs_is_file(path->valuestring) &&
-                    !fs_is_compiled(path->valuestring) &&
-                    (is_code_file(path->valuestring) || !strchr(name_of(path->valuestring), '.'))
-                ? fs_read(path->valuestring, 1 << 16, NULL, NULL)
-                : NULL;
+        g_autofree char *script = depth < REACH_DEPTH && fs_is_file(path) &&
+                                          !fs_is_compiled(path) &&
+                                          (is_code_file(path) || !strchr(name_of(path), '.'))
+                                      ? fs_read(path, 1 << 16, NULL, NULL)
+                                      : NULL;
         if (script)
             add_reach(reach, workload, script, depth + 1);
     }
@@ -87,7 +86,7 @@ Built *built_new(const Workload *workload)
                    .build = workload_fill_command(workload, workload->variant->build, 0),
                    .command = workload_fill_command(workload, workload->text, 0),
                    .variables = workload_variables(workload, 0),
-                   .reach = cJSON_CreateArray(),
+                   .reach = g_new0(char *, 1),
                    .written = g_ptr_array_new(),
                    .spoilt = g_ptr_array_new(),
                    .kept = g_ptr_array_new()};
@@ -104,20 +103,19 @@ Built *built_new(const Workload *workload)
                                                                               : built.spoilt,
                             path->data);
     }
-    add_reach(built.reach, workload, built.command, 1);
-    add_reach(built.reach, workload, prepare, 1);
+    add_reach(&built.reach, workload, built.command, 1);
+    add_reach(&built.reach, workload, prepare, 1);
     return g_memdup2(&built, sizeof built);
 }
 
 bool build_reads(const Workload *workload, const char *build, const char *variable)
 {
-    g_autoptr(cJSON) files = cJSON_CreateArray();
+    g_auto(GStrv) files = NULL;
 
-    add_named_paths(files, workload, build);
-    add_named_paths(files, workload, "Makefile makefile GNUmakefile CMakeLists.txt");
-    JSON_EACH (file, files) {
-        if (!g_str_has_suffix(file->valuestring, ".c") && !fs_is_compiled(file->valuestring) &&
-            file_has_name(file->valuestring, variable))
+    add_named_paths(&files, workload, build);
+    add_named_paths(&files, workload, "Makefile makefile GNUmakefile CMakeLists.txt");
+    WORDS_EACH (file, files) {
+        if (!g_str_has_suffix(file, ".c") && !fs_is_compiled(file) && file_has_name(file, variable))
             return true;
     }
     return is_toolchain_variable(variable) || text_has_name(build, strlen(build), variable);
@@ -139,10 +137,9 @@ static bool has_own_copy(const Built *built, const char *path)
 
 bool built_reaches(const Built *built, const char *path)
 {
-    JSON_EACH (named, built->reach) {
-        const char *rest = text_after(path, named->valuestring);
-        if (rest &&
-            (!*rest || (*rest == '/' && !text_equal(named->valuestring, built->workload->cwd))))
+    WORDS_EACH (named, built->reach) {
+        const char *rest = text_after(path, named);
+        if (rest && (!*rest || (*rest == '/' && !text_equal(named, built->workload->cwd))))
             return true;
     }
     return false;
@@ -160,19 +157,20 @@ bool built_runs_own_code(const Built *built)
 bool built_may_use(const Built *built, const char *path)
 {
     bool own_code = built_runs_own_code(built), is_library = strstr(name_of(path), ".so");
+    bool own_copy = has_own_copy(built, path),
+         names_own_dir = words_have(built->reach, built->own_dir);
 
-    if (json_has_text(built->reach, path) &&
-        !(has_own_copy(built, path) && json_has_text(built->reach, built->own_dir)))
+    if (words_have(built->reach, path) && !(own_copy && names_own_dir))
         return true;
-    if (has_own_copy(built, path) && (own_code || json_has_text(built->reach, built->own_dir)))
-        return is_library && !json_has_text(built->reach, built->own_dir) &&
-               !json_get(built->variables, "LD_LIBRARY_PATH") && !strstr(built->build, "ORIGIN");
+    if (own_copy && (own_code || names_own_dir))
+        return is_library && !names_own_dir && !json_get(built->variables, "LD_LIBRARY_PATH") &&
+               !strstr(built->build, "ORIGIN");
     if (is_code_file(path) && !is_library)
         return !own_code && !built->kept->len;
-    JSON_EACH (named, built->reach) {
+    WORDS_EACH (named, built->reach) {
         /* A bare word such as "count" is in most programs. */
-        if ((strchr(name_of(path), '.') || !fs_is_compiled(named->valuestring)) &&
-            file_has_name(named->valuestring, name_of(path)))
+        if ((strchr(name_of(path), '.') || !fs_is_compiled(named)) &&
+            file_has_name(named, name_of(path)))
             return true;
     }
     return is_library && !own_code;

@@ -12,7 +12,7 @@ typedef struct {
     char *build, *command;
     GStrv words;        /* of the build */
     cJSON *variables;   /* that the plan sets */
-    cJSON *reach;       /* the files that the run names, or names through scripts */
+    GStrv reach;        /* the files that the run names, or names through scripts */
     GPtrArray *written; /* by its build */
     GPtrArray *spoilt;  /* those that a later build changed or removed, intermediates apart */
     GPtrArray *kept;    /* the rest of them, intermediates apart */

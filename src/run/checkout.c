@@ -4,9 +4,7 @@
 
 #include "base/fs.h"
 #include "base/hash.h"
-#include "base/listing.h"
 #include "base/notice.h"
-#include "base/text.h"
 #include "base/words.h"
 #include "bundle/inputs.h"
 #include "bundle/layout.h"
@@ -72,19 +70,19 @@ static bool differs(const char *ours, const char *tracked)
 }
 
 /* An --include that takes in the sources themselves would hide any regression. */
-static void warn_of_replaced(const Workload *workload, const cJSON *names)
+static void warn_of_replaced(const Workload *workload, const GPtrArray *names)
 {
-    int others = json_length(names) - 1;
+    int others = (int)names->len - 1;
     g_autofree char *more = g_strdup_printf(" and %d more", others);
 
-    if (json_first(names))
+    if (names->len)
         warn("--include replaces %s%s in rev=%s, so that revision's own version is not measured",
-             json_first(names)->valuestring, others ? more : "", workload->variant->rev);
+             (char *)names->pdata[0], others ? more : "", workload->variant->rev);
 }
 
 /* So that every revision, however old, runs today's benchmark on today's data. */
 static bool lay_over(const Session *session, const Workload *workload, const char *name,
-                     cJSON *replaced, GError **err)
+                     GPtrArray *replaced, GError **err)
 {
     g_autofree char *source = g_canonicalize_filename(name, session->caller_dir);
     g_autofree char *target = g_canonicalize_filename(name, workload->cwd);
@@ -98,8 +96,8 @@ static bool lay_over(const Session *session, const Workload *workload, const cha
         if (g_file_test(part, G_FILE_TEST_IS_SYMLINK) && !fs_remove_tree(part, err))
             return false;
     }
-    if (differs(source, target))
-        json_push_text(replaced, name);
+    if (replaced && differs(source, target))
+        g_ptr_array_add(replaced, (char *)name);
     return fs_remove_tree(target, err) && lay_file(source, target, err);
 }
 
@@ -108,20 +106,20 @@ static bool supply_absent(const Session *session, const Workload *workload, cons
                           GError **err)
 {
     const Bundle *bundle = session->options.bundle;
-    g_autoptr(cJSON) lacking = cJSON_CreateArray(), replaced = cJSON_CreateArray();
+    g_autoptr(GPtrArray) lacking = g_ptr_array_new_with_free_func(g_free);
 
     LIST_EACH (const char, path, paths) {
         g_autofree char *name = revisions_name_from_caller(session->revisions, path);
         g_autofree char *target = g_canonicalize_filename(name, workload->cwd);
         if (workload->revision->dirty && bundle &&
             json_get(bundle_group(bundle, BUNDLE_UNTRACKED), name) &&
-            !lay_over(session, workload, name, replaced, err))
+            !lay_over(session, workload, name, NULL, err))
             return false;
         if (!fs_exists(target))
-            json_push_text(lacking, name);
+            g_ptr_array_add(lacking, g_steal_pointer(&name));
     }
 
-    g_autofree char *list = list_briefly(lacking);
+    g_autofree char *list = texts_briefly(lacking);
     if (*list)
         warn("rev=%s runs without what the record left out: %s. Replay in the project, or give an "
              "uncommitted file with --bind=NAME=PATH",
@@ -140,7 +138,7 @@ bool revisions_check_out(const Session *session, const Workload *workload, GErro
                                .objects = session->located->objects,
                                .to = to};
     g_autoptr(RevisionAnswer) answer = git_ask_revisions("check_out", &request, err);
-    g_autoptr(cJSON) replaced = cJSON_CreateArray();
+    g_autoptr(GPtrArray) replaced = g_ptr_array_new();
     JSON_EACH (file, answer ? session->included : NULL) {
         if (!lay_over(session, workload, file->string, replaced, err))
             return false;

@@ -4,7 +4,7 @@
 
 #include "base/fs.h"
 #include "base/hash.h"
-#include "base/text.h"
+#include "base/words.h"
 #include "run/build_advice.h"
 #include "run/build_writes.h"
 #include "run/toolchain.h"
@@ -17,7 +17,7 @@ static Difference difference_from(const Built *a, const Built *b)
     Difference difference = text_equal(a->build, b->build) ? SAME_BUILD : OTHER_TARGET;
 
     for (char **word = a->words; *word; word++) {
-        if (!g_strv_contains(AS_WORDS(b->words), *word))
+        if (!words_have(b->words, *word))
             difference = MAX(difference, is_toolchain_word(*word) ? OTHER_FLAGS
                                          : strchr(*word, '=')     ? OTHER_SETTINGS
                                                                   : OTHER_TARGET);
@@ -100,9 +100,8 @@ static char *find_copied_leftover(const Built *earlier, const Built *later)
 static char *find_left_from_before(const Built *earlier, const Built *later)
 {
     g_autofree char *path = fs_join(later->workload->cwd, "Makefile");
-    g_autofree char *rules = g_strv_contains(AS_WORDS(later->words), "make")
-                                 ? fs_read(path, MOST_BYTES_SEARCHED, NULL, NULL)
-                                 : NULL;
+    g_autofree char *rules =
+        words_have(later->words, "make") ? fs_read(path, MOST_BYTES_SEARCHED, NULL, NULL) : NULL;
     g_auto(GStrv) lines = text_split(rules, "\n");
 
     for (char **line = lines; *line; line++) {
@@ -129,11 +128,12 @@ static char *find_stale(const Built *earlier, const Built *later, Difference dif
     }
     /* It may have been there before either. */
     bool matters = difference == OTHER_FLAGS ||
-                   (difference == OTHER_SETTINGS && json_equal(earlier->reach, later->reach));
-    JSON_EACH (path, matters && !later->written->len ? later->reach : NULL) {
-        if (json_has_text(earlier->reach, path->valuestring) && fs_is_compiled(path->valuestring) &&
-            text_after(path->valuestring, later->workload->cwd) && !earlier->written->len)
-            return g_strdup(path->valuestring);
+                   (difference == OTHER_SETTINGS &&
+                    g_strv_equal(AS_WORDS(earlier->reach), AS_WORDS(later->reach)));
+    WORDS_EACH (path, matters && !later->written->len ? later->reach : NULL) {
+        if (words_have(earlier->reach, path) && fs_is_compiled(path) &&
+            text_after(path, later->workload->cwd) && !earlier->written->len)
+            return g_strdup(path);
     }
 
     char *left = difference == OTHER_FLAGS && count_if(later->written, is_object_file)
@@ -222,7 +222,7 @@ static void note_outcome(Workload *workload, const Built *built)
     if (!*code || (built->words[0] && is_compiler_name(built->words[0])) || workload->variant->rev)
         return;
     LIST_EACH (const char, path, built->kept) {
-        if (json_has_text(built->reach, path))
+        if (words_have(built->reach, path))
             json_push_text(made, built_digest(built, path));
     }
     JSON_EACH (variable, built->variables) {
@@ -244,8 +244,7 @@ bool check_prepare_builds_afresh(const Session *session, GError **err)
         g_autofree char *prepare = workload_fill_command(workload, workload->variant->prepare, 0);
         g_auto(GStrv) words = command_words(prepare);
         g_autoptr(GString) settings = g_string_new(NULL);
-        if (workload->command || workload->variant->rev ||
-            !g_strv_contains(AS_WORDS(words), "make") ||
+        if (workload->command || workload->variant->rev || !words_have(words, "make") ||
             g_regex_match_simple(
                 "-B\\b|-C\\b|always-make|clean|\\b(rm|touch|cd) |CKX_(VARIANT|RUN)_DIR", prepare,
                 G_REGEX_RAW, 0))
