@@ -175,7 +175,8 @@ static void note_commit(Bundle *bundle, const Entry *program)
         git_describe(top, program && *inside ? inside + 1 : NULL, &failure);
     g_autoptr(cJSON) described = project_state_json(state);
     bundle->git = git_state_read(described);
-    bundle->git->unknown = failure ? g_strdup(failure->message) : NULL;
+    if (failure)
+        bundle->git->unknown = g_strdup(failure->message);
 }
 
 bool revisions_gather(const Gathering *gathering, const Entry *program, GError **err)

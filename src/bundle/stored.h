@@ -23,19 +23,3 @@ bool bundle_write(const Bundle *bundle, const char *dir, bool with_large, GError
 
 /* Adds {name: {sha256, large, withheld}} for each file whose content is not at hand. */
 void bundle_add_lacking(const Bundle *bundle, cJSON *lacking);
-
-/* Older forms, on their way out. */
-static inline void bundle_recall_repeat(Bundle *bundle, const cJSON *json)
-{
-    g_autoptr(RecordingHeader) header = header_read(json);
-    bundle_take_repeat(bundle, header);
-}
-static inline void bundle_add_to_header(const Bundle *bundle, cJSON *json)
-{
-    g_autoptr(RecordingHeader) header = header_new();
-    bundle_to_header(bundle, header);
-    g_clear_pointer(&header->git, git_state_free);
-
-    g_autoptr(cJSON) added = header_json(header);
-    json_merge(json, added);
-}

@@ -9,7 +9,6 @@
 #include "cli/options.h"
 #include "cli/planning.h"
 #include "plan/override.h"
-#include "report/phrases.h"
 #include "report/quantity.h"
 #include "run/once.h"
 #include "store/find.h"
@@ -71,8 +70,7 @@ static void report_run(const SingleRun *result)
 {
     g_autofree char *time =
         format_quantity(json_number(result->run.metrics, "execution_time"), "s");
-    g_autoptr(cJSON) described = device_json(result->device);
-    g_autofree char *device = described ? phrase_device(described) : NULL;
+    g_autofree char *device = result->device ? device_label(result->device) : NULL;
 
     /* A program whose entry sends its output to files is shown them afterwards. */
     fputs(result->out ? result->out : "", stdout);

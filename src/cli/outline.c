@@ -1,10 +1,8 @@
 #include "cli/outline.h"
 
 #include "base/shell.h"
-#include "base/text.h"
 #include "base/words.h"
 #include "report/grid.h"
-#include "report/phrases.h"
 
 static void print_step(GString *out, const char *label, const char *text)
 {
@@ -36,8 +34,7 @@ static void print_variant(GString *out, const VariantDescription *variant, int w
 {
     g_autoptr(GString) command = g_string_new(NULL);
     g_auto(GStrv) dependencies = NULL;
-    g_autoptr(cJSON) described = device_json(variant->device);
-    g_autofree char *device = described ? phrase_device(described) : NULL;
+    g_autofree char *device = variant->device ? device_label(variant->device) : NULL;
 
     JSON_EACH (variable, variant->env) {
         g_autofree char *value = shell_quote(variable->valuestring);

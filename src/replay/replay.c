@@ -204,7 +204,6 @@ static Bundle *from_recordings(Entry *experiment, Table *table, bool *accepted, 
         cJSON_Delete(recording->info->plan);
         recording->info->plan = json_copy(bundle->plan);
     }
-    table_sync_json(table);
     return g_steal_pointer(&bundle);
 }
 

@@ -23,10 +23,3 @@ DECLARE_STRUCT(SingleRun, single_run)
 
 /* With `capture`, its output is returned rather than shown. */
 SingleRun *run_once(Session *session, bool capture, GError **err);
-
-/* The older form, on its way out. */
-static inline cJSON *pipeline_run_once(Session *session, bool capture, GError **err)
-{
-    g_autoptr(SingleRun) result = run_once(session, capture, err);
-    return single_run_json(result);
-}

@@ -105,7 +105,6 @@ static Findings *measure(Session *session, RecordingHeader *header, Entry *exper
                              .entry_dir = experiment ? experiment->path : NULL};
     const RecordingOutcome *outcome = table_recording(table, 0)->ending = rounds_run(&request, err);
     GError **unless_failed = outcome ? err : NULL;
-    table_sync_json(table);
     traces_fill_zeros(table);
 
     /* The outcome goes last: until it is there, `resume` will derive the points again. */

@@ -1,11 +1,10 @@
-/* The ways through the pipeline. Each returns what --out=json prints. */
+/* The ways through the pipeline.  */
 #pragma once
 
 #include "analysis/findings/findings.h"
 #include "analysis/question.h"
 #include "record/experiment.h"
 #include "run/setup.h"
-#include "table/facts.h"
 
 /* What --dry_run finds: the variants, their exact commands, and the rounds. */
 typedef struct {
@@ -33,20 +32,8 @@ Question *pipeline_question(const Plan *plan, const Table *table, GError **err);
 bool pipeline_check_machine(const Plan *plan, GError **err);
 /* Sets the governors, and gives the header, for a session whose variants are built. */
 RecordingHeader *pipeline_begin(Session *session, GError **err);
-#define pipeline_check_same facts_check_resume
 
 /* Older forms, on their way out. */
-static inline cJSON *pipeline_begin_recording(Session *session, GError **err)
-{
-    g_autoptr(RecordingHeader) header = pipeline_begin(session, err);
-    return header_json(header);
-}
-static inline bool pipeline_check_same_work(const cJSON *a, const cJSON *b, bool forced,
-                                            GError **err)
-{
-    g_autoptr(RecordingHeader) then = header_read(a), now = header_read(b);
-    return pipeline_check_same(then, now, forced, err);
-}
 
 static inline cJSON *pipeline_benchmark(Session *session, const Destination *destination,
                                         GError **err)

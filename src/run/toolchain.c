@@ -106,7 +106,7 @@ char *work_apart_from_toolchain(const Workload *workload)
 
     JSON_EACH (setting, workload->variant->settings) {
         const char *key = setting->string, *variable = g_strrstr(key, "env.");
-        g_autofree char *value = workload_setting(workload, key, 0);
+        g_autofree char *value = workload_fill(workload, setting->valuestring);
         g_autoptr(GString) rest = g_string_new(NULL);
         if (!setting_is_built_in(key) || text_equal(key, "cmd") || text_equal(key, "deps.compiler"))
             continue;
@@ -114,7 +114,7 @@ char *work_apart_from_toolchain(const Workload *workload)
             (variable && is_toolchain_variable(variable + strlen("env."))))
             add_source_flags(rest, value);
         else if (text_equal(key, "build"))
-            add_command(rest, value, true, output);
+            add_command(rest, build, true, output);
         else
             g_string_append(rest, value);
         json_set_text(work, key, rest->len ? rest->str : NULL);

@@ -22,13 +22,6 @@ char *workload_fill_command(const Workload *workload, const char *command, int s
     return command ? variant_fill(workload->variant, command, true, seed, NULL) : NULL;
 }
 
-char *workload_setting(const Workload *workload, const char *key, int seed)
-{
-    const char *text = json_text(workload->variant->settings, key);
-    bool is_command = text_equal(key, "build") || text_equal(key, "prepare");
-    return text ? variant_fill(workload->variant, text, is_command, seed, NULL) : NULL;
-}
-
 void workload_block(Workload *workload, RowStatus status, const char *reason)
 {
     workload->blocked = status;
@@ -108,7 +101,8 @@ static void add_plan_variables(cJSON *variables, const Workload *workload, int s
         if (!name)
             continue;
 
-        g_autofree char *filled = workload_setting(workload, setting->string, seed);
+        g_autofree char *filled =
+            variant_fill(workload->variant, setting->valuestring, false, seed, NULL);
         g_autoptr(GString) value = g_string_new(filled);
         for (const char *const *dir = WORDS("CKX_RUN_DIR", "CKX_VARIANT_DIR"); *dir; dir++) {
             g_autofree char *bare = g_strconcat("$", *dir, NULL),

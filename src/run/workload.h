@@ -52,8 +52,6 @@ void workload_bind(Workload *workload, int seed);
 /* These fill in {name}, in a value and in shell text. NULL gives NULL. */
 char *workload_fill(const Workload *workload, const char *text);
 char *workload_fill_command(const Workload *workload, const char *command, int seed);
-/* The same for the setting of this key. */
-char *workload_setting(const Workload *workload, const char *key, int seed);
 /* The variables that the entry and the plan set, as {name: value}. */
 cJSON *workload_variables(const Workload *workload, int seed);
 /* Those, and the entry's variables for its compiler. */
