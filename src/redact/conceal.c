@@ -73,16 +73,18 @@ static bool conceal_reasons(Concealer *concealer, Table *table, const TableVaria
     return changed;
 }
 
+/* With its levels and choices put back for the while, so that each is known by its key. */
 static bool conceal_settings(Concealer *concealer, TableVariant *variant)
 {
-    g_autoptr(cJSON) settings = cJSON_CreateObject();
+    VariantDescription *description = variant->description;
 
-    cJSON_AddItemReferenceToObject(settings, "factors", variant->factors);
-    cJSON_AddItemReferenceToObject(settings, "choices", variant->choices);
+    description->factors = variant->factors;
+    description->choices = variant->choices;
 
-    bool changed = conceal_record(concealer, settings);
-    changed |= conceal_record(concealer, variant->details);
-    return conceal_members(concealer, &description_type, variant->description) || changed;
+    bool changed = conceal_members(concealer, &description_type, description);
+    variant->factors = g_steal_pointer(&description->factors);
+    variant->choices = g_steal_pointer(&description->choices);
+    return changed;
 }
 
 bool conceal_table(Concealer *concealer, Table *table)
@@ -91,10 +93,8 @@ bool conceal_table(Concealer *concealer, Table *table)
 
     for (guint i = 0; i < table->variants->len; i++)
         concealer_reserve(concealer, table_variant(table, i)->choices);
-    LIST_EACH (Recording, recording, table->recordings) {
-        changed |= conceal_record(concealer, recording->header);
+    LIST_EACH (Recording, recording, table->recordings)
         changed |= conceal_members(concealer, &header_type, recording->info);
-    }
     for (guint i = 0; i < table->variants->len; i++)
         changed |= conceal_settings(concealer, table_variant(table, i));
     for (guint i = 0; i < table->variants->len; i++) {

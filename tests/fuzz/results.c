@@ -18,7 +18,7 @@
 #define LOCAL "home/repos/local"
 
 /* No input reaches a report's style and script. */
-const unsigned char page_css[] = "", page_js[] = "";
+const unsigned char report_css[] = "", report_js[] = "";
 
 /* A line of flags, and then the file. */
 void fuzz_csv(const char *data, size_t size)
