@@ -3,26 +3,26 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "analysis/analyse.h"
 #include "analysis/select.h"
-#include "analysis/summary.h"
 #include "analysis/trends.h"
 #include "base/fs.h"
 #include "base/notice.h"
 #include "base/shell.h"
 #include "base/text.h"
 #include "cli/cmd_archive.h"
+#include "cli/cmd_results.h"
 #include "cli/cmd_store.h"
 #include "cli/command.h"
 #include "cli/given_secrets.h"
 #include "cli/options.h"
 #include "cli/planning.h"
+#include "cli/present.h"
 #include "import/import.h"
 #include "import/store.h"
 #include "redact/conceal.h"
 #include "secret/secrets.h"
 #include "store/descriptor.h"
-
-extern const Command show_command;
 
 typedef struct {
     char *path;
@@ -74,7 +74,6 @@ static void keep_question(Table *table, const Question *question, const cJSON *o
         if (json_get(options, *key))
             json_set_copy(plan, *key, json_get(question->options, *key));
     }
-    table_sync_json(table);
 }
 
 /* Here --by names all the columns that are factors, and one of them is compared along. */
@@ -131,7 +130,7 @@ static bool import_files(Invocation *call, const char *const *paths, GError **er
 
     /* All the rows are stored as they were read, and then looked at as `show` does. */
     g_autoptr(Question) of_selection = question_new(table, options, err);
-    return of_selection && present_stored(call, analyse(table, of_selection), err);
+    return of_selection && present_record(call, analyse(table, of_selection), err);
 }
 
 /* Workbooks are zips too, and say so in the name of their first member. */

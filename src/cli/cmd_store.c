@@ -293,6 +293,7 @@ static bool gather_doomed(const Invocation *call, guint index, GPtrArray *doomed
 static bool cmd_rm(Invocation *call, GError **err)
 {
     g_autoptr(GPtrArray) doomed = g_ptr_array_new_with_free_func((GDestroyNotify)entry_free);
+    cJSON *removed = json_list_in(call->result, "removed");
 
     for (guint i = 0; i < call->operands->len; i++) {
         if (!gather_doomed(call, i, doomed, err))
@@ -300,7 +301,7 @@ static bool cmd_rm(Invocation *call, GError **err)
     }
     if (!doomed->len)
         notice("Nothing matches.");
-    return ask_and_remove(call, doomed, err);
+    return ask_and_remove(call, doomed, removed, err);
 }
 
 static bool cmd_list_points(Invocation *call, GError **err)

@@ -7,12 +7,6 @@
 #include "target/control.h"
 #include "target/dispatch.h"
 
-typedef struct {
-    GPtrArray *removed; /* CIDs */
-} Removal;
-
-static const StructType removal_type = STRUCT_TYPE(Removal, {FIELD(Removal, removed)});
-
 static bool is_repo(const Entry *entry)
 {
     return text_equal(entry->module, "repo");
@@ -93,15 +87,12 @@ static void drop_repeats(GPtrArray *entries)
     }
 }
 
-bool ask_and_remove(Invocation *call, GPtrArray *doomed, GError **err)
+bool ask_and_remove(Invocation *call, GPtrArray *doomed, cJSON *removed, GError **err)
 {
     g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free),
                          recordings = g_ptr_array_new_with_free_func(g_free),
                          dispatches = g_ptr_array_new_with_free_func(g_free);
-    Removal *removal = struct_new(&removal_type);
 
-    removal->removed = g_ptr_array_new();
-    set_result(call, &removal_type, removal);
     drop_repeats(doomed);
     LIST_EACH (const Entry, entry, doomed) {
         if ((is_repo(entry) ? !repo_check_removable(entry->repo, err)
@@ -118,7 +109,8 @@ bool ask_and_remove(Invocation *call, GPtrArray *doomed, GError **err)
     for (guint i = 0; i < dispatches->len; i++)
         fs_discard(dispatches->pdata[i], NULL);
     for (guint i = 0; i < doomed->len; i++) {
-        list_add(&removal->removed, entry_cid(doomed->pdata[i]));
+        g_autofree char *cid = entry_cid(doomed->pdata[i]);
+        json_push_text(removed, cid);
         say(call, "Removed %s", (char *)lines->pdata[i]);
     }
     return true;

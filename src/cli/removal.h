@@ -3,4 +3,5 @@
 
 #include "cli/command.h"
 
-bool ask_and_remove(Invocation *call, GPtrArray *doomed, GError **err);
+/* The list `removed` gains their CIDs. */
+bool ask_and_remove(Invocation *call, GPtrArray *doomed, cJSON *removed, GError **err);

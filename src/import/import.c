@@ -39,7 +39,7 @@ static bool read_file(Importer *importer, const char *path, GError **err)
     g_autofree char *text = decode(bytes, &length, importer->options->encoding, err);
     g_clear_pointer(&bytes, g_free);
 
-const Format *format = text ? formats_read(importer, text, length, err) : NULL;
+    const Format *format = text ? formats_read(importer, text, length, err) : NULL;
     if (!format)
         return fail_in(err, "%s: ", path);
 
@@ -66,13 +66,12 @@ static RecordingHeader *new_header(void)
 /* Files of different kinds have different factors, but every variant needs a level of each. */
 static void complete_factors(const Table *table)
 {
-    g_autoptr(cJSON) names = table_factors(table);
+    g_autoptr(GPtrArray) names = table_factor_names(table);
 
     LIST_EACH (TableVariant, variant, table->variants) {
         cJSON *factors = cJSON_CreateObject();
-        JSON_EACH (name, names)
-            json_set_text(factors, name->valuestring,
-                          json_text_or(variant->factors, name->valuestring, ""));
+        LIST_EACH (const char, name, names)
+            json_set_text(factors, name, json_text_or(variant->factors, name, ""));
         cJSON_Delete(variant->factors);
         variant->factors = factors;
     }
@@ -111,6 +110,5 @@ Table *import_read(const char *const *paths, const ImportOptions *options, GErro
     complete_factors(importer->table);
     importer->recording->info->machine = common_machine(importer->table);
     importer->recording->ending = recording_outcome_new();
-    table_sync_json(importer->table);
     return g_steal_pointer(&importer->table);
 }

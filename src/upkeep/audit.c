@@ -12,10 +12,16 @@ static const StructType fault_type =
     STRUCT_TYPE(Fault, {FIELD_ENUM(Fault, kind, fault_kind_names)}, {FIELD(Fault, path)},
                 {FIELD(Fault, problem)}, {FIELD(Fault, repaired)}, {FIELD(Fault, repair_error)});
 
-const StructType audit_type =
-    STRUCT_TYPE(Audit, {FIELD_LIST(Audit, faults, fault_type), .key = "findings"},
-                {FIELD(Audit, entries)}, {FIELD(Audit, recordings)}, {FIELD(Audit, checksums)},
-                {FIELD(Audit, unsealed), .key = "recordings_without_checksums"});
+static bool is_complete(const void *audit)
+{
+    return ((const Audit *)audit)->complete;
+}
+
+const StructType audit_type = STRUCT_TYPE(
+    Audit, {FIELD_LIST(Audit, faults, fault_type), .key = "findings"},
+    {FIELD(Audit, entries), .when = is_complete}, {FIELD(Audit, recordings), .when = is_complete},
+    {FIELD(Audit, checksums), .when = is_complete},
+    {FIELD(Audit, unsealed), .when = is_complete, .key = "recordings_without_checksums"});
 
 Fault *audit_report(Audit *audit, FaultKind kind, const char *path, const char *format, ...)
 {
@@ -23,7 +29,8 @@ Fault *audit_report(Audit *audit, FaultKind kind, const char *path, const char *
     va_list arguments;
 
     va_start(arguments, format);
-    *fault = (Fault){.kind = kind, .path = g_strdup(path), .problem = g_strdup_vprintf(format, arguments)};
+    *fault = (Fault){
+        .kind = kind, .path = g_strdup(path), .problem = g_strdup_vprintf(format, arguments)};
     va_end(arguments);
     return fault;
 }
@@ -75,8 +82,8 @@ bool audit_encoding(Audit *audit, const char *dir, const char *name)
     Fault *fault = audit_report(audit, FAULT_REPAIRABLE, path, "is in UTF-16, and must be UTF-8");
     if (audit->repair) {
         /* `update` writes a description under this lock. */
-G_GNUC_UNUSED g_auto(Fd) lock = text_after(name, ".cm/") ? fs_lock(dir, NULL) : -1;
-utf16_convert(path, &failure);
+        G_GNUC_UNUSED g_auto(Fd) lock = text_after(name, ".cm/") ? fs_lock(dir, NULL) : -1;
+        utf16_convert(path, &failure);
         fault_repaired(fault, failure);
     }
     return fault->repaired;

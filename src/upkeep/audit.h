@@ -24,8 +24,9 @@ typedef struct {
 typedef struct {
     GPtrArray *faults;
     int entries, recordings, checksums;
-    int unsealed; /* recordings without checksums */
-    bool repair;  /* for the repo that is being checked */
+    int unsealed;  /* recordings without checksums */
+    bool complete; /* all that was named was found, so the counts mean something */
+    bool repair;   /* for the repo that is being checked */
 } Audit;
 DECLARE_STRUCT(Audit, audit)
 

@@ -150,5 +150,6 @@ bool check_store(const Store *store, const GPtrArray *cids, bool repair, Audit *
         if (!check_matches(audit, store, cid, repair, err))
             return false;
     }
+    audit->complete = true;
     return check_all_known(audit, err);
 }
