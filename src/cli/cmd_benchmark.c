@@ -22,25 +22,6 @@ typedef struct {
 static const StructType saved_plan_type = STRUCT_TYPE(SavedPlan, {FIELD_BORROWED(SavedPlan, plan)},
                                                       {FIELD_BORROWED(SavedPlan, experiment)});
 
-Plan *read_plan(const Invocation *call, cJSON *document, const char *origin, const cJSON *targets,
-                GError **err)
-{
-    plan_add_words(document, call->rest);
-    if (targets && session_options(call).overwrite_references) {
-        error_set(err, CKX_USAGE,
-                  "a --target sends no outputs back, so it cannot overwrite a reference");
-        return NULL;
-    }
-
-    conceal_plan(secrets(), document);
-
-    Plan *plan =
-        plan_for_targets(targets, document, err) ? plan_parse(document, origin, err) : NULL;
-    if (!plan && !origin && err)
-        (*err)->code = CKX_USAGE;
-    return plan;
-}
-
 Plan *plan_of_call(const Invocation *call, cJSON *document, const char *origin,
                    const GPtrArray *targets, GError **err)
 {
@@ -132,9 +113,9 @@ static bool benchmark(Invocation *call, cJSON *document, Entry *saved, GError **
     g_autofree char *topic = saved ? g_strdup(saved->name) : topic_of(session);
     destination.topic = topic;
 
-    cJSON *findings = (session->plan->staged ? search_run : pipeline_benchmark)(
+    Findings *findings = (session->plan->staged ? search_start : pipeline_run)(
         session, is_recorded(call) ? &destination : NULL, &cut_short);
-    return present_finished(call, findings, cut_short, err);
+    return present_outcome(call, findings, cut_short, err);
 }
 
 bool run_saved_plan(Invocation *call, GError **err)

@@ -102,19 +102,6 @@ bool identify_new_repo(Invocation *call, const Cid *cid, GError **err);
 /* Lists what is about to go, and asks unless --force was given. */
 bool confirm_removal(const Invocation *call, const GPtrArray *names, GError **err);
 
-bool bisect_check(const Invocation *call, const cJSON *document, GError **err);
-/* The exit status under --bisect. The error, which may be made here, says what it means. */
-int bisect_status(const cJSON *result, int status, GError **error);
-
-/* The registered envs that have this UID, if any, and the --tags. */
-GPtrArray *matching_envs(const Invocation *call, const Cid *cid);
-bool show_envs(Invocation *call, const Cid *cid, GError **err);
-
-/*
- * The experiments that the operands name, after --recording, --where and --group, and what the
- * other options ask of them. The caller frees both, even on failure.
- */
-bool read_results(const Invocation *call, Table **table, Question **question, GError **err);
 /* As present_findings, but looking at a record succeeds unless a gate is asked for now. */
 bool present_stored(Invocation *call, cJSON *findings, GError **err);
 /* Takes the findings, renders them, and fails if they call for a non-zero exit status. */

@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/notice.h"
 #include "base/text.h"
+#include "cli/bisect.h"
 #include "cli/cmd_targets.h"
 #include "cli/commands.h"
 #include "cli/complete.h"
@@ -134,7 +135,7 @@ int main(int argc, char **argv)
                  : error                            ? (int)error_code(error)
                                                     : CKX_FAILED;
     if (call.bisect)
-        status = bisect_status(result, status, &error);
+        status = bisect_exit_status(result_of(&call, &findings_type), status, &error);
     if (interrupt_signal())
         status = 128 + interrupt_signal();
     if (error)

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "cli/options.h"
 #include "cli/outline.h"
+#include "cli/present.h"
 #include "report/grid.h"
 #include "search/search.h"
 
@@ -40,13 +41,19 @@ bool show_outline(Invocation *call, Session *session, GError **err)
     return true;
 }
 
-bool present_finished(Invocation *call, cJSON *findings, GError *cut_short, GError **err)
+bool present_outcome(Invocation *call, Findings *findings, GError *cut_short, GError **err)
 {
-    bool good = findings && present_findings(call, findings, true, cut_short ? NULL : err);
+    bool good = findings && present_run(call, findings, cut_short ? NULL : err);
 
     if (cut_short)
         g_propagate_error(err, cut_short);
     return good && !cut_short;
+}
+
+bool present_finished(Invocation *call, cJSON *findings, GError *cut_short, GError **err)
+{
+    g_autoptr(cJSON) taken = findings;
+    return present_outcome(call, taken ? findings_read(taken) : NULL, cut_short, err);
 }
 
 bool is_recorded(const Invocation *call)

@@ -62,14 +62,3 @@ bool check_gates(G_GNUC_UNUSED const Plan *plan, const cJSON *given, GError **er
     list_free(&gate_type, gates);
     return valid;
 }
-
-cJSON *gates_parse(const cJSON *given, GError **err)
-{
-    GPtrArray *gates = gates_read(given);
-    cJSON *map = check_gates(NULL, given, err) ? cJSON_CreateObject() : NULL;
-
-    LIST_EACH (const Gate, gate, map ? gates : NULL)
-        json_set_number(map, gate->metric, gate->percent);
-    list_free(&gate_type, gates);
-    return map;
-}

@@ -8,5 +8,3 @@ extern const StructType gate_type;
 /* A list of Gate, up to the first that check_gates would refuse. */
 GPtrArray *gates_read(const cJSON *given);
 bool check_gates(const Plan *plan, const cJSON *given, GError **err);
-/* {metric: percent}; empty if none is given. */
-cJSON *gates_parse(const cJSON *given, GError **err);

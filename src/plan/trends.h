@@ -13,10 +13,3 @@ KeyCheck check_trends;
 const Factor *trend_find_factor(const PlanTrend *trend, const GPtrArray *factors);
 /* Whether the plan's trends can be followed along these factors, such as those of a table. */
 bool trends_fit_factors(const Plan *plan, const GPtrArray *factors, GError **err);
-
-/* What one of the two keys asks for, as a list of objects: a bare factor becomes {against}. */
-cJSON *trends_asked(const cJSON *options, const char *key);
-/* The member of `factors` that is meant; as with --by, env. may be left out. NULL if none is. */
-const cJSON *trend_factor(const cJSON *trend, const cJSON *factors);
-/* `factors` is {factor: [{name}]}, as in a plan. */
-bool trends_check(const cJSON *options, const cJSON *factors, GError **err);
