@@ -8,6 +8,7 @@
 
 #define MOST_LISTED_WHOLE 30
 #define LISTED_OF_MANY 20
+#define MOST_TABLE_BYTES ((size_t)160 << 10)
 #define LONGEST_NAME 80
 #define LONGEST_IN_TERMINAL 140
 #define LONGEST_IN_REPORT 300
@@ -176,7 +177,7 @@ const char *join_words(Composer *c, const GPtrArray *texts, const char *separato
 
 void gather(Composer *c, GPtrArray *texts, const char *text)
 {
-    if (text && !g_ptr_array_find_with_equal_func(texts, text, g_str_equal, NULL))
+    if (text && !list_has_text(texts, text))
         g_ptr_array_add(texts, g_string_chunk_insert(c->document->strings, text));
 }
 
@@ -224,9 +225,10 @@ void set_indent(Block *block, int indent, int hang)
     block->hang = hang;
 }
 
-TextTable *add_table(Composer *c)
+TextTable *add_table(Composer *c, guint most_rows)
 {
-    return document_add_table(c->document, c->detail.full);
+    return document_add_table(c->document, most_shown(c, most_rows, MOST_TABLE_ROWS),
+                              c->detail.full ? MOST_TABLE_BYTES : G_MAXSIZE);
 }
 
 void add_quantity(Composer *c, TextTable *table, double value, const char *unit)
@@ -236,7 +238,7 @@ void add_quantity(Composer *c, TextTable *table, double value, const char *unit)
 
 guint most_shown(const Composer *c, guint in_terminal, guint in_report)
 {
-    return c->detail.full ? in_report : c->detail.all ? G_MAXINT : in_terminal;
+    return c->detail.full ? in_report : c->detail.all ? NO_LIMIT : in_terminal;
 }
 
 void note_left_out(Composer *c, guint shown, guint total)

@@ -7,6 +7,9 @@
 #include "analysis/findings/findings.h"
 #include "report/document.h"
 
+#define NO_LIMIT G_MAXINT
+#define MOST_TABLE_ROWS 500 /* in a report */
+
 /* How much is said. */
 typedef struct {
     bool full; /* a report, with charts; it needs the findings' evidence, and none of the below */
@@ -66,7 +69,8 @@ void add_gap(Composer *c);
 void add_topic(Composer *c, const char *heading);
 void end_fold(Composer *c);
 void set_indent(Block *block, int indent, int hang);
-TextTable *add_table(Composer *c);
+/* In a terminal it is full at so many rows, unless all is asked for. */
+TextTable *add_table(Composer *c, guint most_rows);
 void add_quantity(Composer *c, TextTable *table, double value, const char *unit);
 
 /* How many of a list to show: in a terminal so many, unless all is asked for. */

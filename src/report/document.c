@@ -5,7 +5,6 @@
 
 #include "base/text.h"
 
-#define MOST_TABLE_BYTES ((size_t)160 << 10)
 #define MOST_NAME_CHARACTERS 80
 /* About what the tags around a cell take. */
 #define CELL_OVERHEAD 30
@@ -78,13 +77,14 @@ Chart *document_add_chart(Document *document, ChartKind kind, const char *name, 
     return document_add(document, BLOCK_CHART, NULL)->chart = chart_new(kind, unique, title);
 }
 
-TextTable *document_add_table(Document *document, bool bounded)
+TextTable *document_add_table(Document *document, guint most_rows, size_t most_bytes)
 {
     TextTable *table = g_new(TextTable, 1);
 
     *table = (TextTable){.columns = g_array_new(false, false, sizeof(Column)),
                          .cells = g_array_new(false, false, sizeof(Cell)),
-                         .most_bytes = bounded ? MOST_TABLE_BYTES : G_MAXSIZE};
+                         .most_rows = most_rows,
+                         .most_bytes = most_bytes};
     return document_add(document, BLOCK_TABLE, NULL)->table = table;
 }
 
@@ -115,6 +115,12 @@ void add_column(TextTable *table, const char *heading, int style)
     g_array_append_val(table->columns, column);
 }
 
+void add_columns(TextTable *table, const char *const *headings, int style)
+{
+    while (*headings)
+        add_column(table, *headings++, style);
+}
+
 void add_number(TextTable *table, const char *text, double number)
 {
     Cell cell = {text ? text : "", number};
@@ -142,5 +148,5 @@ guint count_rows(const TextTable *table)
 
 bool is_full(const TextTable *table)
 {
-    return table->bytes >= table->most_bytes;
+    return count_rows(table) >= table->most_rows || table->bytes >= table->most_bytes;
 }

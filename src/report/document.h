@@ -7,8 +7,6 @@
 
 #include "report/chart/chart.h"
 
-#define MOST_TABLE_ROWS 500
-
 typedef struct {
     const char *text;
     double number; /* what it sorts by; NaN: by its text */
@@ -39,6 +37,7 @@ typedef struct {
     TableLayout layout;
     const char *line; /* such as "{0}: {1} → {2}", with the cells by their numbers */
     size_t bytes, most_bytes;
+    guint most_rows;
 } TextTable;
 
 typedef enum {
@@ -82,18 +81,18 @@ const char *document_take(Document *document, char *text);
 Block *document_add(Document *document, BlockKind kind, const char *text);
 /* The chart's name is made unique, and easy to type. */
 Chart *document_add_chart(Document *document, ChartKind kind, const char *name, const char *title);
-/* A bounded table can become full. */
-TextTable *document_add_table(Document *document, bool bounded);
+TextTable *document_add_table(Document *document, guint most_rows, size_t most_bytes);
 /* The first chart if `name` is NULL. */
 const Chart *document_find_chart(const Document *document, const char *name);
 GStrv document_chart_names(const Document *document);
 
 void add_column(TextTable *table, const char *heading, int style);
+void add_columns(TextTable *table, const char *const *headings, int style);
 void add_cell(TextTable *table, const char *text);
 void add_number(TextTable *table, const char *text, double number);
 guint count_columns(const TextTable *table);
 guint count_rows(const TextTable *table);
-/* Whether it has as much text as a web page should carry. */
+/* Whether it has reached either bound. Its bytes are about those of its HTML. */
 bool is_full(const TextTable *table);
 
 static inline const Column *column_at(const TextTable *table, guint column)

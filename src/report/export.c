@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "base/words.h"
 
 static const char *const fixed_columns[] = {"experiment", "point", "repetition", "status", NULL};
 static const char *const trailing_columns[] = {"recording", "machine", "round", "position",
@@ -12,9 +13,8 @@ static const char *const trailing_columns[] = {"recording", "machine", "round", 
 typedef struct {
     FILE *file;
     ExportOptions options;
-    cJSON *factors;
-    cJSON *steps; /* the names of logs' step columns */
-    GPtrArray *metrics, *headings;
+    GPtrArray *factors, *metrics, *headings;
+    GPtrArray *steps; /* the names of logs' step columns */
     GString *line;
     guint column;
     bool any_row, has_nodes;
@@ -25,69 +25,62 @@ static bool is_reserved(const char *name)
     return g_strv_contains(fixed_columns, name) || g_strv_contains(trailing_columns, name);
 }
 
-static cJSON *step_names(const Table *table)
+static void add_heading(Writer *writer, const char *name, bool clashes, const char *prefix)
 {
-    cJSON *names = cJSON_CreateArray();
-
-    for (guint i = 0; i < table->variants->len; i++) {
-        if (variant_step_name(table->variants->pdata[i]))
-            json_push_unique(names, variant_step_name(table->variants->pdata[i]));
-    }
-    return names;
-}
-
-static const char *node_of(const Recording *recording)
-{
-    return recording_machine(recording)->node;
+    g_ptr_array_add(writer->headings, g_strconcat(clashes ? prefix : "", name, NULL));
 }
 
 static void choose_columns(Writer *writer, const Table *table)
 {
+    bool series = writer->options.series;
+
+    writer->factors = table_factor_names(table);
+    writer->metrics = series ? g_ptr_array_new() : table_metrics(table);
+    writer->steps = g_ptr_array_new();
+    /* These two have columns of their own. */
+    for (guint i = writer->factors->len; table->recordings->len > 1 && i-- > 0;) {
+        if ((table->by_entry && text_equal(writer->factors->pdata[i], "experiment")) ||
+            (table->by_recording && text_equal(writer->factors->pdata[i], "recording")))
+            g_ptr_array_remove_index(writer->factors, i);
+    }
+    WORDS_EACH (name, series ? WORDS("metric", "step", "value") : NULL)
+        g_ptr_array_add(writer->metrics, (void *)name);
+    LIST_EACH (const TableVariant, variant, series ? NULL : table->variants) {
+        const char *step = variant_step_name(variant);
+        if (step && !list_has_text(writer->steps, step))
+            g_ptr_array_add(writer->steps, (void *)step);
+    }
+    LIST_EACH (const Recording, recording, table->recordings)
+        writer->has_nodes = writer->has_nodes || recording_machine(recording)->node;
+}
+
+static void name_columns(Writer *writer)
+{
+    const GPtrArray *factors = writer->factors;
     g_autoptr(GHashTable) metrics = g_hash_table_new(g_str_hash, g_str_equal);
 
-    writer->factors = table_factors(table);
-    writer->metrics = writer->options.series ? g_ptr_array_new() : table_metrics(table);
-    writer->steps = writer->options.series ? cJSON_CreateArray() : step_names(table);
-    /* These two have columns of their own. */
-    for (cJSON *factor = json_first(writer->factors), *next; factor; factor = next) {
-        next = factor->next;
-        if (table->recordings->len > 1 &&
-            ((table->by_entry && text_equal(factor->valuestring, "experiment")) ||
-             (table->by_recording && text_equal(factor->valuestring, "recording"))))
-            cJSON_Delete(cJSON_DetachItemViaPointer(writer->factors, factor));
-    }
-    for (const char *const *name = WORDS("metric", "step", "value");
-         writer->options.series && *name; name++)
-        g_ptr_array_add(writer->metrics, (void *)g_intern_string(*name));
-    for (guint i = 0; i < writer->metrics->len; i++)
-        g_hash_table_add(metrics, writer->metrics->pdata[i]);
-    for (const char *const *name = fixed_columns; *name; name++)
-        g_ptr_array_add(writer->headings, g_strdup(*name));
-    JSON_EACH (factor, writer->factors) {
-        bool clash =
-            is_reserved(factor->valuestring) || g_hash_table_contains(metrics, factor->valuestring);
-        g_ptr_array_add(writer->headings,
-                        g_strconcat(clash ? "factor." : "", factor->valuestring, NULL));
-    }
-    JSON_EACH (step, writer->steps) {
-        const char *name = step->valuestring;
-        bool clash = is_reserved(name) || g_hash_table_contains(metrics, name) ||
-                     json_has_text(writer->factors, name);
-        g_ptr_array_add(writer->headings, g_strconcat(clash ? "step." : "", name, NULL));
-    }
-    for (guint i = 0; i < writer->metrics->len; i++) {
-        const char *name = writer->metrics->pdata[i];
-        bool clash =
-            !writer->options.series && (is_reserved(name) || json_has_text(writer->factors, name));
-        g_ptr_array_add(writer->headings, g_strconcat(clash ? "metric." : "", name, NULL));
-    }
-    for (const char *const *name = trailing_columns; *name; name++)
-        g_ptr_array_add(writer->headings, g_strdup(*name));
-    for (guint i = 0; i < table->recordings->len; i++)
-        writer->has_nodes = writer->has_nodes || node_of(table->recordings->pdata[i]);
-    bool taken = json_has_text(writer->factors, "node") || g_hash_table_contains(metrics, "node");
+    LIST_EACH (char, name, writer->metrics)
+        g_hash_table_add(metrics, name);
+    WORDS_EACH (name, fixed_columns)
+        add_heading(writer, name, false, NULL);
+    LIST_EACH (const char, name, factors)
+        add_heading(writer, name, is_reserved(name) || g_hash_table_contains(metrics, name),
+                    "factor.");
+    LIST_EACH (const char, name, writer->steps)
+        add_heading(writer, name,
+                    is_reserved(name) || g_hash_table_contains(metrics, name) ||
+                        list_has_text(factors, name),
+                    "step.");
+    LIST_EACH (const char, name, writer->metrics)
+        add_heading(writer, name,
+                    !writer->options.series && (is_reserved(name) || list_has_text(factors, name)),
+                    "metric.");
+    WORDS_EACH (name, trailing_columns)
+        add_heading(writer, name, false, NULL);
     if (writer->has_nodes)
-        g_ptr_array_add(writer->headings, g_strdup(taken ? "machine.node" : "node"));
+        add_heading(writer, "node",
+                    list_has_text(factors, "node") || g_hash_table_contains(metrics, "node"),
+                    "machine.");
 }
 
 static void begin_cell(Writer *writer)
@@ -168,8 +161,8 @@ static void put_leading(Writer *writer, const TableVariant *variant, const Row *
     put_text(writer, row->point);
     put_number(writer, row->repetition);
     put_text(writer, row_status_name(row->status));
-    JSON_EACH (factor, writer->factors)
-        put_text(writer, json_text(variant->factors, factor->valuestring));
+    LIST_EACH (const char, factor, writer->factors)
+        put_text(writer, json_text(variant->factors, factor));
 }
 
 static void put_trailing(Writer *writer, const Row *row)
@@ -182,7 +175,7 @@ static void put_trailing(Writer *writer, const Row *row)
     g_string_append(writer->line, row->warmup ? "true" : "false");
     put_text(writer, row->reason);
     if (writer->has_nodes)
-        put_text(writer, node_of(row->recording));
+        put_text(writer, recording_machine(row->recording)->node);
     end_row(writer);
 }
 
@@ -234,9 +227,8 @@ static void put_run(Writer *writer, const TableVariant *variant, guint index)
     const Row *row = variant_row(variant, index);
 
     put_leading(writer, variant, row);
-    JSON_EACH (step, writer->steps)
-        put_number(writer,
-                   text_equal(step->valuestring, variant_step_name(variant)) ? row->step : NAN);
+    LIST_EACH (const char, step, writer->steps)
+        put_number(writer, text_equal(step, variant_step_name(variant)) ? row->step : NAN);
     for (guint m = 0; m < writer->metrics->len; m++)
         put_number(writer, columns_get(&variant->metrics, writer->metrics->pdata[m], index));
     put_trailing(writer, row);
@@ -267,6 +259,7 @@ void export_rows(FILE *file, const Table *table, ExportOptions options)
     Writer writer = {.file = file, .options = options, .headings = headings, .line = line};
 
     choose_columns(&writer, table);
+    name_columns(&writer);
     begin_rows(&writer);
     for (guint i = 0; i < places->len; i++) {
         RowPlace place = g_array_index(places, RowPlace, i);
@@ -275,8 +268,8 @@ void export_rows(FILE *file, const Table *table, ExportOptions options)
             (options.series ? put_series : put_run)(&writer, variant, place.row);
     }
     end_rows(&writer);
-    cJSON_Delete(writer.factors);
-    cJSON_Delete(writer.steps);
+    g_ptr_array_unref(writer.factors);
+    g_ptr_array_unref(writer.steps);
     g_ptr_array_unref(writer.metrics);
 }
 
@@ -308,10 +301,9 @@ void export_summary(FILE *file, const Findings *findings, ExportFormat format)
     Writer writer = {.file = file, .options.format = format, .headings = headings, .line = line};
 
     LIST_EACH (const char, factor, findings->factors)
-        g_ptr_array_add(
-            headings, g_strconcat(g_strv_contains(columns, factor) ? "factor." : "", factor, NULL));
-    for (const char *const *name = columns; *name; name++)
-        g_ptr_array_add(headings, g_strdup(*name));
+        add_heading(&writer, factor, g_strv_contains(columns, factor), "factor.");
+    WORDS_EACH (name, columns)
+        add_heading(&writer, name, false, NULL);
     begin_rows(&writer);
     LIST_EACH (const VariantSummary, variant, findings->variants) {
         LIST_EACH (const MetricSummary, metric, variant->metrics)

@@ -150,7 +150,7 @@ const char *level_phrase(Composer *c, const char *factor, const char *level)
 
 static guint most_factors(const Composer *c)
 {
-    return most_shown(c, G_MAXINT, MOST_NAMING_FACTORS);
+    return most_shown(c, NO_LIMIT, MOST_NAMING_FACTORS);
 }
 
 const char *settings_name(Composer *c, const cJSON *levels, const char *except)
@@ -325,7 +325,7 @@ void number_long_names(Composer *c)
 
 static void list_long_names(Composer *c, guint from, guint to)
 {
-    TextTable *table = add_table(c);
+    TextTable *table = add_table(c, NO_LIMIT);
 
     for (guint i = from; i < to && !is_full(table); i++) {
         add_cell(table, words(c, "[%u]", i + 1));

@@ -16,7 +16,7 @@ static void check_terminal(const Document *document, int width, const char *expe
 
 static TextTable *add_sample_table(Document *document)
 {
-    TextTable *table = document_add_table(document, false);
+    TextTable *table = document_add_table(document, G_MAXUINT, G_MAXSIZE);
 
     add_column(table, "k", COLUMN_TEXT);
     add_column(table, "first", COLUMN_NUMERIC);
@@ -62,7 +62,7 @@ static void text_stays_text_in_every_writer(void)
 {
     g_autoptr(Document) document = document_new();
     g_autoptr(GString) html = g_string_new(NULL), markdown = g_string_new(NULL);
-    TextTable *table = document_add_table(document, false);
+    TextTable *table = document_add_table(document, G_MAXUINT, G_MAXSIZE);
 
     document->title = document->headline = "title";
     table->layout = LAYOUT_LINES;
@@ -77,15 +77,19 @@ static void text_stays_text_in_every_writer(void)
     g_assert_nonnull(strstr(html->str, "<ul>\n<li>&#60;b&#62;*\\x1b[31m</li>\n</ul>\n</main>"));
 }
 
-static void only_a_bounded_table_fills_up(void)
+static void a_table_fills_up_with_rows_or_bytes(void)
 {
     g_autoptr(Document) document = document_new();
-    g_autofree char *text = g_strnfill(40000, '<'); /* 200,000 bytes as HTML */
+    TextTable *by_rows = document_add_table(document, 2, G_MAXSIZE),
+              *by_bytes = document_add_table(document, G_MAXUINT, 500);
+    g_autofree char *text = g_strnfill(50, '<'); /* 250 bytes as HTML */
 
-    for (int bounded = 0; bounded < 2; bounded++) {
-        TextTable *table = document_add_table(document, bounded);
-        add_cell(table, text);
-        g_assert_cmpint(is_full(table), ==, bounded);
+    add_column(by_rows, "", COLUMN_TEXT);
+    for (int rows = 1; rows <= 2; rows++) {
+        add_cell(by_rows, text);
+        add_cell(by_bytes, text);
+        g_assert_cmpint(is_full(by_rows), ==, rows == 2);
+        g_assert_cmpint(is_full(by_bytes), ==, rows == 2);
     }
 }
 
@@ -105,6 +109,6 @@ UNIT_SUITE()
     g_test_add_func("/writers/gaps", gaps_merge_and_need_something_after_them);
     g_test_add_func("/writers/narrow", a_table_gives_way_to_a_narrow_terminal);
     g_test_add_func("/writers/text", text_stays_text_in_every_writer);
-    g_test_add_func("/writers/bounded", only_a_bounded_table_fills_up);
+    g_test_add_func("/writers/bounded", a_table_fills_up_with_rows_or_bytes);
     g_test_add_func("/writers/chart_names", charts_get_plain_and_distinct_names);
 }

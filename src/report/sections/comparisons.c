@@ -98,7 +98,7 @@ static void add_ratio_table(Composer *c, const GPtrArray *comparisons)
              "Compared with %s (a ratio of 2 is twice its %s):", baseline_phrase(c, first),
              is_time(c, first->metric) ? "time" : "value");
 
-    TextTable *table = add_table(c);
+    TextTable *table = add_table(c, NO_LIMIT);
     add_column(table, factor_name(c, first->factor), COLUMN_TEXT);
     if (first->within)
         add_level_columns(c, table, first->within);
@@ -165,7 +165,7 @@ static void add_reasons(Composer *c, const GPtrArray *comparisons)
         if (isnan(comparison->ratio.value) && reasons->len < MOST_REASONS)
             gather(c, reasons, reason);
         else if (isnan(comparison->ratio.value))
-            more += !g_ptr_array_find_with_equal_func(reasons, reason, g_str_equal, NULL);
+            more += !list_has_text(reasons, reason);
     }
     LIST_EACH (const char, reason, reasons)
         add_caveat(c, BLOCK_CAUTION, words(c, "No ratio: %s.", reason));
@@ -313,6 +313,6 @@ void compose_comparisons(Composer *c, const char *metric)
     guint shown = 0;
 
     LIST_EACH (const char, factor, c->factors)
-        if (shown < most_shown(c, G_MAXINT, MOST_FACTORS_IN_REPORT))
+        if (shown < most_shown(c, NO_LIMIT, MOST_FACTORS_IN_REPORT))
             shown += add_along(c, metric, factor);
 }

@@ -130,7 +130,7 @@ static void add_places(Composer *c)
         const char *place = places->pdata[i];
         const char *rest = i ? after_shared_clauses(places->pdata[i - 1], place) : NULL;
         /* A device is worth more room, since its line may be all that says it is a CPU. */
-        bool roomy = rest || g_ptr_array_find_with_equal_func(devices, place, g_str_equal, NULL);
+        bool roomy = rest || list_has_text(devices, place);
 
         if (i < most_shown(c, roomy ? 2 * PLACES_SHOWN : PLACES_SHOWN, 0))
             set_indent(add_text(c, BLOCK_PARAGRAPH, "%s%s",
@@ -215,7 +215,7 @@ static void add_fact(Composer *c, GPtrArray *facts, const char *name, const char
 
 static void add_fact_table(Composer *c, const GPtrArray *facts)
 {
-    TextTable *table = add_table(c);
+    TextTable *table = add_table(c, NO_LIMIT);
 
     LIST_EACH (const Fact, fact, facts) {
         for (guint i = 0; i < fact->values->len; i++) {
@@ -243,12 +243,10 @@ static void add_dates(Composer *c, GPtrArray *facts)
 static void add_recording_facts(Composer *c, GPtrArray *facts, const RecordingSummary *recording)
 {
     const Machine *machine = recording->machine;
-    bool named = false;
 
     /* Several experiments are named wherever their variants are. */
-    LIST_EACH (const char, factor, c->factors)
-        named = named || text_equal(factor, "experiment");
-    add_fact(c, facts, "Experiment", named ? NULL : recording->experiment);
+    if (!list_has_text(c->factors, "experiment"))
+        add_fact(c, facts, "Experiment", recording->experiment);
     LIST_EACH (const ImportedFile, source, recording->imported)
         add_fact(c, facts, "Imported from", source->format);
     add_fact(c, facts, "Sources at commit", commit_of(c, recording->git));

@@ -96,11 +96,10 @@ static void add_last_values(Composer *c)
 {
     add_text(c, BLOCK_FOLD, "The last point of each series");
 
-    TextTable *table = add_table(c);
+    TextTable *table = add_table(c, NO_LIMIT);
     add_name_columns(c, table);
     add_column(table, "metric", COLUMN_TEXT);
-    add_column(table, "at", COLUMN_NUMERIC);
-    add_column(table, "value", COLUMN_NUMERIC);
+    add_columns(table, WORDS("at", "value"), COLUMN_NUMERIC);
     LIST_EACH (const VariantSummary, variant, c->variants) {
         JSON_EACH (curve, variant->curves) {
             const cJSON *x = json_first(cJSON_GetArrayItem(curve, json_length(curve) - 1));

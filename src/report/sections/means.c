@@ -248,8 +248,7 @@ static void add_figure_columns(Composer *c, TextTable *table, bool with_bca, int
                style);
     if (with_bca)
         add_column(table, "95% BCa interval", style);
-    for (const char *const *heading = WORDS("sd", "min", "median"); *heading; heading++)
-        add_column(table, *heading, style);
+    add_columns(table, WORDS("sd", "min", "median"), style);
 }
 
 static void add_figure_cells(Composer *c, TextTable *table, const MetricSummary *figures,
@@ -280,7 +279,7 @@ void compose_means(Composer *c, const char *metric)
     if (c->detail.full)
         add_charts(c, metric);
 
-    TextTable *table = add_table(c);
+    TextTable *table = add_table(c, NO_LIMIT);
     bool with_bca =
         figures_of(c->listed->pdata[0], metric)->bca && c->findings->interval != INTERVAL_BCA;
     add_name_columns(c, table);
@@ -338,7 +337,7 @@ void add_means_of_one(Composer *c, const GPtrArray *metrics)
 
     add_gap(c);
 
-    TextTable *table = add_table(c);
+    TextTable *table = add_table(c, NO_LIMIT);
     add_column(table, c->detail.full ? "metric" : runs_of(c, variant), COLUMN_TEXT);
     add_figure_columns(c, table, false,
                        COLUMN_NUMERIC | (variant->runs.by_status[ROW_OK] ? 0 : COLUMN_UNTITLED));
@@ -357,7 +356,7 @@ void add_means_of_one(Composer *c, const GPtrArray *metrics)
 
 static void add_means_of_all(Composer *c, GPtrArray *metrics)
 {
-    TextTable *table = add_table(c);
+    TextTable *table = add_table(c, NO_LIMIT);
     guint total = metrics->len;
 
     g_ptr_array_set_size(metrics, MIN((int)total, MOST_OTHER_METRICS));
@@ -383,8 +382,7 @@ void compose_other_means(Composer *c)
     g_autoptr(GPtrArray) others = g_ptr_array_new();
 
     LIST_EACH (const MetricInfo, info, c->findings->metric_info)
-        if (!g_ptr_array_find_with_equal_func(c->findings->compared_metrics, info->name,
-                                              g_str_equal, NULL))
+        if (!list_has_text(c->findings->compared_metrics, info->name))
             g_ptr_array_add(others, info->name);
     if (!others->len)
         return;

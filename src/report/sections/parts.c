@@ -13,22 +13,24 @@ static const char *seconds_text(Composer *c, double seconds)
     return quantity_of(c, seconds, "s");
 }
 
+static void add_seconds(Composer *c, TextTable *table, double seconds)
+{
+    add_quantity(c, table, seconds, "s");
+}
+
 void add_slowest_parts(Composer *c, const VariantSummary *variant)
 {
-    guint shown = MIN(list_length(variant->parts), most_shown(c, PARTS_SHOWN, PARTS_SHOWN));
-
-    if (!shown)
+    if (!list_length(variant->parts))
         return;
     add_text(c, BLOCK_SUBHEADING, "Slowest %ss:", variant->part_kind ? variant->part_kind : "part");
 
-    TextTable *table = add_table(c);
+    TextTable *table = add_table(c, PARTS_SHOWN);
     add_column(table, "name", COLUMN_UNTITLED);
-    add_column(table, "mean", COLUMN_NUMERIC | COLUMN_UNTITLED);
-    add_column(table, "fraction", COLUMN_NUMERIC | COLUMN_UNTITLED);
-    for (guint i = 0; i < shown; i++) {
+    add_columns(table, WORDS("mean", "fraction"), COLUMN_NUMERIC | COLUMN_UNTITLED);
+    for (guint i = 0; i < variant->parts->len && !is_full(table); i++) {
         const PartSummary *part = variant->parts->pdata[i];
         add_cell(table, part->name);
-        add_quantity(c, table, part->mean, "s");
+        add_seconds(c, table, part->mean);
         add_number(table, words(c, "%.0f%%", 100 * part->fraction), part->fraction);
     }
 }
@@ -135,7 +137,7 @@ static void add_breakdown(Composer *c, const Breakdown *breakdown)
         add_bars(c, chart, breakdown);
     add_text(c, BLOCK_FOLD, "Table of time by %s", noun);
 
-    TextTable *table = add_table(c);
+    TextTable *table = add_table(c, NO_LIMIT);
     add_name_columns(c, table);
     LIST_EACH (const char, part, breakdown->parts)
         add_column(table, name_of(c, part), COLUMN_NUMERIC);
@@ -143,8 +145,8 @@ static void add_breakdown(Composer *c, const Breakdown *breakdown)
     LIST_EACH (const BreakdownRow, row, breakdown->rows) {
         add_name_cells(c, table, variant_called(c, row->variant));
         LIST_EACH (const char, part, breakdown->parts)
-            add_quantity(c, table, json_number(row->times, part), "s");
-        add_quantity(c, table, row->other, "s");
+            add_seconds(c, table, json_number(row->times, part));
+        add_seconds(c, table, row->other);
     }
     end_fold(c);
 }
@@ -191,11 +193,11 @@ static void add_timeline(Composer *c, const RunTimeline *timeline)
                            timeline->round);
     add_text(c, BLOCK_FOLD, "Totals of that run of %s", label);
 
-    TextTable *table = add_table(c);
+    TextTable *table = add_table(c, NO_LIMIT);
     LIST_EACH (const TimelineLane, lane, timeline->lanes) {
         add_lane(c, chart, lane);
         add_cell(table, name_of(c, lane->name));
-        add_quantity(c, table, lane->busy, "s");
+        add_seconds(c, table, lane->busy);
     }
     end_fold(c);
 }

@@ -124,14 +124,12 @@ static void add_differences(Composer *c, const GPtrArray *differences)
 
     add_text(c, folded ? BLOCK_FOLD : BLOCK_PARAGRAPH, "What differs (then, now):");
 
-    TextTable *table = add_table(c);
+    TextTable *table = add_table(c, DIFFERENCES_SHOWN);
     table->layout = LAYOUT_LINES;
     table->line = "{0}: {1} → {2}";
-    for (const char *const *heading = WORDS("what", "then", "now"); *heading; heading++)
-        add_column(table, *heading, COLUMN_TEXT);
+    add_columns(table, WORDS("what", "then", "now"), COLUMN_TEXT);
     LIST_EACH (const ReplayDifference, difference, differences) {
-        if (is_full(table) ||
-            count_rows(table) == most_shown(c, DIFFERENCES_SHOWN, MOST_TABLE_ROWS))
+        if (is_full(table))
             break;
         add_cell(table, clip(c, difference->key));
         add_cell(table, fact_text(c, difference->original));
@@ -163,16 +161,14 @@ static void add_conclusions(Composer *c, const GPtrArray *conclusions)
 {
     add_text(c, BLOCK_SUBHEADING, "The ratios, with their intervals:");
 
-    TextTable *table = add_table(c);
+    TextTable *table = add_table(c, LINES_SHOWN);
     table->layout = LAYOUT_GRID_OR_LINES;
     table->line = "{0}\n{3}: then {1}, now {2}";
     add_column(table, "finding", COLUMN_UNTITLED);
-    for (const char *const *heading = WORDS("then", "now", "outcome"); *heading; heading++)
-        add_column(table, *heading, COLUMN_TEXT);
+    add_columns(table, WORDS("then", "now", "outcome"), COLUMN_TEXT);
     for (size_t i = 0; i < G_N_ELEMENTS(outcomes); i++) {
         LIST_EACH (const Conclusion, conclusion, conclusions) {
-            if (conclusion->outcome != outcomes[i].outcome || is_full(table) ||
-                count_rows(table) == most_shown(c, LINES_SHOWN, MOST_TABLE_ROWS))
+            if (conclusion->outcome != outcomes[i].outcome || is_full(table))
                 continue;
 
             Interval then = conclusion->original->ratio, now = conclusion->replayed->ratio;
@@ -191,7 +187,7 @@ static void add_means_then(Composer *c, const ReplayOf *original)
     const char *metric = original->metric ? original->metric : "";
     const char *unit = findings_unit_of(c->findings, metric);
 
-    for (guint i = 0; i < MIN(c->listed->len, most_shown(c, G_MAXINT, LINES_SHOWN)); i++) {
+    for (guint i = 0; i < MIN(c->listed->len, most_shown(c, NO_LIMIT, LINES_SHOWN)); i++) {
         const VariantSummary *variant = c->listed->pdata[i];
         double then = json_number(original->means, variant->name),
                now = summary_mean(variant, metric);

@@ -189,7 +189,7 @@ static void add_front(Composer *c, const Pareto *pareto, BlockKind heading)
     if (c->detail.full)
         add_front_chart(c, pareto);
 
-    TextTable *table = add_table(c);
+    TextTable *table = add_table(c, NO_LIMIT);
     add_column(table, name_of(c, pareto->against), COLUMN_NUMERIC);
     add_column(table, name_of(c, pareto->metric), COLUMN_NUMERIC);
     add_column(table, "variant", COLUMN_UNTITLED);
@@ -248,13 +248,13 @@ static void add_ranking(Composer *c, const SearchSummary *search)
         add_text(c, BLOCK_FOLD, "All that were tried");
     add_gap(c);
 
-    TextTable *table = add_table(c);
+    TextTable *table = add_table(c, ROWS_SHOWN);
     add_column(table, name_of(c, search->metric), COLUMN_NUMERIC);
     add_column(table, "variant", COLUMN_UNTITLED);
     if (c->detail.full)
         add_column(table, "left out because", COLUMN_TEXT);
     LIST_EACH (const SearchSample, sample, samples) {
-        if (is_full(table) || count_rows(table) == most_shown(c, ROWS_SHOWN, MOST_TABLE_ROWS))
+        if (is_full(table))
             break;
         add_quantity(c, table, sample->value, search->unit);
         add_cell(table, label_of(c, sample->name, ""));
@@ -314,7 +314,7 @@ static void add_refused(Composer *c, const cJSON *refused)
 {
     guint count = (guint)json_length(refused);
 
-    if (count > most_shown(c, REFUSED_SHOWN, G_MAXINT))
+    if (count > most_shown(c, REFUSED_SHOWN, NO_LIMIT))
         add_text(c, BLOCK_ITEM,
                  "The compiler refused %u flags (--all), which were not drawn again.", count)
             ->hang = 6;

@@ -64,13 +64,11 @@ static void add_trend(Composer *c, const TrendKind *kind, void *const *results, 
              "%s against %s, %s:", name_of(c, first->metric),
              name_of(c, factor_label(first->factor)), kind->title);
 
-    TextTable *table = add_table(c);
+    TextTable *table = add_table(c, NO_LIMIT);
     if (first->within)
         add_level_columns(c, table, first->within);
-    for (const char *const *heading = kind->headings; *heading; heading++)
-        add_column(table, *heading, COLUMN_NUMERIC);
-    for (guint i = 0; i < MIN(count, most_shown(c, G_MAXINT, MOST_TABLE_ROWS)) && !is_full(table);
-         i++) {
+    add_columns(table, kind->headings, COLUMN_NUMERIC);
+    for (guint i = 0; i < count && !is_full(table); i++) {
         if (first->within)
             add_level_cells(c, table, first->within, ((TrendScope *)results[i])->within);
         kind->add_cells(c, table, results[i]);
@@ -82,7 +80,7 @@ static void add_trend(Composer *c, const TrendKind *kind, void *const *results, 
 
 static void add_kind(Composer *c, const GPtrArray *results, const TrendKind *kind)
 {
-    guint tables = most_shown(c, G_MAXINT, MOST_TABLES_IN_REPORT);
+    guint tables = most_shown(c, NO_LIMIT, MOST_TABLES_IN_REPORT);
 
     for (guint from = 0, to = 0; from < list_length(results) && tables--; from = to) {
         const TrendScope *first = results->pdata[from];
@@ -150,11 +148,10 @@ void add_power_law_chart(Composer *c)
                   ? words(c, " %u of %d series are drawn.", laws->len, first->groups)
                   : "");
 
-    TextTable *table = add_table(c);
+    TextTable *table = add_table(c, NO_LIMIT);
     add_column(table, "series", COLUMN_TEXT);
-    add_column(table, "exponent", COLUMN_NUMERIC);
-    add_column(table, "95% interval", COLUMN_NUMERIC);
-    add_column(table, "between the two largest", COLUMN_NUMERIC);
+    add_columns(table, WORDS("exponent", "95% interval", "between the two largest"),
+                COLUMN_NUMERIC);
     LIST_EACH (const PowerLaw, law, laws) {
         double last = law->last_exponent;
         draw_power_law(c, chart, law, (int)count_rows(table));

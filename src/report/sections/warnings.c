@@ -41,16 +41,14 @@ static void add_failures(Composer *c, guint total)
                                                        [ROW_FAILED] = "Failed",
                                                        [ROW_TIMEOUT] = "Timed out",
                                                        [ROW_WRONG_OUTPUT] = "Wrong output"};
-    TextTable *table = add_table(c);
+    TextTable *table = add_table(c, FAILURES_SHOWN);
 
     set_indent(document_block(c->document, c->document->blocks->len - 1), 0, 2);
     table->layout = LAYOUT_LINES;
     table->line = "{1}: {0}: {2}";
-    for (const char *const *heading = WORDS("variant", "outcome", "reason"); *heading; heading++)
-        add_column(table, *heading, COLUMN_TEXT);
+    add_columns(table, WORDS("variant", "outcome", "reason"), COLUMN_TEXT);
     LIST_EACH (const VariantSummary, variant, c->findings->variants) {
-        if (variant->status == ROW_OK || is_full(table) ||
-            count_rows(table) == most_shown(c, FAILURES_SHOWN, MOST_TABLE_ROWS))
+        if (variant->status == ROW_OK || is_full(table))
             continue;
         add_cell(table, variant_label(c, variant));
         add_cell(table, outcomes[variant->status]);
@@ -91,7 +89,7 @@ void compose_warnings(Composer *c)
 {
     const Findings *findings = c->findings;
     guint failed = count_failed(c), warnings = list_length(findings->warnings);
-    guint shown = MIN(warnings, most_shown(c, G_MAXINT, MOST_WARNINGS_IN_REPORT));
+    guint shown = MIN(warnings, most_shown(c, NO_LIMIT, MOST_WARNINGS_IN_REPORT));
 
     if (failed || warnings || list_length(findings->missing))
         add_topic(c, HEADING);
