@@ -56,7 +56,6 @@ static const Recording *recording_for(Reader *reader, const cJSON *subpoint)
     header->machine = g_steal_pointer(&machine);
     recording = table_take_recording(reader->table, cid, header);
     recording->ending = recording_outcome_new();
-    recording->outcome = cJSON_CreateObject();
     g_hash_table_insert(reader->recordings, g_strdup(machine_id), recording);
     return recording;
 }

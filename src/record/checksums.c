@@ -84,8 +84,3 @@ bool recording_write_outcome(const char *dir, const RecordingOutcome *outcome, G
            json_write_file(path, json, JSON_INDENT, err);
 }
 
-bool recording_finish(const char *dir, const cJSON *json, GError **err)
-{
-    g_autoptr(RecordingOutcome) outcome = recording_outcome_read(json);
-    return recording_write_outcome(dir, outcome, err);
-}

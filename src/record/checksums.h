@@ -13,4 +13,3 @@ cJSON *checksums_take(const char *recording_dir, const cJSON *outcome, GError **
 char *checksum_of_outcome(const cJSON *outcome);
 /* Writes the outcome with the sums, which marks the recording as finished. */
 bool recording_write_outcome(const char *dir, const RecordingOutcome *outcome, GError **err);
-bool recording_finish(const char *dir, const cJSON *outcome, GError **err);

@@ -107,7 +107,6 @@ bool recording_read(Table *table, const char *cid, const char *dir, GError **err
         if (!(recording->ending = recording_load_outcome(dir, err)))
             return false;
         g_clear_pointer(&recording->ending->sha256, cJSON_Delete);
-        recording->outcome = recording_outcome_json(recording->ending);
     }
     return journal_each(dir, journal_add_run, &target, err);
 }

@@ -87,8 +87,10 @@ bool journal_sync(Journal *journal, GError **err)
     return synced || fail_errno(err, "cannot write %s", journal->path);
 }
 
-bool journal_append(Journal *journal, const cJSON *line, GError **err)
+bool journal_write(Journal *journal, const Run *run, GError **err)
 {
+    g_autoptr(cJSON) line = run_json(run);
+
     json_print_to(g_string_truncate(journal->line, 0), line, JSON_COMPACT);
     g_string_append_c(journal->line, '\n');
     if (!fs_write_all(journal->fd, journal->line->str, journal->line->len)) {
@@ -101,13 +103,7 @@ bool journal_append(Journal *journal, const cJSON *line, GError **err)
            journal_sync(journal, err);
 }
 
-bool journal_write(Journal *journal, const Run *run, GError **err)
-{
-    g_autoptr(cJSON) line = run_json(run);
-    return journal_append(journal, line, err);
-}
-
-bool journal_read(const char *dir, JournalVisitor *visit, void *data, GError **err)
+bool journal_each(const char *dir, RunVisitor *visit, void *data, GError **err)
 {
     g_autofree char *path = fs_join(dir, JOURNAL_FILE), *text = NULL;
 
@@ -142,7 +138,7 @@ bool journal_read(const char *dir, JournalVisitor *visit, void *data, GError **e
             line = json_parse(text, strlen(text), path, NULL);
         }
         g_string_assign(before, text);
-        good = (line ? visit(line, data, err) : fail(err, "it is not valid JSON")) ||
+        good = (line ? run_lend(line, visit, data, err) : fail(err, "it is not valid JSON")) ||
                fail_in(err, "%s: line %ld: ", path, number);
     }
     good = good && (!ferror(file) || fail_errno(err, "cannot read %s", path));
@@ -150,32 +146,10 @@ bool journal_read(const char *dir, JournalVisitor *visit, void *data, GError **e
     return good;
 }
 
-typedef struct {
-    RunVisitor *visit;
-    void *data;
-} Visit;
-
-static bool visit_run(const cJSON *line, void *data, GError **err)
-{
-    const Visit *visit = data;
-    return run_lend(line, visit->visit, visit->data, err);
-}
-
-bool journal_each(const char *dir, RunVisitor *visit, void *data, GError **err)
-{
-    return journal_read(dir, visit_run, &(Visit){visit, data}, err);
-}
-
 JournalTarget journal_target_of(Table *table, const char *experiment, RecordingHeader *header)
 {
     guint first = table->variants->len, count = list_length(header->variants);
     return (JournalTarget){table, table_take_recording(table, experiment, header), first, count};
-}
-
-JournalTarget journal_target(Table *table, const char *experiment, cJSON *header)
-{
-    g_autoptr(cJSON) taken = header;
-    return journal_target_of(table, experiment, header_read(taken));
 }
 
 /* A run's output can be judged only once the baseline of its round has run too. */
@@ -200,13 +174,10 @@ static void note_output(TableVariant *variant, const Run *run)
     LIST_EACH (const char, metric, run->converted) {
         if (!variant_has_converted(variant, metric))
             list_add(&description->converted, g_strdup(metric));
-        json_push_unique(json_list_in(variant->details, "converted"), metric);
     }
     if (run->stdout_digest)
         variant_note_output(variant, run->stdout_digest);
     description->output_as_recorded |= run->as_recorded;
-    if (run->as_recorded)
-        json_set_bool(variant->details, "output_as_recorded", true);
 }
 
 bool journal_add_run(const Run *run, void *data, GError **err)
@@ -253,7 +224,3 @@ bool journal_add_run(const Run *run, void *data, GError **err)
     return table_count_gaps(target->table, variant_gaps(variant) - gaps, err);
 }
 
-bool journal_add_to_table(const cJSON *line, void *target, GError **err)
-{
-    return run_lend(line, journal_add_run, target, err);
-}

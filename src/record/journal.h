@@ -15,14 +15,9 @@ void journal_free(Journal *journal);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Journal, journal_free)
 /* The line reaches the kernel at once, and the disk within about a second. */
 bool journal_write(Journal *journal, const Run *run, GError **err);
-bool journal_append(Journal *journal, const cJSON *line, GError **err);
 bool journal_sync(Journal *journal, GError **err);
 
 bool journal_each(const char *dir, RunVisitor *visit, void *data, GError **err);
-
-/* The line lasts until the visitor returns, and must not be changed. */
-typedef bool JournalVisitor(const cJSON *line, void *data, GError **err);
-bool journal_read(const char *dir, JournalVisitor *visit, void *data, GError **err);
 
 /* Where a recording's lines go in a table. */
 typedef struct {
@@ -33,8 +28,5 @@ typedef struct {
 
 /* Adds the header's variants to the table, and takes the header. */
 JournalTarget journal_target_of(Table *table, const char *experiment, RecordingHeader *header);
-JournalTarget journal_target(Table *table, const char *experiment, cJSON *header);
 /* A RunVisitor; its data is a JournalTarget. */
 bool journal_add_run(const Run *run, void *target, GError **err);
-/* A JournalVisitor; its data is a JournalTarget. */
-bool journal_add_to_table(const cJSON *line, void *target, GError **err);

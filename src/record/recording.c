@@ -43,12 +43,6 @@ RecordingHeader *recording_load_header(const char *dir, GError **err)
     return NULL;
 }
 
-cJSON *recording_read_header(const char *dir, GError **err)
-{
-    g_autoptr(RecordingHeader) header = recording_load_header(dir, err);
-    return header_json(header);
-}
-
 RecordingOutcome *recording_load_outcome(const char *dir, GError **err)
 {
     g_autofree char *path = fs_join(dir, OUTCOME_FILE);

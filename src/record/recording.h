@@ -18,7 +18,6 @@ bool recording_is_running(const char *dir);
 bool record_check_format(int format, const char *path, GError **err);
 /* It has an id and at least one variant. */
 RecordingHeader *recording_load_header(const char *dir, GError **err);
-cJSON *recording_read_header(const char *dir, GError **err);
 RecordingOutcome *recording_load_outcome(const char *dir, GError **err);
 
 /* The working folder that an unfinished recording keeps in the cache. */

@@ -37,13 +37,6 @@ RecordingDraft *recording_draft_open(const Store *store, const Destination *dest
     return recording->lock >= 0 ? g_steal_pointer(&recording) : NULL;
 }
 
-RecordingDraft *recording_draft_new(const Store *store, const Destination *destination,
-                                    const cJSON *json, GError **err)
-{
-    g_autoptr(RecordingHeader) header = json ? header_read(json) : NULL;
-    return recording_draft_open(store, destination, header, err);
-}
-
 void recording_draft_free(RecordingDraft *recording)
 {
     entry_free(recording->experiment);

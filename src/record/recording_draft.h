@@ -18,8 +18,6 @@ typedef struct {
 /* With no header there is only the entry, for recordings that will arrive from elsewhere. */
 RecordingDraft *recording_draft_open(const Store *store, const Destination *destination,
                                      const RecordingHeader *header, GError **err);
-RecordingDraft *recording_draft_new(const Store *store, const Destination *destination,
-                                    const cJSON *header, GError **err);
 /* Afterwards `experiment` and `dir` are the real ones. */
 bool recording_draft_publish(RecordingDraft *recording, GError **err);
 void recording_draft_free(RecordingDraft *recording);

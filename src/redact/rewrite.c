@@ -375,16 +375,3 @@ RewriteAccount *rewrite_file_set(const FileSet *files, TextFilter *const *filter
     return g_steal_pointer(&rewrite.account);
 }
 
-bool rewrite_files(const FileSet *files, TextFilter *const *filters, cJSON *account, GError **err)
-{
-    g_autoptr(RewriteAccount) given = rewrite_file_set(files, filters, err);
-    g_autoptr(cJSON) json = rewrite_account_json(given);
-
-    JSON_EACH (member, json) {
-        JSON_EACH (item, member)
-            json_push(json_list_in(account, member->string), json_copy(item));
-        if (!json_first(json_get(account, member->string)))
-            json_set_copy(account, member->string, member);
-    }
-    return given;
-}

@@ -19,5 +19,3 @@ typedef struct {
 DECLARE_STRUCT(RewriteAccount, rewrite_account)
 
 RewriteAccount *rewrite_file_set(const FileSet *files, TextFilter *const *filters, GError **err);
-/* To be removed. */
-bool rewrite_files(const FileSet *files, TextFilter *const *filters, cJSON *account, GError **err);

@@ -1,43 +1,84 @@
 #include "table/columns.h"
 
+#include <string.h>
+
+/* There may be 50,000 variants, so those with few metrics do without a hash table. */
+#define MOST_UNINDEXED 12
+
 Columns columns_new(void)
 {
-    return (Columns){
-        g_ptr_array_new_with_free_func(g_free),
-        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref), 0};
+    return (Columns){.names = g_ptr_array_new_with_free_func(g_free)};
 }
 
 void columns_clear(Columns *columns)
 {
-    g_hash_table_unref(columns->values);
+    for (guint i = 0; i < columns->names->len; i++)
+        g_array_unref(columns->values[i]);
+    g_free(columns->values);
+    g_clear_pointer(&columns->index, g_hash_table_unref);
     g_ptr_array_unref(columns->names);
+}
+
+/* -1 if there is none. */
+static int place_of(const Columns *columns, const char *name)
+{
+    if (columns->index)
+        return GPOINTER_TO_INT(g_hash_table_lookup(columns->index, name)) - 1;
+    for (guint i = 0; i < columns->names->len; i++) {
+        if (strcmp(columns->names->pdata[i], name) == 0)
+            return (int)i;
+    }
+    return -1;
+}
+
+static void index_name(Columns *columns, guint place)
+{
+    g_hash_table_insert(columns->index, columns->names->pdata[place], GUINT_TO_POINTER(place + 1));
 }
 
 const GArray *columns_find(const Columns *columns, const char *name)
 {
-    return g_hash_table_lookup(columns->values, name);
+    int place = place_of(columns, name);
+    return place < 0 ? NULL : columns->values[place];
 }
 
 void columns_add(Columns *columns, const char *name, GArray *values)
 {
-    g_hash_table_insert(columns->values, list_add(&columns->names, g_strdup(name)), values);
+    int place = place_of(columns, name);
+    guint count = columns->names->len;
+
+    if (place >= 0) {
+        g_array_unref(columns->values[place]);
+        columns->values[place] = values;
+        return;
+    }
+    if (!(count & (count - 1))) /* the room doubles */
+        columns->values = g_renew(GArray *, columns->values, MAX(2 * count, 1));
+    columns->values[count] = values;
+    g_ptr_array_add(columns->names, g_strdup(name));
+    if (count == MOST_UNINDEXED)
+        columns->index = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = count == MOST_UNINDEXED ? 0 : count; columns->index && i <= count; i++)
+        index_name(columns, i);
 }
 
-bool columns_rename(Columns *columns, guint index, const char *name)
+bool columns_rename(Columns *columns, guint place, const char *name)
 {
     if (columns_find(columns, name))
         return false;
 
-    g_autofree char *old = columns->names->pdata[index];
-    void *values = g_hash_table_lookup(columns->values, old);
-    g_hash_table_steal(columns->values, old);
-    g_hash_table_insert(columns->values, columns->names->pdata[index] = g_strdup(name), values);
+    g_autofree char *old = columns->names->pdata[place];
+    columns->names->pdata[place] = g_strdup(name);
+    if (columns->index) {
+        g_hash_table_remove(columns->index, old);
+        index_name(columns, place);
+    }
     return true;
 }
 
 void columns_set(Columns *columns, const char *name, guint row, double value)
 {
-    GArray *column = g_hash_table_lookup(columns->values, name);
+    GArray *column = (GArray *)columns_find(columns, name);
     const double missing = NAN;
 
     if (row > (column ? column->len : 0)) {
@@ -61,8 +102,8 @@ double columns_get(const Columns *columns, const char *name, guint row)
 
 void columns_keep_rows(Columns *columns, const bool *kept)
 {
-    LIST_EACH (const char, name, columns->names) {
-        GArray *column = (GArray *)columns_find(columns, name);
+    for (guint i = 0; i < columns->names->len; i++) {
+        GArray *column = columns->values[i];
         guint count = 0;
         for (guint row = 0; row < column->len; row++) {
             if (kept[row])

@@ -7,7 +7,9 @@
 
 typedef struct {
     GPtrArray *names;
-    GHashTable *values;
+    /* Private. */
+    GArray **values;
+    GHashTable *index; /* name -> its place + 1; NULL while there are few */
     size_t gaps; /* the cells that were filled in only to reach a later row */
 } Columns;
 
@@ -29,10 +31,10 @@ double columns_get(const Columns *columns, const char *name, guint row);
 /* NULL if there is no such column. It may be shorter than the variant's rows. */
 const GArray *columns_find(const Columns *columns, const char *name);
 
-/* Takes the values. There must be no column of that name. */
+/* Takes the values, in place of any of that name. */
 void columns_add(Columns *columns, const char *name, GArray *values);
 /* False if the name is taken. */
-bool columns_rename(Columns *columns, guint index, const char *name);
+bool columns_rename(Columns *columns, guint place, const char *name);
 /* Drops each row whose flag is false. */
 void columns_keep_rows(Columns *columns, const bool *kept);
 

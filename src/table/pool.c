@@ -75,10 +75,8 @@ static void keep_doubts(TableVariant *into, const TableVariant *from)
 {
     const VariantDescription *other = from->description;
 
-    if (other->doubts) {
+    if (other->doubts)
         json_merge(json_object_at(&into->description->doubts), other->doubts);
-        json_merge(json_object_in(into->details, "doubts"), other->doubts);
-    }
     JSON_EACH (units, other->units) {
         JSON_EACH (unit, units->string ? units : NULL)
             variant_note_unit(into, units->string, cJSON_GetStringValue(unit));
@@ -157,8 +155,6 @@ static void pool_twins(Table *table, bool alike)
         if (twin && !alike) {
             keep_common(twin->choices, variant->choices);
             keep_common_description(twin, variant->description);
-            keep_common(twin->details, variant->details);
-            json_set_bool(twin->details, "pooled", true);
         }
         if (twin) {
             absorb(twin, variant);
@@ -237,15 +233,6 @@ void table_group(Table *table, const GPtrArray *factors)
     table->by_entry = table->by_entry && list_has_text(factors, "experiment");
     spread_factors(table, factors);
     pool_twins(table, false);
-}
-
-void table_pool(Table *table, const cJSON *factors)
-{
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-
-    JSON_EACH (name, factors)
-        g_ptr_array_add(names, name->valuestring);
-    table_group(table, names);
 }
 
 void table_drop_unused_recordings(Table *table)

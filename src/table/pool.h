@@ -10,7 +10,6 @@
 void table_settle(Table *table);
 /* Keeps only these factors or choices, and pools the variants that then have the same levels. */
 void table_group(Table *table, const GPtrArray *factors);
-void table_pool(Table *table, const cJSON *factors);
 void table_drop_unused_recordings(Table *table);
 /* Moves the tables' contents into one, whose first factor, `experiment`, has these levels. */
 Table *table_combine(GPtrArray *tables, const char *const *levels);

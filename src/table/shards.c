@@ -49,8 +49,6 @@ bool shards_add_notes(Table *table)
             any = true;
         }
     }
-    if (any)
-        table_sync_json(table);
     return any;
 }
 

@@ -7,4 +7,3 @@
 bool shards_add_notes(Table *table);
 /* Whether the counted rows of two variants of one plan and target came from several nodes. */
 bool shards_mix_nodes(const TableVariant *a, const TableVariant *b);
-#define shares_mix_nodes shards_mix_nodes

@@ -3,16 +3,6 @@
 #include "base/text.h"
 #include "plan/search.h"
 
-StageKind stage_kind_of(const cJSON *header)
-{
-    const char *name = json_text(json_get(header, "stage"), "kind");
-    StageKind kind = name ? STAGE_SWEEP : STAGE_NONE;
-
-    while (kind < STAGE_NONE && !text_equal(name, stage_kind_name(kind)))
-        kind++;
-    return kind;
-}
-
 static void stage_free(void *stage)
 {
     g_ptr_array_unref(((SearchStage *)stage)->variants);
@@ -32,8 +22,7 @@ GPtrArray *table_stages(const Table *table)
             continue;
         if (!stage || stage->recording != recording) {
             stage = g_new(SearchStage, 1);
-            *stage = (SearchStage){kind, recording, json_get(recording->header, "stage"),
-                                   g_ptr_array_new()};
+            *stage = (SearchStage){kind, recording, g_ptr_array_new()};
             g_ptr_array_add(stages, stage);
         }
         g_ptr_array_add(stage->variants, variant);
@@ -95,7 +84,6 @@ static void add_stand_in(Table *table)
     Recording *recording = table_take_recording(table, first->experiment, header);
     if (stages_fault(stages))
         recording->ending = struct_copy(&recording_outcome_type, first->ending);
-    recording->outcome = recording_outcome_json(recording->ending);
 }
 
 static void set_aside(Table *table)

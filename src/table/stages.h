@@ -6,12 +6,9 @@
 
 #include "table/table.h"
 
-StageKind stage_kind_of(const cJSON *header);
-
 typedef struct {
     StageKind kind;
     const Recording *recording;
-    const cJSON *about;  /* the header's `stage`; going away for recording->info->stage */
     GPtrArray *variants; /* in a search, the baseline is first */
 } SearchStage;
 
@@ -19,12 +16,6 @@ typedef struct {
 GPtrArray *table_stages(const Table *table);
 /* A run that went wrong in the first stage of a search, which then cannot go on; or NULL. */
 const Row *stages_fault(const GPtrArray *stages);
-
-/* A search's variant has `flags`, `code`, `code_size`, `binary_size` and perhaps `same_as`. */
-static inline const cJSON *variant_candidate(const TableVariant *variant)
-{
-    return json_get(variant->details, "candidate");
-}
 
 /*
  * `which` is as for experiment_read. With none, the stages that choose move into table->choosing.

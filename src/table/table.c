@@ -11,8 +11,6 @@ static void recording_free(void *data)
     g_free(recording->experiment);
     header_free(recording->info);
     recording_outcome_free(recording->ending);
-    cJSON_Delete(recording->header);
-    cJSON_Delete(recording->outcome);
     g_free(recording);
 }
 
@@ -31,7 +29,6 @@ static void variant_free(void *data)
     cJSON_Delete(variant->factors);
     cJSON_Delete(variant->choices);
     description_free(variant->description);
-    cJSON_Delete(variant->details);
     g_array_unref(variant->rows);
     columns_clear(&variant->metrics);
     columns_clear(&variant->parts);
@@ -71,10 +68,8 @@ Recording *table_take_recording(Table *table, const char *experiment, RecordingH
     g_autoptr(GPtrArray) variants = g_steal_pointer(&header->variants);
     Recording *recording = g_new(Recording, 1);
 
-    *recording = (Recording){.experiment = g_strdup(experiment),
-                             .info = header,
-                             .header = header_json(header),
-                             .index = (int)table->recordings->len};
+    *recording = (Recording){
+        .experiment = g_strdup(experiment), .info = header, .index = (int)table->recordings->len};
     if (table->recordings->len) {
         const Recording *before = table_recording(table, table->recordings->len - 1);
         const char *whole = recording_shard_of(recording);
@@ -86,16 +81,6 @@ Recording *table_take_recording(Table *table, const char *experiment, RecordingH
         g_ptr_array_set_free_func(variants, NULL);
     LIST_EACH (VariantDescription, description, variants)
         table_take_variant(table, recording, description);
-    return recording;
-}
-
-Recording *table_add_recording(Table *table, const char *experiment, cJSON *header)
-{
-    Recording *recording = table_take_recording(table, experiment, header_read(header));
-
-    cJSON_Delete(recording->header);
-    cJSON_DeleteItemFromObjectCaseSensitive(header, "variants");
-    recording->header = header;
     return recording;
 }
 
@@ -125,7 +110,6 @@ TableVariant *table_take_variant(Table *table, const Recording *recording,
                                  VariantDescription *description)
 {
     TableVariant *variant = g_new(TableVariant, 1);
-    cJSON *details = description_json(description);
 
     *variant = (TableVariant){.name = description->name ? g_steal_pointer(&description->name)
                                                         : g_strdup(""),
@@ -133,7 +117,6 @@ TableVariant *table_take_variant(Table *table, const Recording *recording,
                               .factors = take_text_map(&description->factors),
                               .choices = take_text_map(&description->choices),
                               .description = description,
-                              .details = details,
                               .rows = g_array_new(false, false, sizeof(Row)),
                               .metrics = columns_new(),
                               .parts = columns_new(),
@@ -141,11 +124,6 @@ TableVariant *table_take_variant(Table *table, const Recording *recording,
     g_array_set_clear_func(variant->series, series_clear);
     g_ptr_array_add(table->variants, variant);
     return variant;
-}
-
-TableVariant *table_add_variant(Table *table, const Recording *recording, const cJSON *description)
-{
-    return table_take_variant(table, recording, description_read(description));
 }
 
 VariantDescription *variant_describe(const TableVariant *variant)
@@ -156,45 +134,6 @@ VariantDescription *variant_describe(const TableVariant *variant)
     whole.factors = variant->factors;
     whole.choices = variant->choices;
     return struct_copy(&description_type, &whole);
-}
-
-void table_sync_structs(Table *table)
-{
-    LIST_EACH (Recording, recording, table->recordings) {
-        struct_clear(&header_type, recording->info);
-        struct_init(&header_type, recording->info);
-        struct_read_into(&header_type, recording->header, recording->info);
-        if (recording->outcome && !recording->ending)
-            recording->ending = recording_outcome_read(recording->outcome);
-    }
-    LIST_EACH (TableVariant, variant, table->variants) {
-        VariantDescription *description = variant->description;
-        struct_clear(&description_type, description);
-        struct_init(&description_type, description);
-        struct_read_into(&description_type, variant->details, description);
-        g_clear_pointer(&description->name, g_free);
-        g_clear_pointer(&description->factors, cJSON_Delete);
-        g_clear_pointer(&description->choices, cJSON_Delete);
-    }
-    if (table->choosing)
-        table_sync_structs(table->choosing);
-}
-
-void table_sync_json(Table *table)
-{
-    LIST_EACH (Recording, recording, table->recordings) {
-        cJSON_Delete(recording->header);
-        recording->header = header_json(recording->info);
-        if (!recording->outcome)
-            recording->outcome = recording_outcome_json(recording->ending);
-    }
-    LIST_EACH (TableVariant, variant, table->variants) {
-        g_autoptr(VariantDescription) whole = variant_describe(variant);
-        cJSON_Delete(variant->details);
-        variant->details = description_json(whole);
-    }
-    if (table->choosing)
-        table_sync_json(table->choosing);
 }
 
 guint variant_add_row(TableVariant *variant, Row row)
@@ -212,7 +151,6 @@ void variant_note_unit(TableVariant *variant, const char *metric, const char *un
 
     if (unit && json_length(units) < MOST_UNITS_NOTED)
         json_push_unique(units, unit);
-    json_set_copy(json_object_in(variant->details, "units"), metric, units);
 }
 
 void variant_note_output(TableVariant *variant, const char *digest)
@@ -224,7 +162,6 @@ void variant_note_output(TableVariant *variant, const char *digest)
 
     g_autofree char *before = *known;
     *known = g_strdup(before ? OUTPUT_VARIES : digest);
-    json_set_text(variant->details, "output", *known);
 }
 
 const char *reading_name(MetricReading reading)
@@ -239,10 +176,8 @@ GArray *variant_derive(TableVariant *variant, const char *metric, MetricReading 
 
     if (!variant->logged)
         *(variant->logged = g_new(Columns, 1)) = columns_new();
-    if (!columns_find(variant->logged, metric))
-        columns_add(variant->logged, metric, g_array_copy(column));
+    columns_add(variant->logged, metric, g_array_copy(column));
     json_set_text(json_object_at(&variant->description->readings), metric, reading_name(reading));
-    json_set_text(json_object_in(variant->details, "readings"), metric, reading_name(reading));
     for (guint row = 0; row < column->len; row++)
         g_array_index(column, double, row) = NAN;
     return column;

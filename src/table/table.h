@@ -9,24 +9,17 @@ typedef struct {
     char *experiment;         /* a CID, or NULL if nothing was stored */
     RecordingHeader *info;    /* never NULL */
     RecordingOutcome *ending; /* NULL until it has run to its end */
-    cJSON *header, *outcome;  /* the same as JSON, which is going away */
     bool under_way;           /* this ckx is making its runs, and looks at them as it goes */
     int rounds;               /* that any of its runs reached, warm-ups apart */
     int index;
-    union {
-        int invocation; /* as index, but the shards of one plan have one */
-        int sitting;
-    };
+    int invocation; /* as index, but the shards of one plan have one */
 } Recording;
-
-#define SHARE_SEPARATOR SHARD_SEPARATOR
 
 /* The id of the whole, if the recording is a shard; else NULL. */
 static inline const char *recording_shard_of(const Recording *recording)
 {
     return recording->info->shard ? recording->info->shard->of : NULL;
 }
-#define recording_share_of recording_shard_of
 
 static inline const Machine *recording_machine(const Recording *recording)
 {
@@ -70,7 +63,6 @@ typedef struct {
     cJSON *factors;                  /* {factor: level} */
     cJSON *choices;                  /* {flat key: text}: all that was set, varied or not */
     VariantDescription *description; /* never NULL; all but the three above */
-    cJSON *details;                  /* the same as JSON, which is going away */
     GArray *rows;
     Columns metrics, parts;
     Columns *logged; /* the metrics as they were read, where they have been replaced; or NULL */
@@ -84,8 +76,7 @@ typedef struct Table {
     GStringChunk *strings;
     struct Table *choosing; /* the stages of a search before its confirmation, or NULL */
     size_t gaps;            /* as counted while it is read */
-    /* Whether the factors `experiment` and `recording` were added by ckx, and are not the user's.
-     */
+    /* Whether ckx, and not the user, added the factors `experiment` and `recording`. */
     bool by_entry, by_recording;
 } Table;
 
@@ -100,19 +91,12 @@ TableVariant *table_take_variant(Table *table, const Recording *recording,
                                  VariantDescription *description);
 /* A copy of its description, with its name, factors and choices as they are now. */
 VariantDescription *variant_describe(const TableVariant *variant);
-/* While there are both: after changing the JSON members, and after changing the structs. */
-void table_sync_structs(Table *table);
-void table_sync_json(Table *table);
-/* Takes the header. */
-Recording *table_add_recording(Table *table, const char *experiment, cJSON *header);
-/* `description` has name, factors and choices; the whole of it is kept as the details. */
-TableVariant *table_add_variant(Table *table, const Recording *recording, const cJSON *description);
 /* Returns the row's index. */
 guint variant_add_row(TableVariant *variant, Row row);
 GArray *variant_add_series(TableVariant *variant, const char *metric, guint row);
 /* The unit that a run or a file stated for a metric; "" for a bare number. */
 void variant_note_unit(TableVariant *variant, const char *metric, const char *unit);
-/* The details' `output` is the digest that all runs have had so far, or else OUTPUT_VARIES. */
+/* The description's `output` is the digest that all runs have had so far, or else OUTPUT_VARIES. */
 void variant_note_output(TableVariant *variant, const char *digest);
 #define OUTPUT_VARIES "varies"
 #define OUTPUT_NONE "none"
@@ -138,8 +122,7 @@ bool table_check_gaps(Table *table, GError **err);
 /* "epoch", if the rows are the steps of a log; else NULL. */
 static inline const char *variant_step_name(const TableVariant *variant)
 {
-    return variant->description->step_name ? variant->description->step_name
-                                           : json_text(variant->details, "step_name");
+    return variant->description->step_name;
 }
 
 static inline const char *variant_point(const TableVariant *variant)

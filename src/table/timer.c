@@ -90,10 +90,7 @@ void timer_add_to_row(Table *table, TableVariant *variant, guint row, const cJSO
     if (json_text(timer, "ran_on")) {
         g_free(variant->description->ran_on);
         variant->description->ran_on = g_strdup(json_text(timer, "ran_on"));
-        json_set_text(variant->details, "ran_on", json_text(timer, "ran_on"));
     }
-    if (json_first(json_get(timer, "per_layer_info")) && !variant->description->part_kind) {
+    if (json_first(json_get(timer, "per_layer_info")) && !variant->description->part_kind)
         variant->description->part_kind = g_strdup("layer");
-        json_set_text(variant->details, "part_kind", "layer");
-    }
 }
