@@ -55,17 +55,15 @@ Build *build_new(const Program *program, const BuildInputs *inputs, GError **err
     key_add_compiler_context(key, text, inputs->environment, inputs->trusted_environment);
 
     g_autoptr(cJSON) json = cache_key_json(key), names = cJSON_CreateObject();
+    g_autofree char *cache = path_in_cache("build");
     conceal_record(secrets(), json);
     build->key = uid_from_json(json);
+    build->slot = fs_join(cache, build->key);
+    build->dir = fs_join(build->slot, "entry");
+    build->work_dir = program_work_dir(program, build->dir);
     placeholders_list_json(json, names);
     build->fleeting = json_first(names) != NULL;
     return g_steal_pointer(&build);
-}
-
-static char *slot_of(const Build *build)
-{
-    g_autofree char *cache = path_in_cache("build");
-    return fs_join(cache, build->key);
 }
 
 /* The key does not tell which value a secret had, so only the same process may use such a build. */
@@ -80,11 +78,10 @@ static const char *this_process(void)
 
 static void drop_from_cache(const Build *build)
 {
-    g_autofree char *slot = slot_of(build);
-    g_auto(Fd) lock = fs_is_dir(slot) ? fs_lock(slot, NULL) : -1;
+    g_auto(Fd) lock = fs_is_dir(build->slot) ? fs_lock(build->slot, NULL) : -1;
 
     for (const char *const *name = WORDS(MANIFEST_FILE, "entry"); lock >= 0 && *name; name++) {
-        g_autofree char *path = fs_join(slot, *name);
+        g_autofree char *path = fs_join(build->slot, *name);
         fs_remove_tree(path, NULL);
     }
 }
@@ -95,22 +92,17 @@ void build_free(Build *build)
         drop_from_cache(build);
     g_free(build->script);
     g_free(build->key);
+    g_free(build->slot);
+    g_free(build->dir);
+    g_free(build->work_dir);
     g_strfreev(build->environment);
     compile_result_free(build->compilation);
     g_free(build);
 }
 
-/* The cached copy of the entry. */
-static char *build_dir(const Build *build)
-{
-    g_autofree char *slot = slot_of(build);
-    return fs_join(slot, "entry");
-}
-
 char *build_binary(const Build *build)
 {
-    g_autofree char *dir = build_dir(build), *tmp = program_work_dir(build->program, dir);
-    g_autofree char *path = fs_join(tmp, build->program->binary);
+    g_autofree char *path = fs_join(build->work_dir, build->program->binary);
     return program_is_compiled(build->program) && fs_is_file(path) ? g_steal_pointer(&path) : NULL;
 }
 
@@ -143,14 +135,14 @@ static void stamp_outside_sources(const Inputs *inputs, const Build *build)
 
 /* Stamps the headers and libraries that came from outside the entry, and clears the objects away.
  */
-static cJSON *collect_inputs(const Build *build, const char *tmp, const char *slot, gint64 started)
+static cJSON *collect_inputs(const Build *build, gint64 started)
 {
-    g_autoptr(GPtrArray) names = fs_list(tmp);
-    Inputs inputs = {cJSON_CreateObject(), tmp, slot, started};
+    g_autoptr(GPtrArray) names = fs_list(build->work_dir);
+    Inputs inputs = {cJSON_CreateObject(), build->work_dir, build->slot, started};
 
     for (guint i = 0; i < names->len; i++) {
         const char *name = names->pdata[i];
-        g_autofree char *path = fs_join(tmp, name);
+        g_autofree char *path = fs_join(build->work_dir, name);
         bool is_list = g_str_has_suffix(name, ".d");
         if (text_equal(name, build->program->binary) || !(is_list || g_str_has_suffix(name, ".o")))
             continue;
@@ -166,16 +158,15 @@ static cJSON *collect_inputs(const Build *build, const char *tmp, const char *sl
     return inputs.stamps;
 }
 
-static bool compile(const Build *build, const char *slot, const char *tmp, CompileResult *facts,
-                    GError **err)
+static bool compile(const Build *build, CompileResult *facts, GError **err)
 {
-    g_autofree char *log = fs_join(slot, "build.log");
+    g_autofree char *log = fs_join(build->slot, "build.log");
     const char *name = build->program->binary;
     g_autofree char *what = g_strconcat("compiling program:", build->program->entry->name, NULL);
     Job job = {.argv = WORDS("bash", "-e", "-c", build->script),
                .is_script = true,
                .environment = AS_WORDS(build->environment),
-               .dir = tmp,
+               .dir = build->work_dir,
                .out = log};
     gint64 start = g_get_monotonic_time();
     struct stat status;
@@ -208,36 +199,35 @@ static bool compile(const Build *build, const char *slot, const char *tmp, Compi
 }
 
 /* The manifest is written last and removed first, so a half-made build is never used. */
-static BuildManifest *rebuild(Build *build, const char *slot, const char *manifest_path,
-                              GError **err)
+static BuildManifest *rebuild(Build *build, const char *manifest_path, GError **err)
 {
-    g_autofree char *dir = build_dir(build), *tmp = program_work_dir(build->program, dir);
     g_autoptr(BuildManifest) manifest = build_manifest_new();
     gint64 started = g_get_real_time();
 
     build->started = true;
     manifest->only_for = build->fleeting ? g_strdup(this_process()) : NULL;
-    if (!fs_remove_tree(manifest_path, err) || !fs_remove_tree(dir, err) ||
-        !sources_copy(build->program->entry->path, build->program->sources, dir, err) ||
-        !borrowed_copy(build->program->borrowed, dir, err) || !fs_make_dirs(tmp, err))
+    if (!fs_remove_tree(manifest_path, err) || !fs_remove_tree(build->dir, err) ||
+        !sources_copy(build->program->entry->path, build->program->sources, build->dir, err) ||
+        !borrowed_copy(build->program->borrowed, build->dir, err) ||
+        !fs_make_dirs(build->work_dir, err))
         return NULL;
     build->compiled = program_is_compiled(build->program);
     manifest->facts = build->compiled ? compile_result_new() : NULL;
-    if (build->compiled && !compile(build, slot, tmp, manifest->facts, err))
+    if (build->compiled && !compile(build, manifest->facts, err))
         return NULL;
-    manifest->inputs = collect_inputs(build, tmp, slot, started);
+    manifest->inputs = collect_inputs(build, started);
 
     g_autoptr(cJSON) json = build_manifest_json(manifest);
-    return fs_sync_tree(dir, err) && json_write_file(manifest_path, json, JSON_INDENT, err)
+    return fs_sync_tree(build->dir, err) && json_write_file(manifest_path, json, JSON_INDENT, err)
                ? g_steal_pointer(&manifest)
                : NULL;
 }
 
-static bool is_current(const Build *build, const BuildManifest *manifest, const char *dir)
+static bool is_current(const Build *build, const BuildManifest *manifest)
 {
     g_autofree char *binary = build_binary(build), *sum = binary ? hash_file(binary, NULL) : NULL;
 
-    return stamps_hold(manifest->inputs) && fs_is_dir(dir) &&
+    return stamps_hold(manifest->inputs) && fs_is_dir(build->dir) &&
            (!build->fleeting || text_equal(manifest->only_for, this_process())) &&
            text_equal(sum, manifest->facts ? manifest->facts->binary_sha256 : NULL);
 }
@@ -254,18 +244,17 @@ static void salt_binary_hash(CompileResult *facts)
 
 bool build_provide(Build *build, const char *copy_to, GError **err)
 {
-    g_autofree char *slot = slot_of(build), *dir = build_dir(build);
-    g_autofree char *manifest_path = fs_join(slot, MANIFEST_FILE);
-    g_auto(Fd) lock = fs_make_dirs(slot, err) ? fs_lock(slot, err) : -1;
+    g_autofree char *manifest_path = fs_join(build->slot, MANIFEST_FILE);
+    g_auto(Fd) lock = fs_make_dirs(build->slot, err) ? fs_lock(build->slot, err) : -1;
 
     if (lock < 0)
         return false;
 
     g_autoptr(cJSON) stored = json_read_object(manifest_path, NULL);
     g_autoptr(BuildManifest) manifest = build_manifest_read(stored);
-    if (!stored || !is_current(build, manifest, dir)) {
+    if (!stored || !is_current(build, manifest)) {
         build_manifest_free(manifest);
-        manifest = rebuild(build, slot, manifest_path, err);
+        manifest = rebuild(build, manifest_path, err);
     }
     if (!manifest)
         return false;
@@ -276,6 +265,6 @@ bool build_provide(Build *build, const char *copy_to, GError **err)
     if (!copy_to)
         return true;
 
-    g_autofree char *tmp = program_work_dir(build->program, copy_to);
-    return fs_copy_tree(dir, copy_to, err) && fs_make_dirs(tmp, err);
+    g_autofree char *work_dir = program_work_dir(build->program, copy_to);
+    return fs_copy_tree(build->dir, copy_to, err) && fs_make_dirs(work_dir, err);
 }

@@ -8,6 +8,7 @@ typedef struct {
     const Program *program;
     char *script;
     char *key;
+    char *slot, *dir, *work_dir; /* its folder in the cache, the entry's copy there, and its tmp/ */
     GStrv environment;
     bool compiled; /* false if the cache had it */
     bool started;  /* it was begun here, whatever came of it */

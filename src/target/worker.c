@@ -104,8 +104,6 @@ static Question *question_of(const ShardQuestion *ask, const Table *table, GErro
     if (question) {
         g_ptr_array_set_size(question->factors, 0);
         question->factor = NULL;
-        while (json_first(question->by))
-            cJSON_DeleteItemFromArray(question->by, 0);
         WORDS_EACH (factor, ask->by)
             question_add_factor(question, factor);
         g_free(question->baseline);
