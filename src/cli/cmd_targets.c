@@ -145,10 +145,8 @@ static Launch launch_of(const Invocation *call, const GPtrArray *targets, GStrv 
 /* Takes both. The findings have no variants before the first shard has begun. */
 static bool present(Invocation *call, Findings *findings, GError *cut_short, GError **err)
 {
-    if (!findings || findings->variants) {
-        g_autoptr(Findings) taken = findings;
-        return present_finished(call, findings_json(taken), cut_short, err);
-    }
+    if (!findings || findings->variants)
+        return present_outcome(call, findings, cut_short, err);
     if (cut_short) {
         g_propagate_error(err, cut_short);
     } else {
@@ -340,19 +338,3 @@ const Command cancel_command = {
     .modules = "experiment",
     .run = cmd_cancel,
 };
-
-/* Older forms, on their way out. */
-static GPtrArray *from_json(const cJSON *json)
-{
-    GPtrArray *targets = json ? g_ptr_array_new_with_free_func((GDestroyNotify)target_free) : NULL;
-
-    JSON_EACH (target, json)
-        g_ptr_array_add(targets, target_read(target));
-    return targets;
-}
-
-bool plan_for_targets(const cJSON *json, cJSON *document, GError **err)
-{
-    g_autoptr(GPtrArray) targets = from_json(json);
-    return targets_add_to_plan(targets, document, err);
-}

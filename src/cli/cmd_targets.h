@@ -27,6 +27,3 @@ bool show_experiment_status(Invocation *call, GError **err);
 /* The commands that ckx gives to itself on other machines. */
 bool is_order_from_ckx(char **arguments);
 bool serve_other_ckx(char **arguments, GError **err);
-
-/* The older form, on its way out. */
-bool plan_for_targets(const cJSON *targets, cJSON *document, GError **err);

@@ -58,6 +58,5 @@ ckx_SOURCES = \
 	src/cli/report_file.c \
 	src/cli/report_file.h \
 	src/cli/results.c \
-	src/cli/results.h \
-	src/cli/targets.h
+	src/cli/results.h
 ckx_LDADD = libckx.a $(CKX_LIBS) -lm
