@@ -88,13 +88,13 @@ static bool unpack(Invocation *call, Bundle *bundle, const char *dir, GError **e
     return true;
 }
 
-static cJSON *run_here(const Invocation *call, Bundle *bundle, SessionOptions options,
-                       const Destination *destination, GError **err)
+static Findings *run_here(const Invocation *call, Bundle *bundle, SessionOptions options,
+                          const Destination *destination, GError **err)
 {
     g_autoptr(Session) session = replay_check_machine(bundle, call->store, options, err)
                                      ? session_from_bundle(bundle, call->store, options, NULL, err)
                                      : NULL;
-    return session ? pipeline_benchmark(session, destination, err) : NULL;
+    return session ? pipeline_run(session, destination, err) : NULL;
 }
 
 static bool check_not_original(const Invocation *call, const Destination *destination,
@@ -131,9 +131,9 @@ static bool replay(Invocation *call, Bundle *bundle, const Entry *original, GErr
     if (targets)
         return targets_run_bundle(call, targets, bundle, &destination, err);
 
-    cJSON *findings =
+    Findings *findings =
         run_here(call, bundle, options, is_recorded(call) ? &destination : NULL, &cut_short);
-    return present_finished(call, findings, cut_short, err);
+    return present_outcome(call, findings, cut_short, err);
 }
 
 static bool cmd_replay(Invocation *call, GError **err)

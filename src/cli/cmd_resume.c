@@ -51,9 +51,9 @@ static bool cmd_resume(Invocation *call, GError **err)
     if (has_work_on_targets(entry))
         return resume_on_targets(call, entry, err);
 
-    cJSON *findings = (search_is_unfinished(entry) ? search_resume : pipeline_resume)(
+    Findings *findings = (search_is_unfinished(entry) ? search_complete : pipeline_complete)(
         entry, session_options(call), &cut_short);
-    return present_finished(call, findings, cut_short, err);
+    return present_outcome(call, findings, cut_short, err);
 }
 
 static const OptionGroup resume_options = {

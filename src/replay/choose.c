@@ -67,7 +67,7 @@ static char *choose_recording(const Entry *experiment, const char *point, GError
         if (point && has_point(latest, point))
             return g_strdup_printf("%u", count);
     }
-    if (!dirs->len)
+    if (!latest)
         return g_strdup("");
     if (point) {
         g_autoptr(GPtrArray) points = experiment_points(experiment);

@@ -1,4 +1,4 @@
-/* The ways through the pipeline.  */
+/* The ways through the pipeline: a dry run, a recording, and the rest of one that was cut short. */
 #pragma once
 
 #include "analysis/findings/findings.h"
@@ -32,17 +32,3 @@ Question *pipeline_question(const Plan *plan, const Table *table, GError **err);
 bool pipeline_check_machine(const Plan *plan, GError **err);
 /* Sets the governors, and gives the header, for a session whose variants are built. */
 RecordingHeader *pipeline_begin(Session *session, GError **err);
-
-/* Older forms, on their way out. */
-
-static inline cJSON *pipeline_benchmark(Session *session, const Destination *destination,
-                                        GError **err)
-{
-    g_autoptr(Findings) findings = pipeline_run(session, destination, err);
-    return findings_json(findings);
-}
-static inline cJSON *pipeline_resume(Entry *experiment, SessionOptions options, GError **err)
-{
-    g_autoptr(Findings) findings = pipeline_complete(experiment, options, err);
-    return findings_json(findings);
-}
