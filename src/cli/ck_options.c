@@ -13,8 +13,8 @@ const OptionGroup ck_run_options = {
     "CK's run options",
     OPTIONS({OPTION(CkRunArgs, overwrite_reference_output), OPT_FLAG, NULL,
              "Make this run's outputs the program's reference outputs."},
-            {"affinity", OPT_TEXT, "LIST", "As --cpus."},
-            {"run_timeout", OPT_NUMBER, "SECONDS", "As --timeout."}),
+            {"affinity", OPT_TEXT, "LIST", "CK's name for --cpus."},
+            {"run_timeout", OPT_NUMBER, "SECONDS", "CK's name for --timeout."}),
     KEYS_CK_RUN,
 };
 

@@ -4,9 +4,7 @@
  */
 #pragma once
 
-#include "analysis/question.h"
 #include "plan/keys.h"
-#include "run/session.h"
 #include "store/entry.h"
 
 typedef struct {

@@ -60,9 +60,10 @@ const OptionGroup record_options = {
     OPTIONS(
         {OPTION(RecordArgs, record_uoa), OPT_TEXT, "NAME",
          "Add the runs to this experiment. By default a new one is named after the time."},
-        {OPTION(RecordArgs, record_repo), OPT_TEXT, "REPO", "Record in this repo (local)."},
+        {OPTION(RecordArgs, record_repo), OPT_TEXT, "REPO",
+         "Record in this repo. By default local."},
         {OPTION(RecordArgs, tags), OPT_WORDS, "TAG,...", "Tag the experiment."},
-        {OPTION(RecordArgs, no_record), OPT_FLAG, NULL, "Store nothing."},
+        {OPTION(RecordArgs, no_record), OPT_FLAG, NULL, "Show the results, but do not store them."},
         {OPTION(RecordArgs, record), OPT_FLAG, NULL,
          "Accepted for CK's sake: runs are recorded anyway."},
         {"record_failed", OPT_FLAG, NULL, "Accepted for CK's sake: failures are recorded anyway."},
@@ -71,12 +72,13 @@ const OptionGroup record_options = {
 
 const OptionGroup filter_options = {
     "Selecting",
-    OPTIONS({OPTION(FilterArgs, tags), OPT_WORDS, "TAG,...", "Only those with all these tags."}),
+    OPTIONS({OPTION(FilterArgs, tags), OPT_WORDS, "TAG,...",
+             "Take only the entries that have all these tags."}),
 };
 
 const OptionGroup force_options = {
     "Removing",
-    OPTIONS({"force", OPT_FLAG, NULL, "Do not ask."}),
+    OPTIONS({"force", OPT_FLAG, NULL, "Remove without asking."}),
 };
 
 const OptionGroup recording_options = {

@@ -38,7 +38,7 @@ const PlanKey plan_keys[] = {
     {KEY(flags, OPT_TEXT, "FLAGS", "Add compiler flags."), KEYS_PROGRAM, .is_setting = true},
     {KEY(lflags, OPT_TEXT, "FLAGS", "Add linker flags."), KEYS_PROGRAM, .is_setting = true},
     {KEY(device, OPT_TEXT, "DEVICE",
-         "Choose an OpenCL device by type (gpu, cpu), number or part of its name. By default a GPU "
+         "Choose a compute device by type (gpu, cpu), number or part of its name. By default a GPU "
          "is preferred."),
      KEYS_PROGRAM | KEYS_REPLAY, IS_AMOUNT, .is_setting = true},
     {KEY(dataset_uoa, OPT_TEXT, "NAME", "Choose the dataset, if the command takes one."),
@@ -172,7 +172,9 @@ const PlanKey plan_keys[] = {
     {KEY(by, OPT_WORDS, "FACTOR,...",
          "Compare along these factors, within each level of the others. By default the first."),
      KEYS_VERDICTS},
-    {KEY(baseline, OPT_TEXT, "LEVEL", "Compare the others with this level. By default the first."),
+    {KEY(baseline, OPT_TEXT, "LEVEL",
+         "Compare the others with this one: a value of a factor, or a command's name. By default "
+         "the first."),
      KEYS_VERDICTS, IS_AMOUNT},
     {KEY(margin, OPT_NUMBER, "PERCENT", "Call a difference within this margin equivalent."),
      KEYS_VERDICTS, .most = 99, .initial = 2},
