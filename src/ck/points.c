@@ -15,8 +15,8 @@ typedef struct {
     Table *table;
     Entry *experiment;
     GHashTable *recordings, *variants; /* by machine, and by identity */
-    cJSON *swept;
-    guint first; /* the first of the table's variants to come from here */
+    GPtrArray *swept;                  /* the choices that CK varied */
+    guint first;                       /* the first of the table's variants to come from here */
 } Reader;
 
 char *point_of_subpoint(const char *name)
@@ -82,7 +82,7 @@ static TableVariant *variant_for(Reader *reader, const cJSON *subpoint, const ch
     JSON_EACH (key, json_get(subpoint, "choices_order")) {
         g_autofree char *name = cJSON_IsString(key) ? ck_choice_name(key->valuestring) : NULL;
         if (name)
-            json_push_unique(reader->swept, name);
+            texts_add_unique(&reader->swept, name);
     }
     variant = table_take_variant(reader->table, recording, description);
     g_hash_table_insert(reader->variants, g_steal_pointer(&identity), variant);
@@ -232,9 +232,9 @@ static void choose_factors(const Reader *reader)
     g_autoptr(GHashTable) examined = g_hash_table_new(g_str_hash, g_str_equal);
     guint total = reader->table->variants->len - reader->first, distinct = 1;
 
-    JSON_EACH (key, reader->swept) {
-        if (count_distinct(reader, key->valuestring, false) > 1)
-            distinct = add_factor(reader, key->valuestring);
+    LIST_EACH (const char, key, reader->swept) {
+        if (count_distinct(reader, key, false) > 1)
+            distinct = add_factor(reader, key);
     }
     for (guint i = reader->first; i < reader->table->variants->len && distinct < total; i++) {
         JSON_EACH (choice, table_variant(reader->table, i)->choices) {
@@ -298,7 +298,7 @@ bool ck_points_read(Table *table, Entry *experiment, GHashTable *derived, GError
     g_autoptr(GPtrArray) names = fs_list(experiment->path);
     g_autoptr(GHashTable) recordings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                           variants = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(cJSON) swept = cJSON_CreateArray();
+    g_autoptr(GPtrArray) swept = g_ptr_array_new_with_free_func(g_free);
     Reader reader = {table, experiment, recordings, variants, swept, table->variants->len};
 
     for (guint i = 0; i < names->len; i++) {

@@ -29,6 +29,26 @@ bool record_check_format(int format, const char *path, GError **err)
                 path, format, PACKAGE_VERSION, RECORD_FORMAT);
 }
 
+static void keep_if_map(cJSON **member)
+{
+    if (!cJSON_IsObject(*member))
+        g_clear_pointer(member, cJSON_Delete);
+}
+
+/* Records come from anywhere, and all that reads these maps relies on their having keys. */
+static void drop_malformed(RecordingHeader *header)
+{
+    keep_if_map(&header->variables);
+    keep_if_map(&header->not_applied);
+    keep_if_map(&header->sources);
+    LIST_EACH (VariantDescription, one, header->variants) {
+        cJSON **maps[] = {&one->env,    &one->named_variables, &one->files, &one->libraries,
+                          &one->labels, &one->doubts,          &one->mix,   &one->units};
+        for (size_t i = 0; i < G_N_ELEMENTS(maps); i++)
+            keep_if_map(maps[i]);
+    }
+}
+
 RecordingHeader *recording_load_header(const char *dir, GError **err)
 {
     g_autofree char *path = fs_join(dir, HEADER_FILE);
@@ -37,6 +57,7 @@ RecordingHeader *recording_load_header(const char *dir, GError **err)
 
     if (!header || !record_check_format(header->format, path, err))
         return NULL;
+    drop_malformed(header);
     if (header->id && list_length(header->variants))
         return g_steal_pointer(&header);
     error_set(err, CKX_FAILED, "%s has no \"id\" or no \"variants\"", path);

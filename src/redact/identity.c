@@ -4,7 +4,6 @@
 
 #include "base/fs.h"
 #include "base/hash.h"
-#include "base/listing.h"
 #include "base/notice.h"
 #include "base/paths.h"
 #include "base/shell.h"
@@ -17,7 +16,7 @@ struct IdentityFilter {
     KnownNames *known;
     Replacer *replacer; /* NULL until all has been learnt */
     GPtrArray *spared;  /* names of the user's files that hold a host's or a user's */
-    cJSON *needed;      /* hosts and users whose names are also words of the record */
+    GPtrArray *needed;  /* hosts and users whose names are also words of the record */
     int numbers[2];     /* the last given to a user, and to a host */
     int changed_plans;
 };
@@ -60,7 +59,7 @@ static void add_name_rules(IdentityFilter *filter, const Name *name)
         if (!g_hash_table_contains(filter->known->vocabulary, lower))
             replacer_add(filter->replacer, *form, stand_in, telling ? AS_WORD : AS_VALUE);
         else if (telling)
-            json_push_unique(filter->needed, *form);
+            texts_add_unique(&filter->needed, *form);
     }
 }
 
@@ -104,8 +103,7 @@ static const char *path_under(const char *path, const char *folder)
 
 static bool is_at_home(const KnownNames *known, const char *path)
 {
-    for (guint i = 0; i < known->folders->len; i++) {
-        const Folder *folder = known->folders->pdata[i];
+    LIST_EACH (const Folder, folder, known->folders) {
         if (text_equal(path, folder->path) || path_under(path, folder->path))
             return true;
     }
@@ -178,13 +176,12 @@ static const Replacer *replacer_of(IdentityFilter *filter)
     if (filter->replacer)
         return filter->replacer;
     filter->replacer = replacer_new();
-    for (guint i = 0; i < filter->spared->len; i++)
-        replacer_add(filter->replacer, filter->spared->pdata[i], filter->spared->pdata[i],
-                     AS_SPARED);
+    LIST_EACH (const char, spared, filter->spared)
+        replacer_add(filter->replacer, spared, spared, AS_SPARED);
     for (guint i = 0; i < known->names->len; i++)
         add_name_rules(filter, known->names->pdata[i]);
-    for (guint i = 0; i < known->addresses->len; i++)
-        add_address_rule(filter, known->addresses->pdata[i]);
+    LIST_EACH (const char, address, known->addresses)
+        add_address_rule(filter, address);
     for (guint i = 0; i < known->ids->len; i++)
         add_id_rule(filter, known->ids->pdata[i], i);
     for (guint i = 0; i < known->directories->len; i++)
@@ -202,8 +199,7 @@ static void learn(TextFilter *base, Text text)
 /* Such a name changes with the home's own path. */
 static const char *past_relative_home(const KnownNames *known, const char *name)
 {
-    for (guint f = 0; f < known->folders->len; f++) {
-        const Folder *folder = known->folders->pdata[f];
+    LIST_EACH (const Folder, folder, known->folders) {
         for (guint d = 0; folder->party && d < known->directories->len; d++) {
             const char *relative = path_under(folder->path, known->directories->pdata[d]);
             if (relative && path_under(name, relative))
@@ -325,7 +321,7 @@ IdentityFilter *identity_filter_new(bool changes_users_files)
         .base = {learn, apply, changes_users_files, spare_name, finds, false, NULL},
         .known = known_names_new(changes_users_files),
         .spared = g_ptr_array_new_with_free_func(g_free),
-        .needed = cJSON_CreateArray()};
+        .needed = g_ptr_array_new_with_free_func(g_free)};
     return filter;
 }
 
@@ -334,7 +330,7 @@ void identity_filter_free(IdentityFilter *filter)
     known_names_free(filter->known);
     g_clear_pointer(&filter->replacer, replacer_free);
     g_ptr_array_unref(filter->spared);
-    cJSON_Delete(filter->needed);
+    g_ptr_array_unref(filter->needed);
     g_free(filter);
 }
 
@@ -345,7 +341,7 @@ TextFilter *identity_filter_base(IdentityFilter *filter)
 
 void identity_filter_warn(const IdentityFilter *filter)
 {
-    g_autofree char *needed = list_briefly(filter->needed);
+    g_autofree char *needed = texts_briefly(filter->needed);
 
     if (*needed)
         warn("a name that is also a key, a command or a file in the record is replaced only where "

@@ -1,6 +1,7 @@
 /* The hosts, users, homes and machine ids that records name, as they are found. */
 #pragma once
 
+#include "base/fields.h"
 #include "redact/tokens.h"
 
 /* One host or user. The caller has several names: the login's, $USER, that of the home folder. */

@@ -101,7 +101,7 @@ typedef struct {
     Device *device;
 
     /* Of imported results. */
-    Machine *machine; /* see variant_machine */
+    Machine *machine; /* where the files do not all name the recording's */
     char *label;
     char *step_name; /* "epoch", if the rows are the steps of a log */
     cJSON *doubts;   /* {metric: why it cannot be compared} */

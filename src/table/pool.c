@@ -30,8 +30,7 @@ static bool differs_only_between_recordings(const Table *table, const char *key)
 /* Gives every variant every factor, taking a level that it lacks from its choices. */
 static void spread_factors(Table *table, const GPtrArray *names)
 {
-    for (guint i = 0; i < table->variants->len; i++) {
-        TableVariant *variant = table_variant(table, i);
+    LIST_EACH (TableVariant, variant, table->variants) {
         cJSON *factors = cJSON_CreateObject();
         LIST_EACH (const char, name, names) {
             const char *chosen = json_text_or(variant->choices, name, "");
@@ -109,8 +108,7 @@ static bool has_false_twins(const Table *table)
 {
     g_autoptr(GHashTable) seen = text_map_new();
 
-    for (guint i = 0; i < table->variants->len; i++) {
-        TableVariant *variant = table_variant(table, i);
+    LIST_EACH (TableVariant, variant, table->variants) {
         char *levels = json_print(variant->factors, JSON_COMPACT);
         const TableVariant *twin = g_hash_table_lookup(seen, levels);
         g_hash_table_insert(seen, levels, variant);
@@ -207,8 +205,8 @@ void table_settle(Table *table)
 
     g_autoptr(GPtrArray) names = table_factor_names(table);
     g_autoptr(GHashTable) examined = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < table->variants->len; i++) {
-        JSON_EACH (choice, table_variant(table, i)->choices) {
+    LIST_EACH (TableVariant, variant, table->variants) {
+        JSON_EACH (choice, variant->choices) {
             if (g_hash_table_add(examined, choice->string) &&
                 differs_only_between_recordings(table, choice->string))
                 texts_add_unique(&names, choice->string);
@@ -219,9 +217,8 @@ void table_settle(Table *table)
         table->by_recording = !list_has_text(names, "recording");
 
         const char *name = table->by_recording ? "recording" : "ckx.recording";
-        for (guint i = 0; i < table->variants->len; i++)
-            json_set_format(table_variant(table, i)->factors, name, "%d",
-                            table_variant(table, i)->recording->invocation + 1);
+        LIST_EACH (TableVariant, variant, table->variants)
+            json_set_format(variant->factors, name, "%d", variant->recording->invocation + 1);
         texts_add_unique(&names, name);
         spread_factors(table, names);
     }
@@ -240,8 +237,7 @@ void table_drop_unused_recordings(Table *table)
     g_autofree bool *used = g_new0(bool, table->recordings->len);
     guint kept = 0;
 
-    for (guint v = 0; v < table->variants->len; v++) {
-        const TableVariant *variant = table_variant(table, v);
+    LIST_EACH (const TableVariant, variant, table->variants) {
         used[variant->recording->index] = true;
         for (guint i = 0; i < variant->rows->len; i++)
             used[variant_row(variant, i)->recording->index] = true;

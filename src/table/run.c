@@ -1,22 +1,11 @@
 #include "table/run.h"
 
-#include "base/text.h"
-
 static const char *const status_names[] = {"ok", "unavailable", "failed", "timeout", "wrong_output",
                                            "",   NULL};
 
 const char *row_status_name(RowStatus status)
 {
     return status_names[status];
-}
-
-RowStatus row_status_named(const char *name)
-{
-    RowStatus status = ROW_OK;
-
-    while (status < ROW_STATUSES && !text_equal(name, status_names[status]))
-        status++;
-    return status;
 }
 
 /* The rows of a log leave out what they can, since there may be millions. */

@@ -16,8 +16,6 @@ typedef enum {
 } RowStatus;
 
 const char *row_status_name(RowStatus status);
-/* ROW_STATUSES if there is none of that name. */
-RowStatus row_status_named(const char *name);
 
 /* Make one with run_new, since a number that is not set is NaN, -1 or NO_NUMBER. */
 typedef struct {

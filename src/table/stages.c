@@ -14,8 +14,7 @@ GPtrArray *table_stages(const Table *table)
     GPtrArray *stages = g_ptr_array_new_with_free_func(stage_free);
     SearchStage *stage = NULL;
 
-    for (guint i = 0; i < table->variants->len; i++) {
-        TableVariant *variant = table->variants->pdata[i];
+    LIST_EACH (TableVariant, variant, table->variants) {
         const Recording *recording = variant->recording;
         StageKind kind = header_stage(recording->info);
         if (kind == STAGE_NONE)
@@ -115,10 +114,10 @@ static void set_aside(Table *table)
 
 void table_arrange_stages(Table *table, const char *which)
 {
-    for (guint i = 0; i < table->variants->len; i++) {
-        add_sizes(table->variants->pdata[i]);
+    LIST_EACH (TableVariant, variant, table->variants) {
+        add_sizes(variant);
         if (text_equal(which, "all"))
-            label(table->variants->pdata[i]);
+            label(variant);
     }
     if (!which)
         set_aside(table);

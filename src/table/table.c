@@ -216,8 +216,8 @@ bool table_count_gaps(Table *table, size_t more, GError **err)
 bool table_check_gaps(Table *table, GError **err)
 {
     table->gaps = 0;
-    for (guint i = 0; i < table->variants->len; i++) {
-        if (!table_count_gaps(table, variant_gaps(table->variants->pdata[i]), err))
+    LIST_EACH (TableVariant, variant, table->variants) {
+        if (!table_count_gaps(table, variant_gaps(variant), err))
             return false;
     }
     return true;
@@ -266,21 +266,13 @@ GPtrArray *table_factor_names(const Table *table)
     return names;
 }
 
-cJSON *table_factors(const Table *table)
-{
-    g_autoptr(GPtrArray) names = table_factor_names(table);
-
-    g_ptr_array_add(names, NULL);
-    return json_from_words(AS_WORDS(names->pdata));
-}
-
 GPtrArray *table_metrics(const Table *table)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     GPtrArray *names = g_ptr_array_new();
 
-    for (guint i = 0; i < table->variants->len; i++) {
-        const GPtrArray *own = ((TableVariant *)table->variants->pdata[i])->metrics.names;
+    LIST_EACH (TableVariant, variant, table->variants) {
+        const GPtrArray *own = variant->metrics.names;
         for (guint m = 0; m < own->len; m++) {
             if (g_hash_table_add(seen, own->pdata[m]))
                 g_ptr_array_add(names, own->pdata[m]);
@@ -293,8 +285,8 @@ size_t table_rows(const Table *table)
 {
     size_t rows = 0;
 
-    for (guint i = 0; i < table->variants->len; i++)
-        rows += ((TableVariant *)table->variants->pdata[i])->rows->len;
+    LIST_EACH (TableVariant, variant, table->variants)
+        rows += variant->rows->len;
     return rows;
 }
 

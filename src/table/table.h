@@ -137,13 +137,6 @@ static inline bool variant_has_converted(const TableVariant *variant, const char
     return converted && g_ptr_array_find_with_equal_func(converted, metric, g_str_equal, NULL);
 }
 
-/* Imported files may each name their own. */
-static inline const Machine *variant_machine(const TableVariant *variant)
-{
-    return variant->description->machine ? variant->description->machine
-                                         : recording_machine(variant->recording);
-}
-
 /* The rounds of imported or pooled rows are mere numbers, and make no pairs. */
 static inline bool variant_has_rounds(const TableVariant *variant)
 {
@@ -173,7 +166,6 @@ static inline bool row_counts(const Row *row)
 
 /* The names of all factors, and of all metrics, in order of first appearance. */
 GPtrArray *table_factor_names(const Table *table);
-cJSON *table_factors(const Table *table);
 GPtrArray *table_metrics(const Table *table);
 size_t table_rows(const Table *table);
 /* Numbers by value and before all text, and text so that v9 comes before v10. */
