@@ -7,11 +7,6 @@
 #include "base/hash.h"
 #include "base/text.h"
 
-bool plan_is_traced(const cJSON *plan)
-{
-    return probe_of_plan(plan);
-}
-
 char *traces_folder_name(const char *point)
 {
     return point && is_uid(point) ? g_strdup_printf("ckp-%s.traces", point) : NULL;

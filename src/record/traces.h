@@ -21,6 +21,3 @@ const Probe *recording_probe(const Recording *recording);
 void traces_fill_zeros(Table *table);
 /* Adds the trace to the `run` of a CK point file, if the plan asked for it by CK's name. */
 bool traces_add_to_ck_run(cJSON *run, const char *entry_dir, const Row *row, GError **err);
-
-/* To be removed: use probe_of_plan. */
-bool plan_is_traced(const cJSON *plan);

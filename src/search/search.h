@@ -13,15 +13,3 @@ Findings *search_complete(Entry *experiment, SessionOptions options, GError **er
 bool search_is_unfinished(const Entry *experiment);
 /* As pipeline_outline, for the first batch of samples. */
 Outline *search_outline(const Session *whole, GError **err);
-
-/* To be removed: the same, as JSON. */
-static inline cJSON *search_run(Session *whole, const Destination *destination, GError **err)
-{
-    g_autoptr(Findings) findings = search_start(whole, destination, err);
-    return findings_json(findings);
-}
-static inline cJSON *search_resume(Entry *experiment, SessionOptions options, GError **err)
-{
-    g_autoptr(Findings) findings = search_complete(experiment, options, err);
-    return findings_json(findings);
-}
