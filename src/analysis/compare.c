@@ -322,14 +322,6 @@ void add_comparisons(Findings *findings, const Table *table, const Question *que
     g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
     Pass pass = {.table = table, .question = question, .findings = findings, .listed = listed};
 
-    /* Going away with `by`. */
-    if (json_length(question->by) != (int)question->factors->len ||
-        g_strcmp0(question->factor, cJSON_GetStringValue(json_first(question->by)))) {
-        g_ptr_array_set_size(question->factors, 0);
-        ((Question *)question)->factor = NULL;
-        JSON_EACH (factor, question->by)
-            question_add_factor((Question *)question, factor->valuestring);
-    }
     findings->comparisons = g_ptr_array_new();
     findings->missing = g_ptr_array_new();
     LIST_EACH (const char, metric, question->compared) {

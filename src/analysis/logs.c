@@ -74,7 +74,7 @@ typedef struct {
 /* Of several readings at one step, the last. */
 static GArray *readings_of(const TableVariant *variant, const char *metric)
 {
-    GArray *readings = g_array_new(false, false, sizeof(Reading));
+    GArray *readings = g_array_sized_new(false, false, sizeof(Reading), variant->rows->len);
     const GArray *column = columns_find(&variant->metrics, metric);
     bool stepped = variant_step_name(variant);
 

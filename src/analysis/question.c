@@ -34,7 +34,6 @@ void question_add_factor(Question *question, const char *factor)
 {
     texts_add_unique(&question->factors, factor);
     question->factor = question->factors->pdata[0];
-    json_push_unique(question->by, factor);
 }
 
 static bool choose_factors(Question *question, const Table *table, GError **err)
@@ -237,16 +236,17 @@ Question *question_new(const Table *table, const cJSON *options, GError **err)
 {
     g_autoptr(Question) question = g_new(Question, 1);
 
-    *question = (Question){.options = cJSON_CreateObject(),
-                           .selection = selection_read(options),
-                           .by = cJSON_CreateArray(),
-                           .compared = g_ptr_array_new_with_free_func(g_free),
-                           .factors = g_ptr_array_new_with_free_func(g_free),
-                           .looks = 1,
-                           .directions = cJSON_CreateObject(),
-                           .stated_units = cJSON_CreateObject(),
-                           .plans = plan_cache_new(),
-                           .suspects = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+    *question =
+        (Question){.options = cJSON_CreateObject(),
+                   .selection = selection_read(options),
+                   .compared = g_ptr_array_new_with_free_func(g_free),
+                   .factors = g_ptr_array_new_with_free_func(g_free),
+                   .looks = 1,
+                   .directions = cJSON_CreateObject(),
+                   .stated_units = cJSON_CreateObject(),
+                   .named_units = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                   .plans = plan_cache_new(),
+                   .suspects = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
     inherit_options(question, table, options);
     if (!plan_check_analysis(question->options, err))
         return NULL;
@@ -281,7 +281,6 @@ Question *question_along(const Question *question, const Table *table, const cha
 void question_free(Question *question)
 {
     cJSON_Delete(question->options);
-    cJSON_Delete(question->by);
     g_clear_pointer(&question->plan, plan_free);
     selection_free(question->selection);
     g_ptr_array_unref(question->compared);
@@ -291,6 +290,7 @@ void question_free(Question *question)
     cJSON_Delete(question->directions);
     cJSON_Delete(question->given_units);
     cJSON_Delete(question->stated_units);
+    g_hash_table_unref(question->named_units);
     g_hash_table_unref(question->plans);
     g_hash_table_unref(question->suspects);
     g_free(question);
@@ -318,26 +318,36 @@ bool question_check_metrics(const Question *question, const Table *table, GError
 }
 
 /* A number taken from a program's output could be in any unit, unless its name spells one. */
-static const char *unit_by_name(const Plan *plan, const char *metric)
+static const char *unless_extracted(const Plan *plan, const char *metric, const char *named)
 {
-    const char *unit = unit_of_metric(metric);
-    bool spelt = !text_equal(unit, "s") ||
-                 metric_has_word(metric, WORDS("s", "sec", "secs", "second", "seconds"));
+    bool in_doubt = text_equal(named, "s") && json_get(plan->extract, metric) &&
+                    !text_equal(metric, "execution_time");
+    return in_doubt && !metric_has_word(metric, WORDS("s", "sec", "secs", "second", "seconds"))
+               ? ""
+               : named;
+}
 
-    return spelt || !json_get(plan->extract, metric) || text_equal(metric, "execution_time") ? unit
-                                                                                             : "";
+static const char *unit_by_name(const Question *question, const Plan *plan, const char *metric)
+{
+    const char *named = g_hash_table_lookup(question->named_units, metric);
+
+    if (!named) {
+        named = unit_of_metric(metric);
+        g_hash_table_insert(question->named_units, g_strdup(metric), (void *)named);
+    }
+    return unless_extracted(plan, metric, named);
 }
 
 const char *planned_unit(const Plan *plan, const char *metric)
 {
-    return json_text_or(plan->unit, metric, unit_by_name(plan, metric));
+    return json_text_or(plan->unit, metric, unless_extracted(plan, metric, unit_of_metric(metric)));
 }
 
 const char *metric_unit(const Question *question, const char *metric)
 {
     const char *declared = json_text(question->plan->unit, metric),
                *stated = json_text(question->stated_units, metric);
-    return declared ? declared : stated ? stated : unit_by_name(question->plan, metric);
+    return declared ? declared : stated ? stated : unit_by_name(question, question->plan, metric);
 }
 
 const char *variant_unit(const TableVariant *variant, const char *metric, const Question *question)
@@ -347,7 +357,7 @@ const char *variant_unit(const TableVariant *variant, const char *metric, const 
 
     unit = unit ? unit : json_text(plan->unit, metric);
     unit = unit ? unit : json_text(question->given_units, metric);
-    return unit ? unit : unit_by_name(plan, metric);
+    return unit ? unit : unit_by_name(question, plan, metric);
 }
 
 Direction metric_direction(const Question *question, const char *metric)

@@ -12,7 +12,6 @@ typedef struct {
     Selection *selection;
     bool as_planned; /* no option selects other runs than the plan's, or compares them otherwise */
 
-    cJSON *by;                     /* going away, for the next four */
     GPtrArray *compared, *factors; /* names: the metrics, and the factors to compare along */
     const char *metric;            /* the first, which ranks, and stops a run */
     const char *factor;            /* the first, or NULL */
@@ -23,9 +22,11 @@ typedef struct {
     int looks;
     int fewest_candidates; /* of a baseline, where the table has only some of them */
 
-    cJSON *directions;    /* {metric: whether more is better}, as declared */
-    cJSON *given_units;   /* {metric: unit}, from the options alone */
-    cJSON *stated_units;  /* the same, where runs or files stated one */
+    cJSON *directions;   /* {metric: whether more is better}, as declared */
+    cJSON *given_units;  /* {metric: unit}, from the options alone */
+    cJSON *stated_units; /* the same, where runs or files stated one */
+    GHashTable
+        *named_units;     /* what unit_of_metric said, which is too dear to ask for each variant */
     GHashTable *plans;    /* for plan_of_recording */
     GHashTable *suspects; /* {variant: why}: those that add_trends finds not to do their work */
 } Question;

@@ -13,21 +13,26 @@ typedef struct {
 
 static GArray *visits_in_order(const TableVariant *variant)
 {
-    GArray *visits = g_array_new(false, false, sizeof(Visit));
+    GArray *visits = g_array_sized_new(false, false, sizeof(Visit), variant->rows->len);
+    bool ascending = true;
 
     for (guint i = 0; i < variant->rows->len; i++) {
         Visit visit = {variant_row(variant, i)->step, i};
-        if (row_counts(variant_row(variant, i)) && !isnan(visit.step))
-            g_array_append_val(visits, visit);
+        if (!row_counts(variant_row(variant, i)) || isnan(visit.step))
+            continue;
+        ascending &=
+            !visits->len || g_array_index(visits, Visit, visits->len - 1).step <= visit.step;
+        g_array_append_val(visits, visit);
     }
-    g_array_sort(visits, compare_numbers);
+    if (!ascending)
+        g_array_sort(visits, compare_numbers);
     return visits;
 }
 
 /* Where each step's visits start, and then where the last one's end. */
 static GArray *step_starts(const GArray *visits)
 {
-    GArray *starts = g_array_new(false, false, sizeof(guint));
+    GArray *starts = g_array_sized_new(false, false, sizeof(guint), visits->len + 1);
 
     for (guint i = 0; i <= visits->len; i++) {
         if (!i || i == visits->len ||

@@ -49,7 +49,6 @@ libckx_a_SOURCES += \
 	src/analysis/study.h \
 	src/analysis/summaries.c \
 	src/analysis/summaries.h \
-	src/analysis/summary.h \
 	src/analysis/timeline.c \
 	src/analysis/timeline.h \
 	src/analysis/trends.c \

@@ -3,14 +3,15 @@
 GArray *counted_values(const TableVariant *variant, const Columns *columns, const char *name)
 {
     const GArray *column = columns_find(columns, name);
-    GArray *values = g_array_sized_new(false, false, sizeof(double), column ? column->len : 0);
+    guint length = column ? column->len : 0, count = 0;
+    GArray *values = g_array_set_size(g_array_new(false, false, sizeof(double)), length);
 
-    for (guint i = 0; column && i < column->len; i++) {
+    for (guint i = 0; i < length; i++) {
         double value = g_array_index(column, double, i);
         if (row_counts(variant_row(variant, i)) && !isnan(value))
-            g_array_append_val(values, value);
+            g_array_index(values, double, count++) = value;
     }
-    return values;
+    return g_array_set_size(values, count);
 }
 
 double variant_mean(const TableVariant *variant, const char *metric)

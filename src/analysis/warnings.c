@@ -93,18 +93,20 @@ static void check_steps(Findings *findings, const TableVariant *variant, const Q
 {
     const char *step = variant_step_name(variant), *metric = question->metric;
     g_autoptr(GArray) times = counted_values(variant, &variant->metrics, metric);
-    g_autofree char *later = g_strdup_printf("%s>%g", step, variant_row(variant, 0)->step);
-    g_autofree char *remedy = g_strdup_printf("--where=%s leaves it out.", shell_quoted(later));
 
     if (variant_reading(variant, metric) == READ_AT_END)
         return;
     add_warning(findings, "steps_not_independent", variant,
                 "The intervals describe these runs only; to learn how runs vary, repeat them.",
                 "The %ss of one run are not independent repetitions.", step);
-    if (is_time_unit(metric_unit(question, metric)) &&
-        variant_reading(variant, metric) == READ_AS_IS && first_step_is_slow(sample_of(times)))
-        add_warning(findings, "slow_first_step", variant, remedy,
-                    "The first %s was slower than the later ones.", step);
+    if (!is_time_unit(metric_unit(question, metric)) ||
+        variant_reading(variant, metric) != READ_AS_IS || !first_step_is_slow(sample_of(times)))
+        return;
+
+    g_autofree char *later = g_strdup_printf("%s>%g", step, variant_row(variant, 0)->step);
+    g_autofree char *remedy = g_strdup_printf("--where=%s leaves it out.", shell_quoted(later));
+    add_warning(findings, "slow_first_step", variant, remedy,
+                "The first %s was slower than the later ones.", step);
 }
 
 static bool left_processes(const TableVariant *variant)

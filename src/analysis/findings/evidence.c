@@ -21,7 +21,7 @@ const StructType headline_type =
                 {FIELD_STRUCT(Headline, loss, comparison_type)}, {FIELD(Headline, measured)},
                 {FIELD(Headline, first)}, {FIELD(Headline, last)}, {FIELD(Headline, best)},
                 {FIELD(Headline, worst)}, {FIELD_ENUM(Headline, kind, headline_kind_names)},
-                {FIELD_STRUCT(Headline, comparison, comparison_type)});
+                {FIELD_STRUCT(Headline, comparison, comparison_type)}, {FIELD(Headline, text)});
 
 const StructType breakdown_row_type =
     STRUCT_TYPE(BreakdownRow, {FIELD(BreakdownRow, variant)}, {FIELD(BreakdownRow, total)},

@@ -27,6 +27,7 @@ typedef struct {
     char *best, *worst;      /* the same, if it is known which way is better */
     HeadlineKind kind;
     Comparison *comparison; /* the most telling, or NULL */
+    char *text;             /* the sentence, which a report sets */
 } Headline;
 DECLARE_STRUCT(Headline, headline)
 
