@@ -99,8 +99,3 @@ Cid *operand_cid(const Invocation *call, guint index, GError **err);
 bool identify_new_repo(Invocation *call, const Cid *cid, GError **err);
 /* Lists what is about to go, and asks unless --force was given. */
 bool confirm_removal(const Invocation *call, const GPtrArray *names, GError **err);
-
-/* As present_findings, but looking at a record succeeds unless a gate is asked for now. */
-bool present_stored(Invocation *call, cJSON *findings, GError **err);
-/* Takes the findings, renders them, and fails if they call for a non-zero exit status. */
-bool present_findings(Invocation *call, cJSON *findings, bool failed_runs_count, GError **err);

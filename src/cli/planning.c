@@ -50,12 +50,6 @@ bool present_outcome(Invocation *call, Findings *findings, GError *cut_short, GE
     return good && !cut_short;
 }
 
-bool present_finished(Invocation *call, cJSON *findings, GError *cut_short, GError **err)
-{
-    g_autoptr(cJSON) taken = findings;
-    return present_outcome(call, taken ? findings_read(taken) : NULL, cut_short, err);
-}
-
 bool is_recorded(const Invocation *call)
 {
     const RecordArgs *args = options_of(call, &record_options);

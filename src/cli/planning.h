@@ -19,4 +19,3 @@ Outline *outline_session(Session *session, GError **err);
 bool show_outline(Invocation *call, Session *session, GError **err);
 /* Takes both. If the rounds were cut short, that is the error, whatever the findings say. */
 bool present_outcome(Invocation *call, Findings *findings, GError *cut_short, GError **err);
-bool present_finished(Invocation *call, cJSON *findings, GError *cut_short, GError **err);
