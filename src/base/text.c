@@ -58,33 +58,34 @@ bool text_to_number(const char *text, double *value)
     return end != text && !*end && isfinite(*value);
 }
 
-char *text_decode(const char *bytes, size_t *length, const char *encoding, GError **err)
+bool text_decode(char **text, size_t *length, const char *encoding, GError **err)
 {
-    const char *name = encoding ? encoding : "UTF-8", *end = NULL;
     g_autoptr(GError) fault = NULL;
-    gsize used = *length, written = *length;
-g_autofree char *text = encoding ? g_convert(bytes, (gssize)*length, "UTF-8", name, &used, &written, &fault) : g_strndup(bytes, *length);
+    gsize given = *length, used = *length;
+    const char *end;
 
-    if (g_error_matches(fault, G_CONVERT_ERROR, G_CONVERT_ERROR_NO_CONVERSION)) {
-        error_set(err, CKX_USAGE, "there is no encoding \"%s\"; `iconv -l` lists them", name);
-        return NULL;
+    if (encoding) {
+        g_autofree char *bytes = *text;
+        *text = g_convert(bytes, (gssize)given, "UTF-8", encoding, &used, length, &fault);
+        /* What precedes a bad byte tells its line. */
+        if (g_error_matches(fault, G_CONVERT_ERROR, G_CONVERT_ERROR_ILLEGAL_SEQUENCE))
+            *text = g_convert(bytes, (gssize)used, "UTF-8", encoding, NULL, length, NULL);
+        if (!*text)
+            return fail_usage(err,
+                              "cannot read the encoding \"%s\"; `iconv -l` lists those that can be",
+                              encoding);
     }
-    /* What precedes a bad byte tells its line. */
-    if (!text)
-        text = g_convert(bytes, (gssize)used, "UTF-8", name, NULL, &written, NULL);
-    if (!text || !g_utf8_validate_len(text, written, &end) || fault || used < *length) {
+    if (!g_utf8_validate_len(*text, *length, &end) || fault || used < given) {
         long line = 1;
-        for (const char *p = text; p != end; p++)
+        for (const char *p = *text; p < end; p++)
             line += *p == '\n' || (*p == '\r' && p[1] != '\n');
-        error_set(err, CKX_FAILED, "line %ld is not %s text", line, name);
-        return NULL;
+        return fail(err, "line %ld is not %s text", line, encoding ? encoding : "UTF-8");
     }
-
-    size_t mark = text_after(text, TEXT_BYTE_ORDER_MARK) ? strlen(TEXT_BYTE_ORDER_MARK) : 0;
-    *length = written - mark;
-    if (mark)
-        memmove(text, text + mark, *length + 1);
-    return g_steal_pointer(&text);
+    if (text_after(*text, TEXT_BYTE_ORDER_MARK)) {
+        *length -= strlen(TEXT_BYTE_ORDER_MARK);
+        memmove(*text, *text + strlen(TEXT_BYTE_ORDER_MARK), *length + 1);
+    }
+    return true;
 }
 
 char *text_printable(const char *text, bool keep_lines)

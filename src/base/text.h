@@ -24,10 +24,11 @@ GStrv text_split(const char *text, const char *separators);
 GStrv text_split_list(const char *text);
 bool text_to_number(const char *text, double *value);
 /*
- * Bytes in an encoding that iconv knows, by default UTF-8, as UTF-8 with no byte-order mark. The
- * error gives the line that is not text in that encoding.
+ * Turns bytes in an encoding that iconv knows, by default UTF-8, into UTF-8 with no byte-order
+ * mark. They have a NUL after them, and may be replaced. The error gives the line that is not text
+ * in that encoding.
  */
-char *text_decode(const char *bytes, size_t *length, const char *encoding, GError **err);
+bool text_decode(char **text, size_t *length, const char *encoding, GError **err);
 /* Valid UTF-8 with no control characters, so that data cannot drive a terminal. */
 char *text_printable(const char *text, bool keep_lines);
 int text_width(const char *text);

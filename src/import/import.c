@@ -8,38 +8,33 @@
 #include "import/formats.h"
 #include "record/experiment.h"
 
-static char *decode(const char *bytes, size_t *length, const char *encoding, GError **err)
+static bool decode(char **text, size_t *length, const char *encoding, GError **err)
 {
-    g_autoptr(GError) fault = NULL;
-    char *text = NULL;
-
-    if (text_after(bytes, "\x1f\x8b"))
-        error_set(err, CKX_FAILED, "it is compressed; unpack it first");
-    else if (text_after(bytes, "PK\x03\x04") || text_after(bytes, "\xd0\xcf\x11\xe0"))
-        error_set(err, CKX_FAILED, "it is a workbook or an archive; save the sheet as CSV");
-    else if (!(text = text_decode(bytes, length, encoding, &fault)))
-        error_set(err, error_code(fault), "%s%s", fault->message,
-                  error_code(fault) == CKX_USAGE
-                      ? ""
-                      : "; save the file as UTF-8, or name its encoding, as in --encoding=UTF-16 "
-                        "or --encoding=WINDOWS-1252");
-    return text;
+    if (text_after(*text, "\x1f\x8b"))
+        return fail(err, "it is compressed; unpack it first");
+    if (text_after(*text, "PK\x03\x04") || text_after(*text, "\xd0\xcf\x11\xe0"))
+        return fail(err, "it is a workbook or an archive; save the sheet as CSV");
+    if (text_decode(text, length, encoding, err))
+        return true;
+    if (*text)
+        error_append(err, "; save the file as UTF-8, or name its encoding, as in --encoding=UTF-16 "
+                          "or --encoding=WINDOWS-1252");
+    return false;
 }
 
 static bool read_file(Importer *importer, const char *path, GError **err)
 {
     size_t length;
-    g_autofree char *bytes = fs_read(path, JSON_MAX_BYTES, &length, err);
+    g_autofree char *text = fs_read(path, JSON_MAX_BYTES, &length, err);
 
-    if (!bytes)
+    if (!text)
         return false;
 
     g_autofree char *digest =
-        g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)bytes, length);
-    g_autofree char *text = decode(bytes, &length, importer->options->encoding, err);
-    g_clear_pointer(&bytes, g_free);
-
-    const Format *format = text ? formats_read(importer, text, length, err) : NULL;
+        g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)text, length);
+    const Format *format = decode(&text, &length, importer->options->encoding, err)
+                               ? formats_read(importer, text, length, err)
+                               : NULL;
     if (!format)
         return fail_in(err, "%s: ", path);
 

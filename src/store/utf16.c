@@ -18,8 +18,10 @@ static char *read_utf16(const char *path)
         return NULL;
     for (const char *const *encoding = WORDS("UTF-16LE", "UTF-16BE"); *encoding; encoding++) {
         size_t length = size;
-        g_autofree char *text = text_decode(bytes, &length, *encoding, NULL);
-        g_autoptr(cJSON) content = text ? json_parse(text, length, path, NULL) : NULL;
+        g_autofree char *text = g_memdup2(bytes, size + 1);
+        g_autoptr(cJSON) content = text_decode(&text, &length, *encoding, NULL)
+                                       ? json_parse(text, length, path, NULL)
+                                       : NULL;
         if (cJSON_IsObject(content))
             return g_steal_pointer(&text);
     }
@@ -36,7 +38,8 @@ static bool put_text(Fd fd, void *data, GError **err)
 {
     const Conversion *file = data;
 
-    return (fchmod(fd, file->status.st_mode & 0777) == 0 && fs_write_all(fd, file->text, strlen(file->text))) ||
+    return (fchmod(fd, file->status.st_mode & 0777) == 0 &&
+            fs_write_all(fd, file->text, strlen(file->text))) ||
            fail_errno(err, "cannot write %s", file->path);
 }
 

@@ -118,10 +118,11 @@ static void assert_decodes(const char *bytes, size_t length, const char *encodin
                            const char *expected)
 {
     g_autoptr(GError) error = NULL;
-    g_autofree char *text = text_decode(bytes, &length, encoding, &error);
+    g_autofree char *text = g_memdup2(bytes, length + 1);
+    bool decoded = text_decode(&text, &length, encoding, &error);
 
-    g_assert_cmpstr(text ? text : error->message, ==, expected);
-    g_assert_true(!text || length == strlen(expected));
+    g_assert_cmpstr(decoded ? text : error->message, ==, expected);
+    g_assert_true(!decoded || length == strlen(expected));
 }
 
 static void test_text_is_decoded_and_never_guessed(void)
