@@ -17,10 +17,10 @@
 
 typedef struct {
     Gathering *gathering;
-    GHashTable *seen; /* absolute paths, and the names of tools */
-    bool before_builds;
+    GHashTable *seen;         /* absolute paths, and the names of tools */
     GPtrArray *swept_private; /* what a folder or a wildcard took in, and looks private */
     bool withholds;
+    bool only_hashes; /* into `before_builds` */
 } Inputs;
 
 static bool is_after(struct timespec time, gint64 moment)
@@ -78,7 +78,7 @@ static bool add_input(const Inputs *inputs, const char *group, const char *given
         return true;
     if (!fs_is_file(path) || !g_hash_table_add(inputs->seen, g_strdup(path)))
         return true;
-    if (inputs->before_builds) {
+    if (inputs->only_hashes) {
         note_if_source(inputs->gathering->before_builds, path);
         return g_hash_table_size(inputs->seen) <= MAX_INCLUDED_FILES;
     }
@@ -108,7 +108,7 @@ static bool include_swept(const Inputs *inputs, const char *given, GError **err)
 {
     g_autofree char *path = g_canonicalize_filename(given, inputs->gathering->bundle->directory);
 
-    if (inputs->before_builds || !file_is_private(given, path))
+    if (inputs->only_hashes || !file_is_private(given, path))
         return add_input(inputs, BUNDLE_INCLUDED, given, err);
     g_ptr_array_add(inputs->swept_private, g_strdup(given));
     return true;
@@ -236,7 +236,6 @@ static void note_tools(const Inputs *inputs, const char *command)
 static bool scan_variant(const Inputs *inputs, const Variant *variant, const Program *program,
                          GError **err)
 {
-
     JSON_EACH (setting, variant->settings) {
         const char *variable = text_after(setting->string, "env.");
         bool is_shell = setting_is_shell_text(setting->string);
@@ -255,10 +254,10 @@ static bool scan_variant(const Inputs *inputs, const Variant *variant, const Pro
 
 void hash_included_sources(const Plan *plan, const char *caller_dir, HashCache *hashes)
 {
-    g_autoptr(Bundle) bundle = bundle_new(plan->document, caller_dir);
+    g_autoptr(Bundle) bundle = bundle_new(NULL, caller_dir);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     Gathering gathering = {bundle, plan, .before_builds = hashes};
-    Inputs inputs = {&gathering, seen, .before_builds = true};
+    Inputs inputs = {&gathering, seen, .only_hashes = true};
 
     /* A pattern may match only what is yet to be built. Other faults show when it is gathered. */
     for (char **pattern = plan->include; *pattern; pattern++)
@@ -276,9 +275,8 @@ bool gather_inputs(Gathering *gathering, const GPtrArray *variants, const Progra
         if (!include_pattern(&inputs, *pattern, err))
             return false;
     }
-    for (guint i = 0; i < swept_private->len; i++) {
-        if (!add_input(&(Inputs){gathering, seen, .withholds = true}, BUNDLE_INCLUDED,
-                       swept_private->pdata[i], err))
+    LIST_EACH (const char, name, swept_private) {
+        if (!add_input(&(Inputs){gathering, seen, .withholds = true}, BUNDLE_INCLUDED, name, err))
             return false;
     }
     LIST_EACH (const Variant, variant, variants) {

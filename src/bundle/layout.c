@@ -17,7 +17,6 @@
 #include "redact/identity.h"
 #include "store/alias.h"
 #include "store/find.h"
-#include "store/utf16.h"
 
 /*
  * A bundle has no dates, and make would take an old build that was laid out last for a fresh one.
@@ -177,14 +176,10 @@ static bool place_inputs(const Layout *layout, const char *group, GError **err)
             continue;
 
         g_autofree char *own = in_place ? find_behind_stand_in(&piece) : NULL;
-        if (own) {
-            json_set_new(bundle->placed, home, cJSON_CreateString(own));
-            continue;
-        }
-        if (!place(layout, &piece, err))
+        if (!own && !place(layout, &piece, err))
             return false;
-        if (fs_exists(target) && !text_equal(group, BUNDLE_UNTRACKED))
-            json_set_new(bundle->placed, home, cJSON_CreateString(target));
+        if (own || (fs_exists(target) && !text_equal(group, BUNDLE_UNTRACKED)))
+            json_set_new(bundle->placed, home, cJSON_CreateString(own ? own : target));
     }
     return true;
 }
@@ -231,8 +226,7 @@ static bool place_entry(const Layout *layout, const cJSON *group, GError **err)
         g_autofree char *target = fs_join(dir, file->string);
         g_autofree char *home = home_dir ? fs_join(home_dir, file->string) : NULL;
         if (!place(layout, &(Piece){group->string, file->string, file->valuestring, target, home},
-                   err) ||
-            (text_after(file->string, ".cm/") && !utf16_convert(target, err)))
+                   err))
             return false;
         if (!text_equal(cid->module, "dataset") || !text_equal(file->string, DESCRIPTION_FILE))
             continue;

@@ -21,4 +21,6 @@ libckx_a_SOURCES += \
 	src/bundle/revisions.c \
 	src/bundle/revisions.h \
 	src/bundle/stored.c \
-	src/bundle/stored.h
+	src/bundle/stored.h \
+	src/bundle/upgrade.c \
+	src/bundle/upgrade.h

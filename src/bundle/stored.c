@@ -7,36 +7,13 @@
 #include "base/placeholders.h"
 #include "base/text.h"
 #include "base/words.h"
-#include "bundle/commands.h"
 #include "bundle/reference_outputs.h"
+#include "bundle/upgrade.h"
 #include "deps/need.h"
 #include "record/experiment.h"
 
 #define BUNDLE_FILE "bundle.json"
 #define BUNDLE_FORMAT 1
-
-/* Before there were bundles, a record only had the hashes of the words that were files. */
-static void add_named_by_variant(Bundle *bundle, const VariantDescription *variant)
-{
-    const cJSON *files = variant->files;
-    g_auto(GStrv) words = text_split(json_text(variant->choices, "cmd"), " \t");
-
-    JSON_EACH (file, *words && cJSON_IsObject(files) ? files : NULL) {
-        bool on_path = text_equal(file->string, words[0]) && !strchr(words[0], '/');
-        if (!on_path && !is_ambient_path(file->string))
-            json_set_copy(bundle_make_group(bundle, BUNDLE_NAMED), file->string, file);
-    }
-}
-
-/* All that differs in older records. `header` is NULL for a bundle in a folder. */
-static void bring_up_to_date(Bundle *bundle, const RecordingHeader *header)
-{
-    LIST_EACH (const VariantDescription, variant,
-               header && !header->bundle ? header->variants : NULL)
-        add_named_by_variant(bundle, variant);
-    /* They list no executables, but their kept files have the bit. */
-    bundle->modes_unlisted = !json_first(bundle->uids) && !json_first(bundle->executable);
-}
 
 static bool check_group(const cJSON *group, GError **err)
 {
@@ -63,12 +40,15 @@ static bool check_group(const cJSON *group, GError **err)
 }
 
 /* Takes the bundle, which came from someone else. */
-static Bundle *checked(Bundle *taken, const char *origin, GError **err)
+static Bundle *checked(Bundle *taken, const RecordingHeader *header, const char *origin,
+                       GError **err)
 {
     g_autoptr(Bundle) bundle = taken;
     g_autofree char *given = bundle->directory;
 
     bundle->directory = g_canonicalize_filename(given ? given : "/", "/");
+    if (!bundle_upgrade(bundle, header, err))
+        return NULL;
     JSON_EACH (group, bundle->files) {
         if (!check_group(group, err)) {
             g_prefix_error(err, "%s: ", origin);
@@ -167,8 +147,7 @@ Bundle *bundle_from_header(const Entry *experiment, const RecordingHeader *heade
             json_set_new(bundle->pins, variant->name ? variant->name : "", pins_of(variant));
         add_inherited(bundle, variant);
     }
-    bring_up_to_date(bundle, header);
-    return checked(bundle, origin, err);
+    return checked(bundle, header, origin, err);
 }
 
 void bundle_to_header(const Bundle *bundle, RecordingHeader *header)
@@ -248,8 +227,7 @@ Bundle *bundle_read(const char *dir, GError **err)
     json_remove(document, "format");
     bundle_take_json(bundle, document);
     bundle->sources_dir = fs_join(dir, SOURCES_DIR);
-    bring_up_to_date(bundle, NULL);
-    return checked(bundle, path, err);
+    return checked(bundle, NULL, path, err);
 }
 
 void bundle_add_lacking(const Bundle *bundle, cJSON *lacking)

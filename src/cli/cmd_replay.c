@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "bundle/layout.h"
 #include "cli/cmd_targets.h"
-#include "cli/command.h"
 #include "cli/given_secrets.h"
 #include "cli/options.h"
 #include "cli/planning.h"
@@ -61,6 +60,11 @@ typedef struct {
 static const StructType not_replayed_type =
     STRUCT_TYPE(NotReplayed, {FIELD(NotReplayed, path)}, {FIELD(NotReplayed, executes)});
 
+static void set_not_replayed(Invocation *call, NotReplayed result)
+{
+    set_result(call, &not_replayed_type, struct_copy(&not_replayed_type, &result));
+}
+
 static bool get_consent(const Invocation *call, const char *cid, const char *preview, GError **err)
 {
     g_autofree char *name = text_printable(cid, false);
@@ -77,13 +81,11 @@ static bool get_consent(const Invocation *call, const char *cid, const char *pre
     return fail(err, "%sAdd --trust to go ahead, or --unpack=DIR to read its files first", warning);
 }
 
-static bool unpack(Invocation *call, Bundle *bundle, const char *dir, GError **err)
+static bool unpack(Invocation *call, Bundle *bundle, char *dir, GError **err)
 {
-
     if (!bundle_unpack(bundle, call->store, dir, err))
         return false;
-    set_result(call, &not_replayed_type,
-               struct_copy(&not_replayed_type, &(NotReplayed){.path = (char *)dir}));
+    set_not_replayed(call, (NotReplayed){.path = dir});
     say(call, "Unpacked the plan and its files into %s. Nothing was run.", dir);
     return true;
 }
@@ -111,7 +113,6 @@ static bool check_not_original(const Invocation *call, const Destination *destin
 
 static bool replay(Invocation *call, Bundle *bundle, const Entry *original, GError **err)
 {
-
     g_autofree char *topic = g_strconcat("replay-", original->name, NULL);
     Destination destination = destination_of(call, topic);
     SessionOptions options = session_options(call);
@@ -159,8 +160,7 @@ static bool cmd_replay(Invocation *call, GError **err)
     if (preview && call->dry_run && !call->trust) {
         g_string_append_printf(call->text, "A replay would execute this:\n%s\nNothing was run.\n",
                                preview);
-        set_result(call, &not_replayed_type,
-                   struct_copy(&not_replayed_type, &(NotReplayed){.executes = preview}));
+        set_not_replayed(call, (NotReplayed){.executes = preview});
         return true;
     }
     return preview && get_consent(call, cid, preview, err) && replay(call, bundle, original, err);

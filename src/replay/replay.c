@@ -33,7 +33,6 @@ static void narrow_plan(cJSON *plan, const Table *table)
 
 static bool apply_flags(Bundle *bundle, const cJSON *flags, GError **err)
 {
-
     JSON_EACH (flag, flags) {
         bool is_setting = setting_is_built_in(flag->string) ||
                           g_strv_contains(WORDS("env", "deps"), flag->string);

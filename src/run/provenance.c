@@ -3,7 +3,6 @@
 #include "base/fs.h"
 #include "base/hash.h"
 #include "base/shell.h"
-#include "base/text.h"
 #include "base/words.h"
 #include "bundle/gather.h"
 #include "bundle/stored.h"
@@ -81,23 +80,18 @@ VariantDescription *describe_workload(Workload *workload)
     return description;
 }
 
-/* Looking for software starts processes, so variants that would find the same share what was found.
- */
-typedef struct {
-    GHashTable *libraries, *interpreters; /* {key: the VariantDescription that has them} */
-} SoftwareFound;
-
-/* Takes the key. The first to ask for it gets itself. */
-static const VariantDescription *first_with(GHashTable *firsts, char *key,
+/* Looking for software starts processes. The first variant to ask with this key gets itself. */
+static const VariantDescription *first_with(GHashTable *firsts, const char *const *key,
                                             VariantDescription *description)
 {
-    const VariantDescription *first = g_hash_table_lookup(firsts, key);
+    g_autofree char *joined = g_strjoinv("\n", (char **)key);
 
-    g_hash_table_insert(firsts, key, first ? (void *)first : description);
-    return first ? first : description;
+    if (!g_hash_table_contains(firsts, joined))
+        g_hash_table_insert(firsts, g_strdup(joined), description);
+    return g_hash_table_lookup(firsts, joined);
 }
 
-static void add_software(Session *session, const Workload *workload, const SoftwareFound *found,
+static void add_software(Session *session, const Workload *workload, GHashTable *firsts,
                          VariantDescription *description)
 {
     g_autoptr(cJSON) programs = cJSON_CreateArray(), files = cJSON_CreateObject();
@@ -120,15 +114,16 @@ static void add_software(Session *session, const Workload *workload, const Softw
 
     const char *program = paths->len ? paths->pdata[0] : workload->executable;
     g_autofree char *all = json_join(programs, "\n");
-    char *key = workload->build
-                    ? g_strconcat(context->str, workload->build->key, workload->text, NULL)
-                    : g_strconcat(context->str, program, NULL);
-    const VariantDescription *first = first_with(found->libraries, key, description);
+    const VariantDescription *first = first_with(
+        firsts,
+        workload->build ? WORDS("built", context->str, workload->build->key, workload->text)
+                        : WORDS("libraries", context->str, program),
+        description);
     description->libraries = first->libraries ? json_copy(first->libraries)
                              : program        ? software_libraries(program, environment)
                                               : NULL;
 
-    first = first_with(found->interpreters, g_strconcat(context->str, all, NULL), description);
+    first = first_with(firsts, WORDS("interpreters", context->str, all), description);
     description->interpreters = first == description
                                     ? interpreters_find(session->store, paths, environment)
                                     : list_copy(&interpreter_type, first->interpreters);
@@ -184,8 +179,7 @@ static void add_named_variables(const Workload *workload, VariantDescription *de
 }
 
 static VariantDescription *describe_variant(Session *session, Workload *workload,
-                                            const RecordingHeader *header,
-                                            const SoftwareFound *found)
+                                            const RecordingHeader *header, GHashTable *firsts)
 {
     VariantDescription *description = describe_workload(workload);
 
@@ -196,7 +190,7 @@ static VariantDescription *describe_variant(Session *session, Workload *workload
         workload->blocked != ROW_UNAVAILABLE)
         description->compile = describe_compilation(workload);
     if (!workload->blocked)
-        add_software(session, workload, found, description);
+        add_software(session, workload, firsts, description);
     if (workload->dataset)
         add_dataset(session, workload->dataset, description);
     add_named_variables(workload, description);
@@ -256,10 +250,7 @@ RecordingHeader *describe_recording(Session *session, int seed, int looks, GErro
     RecordingHeader *header = header_new();
     g_autoptr(GDateTime) now = g_date_time_new_now_local();
     g_auto(GStrv) environment = g_get_environ();
-
-    g_autoptr(GHashTable) libraries = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                          interpreters =
-                              g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) firsts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     guint8 cpus[LAUNCH_MAX_CPUS / 8];
 
     session_cpus(session, cpus);
@@ -281,7 +272,6 @@ RecordingHeader *describe_recording(Session *session, int seed, int looks, GErro
     bundle_to_header(session_bundle(session), header);
     conceal_struct(&header_type, header);
     LIST_EACH (Workload, workload, session->workloads)
-        list_add(&header->variants, describe_variant(session, workload, header,
-                                                     &(SoftwareFound){libraries, interpreters}));
+        list_add(&header->variants, describe_variant(session, workload, header, firsts));
     return header;
 }

@@ -1,5 +1,6 @@
 """Nothing in someone else's record runs before the user has seen it and agreed."""
 
+import hashlib
 import json
 import os
 import pty
@@ -102,3 +103,15 @@ def test_an_imported_search_that_stopped_between_stages_needs_consent(ckx, other
     other("resume", "experiment:x", "--trust")
     assert ran.exists()
     ckx("resume", "experiment:x")
+
+
+def test_the_commands_of_a_description_in_utf16_are_shown_too(ckx):
+    run = {"run_cmds": {"x": {"run_time": {"run_cmd_main": "echo unseen"}}}, "no_compile": "yes"}
+    ckx.add("program:p", run)
+    ckx("benchmark", "program:p", "--repetitions=1", "--record_uoa=x")
+    content = (ckx.path("program:p") / ".cm/meta.json").read_text().encode("utf-16")
+    digest = hashlib.sha256(content).hexdigest()
+    (ckx.path("experiment:x") / "sources" / digest).write_bytes(content)
+    changed = {".cm/meta.json": digest}
+    edit_header(ckx, lambda header: header["sources"]["program:p"].update(changed))
+    assert "echo unseen" in ckx.error("replay", "experiment:x")
