@@ -1,4 +1,4 @@
-/* import. */
+/* import: result files become a recording, and an archive or a folder of CK's a repo. */
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>

@@ -44,7 +44,7 @@ Unit unit_named(const char *name)
         if (g_ascii_strcasecmp(name, sizes[i].name) == 0)
             return (Unit){QUANTITY_SIZE, sizes[i].bytes};
     }
-    return text_equal(name, "%") ? (Unit){QUANTITY_SHARE, 0.01} : (Unit){QUANTITY_NONE, 1};
+    return text_equal(name, "%") ? (Unit){QUANTITY_FRACTION, 0.01} : (Unit){QUANTITY_NONE, 1};
 }
 
 /* The length of a space at the start: plain, no-break, narrow or thin. */

@@ -5,7 +5,7 @@
 
 typedef enum { DECIMAL_POINT, DECIMAL_COMMA, DECIMAL_MARKS } DecimalMark;
 
-typedef enum { QUANTITY_NONE, QUANTITY_TIME, QUANTITY_SIZE, QUANTITY_SHARE } Quantity;
+typedef enum { QUANTITY_NONE, QUANTITY_TIME, QUANTITY_SIZE, QUANTITY_FRACTION } Quantity;
 
 typedef struct {
     Quantity of;

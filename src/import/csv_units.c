@@ -101,7 +101,7 @@ static bool check_units(const LogColumn *column, GError **err)
 {
     const Example *first = &column->with_unit, *other = &column->other_quantity;
     const Example *bare =
-        column->stated == QUANTITY_SHARE ? &column->above_one : &column->without_unit;
+        column->stated == QUANTITY_FRACTION ? &column->above_one : &column->without_unit;
 
     if (other->line)
         return fail(err,
@@ -110,7 +110,8 @@ static bool check_units(const LogColumn *column, GError **err)
                     column->name, first->text, first->line, other->text, other->line,
                     shell_quoted(column->name));
     if (first->line && column->unit.of != column->stated &&
-        (column->unit_given ? column->stated != QUANTITY_SHARE : column->unit.of != QUANTITY_NONE))
+        (column->unit_given ? column->stated != QUANTITY_FRACTION
+                            : column->unit.of != QUANTITY_NONE))
         return fail(err,
                     "line %ld: %s cannot be converted to the unit of column \"%s\"; give another "
                     "with --unit=%s=UNIT, or --ignore=%s",
@@ -124,7 +125,7 @@ static bool check_units(const LogColumn *column, GError **err)
                 "--unit=%s=%s gives the missing one, and --ignore=%s leaves the column out",
                 column->name, column->other_unit.line, column->other_unit.text, bare->line,
                 bare->text, shell_quoted(column->name),
-                column->stated == QUANTITY_SHARE ? "%" : "UNIT", shell_quoted(column->name));
+                column->stated == QUANTITY_FRACTION ? "%" : "UNIT", shell_quoted(column->name));
 }
 
 bool log_settle_units(const Log *log, GError **err)
@@ -181,8 +182,8 @@ bool log_read_number(const Log *log, const LogColumn *column, const char *text, 
         !read_row_unit(log, column, &number.unit, err))
         return false;
     *value = number.as[column->mark];
-    if (number.unit.of == QUANTITY_SHARE)
-        *value /= column->unit.of == QUANTITY_SHARE ? 1 : 100;
+    if (number.unit.of == QUANTITY_FRACTION)
+        *value /= column->unit.of == QUANTITY_FRACTION ? 1 : 100;
     else if (number.unit.of != QUANTITY_NONE)
         *value *= number.unit.size / column->unit.size;
     return true;

@@ -116,7 +116,7 @@ static bool has_row_names(const Delimited *file, const GArray *outlines, guint h
     return header + 1 < outlines->len && not_decimal_commas;
 }
 
-/* How well the delimiter makes a table: the share of rows that fit the header, then its width.
+/* How well the delimiter makes a table: the fraction of rows that fit the header, then its width.
  * Negative if it splits the header, but the rows into more cells. */
 static double score_delimiter(Delimited *file, TextPlace from, bool header_is_known)
 {
