@@ -113,7 +113,7 @@ def test_checksums_still_judge_a_converted_recording(ckx, edited):
 
 
 def test_a_record_of_a_program_in_utf16_replays(ckx):
-    """The kept description is named by its hash, so only the copy that is laid out can change."""
+    """The kept description is named by its hash, so it is converted as it is read."""
     run = {"run_cmds": {"x": {"run_time": {"run_cmd_main": "true"}}}, "no_compile": "yes"}
     ckx.add("program:p", run)
     ckx("benchmark", "program:p", "--repetitions=2", "--record_uoa=e")
