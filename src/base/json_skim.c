@@ -1,10 +1,11 @@
-/*
- * Takes a few members from a JSON object without building the rest. It checks the whole text, but
- * knows only strict JSON: anything else is left to json_parse, which can explain it.
- */
+#include "base/json_skim.h"
+
 #include <string.h>
 
-#include "base/json.h"
+/*
+ * It checks the whole text, but knows only strict JSON: anything else is left to json_parse, which
+ * can explain it.
+ */
 
 /* Each skip_ function returns where its token ends, or NULL. The text ends with a NUL. */
 

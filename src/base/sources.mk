@@ -24,6 +24,7 @@ libckx_a_SOURCES += \
 	src/base/json_parse.c \
 	src/base/json_print.c \
 	src/base/json_skim.c \
+	src/base/json_skim.h \
 	src/base/launcher.c \
 	src/base/launcher.h \
 	src/base/listing.c \

@@ -111,6 +111,7 @@ bool journal_each(const char *dir, RunVisitor *visit, void *data, GError **err)
         return false;
 
     g_autoptr(cJSON) line = NULL;
+    g_autoptr(GArray) fields = NULL;
     g_autoptr(GString) before = g_string_new(NULL);
     FILE *file = fopen(path, "re");
     size_t room = 0;
@@ -136,10 +137,13 @@ bool journal_each(const char *dir, RunVisitor *visit, void *data, GError **err)
         if (!line || !json_renumber(line, before->str, text)) {
             cJSON_Delete(line);
             line = json_parse(text, strlen(text), path, NULL);
+            g_clear_pointer(&fields, g_array_unref);
+            fields = run_fields_of(line);
         }
         g_string_assign(before, text);
-        good = (line ? run_lend(line, visit, data, err) : fail(err, "it is not valid JSON")) ||
-               fail_in(err, "%s: line %ld: ", path, number);
+        good =
+            (line ? run_lend(fields, line, visit, data, err) : fail(err, "it is not valid JSON")) ||
+            fail_in(err, "%s: line %ld: ", path, number);
     }
     good = good && (!ferror(file) || fail_errno(err, "cannot read %s", path));
     fclose(file);
@@ -223,4 +227,3 @@ bool journal_add_run(const Run *run, void *data, GError **err)
         note_output(variant, run);
     return table_count_gaps(target->table, variant_gaps(variant) - gaps, err);
 }
-

@@ -30,31 +30,28 @@ const StructType run_type = STRUCT_TYPE(
     {FIELD(Run, as_recorded), .omit = true}, {FIELD(Run, stdout_digest), .key = "stdout"},
     {FIELD_EXTRA(Run, extra)});
 
-static const StructType *lent_type(void)
+GArray *run_fields_of(const cJSON *line)
 {
-    static StructType type = {.size = sizeof(Run)};
-
-    if (type.fields)
-        return &type;
-
     GArray *fields = g_array_new(true, false, sizeof(Field));
+
     for (const Field *row = run_type.fields; row->kind != KIND_EXTRA; row++) {
         Field field = *row;
         field.borrowed = field.kind == KIND_TEXT || field.kind == KIND_JSON;
-        g_array_append_val(fields, field);
+        if (json_get(line, field.key ? field.key : field.member))
+            g_array_append_val(fields, field);
     }
-    type.fields = (Field *)(void *)g_array_free(fields, false);
-    return &type;
+    return fields;
 }
 
-bool run_lend(const cJSON *line, RunVisitor *visit, void *data, GError **err)
+bool run_lend(const GArray *fields, const cJSON *line, RunVisitor *visit, void *data, GError **err)
 {
-    Run run;
+    static Run *blank;
+    const StructType type = {.size = sizeof(Run), .fields = &g_array_index(fields, Field, 0)};
+    Run run = *(blank = blank ? blank : run_new());
 
-    struct_init(lent_type(), &run);
-    struct_read_into(lent_type(), line, &run);
+    struct_read_into(&type, line, &run);
 
     bool good = visit(&run, data, err);
-    struct_clear(lent_type(), &run);
+    struct_clear(&type, &run);
     return good;
 }

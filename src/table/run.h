@@ -52,5 +52,8 @@ DECLARE_STRUCT(Run, run)
 
 /* The run and all that it points to last until the visitor returns. */
 typedef bool RunVisitor(const Run *run, void *data, GError **err);
+
+/* The rows of run_type that lines with this one's keys need, for run_lend. */
+GArray *run_fields_of(const cJSON *line);
 /* Reads a journal's line without copying it. */
-bool run_lend(const cJSON *line, RunVisitor *visit, void *data, GError **err);
+bool run_lend(const GArray *fields, const cJSON *line, RunVisitor *visit, void *data, GError **err);

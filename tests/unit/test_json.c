@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/json.h"
+#include "base/json_skim.h"
 #include "base/random.h"
 #include "suites.h"
 

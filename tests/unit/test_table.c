@@ -49,7 +49,9 @@ static JournalTarget add_recording(Table *table, const char *header)
 static bool add_run(JournalTarget target, const char *line)
 {
     g_autoptr(cJSON) json = parse(line);
-    return run_lend(json, journal_add_run, &target, NULL);
+    g_autoptr(GArray) fields = run_fields_of(json);
+
+    return run_lend(fields, json, journal_add_run, &target, NULL);
 }
 
 static void test_runs_become_rows(void)
