@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "base/listing.h"
 #include "base/notice.h"
 #include "base/shell.h"
 #include "base/text.h"
@@ -80,14 +79,14 @@ void warn_of_secrets_in(const GPtrArray *files)
 
 static void warn_of_lacking(const char *cid, const cJSON *files, bool large)
 {
-    g_autoptr(cJSON) names = cJSON_CreateArray();
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
 
     JSON_EACH (file, files) {
         if (json_yes(file, "large") == large && !json_yes(file, "withheld"))
-            json_push_text(names, file->string);
+            g_ptr_array_add(names, file->string);
     }
 
-    g_autofree char *list = list_briefly(names);
+    g_autofree char *list = texts_briefly(names);
     if (*list && large)
         warn("%s has only the hash of what is over 4 MiB: %s. A replay needs a copy, with "
              "--bind=NAME=PATH",

@@ -37,9 +37,9 @@ void log_tally_number(LogColumn *column, const CellNumber *number, const char *t
 
     if (point != comma)
         example_keep(isnan(comma)   ? &column->needs[DECIMAL_POINT]
-                    : isnan(point) ? &column->needs[DECIMAL_COMMA]
-                                   : &column->either_mark,
-                    text, line);
+                     : isnan(point) ? &column->needs[DECIMAL_COMMA]
+                                    : &column->either_mark,
+                     text, line);
     tally->zeros += bare && fmax(point, comma) == 0;
     tally->ones += bare && fmin(point, comma) == 1;
     tally->rises += !first && value > tally->latest;
@@ -58,8 +58,8 @@ bool log_check_dates(const Log *log, LogColumn *column, GError **err)
 {
     const Tally *tally = &column->tally;
     bool all = tally->dates && tally->dates == column->numbers && column->unit.of == QUANTITY_NONE;
-    bool among_small = tally->dates && tally->dates + tally->small == column->numbers && tally->fractions &&
-                       tally->small >= tally->dates;
+    bool among_small = tally->dates && tally->dates + tally->small == column->numbers &&
+                       tally->fractions && tally->small >= tally->dates;
     bool in_order = !tally->falls && tally->rises && tally->dates >= FEWEST_DATES_IN_ORDER;
 
     if (all && log_name_has(column, WORDS("date", "datetime", "timestamp", "day", "when", "at",
@@ -73,9 +73,11 @@ bool log_check_dates(const Log *log, LogColumn *column, GError **err)
         return true;
     }
     return !(among_small || (all && (in_order || log_name_has(column, WORDS("time"))))) ||
-           fail(err, "line %ld: %s in column \"%s\" could be a spreadsheet's date; correct it, or give "
+           fail(err,
+                "line %ld: %s in column \"%s\" could be a spreadsheet's date; correct it, or give "
                 "--metric=%s if it is a measurement, or --ignore=%s to leave the column out",
-                column->date.line, column->date.text, column->name, shell_quoted(column->name), shell_quoted(column->name));
+                column->date.line, column->date.text, column->name, shell_quoted(column->name),
+                shell_quoted(column->name));
 }
 
 /* The mark that the file's other numbers need, if they agree. */
@@ -124,7 +126,7 @@ bool log_choose_mark(const Log *log, LogColumn *column, GError **err)
                    : point->line ? DECIMAL_POINT
                    : comma->line ? DECIMAL_COMMA
                    : !column->either_mark.line ? DECIMAL_POINT
-: mark_by_context(log, column->either_mark.text);
+                                               : mark_by_context(log, column->either_mark.text);
     if (column->mark == DECIMAL_MARKS)
         return fail(err,
                     "line %ld: %s in column \"%s\" could have a decimal mark or a thousands "
@@ -163,14 +165,7 @@ bool log_looks_like_setting(const LogColumn *column)
 
 static gboolean varies_within(G_GNUC_UNUSED void *levels, void *variant, void *name)
 {
-    const GArray *values = columns_find(&((TableVariant *)variant)->metrics, name);
-    double least = NAN, most = NAN;
-
-    for (guint i = 0; values && i < values->len; i++) {
-        least = fmin(least, g_array_index(values, double, i));
-        most = fmax(most, g_array_index(values, double, i));
-    }
-    return least < most;
+    return json_get(((TableVariant *)variant)->description->mix, name) != NULL;
 }
 
 void log_note_settings(const Log *log, GHashTable *variants)
@@ -181,7 +176,7 @@ void log_note_settings(const Log *log, GHashTable *variants)
         metrics += log_column(log, i)->role == ROLE_METRIC && log_column(log, i)->numbers;
     for (guint i = 0; metrics > 1 && i < log->columns->len; i++) {
         const LogColumn *column = log_column(log, i);
-        if (column->role != ROLE_METRIC || !log_looks_like_setting(column) ||
+        if (column->role != ROLE_METRIC || !column->is_pooled ||
             !g_hash_table_find(variants, varies_within, (void *)column->name))
             continue;
 
