@@ -4,7 +4,6 @@
 
 #include "analysis/compare.h"
 #include "analysis/values.h"
-#include "base/text.h"
 #include "plan/variant.h"
 
 typedef struct {

@@ -1,7 +1,6 @@
 #include "analysis/comparable.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "analysis/logs.h"
 #include "analysis/values.h"
@@ -45,8 +44,8 @@ static GPtrArray *metrics_of_other_rows(const Columns *columns, const GArray *ow
 {
     GPtrArray *others = g_ptr_array_new();
 
-    for (guint c = 0; c < columns->names->len; c++) {
-        const GArray *other = columns_find(columns, columns->names->pdata[c]);
+    LIST_EACH (const char, name, columns->names) {
+        const GArray *other = columns_find(columns, name);
         guint row = 0;
         while (row < own->len && (isnan(value_at(own, row)) || isnan(value_at(other, row))))
             row++;
@@ -58,10 +57,9 @@ static GPtrArray *metrics_of_other_rows(const Columns *columns, const GArray *ow
 
 static bool any_has_value(const GPtrArray *columns, guint row)
 {
-    for (guint c = 0; c < columns->len; c++) {
-        if (!isnan(value_at(columns->pdata[c], row)))
+    LIST_EACH (const GArray, column, columns)
+        if (!isnan(value_at(column, row)))
             return true;
-    }
     return false;
 }
 
@@ -238,7 +236,8 @@ static char *why_rounds_are_missing(const TableVariant *variant, const Question 
                        : NULL;
 }
 
-char *why_incomplete(const TableVariant *variant, const char *metric, const Question *question)
+static char *why_incomplete(const TableVariant *variant, const char *metric,
+                            const Question *question)
 {
     char *reason = why_runs_were_lost(variant);
 

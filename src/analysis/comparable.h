@@ -6,8 +6,7 @@
 
 #include "analysis/question.h"
 
-/* Why the variant's runs are not whole evidence of the metric; NULL if they are. */
-char *why_incomplete(const TableVariant *variant, const char *metric, const Question *question);
+/* Whether the variant's runs are whole evidence of the metric. */
 bool is_complete(const TableVariant *variant, const char *metric, const Question *question);
 /* The mean, or NaN unless it is of whole evidence that nothing in the plan puts in doubt. */
 double trusted_mean(const TableVariant *variant, const char *metric, const Question *question);

@@ -1,7 +1,5 @@
 #include "analysis/gate.h"
 
-#include "base/text.h"
-
 static char *explain(const Comparison *comparison, const Question *question)
 {
     const char *metric = comparison->metric, *reason = comparison->reason,

@@ -39,8 +39,7 @@ static void group_free(void *data)
 /* The first, unless it is an import that measured other things altogether. */
 static const TableVariant *default_baseline(const Table *table, const char *metric)
 {
-    for (guint i = 0; i < table->variants->len; i++) {
-        const TableVariant *variant = table_variant(table, i);
+    LIST_EACH (const TableVariant, variant, table->variants) {
         if (!recording_is_imported(variant->recording) || columns_find(&variant->metrics, metric) ||
             variant_status(variant, NULL) != ROW_OK)
             return variant;

@@ -8,8 +8,6 @@
 #include "import/cell.h"
 #include "table/metrics.h"
 
-/* Seconds since 1970 passed this in 2001, and take until 2286 to be ten times as many. */
-#define EARLIEST_TIMESTAMP 1e9
 #define FEWEST_READINGS 3
 #define FEWEST_READINGS_IN_DOUBT 6
 #define START_SLACK 1.5
@@ -263,11 +261,9 @@ void logs_take_differences(Table *table, const Plan *given)
 
 static bool numbers_its_runs(const TableVariant *variant)
 {
-    for (guint m = 0; m < variant->metrics.names->len; m++) {
-        if (g_strv_contains(WORDS("seed", "run", "run_id", "fold", "trial", "rep", "repeat"),
-                            variant->metrics.names->pdata[m]))
+    LIST_EACH (const char, name, variant->metrics.names)
+        if (g_strv_contains(WORDS("seed", "run", "run_id", "fold", "trial", "rep", "repeat"), name))
             return true;
-    }
     return false;
 }
 

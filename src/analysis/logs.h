@@ -4,6 +4,9 @@
 #include "plan/plan.h"
 #include "table/table.h"
 
+/* Seconds since 1970 passed this in 2001, and take until 2286 to be ten times as many. */
+#define EARLIEST_TIMESTAMP 1e9
+
 /* Turns running totals and clock readings into time per step. The option is `running_total`. */
 void logs_take_differences(Table *table, const Plan *given);
 /* Leaves a loss or a score only the values with which each run ends. */

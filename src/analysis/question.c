@@ -1,16 +1,12 @@
 #include "analysis/question.h"
 
 #include <math.h>
-#include <string.h>
 
+#include "analysis/logs.h"
 #include "analysis/values.h"
 #include "base/notice.h"
 #include "base/shell.h"
 #include "base/text.h"
-#include "plan/gates.h"
-
-/* A clock reading in seconds since 1970 is no duration. */
-#define EARLIEST_TIMESTAMP 1e9
 
 static bool varies(const Table *table, const char *factor)
 {
@@ -89,6 +85,7 @@ static void respell_metrics(cJSON *options, const Table *table)
     }
 }
 
+/* A clock reading is no duration. */
 static bool holds_timestamps(const Table *table, const char *name)
 {
     for (guint i = 0; i < table->variants->len; i++) {

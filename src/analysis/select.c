@@ -68,8 +68,7 @@ static Key key_of_variants(const Table *table, const char *name)
 {
     g_autofree char *variable = g_strconcat("env.", name, NULL), *column = column_name(name);
 
-    for (guint i = 0; i < table->variants->len; i++) {
-        const TableVariant *variant = table_variant(table, i);
+    LIST_EACH (const TableVariant, variant, table->variants) {
         if (text_equal(variant_step_name(variant), column))
             return (Key){KEY_STEP, g_strdup(column), false};
         for (const char *const *spelling = WORDS(name, variable); *spelling; spelling++) {

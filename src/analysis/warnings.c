@@ -4,7 +4,6 @@
 
 #include "analysis/values.h"
 #include "base/shell.h"
-#include "base/text.h"
 #include "plan/probe.h"
 #include "stats/distribution.h"
 #include "stats/line.h"
@@ -111,10 +110,9 @@ static void check_steps(Findings *findings, const TableVariant *variant, const Q
 
 static bool left_processes(const TableVariant *variant)
 {
-    for (guint i = 0; i < variant->rows->len; i++) {
+    for (guint i = 0; i < variant->rows->len; i++)
         if (variant_row(variant, i)->left_processes)
             return true;
-    }
     return false;
 }
 

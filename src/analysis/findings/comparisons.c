@@ -1,7 +1,5 @@
 #include "analysis/findings/comparisons.h"
 
-#include "base/text.h"
-
 const char *const claim_outcome_names[] = {"held", "broken", "undecided", "untested", NULL};
 const char *const conclusion_outcome_names[] = {"held",     "weakened",    "vanished", "reversed",
                                                 "appeared", "unconfirmed", NULL};

@@ -73,7 +73,7 @@ typedef struct {
     int round;
     GPtrArray *lanes;  /* TimelineLane */
     char *error;       /* instead, if the trace cannot be read */
-    const char *event; /* what the probe calls them: "OpenCL call"; not in JSON */
+    const char *event; /* the probe's noun for what it saw; not in JSON */
 } RunTimeline;
 DECLARE_STRUCT(RunTimeline, run_timeline)
 
