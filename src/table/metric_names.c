@@ -50,7 +50,7 @@ static bool is_in(const char *word, const char *const *words)
 }
 
 /* In lower case, with a slash as a word. Capitals divide words only as in maxLatencyMs. */
-static GPtrArray *split_words(const char *name)
+static GPtrArray *words_of(const char *name)
 {
     g_autoptr(GString) spaced = g_string_new(NULL);
     GPtrArray *words = g_ptr_array_new_with_free_func(g_free);
@@ -72,20 +72,6 @@ static GPtrArray *split_words(const char *name)
     return words;
 }
 
-/* Each variant asks about the same few names, so the words of each are kept. */
-static const GPtrArray *words_of(const char *name)
-{
-    static GHashTable *known;
-
-    if (!known)
-        known = g_hash_table_new(g_str_hash, g_str_equal);
-
-    GPtrArray *words = g_hash_table_lookup(known, name);
-    if (!words)
-        g_hash_table_insert(known, g_strdup(name), words = split_words(name));
-    return words;
-}
-
 static const char *word_from_end(const GPtrArray *words, guint back)
 {
     return back < words->len ? words->pdata[words->len - 1 - back] : NULL;
@@ -102,11 +88,12 @@ static bool any_in(const GPtrArray *words, const char *const *list)
 
 bool metric_has_word(const char *metric, const char *const *words)
 {
-    return any_in(words_of(metric), words);
+    g_autoptr(GPtrArray) own = words_of(metric);
+    return any_in(own, words);
 }
 
 /* A benchmark, a kernel or a group before the last dot can be called anything. */
-static const GPtrArray *own_words(const char *metric)
+static GPtrArray *own_words(const char *metric)
 {
     const char *dot = strrchr(metric, '.');
     return words_of(dot && g_ascii_isalpha(dot[1]) && strlen(dot) > 4 ? dot + 1 : metric);
@@ -172,7 +159,7 @@ const char *unit_from_name(const char *metric)
         {"Hz", WORDS("frequency")},
         {"°C", WORDS("temperature")},
     };
-    const GPtrArray *words = own_words(metric);
+    g_autoptr(GPtrArray) words = own_words(metric);
     Ending ending = ending_of(words);
 
     if (g_str_has_suffix(metric, "time_with_module"))
@@ -261,7 +248,7 @@ static Direction direction_of_words(const char *metric, const GPtrArray *words)
 
 Direction direction_from_name(const char *metric)
 {
-    const GPtrArray *words = own_words(metric);
+    g_autoptr(GPtrArray) words = own_words(metric);
     Direction direction = direction_of_words(metric, words);
 
     return direction == DIRECTION_HIGHER && any_in(words, mishaps) ? DIRECTION_UNKNOWN : direction;
@@ -279,7 +266,7 @@ bool is_time_unit(const char *unit)
 
 Direction direction_from_unit(const char *unit)
 {
-    const GPtrArray *words = words_of(unit);
+    g_autoptr(GPtrArray) words = words_of(unit);
     const char *first = words->len ? words->pdata[0] : NULL;
 
     if (is_in(first, WORDS(TIME_UNITS, "min", "h")))
@@ -303,7 +290,7 @@ static bool tells_of_quality(const GPtrArray *words)
 
 bool metric_is_resource(const char *metric)
 {
-    const GPtrArray *words = words_of(metric);
+    g_autoptr(GPtrArray) words = words_of(metric);
     const char *last = word_from_end(words, 0);
 
     if (tells_of_quality(words))
