@@ -1,7 +1,5 @@
 #include "cli/bisect.h"
 
-#include "cli/command.h"
-
 enum { BISECT_SKIP = 125, BISECT_ABORT = 128 };
 
 static bool baselines_ran(const Findings *findings)
@@ -23,11 +21,4 @@ int bisect_exit_status(const Findings *findings, int status, GError **error)
     bool skips = findings && findings->gate && baselines_ran(findings);
     g_prefix_error(error, skips ? "skipping this revision: " : "stopping the bisection: ");
     return skips ? BISECT_SKIP : BISECT_ABORT;
-}
-
-/* Going away. */
-int bisect_status(const cJSON *result, int status, GError **error)
-{
-    g_autoptr(Findings) findings = findings_read(result);
-    return bisect_exit_status(findings, status, error);
 }

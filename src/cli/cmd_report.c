@@ -12,12 +12,12 @@
 #include "cli/present.h"
 #include "cli/report_file.h"
 #include "cli/results.h"
+#include "redact/filter_struct.h"
 #include "redact/identity.h"
 #include "report/chart/svg.h"
 #include "report/compose.h"
 #include "report/writers/html.h"
 #include "report/writers/markdown.h"
-#include "secret/secrets.h"
 #include "store/lookup.h"
 
 typedef struct {
@@ -90,26 +90,8 @@ static char *describe_selection(const cJSON *options)
     return text->len ? g_strdup(text->str) : NULL;
 }
 
-/* The findings are filtered, and not the file, where a name may be escaped, wrapped or cut. */
-static cJSON *redact(const Table *table, const cJSON *findings, bool anonymous, GError **err)
-{
-    g_autoptr(IdentityFilter) identity = identity_filter_new(false);
-    TextFilter *const filters[] = {anonymous ? identity_filter_base(identity) : NULL, NULL};
-
-    LIST_EACH (const Recording, recording, table->recordings) {
-        g_autoptr(cJSON) header = header_json(recording->info);
-        filters_learn_json(filters, FILE_HEADER, header);
-    }
-    filters_learn_json(filters, FILE_RECORD, findings);
-
-    cJSON *shown = filters_apply_json(filters, findings, err);
-    identity_filter_warn(identity);
-    return shown;
-}
-
-/* Returns what the file may have of the findings. *printed is what --out=json may. */
-static Findings *gather_findings(const Invocation *call, bool anonymous, cJSON **printed,
-                                 GError **err)
+/* With no secrets in them. The filters learn the names in them and in their recordings. */
+static Findings *gather_findings(const Invocation *call, TextFilter *const *filters, GError **err)
 {
     g_autoptr(Table) table = NULL;
     g_autoptr(Question) question = NULL;
@@ -117,20 +99,36 @@ static Findings *gather_findings(const Invocation *call, bool anonymous, cJSON *
     if (!read_results(call, &table, &question, err))
         return NULL;
 
-    g_autoptr(Findings) findings = analyse(table, question);
+    Findings *findings = analyse(table, question);
     add_evidence(findings, table, question);
     add_timelines(findings, table, locate_entry, call->store);
     findings->selection = describe_selection(call->options);
-    *printed = findings_json(findings);
-    conceal_record(secrets(), *printed);
+    LIST_EACH (const Recording, recording, table->recordings) {
+        g_autoptr(cJSON) header = header_json(recording->info);
+        filters_learn_json(filters, FILE_HEADER, header);
+    }
+    filters_learn_struct(filters, &findings_type, findings);
+    return findings;
+}
 
-    g_autoptr(cJSON) redacted = redact(table, *printed, anonymous, err);
-    Findings *shown = redacted ? findings_read(redacted) : NULL;
-    /* JSON does not carry these. */
-    for (guint i = 0; shown && i < list_length(shown->timelines); i++)
-        ((RunTimeline *)shown->timelines->pdata[i])->event =
-            ((RunTimeline *)findings->timelines->pdata[i])->event;
-    return shown;
+/*
+ * What the file may have: the findings are filtered, and not the file, where a name may be escaped,
+ * wrapped or cut. With --out=json, *printed gets them with their names.
+ */
+static Findings *findings_to_show(const Invocation *call, bool anonymous, Findings **printed,
+                                  GError **err)
+{
+    g_autoptr(IdentityFilter) identity = identity_filter_new(false);
+    TextFilter *const filters[] = {anonymous ? identity_filter_base(identity) : NULL, NULL};
+    g_autoptr(Findings) findings = gather_findings(call, filters, err);
+
+    if (!findings)
+        return NULL;
+    *printed = call->json ? struct_copy(&findings_type, findings) : NULL;
+    if (anonymous && !filters_apply_struct(filters, &findings_type, findings, err))
+        return NULL;
+    identity_filter_warn(identity);
+    return g_steal_pointer(&findings);
 }
 
 static bool write_chart_file(GString *out, const Document *document, const char *name, GError **err)
@@ -165,10 +163,10 @@ static bool write_report(const Document *document, const ReportArgs *args, GErro
 static bool cmd_report(Invocation *call, GError **err)
 {
     const ReportArgs *args = options_of(call, &report_options);
-    g_autoptr(cJSON) printed = NULL;
+    g_autoptr(Findings) printed = NULL;
     g_autoptr(Findings) findings =
         check_output(args->output, args->chart, err)
-            ? gather_findings(call, args->anonymous != MAYBE_NO, &printed, err)
+            ? findings_to_show(call, args->anonymous != MAYBE_NO, &printed, err)
             : NULL;
     g_autoptr(Document) document = findings ? compose(findings, (Detail){.full = true}) : NULL;
 
@@ -181,8 +179,10 @@ static bool cmd_report(Invocation *call, GError **err)
     json_set_text(call->result, "output", args->output);
     json_set_text(call->result, "format", format_of(args->output));
     json_set(call->result, "charts", json_from_words(AS_WORDS(charts)));
-    json_set_text(json_get(printed, "headline"), "text", document->headline);
-    take_result(call, g_steal_pointer(&printed));
+    if (printed) {
+        printed->headline->text = g_strdup(document->headline);
+        set_result(call, &findings_type, g_steal_pointer(&printed));
+    }
 
     /* As with show, only a gate that is asked for now can fail the command. */
     g_autofree char *problem = NULL;

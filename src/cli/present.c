@@ -50,19 +50,3 @@ bool present_run(Invocation *call, Findings *findings, GError **err)
 {
     return present(call, findings, true, err);
 }
-
-/* Going away, from here on. */
-bool present_findings(Invocation *call, cJSON *findings, bool just_ran, GError **err)
-{
-    bool good = present(call, findings_read(findings), just_ran, err);
-
-    findings_free(g_steal_pointer(&call->typed_result));
-    take_result(call, findings);
-    return good;
-}
-
-bool present_stored(Invocation *call, cJSON *findings, GError **err)
-{
-    g_autoptr(cJSON) owned = findings;
-    return present_record(call, findings_read(owned), err);
-}

@@ -5,6 +5,8 @@ libckx_a_SOURCES += \
 	src/redact/file_set.h \
 	src/redact/filter.c \
 	src/redact/filter.h \
+	src/redact/filter_struct.c \
+	src/redact/filter_struct.h \
 	src/redact/identity.c \
 	src/redact/identity.h \
 	src/redact/known_names.c \

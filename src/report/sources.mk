@@ -23,7 +23,6 @@ libckx_a_SOURCES += \
 	src/report/grid.h \
 	src/report/names.c \
 	src/report/names.h \
-	src/report/phrases.h \
 	src/report/quantity.c \
 	src/report/quantity.h \
 	src/report/sections/comparisons.c \
@@ -54,7 +53,6 @@ libckx_a_SOURCES += \
 	src/report/sections/verdicts.h \
 	src/report/sections/warnings.c \
 	src/report/sections/warnings.h \
-	src/report/terminal.h \
 	src/report/writers/html.c \
 	src/report/writers/html.h \
 	src/report/writers/markdown.c \

@@ -125,15 +125,20 @@ def test_a_refusal_leaves_the_old_file_alone(ckx, pair):
 
 
 def test_a_tripped_gate_still_writes_the_report(ckx, pair):
-    text = report(ckx, pair, "--baseline=new", "--gate=5", status=3)[1]
-    assert Page(text).texts["h1"][0].startswith("old is slower than new")
-    assert "Gate tripped" in text
+    result, text = report(ckx, pair, "--baseline=new", "--gate=5", status=3)
+    comparison, page = result["headline"]["comparison"], Page(text)
+    assert (comparison["candidate_level"], comparison["verdict"]) == ("old", "worse")
+    assert page.texts["h1"] == [result["headline"]["text"]]
+    assert result["gate"]["outcome"] == "tripped"
+    assert any(result["gate"]["reason"] in paragraph for paragraph in page.texts["p"])
 
 
 def test_a_report_of_some_runs_says_so(ckx):
     cid = import_times(ckx, {"a": 1, "b": 2, "hidden": 3})
-    page = Page(report(ckx, cid, "--where=tool=a,b")[1])
-    assert "The runs were selected with: where tool=a,b." in page.texts["p"]
+    result, text = report(ckx, cid, "--where=tool=a,b")
+    page = Page(text)
+    assert result["selection"] == "where tool=a,b"
+    assert any(result["selection"] in paragraph for paragraph in page.texts["p"])
     assert {row[0] for row in page.rows} == {"tool", "a", "b"}
 
 
@@ -176,7 +181,8 @@ def test_failures_are_listed_and_never_win(ckx):
     ckx("benchmark", *commands, *names, status=1)
     result, text = report(ckx, "experiment:e")
     page = Page(text)
-    assert result["headline"]["text"] == "No ratio: broken failed."
+    assert result["headline"]["kind"] == "no_ratio"
+    assert result["headline"]["comparison"]["reason"] in page.texts["h1"][0]
     assert result["headline"]["best"] == "sound"
     assert any(row[0] == "broken" and "no disk" in row[-1] for row in page.rows)
     assert json.loads(page.texts["pre"][0])["repetitions"] == 2
@@ -184,7 +190,7 @@ def test_failures_are_listed_and_never_win(ckx):
     assert str(ckx.cwd) not in text
 
     ckx("benchmark", commands[1], "--repetitions=1", "--record_uoa=none", status=1)
-    assert "No variant gave" in report(ckx, "experiment:none")[0]["headline"]["text"]
+    assert report(ckx, "experiment:none")[0]["headline"]["kind"] == "nothing"
     assert "nothing to draw" in ckx.error("report", "experiment:none", "--output=a.svg")
 
 
@@ -255,6 +261,7 @@ def test_the_keras_study_is_one_import_and_one_report(ckx, data):
     cid = import_keras(ckx, data)
     result, text = report(ckx, cid)
     verdicts = {"cntk": "slower", "tensorflow": "faster", "inconclusive": "inconclusive"}
+    warnings = {warning["kind"]: warning["text"] for warning in result["warnings"]}
     for page in (Page(text), rendered(report(ckx, cid, file="r.md")[1])):
         ratios = {row[1]: row[2:] for row in page.rows if set(row[4:]) & {*verdicts.values()}}
         assert ratios.keys() == expected["ratios"].keys()
@@ -268,7 +275,7 @@ def test_the_keras_study_is_one_import_and_one_report(ckx, data):
             row[:2] == ["cntk", "imdb_bidirectional_lstm"] and "149.42 to 156.49 s" in row
             for row in page.rows
         )
-        assert any("epochs of one run are not independent" in p for p in page.texts["p"][:4])
+        assert any(warnings["steps_not_independent"] in p for p in page.texts["p"][:4])
     assert "faster in 2, slower in 4 and inconclusive in 1" in result["headline"]["text"]
     for workload in expected["ratios"]:
         assert f"means:workload-{workload}" in result["charts"]
@@ -307,7 +314,10 @@ def test_every_ck_archive_gives_a_report(ckx, data):
         assert sum(int(count[1]) for count in counts if count) == good, name
         assert ("layers" in result["charts"]) == ("caffe" in name)
         if name == "ck-paper-2015":  # only two of its seven entries have times
-            assert "low is slower than variation-high: it takes 2.18×" in page.texts["h1"][0]
+            telling = result["headline"]["comparison"]
+            assert telling["candidate"].endswith("low") and telling["baseline"].endswith("high")
+            assert (telling["verdict"], round(telling["ratio"], 2)) == ("worse", 2.18)
+            assert page.texts["h1"] == [result["headline"]["text"]]
 
 
 def test_names_stay_text_in_every_format(ckx):

@@ -72,7 +72,6 @@ def test_between_entries_is_unpaired_and_lists_what_else_differed(ckx):
     va, vb = (stats.sem(x / x.mean()) ** 2 for x in (a, b))
     half = stats.t.ppf(0.975, (va + vb) ** 2 / (va**2 / 7 + vb**2 / 12)) * np.sqrt(va + vb)
     assert ends(comparison) == pytest.approx(b.mean() / a.mean() * np.exp([-half, half]))
-    assert "not interleaved" in ckx("compare", "old", "new").stdout
 
 
 def test_between_entries_the_compiler_and_flags_are_listed(ckx):

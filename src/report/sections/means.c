@@ -284,7 +284,7 @@ void compose_means(Composer *c, const char *metric)
         figures_of(c->listed->pdata[0], metric)->bca && c->findings->interval != INTERVAL_BCA;
     add_name_columns(c, table);
     add_figure_columns(c, table, with_bca, COLUMN_NUMERIC);
-    add_column(table, "samples", COLUMN_UNTITLED);
+    add_column(table, "samples", c->detail.full ? COLUMN_NUMERIC : COLUMN_UNTITLED);
     LIST_EACH (const VariantSummary, variant, c->listed) {
         if (is_full(table))
             break;

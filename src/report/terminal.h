@@ -1,4 +1,0 @@
-/* Going away. */
-#pragma once
-
-#include "base/json.h"
