@@ -16,18 +16,14 @@ void filters_learn(TextFilter *const *filters, Text text)
 }
 
 /* As {"KEY": VALUE}, since what a value means may depend on its key. */
-static char *print_under(const char *key, const cJSON *value)
+static void learn_under(TextFilter *const *filters, FileRole role, const char *key,
+                        const cJSON *value)
 {
     g_autoptr(cJSON) holder = cJSON_CreateObject();
 
     cJSON_AddItemReferenceToObject(holder, key, (cJSON *)value);
-    return json_print(holder, JSON_COMPACT);
-}
 
-static void learn_under(TextFilter *const *filters, FileRole role, const char *key,
-                        const cJSON *value)
-{
-    g_autofree char *text = print_under(key, value);
+    g_autofree char *text = json_print(holder, JSON_COMPACT);
     filters_learn(filters, (Text){role, text, strlen(text)});
 }
 
@@ -58,36 +54,3 @@ GString *filters_apply(TextFilter *const *filters, Text text)
     return latest;
 }
 
-/* Adds the value to a list, or under its key to an object. */
-static bool add_filtered(TextFilter *const *filters, const char *key, const cJSON *value, cJSON *to,
-                         GError **err)
-{
-    g_autofree char *text = print_under(key, value);
-    g_autoptr(GString) changed = filters_apply(filters, (Text){FILE_RECORD, text, strlen(text)});
-    g_autoptr(cJSON) holder =
-        changed ? json_parse(changed->str, changed->len, "the filtered results", err) : NULL;
-
-    if (!changed)
-        return cJSON_IsArray(to) ? cJSON_AddItemReferenceToArray(to, (cJSON *)value)
-                                 : cJSON_AddItemReferenceToObject(to, key, (cJSON *)value);
-
-    cJSON *item = holder ? cJSON_DetachItemViaPointer(holder, json_first(holder)) : NULL;
-    return item && (cJSON_IsArray(to) ? cJSON_AddItemToArray(to, item)
-                                      : cJSON_AddItemToObject(to, key, item));
-}
-
-cJSON *filters_apply_json(TextFilter *const *filters, const cJSON *document, GError **err)
-{
-    g_autoptr(cJSON) filtered = cJSON_CreateObject();
-
-    JSON_EACH (member, document) {
-        cJSON *list = cJSON_IsArray(member) ? json_list_in(filtered, member->string) : NULL;
-        if (!list && !add_filtered(filters, member->string, member, filtered, err))
-            return NULL;
-        JSON_EACH (item, list ? member : NULL) {
-            if (!add_filtered(filters, member->string, item, list, err))
-                return NULL;
-        }
-    }
-    return g_steal_pointer(&filtered);
-}

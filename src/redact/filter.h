@@ -35,5 +35,3 @@ void filters_learn(TextFilter *const *filters, Text text);
 void filters_learn_json(TextFilter *const *filters, FileRole role, const cJSON *document);
 /* NULL if nothing changes. */
 GString *filters_apply(TextFilter *const *filters, Text text);
-/* An object that ckx wrote, filtered. It refers to the parts that stay, which must outlive it. */
-cJSON *filters_apply_json(TextFilter *const *filters, const cJSON *document, GError **err);

@@ -110,7 +110,7 @@ typedef struct {
     /* What its rows have told, as a table gathers it. */
     cJSON *units;         /* {metric: [unit]}; "" for a bare number */
     GPtrArray *converted; /* the metrics whose printed unit changed their figure */
-    cJSON *readings;      /* {metric: reading_name} */
+    cJSON *readings;      /* {metric: how it was derived}: see variant_derive */
     char *output;         /* the digest that all runs have had, or OUTPUT_VARIES */
     bool output_as_recorded;
     char *ran_on, *part_kind;

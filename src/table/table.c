@@ -164,7 +164,7 @@ void variant_note_output(TableVariant *variant, const char *digest)
     *known = g_strdup(before ? OUTPUT_VARIES : digest);
 }
 
-const char *reading_name(MetricReading reading)
+static const char *reading_name(MetricReading reading)
 {
     static const char *const names[] = {NULL, "at_end", "per_step", "clock"};
     return names[reading];

@@ -110,7 +110,6 @@ typedef enum { READ_AS_IS, READ_AT_END, READ_PER_STEP, READ_CLOCK } MetricReadin
 /* Sets a metric's column aside, and returns an empty one of the same length in its place. */
 GArray *variant_derive(TableVariant *variant, const char *metric, MetricReading reading);
 MetricReading variant_reading(const TableVariant *variant, const char *metric);
-const char *reading_name(MetricReading reading);
 /* The column as it was read, or NULL if there is none. */
 const GArray *variant_logged(const TableVariant *variant, const char *metric);
 
