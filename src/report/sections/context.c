@@ -44,8 +44,10 @@ static const char *subject_of(Composer *c)
     const VariantSummary *first = c->variants->len ? c->findings->variants->pdata[0] : NULL;
     g_autoptr(GPtrArray) pieces = g_ptr_array_new();
 
+    if (!first)
+        return "";
     gather(c, pieces, program ? words(c, "program:%s", program) : command);
-    JSON_EACH (choice, first ? first->choices : NULL) {
+    JSON_EACH (choice, first->choices) {
         const char *key = choice->string;
         if (!is_worth_naming(c, key) ||
             g_strv_contains(WORDS("program", "cmd", "build", "prepare"), key) ||
@@ -57,7 +59,7 @@ static const char *subject_of(Composer *c)
             gather(c, pieces, choice->valuestring);
     }
     /* A lone variant has no table to show its levels in. */
-    JSON_EACH (factor, first && c->variants->len == 1 ? first->factors : NULL) {
+    JSON_EACH (factor, c->variants->len == 1 ? first->factors : NULL) {
         if (!json_get(first->choices, factor->string) || !is_worth_naming(c, factor->string))
             gather(
                 c, pieces,
