@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Builds lib/libcaffe.a and include/caffe/ under $INSTALL_DIR, using the current directory for
-# object files. docs/caffe.md lists the variables.
+# object files. docs/workloads/caffe.md lists the variables.
 set -euo pipefail
 
 package=${PACKAGE_DIR:-$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)}

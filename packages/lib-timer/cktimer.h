@@ -1,7 +1,7 @@
 /*
- * Times the inside of a program and writes the timer file that ckx reads: see docs/timer.md.
- * There is one set of results for the process. Loops and the clock may be used from any thread,
- * everything else from one thread at a time.
+ * Times the inside of a program and writes the timer file that ckx reads: see
+ * docs/reference/timer.md. There is one set of results for the process. Loops and the clock may be
+ * used from any thread, everything else from one thread at a time.
  */
 #ifndef CKTIMER_H
 #define CKTIMER_H

@@ -1,6 +1,6 @@
 /*
- * The calls by which CK programs time themselves: see docs/timer.md. This header is plain C89, as
- * many of those programs are.
+ * The calls by which CK programs time themselves: see docs/reference/timer.md. This header is plain
+ * C89, as many of those programs are.
  */
 #ifndef XOPENME_H
 #define XOPENME_H

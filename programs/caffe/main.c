@@ -1,4 +1,5 @@
-/* Times or runs a Caffe net on lib-caffe. docs/caffe.md describes the commands and variables. */
+/* Times or runs a Caffe net on lib-caffe. docs/workloads/caffe.md describes the commands and
+ * variables. */
 #include "backward.h"
 #include "bvlc.h"
 #include "outputs.h"

@@ -43,7 +43,7 @@ static void describe_metrics(Findings *findings, const Table *table, const Quest
 
 static RecordingSummary *summarise_recording(const Recording *recording)
 {
-    const RecordingHeader *header = recording->info;
+    const RecordingHeader *header = recording->header;
     RecordingSummary *summary = g_new(RecordingSummary, 1);
 
     *summary = (RecordingSummary){
@@ -58,8 +58,8 @@ static RecordingSummary *summarise_recording(const Recording *recording)
         .git = struct_copy(&git_state_type, header->git),
         .shard = struct_copy(&shard_info_type, header->shard),
         .imported = list_copy(&imported_file_type, header->imported),
-        .complete = recording->ending != NULL,
-        .stopped_by = recording->ending ? g_strdup(recording->ending->stopped_by) : NULL,
+        .complete = recording->outcome != NULL,
+        .stopped_by = recording->outcome ? g_strdup(recording->outcome->stopped_by) : NULL,
     };
     return summary;
 }

@@ -4,6 +4,7 @@
 
 #include "analysis/compare.h"
 #include "analysis/values.h"
+#include "base/json_print.h"
 #include "plan/variant.h"
 
 typedef struct {

@@ -176,12 +176,12 @@ static Methods methods_of(const TableVariant *variant, const char *metric)
         if (!row_counts(row))
             continue;
         methods.left_processes += row->left_processes;
-        methods.unfinished |= !recording->ending && !recording->under_way;
+        methods.unfinished |= !recording->outcome && !recording->under_way;
         methods.clocks |= timed ? clock_of(variant, i) : 0;
         if (!memory || recording_is_imported(recording))
             continue;
 
-        const char *sampling = recording->info->memory_sampling;
+        const char *sampling = recording->header->memory_sampling;
         methods.tree |= row->tree;
         methods.largest_process |= !sampling;
         methods.barely_sampled |= row->tree && text_equal(sampling, "light") &&
@@ -226,7 +226,7 @@ static char *why_rounds_are_missing(const TableVariant *variant, const Question 
     const Recording *recording = variant->recording;
     int missing = recording->rounds;
 
-    if (!variant_has_rounds(variant) || !recording->ending || question->selection->where)
+    if (!variant_has_rounds(variant) || !recording->outcome || question->selection->where)
         return NULL;
     for (guint i = 0; i < variant->rows->len; i++)
         missing -=

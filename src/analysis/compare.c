@@ -5,6 +5,7 @@
 #include "analysis/comparable.h"
 #include "analysis/gate.h"
 #include "analysis/values.h"
+#include "base/json_print.h"
 #include "base/text.h"
 #include "stats/bootstrap.h"
 #include "stats/line.h"
@@ -240,8 +241,8 @@ static void judge(const Pass *pass, Comparison *comparison)
 static Outputs outputs_of(const TableVariant *a, const TableVariant *b)
 {
     const char *first = a->description->output, *second = b->description->output;
-    const cJSON *agreed = a->recording == b->recording && a->recording->ending
-                              ? a->recording->ending->outputs_agree
+    const cJSON *agreed = a->recording == b->recording && a->recording->outcome
+                              ? a->recording->outcome->outputs_agree
                               : NULL;
 
     if (!first || !second)

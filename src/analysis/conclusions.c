@@ -5,6 +5,7 @@
 #include "analysis/compare.h"
 #include "analysis/trends.h"
 #include "analysis/values.h"
+#include "base/json_print.h"
 #include "base/text.h"
 #include "table/facts.h"
 
@@ -17,8 +18,8 @@ Original *summarise_original(const Table *table, const Question *question)
     Original *original = original_new();
 
     original->experiment = g_strdup(recording->experiment);
-    original->recording = g_strdup(recording->info->id);
-    original->started = g_strdup(recording->info->started);
+    original->recording = g_strdup(recording->header->id);
+    original->started = g_strdup(recording->header->started);
     original->metric = g_strdup(question->metric);
     LIST_EACH (const TableVariant, variant, table->variants) {
         double mean = variant_mean(variant, question->metric);
@@ -149,10 +150,10 @@ static GPtrArray *match_comparisons(const GPtrArray *originals, const GPtrArray 
 /* NULL unless every recording in the table replays the same one. */
 static Original *original_of(const Table *table)
 {
-    const cJSON *first = table_recording(table, 0)->info->replay_of;
+    const cJSON *first = table_recording(table, 0)->header->replay_of;
 
     LIST_EACH (const Recording, recording, table->recordings)
-        if (!cJSON_IsObject(first) || !json_equal(first, recording->info->replay_of))
+        if (!cJSON_IsObject(first) || !json_equal(first, recording->header->replay_of))
             return NULL;
     return original_read(first);
 }

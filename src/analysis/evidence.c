@@ -6,6 +6,7 @@
 #include "analysis/headline.h"
 #include "analysis/trends.h"
 #include "analysis/values.h"
+#include "base/json_print.h"
 #include "base/text.h"
 
 #define MOST_CURVE_POINTS 200
@@ -137,7 +138,7 @@ static void add_plans(Findings *findings, const Table *table)
 {
     findings->plans = g_ptr_array_new();
     LIST_EACH (const Recording, recording, table->recordings) {
-        const RecordingHeader *header = recording->info;
+        const RecordingHeader *header = recording->header;
         bool wanted = findings->plans->len < MOST_PLANS && json_first(header->plan) &&
                       !recording_is_imported(recording);
         LIST_EACH (const RecordedPlan, earlier, findings->plans)

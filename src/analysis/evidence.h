@@ -1,4 +1,4 @@
-/* What a report shows beyond the findings of an analysis: see docs/reports.md. */
+/* What a report shows beyond the findings of an analysis: see docs/reference/reports.md. */
 #pragma once
 
 #include "analysis/findings/findings.h"

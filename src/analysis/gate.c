@@ -21,7 +21,7 @@ static char *explain(const Comparison *comparison, const Question *question)
 static bool lacks_shards(const Table *table)
 {
     LIST_EACH (const Recording, recording, table->recordings)
-        if (list_find(recording->info->notes, "missing_shares"))
+        if (list_find(recording->header->notes, "missing_shares"))
             return true;
     return false;
 }

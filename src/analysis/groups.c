@@ -1,6 +1,7 @@
 #include "analysis/groups.h"
 
 #include "analysis/values.h"
+#include "base/json_print.h"
 #include "base/text.h"
 
 /* The level as the table spells it, which may be another Unicode form; NULL if there is none. */
@@ -122,7 +123,7 @@ static const char *best_among(const Table *table, const char *metric, const GPtr
 
 const char *default_factor(const Table *table, const char *metric, const GPtrArray *factors)
 {
-    const GPtrArray *of_files = table_recording(table, 0)->info->file_factors;
+    const GPtrArray *of_files = table_recording(table, 0)->header->file_factors;
 
     /* Whoever names several entries or files means to compare those. */
     if (list_has_text(factors, "experiment") && merit_as_factor(table, metric, "experiment") > 0)

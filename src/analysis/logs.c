@@ -18,7 +18,7 @@
 
 static bool is_from_log(const TableVariant *variant)
 {
-    LIST_EACH (const ImportedFile, file, variant->recording->info->imported)
+    LIST_EACH (const ImportedFile, file, variant->recording->header->imported)
         if (text_equal(file->format, "CSV"))
             return true;
     return false;

@@ -209,7 +209,7 @@ static void inherit_options(Question *question, const Table *table, const cJSON 
     bool selected = question->selection->where || question->selection->group;
     bool gives_by = json_get(options, "by"), keeps_by = true, keeps_baseline = true;
 
-    json_merge(question->options, latest->info->plan);
+    json_merge(question->options, latest->header->plan);
     if (selected)
         forget_what_is_gone(table, factors, planned, &keeps_by, &keeps_baseline);
     /* What the plan compared says nothing about how to compare whole entries. */
@@ -254,7 +254,7 @@ Question *question_new(const Table *table, const cJSON *options, GError **err)
     question->margin = question->plan->margin / 100;
     question->survivors = selects_survivors(question->selection);
     LIST_EACH (const Recording, recording, table->recordings)
-        question->looks = MAX(question->looks, recording->info->looks);
+        question->looks = MAX(question->looks, recording->header->looks);
     LIST_EACH (const TableVariant, variant, table->variants) {
         note_stated_units(question->stated_units, variant, variant->description->units);
         note_stated_units(question->stated_units, variant, variant->description->readings);

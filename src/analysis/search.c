@@ -49,18 +49,18 @@ static void add_samples(SearchSummary *search, const GArray *candidates, const Q
 static const Recording *find_confirmation(const Table *table)
 {
     LIST_EACH (const Recording, recording, table->recordings)
-        if (header_stage(recording->info) == STAGE_CONFIRM)
+        if (header_stage(recording->header) == STAGE_CONFIRM)
             return recording;
     return NULL;
 }
 
 static void add_stage(SearchSummary *search, const Recording *recording)
 {
-    const StageInfo *about = recording->info->stage;
+    const StageInfo *about = recording->header->stage;
     StageSummary *stage = list_add(&search->stages, stage_summary_new());
 
-    *stage = (StageSummary){g_strdup(stage_kind_name(about->kind)), g_strdup(recording->info->id),
-                            recording->ending != NULL};
+    *stage = (StageSummary){g_strdup(stage_kind_name(about->kind)), g_strdup(recording->header->id),
+                            recording->outcome != NULL};
     if (about->sampling_stopped_by) {
         g_free(search->sampling_stopped_by);
         search->sampling_stopped_by = g_strdup(about->sampling_stopped_by);
@@ -119,7 +119,7 @@ static SearchOutcome conclude(SearchSummary *search, const Findings *findings,
 {
     SearchOutcome outcome = SEARCH_NO_GAIN;
 
-    if (!confirmation || !confirmation->ending)
+    if (!confirmation || !confirmation->outcome)
         return SEARCH_UNFINISHED;
     LIST_EACH (const Comparison, comparison, findings->comparisons)
         if (text_equal(comparison->metric, search->metric))
@@ -141,7 +141,7 @@ static void summarise_search(Findings *findings, const Table *table, const Quest
         return;
 
     g_autoptr(GArray) candidates = stages_candidates(stages, question);
-    const StageInfo *first = ((SearchStage *)stages->pdata[0])->recording->info->stage;
+    const StageInfo *first = ((SearchStage *)stages->pdata[0])->recording->header->stage;
     const Recording *confirmation = find_confirmation(table);
     const Row *fault = stages_fault(stages);
     SearchSummary *search = findings->search = search_summary_new();
@@ -192,7 +192,7 @@ static void add_plain_pareto(Findings *findings, const Table *table, const Quest
 static void warn_of_selection(Findings *findings, const Table *table)
 {
     LIST_EACH (const Recording, recording, table->recordings) {
-        if (header_stage(recording->info) >= STAGE_CONFIRM)
+        if (header_stage(recording->header) >= STAGE_CONFIRM)
             continue;
 
         Warning *warning =
@@ -209,7 +209,7 @@ static void warn_of_selection(Findings *findings, const Table *table)
 static bool is_as_recorded(const Table *table, const Question *question)
 {
     return question->as_planned && table->recordings->len == 1 &&
-           header_stage(table_recording(table, 0)->info) != STAGE_NONE;
+           header_stage(table_recording(table, 0)->header) != STAGE_NONE;
 }
 
 void add_search(Findings *findings, const Table *table, const Question *question)

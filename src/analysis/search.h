@@ -1,4 +1,4 @@
-/* What the stages of a search came to: see docs/search.md. */
+/* What the stages of a search came to: see docs/reference/search.md. */
 #pragma once
 
 #include "analysis/findings/findings.h"

@@ -64,6 +64,6 @@ const Plan *plan_of_recording(GHashTable *read, const Recording *recording)
     Plan *plan = g_hash_table_lookup(read, recording);
 
     if (!plan)
-        g_hash_table_insert(read, (void *)recording, plan = plan_read(recording->info->plan));
+        g_hash_table_insert(read, (void *)recording, plan = plan_read(recording->header->plan));
     return plan;
 }

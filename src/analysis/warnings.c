@@ -178,8 +178,8 @@ static void check_variant(Findings *findings, const TableVariant *variant, const
 
 static void check_recording(Findings *findings, const Recording *recording)
 {
-    double cpus = recording_machine(recording)->cpu.num_proc, before = recording->info->load;
-    double others = recording->ending ? recording->ending->other_cpu_load : NAN;
+    double cpus = recording_machine(recording)->cpu.num_proc, before = recording->header->load;
+    double others = recording->outcome ? recording->outcome->other_cpu_load : NAN;
     const char *remedy = "Close other programs, or keep the runs to a free core with --cpus=N.";
 
     if (others > BUSY_FRACTION_OF_CPUS * cpus)
@@ -188,15 +188,15 @@ static void check_recording(Findings *findings, const Recording *recording)
     else if (isnan(others) && before > cpus)
         add_warning(findings, "loaded_machine", NULL, remedy,
                     "The machine was loaded: the load average was %.1f on %g CPUs.", before, cpus);
-    JSON_EACH (setting, recording->info->not_applied) {
+    JSON_EACH (setting, recording->header->not_applied) {
         if (setting->string && setting->valuestring)
             add_warning(findings, setting->string, NULL, "The record says so too.",
                         "--%s was not applied: %s.", setting->string, setting->valuestring);
     }
-    LIST_EACH (const RecordingNote, note, recording->info->notes)
+    LIST_EACH (const RecordingNote, note, recording->header->notes)
         findings_warn(findings, note->kind ? note->kind : "",
                       g_strdup(note->text ? note->text : ""), note->remedy ? note->remedy : "");
-    if (!recording->ending && recording->experiment) {
+    if (!recording->outcome && recording->experiment) {
         g_autofree char *resume =
             g_strdup_printf("`ckx resume %s` completes it.", shell_quoted(recording->experiment));
         add_warning(findings, "unfinished", NULL, resume, "The experiment did not run to its end.");

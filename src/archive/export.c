@@ -6,7 +6,7 @@
 #include "archive/belonging.h"
 #include "archive/filtering.h"
 #include "archive/zip_write.h"
-#include "base/fs.h"
+#include "base/fs_draft.h"
 #include "base/hash.h"
 #include "base/notice.h"
 #include "base/output.h"

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <string.h>
 
+#include "base/fs_draft.h"
 #include "base/paths.h"
 #include "base/text.h"
 #include "redact/rewrite.h"
@@ -93,11 +94,12 @@ bool filter_contents(ZipContents *contents, TextFilter *const *filters, Scratch 
     g_autoptr(GPtrArray) renames = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) dropped = g_ptr_array_new_with_free_func(g_free);
     Filtering filtering = {contents, renames, dropped, .scratch = scratch, .spool = -1};
-    g_autoptr(RewriteAccount) account = rewrite_file_set(&(FileSet){names, read_member, write_member, &filtering}, filters, err);
-bool good = account != NULL;
+    g_autoptr(RewriteAccount) account =
+        rewrite_file_set(&(FileSet){names, read_member, write_member, &filtering}, filters, err);
+    bool good = account != NULL;
 
-if (account)
-take_account(result, account);
+    if (account)
+        take_account(result, account);
     fd_close(filtering.spool);
     g_free(filtering.spool_path);
     for (guint i = 0; i < dropped->len; i++)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "archive/zip_write.h"
-#include "base/fs.h"
+#include "base/fs_draft.h"
 #include "redact/filter.h"
 #include "store/archive_protocol.h"
 

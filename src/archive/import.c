@@ -2,7 +2,8 @@
 
 #include "archive/merge.h"
 #include "archive/zip_read.h"
-#include "base/fs.h"
+#include "base/fs_draft.h"
+#include "base/json_parse.h"
 #include "base/notice.h"
 #include "base/paths.h"
 #include "record/origin.h"

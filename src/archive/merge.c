@@ -1,7 +1,8 @@
 #include "archive/merge.h"
 
-#include "base/fs.h"
+#include "base/fs_draft.h"
 #include "base/hash.h"
+#include "base/json_parse.h"
 #include "base/notice.h"
 #include "base/text.h"
 #include "record/experiment.h"

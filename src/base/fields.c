@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/json_print.h"
+
 #define EACH_FIELD(field, of) for (const Field *field = (of)->fields; field->member; field++)
 #define MEMBER(T) (*(T *)((char *)object + field->offset))
 

@@ -9,6 +9,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/text.h"
+
+#define HEX_DIGITS "0123456789abcdef"
 #define LONGEST_LOOK_MS 10000
 
 void fd_close(Fd fd)
@@ -190,56 +193,6 @@ bool fs_write_all(Fd fd, const void *data, size_t length)
     return true;
 }
 
-typedef struct {
-    const char *path, *data;
-    size_t length;
-} Bytes;
-
-static bool put_bytes(Fd fd, void *data, GError **err)
-{
-    const Bytes *bytes = data;
-    return fs_write_all(fd, bytes->data, bytes->length) ||
-           fail_errno(err, "cannot write %s", bytes->path);
-}
-
-bool fs_write(const char *path, const char *data, size_t length, FsDurability durability,
-              GError **err)
-{
-    return fs_write_from(path, put_bytes, &(Bytes){path, data, length}, durability, err);
-}
-
-typedef struct {
-    const char *path;
-    StreamFiller *fill;
-    void *data;
-} Stream;
-
-static bool put_stream(Fd fd, void *data, GError **err)
-{
-    const Stream *stream = data;
-    g_auto(Fd) copy = fcntl(fd, F_DUPFD_CLOEXEC, 0);
-    FILE *out = copy < 0 ? NULL : fdopen(copy, "w");
-
-    if (!out)
-        return fail_errno(err, "cannot write %s", stream->path);
-    fd_steal(&copy);
-
-    bool filled = stream->fill(out, stream->data, err), whole = !ferror(out);
-    whole = fclose(out) == 0 && whole;
-    return filled && (whole || fail_errno(err, "cannot write %s", stream->path));
-}
-
-bool fs_write_stream(const char *path, StreamFiller *fill, void *data, GError **err)
-{
-    return fs_write_from(path, put_stream, &(Stream){path, fill, data}, FS_DURABLE, err);
-}
-
-bool fs_write_text(const char *dir, const char *name, const char *text, GError **err)
-{
-    g_autofree char *path = fs_join(dir, name);
-    return fs_write(path, text, strlen(text), FS_DURABLE, err);
-}
-
 bool fs_make_dirs(const char *path, GError **err)
 {
     return g_mkdir_with_parents(path, 0777) == 0 || fail_errno(err, "cannot create %s", path);
@@ -262,11 +215,6 @@ bool fs_rename(const char *from, const char *to, GError **err)
     if (rename(from, to) != 0)
         return fail_errno(err, "cannot move %s to %s", from, to);
     return fs_sync_parent(to, err);
-}
-
-bool fs_publish(const char *draft, const char *to, GError **err)
-{
-    return fs_sync_tree(draft, err) && fs_rename(draft, to, err);
 }
 
 bool fs_sync(const char *path, GError **err)
@@ -325,4 +273,37 @@ bool fs_is_locked(const char *dir)
 {
     g_auto(Fd) fd = lock_dir(dir, LOCK_SH | LOCK_NB);
     return fd < 0 && errno == EWOULDBLOCK;
+}
+
+const char *fs_last_part(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+/* PREFIX, DRAFT_HOST_DIGITS hex digits, a dash and more of them. A user's .draft-notes is no draft.
+ */
+static bool starts_with_draft(const char *path)
+{
+    const char *host = text_after(path, DRAFT_PREFIX);
+
+    if (!host || strspn(host, HEX_DIGITS) != DRAFT_HOST_DIGITS || host[DRAFT_HOST_DIGITS] != '-')
+        return false;
+
+    const char *number = host + DRAFT_HOST_DIGITS + 1;
+    return *number && strspn(number, HEX_DIGITS) == strcspn(number, "/");
+}
+
+bool fs_is_draft(const char *path)
+{
+    return starts_with_draft(fs_last_part(path));
+}
+
+bool fs_is_in_draft(const char *path)
+{
+    for (const char *slash = path; (slash = strchr(slash, '/')); slash++) {
+        if (starts_with_draft(slash + 1))
+            return true;
+    }
+    return false;
 }

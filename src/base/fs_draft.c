@@ -1,9 +1,5 @@
-/*
- * Drafts, and telling one that is in use from one that a killed process left.
- *
- * Its user marks it with a read lock of fcntl's, which dies with the process. That kind is apart
- * from flock, so a draft can still be given to fs_lock. Marks are set and looked for under flock.
- */
+#include "base/fs_draft.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -11,12 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/fs.h"
 #include "base/text.h"
 
-#define DRAFT_PREFIX ".draft-"
-#define HEX_DIGITS "0123456789abcdef"
-#define HOST_DIGITS 8
 #define PIN_NAME DRAFT_PREFIX "pin"
 /* Locks may not reach other machines, so their drafts are left alone for this long. */
 #define FOREIGN_DRAFT_SECONDS (24 * 60 * 60)
@@ -77,39 +69,7 @@ Fd fs_claim(const char *path)
 
 static char *own_prefix(void)
 {
-    return g_strdup_printf(DRAFT_PREFIX "%0*x-", HOST_DIGITS, g_str_hash(g_get_host_name()));
-}
-
-static const char *last_part(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
-/* PREFIX, HOST_DIGITS hex digits, a dash and more of them. A user's .draft-notes is no draft. */
-static bool starts_with_draft(const char *path)
-{
-    const char *host = text_after(path, DRAFT_PREFIX);
-
-    if (!host || strspn(host, HEX_DIGITS) != HOST_DIGITS || host[HOST_DIGITS] != '-')
-        return false;
-
-    const char *number = host + HOST_DIGITS + 1;
-    return *number && strspn(number, HEX_DIGITS) == strcspn(number, "/");
-}
-
-bool fs_is_draft(const char *path)
-{
-    return starts_with_draft(last_part(path));
-}
-
-bool fs_is_in_draft(const char *path)
-{
-    for (const char *slash = path; (slash = strchr(slash, '/')); slash++) {
-        if (starts_with_draft(slash + 1))
-            return true;
-    }
-    return false;
+    return g_strdup_printf(DRAFT_PREFIX "%0*x-", DRAFT_HOST_DIGITS, g_str_hash(g_get_host_name()));
 }
 
 Fd fs_claim_leftover(const char *path)
@@ -119,7 +79,7 @@ Fd fs_claim_leftover(const char *path)
 
     if (!fs_is_draft(path) || lstat(path, &status) != 0 || status.st_uid != geteuid() ||
         S_ISLNK(status.st_mode) ||
-        (!g_str_has_prefix(last_part(path), prefix) &&
+        (!g_str_has_prefix(fs_last_part(path), prefix) &&
          time(NULL) - status.st_mtime < FOREIGN_DRAFT_SECONDS))
         return -1;
 
@@ -260,4 +220,54 @@ bool fs_discard(const char *path, GError **err)
     if (rename(path, bin) != 0)
         return errno == ENOENT || fail_errno(err, "cannot remove %s", path);
     return fs_sync(dir, err) && fs_remove_tree(bin, err);
+}
+
+typedef struct {
+    const char *path, *data;
+    size_t length;
+} Bytes;
+
+static bool put_bytes(Fd fd, void *data, GError **err)
+{
+    const Bytes *bytes = data;
+    return fs_write_all(fd, bytes->data, bytes->length) ||
+           fail_errno(err, "cannot write %s", bytes->path);
+}
+
+bool fs_write(const char *path, const char *data, size_t length, FsDurability durability,
+              GError **err)
+{
+    return fs_write_from(path, put_bytes, &(Bytes){path, data, length}, durability, err);
+}
+
+typedef struct {
+    const char *path;
+    StreamFiller *fill;
+    void *data;
+} Stream;
+
+static bool put_stream(Fd fd, void *data, GError **err)
+{
+    const Stream *stream = data;
+    g_auto(Fd) copy = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+    FILE *out = copy < 0 ? NULL : fdopen(copy, "w");
+
+    if (!out)
+        return fail_errno(err, "cannot write %s", stream->path);
+    fd_steal(&copy);
+
+    bool filled = stream->fill(out, stream->data, err), whole = !ferror(out);
+    whole = fclose(out) == 0 && whole;
+    return filled && (whole || fail_errno(err, "cannot write %s", stream->path));
+}
+
+bool fs_write_stream(const char *path, StreamFiller *fill, void *data, GError **err)
+{
+    return fs_write_from(path, put_stream, &(Stream){path, fill, data}, FS_DURABLE, err);
+}
+
+bool fs_write_text(const char *dir, const char *name, const char *text, GError **err)
+{
+    g_autofree char *path = fs_join(dir, name);
+    return fs_write(path, text, strlen(text), FS_DURABLE, err);
 }

@@ -1,11 +1,11 @@
-/* Whole folders: listing, copying, syncing and removing. */
+#include "base/fs_tree.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/fs.h"
 #include "base/text.h"
 
 #define MAX_FOLDER_DEPTH 32
@@ -214,4 +214,9 @@ bool fs_remove_tree(const char *path, GError **err)
             return false;
     }
     return rmdir(path) == 0 || errno == ENOENT || fail_errno(err, "cannot remove %s", path);
+}
+
+bool fs_publish(const char *draft, const char *to, GError **err)
+{
+    return fs_sync_tree(draft, err) && fs_rename(draft, to, err);
 }

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/fs.h"
+#include "base/json_print.h"
 #include "base/text.h"
 
 char *hash_file(const char *path, GError **err)

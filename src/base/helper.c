@@ -5,6 +5,8 @@
 #include <string.h>
 
 #include "base/interrupt.h"
+#include "base/json_parse.h"
+#include "base/json_print.h"
 #include "base/memory.h"
 #include "base/notice.h"
 #include "base/paths.h"
@@ -47,7 +49,7 @@ static cJSON *ask(const char *program, const char *action, const cJSON *request,
 
     g_autoptr(cJSON) answer = json_parse(output, strlen(output), path, err);
     if (!json_get(answer, "error"))
-return g_steal_pointer(&answer);
+        return g_steal_pointer(&answer);
     error_set(err, json_int(answer, "return", CKX_FAILED), "%s", json_text(answer, "error"));
     return NULL;
 }

@@ -1,6 +1,8 @@
 #include "base/json.h"
 
 #include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -111,7 +113,13 @@ char *json_scalar_text(const cJSON *node)
         return g_strdup(node->valuestring);
     if (cJSON_IsBool(node))
         return g_strdup(cJSON_IsTrue(node) ? "yes" : "no");
-    return cJSON_IsNumber(node) || cJSON_IsRaw(node) ? json_print(node, JSON_COMPACT) : NULL;
+    if (!cJSON_IsNumber(node) && !cJSON_IsRaw(node))
+        return NULL;
+
+    GString *text = g_string_new(node->valuestring);
+    if (!node->valuestring)
+        json_print_number(text, node->valuedouble);
+    return g_string_free(text, false);
 }
 
 bool json_has_text(const cJSON *list, const char *text)
@@ -264,5 +272,54 @@ void json_merge(cJSON *into, const cJSON *from)
             json_merge(present, member);
         else
             json_set_copy(into, member->string, member);
+    }
+}
+
+static void print_integer(GString *out, gint64 value)
+{
+    char digits[24], *p = digits + sizeof digits;
+    guint64 rest = value < 0 ? -(guint64)value : (guint64)value;
+
+    do
+        *--p = (char)('0' + rest % 10);
+    while (rest /= 10);
+    if (value < 0)
+        *--p = '-';
+    g_string_append_len(out, p, digits + sizeof digits - p);
+}
+
+/* Most numbers here are times in whole nanoseconds, and printf would dominate a short run. */
+static bool print_nanoseconds(GString *out, double value)
+{
+    double scaled = nearbyint(value * 1e9);
+
+    if (value < 1e-4 || value >= 1e6 || scaled / 1e9 != value)
+        return false;
+
+    gint64 whole = (gint64)scaled / 1000000000, fraction = (gint64)scaled % 1000000000;
+    print_integer(out, whole);
+    g_string_append_c(out, '.');
+    for (gint64 place = 100000000; fraction; place /= 10) {
+        g_string_append_c(out, (char)('0' + fraction / place));
+        fraction %= place;
+    }
+    return true;
+}
+
+void json_print_number(GString *out, double value)
+{
+    char text[32];
+
+    if (!isfinite(value)) {
+        g_string_append(out, "null");
+    } else if (value == floor(value) && fabs(value) <= 0x1p53) {
+        print_integer(out, (gint64)value);
+    } else if (!print_nanoseconds(out, value)) {
+        for (int digits = 15; digits <= 17; digits++) {
+            snprintf(text, sizeof text, "%.*g", digits, value);
+            if (strtod(text, NULL) == value)
+                break;
+        }
+        g_string_append(out, text);
     }
 }

@@ -8,6 +8,7 @@
 #include <cJSON.h>
 
 #include "base/error.h"
+#include "base/json_skim.h"
 
 #define JSON_MAX_BYTES ((size_t)512 << 20)
 #define JSON_MAX_DEPTH 200
@@ -21,35 +22,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(cJSON, cJSON_Delete)
 #define JSON_EACH(item, parent)                                                                    \
     for (cJSON * (item) = json_first(parent); item; (item) = (item)->next)
 
-/* origin names the text in messages: a path, usually. */
-cJSON *json_parse(const char *text, size_t length, const char *origin, GError **err);
-/*
- * For text that a reader of its own has bounded and whose numbers it has quoted. Strings are not
- * checked, keys may repeat, and a failure has no message.
- */
-cJSON *json_parse_prepared(const char *text, size_t length);
-cJSON *json_read_file(const char *path, GError **err);
-/* As json_read_file, but anything other than an object is an error. */
-cJSON *json_read_object(const char *path, GError **err);
-
-/*
- * An object with at least these members of the text's, found quickly. The text has a NUL after it.
- * NULL says only that json_parse must decide.
- */
-cJSON *json_skim(const char *text, size_t length, const char *const *keys, const char *origin);
-
-typedef enum { JSON_COMPACT = 0, JSON_INDENT = 1, JSON_SORTED = 2 } JsonStyle;
-
-void json_print_to(GString *out, const cJSON *node, JsonStyle style);
-/* Indented, as a value that lies this deep in another. */
-void json_print_nested(GString *out, const cJSON *node, int depth);
-char *json_print(const cJSON *node, JsonStyle style);
-/* Indented, with a final newline, and atomic. */
-bool json_write_file(const char *path, const cJSON *node, JsonStyle style, GError **err);
 void json_print_number(GString *out, double value);
-/* NULL prints as null. */
-void json_print_text(GString *out, const char *text);
-bool json_equal(const cJSON *a, const cJSON *b);
 
 cJSON *json_first(const cJSON *parent);
 int json_length(const cJSON *parent);

@@ -1,9 +1,9 @@
-/* Reads JSON: one pass rewrites what cJSON would mangle, cJSON parses, one walk finishes. */
+#include "base/json_parse.h"
+
 #include <math.h>
 #include <string.h>
 
 #include "base/fs.h"
-#include "base/json.h"
 #include "base/notice.h"
 #include "base/text.h"
 

@@ -1,59 +1,11 @@
+#include "base/json_print.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/fs.h"
-#include "base/json.h"
-
-static void print_integer(GString *out, gint64 value)
-{
-    char digits[24], *p = digits + sizeof digits;
-    guint64 rest = value < 0 ? -(guint64)value : (guint64)value;
-
-    do
-        *--p = (char)('0' + rest % 10);
-    while (rest /= 10);
-    if (value < 0)
-        *--p = '-';
-    g_string_append_len(out, p, digits + sizeof digits - p);
-}
-
-/* Most numbers here are times in whole nanoseconds, and printf would dominate a short run. */
-static bool print_nanoseconds(GString *out, double value)
-{
-    double scaled = nearbyint(value * 1e9);
-
-    if (value < 1e-4 || value >= 1e6 || scaled / 1e9 != value)
-        return false;
-
-    gint64 whole = (gint64)scaled / 1000000000, fraction = (gint64)scaled % 1000000000;
-    print_integer(out, whole);
-    g_string_append_c(out, '.');
-    for (gint64 place = 100000000; fraction; place /= 10) {
-        g_string_append_c(out, (char)('0' + fraction / place));
-        fraction %= place;
-    }
-    return true;
-}
-
-void json_print_number(GString *out, double value)
-{
-    char text[32];
-
-    if (!isfinite(value)) {
-        g_string_append(out, "null");
-    } else if (value == floor(value) && fabs(value) <= 0x1p53) {
-        print_integer(out, (gint64)value);
-    } else if (!print_nanoseconds(out, value)) {
-        for (int digits = 15; digits <= 17; digits++) {
-            snprintf(text, sizeof text, "%.*g", digits, value);
-            if (strtod(text, NULL) == value)
-                break;
-        }
-        g_string_append(out, text);
-    }
-}
+#include "base/fs_draft.h"
 
 /* Returns the next character. Bytes that are not UTF-8 are replaced, so the output is valid. */
 static const char *print_non_ascii(GString *out, const char *p)

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/json_parse.h"
+
 /*
  * It checks the whole text, but knows only strict JSON: anything else is left to json_parse, which
  * can explain it.

@@ -5,29 +5,6 @@
 #include "base/fs.h"
 #include "base/text.h"
 
-char *shell_quote(const char *word)
-{
-    bool plain = *word && !word[strspn(word, SHELL_NAME_LETTERS "-+=%@:,./")];
-    return plain ? g_strdup(word) : g_shell_quote(word);
-}
-
-const char *shell_quoted(const char *word)
-{
-    g_autofree char *quoted = shell_quote(word);
-    return g_intern_string(quoted);
-}
-
-char *shell_join(const char *const *words)
-{
-    GString *line = g_string_new(NULL);
-
-    for (; *words; words++) {
-        g_autofree char *quoted = shell_quote(*words);
-        g_string_append_printf(line, "%s%s", line->len ? " " : "", quoted);
-    }
-    return g_string_free(line, false);
-}
-
 static bool only_a_shell_knows(const char *word)
 {
     size_t name = strspn(word, SHELL_NAME_LETTERS);

@@ -1,7 +1,7 @@
-/* Follows a shell's quoting far enough to put a value into a command as text. */
+#include "base/shell_syntax.h"
+
 #include <string.h>
 
-#include "base/shell.h"
 #include "base/text.h"
 
 #define VARIABLE_PREFIX "ckx_value_"
@@ -221,4 +221,27 @@ void shell_append_text(GString *command, const char *value)
         append_by_variable(command, quoted, reading);
     else
         g_string_append_printf(command, "%s%s%s", quote, quoted, quote);
+}
+
+char *shell_quote(const char *word)
+{
+    bool plain = *word && !word[strspn(word, SHELL_NAME_LETTERS "-+=%@:,./")];
+    return plain ? g_strdup(word) : g_shell_quote(word);
+}
+
+const char *shell_quoted(const char *word)
+{
+    g_autofree char *quoted = shell_quote(word);
+    return g_intern_string(quoted);
+}
+
+char *shell_join(const char *const *words)
+{
+    GString *line = g_string_new(NULL);
+
+    for (; *words; words++) {
+        g_autofree char *quoted = shell_quote(*words);
+        g_string_append_printf(line, "%s%s", line->len ? " " : "", quoted);
+    }
+    return g_string_free(line, false);
 }

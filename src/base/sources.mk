@@ -8,7 +8,9 @@ libckx_a_SOURCES += \
 	src/base/fs.c \
 	src/base/fs.h \
 	src/base/fs_draft.c \
+	src/base/fs_draft.h \
 	src/base/fs_tree.c \
+	src/base/fs_tree.h \
 	src/base/hand_written.c \
 	src/base/hand_written.h \
 	src/base/hash.c \
@@ -22,7 +24,9 @@ libckx_a_SOURCES += \
 	src/base/json.c \
 	src/base/json.h \
 	src/base/json_parse.c \
+	src/base/json_parse.h \
 	src/base/json_print.c \
+	src/base/json_print.h \
 	src/base/json_skim.c \
 	src/base/json_skim.h \
 	src/base/launcher.c \
@@ -50,6 +54,7 @@ libckx_a_SOURCES += \
 	src/base/shell_pipes.c \
 	src/base/shell_pipes.h \
 	src/base/shell_syntax.c \
+	src/base/shell_syntax.h \
 	src/base/text.c \
 	src/base/text.h \
 	src/base/tool.c \

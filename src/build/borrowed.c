@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-#include "base/fs.h"
+#include "base/fs_tree.h"
+#include "base/json_print.h"
 #include "build/sources.h"
 
 static void borrowed_free(void *data)

@@ -3,8 +3,10 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "base/fs.h"
+#include "base/fs_tree.h"
 #include "base/hash.h"
+#include "base/json_parse.h"
+#include "base/json_print.h"
 #include "base/launcher.h"
 #include "base/notice.h"
 #include "base/paths.h"

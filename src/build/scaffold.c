@@ -1,6 +1,6 @@
 #include "build/scaffold.h"
 
-#include "base/fs.h"
+#include "base/fs_tree.h"
 #include "base/text.h"
 
 #define SAMPLE "default:program:sample"

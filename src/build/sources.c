@@ -1,6 +1,6 @@
 #include "build/sources.h"
 
-#include "base/fs.h"
+#include "base/fs_draft.h"
 #include "base/hash.h"
 #include "base/text.h"
 #include "secret/secrets.h"

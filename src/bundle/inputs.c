@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 
 #include "base/file_kinds.h"
-#include "base/fs.h"
+#include "base/fs_tree.h"
 #include "base/notice.h"
 #include "base/text.h"
 #include "bundle/commands.h"

@@ -6,8 +6,10 @@
 #include <unistd.h>
 #include <utime.h>
 
-#include "base/fs.h"
+#include "base/fs_draft.h"
 #include "base/hash.h"
+#include "base/json_parse.h"
+#include "base/json_print.h"
 #include "base/notice.h"
 #include "base/shell.h"
 #include "base/text.h"

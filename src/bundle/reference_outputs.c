@@ -1,6 +1,6 @@
 #include "bundle/reference_outputs.h"
 
-#include "base/fs.h"
+#include "base/fs_draft.h"
 #include "base/hash.h"
 #include "base/notice.h"
 #include "base/text.h"

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "base/fs.h"
+#include "base/fs_draft.h"
 #include "base/hash.h"
 #include "base/notice.h"
 #include "base/text.h"

@@ -4,6 +4,8 @@
 
 #include "base/fs.h"
 #include "base/hash.h"
+#include "base/json_parse.h"
+#include "base/json_print.h"
 #include "base/placeholders.h"
 #include "base/text.h"
 #include "base/words.h"

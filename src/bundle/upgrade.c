@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/fs.h"
+#include "base/fs_tree.h"
 #include "base/hash.h"
 #include "base/text.h"
 #include "bundle/commands.h"

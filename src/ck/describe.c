@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/hash.h"
+#include "base/json_print.h"
 #include "base/text.h"
 
 /* Device trees end their names with a NUL, which CK kept. NULL if nothing else is there. */

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "base/json_print.h"
+
 static void walk(const cJSON *node, GString *key, FlatVisitor *visit, void *data)
 {
     gsize length = key->len;

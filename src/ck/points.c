@@ -3,8 +3,10 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/fs.h"
+#include "base/fs_tree.h"
 #include "base/hash.h"
+#include "base/json_parse.h"
+#include "base/json_print.h"
 #include "base/text.h"
 #include "ck/calls.h"
 #include "ck/describe.h"
@@ -55,7 +57,7 @@ static const Recording *recording_for(Reader *reader, const cJSON *subpoint)
     header->started = g_strdup(json_text(json_get(meta, "added"), "iso_datetime"));
     header->machine = g_steal_pointer(&machine);
     recording = table_take_recording(reader->table, cid, header);
-    recording->ending = recording_outcome_new();
+    recording->outcome = recording_outcome_new();
     g_hash_table_insert(reader->recordings, g_strdup(machine_id), recording);
     return recording;
 }

@@ -65,7 +65,7 @@ static const OptionGroup folder_options = {
 /* How to judge the results is kept with them, so that `show` and `report` need no flags. */
 static void keep_question(Table *table, const Question *question, const cJSON *options)
 {
-    cJSON *plan = table_recording(table, 0)->info->plan;
+    cJSON *plan = table_recording(table, 0)->header->plan;
 
     for (const char *const *key =
              WORDS("metric", "by", "baseline", "margin", "interval", "higher_is_better",
@@ -95,7 +95,7 @@ static void conceal_imported(Table *table, cJSON *options)
 
     if (!conceal_table(secrets(), table))
         return;
-    LIST_EACH (ImportedFile, file, table_recording(table, 0)->info->imported)
+    LIST_EACH (ImportedFile, file, table_recording(table, 0)->header->imported)
         g_clear_pointer(&file->sha256, g_free);
     conceal_plan(secrets(), options);
 }

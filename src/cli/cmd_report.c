@@ -5,7 +5,7 @@
 #include "analysis/evidence.h"
 #include "analysis/status.h"
 #include "analysis/timeline.h"
-#include "base/fs.h"
+#include "base/fs_draft.h"
 #include "base/output.h"
 #include "base/text.h"
 #include "cli/options.h"
@@ -104,7 +104,7 @@ static Findings *gather_findings(const Invocation *call, TextFilter *const *filt
     add_timelines(findings, table, locate_entry, call->store);
     findings->selection = describe_selection(call->options);
     LIST_EACH (const Recording, recording, table->recordings) {
-        g_autoptr(cJSON) header = header_json(recording->info);
+        g_autoptr(cJSON) header = header_json(recording->header);
         filters_learn_json(filters, FILE_HEADER, header);
     }
     filters_learn_struct(filters, &findings_type, findings);

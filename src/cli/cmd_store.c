@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/hash.h"
+#include "base/json_print.h"
 #include "base/notice.h"
 #include "base/shell.h"
 #include "base/text.h"

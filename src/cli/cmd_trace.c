@@ -2,6 +2,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/fs_draft.h"
+#include "base/json_print.h"
 #include "base/output.h"
 #include "base/text.h"
 #include "cli/command.h"
@@ -17,12 +19,14 @@ typedef struct {
 
 static const OptionGroup trace_view_options = {
     "Runs and views",
-    OPTIONS(
-        {OPTION(TraceArgs, point), OPT_TEXT, "UID", "Read only this point."},
-        {OPTION(TraceArgs, repetition), OPT_NUMBER, "N", "Read only this repetition, from 0, even if it failed."},
-        {OPTION(TraceArgs, calls), OPT_FLAG, NULL, "List each call in order."},
-        {OPTION(TraceArgs, timeline), OPT_TEXT, "FILE", "Write the first run as a timeline for Perfetto."},
-        {OPTION(TraceArgs, overwrite), OPT_FLAG, NULL, "Replace that file even if it is not an earlier timeline."}),
+    OPTIONS({OPTION(TraceArgs, point), OPT_TEXT, "UID", "Read only this point."},
+            {OPTION(TraceArgs, repetition), OPT_NUMBER, "N",
+             "Read only this repetition, from 0, even if it failed."},
+            {OPTION(TraceArgs, calls), OPT_FLAG, NULL, "List each call in order."},
+            {OPTION(TraceArgs, timeline), OPT_TEXT, "FILE",
+             "Write the first run as a timeline for Perfetto."},
+            {OPTION(TraceArgs, overwrite), OPT_FLAG, NULL,
+             "Replace that file even if it is not an earlier timeline."}),
 };
 
 typedef struct {
@@ -42,7 +46,8 @@ static const StructType timeline_result_type =
     STRUCT_TYPE(TimelineResult, {FIELD(TimelineResult, timeline)}, {FIELD(TimelineResult, variant)},
                 {FIELD(TimelineResult, point)}, {FIELD(TimelineResult, repetition)});
 
-static bool find_runs(const Invocation *call, const TraceArgs *args, TracedRuns *found, GError **err)
+static bool find_runs(const Invocation *call, const TraceArgs *args, TracedRuns *found,
+                      GError **err)
 {
     const char *operand = call->operands->pdata[0];
     double repetition = args->repetition;
@@ -120,7 +125,8 @@ static bool is_timeline(const char *path)
 }
 
 /* A timeline is of one run: the first of those chosen. */
-static bool save_timeline(Invocation *call, const TraceArgs *args, const TracedRuns *found, GError **err)
+static bool save_timeline(Invocation *call, const TraceArgs *args, const TracedRuns *found,
+                          GError **err)
 {
     const char *path = args->timeline;
     const TracedRun *run = &g_array_index(found->runs, TracedRun, 0);

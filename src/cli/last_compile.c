@@ -1,7 +1,9 @@
 #include "cli/last_compile.h"
 
-#include "base/fs.h"
+#include "base/fs_tree.h"
 #include "base/hash.h"
+#include "base/json_parse.h"
+#include "base/json_print.h"
 #include "base/notice.h"
 #include "base/paths.h"
 #include "base/shell.h"

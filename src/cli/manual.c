@@ -1,6 +1,6 @@
 #include "cli/manual.h"
 
-#include "base/fs.h"
+#include "base/fs_draft.h"
 #include "base/text.h"
 #include "cli/commands.h"
 

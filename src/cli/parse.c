@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/json_parse.h"
 #include "base/schema.h"
 #include "base/shell.h"
 #include "base/text.h"

@@ -1,5 +1,6 @@
 #include "cli/removal.h"
 
+#include "base/fs_draft.h"
 #include "base/paths.h"
 #include "base/text.h"
 #include "record/experiment.h"

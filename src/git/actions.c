@@ -1,15 +1,16 @@
 #include "git/actions.h"
 
+#include "base/fs_draft.h"
 #include "base/paths.h"
 #include "base/text.h"
 #include "git/changes.h"
 #include "git/cleaning.h"
 #include "git/commit.h"
+#include "git/history.h"
 #include "git/incoming.h"
 #include "git/transport.h"
 #include "git/worktree.h"
 #include "store/place.h"
-#include "git/history.h"
 
 #define PUSH_ATTEMPTS 20
 
@@ -17,7 +18,8 @@ static bool describe(const Clone *clone, RepoState *state, GError **err)
 {
     git_oid head = clone_head(clone), upstream = clone_upstream(clone);
     g_autoptr(GArray) ahead = history_beyond(clone->git, &head, &upstream, HISTORY_ALL, err);
-    g_autoptr(GArray) behind = ahead ? history_beyond(clone->git, &upstream, &head, HISTORY_ALL, err) : NULL;
+    g_autoptr(GArray) behind =
+        ahead ? history_beyond(clone->git, &upstream, &head, HISTORY_ALL, err) : NULL;
     g_autofree char *url = clone_url(clone);
 
     if (!behind)

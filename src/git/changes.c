@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/fs_tree.h"
+#include "base/json_parse.h"
 #include "base/shell.h"
 #include "base/text.h"
 #include "git/layout.h"
@@ -49,8 +51,7 @@ static void hold_recording(Survey *survey, const char *folder, const char *dir)
 
     g_hash_table_add(survey->held, g_strconcat(folder, "/recordings", strrchr(dir, '/'), NULL));
     LIST_EACH (const VariantDescription, variant, header ? header->variants : NULL)
-        g_hash_table_add(survey->held,
-                         g_strconcat(folder, "/ckp-", variant->point, NULL));
+        g_hash_table_add(survey->held, g_strconcat(folder, "/ckp-", variant->point, NULL));
 }
 
 /* A header names its sources, and a journal its outputs, by the hash that is the file's name. */

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/fs_draft.h"
 #include "base/paths.h"
 #include "base/shell.h"
 #include "base/text.h"
@@ -209,8 +210,9 @@ bool changes_clean(const Clone *clone, const Changes *changes, RepoState *state,
     if (!list_names(&cleaning, changes, err))
         return false;
 
-    g_autoptr(RewriteAccount) account = rewrite_file_set(&(FileSet){AS_WORDS(cleaning.names->pdata), read_file, draft_file, &cleaning},
-            (TextFilter *[]){secret_filter_base(filter), NULL}, err);
+    g_autoptr(RewriteAccount) account = rewrite_file_set(
+        &(FileSet){AS_WORDS(cleaning.names->pdata), read_file, draft_file, &cleaning},
+        (TextFilter *[]){secret_filter_base(filter), NULL}, err);
     if (!account)
         return false;
     state->with_secrets = g_steal_pointer(&account->with_secrets);

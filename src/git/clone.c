@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/fs_draft.h"
 #include "base/shell.h"
 #include "base/text.h"
 #include "store/git_tree.h"

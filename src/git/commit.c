@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 
+#include "base/fs_tree.h"
 #include "store/git_protocol.h"
 
 #define SUBJECT_NAMES 3

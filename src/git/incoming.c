@@ -2,14 +2,15 @@
 
 #include <string.h>
 
+#include "base/json_parse.h"
 #include "base/shell.h"
 #include "base/text.h"
+#include "git/history.h"
 #include "git/layout.h"
 #include "git/rebase.h"
 #include "git/transport.h"
 #include "git/worktree.h"
 #include "store/entry.h"
-#include "git/history.h"
 
 /* Steps up may only come first, where they cannot pass through another link. */
 static bool link_stays_inside(const char *path, const char *target)

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/fs_draft.h"
 #include "base/notice.h"
 #include "git/snapshot.h"
 #include "git/snapshot_files.h"

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/file_kinds.h"
+#include "base/fs_tree.h"
 #include "base/notice.h"
 #include "base/paths.h"
 #include "base/shell.h"
@@ -288,7 +289,8 @@ static void mention(const GPtrArray *paths, const char *verb)
 bool snapshot_working_tree(git_repository *objects, git_repository *project, git_oid *tree,
                            cJSON *only_named, GError **err)
 {
-    g_autoptr(GPtrArray) untracked = g_ptr_array_new_with_free_func(g_free), skipped = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) untracked = g_ptr_array_new_with_free_func(g_free),
+                         skipped = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(git_index) files = NULL;
 
     if (!library_ok(git_index_new(&files), "read the working tree", err))

@@ -5,7 +5,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/fs_draft.h"
 #include "base/interrupt.h"
+#include "base/json_parse.h"
+#include "base/json_print.h"
 #include "base/text.h"
 #include "git/changes.h"
 #include "git/layout.h"

@@ -2,12 +2,13 @@
 
 #include <math.h>
 
+#include "base/json_print.h"
 #include "base/shell.h"
 #include "base/text.h"
+#include "import/csv_log.h"
 #include "import/csv_numbers.h"
 #include "import/csv_survey.h"
 #include "import/csv_units.h"
-#include "import/csv_log.h"
 
 static bool is_number(const char *text, double value)
 {
@@ -42,8 +43,8 @@ static RowStatus status_in(const Log *log, const LogColumn *column, const char *
         return number.as[DECIMAL_POINT] == 0 ? ROW_OK : ROW_FAILED;
     if (log->options->ok)
         return cell_is_one_of(text, AS_WORDS(log->options->ok)) ? ROW_OK
-               : named == ROW_OK || named == ROW_STATUSES    ? ROW_FAILED
-                                                             : named;
+               : named == ROW_OK || named == ROW_STATUSES       ? ROW_FAILED
+                                                                : named;
     if (named != ROW_STATUSES || column->role == ROLE_STATUS || !(says_yes(text) || says_no(text)))
         return named;
     return says_yes(text) == (column->role == ROLE_SUCCESS) ? ROW_OK : ROW_FAILED;
@@ -173,9 +174,9 @@ static TableVariant *add_variant(const Log *log, GError **err)
         if (column->role == ROLE_CONSTANT)
             json_set_text(variant->choices, column->name, column->first_label);
         if (column->role == ROLE_STEP && !text_equal(variant_step_name(variant), column->name)) {
-g_free(variant->description->step_name);
-variant->description->step_name = g_strdup(column->name);
-}
+            g_free(variant->description->step_name);
+            variant->description->step_name = g_strdup(column->name);
+        }
         if (log_stated_unit(column))
             variant_note_unit(variant, column->name, log_stated_unit(column));
     }
@@ -257,7 +258,7 @@ static bool check_measures_something(const Log *log, GError **err)
 
 bool csv_recognise(const ImportInput *input)
 {
-return !input->starts_like_json;
+    return !input->starts_like_json;
 }
 
 bool csv_read(Importer *importer, const ImportInput *input, GError **err)

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/json_parse.h"
 #include "base/text.h"
 #include "import/csv.h"
 #include "import/gbench.h"
@@ -35,17 +36,21 @@ const Format *formats_read(Importer *importer, const char *text, size_t length, 
     g_autoptr(cJSON) json = is_json ? json_parse(text, length, "JSON", &syntax) : NULL;
     g_autoptr(GString) names = g_string_new(NULL);
     ImportInput input = {text, length, is_json, json};
-size_t before = importer->rows;
+    size_t before = importer->rows;
 
     for (const Format *format = formats; format->name; format++) {
         if (format->recognise(&input))
-return format->read(importer, &input, err) && (importer->rows > before || fail(err, "it holds no run")) ? format : NULL;
+            return format->read(importer, &input, err) &&
+                           (importer->rows > before || fail(err, "it holds no run"))
+                       ? format
+                       : NULL;
         g_string_append_printf(names, "%s%s", names->len ? ", " : "", format->name);
     }
     if (syntax)
         g_propagate_error(err, g_steal_pointer(&syntax));
     else
-        error_set(err, CKX_FAILED, "it is JSON, but in none of the formats that ckx reads: %s", names->str);
+        error_set(err, CKX_FAILED, "it is JSON, but in none of the formats that ckx reads: %s",
+                  names->str);
     return NULL;
 }
 
@@ -110,12 +115,13 @@ bool formats_read_output(const char *output, size_t length, cJSON **timer, GErro
 
     *timer = NULL;
     for (const Format *format = formats; format->name; format++) {
-        g_autofree char *text = format->find_in_output ? format->find_in_output(output, length) : NULL;
+        g_autofree char *text =
+            format->find_in_output ? format->find_in_output(output, length) : NULL;
         if (!text || !g_utf8_validate(text, -1, NULL))
             continue;
 
         bool is_json = looks_like_json(text);
-g_autoptr(cJSON) json = is_json ? json_parse(text, strlen(text), label, NULL) : NULL;
+        g_autoptr(cJSON) json = is_json ? json_parse(text, strlen(text), label, NULL) : NULL;
         ImportInput input = {text, strlen(text), is_json, json};
         if (!format->recognise(&input))
             continue;

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/json_print.h"
 #include "base/text.h"
 
 bool hyperfine_recognise(const ImportInput *input)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/fs.h"
+#include "base/json_print.h"
 #include "base/text.h"
 #include "import/file_factors.h"
 #include "import/formats.h"
@@ -38,7 +39,7 @@ static bool read_file(Importer *importer, const char *path, GError **err)
     if (!format)
         return fail_in(err, "%s: ", path);
 
-    ImportedFile *file = list_add(&importer->recording->info->imported, imported_file_new());
+    ImportedFile *file = list_add(&importer->recording->header->imported, imported_file_new());
     file->file = g_path_get_basename(path);
     file->format = g_strdup(format->name);
     file->sha256 = g_steal_pointer(&digest);
@@ -99,11 +100,11 @@ Table *import_read(const char *const *paths, const ImportOptions *options, GErro
             return NULL;
     }
     JSON_EACH (factor, importer->file_factors)
-        list_add(&importer->recording->info->file_factors, g_strdup(factor->string));
+        list_add(&importer->recording->header->file_factors, g_strdup(factor->string));
     if (!table_check_gaps(importer->table, err))
         return NULL;
     complete_factors(importer->table);
-    importer->recording->info->machine = common_machine(importer->table);
-    importer->recording->ending = recording_outcome_new();
+    importer->recording->header->machine = common_machine(importer->table);
+    importer->recording->outcome = recording_outcome_new();
     return g_steal_pointer(&importer->table);
 }

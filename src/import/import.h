@@ -1,4 +1,4 @@
-/* Other tools' result files as one recording: see docs/importing.md. */
+/* Other tools' result files as one recording: see docs/reference/import-formats.md. */
 #pragma once
 
 #include "import/importer.h"

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/hash.h"
+#include "base/json_print.h"
 #include "base/text.h"
 #include "plan/variant.h"
 
@@ -15,20 +16,21 @@ const StructType import_options_type = STRUCT_TYPE(
     ImportOptions, {FIELD(ImportOptions, name)}, {FIELD(ImportOptions, encoding)},
     {FIELD(ImportOptions, delimiter)}, {FIELD(ImportOptions, decimal)},
     {FIELD(ImportOptions, header)}, {FIELD(ImportOptions, columns)}, {FIELD(ImportOptions, by)},
-    {FIELD(ImportOptions, step)}, {FIELD(ImportOptions, metric)}, {FIELD(ImportOptions, ignore)}, {FIELD(ImportOptions, skip)},
-    {FIELD(ImportOptions, missing)}, {FIELD(ImportOptions, ok)}, {FIELD(ImportOptions, unit)});
+    {FIELD(ImportOptions, step)}, {FIELD(ImportOptions, metric)}, {FIELD(ImportOptions, ignore)},
+    {FIELD(ImportOptions, skip)}, {FIELD(ImportOptions, missing)}, {FIELD(ImportOptions, ok)},
+    {FIELD(ImportOptions, unit)});
 
 Importer *importer_new(RecordingHeader *header, const ImportOptions *options)
 {
     Importer *importer = g_new(Importer, 1);
     Table *table = table_new();
 
-    *importer = (Importer){
-        .table = table,
-        .recording = table_take_recording(table, NULL, header),
-        .options = options,
-        .variants = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-        .spellings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
+    *importer =
+        (Importer){.table = table,
+                   .recording = table_take_recording(table, NULL, header),
+                   .options = options,
+                   .variants = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                   .spellings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
     return importer;
 }
 
@@ -84,7 +86,8 @@ TableVariant *importer_variant(Importer *importer, const cJSON *factors, const c
         json_set_text(all, factor->string, level);
     }
 
-    g_autofree char *levels = importer->by_name && name ? g_strdup(name) : json_print(all, JSON_SORTED);
+    g_autofree char *levels =
+        importer->by_name && name ? g_strdup(name) : json_print(all, JSON_SORTED);
     TableVariant *variant = g_hash_table_lookup(importer->variants, levels);
     if (variant)
         return variant;
@@ -101,19 +104,17 @@ TableVariant *importer_variant(Importer *importer, const cJSON *factors, const c
 bool importer_count_cells(Importer *importer, double cells, GError **err)
 {
     return (importer->cells += cells) <= MOST_CELLS ||
-           fail(err, "rows times columns come to more than %d, which is the limit",
-                MOST_CELLS);
+           fail(err, "rows times columns come to more than %d, which is the limit", MOST_CELLS);
 }
 
 guint importer_add_row(Importer *importer, TableVariant *variant, RowStatus status,
                        const char *reason)
 {
-    const char *point = variant->rows->len
-                            ? variant_row(variant, 0)->point
-                            : table_intern(importer->table, variant_point(variant));
+    const char *point = variant->rows->len ? variant_row(variant, 0)->point
+                                           : table_intern(importer->table, variant_point(variant));
 
     importer->rows++;
- return variant_add_row(variant, (Row){.recording = importer->recording,
+    return variant_add_row(variant, (Row){.recording = importer->recording,
                                           .point = point,
                                           .reason = table_intern(importer->table, reason),
                                           .round = (int)variant->rows->len,
@@ -124,7 +125,7 @@ guint importer_add_row(Importer *importer, TableVariant *variant, RowStatus stat
 void importer_note(Importer *importer, const char *kind, const char *remedy, const char *format,
                    ...)
 {
-    RecordingHeader *header = importer->recording->info;
+    RecordingHeader *header = importer->recording->header;
     int alike = 0;
     va_list arguments;
 

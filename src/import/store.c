@@ -49,7 +49,7 @@ static bool write_journal(const Table *table, const char *dir, GError **err)
 
 static RecordingHeader *whole_header(const Table *table)
 {
-    RecordingHeader *header = struct_copy(&header_type, table_recording(table, 0)->info);
+    RecordingHeader *header = struct_copy(&header_type, table_recording(table, 0)->header);
 
     LIST_EACH (const TableVariant, variant, table->variants)
         list_add(&header->variants, variant_describe(variant));
@@ -74,7 +74,7 @@ bool import_store(Table *table, const Store *store, const Destination *destinati
     if (!draft || !write_journal(table, draft->dir, err) ||
         (import_has_points(table) &&
          !points_derive(draft->experiment->path, draft->dir, &target, err)) ||
-        !recording_write_outcome(draft->dir, recording->ending, err) ||
+        !recording_write_outcome(draft->dir, recording->outcome, err) ||
         !recording_draft_publish(draft, err))
         return false;
     recording->experiment = entry_cid(draft->experiment);

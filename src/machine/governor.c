@@ -5,6 +5,8 @@
 #include <unistd.h>
 
 #include "base/fs.h"
+#include "base/json_parse.h"
+#include "base/json_print.h"
 #include "base/notice.h"
 #include "base/paths.h"
 #include "base/words.h"

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/json_print.h"
 #include "base/schema.h"
 #include "base/text.h"
 #include "plan/levels.h"

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/json_print.h"
+
 static size_t bytes_of(const cJSON *node)
 {
     g_autofree char *text = json_print(node, JSON_COMPACT);

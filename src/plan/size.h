@@ -1,4 +1,4 @@
-/* How large a plan may be: see docs/limits.md. */
+/* How large a plan may be: see docs/reference/limits.md. */
 #pragma once
 
 #include "plan/types.h"

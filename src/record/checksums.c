@@ -1,7 +1,9 @@
 #include "record/checksums.h"
 
-#include "base/fs.h"
+#include "base/fs_tree.h"
 #include "base/hash.h"
+#include "base/json_parse.h"
+#include "base/json_print.h"
 #include "base/text.h"
 #include "record/recording.h"
 #include "record/traces.h"
@@ -83,4 +85,3 @@ bool recording_write_outcome(const char *dir, const RecordingOutcome *outcome, G
     return sums && json_set(json, CHECKSUMS_KEY, sums) &&
            json_write_file(path, json, JSON_INDENT, err);
 }
-

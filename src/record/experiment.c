@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/fs.h"
+#include "base/fs_tree.h"
 #include "base/hash.h"
 #include "base/shell.h"
 #include "base/text.h"
@@ -104,9 +104,9 @@ bool recording_read(Table *table, const char *cid, const char *dir, GError **err
     JournalTarget target = journal_target_of(table, cid, header);
     Recording *recording = table_recording(table, target.recording->index);
     if (recording_is_finished(dir)) {
-        if (!(recording->ending = recording_load_outcome(dir, err)))
+        if (!(recording->outcome = recording_load_outcome(dir, err)))
             return false;
-        g_clear_pointer(&recording->ending->sha256, cJSON_Delete);
+        g_clear_pointer(&recording->outcome->sha256, cJSON_Delete);
     }
     return journal_each(dir, journal_add_run, &target, err);
 }

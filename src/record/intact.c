@@ -1,6 +1,6 @@
 #include "record/intact.h"
 
-#include "base/fs.h"
+#include "base/fs_tree.h"
 #include "base/notice.h"
 #include "ck/points.h"
 #include "record/experiment.h"

@@ -8,7 +8,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/fs.h"
+#include "base/fs_draft.h"
+#include "base/json_parse.h"
+#include "base/json_print.h"
 #include "base/notice.h"
 #include "base/text.h"
 #include "record/renumber.h"

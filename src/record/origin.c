@@ -1,6 +1,6 @@
 #include "record/origin.h"
 
-#include "base/fs.h"
+#include "base/fs_draft.h"
 #include "base/hash.h"
 #include "base/paths.h"
 #include "ck/points.h"

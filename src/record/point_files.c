@@ -1,7 +1,8 @@
 #include "record/point_files.h"
 
-#include "base/fs.h"
+#include "base/fs_draft.h"
 #include "base/hash.h"
+#include "base/json_print.h"
 #include "base/text.h"
 #include "ck/flat.h"
 #include "record/traces.h"
@@ -99,7 +100,7 @@ static void describe_choices(cJSON *document, const TableVariant *variant)
 static cJSON *describe_point(const Point *point)
 {
     const VariantDescription *description = point->variant->description;
-    const RecordingHeader *header = point->variant->recording->info;
+    const RecordingHeader *header = point->variant->recording->header;
     const RecordedDependency *compiler = list_find(description->dependencies, "compiler");
     cJSON *document = cJSON_CreateObject();
 

@@ -1,6 +1,7 @@
 #include "record/recording.h"
 
-#include "base/fs.h"
+#include "base/fs_draft.h"
+#include "base/json_parse.h"
 #include "base/paths.h"
 
 char *recording_id_new(void)

@@ -1,5 +1,7 @@
 #include "record/recording_draft.h"
 
+#include "base/json_parse.h"
+#include "base/json_print.h"
 #include "base/text.h"
 #include "record/journal.h"
 #include "record/origin.h"

@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+#include "base/fs_draft.h"
+#include "base/json_parse.h"
+#include "base/json_print.h"
 #include "base/text.h"
 #include "ck/points.h"
 #include "record/experiment.h"

@@ -1,7 +1,7 @@
 /* Finds the traces of an experiment, a CK point or a file, for `ckx trace`. */
 #pragma once
 
-#include "base/fs.h"
+#include "base/fs_draft.h"
 #include "plan/probe.h"
 #include "store/entry.h"
 

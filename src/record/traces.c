@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/fs.h"
+#include "base/fs_draft.h"
 #include "base/hash.h"
 #include "base/text.h"
 
@@ -38,7 +38,7 @@ bool traces_keep(const char *trace, const char *entry_dir, const Row *row, GErro
 
 const Probe *recording_probe(const Recording *recording)
 {
-    return probe_of_plan(recording->info->plan);
+    return probe_of_plan(recording->header->plan);
 }
 
 /* What was counted but not timed has an unknown time, which must stay unknown. */
@@ -71,7 +71,7 @@ bool traces_add_to_ck_run(cJSON *run, const char *entry_dir, const Row *row, GEr
 {
     const Probe *probe = recording_probe(row->recording);
 
-    if (!probe || !probe->write_ck || !json_yes(row->recording->info->plan, probe->ck_key))
+    if (!probe || !probe->write_ck || !json_yes(row->recording->header->plan, probe->ck_key))
         return true;
 
     g_autofree char *dir = traces_dir(entry_dir, row), *list = NULL;

@@ -94,7 +94,7 @@ bool conceal_table(Concealer *concealer, Table *table)
     for (guint i = 0; i < table->variants->len; i++)
         concealer_reserve(concealer, table_variant(table, i)->choices);
     LIST_EACH (Recording, recording, table->recordings)
-        changed |= conceal_members(concealer, &header_type, recording->info);
+        changed |= conceal_members(concealer, &header_type, recording->header);
     for (guint i = 0; i < table->variants->len; i++)
         changed |= conceal_settings(concealer, table_variant(table, i));
     for (guint i = 0; i < table->variants->len; i++) {

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/json_print.h"
+
 static bool applies(const TextFilter *filter, Text text)
 {
     return filter->changes_users_files || !role_is_users(text.role);
@@ -53,4 +55,3 @@ GString *filters_apply(TextFilter *const *filters, Text text)
     }
     return latest;
 }
-

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/json_parse.h"
+#include "base/json_print.h"
 #include "secret/secrets.h"
 
 typedef struct {

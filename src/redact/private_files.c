@@ -4,8 +4,10 @@
 #include <string.h>
 
 #include "base/file_kinds.h"
-#include "base/fs.h"
+#include "base/fs_draft.h"
 #include "base/hash.h"
+#include "base/json_parse.h"
+#include "base/json_print.h"
 #include "base/paths.h"
 #include "base/text.h"
 #include "plan/levels.h"

@@ -5,6 +5,7 @@
 #include "base/file_kinds.h"
 #include "base/fs.h"
 #include "base/interrupt.h"
+#include "base/json_parse.h"
 #include "base/text.h"
 #include "record/checksums.h"
 #include "record/recording.h"
@@ -374,4 +375,3 @@ RewriteAccount *rewrite_file_set(const FileSet *files, TextFilter *const *filter
     sort_and_drop_repeats(account->unchanged);
     return g_steal_pointer(&rewrite.account);
 }
-

@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "base/hash.h"
+#include "base/json_parse.h"
+#include "base/json_print.h"
 #include "base/placeholders.h"
 #include "base/text.h"
 #include "redact/conceal.h"

@@ -1,5 +1,6 @@
 #include "replay/choose.h"
 
+#include "base/json_print.h"
 #include "base/notice.h"
 #include "base/words.h"
 #include "record/experiment.h"
@@ -123,7 +124,7 @@ static bool keep_points(Table *table, const Entry *experiment, const char *const
 
 static const char *target_of(const TableVariant *variant)
 {
-    const ShardInfo *shard = variant->recording->info->shard;
+    const ShardInfo *shard = variant->recording->header->shard;
     return shard && shard->target ? shard->target : "local";
 }
 
@@ -148,7 +149,7 @@ static bool keep_one_target(Table *table, const char *wanted, GError **err)
 
 static bool check_replayable(const Entry *experiment, const Table *table, GError **err)
 {
-    const RecordingHeader *header = table_recording(table, 0)->info;
+    const RecordingHeader *header = table_recording(table, 0)->header;
     const ImportedFile *source = list_length(header->imported) ? header->imported->pdata[0] : NULL;
 
     return !header->imported || !header->format ||

@@ -1,5 +1,6 @@
 #include "replay/ck_plan.h"
 
+#include "base/json_print.h"
 #include "base/notice.h"
 #include "base/words.h"
 #include "plan/variant.h"

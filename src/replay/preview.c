@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/json_parse.h"
 #include "base/text.h"
 #include "bundle/commands.h"
 

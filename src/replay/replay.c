@@ -117,7 +117,7 @@ static void drop_target_factor(Bundle *bundle, Table *table)
     const cJSON *level = json_first(json_at(plan, "vary", TARGET_FACTOR, NULL));
     g_autoptr(cJSON) names = cJSON_CreateObject();
 
-    if (!level || !table_recording(table, 0)->info->shard)
+    if (!level || !table_recording(table, 0)->header->shard)
         return;
     JSON_EACH (setting, json_get(level, "set"))
         settings_add(bundle->overrides, setting->string ? setting->string : "", setting, NULL);
@@ -164,7 +164,7 @@ bool replay_follow_targets(Bundle *bundle, GError **err)
 static bool add_recording(Bundle **bundle, const Entry *experiment, const Recording *recording,
                           bool *accepted, GError **err)
 {
-    g_autofree char *dir = folder_of(experiment, recording->info->id, err);
+    g_autofree char *dir = folder_of(experiment, recording->header->id, err);
     g_autoptr(RecordingHeader) header = dir ? recording_load_header(dir, err) : NULL;
     g_autoptr(Bundle) shard = header ? bundle_from_header(experiment, header, err) : NULL;
 
@@ -200,8 +200,8 @@ static Bundle *from_recordings(Entry *experiment, Table *table, bool *accepted, 
     /* The original's findings are those of the plan as it will now be run. */
     narrow_plan(bundle->plan, table);
     LIST_EACH (Recording, recording, table->recordings) {
-        cJSON_Delete(recording->info->plan);
-        recording->info->plan = json_copy(bundle->plan);
+        cJSON_Delete(recording->header->plan);
+        recording->header->plan = json_copy(bundle->plan);
     }
     return g_steal_pointer(&bundle);
 }

@@ -275,7 +275,7 @@ const char *level_of(const VariantSummary *variant, const char *factor)
 
 bool is_time(const Composer *c, const char *metric)
 {
-    return g_strv_contains(WORDS("s", "ms", "us", "ns"), findings_unit_of(c->findings, metric)) &&
+    return g_strv_contains(WORDS("s", "ms", "us", "ns"), findings_unit(c->findings, metric)) &&
            findings_direction(c->findings, metric) != DIRECTION_HIGHER;
 }
 

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/json_print.h"
 #include "base/text.h"
 #include "base/words.h"
 
@@ -167,7 +168,7 @@ static void put_leading(Writer *writer, const TableVariant *variant, const Row *
 
 static void put_trailing(Writer *writer, const Row *row)
 {
-    put_text(writer, row->recording->info->id);
+    put_text(writer, row->recording->header->id);
     put_text(writer, recording_machine(row->recording)->id);
     put_number(writer, row->round);
     put_number(writer, row->position);

@@ -6,6 +6,8 @@
 #include "analysis/groups.h"
 #include "analysis/values.h"
 #include "base/fs.h"
+#include "base/json_parse.h"
+#include "base/json_print.h"
 #include "base/notice.h"
 #include "base/text.h"
 #include "run/printed_secrets.h"

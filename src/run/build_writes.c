@@ -3,7 +3,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "base/fs.h"
+#include "base/fs_tree.h"
 #include "base/hash.h"
 #include "base/paths.h"
 #include "base/shell.h"

@@ -1,6 +1,6 @@
 #include "run/builds.h"
 
-#include "base/fs.h"
+#include "base/fs_draft.h"
 #include "base/interrupt.h"
 #include "base/launcher.h"
 #include "base/notice.h"

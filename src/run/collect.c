@@ -4,12 +4,12 @@
 #include <string.h>
 
 #include "base/fs.h"
+#include "base/json_parse.h"
 #include "base/text.h"
-#include "plan/probe.h"
 #include "import/formats.h"
+#include "plan/probe.h"
 #include "run/extract.h"
 #include "table/timer.h"
-
 
 struct Collector {
     const Plan *plan;
@@ -20,8 +20,7 @@ Collector *collector_new(const Plan *plan)
 {
     Collector *collector = g_new(Collector, 1);
 
-    *collector =
-        (Collector){plan, g_ptr_array_new_with_free_func((GDestroyNotify)extractor_free)};
+    *collector = (Collector){plan, g_ptr_array_new_with_free_func((GDestroyNotify)extractor_free)};
     JSON_EACH (asked, plan->extract)
         g_ptr_array_add(collector->extractors, extractor_new(plan, asked));
     return collector;
@@ -108,8 +107,8 @@ static bool apply_check(const PlanCheck *check, const Run *run, GError **err)
     bool low = found.value < check->min;
     bool high = found.value > check->max;
     return (!low && !high) ||
-           fail(err, "%s: %s is %g, %s %g", check->message ? check->message : "a check failed", metric,
-                found.value, low ? "under" : "over", low ? check->min : check->max);
+           fail(err, "%s: %s is %g, %s %g", check->message ? check->message : "a check failed",
+                metric, found.value, low ? "under" : "over", low ? check->min : check->max);
 }
 
 /* As in CK, execution_time is that of one pass, so that it means the same at any repeat. */
@@ -134,8 +133,7 @@ bool collect_results(Collector *collector, const Workload *workload, Run *run, G
         divide_by_repeat(workload_repeat(workload), run);
     /* A warm-up is there to reach the state that the checks ask for. */
     LIST_EACH (const PlanCheck, check, run->warmup ? NULL : collector->plan->checks) {
-        if (factors_match(workload->variant->factors, check->when) &&
-            !apply_check(check, run, err))
+        if (factors_match(workload->variant->factors, check->when) && !apply_check(check, run, err))
             return false;
     }
     return true;

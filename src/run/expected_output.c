@@ -1,6 +1,6 @@
 #include "run/expected_output.h"
 
-#include "base/fs.h"
+#include "base/fs_draft.h"
 #include "base/hash.h"
 #include "base/text.h"
 #include "record/experiment.h"

@@ -5,7 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/fs.h"
+#include "base/fs_tree.h"
 #include "base/launcher.h"
 #include "base/shell.h"
 #include "base/words.h"

@@ -1,6 +1,6 @@
 #include "run/once.h"
 
-#include "base/fs.h"
+#include "base/fs_tree.h"
 #include "base/paths.h"
 #include "deps/deps.h"
 #include "run/builds.h"

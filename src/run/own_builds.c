@@ -2,8 +2,9 @@
 
 #include <string.h>
 
-#include "base/fs.h"
+#include "base/fs_tree.h"
 #include "base/hash.h"
+#include "base/json_print.h"
 #include "base/words.h"
 #include "run/build_advice.h"
 #include "run/build_writes.h"

@@ -103,7 +103,8 @@ static Findings *measure(Session *session, RecordingHeader *header, Entry *exper
 
     RoundsRequest request = {session, &target, question, journal,
                              .entry_dir = experiment ? experiment->path : NULL};
-    const RecordingOutcome *outcome = table_recording(table, 0)->ending = rounds_run(&request, err);
+    const RecordingOutcome *outcome = table_recording(table, 0)->outcome =
+        rounds_run(&request, err);
     GError **unless_failed = outcome ? err : NULL;
     traces_fill_zeros(table);
 

@@ -1,6 +1,6 @@
 #include "run/printed_secrets.h"
 
-#include "base/fs.h"
+#include "base/fs_draft.h"
 #include "base/hash.h"
 #include "base/text.h"
 #include "bundle/bundle.h"

@@ -4,6 +4,7 @@
 
 #include "base/fs.h"
 #include "base/hash.h"
+#include "base/json_print.h"
 #include "base/words.h"
 #include "bundle/reference_outputs.h"
 #include "run/same_output.h"

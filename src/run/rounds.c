@@ -64,7 +64,7 @@ static Run *run_in_round(const Rounds *rounds, guint variant, Round round)
     const Recording *recording = rounds->request.target->recording;
     Run *run = run_new();
 
-    run->recording = g_strdup(recording->info->id);
+    run->recording = g_strdup(recording->header->id);
     run->machine = g_strdup(recording_machine(recording)->id);
     run->variant = (int)variant;
     run->round = round.number;
@@ -254,7 +254,7 @@ static bool run_round(Rounds *rounds, Round round, bool *alive, GError **err)
         return false;
     unlink(mark);
 
-    StageKind stage = header_stage(rounds->request.target->recording->info);
+    StageKind stage = header_stage(rounds->request.target->recording->header);
     /* A search says for itself how much it compares. */
     if (!runs_before && (stage == STAGE_NONE || stage == STAGE_SWEEP))
         agreement_warn_of_silence(rounds->agreement, round);
@@ -338,7 +338,7 @@ static RecordingOutcome *run_in_turn(const RoundsRequest *request, GError **err)
 {
     const Plan *plan = request->session->plan;
     guint count = request->session->workloads->len;
-    int seed = request->target->recording->info->seed;
+    int seed = request->target->recording->header->seed;
     double others = own_cpu_seconds() - machine_busy_seconds();
     g_auto(Rounds) rounds = {
         .request = *request,

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/fs.h"
+#include "base/fs_tree.h"
 #include "machine/machine.h"
 
 void session_free(Session *session)

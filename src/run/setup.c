@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-#include "base/fs.h"
+#include "base/fs_tree.h"
+#include "base/json_print.h"
 #include "base/shell.h"
 #include "base/text.h"
 #include "base/words.h"

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/json_print.h"
 #include "base/text.h"
 
 GStrv command_words(const char *command)

@@ -1,5 +1,6 @@
 #include "run/workload_program.h"
 
+#include "base/json_print.h"
 #include "base/shell.h"
 #include "base/text.h"
 #include "build/marks.h"

@@ -3,7 +3,7 @@
 #include <link.h>
 #include <string.h>
 
-#include "base/fs.h"
+#include "base/fs_tree.h"
 #include "base/hash.h"
 #include "base/text.h"
 #include "run/workload.h"

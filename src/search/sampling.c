@@ -73,9 +73,9 @@ static Tally take_tally(const GPtrArray *stages)
         const Recording *recording = stage->recording;
         if (stage->kind != STAGE_SAMPLE)
             continue;
-        tally.draws = MAX(recording->info->stage->draws, 0);
-        tally.seconds += recording->info->stage->build_seconds +
-                         (recording->ending ? recording->ending->seconds : NAN);
+        tally.draws = MAX(recording->header->stage->draws, 0);
+        tally.seconds += recording->header->stage->build_seconds +
+                         (recording->outcome ? recording->outcome->seconds : NAN);
         for (guint i = 1; i < stage->variants->len; i++)
             count_sample(&tally, stage->variants->pdata[i]);
     }

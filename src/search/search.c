@@ -2,7 +2,7 @@
 
 #include "analysis/analyse.h"
 #include "analysis/values.h"
-#include "base/fs.h"
+#include "base/fs_draft.h"
 #include "base/interrupt.h"
 #include "base/notice.h"
 #include "base/text.h"
@@ -81,7 +81,8 @@ static bool catch_up(Search *search, GError **err)
 static bool stages_are_over(const GPtrArray *stages)
 {
     const SearchStage *last = stages->len ? stages->pdata[stages->len - 1] : NULL;
-    return last && last->recording->ending && (last->kind == STAGE_CONFIRM || stages_fault(stages));
+    return last && last->recording->outcome &&
+           (last->kind == STAGE_CONFIRM || stages_fault(stages));
 }
 
 static void announce(const Search *search, const Proposal *proposal)

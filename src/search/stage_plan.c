@@ -35,7 +35,7 @@ cJSON *plan_for_sweep(const History *history)
     /* No two stages share their rounds. */
     json_set_number(plan, "seed", random_below(&state, G_MAXINT));
     /* A program's loop is calibrated once, so that every stage does the same work. */
-    json_set_copy(plan, "repeat", json_get(first->recording->info->plan, "repeat"));
+    json_set_copy(plan, "repeat", json_get(first->recording->header->plan, "repeat"));
     return plan;
 }
 

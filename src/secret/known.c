@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/json.h"
+#include "base/json_print.h"
 #include "base/text.h"
 
 #define SHORTEST_REMNANT 6

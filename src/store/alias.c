@@ -3,7 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/fs.h"
+#include "base/fs_draft.h"
 #include "base/hash.h"
 #include "base/text.h"
 

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "base/fs.h"
+#include "base/fs_draft.h"
 
 typedef struct Batch Batch;
 

@@ -2,6 +2,7 @@
 
 #include "base/file_kinds.h"
 #include "base/fs.h"
+#include "base/json_parse.h"
 #include "base/json_skim.h"
 #include "base/notice.h"
 #include "base/text.h"

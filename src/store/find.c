@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/fields.h"
-#include "base/fs.h"
+#include "base/fs_tree.h"
 #include "base/hash.h"
 #include "base/shell.h"
 #include "base/text.h"

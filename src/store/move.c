@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/fields.h"
+#include "base/fs_draft.h"
 #include "base/hash.h"
 #include "base/text.h"
 #include "store/alias.h"

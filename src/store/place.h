@@ -1,7 +1,7 @@
 /* Where an entry goes, and its name there. Names change only under the repo's lock. */
 #pragma once
 
-#include "base/fs.h"
+#include "base/fs_draft.h"
 #include "store/entry.h"
 
 typedef GArray RepoLocks;

@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "base/fs.h"
+#include "base/fs_draft.h"
 #include "base/hash.h"
 #include "base/paths.h"
 #include "base/text.h"

@@ -3,8 +3,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "base/fs.h"
-#include "base/json.h"
+#include "base/fs_draft.h"
+#include "base/json_parse.h"
 #include "base/text.h"
 
 /* NULL unless the whole file is a JSON object in UTF-16. */

@@ -1,6 +1,7 @@
 #include "table/facts.h"
 
 #include "base/hash.h"
+#include "base/json_print.h"
 #include "base/text.h"
 #include "plan/plan.h"
 #include "plan/probe.h"
@@ -387,7 +388,7 @@ static cJSON *labelled(const Conditions *conditions, FactFlags with, FactFlags w
 cJSON *variant_facts(const TableVariant *variant)
 {
     Conditions conditions =
-        conditions_of(variant->recording->info, variant->description, variant->choices);
+        conditions_of(variant->recording->header, variant->description, variant->choices);
     return labelled(&conditions, COMPARED, 0);
 }
 
@@ -408,14 +409,14 @@ cJSON *table_facts(const Table *table)
 
     LIST_EACH (const TableVariant, variant, table->variants) {
         Conditions conditions =
-            conditions_of(variant->recording->info, variant->description, variant->choices);
+            conditions_of(variant->recording->header, variant->description, variant->choices);
         g_autoptr(cJSON) values = labelled(&conditions, SHOWN, 0);
         /* CK's choices have other names than those of the plan that replays them. */
         gather(lists, values, recording_is_imported(variant->recording) ? variant->choices : NULL);
     }
     LIST_EACH (const Recording, recording, table->recordings) {
         const VariantDescription none = {0};
-        Conditions conditions = conditions_of(recording->info, &none, NULL);
+        Conditions conditions = conditions_of(recording->header, &none, NULL);
         g_autoptr(cJSON) values = labelled(&conditions, REPLAYED, COMPARED);
         gather(lists, values, NULL);
     }

@@ -1,5 +1,6 @@
 #include "table/pool.h"
 
+#include "base/json_print.h"
 #include "base/text.h"
 #include "plan/variant.h"
 #include "table/shards.h"

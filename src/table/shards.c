@@ -6,7 +6,7 @@
 static bool is_other_node(const Recording *a, const Recording *b)
 {
     return recording_shard_of(a) && text_equal(recording_shard_of(a), recording_shard_of(b)) &&
-           text_equal(a->info->shard->target, b->info->shard->target) &&
+           text_equal(a->header->shard->target, b->header->shard->target) &&
            !text_equal(recording_machine(a)->id, recording_machine(b)->id);
 }
 
@@ -17,20 +17,20 @@ static void examine_plan(Recording *const *shards, int count)
 
     for (int i = 0; i < count; i++) {
         several_nodes = several_nodes || (i && is_other_node(shards[i - 1], shards[i]));
-        all_finished = all_finished && shards[i]->ending;
+        all_finished = all_finished && shards[i]->outcome;
     }
-    if (count < first->info->shard->count) {
+    if (count < first->header->shard->count) {
         g_autofree char *text =
             g_strdup_printf("Only %d of the plan's %d tasks or targets are here.", count,
-                            first->info->shard->count);
+                            first->header->shard->count);
         g_autofree char *remedy =
             all_finished && first->experiment
                 ? g_strdup_printf("`ckx resume %s` completes it.", shell_quoted(first->experiment))
                 : NULL;
-        header_add_note(first->info, "missing_shares", text, remedy);
+        header_add_note(first->header, "missing_shares", text, remedy);
     }
     if (several_nodes)
-        header_add_note(first->info, "several_nodes",
+        header_add_note(first->header, "several_nodes",
                         "Means and ranks come from several nodes, which may differ.",
                         "Paired ratios do not: each was taken on one node.");
 }

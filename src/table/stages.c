@@ -16,7 +16,7 @@ GPtrArray *table_stages(const Table *table)
 
     LIST_EACH (TableVariant, variant, table->variants) {
         const Recording *recording = variant->recording;
-        StageKind kind = header_stage(recording->info);
+        StageKind kind = header_stage(recording->header);
         if (kind == STAGE_NONE)
             continue;
         if (!stage || stage->recording != recording) {
@@ -57,7 +57,7 @@ static void add_sizes(TableVariant *variant)
 
 static void label(TableVariant *variant)
 {
-    StageKind kind = header_stage(variant->recording->info);
+    StageKind kind = header_stage(variant->recording->header);
 
     if (kind != STAGE_NONE)
         json_set_text(variant->factors, json_get(variant->factors, "stage") ? "ckx.stage" : "stage",
@@ -66,7 +66,7 @@ static void label(TableVariant *variant)
 
 static bool chooses(const Recording *recording)
 {
-    return header_stage(recording->info) < STAGE_CONFIRM;
+    return header_stage(recording->header) < STAGE_CONFIRM;
 }
 
 /* Until there is a confirmation, a baseline with no runs says what is being measured, and where. */
@@ -75,14 +75,14 @@ static void add_stand_in(Table *table)
     g_autoptr(GPtrArray) stages = table_stages(table->choosing);
     const TableVariant *baseline = table->choosing->variants->pdata[0];
     const Recording *first = baseline->recording;
-    RecordingHeader *header = struct_copy(&header_type, first->info);
+    RecordingHeader *header = struct_copy(&header_type, first->header);
 
     plan_forget_questions(header->plan);
     list_add(&header->variants, variant_describe(baseline));
 
     Recording *recording = table_take_recording(table, first->experiment, header);
     if (stages_fault(stages))
-        recording->ending = struct_copy(&recording_outcome_type, first->ending);
+        recording->outcome = struct_copy(&recording_outcome_type, first->outcome);
 }
 
 static void set_aside(Table *table)

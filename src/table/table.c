@@ -9,8 +9,8 @@ static void recording_free(void *data)
     Recording *recording = data;
 
     g_free(recording->experiment);
-    header_free(recording->info);
-    recording_outcome_free(recording->ending);
+    header_free(recording->header);
+    recording_outcome_free(recording->outcome);
     g_free(recording);
 }
 
@@ -69,7 +69,7 @@ Recording *table_take_recording(Table *table, const char *experiment, RecordingH
     Recording *recording = g_new(Recording, 1);
 
     *recording = (Recording){
-        .experiment = g_strdup(experiment), .info = header, .index = (int)table->recordings->len};
+        .experiment = g_strdup(experiment), .header = header, .index = (int)table->recordings->len};
     if (table->recordings->len) {
         const Recording *before = table_recording(table, table->recordings->len - 1);
         const char *whole = recording_shard_of(recording);

@@ -6,11 +6,11 @@
 
 /* One invocation on one machine. Only rows of the same recording and round are a pair. */
 typedef struct {
-    char *experiment;         /* a CID, or NULL if nothing was stored */
-    RecordingHeader *info;    /* never NULL */
-    RecordingOutcome *ending; /* NULL until it has run to its end */
-    bool under_way;           /* this ckx is making its runs, and looks at them as it goes */
-    int rounds;               /* that any of its runs reached, warm-ups apart */
+    char *experiment;          /* a CID, or NULL if nothing was stored */
+    RecordingHeader *header;   /* never NULL */
+    RecordingOutcome *outcome; /* NULL until it has run to its end */
+    bool under_way;            /* this ckx is making its runs, and looks at them as it goes */
+    int rounds;                /* that any of its runs reached, warm-ups apart */
     int index;
     int invocation; /* as index, but the shards of one plan have one */
 } Recording;
@@ -18,24 +18,24 @@ typedef struct {
 /* The id of the whole, if the recording is a shard; else NULL. */
 static inline const char *recording_shard_of(const Recording *recording)
 {
-    return recording->info->shard ? recording->info->shard->of : NULL;
+    return recording->header->shard ? recording->header->shard->of : NULL;
 }
 
 static inline const Machine *recording_machine(const Recording *recording)
 {
-    return recording->info->machine ? recording->info->machine : &unknown_machine;
+    return recording->header->machine ? recording->header->machine : &unknown_machine;
 }
 
 /* Results from elsewhere were not taken in shared rounds, so none of their rows are a pair. */
 static inline bool recording_is_imported(const Recording *recording)
 {
-    return recording->info->imported != NULL;
+    return recording->header->imported != NULL;
 }
 
 /* Whether it took a number from the output without its unit. */
 static inline bool recording_has_bare_numbers(const Recording *recording)
 {
-    return header_is_of_first_release(recording->info);
+    return header_is_of_first_release(recording->header);
 }
 
 typedef struct {

@@ -9,7 +9,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/fs_draft.h"
 #include "base/interrupt.h"
+#include "base/json_print.h"
 #include "base/notice.h"
 #include "base/paths.h"
 #include "base/text.h"

@@ -1,5 +1,8 @@
 #include "target/dispatch.h"
 
+#include "base/fs_draft.h"
+#include "base/json_parse.h"
+#include "base/json_print.h"
 #include "base/notice.h"
 #include "base/paths.h"
 #include "base/text.h"

@@ -1,6 +1,7 @@
 #include "target/drive.h"
 
 #include "analysis/analyse.h"
+#include "base/fs_draft.h"
 #include "base/interrupt.h"
 #include "base/notice.h"
 #include "base/shell.h"

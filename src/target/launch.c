@@ -1,5 +1,6 @@
 #include "target/launch.h"
 
+#include "base/fs_draft.h"
 #include "bundle/concealed.h"
 #include "bundle/layout.h"
 #include "bundle/stored.h"

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/json_parse.h"
+
 static void clear(void *message)
 {
     cJSON_Delete(((Message *)message)->parsed);

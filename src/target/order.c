@@ -1,7 +1,8 @@
 #include "target/order.h"
 
-#include "base/fs.h"
+#include "base/fs_draft.h"
 #include "base/hash.h"
+#include "base/json_print.h"
 #include "base/text.h"
 #include "record/journal.h"
 #include "record/origin.h"

@@ -1,6 +1,6 @@
 #include "target/relay.h"
 
-#include "base/fs.h"
+#include "base/fs_tree.h"
 #include "base/hash.h"
 #include "record/journal.h"
 #include "record/recording.h"

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/fs_tree.h"
 #include "base/interrupt.h"
 #include "base/paths.h"
 #include "record/recording.h"

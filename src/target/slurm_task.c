@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/interrupt.h"
+#include "base/json_parse.h"
 #include "base/paths.h"
 #include "base/text.h"
 #include "secret/secrets.h"

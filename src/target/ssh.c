@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <sys/wait.h>
 
+#include "base/fs_tree.h"
 #include "base/interrupt.h"
 #include "base/notice.h"
 #include "base/shell.h"

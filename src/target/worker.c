@@ -1,6 +1,6 @@
 #include "target/worker.h"
 
-#include "base/fs.h"
+#include "base/fs_tree.h"
 #include "base/words.h"
 #include "bundle/stored.h"
 #include "record/checksums.h"

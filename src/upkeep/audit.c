@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-#include "base/fs.h"
+#include "base/fs_tree.h"
+#include "base/json_parse.h"
 #include "base/text.h"
 #include "store/utf16.h"
 

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/fs_tree.h"
 #include "base/hash.h"
 #include "base/text.h"
 #include "record/experiment.h"

@@ -1,5 +1,6 @@
 #include "upkeep/check_aliases.h"
 
+#include "base/fs_tree.h"
 #include "base/hash.h"
 #include "base/text.h"
 #include "store/alias.h"

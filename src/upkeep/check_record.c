@@ -3,8 +3,9 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/fs.h"
+#include "base/fs_draft.h"
 #include "base/hash.h"
+#include "base/json_parse.h"
 #include "base/shell.h"
 #include "base/text.h"
 #include "import/store.h"

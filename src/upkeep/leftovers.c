@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 
+#include "base/fs_draft.h"
 #include "base/text.h"
 
 static void walk(const char *dir, int depth, bool follow, LeftoverVisitor *visit, void *data)

@@ -4,7 +4,7 @@
 #include <fcntl.h>
 
 #include "archive/import.h"
-#include "base/fs.h"
+#include "base/fs_tree.h"
 #include "base/text.h"
 #include "fuzz.h"
 #include "redact/identity.h"

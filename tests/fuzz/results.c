@@ -1,7 +1,8 @@
 /* Harnesses for other people's results and entries, through to all that is shown of them. */
 #include <string.h>
 
-#include "base/fs.h"
+#include "base/fs_tree.h"
+#include "base/json_parse.h"
 #include "base/text.h"
 #include "build/marks.h"
 #include "build/support.h"

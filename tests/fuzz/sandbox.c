@@ -5,7 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/fs.h"
+#include "base/fs_tree.h"
+#include "base/json_parse.h"
 #include "base/text.h"
 #include "fuzz.h"
 

@@ -1,6 +1,7 @@
 /* The harness for the search for secrets. */
 #include <string.h>
 
+#include "base/json_parse.h"
 #include "base/placeholders.h"
 #include "base/shell.h"
 #include "base/text.h"

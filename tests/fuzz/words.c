@@ -1,6 +1,9 @@
 /* Harnesses for what users type: command lines, CIDs, JSON and plans. Nothing is ever run. */
 #include <string.h>
 
+#include "base/json_parse.h"
+#include "base/json_print.h"
+#include "base/json_skim.h"
 #include "base/shell.h"
 #include "base/text.h"
 #include "cli/commands.h"

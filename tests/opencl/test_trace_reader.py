@@ -25,7 +25,7 @@ LIST = json.dumps([LAUNCH, LAUNCH], indent=1, ensure_ascii=False)
 
 
 def trace_file(*streams, version=1):
-    """A 32-bit program's file, made from docs/trace-format.md alone."""
+    """A 32-bit program's file, made from docs/reference/traces.md alone."""
     names = b"prog\xff\0clEnqueueTask\0clFuture\0sname\0tprofiling\0ubytes\0"
     first = 56 + len(names)
     blocks = b""

@@ -6,6 +6,8 @@
 #include "analysis/conclusions.h"
 #include "analysis/evidence.h"
 #include "analysis/status.h"
+#include "base/json_parse.h"
+#include "base/json_print.h"
 #include "base/text.h"
 #include "suites.h"
 
@@ -34,7 +36,7 @@ static Table *table_of(const char *plan)
     header->cpus = g_strdup("0");
 
     Recording *recording = table_take_recording(table, NULL, header);
-    recording->ending = recording_outcome_new();
+    recording->outcome = recording_outcome_new();
     recording->rounds = ROUNDS;
     return table;
 }
@@ -175,7 +177,7 @@ static void test_an_end_that_overflows_is_not_known(void)
 {
     Table *table = table_of("{}");
 
-    table_recording(table, 0)->info->looks = G_MAXINT;
+    table_recording(table, 0)->header->looks = G_MAXINT;
     add_steady(table, "1", 1);
     add_level(table, "2", (double[]){1, 1, 1, 1000});
 
@@ -213,7 +215,7 @@ static void test_evidence_that_is_not_whole_gives_no_ratio(void)
     assert_no_ratio(table, "lacks 1 of the runs");
 
     table = pair_of("{}", 2);
-    g_clear_pointer(&table_recording(table, 0)->ending, recording_outcome_free);
+    g_clear_pointer(&table_recording(table, 0)->outcome, recording_outcome_free);
     assert_no_ratio(table, "ckx resume");
 
     table = pair_of("{}", 2);
@@ -335,7 +337,7 @@ static void test_a_replay_is_judged_against_its_original(void)
         g_autoptr(Question) question = question_new(before, NULL, NULL);
         g_autoptr(Original) original = summarise_original(before, question);
         Table *replay = pair_of("{}", cases[i].now);
-        table_recording(replay, 0)->info->replay_of = original_json(original);
+        table_recording(replay, 0)->header->replay_of = original_json(original);
 
         g_autoptr(Findings) findings = findings_of(replay);
         g_assert_cmpint(((Conclusion *)findings->conclusions->pdata[0])->outcome, ==,

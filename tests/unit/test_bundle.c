@@ -1,5 +1,7 @@
 #include <string.h>
 
+#include "base/json_parse.h"
+#include "base/json_print.h"
 #include "base/text.h"
 #include "bundle/adapt.h"
 #include "bundle/commands.h"

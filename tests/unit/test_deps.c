@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "base/json_parse.h"
 #include "base/words.h"
 #include "build/program.h"
 #include "deps/need.h"

@@ -1,6 +1,8 @@
 #include <string.h>
 
 #include "base/hash.h"
+#include "base/json_parse.h"
+#include "base/json_print.h"
 #include "suites.h"
 #include "table/facts.h"
 #include "table/metrics.h"

@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "base/fields.h"
+#include "base/json_parse.h"
+#include "base/json_print.h"
 #include "base/text.h"
 #include "suites.h"
 

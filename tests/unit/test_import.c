@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "base/json_print.h"
 #include "base/text.h"
 #include "import/cell.h"
 #include "import/formats.h"

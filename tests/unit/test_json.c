@@ -2,6 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/json_parse.h"
+#include "base/json_print.h"
 #include "base/json_skim.h"
 #include "base/random.h"
 #include "suites.h"

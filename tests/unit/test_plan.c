@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "base/json_parse.h"
 #include "base/random.h"
 #include "base/shell.h"
 #include "base/text.h"

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/json_parse.h"
 #include "base/text.h"
 #include "plan/override.h"
 #include "plan/trends.h"

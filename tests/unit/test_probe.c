@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "analysis/timeline.h"
+#include "base/json_parse.h"
 #include "record/traces.h"
 #include "suites.h"
 

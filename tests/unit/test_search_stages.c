@@ -1,5 +1,7 @@
 #include <string.h>
 
+#include "base/json_parse.h"
+#include "base/json_print.h"
 #include "search/next_stage.h"
 #include "search/stage_plan.h"
 #include "suites.h"

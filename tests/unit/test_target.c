@@ -1,5 +1,7 @@
 #include <string.h>
 
+#include "base/json_parse.h"
+#include "base/json_print.h"
 #include "base/words.h"
 #include "suites.h"
 #include "target/kinds.h"

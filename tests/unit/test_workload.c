@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "base/json_parse.h"
 #include "base/text.h"
 #include "run/built.h"
 #include "run/toolchain.h"

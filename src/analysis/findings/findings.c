@@ -52,7 +52,7 @@ const char *findings_metric(const Findings *findings)
     return findings->compared_metrics->pdata[0];
 }
 
-const char *findings_unit_of(const Findings *findings, const char *metric)
+const char *findings_unit(const Findings *findings, const char *metric)
 {
     const MetricInfo *info = list_find(findings->metric_info, metric);
     return info ? info->unit : "";

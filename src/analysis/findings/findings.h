@@ -1,6 +1,7 @@
 /*
  * All that an analysis finds, which every renderer reads and --out=json prints: see
- * docs/scripting.md. It owns everything in it, so it outlives the table. Any list may be NULL.
+ * docs/reference/scripting.md. It owns everything in it, so it outlives the table. Any list may be
+ * NULL.
  */
 #pragma once
 
@@ -86,7 +87,7 @@ DECLARE_STRUCT(Findings, findings)
 /* The metric that ranks. */
 const char *findings_metric(const Findings *findings);
 /* "" if it is not known. */
-const char *findings_unit_of(const Findings *findings, const char *metric);
+const char *findings_unit(const Findings *findings, const char *metric);
 Direction findings_direction(const Findings *findings, const char *metric);
 /* {name: VariantSummary}, for many look-ups. For one, use list_find. */
 GHashTable *findings_variants_by_name(const Findings *findings);

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/json_print.h"
 #include "base/text.h"
 #include "probe/opencl/trace/json_out.h"
 #include "probe/opencl/trace/trace.h"

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/fields.h"
-#include "base/fs.h"
+#include "base/fs_tree.h"
 #include "base/text.h"
 #include "probe/opencl/trace/totals.h"
 #include "probe/opencl/trace/trim.h"

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/json_print.h"
 #include "base/text.h"
 #include "plan/plan.h"
 #include "report/names.h"

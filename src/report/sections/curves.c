@@ -20,7 +20,7 @@ static void add_curve(Composer *c, Chart *chart, const VariantSummary *variant, 
 {
     const char *label = member_label(c, variant), *step = step_name(c, variant),
                *brief = clip_to(c, label, LONGEST_TIP_LABEL),
-               *unit = findings_unit_of(c->findings, metric);
+               *unit = findings_unit(c->findings, metric);
     int colour = c->colours ? variant_colour(c, variant) : (int)chart->lines->len;
     ChartLine *line = chart_add_line(chart, colour, LINE_JOINED);
 
@@ -45,7 +45,7 @@ static void add_curve_chart(Composer *c, const GPtrArray *group, const char *met
               label ? ", " : "", label ? label : ""));
 
     chart->panel = panel;
-    chart->y = (Axis){.name = name_of(c, metric), .unit = findings_unit_of(c->findings, metric)};
+    chart->y = (Axis){.name = name_of(c, metric), .unit = findings_unit(c->findings, metric)};
     LIST_EACH (const VariantSummary, variant, group)
         if (json_get(variant->curves, metric) && chart->lines->len < CHART_COLOURS)
             add_curve(c, chart, variant, metric);
@@ -107,8 +107,7 @@ static void add_last_values(Composer *c)
             add_cell(table, name_of(c, curve->string));
             add_number(table, words(c, "%s %.8g", step_name(c, variant), json_value(x)),
                        json_value(x));
-            add_quantity(c, table, json_value(x->next),
-                         findings_unit_of(c->findings, curve->string));
+            add_quantity(c, table, json_value(x->next), findings_unit(c->findings, curve->string));
         }
     }
     end_fold(c);

@@ -56,8 +56,7 @@ static const char *tally_of(Composer *c, bool count_last)
 
 static const char *mean_of(Composer *c, const VariantSummary *variant)
 {
-    return quantity_of(c, summary_mean(variant, c->metric),
-                       findings_unit_of(c->findings, c->metric));
+    return quantity_of(c, summary_mean(variant, c->metric), findings_unit(c->findings, c->metric));
 }
 
 static const char *single_sentence(Composer *c, const VariantSummary *variant)

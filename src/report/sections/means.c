@@ -29,8 +29,7 @@ const MetricSummary *figures_of(const VariantSummary *variant, const char *metri
 
 bool has_too_few_runs(const Composer *c, const MetricSummary *figures)
 {
-    return figures->mean.low < 0 && figures->min >= 0 &&
-           *findings_unit_of(c->findings, figures->name);
+    return figures->mean.low < 0 && figures->min >= 0 && *findings_unit(c->findings, figures->name);
 }
 
 /* A report has room for this many figures of the interval's width. */
@@ -54,8 +53,7 @@ static const char *interval_to(Composer *c, const MetricSummary *figures, int pr
 {
     return has_too_few_runs(c, figures)
                ? "too few runs"
-               : range_of(c, figures->mean, findings_unit_of(c->findings, figures->name),
-                          precision);
+               : range_of(c, figures->mean, findings_unit(c->findings, figures->name), precision);
 }
 
 const char *interval_of(Composer *c, const MetricSummary *figures)
@@ -95,7 +93,7 @@ const char *mean_tip(Composer *c, const VariantSummary *variant, const char *met
         return "";
     return words(
         c, "%s\nmean %s, %s%s", variant_label(c, variant),
-        quantity_of(c, figures->mean.value, findings_unit_of(c->findings, metric)),
+        quantity_of(c, figures->mean.value, findings_unit(c->findings, metric)),
         runs_of(c, variant),
         isnan(figures->mean.low) ? "" : words(c, "\n95%% interval %s", interval_of(c, figures)));
 }
@@ -129,7 +127,7 @@ static ChartRow *add_bar(Composer *c, Chart *chart, const VariantSummary *varian
     row->samples = json_get(variant->samples, metric);
     row->colour = c->lead || chart->panel ? variant_colour(c, variant) : COLOUR_BLUE;
     row->tip = mean_tip(c, variant, metric);
-    row->note = quantity_of(c, mean.value, findings_unit_of(c->findings, metric));
+    row->note = quantity_of(c, mean.value, findings_unit(c->findings, metric));
     if (variant->status != ROW_OK)
         row->note = isnan(mean.value) ? status : words(c, "%s, %s", row->note, status);
     else if (isnan(mean.value))
@@ -186,8 +184,8 @@ void add_means_chart(Composer *c, const char *metric, const GPtrArray *only_grou
     LIST_EACH (const GPtrArray, group, c->groups)
         if (!only_group || group == only_group)
             add_group_bars(c, chart, group, metric, valueless <= MOST_EMPTY_ROWS);
-    chart->x = (Axis){words(c, "mean %s", name_of(c, metric)),
-                      findings_unit_of(c->findings, metric), .log = needs_log_axis(chart)};
+    chart->x = (Axis){words(c, "mean %s", name_of(c, metric)), findings_unit(c->findings, metric),
+                      .log = needs_log_axis(chart)};
     chart->kind = chart->x.log ? CHART_DOTS : CHART_BARS;
     chart->caption = means_caption(c, chart->kind);
     if (valueless > MOST_EMPTY_ROWS)
@@ -216,9 +214,8 @@ static void add_ranking_chart(Composer *c)
                                           mean_tip(c, variant, c->metric)});
     }
     chart->x = (Axis){"rank", NULL, .whole = true};
-    chart->y =
-        (Axis){words(c, "mean %s", name_of(c, c->metric)), findings_unit_of(c->findings, c->metric),
-               .log = least > 0 && most / least > 10};
+    chart->y = (Axis){words(c, "mean %s", name_of(c, c->metric)),
+                      findings_unit(c->findings, c->metric), .log = least > 0 && most / least > 10};
     chart->caption = stride > 1 ? words(c, "One variant in %u is drawn.", stride) : NULL;
 }
 
@@ -254,7 +251,7 @@ static void add_figure_columns(Composer *c, TextTable *table, bool with_bca, int
 static void add_figure_cells(Composer *c, TextTable *table, const MetricSummary *figures,
                              bool with_bca)
 {
-    const char *unit = findings_unit_of(c->findings, figures->name);
+    const char *unit = findings_unit(c->findings, figures->name);
     Interval bca = figures->bca ? *figures->bca : (Interval){NAN, NAN, NAN};
 
     add_quantity(c, table, figures->mean.value, unit);
@@ -309,8 +306,8 @@ int means_width(Composer *c, const GPtrArray *metrics)
         runs = MAX(runs, width);
         LIST_EACH (const char, metric, metrics) {
             const MetricSummary *figures = figures_of(variant, metric);
-            width = text_width(
-                quantity_of(c, figures->mean.value, findings_unit_of(c->findings, metric)));
+            width =
+                text_width(quantity_of(c, figures->mean.value, findings_unit(c->findings, metric)));
             mean = MAX(mean, width);
             width = text_width(interval_of(c, figures));
             interval = MAX(interval, width);
@@ -369,7 +366,7 @@ static void add_means_of_all(Composer *c, GPtrArray *metrics)
         add_name_cells(c, table, variant);
         LIST_EACH (const char, metric, metrics)
             add_quantity(c, table, summary_mean(variant, metric),
-                         findings_unit_of(c->findings, metric));
+                         findings_unit(c->findings, metric));
     }
     note_left_out(c, count_rows(table), c->variants->len);
     if (metrics->len < total)

@@ -185,7 +185,7 @@ static void add_conclusions(Composer *c, const GPtrArray *conclusions)
 static void add_means_then(Composer *c, const ReplayOf *original)
 {
     const char *metric = original->metric ? original->metric : "";
-    const char *unit = findings_unit_of(c->findings, metric);
+    const char *unit = findings_unit(c->findings, metric);
 
     for (guint i = 0; i < MIN(c->listed->len, most_shown(c, NO_LIMIT, LINES_SHOWN)); i++) {
         const VariantSummary *variant = c->listed->pdata[i];

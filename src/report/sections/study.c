@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/json_print.h"
 #include "report/names.h"
 
 #define MOST_COLUMNS_IN_REPORT 12

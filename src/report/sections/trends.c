@@ -32,7 +32,7 @@ static bool fit_has_bounds(const void *fit)
 static void add_fit(Composer *c, TextTable *table, const void *result)
 {
     const LineFit *fit = result;
-    const char *unit = findings_unit_of(c->findings, fit->scope.metric);
+    const char *unit = findings_unit(c->findings, fit->scope.metric);
 
     add_estimate(c, table, fit->slope, unit);
     add_quantity(c, table, fit->intercept.value, unit);
@@ -139,7 +139,7 @@ void add_power_law_chart(Composer *c)
     Chart *chart = document_add_chart(c->document, CHART_LINES, "scaling",
                                       words(c, "%s against %s", metric, size));
     chart->x = (Axis){size, NULL, .log = true};
-    chart->y = (Axis){metric, findings_unit_of(c->findings, c->metric), .log = true};
+    chart->y = (Axis){metric, findings_unit(c->findings, c->metric), .log = true};
     chart->caption =
         words(c,
               "Means with 95%% intervals. Dashed lines are power laws, fitted by least "

@@ -1,6 +1,6 @@
 #include "probe/opencl/trace/dvdt_call.h"
 
-#include "base/json.h"
+#include "base/json_parse.h"
 #include "probe/opencl/trace/dvdt_schema.h"
 
 #include <string.h>

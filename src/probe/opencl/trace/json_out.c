@@ -1,6 +1,6 @@
 #include "probe/opencl/trace/json_out.h"
 
-#include "base/json.h"
+#include "base/json_print.h"
 
 #include <inttypes.h>
 

@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "base/fs.h"
+#include "base/fs_draft.h"
 #include "probe/opencl/trace/file.h"
 
 static bool put(const TraceFile *file, Fd out, const void *bytes, size_t size, GError **err)

@@ -1,4 +1,4 @@
-/* The trace file's layout, shared by the tracer and its reader. See docs/trace-format.md. */
+/* The trace file's layout, shared by the tracer and its reader. See docs/reference/traces.md. */
 #ifndef CKX_CLTRACE_FORMAT_H
 #define CKX_CLTRACE_FORMAT_H
 
