@@ -5,12 +5,22 @@
 
 #include "base/json_print.h"
 
-#define EACH_FIELD(field, of) for (const Field *field = (of)->fields; field->member; field++)
+#define EACH_FIELD(field, of) for (const Field *(field) = (of)->fields; (field)->member; (field)++)
 #define MEMBER(T) (*(T *)((char *)object + field->offset))
 
 static const char *key_of(const Field *field)
 {
     return field->key ? field->key : field->member;
+}
+
+void **list_items(const GPtrArray *list)
+{
+    return list_length(list) ? list->pdata : NULL;
+}
+
+void **list_end(const GPtrArray *list)
+{
+    return list_length(list) ? list->pdata + list->len : NULL;
 }
 
 void *list_add(GPtrArray **list, void *item)

@@ -88,6 +88,7 @@ struct StructType {
 #define FIELD_EXTRA(T, m) FIELD_AT(T, m), .kind = _Generic(((T *)0)->m, cJSON *: KIND_EXTRA)
 /* clang-format on */
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): these arguments are types and declarators. */
 /* Declares NAME_type, and gives NAME_new, NAME_read, NAME_json, NAME_free and g_autoptr(T). */
 #define DECLARE_STRUCT(T, name)                                                                    \
     extern const StructType name##_type;                                                           \
@@ -113,22 +114,15 @@ struct StructType {
 #define LIST_EACH(T, item, list)                                                                   \
     for (T * item, **item##_at = (T **)list_items(list), **item##_end = (T **)list_end(list);      \
          item##_at != item##_end && (item = *item##_at, true); item##_at++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline guint list_length(const GPtrArray *list)
 {
     return list ? list->len : 0;
 }
 
-static inline void **list_items(const GPtrArray *list)
-{
-    return list_length(list) ? list->pdata : NULL;
-}
-
-static inline void **list_end(const GPtrArray *list)
-{
-    return list_length(list) ? list->pdata + list->len : NULL;
-}
-
+void **list_items(const GPtrArray *list);
+void **list_end(const GPtrArray *list);
 /* Adds to a member's list, which is made if it is NULL. Returns the item. */
 void *list_add(GPtrArray **list, void *item);
 /* The item of a KIND_MAP, or of any list of structs that start with a text, with this text. */

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "base/listing.h"
 #include "base/shell.h"
 #include "base/text.h"
 
@@ -75,15 +74,15 @@ const char *placeholder_value(const char *name)
 
 bool placeholders_check(const cJSON *names, GError **err)
 {
-    g_autoptr(cJSON) lacking = cJSON_CreateArray();
+    g_autoptr(GPtrArray) lacking = g_ptr_array_new();
 
     JSON_EACH (name, names) {
         if (!placeholder_value(name->string))
-            json_push_text(lacking, name->string);
+            g_ptr_array_add(lacking, name->string);
     }
 
-    g_autofree char *list = list_briefly(lacking);
-    bool one = json_length(lacking) == 1;
+    g_autofree char *list = texts_briefly(lacking);
+    bool one = lacking->len == 1;
     return !*list || fail_usage(err,
                                 "this needs the secret%s %s, which ckx does not store; set %s in "
                                 "the environment, or give --env.%s=VALUE",

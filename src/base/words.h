@@ -4,7 +4,8 @@
 #include "base/text.h"
 
 #define WORDS_EACH(word, words)                                                                    \
-    for (char *word, **word##_at = (char **)(words); word##_at && (word = *word##_at); word##_at++)
+    for (char *(word), **word##_at = (char **)(words); word##_at && ((word) = *word##_at);         \
+         word##_at++)
 
 void words_add(GStrv *words, const char *word);
 void words_add_format(GStrv *words, const char *format, ...) G_GNUC_PRINTF(2, 3);
