@@ -1,7 +1,9 @@
 """The source depends one way: its folders as docs/architecture.md lists them, and its files too."""
 
+import collections
 import graphlib
 import re
+import subprocess
 
 import pytest
 
@@ -31,7 +33,7 @@ def test_each_folder_includes_only_what_is_beneath_it(source):
     for folder, uses in documented_uses(source).items():
         assert uses <= set(reach), f"{folder} uses a folder that is listed after it"
         reach[folder] = {folder}.union(*(reach[used] for used in uses))
-    assert set(reach) == {path.name for path in (source / "src").iterdir() if path.is_dir()}
+    assert set(reach) == set(map(folder_of, includes(source)))
     for name, included in includes(source).items():
         assert set(map(folder_of, included)) <= reach[folder_of(name)], name
 
@@ -47,7 +49,8 @@ def test_a_function_is_declared_in_the_header_of_its_own_file(source):
     """Otherwise a header could hide a cycle of calls."""
     for path in source.glob("src/**/*.c"):
         defined = re.findall(r"^(?!static)\w[\w *]*?\b(\w+)\([^;{]*\)\n\{", path.read_text(), re.M)
-        if path.stem == "main" or not defined:
+        # The tracer's entry points are OpenCL's.
+        if path.stem in ("main", "intercept") or not defined:
             continue
         declared = set(re.findall(r"(\w+)\(", path.with_suffix(".h").read_text()))
         assert set(defined) <= declared, path
@@ -58,3 +61,11 @@ def test_workloads_include_nothing_of_the_tool(source):
     for path in [*source.glob("programs/**/*.[ch]"), *source.glob("packages/**/*.[ch]")]:
         included = set(re.findall(r'^#include "(?:\.\./|src/)*(.*)"', path.read_text(), re.M))
         assert not included & tool, path
+
+
+def test_no_name_is_defined_twice(build):
+    """The linker takes the first from an archive, and says nothing."""
+    symbols = subprocess.check_output(["nm", "-g", "--defined-only", build / "libckx.a"], text=True)
+    names = collections.Counter(re.findall(r" [TDRB] (\w+)$", symbols, re.M))
+    assert names
+    assert [name for name, count in names.items() if count > 1] == []
