@@ -265,16 +265,6 @@ Question *question_new(const Table *table, const cJSON *options, GError **err)
                                                                    : NULL;
 }
 
-Question *question_along(const Question *question, const Table *table, const char *factor,
-                         const char *baseline)
-{
-    g_autoptr(cJSON) options = json_copy(question->options);
-
-    json_set_text(options, "by", factor);
-    json_set_text(options, "baseline", baseline);
-    return question_new(table, options, NULL);
-}
-
 void question_free(Question *question)
 {
     cJSON_Delete(question->options);

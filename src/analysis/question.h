@@ -33,9 +33,6 @@ typedef struct {
 
 /* Factors and the baseline are checked. `options` may be NULL. */
 Question *question_new(const Table *table, const cJSON *options, GError **err);
-/* The same question along another factor; NULL if that has no such level. */
-Question *question_along(const Question *question, const Table *table, const char *factor,
-                         const char *baseline);
 void question_free(Question *question);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Question, question_free)
 

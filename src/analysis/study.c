@@ -112,21 +112,34 @@ static const VariantSummary *best_variant(const Findings *findings, const Questi
     return best;
 }
 
+/* A new question would not know what this one does, such as which variants are suspect. */
+static Findings *compare_with_level(const Table *table, const Question *question,
+                                    const char *factor, const char *level)
+{
+    g_autoptr(GPtrArray) factors = g_ptr_array_new();
+    Findings *findings = findings_new();
+    Question along = *question;
+
+    along.factor = list_add(&factors, (char *)factor);
+    along.factors = factors;
+    along.baseline = (char *)level;
+    add_comparisons(findings, table, &along, true);
+    return findings;
+}
+
 /* The lowest mean wins only over those that it is shown to beat. */
 static char *name_winner(const Findings *findings, const Table *table, const Question *question,
                          const char *factor, const cJSON *within)
 {
     const VariantSummary *best = best_variant(findings, question, within);
     const char *level = best ? json_text(best->factors, factor) : NULL;
-    g_autoptr(Question) narrowed = level ? question_along(question, table, factor, level) : NULL;
 
-    if (!narrowed)
+    if (!level)
         return g_strdup("The runs do not show.");
 
-    g_autoptr(Findings) against_best = findings_new();
+    g_autoptr(Findings) against_best = compare_with_level(table, question, factor, level);
     g_autoptr(GHashTable) variants = findings_variants_by_name(findings);
     g_autoptr(cJSON) tied = cJSON_CreateArray(), beaten = cJSON_CreateArray();
-    add_comparisons(against_best, table, narrowed, true);
     LIST_EACH (const Comparison, comparison, against_best->comparisons) {
         const char *other = comparison->candidate_level;
         const VariantSummary *rival = g_hash_table_lookup(variants, comparison->candidate);

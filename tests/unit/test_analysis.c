@@ -303,6 +303,33 @@ static void test_a_trend_out_of_bounds_leaves_no_ratio_and_no_rank(void)
         g_assert_true(variant->unranked);
 }
 
+static void assert_winner(Table *taken, const char *options, const char *answer)
+{
+    g_autoptr(Table) table = taken;
+    g_autoptr(cJSON) given = parse(options);
+    g_autoptr(Question) question = question_new(table, given, NULL);
+    g_autoptr(Findings) findings = analyse(table, question);
+
+    g_assert_cmpstr(((StudyAnswer *)findings->answers->pdata[0])->answer, ==, answer);
+}
+
+static void test_a_winner_is_judged_as_the_comparisons_are(void)
+{
+    const char *plan = "{'questions': [{'ask': '?', 'best': 'n'}]}";
+    Table *table = squares_of(plan);
+
+    assert_winner(squares_of(plan), "{}", "1, ahead of 2 (4×), 4 (16×).");
+    assert_winner(squares_of(plan),
+                  "{'scaling': [{'against': 'n', 'max': 1.5, 'when': {'n': [2, 4]}}]}", "1.");
+
+    variant_row(table_variant(table, 1), 0)->left_processes = true;
+    assert_winner(table, "{'leftovers': 'ignore'}", "1, ahead of 2 (4×), 4 (16×).");
+
+    table = pair_of(plan, 4);
+    add_level(table, "4", (double[]){16, NAN, 16, 16});
+    assert_winner(table, "{'where': ['status=ok']}", "1, ahead of 2 (4×), 4 (16×).");
+}
+
 static void test_the_front_leaves_out_what_is_beaten_on_both(void)
 {
     static const double sizes[] = {30, 10, 20};
@@ -371,6 +398,7 @@ UNIT_SUITE()
     g_test_add_func("/analysis/claims", test_a_claim_holds_only_if_its_whole_interval_does);
     g_test_add_func("/analysis/trends", test_trends_find_the_slope_and_the_exponent);
     g_test_add_func("/analysis/bounds", test_a_trend_out_of_bounds_leaves_no_ratio_and_no_rank);
+    g_test_add_func("/analysis/winner", test_a_winner_is_judged_as_the_comparisons_are);
     g_test_add_func("/analysis/pareto", test_the_front_leaves_out_what_is_beaten_on_both);
     g_test_add_func("/analysis/replay", test_a_replay_is_judged_against_its_original);
     g_test_add_func("/analysis/json", test_findings_read_back_as_they_were_written);
