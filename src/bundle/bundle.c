@@ -42,15 +42,6 @@ const StructType bundle_type = {
                    {FIELD_EXTRA(Bundle, extra)}),
 };
 
-static void make_empty_unless(cJSON **member, cJSON_bool (*is_right)(const cJSON *),
-                              cJSON *(*make)(void))
-{
-    if (is_right(*member))
-        return;
-    cJSON_Delete(*member);
-    *member = make();
-}
-
 void bundle_take_json(Bundle *bundle, const cJSON *json)
 {
     cJSON **maps[] = {&bundle->executable, &bundle->uids,      &bundle->large,    &bundle->withheld,
@@ -59,8 +50,11 @@ void bundle_take_json(Bundle *bundle, const cJSON *json)
     g_clear_pointer(&bundle->extra, cJSON_Delete);
     struct_read_into(&bundle_type, json, bundle);
     for (size_t i = 0; i < G_N_ELEMENTS(maps); i++)
-        make_empty_unless(maps[i], cJSON_IsObject, cJSON_CreateObject);
-    make_empty_unless(&bundle->only, cJSON_IsArray, cJSON_CreateArray);
+        json_object_at(maps[i]);
+    if (!cJSON_IsArray(bundle->only)) {
+        cJSON_Delete(bundle->only);
+        bundle->only = cJSON_CreateArray();
+    }
     for (cJSON *setting = json_first(bundle->overrides), *next; setting; setting = next) {
         next = setting->next;
         if (!cJSON_IsString(setting))

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/paths.h"
-#include "base/text.h"
+#include "base/words.h"
 
 bool setting_is_shell_text(const char *key)
 {
@@ -14,10 +14,9 @@ bool is_ambient_path(const char *path)
 {
     g_autofree char *cache = path_in_cache("");
 
-    for (const char *const *top = WORDS("/usr/", "/bin/", "/sbin/", "/lib", "/etc/", "/dev/",
-                                        "/proc/", "/sys/", "$CKX_", "${CKX_");
-         *top; top++) {
-        if (text_after(path, *top))
+    WORDS_EACH (top, WORDS("/usr/", "/bin/", "/sbin/", "/lib", "/etc/", "/dev/", "/proc/", "/sys/",
+                           "$CKX_", "${CKX_")) {
+        if (text_after(path, top))
             return true;
     }
     return text_after(path, cache);
@@ -37,12 +36,12 @@ GStrv started_programs(const char *command)
 
     if (!has_choices(command))
         g_shell_parse_argv(command, NULL, &words, NULL);
-    for (char **word = words; word && *word; word++) {
-        if (starts && strchr(*word, '='))
+    WORDS_EACH (word, words) {
+        if (starts && strchr(word, '='))
             continue;
-        if (starts && !strchr(*word, '/'))
-            g_strv_builder_add(programs, *word);
-        starts = text_equal(*word, "|") || text_equal(*word, "&&") || g_str_has_suffix(*word, ";");
+        if (starts && !strchr(word, '/'))
+            g_strv_builder_add(programs, word);
+        starts = text_equal(word, "|") || text_equal(word, "&&") || g_str_has_suffix(word, ";");
     }
     return g_strv_builder_end(programs);
 }

@@ -3,9 +3,8 @@
 #include <string.h>
 
 #include "base/fs_tree.h"
-#include "base/listing.h"
 #include "base/notice.h"
-#include "base/text.h"
+#include "base/words.h"
 #include "build/borrowed.h"
 #include "build/sources.h"
 #include "bundle/inputs.h"
@@ -87,11 +86,11 @@ bool gather_dataset(const Gathering *gathering, const Dataset *dataset, GError *
     json_set_text(digest, DESCRIPTION_FILE, sum);
     if (!sum || !add_entry(gathering, entry, digest, err))
         return false;
-    for (char **name = dataset->files; *name; name++) {
-        g_autofree char *path = fs_join(dataset->folder, *name);
-        if (fs_leads_outside(*name))
-            warn_left_out(gathering, entry, *name, "folder");
-        else if (!add_file(gathering, group, *name, path, err))
+    WORDS_EACH (name, dataset->files) {
+        g_autofree char *path = fs_join(dataset->folder, name);
+        if (fs_leads_outside(name))
+            warn_left_out(gathering, entry, name, "folder");
+        else if (!add_file(gathering, group, name, path, err))
             return false;
     }
     return true;
@@ -135,8 +134,8 @@ bool gather_program(const Gathering *gathering, const Program *program, GError *
             return false;
     }
     for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
-        for (char **path = paths[i]; *path; path++) {
-            if (!add_neighbour(gathering, program->entry, *path, err))
+        WORDS_EACH (path, paths[i]) {
+            if (!add_neighbour(gathering, program->entry, path, err))
                 return false;
         }
     }
@@ -173,25 +172,31 @@ bool gather_providers(const Gathering *gathering, const GPtrArray *deps, GHashTa
     return true;
 }
 
+/* Of a list of names, or of {name: SHA-256}. */
+static char *names_briefly(const cJSON *files)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+
+    JSON_EACH (file, files)
+        g_ptr_array_add(names, file->string ? file->string : file->valuestring);
+    return texts_briefly(names);
+}
+
 static void tell_of_withheld(const Bundle *bundle)
 {
-    g_autoptr(cJSON) untracked = cJSON_CreateArray();
+    g_autofree char *untracked = names_briefly(bundle_group(bundle, BUNDLE_UNTRACKED));
 
     JSON_EACH (group, bundle->withheld) {
-        g_autofree char *list = list_briefly(group);
+        g_autofree char *list = names_briefly(group);
         if (strchr(group->string, ':'))
             notice("The record leaves out what looks private in %s: %s", group->string, list);
         else if (text_equal(group->string, BUNDLE_INCLUDED))
             notice("The record leaves out what looks private: %s. --include=FILE keeps one.", list);
     }
-    JSON_EACH (file, bundle_group(bundle, BUNDLE_UNTRACKED))
-        json_push_text(untracked, file->string);
-
-    g_autofree char *list = list_briefly(untracked);
-    if (*list)
+    if (*untracked)
         notice("The record leaves out uncommitted files that are no sources: %s. --include=FILE "
                "keeps one.",
-               list);
+               untracked);
 }
 
 bool gather_outside_files(Gathering *gathering, const GPtrArray *variants, const Program *program,

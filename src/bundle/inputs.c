@@ -8,7 +8,7 @@
 #include "base/file_kinds.h"
 #include "base/fs_tree.h"
 #include "base/notice.h"
-#include "base/text.h"
+#include "base/words.h"
 #include "bundle/commands.h"
 
 #define MAX_INCLUDED_FILES 20000
@@ -67,27 +67,26 @@ static bool was_only_touched(Gathering *gathering, const char *path, const char 
 
 static bool add_input(const Inputs *inputs, const char *group, const char *given, GError **err)
 {
-    Bundle *bundle = inputs->gathering->bundle;
+    Gathering *gathering = inputs->gathering;
+    Bundle *bundle = gathering->bundle;
     g_autofree char *path = g_canonicalize_filename(given, bundle->directory);
     g_autofree char *here = g_strconcat(bundle->directory, "/", NULL);
     const char *name = text_after(path, here) ? text_after(path, here) : given;
 
     /* Such a name means the revision's own file. */
-    if (text_equal(group, BUNDLE_NAMED) && !g_path_is_absolute(given) &&
-        inputs->gathering->plan->revisions)
+    if (text_equal(group, BUNDLE_NAMED) && !g_path_is_absolute(given) && gathering->plan->revisions)
         return true;
     if (!fs_is_file(path) || !g_hash_table_add(inputs->seen, g_strdup(path)))
         return true;
     if (inputs->only_hashes) {
-        note_if_source(inputs->gathering->before_builds, path);
+        note_if_source(gathering->before_builds, path);
         return g_hash_table_size(inputs->seen) <= MAX_INCLUDED_FILES;
     }
-    if (was_built(inputs->gathering, group, path) &&
-        !was_only_touched(inputs->gathering, path, name))
+    if (was_built(gathering, group, path) && !was_only_touched(gathering, path, name))
         return true;
     if (text_equal(group, BUNDLE_NAMED)) {
         const char *sum = fs_size(path) <= MAX_HASHED_NAMED_BYTES
-                              ? hash_cache_get(inputs->gathering->hashes, path, NULL)
+                              ? hash_cache_get(gathering->hashes, path, NULL)
                               : NULL;
         bundle_add_file(bundle, group, name, path, sum ? sum : "");
         return true;
@@ -95,7 +94,7 @@ static bool add_input(const Inputs *inputs, const char *group, const char *given
     if (g_hash_table_size(inputs->seen) > MAX_INCLUDED_FILES)
         return fail(err, "a plan may include at most %d files", MAX_INCLUDED_FILES);
 
-    const char *sum = hash_cache_get(inputs->gathering->hashes, path, err);
+    const char *sum = hash_cache_get(gathering->hashes, path, err);
     if (sum)
         bundle_add_file(bundle, group, name, path, sum);
     if (sum && inputs->withholds)
@@ -128,9 +127,9 @@ static bool has_ending(const char *name, const char *ending)
                     *list = close ? g_strndup(open + 1, close - open - 1) : g_strdup("");
     g_auto(GStrv) items = g_strsplit(list, ",", -1);
 
-    for (char **item = items; *item; item++) {
+    WORDS_EACH (item, items) {
         g_autofree char *one =
-            g_strdup_printf("%.*s%s%s", (int)(open - ending), ending, *item, close + 1);
+            g_strdup_printf("%.*s%s%s", (int)(open - ending), ending, item, close + 1);
         if (has_ending(name, one))
             return true;
     }
@@ -150,9 +149,9 @@ static bool include_path(const Inputs *inputs, const char *given, const char *en
     }
 
     g_autoptr(GPtrArray) files = fs_list_files(path, is_clutter, err);
-    for (guint i = 0; files && i < files->len; i++) {
-        g_autofree char *file = fs_join(given, files->pdata[i]);
-        if (!has_ending(files->pdata[i], ending))
+    LIST_EACH (const char, name, files) {
+        g_autofree char *file = fs_join(given, name);
+        if (!has_ending(name, ending))
             continue;
         ++*count;
         if (!include_swept(inputs, file, err))
@@ -214,9 +213,9 @@ static void name_files_in(const Inputs *inputs, const char *text, bool is_shell)
         g_auto(GStrv) pieces = text_split(read, "=<@;|&(),: ");
         if (!is_ambient_path(read))
             add_input(inputs, BUNDLE_NAMED, read, NULL);
-        for (char **piece = pieces; *piece; piece++) {
-            if (!is_ambient_path(*piece))
-                add_input(inputs, BUNDLE_NAMED, *piece, NULL);
+        WORDS_EACH (piece, pieces) {
+            if (!is_ambient_path(piece))
+                add_input(inputs, BUNDLE_NAMED, piece, NULL);
         }
     }
 }
@@ -225,11 +224,11 @@ static void note_tools(const Inputs *inputs, const char *command)
 {
     g_auto(GStrv) names = started_programs(command);
 
-    for (char **name = names; *name; name++) {
+    WORDS_EACH (name, names) {
         g_autofree char *path =
-            g_hash_table_add(inputs->seen, g_strdup(*name)) ? g_find_program_in_path(*name) : NULL;
+            g_hash_table_add(inputs->seen, g_strdup(name)) ? g_find_program_in_path(name) : NULL;
         if (path)
-            list_add(&inputs->gathering->bundle->tools, g_strdup(*name));
+            list_add(&inputs->gathering->bundle->tools, g_strdup(name));
     }
 }
 
@@ -241,7 +240,7 @@ static bool scan_variant(const Inputs *inputs, const Variant *variant, const Pro
         bool is_shell = setting_is_shell_text(setting->string);
         g_autofree char *text = variant_fill(variant, setting->valuestring, is_shell, 0, NULL);
         /* A program's entry says which of its variables are its inputs. */
-        if (variable && program && g_strv_contains(AS_WORDS(program->path_vars), variable) &&
+        if (variable && program && words_have(program->path_vars, variable) &&
             !is_ambient_path(text) && !add_input(inputs, BUNDLE_INCLUDED, text, err))
             return false;
         if (g_strv_contains(WORDS("cmd", "build", "prepare"), setting->string))
@@ -260,8 +259,8 @@ void hash_included_sources(const Plan *plan, const char *caller_dir, HashCache *
     Inputs inputs = {&gathering, seen, .only_hashes = true};
 
     /* A pattern may match only what is yet to be built. Other faults show when it is gathered. */
-    for (char **pattern = plan->include; *pattern; pattern++)
-        include_pattern(&inputs, *pattern, NULL);
+    WORDS_EACH (pattern, plan->include)
+        include_pattern(&inputs, pattern, NULL);
 }
 
 bool gather_inputs(Gathering *gathering, const GPtrArray *variants, const Program *program,
@@ -271,8 +270,8 @@ bool gather_inputs(Gathering *gathering, const GPtrArray *variants, const Progra
     g_autoptr(GPtrArray) swept_private = g_ptr_array_new_with_free_func(g_free);
     Inputs inputs = {gathering, seen, .swept_private = swept_private};
 
-    for (char **pattern = gathering->plan->include; *pattern; pattern++) {
-        if (!include_pattern(&inputs, *pattern, err))
+    WORDS_EACH (pattern, gathering->plan->include) {
+        if (!include_pattern(&inputs, pattern, err))
             return false;
     }
     LIST_EACH (const char, name, swept_private) {

@@ -12,7 +12,7 @@
 #include "base/json_print.h"
 #include "base/notice.h"
 #include "base/shell.h"
-#include "base/text.h"
+#include "base/words.h"
 #include "build/sources.h"
 #include "bundle/commands.h"
 #include "bundle/stored.h"
@@ -203,13 +203,13 @@ static void warn_of_absolute_sources(const char *entry_dir, const char *name)
     g_autofree char *path = fs_join(entry_dir, DESCRIPTION_FILE);
     g_autoptr(cJSON) meta = json_read_object(path, NULL);
 
-    for (const char *const *key = WORDS("source_files", "include_dirs"); *key; key++) {
-        g_auto(GStrv) sources = json_words(json_get(meta, *key));
-        for (char **source = sources; *source; source++) {
-            if (g_path_is_absolute(*source) && !is_ambient_path(*source))
+    WORDS_EACH (key, WORDS("source_files", "include_dirs")) {
+        g_auto(GStrv) sources = json_words(json_get(meta, key));
+        WORDS_EACH (source, sources) {
+            if (g_path_is_absolute(source) && !is_ambient_path(source))
                 warn("%s builds with %s, which the record does not hold; whatever is there now is "
                      "used",
-                     name, *source);
+                     name, source);
         }
     }
 }

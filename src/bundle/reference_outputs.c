@@ -1,5 +1,6 @@
 #include "bundle/reference_outputs.h"
 
+#include "base/fields.h"
 #include "base/fs_draft.h"
 #include "base/hash.h"
 #include "base/notice.h"
@@ -24,8 +25,8 @@ char *reference_find(Entry *program, const char *reference)
 {
     g_autoptr(GPtrArray) entries = holders(program);
 
-    for (guint i = 0; entries && i < entries->len; i++) {
-        g_autofree char *path = fs_join(((Entry *)entries->pdata[i])->path, reference);
+    LIST_EACH (const Entry, holder, entries) {
+        g_autofree char *path = fs_join(holder->path, reference);
         if (fs_is_file(path))
             return g_steal_pointer(&path);
     }
@@ -61,12 +62,12 @@ cJSON *reference_digests(Entry *program)
     g_autoptr(GPtrArray) entries = holders(program);
     cJSON *digests = cJSON_CreateObject();
 
-    for (guint i = entries ? entries->len : 0; i-- > 0;) {
+    for (guint i = list_length(entries); i-- > 0;) {
         const char *dir = ((Entry *)entries->pdata[i])->path;
         g_autoptr(GPtrArray) files = fs_list_files(dir, is_hidden, NULL);
-        for (guint f = 0; files && f < files->len; f++) {
-            g_autofree char *path = fs_join(dir, files->pdata[f]), *sum = hash_file(path, NULL);
-            json_set_text(digests, files->pdata[f], sum);
+        LIST_EACH (const char, name, files) {
+            g_autofree char *path = fs_join(dir, name), *sum = hash_file(path, NULL);
+            json_set_text(digests, name, sum);
         }
     }
     return digests;

@@ -5,7 +5,7 @@
 #include "base/fs_draft.h"
 #include "base/hash.h"
 #include "base/notice.h"
-#include "base/text.h"
+#include "base/words.h"
 #include "store/git_tree.h"
 
 /* Of files before compression, each content counted once. */
@@ -76,8 +76,8 @@ char *revisions_name_from_caller(const Revisions *revisions, const char *path)
     g_auto(GStrv) folders = text_split(revisions->folder, "/");
     GString *name = g_string_new(NULL);
 
-    for (char **folder = folders; *folder; folder++) {
-        const char *rest = name->len ? NULL : text_after(path, *folder);
+    WORDS_EACH (folder, folders) {
+        const char *rest = name->len ? NULL : text_after(path, folder);
         if (rest && *rest == '/')
             path = rest + 1;
         else
@@ -164,7 +164,6 @@ static void note_commit(Bundle *bundle, const Entry *program)
 {
     g_autofree char *dir = fs_real_path(program ? program->path : bundle->directory);
     g_autofree char *top = dir && !(program && program->repo->built_in) ? git_tree_top(dir) : NULL;
-
     g_autoptr(GError) failure = NULL;
 
     if (!top)

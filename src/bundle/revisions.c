@@ -6,7 +6,7 @@
 #include "base/json_print.h"
 #include "base/notice.h"
 #include "base/shell.h"
-#include "base/text.h"
+#include "base/words.h"
 #include "plan/levels.h"
 #include "store/git_protocol.h"
 #include "store/git_tree.h"
@@ -18,8 +18,8 @@ static void list_levels(cJSON *vary)
     g_auto(GStrv) pieces = text ? text_split_list(text) : NULL;
     cJSON *levels = text ? json_set(vary, "rev", cJSON_CreateArray()) : NULL;
 
-    for (char **piece = pieces; piece && *piece; piece++)
-        json_push_text(levels, g_strstrip(*piece));
+    WORDS_EACH (piece, pieces)
+        json_push_text(levels, g_strstrip(piece));
 }
 
 static void note_name(const cJSON *node, cJSON *names)
@@ -74,8 +74,8 @@ static void warn_of_working_tree(const cJSON *document, const char *top)
     g_auto(GStrv) commands = levels_named(json_get(document, "cmd"));
     bool reaches = strstr(json_text_or(document, "build", ""), top);
 
-    for (char **command = commands; *command; command++)
-        reaches = reaches || text_after(*command + strspn(*command, "'\""), top);
+    WORDS_EACH (command, commands)
+        reaches = reaches || text_after(command + strspn(command, "'\""), top);
     if (reaches)
         warn("a command names %s, whose files are the same for every revision; a relative path "
              "means the revision's own",

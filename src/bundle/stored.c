@@ -7,7 +7,6 @@
 #include "base/json_parse.h"
 #include "base/json_print.h"
 #include "base/placeholders.h"
-#include "base/text.h"
 #include "base/words.h"
 #include "bundle/reference_outputs.h"
 #include "bundle/upgrade.h"
@@ -41,26 +40,19 @@ static bool check_group(const cJSON *group, GError **err)
     return true;
 }
 
-/* Takes the bundle, which came from someone else. */
-static Bundle *checked(Bundle *taken, const RecordingHeader *header, const char *origin,
-                       GError **err)
+/* For a bundle that came from someone else. */
+static bool check(Bundle *bundle, const RecordingHeader *header, const char *origin, GError **err)
 {
-    g_autoptr(Bundle) bundle = taken;
     g_autofree char *given = bundle->directory;
 
     bundle->directory = g_canonicalize_filename(given ? given : "/", "/");
     if (!bundle_upgrade(bundle, header, err))
-        return NULL;
+        return false;
     JSON_EACH (group, bundle->files) {
-        if (!check_group(group, err)) {
-            g_prefix_error(err, "%s: ", origin);
-            return NULL;
-        }
+        if (!check_group(group, err))
+            return fail_in(err, "%s: ", origin);
     }
-    if (cJSON_IsObject(bundle->plan))
-        return g_steal_pointer(&bundle);
-    error_set(err, CKX_FAILED, "%s has no plan", origin);
-    return NULL;
+    return cJSON_IsObject(bundle->plan) || fail(err, "%s has no plan", origin);
 }
 
 static void flatten_dependencies(const GPtrArray *dependencies, GPtrArray *all)
@@ -131,7 +123,7 @@ void bundle_take_repeat(Bundle *bundle, const RecordingHeader *header)
 
 Bundle *bundle_from_header(const Entry *experiment, const RecordingHeader *header, GError **err)
 {
-    Bundle *bundle = bundle_new(NULL, header->directory);
+    g_autoptr(Bundle) bundle = bundle_new(NULL, header->directory);
     g_autofree char *dir = fs_join(experiment->path, RECORDINGS_DIR, header->id);
     g_autofree char *origin = fs_join(dir, HEADER_FILE), *list = fs_join(dir, REFERENCES_FILE);
     g_autoptr(cJSON) stored = cJSON_CreateObject(), references = json_read_object(list, NULL);
@@ -149,7 +141,7 @@ Bundle *bundle_from_header(const Entry *experiment, const RecordingHeader *heade
             json_set_new(bundle->pins, variant->name ? variant->name : "", pins_of(variant));
         add_inherited(bundle, variant);
     }
-    return checked(bundle, header, origin, err);
+    return check(bundle, header, origin, err) ? g_steal_pointer(&bundle) : NULL;
 }
 
 void bundle_to_header(const Bundle *bundle, RecordingHeader *header)
@@ -225,11 +217,11 @@ Bundle *bundle_read(const char *dir, GError **err)
     if (!document || format > BUNDLE_FORMAT)
         return NULL;
 
-    Bundle *bundle = bundle_new(NULL, NULL);
+    g_autoptr(Bundle) bundle = bundle_new(NULL, NULL);
     json_remove(document, "format");
     bundle_take_json(bundle, document);
     bundle->sources_dir = fs_join(dir, SOURCES_DIR);
-    return checked(bundle, NULL, path, err);
+    return check(bundle, NULL, path, err) ? g_steal_pointer(&bundle) : NULL;
 }
 
 void bundle_add_lacking(const Bundle *bundle, cJSON *lacking)

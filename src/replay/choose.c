@@ -102,15 +102,15 @@ static bool keep_points(Table *table, const Entry *experiment, const char *const
 {
     g_autofree bool *kept = g_new0(bool, table->variants->len);
 
-    for (const char *const *point = points; *point; point++) {
+    WORDS_EACH (point, points) {
         guint i = 0;
-        while (i < table->variants->len && !is_of_point(table->variants->pdata[i], *point))
+        while (i < table->variants->len && !is_of_point(table->variants->pdata[i], point))
             i++;
         if (i == table->variants->len) {
             error_set(err, CKX_NOT_FOUND,
                       "there is no point %s in that recording of experiment:%s; `ckx list_points` "
                       "lists an entry's",
-                      *point, experiment->name);
+                      point, experiment->name);
             return false;
         }
         kept[i] = true;

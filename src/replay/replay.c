@@ -1,11 +1,9 @@
 #include "replay/replay.h"
 
-#include <string.h>
-
 #include "analysis/conclusions.h"
+#include "base/fs.h"
 #include "base/notice.h"
 #include "base/placeholders.h"
-#include "base/text.h"
 #include "base/words.h"
 #include "bundle/concealed.h"
 #include "bundle/gather.h"
@@ -14,7 +12,7 @@
 #include "record/experiment.h"
 #include "record/origin.h"
 #include "replay/ck_plan.h"
-#include "replay/outputs.h"
+#include "run/expected_output.h"
 #include "run/setup.h"
 #include "store/find.h"
 
@@ -63,8 +61,9 @@ static bool choose_variants(Bundle *bundle, const Table *table, GError **err)
 
     cJSON_Delete(bundle->only);
     bundle->only = cJSON_CreateArray();
-    for (guint i = 0; all && all->len > table->variants->len && i < table->variants->len; i++)
-        json_push_text(bundle->only, ((TableVariant *)table->variants->pdata[i])->name);
+    LIST_EACH (const TableVariant, variant,
+               list_length(all) > table->variants->len ? table->variants : NULL)
+        json_push_text(bundle->only, variant->name);
     return all != NULL;
 }
 
@@ -73,9 +72,9 @@ static char *folder_of(const Entry *experiment, const char *id, GError **err)
 {
     g_autoptr(GPtrArray) dirs = experiment_recordings(experiment);
 
-    for (guint i = 0; i < dirs->len; i++) {
-        if (text_equal(strrchr(dirs->pdata[i], '/') + 1, id))
-            return g_strdup(dirs->pdata[i]);
+    LIST_EACH (const char, dir, dirs) {
+        if (text_equal(fs_last_part(dir), id))
+            return g_strdup(dir);
     }
     error_set(err, CKX_FAILED, "%s: the recording %s is in a folder of another name",
               experiment->path, id);
@@ -181,6 +180,8 @@ static bool add_recording(Bundle **bundle, const Entry *experiment, const Record
         /* The same order of runs, and the same values of {seed}. */
         if (header->seed != NO_NUMBER)
             json_set_number((*bundle)->plan, "seed", header->seed);
+        else /* one that is no number is the plan's to refuse */
+            json_set_copy((*bundle)->plan, "seed", json_get(header->extra, "seed"));
     }
     return outputs_expect(*bundle, dir, header, err);
 }
@@ -189,8 +190,8 @@ static Bundle *from_recordings(Entry *experiment, Table *table, bool *accepted, 
 {
     g_autoptr(Bundle) bundle = NULL;
 
-    for (guint i = 0; i < table->recordings->len; i++) {
-        if (!add_recording(&bundle, experiment, table->recordings->pdata[i], accepted, err))
+    LIST_EACH (const Recording, recording, table->recordings) {
+        if (!add_recording(&bundle, experiment, recording, accepted, err))
             return NULL;
     }
     if (!bundle)
@@ -264,8 +265,8 @@ cJSON *replay_lacking_files(const Entry *experiment)
     g_autoptr(GPtrArray) dirs = experiment_recordings(experiment);
     cJSON *lacking = cJSON_CreateObject();
 
-    for (guint i = 0; i < dirs->len; i++) {
-        g_autoptr(RecordingHeader) header = recording_load_header(dirs->pdata[i], NULL);
+    LIST_EACH (const char, dir, dirs) {
+        g_autoptr(RecordingHeader) header = recording_load_header(dir, NULL);
         g_autoptr(Bundle) bundle = header ? bundle_from_header(experiment, header, NULL) : NULL;
         if (bundle)
             bundle_add_lacking(bundle, lacking);

@@ -3,8 +3,6 @@ libckx_a_SOURCES += \
 	src/replay/choose.h \
 	src/replay/ck_plan.c \
 	src/replay/ck_plan.h \
-	src/replay/outputs.c \
-	src/replay/outputs.h \
 	src/replay/preview.c \
 	src/replay/preview.h \
 	src/replay/replay.c \

@@ -13,7 +13,7 @@
 #include "run/printed_secrets.h"
 #include "run/same_output.h"
 #include "run/toolchain.h"
-#include "table/metrics.h"
+#include "table/metric_names.h"
 
 /* Fused multiplies and vector code round differently. */
 #define TOOLCHAIN_TOLERANCE ((Tolerance){1e-4, true})
@@ -68,14 +68,13 @@ static void pair_same_work(Agreement *agreement, const GPtrArray *groups)
     g_autoptr(GHashTable) firsts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
     LIST_EACH (const Group, group, groups) {
-        const GPtrArray *members = group->members;
-        for (guint i = 0; i < members->len; i++) {
-            Pair pair = {.candidate = GPOINTER_TO_UINT(members->pdata[i])};
+        LIST_EACH (void, member, group->members) {
+            Pair pair = {.candidate = GPOINTER_TO_UINT(member)};
             const Workload *workload = workload_at(agreement, pair.candidate);
             g_autofree char *work = workload->blocked ? NULL : work_apart_from_toolchain(workload);
             void *first;
             if (work && !g_hash_table_lookup_extended(firsts, work, NULL, &first)) {
-                g_hash_table_insert(firsts, g_steal_pointer(&work), members->pdata[i]);
+                g_hash_table_insert(firsts, g_steal_pointer(&work), member);
             } else if (work) {
                 pair.baseline = GPOINTER_TO_UINT(first);
                 if (!json_equal(workload_at(agreement, pair.baseline)->variant->settings,
@@ -154,9 +153,9 @@ static bool write_result(const Agreement *agreement, const Workload *workload, c
     if (strchr(workload->argv[0], '/'))
         g_string_replace(result, workload->argv[0], "", 0);
     g_string_replace(result, workload->dir, "", 0);
-    for (guint i = 0; i < agreement->figures->len; i++) {
-        g_autofree char *rest = g_regex_replace_eval(agreement->figures->pdata[i], result->str, -1,
-                                                     0, 0, drop_figure, NULL, NULL);
+    LIST_EACH (const GRegex, figure, agreement->figures) {
+        g_autofree char *rest =
+            g_regex_replace_eval(figure, result->str, -1, 0, 0, drop_figure, NULL, NULL);
         if (rest)
             g_string_assign(result, rest);
     }

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/shell.h"
-#include "base/text.h"
+#include "base/words.h"
 #include "bundle/commands.h"
 
 static char *missing_program(const Bundle *bundle, Workload *workload)
@@ -23,11 +23,11 @@ static char *missing_program(const Bundle *bundle, Workload *workload)
         g_autofree char *command =
             workload_fill_command(workload, commands[i] ? commands[i] : "", 0);
         g_auto(GStrv) names = started_programs(command);
-        for (char **name = names; *name; name++) {
+        WORDS_EACH (name, names) {
             g_autofree char *path = shell_find_program(
-                *name, g_environ_getenv(workload->run_environment, "PATH"), workload->cwd);
-            if (!path && list_has_text(bundle->tools, *name))
-                return g_strdup(*name);
+                name, g_environ_getenv(workload->run_environment, "PATH"), workload->cwd);
+            if (!path && list_has_text(bundle->tools, name))
+                return g_strdup(name);
         }
     }
     return NULL;
@@ -35,7 +35,7 @@ static char *missing_program(const Bundle *bundle, Workload *workload)
 
 static bool mentions(const Workload *workload, const char *name)
 {
-    if (workload->dataset && g_strv_contains(AS_WORDS(workload->dataset->files), name))
+    if (workload->dataset && words_have(workload->dataset->files, name))
         return true;
     JSON_EACH (setting, workload->variant->settings) {
         g_autofree char *text = workload_fill(workload, setting->valuestring);

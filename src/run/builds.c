@@ -7,7 +7,7 @@
 #include "base/shell.h"
 #include "base/text.h"
 #include "bundle/inputs.h"
-#include "run/build_writes.h"
+#include "run/built.h"
 #include "run/calibration.h"
 #include "run/checkout.h"
 #include "run/datasets.h"
@@ -154,8 +154,7 @@ static const char *binary_digest(const Workload *workload)
 /* Empty unless `flags` is a factor. */
 static const char *level_of_flags(const Workload *workload)
 {
-    const char *level = json_text(workload->variant->factors, "flags");
-    return level ? level : "";
+    return json_text_or(workload->variant->factors, "flags", "");
 }
 
 /* A build of the entry's own may drop the flags, and then a binary is compared with itself. */

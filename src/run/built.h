@@ -1,9 +1,24 @@
-/* What the --build of one variant wrote, and which files its run may use. */
+/* What a --build wrote, told from listings before and after it, and which of that a run may use. */
 #pragma once
 
 #include "run/workload.h"
 
 #define MOST_BYTES_SEARCHED ((size_t)64 << 20)
+
+/* {path: a stamp that changes whenever the file does} */
+typedef GHashTable Listing;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Listing, g_hash_table_unref)
+
+/* Of the folder in which it builds, its own one, and the paths that it names. */
+Listing *listing_take(const Workload *workload);
+/* {path: SHA-256} of what is new or changed. Intermediate and very large files have their stamp. */
+GHashTable *listing_changes(Listing *before, Listing *after);
+/* As listing_changes would give it now; NULL if the file is gone. */
+char *written_digest(const char *path);
+
+bool is_object_file(const char *path);
+/* What a run can execute or load. */
+bool is_code_file(const char *path);
 
 /* What is known of one variant once all are built. Paths are sorted. */
 typedef struct {

@@ -6,20 +6,12 @@
 #include "base/text.h"
 #include "run/measure.h"
 
-/* As fractions of the wanted time: a run too short to scale from, and those that are near enough.
- */
+/* As fractions of the wanted time: a run too short to scale from, and those near enough. */
 #define TOO_SHORT 0.125
 #define NEAR_LOW 0.7
 #define NEAR_HIGH 1.25
 /* Stops a program that times only a sliver of each pass from running for hours. */
 #define LONGEST_PROCESS 4
-
-/* 0 unless it is a count. */
-static int count_in(const char *text)
-{
-    guint64 count = 0;
-    return text && g_ascii_string_to_unsigned(text, 10, 1, G_MAXINT, &count, NULL) ? (int)count : 0;
-}
 
 static bool is_set_by_variant(const Workload *workload)
 {
@@ -40,17 +32,11 @@ bool calibration_check(const Session *session, const Workload *workload, GError 
 
     g_autoptr(cJSON) variables = workload_variables(workload, 0);
     const char *value = json_text(variables, REPEAT_VARIABLE);
-    return count_in(value) ||
+    return (value && g_ascii_string_to_unsigned(value, 10, 1, G_MAXINT, NULL, NULL)) ||
            fail(err,
                 "program:%s: " REPEAT_VARIABLE " must be a whole number from 1 to %d, not \"%s\"",
                 session->program->entry->name, G_MAXINT, value);
 }
-
-typedef struct {
-    Session *session;
-    Meter *meter;
-    double wanted; /* seconds */
-} Calibration;
 
 /* One run of a calibration, as the record keeps it. */
 typedef struct {
@@ -62,6 +48,12 @@ typedef struct {
 static const StructType attempt_type = STRUCT_TYPE(
     Attempt, {FIELD(Attempt, repeat)}, {FIELD(Attempt, seconds)}, {FIELD(Attempt, reason)});
 
+static double wanted_seconds(const Plan *plan)
+{
+    double most = plan->timeout > 0 ? plan->timeout / (2 * LONGEST_PROCESS) : INFINITY;
+    return fmin(plan->calibration_time, most);
+}
+
 static void set_repeat(Session *session, int repeat)
 {
     plan_set_repeat(session->plan, repeat);
@@ -70,13 +62,12 @@ static void set_repeat(Session *session, int repeat)
 }
 
 /* Sets *seconds to NaN if the run fails. */
-static bool try_once(const Calibration *calibration, Workload *workload, double *seconds,
-                     GError **err)
+static bool try_once(Meter *meter, Workload *workload, double *seconds, GError **err)
 {
     g_autoptr(Run) run = run_new();
 
     run->warmup = true; /* so that the plan's checks do not apply */
-    if (!meter_measure(calibration->meter, workload, 0, run, err))
+    if (!meter_measure(meter, workload, 0, run, err))
         return false;
 
     int repeat = workload_repeat(workload);
@@ -98,14 +89,13 @@ static int next_repeat(int repeat, double fraction)
     return (int)fmin(round(exact / unit) * unit, G_MAXINT);
 }
 
-static bool climb(const Calibration *calibration, Workload *workload, double seconds, GError **err)
+static bool climb(Session *session, Meter *meter, Workload *workload, double seconds, GError **err)
 {
-    Session *session = calibration->session;
     int repeat = workload_repeat(workload);
     int most = session->plan->calibration_max;
 
     for (int tries = 1;; tries++) {
-        double fraction = seconds / calibration->wanted;
+        double fraction = seconds / wanted_seconds(session->plan);
         int next = next_repeat(repeat, fraction);
         if (fraction >= TOO_SHORT &&
             (next == repeat || tries >= most || (fraction > NEAR_LOW && fraction < NEAR_HIGH)))
@@ -117,7 +107,7 @@ static bool climb(const Calibration *calibration, Workload *workload, double sec
                         "--skip_calibration",
                         repeat, workload->variant->name, seconds);
         set_repeat(session, next);
-        if (!try_once(calibration, workload, &seconds, err))
+        if (!try_once(meter, workload, &seconds, err))
             return false;
         if (isnan(seconds)) {
             warn("calibration stopped early: %s fails with " REPEAT_VARIABLE "=%d",
@@ -137,22 +127,18 @@ bool calibrate(Session *session, GError **err)
 {
     g_autoptr(Meter) meter = NULL;
     double longest = -1;
-    Calibration calibration = {session, NULL, session->plan->calibration_time};
     Workload *slowest = NULL;
 
-    if (session->plan->timeout > 0)
-        calibration.wanted =
-            fmin(calibration.wanted, session->plan->timeout / (2 * LONGEST_PROCESS));
     LIST_EACH (Workload, workload, session->workloads) {
         double seconds;
         if (!needs_calibration(workload))
             continue;
         if (!meter) {
             notice("Calibrating program:%s to about %g s a run", session->program->entry->name,
-                   calibration.wanted);
-            calibration.meter = meter = meter_new(session, false, err);
+                   wanted_seconds(session->plan));
+            meter = meter_new(session, false, err);
         }
-        if (!meter || !try_once(&calibration, workload, &seconds, err))
+        if (!meter || !try_once(meter, workload, &seconds, err))
             return false;
         if (seconds > longest) {
             longest = seconds;
@@ -160,7 +146,7 @@ bool calibrate(Session *session, GError **err)
         }
     }
     /* If all failed, the measured runs will say why. */
-    return !slowest || climb(&calibration, slowest, longest, err);
+    return !slowest || climb(session, meter, slowest, longest, err);
 }
 
 void calibration_describe(const Workload *workload, VariantDescription *description)

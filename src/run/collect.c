@@ -1,7 +1,6 @@
 #include "run/collect.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "base/fs.h"
 #include "base/json_parse.h"
@@ -10,27 +9,6 @@
 #include "plan/probe.h"
 #include "run/extract.h"
 #include "table/timer.h"
-
-struct Collector {
-    const Plan *plan;
-    GPtrArray *extractors;
-};
-
-Collector *collector_new(const Plan *plan)
-{
-    Collector *collector = g_new(Collector, 1);
-
-    *collector = (Collector){plan, g_ptr_array_new_with_free_func((GDestroyNotify)extractor_free)};
-    JSON_EACH (asked, plan->extract)
-        g_ptr_array_add(collector->extractors, extractor_new(plan, asked));
-    return collector;
-}
-
-void collector_free(Collector *collector)
-{
-    g_ptr_array_unref(collector->extractors);
-    g_free(collector);
-}
 
 /* From the timer file, or else from an output that is in one of the formats that ckx imports. */
 static bool find_timer(const Workload *workload, cJSON **timer, GError **err)
@@ -121,18 +99,18 @@ static void divide_by_repeat(int repeat, Run *run)
     json_set_number(run->metrics, "execution_time", total / repeat);
 }
 
-bool collect_results(Collector *collector, const Workload *workload, Run *run, GError **err)
+bool collect_results(const GPtrArray *extractors, const Workload *workload, Run *run, GError **err)
 {
     if (!read_timer(workload, run, err))
         return false;
-    LIST_EACH (Extractor, extractor, collector->extractors) {
+    LIST_EACH (Extractor, extractor, extractors) {
         if (!extractor_run(extractor, workload, run, err))
             return false;
     }
     if (workload_repeats(workload))
         divide_by_repeat(workload_repeat(workload), run);
     /* A warm-up is there to reach the state that the checks ask for. */
-    LIST_EACH (const PlanCheck, check, run->warmup ? NULL : collector->plan->checks) {
+    LIST_EACH (const PlanCheck, check, run->warmup ? NULL : workload->plan->checks) {
         if (factors_match(workload->variant->factors, check->when) && !apply_check(check, run, err))
             return false;
     }

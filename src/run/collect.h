@@ -3,9 +3,5 @@
 
 #include "run/workload.h"
 
-typedef struct Collector Collector;
-
-Collector *collector_new(const Plan *plan);
-void collector_free(Collector *collector);
 /* Adds to the run. An error is the run's, and becomes its reason for failing. */
-bool collect_results(Collector *collector, const Workload *workload, Run *run, GError **err);
+bool collect_results(const GPtrArray *extractors, const Workload *workload, Run *run, GError **err);

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "base/fs_tree.h"
-#include "base/text.h"
+#include "base/words.h"
 #include "run/workload.h"
 
 /* What is past this is linked: new files still stay out of the repo. */
@@ -13,8 +13,8 @@
 /* Within the session's folder; NULL if files outside the entry make it be used in place. */
 static char *copy_name(const Dataset *dataset)
 {
-    for (char **name = dataset->files; *name; name++) {
-        if (fs_leads_outside(*name))
+    WORDS_EACH (name, dataset->files) {
+        if (fs_leads_outside(name))
             return NULL;
     }
     return dataset->dataset_path ? NULL

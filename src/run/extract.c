@@ -81,25 +81,26 @@ static GRegex *compile(const char *pattern)
     return regex ? regex : g_regex_new(pattern, flags, 0, NULL);
 }
 
-Extractor *extractor_new(const Plan *plan, const cJSON *asked)
-{
-    Extractor *extractor = g_new(Extractor, 1);
-
-    *extractor = (Extractor){.metric = asked->string,
-                             .source = asked->valuestring,
-                             .pattern = compile(asked->valuestring),
-                             .fences = fences_of(asked->valuestring),
-                             .matches_colours = g_regex_match_simple(
-                                 "\\\\(e|x1[bB]|033)|\033", asked->valuestring, G_REGEX_RAW, 0)};
-    printed_unit(planned_unit(plan, asked->string), &extractor->wanted);
-    return extractor;
-}
-
-void extractor_free(Extractor *extractor)
+static void extractor_free(Extractor *extractor)
 {
     g_regex_unref(extractor->pattern);
     g_free(extractor->fences);
     g_free(extractor);
+}
+
+GPtrArray *extractors_new(const Plan *plan)
+{
+    GPtrArray *extractors = g_ptr_array_new_with_free_func((GDestroyNotify)extractor_free);
+
+    JSON_EACH (asked, plan->extract) {
+        const char *pattern = asked->valuestring;
+        Extractor *extractor = list_add(&extractors, g_new(Extractor, 1));
+        *extractor = (Extractor){asked->string, pattern, compile(pattern), fences_of(pattern),
+                                 .matches_colours = g_regex_match_simple("\\\\(e|x1[bB]|033)|\033",
+                                                                         pattern, G_REGEX_RAW, 0)};
+        printed_unit(planned_unit(plan, asked->string), &extractor->wanted);
+    }
+    return extractors;
 }
 
 /* Whether the pattern has this unit straight after a bracket, and so can match no other. */

@@ -8,8 +8,7 @@
 
 typedef struct Extractor Extractor;
 
-/* `asked` is a member of the plan's `extract`. */
-Extractor *extractor_new(const Plan *plan, const cJSON *asked);
-void extractor_free(Extractor *extractor);
+/* One for each member of the plan's `extract`. */
+GPtrArray *extractors_new(const Plan *plan);
 /* Adds the metric, its unit and its series to the run. An error is the run's. */
 bool extractor_run(Extractor *extractor, const Workload *workload, Run *run, GError **err);

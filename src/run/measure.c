@@ -11,6 +11,7 @@
 #include "base/words.h"
 #include "machine/machine.h"
 #include "run/collect.h"
+#include "run/extract.h"
 #include "run/pipes.h"
 #include "run/references.h"
 
@@ -25,7 +26,7 @@ struct Meter {
     const Session *session;
     Launcher *launcher;
     Sensors *sensors;
-    Collector *collector;
+    GPtrArray *extractors;
     MemorySampling sampling;
     bool interactive;
 };
@@ -41,10 +42,9 @@ Meter *meter_new(const Session *session, bool interactive, GError **err)
     *meter = (Meter){session,
                      launcher,
                      sensors_open(),
-                     collector_new(session->plan),
-
-                     .sampling = session_memory_sampling(session),
-                     .interactive = interactive};
+                     extractors_new(session->plan),
+                     session_memory_sampling(session),
+                     interactive};
     return meter;
 }
 
@@ -52,7 +52,7 @@ void meter_free(Meter *meter)
 {
     launcher_free(meter->launcher);
     sensors_free(meter->sensors);
-    collector_free(meter->collector);
+    g_ptr_array_unref(meter->extractors);
     g_free(meter);
 }
 
@@ -80,9 +80,8 @@ static bool is_empty_dir(const char *path)
     return names == 2;
 }
 
-static bool clear_run_dir(const Meter *meter, GError **err)
+static bool clear_run_dir(const char *run_dir, GError **err)
 {
-    const char *run_dir = meter->session->run_dir;
     return is_empty_dir(run_dir) || (fs_remove_tree(run_dir, err) && fs_make_dirs(run_dir, err));
 }
 
@@ -177,8 +176,8 @@ static bool prepare(const Meter *meter, const Workload *workload, int seed, Run 
     g_autofree char *script =
         workload->pre_process ? g_strjoinv("\n", workload->pre_process) : NULL;
 
-    references_clear_outputs(meter->session, workload);
-    return clear_run_dir(meter, err) &&
+    references_clear_outputs(workload);
+    return clear_run_dir(meter->session->run_dir, err) &&
            run_step(meter, workload, "pre_process_cmd", script, run, err) &&
            clear_outputs(workload, err) &&
            run_step(meter, workload, "--prepare", command, run, err);
@@ -228,21 +227,21 @@ static bool judge(const Meter *meter, const Workload *workload, const Job *job,
                                                   : ROW_FAILED;
     bool excused = status == ROW_FAILED && workload->command &&
                    workload->command->ignore_return_code && ended_by_itself(job, reply);
-    g_autofree char *trace =
-        workload->plan->probe && workload->plan->probe->collect ? trace_dir_of(workload) : NULL;
+    const Probe *probe = workload->plan->probe;
+    g_autofree char *trace = probe && probe->collect ? trace_dir_of(workload) : NULL;
 
     /* Even a crashed run's trace is worth its totals. */
     if (trace)
-        workload->plan->probe->collect(trace, run->metrics, &fault);
+        probe->collect(trace, run->metrics, &fault);
     if (fault && tells_of_full_disk(fault->message))
         return fail(err, "%s", fault->message);
     if (failure && !excused)
         explain(run, status, failure, job);
-    for (char **step = workload->post_process; step && *step; step++) {
-        if (!run_step(meter, workload, "post_process_cmd", *step, run, err))
+    WORDS_EACH (step, workload->post_process) {
+        if (!run_step(meter, workload, "post_process_cmd", step, run, err))
             return false;
     }
-    if (!run->reason && (fault || !collect_results(meter->collector, workload, run, &fault)))
+    if (!run->reason && (fault || !collect_results(meter->extractors, workload, run, &fault)))
         run_set_status(run, ROW_FAILED, fault->message);
     return true;
 }
@@ -293,8 +292,8 @@ bool meter_measure(Meter *meter, Workload *workload, int seed, Run *run, GError 
                .sampling = meter->sampling,
                .patient = plan->leftovers != LEFTOVERS_IGNORE,
                .interactive = meter->interactive};
-    if (!(workload->plan->probe ? run_probed(meter, workload, job, &reply, err)
-                                : launcher_run(meter->launcher, &job, &reply, err)))
+    if (!(plan->probe ? run_probed(meter, workload, job, &reply, err)
+                      : launcher_run(meter->launcher, &job, &reply, err)))
         return false;
     run->return_code = reply_return_code(&reply);
     run->strays = reply.timed_out ? 0 : reply.strays;

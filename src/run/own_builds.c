@@ -5,11 +5,11 @@
 #include "base/fs_tree.h"
 #include "base/hash.h"
 #include "base/json_print.h"
+#include "base/shell.h"
 #include "base/words.h"
-#include "run/build_advice.h"
-#include "run/build_writes.h"
+#include "run/built.h"
 #include "run/toolchain.h"
-#include "run/workload.h"
+#include "store/git_tree.h"
 
 typedef enum { SAME_BUILD, OTHER_TARGET, OTHER_SETTINGS, OTHER_FLAGS } Difference;
 
@@ -17,11 +17,11 @@ static Difference difference_from(const Built *a, const Built *b)
 {
     Difference difference = text_equal(a->build, b->build) ? SAME_BUILD : OTHER_TARGET;
 
-    for (char **word = a->words; *word; word++) {
-        if (!words_have(b->words, *word))
-            difference = MAX(difference, is_toolchain_word(*word) ? OTHER_FLAGS
-                                         : strchr(*word, '=')     ? OTHER_SETTINGS
-                                                                  : OTHER_TARGET);
+    WORDS_EACH (word, a->words) {
+        if (!words_have(b->words, word))
+            difference = MAX(difference, is_toolchain_word(word) ? OTHER_FLAGS
+                                         : strchr(word, '=')     ? OTHER_SETTINGS
+                                                                 : OTHER_TARGET);
     }
     JSON_EACH (variable, a->variables) {
         if (!json_equal(variable, json_get(b->variables, variable->string)) &&
@@ -44,9 +44,9 @@ static bool is_kept_apart(const Built *owner, const Built *other, const char *pa
     const char *relative = text_after(path, owner->workload->cwd);
     g_auto(GStrv) parts = text_split(relative ? relative : path, "/");
 
-    for (char **part = parts; *part; part++) {
-        if (text_has_name(owner->build, strlen(owner->build), *part) &&
-            !text_has_name(other->build, strlen(other->build), *part))
+    WORDS_EACH (part, parts) {
+        if (text_has_name(owner->build, strlen(owner->build), part) &&
+            !text_has_name(other->build, strlen(other->build), part))
             return true;
     }
     return built_owns(owner, path);
@@ -105,10 +105,10 @@ static char *find_left_from_before(const Built *earlier, const Built *later)
         words_have(later->words, "make") ? fs_read(path, MOST_BYTES_SEARCHED, NULL, NULL) : NULL;
     g_auto(GStrv) lines = text_split(rules, "\n");
 
-    for (char **line = lines; *line; line++) {
-        g_autofree char *target = g_strndup(*line, strcspn(*line, ": \t=$"));
+    WORDS_EACH (line, lines) {
+        g_autofree char *target = g_strndup(line, strcspn(line, ": \t=$"));
         g_autofree char *file = g_canonicalize_filename(target, later->workload->cwd);
-        if ((*line)[strlen(target)] == ':' && is_object_file(file) && fs_is_file(file) &&
+        if ((line)[strlen(target)] == ':' && is_object_file(file) && fs_is_file(file) &&
             !built_digest(earlier, file) && !built_digest(later, file))
             return g_steal_pointer(&file);
     }
@@ -152,6 +152,88 @@ static bool run_alike(const Built *a, const Built *b)
 
     return text_equal(a->command, b->command) && text_equal(first, second) &&
            json_equal(a->variables, b->variables) && !own->len && !others->len;
+}
+
+/* A file of the shared folder, as ./app-{n} if that is how the command names it. */
+static char *as_in_command(const Built *built, const char *path)
+{
+    const Workload *workload = built->workload;
+    g_auto(GStrv) words = command_words(workload->text);
+
+    WORDS_EACH (word, words) {
+        g_autofree char *filled = workload_fill(workload, word),
+                        *named = g_canonicalize_filename(filled, workload->cwd);
+        if (strchr(word, '{') && text_equal(named, path))
+            return g_strdup(word);
+    }
+    return shell_quote(text_after(path, workload->cwd) + 1);
+}
+
+/* What leaves nothing as up to date. CMake remembers its compiler and flags. */
+static char *starting_afresh(const Built *built)
+{
+    LIST_EACH (const char, path, built->written) {
+        const char *relative = text_after(path, built->workload->cwd),
+                   *rest = relative ? strstr(relative, "/CMakeFiles/") : NULL;
+        g_autofree char *cache =
+            rest ? g_strdup_printf(".%.*s/CMakeCache.txt", (int)(rest - relative), relative) : NULL;
+        g_autofree char *quoted = cache ? shell_quote(cache) : NULL;
+        if (quoted)
+            return g_strdup_printf("rm -f %s; export MAKEFLAGS=-B; ", quoted);
+    }
+    return g_strdup(
+        words_have(built->words, "make") || !built->spoilt->len ? "export MAKEFLAGS=-B; " : "");
+}
+
+/* The flags with which each variant builds afresh, and runs a copy in its own folder; or NULL. */
+static char *suggest_copy(const Built *built, const char *path)
+{
+    const Variant *variant = built->workload->variant;
+    const char *command = variant->cmd ? variant->cmd : "";
+    g_auto(GStrv) files = g_new0(char *, 1), all = g_strdupv(built->reach);
+
+    if (path && !is_object_file(path))
+        words_merge(&all, WORDS(path));
+    WORDS_EACH (file, all) {
+        const char *relative = text_after(file, built->workload->cwd);
+        g_autofree char *quoted = relative && *relative == '/' && !built_owns(built, file)
+                                      ? as_in_command(built, file)
+                                      : NULL;
+        if (quoted)
+            words_merge(&files, WORDS(quoted));
+    }
+
+    bool apart =
+        strstr(command, "CKX_VARIANT_DIR") || (!words_have(built->reach, path ? path : "") &&
+                                               built_runs_own_code(built) && !built->spoilt->len);
+    /* What such a command needs beside the files that it names is not known. */
+    if (apart ? path && list_has_text(built->spoilt, path) && strstr(path, ".so")
+              : !*files || text_has_name(command, strlen(command), "make"))
+        return NULL;
+
+    g_autofree char *names = g_strjoinv(" ", files), *start = starting_afresh(built);
+    g_autofree char *build =
+                        g_strconcat(start, variant->build, apart ? NULL : " && cp -R --parents ",
+                                    names, " \"$CKX_VARIANT_DIR\"", NULL),
+                    *run = g_strconcat(apart ? "" : "cd \"$CKX_VARIANT_DIR\" && ", command, NULL);
+    g_autofree char *first = shell_quote(build), *second = shell_quote(run);
+    return g_strdup_printf("--build=%s --cmd=%s", first, second);
+}
+
+/* Sets the error to the problem and its way out. `path` is the file at fault, or NULL. */
+static bool refuse_build(const Built *built, const char *path, const char *problem, GError **err)
+{
+    const Workload *workload = built->workload;
+    bool shares_folder =
+        !workload->variant->rev && !workload->command && (!path || text_after(path, workload->cwd));
+    g_autofree char *flags = shares_folder ? suggest_copy(built, path) : NULL;
+    g_autofree char *project = shares_folder ? git_tree_top(workload->cwd) : NULL;
+
+    return fail(
+        err, "%s. Each variant needs a build of its own; %s%s%s", problem,
+        flags ? "give\n  " : "have each write to \"$CKX_VARIANT_DIR\", and run it from there",
+        flags ? flags : "",
+        project ? "\nor add --rev=worktree, which builds each in a checkout of its own" : "");
 }
 
 static bool check_not_overwritten(const Built *built, const GPtrArray *all, GError **err)
@@ -250,8 +332,8 @@ bool check_prepare_builds_afresh(const Session *session, GError **err)
                 "-B\\b|-C\\b|always-make|clean|\\b(rm|touch|cd) |CKX_(VARIANT|RUN)_DIR", prepare,
                 G_REGEX_RAW, 0))
             continue;
-        for (char **word = words; *word; word++)
-            g_string_append(settings, is_toolchain_word(*word) ? *word : "");
+        WORDS_EACH (word, words)
+            g_string_append(settings, is_toolchain_word(word) ? word : "");
         if (first && !text_equal(first, settings->str))
             return fail(err, "the make of --prepare would take another variant's output as up to "
                              "date; write `make -B`");

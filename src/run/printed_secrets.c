@@ -2,7 +2,7 @@
 
 #include "base/fs_draft.h"
 #include "base/hash.h"
-#include "base/text.h"
+#include "base/words.h"
 #include "bundle/bundle.h"
 #include "redact/conceal.h"
 #include "redact/file_set.h"
@@ -46,8 +46,8 @@ bool conceal_run_trace(const char *dir, GError **err)
 {
     g_autoptr(GPtrArray) names = fs_list(dir);
 
-    for (guint i = 0; i < names->len; i++) {
-        g_autofree char *path = fs_join(dir, names->pdata[i]);
+    LIST_EACH (const char, name, names) {
+        g_autofree char *path = fs_join(dir, name);
         if (!fs_is_file(path) || fs_size(path) <= 0)
             continue;
 
@@ -67,11 +67,10 @@ void conceal_logs(const Workload *workload, bool with_output)
     g_autofree char *step = fs_join(workload->dir, "step.log"),
                     *build = fs_join(workload->dir, "build.log");
 
-    for (const char *const *path = WORDS(step, build, workload->err, workload->timer_file,
-                                         with_output ? workload->out : NULL);
-         *path; path++) {
+    WORDS_EACH (path, WORDS(step, build, workload->err, workload->timer_file,
+                            with_output ? workload->out : NULL)) {
         /* An entry may name any file for these, and only ckx's own copies are its to change. */
-        g_autofree char *real = g_canonicalize_filename(*path, NULL);
+        g_autofree char *real = g_canonicalize_filename(path, NULL);
         if (text_after(real, workload->dir))
             secrets_clean_log(real);
     }

@@ -77,51 +77,56 @@ static char *explain(const Session *session, const char *name, const char *refer
                            name, kept, where);
 }
 
-static char *find_absent(const Workload *workload, GStrv names)
+static GStrv checked_files(const Workload *workload)
 {
-    for (; *names; names++) {
-        g_autofree char *output = fs_join(workload->cwd, *names);
-        if (!fs_is_file(output))
-            return g_strdup_printf("the run left no %s, which is one of its "
-                                   "run_correctness_output_files",
-                                   *names);
-    }
-    return NULL;
+    return workload->plan->skip_output_validation
+               ? NULL
+               : workload->run_time->run_correctness_output_files;
 }
 
 GStrv references_checked_files(const Session *session, const Workload *workload)
 {
-    return session->program && !session->plan->skip_output_validation
-               ? g_strdupv(workload->run_time->run_correctness_output_files)
-               : g_new0(char *, 1);
+    return session->program && checked_files(workload) ? g_strdupv(checked_files(workload))
+                                                       : g_new0(char *, 1);
 }
 
-void references_clear_outputs(const Session *session, const Workload *workload)
+void references_clear_outputs(const Workload *workload)
 {
-    g_auto(GStrv) names = references_checked_files(session, workload);
-
-    for (char **name = names; *name; name++) {
-        g_autofree char *output = fs_join(workload->cwd, *name);
-        if (!json_get(session->program->sources, *name))
+    WORDS_EACH (name, checked_files(workload)) {
+        g_autofree char *output = fs_join(workload->cwd, name);
+        if (!json_get(workload->program->sources, name))
             unlink(output);
     }
+}
+
+static char *find_absent(const Workload *workload)
+{
+    WORDS_EACH (name, checked_files(workload)) {
+        g_autofree char *output = fs_join(workload->cwd, name);
+        if (!fs_is_file(output))
+            return g_strdup_printf("the run left no %s, which is one of its "
+                                   "run_correctness_output_files",
+                                   name);
+    }
+    return NULL;
 }
 
 bool references_check(Session *session, const Workload *workload, const char *recording_dir,
                       char **difference, GError **err)
 {
-    g_auto(GStrv) names = references_checked_files(session, workload);
-    g_autofree char *folder = *names ? folder_name(workload) : NULL;
-    *difference = find_absent(workload, names);
-    for (char **name = names; *name && !*difference; name++) {
-        g_autofree char *output = fs_join(workload->cwd, *name),
-                        *reference = fs_join(folder, *name);
+    *difference = find_absent(workload);
+    WORDS_EACH (name, checked_files(workload)) {
+        if (*difference)
+            break;
+
+        g_autofree char *folder = folder_name(workload), *reference = fs_join(folder, name);
+        g_autofree char *output = fs_join(workload->cwd, name);
         const char *expected = digest_of(session, reference, output, recording_dir, err);
         g_autofree char *actual = expected ? hash_file(output, err) : NULL;
         if (!actual)
             return false;
         if (!text_equal(actual, expected))
-            *difference = explain(session, *name, reference, output);
+            *difference = explain(session, name, reference, output);
     }
     return true;
 }

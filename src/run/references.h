@@ -10,6 +10,6 @@
 bool references_check(Session *session, const Workload *workload, const char *recording_dir,
                       char **difference, GError **err);
 /* Or a run that wrote nothing would pass on its forerunner's output. The entry's own files stay. */
-void references_clear_outputs(const Session *session, const Workload *workload);
+void references_clear_outputs(const Workload *workload);
 /* The files that references_check compares. Never NULL. */
 GStrv references_checked_files(const Session *session, const Workload *workload);

@@ -10,8 +10,8 @@
 #include "base/fs.h"
 #include "base/interrupt.h"
 #include "base/notice.h"
-#include "base/text.h"
 #include "machine/machine.h"
+#include "record/recording.h"
 #include "record/traces.h"
 #include "run/agreement.h"
 #include "run/expected_output.h"
@@ -29,8 +29,10 @@
 #define SHORTEST_LOAD_WINDOW 0.3
 
 typedef struct {
-    RoundsRequest request;
+    const RoundsRequest *request;
+    Session *session;
     const Plan *plan;
+    Table *table;
     Meter *meter;
     Progress progress;
     Agreement *agreement;
@@ -51,17 +53,17 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Rounds, rounds_clear)
 
 static const TableVariant *results_of(const Rounds *rounds, guint index)
 {
-    return rounds->request.target->table->variants->pdata[index];
+    return rounds->table->variants->pdata[index];
 }
 
 static Workload *workload_of(const Rounds *rounds, guint index)
 {
-    return rounds->request.session->workloads->pdata[index];
+    return rounds->session->workloads->pdata[index];
 }
 
 static Run *run_in_round(const Rounds *rounds, guint variant, Round round)
 {
-    const Recording *recording = rounds->request.target->recording;
+    const Recording *recording = rounds->request->target->recording;
     Run *run = run_new();
 
     run->recording = g_strdup(recording->header->id);
@@ -74,7 +76,7 @@ static Run *run_in_round(const Rounds *rounds, guint variant, Round round)
 
 static bool commit(Rounds *rounds, Run *run, GError **err)
 {
-    const RoundsRequest *request = &rounds->request;
+    const RoundsRequest *request = rounds->request;
 
     conceal_run(run);
     return (!request->journal || journal_write(request->journal, run, err)) &&
@@ -82,16 +84,13 @@ static bool commit(Rounds *rounds, Run *run, GError **err)
            (!request->on_run || request->on_run(run, request->listener, err));
 }
 
-static bool is_of_round(const Row *row, Round round)
-{
-    return row->round == round.number && row->warmup == round.warmup;
-}
-
-static bool was_run_before(Rounds *rounds, guint index, Round round)
+static bool was_run_before(const Rounds *rounds, guint index, Round round)
 {
     const TableVariant *results = results_of(rounds, index);
-    return rounds->cursors[index] < results->rows->len &&
-           is_of_round(variant_row(results, rounds->cursors[index]), round);
+    guint next = rounds->cursors[index];
+    const Row *row = next < results->rows->len ? variant_row(results, next) : NULL;
+
+    return row && row->round == round.number && row->warmup == round.warmup;
 }
 
 /* An exact count is kept to the end. Adaptive rounds give up on a variant that can win nothing. */
@@ -127,10 +126,10 @@ static bool mark_wrong(void *rounds, guint index, Round round, const char *diffe
 /* In the plan's order and not the round's, so that a new reference is the baseline's output. */
 static bool check_references(Rounds *rounds, Round round, bool resumed, GError **err)
 {
-    Session *session = rounds->request.session;
-    const char *entry_dir = rounds->request.entry_dir;
+    Session *session = rounds->session;
+    const char *entry_dir = rounds->request->entry_dir;
     g_autofree char *dir =
-        session->program && entry_dir ? fs_join(entry_dir, "recordings", session->id) : NULL;
+        session->program && entry_dir ? fs_join(entry_dir, RECORDINGS_DIR, session->id) : NULL;
 
     for (guint i = 0; session->program && i < session->workloads->len; i++) {
         g_autofree char *difference = NULL;
@@ -152,7 +151,7 @@ static bool keep_trace(const Rounds *rounds, guint index, Round round, GError **
                .warmup = round.warmup};
 
     return conceal_run_trace(trace, err) &&
-           traces_keep(trace, rounds->request.entry_dir, &row, err);
+           traces_keep(trace, rounds->request->entry_dir, &row, err);
 }
 
 /* A run that was cancelled is no result, and its signal may have come a moment before ours. */
@@ -172,27 +171,26 @@ static bool run_one(Rounds *rounds, guint index, Round round, int position, int 
     Round recorded = workload->blocked ? (Round){0, false} : round;
     g_autoptr(Run) run = run_in_round(rounds, index, recorded);
 
-    if (!rounds->request.on_run)
+    if (!rounds->request->on_run)
         progress_show(&rounds->progress, round, workload->variant->name);
     run->position = position;
     run->time = (double)g_get_real_time() / G_USEC_PER_SEC;
     if (workload->uses_seed)
         run->seed = seed;
     if (!meter_measure(rounds->meter, workload, seed, run, err) ||
-        (rounds->request.may_be_cancelled && !check_not_cancelled(run, err)) ||
-        (!run->reason && !conceal_run_output(rounds->request.session, workload, err)) ||
-        !outputs_note(rounds->request.session, workload, round, rounds->request.entry_dir, run,
-                      err))
+        (rounds->request->may_be_cancelled && !check_not_cancelled(run, err)) ||
+        (!run->reason && !conceal_run_output(rounds->session, workload, err)) ||
+        !outputs_note(rounds->session, workload, round, rounds->request->entry_dir, run, err))
         return false;
     if (run->status == ROW_UNAVAILABLE)
         run->warmup = false;
-    if (run->converted && recording_has_bare_numbers(rounds->request.target->recording))
+    if (run->converted && recording_has_bare_numbers(rounds->request->target->recording))
         return fail(err,
                     "the release that began this recording read numbers without their units, so "
                     "its runs cannot be mixed with new ones; start a new benchmark");
     agreement_note_run(rounds->agreement, index, run);
     rounds->progress.runs_done++;
-    if (rounds->request.entry_dir && rounds->plan->probe && run->metrics &&
+    if (rounds->request->entry_dir && rounds->plan->probe && run->metrics &&
         !keep_trace(rounds, index, round, err))
         return false;
     return commit(rounds, run, err);
@@ -200,8 +198,8 @@ static bool run_one(Rounds *rounds, guint index, Round round, int position, int 
 
 static bool has_references(const Session *session)
 {
-    for (guint i = 0; session->program && i < session->workloads->len; i++) {
-        g_auto(GStrv) names = references_checked_files(session, session->workloads->pdata[i]);
+    LIST_EACH (const Workload, workload, session->program ? session->workloads : NULL) {
+        g_auto(GStrv) names = references_checked_files(session, workload);
         if (*names)
             return true;
     }
@@ -214,7 +212,7 @@ static bool has_references(const Session *session)
  */
 static char *unjudged_mark(const Rounds *rounds, Round round)
 {
-    return g_strdup_printf("%s/unjudged-%s-%d", rounds->request.session->work_dir,
+    return g_strdup_printf("%s/unjudged-%s-%d", rounds->session->work_dir,
                            round.warmup ? "warmup" : "round", round.number);
 }
 
@@ -227,7 +225,7 @@ static bool set_mark(const char *path, GError **err)
 /* Sets *alive to whether any variant took part. */
 static bool run_round(Rounds *rounds, Round round, bool *alive, GError **err)
 {
-    int count = (int)rounds->request.session->workloads->len;
+    int count = (int)rounds->session->workloads->len;
     int seed = schedule_round(rounds->seed, round, rounds->order, count);
     long runs_before = rounds->progress.runs_done;
     g_autofree char *mark = rounds->checks_outputs ? unjudged_mark(rounds, round) : NULL;
@@ -254,7 +252,7 @@ static bool run_round(Rounds *rounds, Round round, bool *alive, GError **err)
         return false;
     unlink(mark);
 
-    StageKind stage = header_stage(rounds->request.target->recording->header);
+    StageKind stage = header_stage(rounds->request->target->recording->header);
     /* A search says for itself how much it compares. */
     if (!runs_before && (stage == STAGE_NONE || stage == STAGE_SWEEP))
         agreement_warn_of_silence(rounds->agreement, round);
@@ -274,7 +272,7 @@ static bool is_look(const Plan *plan, int done)
 
 static bool is_catching_up(const Rounds *rounds)
 {
-    for (guint i = 0; i < rounds->request.session->workloads->len; i++) {
+    for (guint i = 0; i < rounds->session->workloads->len; i++) {
         if (rounds->cursors[i] < results_of(rounds, i)->rows->len &&
             !workload_of(rounds, i)->blocked)
             return true;
@@ -290,11 +288,11 @@ static const char *reason_to_stop(const Rounds *rounds, int done)
         return done == plan->repetitions ? "count" : NULL;
     if (is_catching_up(rounds))
         return done == plan->max_rounds ? "max_rounds" : NULL;
-    if (is_look(plan, done))
-        traces_fill_zeros(rounds->request.target->table);
-    if (is_look(plan, done) &&
-        analysis_is_settled(rounds->request.target->table, rounds->request.question))
-        return "settled";
+    if (is_look(plan, done)) {
+        traces_fill_zeros(rounds->table);
+        if (analysis_is_settled(rounds->table, rounds->request->question))
+            return "settled";
+    }
     if (done == plan->max_rounds)
         return "max_rounds";
     return done >= FEWEST_ADAPTIVE_ROUNDS &&
@@ -341,8 +339,10 @@ static RecordingOutcome *run_in_turn(const RoundsRequest *request, GError **err)
     int seed = request->target->recording->header->seed;
     double others = own_cpu_seconds() - machine_busy_seconds();
     g_auto(Rounds) rounds = {
-        .request = *request,
+        .request = request,
+        .session = request->session,
         .plan = plan,
+        .table = request->target->table,
         .meter = meter_new(request->session, false, err),
         .progress = progress_begin(plan, count),
         .agreement = agreement_new(request->session, request->target->table, request->question,

@@ -21,7 +21,6 @@ void session_free(Session *session)
     g_hash_table_unref(session->before_builds);
     g_hash_table_unref(session->resolved);
     g_hash_table_unref(session->devices);
-
     cJSON_Delete(session->references);
     resolver_free(session->resolver);
     governors_free(session->governors);

@@ -5,7 +5,6 @@
 #include "base/fs_tree.h"
 #include "base/json_print.h"
 #include "base/shell.h"
-#include "base/text.h"
 #include "base/words.h"
 #include "build/borrowed.h"
 #include "bundle/adapt.h"
@@ -140,17 +139,9 @@ static bool choose_device(Session *session, Workload *workload, GError **err)
     return true;
 }
 
-static char *no_words[] = {NULL};
-static const RunTime no_run_time = {.pre_process_cmds = no_words,
-                                    .post_process_cmds = no_words,
-                                    .run_output_files = no_words,
-                                    .run_delete_files = no_words,
-                                    .run_make_directories = no_words,
-                                    .run_correctness_vars = no_words,
-                                    .run_correctness_output_files = no_words};
-
 static bool add_workload(Session *session, guint index, GError **err)
 {
+    static const RunTime no_run_time;
     const Variant *variant = session->variants->pdata[index];
     Workload *workload = list_add(&session->workloads, g_new(Workload, 1));
 
@@ -171,7 +162,6 @@ static bool add_workload(Session *session, guint index, GError **err)
 
     g_autofree char *settings = json_print(variant->settings, JSON_COMPACT);
     workload->uses_seed = strstr(workload->text, "{seed") || strstr(settings, "{seed");
-
     return choose_device(session, workload, err);
 }
 

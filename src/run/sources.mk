@@ -3,10 +3,6 @@ libckx_a_SOURCES += \
 	src/run/agreement.h \
 	src/run/availability.c \
 	src/run/availability.h \
-	src/run/build_advice.c \
-	src/run/build_advice.h \
-	src/run/build_writes.c \
-	src/run/build_writes.h \
 	src/run/builds.c \
 	src/run/builds.h \
 	src/run/built.c \

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/json_print.h"
-#include "base/text.h"
+#include "base/words.h"
 
 GStrv command_words(const char *command)
 {
@@ -77,10 +77,10 @@ static void add_command(GString *rest, const char *command, bool is_build, const
 {
     g_auto(GStrv) words = command_words(command);
 
-    for (char **word = words; *word; word++) {
-        const char *name = text_after(*word, "./") ? *word + 2 : *word;
-        if (!is_build || !changes_only_code(*word))
-            g_string_append_printf(rest, " %s", text_equal(name, output) ? "(output)" : *word);
+    WORDS_EACH (word, words) {
+        const char *name = text_after(word, "./") ? word + 2 : word;
+        if (!is_build || !changes_only_code(word))
+            g_string_append_printf(rest, " %s", text_equal(name, output) ? "(output)" : word);
     }
 }
 

@@ -8,7 +8,6 @@
 #include "base/notice.h"
 #include "base/paths.h"
 #include "base/text.h"
-#include "machine/machine.h"
 
 /* The file has a slot for each CPU. Whoever holds the lock on a slot writes their name in it. */
 #define SLOT_BYTES 256

@@ -5,7 +5,7 @@
 #include "base/fs.h"
 #include "base/placeholders.h"
 #include "base/shell.h"
-#include "base/text.h"
+#include "base/words.h"
 #include "build/marks.h"
 #include "run/pipes.h"
 
@@ -104,11 +104,11 @@ static void add_plan_variables(cJSON *variables, const Workload *workload, int s
         g_autofree char *filled =
             variant_fill(workload->variant, setting->valuestring, false, seed, NULL);
         g_autoptr(GString) value = g_string_new(filled);
-        for (const char *const *dir = WORDS("CKX_RUN_DIR", "CKX_VARIANT_DIR"); *dir; dir++) {
-            g_autofree char *bare = g_strconcat("$", *dir, NULL),
-                            *braced = g_strconcat("${", *dir, "}", NULL);
-            g_string_replace(value, bare, g_environ_getenv(workload->environment, *dir), 0);
-            g_string_replace(value, braced, g_environ_getenv(workload->environment, *dir), 0);
+        WORDS_EACH (dir, WORDS("CKX_RUN_DIR", "CKX_VARIANT_DIR")) {
+            g_autofree char *bare = g_strconcat("$", dir, NULL),
+                            *braced = g_strconcat("${", dir, "}", NULL);
+            g_string_replace(value, bare, g_environ_getenv(workload->environment, dir), 0);
+            g_string_replace(value, braced, g_environ_getenv(workload->environment, dir), 0);
         }
         /* The program runs in a cached folder, but the user means a path from where they stand. */
         if (value->len && !g_path_is_absolute(value->str) && g_strv_contains(paths, name))

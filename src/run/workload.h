@@ -32,7 +32,7 @@ typedef struct {
     bool uses_seed, ran_build;
     RowStatus blocked; /* ROW_OK if it can run */
     char *reason;
-    GHashTable *written; /* by its --build, if that was watched: see run/build_writes.h */
+    GHashTable *written; /* by its --build, if that was watched: see run/built.h */
     BuildDigests *built; /* if its build could have been skipped */
     const SearchCandidate *search_candidate; /* what a search found of its build, for the record */
     /* Filled by workload_bind: */

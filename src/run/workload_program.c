@@ -211,7 +211,6 @@ bool workload_take_program(Session *session, Workload *workload, GError **err)
     check_entry(session, workload, owner, &problems);
 
     g_autoptr(GPtrArray) wanted = program_requirements(session->program, workload->command);
-
     bool resolved = !problems.messages && resolve(session, workload, wanted, owner, &failure);
     /* A dry run cannot say more of an installation that went wrong. */
     if (!resolved && (!failure || error_code(failure) == CKX_NOT_FOUND || session->options.dry_run))

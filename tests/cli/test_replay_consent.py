@@ -115,3 +115,9 @@ def test_the_commands_of_a_description_in_utf16_are_shown_too(ckx):
     changed = {".cm/meta.json": digest}
     edit_header(ckx, lambda header: header["sources"]["program:p"].update(changed))
     assert "echo unseen" in ckx.error("replay", "experiment:x")
+
+
+def test_a_damaged_seed_is_refused_and_not_replaced(ckx):
+    ckx("benchmark", "--cmd=true", "--repetitions=1", "--record_uoa=x")
+    edit_header(ckx, lambda header: header.update(seed=["7"]))
+    assert "seed" in ckx.error("replay", "experiment:x", "--trust")
