@@ -30,8 +30,16 @@ Message *message_parse(const char *line, const char *origin, GError **err)
     cJSON *json = json_parse(line, strlen(line), origin, err);
     Message *message = json ? message_read(json) : NULL;
 
-    if (message)
-        message->parsed = json;
+    if (!message)
+        return NULL;
+    message->parsed = json;
+
+    /* Reading cuts a fraction off, which would turn it into another run's index. */
+    Run *run = (Run *)message->line;
+    if (run && run->variant != json_number(json_get(json, "line"), "variant"))
+        run->variant = -1;
+    if (run && run->round != json_number(json_get(json, "line"), "round"))
+        run->round = -1;
     return message;
 }
 

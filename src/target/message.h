@@ -31,6 +31,7 @@ typedef struct {
 } Message;
 DECLARE_STRUCT(Message, message)
 
+/* A line's variant or round that is not a whole number counts as missing. */
 Message *message_parse(const char *line, const char *origin, GError **err);
 
 /* Where messages go: to a channel, or straight to a mirror. */

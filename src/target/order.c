@@ -83,6 +83,7 @@ bool order_stamp(const Order *order, RecordingHeader *header, GError **err)
         stamp_variant(order, ordered, variant);
     }
     list_free(&imported_file_type, g_steal_pointer(&header->imported));
+    json_remove(header->extra, "imported"); /* where it is if it is not a list */
     struct_read_into(&header_type, decided, header);
     return true;
 }

@@ -10,7 +10,7 @@ static bool relay_trace(const Relay *relay, const Run *run, GError **err)
 {
     const GPtrArray *variants = relay->header->variants;
     const VariantDescription *variant =
-        (guint)run->variant < variants->len ? variants->pdata[run->variant] : NULL;
+        (guint)run->variant < list_length(variants) ? variants->pdata[run->variant] : NULL;
     Row row = {
         .point = variant ? variant->point : NULL, .round = run->round, .warmup = run->warmup};
     g_autofree char *dir = traces_dir(relay->place, &row);

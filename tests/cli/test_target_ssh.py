@@ -305,6 +305,8 @@ def test_a_refused_login_is_explained(ckx):
     [
         ('s/"round":1/"round":9/', "round that the plan does not have"),
         ('s/"variant":0/"variant":1/', "round that the plan does not have"),
+        ('s/"round":1/"round":1.5/', "round that the plan does not have"),
+        ('s/"variant":0/"variant":-0.5/', "round that the plan does not have"),
         ('s/"wall_time":/"wall_time":"x","was":/', "wall_time is not a number"),
         ('/"line"/s/"machine":"/&x/', "another recording or machine"),
         ('/"round":1/d', "runs of true are missing"),

@@ -107,6 +107,7 @@ static bool stamps(const char *header_keys, const char *variant)
     const VariantDescription *first = header->variants->pdata[0];
     g_assert_cmpstr(header->id, ==, "home");
     g_assert_true(header->seed == 1 && first->number == 7 && !header->imported);
+    g_assert_null(json_get(header->extra, "imported"));
     g_assert_cmpstr(first->point, !=, "../x");
     return true;
 }
@@ -119,6 +120,8 @@ static void test_home_decides_what_a_worker_may_not(void)
     g_assert_true(stamps(keys, "{\"name\": \"a\", \"point\": \"../x\"}"));
     g_assert_false(stamps(keys, "{\"name\": \"b\"}"));
     g_assert_false(stamps(keys, "7"));
+    g_assert_true(stamps("\"imported\": {}, \"machine\": {\"id\": \"0123456789abcdef\"}",
+                         "{\"name\": \"a\"}"));
     g_assert_false(stamps(keys, ""));
     g_assert_false(stamps("\"machine\": 3", "{\"name\": \"a\"}"));
 }
