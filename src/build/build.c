@@ -82,8 +82,8 @@ static void drop_from_cache(const Build *build)
 {
     g_auto(Fd) lock = fs_is_dir(build->slot) ? fs_lock(build->slot, NULL) : -1;
 
-    for (const char *const *name = WORDS(MANIFEST_FILE, "entry"); lock >= 0 && *name; name++) {
-        g_autofree char *path = fs_join(build->slot, *name);
+    WORDS_EACH (name, lock >= 0 ? WORDS(MANIFEST_FILE, "entry") : NULL) {
+        g_autofree char *path = fs_join(build->slot, name);
         fs_remove_tree(path, NULL);
     }
 }
@@ -135,15 +135,13 @@ static void stamp_outside_sources(const Inputs *inputs, const Build *build)
     }
 }
 
-/* Stamps the headers and libraries that came from outside the entry, and clears the objects away.
- */
+/* Stamps the headers and libraries from outside the entry, and clears the objects away. */
 static cJSON *collect_inputs(const Build *build, gint64 started)
 {
     g_autoptr(GPtrArray) names = fs_list(build->work_dir);
     Inputs inputs = {cJSON_CreateObject(), build->work_dir, build->slot, started};
 
-    for (guint i = 0; i < names->len; i++) {
-        const char *name = names->pdata[i];
+    LIST_EACH (char, name, names) {
         g_autofree char *path = fs_join(build->work_dir, name);
         bool is_list = g_str_has_suffix(name, ".d");
         if (text_equal(name, build->program->binary) || !(is_list || g_str_has_suffix(name, ".o")))

@@ -20,8 +20,7 @@ Build *build_new(const Program *program, const BuildInputs *inputs, GError **err
 void build_free(Build *build);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Build, build_free)
 
-/* Builds if the cache has nothing current, then copies the entry and its tmp/ to copy_to, if given.
- */
+/* Builds if the cache has nothing current, then copies the entry and its tmp/ to any copy_to. */
 bool build_provide(Build *build, const char *copy_to, GError **err);
 /* The binary in it; NULL if the build has made none. */
 char *build_binary(const Build *build);

@@ -37,12 +37,11 @@ void key_add_inherited(CacheKey *key, GStrv environment)
 static char *resolve_native(const char *flag, GStrv environment)
 {
     const char *compiler = g_environ_getenv(environment, "CK_CC");
-    char *macros =
+    g_autofree char *macros =
         launch_query(WORDS(compiler ? compiler : "cc", flag, "-E", "-dM", "-xc", "/dev/null"),
                      AS_WORDS(environment));
     g_auto(GStrv) lines = text_split(macros, "\n");
 
-    g_free(macros);
     qsort(lines, g_strv_length(lines), sizeof *lines, text_pointer_compare);
     return g_strjoinv("\n", lines);
 }

@@ -323,14 +323,12 @@ static void add_compiles(Writer *writer, GString *objects)
 static void add_link(Writer *writer, const char *objects)
 {
     const char *own = writer->program->link_cmd;
-
     g_autoptr(cJSON) marks = cJSON_CreateObject();
 
     if (!own || strstr(own, "$#linker#$"))
         set_piece(marks, "linker", tool_in(writer, writer->program->linker_env));
     set_piece(marks, "obj_files", g_strchug(g_strdup(objects)));
     set_piece(marks, "flags_after", g_strchug(link_flags_after(writer)));
-
     set_piece(marks, "flags_before", link_flags_before(writer));
     add_command(writer, own,
                 "$#linker#$$#flags_before#$ $#obj_files#$ $#flags_after#$ -Wl,-t >" LINK_INPUTS,

@@ -1,5 +1,6 @@
 #include "build/sources.h"
 
+#include "base/fields.h"
 #include "base/fs_draft.h"
 #include "base/hash.h"
 #include "base/text.h"
@@ -34,12 +35,12 @@ cJSON *sources_digest(const Entry *entry, GError **err)
     g_autoptr(GPtrArray) files = fs_list_files(entry->path, is_not_source, err);
     g_autoptr(cJSON) digest = cJSON_CreateObject();
 
-    for (guint i = 0; files && i < files->len; i++) {
-        g_autofree char *path = fs_join(entry->path, files->pdata[i]);
-        g_autofree char *sum = source_hash(files->pdata[i], path, err);
+    LIST_EACH (char, file, files) {
+        g_autofree char *path = fs_join(entry->path, file);
+        g_autofree char *sum = source_hash(file, path, err);
         if (!sum)
             return NULL;
-        json_set_new(digest, files->pdata[i], cJSON_CreateString(sum));
+        json_set_new(digest, file, cJSON_CreateString(sum));
     }
     return files ? g_steal_pointer(&digest) : NULL;
 }

@@ -1,6 +1,4 @@
 libckx_a_SOURCES += \
-	src/deps/ck_soft.c \
-	src/deps/ck_soft.h \
 	src/deps/dataset.c \
 	src/deps/dataset.h \
 	src/deps/deps.c \
@@ -17,8 +15,6 @@ libckx_a_SOURCES += \
 	src/deps/install_plan.h \
 	src/deps/interpreters.c \
 	src/deps/interpreters.h \
-	src/deps/known.c \
-	src/deps/known.h \
 	src/deps/layout.c \
 	src/deps/layout.h \
 	src/deps/need.c \

@@ -14,8 +14,7 @@
 
 #define CEILING_FILE "scaling_max_freq"
 
-/* What was there before is kept on disk too, so that the next ckx can undo what a killed one set.
- */
+/* What was there is kept on disk too, so that the next ckx can undo what a killed one set. */
 struct Governors {
     char *dir, *file;
     Fd lock;
@@ -39,8 +38,7 @@ static bool write_setting(const char *path, const char *value, GError **err)
            fail_errno(err, "cannot write %s", path);
 }
 
-/* The kernel shows a new ceiling only after a moment, so what it shows is no reason not to write.
- */
+/* The kernel is slow to show a new ceiling, so what it shows is no reason not to write. */
 static bool apply(const char *path, const char *value, GError **err)
 {
     g_autofree char *now = fs_read_line(path);
@@ -78,18 +76,18 @@ void governors_free(Governors *governors)
     g_free(governors);
 }
 
-static GPtrArray *governor_files(const char *kind)
+static GStrv governor_files(const char *kind)
 {
     bool cpu = text_equal(kind, "cpu");
     g_auto(GStrv) paths = sysfs_glob(cpu ? "devices/system/cpu/cpu[0-9]*/cpufreq/scaling_governor"
                                          : "class/devfreq/*/governor");
-    GPtrArray *files = g_ptr_array_new_with_free_func(g_free);
+    GStrv files = NULL;
 
     WORDS_EACH (path, paths) {
         g_autofree char *dir = g_path_get_dirname(path), *device = g_path_get_basename(dir);
         /* Memory controllers and buses have devfreq governors too. */
         if (cpu || g_regex_match_simple("gpu|mali|kgsl", device, G_REGEX_CASELESS, 0))
-            g_ptr_array_add(files, g_strdup(path));
+            words_add(&files, path);
     }
     return files;
 }
@@ -104,8 +102,7 @@ static bool take_charge(Governors *governors, GError **err)
     if (governors->lock < 0)
         return fail(err, "another ckx is in charge of the governors");
     governors->before = json_read_object(governors->file, NULL);
-    if (!governors->before)
-        governors->before = cJSON_CreateObject();
+    json_object_at(&governors->before);
     return true;
 }
 
@@ -150,18 +147,17 @@ static bool plan_device(const Governors *governors, const char *file, const char
 
 bool governors_set(Governors *governors, const char *kind, const char *wanted, GError **err)
 {
-    g_autoptr(GPtrArray) files = governor_files(kind);
+    g_auto(GStrv) files = governor_files(kind);
     g_autoptr(cJSON) settings = cJSON_CreateObject();
 
-    if (!files->len)
+    if (!files)
         return fail(err, "this machine shows no %s frequency governor",
                     text_equal(kind, "cpu") ? "CPU" : "GPU");
     if (!take_charge(governors, err))
         return false;
-    for (guint i = 0; i < files->len; i++) {
-        if (!plan_device(governors, files->pdata[i], wanted, settings, err))
+    WORDS_EACH (file, files)
+        if (!plan_device(governors, file, wanted, settings, err))
             return false;
-    }
     JSON_EACH (setting, settings) {
         g_autofree char *now = fs_read_line(setting->string);
         if (!json_get(governors->before, setting->string))

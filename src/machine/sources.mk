@@ -1,6 +1,4 @@
 libckx_a_SOURCES += \
-	src/machine/cgroup.c \
-	src/machine/cgroup.h \
 	src/machine/checkup.c \
 	src/machine/checkup.h \
 	src/machine/device.c \

@@ -103,13 +103,9 @@ static WorkState state_of_all(const GPtrArray *parts)
 
 static bool is_dispatched(const char *recording_dir, const GPtrArray *dispatch_dirs)
 {
-    g_autofree char *id = g_path_get_basename(recording_dir);
-
-    LIST_EACH (char, dir, dispatch_dirs) {
-        g_autofree char *dispatch = g_path_get_basename(dir);
-        if (text_after(id, dispatch))
+    LIST_EACH (char, dir, dispatch_dirs)
+        if (text_after(fs_last_part(recording_dir), fs_last_part(dir)))
             return true;
-    }
     return false;
 }
 

@@ -11,7 +11,6 @@
 #include "record/recording.h"
 #include "store/place.h"
 #include "target/mirror.h"
-#include "target/relay.h"
 
 #define DISPATCH_FILE "dispatch.json"
 #define ENTRY_FILE "experiment"
@@ -51,10 +50,9 @@ static GPtrArray *all_dirs(void)
     g_autoptr(GPtrArray) names = fs_list(parent);
     GPtrArray *dirs = g_ptr_array_new_with_free_func(g_free);
 
-    for (guint i = 0; i < names->len; i++) {
-        if (!fs_is_draft(names->pdata[i]))
-            g_ptr_array_add(dirs, fs_join(parent, names->pdata[i]));
-    }
+    LIST_EACH (char, name, names)
+        if (!fs_is_draft(name))
+            g_ptr_array_add(dirs, fs_join(parent, name));
     return dirs;
 }
 
@@ -190,8 +188,7 @@ Entry *dispatch_latest_experiment(const Store *store, const char *later_than)
     Entry *entry = NULL;
 
     for (guint i = dirs->len; !entry && i-- > 0;) {
-        g_autofree char *id = g_path_get_basename(dirs->pdata[i]);
-        if (g_strcmp0(id, later_than) > 0)
+        if (g_strcmp0(fs_last_part(dirs->pdata[i]), later_than) > 0)
             entry = owner_of(store, dirs->pdata[i]);
     }
     return entry;
@@ -278,7 +275,7 @@ bool dispatch_gather(const Dispatch *dispatch, guint shard, const Entry *experim
         !relay_recording((Relay){order, place, {mirror_take, mirror}, true, NULL}, err) ||
         !mirror_sync(mirror, err))
         return false;
-    if (mirror_is_finished(mirror))
+    if (mirror->finished)
         fs_discard(place, NULL);
     return true;
 }
@@ -318,8 +315,8 @@ bool dispatch_is_awaited(Entry *experiment)
 {
     g_autoptr(GPtrArray) dirs = dispatch_dirs(experiment);
 
-    for (guint i = 0; i < dirs->len; i++) {
-        g_autoptr(Dispatch) dispatch = dispatch_read(dirs->pdata[i], NULL);
+    LIST_EACH (char, dir, dirs) {
+        g_autoptr(Dispatch) dispatch = dispatch_read(dir, NULL);
         for (guint shard = 0; dispatch && shard < dispatch->shards->len; shard++) {
             if (!dispatch_is_home(dispatch, shard, experiment))
                 return true;

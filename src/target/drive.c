@@ -133,7 +133,6 @@ void drive_abandon(Drive *drive)
 /* A mirror that shows progress. */
 typedef struct {
     Mirror *mirror;
-    const Order *order;
     Progress progress;
     long most_runs;
 } WatchedMirror;
@@ -142,16 +141,16 @@ static bool take_and_show(void *self, const Message *message, GError **err)
 {
     WatchedMirror *watched = self;
     const Run *run = message->line;
-    long before = mirror_runs(watched->mirror);
+    long before = watched->mirror->runs;
 
     if (!mirror_take(watched->mirror, message, err))
         return false;
-    if (!run || mirror_runs(watched->mirror) == before)
+    if (!run || watched->mirror->runs == before)
         return true;
     watched->progress.runs_done++;
     watched->progress.runs_left = watched->most_runs - before - 1;
     progress_show(&watched->progress, (Round){run->round, run->warmup},
-                  order_variant_name(watched->order, run->variant));
+                  order_variant_name(watched->mirror->order, run->variant));
     return true;
 }
 
@@ -167,8 +166,8 @@ static bool fetch(Delivery *delivery, GError **err)
     if (!mirror)
         return false;
 
-    Progress progress = progress_begin(mirror_plan(mirror), list_length(order->shard.variants));
-    WatchedMirror watched = {mirror, order, progress, progress.runs_left};
+    Progress progress = progress_begin(mirror->plan, list_length(order->shard.variants));
+    WatchedMirror watched = {mirror, progress, progress.runs_left};
     g_autofree char *name = name_of(delivery);
     notice("Running on %s", name);
 

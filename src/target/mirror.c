@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "base/fs_draft.h"
 #include "base/hash.h"
 #include "base/text.h"
 #include "bundle/bundle.h"
@@ -11,20 +10,6 @@
 #include "record/recording.h"
 #include "record/traces.h"
 #include "run/printed_secrets.h"
-
-struct Mirror {
-    const Order *order;
-    Plan *plan;
-    char *place, *dir;
-    Fd lock;
-    Journal *journal; /* NULL until there is a header */
-    Table *table;
-    JournalTarget target;
-    GHashTable *known; /* the keys of its lines */
-    Scratch *trace;    /* files that wait for their line */
-    long runs;
-    bool finished;
-};
 
 static char *key_of(const Run *line)
 {
@@ -243,21 +228,6 @@ bool mirror_take(void *self, const Message *message, GError **err)
     if (mirror->journal && message->outcome)
         return take_outcome(mirror, message->outcome, err);
     return fail(err, "it sent a message that does not belong here");
-}
-
-const Plan *mirror_plan(const Mirror *mirror)
-{
-    return mirror->plan;
-}
-
-long mirror_runs(const Mirror *mirror)
-{
-    return mirror->runs;
-}
-
-bool mirror_is_finished(const Mirror *mirror)
-{
-    return mirror->finished;
 }
 
 bool mirror_sync(Mirror *mirror, GError **err)

@@ -4,10 +4,24 @@
  */
 #pragma once
 
+#include "base/fs_draft.h"
 #include "plan/plan.h"
+#include "record/journal.h"
 #include "target/message.h"
 
-typedef struct Mirror Mirror;
+typedef struct {
+    const Order *order;
+    Plan *plan;
+    char *place, *dir;
+    Fd lock;
+    Journal *journal; /* NULL until there is a header */
+    Table *table;
+    JournalTarget target;
+    GHashTable *known; /* the keys of its lines */
+    Scratch *trace;    /* files that wait for their line */
+    long runs;         /* warm-ups included */
+    bool finished;
+} Mirror;
 
 /* `place` is an entry or a worker's folder. The order must outlive the mirror. */
 Mirror *mirror_open(const Order *order, const char *place, GError **err);
@@ -16,9 +30,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Mirror, mirror_free)
 
 /* For a Sink. */
 bool mirror_take(void *mirror, const Message *message, GError **err);
-const Plan *mirror_plan(const Mirror *mirror);
-/* Runs, warm-ups included. */
-long mirror_runs(const Mirror *mirror);
-bool mirror_is_finished(const Mirror *mirror);
 /* Makes what has arrived durable. */
 bool mirror_sync(Mirror *mirror, GError **err);

@@ -10,7 +10,6 @@
 #include "base/fs_tree.h"
 #include "base/interrupt.h"
 #include "base/paths.h"
-#include "record/recording.h"
 #include "secret/secrets.h"
 #include "target/channel.h"
 #include "target/mirror.h"

@@ -20,8 +20,6 @@ libckx_a_SOURCES += \
 	src/target/mirror.h \
 	src/target/order.c \
 	src/target/order.h \
-	src/target/relay.c \
-	src/target/relay.h \
 	src/target/serve.c \
 	src/target/serve.h \
 	src/target/slurm.c \

@@ -64,8 +64,7 @@ static void link_along(Split *split, const char *factor)
 {
     g_autoptr(GPtrArray) groups = question_groups(split->question, split->table, factor);
 
-    for (guint g = 0; g < groups->len; g++) {
-        const Group *group = groups->pdata[g];
+    LIST_EACH (Group, group, groups) {
         guint first = GPOINTER_TO_UINT(group->members->pdata[0]);
         for (guint i = 1; i < group->members->len; i++)
             split->leaders[leader_of(split, GPOINTER_TO_UINT(group->members->pdata[i]))] =
@@ -132,10 +131,8 @@ static GPtrArray *linked_sets(const Split *split, const GArray *numbers)
 
     for (guint i = 0; i < numbers->len; i++) {
         GArray **set = &by_leader[leader_of(split, g_array_index(numbers, guint, i))];
-        if (!*set) {
-            *set = g_array_new(false, false, sizeof(guint));
-            g_ptr_array_add(sets, *set);
-        }
+        if (!*set)
+            *set = list_add(&sets, g_array_new(false, false, sizeof(guint)));
         g_array_append_val(*set, g_array_index(numbers, guint, i));
     }
     return sets;
@@ -148,8 +145,7 @@ static void add_tasks(Split *split, int target, const GArray *numbers, guint ask
     guint size = asked_size ? asked_size : (numbers->len + USUAL_MOST_TASKS - 1) / USUAL_MOST_TASKS;
     guint whole = MAX(size, asked_size ? 2 : USUAL_WHOLE_COMPARISON);
 
-    for (guint s = 0; s < sets->len; s++) {
-        const GArray *set = sets->pdata[s];
+    LIST_EACH (GArray, set, sets) {
         guint leader = leader_of(split, g_array_index(set, guint, 0));
         if (task->len + set->len > size)
             add_shard(split, target, task);

@@ -10,7 +10,6 @@
 #include "base/shell.h"
 #include "base/words.h"
 #include "target/channel.h"
-#include "target/relay.h"
 #include "target/serve.h"
 
 #define MOST_LINES_BEFORE_GREETING 10000

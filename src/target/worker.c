@@ -9,7 +9,6 @@
 #include "run/pipeline.h"
 #include "run/rounds.h"
 #include "table/facts.h"
-#include "target/relay.h"
 
 struct Worker {
     const Order *order;
