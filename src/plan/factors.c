@@ -1,7 +1,5 @@
 #include "plan/factors.h"
 
-#include <string.h>
-
 #include "base/json_print.h"
 #include "base/schema.h"
 #include "base/text.h"

@@ -1,9 +1,9 @@
-/* The table of a plan's keys. They are also the flags of `ckx benchmark`. */
+/* The table of a plan's keys, with their checks. They are also the flags of `ckx benchmark`. */
 #pragma once
 
 #include "base/option.h"
 #include "base/schema.h"
-#include "plan/validate.h"
+#include "plan/types.h"
 
 /* Where the help lists a key. One that is in no group is written only in a plan's file. */
 typedef enum {
@@ -30,19 +30,20 @@ typedef struct {
     /* For a list of structs that has short forms. */
     GPtrArray *(*read)(const cJSON *value);
     /* Called if the key is given, once the plan has its members and its factors. */
-    KeyCheck *check;
+    bool (*check)(const Plan *plan, const cJSON *value, GError **err);
     /* For a list of objects. Each must have only its struct's keys. */
-    ItemCheck *check_item;
+    bool (*check_item)(const Plan *plan, const void *item, const char *place, GError **err);
     const char *item; /* messages number them, as in "check 2"; NULL: they name the key */
 } PlanKey;
 
 extern const PlanKey plan_keys[];
 
-#define PLAN_KEYS_EACH(key) for (const PlanKey *key = plan_keys; key->option.name; key++)
+#define PLAN_KEYS_EACH(key) for (const PlanKey *(key) = plan_keys; (key)->option.name; (key)++)
 
 /* NULL if there is none. */
 const PlanKey *plan_key_named(const char *name);
 bool plan_has_key(const char *name);
 Shape plan_key_shape(const PlanKey *key);
+bool check_interval(const Plan *plan, const cJSON *value, GError **err);
 /* The members of Plan that the keys fill. */
 const StructType *plan_keys_type(void);

@@ -3,7 +3,6 @@
 #include "base/schema.h"
 #include "base/text.h"
 #include "plan/levels.h"
-#include "plan/plan.h"
 
 cJSON *plan_from_options(const cJSON *options, const char *program)
 {

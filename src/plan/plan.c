@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/hand_written.h"
 #include "base/json_print.h"
 #include "base/text.h"
 #include "plan/factors.h"
@@ -150,22 +151,14 @@ static bool read_cpus(Plan *plan, GError **err)
 
 static bool check_items(const Plan *plan, const PlanKey *key, const cJSON *list, GError **err)
 {
-    static const Shape shapes[] = {[KIND_TEXT] = IS_TEXT,
-                                   [KIND_NUMBER] = IS_NUMBER,
-                                   [KIND_WORDS] = IS_WORDS,
-                                   [KIND_JSON] = IS_OBJECT};
-    g_autoptr(GArray) rows = g_array_new(true, true, sizeof(SchemaRow));
     guint index = 0;
 
-    for (const Field *field = key->option.field.type->fields; field->member; field++)
-        g_array_append_vals(rows, &(SchemaRow){field->member, shapes[field->kind]}, 1);
     JSON_EACH (written, list) {
         const void *item = MEMBER(GPtrArray *)->pdata[index++];
         g_autofree char *place =
             key->item ? g_strdup_printf("%s %u", key->item, index) : g_strdup(list->string);
         bool is_short = key->read && cJSON_IsString(written);
-        if (!(is_short ||
-              schema_check(written, &g_array_index(rows, SchemaRow, 0), true, place, err)) ||
+        if (!(is_short || struct_check(key->option.field.type, written, true, place, err)) ||
             !key->check_item(plan, item, place, err))
             return false;
     }

@@ -27,7 +27,5 @@ libckx_a_SOURCES += \
 	src/plan/trends.c \
 	src/plan/trends.h \
 	src/plan/types.h \
-	src/plan/validate.c \
-	src/plan/validate.h \
 	src/plan/variant.c \
 	src/plan/variant.h

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/fields.h"
 #include "base/random.h"
 #include "base/text.h"
 #include "plan/levels.h"
@@ -34,9 +35,8 @@ static bool add_dimension(Reader *reader, GPtrArray *group, cJSON *choices, GErr
 
 static void share_chances(const GPtrArray *group)
 {
-    for (guint i = 0; i < group->len; i++)
-        json_set_number(group->pdata[i], "chance",
-                        fmin(0.5, FLAGS_DRAWN_FROM_A_GROUP / group->len));
+    LIST_EACH (cJSON, dimension, group)
+        json_set_number(dimension, "chance", fmin(0.5, FLAGS_DRAWN_FROM_A_GROUP / group->len));
 }
 
 /* -O{2,3} gives -O2 and -O3. */
@@ -88,10 +88,10 @@ static bool read_ck_description(Reader *reader, const cJSON *description, GError
     JSON_EACH (flag, description)
         g_ptr_array_add(flags, flag);
     g_ptr_array_sort(flags, json_compare_sort_keys);
-    for (guint i = 0; i < flags->len; i++) {
-        g_autoptr(cJSON) choices = ck_choices(flags->pdata[i]);
+    LIST_EACH (const cJSON, flag, flags) {
+        g_autoptr(cJSON) choices = ck_choices(flag);
         if (json_first(choices) &&
-            !add_dimension(reader, json_yes(flags->pdata[i], "can_omit") ? others : basic,
+            !add_dimension(reader, json_yes(flag, "can_omit") ? others : basic,
                            g_steal_pointer(&choices), err))
             return false;
     }

@@ -1,11 +1,14 @@
 #include "plan/trends.h"
 
+#include "base/schema.h"
 #include "base/text.h"
 #include "plan/levels.h"
 
 const StructType plan_trend_type = STRUCT_TYPE(
-    PlanTrend, {FIELD(PlanTrend, against)}, {FIELD(PlanTrend, metric)}, {FIELD(PlanTrend, when)},
-    {FIELD(PlanTrend, min)}, {FIELD(PlanTrend, max)}, {FIELD(PlanTrend, message)});
+    PlanTrend, {FIELD(PlanTrend, against), .shape = IS_TEXT},
+    {FIELD(PlanTrend, metric), .shape = IS_TEXT}, {FIELD(PlanTrend, when), .shape = IS_OBJECT},
+    {FIELD(PlanTrend, min), .shape = IS_NUMBER}, {FIELD(PlanTrend, max), .shape = IS_NUMBER},
+    {FIELD(PlanTrend, message), .shape = IS_TEXT});
 
 GPtrArray *trends_read(const cJSON *given)
 {

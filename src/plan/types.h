@@ -81,22 +81,18 @@ typedef struct {
     cJSON *search; /* see plan/space.h */
     int samples, sample_repetitions;
     double search_budget;
-    bool confirm;
 
     int repetitions; /* 0: adaptive */
     int warmup, max_rounds, seed;
     double budget, timeout; /* a timeout of 0 is none */
     char *cpu_list;         /* the key `cpus` */
-    bool counters;
 
-    cJSON *extract;          /* {metric: regular expression} */
-    Maybe same_output_asked; /* the key `same_output` */
-    double tolerance;        /* 0 unless given */
-    GPtrArray *checks;       /* of PlanCheck */
-    GPtrArray *claims;       /* of PlanClaim, including those written as `claim` */
+    cJSON *extract;    /* {metric: regular expression} */
+    double tolerance;  /* 0 unless given */
+    GPtrArray *checks; /* of PlanCheck */
+    GPtrArray *claims; /* of PlanClaim, including those written as `claim` */
 
     char *trace;
-    bool dvdt_prof;
     char *cpu_freq, *gpu_freq;
 
     GStrv metric, by, higher_is_better, lower_is_better, running_total;
@@ -110,8 +106,11 @@ typedef struct {
     GPtrArray *questions;     /* of PlanQuestion */
     GPtrArray *fit, *scaling; /* of PlanTrend */
 
+    Maybe same_output_asked; /* the key `same_output` */
+    bool confirm, counters;
+
     /* CK's. */
-    bool speed, size, link_static, skip_calibration, skip_output_validation;
+    bool dvdt_prof, speed, size, link_static, skip_calibration, skip_output_validation;
     cJSON *compiler_vars; /* {macro: value} */
     int repeat, calibration_max;
     double calibration_time;
@@ -122,9 +121,9 @@ typedef struct {
     bool staged;        /* has `search` or `confirm`: see plan/search.h */
 
     /* Only plan_parse sets these, and `vary`. */
+    bool pinned;
+    uint8_t cpus[LAUNCH_MAX_CPUS / 8];
     cJSON *document;   /* as given; only for a record to keep */
     cJSON *settings;   /* {flat key: text}, common to all variants */
     cJSON *parameters; /* names that do nothing unless a command uses them as {name} */
-    bool pinned;
-    uint8_t cpus[LAUNCH_MAX_CPUS / 8];
 } Plan;
