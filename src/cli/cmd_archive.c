@@ -107,10 +107,9 @@ static void note_what_is_lacking(Invocation *call, ZipResult *zip)
                                      ? store_find_in(call->store, "experiment", cid, NULL)
                                      : NULL;
         g_autoptr(cJSON) files = entry ? replay_lacking_files(entry) : NULL;
-        g_autofree char *quoted = entry ? shell_quote(cid) : NULL;
         if (entry && dispatch_is_awaited(entry))
             warn("%s lacks the runs that its targets have yet to make; see `ckx status %s`", cid,
-                 quoted);
+                 shell_quoted(cid));
         warn_of_lacking(cid, files, false);
         warn_of_lacking(cid, files, true);
         JSON_EACH (file, files) {
@@ -234,8 +233,7 @@ static bool cmd_unzip(Invocation *call, GError **err)
 
 bool unzip_as_repo(Invocation *call, const char *name, const char *archive, GError **err)
 {
-    return import(call, "add_zip", name, archive, err) &&
-           identify_new_repo(call, &(Cid){.module = "repo", .entry = (char *)name}, err);
+    return import(call, "add_zip", name, archive, err) && identify_new_repo(call, name, err);
 }
 
 const Command zip_command = {

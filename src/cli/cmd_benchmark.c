@@ -6,12 +6,12 @@
 #include "base/text.h"
 #include "bundle/revisions.h"
 #include "cli/given_secrets.h"
+#include "cli/present.h"
 #include "plan/override.h"
 #include "run/pipeline.h"
 #include "search/search.h"
 #include "secret/secrets.h"
 #include "store/edit.h"
-#include "store/lookup.h"
 
 /* What --save_plan adds to an entry's meta.json, and to the result. */
 typedef struct {
@@ -120,8 +120,7 @@ static bool benchmark(Invocation *call, cJSON *document, Entry *saved, GError **
 
 bool run_saved_plan(Invocation *call, GError **err)
 {
-    g_autoptr(Entry) entry =
-        store_find_in(call->store, "experiment", call->operands->pdata[0], err);
+    g_autoptr(Entry) entry = operand_in(call, "experiment", err);
 
     if (!entry || !entry_meta(entry, err))
         return false;
@@ -145,15 +144,9 @@ bool run_saved_plan(Invocation *call, GError **err)
     return benchmark(call, document, entry, err);
 }
 
-bool names_experiment(const Invocation *call)
-{
-    g_autoptr(Cid) cid = call->operands->len ? operand_cid(call, 0, NULL) : NULL;
-    return cid && text_equal(cid->module, "experiment");
-}
-
 static bool cmd_benchmark(Invocation *call, GError **err)
 {
-    const char *program = call->operands->len ? call->operands->pdata[0] : NULL;
+    const char *program = first_operand(call);
 
     if (names_experiment(call))
         return run_saved_plan(call, err);

@@ -14,6 +14,4 @@
 /* Adds the words after --, and the targets. origin is a saved plan's file, or NULL. */
 Plan *plan_of_call(const Invocation *call, cJSON *document, const char *origin,
                    const GPtrArray *targets, GError **err);
-/* For both run and benchmark, whose operand may be an experiment. */
-bool names_experiment(const Invocation *call);
 bool run_saved_plan(Invocation *call, GError **err);

@@ -1,11 +1,15 @@
 #include "cli/cmd_env.h"
 
+#include "base/fs.h"
+#include "base/launcher.h"
 #include "base/notice.h"
 #include "base/shell.h"
+#include "base/text.h"
 #include "base/words.h"
 #include "cli/last_compile.h"
 #include "cli/options.h"
 #include "deps/detect.h"
+#include "deps/env.h"
 #include "deps/providers.h"
 #include "deps/resolve.h"
 #include "plan/settings.h"
@@ -82,10 +86,9 @@ static bool cmd_detect(Invocation *call, GError **err)
     for (guint i = 1; i < found->len; i++) {
         const Env *other = found->pdata[i];
         const char *path = other->customize.full_path;
-        g_autofree char *quoted = shell_quote(path);
         json_push_text(json_list_in(call->result, "others"), path);
         say(call, "Version %s is there too; to register it, add --full_path=%s",
-            other->setup.version, quoted);
+            other->setup.version, shell_quoted(path));
     }
     return true;
 }
@@ -99,13 +102,13 @@ static bool cmd_install(Invocation *call, GError **err)
     g_autoptr(Resolver) rehearsal = resolver_new(call->store, (ResolverOptions){call->trust, true});
     g_autoptr(cJSON) settings = cJSON_CreateObject();
 
-    for (const char *const *key = WORDS("env", "deps"); package && *key; key++) {
-        if (json_get(call->options, *key) &&
-            !settings_add(settings, *key, json_get(call->options, *key), err))
-            return false;
-    }
     if (!package)
         return false;
+    WORDS_EACH (key, WORDS("env", "deps")) {
+        const cJSON *given = json_get(call->options, key);
+        if (given && !settings_add(settings, key, given, err))
+            return false;
+    }
     conceal_plan(secrets(), settings);
     /* A misspelt tag or --deps.NAME shows only once the whole tree is known, and must not install
      * anything. */
@@ -126,7 +129,8 @@ static bool cmd_install(Invocation *call, GError **err)
     return true;
 }
 
-GPtrArray *matching_envs(const Invocation *call, const Cid *cid)
+/* The registered envs that have this UID, if any, and the --tags. */
+static GPtrArray *matching_envs(const Invocation *call, const Cid *cid)
 {
     GStrv tags = given_tags(call);
     GPtrArray *envs = env_search(call->store, AS_WORDS(tags));
@@ -166,10 +170,8 @@ bool show_envs(Invocation *call, const Cid *cid, G_GNUC_UNUSED GError **err)
     g_autoptr(Grid) grid = grid_new();
     cJSON *list = json_list_in(call->result, "lst");
 
-    for (const char *const *heading =
-             WORDS("Env UID:", "Target OS:", "Bits:", "Name:", "Version:", "Tags:");
-         *heading; heading++)
-        grid_left(grid, *heading);
+    WORDS_EACH (heading, WORDS("Env UID:", "Target OS:", "Bits:", "Name:", "Version:", "Tags:"))
+        grid_left(grid, heading);
     grid_row(grid);
     grid_left(grid, "");
     LIST_EACH (Env, env, envs)
@@ -188,8 +190,8 @@ static bool clean_program(Invocation *call, const Cid *cid, GError **err)
     if (!program || !last_compile_remember(program, NULL, err))
         return false;
 
-    g_autofree char *name = shell_quote(program->name);
-    notice("`ckx run program:%s` will use no earlier options; `ckx gc` frees its builds", name);
+    notice("`ckx run program:%s` will use no earlier options; `ckx gc` frees its builds",
+           shell_quoted(program->name));
     return true;
 }
 
@@ -211,8 +213,8 @@ static bool cmd_clean(Invocation *call, GError **err)
         error_set(err, CKX_NOT_FOUND, "env:%s not found", cid->entry);
         return false;
     }
-    for (guint i = 0; i < envs->len; i++)
-        g_ptr_array_add(names, env_label(envs->pdata[i]));
+    LIST_EACH (const Env, env, envs)
+        g_ptr_array_add(names, env_label(env));
     /* An env can be made again, so a script need not insist; a person is still asked. */
     if (can_ask() && !confirm_removal(call, names, err))
         return false;
@@ -222,6 +224,108 @@ static bool cmd_clean(Invocation *call, GError **err)
         json_push_text(removed, ((Env *)envs->pdata[i])->uid);
         say(call, "Removed %s", (char *)names->pdata[i]);
     }
+    return true;
+}
+
+typedef struct {
+    char *shell_cmd;
+} ShellArgs;
+
+static const OptionGroup shell_options = {
+    "The shell",
+    OPTIONS({OPTION(ShellArgs, shell_cmd), OPT_TEXT, "COMMAND",
+             "Run this instead of an interactive shell."}),
+};
+
+static Env *only_match(const Invocation *call, guint index, GError **err)
+{
+    g_autoptr(Cid) cid = operand_cid(call, index, err);
+
+    if (!cid)
+        return NULL;
+    if (!text_equal(cid->module, "env")) {
+        error_set(err, CKX_USAGE, "%s works on envs: ckx %s env --tags=TAG,...",
+                  call->command->name, call->command->name);
+        return NULL;
+    }
+
+    g_autoptr(GPtrArray) envs = matching_envs(call, cid);
+    g_autoptr(GString) listing = g_string_new(NULL);
+    if (envs->len == 1)
+        return g_ptr_array_steal_index(envs, 0);
+    LIST_EACH (Env, env, envs) {
+        g_autofree char *label = env_label(env);
+        g_string_append_printf(listing, "\n  env:%s  %s", env->uid, label);
+    }
+    if (envs->len)
+        error_set(err, CKX_FAILED, "%u envs match:%s\nName one, or add tags.", envs->len,
+                  listing->str);
+    else
+        error_set(err, CKX_NOT_FOUND,
+                  "no env matches; `ckx show env` lists them, and detect or install adds one");
+    return NULL;
+}
+
+static char *script_of(const Invocation *call, const Env *env)
+{
+    return fs_join(call->store->local->path, "env", env->uid, "env.sh");
+}
+
+static bool cmd_virtual(Invocation *call, GError **err)
+{
+    const char *command = ((const ShellArgs *)options_of(call, &shell_options))->shell_cmd;
+    g_autoptr(GString) script = g_string_new("set -e\n");
+
+    if (call->json)
+        return fail_usage(err, "virtual hands over the terminal, so it has no JSON output");
+    for (guint i = 0; i < call->operands->len; i++) {
+        g_autoptr(Env) env = only_match(call, i, err);
+        if (!env)
+            return false;
+
+        g_autofree char *path = script_of(call, env), *quoted = shell_quote(path);
+        g_string_append_printf(script, ". %s\n", quoted);
+    }
+    g_string_append_printf(script, "set +e\n%s", command ? command : "exec \"${SHELL:-bash}\"");
+    if (!command)
+        notice("Starting a shell with the env's variables; `exit` leaves it.");
+
+    g_autoptr(Launcher) launcher = launcher_new(true, err);
+    Job job = {.argv = WORDS("bash", "-c", script->str), .interactive = true};
+    LaunchReply reply;
+    if (!launcher || !launcher_run(launcher, &job, &reply, err))
+        return false;
+
+    g_autofree char *failure = reply_failure(&reply, &job);
+    return !failure || fail(err, "the shell failed: %s", failure);
+}
+
+static bool cmd_cat(Invocation *call, GError **err)
+{
+    g_autoptr(Env) env = only_match(call, 0, err);
+    g_autofree char *path = env ? script_of(call, env) : NULL;
+    g_autofree char *script = path ? fs_read(path, JSON_MAX_BYTES, NULL, err) : NULL;
+
+    if (script) {
+        json_set_text(call->result, "path", path);
+        json_set_text(call->result, "script", script);
+        g_string_append(call->text, script);
+    }
+    return script != NULL;
+}
+
+static bool cmd_locate(Invocation *call, GError **err)
+{
+    g_autoptr(Env) env = only_match(call, 0, err);
+
+    if (!env)
+        return false;
+
+    const char *place = env->install_location      ? env->install_location
+                        : env->customize.full_path ? env->customize.full_path
+                                                   : "";
+    json_set_text(json_object_in(call->result, "install_locations"), env->uid, place);
+    say(call, "%s", place);
     return true;
 }
 
@@ -268,4 +372,41 @@ const Command clean_command = {
     .modules = "env,program",
     .groups = GROUPS(&filter_options, &force_options),
     .run = cmd_clean,
+};
+
+const Command virtual_command = {
+    .name = "virtual",
+    .operands = "env[:UID] ...",
+    .summary = "Start a shell, or run a command, with an env's variables",
+    .example = "ckx virtual env --tags=compiler,gcc --shell_cmd='$CK_CC --version'",
+    .fewest_operands = 1,
+    .most_operands = -1,
+    .modules = "env",
+    .executes = true,
+    .groups = GROUPS(&filter_options, &shell_options),
+    .run = cmd_virtual,
+};
+
+const Command cat_command = {
+    .name = "cat",
+    .operands = "env[:UID]",
+    .summary = "Print the script that sets an env's variables",
+    .example = "ckx cat env --tags=compiler,gcc",
+    .fewest_operands = 1,
+    .most_operands = 1,
+    .modules = "env",
+    .groups = GROUPS(&filter_options),
+    .run = cmd_cat,
+};
+
+const Command locate_command = {
+    .name = "locate",
+    .operands = "env[:UID]",
+    .summary = "Print where an env's software is",
+    .description = "That is a package's folder, or the file that was detected.",
+    .fewest_operands = 1,
+    .most_operands = 1,
+    .modules = "env",
+    .groups = GROUPS(&filter_options),
+    .run = cmd_locate,
 };

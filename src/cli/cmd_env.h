@@ -1,8 +1,6 @@
-/* detect, install, show env and clean env. */
+/* The commands on envs: detect, install, show, clean, virtual, cat and locate. */
 #pragma once
 
 #include "cli/command.h"
 
-/* The registered envs that have this UID, if any, and the --tags. */
-GPtrArray *matching_envs(const Invocation *call, const Cid *cid);
 bool show_envs(Invocation *call, const Cid *cid, GError **err);

@@ -107,7 +107,6 @@ static void say_cleaned(Invocation *call, const RepoState *state)
 static void tell_commit(Invocation *call, const RepoState *state)
 {
     const char *name = state->repo;
-    g_autofree char *quoted = shell_quote(name);
 
     if (state->committed == MAYBE_YES)
         say(call, "Committed %.10s in repo:%s", state->commit, name);
@@ -117,7 +116,8 @@ static void tell_commit(Invocation *call, const RepoState *state)
     say_left_out(call, state);
     say_cleaned(call, state);
     if (state->ahead)
-        say(call, "Share it with: ckx push repo:%s%s", quoted, state->url ? "" : " --url=URL");
+        say(call, "Share it with: ckx push repo:%s%s", shell_quoted(name),
+            state->url ? "" : " --url=URL");
 }
 
 static void tell_pull(Invocation *call, const RepoState *state)
@@ -136,7 +136,6 @@ static void tell_pull(Invocation *call, const RepoState *state)
 static void tell_push(Invocation *call, const RepoState *state)
 {
     const char *name = state->repo;
-    g_autofree char *quoted = shell_quote(name);
     int pushed = state->pushed;
 
     if (list_length(state->pulled))
@@ -147,7 +146,7 @@ static void tell_push(Invocation *call, const RepoState *state)
     else
         say(call, "Nothing to push from repo:%s", name);
     if (list_length(state->changes))
-        say(call, "These are not pushed until you run `ckx commit repo:%s`:", quoted);
+        say(call, "These are not pushed until you run `ckx commit repo:%s`:", shell_quoted(name));
     say_items(call, state->changes);
 }
 
@@ -237,8 +236,7 @@ static bool act_on_operand(Invocation *call, Teller *tell, GError **err)
 
 bool clone_as_repo(Invocation *call, const char *name, GError **err)
 {
-    return act_on_one(call, "clone", name, tell_clone, err) &&
-           identify_new_repo(call, &(Cid){.module = "repo", .entry = (char *)name}, err);
+    return act_on_one(call, "clone", name, tell_clone, err) && identify_new_repo(call, name, err);
 }
 
 static char *name_from_url(const char *url)
@@ -272,10 +270,8 @@ static bool cmd_pull(Invocation *call, GError **err)
 
 static bool cmd_status(Invocation *call, GError **err)
 {
-    g_autoptr(Cid) cid = call->operands->len ? operand_cid(call, 0, NULL) : NULL;
-
-    return cid && text_equal(cid->module, "experiment") ? show_experiment_status(call, err)
-                                                        : act_on_operand(call, tell_status, err);
+    return names_experiment(call) ? show_experiment_status(call, err)
+                                  : act_on_operand(call, tell_status, err);
 }
 
 static bool cmd_commit(Invocation *call, GError **err)

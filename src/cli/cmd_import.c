@@ -9,7 +9,7 @@
 #include "base/fs.h"
 #include "base/notice.h"
 #include "base/shell.h"
-#include "base/text.h"
+#include "base/words.h"
 #include "cli/cmd_archive.h"
 #include "cli/cmd_results.h"
 #include "cli/cmd_store.h"
@@ -67,13 +67,10 @@ static void keep_question(Table *table, const Question *question, const cJSON *o
 {
     cJSON *plan = table_recording(table, 0)->header->plan;
 
-    for (const char *const *key =
-             WORDS("metric", "by", "baseline", "margin", "interval", "higher_is_better",
-                   "lower_is_better", "unit", "running_total");
-         *key; key++) {
-        if (json_get(options, *key))
-            json_set_copy(plan, *key, json_get(question->options, *key));
-    }
+    WORDS_EACH (key, WORDS("metric", "by", "baseline", "margin", "interval", "higher_is_better",
+                           "lower_is_better", "unit", "running_total"))
+        if (json_get(options, key))
+            json_set_copy(plan, key, json_get(question->options, key));
 }
 
 /* Here --by names all the columns that are factors, and one of them is compared along. */
@@ -92,7 +89,6 @@ static cJSON *question_options(const Invocation *call)
 /* The rest of a file is in its record, so its hash would let a password be guessed. */
 static void conceal_imported(Table *table, cJSON *options)
 {
-
     if (!conceal_table(secrets(), table))
         return;
     LIST_EACH (ImportedFile, file, table_recording(table, 0)->header->imported)
@@ -105,10 +101,7 @@ static bool import_files(Invocation *call, const char *const *paths, GError **er
     if (!conceal_labels(call, err))
         return false;
 
-    const RecordArgs *record = options_of(call, &record_options);
-    Destination destination = {record->record_repo, record->record_uoa, "import",
-                               AS_WORDS(record->tags)};
-
+    Destination destination = destination_of(call, "import");
     if (!check_destination(call, &destination, err))
         return false;
 
@@ -142,12 +135,9 @@ static bool is_ck_archive(const char *path)
 
     if (fd < 0 || read(fd, start, sizeof start - 1) < 0 || !text_after(start, "PK\x03\x04"))
         return false;
-    for (const char *const *name =
-             WORDS("[Content_Types]", "_rels/", "docProps/", "xl/", "mimetype");
-         *name; name++) {
-        if (text_after(start + FIRST_NAME_OFFSET, *name))
+    WORDS_EACH (name, WORDS("[Content_Types]", "_rels/", "docProps/", "xl/", "mimetype"))
+        if (text_after(start + FIRST_NAME_OFFSET, name))
             return false;
-    }
     return true;
 }
 
@@ -203,8 +193,7 @@ static bool import_repo(Invocation *call, const char *path, GError **err)
                         : !is_recorded(call) ? "no_record"
                         : reading->name      ? "name"
                                              : NULL;
-    g_autofree char *repo = g_strconcat("repo:", name, NULL),
-                    *all = g_strconcat(name, ":experiment:*", NULL);
+    g_autofree char *all = g_strconcat(name, ":experiment:*", NULL);
 
     if (fs_is_dir(path) && !fs_is_dir(experiments))
         return fail_usage(err, "%s is a folder, but no CK repo with experiments; name its files",
@@ -222,7 +211,7 @@ static bool import_repo(Invocation *call, const char *path, GError **err)
         return fail_in(err, "%s was not imported: ", path);
     }
     say(call, "%s", "");
-    say(call, "Added %s. To see it again:", repo);
+    say(call, "Added repo:%s. To see it again:", name);
     say(call, "  ckx show %s", shell_quoted(all));
     return true;
 }

@@ -6,6 +6,7 @@
 #include "cli/given_secrets.h"
 #include "cli/options.h"
 #include "cli/planning.h"
+#include "cli/present.h"
 #include "plan/override.h"
 #include "replay/preview.h"
 #include "replay/replay.h"
@@ -139,8 +140,7 @@ static bool replay(Invocation *call, Bundle *bundle, const Entry *original, GErr
 
 static bool cmd_replay(Invocation *call, GError **err)
 {
-    g_autoptr(Entry) original =
-        store_find_in(call->store, "experiment", call->operands->pdata[0], err);
+    g_autoptr(Entry) original = operand_in(call, "experiment", err);
     bool accepted = false;
     g_autoptr(Bundle) bundle = original ? choose_bundle(call, original, &accepted, err) : NULL;
 

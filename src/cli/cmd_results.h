@@ -3,4 +3,4 @@
 
 #include "cli/command.h"
 
-extern const Command show_command, compare_command, export_command;
+extern const Command show_command;

@@ -5,6 +5,7 @@
 #include "cli/given_secrets.h"
 #include "cli/options.h"
 #include "cli/planning.h"
+#include "cli/present.h"
 #include "run/pipeline.h"
 #include "search/search.h"
 #include "store/find.h"
@@ -41,8 +42,7 @@ static Entry *latest_unfinished(const Store *store, GError **err)
 
 static bool cmd_resume(Invocation *call, GError **err)
 {
-    g_autoptr(Entry) entry = call->operands->len ? store_find_in(call->store, "experiment",
-                                                                 call->operands->pdata[0], err)
+    g_autoptr(Entry) entry = call->operands->len ? operand_in(call, "experiment", err)
                                                  : latest_unfinished(call->store, err);
     GError *cut_short = NULL;
 

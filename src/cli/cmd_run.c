@@ -38,7 +38,7 @@ static Plan *read_single(const Invocation *call, const GPtrArray *targets, GErro
 static bool cmd_compile(Invocation *call, GError **err)
 {
     /* What is compiled is the same for every command, so there is no need to ask for one. */
-    g_autoptr(Entry) entry = store_find_in(call->store, "program", call->operands->pdata[0], err);
+    g_autoptr(Entry) entry = operand_in(call, "program", err);
     const cJSON *meta = entry ? entry_meta(entry, err) : NULL,
                 *first = json_first(json_get(meta, "run_cmds"));
 
@@ -86,7 +86,7 @@ static bool cmd_run(Invocation *call, GError **err)
     if (names_experiment(call))
         return run_saved_plan(call, err);
 
-    g_autoptr(Entry) entry = store_find_in(call->store, "program", call->operands->pdata[0], NULL);
+    g_autoptr(Entry) entry = operand_in(call, "program", NULL);
     if (entry)
         last_compile_recall(entry, call->options);
 

@@ -202,8 +202,7 @@ static bool list_entries(Invocation *call, bool whole_cids, GError **err)
     g_autoptr(GPtrArray) entries = operand_entries(call, 0, err);
     cJSON *list = entries ? json_list_in(call->result, "lst") : NULL;
 
-    for (guint i = 0; entries && i < entries->len; i++) {
-        Entry *entry = entries->pdata[i];
+    LIST_EACH (Entry, entry, entries) {
         g_autofree char *cid = entry_cid(entry);
         if (call->json)
             entry_identify(entry, json_push_object(list));
@@ -307,17 +306,16 @@ static bool cmd_rm(Invocation *call, GError **err)
 
 static bool cmd_list_points(Invocation *call, GError **err)
 {
-    g_autoptr(Entry) entry =
-        store_find_in(call->store, "experiment", call->operands->pdata[0], err);
+    g_autoptr(Entry) entry = operand_in(call, "experiment", err);
 
     if (!entry || !entry_meta(entry, err))
         return false;
 
     g_autoptr(GPtrArray) points = experiment_points(entry);
     cJSON *list = json_list_in(call->result, "points");
-    for (guint i = 0; i < points->len; i++) {
-        json_push_text(list, points->pdata[i]);
-        say(call, "%s", (char *)points->pdata[i]);
+    LIST_EACH (const char, point, points) {
+        json_push_text(list, point);
+        say(call, "%s", point);
     }
     json_set_number(call->result, "points_count", points->len);
     json_list_in(call->result, "subpoints");

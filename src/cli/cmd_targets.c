@@ -9,6 +9,7 @@
 #include "bundle/gather.h"
 #include "cli/options.h"
 #include "cli/planning.h"
+#include "cli/present.h"
 #include "secret/secrets.h"
 #include "secret/structs.h"
 #include "target/control.h"
@@ -278,8 +279,7 @@ static void say_status(Invocation *call, const WorkStatus *status)
 
 bool show_experiment_status(Invocation *call, GError **err)
 {
-    g_autoptr(Entry) entry =
-        store_find_in(call->store, "experiment", call->operands->pdata[0], err);
+    g_autoptr(Entry) entry = operand_in(call, "experiment", err);
     WorkStatus *status = entry ? control_status(entry, err) : NULL;
 
     if (!status)
@@ -291,8 +291,7 @@ bool show_experiment_status(Invocation *call, GError **err)
 
 static bool cmd_cancel(Invocation *call, GError **err)
 {
-    g_autoptr(Entry) entry =
-        store_find_in(call->store, "experiment", call->operands->pdata[0], err);
+    g_autoptr(Entry) entry = operand_in(call, "experiment", err);
     int count = 0;
 
     if (!entry || !control_cancel(entry, &count, err))

@@ -9,7 +9,6 @@
 #include "cli/command.h"
 #include "record/traced_runs.h"
 #include "record/traces.h"
-#include "store/lookup.h"
 
 typedef struct {
     char *point, *timeline;

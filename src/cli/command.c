@@ -1,8 +1,8 @@
 #include "cli/command.h"
 
+#include "base/hand_written.h"
 #include "base/notice.h"
 #include "base/text.h"
-#include "store/lookup.h"
 
 #define NAMES_LISTED 20
 
@@ -22,20 +22,15 @@ const OptionGroup common_options = {
             {"help", OPT_FLAG, NULL, "Describe the command."}),
 };
 
-static void add_group(GPtrArray *options, const OptionGroup *group)
+GPtrArray *group_options(const OptionGroup *group)
 {
+    GPtrArray *options = g_ptr_array_new();
+
     PLAN_KEYS_EACH (key)
         if (key->groups & group->keys)
             g_ptr_array_add(options, (void *)&key->option);
     for (const Option *option = group->options; option && option->name; option++)
         g_ptr_array_add(options, (void *)option);
-}
-
-GPtrArray *group_options(const OptionGroup *group)
-{
-    GPtrArray *options = g_ptr_array_new();
-
-    add_group(options, group);
     return options;
 }
 
@@ -57,7 +52,7 @@ GPtrArray *command_options(const Command *command)
     GPtrArray *options = g_ptr_array_new();
 
     LIST_EACH (const OptionGroup, group, groups)
-        add_group(options, group);
+        g_ptr_array_extend_and_steal(options, group_options(group));
     return options;
 }
 
@@ -118,12 +113,7 @@ const void *options_of(const Invocation *call, const OptionGroup *group)
             arguments->type = (StructType){.size = option->size, .fields = arguments->fields};
         }
     }
-    arguments->object = struct_read(&arguments->type, call->options);
-    for (field = arguments->fields; field->member; field++) {
-        GStrv *words = G_STRUCT_MEMBER_P(arguments->object, field->offset);
-        if (field->kind == KIND_WORDS && !*words)
-            *words = g_new0(char *, 1);
-    }
+    arguments->object = struct_read_whole(&arguments->type, call->options);
     g_ptr_array_set_free_func(call->held, arguments_free);
     g_ptr_array_add(call->held, arguments);
     return arguments->object;
@@ -167,10 +157,26 @@ Cid *operand_cid(const Invocation *call, guint index, GError **err)
     return cid_parse(call->operands->pdata[index], err);
 }
 
-bool identify_new_repo(Invocation *call, const Cid *cid, GError **err)
+const char *first_operand(const Invocation *call)
+{
+    return call->operands->len ? call->operands->pdata[0] : NULL;
+}
+
+Entry *operand_in(const Invocation *call, const char *module, GError **err)
+{
+    return store_find_in(call->store, module, first_operand(call), err);
+}
+
+bool names_experiment(const Invocation *call)
+{
+    g_autoptr(Cid) cid = call->operands->len ? operand_cid(call, 0, NULL) : NULL;
+    return cid && text_equal(cid->module, "experiment");
+}
+
+bool identify_new_repo(Invocation *call, const char *name, GError **err)
 {
     g_autoptr(Store) now = store_open();
-    g_autoptr(Entry) entry = store_find(now, cid, err);
+    g_autoptr(Entry) entry = store_find(now, &(Cid){.module = "repo", .entry = (char *)name}, err);
 
     if (entry)
         entry_identify(entry, call->result);

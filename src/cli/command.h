@@ -95,7 +95,13 @@ const void *result_of(const Invocation *call, const StructType *type);
 void take_result(Invocation *call, cJSON *found);
 void say(Invocation *call, const char *format, ...) G_GNUC_PRINTF(2, 3);
 Cid *operand_cid(const Invocation *call, guint index, GError **err);
+/* NULL if there is none. */
+const char *first_operand(const Invocation *call);
+/* The entry of this module that the first operand names. */
+Entry *operand_in(const Invocation *call, const char *module, GError **err);
+/* For a command whose operand may be an experiment or something else. */
+bool names_experiment(const Invocation *call);
 /* Puts in the result a repo that a helper has added since the store was opened. */
-bool identify_new_repo(Invocation *call, const Cid *cid, GError **err);
+bool identify_new_repo(Invocation *call, const char *name, GError **err);
 /* Lists what is about to go, and asks unless --force was given. */
 bool confirm_removal(const Invocation *call, const GPtrArray *names, GError **err);

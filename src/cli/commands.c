@@ -25,7 +25,7 @@ static const OptionGroup help_options = {
 static bool cmd_help(Invocation *call, GError **err)
 {
     const HelpArgs *args = options_of(call, &help_options);
-    const char *name = call->operands->len ? call->operands->pdata[0] : NULL;
+    const char *name = first_operand(call);
     const CommandRow *wanted = name ? command_find(name, err) : NULL;
 
     if (wanted)

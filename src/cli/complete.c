@@ -4,7 +4,6 @@
 
 #include "base/text.h"
 #include "cli/commands.h"
-#include "store/lookup.h"
 
 static void offer(GString *out, const char *typed, const char *first, const char *second)
 {
@@ -18,8 +17,7 @@ static void offer_options(GString *out, const Command *command, const char *type
 {
     g_autoptr(GPtrArray) options = command_options(command);
 
-    for (guint i = 0; i < options->len; i++) {
-        const Option *option = options->pdata[i];
+    LIST_EACH (const Option, option, options) {
         g_autofree char *flag = g_strconcat("--", option->name,
                                             option->type == OPT_FLAG  ? ""
                                             : option->type == OPT_MAP ? "."
@@ -51,8 +49,8 @@ static void offer_entries(GString *out, const Command *command, const char *type
     g_autoptr(Store) store = store_open();
     g_autoptr(Cid) cid = cid_parse(prefix, NULL);
     g_autoptr(GPtrArray) entries = cid ? store_list(store, cid, NULL) : NULL;
-    for (guint i = 0; entries && i < entries->len; i++)
-        offer(out, typed, prefix, ((Entry *)entries->pdata[i])->name);
+    LIST_EACH (const Entry, entry, entries)
+        offer(out, typed, prefix, entry->name);
 }
 
 void print_completions(GString *out, char **words)

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "base/listing.h"
 #include "base/notice.h"
 #include "base/text.h"
 #include "bundle/concealed.h"
@@ -42,9 +41,10 @@ bool conceal_labels(Invocation *call, GError **err)
 
 void take_supplied_secrets(Invocation *call, const cJSON *recorded)
 {
-    secrets_take_supplied(json_get(call->options, "env"), "", recorded);
-    if (cJSON_IsObject(json_get(call->options, "env")) &&
-        !json_first(json_get(call->options, "env")))
+    cJSON *env = json_get(call->options, "env");
+
+    secrets_take_supplied(env, "", recorded);
+    if (cJSON_IsObject(env) && !json_first(env))
         json_remove(call->options, "env");
 }
 
@@ -75,13 +75,13 @@ bool take_secrets_to_resume(Invocation *call, Entry *experiment, GError **err)
     g_autoptr(GPtrArray) recordings = experiment_recordings(experiment),
                          dispatches = dispatch_dirs(experiment);
     g_autoptr(cJSON) recorded = cJSON_CreateArray();
-    for (guint i = 0; i < recordings->len; i++) {
-        g_autoptr(RecordingHeader) header = recording_load_header(recordings->pdata[i], NULL);
+    LIST_EACH (const char, dir, recordings) {
+        g_autoptr(RecordingHeader) header = recording_load_header(dir, NULL);
         if (header)
             json_push(recorded, header_json(header));
     }
-    for (guint i = 0; i < dispatches->len; i++)
-        add_dispatched(recorded, dispatches->pdata[i]);
+    LIST_EACH (const char, dir, dispatches)
+        add_dispatched(recorded, dir);
     take_supplied_secrets(call, recorded);
 
     const cJSON *other = json_first(json_get(call->options, "env"));
@@ -93,14 +93,15 @@ bool take_secrets_to_resume(Invocation *call, Entry *experiment, GError **err)
 
 void tell_of_secrets(const cJSON *plan)
 {
-    g_autoptr(cJSON) found = cJSON_CreateObject(), names = cJSON_CreateArray();
+    g_autoptr(cJSON) found = cJSON_CreateObject();
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
 
     JSON_EACH (member, plan)
         placeholders_list_json(text_equal(member->string, "revisions") ? NULL : member, found);
     JSON_EACH (name, found)
-        json_push_text(names, name->string);
+        g_ptr_array_add(names, name->string);
 
-    g_autofree char *list = list_briefly(names);
+    g_autofree char *list = texts_briefly(names);
     if (*list)
         notice("Secrets are not stored. To run this again later, have %s in the environment.",
                list);

@@ -2,11 +2,11 @@
 #include <errno.h>
 #include <stdio.h>
 
+#include "analysis/findings/findings.h"
 #include "base/interrupt.h"
 #include "base/memory.h"
 #include "base/notice.h"
 #include "base/text.h"
-#include "cli/bisect.h"
 #include "cli/cmd_targets.h"
 #include "cli/commands.h"
 #include "cli/complete.h"
@@ -16,6 +16,9 @@
 #include "cli/operands.h"
 #include "cli/parse.h"
 #include "upkeep/gc.h"
+
+/* The exit statuses that `git bisect run` understands. */
+enum { BISECT_SKIP = 125, BISECT_ABORT = 128 };
 
 /* Even a command line that cannot be parsed must be answered in the form that it asks for. */
 static bool asks_for(char **arguments, const char *const *spellings)
@@ -38,7 +41,7 @@ static void prepare_for_exhaustion(const Invocation *call)
 {
     static char answer[64];
     /* git must stop, and not take the revision for a bad one. */
-    int status = call->bisect ? 128 : CKX_FAILED;
+    int status = call->bisect ? BISECT_ABORT : CKX_FAILED;
 
     g_snprintf(answer, sizeof answer, "{\"return\": %d, \"error\": \"%s\"}\n", status,
                MEMORY_MESSAGE);
@@ -88,6 +91,27 @@ static bool dispatch(Invocation *call, char **arguments, GError **err)
         return true;
     explain_not_found(call, err);
     return false;
+}
+
+static bool baselines_ran(const Findings *findings)
+{
+    LIST_EACH (const Comparison, comparison, findings->comparisons) {
+        const VariantSummary *baseline = list_find(findings->variants, comparison->baseline);
+        if (baseline && baseline->status != ROW_OK)
+            return false;
+    }
+    return list_length(findings->comparisons);
+}
+
+/* git would take a mistyped flag or a broken baseline for a bad commit, and blame it. */
+static int bisect_exit_status(const Findings *findings, int status, GError **error)
+{
+    if (status == CKX_VERDICT || status == CKX_OK)
+        return status;
+
+    bool skips = findings && findings->gate && baselines_ran(findings);
+    g_prefix_error(error, skips ? "skipping this revision: " : "stopping the bisection: ");
+    return skips ? BISECT_SKIP : BISECT_ABORT;
 }
 
 static void print_outcome(Invocation *call, const GError *error, int status)

@@ -7,7 +7,6 @@
 #include "base/text.h"
 #include "cli/ck_options.h"
 #include "cli/options.h"
-#include "store/lookup.h"
 
 /* The parts of a name as they were written: NULL if left out, which is not the same as empty. */
 typedef struct {
@@ -119,7 +118,7 @@ static bool take_cid_options(Invocation *call, bool by_tags, GError **err)
 static void take_bare_experiment(Invocation *call)
 {
     g_auto(GStrv) modules = text_split(call->command->modules, ",");
-    const char *name = call->operands->len ? call->operands->pdata[0] : NULL;
+    const char *name = first_operand(call);
 
     if (name && is_bare_name(name, modules) &&
         means_experiment(call, modules, (Parts){.entry = name}))
@@ -195,7 +194,7 @@ bool settle_operands(Invocation *call, const NameGuard *guard, char **words, GEr
 
 void explain_not_found(const Invocation *call, GError **err)
 {
-    const char *operand = call->operands->len ? call->operands->pdata[0] : NULL;
+    const char *operand = first_operand(call);
 
     if (!operand || !*err || error_code(*err) != CKX_NOT_FOUND)
         return;

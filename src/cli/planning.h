@@ -1,4 +1,4 @@
-/* What the commands that carry out plans share: from the flags to a session, and its outcome. */
+/* What the commands that carry out plans share: from the flags to a session, and --dry_run. */
 #pragma once
 
 #include "cli/command.h"
@@ -17,5 +17,3 @@ bool check_destination(const Invocation *call, const Destination *destination, G
 /* What --dry_run finds, and prints. */
 Outline *outline_session(Session *session, GError **err);
 bool show_outline(Invocation *call, Session *session, GError **err);
-/* Takes both. If the rounds were cut short, that is the error, whatever the findings say. */
-bool present_outcome(Invocation *call, Findings *findings, GError *cut_short, GError **err);

@@ -46,7 +46,11 @@ bool present_record(Invocation *call, Findings *findings, GError **err)
     return present(call, findings, false, gated ? err : NULL) || !gated;
 }
 
-bool present_run(Invocation *call, Findings *findings, GError **err)
+bool present_outcome(Invocation *call, Findings *findings, GError *cut_short, GError **err)
 {
-    return present(call, findings, true, err);
+    bool good = findings && present(call, findings, true, cut_short ? NULL : err);
+
+    if (cut_short)
+        g_propagate_error(err, cut_short);
+    return good && !cut_short;
 }

@@ -37,9 +37,8 @@ static bool check_idle(const Entry *entry, GError **err)
 {
     g_autoptr(GPtrArray) contents = contents_of(entry);
 
-    for (guint i = 0; i < contents->len; i++) {
-        if (!experiment_check_idle(contents->pdata[i], err) ||
-            !control_check_idle(contents->pdata[i], err))
+    LIST_EACH (Entry, inner, contents) {
+        if (!experiment_check_idle(inner, err) || !control_check_idle(inner, err))
             return false;
     }
     return true;
@@ -57,13 +56,13 @@ static char *describe(const Entry *entry, GPtrArray *recordings, GPtrArray *disp
     g_autofree char *size = g_format_size_full(fs_tree_bytes(entry->path), G_FORMAT_SIZE_IEC_UNITS);
     GString *line = g_string_append(g_string_new(cid), " (");
     guint count = 0, points = 0;
-    for (guint i = 0; i < contents->len; i++) {
-        GPtrArray *dirs = experiment_recordings(contents->pdata[i]);
-        g_autoptr(GPtrArray) from_ck = dirs->len ? NULL : experiment_points(contents->pdata[i]);
+    LIST_EACH (Entry, inner, contents) {
+        GPtrArray *dirs = experiment_recordings(inner);
+        g_autoptr(GPtrArray) from_ck = dirs->len ? NULL : experiment_points(inner);
         count += dirs->len;
         points += from_ck ? from_ck->len : 0;
         g_ptr_array_extend_and_steal(recordings, dirs);
-        g_ptr_array_extend_and_steal(dispatches, dispatch_dirs(contents->pdata[i]));
+        g_ptr_array_extend_and_steal(dispatches, dispatch_dirs(inner));
     }
     if (is_repo(entry))
         g_string_append_printf(line, "%u %s, ", contents->len,
@@ -105,10 +104,10 @@ bool ask_and_remove(Invocation *call, GPtrArray *doomed, cJSON *removed, GError 
     /* A recording may begin while the question waits, so that is looked for again. */
     if (!confirm_removal(call, lines, err) || !entries_remove(doomed, check_idle, err))
         return false;
-    for (guint i = 0; i < recordings->len; i++)
-        recording_forget_work(recordings->pdata[i]);
-    for (guint i = 0; i < dispatches->len; i++)
-        fs_discard(dispatches->pdata[i], NULL);
+    LIST_EACH (const char, dir, recordings)
+        recording_forget_work(dir);
+    LIST_EACH (const char, dir, dispatches)
+        fs_discard(dir, NULL);
     for (guint i = 0; i < doomed->len; i++) {
         g_autofree char *cid = entry_cid(doomed->pdata[i]);
         json_push_text(removed, cid);

@@ -1,6 +1,4 @@
 ckx_SOURCES = \
-	src/cli/bisect.c \
-	src/cli/bisect.h \
 	src/cli/ck_options.c \
 	src/cli/ck_options.h \
 	src/cli/cmd_archive.c \
@@ -25,7 +23,6 @@ ckx_SOURCES = \
 	src/cli/cmd_targets.h \
 	src/cli/cmd_trace.c \
 	src/cli/cmd_upkeep.c \
-	src/cli/cmd_use_env.c \
 	src/cli/command.c \
 	src/cli/command.h \
 	src/cli/commands.c \
@@ -45,8 +42,6 @@ ckx_SOURCES = \
 	src/cli/operands.h \
 	src/cli/options.c \
 	src/cli/options.h \
-	src/cli/outline.c \
-	src/cli/outline.h \
 	src/cli/parse.c \
 	src/cli/parse.h \
 	src/cli/planning.c \
@@ -55,8 +50,6 @@ ckx_SOURCES = \
 	src/cli/present.h \
 	src/cli/removal.c \
 	src/cli/removal.h \
-	src/cli/report_file.c \
-	src/cli/report_file.h \
 	src/cli/results.c \
 	src/cli/results.h
 ckx_LDADD = libckx.a $(CKX_LIBS) -lm

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/fields.h"
 #include "base/fs_draft.h"
 #include "base/hash.h"
 #include "base/text.h"
@@ -50,9 +51,9 @@ char *alias_folder_of(const char *dir, const char *uid)
 
     /* The file is stale, as after a rename that was cut short; the folders know better. */
     g_autoptr(GPtrArray) names = fs_list(dir);
-    for (guint i = 0; i < names->len; i++) {
-        if (folder_has_uid(dir, names->pdata[i], uid))
-            return g_strdup(names->pdata[i]);
+    LIST_EACH (const char, name, names) {
+        if (folder_has_uid(dir, name, uid))
+            return g_strdup(name);
     }
     return NULL;
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/fields.h"
 #include "base/hash.h"
 #include "base/notice.h"
 #include "base/paths.h"
@@ -58,9 +59,8 @@ void batch_add_missing(Batch *batch, const char *from, const char *to)
     /* Folders go first: seen without its recording, a point file would pass for CK's own. */
     g_autoptr(GPtrArray) names = fs_list(from);
     for (int folders = 1; folders >= 0; folders--) {
-        for (guint i = 0; i < names->len; i++) {
-            g_autofree char *source = fs_join(from, names->pdata[i]),
-                            *target = fs_join(to, names->pdata[i]);
+        LIST_EACH (const char, name, names) {
+            g_autofree char *source = fs_join(from, name), *target = fs_join(to, name);
             if (fs_is_dir(source) == folders)
                 batch_add_missing(batch, source, target);
         }
@@ -84,7 +84,7 @@ bool batch_only_forward(Batch *batch, const Scratch *scratch, GError **err)
 }
 
 /* The folders that `count` renames change. */
-static bool sync_stretch(const Batch *batch, guint first, guint count, GError **err)
+static bool sync_folders(const Batch *batch, guint first, guint count, GError **err)
 {
     g_autoptr(GHashTable) synced = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
@@ -95,11 +95,6 @@ static bool sync_stretch(const Batch *batch, guint first, guint count, GError **
             return false;
     }
     return true;
-}
-
-static bool sync_folders(const Batch *batch, guint count, GError **err)
-{
-    return sync_stretch(batch, 0, count, err);
 }
 
 /* A rename that has been made already is no fault. */
@@ -120,22 +115,22 @@ static bool move_all(const Batch *batch, guint *done, GError **err)
 
     for (*done = 0; *done < batch->from->len; ++*done) {
         bool waits = *done == 1 || (batch->first_mark && *done >= batch->first_mark);
-        if ((waits && !sync_stretch(batch, synced, *done - synced, err)) ||
+        if ((waits && !sync_folders(batch, synced, *done - synced, err)) ||
             !move(batch, *done, err))
             return false;
         synced = waits ? *done : synced;
     }
-    return sync_folders(batch, *done, err);
+    return sync_folders(batch, 0, *done, err);
 }
 
 static bool move_back(const Batch *batch, guint done)
 {
     for (guint i = done; i-- > 0;) {
-        if ((i == 0 && !sync_folders(batch, done, NULL)) ||
+        if ((i == 0 && !sync_folders(batch, 0, done, NULL)) ||
             rename(batch->to->pdata[i], batch->from->pdata[i]) != 0)
             return false;
     }
-    return sync_folders(batch, MIN(done, 1), NULL);
+    return sync_folders(batch, 0, MIN(done, 1), NULL);
 }
 
 static bool write_list(const Batch *batch, const char *path, GError **err)
@@ -191,8 +186,8 @@ static void finish_all(const char *pending)
 {
     g_autoptr(GPtrArray) names = fs_list(pending);
 
-    for (guint i = 0; i < names->len; i++) {
-        g_autofree char *path = fs_join(pending, names->pdata[i]);
+    LIST_EACH (const char, name, names) {
+        g_autofree char *path = fs_join(pending, name);
         g_autoptr(GError) obstacle = NULL;
         if (!fs_is_draft(path) && !finish(path, &obstacle))
             warn("a change that was cut short cannot be finished yet: %s. Its files are safe for "
@@ -229,8 +224,8 @@ static bool run_from_list(const Batch *batch, const char *pending, GError **err)
     g_autofree char *name = uid_random(), *path = fs_join(pending, name);
     guint done = 0;
 
-    for (guint i = 0; i < batch->scratches->len; i++) {
-        if (!scratch_pin(batch->scratches->pdata[i], path, err))
+    LIST_EACH (const Scratch, scratch, batch->scratches) {
+        if (!scratch_pin(scratch, path, err))
             return false;
     }
     if (write_list(batch, path, err) && move_all(batch, &done, err))
@@ -247,8 +242,8 @@ bool batch_run(Batch *batch, GError **err)
     g_autofree char *pending = path_in_home(PENDING_DIR);
     guint done;
 
-    for (guint i = 0; i < batch->scratches->len; i++) {
-        if (!fs_sync_tree(batch->scratches->pdata[i], err))
+    LIST_EACH (const Scratch, scratch, batch->scratches) {
+        if (!fs_sync_tree(scratch, err))
             return false;
     }
     if (batch->from->len < 2)

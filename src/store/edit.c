@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "base/fs_draft.h"
 #include "base/hash.h"
 #include "base/json_parse.h"
 #include "base/json_print.h"

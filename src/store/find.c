@@ -88,12 +88,11 @@ static void search_repo(Search *search, const Repo *repo, const char *module, co
 {
     g_autoptr(GPtrArray) modules = matching_names(repo->path, module);
 
-    for (guint m = 0; m < modules->len; m++) {
-        g_autofree char *dir = fs_join(repo->path, modules->pdata[m]);
+    LIST_EACH (const char, folder, modules) {
+        g_autofree char *dir = fs_join(repo->path, folder);
         g_autoptr(GPtrArray) names = matching_names(dir, part);
-        for (guint n = 0; n < names->len; n++) {
-            g_autoptr(Entry) entry =
-                entry_new(search->store, repo, modules->pdata[m], names->pdata[n]);
+        LIST_EACH (const char, name, names) {
+            g_autoptr(Entry) entry = entry_new(search->store, repo, folder, name);
             if (!text_equal(entry->module, "repo") &&
                 (search->test ? search->test(entry, search->data) : entry_exists(entry)))
                 g_ptr_array_add(search->found, g_steal_pointer(&entry));
@@ -168,9 +167,9 @@ Entry *store_find(const Store *store, const Cid *cid, GError **err)
         return NULL;
     }
     if (found->len > 1 && (cid_part_is_pattern(cid->entry) || cid_part_is_pattern(cid->module))) {
-        g_autofree char *text = cid_text(cid), *quoted = shell_quote(text);
+        g_autofree char *text = cid_text(cid);
         error_set(err, CKX_USAGE, "%s matches %u entries; name one (`ckx ls %s` lists them)", text,
-                  found->len, quoted);
+                  found->len, shell_quoted(text));
         return NULL;
     }
     return g_ptr_array_steal_index(found, 0);

@@ -1,7 +1,6 @@
 #include "store/move.h"
 
 #include <errno.h>
-#include <string.h>
 
 #include "base/fields.h"
 #include "base/fs_draft.h"

@@ -87,11 +87,10 @@ Repo *store_repo(const Store *store, const char *uoa, GError **err)
 
     if (!uoa)
         return store->local;
-    for (guint i = 0; i < store->repos->len; i++) {
-        Repo *repo = store->repos->pdata[i];
+    LIST_EACH (Repo, repo, store->repos) {
         if (text_equal(uoa, repo->name) || g_ascii_strcasecmp(uoa, repo->uid) == 0)
             return repo;
-        g_string_append_printf(known, "%s%s", i ? ", " : "", repo->name);
+        g_string_append_printf(known, "%s%s", known->len ? ", " : "", repo->name);
     }
     error_set(err, CKX_NOT_FOUND, "there is no repo \"%s\"; the repos are %s", uoa, known->str);
     return NULL;
@@ -209,8 +208,8 @@ static bool is_blank(const char *dir)
 {
     g_autoptr(GPtrArray) names = fs_list(dir);
 
-    for (guint i = 0; i < names->len; i++) {
-        if (!fs_is_draft(names->pdata[i]) && !text_equal(names->pdata[i], DESCRIPTOR_FILE))
+    LIST_EACH (const char, name, names) {
+        if (!fs_is_draft(name) && !text_equal(name, DESCRIPTOR_FILE))
             return false;
     }
     return true;
