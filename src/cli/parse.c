@@ -55,6 +55,9 @@ static bool set_text(cJSON *options, const Option *option, const char *value, GE
     g_auto(GStrv) allowed = g_strsplit(option_argument(option), "|", -1);
     g_autofree char *lower = g_ascii_strdown(value, -1);
 
+    if (text_equal(option->name, "trace") &&
+        g_ascii_strcasecmp(json_text_or(options, option->name, value), value) != 0)
+        return fail_usage(err, "--trace is given twice; a run is watched by one probe");
     if (allowed[1] && !g_strv_contains(AS_WORDS(allowed), lower))
         return fail_usage(err, "--%s must be one of %s, not \"%s\"", option->name,
                           option_argument(option), value);

@@ -29,6 +29,7 @@ import pytest
         (["benchmark", "--cmd=true", "--cmd=false", "--by=x"], "no factor"),
         (["benchmark", "--cmd=true", "--extract=a=b"], "brackets"),
         (["benchmark", "--cmd=true", "--cpus=999"], "CPU 999"),
+        (["benchmark", "--cmd=true", "--trace=opencl", "--trace=other"], "given twice"),
         (["benchmark", "--cmd=echo 'a"], "unclosed quote"),
         (["benchmark", "--cmd={a}{b}{c}", *[f"--vary={n}=1..999" for n in "abc"]], "at most 10000"),
         (["benchmark", "sleep 1"], "--cmd='sleep 1'"),
