@@ -13,15 +13,6 @@
 #include "secret/secrets.h"
 #include "store/edit.h"
 
-/* What --save_plan adds to an entry's meta.json, and to the result. */
-typedef struct {
-    const cJSON *plan;
-    const char *experiment;
-} SavedPlan;
-
-static const StructType saved_plan_type = STRUCT_TYPE(SavedPlan, {FIELD_BORROWED(SavedPlan, plan)},
-                                                      {FIELD_BORROWED(SavedPlan, experiment)});
-
 Plan *plan_of_call(const Invocation *call, cJSON *document, const char *origin,
                    const GPtrArray *targets, GError **err)
 {
@@ -47,9 +38,9 @@ static bool save_plan(Invocation *call, Session *session, const char *name, GErr
     g_autoptr(Cid) cid = cid_new(destination.repo, "experiment", name);
     g_autoptr(Outline) outline =
         alias_check(cid->entry, err) ? outline_session(session, err) : NULL;
-    g_autoptr(cJSON) meta =
-        struct_json(&saved_plan_type, &(SavedPlan){.plan = session->plan->document});
+    g_autoptr(cJSON) meta = cJSON_CreateObject();
 
+    json_set_copy(meta, "plan", session->plan->document);
     meta_add_tags(meta, destination.tags);
 
     g_autoptr(Entry) entry = outline ? store_add(call->store, cid, meta, NULL, err) : NULL;
@@ -57,7 +48,7 @@ static bool save_plan(Invocation *call, Session *session, const char *name, GErr
         return false;
 
     g_autofree char *path = entry_meta_path(entry), *saved = entry_cid(entry);
-    take_result(call, struct_json(&saved_plan_type, &(SavedPlan){.experiment = saved}));
+    json_set_text(call->result, "experiment", saved);
     entry_identify(entry, call->result);
     say(call, "Saved the plan in %s", path);
     say(call, "Run it with: ckx run experiment:%s", shell_quoted(entry->name));
@@ -125,8 +116,8 @@ bool run_saved_plan(Invocation *call, GError **err)
     if (!entry || !entry_meta(entry, err))
         return false;
 
-    g_autofree SavedPlan *saved = struct_read(&saved_plan_type, entry->meta);
-    if (!cJSON_IsObject(saved->plan))
+    const cJSON *saved = json_get(entry->meta, "plan");
+    if (!cJSON_IsObject(saved))
         return fail(err,
                     "experiment:%s has no \"plan\" object in its meta.json; `ckx benchmark ... "
                     "--save_plan=NAME` writes one",
@@ -134,10 +125,9 @@ bool run_saved_plan(Invocation *call, GError **err)
     if (!call->dry_run && !entry_check_trust(entry, call->trust, err))
         return false;
 
-    take_supplied_secrets(call, saved->plan);
+    take_supplied_secrets(call, saved);
 
-    g_autoptr(cJSON) document = json_copy(saved->plan),
-                     flags = plan_from_options(call->options, NULL);
+    g_autoptr(cJSON) document = json_copy(saved), flags = plan_from_options(call->options, NULL);
     g_autofree char *origin = entry_meta_path(entry);
     if (!plan_nest_dotted_keys(document, origin, err) || !plan_override(document, flags, err))
         return false;

@@ -27,11 +27,6 @@ static const OptionGroup detect_options = {
             {OPTION(DetectArgs, search_dirs), OPT_TEXT, "DIR,...", "Look in these folders first."}),
 };
 
-static GStrv given_tags(const Invocation *call)
-{
-    return ((const FilterArgs *)options_of(call, &filter_options))->tags;
-}
-
 static void report_env(Invocation *call, const Env *env, const char *verb)
 {
     g_autofree char *label = env_label(env);

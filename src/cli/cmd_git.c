@@ -20,13 +20,6 @@ typedef struct {
     bool fetch;
 } RemoteArgs;
 
-typedef struct {
-    GPtrArray *repos;
-} RepoStates;
-
-static const StructType repo_states_type =
-    STRUCT_TYPE(RepoStates, {FIELD_LIST(RepoStates, repos, repo_state_type)});
-
 static const OptionGroup remote_options = {
     "The remote",
     OPTIONS({OPTION(RemoteArgs, url), OPT_TEXT, "URL",
@@ -184,11 +177,9 @@ static bool act_on_all(Invocation *call, const char *pattern, Teller *tell, GErr
     const char *action = call->command->name;
     bool needs_remote = text_equal(action, "pull") || text_equal(action, "push");
     const RemoteArgs *args = options_of(call, &remote_options);
-    RepoStates *all = struct_new(&repo_states_type);
+    cJSON *all = json_list_in(call->result, "repos");
     g_autoptr(GString) failures = g_string_new(NULL);
 
-    all->repos = g_ptr_array_new();
-    set_result(call, &repo_states_type, all);
     if (args->url)
         return fail_usage(err, "--url goes with one repo:NAME");
     LIST_EACH (const Repo, repo, call->store->repos) {
@@ -197,14 +188,14 @@ static bool act_on_all(Invocation *call, const char *pattern, Teller *tell, GErr
             !git_tree_is_top(repo->path))
             continue;
 
-        RepoState *state = act(call, action, repo->name, tell, &failure);
+        g_autoptr(RepoState) state = act(call, action, repo->name, tell, &failure);
         if (state)
-            list_add(&all->repos, state);
+            json_push(all, repo_state_json(state));
         else if (!needs_remote || error_code(failure) != CKX_NOT_FOUND)
             g_string_append_printf(failures, "%srepo:%s: %s", failures->len ? "\n" : "", repo->name,
                                    failure->message);
     }
-    if (!all->repos->len && !failures->len)
+    if (!json_first(all) && !failures->len)
         notice("No repo is shared through git; `ckx add repo:NAME --url=URL` clones one.");
     return !failures->len || fail(err, "%s", failures->str);
 }

@@ -52,20 +52,6 @@ static Bundle *choose_bundle(const Invocation *call, Entry *original, bool *acce
     return bundle;
 }
 
-/* What it prints instead of findings when nothing is run. */
-typedef struct {
-    char *path;     /* of what was unpacked */
-    char *executes; /* what needs consent */
-} NotReplayed;
-
-static const StructType not_replayed_type =
-    STRUCT_TYPE(NotReplayed, {FIELD(NotReplayed, path)}, {FIELD(NotReplayed, executes)});
-
-static void set_not_replayed(Invocation *call, NotReplayed result)
-{
-    set_result(call, &not_replayed_type, struct_copy(&not_replayed_type, &result));
-}
-
 static bool get_consent(const Invocation *call, const char *cid, const char *preview, GError **err)
 {
     g_autofree char *name = text_printable(cid, false);
@@ -82,11 +68,11 @@ static bool get_consent(const Invocation *call, const char *cid, const char *pre
     return fail(err, "%sAdd --trust to go ahead, or --unpack=DIR to read its files first", warning);
 }
 
-static bool unpack(Invocation *call, Bundle *bundle, char *dir, GError **err)
+static bool unpack(Invocation *call, Bundle *bundle, const char *dir, GError **err)
 {
     if (!bundle_unpack(bundle, call->store, dir, err))
         return false;
-    set_not_replayed(call, (NotReplayed){.path = dir});
+    json_set_text(call->result, "path", dir);
     say(call, "Unpacked the plan and its files into %s. Nothing was run.", dir);
     return true;
 }
@@ -160,7 +146,7 @@ static bool cmd_replay(Invocation *call, GError **err)
     if (preview && call->dry_run && !call->trust) {
         g_string_append_printf(call->text, "A replay would execute this:\n%s\nNothing was run.\n",
                                preview);
-        set_not_replayed(call, (NotReplayed){.executes = preview});
+        json_set_text(call->result, "executes", preview);
         return true;
     }
     return preview && get_consent(call, cid, preview, err) && replay(call, bundle, original, err);

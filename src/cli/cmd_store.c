@@ -187,14 +187,13 @@ static bool cmd_update(Invocation *call, GError **err)
 static GPtrArray *operand_entries(const Invocation *call, guint index, GError **err)
 {
     g_autoptr(Cid) cid = operand_cid(call, index, err);
-    const FilterArgs *filter = options_of(call, &filter_options);
 
     /* REPO:MODULE is no CID, but it is what people type to see a module of one repo. */
     if (cid && !text_equal(call->command->name, "rm") && !cid->repo && cid->module && cid->entry &&
         store_repo(call->store, cid->module, NULL) &&
         !store_module(call->store, cid->module, NULL, NULL, NULL))
         *cid = (Cid){cid->module, cid->entry, NULL};
-    return cid ? store_list_tagged(call->store, cid, AS_WORDS(filter->tags), err) : NULL;
+    return cid ? store_list_tagged(call->store, cid, AS_WORDS(given_tags(call)), err) : NULL;
 }
 
 static bool list_entries(Invocation *call, bool whole_cids, GError **err)

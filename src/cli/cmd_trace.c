@@ -29,14 +29,6 @@ static const OptionGroup trace_view_options = {
 };
 
 typedef struct {
-    cJSON *variants;  /* as the probe sums them up; or else */
-    GPtrArray *files; /* of every run */
-} TraceTotalsResult;
-
-static const StructType totals_result_type = STRUCT_TYPE(
-    TraceTotalsResult, {FIELD(TraceTotalsResult, variants)}, {FIELD(TraceTotalsResult, files)});
-
-typedef struct {
     char *timeline, *variant, *point;
     int repetition;
 } TimelineResult;
@@ -62,34 +54,33 @@ static bool find_runs(const Invocation *call, const TraceArgs *args, TracedRuns 
     return entry && traced_runs_of_entry(found, entry, err);
 }
 
-static GPtrArray *list_files(Invocation *call, const TracedRuns *found)
+static bool list_files(Invocation *call, const TracedRuns *found)
 {
-    GPtrArray *paths = g_ptr_array_new();
+    cJSON *paths = json_list_in(call->result, "files");
 
     for (guint i = 0; i < found->runs->len; i++) {
         const TracedRun *run = &g_array_index(found->runs, TracedRun, i);
         g_autoptr(GPtrArray) names = run->path ? fs_list(run->path) : g_ptr_array_new();
         say(call, "%s, repetition %d%s", run->variant, run->repetition,
             names->len ? "" : ": no files");
-        LIST_EACH (const char, name, names)
-            say(call, "  %s", (char *)list_add(&paths, fs_join(run->path, name)));
+        LIST_EACH (const char, name, names) {
+            g_autofree char *path = fs_join(run->path, name);
+            json_push_text(paths, path);
+            say(call, "  %s", path);
+        }
     }
-    return paths;
+    return true;
 }
 
 static bool show_totals(Invocation *call, const TracedRuns *found, GError **err)
 {
-    g_autoptr(cJSON) variants = found->probe->summarise ? cJSON_CreateArray() : NULL;
+    g_autoptr(cJSON) variants = cJSON_CreateArray();
     g_autoptr(GString) text = g_string_new(NULL);
 
-    if (variants && !found->probe->summarise(found, variants, text, err))
+    if (!found->probe->summarise(found, variants, text, err))
         return false;
     g_string_append(call->text, text->str);
-
-    TraceTotalsResult *result = struct_new(&totals_result_type);
-    result->files = variants ? NULL : list_files(call, found);
-    result->variants = g_steal_pointer(&variants);
-    set_result(call, &totals_result_type, result);
+    json_set(call->result, "variants", g_steal_pointer(&variants));
     return true;
 }
 
@@ -168,7 +159,9 @@ static bool cmd_trace(Invocation *call, GError **err)
                           calls ? "calls" : "timeline");
     if (timeline)
         return save_timeline(call, args, &found, err);
-    return calls ? show_calls(call, &found, err) : show_totals(call, &found, err);
+    if (calls)
+        return show_calls(call, &found, err);
+    return found.probe->summarise ? show_totals(call, &found, err) : list_files(call, &found);
 }
 
 const Command trace_command = {

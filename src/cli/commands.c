@@ -37,7 +37,8 @@ static bool cmd_help(Invocation *call, GError **err)
 
 static bool cmd_version(Invocation *call, G_GNUC_UNUSED GError **err)
 {
-    help_version(call);
+    json_set_text(call->result, "version", PACKAGE_VERSION);
+    say(call, "ckx %s", PACKAGE_VERSION);
     return true;
 }
 

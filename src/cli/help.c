@@ -7,39 +7,17 @@
 #define NARROW 60
 #define NARROW_COLUMN 6
 
-typedef struct {
-    const char *name, *summary;
-    GPtrArray *options;
-} Described;
-
-typedef struct {
-    GPtrArray *commands;
-    const char *version;
-} Answer;
-
-static const StructType described_type =
-    STRUCT_TYPE(Described, {FIELD_BORROWED(Described, name)}, {FIELD_BORROWED(Described, summary)},
-                {FIELD(Described, options)});
-static const StructType answer_type = STRUCT_TYPE(
-    Answer, {FIELD_LIST(Answer, commands, described_type)}, {FIELD_BORROWED(Answer, version)});
-
-static Answer *new_answer(Invocation *call)
-{
-    Answer *answer = struct_new(&answer_type);
-
-    set_result(call, &answer_type, answer);
-    return answer;
-}
-
-static const Described *describe(Answer *answer, const Command *command)
+/* Adds the command to the result, and returns how many options it has. */
+static guint describe(Invocation *call, const Command *command)
 {
     g_autoptr(GPtrArray) options = command_options(command);
-    Described *described = list_add(&answer->commands, g_new(Described, 1));
+    cJSON *described = json_push_object(json_list_in(call->result, "commands"));
 
-    *described = (Described){command->name, command->summary, NULL};
+    json_set_text(described, "name", command->name);
+    json_set_text(described, "summary", command->summary);
     LIST_EACH (const Option, option, options)
-        list_add(&described->options, g_strdup(option->name));
-    return described;
+        json_push_text(json_list_in(described, "options"), option->name);
+    return options->len;
 }
 
 static void print_item(GString *out, const char *name, const char *help, int column)
@@ -59,7 +37,6 @@ static void print_item(GString *out, const char *name, const char *help, int col
 
 void help_overview(Invocation *call, const CommandRow *rows)
 {
-    Answer *answer = new_answer(call);
     GString *out = call->text;
 
     print_wrapped(out, output_width(), 0, 5, "ckx: reproducible performance experiments");
@@ -70,7 +47,7 @@ void help_overview(Invocation *call, const CommandRow *rows)
         if (row->heading)
             g_string_append_printf(out, "\n%s:\n", row->heading);
         print_item(out, row->command->name, row->command->summary, 15);
-        describe(answer, row->command);
+        describe(call, row->command);
     }
     g_string_append_printf(out, "\nTo start:\n");
 
@@ -118,7 +95,7 @@ static guint print_groups(GString *out, const Command *command, bool all)
 void help_on_command(Invocation *call, const CommandRow *row, bool all)
 {
     const Command *command = row->command;
-    guint total = describe(new_answer(call), command)->options->len;
+    guint total = describe(call, command);
     g_auto(GStrv) examples = text_split(command->example, "\n");
     GString *out = call->text;
 
@@ -134,10 +111,4 @@ void help_on_command(Invocation *call, const CommandRow *row, bool all)
         print_wrapped(g_string_append_c(out, '\n'), output_width(), 0, 0,
                       "`ckx help %s --all` adds %u more options: %s.", command->name, total - shown,
                       row->usual ? "the rarer ones and CK's" : "CK's ways to name an entry");
-}
-
-void help_version(Invocation *call)
-{
-    new_answer(call)->version = PACKAGE_VERSION;
-    say(call, "ckx %s", PACKAGE_VERSION);
 }

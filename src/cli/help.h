@@ -1,4 +1,4 @@
-/* What `ckx help` and `ckx version` answer. The JSON always has every option. */
+/* What `ckx help` answers. The JSON always has every option. */
 #pragma once
 
 #include "cli/command.h"
@@ -6,4 +6,3 @@
 void help_overview(Invocation *call, const CommandRow *rows);
 /* Unless `all` is set, only the options that most people need. */
 void help_on_command(Invocation *call, const CommandRow *row, bool all);
-void help_version(Invocation *call);

@@ -174,8 +174,7 @@ static bool check_not_empty(const char *operand, bool bare_is_all, GError **err)
 
 bool settle_operands(Invocation *call, const NameGuard *guard, char **words, GError **err)
 {
-    const FilterArgs *filter = options_of(call, &filter_options);
-    bool by_tags = guard->tags_choose && *filter->tags;
+    bool by_tags = guard->tags_choose && *given_tags(call);
     bool guarded = guard->changes &&
                    (!guard->only_with || json_yes(call->options, guard->only_with)) &&
                    (!guard->not_with || !json_get(call->options, guard->not_with));

@@ -70,11 +70,20 @@ const OptionGroup record_options = {
         {"skip_stat_analysis", OPT_FLAG, NULL, "Accepted for CK's sake: statistics cost little."}),
 };
 
+typedef struct {
+    GStrv tags;
+} FilterArgs;
+
 const OptionGroup filter_options = {
     "Selecting",
     OPTIONS({OPTION(FilterArgs, tags), OPT_WORDS, "TAG,...",
              "Take only the entries that have all these tags."}),
 };
+
+GStrv given_tags(const Invocation *call)
+{
+    return ((const FilterArgs *)options_of(call, &filter_options))->tags;
+}
 
 const OptionGroup force_options = {
     "Removing",

@@ -34,10 +34,9 @@ typedef struct {
 } RecordArgs;
 extern const OptionGroup record_options;
 
-typedef struct {
-    GStrv tags;
-} FilterArgs;
 extern const OptionGroup filter_options;
+/* Its --tags. */
+GStrv given_tags(const Invocation *call);
 
 typedef struct {
     char *recording;

@@ -33,7 +33,7 @@ static bool add_matches(const Invocation *call, const char *operand, GPtrArray *
         return entry != NULL;
     }
 
-    GStrv tags = ((const FilterArgs *)options_of(call, &filter_options))->tags;
+    GStrv tags = given_tags(call);
     g_autoptr(GPtrArray) found = store_search(call->store, cid, *tags ? AS_WORDS(tags) : NULL, err);
     guint before = entries->len;
     for (guint i = 0; found && i < found->len; i++) {

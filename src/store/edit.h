@@ -1,6 +1,6 @@
 /*
- * Creating, changing and removing entries. An entry is put together out of sight and appears, or
- * goes, in one rename, under its repo's lock.
+ * Creating, changing and copying entries. An entry is put together out of sight, and appears in
+ * one rename, under its repo's lock.
  */
 #pragma once
 
@@ -38,7 +38,5 @@ Entry *store_find_or_add(const Store *store, const Cid *cid, const cJSON *meta, 
 bool entry_update(Entry *entry, const cJSON *changes, const char *const *tags, bool replace,
                   GError **err);
 
-/* Asked once the repo is locked, so that its answer still holds when the entry goes. */
-typedef bool EntryGuard(const Entry *entry, GError **err);
 /* A copy gets a new UID; a moved entry keeps its own. */
 Entry *entry_copy(Entry *entry, const Cid *to, GError **err);
