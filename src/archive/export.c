@@ -3,16 +3,19 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "archive/belonging.h"
 #include "archive/filtering.h"
 #include "archive/zip_write.h"
+#include "base/file_kinds.h"
 #include "base/fs_draft.h"
 #include "base/hash.h"
 #include "base/notice.h"
 #include "base/output.h"
 #include "base/text.h"
 #include "redact/identity.h"
+#include "redact/roles.h"
 #include "redact/secret_filter.h"
+#include "store/git_protocol.h"
+#include "store/git_tree.h"
 #include "store/lookup.h"
 
 typedef struct {
@@ -20,7 +23,62 @@ typedef struct {
     GHashTable *owners; /* MODULE/NAME and MODULE/UID, to the CID that has it */
     ZipResult *result;
     const char *archive;
+    /* For a whole repo, which may be a user's project with much else in it: */
+    char *top;           /* of the git project that it is in, or NULL */
+    GHashTable *tracked; /* NULL until a file needs it */
 } Export;
+
+/* The folder that is that many levels down the name, or NULL. */
+static char *folder_of(const Repo *repo, const char *name, int levels)
+{
+    const char *end = strchr(name, '/');
+
+    while (end && --levels)
+        end = strchr(end + 1, '/');
+    return end ? g_strdup_printf("%s/%.*s", repo->path, (int)(end - name), name) : NULL;
+}
+
+/* Keys and the like do not. `name` is from the repo's top. */
+static bool belongs_in_entry(const Repo *repo, const char *name)
+{
+    g_autofree char *dir = file_role(name) == FILE_OF_USER ? folder_of(repo, name, 2) : NULL;
+    return !dir || !entry_file_is_private(dir, name + strlen(dir) - strlen(repo->path));
+}
+
+/* If git cannot be asked, nothing is known to be tracked. */
+static bool is_tracked(Export *export, const Repo *repo, const char *name)
+{
+    if (!export->tracked) {
+        g_autofree char *real = fs_real_path(repo->path);
+        const char *inside = text_after(real, export->top);
+        g_autofree char *folder = text_is_empty(inside) ? NULL : g_strconcat(inside + 1, "/", NULL);
+        g_autoptr(RevisionAnswer) answer = git_ask_revisions(
+            "tracked", &(RevisionRequest){.project = export->top, .folder = folder}, NULL);
+        export->tracked = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+        LIST_EACH (const char, file, answer ? answer->tracked : NULL)
+            g_hash_table_add(export->tracked, g_strdup(file));
+    }
+    return g_hash_table_contains(export->tracked, name);
+}
+
+static bool has_ck_folder(const Repo *repo, const char *name, int levels)
+{
+    g_autofree char *dir = folder_of(repo, name, levels),
+                    *hidden = dir ? fs_join(dir, ".cm") : NULL;
+    return hidden && fs_is_dir(hidden);
+}
+
+/* Beside the entries of a git project, only what git tracks and sources next to an entry do. */
+static bool belongs_in_repo(Export *export, const Repo *repo, const char *name)
+{
+    if (file_role(name) != FILE_OF_USER || has_ck_folder(repo, name, 2))
+        return belongs_in_entry(repo, name);
+
+    g_autofree char *path = fs_join(repo->path, name);
+    return !file_is_private(name, path) &&
+           (!export->top || is_tracked(export, repo, name) ||
+            (has_ck_folder(repo, name, 1) && file_is_source(name, path)));
+}
 
 static void warn_of_left_out(const char *path)
 {
@@ -36,7 +94,6 @@ static void warn_of_left_out(const char *path)
 static bool add_folder(Export *export, const Repo *repo, const char *under, GError **err)
 {
     g_autofree char *dir = fs_join(repo->path, under);
-    g_autoptr(Belonging) belonging = *under ? NULL : belonging_new(repo);
     g_autoptr(GPtrArray) files =
         fs_list_files_noting(dir, member_is_private, warn_of_left_out, err);
     struct stat archive, file;
@@ -49,7 +106,7 @@ static bool add_folder(Export *export, const Repo *repo, const char *under, GErr
                           file.st_ino == archive.st_ino;
         if (is_archive || member_is_private(name))
             continue;
-        if (belonging ? belongs_in_repo(belonging, name) : belongs_in_entry(repo, name))
+        if (*under ? belongs_in_entry(repo, name) : belongs_in_repo(export, repo, name))
             zip_contents_add_file(export->contents, name, path);
         else
             list_add(&export->result->left_out, g_strdup(name));
@@ -150,7 +207,12 @@ static bool add_repo(Export *export, const Store *store, const char *name, GErro
     g_autoptr(GPtrArray) entries = store_list(store, all, err);
     for (guint i = 0; entries && i < entries->len; i++)
         list_add(&export->result->entries, entry_cid(entries->pdata[i]));
-    return entries && add_folder(export, repo, "", err);
+
+    export->top = git_tree_top(repo->path);
+    bool added = entries && add_folder(export, repo, "", err);
+    g_clear_pointer(&export->tracked, g_hash_table_unref);
+    g_clear_pointer(&export->top, g_free);
+    return added;
 }
 
 static bool gather(Export *export, const Store *store, const ArchiveRequest *request, GError **err)
@@ -221,7 +283,8 @@ bool archive_zip(Store *store, const ArchiveRequest *request, ZipResult *result,
     result->entries = g_ptr_array_new();
     result->left_out = g_ptr_array_new();
     if (!output_check(request->archive, NULL, request->overwrite, err) ||
-        !gather(&(Export){contents, owners, result, request->archive}, store, request, err) ||
+        !gather(&(Export){contents, owners, result, .archive = request->archive}, store, request,
+                err) ||
         !redact(contents, request, &scratch, result, err) ||
         !zip_write(contents, request->archive, &size, err))
         return false;

@@ -28,8 +28,8 @@ static void finish(const ArchiveRequest *request, const Repo *repo, const GPtrAr
 /* One damaged entry is no reason to refuse the rest of a repo, but it should be known. */
 static void warn_of_damage(const GPtrArray *entries)
 {
-    for (guint i = 0; i < entries->len; i++) {
-        g_autofree char *path = entry_meta_path(entries->pdata[i]);
+    LIST_EACH (const Entry, entry, entries) {
+        g_autofree char *path = entry_meta_path(entry);
         g_autoptr(GError) damage = NULL;
         g_autoptr(cJSON) meta = json_read_object(path, &damage);
         if (!meta)

@@ -9,13 +9,8 @@
 #define NAME_OFFSET (SUM_DIGITS + 2)
 #define REMEDY "; if the archive was changed on purpose, delete " MANIFEST_NAME " from it"
 
-struct Manifest {
-    GTree *unseen; /* name to sum; a tree, which no choice of names can slow down */
-};
-
-static int compare_names(const void *a, const void *b, void *unused)
+static int compare_names(const void *a, const void *b, G_GNUC_UNUSED void *unused)
 {
-    (void)unused;
     return strcmp(a, b);
 }
 
@@ -33,21 +28,20 @@ static bool add_line(Manifest *manifest, const char *line, size_t length)
         strspn(line, "0123456789abcdef") != SUM_DIGITS ||
         !g_utf8_validate(line, (gssize)length, NULL))
         return false;
-    g_tree_insert(manifest->unseen, comparable(line + NAME_OFFSET, length - NAME_OFFSET),
+    g_tree_insert(manifest, comparable(line + NAME_OFFSET, length - NAME_OFFSET),
                   g_strndup(line, SUM_DIGITS));
     return true;
 }
 
 Manifest *manifest_parse(const char *text, GError **err)
 {
-    Manifest *manifest = g_new(Manifest, 1);
+    Manifest *manifest = g_tree_new_full(compare_names, NULL, g_free, g_free);
 
-    manifest->unseen = g_tree_new_full(compare_names, NULL, g_free, g_free);
     for (int number = 1; *text; number++) {
         size_t length = strcspn(text, "\r\n");
         if (number > ARCHIVE_MAX_MEMBERS || !add_line(manifest, text, length)) {
             error_set(err, CKX_FAILED, "line %d is not a member's SHA-256 and name", number);
-            manifest_free(manifest);
+            g_tree_unref(manifest);
             return NULL;
         }
         text += length + strspn(text + length, "\r\n");
@@ -55,27 +49,21 @@ Manifest *manifest_parse(const char *text, GError **err)
     return manifest;
 }
 
-void manifest_free(Manifest *manifest)
-{
-    g_tree_unref(manifest->unseen);
-    g_free(manifest);
-}
-
 bool manifest_check(Manifest *manifest, const char *name, const char *sha256, GError **err)
 {
     g_autofree char *key = comparable(name, strlen(name));
-    const char *listed = g_tree_lookup(manifest->unseen, key);
+    const char *listed = g_tree_lookup(manifest, key);
 
     if (!listed)
         return fail(err, "it is not in the archive's list of checksums" REMEDY);
     if (!text_equal(listed, sha256))
         return fail(err, "its SHA-256 checksum does not match" REMEDY);
-    return g_tree_remove(manifest->unseen, key);
+    return g_tree_remove(manifest, key);
 }
 
-bool manifest_check_all_seen(const Manifest *manifest, GError **err)
+bool manifest_check_all_seen(Manifest *manifest, GError **err)
 {
-    GTreeNode *missing = g_tree_node_first(manifest->unseen);
+    GTreeNode *missing = g_tree_node_first(manifest);
 
     return !missing || fail(err, "%s: it has a checksum but is missing" REMEDY,
                             (const char *)g_tree_node_key(missing));

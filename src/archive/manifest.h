@@ -5,11 +5,11 @@
 
 #define MANIFEST_MAX_BYTES (512 << 20)
 
-typedef struct Manifest Manifest;
+/* From the names not yet checked to their sums; a tree, which no choice of names can slow down. */
+typedef GTree Manifest;
 
 Manifest *manifest_parse(const char *text, GError **err);
-void manifest_free(Manifest *manifest);
 /* Fails unless the file is listed with this sum. */
 bool manifest_check(Manifest *manifest, const char *name, const char *sha256, GError **err);
 /* Fails if a listed file has not been checked. */
-bool manifest_check_all_seen(const Manifest *manifest, GError **err);
+bool manifest_check_all_seen(Manifest *manifest, GError **err);

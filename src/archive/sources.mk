@@ -1,6 +1,4 @@
 ckx_archive_SOURCES = \
-	src/archive/belonging.c \
-	src/archive/belonging.h \
 	src/archive/export.c \
 	src/archive/export.h \
 	src/archive/filtering.c \
@@ -14,8 +12,6 @@ ckx_archive_SOURCES = \
 	src/archive/member.h \
 	src/archive/merge.c \
 	src/archive/merge.h \
-	src/archive/write_behind.c \
-	src/archive/write_behind.h \
 	src/archive/zip_directory.c \
 	src/archive/zip_directory.h \
 	src/archive/zip_read.c \

@@ -10,7 +10,6 @@
 #include <unistd.h>
 
 #include "archive/manifest.h"
-#include "archive/write_behind.h"
 #include "archive/zip_directory.h"
 #include "base/fs.h"
 #include "base/interrupt.h"
@@ -18,6 +17,7 @@
 
 #define READ_BLOCK 65536
 #define MANY_MEMBERS 1000
+#define SYNC_PAUSE_MICROSECONDS 100000
 
 typedef struct archive ZipInput;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ZipInput, archive_read_free)
@@ -42,7 +42,7 @@ static void job_clear(Job *job)
 {
     if (job->root)
         g_string_free(job->root, true);
-    g_clear_pointer(&job->manifest, manifest_free);
+    g_clear_pointer(&job->manifest, g_tree_unref);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Job, job_clear)
 
@@ -214,13 +214,41 @@ static bool check_room(const Job *job, GError **err)
     return fail(err, "it unpacks to %s, which is more than the disk has free", size);
 }
 
+typedef struct {
+    Fd dir;
+    GAsyncQueue *stop;
+} WriteBehind;
+
+/* Returns the first failure's errno. */
+static void *sync_until_stopped(void *data)
+{
+    const WriteBehind *writer = data;
+
+    while (!g_async_queue_timeout_pop(writer->stop, SYNC_PAUSE_MICROSECONDS)) {
+        if (syncfs(writer->dir) != 0)
+            return GINT_TO_POINTER(errno);
+    }
+    return NULL;
+}
+
+/*
+ * Many files are sent to the disk while more are being written, so that the last sync has little
+ * to do. If no thread can be had, that costs only time.
+ */
 static bool extract_all(Job *job, Fd fd, GError **err)
 {
-    WriteBehind *writer =
-        job->declared.members >= MANY_MEMBERS ? write_behind_start(job->dir) : NULL;
+    g_auto(Fd) dir = job->declared.members >= MANY_MEMBERS
+                         ? open(job->dir, O_RDONLY | O_DIRECTORY | O_CLOEXEC)
+                         : -1;
+    g_autoptr(GAsyncQueue) stop = g_async_queue_new();
+    WriteBehind writer = {dir, stop};
+    GThread *thread = dir >= 0 ? g_thread_try_new("sync", sync_until_stopped, &writer, NULL) : NULL;
     bool extracted = each_member(job, fd, extract, err);
 
-    return write_behind_stop(writer, extracted ? err : NULL) && extracted;
+    g_async_queue_push(stop, &writer);
+    /* A later sync would not report the disk's failure again. */
+    errno = thread ? GPOINTER_TO_INT(g_thread_join(thread)) : 0;
+    return extracted && (!errno || fail_errno(err, "cannot write its files"));
 }
 
 static bool unpack(Job *job, Fd fd, GError **err)

@@ -239,9 +239,7 @@ static bool write_draft(const ZipContents *contents, Fd fd, ArchiveSize *size, G
         return fail_output(output, err);
     if (!write_members(&(Writer){output, sum, size, false}, contents, err))
         return false;
-    if (archive_write_close(output) != ARCHIVE_OK)
-        return fail_output(output, err);
-    return true;
+    return archive_write_close(output) == ARCHIVE_OK || fail_output(output, err);
 }
 
 typedef struct {

@@ -127,12 +127,11 @@ static bool fetch(Clone *clone, const char *given, GError **err)
 
 bool action_status(Store *store, const RepoRequest *request, RepoState *state, GError **err)
 {
-    bool fetches = request->fetch;
     g_autoptr(Clone) clone =
-        open_requested(store, request, fetches ? CLONE_WRITE : CLONE_READ, err);
+        open_requested(store, request, request->fetch ? CLONE_WRITE : CLONE_READ, err);
     g_autofree char *url = clone ? clone_url(clone) : NULL;
 
-    if (!clone || (fetches && url && !fetch(clone, NULL, err)))
+    if (!clone || (request->fetch && url && !fetch(clone, NULL, err)))
         return false;
 
     g_autoptr(Changes) changes = changes_find(clone, err);
@@ -161,8 +160,8 @@ bool action_commit(Store *store, const RepoRequest *request, RepoState *state, G
 
 static bool take(const Clone *clone, const RepoRequest *request, RepoState *state, GError **err)
 {
-    bool consent = request->trust;
-    return incoming_take(clone, consent, state, err) && (!consent || repo_trust(clone->repo, err));
+    return incoming_take(clone, request->trust, state, err) &&
+           (!request->trust || repo_trust(clone->repo, err));
 }
 
 bool action_pull(Store *store, const RepoRequest *request, RepoState *state, GError **err)

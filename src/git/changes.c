@@ -280,11 +280,9 @@ static const char *path_at(const Survey *survey, git_status_list *list, size_t i
 /* After `git clone --no-checkout`, every file would pass for deleted. */
 static bool check_checked_out(const Survey *survey, GError **err)
 {
-    g_autofree char *dir = shell_quote(survey->clone->repo->path);
-
     return !git_tree_entrycount(survey->head) || fs_exists(git_index_path(survey->index)) ||
            fail(err, "repo:%s has not been checked out; run `git -C %s checkout`",
-                survey->clone->repo->name, dir);
+                survey->clone->repo->name, shell_quoted(survey->clone->repo->path));
 }
 
 Changes *changes_find(const Clone *clone, GError **err)

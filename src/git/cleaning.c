@@ -105,11 +105,10 @@ static bool check_may_change(const Cleaning *cleaning, const Rewritten *file, GE
     if (renamed) {
         g_autofree char *cid =
             g_strconcat(cleaning->repo->name, ":", g_strdelimit(renamed, "/", ':'), NULL);
-        g_autofree char *quoted = shell_quote(cid);
         return fail(err,
                     "nothing was committed: an entry has a secret in its name; rename it with `ckx "
                     "mv %s ::NAME`",
-                    quoted);
+                    shell_quoted(cid));
     }
     return !is_changing(cleaning, name) ||
            fail(err,

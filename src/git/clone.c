@@ -130,10 +130,9 @@ Clone *clone_open(const Repo *repo, CloneAccess access, GError **err)
     if ((access != CLONE_READ || repo->built_in) && !repo_ready_for_writing(repo, err))
         return NULL;
     if (!git_tree_is_top(repo->path) && access != CLONE_CREATE) {
-        g_autofree char *quoted = shell_quote(repo->name);
         error_set(err, CKX_FAILED,
                   "repo:%s is not under git; `ckx commit repo:%s` starts its history", repo->name,
-                  quoted);
+                  shell_quoted(repo->name));
         return NULL;
     }
     if (!git_tree_is_top(repo->path) && !create(repo, err))

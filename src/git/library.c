@@ -82,11 +82,10 @@ git_repository *repository_open(const char *dir, GError **err)
 
     /* With no safe.directory at all, libgit2 says "not found". */
     if ((code == GIT_EOWNER || code == GIT_ENOTFOUND) && belongs_to_another_user(dir)) {
-        g_autofree char *quoted = shell_quote(dir);
         error_set(err, CKX_FAILED,
                   "cannot %s: it belongs to another user; if you trust them, run `git config "
                   "--global --add safe.directory %s`",
-                  what, quoted);
+                  what, shell_quoted(dir));
         return NULL;
     }
     if (code < 0 && git_error_last() &&

@@ -61,14 +61,13 @@ static bool find_level(git_repository *objects, git_repository *project,
     g_autoptr(GError) absence = NULL;
     g_autoptr(cJSON) only_named = cJSON_CreateObject();
     g_auto(Snapshot) snapshot = {0};
-    bool dirty = level->dirty;
     git_oid commit, remade;
 
     if (!read_level(objects, request, level, &snapshot, err))
         return false;
     if (snapshot_check(&snapshot, true, NULL))
         return true;
-    if (project && dirty)
+    if (project && level->dirty)
         snapshot_working_tree(objects, project, &remade, only_named, NULL);
     else if (project && read_id(level->commit, "commit", &commit, NULL))
         snapshot_commit(objects, project, &commit, &remade, NULL);
@@ -77,7 +76,8 @@ static bool find_level(git_repository *objects, git_repository *project,
                 "the files of rev=%s are not in the record or here (%s). Run this in a clone of "
                 "the project that has commit %s%s",
                 level->name, absence->message, level->commit ? level->commit : "?",
-                dirty ? " checked out, with the same uncommitted changes" : " and its submodules");
+                level->dirty ? " checked out, with the same uncommitted changes"
+                             : " and its submodules");
 }
 
 bool action_locate(const RevisionRequest *request, RevisionAnswer *answer, GError **err)
@@ -139,7 +139,6 @@ bool action_pack(const RevisionRequest *request, RevisionAnswer *answer, GError 
     const char *what = "pack the revisions";
     g_autoptr(git_repository) objects = objects_open(request->objects, err);
     g_autoptr(git_packbuilder) kept = NULL, withheld = NULL;
-    const char *withheld_to = request->withheld_to;
 
     if (!objects || !library_ok(git_packbuilder_new(&kept, objects), what, err) ||
         !library_ok(git_packbuilder_new(&withheld, objects), what, err))
@@ -153,8 +152,8 @@ bool action_pack(const RevisionRequest *request, RevisionAnswer *answer, GError 
             return false;
     }
     answer->bytes = (gint64)packing.bytes;
-    if (withheld_to && git_packbuilder_object_count(withheld) &&
-        !fs_write_from(withheld_to, put_pack, withheld, FS_DERIVED, err))
+    if (request->withheld_to && git_packbuilder_object_count(withheld) &&
+        !fs_write_from(request->withheld_to, put_pack, withheld, FS_DERIVED, err))
         return false;
     return (double)packing.bytes > request->limit ||
            fs_write_from(request->to, put_pack, kept, FS_DERIVED, err);
@@ -186,11 +185,10 @@ bool action_sift(const RevisionRequest *request, RevisionAnswer *answer, GError 
     cJSON *keys = answer->keys = cJSON_CreateObject();
     LIST_EACH (const Revision, level, request->levels) {
         g_auto(Snapshot) snapshot = {0};
-        bool dirty = level->dirty;
         if (!read_level(objects, request, level, &snapshot, err) ||
-            (dirty && !snapshot_find_keys(&snapshot, keys, err)))
+            (level->dirty && !snapshot_find_keys(&snapshot, keys, err)))
             return false;
-        JSON_EACH (key, dirty ? keys : NULL)
+        JSON_EACH (key, level->dirty ? keys : NULL)
             g_hash_table_add(snapshot.only_named, g_strdup(key->string));
         if (!snapshot_pack(&snapshot, &packing, err))
             return false;

@@ -93,14 +93,13 @@ static bool add_submodule(const Gathered *gathered, const git_oid *id, const cha
                           GError **err)
 {
     g_autofree char *dir = fs_join(git_repository_workdir(gathered->project), path);
-    g_autofree char *quoted = shell_quote(dir);
     g_autoptr(git_commit) commit = NULL;
 
     if (git_commit_lookup(&commit, gathered->objects, id) == 0)
         return add_tree(gathered, git_commit_tree_id(commit), path, err);
     if (git_tree_is_top(dir))
         return fail(err, "the submodule %s lacks a commit; run `git -C %s fetch origin %s`", path,
-                    quoted, git_oid_tostr_s(id));
+                    shell_quoted(dir), git_oid_tostr_s(id));
     warn("the submodule %s is left empty; `git submodule update --init --recursive`, at a "
          "revision that has it, fetches it",
          path);

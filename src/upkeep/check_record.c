@@ -1,7 +1,6 @@
 #include "upkeep/check_record.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "base/fs_draft.h"
 #include "base/hash.h"
