@@ -199,8 +199,8 @@ static TableVariant *variant_of_row(const Log *log, GHashTable *known, GString *
 
 static bool has_factors(const Log *log)
 {
-    for (guint i = 0; i < log->columns->len; i++) {
-        if (log_column(log, i)->role == ROLE_FACTOR)
+    LIST_EACH (const LogColumn, column, log->columns) {
+        if (column->role == ROLE_FACTOR)
             return true;
     }
     return false;
@@ -211,7 +211,8 @@ static bool read_rows(const Log *log, GError **err)
     g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GString) key = g_string_new(NULL);
 
-    for (delimited_rewind(log->file); delimited_next(log->file, NULL);) {
+    log->file->place = log->file->first_row;
+    while (delimited_next(log->file, NULL)) {
         if (g_hash_table_contains(log->skipped_lines, GSIZE_TO_POINTER(log->file->line)))
             continue;
 

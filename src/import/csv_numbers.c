@@ -54,25 +54,17 @@ void log_tally_number(LogColumn *column, const CellNumber *number, const char *t
     }
 }
 
-bool log_check_dates(const Log *log, LogColumn *column, GError **err)
+bool log_check_dates(const LogColumn *column, GError **err)
 {
     const Tally *tally = &column->tally;
     bool all = tally->dates && tally->dates == column->numbers && column->unit.of == QUANTITY_NONE;
     bool among_small = tally->dates && tally->dates + tally->small == column->numbers &&
                        tally->fractions && tally->small >= tally->dates;
     bool in_order = !tally->falls && tally->rises && tally->dates >= FEWEST_DATES_IN_ORDER;
+    bool named = log_name_has(column, WORDS("date", "datetime", "time", "timestamp", "day", "when",
+                                            "at", "started", "finished", "created"));
 
-    if (all && log_name_has(column, WORDS("date", "datetime", "timestamp", "day", "when", "at",
-                                          "started", "finished", "created"))) {
-        g_autofree char *remedy = g_strdup_printf(
-            "If it is a measurement, import with --metric=%s.", shell_quoted(column->name));
-        importer_note(log->importer, "serial_date", remedy,
-                      "Column \"%s\" holds a spreadsheet's dates, such as %s, and was left out.",
-                      column->name, column->date.text);
-        column->role = ROLE_IGNORED;
-        return true;
-    }
-    return !(among_small || (all && (in_order || log_name_has(column, WORDS("time"))))) ||
+    return !(among_small || (all && (in_order || named))) ||
            fail(err,
                 "line %ld: %s in column \"%s\" could be a spreadsheet's date; correct it, or give "
                 "--metric=%s if it is a measurement, or --ignore=%s to leave the column out",

@@ -4,8 +4,8 @@
 #include "import/csv_log.h"
 
 void log_tally_number(LogColumn *column, const CellNumber *number, const char *text, long line);
-/* Leaves out a metric that is named like dates and holds them, and refuses one that may. */
-bool log_check_dates(const Log *log, LogColumn *column, GError **err);
+/* Refuses a metric that may hold dates. */
+bool log_check_dates(const LogColumn *column, GError **err);
 bool log_choose_mark(const Log *log, LogColumn *column, GError **err);
 bool log_looks_like_setting(const LogColumn *column);
 /* After the rows are read into the variants, notes the metrics that look like factors. */

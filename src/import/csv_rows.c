@@ -6,12 +6,7 @@
 #include "base/text.h"
 
 #define LONGEST_LABEL 40
-
-void log_rows_clear(LogRows *seen)
-{
-    if (seen->summaries)
-        g_ptr_array_unref(seen->summaries);
-}
+#define MOST_LABELS_LISTED 10
 
 static bool holds_only_units(const Delimited *file)
 {
@@ -36,11 +31,6 @@ static bool holds_only_dashes(const Delimited *file)
     return true;
 }
 
-static bool is_total(const char *word)
-{
-    return cell_is_one_of(word, WORDS("total", "totals", "grand total"));
-}
-
 /* These name operations at least as often. */
 static bool is_reduction(const char *word)
 {
@@ -49,67 +39,28 @@ static bool is_reduction(const char *word)
 
 static bool is_summary_word(const char *word)
 {
-    return is_total(word) || is_reduction(word) ||
-           cell_is_one_of(word,
-                          WORDS("mean", "average", "avg", "median", "geomean", "std", "sd", "stdev",
-                                "stddev", "std dev", "standard deviation", "variance"));
+    return is_reduction(word) ||
+           cell_is_one_of(word, WORDS("total", "totals", "grand total", "mean", "average", "avg",
+                                      "median", "geomean", "std", "sd", "stdev", "stddev",
+                                      "std dev", "standard deviation", "variance"));
 }
 
-/* The words of the first cell that is not empty: "Std. Dev.:" gives "Std Dev". Else NULL. */
+/* The first cell that is not empty, as --skip names it: "Std. Dev.:" gives "Std Dev". */
 static char *label_of_row(const Delimited *file, guint *at)
 {
     while (*at + 1 < file->cells->len && !*delimited_cell(file, *at))
         ++*at;
 
     const char *text = delimited_cell(file, *at);
-    if (!g_ascii_isalpha(text[strspn(text, "*")]) || strlen(text) > LONGEST_LABEL)
+    if (g_ascii_isdigit(*text))
         return NULL;
 
     GString *label = g_string_new(NULL);
-    for (; *text; text++) {
-        if (!strchr(".:*", *text))
+    for (; *text && (label->len < LONGEST_LABEL || (*text & 0xc0) == 0x80); text++) {
+        if (!strchr(".,:*", *text))
             g_string_append_c(label, *text);
     }
     return g_strstrip(g_string_free(label, false));
-}
-
-/* Where other rows follow it, "max" names what was measured, and so does "mean" under --by. */
-static void watch_for_summary(const Log *log, LogRows *seen, const LogColumn *column,
-                              const char *label)
-{
-    bool is_factor = column->role == ROLE_FACTOR;
-
-    if (!label) {
-        if (list_length(seen->summaries) && !seen->is_summary_anywhere) {
-            g_ptr_array_set_size(seen->summaries, 0);
-            seen->is_summary_if_last = false;
-            seen->summary_words_are_data = true;
-        }
-    } else if (!seen->rows) {
-        seen->summary_words_are_data = true;
-    } else if (is_total(label) || !seen->summary_words_are_data) {
-        if (!seen->summaries)
-            seen->summaries = g_ptr_array_new_with_free_func(g_free);
-        if (!seen->summaries->len)
-            seen->summary_line = log->file->line;
-        texts_add_unique(&seen->summaries, label);
-        seen->is_summary_if_last |= !is_factor || !is_reduction(label);
-        seen->is_summary_anywhere |= !is_factor && !is_reduction(label);
-    }
-}
-
-bool log_check_no_summary(const LogRows *seen, GError **err)
-{
-    if (!seen->is_summary_if_last)
-        return true;
-
-    g_autoptr(GString) labels = g_string_new(NULL);
-    LIST_EACH (const char, label, seen->summaries)
-        g_string_append_printf(labels, "%s%s", labels->len ? "," : "", label);
-    return fail(err,
-                "line %ld could be a summary of the rows above; --skip=%s leaves such rows out, "
-                "and --skip=none keeps them as runs",
-                seen->summary_line, shell_quoted(labels->str));
 }
 
 static bool tells_of_crash(const Log *log)
@@ -124,25 +75,20 @@ static bool tells_of_crash(const Log *log)
                text, G_REGEX_CASELESS, 0);
 }
 
-/* Why the current record cannot be a measurement, or NULL. */
-static const char *reason_to_skip(const Log *log, const LogRows *seen)
+/* Such as a footer. */
+static bool is_remark(const Log *log)
 {
     const Delimited *file = log->file;
     const LogColumn *leading = log_column(log, 0);
     const char *first = delimited_cell(file, 0);
 
-    if (!file->terminated && file->written < seen->width)
-        return "it is cut short";
-    if (!seen->rows && holds_only_dashes(file))
-        return "it holds only dashes";
     if (file->cells->len > 1 || log->columns->len == 1 || !g_ascii_isalpha(*first) ||
         log_cell_is_missing(log, first) || cell_status(first) != ROW_STATUSES)
-        return NULL;
+        return false;
     /* A variant's label alone is a run that gave nothing. */
     if (leading->role == ROLE_FACTOR && g_hash_table_contains(leading->labels, first))
-        return NULL;
-    return file->written == 1 || (leading->numbers && !leading->words) ? "it holds only text"
-                                                                       : NULL;
+        return false;
+    return file->written == 1 || (leading->numbers && !leading->words);
 }
 
 /* Unlike the other words for an outcome, "error" often names a column. */
@@ -172,19 +118,30 @@ static bool check_same_table(const Log *log, LogRows *seen, GError **err)
     return true;
 }
 
+/* Under --by, "max" names what was measured, and is listed only beside a row such as "mean". */
+static bool doubt_row(const Log *log, LogRows *seen, const LogColumn *column, const char *label)
+{
+    if (!is_summary_word(label) && !is_remark(log) &&
+        (seen->rows || !holds_only_dashes(log->file))) {
+        if (!seen->doubted_line)
+            g_ptr_array_set_size(seen->doubted, 0);
+        return false;
+    }
+    if (seen->doubted->len < MOST_LABELS_LISTED)
+        texts_add_unique(&seen->doubted, label);
+    if (column->role == ROLE_FACTOR && is_reduction(label) && (column->words || !column->numbers))
+        return false;
+    seen->doubted_line = seen->doubted_line ? seen->doubted_line : log->file->line;
+    return true;
+}
+
 bool log_sort_record(Log *log, LogRows *seen, bool *is_row, GError **err)
 {
     const Delimited *file = log->file;
     guint at = 0;
-    g_autofree char *label = label_of_row(file, &at);
-    const LogColumn *column = log_column(log, at);
-    bool keeps_all = cell_is_one_of("none", AS_WORDS(log->options->skip));
-    bool sums_up = label && !keeps_all && is_summary_word(label);
+    const char *const *skip = AS_WORDS(log->options->skip);
+    g_autofree char *label = cell_is_one_of("none", skip) ? NULL : label_of_row(file, &at);
     bool has_units = !seen->rows && holds_only_units(file);
-    /* No variant is named in a column of numbers, and only --by could make a total one. */
-    bool is_summary = sums_up && ((column->numbers && !column->words) ||
-                                  (is_total(label) && column->role != ROLE_FACTOR));
-    const char *reason = is_summary ? "it is a summary" : reason_to_skip(log, seen);
 
     *is_row = false;
     if (!check_same_table(log, seen, err))
@@ -196,17 +153,28 @@ bool log_sort_record(Log *log, LogRows *seen, bool *is_row, GError **err)
                     file->line);
     if (tells_of_crash(log)) {
         g_hash_table_add(log->crash_lines, GSIZE_TO_POINTER(file->line));
-    } else if (has_units || reason ||
-               (label && !keeps_all && cell_is_one_of(label, AS_WORDS(log->options->skip)))) {
+    } else if (has_units || (label && cell_is_one_of(label, skip))) {
         g_hash_table_add(log->skipped_lines, GSIZE_TO_POINTER(file->line));
-        if (reason)
-            importer_note(log->importer, "skipped_line", "", "%s: line %ld was left out: %s.",
-                          log->importer->label, file->line, reason);
-    } else {
-        watch_for_summary(log, seen, column, sums_up ? label : NULL);
+    } else if (!label || !doubt_row(log, seen, log_column(log, at), label)) {
+        if (!file->terminated && file->written < seen->width)
+            return fail(err, "line %ld is cut short; complete it, or delete it", file->line);
         seen->rows++;
         seen->width = MIN(file->written, log->columns->len);
         *is_row = true;
     }
     return true;
+}
+
+bool log_check_rows(const LogRows *seen, GError **err)
+{
+    if (!seen->doubted_line)
+        return seen->rows || fail(err, "there are no rows under the header");
+
+    g_autoptr(GString) labels = g_string_new(NULL);
+    LIST_EACH (const char, label, seen->doubted)
+        g_string_append_printf(labels, "%s%s", labels->len ? "," : "", label);
+    return fail(err,
+                "line %ld could be a summary or a remark; --skip=%s leaves such rows out, "
+                "and --skip=none keeps them as runs",
+                seen->doubted_line, shell_quoted(labels->str));
 }

@@ -3,22 +3,18 @@
 
 #include "import/csv_log.h"
 
-/* What has been seen of the records so far. It starts as zeros. */
+/* What has been seen of the records so far. It starts as zeros and an empty list. */
 typedef struct {
-    guint rows;   /* that are measurements */
-    guint width;  /* of the latest of those, in cells */
-    guint widest; /* of any record */
+    guint rows;        /* that are measurements */
+    guint width;       /* of the latest of those, in cells */
+    guint widest;      /* of any record */
     long heading_line; /* the previous record, if it could head another table; else 0 */
     guint heading_width;
-    GPtrArray *summaries; /* the labels, such as Mean, of the rows that may be summaries */
-    long summary_line;    /* of the first of them */
-    bool is_summary_if_last, is_summary_anywhere, summary_words_are_data;
+    GPtrArray *doubted; /* the labels, such as Mean, of the rows that may be no runs */
+    long doubted_line;  /* of the first of them */
 } LogRows;
-
-void log_rows_clear(LogRows *seen);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LogRows, log_rows_clear)
 
 /* Says whether the current record is a measurement, or fails if that is not clear. */
 bool log_sort_record(Log *log, LogRows *seen, bool *is_row, GError **err);
 /* After the last record. */
-bool log_check_no_summary(const LogRows *seen, GError **err);
+bool log_check_rows(const LogRows *seen, GError **err);

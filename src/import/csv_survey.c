@@ -1,6 +1,5 @@
 #include "import/csv_survey.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "base/hash.h"
@@ -9,7 +8,6 @@
 #include "import/csv_numbers.h"
 #include "import/csv_rows.h"
 #include "import/csv_units.h"
-
 
 static bool lists_column(GStrv listed, const char *column)
 {
@@ -38,8 +36,7 @@ static Role role_by_name(const Log *log, const char *name)
                                    "rc")))
         return ROLE_EXIT_CODE;
     /* GNU parallel logs a job that was killed with an Exitval of 0. */
-    if (text_equal(name, "signal") &&
-        log_column_named(log, "exitval"))
+    if (text_equal(name, "signal") && log_column_named(log, "exitval"))
         return ROLE_EXIT_CODE;
     return ROLE_METRIC;
 }
@@ -57,10 +54,10 @@ static void survey_word(LogColumn *column, const char *text, long line)
     column->words++;
     if (g_hash_table_size(column->labels) <= MOST_LEVELS_NOTICED &&
         !g_hash_table_contains(column->labels, text)) {
-char *label = g_strdup(text);
-g_hash_table_add(column->labels, label);
-column->first_label = column->first_label ? column->first_label : label;
-}
+        char *label = g_strdup(text);
+        g_hash_table_add(column->labels, label);
+        column->first_label = column->first_label ? column->first_label : label;
+    }
     if (column->stated == QUANTITY_NONE && !column->numbers)
         column->stated = unit_named(text).of;
     example_keep(&column->word, text, line);
@@ -103,8 +100,7 @@ static void survey_label(LogColumn *column, const char *text, long line)
 /* A spreadsheet saves a merged cell as its label, and then as blanks. Our own exports have none. */
 static bool check_not_merged(const Log *log, const LogColumn *column, GError **err)
 {
-    return !column->blank_label.line || column->label_repeats ||
-           log_column_named(log, "point") ||
+    return !column->blank_label.line || column->label_repeats || log_column_named(log, "point") ||
            fail(err,
                 "line %ld: column \"%s\" is empty under \"%s\", as in a merged cell; fill in "
                 "the label, or write none if it is a level of its own",
@@ -131,14 +127,11 @@ static bool survey_rows(Log *log, GError **err)
 {
     Delimited *file = log->file;
     g_autoptr(GError) fault = NULL;
-    g_auto(LogRows) seen = {0};
+    g_autoptr(GPtrArray) doubted = g_ptr_array_new_with_free_func(g_free);
+    LogRows seen = {.doubted = doubted};
     long first_short = 0, only_words = 0;
     bool is_row;
 
-    if (file->preamble)
-        importer_note(log->importer, "skipped_line", "--header=LINE says where the table starts.",
-                      "%s: line %ld holds a number, but was left out: it is above the header.",
-                      log->importer->label, file->preamble);
     while (delimited_next(file, &fault) && log_sort_record(log, &seen, &is_row, &fault) &&
            importer_count_cells(log->importer, log->columns->len, &fault)) {
         if (!is_row)
@@ -157,7 +150,7 @@ static bool survey_rows(Log *log, GError **err)
                       "%s: line %ld is the first with fewer cells than the header; its last "
                       "columns count as missing.",
                       log->importer->label, first_short);
-    return seen.rows ? log_check_no_summary(&seen, err) : fail(err, "there are no rows under the header");
+    return log_check_rows(&seen, err);
 }
 
 static bool check_numbers(const Log *log, const LogColumn *column, GError **err)
@@ -218,7 +211,8 @@ static Role role_of_text(const Log *log, LogColumn *column)
 static Role role_of_numbers(const LogColumn *column)
 {
     if (cell_is_one_of(column->name, WORDS("success", "succeeded", "ok")) &&
-        !column->needs[DECIMAL_POINT].line && !column->needs[DECIMAL_COMMA].line && !column->either_mark.line)
+        !column->needs[DECIMAL_POINT].line && !column->needs[DECIMAL_COMMA].line &&
+        !column->either_mark.line)
         return ROLE_SUCCESS;
     if (!column->numbers || column->tally.zeros + column->tally.ones < column->numbers)
         return ROLE_METRIC;
@@ -234,7 +228,7 @@ static Role role_of_numbers(const LogColumn *column)
     if (column->tally.zeros && text_equal(name, "timeout"))
         return ROLE_FAILURE;
     return column->tally.zeros && cell_is_one_of(name, WORDS("warmup", "warm_up")) ? ROLE_WARMUP
-                                                                             : ROLE_METRIC;
+                                                                                   : ROLE_METRIC;
 }
 
 static bool mostly_rises(const LogColumn *column)
@@ -299,11 +293,10 @@ static void choose_step(Log *log)
 
 static bool check_named(const Log *log, const char *option, GStrv listed, GError **err)
 {
-for (char **word = listed; word && *word; word++) {
+    for (char **word = listed; word && *word; word++) {
         g_autofree char *name = column_name(*word);
         if (json_get(log->importer->file_factors, *word) ||
-            (text_equal(option, "step") && text_equal(name, "none")) ||
-            log_column_named(log, name))
+            (text_equal(option, "step") && text_equal(name, "none")) || log_column_named(log, name))
             continue;
 
         g_autoptr(GString) known = g_string_new(NULL);
@@ -322,12 +315,14 @@ bool log_survey(Log *log, GError **err)
         column->is_named_metric = lists_column(log->options->metric, column->name);
         log_name_unit(log, column);
     }
-    if (!check_named(log, "by", log->options->by, err) || !check_named(log, "step", log->options->step, err) || !survey_rows(log, err))
+    if (!check_named(log, "by", log->options->by, err) ||
+        !check_named(log, "step", log->options->step, err) || !survey_rows(log, err))
         return false;
     for (guint i = 0; i < log->columns->len; i++) {
         LogColumn *column = log_column(log, i);
         if (column->role == ROLE_METRIC && !column->is_named_metric)
-            column->role = column->words > column->numbers ? role_of_text(log, column) : role_of_numbers(column);
+            column->role = column->words > column->numbers ? role_of_text(log, column)
+                                                           : role_of_numbers(column);
         if (column->role == ROLE_FACTOR && !check_not_merged(log, column, err))
             return false;
         if (i && !*column->name && (column->numbers || column->words))
@@ -336,7 +331,8 @@ bool log_survey(Log *log, GError **err)
     }
     choose_step(log);
     LIST_EACH (LogColumn, column, log->columns) {
-        if (column->role == ROLE_METRIC && !column->is_named_metric && !log_check_dates(log, column, err))
+        if (column->role == ROLE_METRIC && !column->is_named_metric &&
+            !log_check_dates(column, err))
             return false;
         column->is_pooled |= column->role == ROLE_METRIC && log_looks_like_setting(column);
         if ((column->role == ROLE_METRIC || column->role == ROLE_STEP) &&

@@ -1,7 +1,6 @@
 #include "import/csv_units.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "base/shell.h"
 #include "base/text.h"

@@ -17,7 +17,6 @@ typedef struct {
     GPtrArray *cells; /* of the current record, trimmed, less empty ones at its end */
     guint written;    /* its cells with those empty ones */
     long line;        /* where it starts */
-    long preamble;    /* the first line above the header that holds a number, or 0 */
     bool quoted;      /* whether the record starts with a quote */
     bool terminated;  /* whether a line end follows it */
     bool commented;   /* whether it starts with # */

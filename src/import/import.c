@@ -1,7 +1,5 @@
 #include "import/import.h"
 
-#include <string.h>
-
 #include "base/fs.h"
 #include "base/json_print.h"
 #include "base/text.h"

@@ -67,7 +67,7 @@ static TableVariant *add_variant(Importer *importer, const cJSON *factors, const
 TableVariant *importer_variant(Importer *importer, const cJSON *factors, const char *name,
                                GError **err)
 {
-    g_autoptr(cJSON) all = json_copy(factors);
+    g_autoptr(cJSON) all = factors ? json_copy(factors) : cJSON_CreateObject();
 
     JSON_EACH (factor, importer->file_factors) {
         if (json_get(all, factor->string)) {

@@ -18,7 +18,7 @@ typedef struct {
     const char *text; /* UTF-8, with a NUL after it */
     size_t length;
     bool starts_like_json;
-const cJSON *json; /* the text parsed; NULL if it is not JSON */
+    const cJSON *json; /* the text parsed; NULL if it is not JSON */
 } ImportInput;
 
 typedef struct {
@@ -40,7 +40,10 @@ Importer *importer_new(RecordingHeader *header, const ImportOptions *options);
 void importer_free(Importer *importer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Importer, importer_free)
 
-/* The variant with these levels and the file's, added if it is new. `name` may be NULL. */
+/*
+ * The variant with these levels and the file's, added if it is new. NULL `factors` are none, and
+ * `name` may be NULL too.
+ */
 TableVariant *importer_variant(Importer *importer, const cJSON *factors, const char *name,
                                GError **err);
 /* Fails past the limit on rows times columns. */

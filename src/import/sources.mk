@@ -15,8 +15,6 @@ libckx_a_SOURCES += \
 	src/import/csv_units.h \
 	src/import/delimited.c \
 	src/import/delimited.h \
-	src/import/delimited_layout.c \
-	src/import/delimited_layout.h \
 	src/import/delimited_records.c \
 	src/import/delimited_records.h \
 	src/import/file_factors.c \

@@ -123,25 +123,31 @@ SPELLINGS = {
     "percent": CLEAN.replace("0.75", "75%"),
     "units": "epoch,elapsed,val_loss\n0,1250.5 s,0.75\n1,1100250ms,\n2,990s,0.5\n",
 }
-WITH_A_NOTE = {
-    "number in the title": "Training log,,\nExported,2024,\n" + CLEAN,
-    "total": CLEAN + "Total,3340.75,1.25\n",
-    "mean": CLEAN + "Mean,1113.58,0.625\n",
-    "footer": CLEAN + "Exported on Monday\n",
-    "cut short": CLEAN + "3,9",
-    "short row": CLEAN.replace(",\n", "\n"),
+WITH_A_NOTE = {"short row": CLEAN.replace(",\n", "\n")}
+# Each is refused by a message that names this line and this flag.
+WITH_A_FLAG = {
+    "number in the title": ("Training log,,\nExported,2024,\n" + CLEAN, 2, "--header=3"),
+    "total": (CLEAN + "Total,3340.75,1.25\n", 5, "--skip=Total"),
+    "mean": (CLEAN + "Mean,1113.58,0.625\n", 5, "--skip=Mean"),
+    "footer": (CLEAN + "Exported on Monday", 5, "--skip=Exported on Monday"),
+    "long footer": (CLEAN + "a" * 39 + "éé\n", 5, "--skip=" + "a" * 39 + "é"),
+    "dashes": (CLEAN.replace("\n", "\n-,-,-\n", 1), 2, "--skip=-"),
 }
 
 
-@pytest.mark.parametrize("name", [*SPELLINGS, *WITH_A_NOTE])
+@pytest.mark.parametrize("name", [*SPELLINGS, *WITH_A_NOTE, *WITH_A_FLAG])
 def test_spellings_give_the_clean_result(ckx, name):
-    findings = ckx.json("import", save(ckx, {**SPELLINGS, **WITH_A_NOTE}[name]), "--no_record")
+    content, line, *flags = WITH_A_FLAG.get(name) or ({**SPELLINGS, **WITH_A_NOTE}[name], 0)
+    if flags:
+        error = ckx.error("import", save(ckx, content)).replace("'", "")
+        assert f"line {line} " in error and f"{flags[0]} " in error
+    findings = ckx.json("import", save(ckx, content), "--no_record", *flags)
     (variant,) = findings["variants"]
     assert variant["runs"]["ok"] == 3
     assert variant["steps"]["values"] == [0, 1, 2]
     assert variant["series"] == {"elapsed": [1250.5, 1100.25, 990], "val_loss": [0.75, None, 0.5]}
     assert variant["metrics"]["val_loss"]["mean"] == 0.5
-    assert bool({"skipped_line", "short_row"} & set(kinds(findings))) == (name in WITH_A_NOTE)
+    assert ("short_row" in kinds(findings)) == (name in WITH_A_NOTE)
 
 
 @pytest.mark.parametrize(
@@ -185,6 +191,7 @@ def test_the_file_settles_its_decimal_mark(ckx, content, times):
     [
         ("", "empty"),
         ("a,b\n", "no rows"),
+        (CLEAN + "3,9", "line 5 is cut short"),
         ("a,time\n1,2\n1,2,5\n", "line 3 has 3 cells"),
         ('a,time\n1,2\n"x,3\n', "line 3: a quote"),
         ("time,Time\n1,2\n", "both called"),

@@ -9,10 +9,6 @@ def imported(ckx, text, *flags):
     return ckx.json("import", ckx.write("log.csv", text), "--no_record", *flags)
 
 
-def skipped(findings):
-    return sum(warning["kind"] == "skipped_line" for warning in findings["warnings"])
-
-
 @pytest.mark.parametrize(
     ("text", "count", "mean", "failed"),
     [
@@ -103,21 +99,24 @@ def means(findings):
 
 
 @pytest.mark.parametrize(
-    ("text", "flags", "expected", "left_out"),
+    ("text", "flags", "way_out", "expected"),
     [
-        ("run,time\n1,1\n2,2\n3,3\nMean,2\nStdDev,1\n", [], [2], 2),
-        ("op,time\nadd,1\nmean,3\nmul,2\nmax,4\n", ["--by=op"], [1, 3, 2, 4], 0),
-        ("op,time\nadd,1\nmul,3\nTotal,4\n", [], [2], 1),
-        ("op,time\n-,-\nadd,1\nmul,3\n", [], [2], 1),
-        ("op,time\nadd,1\nmax,4\n", ["--by=op"], [1, 4], 0),
-        ("op,time\nadd,1\nmean,3\nadd,3\nmean,5\n", ["--by=op"], [2, 4], 0),
-        ("model,resnet\nbatch,32\n\nrun,time,loss\n0,1,5\n1,3,4\n", [], [2], 1),
+        ("run,time\n1,1\n2,2\n3,3\nMean,2\nStdDev,1\n", [], "--skip=Mean,StdDev", [2]),
+        ("op,time\nadd,1\nmean,3\nmul,2\nmax,4\n", ["--by=op"], "--skip=none", [1, 3, 2, 4]),
+        ("op,time\nadd,1\nmul,3\nTotal,4\n", [], "--skip=Total", [2]),
+        ("op,time\nmax,1\nmul,3\nTotal,4\n", ["--by=op"], "--skip=Total", [1, 3]),
+        ("n,time\n1,1\n2,3\nMax,3\n", ["--by=n"], "--skip=Max", [1, 3]),
+        ("op,time\nadd,1\nmean,3\nadd,3\nmean,5\n", ["--by=op"], "--skip=none", [2, 4]),
+        ("model,resnet\nbatch,32\n\nrun,time,loss\n0,1,5\n1,3,4\n", [], "--header=4", [2]),
     ],
 )
-def test_summaries_and_settings_are_left_out_with_a_warning(ckx, text, flags, expected, left_out):
-    findings = imported(ckx, text, *flags)
-    assert means(findings) == expected
-    assert skipped(findings) == left_out
+def test_summaries_and_settings_are_refused_until_a_flag_decides(ckx, text, flags, way_out, expected):
+    assert way_out in ckx.error("import", ckx.write("log.csv", text), *flags)
+    assert means(imported(ckx, text, *flags, way_out)) == expected
+
+
+def test_a_reduction_may_name_a_variant(ckx):
+    assert means(imported(ckx, "op,time\nadd,1\nmax,4\n", "--by=op")) == [1, 4]
 
 
 @pytest.mark.parametrize(
@@ -156,25 +155,24 @@ def test_a_row_that_may_be_a_summary_is_refused(ckx, rest, flags, labels, withou
 
 
 @pytest.mark.parametrize(
-    ("name", "cells", "flags", "kept", "warned"),
+    ("name", "cells", "flags"),
     [
-        ("Run date", [45413, 45413], [], False, True),
-        ("timestamp", [45413.5, 45413.25], [], False, True),
-        ("date", [45413, 45414], ["--metric=date"], True, False),
-        ("time_ms", [45413, 45414], [], True, False),
-        ("ops", [45413, 45002, 46100, 45990], [], True, False),
+        ("date", [45413, 45414], ["--metric=date"]),
+        ("time_ms", [45413, 45414], []),
+        ("ops", [45413, 45002, 46100, 45990], []),
     ],
 )
-def test_a_spreadsheets_dates_are_noticed(ckx, name, cells, flags, kept, warned):
+def test_numbers_in_the_range_of_dates_may_be_measurements(ckx, name, cells, flags):
     findings = imported(ckx, f"loss,{name}\n" + "".join(f"2,{cell}\n" for cell in cells), *flags)
-    assert len(findings["variants"][0]["metrics"]) == 1 + kept
-    assert any(warning["kind"] == "serial_date" for warning in findings["warnings"]) == warned
+    assert len(findings["variants"][0]["metrics"]) == 2
 
 
 @pytest.mark.parametrize(
     ("name", "cells", "line"),
     [
         ("time", [45413.5, 45413.25], 2),
+        ("run_date", [45413, 45413], 2),
+        ("timestamp", [45413.5, 45413.25], 2),
         ("datum", [45413, 45414, 45414, 45420], 2),
         ("speed", [1.25, 45413, 1.75], 3),
     ],

@@ -55,6 +55,22 @@ static void test_options_choose_factors_and_rows(void)
     g_assert_cmpfloat(columns_get(&first->metrics, "time", 1), ==, 2.5);
 }
 
+static void test_files_stay_apart_without_factors_of_their_own(void)
+{
+    const ImportOptions options = {0};
+    g_autoptr(Importer) importer = importer_new(header_new(), &options);
+    g_autoptr(cJSON) of_file = cJSON_CreateObject();
+
+    importer->file_factors = of_file;
+    for (const char *const *file = WORDS("a", "b", "a"); *file; file++) {
+        importer->label = *file;
+        json_set_text(of_file, "file", *file);
+        g_assert_cmpstr(json_text(importer_variant(importer, NULL, NULL, NULL)->factors, "file"),
+                        ==, *file);
+    }
+    g_assert_cmpuint(importer->table->variants->len, ==, 2);
+}
+
 static cJSON *timer_of(const char *rows, GError **err)
 {
     g_autofree char *output =
@@ -142,6 +158,7 @@ UNIT_SUITE()
 {
     g_test_add_func("/import/formats", test_each_format_is_known_by_its_content);
     g_test_add_func("/import/options", test_options_choose_factors_and_rows);
+    g_test_add_func("/import/no-factors", test_files_stay_apart_without_factors_of_their_own);
     g_test_add_func("/import/output", test_a_runs_output_gives_the_mean_of_each_case);
     g_test_add_func("/import/failed-output", test_a_run_fails_with_a_case_or_without_any);
     g_test_add_func("/import/other-output", test_other_output_is_in_no_format);
