@@ -64,7 +64,7 @@ static char *complete_name(const Invocation *call, const CidArgs *args, const ch
     g_auto(GStrv) written = g_strsplit(operand ? operand : "", ":", 3);
     guint count = g_strv_length(written);
     Parts parts = count == 3 ? (Parts){written[0], written[1], written[2]}
-                  : count == 1 && is_bare_name(operand, modules)
+                  : count == 1 && is_bare_name(written[0], modules)
                       ? (Parts){.entry = operand}
                       : (Parts){NULL, written[0], count ? written[1] : NULL};
 
