@@ -42,27 +42,26 @@ typedef struct {
     Role role;
     bool is_named_metric; /* by --metric */
     bool is_pooled;       /* it looks like a setting, and is no factor */
+    bool holds_durations;
 
     guint numbers;
-    Tally tally;
-    Example date;
     DecimalMark mark;
-    Example needs[DECIMAL_MARKS], either_mark;
+    Tally tally;
+    Example date, needs[DECIMAL_MARKS], either_mark;
 
     Unit unit;              /* that its name or --unit gives; numbers are converted to it */
     const char *unit_given; /* by --unit */
     Quantity stated;        /* what the units in its cells, or those for its rows, measure */
     int unit_column;        /* which gives each row's unit, or -1 */
-    bool holds_durations;
     Example with_unit, other_unit, other_quantity, without_unit, above_one;
 
     guint words;
+    bool says_ok, says_failed;
+    bool label_repeats; /* from one row to the next */
     GHashTable *labels; /* its different texts, until there are more than are noticed */
     const char *first_label;
     Example word;
-    bool says_ok, says_failed;
     char *latest_label;
-    bool label_repeats;  /* from one row to the next */
     Example blank_label; /* the label above the first empty cell, and that cell's line */
 } LogColumn;
 
