@@ -277,7 +277,7 @@ static const Fact facts[] = {
     {.read = envs, .splits = "dependencies"},
     {"library ", OF(variant, libraries), .flags = SHOWN | PATHS, .splits = "libraries"},
     {"file ", OF(variant, files), .flags = SHOWN, .splits = "files", .resume = other_files},
-    {"", .read = source_files, .flags = COMPARED},
+    {"", .read = source_files, .flags = SHOWN},
     {"", .read = interpreter_versions, .flags = SHOWN},
     {.read = interpreters, .splits = "interpreters"},
     {"architecture", OF(machine, os.abi), .flags = REPLAYED},
@@ -392,11 +392,15 @@ cJSON *variant_facts(const TableVariant *variant)
     return labelled(&conditions, COMPARED, 0);
 }
 
+/* Of the entries' files, a replay lists only those that a program borrows. */
 static void gather(cJSON *lists, const cJSON *values, const cJSON *left_out)
 {
     JSON_EACH (value, values) {
-        g_autofree char *text = json_get(left_out, value->string) ? NULL : json_scalar_text(value);
-        cJSON *list = text ? json_list_in(lists, value->string) : NULL;
+        const char *label = value->string;
+        bool wanted = !json_get(left_out, label) && !text_after(label, "program:") &&
+                      !text_after(label, "package:");
+        g_autofree char *text = wanted ? json_scalar_text(value) : NULL;
+        cJSON *list = text ? json_list_in(lists, label) : NULL;
         if (list && json_length(list) < MOST_VALUES)
             json_push_unique(list, text);
     }

@@ -115,6 +115,21 @@ static void test_comparisons_and_replays_see_their_own_facts(void)
     g_assert_cmpstr(facts_private_labels(), ==, "host|node");
 }
 
+static void test_a_replay_lists_the_files_of_borrowed_entries(void)
+{
+    g_autoptr(Table) table = table_new();
+
+    table_take_recording(
+        table, NULL,
+        header_with("'plan': {}", "'sources': {'program:p': {'a.c': '1'}, 'package:k': {'b': '2'},"
+                                  " 'script:tools': {'say': '3'}}"));
+
+    g_autoptr(cJSON) replayed = table_facts(table);
+    g_assert_cmpstr(json_text(replayed, "script:tools say"), ==, "3");
+    g_assert_null(json_get(replayed, "program:p a.c"));
+    g_assert_null(json_get(replayed, "package:k b"));
+}
+
 static void test_metrics_come_from_the_table_or_else_from_their_names(void)
 {
     static const struct {
@@ -145,5 +160,6 @@ UNIT_SUITE()
     g_test_add_func("/facts/first-release",
                     test_the_first_release_is_not_held_to_what_it_did_not_record);
     g_test_add_func("/facts/shown", test_comparisons_and_replays_see_their_own_facts);
+    g_test_add_func("/facts/borrowed", test_a_replay_lists_the_files_of_borrowed_entries);
     g_test_add_func("/metrics/rows", test_metrics_come_from_the_table_or_else_from_their_names);
 }
