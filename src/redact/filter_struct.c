@@ -15,6 +15,16 @@ typedef struct {
 /* The piece is {KEY: VALUE} or {KEY: [ITEM]}. Returns its new form, or NULL if it stays. */
 typedef cJSON *PieceEditor(cJSON *piece, Pass *pass);
 
+/* Reading adds to the members that no row took, so the old ones must go first. */
+static void read_back(const StructType *type, const cJSON *edited, void *object)
+{
+    for (const Field *field = type->fields; edited && field->member; field++) {
+        if (field->kind == KIND_EXTRA)
+            g_clear_pointer(&G_STRUCT_MEMBER(cJSON *, object, field->offset), cJSON_Delete);
+    }
+    struct_read_into(type, edited, object);
+}
+
 static void edit_items(const Field *field, GPtrArray *items, PieceEditor *edit, Pass *pass)
 {
     LIST_EACH (void, item, items) {
@@ -23,7 +33,7 @@ static void edit_items(const Field *field, GPtrArray *items, PieceEditor *edit, 
                   struct_json(field->type, item));
 
         g_autoptr(cJSON) edited = edit(piece, pass);
-        struct_read_into(field->type, json_first(json_first(edited)), item);
+        read_back(field->type, json_first(json_first(edited)), item);
     }
 }
 
@@ -37,7 +47,7 @@ static void edit_pieces(const StructType *type, void *object, PieceEditor *edit,
 
         const StructType one = {.size = type->size, .fields = (const Field[]){*field, {0}}};
         g_autoptr(cJSON) piece = struct_json(&one, object), edited = edit(piece, pass);
-        struct_read_into(&one, edited, object);
+        read_back(&one, edited, object);
     }
 }
 

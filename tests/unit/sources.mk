@@ -11,6 +11,7 @@ unit_tests_SOURCES = \
 	tests/unit/test_plan.c \
 	tests/unit/test_plan_keys.c \
 	tests/unit/test_probe.c \
+	tests/unit/test_redact.c \
 	tests/unit/test_search_stages.c \
 	tests/unit/test_stats.c \
 	tests/unit/test_table.c \
