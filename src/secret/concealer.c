@@ -19,21 +19,27 @@ struct Concealer {
     GHashTable *taken;  /* names */
     GHashTable *fields; /* name -> whether it is secret */
     GHashTable *labels;
+    GHashTable *secrecies; /* of variables' names, since thousands of variants have the same */
     char *recent[RECENT_FINDS];
     guint finds;
     bool inheriting;
 };
 
+static GHashTable *names_new(void)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+}
+
 Concealer *concealer_new(bool supplies)
 {
     Concealer *concealer = g_new(Concealer, 1);
 
-    *concealer =
-        (Concealer){.known = known_new(),
-                    .supplies = supplies,
-                    .taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                    .labels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                    .fields = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    *concealer = (Concealer){.known = known_new(),
+                             .supplies = supplies,
+                             .taken = names_new(),
+                             .fields = names_new(),
+                             .labels = names_new(),
+                             .secrecies = names_new()};
     return concealer;
 }
 
@@ -43,6 +49,7 @@ void concealer_free(Concealer *concealer)
     g_hash_table_unref(concealer->taken);
     g_hash_table_unref(concealer->fields);
     g_hash_table_unref(concealer->labels);
+    g_hash_table_unref(concealer->secrecies);
     for (size_t i = 0; i < RECENT_FINDS; i++)
         g_free(concealer->recent[i]);
     g_free(concealer);
@@ -196,6 +203,17 @@ static void judge_proxy(Search *search)
               SECRECY_PASSWORD);
 }
 
+static Secrecy variable_secrecy(Concealer *concealer, const char *variable)
+{
+    void *secrecy;
+
+    if (!g_hash_table_lookup_extended(concealer->secrecies, variable, NULL, &secrecy)) {
+        secrecy = GUINT_TO_POINTER(name_secrecy(variable, strlen(variable)));
+        g_hash_table_insert(concealer->secrecies, g_strdup(variable), secrecy);
+    }
+    return GPOINTER_TO_UINT(secrecy);
+}
+
 static void judge_variable(Search *search)
 {
     const char *variable = search->manner.variable, *text = search->passage.data;
@@ -203,7 +221,7 @@ static void judge_variable(Search *search)
     /* CK takes such quotes off. */
     bool quoted = search->manner.treatment == AS_DESCRIPTION && length > 1 && *text == '"' &&
                   text[length - 1] == '"';
-    Secrecy secrecy = name_secrecy(variable, strlen(variable));
+    Secrecy secrecy = variable_secrecy(search->concealer, variable);
 
     if (g_hash_table_lookup(search->concealer->fields, variable))
         secrecy = MAX(secrecy, SECRECY_TOKEN);

@@ -30,6 +30,32 @@
           "compile_cmds", "link_cmds", "compiler_flags_as_env", "extra_ld_vars",                   \
           "extra_ld_vars_first")
 
+typedef enum { KEY_OTHER, KEY_OF_VARIABLES, KEY_PRINTED, KEY_OWN, KEY_OF_COMMAND } KeyKind;
+
+static void add_keys(GHashTable *kinds, const char *const *keys, KeyKind kind)
+{
+    for (; *keys; keys++)
+        g_hash_table_insert(kinds, (void *)*keys, GINT_TO_POINTER(kind));
+}
+
+/* No key is in two of the lists. */
+static void *index_keys(G_GNUC_UNUSED void *unused)
+{
+    GHashTable *kinds = g_hash_table_new(g_str_hash, g_str_equal);
+
+    add_keys(kinds, VARIABLE_KEYS, KEY_OF_VARIABLES);
+    add_keys(kinds, PRINTED_KEYS, KEY_PRINTED);
+    add_keys(kinds, OWN_KEYS, KEY_OWN);
+    add_keys(kinds, COMMAND_KEYS, KEY_OF_COMMAND);
+    return kinds;
+}
+
+static KeyKind kind_of(const char *key)
+{
+    static GOnce once = G_ONCE_INIT;
+    return GPOINTER_TO_INT(g_hash_table_lookup(g_once(&once, index_keys, NULL), key));
+}
+
 typedef struct {
     Concealer *concealer;
     Treatment treatment;
@@ -57,7 +83,7 @@ static const char *variable_of(Place place)
     if (after && (after == place.key || after[-1] == '.'))
         return after + strlen("env.");
     return place.has_variables && !place.is_command && !text_after(place.key, "deps.") &&
-                   !is_among(place.key, VARIABLE_KEYS)
+                   kind_of(place.key) != KEY_OF_VARIABLES
                ? place.key
                : NULL;
 }
@@ -150,11 +176,13 @@ static Place place_under(Place outer, const char *key)
     /* In env, "cmd" and "output" are the user's own names. */
     if (outer.has_variables && is_among(outer.key, WORDS("env", "run_vars", "install_env")))
         return place;
+
+    KeyKind kind = kind_of(key);
     place.is_command =
-        is_among(key, COMMAND_KEYS) || (outer.is_command && outer.treatment == AS_DESCRIPTION);
-    place.is_own = outer.is_own || is_among(key, OWN_KEYS);
-    place.has_variables = outer.has_variables || is_among(key, VARIABLE_KEYS);
-    if (!outer.in_plan && !outer.has_variables && is_among(key, PRINTED_KEYS)) {
+        kind == KEY_OF_COMMAND || (outer.is_command && outer.treatment == AS_DESCRIPTION);
+    place.is_own = outer.is_own || kind == KEY_OWN;
+    place.has_variables = outer.has_variables || kind == KEY_OF_VARIABLES;
+    if (!outer.in_plan && !outer.has_variables && kind == KEY_PRINTED) {
         place.treatment = AS_MESSAGE;
         place.has_variables = true;
     }
