@@ -8,8 +8,8 @@
 #include "base/json_parse.h"
 #include "base/json_print.h"
 #include "base/text.h"
-#include "ck/calls.h"
 #include "ck/describe.h"
+#include "plan/probe.h"
 #include "plan/variant.h"
 #include "table/timer.h"
 
@@ -18,7 +18,6 @@ typedef struct {
     Entry *experiment;
     GHashTable *recordings, *variants; /* by machine, and by identity */
     GPtrArray *swept;                  /* the choices that CK varied */
-    guint first;                       /* the first of the table's variants to come from here */
 } Reader;
 
 char *point_of_subpoint(const char *name)
@@ -138,6 +137,22 @@ static void unquote_times(cJSON *run)
     }
 }
 
+/* The lists of calls that CK keeps in a run, as the metrics that ckx's own probes give. */
+static void add_traces(TableVariant *variant, guint row, const cJSON *run)
+{
+    for (const Probe *const *each = probes; *each; each++) {
+        const Probe *probe = *each;
+        const cJSON *list = probe->read_ck ? json_get(run, probe->ck_key) : NULL;
+        if (!list || !cJSON_IsArray(list))
+            continue;
+
+        g_autoptr(cJSON) metrics = cJSON_CreateObject();
+        probe->read_ck(list, metrics);
+        JSON_EACH (metric, metrics)
+            columns_set(&variant->metrics, metric->string, row, json_value(metric));
+    }
+}
+
 static void add_repetition(Table *table, TableVariant *variant, const char *point,
                            cJSON *repetition)
 {
@@ -161,7 +176,7 @@ static void add_repetition(Table *table, TableVariant *variant, const char *poin
     unquote_times(run);
     timer_add_to_row(table, variant, row, run);
     timer_add_to_row(table, variant, row, compile);
-    ck_add_traces(variant, row, run);
+    add_traces(variant, row, run);
     /* The oldest records put their own keys straight into the repetition. */
     timer_add_to_row(table, variant, row, repetition);
 }
@@ -204,8 +219,7 @@ static guint count_distinct(const Reader *reader, const char *key, bool with_fac
 {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
-    for (guint i = reader->first; i < reader->table->variants->len; i++) {
-        const TableVariant *variant = table_variant(reader->table, i);
+    LIST_EACH (const TableVariant, variant, reader->table->variants) {
         GString *levels = g_string_new(NULL);
         if (with_factors)
             json_print_to(levels, variant->factors, JSON_COMPACT);
@@ -218,10 +232,8 @@ static guint count_distinct(const Reader *reader, const char *key, bool with_fac
 /* Returns how many variants the factors now tell apart. */
 static guint add_factor(const Reader *reader, const char *key)
 {
-    for (guint i = reader->first; i < reader->table->variants->len; i++) {
-        TableVariant *variant = table_variant(reader->table, i);
+    LIST_EACH (TableVariant, variant, reader->table->variants)
         json_set_text(variant->factors, key, level_of(variant, key));
-    }
     return count_distinct(reader, key, true);
 }
 
@@ -232,13 +244,13 @@ static guint add_factor(const Reader *reader, const char *key)
 static void choose_factors(const Reader *reader)
 {
     g_autoptr(GHashTable) examined = g_hash_table_new(g_str_hash, g_str_equal);
-    guint total = reader->table->variants->len - reader->first, distinct = 1;
+    guint total = reader->table->variants->len, distinct = 1;
 
     LIST_EACH (const char, key, reader->swept) {
         if (count_distinct(reader, key, false) > 1)
             distinct = add_factor(reader, key);
     }
-    for (guint i = reader->first; i < reader->table->variants->len && distinct < total; i++) {
+    for (guint i = 0; i < total && distinct < total; i++) {
         JSON_EACH (choice, table_variant(reader->table, i)->choices) {
             if (g_hash_table_add(examined, choice->string) &&
                 count_distinct(reader, choice->string, true) > distinct)
@@ -266,7 +278,7 @@ static bool ever_ran(const TableVariant *variant)
 }
 
 /* UIDs are random, so the plainest variant that ran is put first, to be the baseline. */
-static int plainest_first(const void *left, const void *right, G_GNUC_UNUSED void *data)
+static int plainest_first(const void *left, const void *right)
 {
     const TableVariant *a = *(TableVariant *const *)left, *b = *(TableVariant *const *)right;
     int order = ever_ran(b) - ever_ran(a);
@@ -281,18 +293,13 @@ static int plainest_first(const void *left, const void *right, G_GNUC_UNUSED voi
 
 static void arrange(const Reader *reader)
 {
-    GPtrArray *variants = reader->table->variants;
-
     choose_factors(reader);
-    for (guint i = reader->first; i < variants->len; i++) {
-        TableVariant *variant = variants->pdata[i];
+    LIST_EACH (TableVariant, variant, reader->table->variants) {
         g_autofree char *plain = variant->name;
         variant->name = variant_name(variant->factors, plain);
         json_remove(variant->choices, "machine");
     }
-    if (variants->len > reader->first)
-        g_qsort_with_data(variants->pdata + reader->first, (gint)(variants->len - reader->first),
-                          sizeof(void *), plainest_first, NULL);
+    g_ptr_array_sort(reader->table->variants, plainest_first);
 }
 
 bool ck_points_read(Table *table, Entry *experiment, GHashTable *derived, GError **err)
@@ -301,12 +308,12 @@ bool ck_points_read(Table *table, Entry *experiment, GHashTable *derived, GError
     g_autoptr(GHashTable) recordings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                           variants = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GPtrArray) swept = g_ptr_array_new_with_free_func(g_free);
-    Reader reader = {table, experiment, recordings, variants, swept, table->variants->len};
+    Reader reader = {table, experiment, recordings, variants, swept};
 
-    for (guint i = 0; i < names->len; i++) {
-        g_autofree char *point = point_of_subpoint(names->pdata[i]);
+    LIST_EACH (const char, name, names) {
+        g_autofree char *point = point_of_subpoint(name);
         if (point && !g_hash_table_contains(derived, point) &&
-            !read_subpoint(&reader, names->pdata[i], point, err))
+            !read_subpoint(&reader, name, point, err))
             return false;
     }
     arrange(&reader);

@@ -4,7 +4,7 @@
 #include "store/entry.h"
 #include "table/table.h"
 
-/* Adds a recording for each machine. `derived` holds the UIDs of points that ckx wrote. */
+/* Fills an empty table, with a recording a machine. `derived` has the UIDs of ckx's points. */
 bool ck_points_read(Table *table, Entry *experiment, GHashTable *derived, GError **err);
 /* The UID in ckp-UID.0001.json; NULL for the files that CK derives from those, and any other. */
 char *point_of_subpoint(const char *name);

@@ -1,6 +1,4 @@
 libckx_a_SOURCES += \
-	src/ck/calls.c \
-	src/ck/calls.h \
 	src/ck/describe.c \
 	src/ck/describe.h \
 	src/ck/flat.c \

@@ -22,8 +22,8 @@ static bool add_folder(cJSON *sums, const char *entry_dir, const char *folder, G
         return true;
 
     g_autoptr(GPtrArray) files = fs_list_files(dir, is_outcome, err);
-    for (guint i = 0; files && i < files->len; i++) {
-        g_autofree char *relative = fs_join(folder, files->pdata[i]);
+    LIST_EACH (const char, file, files) {
+        g_autofree char *relative = fs_join(folder, file);
         g_autofree char *path = fs_join(entry_dir, relative), *sum = hash_file(path, err);
         if (!sum)
             return false;

@@ -68,9 +68,9 @@ GPtrArray *experiment_recordings(const Entry *experiment)
     g_autoptr(GPtrArray) names = fs_list(parent);
     GPtrArray *dirs = g_ptr_array_new_with_free_func(g_free);
 
-    for (guint i = 0; i < names->len; i++) {
-        if (((char *)names->pdata[i])[0] != '.')
-            g_ptr_array_add(dirs, fs_join(parent, names->pdata[i]));
+    LIST_EACH (const char, name, names) {
+        if (*name != '.')
+            g_ptr_array_add(dirs, fs_join(parent, name));
     }
     return dirs;
 }
@@ -79,8 +79,8 @@ bool experiment_check_idle(const Entry *experiment, GError **err)
 {
     g_autoptr(GPtrArray) dirs = experiment_recordings(experiment);
 
-    for (guint i = 0; i < dirs->len; i++) {
-        if (recording_is_running(dirs->pdata[i]))
+    LIST_EACH (const char, dir, dirs) {
+        if (recording_is_running(dir))
             return fail(err, "experiment:%s is still being recorded by another ckx",
                         experiment->name);
     }
@@ -212,8 +212,8 @@ GPtrArray *experiment_points(const Entry *experiment)
     g_autoptr(GPtrArray) names = fs_list(experiment->path);
     GPtrArray *points = g_ptr_array_new_with_free_func(g_free);
 
-    for (guint i = 0; i < names->len; i++) {
-        const char *rest = text_after(names->pdata[i], "ckp-");
+    LIST_EACH (const char, name, names) {
+        const char *rest = text_after(name, "ckp-");
         bool is_point = rest && strlen(rest) > UID_LENGTH && rest[UID_LENGTH] == '.';
         if (is_point && !(points->len && g_str_has_prefix(rest, points->pdata[points->len - 1])))
             g_ptr_array_add(points, g_strndup(rest, UID_LENGTH));

@@ -21,11 +21,11 @@ static void find_damaged_recordings(const Entry *experiment, LeftOut *left_out, 
 {
     g_autoptr(GPtrArray) dirs = experiment_recordings(experiment);
 
-    for (guint i = 0; i < dirs->len; i++) {
+    LIST_EACH (const char, dir, dirs) {
         g_autoptr(Table) table = table_new();
         g_autoptr(GError) damage = NULL;
-        if (!recording_read(table, NULL, dirs->pdata[i], &damage))
-            leave_out(left_out, g_path_get_basename(dirs->pdata[i]), damage);
+        if (!recording_read(table, NULL, dir, &damage))
+            leave_out(left_out, g_path_get_basename(dir), damage);
         LIST_EACH (const TableVariant, variant, damage ? NULL : table->variants)
             g_hash_table_add(own, g_strdup(variant_point(variant)));
     }
@@ -36,9 +36,9 @@ static void find_damaged_points(const Entry *experiment, LeftOut *left_out, GHas
 {
     g_autoptr(GPtrArray) names = fs_list(experiment->path);
 
-    for (guint i = 0; i < names->len; i++) {
-        g_autofree char *point = point_of_subpoint(names->pdata[i]);
-        g_autofree char *path = fs_join(experiment->path, names->pdata[i]);
+    LIST_EACH (const char, name, names) {
+        g_autofree char *point = point_of_subpoint(name);
+        g_autofree char *path = fs_join(experiment->path, name);
         g_autoptr(GError) damage = NULL;
         if (!point || g_hash_table_contains(own, point))
             continue;

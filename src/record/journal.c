@@ -177,10 +177,8 @@ static void note_output(TableVariant *variant, const Run *run)
 
     JSON_EACH (unit, cJSON_IsObject(run->units) ? run->units : NULL)
         variant_note_unit(variant, unit->string, cJSON_GetStringValue(unit));
-    LIST_EACH (const char, metric, run->converted) {
-        if (!variant_has_converted(variant, metric))
-            list_add(&description->converted, g_strdup(metric));
-    }
+    LIST_EACH (const char, metric, run->converted)
+        texts_add_unique(&description->converted, metric);
     if (run->stdout_digest)
         variant_note_output(variant, run->stdout_digest);
     description->output_as_recorded |= run->as_recorded;

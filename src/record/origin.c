@@ -25,9 +25,9 @@ static char *mark_of_points(const Entry *experiment)
     g_autoptr(GPtrArray) names = fs_list(experiment->path);
     g_autoptr(cJSON) digests = cJSON_CreateArray();
 
-    for (guint i = 0; i < names->len; i++) {
-        g_autofree char *path = fs_join(experiment->path, names->pdata[i]);
-        g_autofree char *point = point_of_subpoint(names->pdata[i]),
+    LIST_EACH (const char, name, names) {
+        g_autofree char *path = fs_join(experiment->path, name);
+        g_autofree char *point = point_of_subpoint(name),
                         *digest = point ? hash_file(path, NULL) : NULL;
         if (digest)
             json_push_text(digests, digest);
@@ -54,8 +54,8 @@ void origin_accept_entry(const Entry *experiment)
 {
     g_autoptr(GPtrArray) dirs = experiment_recordings(experiment);
 
-    for (guint i = 0; i < dirs->len; i++)
-        origin_accept_recording(dirs->pdata[i], NULL);
+    LIST_EACH (const char, dir, dirs)
+        origin_accept_recording(dir, NULL);
     leave_mark(mark_of_points(experiment), NULL);
 }
 
@@ -64,8 +64,8 @@ void origin_accept_repo(const Store *store, const char *name)
     g_autoptr(Cid) cid = cid_new(name, "experiment", NULL);
     g_autoptr(GPtrArray) entries = store_list(store, cid, NULL);
 
-    for (guint i = 0; entries && i < entries->len; i++)
-        origin_accept_entry(entries->pdata[i]);
+    LIST_EACH (const Entry, entry, entries)
+        origin_accept_entry(entry);
 }
 
 bool origin_is_accepted(const Entry *experiment, const char *dir)

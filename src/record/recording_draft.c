@@ -9,11 +9,6 @@
 #include "store/lookup.h"
 #include "store/place.h"
 
-static char *recording_dir(const char *entry_dir, const char *id)
-{
-    return fs_join(entry_dir, RECORDINGS_DIR, id);
-}
-
 RecordingDraft *recording_draft_open(const Store *store, const Destination *destination,
                                      const RecordingHeader *header, GError **err)
 {
@@ -28,7 +23,7 @@ RecordingDraft *recording_draft_open(const Store *store, const Destination *dest
     recording->experiment->path = g_strdup(recording->draft->dir);
     if (!header)
         return g_steal_pointer(&recording);
-    recording->dir = recording_dir(recording->draft->dir, header->id);
+    recording->dir = fs_join(recording->draft->dir, RECORDINGS_DIR, header->id);
 
     g_autofree char *path = fs_join(recording->dir, HEADER_FILE);
     g_autoptr(cJSON) json = header_json(header);
@@ -120,6 +115,6 @@ bool recording_draft_publish(RecordingDraft *recording, GError **err)
     entry_free(recording->experiment);
     g_free(recording->dir);
     recording->experiment = experiment;
-    recording->dir = id ? recording_dir(experiment->path, id) : NULL;
+    recording->dir = id ? fs_join(experiment->path, RECORDINGS_DIR, id) : NULL;
     return true;
 }

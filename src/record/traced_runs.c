@@ -119,9 +119,9 @@ static bool add_ck_points(TracedRuns *found, const char *entry_dir, GError **err
     g_autofree char *current = NULL;
     int repetition = 0;
 
-    for (guint i = 0; i < names->len; i++) {
-        g_autofree char *point = point_of_subpoint(names->pdata[i]);
-        g_autofree char *path = fs_join(entry_dir, names->pdata[i]);
+    LIST_EACH (const char, name, names) {
+        g_autofree char *point = point_of_subpoint(name);
+        g_autofree char *path = fs_join(entry_dir, name);
         if (!point || (found->point && !text_equal(found->point, point)))
             continue;
         repetition = text_equal(point, current) ? repetition : 0;
@@ -177,9 +177,9 @@ static const Probe *probe_of_folder(const char *dir, GError **err)
     g_autoptr(GPtrArray) names = fs_list(dir);
     g_autoptr(GString) suffixes = g_string_new(NULL);
 
-    for (guint i = 0; i < names->len; i++) {
-        if (probe_of_file(names->pdata[i]))
-            return probe_of_file(names->pdata[i]);
+    LIST_EACH (const char, name, names) {
+        if (probe_of_file(name))
+            return probe_of_file(name);
     }
     for (const Probe *const *probe = probes; *probe; probe++) {
         if ((*probe)->suffix)

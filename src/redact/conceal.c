@@ -19,17 +19,6 @@ GString *conceal_trace(Concealer *concealer, const char *bytes, size_t length)
     return conceal_output(concealer, bytes, length);
 }
 
-static bool conceal_members(Concealer *concealer, const StructType *type, void *object)
-{
-    g_autoptr(cJSON) json = struct_json(type, object);
-
-    if (!conceal_record(concealer, json))
-        return false;
-    struct_clear(type, object);
-    struct_read_into(type, json, object);
-    return true;
-}
-
 static bool conceal_string(Concealer *concealer, char **text, Manner manner)
 {
     GString *changed = conceal(concealer, *text, strlen(*text), manner);
@@ -47,9 +36,9 @@ static bool conceal_columns(Concealer *concealer, Columns *columns)
 
     for (guint i = 0; i < columns->names->len; i++) {
         const char *name = columns->names->pdata[i];
-        g_autoptr(GString) new = conceal(concealer, name, strlen(name),
-                                         (Manner){.treatment = AS_SETTING, .evident_only = true});
-        changed |= new &&columns_rename(columns, i, new->str);
+        g_autoptr(GString) clean = conceal(concealer, name, strlen(name),
+                                           (Manner){.treatment = AS_SETTING, .evident_only = true});
+        changed |= clean && columns_rename(columns, i, clean->str);
     }
     return changed;
 }
@@ -91,14 +80,13 @@ bool conceal_table(Concealer *concealer, Table *table)
 {
     bool changed = false;
 
-    for (guint i = 0; i < table->variants->len; i++)
-        concealer_reserve(concealer, table_variant(table, i)->choices);
+    LIST_EACH (const TableVariant, variant, table->variants)
+        concealer_reserve(concealer, variant->choices);
     LIST_EACH (Recording, recording, table->recordings)
         changed |= conceal_members(concealer, &header_type, recording->header);
-    for (guint i = 0; i < table->variants->len; i++)
-        changed |= conceal_settings(concealer, table_variant(table, i));
-    for (guint i = 0; i < table->variants->len; i++) {
-        TableVariant *variant = table_variant(table, i);
+    LIST_EACH (TableVariant, variant, table->variants)
+        changed |= conceal_settings(concealer, variant);
+    LIST_EACH (TableVariant, variant, table->variants) {
         changed |= conceal_string(concealer, &variant->name, (Manner){.treatment = AS_SETTING});
         changed |= conceal_columns(concealer, &variant->metrics);
         changed |= conceal_columns(concealer, &variant->parts);

@@ -29,7 +29,7 @@ static const char *stand_in_of(IdentityFilter *filter, Party *party)
         g_autofree char *key = g_strconcat(party->is_host ? "host " : "user ", name, NULL);
         /* A replay of an anonymous record has that record's stand-ins in it. */
         if (!g_hash_table_contains(filter->known->index, key))
-            party->stand_in = g_steal_pointer(&name);
+            party->stand_in = known_names_keep(filter->known, name);
     }
     return party->stand_in;
 }
@@ -148,11 +148,10 @@ static char *filtered_path(const IdentityFilter *filter, const char *path, size_
 static void add_folder_rules(IdentityFilter *filter, const Folder *folder)
 {
     const char *name = folder->party ? stand_in_of(filter, folder->party) : "";
-    const GPtrArray *directories = filter->known->directories;
     g_autofree char *above = g_strdup(folder->before_name);
 
-    for (guint i = 0; folder->party && i < directories->len; i++) {
-        const char *relative = path_under(folder->path, directories->pdata[i]);
+    LIST_EACH (const char, directory, filter->known->directories) {
+        const char *relative = folder->party ? path_under(folder->path, directory) : NULL;
         if (!relative)
             continue;
 
@@ -186,8 +185,8 @@ static const Replacer *replacer_of(IdentityFilter *filter)
         add_id_rule(filter, known->ids->pdata[i], i);
     for (guint i = 0; i < known->directories->len; i++)
         add_directory_rule(filter, known->directories->pdata[i], i);
-    for (guint i = 0; i < known->folders->len; i++)
-        add_folder_rules(filter, known->folders->pdata[i]);
+    LIST_EACH (const Folder, folder, known->folders)
+        add_folder_rules(filter, folder);
     return filter->replacer;
 }
 
@@ -200,8 +199,8 @@ static void learn(TextFilter *base, Text text)
 static const char *past_relative_home(const KnownNames *known, const char *name)
 {
     LIST_EACH (const Folder, folder, known->folders) {
-        for (guint d = 0; folder->party && d < known->directories->len; d++) {
-            const char *relative = path_under(folder->path, known->directories->pdata[d]);
+        LIST_EACH (const char, directory, known->directories) {
+            const char *relative = folder->party ? path_under(folder->path, directory) : NULL;
             if (relative && path_under(name, relative))
                 return path_under(name, relative);
         }

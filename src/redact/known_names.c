@@ -45,25 +45,9 @@ bool name_is_ordinary(const char *name)
            span_is_among((Span){lower, strlen(lower)}, ORDINARY_WORDS);
 }
 
-static void party_free(void *party)
+const char *known_names_keep(KnownNames *known, const char *text)
 {
-    g_free(((Party *)party)->stand_in);
-    g_free(party);
-}
-
-static void name_free(void *name)
-{
-    g_free(((Name *)name)->text);
-    g_free(name);
-}
-
-static void folder_free(void *data)
-{
-    Folder *folder = data;
-
-    g_free(folder->path);
-    g_free(folder->before_name);
-    g_free(folder);
+    return g_string_chunk_insert(known->texts, text);
 }
 
 static bool is_new(KnownNames *known, const char *kind, const char *text)
@@ -90,10 +74,10 @@ static Party *add_name(KnownNames *known, const char *text, bool is_host, Party 
         return name->party;
     if (!party || name_is_stand_in(text)) {
         party = new_party(known, is_host);
-        party->stand_in = name_is_stand_in(text) ? g_strdup(text) : NULL;
+        party->stand_in = name_is_stand_in(text) ? known_names_keep(known, text) : NULL;
     }
     name = g_new(Name, 1);
-    *name = (Name){g_strdup(text), party};
+    *name = (Name){known_names_keep(known, text), party};
     g_ptr_array_add(known->names, name);
     g_hash_table_insert(known->index, g_steal_pointer(&key), name);
     return party;
@@ -122,7 +106,7 @@ static void add_folder(KnownNames *known, const char *path, const char *before_n
         return;
 
     Folder *folder = g_new(Folder, 1);
-    *folder = (Folder){g_strdup(path), g_strdup(before_name), party};
+    *folder = (Folder){known_names_keep(known, path), known_names_keep(known, before_name), party};
     g_ptr_array_add(known->folders, folder);
 }
 
@@ -166,9 +150,10 @@ KnownNames *known_names_new(bool thorough)
 
     *known = (KnownNames){
         .thorough = thorough,
-        .parties = g_ptr_array_new_with_free_func(party_free),
-        .names = g_ptr_array_new_with_free_func(name_free),
-        .folders = g_ptr_array_new_with_free_func(folder_free),
+        .texts = g_string_chunk_new(1024),
+        .parties = g_ptr_array_new_with_free_func(g_free),
+        .names = g_ptr_array_new_with_free_func(g_free),
+        .folders = g_ptr_array_new_with_free_func(g_free),
         .addresses = g_ptr_array_new_with_free_func(g_free),
         .directories = g_ptr_array_new_with_free_func(g_free),
         .ids = g_ptr_array_new_with_free_func(g_free),
@@ -190,6 +175,7 @@ void known_names_free(KnownNames *known)
     g_hash_table_unref(known->index);
     g_hash_table_unref(known->vocabulary);
     g_free(known->first_recording);
+    g_string_chunk_free(known->texts);
     g_free(known);
 }
 

@@ -7,17 +7,17 @@
 /* One host or user. The caller has several names: the login's, $USER, that of the home folder. */
 typedef struct {
     bool is_host;
-    char *stand_in; /* NULL until it is needed */
+    const char *stand_in; /* NULL until it is needed */
 } Party;
 
 typedef struct {
-    char *text;
+    const char *text;
     Party *party;
 } Name;
 
 typedef struct {
-    char *path, *before_name; /* its stand-in is `before_name` and then the party's */
-    Party *party;             /* NULL: that is all of the stand-in */
+    const char *path, *before_name; /* its stand-in is `before_name` and then the party's */
+    Party *party;                   /* NULL: that is all of the stand-in */
 } Folder;
 
 /* Each list is in the order of discovery, so that the same records get the same stand-ins. */
@@ -27,6 +27,7 @@ typedef struct {
     GPtrArray *directories; /* where ckx was called */
     GPtrArray *ids;
     char *first_recording;
+    GStringChunk *texts;    /* of the parties, names and folders */
     GHashTable *index;      /* "KIND TEXT" of all those -> its Name, if it is one */
     GHashTable *vocabulary; /* in lower case, the words that records need for other things */
     bool thorough;          /* what may be a name is taken for one */
@@ -37,6 +38,8 @@ KnownNames *known_names_new(bool thorough);
 void known_names_free(KnownNames *known);
 /* Finds home folders in any text, and the rest in what ckx wrote. */
 void known_names_learn(KnownNames *known, Text text);
+/* A copy that lasts as long as `known`. */
+const char *known_names_keep(KnownNames *known, const char *text);
 /* Added if it is new. */
 Party *known_names_party(KnownNames *known, const char *name, bool is_host);
 bool known_names_has_user(const KnownNames *known, const char *name);

@@ -225,7 +225,7 @@ static void examine_group(Examined *one, const cJSON *group)
         text_equal(kind, "included") || (strchr(kind, ':') && !text_after(kind, "dataset:"));
 
     JSON_EACH (file, cJSON_IsObject(group) ? group : NULL) {
-        char *kept = kept_name(one, file->valuestring);
+        g_autofree char *kept = kept_name(one, file->valuestring);
         if (!kept)
             continue;
 
@@ -241,7 +241,6 @@ static void examine_group(Examined *one, const cJSON *group)
         if (withheld || !(text_equal(kind, "named") || text_equal(kind, "untracked")))
             g_hash_table_add(withheld ? one->all->unwanted : one->all->wanted,
                              g_steal_pointer(&kept));
-        g_free(kept);
     }
 }
 
@@ -251,13 +250,15 @@ static bool write_pieces(const Examined *one, const cJSON *group, const char *di
     JSON_EACH (piece, group) {
         g_autofree char *kept =
             text_equal(piece->string, "withheld") ? NULL : kept_name(one, piece->valuestring);
-        g_autoptr(GBytes) bytes = kept ? read_file(one->all, kept, err) : NULL;
-        g_autofree char *path = kept ? fs_join(dir, piece->valuestring) : NULL;
-        if (kept && !(bytes && fs_write(path, g_bytes_get_data(bytes, NULL),
-                                        g_bytes_get_size(bytes), FS_DERIVED, err)))
+        if (!kept)
+            continue;
+
+        g_autoptr(GBytes) bytes = read_file(one->all, kept, err);
+        char *path = fs_join(dir, piece->valuestring);
+        g_ptr_array_add(paths, path);
+        if (!bytes || !fs_write(path, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes),
+                                FS_DERIVED, err))
             return false;
-        if (kept)
-            g_ptr_array_add(paths, g_steal_pointer(&path));
     }
     return true;
 }
@@ -313,7 +314,7 @@ static const Sifted *sift_pack(const Examined *one, const cJSON *group, const cJ
 static void add_piece(const Examined *one, const char *sum)
 {
     PrivateFiles *all = one->all;
-    char *name = fs_join(one->entry, SOURCES_DIR, sum);
+    g_autofree char *name = fs_join(one->entry, SOURCES_DIR, sum);
 
     g_hash_table_add(all->wanted, g_strdup(name));
     if (!g_hash_table_contains(all->present, name) && !g_hash_table_contains(all->contents, name)) {
@@ -321,7 +322,6 @@ static void add_piece(const Examined *one, const char *sum)
         g_hash_table_insert(all->contents, g_steal_pointer(&name),
                             g_bytes_ref(g_hash_table_lookup(all->pieces, sum)));
     }
-    g_free(name);
 }
 
 static bool examine_revisions(Examined *one, GError **err)

@@ -102,9 +102,9 @@ static void add_new_files(Rewrite *rewrite)
     const GPtrArray *additions = private_files_additions(rewrite->private);
 
     rewrite->roles = g_renew(FileRole, rewrite->roles, rewrite->given + additions->len + 1);
-    for (guint i = 0; i < additions->len; i++) {
+    LIST_EACH (char, name, additions) {
         rewrite->roles[rewrite->names->len] = FILE_KEPT;
-        g_ptr_array_add(rewrite->names, additions->pdata[i]);
+        g_ptr_array_add(rewrite->names, name);
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/fields.h"
 #include "base/placeholders.h"
 #include "base/shell.h"
 #include "base/text.h"
@@ -340,8 +341,7 @@ static const Secret *recall(const Search *search, const Find *find, const char *
     bool is_description = search->manner.treatment == AS_DESCRIPTION;
     const Secret *other = NULL;
 
-    for (guint i = 0; equal && i < equal->len; i++) {
-        const Secret *secret = equal->pdata[i];
+    LIST_EACH (const Secret, secret, equal) {
         if (text_equal(secret->stem, stem) && !secret->inherited)
             return secret;
         other = other || secret->inherited ? other : secret;

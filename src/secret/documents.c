@@ -88,18 +88,23 @@ static const char *variable_of(Place place)
                : NULL;
 }
 
+/* By way of a node, so that cJSON allocates what it will free. */
+static void replace_string(char **string, const char *text)
+{
+    g_autoptr(cJSON) holder = cJSON_CreateString(text);
+    char *old = *string;
+
+    *string = holder->valuestring;
+    holder->valuestring = old;
+}
+
 static bool set_text(cJSON *node, GString *changed)
 {
     if (!changed)
         return false;
-
-    g_autoptr(GString) text = changed;
-    cJSON *fresh = cJSON_CreateString(text->str);
-    char *old = node->valuestring;
-    node->valuestring = fresh->valuestring;
+    replace_string(&node->valuestring, changed->str);
     node->type = cJSON_String;
-    fresh->valuestring = old;
-    cJSON_Delete(fresh);
+    g_string_free(changed, true);
     return true;
 }
 
@@ -136,8 +141,7 @@ static GString *conceal_baseline(Place place, const char *text)
 {
     const GPtrArray *equal = known_with_value(concealer_known(place.concealer), text);
 
-    for (guint i = 0; equal && i < equal->len; i++) {
-        const Secret *secret = equal->pdata[i];
+    LIST_EACH (const Secret, secret, equal) {
         g_autofree char *placeholder = placeholder_new(secret->name);
         if (!secret->inherited && !text_equal(secret->name, secret->stem))
             return g_string_new(placeholder);
@@ -210,15 +214,9 @@ static bool conceal_key(Place place, cJSON *member)
         conceal(place.concealer, member->string, strlen(member->string),
                 (Manner){.treatment = place.treatment, .evident_only = !is_name});
 
-    if (!changed)
-        return false;
-
-    cJSON *holder = cJSON_CreateString(changed->str);
-    char *old = member->string;
-    member->string = holder->valuestring;
-    holder->valuestring = old;
-    cJSON_Delete(holder);
-    return true;
+    if (changed)
+        replace_string(&member->string, changed->str);
+    return changed != NULL;
 }
 
 /* A flag and its value may be two of the words, and the last may be a script. */
@@ -354,6 +352,18 @@ bool conceal_record(Concealer *concealer, cJSON *record)
     if (!walk(place, record))
         return false;
     walk(place, record); /* for what was found only after it had been passed */
+    return true;
+}
+
+bool conceal_members(Concealer *concealer, const StructType *type, void *object)
+{
+    g_autoptr(cJSON) json = struct_json(type, object);
+
+    if (!conceal_record(concealer, json))
+        return false;
+    struct_clear(type, object);
+    struct_init(type, object);
+    struct_read_into(type, json, object);
     return true;
 }
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/fields.h"
 #include "base/json_print.h"
 #include "base/text.h"
 
@@ -19,27 +20,18 @@ typedef struct {
 
 struct KnownSecrets {
     GPtrArray *all;
+    GStringChunk *texts;
     GHashTable *by_value;
     GHashTable *spellings; /* the first four bytes -> those that start so */
     guint8 *starts;        /* a bit for each first two bytes; NULL while there is no spelling */
 };
-
-static void secret_free(void *data)
-{
-    Secret *secret = data;
-
-    g_free(secret->name);
-    g_free(secret->value);
-    g_free(secret->stem);
-    g_free(secret);
-}
 
 KnownSecrets *known_new(void)
 {
     KnownSecrets *known = g_new(KnownSecrets, 1);
 
     *known = (KnownSecrets){
-        g_ptr_array_new_with_free_func(secret_free),
+        g_ptr_array_new_with_free_func(g_free), g_string_chunk_new(256),
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref),
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref), NULL};
     return known;
@@ -50,6 +42,7 @@ void known_free(KnownSecrets *known)
     g_hash_table_unref(known->spellings);
     g_hash_table_unref(known->by_value);
     g_ptr_array_unref(known->all);
+    g_string_chunk_free(known->texts);
     g_free(known->starts);
     g_free(known);
 }
@@ -84,8 +77,7 @@ void known_add_spelling(KnownSecrets *known, const Secret *secret, const char *t
         return;
 
     GPtrArray *list = list_in(known->spellings, key_of(text), g_free);
-    for (guint i = 0; i < list->len; i++) {
-        Spelling *present = list->pdata[i];
+    LIST_EACH (Spelling, present, list) {
         if (text_equal(present->text, text)) {
             present->secret = present->secret->inherited ? secret : present->secret;
             return;
@@ -135,15 +127,15 @@ const Secret *known_add(KnownSecrets *known, Secret given)
 {
     const GPtrArray *equal = known_with_value(known, given.value);
 
-    for (guint i = 0; equal && i < equal->len; i++) {
-        const Secret *present = equal->pdata[i];
+    LIST_EACH (const Secret, present, equal) {
         if (text_equal(present->name, given.name) && present->inherited == given.inherited)
             return present;
     }
 
     Secret *secret = g_new(Secret, 1);
-    *secret = (Secret){g_strdup(given.name), g_strdup(given.value), g_strdup(given.stem),
-                       given.inherited};
+    *secret = (Secret){g_string_chunk_insert(known->texts, given.name),
+                       g_string_chunk_insert(known->texts, given.value),
+                       g_string_chunk_insert(known->texts, given.stem), given.inherited};
     g_ptr_array_add(known->all, secret);
     g_ptr_array_add(list_in(known->by_value, secret->value, NULL), secret);
     add_usual_spellings(known, secret);
@@ -155,14 +147,12 @@ void known_add_all(KnownSecrets *known, const KnownSecrets *others)
     GHashTableIter lists;
     GPtrArray *list;
 
-    for (guint i = 0; i < others->all->len; i++)
-        known_add(known, *known_at(others, i));
+    LIST_EACH (const Secret, secret, others->all)
+        known_add(known, *secret);
     g_hash_table_iter_init(&lists, others->spellings);
     while (g_hash_table_iter_next(&lists, NULL, (void **)&list)) {
-        for (guint i = 0; i < list->len; i++) {
-            const Spelling *spelling = list->pdata[i];
+        LIST_EACH (const Spelling, spelling, list)
             known_add_spelling(known, known_add(known, *spelling->secret), spelling->text);
-        }
     }
 }
 
@@ -208,8 +198,7 @@ void known_find(const KnownSecrets *known, const Passage *passage, bool printed,
             continue;
 
         const GPtrArray *list = g_hash_table_lookup(known->spellings, key_of(passage->data + at));
-        for (guint i = 0; list && i < list->len; i++) {
-            const Spelling *spelling = list->pdata[i];
+        LIST_EACH (const Spelling, spelling, list) {
             if (is_at(spelling, passage, at, printed))
                 visit(spelling->secret, at, at + spelling->length, data);
         }

@@ -22,6 +22,11 @@ Concealer *secrets(void)
     return g_once(&once, start, NULL);
 }
 
+bool conceal_struct(const StructType *type, void *object)
+{
+    return conceal_members(secrets(), type, object);
+}
+
 static bool has_text(const cJSON *node, const char *text)
 {
     JSON_EACH (member, node) {

@@ -6,6 +6,8 @@
 
 /* It knows the caller's variables from the start. */
 Concealer *secrets(void);
+/* As conceal_members, with these secrets. */
+bool conceal_struct(const StructType *type, void *object);
 
 /*
  * Moves those of the variables that only supply what `record` has a placeholder for from

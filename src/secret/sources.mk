@@ -22,5 +22,4 @@ libckx_a_SOURCES += \
 	src/secret/secrets.h \
 	src/secret/shapes.c \
 	src/secret/shapes.h \
-	src/secret/structs.c \
 	src/secret/structs.h

@@ -286,8 +286,6 @@ static const Fact facts[] = {
     {"ckx", OF(header, ckx_version), .flags = REPLAYED},
 };
 
-#define EACH_FACT(fact) for (const Fact *fact = facts; fact < facts + G_N_ELEMENTS(facts); fact++)
-
 static Conditions conditions_of(const RecordingHeader *header, const VariantDescription *variant,
                                 const cJSON *chosen)
 {
@@ -326,8 +324,7 @@ char *facts_identity(const RecordingHeader *header, const VariantDescription *va
     Conditions conditions = conditions_of(header, variant, variant->choices);
 
     conditions.envs = env_digests;
-    EACH_FACT(fact)
-    {
+    for (const Fact *fact = facts; fact < facts + G_N_ELEMENTS(facts); fact++) {
         cJSON *value = fact->splits ? value_of(fact, &conditions) : NULL;
         if (value)
             json_set_new(identity, fact->splits, value);
@@ -345,8 +342,7 @@ bool facts_check_resume(const RecordingHeader *then, const RecordingHeader *now,
                                  *current = now->variants->pdata[i];
         Conditions before = conditions_of(then, recorded, recorded->choices),
                    after = conditions_of(now, current, current->choices);
-        EACH_FACT(fact)
-        {
+        for (const Fact *fact = facts; fact < facts + G_N_ELEMENTS(facts); fact++) {
             g_autoptr(cJSON) was = fact->resume ? value_of(fact, &before) : NULL,
                              is = fact->resume ? value_of(fact, &after) : NULL;
             if (!json_equal(was, is) &&
@@ -371,8 +367,7 @@ static cJSON *labelled(const Conditions *conditions, FactFlags with, FactFlags w
 {
     cJSON *all = cJSON_CreateObject();
 
-    EACH_FACT(fact)
-    {
+    for (const Fact *fact = facts; fact < facts + G_N_ELEMENTS(facts); fact++) {
         bool wanted = (fact->flags & (with | without)) == with;
         g_autoptr(cJSON) value = wanted ? value_of(fact, conditions) : NULL;
         if (with & REPLAYED && fact->flags & PATHS)
@@ -433,8 +428,7 @@ cJSON *table_facts(const Table *table)
 
 bool fact_is_optional(const char *label)
 {
-    EACH_FACT(fact)
-    {
+    for (const Fact *fact = facts; fact < facts + G_N_ELEMENTS(facts); fact++) {
         if (fact->flags & OPTIONAL && text_equal(fact->label, label))
             return true;
     }
@@ -448,8 +442,7 @@ const char *facts_private_labels(void)
     if (labels)
         return labels->str;
     labels = g_string_new(NULL);
-    EACH_FACT(fact)
-    {
+    for (const Fact *fact = facts; fact < facts + G_N_ELEMENTS(facts); fact++) {
         if (fact->flags & PRIVATE)
             g_string_append_printf(labels, "%s%s", labels->len ? "|" : "", fact->label);
     }

@@ -5,11 +5,6 @@
 #include "plan/variant.h"
 #include "table/shards.h"
 
-static GHashTable *text_map_new(void)
-{
-    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-}
-
 /* A choice that varies inside a recording is some factor's doing, and explains nothing more. */
 static bool differs_only_between_recordings(const Table *table, const char *key)
 {
@@ -48,12 +43,11 @@ static void spread_factors(Table *table, const GPtrArray *names)
 
 static void move_columns(Columns *into, const Columns *from, guint offset)
 {
-    for (guint c = 0; c < from->names->len; c++) {
-        const GArray *column = columns_find(from, from->names->pdata[c]);
+    LIST_EACH (const char, name, from->names) {
+        const GArray *column = columns_find(from, name);
         for (guint row = 0; row < column->len; row++) {
             double value = g_array_index(column, double, row);
-            columns_set(into, from->names->pdata[c], offset + row,
-                        value_was_not_finite(value) ? INFINITY : value);
+            columns_set(into, name, offset + row, value_was_not_finite(value) ? INFINITY : value);
         }
     }
 }
@@ -91,8 +85,8 @@ static void absorb(TableVariant *into, const TableVariant *from)
     guint offset = into->rows->len;
 
     keep_doubts(into, from);
-    for (guint i = 0; i < from->metrics.names->len; i++)
-        move_logged(into, from, from->metrics.names->pdata[i]);
+    LIST_EACH (const char, metric, from->metrics.names)
+        move_logged(into, from, metric);
     g_array_append_vals(into->rows, from->rows->data, from->rows->len);
     move_columns(&into->metrics, &from->metrics, offset);
     move_columns(&into->parts, &from->parts, offset);
@@ -107,7 +101,7 @@ static void absorb(TableVariant *into, const TableVariant *from)
 /* True if two variants have the same levels but are not the same thing. */
 static bool has_false_twins(const Table *table)
 {
-    g_autoptr(GHashTable) seen = text_map_new();
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
     LIST_EACH (TableVariant, variant, table->variants) {
         char *levels = json_print(variant->factors, JSON_COMPACT);
@@ -144,7 +138,7 @@ static void keep_common_description(TableVariant *variant, const VariantDescript
 /* Variants with the same levels become one. Unless they are `alike`, it is marked as pooled. */
 static void pool_twins(Table *table, bool alike)
 {
-    g_autoptr(GHashTable) seen = text_map_new();
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     guint kept = 0;
 
     for (guint i = 0; i < table->variants->len; i++) {

@@ -89,8 +89,8 @@ static void set_aside(Table *table)
 {
     bool any = false;
 
-    for (guint i = 0; i < table->recordings->len; i++)
-        any = any || chooses(table->recordings->pdata[i]);
+    LIST_EACH (const Recording, recording, table->recordings)
+        any = any || chooses(recording);
     if (!any)
         return;
 

@@ -164,11 +164,7 @@ void variant_note_output(TableVariant *variant, const char *digest)
     *known = g_strdup(before ? OUTPUT_VARIES : digest);
 }
 
-static const char *reading_name(MetricReading reading)
-{
-    static const char *const names[] = {NULL, "at_end", "per_step", "clock"};
-    return names[reading];
-}
+static const char *const reading_names[] = {NULL, "at_end", "per_step", "clock"};
 
 GArray *variant_derive(TableVariant *variant, const char *metric, MetricReading reading)
 {
@@ -177,7 +173,7 @@ GArray *variant_derive(TableVariant *variant, const char *metric, MetricReading 
     if (!variant->logged)
         *(variant->logged = g_new(Columns, 1)) = columns_new();
     columns_add(variant->logged, metric, g_array_copy(column));
-    json_set_text(json_object_at(&variant->description->readings), metric, reading_name(reading));
+    json_set_text(json_object_at(&variant->description->readings), metric, reading_names[reading]);
     for (guint row = 0; row < column->len; row++)
         g_array_index(column, double, row) = NAN;
     return column;
@@ -188,7 +184,7 @@ MetricReading variant_reading(const TableVariant *variant, const char *metric)
     const char *name = variant->logged ? json_text(variant->description->readings, metric) : NULL;
     MetricReading reading = READ_CLOCK;
 
-    while (reading != READ_AS_IS && !text_equal(name, reading_name(reading)))
+    while (reading != READ_AS_IS && !text_equal(name, reading_names[reading]))
         reading--;
     return reading;
 }
@@ -272,10 +268,9 @@ GPtrArray *table_metrics(const Table *table)
     GPtrArray *names = g_ptr_array_new();
 
     LIST_EACH (TableVariant, variant, table->variants) {
-        const GPtrArray *own = variant->metrics.names;
-        for (guint m = 0; m < own->len; m++) {
-            if (g_hash_table_add(seen, own->pdata[m]))
-                g_ptr_array_add(names, own->pdata[m]);
+        LIST_EACH (char, name, variant->metrics.names) {
+            if (g_hash_table_add(seen, name))
+                g_ptr_array_add(names, name);
         }
     }
     return names;

@@ -132,8 +132,7 @@ static inline const char *variant_point(const TableVariant *variant)
 /* Whether a printed unit changed the metric's figure. */
 static inline bool variant_has_converted(const TableVariant *variant, const char *metric)
 {
-    GPtrArray *converted = variant->description->converted;
-    return converted && g_ptr_array_find_with_equal_func(converted, metric, g_str_equal, NULL);
+    return list_has_text(variant->description->converted, metric);
 }
 
 /* The rounds of imported or pooled rows are mere numbers, and make no pairs. */

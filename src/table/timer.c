@@ -4,8 +4,6 @@
 
 #include "base/text.h"
 
-typedef void NumberVisitor(const char *name, double value, void *data);
-
 static void each_number(const cJSON *object, const char *prefix, NumberVisitor *visit, void *data)
 {
     JSON_EACH (member, cJSON_IsObject(object) ? object : NULL) {
