@@ -2,10 +2,12 @@
 
 #include <math.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/fs_draft.h"
 #include "base/hash.h"
-#include "base/text.h"
+#include "base/notice.h"
+#include "base/shell.h"
 
 char *traces_folder_name(const char *point)
 {
@@ -21,9 +23,32 @@ char *traces_dir(const char *entry_dir, const Row *row)
     return g_strdup_printf("%s/%s/%s%d", entry_dir, name, row->warmup ? "warmup-" : "", row->round);
 }
 
+/* A link could bring any file into the record. */
+static GPtrArray *plain_files(const char *dir)
+{
+    static bool warned; /* each run is likely to leave the same */
+    g_autoptr(GPtrArray) names = fs_list(dir);
+    GPtrArray *files = g_ptr_array_new_with_free_func(g_free);
+
+    LIST_EACH (const char, name, names) {
+        g_autofree char *path = fs_join(dir, name);
+        struct stat status;
+        if (!name[strspn(name, SHELL_NAME_LETTERS ".-")] && lstat(path, &status) == 0 &&
+            S_ISREG(status.st_mode)) {
+            g_ptr_array_add(files, g_strdup(name));
+        } else if (!warned) {
+            warn("\"%s\" is left out of the trace, which keeps only plain files whose names have "
+                 "only [A-Za-z0-9_.-]",
+                 name);
+            warned = true;
+        }
+    }
+    return files;
+}
+
 bool traces_keep(const char *trace, const char *entry_dir, const Row *row, GError **err)
 {
-    g_autoptr(GPtrArray) files = fs_list(trace);
+    g_autoptr(GPtrArray) files = plain_files(trace);
     g_autofree char *dir = traces_dir(entry_dir, row);
 
     if (!files->len || !dir)
