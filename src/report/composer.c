@@ -149,8 +149,9 @@ const char *clip_to(Composer *c, const char *text, long most)
 
     if (c->detail.all || g_utf8_strlen(printable, -1) <= most)
         return keep(c, g_steal_pointer(&printable));
-    *g_utf8_offset_to_pointer(printable, most - 1) = '\0';
-    return words(c, "%s…", printable);
+    /* Only a terminal's columns have to hold the ellipsis too. */
+    *g_utf8_offset_to_pointer(printable, c->detail.full ? most : most - 1) = '\0';
+    return words(c, "%s…", c->detail.full ? g_strchomp(printable) : printable);
 }
 
 const char *clip(Composer *c, const char *text)

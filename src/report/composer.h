@@ -49,7 +49,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Composer, composer_clear)
 #define words(c, ...) document_format((c)->document, __VA_ARGS__)
 #define keep(c, text) document_take((c)->document, text)
 
-/* Printable, and unless all is asked for, at most this many characters with an ellipsis. */
+/* Printable, and unless all is asked for, cut to this many characters with an ellipsis. */
 const char *clip_to(Composer *c, const char *text, long most);
 /* To about two lines. */
 const char *clip(Composer *c, const char *text);

@@ -395,3 +395,52 @@ def test_the_manuals_example_works(ckx, source):
     env = {**ckx.env, "PATH": f"{ckx.program.parent}:{ckx.env['PATH']}"}
     subprocess.run(["bash", "-ec", script], cwd=ckx.cwd, env=env, check=True)
     assert {file.suffix for file in ckx.cwd.iterdir()} == {".html", ".md", ".svg"}
+
+
+def test_a_long_name_keeps_80_characters_in_the_headline(ckx):
+    command = "true " + "x" * 100
+    ckx("benchmark", f"--cmd={command}", "--repetitions=1", "--record_uoa=long")
+    result = report(ckx, "experiment:long")[0]
+    assert result["headline"]["text"].startswith(command[:80] + "… has a mean")
+
+
+def test_each_metric_keeps_a_verdict_that_reads_like_the_headline(ckx):
+    rows = [[name, t, t] for name, mean in [("old", 2), ("new", 1)] for t in noisy(mean, name)]
+    cid = import_rows(ckx, "twins", ["tool", "wall_time", "user_time"], rows, "--by=tool")
+    text = report(ckx, cid, "--metric=wall_time,user_time", file="r.md")[1]
+    assert "new is faster than old" in text.split("## user_time")[1]
+
+
+def test_a_lone_comparison_says_how_its_gate_came_out(ckx, pair):
+    assert "faster, gate passed" in report(ckx, pair, "--gate=5", file="r.md")[1]
+
+
+def test_a_variant_with_failed_runs_keeps_its_counts_and_figures(ckx):
+    rows = [[2, "ok"], [4, "ok"], [9, "failed"]]
+    cid = import_rows(ckx, "broken", ["time", "status"], rows)
+    text = report(ckx, cid, file="r.md")[1]
+    assert "| 2 runs, 1 failed |" in text
+    assert "| time | 3.00 s |" in text
+
+
+def test_changes_are_shown_side_by_side_whatever_the_units(ckx):
+    plan = {
+        "cmd": "echo t={n} u={n}0",
+        "extract": {"t_s": r"t=(\d+)", "u_bytes": r"u=(\d+)"},
+        "vary": {"n": [1, 2]},
+        "repetitions": 2,
+        "side_by_side": {"T": "t_*", "U": "u_*"},
+        "unit": {"t_s": "s", "u_bytes": "B"},
+    }
+    ckx.write("plan.json", json.dumps({"dict": {"plan": plan}}))
+    ckx("add", "experiment:plan", "@plan.json")
+    ckx("run", "experiment:plan", "--record_uoa=mixed")
+    assert ["2", "+100.0%", "+100.0%"] in Page(report(ckx, "experiment:mixed")[1]).rows
+
+
+def test_a_factor_that_the_first_comparison_lacks_still_has_a_column(ckx):
+    for more in [], ["--vary=env.size=1,2"]:
+        arguments = ["--cmd=true {tool}", "--vary=tool=a,b", *more, "--repetitions=2"]
+        ckx("benchmark", *arguments, "--record_uoa=uneven")
+    rows = Page(report(ckx, "experiment:uneven", "--by=tool")[1]).rows
+    assert "size" in next(row for row in rows if "ratio" in row)

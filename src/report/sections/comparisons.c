@@ -21,7 +21,8 @@ static void add_sentence(Composer *c, const Comparison *comparison)
 {
     const char *sentence = verdict_sentence(c, comparison);
 
-    if (text_equal(sentence, c->document->headline))
+    /* Another metric's verdict may read just the same. */
+    if (text_equal(sentence, c->document->headline) && text_equal(comparison->metric, c->metric))
         return;
     set_indent(add_text(c, BLOCK_PARAGRAPH, "%s", sentence), 2, 2);
     add_verdict_notes(c, comparison);
@@ -69,15 +70,15 @@ static void add_row(Composer *c, TextTable *table, const cJSON *within,
                     const Comparison *comparison)
 {
     const char *verdict = verdict_word(c, comparison->metric, comparison->verdict);
+    bool flagged = comparison->gate == GATE_TRIPPED || comparison->gate == GATE_UNDECIDED;
     double level;
 
     add_number(table, level_name(c, comparison->factor, comparison->candidate_level),
                text_to_number(level_label(comparison->candidate_level), &level) ? level : NAN);
-    if (within)
-        add_level_cells(c, table, within, comparison->within);
+    add_level_cells(c, table, within, comparison->within);
     add_number(table, keep(c, format_ratio(comparison->ratio.value)), comparison->ratio.value);
     add_number(table, ratio_range(c, comparison->ratio), comparison->ratio.low);
-    add_cell(table, comparison->gate == GATE_TRIPPED || comparison->gate == GATE_UNDECIDED
+    add_cell(table, flagged || (c->detail.full && comparison->gate != GATE_NONE)
                         ? words(c, "%s, gate %s", verdict, gate_names[comparison->gate])
                         : verdict);
 }
@@ -92,16 +93,19 @@ static const char *note_cell(Composer *c, const Comparison *comparison)
 static void add_ratio_table(Composer *c, const GPtrArray *comparisons)
 {
     const Comparison *first = comparisons->pdata[0];
+    g_autoptr(cJSON) within = cJSON_CreateObject();
     bool with_notes = false;
 
+    /* The first may lack a factor that tells the later ones apart. */
+    LIST_EACH (const Comparison, comparison, comparisons)
+        json_merge(within, comparison->within);
     add_text(c, BLOCK_FOLD,
              "Compared with %s (a ratio of 2 is twice its %s):", baseline_phrase(c, first),
              is_time(c, first->metric) ? "time" : "value");
 
     TextTable *table = add_table(c, NO_LIMIT);
     add_column(table, factor_name(c, first->factor), COLUMN_TEXT);
-    if (first->within)
-        add_level_columns(c, table, first->within);
+    add_level_columns(c, table, within);
     add_column(table, "ratio", COLUMN_NUMERIC);
     add_column(table, words(c, "%s interval", confidence_of(c, comparisons)), COLUMN_NUMERIC);
     add_column(table, "verdict", COLUMN_TEXT);
@@ -113,7 +117,7 @@ static void add_ratio_table(Composer *c, const GPtrArray *comparisons)
     LIST_EACH (const Comparison, comparison, comparisons) {
         if (is_full(table))
             break;
-        add_row(c, table, first->within, comparison);
+        add_row(c, table, within, comparison);
         if (with_notes)
             add_cell(table, clip(c, note_cell(c, comparison)));
     }
@@ -292,19 +296,22 @@ static bool add_along(Composer *c, const char *metric, const char *factor)
         !(text_equal(metric, c->metric) && c->findings->headline->kind == HEADLINE_SCALING))
         add_ratio_chart(c, all);
     add_gap(c);
-    if (listed->len == 1)
-        add_sentence(c, listed->pdata[0]);
+
+    const Comparison *only = listed->len == 1 ? listed->pdata[0] : NULL;
+    /* A report gives each comparison's gate, and only the table has a place for it. */
+    if (only && !(c->detail.full && only->gate != GATE_NONE))
+        add_sentence(c, only);
     else if (listed->len)
         add_ratio_table(c, listed);
     if (listed->len < all->len)
         add_tally(c, all, metric);
     if (all->len > 1)
         add_gap(c);
-    /* A sentence has said its own reason. */
-    if (all->len > 1 || !listed->len)
+    /* A sentence has said its own reason, but not what comparing survivors risks. */
+    if (all->len > 1 || !only || (c->detail.full && (any_ratio || only->gate != GATE_NONE)))
         add_reasons(c, all);
     add_outputs(c, all);
-    add_differences(c, listed);
+    add_differences(c, c->detail.full ? all : listed);
     return any_ratio;
 }
 

@@ -87,11 +87,9 @@ static const char *machine_of(Composer *c, const RecordingSummary *recording)
                  machine->os.name ? words(c, ", %s", machine->os.name) : "");
 }
 
-/* What the variant ran on within its machine, or NULL. */
 static const char *device_of(Composer *c, const VariantSummary *variant)
 {
-    return variant->ran_on || !variant->device ? variant->ran_on
-                                               : keep(c, device_label(variant->device));
+    return variant->device ? keep(c, device_label(variant->device)) : NULL;
 }
 
 /* "3f2a9c01de Fix the loop", or NULL. */
@@ -125,7 +123,7 @@ static void add_places(Composer *c)
     LIST_EACH (const RecordingSummary, recording, c->findings->recordings)
         gather(c, places, machine_of(c, recording));
     LIST_EACH (const VariantSummary, variant, c->findings->variants) {
-        const char *device = device_of(c, variant);
+        const char *device = variant->ran_on ? variant->ran_on : device_of(c, variant);
         gather(c, places, device);
         gather(c, devices, variant->device ? device : NULL);
     }
@@ -279,6 +277,7 @@ static void add_variant_facts(Composer *c, GPtrArray *facts, GPtrArray *versions
                               const VariantSummary *variant)
 {
     add_fact(c, facts, "Ran on", device_of(c, variant));
+    add_fact(c, facts, "Ran on", variant->ran_on);
     add_fact(c, facts, "Device driver", variant->device ? variant->device->driver : NULL);
     if (variant->revision)
         add_fact(c, versions, words(c, "Revision %s", revision_of(variant)),

@@ -11,6 +11,7 @@
 #include "report/sections/verdicts.h"
 
 #define LONGEST_HEADLINE 600
+#define LONGEST_OUTCOME 500
 
 static const char *title_of(Composer *c)
 {
@@ -170,7 +171,7 @@ void compose_headline(Composer *c)
     const SearchSummary *search = c->findings->search;
 
     c->document->title = title_of(c);
-    c->document->headline = search ? clip_to(c, search_outcome(c), LONGEST_HEADLINE)
+    c->document->headline = search ? clip_to(c, search_outcome(c), LONGEST_OUTCOME)
                                    : sentence_of(c, c->findings->headline);
     if (!search)
         add_support(c, c->findings->headline);

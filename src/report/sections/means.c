@@ -377,9 +377,11 @@ static void add_means_of_all(Composer *c, GPtrArray *metrics)
 void compose_other_means(Composer *c)
 {
     g_autoptr(GPtrArray) others = g_ptr_array_new();
+    /* The figures of a lone variant without a whole result are in no other table. */
+    bool every = c->variants->len == 1 && c->findings->headline->kind == HEADLINE_NOTHING;
 
     LIST_EACH (const MetricInfo, info, c->findings->metric_info)
-        if (!list_has_text(c->findings->compared_metrics, info->name))
+        if (every || !list_has_text(c->findings->compared_metrics, info->name))
             g_ptr_array_add(others, info->name);
     if (!others->len)
         return;

@@ -13,6 +13,7 @@
 #define LINES_SHOWN 24
 #define DIFFERENCES_SHOWN 16
 #define MOST_COMMANDS 12
+#define LONGEST_KEY 300
 #define DIGEST_SHOWN 12
 #define DATE_LENGTH 10
 
@@ -131,7 +132,7 @@ static void add_differences(Composer *c, const GPtrArray *differences)
     LIST_EACH (const ReplayDifference, difference, differences) {
         if (is_full(table))
             break;
-        add_cell(table, clip(c, difference->key));
+        add_cell(table, clip_to(c, difference->key, most_shown(c, NO_LIMIT, LONGEST_KEY)));
         add_cell(table, fact_text(c, difference->original));
         add_cell(table, fact_text(c, difference->replayed));
     }
@@ -145,7 +146,7 @@ static const char *finding_name(Composer *c, const Comparison *comparison)
 {
     g_autoptr(GString) text = g_string_new(NULL);
 
-    if (c->findings->compared_metrics->len > 1)
+    if (list_length(c->findings->compared_metrics) > 1)
         g_string_printf(text, "%s: ", comparison->metric);
     if (!g_strv_contains(WORDS("cmd", "cmd_key", "point"), comparison->factor))
         g_string_append_printf(text, "%s=", factor_label(comparison->factor));

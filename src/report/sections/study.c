@@ -46,7 +46,7 @@ static void add_figures(Composer *c, const SideBySide *side_by_side, bool percen
     note_left_out(c, count_rows(table), total);
 }
 
-/* Changes in percent are for a breakdown of one quantity, not for an assortment. */
+/* In a terminal, changes in percent are for a breakdown of one quantity, not for an assortment. */
 static bool have_one_unit(const cJSON *units)
 {
     JSON_EACH (unit, units) {
@@ -64,7 +64,7 @@ void compose_side_by_side(Composer *c)
         return;
     add_text(c, BLOCK_HEADING, "Side by side, as means:");
     add_figures(c, side_by_side, false);
-    if (!side_by_side->factor || !have_one_unit(side_by_side->units))
+    if (!side_by_side->factor || !(c->detail.full || have_one_unit(side_by_side->units)))
         return;
     add_text(c, BLOCK_SUBHEADING, "The same, as changes from the baseline %s (with no intervals):",
              factor_label(side_by_side->factor));

@@ -65,12 +65,13 @@ static void add_trend(Composer *c, const TrendKind *kind, void *const *results, 
              name_of(c, factor_label(first->factor)), kind->title);
 
     TextTable *table = add_table(c, NO_LIMIT);
-    if (first->within)
-        add_level_columns(c, table, first->within);
+    g_autoptr(cJSON) within = cJSON_CreateObject();
+    for (guint i = 0; i < count; i++)
+        json_merge(within, ((TrendScope *)results[i])->within);
+    add_level_columns(c, table, within);
     add_columns(table, kind->headings, COLUMN_NUMERIC);
     for (guint i = 0; i < count && !is_full(table); i++) {
-        if (first->within)
-            add_level_cells(c, table, first->within, ((TrendScope *)results[i])->within);
+        add_level_cells(c, table, within, ((TrendScope *)results[i])->within);
         kind->add_cells(c, table, results[i]);
     }
     note_left_out(c, count_rows(table), count);

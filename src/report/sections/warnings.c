@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "report/names.h"
+#include "report/sections/means.h"
 
 #define FAILURES_SHOWN 10
 #define REASON_LINES_SHOWN 8
@@ -51,7 +52,7 @@ static void add_failures(Composer *c, guint total)
         if (variant->status == ROW_OK || is_full(table))
             continue;
         add_cell(table, variant_label(c, variant));
-        add_cell(table, outcomes[variant->status]);
+        add_cell(table, c->detail.full ? runs_of(c, variant) : outcomes[variant->status]);
         add_cell(table, reason_of(c, variant));
     }
     note_left_out(c, count_rows(table), total);
@@ -75,11 +76,16 @@ static void add_missing(Composer *c, const GPtrArray *missing)
 
 static void add_warning(Composer *c, const Warning *warning)
 {
-    guint count = list_length(warning->variants);
-    const char *scope = count > (c->detail.full ? MOST_NAMED_IN_REPORT : 1)
-                            ? words(c, "%u variants", count)
-                            : clip(c, join_words(c, warning->variants, "; ", "; "));
+    guint count = list_length(warning->variants), most = c->detail.full ? MOST_NAMED_IN_REPORT : 1;
+    g_autoptr(GPtrArray) labels = g_ptr_array_new();
 
+    LIST_EACH (const char, name, count <= most ? warning->variants : NULL) {
+        const VariantSummary *variant = variant_called(c, name);
+        gather(c, labels, variant ? variant_label(c, variant) : clip(c, name));
+    }
+
+    const char *scope =
+        count > most ? words(c, "%u variants", count) : join_words(c, labels, "; ", "; ");
     add_text(c, BLOCK_CAUTION, "Warning%s: %s %s",
              count && count < c->variants->len ? words(c, " (%s)", scope) : "", warning->text,
              warning->remedy);
@@ -148,12 +154,15 @@ void compose_gate(Composer *c)
 
     if (!gate)
         return;
+
+    /* A report would otherwise cut the end of the sentence. */
+    const char *reason = clip_to(c, gate->reason, most_shown(c, NO_LIMIT, 2 * LONGEST_REASON));
     add_gap(c);
     if (gate->outcome == GATE_PASSED)
         add_passed_gate(c, gate);
     else if (gate->outcome == GATE_UNDECIDED)
-        add_text(c, BLOCK_CAUTION, "Gate undecided: %s. This is not a pass.", gate->reason);
+        add_text(c, BLOCK_CAUTION, "Gate undecided: %s. This is not a pass.", reason);
     else
         add_text(c, BLOCK_CAUTION, "Gate %s: %s.",
-                 gate->outcome == GATE_TRIPPED ? "tripped" : "not judged", gate->reason);
+                 gate->outcome == GATE_TRIPPED ? "tripped" : "not judged", reason);
 }
