@@ -10,8 +10,6 @@ libckx_a_SOURCES += \
 	src/probe/opencl/trace/call.h \
 	src/probe/opencl/trace/dvdt.c \
 	src/probe/opencl/trace/dvdt.h \
-	src/probe/opencl/trace/dvdt_call.c \
-	src/probe/opencl/trace/dvdt_call.h \
 	src/probe/opencl/trace/dvdt_read.c \
 	src/probe/opencl/trace/dvdt_read.h \
 	src/probe/opencl/trace/dvdt_schema.c \
@@ -20,8 +18,6 @@ libckx_a_SOURCES += \
 	src/probe/opencl/trace/file.h \
 	src/probe/opencl/trace/json_out.c \
 	src/probe/opencl/trace/json_out.h \
-	src/probe/opencl/trace/sink.c \
-	src/probe/opencl/trace/sink.h \
 	src/probe/opencl/trace/stream.c \
 	src/probe/opencl/trace/stream.h \
 	src/probe/opencl/trace/texts.c \

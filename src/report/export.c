@@ -95,8 +95,7 @@ static void begin_cell(Writer *writer)
     writer->column++;
 }
 
-/* A spreadsheet would evaluate these. Compiler flags, such as -O2, call nothing and are left alone.
- */
+/* A spreadsheet would evaluate these. Flags such as -O2 call nothing, and are left alone. */
 static bool looks_like_formula(const char *text)
 {
     text += strspn(text, " ");
@@ -208,7 +207,6 @@ static guint first_series_of(const TableVariant *variant, guint row)
 static void put_series(Writer *writer, const TableVariant *variant, guint index)
 {
     const Row *row = variant_row(variant, index);
-    const GPtrArray *names = variant->metrics.names;
 
     for (guint s = first_series_of(variant, index); s < variant->series->len; s++) {
         const Series *series = &g_array_index(variant->series, Series, s);
@@ -218,9 +216,9 @@ static void put_series(Writer *writer, const TableVariant *variant, guint index)
             put_step(writer, variant, row, series->metric, step,
                      g_array_index(series->values, double, step));
     }
-    for (guint m = 0; variant_step_name(variant) && m < names->len; m++)
-        put_step(writer, variant, row, names->pdata[m], row->step,
-                 columns_get(&variant->metrics, names->pdata[m], index));
+    LIST_EACH (const char, name, variant_step_name(variant) ? variant->metrics.names : NULL)
+        put_step(writer, variant, row, name, row->step,
+                 columns_get(&variant->metrics, name, index));
 }
 
 static void put_run(Writer *writer, const TableVariant *variant, guint index)
@@ -230,8 +228,8 @@ static void put_run(Writer *writer, const TableVariant *variant, guint index)
     put_leading(writer, variant, row);
     LIST_EACH (const char, step, writer->steps)
         put_number(writer, text_equal(step, variant_step_name(variant)) ? row->step : NAN);
-    for (guint m = 0; m < writer->metrics->len; m++)
-        put_number(writer, columns_get(&variant->metrics, writer->metrics->pdata[m], index));
+    LIST_EACH (const char, metric, writer->metrics)
+        put_number(writer, columns_get(&variant->metrics, metric, index));
     put_trailing(writer, row);
 }
 
@@ -241,8 +239,8 @@ static void begin_rows(Writer *writer)
         fputc('[', writer->file);
         return;
     }
-    for (guint i = 0; i < writer->headings->len; i++)
-        put_text(writer, writer->headings->pdata[i]);
+    LIST_EACH (const char, heading, writer->headings)
+        put_text(writer, heading);
     end_row(writer);
 }
 

@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "report/chart/canvas.h"
 #include "report/chart/ruler.h"
 
 #define PANEL_HEIGHT 150

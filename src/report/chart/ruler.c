@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "report/chart/canvas.h"
 #include "report/quantity.h"
 
 #define PADDING 0.04

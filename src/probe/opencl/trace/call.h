@@ -1,4 +1,4 @@
-/* One OpenCL call, as either reader gives it. */
+/* One OpenCL call, and the sink in which either reader builds it and hands it on. */
 #pragma once
 
 #include <stdint.h>
@@ -60,3 +60,22 @@ typedef bool (*TraceVisitor)(const TraceCall *call, void *data, GError **err);
 const TraceField *trace_call_field(const TraceCall *call, const char *name, TraceFieldType type);
 /* The value of a number or pointer field, or 0. */
 uint64_t trace_call_number(const TraceCall *call, const char *name);
+
+enum { TRACE_FIELD_LIMIT = 64 };
+
+typedef struct {
+    TraceCall call;
+    TraceField fields[TRACE_FIELD_LIMIT];
+    TraceVisitor visit;
+    void *data;
+    TraceSummary summary;
+} TraceSink;
+
+/* An empty field, whose text and arrays the sink will free. Null if there are too many. */
+TraceField *trace_sink_add_field(TraceSink *sink, const char *name, TraceFieldType type);
+
+/* Completes the call from its fields, visits it, and clears it for the next. */
+bool trace_sink_emit(TraceSink *sink, GError **err);
+
+void trace_sink_clear(TraceSink *sink);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TraceSink, trace_sink_clear)

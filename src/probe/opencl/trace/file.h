@@ -1,7 +1,7 @@
 /* One process's file from the tracer: its header, names and blocks, checked as they are read. */
 #pragma once
 
-#include "probe/opencl/trace/sink.h"
+#include "probe/opencl/trace/call.h"
 #include "probe/opencl/tracer/format.h"
 
 typedef struct {

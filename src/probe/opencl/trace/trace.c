@@ -1,5 +1,6 @@
 #include "probe/opencl/trace/trace.h"
 
+#include "base/fields.h"
 #include "probe/opencl/trace/dvdt_read.h"
 #include "probe/opencl/trace/stream.h"
 
@@ -44,8 +45,7 @@ static bool start_streams(const GPtrArray *files, GSequence *heads, GError **err
     const CltraceHeader *clock = NULL;
     int rank = 0;
 
-    for (unsigned i = 0; i < files->len; i++) {
-        const TraceFile *file = files->pdata[i];
+    LIST_EACH (const TraceFile, file, files) {
         for (unsigned j = 0; j < file->streams->len; j++) {
             /* Processes share the monotonic clock, so one offset keeps their order exact. */
             clock = clock ? clock : &file->header;

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "base/fields.h"
 #include "base/fs_draft.h"
 #include "probe/opencl/trace/file.h"
 
@@ -64,8 +65,8 @@ bool trace_trim(const char *directory, GError **err)
     if (!paths)
         return false;
 
-    for (unsigned i = 0; i < paths->len; i++) {
-        g_autoptr(TraceFile) file = trace_file_load(paths->pdata[i], err);
+    LIST_EACH (const char, path, paths) {
+        g_autoptr(TraceFile) file = trace_file_load(path, err);
         if (!file ||
             (file->header.size > 0 && !fs_write_from(file->path, copy_file, file, FS_DERIVED, err)))
             return false;
