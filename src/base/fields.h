@@ -43,9 +43,9 @@ typedef struct {
     const char *member;
     const char *key; /* if it is not the member's name */
     size_t offset;
-    FieldKind kind;
     const StructType *type;
     const char *const *names; /* of an enum's values, from 0, ending with NULL; "" is no value */
+    FieldKind kind;
     int initial;              /* of an int, a bool or an enum */
     int shape;                /* of base/schema.h: what a value that people wrote must be */
     bool omit;                /* left out while it is initial, NaN, unknown or an empty list */

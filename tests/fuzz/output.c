@@ -42,5 +42,5 @@ void fuzz_printed(const char *data, G_GNUC_UNUSED size_t size)
     }
     unit_of_metric(data);
     direction_of_metric(data);
-    direction_of_unit(data);
+    direction_from_unit(data);
 }
