@@ -8,7 +8,6 @@
 #include <cJSON.h>
 
 #include "base/error.h"
-#include "base/json_skim.h"
 
 #define JSON_MAX_BYTES ((size_t)512 << 20)
 #define JSON_MAX_DEPTH 200
