@@ -13,6 +13,7 @@ unit_tests_SOURCES = \
 	tests/unit/test_probe.c \
 	tests/unit/test_redact.c \
 	tests/unit/test_search_stages.c \
+	tests/unit/test_sections.c \
 	tests/unit/test_stats.c \
 	tests/unit/test_table.c \
 	tests/unit/test_target.c \
