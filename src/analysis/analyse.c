@@ -71,15 +71,10 @@ Findings *analyse(const Table *table, const Question *question)
     findings->experiment = g_strdup(table_recording(table, 0)->experiment);
     findings->factors = table_factor_names(table);
 
-    /* Trends come first, since a variant that breaks a bound gets no ratio, but they warn last. */
-    add_trends(findings, table, question);
-
-    GPtrArray *of_trends = findings->warnings;
     findings->warnings = g_ptr_array_new();
     add_warnings(findings, table, question);
-    if (of_trends)
-        g_ptr_array_extend_and_steal(findings->warnings, of_trends);
-
+    /* Trends come before the rest, since a variant that breaks a bound gets no ratio. */
+    add_trends(findings, table, question);
     add_variants(findings, table, question);
     add_comparisons(findings, table, question, false);
     add_claims(findings, table, question);

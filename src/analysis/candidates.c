@@ -37,53 +37,52 @@ static double usual_baseline(const GPtrArray *stages, const char *metric)
     return sample_median(sample_of(medians));
 }
 
+Candidate *candidates_add(GPtrArray *candidates, const TableVariant *variant, double value)
+{
+    Candidate *candidate = list_add(&candidates, g_new(Candidate, 1));
+
+    *candidate = (Candidate){.variant = variant, .value = value};
+    return candidate;
+}
+
 /* The machine's speed wanders from batch to batch, and each batch's baseline shows by how much. */
-static void add_samples(GArray *candidates, const SearchStage *stage, const Question *question,
+static void add_samples(GPtrArray *candidates, const SearchStage *stage, const Question *question,
                         double usual)
 {
     const char *metric = question->metric;
     double scale = usual / variant_median(stage->variants->pdata[0], metric);
 
     for (guint i = 1; i < stage->variants->len; i++) {
-        Candidate candidate = {.variant = stage->variants->pdata[i]};
-        candidate.value =
-            variant_median(candidate.variant, metric) * (isfinite(scale) && scale > 0 ? scale : 1);
-        judge(&candidate, candidate.variant, question);
-        g_array_append_val(candidates, candidate);
+        const TableVariant *variant = stage->variants->pdata[i];
+        double value = variant_median(variant, metric) * (isfinite(scale) && scale > 0 ? scale : 1);
+        judge(candidates_add(candidates, variant, value), variant, question);
     }
 }
 
 /* More runs give a sample more chances to go wrong. */
-static void judge_again(GArray *candidates, const SearchStage *final, const Question *question)
+static void judge_again(GPtrArray *candidates, const SearchStage *final, const Question *question)
 {
-    for (guint f = 1; f < final->variants->len; f++) {
-        const TableVariant *finalist = final->variants->pdata[f];
-        for (guint i = 0; i < candidates->len; i++) {
-            Candidate *candidate = &g_array_index(candidates, Candidate, i);
+    for (guint i = 1; i < final->variants->len; i++) {
+        const TableVariant *finalist = final->variants->pdata[i];
+        LIST_EACH (Candidate, candidate, candidates)
             if (text_equal(candidate->variant->name, finalist->name))
                 judge(candidate, finalist, question);
-        }
     }
 }
 
-GArray *stages_candidates(const GPtrArray *stages, const Question *question)
+GPtrArray *stages_candidates(const GPtrArray *stages, const Question *question)
 {
     const char *metric = question->metric;
-    GArray *candidates = g_array_new(false, false, sizeof(Candidate));
+    GPtrArray *candidates = g_ptr_array_new_with_free_func(g_free);
     double usual = usual_baseline(stages, metric);
 
     LIST_EACH (const SearchStage, stage, stages) {
-        for (guint i = 0; stage->kind == STAGE_SWEEP && i < stage->variants->len; i++) {
-            Candidate candidate = {.variant = stage->variants->pdata[i],
-                                   .value = variant_mean(stage->variants->pdata[i], metric)};
-            judge(&candidate, candidate.variant, question);
-            g_array_append_val(candidates, candidate);
-        }
-        if (stage->kind == STAGE_BASELINE) {
-            Candidate baseline = {
-                .variant = stage->variants->pdata[0], .value = usual, .is_baseline = true};
-            g_array_append_val(candidates, baseline);
-        }
+        if (stage->kind == STAGE_SWEEP)
+            LIST_EACH (const TableVariant, variant, stage->variants)
+                judge(candidates_add(candidates, variant, variant_mean(variant, metric)), variant,
+                      question);
+        if (stage->kind == STAGE_BASELINE)
+            candidates_add(candidates, stage->variants->pdata[0], usual)->is_baseline = true;
         if (stage->kind == STAGE_SAMPLE)
             add_samples(candidates, stage, question, usual);
         if (stage->kind == STAGE_FINAL)
@@ -92,29 +91,22 @@ GArray *stages_candidates(const GPtrArray *stages, const Question *question)
     return candidates;
 }
 
-typedef struct {
-    const GArray *candidates;
-    int sign;
-} Ranking;
-
-static int best_first(const void *left, const void *right, void *data)
+static int best_first(const void *left, const void *right, void *sign)
 {
-    const Ranking *ranking = data;
-    double a = g_array_index(ranking->candidates, Candidate, *(const guint *)left).value,
-           b = g_array_index(ranking->candidates, Candidate, *(const guint *)right).value;
-    return ranking->sign * ((a > b) - (a < b));
+    const Candidate *a = *(Candidate *const *)left, *b = *(Candidate *const *)right;
+    return *(int *)sign * compare_numbers(&a->value, &b->value);
 }
 
-GArray *candidates_ranked(const GArray *candidates, const Question *question)
+GPtrArray *candidates_rank(GPtrArray *candidates, const Question *question)
 {
-    int sign = (int)metric_sign(question, question->metric);
-    GArray *ranked = g_array_new(false, false, sizeof(guint));
+    int sign = (int)metric_sign(question, question->metric), rank = 0;
+    GPtrArray *ranked = g_ptr_array_new();
 
-    for (guint i = 0; i < candidates->len; i++) {
-        const Candidate *candidate = &g_array_index(candidates, Candidate, i);
+    LIST_EACH (Candidate, candidate, candidates)
         if (!candidate->is_baseline && !isnan(candidate->value))
-            g_array_append_val(ranked, i);
-    }
-    g_array_sort_with_data(ranked, best_first, &(Ranking){candidates, sign});
+            g_ptr_array_add(ranked, candidate);
+    g_ptr_array_sort_with_data(ranked, best_first, &sign);
+    LIST_EACH (Candidate, candidate, ranked)
+        candidate->rank = ++rank;
     return ranked;
 }

@@ -4,7 +4,7 @@
 
 #include "analysis/logs.h"
 #include "analysis/values.h"
-#include "base/shell.h"
+#include "base/shell_syntax.h"
 #include "base/text.h"
 #include "table/shards.h"
 

@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "analysis/comparable.h"
-#include "analysis/gate.h"
 #include "analysis/values.h"
 #include "base/json_print.h"
 #include "base/text.h"
@@ -15,60 +14,9 @@
 #define PARTS_LISTED 5
 #define MOSTLY_ONE_WAY 0.8
 
-typedef struct {
-    GArray *baseline, *candidate;
-    bool paired;
-} Samples;
-
-static void samples_clear(Samples *samples)
-{
-    g_array_unref(samples->baseline);
-    g_array_unref(samples->candidate);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Samples, samples_clear)
-
-static int compare_rounds(const Row *a, const Row *b)
-{
-    return a->recording != b->recording ? a->recording->index - b->recording->index
-                                        : a->round - b->round;
-}
-
-static guint next_usable(const TableVariant *variant, const GArray *column, guint from)
-{
-    while (column && from < column->len &&
-           !(row_counts(variant_row(variant, from)) && !isnan(g_array_index(column, double, from))))
-        from++;
-    return column && from < column->len ? from : G_MAXUINT;
-}
-
 static bool ran_together(const TableVariant *a, const TableVariant *b)
 {
     return a->recording == b->recording && variant_has_rounds(a) && variant_has_rounds(b);
-}
-
-/* Rounds in which both ran are used alone if there are any: they cancel the machine's moods. */
-static Samples take_samples(const TableVariant *a, const TableVariant *b, const char *metric)
-{
-    const GArray *column_a = columns_find(&a->metrics, metric),
-                 *column_b = columns_find(&b->metrics, metric);
-    g_auto(Samples) pairs = {g_array_new(false, false, sizeof(double)),
-                             g_array_new(false, false, sizeof(double)), true};
-    guint i = next_usable(a, column_a, 0), j = next_usable(b, column_b, 0);
-    bool pairable = variant_has_rounds(a) && variant_has_rounds(b);
-
-    while (pairable && i != G_MAXUINT && j != G_MAXUINT) {
-        int order = compare_rounds(variant_row(a, i), variant_row(b, j));
-        if (!order) {
-            g_array_append_val(pairs.baseline, g_array_index(column_a, double, i));
-            g_array_append_val(pairs.candidate, g_array_index(column_b, double, j));
-        }
-        i = order <= 0 ? next_usable(a, column_a, i + 1) : i;
-        j = order >= 0 ? next_usable(b, column_b, j + 1) : j;
-    }
-    if (pairs.baseline->len)
-        return (Samples){g_array_ref(pairs.baseline), g_array_ref(pairs.candidate), true};
-    return (Samples){counted_values(a, &a->metrics, metric), counted_values(b, &b->metrics, metric),
-                     false};
 }
 
 static bool is_all_zero(const GArray *values)
@@ -87,7 +35,6 @@ static Interval allow_for_drift(Interval ratio, const TableVariant *variant, con
     return (Interval){ratio.value, ratio.low / spread, ratio.high * spread};
 }
 
-/* Sets *reason only if there is no ratio. */
 static Interval ratio_of(const TableVariant *a, const TableVariant *b, const Samples *samples,
                          const char *metric, const Question *question, double confidence,
                          char **reason)
@@ -103,16 +50,13 @@ static Interval ratio_of(const TableVariant *a, const TableVariant *b, const Sam
         *reason = g_strdup(samples->baseline->len && samples->candidate->len
                                ? "it needs a baseline above zero, and no mean below zero"
                                : "one reading of a running total gives no time per step");
+    else if (MIN(samples->baseline->len, samples->candidate->len) < 2)
+        *reason = g_strdup("one run gives no interval");
+    else if (isnan(ratio.low))
+        *reason = g_strdup("an interval needs both means above zero");
     return samples->paired ? ratio
                            : allow_for_drift(allow_for_drift(ratio, a, samples->baseline), b,
                                              samples->candidate);
-}
-
-static const char *why_no_interval(const Samples *samples, Interval ratio)
-{
-    return MIN(samples->baseline->len, samples->candidate->len) < 2 ? "one run gives no interval"
-           : isnan(ratio.low) ? "an interval needs both means above zero"
-                              : NULL;
 }
 
 Interval variants_ratio(const TableVariant *baseline, const TableVariant *candidate,
@@ -120,10 +64,7 @@ Interval variants_ratio(const TableVariant *baseline, const TableVariant *candid
                         char **reason)
 {
     g_auto(Samples) samples = take_samples(baseline, candidate, metric);
-    Interval ratio = ratio_of(baseline, candidate, &samples, metric, question, confidence, reason);
-
-    *reason = *reason ? *reason : g_strdup(why_no_interval(&samples, ratio));
-    return ratio;
+    return ratio_of(baseline, candidate, &samples, metric, question, confidence, reason);
 }
 
 static double mean_part(const TableVariant *variant, const char *name)
@@ -279,7 +220,7 @@ static void compare_pair(Pass *pass, const Group *group, const TableVariant *a,
         MAX((int)group->members->len - 1, question->fewest_candidates), question->looks);
     comparison->ratio = ratio_of(a, b, &samples, pass->metric, question, comparison->confidence,
                                  &comparison->reason);
-    comparison->paired = samples.paired || (comparison->reason && ran_together(a, b));
+    comparison->paired = samples.paired || (isnan(comparison->ratio.value) && ran_together(a, b));
     comparison->mixed_nodes = !variants_share_rounds(a, b) && shards_mix_nodes(a, b);
     comparison->n = (int)MIN(samples.baseline->len, samples.candidate->len);
     judge(pass, comparison);
@@ -289,11 +230,10 @@ static void compare_pair(Pass *pass, const Group *group, const TableVariant *a,
     if (pass->primary && !samples.paired && !ran_together(a, b) &&
         (a->recording != b->recording || recording_is_imported(a->recording)))
         comparison->differences = find_differences(a, b);
-    if (comparison->reason)
+    if (isnan(comparison->ratio.value))
         return;
 
     comparison->runs_left_out = (int)runs_left_out(a, b, pass->metric);
-    comparison->reason = g_strdup(why_no_interval(&samples, comparison->ratio));
     comparison->outputs = pass->primary ? outputs_of(a, b) : OUTPUTS_UNKNOWN;
     if (pass->by_parts)
         comparison->parts = differences_by_part(a, b);
@@ -314,6 +254,75 @@ static void compare_along(Pass *pass)
             else if (pass->primary && g_hash_table_add(pass->listed, (void *)variant))
                 list_add(&pass->findings->missing, g_strdup(variant->name));
         }
+    }
+}
+
+static char *explain_gate(const Comparison *comparison, const Question *question)
+{
+    const char *metric = comparison->metric, *reason = comparison->reason,
+               *candidate = comparison->candidate;
+    double percent = metric_gate(question, metric);
+
+    if (comparison->gate == GATE_FAILED)
+        return g_strdup(reason);
+    if (comparison->gate == GATE_TRIPPED)
+        return g_strdup_printf("the %s of %s is more than %g%% worse than its baseline's", metric,
+                               candidate, percent);
+    if (metric_direction(question, metric) == DIRECTION_UNKNOWN)
+        return g_strdup_printf("it is not known whether more %s is better", metric);
+    return g_strdup_printf("the %s of %s is not shown to be under %g%% worse than its baseline's, "
+                           "nor over%s%s",
+                           metric, candidate, percent, reason ? "; " : "", reason ? reason : "");
+}
+
+static bool lacks_shards(const Table *table)
+{
+    LIST_EACH (const Recording, recording, table->recordings)
+        if (list_find(recording->header->notes, "missing_shares"))
+            return true;
+    return false;
+}
+
+/* Within one plan, a variant has no counterpart only because the plan excludes it. */
+static bool is_one_plan(const Table *table)
+{
+    const Recording *first = table_recording(table, 0),
+                    *last = table_recording(table, table->recordings->len - 1);
+    return !table->by_entry && first->invocation == last->invocation &&
+           !recording_is_imported(first);
+}
+
+static void add_gate(Findings *findings, const Table *table, const Question *question)
+{
+    const Comparison *worst = NULL;
+
+    if (!list_length(question->plan->gate))
+        return;
+
+    GateResult *gate = findings->gate = gate_result_new();
+    gate->percent = metric_gate(question, GATE_FOR_ALL);
+    LIST_EACH (const Comparison, comparison, findings->comparisons) {
+        if (comparison->gate == GATE_NONE)
+            continue;
+        gate->comparisons++;
+        json_set_number(json_object_at(&gate->metrics), comparison->metric,
+                        metric_gate(question, comparison->metric));
+        worst = !worst || comparison->gate > worst->gate ? comparison : worst;
+    }
+    if (lacks_shards(table) || !worst) {
+        gate->outcome = GATE_FAILED;
+        gate->reason = g_strdup(lacks_shards(table) ? "some variants have not come home"
+                                                    : "there is nothing to compare");
+    } else if (worst->gate != GATE_PASSED) {
+        gate->outcome = worst->gate;
+        gate->reason = explain_gate(worst, question);
+    } else if (list_length(findings->missing) && !is_one_plan(table)) {
+        gate->outcome = GATE_UNDECIDED;
+        gate->reason = g_strdup_printf(
+            "%s has no counterpart, so it was not compared; --where chooses what the gate covers",
+            (char *)findings->missing->pdata[0]);
+    } else {
+        gate->outcome = GATE_PASSED;
     }
 }
 

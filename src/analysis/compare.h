@@ -1,4 +1,4 @@
-/* Each candidate against its baseline. */
+/* Each candidate against its baseline, and what the gated comparisons come to as a whole. */
 #pragma once
 
 #include "analysis/findings/findings.h"

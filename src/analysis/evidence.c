@@ -56,8 +56,7 @@ static cJSON *thin_samples(const TableVariant *variant, const char *metric)
     guint kept = MIN(values->len, MOST_SAMPLES);
     cJSON *samples = cJSON_CreateArray();
 
-    if (kept)
-        sort_values((double *)(void *)values->data, values->len);
+    sort_values((double *)(void *)values->data, values->len);
     for (guint i = 0; i < kept; i++) {
         guint64 rank = (guint64)i * (values->len - 1) / MAX(kept - 1, 1);
         json_push(samples, cJSON_CreateNumber(g_array_index(values, double, rank)));

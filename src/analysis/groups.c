@@ -10,8 +10,8 @@ static const char *find_level(const Table *table, const char *factor, const char
     g_autofree char *composed = text_compose(wanted);
     const char *found = NULL;
 
-    for (guint i = 0; i < table->variants->len; i++) {
-        const char *level = json_text(table_variant(table, i)->factors, factor);
+    LIST_EACH (const TableVariant, variant, table->variants) {
+        const char *level = json_text(variant->factors, factor);
         g_autofree char *same = level && !g_str_is_ascii(level) ? text_compose(level) : NULL;
         if (text_equal(level, wanted))
             return level;

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "analysis/values.h"
-#include "base/shell.h"
+#include "base/shell_syntax.h"
 #include "base/text.h"
 #include "import/cell.h"
 #include "table/metrics.h"
@@ -323,19 +323,19 @@ void logs_take_final_values(Table *table, const Plan *given)
     g_autoptr(GPtrArray) metrics = table_metrics(table);
     g_autoptr(GHashTable) plans = plan_cache_new();
 
-    for (guint m = 0; m < metrics->len; m++) {
-        Heading heading = heading_of(metrics->pdata[m]);
-        if (metric_is_resource(heading.name))
+    LIST_EACH (const char, metric, metrics) {
+        Heading heading = heading_of(metric);
+        if (metric_is_resource(metric))
             continue;
         LIST_EACH (TableVariant, variant, table->variants) {
-            if (!variant_step_name(variant) || !columns_find(&variant->metrics, heading.name) ||
-                variant_reading(variant, heading.name) != READ_AS_IS)
+            if (!variant_step_name(variant) || !columns_find(&variant->metrics, metric) ||
+                variant_reading(variant, metric) != READ_AS_IS)
                 continue;
 
             const char *unit = unit_for(variant, &(LogOptions){given, plans}, &heading);
             if (direction_from_unit(unit) == DIRECTION_UNKNOWN &&
                 unit_named(unit).of != QUANTITY_SIZE)
-                take_final_values(variant, heading.name);
+                take_final_values(variant, metric);
         }
     }
 }

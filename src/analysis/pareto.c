@@ -5,12 +5,6 @@
 #include "analysis/comparable.h"
 #include "analysis/values.h"
 
-typedef struct {
-    const Candidate *candidate;
-    double other;
-    double costs[2]; /* of the other metric and the first, signed so that less is better */
-} Point;
-
 static double other_value(const TableVariant *variant, const char *metric)
 {
     double mean = variant_mean(variant, metric);
@@ -20,16 +14,16 @@ static double other_value(const TableVariant *variant, const char *metric)
     return of_build ? json_number(of_build, metric) : mean;
 }
 
-static bool any_has(const GArray *candidates, const char *metric)
+static bool any_has(const GPtrArray *candidates, const char *metric)
 {
-    for (guint i = 0; i < candidates->len; i++) {
-        if (!isnan(other_value(g_array_index(candidates, Candidate, i).variant, metric)))
+    LIST_EACH (const Candidate, candidate, candidates)
+        if (!isnan(other_value(candidate->variant, metric)))
             return true;
-    }
     return false;
 }
 
-static const char *second_metric(const GArray *candidates, const Question *question, bool searched)
+static const char *second_metric(const GPtrArray *candidates, const Question *question,
+                                 bool searched)
 {
     const char *asked = question->plan->pareto;
 
@@ -43,57 +37,57 @@ static const char *second_metric(const GArray *candidates, const Question *quest
                                                 : NULL;
 }
 
-static int cheapest_first(const void *left, const void *right)
+/* What to multiply each of a point's figures by, so that less is better. */
+typedef struct {
+    int value, against;
+} Signs;
+
+static int best_first(const void *left, const void *right, void *data)
 {
-    const double *a = ((const Point *)left)->costs, *b = ((const Point *)right)->costs;
-    int key = a[0] == b[0];
-    return (a[key] > b[key]) - (a[key] < b[key]);
+    const ParetoPoint *a = *(ParetoPoint *const *)left, *b = *(ParetoPoint *const *)right;
+    const Signs *signs = data;
+
+    return a->against != b->against ? signs->against * compare_numbers(&a->against, &b->against)
+                                    : signs->value * compare_numbers(&a->value, &b->value);
 }
 
-static GArray *sorted_points(const GArray *candidates, const Question *question,
-                             const char *against)
+static void add_point(Pareto *pareto, const Candidate *candidate, const Question *question)
 {
-    GArray *points = g_array_new(false, false, sizeof(Point));
-    double other_sign = metric_sign(question, against),
-           sign = metric_sign(question, question->metric);
+    const TableVariant *variant = candidate->variant;
+    double other = other_value(variant, pareto->against);
 
-    for (guint i = 0; i < candidates->len; i++) {
-        const Candidate *candidate = &g_array_index(candidates, Candidate, i);
-        double other = other_value(candidate->variant, against);
-        if (columns_find(&candidate->variant->metrics, against) &&
-            !is_complete(candidate->variant, against, question))
-            continue;
-        Point point = {candidate, other, {other_sign * other, sign * candidate->value}};
-        if (!isnan(other) && !isnan(candidate->value))
-            g_array_append_val(points, point);
-    }
-    g_array_sort(points, cheapest_first);
-    return points;
+    if (isnan(other) || isnan(candidate->value) ||
+        (columns_find(&variant->metrics, pareto->against) &&
+         !is_complete(variant, pareto->against, question)))
+        return;
+
+    ParetoPoint *point = list_add(&pareto->points, pareto_point_new());
+    *point = (ParetoPoint){g_strdup(variant->name), candidate->value, other,
+                           .baseline = candidate->is_baseline};
 }
 
-Pareto *pareto_front(const GArray *candidates, const Question *question, bool searched)
+Pareto *pareto_front(const GPtrArray *candidates, const Question *question, bool searched)
 {
-    const char *against = second_metric(candidates, question, searched);
-    const Point *best = NULL;
+    const char *metric = question->metric, *against = second_metric(candidates, question, searched);
+    const ParetoPoint *best = NULL;
 
     if (!against)
         return NULL;
 
-    g_autoptr(GArray) points = sorted_points(candidates, question, against);
+    Signs signs = {(int)metric_sign(question, metric), (int)metric_sign(question, against)};
     Pareto *pareto = pareto_new();
     *pareto = (Pareto){.points = g_ptr_array_new(),
-                       .metric = g_strdup(question->metric),
-                       .unit = g_strdup(metric_unit(question, question->metric)),
+                       .metric = g_strdup(metric),
+                       .unit = g_strdup(metric_unit(question, metric)),
                        .against = g_strdup(against),
                        .against_unit = g_strdup(metric_unit(question, against))};
-    for (guint i = 0; i < points->len; i++) {
-        const Point *point = &g_array_index(points, Point, i);
-        const Candidate *candidate = point->candidate;
-        bool on_front = !best || point->costs[1] < best->costs[1] || !cheapest_first(point, best);
-        ParetoPoint *listed = list_add(&pareto->points, pareto_point_new());
-        *listed = (ParetoPoint){g_strdup(candidate->variant->name), candidate->value, point->other,
-                                on_front, candidate->is_baseline};
-        best = on_front ? point : best;
+    LIST_EACH (const Candidate, candidate, candidates)
+        add_point(pareto, candidate, question);
+    g_ptr_array_sort_with_data(pareto->points, best_first, &signs);
+    LIST_EACH (ParetoPoint, point, pareto->points) {
+        point->on_front = !best || signs.value * point->value < signs.value * best->value ||
+                          !best_first(&point, &best, &signs);
+        best = point->on_front ? point : best;
     }
     return pareto;
 }

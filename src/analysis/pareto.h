@@ -5,4 +5,4 @@
 #include "analysis/findings/findings.h"
 
 /* The second metric is as asked, or else a size if flags were searched. NULL if there is none. */
-Pareto *pareto_front(const GArray *candidates, const Question *question, bool searched);
+Pareto *pareto_front(const GPtrArray *candidates, const Question *question, bool searched);

@@ -5,16 +5,15 @@
 #include "analysis/logs.h"
 #include "analysis/values.h"
 #include "base/notice.h"
-#include "base/shell.h"
-#include "base/text.h"
+#include "base/shell_syntax.h"
+#include "base/words.h"
 
 static bool varies(const Table *table, const char *factor)
 {
-    for (guint i = 1; i < table->variants->len; i++) {
-        if (!text_equal(json_text(table_variant(table, i)->factors, factor),
+    LIST_EACH (const TableVariant, variant, table->variants)
+        if (!text_equal(json_text(variant->factors, factor),
                         json_text(table_variant(table, 0)->factors, factor)))
             return true;
-    }
     return false;
 }
 
@@ -67,10 +66,9 @@ static bool choose_factors(Question *question, const Table *table, GError **err)
 /* An imported column goes by one spelling, however the user writes it. */
 static void respell_metrics(cJSON *options, const Table *table)
 {
-    for (const char *const *key = WORDS("metric", "higher_is_better", "lower_is_better"); *key;
-         key++) {
-        g_auto(GStrv) names = json_words(json_get(options, *key));
-        cJSON *list = *names ? json_set(options, *key, cJSON_CreateArray()) : NULL;
+    WORDS_EACH (key, WORDS("metric", "higher_is_better", "lower_is_better")) {
+        g_auto(GStrv) names = json_words(json_get(options, key));
+        cJSON *list = *names ? json_set(options, key, cJSON_CreateArray()) : NULL;
         for (char **name = names; *name; name++) {
             g_autofree char *known = table_metric_named(table, *name);
             json_push_unique(list, known ? known : *name);
@@ -88,9 +86,9 @@ static void respell_metrics(cJSON *options, const Table *table)
 /* A clock reading is no duration. */
 static bool holds_timestamps(const Table *table, const char *name)
 {
-    for (guint i = 0; i < table->variants->len; i++) {
-        double first = columns_get(&table_variant(table, i)->metrics, name, 0);
-        if (variant_reading(table_variant(table, i), name) == READ_CLOCK)
+    LIST_EACH (const TableVariant, variant, table->variants) {
+        double first = columns_get(&variant->metrics, name, 0);
+        if (variant_reading(variant, name) == READ_CLOCK)
             return true;
         if (!isnan(first))
             return first > EARLIEST_TIMESTAMP;

@@ -20,15 +20,12 @@ static void set_flags(cJSON **member, GStrv flags)
     *member = json_from_words(AS_WORDS(flags));
 }
 
-static void add_samples(SearchSummary *search, const GArray *candidates, const Question *question)
+static void add_samples(SearchSummary *search, GPtrArray *candidates, const Question *question)
 {
-    g_autoptr(GArray) ranked = candidates_ranked(candidates, question);
-    g_autofree int *ranks = g_new0(int, candidates->len + 1);
+    g_autoptr(GPtrArray) ranked = candidates_rank(candidates, question);
 
-    for (guint i = 0; i < ranked->len; i++)
-        ranks[g_array_index(ranked, guint, i)] = ++search->measured;
-    for (guint i = 0; i < candidates->len; i++) {
-        const Candidate *candidate = &g_array_index(candidates, Candidate, i);
+    search->measured = (int)ranked->len;
+    LIST_EACH (const Candidate, candidate, candidates) {
         const SearchCandidate *built = candidate->variant->description->candidate;
         if (candidate->is_baseline)
             continue;
@@ -38,7 +35,7 @@ static void add_samples(SearchSummary *search, const GArray *candidates, const Q
                                  .value = candidate->value,
                                  .discarded = g_strdup(candidate->discarded),
                                  .reason = g_strdup(candidate->reason),
-                                 .rank = ranks[i]};
+                                 .rank = candidate->rank};
         set_flags(&sample->flags, built ? built->flags : NULL);
         if (candidate->discarded)
             json_set_number(search->discarded, candidate->discarded,
@@ -92,12 +89,11 @@ static double run_variance(const GPtrArray *stages, const char *metric)
 }
 
 /* The gain, in percent, that is two standard errors of the difference between two candidates. */
-static double resolution(const GPtrArray *stages, const GArray *candidates, const char *metric)
+static double resolution(const GPtrArray *stages, const GPtrArray *candidates, const char *metric)
 {
     double runs = INFINITY;
 
-    for (guint i = 0; i < candidates->len; i++) {
-        const Candidate *candidate = &g_array_index(candidates, Candidate, i);
+    LIST_EACH (const Candidate, candidate, candidates) {
         const TableVariant *variant = candidate->variant;
         g_autoptr(GArray) values = counted_values(variant, &variant->metrics, metric);
         if (!candidate->discarded && values->len)
@@ -140,7 +136,7 @@ static void summarise_search(Findings *findings, const Table *table, const Quest
     if (!stages->len)
         return;
 
-    g_autoptr(GArray) candidates = stages_candidates(stages, question);
+    g_autoptr(GPtrArray) candidates = stages_candidates(stages, question);
     const StageInfo *first = ((SearchStage *)stages->pdata[0])->recording->header->stage;
     const Recording *confirmation = find_confirmation(table);
     const Row *fault = stages_fault(stages);
@@ -178,13 +174,12 @@ static void add_plain_pareto(Findings *findings, const Table *table, const Quest
     if (!searched && !question->plan->pareto)
         return;
 
-    g_autoptr(GArray) candidates = g_array_new(false, false, sizeof(Candidate));
+    g_autoptr(GPtrArray) candidates = g_ptr_array_new_with_free_func(g_free);
     LIST_EACH (const TableVariant, variant, table->variants) {
-        Candidate candidate = {.variant = variant,
-                               .value = trusted_mean(variant, question->metric, question),
-                               .is_baseline = first && text_equal(variant->name, first->baseline)};
-        if (!isnan(candidate.value))
-            g_array_append_val(candidates, candidate);
+        double mean = trusted_mean(variant, question->metric, question);
+        if (!isnan(mean))
+            candidates_add(candidates, variant, mean)->is_baseline =
+                first && text_equal(variant->name, first->baseline);
     }
     findings->pareto = pareto_front(candidates, question, searched);
 }

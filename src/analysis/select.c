@@ -6,7 +6,7 @@
 #include "analysis/logs.h"
 #include "analysis/units.h"
 #include "analysis/values.h"
-#include "base/text.h"
+#include "base/words.h"
 #include "import/cell.h"
 #include "table/pool.h"
 
@@ -199,9 +199,8 @@ static bool condition_parse(const Table *table, const char *text, Condition *con
 
     KeyKind kind = condition->key.kind;
     bool numeric = kind == KEY_METRIC || kind == KEY_STEP || kind == KEY_REPETITION;
-    for (guint i = 0; numeric && i < condition->operands->len; i++) {
-        if (strchr(condition->relation, '~') ||
-            isnan(text_value(condition->operands->pdata[i]).number))
+    LIST_EACH (const char, operand, condition->operands) {
+        if (numeric && (strchr(condition->relation, '~') || isnan(text_value(operand).number)))
             return fail_usage(err, "--where=%s: %s can only be compared with a plain number", text,
                               name);
     }
@@ -233,8 +232,8 @@ static bool holds(const Condition *condition, const TableVariant *variant, guint
     g_autofree char *composed =
         value.text && !g_str_is_ascii(value.text) ? text_compose(value.text) : NULL;
     value.text = composed ? composed : value.text;
-    for (guint i = 0; i < condition->operands->len; i++)
-        any = any || relates(condition->relation, value, condition->operands->pdata[i]);
+    LIST_EACH (const char, operand, condition->operands)
+        any = any || relates(condition->relation, value, operand);
     return any != (*condition->relation == '!');
 }
 
@@ -245,10 +244,9 @@ static bool asks_for_survivors(const char *condition)
 
 bool selects_survivors(const Selection *selection)
 {
-    for (char **text = selection->where; text && *text; text++) {
-        if (asks_for_survivors(*text))
+    WORDS_EACH (text, selection->where)
+        if (asks_for_survivors(text))
             return true;
-    }
     return false;
 }
 
@@ -300,9 +298,9 @@ bool table_check_conditions(const Table *table, const cJSON *options, GError **e
 {
     g_autoptr(Selection) selection = selection_read(options);
 
-    for (char **text = selection->where; text && *text; text++) {
+    WORDS_EACH (text, selection->where) {
         g_auto(Condition) condition = {0};
-        if (!condition_parse(table, *text, &condition, err))
+        if (!condition_parse(table, text, &condition, err))
             return false;
     }
     return true;
@@ -340,8 +338,8 @@ bool table_select(Table *table, const cJSON *options, bool each_row, GError **er
     for (int rows_now = 1; rows_now >= 0; rows_now--) {
         if (!rows_now && !each_row)
             logs_take_final_values(table, given);
-        for (char **text = selection->where; text && *text; text++) {
-            if (!apply(table, *text, each_row, rows_now, err))
+        WORDS_EACH (text, selection->where) {
+            if (!apply(table, text, each_row, rows_now, err))
                 return false;
         }
     }

@@ -25,8 +25,6 @@ libckx_a_SOURCES += \
 	src/analysis/findings/findings.h \
 	src/analysis/findings/variants.c \
 	src/analysis/findings/variants.h \
-	src/analysis/gate.c \
-	src/analysis/gate.h \
 	src/analysis/groups.c \
 	src/analysis/groups.h \
 	src/analysis/headline.c \

@@ -217,7 +217,7 @@ static char *name_interaction(const Findings *findings, const Question *question
 static char *answer_to(const PlanQuestion *asked, const Findings *findings, const Table *table,
                        const Question *question)
 {
-    const cJSON *within = cJSON_IsObject(asked->when) ? asked->when : NULL;
+    const cJSON *within = asked->when;
     const char *metric = question->metric;
 
     if ((asked->best || asked->of_best) && metric_direction(question, metric) == DIRECTION_UNKNOWN)

@@ -11,8 +11,10 @@
 /* Up to here, a bootstrap that nobody asked for takes no time to speak of. */
 #define MOST_ROWS_BOOTSTRAPPED 2000
 
-static MetricSummary *summarise_metric(const TableVariant *variant, const char *name, bool bca)
+static MetricSummary *summarise_metric(const TableVariant *variant, const char *name,
+                                       const Question *question, bool small)
 {
+    bool bca = question->plan->interval == METHOD_BCA;
     g_autoptr(GArray) values = counted_values(variant, &variant->metrics, name);
     Summary all = sample_summarise(sample_of(values), MEAN_CONFIDENCE);
     MetricSummary *metric = g_new(MetricSummary, 1);
@@ -24,6 +26,11 @@ static MetricSummary *summarise_metric(const TableVariant *variant, const char *
                               .min = all.min,
                               .median = all.median,
                               .max = all.max};
+    /* Epoch times are skewed, and are usually published with this interval. */
+    if (variant_step_name(variant) && small && text_equal(name, question->metric)) {
+        metric->bca = g_new(Interval, 1);
+        *metric->bca = bca_mean(sample_of(values), MEAN_CONFIDENCE);
+    }
     return metric;
 }
 
@@ -63,15 +70,6 @@ static void count_runs(RunCounts *runs, const TableVariant *variant)
     }
 }
 
-/* Epoch times are skewed, and are usually published with this interval. */
-static void add_bca(MetricSummary *metric, const TableVariant *variant)
-{
-    g_autoptr(GArray) values = counted_values(variant, &variant->metrics, metric->name);
-
-    metric->bca = g_new(Interval, 1);
-    *metric->bca = bca_mean(sample_of(values), MEAN_CONFIDENCE);
-}
-
 static void describe(VariantSummary *summary, const TableVariant *variant)
 {
     const VariantDescription *description = variant->description;
@@ -100,13 +98,8 @@ static VariantSummary *summarise_variant(const TableVariant *variant, const Ques
     summary->reason = g_strdup(reason);
     count_runs(&summary->runs, variant);
     summary->metrics = g_ptr_array_sized_new(variant->metrics.names->len);
-    LIST_EACH (const char, name, variant->metrics.names) {
-        MetricSummary *metric =
-            list_add(&summary->metrics,
-                     summarise_metric(variant, name, question->plan->interval == METHOD_BCA));
-        if (variant_step_name(variant) && small && text_equal(name, question->metric))
-            add_bca(metric, variant);
-    }
+    LIST_EACH (const char, name, variant->metrics.names)
+        list_add(&summary->metrics, summarise_metric(variant, name, question, small));
     add_parts(summary, variant);
     add_series(summary, variant);
     return summary;

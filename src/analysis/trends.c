@@ -38,28 +38,10 @@ typedef struct {
     bool positive_levels; /* even those of the variants that are left out */
 } Curve;
 
-static bool row_gives(const Point *point, const char *metric, guint row)
-{
-    return row_counts(variant_row(point->variant, row)) &&
-           !isnan(columns_get(&point->variant->metrics, metric, row));
-}
-
 static bool same_rounds(const Point *a, const Point *b, const char *metric)
 {
-    guint count_a = a->variant->rows->len, count_b = b->variant->rows->len;
-
-    for (guint i = 0, j = 0;; i++, j++) {
-        while (i < count_a && !row_gives(a, metric, i))
-            i++;
-        while (j < count_b && !row_gives(b, metric, j))
-            j++;
-        if (i == count_a || j == count_b)
-            return i == count_a && j == count_b;
-
-        const Row *left = variant_row(a->variant, i), *right = variant_row(b->variant, j);
-        if (left->recording != right->recording || left->round != right->round)
-            return false;
-    }
+    g_auto(Samples) shared = take_samples(a->variant, b->variant, metric);
+    return shared.paired && shared.baseline->len == MAX(a->values->len, b->values->len);
 }
 
 static void point_clear(void *point)
@@ -71,9 +53,8 @@ static TrendScope scope_of(const Curve *curve, const Point *points, guint count)
 {
     bool paired = true;
 
-    for (guint i = 0; paired && i < count; i++)
-        paired = variant_has_rounds(points[i].variant) &&
-                 same_rounds(&points[0], &points[i], curve->metric);
+    for (guint i = 1; paired && i < count; i++)
+        paired = same_rounds(&points[0], &points[i], curve->metric);
     return (TrendScope){g_strdup(curve->metric), g_strdup(curve->factor), json_copy(curve->within),
                         CONFIDENCE, paired};
 }
@@ -199,8 +180,7 @@ static bool takes_part(const Curve *curve, const TableVariant *variant)
 {
     if (!curve->asked)
         return trusted_mean(variant, curve->metric, curve->question) > 0;
-    return factors_match(variant->factors,
-                         cJSON_IsObject(curve->asked->when) ? curve->asked->when : NULL) &&
+    return factors_match(variant->factors, curve->asked->when) &&
            is_complete(variant, curve->metric, curve->question) &&
            !isnan(variant_mean(variant, curve->metric));
 }

@@ -17,7 +17,7 @@ GArray *counted_values(const TableVariant *variant, const Columns *columns, cons
 double variant_mean(const TableVariant *variant, const char *metric)
 {
     g_autoptr(GArray) values = counted_values(variant, &variant->metrics, metric);
-    return values->len ? sample_mean(sample_of(values)) : NAN;
+    return sample_mean(sample_of(values));
 }
 
 double variant_median(const TableVariant *variant, const char *metric)
@@ -52,6 +52,52 @@ bool variants_share_rounds(const TableVariant *a, const TableVariant *b)
         j += order > 0;
     }
     return false;
+}
+
+void samples_clear(Samples *samples)
+{
+    g_array_unref(samples->baseline);
+    g_array_unref(samples->candidate);
+}
+
+static int compare_rounds(const Row *a, const Row *b)
+{
+    return a->recording != b->recording ? a->recording->index - b->recording->index
+                                        : a->round - b->round;
+}
+
+/* The first row from there on that counts and has a value; else the column's length. */
+static guint next_usable(const TableVariant *variant, const GArray *column, guint from)
+{
+    while (from < column->len &&
+           !(row_counts(variant_row(variant, from)) && !isnan(g_array_index(column, double, from))))
+        from++;
+    return from;
+}
+
+Samples take_samples(const TableVariant *a, const TableVariant *b, const char *metric)
+{
+    const GArray *column_a = columns_find(&a->metrics, metric),
+                 *column_b = columns_find(&b->metrics, metric);
+    Samples pairs = {g_array_new(false, false, sizeof(double)),
+                     g_array_new(false, false, sizeof(double)), true};
+    bool pairable = column_a && column_b && variant_has_rounds(a) && variant_has_rounds(b);
+
+    for (guint i = 0, j = 0; pairable && (i = next_usable(a, column_a, i)) < column_a->len &&
+                             (j = next_usable(b, column_b, j)) < column_b->len;) {
+        int order = compare_rounds(variant_row(a, i), variant_row(b, j));
+        if (!order) {
+            g_array_append_val(pairs.baseline, g_array_index(column_a, double, i));
+            g_array_append_val(pairs.candidate, g_array_index(column_b, double, j));
+        }
+        i += order <= 0;
+        j += order >= 0;
+    }
+    if (pairs.baseline->len)
+        return pairs;
+    samples_clear(&pairs);
+    return (Samples){counted_values(a, &a->metrics, metric), counted_values(b, &b->metrics, metric),
+                     false};
 }
 
 GHashTable *plan_cache_new(void)

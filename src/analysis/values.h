@@ -1,4 +1,4 @@
-/* What a table holds of one variant: its figures, its status and its plan. */
+/* What a table holds of a variant: its figures, alone or paired, its status and its plan. */
 #pragma once
 
 #include "plan/plan.h"
@@ -19,6 +19,16 @@ double variant_median(const TableVariant *variant, const char *metric);
 RowStatus variant_status(const TableVariant *variant, const char **reason);
 /* Whether some recording made runs of both, in rounds. */
 bool variants_share_rounds(const TableVariant *a, const TableVariant *b);
+
+typedef struct {
+    GArray *baseline, *candidate;
+    bool paired;
+} Samples;
+
+/* Rounds in which both ran are used alone if there are any: they cancel the machine's moods. */
+Samples take_samples(const TableVariant *a, const TableVariant *b, const char *metric);
+void samples_clear(Samples *samples);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Samples, samples_clear)
 
 /* A recording's plan, which is read once and then kept in `read`, a table from plan_cache_new. */
 const Plan *plan_of_recording(GHashTable *read, const Recording *recording);

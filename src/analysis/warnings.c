@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "analysis/values.h"
-#include "base/shell.h"
+#include "base/shell_syntax.h"
 #include "plan/probe.h"
 #include "stats/distribution.h"
 #include "stats/line.h"

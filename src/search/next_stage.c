@@ -6,23 +6,19 @@
 #include "analysis/comparable.h"
 #include "analysis/groups.h"
 #include "analysis/values.h"
-#include "base/text.h"
 #include "search/reduction.h"
 #include "search/sampling.h"
-#include "search/stage_plan.h"
 
 #define FINALISTS 8
 
 static StageKind propose_final(const History *history, Proposal *proposal)
 {
-    g_autoptr(GArray) candidates = stages_candidates(history->stages, history->question);
-    g_autoptr(GArray) ranked = candidates_ranked(candidates, history->question);
+    g_autoptr(GPtrArray) candidates = stages_candidates(history->stages, history->question),
+                         ranked = candidates_rank(candidates, history->question);
 
-    for (guint i = 0; i < MIN(ranked->len, FINALISTS); i++) {
-        const Candidate *candidate =
-            &g_array_index(candidates, Candidate, g_array_index(ranked, guint, i));
-        proposal_add(proposal, candidate_of(candidate->variant)->flags);
-    }
+    LIST_EACH (const Candidate, candidate, ranked)
+        if (candidate->rank <= FINALISTS)
+            proposal_add(proposal, candidate_of(candidate->variant)->flags);
     return ranked->len ? STAGE_FINAL : STAGE_CONFIRM;
 }
 
@@ -74,7 +70,7 @@ static cJSON *narrow_sweep(const History *history)
 {
     const char *factor = history->question->factor;
     g_autoptr(GPtrArray) groups =
-        factor ? question_groups(history->question, history->table, factor) : g_ptr_array_new();
+        factor ? question_groups(history->question, history->table, factor) : NULL;
     g_autoptr(GPtrArray) pairs = g_ptr_array_new();
 
     LIST_EACH (const Group, group, groups) {

@@ -75,8 +75,8 @@ static void survey_folder(Survey *survey, const char *dir)
 {
     g_autoptr(GPtrArray) names = fs_list_files(dir, NULL, NULL);
 
-    for (guint i = 0; names && i < names->len; i++) {
-        g_autofree char *path = fs_join(dir, names->pdata[i]), *real = fs_real_path(path);
+    LIST_EACH (const char, name, names) {
+        g_autofree char *path = fs_join(dir, name), *real = fs_real_path(path);
         bool named = real && json_has_text(survey->named, real);
         Sizes sizes = {0, (double)fs_size(path)};
         g_autofree char *sum = hash_code(path, &sizes.code);

@@ -1,4 +1,4 @@
-/* A stage that is about to run, and the record that it follows from. */
+/* A stage that is about to run, its plan (an ordinary one), and the record that it follows from. */
 #pragma once
 
 #include "analysis/question.h"
@@ -30,3 +30,11 @@ char *flags_name(GStrv flags);
 void proposal_add(Proposal *proposal, GStrv flags);
 void proposal_clear(Proposal *proposal);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Proposal, proposal_clear)
+
+/* Makes `flags` the one factor, with a level for each of the proposal's candidates. */
+cJSON *plan_for_candidates(const History *history, const Proposal *proposal);
+cJSON *plan_for_sweep(const History *history);
+/* Of a sweep: `pairs` has TableVariants, each baseline along the factor followed by its best. */
+cJSON *plan_for_confirmation(const History *history, const char *factor, const GPtrArray *pairs);
+/* With nothing to confirm, one run of one variant closes the record. */
+cJSON *plan_for_one_run(const History *history, const TableVariant *variant);

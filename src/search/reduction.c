@@ -22,8 +22,7 @@ static const TableVariant *runner_at(const SearchStage *stage, guint index)
     const TableVariant *variant = stage->variants->pdata[MIN(index, stage->variants->len - 1)];
     const char *twin = candidate_of(variant)->same_as;
 
-    for (guint i = 0; twin && i < stage->variants->len; i++) {
-        const TableVariant *other = stage->variants->pdata[i];
+    LIST_EACH (const TableVariant, other, twin ? stage->variants : NULL) {
         g_autofree char *name = flags_name(candidate_of(other)->flags);
         if (text_equal(name, twin))
             return other;
@@ -56,7 +55,6 @@ static Loss loss_against(const History *history, const SearchStage *stage, guint
         double loss = log(g_array_index(after, double, i) / g_array_index(before, double, i));
         losses[i] = !isfinite(loss) ? 0 : higher ? -loss : loss;
     }
-    sort_values(losses, count);
 
     Summary summary = sample_summarise((Sample){losses, count}, LOSS_CONFIDENCE);
     return (Loss){summary.median, !(summary.mean.low <= 0)};

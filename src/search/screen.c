@@ -116,7 +116,7 @@ void screen_tell_checks(const Session *session)
 
     if (bytes || *names)
         notice("A sample is taken to be right if it matches in %lld byte%s of stdout%s%s", bytes,
-               bytes == 1 ? "" : "s", *names ? " and in " : "", names);
+               text_plural(bytes), *names ? " and in " : "", names);
     else if (session->plan->same_output)
         warn("the baseline prints nothing and has no reference outputs, so a build that computes "
              "the wrong result will not be noticed; have the command print its result or a digest");

@@ -6,11 +6,10 @@
 #include "base/interrupt.h"
 #include "base/notice.h"
 #include "base/text.h"
+#include "plan/space.h"
 #include "record/origin.h"
 #include "search/next_stage.h"
 #include "search/screen.h"
-#include "search/spaces.h"
-#include "search/stage_plan.h"
 #include "store/lookup.h"
 
 typedef struct {
@@ -36,7 +35,7 @@ static void search_clear(Search *search)
 {
     g_clear_pointer(&search->experiment, entry_free);
     cJSON_Delete(search->history.document);
-    g_clear_pointer(&search->history.plan, plan_free);
+    plan_free(search->history.plan);
     cJSON_Delete(search->history.space);
     g_clear_pointer(&search->history.question, question_free);
     g_ptr_array_unref(search->history.stages);
@@ -197,12 +196,52 @@ static Findings *carry_on(Search *search, GError **err)
     return findings_so_far(search->experiment, good ? err : NULL);
 }
 
+static void list_spaces(const Store *store, GError **err)
+{
+    g_autoptr(Cid) cid = cid_new("default", "compiler", NULL);
+    g_autoptr(GPtrArray) entries = store_list(store, cid, NULL);
+
+    error_append(err, "\nA flag starts with a dash or holds a =. The built-in spaces are:");
+    LIST_EACH (const Entry, entry, entries)
+        error_append(err, " %s", entry->name);
+}
+
+/* Flags can load a plug-in into the compiler, so they need the same consent as a script. */
+static cJSON *look_up_space(const char *name, void *data, GError **err)
+{
+    const Session *session = data;
+    g_autoptr(Entry) entry = store_find_in(session->store, "compiler", name, err);
+
+    if (!entry)
+        list_spaces(session->store, err);
+    if (!entry || !entry_meta(entry, err) ||
+        (!session->options.dry_run && !entry_check_trust(entry, session->options.consent, err)))
+        return NULL;
+
+    g_autoptr(cJSON) description = entry_read_extra(entry, "desc.json");
+    const cJSON *own = json_get(entry->meta, "search"),
+                *ck = json_get(description, "all_compiler_flags_desc");
+    if (own ? cJSON_IsArray(own) || cJSON_IsString(own) : cJSON_IsObject(ck))
+        return json_copy(own ? own : ck);
+    error_set(err, CKX_FAILED,
+              "compiler:%s has neither a \"search\" list in its meta.json nor a readable "
+              "\"all_compiler_flags_desc\" in its desc.json",
+              entry->name);
+    return NULL;
+}
+
 static bool take_plan(Search *search, const Session *whole, GError **err)
 {
+    History *history = &search->history;
+
     search->caller_dir = whole->caller_dir;
-    search->history.document = plan_with_seed(whole->plan);
-    search->history.plan = plan_read(search->history.document);
-    return !whole->plan->search || (search->history.space = session_space(whole, err));
+    history->document = json_copy(whole->plan->document);
+    /* So that a resumed search draws the same samples. */
+    if (whole->plan->seed == PLAN_NO_SEED)
+        json_set_number(history->document, "seed", g_random_int_range(0, G_MAXINT));
+    history->plan = plan_read(history->document);
+    return !whole->plan->search ||
+           (history->space = space_read(whole->plan->search, look_up_space, (void *)whole, err));
 }
 
 static bool check_destination(const Store *store, const Destination *destination, GError **err)

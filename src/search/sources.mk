@@ -12,8 +12,4 @@ libckx_a_SOURCES += \
 	src/search/screen.c \
 	src/search/screen.h \
 	src/search/search.c \
-	src/search/search.h \
-	src/search/spaces.c \
-	src/search/spaces.h \
-	src/search/stage_plan.c \
-	src/search/stage_plan.h
+	src/search/search.h

@@ -3,7 +3,6 @@
 #include "base/json_parse.h"
 #include "base/json_print.h"
 #include "search/next_stage.h"
-#include "search/stage_plan.h"
 #include "suites.h"
 
 static cJSON *parse(const char *text)

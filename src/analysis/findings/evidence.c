@@ -36,7 +36,7 @@ const StructType timeline_span_type =
     STRUCT_TYPE(TimelineSpan, {FIELD(TimelineSpan, from)}, {FIELD(TimelineSpan, to)},
                 {FIELD(TimelineSpan, busy)}, {FIELD(TimelineSpan, count)});
 
-const StructType timeline_lane_type = STRUCT_TYPE(
+static const StructType timeline_lane_type = STRUCT_TYPE(
     TimelineLane, {FIELD(TimelineLane, name)}, {FIELD_ENUM(TimelineLane, kind, lane_kind_names)},
     {FIELD(TimelineLane, busy)}, {FIELD_LIST(TimelineLane, spans, timeline_span_type)});
 

@@ -65,7 +65,6 @@ typedef struct {
     double busy;
     GPtrArray *spans; /* TimelineSpan */
 } TimelineLane;
-DECLARE_STRUCT(TimelineLane, timeline_lane)
 
 /* One run's calls in time, as a probe saw them. */
 typedef struct {

@@ -10,7 +10,7 @@ const StructType metric_info_type =
                 {FIELD(MetricInfo, higher_is_better)},
                 {FIELD_ENUM(MetricInfo, reading, WORDS("", "at_end", "per_step", "clock"))});
 
-const StructType recording_summary_type = STRUCT_TYPE(
+static const StructType recording_summary_type = STRUCT_TYPE(
     RecordingSummary, {FIELD(RecordingSummary, experiment)}, {FIELD(RecordingSummary, id)},
     {FIELD(RecordingSummary, started)}, {FIELD(RecordingSummary, seed), .omit = true},
     {FIELD(RecordingSummary, looks), .omit = true},
@@ -91,14 +91,6 @@ const Conclusion *findings_overturned(const Findings *findings)
             conclusion->outcome == CONCLUSION_VANISHED)
             return conclusion;
     return NULL;
-}
-
-bool findings_replay_judged_nothing(const Findings *findings)
-{
-    LIST_EACH (const Conclusion, conclusion, findings->conclusions)
-        if (conclusion->outcome != CONCLUSION_UNCONFIRMED)
-            return false;
-    return findings->replay_of && (findings->replay_of->findings || findings->replay_of->narrowed);
 }
 
 Warning *findings_warn(Findings *findings, const char *kind, char *text, const char *remedy)

@@ -37,7 +37,6 @@ typedef struct {
     bool complete;
     char *stopped_by;
 } RecordingSummary;
-DECLARE_STRUCT(RecordingSummary, recording_summary)
 
 typedef enum { INTERVAL_NONE, INTERVAL_T, INTERVAL_BCA } IntervalKind;
 
@@ -95,8 +94,6 @@ GHashTable *findings_variants_by_name(const Findings *findings);
 const ClaimResult *findings_claim(const Findings *findings, ClaimOutcome outcome);
 /* The first conclusion that was reversed or vanished, or NULL. */
 const Conclusion *findings_overturned(const Findings *findings);
-/* Whether this replays a record that compared variants, and could judge none of its findings. */
-bool findings_replay_judged_nothing(const Findings *findings);
 /* Takes the text. */
 Warning *findings_warn(Findings *findings, const char *kind, char *text, const char *remedy);
 /* JSON has no infinities, and no renderer expects one: each becomes NaN, for not known. */
