@@ -22,18 +22,18 @@ static void list_levels(cJSON *vary)
         json_push_text(levels, g_strstrip(piece));
 }
 
-static void note_name(const cJSON *node, cJSON *names)
+static void note_name(const cJSON *node, GPtrArray *names)
 {
     g_autofree char *name = json_scalar_text(node);
 
     if (name)
-        json_push_unique(names, name);
+        texts_add_unique(&names, name);
 }
 
 /* Those that a setting fixes, each of which must be one revision. */
-static cJSON *single_names(const cJSON *document)
+static GPtrArray *single_names(const cJSON *document)
 {
-    cJSON *names = cJSON_CreateArray();
+    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
 
     note_name(json_get(document, "rev"), names);
     JSON_EACH (factor, json_get(document, "vary")) {
@@ -82,25 +82,21 @@ static void warn_of_working_tree(const cJSON *document, const char *top)
              top);
 }
 
-static bool resolve(cJSON *document, const char *top, const cJSON *singles, GError **err)
+static bool resolve(cJSON *document, const char *top, const GPtrArray *singles, GError **err)
 {
     cJSON *vary = json_get(document, "vary");
-    g_autoptr(cJSON) names = json_copy(singles);
-    g_autoptr(GPtrArray) asked = g_ptr_array_new();
+    g_autoptr(GPtrArray) names = list_copy(NULL, singles);
 
     JSON_EACH (level, json_get(vary, "rev"))
         note_name(level, names);
-    JSON_EACH (name, names)
-        g_ptr_array_add(asked, name->valuestring);
 
     g_autoptr(RevisionAnswer) answer =
-        git_ask_revisions("resolve", &(RevisionRequest){.project = top, .names = asked}, err);
+        git_ask_revisions("resolve", &(RevisionRequest){.project = top, .names = names}, err);
     if (!answer)
         return false;
-    JSON_EACH (name, singles) {
-        if (json_length(json_get(answer->names, name->valuestring)) != 1)
-            return fail_usage(err, "%s is a range; write --vary=rev=%s", name->valuestring,
-                              shell_quoted(name->valuestring));
+    LIST_EACH (const char, name, singles) {
+        if (json_length(json_get(answer->names, name)) != 1)
+            return fail_usage(err, "%s is a range; write --vary=rev=%s", name, shell_quoted(name));
     }
     if (cJSON_IsArray(json_get(vary, "rev")))
         expand_ranges(vary, answer->names);
@@ -116,9 +112,9 @@ static bool resolve(cJSON *document, const char *top, const cJSON *singles, GErr
 
 bool revisions_pin(cJSON *document, bool for_later, GError **err)
 {
-    g_autoptr(cJSON) singles = single_names(document);
+    g_autoptr(GPtrArray) singles = single_names(document);
 
-    if (!json_first(singles) && !json_at(document, "vary", "rev", NULL))
+    if (!singles->len && !json_at(document, "vary", "rev", NULL))
         return true;
 
     g_autofree char *top = git_tree_top("."), *text = json_print(document, JSON_COMPACT);

@@ -5,7 +5,6 @@
 
 #include "base/fs_tree.h"
 #include "base/words.h"
-#include "run/workload.h"
 
 /* What is past this is linked: new files still stay out of the repo. */
 #define MAX_COPIED_BYTES ((off_t)256 << 20)

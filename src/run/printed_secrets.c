@@ -3,7 +3,6 @@
 #include "base/fs_draft.h"
 #include "base/hash.h"
 #include "base/words.h"
-#include "bundle/bundle.h"
 #include "redact/conceal.h"
 #include "redact/file_set.h"
 #include "secret/secrets.h"
