@@ -13,7 +13,6 @@
 #include "run/provenance.h"
 #include "run/rounds.h"
 #include "secret/secrets.h"
-#include "secret/structs.h"
 #include "stats/verdict.h"
 #include "table/facts.h"
 

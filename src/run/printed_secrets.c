@@ -6,7 +6,6 @@
 #include "redact/conceal.h"
 #include "redact/file_set.h"
 #include "secret/secrets.h"
-#include "secret/structs.h"
 
 /* Of a longer output a record has only a digest, from which nothing can be guessed. */
 #define LONGEST_DIGESTED (64 << 10)
@@ -47,7 +46,8 @@ bool conceal_run_trace(const char *dir, GError **err)
 
     LIST_EACH (const char, name, names) {
         g_autofree char *path = fs_join(dir, name);
-        if (!fs_is_file(path) || fs_size(path) <= 0)
+        /* A record keeps no link, and rewriting one would make it a file. */
+        if (g_file_test(path, G_FILE_TEST_IS_SYMLINK) || !fs_is_file(path) || fs_size(path) <= 0)
             continue;
 
         g_autoptr(GBytes) bytes = rewrite_read_file(path, err);

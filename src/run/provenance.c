@@ -11,7 +11,7 @@
 #include "machine/machine.h"
 #include "machine/software.h"
 #include "run/calibration.h"
-#include "secret/structs.h"
+#include "secret/secrets.h"
 #include "table/facts.h"
 
 /* The program and its command, the settings, and the plan's options that CK has names for. */

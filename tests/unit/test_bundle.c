@@ -78,7 +78,7 @@ static void test_a_damaged_bundle_is_refused(void)
 {
     const char *const *damaged =
         WORDS("{'id': '1', 'plan': []}",
-              "{'id': '1', 'plan': {}, 'sources': {'program:p': {'../x': '" SUM "'}}}",
+              ("{'id': '1', 'plan': {}, 'sources': {'program:p': {'../x': '" SUM "'}}}"),
               "{'id': '1', 'plan': {}, 'sources': {'program:p': {'x': 1}}}",
               "{'id': '1', 'plan': {}, 'sources': {'program:*': {}}}");
 

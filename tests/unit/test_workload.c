@@ -1,8 +1,11 @@
 #include <string.h>
+#include <unistd.h>
 
+#include "base/fs_draft.h"
 #include "base/json_parse.h"
 #include "base/text.h"
 #include "run/built.h"
+#include "run/printed_secrets.h"
 #include "run/toolchain.h"
 #include "suites.h"
 
@@ -69,8 +72,24 @@ static void test_a_name_must_stand_whole(void)
     g_assert_false(text_has_name(text, strlen(text), "build"));
 }
 
+static void test_a_link_in_a_trace_stays_a_link(void)
+{
+    const char *text = "{\"options\": \"-DAPI_TOKEN=q8Zr2LmX4vTn7KpW\"}\n";
+    g_autoptr(Scratch) dir = scratch_new(g_get_tmp_dir(), NULL);
+    g_autofree char *link = fs_join(dir, "a.json"), *file = fs_join(dir, "b.json");
+
+    g_assert_true(g_file_set_contents(file, text, -1, NULL));
+    g_assert_cmpint(symlink(file, link), ==, 0);
+    g_assert_true(conceal_run_trace(dir, NULL));
+
+    g_autofree char *kept = fs_read(file, 1024, NULL, NULL);
+    g_assert_cmpstr(kept, !=, text);
+    g_assert_true(g_file_test(link, G_FILE_TEST_IS_SYMLINK));
+}
+
 UNIT_SUITE()
 {
+    g_test_add_func("/workload/trace-link", test_a_link_in_a_trace_stays_a_link);
     g_test_add_func("/workload/same-work", test_only_the_compilers_business_is_the_same_work);
     g_test_add_func("/workload/bind", test_a_workload_binds_with_no_session);
     g_test_add_func("/workload/names", test_a_name_must_stand_whole);
