@@ -111,7 +111,7 @@ typedef struct {
 } Place;
 
 /* Each variant's place from 1 by the first metric, best first. What is not whole comes last. */
-static void add_ranks(VariantSummary **summaries, const Table *table, const Question *question)
+static void add_ranks(const GPtrArray *summaries, const Table *table, const Question *question)
 {
     const char *metric = question->metric;
     double sign = metric_sign(question, metric);
@@ -125,9 +125,9 @@ static void add_ranks(VariantSummary **summaries, const Table *table, const Ques
         if (!isnan(cost) && !are_measured_alike(first, variant, metric, question))
             cost = NAN;
 
-        Place place = {isnan(cost) ? INFINITY : cost, summaries[i]};
+        Place place = {isnan(cost) ? INFINITY : cost, summaries->pdata[i]};
         g_array_append_val(places, place);
-        summaries[i]->unranked = isnan(cost);
+        place.summary->unranked = isnan(cost);
     }
     g_array_sort(places, compare_numbers);
     for (guint i = 0; i < places->len; i++)
@@ -136,17 +136,16 @@ static void add_ranks(VariantSummary **summaries, const Table *table, const Ques
 
 void add_variants(Findings *findings, const Table *table, const Question *question)
 {
-    g_autofree VariantSummary **summaries = g_new0(VariantSummary *, table->variants->len);
+    g_autoptr(GPtrArray) summaries = g_ptr_array_sized_new(table->variants->len);
     g_autoptr(GArray) places = sorted_places(table, question->order, false);
     bool small = table_rows(table) <= MOST_ROWS_BOOTSTRAPPED;
 
-    findings->variants = g_ptr_array_sized_new(places->len);
-    for (guint i = 0; i < places->len; i++) {
-        guint index = g_array_index(places, RowPlace, i).variant;
-        summaries[index] = list_add(
-            &findings->variants, summarise_variant(table_variant(table, index), question, small));
-    }
+    LIST_EACH (const TableVariant, variant, table->variants)
+        g_ptr_array_add(summaries, summarise_variant(variant, question, small));
     add_ranks(summaries, table, question);
+    findings->variants = g_ptr_array_sized_new(places->len);
+    for (guint i = 0; i < places->len; i++)
+        list_add(&findings->variants, summaries->pdata[g_array_index(places, RowPlace, i).variant]);
     if (question->order->len)
         findings->sort = json_copy(question->selection->sort);
 }

@@ -64,6 +64,10 @@ static Maybe apply_bounds(Findings *findings, const Curve *curve, Interval estim
                           const char *what, double slack)
 {
     const PlanTrend *asked = curve->asked;
+
+    if (!asked)
+        return MAYBE_UNKNOWN;
+
     bool low = fmax(estimate.value, estimate.high) + slack < asked->min;
     bool high = fmin(estimate.value, estimate.low) - slack > asked->max;
 

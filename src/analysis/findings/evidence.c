@@ -7,7 +7,7 @@ static const char *const headline_kind_names[] = {
 
 #define COUNT_OF(verdict, name)                                                                    \
     {                                                                                              \
-        .member = name, .offset = (verdict) * sizeof(int), .kind = KIND_INT, .omit = true          \
+        .member = (name), .offset = (verdict) * sizeof(int), .kind = KIND_INT, .omit = true        \
     }
 static const StructType verdict_counts_type =
     STRUCT_TYPE(int[VERDICTS], COUNT_OF(VERDICT_BETTER, "better"), COUNT_OF(VERDICT_WORSE, "worse"),
