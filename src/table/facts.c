@@ -42,9 +42,9 @@ typedef struct {
     /* Its value is a member of one of the conditions, a key of the plan, or what `read` makes. */
     size_t source, offset;
     FieldKind kind;
+    FactFlags flags;
     const char *plan_key;
     cJSON *(*read)(const Conditions *conditions);
-    FactFlags flags;
     const char *splits; /* variants that differ in it are not pooled; its key in their identity */
     bool (*resume)(const Change *change, GError **err); /* whether a resume goes on despite it */
 } Fact;
