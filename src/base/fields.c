@@ -259,9 +259,10 @@ static bool read_field(const Field *field, const cJSON *json, void *object)
         MEMBER(double) = number;
         return !isnan(number);
     case KIND_INT:
-        if (fabs(number) <= G_MAXINT)
-            MEMBER(int) = (int)number;
-        return fabs(number) <= G_MAXINT;
+        if (!(fabs(number) <= G_MAXINT) || number != floor(number))
+            return false;
+        MEMBER(int) = (int)number;
+        return true;
     case KIND_INT64:
         if (fabs(number) < 0x1p63)
             MEMBER(gint64) = (gint64)number;

@@ -31,8 +31,6 @@ libckx_a_SOURCES += \
 	src/base/json_skim.h \
 	src/base/launcher.c \
 	src/base/launcher.h \
-	src/base/listing.c \
-	src/base/listing.h \
 	src/base/memory.c \
 	src/base/memory.h \
 	src/base/notice.c \

@@ -90,6 +90,14 @@ static void test_a_value_of_the_wrong_type_is_kept_but_not_used(void)
                           "\"colour\":\"blue\",\"ranges\":{}}");
 }
 
+static void test_a_fraction_is_no_integer(void)
+{
+    g_autoptr(cJSON) json = parse("{\"n\":1.5}");
+    g_autoptr(Sample) sample = sample_read(json);
+
+    g_assert_cmpint(sample->count, ==, -1);
+}
+
 static void test_printing_piecemeal_gives_the_same_text(void)
 {
     g_autoptr(cJSON) json = parse(whole);
@@ -108,5 +116,6 @@ UNIT_SUITE()
     g_test_add_func("/fields/copy", test_a_copy_writes_what_was_read);
     g_test_add_func("/fields/unset", test_what_is_not_set_is_null_or_left_out);
     g_test_add_func("/fields/wrong-type", test_a_value_of_the_wrong_type_is_kept_but_not_used);
+    g_test_add_func("/fields/fraction", test_a_fraction_is_no_integer);
     g_test_add_func("/fields/print", test_printing_piecemeal_gives_the_same_text);
 }
