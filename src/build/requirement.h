@@ -8,7 +8,7 @@ typedef struct {
     GStrv tags, no_tags, version_from, version_to, only_for_cmd;
     char *or_tags;
     char *preferred; /* a selector to try first */
-    int sort;
+    gint64 sort;
     bool optional;
     OsLimits os;
     cJSON *stated;

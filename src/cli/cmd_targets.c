@@ -11,7 +11,6 @@
 #include "cli/planning.h"
 #include "cli/present.h"
 #include "secret/secrets.h"
-#include "secret/structs.h"
 #include "target/control.h"
 #include "target/drive.h"
 #include "target/kinds.h"

@@ -21,5 +21,4 @@ libckx_a_SOURCES += \
 	src/secret/secrets.c \
 	src/secret/secrets.h \
 	src/secret/shapes.c \
-	src/secret/shapes.h \
-	src/secret/structs.h
+	src/secret/shapes.h

@@ -110,7 +110,9 @@ def means(findings):
         ("model,resnet\nbatch,32\n\nrun,time,loss\n0,1,5\n1,3,4\n", [], "--header=4", [2]),
     ],
 )
-def test_summaries_and_settings_are_refused_until_a_flag_decides(ckx, text, flags, way_out, expected):
+def test_summaries_and_settings_are_refused_until_a_flag_decides(
+    ckx, text, flags, way_out, expected
+):
     assert way_out in ckx.error("import", ckx.write("log.csv", text), *flags)
     assert means(imported(ckx, text, *flags, way_out)) == expected
 

@@ -1,4 +1,4 @@
-"""Each limit in docs/reference/limits.md that no other file tests: past it is a refusal that names it."""
+"""Each limit in docs/reference/limits.md that no other file tests: a refusal must name it."""
 
 import json
 import os

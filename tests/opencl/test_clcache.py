@@ -144,7 +144,7 @@ def test_key_keeps_its_parts_apart(start):
 
 
 def test_checksum_is_sha256_at_every_padding(start, cache):
-    """The key's text is that of docs/workloads/kernel-cache-library.md, at each length modulo 64."""
+    """The key is that of docs/workloads/kernel-cache-library.md, at each length modulo 64."""
     bits = 8 * struct.calcsize("P")
     vendor, version = "ckx simulator", "OpenCL 1.2 simulated"
     device = [vendor, version, "Simulated device", vendor, version, "1.0", bits, "launched"]

@@ -174,7 +174,9 @@ def test_a_bad_word_is_named(run):
 
 
 def test_the_example_in_the_manual(ckx, source):
-    blocks = dict(re.findall(r"```(\w+)\n(.*?)```", (source / "docs/reference/timer.md").read_text(), re.S))
+    blocks = dict(
+        re.findall(r"```(\w+)\n(.*?)```", (source / "docs/reference/timer.md").read_text(), re.S)
+    )
     ckx.write("malloc.c", blocks["c"])
     for line in blocks["sh"].splitlines():
         result = ckx.json(*line.split()[1:])
