@@ -13,7 +13,7 @@
 #define MAX_CORE_KINDS 8
 /* PERF_PMU_TYPE_SHIFT, which headers before Linux 5.13 lack. */
 #define PMU_TYPE_SHIFT 32
-/* The share of a run that unscaled counts must have seen. */
+/* The fraction of a run that unscaled counts must have seen. */
 #define NEARLY_ALL 0.99
 
 static const uint64_t events[COUNTERS] = {

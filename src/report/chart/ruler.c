@@ -58,9 +58,9 @@ bool ruler_holds(const Ruler *ruler, double value)
 double ruler_place(const Ruler *ruler, double value)
 {
     double low = along(ruler, ruler->low), high = along(ruler, ruler->high);
-    double share = (along(ruler, value) - low) / (high - low);
+    double fraction = (along(ruler, value) - low) / (high - low);
 
-    return ruler->from + fmin(fmax(share, 0), 1) * (ruler->to - ruler->from);
+    return ruler->from + fmin(fmax(fraction, 0), 1) * (ruler->to - ruler->from);
 }
 
 static Scale unit_of(const Ruler *ruler)
