@@ -21,7 +21,7 @@ void error_set_errno(GError **err, const char *format, ...)
 {
     int cause = errno;
     FORMAT_ARGUMENTS(text, format);
-    g_set_error(err, CKX_ERROR, CKX_FAILED, "%s: %s", text, g_strerror(cause));
+    g_set_error(err, CKX_ERROR, CKX_FAILED, "%s: %s", text, strerror(cause));
 }
 
 void error_append(GError **err, const char *format, ...)
@@ -40,5 +40,5 @@ CkxCode error_code(const GError *error)
 
 bool tells_of_full_disk(const char *message)
 {
-    return message && (strstr(message, g_strerror(ENOSPC)) || strstr(message, g_strerror(EDQUOT)));
+    return message && (strstr(message, strerror(ENOSPC)) || strstr(message, g_strerror(EDQUOT)));
 }

@@ -38,21 +38,26 @@ typedef enum {
 
 typedef struct StructType StructType;
 
-/* Pointers that are NULL are left out when written, unless the row says `null`. */
+/*
+ * Pointers that are NULL are left out when written, unless the row says `null`. A row is kept
+ * small, because the loader touches every one at each start.
+ */
 typedef struct {
     const char *member;
     const char *key; /* if it is not the member's name */
-    size_t offset;
-    const StructType *type;
-    const char *const *names; /* of an enum's values, from 0, ending with NULL; "" is no value */
-    FieldKind kind;
-    int initial;              /* of an int, a bool or an enum */
-    int shape;                /* of base/schema.h: what a value that people wrote must be */
-    bool omit;                /* left out while it is initial, NaN, unknown or an empty list */
-    bool null;                /* no value is written as null */
-    bool bare;                /* a map of structs with two rows is written as {first: second} */
-    bool borrowed;            /* never copied or freed; when read, it points into the JSON */
+    union {
+        const StructType *type;
+        const char *const *names; /* of an enum's values, from 0, ending with NULL; "" is none */
+    };
     bool (*when)(const void *object); /* written only if this holds */
+    int initial;                      /* of an int, a bool or an enum */
+    unsigned offset : 16;
+    FieldKind kind : 5;
+    unsigned shape : 7; /* of base/schema.h: what a value that people wrote must be */
+    bool omit : 1;      /* left out while it is initial, NaN, unknown or an empty list */
+    bool null : 1;      /* no value is written as null */
+    bool bare : 1;      /* a map of structs with two rows is written as {first: second} */
+    bool borrowed : 1;  /* never copied or freed; when read, it points into the JSON */
 } Field;
 
 struct StructType {

@@ -110,7 +110,7 @@ static void drop_infinities(const StructType *type, char *object)
         else if (field->kind == KIND_LIST || field->kind == KIND_MAP)
             LIST_EACH (char, item, *(GPtrArray **)member)
                 drop_infinities(field->type, item);
-        else if (field->type)
+        else if (field->kind != KIND_ENUM && field->type)
             drop_infinities(field->type, field->kind == KIND_STRUCT ? *(char **)member : member);
     }
 }
