@@ -5,14 +5,16 @@
 
 #include "base/text.h"
 
+#define CASE_BIT ('a' - 'A')
 #define LONGEST_NUMBER 400
 #define GROUP_DIGITS 3
 #define SIXTY 60
 
+/* Asked many times of every cell, so the first letter decides where it can. */
 bool cell_is_one_of(const char *text, const char *const *words)
 {
     for (; words && *words; words++) {
-        if (g_ascii_strcasecmp(text, *words) == 0)
+        if ((*text | CASE_BIT) == (**words | CASE_BIT) && g_ascii_strcasecmp(text, *words) == 0)
             return true;
     }
     return false;
