@@ -2,11 +2,11 @@
 
 #include <string.h>
 
+#include "base/notice.h"
 #include "base/shell.h"
 #include "base/text.h"
 #include "git/history.h"
 #include "git/snapshot.h"
-#include "base/notice.h"
 
 #define MAX_RANGE_COMMITS 100
 

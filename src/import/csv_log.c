@@ -19,7 +19,9 @@ Log *log_open(Importer *importer, const ImportInput *input, GError **err)
         return NULL;
 
     Log *log = g_new(Log, 1);
-    *log = (Log){.importer = importer, .options = importer->options, .file = file,
+    *log = (Log){.importer = importer,
+                 .options = importer->options,
+                 .file = file,
                  .columns = g_ptr_array_new_with_free_func(column_free),
                  .skipped_lines = g_hash_table_new(NULL, NULL),
                  .crash_lines = g_hash_table_new(NULL, NULL)};

@@ -119,7 +119,7 @@ static void named_file_free(void *data)
 GPtrArray *named_files(const char *const *paths, const char *pattern, GError **err)
 {
     g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(named_file_free);
- g_autoptr(cJSON) fields = cJSON_CreateArray();
+    g_autoptr(cJSON) fields = cJSON_CreateArray();
     g_autoptr(GRegex) regex = pattern ? compile(pattern, fields, err) : NULL;
     g_auto(GStrv) labels = label_files(paths);
 
@@ -127,7 +127,8 @@ GPtrArray *named_files(const char *const *paths, const char *pattern, GError **e
         return NULL;
     for (guint i = 0; paths[i]; i++) {
         cJSON *factors = cJSON_CreateObject();
-g_ptr_array_add(files, g_memdup2(&(NamedFile){g_strdup(labels[i]), factors}, sizeof(NamedFile)));
+        g_ptr_array_add(files,
+                        g_memdup2(&(NamedFile){g_strdup(labels[i]), factors}, sizeof(NamedFile)));
         if (!regex && paths[1])
             json_set_text(factors, "file", labels[i]);
         if (regex && !match(regex, fields, paths[i], factors)) {

@@ -79,7 +79,8 @@ static Machine *machine_of(const cJSON *context)
 
 static bool add_figures(Importer *importer, TableVariant *variant, const cJSON *row, GError **err)
 {
-    double unit = seconds_in_unit(json_text_or(row, "time_unit", "ns")), time = json_number(row, "real_time") * unit;
+    double unit = seconds_in_unit(json_text_or(row, "time_unit", "ns")),
+           time = json_number(row, "real_time") * unit;
 
     if (unit == 0)
         return fail(err, "\"time_unit\" is not ns, us, ms or s");
@@ -108,7 +109,7 @@ static bool add_row(Importer *importer, const cJSON *row, const cJSON *context, 
         return false;
     if (!variant->rows->len) {
         variant->description->machine = machine_of(context);
-variant->description->label = g_strdup(json_text(row, "label"));
+        variant->description->label = g_strdup(json_text(row, "label"));
     }
     if (json_yes(row, "error_occurred"))
         importer_add_row(importer, variant, ROW_FAILED,
@@ -142,7 +143,8 @@ static bool stands_in(Importer *importer, const cJSON *row, GHashTable *sampled)
 
 bool gbench_read(Importer *importer, const ImportInput *input, GError **err)
 {
-    const cJSON *rows = json_get(input->json, "benchmarks"), *context = json_get(input->json, "context");
+    const cJSON *rows = json_get(input->json, "benchmarks"),
+                *context = json_get(input->json, "context");
     g_autoptr(GHashTable) sampled = g_hash_table_new(g_str_hash, g_str_equal);
     int index = 0;
 

@@ -6,5 +6,6 @@
 
 /* Any file of a run's trace. NULL if nothing changes. */
 GString *conceal_trace(Concealer *concealer, const char *bytes, size_t length);
-/* Levels that differed still do. If it returns true, pointers into the table's structs are stale. */
+/* Levels that differed still do. If it returns true, pointers into the table's structs are stale.
+ */
 bool conceal_table(Concealer *concealer, Table *table);

@@ -3,5 +3,6 @@
 
 #include "search/proposal.h"
 
-/* Adds candidates after the baseline, and gives STAGE_SAMPLE; or STAGE_NONE once the budget or the space is used up. */
+/* Adds candidates after the baseline, and gives STAGE_SAMPLE; or STAGE_NONE once the budget or the
+ * space is used up. */
 StageKind propose_samples(const History *history, Proposal *proposal);

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/fs.h"
-#include "base/text.h"
 #include "base/json.h"
+#include "base/text.h"
 
 bool git_tree_is_top(const char *dir)
 {

@@ -3,7 +3,6 @@
 
 #include "base/error.h"
 
-
 /* Whether this is the top folder of a git working tree. */
 bool git_tree_is_top(const char *dir);
 /* The top of the working tree that holds this folder, with links resolved; NULL if none does. */

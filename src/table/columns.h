@@ -10,7 +10,7 @@ typedef struct {
     /* Private. */
     GArray **values;
     GHashTable *index; /* name -> its place + 1; NULL while there are few */
-    size_t gaps; /* the cells that were filled in only to reach a later row */
+    size_t gaps;       /* the cells that were filled in only to reach a later row */
 } Columns;
 
 /* A value that was given, but was infinite or no number, is kept as a NaN with a sign. */

@@ -31,7 +31,9 @@ static bool check_text(const char *text, size_t size, CaffeError *err)
         return true;
     for (; *text; text++)
         line += *text == '\n';
-    return caffe_fail(err, "line %d is not UTF-8 text: it has a NUL byte, as UTF-16 has; save the file as UTF-8", line);
+    return caffe_fail(
+        err, "line %d is not UTF-8 text: it has a NUL byte, as UTF-16 has; save the file as UTF-8",
+        line);
 }
 
 char *text_read(const char *path, size_t limit, CaffeError *err)
@@ -45,9 +47,9 @@ char *text_read(const char *path, size_t limit, CaffeError *err)
     bool read = fread(text, 1, (size_t)size, file) == size || caffe_fail(err, "read error");
     fclose(file);
     if (read && check_text(text, (size_t)size, err)) {
-normalise(text);
-return text;
-}
+        normalise(text);
+        return text;
+    }
     free(text);
     return NULL;
 }
