@@ -53,7 +53,7 @@ static void pair_as_planned(GArray *pairs, const PlanClaim *claim, const Table *
 /* A bound that is not given is NaN, which nothing lies beyond. */
 static ClaimOutcome outcome_of(Interval ratio, double least, double most)
 {
-    if (isnan(ratio.value))
+    if (isnan(ratio.value) || (isnan(least) && isnan(most)))
         return CLAIM_UNTESTED;
     if (ratio.low > most || ratio.high < least)
         return CLAIM_BROKEN;

@@ -67,6 +67,10 @@ bool text_decode(char **text, size_t *length, const char *encoding, GError **err
     if (encoding) {
         g_autofree char *bytes = *text;
         *text = g_convert(bytes, (gssize)given, "UTF-8", encoding, &used, length, &fault);
+        /* One encoding serves all of an import's files, and would garble one that needs none. */
+        if (!g_str_is_ascii(bytes) && g_utf8_validate_len(bytes, given, NULL) && *text &&
+            strcmp(*text, bytes) != 0)
+            return fail(err, "it is UTF-8, not %s; save all the files as UTF-8", encoding);
         /* What precedes a bad byte tells its line. */
         if (g_error_matches(fault, G_CONVERT_ERROR, G_CONVERT_ERROR_ILLEGAL_SEQUENCE))
             *text = g_convert(bytes, (gssize)used, "UTF-8", encoding, NULL, length, NULL);

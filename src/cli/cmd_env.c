@@ -124,7 +124,7 @@ static bool cmd_install(Invocation *call, GError **err)
     return true;
 }
 
-/* The registered envs that have this UID, if any, and the --tags. */
+/* The registered envs that have this UID, if any, and the --tags. All are in `local`. */
 static GPtrArray *matching_envs(const Invocation *call, const Cid *cid)
 {
     GStrv tags = given_tags(call);
@@ -132,7 +132,8 @@ static GPtrArray *matching_envs(const Invocation *call, const Cid *cid)
 
     for (guint i = envs->len; i-- > 0;) {
         const Env *env = envs->pdata[i];
-        if (!cid_part_matches(cid->entry, env->uid, env->uid))
+        if (!cid_part_matches(cid->entry, env->uid, env->uid) ||
+            !cid_part_matches(cid->repo, call->store->local->name, call->store->local->uid))
             g_ptr_array_remove_index(envs, i);
     }
     return envs;

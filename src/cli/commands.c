@@ -71,7 +71,7 @@ const CommandRow commands[] = {
     {&replay_command,
      .usual = "recording point repetitions deps bind target record_uoa dry_run unpack trust"},
     {&import_command, "Results",
-     .usual = "name delimiter columns metric by baseline unit record_uoa tags"},
+     .usual = "name encoding delimiter columns skip metric by baseline unit record_uoa tags"},
     {&show_command, .usual = "metric by baseline where group sort recording top all tags out"},
     {&compare_command, .usual = "metric by baseline margin gate where group recording all out"},
     {&report_command,

@@ -8,17 +8,42 @@
 #define LONGEST_LABEL 40
 #define MOST_LABELS_LISTED 10
 
-static bool holds_only_units(const Delimited *file)
+/* Seconds in the unit that a cell such as "(ms)" names; else 0. A variant's label is no unit. */
+static double unit_in_cell(const Log *log, guint at)
+{
+    g_auto(GStrv) words = text_split(delimited_cell(log->file, at), "()[]");
+    bool is_unit = *words && !words[1] && log_column(log, at)->role != ROLE_FACTOR;
+
+    return is_unit && seconds_in_unit(*words) > 0 ? seconds_in_unit(*words) : 0;
+}
+
+static bool holds_only_units(const Log *log)
 {
     bool any = false;
 
-    LIST_EACH (const char, cell, file->cells) {
-        g_auto(GStrv) words = text_split(cell, "()[]");
-        if (cell_number(cell, &(CellNumber){0}))
+    for (guint i = 0; i < MIN(log->file->cells->len, log->columns->len); i++) {
+        const char *cell = delimited_cell(log->file, i);
+        if (cell_number(cell, &(CellNumber){0}) || cell_status(cell) != ROW_STATUSES)
             return false;
-        any = any || (*words && !words[1] && seconds_in_unit(*words) > 0);
+        any = any || unit_in_cell(log, i);
     }
     return any;
+}
+
+/* The row is left out only if --unit says all that it does. */
+static bool check_units_given(const Log *log, GError **err)
+{
+    for (guint i = 0; i < MIN(log->file->cells->len, log->columns->len); i++) {
+        const LogColumn *column = log_column(log, i);
+        if (unit_in_cell(log, i) && column->role != ROLE_IGNORED &&
+            (!column->unit_given || seconds_in_unit(column->unit_given) != unit_in_cell(log, i)))
+            return fail(
+                err,
+                "line %ld holds units, such as %s for \"%s\"; give each with "
+                "--unit=COLUMN=UNIT, or delete the line and put them in names such as time_ms",
+                log->file->line, delimited_cell(log->file, i), column->name);
+    }
+    return true;
 }
 
 /* As in a row of units for columns that have none. */
@@ -118,18 +143,38 @@ static bool check_same_table(const Log *log, LogRows *seen, GError **err)
     return true;
 }
 
+static bool may_be_no_run(const Log *log, const LogRows *seen, const char *label)
+{
+    return is_summary_word(label) || is_remark(log) ||
+           (!seen->rows && holds_only_dashes(log->file));
+}
+
+/* Any other row must be named as it is written, so that --skip=v10 spares v1.0. */
+static bool is_skipped(const Log *log, LogRows *seen, guint at, const char *label)
+{
+    const char *const *skip = AS_WORDS(log->options->skip);
+
+    if (!skip || cell_is_one_of("none", skip))
+        return false;
+    if (!label || !cell_is_one_of(label, skip) || !may_be_no_run(log, seen, label))
+        return cell_is_one_of(delimited_cell(log->file, at), skip);
+    seen->after_summary = seen->after_summary || is_summary_word(label);
+    return true;
+}
+
 /* Under --by, "max" names what was measured, and is listed only beside a row such as "mean". */
 static bool doubt_row(const Log *log, LogRows *seen, const LogColumn *column, const char *label)
 {
-    if (!is_summary_word(label) && !is_remark(log) &&
-        (seen->rows || !holds_only_dashes(log->file))) {
+    if (!may_be_no_run(log, seen, label)) {
+        seen->after_summary = false;
         if (!seen->doubted_line)
             g_ptr_array_set_size(seen->doubted, 0);
         return false;
     }
     if (seen->doubted->len < MOST_LABELS_LISTED)
         texts_add_unique(&seen->doubted, label);
-    if (column->role == ROLE_FACTOR && is_reduction(label) && (column->words || !column->numbers))
+    if (column->role == ROLE_FACTOR && is_reduction(label) && !seen->after_summary &&
+        (column->words || !column->numbers))
         return false;
     seen->doubted_line = seen->doubted_line ? seen->doubted_line : log->file->line;
     return true;
@@ -141,19 +186,16 @@ bool log_sort_record(Log *log, LogRows *seen, bool *is_row, GError **err)
     guint at = 0;
     const char *const *skip = AS_WORDS(log->options->skip);
     g_autofree char *label = cell_is_one_of("none", skip) ? NULL : label_of_row(file, &at);
-    bool has_units = !seen->rows && holds_only_units(file);
+    bool has_units = !seen->rows && holds_only_units(log);
 
     *is_row = false;
-    if (!check_same_table(log, seen, err))
+    if (!label && cell_is_one_of("none", skip) && skip[1])
+        return fail(err, "--skip=none cannot go with other labels");
+    if (!check_same_table(log, seen, err) || (has_units && !check_units_given(log, err)))
         return false;
-    if (has_units && !log->options->unit)
-        return fail(err,
-                    "line %ld holds units; give them with --unit=COLUMN=UNIT, or delete the line "
-                    "and put them in names such as time_ms",
-                    file->line);
     if (tells_of_crash(log)) {
         g_hash_table_add(log->crash_lines, GSIZE_TO_POINTER(file->line));
-    } else if (has_units || (label && cell_is_one_of(label, skip))) {
+    } else if (has_units || is_skipped(log, seen, at, label)) {
         g_hash_table_add(log->skipped_lines, GSIZE_TO_POINTER(file->line));
     } else if (!label || !doubt_row(log, seen, log_column(log, at), label)) {
         if (!file->terminated && file->written < seen->width)

@@ -12,6 +12,7 @@ typedef struct {
     guint heading_width;
     GPtrArray *doubted; /* the labels, such as Mean, of the rows that may be no runs */
     long doubted_line;  /* of the first of them */
+    bool after_summary; /* --skip has left one out, and no run has come since */
 } LogRows;
 
 /* Says whether the current record is a measurement, or fails if that is not clear. */

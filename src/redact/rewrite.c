@@ -12,6 +12,7 @@
 #include "redact/private_files.h"
 #include "redact/replacer.h"
 #include "store/entry_folder.h"
+#include "store/utf16.h"
 
 /* A file comes after all those whose hashes it may hold. */
 typedef enum { PASS_SOURCE, PASS_RECORD, PASS_OUTCOME, PASSES } Pass;
@@ -292,6 +293,14 @@ static bool rewrite_file(Rewrite *rewrite, guint index, GError **err)
         return false;
 
     Text text = text_of(bytes, rewrite->roles[index]);
+    if ((text.role == FILE_DESCRIPTION || text.role == FILE_HEADER || text.role == FILE_OUTCOME ||
+         text.role == FILE_RECORD) &&
+        g_str_has_suffix(name, ".json") && utf16_holds_json(text.data, text.length))
+        return fail(
+            err,
+            "%s is UTF-16, so it cannot be searched for secrets; run `ckx check --repair` first",
+            name);
+
     g_autoptr(GString) changed = filter_file(rewrite, name, text);
     g_autofree char *sum = changed ? renew_sum(rewrite, name, text, changed) : NULL;
     g_autoptr(GString) renamed = filter_and_follow(rewrite, (Text){FILE_NAME, name, strlen(name)});

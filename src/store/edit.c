@@ -7,6 +7,7 @@
 #include "base/json_print.h"
 #include "store/descriptor.h"
 #include "store/place.h"
+#include "store/utf16.h"
 
 static EntryControl *control_new(void)
 {
@@ -46,6 +47,11 @@ static bool write_description(const char *dir, const Entry *place, const cJSON *
 {
     g_autofree char *cm = fs_join(dir, ".cm"), *module_uid = NULL;
     g_autofree char *info_path = fs_join(cm, "info.json"), *desc_path = fs_join(cm, "desc.json");
+
+    /* It would be replaced unread. */
+    if (utf16_is_json(info_path))
+        return fail(err, "the entry's .cm/info.json is UTF-16; run `ckx check --repair` first");
+
     g_autoptr(cJSON) copied = read_optional_json(info_path);
     g_autoptr(EntryInfo) before = entry_info_read(copied);
 

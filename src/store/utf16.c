@@ -8,24 +8,35 @@
 #include "base/text.h"
 
 /* NULL unless the whole file is a JSON object in UTF-16. */
-static char *read_utf16(const char *path)
+static char *decode(const char *bytes, size_t size)
 {
-    size_t size = 0;
-    g_autofree char *bytes = fs_read(path, JSON_MAX_BYTES, &size, NULL);
-
     /* In UTF-16 the first brace alone has a zero byte. */
-    if (!bytes || strlen(bytes) == size)
+    if (!bytes || !memchr(bytes, 0, size))
         return NULL;
     for (const char *const *encoding = WORDS("UTF-16LE", "UTF-16BE"); *encoding; encoding++) {
         size_t length = size;
-        g_autofree char *text = g_memdup2(bytes, size + 1);
+        g_autofree char *text = memcpy(g_malloc0(size + 1), bytes, size);
         g_autoptr(cJSON) content = text_decode(&text, &length, *encoding, NULL)
-                                       ? json_parse(text, length, path, NULL)
+                                       ? json_parse(text, length, "UTF-16", NULL)
                                        : NULL;
         if (cJSON_IsObject(content))
             return g_steal_pointer(&text);
     }
     return NULL;
+}
+
+static char *read_utf16(const char *path)
+{
+    size_t size = 0;
+    g_autofree char *bytes = fs_read(path, JSON_MAX_BYTES, &size, NULL);
+
+    return decode(bytes, size);
+}
+
+bool utf16_holds_json(const char *bytes, size_t size)
+{
+    g_autofree char *text = decode(bytes, size);
+    return text != NULL;
 }
 
 typedef struct {

@@ -127,3 +127,29 @@ def test_a_record_of_a_program_in_utf16_replays(ckx):
     ckx("replay", "experiment:e", "--trust", "--record_uoa=again")
     assert [row["status"] for row in ckx.rows("experiment:again")] == ["ok", "ok"]
     assert (entry / "sources" / new).read_bytes() == text.encode("utf-16")
+
+
+def test_an_encoding_does_not_garble_a_file_that_is_utf8(ckx):
+    text = "time (µs)\n100\n101\n"
+    (ckx.cwd / "u.csv").write_bytes(text.encode())
+    (ckx.cwd / "w.csv").write_bytes(text.encode("cp1252"))
+    error = ckx("import", "u.csv", "w.csv", "--encoding=windows-1252", status=1).stderr
+    assert "u.csv: it is UTF-8" in error
+    assert "time_us" in ckx.json("import", "u.csv", "--encoding=utf8")["metric_info"]
+
+
+def test_what_cannot_be_searched_for_secrets_is_not_zipped(ckx):
+    ckx.add("experiment:p", {"plan": {"cmd": "true"}})
+    meta = ckx.home / "repos/local/experiment/p/.cm/meta.json"
+    meta.write_text('{"plan": {"cmd": "true", "env": {"API_TOKEN": "sekret12345"}}}', "utf-16")
+    assert "--repair" in ckx("zip", "experiment:p", "--archive_name=p.zip", status=1).stderr
+    assert not (ckx.cwd / "p.zip").exists()
+
+
+def test_a_copy_does_not_lose_what_it_cannot_read(ckx):
+    ckx("add", "dataset:a")
+    (ckx.home / "repos/local/dataset/a/.cm/info.json").write_text('{"author": "me"}', "utf-16")
+    assert "--repair" in ckx("cp", "dataset:a", "dataset:b", status=1).stderr
+    ckx("check", "--repair")
+    ckx("cp", "dataset:a", "dataset:b")
+    assert ckx.json("load", "dataset:b")["info"]["author"] == "me"

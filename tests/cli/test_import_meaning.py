@@ -271,3 +271,30 @@ def test_a_trend_does_not_pair_imported_rows(ckx):
     (fit,), (step,) = findings["fits"], findings["exponents"]
     assert not fit["paired"] and not step["paired"]
     assert fit["slope"]["low"] == pytest.approx(10 - 2.776445 * (2 / 3) ** 0.5)
+
+
+def test_a_row_of_units_must_agree_with_the_flag(ckx):
+    text = "n,time,elapsed\n,ms,ms\na,100,200\na,102,202\n"
+    for flags in ["--unit=time=ms"], ["--unit=time=ms", "--unit=elapsed=s"]:
+        log = ckx.write("log.csv", text)
+        assert '"elapsed"' in ckx("import", log, "--by=n", *flags, status=1).stderr
+    result = imported(ckx, text, "--by=n", "--unit=time=ms", "--unit=elapsed=ms")
+    assert result["metric_info"]["elapsed"]["unit"] == "ms"
+
+
+def test_a_failed_run_of_a_size_called_s_is_no_row_of_units(ckx):
+    text = "size,time,status\ns,,failed\ns,1,ok\ns,1.1,ok\nm,2,ok\nm,2.1,ok\n"
+    result = imported(ckx, text, "--by=size", "--unit=time=ms")
+    assert [comparison["verdict"] for comparison in result["comparisons"]] == ["failed"]
+
+
+@pytest.mark.parametrize(("label", "left"), [("v10", [1, 3]), ("v1.0", [2, 3]), ("3x", [1, 2])])
+def test_skip_takes_only_the_rows_that_it_names(ckx, label, left):
+    text = "v,time\nv1.0,1\nv10,2\n3x,3\n"
+    assert means(imported(ckx, text, "--by=v", f"--skip={label}")) == left
+
+
+def test_skipping_one_summary_does_not_make_a_variant_of_the_next(ckx):
+    log = ckx.write("log.csv", "op,time\nadd,1\nmul,3\nMean,2\nMax,3\n")
+    assert "--skip=Max" in ckx("import", log, "--by=op", "--skip=Mean", status=1).stderr
+    ckx("import", log, "--by=op", "--skip=Mean,none", status=1)

@@ -136,3 +136,11 @@ def test_suggested_commands_can_be_pasted(ckx):
     ckx("add", f"repo:{name}")
     said = ckx(*shlex.split(ckx.error("status", f"repo:{name}").split("`")[1])[1:]).stdout
     assert shlex.split(said.partition("with: ")[2])[:3] == ["ckx", "push", f"repo:{name}"]
+
+
+def test_cleaning_another_repos_envs_spares_ours(ckx):
+    ckx("detect", "soft:compiler.gcc")
+    ckx("add", "repo:r")
+    for names in ["r:env:*"], ["env", "--repo_uoa=r", "--tags=gcc"]:
+        ckx.start("clean", *names, "--force").communicate()
+        assert len(ckx.json("show", "env", "--tags=gcc")["lst"]) == 1

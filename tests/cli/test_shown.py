@@ -105,3 +105,13 @@ def test_a_plan_that_gives_a_setting_two_values_is_refused(ckx, saved):
 
     run("1", 0)
     assert '"env.N" is given twice' in run("2", 2).stderr
+
+
+def test_a_claim_whose_bound_cannot_be_read_has_not_held(ckx):
+    flags = "--cmd=echo t={n}", "--vary=n=1,2", "--extract=execution_time=t=(.)", "--repetitions=3"
+    ckx("benchmark", *flags, "--claim=ratio<0.5", "--record_uoa=e", status=3)
+    (path,) = ckx.home.glob("repos/local/experiment/e/recordings/*/recording.json")
+    header = json.loads(path.read_text())
+    header["plan"]["claims"][0]["max"] = "0.5"
+    path.write_text(json.dumps(header))
+    assert [claim["outcome"] for claim in ckx.json("show", "e")["claims"]] == ["untested"]
