@@ -297,11 +297,12 @@ static bool add_along(Composer *c, const char *metric, const char *factor)
         add_ratio_chart(c, all);
     add_gap(c);
 
-    const Comparison *only = listed->len == 1 ? listed->pdata[0] : NULL;
+    const Comparison *first = listed->len ? listed->pdata[0] : NULL;
+    const Comparison *only = listed->len == 1 ? first : NULL;
     /* A report gives each comparison's gate, and only the table has a place for it. */
     if (only && !(c->detail.full && only->gate != GATE_NONE))
         add_sentence(c, only);
-    else if (listed->len)
+    else if (first)
         add_ratio_table(c, listed);
     if (listed->len < all->len)
         add_tally(c, all, metric);
