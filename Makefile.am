@@ -8,7 +8,7 @@ LDADD = libckx.a $(CORE_LIBS) -lm
 ARFLAGS = cr
 
 bin_PROGRAMS = ckx
-pkglibexec_PROGRAMS = ckx-launch ckx-clprobe ckx-git ckx-archive
+pkglibexec_PROGRAMS = ckx-launch ckx-link ckx-clprobe ckx-git ckx-archive
 noinst_LIBRARIES = libckx.a
 libckx_a_SOURCES =
 
@@ -23,6 +23,7 @@ include src/deps/sources.mk
 include src/git/sources.mk
 include src/import/sources.mk
 include src/launch/sources.mk
+include src/link/sources.mk
 include src/machine/sources.mk
 include src/plan/sources.mk
 include src/probe/sources.mk
@@ -40,7 +41,7 @@ include src/target/sources.mk
 include src/upkeep/sources.mk
 
 EXTRA_DIST = .ci .clang-format .clang-tidy CHANGELOG.md LICENSE docs experiments man packages programs quickstart \
-	repo ruff.toml scripts src/cli/ckx.bash tests
+	repo ruff.toml scripts src/cli/ckx.bash src/link/ld.sh tests
 
 # The four data folders make one repo: links in the build tree, a copy when installed.
 all-local: default-repo/.ckr.json

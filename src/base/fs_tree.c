@@ -114,7 +114,7 @@ bool fs_copy_tree(const char *from, const char *to, GError **err)
     return files && fs_copy_files(from, files, to, err);
 }
 
-bool fs_copy_exactly(const char *from, const char *to, GError **err)
+static bool mirror(const char *from, const char *to, bool linking, GError **err)
 {
     g_autofree char *target = g_file_read_link(from, NULL);
     struct stat status;
@@ -123,6 +123,8 @@ bool fs_copy_exactly(const char *from, const char *to, GError **err)
         return symlink(target, to) == 0 || fail_errno(err, "cannot create %s", to);
     if (stat(from, &status) != 0 || access(from, R_OK) != 0)
         return fail_errno(err, "cannot read %s", from);
+    if (S_ISREG(status.st_mode) && linking && link(from, to) == 0)
+        return true;
     if (S_ISREG(status.st_mode))
         return fs_copy_file(from, to, err) &&
                (chmod(to, status.st_mode & ACCESSPERMS) == 0 || errno == EPERM ||
@@ -136,10 +138,20 @@ bool fs_copy_exactly(const char *from, const char *to, GError **err)
     for (guint i = 0; i < names->len; i++) {
         g_autofree char *source = fs_join(from, names->pdata[i]),
                         *copy = fs_join(to, names->pdata[i]);
-        if (!fs_is_draft(source) && !fs_copy_exactly(source, copy, err))
+        if (!fs_is_draft(source) && !mirror(source, copy, linking, err))
             return false;
     }
     return true;
+}
+
+bool fs_copy_exactly(const char *from, const char *to, GError **err)
+{
+    return mirror(from, to, false, err);
+}
+
+bool fs_link_tree(const char *from, const char *to, GError **err)
+{
+    return mirror(from, to, true, err);
 }
 
 /* Stops early once there are too many. */

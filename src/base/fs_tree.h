@@ -15,6 +15,8 @@ bool fs_copy_files(const char *from, const GPtrArray *files, const char *to, GEr
 bool fs_copy_tree(const char *from, const char *to, GError **err);
 /* As fs_copy_tree, but links stay links and nothing is left out, as a move needs. */
 bool fs_copy_exactly(const char *from, const char *to, GError **err);
+/* The same with hard links where they can be made, so neither tree's files may be written to. */
+bool fs_link_tree(const char *from, const char *to, GError **err);
 bool fs_remove_tree(const char *path, GError **err);
 /* The disk space that removing it would free. Links are not followed. */
 guint64 fs_tree_bytes(const char *path);

@@ -123,31 +123,47 @@ static bool pack_job(GByteArray *message, const Job *job, GError **err)
          NULL);
     request.argument_count = pack(message, job->argv, job->is_script, secrets);
     request.variable_count = pack(message, environment, false, secrets);
+    request.variable_count += pack(message, WORDS(job->padding), false, NULL);
     request.size = message->len - sizeof request;
     memcpy(message->data, &request, sizeof request);
     return !json_first(secrets) || placeholders_check(secrets, err);
 }
 
-bool launcher_run(Launcher *launcher, const Job *job, LaunchReply *reply, GError **err)
+bool launcher_start(Launcher *launcher, const Job *job, GError **err)
 {
-    struct pollfd waits[] = {{launcher->channel, POLLIN, 0}, {interrupt_fd(), POLLIN, 0}};
     GByteArray *message = launcher->message;
 
     if (!interrupt_check(err) || !pack_job(message, job, err))
         return false;
+    return send(launcher->channel, message->data, message->len, MSG_NOSIGNAL) ==
+               (ssize_t)message->len ||
+           (interrupt_check(err) && fail(err, "the launcher ended while running %s", job->argv[0]));
+}
 
-    bool sent =
-        send(launcher->channel, message->data, message->len, MSG_NOSIGNAL) == (ssize_t)message->len;
-    while (sent && poll(waits, G_N_ELEMENTS(waits), -1) < 0 && errno == EINTR)
-        continue;
+bool launcher_wait(Launcher *launcher, const Job *job, LaunchReply *reply, GError **err)
+{
+    struct pollfd waits[] = {{launcher->channel, POLLIN, 0}, {interrupt_fd(), POLLIN, 0}};
+    int patience = job->activity ? ACTIVITY_PERIOD_MS : -1;
+
+    for (int ready; (ready = poll(waits, G_N_ELEMENTS(waits), patience)) <= 0;) {
+        if (!ready)
+            activity_look(job->activity, launcher->pid);
+        else if (errno != EINTR)
+            break;
+    }
     if (!interrupt_check(err))
         return false;
-    if (!sent || recv(launcher->channel, reply, sizeof *reply, MSG_WAITALL) != sizeof *reply)
+    if (recv(launcher->channel, reply, sizeof *reply, MSG_WAITALL) != sizeof *reply)
         return fail(err, "the launcher ended while running %s", job->argv[0]);
 
     /* A full disk that kept the program from starting says nothing about the program. */
     g_autofree char *failure = reply->failed_step ? reply_failure(reply, job) : NULL;
     return !tells_of_full_disk(failure) || fail(err, "%s", failure);
+}
+
+bool launcher_run(Launcher *launcher, const Job *job, LaunchReply *reply, GError **err)
+{
+    return launcher_start(launcher, job, err) && launcher_wait(launcher, job, reply, err);
 }
 
 int reply_return_code(const LaunchReply *reply)

@@ -1,7 +1,7 @@
 /* Programs, builds and queries go through a launcher, so that nothing outlives its run. */
 #pragma once
 
-#include "base/error.h"
+#include "base/activity.h"
 #include "launch/protocol.h"
 
 typedef struct Launcher Launcher;
@@ -18,7 +18,9 @@ typedef struct {
     bool counted;                   /* read hardware counters */
     bool patient;                   /* as in LaunchRequest */
     MemorySampling sampling;
-    bool interactive; /* keep our standard input and process group */
+    const char *padding; /* one more NAME=VALUE, or NULL */
+    Activity *activity;  /* if set, the job is watched as it runs */
+    bool interactive;    /* keep our standard input and process group */
 } Job;
 
 /* A launcher ends with the thread that made it. */
@@ -28,6 +30,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Launcher, launcher_free)
 
 /* False only if ckx was interrupted or lost the launcher; how the job went is in the reply. */
 bool launcher_run(Launcher *launcher, const Job *job, LaunchReply *reply, GError **err);
+/* The same in two steps, so that several launchers can work at once. */
+bool launcher_start(Launcher *launcher, const Job *job, GError **err);
+bool launcher_wait(Launcher *launcher, const Job *job, LaunchReply *reply, GError **err);
 
 /* The exit status, or 128 plus the signal. */
 int reply_return_code(const LaunchReply *reply);

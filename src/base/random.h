@@ -16,3 +16,13 @@ static inline uint32_t random_below(uint64_t *state, uint32_t limit)
 {
     return (uint32_t)((random_next(state) >> 32) * limit >> 32);
 }
+
+/* Fills order with a permutation of 0 to count - 1. */
+static inline void random_order(uint64_t *state, int *order, int count)
+{
+    for (int i = 0; i < count; i++) {
+        int other = (int)random_below(state, (uint32_t)i + 1);
+        order[i] = other == i ? i : order[other];
+        order[other] = i;
+    }
+}

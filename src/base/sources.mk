@@ -1,4 +1,6 @@
 libckx_a_SOURCES += \
+	src/base/activity.c \
+	src/base/activity.h \
 	src/base/error.c \
 	src/base/error.h \
 	src/base/fields.c \
@@ -38,6 +40,8 @@ libckx_a_SOURCES += \
 	src/base/option.h \
 	src/base/output.c \
 	src/base/output.h \
+	src/base/parallel.c \
+	src/base/parallel.h \
 	src/base/paths.c \
 	src/base/paths.h \
 	src/base/placeholders.c \

@@ -16,6 +16,7 @@
 #include "build/inputs.h"
 #include "build/marks.h"
 #include "build/sources.h"
+#include "link/kept.h"
 #include "secret/secrets.h"
 
 #define MANIFEST_FILE "build.json"
@@ -23,12 +24,14 @@
 typedef struct {
     char *only_for; /* the process that may use a fleeting build */
     CompileResult *facts;
-    cJSON *inputs; /* {path: stamp} */
+    cJSON *inputs;    /* {path: stamp} */
+    bool keeps_links; /* an older release's build cannot be relinked */
 } BuildManifest;
 DECLARE_STRUCT(BuildManifest, build_manifest)
-const StructType build_manifest_type = STRUCT_TYPE(
-    BuildManifest, {FIELD(BuildManifest, only_for)},
-    {FIELD_STRUCT(BuildManifest, facts, compile_result_type)}, {FIELD(BuildManifest, inputs)});
+const StructType build_manifest_type =
+    STRUCT_TYPE(BuildManifest, {FIELD(BuildManifest, only_for)},
+                {FIELD_STRUCT(BuildManifest, facts, compile_result_type)},
+                {FIELD(BuildManifest, inputs)}, {FIELD(BuildManifest, keeps_links)});
 
 Build *build_new(const Program *program, const BuildInputs *inputs, GError **err)
 {
@@ -82,7 +85,7 @@ static void drop_from_cache(const Build *build)
 {
     g_auto(Fd) lock = fs_is_dir(build->slot) ? fs_lock(build->slot, NULL) : -1;
 
-    WORDS_EACH (name, lock >= 0 ? WORDS(MANIFEST_FILE, "entry") : NULL) {
+    WORDS_EACH (name, lock >= 0 ? WORDS(MANIFEST_FILE, "entry", LINKS_DIR) : NULL) {
         g_autofree char *path = fs_join(build->slot, name);
         fs_remove_tree(path, NULL);
     }
@@ -163,9 +166,11 @@ static bool compile(const Build *build, CompileResult *facts, GError **err)
     g_autofree char *log = fs_join(build->slot, "build.log");
     const char *name = build->program->binary;
     g_autofree char *what = g_strconcat("compiling program:", build->program->entry->name, NULL);
+    g_autofree char *links = fs_join(build->slot, LINKS_DIR);
+    g_auto(GStrv) environment = links_watch(AS_WORDS(build->environment), links);
     Job job = {.argv = WORDS("bash", "-e", "-c", build->script),
                .is_script = true,
-               .environment = AS_WORDS(build->environment),
+               .environment = AS_WORDS(environment),
                .dir = build->work_dir,
                .out = log};
     gint64 start = g_get_monotonic_time();
@@ -173,7 +178,7 @@ static bool compile(const Build *build, CompileResult *facts, GError **err)
 
     notice("Compiling program:%s", build->program->entry->name);
 
-    bool built = launch_step(&job, what, err);
+    bool built = fs_remove_tree(links, err) && launch_step(&job, what, err);
     secrets_clean_log(log);
     if (!built) {
         /* Warnings can push the error out of the lines that are shown. */
@@ -204,7 +209,7 @@ static BuildManifest *rebuild(Build *build, const char *manifest_path, GError **
     g_autoptr(BuildManifest) manifest = build_manifest_new();
     gint64 started = g_get_real_time();
 
-    build->started = true;
+    build->started = manifest->keeps_links = true;
     manifest->only_for = build->fleeting ? g_strdup(this_process()) : NULL;
     if (!fs_remove_tree(manifest_path, err) || !fs_remove_tree(build->dir, err) ||
         !sources_copy(build->program->entry->path, build->program->sources, build->dir, err) ||
@@ -227,7 +232,7 @@ static bool is_current(const Build *build, const BuildManifest *manifest)
 {
     g_autofree char *binary = build_binary(build), *sum = binary ? hash_file(binary, NULL) : NULL;
 
-    return stamps_hold(manifest->inputs) && fs_is_dir(build->dir) &&
+    return manifest->keeps_links && stamps_hold(manifest->inputs) && fs_is_dir(build->dir) &&
            (!build->fleeting || text_equal(manifest->only_for, this_process())) &&
            text_equal(sum, manifest->facts ? manifest->facts->binary_sha256 : NULL);
 }

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/shell.h"
-#include "base/text.h"
+#include "base/words.h"
 #include "plan/gates.h"
 #include "plan/levels.h"
 #include "plan/trends.h"
@@ -177,6 +177,25 @@ static bool check_confirm(const Plan *plan, G_GNUC_UNUSED const cJSON *value, GE
            fail(err, "confirm needs variants to choose from: give --vary, or a second --cmd");
 }
 
+static bool check_duet(const Plan *plan, G_GNUC_UNUSED const cJSON *value, GError **err)
+{
+    const char *other = json_first(plan->extract) ? "--extract"
+                        : plan->probe             ? "--trace"
+                        : plan->search            ? "--search"
+                                                  : NULL;
+
+    WORDS_EACH (metric, plan->metric)
+        if (!g_strv_contains(WORDS("execution_time", "total_execution_time", "user_time",
+                                   "system_time", "peak_rss", "instructions", "cycles",
+                                   "branch_misses"),
+                             metric))
+            other = other ? other : metric;
+    return !plan->duet || !other ||
+           fail(err,
+                "--duet compares the CPU time of runs that share a CPU, so it does not go with %s",
+                other);
+}
+
 const PlanKey plan_keys[] = {
     {KEY(program, OPT_TEXT)},
     {KEY(description, OPT_TEXT)},
@@ -263,10 +282,19 @@ const PlanKey plan_keys[] = {
     {KEY(max_rounds, OPT_NUMBER, "N",
          "Without --repetitions, stop after N rounds even if the answer is not clear."),
      KEYS_ROUNDS | KEYS_REPLAY, .least = 2, .most = PLAN_MAX_ROUNDS, .initial = 160},
+    {KEY(layouts, OPT_NUMBER, "N",
+         "Measure each build in N code layouts, one for each round. By default 20 where builds are "
+         "compared; 1 is the binary as it was linked."),
+     KEYS_ROUNDS | KEYS_REPLAY, .least = 1, .most = PLAN_MAX_LAYOUTS},
+    {KEY(duet, OPT_FLAG, NULL,
+         "Run the variants at once on one CPU, and compare their CPU time. It is far sharper for a "
+         "small change to a program that neither waits nor uses threads."),
+     KEYS_ROUNDS | KEYS_REPLAY, .check = check_duet},
     {KEY(timeout, OPT_NUMBER, "SECONDS", "End a run that takes longer, and record a timeout."),
      KEYS_ROUNDS | KEYS_REPLAY, SECONDS},
-    {KEY(seed, OPT_NUMBER, "N", "Fix the order of the runs and the values of {seed}."), KEYS_ROUNDS,
-     .most = G_MAXINT, .initial = PLAN_NO_SEED},
+    {KEY(seed, OPT_NUMBER, "N",
+         "Fix the order of the runs, the code layouts and the values of {seed}."),
+     KEYS_ROUNDS, .most = G_MAXINT, .initial = PLAN_NO_SEED},
     {KEY_AS(cpu_list, "cpus", OPT_TEXT, "LIST",
             "Pin the runs to these CPUs, such as 1 or 0,2-3. An empty list means no pinning."),
      KEYS_ROUNDS | KEYS_REPLAY, IS_AMOUNT},

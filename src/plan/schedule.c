@@ -8,10 +8,6 @@ int schedule_round(int seed, Round round, int *order, int count)
     uint64_t state = random_next(&mixer);
     int round_seed = (int)(random_next(&state) >> 33);
 
-    for (int i = 0; i < count; i++) {
-        int other = (int)random_below(&state, (uint32_t)i + 1);
-        order[i] = other == i ? i : order[other];
-        order[other] = i;
-    }
+    random_order(&state, order, count);
     return round_seed;
 }

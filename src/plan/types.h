@@ -13,6 +13,7 @@
 
 #define PLAN_MAX_VARIANTS 10000
 #define PLAN_MAX_ROUNDS 10000000
+#define PLAN_MAX_LAYOUTS 1000
 #define PLAN_NO_SEED (-1)
 
 typedef struct {
@@ -84,6 +85,8 @@ typedef struct {
 
     int repetitions; /* 0: adaptive */
     int warmup, max_rounds, seed;
+    int layouts; /* 0: as the builds need */
+    bool duet;
     double budget, timeout; /* a timeout of 0 is none */
     char *cpu_list;         /* the key `cpus` */
 

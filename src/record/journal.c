@@ -13,6 +13,7 @@
 #include "base/json_print.h"
 #include "base/notice.h"
 #include "base/text.h"
+#include "plan/types.h"
 #include "record/renumber.h"
 #include "table/timer.h"
 
@@ -203,6 +204,8 @@ bool journal_add_run(const Run *run, void *data, GError **err)
                .status = run->status,
                .warmup = run->warmup,
                .left_processes = run->strays != 0,
+               .duet = run->duet,
+               .layout = (unsigned)CLAMP(run->layout, 0, PLAN_MAX_LAYOUTS),
                .tree = run->memory_samples >= 0,
                .memory_samples = (guint8)CLAMP(run->memory_samples, 0, G_MAXUINT8),
                .step = run->step};

@@ -18,7 +18,7 @@ typedef struct {
     GPtrArray *steps; /* the names of logs' step columns */
     GString *line;
     guint column;
-    bool any_row, has_nodes;
+    bool any_row, has_nodes, has_layouts, has_duets;
 } Writer;
 
 static bool is_reserved(const char *name)
@@ -51,8 +51,12 @@ static void choose_columns(Writer *writer, const Table *table)
         if (step && !list_has_text(writer->steps, step))
             g_ptr_array_add(writer->steps, (void *)step);
     }
-    LIST_EACH (const Recording, recording, table->recordings)
+    LIST_EACH (const Recording, recording, table->recordings) {
         writer->has_nodes = writer->has_nodes || recording_machine(recording)->node;
+        writer->has_layouts |=
+            recording->header->layouts || json_get(recording->header->plan, "layouts");
+        writer->has_duets |= recording->header->duet;
+    }
 }
 
 static void name_columns(Writer *writer)
@@ -78,10 +82,21 @@ static void name_columns(Writer *writer)
                     "metric.");
     WORDS_EACH (name, trailing_columns)
         add_heading(writer, name, false, NULL);
-    if (writer->has_nodes)
-        add_heading(writer, "node",
-                    list_has_text(factors, "node") || g_hash_table_contains(metrics, "node"),
-                    "machine.");
+
+    /* These give way to the user's own names, which were there first. */
+    const struct {
+        bool present;
+        const char *name, *prefix;
+    } optional[] = {{writer->has_nodes, "node", "machine."},
+                    {writer->has_layouts, "layout", "run."},
+                    {writer->has_duets, "duet", "run."}};
+    for (size_t i = 0; i < G_N_ELEMENTS(optional); i++) {
+        const char *name = optional[i].name;
+        if (optional[i].present)
+            add_heading(writer, name,
+                        list_has_text(factors, name) || g_hash_table_contains(metrics, name),
+                        optional[i].prefix);
+    }
 }
 
 static void begin_cell(Writer *writer)
@@ -144,6 +159,12 @@ static void put_number(Writer *writer, double value)
         json_print_number(writer->line, value);
 }
 
+static void put_flag(Writer *writer, bool value)
+{
+    begin_cell(writer);
+    g_string_append(writer->line, value ? "true" : "false");
+}
+
 static void end_row(Writer *writer)
 {
     if (writer->options.format == EXPORT_JSON)
@@ -171,11 +192,14 @@ static void put_trailing(Writer *writer, const Row *row)
     put_text(writer, recording_machine(row->recording)->id);
     put_number(writer, row->round);
     put_number(writer, row->position);
-    begin_cell(writer);
-    g_string_append(writer->line, row->warmup ? "true" : "false");
+    put_flag(writer, row->warmup);
     put_text(writer, row->reason);
     if (writer->has_nodes)
         put_text(writer, recording_machine(row->recording)->node);
+    if (writer->has_layouts)
+        put_number(writer, row->layout);
+    if (writer->has_duets)
+        put_flag(writer, row->duet);
     end_row(writer);
 }
 

@@ -4,13 +4,16 @@
 #include "base/interrupt.h"
 #include "base/launcher.h"
 #include "base/notice.h"
+#include "base/parallel.h"
 #include "base/shell.h"
 #include "base/text.h"
 #include "bundle/inputs.h"
+#include "link/kept.h"
 #include "run/built.h"
 #include "run/calibration.h"
 #include "run/checkout.h"
 #include "run/datasets.h"
+#include "run/layouts.h"
 #include "run/own_builds.h"
 #include "run/pipes.h"
 
@@ -34,8 +37,13 @@ static bool compile(Workload *workload, const Session *session, GError **err)
     if (is_ready(workload))
         return !workload->build || build_provide(workload->build, NULL, err);
     return fs_remove_tree(workload->dir, err) && fs_make_dirs(state, err) &&
-           revisions_check_out(session, workload, err) &&
+           fs_make_dirs(workload->run_dir, err) && revisions_check_out(session, workload, err) &&
            (!workload->build || build_provide(workload->build, copy, err));
+}
+
+static bool may_relink(const Session *session)
+{
+    return session->plan->layouts ? session->plan->layouts > 1 : session->workloads->len > 1;
 }
 
 static bool run_build_command(Workload *workload, const Session *session, GError **err)
@@ -49,9 +57,13 @@ static bool run_build_command(Workload *workload, const Session *session, GError
         workload_bind(workload, 0);
 
         g_auto(GStrv) watched = pipes_watch(AS_WORDS(argv), workload->dir);
+        g_autofree char *links = session_links(session);
+        g_auto(GStrv) environment = may_relink(session)
+                                        ? links_watch(AS_WORDS(workload->run_environment), links)
+                                        : g_strdupv(workload->run_environment);
         Job job = {.argv = AS_WORDS(watched ? watched : argv),
                    .is_script = shell_is_needed(command),
-                   .environment = AS_WORDS(workload->run_environment),
+                   .environment = AS_WORDS(environment),
                    .dir = workload->cwd,
                    .out = log,
                    .err = log};
@@ -95,19 +107,7 @@ static void run_step(void *item, void *data)
 
 static void run_stage(Stage stage, int jobs)
 {
-    GPtrArray *workloads = stage.session->workloads;
-    GThreadPool *pool = jobs > 1 && workloads->len > 1
-                            ? g_thread_pool_new(run_step, &stage, jobs, true, NULL)
-                            : NULL;
-
-    LIST_EACH (Workload, workload, workloads) {
-        if (pool)
-            g_thread_pool_push(pool, workload, NULL);
-        else
-            run_step(workload, &stage);
-    }
-    if (pool)
-        g_thread_pool_free(pool, false, true);
+    parallel_each(stage.session->workloads, run_step, &stage, jobs);
 }
 
 static bool check_can_start(Workload *workload, GError **err)
@@ -197,12 +197,11 @@ bool session_build(Session *session, GError **err)
     const Workload *failed = NULL;
     guint commands = 0, runnable = 0;
 
+    layouts_recover(session);
     if (!check_prepare_builds_afresh(session, err) || !fs_remove_tree(session->run_dir, err) ||
         !fs_make_dirs(session->run_dir, err) || !copy_datasets(session, err))
         return false;
-    run_stage((Stage){compile, session}, !session->program ? 1
-                                         : jobs            ? jobs
-                                                           : (int)g_get_num_processors());
+    run_stage((Stage){compile, session}, session->program ? session_jobs(session) : 1);
     LIST_EACH (const Workload, workload, session->workloads)
         commands += !workload->blocked && workload->variant->build;
     if (commands && !session->options.bundle)

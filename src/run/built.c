@@ -185,7 +185,7 @@ bool text_has_name(const char *text, size_t length, const char *name)
     return false;
 }
 
-static bool file_has_name(const char *path, const char *name)
+bool file_has_name(const char *path, const char *name)
 {
     size_t length;
     g_autofree char *text =

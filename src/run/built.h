@@ -47,3 +47,4 @@ bool built_may_use(const Built *built, const char *path);
 bool build_reads(const Workload *workload, const char *build, const char *variable);
 /* Whether the name stands there whole, and not as a part of another. */
 bool text_has_name(const char *text, size_t length, const char *name);
+bool file_has_name(const char *path, const char *name);

@@ -19,6 +19,8 @@
 #define EXIT_CANNOT_START 126
 #define OUTPUT_LINES_KEPT 20
 #define REASON_LINES 4
+#define PADDING_VARIABLE "CKX_PADDING"
+#define PAGE_BYTES 4096
 /* Preparing may rightly take longer than a run, but a hang must not stop the sweep. */
 #define PREPARE_TIMEOUT_FACTOR 10
 
@@ -29,6 +31,11 @@ struct Meter {
     GPtrArray *extractors;
     MemorySampling sampling;
     bool interactive;
+    /* Of the run that is under way: */
+    GString *padding;
+    GStrv probed_argv, probed_environment;
+    Job job;
+    LaunchReply reply;
 };
 
 Meter *meter_new(const Session *session, bool interactive, GError **err)
@@ -44,7 +51,8 @@ Meter *meter_new(const Session *session, bool interactive, GError **err)
                      sensors_open(),
                      extractors_new(session->plan),
                      session_memory_sampling(session),
-                     interactive};
+                     interactive,
+                     .padding = g_string_new(NULL)};
     return meter;
 }
 
@@ -53,6 +61,9 @@ void meter_free(Meter *meter)
     launcher_free(meter->launcher);
     sensors_free(meter->sensors);
     g_ptr_array_unref(meter->extractors);
+    g_string_free(meter->padding, true);
+    g_strfreev(meter->probed_argv);
+    g_strfreev(meter->probed_environment);
     g_free(meter);
 }
 
@@ -177,7 +188,7 @@ static bool prepare(const Meter *meter, const Workload *workload, int seed, Run 
         workload->pre_process ? g_strjoinv("\n", workload->pre_process) : NULL;
 
     references_clear_outputs(workload);
-    return clear_run_dir(meter->session->run_dir, err) &&
+    return clear_run_dir(workload->run_dir, err) &&
            run_step(meter, workload, "pre_process_cmd", script, run, err) &&
            clear_outputs(workload, err) &&
            run_step(meter, workload, "--prepare", command, run, err);
@@ -246,59 +257,91 @@ static bool judge(const Meter *meter, const Workload *workload, const Job *job,
     return true;
 }
 
-static bool run_probed(const Meter *meter, const Workload *workload, Job job, LaunchReply *reply,
-                       GError **err)
+static bool set_up_probe(Meter *meter, const Workload *workload, GError **err)
 {
     g_autofree char *dir = trace_dir_of(workload);
-    ProbedRun probed = {dir, g_strdupv((char **)job.argv), g_strdupv(workload->run_environment)};
+    Job *job = &meter->job;
+    ProbedRun probed = {dir, g_strdupv((char **)job->argv), g_strdupv(workload->run_environment)};
     bool ready = fs_remove_tree(dir, err) && fs_make_dirs(dir, err) &&
                  (!workload->plan->probe->set_up || workload->plan->probe->set_up(&probed, err));
-    g_auto(GStrv) argv = probed.argv, environment = probed.environment;
 
-    if (!ready)
-        return false;
-    if (!text_equal(argv[0], job.argv[0]))
-        job.program = NULL;
-    job.argv = AS_WORDS(argv);
-    job.environment = AS_WORDS(environment);
-    return launcher_run(meter->launcher, &job, reply, err);
+    if (!text_equal(probed.argv[0], job->argv[0]))
+        job->program = NULL;
+    g_strfreev(meter->probed_argv);
+    g_strfreev(meter->probed_environment);
+    job->argv = AS_WORDS(meter->probed_argv = probed.argv);
+    job->environment = AS_WORDS(meter->probed_environment = probed.environment);
+    return ready;
 }
 
-bool meter_measure(Meter *meter, Workload *workload, int seed, Run *run, GError **err)
+/*
+ * The environment lies above the stack, so its size moves the stack. Any size within a page is as
+ * likely, so that the lengths of a variant's own arguments and paths do not favour it.
+ */
+static void pad_environment(Meter *meter, int seed)
 {
-    const Plan *plan = meter->session->plan;
-    bool own_files = !meter->interactive || workload->run_time->run_cmd_out1;
-    LaunchReply reply;
+    g_string_assign(meter->padding, PADDING_VARIABLE "=");
+    g_string_set_size(meter->padding, meter->padding->len + (gsize)seed % PAGE_BYTES);
+    memset(meter->padding->str + strlen(PADDING_VARIABLE "="), 'x', (gsize)seed % PAGE_BYTES);
+}
 
+bool meter_prepare(Meter *meter, Workload *workload, int seed, Run *run, GError **err)
+{
     run_set_status(run, workload->blocked, workload->reason);
     if (workload->blocked)
         return true;
     workload_bind(workload, seed);
-    if (!prepare(meter, workload, seed, run, err))
-        return false;
-    if (run->reason)
-        return true;
+    pad_environment(meter, seed);
+    return prepare(meter, workload, seed, run, err);
+}
 
-    Job job = {.argv = AS_WORDS(workload->watched_argv ? workload->watched_argv : workload->argv),
-               .is_script = workload->is_script,
-               .environment = AS_WORDS(workload->run_environment),
-               .program = workload->executable,
-               .dir = workload->cwd,
-               .out = own_files ? workload->out : NULL,
-               .err = own_files ? workload->err : NULL,
-               .cpus = plan->pinned ? plan->cpus : NULL,
-               .timeout = plan->timeout,
-               .counted = plan->counters,
-               .sampling = meter->sampling,
-               .patient = plan->leftovers != LEFTOVERS_IGNORE,
-               .interactive = meter->interactive};
-    if (!(plan->probe ? run_probed(meter, workload, job, &reply, err)
-                      : launcher_run(meter->launcher, &job, &reply, err)))
-        return false;
-    run->return_code = reply_return_code(&reply);
-    run->strays = reply.timed_out ? 0 : reply.strays;
-    if (reply.tree)
-        run->memory_samples = reply.memory_samples;
-    run->metrics = measurements_of(meter, &reply);
-    return judge(meter, workload, &job, &reply, run, err);
+bool meter_start(Meter *meter, const Workload *workload, const Sharing *sharing, GError **err)
+{
+    const Plan *plan = meter->session->plan;
+    bool own_files = !meter->interactive || workload->run_time->run_cmd_out1;
+
+    meter->job =
+        (Job){.argv = AS_WORDS(workload->watched_argv ? workload->watched_argv : workload->argv),
+              .is_script = workload->is_script,
+              .environment = AS_WORDS(workload->run_environment),
+              .padding = meter->padding->str,
+              .program = workload->executable,
+              .dir = workload->cwd,
+              .out = own_files ? workload->out : NULL,
+              .err = own_files ? workload->err : NULL,
+              .cpus = sharing->cpus  ? sharing->cpus
+                      : plan->pinned ? plan->cpus
+                                     : NULL,
+              .timeout = plan->timeout * MAX(sharing->runs, 1),
+              .counted = plan->counters,
+              .sampling = meter->sampling,
+              .activity = sharing->activity,
+              .patient = plan->leftovers != LEFTOVERS_IGNORE,
+              .interactive = meter->interactive};
+    return (!plan->probe || set_up_probe(meter, workload, err)) &&
+           launcher_start(meter->launcher, &meter->job, err);
+}
+
+bool meter_wait(Meter *meter, GError **err)
+{
+    return launcher_wait(meter->launcher, &meter->job, &meter->reply, err);
+}
+
+bool meter_conclude(Meter *meter, const Workload *workload, Run *run, GError **err)
+{
+    const LaunchReply *reply = &meter->reply;
+
+    run->return_code = reply_return_code(reply);
+    run->strays = reply->timed_out ? 0 : reply->strays;
+    if (reply->tree)
+        run->memory_samples = reply->memory_samples;
+    run->metrics = measurements_of(meter, reply);
+    return judge(meter, workload, &meter->job, reply, run, err);
+}
+
+bool meter_measure(Meter *meter, Workload *workload, int seed, Run *run, GError **err)
+{
+    return meter_prepare(meter, workload, seed, run, err) &&
+           (run->reason || (meter_start(meter, workload, &(Sharing){0}, err) &&
+                            meter_wait(meter, err) && meter_conclude(meter, workload, run, err)));
 }

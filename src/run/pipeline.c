@@ -10,6 +10,8 @@
 #include "record/recording_draft.h"
 #include "record/traces.h"
 #include "run/builds.h"
+#include "run/duet.h"
+#include "run/layouts.h"
 #include "run/provenance.h"
 #include "run/rounds.h"
 #include "secret/secrets.h"
@@ -33,7 +35,8 @@ Question *pipeline_question(const Plan *plan, const Table *table, GError **err)
     if (!question)
         return NULL;
 
-    const char *comparing = plan->gate ? "gate"
+    const char *comparing = plan->gate   ? "gate"
+                            : plan->duet ? "duet"
                             : plan->same_output_asked && plan->same_output && !has_variety(plan)
                                 ? "same_output"
                                 : NULL;
@@ -42,7 +45,10 @@ Question *pipeline_question(const Plan *plan, const Table *table, GError **err)
                   comparing);
         return NULL;
     }
-    return question_check_directions(question, false, err) ? g_steal_pointer(&question) : NULL;
+    return question_check_directions(question, false, err) &&
+                   (!plan->duet || duet_check(table, question, err))
+               ? g_steal_pointer(&question)
+               : NULL;
 }
 
 bool pipeline_check_machine(const Plan *plan, GError **err)
@@ -113,7 +119,10 @@ static Findings *measure(Session *session, RecordingHeader *header, Entry *exper
                                (!outcome || recording_write_outcome(dir, outcome, err)));
     if (outcome && closed) {
         session->keep_work_dir = false;
-        question_check_metrics(question, table, err);
+        if (outcome->refusal)
+            error_set(err, CKX_FAILED, "%s", outcome->refusal);
+        else
+            question_check_metrics(question, table, err);
     }
 
     /* The runs have told their units by now. */
@@ -140,6 +149,8 @@ RecordingHeader *pipeline_begin(Session *session, GError **err)
     int seed = plan->seed == PLAN_NO_SEED ? g_random_int_range(0, G_MAXINT) : plan->seed,
         looks[MAX_LOOKS];
 
+    if (!layouts_open(session, seed, err))
+        return NULL;
     set_governor(session, "cpu", plan->cpu_freq, not_applied);
     set_governor(session, "gpu", plan->gpu_freq, not_applied);
 
@@ -240,6 +251,9 @@ Findings *pipeline_complete(Entry *experiment, SessionOptions options, GError **
     g_autoptr(Session) session = reopen(experiment, header, options, id, err);
     if (!session)
         return NULL;
+    /* The rounds that are left have the layouts that they would have had. */
+    session->plan->seed = MAX(header->seed, 0);
+    session->plan->layouts = header->layouts ? session->plan->layouts : 1;
     if (!fs_is_dir(session->work_dir))
         warn("the variants' folders are gone from the cache, so whatever warm-ups left there is "
              "lost");

@@ -186,6 +186,7 @@ static VariantDescription *describe_variant(Session *session, Workload *workload
     description->point = uid_random();
     description->candidate = struct_copy(&search_candidate_type, workload->search_candidate);
     description->built = struct_copy(&build_digests_type, workload->built);
+    description->layouts = struct_copy(&layout_info_type, workload->layouts);
     if (workload->build && program_is_compiled(workload->program) &&
         workload->blocked != ROW_UNAVAILABLE)
         description->compile = describe_compilation(workload);
@@ -263,6 +264,8 @@ RecordingHeader *describe_recording(Session *session, int seed, int looks, GErro
     header->stage = struct_copy(&stage_info_type, session->role.stage_info);
     header->seed = seed;
     header->looks = looks;
+    header->layouts = session->layouts;
+    header->duet = session->plan->duet;
     header->machine = machine_here();
     header->cpus = cpu_list_text(cpus, LAUNCH_MAX_CPUS);
     header->memory_sampling =

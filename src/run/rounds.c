@@ -14,7 +14,9 @@
 #include "record/recording.h"
 #include "record/traces.h"
 #include "run/agreement.h"
+#include "run/duet.h"
 #include "run/expected_output.h"
+#include "run/layouts.h"
 #include "run/measure.h"
 #include "run/printed_secrets.h"
 #include "run/progress.h"
@@ -34,16 +36,21 @@ typedef struct {
     const Plan *plan;
     Table *table;
     Meter *meter;
+    Duet *duet; /* in its place, if the plan asks for duets */
+    char *refusal;
     Progress progress;
     Agreement *agreement;
     bool checks_outputs;
-    int seed, *order;
+    int seed, layouts, *order;
     guint *cursors; /* for each variant, its first row that no round has claimed yet */
 } Rounds;
 
 static void rounds_clear(Rounds *rounds)
 {
     g_clear_pointer(&rounds->meter, meter_free);
+    g_clear_pointer(&rounds->duet, duet_free);
+    g_free(rounds->refusal);
+    layouts_end(rounds->session);
     g_clear_pointer(&rounds->agreement, agreement_free);
     g_free(rounds->order);
     g_free(rounds->cursors);
@@ -164,12 +171,12 @@ static bool check_not_cancelled(const Run *run, GError **err)
     return interrupt_check(err);
 }
 
-static bool run_one(Rounds *rounds, guint index, Round round, int position, int seed, GError **err)
+static Run *begin_run(Rounds *rounds, Round round, int position, int seed)
 {
-    Workload *workload = workload_of(rounds, index);
+    guint index = (guint)rounds->order[position];
+    const Workload *workload = workload_of(rounds, index);
     /* What stops a variant from running at all is a result, and no warm-up. */
-    Round recorded = workload->blocked ? (Round){0, false} : round;
-    g_autoptr(Run) run = run_in_round(rounds, index, recorded);
+    Run *run = run_in_round(rounds, index, workload->blocked ? (Round){0, false} : round);
 
     if (!rounds->request->on_run)
         progress_show(&rounds->progress, round, workload->variant->name);
@@ -177,8 +184,16 @@ static bool run_one(Rounds *rounds, guint index, Round round, int position, int 
     run->time = (double)g_get_real_time() / G_USEC_PER_SEC;
     if (workload->uses_seed)
         run->seed = seed;
-    if (!meter_measure(rounds->meter, workload, seed, run, err) ||
-        (rounds->request->may_be_cancelled && !check_not_cancelled(run, err)) ||
+    return run;
+}
+
+static bool end_run(Rounds *rounds, Run *run, Round round, GError **err)
+{
+    guint index = (guint)run->variant;
+    Workload *workload = workload_of(rounds, index);
+
+    run->layout = layout_of_run(workload, round, rounds->layouts);
+    if ((rounds->request->may_be_cancelled && !check_not_cancelled(run, err)) ||
         (!run->reason && !conceal_run_output(rounds->session, workload, err)) ||
         !outputs_note(rounds->session, workload, round, rounds->request->entry_dir, run, err))
         return false;
@@ -194,6 +209,32 @@ static bool run_one(Rounds *rounds, guint index, Round round, int position, int 
         !keep_trace(rounds, index, round, err))
         return false;
     return commit(rounds, run, err);
+}
+
+/* The run at this position and, with `together`, the later ones that it is compared with. */
+static bool run_from(Rounds *rounds, Round round, int position, int seed, bool together,
+                     GError **err)
+{
+    g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func((GDestroyNotify)run_free);
+    guint first = (guint)rounds->order[position];
+    int count =
+        together && !workload_of(rounds, first)->blocked ? (int)rounds->session->workloads->len : 0;
+
+    g_ptr_array_add(runs, begin_run(rounds, round, position, seed));
+    while (++position < count) {
+        guint index = (guint)rounds->order[position];
+        if (duet_joins(rounds->duet, first, index) && !workload_of(rounds, index)->blocked &&
+            !was_run_before(rounds, index, round) && !is_out(rounds, index))
+            g_ptr_array_add(runs, begin_run(rounds, round, position, seed));
+    }
+    if (!(rounds->duet ? duet_measure(rounds->duet, runs, seed, err)
+                       : meter_measure(rounds->meter, workload_of(rounds, first), seed,
+                                       runs->pdata[0], err)))
+        return false;
+    LIST_EACH (Run, run, runs)
+        if (!end_run(rounds, run, round, err))
+            return false;
+    return true;
 }
 
 static bool has_references(const Session *session)
@@ -229,7 +270,7 @@ static bool run_round(Rounds *rounds, Round round, bool *alive, GError **err)
     int seed = schedule_round(rounds->seed, round, rounds->order, count);
     long runs_before = rounds->progress.runs_done;
     g_autofree char *mark = rounds->checks_outputs ? unjudged_mark(rounds, round) : NULL;
-    bool resumed = false;
+    bool resumed = false, together = rounds->duet && !duet_is_serial(rounds->duet, round);
 
     *alive = false;
     for (int position = 0; position < count; position++, rounds->progress.runs_left--) {
@@ -237,9 +278,11 @@ static bool run_round(Rounds *rounds, Round round, bool *alive, GError **err)
         bool done = was_run_before(rounds, index, round);
         if (!done && is_out(rounds, index))
             continue;
-        if (!done && mark && rounds->progress.runs_done == runs_before && !set_mark(mark, err))
+        if (!done && rounds->progress.runs_done == runs_before &&
+            ((mark && !set_mark(mark, err)) ||
+             !layouts_place(rounds->session, round, rounds->layouts, err)))
             return false;
-        if (!done && !run_one(rounds, index, round, position, seed, err))
+        if (!done && !run_from(rounds, round, position, seed, together, err))
             return false;
         rounds->cursors[index]++;
         resumed = resumed || done;
@@ -314,6 +357,8 @@ static const char *run_all(Rounds *rounds, GError **err)
             return NULL;
 
         const char *reason = alive ? reason_to_stop(rounds, done) : "failures";
+        if (rounds->duet && (rounds->refusal = duet_refusal(rounds->duet, reason != NULL)))
+            return "refusal";
         if (reason)
             return reason;
     }
@@ -343,7 +388,11 @@ static RecordingOutcome *run_in_turn(const RoundsRequest *request, GError **err)
         .session = request->session,
         .plan = plan,
         .table = request->target->table,
-        .meter = meter_new(request->session, false, err),
+        .meter = plan->duet ? NULL : meter_new(request->session, false, err),
+        .duet = plan->duet
+                    ? duet_new(request->session, request->target->table, request->question, err)
+                    : NULL,
+        .layouts = request->target->recording->header->layouts,
         .progress = progress_begin(plan, count),
         .agreement = agreement_new(request->session, request->target->table, request->question,
                                    mark_wrong, &rounds),
@@ -355,7 +404,9 @@ static RecordingOutcome *run_in_turn(const RoundsRequest *request, GError **err)
     rounds.checks_outputs =
         agreement_has_checks(rounds.agreement) || has_references(request->session);
 
-    const char *stopped_by = rounds.meter ? run_all(&rounds, err) : NULL;
+    layouts_begin(request->session);
+
+    const char *stopped_by = rounds.meter || rounds.duet ? run_all(&rounds, err) : NULL;
     /* The working folders stay for a resume. */
     for (guint i = 0; !stopped_by && i < count; i++)
         conceal_logs(workload_of(&rounds, i), !rounds.checks_outputs);
@@ -363,11 +414,13 @@ static RecordingOutcome *run_in_turn(const RoundsRequest *request, GError **err)
         return NULL;
     /* The runs' CPU time becomes ours only when the launcher has ended. */
     g_clear_pointer(&rounds.meter, meter_free);
+    g_clear_pointer(&rounds.duet, duet_free);
     others += machine_busy_seconds() - own_cpu_seconds();
 
     double elapsed = monotonic_seconds() - rounds.progress.started;
     g_autoptr(RecordingOutcome) outcome = recording_outcome_new();
     outcome->stopped_by = g_strdup(stopped_by);
+    outcome->refusal = g_steal_pointer(&rounds.refusal);
     outcome->seconds = round(elapsed * 1000) / 1000;
     if (elapsed >= SHORTEST_LOAD_WINDOW)
         outcome->other_cpu_load = round(fmax(0, others) / elapsed * 100) / 100;

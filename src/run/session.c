@@ -3,10 +3,12 @@
 #include <string.h>
 
 #include "base/fs_tree.h"
+#include "link/kept.h"
 #include "machine/machine.h"
 
 void session_free(Session *session)
 {
+    g_ptr_array_unref(session->relinked);
     if (!session->keep_work_dir)
         fs_remove_tree(session->work_dir, NULL);
     g_ptr_array_unref(session->workloads);
@@ -43,6 +45,16 @@ void session_cpus(const Session *session, guint8 *cpus)
         memcpy(cpus, session->plan->cpus, sizeof session->plan->cpus);
     else
         machine_allowed_cpus(cpus, LAUNCH_MAX_CPUS);
+}
+
+int session_jobs(const Session *session)
+{
+    return session->options.jobs ? session->options.jobs : (int)g_get_num_processors();
+}
+
+char *session_links(const Session *session)
+{
+    return fs_join(session->work_dir, LINKS_DIR);
 }
 
 MemorySampling session_memory_sampling(const Session *session)

@@ -44,6 +44,8 @@ typedef struct {
     Resolver *resolver;
     Governors *governors;
     cJSON *references;              /* {reference output: SHA-256}, of those used so far */
+    GPtrArray *relinked;            /* of Relinked: see run/layouts.h */
+    int layouts;                    /* how many each of those has; 0 if there is none */
     HashCache *hashes;              /* of files as the runs will find them */
     HashCache *before_builds;       /* of included sources before any --build */
     GHashTable *resolved, *devices; /* so that variants share slow look-ups */
@@ -56,5 +58,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Session, session_free)
 bool session_may_run(const Session *session, const Entry *entry, GError **err);
 /* The CPUs that its runs may use, as in LaunchRequest. */
 void session_cpus(const Session *session, guint8 *cpus);
+/* How many builds or links may run at once. */
+int session_jobs(const Session *session);
+/* The store of the links that its builds made: see link/kept.h. */
+char *session_links(const Session *session);
 /* Closely if the plan compares, gates or checks memory. */
 MemorySampling session_memory_sampling(const Session *session);

@@ -9,6 +9,7 @@
 #include "build/borrowed.h"
 #include "bundle/adapt.h"
 #include "bundle/layout.h"
+#include "link/relinked.h"
 #include "machine/device.h"
 #include "record/experiment.h"
 #include "run/availability.h"
@@ -55,7 +56,9 @@ static bool take_command(Session *session, Workload *workload, GError **err)
     workload->cwd =
         session->program ? program_work_dir(session->program, copy) : g_strdup(session->caller_dir);
     revisions_place(session, workload);
-    workload_setenv(workload, "CKX_RUN_DIR", session->run_dir);
+    workload->run_dir =
+        session->plan->duet ? fs_join(workload->dir, "run") : g_strdup(session->run_dir);
+    workload_setenv(workload, "CKX_RUN_DIR", workload->run_dir);
     workload_setenv(workload, "CKX_VARIANT_DIR", state);
     workload_setenv(workload, "PWD", workload->cwd);
 
@@ -254,6 +257,7 @@ Session *session_new(const Store *store, Plan *plan, SessionOptions options, con
         .opened = g_get_real_time(),
         .plan = plan,
         .workloads = g_ptr_array_new_with_free_func((GDestroyNotify)workload_free),
+        .relinked = g_ptr_array_new_with_free_func((GDestroyNotify)relinked_free),
         .resolver = resolver_new(store, (ResolverOptions){options.consent, options.dry_run}),
         .governors = governors_new(),
         .hashes = hash_cache_new(),

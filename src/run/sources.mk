@@ -11,20 +11,28 @@ libckx_a_SOURCES += \
 	src/run/calibration.h \
 	src/run/checkout.c \
 	src/run/checkout.h \
+	src/run/code.c \
+	src/run/code.h \
 	src/run/collect.c \
 	src/run/collect.h \
 	src/run/datasets.c \
 	src/run/datasets.h \
+	src/run/duet.c \
+	src/run/duet.h \
 	src/run/expected_output.c \
 	src/run/expected_output.h \
 	src/run/extract.c \
 	src/run/extract.h \
+	src/run/layouts.c \
+	src/run/layouts.h \
 	src/run/measure.c \
 	src/run/measure.h \
 	src/run/once.c \
 	src/run/once.h \
 	src/run/own_builds.c \
 	src/run/own_builds.h \
+	src/run/package_copies.c \
+	src/run/package_copies.h \
 	src/run/pipeline.c \
 	src/run/pipeline.h \
 	src/run/pipes.c \
@@ -45,6 +53,8 @@ libckx_a_SOURCES += \
 	src/run/session.h \
 	src/run/setup.c \
 	src/run/setup.h \
+	src/run/shared_files.c \
+	src/run/shared_files.h \
 	src/run/toolchain.c \
 	src/run/toolchain.h \
 	src/run/turns.c \

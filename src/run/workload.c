@@ -220,6 +220,9 @@ void workload_free(Workload *workload)
     cJSON_Delete(workload->calibration);
     g_free(workload->text);
     g_free(workload->dir);
+    g_free(workload->run_dir);
+    layout_info_free(workload->layouts);
+    g_clear_pointer(&workload->relinked, g_ptr_array_unref);
     g_free(workload->cwd);
     g_free(workload->out);
     g_free(workload->clean_out);

@@ -28,12 +28,15 @@ typedef struct {
     char *text;                      /* the command line, before {name} is filled in */
     char *dir;                       /* holds the rest of these paths */
     char *cwd, *out, *err, *timer_file;
+    char *run_dir;   /* the session's, unless runs overlap */
     char *clean_out; /* a copy of the latest run's `out` without its secrets; NULL if it had none */
     bool uses_seed, ran_build;
     RowStatus blocked; /* ROW_OK if it can run */
     char *reason;
     GHashTable *written; /* by its --build, if that was watched: see run/built.h */
     BuildDigests *built; /* if its build could have been skipped */
+    LayoutInfo *layouts; /* NULL unless it runs code that was built */
+    GPtrArray *relinked; /* those of the session's that it runs; or NULL */
     const SearchCandidate *search_candidate; /* what a search found of its build, for the record */
     /* Filled by workload_bind: */
     GStrv argv, run_environment;

@@ -1,65 +1,10 @@
 #include "search/product.h"
 
-#include <link.h>
-#include <string.h>
-
 #include "base/fs_tree.h"
 #include "base/hash.h"
 #include "base/text.h"
+#include "link/image.h"
 #include "run/workload.h"
-
-typedef struct {
-    const guchar *bytes;
-    size_t length;
-} Image;
-
-static bool holds(Image image, guint64 offset, guint64 length)
-{
-    return offset <= image.length && length <= image.length - offset;
-}
-
-/* A program or shared library of this machine's kind. */
-static bool read_linked_header(Image image, ElfW(Ehdr) * header)
-{
-    if (!holds(image, 0, sizeof *header))
-        return false;
-    memcpy(header, image.bytes, sizeof *header);
-    return !memcmp(header->e_ident, ELFMAG, SELFMAG) && header->e_ehsize == sizeof *header &&
-           (header->e_type == ET_EXEC || header->e_type == ET_DYN) && header->e_shnum &&
-           holds(image, header->e_shoff, header->e_shnum * sizeof(ElfW(Shdr))) &&
-           holds(image, header->e_phoff, header->e_phnum * sizeof(ElfW(Phdr)));
-}
-
-/*
- * The digest of what is loaded, or NULL if the file is not linked code. Debugging information
- * names the flags, and the build's id follows from it, so whole files differ where no code does.
- */
-static char *hash_code(const char *path, double *size)
-{
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
-    Image image = {file ? (const guchar *)g_mapped_file_get_contents(file) : NULL,
-                   file ? g_mapped_file_get_length(file) : 0};
-    ElfW(Ehdr) header;
-
-    if (!image.bytes || !read_linked_header(image, &header))
-        return NULL;
-
-    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
-    g_checksum_update(sum, image.bytes + header.e_phoff,
-                      (gssize)(header.e_phnum * sizeof(ElfW(Phdr))));
-    for (size_t i = 0; i < header.e_shnum; i++) {
-        ElfW(Shdr) section;
-        memcpy(&section, image.bytes + header.e_shoff + i * sizeof section, sizeof section);
-        if (!(section.sh_flags & SHF_ALLOC) || section.sh_type == SHT_NOBITS)
-            continue;
-        if (!holds(image, section.sh_offset, section.sh_size))
-            return NULL;
-        *size += (double)section.sh_size;
-        if (section.sh_type != SHT_NOTE)
-            g_checksum_update(sum, image.bytes + section.sh_offset, (gssize)section.sh_size);
-    }
-    return g_strdup(g_checksum_get_string(sum));
-}
 
 typedef struct {
     double code, file;
@@ -78,8 +23,9 @@ static void survey_folder(Survey *survey, const char *dir)
     LIST_EACH (const char, name, names) {
         g_autofree char *path = fs_join(dir, name), *real = fs_real_path(path);
         bool named = real && json_has_text(survey->named, real);
-        Sizes sizes = {0, (double)fs_size(path)};
-        g_autofree char *sum = hash_code(path, &sizes.code);
+        ImageFacts image = {0};
+        g_autofree char *sum = image_digest(path, &image);
+        Sizes sizes = {image.size, (double)fs_size(path)};
         if (sum) {
             survey->linked =
                 (Sizes){survey->linked.code + sizes.code, survey->linked.file + sizes.file};

@@ -7,5 +7,6 @@ libckx_a_SOURCES += \
 	src/stats/interval.h \
 	src/stats/line.c \
 	src/stats/line.h \
+	src/stats/places.h \
 	src/stats/verdict.c \
 	src/stats/verdict.h

@@ -37,6 +37,10 @@ const StructType build_digests_type =
     STRUCT_TYPE(BuildDigests, {FIELD(BuildDigests, code)}, {FIELD(BuildDigests, recipe)},
                 {FIELD_EXTRA(BuildDigests, extra)});
 
+const StructType layout_info_type =
+    STRUCT_TYPE(LayoutInfo, {FIELD(LayoutInfo, code)}, {FIELD(LayoutInfo, fixed)},
+                {FIELD(LayoutInfo, reason)}, {FIELD_EXTRA(LayoutInfo, extra)});
+
 const StructType search_candidate_type = STRUCT_TYPE(
     SearchCandidate, {FIELD(SearchCandidate, flags)}, {FIELD(SearchCandidate, code)},
     {FIELD(SearchCandidate, code_size), .omit = true},
@@ -59,6 +63,7 @@ const StructType description_type = STRUCT_TYPE(
     {FIELD(VariantDescription, labels)}, {FIELD(VariantDescription, point)},
     {FIELD_STRUCT(VariantDescription, candidate, search_candidate_type)},
     {FIELD_STRUCT(VariantDescription, built, build_digests_type)},
+    {FIELD_STRUCT(VariantDescription, layouts, layout_info_type)},
     {FIELD_STRUCT(VariantDescription, compile, compile_result_type)},
     {FIELD(VariantDescription, files)}, {FIELD(VariantDescription, libraries)},
     {FIELD_MAP(VariantDescription, interpreters, interpreter_type)},

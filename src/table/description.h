@@ -57,6 +57,15 @@ typedef struct {
 } BuildDigests;
 DECLARE_STRUCT(BuildDigests, build_digests)
 
+/* The built code that a variant runs. */
+typedef struct {
+    char *code;   /* a digest of all of it */
+    char *fixed;  /* and of what could not be measured in several layouts; or NULL */
+    char *reason; /* why not */
+    cJSON *extra;
+} LayoutInfo;
+DECLARE_STRUCT(LayoutInfo, layout_info)
+
 /* A set of flags that a search tried. */
 typedef struct {
     GStrv flags;
@@ -95,6 +104,7 @@ typedef struct {
     char *compile_script, *build_key;
     CompileResult *compile;
     BuildDigests *built;
+    LayoutInfo *layouts;
     cJSON *files;            /* {name: SHA-256} */
     cJSON *libraries;        /* {name: path} */
     GPtrArray *interpreters; /* of Interpreter */

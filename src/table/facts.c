@@ -76,6 +76,11 @@ static cJSON *allowed_cpus(const Conditions *at)
     return json_get(at->header->plan, "cpus") ? NULL : text_value(at->header->cpus);
 }
 
+static cJSON *clock_used(const Conditions *at)
+{
+    return text_value(at->header->duet ? "CPU time, in duets" : NULL);
+}
+
 static cJSON *choices(const Conditions *at)
 {
     return json_copy(at->choices);
@@ -265,6 +270,7 @@ static const Fact facts[] = {
      .resume = other_named_variables},
     {"", .read = choices, .flags = SHOWN, .splits = "choices"},
     {"trace", .read = probe, .flags = SHOWN},
+    {"clock", .read = clock_used, .flags = SHOWN, .splits = "clock"},
     {.plan_key = "trace", .splits = "trace"},
     {.plan_key = "dvdt_prof", .splits = "dvdt_prof"},
     {"extract ", .plan_key = "extract", .flags = SHOWN, .splits = "extract"},

@@ -35,7 +35,8 @@ const StructType header_type = STRUCT_TYPE(
     {FIELD_LIST(RecordingHeader, imported, imported_file_type)}, {FIELD(RecordingHeader, plan)},
     {FIELD_STRUCT(RecordingHeader, stage, stage_info_type)},
     {FIELD(RecordingHeader, seed), .initial = NO_NUMBER, .omit = true},
-    {FIELD(RecordingHeader, looks), .omit = true},
+    {FIELD(RecordingHeader, looks), .omit = true}, {FIELD(RecordingHeader, layouts), .omit = true},
+    {FIELD(RecordingHeader, duet), .omit = true},
     {FIELD_STRUCT(RecordingHeader, machine, machine_type)}, {FIELD(RecordingHeader, cpus)},
     {FIELD(RecordingHeader, memory_sampling)}, {FIELD(RecordingHeader, load), .omit = true},
     {FIELD(RecordingHeader, variables)}, {FIELD(RecordingHeader, sources)},
@@ -62,9 +63,9 @@ static bool was_measured(const void *outcome)
     return ((const RecordingOutcome *)outcome)->stopped_by;
 }
 
-const StructType recording_outcome_type =
-    STRUCT_TYPE(RecordingOutcome, {FIELD(RecordingOutcome, stopped_by)},
-                {FIELD(RecordingOutcome, seconds), .omit = true},
-                {FIELD(RecordingOutcome, other_cpu_load), .when = was_measured},
-                {FIELD(RecordingOutcome, outputs_agree)}, {FIELD(RecordingOutcome, sha256)},
-                {FIELD_EXTRA(RecordingOutcome, extra)});
+const StructType recording_outcome_type = STRUCT_TYPE(
+    RecordingOutcome, {FIELD(RecordingOutcome, stopped_by)}, {FIELD(RecordingOutcome, refusal)},
+    {FIELD(RecordingOutcome, seconds), .omit = true},
+    {FIELD(RecordingOutcome, other_cpu_load), .when = was_measured},
+    {FIELD(RecordingOutcome, outputs_agree)}, {FIELD(RecordingOutcome, sha256)},
+    {FIELD_EXTRA(RecordingOutcome, extra)});

@@ -66,6 +66,8 @@ typedef struct {
     cJSON *plan; /* as it was given */
     int seed;    /* or NO_NUMBER */
     int looks;   /* how often the rounds may stop to judge; 0 if there were no rounds */
+    int layouts; /* that its rounds take in turn; 0 if nothing was relinked */
+    bool duet;   /* so execution_time is CPU time */
     StageInfo *stage;
     ShardInfo *shard;
 
@@ -111,6 +113,7 @@ static inline StageKind header_stage(const RecordingHeader *header)
 
 typedef struct {
     char *stopped_by;
+    char *refusal; /* why the variants did not suit a duet */
     double seconds, other_cpu_load;
     cJSON *outputs_agree; /* {variant: the baseline whose output it gave} */
     cJSON *sha256;        /* {path: sum}: see record/checksums.h */

@@ -24,7 +24,9 @@ typedef struct {
     bool warmup;
     bool amends; /* it is no run, and changes the status of the variant's run in that round */
     double time;
-    int seed; /* or NO_NUMBER */
+    int seed;   /* or NO_NUMBER */
+    int layout; /* from 1; 0 if its code was as it was linked */
+    bool duet;  /* it shared one CPU with the runs that it is compared with */
 
     RowStatus status; /* ROW_STATUSES until it is set */
     char *reason;

@@ -44,10 +44,12 @@ typedef struct {
     int round, position;
     RowStatus status : 8; /* bit-fields, since there may be millions of rows */
     bool warmup : 1, left_processes : 1;
-    bool tree : 1;         /* its peak_rss is that of several processes */
-    guint8 memory_samples; /* of that tree, counted up to 255 */
-    int repetition;        /* within its point, warm-ups apart; variant_add_row counts it */
-    double step;           /* where the variant has a step name; NaN if the row has none */
+    bool tree : 1; /* its peak_rss is that of several processes */
+    bool duet : 1;
+    unsigned layout : 12;
+    unsigned memory_samples : 8; /* of that tree, counted up to 255 */
+    int repetition;              /* within its point, warm-ups apart; variant_add_row counts it */
+    double step;                 /* where the variant has a step name; NaN if the row has none */
 } Row;
 
 /* The values that one run gave for a metric, step by step. */

@@ -22,6 +22,7 @@ static const struct {
     const char *folder, *kind;
 } caches[] = {
     {"build", "build"},
+    {"links", "build"},
     {"work", "working folder"},
     {"last-run", "working folder"},
 };

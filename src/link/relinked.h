@@ -1,0 +1,27 @@
+/*
+ * A built file that takes on one layout after another. Each is put at the file's own path, so that
+ * scripts and the loader find it as they would the original.
+ */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/error.h"
+
+typedef struct Relinked Relinked;
+
+/* `dir` is for the layouts. The first is linked at once; the error says why the file has none. */
+Relinked *relinked_new(const char *path, const char *link, const char *dir, uint64_t seed,
+                       GError **err);
+/* Puts the original back. */
+void relinked_free(Relinked *file);
+/* The same, from the `dir` of a ckx that was killed. */
+void relinked_recover(const char *dir);
+
+bool relinked_has(const Relinked *file, int layout);
+/* Several threads may link other layouts at once. */
+bool relinked_link(const Relinked *file, int layout, GError **err);
+/* Layout 0 is the original. Nothing is done to a file that something else has changed. */
+bool relinked_place(Relinked *file, int layout, GError **err);
+/* Whether it is still as it was last placed. */
+bool relinked_is_intact(const Relinked *file);

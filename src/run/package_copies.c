@@ -1,0 +1,85 @@
+#include "run/package_copies.h"
+
+#include <string.h>
+
+#include "base/fs_tree.h"
+#include "base/words.h"
+#include "machine/software.h"
+
+#define LIBRARY_PATH "LD_LIBRARY_PATH"
+
+/* It is among the layouts, and so is made afresh for a resume. */
+static char *folder_for(const Session *session, const Env *package)
+{
+    return fs_join(session->work_dir, "layouts", "packages", package->uid);
+}
+
+static void replace_in(char **text, const char *from, const char *to)
+{
+    GString *changed = g_string_new(*text);
+
+    g_string_replace(changed, from, to, 0);
+    g_free(*text);
+    *text = g_string_free(changed, false);
+}
+
+/* The search path comes before the folder that a program was linked with. */
+static void redirect(const Session *session, const GPtrArray *deps, GStrv *environment,
+                     char **command)
+{
+    LIST_EACH (const Dependency, dependency, deps) {
+        const Env *env = dependency->env;
+        g_autofree char *copy = env->install_location ? folder_for(session, env) : NULL;
+        redirect(session, env->deps, environment, command);
+        if (!copy || !fs_is_dir(copy))
+            continue;
+
+        g_autofree char *libraries = fs_join(copy, "lib");
+        const char *before = g_environ_getenv(*environment, LIBRARY_PATH);
+        g_autofree char *path =
+            g_strjoin(":", libraries, text_is_empty(before) ? NULL : before, NULL);
+        *environment = g_environ_setenv(*environment, LIBRARY_PATH, path, true);
+        for (char **variable = *environment; *variable; variable++)
+            replace_in(variable, env->install_location, copy);
+        if (command)
+            replace_in(command, env->install_location, copy);
+    }
+}
+
+static bool loads_original(const Session *session, const Workload *workload, const CodeFile *file)
+{
+    g_auto(GStrv) environment = g_strdupv(workload->run_environment);
+
+    redirect(session, workload->deps, &environment, NULL);
+
+    g_autoptr(cJSON) libraries =
+        file->is_library && workload->executable &&
+                !text_after(workload->executable, file->package->install_location)
+            ? software_libraries(workload->executable, environment)
+            : NULL;
+    return json_has_text(libraries, file->path);
+}
+
+char *package_copy_of(const Session *session, const Workload *workload, const CodeFile *file,
+                      GError **err)
+{
+    g_autofree char *copy = folder_for(session, file->package), *parent = g_path_get_dirname(copy),
+                    *top = fs_real_path(file->package->install_location);
+
+    if (!fs_is_dir(copy) && !(fs_make_dirs(parent, err) && fs_link_tree(top, copy, err))) {
+        fs_remove_tree(copy, NULL);
+        return NULL;
+    }
+    if (!loads_original(session, workload, file))
+        return fs_join(copy, text_after(file->path, top));
+    error_set(err, CKX_FAILED, "the program loads it by a fixed path");
+    return NULL;
+}
+
+void package_copies_use(const Session *session, Workload *workload)
+{
+    if (!workload->relinked)
+        return;
+    redirect(session, workload->deps, &workload->environment, &workload->text);
+    g_clear_pointer(&workload->executable, g_free);
+}

@@ -1,0 +1,108 @@
+#include "run/shared_files.h"
+
+#include <string.h>
+
+#include "base/fs.h"
+#include "base/text.h"
+#include "run/built.h"
+
+#define LONGEST_LOG ((size_t)1 << 20)
+/* Files are dated by a clock that moves in ticks of at most this. */
+#define FILE_CLOCK_TICK_US 10000
+
+/* A file as a variant left it. */
+typedef struct {
+    const Workload *writer;
+    char *text; /* NULL if it is gone, or too long for a log */
+    size_t length;
+} Written;
+
+struct SharedFiles {
+    GHashTable *written; /* {path: Written} */
+    GHashTable *known;   /* of workloads */
+    Listing *before;
+    GHashTable *opened;
+    char *clash;
+};
+
+static void written_free(void *data)
+{
+    g_free(((Written *)data)->text);
+    g_free(data);
+}
+
+SharedFiles *shared_files_new(void)
+{
+    SharedFiles *files = g_new0(SharedFiles, 1);
+
+    files->written = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, written_free);
+    files->known = g_hash_table_new(NULL, NULL);
+    files->opened = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    return files;
+}
+
+void shared_files_free(SharedFiles *files)
+{
+    g_hash_table_unref(files->written);
+    g_hash_table_unref(files->known);
+    g_hash_table_unref(files->opened);
+    g_clear_pointer(&files->before, g_hash_table_unref);
+    g_free(files->clash);
+    g_free(files);
+}
+
+GHashTable *shared_files_begin(SharedFiles *files, Workload *workload)
+{
+    workload_bind(workload, 0);
+    g_clear_pointer(&files->before, g_hash_table_unref);
+    files->before = listing_take(workload);
+    g_usleep(FILE_CLOCK_TICK_US);
+    g_hash_table_remove_all(files->opened);
+    return files->opened;
+}
+
+static void note_written(SharedFiles *files, const Workload *workload, const char *path,
+                         bool in_place)
+{
+    g_autofree char *real = fs_real_path(path);
+    const Written *earlier = g_hash_table_lookup(files->written, real ? real : path);
+    Written *now = g_new0(Written, 1);
+
+    now->writer = workload;
+    now->text = in_place ? NULL : fs_read(path, LONGEST_LOG, &now->length, NULL);
+
+    /* Both may add to one log. */
+    bool appended = earlier && earlier->text && now->text && now->length > earlier->length &&
+                    !memcmp(now->text, earlier->text, earlier->length);
+    if (earlier && earlier->writer != workload && !appended && !files->clash)
+        files->clash =
+            g_strdup_printf("%s and %s both write %s, so they cannot run at once; have "
+                            "each write to \"$CKX_RUN_DIR\", or measure without --duet",
+                            earlier->writer->variant->name, workload->variant->name, path);
+    g_hash_table_insert(files->written, g_strdup(real ? real : path), now);
+}
+
+void shared_files_end(SharedFiles *files, const Workload *workload)
+{
+    g_autoptr(Listing) after = listing_take(workload);
+    GHashTableIter each;
+    void *path, *stamp;
+
+    for (g_hash_table_iter_init(&each, after); g_hash_table_iter_next(&each, &path, &stamp);) {
+        if (!text_equal(stamp, g_hash_table_lookup(files->before, path)))
+            note_written(files, workload, path, false);
+    }
+    for (g_hash_table_iter_init(&each, files->opened); g_hash_table_iter_next(&each, &path, NULL);)
+        note_written(files, workload, path, true);
+    g_hash_table_add(files->known, (void *)workload);
+}
+
+bool shared_files_knows(const SharedFiles *files, const Workload *workload)
+{
+    return g_hash_table_contains(files->known, workload);
+}
+
+const char *shared_files_clash(const SharedFiles *files)
+{
+    return files->clash;
+}
