@@ -5,6 +5,7 @@
 #include "analysis/claims.h"
 #include "analysis/compare.h"
 #include "analysis/conclusions.h"
+#include "analysis/rare_runs.h"
 #include "analysis/search.h"
 #include "analysis/study.h"
 #include "analysis/summaries.h"
@@ -113,5 +114,8 @@ bool analysis_is_settled(const Table *table, const Question *question)
         if (gated ? comparison->gate == GATE_UNDECIDED
                   : comparison->verdict == VERDICT_INCONCLUSIVE)
             return false;
+    if (awaits_rare_runs(findings, gated,
+                         table_recording(table, table->recordings->len - 1)->rounds))
+        return false;
     return findings->comparisons->len || means_are_precise(table, question);
 }

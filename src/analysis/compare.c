@@ -3,11 +3,13 @@
 #include <math.h>
 
 #include "analysis/comparable.h"
+#include "analysis/rare_runs.h"
+#include "analysis/rerun.h"
 #include "analysis/values.h"
+#include "analysis/variation.h"
 #include "base/json_print.h"
 #include "base/text.h"
 #include "stats/bootstrap.h"
-#include "stats/line.h"
 #include "table/facts.h"
 #include "table/shards.h"
 
@@ -23,16 +25,6 @@ static bool is_all_zero(const GArray *values)
 {
     return values->len > 1 && sample_mean(sample_of(values)) == 0 &&
            sample_variance(sample_of(values)) == 0;
-}
-
-/* Runs that were not interleaved met different parts of a drift, so it can hide in their ratio. */
-static Interval allow_for_drift(Interval ratio, const TableVariant *variant, const GArray *values)
-{
-    bool in_order = !variant_step_name(variant) && !variant->description->pooled;
-    double drift = in_order ? drift_of(sample_of(values)) : NAN;
-    double spread = drift > 0 ? fmax(drift, 1 / drift) : 1;
-
-    return (Interval){ratio.value, ratio.low / spread, ratio.high * spread};
 }
 
 static Interval ratio_of(const TableVariant *a, const TableVariant *b, const Samples *samples,
@@ -55,8 +47,7 @@ static Interval ratio_of(const TableVariant *a, const TableVariant *b, const Sam
     else if (isnan(ratio.low))
         *reason = g_strdup("an interval needs both means above zero");
     return samples->paired ? ratio
-                           : allow_for_drift(allow_for_drift(ratio, a, samples->baseline), b,
-                                             samples->candidate);
+                           : allow_for_being_apart(ratio, a, b, metric, question, confidence);
 }
 
 Interval variants_ratio(const TableVariant *baseline, const TableVariant *candidate,
@@ -224,8 +215,10 @@ static void compare_pair(Pass *pass, const Group *group, const TableVariant *a,
     comparison->mixed_nodes = !variants_share_rounds(a, b) && shards_mix_nodes(a, b);
     comparison->n = (int)MIN(samples.baseline->len, samples.candidate->len);
     judge(pass, comparison);
-    /* More steps of the same run would not be more evidence. */
-    if (variant_step_name(a) || variant_step_name(b))
+    note_rare_runs(comparison, a, b);
+    /* More steps of the same run, or more runs at the same moment, would not be more evidence. */
+    if (variant_step_name(a) || variant_step_name(b) ||
+        (!samples.paired && !rows_are_independent(a, b, pass->metric, question)))
         comparison->more_rounds = NAN;
     if (pass->primary && !samples.paired && !ran_together(a, b) &&
         (a->recording != b->recording || recording_is_imported(a->recording)))
@@ -235,6 +228,7 @@ static void compare_pair(Pass *pass, const Group *group, const TableVariant *a,
 
     comparison->runs_left_out = (int)runs_left_out(a, b, pass->metric);
     comparison->outputs = pass->primary ? outputs_of(a, b) : OUTPUTS_UNKNOWN;
+    comparison->rerun = comparison->differences ? rerun_command(a, b, question) : NULL;
     if (pass->by_parts)
         comparison->parts = differences_by_part(a, b);
 }

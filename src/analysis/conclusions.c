@@ -31,8 +31,10 @@ Original *summarise_original(const Table *table, const Question *question)
     add_trends(findings, table, question);
     add_comparisons(findings, table, question, false);
     original->comparisons = g_steal_pointer(&findings->comparisons);
-    LIST_EACH (Comparison, comparison, original->comparisons)
+    LIST_EACH (Comparison, comparison, original->comparisons) {
         list_free(&fact_difference_type, g_steal_pointer(&comparison->differences));
+        g_clear_pointer(&comparison->rerun, g_free);
+    }
     return original;
 }
 

@@ -259,12 +259,12 @@ void logs_take_differences(Table *table, const Plan *given)
         difference_metric(table, &(LogOptions){given, plans}, metric);
 }
 
-static bool numbers_its_runs(const TableVariant *variant)
+const char *log_run_column(const TableVariant *variant)
 {
     LIST_EACH (const char, name, variant->metrics.names)
         if (g_strv_contains(WORDS("seed", "run", "run_id", "fold", "trial", "rep", "repeat"), name))
-            return true;
-    return false;
+            return name;
+    return NULL;
 }
 
 /* Several rows of that step are one run's batches, and give one mean, unless runs are numbered. */
@@ -273,7 +273,7 @@ static void keep_last_step(GArray *column, const TableVariant *variant, const ch
 {
     const GArray *logged = variant_logged(variant, metric);
     double last = -INFINITY, *mean = NULL;
-    bool several_runs = numbers_its_runs(variant);
+    bool several_runs = log_run_column(variant);
     guint count = 0;
 
     for (guint i = from; i < MIN(to, logged->len); i++) {

@@ -13,3 +13,5 @@ void logs_take_differences(Table *table, const Plan *given);
 void logs_take_final_values(Table *table, const Plan *given);
 /* The row after the last of the run that starts at this one. */
 guint log_end_of_run(const TableVariant *variant, guint start);
+/* The metric, such as `seed`, that numbers the runs; or NULL. */
+const char *log_run_column(const TableVariant *variant);

@@ -35,6 +35,10 @@ libckx_a_SOURCES += \
 	src/analysis/pareto.h \
 	src/analysis/question.c \
 	src/analysis/question.h \
+	src/analysis/rare_runs.c \
+	src/analysis/rare_runs.h \
+	src/analysis/rerun.c \
+	src/analysis/rerun.h \
 	src/analysis/search.c \
 	src/analysis/search.h \
 	src/analysis/select.c \
@@ -55,5 +59,7 @@ libckx_a_SOURCES += \
 	src/analysis/units.h \
 	src/analysis/values.c \
 	src/analysis/values.h \
+	src/analysis/variation.c \
+	src/analysis/variation.h \
 	src/analysis/warnings.c \
 	src/analysis/warnings.h

@@ -5,6 +5,7 @@
 #include "analysis/comparable.h"
 #include "analysis/series.h"
 #include "analysis/values.h"
+#include "analysis/variation.h"
 #include "base/text.h"
 #include "stats/bootstrap.h"
 
@@ -19,13 +20,15 @@ static MetricSummary *summarise_metric(const TableVariant *variant, const char *
     Summary all = sample_summarise(sample_of(values), MEAN_CONFIDENCE);
     MetricSummary *metric = g_new(MetricSummary, 1);
 
-    *metric = (MetricSummary){.name = g_strdup(name),
-                              .n = (int)values->len,
-                              .mean = bca ? bca_mean(sample_of(values), MEAN_CONFIDENCE) : all.mean,
-                              .sd = all.sd,
-                              .min = all.min,
-                              .median = all.median,
-                              .max = all.max};
+    *metric =
+        (MetricSummary){.name = g_strdup(name),
+                        .n = (int)values->len,
+                        .mean = bca ? bca_mean(sample_of(values), MEAN_CONFIDENCE)
+                                    : allow_for_steps(all.mean, variant, name, MEAN_CONFIDENCE),
+                        .sd = all.sd,
+                        .min = all.min,
+                        .median = all.median,
+                        .max = all.max};
     /* Epoch times are skewed, and are usually published with this interval. */
     if (variant_step_name(variant) && small && text_equal(name, question->metric)) {
         metric->bca = g_new(Interval, 1);

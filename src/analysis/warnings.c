@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analysis/values.h"
+#include "analysis/variation.h"
 #include "base/shell_syntax.h"
 #include "plan/probe.h"
 #include "stats/distribution.h"
@@ -11,7 +12,6 @@
 #define SHORT_RUN_SECONDS 0.005
 #define SLOW_FIRST_RATIO 1.2
 #define SLOW_FIRST_DEVIATIONS 4
-#define BUSY_FRACTION_OF_CPUS 0.25
 #define BCA_MIN_RUNS 30
 /* One side of this two-sided level is 99%. */
 #define FIRST_STEP_CONFIDENCE 0.98
@@ -66,7 +66,7 @@ static void check_drift(Findings *findings, const TableVariant *variant, Sample 
     add_warning(
         findings, "drift", variant,
         recording_is_imported(variant->recording)
-            ? "The runs were not interleaved, so their ratios' intervals are wider by as much."
+            ? "The runs were not interleaved, so their ratios' intervals are wider for it."
             : "Ratios from shuffled rounds still hold. For steady times, look for heat, other "
               "work, or state that builds up (--prepare can reset it).",
         "Times drifted %s%s.", drift > 1 ? "up" : "down", size);
@@ -96,7 +96,7 @@ static void check_steps(Findings *findings, const TableVariant *variant, const Q
     if (variant_reading(variant, metric) == READ_AT_END)
         return;
     add_warning(findings, "steps_not_independent", variant,
-                "The intervals describe these runs only; to learn how runs vary, repeat them.",
+                "The intervals allow for that, but only repeated runs show how runs vary.",
                 "The %ss of one run are not independent repetitions.", step);
     if (!is_time_unit(metric_unit(question, metric)) ||
         variant_reading(variant, metric) != READ_AS_IS || !first_step_is_slow(sample_of(times)))

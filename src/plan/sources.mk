@@ -1,4 +1,6 @@
 libckx_a_SOURCES += \
+	src/plan/command_line.c \
+	src/plan/command_line.h \
 	src/plan/factors.c \
 	src/plan/factors.h \
 	src/plan/gates.c \

@@ -259,17 +259,6 @@ static bool run_round(Rounds *rounds, Round round, bool *alive, GError **err)
     return true;
 }
 
-static bool is_look(const Plan *plan, int done)
-{
-    int looks[MAX_LOOKS];
-
-    for (int i = plan_looks(plan->max_rounds, looks); i-- > 0;) {
-        if (looks[i] == done)
-            return true;
-    }
-    return false;
-}
-
 static bool is_catching_up(const Rounds *rounds)
 {
     for (guint i = 0; i < rounds->session->workloads->len; i++) {
@@ -288,7 +277,7 @@ static const char *reason_to_stop(const Rounds *rounds, int done)
         return done == plan->repetitions ? "count" : NULL;
     if (is_catching_up(rounds))
         return done == plan->max_rounds ? "max_rounds" : NULL;
-    if (is_look(plan, done)) {
+    if (is_look(plan->max_rounds, done)) {
         traces_fill_zeros(rounds->table);
         if (analysis_is_settled(rounds->table, rounds->request->question))
             return "settled";

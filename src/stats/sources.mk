@@ -7,5 +7,11 @@ libckx_a_SOURCES += \
 	src/stats/interval.h \
 	src/stats/line.c \
 	src/stats/line.h \
+	src/stats/rare.c \
+	src/stats/rare.h \
+	src/stats/stretches.c \
+	src/stats/stretches.h \
 	src/stats/verdict.c \
-	src/stats/verdict.h
+	src/stats/verdict.h \
+	src/stats/wander.c \
+	src/stats/wander.h

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "stats/distribution.h"
+#include "stats/rare.h"
 
 #define ERROR_RATE 0.05
 #define FIRST_LOOK 10
@@ -48,6 +49,17 @@ int plan_looks(int max_rounds, int looks[MAX_LOOKS])
             looks[count++] = max_rounds >> halvings;
     }
     return count;
+}
+
+bool is_look(int max_rounds, int done)
+{
+    int looks[MAX_LOOKS], count = plan_looks(max_rounds, looks);
+
+    for (int i = 0; i < count; i++) {
+        if (looks[i] == done)
+            return true;
+    }
+    return done == ROUNDS_TO_SEE_RARE_RUNS && looks[0] < done;
 }
 
 double rounds_to_settle(Interval ratio, size_t n, double confidence, double value, double margin)

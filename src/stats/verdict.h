@@ -39,6 +39,11 @@ double adjusted_confidence(int candidates, int looks);
  * only at these counts, which double up to max_rounds. Returns how many there are.
  */
 int plan_looks(int max_rounds, int looks[MAX_LOOKS]);
+/*
+ * At those counts, and where the wait for rare runs ends. Looks share most of their rounds, so
+ * Bonferroni's correction for the others leaves room for that one within the error rate.
+ */
+bool is_look(int max_rounds, int done);
 
 /*
  * About how many more rounds would shrink an interval from n rounds enough to exclude `value`, or

@@ -25,10 +25,12 @@ const StructType comparison_type = STRUCT_TYPE(
     {FIELD(Comparison, mixed_nodes), .omit = true}, {FIELD(Comparison, n)},
     {FIELD_ENUM(Comparison, verdict, verdict_names), .initial = VERDICT_FAILED},
     {FIELD_ENUM(Comparison, gate, gate_names)}, {FIELD(Comparison, more_rounds), .omit = true},
+    {FIELD(Comparison, could_miss_one_in), .omit = true},
     {FIELD(Comparison, runs_left_out), .omit = true},
     {FIELD_ENUM(Comparison, outputs, outputs_names)}, {FIELD(Comparison, reason)},
     {FIELD_LIST(Comparison, parts, part_difference_type)},
-    {FIELD_LIST(Comparison, differences, fact_difference_type)}, {FIELD_EXTRA(Comparison, extra)});
+    {FIELD_LIST(Comparison, differences, fact_difference_type)}, {FIELD(Comparison, rerun)},
+    {FIELD_EXTRA(Comparison, extra)});
 
 const StructType gate_result_type =
     STRUCT_TYPE(GateResult, {FIELD(GateResult, percent)}, {FIELD(GateResult, metrics)},

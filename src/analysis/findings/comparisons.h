@@ -40,12 +40,15 @@ typedef struct {
     int n;
     Verdict verdict;
     GateOutcome gate;
-    double more_rounds; /* that may settle it; NaN if it is settled, or that is not known */
-    int runs_left_out;  /* by --where=status=ok */
+    double more_rounds;    /* that may settle it; NaN if it is settled, or that is not known */
+    int could_miss_one_in; /* runs rarer than that may have escaped an equivalence or a pass; or 0
+                            */
+    int runs_left_out;     /* by --where=status=ok */
     Outputs outputs;
     char *reason;           /* why there is no ratio, or no interval */
     GPtrArray *parts;       /* PartDifference, largest first */
     GPtrArray *differences; /* FactDifference; NULL if the two ran together */
+    char *rerun;            /* the command that interleaves two which did not, if there is one */
     cJSON *extra;
 } Comparison;
 DECLARE_STRUCT(Comparison, comparison)

@@ -216,6 +216,37 @@ static void add_outputs(Composer *c, const GPtrArray *comparisons)
     }
 }
 
+/* A gate that has passed says it for itself. */
+static void add_runs_missed(Composer *c, const GPtrArray *comparisons)
+{
+    const GateResult *gate = c->findings->gate;
+    const Comparison *shortest = NULL;
+
+    LIST_EACH (const Comparison, one, gate && gate->outcome == GATE_PASSED ? NULL : comparisons)
+        if (one->could_miss_one_in && (!shortest || one->n < shortest->n))
+            shortest = one;
+    if (shortest)
+        add_caveat(c, BLOCK_PARAGRAPH, runs_missed(c, shortest));
+}
+
+static void add_reruns(Composer *c, const GPtrArray *comparisons)
+{
+    g_autoptr(GPtrArray) commands = g_ptr_array_new();
+    guint count = 0;
+
+    LIST_EACH (const Comparison, comparison, comparisons)
+        if (comparison->rerun && count++ < MOST_NAMED)
+            gather(c, commands, comparison->rerun);
+    if (!count)
+        return;
+    set_indent(add_text(c, BLOCK_PARAGRAPH,
+                        "To interleave them, run this where they were recorded%s:",
+                        count > MOST_NAMED ? " (--out=json has a command for each pair)" : ""),
+               2, 2);
+    LIST_EACH (const char, command, commands)
+        set_indent(add_text(c, BLOCK_CODE, "%s", command), 4, 4);
+}
+
 static const char *side_of(Composer *c, const cJSON *value)
 {
     g_autofree char *text = json_scalar_text(value);
@@ -265,6 +296,7 @@ static void add_differences(Composer *c, const GPtrArray *comparisons)
     }
     if (folded)
         end_fold(c);
+    add_reruns(c, comparisons);
 }
 
 static int by_row(const void *left, const void *right, void *c)
@@ -311,6 +343,7 @@ static bool add_along(Composer *c, const char *metric, const char *factor)
     /* A sentence has said its own reason, but not what comparing survivors risks. */
     if (all->len > 1 || !only || (c->detail.full && (any_ratio || only->gate != GATE_NONE)))
         add_reasons(c, all);
+    add_runs_missed(c, all);
     add_outputs(c, all);
     add_differences(c, c->detail.full ? all : listed);
     return any_ratio;

@@ -94,6 +94,16 @@ const char *rounds_needed(Composer *c, const Comparison *comparison)
                  comparison->paired ? "round" : "run", more == 1 ? "" : "s");
 }
 
+const char *runs_missed(Composer *c, const Comparison *comparison)
+{
+    const char *count = words(c, "%d %s", comparison->n, comparison->paired ? "rounds" : "runs");
+
+    return comparison->could_miss_one_in > 1
+               ? words(c, "%s could have missed a slow run that is rarer than 1 in %d.", count,
+                       comparison->could_miss_one_in)
+               : words(c, "%s could have missed even a frequent slow run.", count);
+}
+
 const char *largest_parts(Composer *c, const Comparison *comparison)
 {
     guint count = verdict_differs(comparison->verdict) ? list_length(comparison->parts) : 0;

@@ -17,6 +17,8 @@ const char *baseline_phrase(Composer *c, const Comparison *comparison);
 const char *candidate_phrase(Composer *c, const Comparison *comparison);
 /* "about 9 more rounds would settle it", or NULL. */
 const char *rounds_needed(Composer *c, const Comparison *comparison);
+/* A sentence, for a comparison that has `could_miss_one_in`. */
+const char *runs_missed(Composer *c, const Comparison *comparison);
 /* "conv2 +12 ms (41%), ...", or NULL. */
 const char *largest_parts(Composer *c, const Comparison *comparison);
 /* Those two, as sentences that follow the verdict. */

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "report/names.h"
 #include "report/sections/means.h"
+#include "report/sections/verdicts.h"
 
 #define FAILURES_SHOWN 10
 #define REASON_LINES_SHOWN 8
@@ -134,18 +135,23 @@ static void add_passed_gate(Composer *c, const GateResult *gate)
 {
     g_autoptr(GPtrArray) limits = g_ptr_array_new();
     int count = gate->comparisons / MAX(json_length(gate->metrics), 1);
+    const Comparison *shortest = NULL;
     bool survivors = false;
 
     JSON_EACH (metric, gate->metrics)
         gather(c, limits,
                words(c, "%s %sat most %g%%", metric->string, limits->len ? "" : "is ",
                      json_value(metric)));
-    LIST_EACH (const Comparison, comparison, c->findings->comparisons)
+    LIST_EACH (const Comparison, comparison, c->findings->comparisons) {
         survivors = survivors || comparison->runs_left_out;
-    add_text(c, BLOCK_PARAGRAPH, "Gate passed: %s worse than the baseline's%s%s.",
+        if (comparison->could_miss_one_in && (!shortest || comparison->n < shortest->n))
+            shortest = comparison;
+    }
+    add_text(c, BLOCK_PARAGRAPH, "Gate passed: %s worse than the baseline's%s%s.%s%s",
              join_words(c, limits, ", ", " and "),
              count > 1 ? words(c, ", in all %d comparisons", count) : "",
-             survivors ? ", among the survivors" : "");
+             survivors ? ", among the survivors" : "", shortest ? " " : "",
+             shortest ? runs_missed(c, shortest) : "");
 }
 
 void compose_gate(Composer *c)

@@ -1,0 +1,152 @@
+#include "analysis/variation.h"
+
+#include <math.h>
+
+#include "analysis/logs.h"
+#include "analysis/values.h"
+#include "import/cell.h"
+#include "stats/stretches.h"
+
+#define BUSIEST 0.9
+
+static bool is_stepwise(const TableVariant *variant, const char *metric)
+{
+    return variant_step_name(variant) && variant_reading(variant, metric) != READ_AT_END;
+}
+
+/* A size, a loss or an accuracy is the same on a slow day. What is not known may be a speed. */
+static bool follows_machine(const char *metric, const Question *question)
+{
+    const char *unit = metric_unit(question, metric);
+
+    return unit_named(unit).of != QUANTITY_SIZE &&
+           (metric_is_resource(metric) || direction_from_unit(unit) != DIRECTION_UNKNOWN ||
+            direction_from_name(metric) == DIRECTION_UNKNOWN);
+}
+
+bool rows_are_independent(const TableVariant *a, const TableVariant *b, const char *metric,
+                          const Question *question)
+{
+    /* --group takes their pairs from them, but they were still interleaved. */
+    bool together = a->recording == b->recording && !recording_is_imported(a->recording);
+
+    return !is_stepwise(a, metric) && !is_stepwise(b, metric) &&
+           (together || !follows_machine(metric, question));
+}
+
+/* A value, with all that tells its stretch from the others. */
+typedef struct {
+    guint stretch, row;
+    double run_number, value;
+} Placed;
+
+static int by_stretch(const Placed *a, const Placed *b)
+{
+    return a->stretch != b->stretch ? (a->stretch > b->stretch) - (a->stretch < b->stretch)
+                                    : compare_numbers(&a->run_number, &b->run_number);
+}
+
+static int by_stretch_and_row(const void *left, const void *right)
+{
+    const Placed *a = left, *b = right;
+    int order = by_stretch(a, b);
+
+    return order ? order : (a->row > b->row) - (a->row < b->row);
+}
+
+static GArray *place_values(const TableVariant *variant, const char *metric)
+{
+    const GArray *column = columns_find(&variant->metrics, metric);
+    bool stepwise = is_stepwise(variant, metric);
+    const char *numbered_by = stepwise ? log_run_column(variant) : NULL;
+    GArray *placed = g_array_new(false, false, sizeof(Placed));
+
+    for (guint i = 0, stretch = 0, end_of_run = 0; column && i < column->len; i++) {
+        const Row *row = variant_row(variant, i), *before = variant_row(variant, i ? i - 1 : 0);
+        if (row->recording != before->recording || row->point != before->point ||
+            (stepwise && i == end_of_run)) {
+            stretch++;
+            end_of_run = stepwise ? log_end_of_run(variant, i) : 0;
+        }
+
+        const GArray *numbers = numbered_by ? variant_logged(variant, numbered_by) : NULL;
+        double number = numbers && i < numbers->len ? g_array_index(numbers, double, i) : NAN;
+        Placed one = {stretch, i, isnan(number) ? 0 : number, g_array_index(column, double, i)};
+        if (row_counts(row) && !isnan(one.value))
+            g_array_append_val(placed, one);
+    }
+    /* Runs that a column numbers may take turns, step by step. */
+    if (numbered_by)
+        g_array_sort(placed, by_stretch_and_row);
+    return placed;
+}
+
+static MeanEstimate estimate_mean(const TableVariant *variant, const char *metric)
+{
+    g_autoptr(GArray) placed = place_values(variant, metric),
+                      samples = g_array_new(false, false, sizeof(Sample));
+    g_autofree double *values = g_new(double, placed->len);
+
+    if (!placed->len)
+        return (MeanEstimate){NAN, NAN, NAN, 0};
+    for (guint i = 0; i < placed->len; i++) {
+        const Placed *one = &g_array_index(placed, Placed, i);
+        values[i] = one->value;
+        if (!i || by_stretch(one - 1, one))
+            g_array_append_vals(samples, &(Sample){values + i, 0}, 1);
+        g_array_index(samples, Sample, samples->len - 1).count++;
+    }
+
+    Stretches stretches = {&g_array_index(samples, Sample, 0), samples->len};
+    return (is_stepwise(variant, metric) ? estimate_from_runs
+                                         : estimate_from_recordings)(stretches);
+}
+
+Interval allow_for_steps(Interval mean, const TableVariant *variant, const char *metric,
+                         double confidence)
+{
+    return is_stepwise(variant, metric)
+               ? widen_mean(mean, estimate_mean(variant, metric), confidence)
+               : mean;
+}
+
+/* How long a run may have queued for each second on a CPU, given the other work at the time. */
+static double most_queueing(const Recording *recording)
+{
+    double others = recording->outcome ? recording->outcome->other_cpu_load : NAN;
+    double busy = (isnan(others) ? recording->header->load : others) /
+                  recording_machine(recording)->cpu.num_proc;
+
+    return busy > BUSY_FRACTION_OF_CPUS ? 1 / (1 - fmin(busy, BUSIEST)) - 1 : 0;
+}
+
+/* The part of its wall time that is left without what may have been spent queueing for a CPU. */
+static double unqueued_part(const TableVariant *variant, const char *metric)
+{
+    double all = 0, queued = 0;
+
+    for (guint i = 0; i < variant->rows->len; i++) {
+        const Row *row = variant_row(variant, i);
+        double wall = columns_get(&variant->metrics, "wall_time", i),
+               cpu = columns_get(&variant->metrics, "user_time", i) +
+                     columns_get(&variant->metrics, "system_time", i);
+        if (!row_counts(row) || wall != columns_get(&variant->metrics, metric, i))
+            continue;
+        all += wall;
+        if (wall > cpu)
+            queued += fmin(wall - cpu, cpu * most_queueing(row->recording));
+    }
+    return all > 0 ? 1 - queued / all : 1;
+}
+
+Interval allow_for_being_apart(Interval ratio, const TableVariant *a, const TableVariant *b,
+                               const char *metric, const Question *question, double confidence)
+{
+    if (isnan(ratio.low) || rows_are_independent(a, b, metric, question))
+        return ratio;
+    ratio = widen_ratio(ratio, estimate_mean(a, metric), estimate_mean(b, metric), confidence);
+
+    /* A load that lasts through a recording slows every run alike, and so leaves no scatter. */
+    double unloaded = unqueued_part(b, metric) / unqueued_part(a, metric);
+    return (Interval){ratio.value, ratio.low * fmin(1, unloaded), ratio.high * fmax(1, unloaded)};
+}
