@@ -34,6 +34,28 @@ bool rows_are_independent(const TableVariant *a, const TableVariant *b, const ch
            (together || !follows_machine(metric, question));
 }
 
+/* How long a run may have queued for each second on a CPU, given the other work at the time. */
+static double most_queueing(const Recording *recording)
+{
+    double others = recording->outcome ? recording->outcome->other_cpu_load : NAN;
+    double busy = (isnan(others) ? recording->header->load : others) /
+                  recording_machine(recording)->cpu.num_proc;
+
+    return busy > BUSY_FRACTION_OF_CPUS ? 1 / (1 - fmin(busy, BUSIEST)) - 1 : 0;
+}
+
+/* A load that lasts through a recording slows every run alike, and so leaves no scatter to go by.
+ */
+static double without_queueing(const TableVariant *variant, guint row, double value)
+{
+    double cpu = columns_get(&variant->metrics, "user_time", row) +
+                 columns_get(&variant->metrics, "system_time", row);
+
+    return value > cpu && value == columns_get(&variant->metrics, "wall_time", row)
+               ? fmax(cpu, value - cpu * most_queueing(variant_row(variant, row)->recording))
+               : value;
+}
+
 /* A value, with all that tells its stretch from the others. */
 typedef struct {
     guint stretch, row;
@@ -86,20 +108,20 @@ static MeanEstimate estimate_mean(const TableVariant *variant, const char *metri
     g_autoptr(GArray) placed = place_values(variant, metric),
                       samples = g_array_new(false, false, sizeof(Sample));
     g_autofree double *values = g_new(double, placed->len);
+    bool stepwise = is_stepwise(variant, metric);
 
     if (!placed->len)
         return (MeanEstimate){NAN, NAN, NAN, 0};
     for (guint i = 0; i < placed->len; i++) {
         const Placed *one = &g_array_index(placed, Placed, i);
-        values[i] = one->value;
+        values[i] = stepwise ? one->value : without_queueing(variant, one->row, one->value);
         if (!i || by_stretch(one - 1, one))
             g_array_append_vals(samples, &(Sample){values + i, 0}, 1);
         g_array_index(samples, Sample, samples->len - 1).count++;
     }
 
     Stretches stretches = {&g_array_index(samples, Sample, 0), samples->len};
-    return (is_stepwise(variant, metric) ? estimate_from_runs
-                                         : estimate_from_recordings)(stretches);
+    return (stepwise ? estimate_from_runs : estimate_from_recordings)(stretches);
 }
 
 Interval allow_for_steps(Interval mean, const TableVariant *variant, const char *metric,
@@ -110,43 +132,10 @@ Interval allow_for_steps(Interval mean, const TableVariant *variant, const char 
                : mean;
 }
 
-/* How long a run may have queued for each second on a CPU, given the other work at the time. */
-static double most_queueing(const Recording *recording)
-{
-    double others = recording->outcome ? recording->outcome->other_cpu_load : NAN;
-    double busy = (isnan(others) ? recording->header->load : others) /
-                  recording_machine(recording)->cpu.num_proc;
-
-    return busy > BUSY_FRACTION_OF_CPUS ? 1 / (1 - fmin(busy, BUSIEST)) - 1 : 0;
-}
-
-/* The part of its wall time that is left without what may have been spent queueing for a CPU. */
-static double unqueued_part(const TableVariant *variant, const char *metric)
-{
-    double all = 0, queued = 0;
-
-    for (guint i = 0; i < variant->rows->len; i++) {
-        const Row *row = variant_row(variant, i);
-        double wall = columns_get(&variant->metrics, "wall_time", i),
-               cpu = columns_get(&variant->metrics, "user_time", i) +
-                     columns_get(&variant->metrics, "system_time", i);
-        if (!row_counts(row) || wall != columns_get(&variant->metrics, metric, i))
-            continue;
-        all += wall;
-        if (wall > cpu)
-            queued += fmin(wall - cpu, cpu * most_queueing(row->recording));
-    }
-    return all > 0 ? 1 - queued / all : 1;
-}
-
 Interval allow_for_being_apart(Interval ratio, const TableVariant *a, const TableVariant *b,
                                const char *metric, const Question *question, double confidence)
 {
-    if (isnan(ratio.low) || rows_are_independent(a, b, metric, question))
-        return ratio;
-    ratio = widen_ratio(ratio, estimate_mean(a, metric), estimate_mean(b, metric), confidence);
-
-    /* A load that lasts through a recording slows every run alike, and so leaves no scatter. */
-    double unloaded = unqueued_part(b, metric) / unqueued_part(a, metric);
-    return (Interval){ratio.value, ratio.low * fmin(1, unloaded), ratio.high * fmax(1, unloaded)};
+    return isnan(ratio.low) || rows_are_independent(a, b, metric, question)
+               ? ratio
+               : widen_ratio(ratio, estimate_mean(a, metric), estimate_mean(b, metric), confidence);
 }

@@ -117,7 +117,7 @@ Interval widen_ratio(Interval ratio, MeanEstimate a, MeanEstimate b, double conf
     double first = relative_variance(fewer), second = relative_variance(more);
     double degrees = joint_degrees(first, fewer.degrees, second, more.degrees);
 
-    if (isnan(ratio.low) || !(first + second > 0))
+    if (isnan(ratio.low) || isnan(first + second))
         return ratio;
     /* A lone stretch may be off by as much as any one of the other side's. */
     if (fewer.stretches == 1 && more.stretches > 1 && second * (double)more.stretches > first) {
@@ -125,7 +125,8 @@ Interval widen_ratio(Interval ratio, MeanEstimate a, MeanEstimate b, double conf
         degrees = more.degrees;
     }
 
-    double spread = exp(t_critical(confidence, degrees) * sqrt(first + second));
-    return (Interval){ratio.value, fmin(ratio.low, ratio.value / spread),
-                      fmax(ratio.high, ratio.value * spread)};
+    double spread =
+        first + second > 0 ? exp(t_critical(confidence, degrees) * sqrt(first + second)) : 1;
+    return (Interval){ratio.value, fmin(ratio.low, b.mean / a.mean / spread),
+                      fmax(ratio.high, b.mean / a.mean * spread)};
 }

@@ -21,6 +21,6 @@ MeanEstimate estimate_from_runs(Stretches runs);
 /* Of runs, where each recording met another moment of the machine. */
 MeanEstimate estimate_from_recordings(Stretches recordings);
 
-/* These stretch an interval that took all the values as independent. They never narrow it. */
+/* These extend an interval that took all the values as independent, to hold the estimates' too. */
 Interval widen_mean(Interval mean, MeanEstimate estimate, double confidence);
 Interval widen_ratio(Interval ratio, MeanEstimate a, MeanEstimate b, double confidence);

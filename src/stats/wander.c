@@ -10,16 +10,23 @@
 
 #include "stats/distribution.h"
 
-/* Longer series are cut into batches, which bounds both the work and the memory to allow for. */
+/* Longer series are cut into batches, which bounds the work. */
 #define MOST_POINTS 256
+/* Memory fades over a batch, but a long series may wander as slowly as this all the same. */
+#define LONGEST_BATCH_MEMORY 0.95
 #define ERROR_RATE 0.05
 #define BISECTIONS 30
+/*
+ * In deviations of the values. A short, smooth series fits any memory, and without a bound on its
+ * level's deviation, two that lie far apart and never come near each other would not differ.
+ */
+#define FARTHEST_LEVEL 2.8
 
 typedef struct {
     double value, weight;
 } Prior;
 
-/* Chosen by simulation: with less weight here, short independent series lose their sharpness. */
+/* With less weight on having no memory, short independent series lose their sharpness. */
 #define INDEPENDENT_WEIGHT 0.88
 
 /* How much of the level is left one step later. */
@@ -103,11 +110,15 @@ double wandering_mean_variance(Sample values)
     if (!(sample_variance(series) > 0))
         return plain;
 
+    double longest =
+        fmax(pow(memories[G_N_ELEMENTS(memories) - 1].value, (double)size), LONGEST_BATCH_MEMORY);
     Fit fits[MODELS] = {fit_model(series, 0, 0, INDEPENDENT_WEIGHT)}, *next = fits + 1;
     for (size_t i = 0; i < G_N_ELEMENTS(memories); i++) {
         for (size_t j = 0; j < G_N_ELEMENTS(shares); j++)
-            *next++ = fit_model(series, memories[i].value, shares[j].value,
+            *next++ = fit_model(series, fmin(memories[i].value, longest), shares[j].value,
                                 (1 - INDEPENDENT_WEIGHT) * memories[i].weight * shares[j].weight);
     }
-    return fmax(plain, covering_variance(fits));
+
+    double covering = covering_variance(fits);
+    return CLAMP(covering, plain, pow(FARTHEST_LEVEL, 2) * sample_variance(values));
 }

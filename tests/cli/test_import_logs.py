@@ -8,6 +8,8 @@ import signal
 import statistics
 
 import pytest
+from scipy import stats
+from verdict_support import keras_interval, keras_times, wandering_variance
 
 HEADER = ["epoch", "elapsed", "val_loss"]
 ROWS = [["0", "1250.5", "0.75"], ["1", "1100.25", ""], ["2", "990", "0.5"]]
@@ -42,7 +44,7 @@ def file_of(variant):
     return "{workload}_{backend}.csv".format(**variant["factors"])
 
 
-def test_keras_ratios_intervals_and_verdicts(ckx, keras):
+def test_keras_ratios_intervals_and_verdicts(ckx, data, keras):
     findings, expected = keras
     verdicts = {"cntk": "worse", "tensorflow": "better", "inconclusive": "inconclusive"}
     found = {c["within"]["workload"]: c for c in findings["comparisons"]}
@@ -50,14 +52,16 @@ def test_keras_ratios_intervals_and_verdicts(ckx, keras):
     for workload, ratio in expected["ratios"].items():
         comparison = found[workload]
         assert comparison["ratio"] == pytest.approx(ratio["tensorflow_over_cntk"], abs=1e-6)
-        assert [comparison["low"], comparison["high"]] == pytest.approx(ratio["ratio95"], abs=1e-6)
+        assert [comparison["low"], comparison["high"]] == pytest.approx(
+            keras_interval(data, workload)
+        )
         assert comparison["verdict"] == verdicts[ratio["faster"]]
         assert (comparison["metric"], comparison["paired"]) == ("elapsed", False)
     assert findings["metric_info"]["elapsed"]["unit"] == "s"
     assert ckx.json("show", "experiment:keras") == findings
 
 
-def test_keras_means_and_bootstrap_intervals(keras):
+def test_keras_means_and_bootstrap_intervals(data, keras):
     findings, expected = keras
     assert len(findings["variants"]) == 14
     for variant in findings["variants"]:
@@ -67,7 +71,11 @@ def test_keras_means_and_bootstrap_intervals(keras):
         slack = 1e-4 if file["n"] <= 5 else 0.1 * (high - low)
         assert elapsed["n"] == file["n"]
         assert elapsed["mean"] == pytest.approx(file["mean_elapsed"])
-        assert [elapsed["low"], elapsed["high"]] == pytest.approx(file["t95"])
+        times = keras_times(data, **variant["factors"])
+        wandering = stats.t.interval(
+            0.95, len(times) - 1, times.mean(), wandering_variance(times) ** 0.5
+        )
+        assert [elapsed["low"], elapsed["high"]] == pytest.approx(wandering)
         assert list(elapsed["bca"].values()) == pytest.approx([low, high], abs=slack)
 
 

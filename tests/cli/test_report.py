@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 import scipy.stats
 from report_support import HOSTILE, import_archive, import_hostile, import_keras, import_rows, noisy
+from verdict_support import keras_interval
 
 SVG = "{http://www.w3.org/2000/svg}"
 
@@ -268,7 +269,8 @@ def test_the_keras_study_is_one_import_and_one_report(ckx, data):
         for workload, known in expected["ratios"].items():
             shown = numbers(" ".join(ratios[workload][:2]))
             assert shown == [
-                float(f"{v:.3g}") for v in (known["tensorflow_over_cntk"], *known["ratio95"])
+                float(f"{v:.3g}")
+                for v in (known["tensorflow_over_cntk"], *keras_interval(data, workload))
             ]
             assert ratios[workload][2].startswith(verdicts[known["faster"]])
         assert any(

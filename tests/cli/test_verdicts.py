@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pytest
 from scipy import stats
+from verdict_support import recording_variance, unpaired_interval
 
 NEXT_TIME = """
 echo >>"$CKX_VARIANT_DIR/count"
@@ -69,9 +70,7 @@ def test_between_entries_is_unpaired_and_lists_what_else_differed(ckx):
     assert not comparison["paired"] and result["missing"] == ["old, v=y"]
     assert {"key": "env.MODE", "baseline": None, "candidate": "fast"} in comparison["differences"]
 
-    va, vb = (stats.sem(x / x.mean()) ** 2 for x in (a, b))
-    half = stats.t.ppf(0.975, (va + vb) ** 2 / (va**2 / 7 + vb**2 / 12)) * np.sqrt(va + vb)
-    assert ends(comparison) == pytest.approx(b.mean() / a.mean() * np.exp([-half, half]))
+    assert ends(comparison) == pytest.approx(unpaired_interval(a, b, recording_variance))
 
 
 def test_between_entries_the_compiler_and_flags_are_listed(ckx):

@@ -18,5 +18,6 @@ unit_tests_SOURCES = \
 	tests/unit/test_table.c \
 	tests/unit/test_target.c \
 	tests/unit/test_traces.c \
+	tests/unit/test_variation.c \
 	tests/unit/test_workload.c \
 	tests/unit/test_writers.c

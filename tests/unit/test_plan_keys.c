@@ -4,6 +4,7 @@
 
 #include "base/json_parse.h"
 #include "base/text.h"
+#include "plan/command_line.h"
 #include "plan/override.h"
 #include "plan/trends.h"
 #include "plan/variant.h"
@@ -37,6 +38,30 @@ static void assert_variants(const Plan *plan, const char *expected)
     LIST_EACH (const Variant, variant, variants)
         g_string_append_printf(names, "%s%s", names->len ? "|" : "", variant->name);
     g_assert_cmpstr(names->str, ==, expected);
+}
+
+static void command_lines(void)
+{
+    static const char *const cases[][2] = {
+        {"{'repetitions': 3, 'program': 'p', 'speed': 'yes', 'counters': false}",
+         "program:p --repetitions=3 --counters=no --speed"},
+        {"{'cmd': ['a  $b', 'c'], 'env': {'X': '1 2'}, 'gate': 5, 'revisions': {}}",
+         "--env.X='1 2' --cmd='a  $b' --cmd=c --gate=5"},
+        {"{'vary': {'n': [1, 2], 'm': ['a,b', 'c'], 'k': '1..4'}}",
+         "--vary=n=1,2 --vary=m='a\\,b,c' --vary=k=1..4"},
+        /* As flags, these would be a range, lose a space, and take two lines. */
+        {"{'vary': {'n': [1, 2], 'm': ['1..2']}}",
+         "@@@'{\"vary\":{\"n\":[1,2],\"m\":[\"1..2\"]}}'"},
+        {"{'vary': {'m': ['a ', 'a']}}", "@@@'{\"vary\":{\"m\":[\"a \",\"a\"]}}'"},
+        {"{'cmd': 'a\\nb', 'args': 'x', 'seed': 1}",
+         "--seed=1 @@@'{\"args\":\"x\",\"cmd\":\"a\\nb\"}'"},
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(cJSON) document = json_of(cases[i][0]);
+        g_autofree char *line = plan_command_line(document);
+        g_assert_cmpstr(text_after(line, "ckx benchmark "), ==, cases[i][1]);
+    }
 }
 
 static void defaults(void)
@@ -238,6 +263,7 @@ static void any_value_can_be_read(void)
 
 UNIT_SUITE()
 {
+    g_test_add_func("/plan-keys/command-lines", command_lines);
     g_test_add_func("/plan-keys/defaults", defaults);
     g_test_add_func("/plan-keys/short-forms", short_forms);
     g_test_add_func("/plan-keys/gates", gates);

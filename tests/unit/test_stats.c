@@ -4,6 +4,7 @@
 
 #include "base/random.h"
 #include "stats/distribution.h"
+#include "stats/rare.h"
 #include "stats/verdict.h"
 #include "suites.h"
 
@@ -137,6 +138,50 @@ static void adaptive_rounds_keep_their_error_rate(void)
     g_assert_cmpfloat(adaptive_rate(1.08, true), >=, 0.98);
 }
 
+/* With the look that ends the wait for rare runs, for which the intervals are not widened. */
+static void every_look_together_keeps_the_error_rate(void)
+{
+    enum { TRIALS = 20000 };
+    static const int limits[] = {79, 100, MOST_RUNS};
+    uint64_t state = 8;
+
+    for (size_t i = 0; i < G_N_ELEMENTS(limits); i++) {
+        int looks[MAX_LOOKS], fooled = 0;
+        double confidence = adjusted_confidence(1, plan_looks(limits[i], looks));
+        double critical[MOST_RUNS + 1];
+
+        g_assert_true(is_look(limits[i], ROUNDS_TO_SEE_RARE_RUNS));
+        for (int n = 1; n <= limits[i]; n++)
+            critical[n] = is_look(limits[i], n) ? t_critical(confidence, n - 1) : INFINITY;
+        for (int trial = 0; trial < TRIALS; trial++) {
+            double sum = 0, squares = 0;
+            bool differs = false;
+            for (int n = 1; n <= limits[i] && !differs; n++) {
+                double difference = normal(&state);
+                sum += difference;
+                squares += difference * difference;
+                differs = fabs(sum) > critical[n] * sqrt((n * squares - sum * sum) / (n - 1));
+            }
+            fooled += differs;
+        }
+        g_test_message("up to %d rounds: %.2f%%", limits[i], 100.0 * fooled / TRIALS);
+        g_assert_cmpint(fooled, <=, 0.05 * TRIALS);
+    }
+    /* Where the first look comes later, nothing has waited. */
+    g_assert_false(is_look(10000, ROUNDS_TO_SEE_RARE_RUNS));
+}
+
+static void rare_runs_follow_the_binomial(void)
+{
+    for (size_t runs = 1; runs <= MOST_RUNS; runs++) {
+        double one_in = rarest_run_seen(runs);
+        g_assert_cmpfloat(pow(1 - 1 / one_in, (double)runs), <=, 0.05);
+        g_assert_cmpfloat(pow(1 - 1 / (one_in + 1), (double)runs), >, 0.05);
+    }
+    g_assert_cmpint(rarest_run_seen(ROUNDS_TO_SEE_RARE_RUNS), ==, 20);
+    g_assert_cmpint(rarest_run_seen(ROUNDS_TO_SEE_RARE_RUNS - 4), <, 20);
+}
+
 static void the_estimate_of_rounds_is_about_enough(void)
 {
     enum { TRIALS = 2000, PILOT = 10 };
@@ -163,5 +208,7 @@ UNIT_SUITE()
     g_test_add_func("/stats/coverage", intervals_cover_95_percent);
     g_test_add_func("/stats/bonferroni", many_candidates_share_the_error_rate);
     g_test_add_func("/stats/adaptive", adaptive_rounds_keep_their_error_rate);
+    g_test_add_func("/stats/every-look", every_look_together_keeps_the_error_rate);
+    g_test_add_func("/stats/rare-runs", rare_runs_follow_the_binomial);
     g_test_add_func("/stats/more-rounds", the_estimate_of_rounds_is_about_enough);
 }
