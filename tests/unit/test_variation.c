@@ -94,6 +94,16 @@ static void steps_that_wander_seldom_differ(void)
     }
 }
 
+/* It cannot show its memory, so the error rate is not kept, but most of the errors are avoided. */
+static void a_log_far_shorter_than_its_memory(void)
+{
+    for (size_t length = 10; length <= 30; length += 10) {
+        Rates rates =
+            simulate((Process){length, .memory = 0.99, .step = 0.015}, estimate_from_runs);
+        g_assert_cmpfloat(rates.fooled, <, rates.fooled_before / 2);
+    }
+}
+
 /* The variance of the mean of a long AR(1) series is (1 + r) / (1 - r) times the plain one. */
 static void a_long_series_is_widened_by_about_its_memory(void)
 {
@@ -146,6 +156,7 @@ static void recordings_seldom_differ_from_themselves(void)
 UNIT_SUITE()
 {
     g_test_add_func("/variation/wandering-steps", steps_that_wander_seldom_differ);
+    g_test_add_func("/variation/short-log", a_log_far_shorter_than_its_memory);
     g_test_add_func("/variation/long-series", a_long_series_is_widened_by_about_its_memory);
     g_test_add_func("/variation/independent-steps", independent_steps_stay_sharp);
     g_test_add_func("/variation/several-runs", several_runs_are_the_units);
