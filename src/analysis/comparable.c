@@ -150,8 +150,9 @@ typedef enum { BY_WALL = 1, BY_OWN_CLOCK = 2 } Clocks;
 /* What the rows that count say of how they were measured. */
 typedef struct {
     Clocks clocks;
+    const char *refusal; /* of a duet */
     guint left_processes;
-    bool tree, largest_process, barely_sampled, unfinished;
+    bool cpu_time, tree, largest_process, barely_sampled, unfinished;
 } Methods;
 
 static Clocks clock_of(const TableVariant *variant, guint row)
@@ -177,7 +178,11 @@ static Methods methods_of(const TableVariant *variant, const char *metric)
             continue;
         methods.left_processes += row->left_processes;
         methods.unfinished |= !recording->outcome && !recording->under_way;
-        methods.clocks |= timed ? clock_of(variant, i) : 0;
+        methods.refusal = recording->outcome && recording->outcome->refusal
+                              ? recording->outcome->refusal
+                              : methods.refusal;
+        methods.cpu_time |= recording->header->duet && g_str_has_suffix(metric, "execution_time");
+        methods.clocks |= timed && !recording->header->duet ? clock_of(variant, i) : 0;
         if (!memory || recording_is_imported(recording))
             continue;
 
@@ -197,6 +202,8 @@ static char *why_badly_measured(const TableVariant *variant, const char *metric,
     const char *doubt = json_text(variant->description->doubts, metric);
     const cJSON *stated = json_get(variant->description->units, metric);
 
+    if (methods.refusal)
+        return g_strdup(methods.refusal);
     if (methods.left_processes && question->plan->leftovers != LEFTOVERS_IGNORE)
         return g_strdup_printf("%s left processes running, whose work was not measured; have it "
                                "wait for them, or give --leftovers=ignore if they are idle",
@@ -286,6 +293,10 @@ static char *why_measured_differently(const TableVariant *a, const TableVariant 
     const char *unit = variant_unit(a, metric, question),
                *other = variant_unit(b, metric, question);
 
+    if (first.cpu_time && !second.cpu_time)
+        return g_strdup_printf("%s was measured in CPU time, with --duet, and %s was not; measure "
+                               "both in one benchmark",
+                               a->name, b->name);
     if (first.clocks == BY_OWN_CLOCK && second.clocks == BY_WALL)
         return g_strdup_printf("%s reports its own execution_time, but %s is timed whole; have "
                                "both report one, or use --metric=wall_time",

@@ -3,6 +3,8 @@
 #include <math.h>
 
 #include "analysis/comparable.h"
+#include "analysis/layouts.h"
+#include "analysis/pairs.h"
 #include "analysis/rare_runs.h"
 #include "analysis/rerun.h"
 #include "analysis/values.h"
@@ -29,21 +31,27 @@ static bool is_all_zero(const GArray *values)
 
 static Interval ratio_of(const TableVariant *a, const TableVariant *b, const Samples *samples,
                          const char *metric, const Question *question, double confidence,
-                         char **reason)
+                         char **reason, DuetResult **duet)
 {
     if ((*reason = why_incomparable(a, b, metric, question)))
         return (Interval){NAN, NAN, NAN};
     if (is_all_zero(samples->baseline) && is_all_zero(samples->candidate))
         return (Interval){1, 1, 1};
 
-    Interval ratio = (question->plan->interval == METHOD_BCA ? bca_ratio : ratio_of_means)(
-        sample_of(samples->baseline), sample_of(samples->candidate), samples->paired, confidence);
+    Interval ratio =
+        samples->paired
+            ? paired_ratio(a, b, samples, metric, question, confidence, duet)
+            : (question->plan->interval == METHOD_BCA ? bca_ratio : ratio_of_means)(
+                  sample_of(samples->baseline), sample_of(samples->candidate), false, confidence);
     if (isnan(ratio.value))
         *reason = g_strdup(samples->baseline->len && samples->candidate->len
                                ? "it needs a baseline above zero, and no mean below zero"
                                : "one reading of a running total gives no time per step");
     else if (MIN(samples->baseline->len, samples->candidate->len) < 2)
         *reason = g_strdup("one run gives no interval");
+    else if (isnan(ratio.low) && samples->duets && ratio.value > 0)
+        *reason =
+            g_strdup("the one serial round, which gives no interval, disagrees with the duets");
     else if (isnan(ratio.low))
         *reason = g_strdup("an interval needs both means above zero");
     return samples->paired ? ratio
@@ -55,7 +63,7 @@ Interval variants_ratio(const TableVariant *baseline, const TableVariant *candid
                         char **reason)
 {
     g_auto(Samples) samples = take_samples(baseline, candidate, metric);
-    return ratio_of(baseline, candidate, &samples, metric, question, confidence, reason);
+    return ratio_of(baseline, candidate, &samples, metric, question, confidence, reason, NULL);
 }
 
 static double mean_part(const TableVariant *variant, const char *name)
@@ -210,7 +218,7 @@ static void compare_pair(Pass *pass, const Group *group, const TableVariant *a,
     comparison->confidence = adjusted_confidence(
         MAX((int)group->members->len - 1, question->fewest_candidates), question->looks);
     comparison->ratio = ratio_of(a, b, &samples, pass->metric, question, comparison->confidence,
-                                 &comparison->reason);
+                                 &comparison->reason, &comparison->duet);
     comparison->paired = samples.paired || (isnan(comparison->ratio.value) && ran_together(a, b));
     comparison->mixed_nodes = !variants_share_rounds(a, b) && shards_mix_nodes(a, b);
     comparison->n = (int)MIN(samples.baseline->len, samples.candidate->len);
@@ -229,7 +237,9 @@ static void compare_pair(Pass *pass, const Group *group, const TableVariant *a,
     comparison->runs_left_out = (int)runs_left_out(a, b, pass->metric);
     comparison->outputs = pass->primary ? outputs_of(a, b) : OUTPUTS_UNKNOWN;
     comparison->rerun = comparison->differences ? rerun_command(a, b, question) : NULL;
-    if (pass->by_parts)
+    comparison->duet_command = duet_command(a, b, comparison);
+    note_layouts(comparison, a, b, &samples);
+    if (pass->by_parts && !comparison->duet)
         comparison->parts = differences_by_part(a, b);
 }
 

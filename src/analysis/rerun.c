@@ -14,8 +14,8 @@
 /* Keys that choose variants or rounds, or name factors, and so belong to the old plans alone. */
 #define KEYS_LEFT_BEHIND                                                                           \
     WORDS("description", "name", "vary", "exclude", "only", "narrowed", "revisions", "include",    \
-          "env", "deps", "repetitions", "warmup", "budget", "max_rounds", "seed", "claims",        \
-          "checks", "side_by_side", "questions")
+          "env", "deps", "repetitions", "warmup", "budget", "max_rounds", "seed", "layouts",       \
+          "claims", "checks", "side_by_side", "questions")
 /* These are as the comparison was asked for now. */
 #define KEYS_ASKED                                                                                 \
     WORDS("metric", "margin", "gate", "leftovers", "higher_is_better", "lower_is_better")

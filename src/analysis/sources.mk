@@ -29,8 +29,12 @@ libckx_a_SOURCES += \
 	src/analysis/groups.h \
 	src/analysis/headline.c \
 	src/analysis/headline.h \
+	src/analysis/layouts.c \
+	src/analysis/layouts.h \
 	src/analysis/logs.c \
 	src/analysis/logs.h \
+	src/analysis/pairs.c \
+	src/analysis/pairs.h \
 	src/analysis/pareto.c \
 	src/analysis/pareto.h \
 	src/analysis/question.c \

@@ -7,6 +7,7 @@
 #include "analysis/values.h"
 #include "analysis/variation.h"
 #include "base/text.h"
+#include "stats/blocks.h"
 #include "stats/bootstrap.h"
 
 /* Up to here, a bootstrap that nobody asked for takes no time to speak of. */
@@ -18,17 +19,19 @@ static MetricSummary *summarise_metric(const TableVariant *variant, const char *
     bool bca = question->plan->interval == METHOD_BCA;
     g_autoptr(GArray) values = counted_values(variant, &variant->metrics, name);
     Summary all = sample_summarise(sample_of(values), MEAN_CONFIDENCE);
+    g_autoptr(GArray) layouts = counted_layouts(variant, name);
     MetricSummary *metric = g_new(MetricSummary, 1);
 
-    *metric =
-        (MetricSummary){.name = g_strdup(name),
-                        .n = (int)values->len,
-                        .mean = bca ? bca_mean(sample_of(values), MEAN_CONFIDENCE)
-                                    : allow_for_steps(all.mean, variant, name, MEAN_CONFIDENCE),
-                        .sd = all.sd,
-                        .min = all.min,
-                        .median = all.median,
-                        .max = all.max};
+    *metric = (MetricSummary){
+        .name = g_strdup(name),
+        .n = (int)values->len,
+        .mean = layouts ? mean_over_layouts(sample_of(values), layouts_of(layouts), MEAN_CONFIDENCE)
+                : bca   ? bca_mean(sample_of(values), MEAN_CONFIDENCE)
+                        : allow_for_steps(all.mean, variant, name, MEAN_CONFIDENCE),
+        .sd = all.sd,
+        .min = all.min,
+        .median = all.median,
+        .max = all.max};
     /* Epoch times are skewed, and are usually published with this interval. */
     if (variant_step_name(variant) && small && text_equal(name, question->metric)) {
         metric->bca = g_new(Interval, 1);

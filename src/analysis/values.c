@@ -1,5 +1,7 @@
 #include "analysis/values.h"
 
+#include "stats/blocks.h"
+
 GArray *counted_values(const TableVariant *variant, const Columns *columns, const char *name)
 {
     const GArray *column = columns_find(columns, name);
@@ -14,10 +16,43 @@ GArray *counted_values(const TableVariant *variant, const Columns *columns, cons
     return g_array_set_size(values, count);
 }
 
+/* Recordings with one seed have the same layouts, and others get numbers of their own. */
+static int layout_number(const Row *row)
+{
+    int seed = MAX(row->recording->header->seed, 0) % (G_MAXINT / PLAN_MAX_LAYOUTS - 1);
+    return row->layout ? (int)row->layout + seed * PLAN_MAX_LAYOUTS : 0;
+}
+
+static void add_layout(GArray **layouts, int layout)
+{
+    if (!layout)
+        g_clear_pointer(layouts, g_array_unref);
+    else if (*layouts)
+        g_array_append_val(*layouts, layout);
+}
+
+GArray *counted_layouts(const TableVariant *variant, const char *metric)
+{
+    const GArray *column =
+        variant->recording->header->layouts ? columns_find(&variant->metrics, metric) : NULL;
+    GArray *layouts = column ? g_array_new(false, false, sizeof(int)) : NULL;
+
+    for (guint i = 0; layouts && i < column->len; i++) {
+        if (row_counts(variant_row(variant, i)) && !isnan(g_array_index(column, double, i)))
+            add_layout(&layouts, layout_number(variant_row(variant, i)));
+    }
+    if (layouts && !layouts->len)
+        g_clear_pointer(&layouts, g_array_unref);
+    return layouts;
+}
+
 double variant_mean(const TableVariant *variant, const char *metric)
 {
     g_autoptr(GArray) values = counted_values(variant, &variant->metrics, metric);
-    return sample_mean(sample_of(values));
+    g_autoptr(GArray) layouts = counted_layouts(variant, metric);
+
+    return layouts ? mean_over_layouts(sample_of(values), layouts_of(layouts), 0.95).value
+                   : sample_mean(sample_of(values));
 }
 
 double variant_median(const TableVariant *variant, const char *metric)
@@ -58,6 +93,8 @@ void samples_clear(Samples *samples)
 {
     g_array_unref(samples->baseline);
     g_array_unref(samples->candidate);
+    g_clear_pointer(&samples->layouts, g_array_unref);
+    g_clear_pointer(&samples->duets, g_array_unref);
 }
 
 static int compare_rounds(const Row *a, const Row *b)
@@ -80,7 +117,9 @@ Samples take_samples(const TableVariant *a, const TableVariant *b, const char *m
     const GArray *column_a = columns_find(&a->metrics, metric),
                  *column_b = columns_find(&b->metrics, metric);
     Samples pairs = {g_array_new(false, false, sizeof(double)),
-                     g_array_new(false, false, sizeof(double)), true};
+                     g_array_new(false, false, sizeof(double)), true,
+                     a->recording->header->layouts ? g_array_new(false, false, sizeof(int)) : NULL,
+                     a->recording->header->duet ? g_array_new(false, false, sizeof(bool)) : NULL};
     bool pairable = column_a && column_b && variant_has_rounds(a) && variant_has_rounds(b);
 
     for (guint i = 0, j = 0; pairable && (i = next_usable(a, column_a, i)) < column_a->len &&
@@ -89,6 +128,11 @@ Samples take_samples(const TableVariant *a, const TableVariant *b, const char *m
         if (!order) {
             g_array_append_val(pairs.baseline, g_array_index(column_a, double, i));
             g_array_append_val(pairs.candidate, g_array_index(column_b, double, j));
+            add_layout(&pairs.layouts,
+                       MAX(layout_number(variant_row(a, i)), layout_number(variant_row(b, j))));
+            if (pairs.duets)
+                g_array_append_vals(pairs.duets,
+                                    &(bool){variant_row(a, i)->duet && variant_row(b, j)->duet}, 1);
         }
         i += order <= 0;
         j += order >= 0;
@@ -97,7 +141,7 @@ Samples take_samples(const TableVariant *a, const TableVariant *b, const char *m
         return pairs;
     samples_clear(&pairs);
     return (Samples){counted_values(a, &a->metrics, metric), counted_values(b, &b->metrics, metric),
-                     false};
+                     false, NULL, NULL};
 }
 
 GHashTable *plan_cache_new(void)

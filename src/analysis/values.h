@@ -10,8 +10,15 @@ static inline Sample sample_of(const GArray *values)
     return (Sample){(const double *)(void *)values->data, values->len};
 }
 
+static inline const int *layouts_of(const GArray *layouts)
+{
+    return (const int *)(void *)layouts->data;
+}
+
 /* The values of a column in the rows that count. */
 GArray *counted_values(const TableVariant *variant, const Columns *columns, const char *name);
+/* The layout of each of the metric's, for stats/blocks.h; NULL unless all have one. */
+GArray *counted_layouts(const TableVariant *variant, const char *metric);
 /* Both are NaN if no row that counts has the metric. */
 double variant_mean(const TableVariant *variant, const char *metric);
 double variant_median(const TableVariant *variant, const char *metric);
@@ -23,6 +30,8 @@ bool variants_share_rounds(const TableVariant *a, const TableVariant *b);
 typedef struct {
     GArray *baseline, *candidate;
     bool paired;
+    GArray *layouts; /* of each pair; NULL unless all have one */
+    GArray *duets;   /* whether each pair was a duet; NULL unless their recording has duets */
 } Samples;
 
 /* Rounds in which both ran are used alone if there are any: they cancel the machine's moods. */

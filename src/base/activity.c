@@ -60,9 +60,9 @@ static void look_at(Activity *activity, const char *pid, bool counted, Threads *
         note_open_files(activity->written, process);
 }
 
-void activity_look(Activity *activity, pid_t ancestor)
+void activity_look(Activity *activity)
 {
-    g_autofree char *pid = g_strdup_printf("%d", (int)ancestor);
+    g_autofree char *pid = g_strdup_printf("%d", (int)activity->ancestor);
     gint64 now = g_get_monotonic_time();
     double passed = activity->last_look ? (double)(now - activity->last_look) / G_USEC_PER_SEC
                                         : ACTIVITY_PERIOD_MS / 1e3;
@@ -70,9 +70,10 @@ void activity_look(Activity *activity, pid_t ancestor)
 
     activity->last_look = now;
     look_at(activity, pid, false, &threads);
+    if (activity->next)
+        activity_look(activity->next);
     if (!threads.alive)
         return;
-    activity->seen += passed;
     activity->waiting += threads.running ? 0 : passed;
     activity->parallel += threads.running > 1 ? passed : 0;
 }

@@ -6,15 +6,16 @@
 #include "base/error.h"
 
 /* A thread that waits for a CPU counts as running, so a busy machine changes none of this. */
-typedef struct {
-    double seen;         /* seconds for which it was there */
-    double waiting;      /* of those, with no thread running */
+typedef struct Activity {
+    double waiting;      /* seconds with no thread running */
     double parallel;     /* and with several */
     GHashTable *written; /* if set, it gains the files that were open for writing, logs apart */
+    pid_t ancestor;      /* of the tree, and no part of it */
     gint64 last_look;
+    struct Activity *next; /* another tree that runs at the same time; or NULL */
 } Activity;
 
 #define ACTIVITY_PERIOD_MS 2
 
-/* Looks at the descendants of this process. */
-void activity_look(Activity *activity, pid_t ancestor);
+/* At this tree, and the next ones. */
+void activity_look(Activity *activity);

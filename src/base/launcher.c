@@ -135,6 +135,8 @@ bool launcher_start(Launcher *launcher, const Job *job, GError **err)
 
     if (!interrupt_check(err) || !pack_job(message, job, err))
         return false;
+    if (job->activity)
+        job->activity->ancestor = launcher->pid;
     return send(launcher->channel, message->data, message->len, MSG_NOSIGNAL) ==
                (ssize_t)message->len ||
            (interrupt_check(err) && fail(err, "the launcher ended while running %s", job->argv[0]));
@@ -147,7 +149,7 @@ bool launcher_wait(Launcher *launcher, const Job *job, LaunchReply *reply, GErro
 
     for (int ready; (ready = poll(waits, G_N_ELEMENTS(waits), patience)) <= 0;) {
         if (!ready)
-            activity_look(job->activity, launcher->pid);
+            activity_look(job->activity);
         else if (errno != EINTR)
             break;
     }

@@ -90,5 +90,9 @@ bool link_save(const char *link, const KeptLink *kept, GError **err)
 char *link_copy_of(const char *link, const char *path)
 {
     g_autofree char *plain = g_canonicalize_filename(path, "/");
-    return fs_join(link, "root", plain);
+    g_autoptr(GString) inside = g_string_new(plain);
+
+    /* A package is built in a draft, and a copy that looked like one would be left behind. */
+    g_string_replace(inside, "/" DRAFT_PREFIX, "/draft-", 0);
+    return fs_join(link, "root", inside->str);
 }

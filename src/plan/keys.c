@@ -177,23 +177,26 @@ static bool check_confirm(const Plan *plan, G_GNUC_UNUSED const cJSON *value, GE
            fail(err, "confirm needs variants to choose from: give --vary, or a second --cmd");
 }
 
-static bool check_duet(const Plan *plan, G_GNUC_UNUSED const cJSON *value, GError **err)
+const char *what_rules_out_duets(const Plan *plan)
 {
-    const char *other = json_first(plan->extract) ? "--extract"
-                        : plan->probe             ? "--trace"
-                        : plan->search            ? "--search"
-                                                  : NULL;
-
     WORDS_EACH (metric, plan->metric)
         if (!g_strv_contains(WORDS("execution_time", "total_execution_time", "user_time",
                                    "system_time", "peak_rss", "instructions", "cycles",
                                    "branch_misses"),
                              metric))
-            other = other ? other : metric;
-    return !plan->duet || !other ||
+            return metric;
+    return json_first(plan->extract) ? "--extract"
+           : plan->probe             ? "--trace"
+           : plan->search            ? "--search"
+                                     : NULL;
+}
+
+static bool check_duet(const Plan *plan, G_GNUC_UNUSED const cJSON *value, GError **err)
+{
+    return !plan->duet || !what_rules_out_duets(plan) ||
            fail(err,
                 "--duet compares the CPU time of runs that share a CPU, so it does not go with %s",
-                other);
+                what_rules_out_duets(plan));
 }
 
 const PlanKey plan_keys[] = {

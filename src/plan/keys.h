@@ -45,5 +45,7 @@ const PlanKey *plan_key_named(const char *name);
 bool plan_has_key(const char *name);
 Shape plan_key_shape(const PlanKey *key);
 bool check_interval(const Plan *plan, const cJSON *value, GError **err);
+/* The flag or metric of the plan that makes no sense for runs which share a CPU; or NULL. */
+const char *what_rules_out_duets(const Plan *plan);
 /* The members of Plan that the keys fill. */
 const StructType *plan_keys_type(void);

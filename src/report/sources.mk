@@ -35,6 +35,8 @@ libckx_a_SOURCES += \
 	src/report/sections/headline.h \
 	src/report/sections/means.c \
 	src/report/sections/means.h \
+	src/report/sections/method.c \
+	src/report/sections/method.h \
 	src/report/sections/metrics.c \
 	src/report/sections/metrics.h \
 	src/report/sections/parts.c \

@@ -27,6 +27,11 @@ bool is_object_file(const char *path)
     return has_extension(path, WORDS("o", "obj", "lo", "a", "rlib"));
 }
 
+bool is_shared_library(const char *path)
+{
+    return g_str_has_suffix(path, ".so") || strstr(fs_last_part(path), ".so.");
+}
+
 /* An object file, a header, a log: what a build needs, and a run does not. */
 static bool is_intermediate_file(const char *path)
 {
@@ -291,7 +296,7 @@ bool built_runs_own_code(const Built *built)
 
 bool built_may_use(const Built *built, const char *path)
 {
-    bool own_code = built_runs_own_code(built), is_library = strstr(name_of(path), ".so");
+    bool own_code = built_runs_own_code(built), is_library = is_shared_library(path);
     bool own_copy = has_own_copy(built, path),
          names_own_dir = words_have(built->reach, built->own_dir);
 

@@ -17,6 +17,7 @@ GHashTable *listing_changes(Listing *before, Listing *after);
 char *written_digest(const char *path);
 
 bool is_object_file(const char *path);
+bool is_shared_library(const char *path);
 /* What a run can execute or load. */
 bool is_code_file(const char *path);
 

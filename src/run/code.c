@@ -34,14 +34,9 @@ char *lasting_store_of(const char *path)
     return fs_join(top, name);
 }
 
-static bool is_library(const char *path)
-{
-    return g_str_has_suffix(path, ".so") || strstr(fs_last_part(path), ".so.");
-}
-
 static void consider(Survey *survey, const char *path, const Env *package)
 {
-    bool library = is_library(path);
+    bool library = is_shared_library(path);
     g_autofree char *real = library || fs_is_program(path) ? fs_real_path(path) : NULL;
     char *digest = real && !strstr(real, "/CMakeFiles/") && !list_find(survey->files, real) &&
                            !list_find(survey->others, real)
@@ -57,6 +52,20 @@ static void consider(Survey *survey, const char *path, const Env *package)
     *file = (CodeFile){g_steal_pointer(&real), digest, package, library};
 }
 
+/* As build-O3/libx.so is another variant's, if this one's build wrote build-O2/libx.so. */
+static bool has_own_namesake(const Workload *workload, const char *path)
+{
+    g_autoptr(GList) written = workload->written && !g_hash_table_contains(workload->written, path)
+                                   ? g_hash_table_get_keys(workload->written)
+                                   : NULL;
+
+    for (const GList *own = written; own; own = own->next) {
+        if (text_equal(fs_last_part(own->data), fs_last_part(path)))
+            return true;
+    }
+    return false;
+}
+
 /* The caller's folder holds much that no build made. */
 static bool may_be_built(const Survey *survey, const char *path)
 {
@@ -67,7 +76,9 @@ static bool may_be_built(const Survey *survey, const char *path)
         return false;
     if (text_after(path, workload->dir))
         return true;
-    if (!workload->variant->build || !(is_library(path) || status.st_mode & S_IXUSR))
+    if (!workload->variant->build || !(is_shared_library(path) || status.st_mode & S_IXUSR))
+        return false;
+    if (has_own_namesake(workload, path))
         return false;
 
     g_autofree char *real = fs_real_path(path), *store = real ? lasting_store_of(real) : NULL;

@@ -122,7 +122,8 @@ static char *objection_to(const TableVariant *variant, guint fewest)
             whole = i ? whole : cpu_seconds(variant, row) + seconds;
 
             double fraction = seconds < LEAST_SECONDS ? 0 : fmin(1, seconds / whole);
-            if (!isnan(seconds) && variant_row(variant, row)->status == ROW_OK)
+            if (!isnan(seconds) && variant_row(variant, row)->status == ROW_OK &&
+                !variant_row(variant, row)->duet)
                 g_array_append_val(fractions, fraction);
         }
 
@@ -180,16 +181,27 @@ static void keep_cpu_time(Run *run)
     }
 }
 
+static double idle_seconds(const Run *run)
+{
+    return json_number(run->metrics, "wall_time") - json_number(run->metrics, "user_time") -
+           json_number(run->metrics, "system_time");
+}
+
+static double seconds_waited(const Activity *activity, const Run *run)
+{
+    double seconds = fmin(activity->waiting, idle_seconds(run));
+    return seconds < LEAST_SECONDS ? 0 : seconds;
+}
+
 static void note_activity(const Duet *duet, const Activity *activity, Run *run)
 {
     cJSON *metrics = run->metrics;
     double wall = json_number(metrics, "wall_time"),
-           own = json_number(metrics, run->repeat ? "total_execution_time" : "execution_time"),
-           idle = wall - json_number(metrics, "user_time") - json_number(metrics, "system_time");
+           own = json_number(metrics, run->repeat ? "total_execution_time" : "execution_time");
 
-    json_set_number(metrics, "wait_time", fmax(0, fmin(activity->waiting, idle)));
+    json_set_number(metrics, "wait_time", seconds_waited(activity, run));
     json_set_number(metrics, "parallel_time",
-                    duet->has_one_cpu ? 0 : fmax(activity->parallel, -idle));
+                    duet->has_one_cpu ? 0 : fmax(activity->parallel, -idle_seconds(run)));
     if (own != wall)
         json_set_number(metrics, "untimed_time", fabs(wall - own));
 }
@@ -216,7 +228,7 @@ static bool measure_alone(Duet *duet, Run *run, int seed, GError **err)
 bool duet_measure(Duet *duet, const GPtrArray *runs, int seed, GError **err)
 {
     enum { PREPARE, START, WAIT, CONCLUDE, STEPS };
-    Sharing sharing = {duet->cpu, (int)runs->len, NULL};
+    Activity activities[MOST_AT_ONCE] = {0};
 
     if (runs->len == 1)
         return measure_alone(duet, runs->pdata[0], seed, err);
@@ -226,6 +238,8 @@ bool duet_measure(Duet *duet, const GPtrArray *runs, int seed, GError **err)
             Run *run = runs->pdata[i];
             Meter *meter = duet->meters->pdata[i];
             Workload *workload = duet->session->workloads->pdata[run->variant];
+            Sharing sharing = {duet->cpu, (int)runs->len, &activities[i]};
+            activities[i].next = i + 1 < runs->len ? &activities[i + 1] : NULL;
             if (!(step == PREPARE ? meter_prepare(meter, workload, seed, run, err)
                   : run->reason   ? true
                   : step == START ? meter_start(meter, workload, &sharing, err)
@@ -234,8 +248,11 @@ bool duet_measure(Duet *duet, const GPtrArray *runs, int seed, GError **err)
                 return false;
         }
     }
-    LIST_EACH (Run, run, runs) {
+    for (guint i = 0; i < runs->len; i++) {
+        Run *run = runs->pdata[i];
         run->duet = true;
+        if (run->metrics)
+            json_set_number(run->metrics, "wait_time", seconds_waited(&activities[i], run));
         keep_cpu_time(run);
     }
     return true;

@@ -16,7 +16,7 @@ void duet_free(Duet *duet);
 bool duet_is_serial(const Duet *duet, Round round);
 /* Whether the two are compared with each other, or with the same baseline. */
 bool duet_joins(const Duet *duet, guint first, guint second);
-/* Makes the runs at once; each names its variant. A single one is watched as it runs. */
+/* Makes the runs at once; each names its variant. A single one has the machine to itself. */
 bool duet_measure(Duet *duet, const GPtrArray *runs, int seed, GError **err);
 /* Why the variants do not suit a duet, or NULL. Until the end, one odd run is not enough. */
 char *duet_refusal(const Duet *duet, bool at_end);

@@ -66,7 +66,7 @@ static char *code_digests(const Built *built)
     GString *digests = g_string_new(NULL);
 
     LIST_EACH (const char, path, built->kept) {
-        if (fs_is_compiled(path) && built_reaches(built, path))
+        if (fs_is_compiled(path) && (built_reaches(built, path) || is_shared_library(path)))
             g_string_append(digests, built_digest(built, path));
     }
     return g_string_free(digests, false);

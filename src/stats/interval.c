@@ -120,22 +120,19 @@ static double half_width(Sample a, Sample b, double scale_a, double scale_b, boo
     return variance == 0 ? 0 : t_critical(confidence, degrees) * sqrt(variance);
 }
 
-/*
- * However slow one run is, it cannot make the relative error more than 1, so on the log scale it
- * would show a difference all by itself. The plain difference of the means is not fooled so.
- */
-static Interval allow_for_outliers(Interval ratio, Sample a, Sample b, bool paired,
-                                   double confidence)
+bool hangs_on_outliers(Interval ratio, Sample a, Sample b)
 {
     if (!(ratio.low > 1 || ratio.high < 1))
-        return ratio;
+        return false;
 
     double typical = sample_median(b) / sample_median(a);
-    if (ratio.low > 1 ? typical >= ratio.low : typical <= ratio.high)
-        return ratio;
+    return !(ratio.low > 1 ? typical >= ratio.low : typical <= ratio.high);
+}
 
-    double mean_a = sample_mean(a), mean_b = sample_mean(b);
-    double overlap = half_width(a, b, 1, 1, paired, confidence) - fabs(mean_b - mean_a);
+Interval allow_for_outliers(Interval ratio, double mean_a, double mean_b, double error)
+{
+    double overlap = error - fabs(mean_b - mean_a);
+
     if (overlap >= 0 && ratio.low > 1)
         ratio.low = 1 / (1 + overlap / mean_b);
     else if (overlap >= 0)
@@ -152,8 +149,11 @@ Interval ratio_of_means(Sample a, Sample b, bool paired, double confidence)
         return (Interval){mean_a > 0 && mean_b == 0 ? 0 : NAN, NAN, NAN};
 
     double spread = exp(half_width(a, b, mean_a, mean_b, paired, confidence));
-    return allow_for_outliers((Interval){ratio, ratio / spread, ratio * spread}, a, b, paired,
-                              confidence);
+    Interval plain = {ratio, ratio / spread, ratio * spread};
+    return hangs_on_outliers(plain, a, b)
+               ? allow_for_outliers(plain, mean_a, mean_b,
+                                    half_width(a, b, 1, 1, paired, confidence))
+               : plain;
 }
 
 Interval fit_slope(Sample x, Sample y, double confidence)

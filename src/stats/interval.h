@@ -31,5 +31,13 @@ Summary sample_summarise(Sample sample, double confidence);
 /* mean(b) / mean(a). Paired samples have one value each from the same rounds. */
 Interval ratio_of_means(Sample a, Sample b, bool paired, double confidence);
 
+/*
+ * However slow one run is, it cannot make the relative error more than 1, so on the log scale it
+ * would show a difference all by itself. The plain difference of the means is not fooled so:
+ * `error` is half the width of its interval.
+ */
+bool hangs_on_outliers(Interval ratio, Sample a, Sample b);
+Interval allow_for_outliers(Interval ratio, double mean_a, double mean_b, double error);
+
 /* The slope of the least-squares line through the points. */
 Interval fit_slope(Sample x, Sample y, double confidence);

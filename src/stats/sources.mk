@@ -1,4 +1,6 @@
 libckx_a_SOURCES += \
+	src/stats/blocks.c \
+	src/stats/blocks.h \
 	src/stats/bootstrap.c \
 	src/stats/bootstrap.h \
 	src/stats/distribution.c \

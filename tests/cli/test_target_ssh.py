@@ -478,3 +478,18 @@ def test_settings_for_logins_and_tunnels_are_overridden(ckx, far, sshd, setting)
     config = ckx.write("config", f"{sshd.config.read_text()}{setting}\n")
     flags = ("--cmd=true", "--repetitions=2", f"--ssh_config={config}")
     assert len(ckx.rows(ckx.json("benchmark", BOX, *flags)["experiment"])) == 2
+
+
+def test_a_target_has_the_layouts_that_the_seed_gives_here(ckx, far):
+    ckx.write("a.c", '#include <stdio.h>\nint main() { printf("%ld", (long)main % 4096); }')
+    ckx("add", "program:a", "--source=a.c")
+    flags = ["program:a", "--vary=flags=-DA,-DB", "--extract=at=([0-9]+)", "--repetitions=8"]
+    here, there = (
+        [
+            row["at"]
+            for row in ckx.rows(ckx.json("benchmark", *flags, "--seed=1", *where)["experiment"])
+        ]
+        for where in ([], [BOX])
+    )
+    assert here == there
+    assert len(set(here)) > 8

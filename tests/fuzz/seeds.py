@@ -284,6 +284,10 @@ SEEDS = {
         'add\ndataset:d\n--dict.a.b=c\n--tags=a,b\n@@@{"x": 1}\n-h',
         'benchmark\n--cmd=a\n--exclude=[{"n": 1}]\n--counters=no\n--interval=BCA\n--repetitons=2',
     ],
+    "link": lambda: [
+        b"ld\n-o\napp\n-L\ndir\n-lx\n--Map=m\n-rpath\n$ORIGIN\n-Tx.ld\n--version-script=v\n",
+        b"crt1.o\nmain.o\n(./libx.a)f.o\nliby.a(g.o)\nlibc.so.6\nld: warning\n",
+    ],
     "plan": lambda: [
         *({"plan": plan} for plan in PLANS),
         {"plan": {"cmd": ["a", "b"], "claim": ["ratio<0.5", "peak_rss>=2"], "confirm": True}},

@@ -2,8 +2,10 @@ unit_tests_SOURCES = \
 	tests/unit/main.c \
 	tests/unit/suites.h \
 	tests/unit/test_analysis.c \
+	tests/unit/test_blocks.c \
 	tests/unit/test_bundle.c \
 	tests/unit/test_deps.c \
+	tests/unit/test_duets.c \
 	tests/unit/test_facts.c \
 	tests/unit/test_fields.c \
 	tests/unit/test_import.c \

@@ -15,6 +15,11 @@ const StructType fact_difference_type = STRUCT_TYPE(
     FactDifference, {FIELD(FactDifference, key)}, {FIELD(FactDifference, baseline), .null = true},
     {FIELD(FactDifference, candidate), .null = true});
 
+const StructType duet_result_type =
+    STRUCT_TYPE(DuetResult, {FIELD(DuetResult, duet_rounds)}, {FIELD(DuetResult, serial_rounds)},
+                {FIELD(DuetResult, duet_ratio)}, {FIELD(DuetResult, serial_ratio)},
+                {FIELD(DuetResult, serial_decided)});
+
 const StructType comparison_type = STRUCT_TYPE(
     Comparison, {FIELD(Comparison, metric)}, {FIELD(Comparison, baseline)},
     {FIELD(Comparison, candidate)}, {FIELD(Comparison, factor)},
@@ -26,7 +31,10 @@ const StructType comparison_type = STRUCT_TYPE(
     {FIELD_ENUM(Comparison, verdict, verdict_names), .initial = VERDICT_FAILED},
     {FIELD_ENUM(Comparison, gate, gate_names)}, {FIELD(Comparison, more_rounds), .omit = true},
     {FIELD(Comparison, could_miss_one_in), .omit = true},
-    {FIELD(Comparison, runs_left_out), .omit = true},
+    {FIELD(Comparison, runs_left_out), .omit = true}, {FIELD(Comparison, layouts), .omit = true},
+    {FIELD(Comparison, layout_effect), .omit = true},
+    {FIELD(Comparison, needs_more_layouts), .omit = true}, {FIELD(Comparison, only_these_binaries)},
+    {FIELD_STRUCT(Comparison, duet, duet_result_type)}, {FIELD(Comparison, duet_command)},
     {FIELD_ENUM(Comparison, outputs, outputs_names)}, {FIELD(Comparison, reason)},
     {FIELD_LIST(Comparison, parts, part_difference_type)},
     {FIELD_LIST(Comparison, differences, fact_difference_type)}, {FIELD(Comparison, rerun)},

@@ -30,6 +30,14 @@ typedef struct {
 } FactDifference;
 DECLARE_STRUCT(FactDifference, fact_difference)
 
+/* What the two kinds of round in a recording of duets found. */
+typedef struct {
+    int duet_rounds, serial_rounds;
+    double duet_ratio, serial_ratio;
+    bool serial_decided; /* since the two disagree */
+} DuetResult;
+DECLARE_STRUCT(DuetResult, duet_result)
+
 typedef struct {
     char *metric, *baseline, *candidate; /* the last two are names of variants */
     char *factor, *baseline_level, *candidate_level;
@@ -44,6 +52,12 @@ typedef struct {
     int could_miss_one_in; /* runs rarer than that may have escaped an equivalence or a pass; or 0
                             */
     int runs_left_out;     /* by --where=status=ok */
+    int layouts;           /* that the interval covers; 0 if it covers none */
+    double layout_effect; /* as a fraction; 0 if none was seen, and NaN with too few runs to tell */
+    bool needs_more_layouts;   /* and not just more rounds */
+    char *only_these_binaries; /* why different builds were not measured in several layouts */
+    DuetResult *duet;
+    char *duet_command; /* that may settle it */
     Outputs outputs;
     char *reason;           /* why there is no ratio, or no interval */
     GPtrArray *parts;       /* PartDifference, largest first */

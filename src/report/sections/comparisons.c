@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "report/names.h"
 #include "report/quantity.h"
+#include "report/sections/method.h"
 #include "report/sections/ratio_chart.h"
 #include "report/sections/verdicts.h"
 
@@ -343,6 +344,8 @@ static bool add_along(Composer *c, const char *metric, const char *factor)
     /* A sentence has said its own reason, but not what comparing survivors risks. */
     if (all->len > 1 || !only || (c->detail.full && (any_ratio || only->gate != GATE_NONE)))
         add_reasons(c, all);
+    add_layouts(c, all, all->len == 1 && only && !(c->detail.full && only->gate != GATE_NONE));
+    add_duets(c, all);
     add_runs_missed(c, all);
     add_outputs(c, all);
     add_differences(c, c->detail.full ? all : listed);

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "plan/types.h"
 #include "report/names.h"
 #include "report/quantity.h"
 
@@ -22,6 +23,16 @@ const char *ratio_range(Composer *c, Interval ratio)
     return isnan(ratio.low) ? "-" : words(c, "%s to %s", low, high);
 }
 
+const char *layouts_covered(Composer *c, int layouts, double effect)
+{
+    const char *count = words(c, "over %d layout%s", layouts, text_plural(layouts));
+
+    return effect > 0    ? words(c, "%s; layout alone moves this program by up to %.*f%%", count,
+                                 effect < 0.02, effect * 100)
+           : effect == 0 ? words(c, "%s, which were not seen to move this program", count)
+                         : count;
+}
+
 /* "takes 0.80× the time (95% interval 0.76 to 0.84)" */
 static const char *size_of(Composer *c, const Comparison *comparison)
 {
@@ -32,11 +43,18 @@ static const char *size_of(Composer *c, const Comparison *comparison)
             ? words(c, "%s interval %s", confidence, ratio_range(c, comparison->ratio))
             : comparison->reason;
 
+    if (comparison->layouts)
+        surety = words(c, "%s, %s", surety,
+                       layouts_covered(c, comparison->layouts, comparison->layout_effect));
     if (comparison->runs_left_out)
         surety = words(c, "%s; of the survivors only, with %d run%s left out", surety,
                        comparison->runs_left_out, text_plural(comparison->runs_left_out));
     return is_time(c, comparison->metric)
-               ? words(c, "takes %s× the time (%s)", ratio, surety)
+               ? words(c, "takes %s× the %stime (%s)", ratio,
+                       comparison->duet && g_str_has_suffix(comparison->metric, "execution_time")
+                           ? "CPU "
+                           : "",
+                       surety)
                : words(c, "has %s× the %s (%s)", ratio, comparison->metric, surety);
 }
 
@@ -47,6 +65,11 @@ const char *verdict_between(Composer *c, const Comparison *comparison, const cha
         return words(c, "No ratio: %s.", comparison->reason ? comparison->reason : "");
 
     const char *size = size_of(c, comparison);
+    if (comparison->only_these_binaries) {
+        baseline = words(c, "the binary of %s", baseline);
+        candidate = words(c, "%s binary of %s",
+                          comparison->verdict == VERDICT_INCONCLUSIVE ? "the" : "The", candidate);
+    }
     if (comparison->verdict == VERDICT_INCONCLUSIVE)
         return words(c, "Inconclusive: against %s, %s %s.", baseline, candidate, size);
     if (comparison->verdict == VERDICT_EQUIVALENT)
@@ -85,6 +108,9 @@ const char *rounds_needed(Composer *c, const Comparison *comparison)
 {
     double more = comparison->more_rounds;
 
+    if (comparison->needs_more_layouts)
+        return words(c, "more layouts would narrow it, as with --layouts=%d",
+                     MIN(4 * comparison->layouts, PLAN_MAX_LAYOUTS));
     if (isnan(more))
         return NULL;
 

@@ -17,6 +17,8 @@ const char *baseline_phrase(Composer *c, const Comparison *comparison);
 const char *candidate_phrase(Composer *c, const Comparison *comparison);
 /* "about 9 more rounds would settle it", or NULL. */
 const char *rounds_needed(Composer *c, const Comparison *comparison);
+/* "over 8 layouts; layout alone moves this program by up to 11%" */
+const char *layouts_covered(Composer *c, int layouts, double effect);
 /* A sentence, for a comparison that has `could_miss_one_in`. */
 const char *runs_missed(Composer *c, const Comparison *comparison);
 /* "conv2 +12 ms (41%), ...", or NULL. */

@@ -1,0 +1,13 @@
+/* The ratio of runs that were made in shared rounds, which may have had layouts or been duets. */
+#pragma once
+
+#include "analysis/findings/comparisons.h"
+#include "analysis/question.h"
+#include "analysis/values.h"
+
+/* `duet`, if given, is set for a recording of duets. */
+Interval paired_ratio(const TableVariant *a, const TableVariant *b, const Samples *samples,
+                      const char *metric, const Question *question, double confidence,
+                      DuetResult **duet);
+/* The command that measures the two again in duets, if they would suit them; else NULL. */
+char *duet_command(const TableVariant *a, const TableVariant *b, const Comparison *comparison);
