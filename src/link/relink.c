@@ -82,7 +82,23 @@ static bool run_linker(const Relinker *relinker, const char *const *options, con
     return launch_step(&job, "linking it again", err);
 }
 
-Relinker *relinker_new(const char *link, const char *dir, GError **err)
+static void follow_moves(GStrv argv, const cJSON *moved)
+{
+    for (char **argument = argv; *argument; argument++) {
+        JSON_EACH (move, moved) {
+            if (!text_after(*argument, "-rpath=") &&
+                !(text_after(*argument, move->string) && strstr(fs_last_part(*argument), ".so")))
+                continue;
+
+            GString *changed = g_string_new(*argument);
+            g_string_replace(changed, move->string, move->valuestring, 0);
+            g_free(*argument);
+            *argument = g_string_free(changed, false);
+        }
+    }
+}
+
+Relinker *relinker_new(const char *link, const char *dir, const cJSON *moved, GError **err)
 {
     g_autoptr(KeptLink) kept = link_load(link, err);
     const char *ordering = kept ? ordering_option(kept->argv) : NULL;
@@ -116,6 +132,7 @@ Relinker *relinker_new(const char *link, const char *dir, GError **err)
         error_set(err, CKX_FAILED, "linking it again gave other code");
         return NULL;
     }
+    follow_moves(relinker->argv, moved);
     relinker->inputs = layout_inputs(trace);
     return g_steal_pointer(&relinker);
 }

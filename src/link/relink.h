@@ -9,9 +9,10 @@ typedef struct Relinker Relinker;
 
 /*
  * Fails, with a clause that says why, unless the link gives the same code as it did when it was
- * kept. `dir` is for its own files.
+ * kept. `dir` is for its own files. `moved` is {folder: its copy}, for shared libraries that the
+ * layouts are to load from the copy.
  */
-Relinker *relinker_new(const char *link, const char *dir, GError **err);
+Relinker *relinker_new(const char *link, const char *dir, const cJSON *moved, GError **err);
 void relinker_free(Relinker *relinker);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Relinker, relinker_free)
 

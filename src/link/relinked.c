@@ -71,8 +71,8 @@ bool relinked_link(const Relinked *file, int layout, GError **err)
            (rename(output, path) == 0 || fail_errno(err, "cannot create %s", path));
 }
 
-Relinked *relinked_new(const char *path, const char *link, const char *dir, uint64_t seed,
-                       GError **err)
+Relinked *relinked_new(const char *path, const char *link, const char *dir, const cJSON *moved,
+                       uint64_t seed, GError **err)
 {
     Relinked *file = g_new(Relinked, 1);
     g_autofree char *original = file_of(dir, 0), *note = fs_join(dir, PATH_LINK),
@@ -83,8 +83,8 @@ Relinked *relinked_new(const char *path, const char *link, const char *dir, uint
         ((access(folder, W_OK) == 0 && stat(path, &file->placed) == 0 &&
           symlink(path, note) == 0) ||
          fail_errno(err, "it cannot be replaced")) &&
-        link_or_copy(path, original, err) && (file->relinker = relinker_new(link, dir, err)) &&
-        relinked_link(file, 1, err))
+        link_or_copy(path, original, err) &&
+        (file->relinker = relinker_new(link, dir, moved, err)) && relinked_link(file, 1, err))
         return file;
     relinked_free(file);
     return NULL;

@@ -6,13 +6,13 @@
 
 #include <stdint.h>
 
-#include "base/error.h"
+#include "base/json.h"
 
 typedef struct Relinked Relinked;
 
-/* `dir` is for the layouts. The first is linked at once; the error says why the file has none. */
-Relinked *relinked_new(const char *path, const char *link, const char *dir, uint64_t seed,
-                       GError **err);
+/* As relinker_new, and links the first layout. The error says why the file can have none. */
+Relinked *relinked_new(const char *path, const char *link, const char *dir, const cJSON *moved,
+                       uint64_t seed, GError **err);
 /* Puts the original back. */
 void relinked_free(Relinked *file);
 /* The same, from the `dir` of a ckx that was killed. */

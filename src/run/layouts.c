@@ -141,7 +141,7 @@ static const char *why_no_link(const Workload *workload, const CodeFile *file)
 }
 
 static void add_site(Session *session, GPtrArray *sites, const Workload *workload,
-                     const CodeFile *file, int seed)
+                     const CodeFile *file, int seed, cJSON *copies)
 {
     Site *site = list_add(&sites, g_new0(Site, 1));
     g_autofree char *top = layouts_dir(session);
@@ -153,17 +153,17 @@ static void add_site(Session *session, GPtrArray *sites, const Workload *workloa
     if (!site->link)
         error_set(&site->failure, CKX_FAILED, "%s", why_no_link(workload, file));
     else
-        site->stand_in = file->package ? package_copy_of(session, workload, file, &site->failure)
+        site->stand_in = file->package ? package_copy_of(session, file, copies, &site->failure)
                                        : g_strdup(file->path);
 }
 
-static void open_site(void *item, G_GNUC_UNUSED void *data)
+static void open_site(void *item, void *copies)
 {
     Site *site = item;
 
     if (site->stand_in && interrupt_check(&site->failure))
         site->relinked =
-            relinked_new(site->stand_in, site->link, site->dir, site->seed, &site->failure);
+            relinked_new(site->stand_in, site->link, site->dir, copies, site->seed, &site->failure);
 }
 
 /* Whoever has the sources could try passwords against a digest of the code. */
@@ -176,8 +176,8 @@ static const char *digest_of(const Workload *workload, const CodeFile *file)
 }
 
 /* `unmoved` is why no file was relinked, or else NULL. */
-static void describe(Workload *workload, const GPtrArray *files, const GPtrArray *sites,
-                     const char *unmoved)
+static void describe(const Session *session, Workload *workload, const GPtrArray *files,
+                     const GPtrArray *sites, const char *unmoved)
 {
     LayoutInfo *info = workload->layouts = layout_info_new();
     g_autoptr(cJSON) all = cJSON_CreateArray(), fixed = cJSON_CreateArray();
@@ -185,15 +185,18 @@ static void describe(Workload *workload, const GPtrArray *files, const GPtrArray
     LIST_EACH (const CodeFile, file, files) {
         const Site *site = list_find(sites, file->path);
         json_push_text(all, digest_of(workload, file));
-        if (site && site->relinked) {
+        if (site && site->relinked &&
+            !(file->package && package_copy_is_unused(session, workload, file))) {
             list_add(&workload->relinked, site->relinked);
             continue;
         }
         json_push_text(fixed, digest_of(workload, file));
+
+        const char *why =
+            site && site->failure ? site->failure->message : "the program loads it by a fixed path";
         if (!info->reason && site)
-            info->reason =
-                g_strdup_printf("%s could not be relinked: %.*s", fs_last_part(file->path),
-                                (int)strcspn(site->failure->message, "\n"), site->failure->message);
+            info->reason = g_strdup_printf("%s could not be relinked: %.*s",
+                                           fs_last_part(file->path), (int)strcspn(why, "\n"), why);
     }
     info->code = uid_from_json(all);
     info->fixed = json_first(fixed) ? uid_from_json(fixed) : NULL;
@@ -224,12 +227,14 @@ static bool builds_differ(const Session *session, const GPtrArray *code)
 static bool open_sites(Session *session, GPtrArray *sites, const GPtrArray *code, int seed,
                        GError **err)
 {
+    g_autoptr(cJSON) copies = cJSON_CreateObject();
+
     for (guint i = 0; i < code->len; i++) {
         LIST_EACH (const CodeFile, file, code->pdata[i])
             if (!list_find(sites, file->path))
-                add_site(session, sites, session->workloads->pdata[i], file, seed);
+                add_site(session, sites, session->workloads->pdata[i], file, seed, copies);
     }
-    parallel_each(sites, open_site, NULL, session_jobs(session));
+    parallel_each(sites, open_site, copies, session_jobs(session));
     LIST_EACH (const Site, site, sites)
         if (site->relinked)
             g_ptr_array_add(session->relinked, site->relinked);
@@ -255,12 +260,15 @@ bool layouts_open(Session *session, int seed, GError **err)
     const char *unmoved = asked == 1                              ? NOT_ASKED
                           : asked || builds_differ(session, code) ? NULL
                                                                   : NOT_NEEDED;
-    if (!unmoved && !open_sites(session, sites, code, seed, err))
+    /* In a layout, so that the loader can be asked what it finds. */
+    if (!unmoved && !(open_sites(session, sites, code, seed, err) &&
+                      layouts_place(session, (Round){0}, 1, err)))
         return false;
     for (guint i = 0; i < code->len; i++) {
         if (list_length(code->pdata[i]))
-            describe(session->workloads->pdata[i], code->pdata[i], sites, unmoved);
+            describe(session, session->workloads->pdata[i], code->pdata[i], sites, unmoved);
     }
+    layouts_end(session);
     session->layouts = !session->relinked->len ? 0 : asked ? asked : DEFAULT_LAYOUTS;
     return asked < 2 || sites->len ||
            fail_usage(err,

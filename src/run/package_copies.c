@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/fs_tree.h"
+#include "base/launcher.h"
 #include "base/words.h"
-#include "machine/software.h"
 
 #define LIBRARY_PATH "LD_LIBRARY_PATH"
 
@@ -41,27 +41,24 @@ static void redirect(const Session *session, const GPtrArray *deps, GStrv *envir
         *environment = g_environ_setenv(*environment, LIBRARY_PATH, path, true);
         for (char **variable = *environment; *variable; variable++)
             replace_in(variable, env->install_location, copy);
-        if (command)
-            replace_in(command, env->install_location, copy);
+        replace_in(command, env->install_location, copy);
     }
 }
 
-static bool loads_original(const Session *session, const Workload *workload, const CodeFile *file)
+bool package_copy_is_unused(const Session *session, const Workload *workload, const CodeFile *file)
 {
+    if (!file->is_library || !workload->executable)
+        return false;
+
     g_auto(GStrv) environment = g_strdupv(workload->run_environment);
+    g_autofree char *program = g_strdup(workload->executable);
+    redirect(session, workload->deps, &environment, &program);
 
-    redirect(session, workload->deps, &environment, NULL);
-
-    g_autoptr(cJSON) libraries =
-        file->is_library && workload->executable &&
-                !text_after(workload->executable, file->package->install_location)
-            ? software_libraries(workload->executable, environment)
-            : NULL;
-    return json_has_text(libraries, file->path);
+    g_autofree char *loaded = launch_query(WORDS("ldd", program), AS_WORDS(environment));
+    return loaded && strstr(loaded, file->package->install_location);
 }
 
-char *package_copy_of(const Session *session, const Workload *workload, const CodeFile *file,
-                      GError **err)
+char *package_copy_of(const Session *session, const CodeFile *file, cJSON *copies, GError **err)
 {
     g_autofree char *copy = folder_for(session, file->package), *parent = g_path_get_dirname(copy),
                     *top = fs_real_path(file->package->install_location);
@@ -70,10 +67,8 @@ char *package_copy_of(const Session *session, const Workload *workload, const Co
         fs_remove_tree(copy, NULL);
         return NULL;
     }
-    if (!loads_original(session, workload, file))
-        return fs_join(copy, text_after(file->path, top));
-    error_set(err, CKX_FAILED, "the program loads it by a fixed path");
-    return NULL;
+    json_set_text(copies, file->package->install_location, copy);
+    return fs_join(copy, text_after(file->path, top));
 }
 
 void package_copies_use(const Session *session, Workload *workload)

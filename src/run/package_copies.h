@@ -3,8 +3,9 @@
 
 #include "run/code.h"
 
-/* The file's path in the session's copy. Fails if the variant would load the original anyway. */
-char *package_copy_of(const Session *session, const Workload *workload, const CodeFile *file,
-                      GError **err);
+/* The file's path in the session's copy. `copies` gains {the package's folder: the copy}. */
+char *package_copy_of(const Session *session, const CodeFile *file, cJSON *copies, GError **err);
+/* Whether the workload's program would pass the copy of this library by. */
+bool package_copy_is_unused(const Session *session, const Workload *workload, const CodeFile *file);
 /* Points the workload's variables and command at the copies that there are. */
 void package_copies_use(const Session *session, Workload *workload);

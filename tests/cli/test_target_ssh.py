@@ -483,7 +483,7 @@ def test_settings_for_logins_and_tunnels_are_overridden(ckx, far, sshd, setting)
 def test_a_target_has_the_layouts_that_the_seed_gives_here(ckx, far):
     ckx.write("a.c", '#include <stdio.h>\nint main() { printf("%ld", (long)main % 4096); }')
     ckx("add", "program:a", "--source=a.c")
-    flags = ["program:a", "--vary=flags=-DA,-DB", "--extract=at=([0-9]+)", "--repetitions=8"]
+    flags = ["program:a", "--vary=flags=-O0,-O2", "--extract=at=([0-9]+)", "--repetitions=8"]
     here, there = (
         [
             row["at"]
