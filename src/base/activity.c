@@ -7,6 +7,7 @@
 #include "base/fs_tree.h"
 #include "base/words.h"
 
+#define LONGEST_FILE ((size_t)1 << 20)
 #define DELETED " (deleted)"
 
 typedef struct {
@@ -16,10 +17,7 @@ typedef struct {
 static char *read_proc(const char *dir, const char *name, const char *file)
 {
     g_autofree char *path = fs_join(dir, name, file);
-    char *text = NULL;
-
-    g_file_get_contents(path, &text, NULL, NULL);
-    return text;
+    return fs_read(path, LONGEST_FILE, NULL, NULL);
 }
 
 static void note_open_files(GHashTable *written, const char *process)

@@ -9,6 +9,7 @@ import pytest
 from report_support import HOSTILE
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.by import By
+from verdict_support import keras_interval
 
 pytestmark = pytest.mark.unsanitized
 
@@ -115,7 +116,8 @@ def test_hostile_names_stay_text(browser, hostile):
 
 def test_hovering_shows_values(browser, keras, flag_search, data):
     visit(browser, keras)
-    assert "1.82× the time (95% interval 1.74 to 1.90)" in tip_over(
+    low, high = keras_interval(data, "imdb_bidirectional_lstm")
+    assert f"1.82× the time (95% interval {low:.2f} to {high:.2f})" in tip_over(
         browser, shown(browser, "#ratios .row")[1]
     )
     logged = (data / "keras-cntk" / "mnist_mlp_cntk.csv").read_text().splitlines()[1].split(",")
