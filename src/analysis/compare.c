@@ -237,8 +237,11 @@ static void compare_pair(Pass *pass, const Group *group, const TableVariant *a,
     comparison->runs_left_out = (int)runs_left_out(a, b, pass->metric);
     comparison->outputs = pass->primary ? outputs_of(a, b) : OUTPUTS_UNKNOWN;
     comparison->rerun = comparison->differences ? rerun_command(a, b, question) : NULL;
+    if (comparison->duet && fabs(log(comparison->duet->unseen)) > UNSEEN_NOTED)
+        comparison->more_rounds = NAN;
     comparison->duet_command = duet_command(a, b, comparison);
-    note_layouts(comparison, a, b, &samples);
+    if (follows_machine(pass->metric, metric_unit(question, pass->metric)))
+        note_layouts(comparison, a, b, &samples);
     if (pass->by_parts && !comparison->duet)
         comparison->parts = differences_by_part(a, b);
 }

@@ -48,7 +48,14 @@ static double effect_on(const TableVariant *variant, const char *metric, int *co
                       layouts = counted_layouts(variant, metric);
 
     *count = MIN(*count, layouts ? (int)count_layouts(layouts_of(layouts), layouts->len) : 0);
-    return layouts ? layout_effect(sample_of(values), layouts_of(layouts)) : NAN;
+
+    double effect = layouts ? layout_effect(sample_of(values), layouts_of(layouts)) : NAN;
+    const Row *last = variant_row(variant, variant->rows->len - 1);
+
+    /* Another seed takes the places in another order, which hides what they do. */
+    return effect == 0 && last->recording->header->seed != variant->recording->header->seed
+               ? NAN
+               : effect;
 }
 
 /* Whether the runs' own noise is the smaller part of the interval. */

@@ -99,11 +99,12 @@ static Interval covering(Interval ratio, double low, double high)
                             : (Interval){ratio.value, fmin(ratio.low, low), fmax(ratio.high, high)};
 }
 
-/* The time with the waits in it, over the time without. */
-static double with_waits(const TableVariant *variant)
+/* The time that a run takes on an idle machine, over its CPU time. */
+static double elapsed_per_cpu_second(const TableVariant *variant)
 {
     double cpu = variant_mean(variant, "user_time") + variant_mean(variant, "system_time");
-    return 1 + fmax(0, variant_mean(variant, "wait_time") / cpu);
+    return 1 + fmax(0, variant_mean(variant, "wait_time") / cpu) -
+           fmin(0.5, fmax(0, variant_mean(variant, "parallel_time") / cpu));
 }
 
 static Interval ratio_of_duets(const Samples *all, const Question *question, double confidence,
@@ -115,8 +116,12 @@ static Interval ratio_of_duets(const Samples *all, const Question *question, dou
     g_autoptr(GArray) gaps = gaps_of(&serial, &duets, ratio.value);
     Summary spread = sample_summarise(sample_of(gaps), confidence);
 
-    *result = (DuetResult){(int)duets.baseline->len, (int)serial.baseline->len, ratio.value,
-                           alone.value, !isnan(ratio.low) && disagree(gaps, all)};
+    *result = (DuetResult){(int)duets.baseline->len,
+                           (int)serial.baseline->len,
+                           ratio.value,
+                           alone.value,
+                           !isnan(ratio.low) && disagree(gaps, all),
+                           1};
     if (result->serial_decided)
         return alone;
     if (isnan(ratio.low))
@@ -141,11 +146,14 @@ Interval paired_ratio(const TableVariant *a, const TableVariant *b, const Sample
         return ratio_in_rounds(samples, question, confidence);
 
     Interval ratio = ratio_of_duets(samples, question, confidence, &result);
-    /* Waits that are too small to refuse the duet for could still hide a difference. */
-    double waits = g_str_has_suffix(metric, "execution_time") ? with_waits(b) / with_waits(a) : 1;
+    /* Waits and threads that are too slight to refuse the duet for could still hide a difference.
+     */
+    result.unseen = g_str_has_suffix(metric, "execution_time")
+                        ? elapsed_per_cpu_second(b) / elapsed_per_cpu_second(a)
+                        : 1;
     if (duet)
         *duet = struct_copy(&duet_result_type, &result);
-    return covering(ratio, ratio.low * waits, ratio.high * waits);
+    return covering(ratio, ratio.low * result.unseen, ratio.high * result.unseen);
 }
 
 /* On a loaded machine a run also waits for a CPU, so its quickest one is the one to go by. */

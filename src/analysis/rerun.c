@@ -111,7 +111,8 @@ static bool settle_code(const TableVariant *a, cJSON *first, const TableVariant 
     if (any_has_changed(a->recording->header->sources, b->recording->header->sources))
         return false;
     if (!alike)
-        return built || !any_has_changed(before->files, after->files);
+        return !any_has_changed(before->files, after->files) ||
+               (built && strstr(json_text_or(first, "build", ""), "CKX_VARIANT_DIR"));
 
     /* With the same settings, anything else that differed is what the comparison is about. */
     g_autoptr(cJSON) old_facts = variant_facts(a), new_facts = variant_facts(b);

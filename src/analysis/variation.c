@@ -14,11 +14,8 @@ static bool is_stepwise(const TableVariant *variant, const char *metric)
     return variant_step_name(variant) && variant_reading(variant, metric) != READ_AT_END;
 }
 
-/* A size, a loss or an accuracy is the same on a slow day. What is not known may be a speed. */
-static bool follows_machine(const char *metric, const Question *question)
+bool follows_machine(const char *metric, const char *unit)
 {
-    const char *unit = metric_unit(question, metric);
-
     return unit_named(unit).of != QUANTITY_SIZE &&
            (metric_is_resource(metric) || direction_from_unit(unit) != DIRECTION_UNKNOWN ||
             direction_from_name(metric) == DIRECTION_UNKNOWN);
@@ -31,7 +28,7 @@ bool rows_are_independent(const TableVariant *a, const TableVariant *b, const ch
     bool together = a->recording == b->recording && !recording_is_imported(a->recording);
 
     return !is_stepwise(a, metric) && !is_stepwise(b, metric) &&
-           (together || !follows_machine(metric, question));
+           (together || !follows_machine(metric, metric_unit(question, metric)));
 }
 
 /* How long a run may have queued for each second on a CPU, given the other work at the time. */

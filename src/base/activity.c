@@ -58,6 +58,11 @@ static void look_at(Activity *activity, const char *pid, bool counted, Threads *
         note_open_files(activity->written, process);
 }
 
+long activity_pause_ns(void)
+{
+    return (long)(g_random_double_range(0.5, 1.5) * ACTIVITY_PERIOD_MS * 1e6);
+}
+
 void activity_look(Activity *activity)
 {
     g_autofree char *pid = g_strdup_printf("%d", (int)activity->ancestor);

@@ -17,5 +17,7 @@ typedef struct Activity {
 
 #define ACTIVITY_PERIOD_MS 2
 
+/* Uneven, or a short wait at the same point of each run could be missed every time. */
+long activity_pause_ns(void);
 /* At this tree, and the next ones. */
 void activity_look(Activity *activity);

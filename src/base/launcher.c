@@ -145,9 +145,11 @@ bool launcher_start(Launcher *launcher, const Job *job, GError **err)
 bool launcher_wait(Launcher *launcher, const Job *job, LaunchReply *reply, GError **err)
 {
     struct pollfd waits[] = {{launcher->channel, POLLIN, 0}, {interrupt_fd(), POLLIN, 0}};
-    int patience = job->activity ? ACTIVITY_PERIOD_MS : -1;
 
-    for (int ready; (ready = poll(waits, G_N_ELEMENTS(waits), patience)) <= 0;) {
+    for (int ready;
+         (ready = ppoll(waits, G_N_ELEMENTS(waits),
+                        job->activity ? &(struct timespec){.tv_nsec = activity_pause_ns()} : NULL,
+                        NULL)) <= 0;) {
         if (!ready)
             activity_look(job->activity);
         else if (errno != EINTR)

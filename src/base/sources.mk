@@ -61,5 +61,7 @@ libckx_a_SOURCES += \
 	src/base/text.h \
 	src/base/tool.c \
 	src/base/tool.h \
+	src/base/watch.c \
+	src/base/watch.h \
 	src/base/words.c \
 	src/base/words.h

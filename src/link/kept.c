@@ -87,6 +87,25 @@ bool link_save(const char *link, const KeptLink *kept, GError **err)
     return fs_write(path, text, strlen(text), FS_DERIVED, err);
 }
 
+char *link_pinned_code(const char *link)
+{
+    g_autoptr(GPtrArray) names = fs_list_files(link, NULL, NULL),
+                         sums = g_ptr_array_new_with_free_func(g_free);
+
+    LIST_EACH (const char, name, names) {
+        g_autofree char *path = fs_join(link, name);
+        g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
+        g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+        if (file &&
+            sum_pinned_code(g_mapped_file_get_contents(file), g_mapped_file_get_length(file), sum))
+            g_ptr_array_add(sums, g_strdup(g_checksum_get_string(sum)));
+    }
+    /* The compiler's temporary objects have random names. */
+    g_ptr_array_sort(sums, text_pointer_compare);
+    g_ptr_array_add(sums, NULL);
+    return sums->len > 1 ? g_strjoinv("", (char **)sums->pdata) : NULL;
+}
+
 char *link_copy_of(const char *link, const char *path)
 {
     g_autofree char *plain = g_canonicalize_filename(path, "/");

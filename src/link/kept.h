@@ -30,5 +30,7 @@ char *link_name(const char *file);
 
 KeptLink *link_load(const char *link, GError **err);
 bool link_save(const char *link, const KeptLink *kept, GError **err);
+/* A digest of the code in its inputs that no layout can move; NULL if there is none. */
+char *link_pinned_code(const char *link);
 /* Where a link's folder has its copy of this absolute path. */
 char *link_copy_of(const char *link, const char *path);

@@ -11,6 +11,7 @@
 #include "link/arguments.h"
 #include "link/kept.h"
 
+#define GCC_OPTIONS "COLLECT_GCC_OPTIONS"
 #define THIN_MAGIC "!<thin>\n"
 #define LONGEST_THIN_ARCHIVE ((size_t)256 << 20)
 
@@ -94,17 +95,38 @@ static bool keep_inputs(const Keeper *keeper, GStrv arguments, GError **err)
     return fs_make_dirs(cwd, err);
 }
 
+/* A link has no use for them, and they may hold secrets. */
+static char *without_macros(const char *options)
+{
+    g_auto(GStrv) words = NULL;
+    GString *kept = g_string_new(NULL);
+
+    g_shell_parse_argv(options, NULL, &words, NULL);
+    for (char **word = words; word && *word; word++) {
+        /* As gcc quotes them. */
+        g_autofree char *quoted = g_shell_quote(*word);
+        if (text_equal(*word, "-D") && word[1])
+            word++;
+        else if (!text_after(*word, "-D") && !text_after(*word, "-Wp,"))
+            g_string_append_printf(kept, "%s%s", kept->len ? " " : "", quoted);
+    }
+    return g_string_free(kept, false);
+}
+
 /* What the linker reads, and its plug-in for link-time optimisation. */
 static GStrv linker_variables(void)
 {
     GStrv variables = g_new0(char *, 1);
 
-    WORDS_EACH (name,
-                WORDS("PATH", "LD_RUN_PATH", "LD_LIBRARY_PATH", "LIBRARY_PATH", "COMPILER_PATH",
-                      "GCC_EXEC_PREFIX", "COLLECT_GCC", "COLLECT_GCC_OPTIONS", "COLLECT_AS_OPTIONS",
-                      "COLLECT_LTO_WRAPPER", "TMPDIR"))
+    WORDS_EACH (name, WORDS("PATH", "LD_RUN_PATH", "LD_LIBRARY_PATH", "LIBRARY_PATH",
+                            "COMPILER_PATH", "GCC_EXEC_PREFIX", "COLLECT_GCC", "COLLECT_AS_OPTIONS",
+                            "COLLECT_LTO_WRAPPER", "TMPDIR"))
         if (g_getenv(name))
             words_add_format(&variables, "%s=%s", name, g_getenv(name));
+    if (g_getenv(GCC_OPTIONS)) {
+        g_autofree char *options = without_macros(g_getenv(GCC_OPTIONS));
+        words_add_format(&variables, GCC_OPTIONS "=%s", options);
+    }
     return variables;
 }
 

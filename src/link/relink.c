@@ -70,8 +70,7 @@ static bool run_linker(const Relinker *relinker, const char *const *options, con
         g_ptr_array_add(argv, text_after(argument, RESOLUTION_OPTION) ? resolution : argument);
     WORDS_EACH (option, options)
         g_ptr_array_add(argv, option);
-    /* The libraries that its libraries need may be gone, and the first link has checked them. */
-    WORDS_EACH (option, WORDS("--allow-shlib-undefined", "-o", output))
+    WORDS_EACH (option, WORDS("-o", output))
         g_ptr_array_add(argv, option);
     g_ptr_array_add(argv, NULL);
 
@@ -122,8 +121,13 @@ Relinker *relinker_new(const char *link, const char *dir, const cJSON *moved, GE
     relinker->argv = (GStrv)g_ptr_array_free(argv, false);
 
     g_autofree char *output = fs_join(dir, "check"), *log = g_strconcat(output, ".log", NULL);
-    if (!run_linker(relinker, WORDS("-t", "-t"), output, err))
-        return NULL;
+    if (!run_linker(relinker, WORDS("-t", "-t"), output, NULL)) {
+        /* The libraries that its libraries need may be gone, and the first link has checked them.
+         */
+        words_add(&relinker->argv, "--allow-shlib-undefined");
+        if (!run_linker(relinker, WORDS("-t", "-t"), output, err))
+            return NULL;
+    }
 
     g_autofree char *code = image_digest(output, NULL),
                     *trace = fs_read(log, LONGEST_TRACE, NULL, NULL);

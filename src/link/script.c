@@ -6,7 +6,6 @@
 #include "base/words.h"
 #include "stats/places.h"
 
-#define LINE_BYTES 64
 #define PLACE_BYTES (LINE_BYTES / PLACES)
 #define LINES_IN_PAGE 64
 /* Gaps are small, so that a program of many files stays about as compact as it was. */
@@ -61,13 +60,19 @@ GStrv layout_inputs(const char *trace)
 }
 
 /* Code that is aligned to 16 bytes starts at the place; other code up to 15 bytes before it. */
-static void add_piece(GString *script, uint64_t *state, int place, uint32_t lines,
-                      const char *files, const char *sections)
+static void add_gap(GString *script, uint64_t *state, int place, uint32_t lines)
 {
     uint32_t gap = LINE_BYTES * (1 + random_below(state, lines)) + PLACE_BYTES * (uint32_t)place;
 
-    g_string_append_printf(script, "    . = ALIGN(%d) + %u;\n    %s(%s)\n", LINE_BYTES,
-                           gap - random_below(state, PLACE_BYTES), files, sections);
+    g_string_append_printf(script, "    . = ALIGN(%d) + %u;\n", LINE_BYTES,
+                           gap - random_below(state, PLACE_BYTES));
+}
+
+static void add_piece(GString *script, uint64_t *state, int place, uint32_t lines,
+                      const char *files, const char *sections)
+{
+    add_gap(script, state, place, lines);
+    g_string_append_printf(script, "    %s(%s)\n", files, sections);
 }
 
 char *layout_script(GStrv inputs, uint64_t seed, int layout)
@@ -93,5 +98,7 @@ char *layout_script(GStrv inputs, uint64_t seed, int layout)
     add_piece(
         script, &state, place, LINES_IN_GAP, "*",
         "EXCLUDE_FILE(*crt?.o *crtbegin*.o) .text EXCLUDE_FILE(*crt?.o *crtbegin*.o) .text.*");
-    return g_string_free(g_string_append(script, "  }\n} INSERT AFTER .text;\n"), false);
+    /* Sections with names of their own come after .text, and so move with it. */
+    add_gap(script, &state, place, LINES_IN_GAP);
+    return g_string_free(g_string_append(script, "  }\n} INSERT BEFORE .text;\n"), false);
 }

@@ -185,6 +185,29 @@ static void note_output(TableVariant *variant, const Run *run)
     description->output_as_recorded |= run->as_recorded;
 }
 
+static void append_digest(char **digests, const char *digest)
+{
+    g_autofree char *before = *digests;
+    *digests = g_strconcat(before ? before : "", digest, NULL);
+}
+
+static void note_unmoved(TableVariant *variant, const Run *run)
+{
+    LayoutInfo **info = &variant->description->layouts;
+
+    JSON_EACH (file, cJSON_IsObject(run->unmoved) ? run->unmoved : NULL) {
+        const char *digest = cJSON_IsString(file) ? file->valuestring : "";
+        *info = *info ? *info : layout_info_new();
+        if (!(*info)->reason || !(*info)->fixed || text_equal((*info)->fixed, (*info)->code)) {
+            g_free((*info)->reason);
+            (*info)->reason =
+                g_strdup_printf("the runs load %s, which the command does not name", file->string);
+        }
+        append_digest(&(*info)->code, digest);
+        append_digest(&(*info)->fixed, digest);
+    }
+}
+
 bool journal_add_run(const Run *run, void *data, GError **err)
 {
     const JournalTarget *target = data;
@@ -226,6 +249,7 @@ bool journal_add_run(const Run *run, void *data, GError **err)
     timer_add_to_row(target->table, variant, at, run->series);
     LIST_EACH (const char, metric, run->not_finite)
         columns_set(&variant->metrics, metric, at, INFINITY);
+    note_unmoved(variant, run);
     if (row.status == ROW_OK)
         note_output(variant, run);
     return table_count_gaps(target->table, variant_gaps(variant) - gaps, err);

@@ -6,16 +6,25 @@
 #include "base/fs_tree.h"
 #include "base/paths.h"
 #include "base/words.h"
+#include "link/arguments.h"
 #include "link/image.h"
 #include "link/kept.h"
+#include "machine/software.h"
 #include "run/built.h"
+
+#define MOST_WATCHED 2000
+#define LONGEST_SCRIPT ((size_t)1 << 16)
+/* Programs whose figures are about the file that they are given. */
+#define INSPECTORS                                                                                 \
+    "size|wc|stat|du|ls|nm|objdump|readelf|bloaty|strip|cat|gzip|xz|zstd|bzip2|cksum|\\w+sum"
 
 typedef struct {
     const Session *session;
     const Workload *workload;
-    GStrv named;       /* the real paths of what the command names, also through scripts */
-    GPtrArray *files;  /* CodeFile */
-    GPtrArray *others; /* the same, for the programs that it does not name */
+    GStrv named;        /* the real paths of what the command names, also through scripts */
+    GPtrArray *files;   /* CodeFile */
+    GPtrArray *others;  /* the same, for the programs that it does not name */
+    GPtrArray *unnamed; /* the paths of the rest that looks like code; NULL for one that is gone */
 } Survey;
 
 static void code_file_free(void *data)
@@ -34,22 +43,54 @@ char *lasting_store_of(const char *path)
     return fs_join(top, name);
 }
 
+/* Whoever has the sources could try passwords against a digest of the code. */
+const char *shown_digest(const Workload *workload, const char *digest)
+{
+    const Build *build = workload->build;
+    return build && build->fleeting && build->compilation && build->compilation->binary_sha256
+               ? build->compilation->binary_sha256
+               : digest;
+}
+
+static bool is_inspected(const Survey *survey, const char *path)
+{
+    g_autofree char *name = g_regex_escape_string(fs_last_part(path), -1);
+    g_autofree char *pattern = g_strdup_printf("(^|[\\s;&|(`])(\\S*[/-])?(" INSPECTORS
+                                               ")\\s([^|;&\\n>]*[\\s/<\"'])?%s($|[\\s\"';&|)`])",
+                                               name);
+    g_autofree char *command = workload_fill_command(survey->workload, survey->workload->text, 0);
+    bool found = g_regex_match_simple(pattern, command, G_REGEX_RAW, 0);
+
+    WORDS_EACH (script, survey->named) {
+        g_autofree char *text = !found && fs_is_file(script) && !fs_is_compiled(script)
+                                    ? fs_read(script, LONGEST_SCRIPT, NULL, NULL)
+                                    : NULL;
+        found = found || (text && g_regex_match_simple(pattern, text, G_REGEX_RAW, 0));
+    }
+    return found;
+}
+
+static bool looks_like_code(const char *path)
+{
+    return (is_shared_library(path) || fs_is_program(path)) && !strstr(path, "/CMakeFiles/");
+}
+
 static void consider(Survey *survey, const char *path, const Env *package)
 {
-    bool library = is_shared_library(path);
-    g_autofree char *real = library || fs_is_program(path) ? fs_real_path(path) : NULL;
-    char *digest = real && !strstr(real, "/CMakeFiles/") && !list_find(survey->files, real) &&
-                           !list_find(survey->others, real)
-                       ? image_digest(real, NULL)
+    g_autofree char *real = looks_like_code(path) ? fs_real_path(path) : NULL;
+    ImageFacts image;
+    char *digest = real && !list_find(survey->files, real) && !list_find(survey->others, real)
+                       ? image_digest(real, &image)
                        : NULL;
 
     if (!digest)
         return;
 
     CodeFile *file = g_new(CodeFile, 1);
-    g_ptr_array_add(library || words_have(survey->named, real) ? survey->files : survey->others,
-                    file);
-    *file = (CodeFile){g_steal_pointer(&real), digest, package, library};
+    bool named = words_have(survey->named, real),
+         library = is_shared_library(path) || (image.is_library && !named);
+    g_ptr_array_add(library || named ? survey->files : survey->others, file);
+    *file = (CodeFile){g_steal_pointer(&real), digest, package, library, false};
 }
 
 /* As build-O3/libx.so is another variant's, if this one's build wrote build-O2/libx.so. */
@@ -96,6 +137,8 @@ static void survey_folders(Survey *survey)
     for (const GList *item = paths; item; item = item->next) {
         if (may_be_built(survey, item->data))
             consider(survey, item->data, NULL);
+        else if (looks_like_code(item->data) && survey->unnamed->len < MOST_WATCHED)
+            g_ptr_array_add(survey->unnamed, fs_real_path(item->data));
     }
 }
 
@@ -168,7 +211,34 @@ static void add_unnamed_programs(Survey *survey)
     }
 }
 
-GPtrArray *code_of(const Session *session, const Workload *workload, bool all_packages)
+static bool is_in_package(const GPtrArray *deps, const char *path)
+{
+    LIST_EACH (const Dependency, dependency, deps) {
+        g_autofree char *top = dependency->env->install_location
+                                   ? fs_real_path(dependency->env->install_location)
+                                   : NULL;
+        if ((top && text_after(path, top)) || is_in_package(dependency->env->deps, path))
+            return true;
+    }
+    return false;
+}
+
+/* A library may lie anywhere, and have been linked on an earlier day. */
+static void add_loaded_libraries(Survey *survey)
+{
+    for (guint i = 0, count = survey->files->len; i < count; i++) {
+        const CodeFile *file = survey->files->pdata[i];
+        g_autoptr(cJSON) libraries =
+            file->is_library ? NULL
+                             : software_libraries(file->path, survey->workload->run_environment);
+        JSON_EACH (library, libraries)
+            if (!is_system_path(library->valuestring) &&
+                !is_in_package(survey->workload->deps, library->valuestring))
+                consider(survey, library->valuestring, NULL);
+    }
+}
+
+GPtrArray *code_of(const Session *session, Workload *workload, bool all_packages)
 {
     Built *built = built_new(workload);
     g_auto(GStrv) named = NULL;
@@ -183,10 +253,24 @@ GPtrArray *code_of(const Session *session, const Workload *workload, bool all_pa
     }
     built_free(built);
 
+    g_autoptr(GPtrArray) unnamed = g_ptr_array_new_with_free_func(g_free);
     Survey survey = {session, workload, named, g_ptr_array_new_with_free_func(code_file_free),
-                     others};
+                     others,  unnamed};
     survey_packages(&survey, workload->deps, all_packages);
     survey_folders(&survey);
     add_unnamed_programs(&survey);
+    if (session->workloads->len == 1 && !all_packages)
+        return survey.files;
+    add_loaded_libraries(&survey);
+    LIST_EACH (CodeFile, file, survey.files)
+        file->is_inspected =
+            json_first(workload->plan->extract) && is_inspected(&survey, file->path);
+    LIST_EACH (const CodeFile, file, others)
+        g_ptr_array_add(unnamed, g_strdup(file->path));
+    workload->unnamed_code = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < unnamed->len; i++) {
+        if (unnamed->pdata[i] && !list_find(survey.files, unnamed->pdata[i]))
+            g_ptr_array_add(workload->unnamed_code, g_strdup(unnamed->pdata[i]));
+    }
     return survey.files;
 }

@@ -9,7 +9,7 @@
 #define MOST_AT_ONCE 16
 #define ROUNDS_PER_SERIAL 5
 #define RUNS_TO_REFUSE 3
-/* Less than this cannot be told from the sampling. */
+/* One sample, or a shell that is starting a program, is no reason to refuse. */
 #define LEAST_SECONDS (2 * ACTIVITY_PERIOD_MS / 1e3)
 
 struct Duet {
@@ -189,8 +189,7 @@ static double idle_seconds(const Run *run)
 
 static double seconds_waited(const Activity *activity, const Run *run)
 {
-    double seconds = fmin(activity->waiting, idle_seconds(run));
-    return seconds < LEAST_SECONDS ? 0 : seconds;
+    return fmax(0, fmin(activity->waiting, idle_seconds(run)));
 }
 
 static void note_activity(const Duet *duet, const Activity *activity, Run *run)

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analysis/variation.h"
 #include "base/fs_tree.h"
 #include "base/hash.h"
 #include "base/interrupt.h"
@@ -19,11 +20,16 @@
 /* It divides the counts at which adaptive rounds stop, so that each layout runs equally often. */
 #define DEFAULT_LAYOUTS 20
 #define NOT_ASKED "it was measured with --layouts=1"
+#define NOT_SEEN                                                                                   \
+    "ckx did not see gcc or clang hand it to GNU ld or lld, or it was changed afterwards"
+#define NOT_TIMED "no metric that was compared can depend on layout"
+#define PINNED "code that is aligned to 64 bytes holds other functions of its file in place"
 #define NOT_NEEDED "it was not compared with another build when it was measured"
 
 /* A built file. Variants share it if it is in the caller's folder, or in a package. */
 typedef struct {
     char *path, *link, *dir; /* the first as it was built */
+    char *pinned;            /* a digest of the code that stays in place all the same; or NULL */
     char *stand_in;          /* the path that the runs use */
     uint64_t seed;
     Relinked *relinked;
@@ -38,6 +44,7 @@ static void site_free(void *data)
     g_free(site->link);
     g_free(site->dir);
     g_free(site->stand_in);
+    g_free(site->pinned);
     g_clear_error(&site->failure);
     g_free(site);
 }
@@ -131,13 +138,8 @@ static char *find_link(const Session *session, const Workload *workload, const C
 static const char *why_no_link(const Workload *workload, const CodeFile *file)
 {
     if (file->package)
-        return "its package did not link it through gcc or clang with GNU ld or lld, or changed it "
-               "afterwards, or was installed by an older ckx";
-    if (workload->variant->build && !text_after(file->path, workload->dir))
-        return "the build did not link it through gcc or clang with GNU ld or lld, or changed it "
-               "afterwards, or found it up to date";
-    return "the build did not link it through gcc or clang with GNU ld or lld, or changed it "
-           "afterwards";
+        return NOT_SEEN ", or an older ckx installed its package";
+    return text_after(file->path, workload->dir) ? NOT_SEEN : NOT_SEEN ", or it was up to date";
 }
 
 static void add_site(Session *session, GPtrArray *sites, const Workload *workload,
@@ -150,7 +152,9 @@ static void add_site(Session *session, GPtrArray *sites, const Workload *workloa
     site->dir = g_strdup_printf("%s/%u", top, sites->len);
     site->seed = seed_for(workload, file, seed);
     site->link = find_link(session, workload, file);
-    if (!site->link)
+    if (file->is_inspected)
+        error_set(&site->failure, CKX_FAILED, "the command measures the file itself");
+    else if (!site->link)
         error_set(&site->failure, CKX_FAILED, "%s", why_no_link(workload, file));
     else
         site->stand_in = file->package ? package_copy_of(session, file, copies, &site->failure)
@@ -164,15 +168,7 @@ static void open_site(void *item, void *copies)
     if (site->stand_in && interrupt_check(&site->failure))
         site->relinked =
             relinked_new(site->stand_in, site->link, site->dir, copies, site->seed, &site->failure);
-}
-
-/* Whoever has the sources could try passwords against a digest of the code. */
-static const char *digest_of(const Workload *workload, const CodeFile *file)
-{
-    const Build *build = workload->build;
-    return build && build->fleeting && build->compilation && build->compilation->binary_sha256
-               ? build->compilation->binary_sha256
-               : file->digest;
+    site->pinned = site->relinked ? link_pinned_code(site->link) : NULL;
 }
 
 /* `unmoved` is why no file was relinked, or else NULL. */
@@ -181,16 +177,20 @@ static void describe(const Session *session, Workload *workload, const GPtrArray
 {
     LayoutInfo *info = workload->layouts = layout_info_new();
     g_autoptr(cJSON) all = cJSON_CreateArray(), fixed = cJSON_CreateArray();
+    bool pinned = false;
 
     LIST_EACH (const CodeFile, file, files) {
         const Site *site = list_find(sites, file->path);
-        json_push_text(all, digest_of(workload, file));
+        json_push_text(all, shown_digest(workload, file->digest));
         if (site && site->relinked &&
             !(file->package && package_copy_is_unused(session, workload, file))) {
             list_add(&workload->relinked, site->relinked);
+            if (site->pinned)
+                json_push_text(fixed, shown_digest(workload, site->pinned));
+            pinned = pinned || site->pinned;
             continue;
         }
-        json_push_text(fixed, digest_of(workload, file));
+        json_push_text(fixed, shown_digest(workload, file->digest));
 
         const char *why =
             site && site->failure ? site->failure->message : "the program loads it by a fixed path";
@@ -200,7 +200,10 @@ static void describe(const Session *session, Workload *workload, const GPtrArray
     }
     info->code = uid_from_json(all);
     info->fixed = json_first(fixed) ? uid_from_json(fixed) : NULL;
-    info->reason = unmoved ? g_strdup(unmoved) : info->reason;
+    info->reason = info->reason ? info->reason
+                                : g_strdup(unmoved  ? unmoved
+                                           : pinned ? PINNED
+                                                    : NULL);
 }
 
 /* In the caller's folder every variant may seem to load every library, so its recipe counts too. */
@@ -222,6 +225,17 @@ static bool builds_differ(const Session *session, const GPtrArray *code)
         first = first || !files->len ? first : g_strdup(build->str);
     }
     return false;
+}
+
+static bool compares_speeds(const Plan *plan)
+{
+    WORDS_EACH (metric, plan->metric)
+        if (follows_machine(metric, planned_unit(plan, metric)))
+            return true;
+    LIST_EACH (const Gate, gate, plan->gate)
+        if (*gate->metric && follows_machine(gate->metric, planned_unit(plan, gate->metric)))
+            return true;
+    return !*plan->metric;
 }
 
 static bool open_sites(Session *session, GPtrArray *sites, const GPtrArray *code, int seed,
@@ -257,9 +271,11 @@ bool layouts_open(Session *session, int seed, GError **err)
         g_ptr_array_add(code, is_built ? code_of(session, workload, asked > 1) : g_ptr_array_new());
     }
 
-    const char *unmoved = asked == 1                              ? NOT_ASKED
-                          : asked || builds_differ(session, code) ? NULL
-                                                                  : NOT_NEEDED;
+    const char *unmoved = asked == 1                        ? NOT_ASKED
+                          : asked                           ? NULL
+                          : !compares_speeds(session->plan) ? NOT_TIMED
+                          : builds_differ(session, code)    ? NULL
+                                                            : NOT_NEEDED;
     /* In a layout, so that the loader can be asked what it finds. */
     if (!unmoved && !(open_sites(session, sites, code, seed, err) &&
                       layouts_place(session, (Round){0}, 1, err)))

@@ -22,6 +22,7 @@
 #include "run/progress.h"
 #include "run/references.h"
 #include "run/turns.h"
+#include "run/unmoved.h"
 #include "stats/verdict.h"
 
 /* However slow the runs, a budget leaves enough rounds for an interval. */
@@ -38,6 +39,7 @@ typedef struct {
     Meter *meter;
     Duet *duet; /* in its place, if the plan asks for duets */
     char *refusal;
+    Watch *unmoved;
     Progress progress;
     Agreement *agreement;
     bool checks_outputs;
@@ -50,6 +52,7 @@ static void rounds_clear(Rounds *rounds)
     g_clear_pointer(&rounds->meter, meter_free);
     g_clear_pointer(&rounds->duet, duet_free);
     g_free(rounds->refusal);
+    watch_free(rounds->unmoved);
     layouts_end(rounds->session);
     g_clear_pointer(&rounds->agreement, agreement_free);
     g_free(rounds->order);
@@ -227,10 +230,13 @@ static bool run_from(Rounds *rounds, Round round, int position, int seed, bool t
             !was_run_before(rounds, index, round) && !is_out(rounds, index))
             g_ptr_array_add(runs, begin_run(rounds, round, position, seed));
     }
+    unmoved_forget(rounds->unmoved);
     if (!(rounds->duet ? duet_measure(rounds->duet, runs, seed, err)
                        : meter_measure(rounds->meter, workload_of(rounds, first), seed,
                                        runs->pdata[0], err)))
         return false;
+    if (runs->len == 1)
+        unmoved_note(rounds->unmoved, workload_of(rounds, first), runs->pdata[0]);
     LIST_EACH (Run, run, runs)
         if (!end_run(rounds, run, round, err))
             return false;
@@ -381,6 +387,7 @@ static RecordingOutcome *run_in_turn(const RoundsRequest *request, GError **err)
         .duet = plan->duet
                     ? duet_new(request->session, request->target->table, request->question, err)
                     : NULL,
+        .unmoved = unmoved_watch(request->session),
         .layouts = request->target->recording->header->layouts,
         .progress = progress_begin(plan, count),
         .agreement = agreement_new(request->session, request->target->table, request->question,

@@ -3,9 +3,11 @@
 #include <string.h>
 
 #include "base/fs.h"
-#include "base/text.h"
+#include "base/watch.h"
+#include "base/words.h"
 #include "run/built.h"
 
+#define MOST_FOLDERS 1000
 #define LONGEST_LOG ((size_t)1 << 20)
 /* Files are dated by a clock that moves in ticks of at most this. */
 #define FILE_CLOCK_TICK_US 10000
@@ -22,6 +24,7 @@ struct SharedFiles {
     GHashTable *known;   /* of workloads */
     Listing *before;
     GHashTable *opened;
+    Watch *removals; /* of scratch files, which no listing shows */
     char *clash;
 };
 
@@ -47,8 +50,27 @@ void shared_files_free(SharedFiles *files)
     g_hash_table_unref(files->known);
     g_hash_table_unref(files->opened);
     g_clear_pointer(&files->before, g_hash_table_unref);
+    g_clear_pointer(&files->removals, watch_free);
     g_free(files->clash);
     g_free(files);
+}
+
+static void watch_folders(SharedFiles *files, const Workload *workload)
+{
+    g_autoptr(GHashTable) folders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    const char *temporary = g_environ_getenv(workload->run_environment, "TMPDIR");
+    GHashTableIter each;
+    void *path;
+
+    g_clear_pointer(&files->removals, watch_free);
+    files->removals = watch_new(IN_DELETE | IN_MOVED_FROM);
+    WORDS_EACH (folder, WORDS(workload->cwd, "/tmp", temporary))
+        g_hash_table_add(folders, g_strdup(folder));
+    g_hash_table_iter_init(&each, files->before);
+    while (g_hash_table_size(folders) < MOST_FOLDERS && g_hash_table_iter_next(&each, &path, NULL))
+        g_hash_table_add(folders, g_path_get_dirname(path));
+    for (g_hash_table_iter_init(&each, folders); g_hash_table_iter_next(&each, &path, NULL);)
+        watch_add(files->removals, path);
 }
 
 GHashTable *shared_files_begin(SharedFiles *files, Workload *workload)
@@ -56,6 +78,7 @@ GHashTable *shared_files_begin(SharedFiles *files, Workload *workload)
     workload_bind(workload, 0);
     g_clear_pointer(&files->before, g_hash_table_unref);
     files->before = listing_take(workload);
+    watch_folders(files, workload);
     g_usleep(FILE_CLOCK_TICK_US);
     g_hash_table_remove_all(files->opened);
     return files->opened;
@@ -84,6 +107,7 @@ static void note_written(SharedFiles *files, const Workload *workload, const cha
 
 void shared_files_end(SharedFiles *files, const Workload *workload)
 {
+    g_autoptr(GHashTable) removed = watch_take(files->removals);
     g_autoptr(Listing) after = listing_take(workload);
     GHashTableIter each;
     void *path, *stamp;
@@ -93,6 +117,8 @@ void shared_files_end(SharedFiles *files, const Workload *workload)
             note_written(files, workload, path, false);
     }
     for (g_hash_table_iter_init(&each, files->opened); g_hash_table_iter_next(&each, &path, NULL);)
+        note_written(files, workload, path, true);
+    for (g_hash_table_iter_init(&each, removed); g_hash_table_iter_next(&each, &path, NULL);)
         note_written(files, workload, path, true);
     g_hash_table_add(files->known, (void *)workload);
 }

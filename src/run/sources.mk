@@ -59,6 +59,8 @@ libckx_a_SOURCES += \
 	src/run/toolchain.h \
 	src/run/turns.c \
 	src/run/turns.h \
+	src/run/unmoved.c \
+	src/run/unmoved.h \
 	src/run/unused_settings.c \
 	src/run/unused_settings.h \
 	src/run/workload.c \

@@ -223,6 +223,7 @@ void workload_free(Workload *workload)
     g_free(workload->run_dir);
     layout_info_free(workload->layouts);
     g_clear_pointer(&workload->relinked, g_ptr_array_unref);
+    g_clear_pointer(&workload->unnamed_code, g_ptr_array_unref);
     g_free(workload->cwd);
     g_free(workload->out);
     g_free(workload->clean_out);

@@ -33,10 +33,11 @@ typedef struct {
     bool uses_seed, ran_build;
     RowStatus blocked; /* ROW_OK if it can run */
     char *reason;
-    GHashTable *written; /* by its --build, if that was watched: see run/built.h */
-    BuildDigests *built; /* if its build could have been skipped */
-    LayoutInfo *layouts; /* NULL unless it runs code that was built */
-    GPtrArray *relinked; /* those of the session's that it runs; or NULL */
+    GHashTable *written;     /* by its --build, if that was watched: see run/built.h */
+    BuildDigests *built;     /* if its build could have been skipped */
+    LayoutInfo *layouts;     /* NULL unless it runs code that was built */
+    GPtrArray *relinked;     /* those of the session's that it runs; or NULL */
+    GPtrArray *unnamed_code; /* paths: see run/unmoved.h */
     const SearchCandidate *search_candidate; /* what a search found of its build, for the record */
     /* Filled by workload_bind: */
     GStrv argv, run_environment;

@@ -1,6 +1,7 @@
 /* Functions are aligned to 16 bytes, so code has four places in a cache line. */
 #pragma once
 
+#define LINE_BYTES 64
 #define PLACES 4
 
 /* Layouts count from 1, and take the places in turn. */

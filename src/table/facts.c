@@ -81,6 +81,11 @@ static cJSON *clock_used(const Conditions *at)
     return text_value(at->header->duet ? "CPU time, in duets" : NULL);
 }
 
+static cJSON *layouts_used(const Conditions *at)
+{
+    return text_value(at->header->layouts ? "several" : NULL);
+}
+
 static cJSON *choices(const Conditions *at)
 {
     return json_copy(at->choices);
@@ -271,6 +276,7 @@ static const Fact facts[] = {
     {"", .read = choices, .flags = SHOWN, .splits = "choices"},
     {"trace", .read = probe, .flags = SHOWN},
     {"clock", .read = clock_used, .flags = SHOWN, .splits = "clock"},
+    {.read = layouts_used, .splits = "layouts"},
     {.plan_key = "trace", .splits = "trace"},
     {.plan_key = "dvdt_prof", .splits = "dvdt_prof"},
     {"extract ", .plan_key = "extract", .flags = SHOWN, .splits = "extract"},

@@ -42,6 +42,8 @@ typedef struct {
     cJSON *units;         /* {metric: unit} */
     GPtrArray *converted; /* the metrics whose printed unit changed their figure */
 
+    cJSON *unmoved;      /* {file: digest} of built code that it was the first to load, and had no
+                            layouts */
     char *stdout_digest; /* only when it changes */
     char *stdout_sha256; /* of the whole, for --same_output */
     bool as_recorded;    /* a replay printed what the original did */

@@ -86,7 +86,9 @@ def test_only_those_that_are_compared_run_together_each_with_a_folder_of_its_own
 def test_duets_go_with_layouts_a_gate_and_a_replay(ckx):
     build = '--build=cc -pthread spin.c -o "$CKX_VARIANT_DIR/spin"'
     flags = [build, '--cmd="$CKX_VARIANT_DIR/spin" {ms}', "--vary=ms=40,80", "--duet", "--gate=5"]
-    result = ckx.json("benchmark", *flags, "--layouts=20", "--repetitions=20", "--include=spin.c", status=3)
+    result = ckx.json(
+        "benchmark", *flags, "--layouts=20", "--repetitions=20", "--include=spin.c", status=3
+    )
     (comparison,) = result["comparisons"]
     assert comparison["layouts"] == 20
     assert comparison["duet"]["serial_rounds"] == 4
@@ -103,6 +105,7 @@ def test_duets_go_with_layouts_a_gate_and_a_replay(ckx):
         (["--cmd=./spin 10{n} & ./spin 100; wait"], "several CPUs"),
         (["--cmd=./spin 40; echo {n} > out"], "both write"),
         (["--cmd=./spin 40", "--prepare=echo {n} > input"], "both write"),
+        (["--cmd=./spin 4{n}; : > brief; rm brief"], "both write"),
         (["--cmd=./spin 4{n}", "--env.SCRATCH=../scratch"], "both write"),
         (["""--cmd=./spin 4{n}; echo '{"execution_time": 1e-4}' > "$CKX_TIMER_FILE" """], "itself"),
     ],

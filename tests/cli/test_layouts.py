@@ -4,6 +4,7 @@ import collections
 import json
 import os
 import signal
+import subprocess
 
 import pytest
 from driver import wait_until
@@ -21,6 +22,9 @@ __attribute__((noinline, aligned(16))) static long here(void)
 {
     return (long)((uintptr_t)here % 4096);
 }
+#ifdef ALIGNED
+__attribute__((aligned(64))) void unrelated(void) {}
+#endif
 long hot_address(void) { return here(); }
 double hot(void) { return WORK * (10.0 + 2 * (here() / 16 % 4)); }
 """
@@ -81,6 +85,8 @@ def assert_no_change(result, layouts=8):
         BUILD + " -static",
         BUILD + " -s -Wl,--gc-sections,-Map=map",
         BUILD + " -flto",
+        BUILD + " -fsanitize=address",
+        BUILD + " '-Dnoinline=noinline,section(\"fast\")'",
         BUILD + f" && strip {OWN}/app",
         f"cc -O2 -DPAD={{pad}} main.c hot.c -o made && cp made {OWN}/app && rm made",
         IN_OWN + "cc -c -DPAD={pad} hot.c && ar rc libhot.a hot.o && cc main.c -L. -lhot -o app"
@@ -237,7 +243,8 @@ def test_one_build_is_measured_as_it_was_linked(ckx):
     [
         ([f"--build={BUILD}", "--layouts=1"], "--layouts=1"),
         ([f"--build={BUILD} -fuse-ld=gold"], "GNU ld or lld"),
-        ([f"--build={BUILD} && echo data >> {OWN}/app"], "changed it afterwards"),
+        ([f"--build={BUILD} && echo data >> {OWN}/app"], "changed afterwards"),
+        ([f"--build={BUILD} -DALIGNED"], "aligned to 64 bytes"),
         ([f"--build={BUILD} -T order.ld"], "places the code itself"),
         ([f"--build={BUILD}", f"--prepare={BUILD}"], "between the runs"),
     ],
@@ -248,10 +255,83 @@ def test_without_layouts_the_verdict_is_about_two_binaries(ckx, flags, why):
     (comparison,) = result["comparisons"]
     assert why in comparison["only_these_binaries"]
     assert "layouts" not in comparison
-    assert all(len(set(each)) == 1 for each in addresses(ckx, result).values())
+    assert all(len({at % 64 for at in each}) == 1 for each in addresses(ckx, result).values())
     said = " ".join(ckx("show", result["experiment"]).stdout.split())
     assert "The binary of pad=32 is" in said
     assert why in said
+
+
+@pytest.mark.parametrize(
+    "flags", [["--metric=bytes", "--unit=bytes=B"], ["--metric=wall_time,bytes"]]
+)
+def test_a_command_that_measures_the_file_gets_the_one_that_was_built(ckx, flags):
+    plan = [
+        "--vary=pad=16,20000",
+        "--build=cc -DPAD={pad} main.c hot.c -o app{pad} && strip app{pad}",
+    ]
+    command = ["--cmd=wc -c < app{pad}", "--extract=bytes=([0-9]+)", "--repetitions=4"]
+    result = ckx.json("benchmark", *plan, *command, *flags)
+    sizes = [(ckx.cwd / name).stat().st_size for name in ("app16", "app20000")]
+    assert [v["metrics"]["bytes"]["mean"] for v in result["variants"]] == sizes
+
+
+def library_project(ckx, folder):
+    ckx.write(
+        "Makefile",
+        f"D = {folder}$(N)\napp$(N): main.c $D/libhot.so\n"
+        "\tcc main.c -L$D -lhot -Wl,-rpath,$(abspath $D) -o $@\n"
+        "$D/libhot.so: hot.c\n\tmkdir -p $D && cc -shared -fPIC -DPAD=$(N) hot.c -o $@\n",
+    )
+    return ["--vary=pad=16,32", "--build=make N={pad}", "--cmd=./app{pad}", *TIMED]
+
+
+def test_a_library_outside_the_folder_is_relinked(ckx):
+    assert_no_change(ckx.json("benchmark", *library_project(ckx, "../lib"), "--repetitions=8"))
+
+
+def test_a_library_that_was_up_to_date_is_not_said_to_have_moved(ckx):
+    flags = library_project(ckx, "lib")
+    for pad in 16, 32:
+        subprocess.run(["make", f"N={pad}", f"lib{pad}/libhot.so"], cwd=ckx.cwd, check=True)
+    (comparison,) = ckx.json("benchmark", *flags, "--repetitions=8")["comparisons"]
+    assert "up to date" in comparison["only_these_binaries"]
+
+
+def test_a_program_that_nothing_names_is_not_said_to_have_moved(ckx):
+    ckx.write("driver.c", '#include <stdlib.h>\nint main() { return system(getenv("NEXT")); }')
+    build = f"--build={BUILD} && cc driver.c -o {OWN}/driver"
+    flags = ["--vary=pad=16,32", build, f"--cmd={OWN}/driver", '--env.NEXT="$CKX_VARIANT_DIR"/ap?']
+    (comparison,) = ckx.json("benchmark", *flags, *TIMED, "--repetitions=8")["comparisons"]
+    assert "the runs load app" in comparison["only_these_binaries"]
+
+
+def test_recordings_with_and_without_layouts_are_not_pooled(ckx):
+    flags = [*add_program(ckx), "--repetitions=4", "--record_uoa=e"]
+    ckx("benchmark", *flags)
+    ckx("benchmark", *flags, "--layouts=1")
+    assert len(ckx.json("show", "experiment:e")["variants"]) == 4
+
+
+def test_a_kept_link_has_no_macros(ckx):
+    build = "--build=cc -DPAD={pad} -DKEY=$API_TOKEN -flto main.c hot.c -o app{pad}"
+    flags = ["--vary=pad=16,32", build, "--cmd=./app{pad}", *TIMED, "--repetitions=8"]
+    assert_no_change(ckx.json("benchmark", *flags, env={"API_TOKEN": "Zq8hunter3Xy77"}))
+    kept = list(ckx.home.glob("cache/links/*/*/link.json"))
+    assert kept
+    assert not any("hunter" in path.read_text() for path in kept)
+
+
+def test_an_aligned_function_also_holds_the_sections_after_it(ckx):
+    ckx.write(
+        "hot.c",
+        "__attribute__((aligned(64))) void first(void) {}\n"
+        'void dead(void) { __asm__(".skip " PAD); }\n'
+        "double hot(void) { return 1; }\nlong hot_address(void) { return (long)hot % 64; }\n",
+    )
+    build = f"--build=cc -ffunction-sections '-DPAD=\"{{pad}}\"' main.c hot.c -o {OWN}/app"
+    result = ckx.json("benchmark", "--vary=pad=16,32", build, RUN, *TIMED, "--repetitions=8")
+    assert all(len(set(each)) == 1 for each in addresses(ckx, result).values())
+    assert "aligned to 64 bytes" in result["comparisons"][0]["only_these_binaries"]
 
 
 def test_layouts_need_something_to_link(ckx):

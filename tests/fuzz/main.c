@@ -23,7 +23,7 @@ static const HarnessRow harnesses[] = {
     {"idx", fuzz_idx, false, false},
     {"import", fuzz_import, true, true},
     {"json", fuzz_json, true, false},
-    {"link", fuzz_link, true, false},
+    {"link", fuzz_link, false, false},
     {"members", fuzz_members, true, true},
     {"npy", fuzz_npy, false, false},
     {"options", fuzz_options, true, false},

@@ -229,6 +229,18 @@ SECRET_PLAN = {
     "vary": {"p": "g,h\\,i", "q": [{"name": "j", "set": {"env.B_SECRET": "k"}}]},
     "baseline": "g",
 }
+
+
+def pinned_object():
+    """An ELF object with one function, 16 bytes into a section that is aligned to 64."""
+    header = struct.pack(
+        "<4s3B9xHHI3QI6H", b"\x7fELF", 2, 1, 1, 1, 62, 1, 0, 0, 88, 0, 64, 0, 0, 64, 2, 0
+    )
+    symbol = struct.pack("<IBBHQQ", 0, 2, 0, 0, 16, 1)
+    code, symbols = ((1, 6, 0, 0, 64, 0, 0, 64, 0), (2, 0, 0, 64, 24, 0, 0, 8, 24))
+    return header + symbol + b"".join(struct.pack("<4xI4Q2I2Q", *one) for one in (code, symbols))
+
+
 SEEDS = {
     "caffemodel": lambda: [caffemodel(100, 1, 7, False), caffemodel(2, 4, 6, True)],
     "channel": lambda: ['{"kind": "file", "bytes": 3}\nabc{"kind": "line"}\n'],
@@ -287,6 +299,8 @@ SEEDS = {
     "link": lambda: [
         b"ld\n-o\napp\n-L\ndir\n-lx\n--Map=m\n-rpath\n$ORIGIN\n-Tx.ld\n--version-script=v\n",
         b"crt1.o\nmain.o\n(./libx.a)f.o\nliby.a(g.o)\nlibc.so.6\nld: warning\n",
+        pinned_object(),
+        b"!<arch>\n" + b"a.o/".ljust(48) + b"%-10d`\n" % len(pinned_object()) + pinned_object(),
     ],
     "plan": lambda: [
         *({"plan": plan} for plan in PLANS),

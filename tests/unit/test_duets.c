@@ -12,6 +12,7 @@ typedef struct {
     bool duet;
     double in_duets, in_serial; /* the candidate's times, where the baseline's is 1 */
     double waits;               /* of the candidate, in each run */
+    double parallel;            /* likewise */
     double cpus;                /* that a run keeps busy */
     double slow_run;            /* a factor on the candidate's first run */
 } Case;
@@ -42,6 +43,7 @@ static void add_side(Table *table, int side, Case given)
         columns_set(&variant->metrics, "wall_time", row, time);
         columns_set(&variant->metrics, "user_time", row, time * (given.duet ? 1 : given.cpus));
         columns_set(&variant->metrics, "system_time", row, 0);
+        columns_set(&variant->metrics, "parallel_time", row, side * given.parallel);
         columns_set(&variant->metrics, "wait_time", row, side * given.waits);
     }
 }
@@ -115,6 +117,10 @@ static void test_what_duets_cannot_see_is_no_equivalence(void)
                           rare = compare(
                               (Case){.duet = true, .in_duets = 1, .in_serial = 1, .slow_run = 20});
 
+    g_autoptr(Comparison) threads =
+        compare((Case){.duet = true, .in_duets = 1, .in_serial = 1, .parallel = 0.05});
+
+    g_assert_cmpfloat(threads->ratio.low, <, 0.951);
     g_assert_cmpint(same->verdict, ==, VERDICT_EQUIVALENT);
     g_assert_cmpfloat(waits->ratio.high, >, 1.039);
     g_assert_cmpint(rare->verdict, ==, VERDICT_INCONCLUSIVE);

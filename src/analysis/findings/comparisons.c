@@ -18,7 +18,7 @@ const StructType fact_difference_type = STRUCT_TYPE(
 const StructType duet_result_type =
     STRUCT_TYPE(DuetResult, {FIELD(DuetResult, duet_rounds)}, {FIELD(DuetResult, serial_rounds)},
                 {FIELD(DuetResult, duet_ratio)}, {FIELD(DuetResult, serial_ratio)},
-                {FIELD(DuetResult, serial_decided)});
+                {FIELD(DuetResult, serial_decided)}, {FIELD(DuetResult, unseen)});
 
 const StructType comparison_type = STRUCT_TYPE(
     Comparison, {FIELD(Comparison, metric)}, {FIELD(Comparison, baseline)},

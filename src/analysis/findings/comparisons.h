@@ -30,11 +30,15 @@ typedef struct {
 } FactDifference;
 DECLARE_STRUCT(FactDifference, fact_difference)
 
+/* A duet's `unseen` that is further from 1 is worth a word, and more rounds do not take it away. */
+#define UNSEEN_NOTED 0.01
+
 /* What the two kinds of round in a recording of duets found. */
 typedef struct {
     int duet_rounds, serial_rounds;
     double duet_ratio, serial_ratio;
     bool serial_decided; /* since the two disagree */
+    double unseen;       /* the factor by which waits and threads would change the ratio */
 } DuetResult;
 DECLARE_STRUCT(DuetResult, duet_result)
 

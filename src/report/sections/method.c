@@ -59,6 +59,13 @@ void add_duets(Composer *c, const GPtrArray *comparisons)
                             first->serial_rounds, text_plural(first->serial_rounds)),
                    2, 4);
     LIST_EACH (const Comparison, comparison, comparisons) {
+        if (comparison->duet && fabs(log(comparison->duet->unseen)) > UNSEEN_NOTED)
+            set_indent(add_text(c, BLOCK_PARAGRAPH,
+                                "For %s the interval also allows for %+.0f%% from waits or "
+                                "threads, which CPU time does not show.",
+                                candidate_phrase(c, comparison),
+                                (comparison->duet->unseen - 1) * 100),
+                       2, 4);
         if (comparison->duet && comparison->duet->serial_decided)
             set_indent(
                 add_text(c, BLOCK_PARAGRAPH,
