@@ -283,7 +283,8 @@ const PlanKey plan_keys[] = {
          "Without --repetitions, stop after this long even if the answer is not clear."),
      KEYS_ROUNDS | KEYS_REPLAY, SECONDS, .initial = 60},
     {KEY(max_rounds, OPT_NUMBER, "N",
-         "Without --repetitions, stop after N rounds even if the answer is not clear."),
+         "Without --repetitions, stop after N rounds even if the answer is not clear. By default "
+         "an undecided gate goes on for four times as many."),
      KEYS_ROUNDS | KEYS_REPLAY, .least = 2, .most = PLAN_MAX_ROUNDS, .initial = 160},
     {KEY(layouts, OPT_NUMBER, "N",
          "Measure each build in N code layouts, one for each round. By default 20 where builds are "

@@ -65,6 +65,9 @@ Plan *plan_read(const cJSON *document)
 
     if (plan->warmup < 0)
         plan->warmup = plan->repetitions ? 0 : 1;
+    /* An undecided gate stops a pipeline, so it may use its budget. */
+    plan->last_round =
+        plan->max_rounds * (list_length(plan->gate) && !json_get(document, "max_rounds") ? 4 : 1);
     plan->probe = probe_of_plan(document);
     if (plan->probe && !plan->trace)
         plan->trace = g_strdup(plan->probe->name);

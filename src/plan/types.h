@@ -121,6 +121,7 @@ typedef struct {
     /* What follows from the keys. */
     const Probe *probe; /* that `trace` or `dvdt_prof` names, or NULL */
     bool same_output;   /* asked for, or implied by a tolerance */
+    int last_round;     /* of adaptive rounds: max_rounds, or beyond it for a gate */
     bool staged;        /* has `search` or `confirm`: see plan/search.h */
 
     /* Only plan_parse sets these, and `vary`. */

@@ -74,7 +74,7 @@ Outline *pipeline_outline(const Session *session, GError **err)
                          NULL,
                          plan->warmup,
                          plan->repetitions,
-                         plan->repetitions ? 0 : plan->max_rounds,
+                         plan->repetitions ? 0 : plan->last_round,
                          plan->repetitions ? NAN : plan->budget};
     LIST_EACH (Workload, workload, session->workloads)
         list_add(&outline->variants, describe_workload(workload));

@@ -14,7 +14,7 @@ double monotonic_seconds(void)
 
 Progress progress_begin(const Plan *plan, guint variants)
 {
-    int most = plan->repetitions ? plan->repetitions : plan->max_rounds;
+    int most = plan->repetitions ? plan->repetitions : plan->last_round;
 
     return (Progress){.started = monotonic_seconds(),
                       .period = notice_on_terminal() ? TERMINAL_PERIOD : LOG_PERIOD,

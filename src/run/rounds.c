@@ -325,13 +325,13 @@ static const char *reason_to_stop(const Rounds *rounds, int done)
     if (plan->repetitions)
         return done == plan->repetitions ? "count" : NULL;
     if (is_catching_up(rounds))
-        return done == plan->max_rounds ? "max_rounds" : NULL;
+        return done == plan->last_round ? "max_rounds" : NULL;
     if (is_look(plan->max_rounds, done)) {
         traces_fill_zeros(rounds->table);
         if (analysis_is_settled(rounds->table, rounds->request->question))
             return "settled";
     }
-    if (done == plan->max_rounds)
+    if (done == plan->last_round)
         return "max_rounds";
     return done >= FEWEST_ADAPTIVE_ROUNDS &&
                    monotonic_seconds() - rounds->progress.started > plan->budget

@@ -59,7 +59,8 @@ bool is_look(int max_rounds, int done)
         if (looks[i] == done)
             return true;
     }
-    return done == ROUNDS_TO_SEE_RARE_RUNS && looks[0] < done;
+    return (done == ROUNDS_TO_SEE_RARE_RUNS && looks[0] < done) ||
+           (done > max_rounds && done % (2 * max_rounds) == 0);
 }
 
 double rounds_to_settle(Interval ratio, size_t n, double confidence, double value, double margin)

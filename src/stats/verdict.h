@@ -41,7 +41,8 @@ double adjusted_confidence(int candidates, int looks);
 int plan_looks(int max_rounds, int looks[MAX_LOOKS]);
 /*
  * At those counts, and where the wait for rare runs ends. Looks share most of their rounds, so
- * Bonferroni's correction for the others leaves room for that one within the error rate.
+ * Bonferroni's correction for the others leaves room for that one within the error rate. A gate
+ * that goes on beyond max_rounds can be fooled one way only, which leaves room for two more.
  */
 bool is_look(int max_rounds, int done);
 

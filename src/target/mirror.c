@@ -135,7 +135,7 @@ static bool check_line(const Mirror *mirror, const Run *line, GError **err)
 {
     const Plan *plan = mirror->plan;
     const cJSON *metrics = line->metrics;
-    int rounds = plan->repetitions ? plan->repetitions : plan->max_rounds;
+    int rounds = plan->repetitions ? plan->repetitions : plan->last_round;
 
     /* A variant that turns out to be unavailable in a warm-up keeps that round's number. */
     if (line->status == ROW_UNAVAILABLE)

@@ -326,7 +326,7 @@ def test_an_aligned_function_also_holds_the_sections_after_it(ckx):
         "hot.c",
         "__attribute__((aligned(64))) void first(void) {}\n"
         'void dead(void) { __asm__(".skip " PAD); }\n'
-        "double hot(void) { return 1; }\nlong hot_address(void) { return (long)hot % 64; }\n",
+        "double hot(void) { return 1; }\nlong hot_address(void) { return (long)hot_address % 64; }\n",
     )
     build = f"--build=cc -ffunction-sections '-DPAD=\"{{pad}}\"' main.c hot.c -o {OWN}/app"
     result = ckx.json("benchmark", "--vary=pad=16,32", build, RUN, *TIMED, "--repetitions=8")

@@ -155,3 +155,12 @@ def test_what_the_build_fixes_does_not_wait(ckx):
     comparison = only(ckx.json("benchmark", *plan, "--metric=binary_size", "--gate=5"))
     assert (comparison["verdict"], comparison["n"]) == ("equivalent", 10)
     assert "could_miss_one_in" not in comparison
+
+
+def test_an_undecided_gate_goes_on_unless_the_rounds_are_limited(ckx):
+    """The candidate is 5% slower on average, by turns 30% more and less than that."""
+    ckx.write("turn", "0")
+    command = "--cmd=t=100; [ {n} = 1 ] || { k=$(cat turn); echo $((1 - k)) > turn; t=$((75 + 60 * k)); }; echo $t"
+    flags = [command, "--vary=n=1,2", "--extract=execution_time=(.+)", "--gate=5", "--budget=600"]
+    for limit, rounds in ([], 640), (["--max_rounds=160"], 160):
+        assert ckx.json("benchmark", *flags, *limit, status=4)["comparisons"][0]["n"] == rounds

@@ -171,6 +171,28 @@ static void every_look_together_keeps_the_error_rate(void)
     g_assert_false(is_look(10000, ROUNDS_TO_SEE_RARE_RUNS));
 }
 
+/* At its very threshold, a gate is wrong whichever way it is decided. */
+static void a_gate_that_goes_on_keeps_the_error_rate(void)
+{
+    enum { TRIALS = 4000, LAST = 4 * MOST_RUNS };
+    uint64_t state = 9;
+    int passed = 0;
+
+    g_assert_true(is_look(MOST_RUNS, LAST / 2) && is_look(MOST_RUNS, LAST));
+    for (int trial = 0; trial < TRIALS; trial++) {
+        double differences[LAST];
+        for (int n = 1; n <= LAST; n++) {
+            differences[n - 1] = normal(&state);
+            if (is_look(MOST_RUNS, n) &&
+                sample_summarise((Sample){differences, (size_t)n}, 0.99).mean.high < 0) {
+                passed++;
+                break;
+            }
+        }
+    }
+    g_assert_cmpint(passed, <=, 0.04 * TRIALS);
+}
+
 static void rare_runs_follow_the_binomial(void)
 {
     for (size_t runs = 1; runs <= MOST_RUNS; runs++) {
@@ -211,4 +233,5 @@ UNIT_SUITE()
     g_test_add_func("/stats/every-look", every_look_together_keeps_the_error_rate);
     g_test_add_func("/stats/rare-runs", rare_runs_follow_the_binomial);
     g_test_add_func("/stats/more-rounds", the_estimate_of_rounds_is_about_enough);
+    g_test_add_func("/stats/gate-goes-on", a_gate_that_goes_on_keeps_the_error_rate);
 }
