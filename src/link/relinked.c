@@ -14,6 +14,7 @@
 
 struct Relinked {
     char *path, *dir;
+    char *model; /* the `dir` of the file that it is a copy of, and then it has no relinker */
     Relinker *relinker;
     uint64_t seed;
     int layout;
@@ -54,10 +55,10 @@ static bool replace(const char *path, const char *by, GError **err)
     return done;
 }
 
-bool relinked_has(const Relinked *file, int layout)
+bool relinked_needs(const Relinked *file, int layout)
 {
     g_autofree char *path = file_of(file->dir, layout);
-    return fs_exists(path);
+    return !file->model && !fs_exists(path);
 }
 
 bool relinked_link(const Relinked *file, int layout, GError **err)
@@ -71,23 +72,45 @@ bool relinked_link(const Relinked *file, int layout, GError **err)
            (rename(output, path) == 0 || fail_errno(err, "cannot create %s", path));
 }
 
-Relinked *relinked_new(const char *path, const char *link, const char *dir, const cJSON *moved,
-                       uint64_t seed, GError **err)
+static Relinked *keep_original(const char *path, const char *dir, GError **err)
 {
     Relinked *file = g_new(Relinked, 1);
     g_autofree char *original = file_of(dir, 0), *note = fs_join(dir, PATH_LINK),
                     *folder = g_path_get_dirname(path);
 
-    *file = (Relinked){g_strdup(path), g_strdup(dir), .seed = seed};
+    *file = (Relinked){.path = g_strdup(path), .dir = g_strdup(dir)};
     if (fs_make_dirs(dir, err) &&
         ((access(folder, W_OK) == 0 && stat(path, &file->placed) == 0 &&
           symlink(path, note) == 0) ||
          fail_errno(err, "it cannot be replaced")) &&
-        link_or_copy(path, original, err) &&
-        (file->relinker = relinker_new(link, dir, moved, err)) && relinked_link(file, 1, err))
+        link_or_copy(path, original, err))
         return file;
     relinked_free(file);
     return NULL;
+}
+
+Relinked *relinked_new(const char *path, const char *link, const char *dir, const cJSON *moved,
+                       uint64_t seed, GError **err)
+{
+    Relinked *file = keep_original(path, dir, err);
+
+    if (!file)
+        return NULL;
+    file->seed = seed;
+    file->relinker = relinker_new(link, dir, moved, err);
+    if (file->relinker && relinked_link(file, 1, err))
+        return file;
+    relinked_free(file);
+    return NULL;
+}
+
+Relinked *relinked_new_copy(const char *path, const Relinked *model, const char *dir, GError **err)
+{
+    Relinked *file = keep_original(path, dir, err);
+
+    if (file)
+        file->model = g_strdup(model->dir);
+    return file;
 }
 
 void relinked_free(Relinked *file)
@@ -96,6 +119,7 @@ void relinked_free(Relinked *file)
     relinker_free(file->relinker);
     g_free(file->path);
     g_free(file->dir);
+    g_free(file->model);
     g_free(file);
 }
 
@@ -131,6 +155,10 @@ bool relinked_place(Relinked *file, int layout, GError **err)
         return true;
 
     g_autofree char *source = file_of(file->dir, layout);
+    g_autofree char *shared =
+        file->model && !fs_exists(source) ? file_of(file->model, layout) : NULL;
+    if (shared && !link_or_copy(shared, source, err))
+        return false;
     file->layout = layout;
     return replace(file->path, source, err) &&
            (stat(file->path, &file->placed) == 0 || fail_errno(err, "cannot read %s", file->path));

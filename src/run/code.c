@@ -223,22 +223,40 @@ static bool is_in_package(const GPtrArray *deps, const char *path)
     return false;
 }
 
-/* A library may lie anywhere, and have been linked on an earlier day. */
-static void add_loaded_libraries(Survey *survey)
+/* Each variant's copy of a program loads the same from outside its own folder. */
+static const cJSON *libraries_of(const Workload *workload, const CodeFile *program,
+                                 GHashTable *loaded)
 {
+    const char *search = g_environ_getenv(workload->run_environment, "LD_LIBRARY_PATH"),
+               *preload = g_environ_getenv(workload->run_environment, "LD_PRELOAD");
+    g_autofree char *key = g_strjoin("\n", workload->build ? workload->build->key : program->path,
+                                     program->digest, search ? search : "", preload, NULL);
+
+    if (!g_hash_table_contains(loaded, key))
+        g_hash_table_insert(loaded, g_strdup(key),
+                            software_libraries(program->path, workload->run_environment));
+    return g_hash_table_lookup(loaded, key);
+}
+
+/* A library may lie anywhere, and have been linked on an earlier day. */
+static void add_loaded_libraries(Survey *survey, GHashTable *loaded)
+{
+    g_autofree char *work = fs_real_path(survey->session->work_dir);
+
     for (guint i = 0, count = survey->files->len; i < count; i++) {
         const CodeFile *file = survey->files->pdata[i];
-        g_autoptr(cJSON) libraries =
-            file->is_library ? NULL
-                             : software_libraries(file->path, survey->workload->run_environment);
-        JSON_EACH (library, libraries)
-            if (!is_system_path(library->valuestring) &&
-                !is_in_package(survey->workload->deps, library->valuestring))
-                consider(survey, library->valuestring, NULL);
+        JSON_EACH (library,
+                   file->is_library ? NULL : libraries_of(survey->workload, file, loaded)) {
+            const char *path = library->valuestring;
+            bool is_own = survey->workload->build && work && text_after(path, work);
+            if (!is_own && !is_system_path(path) && !is_in_package(survey->workload->deps, path))
+                consider(survey, path, NULL);
+        }
     }
 }
 
-GPtrArray *code_of(const Session *session, Workload *workload, bool all_packages)
+GPtrArray *code_of(const Session *session, Workload *workload, bool all_packages,
+                   GHashTable *loaded)
 {
     Built *built = built_new(workload);
     g_auto(GStrv) named = NULL;
@@ -261,7 +279,7 @@ GPtrArray *code_of(const Session *session, Workload *workload, bool all_packages
     add_unnamed_programs(&survey);
     if (session->workloads->len == 1 && !all_packages)
         return survey.files;
-    add_loaded_libraries(&survey);
+    add_loaded_libraries(&survey, loaded);
     LIST_EACH (CodeFile, file, survey.files)
         file->is_inspected =
             json_first(workload->plan->extract) && is_inspected(&survey, file->path);

@@ -12,9 +12,13 @@ typedef struct {
     bool is_inspected; /* the command reads the file itself, as `size` does */
 } CodeFile;
 
-/* Of CodeFile. A package that all variants share counts only with `all_packages`. The rest that
- * looks like code goes into the workload's `unnamed_code`. */
-GPtrArray *code_of(const Session *session, Workload *workload, bool all_packages);
+/*
+ * Of CodeFile. A package that all variants share counts only with `all_packages`. The rest that
+ * looks like code goes into the workload's `unnamed_code`. `loaded` is a table from text to cJSON,
+ * in which variants share what the loader has said.
+ */
+GPtrArray *code_of(const Session *session, Workload *workload, bool all_packages,
+                   GHashTable *loaded);
 /* The digest as a record may have it. */
 const char *shown_digest(const Workload *workload, const char *digest);
 /* Where the link of a file in the caller's folder is kept, for a build that finds it up to date. */

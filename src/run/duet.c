@@ -9,6 +9,7 @@
 #define MOST_AT_ONCE 16
 #define ROUNDS_PER_SERIAL 5
 #define RUNS_TO_REFUSE 3
+#define RUNS_JUDGED 100
 /* One sample, or a shell that is starting a program, is no reason to refuse. */
 #define LEAST_SECONDS (2 * ACTIVITY_PERIOD_MS / 1e3)
 
@@ -110,12 +111,13 @@ static double cpu_seconds(const TableVariant *variant, guint row)
            columns_get(&variant->metrics, "system_time", row);
 }
 
-/* By the median of its serial runs, warm-ups included, if there are that many. */
+/* By the median of its latest serial runs, warm-ups included, if there are that many. */
 static char *objection_to(const TableVariant *variant, guint fewest)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(limits); i++) {
         g_autoptr(GArray) fractions = g_array_new(false, false, sizeof(double));
-        for (guint row = 0; row < variant->rows->len; row++) {
+        for (guint row = variant->rows->len - MIN(variant->rows->len, RUNS_JUDGED);
+             row < variant->rows->len; row++) {
             double seconds = columns_get(&variant->metrics, limits[i].metric, row),
                    whole = columns_get(&variant->metrics, "wall_time", row);
             /* On a busy machine the wall time holds the wait for a CPU too. */

@@ -27,11 +27,12 @@
 #define NOT_NEEDED "it was not compared with another build when it was measured"
 
 /* A built file. Variants share it if it is in the caller's folder, or in a package. */
-typedef struct {
+typedef struct Site {
     char *path, *link, *dir; /* the first as it was built */
     char *pinned;            /* a digest of the code that stays in place all the same; or NULL */
     char *stand_in;          /* the path that the runs use */
     uint64_t seed;
+    const struct Site *model; /* an earlier variant's copy of the same program; or NULL */
     Relinked *relinked;
     GError *failure;
 } Site;
@@ -159,16 +160,35 @@ static void add_site(Session *session, GPtrArray *sites, const Workload *workloa
     else
         site->stand_in = file->package ? package_copy_of(session, file, copies, &site->failure)
                                        : g_strdup(file->path);
+    for (guint i = 0; site->stand_in && workload->build && !site->model && i + 1 < sites->len;
+         i++) {
+        const Site *earlier = sites->pdata[i];
+        if (earlier->stand_in && earlier->seed == site->seed &&
+            text_equal(earlier->link, site->link))
+            site->model = earlier;
+    }
 }
 
 static void open_site(void *item, void *copies)
 {
     Site *site = item;
 
-    if (site->stand_in && interrupt_check(&site->failure))
+    if (site->stand_in && !site->model && interrupt_check(&site->failure))
         site->relinked =
             relinked_new(site->stand_in, site->link, site->dir, copies, site->seed, &site->failure);
     site->pinned = site->relinked ? link_pinned_code(site->link) : NULL;
+}
+
+static void follow_model(Site *site)
+{
+    const Site *model = site->model;
+
+    site->pinned = g_strdup(model->pinned);
+    if (model->relinked)
+        site->relinked =
+            relinked_new_copy(site->stand_in, model->relinked, site->dir, &site->failure);
+    else
+        site->failure = g_error_copy(model->failure);
 }
 
 /* `unmoved` is why no file was relinked, or else NULL. */
@@ -249,9 +269,12 @@ static bool open_sites(Session *session, GPtrArray *sites, const GPtrArray *code
                 add_site(session, sites, session->workloads->pdata[i], file, seed, copies);
     }
     parallel_each(sites, open_site, copies, session_jobs(session));
-    LIST_EACH (const Site, site, sites)
+    LIST_EACH (Site, site, sites) {
+        if (site->model)
+            follow_model(site);
         if (site->relinked)
             g_ptr_array_add(session->relinked, site->relinked);
+    }
     LIST_EACH (const Site, site, sites)
         if (site->failure && tells_of_full_disk(site->failure->message))
             return fail(err, "%s", site->failure->message);
@@ -261,6 +284,8 @@ static bool open_sites(Session *session, GPtrArray *sites, const GPtrArray *code
 bool layouts_open(Session *session, int seed, GError **err)
 {
     int asked = session->plan->layouts;
+    g_autoptr(GHashTable) loaded =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)cJSON_Delete);
     g_autoptr(GPtrArray) code = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
                          sites = g_ptr_array_new_with_free_func(site_free);
 
@@ -268,7 +293,8 @@ bool layouts_open(Session *session, int seed, GError **err)
         bool is_built = !workload->blocked && (workload->build || workload->variant->build);
         if (is_built)
             workload_bind(workload, 0);
-        g_ptr_array_add(code, is_built ? code_of(session, workload, asked > 1) : g_ptr_array_new());
+        g_ptr_array_add(code, is_built ? code_of(session, workload, asked > 1, loaded)
+                                       : g_ptr_array_new());
     }
 
     const char *unmoved = asked == 1                        ? NOT_ASKED
@@ -326,8 +352,8 @@ static bool link_from(const Session *session, int first, int count, GError **err
     bool good = true;
 
     LIST_EACH (const Relinked, file, session->relinked) {
-        for (int layout = first; layout <= last && !relinked_has(file, first); layout++)
-            if (relinked_is_intact(file) && !relinked_has(file, layout))
+        for (int layout = first; layout <= last && relinked_needs(file, first); layout++)
+            if (relinked_needs(file, layout))
                 g_ptr_array_add(links, g_memdup2(&(Link){file, layout, NULL}, sizeof(Link)));
     }
     parallel_each(links, make_link, NULL, session_jobs(session));

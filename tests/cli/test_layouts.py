@@ -1,4 +1,4 @@
-"""Code layouts. The programs print a time that follows from where their code is, so none is timed."""
+"""Code layouts. Nothing is timed: programs print a time that follows from where their code is."""
 
 import collections
 import json
@@ -161,6 +161,13 @@ def test_a_program_is_compiled_once_and_the_seed_gives_its_layouts(ckx):
     assert addresses(ckx, {"experiment": "experiment:again"}, "flags") == seen
     assert addresses(ckx, ckx.json("replay", first["experiment"]), "flags") == seen
     assert addresses(ckx, ckx.json("benchmark", *flags, "--seed=2"), "flags") != seen
+
+
+def test_variants_of_one_build_share_its_layouts(ckx):
+    result = ckx.json("benchmark", *add_program(ckx), "--vary=env.X=1,2", "--repetitions=8")
+    assert_no_change(result)
+    seen = addresses(ckx, result, "env.X")
+    assert seen["1"] == seen["2"]
 
 
 def test_a_packages_library_is_relinked_in_a_copy(ckx):
@@ -326,7 +333,8 @@ def test_an_aligned_function_also_holds_the_sections_after_it(ckx):
         "hot.c",
         "__attribute__((aligned(64))) void first(void) {}\n"
         'void dead(void) { __asm__(".skip " PAD); }\n'
-        "double hot(void) { return 1; }\nlong hot_address(void) { return (long)hot_address % 64; }\n",
+        "double hot(void) { return 1; }\n"
+        "long hot_address(void) { return (long)hot_address % 64; }\n",
     )
     build = f"--build=cc -ffunction-sections '-DPAD=\"{{pad}}\"' main.c hot.c -o {OWN}/app"
     result = ckx.json("benchmark", "--vary=pad=16,32", build, RUN, *TIMED, "--repetitions=8")

@@ -145,7 +145,7 @@ def test_no_change_waits_for_rare_runs_and_says_how_rare(ckx, flags, rounds, one
     "flag, status", [("--margin=2", 0), ("--gate=5", 4), ("--claim=ratio<1.05", 4)]
 )
 def test_one_late_slow_run_leaves_the_question_open(ckx, flag, status):
-    comparison = only(steady(ckx, flag, slow_round=55, status=status))
+    comparison = only(steady(ckx, flag, "--max_rounds=160", slow_round=55, status=status))
     assert (comparison["verdict"], comparison["n"]) == ("inconclusive", 160)
     assert "could_miss_one_in" not in comparison
 
@@ -160,7 +160,8 @@ def test_what_the_build_fixes_does_not_wait(ckx):
 def test_an_undecided_gate_goes_on_unless_the_rounds_are_limited(ckx):
     """The candidate is 5% slower on average, by turns 30% more and less than that."""
     ckx.write("turn", "0")
-    command = "--cmd=t=100; [ {n} = 1 ] || { k=$(cat turn); echo $((1 - k)) > turn; t=$((75 + 60 * k)); }; echo $t"
+    by_turns = "k=$(cat turn); echo $((1 - k)) > turn; echo $((75 + 60 * k))"
+    command = f"--cmd=if [ {{n}} = 1 ]; then echo 100; else {by_turns}; fi"
     flags = [command, "--vary=n=1,2", "--extract=execution_time=(.+)", "--gate=5", "--budget=600"]
     for limit, rounds in ([], 640), (["--max_rounds=160"], 160):
         assert ckx.json("benchmark", *flags, *limit, status=4)["comparisons"][0]["n"] == rounds
