@@ -42,7 +42,9 @@ char *links_find(const char *store, const char *file)
         return fs_join(store, wanted);
 
     g_autofree char *code = wanted ? image_digest(file, &image) : NULL;
-    LIST_EACH (const char, name, code && !image.has_trailer ? names : NULL) {
+    if (!code || image.has_trailer)
+        return NULL;
+    LIST_EACH (const char, name, names) {
         g_autofree char *link = fs_join(store, name);
         g_autoptr(KeptLink) kept = strncmp(name, code, UID_LENGTH) ? NULL : link_load(link, NULL);
         if (kept && fs_size(file) < kept->size)

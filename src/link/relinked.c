@@ -11,6 +11,8 @@
 #include "link/relink.h"
 
 #define PATH_LINK "path"
+/* The layouts of a larger file would fill the disk, so each is linked again when its turn comes. */
+#define LARGEST_KEPT ((off_t)32 << 20)
 
 struct Relinked {
     char *path, *dir;
@@ -159,6 +161,10 @@ bool relinked_place(Relinked *file, int layout, GError **err)
         file->model && !fs_exists(source) ? file_of(file->model, layout) : NULL;
     if (shared && !link_or_copy(shared, source, err))
         return false;
+
+    g_autofree char *last = file_of(file->dir, file->layout);
+    if (layout && file->layout && file->placed.st_size > LARGEST_KEPT)
+        unlink(last);
     file->layout = layout;
     return replace(file->path, source, err) &&
            (stat(file->path, &file->placed) == 0 || fail_errno(err, "cannot read %s", file->path));

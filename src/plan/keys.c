@@ -287,8 +287,8 @@ const PlanKey plan_keys[] = {
          "an undecided gate goes on for four times as many."),
      KEYS_ROUNDS | KEYS_REPLAY, .least = 2, .most = PLAN_MAX_ROUNDS, .initial = 160},
     {KEY(layouts, OPT_NUMBER, "N",
-         "Measure each build in N code layouts, one for each round. By default 20 where builds are "
-         "compared; 1 is the binary as it was linked."),
+         "Measure each build in N code layouts, one for each round. Where builds are compared it "
+         "is 20 by default, or 80 with a gate; 1 is the binary as it was linked."),
      KEYS_ROUNDS | KEYS_REPLAY, .least = 1, .most = PLAN_MAX_LAYOUTS},
     {KEY(duet, OPT_FLAG, NULL,
          "Run the variants at once on one CPU, and compare their CPU time. It is far sharper for a "

@@ -19,6 +19,8 @@
 
 /* It divides the counts at which adaptive rounds stop, so that each layout runs equally often. */
 #define DEFAULT_LAYOUTS 20
+/* A gate has to narrow its interval to pass, which few layouts may not let it. */
+#define GATED_LAYOUTS 80
 #define NOT_ASKED "it was measured with --layouts=1"
 #define NOT_SEEN                                                                                   \
     "ckx did not see gcc or clang hand it to GNU ld or lld, or it was changed afterwards"
@@ -311,7 +313,10 @@ bool layouts_open(Session *session, int seed, GError **err)
             describe(session, session->workloads->pdata[i], code->pdata[i], sites, unmoved);
     }
     layouts_end(session);
-    session->layouts = !session->relinked->len ? 0 : asked ? asked : DEFAULT_LAYOUTS;
+    session->layouts = !session->relinked->len            ? 0
+                       : asked                            ? asked
+                       : list_length(session->plan->gate) ? GATED_LAYOUTS
+                                                          : DEFAULT_LAYOUTS;
     return asked < 2 || sites->len ||
            fail_usage(err,
                       "--layouts=%d needs code that ckx builds: a compiled program, or a --build",

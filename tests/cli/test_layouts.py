@@ -170,6 +170,21 @@ def test_variants_of_one_build_share_its_layouts(ckx):
     assert seen["1"] == seen["2"]
 
 
+def test_a_gate_has_more_layouts(ckx):
+    result = ckx.json("benchmark", *add_program(ckx), "--gate=5", "--repetitions=24")
+    assert_no_change(result, layouts=24)
+
+
+def test_the_layouts_of_a_large_file_are_not_all_kept(ckx):
+    ckx.write("large.c", "char large[33 << 20] = {1};")
+    count = f"--prepare=find {OWN}/../../layouts -size +32M | wc -l >> kept"
+    flags = [f"--build={BUILD.replace('{pad}', '16')} large.c", RUN, count, *TIMED, "--jobs=1"]
+    result = ckx.json("benchmark", *flags, "--layouts=3", "--repetitions=4")
+    assert set((ckx.cwd / "kept").read_text().split()) == {"2"}
+    first, *_, last = ckx.rows(result["experiment"])
+    assert (first["layout"], first["at"]) == (last["layout"], last["at"])
+
+
 def test_a_packages_library_is_relinked_in_a_copy(ckx):
     script = (
         'mkdir -p "$INSTALL_DIR/lib" "$INSTALL_DIR/include"\n'
