@@ -239,7 +239,7 @@ static void compare_pair(Pass *pass, const Group *group, const TableVariant *a,
     comparison->rerun = comparison->differences ? rerun_command(a, b, question) : NULL;
     if (comparison->duet && fabs(log(comparison->duet->unseen)) > UNSEEN_NOTED)
         comparison->more_rounds = NAN;
-    comparison->duet_command = duet_command(a, b, comparison);
+    comparison->duet_command = duet_command(pass->table, a, comparison);
     if (follows_machine(pass->metric, metric_unit(question, pass->metric)))
         note_layouts(comparison, a, b, &samples);
     if (pass->by_parts && !comparison->duet)

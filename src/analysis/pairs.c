@@ -166,7 +166,7 @@ static bool keeps_one_cpu_busy(const TableVariant *variant)
         double wall = columns_get(&variant->metrics, "wall_time", row),
                total = columns_get(&variant->metrics, "total_execution_time", row),
                own = isnan(total) ? columns_get(&variant->metrics, "execution_time", row) : total;
-        if (!(wall >= SHORTEST_DUET_SECONDS && own > 0.8 * wall))
+        if (!(wall >= SHORTEST_DUET_SECONDS && fabs(own / wall - 1) < 0.2))
             return false;
         most = fmax(most, (columns_get(&variant->metrics, "user_time", row) +
                            columns_get(&variant->metrics, "system_time", row)) /
@@ -175,17 +175,20 @@ static bool keeps_one_cpu_busy(const TableVariant *variant)
     return most > least && most < 1.05;
 }
 
-char *duet_command(const TableVariant *a, const TableVariant *b, const Comparison *comparison)
+char *duet_command(const Table *table, const TableVariant *variant, const Comparison *comparison)
 {
-    const RecordingHeader *header = a->recording->header;
+    const RecordingHeader *header = variant->recording->header;
     bool open = comparison->gate ? comparison->gate == GATE_UNDECIDED
                                  : comparison->verdict == VERDICT_INCONCLUSIVE;
 
     if (!open || !comparison->paired || header->duet || header->stage || header->replay_of ||
         header->shard || !text_equal(comparison->metric, "execution_time") ||
-        !(fabs(log(comparison->ratio.value)) < log(ALIKE_RATIO)) || a->description->device ||
-        !keeps_one_cpu_busy(a) || !keeps_one_cpu_busy(b))
+        !(fabs(log(comparison->ratio.value)) < log(ALIKE_RATIO)) ||
+        table->variants->len > PLAN_MAX_AT_ONCE)
         return NULL;
+    LIST_EACH (const TableVariant, each, table->variants)
+        if (each->description->device || !keeps_one_cpu_busy(each))
+            return NULL;
 
     g_autoptr(cJSON) document = json_copy(header->plan);
     g_autoptr(Plan) plan = plan_read(document);

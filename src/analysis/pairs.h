@@ -9,5 +9,6 @@
 Interval paired_ratio(const TableVariant *a, const TableVariant *b, const Samples *samples,
                       const char *metric, const Question *question, double confidence,
                       DuetResult **duet);
-/* The command that measures the two again in duets, if they would suit them; else NULL. */
-char *duet_command(const TableVariant *a, const TableVariant *b, const Comparison *comparison);
+/* The command that runs the variant's plan again in duets, if all of the table would suit them;
+ * else NULL. */
+char *duet_command(const Table *table, const TableVariant *variant, const Comparison *comparison);

@@ -14,6 +14,7 @@
 #define PLAN_MAX_VARIANTS 10000
 #define PLAN_MAX_ROUNDS 10000000
 #define PLAN_MAX_LAYOUTS 1000
+#define PLAN_MAX_AT_ONCE 16 /* variants in a duet */
 #define PLAN_NO_SEED (-1)
 
 typedef struct {

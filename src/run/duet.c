@@ -6,7 +6,6 @@
 #include "base/text.h"
 #include "run/shared_files.h"
 
-#define MOST_AT_ONCE 16
 #define ROUNDS_PER_SERIAL 5
 #define RUNS_TO_REFUSE 3
 #define RUNS_JUDGED 100
@@ -40,9 +39,9 @@ bool duet_check(const Table *table, const Question *question, GError **err)
         question->factor ? question_groups(question, table, question->factor) : NULL;
 
     LIST_EACH (const Group, group, groups)
-        if (group->members->len > MOST_AT_ONCE)
+        if (group->members->len > PLAN_MAX_AT_ONCE)
             return fail_usage(err, "--duet runs at most %d variants at once, and %u are compared",
-                              MOST_AT_ONCE, group->members->len);
+                              PLAN_MAX_AT_ONCE, group->members->len);
     return true;
 }
 
@@ -229,7 +228,7 @@ static bool measure_alone(Duet *duet, Run *run, int seed, GError **err)
 bool duet_measure(Duet *duet, const GPtrArray *runs, int seed, GError **err)
 {
     enum { PREPARE, START, WAIT, CONCLUDE, STEPS };
-    Activity activities[MOST_AT_ONCE] = {0};
+    Activity activities[PLAN_MAX_AT_ONCE] = {0};
 
     if (runs->len == 1)
         return measure_alone(duet, runs->pdata[0], seed, err);

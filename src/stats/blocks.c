@@ -57,7 +57,8 @@ static int count_strata(const GArray *cells)
     return PLACES;
 }
 
-/* A stratified sample of clusters, with Satterthwaite's degrees of freedom. */
+/* A stratified sample of clusters, with Welch's degrees of freedom. Satterthwaite's are far too few
+ * for strata as small as these. */
 Interval mean_over_layouts(Sample values, const int *layouts, double confidence)
 {
     g_autoptr(GArray) cells = gather(values, layouts, false);
@@ -84,11 +85,11 @@ Interval mean_over_layouts(Sample values, const int *layouts, double confidence)
         double term = residuals * clusters / (clusters - 1) / pow(count * strata, 2);
         mean += sum / count / strata;
         variance += term;
-        spread += term * term / (clusters - 1);
+        spread += term * term / (clusters + 1);
     }
 
-    double half =
-        variance == 0 ? 0 : t_critical(confidence, variance * variance / spread) * sqrt(variance);
+    double degrees = fmin(variance * variance / spread - 2, (double)cells->len - strata);
+    double half = variance == 0 ? 0 : t_critical(confidence, degrees) * sqrt(variance);
     return (Interval){mean, mean - half, mean + half};
 }
 

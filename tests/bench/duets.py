@@ -55,47 +55,49 @@ def benchmark(ckx, folder, candidate, *flags):
     return {**json.loads(done.stdout)["comparisons"][0], "status": done.returncode}
 
 
-def sharpness(ckx, folder, trials):
-    for name, flags in ("duet", ["--duet"]), ("serial", []):
-        more, same = (
-            [benchmark(ckx, folder, side, "--repetitions=20", *flags) for _ in range(trials)]
-            for side in ("more", "same")
-        )
-        widths = sorted(one["high"] / one["ratio"] - 1 for one in same if one["ratio"])
-        print(
-            f"busy, 20 {name} rounds, {trials} trials:"
-            f" 2% more is found in {sum(one['verdict'] == 'worse' for one in more)},"
-            f" a difference from itself in"
-            f" {sum(one['verdict'] in ('better', 'worse') for one in same)},"
-            f" refused in {sum(one['status'] != 0 for one in more + same)} of {2 * trials};"
-            f" the median half-width is {widths[len(widths) // 2]:.1%}",
-            flush=True,
-        )
+def sharpness(ckx, folder, trials, name, *flags):
+    more, same = (
+        [benchmark(ckx, folder, side, "--repetitions=20", *flags) for _ in range(trials)]
+        for side in ("more", "same")
+    )
+    widths = sorted(one["high"] / one["ratio"] - 1 for one in same if one["ratio"])
+    print(
+        f"busy, 20 {name} rounds, {trials} trials:"
+        f" 2% more is found in {sum(one['verdict'] == 'worse' for one in more)},"
+        f" a difference from itself in"
+        f" {sum(one['verdict'] in ('better', 'worse') for one in same)},"
+        f" refused in {sum(one['status'] != 0 for one in more + same)} of {2 * trials};"
+        f" the median half-width is {widths[len(widths) // 2]:.1%}",
+        flush=True,
+    )
 
 
-def gates(ckx, folder, trials):
-    for name, flags in ("duet", ["--duet"]), ("serial", []):
-        found = [benchmark(ckx, folder, "same", "--gate=5", *flags) for _ in range(trials)]
-        print(
-            f"busy, {name}, --gate=5: an unchanged program passes in"
-            f" {sum(one['status'] == 0 for one in found)} of {trials}",
-            flush=True,
-        )
+def gates(ckx, folder, trials, label, *flags):
+    found = [benchmark(ckx, folder, "same", "--gate=5", *flags) for _ in range(trials)]
+    passed = sum(one["status"] == 0 for one in found)
+    print(f"{label}, --gate=5: an unchanged program passes in {passed} of {trials}", flush=True)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--ckx", default="build/ckx", type=os.path.abspath)
-    parser.add_argument("--trials", type=int, default=60)
-    parser.add_argument("--gate-trials", type=int, default=100)
-    parser.add_argument("--bytes", type=int, default=500_000)
+    parser.add_argument("--trials", type=int, default=50)
+    parser.add_argument("--duet-gates", type=int, default=100)
+    parser.add_argument("--serial-gates", type=int, default=15, help="each may take a minute")
+    parser.add_argument("--bytes", type=int, default=300_000)
+    parser.add_argument("--duets-only", action="store_true", help="no serial rounds, and no gates")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch, busy_machine():
-        folder = pathlib.Path(scratch)
+    with tempfile.TemporaryDirectory() as scratch:
+        ckx, folder = options.ckx, pathlib.Path(scratch)
         write_inputs(folder, options.bytes)
-        if options.trials:
-            sharpness(options.ckx, folder, options.trials)
-        gates(options.ckx, folder, options.gate_trials)
+        with busy_machine():
+            sharpness(ckx, folder, options.trials, "duet", "--duet")
+            if options.duets_only:
+                return
+            sharpness(ckx, folder, options.trials, "serial")
+            gates(ckx, folder, options.duet_gates, "busy, duet", "--duet")
+            gates(ckx, folder, options.serial_gates, "busy, serial")
+        gates(ckx, folder, options.serial_gates, "quiet, serial")
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ typedef struct {
     double waits;               /* of the candidate, in each run */
     double parallel;            /* likewise */
     double cpus;                /* that a run keeps busy */
+    double untimed;             /* wall time beyond its own clock */
     double slow_run;            /* a factor on the candidate's first run */
 } Case;
 
@@ -40,7 +41,7 @@ static void add_side(Table *table, int side, Case given)
         guint row = variant_add_row(
             variant, (Row){.recording = recording, .round = round, .duet = duet, .step = NAN});
         columns_set(&variant->metrics, "execution_time", row, time);
-        columns_set(&variant->metrics, "wall_time", row, time);
+        columns_set(&variant->metrics, "wall_time", row, time + given.untimed);
         columns_set(&variant->metrics, "user_time", row, time * (given.duet ? 1 : given.cpus));
         columns_set(&variant->metrics, "system_time", row, 0);
         columns_set(&variant->metrics, "parallel_time", row, side * given.parallel);
@@ -89,6 +90,9 @@ static void test_no_duet_is_offered_for_waits_or_threads(void)
     g_assert_cmpint(waits->verdict, ==, VERDICT_INCONCLUSIVE);
     g_assert_null(waits->duet_command);
     g_assert_null(threads->duet_command);
+
+    g_autoptr(Comparison) scaled = compare((Case){.in_serial = 1, .cpus = 0.48, .untimed = -0.5});
+    g_assert_null(scaled->duet_command);
 }
 
 static void test_serial_rounds_decide_a_disagreement(void)
