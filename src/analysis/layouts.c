@@ -44,12 +44,14 @@ static char *why_only_these_binaries(const TableVariant *a, const TableVariant *
 
 static double effect_on(const TableVariant *variant, const char *metric, int *count)
 {
-    g_autoptr(GArray) values = counted_values(variant, &variant->metrics, metric),
-                      layouts = counted_layouts(variant, metric);
+    g_autoptr(GArray) layouts = counted_layouts(variant, metric);
 
     *count = MIN(*count, layouts ? (int)count_layouts(layouts_of(layouts), layouts->len) : 0);
+    if (!layouts)
+        return NAN;
 
-    double effect = layouts ? layout_effect(sample_of(values), layouts_of(layouts)) : NAN;
+    g_autoptr(GArray) values = counted_values(variant, &variant->metrics, metric);
+    double effect = layout_effect(sample_of(values), layouts_of(layouts));
     const Row *last = variant_row(variant, variant->rows->len - 1);
 
     /* Another seed takes the places in another order, which hides what they do. */

@@ -168,9 +168,7 @@ static bool keeps_one_cpu_busy(const TableVariant *variant)
                own = isnan(total) ? columns_get(&variant->metrics, "execution_time", row) : total;
         if (!(wall >= SHORTEST_DUET_SECONDS && fabs(own / wall - 1) < 0.2))
             return false;
-        most = fmax(most, (columns_get(&variant->metrics, "user_time", row) +
-                           columns_get(&variant->metrics, "system_time", row)) /
-                              wall);
+        most = fmax(most, row_cpu_seconds(variant, row) / wall);
     }
     return most > least && most < 1.05;
 }

@@ -61,6 +61,12 @@ double variant_median(const TableVariant *variant, const char *metric)
     return sample_median(sample_of(values));
 }
 
+double row_cpu_seconds(const TableVariant *variant, guint row)
+{
+    return columns_get(&variant->metrics, "user_time", row) +
+           columns_get(&variant->metrics, "system_time", row);
+}
+
 RowStatus variant_status(const TableVariant *variant, const char **reason)
 {
     RowStatus worst = ROW_OK;

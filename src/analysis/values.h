@@ -22,6 +22,8 @@ GArray *counted_layouts(const TableVariant *variant, const char *metric);
 /* Both are NaN if no row that counts has the metric. */
 double variant_mean(const TableVariant *variant, const char *metric);
 double variant_median(const TableVariant *variant, const char *metric);
+/* User and system time together; NaN if the row lacks either. */
+double row_cpu_seconds(const TableVariant *variant, guint row);
 /* The gravest status of any run. A failed warm-up is a failure too. */
 RowStatus variant_status(const TableVariant *variant, const char **reason);
 /* Whether some recording made runs of both, in rounds. */

@@ -45,8 +45,7 @@ static double most_queueing(const Recording *recording)
  */
 static double without_queueing(const TableVariant *variant, guint row, double value)
 {
-    double cpu = columns_get(&variant->metrics, "user_time", row) +
-                 columns_get(&variant->metrics, "system_time", row);
+    double cpu = row_cpu_seconds(variant, row);
 
     return value > cpu && value == columns_get(&variant->metrics, "wall_time", row)
                ? fmax(cpu, value - cpu * most_queueing(variant_row(variant, row)->recording))

@@ -25,6 +25,15 @@ const char *text_after(const char *text, const char *prefix)
     return text && strncmp(text, prefix, length) == 0 ? text + length : NULL;
 }
 
+void text_replace(char **text, const char *from, const char *to)
+{
+    GString *changed = g_string_new(*text);
+
+    g_string_replace(changed, from, to, 0);
+    g_free(*text);
+    *text = g_string_free(changed, false);
+}
+
 GStrv text_split(const char *text, const char *separators)
 {
     g_auto(GStrv) pieces = g_strsplit_set(text ? text : "", separators, -1);

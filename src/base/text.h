@@ -18,6 +18,8 @@ char *text_compose(const char *text);
 bool text_is_empty(const char *text);
 /* What follows the prefix, or NULL if the text does not start with it. */
 const char *text_after(const char *text, const char *prefix);
+/* Everywhere in a text that the caller owns. */
+void text_replace(char **text, const char *from, const char *to);
 /* Splits at any of the separators, trims the pieces and drops empty ones. */
 GStrv text_split(const char *text, const char *separators);
 /* Splits at commas, of which \, is none. Empty pieces are kept. */

@@ -88,11 +88,7 @@ static void follow_moves(GStrv argv, const cJSON *moved)
             if (!text_after(*argument, "-rpath=") &&
                 !(text_after(*argument, move->string) && strstr(fs_last_part(*argument), ".so")))
                 continue;
-
-            GString *changed = g_string_new(*argument);
-            g_string_replace(changed, move->string, move->valuestring, 0);
-            g_free(*argument);
-            *argument = g_string_free(changed, false);
+            text_replace(argument, move->string, move->valuestring);
         }
     }
 }

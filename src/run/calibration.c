@@ -67,7 +67,7 @@ static bool try_once(Meter *meter, Workload *workload, double *seconds, GError *
     g_autoptr(Run) run = run_new();
 
     run->warmup = true; /* so that the plan's checks do not apply */
-    if (!meter_measure(meter, workload, 0, run, err))
+    if (!meter_measure(meter, workload, 0, NULL, run, err))
         return false;
 
     int repeat = workload_repeat(workload);

@@ -104,12 +104,6 @@ bool duet_joins(const Duet *duet, guint first, guint second)
     return duet->groups[first] && duet->groups[first] == duet->groups[second];
 }
 
-static double cpu_seconds(const TableVariant *variant, guint row)
-{
-    return columns_get(&variant->metrics, "user_time", row) +
-           columns_get(&variant->metrics, "system_time", row);
-}
-
 /* By the median of its latest serial runs, warm-ups included, if there are that many. */
 static char *objection_to(const TableVariant *variant, guint fewest)
 {
@@ -120,7 +114,7 @@ static char *objection_to(const TableVariant *variant, guint fewest)
             double seconds = columns_get(&variant->metrics, limits[i].metric, row),
                    whole = columns_get(&variant->metrics, "wall_time", row);
             /* On a busy machine the wall time holds the wait for a CPU too. */
-            whole = i ? whole : cpu_seconds(variant, row) + seconds;
+            whole = i ? whole : row_cpu_seconds(variant, row) + seconds;
 
             double fraction = seconds < LEAST_SECONDS ? 0 : fmin(1, seconds / whole);
             if (!isnan(seconds) && variant_row(variant, row)->status == ROW_OK &&
@@ -213,9 +207,7 @@ static bool measure_alone(Duet *duet, Run *run, int seed, GError **err)
     bool first = !workload->blocked && !shared_files_knows(duet->files, workload);
     Activity activity = {.written = first ? shared_files_begin(duet->files, workload) : NULL};
 
-    if (!meter_prepare(meter, workload, seed, run, err) ||
-        (!run->reason && !(meter_start(meter, workload, &(Sharing){.activity = &activity}, err) &&
-                           meter_wait(meter, err) && meter_conclude(meter, workload, run, err))))
+    if (!meter_measure(meter, workload, seed, &activity, run, err))
         return false;
     if (first)
         shared_files_end(duet->files, workload);

@@ -339,9 +339,10 @@ bool meter_conclude(Meter *meter, const Workload *workload, Run *run, GError **e
     return judge(meter, workload, &meter->job, reply, run, err);
 }
 
-bool meter_measure(Meter *meter, Workload *workload, int seed, Run *run, GError **err)
+bool meter_measure(Meter *meter, Workload *workload, int seed, Activity *activity, Run *run,
+                   GError **err)
 {
     return meter_prepare(meter, workload, seed, run, err) &&
-           (run->reason || (meter_start(meter, workload, &(Sharing){0}, err) &&
+           (run->reason || (meter_start(meter, workload, &(Sharing){.activity = activity}, err) &&
                             meter_wait(meter, err) && meter_conclude(meter, workload, run, err)));
 }

@@ -11,8 +11,10 @@ Meter *meter_new(const Session *session, bool interactive, GError **err);
 void meter_free(Meter *meter);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Meter, meter_free)
 
-/* Sets the run's status, reason, metrics and the rest. A run that fails is not an error. */
-bool meter_measure(Meter *meter, Workload *workload, int seed, Run *run, GError **err);
+/* Sets the run's status, reason, metrics and the rest. A run that fails is not an error. With an
+ * activity, the run is watched. */
+bool meter_measure(Meter *meter, Workload *workload, int seed, Activity *activity, Run *run,
+                   GError **err);
 
 /* How a run of a plan with duets differs from an ordinary one. */
 typedef struct {

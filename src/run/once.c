@@ -61,7 +61,8 @@ SingleRun *run_once(Session *session, bool capture, GError **err)
     g_autoptr(SingleRun) result = single_run_new();
     g_autofree char *difference = NULL;
 
-    if (!meter || !meter_measure(meter, workload, MAX(session->plan->seed, 0), &result->run, err) ||
+    if (!meter ||
+        !meter_measure(meter, workload, MAX(session->plan->seed, 0), NULL, &result->run, err) ||
         (!result->run.reason && !references_check(session, workload, NULL, &difference, err)))
         return NULL;
     if (difference)

@@ -14,15 +14,6 @@ static char *folder_for(const Session *session, const Env *package)
     return fs_join(session->work_dir, "layouts", "packages", package->uid);
 }
 
-static void replace_in(char **text, const char *from, const char *to)
-{
-    GString *changed = g_string_new(*text);
-
-    g_string_replace(changed, from, to, 0);
-    g_free(*text);
-    *text = g_string_free(changed, false);
-}
-
 /* The search path comes before the folder that a program was linked with. */
 static void redirect(const Session *session, const GPtrArray *deps, GStrv *environment,
                      char **command)
@@ -40,8 +31,8 @@ static void redirect(const Session *session, const GPtrArray *deps, GStrv *envir
             g_strjoin(":", libraries, text_is_empty(before) ? NULL : before, NULL);
         *environment = g_environ_setenv(*environment, LIBRARY_PATH, path, true);
         for (char **variable = *environment; *variable; variable++)
-            replace_in(variable, env->install_location, copy);
-        replace_in(command, env->install_location, copy);
+            text_replace(variable, env->install_location, copy);
+        text_replace(command, env->install_location, copy);
     }
 }
 

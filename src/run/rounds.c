@@ -232,7 +232,7 @@ static bool run_from(Rounds *rounds, Round round, int position, int seed, bool t
     }
     unmoved_forget(rounds->unmoved);
     if (!(rounds->duet ? duet_measure(rounds->duet, runs, seed, err)
-                       : meter_measure(rounds->meter, workload_of(rounds, first), seed,
+                       : meter_measure(rounds->meter, workload_of(rounds, first), seed, NULL,
                                        runs->pdata[0], err)))
         return false;
     if (runs->len == 1)
