@@ -3,6 +3,7 @@
 import base64
 import json
 import pathlib
+import re
 import subprocess
 
 import pytest
@@ -170,9 +171,6 @@ def test_tables_sort_by_value_whatever_the_unit(browser, request, name):
 def test_the_timeline_shows_one_runs_calls(browser, kernel_cache, author):
     visit(browser, kernel_cache)
     assert "Which is fastest?" in browser.find_element(By.TAG_NAME, "dl").text
-    builds = [row for row in shown(browser, "#timeline .row") if "clBuildProgram" in row.text]
-    tip = tip_over(browser, builds[0].find_element(By.CSS_SELECTOR, "[data-series]"))
-    assert tip.startswith("clBuildProgram × 1\n")
 
     cid = "experiment:kernel-cache-results"
     timeline = author.json("report", cid, "--output=t.svg")["timelines"][0]
@@ -186,8 +184,15 @@ def test_the_timeline_shows_one_runs_calls(browser, kernel_cache, author):
     calls = [lane for lane in lanes.values() if lane["kind"] != "device"]
     counted = sum(v for k, v in run.items() if k.startswith("opencl.cl") and k.endswith(".count"))
     assert sum(span["count"] for lane in calls for span in lane["spans"]) == counted
-    assert lanes["clBuildProgram"]["busy"] == pytest.approx(run["opencl.clBuildProgram.time"])
     assert "commands on the device" in lanes
+
+    # Only the longest calls get a row of their own, and which those are depends on the machine.
+    times = {k.split(".")[1]: v for k, v in run.items() if re.fullmatch(r"opencl\.cl\w+\.time", k)}
+    longest = max(times, key=times.get)
+    assert lanes[longest]["busy"] == pytest.approx(times[longest])
+    rows = [row for row in shown(browser, "#timeline .row") if longest in row.text]
+    tip = tip_over(browser, rows[0].find_element(By.CSS_SELECTOR, "[data-series]"))
+    assert tip.startswith(f"{longest} × {lanes[longest]['spans'][0]['count']}\n")
 
 
 @pytest.mark.parametrize("name", STUDIES)
