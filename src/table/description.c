@@ -76,5 +76,6 @@ const StructType description_type = STRUCT_TYPE(
     {FIELD(VariantDescription, converted)}, {FIELD(VariantDescription, readings)},
     {FIELD(VariantDescription, output)},
     {FIELD(VariantDescription, output_as_recorded), .omit = true},
-    {FIELD(VariantDescription, ran_on)}, {FIELD(VariantDescription, part_kind)},
-    {FIELD(VariantDescription, pooled), .omit = true}, {FIELD_EXTRA(VariantDescription, extra)});
+    {FIELD_STRUCT(VariantDescription, usage, usage_type)}, {FIELD(VariantDescription, ran_on)},
+    {FIELD(VariantDescription, part_kind)}, {FIELD(VariantDescription, pooled), .omit = true},
+    {FIELD_EXTRA(VariantDescription, extra)});

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "table/machine.h"
+#include "table/usage.h"
 
 /* A level of --vary=rev, or the commit that a recording's sources came from. */
 typedef struct {
@@ -123,6 +124,7 @@ typedef struct {
     cJSON *readings;      /* {metric: how it was derived}: see variant_derive */
     char *output;         /* the digest that all runs have had, or OUTPUT_VARIES */
     bool output_as_recorded;
+    Usage *usage; /* NULL if no run of it was watched */
     char *ran_on, *part_kind;
     bool pooled; /* it stands for several variants, and says only what they had in common */
     cJSON *extra;

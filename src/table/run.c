@@ -22,6 +22,7 @@ const StructType run_type = STRUCT_TYPE(
     {FIELD(Run, amends), .omit = true}, {FIELD(Run, position), .initial = -1, .omit = true},
     {FIELD(Run, time), .omit = true}, {FIELD(Run, seed), .initial = NO_NUMBER, .omit = true},
     {FIELD(Run, layout), .omit = true}, {FIELD(Run, duet), .omit = true}, {FIELD(Run, unmoved)},
+    {FIELD_STRUCT(Run, usage, usage_type)},
     {FIELD_ENUM(Run, status, status_names), .initial = ROW_STATUSES}, {FIELD(Run, reason)},
     {FIELD(Run, output)}, {FIELD(Run, return_code), .initial = NO_NUMBER, .omit = true},
     {FIELD(Run, strays), .omit = true}, {FIELD(Run, memory_samples), .initial = -1, .omit = true},

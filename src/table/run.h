@@ -1,7 +1,7 @@
 /* One start of one variant: a line of a recording's journal. */
 #pragma once
 
-#include "base/fields.h"
+#include "table/usage.h"
 
 /* Of an int that is left out, where -1 would be a value. */
 #define NO_NUMBER G_MININT
@@ -42,6 +42,7 @@ typedef struct {
     cJSON *units;         /* {metric: unit} */
     GPtrArray *converted; /* the metrics whose printed unit changed their figure */
 
+    Usage *usage;        /* if it was watched, all that its variant has used so far */
     cJSON *unmoved;      /* {file: digest} of built code that it was the first to load, and had no
                             layouts */
     char *stdout_digest; /* only when it changes */

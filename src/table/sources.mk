@@ -24,4 +24,6 @@ libckx_a_SOURCES += \
 	src/table/table.c \
 	src/table/table.h \
 	src/table/timer.c \
-	src/table/timer.h
+	src/table/timer.h \
+	src/table/usage.c \
+	src/table/usage.h
