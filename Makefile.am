@@ -25,6 +25,7 @@ include src/import/sources.mk
 include src/launch/sources.mk
 include src/link/sources.mk
 include src/machine/sources.mk
+include src/observe/sources.mk
 include src/plan/sources.mk
 include src/probe/sources.mk
 include src/record/sources.mk

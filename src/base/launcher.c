@@ -13,6 +13,7 @@
 
 #include "base/fs.h"
 #include "base/interrupt.h"
+#include "base/observer.h"
 #include "base/paths.h"
 #include "base/placeholders.h"
 #include "base/shell.h"
@@ -26,6 +27,7 @@ struct Launcher {
     pid_t pid;
     Fd channel;
     GByteArray *message;
+    Observer *observer; /* of the job that is under way */
 };
 
 static int spawn(pid_t *pid, const char *path, Fd channel, bool interactive)
@@ -75,6 +77,7 @@ void launcher_free(Launcher *launcher)
     close(launcher->channel);
     while (waitpid(launcher->pid, NULL, 0) < 0 && errno == EINTR)
         continue;
+    g_clear_pointer(&launcher->observer, observer_free);
     g_byte_array_unref(launcher->message);
     g_free(launcher);
 }
@@ -98,7 +101,7 @@ static uint32_t pack(GByteArray *message, const char *const *strings, bool ends_
     return count;
 }
 
-static bool pack_job(GByteArray *message, const Job *job, GError **err)
+static bool pack_job(GByteArray *message, const Job *job, Observer *observer, GError **err)
 {
     const char *const *environment = job->environment ? job->environment : AS_WORDS(environ);
     g_autoptr(cJSON) secrets = cJSON_CreateObject();
@@ -109,6 +112,10 @@ static bool pack_job(GByteArray *message, const Job *job, GError **err)
             ? NULL
             : shell_find_program(job->argv[0], g_environ_getenv((char **)environment, "PATH"), dir);
     const char *program = job->program ? job->program : found ? found : "";
+    g_autofree char *whole =
+        observer && *program ? fs_join(*program == '/' ? "" : dir, program) : NULL;
+    Start start = {whole ? whole : program, (char **)job->argv,
+                   .environment = (char **)environment};
     LaunchRequest request = {.pinned = job->cpus != NULL,
                              .counted = job->counted,
                              .sampling = job->sampling,
@@ -116,14 +123,21 @@ static bool pack_job(GByteArray *message, const Job *job, GError **err)
                              .interactive = job->interactive,
                              .timeout_ns = (int64_t)(job->timeout * 1e9)};
 
+    if (whole)
+        observer_begin(observer, &start, dir);
     g_byte_array_set_size(message, sizeof request);
     if (job->cpus)
         memcpy(request.cpus, job->cpus, sizeof request.cpus);
-    pack(message, WORDS(program, dir, job->out ? job->out : "", job->err ? job->err : ""), false,
-         NULL);
-    request.argument_count = pack(message, job->argv, job->is_script, secrets);
+    pack(message,
+         WORDS(start.argv == (char **)job->argv ? program : start.path, dir,
+               job->out ? job->out : "", job->err ? job->err : ""),
+         false, NULL);
+    request.argument_count = pack(message, AS_WORDS(start.argv), job->is_script, secrets);
     request.variable_count = pack(message, environment, false, secrets);
     request.variable_count += pack(message, WORDS(job->padding), false, NULL);
+    /* The observer's own come last. */
+    request.variable_count += pack(
+        message, AS_WORDS(start.environment) + g_strv_length((char **)environment), false, secrets);
     request.size = message->len - sizeof request;
     memcpy(message->data, &request, sizeof request);
     return !json_first(secrets) || placeholders_check(secrets, err);
@@ -133,13 +147,25 @@ bool launcher_start(Launcher *launcher, const Job *job, GError **err)
 {
     GByteArray *message = launcher->message;
 
-    if (!interrupt_check(err) || !pack_job(message, job, err))
+    g_clear_pointer(&launcher->observer, observer_free);
+    launcher->observer = job->accesses ? observer_new(job->accesses, job->timed) : NULL;
+    if (!interrupt_check(err) || !pack_job(message, job, launcher->observer, err))
         return false;
     if (job->activity)
         job->activity->ancestor = launcher->pid;
     return send(launcher->channel, message->data, message->len, MSG_NOSIGNAL) ==
                (ssize_t)message->len ||
            (interrupt_check(err) && fail(err, "the launcher ended while running %s", job->argv[0]));
+}
+
+/* For an untimed job that may have failed only for being observed. */
+static bool run_unobserved(Launcher *launcher, const Job *job, LaunchReply *reply, GError **err)
+{
+    Job plain = *job;
+
+    accesses_miss(job->accesses, "a static program starts one that needs privileges");
+    plain.accesses = NULL;
+    return launcher_run(launcher, &plain, reply, err);
 }
 
 bool launcher_wait(Launcher *launcher, const Job *job, LaunchReply *reply, GError **err)
@@ -159,6 +185,10 @@ bool launcher_wait(Launcher *launcher, const Job *job, LaunchReply *reply, GErro
         return false;
     if (recv(launcher->channel, reply, sizeof *reply, MSG_WAITALL) != sizeof *reply)
         return fail(err, "the launcher ended while running %s", job->argv[0]);
+
+    g_autoptr(Observer) observer = g_steal_pointer(&launcher->observer);
+    if (observer && observer_end(observer) && reply->wait_status)
+        return run_unobserved(launcher, job, reply, err);
 
     /* A full disk that kept the program from starting says nothing about the program. */
     g_autofree char *failure = reply->failed_step ? reply_failure(reply, job) : NULL;

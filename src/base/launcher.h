@@ -1,6 +1,7 @@
 /* Programs, builds and queries go through a launcher, so that nothing outlives its run. */
 #pragma once
 
+#include "base/accesses.h"
 #include "base/activity.h"
 #include "launch/protocol.h"
 
@@ -20,6 +21,8 @@ typedef struct {
     MemorySampling sampling;
     const char *padding; /* one more NAME=VALUE, or NULL */
     Activity *activity;  /* if set, the job is watched as it runs */
+    Accesses *accesses;  /* if set, the job is observed, and this gains what it touched */
+    bool timed;          /* so observing must not slow it */
     bool interactive;    /* keep our standard input and process group */
 } Job;
 

@@ -1,4 +1,6 @@
 libckx_a_SOURCES += \
+	src/base/accesses.c \
+	src/base/accesses.h \
 	src/base/activity.c \
 	src/base/activity.h \
 	src/base/error.c \
@@ -37,6 +39,8 @@ libckx_a_SOURCES += \
 	src/base/memory.h \
 	src/base/notice.c \
 	src/base/notice.h \
+	src/base/observer.c \
+	src/base/observer.h \
 	src/base/option.h \
 	src/base/output.c \
 	src/base/output.h \
@@ -57,6 +61,8 @@ libckx_a_SOURCES += \
 	src/base/shell_pipes.h \
 	src/base/shell_syntax.c \
 	src/base/shell_syntax.h \
+	src/base/supervisor.c \
+	src/base/supervisor.h \
 	src/base/text.c \
 	src/base/text.h \
 	src/base/tool.c \

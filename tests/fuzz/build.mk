@@ -6,7 +6,8 @@ LIBRARIES = glib-2.0 libcjson libarchive zlib
 
 ENGINE = packages/lib-caffe
 # Programs of their own, and parts that no harness calls.
-APART = src/launch/% src/probe/opencl/devices/% src/probe/opencl/tracer/% src/archive/main.c src/link/main.c src/git/%
+APART = src/launch/% src/probe/opencl/devices/% src/probe/opencl/tracer/% src/archive/main.c src/link/main.c \
+	src/observe/main.c src/observe/intercept.c src/observe/process.c src/git/%
 sources = $(filter-out $(APART),$(shell cd $(TOP) && find $(1) -name '*.c' | sort))
 TOOL := $(call sources,src tests/fuzz)
 READERS := $(call sources,$(addprefix $(ENGINE)/,base format host layers native net)) \
