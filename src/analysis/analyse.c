@@ -65,6 +65,25 @@ static RecordingSummary *summarise_recording(const Recording *recording)
     return summary;
 }
 
+static void add_software(Findings *findings, const Table *table)
+{
+    g_autoptr(GPtrArray) all = g_ptr_array_new();
+    const Software *last = NULL;
+
+    LIST_EACH (const TableVariant, variant, table->variants) {
+        const Usage *usage = variant->description->usage;
+        if (usage && usage->software)
+            g_ptr_array_extend(all, usage->software, NULL, NULL);
+        if (usage && !findings->software_unseen)
+            findings->software_unseen = g_strdup(usage->unseen);
+    }
+    g_ptr_array_sort(all, software_compare);
+    LIST_EACH (const Software, software, all) {
+        if (!last || software_compare(&last, &software) != 0)
+            last = list_add(&findings->software, struct_copy(&software_type, software));
+    }
+}
+
 Findings *analyse(const Table *table, const Question *question)
 {
     Findings *findings = findings_new();
@@ -83,6 +102,7 @@ Findings *analyse(const Table *table, const Question *question)
     add_study(findings, table, question);
     add_search(findings, table, question);
     describe_metrics(findings, table, question);
+    add_software(findings, table);
     LIST_EACH (const Recording, recording, table->recordings)
         list_add(&findings->recordings, summarise_recording(recording));
     findings_drop_infinities(findings);

@@ -117,10 +117,12 @@ static GPtrArray *differences_by_part(const TableVariant *a, const TableVariant 
     return parts;
 }
 
-static void add_difference(GPtrArray *differences, const char *key, const cJSON *before,
-                           const cJSON *after)
+static void add_difference(GPtrArray *differences, const char *key, const cJSON *then,
+                           const cJSON *now)
 {
-    if (json_equal(before, after) || (fact_is_optional(key) && !(before && after)))
+    const cJSON *before = json_get(then, key), *after = json_get(now, key);
+
+    if (!fact_differs(key, then, now) || (fact_is_optional(key) && !(before && after)))
         return;
 
     FactDifference *difference = list_add(&differences, fact_difference_new());
@@ -130,7 +132,9 @@ static void add_difference(GPtrArray *differences, const char *key, const cJSON 
 /* Variants from different recordings may differ in more than their names say. */
 static GPtrArray *find_differences(const TableVariant *baseline, const TableVariant *candidate)
 {
-    g_autoptr(cJSON) before = variant_facts(baseline), after = variant_facts(candidate);
+    bool guessed = !baseline->description->usage && !candidate->description->usage;
+    g_autoptr(cJSON) before = variant_facts(baseline, guessed),
+                     after = variant_facts(candidate, guessed);
     GPtrArray *differences = g_ptr_array_new();
 
     /* An imported variant's levels are among its choices, and are no surprise. */
@@ -139,10 +143,10 @@ static GPtrArray *find_differences(const TableVariant *baseline, const TableVari
         json_remove(after, factor->string);
     }
     JSON_EACH (fact, before)
-        add_difference(differences, fact->string, fact, json_get(after, fact->string));
+        add_difference(differences, fact->string, before, after);
     JSON_EACH (fact, after) {
         if (!json_get(before, fact->string))
-            add_difference(differences, fact->string, NULL, fact);
+            add_difference(differences, fact->string, before, after);
     }
     return differences;
 }

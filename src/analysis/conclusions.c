@@ -26,7 +26,7 @@ Original *summarise_original(const Table *table, const Question *question)
         if (isfinite(mean))
             json_set_new(json_object_at(&original->means), variant->name, cJSON_CreateNumber(mean));
     }
-    original->facts = table_facts(table);
+    original->facts = table_facts(table, false);
 
     add_trends(findings, table, question);
     add_comparisons(findings, table, question, false);
@@ -60,10 +60,12 @@ static char *side_of(const char *key, const char *value, const char *other)
                                                              : g_strdup(value);
 }
 
-static void add_difference(GPtrArray *differences, const char *key, const char *before,
-                           const char *after)
+static void add_difference(GPtrArray *differences, const char *key, const cJSON *then,
+                           const cJSON *now)
 {
-    if (text_equal(before, after))
+    const char *before = json_text(then, key), *after = json_text(now, key);
+
+    if (!fact_differs(key, then, now))
         return;
 
     ReplayDifference *difference = list_add(&differences, replay_difference_new());
@@ -73,17 +75,17 @@ static void add_difference(GPtrArray *differences, const char *key, const char *
 
 static GPtrArray *differences_from(const Original *original, const Table *table)
 {
-    g_autoptr(cJSON) now = table_facts(table);
+    g_autoptr(cJSON) now = table_facts(table, true);
     const cJSON *then = original->facts;
     GPtrArray *differences = g_ptr_array_new();
     /* CK recorded much less, and what it left out is not known to differ. */
     bool by_ck = text_equal(original->recording, "ck");
 
     JSON_EACH (fact, cJSON_IsObject(then) ? then : NULL)
-        add_difference(differences, fact->string, fact->valuestring, json_text(now, fact->string));
+        add_difference(differences, fact->string, then, now);
     JSON_EACH (fact, by_ck ? NULL : now) {
         if (!json_get(then, fact->string) && !fact_is_optional(fact->string))
-            add_difference(differences, fact->string, NULL, fact->valuestring);
+            add_difference(differences, fact->string, then, now);
     }
     return differences;
 }

@@ -7,6 +7,7 @@
 #include "plan/command_line.h"
 #include "plan/variant.h"
 #include "table/facts.h"
+#include "table/usage_facts.h"
 
 /* The factor whose two levels hold the differences, where there are several. */
 #define SIDE_FACTOR "recorded_as"
@@ -84,6 +85,11 @@ static bool any_has_changed(const cJSON *before, const cJSON *after)
     return false;
 }
 
+static const cJSON *inputs_of(const VariantDescription *variant)
+{
+    return variant->usage ? variant->usage->files : NULL;
+}
+
 static const GitState *code_of(const TableVariant *variant)
 {
     return variant->description->revision ? variant->description->revision
@@ -111,12 +117,13 @@ static bool settle_code(const TableVariant *a, cJSON *first, const TableVariant 
     if (any_has_changed(a->recording->header->sources, b->recording->header->sources))
         return false;
     if (!alike)
-        return !any_has_changed(before->files, after->files) ||
+        return (!any_has_changed(before->files, after->files) &&
+                !any_has_changed(inputs_of(before), inputs_of(after))) ||
                (built && strstr(json_text_or(first, "build", ""), "CKX_VARIANT_DIR"));
 
     /* With the same settings, anything else that differed is what the comparison is about. */
-    g_autoptr(cJSON) old_facts = variant_facts(a), new_facts = variant_facts(b);
-    WORDS_EACH (key, WORDS("repeat", "uncommitted changes")) {
+    g_autoptr(cJSON) old_facts = variant_facts(a, true), new_facts = variant_facts(b, true);
+    WORDS_EACH (key, WORDS("repeat", "uncommitted changes", UNSEEN_LABEL)) {
         json_remove(old_facts, key);
         json_remove(new_facts, key);
     }

@@ -90,6 +90,10 @@ static void describe(VariantSummary *summary, const TableVariant *variant)
     summary->device = struct_copy(&device_type, description->device);
     summary->dependencies = list_copy(&recorded_dependency_type, description->dependencies);
     summary->interpreters = list_copy(&interpreter_type, description->interpreters);
+    if (description->usage) {
+        summary->software = list_copy(&software_type, description->usage->software);
+        summary->software_unseen = g_strdup(description->usage->unseen);
+    }
     summary->revision = struct_copy(&git_state_type, description->revision);
 }
 

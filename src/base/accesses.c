@@ -39,10 +39,12 @@ void accesses_miss(Accesses *accesses, const char *format, ...)
     accesses->unseen = g_utf8_make_valid(text, -1);
 }
 
-void accesses_merge(Accesses *accesses, const Accesses *more)
+void accesses_merge(Accesses *accesses, const Accesses *more, int kinds)
 {
     LIST_EACH (const Access, access, more ? more->files : NULL) {
         if (access->path)
-            accesses_add(accesses, access->path, access->kinds);
+            accesses_add(accesses, access->path, access->kinds | kinds);
     }
+    if (more && more->unseen)
+        accesses_miss(accesses, "%s", more->unseen);
 }

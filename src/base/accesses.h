@@ -11,6 +11,7 @@ typedef enum {
     ACCESS_LOAD = 1 << 4,
     ACCESS_AS_CODE = 1 << 5,   /* read by something other than a tool that takes any file as data */
     ACCESS_AS_SCRIPT = 1 << 6, /* an interpreter's first operand */
+    ACCESS_BY_RUN = 1 << 7,    /* and not only by a build */
 } AccessKind;
 
 typedef struct {
@@ -30,5 +31,5 @@ DECLARE_STRUCT(Accesses, accesses)
 void accesses_add(Accesses *accesses, const char *path, int kinds);
 /* The first reason is kept. */
 void accesses_miss(Accesses *accesses, const char *format, ...) G_GNUC_PRINTF(2, 3);
-/* Adds the files of `more`, which may be NULL. */
-void accesses_merge(Accesses *accesses, const Accesses *more);
+/* Adds the files of `more`, which may be NULL, each with these further kinds. */
+void accesses_merge(Accesses *accesses, const Accesses *more, int kinds);

@@ -45,7 +45,7 @@ static bool describe_to_job(Observer *observer)
     executable_read(log->filter, &filter);
     log->machine = filter.machine;
     g_strlcpy(log->loader, filter.interpreter, sizeof log->loader);
-    return filter.kind == EXECUTABLE_ELF && observer->library >= 0;
+    return *filter.interpreter && observer->library >= 0;
 }
 
 Observer *observer_new(Accesses *accesses, bool timed)

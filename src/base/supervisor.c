@@ -106,7 +106,6 @@ static void note_call(Supervisor *supervisor, const struct seccomp_notif *call, 
     const char *process = name ? name : "";
     char given[PATH_MAX] = "";
     guint64 flags = call->data.args[place + 1];
-    EventKind kinds[2];
 
     if (kind == CALL_RING ||
         !read_memory(call->pid, call->data.args[place], given, sizeof given - 1) ||
@@ -119,8 +118,8 @@ static void note_call(Supervisor *supervisor, const struct seccomp_notif *call, 
         absolute_path(call->pid, place ? (int)call->data.args[0] : AT_FDCWD, given);
     if (path && kind == CALL_EXEC)
         note_exec(supervisor, process, path, 0);
-    for (int i = path && kind != CALL_EXEC ? event_kinds_of_open((int)flags, kinds) : 0; i-- > 0;)
-        log_add(supervisor->log, kinds[i], process, NULL, path);
+    else if (path && event_of_open((int)flags))
+        log_add(supervisor->log, event_of_open((int)flags), process, NULL, path);
 }
 
 static void answer(Supervisor *supervisor, Fd listener)

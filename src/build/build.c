@@ -24,14 +24,14 @@
 typedef struct {
     char *only_for; /* the process that may use a fleeting build */
     CompileResult *facts;
-    cJSON *inputs;    /* {path: stamp} */
-    bool keeps_links; /* an older release's build cannot be relinked */
+    cJSON *inputs;      /* {path: stamp} */
+    Accesses *accesses; /* NULL if an older release built it, which kept no links either */
 } BuildManifest;
 DECLARE_STRUCT(BuildManifest, build_manifest)
-const StructType build_manifest_type =
-    STRUCT_TYPE(BuildManifest, {FIELD(BuildManifest, only_for)},
-                {FIELD_STRUCT(BuildManifest, facts, compile_result_type)},
-                {FIELD(BuildManifest, inputs)}, {FIELD(BuildManifest, keeps_links)});
+const StructType build_manifest_type = STRUCT_TYPE(
+    BuildManifest, {FIELD(BuildManifest, only_for)},
+    {FIELD_STRUCT(BuildManifest, facts, compile_result_type)}, {FIELD(BuildManifest, inputs)},
+    {FIELD_STRUCT(BuildManifest, accesses, accesses_type)});
 
 Build *build_new(const Program *program, const BuildInputs *inputs, GError **err)
 {
@@ -102,6 +102,7 @@ void build_free(Build *build)
     g_free(build->work_dir);
     g_strfreev(build->environment);
     compile_result_free(build->compilation);
+    accesses_free(build->accesses);
     g_free(build);
 }
 
@@ -161,7 +162,7 @@ static cJSON *collect_inputs(const Build *build, gint64 started)
     return inputs.stamps;
 }
 
-static bool compile(const Build *build, CompileResult *facts, GError **err)
+static bool compile(const Build *build, CompileResult *facts, Accesses *accesses, GError **err)
 {
     g_autofree char *log = fs_join(build->slot, "build.log");
     const char *name = build->program->binary;
@@ -172,7 +173,8 @@ static bool compile(const Build *build, CompileResult *facts, GError **err)
                .is_script = true,
                .environment = AS_WORDS(environment),
                .dir = build->work_dir,
-               .out = log};
+               .out = log,
+               .accesses = accesses};
     gint64 start = g_get_monotonic_time();
     struct stat status;
 
@@ -203,13 +205,31 @@ static bool compile(const Build *build, CompileResult *facts, GError **err)
     return true;
 }
 
+/* The tools are stamped too, or a record would credit an old build to those that are here now. */
+static Accesses *outside_accesses(const Build *build, const Accesses *all, cJSON *stamps)
+{
+    Accesses *outside = accesses_new();
+
+    outside->unseen = g_strdup(all->unseen);
+    LIST_EACH (const Access, access, all->files) {
+        if (text_after(access->path, build->slot) || text_after(access->path, "/proc/") ||
+            access->kinds & ACCESS_WRITE || !fs_is_file(access->path))
+            continue;
+        accesses_add(outside, access->path, access->kinds);
+        if (access->kinds & (ACCESS_EXEC | ACCESS_LOAD))
+            stamps_add(stamps, access->path);
+    }
+    return outside;
+}
+
 /* The manifest is written last and removed first, so a half-made build is never used. */
 static BuildManifest *rebuild(Build *build, const char *manifest_path, GError **err)
 {
     g_autoptr(BuildManifest) manifest = build_manifest_new();
     gint64 started = g_get_real_time();
+    g_autoptr(Accesses) accesses = accesses_new();
 
-    build->started = manifest->keeps_links = true;
+    build->started = true;
     manifest->only_for = build->fleeting ? g_strdup(this_process()) : NULL;
     if (!fs_remove_tree(manifest_path, err) || !fs_remove_tree(build->dir, err) ||
         !sources_copy(build->program->entry->path, build->program->sources, build->dir, err) ||
@@ -218,9 +238,10 @@ static BuildManifest *rebuild(Build *build, const char *manifest_path, GError **
         return NULL;
     build->compiled = program_is_compiled(build->program);
     manifest->facts = build->compiled ? compile_result_new() : NULL;
-    if (build->compiled && !compile(build, manifest->facts, err))
+    if (build->compiled && !compile(build, manifest->facts, accesses, err))
         return NULL;
     manifest->inputs = collect_inputs(build, started);
+    manifest->accesses = outside_accesses(build, accesses, manifest->inputs);
 
     g_autoptr(cJSON) json = build_manifest_json(manifest);
     return fs_sync_tree(build->dir, err) && json_write_file(manifest_path, json, JSON_INDENT, err)
@@ -232,7 +253,7 @@ static bool is_current(const Build *build, const BuildManifest *manifest)
 {
     g_autofree char *binary = build_binary(build), *sum = binary ? hash_file(binary, NULL) : NULL;
 
-    return manifest->keeps_links && stamps_hold(manifest->inputs) && fs_is_dir(build->dir) &&
+    return manifest->accesses && stamps_hold(manifest->inputs) && fs_is_dir(build->dir) &&
            (!build->fleeting || text_equal(manifest->only_for, this_process())) &&
            text_equal(sum, manifest->facts ? manifest->facts->binary_sha256 : NULL);
 }
@@ -265,6 +286,8 @@ bool build_provide(Build *build, const char *copy_to, GError **err)
         return false;
     compile_result_free(build->compilation);
     build->compilation = g_steal_pointer(&manifest->facts);
+    accesses_free(build->accesses);
+    build->accesses = g_steal_pointer(&manifest->accesses);
     if (build->fleeting && build->compilation)
         salt_binary_hash(build->compilation);
     if (!copy_to)

@@ -1,6 +1,7 @@
 /* Compiling a program into the build cache, where every variant has a place of its own. */
 #pragma once
 
+#include "base/accesses.h"
 #include "build/script.h"
 #include "table/description.h"
 
@@ -14,6 +15,7 @@ typedef struct {
     bool started;  /* it was begun here, whatever came of it */
     bool fleeting; /* it may hold a secret, so the cache has it only until it is freed */
     CompileResult *compilation; /* once built; NULL if there was nothing to compile */
+    Accesses *accesses;         /* likewise: what its compilation used from outside its folder */
 } Build;
 
 Build *build_new(const Program *program, const BuildInputs *inputs, GError **err);

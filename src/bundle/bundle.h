@@ -21,7 +21,10 @@
 
 /* Inputs that are carried along. A name is absolute, or relative to `directory`. */
 #define BUNDLE_INCLUDED "included"
-/* Other files that a command names. They are never carried, and the very large have no hash. */
+/* Files of the project that runs or builds were seen to use: see bundle/used.h. */
+#define BUNDLE_USED "used"
+/* Other files that a command names, or that were seen to be read. They are never carried, and the
+ * very large have no hash. */
 #define BUNDLE_NAMED "named"
 /* What `worktree` has of untracked files that are no sources. A record only names them. */
 #define BUNDLE_UNTRACKED "untracked"
@@ -54,6 +57,7 @@ typedef struct {
     cJSON *pins;         /* {variant: {setting: value}}: the packages, command and dataset it had */
     GitState *git;       /* the commit of the sources, or NULL */
     GPtrArray *tools;    /* the programs that its commands found on PATH */
+    GPtrArray *needed;   /* those of the named files that a run was seen to read */
     GPtrArray *expected; /* ExpectedOutput */
     cJSON *inherited;    /* {variable: value with placeholders}: secrets that its commands name */
     cJSON *replay_of;    /* what is known of the original, or NULL */

@@ -154,7 +154,8 @@ static bool place(const Layout *layout, const Piece *piece, GError **err)
     bool withheld = bundle_withholds(layout->bundle, piece->group, piece->name);
     if (withheld && !layout->quiet)
         warn("a file that looked private was left out: %s", why);
-    if (text_equal(piece->group, BUNDLE_INCLUDED) || text_after(piece->group, "dataset:"))
+    if (text_equal(piece->group, BUNDLE_INCLUDED) || text_after(piece->group, "dataset:") ||
+        list_has_text(layout->bundle->needed, piece->name))
         json_set_text(layout->bundle->missing, piece->name, why);
     else if (!text_equal(piece->group, BUNDLE_NAMED))
         return withheld || fail(err, "%s: %s", piece->group, why);
@@ -366,7 +367,8 @@ char *bundle_lay_out(Bundle *bundle, const Store *store, const char *top, bool q
     make_store(bundle, store, top);
     if (!check_bindings(bundle, err) || !fs_make_dirs(folder, err) ||
         !place_entries(&layout, err) || !place_inputs(&layout, BUNDLE_INCLUDED, err) ||
-        !place_inputs(&layout, BUNDLE_NAMED, err) || !place_inputs(&layout, BUNDLE_UNTRACKED, err))
+        !place_inputs(&layout, BUNDLE_USED, err) || !place_inputs(&layout, BUNDLE_NAMED, err) ||
+        !place_inputs(&layout, BUNDLE_UNTRACKED, err))
         return NULL;
     return g_canonicalize_filename(folder, NULL);
 }

@@ -23,4 +23,6 @@ libckx_a_SOURCES += \
 	src/bundle/stored.c \
 	src/bundle/stored.h \
 	src/bundle/upgrade.c \
-	src/bundle/upgrade.h
+	src/bundle/upgrade.h \
+	src/bundle/used.c \
+	src/bundle/used.h

@@ -12,6 +12,7 @@
 #include "bundle/upgrade.h"
 #include "deps/need.h"
 #include "record/experiment.h"
+#include "record/inputs_files.h"
 
 #define BUNDLE_FILE "bundle.json"
 #define BUNDLE_FORMAT 1
@@ -20,7 +21,8 @@ static bool check_group(const cJSON *group, GError **err)
 {
     const char *name = group->string ? group->string : "";
     bool named = text_equal(name, BUNDLE_NAMED),
-         input = named || g_strv_contains(WORDS(BUNDLE_INCLUDED, BUNDLE_UNTRACKED), name);
+         input =
+             named || g_strv_contains(WORDS(BUNDLE_INCLUDED, BUNDLE_USED, BUNDLE_UNTRACKED), name);
     g_autoptr(Cid) cid = cid_parse(name, NULL);
     bool entry =
         cid && !cid->repo && !cid_part_is_pattern(cid->module) && !cid_part_is_pattern(cid->entry);
@@ -131,6 +133,8 @@ Bundle *bundle_from_header(const Entry *experiment, const RecordingHeader *heade
     json_merge(stored, header->bundle);
     json_merge(json_object_in(stored, "files"), header->sources);
     json_merge(json_object_in(stored, "references"), references);
+    if (!inputs_files_merge(dir, stored, err))
+        return NULL;
     json_remove(stored, "pins");
     bundle_take_json(bundle, stored);
     bundle_set_plan(bundle, json_copy(header->plan));
@@ -181,7 +185,8 @@ static bool copy_contents(const Bundle *bundle, const char *dir, bool with_large
             g_autofree char *kept = bundle_content(bundle, file->valuestring);
             const char *path = kept ? kept : bound;
             if (travels && path && *file->valuestring &&
-                (with_large || (fs_size(path) <= BUNDLE_MAX_KEPT_BYTES &&
+                (with_large || ((fs_size(path) <= BUNDLE_MAX_KEPT_BYTES ||
+                                 text_equal(group->string, BUNDLE_USED)) &&
                                 !bundle_withholds(bundle, group->string, file->string))) &&
                 !experiment_keep_source(&place, path, file->valuestring, err))
                 return false;

@@ -13,8 +13,6 @@ libckx_a_SOURCES += \
 	src/deps/install.h \
 	src/deps/install_plan.c \
 	src/deps/install_plan.h \
-	src/deps/interpreters.c \
-	src/deps/interpreters.h \
 	src/deps/layout.c \
 	src/deps/layout.h \
 	src/deps/need.c \

@@ -9,6 +9,7 @@
 #include "git/layout.h"
 #include "git/sparse.h"
 #include "record/experiment.h"
+#include "record/inputs_files.h"
 #include "record/journal.h"
 #include "redact/roles.h"
 #include "store/alias.h"
@@ -76,6 +77,10 @@ static void hold_unused_sources(Survey *survey, const Entry *entry, const char *
             continue;
         drop_those_named(unused, recordings->pdata[i], HEADER_FILE);
         drop_those_named(unused, recordings->pdata[i], JOURNAL_FILE);
+
+        g_autoptr(GPtrArray) inputs = inputs_files(recordings->pdata[i]);
+        LIST_EACH (const char, path, inputs)
+            drop_those_named(unused, recordings->pdata[i], fs_last_part(path));
     }
     for (guint s = 0; s < unused->len; s++)
         g_hash_table_add(survey->held, fs_join(folder, "sources", unused->pdata[s]));

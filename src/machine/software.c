@@ -3,24 +3,83 @@
 #include <string.h>
 
 #include "base/fs.h"
-#include "base/launcher.h"
 #include "base/words.h"
 
-cJSON *software_libraries(const char *program, GStrv environment)
+#define BYTECODE_DIR "/__pycache__/"
+
+static bool starts_with_any(const char *text, const char *const *prefixes)
 {
-    g_autofree char *answer = launch_query(WORDS("ldd", program), AS_WORDS(environment));
-    g_auto(GStrv) lines = text_split(answer, "\n");
-    cJSON *libraries = cJSON_CreateObject();
-
-    WORDS_EACH (line, lines) {
-        char *arrow = strstr(line, " => "), *address = arrow ? g_strrstr(arrow, " (0x") : NULL;
-        if (!address || address < arrow + 4)
-            continue;
-        *arrow = *address = '\0';
-
-        /* The file behind the links carries the full version in its name. */
-        g_autofree char *path = fs_real_path(arrow + 4);
-        json_set_text(libraries, line, path);
+    WORDS_EACH (prefix, prefixes) {
+        if (text_after(text, prefix))
+            return true;
     }
-    return libraries;
+    return false;
+}
+
+/* Also with a target before it and a version after it, as in x86_64-linux-gnu-gcc-12. */
+static bool is_compiler(const char *name)
+{
+    g_auto(GStrv) parts = text_split(name, "-");
+    guint count = g_strv_length(parts);
+
+    if (count > 1 && g_ascii_isdigit(*parts[count - 1]))
+        count--;
+    return count && g_strv_contains(WORDS("cc", "c++", "gcc", "g++", "gfortran", "cc1", "cc1plus",
+                                          "f951", "clang", "clang++", "flang", "icx", "icpx", "ifx",
+                                          "nvcc", "hipcc", "tcc", "rustc", "javac", "ghc", "zig",
+                                          "go", "swiftc", "ldc2", "ocamlopt"),
+                                    parts[count - 1]);
+}
+
+static bool is_blas(const char *name)
+{
+    return starts_with_any(name, WORDS("libopenblas", "libscipy_openblas", "libblas.", "libblis",
+                                       "libmkl_", "libatlas", "libflexiblas", "libcublas",
+                                       "librocblas", "libarmpl", "libnvpl_blas", "libclblast"));
+}
+
+SoftwareRole software_role(const char *path, int kinds, const Software *package)
+{
+    const char *name = fs_last_part(path);
+    /* Under the filter, a library is only seen to be opened. */
+    bool loaded = kinds & ACCESS_LOAD || g_str_has_suffix(name, ".so") || strstr(name, ".so.");
+
+    if (kinds & ACCESS_EXEC)
+        return is_compiler(name) ? ROLE_COMPILER : ROLE_PROGRAM;
+    if (!loaded)
+        return ROLE_OTHER;
+    /* A wheel's own BLAS goes by the wheel's version. */
+    if (strstr(path, "/site-packages/") || strstr(path, "/dist-packages/") ||
+        (package && package->origin == ORIGIN_PIP))
+        return ROLE_FRAMEWORK;
+    return is_blas(name) ? ROLE_BLAS : ROLE_LIBRARY;
+}
+
+char *software_hides_work(const char *path, int kinds)
+{
+    const char *name = fs_last_part(path);
+
+    if (kinds & ACCESS_LOAD && text_after(name, "liburing"))
+        return g_strdup("it may open files through io_uring, which cannot be observed");
+    if (kinds & ACCESS_EXEC && g_strv_contains(WORDS("docker", "nerdctl", "kubectl", "ssh", "srun",
+                                                     "sbatch", "systemd-run", "adb", "distcc"),
+                                               name))
+        return g_strdup_printf("%s hands work to processes that cannot be observed", name);
+    return NULL;
+}
+
+bool is_system_state(const char *path)
+{
+    return starts_with_any(path, WORDS("/etc/", "/run/", "/var/cache/", "/var/lib/", "/var/log/",
+                                       "/usr/share/", "/usr/lib/locale/")) ||
+           g_str_has_suffix(path, ".cache");
+}
+
+char *source_of_bytecode(const char *path)
+{
+    const char *name = fs_last_part(path), *dir = g_strrstr(path, BYTECODE_DIR);
+
+    if (!dir || dir + strlen(BYTECODE_DIR) != name || !g_str_has_suffix(name, ".pyc"))
+        return NULL;
+    return g_strdup_printf("%.*s/%.*s.py", (int)(dir - path), path, (int)strcspn(name, "."), name);
 }

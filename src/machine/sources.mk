@@ -12,6 +12,8 @@ libckx_a_SOURCES += \
 	src/machine/governor.h \
 	src/machine/installed.c \
 	src/machine/installed.h \
+	src/machine/libraries.c \
+	src/machine/libraries.h \
 	src/machine/machine.c \
 	src/machine/machine.h \
 	src/machine/noise.c \

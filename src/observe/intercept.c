@@ -102,7 +102,7 @@ static FILE *opened_stream(FILE *stream, const char *path, const char *mode)
                       (both           ? O_RDWR
                        : *mode == 'r' ? O_RDONLY
                                       : O_WRONLY) |
-                          (*mode == 'w' ? O_TRUNC : 0));
+                          (*mode == 'r' ? 0 : O_TRUNC));
     return stream;
 }
 

@@ -76,16 +76,12 @@ void log_add_at(Log *log, EventKind kind, const char *process, int at, const cha
     log_add(log, kind, process, dir, path);
 }
 
-int event_kinds_of_open(int flags, EventKind kinds[2])
+EventKind event_of_open(int flags)
 {
-    int count = 0;
-
     if (flags & (O_DIRECTORY | O_PATH))
-        return 0;
-    if ((flags & O_ACCMODE) != O_WRONLY && !(flags & O_TRUNC))
-        kinds[count++] = EVENT_READ;
-    /* touch opens so, and writes nothing. */
-    if ((flags & O_ACCMODE) != O_RDONLY && (!(flags & O_NONBLOCK) || flags & (O_TRUNC | O_APPEND)))
-        kinds[count++] = EVENT_WRITE;
-    return count;
+        return EVENT_NONE;
+    /* touch writes nothing, and a database that is opened for both may not: their dates tell. */
+    if (flags & (O_TRUNC | O_APPEND) || (flags & (O_ACCMODE | O_NONBLOCK)) == O_WRONLY)
+        return EVENT_WRITE;
+    return (flags & O_ACCMODE) == O_WRONLY ? EVENT_NONE : EVENT_READ;
 }

@@ -14,6 +14,7 @@
 
 /* An event is its kind and the name of the process, a NUL, an absolute path, and a NUL. */
 typedef enum {
+    EVENT_NONE,
     EVENT_READ = 'r',
     EVENT_WRITE = 'w',
     EVENT_STAT = 's', /* by a build tool, which need not read what is up to date */
@@ -56,5 +57,4 @@ bool log_spend(Log *log, Spending what, unsigned cost_ns);
 void log_add(Log *log, EventKind kind, const char *process, const char *dir, const char *path);
 /* As log_add, for a path that may be relative to `at`, as in openat. */
 void log_add_at(Log *log, EventKind kind, const char *process, int at, const char *path);
-/* What open's flags make of a file. Returns how many kinds it has put in `kinds`. */
-int event_kinds_of_open(int flags, EventKind kinds[2]);
+EventKind event_of_open(int flags);

@@ -88,7 +88,7 @@ void process_note(EventKind kind, int at, const char *path)
 {
     Log *log = process_log();
 
-    if (!log || log->gave_up || !path || !*path)
+    if (!log || !kind || log->gave_up || !path || !*path)
         return;
 
     int saved_errno = errno;
@@ -107,10 +107,7 @@ void process_note(EventKind kind, int at, const char *path)
 
 void process_note_open(int at, const char *path, int flags)
 {
-    EventKind kinds[2];
-
-    for (int i = event_kinds_of_open(flags, kinds); i-- > 0;)
-        process_note(kinds[i], at, path);
+    process_note(event_of_open(flags), at, path);
     /* A process that is killed never gets to tell of its libraries at its end. */
     if (last_library && last_library->l_next)
         process_note_libraries();
@@ -199,6 +196,16 @@ static void hide_variables(void)
         at++;
 }
 
+/* After any other, an interpreter may have its code already, and take the operand as data. */
+static bool is_plain_switch(const char *word)
+{
+    for (const char *letter = "uBOxwe"; word[0] == '-' && *letter; letter++) {
+        if (word[1] == *letter && !word[2])
+            return true;
+    }
+    return false;
+}
+
 __attribute__((constructor)) static void process_begin(int argc, char **argv)
 {
     int saved_errno = errno, operand = 1;
@@ -209,9 +216,9 @@ __attribute__((constructor)) static void process_begin(int argc, char **argv)
         return;
     log->on_their_way--;
     note_new_libraries();
-    while (operand < argc && *argv[operand] == '-')
+    while (operand < argc && is_plain_switch(argv[operand]))
         operand++;
-    if (operand < argc && string_length(argv[operand]) < 256)
+    if (operand < argc && *argv[operand] != '-' && string_length(argv[operand]) < 256)
         process_note(EVENT_OPERAND, AT_FDCWD, argv[operand]);
 
     const char *preloads = start_variable(environ, "LD_PRELOAD=");

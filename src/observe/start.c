@@ -138,7 +138,8 @@ void start_observe(Start *start, Log *log, const char *process, char **room)
     if (open && is_affordable(log, start->path)) {
         log->on_their_way++;
         add_library(start, log, &executable, room);
-    } else if (reachable && !log->timed && *log->socket) {
+    } else if (reachable && !log->timed && *log->socket && !string_after(start->path, "/proc/") &&
+               !string_after(start->path, "/dev/")) {
         add_filter(start, log, room);
     } else {
         log_add(log,

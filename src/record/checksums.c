@@ -5,6 +5,7 @@
 #include "base/json_parse.h"
 #include "base/json_print.h"
 #include "base/text.h"
+#include "record/inputs_files.h"
 #include "record/recording.h"
 #include "record/traces.h"
 
@@ -71,6 +72,8 @@ cJSON *checksums_take(const char *recording_dir, const cJSON *outcome, GError **
         if (!add_folder(sums, entry_dir, traces, err))
             return NULL;
     }
+    if (!inputs_files_merge(recording_dir, json_get(header, "bundle"), err))
+        return NULL;
     add_sources(sums, entry_dir, header, seen);
     json_set_text(sums, CHECKSUM_OF_OUTCOME, sum);
     return g_steal_pointer(&sums);

@@ -208,6 +208,19 @@ static void note_unmoved(TableVariant *variant, const Run *run)
     }
 }
 
+static void note_usage(const JournalTarget *target, TableVariant *variant, const Usage *usage)
+{
+    if (usage && (guint)usage->same_as < target->variant_count)
+        usage = table_variant(target->table, target->first_variant + usage->same_as)
+                    ->description->usage;
+
+    Usage *copy = usage && usage->same_as == -1 ? struct_copy(&usage_type, usage) : NULL;
+    if (copy) {
+        usage_free(variant->description->usage);
+        variant->description->usage = copy;
+    }
+}
+
 bool journal_add_run(const Run *run, void *data, GError **err)
 {
     const JournalTarget *target = data;
@@ -250,6 +263,7 @@ bool journal_add_run(const Run *run, void *data, GError **err)
     LIST_EACH (const char, metric, run->not_finite)
         columns_set(&variant->metrics, metric, at, INFINITY);
     note_unmoved(variant, run);
+    note_usage(target, variant, run->usage);
     if (row.status == ROW_OK)
         note_output(variant, run);
     return table_count_gaps(target->table, variant_gaps(variant) - gaps, err);

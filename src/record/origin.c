@@ -5,6 +5,7 @@
 #include "base/paths.h"
 #include "ck/points.h"
 #include "record/experiment.h"
+#include "record/inputs_files.h"
 #include "store/lookup.h"
 
 static char *mark_of(const char *digest)
@@ -13,11 +14,19 @@ static char *mark_of(const char *digest)
     return digest ? fs_join(dir, digest) : NULL;
 }
 
-/* The header has the plan, and the hash of every file that goes with it. */
-static char *mark_of_recording(const char *dir)
+static char *mark_of_file(const char *path)
 {
-    g_autofree char *path = fs_join(dir, HEADER_FILE), *digest = hash_file(path, NULL);
+    g_autofree char *digest = hash_file(path, NULL);
     return mark_of(digest);
+}
+
+/* They have the plan, and the hash of every file that goes with it. */
+static GPtrArray *marked_files(const char *dir)
+{
+    GPtrArray *paths = inputs_files(dir);
+
+    g_ptr_array_add(paths, fs_join(dir, HEADER_FILE));
+    return paths;
 }
 
 static char *mark_of_points(const Entry *experiment)
@@ -45,9 +54,20 @@ static bool leave_mark(char *taken, GError **err)
     return !mark || (fs_make_dirs(dir, err) && fs_write(mark, "", 0, FS_DERIVED, err));
 }
 
+bool origin_accept_file(const char *path, GError **err)
+{
+    return leave_mark(mark_of_file(path), err);
+}
+
 bool origin_accept_recording(const char *dir, GError **err)
 {
-    return leave_mark(mark_of_recording(dir), err);
+    g_autoptr(GPtrArray) paths = marked_files(dir);
+
+    LIST_EACH (const char, path, paths) {
+        if (!origin_accept_file(path, err))
+            return false;
+    }
+    return true;
 }
 
 void origin_accept_entry(const Entry *experiment)
@@ -68,8 +88,19 @@ void origin_accept_repo(const Store *store, const char *name)
         origin_accept_entry(entry);
 }
 
+static bool is_there(char *taken)
+{
+    g_autofree char *mark = taken;
+    return mark && fs_exists(mark);
+}
+
 bool origin_is_accepted(const Entry *experiment, const char *dir)
 {
-    g_autofree char *mark = dir ? mark_of_recording(dir) : mark_of_points(experiment);
-    return mark && fs_exists(mark);
+    g_autoptr(GPtrArray) paths = dir ? marked_files(dir) : NULL;
+
+    LIST_EACH (const char, path, paths) {
+        if (!is_there(mark_of_file(path)))
+            return false;
+    }
+    return dir || is_there(mark_of_points(experiment));
 }

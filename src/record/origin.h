@@ -15,3 +15,5 @@ void origin_accept_entry(const Entry *experiment);
 void origin_accept_repo(const Store *store, const char *name);
 /* With no `dir`, this is asked of the entry's CK points. */
 bool origin_is_accepted(const Entry *experiment, const char *dir);
+/* For an inputs file that this ckx adds to a recording. */
+bool origin_accept_file(const char *path, GError **err);

@@ -3,6 +3,8 @@ libckx_a_SOURCES += \
 	src/record/checksums.h \
 	src/record/experiment.c \
 	src/record/experiment.h \
+	src/record/inputs_files.c \
+	src/record/inputs_files.h \
 	src/record/intact.c \
 	src/record/intact.h \
 	src/record/journal.c \

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "record/inputs_files.h"
 #include "record/recording.h"
 
 static FileRole role_in_experiment(const char *path)
@@ -11,10 +12,10 @@ static FileRole role_in_experiment(const char *path)
         return FILE_KEPT;
     if (text_after(path, RECORDINGS_DIR "/")) {
         const char *name = strrchr(path, '/') + 1;
-        return text_equal(name, HEADER_FILE)    ? FILE_HEADER
-               : text_equal(name, OUTCOME_FILE) ? FILE_OUTCOME
-               : text_after(name, JOURNAL_FILE) ? FILE_JOURNAL
-                                                : FILE_RECORD;
+        return text_equal(name, HEADER_FILE) || is_inputs_file(name) ? FILE_HEADER
+               : text_equal(name, OUTCOME_FILE)                      ? FILE_OUTCOME
+               : text_after(name, JOURNAL_FILE)                      ? FILE_JOURNAL
+                                                                     : FILE_RECORD;
     }
     if (text_after(path, "ckp-"))
         return strstr(path, ".traces/") ? FILE_TRACE : FILE_RECORD;

@@ -51,6 +51,7 @@ static void block_readers(const Bundle *bundle, const GPtrArray *workloads, cons
     bool named = !json_get(bundle_group(bundle, BUNDLE_INCLUDED), missing->string) ||
                  bundle_withholds(bundle, BUNDLE_INCLUDED, missing->string);
 
+    named = named && !list_has_text(bundle->needed, missing->string);
     LIST_EACH (const Workload, workload, workloads)
         named = named || mentions(workload, missing->string);
     LIST_EACH (Workload, workload, workloads) {

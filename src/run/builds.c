@@ -1,7 +1,11 @@
 #include "run/builds.h"
 
+#include <string.h>
+
 #include "base/fs_draft.h"
 #include "base/interrupt.h"
+#include "base/json_parse.h"
+#include "base/json_print.h"
 #include "base/launcher.h"
 #include "base/notice.h"
 #include "base/parallel.h"
@@ -17,7 +21,8 @@
 #include "run/own_builds.h"
 #include "run/pipes.h"
 
-/* A resumed experiment finds this in the folder of each variant that was ready. */
+/* A resumed experiment finds this in the folder of each variant that was ready. It has what the
+ * variant's --build touched. */
 #define READY_MARKER "ready"
 /* Files are dated by a clock that is up to a tick behind, and a tick is at most half of this. */
 #define FILE_CLOCK_LAG_US 20000
@@ -51,7 +56,11 @@ static bool run_build_command(Workload *workload, const Session *session, GError
     g_autofree char *command = workload_fill_command(workload, workload->variant->build, 0),
                     *log = fs_join(workload->dir, "build.log");
     g_autofree char *marker = fs_join(workload->dir, READY_MARKER);
+    g_autoptr(cJSON) earlier = json_read_object(marker, NULL);
+    g_autoptr(Accesses) accesses = accesses_read(earlier);
 
+    if (command && !earlier && is_ready(workload))
+        accesses_miss(accesses, "the release that built it did not observe builds");
     if (command && !is_ready(workload)) {
         g_auto(GStrv) argv = shell_command_argv(command, "sh");
         workload_bind(workload, 0);
@@ -66,7 +75,8 @@ static bool run_build_command(Workload *workload, const Session *session, GError
                    .environment = AS_WORDS(environment),
                    .dir = workload->cwd,
                    .out = log,
-                   .err = log};
+                   .err = log,
+                   .accesses = accesses};
         gint64 age = g_get_real_time() - session->opened;
         notice("Building %s", workload->variant->name);
         /* The record tells what was built from what was there by its date. */
@@ -84,9 +94,14 @@ static bool run_build_command(Workload *workload, const Session *session, GError
         workload->ran_build = true;
         g_clear_pointer(&workload->executable, g_free); /* the build may have made it */
     }
+    accesses_merge(workload->accesses, accesses, 0);
+    accesses_merge(workload->accesses, workload->build ? workload->build->accesses : NULL, 0);
+
+    g_autoptr(cJSON) json = accesses_json(accesses);
+    g_autofree char *text = json_print(json, JSON_COMPACT);
     /* After a power cut, the marker must not vouch for files that never reached the disk. */
     return (!(command || workload->build) || fs_sync_tree(workload->dir, err)) &&
-           fs_write(marker, "", 0, FS_DERIVED, err);
+           fs_write(marker, text, strlen(text), FS_DERIVED, err);
 }
 
 typedef struct {
@@ -198,6 +213,8 @@ bool session_build(Session *session, GError **err)
     guint commands = 0, runnable = 0;
 
     layouts_recover(session);
+    LIST_EACH (Workload, workload, session->workloads)
+        workload->accesses = workload->accesses ? workload->accesses : accesses_new();
     if (!check_prepare_builds_afresh(session, err) || !fs_remove_tree(session->run_dir, err) ||
         !fs_make_dirs(session->run_dir, err) || !copy_datasets(session, err))
         return false;

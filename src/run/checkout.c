@@ -62,6 +62,11 @@ void revisions_place(const Session *session, Workload *workload)
         workload->environment = g_environ_unsetenv(workload->environment, name);
 }
 
+char *checkout_path(const Workload *workload, const char *name)
+{
+    return fs_join(workload->dir, CHECKOUT_NAME, name);
+}
+
 static bool differs(const char *ours, const char *tracked)
 {
     g_autofree char *sum = fs_is_file(tracked) ? hash_file(tracked, NULL) : NULL;

@@ -9,7 +9,7 @@
 #include "link/arguments.h"
 #include "link/image.h"
 #include "link/kept.h"
-#include "machine/software.h"
+#include "machine/libraries.h"
 #include "run/built.h"
 
 #define MOST_WATCHED 2000
@@ -234,7 +234,7 @@ static const cJSON *libraries_of(const Workload *workload, const CodeFile *progr
 
     if (!g_hash_table_contains(loaded, key))
         g_hash_table_insert(loaded, g_strdup(key),
-                            software_libraries(program->path, workload->run_environment));
+                            libraries_at_start(program->path, workload->run_environment));
     return g_hash_table_lookup(loaded, key);
 }
 

@@ -35,6 +35,7 @@ struct Meter {
     GString *padding;
     GStrv probed_argv, probed_environment;
     Job job;
+    Accesses *accesses; /* if it is observed */
     LaunchReply reply;
 };
 
@@ -62,6 +63,7 @@ void meter_free(Meter *meter)
     sensors_free(meter->sensors);
     g_ptr_array_unref(meter->extractors);
     g_string_free(meter->padding, true);
+    accesses_free(meter->accesses);
     g_strfreev(meter->probed_argv);
     g_strfreev(meter->probed_environment);
     g_free(meter);
@@ -159,6 +161,7 @@ static bool run_step(const Meter *meter, const Workload *workload, const char *w
 
     g_auto(GStrv) argv = shell_command_argv(command, text_after(what, "--") ? "sh" : "bash");
     g_autofree char *log = fs_join(workload->dir, "step.log");
+    g_autoptr(Accesses) accesses = workload->observed ? accesses_new() : NULL;
     g_auto(GStrv) watched =
         text_after(what, "--") ? pipes_watch(AS_WORDS(argv), workload->dir) : NULL;
     Job job = {.argv = AS_WORDS(watched ? watched : argv),
@@ -167,10 +170,16 @@ static bool run_step(const Meter *meter, const Workload *workload, const char *w
                .dir = workload->cwd,
                .out = log,
                .err = log,
-               .timeout = PREPARE_TIMEOUT_FACTOR * meter->session->plan->timeout};
+               .timeout = PREPARE_TIMEOUT_FACTOR * meter->session->plan->timeout,
+               .accesses = accesses};
     LaunchReply reply;
     if (!launcher_run(meter->launcher, &job, &reply, err))
         return false;
+    if (accesses) {
+        /* It is no part of what is measured, and `sudo` there must not keep runs from pooling. */
+        g_clear_pointer(&accesses->unseen, g_free);
+        accesses_merge(workload->accesses, accesses, 0);
+    }
 
     int code;
     g_autofree char *failure = failure_of(&reply, &job, watched ? argv : NULL, workload, &code);
@@ -300,6 +309,8 @@ bool meter_start(Meter *meter, const Workload *workload, const Sharing *sharing,
     const Plan *plan = meter->session->plan;
     bool own_files = !meter->interactive || workload->run_time->run_cmd_out1;
 
+    accesses_free(meter->accesses);
+    meter->accesses = workload->observed ? accesses_new() : NULL;
     meter->job =
         (Job){.argv = AS_WORDS(workload->watched_argv ? workload->watched_argv : workload->argv),
               .is_script = workload->is_script,
@@ -316,6 +327,8 @@ bool meter_start(Meter *meter, const Workload *workload, const Sharing *sharing,
               .counted = plan->counters,
               .sampling = meter->sampling,
               .activity = sharing->activity,
+              .accesses = meter->accesses,
+              .timed = workload->observed != OBSERVED_CLOSELY,
               .patient = plan->leftovers != LEFTOVERS_IGNORE,
               .interactive = meter->interactive};
     return (!plan->probe || set_up_probe(meter, workload, err)) &&
@@ -331,6 +344,11 @@ bool meter_conclude(Meter *meter, const Workload *workload, Run *run, GError **e
 {
     const LaunchReply *reply = &meter->reply;
 
+    if (meter->accesses) {
+        accesses_merge(workload->accesses, meter->accesses, ACCESS_BY_RUN);
+        g_free(workload->accesses->missing_preload);
+        workload->accesses->missing_preload = g_steal_pointer(&meter->accesses->missing_preload);
+    }
     run->return_code = reply_return_code(reply);
     run->strays = reply->timed_out ? 0 : reply->strays;
     if (reply->tree)

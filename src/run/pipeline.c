@@ -106,8 +106,12 @@ static Findings *measure(Session *session, RecordingHeader *header, Entry *exper
         return NULL;
     session->keep_work_dir = experiment != NULL; /* a resumed variant needs its state */
 
-    RoundsRequest request = {session, &target, question, journal,
-                             .entry_dir = experiment ? experiment->path : NULL};
+    RoundsRequest request = {session,
+                             &target,
+                             question,
+                             journal,
+                             .entry_dir = experiment ? experiment->path : NULL,
+                             .experiment = experiment};
     const RecordingOutcome *outcome = table_recording(table, 0)->outcome =
         rounds_run(&request, err);
     GError **unless_failed = outcome ? err : NULL;

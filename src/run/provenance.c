@@ -7,9 +7,7 @@
 #include "bundle/gather.h"
 #include "bundle/stored.h"
 #include "deps/deps.h"
-#include "deps/interpreters.h"
 #include "machine/machine.h"
-#include "machine/software.h"
 #include "run/calibration.h"
 #include "secret/secrets.h"
 #include "table/facts.h"
@@ -80,55 +78,16 @@ VariantDescription *describe_workload(Workload *workload)
     return description;
 }
 
-/* Looking for software starts processes. The first variant to ask with this key gets itself. */
-static const VariantDescription *first_with(GHashTable *firsts, const char *const *key,
-                                            VariantDescription *description)
+static void add_named_files(Session *session, const Workload *workload,
+                            VariantDescription *description)
 {
-    g_autofree char *joined = g_strjoinv("\n", (char **)key);
+    g_autoptr(cJSON) files = cJSON_CreateObject();
 
-    if (!g_hash_table_contains(firsts, joined))
-        g_hash_table_insert(firsts, g_strdup(joined), description);
-    return g_hash_table_lookup(firsts, joined);
-}
-
-static void add_software(Session *session, const Workload *workload, GHashTable *firsts,
-                         VariantDescription *description)
-{
-    g_autoptr(cJSON) programs = cJSON_CreateArray(), files = cJSON_CreateObject();
-    g_autoptr(GPtrArray) paths = g_ptr_array_new();
-    g_autoptr(GString) context = g_string_new(NULL);
-    GStrv environment = workload->run_environment;
-
-    workload_examine(workload, programs, files);
+    workload_examine(workload, NULL, files);
     description->files = cJSON_CreateObject();
     JSON_EACH (file, files)
         json_set_text(description->files, file->string,
                       hash_cache_get(session->hashes, file->valuestring, NULL));
-    JSON_EACH (path, programs)
-        g_ptr_array_add(paths, path->valuestring);
-    WORDS_EACH (variable, environment) {
-        if (text_after(variable, "LD_") || text_after(variable, "PYTHON") ||
-            text_after(variable, "PATH="))
-            g_string_append_printf(context, "%s\n", variable);
-    }
-
-    const char *program = paths->len ? paths->pdata[0] : workload->executable;
-    g_autofree char *all = json_join(programs, "\n");
-    const VariantDescription *first = first_with(
-        firsts,
-        workload->build ? WORDS("built", context->str, workload->build->key, workload->text)
-                        : WORDS("libraries", context->str, program),
-        description);
-    description->libraries = first->libraries ? json_copy(first->libraries)
-                             : program        ? software_libraries(program, environment)
-                                              : NULL;
-
-    first = first_with(firsts, WORDS("interpreters", context->str, all), description);
-    description->interpreters = first == description
-                                    ? interpreters_find(session->store, paths, environment)
-                                    : list_copy(&interpreter_type, first->interpreters);
-    if (!list_length(description->interpreters))
-        g_clear_pointer(&description->interpreters, g_ptr_array_unref);
 }
 
 static CompileResult *describe_compilation(const Workload *workload)
@@ -179,7 +138,7 @@ static void add_named_variables(const Workload *workload, VariantDescription *de
 }
 
 static VariantDescription *describe_variant(Session *session, Workload *workload,
-                                            const RecordingHeader *header, GHashTable *firsts)
+                                            const RecordingHeader *header)
 {
     VariantDescription *description = describe_workload(workload);
 
@@ -191,7 +150,7 @@ static VariantDescription *describe_variant(Session *session, Workload *workload
         workload->blocked != ROW_UNAVAILABLE)
         description->compile = describe_compilation(workload);
     if (!workload->blocked)
-        add_software(session, workload, firsts, description);
+        add_named_files(session, workload, description);
     if (workload->dataset)
         add_dataset(session, workload->dataset, description);
     add_named_variables(workload, description);
@@ -251,7 +210,6 @@ RecordingHeader *describe_recording(Session *session, int seed, int looks, GErro
     RecordingHeader *header = header_new();
     g_autoptr(GDateTime) now = g_date_time_new_now_local();
     g_auto(GStrv) environment = g_get_environ();
-    g_autoptr(GHashTable) firsts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     guint8 cpus[LAUNCH_MAX_CPUS / 8];
 
     session_cpus(session, cpus);
@@ -275,6 +233,6 @@ RecordingHeader *describe_recording(Session *session, int seed, int looks, GErro
     bundle_to_header(session_bundle(session), header);
     conceal_struct(&header_type, header);
     LIST_EACH (Workload, workload, session->workloads)
-        list_add(&header->variants, describe_variant(session, workload, header, firsts));
+        list_add(&header->variants, describe_variant(session, workload, header));
     return header;
 }

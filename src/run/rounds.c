@@ -18,6 +18,7 @@
 #include "run/expected_output.h"
 #include "run/layouts.h"
 #include "run/measure.h"
+#include "run/observing.h"
 #include "run/printed_secrets.h"
 #include "run/progress.h"
 #include "run/references.h"
@@ -40,6 +41,7 @@ typedef struct {
     Duet *duet; /* in its place, if the plan asks for duets */
     char *refusal;
     Watch *unmoved;
+    Observing *observing;
     Progress progress;
     Agreement *agreement;
     bool checks_outputs;
@@ -53,6 +55,7 @@ static void rounds_clear(Rounds *rounds)
     g_clear_pointer(&rounds->duet, duet_free);
     g_free(rounds->refusal);
     watch_free(rounds->unmoved);
+    observing_free(rounds->observing);
     layouts_end(rounds->session);
     g_clear_pointer(&rounds->agreement, agreement_free);
     g_free(rounds->order);
@@ -183,6 +186,7 @@ static Run *begin_run(Rounds *rounds, Round round, int position, int seed)
 
     if (!rounds->request->on_run)
         progress_show(&rounds->progress, round, workload->variant->name);
+    observing_before(rounds->observing, index, round);
     run->position = position;
     run->time = (double)g_get_real_time() / G_USEC_PER_SEC;
     if (workload->uses_seed)
@@ -197,6 +201,7 @@ static bool end_run(Rounds *rounds, Run *run, Round round, GError **err)
 
     run->layout = layout_of_run(workload, round, rounds->layouts);
     if ((rounds->request->may_be_cancelled && !check_not_cancelled(run, err)) ||
+        !observing_after(rounds->observing, run, &rounds->refusal, err) ||
         (!run->reason && !conceal_run_output(rounds->session, workload, err)) ||
         !outputs_note(rounds->session, workload, round, rounds->request->entry_dir, run, err))
         return false;
@@ -343,13 +348,15 @@ static const char *run_all(Rounds *rounds, GError **err)
 {
     bool alive = true;
 
-    for (int i = 0; i < rounds->plan->warmup && alive; i++) {
+    for (int i = 0; i < rounds->plan->warmup && alive && !rounds->refusal; i++) {
         if (!run_round(rounds, (Round){i, true}, &alive, err))
             return NULL;
     }
     for (int done = 0;;) {
-        if (!run_round(rounds, (Round){done++, false}, &alive, err))
+        if (!rounds->refusal && !run_round(rounds, (Round){done++, false}, &alive, err))
             return NULL;
+        if (rounds->refusal)
+            return "refusal";
 
         const char *reason = alive ? reason_to_stop(rounds, done) : "failures";
         if (rounds->duet && (rounds->refusal = duet_refusal(rounds->duet, reason != NULL)))
@@ -388,6 +395,7 @@ static RecordingOutcome *run_in_turn(const RoundsRequest *request, GError **err)
                     ? duet_new(request->session, request->target->table, request->question, err)
                     : NULL,
         .unmoved = unmoved_watch(request->session),
+        .observing = observing_new(request->session, request->target, request->experiment),
         .layouts = request->target->recording->header->layouts,
         .progress = progress_begin(plan, count),
         .agreement = agreement_new(request->session, request->target->table, request->question,
@@ -402,7 +410,10 @@ static RecordingOutcome *run_in_turn(const RoundsRequest *request, GError **err)
 
     layouts_begin(request->session);
 
-    const char *stopped_by = rounds.meter || rounds.duet ? run_all(&rounds, err) : NULL;
+    const char *stopped_by =
+        (rounds.meter || rounds.duet) && observing_check_resume(rounds.observing, err)
+            ? run_all(&rounds, err)
+            : NULL;
     /* The working folders stay for a resume. */
     for (guint i = 0; !stopped_by && i < count; i++)
         conceal_logs(workload_of(&rounds, i), !rounds.checks_outputs);

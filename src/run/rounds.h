@@ -9,9 +9,10 @@ typedef struct {
     Session *session;
     JournalTarget *target; /* may already hold runs, which are not repeated */
     const Question *question;
-    Journal *journal;      /* NULL if nothing is stored */
-    const char *entry_dir; /* likewise */
-    RunVisitor *on_run;    /* hears of each run once it is journalled, and shows the progress */
+    Journal *journal;        /* NULL if nothing is stored */
+    const char *entry_dir;   /* likewise */
+    const Entry *experiment; /* that may take more files; NULL on a target too */
+    RunVisitor *on_run;      /* hears of each run once it is journalled, and shows the progress */
     void *listener;
     bool may_be_cancelled; /* by a scheduler, which signals the run as well as ckx */
 } RoundsRequest;

@@ -23,10 +23,14 @@ libckx_a_SOURCES += \
 	src/run/expected_output.h \
 	src/run/extract.c \
 	src/run/extract.h \
+	src/run/inventory.c \
+	src/run/inventory.h \
 	src/run/layouts.c \
 	src/run/layouts.h \
 	src/run/measure.c \
 	src/run/measure.h \
+	src/run/observing.c \
+	src/run/observing.h \
 	src/run/once.c \
 	src/run/once.h \
 	src/run/own_builds.c \
@@ -41,6 +45,8 @@ libckx_a_SOURCES += \
 	src/run/printed_secrets.h \
 	src/run/progress.c \
 	src/run/progress.h \
+	src/run/project.c \
+	src/run/project.h \
 	src/run/provenance.c \
 	src/run/provenance.h \
 	src/run/references.c \

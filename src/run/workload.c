@@ -209,6 +209,7 @@ void workload_free(Workload *workload)
     g_ptr_array_unref(workload->deps);
     g_clear_pointer(&workload->build, build_free);
     g_clear_pointer(&workload->written, g_hash_table_unref);
+    accesses_free(workload->accesses);
     build_digests_free(workload->built);
     g_strfreev(workload->watched_argv);
     g_clear_pointer(&workload->dataset, dataset_free);

@@ -1,12 +1,14 @@
 /* From a variant to the process that it starts. */
 #pragma once
 
-#include "base/fields.h"
+#include "base/accesses.h"
 #include "build/build.h"
 #include "deps/dataset.h"
 #include "plan/variant.h"
 #include "store/git_protocol.h"
 #include "table/table.h"
+
+typedef enum { OBSERVED_NOT, OBSERVED_CHEAPLY, OBSERVED_CLOSELY } Observed;
 
 /* A variant made concrete: what to start, where, and with which variables. */
 typedef struct {
@@ -39,6 +41,8 @@ typedef struct {
     GPtrArray *relinked;     /* those of the session's that it runs; or NULL */
     GPtrArray *unnamed_code; /* paths: see run/unmoved.h */
     const SearchCandidate *search_candidate; /* what a search found of its build, for the record */
+    Accesses *accesses; /* of its build and its observed runs, until those are over */
+    Observed observed;  /* its next run */
     /* Filled by workload_bind: */
     GStrv argv, run_environment;
     GStrv watched_argv; /* from pipes_watch */

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "plan/plan.h"
 #include "plan/probe.h"
+#include "table/usage_facts.h"
 
 #define MOST_VALUES 8
 #define START_ANEW "so its runs cannot be mixed with the recorded ones; start a new benchmark"
@@ -34,6 +35,7 @@ typedef enum {
     SHOWN = COMPARED | REPLAYED,
     OPTIONAL = 1 << 2, /* see fact_is_optional */
     PRIVATE = 1 << 3,  /* it names a machine, and gets a stand-in when it is shared */
+    GUESSED = 1 << 5,  /* from the command's words, by a release that did not observe runs */
     PATHS = 1 << 4,    /* a replay compares only the files' names */
 } FactFlags;
 
@@ -154,6 +156,25 @@ static cJSON *interpreter_versions(const Conditions *at)
     return facts;
 }
 
+static cJSON *leading_software(const Conditions *at)
+{
+    return usage_facts(at->variant->usage, true, at->variant->files);
+}
+
+static cJSON *other_software(const Conditions *at)
+{
+    return usage_facts(at->variant->usage, false, at->variant->files);
+}
+
+static cJSON *unseen(const Conditions *at)
+{
+    const VariantDescription *variant = at->variant;
+
+    if (variant->usage)
+        return text_value(variant->usage->unseen);
+    return text_value(variant->libraries || variant->interpreters ? "it was not observed" : NULL);
+}
+
 static cJSON *memory(const Conditions *at)
 {
     g_autofree char *text = g_strdup_printf("%.1f GiB", at->machine->memory_bytes / (1 << 30));
@@ -172,11 +193,6 @@ static cJSON *as_recorded(VariantDescription part)
 static cJSON *dependencies(const Conditions *at)
 {
     return as_recorded((VariantDescription){.dependencies = at->variant->dependencies});
-}
-
-static cJSON *interpreters(const Conditions *at)
-{
-    return as_recorded((VariantDescription){.interpreters = at->variant->interpreters});
 }
 
 static cJSON *device(const Conditions *at)
@@ -228,14 +244,27 @@ static bool other_cpus(const Change *change, GError **err)
            fail(err, "it began on CPUs %s and would go on with %s, " START_ANEW, then, now);
 }
 
+bool facts_fail_changed_file(const char *name, GError **err)
+{
+    return fail(err,
+                "%s has changed, " START_ANEW
+                ", or add --force if the runs themselves write that file",
+                name);
+}
+
+bool facts_fail_other_software(const Software *then, const Software *now, GError **err)
+{
+    g_autofree char *before = software_version_text(then), *after = software_version_text(now);
+
+    return fail(err, "it began with %s %s and would go on with %s %s, " START_ANEW, then->name,
+                before, now->name, after);
+}
+
 static bool other_files(const Change *change, GError **err)
 {
     JSON_EACH (file, change->forced ? NULL : change->then) {
         if (file->string && !json_equal(file, json_get(change->now, file->string)))
-            return fail(err,
-                        "%s has changed, " START_ANEW
-                        ", or add --force if the runs themselves write that file",
-                        file->string);
+            return facts_fail_changed_file(file->string, err);
     }
     return true;
 }
@@ -248,8 +277,10 @@ static bool other_build(const Change *change, GError **err)
 /*
  * Differences are listed in this order, and a resume gives the first reason that it finds. A new
  * row that `splits` keeps new runs from pooling with stored ones wherever it has a value.
+ * What was observed is not known until a run is over, so table/pool.c compares that by itself.
  */
 static const Fact facts[] = {
+    {"", .read = leading_software, .flags = SHOWN},
     {OF(machine, id), .splits = "machine", .resume = other_machine},
     {"host", OF(machine, host), .flags = SHOWN | PRIVATE},
     {"node", OF(machine, node), .flags = SHOWN | PRIVATE},
@@ -287,11 +318,12 @@ static const Fact facts[] = {
     {.read = binary, .splits = "binary"},
     {"", .read = dependency_versions, .flags = SHOWN},
     {.read = envs, .splits = "dependencies"},
-    {"library ", OF(variant, libraries), .flags = SHOWN | PATHS, .splits = "libraries"},
+    {"library ", OF(variant, libraries), .flags = SHOWN | PATHS | GUESSED},
     {"file ", OF(variant, files), .flags = SHOWN, .splits = "files", .resume = other_files},
     {"", .read = source_files, .flags = SHOWN},
-    {"", .read = interpreter_versions, .flags = SHOWN},
-    {.read = interpreters, .splits = "interpreters"},
+    {"", .read = interpreter_versions, .flags = SHOWN | GUESSED},
+    {"", .read = other_software, .flags = SHOWN},
+    {UNSEEN_LABEL, .read = unseen, .flags = SHOWN},
     {"architecture", OF(machine, os.abi), .flags = REPLAYED},
     {"cpu features", OF(machine, cpu.cpu_features), .flags = REPLAYED},
     {"memory", .read = memory, .flags = REPLAYED},
@@ -392,11 +424,11 @@ static cJSON *labelled(const Conditions *conditions, FactFlags with, FactFlags w
     return all;
 }
 
-cJSON *variant_facts(const TableVariant *variant)
+cJSON *variant_facts(const TableVariant *variant, bool with_guesses)
 {
     Conditions conditions =
         conditions_of(variant->recording->header, variant->description, variant->choices);
-    return labelled(&conditions, COMPARED, 0);
+    return labelled(&conditions, COMPARED, with_guesses ? 0 : GUESSED);
 }
 
 /* Of the entries' files, a replay lists only those that a program borrows. */
@@ -413,7 +445,7 @@ static void gather(cJSON *lists, const cJSON *values, const cJSON *left_out)
     }
 }
 
-cJSON *table_facts(const Table *table)
+cJSON *table_facts(const Table *table, bool with_guesses)
 {
     g_autoptr(cJSON) lists = cJSON_CreateObject();
     cJSON *joined = cJSON_CreateObject();
@@ -421,7 +453,7 @@ cJSON *table_facts(const Table *table)
     LIST_EACH (const TableVariant, variant, table->variants) {
         Conditions conditions =
             conditions_of(variant->recording->header, variant->description, variant->choices);
-        g_autoptr(cJSON) values = labelled(&conditions, SHOWN, 0);
+        g_autoptr(cJSON) values = labelled(&conditions, SHOWN, with_guesses ? 0 : GUESSED);
         /* CK's choices have other names than those of the plan that replays them. */
         gather(lists, values, recording_is_imported(variant->recording) ? variant->choices : NULL);
     }
@@ -436,6 +468,17 @@ cJSON *table_facts(const Table *table)
         json_set_new(joined, list->string, cJSON_CreateString(text));
     }
     return joined;
+}
+
+bool fact_differs(const char *label, const cJSON *then, const cJSON *now)
+{
+    const cJSON *before = json_get(then, label), *after = json_get(now, label);
+
+    if (text_equal(label, UNSEEN_LABEL))
+        return true;
+    if (before && after)
+        return !json_equal(before, after);
+    return !fact_is_observed(label) || !json_get(before ? now : then, UNSEEN_LABEL);
 }
 
 bool fact_is_optional(const char *label)

@@ -16,11 +16,23 @@ char *facts_identity(const RecordingHeader *header, const VariantDescription *va
 bool facts_check_resume(const RecordingHeader *then, const RecordingHeader *now, bool forced,
                         GError **err);
 
-/* {label: value}, for the differences between two variants. */
-cJSON *variant_facts(const TableVariant *variant);
+/* These give a resume's refusal. */
+bool facts_fail_changed_file(const char *name, GError **err);
+bool facts_fail_other_software(const Software *then, const Software *now, GError **err);
+
+/*
+ * {label: value}, for the differences between two variants. What older releases guessed of the
+ * software can only be set against another such guess.
+ */
+cJSON *variant_facts(const TableVariant *variant, bool with_guesses);
 /* {label: its values among the variants, as one text}, for those between a replay and its original.
  */
-cJSON *table_facts(const Table *table);
+cJSON *table_facts(const Table *table, bool with_guesses);
+/*
+ * Of a label that either set of facts has. Software that went unseen is always listed, so that no
+ * list is taken to mean that it was the same.
+ */
+bool fact_differs(const char *label, const cJSON *then, const cJSON *now);
 /* Whether a side that lacks this fact is not thereby known to differ. */
 bool fact_is_optional(const char *label);
 /* The labels of the facts that name a machine, as "host|node". */

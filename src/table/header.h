@@ -113,7 +113,7 @@ static inline StageKind header_stage(const RecordingHeader *header)
 
 typedef struct {
     char *stopped_by;
-    char *refusal; /* why the variants did not suit a duet */
+    char *refusal; /* why the variants could not be measured as planned */
     double seconds, other_cpu_load;
     cJSON *outputs_agree; /* {variant: the baseline whose output it gave} */
     cJSON *sha256;        /* {path: sum}: see record/checksums.h */

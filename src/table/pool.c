@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "plan/variant.h"
 #include "table/shards.h"
+#include "table/usage_facts.h"
 
 /* A choice that varies inside a recording is some factor's doing, and explains nothing more. */
 static bool differs_only_between_recordings(const Table *table, const char *key)
@@ -75,6 +76,8 @@ static void keep_doubts(TableVariant *into, const TableVariant *from)
         JSON_EACH (unit, units->string ? units : NULL)
             variant_note_unit(into, units->string, cJSON_GetStringValue(unit));
     }
+    if (!into->rows->len && !into->description->usage)
+        into->description->usage = struct_copy(&usage_type, other->usage);
     if (other->output)
         variant_note_output(into, other->output);
     into->failures_left_out += from->failures_left_out;
@@ -98,6 +101,15 @@ static void absorb(TableVariant *into, const TableVariant *from)
     }
 }
 
+/* Older records and imports have no usage, and go by their identity alone. */
+static bool ran_the_same(const TableVariant *a, const TableVariant *b)
+{
+    const Usage *first = a->description->usage, *second = b->description->usage;
+
+    return text_equal(a->description->identity, b->description->identity) &&
+           (!(first || second) || !a->rows->len || !b->rows->len || usage_is_same(first, second));
+}
+
 /* True if two variants have the same levels but are not the same thing. */
 static bool has_false_twins(const Table *table)
 {
@@ -106,8 +118,8 @@ static bool has_false_twins(const Table *table)
     LIST_EACH (TableVariant, variant, table->variants) {
         char *levels = json_print(variant->factors, JSON_COMPACT);
         const TableVariant *twin = g_hash_table_lookup(seen, levels);
-        g_hash_table_insert(seen, levels, variant);
-        if (twin && !text_equal(twin->description->identity, variant->description->identity))
+        g_hash_table_insert(seen, levels, twin && !variant->rows->len ? (void *)twin : variant);
+        if (twin && !ran_the_same(twin, variant))
             return true;
     }
     return false;

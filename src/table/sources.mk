@@ -26,4 +26,6 @@ libckx_a_SOURCES += \
 	src/table/timer.c \
 	src/table/timer.h \
 	src/table/usage.c \
-	src/table/usage.h
+	src/table/usage.h \
+	src/table/usage_facts.c \
+	src/table/usage_facts.h

@@ -68,6 +68,8 @@ typedef struct {
     IntervalKind interval;
     double margin;         /* in percent */
     GPtrArray *recordings; /* RecordingSummary */
+    GPtrArray *software;   /* Software: what any of the variants used */
+    char *software_unseen; /* why that may not be all */
 
     /* For a report. */
     GPtrArray *naming_factors; /* the few that are enough to tell the variants apart */

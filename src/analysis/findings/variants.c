@@ -46,6 +46,7 @@ const StructType variant_summary_type = STRUCT_TYPE(
     {FIELD(VariantSummary, labels)}, {FIELD_STRUCT(VariantSummary, device, device_type)},
     {FIELD_MAP(VariantSummary, dependencies, recorded_dependency_type)},
     {FIELD_MAP(VariantSummary, interpreters, interpreter_type)},
+    {FIELD_LIST(VariantSummary, software, software_type)}, {FIELD(VariantSummary, software_unseen)},
     {FIELD_STRUCT(VariantSummary, revision, git_state_type)},
     {FIELD(VariantSummary, unranked), .omit = true}, {FIELD(VariantSummary, rank)},
     {FIELD(VariantSummary, samples)}, {FIELD(VariantSummary, featured), .omit = true},

@@ -57,7 +57,9 @@ typedef struct {
     cJSON *labels; /* {metric: label} */
     Device *device;
     GPtrArray *dependencies; /* RecordedDependency */
-    GPtrArray *interpreters; /* Interpreter */
+    GPtrArray *interpreters; /* Interpreter; only older records have any */
+    GPtrArray *software;     /* Software */
+    char *software_unseen;   /* why that may not be all */
     GitState *revision;
     bool unranked; /* its evidence is not whole, so it is ranked last */
     int rank;      /* from 1, by the first metric */

@@ -3,10 +3,12 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/hash.h"
 #include "base/json_print.h"
 #include "base/text.h"
 #include "plan/plan.h"
 #include "report/names.h"
+#include "table/usage_facts.h"
 
 #define PLACES_SHOWN 4
 #define LONGEST_PLAN 20000
@@ -288,6 +290,45 @@ static void add_variant_facts(Composer *c, GPtrArray *facts, GPtrArray *versions
                  interpreter->version);
 }
 
+static void add_software(Composer *c, GPtrArray *facts, const Software *software)
+{
+    const char *version = keep(c, software_version_text(software));
+
+    add_fact(c, facts, software->name ? software->name : "",
+             is_sha256(version) ? words(c, "content %.8s", version)
+             : software->origin == ORIGIN_FILE
+                 ? version
+                 : words(c, "%s, from %s", version, origin_name(software->origin)));
+}
+
+/* What the runs leaned on stays in sight, and the rest is folded away. */
+static void add_leading_software(Composer *c, GPtrArray *facts)
+{
+    guint shown = 0;
+
+    LIST_EACH (const Software, software, c->findings->software) {
+        if (software->role <= ROLE_PROGRAM && shown++ < VERSIONS_IN_SIGHT)
+            add_software(c, facts, software);
+    }
+    add_fact(c, facts, "Software not seen", c->findings->software_unseen);
+}
+
+static void add_all_software(Composer *c)
+{
+    g_autoptr(GPtrArray) facts = g_ptr_array_new_with_free_func(fact_free);
+    guint count = list_length(c->findings->software);
+
+    if (!count)
+        return;
+    LIST_EACH (const Software, software, c->findings->software)
+        add_software(c, facts, software);
+    add_text(c, BLOCK_FOLD, "All software that the builds and runs used");
+    add_fact_table(c, facts);
+    if (facts->len == MOST_FACTS)
+        note_left_out(c, MOST_FACTS, count);
+    end_fold(c);
+}
+
 static void add_versions(Composer *c, GPtrArray *facts, GPtrArray *versions)
 {
     while (versions->len && versions->len <= VERSIONS_IN_SIGHT)
@@ -314,6 +355,7 @@ void compose_context(Composer *c)
     add_dates(c, facts);
     LIST_EACH (const RecordingSummary, recording, c->findings->recordings)
         add_recording_facts(c, facts, recording);
+    add_leading_software(c, facts);
     LIST_EACH (const VariantSummary, variant, c->variants)
         add_variant_facts(c, facts, versions, variant);
     LIST_EACH (const RecordedPlan, recorded, plans)
@@ -321,6 +363,7 @@ void compose_context(Composer *c)
     add_fact(c, facts, "Reported by ckx", PACKAGE_VERSION);
     add_text(c, BLOCK_HEADING, "Machine, versions and plan");
     add_versions(c, facts, versions);
+    add_all_software(c);
     LIST_EACH (const RecordedPlan, recorded, plans) {
         add_text(c, BLOCK_FOLD, "The plan of %s", name_of(c, recorded->experiment));
         add_text(c, BLOCK_CODE, "%s",
