@@ -135,8 +135,10 @@ static const InstalledFile *find_in_conda(Owners *owners, const char *path)
     Folder *prefix = folder_of(owners, path)->prefix;
     const InstalledFile *file = prefix ? conda_file(prefix->conda, path) : NULL;
 
+    if (!file)
+        return NULL;
     /* When pip replaces one of conda's packages, conda's record of it stays behind. */
-    LIST_EACH (char, dir, file ? site_dirs(prefix) : NULL) {
+    LIST_EACH (char, dir, site_dirs(prefix)) {
         const InstalledFile *other = pip_site_file(site_in(folder_at(owners, dir)), path);
         if (other && other->package->time > file->package->time)
             file = other;

@@ -42,7 +42,8 @@ static char *value_of(const char *text, const char *key, char separator)
 {
     size_t length = strlen(key);
 
-    for (const char *line = text; line; line = strchr(line, '\n'), line += line != NULL) {
+    for (const char *line = text; line; line = strchr(line, '\n')) {
+        line += strspn(line, "\n");
         if (g_ascii_strncasecmp(line, key, length) != 0)
             continue;
 

@@ -27,6 +27,7 @@ static const HarnessRow harnesses[] = {
     {"members", fuzz_members, true, true},
     {"npy", fuzz_npy, false, false},
     {"options", fuzz_options, true, false},
+    {"owners", fuzz_owners, true, true},
     {"plan", fuzz_plan, true, false},
     {"program", fuzz_program, true, false},
     {"prototxt", fuzz_prototxt, true, false},

@@ -231,6 +231,44 @@ SECRET_PLAN = {
 }
 
 
+def installed_packages():
+    """The harness puts its own folder in place of @."""
+    yield {
+        "dpkg/status": "Package: dpkg\nArchitecture: amd64\nVersion: 1\n\nPackage: a\n"
+        f"Architecture: i386\nVersion: 1:2-3\nConffiles:\n @/etc/a {'0' * 32} obsolete\n",
+        "dpkg/diversions": "@/bin/a\n@/bin/a.real\nb\n",
+        "dpkg/info/a.list": "/.\n@/bin/a\n@/etc/a\n",
+        "dpkg/info/a.md5sums": f"{'0' * 32}  bin/a\n",
+        "bin/a.real": "",
+        "etc/a": "",
+    }
+    site = "lib/python3.11/site-packages"
+    wheel = {
+        f"{site}/a-1.dist-info/METADATA": "Name: a\r\nVersion: 1\r\n\r\nName: b",
+        f"{site}/a-1.dist-info/RECORD": f'a.py,sha256={"A" * 43},0\r\n"b,""c",,\n../../../bin/a,,',
+        f"{site}/a-1.dist-info/direct_url.json": {"url": "a.whl", "dir_info": {"editable": True}},
+        f"{site}/a.py": "",
+        "bin/a": "",
+    }
+    yield {"pyvenv.cfg": "home = /usr/bin\nversion_info = 3.11.2.final.0\n", **wheel}
+    yield {
+        "conda-meta/b-1-0.json": {
+            "name": "b",
+            "version": "1",
+            "build": "0",
+            "channel": "https://mirror.example/t/token/main/label/rc/linux-64",
+            "url": "https://mirror.example/main/linux-64/b-1-0.conda?a",
+            "subdir": "linux-64",
+            "fn": "b-1-0.conda",
+            "sha256": "0" * 64,
+            "files": ["bin/a", "bin/b"],
+            "paths_data": {"paths": [{"_path": "bin/b", "sha256_in_prefix": "0" * 64}]},
+        },
+        "bin/b": "",
+        **wheel,
+    }
+
+
 def pinned_object():
     """An ELF object with one function, 16 bytes into a section that is aligned to 64."""
     header = struct.pack(
@@ -338,6 +376,7 @@ SEEDS = {
         {"host": "mine.example", "machine": {"id": UID}, "directory": "/home/someone/x"},
         b"\0/Users/someone/a\0/root/b C:\\Users\\someone\\c",
     ],
+    "owners": lambda: [bundle("", files) for files in installed_packages()],
     "pipes": lambda: [
         b"for i in a; do { a \"$(b | c)\" ${d#|}; } 2>&1 | e; done | f <<'E' # |\n|\nE\n",
         b"case a in b|c) [[ d ]] |& (e);; esac | f() { `g` $((1|2)) @(h|i); }",

@@ -10,6 +10,7 @@ unit_tests_SOURCES = \
 	tests/unit/test_fields.c \
 	tests/unit/test_import.c \
 	tests/unit/test_json.c \
+	tests/unit/test_owners.c \
 	tests/unit/test_plan.c \
 	tests/unit/test_plan_keys.c \
 	tests/unit/test_probe.c \
