@@ -48,7 +48,7 @@ static const OptionGroup description_options = {
 static const OptionGroup add_options = {
     "Programs and repos",
     OPTIONS({OPTION(AddArgs, source), OPT_LIST, "FILE",
-             "Start a program from these C files and headers instead of the sample."},
+             "Start a program from these C files and headers, or from a script and its files."},
             {OPTION(AddArgs, path), OPT_TEXT, "DIR",
              "Register this folder as a repo, without changing it."},
             {OPTION(AddArgs, url), OPT_TEXT, "URL",
@@ -105,10 +105,12 @@ static bool add_entry(Invocation *call, const Cid *cid, GStrv sources, GError **
     const DescriptionArgs *given = options_of(call, &description_options);
     g_autoptr(cJSON) meta = cJSON_CreateObject();
     g_autoptr(Draft) draft = draft_new(call->store, cid, err);
-    bool scaffold = text_equal(cid->module, "program") && (*sources || !given->dict);
+    bool program = text_equal(cid->module, "program") && (*sources || !given->dict);
+    bool package = text_equal(cid->module, "package") && !given->dict;
 
     if (!draft ||
-        (scaffold && !scaffold_program(call->store, AS_WORDS(sources), draft->dir, meta, err)))
+        (program && !scaffold_program(call->store, AS_WORDS(sources), draft->dir, meta, err)) ||
+        (package && !scaffold_package(call->store, draft->entry->name, draft->dir, meta, err)))
         return false;
     json_merge(meta, given->dict);
     meta_add_tags(meta, AS_WORDS(given->tags));
@@ -116,8 +118,12 @@ static bool add_entry(Invocation *call, const Cid *cid, GStrv sources, GError **
     g_autofree char *name = shell_quote(draft->entry->name);
     if (!report_entry(call, draft_publish(draft, meta, NULL, err), "Added"))
         return false;
-    if (scaffold)
+    if (program)
         say(call, "Its sources and .cm/meta.json are there to edit. Next: ckx benchmark program:%s",
+            name);
+    if (package)
+        say(call,
+            "Its install.sh and .cm/meta.json are there to edit. Next: ckx install package:%s",
             name);
     return true;
 }
@@ -327,7 +333,8 @@ const Command add_command = {
     .name = "add",
     .operands = "[REPO:]MODULE:NAME",
     .summary = "Create an entry or a repo",
-    .description = "A new program starts as a working sample, unless a description is given.",
+    .description =
+        "A new program or package starts as a working sample, unless a description is given.",
     .example = "ckx add program:mine --source=mine.c\nckx add repo:theirs --path=../their-repo",
     .fewest_operands = 1,
     .most_operands = 1,

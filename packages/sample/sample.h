@@ -1,0 +1,4 @@
+#pragma once
+
+/* 1 + 2 + ... + n */
+long sample_sum(long n);
