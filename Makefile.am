@@ -67,7 +67,8 @@ install-data-local: default-repo/.ckr.json install-manual
 	cp -R $(srcdir)/docs "$(DESTDIR)$(docdir)"
 	chmod -R u+w,a+rX,go-w "$(DESTDIR)$(docdir)/docs"
 
-# The module is the same for every Python 3, so it has one place: see docs/reference/scripting.md.
+# The module is the same for every Python 3, so it has one place. A .pth file leads there from any
+# folder in the prefix that Python searches: see docs/reference/scripting.md.
 pymoduledir = $(pkgdatadir)/python/ckx
 dist_pymodule_DATA = \
 	python/ckx/__init__.py \
@@ -78,9 +79,20 @@ dist_pymodule_DATA = \
 install-data-hook:
 	realpath -ms --relative-to="$(pymoduledir)" "$(bindir)/ckx" \
 		> "$(DESTDIR)$(pymoduledir)/program-path"
+	@found=; for python in "$(PYTHON)" python3; do \
+		site=$$("$$python" -B "$(srcdir)/scripts/python_site.py" "$(prefix)" 2>/dev/null); \
+		test -n "$$site" || continue; \
+		found=yes site="$(prefix)/$$site"; \
+		$(MKDIR_P) "$(DESTDIR)$$site" && \
+		realpath -ms --relative-to="$$site" "$(pkgdatadir)/python" > "$(DESTDIR)$$site/ckx.pth" && \
+		chmod 644 "$(DESTDIR)$$site/ckx.pth" || exit 1; \
+	done; \
+	test -n "$$found" || echo "Python does not look in this prefix. To import ckx, set:" \
+		"export PYTHONPATH=\"$(pkgdatadir)/python\""
 
 uninstall-hook:
 	rm -rf "$(DESTDIR)$(pymoduledir)/program-path" "$(DESTDIR)$(pymoduledir)/__pycache__"
+	rm -f "$(DESTDIR)$(prefix)"/lib*/*/*-packages/ckx.pth
 
 uninstall-local:
 	rm -rf "$(installed_repo)" "$(DESTDIR)$(docdir)/docs"
