@@ -206,7 +206,8 @@ Place project_locate(const Project *project, const char *path, const char *real_
 /* A submodule is a working tree of its own. */
 bool project_tracks(Project *project, const char *real_path)
 {
-    g_autofree char *dir = g_path_get_dirname(real_path), *top = git_tree_top(dir);
+    g_autofree char *dir = g_path_get_dirname(real_path);
+    g_autofree char *top = inside(real_path, project->git_top) ? git_tree_top(dir) : NULL;
 
     if (top && g_hash_table_add(project->tracked, g_strdup(top))) {
         g_autoptr(RevisionAnswer) answer =

@@ -101,8 +101,8 @@ static void test_comparisons_and_replays_see_their_own_facts(void)
     table_take_recording(table, NULL, header_with(NULL, NULL));
     table_take_recording(table, NULL, header_with("'h'", "'g'"));
 
-    g_autoptr(cJSON) compared = variant_facts(table_variant(table, 0)),
-                     replayed = table_facts(table);
+    g_autoptr(cJSON) compared = variant_facts(table_variant(table, 0), true),
+                     replayed = table_facts(table, true);
     assert_json(compared,
                 "{'host': 'h', 'cpu count': 4, 'allowed cpus': '0-3', 'env.LANG': 'C', 'cmd': 'x',"
                 " 'directory': '/d', 'library libc': '/lib/libc-2.so', 'file in': '1'}");
@@ -124,7 +124,7 @@ static void test_a_replay_lists_the_files_of_borrowed_entries(void)
         header_with("'plan': {}", "'sources': {'program:p': {'a.c': '1'}, 'package:k': {'b': '2'},"
                                   " 'script:tools': {'say': '3'}}"));
 
-    g_autoptr(cJSON) replayed = table_facts(table);
+    g_autoptr(cJSON) replayed = table_facts(table, true);
     g_assert_cmpstr(json_text(replayed, "script:tools say"), ==, "3");
     g_assert_null(json_get(replayed, "program:p a.c"));
     g_assert_null(json_get(replayed, "package:k b"));
