@@ -31,8 +31,15 @@ static GBytes *read_member(const char *name, void *data, GError **err)
                 : rewrite_read_file(zip_contents_path(contents, name), err);
 }
 
-static bool spool(Filtering *filtering, GBytes *content, GError **err)
+static char *locate_member(const char *name, void *data)
 {
+    return g_strdup(zip_contents_path(((Filtering *)data)->contents, name));
+}
+
+static bool spool(const char *bytes, size_t length, void *data, GError **err)
+{
+    Filtering *filtering = data;
+
     if (!*filtering->scratch) {
         g_autofree char *parent = path_in_cache("work");
         if (!(*filtering->scratch = scratch_new(parent, err)))
@@ -40,9 +47,8 @@ static bool spool(Filtering *filtering, GBytes *content, GError **err)
         filtering->spool_path = fs_join(*filtering->scratch, "spool");
         filtering->spool = open(filtering->spool_path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
     }
-    filtering->spooled += g_bytes_get_size(content);
-    return (filtering->spool >= 0 && fs_write_all(filtering->spool, g_bytes_get_data(content, NULL),
-                                                  g_bytes_get_size(content))) ||
+    filtering->spooled += length;
+    return (filtering->spool >= 0 && fs_write_all(filtering->spool, bytes, length)) ||
            fail_errno(err, "cannot write %s", filtering->spool_path);
 }
 
@@ -58,6 +64,12 @@ static bool write_member(const Rewritten *file, void *data, GError **err)
         g_ptr_array_add(filtering->renames, g_strdup(file->name));
         g_ptr_array_add(filtering->renames, g_strdup(file->new_name));
     }
+    if (file->appended)
+        zip_contents_change(filtering->contents, file->name,
+                            &(NewContent){.path = filtering->spool_path,
+                                          .offset = filtering->spooled - file->appended,
+                                          .length = file->appended,
+                                          .sha256 = file->sha256});
     if (!file->content)
         return true;
 
@@ -67,7 +79,7 @@ static bool write_member(const Rewritten *file, void *data, GError **err)
         content.data = content.length ? g_bytes_get_data(file->content, NULL) : "";
     } else {
         content.offset = filtering->spooled;
-        if (!spool(filtering, file->content, err))
+        if (!spool(g_bytes_get_data(file->content, NULL), content.length, filtering, err))
             return false;
         content.path = filtering->spool_path;
     }
@@ -94,8 +106,9 @@ bool filter_contents(ZipContents *contents, TextFilter *const *filters, Scratch 
     g_autoptr(GPtrArray) renames = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) dropped = g_ptr_array_new_with_free_func(g_free);
     Filtering filtering = {contents, renames, dropped, .scratch = scratch, .spool = -1};
-    g_autoptr(RewriteAccount) account =
-        rewrite_file_set(&(FileSet){names, read_member, write_member, &filtering}, filters, err);
+    g_autoptr(RewriteAccount) account = rewrite_file_set(
+        &(FileSet){names, read_member, write_member, &filtering, locate_member, spool}, filters,
+        err);
     bool good = account != NULL;
 
     if (account)

@@ -88,6 +88,11 @@ static GBytes *read_file(const char *name, void *data, GError **err)
     return bytes || fs_exists(path) ? bytes : g_bytes_new(NULL, 0);
 }
 
+static char *locate_file(const char *name, void *data)
+{
+    return fs_join(((Cleaning *)data)->repo->path, name);
+}
+
 static bool check_may_change(const Cleaning *cleaning, const Rewritten *file, GError **err)
 {
     const char *name = file->name;
@@ -209,9 +214,10 @@ bool changes_clean(const Clone *clone, const Changes *changes, RepoState *state,
     if (!list_names(&cleaning, changes, err))
         return false;
 
-    g_autoptr(RewriteAccount) account = rewrite_file_set(
-        &(FileSet){AS_WORDS(cleaning.names->pdata), read_file, draft_file, &cleaning},
-        (TextFilter *[]){secret_filter_base(filter), NULL}, err);
+    g_autoptr(RewriteAccount) account =
+        rewrite_file_set(&(FileSet){AS_WORDS(cleaning.names->pdata), read_file, draft_file,
+                                    &cleaning, locate_file, NULL},
+                         (TextFilter *[]){secret_filter_base(filter), NULL}, err);
     if (!account)
         return false;
     state->with_secrets = g_steal_pointer(&account->with_secrets);

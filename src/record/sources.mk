@@ -7,6 +7,8 @@ libckx_a_SOURCES += \
 	src/record/intact.h \
 	src/record/journal.c \
 	src/record/journal.h \
+	src/record/kept.c \
+	src/record/kept.h \
 	src/record/origin.c \
 	src/record/origin.h \
 	src/record/point_files.c \

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/fs.h"
+#include "record/kept.h"
 
 #define LARGEST_READ (256 << 10)
 
@@ -32,6 +33,12 @@ GBytes *rewrite_read_file(const char *path, GError **err)
     }
     error_set_errno(err, "cannot read %s", path);
     return NULL;
+}
+
+char *file_set_locate_large(const FileSet *files, const char *name)
+{
+    g_autofree char *path = files->locate(name, files->data);
+    return path && fs_size(path) > LARGE_FILE_BYTES ? g_steal_pointer(&path) : NULL;
 }
 
 char *file_entry(const char *name)

@@ -200,6 +200,10 @@ static bool looks_private(const Examined *one, const cJSON *file, const char *ke
     if (g_hash_table_contains(all->harmless, file->valuestring))
         return false;
 
+    g_autofree char *large = file_set_locate_large(all->files, kept);
+    if (large)
+        return file_is_private(file->string, large);
+
     g_autoptr(GBytes) bytes = read_file(all, kept, NULL);
     const char *content = bytes && g_bytes_get_size(bytes) ? g_bytes_get_data(bytes, NULL) : NULL;
     if (!content || !content_is_private("", content, g_bytes_get_size(bytes))) {

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "record/checksums.h"
 #include "record/recording.h"
+#include "redact/pieces.h"
 #include "redact/private_files.h"
 #include "redact/replacer.h"
 #include "store/entry_folder.h"
@@ -121,6 +122,19 @@ static void find_outputs(Rewrite *rewrite)
     }
 }
 
+/* The path of a source or an input that is read in pieces, or NULL. */
+static char *locate_large(const Rewrite *rewrite, size_t index)
+{
+    const char *name = rewrite->names->pdata[index];
+    const char *label = g_hash_table_lookup(rewrite->labels, name);
+    FileRole role = rewrite->roles[index];
+
+    if ((role != FILE_KEPT && role != FILE_OF_USER) || index >= rewrite->given ||
+        (label && g_str_has_suffix(label, "/" DESCRIPTION_FILE)))
+        return NULL;
+    return file_set_locate_large(rewrite->files, name);
+}
+
 static bool learn_from(Rewrite *rewrite, FileRole first, FileRole last, GError **err)
 {
     const FileSet *files = rewrite->files;
@@ -128,6 +142,12 @@ static bool learn_from(Rewrite *rewrite, FileRole first, FileRole last, GError *
     for (size_t i = 0; files->names[i]; i++) {
         FileRole role = rewrite->roles[i];
         if (role < first || role > last || private_files_drops(rewrite->private, files->names[i]))
+            continue;
+
+        g_autofree char *large = locate_large(rewrite, i);
+        if (large && !pieces_learn((LargeFile){large, role}, rewrite->filters, err))
+            return false;
+        if (large)
             continue;
 
         g_autoptr(GBytes) bytes = files->read(files->names[i], files->data, err);
@@ -236,13 +256,18 @@ static char *renew_sum(Rewrite *rewrite, const char *name, Text before, const GS
     return new_sum;
 }
 
-static void examine_source(Rewrite *rewrite, const char *name, Text text)
+static void account_for_source(Rewrite *rewrite, const char *name, Text start)
 {
     const char *label = g_hash_table_lookup(rewrite->labels, name);
 
     if (label && name_is_private(strstr(label, ": ") + strlen(": ")))
         list_add(&rewrite->account->private, g_strdup(label));
-    rewrite->account->compressed += is_compressed(text);
+    rewrite->account->compressed += is_compressed(start);
+}
+
+static void examine_source(Rewrite *rewrite, const char *name, Text text)
+{
+    account_for_source(rewrite, name, text);
     for (TextFilter *const *each = rewrite->filters; *each && !is_compressed(text); each++) {
         TextFilter *filter = *each;
         if (!filter->changes_users_files && filter->finds && filter->finds(filter, text))
@@ -280,6 +305,49 @@ static GString *filter_file(Rewrite *rewrite, const char *name, Text text)
     return changed ? changed : g_steal_pointer(&described);
 }
 
+static bool filter_large_file(Rewrite *rewrite, const char *name, LargeFile file,
+                              PiecesChange *change, GError **err)
+{
+    g_autoptr(GBytes) start = pieces_start(file, err);
+    bool changes = false;
+
+    if (!start)
+        return false;
+    account_for_source(rewrite, name, text_of(start, file.role));
+    if (is_compressed(text_of(start, file.role)))
+        return true;
+    for (TextFilter *const *each = rewrite->filters; *each; each++) {
+        TextFilter *filter = *each;
+        bool found = false;
+        changes |= filter->changes_users_files;
+        if (!filter->changes_users_files && filter->finds &&
+            !pieces_find(file, filter, &found, err))
+            return false;
+        if (found)
+            list_found(rewrite, filter, name);
+    }
+    return !changes || pieces_apply(file, rewrite->filters, rewrite->files, change, err);
+}
+
+static bool rewrite_large_file(Rewrite *rewrite, const char *name, LargeFile large, GError **err)
+{
+    PiecesChange change = {0};
+
+    if (!filter_large_file(rewrite, name, large, &change, err))
+        return false;
+
+    g_autofree char *old_sum = change.old_sum, *new_sum = change.new_sum;
+    if (new_sum) {
+        replacer_add(rewrite->all_sums, old_sum, new_sum, AS_DIGEST);
+        replacer_add(rewrite->source_sums, old_sum, new_sum, AS_DIGEST);
+        rewrite->account->sources_changed++;
+    }
+
+    g_autoptr(GString) renamed = filter_and_follow(rewrite, (Text){FILE_NAME, name, strlen(name)});
+    Rewritten file = {name, renamed ? renamed->str : name, NULL, new_sum, change.length};
+    return !(new_sum || renamed) || rewrite->files->write(&file, rewrite->files->data, err);
+}
+
 static bool rewrite_file(Rewrite *rewrite, guint index, GError **err)
 {
     const FileSet *files = rewrite->files;
@@ -287,6 +355,10 @@ static bool rewrite_file(Rewrite *rewrite, guint index, GError **err)
 
     if (private_files_drops(rewrite->private, name))
         return files->write(&(Rewritten){.name = name}, files->data, err);
+
+    g_autofree char *large = locate_large(rewrite, index);
+    if (large)
+        return rewrite_large_file(rewrite, name, (LargeFile){large, rewrite->roles[index]}, err);
 
     g_autoptr(GBytes) bytes = read_file(rewrite, name, err);
     if (!bytes)
@@ -306,7 +378,7 @@ static bool rewrite_file(Rewrite *rewrite, guint index, GError **err)
     g_autoptr(GString) renamed = filter_and_follow(rewrite, (Text){FILE_NAME, name, strlen(name)});
     g_autoptr(GBytes) content = changed ? g_string_free_to_bytes(g_steal_pointer(&changed)) : NULL;
     Rewritten file = {index < rewrite->given ? name : NULL, renamed ? renamed->str : name,
-                      content ? content : private_files_content(rewrite->private, name), sum};
+                      content ? content : private_files_content(rewrite->private, name), sum, 0};
     return (!(file.content || renamed) || files->write(&file, files->data, err)) &&
            interrupt_check(err);
 }

@@ -11,6 +11,8 @@ libckx_a_SOURCES += \
 	src/redact/identity.h \
 	src/redact/known_names.c \
 	src/redact/known_names.h \
+	src/redact/pieces.c \
+	src/redact/pieces.h \
 	src/redact/private_files.c \
 	src/redact/private_files.h \
 	src/redact/replacer.c \
