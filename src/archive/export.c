@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "archive/filtering.h"
+#include "archive/repeats.h"
 #include "archive/zip_write.h"
 #include "base/file_kinds.h"
 #include "base/fs_draft.h"
@@ -285,8 +286,10 @@ bool archive_zip(Store *store, const ArchiveRequest *request, ZipResult *result,
     if (!output_check(request->archive, NULL, request->overwrite, err) ||
         !gather(&(Export){contents, owners, result, .archive = request->archive}, store, request,
                 err) ||
-        !redact(contents, request, &scratch, result, err) ||
-        !zip_write(contents, request->archive, &size, err))
+        !redact(contents, request, &scratch, result, err))
+        return false;
+    repeats_leave_out(contents);
+    if (!zip_write(contents, request->archive, &size, err))
         return false;
     result->contents = count_contents(contents);
     result->archive = g_canonicalize_filename(request->archive, NULL);

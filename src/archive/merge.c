@@ -6,6 +6,7 @@
 #include "base/notice.h"
 #include "base/text.h"
 #include "record/experiment.h"
+#include "record/kept.h"
 #include "store/alias.h"
 #include "store/batch.h"
 #include "store/place.h"
@@ -139,8 +140,14 @@ static bool carry_out(Move *move, const Repo *into, bool results_only, GError **
     if (!move->from->len)
         return fail(err, "nothing was imported: the archive has no entries");
 
-    g_autoptr(RepoLocks) locks =
-        check_contents(move, results_only, err) ? repo_lock(into, err) : NULL;
+    if (!check_contents(move, results_only, err))
+        return false;
+    LIST_EACH (const Entry, entry, move->from) {
+        if (text_equal(entry->module, "experiment"))
+            kept_share(entry->path, into->path);
+    }
+
+    g_autoptr(RepoLocks) locks = repo_lock(into, err);
     return locks && check_clashes(move, err) && move_all(move, into, err);
 }
 

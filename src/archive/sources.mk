@@ -12,6 +12,8 @@ ckx_archive_SOURCES = \
 	src/archive/member.h \
 	src/archive/merge.c \
 	src/archive/merge.h \
+	src/archive/repeats.c \
+	src/archive/repeats.h \
 	src/archive/zip_directory.c \
 	src/archive/zip_directory.h \
 	src/archive/zip_read.c \

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "archive/manifest.h"
+#include "archive/repeats.h"
 #include "archive/zip_directory.h"
 #include "base/fs.h"
 #include "base/interrupt.h"
@@ -260,7 +261,8 @@ static bool unpack(Job *job, Fd fd, GError **err)
         return fail(err, "it is not a CK archive: it has no .ckr.json and no "
                          "MODULE/ENTRY/.cm/meta.json");
     return check_room(job, err) && extract_all(job, fd, err) &&
-           (!job->manifest || manifest_check_all_seen(job->manifest, err)) && interrupt_check(err);
+           (!job->manifest || manifest_check_all_seen(job->manifest, err)) &&
+           repeats_restore(job->dir, &job->written, err) && interrupt_check(err);
 }
 
 bool zip_unpack(const char *path, const char *dir, Unpacked *unpacked, GError **err)

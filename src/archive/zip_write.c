@@ -11,6 +11,7 @@
 #include "base/hash.h"
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "record/kept.h"
 
 typedef struct archive ZipOutput;
 typedef struct archive_entry ZipHeader;
@@ -133,6 +134,25 @@ const char *zip_contents_text(const ZipContents *contents, const char *name)
 {
     const Source *source = g_hash_table_lookup(contents->sources, name);
     return source->is_file ? NULL : source->value;
+}
+
+bool zip_contents_is_large(const ZipContents *contents, const char *name)
+{
+    const Source *source = g_hash_table_lookup(contents->sources, name);
+
+    return source->is_file && (source->change ? (off_t)source->change->length
+                                              : fs_size(source->value)) > LARGE_FILE_BYTES;
+}
+
+bool zip_contents_are_twins(const ZipContents *contents, const char *one, const char *other)
+{
+    const Source *a = g_hash_table_lookup(contents->sources, one),
+                 *b = g_hash_table_lookup(contents->sources, other);
+
+    if (!a->change || !b->change)
+        return !a->change && !b->change && files_are_twins(a->value, b->value);
+    return *a->change->sha256 && text_equal(a->change->sha256, b->change->sha256) &&
+           a->change->runs == b->change->runs;
 }
 
 static bool fail_output(ZipOutput *output, GError **err)

@@ -32,5 +32,9 @@ const char **zip_contents_names(const ZipContents *contents);
 const char *zip_contents_path(const ZipContents *contents, const char *name);
 const char *zip_contents_text(const ZipContents *contents, const char *name);
 
+bool zip_contents_is_large(const ZipContents *contents, const char *name);
+/* Whether two members that are files have the same bytes and execute bit. */
+bool zip_contents_are_twins(const ZipContents *contents, const char *one, const char *other);
+
 /* Adds the manifest. The archive appears whole or not at all. */
 bool zip_write(const ZipContents *contents, const char *path, ArchiveSize *size, GError **err);
