@@ -38,6 +38,7 @@ const StructType bundle_type = {
                    {FIELD(Bundle, references)}, {FIELD(Bundle, pins), .omit = true},
                    {FIELD(Bundle, inherited), .omit = true},
                    {FIELD_MAP(Bundle, expected, expected_output_type)}, {FIELD(Bundle, replay_of)},
+                   {FIELD_MAP(Bundle, downloads, download_type), .omit = true},
                    {FIELD(Bundle, overrides), .omit = true}, {FIELD(Bundle, only), .omit = true},
                    {FIELD_EXTRA(Bundle, extra)}),
 };
@@ -137,8 +138,8 @@ static bool is_private_in_entry(const char *group, const char *name, const char 
     return entry_file_is_private(dir, name);
 }
 
-void bundle_add_file(Bundle *bundle, const char *group, const char *name, const char *path,
-                     const char *sum)
+static void add_file(Bundle *bundle, const char *group, const char *name, const char *path,
+                     const char *sum, bool any_size)
 {
     json_set_new(bundle_make_group(bundle, group), name, cJSON_CreateString(sum));
     if (text_equal(group, BUNDLE_NAMED) || text_equal(group, BUNDLE_UNTRACKED))
@@ -147,9 +148,53 @@ void bundle_add_file(Bundle *bundle, const char *group, const char *name, const 
         bundle_withhold(bundle, group, name);
     if (fs_is_program(path))
         json_push_text(json_list_in(bundle->executable, group), name);
-    if (fs_size(path) > BUNDLE_MAX_KEPT_BYTES)
+    /* A content that is asked for under one name is kept for all. */
+    if (any_size)
+        json_remove(bundle->large, sum);
+    else if (fs_size(path) > BUNDLE_MAX_UNASKED_BYTES && !g_hash_table_contains(bundle->paths, sum))
         json_set_number(bundle->large, sum, (double)fs_size(path));
     g_hash_table_insert(bundle->paths, g_strdup(sum), g_strdup(path));
+}
+
+void bundle_add_file(Bundle *bundle, const char *group, const char *name, const char *path,
+                     const char *sum)
+{
+    bool comes_unasked =
+        strchr(group, ':') || g_strv_contains(WORDS(BUNDLE_NEIGHBOURS, BUNDLE_REVISIONS), group);
+
+    add_file(bundle, group, name, path, sum, !comes_unasked);
+}
+
+void bundle_add_unasked(Bundle *bundle, const char *name, const char *path, const char *sum)
+{
+    add_file(bundle, BUNDLE_INCLUDED, name, path, sum, false);
+}
+
+bool bundle_carries(const Bundle *bundle, const char *group, const char *name, const char *sum)
+{
+    /* Revisions that are too large for a record go to a target in one piece. */
+    bool whole_pack = text_equal(group, BUNDLE_REVISIONS) && text_equal(name, "pack");
+
+    return !text_equal(group, BUNDLE_NAMED) && !whole_pack && !json_get(bundle->large, sum) &&
+           !bundle_withholds(bundle, group, name);
+}
+
+char *bundle_label(const Bundle *bundle, const char *group, const char *name)
+{
+    const char *sum = json_text(bundle_group(bundle, group), name);
+
+    JSON_EACH (other, strchr(group, ':') ? bundle->files : NULL) {
+        if (json_get(other, name) && !text_equal(json_text(other, name), sum))
+            return fs_join(group, name);
+    }
+    return g_strdup(name);
+}
+
+const char *bundle_binding(const Bundle *bundle, const char *group, const char *name)
+{
+    g_autofree char *label =
+        json_first(bundle->bindings) ? bundle_label(bundle, group, name) : NULL;
+    return label ? json_text(bundle->bindings, label) : NULL;
 }
 
 char *bundle_content(const Bundle *bundle, const char *sum)

@@ -13,6 +13,7 @@
 #include <sys/types.h>
 
 #include "base/fields.h"
+#include "deps/download.h"
 #include "plan/variant.h"
 #include "store/entry.h"
 #include "table/description.h"
@@ -32,8 +33,13 @@
 #define BUNDLE_OUTPUTS "outputs"
 /* The revisions' files: the pieces of one git pack, in order. */
 #define BUNDLE_REVISIONS "revisions"
+/* Those of `downloads` that have a checksum. */
+#define BUNDLE_DOWNLOADS "downloads"
 
+/* Of a run's output, and of a piece of the revisions. */
 #define BUNDLE_MAX_KEPT_BYTES ((off_t)4 << 20)
+/* Of a file that comes with an entry or a variable, which nobody asked a record to keep. */
+#define BUNDLE_MAX_UNASKED_BYTES DOWNLOAD_MAX_KEPT_BYTES
 
 /* What a replay of a variant must print. */
 typedef struct {
@@ -55,16 +61,18 @@ typedef struct {
     GitState *git;       /* the commit of the sources, or NULL */
     GPtrArray *tools;    /* the programs that its commands found on PATH */
     GPtrArray *expected; /* ExpectedOutput */
-    cJSON *inherited;    /* {variable: value with placeholders}: secrets that its commands name */
-    cJSON *replay_of;    /* what is known of the original, or NULL */
-    cJSON *overrides;    /* {flat key: text}, laid over the settings of every variant */
-    cJSON *only;         /* [variant's name]; empty for all */
+    GPtrArray *downloads; /* Download: what its packages fetch */
+    cJSON *inherited;     /* {variable: value with placeholders}: secrets that its commands name */
+    cJSON *replay_of;     /* what is known of the original, or NULL */
+    cJSON *overrides;     /* {flat key: text}, laid over the settings of every variant */
+    cJSON *only;          /* [variant's name]; empty for all */
     cJSON *extra;
 
     /* These are not stored. */
     cJSON *bindings;   /* {a file's name: the local path that stands for it} */
     GHashTable *paths; /* {SHA-256: path}, for contents that are not in sources_dir */
     char *sources_dir;
+    bool was_sent;       /* sources_dir is no record's, but came from bundle_write */
     char *scratch;       /* a Scratch for contents that were made for the bundle, or NULL */
     bool has_untrusted;  /* an entry was taken from an imported repo */
     bool modes_unlisted; /* the contents themselves tell which files are executable */
@@ -97,6 +105,14 @@ cJSON *bundle_make_group(Bundle *bundle, const char *group);
 /* `sum` is the file's SHA-256. */
 void bundle_add_file(Bundle *bundle, const char *group, const char *name, const char *path,
                      const char *sum);
+/* For an input that --include did not name, so that a record keeps it only up to a size. */
+void bundle_add_unasked(Bundle *bundle, const char *name, const char *path, const char *sum);
+/* Whether a record keeps this file's content. */
+bool bundle_carries(const Bundle *bundle, const char *group, const char *name, const char *sum);
+/* What --bind calls a file: its name, after its entry's if another content has that name too. */
+char *bundle_label(const Bundle *bundle, const char *group, const char *name);
+/* The path that was given for the file, or NULL. */
+const char *bundle_binding(const Bundle *bundle, const char *group, const char *name);
 /* The file goes to runs and to targets, but not into a record. */
 void bundle_withhold(Bundle *bundle, const char *group, const char *name);
 bool bundle_withholds(const Bundle *bundle, const char *group, const char *name);

@@ -7,6 +7,7 @@
 #include "base/words.h"
 #include "build/borrowed.h"
 #include "build/sources.h"
+#include "bundle/downloads.h"
 #include "bundle/inputs.h"
 #include "bundle/reference_outputs.h"
 #include "bundle/revision_files.h"
@@ -165,6 +166,7 @@ bool gather_providers(const Gathering *gathering, const GPtrArray *deps, GHashTa
             continue;
 
         g_autoptr(Entry) provider = env_provider(gathering->store, env);
+        bundle_add_downloads(gathering->bundle, env);
         if ((provider && !add_provider(gathering, provider, err)) ||
             !gather_providers(gathering, env->deps, seen, err))
             return false;

@@ -20,6 +20,7 @@ typedef struct {
     GHashTable *seen;         /* absolute paths, and the names of tools */
     GPtrArray *swept_private; /* what a folder or a wildcard took in, and looks private */
     bool withholds;
+    bool unasked;     /* a variable names it, rather than --include */
     bool only_hashes; /* into `before_builds` */
 } Inputs;
 
@@ -44,7 +45,7 @@ static bool was_built(const Gathering *gathering, const char *group, const char 
 /* An empty file is more likely make's stamp than a source. */
 static void note_if_source(HashCache *before_builds, const char *path)
 {
-    if (fs_size(path) > 0 && fs_size(path) <= BUNDLE_MAX_KEPT_BYTES && !fs_is_compiled(path))
+    if (fs_size(path) > 0 && !fs_is_compiled(path))
         hash_cache_get(before_builds, path, NULL);
 }
 
@@ -95,7 +96,9 @@ static bool add_input(const Inputs *inputs, const char *group, const char *given
         return fail(err, "a plan may include at most %d files", MAX_INCLUDED_FILES);
 
     const char *sum = hash_cache_get(gathering->hashes, path, err);
-    if (sum)
+    if (sum && inputs->unasked)
+        bundle_add_unasked(bundle, name, path, sum);
+    else if (sum)
         bundle_add_file(bundle, group, name, path, sum);
     if (sum && inputs->withholds)
         bundle_withhold(bundle, group, name);
@@ -278,6 +281,7 @@ bool gather_inputs(Gathering *gathering, const GPtrArray *variants, const Progra
         if (!add_input(&(Inputs){gathering, seen, .withholds = true}, BUNDLE_INCLUDED, name, err))
             return false;
     }
+    inputs.unasked = true;
     LIST_EACH (const Variant, variant, variants) {
         if (!scan_variant(&inputs, variant, program, err))
             return false;

@@ -14,8 +14,10 @@
 #include "base/shell.h"
 #include "base/words.h"
 #include "build/sources.h"
-#include "bundle/commands.h"
-#include "bundle/stored.h"
+#include "bundle/downloads.h"
+#include "bundle/lacking.h"
+#include "bundle/outside.h"
+#include "record/kept.h"
 #include "redact/identity.h"
 #include "store/alias.h"
 #include "store/find.h"
@@ -52,7 +54,7 @@ static bool backdate(const char *path, time_t when, GError **err)
            fail_errno(err, "cannot create %s", path);
 }
 
-bool lay_file(const char *source, const char *target, GError **err)
+static bool lay(const char *source, const char *target, bool may_link, GError **err)
 {
     g_autofree char *dir = g_path_get_dirname(target), *real = fs_real_path(source);
 
@@ -60,9 +62,21 @@ bool lay_file(const char *source, const char *target, GError **err)
         return false;
     if (fs_is_compiled(source))
         return fs_copy_file(source, target, err) && backdate(target, DATE_OF_COMPILED, err);
-    if (fs_size(source) <= BUNDLE_MAX_KEPT_BYTES)
+    if (!may_link || fs_size(source) <= LARGE_FILE_BYTES)
         return fs_copy_file(source, target, err);
     return (real && symlink(real, target) == 0) || fail_errno(err, "cannot create %s", target);
+}
+
+bool lay_file(const char *source, const char *target, GError **err)
+{
+    return lay(source, target, true, err);
+}
+
+/* A run may write to its input, so it gets a copy of whatever a record keeps. */
+static bool may_link(const Bundle *bundle, const Piece *piece, const char *source)
+{
+    return !bundle->sources_dir || !text_after(source, bundle->sources_dir) ||
+           (bundle->was_sent && !bundle_carries(bundle, piece->group, piece->name, piece->sum));
 }
 
 /* A file takes its name only when whole, since a later session keeps whatever is there. */
@@ -75,7 +89,7 @@ static bool put(const Bundle *bundle, const Piece *piece, const char *source, GE
                           : json_has_text(json_get(bundle->executable, piece->group), piece->name);
 
     unlink(draft);
-    if (!lay_file(source, draft, err))
+    if (!lay(source, draft, may_link(bundle, piece, source), err))
         return false;
     /* What a link leads to is the user's own file. */
     if (!g_file_test(draft, G_FILE_TEST_IS_SYMLINK)) {
@@ -97,7 +111,7 @@ static char *find_behind_stand_in(const Piece *piece)
 /* *source stays NULL if the file is nowhere. */
 static bool find_source(const Bundle *bundle, const Piece *piece, char **source, GError **err)
 {
-    const char *bound = json_text(bundle->bindings, piece->name);
+    const char *bound = bundle_binding(bundle, piece->group, piece->name);
     g_autofree char *kept = *piece->sum ? bundle_content(bundle, piece->sum) : NULL;
     g_autofree char *in_cwd = g_canonicalize_filename(piece->name, NULL);
 
@@ -124,7 +138,8 @@ static char *explain_absence(const Bundle *bundle, const Piece *piece)
 {
     double bytes = json_number(bundle->large, piece->sum);
     g_autofree char *size = bytes > 0 && bytes < 1e18 ? g_format_size((guint64)bytes) : NULL;
-    g_autofree char *quoted = shell_quote(piece->name);
+    g_autofree char *label = bundle_label(bundle, piece->group, piece->name),
+                    *quoted = shell_quote(label);
 
     if (!bundle->replay_of)
         return g_strdup_printf("this machine lacks %s; send it with --include=%s", piece->name,
@@ -197,23 +212,6 @@ static char *take_dataset_path(const char *entry_dir, GError **err)
     return meta && json_write_file(path, meta, JSON_INDENT, err) ? g_steal_pointer(&folder) : NULL;
 }
 
-/* Such a path may as well be part of an installation, so it is not carried. */
-static void warn_of_absolute_sources(const char *entry_dir, const char *name)
-{
-    g_autofree char *path = fs_join(entry_dir, DESCRIPTION_FILE);
-    g_autoptr(cJSON) meta = json_read_object(path, NULL);
-
-    WORDS_EACH (key, WORDS("source_files", "include_dirs")) {
-        g_auto(GStrv) sources = json_words(json_get(meta, key));
-        WORDS_EACH (source, sources) {
-            if (g_path_is_absolute(source) && !is_ambient_path(source))
-                warn("%s builds with %s, which the record does not hold; whatever is there now is "
-                     "used",
-                     name, source);
-        }
-    }
-}
-
 static bool place_entry(const Layout *layout, const cJSON *group, GError **err)
 {
     const Bundle *bundle = layout->bundle;
@@ -238,9 +236,9 @@ static bool place_entry(const Layout *layout, const cJSON *group, GError **err)
         if (!folder)
             return false;
     }
-    if (!layout->quiet && bundle->replay_of)
-        warn_of_absolute_sources(dir, group->string);
-    return !is_uid(uid) || alias_write(module_dir, cid->entry, uid, err);
+    return outside_supply(bundle, group, dir, layout->root, layout->quiet || !bundle->replay_of,
+                          err) &&
+           (!is_uid(uid) || alias_write(module_dir, cid->entry, uid, err));
 }
 
 static bool is_provider(const cJSON *group)
@@ -259,7 +257,7 @@ static bool providers_are_present(const Layout *layout)
         if (cid && !(digest && repo_is_trusted(entry->repo) && json_equal(digest, group)))
             return false;
     }
-    return true;
+    return !downloads_differ_here(layout->bundle, layout->store);
 }
 
 static bool place_entries(const Layout *layout, GError **err)
@@ -281,37 +279,21 @@ static bool place_entries(const Layout *layout, GError **err)
     return true;
 }
 
-static bool check_bindings(const Bundle *bundle, GError **err)
-{
-    JSON_EACH (binding, bundle->bindings) {
-        g_autoptr(cJSON) lacking = cJSON_CreateObject();
-        bool known = false;
-        JSON_EACH (group, bundle->files)
-            known = known || json_get(group, binding->string);
-        if (known)
-            continue;
-        bundle_add_lacking(bundle, lacking);
-        error_set(err, CKX_USAGE, "--bind: the record has no file \"%s\"; it lacks%s",
-                  binding->string, json_first(lacking) ? "" : " none");
-        JSON_EACH (file, lacking)
-            error_append(err, " \"%s\"", file->string);
-        return false;
-    }
-    return true;
-}
-
 static bool bind_if_found(Bundle *bundle, const char *group, cJSON *file, GError **err)
 {
-    bool bound = json_get(bundle->bindings, file->string), named = text_equal(group, BUNDLE_NAMED);
+    bool bound = bundle_binding(bundle, group, file->string),
+         named = text_equal(group, BUNDLE_NAMED);
     g_autofree char *home = g_canonicalize_filename(file->string, bundle->directory);
     g_autofree char *kept = bundle_content(bundle, file->valuestring), *source = NULL;
     Piece piece = {group, file->string, file->valuestring, NULL, home};
 
-    if (named ? !bound && (!*piece.sum || g_path_is_absolute(piece.name)) : kept != NULL)
+    if (!bound && (named ? !*piece.sum || g_path_is_absolute(piece.name) : kept != NULL))
         return true;
     if (!find_source(bundle, &piece, &source, err))
         return false;
-    json_set_text(bundle->bindings, piece.name, source);
+
+    g_autofree char *label = bundle_label(bundle, group, piece.name);
+    json_set_text(bundle->bindings, label, source);
     if (*piece.sum)
         return true;
 
@@ -322,7 +304,7 @@ static bool bind_if_found(Bundle *bundle, const char *group, cJSON *file, GError
 
 bool bundle_bind_local_files(Bundle *bundle, GError **err)
 {
-    if (!check_bindings(bundle, err))
+    if (!bundle_check_bindings(bundle, true, err))
         return false;
     JSON_EACH (group, bundle->files) {
         JSON_EACH (file, group) {
@@ -340,6 +322,7 @@ static void make_store(Bundle *bundle, const Store *store, const char *top)
 
     JSON_EACH (group, bundle->files)
         json_set_copy(providers, group->string, is_provider(group) ? group : NULL);
+    json_set_copy(providers, BUNDLE_DOWNLOADS, bundle_group(bundle, BUNDLE_DOWNLOADS));
     if (bundle->store.repos) {
         g_ptr_array_unref(bundle->store.repos);
         g_free(bundle->repo.path);
@@ -364,11 +347,24 @@ char *bundle_lay_out(Bundle *bundle, const Store *store, const char *top, bool q
     Layout layout = {bundle, store, root, quiet};
 
     make_store(bundle, store, top);
-    if (!check_bindings(bundle, err) || !fs_make_dirs(folder, err) ||
-        !place_entries(&layout, err) || !place_inputs(&layout, BUNDLE_INCLUDED, err) ||
-        !place_inputs(&layout, BUNDLE_NAMED, err) || !place_inputs(&layout, BUNDLE_UNTRACKED, err))
+    /* The entries come last, since they may be pointed at inputs. */
+    if (!bundle_check_bindings(bundle, false, err) || !fs_make_dirs(folder, err) ||
+        !place_inputs(&layout, BUNDLE_INCLUDED, err) || !place_inputs(&layout, BUNDLE_NAMED, err) ||
+        !place_inputs(&layout, BUNDLE_UNTRACKED, err) || !place_entries(&layout, err) ||
+        !bundle_offer_downloads(bundle, err))
         return NULL;
     return g_canonicalize_filename(folder, NULL);
+}
+
+static bool unpack_downloads(const Bundle *bundle, const char *top, GError **err)
+{
+    JSON_EACH (file, bundle_group(bundle, BUNDLE_DOWNLOADS)) {
+        g_autofree char *kept = bundle_content(bundle, file->valuestring);
+        g_autofree char *target = fs_join(top, BUNDLE_DOWNLOADS, file->string);
+        if (kept && !lay(kept, target, false, err))
+            return false;
+    }
+    return true;
 }
 
 bool bundle_unpack(Bundle *bundle, const Store *store, const char *dir, GError **err)
@@ -387,6 +383,6 @@ bool bundle_unpack(Bundle *bundle, const Store *store, const char *dir, GError *
                                err)
               : NULL;
     g_autofree char *path = folder ? fs_join(draft, "plan.json") : NULL;
-    return folder && json_write_file(path, bundle->plan, JSON_INDENT, err) &&
-           fs_publish(draft, whole, err);
+    return folder && unpack_downloads(bundle, draft, err) &&
+           json_write_file(path, bundle->plan, JSON_INDENT, err) && fs_publish(draft, whole, err);
 }

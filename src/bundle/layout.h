@@ -15,8 +15,9 @@ bool bundle_bind_local_files(Bundle *bundle, GError **err);
  * of the same name.
  */
 char *bundle_lay_out(Bundle *bundle, const Store *store, const char *top, bool quiet, GError **err);
-/* Writes plan.json, repo/ and files/ to a new folder, for reading. */
+/* Writes plan.json, repo/, files/ and downloads/ to a new folder, for reading. */
 bool bundle_unpack(Bundle *bundle, const Store *store, const char *dir, GError **err);
 
-/* Puts an input where a run will find it: as a copy, or as a link if it is large data. */
+/* Puts one of the user's inputs where a run will find it: as a copy, or as a link if it is large
+ * data. */
 bool lay_file(const char *source, const char *target, GError **err);

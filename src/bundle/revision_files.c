@@ -13,6 +13,18 @@
 /* Among the pieces, for a target: a pack of the committed files that look private. */
 #define WITHHELD_PACK "withheld"
 
+/* {path in the project: the copy that was given} */
+static cJSON *bound_private_files(const Bundle *bundle)
+{
+    cJSON *bound = cJSON_CreateObject();
+
+    JSON_EACH (path, json_get(bundle->withheld, BUNDLE_COMMITTED)) {
+        if (cJSON_IsString(path))
+            json_set_copy(bound, path->valuestring, json_get(bundle->bindings, path->valuestring));
+    }
+    return bound;
+}
+
 RevisionAnswer *revisions_locate(const Revisions *revisions, const Bundle *bundle, const char *dir,
                                  const char *unpack_to, GError **err)
 {
@@ -20,7 +32,16 @@ RevisionAnswer *revisions_locate(const Revisions *revisions, const Bundle *bundl
                          pieces = g_ptr_array_new_with_free_func(g_free);
     g_autofree char *near = git_tree_top(bundle ? "." : dir),
                     *far = git_tree_top(bundle ? bundle->directory : "."), *withheld = NULL;
+    const char *clone = bundle ? json_text(bundle->bindings, BUNDLE_REVISIONS) : NULL;
+    g_autofree char *bound = clone ? git_tree_top(clone) : NULL;
+    g_autoptr(cJSON) supplied = bundle ? bound_private_files(bundle) : NULL;
 
+    if (clone && !bound && !json_get(bundle_group(bundle, BUNDLE_INCLUDED), BUNDLE_REVISIONS)) {
+        error_set(err, CKX_USAGE, "--bind=%s: %s is not in a git project", BUNDLE_REVISIONS, clone);
+        return NULL;
+    }
+    if (bound)
+        g_ptr_array_add(projects, bound);
     if (near)
         g_ptr_array_add(projects, near);
     if (far && !text_equal(far, near))
@@ -42,6 +63,7 @@ RevisionAnswer *revisions_locate(const Revisions *revisions, const Bundle *bundl
                                .projects = projects,
                                .pieces = pieces->len ? pieces : NULL,
                                .withheld = withheld,
+                               .supplied = supplied,
                                .unpack_to = unpack_to};
     return git_ask_revisions("locate", &request, err);
 }
@@ -55,7 +77,7 @@ static bool add_piece(Bundle *bundle, const char *name, const char *path, GError
     return sum != NULL;
 }
 
-/* A record keeps no single file past a smaller limit. */
+/* Small enough for whatever reads a piece whole. */
 static bool add_in_pieces(Bundle *bundle, const char *pack, GError **err)
 {
     size_t length = 0, most = BUNDLE_MAX_KEPT_BYTES;

@@ -7,13 +7,19 @@ libckx_a_SOURCES += \
 	src/bundle/commands.h \
 	src/bundle/concealed.c \
 	src/bundle/concealed.h \
+	src/bundle/downloads.c \
+	src/bundle/downloads.h \
 	src/bundle/gather.c \
 	src/bundle/gather.h \
 	src/bundle/gathering.h \
 	src/bundle/inputs.c \
 	src/bundle/inputs.h \
+	src/bundle/lacking.c \
+	src/bundle/lacking.h \
 	src/bundle/layout.c \
 	src/bundle/layout.h \
+	src/bundle/outside.c \
+	src/bundle/outside.h \
 	src/bundle/reference_outputs.c \
 	src/bundle/reference_outputs.h \
 	src/bundle/revision_files.c \

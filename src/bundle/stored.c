@@ -8,10 +8,12 @@
 #include "base/json_print.h"
 #include "base/placeholders.h"
 #include "base/words.h"
+#include "bundle/downloads.h"
 #include "bundle/reference_outputs.h"
 #include "bundle/upgrade.h"
 #include "deps/need.h"
 #include "record/experiment.h"
+#include "record/kept.h"
 
 #define BUNDLE_FILE "bundle.json"
 #define BUNDLE_FORMAT 1
@@ -27,7 +29,8 @@ static bool check_group(const cJSON *group, GError **err)
 
     if (!cJSON_IsObject(group) ||
         !(input || entry ||
-          g_strv_contains(WORDS(BUNDLE_NEIGHBOURS, BUNDLE_REVISIONS, BUNDLE_OUTPUTS), name)))
+          g_strv_contains(
+              WORDS(BUNDLE_NEIGHBOURS, BUNDLE_REVISIONS, BUNDLE_OUTPUTS, BUNDLE_DOWNLOADS), name)))
         return fail(err, "\"%s\" is not an entry with a list of files", name);
     JSON_EACH (file, group) {
         if (!(file->valuestring && is_sha256(file->valuestring)) &&
@@ -141,6 +144,7 @@ Bundle *bundle_from_header(const Entry *experiment, const RecordingHeader *heade
             json_set_new(bundle->pins, variant->name ? variant->name : "", pins_of(variant));
         add_inherited(bundle, variant);
     }
+    bundle_name_downloads(bundle, header);
     return check(bundle, header, origin, err) ? g_steal_pointer(&bundle) : NULL;
 }
 
@@ -170,38 +174,49 @@ bool recording_is_from_bundle(const RecordingHeader *header)
     return first && !text_equal(first, header->directory);
 }
 
-static bool copy_contents(const Bundle *bundle, const char *dir, bool with_large, GError **err)
+bool bundle_keep(const Bundle *bundle, const Entry *experiment, GError **err)
 {
-    const Entry place = {.path = (char *)dir};
+    const char *repo_dir = experiment->repo ? experiment->repo->path : NULL;
 
     JSON_EACH (group, bundle->files) {
         JSON_EACH (file, group) {
-            const char *bound = with_large ? json_text(bundle->bindings, file->string) : NULL;
-            bool travels = bound || !text_equal(group->string, BUNDLE_NAMED);
-            g_autofree char *kept = bundle_content(bundle, file->valuestring);
-            const char *path = kept ? kept : bound;
-            if (travels && path && *file->valuestring &&
-                (with_large || (fs_size(path) <= BUNDLE_MAX_KEPT_BYTES &&
-                                !bundle_withholds(bundle, group->string, file->string))) &&
-                !experiment_keep_source(&place, path, file->valuestring, err))
+            const char *sum = file->valuestring;
+            g_autofree char *path = bundle_carries(bundle, group->string, file->string, sum)
+                                        ? bundle_content(bundle, sum)
+                                        : NULL;
+            bool is_kept =
+                bundle->sources_dir && !bundle->was_sent && text_after(path, bundle->sources_dir);
+            if (path && !kept_add(experiment->path, repo_dir, path, is_kept, sum, err))
                 return false;
         }
     }
     return true;
 }
 
-bool bundle_keep(const Bundle *bundle, const Entry *experiment, GError **err)
+/* These are copies, and never links to a record's: a run may get a link to one. */
+static bool copy_contents(const Bundle *bundle, const char *dir, GError **err)
 {
-    return copy_contents(bundle, experiment->path, false, err);
+    JSON_EACH (group, bundle->files) {
+        JSON_EACH (file, group) {
+            const char *bound = bundle_binding(bundle, group->string, file->string);
+            bool travels = bound || !text_equal(group->string, BUNDLE_NAMED);
+            g_autofree char *kept = bundle_content(bundle, file->valuestring);
+            const char *path = kept ? kept : bound;
+            if (travels && path && *file->valuestring &&
+                !kept_add(dir, NULL, path, false, file->valuestring, err))
+                return false;
+        }
+    }
+    return true;
 }
 
-bool bundle_write(const Bundle *bundle, const char *dir, bool with_large, GError **err)
+bool bundle_write(const Bundle *bundle, const char *dir, GError **err)
 {
     g_autofree char *path = fs_join(dir, BUNDLE_FILE);
     g_autoptr(cJSON) document = struct_json(&bundle_type, bundle);
 
     json_set_number(document, "format", BUNDLE_FORMAT);
-    return fs_make_dirs(dir, err) && copy_contents(bundle, dir, with_large, err) &&
+    return fs_make_dirs(dir, err) && copy_contents(bundle, dir, err) &&
            json_write_file(path, document, JSON_INDENT, err);
 }
 
@@ -221,26 +236,6 @@ Bundle *bundle_read(const char *dir, GError **err)
     json_remove(document, "format");
     bundle_take_json(bundle, document);
     bundle->sources_dir = fs_join(dir, SOURCES_DIR);
+    bundle->was_sent = true;
     return check(bundle, NULL, path, err) ? g_steal_pointer(&bundle) : NULL;
-}
-
-void bundle_add_lacking(const Bundle *bundle, cJSON *lacking)
-{
-    JSON_EACH (group, bundle->files) {
-        JSON_EACH (file, text_equal(group->string, BUNDLE_OUTPUTS) ? NULL : group) {
-            g_autofree char *kept = bundle_content(bundle, file->valuestring);
-            if (kept)
-                continue;
-
-            bool withheld = bundle_withholds(bundle, group->string, file->string);
-            cJSON *one = json_object_in(lacking, file->string);
-            json_set_text(one, "sha256", *file->valuestring ? file->valuestring : NULL);
-            json_set_bool(one, "large", !withheld && !text_equal(group->string, BUNDLE_NAMED));
-            json_set_bool(one, "withheld", withheld);
-        }
-    }
-    JSON_EACH (path, json_get(bundle->withheld, BUNDLE_COMMITTED)) {
-        if (cJSON_IsString(path))
-            json_set_bool(json_object_in(lacking, path->valuestring), "withheld", true);
-    }
 }

@@ -5,6 +5,7 @@
 #include "base/notice.h"
 #include "base/shell.h"
 #include "base/text.h"
+#include "bundle/lacking.h"
 #include "cli/options.h"
 #include "replay/replay.h"
 #include "store/archive_protocol.h"
@@ -77,24 +78,57 @@ void warn_of_secrets_in(const GPtrArray *files)
         warn("these files of yours seem to hold a secret, and ckx never changes them: %s", list);
 }
 
-static void warn_of_lacking(const char *cid, const cJSON *files, bool large)
+static const struct {
+    const char *kind;
+    Maybe large;
+    const char *what, *remedy;
+} lacks[] = {
+    {"file", MAYBE_NO, "lacks what its commands name",
+     "Record it with --include=FILE, or a replay needs --bind=NAME=PATH"},
+    {"file", MAYBE_YES, "has only the hash of large files",
+     "Record them with --include=FILE, or a replay needs --bind=NAME=PATH"},
+    {"outside", MAYBE_UNKNOWN, "lacks what its entries name outside themselves",
+     "A replay uses what is at those paths, or --bind=NAME=PATH"},
+    {"download", MAYBE_UNKNOWN, "has only the address of what its packages download",
+     "A replay needs the network, or --bind=NAME=PATH"},
+    {"revisions", MAYBE_UNKNOWN, "only names the commits that it compares",
+     "A replay needs a clone of the project, with --bind=revisions=DIR"},
+};
+
+static void warn_of_lacking(const char *cid, const cJSON *files)
 {
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(lacks); i++) {
+        g_autoptr(GPtrArray) names = g_ptr_array_new();
+        JSON_EACH (file, files) {
+            if (!text_equal(json_text(file, "kind"), lacks[i].kind) || json_yes(file, "withheld") ||
+                lacks[i].large == (json_yes(file, "large") ? MAYBE_NO : MAYBE_YES))
+                continue;
+            JSON_EACH (commit, json_get(file, "commits"))
+                g_ptr_array_add(names, commit->valuestring);
+            if (!json_get(file, "commits"))
+                g_ptr_array_add(names, file->string);
+        }
 
-    JSON_EACH (file, files) {
-        if (json_yes(file, "large") == large && !json_yes(file, "withheld"))
-            g_ptr_array_add(names, file->string);
+        g_autofree char *list = texts_briefly(names);
+        if (*list)
+            warn("%s %s: %s. %s", cid, lacks[i].what, list, lacks[i].remedy);
     }
+}
 
-    g_autofree char *list = texts_briefly(names);
-    if (*list && large)
-        warn("%s has only the hash of what is over 4 MiB: %s. A replay needs a copy, with "
-             "--bind=NAME=PATH",
-             cid, list);
-    else if (*list)
-        warn("%s lacks what its commands name: %s. Record it with --include=FILE, or a replay "
-             "needs --bind=NAME=PATH",
-             cid, list);
+/* An older record's private files leave only with the archive, whose replay then lacks them. */
+static void add_taken_out(cJSON *files, const Entry *entry, const GPtrArray *left_out)
+{
+    g_autofree char *start = g_strconcat("experiment:", entry->name, ": ", NULL);
+
+    LIST_EACH (const char, label, left_out) {
+        const char *name = text_after(label, start);
+        if (!name)
+            continue;
+
+        const char *slash = strchr(name, '/');
+        bool in_entry = slash && memchr(name, ':', slash - name);
+        json_set_bool(lacking_add(files, in_entry ? slash + 1 : name, "file"), "withheld", true);
+    }
 }
 
 /* What a record withheld joins the files that were left out, for the terminal. */
@@ -110,12 +144,13 @@ static void note_what_is_lacking(Invocation *call, ZipResult *zip)
         if (entry && dispatch_is_awaited(entry))
             warn("%s lacks the runs that its targets have yet to make; see `ckx status %s`", cid,
                  shell_quoted(cid));
-        warn_of_lacking(cid, files, false);
-        warn_of_lacking(cid, files, true);
+        warn_of_lacking(cid, files);
         JSON_EACH (file, files) {
             if (json_yes(file, "withheld"))
                 list_add(&zip->left_out, g_strdup_printf("%s: %s", cid, file->string));
         }
+        if (entry)
+            add_taken_out(files, entry, zip->left_out);
         if (json_first(files))
             json_set_new(all, cid, g_steal_pointer(&files));
     }
@@ -154,6 +189,9 @@ static void say_anonymity(Invocation *call, const ZipResult *zip)
 
     if (zip->anonymous == ANONYMOUS_NOWHERE) {
         say(call, "Host names, user names and home paths are kept.");
+        if (compressed)
+            say(call, "Not searched for secrets: %d compressed file%s.", compressed,
+                text_plural(compressed));
         return;
     }
     say(call, "Host names, user names and home paths are replaced%s.",
@@ -170,8 +208,9 @@ static void say_anonymity(Invocation *call, const ZipResult *zip)
              "has %d",
              compressed);
     else if (compressed)
-        say(call, "Not searched for them: %d compressed file%s, such as git revisions.", compressed,
-            text_plural(compressed));
+        say(call,
+            "Not searched for them or for secrets: %d compressed file%s, such as git revisions.",
+            compressed, text_plural(compressed));
 }
 
 static bool cmd_zip(Invocation *call, GError **err)

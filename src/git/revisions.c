@@ -4,6 +4,7 @@
 
 #include "base/fs_draft.h"
 #include "base/notice.h"
+#include "base/text.h"
 #include "git/snapshot.h"
 #include "git/snapshot_files.h"
 
@@ -73,11 +74,50 @@ static bool find_level(git_repository *objects, git_repository *project,
         snapshot_commit(objects, project, &commit, &remade, NULL);
     return snapshot_check(&snapshot, false, &absence) ||
            fail(err,
-                "the files of rev=%s are not in the record or here (%s). Run this in a clone of "
-                "the project that has commit %s%s",
+                "the files of rev=%s are not in the record or here (%s). Run this in, or give "
+                "--bind=revisions=DIR, a clone of the project that has commit %s%s",
                 level->name, absence->message, level->commit ? level->commit : "?",
                 level->dirty ? " checked out, with the same uncommitted changes"
                              : " and its submodules");
+}
+
+static bool some_level_has(git_repository *objects, const RevisionRequest *request,
+                           const char *path, const git_oid *id)
+{
+    LIST_EACH (const Revision, level, request->levels) {
+        g_autoptr(git_tree) tree = NULL;
+        g_autoptr(git_tree_entry) entry = NULL;
+        git_oid tree_id;
+        if (read_id(level->tree, "tree", &tree_id, NULL) &&
+            git_tree_lookup(&tree, objects, &tree_id) == 0 &&
+            git_tree_entry_bypath(&entry, tree, path) == 0 &&
+            git_oid_equal(git_tree_entry_id(entry), id))
+            return true;
+    }
+    return false;
+}
+
+/* They are private, so they go beside the session's own objects and not into the cache. */
+static bool take_supplied(git_repository *objects, const RevisionRequest *request,
+                          RevisionAnswer *answer, GError **err)
+{
+    const char *what = "take a file for the revisions";
+
+    JSON_EACH (file, request->supplied) {
+        size_t length = 0;
+        g_autofree char *bytes = fs_read(file->valuestring, G_MAXINT, &length, err);
+        g_autoptr(git_odb) database = NULL;
+        git_oid id;
+        if (!bytes || !fs_make_dirs(request->unpack_to, err) ||
+            !library_ok(git_odb_open(&database, request->unpack_to), what, err) ||
+            !library_ok(git_odb_write(&id, database, bytes, length, GIT_OBJECT_BLOB), what, err))
+            return false;
+        if (!some_level_has(objects, request, file->string, &id))
+            return fail(err, "--bind=%s: %s is not the file that any of the revisions has",
+                        file->string, file->valuestring);
+        texts_add_unique(&answer->objects, request->unpack_to);
+    }
+    return true;
 }
 
 bool action_locate(const RevisionRequest *request, RevisionAnswer *answer, GError **err)
@@ -108,7 +148,7 @@ bool action_locate(const RevisionRequest *request, RevisionAnswer *answer, GErro
         if (!find_level(objects, first, request, level, err))
             return false;
     }
-    return objects != NULL;
+    return objects && take_supplied(objects, request, answer, err);
 }
 
 bool action_check_out(const RevisionRequest *request, RevisionAnswer *answer, GError **err)

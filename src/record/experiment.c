@@ -49,19 +49,6 @@ bool destination_check(const Store *store, const Destination *destination, GErro
     return present && (!present->len || experiment_check_format(present->pdata[0], err));
 }
 
-bool experiment_keep_source(const Entry *draft, const char *path, const char *sha256, GError **err)
-{
-    g_autofree char *dir = fs_join(draft->path, SOURCES_DIR), *kept = fs_join(dir, sha256);
-
-    if (fs_exists(kept))
-        return true;
-
-    g_autofree char *actual =
-        fs_make_dirs(dir, err) && fs_copy_file(path, kept, err) ? hash_file(kept, err) : NULL;
-    return actual && (text_equal(actual, sha256) ||
-                      fail(err, "%s changed while it was being read; try again", path));
-}
-
 GPtrArray *experiment_recordings(const Entry *experiment)
 {
     g_autofree char *parent = fs_join(experiment->path, RECORDINGS_DIR);

@@ -17,8 +17,6 @@ bool destination_check(const Store *store, const Destination *destination, GErro
 
 /* The description of a new entry. */
 cJSON *experiment_new_meta(const Store *store, const Destination *destination);
-/* Keeps a source file under its SHA-256, in the entry of a RecordingDraft. */
-bool experiment_keep_source(const Entry *draft, const char *path, const char *sha256, GError **err);
 
 /* Fails if the description cannot be read, or is of a newer format. */
 bool experiment_check_format(Entry *experiment, GError **err);

@@ -20,6 +20,7 @@ RecordingDraft *recording_draft_open(const Store *store, const Destination *dest
     if (!recording->draft)
         return NULL;
     recording->experiment = g_new0(Entry, 1);
+    recording->experiment->repo = recording->draft->entry->repo;
     recording->experiment->path = g_strdup(recording->draft->dir);
     if (!header)
         return g_steal_pointer(&recording);

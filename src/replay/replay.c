@@ -7,6 +7,7 @@
 #include "base/words.h"
 #include "bundle/concealed.h"
 #include "bundle/gather.h"
+#include "bundle/lacking.h"
 #include "bundle/stored.h"
 #include "plan/target_factor.h"
 #include "record/experiment.h"

@@ -21,7 +21,7 @@ const StructType revision_request_type = STRUCT_TYPE(
     {FIELD(RevisionRequest, objects)}, {FIELD(RevisionRequest, pieces)},
     {FIELD_BORROWED(RevisionRequest, withheld)}, {FIELD_BORROWED(RevisionRequest, withheld_to)},
     {FIELD_BORROWED(RevisionRequest, unpack_to)}, {FIELD_BORROWED(RevisionRequest, to)},
-    {FIELD(RevisionRequest, limit)});
+    {FIELD_BORROWED(RevisionRequest, supplied)}, {FIELD(RevisionRequest, limit)});
 
 const StructType revision_answer_type = STRUCT_TYPE(
     RevisionAnswer, {FIELD_MAP(RevisionAnswer, levels, revision_type)},

@@ -31,6 +31,7 @@ typedef struct {
     GPtrArray *objects;                 /* the folders that hold the snapshots */
     GPtrArray *pieces;                  /* files that together are a recorded pack */
     const char *withheld, *withheld_to; /* a pack of the private files */
+    const cJSON *supplied;              /* {path in the project: a copy of that private file} */
     const char *unpack_to, *to;
     double limit; /* in bytes */
 } RevisionRequest;

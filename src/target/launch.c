@@ -39,7 +39,7 @@ static bool prepare(Dispatch *dispatch, const Bundle *bundle, const Store *store
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
 
-    if (!bundle_write(bundle, dispatch->bundle_dir, true, err) || !fs_sync_tree(dispatch->dir, err))
+    if (!bundle_write(bundle, dispatch->bundle_dir, err) || !fs_sync_tree(dispatch->dir, err))
         return false;
     LIST_EACH (Target, target, dispatch->targets) {
         const TargetKind *kind = target_kind(target);

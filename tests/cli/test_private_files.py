@@ -199,6 +199,17 @@ def test_keys_that_git_tracks_stay_out_too(user):
     assert means(user.json("replay", "experiment:x", status=4), "n") == [1, 2]
 
 
+def test_a_key_that_git_tracks_can_be_bound(user, other):
+    user.commit("Start", {"app/job.sh": "cat ../.env\n", ".env": f"{MARK} 1"})
+    user.write("app/new.c", "")
+    record(user)
+    assert MARK not in shared(user)
+    moved = receive(user, other)
+    bind = f"--bind=.env={moved}/"
+    assert means(other.json("replay", "experiment:x", bind + ".env", status=4), "n") == [1, 1]
+    assert "is not the file" in other.error("replay", "experiment:x", bind + "app/job.sh")
+
+
 def test_a_target_gets_what_the_record_leaves_out(project, sshd, tmp_path):
     project.git("add", project.write("test.pem", f"{MARK} committed"))
     project.git("commit", "-m", "A key")

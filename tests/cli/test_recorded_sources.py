@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import pathlib
 import shutil
 
@@ -55,31 +56,100 @@ def test_included_files_keep_their_places_and_built_ones_are_built_again(ckx, ot
     assert names == {"plan.json", "show.sh", "n.txt", "up.txt"}
 
 
-def test_large_and_forgotten_inputs_are_named_and_can_be_bound(ckx, other):
-    big = ckx.write("big.dat", "x" * 5_000_000)
-    digest = hashlib.sha256(big.read_bytes()).hexdigest()
+def test_large_inputs_are_kept_and_forgotten_ones_are_named_and_can_be_bound(ckx, other):
+    ckx.write("big.dat", "x" * 5_000_000)
     ckx.write("small.dat", "xyz")
-    ckx.write("forgotten.dat", "four")
+    digest = hashlib.sha256(ckx.write("forgotten.dat", "four").read_bytes()).hexdigest()
     shutil.copytree(ckx.cwd, other.cwd / "copies")
     ckx(
         *["benchmark", "--cmd=wc -c {f}", "--vary=f=small.dat,big.dat,forgotten.dat"],
         *["--include={big,small}.dat", "--extract=n=(\\d+)", "--repetitions=1", "--record_uoa=x"],
     )
     warnings = send(ckx, other, trust=True).stderr
-    assert "commands name: forgotten.dat." in warnings and "over 4 MiB: big.dat." in warnings
-    assert (other.cwd / "x.zip").stat().st_size < 100_000
+    assert "commands name: forgotten.dat." in warnings and "big.dat" not in warnings
 
-    partial = other.json("replay", "experiment:x", status=1)
-    assert statuses(partial) == ["ok", "unavailable", "failed"]
-    assert digest in partial["variants"][1]["reason"]
-    bindings = [f"--bind={name}=copies/{name}" for name in ("big.dat", "forgotten.dat")]
-    assert means(other.json("replay", "experiment:x", *bindings, status=4), "n") == [
-        3,
-        5_000_000,
-        4,
-    ]
-    assert digest in other.error("replay", "experiment:x", "--bind=big.dat=copies/small.dat")
-    assert '"big.dat"' in other.error("replay", "experiment:x", "--bind=bug=copies", status=2)
+    assert statuses(other.json("replay", "experiment:x", status=1)) == ["ok", "ok", "failed"]
+    bind = "--bind=forgotten.dat=copies/"
+    bound = other.json("replay", "experiment:x", bind + "forgotten.dat", status=4)
+    assert means(bound, "n") == [3, 5_000_000, 4]
+    assert digest in other.error("replay", "experiment:x", bind + "small.dat")
+    assert '"forgotten.dat"' in other.error("replay", "experiment:x", "--bind=bug=copies", status=2)
+
+
+def lacking(ckx):
+    return ckx.json("zip", "experiment:x", "--overwrite")["lacking"].get("local:experiment:x", {})
+
+
+def add_counter(ckx, command, files=None, **meta):
+    run = {"default": {"run_time": {"run_cmd_main": command}, **meta.pop("run", {})}}
+    return ckx.add("program:count", {"run_cmds": run, **meta}, files)
+
+
+def record_counter(ckx, *flags):
+    flags = ("--extract=n=(\\d+)", "--repetitions=1", "--record_uoa=x", *flags)
+    return ckx.json("benchmark", "program:count", *flags)
+
+
+def test_what_comes_unasked_is_kept_up_to_a_size_and_beyond_it_can_be_bound(ckx, other):
+    sizes = {"middling": 5 << 20, "huge": 65 << 20}
+    for name, size in sizes.items():
+        os.truncate(ckx.write(name, ""), size)
+    add_counter(ckx, 'wc -c < "$MODEL"', no_compile="yes", path_vars=["MODEL"])
+    record_counter(ckx, "--vary=env.MODEL=middling,huge")
+    (name, huge), *rest = lacking(ckx).items()
+    assert (name, huge["kind"], huge["large"], huge["bytes"]) == ("huge", "file", True, 65 << 20)
+    assert not rest
+    (ckx.cwd / "huge").rename(other.cwd / "copy")
+    assert "hash of large files: huge." in send(ckx, other, trust=True).stderr
+    partial = other.json("replay", "experiment:x", status=4)
+    assert statuses(partial) == ["ok", "unavailable"]
+    assert huge["sha256"] in partial["variants"][1]["reason"]
+    bound = other.json("replay", "experiment:x", "--bind=huge=copy", status=4)
+    assert means(bound, "n") == list(sizes.values())
+
+
+def test_two_files_of_one_name_are_bound_apart(ckx, other):
+    dataset = ckx.add("dataset:d", {"tags": ["d"], "dataset_files": ["n"]}, {"n": "1"})
+    command = "cat $#dataset_path#$n ../n"
+    add_counter(ckx, command, {"n": "2"}, no_compile="yes", run={"dataset_tags": ["d"]})
+    assert means(record_counter(ckx), "n") == [12]
+    (ckx.path("experiment:x") / "sources" / hashlib.sha256(b"1").hexdigest()).unlink()
+    assert list(lacking(ckx)) == ["dataset:d/n"]
+    shutil.copy(dataset / "n", other.cwd / "copy")
+    send(ckx, other, trust=True)
+    assert means(other.json("replay", "experiment:x", "--bind=dataset:d/n=copy"), "n") == [12]
+
+
+@pytest.mark.parametrize("included", [False, True])
+def test_sources_at_absolute_paths_are_included_or_lacking_and_bound(ckx, other, included):
+    main = '#include <stdio.h>\n#include <n.h>\nint main(void) { printf("%d", N); }\n'
+    source, headers = ckx.write("main.c", main), ckx.write("inc/n.h", "#define N 7\n").parent
+    add_counter(
+        ckx,
+        "$#BIN_FILE#$",
+        source_files=[str(source)],
+        include_dirs=[str(headers)],
+        compile_deps={"compiler": {"tags": "compiler,lang-c"}},
+    )
+    record_counter(ckx, *["--include={main.c,inc}"] * included)
+    kinds = {name: one["kind"] for name, one in lacking(ckx).items()}
+    assert kinds == ({} if included else {str(source): "outside", str(headers): "outside"})
+    shutil.copytree(ckx.cwd, other.cwd / "copies")
+    send(ckx, other, trust=True)
+    bindings = [f"--bind={name}=copies/{os.path.basename(name)}" for name in kinds]
+    assert means(other.json("replay", "experiment:x", *bindings), "n") == [7]
+
+
+def test_a_datasets_file_outside_its_folder_is_lacking_and_can_be_bound(ckx, other):
+    dataset = ckx.add("dataset:d", {"tags": ["d"], "dataset_files": ["../n"]})
+    (dataset.parent / "n").write_text("7")
+    command = "cat $#dataset_path#$$#dataset_filename#$"
+    add_counter(ckx, command, no_compile="yes", run={"dataset_tags": ["d"]})
+    record_counter(ckx)
+    assert list(lacking(ckx)) == ["../n"]
+    send(ckx, other, trust=True)
+    other.write("copy", "7")
+    assert means(other.json("replay", "experiment:x", "--bind=../n=copy"), "n") == [7]
 
 
 def test_a_source_that_the_record_does_not_hold_is_named(ckx):

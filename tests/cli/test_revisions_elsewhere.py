@@ -41,9 +41,9 @@ def values_of(result):
     return [variant["metrics"]["value"]["mean"] for variant in result["variants"]]
 
 
-def hand_over(author, build, tmp_path):
+def hand_over(author, build, tmp_path, warnings=0):
     zipped = author("zip", "experiment:e", f"--archive_name={tmp_path}/e.zip")
-    assert "warning" not in zipped.stderr.lower()
+    assert zipped.stderr.lower().count("warning") == warnings
     reader = Person(build, tmp_path / "reader")
     reader("unzip", tmp_path / "e.zip")
     return reader
@@ -71,13 +71,18 @@ def test_past_the_limit_a_replay_says_which_commits_it_needs(author, build, tmp_
     author.git("add", "a", "b")
     assert "32 MiB" in author("benchmark", *PLAN, cwd=author.cwd / "app").stderr
     assert not list(author.path("experiment:e").glob("sources/*"))
-    reader = hand_over(author, build, tmp_path)
+    reader = hand_over(author, build, tmp_path, warnings=1)
     first = author.git("rev-parse", "HEAD~")
     moved = author.cwd.rename(tmp_path / "moved")
     assert f"has commit {first}" in reader.error("replay", "experiment:e", "--trust")
     assert (
         values_of(reader.json("replay", "experiment:e", "--trust", cwd=moved, status=4)) == EXPECTED
     )
+    (lacking,) = reader.json("zip", "experiment:e", "--overwrite")["lacking"].values()
+    assert list(lacking) == ["revisions"] and first in lacking["revisions"]["commits"]
+    shutil.rmtree(reader.home / "cache")
+    bound = reader.json("replay", "experiment:e", "--trust", f"--bind=revisions={moved}", status=4)
+    assert values_of(bound) == EXPECTED
     shutil.rmtree(reader.home / "cache")
     (moved / "app/value").write_text("4")
     assert "same uncommitted" in reader.error("replay", "experiment:e", "--trust", cwd=moved)

@@ -448,6 +448,28 @@ def test_a_file_that_is_too_large_to_travel_unasked_is_named_with_its_remedy(ckx
 
 
 @pytest.mark.usefixtures("far")
+def test_a_large_input_is_recorded_whole_though_runs_on_targets_write_to_it(ckx):
+    os.truncate(ckx.write("big", ""), 5 << 20)
+    flags = ("--include=big", "--extract=bytes=([0-9]+)", "--repetitions=1", "--record_uoa=e")
+    ckx("benchmark", "--cmd=wc -c big; echo >> big", *flags, BOX)
+    (ckx.cwd / "big").unlink()
+    for targets in [BOX], []:
+        replayed = ckx.json("replay", "experiment:e", *targets)
+        assert replayed["variants"][0]["metrics"]["bytes"]["mean"] == 5 << 20
+    ckx("check")
+
+
+@pytest.mark.usefixtures("far")
+def test_a_binding_that_cannot_travel_is_refused(ckx):
+    folder = ckx.write("headers/n.h", "").parent
+    run = {"default": {"run_time": {"run_cmd_main": "true"}}}
+    ckx.add("program:p", {"no_compile": "yes", "include_dirs": [str(folder)], "run_cmds": run})
+    ckx("benchmark", "program:p", "--repetitions=1", "--record_uoa=e")
+    refusal = ckx.error("replay", "experiment:e", BOX, f"--bind={folder}=headers", status=2)
+    assert "can be sent to a target" in refusal
+
+
+@pytest.mark.usefixtures("far")
 def test_a_replay_sends_the_large_files_that_it_finds_or_is_given_here(ckx, tmp_path):
     for name, size in (("big", 5 << 20), ("huge", 65 << 20)):
         with open(ckx.cwd / name, "wb") as file:
