@@ -114,8 +114,23 @@ def resealed(outcome):
     return json.dumps(outcome).encode()
 
 
+def forget_used_files(entry):
+    """That ckx kept only the files that it was told of."""
+    for inputs in entry.glob("recordings/*/inputs-*.json"):
+        bundle = json.loads(inputs.with_name("recording.json").read_text())["bundle"]
+        told = bundle.get("files", {}).get("included", {}).values()
+        used = json.loads(inputs.read_text())["bundle"]["files"].get("used", {})
+        gone = [inputs, *(entry / "sources" / sum for sum in used.values() if sum not in told)]
+        outcome = json.loads(inputs.with_name("outcome.json").read_text())
+        for path in gone:
+            path.unlink(missing_ok=True)
+            outcome["sha256"].pop(str(path.relative_to(entry)), None)
+        inputs.with_name("outcome.json").write_text(json.dumps(outcome))
+
+
 def age(entry, changes):
     """Makes the record of a ckx that knew no secrets, by changing harmless words in a new one."""
+    forget_used_files(entry)
     files = {path: path.read_bytes() for path in entry.rglob("*") if path.is_file()}
     changes = {old.encode(): new.encode() for old, new in changes.items()}
 

@@ -49,7 +49,7 @@ def test_a_function_is_declared_in_the_header_of_its_own_file(source):
     """Otherwise a header could hide a cycle of calls."""
     for path in source.glob("src/**/*.c"):
         defined = re.findall(r"^(?!static)\w[\w *]*?\b(\w+)\([^;{]*\)\n\{", path.read_text(), re.M)
-        # The tracer, the observer and the allocator stand in for functions that OpenCL and libc declare.
+        # The interceptors and the allocator stand in for functions that OpenCL and libc declare.
         if path.stem in ("main", "intercept") or path.match("base/memory.c") or not defined:
             continue
         declared = set(re.findall(r"(\w+)\(", path.with_suffix(".h").read_text()))

@@ -5,6 +5,8 @@ libckx_a_SOURCES += \
 	src/base/activity.h \
 	src/base/error.c \
 	src/base/error.h \
+	src/base/events.c \
+	src/base/events.h \
 	src/base/fields.c \
 	src/base/fields.h \
 	src/base/file_kinds.c \

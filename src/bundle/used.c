@@ -62,7 +62,9 @@ bool used_store(const Bundle *more, const Entry *experiment, const char *recordi
 
     g_auto(Fd) lock = fs_lock(experiment->path, err);
     g_autoptr(Batch) batch = batch_new();
-    if (lock < 0)
+    g_autofree char *journal = fs_join(dir, JOURNAL_FILE);
+    /* The batch ends by vouching for all that was written before it. */
+    if (lock < 0 || !fs_sync(journal, err))
         return false;
     batch_use(batch, draft);
     batch_add_missing(batch, entry, experiment->path);

@@ -45,7 +45,9 @@ def first_runs(ckx: pathlib.Path, command: str, variants: int, warmup: bool) -> 
     return statistics.median(row["wall_time"] for row in rows if bool(row["warmup"]) == warmup)
 
 
-def compare(pair: list[pathlib.Path], command: str, variants: int, rounds: int, warmup: bool) -> bool:
+def compare(
+    pair: list[pathlib.Path], command: str, variants: int, rounds: int, warmup: bool
+) -> bool:
     seconds: dict[pathlib.Path, list[float]] = {ckx: [] for ckx in pair}
     for _ in range(rounds):
         for ckx in random.sample(pair, 2):

@@ -116,10 +116,12 @@ def test_a_file_under_the_home_is_found_by_a_replay(build, other, tmp_path, fold
     send(ckx, other, trust=True)
     assert b"quillon" not in split_archive(other.cwd / "x.zip")[1]
     other("check", "sent:experiment:x")
-    if included:
+    # Called in the home folder, the script is one of the project's own.
+    carried = included or folder == ".."
+    if carried:
         job.unlink()
     assert means(other.json("replay", "experiment:x", env={"HOME": str(home)}), "n") == [7]
-    if not included:
+    if not carried:
         job.write_text("echo n 8\n")
         said = other("replay", "experiment:x", env={"HOME": str(home)}, status=1).stderr
         assert "job.sh" in said and "--bind" in said

@@ -62,7 +62,11 @@ def test_a_library_that_is_opened_late_is_seen(ckx, end):
     compile_c(ckx, "../lib/liblate.so", "int late;", "-shared", "-fPIC")
     source = f"""#include <dlfcn.h>
     #include <unistd.h>
-    int main(void) {{ void *library = dlopen("liblate.so", RTLD_NOW); if (!library) return 1; {end}; }}"""
+    int main(void) {{
+        void *library = dlopen("liblate.so", RTLD_NOW);
+        if (!library) return 1;
+        {end};
+    }}"""
     compile_c(ckx, "main", source, "-Wl,-rpath,$ORIGIN/../lib")
     assert software(record(ckx, "./main"))["liblate.so"]["role"] == "library"
 

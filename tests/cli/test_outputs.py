@@ -96,15 +96,12 @@ def test_two_python_scripts_compared_on_time_and_accuracy(ckx):
     assert time["metric"] == "execution_time" and time["ratio"] > 0
     assert accuracy["verdict"] == "better" and accuracy["ratio"] == pytest.approx(0.9 / 0.8)
 
-    header = next(ckx.path(result["experiment"]).glob("recordings/*/recording.json"))
-    python = json.loads(header.read_text())["variants"][0]["interpreters"][sys.executable]
-    assert python["version"] == sys.version.split()[0]
-    assert python["packages"]["pytest"] == pytest.__version__
-
 
 def test_the_interpreter_behind_a_script_is_recorded(ckx):
-    ckx.write("tool", f"#!/usr/bin/env {sys.executable}\n", executable=True)
-    assert sys.executable in one_run(ckx, "./tool")["interpreters"]
+    ckx.write("tool", f"#!/usr/bin/env {sys.executable}\nimport pytest\n", executable=True)
+    used = one_run(ckx, "./tool")["software"]
+    assert any("python" in item["name"] for item in used if item["role"] == "program")
+    assert any(pytest.__version__ in item["version"] for item in used if "pytest" in item["name"])
 
 
 @pytest.mark.parametrize("flag", ["--same_output", "--tolerance=0.1"])

@@ -43,7 +43,8 @@ def test_provenance_has_the_sources_and_no_secrets(ckx, source):
     assert digest == hashlib.sha256(text).hexdigest()
     assert (folder / "sources" / digest).read_bytes() == text
     assert header["variables"]["OMP_NUM_THREADS"] == "3" and header["machine"]["cpu"]["name"]
-    assert "libc.so.6" in header["variants"][0]["libraries"]
+    first = json.loads(next(folder.glob("recordings/*/journal.jsonl")).read_text().splitlines()[0])
+    assert any(item["name"].startswith("libc") for item in first["usage"]["software"])
     assert header["variants"][0]["dependencies"]["compiler"]["name"] == "GNU C compiler"
     assert not any(b"hunter2" in content for content in files_of(folder).values())
 

@@ -1,4 +1,4 @@
-"""What was observed decides pooling, resuming, a replay's differences and what revisions may read."""
+"""What was observed decides pooling, resuming, a replay's differences and what revisions read."""
 
 import os
 import pathlib
@@ -187,7 +187,10 @@ def test_a_replay_names_another_blas_first(ckx):
     link.symlink_to(install_library(ckx, "libblis.so.4", 2).name)
     (blas, *others) = ckx.json("replay", "experiment:x", "--env.OMP_NUM_THREADS=1")["differences"]
     assert blas["key"] == "BLAS"
-    assert (blas["original"].split()[0], blas["replayed"].split()[0]) == (first.name, "libblis.so.4")
+    assert (blas["original"].split()[0], blas["replayed"].split()[0]) == (
+        first.name,
+        "libblis.so.4",
+    )
     assert others
 
 

@@ -74,9 +74,8 @@ def test_the_spread_between_pooled_recordings_counts(ckx):
     levels = {"old": np.array([1, 1.2, 0.9]), "new": np.array([1.1, 1.3, 1.15])}
     for name, times in levels.items():
         for time in times:
-            ckx.write("hidden/time", f"t={time}\n")
-            plan = ["--cmd=cd hidden; cat time", "--extract=execution_time=t=(.*)"]
-            ckx("benchmark", *plan, "--repetitions=20", f"--record_uoa={name}")
+            plan = ["--cmd=printenv HIDDEN", "--extract=execution_time=t=(.*)", "--repetitions=20"]
+            ckx("benchmark", *plan, f"--record_uoa={name}", env={"HIDDEN": f"t={time}"})
     comparison = only(ckx.json("compare", "old", "new"))
     assert (comparison["n"], comparison["verdict"]) == (60, "inconclusive")
     assert ends(comparison) == pytest.approx(

@@ -26,6 +26,7 @@ static const HarnessRow harnesses[] = {
     {"link", fuzz_link, false, false},
     {"members", fuzz_members, true, true},
     {"npy", fuzz_npy, false, false},
+    {"observe", fuzz_observe, false, true},
     {"options", fuzz_options, true, false},
     {"owners", fuzz_owners, true, true},
     {"plan", fuzz_plan, true, false},

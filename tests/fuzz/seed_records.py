@@ -15,6 +15,15 @@ CALLS = [
     {"call": "clCreateBuffer", "errcode": 0, "timestamp": TIMES, "size": 4, "flags": 32},
 ]
 
+USAGE = {
+    "software": [
+        {"name": "b", "version": "1", "build": "h", "origin": "conda", "role": "blas"},
+        {"name": "l.so", "version": "0" * 64, "origin": "file", "role": "library", "path": "/l.so"},
+    ],
+    "environments": [{"prefix": "/e", "origin": "conda", "packages": [{"name": "b"}]}],
+    "files": {"a.py": "1" * 64},
+}
+
 
 def with_checksums(files):
     lines = (f"{hashlib.sha256(body).hexdigest()}  {name}\n" for name, body in files.items())
@@ -33,6 +42,7 @@ def recording(name, plan, rounds, extra=None, details=None, header=None):
     lines = [
         {"variant": number, "round": n, "status": "ok"}
         | {"metrics": {"execution_time": (number + 1) ** 2 + n / 64}}
+        | ({"usage": {"same_as": 0} if number else USAGE} if n == 0 else {})
         | (extra(number, n) if extra else {})
         for n in range(rounds)
         for number in range(len(variants))

@@ -376,6 +376,11 @@ SEEDS = {
         {"host": "mine.example", "machine": {"id": UID}, "directory": "/home/someone/x"},
         b"\0/Users/someone/a\0/root/b C:\\Users\\someone\\c",
     ],
+    "observe": lambda: [
+        pathlib.Path("/bin/true").read_bytes()[:4096],
+        b"#! /usr/bin/env python3\n",
+        b"rgzip\0/a\0opython3.11\0/b\0\0\0pmain\0lib.so\0Csh\0/c\0sccache\0/bin/sh\0",
+    ],
     "owners": lambda: [bundle("", files) for files in installed_packages()],
     "pipes": lambda: [
         b"for i in a; do { a \"$(b | c)\" ${d#|}; } 2>&1 | e; done | f <<'E' # |\n|\nE\n",
