@@ -117,14 +117,17 @@ def resealed(outcome):
 def forget_used_files(entry):
     """That ckx kept only the files that it was told of."""
     for inputs in entry.glob("recordings/*/inputs-*.json"):
-        bundle = json.loads(inputs.with_name("recording.json").read_text())["bundle"]
-        told = bundle.get("files", {}).get("included", {}).values()
-        used = json.loads(inputs.read_text())["bundle"]["files"].get("used", {})
-        gone = [inputs, *(entry / "sources" / sum for sum in used.values() if sum not in told)]
+        header = inputs.with_name("recording.json").read_text()
+        told = re.findall(r'"stdout_sha256":"(\w+)', inputs.with_name("journal.jsonl").read_text())
+        told += json.loads(header)["bundle"].get("files", {}).get("included", {}).values()
         outcome = json.loads(inputs.with_name("outcome.json").read_text())
-        for path in gone:
-            path.unlink(missing_ok=True)
-            outcome["sha256"].pop(str(path.relative_to(entry)), None)
+        for digest in re.findall(r"[0-9a-f]{64}", inputs.read_text()):
+            if digest not in told:
+                (entry / "sources" / digest).unlink(missing_ok=True)
+            if digest not in told or digest not in header:
+                outcome["sha256"].pop(f"sources/{digest}", None)
+        del outcome["sha256"][str(inputs.relative_to(entry))]
+        inputs.unlink()
         inputs.with_name("outcome.json").write_text(json.dumps(outcome))
 
 

@@ -46,7 +46,7 @@ static void test_identity_is_the_hash_that_records_have(void)
     g_autoptr(cJSON) envs = cJSON_CreateObject();
     g_autoptr(cJSON) parts =
         parse("{'choices': {'cmd': 'x'}, 'files': {'in': '1'}, 'dependencies': {}, 'machine': 'm',"
-              " 'libraries': {'libc': '/lib/libc-2.so'}, 'variables': {'LANG': 'C'},"
+              " 'variables': {'LANG': 'C'},"
               " 'cpus': '0-3', 'directory': '/d'}");
     g_autofree char *identity = facts_identity(header, header->variants->pdata[0], envs),
                     *expected = uid_from_json(parts);
@@ -66,7 +66,6 @@ static void test_what_splits_variants_and_what_stops_a_resume(void)
         {"0-3", "0-1", true, false, false},
         {"'C'", "'POSIX'", true, false, false},
         {"'in': '1'", "'in': '2'", true, false, true},
-        {"libc-2", "libc-3", true, true, true},
         {"'name': 'a'", "'name': 'a', 'build_key': 'k'", true, false, false},
         {"'name': 'a'", "'name': 'a', 'named_variables': {'N': '1'}", true, false, false},
         {"'plan': {}", "'plan': {}, 'sources': {'program:p': {'p.c': '1'}}", false, false, false},
@@ -105,11 +104,12 @@ static void test_comparisons_and_replays_see_their_own_facts(void)
                      replayed = table_facts(table, true);
     assert_json(compared,
                 "{'host': 'h', 'cpu count': 4, 'allowed cpus': '0-3', 'env.LANG': 'C', 'cmd': 'x',"
-                " 'directory': '/d', 'library libc': '/lib/libc-2.so', 'file in': '1'}");
+                " 'directory': '/d', 'library libc': '/lib/libc-2.so', 'file in': '1',"
+                " 'software not seen': 'it was not observed'}");
     assert_json(replayed,
                 "{'host': 'h; g', 'cpu count': '4', 'allowed cpus': '0-3', 'env.LANG': 'C',"
-                " 'cmd': 'x', 'library libc': 'libc-2.so', 'file in': '1', 'memory': '2.0 GiB',"
-                " 'ckx': '1'}");
+                " 'cmd': 'x', 'library libc': 'libc-2.so', 'file in': '1',"
+                " 'software not seen': 'it was not observed', 'memory': '2.0 GiB', 'ckx': '1'}");
     g_assert_true(fact_is_optional("allowed cpus"));
     g_assert_false(fact_is_optional("host"));
     g_assert_cmpstr(facts_private_labels(), ==, "host|node");
