@@ -1,4 +1,8 @@
 libckx_a_SOURCES += \
+	src/deps/activation.c \
+	src/deps/activation.h \
+	src/deps/conda.c \
+	src/deps/conda.h \
 	src/deps/dataset.c \
 	src/deps/dataset.h \
 	src/deps/deps.c \
@@ -25,6 +29,8 @@ libckx_a_SOURCES += \
 	src/deps/parts.h \
 	src/deps/plug_in.c \
 	src/deps/plug_in.h \
+	src/deps/prefixes.c \
+	src/deps/prefixes.h \
 	src/deps/providers.c \
 	src/deps/providers.h \
 	src/deps/resolve.c \

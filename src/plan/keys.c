@@ -228,11 +228,12 @@ const PlanKey plan_keys[] = {
      KEYS_VARIANTS, .is_setting = true},
     {KEY(name, OPT_LIST, "NAME", "Give each --cmd a short name, in the same order."),
      KEYS_VARIANTS},
-    {KEY_LIST(vary, factor_type, OPT_PAIRS, "FACTOR=a,b,c",
-              "Measure each of these values. FACTOR is env.NAME, flags, cmd_key, device, rev, "
-              "deps.NAME, deps.NAME.env.X, or any name that a command uses as {name}. Repeat it to "
-              "measure every combination. 1..8, 0..100..10 and 1..64..x2 are ranges; \\, is a "
-              "comma."),
+    {KEY_LIST(
+         vary, factor_type, OPT_PAIRS, "FACTOR=a,b,c",
+         "Measure each of these values. FACTOR is env.NAME, flags, cmd_key, device, rev, conda, "
+         "deps.NAME, deps.NAME.env.X, or any name that a command uses as {name}. Repeat it to "
+         "measure every combination. 1..8, 0..100..10 and 1..64..x2 are ranges; \\, is a "
+         "comma."),
      KEYS_VARIANTS},
     {KEY(exclude, OPT_JSON, "JSON",
          "Leave out these combinations of --vary: [{\"FACTOR\": \"LEVEL\", ...}]."),
@@ -246,6 +247,10 @@ const PlanKey plan_keys[] = {
          "Build and run this revision of the current git project, in a checkout of its own. "
          "--vary=rev compares several: git's names, A..B, A...B, merge-base and worktree."),
      KEYS_VARIANTS, IS_AMOUNT, .is_setting = true},
+    {KEY(conda, OPT_TEXT, "SPECS",
+         "Build and run in a cached environment of these conda packages, such as 'python=3.12 "
+         "numpy'. --vary=conda compares several. It needs micromamba."),
+     KEYS_VARIANTS, .is_setting = true},
     {KEY(revisions, OPT_MAP)},
     {KEY(prepare, OPT_TEXT, "COMMAND", "Run this before each run, untimed."), KEYS_VARIANTS,
      .is_setting = true},

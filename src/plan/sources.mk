@@ -1,6 +1,8 @@
 libckx_a_SOURCES += \
 	src/plan/command_line.c \
 	src/plan/command_line.h \
+	src/plan/conda_specs.c \
+	src/plan/conda_specs.h \
 	src/plan/factors.c \
 	src/plan/factors.h \
 	src/plan/gates.c \

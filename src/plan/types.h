@@ -69,7 +69,7 @@ typedef struct {
     /* What runs. A variant has these in its settings, where its levels may have changed them. */
     GStrv cmd;
     char *cmd_key, *args, *flags, *lflags, *device, *dataset_uoa, *dataset_file;
-    char *build, *prepare, *rev;
+    char *build, *prepare, *rev, *conda;
     cJSON *env, *deps;
 
     char *program, *description;

@@ -16,7 +16,7 @@ static const StructType settings_type =
                 {FIELD_BORROWED(Variant, lflags)}, {FIELD_BORROWED(Variant, device)},
                 {FIELD_BORROWED(Variant, dataset_uoa)}, {FIELD_BORROWED(Variant, dataset_file)},
                 {FIELD_BORROWED(Variant, build)}, {FIELD_BORROWED(Variant, prepare)},
-                {FIELD_BORROWED(Variant, rev)});
+                {FIELD_BORROWED(Variant, rev)}, {FIELD_BORROWED(Variant, conda)});
 
 static void variant_free(void *data)
 {

@@ -9,7 +9,7 @@ typedef struct {
     cJSON *settings; /* {flat key: text} */
     /* The settings that ckx acts on, or NULL. They point into `settings`: see variant_set. */
     const char *cmd, *cmd_key, *args, *flags, *lflags, *device, *dataset_uoa, *dataset_file;
-    const char *build, *prepare, *rev;
+    const char *build, *prepare, *rev, *conda;
 } Variant;
 
 /* The factors crossed, last varying fastest, less the exclusions. */

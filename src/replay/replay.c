@@ -293,7 +293,7 @@ bool replay_check_machine(Bundle *bundle, const Store *store, SessionOptions opt
 
     if (!check_secrets(bundle, err))
         return false;
-    options.dry_run = true;
+    options.dry_run = options.makes_environments = true;
 
     g_autoptr(Session) session = session_from_bundle(bundle, store, options, NULL, err);
     LIST_EACH (const Workload, workload, session ? session->workloads : NULL) {

@@ -12,6 +12,8 @@ static char *missing_program(const Bundle *bundle, Workload *workload)
     const char *const commands[] = {variant->build, variant->prepare, variant->cmd};
 
     workload_bind(workload, 0);
+    if (workload->awaits_environment)
+        return NULL;
     /* A build, a preparation or a checkout may yet make the file. */
     if (!workload->program && !workload->executable && !workload->uses_seed && !variant->build &&
         !variant->prepare && !workload->revision)

@@ -44,7 +44,6 @@ static GStrv copy_unless_empty(GStrv steps)
 static void add_program(const Workload *workload, VariantDescription *description)
 {
     calibration_describe(workload, description);
-    description->dependencies = deps_recorded(workload->deps);
     description->pre_process = copy_unless_empty(workload->pre_process);
     description->post_process = copy_unless_empty(workload->post_process);
     description->compile_script = g_strdup(workload->build->script);
@@ -75,6 +74,8 @@ VariantDescription *describe_workload(Workload *workload)
             struct_copy(&git_state_type, &(GitState){revision->commit, revision->subject,
                                                      revision->dirty ? MAYBE_YES : MAYBE_NO,
                                                      .tree = revision->tree});
+    if (workload->build || workload->conda)
+        description->dependencies = deps_recorded(workload->deps);
     if (workload->build)
         add_program(workload, description);
     return description;

@@ -24,6 +24,7 @@ void session_free(Session *session)
     g_hash_table_unref(session->resolved);
     g_hash_table_unref(session->devices);
     cJSON_Delete(session->references);
+    g_ptr_array_unref(session->environments);
     resolver_free(session->resolver);
     governors_free(session->governors);
     plan_free(session->plan);
@@ -37,6 +38,11 @@ void session_free(Session *session)
 bool session_may_run(const Session *session, const Entry *entry, GError **err)
 {
     return session->options.dry_run || entry_check_trust(entry, session->options.consent, err);
+}
+
+bool session_only_looks(const Session *session)
+{
+    return session->options.dry_run && !session->options.makes_environments;
 }
 
 void session_cpus(const Session *session, guint8 *cpus)

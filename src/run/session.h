@@ -9,7 +9,8 @@
 
 typedef struct {
     bool consent, dry_run;
-    bool compile_only; /* so what only a run needs may be missing */
+    bool makes_environments; /* even in a dry run, which then tells what they have */
+    bool compile_only;       /* so what only a run needs may be missing */
     bool overwrite_references;
     bool forced;          /* resume although a file that the command names has changed */
     bool partial;         /* some of the plan's variants, so a setting may be used only by others */
@@ -42,6 +43,8 @@ typedef struct {
     RevisionAnswer *located; /* where their files are */
     cJSON *included;         /* {name: SHA-256} of what is laid over each checkout */
     Resolver *resolver;
+    GPtrArray *environments; /* of Dependency: the cached ones that its variants use */
+    bool conda_is_parameter; /* the factor of that name only fills in {conda} */
     Governors *governors;
     cJSON *references;              /* {reference output: SHA-256}, of those used so far */
     GPtrArray *relinked;            /* of Relinked: see run/layouts.h */
@@ -56,6 +59,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Session, session_free)
 
 /* Whether the entry's code may be used. A dry run executes none of it. */
 bool session_may_run(const Session *session, const Entry *entry, GError **err);
+/* Whether environments that are not in the cache are left unmade. */
+bool session_only_looks(const Session *session);
 /* The CPUs that its runs may use, as in LaunchRequest. */
 void session_cpus(const Session *session, guint8 *cpus);
 /* How many builds or links may run at once. */

@@ -14,6 +14,7 @@
 #include "record/experiment.h"
 #include "run/availability.h"
 #include "run/checkout.h"
+#include "run/environments.h"
 #include "run/unused_settings.h"
 #include "run/workload_program.h"
 #include "secret/secrets.h"
@@ -63,8 +64,9 @@ static bool take_command(Session *session, Workload *workload, GError **err)
     workload_setenv(workload, "PWD", workload->cwd);
 
     GError *failure = NULL;
-    if (!(session->program ? workload_take_program(session, workload, &failure)
-                           : take_line(workload, &failure)) &&
+    if (!((session->program || take_line(workload, &failure)) &&
+          workload_take_conda(session, workload, &failure) &&
+          (!session->program || workload_take_program(session, workload, &failure))) &&
         !block_if_absent(workload, session->options.bundle != NULL, failure, err))
         return false;
 
@@ -231,6 +233,7 @@ static bool resolve_variants(Session *session, GError **err)
     if (!list_variants(session, err) || !require_planned_secrets(session, err) ||
         (session->plan->program && !load_program(session, err)) || !revisions_open(session, err))
         return false;
+    session_read_conda(session);
     for (guint i = 0; i < session->variants->len; i++) {
         if (!add_workload(session, i, err))
             return false;
@@ -259,6 +262,7 @@ Session *session_new(const Store *store, Plan *plan, SessionOptions options, con
         .workloads = g_ptr_array_new_with_free_func((GDestroyNotify)workload_free),
         .relinked = g_ptr_array_new_with_free_func((GDestroyNotify)relinked_free),
         .resolver = resolver_new(store, (ResolverOptions){options.consent, options.dry_run}),
+        .environments = dependency_list_new(),
         .governors = governors_new(),
         .hashes = hash_cache_new(),
         .before_builds = hash_cache_new(),

@@ -19,6 +19,8 @@ libckx_a_SOURCES += \
 	src/run/datasets.h \
 	src/run/duet.c \
 	src/run/duet.h \
+	src/run/environments.c \
+	src/run/environments.h \
 	src/run/expected_output.c \
 	src/run/expected_output.h \
 	src/run/extract.c \

@@ -7,6 +7,7 @@
 #include "base/shell.h"
 #include "base/words.h"
 #include "build/marks.h"
+#include "deps/deps.h"
 #include "run/pipes.h"
 
 /* Larger files take too long to hash. */
@@ -32,6 +33,12 @@ void workload_block(Workload *workload, RowStatus status, const char *reason)
 void workload_setenv(Workload *workload, const char *name, const char *value)
 {
     workload->environment = g_environ_setenv(workload->environment, name, value, true);
+}
+
+void workload_activate(Workload *workload, const Env *environment)
+{
+    workload->environment = env_apply(environment, workload->environment);
+    words_add(&workload->activated, json_text(environment->prepend, "PATH"));
 }
 
 bool workload_repeats(const Workload *workload)
@@ -156,6 +163,8 @@ GStrv workload_environment_with(const Workload *workload, const cJSON *variables
 
     JSON_EACH (variable, variables)
         environment = g_environ_setenv(environment, variable->string, variable->valuestring, true);
+    WORDS_EACH (folder, json_get(variables, "PATH") ? workload->activated : NULL)
+        environment = prepend_path(environment, "PATH", folder);
     return environment;
 }
 
@@ -212,6 +221,7 @@ void workload_free(Workload *workload)
     build_digests_free(workload->built);
     g_strfreev(workload->watched_argv);
     g_clear_pointer(&workload->dataset, dataset_free);
+    g_strfreev(workload->activated);
     g_strfreev(workload->environment);
     g_strfreev(workload->argv);
     g_strfreev(workload->run_environment);

@@ -4,6 +4,7 @@
 #include "base/fields.h"
 #include "build/build.h"
 #include "deps/dataset.h"
+#include "deps/env.h"
 #include "plan/variant.h"
 #include "store/git_protocol.h"
 #include "table/table.h"
@@ -19,6 +20,9 @@ typedef struct {
     const ProgramCommand *command; /* NULL for --cmd */
     const RunTime *run_time;       /* the command's, or else an empty one */
     GPtrArray *deps;
+    const Env *conda;        /* the environment that its setting `conda` stands for, or NULL */
+    GStrv activated;         /* folders that stay first on PATH, whatever the plan sets */
+    bool awaits_environment; /* which a dry run does not make */
     Build *build;
     const Device *device; /* NULL unless it computes on one */
     Dataset *dataset;
@@ -51,6 +55,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workload, workload_free)
 
 void workload_block(Workload *workload, RowStatus status, const char *reason);
 void workload_setenv(Workload *workload, const char *name, const char *value);
+void workload_activate(Workload *workload, const Env *environment);
 /* Works out argv and the environment for a round with this seed. */
 void workload_bind(Workload *workload, int seed);
 /* These fill in {name}, in a value and in shell text. NULL gives NULL. */

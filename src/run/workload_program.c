@@ -5,9 +5,11 @@
 #include "base/text.h"
 #include "build/marks.h"
 #include "build/support.h"
+#include "deps/conda.h"
 #include "deps/deps.h"
 #include "run/calibration.h"
 #include "run/datasets.h"
+#include "run/environments.h"
 
 static char *fill(const Workload *workload, const char *text, Problems *problems)
 {
@@ -88,17 +90,25 @@ static cJSON *dependency_choices(const Workload *workload)
     return choices;
 }
 
+static const char *prefix_of(const Workload *workload)
+{
+    return workload->conda ? workload->conda->customize.full_path : NULL;
+}
+
 static bool resolve(Session *session, Workload *workload, const GPtrArray *wanted,
                     const char *owner, GError **err)
 {
     g_autoptr(cJSON) choices = dependency_choices(workload);
     g_autofree char *chosen = json_print(choices, JSON_SORTED);
-    g_autofree char *key = g_strconcat(chosen, workload->command->name, NULL);
+    g_autofree char *key = g_strconcat(chosen, workload->command->name, prefix_of(workload), NULL);
     GPtrArray *deps = g_hash_table_lookup(session->resolved, key);
     if (!deps) {
+        resolver_prefer(session->resolver, prefix_of(workload));
         deps = resolve_requirements(session->resolver, wanted, choices, owner, err);
         if (!deps)
             return false;
+        if (workload->conda)
+            dependency_list_add(deps, CONDA_DEPENDENCY, env_copy(workload->conda));
         g_hash_table_insert(session->resolved, g_steal_pointer(&key), deps);
     }
     g_ptr_array_unref(workload->deps);
@@ -115,6 +125,7 @@ static void survey(const Session *session, const Workload *workload, const GPtrA
         session->store, (ResolverOptions){.consent = session->options.consent, .dry_run = true});
     g_autoptr(cJSON) choices = dependency_choices(workload);
 
+    resolver_prefer(resolver, prefix_of(workload));
     LIST_EACH (Requirement, requirement, wanted) {
         if (!workload->command && *requirement->only_for_cmd)
             continue;
@@ -177,7 +188,8 @@ static bool plan_build(Workload *workload, GError **err)
 
     for (cJSON *identity = json_first(identities), *next; identity; identity = next) {
         next = identity->next;
-        if (!json_get(program->compile_deps, identity->string))
+        if (!json_get(program->compile_deps, identity->string) &&
+            !(workload->conda && text_equal(identity->string, CONDA_DEPENDENCY)))
             json_remove(identities, identity->string);
     }
     workload->build = build_new(program, &inputs, err);
@@ -217,6 +229,6 @@ bool workload_take_program(Session *session, Workload *workload, GError **err)
         survey(session, workload, wanted, owner, &problems);
     if (!problems.messages)
         problems_take(&problems, &failure);
-    return problems_check(&problems, owner, err) && calibration_check(session, workload, err) &&
-           plan_build(workload, err);
+    return problems_check(&problems, owner, err) && check_conda_compiler(workload, err) &&
+           calibration_check(session, workload, err) && plan_build(workload, err);
 }

@@ -7,6 +7,8 @@
 #include "base/hash.h"
 #include "base/paths.h"
 #include "base/text.h"
+#include "deps/conda.h"
+#include "deps/prefixes.h"
 #include "record/experiment.h"
 #include "upkeep/leftovers.h"
 
@@ -24,6 +26,7 @@ static const struct {
     {"build", "build"},
     {"links", "build"},
     {"work", "working folder"},
+    {PREFIXES_DIR, "environment"},
     {"last-run", "working folder"},
 };
 
@@ -104,7 +107,8 @@ static void sweep_folder(Sweep *sweep, const char *dir, const char *kind)
 
 static void sweep_cache(Sweep *sweep, const char *cache)
 {
-    g_autofree char *revisions = fs_join(cache, "revisions"), *turns = fs_join(cache, "turns");
+    g_autofree char *revisions = fs_join(cache, "revisions"), *turns = fs_join(cache, "turns"),
+                    *packages = fs_join(cache, CONDA_PACKAGES_DIR);
 
     /* Only locks, which nobody holds now. */
     if (!sweep->dry_run)
@@ -113,6 +117,8 @@ static void sweep_cache(Sweep *sweep, const char *cache)
         g_autofree char *dir = fs_join(cache, caches[i].folder);
         sweep_folder(sweep, dir, caches[i].kind);
     }
+    if (fs_exists(packages))
+        release(sweep, "conda package cache", packages);
     /* Its objects refer to each other, so it goes whole, or stays for any plan that has the key. */
     if (fs_exists(revisions))
         release_unless_needed(sweep, "cache of revisions", revisions);
