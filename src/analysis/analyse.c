@@ -6,6 +6,7 @@
 #include "analysis/compare.h"
 #include "analysis/conclusions.h"
 #include "analysis/rare_runs.h"
+#include "analysis/restored.h"
 #include "analysis/search.h"
 #include "analysis/study.h"
 #include "analysis/summaries.h"
@@ -80,6 +81,7 @@ Findings *analyse(const Table *table, const Question *question)
     add_comparisons(findings, table, question, false);
     add_claims(findings, table, question);
     add_conclusions(findings, table);
+    add_restore(findings, table, question);
     add_study(findings, table, question);
     add_search(findings, table, question);
     describe_metrics(findings, table, question);

@@ -5,6 +5,8 @@ libckx_a_SOURCES += \
 	src/analysis/breakdown.h \
 	src/analysis/candidates.c \
 	src/analysis/candidates.h \
+	src/analysis/causes.c \
+	src/analysis/causes.h \
 	src/analysis/claims.c \
 	src/analysis/claims.h \
 	src/analysis/comparable.c \
@@ -23,6 +25,8 @@ libckx_a_SOURCES += \
 	src/analysis/findings/evidence.h \
 	src/analysis/findings/findings.c \
 	src/analysis/findings/findings.h \
+	src/analysis/findings/restore.c \
+	src/analysis/findings/restore.h \
 	src/analysis/findings/variants.c \
 	src/analysis/findings/variants.h \
 	src/analysis/groups.c \
@@ -43,6 +47,8 @@ libckx_a_SOURCES += \
 	src/analysis/rare_runs.h \
 	src/analysis/rerun.c \
 	src/analysis/rerun.h \
+	src/analysis/restored.c \
+	src/analysis/restored.h \
 	src/analysis/search.c \
 	src/analysis/search.h \
 	src/analysis/select.c \

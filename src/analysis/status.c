@@ -69,6 +69,9 @@ static char *what_is_open(const Findings *findings)
     claim = claim ? claim : findings_claim(findings, CLAIM_UNDECIDED);
     if (claim)
         return about_claim(claim);
+    if (findings->restore && findings->restore->mode != RESTORE_NO &&
+        findings->restore->ran_on == RAN_ON_OTHER)
+        return g_strdup("the replay did not run on the recorded software");
     if (replay_judged_nothing(findings) && !findings_claim(findings, CLAIM_HELD))
         return g_strdup("the replay could judge none of the original's findings");
     return NULL;

@@ -23,6 +23,7 @@ typedef struct {
     size_t size; /* of the struct that the field is in */
     /* In place of `argument` and `help`, where those come from another table. */
     const char *(*argument_from)(void), *(*help_from)(void);
+    const char *bare; /* the value of an OPT_TEXT that is given none; or NULL if it needs one */
 } Option;
 
 /* In place of a row's name: {OPTION(ShowArgs, top), OPT_NUMBER, "N", "List the N best."} */

@@ -39,7 +39,7 @@ const StructType bundle_type = {
                    {FIELD(Bundle, inherited), .omit = true},
                    {FIELD_MAP(Bundle, expected, expected_output_type)}, {FIELD(Bundle, replay_of)},
                    {FIELD(Bundle, overrides), .omit = true}, {FIELD(Bundle, only), .omit = true},
-                   {FIELD_EXTRA(Bundle, extra)}),
+                   {FIELD_STRUCT(Bundle, restore, restoration_type)}, {FIELD_EXTRA(Bundle, extra)}),
 };
 
 void bundle_take_json(Bundle *bundle, const cJSON *json)

@@ -16,6 +16,7 @@
 #include "plan/variant.h"
 #include "store/entry.h"
 #include "table/description.h"
+#include "table/restoration.h"
 
 /* A group of files is an entry, as MODULE:ENTRY, or one of these. */
 
@@ -57,8 +58,9 @@ typedef struct {
     GPtrArray *expected; /* ExpectedOutput */
     cJSON *inherited;    /* {variable: value with placeholders}: secrets that its commands name */
     cJSON *replay_of;    /* what is known of the original, or NULL */
-    cJSON *overrides;    /* {flat key: text}, laid over the settings of every variant */
-    cJSON *only;         /* [variant's name]; empty for all */
+    Restoration *restore; /* the software that the original used, or NULL */
+    cJSON *overrides;     /* {flat key: text}, laid over the settings of every variant */
+    cJSON *only;          /* [variant's name]; empty for all */
     cJSON *extra;
 
     /* These are not stored. */

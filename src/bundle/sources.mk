@@ -14,6 +14,8 @@ libckx_a_SOURCES += \
 	src/bundle/inputs.h \
 	src/bundle/layout.c \
 	src/bundle/layout.h \
+	src/bundle/moved_prefixes.c \
+	src/bundle/moved_prefixes.h \
 	src/bundle/reference_outputs.c \
 	src/bundle/reference_outputs.h \
 	src/bundle/revision_files.c \

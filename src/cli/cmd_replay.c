@@ -1,6 +1,7 @@
 /* replay. */
 #include "base/notice.h"
 #include "base/text.h"
+#include "base/words.h"
 #include "bundle/layout.h"
 #include "cli/cmd_targets.h"
 #include "cli/given_secrets.h"
@@ -9,6 +10,7 @@
 #include "cli/present.h"
 #include "plan/override.h"
 #include "replay/preview.h"
+#include "replay/recorded_software.h"
 #include "replay/replay.h"
 #include "run/pipeline.h"
 #include "store/find.h"
@@ -16,7 +18,7 @@
 #include "target/target.h"
 
 typedef struct {
-    char *recording, *from, *unpack;
+    char *recording, *from, *unpack, *restore;
     GStrv point;
     cJSON *bind;
 } ReplayArgs;
@@ -30,16 +32,30 @@ static const OptionGroup replay_options = {
              "Of a recording on several targets, take this one's runs."},
             {OPTION(ReplayArgs, bind), OPT_PAIRS, "NAME=PATH",
              "Take a file that the record only names from this path. Its hash must be the same."},
+            {OPTION(ReplayArgs, restore), OPT_TEXT, "yes|both|no",
+             "Install the recorded conda and Python environments in ckx's cache, and run in them. "
+             "With both, "
+             "also run on what is here, and tell whether the software or the machine changed a "
+             "finding.",
+             .bare = "yes"},
             {"dry_run", OPT_FLAG, NULL, "Show what would be executed, and stop."},
             {OPTION(ReplayArgs, unpack), OPT_TEXT, "DIR",
              "Write the plan and the recorded files to a folder, and stop."}),
 };
 
+static RestoreMode restore_mode(const ReplayArgs *args)
+{
+    return text_equal(args->restore, "both")  ? RESTORE_BOTH
+           : text_equal(args->restore, "yes") ? RESTORE_YES
+                                              : RESTORE_NO;
+}
+
 static Bundle *choose_bundle(const Invocation *call, Entry *original, bool *accepted, GError **err)
 {
     const ReplayArgs *args = options_of(call, &replay_options);
     g_autoptr(cJSON) flags = plan_from_options(call->options, NULL);
-    ReplayChoice choice = {args->recording, AS_WORDS(args->point), flags, args->from};
+    ReplayChoice choice = {args->recording, AS_WORDS(args->point), flags, args->from,
+                           restore_mode(args)};
 
     dispatch_gather_all(original);
 
@@ -98,6 +114,17 @@ static bool check_not_original(const Invocation *call, const Destination *destin
            fail_usage(err, "a replay never changes the original; give --record_uoa another name");
 }
 
+static void say_installs(Invocation *call, const Bundle *bundle)
+{
+    g_auto(GStrv) installs = recorded_software_installs(bundle);
+
+    WORDS_EACH (install, installs) {
+        g_autofree char *safe = text_printable(install, true);
+        g_string_append_printf(call->text, "It would restore %s\n", safe);
+        json_push_text(json_list_in(call->result, "restores"), install);
+    }
+}
+
 static bool replay(Invocation *call, Bundle *bundle, const Entry *original, GError **err)
 {
     g_autofree char *topic = g_strconcat("replay-", original->name, NULL);
@@ -106,12 +133,20 @@ static bool replay(Invocation *call, Bundle *bundle, const Entry *original, GErr
     g_autoptr(GPtrArray) targets = NULL;
     GError *cut_short = NULL;
 
-    if (!targets_read(call, &targets, err) || !targets_add_to_plan(targets, bundle->plan, err) ||
+    if (!targets_read(call, &targets, err))
+        return false;
+    if (targets && bundle->restore && bundle->restore->mode != RESTORE_NO)
+        return fail_usage(err, "--restore works on this machine only; take the archive to the "
+                               "target, and replay it there");
+    if (!targets_add_to_plan(targets, bundle->plan, err) ||
         (targets_make_a_factor(targets) && !replay_follow_targets(bundle, err)))
         return false;
     if (options.dry_run) {
         g_autoptr(Session) session = session_from_bundle(bundle, call->store, options, NULL, err);
-        return session && show_outline(call, session, err);
+        if (!session || !show_outline(call, session, err))
+            return false;
+        say_installs(call, bundle);
+        return true;
     }
     if (!check_destination(call, &destination, err) ||
         !check_not_original(call, &destination, original, err))

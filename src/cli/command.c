@@ -71,6 +71,8 @@ char *option_usage(const Option *option)
 {
     if (option->type == OPT_FLAG)
         return g_strconcat("--", option->name, NULL);
+    if (option->bare)
+        return g_strdup_printf("--%s[=%s]", option->name, option_argument(option));
     return g_strconcat("--", option->name, option->type == OPT_MAP ? ".NAME=" : "=",
                        option_argument(option), NULL);
 }

@@ -102,7 +102,8 @@ static char *with_home(const Option *option, const char *value)
 static bool set_option(cJSON *options, const Option *option, const char *key, const char *given,
                        GError **err)
 {
-    g_autofree char *usage = option_usage(option), *value = given ? with_home(option, given) : NULL;
+    g_autofree char *usage = option_usage(option),
+                    *value = given ? with_home(option, given) : g_strdup(option->bare);
 
     if (option->type == OPT_FLAG && !key)
         return set_flag(options, option, value, err);

@@ -1,8 +1,6 @@
 libckx_a_SOURCES += \
 	src/deps/activation.c \
 	src/deps/activation.h \
-	src/deps/conda.c \
-	src/deps/conda.h \
 	src/deps/dataset.c \
 	src/deps/dataset.h \
 	src/deps/deps.c \
@@ -21,18 +19,24 @@ libckx_a_SOURCES += \
 	src/deps/interpreters.h \
 	src/deps/layout.c \
 	src/deps/layout.h \
+	src/deps/micromamba.c \
+	src/deps/micromamba.h \
 	src/deps/need.c \
 	src/deps/need.h \
 	src/deps/package.c \
 	src/deps/package.h \
 	src/deps/parts.c \
 	src/deps/parts.h \
+	src/deps/pinned.c \
+	src/deps/pinned.h \
 	src/deps/plug_in.c \
 	src/deps/plug_in.h \
 	src/deps/prefixes.c \
 	src/deps/prefixes.h \
 	src/deps/providers.c \
 	src/deps/providers.h \
+	src/deps/python.c \
+	src/deps/python.h \
 	src/deps/resolve.c \
 	src/deps/resolve.h \
 	src/deps/soft.c \

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "store/entry.h"
+#include "table/restoration.h"
 #include "table/table.h"
 
 typedef struct {
@@ -9,6 +10,7 @@ typedef struct {
     const char *const *points; /* none: all of the recording's */
     const cJSON *flags;        /* in a plan's terms: env and deps, and keys such as repetitions */
     const char *from;          /* the target whose runs to take, if there were several */
+    RestoreMode restore;
 } ReplayChoice;
 
 /* The runs that the choice stands for: those of one plan, on one target. */

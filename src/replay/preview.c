@@ -4,7 +4,9 @@
 
 #include "base/json_parse.h"
 #include "base/text.h"
+#include "base/words.h"
 #include "bundle/commands.h"
+#include "replay/recorded_software.h"
 
 #define FILES_NAMED 8
 
@@ -36,10 +38,11 @@ static void say_settings(const Preview *preview, const Variant *variant, const c
         g_autofree char *value = variant_fill(variant, setting->valuestring, is_shell, 0, NULL);
         g_autofree char *pair = g_strconcat(variable ? variable : key, "=", value, NULL);
         say_once(preview,
-                 text_equal(key, "cmd") ? "run"
-                 : is_shell             ? key
-                 : variable             ? "variable"
-                                        : "setting",
+                 text_equal(key, "cmd")     ? "run"
+                 : is_shell                 ? key
+                 : text_equal(key, "conda") ? "install"
+                 : variable                 ? "variable"
+                                            : "setting",
                  is_shell ? value : pair);
     }
 }
@@ -100,6 +103,10 @@ char *replay_preview(const Bundle *bundle, GError **err)
 
     if (!variants)
         return NULL;
+
+    g_auto(GStrv) installs = recorded_software_installs(bundle);
+    WORDS_EACH (install, installs)
+        say_once(&preview, "restore", install);
     if (plan->program)
         say_once(&preview, "program", plan->program);
     JSON_EACH (group, bundle->files) {

@@ -12,6 +12,7 @@
 #include "record/experiment.h"
 #include "record/origin.h"
 #include "replay/ck_plan.h"
+#include "replay/recorded_software.h"
 #include "run/expected_output.h"
 #include "run/setup.h"
 #include "store/find.h"
@@ -99,13 +100,21 @@ static void rename_variants(Bundle *bundle, const cJSON *names)
                                                                       output->every_round}));
     }
     list_free(&expected_output_type, expected);
+    if (!bundle->restore)
+        return;
+
+    g_autoptr(cJSON) usages = bundle->restore->variants;
+    bundle->restore->variants = cJSON_CreateObject();
+    JSON_EACH (name, names)
+        json_set_copy(bundle->restore->variants, name->string, json_get(usages, name->valuestring));
 }
 
-static char *name_without_target(const cJSON *factors, const char *program, const cJSON *settings)
+static char *name_without(const char *factor, const cJSON *factors, const char *program,
+                          const cJSON *settings)
 {
     g_autoptr(cJSON) others = json_copy(factors);
 
-    json_remove(others, TARGET_FACTOR);
+    json_remove(others, factor);
     return variant_name(others, program ? program : json_text_or(settings, "cmd", ""));
 }
 
@@ -123,15 +132,15 @@ static void drop_target_factor(Bundle *bundle, Table *table)
     json_remove(json_get(plan, "vary"), TARGET_FACTOR);
     LIST_EACH (TableVariant, variant, table->variants) {
         g_autofree char *before = variant->name;
-        variant->name =
-            name_without_target(variant->factors, json_text(plan, "program"), variant->choices);
+        variant->name = name_without(TARGET_FACTOR, variant->factors, json_text(plan, "program"),
+                                     variant->choices);
         json_remove(variant->factors, TARGET_FACTOR);
         json_set_new(names, variant->name, cJSON_CreateString(before));
     }
     rename_variants(bundle, names);
 }
 
-bool replay_follow_targets(Bundle *bundle, GError **err)
+static bool follow_factor(Bundle *bundle, const char *added, GError **err)
 {
     g_autoptr(Plan) plan = plan_parse(bundle->plan, NULL, err);
     g_autoptr(GPtrArray) variants = plan ? plan_variants(plan, err) : NULL;
@@ -144,19 +153,24 @@ bool replay_follow_targets(Bundle *bundle, GError **err)
     bundle->only = cJSON_CreateArray();
     LIST_EACH (const Variant, variant, variants) {
         g_autofree char *before =
-            name_without_target(variant->factors, plan->program, variant->settings);
+            name_without(added, variant->factors, plan->program, variant->settings);
         json_set_new(names, variant->name, cJSON_CreateString(before));
         if (json_has_text(only, before))
             json_push_text(bundle->only, variant->name);
     }
 
-    const Factor *targets = list_find(plan->vary, TARGET_FACTOR);
-    LIST_EACH (const Level, level, targets ? targets->levels : NULL) {
+    const Factor *factor = list_find(plan->vary, added);
+    LIST_EACH (const Level, level, factor ? factor->levels : NULL) {
         JSON_EACH (setting, level->set)
             json_remove(bundle->overrides, setting->string);
     }
     rename_variants(bundle, names);
     return true;
+}
+
+bool replay_follow_targets(Bundle *bundle, GError **err)
+{
+    return follow_factor(bundle, TARGET_FACTOR, err);
 }
 
 /* The shards of a divided plan have the same files, but each knows only its own variants. */
@@ -257,6 +271,9 @@ Bundle *replay_bundle(Entry *experiment, const ReplayChoice *choice, bool *accep
     original->narrowed = json_first(bundle->only) != NULL;
     cJSON_Delete(bundle->replay_of);
     bundle->replay_of = original_json(original);
+    if (!recorded_software_take(bundle, table, question->metric, choice->restore, err) ||
+        (choice->restore == RESTORE_BOTH && !follow_factor(bundle, SOFTWARE_FACTOR, err)))
+        return NULL;
     return bundle_conceal(bundle, err) ? g_steal_pointer(&bundle) : NULL;
 }
 
@@ -289,6 +306,7 @@ static bool check_secrets(const Bundle *bundle, GError **err)
 bool replay_check_machine(Bundle *bundle, const Store *store, SessionOptions options, GError **err)
 {
     g_autoptr(cJSON) reasons = cJSON_CreateObject();
+    const char *offer = NULL;
     guint blocked = 0;
 
     if (!check_secrets(bundle, err))
@@ -299,12 +317,16 @@ bool replay_check_machine(Bundle *bundle, const Store *store, SessionOptions opt
     LIST_EACH (const Workload, workload, session ? session->workloads : NULL) {
         if (workload->blocked)
             json_push_text(json_list_in(reasons, workload->reason), workload->variant->name);
+        if (workload->blocked && !offer)
+            offer = recorded_software_offer(bundle, workload->variant);
         blocked += workload->blocked != ROW_OK;
     }
     if (session && blocked == session->workloads->len) {
         error_set(err, CKX_NOT_FOUND, "nothing can run here:");
         JSON_EACH (reason, reasons)
             error_append(err, "%s%s", json_length(reasons) > 1 ? "\n  " : " ", reason->string);
+        if (offer)
+            error_append(err, "\n%s", offer);
         return false;
     }
     JSON_EACH (reason, reasons) {
@@ -313,5 +335,7 @@ bool replay_check_machine(Bundle *bundle, const Store *store, SessionOptions opt
         warn("%s%s cannot run here: %s", json_first(reason)->valuestring, others ? more : "",
              reason->string);
     }
+    if (offer)
+        notice("%s", offer);
     return session != NULL;
 }

@@ -5,5 +5,7 @@ libckx_a_SOURCES += \
 	src/replay/ck_plan.h \
 	src/replay/preview.c \
 	src/replay/preview.h \
+	src/replay/recorded_software.c \
+	src/replay/recorded_software.h \
 	src/replay/replay.c \
 	src/replay/replay.h

@@ -45,6 +45,8 @@ libckx_a_SOURCES += \
 	src/report/sections/ratio_chart.h \
 	src/report/sections/replay.c \
 	src/report/sections/replay.h \
+	src/report/sections/restore.c \
+	src/report/sections/restore.h \
 	src/report/sections/search.c \
 	src/report/sections/search.h \
 	src/report/sections/study.c \

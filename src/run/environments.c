@@ -5,8 +5,8 @@
 #include "base/fs_tree.h"
 #include "base/notice.h"
 #include "base/words.h"
-#include "deps/conda.h"
 #include "deps/deps.h"
+#include "deps/micromamba.h"
 #include "deps/prefixes.h"
 #include "plan/conda_specs.h"
 #include "run/toolchain.h"
@@ -59,7 +59,7 @@ bool workload_take_conda(Session *session, Workload *workload, GError **err)
     if (!workload->conda && !(workload->conda = provide(session, text, err)))
         return false;
     workload_activate(workload, workload->conda);
-    workload->awaits_environment = !prefix_is_ready(workload->conda->uid);
+    workload->awaits_environment |= !prefix_is_ready(workload->conda->uid);
     dependency_list_add(workload->deps, CONDA_DEPENDENCY, env_copy(workload->conda));
     return true;
 }

@@ -15,6 +15,7 @@
 #include "run/availability.h"
 #include "run/checkout.h"
 #include "run/environments.h"
+#include "run/restore.h"
 #include "run/unused_settings.h"
 #include "run/workload_program.h"
 #include "secret/secrets.h"
@@ -54,8 +55,8 @@ static bool take_command(Session *session, Workload *workload, GError **err)
     g_autofree char *copy = fs_join(workload->dir, "entry"),
                     *state = fs_join(workload->dir, "state");
 
-    workload->cwd =
-        session->program ? program_work_dir(session->program, copy) : g_strdup(session->caller_dir);
+    workload->cwd = session->program ? program_work_dir(session->program, copy)
+                                     : g_strdup(workload->caller_dir);
     revisions_place(session, workload);
     workload->run_dir =
         session->plan->duet ? fs_join(workload->dir, "run") : g_strdup(session->run_dir);
@@ -147,7 +148,7 @@ static bool choose_device(Session *session, Workload *workload, GError **err)
 static bool add_workload(Session *session, guint index, GError **err)
 {
     static const RunTime no_run_time;
-    const Variant *variant = session->variants->pdata[index];
+    Variant *variant = session->variants->pdata[index];
     Workload *workload = list_add(&session->workloads, g_new(Workload, 1));
 
     *workload = (Workload){
@@ -162,7 +163,7 @@ static bool add_workload(Session *session, guint index, GError **err)
         /* Equal lengths give every variant the same size of environment, and so the same stack. */
         .dir = g_strdup_printf("%s/%05u", session->work_dir, index),
     };
-    if (!take_command(session, workload, err))
+    if (!workload_restore(session, workload, variant, err) || !take_command(session, workload, err))
         return false;
 
     g_autofree char *settings = json_print(variant->settings, JSON_COMPACT);
@@ -280,9 +281,14 @@ Session *session_from_bundle(Bundle *bundle, const Store *store, SessionOptions 
                              const char *id, GError **err)
 {
     g_autofree char *own_id = id ? g_strdup(id) : recording_id_new();
-    g_autofree char *work = recording_work_dir(own_id), *top = fs_join(work, "bundle");
-    g_autofree char *folder = bundle_lay_out(bundle, store, top, options.dry_run, err);
-    Plan *plan = folder ? bundle_plan(bundle, err) : NULL;
+    g_autofree char *work = recording_work_dir(own_id), *top = fs_join(work, LAID_OUT_DIR),
+                    *twin = fs_join(work, LAID_OUT_TWIN_DIR);
+    g_autoptr(Plan) plan = bundle_plan(bundle, err);
+    bool has_twin = plan && bundle->restore && plan_has_twin(plan);
+    g_autofree char *twin_dir = has_twin ? bundle_lay_out(bundle, store, twin, true, err) : NULL;
+    g_autofree char *folder = plan && (twin_dir || !has_twin)
+                                  ? bundle_lay_out(bundle, store, top, options.dry_run, err)
+                                  : NULL;
 
     /* The repo that the plan names is the first machine's. */
     const char *colon = plan && plan->program ? strrchr(plan->program, ':') : NULL;
@@ -291,7 +297,8 @@ Session *session_from_bundle(Bundle *bundle, const Store *store, SessionOptions 
     options.bundle = bundle;
 
     Session *session =
-        plan ? session_new(&bundle->store, plan, options, own_id, folder, err) : NULL;
+        folder ? session_new(&bundle->store, g_steal_pointer(&plan), options, own_id, folder, err)
+               : NULL;
     if (session)
         session->keep_work_dir = id != NULL;
     else if (!id)

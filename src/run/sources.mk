@@ -47,6 +47,8 @@ libckx_a_SOURCES += \
 	src/run/provenance.h \
 	src/run/references.c \
 	src/run/references.h \
+	src/run/restore.c \
+	src/run/restore.h \
 	src/run/rounds.c \
 	src/run/rounds.h \
 	src/run/same_output.c \

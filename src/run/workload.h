@@ -21,6 +21,7 @@ typedef struct {
     const RunTime *run_time;       /* the command's, or else an empty one */
     GPtrArray *deps;
     const Env *conda;        /* the environment that its setting `conda` stands for, or NULL */
+    const Usage *restored;   /* what its original used, if it is to run on that again */
     GStrv activated;         /* folders that stay first on PATH, whatever the plan sets */
     bool awaits_environment; /* which a dry run does not make */
     Build *build;

@@ -5,8 +5,8 @@
 #include "base/text.h"
 #include "build/marks.h"
 #include "build/support.h"
-#include "deps/conda.h"
 #include "deps/deps.h"
+#include "deps/micromamba.h"
 #include "run/calibration.h"
 #include "run/datasets.h"
 #include "run/environments.h"
@@ -100,10 +100,12 @@ static bool resolve(Session *session, Workload *workload, const GPtrArray *wante
 {
     g_autoptr(cJSON) choices = dependency_choices(workload);
     g_autofree char *chosen = json_print(choices, JSON_SORTED);
-    g_autofree char *key = g_strconcat(chosen, workload->command->name, prefix_of(workload), NULL);
+    g_autofree char *key =
+        g_strdup_printf("%s%s %p %p", chosen, workload->command->name,
+                        (const void *)workload->conda, (const void *)workload->restored);
     GPtrArray *deps = g_hash_table_lookup(session->resolved, key);
     if (!deps) {
-        resolver_prefer(session->resolver, prefix_of(workload));
+        resolver_prefer(session->resolver, prefix_of(workload), workload->restored);
         deps = resolve_requirements(session->resolver, wanted, choices, owner, err);
         if (!deps)
             return false;
@@ -125,7 +127,7 @@ static void survey(const Session *session, const Workload *workload, const GPtrA
         session->store, (ResolverOptions){.consent = session->options.consent, .dry_run = true});
     g_autoptr(cJSON) choices = dependency_choices(workload);
 
-    resolver_prefer(resolver, prefix_of(workload));
+    resolver_prefer(resolver, prefix_of(workload), workload->restored);
     LIST_EACH (Requirement, requirement, wanted) {
         if (!workload->command && *requirement->only_for_cmd)
             continue;

@@ -15,6 +15,8 @@ libckx_a_SOURCES += \
 	src/table/metrics.h \
 	src/table/pool.c \
 	src/table/pool.h \
+	src/table/restoration.c \
+	src/table/restoration.h \
 	src/table/run.c \
 	src/table/run.h \
 	src/table/shards.c \

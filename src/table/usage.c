@@ -1,6 +1,6 @@
 #include "table/usage.h"
 
-static const char *const origin_names[] = {"file", "dpkg", "conda", "pip", NULL};
+const char *const origin_names[] = {"file", "dpkg", "conda", "pip", NULL};
 static const char *const role_names[] = {"blas",    "compiler", "framework", "program",
                                          "library", "other",    NULL};
 
@@ -21,6 +21,7 @@ const StructType software_environment_type = STRUCT_TYPE(
     SoftwareEnvironment, {FIELD(SoftwareEnvironment, prefix)},
     {FIELD_ENUM(SoftwareEnvironment, origin, origin_names)}, {FIELD(SoftwareEnvironment, python)},
     {FIELD(SoftwareEnvironment, home)}, {FIELD(SoftwareEnvironment, system_packages), .omit = true},
+    {FIELD(SoftwareEnvironment, on_path), .omit = true},
     {FIELD_LIST(SoftwareEnvironment, packages, pinned_package_type)},
     {FIELD_EXTRA(SoftwareEnvironment, extra)});
 

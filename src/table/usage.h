@@ -43,6 +43,7 @@ typedef struct {
     Origin origin;        /* ORIGIN_CONDA, or ORIGIN_PIP for a virtual environment */
     char *python, *home;  /* a virtual environment's: its version, and the folder of its base */
     bool system_packages; /* it also sees those of its base */
+    bool on_path;         /* it was activated, or its programs were on the run's PATH anyway */
     GPtrArray *packages;  /* of PinnedPackage, by name */
     cJSON *extra;
 } SoftwareEnvironment;
@@ -58,6 +59,7 @@ typedef struct {
 } Usage;
 DECLARE_STRUCT(Usage, usage)
 
+extern const char *const origin_names[];
 const char *origin_name(Origin origin);
 /* For a GPtrArray of Software. */
 int software_compare(const void *left, const void *right);

@@ -7,7 +7,7 @@
 #include "base/hash.h"
 #include "base/paths.h"
 #include "base/text.h"
-#include "deps/conda.h"
+#include "deps/micromamba.h"
 #include "deps/prefixes.h"
 #include "record/experiment.h"
 #include "upkeep/leftovers.h"

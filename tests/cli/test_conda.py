@@ -141,7 +141,7 @@ def test_a_killed_installation_is_made_anew_and_only_once(ckx, channel, tmp_path
 def test_gc_frees_environments_but_not_one_that_a_resume_needs(ckx, channel):
     ckx("benchmark", "--cmd=tool", "--conda=tool=1", *COST)
     ckx.write("hang", "")
-    command = "--cmd=touch began; while [ -e hang ]; do sleep 0.05; done; tool"
+    command = "--cmd=touch began; while [ -e han[g] ]; do sleep 0.05; done; tool"
     run = ckx.start("benchmark", command, "--conda=tool=2", "--record_uoa=x", *COST)
     wait_until((ckx.cwd / "began").exists)
     os.kill(run.pid, signal.SIGKILL)

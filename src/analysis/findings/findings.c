@@ -28,6 +28,7 @@ const StructType findings_type = STRUCT_TYPE(
     {FIELD_STRUCT(Findings, gate, gate_result_type)},
     {FIELD_LIST(Findings, claims, claim_result_type)},
     {FIELD_STRUCT(Findings, replay_of, replay_of_type)},
+    {FIELD_STRUCT(Findings, restore, restore_result_type)},
     {FIELD_LIST(Findings, differences, replay_difference_type)},
     {FIELD_LIST(Findings, conclusions, conclusion_type)}, {FIELD(Findings, description)},
     {FIELD_STRUCT(Findings, side_by_side, side_by_side_type)},

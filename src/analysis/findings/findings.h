@@ -8,6 +8,7 @@
 #include "analysis/findings/answers.h"
 #include "analysis/findings/comparisons.h"
 #include "analysis/findings/evidence.h"
+#include "analysis/findings/restore.h"
 #include "analysis/findings/variants.h"
 
 /* A sign that a measurement should not be trusted. */
@@ -53,6 +54,7 @@ typedef struct {
     ReplayOf *replay_of;    /* NULL unless this is a replay */
     GPtrArray *differences; /* ReplayDifference */
     GPtrArray *conclusions; /* Conclusion */
+    RestoreResult *restore; /* NULL unless its original says what software it used */
 
     char *description;
     SideBySide *side_by_side;

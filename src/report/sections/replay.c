@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "report/names.h"
 #include "report/quantity.h"
+#include "report/sections/restore.h"
 #include "report/sections/verdicts.h"
 
 #define LINES_SHOWN 24
@@ -211,6 +212,7 @@ void compose_replay(Composer *c)
     g_autofree char *date =
         g_utf8_substring(started, 0, MIN(g_utf8_strlen(started, -1), DATE_LENGTH));
     add_topic(c, "Did the conclusions hold?");
+    compose_cause(c);
     if (c->detail.full)
         add_summary(c);
     add_text(c, BLOCK_PARAGRAPH, "Replay of %s%s%s.",
@@ -220,6 +222,7 @@ void compose_replay(Composer *c)
         add_differences(c, findings->differences);
     else
         add_text(c, BLOCK_PARAGRAPH, "The machine and the software are the same.");
+    compose_restore(c);
     if (original->outputs_checked)
         add_text(c, BLOCK_PARAGRAPH, "The outputs were checked against the recorded ones.");
     if (list_length(findings->conclusions))
