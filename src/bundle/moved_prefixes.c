@@ -12,7 +12,7 @@
 
 #define PATH_ENDS " \t\r\n'\",;:|&<>()`"
 #define MAX_SCRIPT_BYTES ((size_t)1 << 20)
-#define LONGEST_FIRST_LINE 127
+#define LONGEST_FIRST_LINE 255
 
 static bool starts_path(const char *text, const char *at)
 {
@@ -72,6 +72,9 @@ static char *move(const cJSON *moves, const char *text, bool is_shell)
             if (!length && (length = length_of_mention(at, one->string)))
                 now = one->valuestring;
         }
+        /* A command that needed a shell for ~ still starts one, or its time would be another. */
+        if (now && is_shell && *at != '/')
+            g_string_append(out, "${CKX_NOTHING-}");
         if (!now)
             g_string_append_c(out, *at);
         else if (is_shell)
@@ -97,12 +100,13 @@ void prefixes_move_in_settings(const cJSON *moves, Variant *variant)
 /* The kernel takes no quotes in a #! line, and no long one. */
 static char *move_in_first_line(const cJSON *moves, const char *line)
 {
-    g_autofree char *plain = move(moves, line, false), *quoted = move(moves, line, true);
+    g_autofree char *plain = move(moves, line, false),
+                    *quoted = move(moves, *line ? line + strlen("#!") : line, true);
 
     if (text_equal(plain, line) ||
-        (text_equal(plain, quoted) && strlen(plain) <= LONGEST_FIRST_LINE))
+        (text_equal(plain + strlen("#!"), quoted) && strlen(plain) <= LONGEST_FIRST_LINE))
         return g_steal_pointer(&plain);
-    return g_strconcat("#!/usr/bin/env -S ", quoted + strlen("#!"), NULL);
+    return g_strconcat("#!/usr/bin/env -S ", quoted, NULL);
 }
 
 bool prefixes_move_in_script(const cJSON *moves, const char *path, cJSON *rewritten, GError **err)
@@ -125,9 +129,10 @@ bool prefixes_move_in_script(const cJSON *moves, const char *path, cJSON *rewrit
     if (!is_script || json_get(rewritten, before))
         return true;
 
+    const char *gap = *line && text[strlen(line)] ? "\n" : "";
     g_autofree char *first = move_in_first_line(moves, line),
-                    *rest = move(moves, text + strlen(line), is_shell),
-                    *whole = g_strconcat(first, rest, NULL),
+                    *rest = move(moves, text + strlen(line) + strlen(gap), is_shell),
+                    *whole = g_strconcat(first, gap, rest, NULL),
                     *after = g_compute_checksum_for_string(G_CHECKSUM_SHA256, whole, -1);
     if (text_equal(before, after))
         return true;

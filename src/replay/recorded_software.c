@@ -1,5 +1,6 @@
 #include "replay/recorded_software.h"
 
+#include "analysis/summaries.h"
 #include "analysis/values.h"
 #include "base/fs.h"
 #include "base/hash.h"
@@ -63,10 +64,14 @@ static bool take_environment(Bundle *bundle, const SoftwareEnvironment *environm
 
     if (restores && !pinned_check(environment, err))
         return false;
-    if (environment->prefix)
-        forget_files_in(bundle, BUNDLE_NAMED, environment->prefix);
-    if (restores)
-        forget_files_in(bundle, BUNDLE_INCLUDED, environment->prefix);
+
+    g_auto(GStrv) places = g_strdupv(environment->links);
+    words_merge(&places, WORDS(environment->prefix));
+    WORDS_EACH (place, places) {
+        forget_files_in(bundle, BUNDLE_NAMED, place);
+        if (restores)
+            forget_files_in(bundle, BUNDLE_INCLUDED, place);
+    }
     return true;
 }
 

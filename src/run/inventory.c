@@ -343,6 +343,38 @@ static void take_project_file(Count *count, const File *file, const Place *place
                               file->kinds & ACCESS_BY_RUN});
 }
 
+static bool is_on_path(const Workload *workload, const char *prefix)
+{
+    g_auto(GStrv) dirs = text_split(g_environ_getenv(workload->run_environment, "PATH"), ":");
+    g_autofree char *bin = fs_join(prefix, "bin");
+
+    WORDS_EACH (dir, dirs) {
+        g_autofree char *real = g_path_is_absolute(dir) ? fs_real_path(dir) : NULL;
+        if (text_equal(real, bin))
+            return true;
+    }
+    return false;
+}
+
+/* With how it was reached, for a replay to reach the restored one likewise. */
+static void add_environment(Count *count, const File *file, const SoftwareEnvironment *environment)
+{
+    SoftwareEnvironment *own = list_find(count->usage->environments, environment->prefix);
+    const char *rest = file->real + strlen(environment->prefix);
+
+    if (!own) {
+        own = list_add(&count->usage->environments,
+                       struct_copy(&software_environment_type, environment));
+        own->on_path = is_on_path(count->workload, own->prefix);
+    }
+    if (text_equal(file->path, file->real) || !g_str_has_suffix(file->path, rest))
+        return;
+
+    g_autofree char *link = g_strndup(file->path, strlen(file->path) - strlen(rest));
+    if (!is_in(link, count->inventory->cache) && g_utf8_validate(link, -1, NULL))
+        words_merge(&own->links, WORDS(link));
+}
+
 /* A project may lie inside an environment, or be one. */
 static const SoftwareEnvironment *environment_of(Count *count, const File *file)
 {
@@ -357,9 +389,8 @@ static const SoftwareEnvironment *environment_of(Count *count, const File *file)
         text_after(rest, "/lib") || text_after(rest, "/bin/") || text_equal(rest, "/pyvenv.cfg");
     if (!installed && project_lies_in(count->inventory->project, environment->prefix))
         return NULL;
-    if (is_lasting(count->inventory, environment) &&
-        !list_find(count->usage->environments, environment->prefix))
-        list_add(&count->usage->environments, struct_copy(&software_environment_type, environment));
+    if (is_lasting(count->inventory, environment))
+        add_environment(count, file, environment);
     return environment;
 }
 

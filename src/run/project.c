@@ -7,6 +7,7 @@
 #include "base/words.h"
 #include "bundle/commands.h"
 #include "run/checkout.h"
+#include "run/restore.h"
 #include "store/git_tree.h"
 
 struct Project {
@@ -16,6 +17,7 @@ struct Project {
     char *git_top;
     bool broad;             /* as the home folder is, which holds installations and settings too */
     char *root;             /* stands for /, where a bundle is laid out; or NULL */
+    char *twin_root;        /* likewise: see run/restore.h */
     GStrv own_dirs;         /* ckx's */
     GHashTable *bundled;    /* {path: its member of a group} */
     GHashTable *named;      /* likewise */
@@ -93,8 +95,9 @@ Project *project_new(const Session *session, const Bundle *bundle)
     project->caller = g_strdup(bundle->directory);
     project->real_caller = real_or_same(project->caller);
     project->git_top = git_tree_top(project->real_caller);
+    project->twin_root = fs_join(session->work_dir, LAID_OUT_TWIN_DIR, "files");
     if (session->options.bundle)
-        project->root = fs_join(session->work_dir, "bundle", "files");
+        project->root = fs_join(session->work_dir, LAID_OUT_DIR, "files");
     else if (!session->program)
         project->top =
             project->git_top ? g_strdup(project->git_top) : top_without_git(project->real_caller);
@@ -119,6 +122,7 @@ void project_free(Project *project)
     g_free(project->top);
     g_free(project->git_top);
     g_free(project->root);
+    g_free(project->twin_root);
     g_strfreev(project->own_dirs);
     g_hash_table_unref(project->bundled);
     g_hash_table_unref(project->named);
@@ -170,9 +174,11 @@ static char *relative_to(const char *path, const char *from)
 /* A shell spells paths by way of the links that it came through, and getcwd without them. */
 static char *spelt_as_caller(const Project *project, const char *path)
 {
-    g_autofree char *real_root = project->root ? fs_real_path(project->root) : NULL;
-    const char *laid_out =
-        inside(path, project->root) ? inside(path, project->root) : inside(path, real_root);
+    const char *root = project->root && strstr(path, "/" LAID_OUT_TWIN_DIR "/files/")
+                           ? project->twin_root
+                           : project->root;
+    g_autofree char *real_root = root ? fs_real_path(root) : NULL;
+    const char *laid_out = inside(path, root) ? inside(path, root) : inside(path, real_root);
     const char *rest = inside(path, project->real_caller);
 
     return laid_out ? fs_join("/", laid_out)

@@ -79,6 +79,13 @@ static GPtrArray *environments_of(const Usage *usage)
     return environments;
 }
 
+static void add_moves(cJSON *moves, const SoftwareEnvironment *environment, const char *now)
+{
+    json_set_text(moves, environment->prefix, now);
+    WORDS_EACH (link, environment->links)
+        json_set_text(moves, link, *link == '/' && link[1] ? now : NULL);
+}
+
 static bool take_restored(Session *session, Workload *workload, const GPtrArray *environments,
                           cJSON *moves, GError **err)
 {
@@ -90,7 +97,7 @@ static bool take_restored(Session *session, Workload *workload, const GPtrArray 
             const Env *env = provide(session, usage, environment, err);
             if (!env)
                 return false;
-            json_set_text(moves, environment->prefix, env->customize.full_path);
+            add_moves(moves, environment, env->customize.full_path);
             workload->awaits_environment |= !prefix_is_ready(env->uid);
             if ((environment->origin != ORIGIN_CONDA) != virtual)
                 continue;
@@ -155,7 +162,7 @@ bool workload_restore(Session *session, Workload *workload, Variant *variant, GE
         return false;
     LIST_EACH (const SoftwareEnvironment, environment, workload->restored ? NULL : environments) {
         g_autofree char *here = is_of_cache(environment) ? NULL : find_here(bundle, environment);
-        json_set_text(moves, environment->prefix, here);
+        add_moves(moves, environment, here);
     }
     if (!json_first(moves))
         return true;

@@ -191,6 +191,14 @@ void workload_bind(Workload *workload, int seed)
         program, g_environ_getenv(workload->run_environment, "PATH"), workload->cwd);
 }
 
+/* Its installer wrote the prefix into it, so its package says more of it than its hash. */
+static bool is_environments_program(const char *path)
+{
+    g_autofree char *dir = g_path_get_dirname(path), *conda = fs_join(dir, "../conda-meta"),
+                    *venv = fs_join(dir, "../pyvenv.cfg");
+    return g_str_has_suffix(dir, "/bin") && (fs_exists(conda) || fs_exists(venv));
+}
+
 void workload_examine(const Workload *workload, cJSON *programs, cJSON *files)
 {
     g_autofree char *line = workload_fill_command(workload, workload->text, 0);
@@ -208,7 +216,7 @@ void workload_examine(const Workload *workload, cJSON *programs, cJSON *files)
         if (program && programs)
             json_push_unique(programs, program);
         if (!workload->command && !is_output && fs_is_file(path) &&
-            fs_size(path) <= MAX_EXAMINED_BYTES)
+            fs_size(path) <= MAX_EXAMINED_BYTES && !is_environments_program(path))
             json_set_text(files, *word, path);
     }
 }

@@ -19,6 +19,7 @@ const StructType pinned_package_type =
 
 const StructType software_environment_type = STRUCT_TYPE(
     SoftwareEnvironment, {FIELD(SoftwareEnvironment, prefix)},
+    {FIELD(SoftwareEnvironment, links), .omit = true},
     {FIELD_ENUM(SoftwareEnvironment, origin, origin_names)}, {FIELD(SoftwareEnvironment, python)},
     {FIELD(SoftwareEnvironment, home)}, {FIELD(SoftwareEnvironment, system_packages), .omit = true},
     {FIELD(SoftwareEnvironment, on_path), .omit = true},

@@ -40,6 +40,7 @@ DECLARE_STRUCT(PinnedPackage, pinned_package)
 /* A conda environment or a Python virtual environment, with all that is installed in it. */
 typedef struct {
     char *prefix;
+    GStrv links;          /* other paths by which it was reached */
     Origin origin;        /* ORIGIN_CONDA, or ORIGIN_PIP for a virtual environment */
     char *python, *home;  /* a virtual environment's: its version, and the folder of its base */
     bool system_packages; /* it also sees those of its base */
