@@ -10,7 +10,7 @@ TEST_PACKAGES=(
     chromium chromium-driver clang cmake cmark-gfm dataset-fashion-mnist g++ gfortran groff-base poppler-utils
     libclang-rt-dev libclblast-dev libviennacl-dev lld qemu-user strace zlib1g-dev
     python3-numpy python3-opencv python3-pandas python3-pytest python3-pytest-xdist python3-scipy
-    python3-selenium
+    python3-selenium python3-venv
     libhwloc15 libnss-wrapper libnuma1 libwrap0 openssh-client slurm-wlm-basic-plugins wget
 )
 # Each is in some releases only. Debian 13 split gold off and renamed readline, its sshd needs wtmpdb,

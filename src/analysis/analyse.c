@@ -11,6 +11,7 @@
 #include "analysis/study.h"
 #include "analysis/summaries.h"
 #include "analysis/trends.h"
+#include "analysis/unused_environments.h"
 #include "analysis/values.h"
 #include "analysis/warnings.h"
 
@@ -94,6 +95,7 @@ Findings *analyse(const Table *table, const Question *question)
 
     findings->warnings = g_ptr_array_new();
     add_warnings(findings, table, question);
+    warn_of_unused_environments(findings, table);
     /* Trends come before the rest, since a variant that breaks a bound gets no ratio. */
     add_trends(findings, table, question);
     add_variants(findings, table, question);

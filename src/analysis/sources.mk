@@ -67,6 +67,8 @@ libckx_a_SOURCES += \
 	src/analysis/trends.h \
 	src/analysis/units.c \
 	src/analysis/units.h \
+	src/analysis/unused_environments.c \
+	src/analysis/unused_environments.h \
 	src/analysis/values.c \
 	src/analysis/values.h \
 	src/analysis/variation.c \

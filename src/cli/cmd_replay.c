@@ -156,6 +156,8 @@ static bool replay(Invocation *call, Bundle *bundle, const Entry *original, GErr
 
     Findings *findings =
         run_here(call, bundle, options, is_recorded(call) ? &destination : NULL, &cut_short);
+    if (!findings && recorded_software_offer(bundle))
+        error_append(&cut_short, "\n%s", recorded_software_offer(bundle));
     return present_outcome(call, findings, cut_short, err);
 }
 

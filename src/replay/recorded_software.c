@@ -136,12 +136,14 @@ GStrv recorded_software_installs(const Bundle *bundle)
     return texts;
 }
 
-const char *recorded_software_offer(const Bundle *bundle, const Variant *variant)
+const char *recorded_software_offer(const Bundle *bundle)
 {
-    const Usage *usage = restoration_usage(bundle->restore, variant->name);
+    const Restoration *restoration = bundle->restore;
 
-    return usage && list_length(usage->environments) && bundle->restore->mode == RESTORE_NO
-               ? "The record has the packages of its environment: add --restore to install them "
-                 "in ckx's cache."
-               : NULL;
+    LIST_EACH (const Usage, usage, restoration && !restoration->mode ? restoration->usages : NULL) {
+        if (list_length(usage->environments))
+            return "The record lists the packages of its environment: add --restore to install "
+                   "them in ckx's cache.";
+    }
+    return NULL;
 }

@@ -9,5 +9,6 @@ bool recorded_software_take(Bundle *bundle, const Table *original, const char *m
                             RestoreMode mode, GError **err);
 /* For each environment, all that restoring it installs. Empty if nothing is to be restored. */
 GStrv recorded_software_installs(const Bundle *bundle);
-/* A sentence that offers --restore, if this variant is not restored and could be; or NULL. */
-const char *recorded_software_offer(const Bundle *bundle, const Variant *variant);
+/* A sentence that offers --restore, if it was not given and the record has an environment; or NULL.
+ */
+const char *recorded_software_offer(const Bundle *bundle);

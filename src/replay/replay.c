@@ -306,7 +306,6 @@ static bool check_secrets(const Bundle *bundle, GError **err)
 bool replay_check_machine(Bundle *bundle, const Store *store, SessionOptions options, GError **err)
 {
     g_autoptr(cJSON) reasons = cJSON_CreateObject();
-    const char *offer = NULL;
     guint blocked = 0;
 
     if (!check_secrets(bundle, err))
@@ -317,16 +316,12 @@ bool replay_check_machine(Bundle *bundle, const Store *store, SessionOptions opt
     LIST_EACH (const Workload, workload, session ? session->workloads : NULL) {
         if (workload->blocked)
             json_push_text(json_list_in(reasons, workload->reason), workload->variant->name);
-        if (workload->blocked && !offer)
-            offer = recorded_software_offer(bundle, workload->variant);
         blocked += workload->blocked != ROW_OK;
     }
     if (session && blocked == session->workloads->len) {
         error_set(err, CKX_NOT_FOUND, "nothing can run here:");
         JSON_EACH (reason, reasons)
             error_append(err, "%s%s", json_length(reasons) > 1 ? "\n  " : " ", reason->string);
-        if (offer)
-            error_append(err, "\n%s", offer);
         return false;
     }
     JSON_EACH (reason, reasons) {
@@ -335,7 +330,7 @@ bool replay_check_machine(Bundle *bundle, const Store *store, SessionOptions opt
         warn("%s%s cannot run here: %s", json_first(reason)->valuestring, others ? more : "",
              reason->string);
     }
-    if (offer)
-        notice("%s", offer);
+    if (blocked && recorded_software_offer(bundle))
+        notice("%s", recorded_software_offer(bundle));
     return session != NULL;
 }

@@ -11,6 +11,7 @@
 #include "base/words.h"
 #include "bundle/commands.h"
 #include "bundle/used.h"
+#include "deps/pinned.h"
 #include "machine/owners.h"
 #include "machine/software.h"
 #include "run/project.h"
@@ -215,10 +216,11 @@ static char *version_of(Count *count, const File *file, const char *name)
 static bool is_lasting(const Inventory *inventory, const SoftwareEnvironment *environment)
 {
     const char *prefix = environment->prefix;
+    g_autofree char *package = pinned_package_entry(environment);
     struct statx status;
 
     return !is_in(prefix, inventory->work) &&
-           (is_in(prefix, inventory->cache) || !look_at(prefix, &status) ||
+           (is_in(prefix, inventory->cache) || package || !look_at(prefix, &status) ||
             !is_new(inventory, &status));
 }
 
@@ -426,8 +428,9 @@ static void take_file(Count *count, const File *file)
             (owner ? owners_is_edited(inventory->owners, file->real) && !is_system_state(file->real)
                    : is_added_to_environment(file, environment)))
             add_loose_file(count, file, &place, environment);
-    } else if (place.kind == PLACE_PROJECT && !(file->kinds & CODE && is_ambient_path(file->real) &&
-                                                !project_lies_in(inventory->project, "/usr"))) {
+    } else if (place.kind == PLACE_PROJECT &&
+               !(file->kinds & CODE && !place.in_bundle && is_ambient_path(file->real) &&
+                 !project_lies_in(inventory->project, "/usr"))) {
         take_project_file(count, file, &place);
     } else if (place.kind != PLACE_OF_CKX && file->kinds & CONTENT) {
         take_outside_file(count, file, &place);

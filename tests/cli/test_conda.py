@@ -47,6 +47,14 @@ def test_each_level_runs_in_its_own_activated_environment_which_is_made_once(ckx
 
 
 @needs_micromamba
+def test_an_environment_that_the_runs_go_round_is_warned_of(ckx, channel):
+    commands = ["--cmd=tool", "--cmd=/bin/echo cost 1", "--conda=tool=1"]
+    warnings = ckx.json("benchmark", *commands, *COST)["warnings"]
+    unused = [one["variants"] for one in warnings if one["kind"] == "unused_environment"]
+    assert unused == [["/bin/echo cost 1"]]
+
+
+@needs_micromamba
 def test_a_build_command_gets_the_environments_compiler(ckx, channel):
     ckx.write("a.c", PRINT_ANSWER)
     build = ['--build=cc a.c -o "$CKX_VARIANT_DIR/a"', '--cmd="$CKX_VARIANT_DIR/a"', "--layouts=1"]

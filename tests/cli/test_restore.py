@@ -245,7 +245,11 @@ def test_specs_get_the_recorded_builds(ckx, other, channel):
 def test_a_package_of_specs_gets_the_recorded_builds(ckx, other, channel):
     ckx.add("package:tool", {"tags": ["tool"], "conda": ["tool"]})
     command = {"run_time": {"run_cmd_main": "tool b"}}
-    meta = {"no_compile": "yes", "run_deps": {"tool": {"tags": "tool"}}, "run_cmds": {"go": command}}
+    meta = {
+        "no_compile": "yes",
+        "run_deps": {"tool": {"tags": "tool"}},
+        "run_cmds": {"go": command},
+    }
     ckx.add("program:p", meta)
     ckx("benchmark", "program:p", *COST)
     send(ckx, other, trust=True)
@@ -256,8 +260,9 @@ def test_a_package_of_specs_gets_the_recorded_builds(ckx, other, channel):
 
 @needs_micromamba
 def test_a_restored_replay_is_resumed_on_the_same_software(ckx, other, channel, tmp_path):
-    command = '--cmd=tool {k}; while [ -e "$GATE" ]; do : >"$GATE.seen"; done'
-    ckx.env["GATE"] = other.env["GATE"] = str(gate := tmp_path / "gate")
+    command = '--cmd=tool {k}; while [ -e "$GATE"[.]shut ]; do : >"$GATE.seen"; done'
+    ckx.env["GATE"] = other.env["GATE"] = str(tmp_path / "gate")
+    gate = tmp_path / "gate.shut"
     record_tool(ckx, other, channel, tmp_path, command, *BOTH_CASES)
     here = newer_here(other, channel, tmp_path)
     gate.touch()
@@ -296,7 +301,9 @@ def test_a_projects_own_venv_comes_back_from_its_pins(ckx, other, tmp_path):
 
     write_wheel(wheels, "costs", "2.0", "COST = {'a': 100, 'b': 200}")
     (wheels / "unused-1.0-py3-none-any.whl").unlink()
-    plain = other.json(*REPLAY, "--point=" + other.json("show", REPLAY[1])["variants"][0]["point"], status=4)
+    plain = other.json(
+        *REPLAY, "--point=" + other.json("show", REPLAY[1])["variants"][0]["point"], status=4
+    )
     assert statuses(plain) == ["ok"]
     shutil.rmtree(tmp_path / "kept")
 
@@ -341,7 +348,7 @@ def test_numpy_from_conda_forge(ckx, other, tmp_path):
     assert (outcomes(result), result["restore"]["ran_on"]) == (["held"], "recorded")
 
     other("add", "repo:one", f"--zip={tmp_path}/one.zip", "--trust")
-    swapped = create("swapped", "netlib")
+    swapped = create("swapped", "blis")
     plain = other.json("replay", "one:experiment:one", env=swapped)
     assert (plain["differences"][0]["key"], plain["restore"]["offered"]) == ("BLAS", True)
     both = other.json("replay", "one:experiment:one", "--restore=both", env=swapped)
