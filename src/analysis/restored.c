@@ -1,5 +1,7 @@
 #include "analysis/restored.h"
 
+#include <string.h>
+
 #include "analysis/causes.h"
 #include "analysis/values.h"
 #include "base/hash.h"
@@ -141,6 +143,19 @@ static void drop_rewritten(GPtrArray *differences, const cJSON *rewritten)
     }
 }
 
+/* The level `recorded` has the original's values too, which are no difference. */
+static void drop_repeated(const GPtrArray *differences)
+{
+    LIST_EACH (ReplayDifference, difference, differences) {
+        const char *rest =
+            difference->original
+                ? text_after(text_after(difference->replayed, difference->original), "; ")
+                : NULL;
+        if (rest)
+            memmove(difference->replayed, rest, strlen(rest) + 1);
+    }
+}
+
 void add_restore(Findings *findings, const Table *table, const Question *question)
 {
     const cJSON *stored = json_get(table_recording(table, 0)->header->bundle, "restore");
@@ -166,6 +181,7 @@ void add_restore(Findings *findings, const Table *table, const Question *questio
     drop_rewritten(findings->differences, restoration->rewritten);
     if (result->mode != RESTORE_BOTH)
         return;
+    drop_repeated(findings->differences);
     compare_levels(result, table);
     add_causes(findings, restoration, question);
 }

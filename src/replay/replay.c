@@ -165,6 +165,10 @@ static bool follow_factor(Bundle *bundle, const char *added, GError **err)
             json_remove(bundle->overrides, setting->string);
     }
     rename_variants(bundle, names);
+
+    cJSON *means = text_equal(added, SOFTWARE_FACTOR) ? json_get(bundle->replay_of, "means") : NULL;
+    JSON_EACH (name, means ? names : NULL)
+        json_set_copy(means, name->string, json_get(means, name->valuestring));
     return true;
 }
 

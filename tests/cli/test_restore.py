@@ -137,6 +137,9 @@ def test_a_plain_replay_offers_it_and_both_blames_the_software(ckx, other, chann
     assert result["restore"]["local"] == [
         {"name": "tool", "origin": "conda", "recorded": "1 0", "ran": "2 0"}
     ]
+    assert {"key": "package tool", "original": "1 (0)", "replayed": "2 (0)"} in result[
+        "differences"
+    ]
     shown = other("show", "experiment:both").stdout
     assert shown.index("down to the software") < shown.index("Replay of")
     error = other.error("replay", "experiment:both", "--restore=both", status=2)
@@ -162,6 +165,7 @@ def test_both_judges_the_mean_of_a_single_variant(ckx, other, channel, tmp_path)
     here = newer_here(other, channel, tmp_path)
     result = other.json(*REPLAY, "--restore=both", env=here)
     assert (means(result, "cost"), result["restore"]["cause"]) == ([50, 200], "software")
+    assert "was 50, and is 200" in other("show", result["experiment"]).stdout
     slow = other.json(*REPLAY, "--restore=both", env={**here, "SLOW": "2"})
     assert slow["restore"]["cause"] == "both"
 
@@ -314,11 +318,12 @@ def test_a_projects_own_venv_comes_back_from_its_pins(ckx, other, tmp_path):
 
 
 NUMPY = """import sys, time, numpy
-a = numpy.ones((500, 500), dtype=sys.argv[1])
-a @ a
+size = int(sys.argv[2])
+a, b = numpy.ones((2, size, size), dtype=sys.argv[1])
+a @ b
 start = time.process_time()
-for _ in range(5):
-    a @ a
+for _ in range(5 if size > 100 else 20000):
+    a @ b
 print("cost", round(1e6 * (time.process_time() - start)))
 """
 
@@ -337,8 +342,9 @@ def test_numpy_from_conda_forge(ckx, other, tmp_path):
     ckx.write("job.py", NUMPY)
     flags = [*COST, "--repetitions=12", "--same_output=no"]
     first = create("env", "openblas")
-    ckx("benchmark", "--cmd=python job.py {t}", "--vary=t=float64,float32", *flags, env=first)
-    ckx("benchmark", "--cmd=python job.py float64", *flags, "--record_uoa=one", env=first)
+    ckx("benchmark", "--cmd=python job.py {t} 500", "--vary=t=float64,float32", *flags, env=first)
+    # BLIS takes longer than OpenBLAS to start on a product.
+    ckx("benchmark", "--cmd=python job.py float64 4", *flags, "--record_uoa=one", env=first)
     ckx("zip", "experiment:one", f"--archive_name={tmp_path}/one.zip")
     send(ckx, other, trust=True)
     shutil.rmtree(tmp_path / "env")
