@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/fs.h"
 #include "base/paths.h"
 #include "base/words.h"
 
@@ -20,6 +21,13 @@ bool is_ambient_path(const char *path)
             return true;
     }
     return text_after(path, cache);
+}
+
+bool is_environments_program(const char *path)
+{
+    g_autofree char *dir = g_path_get_dirname(path), *conda = fs_join(dir, "../conda-meta"),
+                    *venv = fs_join(dir, "../pyvenv.cfg");
+    return g_str_has_suffix(dir, "/bin") && (fs_exists(conda) || fs_exists(venv));
 }
 
 /* A command that tests for a program, or has a fallback, does not need it. */

@@ -7,5 +7,7 @@
 bool setting_is_shell_text(const char *key);
 /* Whether a word of a command is a file of the system or of a run, rather than the user's. */
 bool is_ambient_path(const char *path);
+/* Whether it is in the bin/ of a conda or Python environment, for which the packages stand. */
+bool is_environments_program(const char *path);
 /* The bare names that a command line is sure to start, shell built-ins among them. */
 GStrv started_programs(const char *command);

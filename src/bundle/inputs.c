@@ -76,6 +76,8 @@ static bool add_input(const Inputs *inputs, const char *group, const char *given
     /* Such a name means the revision's own file. */
     if (text_equal(group, BUNDLE_NAMED) && !g_path_is_absolute(given) && gathering->plan->revisions)
         return true;
+    if (text_equal(group, BUNDLE_NAMED) && is_environments_program(path))
+        return true;
     if (!fs_is_file(path) || !g_hash_table_add(inputs->seen, g_strdup(path)))
         return true;
     if (inputs->only_hashes) {

@@ -7,6 +7,7 @@
 #include "base/shell.h"
 #include "base/words.h"
 #include "build/marks.h"
+#include "bundle/commands.h"
 #include "deps/deps.h"
 #include "run/pipes.h"
 
@@ -189,14 +190,6 @@ void workload_bind(Workload *workload, int seed)
     g_autofree char *program = placeholders_fill(workload->argv[0], false);
     workload->executable = shell_find_program(
         program, g_environ_getenv(workload->run_environment, "PATH"), workload->cwd);
-}
-
-/* Its installer wrote the prefix into it, so its package says more of it than its hash. */
-static bool is_environments_program(const char *path)
-{
-    g_autofree char *dir = g_path_get_dirname(path), *conda = fs_join(dir, "../conda-meta"),
-                    *venv = fs_join(dir, "../pyvenv.cfg");
-    return g_str_has_suffix(dir, "/bin") && (fs_exists(conda) || fs_exists(venv));
 }
 
 void workload_examine(const Workload *workload, cJSON *programs, cJSON *files)

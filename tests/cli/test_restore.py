@@ -301,7 +301,7 @@ def test_a_projects_own_venv_comes_back_from_its_pins(ckx, other, tmp_path):
     commands = ["--cmd=venv/bin/python job.py a", "--cmd=sh run.sh b", "--same_output=no"]
     ckx("benchmark", *commands, *COST, "--repetitions=3")
     (other.cwd / "venv").symlink_to((ckx.cwd / "venv").rename(tmp_path / "kept"))
-    send(ckx, other, trust=True)
+    assert "lacks" not in send(ckx, other, trust=True).stderr
 
     write_wheel(wheels, "costs", "2.0", "COST = {'a': 100, 'b': 200}")
     (wheels / "unused-1.0-py3-none-any.whl").unlink()
