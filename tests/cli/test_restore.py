@@ -2,6 +2,7 @@
 
 import json
 import os
+import platform
 import shutil
 import signal
 import subprocess
@@ -315,6 +316,17 @@ def test_a_projects_own_venv_comes_back_from_its_pins(ckx, other, tmp_path):
     result = other.json(*REPLAY, "--restore")
     assert (means(result, "cost"), outcomes(result)) == ([100, 50], ["held"])
     assert result["restore"]["ran_on"] == "recorded"
+
+
+def test_a_python_that_is_not_here_is_asked_of_conda_forge(ckx, tmp_path):
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", ckx.cwd / "venv"], check=True)
+    ckx("benchmark", "--cmd=venv/bin/python -c \"print('cost 1')\"", *COST)
+    edit_record(ckx, f'"python":"{platform.python_version()}"', '"python":"3.99.1"')
+    replay = ["replay", "experiment:x", "--restore"]
+    assert "would fetch python==3.99.1" in ckx(*replay, "--dry_run").stderr
+    error = ckx.error(*replay, env={"PATH": str(tmp_path), "MAMBA_EXE": ""}, status=16)
+    assert "it needs Python 3.99.1" in error
+    assert "need micromamba" in error
 
 
 NUMPY = """import sys, time, numpy
