@@ -6,10 +6,12 @@
 #include "analysis/compare.h"
 #include "analysis/conclusions.h"
 #include "analysis/rare_runs.h"
+#include "analysis/restored.h"
 #include "analysis/search.h"
 #include "analysis/study.h"
 #include "analysis/summaries.h"
 #include "analysis/trends.h"
+#include "analysis/unused_environments.h"
 #include "analysis/values.h"
 #include "analysis/warnings.h"
 
@@ -93,12 +95,14 @@ Findings *analyse(const Table *table, const Question *question)
 
     findings->warnings = g_ptr_array_new();
     add_warnings(findings, table, question);
+    warn_of_unused_environments(findings, table);
     /* Trends come before the rest, since a variant that breaks a bound gets no ratio. */
     add_trends(findings, table, question);
     add_variants(findings, table, question);
     add_comparisons(findings, table, question, false);
     add_claims(findings, table, question);
     add_conclusions(findings, table);
+    add_restore(findings, table, question);
     add_study(findings, table, question);
     add_search(findings, table, question);
     describe_metrics(findings, table, question);

@@ -17,6 +17,7 @@
 #include "plan/variant.h"
 #include "store/entry.h"
 #include "table/description.h"
+#include "table/restoration.h"
 
 /* A group of files is an entry, as MODULE:ENTRY, or one of these. */
 
@@ -68,6 +69,7 @@ typedef struct {
     GPtrArray *downloads; /* Download: what its packages fetch */
     cJSON *inherited;     /* {variable: value with placeholders}: secrets that its commands name */
     cJSON *replay_of;     /* what is known of the original, or NULL */
+    Restoration *restore; /* the software that the original used, or NULL */
     cJSON *overrides;     /* {flat key: text}, laid over the settings of every variant */
     cJSON *only;          /* [variant's name]; empty for all */
     cJSON *extra;

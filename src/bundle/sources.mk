@@ -18,6 +18,8 @@ libckx_a_SOURCES += \
 	src/bundle/lacking.h \
 	src/bundle/layout.c \
 	src/bundle/layout.h \
+	src/bundle/moved_prefixes.c \
+	src/bundle/moved_prefixes.h \
 	src/bundle/outside.c \
 	src/bundle/outside.h \
 	src/bundle/reference_outputs.c \

@@ -13,6 +13,7 @@
 #include "record/experiment.h"
 #include "record/origin.h"
 #include "replay/ck_plan.h"
+#include "replay/recorded_software.h"
 #include "run/expected_output.h"
 #include "run/setup.h"
 #include "store/find.h"
@@ -100,13 +101,21 @@ static void rename_variants(Bundle *bundle, const cJSON *names)
                                                                       output->every_round}));
     }
     list_free(&expected_output_type, expected);
+    if (!bundle->restore)
+        return;
+
+    g_autoptr(cJSON) usages = bundle->restore->variants;
+    bundle->restore->variants = cJSON_CreateObject();
+    JSON_EACH (name, names)
+        json_set_copy(bundle->restore->variants, name->string, json_get(usages, name->valuestring));
 }
 
-static char *name_without_target(const cJSON *factors, const char *program, const cJSON *settings)
+static char *name_without(const char *factor, const cJSON *factors, const char *program,
+                          const cJSON *settings)
 {
     g_autoptr(cJSON) others = json_copy(factors);
 
-    json_remove(others, TARGET_FACTOR);
+    json_remove(others, factor);
     return variant_name(others, program ? program : json_text_or(settings, "cmd", ""));
 }
 
@@ -124,15 +133,15 @@ static void drop_target_factor(Bundle *bundle, Table *table)
     json_remove(json_get(plan, "vary"), TARGET_FACTOR);
     LIST_EACH (TableVariant, variant, table->variants) {
         g_autofree char *before = variant->name;
-        variant->name =
-            name_without_target(variant->factors, json_text(plan, "program"), variant->choices);
+        variant->name = name_without(TARGET_FACTOR, variant->factors, json_text(plan, "program"),
+                                     variant->choices);
         json_remove(variant->factors, TARGET_FACTOR);
         json_set_new(names, variant->name, cJSON_CreateString(before));
     }
     rename_variants(bundle, names);
 }
 
-bool replay_follow_targets(Bundle *bundle, GError **err)
+static bool follow_factor(Bundle *bundle, const char *added, GError **err)
 {
     g_autoptr(Plan) plan = plan_parse(bundle->plan, NULL, err);
     g_autoptr(GPtrArray) variants = plan ? plan_variants(plan, err) : NULL;
@@ -145,19 +154,28 @@ bool replay_follow_targets(Bundle *bundle, GError **err)
     bundle->only = cJSON_CreateArray();
     LIST_EACH (const Variant, variant, variants) {
         g_autofree char *before =
-            name_without_target(variant->factors, plan->program, variant->settings);
+            name_without(added, variant->factors, plan->program, variant->settings);
         json_set_new(names, variant->name, cJSON_CreateString(before));
         if (json_has_text(only, before))
             json_push_text(bundle->only, variant->name);
     }
 
-    const Factor *targets = list_find(plan->vary, TARGET_FACTOR);
-    LIST_EACH (const Level, level, targets ? targets->levels : NULL) {
+    const Factor *factor = list_find(plan->vary, added);
+    LIST_EACH (const Level, level, factor ? factor->levels : NULL) {
         JSON_EACH (setting, level->set)
             json_remove(bundle->overrides, setting->string);
     }
     rename_variants(bundle, names);
+
+    cJSON *means = text_equal(added, SOFTWARE_FACTOR) ? json_get(bundle->replay_of, "means") : NULL;
+    JSON_EACH (name, means ? names : NULL)
+        json_set_copy(means, name->string, json_get(means, name->valuestring));
     return true;
+}
+
+bool replay_follow_targets(Bundle *bundle, GError **err)
+{
+    return follow_factor(bundle, TARGET_FACTOR, err);
 }
 
 /* The shards of a divided plan have the same files, but each knows only its own variants. */
@@ -258,6 +276,9 @@ Bundle *replay_bundle(Entry *experiment, const ReplayChoice *choice, bool *accep
     original->narrowed = json_first(bundle->only) != NULL;
     cJSON_Delete(bundle->replay_of);
     bundle->replay_of = original_json(original);
+    if (!recorded_software_take(bundle, table, question->metric, choice->restore, err) ||
+        (choice->restore == RESTORE_BOTH && !follow_factor(bundle, SOFTWARE_FACTOR, err)))
+        return NULL;
     return bundle_conceal(bundle, err) ? g_steal_pointer(&bundle) : NULL;
 }
 
@@ -294,7 +315,7 @@ bool replay_check_machine(Bundle *bundle, const Store *store, SessionOptions opt
 
     if (!check_secrets(bundle, err))
         return false;
-    options.dry_run = true;
+    options.dry_run = options.makes_environments = true;
 
     g_autoptr(Session) session = session_from_bundle(bundle, store, options, NULL, err);
     LIST_EACH (const Workload, workload, session ? session->workloads : NULL) {
@@ -314,5 +335,7 @@ bool replay_check_machine(Bundle *bundle, const Store *store, SessionOptions opt
         warn("%s%s cannot run here: %s", json_first(reason)->valuestring, others ? more : "",
              reason->string);
     }
+    if (blocked && recorded_software_offer(bundle))
+        notice("%s", recorded_software_offer(bundle));
     return session != NULL;
 }

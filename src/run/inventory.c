@@ -11,6 +11,7 @@
 #include "base/words.h"
 #include "bundle/commands.h"
 #include "bundle/used.h"
+#include "deps/pinned.h"
 #include "machine/owners.h"
 #include "machine/software.h"
 #include "run/project.h"
@@ -215,10 +216,11 @@ static char *version_of(Count *count, const File *file, const char *name)
 static bool is_lasting(const Inventory *inventory, const SoftwareEnvironment *environment)
 {
     const char *prefix = environment->prefix;
+    g_autofree char *package = pinned_package_entry(environment);
     struct statx status;
 
     return !is_in(prefix, inventory->work) &&
-           (is_in(prefix, inventory->cache) || !look_at(prefix, &status) ||
+           (is_in(prefix, inventory->cache) || package || !look_at(prefix, &status) ||
             !is_new(inventory, &status));
 }
 
@@ -343,6 +345,38 @@ static void take_project_file(Count *count, const File *file, const Place *place
                               file->kinds & ACCESS_BY_RUN});
 }
 
+static bool is_on_path(const Workload *workload, const char *prefix)
+{
+    g_auto(GStrv) dirs = text_split(g_environ_getenv(workload->run_environment, "PATH"), ":");
+    g_autofree char *bin = fs_join(prefix, "bin");
+
+    WORDS_EACH (dir, dirs) {
+        g_autofree char *real = g_path_is_absolute(dir) ? fs_real_path(dir) : NULL;
+        if (text_equal(real, bin))
+            return true;
+    }
+    return false;
+}
+
+/* With how it was reached, for a replay to reach the restored one likewise. */
+static void add_environment(Count *count, const File *file, const SoftwareEnvironment *environment)
+{
+    SoftwareEnvironment *own = list_find(count->usage->environments, environment->prefix);
+    const char *rest = file->real + strlen(environment->prefix);
+
+    if (!own) {
+        own = list_add(&count->usage->environments,
+                       struct_copy(&software_environment_type, environment));
+        own->on_path = is_on_path(count->workload, own->prefix);
+    }
+    if (text_equal(file->path, file->real) || !g_str_has_suffix(file->path, rest))
+        return;
+
+    g_autofree char *link = g_strndup(file->path, strlen(file->path) - strlen(rest));
+    if (!is_in(link, count->inventory->cache) && g_utf8_validate(link, -1, NULL))
+        words_merge(&own->links, WORDS(link));
+}
+
 /* A project may lie inside an environment, or be one. */
 static const SoftwareEnvironment *environment_of(Count *count, const File *file)
 {
@@ -357,9 +391,8 @@ static const SoftwareEnvironment *environment_of(Count *count, const File *file)
         text_after(rest, "/lib") || text_after(rest, "/bin/") || text_equal(rest, "/pyvenv.cfg");
     if (!installed && project_lies_in(count->inventory->project, environment->prefix))
         return NULL;
-    if (is_lasting(count->inventory, environment) &&
-        !list_find(count->usage->environments, environment->prefix))
-        list_add(&count->usage->environments, struct_copy(&software_environment_type, environment));
+    if (is_lasting(count->inventory, environment))
+        add_environment(count, file, environment);
     return environment;
 }
 
@@ -395,8 +428,9 @@ static void take_file(Count *count, const File *file)
             (owner ? owners_is_edited(inventory->owners, file->real) && !is_system_state(file->real)
                    : is_added_to_environment(file, environment)))
             add_loose_file(count, file, &place, environment);
-    } else if (place.kind == PLACE_PROJECT && !(file->kinds & CODE && is_ambient_path(file->real) &&
-                                                !project_lies_in(inventory->project, "/usr"))) {
+    } else if (place.kind == PLACE_PROJECT &&
+               !(file->kinds & CODE && !place.in_bundle && is_ambient_path(file->real) &&
+                 !project_lies_in(inventory->project, "/usr"))) {
         take_project_file(count, file, &place);
     } else if (place.kind != PLACE_OF_CKX && file->kinds & CONTENT) {
         take_outside_file(count, file, &place);

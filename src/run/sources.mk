@@ -19,6 +19,8 @@ libckx_a_SOURCES += \
 	src/run/datasets.h \
 	src/run/duet.c \
 	src/run/duet.h \
+	src/run/environments.c \
+	src/run/environments.h \
 	src/run/expected_output.c \
 	src/run/expected_output.h \
 	src/run/extract.c \
@@ -51,6 +53,8 @@ libckx_a_SOURCES += \
 	src/run/provenance.h \
 	src/run/references.c \
 	src/run/references.h \
+	src/run/restore.c \
+	src/run/restore.h \
 	src/run/rounds.c \
 	src/run/rounds.h \
 	src/run/same_output.c \

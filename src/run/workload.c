@@ -7,6 +7,8 @@
 #include "base/shell.h"
 #include "base/words.h"
 #include "build/marks.h"
+#include "bundle/commands.h"
+#include "deps/deps.h"
 #include "run/pipes.h"
 
 /* Larger files take too long to hash. */
@@ -32,6 +34,12 @@ void workload_block(Workload *workload, RowStatus status, const char *reason)
 void workload_setenv(Workload *workload, const char *name, const char *value)
 {
     workload->environment = g_environ_setenv(workload->environment, name, value, true);
+}
+
+void workload_activate(Workload *workload, const Env *environment)
+{
+    workload->environment = env_apply(environment, workload->environment);
+    words_add(&workload->activated, json_text(environment->prepend, "PATH"));
 }
 
 bool workload_repeats(const Workload *workload)
@@ -156,6 +164,8 @@ GStrv workload_environment_with(const Workload *workload, const cJSON *variables
 
     JSON_EACH (variable, variables)
         environment = g_environ_setenv(environment, variable->string, variable->valuestring, true);
+    WORDS_EACH (folder, json_get(variables, "PATH") ? workload->activated : NULL)
+        environment = prepend_path(environment, "PATH", folder);
     return environment;
 }
 
@@ -199,7 +209,7 @@ void workload_examine(const Workload *workload, cJSON *programs, cJSON *files)
         if (program && programs)
             json_push_unique(programs, program);
         if (!workload->command && !is_output && fs_is_file(path) &&
-            fs_size(path) <= MAX_EXAMINED_BYTES)
+            fs_size(path) <= MAX_EXAMINED_BYTES && !is_environments_program(path))
             json_set_text(files, *word, path);
     }
 }
@@ -213,6 +223,7 @@ void workload_free(Workload *workload)
     build_digests_free(workload->built);
     g_strfreev(workload->watched_argv);
     g_clear_pointer(&workload->dataset, dataset_free);
+    g_strfreev(workload->activated);
     g_strfreev(workload->environment);
     g_strfreev(workload->argv);
     g_strfreev(workload->run_environment);
