@@ -12,6 +12,7 @@
 #include "base/notice.h"
 #include "base/output.h"
 #include "base/text.h"
+#include "record/inputs_files.h"
 #include "redact/identity.h"
 #include "redact/roles.h"
 #include "redact/secret_filter.h"
@@ -267,7 +268,7 @@ static ZipCounts count_contents(const ZipContents *contents)
     int by_role[FILE_NAME] = {0};
 
     for (const char **name = names; *name; name++)
-        by_role[file_role(*name)]++;
+        by_role[file_role(*name)] += !is_inputs_file(fs_last_part(*name));
     return (ZipCounts){.recordings = by_role[FILE_HEADER],
                        .traces = by_role[FILE_TRACE],
                        .kept = by_role[FILE_KEPT],

@@ -169,10 +169,10 @@ static bool carry_consent(const Cleaning *cleaning, const char *name, GError **e
 {
     g_autofree char *folder = g_path_get_dirname(name);
     g_autofree char *before = fs_join(cleaning->repo->path, folder),
-                    *after = fs_join(cleaning->draft, "new", folder);
+                    *after = fs_join(cleaning->draft, "new", name);
 
     return file_role(name) != FILE_HEADER || !origin_is_accepted(NULL, before) ||
-           origin_accept_recording(after, err);
+           origin_accept_file(after, err);
 }
 
 static bool publish(const Cleaning *cleaning, GError **err)

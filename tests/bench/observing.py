@@ -1,6 +1,7 @@
 #!/usr/bin/python3
 """What observing adds to a first round and to a warm-up, against a ckx whose observer is broken."""
 
+import concurrent.futures
 import json
 import os
 import pathlib
@@ -26,8 +27,8 @@ def copy_of(build: pathlib.Path, folder: pathlib.Path, observes: bool) -> pathli
     return folder / "ckx"
 
 
-def first_runs(ckx: pathlib.Path, command: str, variants: int, warmup: bool) -> float:
-    """The median of as many first runs as there are variants."""
+def first_runs(ckx: pathlib.Path, plan: list[str], metrics: list[str]) -> float:
+    """The median of the variants' first runs."""
     env = {**os.environ, "CKX_HOME": str(ckx.parent / "home")}
 
     def call(*words: str) -> dict:
@@ -36,54 +37,66 @@ def first_runs(ckx: pathlib.Path, command: str, variants: int, warmup: bool) -> 
         )
         return json.loads(done.stdout)
 
-    plan = [f"--cmd={command}", f"--vary=env.N=1..{variants}", f"--warmup={warmup:d}"]
     found = call("benchmark", *plan, "--repetitions=1")
     unseen = found.get("software_unseen")
     if bool(unseen) != (ckx.parent.name == "plain"):
-        sys.exit(f"{ckx.parent.name}, {command}: {unseen or 'it was observed'}")
-    rows = call("export", found["experiment"])["rows"]
-    return statistics.median(row["wall_time"] for row in rows if bool(row["warmup"]) == warmup)
+        sys.exit(f"{ckx.parent.name}, {plan}: {unseen or 'it was observed'}")
+    (journal,) = pathlib.Path(call("find", found["experiment"])["path"]).glob("*/*/journal.jsonl")
+    runs = [run for run in map(json.loads, journal.read_text().splitlines()) if "usage" in run]
+    return statistics.median(sum(run["metrics"][name] for name in metrics) for run in runs)
 
 
-def compare(
-    pair: list[pathlib.Path], command: str, variants: int, rounds: int, warmup: bool
-) -> bool:
-    seconds: dict[pathlib.Path, list[float]] = {ckx: [] for ckx in pair}
-    for _ in range(rounds):
-        for ckx in random.sample(pair, 2):
-            seconds[ckx].append(first_runs(ckx, command, variants, warmup))
-    plain = statistics.median(seconds[pair[0]])
-    added = [after - before for before, after in zip(*seconds.values())]
-    middle = statistics.median(added)
-    low, _, high = statistics.quantiles(added)
-    met = warmup or middle <= max(ALLOWED_SECONDS, ALLOWED_FRACTION * plain)
+def in_turn(pair: list[pathlib.Path], plan: list[str]) -> dict[pathlib.Path, float]:
+    plan = [*plan, "--vary=env.N=1..100"]
+    return {ckx: first_runs(ckx, plan, ["wall_time"]) for ckx in random.sample(pair, 2)}
+
+
+def at_once(pair: list[pathlib.Path], plan: list[str]) -> dict[pathlib.Path, float]:
+    """A long run's noise is many times the cost. Two that share a CPU have the same noise."""
+    plan = [*plan, f"--cpus={max(os.sched_getaffinity(0))}"]
+    with concurrent.futures.ThreadPoolExecutor(2) as pool:
+        started = {
+            ckx: pool.submit(first_runs, ckx, plan, ["user_time", "system_time"])
+            for ckx in random.sample(pair, 2)
+        }
+    return {ckx: future.result() for ckx, future in started.items()}
+
+
+def report(pair: list[pathlib.Path], rounds: list[dict[pathlib.Path, float]], warmup: int) -> bool:
+    plain = statistics.median(times[pair[0]] for times in rounds)
+    added = [times[pair[1]] - times[pair[0]] for times in rounds]
+    medians = [statistics.median(random.choices(added, k=len(added))) for _ in range(2000)]
+    low, *_, high = statistics.quantiles(medians, n=40)
+    middle, allowed = statistics.median(added), max(ALLOWED_SECONDS, ALLOWED_FRACTION * plain)
+    outcome = "met" if high <= allowed else "MISSED" if low > allowed else "cannot tell"
     print(
         f"  {'warm-up' if warmup else 'timed':8}{plain * 1000:9.2f} ms {middle * 1000:+.2f} ms "
-        f"(quartiles {low * 1000:+.2f} to {high * 1000:+.2f}), {1 + middle / plain:.3f} times"
-        f"{'' if met else '  MISSED'}"
+        f"({low * 1000:+.2f} to {high * 1000:+.2f}), {1 + middle / plain:.3f} times"
+        + ("" if warmup else f"; at most {allowed * 1000:.2f} ms: {outcome}"),
+        flush=True,
     )
-    return met
+    return bool(warmup) or outcome == "met"
 
 
 def main() -> int:
     parser = argument_parser(__doc__)
-    parser.add_argument("--rounds", type=int, default=21)
     parser.add_argument("--python", help="one that has PyTorch")
     options = parser.parse_args()
-    cases = [("/bin/true", 100), (f"gcc -O2 -c {SOURCE} -o /dev/null", 6)]
+    cases = [("/bin/true", in_turn, 21), (f"gcc -O2 -c {SOURCE} -o /dev/null", at_once, 200)]
     if options.python:
-        cases.append((f"{options.python} -c 'import torch'", 2))
+        cases.append((f"{options.python} -c 'import torch'", at_once, 21))
     met = True
     with tempfile.TemporaryDirectory() as name:
         pair = [
             copy_of(options.build, pathlib.Path(name, kind), kind == "observing")
             for kind in ("plain", "observing")
         ]
-        for command, variants in cases:
+        for command, measure, count in cases:
             print(command)
-            for warmup in (False, True):
-                rounds = max(options.rounds // 3, 3) if warmup else options.rounds
-                met &= compare(pair, command, variants, rounds, warmup)
+            for warmup in (0, 1):
+                plan = [f"--cmd={command}", f"--warmup={warmup}"]
+                rounds = [measure(pair, plan) for _ in range(count // (1 + 2 * warmup))]
+                met &= report(pair, rounds, warmup)
     return not met
 
 
