@@ -71,6 +71,7 @@ const StructType description_type = STRUCT_TYPE(
     {FIELD(VariantDescription, named_variables)}, {FIELD(VariantDescription, identity)},
     {FIELD(VariantDescription, number), .initial = -1, .omit = true},
     {FIELD_STRUCT(VariantDescription, machine, machine_type)}, {FIELD(VariantDescription, label)},
+    {FIELD(VariantDescription, main_metric)}, {FIELD(VariantDescription, directions)},
     {FIELD(VariantDescription, step_name)}, {FIELD(VariantDescription, doubts)},
     {FIELD(VariantDescription, mix)}, {FIELD(VariantDescription, units)},
     {FIELD(VariantDescription, converted)}, {FIELD(VariantDescription, readings)},

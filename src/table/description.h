@@ -114,9 +114,11 @@ typedef struct {
     /* Of imported results. */
     Machine *machine; /* where the files do not all name the recording's */
     char *label;
-    char *step_name; /* "epoch", if the rows are the steps of a log */
-    cJSON *doubts;   /* {metric: why it cannot be compared} */
-    cJSON *mix;      /* {column: {level: rows}}, for the columns that are pooled in it */
+    char *main_metric; /* that the format ranks this case by, unless it is execution_time */
+    cJSON *directions; /* {metric: whether more is better}, as the format states it */
+    char *step_name;   /* "epoch", if the rows are the steps of a log */
+    cJSON *doubts;     /* {metric: why it cannot be compared} */
+    cJSON *mix;        /* {column: {level: rows}}, for the columns that are pooled in it */
 
     /* What its rows have told, as a table gathers it. */
     cJSON *units;         /* {metric: [unit]}; "" for a bare number */
