@@ -73,6 +73,7 @@ static void read_elf(int fd, const ElfW(Ehdr) * header, Executable *executable)
                 (long)sizeof *elf.segments;
     elf.count = elf.count < header->e_phnum ? elf.count : header->e_phnum;
     for (const ElfW(Phdr) *at = elf.segments; at < elf.segments + elf.count; at++) {
+        /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): read_at filled it. */
         if (at->p_type == PT_INTERP)
             read_text(fd, executable->interpreter, sizeof executable->interpreter, at->p_offset);
         else if (at->p_type == PT_DYNAMIC)
@@ -133,7 +134,7 @@ void executable_read(const char *path, Executable *executable)
         return;
     }
 
-    int fd = (int)syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC | O_LARGEFILE);
+    int fd = (int)syscall(SYS_openat, AT_FDCWD, path, O_CLOEXEC | O_LARGEFILE);
     if (fd < 0)
         return;
 

@@ -1,8 +1,6 @@
 #include "run/inventory.h"
 
-#include <fcntl.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/file_kinds.h"
 #include "base/fs.h"
@@ -15,6 +13,7 @@
 #include "machine/owners.h"
 #include "machine/software.h"
 #include "run/project.h"
+#include "run/touched.h"
 
 /* Of a variant's data. Programs and libraries are hashed whatever their size. */
 #define MAX_HASHED_FILE_BYTES ((off_t)64 << 20)
@@ -33,12 +32,6 @@ struct Inventory {
     gint64 room;
     char *cache, *work;
 };
-
-typedef struct {
-    char *path, *real; /* as it was reached, and with links resolved */
-    int kinds;
-    struct statx status;
-} File;
 
 /* One variant's, while it is taken. */
 typedef struct {
@@ -76,87 +69,6 @@ void inventory_free(Inventory *inventory)
     g_free(inventory);
 }
 
-static void file_free(File *file)
-{
-    g_free(file->path);
-    g_free(file->real);
-    g_free(file);
-}
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(File, file_free)
-
-static bool look_at(const char *path, struct statx *status)
-{
-    return statx(AT_FDCWD, path, 0, STATX_BASIC_STATS | STATX_BTIME, status) == 0;
-}
-
-/* NULL unless it is a plain file that is still there. */
-static File *file_of(const Access *access)
-{
-    g_autoptr(File) file = g_new0(File, 1);
-    g_autofree char *source = source_of_bytecode(access->path);
-    const char *path = source ? source : access->path;
-
-    if (text_after(path, "/proc/") || text_after(path, "/sys/") || !look_at(path, &file->status) ||
-        !S_ISREG(file->status.stx_mode) || !(file->real = fs_real_path(path)))
-        return NULL;
-    file->kinds = source ? access->kinds & ~ACCESS_WRITE : access->kinds;
-    file->path = g_canonicalize_filename(path, NULL);
-
-    /* After a link, .. is not the folder that the name suggests. */
-    g_autofree char *check = strstr(path, "/..") ? fs_real_path(file->path) : g_strdup(file->real);
-    if (!text_equal(check, file->real) || text_after(path, "/dev/fd/") ||
-        text_equal(path, "/dev/stdin")) {
-        g_free(file->path);
-        file->path = g_strdup(file->real);
-    }
-    return g_steal_pointer(&file);
-}
-
-static int by_path(const void *left, const void *right)
-{
-    return strcmp((*(File *const *)left)->path, (*(File *const *)right)->path);
-}
-
-/* Sorted, and each with all that was done to it under any name. */
-static GPtrArray *files_of(const Accesses *accesses)
-{
-    GPtrArray *files = g_ptr_array_new_with_free_func((GDestroyNotify)file_free);
-    g_autoptr(GHashTable) kinds = g_hash_table_new(g_str_hash, g_str_equal);
-
-    LIST_EACH (const Access, access, accesses->files) {
-        File *file = file_of(access);
-        if (!file)
-            continue;
-        g_ptr_array_add(files, file);
-        g_hash_table_insert(
-            kinds, file->real,
-            GINT_TO_POINTER(GPOINTER_TO_INT(g_hash_table_lookup(kinds, file->real)) | file->kinds));
-    }
-    LIST_EACH (File, file, files)
-        file->kinds = GPOINTER_TO_INT(g_hash_table_lookup(kinds, file->real));
-    g_ptr_array_sort(files, by_path);
-    return files;
-}
-
-static bool is_after(struct statx_timestamp time, gint64 moment)
-{
-    return time.tv_sec * G_USEC_PER_SEC + time.tv_nsec / 1000 > moment;
-}
-
-static bool is_new(const Inventory *inventory, const struct statx *status)
-{
-    return status->stx_mask & STATX_BTIME &&
-           is_after(status->stx_btime, inventory->session->opened);
-}
-
-/* By the builds or the runs, so it is no input. A source with a new date was only touched. */
-static bool was_made(const Inventory *inventory, const File *file)
-{
-    return file->kinds & ACCESS_WRITE || is_new(inventory, &file->status) ||
-           (is_after(file->status.stx_mtime, inventory->session->opened) &&
-            !file_is_source(file->path, file->real));
-}
-
 static bool is_in(const char *path, const char *dir)
 {
     const char *rest = dir ? text_after(path, dir) : NULL;
@@ -184,14 +96,14 @@ char *inventory_version_of(Inventory *inventory, const char *path, const char *l
 {
     struct statx status;
 
-    if (!like || !look_at(path, &status))
+    if (!like || !file_status(path, &status))
         return NULL;
     return is_sha256(like) ? g_strdup(hash_cache_get(inventory->session->hashes, path, NULL))
                            : size_and_date(&status);
 }
 
 /* NULL if it is one file too many. */
-static char *version_of(Count *count, const File *file, const char *name)
+static char *version_of(Count *count, const TouchedFile *file, const char *name)
 {
     off_t size = (off_t)file->status.stx_size;
     bool is_code = file->kinds & CODE;
@@ -220,11 +132,11 @@ static bool is_lasting(const Inventory *inventory, const SoftwareEnvironment *en
     struct statx status;
 
     return !is_in(prefix, inventory->work) &&
-           (is_in(prefix, inventory->cache) || package || !look_at(prefix, &status) ||
-            !is_new(inventory, &status));
+           (is_in(prefix, inventory->cache) || package || !file_status(prefix, &status) ||
+            !was_born_after(&status, inventory->session->opened));
 }
 
-static void add_package(Count *count, const File *file, const Software *owner, bool lasting)
+static void add_package(Count *count, const TouchedFile *file, const Software *owner, bool lasting)
 {
     Software *package = g_hash_table_lookup(count->packages, owner);
 
@@ -239,7 +151,7 @@ static void add_package(Count *count, const File *file, const Software *owner, b
 }
 
 /* So that it is the same on another machine. */
-static char *portable_name(const File *file, const char *path,
+static char *portable_name(const TouchedFile *file, const char *path,
                            const SoftwareEnvironment *environment)
 {
     const char *home = g_get_home_dir();
@@ -251,7 +163,7 @@ static char *portable_name(const File *file, const char *path,
     return is_in(path, home) ? g_strconcat("~", path + strlen(home), NULL) : g_strdup(path);
 }
 
-static const Software *add_loose_file(Count *count, const File *file, const Place *place,
+static const Software *add_loose_file(Count *count, const TouchedFile *file, const Place *place,
                                       const SoftwareEnvironment *environment)
 {
     g_autofree char *name = portable_name(file, place->path, environment);
@@ -280,7 +192,7 @@ static void give_to_record(Count *count, const Place *place, UsedFile used)
         used_add(count->more, &used, place->is_named, &inventory->room);
 }
 
-static void take_outside_file(Count *count, const File *file, const Place *place)
+static void take_outside_file(Count *count, const TouchedFile *file, const Place *place)
 {
     bool in_cache = is_in(file->path, g_get_user_cache_dir());
 
@@ -297,7 +209,7 @@ static void take_outside_file(Count *count, const File *file, const Place *place
 }
 
 /* Caches, and what an earlier build left, which a replay's build makes for itself. */
-static bool is_derived(const Count *count, const File *file)
+static bool is_derived(const Count *count, const TouchedFile *file)
 {
     const Project *project = count->inventory->project;
     bool builds = count->workload->variant->build;
@@ -307,13 +219,13 @@ static bool is_derived(const Count *count, const File *file)
     if (file->kinds & CODE && !builds)
         return false;
     if (project_folder_has(project, file->path, WORDS("CACHEDIR.TAG")))
-        return !(file->kinds & CODE && !builds);
+        return true;
     return builds && (strstr(file->path, "/CMakeFiles/") || g_str_has_suffix(file->path, ".d") ||
                       text_equal(fs_last_part(file->path), "CMakeCache.txt") ||
                       project_folder_has(project, file->path, BUILD_TREE_MARKERS));
 }
 
-static bool is_code(const File *file)
+static bool is_code(const TouchedFile *file)
 {
     if (file->kinds & CODE || (file->kinds & ACCESS_AS_SCRIPT && file->kinds & ACCESS_READ))
         return true;
@@ -321,7 +233,7 @@ static bool is_code(const File *file)
            (file_is_source(file->path, file->real) || fs_is_compiled(file->real));
 }
 
-static void take_project_file(Count *count, const File *file, const Place *place)
+static void take_project_file(Count *count, const TouchedFile *file, const Place *place)
 {
     Project *project = count->inventory->project;
     bool known = place->in_bundle || count->inventory->session->options.bundle;
@@ -359,7 +271,8 @@ static bool is_on_path(const Workload *workload, const char *prefix)
 }
 
 /* With how it was reached, for a replay to reach the restored one likewise. */
-static void add_environment(Count *count, const File *file, const SoftwareEnvironment *environment)
+static void add_environment(Count *count, const TouchedFile *file,
+                            const SoftwareEnvironment *environment)
 {
     SoftwareEnvironment *own = list_find(count->usage->environments, environment->prefix);
     const char *rest = file->real + strlen(environment->prefix);
@@ -378,7 +291,7 @@ static void add_environment(Count *count, const File *file, const SoftwareEnviro
 }
 
 /* A project may lie inside an environment, or be one. */
-static const SoftwareEnvironment *environment_of(Count *count, const File *file)
+static const SoftwareEnvironment *environment_of(Count *count, const TouchedFile *file)
 {
     const SoftwareEnvironment *environment =
         owners_environment(count->inventory->owners, file->real);
@@ -397,7 +310,7 @@ static const SoftwareEnvironment *environment_of(Count *count, const File *file)
 }
 
 /* Not what its installer wrote, such as bin/activate, which has the prefix in it. */
-static bool is_added_to_environment(const File *file, const SoftwareEnvironment *environment)
+static bool is_added_to_environment(const TouchedFile *file, const SoftwareEnvironment *environment)
 {
     return file->kinds & ACCESS_LOAD ||
            (file->kinds & ACCESS_EXEC && environment->origin == ORIGIN_CONDA) ||
@@ -405,7 +318,7 @@ static bool is_added_to_environment(const File *file, const SoftwareEnvironment 
             file_is_source(file->real, file->real));
 }
 
-static void take_file(Count *count, const File *file)
+static void take_file(Count *count, const TouchedFile *file)
 {
     Inventory *inventory = count->inventory;
     const Software *owner = owners_package(inventory->owners, file->real);
@@ -418,7 +331,7 @@ static void take_file(Count *count, const File *file)
         miss(count, hidden);
     if (owner && file->kinds & CONTENT)
         add_package(count, file, owner, !environment || is_lasting(inventory, environment));
-    if (was_made(inventory, file)) {
+    if (file_was_made(file, inventory->session->opened)) {
         if (place.kind == PLACE_PROJECT && !place.in_bundle && file->kinds & ACCESS_READ &&
             !environment && file_is_source(file->path, file->real) &&
             project_tracks(inventory->project, file->real))
@@ -438,7 +351,7 @@ static void take_file(Count *count, const File *file)
 }
 
 /* A path that no package owns costs a whole pass over dpkg's lists. */
-static bool may_be_owned(Inventory *inventory, const File *file)
+static bool may_be_owned(Inventory *inventory, const TouchedFile *file)
 {
     const char *path = file->real;
 
@@ -446,8 +359,9 @@ static bool may_be_owned(Inventory *inventory, const File *file)
         return false;
     if (strstr(path, "-packages/") || owners_environment(inventory->owners, path))
         return true;
-    if (is_in(path, inventory->cache) || was_made(inventory, file) || text_after(path, "/etc/") ||
-        g_str_has_suffix(path, ".cache") || g_str_has_suffix(path, "/locale-archive"))
+    if (is_in(path, inventory->cache) || file_was_made(file, inventory->session->opened) ||
+        text_after(path, "/etc/") || g_str_has_suffix(path, ".cache") ||
+        g_str_has_suffix(path, "/locale-archive"))
         return false;
     if (is_ambient_path(path) || text_after(path, "/opt/"))
         return true;
@@ -462,7 +376,7 @@ static void look_up_owners(Inventory *inventory, const GPtrArray *files)
 {
     g_autoptr(GPtrArray) paths = g_ptr_array_new();
 
-    LIST_EACH (const File, file, files) {
+    LIST_EACH (const TouchedFile, file, files) {
         if (may_be_owned(inventory, file))
             g_ptr_array_add(paths, file->real);
     }
@@ -471,14 +385,14 @@ static void look_up_owners(Inventory *inventory, const GPtrArray *files)
 
 Usage *inventory_take(Inventory *inventory, const Workload *workload, Bundle *more)
 {
-    g_autoptr(GPtrArray) files = files_of(workload->accesses);
+    g_autoptr(GPtrArray) files = touched_files(workload->accesses);
     g_autoptr(GHashTable) packages = g_hash_table_new(NULL, NULL),
                           listed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     Count count = {inventory, workload, more, usage_new(), packages, listed, 0};
 
     count.usage->unseen = g_strdup(workload->accesses->unseen);
     look_up_owners(inventory, files);
-    LIST_EACH (const File, file, files)
+    LIST_EACH (const TouchedFile, file, files)
         take_file(&count, file);
     if (count.usage->software)
         g_ptr_array_sort(count.usage->software, software_compare);
@@ -487,9 +401,9 @@ Usage *inventory_take(Inventory *inventory, const Workload *workload, Bundle *mo
 
 char *inventory_live_file(Inventory *inventory, const Workload *workload)
 {
-    g_autoptr(GPtrArray) files = workload->revision ? files_of(workload->accesses) : NULL;
+    g_autoptr(GPtrArray) files = workload->revision ? touched_files(workload->accesses) : NULL;
 
-    LIST_EACH (const File, file, files) {
+    LIST_EACH (const TouchedFile, file, files) {
         char *name = file->kinds & CONTENT && !(file->kinds & ACCESS_WRITE)
                          ? project_differs_from_revision(inventory->project, workload, file->real)
                          : NULL;

@@ -67,6 +67,8 @@ libckx_a_SOURCES += \
 	src/run/shared_files.h \
 	src/run/toolchain.c \
 	src/run/toolchain.h \
+	src/run/touched.c \
+	src/run/touched.h \
 	src/run/turns.c \
 	src/run/turns.h \
 	src/run/unmoved.c \
