@@ -48,10 +48,19 @@ static void add_change(GPtrArray **changes, const Software *recorded, const Soft
     list_add(changes, g_steal_pointer(&change));
 }
 
+/* A file that was edited in an environment, or added to it, is named from its prefix. */
+static bool is_in_environment(const Software *software)
+{
+    return software->origin == ORIGIN_FILE && software->name && !strchr("/~", *software->name) &&
+           strchr(software->name, '/');
+}
+
 static RanOn gravity_of(const Software *software)
 {
-    return software->origin == ORIGIN_CONDA || software->origin == ORIGIN_PIP ? RAN_ON_OTHER
-                                                                              : RAN_ON_OTHER_SYSTEM;
+    return software->origin == ORIGIN_CONDA || software->origin == ORIGIN_PIP ||
+                   is_in_environment(software)
+               ? RAN_ON_OTHER
+               : RAN_ON_OTHER_SYSTEM;
 }
 
 /* Sets *restorable if one of the recorded packages that differ could be installed again. */

@@ -31,10 +31,10 @@ void warn_of_unused_environments(Findings *findings, const Table *table)
         if (!warning)
             warning = findings_warn(
                 findings, "unused_environment",
-                g_strdup_printf("%s ran this machine's programs, and not its conda environment's",
+                g_strdup_printf("%s ran this machine's programs, and not its conda environment's.",
                                 variant->name),
-                "add the package that has the program, such as gxx for g++, and call the program "
-                "by its bare name");
+                "Add the package that has the program, such as gxx for g++, and call the program "
+                "by its bare name.");
         list_add(&warning->variants, g_strdup(variant->name));
     }
 }

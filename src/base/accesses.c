@@ -23,6 +23,8 @@ void accesses_add(Accesses *accesses, const char *path, int kinds)
         access = list_add(&accesses->files, access_new());
         g_hash_table_insert(accesses->by_path, access->path = g_strdup(path), access);
     }
+    if (kinds & ACCESS_WRITE && (access->kinds & (ACCESS_READ | ACCESS_WRITE)) == ACCESS_READ)
+        kinds |= ACCESS_REWRITTEN;
     access->kinds |= kinds;
 }
 

@@ -9,9 +9,12 @@ typedef enum {
     ACCESS_STAT = 1 << 2, /* a build tool asked whether it is up to date */
     ACCESS_EXEC = 1 << 3,
     ACCESS_LOAD = 1 << 4,
-    ACCESS_AS_CODE = 1 << 5,   /* read by something other than a tool that takes any file as data */
-    ACCESS_AS_SCRIPT = 1 << 6, /* an interpreter's first operand */
-    ACCESS_BY_RUN = 1 << 7,    /* and not only by a build */
+    ACCESS_AS_CODE = 1 << 5,    /* read by something that runs or compiles files of its kind */
+    ACCESS_AS_SCRIPT = 1 << 6,  /* an interpreter's first operand */
+    ACCESS_BY_RUN = 1 << 7,     /* and not only by a build */
+    ACCESS_PROCESSED = 1 << 8,  /* read by anything but a tool that takes any file as data */
+    ACCESS_TESTED = 1 << 9,     /* a shell asked whether it is there */
+    ACCESS_REWRITTEN = 1 << 10, /* written after it had been read */
 } AccessKind;
 
 typedef struct {

@@ -3,29 +3,10 @@
 #include <string.h>
 
 #include "base/fs.h"
+#include "base/readers.h"
 #include "base/text.h"
 
 #define TO_SEE_ALL "; with --warmup=1 it is seen in full"
-
-/* They would take a script as they take any other file. */
-static bool reads_only_data(const char *process)
-{
-    return g_strv_contains(WORDS("gzip", "pigz", "bzip2", "xz", "zstd", "lz4", "brotli", "tar",
-                                 "zip", "7z", "grep", "rg", "ag", "wc", "sort", "cmp", "diff",
-                                 "md5sum", "sha1sum", "sha256sum", "sha512sum", "b2sum", "cksum",
-                                 "git", "rsync", "dd", "file", "cloc"),
-                           process);
-}
-
-static bool is_interpreter(const char *process)
-{
-    g_autofree char *stem = g_strndup(process, strcspn(process, "0123456789"));
-
-    return g_strv_contains(WORDS("sh", "dash", "bash", "zsh", "ksh", "fish", "python", "pypy",
-                                 "perl", "ruby", "node", "nodejs", "lua", "luajit", "php", "julia",
-                                 "Rscript", "tclsh", "octave"),
-                           stem);
-}
 
 static void note_missing_preload(Accesses *accesses, const char *process, const char *library)
 {
@@ -40,11 +21,14 @@ static int kinds_of(EventKind kind, const char *process, const char *path)
 {
     switch (kind) {
     case EVENT_READ:
-        return ACCESS_READ | (reads_only_data(process) ? 0 : ACCESS_AS_CODE);
+        return ACCESS_READ | (reads_only_data(process) ? 0 : ACCESS_PROCESSED) |
+               (reads_as_code(process, path) ? ACCESS_AS_CODE : 0);
     case EVENT_WRITE:
         return ACCESS_WRITE;
     case EVENT_STAT: /* with all in its cache, ccache only looks at the compiler */
         return text_equal(process, "ccache") && fs_is_program(path) ? ACCESS_EXEC : ACCESS_STAT;
+    case EVENT_TEST:
+        return ACCESS_TESTED;
     case EVENT_EXEC:
         return ACCESS_EXEC;
     case EVENT_LOAD:

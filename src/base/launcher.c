@@ -158,12 +158,12 @@ bool launcher_start(Launcher *launcher, const Job *job, GError **err)
            (interrupt_check(err) && fail(err, "the launcher ended while running %s", job->argv[0]));
 }
 
-/* For an untimed job that may have failed only for being observed. */
+/* For an untimed job that may have gone otherwise for being observed. */
 static bool run_unobserved(Launcher *launcher, const Job *job, LaunchReply *reply, GError **err)
 {
     Job plain = *job;
 
-    accesses_miss(job->accesses, "a static program starts one that needs privileges");
+    accesses_miss(job->accesses, "a static program had to run again unobserved");
     plain.accesses = NULL;
     return launcher_run(launcher, &plain, reply, err);
 }
@@ -187,7 +187,7 @@ bool launcher_wait(Launcher *launcher, const Job *job, LaunchReply *reply, GErro
         return fail(err, "the launcher ended while running %s", job->argv[0]);
 
     g_autoptr(Observer) observer = g_steal_pointer(&launcher->observer);
-    if (observer && observer_end(observer) && reply->wait_status)
+    if (observer && observer_end(observer) && !reply->timed_out)
         return run_unobserved(launcher, job, reply, err);
 
     /* A full disk that kept the program from starting says nothing about the program. */

@@ -16,5 +16,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Observer, observer_free)
 
 /* The changed start lasts as long as the observer. Its path must be absolute. */
 void observer_begin(Observer *observer, Start *start, const char *dir);
-/* Fills in the accesses. True if being observed kept some program from its privileges. */
+/* Fills in the accesses. True if being observed may have changed what the job did. */
 bool observer_end(Observer *observer);

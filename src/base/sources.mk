@@ -55,6 +55,8 @@ libckx_a_SOURCES += \
 	src/base/problems.c \
 	src/base/problems.h \
 	src/base/random.h \
+	src/base/readers.c \
+	src/base/readers.h \
 	src/base/schema.c \
 	src/base/schema.h \
 	src/base/shell.c \

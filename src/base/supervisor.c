@@ -19,12 +19,21 @@
 #include "observe/executable.h"
 
 #define MOST_INTERPRETERS 5
+/* Since Linux 6.6. */
+#define SET_NOTIFICATION_FLAGS SECCOMP_IOW(4, __u64)
+#define WAKE_AT_ONCE 1UL
 
 enum { WAIT_STOP, WAIT_SOCKET, WAIT_LISTENERS };
 
+typedef struct {
+    bool restarts;   /* as Go's runtime does whatever call a signal interrupts */
+    guint64 next_id; /* 0 before the first call */
+} Filter;
+
 struct Supervisor {
     Log *log;
-    GArray *waits; /* of struct pollfd */
+    GArray *waits;       /* of struct pollfd */
+    GHashTable *filters; /* {listener: Filter} */
     GThread *thread;
     Fd stop;
     bool hindered;
@@ -60,10 +69,17 @@ static void take_listener(Supervisor *supervisor, Fd socket)
     }
     if (sender.uid != getuid() && sender.uid != 0)
         return;
-    if (listener < 0)
-        log_add(supervisor->log, EVENT_CLOSED, "", NULL, program);
-    else
-        wait_on(supervisor, fd_steal(&listener));
+    if (listener < 0) {
+        log_add(supervisor->log, EVENT_CLOSED, "", NULL, program + 1);
+        return;
+    }
+
+    Filter *filter = g_new0(Filter, 1);
+    filter->restarts = *program == GO_MARK;
+    g_hash_table_insert(supervisor->filters, GINT_TO_POINTER(listener), filter);
+    /* The sooner a call is taken, the less likely a signal is to come first. */
+    ioctl(listener, SET_NOTIFICATION_FLAGS, WAKE_AT_ONCE);
+    wait_on(supervisor, fd_steal(&listener));
 }
 
 /* It may get less than `size`, where the memory ends. */
@@ -128,6 +144,11 @@ static void answer(Supervisor *supervisor, Fd listener)
 
     if (ioctl(listener, SECCOMP_IOCTL_NOTIF_RECV, &call) != 0)
         return;
+
+    /* Calls are numbered, and one that is missing was interrupted as it waited. */
+    Filter *filter = g_hash_table_lookup(supervisor->filters, GINT_TO_POINTER(listener));
+    supervisor->hindered |= !filter->restarts && filter->next_id && call.id != filter->next_id;
+    filter->next_id = call.id + 1;
     for (size_t i = 0; i < G_N_ELEMENTS(observed_calls); i++) {
         if (observed_calls[i].number == call.data.nr)
             note_call(supervisor, &call, observed_calls[i].kind, observed_calls[i].path);
@@ -185,7 +206,9 @@ Supervisor *supervisor_new(Log *log)
         return NULL;
 
     Supervisor *supervisor = g_new(Supervisor, 1);
-    *supervisor = (Supervisor){log, g_array_new(false, false, sizeof(struct pollfd)), .stop = stop};
+    *supervisor =
+        (Supervisor){log, g_array_new(false, false, sizeof(struct pollfd)),
+                     .filters = g_hash_table_new_full(NULL, NULL, NULL, g_free), .stop = stop};
     wait_on(supervisor, fd_steal(&stop));
     wait_on(supervisor, fd_steal(&channel));
     supervisor->thread = g_thread_try_new("supervisor", supervise, supervisor, NULL);
@@ -202,6 +225,7 @@ bool supervisor_end(Supervisor *supervisor)
     for (guint i = 0; i < supervisor->waits->len; i++)
         close(g_array_index(supervisor->waits, struct pollfd, i).fd);
     g_array_unref(supervisor->waits);
+    g_hash_table_unref(supervisor->filters);
 
     bool hindered = supervisor->hindered;
     g_free(supervisor);

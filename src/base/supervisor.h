@@ -7,5 +7,6 @@ typedef struct Supervisor Supervisor;
 
 /* Sets the log's socket. NULL if the kernel is too old. */
 Supervisor *supervisor_new(Log *log);
-/* Frees it. True if a filtered program started one that should have gained privileges. */
+/* Frees it. True if the filter denied a program its privileges, or let a signal interrupt a call.
+ */
 bool supervisor_end(Supervisor *supervisor);

@@ -34,7 +34,7 @@ const StructType bundle_type = {
         FIELD_ROWS({FIELD(Bundle, plan)}, {FIELD(Bundle, directory)}, {FIELD(Bundle, files)},
                    {FIELD(Bundle, uids), .omit = true}, {FIELD(Bundle, executable), .omit = true},
                    {FIELD(Bundle, large), .omit = true}, {FIELD(Bundle, withheld), .omit = true},
-                   {FIELD(Bundle, tools)}, {FIELD(Bundle, needed)},
+                   {FIELD(Bundle, tools)}, {FIELD(Bundle, needed)}, {FIELD(Bundle, folders)},
                    {FIELD_STRUCT(Bundle, git, git_state_type)}, {FIELD(Bundle, references)},
                    {FIELD(Bundle, pins), .omit = true}, {FIELD(Bundle, inherited), .omit = true},
                    {FIELD_MAP(Bundle, expected, expected_output_type)}, {FIELD(Bundle, replay_of)},

@@ -64,6 +64,7 @@ typedef struct {
     cJSON *pins;         /* {variant: {setting: value}}: the packages, command and dataset it had */
     GitState *git;       /* the commit of the sources, or NULL */
     GPtrArray *tools;    /* the programs that its commands found on PATH */
+    GPtrArray *folders;  /* of the project, that runs or builds wrote into */
     GPtrArray *needed;   /* those of the named files that a run was seen to read */
     GPtrArray *expected; /* ExpectedOutput */
     GPtrArray *downloads; /* Download: what its packages fetch */

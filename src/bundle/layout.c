@@ -179,6 +179,17 @@ static bool place(const Layout *layout, const Piece *piece, GError **err)
     return true;
 }
 
+static bool make_folders(const Layout *layout, GError **err)
+{
+    LIST_EACH (const char, name, layout->bundle->folders) {
+        g_autofree char *home = g_canonicalize_filename(name, layout->bundle->directory);
+        g_autofree char *target = fs_join(layout->root, home);
+        if (!fs_make_dirs(target, err))
+            return false;
+    }
+    return true;
+}
+
 static bool place_inputs(const Layout *layout, const char *group, GError **err)
 {
     Bundle *bundle = layout->bundle;
@@ -350,8 +361,8 @@ char *bundle_lay_out(Bundle *bundle, const Store *store, const char *top, bool q
     make_store(bundle, store, top);
     /* The entries come last, since they may be pointed at inputs. */
     if (!bundle_check_bindings(bundle, false, err) || !fs_make_dirs(folder, err) ||
-        !place_inputs(&layout, BUNDLE_INCLUDED, err) || !place_inputs(&layout, BUNDLE_USED, err) ||
-        !place_inputs(&layout, BUNDLE_NAMED, err) ||
+        !make_folders(&layout, err) || !place_inputs(&layout, BUNDLE_INCLUDED, err) ||
+        !place_inputs(&layout, BUNDLE_USED, err) || !place_inputs(&layout, BUNDLE_NAMED, err) ||
         !place_inputs(&layout, BUNDLE_UNTRACKED, err) || !place_entries(&layout, err) ||
         !bundle_offer_downloads(bundle, err))
         return NULL;

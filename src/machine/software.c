@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/fs.h"
+#include "base/readers.h"
 #include "base/words.h"
 
 #define BYTECODE_DIR "/__pycache__/"
@@ -14,21 +15,6 @@ static bool starts_with_any(const char *text, const char *const *prefixes)
             return true;
     }
     return false;
-}
-
-/* Also with a target before it and a version after it, as in x86_64-linux-gnu-gcc-12. */
-static bool is_compiler(const char *name)
-{
-    g_auto(GStrv) parts = text_split(name, "-");
-    guint count = g_strv_length(parts);
-
-    if (count > 1 && g_ascii_isdigit(*parts[count - 1]))
-        count--;
-    return count && g_strv_contains(WORDS("cc", "c++", "gcc", "g++", "gfortran", "cc1", "cc1plus",
-                                          "f951", "clang", "clang++", "flang", "icx", "icpx", "ifx",
-                                          "nvcc", "hipcc", "tcc", "rustc", "javac", "ghc", "zig",
-                                          "go", "swiftc", "ldc2", "ocamlopt"),
-                                    parts[count - 1]);
 }
 
 static bool is_blas(const char *name)
@@ -72,7 +58,7 @@ bool is_system_state(const char *path)
 {
     return starts_with_any(path, WORDS("/etc/", "/run/", "/var/cache/", "/var/lib/", "/var/log/",
                                        "/usr/share/", "/usr/lib/locale/")) ||
-           g_str_has_suffix(path, ".cache");
+           g_str_has_suffix(path, ".cache") || g_str_has_suffix(path, "-cache");
 }
 
 char *source_of_bytecode(const char *path)

@@ -3,6 +3,10 @@
 
 #include <sys/syscall.h>
 
+/* ckx-observe is given one of these, and sends it to ckx before the program's path. */
+#define GO_MARK 'g'
+#define OTHER_MARK '-'
+
 typedef enum {
     CALL_OPEN,     /* its flags follow the path */
     CALL_OPEN_HOW, /* a pointer to them does */
@@ -10,7 +14,7 @@ typedef enum {
     CALL_RING, /* io_uring opens files with no call at all */
 } CallKind;
 
-static const struct {
+__attribute__((unused)) static const struct {
     int number;
     CallKind kind;
     int path; /* which argument; if it is not the first, that is its folder */

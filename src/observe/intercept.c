@@ -55,6 +55,14 @@
             process_note_stat(at, path);                                                           \
         return result;                                                                             \
     }
+#define WRAP_NAMING(name, kind, at, named, parameters, ...)                                        \
+    WRAP(int, name, parameters)                                                                    \
+    {                                                                                              \
+        int result = REAL(name)(__VA_ARGS__);                                                      \
+        if (result == 0)                                                                           \
+            process_note(kind, at, named);                                                         \
+        return result;                                                                             \
+    }
 /* The arguments of execl and its like, as `argv`; `more` is left after their NULL. */
 #define COLLECT_ARGUMENTS(first)                                                                   \
     va_list more;                                                                                  \
@@ -87,7 +95,8 @@ static void *find_real(const char *name)
 
 static int opened(int fd, int at, const char *path, int flags)
 {
-    if (fd >= 0)
+    /* Python shows that it imports a module by looking for its bytecode. */
+    if (fd >= 0 || (errno == ENOENT && string_ends_in(path, ".pyc")))
         process_note_open(at, path, flags);
     return fd;
 }
@@ -124,6 +133,18 @@ WRAP_STAT(stat64, AT_FDCWD, (const char *path, void *status), path, status)
 WRAP_STAT(statx, at, (int at, const char *path, int flags, unsigned mask, void *status),
           at, path, flags, mask, status)
 WRAP_STAT(access, AT_FDCWD, (const char *path, int mode), path, mode)
+WRAP_STAT(faccessat, at, (int at, const char *path, int mode, int flags), at, path, mode, flags)
+WRAP_NAMING(rename, EVENT_WRITE, AT_FDCWD, to, (const char *from, const char *to), from, to)
+WRAP_NAMING(renameat, EVENT_WRITE, to_at, to, (int at, const char *from, int to_at, const char *to),
+            at, from, to_at, to)
+WRAP_NAMING(renameat2, EVENT_WRITE, to_at, to,
+            (int at, const char *from, int to_at, const char *to, unsigned flags),
+            at, from, to_at, to, flags)
+/* What is read through a hard link does not show where it came from. */
+WRAP_NAMING(link, EVENT_READ, AT_FDCWD, from, (const char *from, const char *to), from, to)
+WRAP_NAMING(linkat, EVENT_READ, at, from,
+            (int at, const char *from, int to_at, const char *to, int flags),
+            at, from, to_at, to, flags)
 
 WRAP(int, chdir, (const char *path))
 /* clang-format on */

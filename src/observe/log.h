@@ -18,6 +18,7 @@ typedef enum {
     EVENT_READ = 'r',
     EVENT_WRITE = 'w',
     EVENT_STAT = 's', /* by a build tool, which need not read what is up to date */
+    EVENT_TEST = 't', /* by a shell */
     EVENT_EXEC = 'x',
     EVENT_LOAD = 'l',
     EVENT_OPERAND = 'o',    /* a program's first, which to an interpreter is its script */

@@ -1,6 +1,6 @@
 /*
- * ckx-observe SOCKET PROGRAM ARGV...: becomes a program that takes no preloaded library, under a
- * seccomp filter that tells ckx of each file that it or its children open or start. Linux only.
+ * ckx-observe SOCKET MARK PROGRAM ARGV...: becomes a program that takes no preloaded library, under
+ * a seccomp filter that tells ckx of each file that it or its children open or start. Linux only.
  */
 #include <errno.h>
 #include <linux/filter.h>
@@ -42,7 +42,7 @@ static int install_filter(void)
 }
 
 /* With no listener, ckx notes that the program went unobserved. */
-static void hand_in(int channel, int listener, char *program)
+static void hand_in(int channel, int listener, char *mark, char *program)
 {
     union {
         struct cmsghdr header;
@@ -50,8 +50,8 @@ static void hand_in(int channel, int listener, char *program)
     } control = {.header = {.cmsg_len = CMSG_LEN(sizeof listener),
                             .cmsg_level = SOL_SOCKET,
                             .cmsg_type = SCM_RIGHTS}};
-    struct msghdr message = {.msg_iov = &(struct iovec){program, strlen(program)},
-                             .msg_iovlen = 1,
+    struct msghdr message = {.msg_iov = (struct iovec[]){{mark, 1}, {program, strlen(program)}},
+                             .msg_iovlen = 2,
                              .msg_control = listener < 0 ? NULL : &control,
                              .msg_controllen = listener < 0 ? 0 : sizeof control};
 
@@ -63,7 +63,7 @@ int main(int argc, char **argv)
 {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
 
-    if (argc < 3 || strlen(argv[1]) >= sizeof address.sun_path - 1) {
+    if (argc < 4 || strlen(argv[1]) >= sizeof address.sun_path - 1) {
         fputs("ckx-observe is started by ckx, not by hand\n", stderr);
         return 2;
     }
@@ -75,11 +75,11 @@ int main(int argc, char **argv)
         int listener = install_filter();
         if (listener < 0 && errno == EACCES && prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0)
             listener = install_filter();
-        hand_in(channel, listener, argv[2]);
+        hand_in(channel, listener, argv[2], argv[3]);
         /* If ckx did not get it, the calls fail and do not wait for ever. */
         close(listener);
     }
-    execv(argv[2], argv + 3);
-    perror(argv[2]);
+    execv(argv[3], argv + 4);
+    perror(argv[3]);
     return 126;
 }

@@ -22,9 +22,10 @@
 #endif
 
 static Log *shared;
-static bool attached, is_build_tool;
+static bool attached;
+static EventKind stat_event; /* other programs look at far more than they need */
 static long own_pid;
-static char name[16];
+static char name[32];
 static unsigned dir_changes;
 static unsigned long long recent[RECENT_SLOTS];
 static const struct link_map *last_library;
@@ -53,8 +54,11 @@ static void attach(void)
         return;
     for (size_t i = 0; i + 1 < sizeof name && program_invocation_short_name[i]; i++)
         name[i] = program_invocation_short_name[i];
-    is_build_tool = name_is_among(
-        (const char *const[]){"make", "gmake", "cmake", "ninja", "samu", "cargo", "ccache", NULL});
+    if (name_is_among((const char *const[]){"make", "gmake", "cmake", "ninja", "samu", "cargo",
+                                            "ccache", NULL}))
+        stat_event = EVENT_STAT;
+    else if (name_is_among((const char *const[]){"sh", "dash", "bash", "zsh", "test", "[", NULL}))
+        stat_event = EVENT_TEST;
     own_pid = syscall(SYS_getpid);
     shared = (Log *)memory;
 }
@@ -115,8 +119,7 @@ void process_note_open(int at, const char *path, int flags)
 
 void process_note_stat(int at, const char *path)
 {
-    if (is_build_tool)
-        process_note(EVENT_STAT, at, path);
+    process_note(stat_event, at, path);
 }
 
 void process_note_new_dir(void)

@@ -4,6 +4,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "observe/calls.h"
 #include "observe/executable.h"
 #include "observe/strings.h"
 
@@ -25,7 +26,7 @@ size_t start_room(const Start *start)
 {
     const char *preload = start_variable(start->environment, "LD_PRELOAD=");
 
-    return string_count(start->argv) + string_count(start->environment) + 4 +
+    return string_count(start->argv) + string_count(start->environment) + 5 +
            ((preload ? string_length(preload) : 0) + 256) / sizeof(char *);
 }
 
@@ -68,16 +69,18 @@ static void add_library(Start *start, const Log *log, const Executable *executab
     start->preloads = true;
 }
 
-static void add_filter(Start *start, const Log *log, char **room)
+static void add_filter(Start *start, const Log *log, bool is_go, char **room)
 {
+    static char marks[] = {OTHER_MARK, 0, GO_MARK, 0};
     size_t count = string_count(start->argv);
 
     room[0] = (char *)log->filter;
     room[1] = (char *)log->socket;
-    room[2] = (char *)start->path;
+    room[2] = marks + (is_go ? 2 : 0);
+    room[3] = (char *)start->path;
     for (size_t i = 0; i < count; i++)
-        room[3 + i] = start->argv[i];
-    room[3 + count] = NULL;
+        room[4 + i] = start->argv[i];
+    room[4 + count] = NULL;
     start->path = log->filter;
     start->argv = room;
 }
@@ -140,7 +143,7 @@ void start_observe(Start *start, Log *log, const char *process, char **room)
         add_library(start, log, &executable, room);
     } else if (reachable && !log->timed && *log->socket && !string_after(start->path, "/proc/") &&
                !string_after(start->path, "/dev/")) {
-        add_filter(start, log, room);
+        add_filter(start, log, executable.is_go, room);
     } else {
         log_add(log,
                 open                                       ? EVENT_REPEATED

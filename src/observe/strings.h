@@ -41,6 +41,12 @@ static inline bool string_equal(const char *a, const char *b)
     return rest && !*rest;
 }
 
+static inline bool string_ends_in(const char *text, const char *end)
+{
+    size_t length = string_length(text), less = string_length(end);
+    return length >= less && string_equal(text + length - less, end);
+}
+
 static inline const char *string_last_part(const char *path)
 {
     const char *part = path;

@@ -5,6 +5,7 @@
 #include "base/file_kinds.h"
 #include "base/fs.h"
 #include "base/hash.h"
+#include "base/notice.h"
 #include "base/paths.h"
 #include "base/words.h"
 #include "bundle/commands.h"
@@ -29,6 +30,8 @@ struct Inventory {
     Project *project;
     Owners *owners;
     GHashTable *recorded; /* names that have been given to the record */
+    GHashTable *folders;  /* likewise */
+    GHashTable *code;     /* {path: SHA-256} of what runs ran; NULL for what was made */
     gint64 room;
     char *cache, *work;
 };
@@ -53,6 +56,8 @@ Inventory *inventory_new(const Session *session, const Bundle *bundle)
                              project_new(session, bundle),
                              owners_new(),
                              g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                             g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                             g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                              MAX_KEPT_BYTES,
                              fs_real_path(cache),
                              fs_real_path(session->work_dir)};
@@ -64,6 +69,8 @@ void inventory_free(Inventory *inventory)
     project_free(inventory->project);
     owners_free(inventory->owners);
     g_hash_table_unref(inventory->recorded);
+    g_hash_table_unref(inventory->folders);
+    g_hash_table_unref(inventory->code);
     g_free(inventory->cache);
     g_free(inventory->work);
     g_free(inventory);
@@ -192,9 +199,32 @@ static void give_to_record(Count *count, const Place *place, UsedFile used)
         used_add(count->more, &used, place->is_named, &inventory->room);
 }
 
+/* What a run only reads is data, whatever its name. A build is there to make something of sources.
+ */
+static bool is_code(const TouchedFile *file)
+{
+    int kinds = file->kinds;
+    bool by_build = kinds & ACCESS_PROCESSED && !(kinds & ACCESS_BY_RUN);
+    const char *name = fs_last_part(file->path);
+
+    if (kinds & CODE || (kinds & ACCESS_AS_SCRIPT && kinds & ACCESS_READ))
+        return true;
+    /* Under the filter, a library is only seen to be opened. */
+    if (kinds & ACCESS_PROCESSED && strstr(name, ".so") && fs_is_compiled(file->real))
+        return true;
+    if (kinds & ACCESS_AS_CODE &&
+        (g_str_has_suffix(name, ".class") || g_str_has_suffix(name, ".jar") ||
+         g_str_has_suffix(name, ".wasm")))
+        return true;
+    return (by_build || kinds & (ACCESS_AS_CODE | ACCESS_STAT)) &&
+           (file_is_source(file->path, file->real) || fs_is_compiled(file->real));
+}
+
 static void take_outside_file(Count *count, const TouchedFile *file, const Place *place)
 {
-    bool in_cache = is_in(file->path, g_get_user_cache_dir());
+    /* PoCL's kernels come from the run's own sources. */
+    bool in_cache = is_in(file->path, g_get_user_cache_dir()) &&
+                    (!is_code(file) || strstr(file->path, "/pocl/"));
 
     if (file->kinds & ACCESS_EXEC ||
         (!in_cache && (file->kinds & ACCESS_LOAD || (!is_system_state(file->real) &&
@@ -225,22 +255,20 @@ static bool is_derived(const Count *count, const TouchedFile *file)
                       project_folder_has(project, file->path, BUILD_TREE_MARKERS));
 }
 
-static bool is_code(const TouchedFile *file)
-{
-    if (file->kinds & CODE || (file->kinds & ACCESS_AS_SCRIPT && file->kinds & ACCESS_READ))
-        return true;
-    return file->kinds & (ACCESS_AS_CODE | ACCESS_STAT) &&
-           (file_is_source(file->path, file->real) || fs_is_compiled(file->real));
-}
-
 static void take_project_file(Count *count, const TouchedFile *file, const Place *place)
 {
     Project *project = count->inventory->project;
     bool known = place->in_bundle || count->inventory->session->options.bundle;
     bool tracked = !known && project_tracks(project, file->real);
+    bool derived = !(tracked || place->in_bundle) && is_derived(count, file);
 
-    if (!(tracked || place->in_bundle) &&
-        (is_derived(count, file) || !(file->kinds & CONTENT || is_code(file))))
+    /* The header names it already, and the record would otherwise be said to lack it. */
+    if (derived && place->is_named && file->kinds & CODE) {
+        const char *sum = hash_cache_get(count->inventory->session->hashes, file->real, NULL);
+        give_to_record(count, place,
+                       (UsedFile){place->name, file->real, sum ? sum : "", .shareable = true});
+    }
+    if (derived || !(tracked || place->in_bundle || file->kinds & CONTENT || is_code(file)))
         return;
     if (!g_hash_table_add(count->listed, g_strdup(place->name)))
         return;
@@ -249,7 +277,8 @@ static void take_project_file(Count *count, const TouchedFile *file, const Place
     if (!version)
         return;
     /* Whether make found one of its targets there already makes no difference to what ran. */
-    if (!(file->kinds & ACCESS_STAT && fs_is_compiled(file->real)))
+    if (!((file->kinds & ACCESS_STAT || (count->workload->variant->build && place->is_named)) &&
+          fs_is_compiled(file->real)))
         json_set_new(json_object_at(&count->usage->files), place->name,
                      cJSON_CreateString(version));
     give_to_record(count, place,
@@ -318,6 +347,56 @@ static bool is_added_to_environment(const TouchedFile *file, const SoftwareEnvir
             file_is_source(file->real, file->real));
 }
 
+/* As `sed -i` leaves it: what the build or run began with is gone. */
+static void take_changed_file(Count *count, const TouchedFile *file, const Place *place)
+{
+    if (!(file->kinds & ACCESS_REWRITTEN) || !file_is_source(file->path, file->real) ||
+        !is_code(file) || is_derived(count, file) || !g_utf8_validate(place->name, -1, NULL))
+        return;
+    miss(count, g_strdup_printf("%s was changed as it was used", place->name));
+    if (count->more && !g_hash_table_contains(count->inventory->recorded, place->name))
+        warn("%s was changed as it was used, so the record leaves it out; change a copy instead",
+             place->name);
+    give_to_record(count, place, (UsedFile){place->name, file->real, "", .needed = false});
+}
+
+/* A replay needs the project's folders that were there to be written into, however empty. */
+static void take_folders(Count *count)
+{
+    Inventory *inventory = count->inventory;
+
+    LIST_EACH (const Access, access, count->more ? count->workload->accesses->files : NULL) {
+        g_autofree char *given = g_path_get_dirname(access->path),
+                        *dir = g_canonicalize_filename(given, NULL);
+        struct statx status;
+        if (!(access->kinds & ACCESS_WRITE) || strstr(dir, "/.git") ||
+            strstr(dir, "/__pycache__") || strstr(dir, "/CMakeFiles") ||
+            !g_hash_table_add(inventory->folders, g_strdup(dir)) || !file_status(dir, &status) ||
+            was_born_after(&status, inventory->session->opened) ||
+            owners_environment(inventory->owners, dir))
+            continue;
+
+        g_auto(Place) place = project_locate(inventory->project, dir, dir);
+        if (place.kind == PLACE_PROJECT && !text_is_empty(place.name) &&
+            !text_equal(dir, inventory->session->caller_dir) &&
+            g_utf8_validate(place.name, -1, NULL))
+            list_add(&count->more->folders, g_strdup(place.name));
+    }
+}
+
+/* For inventory_edited_code. */
+static void note_code(Inventory *inventory, const TouchedFile *file)
+{
+    bool made = file_was_made(file, inventory->session->opened);
+    const char *sum = g_hash_table_lookup(inventory->session->hashes, file->real);
+
+    if (made)
+        g_hash_table_insert(inventory->code, g_strdup(file->real), NULL);
+    else if (sum && file->kinds & ACCESS_BY_RUN && is_code(file) &&
+             !g_hash_table_contains(inventory->code, file->real))
+        g_hash_table_insert(inventory->code, g_strdup(file->real), (char *)sum);
+}
+
 static void take_file(Count *count, const TouchedFile *file)
 {
     Inventory *inventory = count->inventory;
@@ -332,10 +411,8 @@ static void take_file(Count *count, const TouchedFile *file)
     if (owner && file->kinds & CONTENT)
         add_package(count, file, owner, !environment || is_lasting(inventory, environment));
     if (file_was_made(file, inventory->session->opened)) {
-        if (place.kind == PLACE_PROJECT && !place.in_bundle && file->kinds & ACCESS_READ &&
-            !environment && file_is_source(file->path, file->real) &&
-            project_tracks(inventory->project, file->real))
-            miss(count, g_strdup_printf("%s was changed as it was used", place.name));
+        if (place.kind == PLACE_PROJECT && !place.in_bundle && !environment)
+            take_changed_file(count, file, &place);
     } else if (owner || environment) {
         if (file->kinds & CONTENT &&
             (owner ? owners_is_edited(inventory->owners, file->real) && !is_system_state(file->real)
@@ -392,8 +469,11 @@ Usage *inventory_take(Inventory *inventory, const Workload *workload, Bundle *mo
 
     count.usage->unseen = g_strdup(workload->accesses->unseen);
     look_up_owners(inventory, files);
-    LIST_EACH (const TouchedFile, file, files)
+    LIST_EACH (const TouchedFile, file, files) {
         take_file(&count, file);
+        note_code(inventory, file);
+    }
+    take_folders(&count);
     if (count.usage->software)
         g_ptr_array_sort(count.usage->software, software_compare);
     return count.usage;
@@ -404,11 +484,33 @@ char *inventory_live_file(Inventory *inventory, const Workload *workload)
     g_autoptr(GPtrArray) files = workload->revision ? touched_files(workload->accesses) : NULL;
 
     LIST_EACH (const TouchedFile, file, files) {
-        char *name = file->kinds & CONTENT && !(file->kinds & ACCESS_WRITE)
-                         ? project_differs_from_revision(inventory->project, workload, file->real)
-                         : NULL;
+        bool is_built = file->kinds & CODE && file->kinds & ACCESS_BY_RUN &&
+                        fs_is_compiled(file->real) &&
+                        !owners_environment(inventory->owners, file->real);
+        char *name =
+            file->kinds & CONTENT && !(file->kinds & ACCESS_WRITE)
+                ? project_differs_from_revision(inventory->project, workload, file->real, is_built)
+                : NULL;
         if (name)
             return name;
+    }
+    return NULL;
+}
+
+const char *inventory_edited_code(const Inventory *inventory)
+{
+    GHashTableIter each;
+    char *path, *then;
+    struct statx status;
+
+    g_hash_table_iter_init(&each, inventory->code);
+    while (g_hash_table_iter_next(&each, (void **)&path, (void **)&then)) {
+        g_autofree char *now = then && file_status(path, &status) &&
+                                       was_changed_after(&status, inventory->session->opened)
+                                   ? hash_file(path, NULL)
+                                   : NULL;
+        if (now && !text_equal(now, then))
+            return path;
     }
     return NULL;
 }

@@ -16,3 +16,5 @@ Usage *inventory_take(Inventory *inventory, const Workload *workload, Bundle *mo
 char *inventory_live_file(Inventory *inventory, const Workload *workload);
 /* As a usage has it: the SHA-256, or for a large file that is no program its size and date. */
 char *inventory_version_of(Inventory *inventory, const char *path, const char *like);
+/* A program or script that runs used, and that has changed since it was taken; or NULL. */
+const char *inventory_edited_code(const Inventory *inventory);

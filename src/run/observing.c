@@ -1,5 +1,6 @@
 #include "run/observing.h"
 
+#include "base/file_kinds.h"
 #include "base/fs.h"
 #include "base/hash.h"
 #include "base/notice.h"
@@ -135,25 +136,28 @@ static const Software *namesake_in(const Usage *usage, const Software *software)
     return found;
 }
 
-/* A later run may well do more or less than the first, but not use one thing in another's place. */
-static const Software *replaced_by(const Usage *then, const Usage *now, const Software *newcomer)
+static bool fail_newcomer(const char *name, GError **err)
 {
-    LIST_EACH (const Software, old, then->unseen || now->unseen ? NULL : then->software) {
-        if (old->role == newcomer->role && old->role != ROLE_OTHER && !namesake_in(now, old))
-            return old;
-    }
-    return NULL;
+    return fail(err,
+                "it would go on with %s, which its first runs did not use; start a new benchmark, "
+                "or add --force if later runs always do",
+                name);
 }
 
+/* A later run may well do less than the first. */
 static bool check_same_software(const Usage *then, const Usage *now, GError **err)
 {
     LIST_EACH (const Software, software, now->software) {
         const Software *old = namesake_in(then, software);
-        old = old ? old : replaced_by(then, now, software);
-        if (old && !(text_equal(old->name, software->name) &&
-                     text_equal(old->version, software->version) &&
+        if (old && !(text_equal(old->version, software->version) &&
                      text_equal(old->build, software->build)))
             return facts_fail_other_software(old, software, err);
+        if (!old && !then->unseen && software->role != ROLE_OTHER)
+            return fail_newcomer(software->name, err);
+    }
+    JSON_EACH (file, then->unseen ? NULL : now->files) {
+        if (!json_get(then->files, file->string) && file_is_source(file->string, file->string))
+            return fail_newcomer(file->string, err);
     }
     return true;
 }
@@ -202,6 +206,13 @@ static Usage *shortened(Observing *observing, int variant, Usage *usage, bool is
     return usage;
 }
 
+char *observing_refusal(const Observing *observing)
+{
+    const char *path = inventory_edited_code(observing->inventory);
+    return path ? g_strdup_printf("%s was changed while it was being measured; measure again", path)
+                : NULL;
+}
+
 bool observing_after(Observing *observing, Run *run, char **refusal, GError **err)
 {
     Workload *workload = observing->session->workloads->pdata[run->variant];
@@ -231,7 +242,7 @@ bool observing_after(Observing *observing, Run *run, char **refusal, GError **er
     run->usage = shortened(observing, run->variant, g_steal_pointer(&usage), progress->done);
     if (progress->done)
         g_clear_pointer(&workload->accesses, accesses_free);
-    if (!more || !more->files)
+    if (!more || !(more->files || more->folders))
         return true;
     tell_of_withheld(observing, more);
     return used_store(more, observing->experiment, observing->session->id, err);

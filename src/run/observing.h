@@ -17,3 +17,5 @@ bool observing_check_resume(Observing *observing, GError **err);
 void observing_before(Observing *observing, guint variant, Round round);
 /* Before the run is journalled. *refusal is set if the variants cannot be measured as planned. */
 bool observing_after(Observing *observing, Run *run, char **refusal, GError **err);
+/* After the last run: why the runs were not all of the same code, or NULL. */
+char *observing_refusal(const Observing *observing);

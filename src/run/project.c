@@ -186,7 +186,7 @@ static char *spelt_as_caller(const Project *project, const char *path)
                     : g_strdup(path);
 }
 
-Place project_locate(const Project *project, const char *path, const char *real_path)
+static Place locate(const Project *project, const char *path, const char *real_path)
 {
     Place place = {PLACE_PROJECT, .path = spelt_as_caller(project, path)};
     const char *rest = inside(place.path, project->caller);
@@ -207,6 +207,17 @@ Place project_locate(const Project *project, const char *path, const char *real_
     else
         place.kind = PLACE_OUTSIDE;
     return place;
+}
+
+Place project_locate(const Project *project, const char *path, const char *real_path)
+{
+    Place place = locate(project, path, real_path);
+
+    /* A build may link to the user's files from its own folder. */
+    if (place.kind != PLACE_OF_CKX || project->session->program || is_own(project, real_path))
+        return place;
+    place_clear(&place);
+    return locate(project, real_path, real_path);
 }
 
 /* A submodule is a working tree of its own. */
@@ -237,11 +248,13 @@ bool project_folder_has(const Project *project, const char *path, const char *co
 }
 
 char *project_differs_from_revision(Project *project, const Workload *workload,
-                                    const char *real_path)
+                                    const char *real_path, bool is_built)
 {
     const char *name = workload->revision ? inside(real_path, project->git_top) : NULL;
 
-    if (!name || is_own(project, real_path) || !project_tracks(project, real_path))
+    if (!name || is_own(project, real_path) ||
+        !((is_built && *name != '.' && !strstr(name, "node_modules/")) ||
+          project_tracks(project, real_path)))
         return NULL;
 
     g_autofree char *own = checkout_path(workload, name);

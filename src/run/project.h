@@ -35,6 +35,7 @@ bool project_lies_in(const Project *project, const char *dir);
 bool project_tracks(Project *project, const char *real_path);
 /* Whether a folder that holds it, below the top, has one of these files. */
 bool project_folder_has(const Project *project, const char *path, const char *const *markers);
-/* Its name from the top, if it is a file of the working tree that the revision has otherwise. */
+/* Its name from the top, if it is a tracked or built file of the working tree that the revision has
+ * otherwise. */
 char *project_differs_from_revision(Project *project, const Workload *workload,
-                                    const char *real_path);
+                                    const char *real_path, bool is_built);

@@ -427,7 +427,8 @@ static RecordingOutcome *run_in_turn(const RoundsRequest *request, GError **err)
     double elapsed = monotonic_seconds() - rounds.progress.started;
     g_autoptr(RecordingOutcome) outcome = recording_outcome_new();
     outcome->stopped_by = g_strdup(stopped_by);
-    outcome->refusal = g_steal_pointer(&rounds.refusal);
+    outcome->refusal =
+        rounds.refusal ? g_steal_pointer(&rounds.refusal) : observing_refusal(rounds.observing);
     outcome->seconds = round(elapsed * 1000) / 1000;
     if (elapsed >= SHORTEST_LOAD_WINDOW)
         outcome->other_cpu_load = round(fmax(0, others) / elapsed * 100) / 100;

@@ -80,6 +80,11 @@ bool was_born_after(const struct statx *status, gint64 moment)
     return status->stx_mask & STATX_BTIME && is_after(status->stx_btime, moment);
 }
 
+bool was_changed_after(const struct statx *status, gint64 moment)
+{
+    return is_after(status->stx_ctime, moment);
+}
+
 /* A source with a new date was only touched. */
 bool file_was_made(const TouchedFile *file, gint64 moment)
 {

@@ -119,6 +119,25 @@ def test_a_static_tool_of_a_build_is_seen_with_its_children(ckx):
     assert "software_unseen" not in found
 
 
+def test_a_build_whose_calls_were_interrupted_is_made_again(ckx):
+    source = """#include <fcntl.h>
+    #include <signal.h>
+    #include <stdio.h>
+    #include <sys/time.h>
+    #include <unistd.h>
+    static void tick(int number) {}
+    int main(void) {
+        int failed = 0;
+        sigaction(SIGALRM, &(struct sigaction){.sa_handler = tick}, NULL);
+        setitimer(ITIMER_REAL, &(struct itimerval){{0, 200}, {0, 200}}, NULL);
+        for (int i = 0; i < 5000; i++) failed += close(open("/dev/null", O_RDONLY)) != 0;
+        printf("%d", failed);
+    }"""
+    compile_c(ckx, "tool", source, "-static")
+    record(ckx, "true", "--build=./tool > failed")
+    assert (ckx.cwd / "failed").read_text() == "0"
+
+
 def test_a_timed_run_of_many_processes_is_not_followed_to_its_end(ckx, other):
     command = "for i in $(seq 300); do /bin/true; done"
     assert "too often" in record(ckx, command, CHEAPLY)["software_unseen"]

@@ -104,7 +104,29 @@ def change_file_of_package(ckx, value):
     return None
 
 
+def change_cached_library(ckx, value):
+    ckx.env["XDG_CACHE_HOME"] = str(ckx.cwd.parent)
+    return change_library(ckx, value)
+
+
+def change_linked_file(ckx, value):
+    ckx.write("../shared/z.sh", f"N={value}\n")
+    return 'ln -f ../shared/z.sh "$CKX_RUN_DIR" && . "$CKX_RUN_DIR/z.sh"'
+
+
+def add_script(ckx, value):
+    ckx.write("usual.sh", "")
+    if value == 2:
+        ckx.write("override.sh", "")
+    else:
+        (ckx.cwd / "override.sh").unlink(missing_ok=True)
+    return "if [ -e override.sh ]; then . ./override.sh; else . ./usual.sh; fi"
+
+
 CHANGES = [
+    (change_cached_library, "libnap.so"),
+    (change_linked_file, "z.sh"),
+    (add_script, "override.sh"),
     (change_sourced_file, "lib.sh"),
     (change_module, "work.py"),
     (change_library, "libnap.so"),
@@ -140,6 +162,26 @@ def test_a_resume_refuses_other_code(ckx, change, name):
     change(ckx, 1)
     ckx("resume", "experiment:x")
     assert counts(ckx) == [3]
+
+
+def test_a_script_that_is_edited_during_a_recording_gives_no_result(ckx):
+    ckx.write("lib.sh", "N=1\n")
+    wait = "if [ -e first ]; then : > waiting; until [ -e go ]; do sleep 0.01; done; fi; : > first"
+    ckx.write("bench", f"#!/bin/sh\n. ./lib.sh\n{wait}\n", executable=True)
+    process = ckx.start("benchmark", "--cmd=./bench", "--repetitions=3")
+    wait_until((ckx.cwd / "waiting").exists)
+    ckx.write("lib.sh", "N=2\n")
+    ckx.write("go", "")
+    assert "lib.sh was changed" in process.communicate()[1]
+    assert process.returncode == 1
+
+
+def test_a_script_that_a_run_rewrites_is_not_taken_for_the_same(ckx):
+    ckx.write("bench", "#!/bin/sh\n. ./lib.sh\nsed -i s/X/Y/ lib.sh\n", executable=True)
+    for value in (1, 2):
+        ckx.write("lib.sh", f"N={value}\n")
+        assert "lib.sh was changed" in record(ckx, "./bench")["software_unseen"]
+    assert counts(ckx) == [2, 2]
 
 
 def test_nothing_says_that_unseen_software_was_the_same(ckx):
@@ -233,6 +275,12 @@ def test_a_revision_that_reads_the_working_tree_is_refused(author, way):
     found = record(author, command, *REVISIONS, *flags, status=1)
     assert "rev=HEAD~1 read src/work.py" in found["error"]
     assert all(comparison.get("ratio") is None for comparison in found["comparisons"])
+
+
+def test_a_revision_that_runs_the_working_trees_build_is_refused(author):
+    program = compile_c(author, "venv/main", "int main(void) {}")
+    wrapper = author.write("../wrapper", f"#!/bin/sh\n{program}\n", executable=True)
+    assert "read venv/main" in record(author, wrapper, REVISIONS[0], status=1)["error"]
 
 
 def test_a_revision_may_read_its_own_files_and_those_that_are_the_same(author):

@@ -67,6 +67,14 @@ def test_tracked_files_and_untracked_code_travel(author, other):
     assert not [d for d in found["differences"] if d["key"].startswith(("input", "file", "pack"))]
 
 
+def test_a_folder_that_is_written_into_and_a_file_that_is_tested_travel(author, other):
+    script = "#!/bin/sh\ntest -s flag && echo cost 42 > out/result && cat out/result\n"
+    author.commit("one", {"out/.gitkeep": "", "flag": "yes", "bench": script})
+    record(author, "./bench", COST)
+    send(author, other, trust=True)
+    assert cost(replay(other)) == 42
+
+
 def test_a_program_travels_with_its_library(ckx, other):
     compile_c(ckx, "lib/libcost.so", "int cost = 42;", "-shared", "-fPIC")
     source = '#include <stdio.h>\nextern int cost; int main(void) { printf("cost %d", cost); }'
@@ -85,6 +93,7 @@ def test_a_cmake_project_needs_only_its_commands(author, other, state):
     if state == "built already":
         subprocess.run(build, shell=True, cwd=author.cwd, check=True, capture_output=True)
     record(author, "build/app", f"--build={build}", COST)
+    assert not lacking_of(archived(author)[0])
     send(author, other, trust=True)
     assert cost(replay(other)) == 42
 
@@ -95,6 +104,8 @@ def test_a_cmake_project_needs_only_its_commands(author, other, state):
         ("customers.csv", "gzip -c customers.csv"),
         ("notes.py", "gzip -c notes.py"),
         ("customers.csv", "/usr/bin/python3 '-cimport sys; open(sys.argv[1])' customers.csv"),
+        ("corpus.py", "/usr/bin/python3 -c \"open('corpus.py').read()\""),
+        ("survey.s", "cat survey.s"),
         ("prod.env", "cat prod.env"),
     ],
 )
