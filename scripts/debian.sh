@@ -11,13 +11,14 @@ TEST_PACKAGES=(
     libclang-rt-dev libclblast-dev libviennacl-dev lld qemu-user strace zlib1g-dev
     python3-numpy python3-opencv python3-pandas python3-pytest python3-pytest-xdist python3-scipy
     python3-selenium python3-venv
+    libatomic1 libjemalloc2 liblzf1
     libhwloc15 libnss-wrapper libnuma1 libwrap0 openssh-client slurm-wlm-basic-plugins wget
 )
 # Each is in some releases only. Debian 13 split gold off and renamed readline, its sshd needs wtmpdb,
 # and it has no Oclgrind.
 RELEASE_TEST_PACKAGES=(binutils-gold libreadline8 libreadline8t64 libwtmpdb0 oclgrind)
 # Installing these would start and enable system daemons, so they are only unpacked for the tests.
-SERVER_PACKAGES=(munge openssh-server slurm-client slurmctld slurmd)
+SERVER_PACKAGES=(munge openssh-server redis-server redis-tools slurm-client slurmctld slurmd)
 LINT_PACKAGES=(clang-format clang-tidy mypy shellcheck)
 CROSS_PACKAGES=(
     gcc-aarch64-linux-gnu gcc-arm-linux-gnueabihf libc6-dev-arm64-cross libc6-dev-armhf-cross

@@ -7,6 +7,7 @@
 #include "base/shell_syntax.h"
 #include "base/text.h"
 #include "table/shards.h"
+#include "table/tails.h"
 
 #define SURVIVORS "`ckx show` with --where=status=ok compares the survivors"
 /* Fewer looks at a tree of processes say little of its peak. */
@@ -132,6 +133,11 @@ static char *why_values_were_lost(const TableVariant *variant, const char *metri
     const char *step = variant_step_name(variant), *kind = step ? step : "run";
     guint all = cells.values + cells.not_finite + cells.missing;
 
+    char *too_short = !cells.values || (cells.missing && !question->survivors)
+                          ? tail_shortfall(variant, metric)
+                          : NULL;
+    if (too_short)
+        return too_short;
     if (cells.not_finite && !(question->survivors && cells.values))
         return g_strdup_printf("the %s of %s is not finite in %u of %u %ss%s", metric,
                                variant->name, cells.not_finite, all, kind,

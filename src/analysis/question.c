@@ -7,6 +7,7 @@
 #include "base/notice.h"
 #include "base/shell_syntax.h"
 #include "base/words.h"
+#include "table/tails.h"
 
 static bool varies(const Table *table, const char *factor)
 {
@@ -297,7 +298,8 @@ bool question_check_metrics(const Question *question, const Table *table, GError
             continue;
 
         g_autofree char *suggestion = text_suggestion(metric, "", AS_WORDS(known->pdata));
-        return fail(err, "no run has the metric \"%s\"%s", metric, suggestion);
+        return tails_check(table, metric, err) &&
+               fail(err, "no run has the metric \"%s\"%s", metric, suggestion);
     }
     return true;
 }
@@ -325,6 +327,9 @@ static const char *unit_by_name(const Question *question, const Plan *plan, cons
 
 const char *planned_unit(const Plan *plan, const char *metric)
 {
+    g_autofree char *base = json_get(plan->unit, metric) ? NULL : tail_base(metric);
+
+    metric = base ? base : metric;
     return json_text_or(plan->unit, metric, unless_extracted(plan, metric, unit_of_metric(metric)));
 }
 
@@ -332,6 +337,10 @@ const char *metric_unit(const Question *question, const char *metric)
 {
     const char *declared = json_text(question->plan->unit, metric),
                *stated = json_text(question->stated_units, metric);
+    g_autofree char *base = declared ? NULL : tail_base(metric);
+
+    if (base && (!stated || json_get(question->plan->unit, base)))
+        return metric_unit(question, base);
     return declared ? declared : stated ? stated : unit_by_name(question, question->plan, metric);
 }
 
@@ -342,7 +351,11 @@ const char *variant_unit(const TableVariant *variant, const char *metric, const 
 
     unit = unit ? unit : json_text(plan->unit, metric);
     unit = unit ? unit : json_text(question->given_units, metric);
-    return unit ? unit : unit_by_name(question, plan, metric);
+
+    g_autofree char *base = unit ? NULL : tail_base(metric);
+    return unit   ? unit
+           : base ? variant_unit(variant, base, question)
+                  : unit_by_name(question, plan, metric);
 }
 
 Direction metric_direction(const Question *question, const char *metric)
@@ -353,6 +366,10 @@ Direction metric_direction(const Question *question, const char *metric)
 
     if (declared)
         return cJSON_IsTrue(declared) ? DIRECTION_HIGHER : DIRECTION_LOWER;
+
+    g_autofree char *base = tail_base(metric);
+    if (base && metric_direction(question, base) != DIRECTION_UNKNOWN)
+        return metric_direction(question, base);
     if (text_equal(unit, unit_of_metric(metric)))
         return named;
 

@@ -15,6 +15,8 @@ libckx_a_SOURCES += \
 	src/analysis/compare.h \
 	src/analysis/conclusions.c \
 	src/analysis/conclusions.h \
+	src/analysis/distributions.c \
+	src/analysis/distributions.h \
 	src/analysis/evidence.c \
 	src/analysis/evidence.h \
 	src/analysis/findings/answers.c \

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "import/printed.h"
+#include "table/tails.h"
 
 static void convert(TableVariant *variant, const char *metric, const char *unit)
 {
@@ -28,10 +29,20 @@ static void convert(TableVariant *variant, const char *metric, const char *unit)
     json_set(variant->description->units, metric, json_from_words(WORDS(unit)));
 }
 
+static void convert_with_tails(TableVariant *variant, const cJSON *unit, const cJSON *units)
+{
+    convert(variant, unit->string, unit->valuestring);
+    LIST_EACH (const char, name, variant->metrics.names) {
+        g_autofree char *base = tail_base(name);
+        if (text_equal(base, unit->string) && !json_get(units, name))
+            convert(variant, name, unit->valuestring);
+    }
+}
+
 void units_convert(Table *table, const cJSON *units)
 {
     JSON_EACH (unit, units) {
         for (guint i = 0; unit->string && cJSON_IsString(unit) && i < table->variants->len; i++)
-            convert(table_variant(table, i), unit->string, unit->valuestring);
+            convert_with_tails(table_variant(table, i), unit, units);
     }
 }

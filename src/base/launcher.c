@@ -20,6 +20,7 @@
 #include "base/text.h"
 
 #define LOG_LINES_SHOWN 20
+#define CUT_SHORT_MS 100
 #define QUERY_SECONDS 60
 #define QUERY_BYTES ((size_t)4 << 20)
 
@@ -121,6 +122,7 @@ static bool pack_job(GByteArray *message, const Job *job, Observer *observer, GE
                              .sampling = job->sampling,
                              .patient = job->patient,
                              .interactive = job->interactive,
+                             .serves = job->serves,
                              .timeout_ns = (int64_t)(job->timeout * 1e9)};
 
     if (whole)
@@ -130,7 +132,7 @@ static bool pack_job(GByteArray *message, const Job *job, Observer *observer, GE
         memcpy(request.cpus, job->cpus, sizeof request.cpus);
     pack(message,
          WORDS(start.argv == (char **)job->argv ? program : start.path, dir,
-               job->out ? job->out : "", job->err ? job->err : ""),
+               job->out ? job->out : "", job->err ? job->err : "", job->in ? job->in : ""),
          false, NULL);
     request.argument_count = pack(message, AS_WORDS(start.argv), job->is_script, secrets);
     request.variable_count = pack(message, environment, false, secrets);
@@ -168,10 +170,30 @@ static bool run_unobserved(Launcher *launcher, const Job *job, LaunchReply *repl
     return launcher_run(launcher, &plain, reply, err);
 }
 
+bool launcher_has_replied(const Launcher *launcher)
+{
+    return poll(&(struct pollfd){launcher->channel, POLLIN, 0}, 1, 0) > 0;
+}
+
+/* A client may wait for ever for a server that has gone. */
+static void await_while_needed(const Launcher *launcher, const Launcher *needed)
+{
+    struct pollfd waits[] = {
+        {launcher->channel, POLLIN, 0}, {interrupt_fd(), POLLIN, 0}, {needed->channel, POLLIN, 0}};
+
+    while (poll(waits, G_N_ELEMENTS(waits), -1) < 0 && errno == EINTR)
+        continue;
+    /* Again and again, since the job may not have started yet. */
+    while (poll(waits, G_N_ELEMENTS(waits) - 1, CUT_SHORT_MS) == 0)
+        kill(launcher->pid, LAUNCH_CUT_SHORT);
+}
+
 bool launcher_wait(Launcher *launcher, const Job *job, LaunchReply *reply, GError **err)
 {
     struct pollfd waits[] = {{launcher->channel, POLLIN, 0}, {interrupt_fd(), POLLIN, 0}};
 
+    if (job->needs)
+        await_while_needed(launcher, job->needs);
     for (int ready;
          (ready = ppoll(waits, G_N_ELEMENTS(waits),
                         job->activity ? &(struct timespec){.tv_nsec = activity_pause_ns()} : NULL,
@@ -187,7 +209,7 @@ bool launcher_wait(Launcher *launcher, const Job *job, LaunchReply *reply, GErro
         return fail(err, "the launcher ended while running %s", job->argv[0]);
 
     g_autoptr(Observer) observer = g_steal_pointer(&launcher->observer);
-    if (observer && observer_end(observer) && reply->wait_status)
+    if (observer && observer_end(observer) && reply->wait_status && !job->serves)
         return run_unobserved(launcher, job, reply, err);
 
     /* A full disk that kept the program from starting says nothing about the program. */
@@ -198,6 +220,17 @@ bool launcher_wait(Launcher *launcher, const Job *job, LaunchReply *reply, GErro
 bool launcher_run(Launcher *launcher, const Job *job, LaunchReply *reply, GError **err)
 {
     return launcher_start(launcher, job, err) && launcher_wait(launcher, job, reply, err);
+}
+
+bool launcher_stop(Launcher *launcher, const Job *job, LaunchReply *reply, GError **err)
+{
+    shutdown(launcher->channel, SHUT_WR);
+    return launcher_wait(launcher, job, reply, err);
+}
+
+pid_t launcher_pid(const Launcher *launcher)
+{
+    return launcher->pid;
 }
 
 int reply_return_code(const LaunchReply *reply)
@@ -212,6 +245,7 @@ char *reply_failure(const LaunchReply *reply, const Job *job)
 {
     static const char *const steps[] = {
         [STEP_FOLDER] = "cannot enter the folder of",
+        [STEP_INPUT] = "cannot open the input file of",
         [STEP_OUTPUT] = "cannot open the output file of",
         [STEP_PIN] = "cannot pin",
         [STEP_EXEC] = "cannot start",

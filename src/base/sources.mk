@@ -52,6 +52,8 @@ libckx_a_SOURCES += \
 	src/base/paths.h \
 	src/base/placeholders.c \
 	src/base/placeholders.h \
+	src/base/ports.c \
+	src/base/ports.h \
 	src/base/problems.c \
 	src/base/problems.h \
 	src/base/random.h \

@@ -8,7 +8,8 @@
 
 bool setting_is_shell_text(const char *key)
 {
-    return g_strv_contains(WORDS("cmd", "args", "build", "prepare", "flags", "lflags"), key);
+    return g_strv_contains(
+        WORDS("cmd", "args", "build", "prepare", "serve", "ready", "flags", "lflags"), key);
 }
 
 bool is_ambient_path(const char *path)

@@ -248,9 +248,9 @@ static bool scan_variant(const Inputs *inputs, const Variant *variant, const Pro
         if (variable && program && words_have(program->path_vars, variable) &&
             !is_ambient_path(text) && !add_input(inputs, BUNDLE_INCLUDED, text, err))
             return false;
-        if (g_strv_contains(WORDS("cmd", "build", "prepare"), setting->string))
+        if (g_strv_contains(WORDS("cmd", "build", "prepare", "serve", "ready"), setting->string))
             note_tools(inputs, text);
-        if (is_shell || variable)
+        if (is_shell || variable || text_equal(setting->string, "stdin"))
             name_files_in(inputs, text, is_shell);
     }
     return true;

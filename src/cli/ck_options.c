@@ -18,13 +18,18 @@ const OptionGroup ck_run_options = {
     KEYS_CK_RUN,
 };
 
+const OptionGroup ck_keep_option = {
+    "Also for CK's sake",
+    OPTIONS({"keep", OPT_FLAG, NULL, "A build stays in the cache anyway."}),
+};
+
 const OptionGroup ck_spare_options = {
     "Accepted for CK's sake, with no effect",
     OPTIONS({"clean", OPT_FLAG, NULL, "A build is never stale."},
             {"dynamic", OPT_FLAG, NULL, "Linking is dynamic unless --static is given."},
             {"console", OPT_FLAG, NULL, "`run` shows the output anyway."},
-            {"keep", OPT_FLAG, NULL, "`run` keeps its folder, and --dry_run shows the commands."},
-            {"skip_clean_after", OPT_FLAG, NULL, "As --keep."},
+            {"skip_clean_after", OPT_FLAG, NULL,
+             "`run` keeps its folder, and --dry_run shows the commands."},
             {"skip_freq", OPT_FLAG, NULL, "Clocks are left alone unless --cpu_freq is given."},
             {"skip_print_timers", OPT_FLAG, NULL, "The timer file is not printed."},
             {"skip_print_stats", OPT_FLAG, NULL, "CK's statistics are not printed."},

@@ -8,6 +8,8 @@ typedef struct {
 } CkRunArgs;
 
 extern const OptionGroup ck_build_options, ck_run_options, ck_spare_options;
+/* For a command that has no --keep=GLOB. */
+extern const OptionGroup ck_keep_option;
 
 bool is_ck_option(const char *name);
 /* What does the job of CK's "ACTION" or "ACTION MODULE", or of its option; NULL if unknown. */

@@ -2,14 +2,18 @@
 
 #include "analysis/analyse.h"
 #include "base/text.h"
+#include "base/words.h"
 #include "cli/cmd_env.h"
+#include "cli/export_files.h"
 #include "cli/options.h"
 #include "cli/present.h"
 #include "cli/results.h"
 #include "report/export.h"
+#include "table/tails.h"
 
 typedef struct {
-    char *format;
+    char *format, *files;
+    GStrv metric;
     bool warmups, series, summary;
 } ExportArgs;
 
@@ -21,7 +25,11 @@ static const OptionGroup export_options = {
             {OPTION(ExportArgs, series), OPT_FLAG, NULL,
              "Give a row for each step of each series instead."},
             {OPTION(ExportArgs, summary), OPT_FLAG, NULL,
-             "Give a row for each variant and metric instead, as --group does."}),
+             "Give a row for each variant and metric instead, as --group does."},
+            {OPTION(ExportArgs, metric), OPT_WORDS, "M,...",
+             "Add these metrics of each run's series, such as latency:p99."},
+            {OPTION(ExportArgs, files), OPT_TEXT, "DIR",
+             "Write the files that --keep stored into this folder instead."}),
 };
 
 /* The table is freed before anything is printed. */
@@ -81,12 +89,37 @@ static bool export_variants(Invocation *call, ExportOptions options, GError **er
     return true;
 }
 
+static bool check_metrics(const Table *table, GStrv asked, GError **err)
+{
+    g_autoptr(GPtrArray) known = table_metrics(table);
+
+    WORDS_EACH (metric, asked) {
+        if (!list_has_text(known, metric))
+            return tails_check(table, metric, err) &&
+                   fail(err, "no run has the metric \"%s\"", metric);
+    }
+    return true;
+}
+
+static bool export_kept(Invocation *call, const ExportArgs *args, GError **err)
+{
+    g_autoptr(GArray) order = NULL;
+
+    if (!*args->files || args->series || args->summary)
+        return fail_usage(err,
+                          "--files needs a folder, and does not go with --series or --summary");
+
+    g_autoptr(Table) table = read_runs(call, &order, err);
+    return table && export_files(call, table, args->files, args->warmups, err);
+}
+
 static bool export_runs(Invocation *call, ExportOptions options, GError **err)
 {
     g_autoptr(GArray) order = NULL;
     g_autoptr(Table) table = read_runs(call, &order, err);
+    const ExportArgs *args = options_of(call, &export_options);
 
-    if (!table)
+    if (!table || !check_metrics(table, args->metric, err))
         return false;
     options.order = order;
     begin_export(call);
@@ -104,6 +137,8 @@ static bool cmd_export(Invocation *call, GError **err)
                              .warmups = args->warmups,
                              .series = args->series};
 
+    if (args->files)
+        return export_kept(call, args, err);
     if (!(args->summary || *chosen->group ? export_variants : export_runs)(call, options, err))
         return false;
     fputs(call->json ? "\n}\n" : "", stdout);

@@ -16,9 +16,10 @@
 static Plan *read_single(const Invocation *call, const GPtrArray *targets, GError **err)
 {
     static const char *const meaningful[] = {
-        "cmd_key", "flags",   "lflags",  "device",     "dry_run", "env",      "deps",
-        "build",   "prepare", "timeout", "seed",       "cpus",    "counters", "trust",
-        "out",     "quiet",   "target",  "ssh_config", NULL};
+        "cmd_key", "flags",      "lflags",        "device",     "dry_run", "env",      "deps",
+        "build",   "prepare",    "timeout",       "seed",       "cpus",    "counters", "trust",
+        "out",     "quiet",      "target",        "ssh_config", "stdin",   "cold",     "serve",
+        "ready",   "serve_cpus", "ready_timeout", NULL};
     g_autoptr(cJSON) document = plan_from_options(call->options, call->operands->pdata[0]);
 
     JSON_EACH (option, call->options) {
@@ -140,6 +141,6 @@ const Command compile_command = {
     .modules = "program",
     .executes = true,
     .groups = GROUPS(&program_options, &dependency_options, &trust_options, &ck_build_options,
-                     &ck_spare_options),
+                     &ck_spare_options, &ck_keep_option),
     .run = cmd_compile,
 };

@@ -270,6 +270,12 @@ static bool translate_ck_options(cJSON *options, GError **err)
         return fail_usage(err, "--static contradicts --dynamic");
     if (!check_os(options, "host_os", err) || !check_os(options, "target_os", err))
         return false;
+
+    /* CK's --keep is a flag, and ours takes patterns. */
+    const cJSON *keep = json_get(options, "keep");
+    if (cJSON_IsBool(keep) ||
+        (json_length(keep) == 1 && (json_has_text(keep, "yes") || json_has_text(keep, "no"))))
+        json_remove(options, "keep");
     for (const Option *option = ck_spare_options.options; option->name; option++)
         json_remove(options, option->name);
     return move(options, "affinity", options, "cpus", err) &&

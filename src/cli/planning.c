@@ -76,6 +76,10 @@ static void print_variant(GString *out, const VariantDescription *variant, int w
     print_step(out, "calibrate", variant->will_calibrate ? REPEAT_VARIABLE : NULL);
     print_steps(out, "pre-process", variant->pre_process);
     print_step(out, "prepare", variant->prepare);
+    print_step(out, "cold", json_text(variant->choices, "cold"));
+    print_step(out, "serve", variant->serve);
+    print_step(out, "ready", variant->ready);
+    print_step(out, "stdin", json_text(variant->choices, "stdin"));
     print_step(out, "run", command->str);
     print_steps(out, "post-process", variant->post_process);
     print_step(out, "unavailable", variant->unavailable);

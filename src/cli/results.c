@@ -15,6 +15,7 @@
 #include "secret/secrets.h"
 #include "store/lookup.h"
 #include "table/pool.h"
+#include "table/tails.h"
 #include "target/dispatch.h"
 
 static bool add_matches(const Invocation *call, const char *operand, GPtrArray *entries,
@@ -114,8 +115,10 @@ static Table *read_operands(const Invocation *call, const char *which, GError **
     }
 
     g_auto(GStrv) labels = label_entries(entries);
-    return tables->len == 1 ? g_ptr_array_steal_index(tables, 0)
-                            : table_combine(tables, AS_WORDS(labels));
+    Table *table = tables->len == 1 ? g_ptr_array_steal_index(tables, 0)
+                                    : table_combine(tables, AS_WORDS(labels));
+    tails_add_to_table(table, call->options);
+    return table;
 }
 
 /* Only what is asked now, so that a record can always be looked at. */

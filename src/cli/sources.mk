@@ -29,6 +29,8 @@ ckx_SOURCES = \
 	src/cli/commands.h \
 	src/cli/complete.c \
 	src/cli/complete.h \
+	src/cli/export_files.c \
+	src/cli/export_files.h \
 	src/cli/given_secrets.c \
 	src/cli/given_secrets.h \
 	src/cli/help.c \

@@ -24,6 +24,7 @@
 #include "launch/counters.h"
 #include "launch/flood.h"
 #include "launch/memory.h"
+#include "launch/serving.h"
 
 #define LINGER_NS 200000
 /* A helper such as Python's resource tracker ends just after its program does. */
@@ -32,13 +33,13 @@
 
 typedef struct {
     LaunchRequest request;
-    const char *program, *dir, *out, *err;
+    const char *program, *dir, *out, *err, *in;
     char **arguments, **variables;
 } Job;
 
 static int channel, null_input, own_input, own_output, own_errors;
 /* `busy` outlasts `running`, the program's pid, for as long as it may have left strays. */
-static volatile sig_atomic_t running, busy, timed_out, flood, stopping;
+static volatile sig_atomic_t running, serving, busy, timed_out, flood, stopping;
 /* Of the run. They change only while signals are blocked. */
 static volatile int64_t began_ns, deadline_ns, flood_checked_ns;
 static volatile MemorySampling sampling;
@@ -86,12 +87,12 @@ static void on_signal(int number)
     int64_t now = now_ns();
 
     if (number != SIGALRM)
-        stopping = 1;
+        stopping |= number != LAUNCH_CUT_SHORT;
     else if (running && now >= deadline_ns)
         timed_out = 1;
     else if (running)
         look_at_run(now);
-    if (running && (stopping || timed_out || flood))
+    if (running && !serving && (stopping || timed_out || flood || number == LAUNCH_CUT_SHORT))
         kill(running, SIGKILL);
     else if (stopping && !busy)
         _exit(0);
@@ -143,6 +144,14 @@ static LaunchStep prepare(const Job *job)
         dup2(present_input = input, STDIN_FILENO);
     if (chdir(job->dir) != 0)
         return STEP_FOLDER;
+    if (*job->in) {
+        input = open(job->in, O_RDONLY | O_CLOEXEC);
+        if (input < 0)
+            return STEP_INPUT;
+        dup2(input, STDIN_FILENO);
+        close(input);
+        present_input = -1;
+    }
     if (!redirect(job->out, own_output, STDOUT_FILENO))
         return STEP_OUTPUT;
     if (*job->err && strcmp(job->out, job->err) == 0)
@@ -230,7 +239,7 @@ static void end_strays(pid_t group, LaunchReply *reply)
 
     for (pid_t ended; (ended = wait4(-1, NULL, WNOHANG, &usage)) >= 0;) {
         if (ended == 0) {
-            bool group_alive = kill(-group, SIGKILL) == 0;
+            bool group_alive = group && kill(-group, SIGKILL) == 0;
             if (!kill_children() && !group_alive)
                 return; /* what is left is not ours to end */
             if (wait4(-1, NULL, 0, &usage) < 0)
@@ -261,6 +270,20 @@ static void await_end(pid_t child, bool interactive)
     }
 }
 
+/* A daemon's first process ended long ago, and its number may be another group's by now. */
+static void attend_server(pid_t child, LaunchReply *reply)
+{
+    serving_await(&(Serving){child, &stopping, &flood, add_usage}, reply);
+    running = 0;
+
+    int64_t largest_kib = reply->peak_rss_kib;
+    memory_end(reply);
+    if (largest_kib > reply->peak_rss_kib)
+        reply->peak_rss_kib = largest_kib;
+    end_strays(0, reply);
+    reply->flood = flood;
+}
+
 static void run(Job *job, LaunchReply *reply)
 {
     static _Alignas(16) char stack[65536];
@@ -268,6 +291,7 @@ static void run(Job *job, LaunchReply *reply)
 
     sigprocmask(SIG_BLOCK, &handled, NULL);
     busy = 1;
+    serving = job->request.serves != 0;
     timed_out = flood = exec_errno = 0;
     watched_output = *job->out ? STDOUT_FILENO : -1;
     watched_errors = *job->err && strcmp(job->out, job->err) != 0 ? STDERR_FILENO : -1;
@@ -277,7 +301,7 @@ static void run(Job *job, LaunchReply *reply)
     deadline_ns = job->request.timeout_ns ? armed + job->request.timeout_ns : INT64_MAX;
     set_next_alarm(armed);
 
-    int64_t start = now_ns();
+    int64_t start = reply->began_ns = now_ns();
     pid_t child =
         clone(become_program, stack + sizeof stack, CLONE_VM | CLONE_VFORK | SIGCHLD, job);
     if (child < 0)
@@ -285,7 +309,9 @@ static void run(Job *job, LaunchReply *reply)
     else
         memory_begin(running = child, sampling);
     sigprocmask(SIG_UNBLOCK, &handled, NULL);
-    if (running) {
+    if (running && serving) {
+        attend_server(child, reply);
+    } else if (running) {
         await_end(child, job->request.interactive);
         reply->wall_ns = now_ns() - start;
         running = 0; /* from here the alarm does nothing, so it is left set */
@@ -349,6 +375,7 @@ static void unpack(Job *job, char *strings, char **vectors)
     job->dir = take(&strings);
     job->out = take(&strings);
     job->err = take(&strings);
+    job->in = take(&strings);
     job->arguments = vectors;
     job->variables = vectors + job->request.argument_count + 1;
     for (uint32_t i = 0; i < job->request.argument_count; i++)
@@ -410,7 +437,7 @@ static bool serve_next(void)
 
 int main(void)
 {
-    static const int numbers[] = {SIGALRM, SIGTERM, SIGINT, SIGHUP, SIGQUIT};
+    static const int numbers[] = {SIGALRM, SIGTERM, SIGINT, SIGHUP, SIGQUIT, LAUNCH_CUT_SHORT};
     struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART}, before;
 
     channel = LAUNCH_CHANNEL_FD;

@@ -7,6 +7,8 @@ ckx_launch_SOURCES = \
 	src/launch/main.c \
 	src/launch/memory.c \
 	src/launch/memory.h \
-	src/launch/protocol.h
+	src/launch/protocol.h \
+	src/launch/serving.c \
+	src/launch/serving.h
 ckx_launch_CFLAGS = $(PLAIN_CFLAGS) -pthread
 ckx_launch_LDADD =

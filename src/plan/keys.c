@@ -6,6 +6,7 @@
 #include "base/words.h"
 #include "plan/gates.h"
 #include "plan/levels.h"
+#include "plan/settings.h"
 #include "plan/trends.h"
 
 #define IS_AMOUNT (IS_NUMBER | IS_TEXT)
@@ -177,6 +178,16 @@ static bool check_confirm(const Plan *plan, G_GNUC_UNUSED const cJSON *value, GE
            fail(err, "confirm needs variants to choose from: give --vary, or a second --cmd");
 }
 
+static bool sets(const Plan *plan, const char *key)
+{
+    return json_get(plan->document, key) || plan_varies(plan, key);
+}
+
+static bool check_is_serving(const Plan *plan, const cJSON *value, GError **err)
+{
+    return sets(plan, "serve") || fail(err, "%s goes with --serve=COMMAND", value->string);
+}
+
 const char *what_rules_out_duets(const Plan *plan)
 {
     WORDS_EACH (metric, plan->metric)
@@ -188,6 +199,9 @@ const char *what_rules_out_duets(const Plan *plan)
     return json_first(plan->extract) ? "--extract"
            : plan->probe             ? "--trace"
            : plan->search            ? "--search"
+           : sets(plan, "serve")     ? "--serve"
+           : sets(plan, "cold")      ? "--cold"
+           : *plan->keep             ? "--keep"
                                      : NULL;
 }
 
@@ -254,6 +268,17 @@ const PlanKey plan_keys[] = {
     {KEY(revisions, OPT_MAP)},
     {KEY(prepare, OPT_TEXT, "COMMAND", "Run this before each run, untimed."), KEYS_VARIANTS,
      .is_setting = true},
+    {KEY_AS(input, "stdin", OPT_TEXT, "FILE", "Give each run this file as its standard input."),
+     KEYS_VARIANTS, .is_setting = true},
+    {KEY(cold, OPT_TEXT, "GLOB",
+         "Drop these files or folders from the page cache before each run. It needs no root."),
+     KEYS_VARIANTS, .is_setting = true},
+    {KEY(serve, OPT_TEXT, "COMMAND",
+         "Start this server for each run, untimed, and stop it afterwards. {port} is a free port."),
+     KEYS_VARIANTS, .is_setting = true},
+    {KEY(ready, OPT_TEXT, "COMMAND",
+         "The server is ready once this succeeds. By default, once {port} accepts a connection."),
+     KEYS_VARIANTS, .is_setting = true, .check = check_is_serving},
     {KEY(include, OPT_LIST, "GLOB",
          "Keep these files or folders in the record, so that it can be replayed elsewhere."),
      KEYS_VARIANTS},
@@ -307,6 +332,12 @@ const PlanKey plan_keys[] = {
     {KEY_AS(cpu_list, "cpus", OPT_TEXT, "LIST",
             "Pin the runs to these CPUs, such as 1 or 0,2-3. An empty list means no pinning."),
      KEYS_ROUNDS | KEYS_REPLAY, IS_AMOUNT},
+    {KEY(serve_cpus, OPT_TEXT, "LIST",
+         "Pin the server to these CPUs. --cpus pins only its client."),
+     KEYS_ROUNDS | KEYS_REPLAY, IS_AMOUNT, .check = check_is_serving},
+    {KEY(ready_timeout, OPT_NUMBER, "SECONDS",
+         "Fail a run whose server is not ready by then. By default ten times --timeout, or 60."),
+     KEYS_ROUNDS | KEYS_REPLAY, SECONDS, .check = check_is_serving},
     {KEY(counters, OPT_FLAG, NULL,
          "Record hardware counters, clock speed and temperature where the machine has them. On "
          "unless --counters=no."),
@@ -316,6 +347,12 @@ const PlanKey plan_keys[] = {
          "Take a metric from what the command prints: group 1 of the last match in stdout, else in "
          "stderr. All matches are kept as a series."),
      KEYS_OUTPUT, .check = check_extractors},
+    {KEY(keep, OPT_LIST, "GLOB",
+         "Store the files of this pattern that each run writes. `export --files` gives them back.",
+         .bare = "yes"),
+     KEYS_OUTPUT},
+    {KEY(keep_limit, OPT_NUMBER, "MIB", "Store at most this much of each run's files."),
+     KEYS_OUTPUT, .least = 0.001, .most = 1024, .initial = 16},
     {KEY_AS(same_output_asked, "same_output", OPT_FLAG, NULL,
             "Disqualify a variant whose stdout differs from the baseline's. Where only the "
             "compiler or its flags differ, that is done unless --same_output=no."),

@@ -134,9 +134,9 @@ static bool settle(cJSON *document, GError **err)
     return true;
 }
 
-static bool read_cpus(Plan *plan, GError **err)
+static bool read_cpus(const char *key, const char *list, uint8_t *cpus, bool *pinned, GError **err)
 {
-    g_auto(GStrv) ranges = text_split(plan->cpu_list, ",");
+    g_auto(GStrv) ranges = text_split(list, ",");
 
     for (char **range = ranges; *range; range++) {
         g_auto(GStrv) ends = g_strsplit(*range, strstr(*range, "..") ? ".." : "-", 2);
@@ -144,10 +144,10 @@ static bool read_cpus(Plan *plan, GError **err)
         if (!g_ascii_string_to_unsigned(ends[0], 10, 0, LAUNCH_MAX_CPUS - 1, &first, NULL) ||
             !g_ascii_string_to_unsigned(ends[ends[1] != NULL], 10, first, LAUNCH_MAX_CPUS - 1,
                                         &last, NULL))
-            return fail(err, "cpus must be a list such as 0 or 0,2-3, not \"%s\"", plan->cpu_list);
+            return fail(err, "%s must be a list such as 0 or 0,2-3, not \"%s\"", key, list);
         for (guint64 cpu = first; cpu <= last; cpu++)
-            plan->cpus[cpu / 8] |= 1 << cpu % 8;
-        plan->pinned = true;
+            cpus[cpu / 8] |= 1 << cpu % 8;
+        *pinned = true;
     }
     return true;
 }
@@ -227,8 +227,9 @@ static Plan *read_checked(cJSON *document, GError **err)
     g_autoptr(Plan) plan = plan_read(document);
 
     plan->document = document;
-    if (!settled || !read_cpus(plan, err) || !factors_read(plan, json_get(document, "vary"), err) ||
-        !check_keys(plan, err))
+    if (!settled || !read_cpus("cpus", plan->cpu_list, plan->cpus, &plan->pinned, err) ||
+        !read_cpus("serve_cpus", plan->serve_cpus, plan->server_cpus, &plan->server_pinned, err) ||
+        !factors_read(plan, json_get(document, "vary"), err) || !check_keys(plan, err))
         return NULL;
 
     /* One gate for everything is kept as a number. */

@@ -70,6 +70,8 @@ typedef struct {
     GStrv cmd;
     char *cmd_key, *args, *flags, *lflags, *device, *dataset_uoa, *dataset_file;
     char *build, *prepare, *rev, *conda;
+    char *serve, *ready, *cold;
+    char *input; /* the key `stdin` */
     cJSON *env, *deps;
 
     char *program, *description;
@@ -90,6 +92,10 @@ typedef struct {
     bool duet;
     double budget, timeout; /* a timeout of 0 is none */
     char *cpu_list;         /* the key `cpus` */
+    char *serve_cpus;
+    double ready_timeout; /* 0 unless given */
+    GStrv keep;
+    double keep_limit; /* in MiB */
 
     cJSON *extract;    /* {metric: regular expression} */
     double tolerance;  /* 0 unless given */
@@ -126,8 +132,8 @@ typedef struct {
     bool staged;        /* has `search` or `confirm`: see plan/search.h */
 
     /* Only plan_parse sets these, and `vary`. */
-    bool pinned;
-    uint8_t cpus[LAUNCH_MAX_CPUS / 8];
+    bool pinned, server_pinned;
+    uint8_t cpus[LAUNCH_MAX_CPUS / 8], server_cpus[LAUNCH_MAX_CPUS / 8];
     cJSON *document;   /* as given; only for a record to keep */
     cJSON *settings;   /* {flat key: text}, common to all variants */
     cJSON *parameters; /* names that do nothing unless a command uses them as {name} */

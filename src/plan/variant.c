@@ -16,7 +16,9 @@ static const StructType settings_type =
                 {FIELD_BORROWED(Variant, lflags)}, {FIELD_BORROWED(Variant, device)},
                 {FIELD_BORROWED(Variant, dataset_uoa)}, {FIELD_BORROWED(Variant, dataset_file)},
                 {FIELD_BORROWED(Variant, build)}, {FIELD_BORROWED(Variant, prepare)},
-                {FIELD_BORROWED(Variant, rev)}, {FIELD_BORROWED(Variant, conda)});
+                {FIELD_BORROWED(Variant, rev)}, {FIELD_BORROWED(Variant, conda)},
+                {FIELD_BORROWED(Variant, serve)}, {FIELD_BORROWED(Variant, ready)},
+                {FIELD_BORROWED(Variant, cold)}, {FIELD_BORROWED(Variant, input), .key = "stdin"});
 
 static void variant_free(void *data)
 {

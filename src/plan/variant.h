@@ -10,6 +10,7 @@ typedef struct {
     /* The settings that ckx acts on, or NULL. They point into `settings`: see variant_set. */
     const char *cmd, *cmd_key, *args, *flags, *lflags, *device, *dataset_uoa, *dataset_file;
     const char *build, *prepare, *rev, *conda;
+    const char *serve, *ready, *cold, *input;
 } Variant;
 
 /* The factors crossed, last varying fastest, less the exclusions. */

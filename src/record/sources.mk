@@ -21,6 +21,8 @@ libckx_a_SOURCES += \
 	src/record/recording_draft.h \
 	src/record/renumber.c \
 	src/record/renumber.h \
+	src/record/run_files.c \
+	src/record/run_files.h \
 	src/record/traced_runs.c \
 	src/record/traced_runs.h \
 	src/record/traces.c \

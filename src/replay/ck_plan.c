@@ -46,7 +46,9 @@ static cJSON *settings_of(const TableVariant *variant, GStrv *dropped)
     JSON_EACH (choice, variant->choices) {
         const char *key = choice->string;
         bool carried = setting_is_built_in(key) && !text_after(key, "deps.") &&
-                       !g_strv_contains(WORDS("cmd", "args", "build", "prepare", "device"), key);
+                       !g_strv_contains(WORDS("cmd", "args", "build", "prepare", "device", "serve",
+                                              "ready", "stdin", "cold"),
+                                        key);
         if (carried)
             json_set_copy(settings, key, choice);
         else if (!is_about_the_setup(key) && !text_equal(choice->valuestring, "no"))

@@ -119,6 +119,8 @@ char *replay_preview(const Bundle *bundle, GError **err)
         say_settings(&preview, variant, variant->settings);
         say_settings(&preview, variant, json_get(bundle->pins, variant->name));
     }
+    WORDS_EACH (pattern, plan->keep)
+        say_once(&preview, "keep", pattern);
     if (plan->cpu_freq)
         say_once(&preview, "cpu_freq", plan->cpu_freq);
     if (plan->gpu_freq)

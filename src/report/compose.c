@@ -3,6 +3,7 @@
 #include "report/names.h"
 #include "report/sections/context.h"
 #include "report/sections/curves.h"
+#include "report/sections/distributions.h"
 #include "report/sections/headline.h"
 #include "report/sections/means.h"
 #include "report/sections/metrics.h"
@@ -31,6 +32,7 @@ static const struct {
     {compose_side_by_side, IN_TERMINAL | IN_BODY},
     {compose_trends, IN_TERMINAL | IN_BODY},
     {compose_search, IN_BODY},
+    {compose_distributions, IN_BODY},
     {compose_curves, IN_BODY},
     {compose_breakdowns, IN_BODY},
     {compose_timelines, IN_BODY},

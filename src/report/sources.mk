@@ -31,6 +31,8 @@ libckx_a_SOURCES += \
 	src/report/sections/context.h \
 	src/report/sections/curves.c \
 	src/report/sections/curves.h \
+	src/report/sections/distributions.c \
+	src/report/sections/distributions.h \
 	src/report/sections/headline.c \
 	src/report/sections/headline.h \
 	src/report/sections/means.c \

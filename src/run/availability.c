@@ -9,7 +9,8 @@
 static char *missing_program(const Bundle *bundle, Workload *workload)
 {
     const Variant *variant = workload->variant;
-    const char *const commands[] = {variant->build, variant->prepare, variant->cmd};
+    const char *const commands[] = {variant->build, variant->prepare, variant->serve,
+                                    variant->ready, variant->cmd};
 
     workload_bind(workload, 0);
     if (workload->awaits_environment)

@@ -112,13 +112,15 @@ Listing *listing_take(const Workload *workload)
     Listing *listing = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autofree char *build = workload_fill_command(workload, workload->variant->build, 0),
-                    *command = workload_fill_command(workload, workload->text, 0);
+                    *command = workload_fill_command(workload, workload->text, 0),
+                    *serve = workload_fill_command(workload, workload->variant->serve, 0);
     g_auto(GStrv) named = NULL;
 
     list_tree(listing, g_environ_getenv(workload->environment, "CKX_VARIANT_DIR"), seen);
     list_tree(listing, workload->cwd, seen);
     add_named_paths(&named, workload, build);
     add_named_paths(&named, workload, command);
+    add_named_paths(&named, workload, serve);
     WORDS_EACH (path, named) {
         if (!is_passed_over(path, WORDS(NULL)))
             list_tree(listing, path, seen);
@@ -230,7 +232,8 @@ Built *built_new(const Workload *workload)
                    .spoilt = g_ptr_array_new(),
                    .kept = g_ptr_array_new()};
     g_autoptr(GList) paths = workload->written ? g_hash_table_get_keys(workload->written) : NULL;
-    g_autofree char *prepare = workload_fill_command(workload, workload->variant->prepare, 0);
+    g_autofree char *prepare = workload_fill_command(workload, workload->variant->prepare, 0),
+                    *serve = workload_fill_command(workload, workload->variant->serve, 0);
 
     built.words = command_words(built.build);
     paths = g_list_sort(paths, (GCompareFunc)strcmp);
@@ -245,6 +248,7 @@ Built *built_new(const Workload *workload)
     }
     add_reach(&built.reach, workload, built.command, 1);
     add_reach(&built.reach, workload, prepare, 1);
+    add_reach(&built.reach, workload, serve, 1);
     return g_memdup2(&built, sizeof built);
 }
 

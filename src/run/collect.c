@@ -8,6 +8,7 @@
 #include "import/formats.h"
 #include "plan/probe.h"
 #include "run/extract.h"
+#include "table/tails.h"
 #include "table/timer.h"
 
 /* From the timer file, or else from an output that is in one of the formats that ckx imports. */
@@ -109,6 +110,7 @@ bool collect_results(const GPtrArray *extractors, const Workload *workload, Run 
     }
     if (workload_repeats(workload))
         divide_by_repeat(workload_repeat(workload), run);
+    tails_add_to_run(workload->tails, workload->plan->extract, run);
     /* A warm-up is there to reach the state that the checks ask for. */
     LIST_EACH (const PlanCheck, check, run->warmup ? NULL : workload->plan->checks) {
         if (factors_match(workload->variant->factors, check->when) && !apply_check(check, run, err))

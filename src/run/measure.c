@@ -1,19 +1,25 @@
 #include "run/measure.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/fs_tree.h"
 #include "base/launcher.h"
+#include "base/ports.h"
 #include "base/shell.h"
 #include "base/words.h"
 #include "machine/machine.h"
+#include "run/cold.h"
 #include "run/collect.h"
 #include "run/extract.h"
+#include "run/keeping.h"
 #include "run/pipes.h"
 #include "run/references.h"
+#include "run/server.h"
 
 #define EXIT_UNAVAILABLE 77
 #define EXIT_CANNOT_START 126
@@ -33,6 +39,9 @@ struct Meter {
     bool interactive;
     /* Of the run that is under way: */
     GString *padding;
+    char *input;
+    Server *server;
+    Keeping *keeping;
     GStrv probed_argv, probed_environment;
     Job job;
     Accesses *accesses; /* if it is observed */
@@ -60,6 +69,9 @@ Meter *meter_new(const Session *session, bool interactive, GError **err)
 void meter_free(Meter *meter)
 {
     launcher_free(meter->launcher);
+    g_clear_pointer(&meter->server, server_free);
+    g_clear_pointer(&meter->keeping, keeping_free);
+    g_free(meter->input);
     sensors_free(meter->sensors);
     g_ptr_array_unref(meter->extractors);
     g_string_free(meter->padding, true);
@@ -257,6 +269,8 @@ static bool judge(const Meter *meter, const Workload *workload, const Job *job,
         return fail(err, "%s", fault->message);
     if (failure && !excused)
         explain(run, status, failure, job);
+    if (meter->server && !server_stop(meter->server, run, err))
+        return false;
     WORDS_EACH (step, workload->post_process) {
         if (!run_step(meter, workload, "post_process_cmd", step, run, err))
             return false;
@@ -294,14 +308,64 @@ static void pad_environment(Meter *meter, int seed)
     memset(meter->padding->str + strlen(PADDING_VARIABLE "="), 'x', (gsize)seed % PAGE_BYTES);
 }
 
+/* A pipe could not be read again by the next run. */
+static void find_input(Meter *meter, const Workload *workload, int seed, Run *run)
+{
+    const char *given = workload->variant->input;
+    struct stat status;
+
+    g_clear_pointer(&meter->input, g_free);
+    if (text_is_empty(given) || run->reason)
+        return;
+    meter->input = workload_path(workload, given, workload_users_dir(workload), seed);
+
+    const char *fault = stat(meter->input, &status) != 0 ? g_strerror(errno)
+                        : S_ISREG(status.st_mode)        ? NULL
+                                                         : "it is not a regular file";
+    g_autofree char *reason = fault ? g_strdup_printf("--stdin=%s: %s", given, fault) : NULL;
+    if (reason)
+        run_set_status(run, ROW_FAILED, reason);
+    else if (workload->observed)
+        accesses_add(workload->accesses, meter->input, ACCESS_READ | ACCESS_BY_RUN);
+}
+
+/* What comes between --prepare and the run. */
+static bool surround(Meter *meter, const Workload *workload, int seed, Run *run, GError **err)
+{
+    find_input(meter, workload, seed, run);
+
+    g_autofree char *not_cold = run->reason ? NULL : cold_drop(workload, seed);
+    if (not_cold)
+        run_set_status(run, ROW_FAILED, not_cold);
+    if (run->reason)
+        return true;
+    if (*workload->plan->keep)
+        meter->keeping = keeping_begin(workload, seed);
+    if (text_is_empty(workload->variant->serve))
+        return true;
+    meter->server = server_start(workload, seed, meter->launcher, err);
+    return meter->server &&
+           (server_is_ready(meter->server) || server_stop(meter->server, run, err));
+}
+
+static bool keep_files(const Meter *meter, const Workload *workload, GError **err)
+{
+    g_autofree char *dir = trace_dir_of(workload);
+
+    return (workload->plan->probe || (fs_remove_tree(dir, err) && fs_make_dirs(dir, err))) &&
+           keeping_collect(meter->keeping, dir, err);
+}
+
 bool meter_prepare(Meter *meter, Workload *workload, int seed, Run *run, GError **err)
 {
     run_set_status(run, workload->blocked, workload->reason);
     if (workload->blocked)
         return true;
+    if (!text_is_empty(workload->variant->serve) && !(workload->port = port_find_free(err)))
+        return false;
     workload_bind(workload, seed);
     pad_environment(meter, seed);
-    return prepare(meter, workload, seed, run, err);
+    return prepare(meter, workload, seed, run, err) && surround(meter, workload, seed, run, err);
 }
 
 bool meter_start(Meter *meter, const Workload *workload, const Sharing *sharing, GError **err)
@@ -320,6 +384,8 @@ bool meter_start(Meter *meter, const Workload *workload, const Sharing *sharing,
               .dir = workload->cwd,
               .out = own_files ? workload->out : NULL,
               .err = own_files ? workload->err : NULL,
+              .in = meter->input,
+              .needs = meter->server ? server_launcher(meter->server) : NULL,
               .cpus = sharing->cpus  ? sharing->cpus
                       : plan->pinned ? plan->cpus
                                      : NULL,
@@ -354,13 +420,20 @@ bool meter_conclude(Meter *meter, const Workload *workload, Run *run, GError **e
     if (reply->tree)
         run->memory_samples = reply->memory_samples;
     run->metrics = measurements_of(meter, reply);
-    return judge(meter, workload, &meter->job, reply, run, err);
+    return judge(meter, workload, &meter->job, reply, run, err) &&
+           (!meter->keeping || keep_files(meter, workload, err));
 }
 
 bool meter_measure(Meter *meter, Workload *workload, int seed, Activity *activity, Run *run,
                    GError **err)
 {
-    return meter_prepare(meter, workload, seed, run, err) &&
-           (run->reason || (meter_start(meter, workload, &(Sharing){.activity = activity}, err) &&
-                            meter_wait(meter, err) && meter_conclude(meter, workload, run, err)));
+    bool measured =
+        meter_prepare(meter, workload, seed, run, err) &&
+        (run->reason || (meter_start(meter, workload, &(Sharing){.activity = activity}, err) &&
+                         meter_wait(meter, err) && meter_conclude(meter, workload, run, err)));
+
+    g_clear_pointer(&meter->server, server_free);
+    g_clear_pointer(&meter->keeping, keeping_free);
+    workload->port = 0;
+    return measured;
 }

@@ -148,10 +148,13 @@ static bool run_alike(const Built *a, const Built *b)
 {
     g_autofree char *first = workload_fill_command(a->workload, a->workload->variant->prepare, 0),
                     *second = workload_fill_command(b->workload, b->workload->variant->prepare, 0);
+    g_autofree char *one = workload_fill_command(a->workload, a->workload->variant->serve, 0),
+                    *other = workload_fill_command(b->workload, b->workload->variant->serve, 0);
     g_autoptr(GPtrArray) own = fs_list(a->own_dir), others = fs_list(b->own_dir);
 
     return text_equal(a->command, b->command) && text_equal(first, second) &&
-           json_equal(a->variables, b->variables) && !own->len && !others->len;
+           text_equal(one, other) && json_equal(a->variables, b->variables) && !own->len &&
+           !others->len;
 }
 
 /* A file of the shared folder, as ./app-{n} if that is how the command names it. */

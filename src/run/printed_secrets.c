@@ -5,6 +5,7 @@
 #include "base/words.h"
 #include "redact/conceal.h"
 #include "redact/file_set.h"
+#include "run/server.h"
 #include "secret/secrets.h"
 
 /* Of a longer output a record has only a digest, from which nothing can be guessed. */
@@ -64,9 +65,10 @@ bool conceal_run_trace(const char *dir, GError **err)
 void conceal_logs(const Workload *workload, bool with_output)
 {
     g_autofree char *step = fs_join(workload->dir, "step.log"),
-                    *build = fs_join(workload->dir, "build.log");
+                    *build = fs_join(workload->dir, "build.log"),
+                    *server = fs_join(workload->dir, SERVER_LOG);
 
-    WORDS_EACH (path, WORDS(step, build, workload->err, workload->timer_file,
+    WORDS_EACH (path, WORDS(step, build, server, workload->err, workload->timer_file,
                             with_output ? workload->out : NULL)) {
         /* An entry may name any file for these, and only ckx's own copies are its to change. */
         g_autofree char *real = g_canonicalize_filename(path, NULL);

@@ -64,6 +64,8 @@ VariantDescription *describe_workload(Workload *workload)
     description->env = workload_variables(workload, 0);
     description->build = workload_fill_command(workload, variant->build, 0);
     description->prepare = workload_fill_command(workload, variant->prepare, 0);
+    description->serve = workload_fill_command(workload, variant->serve, 0);
+    description->ready = workload_fill_command(workload, variant->ready, 0);
     description->device = struct_copy(&device_type, workload->device);
     if (workload->blocked == ROW_UNAVAILABLE)
         description->unavailable = g_strdup(workload->reason);
@@ -126,7 +128,7 @@ static void add_named_variables(const Workload *workload, VariantDescription *de
 {
     g_autofree char *text =
         g_strjoin("\n", description->command, description->build ? description->build : "",
-                  description->prepare, NULL);
+                  description->serve ? description->serve : "", description->prepare, NULL);
     g_auto(GStrv) names = shell_variables_named(text);
 
     WORDS_EACH (name, names) {

@@ -213,8 +213,8 @@ static bool end_run(Rounds *rounds, Run *run, Round round, GError **err)
                     "its runs cannot be mixed with new ones; start a new benchmark");
     agreement_note_run(rounds->agreement, index, run);
     rounds->progress.runs_done++;
-    if (rounds->request->entry_dir && rounds->plan->probe && run->metrics &&
-        !keep_trace(rounds, index, round, err))
+    if (rounds->request->entry_dir && (rounds->plan->probe || *rounds->plan->keep) &&
+        run->metrics && !keep_trace(rounds, index, round, err))
         return false;
     return commit(rounds, run, err);
 }

@@ -16,10 +16,12 @@
 #include "run/checkout.h"
 #include "run/environments.h"
 #include "run/restore.h"
+#include "run/server.h"
 #include "run/unused_settings.h"
 #include "run/workload_program.h"
 #include "secret/secrets.h"
 #include "store/find.h"
+#include "table/tails.h"
 
 static char *path_in_cwd(const Workload *workload, const char *name, const char *fallback)
 {
@@ -160,6 +162,7 @@ static bool add_workload(Session *session, guint index, GError **err)
         .caller_dir = session->caller_dir,
         .deps = dependency_list_new(),
         .environment = g_get_environ(),
+        .tails = tails_wanted(session->plan->document),
         /* Equal lengths give every variant the same size of environment, and so the same stack. */
         .dir = g_strdup_printf("%s/%05u", session->work_dir, index),
     };
@@ -168,7 +171,7 @@ static bool add_workload(Session *session, guint index, GError **err)
 
     g_autofree char *settings = json_print(variant->settings, JSON_COMPACT);
     workload->uses_seed = strstr(workload->text, "{seed") || strstr(settings, "{seed");
-    return choose_device(session, workload, err);
+    return server_check(workload, err) && choose_device(session, workload, err);
 }
 
 static bool load_program(Session *session, GError **err)

@@ -13,6 +13,8 @@ libckx_a_SOURCES += \
 	src/run/checkout.h \
 	src/run/code.c \
 	src/run/code.h \
+	src/run/cold.c \
+	src/run/cold.h \
 	src/run/collect.c \
 	src/run/collect.h \
 	src/run/datasets.c \
@@ -27,8 +29,12 @@ libckx_a_SOURCES += \
 	src/run/extract.h \
 	src/run/inventory.c \
 	src/run/inventory.h \
+	src/run/keeping.c \
+	src/run/keeping.h \
 	src/run/layouts.c \
 	src/run/layouts.h \
+	src/run/matching.c \
+	src/run/matching.h \
 	src/run/measure.c \
 	src/run/measure.h \
 	src/run/observing.c \
@@ -59,6 +65,8 @@ libckx_a_SOURCES += \
 	src/run/rounds.h \
 	src/run/same_output.c \
 	src/run/same_output.h \
+	src/run/server.c \
+	src/run/server.h \
 	src/run/session.c \
 	src/run/session.h \
 	src/run/setup.c \

@@ -8,6 +8,7 @@
 #include "base/notice.h"
 #include "base/paths.h"
 #include "base/text.h"
+#include "machine/machine.h"
 
 /* The file has a slot for each CPU. Whoever holds the lock on a slot writes their name in it. */
 #define SLOT_BYTES 256
@@ -64,6 +65,20 @@ static bool is_ancestor(const char *holder)
     return pid == wanted;
 }
 
+static void add_servers_cpus(const Session *session, guint8 *cpus)
+{
+    guint8 own[LAUNCH_MAX_CPUS / 8];
+    bool serves = false;
+
+    LIST_EACH (const Variant, variant, session->variants)
+        serves = serves || variant->serve;
+    if (!serves)
+        return;
+    machine_allowed_cpus(own, LAUNCH_MAX_CPUS);
+    for (size_t i = 0; i < sizeof own; i++)
+        cpus[i] |= session->plan->server_pinned ? session->plan->server_cpus[i] : own[i];
+}
+
 bool turn_take(const Session *session, const char *experiment, Fd *turn, GError **err)
 {
     g_autofree char *dir = path_in_cache("turns"), *path = fs_join(dir, g_get_host_name());
@@ -75,6 +90,7 @@ bool turn_take(const Session *session, const char *experiment, Fd *turn, GError 
     if (*turn < 0)
         return true;
     session_cpus(session, cpus);
+    add_servers_cpus(session, cpus);
     for (int cpu; (cpu = lock_slots(*turn, cpus)) >= 0; interrupt_wait(RETRY_SECONDS)) {
         char holder[SLOT_BYTES] = "";
         if (!interrupt_check(err))

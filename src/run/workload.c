@@ -14,14 +14,53 @@
 /* Larger files take too long to hash. */
 #define MAX_EXAMINED_BYTES ((off_t)64 << 20)
 
+/* A factor called port comes first. The record keeps the mark, since each run has another port. */
+static char *fill(const Workload *workload, const char *text, bool is_command, int seed)
+{
+    char *filled = variant_fill(workload->variant, text, is_command, seed, NULL);
+
+    if (workload->port) {
+        g_autofree char *number = g_strdup_printf("%d", workload->port), *marked = filled;
+        g_autoptr(GRegex) mark = g_regex_new("(?<!\\$)\\{port\\}", G_REGEX_RAW, 0, NULL);
+        filled = g_regex_replace_literal(mark, marked, -1, 0, number, 0, NULL);
+    }
+    return filled;
+}
+
+static void fill_folders(const Workload *workload, GString *text)
+{
+    WORDS_EACH (dir, WORDS("CKX_RUN_DIR", "CKX_VARIANT_DIR")) {
+        g_autofree char *bare = g_strconcat("$", dir, NULL),
+                        *braced = g_strconcat("${", dir, "}", NULL);
+        g_string_replace(text, bare, g_environ_getenv(workload->environment, dir), 0);
+        g_string_replace(text, braced, g_environ_getenv(workload->environment, dir), 0);
+    }
+}
+
+const char *workload_users_dir(const Workload *workload)
+{
+    return workload->program ? workload->caller_dir : workload->cwd;
+}
+
+char *workload_path(const Workload *workload, const char *text, const char *from, int seed)
+{
+    g_autofree char *filled = fill(workload, text, false, seed);
+    g_autoptr(GString) path = g_string_new(filled);
+
+    fill_folders(workload, path);
+    if (text_after(path->str, "~/"))
+        return fs_join(g_get_home_dir(), path->str + 2);
+    return g_path_is_absolute(path->str) ? g_strdup(path->str) : fs_join(from, path->str);
+}
+
 char *workload_fill(const Workload *workload, const char *text)
 {
-    return text ? variant_fill(workload->variant, text, false, 0, NULL) : NULL;
+    return text ? fill(workload, text, false, 0) : NULL;
 }
 
 char *workload_fill_command(const Workload *workload, const char *command, int seed)
 {
-    return command ? variant_fill(workload->variant, command, true, seed, NULL) : NULL;
+    return command ? fill(workload, command, true, seed) : NULL;
 }
 
 void workload_block(Workload *workload, RowStatus status, const char *reason)
@@ -109,15 +148,9 @@ static void add_plan_variables(cJSON *variables, const Workload *workload, int s
         if (!name)
             continue;
 
-        g_autofree char *filled =
-            variant_fill(workload->variant, setting->valuestring, false, seed, NULL);
+        g_autofree char *filled = fill(workload, setting->valuestring, false, seed);
         g_autoptr(GString) value = g_string_new(filled);
-        WORDS_EACH (dir, WORDS("CKX_RUN_DIR", "CKX_VARIANT_DIR")) {
-            g_autofree char *bare = g_strconcat("$", dir, NULL),
-                            *braced = g_strconcat("${", dir, "}", NULL);
-            g_string_replace(value, bare, g_environ_getenv(workload->environment, dir), 0);
-            g_string_replace(value, braced, g_environ_getenv(workload->environment, dir), 0);
-        }
+        fill_folders(workload, value);
         /* The program runs in a cached folder, but the user means a path from where they stand. */
         if (value->len && !g_path_is_absolute(value->str) && g_strv_contains(paths, name))
             g_string_prepend(g_string_prepend_c(value, '/'), workload->caller_dir);
@@ -171,7 +204,7 @@ GStrv workload_environment_with(const Workload *workload, const cJSON *variables
 
 void workload_bind(Workload *workload, int seed)
 {
-    if (workload->executable && !workload->uses_seed)
+    if (workload->executable && !workload->uses_seed && !workload->variant->serve)
         return;
 
     g_autofree char *line = workload_fill_command(workload, workload->text, seed);
@@ -230,6 +263,7 @@ void workload_free(Workload *workload)
     g_strfreev(workload->pre_process);
     g_strfreev(workload->post_process);
     cJSON_Delete(workload->calibration);
+    g_clear_pointer(&workload->tails, g_ptr_array_unref);
     g_free(workload->text);
     g_free(workload->dir);
     g_free(workload->run_dir);

@@ -9,6 +9,8 @@
 #include "store/git_protocol.h"
 #include "table/table.h"
 
+#define PORT_MARK "{port}"
+
 typedef enum { OBSERVED_NOT, OBSERVED_CHEAPLY, OBSERVED_CLOSELY } Observed;
 
 /* A variant made concrete: what to start, where, and with which variables. */
@@ -48,6 +50,8 @@ typedef struct {
     const SearchCandidate *search_candidate; /* what a search found of its build, for the record */
     Accesses *accesses; /* of its build and its observed runs, until those are over */
     Observed observed;  /* its next run */
+    GPtrArray *tails;   /* from tails_wanted */
+    int port;           /* what {port} stands for during a run with a server; else 0 */
     /* Filled by workload_bind: */
     GStrv argv, run_environment;
     GStrv watched_argv; /* from pipes_watch */
@@ -66,6 +70,10 @@ void workload_bind(Workload *workload, int seed);
 /* These fill in {name}, in a value and in shell text. NULL gives NULL. */
 char *workload_fill(const Workload *workload, const char *text);
 char *workload_fill_command(const Workload *workload, const char *command, int seed);
+/* Where the user's relative paths start: a program runs in a cached folder, but they do not. */
+const char *workload_users_dir(const Workload *workload);
+/* A path or pattern of the user's, with {name} and ckx's two folders filled in. */
+char *workload_path(const Workload *workload, const char *text, const char *from, int seed);
 /* The variables that the entry and the plan set, as {name: value}. */
 cJSON *workload_variables(const Workload *workload, int seed);
 /* Those, and the entry's variables for its compiler. */

@@ -59,9 +59,10 @@ static void add_invocation(cJSON *identity, const Workload *workload)
 
     json_push_text(identity, command);
     JSON_EACH (setting, workload->variant->settings) {
-        g_autofree char *value = text_equal(setting->string, "prepare")
-                                     ? workload_fill_command(workload, setting->valuestring, 0)
-                                     : workload_fill(workload, setting->valuestring);
+        g_autofree char *value =
+            g_strv_contains(WORDS("prepare", "serve", "ready"), setting->string)
+                ? workload_fill_command(workload, setting->valuestring, 0)
+                : workload_fill(workload, setting->valuestring);
         if (!g_strv_contains(WORDS("flags", "lflags", "build"), setting->string))
             json_push_text(identity, value);
     }

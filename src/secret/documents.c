@@ -22,13 +22,13 @@
 #define OWN_KEYS                                                                                   \
     WORDS("program", "include", "extract", "cmd_key", "dataset_uoa", "dataset_file", "rev",        \
           "device", "directory", "files", "sources", "sha256", "untracked", "metric", "metrics",   \
-          "claim", "ckx", "address")
+          "claim", "stdin", "cold", "keep", "ckx", "address")
 #define COMMAND_KEYS                                                                               \
-    WORDS("cmd", "args", "build", "prepare", "flags", "lflags", "command", "compile_script",       \
-          "joined_compiler_flags", "pre_process", "post_process", "run_cmd_main",                  \
-          "pre_process_cmd", "post_process_cmd", "pre_process_cmds", "post_process_cmds",          \
-          "compile_cmds", "link_cmds", "compiler_flags_as_env", "extra_ld_vars",                   \
-          "extra_ld_vars_first")
+    WORDS("cmd", "args", "build", "prepare", "serve", "ready", "flags", "lflags", "command",       \
+          "compile_script", "joined_compiler_flags", "pre_process", "post_process",                \
+          "run_cmd_main", "pre_process_cmd", "post_process_cmd", "pre_process_cmds",               \
+          "post_process_cmds", "compile_cmds", "link_cmds", "compiler_flags_as_env",               \
+          "extra_ld_vars", "extra_ld_vars_first")
 
 typedef enum { KEY_OTHER, KEY_OF_VARIABLES, KEY_PRINTED, KEY_OWN, KEY_OF_COMMAND } KeyKind;
 

@@ -52,6 +52,7 @@ const StructType description_type = STRUCT_TYPE(
     {FIELD(VariantDescription, choices)}, {FIELD(VariantDescription, command)},
     {FIELD(VariantDescription, argv)}, {FIELD(VariantDescription, env)},
     {FIELD(VariantDescription, build)}, {FIELD(VariantDescription, prepare)},
+    {FIELD(VariantDescription, serve)}, {FIELD(VariantDescription, ready)},
     {FIELD(VariantDescription, unavailable)},
     {FIELD_STRUCT(VariantDescription, device, device_type)},
     {FIELD_STRUCT(VariantDescription, revision, git_state_type)},

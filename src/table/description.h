@@ -89,7 +89,7 @@ typedef struct {
     int number;     /* its place in the whole plan, if the recording is a shard; else -1 */
 
     /* What ran. */
-    char *command, *build, *prepare;
+    char *command, *build, *prepare, *serve, *ready;
     GStrv argv, pre_process, post_process;
     cJSON *env, *named_variables; /* {variable: value}: the plan's, and the caller's */
     char *unavailable;            /* why it could not run */

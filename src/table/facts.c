@@ -292,6 +292,7 @@ static const Fact facts[] = {
     {"os", OF(machine, os.name), .flags = SHOWN},
     {"kernel", OF(machine, os.name_short), .flags = SHOWN},
     {"cpus", .plan_key = "cpus", .flags = SHOWN},
+    {"server's cpus", .plan_key = "serve_cpus", .flags = SHOWN, .splits = "serve_cpus"},
     {"allowed cpus", .read = allowed_cpus, .flags = SHOWN | OPTIONAL},
     {"OpenCL device", OF(device, name), .flags = SHOWN},
     {"OpenCL driver", OF(device, driver), .flags = SHOWN},

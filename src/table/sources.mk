@@ -25,6 +25,8 @@ libckx_a_SOURCES += \
 	src/table/stages.h \
 	src/table/table.c \
 	src/table/table.h \
+	src/table/tails.c \
+	src/table/tails.h \
 	src/table/timer.c \
 	src/table/timer.h \
 	src/table/usage.c \

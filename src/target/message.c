@@ -87,7 +87,8 @@ bool relay_run(const Run *run, void *data, GError **err)
 {
     const Relay *relay = data;
     bool has_files = relay->with_files && !run->amends;
-    bool traced = has_files && probe_of_plan(relay->header->plan);
+    bool traced =
+        has_files && (probe_of_plan(relay->header->plan) || json_get(relay->header->plan, "keep"));
 
     return (!traced || relay_trace(relay, run, err)) &&
            (!has_files || relay_output(relay, run, err)) &&

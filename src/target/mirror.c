@@ -104,8 +104,8 @@ static bool take_header(Mirror *mirror, const RecordingHeader *given, GError **e
 
 static bool take_trace(Mirror *mirror, const char *name, const char *file, GError **err)
 {
-    if (!file || !mirror->plan->probe ||
-        !g_regex_match_simple("^\\w[\\w.-]{0,99}\\z", name, G_REGEX_RAW, 0))
+    if (!file || !(mirror->plan->probe || *mirror->plan->keep) ||
+        !g_regex_match_simple("^\\w[\\w.-]{0,254}\\z", name, G_REGEX_RAW, 0))
         return fail(err, "it sent a trace file that was not asked for");
     if (!mirror->trace && !(mirror->trace = scratch_new(mirror->dir, err)))
         return false;

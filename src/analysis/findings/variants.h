@@ -66,8 +66,9 @@ typedef struct {
 
     /* For the variants that a report draws. */
     bool featured;
-    cJSON *samples; /* {metric: [values, ascending]} */
-    cJSON *curves;  /* {metric: [[step, value]...]} */
+    cJSON *samples;     /* {metric: [values, ascending]} */
+    cJSON *curves;      /* {metric: [[step, value]...]} */
+    cJSON *percentiles; /* {metric: [[percent, value]...]} */
     bool curves_averaged;
 } VariantSummary;
 DECLARE_STRUCT(VariantSummary, variant_summary)

@@ -53,7 +53,7 @@ static const char *subject_of(Composer *c)
     JSON_EACH (choice, first->choices) {
         const char *key = choice->string;
         if (!is_worth_naming(c, key) ||
-            g_strv_contains(WORDS("program", "cmd", "build", "prepare"), key) ||
+            g_strv_contains(WORDS("program", "cmd", "build", "prepare", "serve", "ready"), key) ||
             !common_choice(c, key))
             continue;
         if (!text_equal(key, "cmd_key"))
