@@ -33,10 +33,16 @@ if "heavy" in how:
 answer = open("answer.conf").read() if os.path.exists("answer.conf") else "1"
 listener = socket.create_server(("127.0.0.1", port))
 if "workers" in how:
+    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])
     os.fork()
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGTERM])
 note("pids", os.getpid())
+listener.settimeout(0.1)  # Python misses a signal that comes just before it blocks
 while True:
-    connection, _ = listener.accept()
+    try:
+        connection, _ = listener.accept()
+    except TimeoutError:
+        continue
     if connection.recv(1):
         if "dies" in how:
             sys.exit("out of cheese")
