@@ -1,6 +1,5 @@
 #include "analysis/distributions.h"
 
-#include "analysis/evidence.h"
 #include "base/text.h"
 #include "table/metric_names.h"
 #include "table/tails.h"
@@ -53,17 +52,16 @@ static cJSON *percentiles_of(const TableVariant *variant, const char *metric, gu
 }
 
 void add_distributions(VariantSummary *summary, const TableVariant *variant,
-                       const Question *question)
+                       const Question *question, int most)
 {
     LIST_EACH (const MeanSeries, series, summary->series) {
         const char *metric = series->metric;
         bool asked = has_tail(variant, metric);
         bool of_times = is_time_unit(metric_unit(question, metric)) ||
                         metric_has_word(metric, WORDS("latency", "latencies"));
-        cJSON *points =
-            (asked || of_times) && json_length(summary->percentiles) < MOST_METRICS_DRAWN
-                ? percentiles_of(variant, metric, asked ? 2 : FEWEST_UNASKED)
-                : NULL;
+        cJSON *points = (asked || of_times) && json_length(summary->percentiles) < most
+                            ? percentiles_of(variant, metric, asked ? 2 : FEWEST_UNASKED)
+                            : NULL;
         if (points)
             json_set(json_object_at(&summary->percentiles), metric, points);
     }

@@ -4,6 +4,6 @@
 #include "analysis/findings/variants.h"
 #include "analysis/question.h"
 
-/* Of each series whose tail is a metric, and of each long series of times. */
+/* Of each series whose tail is a metric, and of each long series of times, up to `most`. */
 void add_distributions(VariantSummary *summary, const TableVariant *variant,
-                       const Question *question);
+                       const Question *question, int most);

@@ -130,7 +130,7 @@ static void feature_variants(Findings *findings, const Table *table, const Quest
         LIST_EACH (const char, metric, question->compared)
             if (json_length(summary->samples) < MOST_METRICS_DRAWN)
                 json_set(json_object_at(&summary->samples), metric, thin_samples(variant, metric));
-        add_distributions(summary, variant, question);
+        add_distributions(summary, variant, question, MOST_METRICS_DRAWN);
         add_curves(summary, question, MIN(MOST_CURVE_POINTS, ALL_CURVE_POINTS / MAX(curves, 1)));
     }
 }

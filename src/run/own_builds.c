@@ -220,7 +220,13 @@ static char *suggest_copy(const Built *built, const char *path)
                                     names, " \"$CKX_VARIANT_DIR\"", NULL),
                     *run = g_strconcat(apart ? "" : "cd \"$CKX_VARIANT_DIR\" && ", command, NULL);
     g_autofree char *first = shell_quote(build), *second = shell_quote(run);
-    return g_strdup_printf("--build=%s --cmd=%s", first, second);
+    g_autofree char *serve =
+        apart || text_is_empty(variant->serve) || strstr(variant->serve, "CKX_VARIANT_DIR")
+            ? NULL
+            : g_strconcat("cd \"$CKX_VARIANT_DIR\" && ", variant->serve, NULL);
+    g_autofree char *third = serve ? shell_quote(serve) : NULL;
+    return g_strconcat("--build=", first, " --cmd=", second, third ? " --serve=" : NULL, third,
+                       NULL);
 }
 
 /* Sets the error to the problem and its way out. `path` is the file at fault, or NULL. */

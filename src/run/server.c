@@ -256,7 +256,7 @@ bool server_stop(Server *server, Run *run, GError **err)
         fail_run(server, failure, run);
     } else if (run->metrics) {
         json_set_number(run->metrics, "server.startup_time",
-                        fmax((double)(server->ready_at - reply.began_ns / 1000) / 1e6, 0));
+                        fmax((double)(server->ready_at * 1000 - reply.began_ns) / 1e9, 0));
         json_set_number(run->metrics, "server.cpu_time",
                         (double)(reply.user_us + reply.system_us) / 1e6);
         json_set_number(run->metrics, "server.peak_rss", (double)reply.peak_rss_kib * 1024);

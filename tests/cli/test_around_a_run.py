@@ -93,7 +93,7 @@ def test_each_runs_files_come_back(ckx):
     ckx.write("logs/old.txt", "from before")
     command = (
         "--cmd=echo x >>count; n=$(wc -l <count); echo $n >'logs/a b_c.txt';"
-        " [ $n = 2 ] || echo once >logs/once.txt; echo $n >\"$CKX_RUN_DIR/own\""
+        ' [ $n = 2 ] || echo once >logs/once.txt; echo $n >"$CKX_RUN_DIR/own"'
     )
     keep = ["--keep=logs/*.txt", "--keep=$CKX_RUN_DIR/*"]
     cid = ckx.json("benchmark", command, *keep, "--repetitions=2")["experiment"]
@@ -137,7 +137,14 @@ def test_a_stored_name_cannot_lead_out_of_the_folder(ckx):
 def test_files_come_home_from_a_target_and_travel_in_an_archive(ckx, other):
     ckx.write("input", "served\n")
     server = ["--serve=cp input copy; touch up; exec sleep 600", "--ready=test -f up"]
-    arguments = ["--cmd=cat - copy >log", "--stdin=input", "--include=input", "--keep=log", ONCE, "--record_uoa=e"]
+    arguments = [
+        "--cmd=cat - copy >log",
+        "--stdin=input",
+        "--include=input",
+        "--keep=log",
+        ONCE,
+        "--record_uoa=e",
+    ]
     ckx("benchmark", *server, *arguments, "--target=local,env.A=1")
     ckx("check")
     ckx("zip", "experiment:e", f"--archive_name={other.cwd}/e.zip")

@@ -1,6 +1,7 @@
 """--serve: a server for each run, what is measured of it, and that nothing is left of it."""
 
 import os
+import shlex
 import signal
 import socket
 import subprocess
@@ -178,8 +179,8 @@ def test_a_port_that_is_taken_during_start_up_is_not_measured(ckx):
 
 
 def test_the_port_reaches_prepare_and_variables(ckx):
-    server = f"--serve={PYTHON} server.py $(cat \"$CKX_RUN_DIR/port\")"
-    arguments = ["--prepare=echo {port} >\"$CKX_RUN_DIR/port\"", "--env.P={port}", ANSWER, ONCE]
+    server = f'--serve={PYTHON} server.py $(cat "$CKX_RUN_DIR/port")'
+    arguments = ['--prepare=echo {port} >"$CKX_RUN_DIR/port"', "--env.P={port}", ANSWER, ONCE]
     result = ckx.json("benchmark", server, f"--cmd={PYTHON} client.py $P", *arguments)
     assert answers(result) == [1]
 
@@ -248,9 +249,19 @@ def test_each_revision_runs_its_own_server(ckx):
     assert answers(result) == [3, 4]
 
 
+def test_builds_that_overwrite_a_server_are_refused_with_a_remedy(ckx):
+    build = "--build=echo 'echo {n} >$1; exec sleep 600' >serve.sh; chmod +x serve.sh"
+    up = '"$CKX_RUN_DIR/up"'
+    plan = ["--vary=n=1,2", f"--ready=test -s {up}", r"--extract=answer=(\d)", ONCE]
+    said = ckx.error("benchmark", build, f"--serve=sh serve.sh {up}", f"--cmd=cat {up}", *plan)
+    assert answers(ckx.json("benchmark", *shlex.split(said.splitlines()[-1]), *plan)) == [1, 2]
+
+
 def test_two_configurations_of_redis(ckx, build):
     try:
-        server, load, cli = (find_program(f"redis-{n}", build) for n in ("server", "benchmark", "cli"))
+        server, load, cli = (
+            find_program(f"redis-{n}", build) for n in ("server", "benchmark", "cli")
+        )
     except Absent as absent:
         skip_unless_ci(str(absent))
     result = ckx.json(

@@ -20,7 +20,10 @@ def test_values_are_numpys(ckx, source, when):
     values = np.random.default_rng(1).lognormal(size=1000)
     ckx.write("lines", "".join(f"took {value:.17g}\n" for value in values))
     ckx.write("timer", json.dumps({"latency": list(values)}))
-    command = {"output": ["--cmd=cat lines", EXTRACT], "timer": ["--cmd=cp timer \"$CKX_TIMER_FILE\""]}
+    command = {
+        "output": ["--cmd=cat lines", EXTRACT],
+        "timer": ['--cmd=cp timer "$CKX_TIMER_FILE"'],
+    }
     wanted = {f"latency:p{p}": np.percentile(values, p) for p in (1, 50, 99, 99.9)}
     wanted["latency:max"] = values.max()
     asked = ["--metric=" + ",".join(wanted)]
@@ -79,7 +82,7 @@ def test_one_value_has_a_maximum_and_no_median(ckx):
 
 def test_a_runs_own_metric_of_that_name_is_used(ckx):
     ckx.write("timer", json.dumps({"latency": list(range(200)), "latency:p99": 5}))
-    arguments = ["--cmd=cp timer \"$CKX_TIMER_FILE\"", "--metric=latency:p99", "--repetitions=1"]
+    arguments = ['--cmd=cp timer "$CKX_TIMER_FILE"', "--metric=latency:p99", "--repetitions=1"]
     (row,) = ckx.rows(ckx.json("benchmark", *arguments)["experiment"])
     assert row["latency:p99"] == 5
 

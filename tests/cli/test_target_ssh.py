@@ -41,6 +41,17 @@ def nothing_is_left(ckx, far):
     return not [path for folder in folders for path in folder.glob("*")]
 
 
+def test_a_server_runs_there_and_kept_files_come_home(ckx, far):
+    ckx.write("input", "served\n")
+    server = ["--serve=cp input copy; touch up; exec sleep 600", "--ready=test -f up"]
+    run = ["--cmd=cat - copy >'a log'", "--stdin=input", "--include=input", "--keep=*log"]
+    result = ckx.json("benchmark", *server, *run, "--repetitions=1", BOX)
+    assert "server.peak_rss" in result["variants"][0]["metrics"]
+    assert not (ckx.cwd / "a log").exists()
+    (file,) = ckx.json("export", result["experiment"], "--files=out")["files"]
+    assert (ckx.cwd / file["path"]).read_text() == "served\nserved\n"
+
+
 def test_a_program_is_built_there_and_its_record_comes_home(ckx, far):
     source = '#include <stdio.h>\nint main(void) { printf("cost %d in %s\\n", COST, __FILE__); }\n'
     ckx.write("main.c", source)

@@ -31,6 +31,9 @@ static void gather_usual_metrics(Composer *c, GPtrArray *names, const VariantSum
         gather(c, names, "system_time");
     }
     gather(c, names, "peak_rss");
+    LIST_EACH (const MetricSummary, metric, variant->metrics)
+        if (text_after(metric->name, "server."))
+            gather(c, names, metric->name);
 }
 
 static GPtrArray *metrics_to_show(Composer *c)
