@@ -6,7 +6,6 @@
 #include "base/words.h"
 #include "plan/gates.h"
 #include "plan/levels.h"
-#include "plan/settings.h"
 #include "plan/trends.h"
 
 #define IS_AMOUNT (IS_NUMBER | IS_TEXT)

@@ -93,3 +93,12 @@ bool plan_check_condition(const Plan *plan, const cJSON *condition, const char *
     }
     return true;
 }
+
+bool plan_varies(const Plan *plan, const char *key)
+{
+    LIST_EACH (const Factor, factor, plan->vary)
+        LIST_EACH (const Level, level, factor->levels)
+            if (json_get(level->set, key))
+                return true;
+    return false;
+}

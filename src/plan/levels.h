@@ -12,3 +12,5 @@ GStrv levels_named(const cJSON *node);
 /* Fails unless a condition such as {"cache": ["cold", "none"]} names factors and their levels. */
 bool plan_check_condition(const Plan *plan, const cJSON *condition, const char *place,
                           GError **err);
+/* Whether any level sets this flat key. */
+bool plan_varies(const Plan *plan, const char *key);

@@ -42,12 +42,3 @@ const char *settings_variable(const cJSON *settings, const char *name)
     g_autofree char *key = g_strconcat("env.", name, NULL);
     return json_text(settings, key);
 }
-
-bool plan_varies(const Plan *plan, const char *key)
-{
-    LIST_EACH (const Factor, factor, plan->vary)
-        LIST_EACH (const Level, level, factor->levels)
-            if (json_get(level->set, key))
-                return true;
-    return false;
-}

@@ -9,5 +9,3 @@ bool setting_is_built_in(const char *key);
 bool settings_add(cJSON *settings, const char *key, const cJSON *value, GError **err);
 /* The text of env.NAME, or NULL. */
 const char *settings_variable(const cJSON *settings, const char *name);
-/* Whether any level sets this flat key. */
-bool plan_varies(const Plan *plan, const char *key);

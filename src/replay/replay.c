@@ -9,6 +9,7 @@
 #include "bundle/gather.h"
 #include "bundle/lacking.h"
 #include "bundle/stored.h"
+#include "plan/levels.h"
 #include "plan/target_factor.h"
 #include "record/experiment.h"
 #include "record/origin.h"

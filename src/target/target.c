@@ -1,6 +1,7 @@
 #include "target/target.h"
 
 #include "base/words.h"
+#include "plan/levels.h"
 #include "plan/override.h"
 
 const StructType target_type =
