@@ -148,10 +148,13 @@ static bool run_alike(const Built *a, const Built *b)
 {
     g_autofree char *first = workload_fill_command(a->workload, a->workload->variant->prepare, 0),
                     *second = workload_fill_command(b->workload, b->workload->variant->prepare, 0);
+    g_autofree char *one = workload_fill_command(a->workload, a->workload->variant->serve, 0),
+                    *other = workload_fill_command(b->workload, b->workload->variant->serve, 0);
     g_autoptr(GPtrArray) own = fs_list(a->own_dir), others = fs_list(b->own_dir);
 
     return text_equal(a->command, b->command) && text_equal(first, second) &&
-           json_equal(a->variables, b->variables) && !own->len && !others->len;
+           text_equal(one, other) && json_equal(a->variables, b->variables) && !own->len &&
+           !others->len;
 }
 
 /* A file of the shared folder, as ./app-{n} if that is how the command names it. */
@@ -217,7 +220,13 @@ static char *suggest_copy(const Built *built, const char *path)
                                     names, " \"$CKX_VARIANT_DIR\"", NULL),
                     *run = g_strconcat(apart ? "" : "cd \"$CKX_VARIANT_DIR\" && ", command, NULL);
     g_autofree char *first = shell_quote(build), *second = shell_quote(run);
-    return g_strdup_printf("--build=%s --cmd=%s", first, second);
+    g_autofree char *serve =
+        apart || text_is_empty(variant->serve) || strstr(variant->serve, "CKX_VARIANT_DIR")
+            ? NULL
+            : g_strconcat("cd \"$CKX_VARIANT_DIR\" && ", variant->serve, NULL);
+    g_autofree char *third = serve ? shell_quote(serve) : NULL;
+    return g_strconcat("--build=", first, " --cmd=", second, third ? " --serve=" : NULL, third,
+                       NULL);
 }
 
 /* Sets the error to the problem and its way out. `path` is the file at fault, or NULL. */
