@@ -14,6 +14,9 @@
 #include "analysis/unused_environments.h"
 #include "analysis/values.h"
 #include "analysis/warnings.h"
+#include "analysis/cases.h"
+#include "analysis/suite.h"
+#include "analysis/suite_summary.h"
 
 static void describe_metrics(Findings *findings, const Table *table, const Question *question)
 {
@@ -100,6 +103,7 @@ Findings *analyse(const Table *table, const Question *question)
     add_trends(findings, table, question);
     add_variants(findings, table, question);
     add_comparisons(findings, table, question, false);
+    add_suites(findings, table, question);
     add_claims(findings, table, question);
     add_conclusions(findings, table);
     add_restore(findings, table, question);
@@ -117,7 +121,7 @@ Findings *analyse(const Table *table, const Question *question)
 static bool means_are_precise(const Table *table, const Question *question)
 {
     LIST_EACH (const TableVariant, variant, table->variants) {
-        g_autoptr(GArray) values = counted_values(variant, &variant->metrics, question->metric);
+        g_autoptr(GArray) values = counted_values(variant, &variant->metrics, question->by_main_metrics ? main_metric_of(variant) : question->metric);
         Interval mean = sample_summarise(sample_of(values), MEAN_CONFIDENCE).mean;
         if (mean.high - mean.low > question->margin * fabs(mean.value))
             return false;
@@ -125,7 +129,7 @@ static bool means_are_precise(const Table *table, const Question *question)
     return true;
 }
 
-bool analysis_is_settled(const Table *table, const Question *question)
+static bool is_settled(const Table *table, const Question *question)
 {
     g_autoptr(Findings) findings = findings_new();
     bool gated = list_length(question->plan->gate);
@@ -142,4 +146,12 @@ bool analysis_is_settled(const Table *table, const Question *question)
                          table_recording(table, table->recordings->len - 1)->rounds))
         return false;
     return findings->comparisons->len || means_are_precise(table, question);
+}
+
+bool analysis_is_settled(const Table *table, const Question *question)
+{
+    g_autoptr(Table) cases = table_of_cases(table, NULL);
+    g_autoptr(Question) of_cases = cases ? question_like(question, cases) : NULL;
+
+    return of_cases ? is_settled(cases, of_cases) : is_settled(table, question);
 }

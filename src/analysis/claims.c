@@ -6,6 +6,7 @@
 #include "analysis/values.h"
 #include "base/json_print.h"
 #include "plan/variant.h"
+#include "analysis/suite.h"
 
 typedef struct {
     const TableVariant *baseline, *candidate;
@@ -72,17 +73,40 @@ static ClaimResult *add_result(Findings *findings, const PlanClaim *claim, const
     return result;
 }
 
-static void judge_claim(Findings *findings, const PlanClaim *claim, const char *metric,
+/* A claim that names no metric is about each case's main one. */
+static const char *metric_of(const PlanClaim *claim, const char *usual, const Table *table,
+                             Pair pair)
+{
+    return claim->metric ? claim->metric
+           : usual       ? usual
+           : table->case_factors ? main_metric_of(pair.baseline)
+                                 : "execution_time";
+}
+
+/* In a suite, a metric is one of some cases, or of the whole run. */
+static bool is_beside_the_point(Pair pair, const char *metric)
+{
+    const Columns *a = &pair.baseline->metrics, *b = &pair.candidate->metrics;
+    return !columns_find(a, metric) && !columns_find(b, metric) && (a->names->len || b->names->len);
+}
+
+static void judge_claim(Findings *findings, const PlanClaim *claim, const char *usual,
                         const Table *table, const Question *question)
 {
     g_autoptr(GArray) pairs = g_array_new(false, false, sizeof(Pair));
 
     (json_first(claim->baseline) ? pair_with_named_baseline : pair_as_planned)(pairs, claim, table);
+    for (guint i = table->case_factors ? pairs->len : 0; i-- > 0;) {
+        Pair pair = g_array_index(pairs, Pair, i);
+        if (is_beside_the_point(pair, metric_of(claim, usual, table, pair)))
+            g_array_remove_index(pairs, i);
+    }
     if (!pairs->len)
-        add_result(findings, claim, metric)->reason =
+        add_result(findings, claim, claim->metric ? claim->metric : usual ? usual : "execution_time")->reason =
             g_strdup("the variants that it compares are not among these");
     for (guint i = 0; i < pairs->len; i++) {
         Pair pair = g_array_index(pairs, Pair, i);
+        const char *metric = metric_of(claim, usual, table, pair);
         ClaimResult *result = add_result(findings, claim, metric);
         result->baseline = g_strdup(pair.baseline->name);
         result->candidate = g_strdup(pair.candidate->name);
@@ -97,11 +121,10 @@ void add_claims(Findings *findings, const Table *table, const Question *question
 {
     const Plan *plan =
         plan_of_recording(question->plans, table_recording(table, table->recordings->len - 1));
-    const char *usual = *plan->metric ? *plan->metric : "execution_time";
 
     /* One entry's claims say nothing of how it compares with another. */
     if (table->by_entry)
         return;
     LIST_EACH (const PlanClaim, claim, plan->claims)
-        judge_claim(findings, claim, claim->metric ? claim->metric : usual, table, question);
+        judge_claim(findings, claim, *plan->metric, table, question);
 }

@@ -1,6 +1,7 @@
 #include "analysis/comparable.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "analysis/logs.h"
 #include "analysis/values.h"
@@ -273,15 +274,17 @@ static char *why_cases_differ(const TableVariant *a, const TableVariant *b, cons
 {
     for (guint i = 0; text_equal(metric, "execution_time") && i < a->parts.names->len; i++) {
         const char *name = a->parts.names->pdata[i];
-        g_autofree char *own = g_strconcat(name, ".real_time", NULL);
+        g_autofree char *older = g_strconcat(name, ".real_time", NULL),
+                        *newer = g_strconcat(name, ".execution_time", NULL);
+        const char *own = columns_find(&a->metrics, older) || !a->cases ? older : newer;
         if (!columns_find(&a->metrics, own))
             continue;
 
         Cells cells = count_cells(b, own);
         if (!cells.values || (cells.missing && !question->survivors))
-            return g_strdup_printf("%s skipped or lacks the case %s; --metric=CASE.real_time "
+            return g_strdup_printf("%s skipped or lacks the case %s; --metric=CASE%s "
                                    "compares one that both ran",
-                                   b->name, name);
+                                   b->name, name, own + strlen(name));
     }
     return NULL;
 }

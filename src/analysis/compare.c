@@ -14,6 +14,7 @@
 #include "stats/bootstrap.h"
 #include "table/facts.h"
 #include "table/shards.h"
+#include "analysis/suite.h"
 
 #define PARTS_LISTED 5
 #define MOSTLY_ONE_WAY 0.8
@@ -158,6 +159,7 @@ typedef struct {
     bool primary, by_parts;
     Direction better;
     Findings *findings;
+    int family; /* in a suite, how many comparisons share the error rate */
     GHashTable *listed; /* the variants that are known to miss a counterpart */
 } Pass;
 
@@ -205,6 +207,20 @@ static Outputs outputs_of(const TableVariant *a, const TableVariant *b)
                                                                                  : OUTPUTS_DIFFER;
 }
 
+static int candidates_in(const Group *group, const Question *question)
+{
+    return MAX((int)group->members->len - 1, question->fewest_candidates);
+}
+
+/* Such a case is no part of the suite on this machine. */
+static bool is_always_skipped(const TableVariant *variant)
+{
+    for (guint i = 0; i < variant->rows->len; i++)
+        if (variant_row(variant, i)->status != ROW_UNAVAILABLE)
+            return false;
+    return !variant->description->unavailable;
+}
+
 static void compare_pair(Pass *pass, const Group *group, const TableVariant *a,
                          const TableVariant *b)
 {
@@ -220,13 +236,19 @@ static void compare_pair(Pass *pass, const Group *group, const TableVariant *a,
     comparison->candidate_level = g_strdup(json_text(b->factors, pass->factor));
     comparison->within = json_copy(group->within);
     comparison->confidence = adjusted_confidence(
-        MAX((int)group->members->len - 1, question->fewest_candidates), question->looks);
+        MAX(candidates_in(group, question), pass->family), question->looks);
+    if (question->case_factors && !b->whole_run) {
+        comparison->case_name = case_label(question->case_factors, b->factors);
+        comparison->main = metric_leads(question, a, pass->metric);
+    }
     comparison->ratio = ratio_of(a, b, &samples, pass->metric, question, comparison->confidence,
                                  &comparison->reason, &comparison->duet);
     comparison->paired = samples.paired || (isnan(comparison->ratio.value) && ran_together(a, b));
     comparison->mixed_nodes = !variants_share_rounds(a, b) && shards_mix_nodes(a, b);
     comparison->n = (int)MIN(samples.baseline->len, samples.candidate->len);
     judge(pass, comparison);
+    if (comparison->case_name && is_always_skipped(a) && is_always_skipped(b))
+        comparison->gate = GATE_NONE;
     note_rare_runs(comparison, a, b);
     /* More steps of the same run, or more runs at the same moment, would not be more evidence. */
     if (variant_step_name(a) || variant_step_name(b) ||
@@ -256,13 +278,19 @@ static void compare_along(Pass *pass)
     g_autoptr(GPtrArray) groups =
         table->variants->len > 1 ? question_groups(pass->question, table, pass->factor) : NULL;
 
+    pass->family = 0;
+    LIST_EACH (const Group, group, pass->question->case_factors ? groups : NULL)
+        if (group->has_baseline && group->members->len > 1)
+            pass->family += candidates_in(group, pass->question);
     LIST_EACH (const Group, group, groups) {
         bool comparable = group->has_baseline && group->members->len > 1;
         for (guint i = comparable; i < group->members->len; i++) {
             const TableVariant *variant = group_variant(table, group, i);
-            if (comparable)
-                compare_pair(pass, group, group_variant(table, group, 0), variant);
-            else if (pass->primary && g_hash_table_add(pass->listed, (void *)variant))
+            const TableVariant *baseline = group_variant(table, group, 0);
+            if (comparable && (metric_applies(pass->question, baseline, pass->metric) ||
+                               metric_applies(pass->question, variant, pass->metric)))
+                compare_pair(pass, group, baseline, variant);
+            else if (!comparable && pass->primary && g_hash_table_add(pass->listed, (void *)variant))
                 list_add(&pass->findings->missing, g_strdup(variant->name));
         }
     }
@@ -303,6 +331,30 @@ static bool is_one_plan(const Table *table)
            !recording_is_imported(first);
 }
 
+/* Cases come and go, but a command that reports none of a suite's has escaped the gate. */
+static const char *first_uncompared(const Findings *findings, const Table *table,
+                                    const Question *question)
+{
+    if (!list_length(findings->missing))
+        return NULL;
+    if (!question->case_factors)
+        return is_one_plan(table) ? NULL : findings->missing->pdata[0];
+
+    g_autoptr(GHashTable) compared = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) missing = g_hash_table_new(g_str_hash, g_str_equal);
+    LIST_EACH (char, name, findings->missing)
+        g_hash_table_add(missing, name);
+    LIST_EACH (const TableVariant, variant, table->variants)
+        if (!variant->whole_run && !g_hash_table_contains(missing, variant->name))
+            g_hash_table_add(compared, suite_key(question->case_factors, variant));
+    LIST_EACH (const TableVariant, variant, table->variants) {
+        g_autofree char *key = suite_key(question->case_factors, variant);
+        if (g_hash_table_contains(missing, variant->name) && !g_hash_table_contains(compared, key))
+            return variant->name;
+    }
+    return NULL;
+}
+
 static void add_gate(Findings *findings, const Table *table, const Question *question)
 {
     const Comparison *worst = NULL;
@@ -320,6 +372,8 @@ static void add_gate(Findings *findings, const Table *table, const Question *que
                         metric_gate(question, comparison->metric));
         worst = !worst || comparison->gate > worst->gate ? comparison : worst;
     }
+
+    const char *uncompared = first_uncompared(findings, table, question);
     if (lacks_shards(table) || !worst) {
         gate->outcome = GATE_FAILED;
         gate->reason = g_strdup(lacks_shards(table) ? "some variants have not come home"
@@ -327,11 +381,11 @@ static void add_gate(Findings *findings, const Table *table, const Question *que
     } else if (worst->gate != GATE_PASSED) {
         gate->outcome = worst->gate;
         gate->reason = explain_gate(worst, question);
-    } else if (list_length(findings->missing) && !is_one_plan(table)) {
+    } else if (uncompared) {
         gate->outcome = GATE_UNDECIDED;
         gate->reason = g_strdup_printf(
             "%s has no counterpart, so it was not compared; --where chooses what the gate covers",
-            (char *)findings->missing->pdata[0]);
+            uncompared);
     } else {
         gate->outcome = GATE_PASSED;
     }
@@ -345,17 +399,15 @@ void add_comparisons(Findings *findings, const Table *table, const Question *que
 
     findings->comparisons = g_ptr_array_new();
     findings->missing = g_ptr_array_new();
-    LIST_EACH (const char, metric, question->compared) {
-        pass.metric = metric;
-        pass.primary = metric == question->metric;
+    for (guint i = 0; i < (first_metric_only ? question->leading : question->compared->len); i++) {
+        const char *metric = pass.metric = question->compared->pdata[i];
+        pass.primary = i < question->leading;
         pass.by_parts = pass.primary && text_equal(metric_unit(question, metric), "s");
         pass.better = metric_direction(question, metric);
         LIST_EACH (const char, factor, question->factors) {
             pass.factor = factor;
             compare_along(&pass);
         }
-        if (first_metric_only)
-            break;
     }
     add_gate(findings, table, question);
 }

@@ -26,6 +26,7 @@ Original *summarise_original(const Table *table, const Question *question)
         if (isfinite(mean))
             json_set_new(json_object_at(&original->means), variant->name, cJSON_CreateNumber(mean));
     }
+    original->by_case = table->case_factors != NULL;
     original->facts = table_facts(table, false);
 
     add_trends(findings, table, question);

@@ -7,6 +7,7 @@
 #include "base/notice.h"
 #include "base/shell_syntax.h"
 #include "base/words.h"
+#include "analysis/suite.h"
 
 static bool varies(const Table *table, const char *factor)
 {
@@ -53,7 +54,7 @@ static bool choose_factors(Question *question, const Table *table, GError **err)
     if (natural)
         question_add_factor(question, natural);
     LIST_EACH (const char, name, factors) {
-        if (!question->factor &&
+        if (!question->factor && (baseline || !list_has_text(table->case_factors, name)) &&
             (baseline ? baseline_level(table, name, baseline) != NULL : varies(table, name)))
             question_add_factor(question, name);
     }
@@ -137,13 +138,43 @@ static const char *default_metric(const Table *table, const Question *question)
     return chosen;
 }
 
+/* Cases that are set against each other are variants like any others. */
+static bool compares_cases(const Question *question)
+{
+    LIST_EACH (const char, factor, question->factors)
+        if (list_has_text(question->case_factors, factor))
+            return true;
+    return false;
+}
+
+static void choose_main_metrics(Question *question, const Table *table)
+{
+    question->by_main_metrics = true;
+    LIST_EACH (const TableVariant, variant, table->variants)
+        if (columns_find(&variant->metrics, main_metric_of(variant)))
+            texts_add_unique(&question->compared, main_metric_of(variant));
+    if (question->compared->len)
+        question->leading = question->compared->len;
+    else
+        question->by_main_metrics = false;
+}
+
+static void note_whole_runs(Question *question, const Table *table)
+{
+    LIST_EACH (const TableVariant, variant, table->variants)
+        LIST_EACH (const char, metric, variant->whole_run ? variant->metrics.names : NULL)
+            g_hash_table_add(question->of_whole_runs, g_strdup(metric));
+}
+
 static void choose_metrics(Question *question, const Table *table)
 {
     const Plan *plan = question->plan;
 
     for (char **name = plan->metric; *name; name++)
         list_add(&question->compared, g_strdup(*name));
-    if (!*plan->metric)
+    if (!*plan->metric && question->case_factors)
+        choose_main_metrics(question, table);
+    if (!question->compared->len)
         texts_add_unique(&question->compared, default_metric(table, question));
     JSON_EACH (extractor, *plan->metric ? NULL : plan->extract)
         texts_add_unique(&question->compared, extractor->string);
@@ -236,6 +267,9 @@ Question *question_new(const Table *table, const cJSON *options, GError **err)
                    .selection = selection_read(options),
                    .compared = g_ptr_array_new_with_free_func(g_free),
                    .factors = g_ptr_array_new_with_free_func(g_free),
+                   .case_factors = suite_factors(table),
+ .leading = 1,
+ .of_whole_runs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                    .looks = 1,
                    .directions = cJSON_CreateObject(),
                    .stated_units = cJSON_CreateObject(),
@@ -259,8 +293,30 @@ Question *question_new(const Table *table, const cJSON *options, GError **err)
     }
     choose_metrics(question, table);
     question->order = sort_keys_new(table, options, err);
-    return question->order && choose_factors(question, table, err) ? g_steal_pointer(&question)
-                                                                   : NULL;
+    if (!question->order || !choose_factors(question, table, err))
+        return NULL;
+    note_whole_runs(question, table);
+    if (compares_cases(question))
+        g_clear_pointer(&question->case_factors, g_ptr_array_unref);
+    return g_steal_pointer(&question);
+}
+
+Question *question_like(const Question *model, const Table *table)
+{
+    g_autoptr(cJSON) options = cJSON_CreateObject();
+
+    json_list_in(options, "by");
+
+    Question *question = question_new(table, options, NULL);
+    if (!question)
+        return NULL;
+    g_ptr_array_set_size(question->factors, 0);
+    question->factor = NULL;
+    LIST_EACH (const char, factor, model->factors)
+        question_add_factor(question, factor);
+    question->baseline = g_strdup(model->baseline);
+    question->fewest_candidates = model->fewest_candidates;
+    return question;
 }
 
 void question_free(Question *question)
@@ -270,6 +326,8 @@ void question_free(Question *question)
     selection_free(question->selection);
     g_ptr_array_unref(question->compared);
     g_ptr_array_unref(question->factors);
+    g_clear_pointer(&question->case_factors, g_ptr_array_unref);
+    g_hash_table_unref(question->of_whole_runs);
     g_free(question->baseline);
     g_clear_pointer(&question->order, g_array_unref);
     cJSON_Delete(question->directions);
@@ -279,6 +337,37 @@ void question_free(Question *question)
     g_hash_table_unref(question->plans);
     g_hash_table_unref(question->suspects);
     g_free(question);
+}
+
+bool metric_leads(const Question *question, const TableVariant *variant, const char *metric)
+{
+    return text_equal(metric,
+                      question->by_main_metrics ? main_metric_of(variant) : question->metric);
+}
+
+static bool is_named(const Question *question, const char *metric)
+{
+    guint place;
+
+    return !question->by_main_metrics || list_find(question->plan->gate, metric) ||
+           !g_ptr_array_find_with_equal_func(question->compared, metric, g_str_equal, &place) ||
+           place >= question->leading;
+}
+
+bool metric_applies(const Question *question, const TableVariant *variant, const char *metric)
+{
+    bool has_it = columns_find(&variant->metrics, metric);
+
+    if (!question->case_factors)
+        return true;
+    if (variant->whole_run)
+        return has_it;
+    if (question->by_main_metrics && metric_leads(question, variant, metric))
+        return true;
+    /* A case that never gave a figure owes every metric that the cases have. */
+    return is_named(question, metric) &&
+           (has_it || (!variant->metrics.names->len &&
+                       !g_hash_table_contains(question->of_whole_runs, metric)));
 }
 
 bool question_check_metrics(const Question *question, const Table *table, GError **err)

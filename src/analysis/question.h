@@ -15,6 +15,10 @@ typedef struct {
     GPtrArray *compared, *factors; /* names: the metrics, and the factors to compare along */
     const char *metric;            /* the first, which ranks, and stops a run */
     const char *factor;            /* the first, or NULL */
+    GPtrArray *case_factors; /* NULL unless each case of a suite is compared on its own */
+    guint leading; /* how many of `compared` are first: the cases' main metrics, or else 1 */
+    bool by_main_metrics;
+    GHashTable *of_whole_runs; /* the metrics that a suite's runs have apart from their cases */
     char *baseline;
     GArray *order;  /* the keys of --sort */
     double margin;  /* a fraction */
@@ -33,12 +37,18 @@ typedef struct {
 
 /* Factors and the baseline are checked. `options` may be NULL. */
 Question *question_new(const Table *table, const cJSON *options, GError **err);
+/* The plan's question of another table, with the factors and the baseline of this one. */
+Question *question_like(const Question *model, const Table *table);
 void question_free(Question *question);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Question, question_free)
 
 /* Adds to `factors`, unless it is there. */
 void question_add_factor(Question *question, const char *factor);
 GPtrArray *question_groups(const Question *question, const Table *table, const char *factor);
+
+/* In a suite, whether this case is judged by the metric first of all, and whether at all. */
+bool metric_leads(const Question *question, const TableVariant *variant, const char *metric);
+bool metric_applies(const Question *question, const TableVariant *variant, const char *metric);
 
 /* Fails, with a suggestion, if no row has one of the metrics asked for. */
 bool question_check_metrics(const Question *question, const Table *table, GError **err);

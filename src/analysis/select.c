@@ -9,6 +9,7 @@
 #include "base/words.h"
 #include "import/cell.h"
 #include "table/pool.h"
+#include "analysis/cases.h"
 
 #define WHOLE_VARIANT G_MAXUINT
 
@@ -330,6 +331,7 @@ bool table_select(Table *table, const cJSON *options, bool each_row, GError **er
     g_autoptr(Selection) selection = selection_read(options);
     g_autoptr(Plan) given = plan_read(options);
 
+    table_split_cases(table, options, each_row);
     if (!each_row) {
         units_convert(table, given->unit);
         logs_take_differences(table, given);

@@ -5,6 +5,8 @@ libckx_a_SOURCES += \
 	src/analysis/breakdown.h \
 	src/analysis/candidates.c \
 	src/analysis/candidates.h \
+	src/analysis/cases.c \
+	src/analysis/cases.h \
 	src/analysis/causes.c \
 	src/analysis/causes.h \
 	src/analysis/claims.c \
@@ -59,6 +61,10 @@ libckx_a_SOURCES += \
 	src/analysis/status.h \
 	src/analysis/study.c \
 	src/analysis/study.h \
+	src/analysis/suite.c \
+	src/analysis/suite.h \
+	src/analysis/suite_summary.c \
+	src/analysis/suite_summary.h \
 	src/analysis/summaries.c \
 	src/analysis/summaries.h \
 	src/analysis/timeline.c \

@@ -110,6 +110,9 @@ static VariantSummary *summarise_variant(const TableVariant *variant, const Ques
     summary->metrics = g_ptr_array_sized_new(variant->metrics.names->len);
     LIST_EACH (const char, name, variant->metrics.names)
         list_add(&summary->metrics, summarise_metric(variant, name, question, small));
+    LIST_EACH (const char, metric, question->case_factors ? question->compared : NULL)
+        if (metric_applies(question, variant, metric))
+            list_add(&summary->judged_by, g_strdup(metric));
     add_parts(summary, variant);
     add_series(summary, variant);
     return summary;

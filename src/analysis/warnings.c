@@ -168,7 +168,7 @@ static void check_variant(Findings *findings, const TableVariant *variant, const
                         "If it is not one, give --running_total=none.",
                         "%s grows as a running total does, so its time per %s is what is compared.",
                         metric, variant_step_name(variant) ? variant_step_name(variant) : "row");
-        if (!imported && values->len < times->len)
+        if (!imported && values->len < times->len && metric_applies(question, variant, metric))
             add_warning(findings, "missing_metric", variant,
                         "Check its name, or its --extract pattern against the output.",
                         "%u of %u runs gave no value of %s.", times->len - values->len, times->len,

@@ -29,6 +29,8 @@ libckx_a_SOURCES += \
 	src/import/import.h \
 	src/import/importer.c \
 	src/import/importer.h \
+	src/import/live.c \
+	src/import/live.h \
 	src/import/printed.c \
 	src/import/printed.h \
 	src/import/store.c \

@@ -316,6 +316,10 @@ const PlanKey plan_keys[] = {
          "Take a metric from what the command prints: group 1 of the last match in stdout, else in "
          "stderr. All matches are kept as a series."),
      KEYS_OUTPUT, .check = check_extractors},
+    {KEY(results, OPT_TEXT, "GLOB",
+         "Compare the cases in the files that each run writes here, in a format that `ckx import` "
+         "reads. ** stands for any folders. What a harness prints needs no option."),
+     KEYS_OUTPUT},
     {KEY_AS(same_output_asked, "same_output", OPT_FLAG, NULL,
             "Disqualify a variant whose stdout differs from the baseline's. Where only the "
             "compiler or its flags differ, that is done unless --same_output=no."),

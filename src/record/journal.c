@@ -16,6 +16,7 @@
 #include "plan/types.h"
 #include "record/renumber.h"
 #include "table/timer.h"
+#include "table/cases.h"
 
 struct Journal {
     Fd fd;
@@ -260,6 +261,7 @@ bool journal_add_run(const Run *run, void *data, GError **err)
         columns_set(&variant->metrics, metric->string, at, json_value(metric));
     timer_add_to_row(target->table, variant, at, run->timer);
     timer_add_to_row(target->table, variant, at, run->series);
+    variant_add_cases(variant, at, run->cases);
     LIST_EACH (const char, metric, run->not_finite)
         columns_set(&variant->metrics, metric, at, INFINITY);
     note_unmoved(variant, run);

@@ -17,6 +17,7 @@
 #include "run/expected_output.h"
 #include "run/setup.h"
 #include "store/find.h"
+#include "analysis/cases.h"
 
 /* What the plan asks of variants that were left out cannot be asked now. */
 static void narrow_plan(cJSON *plan, const Table *table)
@@ -266,12 +267,13 @@ Bundle *replay_bundle(Entry *experiment, const ReplayChoice *choice, bool *accep
     WORDS_EACH (key, WORDS("leftovers", "higher_is_better", "lower_is_better"))
         json_set_copy(asked, key, json_get(choice->flags, key));
 
-    g_autoptr(Question) question = question_new(table, asked, err);
+    g_autoptr(Table) cases = table_of_cases(table, asked);
+    g_autoptr(Question) question = question_new(cases ? cases : table, asked, err);
     if (!question || !choose_variants(bundle, table, err) ||
         !apply_flags(bundle, choice->flags, err))
         return NULL;
 
-    g_autoptr(Original) original = summarise_original(table, question);
+    g_autoptr(Original) original = summarise_original(cases ? cases : table, question);
     original->data_uid = g_strdup(entry_uid(experiment));
     original->narrowed = json_first(bundle->only) != NULL;
     cJSON_Delete(bundle->replay_of);

@@ -51,6 +51,8 @@ libckx_a_SOURCES += \
 	src/report/sections/search.h \
 	src/report/sections/study.c \
 	src/report/sections/study.h \
+	src/report/sections/suite.c \
+	src/report/sections/suite.h \
 	src/report/sections/trends.c \
 	src/report/sections/trends.h \
 	src/report/sections/verdicts.c \

@@ -183,6 +183,10 @@ void agreement_note_run(const Agreement *agreement, guint variant, Run *run)
     if (agreement->table->variants->len < 2 || run->status != ROW_OK ||
         (text_equal(known, OUTPUT_VARIES) && !agreement->pairs->len))
         return;
+    if (run->cases) {
+        run->stdout_digest = g_strdup(OUTPUT_VARIES);
+        return;
+    }
 
     g_autofree char *masked = fs_join(workload->dir, RESULT_FILE);
     bool silent = fs_size(workload->out) == 0,
@@ -206,10 +210,15 @@ bool ran_well_in(const TableVariant *results, Round round)
            last->status == ROW_OK;
 }
 
+static bool is_suite(const Agreement *agreement, guint index)
+{
+    return table_variant(agreement->table, index)->cases != NULL;
+}
+
 /* The cache may have been emptied between the halves of a resumed round. */
 static bool has_output(const Agreement *agreement, guint index, Round round)
 {
-    return ran_well_in(table_variant(agreement->table, index), round) &&
+    return ran_well_in(table_variant(agreement->table, index), round) && !is_suite(agreement, index) &&
            fs_exists(workload_at(agreement, index)->out);
 }
 
@@ -264,6 +273,11 @@ void agreement_warn_of_silence(const Agreement *agreement, Round round)
     for (guint i = 0; agreement->session->plan->same_output && i < agreement->pairs->len; i++) {
         guint index = g_array_index(agreement->pairs, Pair, i).baseline;
         const Workload *baseline = workload_at(agreement, index);
+        if (is_suite(agreement, index)) {
+            warn("%s reports benchmarks, whose figures vary, so outputs are not compared",
+                 baseline->variant->name);
+            return;
+        }
         if (has_output(agreement, index, round) && fs_size(baseline->out) == 0) {
             warn("%s prints nothing on stdout, so comparing outputs will not show a wrong result; "
                  "have the command print its result or a digest",
@@ -306,7 +320,8 @@ bool agreement_conclude(const Agreement *agreement, RecordingOutcome *outcome, G
     for (guint i = 0; i < agreement->pairs->len; i++) {
         Pair pair = g_array_index(agreement->pairs, Pair, i);
         const TableVariant *candidate = table_variant(agreement->table, pair.candidate);
-        if (!asked && !is_steady(agreement, pair.baseline))
+        if (is_suite(agreement, pair.baseline) || is_suite(agreement, pair.candidate) ||
+ (!asked && !is_steady(agreement, pair.baseline)))
             continue;
         if (!asked && !disqualify_if_noted(agreement, pair.candidate, err))
             return false;

@@ -5,12 +5,13 @@
 #include "base/fs.h"
 #include "base/json_parse.h"
 #include "base/text.h"
-#include "import/formats.h"
+#include "import/live.h"
 #include "plan/probe.h"
 #include "run/extract.h"
 #include "table/timer.h"
+#include "run/result_files.h"
+#include "table/cases.h"
 
-/* From the timer file, or else from an output that is in one of the formats that ckx imports. */
 static bool find_timer(const Workload *workload, cJSON **timer, GError **err)
 {
     const char *promised = workload->run_time->fine_grain_timer_file;
@@ -21,14 +22,8 @@ static bool find_timer(const Workload *workload, cJSON **timer, GError **err)
         const char *name = text_is_empty(promised) ? "$CKX_TIMER_FILE" : promised;
         return text && (*timer = json_parse(text, length, name, err));
     }
-    if (!text_is_empty(promised))
-        return fail(err, "the program did not write its timer file, %s", promised);
-
-    g_autoptr(GMappedFile) file =
-        fs_size(workload->out) > 0 ? g_mapped_file_new(workload->out, false, NULL) : NULL;
-    return !file ||
-           formats_read_output(g_mapped_file_get_contents(file),
-                               MIN(g_mapped_file_get_length(file), MAX_OUTPUT_BYTES), timer, err);
+    return text_is_empty(promised) ||
+           fail(err, "the program did not write its timer file, %s", promised);
 }
 
 static bool read_timer(const Workload *workload, Run *run, GError **err)
@@ -55,6 +50,54 @@ static bool read_timer(const Workload *workload, Run *run, GError **err)
     return true;
 }
 
+static bool read_printed(const char *path, Importer **importer, GError **err)
+{
+    g_autoptr(GMappedFile) file =
+        path && fs_size(path) > 0 ? g_mapped_file_new(path, false, NULL) : NULL;
+
+    return !file || live_read_output(importer, g_mapped_file_get_contents(file),
+                                     MIN(g_mapped_file_get_length(file), MAX_OUTPUT_BYTES), err);
+}
+
+/* A harness runs for as long as it likes, so the run's time is that of one pass over its cases. */
+static void sum_cases(Run *run)
+{
+    double total = NAN;
+
+    LIST_EACH (const RunCase, one, run->cases) {
+        double seconds = json_number(one->metrics, "execution_time");
+        total = isnan(total) ? seconds : total + fmax(seconds, 0);
+    }
+    if (isnan(total))
+        json_remove(run->metrics, "execution_time");
+    else
+        json_set_number(run->metrics, "execution_time", total);
+}
+
+/* A timer file says what the program means to be measured, whatever it prints. */
+static bool read_cases(const Workload *workload, Run *run, GError **err)
+{
+    g_autoptr(Importer) importer = workload->plan->results ? live_importer_new() : NULL;
+
+    if (importer ? !result_files_read(workload, importer, err)
+                 : !run->timer && (!read_printed(workload->out, &importer, err) ||
+                                   (!importer && !read_printed(workload->err, &importer, err))))
+        return false;
+    if (!importer)
+        return true;
+    if (workload->plan->duet)
+        return fail(err, "a harness times its own cases, so it cannot share a CPU; drop --duet");
+    if (!(run->cases = live_cases(importer, err)))
+        return false;
+    sum_cases(run);
+    /* A search ranks whole runs, and one that lacks a case would look fast. */
+    LIST_EACH (const RunCase, one, workload->plan->staged ? run->cases : NULL) {
+        if (one->status > ROW_UNAVAILABLE)
+            return fail(err, "%s failed: %s", one->name, one->reason ? one->reason : "");
+    }
+    return true;
+}
+
 typedef struct {
     const char *name;
     double value;
@@ -68,6 +111,21 @@ static void note_if_wanted(const char *name, double value, void *data)
         lookup->value = value;
 }
 
+/* A check on a metric of the cases holds for each, so this finds the one that breaks it, if any. */
+static void look_in_cases(const PlanCheck *check, const Run *run, Lookup *found)
+{
+    LIST_EACH (const RunCase, one, run->cases) {
+        JSON_EACH (metric, one->metrics) {
+            g_autofree char *name = case_metric_name(one, metric->string);
+            double value = json_value(metric);
+            if (text_equal(name, found->name) ||
+                (text_equal(metric->string, found->name) && !json_get(run->metrics, found->name) &&
+                 (isnan(found->value) || value < check->min || value > check->max)))
+                found->value = value;
+        }
+    }
+}
+
 static bool apply_check(const PlanCheck *check, const Run *run, GError **err)
 {
     const char *metric = check->metric;
@@ -75,6 +133,7 @@ static bool apply_check(const PlanCheck *check, const Run *run, GError **err)
     Lookup found = {metric, json_number(run->metrics, metric)};
 
     timer_each_number(run->timer, note_if_wanted, &found);
+    look_in_cases(check, run, &found);
     /* The trace has no total for a call that was never made. */
     if (isnan(found.value) && probe && probe->event_count && g_str_has_suffix(metric, ".count") &&
         json_get(run->metrics, probe->event_count))
@@ -101,7 +160,7 @@ static void divide_by_repeat(int repeat, Run *run)
 
 bool collect_results(const GPtrArray *extractors, const Workload *workload, Run *run, GError **err)
 {
-    if (!read_timer(workload, run, err))
+    if (!read_timer(workload, run, err) || !read_cases(workload, run, err))
         return false;
     LIST_EACH (Extractor, extractor, extractors) {
         if (!extractor_run(extractor, workload, run, err))

@@ -42,7 +42,7 @@ static bool keep_output(const char *entry_dir, const char *path, const char *sum
 bool outputs_note(const Session *session, const Workload *workload, Round round,
                   const char *entry_dir, Run *run, GError **err)
 {
-    if (!session->plan->same_output || run->status != ROW_OK)
+    if (!session->plan->same_output || run->status != ROW_OK || run->cases)
         return true;
 
     const char *output = workload->clean_out ? workload->clean_out : workload->out;

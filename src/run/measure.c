@@ -14,6 +14,7 @@
 #include "run/extract.h"
 #include "run/pipes.h"
 #include "run/references.h"
+#include "run/result_files.h"
 
 #define EXIT_UNAVAILABLE 77
 #define EXIT_CANNOT_START 126
@@ -301,7 +302,10 @@ bool meter_prepare(Meter *meter, Workload *workload, int seed, Run *run, GError 
         return true;
     workload_bind(workload, seed);
     pad_environment(meter, seed);
-    return prepare(meter, workload, seed, run, err);
+    if (!prepare(meter, workload, seed, run, err))
+        return false;
+    result_files_note(workload);
+    return true;
 }
 
 bool meter_start(Meter *meter, const Workload *workload, const Sharing *sharing, GError **err)

@@ -17,6 +17,7 @@
 #include "secret/secrets.h"
 #include "stats/verdict.h"
 #include "table/facts.h"
+#include "analysis/cases.h"
 
 /* One variant of such a plan is a replay's, and is held to the recorded output. */
 static bool has_variety(const Plan *plan)
@@ -121,16 +122,17 @@ static Findings *measure(Session *session, RecordingHeader *header, Entry *exper
     bool closed = !journal || (journal_sync(journal, unless_failed) &&
                                points_derive(experiment->path, dir, &target, unless_failed) &&
                                (!outcome || recording_write_outcome(dir, outcome, err)));
+    table_split_cases(table, NULL, false);
+
+    /* The runs have told their units and their cases by now. */
+    g_autoptr(Question) informed = question_new(table, NULL, NULL);
     if (outcome && closed) {
         session->keep_work_dir = false;
         if (outcome->refusal)
             error_set(err, CKX_FAILED, "%s", outcome->refusal);
         else
-            question_check_metrics(question, table, err);
+            question_check_metrics(informed ? informed : question, table, err);
     }
-
-    /* The runs have told their units by now. */
-    g_autoptr(Question) informed = question_new(table, NULL, NULL);
     return analyse(table, informed ? informed : question);
 }
 

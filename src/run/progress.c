@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/notice.h"
+#include "base/text.h"
 
 #define TERMINAL_PERIOD 0.1
 #define LOG_PERIOD 10
@@ -24,19 +25,36 @@ Progress progress_begin(const Plan *plan, guint variants)
                       .warmups = plan->warmup};
 }
 
+static char *format_duration(double seconds)
+{
+    return seconds < 100    ? g_strdup_printf("%.0f s", ceil(seconds))
+           : seconds < 6000 ? g_strdup_printf("%.0f min", seconds / 60)
+                            : g_strdup_printf("%.1f h", seconds / 3600);
+}
+
+void progress_stretch(Progress *progress, guint cases, int rounds, long runs_left)
+{
+    double elapsed = monotonic_seconds() - progress->started,
+           left = elapsed / (double)progress->runs_done * (double)runs_left;
+    g_autofree char *duration = format_duration(left);
+
+    if (!runs_left)
+        return;
+    notice("This is a suite of %u case%s, so it gets at least %d rounds, which will take about %s "
+           "more. --budget or --repetitions changes that.",
+           cases, text_plural(cases), rounds, duration);
+    progress->budget = fmax(progress->budget, elapsed + left);
+}
+
 static void append_time_left(GString *line, const Progress *progress, double elapsed)
 {
     double left = elapsed / (double)progress->runs_done * (double)progress->runs_left;
 
     if (progress->budget)
         left = fmax(0, fmin(left, progress->budget - elapsed));
-    g_string_append(line, progress->budget ? ", at most " : ", about ");
-    if (left < 100)
-        g_string_append_printf(line, "%.0f s left", ceil(left));
-    else if (left < 6000)
-        g_string_append_printf(line, "%.0f min left", left / 60);
-    else
-        g_string_append_printf(line, "%.1f h left", left / 3600);
+
+    g_autofree char *duration = format_duration(left);
+    g_string_append_printf(line, ", %s %s left", progress->budget ? "at most" : "about", duration);
 }
 
 void progress_show(Progress *progress, Round round, const char *variant)

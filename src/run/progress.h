@@ -16,3 +16,5 @@ double monotonic_seconds(void);
 Progress progress_begin(const Plan *plan, guint variants);
 /* Call between runs only: drawing must never overlap a measurement. */
 void progress_show(Progress *progress, Round round, const char *variant);
+/* Says how long the rounds that a suite is sure to get will take. Some run must have been made. */
+void progress_stretch(Progress *progress, guint cases, int rounds, long runs_left);

@@ -25,9 +25,12 @@
 #include "run/turns.h"
 #include "run/unmoved.h"
 #include "stats/verdict.h"
+#include "table/cases.h"
 
 /* However slow the runs, a budget leaves enough rounds for an interval. */
 #define FEWEST_ADAPTIVE_ROUNDS 3
+/* A suite takes long, and with fewer its corrected intervals would show little. */
+#define FEWEST_SUITE_ROUNDS 10
 #define FAILURES_BEFORE_DROPPING 3
 /* The kernel counts CPU time in ticks, too coarse for a shorter experiment. */
 #define SHORTEST_LOAD_WINDOW 0.3
@@ -45,6 +48,7 @@ typedef struct {
     Progress progress;
     Agreement *agreement;
     bool checks_outputs;
+    int fewest; /* that are made whatever the budget */
     int seed, layouts, *order;
     guint *cursors; /* for each variant, its first row that no round has claimed yet */
 } Rounds;
@@ -338,10 +342,28 @@ static const char *reason_to_stop(const Rounds *rounds, int done)
     }
     if (done == plan->last_round)
         return "max_rounds";
-    return done >= FEWEST_ADAPTIVE_ROUNDS &&
+    return done >= rounds->fewest &&
                    monotonic_seconds() - rounds->progress.started > plan->budget
                ? "budget"
                : NULL;
+}
+
+/* After a round. `made` counts the rounds so far, with the warm-ups. */
+static void stretch_for_suite(Rounds *rounds, int made)
+{
+    const Plan *plan = rounds->plan;
+    guint cases = rounds->fewest == FEWEST_SUITE_ROUNDS || plan->repetitions || plan->staged ||
+                          json_get(plan->document, "budget")
+                      ? 0
+                      : table_most_cases(rounds->table);
+
+    if (!cases)
+        return;
+
+    int count = MIN(FEWEST_SUITE_ROUNDS, plan->last_round);
+    long runs_left = (long)MAX(plan->warmup + count - made, 0) * rounds->table->variants->len;
+    rounds->fewest = FEWEST_SUITE_ROUNDS;
+    progress_stretch(&rounds->progress, cases, count, runs_left);
 }
 
 static const char *run_all(Rounds *rounds, GError **err)
@@ -351,12 +373,16 @@ static const char *run_all(Rounds *rounds, GError **err)
     for (int i = 0; i < rounds->plan->warmup && alive && !rounds->refusal; i++) {
         if (!run_round(rounds, (Round){i, true}, &alive, err))
             return NULL;
+        if (rounds->progress.runs_done)
+            stretch_for_suite(rounds, i + 1);
     }
     for (int done = 0;;) {
         if (!rounds->refusal && !run_round(rounds, (Round){done++, false}, &alive, err))
             return NULL;
         if (rounds->refusal)
             return "refusal";
+        if (rounds->progress.runs_done && rounds->progress.runs_done <= (long)rounds->table->variants->len * FEWEST_ADAPTIVE_ROUNDS)
+            stretch_for_suite(rounds, rounds->plan->warmup + done);
 
         const char *reason = alive ? reason_to_stop(rounds, done) : "failures";
         if (rounds->duet && (rounds->refusal = duet_refusal(rounds->duet, reason != NULL)))
@@ -400,6 +426,7 @@ static RecordingOutcome *run_in_turn(const RoundsRequest *request, GError **err)
         .progress = progress_begin(plan, count),
         .agreement = agreement_new(request->session, request->target->table, request->question,
                                    mark_wrong, &rounds),
+        .fewest = FEWEST_ADAPTIVE_ROUNDS,
         .seed = seed == NO_NUMBER ? 0 : seed,
         .order = g_new(int, count),
         .cursors = g_new0(guint, count),

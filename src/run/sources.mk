@@ -55,6 +55,8 @@ libckx_a_SOURCES += \
 	src/run/references.h \
 	src/run/restore.c \
 	src/run/restore.h \
+	src/run/result_files.c \
+	src/run/result_files.h \
 	src/run/rounds.c \
 	src/run/rounds.h \
 	src/run/same_output.c \

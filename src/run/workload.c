@@ -243,5 +243,6 @@ void workload_free(Workload *workload)
     g_free(workload->timer_file);
     g_free(workload->reason);
     g_free(workload->executable);
+    g_clear_pointer(&workload->old_results, g_hash_table_unref);
     g_free(workload);
 }

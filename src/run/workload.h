@@ -48,6 +48,7 @@ typedef struct {
     const SearchCandidate *search_candidate; /* what a search found of its build, for the record */
     Accesses *accesses; /* of its build and its observed runs, until those are over */
     Observed observed;  /* its next run */
+    GHashTable *old_results; /* see run/result_files.h */
     /* Filled by workload_bind: */
     GStrv argv, run_environment;
     GStrv watched_argv; /* from pipes_watch */

@@ -5,6 +5,7 @@
 #include "plan/variant.h"
 #include "table/shards.h"
 #include "table/usage_facts.h"
+#include "table/cases.h"
 
 /* A choice that varies inside a recording is some factor's doing, and explains nothing more. */
 static bool differs_only_between_recordings(const Table *table, const char *key)
@@ -91,6 +92,8 @@ static void absorb(TableVariant *into, const TableVariant *from)
     LIST_EACH (const char, metric, from->metrics.names)
         move_logged(into, from, metric);
     g_array_append_vals(into->rows, from->rows->data, from->rows->len);
+    for (guint row = 0; row < list_length(from->cases); row++)
+        variant_add_cases(into, offset + row, variant_cases(from, row));
     move_columns(&into->metrics, &from->metrics, offset);
     move_columns(&into->parts, &from->parts, offset);
     for (guint i = 0; i < from->series->len; i++) {

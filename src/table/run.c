@@ -15,6 +15,11 @@ static bool tells_of_warmup(const void *object)
     return run->warmup || run->recording;
 }
 
+const StructType run_case_type = STRUCT_TYPE(
+    RunCase, {FIELD(RunCase, name)}, {FIELD(RunCase, factors)},
+    {FIELD_ENUM(RunCase, status, status_names)}, {FIELD(RunCase, reason)}, {FIELD(RunCase, metrics)},
+    {FIELD(RunCase, units)}, {FIELD(RunCase, main_metric)}, {FIELD(RunCase, directions)}, {FIELD_EXTRA(RunCase, extra)});
+
 const StructType run_type = STRUCT_TYPE(
     Run, {FIELD(Run, recording)}, {FIELD(Run, machine)},
     {FIELD(Run, variant), .initial = -1, .omit = true},
@@ -30,7 +35,7 @@ const StructType run_type = STRUCT_TYPE(
     {FIELD(Run, timer)}, {FIELD(Run, series)}, {FIELD(Run, converted)}, {FIELD(Run, units)},
     {FIELD(Run, repeat), .omit = true}, {FIELD(Run, stdout_sha256)},
     {FIELD(Run, as_recorded), .omit = true}, {FIELD(Run, stdout_digest), .key = "stdout"},
-    {FIELD_EXTRA(Run, extra)});
+    {FIELD_LIST(Run, cases, run_case_type)}, {FIELD_EXTRA(Run, extra)});
 
 GArray *run_fields_of(const cJSON *line)
 {

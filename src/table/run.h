@@ -17,6 +17,19 @@ typedef enum {
 
 const char *row_status_name(RowStatus status);
 
+/* One benchmark of a suite, as one run reported it. */
+typedef struct {
+    char *name;
+    cJSON *factors; /* {factor: level} */
+    RowStatus status;
+    char *reason;
+    cJSON *metrics, *units; /* {metric: number}, {metric: unit} */
+    char *main_metric;      /* unless it is execution_time */
+    cJSON *directions;      /* {metric: whether more is better} */
+    cJSON *extra;
+} RunCase;
+DECLARE_STRUCT(RunCase, run_case)
+
 /* Make one with run_new, since a number that is not set is NaN, -1 or NO_NUMBER. */
 typedef struct {
     char *recording, *machine; /* their ids */
@@ -40,6 +53,7 @@ typedef struct {
     cJSON *timer;         /* the program's timer file */
     cJSON *series;        /* {metric: [number]} */
     cJSON *units;         /* {metric: unit} */
+    GPtrArray *cases; /* of RunCase, if it reported a suite */
     GPtrArray *converted; /* the metrics whose printed unit changed their figure */
 
     Usage *usage;        /* if it was watched, all that its variant has used so far */

@@ -1,4 +1,6 @@
 libckx_a_SOURCES += \
+	src/table/cases.c \
+	src/table/cases.h \
 	src/table/columns.c \
 	src/table/columns.h \
 	src/table/description.c \

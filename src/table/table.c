@@ -36,6 +36,7 @@ static void variant_free(void *data)
         columns_clear(variant->logged);
     g_free(variant->logged);
     g_array_unref(variant->series);
+    g_clear_pointer(&variant->cases, g_ptr_array_unref);
     g_free(variant);
 }
 
@@ -52,6 +53,7 @@ Table *table_new(void)
 void table_free(Table *table)
 {
     g_clear_pointer(&table->choosing, table_free);
+    g_clear_pointer(&table->case_factors, g_ptr_array_unref);
     g_ptr_array_unref(table->variants);
     g_ptr_array_unref(table->recordings);
     g_string_chunk_free(table->strings);

@@ -10,6 +10,7 @@
 #include "run/progress.h"
 #include "target/kinds.h"
 #include "target/mirror.h"
+#include "analysis/cases.h"
 
 #define TROUBLES_SHOWN 3
 /* A busy controller lets a query time out now and then. */
@@ -263,6 +264,10 @@ static void advise(const Drive *drive, const char *cid, GError **err)
 static Findings *findings_of(const Dispatch *dispatch, Entry *experiment, GError **err)
 {
     g_autoptr(Table) table = experiment_read(experiment, dispatch->id, err);
+
+    if (table)
+        table_split_cases(table, NULL, false);
+
     g_autoptr(Question) question = table ? question_new(table, NULL, err) : NULL;
 
     if (!question)

@@ -24,7 +24,7 @@ const StructType comparison_type = STRUCT_TYPE(
     Comparison, {FIELD(Comparison, metric)}, {FIELD(Comparison, baseline)},
     {FIELD(Comparison, candidate)}, {FIELD(Comparison, factor)},
     {FIELD(Comparison, baseline_level)}, {FIELD(Comparison, candidate_level)},
-    {FIELD(Comparison, within)}, {FIELD(Comparison, ratio.value), .key = "ratio"},
+    {FIELD(Comparison, within)}, {FIELD(Comparison, case_name), .key = "case"}, {FIELD(Comparison, main), .omit = true}, {FIELD(Comparison, ratio.value), .key = "ratio"},
     {FIELD(Comparison, ratio.low), .key = "low"}, {FIELD(Comparison, ratio.high), .key = "high"},
     {FIELD(Comparison, confidence)}, {FIELD(Comparison, paired)},
     {FIELD(Comparison, mixed_nodes), .omit = true}, {FIELD(Comparison, n)},
@@ -39,6 +39,14 @@ const StructType comparison_type = STRUCT_TYPE(
     {FIELD_LIST(Comparison, parts, part_difference_type)},
     {FIELD_LIST(Comparison, differences, fact_difference_type)}, {FIELD(Comparison, rerun)},
     {FIELD_EXTRA(Comparison, extra)});
+
+const StructType suite_summary_type = STRUCT_TYPE(
+    SuiteSummary, {FIELD(SuiteSummary, factor)}, {FIELD(SuiteSummary, baseline_level)},
+    {FIELD(SuiteSummary, candidate_level)}, {FIELD(SuiteSummary, within)}, {FIELD(SuiteSummary, cases)},
+    {FIELD(SuiteSummary, changed)}, {FIELD(SuiteSummary, added)}, {FIELD(SuiteSummary, removed)},
+    {FIELD(SuiteSummary, ratio.value), .key = "geometric_mean"}, {FIELD(SuiteSummary, ratio.low), .key = "low"},
+    {FIELD(SuiteSummary, ratio.high), .key = "high"}, {FIELD(SuiteSummary, confidence)},
+    {FIELD(SuiteSummary, in_mean)}, {FIELD(SuiteSummary, metric), .null = true});
 
 const StructType gate_result_type =
     STRUCT_TYPE(GateResult, {FIELD(GateResult, percent)}, {FIELD(GateResult, metrics)},
@@ -65,7 +73,7 @@ const StructType original_type =
     STRUCT_TYPE(Original, {FIELD(Original, experiment)}, {FIELD(Original, recording)},
                 {FIELD(Original, started)}, {FIELD(Original, metric)}, {FIELD(Original, means)},
                 {FIELD(Original, facts)}, {FIELD_LIST(Original, comparisons, comparison_type)},
-                {FIELD(Original, data_uid)}, {FIELD(Original, narrowed), .omit = true});
+                {FIELD(Original, data_uid)}, {FIELD(Original, narrowed), .omit = true}, {FIELD(Original, by_case), .omit = true});
 
 const StructType replay_of_type =
     STRUCT_TYPE(ReplayOf, {FIELD(ReplayOf, experiment)}, {FIELD(ReplayOf, data_uid)},

@@ -48,6 +48,8 @@ typedef struct {
     cJSON *sort;            /* --sort as it was given, if the variants are in that order */
     GPtrArray *comparisons; /* Comparison */
     GPtrArray *missing;     /* the names of the variants that have no counterpart */
+    GPtrArray *case_factors; /* NULL unless the variants are several cases of a suite */
+    GPtrArray *suites; /* SuiteSummary */
     GateResult *gate;       /* NULL if none was asked for */
     GPtrArray *claims;      /* ClaimResult */
 

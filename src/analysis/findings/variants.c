@@ -41,7 +41,7 @@ const StructType variant_summary_type = STRUCT_TYPE(
     {FIELD_LIST(VariantSummary, parts, part_summary_type)},
     {FIELD_STRUCT(VariantSummary, steps, step_axis_type)},
     {FIELD_MAP(VariantSummary, series, mean_series_type), .bare = true},
-    {FIELD(VariantSummary, choices)}, {FIELD(VariantSummary, point)},
+    {FIELD(VariantSummary, choices)}, {FIELD(VariantSummary, judged_by)}, {FIELD(VariantSummary, point)},
     {FIELD(VariantSummary, ran_on)}, {FIELD(VariantSummary, part_kind)},
     {FIELD(VariantSummary, labels)}, {FIELD_STRUCT(VariantSummary, device, device_type)},
     {FIELD_MAP(VariantSummary, dependencies, recorded_dependency_type)},

@@ -69,6 +69,7 @@ typedef struct {
     cJSON *samples; /* {metric: [values, ascending]} */
     cJSON *curves;  /* {metric: [[step, value]...]} */
     bool curves_averaged;
+    GPtrArray *judged_by; /* in a suite, those of the compared metrics that apply to it */
 } VariantSummary;
 DECLARE_STRUCT(VariantSummary, variant_summary)
 

@@ -352,6 +352,14 @@ static bool add_along(Composer *c, const char *metric, const char *factor)
     return any_ratio;
 }
 
+void add_comparison_notes(Composer *c, const GPtrArray *comparisons)
+{
+    add_reasons(c, comparisons);
+    add_layouts(c, comparisons, false);
+    add_runs_missed(c, comparisons);
+    add_differences(c, comparisons);
+}
+
 void compose_comparisons(Composer *c, const char *metric)
 {
     guint shown = 0;

@@ -9,6 +9,7 @@
 #include "report/sections/means.h"
 #include "report/sections/search.h"
 #include "report/sections/verdicts.h"
+#include "report/sections/suite.h"
 
 #define LONGEST_HEADLINE 600
 #define LONGEST_OUTCOME 500
@@ -171,6 +172,11 @@ void compose_headline(Composer *c)
     const SearchSummary *search = c->findings->search;
 
     c->document->title = title_of(c);
+    if (list_length(c->findings->suites)) {
+        c->document->headline = suite_headline(c);
+        compose_suite_changes(c);
+        return;
+    }
     c->document->headline = search ? clip_to(c, search_outcome(c), LONGEST_OUTCOME)
                                    : sentence_of(c, c->findings->headline);
     if (!search)

@@ -8,6 +8,7 @@
 #include "report/sections/parts.h"
 #include "report/sections/search.h"
 #include "report/sections/trends.h"
+#include "report/sections/suite.h"
 
 #define OTHER_METRICS_SHOWN 12
 #define METRICS_IN_SIGHT 2
@@ -97,7 +98,11 @@ void compose_metrics(Composer *c)
 {
     g_autoptr(GPtrArray) metrics = metrics_to_show(c);
 
-    if (c->detail.full) {
+    if (c->findings->case_factors) {
+        if (!c->detail.full)
+            compose_suite_changes(c);
+        compose_suite_cases(c);
+    } else if (c->detail.full) {
         for (guint i = 0; i < metrics->len; i++)
             add_metric_in_report(c, metrics->pdata[i], i && metrics->len > METRICS_IN_SIGHT);
     } else if (c->findings->search && !search_was_confirmed(c)) {

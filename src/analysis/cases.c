@@ -1,0 +1,333 @@
+#include "analysis/cases.h"
+
+#include "analysis/values.h"
+#include "base/json_print.h"
+#include "base/text.h"
+#include "plan/variant.h"
+#include "table/cases.h"
+
+/* One case, over all variants. */
+typedef struct {
+    const RunCase *example; /* one that went well, if any did */
+    guint number;
+} Case;
+
+typedef struct {
+    const Table *from;
+    Table *into;
+    GPtrArray *cases;     /* Case, in order of first appearance */
+    GHashTable *by_key;   /* their levels as text -> Case */
+    GHashTable *of_run;   /* RunCase -> Case */
+    GHashTable *metrics;  /* that any case has */
+    GHashTable *flat;     /* the same as CASE.METRIC */
+    GPtrArray *asked;     /* the metrics of whole runs that are compared */
+    cJSON *factors;       /* {a case's factor: its name in the table} */
+    bool one_case_each;   /* no variant has two */
+    bool copies_whole;    /* each case gets the whole run's metrics */
+} Splitter;
+
+static void splitter_clear(Splitter *splitter)
+{
+    g_clear_pointer(&splitter->into, table_free);
+    g_ptr_array_unref(splitter->cases);
+    g_hash_table_unref(splitter->by_key);
+    g_hash_table_unref(splitter->of_run);
+    g_hash_table_unref(splitter->metrics);
+    g_hash_table_unref(splitter->flat);
+    g_ptr_array_unref(splitter->asked);
+    cJSON_Delete(splitter->factors);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Splitter, splitter_clear)
+
+/* A stored record may have anything in a member. */
+static const cJSON *object_or_none(const cJSON *json)
+{
+    return cJSON_IsObject(json) ? json : NULL;
+}
+
+static Case *note_case(Splitter *splitter, const RunCase *one)
+{
+    char *key = one->factors ? json_print(one->factors, JSON_SORTED) : g_strdup("");
+    Case *known = g_hash_table_lookup(splitter->by_key, key);
+
+    if (!known) {
+        known = g_new(Case, 1);
+        *known = (Case){one, splitter->cases->len};
+        g_ptr_array_add(splitter->cases, known);
+    }
+    if (known->example->status != ROW_OK)
+        known->example = one;
+    g_hash_table_insert(splitter->by_key, key, known);
+    g_hash_table_insert(splitter->of_run, (void *)one, known);
+    JSON_EACH (metric, object_or_none(one->metrics)) {
+        g_hash_table_add(splitter->metrics, metric->string);
+        g_hash_table_add(splitter->flat, case_metric_name(one, metric->string));
+    }
+    return known;
+}
+
+static void survey(Splitter *splitter)
+{
+    splitter->one_case_each = true;
+    LIST_EACH (const TableVariant, variant, splitter->from->variants) {
+        const Case *first = NULL;
+        LIST_EACH (const GPtrArray, cases, variant->cases) {
+            LIST_EACH (const RunCase, one, cases) {
+                const Case *known = note_case(splitter, one);
+                first = first ? first : known;
+                splitter->one_case_each &= known == first;
+            }
+        }
+    }
+}
+
+/* Earlier releases kept Google Benchmark's cases only as parts, and compared their sum. */
+static bool has_only_sums(const TableVariant *variant)
+{
+    const char *part = variant->parts.names->len ? variant->parts.names->pdata[0] : NULL;
+    g_autofree char *metric = part ? g_strconcat(part, ".real_time", NULL) : NULL;
+
+    for (guint row = 0; metric && row < variant->rows->len; row++) {
+        if (!variant_cases(variant, row) && !isnan(columns_get(&variant->metrics, metric, row)))
+            return true;
+    }
+    return false;
+}
+
+/* A search needs one figure to rank by, and a replay repeats the findings of its original. */
+static bool must_stay_whole(const Table *table)
+{
+    LIST_EACH (const Recording, recording, table->recordings) {
+        const cJSON *original = recording->header->replay_of;
+        if (header_stage(recording->header) != STAGE_NONE ||
+            (json_first(json_get(original, "comparisons")) && !json_yes(original, "by_case")))
+            return true;
+    }
+    LIST_EACH (const TableVariant, variant, table->variants)
+        if (has_only_sums(variant))
+            return true;
+    return false;
+}
+
+/* Returns whether it is a metric of the cases. */
+static bool note_asked(Splitter *splitter, const char *metric)
+{
+    if (text_is_empty(metric) || g_hash_table_contains(splitter->metrics, metric))
+        return true;
+    texts_add_unique(&splitter->asked, metric);
+    return false;
+}
+
+/* Returns whether the cases are among what is asked for. */
+static bool read_question(Splitter *splitter, const cJSON *options)
+{
+    const Table *table = splitter->from;
+    g_autoptr(cJSON) document = cJSON_CreateObject();
+
+    json_merge(document, table_recording(table, table->recordings->len - 1)->header->plan);
+    json_merge(document, options);
+
+    g_autoptr(Plan) plan = plan_read(document);
+    bool wanted = !*plan->metric && !json_get(plan->extract, "execution_time");
+    for (char **metric = plan->metric; *metric; metric++)
+        wanted |= !(text_equal(*metric, "execution_time") && json_get(plan->extract, *metric)) &&
+                  note_asked(splitter, *metric);
+    JSON_EACH (extractor, *plan->metric ? NULL : plan->extract)
+        note_asked(splitter, extractor->string);
+    LIST_EACH (const Gate, gate, plan->gate)
+        wanted |= note_asked(splitter, gate->metric) && *gate->metric &&
+                  !json_get(plan->extract, gate->metric);
+    LIST_EACH (const PlanClaim, claim, plan->claims)
+        note_asked(splitter, claim->metric);
+    return wanted;
+}
+
+/* Commands that each run one case are there to be compared, whatever they call it. */
+static bool names_mean_nothing(const Splitter *splitter)
+{
+    const Table *table = splitter->from;
+
+    LIST_EACH (const TableVariant, variant, table->variants) {
+        if (variant->description->revision ||
+            variant->recording->invocation != table_recording(table, 0)->invocation)
+            return false;
+    }
+    return splitter->one_case_each && splitter->cases->len > 1 && !table->by_entry;
+}
+
+static void name_factors(Splitter *splitter)
+{
+    g_autoptr(GPtrArray) planned = table_factor_names(splitter->from);
+    const GPtrArray *cases = names_mean_nothing(splitter) ? NULL : splitter->cases;
+
+    splitter->into->case_factors = g_ptr_array_new_with_free_func(g_free);
+    LIST_EACH (const Case, known, cases) {
+        JSON_EACH (factor, object_or_none(known->example->factors)) {
+            g_autofree char *name = g_strconcat(
+                list_has_text(planned, factor->string) ? "case." : "", factor->string, NULL);
+            json_set_text(splitter->factors, factor->string, name);
+            texts_add_unique(&splitter->into->case_factors, name);
+        }
+    }
+}
+
+/* With the whole's rows, but no figures yet. Without a case, it stands for the whole run. */
+static TableVariant *add_variant(Splitter *splitter, const TableVariant *whole, const RunCase *one)
+{
+    VariantDescription *description = variant_describe(whole);
+    g_autoptr(cJSON) named = json_copy(whole->factors);
+
+    JSON_EACH (factor, splitter->factors) {
+        const char *level = json_text_or(one ? one->factors : NULL, factor->string, "");
+        json_set_text(description->factors, factor->valuestring, level);
+        if (*level)
+            json_set_text(named, factor->valuestring, level);
+    }
+    g_free(description->name);
+    description->name = variant_name(named, whole->name);
+    g_clear_pointer(&description->output, g_free);
+    if (one) {
+        g_free(description->main_metric);
+        description->main_metric = g_strdup(one->main_metric);
+        json_merge(json_object_at(&description->directions), object_or_none(one->directions));
+    }
+
+    TableVariant *variant = table_take_variant(splitter->into, whole->recording, description);
+    g_array_append_vals(variant->rows, whole->rows->data, whole->rows->len);
+    variant->whole_run = !one;
+    return variant;
+}
+
+static void copy_whole(const Splitter *splitter, TableVariant *variant, const TableVariant *whole)
+{
+    LIST_EACH (const char, metric, whole->metrics.names) {
+        bool of_cases = g_hash_table_contains(splitter->flat, metric) ||
+                        g_hash_table_contains(splitter->metrics, metric) ||
+                        g_str_has_suffix(metric, "execution_time");
+        if (!of_cases || !whole->cases || list_has_text(splitter->asked, metric))
+            columns_add(&variant->metrics, metric,
+                        g_array_copy((GArray *)columns_find(&whole->metrics, metric)));
+    }
+    for (guint i = 0; i < whole->series->len; i++) {
+        Series series = g_array_index(whole->series, Series, i);
+        g_array_ref(series.values);
+        g_array_append_val(variant->series, series);
+    }
+}
+
+static TableVariant *add_case(Splitter *splitter, const TableVariant *whole, const Case *known)
+{
+    TableVariant *variant = add_variant(splitter, whole, known->example);
+
+    /* Until a run is found to have it. */
+    for (guint i = 0; i < variant->rows->len; i++) {
+        Row *row = variant_row(variant, i);
+        if (row->status == ROW_OK) {
+            row->status = ROW_UNAVAILABLE;
+            row->reason = "the run did not report this case";
+        }
+    }
+    return variant;
+}
+
+static void fill_row(const Splitter *splitter, TableVariant *variant, guint at, const RunCase *one)
+{
+    Row *row = variant_row(variant, at);
+
+    row->status = one->status < ROW_STATUSES ? one->status : ROW_FAILED;
+    row->reason = table_intern((Table *)splitter->from, one->reason);
+    JSON_EACH (metric, object_or_none(one->metrics))
+        columns_set(&variant->metrics, metric->string, at, json_value(metric));
+    JSON_EACH (unit, object_or_none(one->units))
+        variant_note_unit(variant, unit->string, cJSON_GetStringValue(unit));
+}
+
+static void split_runs(Splitter *splitter, const TableVariant *whole)
+{
+    g_autofree TableVariant **variants = g_new0(TableVariant *, splitter->cases->len);
+
+    for (guint row = 0; row < whole->rows->len; row++) {
+        LIST_EACH (const RunCase, one, variant_cases(whole, row)) {
+            const Case *known = g_hash_table_lookup(splitter->of_run, one);
+            TableVariant **variant = &variants[known->number];
+            *variant = *variant ? *variant : add_case(splitter, whole, known);
+            if (variant_row(whole, row)->status == ROW_OK)
+                fill_row(splitter, *variant, row, one);
+        }
+    }
+    for (guint i = 0; splitter->copies_whole && i < splitter->cases->len; i++) {
+        if (variants[i])
+            copy_whole(splitter, variants[i], whole);
+    }
+}
+
+static bool has_run_well(const TableVariant *variant)
+{
+    for (guint i = 0; i < variant->rows->len; i++)
+        if (variant_row(variant, i)->status == ROW_OK)
+            return true;
+    return false;
+}
+
+static void split_variant(Splitter *splitter, const TableVariant *whole)
+{
+    bool is_plain = !whole->cases && has_run_well(whole);
+
+    if (whole->cases)
+        split_runs(splitter, whole);
+    /* A variant that never ran has not lost its cases: it has failed in all of them. */
+    LIST_EACH (const Case, known, whole->cases || is_plain ? NULL : splitter->cases) {
+        add_case(splitter, whole, known);
+        if (!json_first(splitter->factors))
+            break;
+    }
+    if (is_plain || (splitter->asked->len && !splitter->copies_whole))
+        copy_whole(splitter, add_variant(splitter, whole, NULL), whole);
+}
+
+static Table *split(const Table *table, const cJSON *options, bool each_row)
+{
+    if (!table_most_cases(table) || must_stay_whole(table))
+        return NULL;
+
+    g_auto(Splitter) splitter = {
+        .from = table,
+        .into = table_new(),
+        .cases = g_ptr_array_new_with_free_func(g_free),
+        .by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .of_run = g_hash_table_new(NULL, NULL),
+        .metrics = g_hash_table_new(g_str_hash, g_str_equal),
+        .flat = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .asked = g_ptr_array_new_with_free_func(g_free),
+        .factors = cJSON_CreateObject()};
+    survey(&splitter);
+    if (!read_question(&splitter, options))
+        return NULL;
+    splitter.copies_whole = each_row || splitter.one_case_each;
+    name_factors(&splitter);
+    g_ptr_array_unref(splitter.into->recordings);
+    splitter.into->recordings = g_ptr_array_ref(table->recordings);
+    splitter.into->by_entry = table->by_entry;
+    splitter.into->by_recording = table->by_recording;
+    LIST_EACH (const TableVariant, whole, table->variants)
+        split_variant(&splitter, whole);
+    return g_steal_pointer(&splitter.into);
+}
+
+Table *table_of_cases(const Table *table, const cJSON *options)
+{
+    return split(table, options, false);
+}
+
+void table_split_cases(Table *table, const cJSON *options, bool each_row)
+{
+    g_autoptr(Table) cases = split(table, options, each_row);
+
+    if (!cases)
+        return;
+
+    GPtrArray *whole = table->variants;
+    table->variants = cases->variants;
+    cases->variants = whole;
+    table->case_factors = g_steal_pointer(&cases->case_factors);
+}

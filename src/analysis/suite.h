@@ -1,0 +1,12 @@
+/* What it means for a question that the variants are the cases of a suite, run here or imported. */
+#pragma once
+
+#include "table/table.h"
+
+/* The factors that tell the cases apart, which may be none; NULL if the table is no suite. */
+GPtrArray *suite_factors(const Table *table);
+const char *main_metric_of(const TableVariant *variant);
+/* "sort size=10", from {factor: level}; "" for a whole run. */
+char *case_label(const GPtrArray *case_factors, const cJSON *levels);
+/* The same for all the cases that one variant of the plan, or one file, reported. */
+char *suite_key(const GPtrArray *case_factors, const TableVariant *variant);

@@ -1,0 +1,144 @@
+#include "import/live.h"
+
+#include <string.h>
+
+#include "base/json_print.h"
+#include "base/text.h"
+#include "import/formats.h"
+
+Importer *live_importer_new(void)
+{
+    static const ImportOptions none = {0};
+    Importer *importer = importer_new(header_new(), &none);
+
+    importer->label = "the benchmark's output";
+    importer->by_name = true;
+    return importer;
+}
+
+bool live_read_output(Importer **importer, const char *output, size_t length, GError **err)
+{
+    for (const Format *format = formats; format->name; format++) {
+        g_autofree char *text =
+            format->find_in_output ? format->find_in_output(output, length) : NULL;
+        if (!text || !g_utf8_validate(text, -1, NULL))
+            continue;
+
+        bool is_json = looks_like_json(text);
+        g_autoptr(cJSON) json = is_json ? json_parse(text, strlen(text), "JSON", NULL) : NULL;
+        ImportInput input = {text, strlen(text), is_json, json};
+        if (format->recognise(&input))
+            return format->read(*importer = live_importer_new(), &input, err);
+    }
+    return true;
+}
+
+/* Of the rows that have a value; NaN if none has. */
+static double mean_of(const TableVariant *variant, const char *metric)
+{
+    double mean = 0, count = 0;
+
+    for (guint i = 0; i < variant->rows->len; i++) {
+        double value = columns_get(&variant->metrics, metric, i);
+        if (isfinite(value))
+            mean += (value - mean) / ++count;
+    }
+    return count ? mean : NAN;
+}
+
+static void add_metrics(RunCase *one, const TableVariant *variant)
+{
+    const VariantDescription *description = variant->description;
+
+    LIST_EACH (const char, metric, variant->metrics.names) {
+        double mean = mean_of(variant, metric);
+        const char *unit = cJSON_GetStringValue(json_first(json_get(description->units, metric)));
+        if (!isnan(mean))
+            json_set_number(json_object_at(&one->metrics), metric, mean);
+        if (unit)
+            json_set_text(json_object_at(&one->units), metric, unit);
+    }
+}
+
+static RunCase *case_of(const TableVariant *variant)
+{
+    RunCase *one = run_case_new();
+    const Row *worst = NULL;
+
+    one->name = g_strdup(variant->name);
+    one->factors = json_copy(variant->factors);
+    one->main_metric = g_strdup(variant->description->main_metric);
+    one->directions = json_copy(variant->description->directions);
+    for (guint i = 0; i < variant->rows->len; i++) {
+        if (variant_row(variant, i)->status > one->status) {
+            worst = variant_row(variant, i);
+            one->status = worst->status;
+        }
+    }
+    if (worst)
+        one->reason = g_strdup(worst->reason);
+    else
+        add_metrics(one, variant);
+    return one;
+}
+
+static char *without_port(const char *text)
+{
+    g_autoptr(GRegex) port = g_regex_new("(://[^/\\s]+):\\d+(?=/|\\s|$)", 0, 0, NULL);
+    char *plain = strstr(text, "://") ? g_regex_replace(port, text, -1, 0, "\\1", 0, NULL) : NULL;
+
+    return plain ? plain : g_strdup(text);
+}
+
+/* A load generator names its one case after a server, which may have another port in each run. */
+static void forget_port(RunCase *one)
+{
+    g_autofree char *name = one->name;
+    g_autoptr(cJSON) factors = json_copy(one->factors);
+
+    one->name = without_port(name);
+    JSON_EACH (factor, factors) {
+        g_autofree char *level = without_port(factor->valuestring);
+        json_set_text(one->factors, factor->string, level);
+    }
+}
+
+/* Runs are matched by their cases' levels, so those must differ where the names do. */
+static void tell_apart(const GPtrArray *cases)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+
+    LIST_EACH (RunCase, one, cases) {
+        if (!g_hash_table_add(seen, json_print(one->factors, JSON_SORTED)) ||
+            !json_first(one->factors))
+            json_set_text(one->factors, "benchmark", one->name);
+    }
+}
+
+static bool check_some_went_well(const GPtrArray *cases, GError **err)
+{
+    const RunCase *failed = NULL;
+
+    LIST_EACH (const RunCase, one, cases) {
+        if (one->metrics)
+            return true;
+        failed = !failed && one->status > ROW_UNAVAILABLE ? one : failed;
+    }
+    return failed ? fail(err, "%s failed: %s", failed->name, failed->reason ? failed->reason : "")
+                  : fail(err, "it ran no benchmark: none matched, or all were skipped");
+}
+
+GPtrArray *live_cases(const Importer *importer, GError **err)
+{
+    GPtrArray *cases = NULL;
+
+    LIST_EACH (const TableVariant, variant, importer->table->variants)
+        list_add(&cases, case_of(variant));
+    if (list_length(cases) == 1)
+        forget_port(cases->pdata[0]);
+    tell_apart(cases);
+    if (check_some_went_well(cases, err))
+        return cases;
+    list_free(&run_case_type, cases);
+    return NULL;
+}
