@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analysis/cases.h"
 #include "analysis/claims.h"
 #include "analysis/compare.h"
 #include "analysis/conclusions.h"
@@ -9,14 +10,13 @@
 #include "analysis/restored.h"
 #include "analysis/search.h"
 #include "analysis/study.h"
+#include "analysis/suite.h"
+#include "analysis/suite_summary.h"
 #include "analysis/summaries.h"
 #include "analysis/trends.h"
 #include "analysis/unused_environments.h"
 #include "analysis/values.h"
 #include "analysis/warnings.h"
-#include "analysis/cases.h"
-#include "analysis/suite.h"
-#include "analysis/suite_summary.h"
 
 static void describe_metrics(Findings *findings, const Table *table, const Question *question)
 {
@@ -121,7 +121,9 @@ Findings *analyse(const Table *table, const Question *question)
 static bool means_are_precise(const Table *table, const Question *question)
 {
     LIST_EACH (const TableVariant, variant, table->variants) {
-        g_autoptr(GArray) values = counted_values(variant, &variant->metrics, question->by_main_metrics ? main_metric_of(variant) : question->metric);
+        g_autoptr(GArray) values =
+            counted_values(variant, &variant->metrics,
+                           question->by_main_metrics ? main_metric_of(variant) : question->metric);
         Interval mean = sample_summarise(sample_of(values), MEAN_CONFIDENCE).mean;
         if (mean.high - mean.low > question->margin * fabs(mean.value))
             return false;

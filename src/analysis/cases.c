@@ -15,15 +15,15 @@ typedef struct {
 typedef struct {
     const Table *from;
     Table *into;
-    GPtrArray *cases;     /* Case, in order of first appearance */
-    GHashTable *by_key;   /* their levels as text -> Case */
-    GHashTable *of_run;   /* RunCase -> Case */
-    GHashTable *metrics;  /* that any case has */
-    GHashTable *flat;     /* the same as CASE.METRIC */
-    GPtrArray *asked;     /* the metrics of whole runs that are compared */
-    cJSON *factors;       /* {a case's factor: its name in the table} */
-    bool one_case_each;   /* no variant has two */
-    bool copies_whole;    /* each case gets the whole run's metrics */
+    GPtrArray *cases;    /* Case, in order of first appearance */
+    GHashTable *by_key;  /* their levels as text -> Case */
+    GHashTable *of_run;  /* RunCase -> Case */
+    GHashTable *metrics; /* that any case has */
+    GHashTable *flat;    /* the same as CASE.METRIC */
+    GPtrArray *asked;    /* the metrics of whole runs that are compared */
+    cJSON *factors;      /* {a case's factor: its name in the table} */
+    bool one_case_each;  /* no variant has two */
+    bool copies_whole;   /* each case gets the whole run's metrics */
 } Splitter;
 
 static void splitter_clear(Splitter *splitter)

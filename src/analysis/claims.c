@@ -3,10 +3,10 @@
 #include <math.h>
 
 #include "analysis/compare.h"
+#include "analysis/suite.h"
 #include "analysis/values.h"
 #include "base/json_print.h"
 #include "plan/variant.h"
-#include "analysis/suite.h"
 
 typedef struct {
     const TableVariant *baseline, *candidate;
@@ -77,8 +77,8 @@ static ClaimResult *add_result(Findings *findings, const PlanClaim *claim, const
 static const char *metric_of(const PlanClaim *claim, const char *usual, const Table *table,
                              Pair pair)
 {
-    return claim->metric ? claim->metric
-           : usual       ? usual
+    return claim->metric         ? claim->metric
+           : usual               ? usual
            : table->case_factors ? main_metric_of(pair.baseline)
                                  : "execution_time";
 }
@@ -102,8 +102,11 @@ static void judge_claim(Findings *findings, const PlanClaim *claim, const char *
             g_array_remove_index(pairs, i);
     }
     if (!pairs->len)
-        add_result(findings, claim, claim->metric ? claim->metric : usual ? usual : "execution_time")->reason =
-            g_strdup("the variants that it compares are not among these");
+        add_result(findings, claim,
+                   claim->metric ? claim->metric
+                   : usual       ? usual
+                                 : "execution_time")
+            ->reason = g_strdup("the variants that it compares are not among these");
     for (guint i = 0; i < pairs->len; i++) {
         Pair pair = g_array_index(pairs, Pair, i);
         const char *metric = metric_of(claim, usual, table, pair);

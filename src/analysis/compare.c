@@ -7,6 +7,7 @@
 #include "analysis/pairs.h"
 #include "analysis/rare_runs.h"
 #include "analysis/rerun.h"
+#include "analysis/suite.h"
 #include "analysis/values.h"
 #include "analysis/variation.h"
 #include "base/json_print.h"
@@ -14,7 +15,6 @@
 #include "stats/bootstrap.h"
 #include "table/facts.h"
 #include "table/shards.h"
-#include "analysis/suite.h"
 
 #define PARTS_LISTED 5
 #define MOSTLY_ONE_WAY 0.8
@@ -159,7 +159,7 @@ typedef struct {
     bool primary, by_parts;
     Direction better;
     Findings *findings;
-    int family; /* in a suite, how many comparisons share the error rate */
+    int family;         /* in a suite, how many comparisons share the error rate */
     GHashTable *listed; /* the variants that are known to miss a counterpart */
 } Pass;
 
@@ -235,8 +235,8 @@ static void compare_pair(Pass *pass, const Group *group, const TableVariant *a,
     comparison->baseline_level = g_strdup(json_text(a->factors, pass->factor));
     comparison->candidate_level = g_strdup(json_text(b->factors, pass->factor));
     comparison->within = json_copy(group->within);
-    comparison->confidence = adjusted_confidence(
-        MAX(candidates_in(group, question), pass->family), question->looks);
+    comparison->confidence =
+        adjusted_confidence(MAX(candidates_in(group, question), pass->family), question->looks);
     if (question->case_factors && !b->whole_run) {
         comparison->case_name = case_label(question->case_factors, b->factors);
         comparison->main = metric_leads(question, a, pass->metric);
@@ -290,7 +290,8 @@ static void compare_along(Pass *pass)
             if (comparable && (metric_applies(pass->question, baseline, pass->metric) ||
                                metric_applies(pass->question, variant, pass->metric)))
                 compare_pair(pass, group, baseline, variant);
-            else if (!comparable && pass->primary && g_hash_table_add(pass->listed, (void *)variant))
+            else if (!comparable && pass->primary &&
+                     g_hash_table_add(pass->listed, (void *)variant))
                 list_add(&pass->findings->missing, g_strdup(variant->name));
         }
     }

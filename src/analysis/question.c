@@ -3,11 +3,11 @@
 #include <math.h>
 
 #include "analysis/logs.h"
+#include "analysis/suite.h"
 #include "analysis/values.h"
 #include "base/notice.h"
 #include "base/shell_syntax.h"
 #include "base/words.h"
-#include "analysis/suite.h"
 
 static bool varies(const Table *table, const char *factor)
 {
@@ -268,8 +268,8 @@ Question *question_new(const Table *table, const cJSON *options, GError **err)
                    .compared = g_ptr_array_new_with_free_func(g_free),
                    .factors = g_ptr_array_new_with_free_func(g_free),
                    .case_factors = suite_factors(table),
- .leading = 1,
- .of_whole_runs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                   .leading = 1,
+                   .of_whole_runs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                    .looks = 1,
                    .directions = cJSON_CreateObject(),
                    .stated_units = cJSON_CreateObject(),

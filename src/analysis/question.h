@@ -15,7 +15,7 @@ typedef struct {
     GPtrArray *compared, *factors; /* names: the metrics, and the factors to compare along */
     const char *metric;            /* the first, which ranks, and stops a run */
     const char *factor;            /* the first, or NULL */
-    GPtrArray *case_factors; /* NULL unless each case of a suite is compared on its own */
+    GPtrArray *case_factors;       /* NULL unless each case of a suite is compared on its own */
     guint leading; /* how many of `compared` are first: the cases' main metrics, or else 1 */
     bool by_main_metrics;
     GHashTable *of_whole_runs; /* the metrics that a suite's runs have apart from their cases */

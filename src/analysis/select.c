@@ -3,13 +3,13 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/cases.h"
 #include "analysis/logs.h"
 #include "analysis/units.h"
 #include "analysis/values.h"
 #include "base/words.h"
 #include "import/cell.h"
 #include "table/pool.h"
-#include "analysis/cases.h"
 
 #define WHOLE_VARIANT G_MAXUINT
 

@@ -1,7 +1,7 @@
 #include "analysis/suite.h"
 
-#include "base/text.h"
 #include "base/json_print.h"
+#include "base/text.h"
 
 /* A CSV file's columns may be called anything. */
 static bool is_from_harness(const Recording *recording)

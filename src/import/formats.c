@@ -17,7 +17,7 @@ static const Format formats[] = {
 };
 
 /* A log's title can start with a bracket too. */
-static bool looks_like_json(const char *text)
+bool looks_like_json(const char *text)
 {
     const char *blanks = " \t\r\n";
 
@@ -54,83 +54,7 @@ const Format *formats_read(Importer *importer, const char *text, size_t length, 
     return NULL;
 }
 
-/* Of the rows that have a value; NaN if none has. */
-static double mean_of(const TableVariant *variant, const char *metric)
+const Format *formats_all(void)
 {
-    double mean = 0, count = 0;
-
-    for (guint i = 0; i < variant->rows->len; i++) {
-        double value = columns_get(&variant->metrics, metric, i);
-        if (isfinite(value))
-            mean += (value - mean) / ++count;
-    }
-    return count ? mean : NAN;
-}
-
-static bool add_case(cJSON *timer, cJSON *parts, const TableVariant *variant, GError **err)
-{
-    for (guint i = 0; i < variant->rows->len; i++) {
-        const Row *row = variant_row(variant, i);
-        if (row->status > ROW_UNAVAILABLE)
-            return fail(err, "%s failed: %s", variant->name, row->reason ? row->reason : "");
-    }
-    LIST_EACH (const char, metric, variant->metrics.names) {
-        g_autofree char *name = g_strconcat(variant->name, ".", metric, NULL);
-        double mean = mean_of(variant, metric);
-        if (isnan(mean))
-            continue;
-        if (text_equal(metric, "execution_time"))
-            json_set_number(parts, variant->name, mean);
-        else
-            json_set_number(timer, name, mean);
-    }
-    return true;
-}
-
-static cJSON *timer_of(const Table *table, GError **err)
-{
-    g_autoptr(cJSON) timer = cJSON_CreateObject(), parts = cJSON_CreateObject();
-    double total = 0;
-
-    LIST_EACH (const TableVariant, variant, table->variants) {
-        if (!add_case(timer, parts, variant, err))
-            return NULL;
-    }
-    if (!json_first(parts) && !json_first(timer)) {
-        error_set(err, CKX_FAILED, "it ran no benchmark: none matched, or all were skipped");
-        return NULL;
-    }
-    JSON_EACH (part, parts)
-        total += json_value(part);
-    if (json_first(parts)) {
-        json_set_number(timer, "execution_time", total);
-        json_set(timer, "parts", g_steal_pointer(&parts));
-    }
-    return g_steal_pointer(&timer);
-}
-
-bool formats_read_output(const char *output, size_t length, cJSON **timer, GError **err)
-{
-    const char *label = "the benchmark's output";
-
-    *timer = NULL;
-    for (const Format *format = formats; format->name; format++) {
-        g_autofree char *text =
-            format->find_in_output ? format->find_in_output(output, length) : NULL;
-        if (!text || !g_utf8_validate(text, -1, NULL))
-            continue;
-
-        bool is_json = looks_like_json(text);
-        g_autoptr(cJSON) json = is_json ? json_parse(text, strlen(text), label, NULL) : NULL;
-        ImportInput input = {text, strlen(text), is_json, json};
-        if (!format->recognise(&input))
-            continue;
-
-        const ImportOptions none = {0};
-        g_autoptr(Importer) importer = importer_new(header_new(), &none);
-        importer->label = label;
-        importer->by_name = true;
-        return format->read(importer, &input, err) && (*timer = timer_of(importer->table, err));
-    }
-    return true;
+    return formats;
 }

@@ -18,9 +18,6 @@ typedef struct {
 /* Reads the text by the first format that recognises it, and returns that; NULL on failure. */
 const Format *formats_read(Importer *importer, const char *text, size_t length, GError **err);
 
-/*
- * A run's output as a timer file: CASE.METRIC, with each case a part and their sum the
- * execution_time. Repetitions inside the process are averaged, since they are not independent.
- * Fails if a case did. *timer is NULL if the output is in no format.
- */
-bool formats_read_output(const char *output, size_t length, cJSON **timer, GError **err);
+/* In the order to try them; the last has no name. */
+const Format *formats_all(void);
+bool looks_like_json(const char *text);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/json_parse.h"
 #include "base/json_print.h"
 #include "base/text.h"
 #include "import/formats.h"
@@ -18,7 +19,7 @@ Importer *live_importer_new(void)
 
 bool live_read_output(Importer **importer, const char *output, size_t length, GError **err)
 {
-    for (const Format *format = formats; format->name; format++) {
+    for (const Format *format = formats_all(); format->name; format++) {
         g_autofree char *text =
             format->find_in_output ? format->find_in_output(output, length) : NULL;
         if (!text || !g_utf8_validate(text, -1, NULL))

@@ -92,7 +92,7 @@ typedef struct {
     char *cpu_list;         /* the key `cpus` */
 
     cJSON *extract;    /* {metric: regular expression} */
-    char *results; /* a pattern for the files that a run writes its results to */
+    char *results;     /* a pattern for the files that a run writes its results to */
     double tolerance;  /* 0 unless given */
     GPtrArray *checks; /* of PlanCheck */
     GPtrArray *claims; /* of PlanClaim, including those written as `claim` */

@@ -15,8 +15,8 @@
 #include "base/text.h"
 #include "plan/types.h"
 #include "record/renumber.h"
-#include "table/timer.h"
 #include "table/cases.h"
+#include "table/timer.h"
 
 struct Journal {
     Fd fd;

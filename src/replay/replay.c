@@ -1,5 +1,6 @@
 #include "replay/replay.h"
 
+#include "analysis/cases.h"
 #include "analysis/conclusions.h"
 #include "base/fs.h"
 #include "base/notice.h"
@@ -17,7 +18,6 @@
 #include "run/expected_output.h"
 #include "run/setup.h"
 #include "store/find.h"
-#include "analysis/cases.h"
 
 /* What the plan asks of variants that were left out cannot be asked now. */
 static void narrow_plan(cJSON *plan, const Table *table)

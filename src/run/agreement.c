@@ -218,8 +218,8 @@ static bool is_suite(const Agreement *agreement, guint index)
 /* The cache may have been emptied between the halves of a resumed round. */
 static bool has_output(const Agreement *agreement, guint index, Round round)
 {
-    return ran_well_in(table_variant(agreement->table, index), round) && !is_suite(agreement, index) &&
-           fs_exists(workload_at(agreement, index)->out);
+    return ran_well_in(table_variant(agreement->table, index), round) &&
+           !is_suite(agreement, index) && fs_exists(workload_at(agreement, index)->out);
 }
 
 static bool check_as_asked(const Agreement *agreement, Pair pair, Round round, GError **err)
@@ -321,7 +321,7 @@ bool agreement_conclude(const Agreement *agreement, RecordingOutcome *outcome, G
         Pair pair = g_array_index(agreement->pairs, Pair, i);
         const TableVariant *candidate = table_variant(agreement->table, pair.candidate);
         if (is_suite(agreement, pair.baseline) || is_suite(agreement, pair.candidate) ||
- (!asked && !is_steady(agreement, pair.baseline)))
+            (!asked && !is_steady(agreement, pair.baseline)))
             continue;
         if (!asked && !disqualify_if_noted(agreement, pair.candidate, err))
             return false;

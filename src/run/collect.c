@@ -8,9 +8,9 @@
 #include "import/live.h"
 #include "plan/probe.h"
 #include "run/extract.h"
-#include "table/timer.h"
 #include "run/result_files.h"
 #include "table/cases.h"
+#include "table/timer.h"
 
 static bool find_timer(const Workload *workload, cJSON **timer, GError **err)
 {

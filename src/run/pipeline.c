@@ -1,6 +1,7 @@
 #include "run/pipeline.h"
 
 #include "analysis/analyse.h"
+#include "analysis/cases.h"
 #include "base/fs.h"
 #include "base/notice.h"
 #include "bundle/stored.h"
@@ -17,7 +18,6 @@
 #include "secret/secrets.h"
 #include "stats/verdict.h"
 #include "table/facts.h"
-#include "analysis/cases.h"
 
 /* One variant of such a plan is a replay's, and is held to the recorded output. */
 static bool has_variety(const Plan *plan)

@@ -36,7 +36,7 @@ char *digest_run_output(const Workload *workload, const char *path)
 
 void conceal_run(Run *run)
 {
-    if (run->reason || run->timer)
+    if (run->reason || run->timer || run->cases)
         conceal_struct(&run_type, run);
 }
 

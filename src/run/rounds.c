@@ -342,8 +342,7 @@ static const char *reason_to_stop(const Rounds *rounds, int done)
     }
     if (done == plan->last_round)
         return "max_rounds";
-    return done >= rounds->fewest &&
-                   monotonic_seconds() - rounds->progress.started > plan->budget
+    return done >= rounds->fewest && monotonic_seconds() - rounds->progress.started > plan->budget
                ? "budget"
                : NULL;
 }
@@ -381,7 +380,9 @@ static const char *run_all(Rounds *rounds, GError **err)
             return NULL;
         if (rounds->refusal)
             return "refusal";
-        if (rounds->progress.runs_done && rounds->progress.runs_done <= (long)rounds->table->variants->len * FEWEST_ADAPTIVE_ROUNDS)
+        if (rounds->progress.runs_done &&
+            rounds->progress.runs_done <=
+                (long)rounds->table->variants->len * FEWEST_ADAPTIVE_ROUNDS)
             stretch_for_suite(rounds, rounds->plan->warmup + done);
 
         const char *reason = alive ? reason_to_stop(rounds, done) : "failures";

@@ -46,8 +46,8 @@ typedef struct {
     GPtrArray *relinked;     /* those of the session's that it runs; or NULL */
     GPtrArray *unnamed_code; /* paths: see run/unmoved.h */
     const SearchCandidate *search_candidate; /* what a search found of its build, for the record */
-    Accesses *accesses; /* of its build and its observed runs, until those are over */
-    Observed observed;  /* its next run */
+    Accesses *accesses;      /* of its build and its observed runs, until those are over */
+    Observed observed;       /* its next run */
     GHashTable *old_results; /* see run/result_files.h */
     /* Filled by workload_bind: */
     GStrv argv, run_environment;

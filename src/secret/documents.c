@@ -16,7 +16,7 @@
           "within", "when", "exclude", "only", "candidate", "baseline")
 /* A run wrote these. */
 #define PRINTED_KEYS                                                                               \
-    WORDS("reason", "output", "fail_reason", "unavailable", "timer", "characteristics",            \
+    WORDS("reason", "output", "fail_reason", "unavailable", "timer", "cases", "characteristics",   \
           "characteristics_list", "error")
 /* ckx reads these itself, and never fills a placeholder in. */
 #define OWN_KEYS                                                                                   \

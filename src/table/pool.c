@@ -3,9 +3,9 @@
 #include "base/json_print.h"
 #include "base/text.h"
 #include "plan/variant.h"
+#include "table/cases.h"
 #include "table/shards.h"
 #include "table/usage_facts.h"
-#include "table/cases.h"
 
 /* A choice that varies inside a recording is some factor's doing, and explains nothing more. */
 static bool differs_only_between_recordings(const Table *table, const char *key)

@@ -15,10 +15,11 @@ static bool tells_of_warmup(const void *object)
     return run->warmup || run->recording;
 }
 
-const StructType run_case_type = STRUCT_TYPE(
-    RunCase, {FIELD(RunCase, name)}, {FIELD(RunCase, factors)},
-    {FIELD_ENUM(RunCase, status, status_names)}, {FIELD(RunCase, reason)}, {FIELD(RunCase, metrics)},
-    {FIELD(RunCase, units)}, {FIELD(RunCase, main_metric)}, {FIELD(RunCase, directions)}, {FIELD_EXTRA(RunCase, extra)});
+const StructType run_case_type =
+    STRUCT_TYPE(RunCase, {FIELD(RunCase, name)}, {FIELD(RunCase, factors)},
+                {FIELD_ENUM(RunCase, status, status_names)}, {FIELD(RunCase, reason)},
+                {FIELD(RunCase, metrics)}, {FIELD(RunCase, units)}, {FIELD(RunCase, main_metric)},
+                {FIELD(RunCase, directions)}, {FIELD_EXTRA(RunCase, extra)});
 
 const StructType run_type = STRUCT_TYPE(
     Run, {FIELD(Run, recording)}, {FIELD(Run, machine)},

@@ -53,7 +53,7 @@ typedef struct {
     cJSON *timer;         /* the program's timer file */
     cJSON *series;        /* {metric: [number]} */
     cJSON *units;         /* {metric: unit} */
-    GPtrArray *cases; /* of RunCase, if it reported a suite */
+    GPtrArray *cases;     /* of RunCase, if it reported a suite */
     GPtrArray *converted; /* the metrics whose printed unit changed their figure */
 
     Usage *usage;        /* if it was watched, all that its variant has used so far */

@@ -69,8 +69,8 @@ typedef struct {
     Columns metrics, parts;
     Columns *logged; /* the metrics as they were read, where they have been replaced; or NULL */
     GArray *series;
-    GPtrArray *cases; /* row by row, or NULL: see table/cases.h */
-    bool whole_run; /* it stands beside the cases of a suite, and is none of them */
+    GPtrArray *cases;        /* row by row, or NULL: see table/cases.h */
+    bool whole_run;          /* it stands beside the cases of a suite, and is none of them */
     guint failures_left_out; /* by --where */
     int counted[2];          /* the latest point's repetitions and warm-ups */
 } TableVariant;
@@ -78,9 +78,9 @@ typedef struct {
 typedef struct Table {
     GPtrArray *recordings, *variants;
     GStringChunk *strings;
-    struct Table *choosing; /* the stages of a search before its confirmation, or NULL */
+    struct Table *choosing;  /* the stages of a search before its confirmation, or NULL */
     GPtrArray *case_factors; /* NULL unless its runs were split into their cases */
-    size_t gaps;            /* as counted while it is read */
+    size_t gaps;             /* as counted while it is read */
     /* Whether ckx, and not the user, added the factors `experiment` and `recording`. */
     bool by_entry, by_recording;
 } Table;

@@ -1,6 +1,7 @@
 #include "target/drive.h"
 
 #include "analysis/analyse.h"
+#include "analysis/cases.h"
 #include "base/fs_draft.h"
 #include "base/interrupt.h"
 #include "base/notice.h"
@@ -10,7 +11,6 @@
 #include "run/progress.h"
 #include "target/kinds.h"
 #include "target/mirror.h"
-#include "analysis/cases.h"
 
 #define TROUBLES_SHOWN 3
 /* A busy controller lets a query time out now and then. */

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "import/cell.h"
 #include "import/formats.h"
+#include "import/live.h"
 #include "suites.h"
 
 static Importer *read_text(const char *text, const ImportOptions *options, const char *format)
@@ -71,40 +72,47 @@ static void test_files_stay_apart_without_factors_of_their_own(void)
     g_assert_cmpuint(importer->table->variants->len, ==, 2);
 }
 
-static cJSON *timer_of(const char *rows, GError **err)
+static Run *run_of(const char *rows, GError **err)
 {
     g_autofree char *output =
         g_strdup_printf("starting\n{\"context\": {}, \"benchmarks\": [%s]}\ndone\n", rows);
-    cJSON *timer;
+    g_autoptr(Importer) importer = NULL;
+    Run *run = run_new();
 
-    g_assert_true(formats_read_output(output, strlen(output), &timer, err) == (timer != NULL));
-    return timer;
+    if (live_read_output(&importer, output, strlen(output), err))
+        run->cases = live_cases(importer, err);
+    return run;
 }
 
 static void test_a_runs_output_gives_the_mean_of_each_case(void)
 {
-    g_autoptr(cJSON) timer = timer_of(
+    g_autoptr(Run) run = run_of(
         "{\"name\": \"a\", \"real_time\": 1, \"time_unit\": \"s\", \"items\": 10},"
         "{\"name\": \"a\", \"real_time\": 3, \"time_unit\": \"s\", \"items\": 20, \"threads\": 1},"
         "{\"run_name\": \"a\", \"run_type\": \"aggregate\", \"real_time\": 9},"
         "{\"name\": \"a/repeats:2\", \"real_time\": 500, \"time_unit\": \"ms\"},"
-        "{\"name\": \"b\", \"skipped\": true}",
+        "{\"name\": \"b\", \"skipped\": true}, {\"name\": \"c\", \"error_occurred\": true}",
         NULL);
-    g_autofree char *printed = json_print(timer, JSON_COMPACT);
+    const RunCase *a = list_find(run->cases, "a"), *twice = list_find(run->cases, "a/repeats:2"),
+                  *b = list_find(run->cases, "b"), *c = list_find(run->cases, "c");
+    g_autofree char *printed = json_print(a->metrics, JSON_COMPACT);
 
-    g_assert_cmpstr(printed, ==,
-                    "{\"a.real_time\":2,\"a.items\":15,\"a/repeats:2.real_time\":0.5,"
-                    "\"execution_time\":2.5,\"parts\":{\"a\":2,\"a/repeats:2\":0.5}}");
+    g_assert_cmpstr(printed, ==, "{\"execution_time\":2,\"real_time\":2,\"items\":15}");
+    g_assert_cmpfloat(json_number(twice->metrics, "execution_time"), ==, 0.5);
+    g_assert_false(json_equal(a->factors, twice->factors));
+    g_assert_cmpint(b->status, ==, ROW_UNAVAILABLE);
+    g_assert_cmpint(c->status, ==, ROW_FAILED);
 }
 
-static void test_a_run_fails_with_a_case_or_without_any(void)
+static void test_a_run_fails_unless_a_case_went_well(void)
 {
-    for (const char *const *rows = WORDS(
-             "", "{\"name\": \"a\", \"skipped\": true}", "{\"name\": \"a\"}",
-             "{\"name\": \"a\", \"real_time\": 1}, {\"name\": \"b\", \"error_occurred\": true}");
+    for (const char *const *rows =
+             WORDS("", "{\"name\": \"a\", \"skipped\": true}", "{\"name\": \"a\"}",
+                   "{\"name\": \"b\", \"error_occurred\": true}");
          *rows; rows++) {
         g_autoptr(GError) error = NULL;
-        g_assert_null(timer_of(*rows, &error));
+        g_autoptr(Run) run = run_of(*rows, &error);
+        g_assert_null(run->cases);
         g_assert_nonnull(error);
     }
 }
@@ -113,9 +121,9 @@ static void test_other_output_is_in_no_format(void)
 {
     for (const char *const *output = WORDS("time\n1\n", "{\"context\": 1}", "{\"context\": {");
          *output; output++) {
-        cJSON *timer;
-        g_assert_true(formats_read_output(*output, strlen(*output), &timer, NULL));
-        g_assert_null(timer);
+        Importer *importer = NULL;
+        g_assert_true(live_read_output(&importer, *output, strlen(*output), NULL));
+        g_assert_null(importer);
     }
 }
 
@@ -160,7 +168,7 @@ UNIT_SUITE()
     g_test_add_func("/import/options", test_options_choose_factors_and_rows);
     g_test_add_func("/import/no-factors", test_files_stay_apart_without_factors_of_their_own);
     g_test_add_func("/import/output", test_a_runs_output_gives_the_mean_of_each_case);
-    g_test_add_func("/import/failed-output", test_a_run_fails_with_a_case_or_without_any);
+    g_test_add_func("/import/failed-output", test_a_run_fails_unless_a_case_went_well);
     g_test_add_func("/import/other-output", test_other_output_is_in_no_format);
     g_test_add_func("/import/cell", test_a_cell_is_read_under_both_marks);
     g_test_add_func("/import/decode", test_text_is_decoded_and_never_guessed);

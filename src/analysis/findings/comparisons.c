@@ -24,7 +24,8 @@ const StructType comparison_type = STRUCT_TYPE(
     Comparison, {FIELD(Comparison, metric)}, {FIELD(Comparison, baseline)},
     {FIELD(Comparison, candidate)}, {FIELD(Comparison, factor)},
     {FIELD(Comparison, baseline_level)}, {FIELD(Comparison, candidate_level)},
-    {FIELD(Comparison, within)}, {FIELD(Comparison, case_name), .key = "case"}, {FIELD(Comparison, main), .omit = true}, {FIELD(Comparison, ratio.value), .key = "ratio"},
+    {FIELD(Comparison, within)}, {FIELD(Comparison, case_name), .key = "case"},
+    {FIELD(Comparison, main), .omit = true}, {FIELD(Comparison, ratio.value), .key = "ratio"},
     {FIELD(Comparison, ratio.low), .key = "low"}, {FIELD(Comparison, ratio.high), .key = "high"},
     {FIELD(Comparison, confidence)}, {FIELD(Comparison, paired)},
     {FIELD(Comparison, mixed_nodes), .omit = true}, {FIELD(Comparison, n)},
@@ -42,9 +43,10 @@ const StructType comparison_type = STRUCT_TYPE(
 
 const StructType suite_summary_type = STRUCT_TYPE(
     SuiteSummary, {FIELD(SuiteSummary, factor)}, {FIELD(SuiteSummary, baseline_level)},
-    {FIELD(SuiteSummary, candidate_level)}, {FIELD(SuiteSummary, within)}, {FIELD(SuiteSummary, cases)},
-    {FIELD(SuiteSummary, changed)}, {FIELD(SuiteSummary, added)}, {FIELD(SuiteSummary, removed)},
-    {FIELD(SuiteSummary, ratio.value), .key = "geometric_mean"}, {FIELD(SuiteSummary, ratio.low), .key = "low"},
+    {FIELD(SuiteSummary, candidate_level)}, {FIELD(SuiteSummary, within)},
+    {FIELD(SuiteSummary, cases)}, {FIELD(SuiteSummary, changed)}, {FIELD(SuiteSummary, added)},
+    {FIELD(SuiteSummary, removed)}, {FIELD(SuiteSummary, ratio.value), .key = "geometric_mean"},
+    {FIELD(SuiteSummary, ratio.low), .key = "low"},
     {FIELD(SuiteSummary, ratio.high), .key = "high"}, {FIELD(SuiteSummary, confidence)},
     {FIELD(SuiteSummary, in_mean)}, {FIELD(SuiteSummary, metric), .null = true});
 
@@ -73,7 +75,8 @@ const StructType original_type =
     STRUCT_TYPE(Original, {FIELD(Original, experiment)}, {FIELD(Original, recording)},
                 {FIELD(Original, started)}, {FIELD(Original, metric)}, {FIELD(Original, means)},
                 {FIELD(Original, facts)}, {FIELD_LIST(Original, comparisons, comparison_type)},
-                {FIELD(Original, data_uid)}, {FIELD(Original, narrowed), .omit = true}, {FIELD(Original, by_case), .omit = true});
+                {FIELD(Original, data_uid)}, {FIELD(Original, narrowed), .omit = true},
+                {FIELD(Original, by_case), .omit = true});
 
 const StructType replay_of_type =
     STRUCT_TYPE(ReplayOf, {FIELD(ReplayOf, experiment)}, {FIELD(ReplayOf, data_uid)},

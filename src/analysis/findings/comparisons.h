@@ -45,10 +45,10 @@ DECLARE_STRUCT(DuetResult, duet_result)
 typedef struct {
     char *metric, *baseline, *candidate; /* the last two are names of variants */
     char *factor, *baseline_level, *candidate_level;
-    cJSON *within;  /* {factor: level}, of the other factors */
+    cJSON *within;   /* {factor: level}, of the other factors */
     char *case_name; /* in a suite */
-    bool main; /* by the metric that the case is judged by */
-    Interval ratio; /* candidate over baseline */
+    bool main;       /* by the metric that the case is judged by */
+    Interval ratio;  /* candidate over baseline */
     double confidence;
     bool paired, mixed_nodes;
     int n;
@@ -76,10 +76,10 @@ DECLARE_STRUCT(Comparison, comparison)
 /* One candidate against its baseline, over all the cases of a suite. */
 typedef struct {
     char *factor, *baseline_level, *candidate_level;
-    cJSON *within; /* {factor: level}, but for the cases' factors */
-    int cases, changed; /* of those that both have */
+    cJSON *within;              /* {factor: level}, but for the cases' factors */
+    int cases, changed;         /* of those that both have */
     GPtrArray *added, *removed; /* their names */
-    Interval ratio; /* the geometric mean of `in_mean` cases */
+    Interval ratio;             /* the geometric mean of `in_mean` cases */
     double confidence;
     int in_mean;
     char *metric; /* NULL if they have several, and then a ratio over 1 is worse */
@@ -119,7 +119,7 @@ typedef struct {
     GPtrArray *comparisons; /* Comparison */
     char *data_uid;
     bool narrowed; /* the replay leaves some of the original's variants out */
-    bool by_case; /* its runs were split into the cases of a suite */
+    bool by_case;  /* its runs were split into the cases of a suite */
 } Original;
 DECLARE_STRUCT(Original, original)
 

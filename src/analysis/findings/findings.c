@@ -24,7 +24,8 @@ static const StructType recording_summary_type = STRUCT_TYPE(
 const StructType findings_type = STRUCT_TYPE(
     Findings, {FIELD(Findings, experiment), .null = true}, {FIELD(Findings, factors)},
     {FIELD_LIST(Findings, variants, variant_summary_type)}, {FIELD(Findings, sort)},
-    {FIELD_LIST(Findings, comparisons, comparison_type)}, {FIELD(Findings, missing)}, {FIELD(Findings, case_factors)}, {FIELD_LIST(Findings, suites, suite_summary_type)},
+    {FIELD_LIST(Findings, comparisons, comparison_type)}, {FIELD(Findings, missing)},
+    {FIELD(Findings, case_factors)}, {FIELD_LIST(Findings, suites, suite_summary_type)},
     {FIELD_STRUCT(Findings, gate, gate_result_type)},
     {FIELD_LIST(Findings, claims, claim_result_type)},
     {FIELD_STRUCT(Findings, replay_of, replay_of_type)},

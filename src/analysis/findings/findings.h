@@ -42,16 +42,16 @@ typedef struct {
 typedef enum { INTERVAL_NONE, INTERVAL_T, INTERVAL_BCA } IntervalKind;
 
 typedef struct {
-    char *experiment;       /* a CID, or NULL if nothing was stored */
-    GPtrArray *factors;     /* their names */
-    GPtrArray *variants;    /* VariantSummary */
-    cJSON *sort;            /* --sort as it was given, if the variants are in that order */
-    GPtrArray *comparisons; /* Comparison */
-    GPtrArray *missing;     /* the names of the variants that have no counterpart */
+    char *experiment;        /* a CID, or NULL if nothing was stored */
+    GPtrArray *factors;      /* their names */
+    GPtrArray *variants;     /* VariantSummary */
+    cJSON *sort;             /* --sort as it was given, if the variants are in that order */
+    GPtrArray *comparisons;  /* Comparison */
+    GPtrArray *missing;      /* the names of the variants that have no counterpart */
     GPtrArray *case_factors; /* NULL unless the variants are several cases of a suite */
-    GPtrArray *suites; /* SuiteSummary */
-    GateResult *gate;       /* NULL if none was asked for */
-    GPtrArray *claims;      /* ClaimResult */
+    GPtrArray *suites;       /* SuiteSummary */
+    GateResult *gate;        /* NULL if none was asked for */
+    GPtrArray *claims;       /* ClaimResult */
 
     ReplayOf *replay_of;    /* NULL unless this is a replay */
     GPtrArray *differences; /* ReplayDifference */

@@ -8,8 +8,8 @@
 #include "report/quantity.h"
 #include "report/sections/means.h"
 #include "report/sections/search.h"
-#include "report/sections/verdicts.h"
 #include "report/sections/suite.h"
+#include "report/sections/verdicts.h"
 
 #define LONGEST_HEADLINE 600
 #define LONGEST_OUTCOME 500

@@ -7,8 +7,8 @@
 #include "report/sections/means.h"
 #include "report/sections/parts.h"
 #include "report/sections/search.h"
-#include "report/sections/trends.h"
 #include "report/sections/suite.h"
+#include "report/sections/trends.h"
 
 #define OTHER_METRICS_SHOWN 12
 #define METRICS_IN_SIGHT 2

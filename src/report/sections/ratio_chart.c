@@ -58,7 +58,8 @@ static void add_all_dots(Composer *c, Chart *chart, const GPtrArray *comparisons
         const char *within = settings_name(c, comparison->within, NULL);
         const char *label =
             !one_candidate ? level_phrase(c, comparison->factor, comparison->candidate_level)
-            : !text_is_empty(comparison->case_name) && list_length(c->findings->suites) == 1 ? name_of(c, comparison->case_name)
+            : !text_is_empty(comparison->case_name) && list_length(c->findings->suites) == 1
+                ? name_of(c, comparison->case_name)
             : other && !other->next ? level_phrase(c, other->string, other->valuestring)
                                     : within;
         ChartRow *row = add_dot(c, chart, comparison, label);
@@ -120,7 +121,10 @@ void add_ratio_chart(Composer *c, GPtrArray *comparisons)
     chart->margin = c->findings->margin / 100;
     chart->caption = words(
         c, "Ratios of means, with %s intervals%s. The band is ±%g%%, which counts as equivalent.",
-        confidence, text_equal(confidence, "95%") ? "" : c->findings->case_factors ? " (95% for the whole suite)" : " (95% for each baseline's set)",
+        confidence,
+        text_equal(confidence, "95%") ? ""
+        : c->findings->case_factors   ? " (95% for the whole suite)"
+                                      : " (95% for each baseline's set)",
         c->findings->margin);
     if (comparisons->len <= MOST_DRAWN) {
         add_all_dots(c, chart, comparisons);

@@ -31,11 +31,11 @@ static bool belongs_to(const SuiteSummary *suite, const Comparison *comparison)
 /* Losses come before gains, and then what holds up a gate. */
 static int urgency_of(const Comparison *comparison)
 {
-    return comparison->verdict == VERDICT_WORSE     ? 4
-           : verdict_differs(comparison->verdict)   ? 3
-           : comparison->verdict == VERDICT_FAILED  ? 2
-           : comparison->gate == GATE_UNDECIDED     ? 1
-                                                    : 0;
+    return comparison->verdict == VERDICT_WORSE    ? 4
+           : verdict_differs(comparison->verdict)  ? 3
+           : comparison->verdict == VERDICT_FAILED ? 2
+           : comparison->gate == GATE_UNDECIDED    ? 1
+                                                   : 0;
 }
 
 static int most_urgent_first(const void *left, const void *right)
@@ -55,8 +55,8 @@ static GPtrArray *comparisons_of(const Composer *c, const SuiteSummary *suite, i
 
     LIST_EACH (Comparison, one, c->findings->comparisons)
         if (belongs_to(suite, one) &&
-            which & (verdict_differs(one->verdict) || one->gate == GATE_TRIPPED ? CHANGED
-                                                                                : UNCHANGED))
+            which &
+                (verdict_differs(one->verdict) || one->gate == GATE_TRIPPED ? CHANGED : UNCHANGED))
             g_ptr_array_add(chosen, one);
     g_ptr_array_sort(chosen, most_urgent_first);
     return chosen;
@@ -166,11 +166,11 @@ static void add_geometric_mean(Composer *c, const SuiteSummary *suite)
     const char *what = !suite->metric              ? "cost, with rates turned over"
                        : is_time(c, suite->metric) ? "time"
                                                    : name_of(c, suite->metric);
-    const char *surety = isnan(suite->ratio.low)
-                             ? "no interval"
-                             : words(c, "%s interval %s",
-                                     keep(c, format_confidence(suite->confidence)),
-                                     ratio_range(c, suite->ratio));
+    const char *surety =
+        isnan(suite->ratio.low)
+            ? "no interval"
+            : words(c, "%s interval %s", keep(c, format_confidence(suite->confidence)),
+                    ratio_range(c, suite->ratio));
     set_indent(add_text(c, BLOCK_PARAGRAPH, "Geometric mean of %d case%s: %s× the %s (%s).",
                         suite->in_mean, text_plural(suite->in_mean),
                         keep(c, format_ratio(suite->ratio.value)), what, surety),
