@@ -6,12 +6,24 @@
 #include "base/text.h"
 #include "import/csv.h"
 #include "import/gbench.h"
+#include "import/harness/catch2_console.h"
+#include "import/harness/catch2_xml.h"
+#include "import/harness/criterion.h"
+#include "import/harness/go.h"
+#include "import/harness/libtest.h"
+#include "import/harness/pytest.h"
 #include "import/hyperfine.h"
 
 /* CSV takes any text that does not start like JSON, so it comes last. */
 static const Format formats[] = {
     {"hyperfine", hyperfine_recognise, hyperfine_read, NULL},
     {"Google Benchmark", gbench_recognise, gbench_read, gbench_find_in_output},
+    {"pytest-benchmark", pytest_recognise, pytest_read, pytest_find_in_output},
+    {"Go", go_recognise, go_read, go_find_in_output},
+    {"Criterion", criterion_recognise, criterion_read, criterion_find_in_output},
+    {"libtest", libtest_recognise, libtest_read, libtest_find_in_output},
+    {"Catch2 XML", catch2_xml_recognise, catch2_xml_read, catch2_xml_find_in_output},
+    {"Catch2", catch2_console_recognise, catch2_console_read, catch2_console_find_in_output},
     {"CSV", csv_recognise, csv_read, NULL},
     {0},
 };

@@ -93,6 +93,7 @@ Table *import_read(const char *const *paths, const ImportOptions *options, GErro
         return NULL;
     LIST_EACH (const NamedFile, file, files) {
         importer->label = file->label;
+        importer->path = *paths;
         importer->file_factors = file->factors;
         if (!read_file(importer, *paths++, err))
             return NULL;

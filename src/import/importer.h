@@ -32,6 +32,7 @@ typedef struct {
     double cells; /* read so far, against the limit */
     /* Of the file being read: */
     const char *label;
+    const char *path; /* NULL for a run's output */
     const cJSON *file_factors;
 } Importer;
 

@@ -23,6 +23,30 @@ libckx_a_SOURCES += \
 	src/import/formats.h \
 	src/import/gbench.c \
 	src/import/gbench.h \
+	src/import/harness/catch2_cases.c \
+	src/import/harness/catch2_cases.h \
+	src/import/harness/catch2_console.c \
+	src/import/harness/catch2_console.h \
+	src/import/harness/catch2_xml.c \
+	src/import/harness/catch2_xml.h \
+	src/import/harness/criterion.c \
+	src/import/harness/criterion.h \
+	src/import/harness/documents.c \
+	src/import/harness/documents.h \
+	src/import/harness/figure.c \
+	src/import/harness/figure.h \
+	src/import/harness/go.c \
+	src/import/harness/go.h \
+	src/import/harness/libtest.c \
+	src/import/harness/libtest.h \
+	src/import/harness/lines.c \
+	src/import/harness/lines.h \
+	src/import/harness/pytest.c \
+	src/import/harness/pytest.h \
+	src/import/harness/records.c \
+	src/import/harness/records.h \
+	src/import/harness/suite.c \
+	src/import/harness/suite.h \
 	src/import/hyperfine.c \
 	src/import/hyperfine.h \
 	src/import/import.c \

@@ -16,6 +16,8 @@ static Run *run_of_row(const TableVariant *variant, guint variant_index, guint i
 
     run->variant = (int)variant_index;
     run->round = row->round;
+    if (row->position)
+        run->position = row->position;
     run->status = row->status;
     run->reason = g_strdup(row->reason);
     run->warmup = row->warmup;

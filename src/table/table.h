@@ -41,7 +41,8 @@ static inline bool recording_has_bare_numbers(const Recording *recording)
 typedef struct {
     const Recording *recording;
     const char *point, *reason; /* from table_intern */
-    int round, position;
+    int round;
+    int position;         /* in its round; of a harness's imported values, their process, from 1 */
     RowStatus status : 8; /* bit-fields, since there may be millions of rows */
     bool warmup : 1, left_processes : 1;
     bool tree : 1; /* its peak_rss is that of several processes */

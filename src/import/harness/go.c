@@ -1,0 +1,255 @@
+#include "import/harness/go.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "import/cell.h"
+#include "import/harness/suite.h"
+
+typedef struct {
+    Suite *suite;
+    GHashTable *packages; /* of each name; "" if several have it */
+    char *package, *cpu;
+    char *waiting;    /* a name whose figures come after what the benchmark printed */
+    char *processors; /* the latest result's -N */
+} GoText;
+
+static bool is_name(const char *word)
+{
+    const char *rest = text_after(word, "Benchmark");
+    return rest && !g_ascii_islower(*rest);
+}
+
+/* An iteration count, and then a value and its unit. */
+static bool has_figures(const Lines *lines, int at)
+{
+    return word_is_count(lines_word(lines, at)) && !isnan(word_number(lines_word(lines, at + 1))) &&
+           *lines_word(lines, at + 2) && isnan(word_number(lines_word(lines, at + 2)));
+}
+
+static bool has_time(const Lines *lines, int at)
+{
+    return has_figures(lines, at) && text_equal(lines_word(lines, at + 2), "ns/op");
+}
+
+static bool is_outcome(const Lines *lines, int at)
+{
+    return text_equal(lines_word(lines, at), "---") &&
+           g_strv_contains(WORDS("FAIL:", "SKIP:"), lines_word(lines, at + 1)) &&
+           is_name(lines_word(lines, at + 2));
+}
+
+static bool is_result(const Lines *lines)
+{
+    return is_name(lines_word(lines, 0)) && has_figures(lines, 1);
+}
+
+static bool is_timed_result(const Lines *lines)
+{
+    return is_result(lines) && lines_find(lines, "ns/op") > 0;
+}
+
+static bool tells_of_benchmark(const Lines *lines)
+{
+    return is_result(lines) || is_outcome(lines, 0) || is_outcome(lines, 1);
+}
+
+static bool is_time_alone(const Lines *lines)
+{
+    return has_time(lines, 0);
+}
+
+static bool is_header(const Lines *lines)
+{
+    return lines_count(lines) == 2 && text_equal(lines_word(lines, 0), "goarch:");
+}
+
+bool go_recognise(const ImportInput *input)
+{
+    return lines_any(input, "ns/op", is_timed_result) ||
+           (lines_any(input, "goarch:", is_header) &&
+            (lines_any(input, "Benchmark", tells_of_benchmark) ||
+             lines_any(input, "ns/op", is_time_alone)));
+}
+
+char *go_find_in_output(const char *output, size_t length)
+{
+    return output_with(output, length, WORDS(" ns/op", "goarch: "));
+}
+
+/* The -8 of BenchmarkSort-8, or NULL. */
+static const char *processors_in(const char *name)
+{
+    const char *dash = strrchr(name, '-');
+    return dash && word_is_count(dash + 1) ? dash : NULL;
+}
+
+/* BenchmarkPut/random/size=10-8 is BenchmarkPut with args=random, size=10 and gomaxprocs=8. */
+static void open_case(GoText *text, const char *name)
+{
+    const char *suffix = processors_in(name);
+    g_autofree char *path = suffix ? g_strndup(name, suffix - name) : g_strdup(name);
+    g_auto(GStrv) pieces = g_strsplit(path, "/", 64);
+    g_autoptr(cJSON) parameters = cJSON_CreateObject();
+    g_autoptr(GString) args = g_string_new(NULL);
+    bool shared = text->package && text_equal(g_hash_table_lookup(text->packages, name), "");
+    g_autofree char *whole = shared ? g_strconcat(text->package, ".", name, NULL) : g_strdup(name);
+
+    for (char **piece = pieces + 1; *piece; piece++) {
+        char *equals = strchr(*piece, '=');
+        if (equals) {
+            *equals = '\0';
+            json_set_text(parameters, *piece, equals + 1);
+        } else {
+            g_string_append_printf(args, "%s%s", args->len ? "/" : "", *piece);
+        }
+    }
+    json_set_text(parameters, "args", args->len ? args->str : NULL);
+    json_set_text(parameters, "gomaxprocs", suffix ? suffix + 1 : NULL);
+    json_set_text(parameters, "package", shared ? text->package : NULL);
+    case_open(text->suite, *pieces, parameters, whole);
+    case_note_machine(text->suite, NULL, text->cpu, NAN);
+}
+
+static char *metric_of(const char *unit)
+{
+    if (text_equal(unit, "ns/op"))
+        return g_strdup("execution_time");
+    if (text_equal(unit, "B/op"))
+        return g_strdup("allocated_bytes");
+    if (text_equal(unit, "allocs/op"))
+        return g_strdup("allocations");
+    if (text_equal(unit, "MB/s"))
+        return g_strdup("bandwidth");
+
+    g_autofree char *spelled = g_strdup(unit);
+    text_replace(&spelled, "/", " per ");
+    return column_name(spelled);
+}
+
+static Figure figure_of(double value, const char *unit)
+{
+    const char *dash = strrchr(unit, '-');
+    /* As in p99-ns and gc-ns/op. */
+    Figure figure = figure_in(value, dash ? dash + 1 : unit);
+
+    if (text_equal(unit, "allocs/op"))
+        return figure_count(value);
+    return figure.better == DIRECTION_UNKNOWN ? (Figure){value, unit, DIRECTION_UNKNOWN} : figure;
+}
+
+static bool ends_early(const Lines *lines)
+{
+    for (const char *const *unit = WORDS("ns/op", "B/op", "allocs/op", "MB/s"); *unit; unit++) {
+        if (!lines->terminated && !text_is_empty(text_after(*unit, lines_word(lines, -1))))
+            return true;
+    }
+    return false;
+}
+
+static void read_figures(GoText *text, const char *name, const Lines *lines, int first)
+{
+    open_case(text, name);
+    g_free(text->processors);
+    text->processors = g_strdup(processors_in(name));
+    if ((lines_count(lines) - first) % 2 || ends_early(lines))
+        suite_fail(text->suite, "a value has no unit; the line may have been cut short");
+    for (int i = first; i + 1 < lines_count(lines) && !text->suite->error; i += 2) {
+        const char *word = lines_word(lines, i), *unit = lines_word(lines, i + 1);
+        g_autofree char *metric = metric_of(unit);
+        Figure figure = figure_of(word_number(word), unit);
+        if (isnan(figure.value) && !cell_is_not_finite(word))
+            suite_fail(text->suite, "\"%s\" is not a number", word);
+        (i == first ? case_add : case_set)(text->suite, *metric ? metric : "value", figure);
+    }
+}
+
+/* A benchmark that stops on its first try is named without the -N of its results. */
+static void read_outcome(GoText *text, const Lines *lines, int at)
+{
+    const char *given = lines_word(lines, at + 2);
+    g_autofree char *name =
+        g_strconcat(given, text->processors && !processors_in(given) ? text->processors : "", NULL);
+
+    open_case(text, name);
+    case_add_failure(text->suite,
+                     text_equal(lines_word(lines, at + 1), "SKIP:") ? "skipped" : "it failed");
+}
+
+static void replace(char **field, const char *text)
+{
+    g_free(*field);
+    *field = g_strdup(text);
+}
+
+static void read_line(GoText *text, const Lines *lines)
+{
+    const char *first = lines_word(lines, 0), *cpu = text_after(lines->text->str, "cpu: ");
+    int outcome = lines_find(lines, "---");
+
+    if (is_result(lines)) {
+        read_figures(text, first, lines, 2);
+        replace(&text->waiting, NULL);
+    } else if (outcome >= 0 && is_outcome(lines, outcome)) {
+        read_outcome(text, lines, outcome);
+        replace(&text->waiting, NULL);
+    } else if (text->waiting && has_time(lines, 0)) {
+        read_figures(text, text->waiting, lines, 1);
+        replace(&text->waiting, NULL);
+    } else if (is_name(first) && word_is_count(lines_word(lines, 1)) &&
+               (!lines->terminated || lines_find(lines, "ns/op") > 0)) {
+        suite_fail(text->suite, "%s has no number before its unit, or was cut short", first);
+    } else if (is_name(first) && !lines->indented) {
+        replace(&text->waiting, first);
+    } else if (text->waiting && !lines->indented &&
+               (text_equal(first, "panic:") || text_after(lines->text->str, "exit status "))) {
+        open_case(text, text->waiting);
+        case_add_failure(text->suite, "the process ended while it ran");
+        replace(&text->waiting, NULL);
+    } else if (text_equal(first, "pkg:")) {
+        replace(&text->package, lines_word(lines, 1));
+    } else if (cpu) {
+        replace(&text->cpu, cpu);
+    } else if (!lines->indented && g_strv_contains(WORDS("goos:", "PASS", "FAIL"), first)) {
+        suite_next_process(text->suite);
+        replace(&text->waiting, NULL);
+    }
+}
+
+static void survey(GoText *text, const ImportInput *input)
+{
+    g_auto(Lines) lines = lines_of(input);
+    const char *package = "";
+
+    while (lines_next(&lines)) {
+        const char *name = lines_word(&lines, 0);
+        if (text_equal(name, "pkg:"))
+            package = table_intern(text->suite->importer->table, lines_word(&lines, 1));
+        if (!is_name(name))
+            continue;
+
+        const char *known = g_hash_table_lookup(text->packages, name);
+        g_hash_table_insert(text->packages, g_strdup(name),
+                            (void *)(!known || text_equal(known, package) ? package : ""));
+        if (!text->processors && is_result(&lines))
+            text->processors = g_strdup(processors_in(name));
+    }
+}
+
+bool go_read(Importer *importer, const ImportInput *input, GError **err)
+{
+    g_auto(Suite) suite = suite_of(importer);
+    g_auto(Lines) lines = lines_of(input);
+    g_autoptr(GHashTable) packages = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    GoText text = {.suite = &suite, .packages = packages};
+
+    survey(&text, input);
+    while (suite_next_line(&suite, &lines))
+        read_line(&text, &lines);
+    g_free(text.package);
+    g_free(text.cpu);
+    g_free(text.waiting);
+    g_free(text.processors);
+    return suite_finish(&suite, err);
+}
