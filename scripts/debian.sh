@@ -11,6 +11,7 @@ TEST_PACKAGES=(
     libclang-rt-dev libclblast-dev libviennacl-dev lld qemu-user strace zlib1g-dev
     python3-numpy python3-opencv python3-pandas python3-pytest python3-pytest-xdist python3-scipy
     python3-selenium python3-venv
+    golang-go libbenchmark-dev python3-pytest-benchmark
     libhwloc15 libnss-wrapper libnuma1 libwrap0 openssh-client slurm-wlm-basic-plugins wget
 )
 # Each is in some releases only. Debian 13 split gold off and renamed readline, its sshd needs wtmpdb,

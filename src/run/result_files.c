@@ -35,7 +35,6 @@ static char *escape_for_glob(const char *path)
     return g_string_free(escaped, false);
 }
 
-/* A pattern whose folders are given with a slash at their end matches only folders. */
 static GStrv expand(const char *pattern)
 {
     glob_t found = {0};
@@ -72,7 +71,7 @@ static void add_matches(GPtrArray *paths, const char *pattern)
     }
 }
 
-static GPtrArray *matching_files(const Workload *workload)
+static GPtrArray *result_paths(const Workload *workload)
 {
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
     g_autofree char *pattern = workload_fill(workload, workload->plan->results),
@@ -109,7 +108,7 @@ void result_files_note(Workload *workload)
     if (!workload->plan->results)
         return;
 
-    g_autoptr(GPtrArray) paths = matching_files(workload);
+    g_autoptr(GPtrArray) paths = result_paths(workload);
     g_clear_pointer(&workload->old_results, g_hash_table_unref);
     workload->old_results = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, old_file_free);
     LIST_EACH (const char, path, paths) {
@@ -168,13 +167,14 @@ static bool read_file(const Workload *workload, const char *path, Importer *impo
     const char *inside = text_after(path, workload->cwd);
     /* Each revision has a folder of its own, which must not get into a case's name. */
     importer->label = table_intern(importer->table, inside && *inside == '/' ? inside + 1 : path);
+    importer->path = path;
     return formats_read(importer, valid, strlen(valid), err) ||
            fail_in(err, "--results: %s: ", importer->label);
 }
 
 bool result_files_read(const Workload *workload, Importer *importer, GError **err)
 {
-    g_autoptr(GPtrArray) paths = matching_files(workload);
+    g_autoptr(GPtrArray) paths = result_paths(workload);
     bool any = false;
 
     LIST_EACH (const char, path, paths) {

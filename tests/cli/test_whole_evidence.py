@@ -150,11 +150,14 @@ def suite(**cases):
 
 
 @pytest.mark.parametrize("second", [{"y": {"skipped": True}}, {}])
-def test_a_suite_must_run_the_same_cases(ckx, second):
+def test_a_case_that_one_side_did_not_run_has_no_ratio(ckx, second):
     x = {"real_time": 3}
     for order in (1, -1):
         texts = [suite(x=x, y={"real_time": 40}), suite(x=x, **second)][::order]
-        assert "case y" in withheld(printing(ckx, *texts))
+        result = printing(ckx, *texts)
+        ratios = {one["case"]: one["ratio"] for one in result["comparisons"]}
+        assert ratios == ({"x": 1, "y": None} if second else {"x": 1})
+        assert result["suites"][0]["geometric_mean"] == 1
     assert only(printing(ckx, *texts, "--metric=x.real_time"))["verdict"] == "equivalent"
 
 
@@ -163,7 +166,8 @@ def test_a_case_with_only_aggregates_counts(ckx):
         mean = {"run_name": "y", "run_type": "aggregate", "aggregate_name": "mean"}
         return suite(x={"real_time": 1}, y_mean={**mean, "real_time": time})
 
-    assert only(printing(ckx, text(1), text(7)))["ratio"] == pytest.approx(4)
+    comparisons = printing(ckx, text(1), text(7))["comparisons"]
+    assert {one["case"]: one["ratio"] for one in comparisons} == pytest.approx({"x": 1, "y": 7})
 
 
 def test_an_unfinished_recording_passes_no_gate(ckx):
