@@ -83,23 +83,28 @@ static RunCase *case_of(const TableVariant *variant)
     return one;
 }
 
-static char *without_port(const char *text)
+static char *without(const char *text, const char *port)
 {
-    g_autoptr(GRegex) port = g_regex_new("(://[^/\\s]+):\\d+(?=/|\\s|$)", 0, 0, NULL);
-    char *plain = strstr(text, "://") ? g_regex_replace(port, text, -1, 0, "\\1", 0, NULL) : NULL;
+    GString *plain = g_string_new(text);
 
-    return plain ? plain : g_strdup(text);
+    g_string_replace(plain, port, "", 0);
+    return g_string_free(plain, false);
 }
 
 /* A load generator names its one case after a server, which may have another port in each run. */
 static void forget_port(RunCase *one)
 {
-    g_autofree char *name = one->name;
-    g_autoptr(cJSON) factors = json_copy(one->factors);
+    g_autoptr(GRegex) url = g_regex_new("://[^/\\s]+(:\\d+)(/|\\s|$)", 0, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
 
-    one->name = without_port(name);
+    if (!g_regex_match(url, one->name, 0, &match))
+        return;
+
+    g_autofree char *port = g_match_info_fetch(match, 1), *name = one->name;
+    g_autoptr(cJSON) factors = json_copy(one->factors);
+    one->name = without(name, port);
     JSON_EACH (factor, factors) {
-        g_autofree char *level = without_port(factor->valuestring);
+        g_autofree char *level = without(factor->valuestring, port);
         json_set_text(one->factors, factor->string, level);
     }
 }
