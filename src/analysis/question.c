@@ -8,6 +8,8 @@
 #include "base/shell_syntax.h"
 #include "base/words.h"
 
+#define MOST_MAIN_METRICS 8
+
 static bool varies(const Table *table, const char *factor)
 {
     LIST_EACH (const TableVariant, variant, table->variants)
@@ -137,6 +139,19 @@ static const char *default_metric(const Table *table, const Question *question)
     return chosen;
 }
 
+/* A suite may rank some cases by their time, and others by a rate. */
+static void choose_main_metrics(Question *question, const Table *table)
+{
+    LIST_EACH (const TableVariant, variant, table->variants) {
+        const char *stated = variant->description->main_metric;
+        if (!variant->description->directions && !stated)
+            continue;
+        if (recording_is_imported(variant->recording) &&
+            question->compared->len < MOST_MAIN_METRICS)
+            texts_add_unique(&question->compared, stated ? stated : "execution_time");
+    }
+}
+
 static void choose_metrics(Question *question, const Table *table)
 {
     const Plan *plan = question->plan;
@@ -144,6 +159,8 @@ static void choose_metrics(Question *question, const Table *table)
     for (char **name = plan->metric; *name; name++)
         list_add(&question->compared, g_strdup(*name));
     if (!*plan->metric)
+        choose_main_metrics(question, table);
+    if (!question->compared->len)
         texts_add_unique(&question->compared, default_metric(table, question));
     JSON_EACH (extractor, *plan->metric ? NULL : plan->extract)
         texts_add_unique(&question->compared, extractor->string);
@@ -238,6 +255,7 @@ Question *question_new(const Table *table, const cJSON *options, GError **err)
                    .factors = g_ptr_array_new_with_free_func(g_free),
                    .looks = 1,
                    .directions = cJSON_CreateObject(),
+                   .stated_directions = cJSON_CreateObject(),
                    .stated_units = cJSON_CreateObject(),
                    .named_units = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                    .plans = plan_cache_new(),
@@ -256,6 +274,8 @@ Question *question_new(const Table *table, const cJSON *options, GError **err)
     LIST_EACH (const TableVariant, variant, table->variants) {
         note_stated_units(question->stated_units, variant, variant->description->units);
         note_stated_units(question->stated_units, variant, variant->description->readings);
+        if (cJSON_IsObject(variant->description->directions))
+            json_merge(question->stated_directions, variant->description->directions);
     }
     choose_metrics(question, table);
     question->order = sort_keys_new(table, options, err);
@@ -273,6 +293,7 @@ void question_free(Question *question)
     g_free(question->baseline);
     g_clear_pointer(&question->order, g_array_unref);
     cJSON_Delete(question->directions);
+    cJSON_Delete(question->stated_directions);
     cJSON_Delete(question->given_units);
     cJSON_Delete(question->stated_units);
     g_hash_table_unref(question->named_units);
@@ -351,6 +372,8 @@ Direction metric_direction(const Question *question, const char *metric)
     const char *unit = metric_unit(question, metric);
     Direction named = direction_of_metric(metric);
 
+    if (!declared)
+        declared = json_get(question->stated_directions, metric);
     if (declared)
         return cJSON_IsTrue(declared) ? DIRECTION_HIGHER : DIRECTION_LOWER;
     if (text_equal(unit, unit_of_metric(metric)))

@@ -22,9 +22,10 @@ typedef struct {
     int looks;
     int fewest_candidates; /* of a baseline, where the table has only some of them */
 
-    cJSON *directions;   /* {metric: whether more is better}, as declared */
-    cJSON *given_units;  /* {metric: unit}, from the options alone */
-    cJSON *stated_units; /* the same, where runs or files stated one */
+    cJSON *directions;        /* {metric: whether more is better}, as declared */
+    cJSON *stated_directions; /* the same, as the format of an imported file has it */
+    cJSON *given_units;       /* {metric: unit}, from the options alone */
+    cJSON *stated_units;      /* the same, where runs or files stated one */
     GHashTable
         *named_units;     /* what unit_of_metric said, which is too dear to ask for each variant */
     GHashTable *plans;    /* for plan_of_recording */

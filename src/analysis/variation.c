@@ -14,6 +14,13 @@ static bool is_stepwise(const TableVariant *variant, const char *metric)
     return variant_step_name(variant) && variant_reading(variant, metric) != READ_AT_END;
 }
 
+/* As pyperf's runs and JMH's forks: each gave several values, which are alike. */
+static bool shows_processes(const TableVariant *variant)
+{
+    return recording_is_imported(variant->recording) && variant->rows->len &&
+           variant_row(variant, variant->rows->len - 1)->position > 1;
+}
+
 bool follows_machine(const char *metric, const char *unit)
 {
     return unit_named(unit).of != QUANTITY_SIZE &&
@@ -27,7 +34,8 @@ bool rows_are_independent(const TableVariant *a, const TableVariant *b, const ch
     /* --group takes their pairs from them, but they were still interleaved. */
     bool together = a->recording == b->recording && !recording_is_imported(a->recording);
 
-    return !is_stepwise(a, metric) && !is_stepwise(b, metric) &&
+    return !is_stepwise(a, metric) && !is_stepwise(b, metric) && !shows_processes(a) &&
+           !shows_processes(b) &&
            (together || !follows_machine(metric, metric_unit(question, metric)));
 }
 
@@ -99,6 +107,46 @@ static GArray *place_values(const TableVariant *variant, const char *metric)
     return placed;
 }
 
+static bool of_one_process(const TableVariant *variant, const Placed *a, const Placed *b)
+{
+    return a->stretch == b->stretch &&
+           variant_row(variant, a->row)->position == variant_row(variant, b->row)->position;
+}
+
+/* Leaves one value for each process: its mean. */
+static void average_processes(const TableVariant *variant, GArray *placed)
+{
+    guint kept = 0, count = 0;
+
+    for (guint i = 0; i < placed->len; i++) {
+        Placed one = g_array_index(placed, Placed, i);
+        Placed *last = &g_array_index(placed, Placed, kept ? kept - 1 : 0);
+        if (kept && of_one_process(variant, last, &one)) {
+            last->value += (one.value - last->value) / ++count;
+        } else {
+            g_array_index(placed, Placed, kept++) = one;
+            count = 1;
+        }
+    }
+    g_array_set_size(placed, kept);
+}
+
+static MeanEstimate estimate_from_processes(const TableVariant *variant, const char *metric)
+{
+    g_autoptr(GArray) placed = place_values(variant, metric);
+    g_autofree double *means = g_new(double, placed->len);
+
+    average_processes(variant, placed);
+    for (guint i = 0; i < placed->len; i++)
+        means[i] = g_array_index(placed, Placed, i).value;
+
+    Sample all = {means, placed->len};
+    double count = placed->len;
+    return count > 1 ? (MeanEstimate){sample_mean(all), sample_variance(all) / count, count - 1,
+                                      all.count}
+                     : (MeanEstimate){NAN, NAN, NAN, 0};
+}
+
 static MeanEstimate estimate_mean(const TableVariant *variant, const char *metric)
 {
     g_autoptr(GArray) placed = place_values(variant, metric),
@@ -108,6 +156,8 @@ static MeanEstimate estimate_mean(const TableVariant *variant, const char *metri
 
     if (!placed->len)
         return (MeanEstimate){NAN, NAN, NAN, 0};
+    if (shows_processes(variant) && estimate_from_processes(variant, metric).stretches)
+        average_processes(variant, placed);
     for (guint i = 0; i < placed->len; i++) {
         const Placed *one = &g_array_index(placed, Placed, i);
         values[i] = stepwise ? one->value : without_queueing(variant, one->row, one->value);
@@ -123,6 +173,8 @@ static MeanEstimate estimate_mean(const TableVariant *variant, const char *metri
 Interval allow_for_steps(Interval mean, const TableVariant *variant, const char *metric,
                          double confidence)
 {
+    if (shows_processes(variant))
+        return widen_mean(mean, estimate_from_processes(variant, metric), confidence);
     return is_stepwise(variant, metric)
                ? widen_mean(mean, estimate_mean(variant, metric), confidence)
                : mean;
