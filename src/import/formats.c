@@ -6,24 +6,44 @@
 #include "base/text.h"
 #include "import/csv.h"
 #include "import/gbench.h"
+#include "import/harness/asv.h"
 #include "import/harness/catch2_console.h"
 #include "import/harness/catch2_xml.h"
+#include "import/harness/chrome_trace.h"
 #include "import/harness/criterion.h"
+#include "import/harness/fio.h"
 #include "import/harness/go.h"
+#include "import/harness/jmh.h"
+#include "import/harness/julia.h"
 #include "import/harness/libtest.h"
+#include "import/harness/llama_bench.h"
+#include "import/harness/nvidia_smi.h"
+#include "import/harness/perf_stat.h"
+#include "import/harness/pyperf.h"
 #include "import/harness/pytest.h"
+#include "import/harness/wrk.h"
 #include "import/hyperfine.h"
 
 /* CSV takes any text that does not start like JSON, so it comes last. */
 static const Format formats[] = {
-    {"hyperfine", hyperfine_recognise, hyperfine_read, NULL},
+    {"hyperfine", hyperfine_recognise, hyperfine_read, hyperfine_find_in_output},
     {"Google Benchmark", gbench_recognise, gbench_read, gbench_find_in_output},
     {"pytest-benchmark", pytest_recognise, pytest_read, pytest_find_in_output},
+    {"pyperf", pyperf_recognise, pyperf_read, pyperf_find_in_output},
+    {"JMH", jmh_recognise, jmh_read, jmh_find_in_output},
+    {"BenchmarkTools", julia_recognise, julia_read, julia_find_in_output},
+    {"asv", asv_recognise, asv_read, asv_find_in_output},
+    {"llama-bench", llama_bench_recognise, llama_bench_read, llama_bench_find_in_output},
+    {"fio", fio_recognise, fio_read, fio_find_in_output},
+    {"Chrome trace", chrome_trace_recognise, chrome_trace_read, NULL},
     {"Go", go_recognise, go_read, go_find_in_output},
     {"Criterion", criterion_recognise, criterion_read, criterion_find_in_output},
     {"libtest", libtest_recognise, libtest_read, libtest_find_in_output},
     {"Catch2 XML", catch2_xml_recognise, catch2_xml_read, catch2_xml_find_in_output},
     {"Catch2", catch2_console_recognise, catch2_console_read, catch2_console_find_in_output},
+    {"wrk", wrk_recognise, wrk_read, wrk_find_in_output},
+    {"perf stat", perf_stat_recognise, perf_stat_read, perf_stat_find_in_output},
+    {"nvidia-smi", nvidia_smi_recognise, nvidia_smi_read, nvidia_smi_find_in_output},
     {"CSV", csv_recognise, csv_read, NULL},
     {0},
 };

@@ -5,13 +5,14 @@
 
 #include "base/text.h"
 #include "import/cell.h"
+#include "import/harness/documents.h"
 
 #define MOST_PREAMBLE_BYTES 65536
 
-bool gbench_recognise(const ImportInput *input)
+static bool is_report(const cJSON *document)
 {
-    return cJSON_IsArray(json_get(input->json, "benchmarks")) &&
-           cJSON_IsObject(json_get(input->json, "context"));
+    return cJSON_IsArray(json_get(document, "benchmarks")) &&
+           cJSON_IsObject(json_get(document, "context"));
 }
 
 /* The JSON starts with its context, perhaps after lines of the program's own. */
@@ -141,10 +142,9 @@ static bool stands_in(Importer *importer, const cJSON *row, GHashTable *sampled)
     return text_equal(kind, "mean");
 }
 
-bool gbench_read(Importer *importer, const ImportInput *input, GError **err)
+static bool add_results(Importer *importer, const cJSON *document, GError **err)
 {
-    const cJSON *rows = json_get(input->json, "benchmarks"),
-                *context = json_get(input->json, "context");
+    const cJSON *rows = json_get(document, "benchmarks"), *context = json_get(document, "context");
     g_autoptr(GHashTable) sampled = g_hash_table_new(g_str_hash, g_str_equal);
     int index = 0;
 
@@ -164,4 +164,21 @@ bool gbench_read(Importer *importer, const ImportInput *input, GError **err)
         importer_note(importer, "cpu_scaling", "Fix the clock speed for steadier times.",
                       "CPU frequency scaling was on.");
     return true;
+}
+
+static void read_document(Suite *suite, const cJSON *document)
+{
+    add_results(suite->importer, document, &suite->error);
+}
+
+static const DocumentKind documents = {"\"mhz_per_cpu\"", is_report, read_document};
+
+bool gbench_recognise(const ImportInput *input)
+{
+    return documents_recognise(&documents, input);
+}
+
+bool gbench_read(Importer *importer, const ImportInput *input, GError **err)
+{
+    return documents_read(&documents, importer, input, err);
 }

@@ -4,11 +4,20 @@
 
 #include "base/json_print.h"
 #include "base/text.h"
+#include "import/harness/documents.h"
 
-bool hyperfine_recognise(const ImportInput *input)
+#define MOST_MEASURES 100
+
+static bool is_export(const cJSON *document)
 {
-    const cJSON *first = json_first(json_get(input->json, "results"));
+    const cJSON *first = json_first(json_get(document, "results"));
     return json_get(first, "command") || json_get(first, "times");
+}
+
+/* Version 1 writes a command's name in place of the command. */
+static const char *command_of(const cJSON *result)
+{
+    return json_text_or(result, "name", json_text_or(result, "command", ""));
 }
 
 static cJSON *parameters_of(const cJSON *result)
@@ -56,7 +65,7 @@ static guint command_number(GHashTable *counts, const cJSON *parameters)
 
 static char *template_of(const cJSON *result, const cJSON *parameters)
 {
-    GString *command = g_string_new(json_text_or(result, "command", ""));
+    GString *command = g_string_new(command_of(result));
 
     JSON_EACH (parameter, parameters) {
         g_autofree char *field = g_strconcat("{", parameter->string, "}", NULL);
@@ -104,6 +113,62 @@ static GPtrArray *command_levels(const cJSON *results, bool scan)
     return levels;
 }
 
+static guint add_run(Importer *importer, TableVariant *variant, const cJSON *code)
+{
+    bool failed = code && json_value(code) != 0;
+    g_autofree char *reason = !failed ? NULL
+                              : cJSON_IsNull(code)
+                                  ? g_strdup("ended by a signal")
+                                  : g_strdup_printf("exit status %g", json_value(code));
+
+    return importer_add_row(importer, variant, failed ? ROW_FAILED : ROW_OK, reason);
+}
+
+static const char *metric_named(const char *key)
+{
+    static const char *const names[][2] = {{"time_wall_clock", "execution_time"},
+                                           {"time_cpu", "cpu_time"},
+                                           {"time_user", "user_time"},
+                                           {"time_system", "system_time"},
+                                           {"memory_peak_resident", "peak_rss"}};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        if (text_equal(key, names[i][0]))
+            return names[i][1];
+    }
+    return key;
+}
+
+/* Version 2 gives every figure of each run, with its unit. */
+static bool add_measurements(Importer *importer, TableVariant *variant, const cJSON *runs,
+                             const char *primary, GError **err)
+{
+    if (!variant->rows->len && !text_equal(metric_named(primary), "execution_time")) {
+        variant->description->main_metric = g_strdup(metric_named(primary));
+        json_set_bool(json_object_at(&variant->description->directions), metric_named(primary),
+                      false);
+    }
+    JSON_EACH (run, runs) {
+        if (!isfinite(json_number(json_get(run, primary), "value")))
+            return fail(err, "a measurement has no value of \"%s\"", primary);
+        if (json_length(run) + variant->metrics.names->len > MOST_MEASURES)
+            return fail(err, "it has too many kinds of measurement");
+
+        guint row = add_run(importer, variant, json_get(run, "exit_code"));
+        JSON_EACH (measure, run) {
+            Figure figure =
+                figure_in(json_number(measure, "value"), json_text_or(measure, "unit", ""));
+            if (isnan(figure.value))
+                continue;
+            columns_set(&variant->metrics, metric_named(measure->string), row, figure.value);
+            variant_note_unit(variant, metric_named(measure->string), figure.unit);
+            if (text_equal(measure->string, "time_wall_clock"))
+                columns_set(&variant->metrics, "wall_time", row, figure.value);
+        }
+    }
+    return json_first(runs) || fail(err, "it has no \"measurements\"");
+}
+
 static bool add_runs(Importer *importer, TableVariant *variant, const cJSON *result, GError **err)
 {
     const cJSON *times = json_get(result, "times"), *codes = json_get(result, "exit_codes"),
@@ -117,15 +182,10 @@ static bool add_runs(Importer *importer, TableVariant *variant, const cJSON *res
         return fail(err, "it has %d \"times\" but %d \"exit_codes\"", json_length(times),
                     json_length(codes));
     JSON_EACH (time, times) {
-        bool failed = code && json_value(code) != 0;
-        g_autofree char *reason = !failed ? NULL
-                                  : cJSON_IsNull(code)
-                                      ? g_strdup("ended by a signal")
-                                      : g_strdup_printf("exit status %g", json_value(code));
         if (!isfinite(json_value(time)) || (code && !cJSON_IsNull(code) && isnan(json_value(code))))
             return fail(err, "\"times\" and \"exit_codes\" must hold numbers");
 
-        guint row = importer_add_row(importer, variant, failed ? ROW_FAILED : ROW_OK, reason);
+        guint row = add_run(importer, variant, code);
         columns_set(&variant->metrics, "execution_time", row, json_value(time));
         columns_set(&variant->metrics, "wall_time", row, json_value(time));
         code = code ? code->next : NULL;
@@ -133,9 +193,10 @@ static bool add_runs(Importer *importer, TableVariant *variant, const cJSON *res
     return true;
 }
 
-bool hyperfine_read(Importer *importer, const ImportInput *input, GError **err)
+static bool add_results(Importer *importer, const cJSON *document, GError **err)
 {
-    const cJSON *results = json_get(input->json, "results");
+    const cJSON *results = json_get(document, "results");
+    const char *primary = json_text_or(document, "primary_metric", "time_wall_clock");
     bool scan = has_parameters(results);
     g_autoptr(cJSON) first = parameters_of(json_first(results));
     g_autoptr(GPtrArray) levels = command_levels(results, scan);
@@ -144,7 +205,7 @@ bool hyperfine_read(Importer *importer, const ImportInput *input, GError **err)
 
     JSON_EACH (result, results) {
         g_autoptr(cJSON) factors = parameters_of(result);
-        const char *command = json_text_or(result, "command", "");
+        const char *command = command_of(result);
         g_autofree char *name = made_unique(names, command);
         guint number = command_number(counts, factors);
         /* Everything is compared with a reference, which has no level of any parameter. */
@@ -158,11 +219,35 @@ bool hyperfine_read(Importer *importer, const ImportInput *input, GError **err)
             json_set_text(factors, json_get(factors, "cmd") ? "command" : "cmd", level);
 
         TableVariant *variant = importer_variant(importer, factors, name, err);
-        if (!variant || !add_runs(importer, variant, result, err))
+        const cJSON *runs = json_get(result, "measurements");
+        if (!variant || !(runs ? add_measurements(importer, variant, runs, primary, err)
+                               : add_runs(importer, variant, result, err)))
             return fail_in(err, "results[%d] (%s): ", index, command);
         json_set_text(variant->choices, "cmd",
                       levels->len > 1 || results->child->next ? level : command);
         index++;
     }
     return true;
+}
+
+static void read_document(Suite *suite, const cJSON *document)
+{
+    add_results(suite->importer, document, &suite->error);
+}
+
+static const DocumentKind documents = {"\"exit_code", is_export, read_document};
+
+bool hyperfine_recognise(const ImportInput *input)
+{
+    return documents_recognise(&documents, input);
+}
+
+bool hyperfine_read(Importer *importer, const ImportInput *input, GError **err)
+{
+    return documents_read(&documents, importer, input, err);
+}
+
+char *hyperfine_find_in_output(const char *output, size_t length)
+{
+    return output_with(output, length, WORDS("\"exit_codes\"", "\"time_wall_clock\""));
 }

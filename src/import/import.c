@@ -5,12 +5,13 @@
 #include "base/text.h"
 #include "import/file_factors.h"
 #include "import/formats.h"
+#include "import/gzip.h"
 #include "record/experiment.h"
 
 static bool decode(char **text, size_t *length, const char *encoding, GError **err)
 {
-    if (text_after(*text, "\x1f\x8b"))
-        return fail(err, "it is compressed; unpack it first");
+    if (gzip_recognise(*text) && !gzip_unpack(text, length, JSON_MAX_BYTES, err))
+        return false;
     if (text_after(*text, "PK\x03\x04") || text_after(*text, "\xd0\xcf\x11\xe0"))
         return fail(err, "it is a workbook or an archive; save the sheet as CSV");
     if (text_decode(text, length, encoding, err))

@@ -23,30 +23,58 @@ libckx_a_SOURCES += \
 	src/import/formats.h \
 	src/import/gbench.c \
 	src/import/gbench.h \
+	src/import/gzip.c \
+	src/import/gzip.h \
+	src/import/harness/asv.c \
+	src/import/harness/asv.h \
 	src/import/harness/catch2_cases.c \
 	src/import/harness/catch2_cases.h \
 	src/import/harness/catch2_console.c \
 	src/import/harness/catch2_console.h \
 	src/import/harness/catch2_xml.c \
 	src/import/harness/catch2_xml.h \
+	src/import/harness/chrome_trace.c \
+	src/import/harness/chrome_trace.h \
 	src/import/harness/criterion.c \
 	src/import/harness/criterion.h \
 	src/import/harness/documents.c \
 	src/import/harness/documents.h \
 	src/import/harness/figure.c \
 	src/import/harness/figure.h \
+	src/import/harness/fio.c \
+	src/import/harness/fio.h \
+	src/import/harness/fio_printed.c \
+	src/import/harness/fio_printed.h \
 	src/import/harness/go.c \
 	src/import/harness/go.h \
+	src/import/harness/jmh.c \
+	src/import/harness/jmh.h \
+	src/import/harness/jmh_tables.c \
+	src/import/harness/jmh_tables.h \
+	src/import/harness/julia.c \
+	src/import/harness/julia.h \
+	src/import/harness/julia_printed.c \
+	src/import/harness/julia_printed.h \
 	src/import/harness/libtest.c \
 	src/import/harness/libtest.h \
 	src/import/harness/lines.c \
 	src/import/harness/lines.h \
+	src/import/harness/llama_bench.c \
+	src/import/harness/llama_bench.h \
+	src/import/harness/nvidia_smi.c \
+	src/import/harness/nvidia_smi.h \
+	src/import/harness/perf_stat.c \
+	src/import/harness/perf_stat.h \
+	src/import/harness/pyperf.c \
+	src/import/harness/pyperf.h \
 	src/import/harness/pytest.c \
 	src/import/harness/pytest.h \
 	src/import/harness/records.c \
 	src/import/harness/records.h \
 	src/import/harness/suite.c \
 	src/import/harness/suite.h \
+	src/import/harness/wrk.c \
+	src/import/harness/wrk.h \
 	src/import/hyperfine.c \
 	src/import/hyperfine.h \
 	src/import/import.c \

@@ -145,6 +145,28 @@ void case_note_machine(Suite *suite, const char *host, const char *cpu, double c
     machine->cpu.num_proc = cpus;
 }
 
+void case_note_setting(Suite *suite, const char *key, const cJSON *value)
+{
+    g_autofree char *text = json_scalar_text(value);
+
+    if (is_open(suite) && !suite->variant->rows->len)
+        json_set_text(json_object_at(&suite->variant->choices), key, text);
+}
+
+cJSON *settings_that_vary(const cJSON *entries, const char *const *keys)
+{
+    cJSON *varying = cJSON_CreateArray();
+
+    for (; *keys; keys++) {
+        const cJSON *first = json_get(json_first(entries), *keys);
+        JSON_EACH (entry, entries) {
+            if (!json_equal(json_get(entry, *keys), first))
+                json_push_unique(varying, *keys);
+        }
+    }
+    return varying;
+}
+
 static void add_row(Suite *suite, RowStatus status, const char *reason)
 {
     TableVariant *variant = suite->variant;
@@ -172,9 +194,9 @@ static void declare(Suite *suite, const char *metric, Figure figure)
     importer_count_cells(suite->importer, variant->rows->len, &suite->error);
 }
 
-void case_set(Suite *suite, const char *metric, Figure figure)
+void case_set_at(Suite *suite, guint row, const char *metric, Figure figure)
 {
-    if (!is_open(suite) || isnan(figure.value) || !*metric || !suite->variant->rows->len)
+    if (!is_open(suite) || isnan(figure.value) || !*metric || row >= suite->variant->rows->len)
         return;
 
     TableVariant *variant = suite->variant;
@@ -184,7 +206,13 @@ void case_set(Suite *suite, const char *metric, Figure figure)
         declare(suite, metric, figure);
     else if (!text_equal(unit, figure.unit))
         suite_fail(suite, "%s is in %s here, but was in %s before", metric, figure.unit, unit);
-    columns_set(&variant->metrics, metric, variant->rows->len - 1, figure.value);
+    columns_set(&variant->metrics, metric, row, figure.value);
+}
+
+void case_set(Suite *suite, const char *metric, Figure figure)
+{
+    if (is_open(suite) && suite->variant->rows->len)
+        case_set_at(suite, suite->variant->rows->len - 1, metric, figure);
 }
 
 void case_add(Suite *suite, const char *metric, Figure figure)

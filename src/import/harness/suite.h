@@ -34,12 +34,17 @@ void case_open(Suite *suite, const char *benchmark, const cJSON *parameters, con
 void case_open_once(Suite *suite, const char *benchmark, const cJSON *parameters, const char *name);
 /* Keeps the machine that a file names. Any part may be NULL or NaN. */
 void case_note_machine(Suite *suite, const char *host, const char *cpu, double cpus);
+/* A setting that is no parameter. Where two files differ in it, the comparison says so. */
+void case_note_setting(Suite *suite, const char *key, const cJSON *value);
+/* A list of those keys whose values are not the same in all the entries. */
+cJSON *settings_that_vary(const cJSON *entries, const char *const *keys);
 
 /* A new row, with the figure that the case is ranked by. */
 void case_add(Suite *suite, const char *metric, Figure figure);
 void case_add_seconds(Suite *suite, double seconds);
 /* Another figure of the latest row. NaN is none. */
 void case_set(Suite *suite, const char *metric, Figure figure);
+void case_set_at(Suite *suite, guint row, const char *metric, Figure figure);
 void case_add_failure(Suite *suite, const char *reason);
 /* The latest row turns out to be a failed run. */
 void case_reject(Suite *suite, const char *reason);
