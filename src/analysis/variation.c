@@ -14,6 +14,13 @@ static bool is_stepwise(const TableVariant *variant, const char *metric)
     return variant_step_name(variant) && variant_reading(variant, metric) != READ_AT_END;
 }
 
+/* As pyperf's runs and JMH's forks: each gave several values, which are alike. */
+static bool shows_processes(const TableVariant *variant)
+{
+    return recording_is_imported(variant->recording) && variant->rows->len &&
+           variant_row(variant, variant->rows->len - 1)->position > 1;
+}
+
 bool follows_machine(const char *metric, const char *unit)
 {
     return unit_named(unit).of != QUANTITY_SIZE &&
@@ -98,13 +105,6 @@ static GArray *place_values(const TableVariant *variant, const char *metric)
     if (numbered_by)
         g_array_sort(placed, by_stretch_and_row);
     return placed;
-}
-
-/* As pyperf's runs and JMH's forks: each gave several values, which are alike. */
-static bool shows_processes(const TableVariant *variant)
-{
-    return recording_is_imported(variant->recording) && variant->rows->len &&
-           variant_row(variant, variant->rows->len - 1)->position > 1;
 }
 
 static bool of_one_process(const TableVariant *variant, const Placed *a, const Placed *b)

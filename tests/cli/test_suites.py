@@ -70,14 +70,14 @@ def test_ten_rounds_find_a_fifth_more_in_one_case_of_ten(ckx):
     for one in result["comparisons"]:
         assert (one["paired"], one["n"], one["confidence"]) == (True, 10, pytest.approx(0.995))
         assert one["within"] == {"benchmark": one["case"]}
-    assert ckx.json("show", "experiment:e", status=3)["comparisons"] == result["comparisons"]
+    assert ckx.json("show", "experiment:e")["comparisons"] == result["comparisons"]
 
-    shown = ckx("show", "experiment:e", status=3).stdout
+    shown = ckx("show", "experiment:e").stdout
     assert shown.index("1 slower") < shown.index("c7") < shown.index("Geometric") < shown.index("c0")
-    ckx("report", "experiment:e", "--output=r.md", status=3)
+    ckx("report", "experiment:e", "--output=r.md")
     report = (ckx.cwd / "r.md").read_text()
     assert report.index("1 slower") < report.index("c7") < report.index("Geometric")
-    assert only(ckx.json("show", "experiment:e", "--where=benchmark=c7", status=3))["case"] == "c7"
+    assert only(ckx.json("show", "experiment:e", "--where=benchmark=c7"))["case"] == "c7"
     rows = ckx.rows("experiment:e", "--where=benchmark=c7")
     assert len(rows) == 20 and all(row["wall_time"] != row["execution_time"] for row in rows)
 
