@@ -21,6 +21,7 @@ typedef struct {
     GHashTable *metrics; /* that any case has */
     GHashTable *flat;    /* the same as CASE.METRIC */
     GPtrArray *asked;    /* the metrics of whole runs that are compared */
+    GPtrArray *settings; /* the cases' parameters that follow from the plan's factors */
     cJSON *factors;      /* {a case's factor: its name in the table} */
     bool one_case_each;  /* no variant has two */
     bool copies_whole;   /* each case gets the whole run's metrics */
@@ -35,6 +36,7 @@ static void splitter_clear(Splitter *splitter)
     g_hash_table_unref(splitter->metrics);
     g_hash_table_unref(splitter->flat);
     g_ptr_array_unref(splitter->asked);
+    g_ptr_array_unref(splitter->settings);
     cJSON_Delete(splitter->factors);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Splitter, splitter_clear)
@@ -45,9 +47,82 @@ static const cJSON *object_or_none(const cJSON *json)
     return cJSON_IsObject(json) ? json : NULL;
 }
 
+/* {factor: level}, of those that are the same in all its cases; NULL if it has no case. */
+static cJSON *common_levels(const TableVariant *variant)
+{
+    cJSON *common = NULL;
+
+    LIST_EACH (const GPtrArray, cases, variant->cases) {
+        LIST_EACH (const RunCase, one, cases) {
+            if (!common)
+                json_merge(common = cJSON_CreateObject(), object_or_none(one->factors));
+            for (cJSON *level = json_first(common), *next; level; level = next) {
+                next = level->next;
+                if (!json_equal(level, json_get(one->factors, level->string)))
+                    cJSON_Delete(cJSON_DetachItemViaPointer(common, level));
+            }
+        }
+    }
+    return common;
+}
+
+/* Between commits or recordings, a case with another name or size is another case. */
+static bool is_one_source(const Table *table)
+{
+    LIST_EACH (const TableVariant, variant, table->variants) {
+        const GitState *own = variant->description->revision,
+                       *first = table_variant(table, 0)->description->revision;
+        if (!text_equal(own ? own->commit : NULL, first ? first->commit : NULL) ||
+            (own && first && own->dirty != first->dirty) ||
+            variant->recording->invocation != table_recording(table, 0)->invocation)
+            return false;
+    }
+    return !table->by_entry;
+}
+
+static bool varies_within(const TableVariant *variant, const cJSON *common, const char *factor)
+{
+    LIST_EACH (const GPtrArray, cases, json_get(common, factor) ? NULL : variant->cases)
+        LIST_EACH (const RunCase, one, cases)
+            if (json_get(one->factors, factor))
+                return true;
+    return false;
+}
+
+/*
+ * A harness reports what the plan varies, such as the number of threads, as a parameter of every
+ * case. That tells the variants apart and not the cases, which would otherwise have no counterpart.
+ */
+static void find_settings(Splitter *splitter)
+{
+    const GPtrArray *variants = splitter->from->variants;
+    g_autoptr(GPtrArray) commons = g_ptr_array_new_with_free_func((GDestroyNotify)cJSON_Delete);
+
+    LIST_EACH (const TableVariant, variant, is_one_source(splitter->from) ? variants : NULL)
+        g_ptr_array_add(commons, common_levels(variant));
+    LIST_EACH (const cJSON, common, commons) {
+        JSON_EACH (level, common) {
+            bool differs = false, of_cases = false;
+            for (guint i = 0; i < commons->len; i++) {
+                const cJSON *other = commons->pdata[i];
+                differs |= other && !json_equal(level, json_get(other, level->string));
+                of_cases |= varies_within(variants->pdata[i], other, level->string);
+            }
+            if (differs && !of_cases)
+                texts_add_unique(&splitter->settings, level->string);
+        }
+    }
+}
+
 static Case *note_case(Splitter *splitter, const RunCase *one)
 {
-    char *key = one->factors ? json_print(one->factors, JSON_SORTED) : g_strdup("");
+    g_autoptr(cJSON) levels = cJSON_CreateObject();
+
+    JSON_EACH (factor, object_or_none(one->factors))
+        if (!list_has_text(splitter->settings, factor->string))
+            json_set_copy(levels, factor->string, factor);
+
+    char *key = json_print(levels, JSON_SORTED);
     Case *known = g_hash_table_lookup(splitter->by_key, key);
 
     if (!known) {
@@ -129,40 +204,30 @@ static bool read_question(Splitter *splitter, const cJSON *options)
 
     g_autoptr(Plan) plan = plan_read(document);
     bool wanted = !*plan->metric && !json_get(plan->extract, "execution_time");
+    /* What the user extracts keeps its name. */
+    JSON_EACH (extractor, plan->extract)
+        g_hash_table_remove(splitter->metrics, extractor->string);
     for (char **metric = plan->metric; *metric; metric++)
-        wanted |= !(text_equal(*metric, "execution_time") && json_get(plan->extract, *metric)) &&
-                  note_asked(splitter, *metric);
+        wanted |= note_asked(splitter, *metric);
     JSON_EACH (extractor, *plan->metric ? NULL : plan->extract)
         note_asked(splitter, extractor->string);
     LIST_EACH (const Gate, gate, plan->gate)
-        wanted |= note_asked(splitter, gate->metric) && *gate->metric &&
-                  !json_get(plan->extract, gate->metric);
+        wanted |= note_asked(splitter, gate->metric) && *gate->metric;
     LIST_EACH (const PlanClaim, claim, plan->claims)
         note_asked(splitter, claim->metric);
     return wanted;
 }
 
-/* Commands that each run one case are there to be compared, whatever they call it. */
-static bool names_mean_nothing(const Splitter *splitter)
-{
-    const Table *table = splitter->from;
-
-    LIST_EACH (const TableVariant, variant, table->variants) {
-        if (variant->description->revision ||
-            variant->recording->invocation != table_recording(table, 0)->invocation)
-            return false;
-    }
-    return splitter->one_case_each && splitter->cases->len > 1 && !table->by_entry;
-}
-
 static void name_factors(Splitter *splitter)
 {
     g_autoptr(GPtrArray) planned = table_factor_names(splitter->from);
-    const GPtrArray *cases = names_mean_nothing(splitter) ? NULL : splitter->cases;
 
     splitter->into->case_factors = g_ptr_array_new_with_free_func(g_free);
-    LIST_EACH (const Case, known, cases) {
+    LIST_EACH (const Case, known, splitter->cases) {
         JSON_EACH (factor, object_or_none(known->example->factors)) {
+            if (list_has_text(splitter->settings, factor->string))
+                continue;
+
             g_autofree char *name = g_strconcat(
                 list_has_text(planned, factor->string) ? "case." : "", factor->string, NULL);
             json_set_text(splitter->factors, factor->string, name);
@@ -237,9 +302,11 @@ static void fill_row(const Splitter *splitter, TableVariant *variant, guint at, 
     row->status = one->status < ROW_STATUSES ? one->status : ROW_FAILED;
     row->reason = table_intern((Table *)splitter->from, one->reason);
     JSON_EACH (metric, object_or_none(one->metrics))
-        columns_set(&variant->metrics, metric->string, at, json_value(metric));
+        if (g_hash_table_contains(splitter->metrics, metric->string))
+            columns_set(&variant->metrics, metric->string, at, json_value(metric));
     JSON_EACH (unit, object_or_none(one->units))
-        variant_note_unit(variant, unit->string, cJSON_GetStringValue(unit));
+        if (g_hash_table_contains(splitter->metrics, unit->string))
+            variant_note_unit(variant, unit->string, cJSON_GetStringValue(unit));
 }
 
 static void split_runs(Splitter *splitter, const TableVariant *whole)
@@ -276,11 +343,8 @@ static void split_variant(Splitter *splitter, const TableVariant *whole)
     if (whole->cases)
         split_runs(splitter, whole);
     /* A variant that never ran has not lost its cases: it has failed in all of them. */
-    LIST_EACH (const Case, known, whole->cases || is_plain ? NULL : splitter->cases) {
+    LIST_EACH (const Case, known, whole->cases || is_plain ? NULL : splitter->cases)
         add_case(splitter, whole, known);
-        if (!json_first(splitter->factors))
-            break;
-    }
     if (is_plain || (splitter->asked->len && !splitter->copies_whole))
         copy_whole(splitter, add_variant(splitter, whole, NULL), whole);
 }
@@ -299,7 +363,9 @@ static Table *split(const Table *table, const cJSON *options, bool each_row)
         .metrics = g_hash_table_new(g_str_hash, g_str_equal),
         .flat = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .asked = g_ptr_array_new_with_free_func(g_free),
+        .settings = g_ptr_array_new_with_free_func(g_free),
         .factors = cJSON_CreateObject()};
+    find_settings(&splitter);
     survey(&splitter);
     if (!read_question(&splitter, options))
         return NULL;

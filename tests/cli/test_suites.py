@@ -73,7 +73,9 @@ def test_ten_rounds_find_a_fifth_more_in_one_case_of_ten(ckx):
     assert ckx.json("show", "experiment:e")["comparisons"] == result["comparisons"]
 
     shown = ckx("show", "experiment:e").stdout
-    assert shown.index("1 slower") < shown.index("c7") < shown.index("Geometric") < shown.index("c0")
+    assert (
+        shown.index("1 slower") < shown.index("c7") < shown.index("Geometric") < shown.index("c0")
+    )
     ckx("report", "experiment:e", "--output=r.md")
     report = (ckx.cwd / "r.md").read_text()
     assert report.index("1 slower") < report.index("c7") < report.index("Geometric")
@@ -195,7 +197,9 @@ def test_a_lone_variants_cases_are_not_set_against_each_other(ckx):
 
 def test_a_factor_of_the_plan_keeps_its_name(ckx):
     ckx.write("a", suite(x=1, y=2))
-    result = ckx.json("benchmark", "--cmd=cat a # {benchmark}", "--vary=benchmark=1,2", "--repetitions=2")
+    result = ckx.json(
+        "benchmark", "--cmd=cat a # {benchmark}", "--vary=benchmark=1,2", "--repetitions=2"
+    )
     assert result["factors"] == ["benchmark", "case.benchmark"]
     assert by_case(result) == {"x": 1, "y": 1}
 
@@ -207,6 +211,36 @@ def test_one_case_is_one_whatever_its_port(ckx):
     result = in_turn(ckx, runs(1, 4001, 4002), runs(2, 4003, 4004), "--repetitions=2")
     assert (only(result)["ratio"], only(result)["n"]) == (2, 2)
     assert only(printing(ckx, suite(old=1), suite(new=2)))["ratio"] == 2
+
+
+def test_a_parameter_that_the_plan_varies_does_not_part_the_cases(ckx):
+    def text(threads, time):
+        return f"BenchmarkX{threads} 9 {time} ns/op\nBenchmarkY{threads} 9 1 ns/op\nPASS"
+
+    assert by_case(printing(ckx, text("", 4), text("-4", 1))) == {
+        "BenchmarkX": 0.25,
+        "BenchmarkY": 1,
+    }
+
+
+def test_a_renamed_case_is_another_case_between_revisions(build, tmp_path):
+    user = Person(build, tmp_path / "user")
+    user.git("init", "-b", "main")
+    user.commit("Start", {"out": suite(old=1)})
+    user.commit("Rename", {"out": suite(new=1)})
+    check = ["--vary=rev=HEAD~,HEAD", "--cmd=cat out", "--gate=5", "--repetitions=2"]
+    (summary,) = user.json("benchmark", *check, status=1)["suites"]
+    assert (summary["cases"], summary["added"], summary["removed"]) == (0, ["new"], ["old"])
+
+
+def test_a_load_generators_tail_is_gated(ckx, data):
+    text = (data / "harnesses/wrk/latency.txt").read_text()
+    slower = text.replace("674.00us", "1.348ms").replace(":8080", ":4000")
+    result = printing(ckx, text, slower, "--gate=latency:p99=10", status=3)
+    ratios = {one["metric"]: one["ratio"] for one in result["comparisons"]}
+    assert ratios == pytest.approx({"throughput": 1, "latency:p99": 2})
+    own = printing(ckx, text, slower, r"--extract=throughput=(\d+) threads")
+    assert only(own)["ratio"] == 1 and own["variants"][0]["metrics"]["throughput"]["mean"] == 2
 
 
 def test_varying_figures_are_no_wrong_output(ckx):
@@ -234,7 +268,10 @@ def test_a_suite_is_resumed_pooled_and_replayed(ckx):
     assert ckx.json("resume", "experiment:e")["comparisons"] == first["comparisons"]
     ckx("check")
     replayed = ckx.json("replay", "experiment:e")["conclusions"]
-    assert {one["replayed"]["case"]: one["outcome"] for one in replayed} == {"x": "held", "y": "held"}
+    assert {one["replayed"]["case"]: one["outcome"] for one in replayed} == {
+        "x": "held",
+        "y": "held",
+    }
     printing(ckx, suite(x=1, y=1), suite(x=2, y=1), "--record_uoa=e")
     assert by_case(ckx.json("show", "experiment:e"), "n") == {"x": 4, "y": 4}
 
@@ -251,7 +288,10 @@ def test_an_older_record_of_a_suite_keeps_its_sum(ckx):
     path.with_name("outcome.json").write_text('{"stopped_by": "count"}')
     assert only(ckx.json("show", "experiment:e"))["ratio"] == pytest.approx(2)
     assert only(ckx.json("show", "experiment:e", "--metric=x.real_time"))["ratio"] == 3
-    assert only({"comparisons": ckx.json("replay", "experiment:e")["conclusions"]})["outcome"] == "held"
+    assert (
+        only({"comparisons": ckx.json("replay", "experiment:e")["conclusions"]})["outcome"]
+        == "held"
+    )
 
 
 def from_files(ckx, command, pattern, status=0):

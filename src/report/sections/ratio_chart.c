@@ -31,6 +31,11 @@ static bool have_one_candidate(const GPtrArray *comparisons)
     return true;
 }
 
+static bool is_named_by_case(const Composer *c, const Comparison *comparison)
+{
+    return !text_is_empty(comparison->case_name) && list_length(c->findings->suites) == 1;
+}
+
 static ChartRow *add_dot(Composer *c, Chart *chart, const Comparison *comparison, const char *label)
 {
     const char *verdict = verdict_word(c, comparison->metric, comparison->verdict);
@@ -58,10 +63,9 @@ static void add_all_dots(Composer *c, Chart *chart, const GPtrArray *comparisons
         const char *within = settings_name(c, comparison->within, NULL);
         const char *label =
             !one_candidate ? level_phrase(c, comparison->factor, comparison->candidate_level)
-            : !text_is_empty(comparison->case_name) && list_length(c->findings->suites) == 1
-                ? name_of(c, comparison->case_name)
-            : other && !other->next ? level_phrase(c, other->string, other->valuestring)
-                                    : within;
+            : is_named_by_case(c, comparison) ? name_of(c, comparison->case_name)
+            : other && !other->next           ? level_phrase(c, other->string, other->valuestring)
+                                              : within;
         ChartRow *row = add_dot(c, chart, comparison, label);
 
         if (!one_candidate && !text_equal(within, heading))
@@ -92,7 +96,9 @@ static void add_extreme_dots(Composer *c, Chart *chart, const GPtrArray *sorted,
             continue;
 
         ChartRow *row = add_dot(c, chart, comparison,
-                                member_label(c, variant_called(c, comparison->candidate)));
+                                is_named_by_case(c, comparison)
+                                    ? name_of(c, comparison->case_name)
+                                    : member_label(c, variant_called(c, comparison->candidate)));
         if (ratios > BEST_DRAWN + WORST_DRAWN && (!i || i + WORST_DRAWN == ratios))
             row->heading =
                 words(c, "The %d %s of %u", i ? WORST_DRAWN : BEST_DRAWN,

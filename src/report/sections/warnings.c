@@ -66,15 +66,13 @@ static bool are_all_named(const Composer *c, const GPtrArray *missing)
 
     LIST_EACH (const SuiteSummary, suite, c->findings->suites)
         named += list_length(suite->added) + list_length(suite->removed);
-    return named >= missing->len;
+    return named >= list_length(missing);
 }
 
 static void add_missing(Composer *c, const GPtrArray *missing)
 {
     size_t length = 0;
 
-    if (are_all_named(c, missing))
-        return;
     LIST_EACH (const char, name, missing)
         length += strlen(name) + (length ? strlen("; ") : 0);
     add_gap(c);
@@ -110,11 +108,11 @@ void compose_warnings(Composer *c)
     guint failed = count_failed(c), warnings = list_length(findings->warnings);
     guint shown = MIN(warnings, most_shown(c, NO_LIMIT, MOST_WARNINGS_IN_REPORT));
 
-    if (failed || warnings || list_length(findings->missing))
+    if (failed || warnings || !are_all_named(c, findings->missing))
         add_topic(c, HEADING);
     if (failed)
         add_failures(c, failed);
-    if (list_length(findings->missing))
+    if (!are_all_named(c, findings->missing))
         add_missing(c, findings->missing);
     add_gap(c);
     for (guint i = 0; i < shown; i++)
