@@ -238,10 +238,11 @@ static void finish(cJSON *node, const char *origin)
         if (object && member->string[0] == SPELLING_MARK)
             memmove(member->string, member->string + 1, strlen(member->string));
         cJSON *twin = object ? earlier_twin(node, member, seen) : NULL;
-        if (twin) {
+        /* fio 2 pads its percentiles with one key and one number, many times over. */
+        if (twin && json_value(twin) != json_value(member))
             warn("%s: \"%s\" is given twice; using the last", origin, member->string);
+        if (twin)
             cJSON_Delete(cJSON_DetachItemViaPointer(node, twin));
-        }
         finish(member, origin);
     }
 }

@@ -20,6 +20,7 @@ static const HarnessRow harnesses[] = {
     {"conceal", fuzz_conceal, true, false},
     {"csv", fuzz_csv, true, false},
     {"dvdt", fuzz_dvdt, true, false},
+    {"harness", fuzz_harness, true, false},
     {"idx", fuzz_idx, false, false},
     {"import", fuzz_import, true, true},
     {"json", fuzz_json, true, false},

@@ -19,7 +19,8 @@ void fuzz_observe(const char *data, size_t size)
         !memchr(executable.first_library, 0, sizeof executable.first_library))
         finding("a name has no end");
 
-    memcpy(log->events, data, log->length = size);
+    memcpy(log->events, data, size);
+    log->length = size;
     events_read(log, accesses);
     LIST_EACH (const Access, access, accesses->files) {
         if (*access->path != '/')

@@ -10,6 +10,7 @@
 #include "cli/commands.h"
 #include "cli/parse.h"
 #include "fuzz.h"
+#include "import/formats.h"
 #include "import/import.h"
 #include "probe/opencl/metrics.h"
 #include "probe/opencl/trace/dvdt.h"
@@ -38,6 +39,19 @@ void fuzz_csv(const char *data, size_t size)
     g_autoptr(ImportOptions) reading = import_options_read(options);
     g_autoptr(Table) table = import_read(WORDS("input"), reading, &error);
     check_outcome(table, &error);
+}
+
+/* Another harness's results, straight from memory. */
+void fuzz_harness(const char *data, size_t size)
+{
+    const ImportOptions none = {0};
+    g_autofree char *text = g_utf8_make_valid(data, (gssize)size);
+    g_autoptr(Importer) importer = importer_new(header_new(), &none);
+    g_autoptr(GError) error = NULL;
+
+    importer->label = "input";
+    importer->path = size % 2 ? "input" : NULL;
+    check_outcome(formats_read(importer, text, strlen(text), &error), &error);
 }
 
 static void try_report(const char *path, const char *const *flags)

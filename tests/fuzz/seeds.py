@@ -7,6 +7,7 @@ import pathlib
 import struct
 import zipfile
 
+import harness_samples
 import seed_records
 from wire_format import field, varint
 
@@ -208,6 +209,8 @@ def imports():
         bundle("--name={net}_{backend}.csv --interval=bca", pair),
         bundle("--fit=n", {"h.json": HYPERFINE}),
         bundle("", {"g.json": GBENCH}),
+        bundle("", {"g.gz": gzip.compress(harness_samples.GO.encode(), mtime=0)}),
+        bundle("", dict.fromkeys("ab", harness_samples.SAMPLES["jmh json"][0])),
         bundle("--baseline=h", {"g.json": GBENCH, "h.json": HYPERFINE, "i.csv": LOGS[0][1]}),
     ]
 
@@ -312,6 +315,7 @@ SEEDS = {
         "\n" + json.dumps(GBENCH),
     ],
     "dvdt": lambda: [seed_records.CALLS, f"hello\n[dv/dt] << {json.dumps(seed_records.CALLS)}\n"],
+    "harness": lambda: [text for text, _ in harness_samples.SAMPLES.values()],
     "idx": lambda: [idx(bytes), idx(lambda data: gzip.compress(data, mtime=0))],
     "import": imports,
     "json": lambda: [

@@ -29,7 +29,7 @@ static inline Figure figure_bytes(double value)
 
 static inline Figure figure_count(double value)
 {
-    return (Figure){value, "count", DIRECTION_LOWER};
+    return (Figure){value, "", DIRECTION_LOWER};
 }
 
 /* Takes such as ms, ns/op, B/op, ops/min and MiB/s. Any other unit is kept, with no direction. */

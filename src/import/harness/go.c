@@ -109,7 +109,9 @@ static void open_case(GoText *text, const char *name)
     json_set_text(parameters, "gomaxprocs", suffix ? suffix + 1 : NULL);
     json_set_text(parameters, "package", shared ? text->package : NULL);
     case_open(text->suite, *pieces, parameters, whole);
-    case_note_machine(text->suite, NULL, text->cpu, NAN);
+
+    g_autoptr(cJSON) cpu = text->cpu ? cJSON_CreateString(text->cpu) : NULL;
+    case_note_setting(text->suite, "cpu", cpu);
 }
 
 static char *metric_of(const char *unit)

@@ -50,7 +50,7 @@ static Figure secondary_figure(const char *name, double value, const char *unit)
     /* The profiler's megabyte is 2^20 bytes. */
     Figure figure = figure_in(value, text_equal(unit, "MB/sec") ? "MiB/s" : unit);
 
-    if (text_after(name, "gc_"))
+    if (text_after(name, "gc."))
         figure.better = DIRECTION_LOWER;
     return figure;
 }

@@ -12,6 +12,9 @@
 #define COLUMNS WORDS("model_type", "n_prompt", "n_gen", "avg_ts")
 #define MOST_FIELDS 200
 #define SIZES WORDS("n_prompt", "n_gen", "n_depth")
+#define NOTED                                                                                      \
+    WORDS("build_commit", "backends", "backend", "gpu_info", "n_threads", "n_gpu_layers",          \
+          "n_batch", "flash_attn")
 /* Results, and what only follows from the model or the build. */
 #define NO_SETTINGS                                                                                \
     WORDS("model_type", "n_prompt", "n_gen", "n_depth", "test_time", "avg_ns", "stddev_ns",        \
@@ -155,10 +158,8 @@ static void open_case(Suite *suite, const cJSON *test, const cJSON *swept)
             g_string_append_printf(name, "/%s=%s", key->valuestring, level);
     }
     case_open(suite, model, parameters, name->str);
-    JSON_EACH (setting, test) {
-        if (!g_strv_contains(NO_SETTINGS, setting->string))
-            case_note_setting(suite, setting->string, setting);
-    }
+    for (const char *const *key = NOTED; *key; key++)
+        case_note_setting(suite, *key, json_get(test, *key));
 }
 
 /* A sample times the whole test; samples_ts has the same rates, but rounded. */

@@ -102,7 +102,7 @@ static Figure figure_of(Suite *suite, const Count *count)
         return figure;
     }
     if (!text_after(count->event, "task-clock") && !text_after(count->event, "cpu-clock"))
-        return figure_count(value);
+        return (Figure){value, "count", DIRECTION_LOWER};
     /* With no unit, some versions mean milliseconds and some nanoseconds. The time running tells.
      */
     for (const double *scale = (const double[]){1, 1e6, 0}; *scale; scale++) {
