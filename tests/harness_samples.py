@@ -17,6 +17,7 @@ BenchmarkSum/size=10
 BenchmarkSum/size=10-4 \t 1000\t 12.50 ns/op\t 80.00 MB/s\t 3.000 hits/op\t 16 B/op\t 1 allocs/op
 BenchmarkLoud-4 \tconnected
      100\t 2000 ns/op
+BenchmarkLoud-4 \tno line end     100\t 4000 ns/op
 BenchmarkRate-4 \t 10\t 500.0 req/s\t 900 p99-ns
 BenchmarkSame-4 \t 10\t 1000 ns/op
 --- BENCH: BenchmarkSame-4
@@ -266,7 +267,7 @@ SAMPLES = {
                 "allocated_bytes": [16],
                 "allocations": [1],
             },
-            "BenchmarkLoud-4": [2e-6],
+            "BenchmarkLoud-4": [2e-6, 4e-6],
             "BenchmarkRate-4": {"req_per_s": [500], "p99_ns": [9e-7]},
             "example.com/a.BenchmarkSame-4": [1e-6],
             "BenchmarkLater-4": [None],
@@ -279,7 +280,7 @@ SAMPLES = {
         {"test_sort[a b]": [2.5e-6], "test_sort[big]": [1.25e-3], "test_wrong": [None]},
     ),
     "pytest json": (
-        f"[INFO] {{start}}\n{pytest_run(1, 2)}\n[ 50%] again\n{pytest_run(3)}\ndone\n",
+        f"[INFO] {{start}}\n{pytest_run(1, 2)}\n..[100%]{pytest_run(3)}\ndone\n",
         {"x.py::test_a": [1, 2, 3], "y.py::test_a": [1, 2, 3]},
     ),
     "criterion": (
@@ -434,7 +435,7 @@ SAMPLES = {
     ),
     "perf stat": (
         PERF * 2,
-        {"perf stat": {"task_clock:u": [2.5e-3] * 2, "instructions:u": [700] * 2}},
+        {"perf stat": {"task_clock_u": [2.5e-3] * 2, "instructions_u": [700] * 2}},
     ),
     "nvidia-smi": (
         NVIDIA_SMI,

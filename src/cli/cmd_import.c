@@ -250,9 +250,13 @@ static bool cmd_import(Invocation *call, GError **err)
 const Command import_command = {
     .name = "import",
     .operands = "FILE ...",
-    .summary = "Store results from CSV logs, hyperfine, Google Benchmark or CK",
-    .description = "Knows each file by its content, stores them all as one experiment, and prints "
-                   "the verdicts. A CK archive or folder becomes a repo.",
+    .summary = "Store results from CSV logs, benchmark harnesses or CK",
+    .description =
+        "Knows each file by its content, stores them all as one experiment, and prints "
+        "the verdicts; two files are compared case by case. It reads logs, and the results of Go, "
+        "pytest-benchmark, pyperf, asv, JMH, Criterion, libtest, BenchmarkTools, Catch2, Google "
+        "Benchmark, hyperfine, llama-bench, fio, wrk, perf stat and nvidia-smi, and Chrome traces. "
+        "A CK archive or folder becomes a repo.",
     .example = "ckx import logs/*.csv --name='{workload}_{backend}.csv' --record_uoa=keras",
     .fewest_operands = 1,
     .most_operands = -1,

@@ -80,11 +80,14 @@ def until(name, words):
 
 BAD = [
     (until("go", "allocs/op"), "line 8: BenchmarkSum/size=10-4: a value has no unit"),
-    (until("go", "s/op\nPASS"), "line 22: example.com/b.BenchmarkSame-4: a value has no unit"),
+    (until("go", "s/op\nPASS"), "line 23: example.com/b.BenchmarkSame-4: a value has no unit"),
     (samples.GO.replace("80.00", "8O"), 'line 8: BenchmarkSum/size=10-4: "8O" is not a number'),
     (until("pytest table", "test_sort[big]"), "line 5: the table has no closing rule"),
-    (until("pytest json", '"rounds"'), "the JSON from line 32"),
+    (until("pytest json", '"rounds"'), "the JSON from line 31"),
     (until("criterion", "1.1000 ns]"), "line 9: the time is not three numbers with units"),
+    (SAMPLES["criterion csv"][0] + "g,,8,900.0,cycles,1", "line 3: g/8: the last line may"),
+    (SAMPLES["criterion csv"][0] + "Total,,8,90.0,,3\n", "line 3: Total/8: the row has no unit"),
+    (json.dumps(samples.LLAMA) + '\n{"model_type": "m', "the JSON from line 2"),
     ('{"iters": [1], "times": [1, 2]}', "it has 2 totals but 1 counts of iterations"),
     ('{"iters": [0], "times": [1]}', "its execution_time is missing, negative or not a number"),
     (until("catch2 xml", "</Group>"), "the XML ends before its root is closed"),
@@ -95,7 +98,7 @@ BAD = [
     (until("julia printed", '"join"'), "a group shows fewer members than it has"),
     (SAMPLES["asv"][0].replace('"2"', '"2", "3"'), "m.time_a has 2 results for 3 combinations"),
     (until("llama markdown", "± 0.13"), "line 5: it has 6 cells, but the header has 7"),
-    (until("wrk", "0.00\nTransfer"), "line 25: http://localhost:80/: the test has no whole line"),
+    (until("wrk", "0.00\nTransfer"), "line 24: http://localhost:80/: the test has no whole line"),
     (until("perf stat", "0.10%"), "line 7: it is no whole count"),
     (samples.NVIDIA_SMI.replace("00 W", "00 mW"), 'line 2: T4/index=0: "30.00 mW" is no value'),
 ]
@@ -133,7 +136,7 @@ def test_two_files_are_compared_case_by_case(ckx):
     assert {c["within"]["benchmark"]: c["ratio"] for c in comparisons} == pytest.approx(
         {"BenchmarkA": 1, "BenchmarkB": 2, "BenchmarkC": 1}
     )
-    assert [c["verdict"] == "slower" for c in comparisons] == [False, True, False]
+    assert [c["verdict"] == "worse" for c in comparisons] == [False, True, False]
 
 
 def jmh_text(**by_mode):
@@ -153,7 +156,7 @@ def test_each_case_is_judged_by_its_own_metric_and_direction(ckx):
     comparisons = ckx.json("import", "old.json", "new.json")["comparisons"]
     assert {(c["within"]["benchmark"], c["metric"], c["verdict"]) for c in comparisons} == {
         ("thrpt", "throughput", "better"),
-        ("avgt", "execution_time", "slower"),
+        ("avgt", "execution_time", "worse"),
     }
 
 

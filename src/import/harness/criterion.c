@@ -10,7 +10,7 @@
 #include "import/harness/records.h"
 
 #define MESSAGE "\"benchmark-complete\""
-#define RAW_COLUMNS WORDS("group", "function", "value", "sample_measured_value", "iteration_count")
+#define RAW_COLUMNS WORDS("group", "function", "value", "iteration_count", "sample_measured_value")
 /* time: [LOW UNIT ESTIMATE UNIT HIGH UNIT] */
 #define ESTIMATE_WORDS 7
 
@@ -113,6 +113,8 @@ static void read_saved_file(Suite *suite, const cJSON *document)
 static void read_raw(Suite *suite, const ImportInput *input)
 {
     g_auto(Records) records = records_of(input, RAW_COLUMNS);
+    const TableVariant *before = NULL;
+    double count_before = 0;
 
     while (records_next(&records, suite)) {
         g_autoptr(GString) id = g_string_new(records_cell(&records, "group"));
@@ -121,9 +123,16 @@ static void read_raw(Suite *suite, const ImportInput *input)
                 g_string_append_printf(id, "/%s", records_cell(&records, *part));
         }
         open_case(suite, id->str);
-        add_value(suite,
-                  records_number(&records, "sample_measured_value") /
-                      records_number(&records, "iteration_count"),
+
+        double count = records_number(&records, "iteration_count");
+        if (!*records_cell(&records, "unit"))
+            suite_fail(suite, "the row has no unit, so it is no sample");
+        /* Batches never shrink. */
+        if (!records.file.terminated && suite->variant == before && count < count_before)
+            suite_fail(suite, "the last line may have been cut short");
+        before = suite->variant;
+        count_before = count;
+        add_value(suite, records_number(&records, "sample_measured_value") / count,
                   records_cell(&records, "unit"));
     }
 }

@@ -11,11 +11,12 @@ typedef struct {
     const char *next, *end;
     const char *counted; /* how far `line` has been counted */
     long line;
+    bool found;
 } Search;
 
 static Search search_in(const ImportInput *input)
 {
-    return (Search){input->text, input->text + input->length, input->text, 1};
+    return (Search){input->text, input->text + input->length, input->text, 1, false};
 }
 
 /* Chatter has brackets too, as in [INFO], [ 50%] and {name}. */
@@ -29,7 +30,7 @@ static bool opens_document(const char *p)
 }
 
 /* After the bracket that closes it, or where it plainly breaks off. */
-static const char *end_of_document(const char *p, const char *end)
+static const char *end_of_document(const char *p, const char *end, bool *closed)
 {
     bool quoted = false;
 
@@ -43,6 +44,8 @@ static const char *end_of_document(const char *p, const char *end)
         else if (!quoted && (*p == '{' || *p == '['))
             depth++;
         else if (!quoted && (*p == '}' || *p == ']') && !--depth)
+            *closed = true;
+        if (*closed)
             return p + 1;
     }
     return end;
@@ -51,16 +54,23 @@ static const char *end_of_document(const char *p, const char *end)
 /* The next that has the marker. NULL at the end, or with an error if it does not parse. */
 static cJSON *next_document(Search *search, const char *marker, GError **err)
 {
-    while (search->next < search->end) {
+    while (search->next < search->end && *search->next) {
         const char *start = search->next + strspn(search->next, BLANKS TEXT_BYTE_ORDER_MARK);
         if (!opens_document(start)) {
             search->next = start + strcspn(start, "\r\n");
-            search->next += search->next < search->end;
+            /* A document may start where a line of progress was left unfinished. */
+            if (search->next - start > 1 && search->next[-1] == '{')
+                search->next--;
             continue;
         }
-        search->next = end_of_document(start, search->end);
-        if (!memmem(start, search->next - start, marker, strlen(marker)))
+
+        bool closed = false;
+        search->next = end_of_document(start, search->end, &closed);
+        /* One that was cut short may have lost its marker. */
+        if ((closed || !search->found) &&
+            !memmem(start, search->next - start, marker, strlen(marker)))
             continue;
+        search->found = true;
         for (; search->counted < start; search->counted++)
             search->line += *search->counted == '\n';
 

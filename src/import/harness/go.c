@@ -55,9 +55,9 @@ static bool tells_of_benchmark(const Lines *lines)
     return is_result(lines) || is_outcome(lines, 0) || is_outcome(lines, 1);
 }
 
-static bool is_time_alone(const Lines *lines)
+static bool is_time_after_chatter(const Lines *lines)
 {
-    return has_time(lines, 0);
+    return has_time(lines, MAX(0, lines_find(lines, "ns/op") - 2));
 }
 
 static bool is_header(const Lines *lines)
@@ -70,7 +70,7 @@ bool go_recognise(const ImportInput *input)
     return lines_any(input, "ns/op", is_timed_result) ||
            (lines_any(input, "goarch:", is_header) &&
             (lines_any(input, "Benchmark", tells_of_benchmark) ||
-             lines_any(input, "ns/op", is_time_alone)));
+             lines_any(input, "ns/op", is_time_after_chatter)));
 }
 
 char *go_find_in_output(const char *output, size_t length)
@@ -188,7 +188,7 @@ static void replace(char **field, const char *text)
 static void read_line(GoText *text, const Lines *lines)
 {
     const char *first = lines_word(lines, 0), *cpu = text_after(lines->text->str, "cpu: ");
-    int outcome = lines_find(lines, "---");
+    int outcome = lines_find(lines, "---"), count = MAX(0, lines_find(lines, "ns/op") - 2);
 
     if (is_result(lines)) {
         read_figures(text, first, lines, 2);
@@ -196,8 +196,8 @@ static void read_line(GoText *text, const Lines *lines)
     } else if (outcome >= 0 && is_outcome(lines, outcome)) {
         read_outcome(text, lines, outcome);
         replace(&text->waiting, NULL);
-    } else if (text->waiting && has_time(lines, 0)) {
-        read_figures(text, text->waiting, lines, 1);
+    } else if ((is_name(first) || text->waiting) && has_time(lines, count)) {
+        read_figures(text, is_name(first) ? first : text->waiting, lines, count + 1);
         replace(&text->waiting, NULL);
     } else if (is_name(first) && word_is_count(lines_word(lines, 1)) &&
                (!lines->terminated || lines_find(lines, "ns/op") > 0)) {

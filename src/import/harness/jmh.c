@@ -148,6 +148,5 @@ bool jmh_read(Importer *importer, const ImportInput *input, GError **err)
 
 char *jmh_find_in_output(const char *output, size_t length)
 {
-    return output_with(output, length,
-                       WORDS(MARKER, "\"Score Error (", "Error  Units", "Error   "));
+    return output_with(output, length, WORDS(MARKER, "\"Score Error (", "  Units"));
 }

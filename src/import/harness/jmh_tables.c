@@ -7,6 +7,7 @@
 #include "import/harness/records.h"
 
 #define COLUMNS WORDS("Benchmark", "Mode", "Threads", "Samples", "Unit", "Score")
+#define PARAMETER "Param: "
 #define MODES WORDS("thrpt", "avgt", "sample", "ss")
 
 /* A row named BENCHMARK:METRIC is a secondary metric of the one above. Returns a new entry. */
@@ -49,7 +50,10 @@ static void read_csv(Suite *suite, const ImportInput *input, cJSON *documents)
         json_set_text(entry, "mode", records_cell(&records, "Mode"));
         json_set_number(entry, "threads", records_number(&records, "Threads"));
         for (guint i = 0; i < records.file.names->len; i++) {
-            const char *name = text_after(records.file.names->pdata[i], "Param: ");
+            const char *column = records.file.names->pdata[i];
+            const char *name = g_ascii_strncasecmp(column, PARAMETER, strlen(PARAMETER))
+                                   ? NULL
+                                   : column + strlen(PARAMETER);
             if (name && *delimited_cell(&records.file, i))
                 json_set_text(json_object_in(entry, "params"), name,
                               delimited_cell(&records.file, i));

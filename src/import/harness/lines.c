@@ -114,12 +114,16 @@ bool lines_is_rule(const Lines *lines, char character)
 
 bool lines_any(const ImportInput *input, const char *marker, bool (*test)(const Lines *lines))
 {
-    if (input->json || !memmem(input->text, input->length, marker, strlen(marker)))
+    if (input->json)
         return false;
 
     g_auto(Lines) lines = lines_of(input);
-    while (lines_next(&lines)) {
-        if (strstr(lines.text->str, marker) && test(&lines))
+    for (const char *at;
+         (at = memmem(lines.next, lines.end - lines.next, marker, strlen(marker)));) {
+        while (at > lines.next && at[-1] != '\n' && at[-1] != '\r')
+            at--;
+        lines.next = at;
+        if (lines_next(&lines) && test(&lines))
             return true;
     }
     return false;

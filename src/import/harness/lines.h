@@ -32,7 +32,7 @@ static inline int lines_count(const Lines *lines)
     return (int)lines->words->len;
 }
 
-/* Whether a line passes the test. Text without the marker is not even split. */
+/* Whether a line that has the marker passes the test. The others are not even split. */
 bool lines_any(const ImportInput *input, const char *marker, bool (*test)(const Lines *lines));
 /* For a format's find_in_output: all the output as UTF-8 if it has one of the markers; or NULL. */
 char *output_with(const char *output, size_t length, const char *const *markers);

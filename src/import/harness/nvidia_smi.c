@@ -64,7 +64,7 @@ static void read_record(Suite *suite, const Records *records, const char *ranked
     if (!isnan(figure_of(suite, ranked_by, records_cell(records, ranked_by)).value))
         add_reading(suite, records, first = ranked_by, true);
     LIST_EACH (const char, column, records->file.names) {
-        if (!is_measured(column) || text_equal(column, ranked_by) ||
+        if (!is_measured(column) || !g_ascii_strcasecmp(column, ranked_by) ||
             isnan(figure_of(suite, column, records_cell(records, column)).value))
             continue;
         add_reading(suite, records, column, !first);

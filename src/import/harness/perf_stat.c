@@ -146,8 +146,9 @@ static void read_count(Blocks *blocks, const Count *count)
     bool is_interval = !isnan(number_in(count->prefix));
     const char *part = is_interval ? "" : count->prefix;
     g_autofree char *key = g_strconcat(part, ",", count->event, NULL),
-                    *metric = text_after(count->event, "duration_time") ? g_strdup("execution_time")
-                                                                        : column_name(count->event);
+                    *metric = text_after(count->event, "duration_time")
+                                  ? g_strdup("execution_time")
+                                  : g_strdelimit(column_name(count->event), "-:", '_');
     g_autoptr(cJSON) parameters = cJSON_CreateObject();
 
     if (g_hash_table_contains(blocks->seen, key)) {

@@ -5,12 +5,26 @@
 
 #include "base/text.h"
 
+/* Every log is searched for these headers, and a log may be long. */
+#define MOST_CHATTER_BYTES (1 << 18)
 #define DELIMITERS ",;\t|"
+
+/* A spreadsheet's user may have changed the letters' case, or written blanks for underscores. */
+static gboolean is_same_name(const void *left, const void *right)
+{
+    const char *a = left, *b = right;
+
+    while (*a && (g_ascii_tolower(*a) == g_ascii_tolower(*b) || (*a == ' ' && *b == '_'))) {
+        a++;
+        b++;
+    }
+    return !*a && !*b;
+}
 
 static bool is_header(const Records *records)
 {
     for (const char *const *name = records->required; *name; name++) {
-        if (!list_has_text(records->file.cells, *name))
+        if (!g_ptr_array_find_with_equal_func(records->file.cells, *name, is_same_name, NULL))
             return false;
     }
     return true;
@@ -22,9 +36,11 @@ static void find_header(Records *records, const char *text)
     Delimited *file = &records->file;
     const char *rarest = records->required[g_strv_length((char **)records->required) - 1];
     const char *end = file->place.end;
+    g_autofree char *word = g_strndup(rarest, strcspn(rarest, "_"));
+    g_autofree char *opening = g_strndup(text, MIN(end - text, MOST_CHATTER_BYTES));
 
-    for (const char *p = text; (p = memmem(p, end - p, rarest, strlen(rarest)));) {
-        const char *start = p, *stop = p + strcspn(p, "\r\n");
+    for (const char *found = opening; (found = strcasestr(found, word));) {
+        const char *p = text + (found - opening), *start = p, *stop = p + strcspn(p, "\r\n");
         while (start > text && !is_line_end(start[-1]))
             start--;
         for (const char *delimiter = DELIMITERS; *delimiter; delimiter++) {
@@ -37,7 +53,7 @@ static void find_header(Records *records, const char *text)
                 file->place.line += *p == '\n';
             return;
         }
-        p = stop;
+        found += strcspn(found, "\r\n");
     }
     file->place = (TextPlace){end, end, 1};
 }
@@ -98,7 +114,7 @@ const char *records_cell(const Records *records, const char *column)
 {
     guint place;
 
-    return g_ptr_array_find_with_equal_func(records->file.names, column, g_str_equal, &place)
+    return g_ptr_array_find_with_equal_func(records->file.names, column, is_same_name, &place)
                ? delimited_cell(&records->file, place)
                : "";
 }
