@@ -59,10 +59,22 @@ static void add_failures(Composer *c, guint total)
     note_left_out(c, count_rows(table), total);
 }
 
+/* A suite's summary has named the cases that were added or removed. */
+static bool are_all_named(const Composer *c, const GPtrArray *missing)
+{
+    guint named = 0;
+
+    LIST_EACH (const SuiteSummary, suite, c->findings->suites)
+        named += list_length(suite->added) + list_length(suite->removed);
+    return named >= missing->len;
+}
+
 static void add_missing(Composer *c, const GPtrArray *missing)
 {
     size_t length = 0;
 
+    if (are_all_named(c, missing))
+        return;
     LIST_EACH (const char, name, missing)
         length += strlen(name) + (length ? strlen("; ") : 0);
     add_gap(c);
