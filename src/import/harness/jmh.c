@@ -50,7 +50,7 @@ static Figure secondary_figure(const char *name, double value, const char *unit)
     /* The profiler's megabyte is 2^20 bytes. */
     Figure figure = figure_in(value, text_equal(unit, "MB/sec") ? "MiB/s" : unit);
 
-    if (text_after(name, "gc_"))
+    if (text_after(name, "gc."))
         figure.better = DIRECTION_LOWER;
     return figure;
 }
@@ -148,6 +148,5 @@ bool jmh_read(Importer *importer, const ImportInput *input, GError **err)
 
 char *jmh_find_in_output(const char *output, size_t length)
 {
-    return output_with(output, length,
-                       WORDS(MARKER, "\"Score Error (", "Error  Units", "Error   "));
+    return output_with(output, length, WORDS(MARKER, "\"Score Error (", "  Units"));
 }
