@@ -12,6 +12,7 @@ TEST_PACKAGES=(
     python3-numpy python3-opencv python3-pandas python3-pytest python3-pytest-xdist python3-scipy
     python3-selenium python3-venv
     libatomic1 libjemalloc2 liblzf1
+    golang-go libbenchmark-dev python3-pytest-benchmark
     libhwloc15 libnss-wrapper libnuma1 libwrap0 openssh-client slurm-wlm-basic-plugins wget
 )
 # Each is in some releases only. Debian 13 split gold off and renamed readline, its sshd needs wtmpdb,

@@ -352,6 +352,10 @@ const PlanKey plan_keys[] = {
      KEYS_OUTPUT},
     {KEY(keep_limit, OPT_NUMBER, "MIB", "Store at most this much of each run's files."),
      KEYS_OUTPUT, .least = 0.001, .most = 1024, .initial = 16},
+    {KEY(results, OPT_TEXT, "GLOB",
+         "Compare the cases in the files that each run writes here, in a format that `ckx import` "
+         "reads. ** stands for any folders. What a harness prints needs no option."),
+     KEYS_OUTPUT},
     {KEY_AS(same_output_asked, "same_output", OPT_FLAG, NULL,
             "Disqualify a variant whose stdout differs from the baseline's. Where only the "
             "compiler or its flags differ, that is done unless --same_output=no."),

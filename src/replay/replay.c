@@ -1,5 +1,6 @@
 #include "replay/replay.h"
 
+#include "analysis/cases.h"
 #include "analysis/conclusions.h"
 #include "base/fs.h"
 #include "base/notice.h"
@@ -267,12 +268,13 @@ Bundle *replay_bundle(Entry *experiment, const ReplayChoice *choice, bool *accep
     WORDS_EACH (key, WORDS("leftovers", "higher_is_better", "lower_is_better"))
         json_set_copy(asked, key, json_get(choice->flags, key));
 
-    g_autoptr(Question) question = question_new(table, asked, err);
+    g_autoptr(Table) cases = table_of_cases(table, asked);
+    g_autoptr(Question) question = question_new(cases ? cases : table, asked, err);
     if (!question || !choose_variants(bundle, table, err) ||
         !apply_flags(bundle, choice->flags, err))
         return NULL;
 
-    g_autoptr(Original) original = summarise_original(table, question);
+    g_autoptr(Original) original = summarise_original(cases ? cases : table, question);
     original->data_uid = g_strdup(entry_uid(experiment));
     original->narrowed = json_first(bundle->only) != NULL;
     cJSON_Delete(bundle->replay_of);

@@ -19,6 +19,7 @@
 #include "run/keeping.h"
 #include "run/pipes.h"
 #include "run/references.h"
+#include "run/result_files.h"
 #include "run/server.h"
 
 #define EXIT_UNAVAILABLE 77
@@ -365,7 +366,10 @@ bool meter_prepare(Meter *meter, Workload *workload, int seed, Run *run, GError 
         return false;
     workload_bind(workload, seed);
     pad_environment(meter, seed);
-    return prepare(meter, workload, seed, run, err) && surround(meter, workload, seed, run, err);
+    if (!prepare(meter, workload, seed, run, err))
+        return false;
+    result_files_note(workload);
+    return surround(meter, workload, seed, run, err);
 }
 
 bool meter_start(Meter *meter, const Workload *workload, const Sharing *sharing, GError **err)

@@ -1,6 +1,7 @@
 #include "target/drive.h"
 
 #include "analysis/analyse.h"
+#include "analysis/cases.h"
 #include "base/fs_draft.h"
 #include "base/interrupt.h"
 #include "base/notice.h"
@@ -263,6 +264,10 @@ static void advise(const Drive *drive, const char *cid, GError **err)
 static Findings *findings_of(const Dispatch *dispatch, Entry *experiment, GError **err)
 {
     g_autoptr(Table) table = experiment_read(experiment, dispatch->id, err);
+
+    if (table)
+        table_split_cases(table, NULL, false);
+
     g_autoptr(Question) question = table ? question_new(table, NULL, err) : NULL;
 
     if (!question)

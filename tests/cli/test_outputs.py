@@ -71,12 +71,13 @@ def test_checks_fail_runs_out_of_bounds(ckx):
 
 def test_google_benchmark_output_gives_its_metrics(ckx, data):
     path = data / "peers/gbench-1.7.1-repetitions.json"
-    assert "failed" in one_run(ckx, f"cat {path}", status=1)["reason"]
+    result = ckx.json("benchmark", f"--cmd=cat {path}", "--repetitions=1", status=1)
+    assert sorted(case["status"] for case in result["variants"]) == ["failed", "ok", "ok"]
 
     document = json.loads(path.read_text())
     document["benchmarks"] = [r for r in document["benchmarks"] if not r.get("error_occurred")]
     ckx.write("good.json", "loading {data}\n" + json.dumps(document, indent=1))
-    metrics = one_run(ckx, "cat good.json")["metrics"]
+    metrics = one_run(ckx, "cat good.json", "--metric=wall_time")["metrics"]
     means = [row for row in document["benchmarks"] if row.get("aggregate_name") == "mean"]
     assert len(means) == 2
     for row in means:

@@ -70,6 +70,7 @@ typedef struct {
     cJSON *curves;      /* {metric: [[step, value]...]} */
     cJSON *percentiles; /* {metric: [[percent, value]...]} */
     bool curves_averaged;
+    GPtrArray *judged_by; /* in a suite, those of the compared metrics that apply to it */
 } VariantSummary;
 DECLARE_STRUCT(VariantSummary, variant_summary)
 

@@ -59,6 +59,16 @@ static void add_failures(Composer *c, guint total)
     note_left_out(c, count_rows(table), total);
 }
 
+/* A suite's summary has named the cases that were added or removed. */
+static bool are_all_named(const Composer *c, const GPtrArray *missing)
+{
+    guint named = 0;
+
+    LIST_EACH (const SuiteSummary, suite, c->findings->suites)
+        named += list_length(suite->added) + list_length(suite->removed);
+    return named >= list_length(missing);
+}
+
 static void add_missing(Composer *c, const GPtrArray *missing)
 {
     size_t length = 0;
@@ -98,11 +108,11 @@ void compose_warnings(Composer *c)
     guint failed = count_failed(c), warnings = list_length(findings->warnings);
     guint shown = MIN(warnings, most_shown(c, NO_LIMIT, MOST_WARNINGS_IN_REPORT));
 
-    if (failed || warnings || list_length(findings->missing))
+    if (failed || warnings || !are_all_named(c, findings->missing))
         add_topic(c, HEADING);
     if (failed)
         add_failures(c, failed);
-    if (list_length(findings->missing))
+    if (!are_all_named(c, findings->missing))
         add_missing(c, findings->missing);
     add_gap(c);
     for (guint i = 0; i < shown; i++)
