@@ -9,6 +9,7 @@
 #include "plan/trends.h"
 #include "plan/variant.h"
 #include "suites.h"
+#include "plan/levels.h"
 
 /* With ' for ". */
 static cJSON *json_of(const char *text)
