@@ -111,6 +111,23 @@ CATCH2_XML = """\
 make: Leaving directory
 """
 
+GBENCH_TABLE = """\
+Load Average: 0.99, 0.42, 0.15
+------------------------------------------------------------------
+Benchmark                        Time             CPU   Iterations UserCounters...
+------------------------------------------------------------------
+BM_Map<int, int>/8            12.5 ns         12.0 ns      1000000 items_per_second=80M/s
+BM_Map<int, int>/8            13.5 ns         13.0 ns      1000000 items_per_second=74M/s
+BM_Map<int, int>/8_mean       13.0 ns         12.5 ns            2
+BM_Map<int, int>/8_stddev    0.707 ns        0.707 ns            2
+BM_Map<int, int>/8_cv         5.44 %          5.66 %             2
+BM_Hidden_mean                2.00 ms         1.00 ms            3
+BM_Hidden_stddev              0.10 ms         0.10 ms            3
+BM_running_mean               7.00 us         7.00 us         9000
+BM_Tiny                      0.000 ms        0.000 ms      1948695
+BM_Broken            ERROR OCCURRED: 'no device'
+"""
+
 JMH = [
     {
         "benchmark": "a.B.run",
@@ -140,6 +157,7 @@ JMH_TABLE = """\
 [INFO] B.run                      10  avgt    5  12,500 ± 0,100  ns/op
 [INFO] B.run:gc.alloc.rate.norm   10  avgt    5  ≈ 10⁻⁴           B/op
 [INFO] B.once                    N/A  avgt        3,000          ms/op
+[INFO] B.tiny                    N/A  avgt    3  ≈ 10⁻⁴          ms/op
 [INFO] BUILD SUCCESS
 """
 
@@ -165,6 +183,7 @@ sort:  1.500 ms (3 allocations: 80 bytes)
 \t  tags: ["math"]
 \t  ("sin", 0.0) => Trial(2.000 ns)
   "join" => Trial(1.000 s)
+alone: Trial(20.000 ns)
 """
 
 ASV = {
@@ -275,6 +294,30 @@ SAMPLES = {
             "example.com/b.BenchmarkSame-4": [3e-6, 5e-6],
         },
     ),
+    "go events": (
+        "".join(
+            json.dumps({"Action": "output", "Output": text}, separators=(",", ":")) + "\n"
+            for text in ("goarch: amd64\n", "BenchmarkA-2 \t", " 10\t 5 ns/op\n")
+        ),
+        {"BenchmarkA-2": [5e-9]},
+    ),
+    "go in a CI log": (
+        "2026-06-07T07:39:58.2348128Z BenchmarkA 10 5 ns/op\n",
+        {"BenchmarkA": [5e-9]},
+    ),
+    "gbench table": (
+        GBENCH_TABLE,
+        {
+            "BM_Map<int, int>/8": {
+                "execution_time": [12.5e-9, 13.5e-9],
+                "cpu_time": [12e-9, 13e-9],
+            },
+            "BM_Hidden": [2e-3],
+            "BM_running_mean": [7e-6],
+            "BM_Tiny": [None],
+            "BM_Broken": [None],
+        },
+    ),
     "pytest table": (
         PYTEST_TABLE,
         {"test_sort[a b]": [2.5e-6], "test_sort[big]": [1.25e-3], "test_wrong": [None]},
@@ -324,7 +367,7 @@ SAMPLES = {
     "pyperf json": (
         json.dumps(
             {
-                "metadata": {"name": "a", "unit": "byte"},
+                "metadata": {"name": "a", "unit": "byte", "perf_version": "2.6"},
                 "benchmarks": [{"runs": [{"warmups": [[1, 9]]}, {"values": [1, 2]}]}],
             }
         ),
@@ -351,7 +394,7 @@ SAMPLES = {
             "a.B.other/mode=ss": [2],
         },
     ),
-    "jmh table": (JMH_TABLE, {"B.run/n=10": [12.5e-9], "B.once": [3e-3]}),
+    "jmh table": (JMH_TABLE, {"B.run/n=10": [12.5e-9], "B.once": [3e-3], "B.tiny": [None]}),
     "julia json": (
         json.dumps(JULIA_SAVED),
         {"a/b": {"execution_time": [1e-8, 3e-8], "gc_time": [0, 5e-9], "allocations": [2, 2]}},
@@ -360,9 +403,10 @@ SAMPLES = {
         JULIA_PRINTED,
         {
             "sum(x)": {"execution_time": [8e-5], "allocated_bytes": [2048], "allocations": [12]},
-            "sort:": {"execution_time": [1.5e-3], "allocated_bytes": [80]},
+            "sort": {"execution_time": [1.5e-3], "allocated_bytes": [80]},
             'trig/("sin", 0.0)': [2e-9],
             "join": [1],
+            "alone": [2e-8],
         },
     ),
     "asv": (
@@ -446,7 +490,11 @@ SAMPLES = {
     ),
     "hyperfine 2": (
         json.dumps(
-            {"results": [{"command": "a", "measurements": [hyperfine_run(2, 0), hyperfine_run(1, 3)]}]}
+            {
+                "results": [
+                    {"command": "a", "measurements": [hyperfine_run(2, 0), hyperfine_run(1, 3)]}
+                ]
+            }
         ),
         {"a": [2, None]},
     ),

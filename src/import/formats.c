@@ -12,6 +12,7 @@
 #include "import/harness/chrome_trace.h"
 #include "import/harness/criterion.h"
 #include "import/harness/fio.h"
+#include "import/harness/gbench_console.h"
 #include "import/harness/go.h"
 #include "import/harness/jmh.h"
 #include "import/harness/julia.h"
@@ -41,6 +42,8 @@ static const Format formats[] = {
     {"libtest", libtest_recognise, libtest_read, libtest_find_in_output},
     {"Catch2 XML", catch2_xml_recognise, catch2_xml_read, catch2_xml_find_in_output},
     {"Catch2", catch2_console_recognise, catch2_console_read, catch2_console_find_in_output},
+    {"Google Benchmark's table", gbench_console_recognise, gbench_console_read,
+     gbench_console_find_in_output},
     {"wrk", wrk_recognise, wrk_read, wrk_find_in_output},
     {"perf stat", perf_stat_recognise, perf_stat_read, perf_stat_find_in_output},
     {"nvidia-smi", nvidia_smi_recognise, nvidia_smi_read, nvidia_smi_find_in_output},

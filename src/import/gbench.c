@@ -50,8 +50,7 @@ static bool is_aggregate(const cJSON *row)
     return text_equal(json_text(row, "run_type"), "aggregate");
 }
 
-/* BM_Sum/1024/repeats:3 is the benchmark BM_Sum with the args 1024. */
-static cJSON *factors_of(const char *name)
+cJSON *gbench_factors(const char *name)
 {
     g_auto(GStrv) pieces = g_strsplit(name, "/", -1);
     g_autoptr(GString) args = g_string_new(NULL);
@@ -103,7 +102,7 @@ static bool add_figures(Importer *importer, TableVariant *variant, const cJSON *
 
 static bool add_row(Importer *importer, const cJSON *row, const cJSON *context, GError **err)
 {
-    g_autoptr(cJSON) factors = factors_of(case_name(row));
+    g_autoptr(cJSON) factors = gbench_factors(case_name(row));
     TableVariant *variant = importer_variant(importer, factors, case_name(row), err);
 
     if (!variant)

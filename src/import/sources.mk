@@ -45,6 +45,8 @@ libckx_a_SOURCES += \
 	src/import/harness/fio.h \
 	src/import/harness/fio_printed.c \
 	src/import/harness/fio_printed.h \
+	src/import/harness/gbench_console.c \
+	src/import/harness/gbench_console.h \
 	src/import/harness/go.c \
 	src/import/harness/go.h \
 	src/import/harness/jmh.c \

@@ -175,3 +175,35 @@ def test_intervals_are_across_processes(ckx):
     (comparison,) = found["comparisons"]
     assert comparison["low"] < 1 < comparison["high"]
     assert {row["position"] for row in ckx.rows("experiment:e")} == {1, 2, 3}
+
+
+def variants_printed(ckx, text):
+    ckx.write("out", text)
+    return ckx.json("benchmark", "--cmd=cat out", "--repetitions=1", "--no_record")["variants"]
+
+
+@pytest.mark.parametrize(
+    "name", ["go events", "criterion", "pyperf json", "jmh csv", "julia printed", "llama markdown"]
+)
+def test_a_runs_output_gives_the_same_cases(ckx, name):
+    text, expected = SAMPLES[name]
+    variants = variants_printed(ckx, text)
+    assert len(variants) == len(expected)
+    assert all("benchmark" in variant["factors"] for variant in variants)
+
+
+def test_ordinary_output_is_no_harness(ckx):
+    text = """\
+Benchmark finished: 100 Iterations at 5 ns/op
+BenchmarkRunner 3 12 workers
+  0.500000 seconds (3 allocations: 80 bytes)
+test adds ... ok
+time:   [12:00:01] Trial(3 of 9) with 2 threads and 10 connections
+power.draw [W], temperature.gpu
+{"commit_hash": "abc", "machine_info": {}, "avg_ts": 1, "results": []}
+1,,start,5,100.00,3
+<Catch2TestRun name="tests"></Catch2TestRun>
+"""
+    (variant,) = variants_printed(ckx, text)
+    assert variant["factors"] == {}
+    assert variant["metrics"]["execution_time"] == variant["metrics"]["wall_time"]

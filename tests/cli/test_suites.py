@@ -73,7 +73,9 @@ def test_ten_rounds_find_a_fifth_more_in_one_case_of_ten(ckx):
     assert ckx.json("show", "experiment:e")["comparisons"] == result["comparisons"]
 
     shown = ckx("show", "experiment:e").stdout
-    assert shown.index("1 slower") < shown.index("c7") < shown.index("Geometric") < shown.index("c0")
+    assert (
+        shown.index("1 slower") < shown.index("c7") < shown.index("Geometric") < shown.index("c0")
+    )
     ckx("report", "experiment:e", "--output=r.md")
     report = (ckx.cwd / "r.md").read_text()
     assert report.index("1 slower") < report.index("c7") < report.index("Geometric")
@@ -195,7 +197,9 @@ def test_a_lone_variants_cases_are_not_set_against_each_other(ckx):
 
 def test_a_factor_of_the_plan_keeps_its_name(ckx):
     ckx.write("a", suite(x=1, y=2))
-    result = ckx.json("benchmark", "--cmd=cat a # {benchmark}", "--vary=benchmark=1,2", "--repetitions=2")
+    result = ckx.json(
+        "benchmark", "--cmd=cat a # {benchmark}", "--vary=benchmark=1,2", "--repetitions=2"
+    )
     assert result["factors"] == ["benchmark", "case.benchmark"]
     assert by_case(result) == {"x": 1, "y": 1}
 
@@ -234,7 +238,10 @@ def test_a_suite_is_resumed_pooled_and_replayed(ckx):
     assert ckx.json("resume", "experiment:e")["comparisons"] == first["comparisons"]
     ckx("check")
     replayed = ckx.json("replay", "experiment:e")["conclusions"]
-    assert {one["replayed"]["case"]: one["outcome"] for one in replayed} == {"x": "held", "y": "held"}
+    assert {one["replayed"]["case"]: one["outcome"] for one in replayed} == {
+        "x": "held",
+        "y": "held",
+    }
     printing(ckx, suite(x=1, y=1), suite(x=2, y=1), "--record_uoa=e")
     assert by_case(ckx.json("show", "experiment:e"), "n") == {"x": 4, "y": 4}
 
@@ -251,7 +258,10 @@ def test_an_older_record_of_a_suite_keeps_its_sum(ckx):
     path.with_name("outcome.json").write_text('{"stopped_by": "count"}')
     assert only(ckx.json("show", "experiment:e"))["ratio"] == pytest.approx(2)
     assert only(ckx.json("show", "experiment:e", "--metric=x.real_time"))["ratio"] == 3
-    assert only({"comparisons": ckx.json("replay", "experiment:e")["conclusions"]})["outcome"] == "held"
+    assert (
+        only({"comparisons": ckx.json("replay", "experiment:e")["conclusions"]})["outcome"]
+        == "held"
+    )
 
 
 def from_files(ckx, command, pattern, status=0):

@@ -134,5 +134,5 @@ bool asv_read(Importer *importer, const ImportInput *input, GError **err)
 
 char *asv_find_in_output(const char *output, size_t length)
 {
-    return output_with(output, length, WORDS("\"result_columns\""));
+    return output_with(output, length, WORDS(MARKER));
 }

@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 #include "import/cell.h"
-#include "import/harness/suite.h"
+#include "import/harness/documents.h"
 
 typedef struct {
     Suite *suite;
@@ -65,7 +65,7 @@ static bool is_header(const Lines *lines)
     return lines_count(lines) == 2 && text_equal(lines_word(lines, 0), "goarch:");
 }
 
-bool go_recognise(const ImportInput *input)
+static bool is_text(const ImportInput *input)
 {
     return lines_any(input, "ns/op", is_timed_result) ||
            (lines_any(input, "goarch:", is_header) &&
@@ -188,6 +188,7 @@ static void replace(char **field, const char *text)
 static void read_line(GoText *text, const Lines *lines)
 {
     const char *first = lines_word(lines, 0), *cpu = text_after(lines->text->str, "cpu: ");
+    const char *running = is_name(first) ? first : text->waiting;
     int outcome = lines_find(lines, "---"), count = MAX(0, lines_find(lines, "ns/op") - 2);
 
     if (is_result(lines)) {
@@ -196,8 +197,8 @@ static void read_line(GoText *text, const Lines *lines)
     } else if (outcome >= 0 && is_outcome(lines, outcome)) {
         read_outcome(text, lines, outcome);
         replace(&text->waiting, NULL);
-    } else if ((is_name(first) || text->waiting) && has_time(lines, count)) {
-        read_figures(text, is_name(first) ? first : text->waiting, lines, count + 1);
+    } else if (running && has_time(lines, count)) {
+        read_figures(text, running, lines, count + 1);
         replace(&text->waiting, NULL);
     } else if (is_name(first) && word_is_count(lines_word(lines, 1)) &&
                (!lines->terminated || lines_find(lines, "ns/op") > 0)) {
@@ -239,7 +240,7 @@ static void survey(GoText *text, const ImportInput *input)
     }
 }
 
-bool go_read(Importer *importer, const ImportInput *input, GError **err)
+static bool read_text(Importer *importer, const ImportInput *input, GError **err)
 {
     g_auto(Suite) suite = suite_of(importer);
     g_auto(Lines) lines = lines_of(input);
@@ -254,4 +255,42 @@ bool go_read(Importer *importer, const ImportInput *input, GError **err)
     g_free(text.waiting);
     g_free(text.processors);
     return suite_finish(&suite, err);
+}
+
+/* `go test -json` wraps the same text in events. */
+static bool is_event(const cJSON *document)
+{
+    return json_text(document, "Action") != NULL;
+}
+
+static const DocumentKind events = {"\"Action\"", is_event, NULL};
+
+static char *text_of_events(const ImportInput *input, GError **err)
+{
+    g_autoptr(cJSON) all = documents_gather(&events, input, err);
+    GString *text = all ? g_string_new(NULL) : NULL;
+
+    JSON_EACH (event, all)
+        g_string_append(text, json_text_or(event, "Output", ""));
+    return text ? g_string_free(text, false) : NULL;
+}
+
+static bool has_events(const ImportInput *input)
+{
+    return !input->json && strstr(input->text, "\"Output\":\"goarch: ") &&
+           documents_recognise(&events, input);
+}
+
+bool go_recognise(const ImportInput *input)
+{
+    return has_events(input) || is_text(input);
+}
+
+bool go_read(Importer *importer, const ImportInput *input, GError **err)
+{
+    if (!has_events(input))
+        return read_text(importer, input, err);
+
+    g_autofree char *text = text_of_events(input, err);
+    return text && read_text(importer, &(ImportInput){.text = text, .length = strlen(text)}, err);
 }

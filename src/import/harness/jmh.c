@@ -123,7 +123,10 @@ static void read_results(Suite *suite, const cJSON *entries)
             return;
         for (const char *const *key = WORDS("mode", "threads", "jdkVersion", "vmName"); *key; key++)
             case_note_setting(suite, *key, json_get(entry, *key));
-        add_values(suite, entry);
+        if (json_yes(entry, "too_small"))
+            case_add_failure(suite, "its score is too small to print; run JMH with -tu ns");
+        else
+            add_values(suite, entry);
     }
 }
 

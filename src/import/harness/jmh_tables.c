@@ -11,8 +11,7 @@
 #define MODES WORDS("thrpt", "avgt", "sample", "ss")
 
 /* A row named BENCHMARK:METRIC is a secondary metric of the one above. Returns a new entry. */
-static cJSON *add_score(Suite *suite, cJSON *entries, const char *name, double score,
-                        const char *unit)
+static cJSON *add_score(cJSON *entries, const char *name, double score, const char *unit)
 {
     const char *colon = strchr(name, ':');
     cJSON *entry = colon ? (json_first(entries) ? json_first(entries)->prev : NULL)
@@ -20,8 +19,6 @@ static cJSON *add_score(Suite *suite, cJSON *entries, const char *name, double s
 
     if (!entry)
         return NULL;
-    if (!colon && isnan(score))
-        suite_fail(suite, "the score of %s is not a number", name);
 
     cJSON *metric = colon ? json_set_new(json_object_in(entry, "secondaryMetrics"), colon + 1,
                                          cJSON_CreateObject())
@@ -43,10 +40,12 @@ static void read_csv(Suite *suite, const ImportInput *input, cJSON *documents)
         if (process != suite->process)
             entries = json_push(documents, cJSON_CreateArray());
 
-        cJSON *entry = add_score(suite, entries, records_cell(&records, "Benchmark"),
+        cJSON *entry = add_score(entries, records_cell(&records, "Benchmark"),
                                  records_number(&records, "Score"), records_cell(&records, "Unit"));
         if (!entry)
             continue;
+        if (isnan(records_number(&records, "Score")))
+            suite_fail(suite, "the score \"%s\" is not a number", records_cell(&records, "Score"));
         json_set_text(entry, "mode", records_cell(&records, "Mode"));
         json_set_number(entry, "threads", records_number(&records, "Threads"));
         for (guint i = 0; i < records.file.names->len; i++) {
@@ -86,12 +85,13 @@ static void read_row(Suite *suite, const Lines *lines, char **parameters, int fi
     g_autofree char *score =
         g_strdelimit(g_strdup(lines_word(lines, has_error ? -4 : -2)), ",", '.');
     bool rough = lines_find(lines, "≈") > 0;
-    cJSON *entry = add_score(suite, entries, lines_word(lines, first),
-                             rough ? NAN : word_number(score), lines_word(lines, -1));
+    cJSON *entry = add_score(entries, lines_word(lines, first), rough ? NAN : word_number(score),
+                             lines_word(lines, -1));
 
     if (!entry)
         return;
     json_set_text(entry, "mode", lines_word(lines, mode));
+    json_set_bool(entry, "too_small", rough);
     if (mode - first - 1 != count && count != 1)
         suite_fail(suite, "its parameters cannot be told apart; run JMH with -rf json");
     for (int i = 0; i < count && !suite->error; i++) {

@@ -89,5 +89,6 @@ bool julia_read(Importer *importer, const ImportInput *input, GError **err)
 
 char *julia_find_in_output(const char *output, size_t length)
 {
-    return output_with(output, length, WORDS(MARKER, "BenchmarkTools.", " allocation"));
+    return output_with(output, length,
+                       WORDS(MARKER, "BenchmarkTools.", "Trial(", "TrialEstimate(", " allocation"));
 }

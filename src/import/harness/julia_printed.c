@@ -64,9 +64,9 @@ static bool starts_group(const Lines *lines)
 
 static bool is_member(const Lines *lines)
 {
-    return text_equal(lines_word(lines, -3), "=>") &&
-           (text_after(lines_word(lines, -2), "Trial(") ||
-            text_after(lines_word(lines, -2), "TrialEstimate("));
+    return (text_after(lines_word(lines, -2), "Trial(") ||
+            text_after(lines_word(lines, -2), "TrialEstimate(")) &&
+           !isnan(seconds_at(lines, -2));
 }
 
 static void open_case(Printout *printout, const char *label)
@@ -75,6 +75,8 @@ static void open_case(Printout *printout, const char *label)
                                      : printout->expression->len ? printout->expression->str
                                                                  : "trial");
 
+    if (name[1] && g_str_has_suffix(name, ":"))
+        name[strlen(name) - 1] = '\0';
     g_string_truncate(printout->expression, 0);
     case_open_once(printout->suite, name, NULL, name);
 }
@@ -88,11 +90,12 @@ static Group *innermost(const Printout *printout)
 /* Each group says how many members it has, which is surer than its indentation. */
 static void read_member(Printout *printout, const Lines *lines)
 {
-    g_autofree char *key = lines_between(lines, 0, lines_count(lines) - 3);
+    g_autofree char *key =
+        lines_between(lines, 0, lines_count(lines) - 2 - text_equal(lines_word(lines, -3), "=>"));
     Group *group = innermost(printout);
     size_t length = strlen(key), quoted = length > 1 && *key == '"' && key[length - 1] == '"';
 
-    if (!group)
+    if (!group && starts_group(lines))
         suite_next_process(printout->suite);
     g_string_truncate(printout->path, group ? group->path_length : 0);
     g_string_append_printf(printout->path, "%s%.*s", printout->path->len ? "/" : "",
@@ -167,7 +170,7 @@ static void read_line(Printout *printout, const Lines *lines)
 bool julia_printed_recognise(const ImportInput *input)
 {
     return lines_any(input, TRIAL, starts_trial) || lines_any(input, " allocation", is_btime) ||
-           (lines_any(input, GROUP, starts_group) && lines_any(input, "=> Trial", is_member));
+           lines_any(input, "Trial(", is_member) || lines_any(input, "TrialEstimate(", is_member);
 }
 
 bool julia_printed_read(Importer *importer, const ImportInput *input, GError **err)

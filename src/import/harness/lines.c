@@ -31,9 +31,22 @@ static const char *after_escape(const char *p, const char *end)
     return p + (p < end && g_ascii_isalpha(*p));
 }
 
+/* GitHub Actions starts each line of a log with the time, as 2026-06-07T07:39:58.2348128Z. */
+static const char *after_timestamp(const char *line)
+{
+    const char *p =
+        text_after(line, TEXT_BYTE_ORDER_MARK) ? line + strlen(TEXT_BYTE_ORDER_MARK) : line;
+
+    for (const char *shape = "0000-00-00T00:00:00.0000000Z "; *shape; shape++, p++) {
+        if (*shape == '0' ? !g_ascii_isdigit(*p) : *p != *shape)
+            return line;
+    }
+    return p;
+}
+
 static void copy_line(Lines *lines)
 {
-    const char *p = lines->next;
+    const char *p = after_timestamp(lines->next);
 
     g_string_truncate(lines->text, 0);
     lines->indented = false;

@@ -1,4 +1,4 @@
-/* What a harness printed, line by line and word by word, without a terminal's colours. */
+/* What a harness printed, line by line and word by word, without colours or a CI log's times. */
 #pragma once
 
 #include "import/importer.h"

@@ -105,9 +105,10 @@ static Figure figure_of(Suite *suite, const Count *count)
         return (Figure){value, "count", DIRECTION_LOWER};
     /* With no unit, some versions mean milliseconds and some nanoseconds. The time running tells.
      */
-    for (const double *scale = (const double[]){1, 1e6, 0}; *scale; scale++) {
-        if (fabs(value * *scale - count->running) <= CLOCKS_AGREE * count->running)
-            return figure_seconds(value * *scale * NANOSECOND);
+    static const double scales[] = {1, 1e6};
+    for (size_t i = 0; i < G_N_ELEMENTS(scales); i++) {
+        if (fabs(value * scales[i] - count->running) <= CLOCKS_AGREE * count->running)
+            return figure_seconds(value * scales[i] * NANOSECOND);
     }
     suite_fail(suite, "%s has no unit, and is unlike the time that it ran", count->event);
     return figure_seconds(NAN);
