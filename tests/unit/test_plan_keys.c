@@ -5,11 +5,11 @@
 #include "base/json_parse.h"
 #include "base/text.h"
 #include "plan/command_line.h"
+#include "plan/levels.h"
 #include "plan/override.h"
 #include "plan/trends.h"
 #include "plan/variant.h"
 #include "suites.h"
-#include "plan/levels.h"
 
 /* With ' for ". */
 static cJSON *json_of(const char *text)
@@ -225,7 +225,7 @@ static void each_check_refuses(void)
 
 static bool accepts(const PlanKey *key, double value)
 {
-    g_autoptr(cJSON) document = json_of("{'search': 'gcc'}");
+    g_autoptr(cJSON) document = json_of("{'search': 'gcc', 'serve': 'x'}");
 
     json_set_number(document, key->option.name, value);
 
