@@ -1,5 +1,6 @@
 #include "import/formats.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/json_parse.h"
@@ -24,6 +25,9 @@
 #include "import/harness/pytest.h"
 #include "import/harness/wrk.h"
 #include "import/hyperfine.h"
+
+/* How far a printed figure may be from the exact one. */
+#define ROUNDING 0.02
 
 /* CSV takes any text that does not start like JSON, so it comes last. */
 static const Format formats[] = {
@@ -64,6 +68,79 @@ bool looks_like_json(const char *text)
     return *text == '{' || (*text == '[' && strchr("{[\"]", text[1 + strspn(text + 1, blanks)]));
 }
 
+static Importer *scratch_like(const Importer *importer)
+{
+    Importer *scratch = importer_new(header_new(), importer->options);
+
+    scratch->by_name = importer->by_name;
+    scratch->label = importer->label;
+    scratch->path = importer->path;
+    scratch->file_factors = importer->file_factors;
+    return scratch;
+}
+
+static bool have_same_figure(const TableVariant *a, const TableVariant *b)
+{
+    const char *metric =
+        a->description->main_metric ? a->description->main_metric : "execution_time";
+    double first = importer_mean(a, metric), second = importer_mean(b, metric);
+
+    return (isnan(first) && isnan(second)) || fabs(first - second) <= ROUNDING * fabs(first);
+}
+
+bool formats_read_beside(Importer *importer, const Format *format, const ImportInput *input,
+                         GError **err)
+{
+    g_autoptr(Importer) alone = scratch_like(importer);
+    g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
+    const char *shared = NULL;
+    bool repeats = true;
+
+    if (!format->read(alone, input, err))
+        return false;
+    LIST_EACH (TableVariant, variant, importer->table->variants)
+        g_hash_table_insert(known, (char *)variant->name, variant);
+    LIST_EACH (const TableVariant, variant, alone->table->variants) {
+        const TableVariant *earlier = g_hash_table_lookup(known, variant->name);
+        shared = earlier ? variant->name : shared;
+        repeats = repeats && earlier && have_same_figure(earlier, variant);
+    }
+    if (!shared)
+        return format->read(importer, input, err);
+    return repeats || fail(err,
+                           "%s is in two sets of results that differ, the second read as %s; keep "
+                           "one set, or rename the case",
+                           shared, format->name);
+}
+
+/* One JSON document is in one format, and those that are only for files take a whole file. */
+static const Format *next_in(const Format *format, const ImportInput *input)
+{
+    while (!input->json && (++format)->name) {
+        if (format->find_in_output && format->recognise(input))
+            return format;
+    }
+    return NULL;
+}
+
+static bool read_all(Importer *importer, const Format *first, const ImportInput *input,
+                     GError **err)
+{
+    const Format *format = next_in(first, input);
+    /* This text's cases, without those of other files. */
+    g_autoptr(Importer) own = format ? scratch_like(importer) : NULL;
+
+    if (!first->read(importer, input, err) || (own && !first->read(own, input, err)))
+        return false;
+    for (; format; format = next_in(format, input)) {
+        size_t before = own->rows;
+        if (!formats_read_beside(own, format, input, err) ||
+            (own->rows > before && !format->read(importer, input, err)))
+            return false;
+    }
+    return true;
+}
+
 const Format *formats_read(Importer *importer, const char *text, size_t length, GError **err)
 {
     bool is_json = looks_like_json(text);
@@ -75,7 +152,7 @@ const Format *formats_read(Importer *importer, const char *text, size_t length, 
 
     for (const Format *format = formats; format->name; format++) {
         if (format->recognise(&input))
-            return format->read(importer, &input, err) &&
+            return read_all(importer, format, &input, err) &&
                            (importer->rows > before || fail(err, "it holds no run"))
                        ? format
                        : NULL;

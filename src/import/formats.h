@@ -15,8 +15,15 @@ typedef struct {
     char *(*find_in_output)(const char *output, size_t length);
 } Format;
 
-/* Reads the text by the first format that recognises it, and returns that; NULL on failure. */
+/* Reads the text by each format that it holds, and returns the first; NULL on failure. */
 const Format *formats_read(Importer *importer, const char *text, size_t length, GError **err);
+
+/*
+ * Adds to cases that came from the same text or run, unless it only repeats them, as a harness's
+ * table repeats its JSON. Fails if it has other figures under their names.
+ */
+bool formats_read_beside(Importer *importer, const Format *format, const ImportInput *input,
+                         GError **err);
 
 /* In the order to try them; the last has no name. */
 const Format *formats_all(void);

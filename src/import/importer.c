@@ -86,8 +86,11 @@ TableVariant *importer_variant(Importer *importer, const cJSON *factors, const c
         json_set_text(all, factor->string, level);
     }
 
-    g_autofree char *levels =
-        importer->by_name && name ? g_strdup(name) : json_print(all, JSON_SORTED);
+    /* A short name may come again in another of a run's files, from another package or module. */
+    g_autofree char *levels = importer->by_name && name
+                                  ? g_strjoin("\n", name, json_text_or(all, "package", ""),
+                                              json_text_or(all, "test_path", ""), NULL)
+                                  : json_print(all, JSON_SORTED);
     TableVariant *variant = g_hash_table_lookup(importer->variants, levels);
     if (variant)
         return variant;
@@ -120,6 +123,18 @@ guint importer_add_row(Importer *importer, TableVariant *variant, RowStatus stat
                                           .round = (int)variant->rows->len,
                                           .status = status,
                                           .step = NAN});
+}
+
+double importer_mean(const TableVariant *variant, const char *metric)
+{
+    double mean = 0, count = 0;
+
+    for (guint i = 0; i < variant->rows->len; i++) {
+        double value = columns_get(&variant->metrics, metric, i);
+        if (isfinite(value))
+            mean += (value - mean) / ++count;
+    }
+    return count ? mean : NAN;
 }
 
 void importer_note(Importer *importer, const char *kind, const char *remedy, const char *format,

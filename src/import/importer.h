@@ -52,6 +52,8 @@ bool importer_count_cells(Importer *importer, double cells, GError **err);
 /* Returns the row's index, for columns_set on the variant's metrics. Times are in seconds. */
 guint importer_add_row(Importer *importer, TableVariant *variant, RowStatus status,
                        const char *reason);
+/* Of the rows that have a value; NaN if none has. */
+double importer_mean(const TableVariant *variant, const char *metric);
 /* Something left out or assumed. It is kept with the recording, and shown as a warning. */
 void importer_note(Importer *importer, const char *kind, const char *remedy, const char *format,
                    ...) G_GNUC_PRINTF(4, 5);

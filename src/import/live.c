@@ -28,23 +28,13 @@ bool live_read_output(Importer **importer, const char *output, size_t length, GE
         bool is_json = looks_like_json(text);
         g_autoptr(cJSON) json = is_json ? json_parse(text, strlen(text), "JSON", NULL) : NULL;
         ImportInput input = {text, strlen(text), is_json, json};
-        if (format->recognise(&input))
-            return format->read(*importer = live_importer_new(), &input, err);
+        if (!format->recognise(&input))
+            continue;
+        if (*importer ? !formats_read_beside(*importer, format, &input, err)
+                      : !format->read(*importer = live_importer_new(), &input, err))
+            return false;
     }
     return true;
-}
-
-/* Of the rows that have a value; NaN if none has. */
-static double mean_of(const TableVariant *variant, const char *metric)
-{
-    double mean = 0, count = 0;
-
-    for (guint i = 0; i < variant->rows->len; i++) {
-        double value = columns_get(&variant->metrics, metric, i);
-        if (isfinite(value))
-            mean += (value - mean) / ++count;
-    }
-    return count ? mean : NAN;
 }
 
 static void add_metrics(RunCase *one, const TableVariant *variant)
@@ -52,7 +42,7 @@ static void add_metrics(RunCase *one, const TableVariant *variant)
     const VariantDescription *description = variant->description;
 
     LIST_EACH (const char, metric, variant->metrics.names) {
-        double mean = mean_of(variant, metric);
+        double mean = importer_mean(variant, metric);
         const char *unit = cJSON_GetStringValue(json_first(json_get(description->units, metric)));
         if (!isnan(mean))
             json_set_number(json_object_at(&one->metrics), metric, mean);

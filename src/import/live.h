@@ -5,7 +5,7 @@
 
 /* For one run's results. */
 Importer *live_importer_new(void);
-/* Reads what a run printed. It is no error, and adds nothing, if that is in no format. */
+/* Adds what a run printed, making the importer if need be. Output in no format adds nothing. */
 bool live_read_output(Importer **importer, const char *output, size_t length, GError **err);
 /*
  * Of RunCase. Repetitions inside the process are averaged, since they are not independent. Fails

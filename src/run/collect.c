@@ -82,7 +82,7 @@ static bool read_cases(const Workload *workload, Run *run, GError **err)
 
     if (importer ? !result_files_read(workload, importer, err)
                  : !run->timer && (!read_printed(workload->out, &importer, err) ||
-                                   (!importer && !read_printed(workload->err, &importer, err))))
+                                   !read_printed(workload->err, &importer, err)))
         return false;
     if (!importer)
         return true;

@@ -10,6 +10,11 @@
 typedef struct {
     Suite *suite;
     GHashTable *packages; /* of each name; "" if several have it */
+    GHashTable *measured; /* the names that have figures */
+    GHashTable *suffixes; /* their -N, and "" if some have none */
+    bool surveying;       /* a first pass fills those three, and adds no case */
+    bool counts_cpus;     /* whether -N is GOMAXPROCS, and not part of the name */
+    bool blamed;          /* whether a benchmark of this package failed */
     char *package, *cpu;
     char *waiting;    /* a name whose figures come after what the benchmark printed */
     char *processors; /* the latest result's -N */
@@ -65,9 +70,23 @@ static bool is_header(const Lines *lines)
     return lines_count(lines) == 2 && text_equal(lines_word(lines, 0), "goarch:");
 }
 
+/* ok PACKAGE 1.2s, or the same after FAIL */
+static bool ends_package(const Lines *lines)
+{
+    return !lines->indented && g_strv_contains(WORDS("ok", "FAIL"), lines_word(lines, 0)) &&
+           g_ascii_isdigit(*lines_word(lines, 2)) && g_str_has_suffix(lines_word(lines, 2), "s");
+}
+
+static bool is_unbuilt(const Lines *lines)
+{
+    return text_equal(lines_word(lines, 0), "FAIL") &&
+           (g_str_has_suffix(lines->text->str, " [build failed]") ||
+            g_str_has_suffix(lines->text->str, " [setup failed]"));
+}
+
 static bool is_text(const ImportInput *input)
 {
-    return lines_any(input, "ns/op", is_timed_result) ||
+    return lines_any(input, "ns/op", is_timed_result) || lines_any(input, " failed]", is_unbuilt) ||
            (lines_any(input, "goarch:", is_header) &&
             (lines_any(input, "Benchmark", tells_of_benchmark) ||
              lines_any(input, "ns/op", is_time_after_chatter)));
@@ -75,7 +94,8 @@ static bool is_text(const ImportInput *input)
 
 char *go_find_in_output(const char *output, size_t length)
 {
-    return output_with(output, length, WORDS(" ns/op", "goarch: "));
+    return output_with(output, length,
+                       WORDS(" ns/op", "goarch: ", " [build failed]", " [setup failed]"));
 }
 
 /* The -8 of BenchmarkSort-8, or NULL. */
@@ -85,10 +105,20 @@ static const char *processors_in(const char *name)
     return dash && word_is_count(dash + 1) ? dash : NULL;
 }
 
+static void note_package(GoText *text, const char *name)
+{
+    const char *package =
+                   table_intern(text->suite->importer->table, text->package ? text->package : ""),
+               *known = g_hash_table_lookup(text->packages, name);
+
+    g_hash_table_insert(text->packages, g_strdup(name),
+                        (void *)(!known || text_equal(known, package) ? package : ""));
+}
+
 /* BenchmarkPut/random/size=10-8 is BenchmarkPut with args=random, size=10 and gomaxprocs=8. */
 static void open_case(GoText *text, const char *name)
 {
-    const char *suffix = processors_in(name);
+    const char *suffix = text->counts_cpus ? processors_in(name) : NULL;
     g_autofree char *path = suffix ? g_strndup(name, suffix - name) : g_strdup(name);
     g_auto(GStrv) pieces = g_strsplit(path, "/", 64);
     g_autoptr(cJSON) parameters = cJSON_CreateObject();
@@ -106,8 +136,12 @@ static void open_case(GoText *text, const char *name)
         }
     }
     json_set_text(parameters, "args", args->len ? args->str : NULL);
-    json_set_text(parameters, "gomaxprocs", suffix ? suffix + 1 : NULL);
-    json_set_text(parameters, "package", shared ? text->package : NULL);
+    /* All cases have it or none, so texts that are read in different ways never match in part. */
+    if (text->counts_cpus)
+        json_set_text(parameters, "gomaxprocs", suffix ? suffix + 1 : "1");
+    /* Cases are matched by their levels, which must not depend on what else was run. */
+    if (text->package)
+        json_set_text(parameters, "package", text->package);
     case_open(text->suite, *pieces, parameters, whole);
 
     g_autoptr(cJSON) cpu = text->cpu ? cJSON_CreateString(text->cpu) : NULL;
@@ -152,6 +186,14 @@ static bool ends_early(const Lines *lines)
 
 static void read_figures(GoText *text, const char *name, const Lines *lines, int first)
 {
+    if (text->surveying) {
+        note_package(text, name);
+        g_hash_table_add(text->measured, g_strdup(name));
+        g_hash_table_add(text->suffixes, g_strdup(processors_in(name) ? processors_in(name) : ""));
+        if (!text->processors)
+            text->processors = g_strdup(processors_in(name));
+        return;
+    }
     open_case(text, name);
     g_free(text->processors);
     text->processors = g_strdup(processors_in(name));
@@ -168,21 +210,52 @@ static void read_figures(GoText *text, const char *name, const Lines *lines, int
 }
 
 /* A benchmark that stops on its first try is named without the -N of its results. */
-static void read_outcome(GoText *text, const Lines *lines, int at)
+static void add_failure(GoText *text, const char *given, const char *reason)
 {
-    const char *given = lines_word(lines, at + 2);
-    g_autofree char *name =
-        g_strconcat(given, text->processors && !processors_in(given) ? text->processors : "", NULL);
+    const char *suffix = processors_in(given);
+    bool bare = text->counts_cpus && !(suffix && g_hash_table_contains(text->suffixes, suffix));
+    g_autofree char *name = g_strconcat(given, bare ? text->processors : NULL, NULL);
 
+    text->blamed |= !text_equal(reason, "skipped");
+    if (text->surveying) {
+        note_package(text, name);
+        return;
+    }
     open_case(text, name);
-    case_add_failure(text->suite,
-                     text_equal(lines_word(lines, at + 1), "SKIP:") ? "skipped" : "it failed");
+    case_add_failure(text->suite, reason);
 }
 
 static void replace(char **field, const char *text)
 {
     g_free(*field);
     *field = g_strdup(text);
+}
+
+/* Go names a package only once a benchmark has got going, so one that fails may come before. */
+static void start_package(GoText *text, const Lines *from)
+{
+    g_auto(Lines) lines =
+        lines_of(&(ImportInput){.text = from->next, .length = from->end - from->next});
+
+    text->blamed = false;
+    replace(&text->package, NULL);
+    while (!text->package && lines_next(&lines)) {
+        if (text_equal(lines_word(&lines, 0), "pkg:") || ends_package(&lines))
+            replace(&text->package, lines_word(&lines, 1));
+        else if (is_result(&lines))
+            return;
+    }
+}
+
+/* If a package failed and no benchmark did, its cases are missing and would look removed. */
+static void end_package(GoText *text, const Lines *lines)
+{
+    if (text_equal(lines_word(lines, 0), "FAIL") && (!text->blamed || is_unbuilt(lines)))
+        suite_fail(text->suite, "the package %s %s, so its benchmarks may be missing",
+                   lines_word(lines, 1), is_unbuilt(lines) ? "could not be built" : "failed");
+    suite_next_process(text->suite);
+    replace(&text->waiting, NULL);
+    start_package(text, lines);
 }
 
 static void read_line(GoText *text, const Lines *lines)
@@ -195,7 +268,8 @@ static void read_line(GoText *text, const Lines *lines)
         read_figures(text, first, lines, 2);
         replace(&text->waiting, NULL);
     } else if (outcome >= 0 && is_outcome(lines, outcome)) {
-        read_outcome(text, lines, outcome);
+        add_failure(text, lines_word(lines, outcome + 2),
+                    text_equal(lines_word(lines, outcome + 1), "SKIP:") ? "skipped" : "it failed");
         replace(&text->waiting, NULL);
     } else if (running && has_time(lines, count)) {
         read_figures(text, running, lines, count + 1);
@@ -207,9 +281,10 @@ static void read_line(GoText *text, const Lines *lines)
         replace(&text->waiting, first);
     } else if (text->waiting && !lines->indented &&
                (text_equal(first, "panic:") || text_after(lines->text->str, "exit status "))) {
-        open_case(text, text->waiting);
-        case_add_failure(text->suite, "the process ended while it ran");
+        add_failure(text, text->waiting, "the process ended while it ran");
         replace(&text->waiting, NULL);
+    } else if (ends_package(lines) || is_unbuilt(lines)) {
+        end_package(text, lines);
     } else if (text_equal(first, "pkg:")) {
         replace(&text->package, lines_word(lines, 1));
     } else if (cpu) {
@@ -220,36 +295,53 @@ static void read_line(GoText *text, const Lines *lines)
     }
 }
 
-static void survey(GoText *text, const ImportInput *input)
+static void read_lines(GoText *text, const ImportInput *input)
 {
     g_auto(Lines) lines = lines_of(input);
-    const char *package = "";
 
-    while (lines_next(&lines)) {
-        const char *name = lines_word(&lines, 0);
-        if (text_equal(name, "pkg:"))
-            package = table_intern(text->suite->importer->table, lines_word(&lines, 1));
-        if (!is_name(name))
-            continue;
+    replace(&text->cpu, NULL);
+    replace(&text->waiting, NULL);
+    start_package(text, &lines);
+    while (suite_next_line(text->suite, &lines))
+        read_line(text, &lines);
+}
 
-        const char *known = g_hash_table_lookup(text->packages, name);
-        g_hash_table_insert(text->packages, g_strdup(name),
-                            (void *)(!known || text_equal(known, package) ? package : ""));
-        if (!text->processors && is_result(&lines))
-            text->processors = g_strdup(processors_in(name));
+static GHashTable *names_new(void)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+}
+
+/* With one CPU Go adds no -N, and BenchmarkSHA-256 is a name. A real -N is on every benchmark. */
+static bool suffixes_count_cpus(const GoText *text)
+{
+    g_autoptr(GHashTable) stems = names_new();
+    g_autofree const char **names =
+        (const char **)g_hash_table_get_keys_as_array(text->measured, NULL);
+
+    for (const char **name = names; *name; name++) {
+        const char *suffix = processors_in(*name);
+        g_hash_table_add(stems, suffix ? g_strndup(*name, suffix - *name) : g_strdup(*name));
     }
+    return text->processors &&
+           (guint64)g_hash_table_size(stems) * g_hash_table_size(text->suffixes) ==
+               g_hash_table_size(text->measured);
 }
 
 static bool read_text(Importer *importer, const ImportInput *input, GError **err)
 {
-    g_auto(Suite) suite = suite_of(importer);
-    g_auto(Lines) lines = lines_of(input);
-    g_autoptr(GHashTable) packages = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    GoText text = {.suite = &suite, .packages = packages};
+    g_auto(Suite) survey = suite_of(importer), suite = suite_of(importer);
+    g_autoptr(GHashTable) packages = names_new(), measured = names_new(), suffixes = names_new();
+    GoText text = {.suite = &survey,
+                   .packages = packages,
+                   .measured = measured,
+                   .suffixes = suffixes,
+                   .surveying = true};
 
-    survey(&text, input);
-    while (suite_next_line(&suite, &lines))
-        read_line(&text, &lines);
+    read_lines(&text, input);
+    text.counts_cpus = suffixes_count_cpus(&text);
+    text.surveying = false;
+    text.suite = &suite;
+    read_lines(&text, input);
     g_free(text.package);
     g_free(text.cpu);
     g_free(text.waiting);

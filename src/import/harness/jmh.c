@@ -118,7 +118,15 @@ static void read_results(Suite *suite, const cJSON *entries)
             json_set_copy(json_object_at(&parameters), json_get(parameters, name) ? apart : name,
                           json_get(entry, name));
         }
-        case_open(suite, json_text(entry, "benchmark"), parameters, NULL);
+
+        const char *benchmark = json_text_or(entry, "benchmark", "");
+        g_autofree char *whole = case_default_name(benchmark, parameters);
+        /* Cases are matched by their levels, so the mode is one even where all have the same. */
+        if (!json_has_text(varying, "mode"))
+            json_set_text(json_object_at(&parameters),
+                          json_get(parameters, "mode") ? "jmh_mode" : "mode",
+                          json_text(entry, "mode"));
+        case_open(suite, benchmark, parameters, whole);
         if (!suite->variant)
             return;
         for (const char *const *key = WORDS("mode", "threads", "jdkVersion", "vmName"); *key; key++)

@@ -34,12 +34,25 @@ static cJSON *split_name(const char *name, const cJSON *known, char **benchmark)
     return parameters;
 }
 
-static void open_case(Suite *suite, const char *name, const cJSON *known)
+static void open_case(Suite *suite, const char *name)
 {
     g_autofree char *benchmark = NULL;
-    g_autoptr(cJSON) parameters = split_name(name, known, &benchmark);
+    g_autoptr(cJSON) parameters = split_name(name, NULL, &benchmark);
 
     case_open_once(suite, benchmark, parameters, name);
+}
+
+/* Cases are matched by their levels, so the file and class count whether or not names clash. */
+static void open_saved_case(Suite *suite, const cJSON *entry, bool name_is_shared)
+{
+    const char *name = json_text_or(entry, "name", ""),
+               *full = json_text_or(entry, "fullname", name);
+    g_autofree char *benchmark = NULL, *tail = g_strconcat("::", name, NULL);
+    g_autoptr(cJSON) parameters = split_name(name, json_get(entry, "params"), &benchmark);
+
+    if (g_str_has_suffix(full, tail))
+        json_set_format(parameters, "test_path", "%.*s", (int)(strlen(full) - strlen(tail)), full);
+    case_open_once(suite, benchmark, parameters, name_is_shared ? full : name);
 }
 
 static bool is_saved_run(const cJSON *document)
@@ -64,9 +77,7 @@ static void read_saved_run(Suite *suite, const cJSON *document)
     JSON_EACH (benchmark, benchmarks) {
         const char *name = json_text_or(benchmark, "name", "");
         const cJSON *stats = json_get(benchmark, "stats"), *data = json_get(stats, "data");
-        if (g_hash_table_contains(shared, name))
-            name = json_text_or(benchmark, "fullname", name);
-        open_case(suite, name, json_get(benchmark, "params"));
+        open_saved_case(suite, benchmark, g_hash_table_contains(shared, name));
         case_note_machine(suite, json_text(machine, "node"), json_text(cpu, "brand_raw"),
                           json_number(cpu, "count"));
         JSON_EACH (seconds, data)
@@ -125,7 +136,11 @@ static void read_row(Suite *suite, const Lines *lines, Heading heading)
     }
 
     g_autofree char *name = lines_between(lines, 0, at);
-    open_case(suite, name, NULL);
+    /* The rows are sorted by time, so their order does not say which test is which. */
+    suite->variant = NULL;
+    if (case_came_before(suite, name))
+        suite_fail(suite, "the table has two tests called %s; use --benchmark-json", name);
+    open_case(suite, name);
     case_add_seconds(suite, value * heading.unit);
 }
 

@@ -95,6 +95,12 @@ static char *name_of(const cJSON *factors)
     return g_string_free(name, false);
 }
 
+char *case_default_name(const char *benchmark, const cJSON *parameters)
+{
+    g_autoptr(cJSON) factors = factors_of(benchmark, parameters);
+    return name_of(factors);
+}
+
 void case_open(Suite *suite, const char *benchmark, const cJSON *parameters, const char *name)
 {
     suite->variant = NULL;
@@ -127,6 +133,11 @@ void case_open_once(Suite *suite, const char *benchmark, const cJSON *parameters
 
     g_hash_table_insert(suite->repeats, g_strdup(name), GUINT_TO_POINTER(count));
     case_open(suite, benchmark, parameters, count > 1 ? numbered : name);
+}
+
+bool case_came_before(const Suite *suite, const char *name)
+{
+    return g_hash_table_contains(suite->repeats, name);
 }
 
 static bool is_open(const Suite *suite)

@@ -28,10 +28,13 @@ bool suite_next_line(Suite *suite, Lines *lines);
 /* The rows that follow were measured by another process. */
 void suite_next_process(Suite *suite);
 
+char *case_default_name(const char *benchmark, const cJSON *parameters);
 /* `parameters` may be NULL. Without a `name`, it is made of the benchmark and the parameters. */
 void case_open(Suite *suite, const char *benchmark, const cJSON *parameters, const char *name);
 /* Where a process measures each case once, a name that comes again is another case: NAME #2. */
 void case_open_once(Suite *suite, const char *benchmark, const cJSON *parameters, const char *name);
+/* Whether case_open_once has had this name in this process. */
+bool case_came_before(const Suite *suite, const char *name);
 /* Keeps the machine that a file names. Any part may be NULL or NaN. */
 void case_note_machine(Suite *suite, const char *host, const char *cpu, double cpus);
 /* A setting that is no parameter. Where two files differ in it, the comparison says so. */
