@@ -225,6 +225,7 @@ static void fail_run(const Server *server, const char *failure, Run *run)
     g_autofree char *brief = *said ? fs_last_lines(server->log, REASON_LINES) : g_strdup("");
 
     run->status = ROW_FAILED;
+    run->strays = 0; /* a client that ckx cut short had no chance to wait for its children */
     g_free(run->reason);
     run->reason = g_strconcat(failure,
                               !*brief               ? ""

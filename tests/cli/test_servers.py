@@ -131,6 +131,13 @@ def test_a_death_fails_the_run_and_ends_the_client(ckx):
     assert said == "the server died (exit status 1): out of cheese"
 
 
+def test_a_client_that_was_cut_short_left_nothing_behind(ckx):
+    client = f"--cmd=(sleep .1; {PYTHON} client.py {{port}}) & sleep 600; true"
+    done = ckx("benchmark", serve("dies"), client, ONCE, status=1)
+    said = done.stdout + done.stderr
+    assert "the server died" in said and "behind" not in said
+
+
 @pytest.mark.parametrize(
     ("server", "said"),
     [
