@@ -30,6 +30,14 @@ static bool is_all_zero(const GArray *values)
            sample_variance(sample_of(values)) == 0;
 }
 
+static bool rose_from_zero(const Samples *samples)
+{
+    for (guint i = 0; i < samples->candidate->len; i++)
+        if (!(g_array_index(samples->candidate, double, i) > 0))
+            return false;
+    return samples->candidate->len > 1 && is_all_zero(samples->baseline);
+}
+
 static Interval ratio_of(const TableVariant *a, const TableVariant *b, const Samples *samples,
                          const char *metric, const Question *question, double confidence,
                          char **reason, DuetResult **duet)
@@ -247,6 +255,12 @@ static void compare_pair(Pass *pass, const Group *group, const TableVariant *a,
     comparison->mixed_nodes = !variants_share_rounds(a, b) && shards_mix_nodes(a, b);
     comparison->n = (int)MIN(samples.baseline->len, samples.candidate->len);
     judge(pass, comparison);
+    /* That has no ratio, but is worse by more than any percentage. */
+    if (comparison->gate == GATE_FAILED && pass->better == DIRECTION_LOWER &&
+        rose_from_zero(&samples)) {
+        g_autofree char *obstacle = why_incomparable(a, b, pass->metric, question);
+        comparison->gate = obstacle ? GATE_FAILED : GATE_TRIPPED;
+    }
     if (comparison->case_name && is_always_skipped(a) && is_always_skipped(b))
         comparison->gate = GATE_NONE;
     note_rare_runs(comparison, a, b);
@@ -304,7 +318,13 @@ static char *explain_gate(const Comparison *comparison, const Question *question
     double percent = metric_gate(question, metric);
 
     if (comparison->gate == GATE_FAILED)
-        return g_strdup(reason);
+        return text_is_empty(comparison->case_name)
+                   ? g_strdup(reason)
+                   : g_strdup_printf("for the %s of %s, %s", metric, candidate, reason);
+    if (comparison->gate == GATE_TRIPPED && isnan(comparison->ratio.value))
+        return g_strdup_printf(
+            "the %s of %s went from zero in every run of its baseline to above zero in every run",
+            metric, candidate);
     if (comparison->gate == GATE_TRIPPED)
         return g_strdup_printf("the %s of %s is more than %g%% worse than its baseline's", metric,
                                candidate, percent);

@@ -320,3 +320,22 @@ def test_only_what_the_run_appended_is_read(ckx):
     ckx.write("a", "BenchmarkX 10 5 ns/op\n")
     ckx.write("b", "BenchmarkX 10 15 ns/op\n")
     assert only(from_files(ckx, "cat {v} >>log", "log"))["ratio"] == pytest.approx(3)
+
+
+def allocating(count):
+    line = 'echo "Benchmark{}-2 100 1000 ns/op {} allocs/op"'
+    command = f"--cmd={line.format('A', 1)}; {line.format('B', count)}"
+    return ["benchmark", "--vary=m=1,2", "--gate=allocations=5", "--repetitions=6", command]
+
+
+def test_a_rise_from_zero_trips_the_gate(ckx):
+    said = " ".join(ckx(*allocating("$(({m}-1))"), status=3).stdout.split())
+    assert "the gate tripped on allocations; by time, of 2 cases, 2 equivalent" in said
+    reason = said.split("Gate tripped: ")[1]
+    assert "B" in reason and "went from zero" in reason
+
+
+def test_a_gate_that_is_not_judged_names_the_case(ckx):
+    sometimes = "$(echo >>n{m}; echo $(( ({m}-1) * ($(wc -l <n{m}) % 2) )))"
+    reason = ckx.json(*allocating(sometimes), status=1)["gate"]["reason"]
+    assert "B" in reason and "a baseline above zero" in reason

@@ -31,11 +31,11 @@ static bool belongs_to(const SuiteSummary *suite, const Comparison *comparison)
 /* Losses come before gains, and then what holds up a gate. */
 static int urgency_of(const Comparison *comparison)
 {
-    return comparison->verdict == VERDICT_WORSE    ? 4
-           : verdict_differs(comparison->verdict)  ? 3
-           : comparison->verdict == VERDICT_FAILED ? 2
-           : comparison->gate == GATE_UNDECIDED    ? 1
-                                                   : 0;
+    return comparison->verdict == VERDICT_WORSE || comparison->gate == GATE_TRIPPED ? 4
+           : verdict_differs(comparison->verdict)                                   ? 3
+           : comparison->verdict == VERDICT_FAILED                                  ? 2
+           : comparison->gate == GATE_UNDECIDED                                     ? 1
+                                                                                    : 0;
 }
 
 static int most_urgent_first(const void *left, const void *right)
@@ -94,17 +94,40 @@ static const char *tally_of(Composer *c, const SuiteSummary *suite)
                  join_words(c, pieces, ", ", " and "));
 }
 
+/* The metrics that tripped the gate where the tally shows no loss; "" if there are none. */
+static const char *untallied_trips(Composer *c, const SuiteSummary *suite)
+{
+    g_autoptr(GPtrArray) changed = comparisons_of(c, suite, CHANGED), metrics = g_ptr_array_new();
+
+    LIST_EACH (const Comparison, one, changed)
+        if (one->gate == GATE_TRIPPED && !(one->main && verdict_differs(one->verdict)) &&
+            !list_has_text(metrics, name_of(c, one->metric)))
+            gather(c, metrics, name_of(c, one->metric));
+    return metrics->len ? join_words(c, metrics, ", ", " and ") : "";
+}
+
 static const char *verdict_on(Composer *c, const SuiteSummary *suite)
 {
-    return words(c, "%s: %s.", sides_of(c, suite), tally_of(c, suite));
+    const char *tripped = untallied_trips(c, suite);
+
+    if (!*tripped)
+        return words(c, "%s: %s.", sides_of(c, suite), tally_of(c, suite));
+    return words(c, "%s: the gate tripped on %s; by %s, %s.", sides_of(c, suite), tripped,
+                 !suite->metric              ? "their main metrics"
+                 : is_time(c, suite->metric) ? "time"
+                                             : name_of(c, suite->metric),
+                 tally_of(c, suite));
 }
 
 const char *suite_headline(Composer *c)
 {
     const SuiteSummary *telling = NULL;
 
-    LIST_EACH (const SuiteSummary, suite, c->findings->suites)
+    LIST_EACH (const SuiteSummary, suite, c->findings->suites) {
+        if (*untallied_trips(c, suite))
+            return verdict_on(c, suite);
         telling = !telling || suite->changed > telling->changed ? suite : telling;
+    }
     return telling ? verdict_on(c, telling) : NULL;
 }
 
