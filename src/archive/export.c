@@ -13,6 +13,7 @@
 #include "base/output.h"
 #include "base/text.h"
 #include "record/inputs_files.h"
+#include "record/run_files.h"
 #include "redact/identity.h"
 #include "redact/roles.h"
 #include "redact/secret_filter.h"
@@ -265,12 +266,18 @@ static bool redact(ZipContents *contents, const ArchiveRequest *request, Scratch
 static ZipCounts count_contents(const ZipContents *contents)
 {
     g_autofree const char **names = zip_contents_names(contents);
-    int by_role[FILE_NAME] = {0};
+    int by_role[FILE_NAME] = {0}, run_files = 0;
 
-    for (const char **name = names; *name; name++)
-        by_role[file_role(*name)] += !is_inputs_file(fs_last_part(*name));
+    for (const char **name = names; *name; name++) {
+        FileRole role = file_role(*name);
+        if (role == FILE_TRACE && run_file_is_stored_at(*name))
+            run_files++;
+        else
+            by_role[role] += !is_inputs_file(fs_last_part(*name));
+    }
     return (ZipCounts){.recordings = by_role[FILE_HEADER],
                        .traces = by_role[FILE_TRACE],
+                       .run_files = run_files,
                        .kept = by_role[FILE_KEPT],
                        .own = by_role[FILE_OF_USER] + by_role[FILE_DESCRIPTION]};
 }

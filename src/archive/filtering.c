@@ -97,6 +97,7 @@ static void take_account(ZipResult *result, RewriteAccount *account)
     result->records_changed = account->records_changed;
     result->sources_changed = account->sources_changed;
     result->compressed = account->compressed;
+    result->run_files_unsearched = account->run_files_unsearched;
 }
 
 bool filter_contents(ZipContents *contents, TextFilter *const *filters, Scratch **scratch,

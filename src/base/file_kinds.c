@@ -190,6 +190,23 @@ bool file_is_private(const char *name, const char *path)
            (!is_code(last) && holds_private_key(start, read_start(path, start)));
 }
 
+static bool starts_with_wide_ascii(const char *content, size_t length, size_t low_byte)
+{
+    for (size_t i = 0; i + 1 < MIN(length, 16); i += 2) {
+        char low = content[i + low_byte];
+        if (content[i + 1 - low_byte] || !(g_ascii_isprint(low) || g_ascii_isspace(low)))
+            return false;
+    }
+    return true;
+}
+
+bool content_is_utf16(const char *content, size_t length)
+{
+    return length >= 4 && (!memcmp(content, "\xff\xfe", 2) || !memcmp(content, "\xfe\xff", 2) ||
+                           starts_with_wide_ascii(content, length, 0) ||
+                           starts_with_wide_ascii(content, length, 1));
+}
+
 bool file_is_source(const char *name, const char *path)
 {
     g_autofree char *base = g_path_get_basename(name), *last = g_ascii_strdown(base, -1);

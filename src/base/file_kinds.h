@@ -9,5 +9,7 @@ bool name_is_private(const char *name);
 bool file_is_private(const char *name, const char *path);
 /* The same for a file that has these bytes. */
 bool content_is_private(const char *name, const char *content, size_t length);
+/* By its byte order mark, or else by ASCII at its start. */
+bool content_is_utf16(const char *content, size_t length);
 /* Code, a script or a build's description, that is not private. */
 bool file_is_source(const char *name, const char *path);

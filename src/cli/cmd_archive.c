@@ -169,6 +169,7 @@ static void say_contents(Invocation *call, const ZipResult *zip)
 
     add_count(kinds, zip->contents.recordings, "recording", "recordings");
     add_count(kinds, zip->contents.traces, "trace", "traces");
+    add_count(kinds, zip->contents.run_files, "kept file", "kept files");
     add_count(kinds, zip->contents.kept, "recorded source, input or output",
               "recorded sources, inputs and outputs");
     add_count(kinds, zip->contents.own, "file of your own", "files of your own");
@@ -179,6 +180,9 @@ static void say_contents(Invocation *call, const ZipResult *zip)
         say(call,
             "Secrets are replaced by placeholders in %d file%s; the entries here still have them.",
             zip->secrets_removed_from, text_plural(zip->secrets_removed_from));
+    if (zip->run_files_unsearched)
+        say(call, "Not searched for secrets or names: %d kept file%s, compressed or in UTF-16.",
+            zip->run_files_unsearched, text_plural(zip->run_files_unsearched));
     warn_of_secrets_in(zip->with_secrets);
 }
 

@@ -20,6 +20,11 @@ char *run_file_stored_name(const char *path)
     return g_string_free(name, name->len > NAME_MAX);
 }
 
+bool run_file_is_stored_at(const char *path)
+{
+    return text_after(fs_last_part(path), PREFIX) != NULL;
+}
+
 /* NULL for a probe's file, and for a name that would lead out of the folder. */
 static char *own_name(const char *stored)
 {

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "record/checksums.h"
 #include "record/recording.h"
+#include "record/run_files.h"
 #include "redact/pieces.h"
 #include "redact/private_files.h"
 #include "redact/replacer.h"
@@ -37,7 +38,7 @@ const StructType rewrite_account_type =
     STRUCT_TYPE(RewriteAccount, {FIELD(RewriteAccount, left_out)}, {FIELD(RewriteAccount, private)},
                 {FIELD(RewriteAccount, with_secrets)}, {FIELD(RewriteAccount, unchanged)},
                 {FIELD(RewriteAccount, records_changed)}, {FIELD(RewriteAccount, sources_changed)},
-                {FIELD(RewriteAccount, compressed)});
+                {FIELD(RewriteAccount, compressed)}, {FIELD(RewriteAccount, run_files_unsearched)});
 
 static Text text_of(GBytes *bytes, FileRole role)
 {
@@ -56,6 +57,17 @@ static bool is_compressed(Text text)
             return true;
     }
     return false;
+}
+
+/* bzip2, lz4, 7z and compress too. The filters still try these, as a text may start so. */
+static bool is_unsearchable(Text text)
+{
+    for (const char *const *magic = WORDS("BZh", "\x04\x22\x4d\x18", "7z\xbc\xaf", "\x1f\x9d");
+         *magic; magic++) {
+        if (text.length > strlen(*magic) && !memcmp(text.data, *magic, strlen(*magic)))
+            return true;
+    }
+    return is_compressed(text) || content_is_utf16(text.data, text.length);
 }
 
 static void note_group(Rewrite *rewrite, const char *entry, const cJSON *group)
@@ -298,6 +310,8 @@ static GString *filter_file(Rewrite *rewrite, const char *name, Text text)
     GString *changed = is_compressed(text) ? NULL : filter_and_follow(rewrite, text);
     if (role_is_users(text.role))
         examine_source(rewrite, name, text);
+    if (text.role == FILE_TRACE && run_file_is_stored_at(name))
+        rewrite->account->run_files_unsearched += is_unsearchable(text);
     if (changed && text.role == FILE_OUTCOME)
         reseal(text, changed);
     rewrite->account->sources_changed += changed && role_is_users(text.role);

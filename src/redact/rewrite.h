@@ -14,7 +14,8 @@ typedef struct {
     GPtrArray *left_out, *private;       /* private files that were taken out, and that stay */
     GPtrArray *with_secrets, *unchanged; /* the user's files in which a filter found fault */
     int records_changed, sources_changed;
-    int compressed; /* files that could not be searched */
+    int compressed;           /* files that could not be searched */
+    int run_files_unsearched; /* the same, among those that --keep stored */
 } RewriteAccount;
 DECLARE_STRUCT(RewriteAccount, rewrite_account)
 

@@ -10,12 +10,22 @@
 #include "base/words.h"
 #include "record/run_files.h"
 #include "run/matching.h"
+#include "run/printed_secrets.h"
 
 #define MOST_FILES 1000
 #define MIB (1 << 20)
 #define LONGEST_TICK_MICROSECONDS 1100000
 
-typedef enum { KEPT, IS_PRIVATE, OVER_LIMIT, BADLY_NAMED, UNREADABLE, NONE_WRITTEN, FATES } Fate;
+typedef enum {
+    KEPT,
+    IS_PRIVATE,
+    HIDES_SECRET,
+    OVER_LIMIT,
+    BADLY_NAMED,
+    UNREADABLE,
+    NONE_WRITTEN,
+    FATES
+} Fate;
 
 struct Keeping {
     const Workload *workload;
@@ -92,6 +102,13 @@ static const char *name_of(const Workload *workload, const char *path)
     return fs_last_part(path);
 }
 
+/* A link among the folders can give a private file a harmless path. */
+static bool is_private(const char *path)
+{
+    g_autofree char *real = fs_real_path(path);
+    return file_is_private(path, path) || (real && name_is_private(real));
+}
+
 static void tell(Fate fate, const Plan *plan, const char *name)
 {
     static bool told[FATES]; /* each run is likely to leave the same */
@@ -106,7 +123,9 @@ static void tell(Fate fate, const Plan *plan, const char *name)
              name, MOST_FILES, plan->keep_limit);
     else
         warn("--keep leaves out %s: %s", name,
-             fate == IS_PRIVATE   ? "it looks private"
+             fate == IS_PRIVATE ? "it looks private"
+             : fate == HIDES_SECRET
+                 ? "it holds a secret, which cannot be concealed in gzip or UTF-16"
              : fate == UNREADABLE ? "it cannot be read"
                                   : "its name is too long, or is another file's too");
 }
@@ -123,14 +142,15 @@ bool keeping_collect(const Keeping *keeping, const char *trace_dir, GError **err
         if (text_equal(stamp, g_hash_table_lookup(keeping->before, path)))
             continue;
 
-        const char *name = name_of(workload, path);
+        g_autofree char *name = conceal_file_name(name_of(workload, path));
         g_autofree char *stored = run_file_stored_name(name),
                         *to = stored ? fs_join(trace_dir, stored) : NULL;
         double size = (double)fs_size(path);
         Fate fate = size > room || kept == MOST_FILES ? OVER_LIMIT
                     : access(path, R_OK) != 0         ? UNREADABLE
-                    : file_is_private(path, path)     ? IS_PRIVATE
+                    : is_private(path)                ? IS_PRIVATE
                     : !to || fs_exists(to)            ? BADLY_NAMED
+                    : file_hides_secret(path)         ? HIDES_SECRET
                                                       : KEPT;
         written++;
         tell(fate, workload->plan, name);

@@ -1,8 +1,12 @@
 #include "run/printed_secrets.h"
 
+#include <string.h>
+
+#include "base/file_kinds.h"
 #include "base/fs_draft.h"
 #include "base/hash.h"
 #include "base/words.h"
+#include "import/gzip.h"
 #include "redact/conceal.h"
 #include "redact/file_set.h"
 #include "run/server.h"
@@ -10,6 +14,7 @@
 
 /* Of a longer output a record has only a digest, from which nothing can be guessed. */
 #define LONGEST_DIGESTED (64 << 10)
+#define LONGEST_UNPACKED (256 << 20)
 
 bool conceal_run_output(const Session *session, Workload *workload, GError **err)
 {
@@ -60,6 +65,38 @@ bool conceal_run_trace(const char *dir, GError **err)
             return false;
     }
     return true;
+}
+
+char *conceal_file_name(const char *name)
+{
+    return conceal_text(secrets(), name, (Manner){.treatment = AS_OUTPUT});
+}
+
+static bool holds_secret(const char *bytes, size_t length)
+{
+    g_autoptr(GString) narrow = content_is_utf16(bytes, length) ? g_string_new(NULL) : NULL;
+
+    /* Without its zero bytes, ASCII in UTF-16 of either order is plain ASCII. */
+    for (size_t i = 0; narrow && i < length; i++) {
+        if (bytes[i])
+            g_string_append_c(narrow, bytes[i]);
+    }
+
+    g_autoptr(GString) concealed =
+        conceal_output(secrets(), narrow ? narrow->str : bytes, narrow ? narrow->len : length);
+    return concealed != NULL;
+}
+
+bool file_hides_secret(const char *path)
+{
+    g_autofree char *bytes = NULL;
+    size_t length = 0;
+
+    if (!g_file_get_contents(path, &bytes, &length, NULL))
+        return false;
+    return (gzip_recognise(bytes) ? gzip_unpack(&bytes, &length, LONGEST_UNPACKED, NULL)
+                                  : content_is_utf16(bytes, length)) &&
+           holds_secret(bytes, length);
 }
 
 void conceal_logs(const Workload *workload, bool with_output)

@@ -14,16 +14,16 @@ const StructType archive_request_type =
 
 static const StructType zip_counts_type =
     STRUCT_TYPE(ZipCounts, {FIELD(ZipCounts, recordings)}, {FIELD(ZipCounts, traces)},
-                {FIELD(ZipCounts, kept)}, {FIELD(ZipCounts, own)});
+                {FIELD(ZipCounts, run_files)}, {FIELD(ZipCounts, kept)}, {FIELD(ZipCounts, own)});
 
 const StructType zip_result_type = STRUCT_TYPE(
     ZipResult, {FIELD(ZipResult, left_out)}, {FIELD_ENUM(ZipResult, anonymous, anonymity_names)},
     {FIELD(ZipResult, private)}, {FIELD(ZipResult, with_secrets)}, {FIELD(ZipResult, unchanged)},
     {FIELD(ZipResult, records_changed)}, {FIELD(ZipResult, sources_changed)},
-    {FIELD(ZipResult, compressed)}, {FIELD(ZipResult, renamed)},
-    {FIELD(ZipResult, secrets_removed_from)}, {FIELD_NESTED(ZipResult, contents, zip_counts_type)},
-    {FIELD(ZipResult, archive)}, {FIELD(ZipResult, entries)}, {FIELD(ZipResult, files)},
-    {FIELD(ZipResult, bytes)});
+    {FIELD(ZipResult, compressed)}, {FIELD(ZipResult, run_files_unsearched)},
+    {FIELD(ZipResult, renamed)}, {FIELD(ZipResult, secrets_removed_from)},
+    {FIELD_NESTED(ZipResult, contents, zip_counts_type)}, {FIELD(ZipResult, archive)},
+    {FIELD(ZipResult, entries)}, {FIELD(ZipResult, files)}, {FIELD(ZipResult, bytes)});
 
 const StructType unzip_result_type = STRUCT_TYPE(
     UnzipResult, {FIELD(UnzipResult, entries)}, {FIELD(UnzipResult, repo), .key = "repo_uoa"},

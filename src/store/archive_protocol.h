@@ -20,7 +20,7 @@ typedef enum { ANONYMOUS_NOWHERE, ANONYMOUS_IN_RECORDS, ANONYMOUS_EVERYWHERE } A
 
 /* How many files of each kind an archive has. */
 typedef struct {
-    int recordings, traces, kept, own;
+    int recordings, traces, run_files, kept, own;
 } ZipCounts;
 
 /* See `zip --out=json` in the manual. */
@@ -28,7 +28,7 @@ typedef struct {
     GPtrArray *left_out;
     Anonymity anonymous;
     GPtrArray *private, *with_secrets, *unchanged;
-    int records_changed, sources_changed, compressed;
+    int records_changed, sources_changed, compressed, run_files_unsearched;
     GPtrArray *renamed;
     int secrets_removed_from;
     ZipCounts contents;

@@ -6,6 +6,7 @@ import pathlib
 import subprocess
 import sys
 import tempfile
+import zipfile
 
 import pytest
 
@@ -155,3 +156,30 @@ def test_files_come_home_from_a_target_and_travel_in_an_archive(ckx, other):
     (stored,) = ckx.path("experiment:e").glob("*.traces/0/*")
     stored.write_text("changed")
     assert stored.name in json.dumps(ckx.json("check", status=1))
+
+
+def test_no_secret_is_kept_in_a_name_in_gzip_or_in_utf16(ckx):
+    token = "zq81Hx7PwLm3Vt9RkQ"
+    ckx.env["API_TOKEN"] = token
+    command = (
+        '--cmd=echo "$API_TOKEN" | gzip >a.log.gz; echo x >"n-$API_TOKEN.log";'
+        ' for to in UTF-16 UTF-16BE; do echo "$API_TOKEN" | iconv -t $to >$to.log; done;'
+        " echo fine | gzip >fine.log.gz; echo fine | iconv -t UTF-16 >fine.log"
+    )
+    said = ckx("benchmark", command, "--keep=*.log*", ONCE, "--record_uoa=e").stderr
+    assert "it holds a secret" in said and token not in said
+    said = ckx("zip", "experiment:e", "--archive_name=e.zip").stdout
+    assert "3 kept files" in said and "trace" not in said
+    assert "Not searched for secrets or names: 2 kept files" in said
+    with zipfile.ZipFile(ckx.cwd / "e.zip") as archive:
+        assert token not in str(archive.namelist())
+    files = ckx.json("export", "experiment:e", "--files=out")["files"]
+    assert sorted(file["name"][:2] for file in files) == ["fi", "fi", "n-"]
+
+
+def test_a_link_to_a_private_folder_does_not_make_it_public(ckx):
+    ckx.write("h/.ssh/config", "")
+    (ckx.cwd / "lnk").symlink_to("h/.ssh")
+    arguments = ["--cmd=echo PRIV >>lnk/config", "--keep=lnk/*", ONCE, "--record_uoa=e"]
+    assert "leaves out lnk/config: it looks private" in ckx("benchmark", *arguments).stderr
+    assert not list(ckx.cwd.parent.rglob("kept.*"))
