@@ -126,7 +126,7 @@ include tests/unit/sources.mk
 check-local: unit-tests$(EXEEXT)
 	./unit-tests --quiet
 	CKX_TEST_BUILD="$(abs_builddir)" CKX_TEST_CFLAGS="$(WARNING_FLAGS) $(SANITIZER_FLAGS)" \
-		PYTHONDONTWRITEBYTECODE=1 $(PYTHON) -m pytest -q -p no:cacheprovider $(srcdir)/tests \
-		-n auto --maxprocesses=4 --dist=loadfile $(PYTEST_FLAGS)
+		PYTHONDONTWRITEBYTECODE=1 $(PYTHON) -m pytest -q -p no:cacheprovider -p no:benchmark \
+		$(srcdir)/tests -n auto --maxprocesses=4 --dist=loadfile $(PYTEST_FLAGS)
 
 .PHONY: install-manual

@@ -8,7 +8,7 @@ import shlex
 import tempfile
 
 import pytest
-from driver import Ckx
+from driver import Ckx, skip_unless_ci
 from oclgrind_support import Oclgrind
 from servers import Absent, Slurm, Sshd
 
@@ -21,12 +21,6 @@ def pytest_configure(config):
         "unsanitized: CI runs it on the plain build: it cannot run under the sanitizers, or is long"
         " and takes paths that shorter tests take too",
     )
-
-
-def skip_unless_ci(reason):
-    if os.environ.get("CI") == "true":
-        pytest.fail(reason)
-    pytest.skip(reason)
 
 
 @pytest.fixture(scope="session")

@@ -8,6 +8,14 @@ import pathlib
 import subprocess
 import time
 
+import pytest
+
+
+def skip_unless_ci(reason):
+    if os.environ.get("CI") == "true":
+        pytest.fail(reason)
+    pytest.skip(reason)
+
 
 def strict_json(text):
     def refuse(token):

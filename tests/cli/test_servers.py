@@ -8,8 +8,7 @@ import subprocess
 import sys
 
 import pytest
-from conftest import skip_unless_ci
-from driver import is_running, wait_until
+from driver import is_running, skip_unless_ci, wait_until
 from servers import Absent, find_program
 
 PYTHON = f"{sys.executable} -S"

@@ -7,7 +7,7 @@ import re
 import shutil
 
 import pytest
-from conftest import skip_unless_ci
+from driver import skip_unless_ci
 from git_support import Person
 from harness_support import HARNESSES, SLOW_CASE, work
 from verdict_support import only, printing, withheld
