@@ -20,7 +20,7 @@ TEST_PACKAGES=(
 RELEASE_TEST_PACKAGES=(binutils-gold libreadline8 libreadline8t64 libwtmpdb0 oclgrind)
 # Installing these would start and enable system daemons, so they are only unpacked for the tests.
 SERVER_PACKAGES=(munge openssh-server redis-server redis-tools slurm-client slurmctld slurmd)
-LINT_PACKAGES=(clang-format clang-tidy mypy shellcheck)
+LINT_PACKAGES=(clang clang-format clang-tidy mypy shellcheck)
 CROSS_PACKAGES=(
     gcc-aarch64-linux-gnu gcc-arm-linux-gnueabihf libc6-dev-arm64-cross libc6-dev-armhf-cross
     mmdebstrap qemu-user

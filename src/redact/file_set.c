@@ -37,7 +37,7 @@ GBytes *rewrite_read_file(const char *path, GError **err)
 
 char *file_set_locate_large(const FileSet *files, const char *name)
 {
-    g_autofree char *path = files->locate(name, files->data);
+    g_autofree char *path = files->locate ? files->locate(name, files->data) : NULL;
     return path && fs_size(path) > LARGE_FILE_BYTES ? g_steal_pointer(&path) : NULL;
 }
 
