@@ -42,13 +42,21 @@ double tail_values_needed(double quantile)
     return quantile == 1 ? 1 : ceil(1 / fmin(quantile, 1 - quantile) * (1 - 1e-9));
 }
 
+/* The list stays NULL while it is empty, and frees its texts. */
+static void add_text(GPtrArray **texts, const char *text)
+{
+    if (!*texts)
+        *texts = g_ptr_array_new_with_free_func(g_free);
+    texts_add_unique(texts, text);
+}
+
 static void add_texts(GPtrArray **texts, const cJSON *node)
 {
     const char *both[] = {node->string, cJSON_GetStringValue(node)};
 
     for (size_t i = 0; i < G_N_ELEMENTS(both); i++) {
         if (both[i] && (strstr(both[i], ":p") || strstr(both[i], ":max")))
-            texts_add_unique(texts, both[i]);
+            add_text(texts, both[i]);
     }
     JSON_EACH (member, node)
         add_texts(texts, member);
@@ -84,7 +92,7 @@ static GPtrArray *tails_of(const GPtrArray *wanted, const char *metric)
             size_t length = starts && at[own] == ':' ? read_statistic(at + own + 1, &quantile) : 0;
             g_autofree char *name = length ? g_strndup(at, own + 1 + length) : NULL;
             if (name)
-                texts_add_unique(&names, name);
+                add_text(&names, name);
         }
     }
     return names;
