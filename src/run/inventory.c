@@ -231,8 +231,9 @@ static void take_outside_file(Count *count, const TouchedFile *file, const Place
                                                      !file_is_private(file->path, file->real))))) {
         const Software *software = add_loose_file(count, file, place, NULL);
         /* What is hidden or installed is that machine's, and the rest is for a replay to find. */
-        if (software && !is_ambient_path(file->real) && !strstr(file->real, "/.") &&
-            !text_after(file->real, "/opt/"))
+        bool entry_lists_it = count->workload->program && !(file->kinds & ACCESS_BY_RUN);
+        if (software && !entry_lists_it && !is_ambient_path(file->real) &&
+            !strstr(file->real, "/.") && !text_after(file->real, "/opt/"))
             give_to_record(count, place,
                            (UsedFile){place->path, file->real, software->version, .needed = false});
     }

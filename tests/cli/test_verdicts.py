@@ -202,7 +202,7 @@ def test_warnings_about_short_runs_and_load(ckx):
 
 
 def test_a_gate_with_no_ratio_is_a_failure(ckx):
-    times = {"a": [{"errors": 0}] * 2, "b": [{"errors": 5}] * 2}
+    times = {"a": [{"errors": 0}] * 2, "b": [{"errors": 5}, {"errors": 0}]}
     result = measure(ckx, times, "--metric=errors", "--gate=5", status=1)
     assert (result["comparisons"][0]["verdict"], result["gate"]["outcome"]) == ("failed", "failed")
 
