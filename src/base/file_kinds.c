@@ -44,17 +44,6 @@ static const char build_names[] =
     " cargo.lock go.mod go.sum package.json tsconfig.json pyproject.toml setup.cfg requirements.txt"
     " pom.xml dune dune-project ";
 
-static bool is_among(const char *word, const char *list)
-{
-    size_t length = strlen(word);
-
-    for (const char *at = list; length && (at = strstr(at + 1, word));) {
-        if (at[-1] == ' ' && at[length] == ' ')
-            return !strchr(word, ' ');
-    }
-    return false;
-}
-
 static const char *extension_of(const char *name)
 {
     const char *dot = strrchr(name, '.');
@@ -69,7 +58,7 @@ static char *plain_name(const char *path)
 
     if (g_str_has_suffix(name, "~"))
         name[strlen(name) - 1] = '\0';
-    if (is_among(extension_of(name), backup_extensions))
+    if (word_is_among(extension_of(name), backup_extensions))
         *strrchr(name, '.') = '\0';
     return name;
 }
@@ -80,7 +69,7 @@ static bool has_private_word(const char *name)
 
     for (char **word = words; *word; word++) {
         g_autofree char *pair = g_strconcat(word[0], "_", word[1], NULL);
-        if (is_among(*word, private_words) || is_among(pair, private_pairs))
+        if (word_is_among(*word, private_words) || word_is_among(pair, private_pairs))
             return true;
     }
     return false;
@@ -96,7 +85,7 @@ static bool ends_in(const char *name, const char *words, const char *pairs)
     guint count = g_strv_length(parts);
     g_autofree char *pair = count > 1 ? g_strjoinv("_", parts + count - 2) : g_strdup("");
 
-    return count && (is_among(parts[count - 1], words) || is_among(pair, pairs));
+    return count && (word_is_among(parts[count - 1], words) || word_is_among(pair, pairs));
 }
 
 static bool is_ssh_key(const char *name)
@@ -114,7 +103,7 @@ static bool is_in_private_folder(const char *path)
     g_auto(GStrv) parts = g_strsplit(path, "/", -1);
 
     for (char **part = parts; *part; part++) {
-        if (**part == '.' && is_among(*part, private_folders))
+        if (**part == '.' && word_is_among(*part, private_folders))
             return true;
     }
     return false;
@@ -122,8 +111,8 @@ static bool is_in_private_folder(const char *path)
 
 static bool is_code(const char *name)
 {
-    return is_among(extension_of(name), compiled_extensions) ||
-           is_among(extension_of(name), script_extensions);
+    return word_is_among(extension_of(name), compiled_extensions) ||
+           word_is_among(extension_of(name), script_extensions);
 }
 
 static bool is_plain_login(const char *path, const char *name)
@@ -131,7 +120,7 @@ static bool is_plain_login(const char *path, const char *name)
     g_autofree char *dir = g_path_get_dirname(path), *folder = g_path_get_basename(dir);
     const char *extension = extension_of(name + (*name == '.'));
 
-    return (!*extension || is_among(extension, " txt json ")) &&
+    return (!*extension || word_is_among(extension, " txt json ")) &&
            (text_equal(folder, "secrets") || ends_in(name, private_endings, " "));
 }
 
@@ -142,15 +131,15 @@ bool name_is_private(const char *name)
 
     if (is_in_private_folder(name))
         return true;
-    if (is_among(extension, template_extensions))
+    if (word_is_among(extension, template_extensions))
         return false;
     if (text_after(last, ".env") && !g_ascii_isalpha(last[strlen(".env")]))
         return true;
     /* secrets.c is about secrets; secrets.json has them. */
-    return is_among(last, private_names) || is_among(extension, private_extensions) ||
+    return word_is_among(last, private_names) || word_is_among(extension, private_extensions) ||
            ((!is_code(last) || *last == '.') &&
             (is_ssh_key(last) || strstr(last, ".env.") || has_private_word(last))) ||
-           (is_plain_login(name, last) && !is_among(last, build_names));
+           (is_plain_login(name, last) && !word_is_among(last, build_names));
 }
 
 /* Returns how many bytes it has put in `start`, which has room for BYTES_EXAMINED. */
@@ -215,6 +204,17 @@ bool file_is_source(const char *name, const char *path)
     /* Nobody has vouched for this file, so even secrets.h is taken at its word. */
     if (file_is_private(name, path) || ends_in(last, private_words, private_pairs))
         return false;
-    return is_code(last) || is_among(last, build_names) ||
+    return is_code(last) || word_is_among(last, build_names) ||
            (read_start(path, start) > 2 && start[0] == '#' && start[1] == '!');
+}
+
+bool word_is_among(const char *word, const char *list)
+{
+    size_t length = strlen(word);
+
+    for (const char *at = list; length && (at = strstr(at + 1, word));) {
+        if (at[-1] == ' ' && at[length] == ' ')
+            return !strchr(word, ' ');
+    }
+    return false;
 }

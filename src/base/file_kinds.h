@@ -13,3 +13,5 @@ bool content_is_private(const char *name, const char *content, size_t length);
 bool content_is_utf16(const char *content, size_t length);
 /* Code, a script or a build's description, that is not private. */
 bool file_is_source(const char *name, const char *path);
+/* The list has a space on both sides of every word. */
+bool word_is_among(const char *word, const char *list);

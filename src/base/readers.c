@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/file_kinds.h"
 #include "base/fs.h"
 #include "base/text.h"
 
@@ -28,18 +29,12 @@ static const char tools[] =
 /* Any program may hand these to a driver. */
 static const char kernel_extensions[] = " cl cu glsl hlsl wgsl comp vert frag ";
 
-static bool is_among(const char *word, const char *list)
-{
-    g_autofree char *spaced = g_strconcat(" ", word, " ", NULL);
-    return !strchr(word, ' ') && strstr(list, spaced);
-}
-
 static const char *extensions_run_by(const char *process)
 {
     g_autofree char *stem = g_strndup(process, strcspn(process, "0123456789"));
 
     for (size_t i = 0; i < G_N_ELEMENTS(interpreters); i++) {
-        if (is_among(stem, interpreters[i].names))
+        if (word_is_among(stem, interpreters[i].names))
             return interpreters[i].extensions;
     }
     return NULL;
@@ -47,7 +42,7 @@ static const char *extensions_run_by(const char *process)
 
 bool reads_only_data(const char *process)
 {
-    return is_among(
+    return word_is_among(
         process,
         " gzip pigz bzip2 xz zstd lz4 brotli tar zip 7z grep rg ag wc sort cmp diff md5sum "
         "sha1sum sha256sum sha512sum b2sum cksum git rsync dd file cloc ");
@@ -72,14 +67,16 @@ bool reads_as_code(const char *process, const char *path)
     const char *dot = strrchr(fs_last_part(path), '.'), *own = extensions_run_by(process);
     g_autofree char *extension = g_ascii_strdown(dot ? dot + 1 : "", -1);
 
-    if (is_among(extension, kernel_extensions))
+    if (word_is_among(extension, kernel_extensions))
         return !reads_only_data(process);
-    if (g_str_has_suffix(process, extension) && is_among(extension, " awk sed "))
+    if (g_str_has_suffix(process, extension) && word_is_among(extension, " awk sed "))
         return true;
     /* Python needs these for what it runs, but does not import them. */
-    if (text_after(process, "py") && is_among(fs_last_part(path), " pyproject.toml setup.cfg "))
+    if (text_after(process, "py") &&
+        word_is_among(fs_last_part(path), " pyproject.toml setup.cfg "))
         return true;
-    return own ? is_among(extension, own) : is_among(process, tools) || is_compiler(process);
+    return own ? word_is_among(extension, own)
+               : word_is_among(process, tools) || is_compiler(process);
 }
 
 bool is_interpreter(const char *process)

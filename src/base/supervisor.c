@@ -18,7 +18,6 @@
 #include "observe/calls.h"
 #include "observe/executable.h"
 
-#define MOST_INTERPRETERS 5
 /* Since Linux 6.6. */
 #define SET_NOTIFICATION_FLAGS SECCOMP_IOW(4, __u64)
 #define WAKE_AT_ONCE 1UL

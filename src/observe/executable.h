@@ -4,6 +4,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* How many scripts may stand between a start and its program. */
+#define MOST_INTERPRETERS 5
+
 typedef enum {
     EXECUTABLE_NONE, /* starting it will fail, or fall back on a shell */
     EXECUTABLE_UNREADABLE,

@@ -8,7 +8,6 @@
 #include "observe/executable.h"
 #include "observe/strings.h"
 
-#define MOST_INTERPRETERS 5
 #define MOST_OPERANDS 8
 /* About what loading the library adds to a start. */
 #define START_COST_NS 100000
