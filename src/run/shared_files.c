@@ -105,6 +105,26 @@ static void note_written(SharedFiles *files, const Workload *workload, const cha
     g_hash_table_insert(files->written, g_strdup(real ? real : path), now);
 }
 
+/* A watch does not say who removed a file, and anything may be at work in /tmp. */
+static void keep_own_removals(GHashTable *removed, const Accesses *accesses)
+{
+    g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    GHashTableIter each;
+    void *path;
+
+    if (!accesses || accesses->unseen)
+        return;
+    /* By name, since the job may have come through a link. A folder goes with its files. */
+    LIST_EACH (const Access, access, accesses->files) {
+        g_auto(GStrv) parts = access->kinds & ACCESS_WRITE ? text_split(access->path, "/") : NULL;
+        WORDS_EACH (part, parts)
+            g_hash_table_add(names, g_strdup(part));
+    }
+    for (g_hash_table_iter_init(&each, removed); g_hash_table_iter_next(&each, &path, NULL);)
+        if (!g_hash_table_contains(names, fs_last_part(path)))
+            g_hash_table_iter_remove(&each);
+}
+
 void shared_files_end(SharedFiles *files, const Workload *workload)
 {
     g_autoptr(GHashTable) removed = watch_take(files->removals);
@@ -118,6 +138,7 @@ void shared_files_end(SharedFiles *files, const Workload *workload)
     }
     for (g_hash_table_iter_init(&each, files->opened); g_hash_table_iter_next(&each, &path, NULL);)
         note_written(files, workload, path, true);
+    keep_own_removals(removed, workload->accesses);
     for (g_hash_table_iter_init(&each, removed); g_hash_table_iter_next(&each, &path, NULL);)
         note_written(files, workload, path, true);
     g_hash_table_add(files->known, (void *)workload);

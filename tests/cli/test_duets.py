@@ -106,6 +106,7 @@ def test_duets_go_with_layouts_a_gate_and_a_replay(ckx):
         (["--cmd=./spin 40; echo {n} > out"], "both write"),
         (["--cmd=./spin 40", "--prepare=echo {n} > input"], "both write"),
         (["--cmd=./spin 4{n}; : > brief; rm brief"], "both write"),
+        (["--cmd=./spin 4{n}; mkdir d; : > d/brief; rm -r d"], "both write"),
         (["--cmd=./spin 4{n}", "--env.SCRATCH=../scratch"], "both write"),
         (["""--cmd=./spin 4{n}; echo '{"execution_time": 1e-4}' > "$CKX_TIMER_FILE" """], "itself"),
     ],
@@ -120,6 +121,18 @@ def test_what_does_not_suit_a_duet_is_refused_before_any_is_run(ckx, flags, why,
     assert comparison["verdict"] == "failed"
     assert why in comparison["reason"]
     assert not any(row["duet"] for row in ckx.rows(result["experiment"]))
+
+
+def test_a_file_that_another_program_removes_is_not_blamed_on_the_runs(ckx):
+    churn = "while :; do : > theirs; rm theirs; sleep 0.01; done"
+    (ckx.cwd.parent / "tmp").mkdir()
+    with subprocess.Popen(["sh", "-c", churn], cwd=ckx.cwd.parent / "tmp") as neighbour:
+        try:
+            flags = ["--cmd=./spin 10{n}", "--vary=n=1,2", "--duet", "--repetitions=2"]
+            result = ckx.json("benchmark", *flags, f"--env.TMPDIR={ckx.cwd.parent}/tmp")
+        finally:
+            neighbour.kill()
+    assert any(row["duet"] for row in ckx.rows(result["experiment"]))
 
 
 @pytest.mark.parametrize("flag", ["--extract=x=(.*)", "--metric=wall_time", "--trace=opencl"])
