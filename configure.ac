@@ -18,6 +18,10 @@ dnl What GLib has deprecated since then has no replacement that the oldest one k
 CORE_CFLAGS="$CORE_CFLAGS -DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_70"
 PKG_CHECK_MODULES([GIT], [libgit2 >= 1.5])
 PKG_CHECK_MODULES([ARCHIVE], [libarchive >= 3.4])
+PKG_CHECK_MODULES([CHROME], [yajl >= 2.1 zlib])
+PKG_CHECK_MODULES([SYMBOLS], [libdw >= 0.180])
+AC_CHECK_LIB([iberty], [rust_demangle], [SYMBOLS_LIBS="$SYMBOLS_LIBS -liberty"],
+             [AC_MSG_ERROR([libiberty is needed (Debian: libiberty-dev)])])
 
 AC_CHECK_HEADER([CL/cl_layer.h], [], [AC_MSG_WARN([no OpenCL headers: --trace=opencl will not work])],
                 [#define CL_TARGET_OPENCL_VERSION 300])

@@ -22,11 +22,16 @@ const Probe *probe_of_plan(const cJSON *document)
     return probe_named(json_text(document, "trace"));
 }
 
+static const char *prefix_of(const Probe *probe)
+{
+    return probe->prefix ? probe->prefix : probe->name;
+}
+
 const Probe *probe_of_metric(const char *metric)
 {
     const Probe *const *probe = probes;
 
-    while (*probe && !text_after(text_after(metric, (*probe)->name), "."))
+    while (*probe && !text_after(text_after(metric, prefix_of(*probe)), "."))
         probe++;
     return *probe;
 }

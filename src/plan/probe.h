@@ -41,7 +41,8 @@ typedef struct TracedRuns TracedRuns; /* see record/traced_runs.h */
 /* Only `name` and `help` are required. A `dir` holds the files of one run. */
 typedef struct {
     const char *name;
-    const char *help; /* completes "NAME records ..." */
+    const char *help;   /* completes "NAME records ..." */
+    const char *prefix; /* of its metrics, before the dot, if that is not its name */
 
     /* Running. An error of `collect`, which is called after a failed run too, fails the run. */
     bool (*check)(GError **err); /* whether this machine can, before anything is built */

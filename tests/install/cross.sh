@@ -18,7 +18,7 @@ cross_test() {
     local emulated=("qemu-${triplet%%-*}" -L "$root" -E "LD_LIBRARY_PATH=$root/lib/$triplet")
 
     mmdebstrap --quiet --variant=extract --architectures="$architecture" \
-        --include=libc6-dev,libarchive-dev,libcjson-dev,libgit2-dev,libglib2.0-dev,opencl-c-headers \
+        --include=libc6-dev,libarchive-dev,libcjson-dev,libdw-dev,libgit2-dev,libglib2.0-dev,libiberty-dev,libyajl-dev,opencl-c-headers \
         "$release" "$root"
     # Absolute links would lead out of the folder.
     find "$root" -lname '/*' -exec sh -c 'ln -sfn "$0$(readlink "$1")" "$1"' "$root" {} \;
