@@ -6,6 +6,7 @@
 #include "analysis/claims.h"
 #include "analysis/compare.h"
 #include "analysis/conclusions.h"
+#include "analysis/explain.h"
 #include "analysis/rare_runs.h"
 #include "analysis/restored.h"
 #include "analysis/search.h"
@@ -103,6 +104,7 @@ Findings *analyse(const Table *table, const Question *question)
     add_trends(findings, table, question);
     add_variants(findings, table, question);
     add_comparisons(findings, table, question, false);
+    add_explanations(findings, table);
     add_suites(findings, table, question);
     add_claims(findings, table, question);
     add_conclusions(findings, table);
@@ -147,6 +149,11 @@ static bool is_settled(const Table *table, const Question *question)
     if (awaits_rare_runs(findings, gated,
                          table_recording(table, table->recordings->len - 1)->rounds))
         return false;
+    if (question->plan->probe)
+        add_explanations(findings, table);
+    LIST_EACH (const Comparison, comparison, findings->comparisons)
+        if (awaits_explanation(comparison))
+            return false;
     return findings->comparisons->len || means_are_precise(table, question);
 }
 

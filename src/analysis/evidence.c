@@ -4,6 +4,7 @@
 
 #include "analysis/breakdown.h"
 #include "analysis/distributions.h"
+#include "analysis/flame.h"
 #include "analysis/headline.h"
 #include "analysis/trends.h"
 #include "analysis/values.h"
@@ -160,6 +161,7 @@ void add_evidence(Findings *findings, const Table *table, const Question *questi
     add_headline(findings);
     feature_variants(findings, table, question);
     add_breakdowns(findings);
+    add_flame_graph(findings, table);
     add_plans(findings, table);
     findings_drop_infinities(findings);
 }

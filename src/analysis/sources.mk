@@ -21,22 +21,32 @@ libckx_a_SOURCES += \
 	src/analysis/distributions.h \
 	src/analysis/evidence.c \
 	src/analysis/evidence.h \
+	src/analysis/explain.c \
+	src/analysis/explain.h \
 	src/analysis/findings/answers.c \
 	src/analysis/findings/answers.h \
 	src/analysis/findings/comparisons.c \
 	src/analysis/findings/comparisons.h \
 	src/analysis/findings/evidence.c \
 	src/analysis/findings/evidence.h \
+	src/analysis/findings/explanations.c \
+	src/analysis/findings/explanations.h \
 	src/analysis/findings/findings.c \
 	src/analysis/findings/findings.h \
 	src/analysis/findings/restore.c \
 	src/analysis/findings/restore.h \
 	src/analysis/findings/variants.c \
 	src/analysis/findings/variants.h \
+	src/analysis/flame.c \
+	src/analysis/flame.h \
+	src/analysis/functions.c \
+	src/analysis/functions.h \
 	src/analysis/groups.c \
 	src/analysis/groups.h \
 	src/analysis/headline.c \
 	src/analysis/headline.h \
+	src/analysis/inlining.c \
+	src/analysis/inlining.h \
 	src/analysis/layouts.c \
 	src/analysis/layouts.h \
 	src/analysis/logs.c \
@@ -45,12 +55,16 @@ libckx_a_SOURCES += \
 	src/analysis/pairs.h \
 	src/analysis/pareto.c \
 	src/analysis/pareto.h \
+	src/analysis/profiles.c \
+	src/analysis/profiles.h \
 	src/analysis/question.c \
 	src/analysis/question.h \
 	src/analysis/rare_runs.c \
 	src/analysis/rare_runs.h \
 	src/analysis/rerun.c \
 	src/analysis/rerun.h \
+	src/analysis/resources.c \
+	src/analysis/resources.h \
 	src/analysis/restored.c \
 	src/analysis/restored.h \
 	src/analysis/search.c \
@@ -59,6 +73,8 @@ libckx_a_SOURCES += \
 	src/analysis/select.h \
 	src/analysis/series.c \
 	src/analysis/series.h \
+	src/analysis/shared_rounds.c \
+	src/analysis/shared_rounds.h \
 	src/analysis/status.c \
 	src/analysis/status.h \
 	src/analysis/study.c \

@@ -118,6 +118,25 @@ static guint next_usable(const TableVariant *variant, const GArray *column, guin
     return from;
 }
 
+static bool next_in_columns(const TableVariant *a, const TableVariant *b, const GArray *column_a,
+                            const GArray *column_b, guint *i, guint *j)
+{
+    while ((*i = next_usable(a, column_a, *i)) < column_a->len &&
+           (*j = next_usable(b, column_b, *j)) < column_b->len) {
+        int order = compare_rounds(variant_row(a, *i), variant_row(b, *j));
+        if (!order)
+            return true;
+        ++*(order < 0 ? i : j);
+    }
+    return false;
+}
+
+bool next_pair(const TableVariant *a, const TableVariant *b, const char *metric, guint *i, guint *j)
+{
+    return next_in_columns(a, b, columns_find(&a->metrics, metric),
+                           columns_find(&b->metrics, metric), i, j);
+}
+
 Samples take_samples(const TableVariant *a, const TableVariant *b, const char *metric)
 {
     const GArray *column_a = columns_find(&a->metrics, metric),
@@ -128,20 +147,15 @@ Samples take_samples(const TableVariant *a, const TableVariant *b, const char *m
                      a->recording->header->duet ? g_array_new(false, false, sizeof(bool)) : NULL};
     bool pairable = column_a && column_b && variant_has_rounds(a) && variant_has_rounds(b);
 
-    for (guint i = 0, j = 0; pairable && (i = next_usable(a, column_a, i)) < column_a->len &&
-                             (j = next_usable(b, column_b, j)) < column_b->len;) {
-        int order = compare_rounds(variant_row(a, i), variant_row(b, j));
-        if (!order) {
-            g_array_append_val(pairs.baseline, g_array_index(column_a, double, i));
-            g_array_append_val(pairs.candidate, g_array_index(column_b, double, j));
-            add_layout(&pairs.layouts,
-                       MAX(layout_number(variant_row(a, i)), layout_number(variant_row(b, j))));
-            if (pairs.duets)
-                g_array_append_vals(pairs.duets,
-                                    &(bool){variant_row(a, i)->duet && variant_row(b, j)->duet}, 1);
-        }
-        i += order <= 0;
-        j += order >= 0;
+    for (guint i = 0, j = 0; pairable && next_in_columns(a, b, column_a, column_b, &i, &j);
+         i++, j++) {
+        g_array_append_val(pairs.baseline, g_array_index(column_a, double, i));
+        g_array_append_val(pairs.candidate, g_array_index(column_b, double, j));
+        add_layout(&pairs.layouts,
+                   MAX(layout_number(variant_row(a, i)), layout_number(variant_row(b, j))));
+        if (pairs.duets)
+            g_array_append_vals(pairs.duets,
+                                &(bool){variant_row(a, i)->duet && variant_row(b, j)->duet}, 1);
     }
     if (pairs.baseline->len)
         return pairs;

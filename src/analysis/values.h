@@ -38,6 +38,10 @@ typedef struct {
 
 /* Rounds in which both ran are used alone if there are any: they cancel the machine's moods. */
 Samples take_samples(const TableVariant *a, const TableVariant *b, const char *metric);
+/* Where those are paired: moves the two indexes on to the rows of a pair, unless they are at one.
+ */
+bool next_pair(const TableVariant *a, const TableVariant *b, const char *metric, guint *i,
+               guint *j);
 void samples_clear(Samples *samples);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Samples, samples_clear)
 

@@ -13,6 +13,9 @@ static void note_missing_preload(Accesses *accesses, const char *process, const 
     g_autofree char *text =
         g_strdup_printf("%s ran without %s, which LD_PRELOAD names", process, library);
 
+    /* A probe's library is not the user's wish, and the probe tells of what it missed. */
+    if (!strchr(library, ':') && text_after(fs_last_part(library), "libckx-"))
+        return;
     if (!accesses->missing_preload)
         accesses->missing_preload = g_utf8_make_valid(text, -1);
 }

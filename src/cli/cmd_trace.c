@@ -7,11 +7,12 @@
 #include "base/output.h"
 #include "base/text.h"
 #include "cli/command.h"
+#include "record/profile.h"
 #include "record/traced_runs.h"
 #include "record/traces.h"
 
 typedef struct {
-    char *point, *timeline;
+    char *point, *timeline, *folded, *speedscope;
     double repetition;
     bool calls, overwrite;
 } TraceArgs;
@@ -24,8 +25,11 @@ static const OptionGroup trace_view_options = {
             {OPTION(TraceArgs, calls), OPT_FLAG, NULL, "List each call in order."},
             {OPTION(TraceArgs, timeline), OPT_TEXT, "FILE",
              "Write the first run as a timeline for Perfetto."},
+            {OPTION(TraceArgs, folded), OPT_TEXT, "FILE",
+             "Write the sampled stacks as folded text, which flame-graph tools read."},
+            {OPTION(TraceArgs, speedscope), OPT_TEXT, "FILE", "Write them for speedscope."},
             {OPTION(TraceArgs, overwrite), OPT_FLAG, NULL,
-             "Replace that file even if it is not an earlier timeline."}),
+             "Replace that file even if ckx does not know it for its own."}),
 };
 
 typedef struct {
@@ -144,19 +148,56 @@ static bool save_timeline(Invocation *call, const TraceArgs *args, const TracedR
     return true;
 }
 
+typedef struct {
+    const TracedRuns *found;
+    RunsWriter *write;
+} StacksFile;
+
+static bool put_stacks(FILE *out, void *data, GError **err)
+{
+    const StacksFile *file = data;
+    return file->write(file->found, out, err);
+}
+
+static bool is_speedscope(const char *path)
+{
+    g_autofree char *line = fs_read_line(path);
+    return text_equal(line, SPEEDSCOPE_FIRST_LINE);
+}
+
+/* Folded stacks have no place for a mark, so an earlier export cannot be told from another file. */
+static bool save_stacks(Invocation *call, const TraceArgs *args, const TracedRuns *found,
+                        GError **err)
+{
+    const char *path = args->folded ? args->folded : args->speedscope;
+    StacksFile file = {found,
+                       args->folded ? found->probe->write_folded : found->probe->write_speedscope};
+
+    if (!file.write)
+        return fail_usage(err, "traces of --trace=%s have no stacks", found->probe->name);
+    if (!output_check(path, args->folded ? NULL : is_speedscope, args->overwrite, err) ||
+        !fs_write_stream(path, put_stacks, &file, err))
+        return false;
+    json_set_text(call->result, "output", path);
+    say(call, "Wrote %s: the mean of each variant's runs, in microseconds", path);
+    return true;
+}
+
 static bool cmd_trace(Invocation *call, GError **err)
 {
     const TraceArgs *args = options_of(call, &trace_view_options);
     bool timeline = args->timeline, calls = args->calls;
     g_auto(TracedRuns) found = {0};
 
-    if (timeline && calls)
-        return fail_usage(err, "give --calls or --timeline, not both");
+    if (timeline + calls + !!args->folded + !!args->speedscope > 1)
+        return fail_usage(err, "give only one of --calls, --timeline, --folded and --speedscope");
     if (!find_runs(call, args, &found, err))
         return false;
     if ((timeline && !found.probe->write_timeline) || (calls && !found.probe->list_events))
         return fail_usage(err, "traces of --trace=%s have no --%s", found.probe->name,
                           calls ? "calls" : "timeline");
+    if (args->folded || args->speedscope)
+        return save_stacks(call, args, &found, err);
     if (timeline)
         return save_timeline(call, args, &found, err);
     if (calls)
@@ -168,9 +209,10 @@ const Command trace_command = {
     .name = "trace",
     .operands = "experiment:NAME | FILE",
     .summary = "Show what a probe recorded of traced runs",
-    .description = "Prints each variant's totals by call and by kernel, as the mean of its "
-                   "successful runs. FILE is a trace folder, a trace file, or a CK point file that "
-                   "holds calls.",
+    .description =
+        "Prints each variant's totals by function, call, operator or kernel, as the mean of its "
+        "successful runs. FILE is a trace folder, a trace file, or a CK point file that "
+        "holds calls.",
     .example = "ckx trace experiment:mine --repetition=0 --timeline=run.json",
     .fewest_operands = 1,
     .most_operands = 1,

@@ -25,6 +25,7 @@
 #include "launch/flood.h"
 #include "launch/memory.h"
 #include "launch/serving.h"
+#include "launch/traffic.h"
 
 #define LINGER_NS 200000
 /* A helper such as Python's resource tracker ends just after its program does. */
@@ -208,6 +209,8 @@ static void add_usage(LaunchReply *reply, const struct rusage *usage)
 {
     reply->user_us += microseconds(usage->ru_utime);
     reply->system_us += microseconds(usage->ru_stime);
+    reply->page_faults += usage->ru_minflt + usage->ru_majflt;
+    reply->context_switches += usage->ru_nvcsw + usage->ru_nivcsw;
     if (usage->ru_maxrss > reply->peak_rss_kib)
         reply->peak_rss_kib = usage->ru_maxrss;
 }
@@ -354,7 +357,9 @@ static void serve(Job *job, LaunchReply *reply)
     }
     if (job->request.counted)
         counters_start();
+    traffic_start();
     run(job, reply);
+    traffic_read(reply);
     if (job->request.counted)
         counters_read(reply->counters);
     if (pinned)

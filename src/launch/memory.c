@@ -14,6 +14,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "launch/traffic.h"
+
 #define MOST_PROCESSES 4096
 #define CLOSE_PERIOD_NS 1000000
 #define LIGHT_PERIOD_NS 10000000
@@ -50,7 +52,7 @@ static bool read_proc(pid_t pid, const char *name, char *text, size_t room)
     snprintf(path, sizeof path, "/proc/%d/%s", (int)pid, name);
 
     int fd = open(path, O_RDONLY | O_CLOEXEC);
-    ssize_t got = fd < 0 ? -1 : read(fd, text, room - 1);
+    ssize_t got = fd < 0 ? -1 : traffic_own_read(fd, text, room - 1);
     if (fd >= 0)
         close(fd);
     text[got > 0 ? got : 0] = '\0';
@@ -61,7 +63,7 @@ static bool read_proc(pid_t pid, const char *name, char *text, size_t room)
 static bool is_latest_process(pid_t program)
 {
     char text[128];
-    ssize_t end = pread(load_file, text, sizeof text, 0) - 1;
+    ssize_t end = traffic_own_read(load_file, text, sizeof text) - 1;
     long latest = 0;
 
     for (long place = 1; end > 0 && text[--end] != ' '; place *= 10)

@@ -53,5 +53,7 @@ typedef struct {
     int32_t died;       /* a server ended before it was asked to, or crashed */
     int64_t began_ns;   /* by CLOCK_MONOTONIC */
     int64_t wall_ns, user_us, system_us, peak_rss_kib;
-    int64_t counters[COUNTERS]; /* -1 where the machine has none */
+    int64_t page_faults, context_switches;
+    int64_t bytes_read, bytes_written; /* -1 if the kernel does not count them */
+    int64_t counters[COUNTERS];        /* -1 where the machine has none */
 } LaunchReply;

@@ -9,6 +9,8 @@ ckx_launch_SOURCES = \
 	src/launch/memory.h \
 	src/launch/protocol.h \
 	src/launch/serving.c \
-	src/launch/serving.h
+	src/launch/serving.h \
+	src/launch/traffic.c \
+	src/launch/traffic.h
 ckx_launch_CFLAGS = $(PLAIN_CFLAGS) -pthread
 ckx_launch_LDADD =

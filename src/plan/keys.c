@@ -378,8 +378,8 @@ const PlanKey plan_keys[] = {
               "\"baseline\": LEVELS, \"max\": X}]."),
      KEYS_OUTPUT, .names_metrics = true, .check_item = check_claim, .item = "claim"},
 
-    {KEY(trace, OPT_TEXT, .argument_from = probe_names, .help_from = probe_help), KEYS_INSTRUMENTS,
-     .check = check_trace},
+    {KEY(trace, OPT_TEXT, .argument_from = probe_names, .help_from = probe_help),
+     KEYS_INSTRUMENTS | KEYS_REPLAY, .check = check_trace},
     {KEY(dvdt_prof, OPT_FLAG, NULL,
          "CK's flag for tracing OpenCL: as --trace, and also write the calls into the point file."),
      KEYS_INSTRUMENTS},

@@ -7,6 +7,7 @@
 
 #include <stdint.h>
 #include <stdio.h>
+#include <sys/types.h>
 
 #include "base/json.h"
 
@@ -14,6 +15,7 @@
 typedef struct {
     const char *dir;         /* empty; for plain files whose names have only [A-Za-z0-9_.-] */
     GStrv argv, environment; /* the probe may replace either, and frees what it replaces */
+    pid_t launcher;          /* the run will be its next child */
 } ProbedRun;
 
 /* The metrics PREFIX + ITEM + ".time" are the parts of a run's time, which reports chart. */
@@ -37,6 +39,7 @@ typedef void EventVisitor(const ProbeEvent *event, void *data);
 /* It may change the bytes, and returns whether it did. */
 typedef bool TextEditor(char *text, size_t length, void *data);
 typedef struct TracedRuns TracedRuns; /* see record/traced_runs.h */
+typedef bool RunsWriter(const TracedRuns *runs, FILE *out, GError **err);
 
 /* Only `name` and `help` are required. A `dir` holds the files of one run. */
 typedef struct {
@@ -48,6 +51,7 @@ typedef struct {
     bool (*check)(GError **err); /* whether this machine can, before anything is built */
     bool (*set_up)(ProbedRun *run, GError **err);
     bool (*collect)(const char *dir, cJSON *metrics, GError **err);
+    void (*finish)(void); /* after the last run, if there was one or not */
 
     /* Explaining. */
     const char *event; /* what it sees: "OpenCL call" */
@@ -65,11 +69,12 @@ typedef struct {
     /* Needs `is_own_file`. The file with each of its texts edited; NULL if none changed. */
     GString *(*edit_texts)(const char *bytes, size_t length, TextEditor *edit, void *data);
 
-    /* `ckx trace`, which otherwise lists the files: its default, --calls and --timeline. */
+    /* `ckx trace`, which otherwise lists the files: its default, and then its options. */
     /* The first adds an object for each variant to a list, and says the same in words. */
     bool (*summarise)(const TracedRuns *runs, cJSON *variants, GString *text, GError **err);
     bool (*list_events)(const TracedRuns *runs, bool json, FILE *out, GError **err);
     bool (*write_timeline)(const char *dir, FILE *out, GError **err);
+    RunsWriter *write_folded, *write_speedscope;
 
     /* CK's name for it: a flag of plans, and the key of a list in each run of a point file. */
     const char *ck_key;

@@ -30,7 +30,10 @@ libckx_a_SOURCES += \
 	src/probe/opencl/trace/trace.h \
 	src/probe/opencl/trace/trim.c \
 	src/probe/opencl/trace/trim.h \
+	src/probe/preload.c \
+	src/probe/preload.h \
 	src/probe/probes.c
 
+include src/probe/cpu/sources.mk
 include src/probe/opencl/devices/sources.mk
 include src/probe/opencl/tracer/sources.mk

@@ -90,6 +90,8 @@ bool recording_read(Table *table, const char *cid, const char *dir, GError **err
 
     JournalTarget target = journal_target_of(table, cid, header);
     Recording *recording = table_recording(table, target.recording->index);
+    g_autofree char *recordings = g_path_get_dirname(dir);
+    recording->entry_dir = g_path_get_dirname(recordings);
     if (recording_is_finished(dir)) {
         if (!(recording->outcome = recording_load_outcome(dir, err)))
             return false;

@@ -15,6 +15,8 @@ libckx_a_SOURCES += \
 	src/record/origin.h \
 	src/record/point_files.c \
 	src/record/point_files.h \
+	src/record/profile.c \
+	src/record/profile.h \
 	src/record/recording.c \
 	src/record/recording.h \
 	src/record/recording_draft.c \

@@ -8,6 +8,7 @@
 #include "report/sections/means.h"
 #include "report/sections/metrics.h"
 #include "report/sections/parts.h"
+#include "report/sections/profile.h"
 #include "report/sections/replay.h"
 #include "report/sections/search.h"
 #include "report/sections/study.h"
@@ -34,6 +35,7 @@ static const struct {
     {compose_search, IN_BODY},
     {compose_distributions, IN_BODY},
     {compose_curves, IN_BODY},
+    {compose_profile, IN_BODY},
     {compose_breakdowns, IN_BODY},
     {compose_timelines, IN_BODY},
     {compose_answers, IN_TERMINAL | IN_OPENING},

@@ -3,6 +3,8 @@ libckx_a_SOURCES += \
 	src/report/chart/canvas.h \
 	src/report/chart/chart.c \
 	src/report/chart/chart.h \
+	src/report/chart/flame.c \
+	src/report/chart/flame.h \
 	src/report/chart/lines.c \
 	src/report/chart/lines.h \
 	src/report/chart/rows.c \
@@ -33,6 +35,8 @@ libckx_a_SOURCES += \
 	src/report/sections/curves.h \
 	src/report/sections/distributions.c \
 	src/report/sections/distributions.h \
+	src/report/sections/explanation.c \
+	src/report/sections/explanation.h \
 	src/report/sections/headline.c \
 	src/report/sections/headline.h \
 	src/report/sections/means.c \
@@ -43,6 +47,8 @@ libckx_a_SOURCES += \
 	src/report/sections/metrics.h \
 	src/report/sections/parts.c \
 	src/report/sections/parts.h \
+	src/report/sections/profile.c \
+	src/report/sections/profile.h \
 	src/report/sections/ratio_chart.c \
 	src/report/sections/ratio_chart.h \
 	src/report/sections/replay.c \

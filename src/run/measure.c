@@ -69,7 +69,11 @@ Meter *meter_new(const Session *session, bool interactive, GError **err)
 
 void meter_free(Meter *meter)
 {
+    const Probe *probe = meter->session->plan->probe;
+
     launcher_free(meter->launcher);
+    if (probe && probe->finish)
+        probe->finish();
     g_clear_pointer(&meter->server, server_free);
     g_clear_pointer(&meter->keeping, keeping_free);
     g_free(meter->input);
@@ -227,6 +231,12 @@ static cJSON *measurements_of(const Meter *meter, const LaunchReply *reply)
     json_set_number(metrics, "user_time", (double)reply->user_us / 1e6);
     json_set_number(metrics, "system_time", (double)reply->system_us / 1e6);
     json_set_number(metrics, "peak_rss", (double)reply->peak_rss_kib * 1024);
+    json_set_number(metrics, "page_faults", (double)reply->page_faults);
+    json_set_number(metrics, "context_switches", (double)reply->context_switches);
+    if (reply->bytes_read >= 0) {
+        json_set_number(metrics, "bytes_read", (double)reply->bytes_read);
+        json_set_number(metrics, "bytes_written", (double)reply->bytes_written);
+    }
     for (int i = 0; i < COUNTERS; i++) {
         if (reply->counters[i] >= 0)
             json_set_number(metrics, counter_names[i], (double)reply->counters[i]);
@@ -285,7 +295,8 @@ static bool set_up_probe(Meter *meter, const Workload *workload, GError **err)
 {
     g_autofree char *dir = trace_dir_of(workload);
     Job *job = &meter->job;
-    ProbedRun probed = {dir, g_strdupv((char **)job->argv), g_strdupv(workload->run_environment)};
+    ProbedRun probed = {dir, g_strdupv((char **)job->argv), g_strdupv(workload->run_environment),
+                        launcher_pid(meter->launcher)};
     bool ready = fs_remove_tree(dir, err) && fs_make_dirs(dir, err) &&
                  (!workload->plan->probe->set_up || workload->plan->probe->set_up(&probed, err));
 

@@ -98,6 +98,8 @@ static Findings *measure(Session *session, RecordingHeader *header, Entry *exper
     g_autofree char *cid = experiment ? entry_cid(experiment) : NULL;
     JournalTarget target = journal_target_of(table, cid, header);
 
+    table_recording(table, 0)->entry_dir =
+        g_strdup(experiment ? experiment->path : session->work_dir);
     if (experiment && !journal_each(dir, journal_add_run, &target, err))
         return NULL;
 

@@ -9,6 +9,7 @@ static void recording_free(void *data)
     Recording *recording = data;
 
     g_free(recording->experiment);
+    g_free(recording->entry_dir);
     header_free(recording->header);
     recording_outcome_free(recording->outcome);
     g_free(recording);

@@ -7,6 +7,7 @@
 /* One invocation on one machine. Only rows of the same recording and round are a pair. */
 typedef struct {
     char *experiment;          /* a CID, or NULL if nothing was stored */
+    char *entry_dir;           /* which holds its traces; or NULL */
     RecordingHeader *header;   /* never NULL */
     RecordingOutcome *outcome; /* NULL until it has run to its end */
     bool under_way;            /* this ckx is making its runs, and looks at them as it goes */

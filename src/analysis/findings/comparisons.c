@@ -38,6 +38,9 @@ const StructType comparison_type = STRUCT_TYPE(
     {FIELD_STRUCT(Comparison, duet, duet_result_type)}, {FIELD(Comparison, duet_command)},
     {FIELD_ENUM(Comparison, outputs, outputs_names)}, {FIELD(Comparison, reason)},
     {FIELD_LIST(Comparison, parts, part_difference_type)},
+    {FIELD_STRUCT(Comparison, cause, time_cause_type)},
+    {FIELD_LIST(Comparison, functions, function_difference_type)},
+    {FIELD_STRUCT(Comparison, profile, profile_result_type)},
     {FIELD_LIST(Comparison, differences, fact_difference_type)}, {FIELD(Comparison, rerun)},
     {FIELD_EXTRA(Comparison, extra)});
 
@@ -53,7 +56,7 @@ const StructType suite_summary_type = STRUCT_TYPE(
 const StructType gate_result_type =
     STRUCT_TYPE(GateResult, {FIELD(GateResult, percent)}, {FIELD(GateResult, metrics)},
                 {FIELD(GateResult, comparisons)}, {FIELD_ENUM(GateResult, outcome, gate_names)},
-                {FIELD(GateResult, reason)});
+                {FIELD(GateResult, reason)}, {FIELD(GateResult, command)});
 
 static bool has_pair(const void *claim)
 {

@@ -1,6 +1,7 @@
 /* What is found by setting one variant against another: ratios, the gate, claims and replays. */
 #pragma once
 
+#include "analysis/findings/explanations.h"
 #include "base/fields.h"
 #include "stats/verdict.h"
 
@@ -65,8 +66,11 @@ typedef struct {
     DuetResult *duet;
     char *duet_command; /* that may settle it */
     Outputs outputs;
-    char *reason;           /* why there is no ratio, or no interval */
-    GPtrArray *parts;       /* PartDifference, largest first */
+    char *reason;     /* why there is no ratio, or no interval */
+    GPtrArray *parts; /* PartDifference, largest first */
+    TimeCause *cause;
+    GPtrArray *functions;   /* FunctionDifference, largest first */
+    ProfileResult *profile; /* NULL unless the runs were sampled */
     GPtrArray *differences; /* FactDifference; NULL if the two ran together */
     char *rerun;            /* the command that interleaves two which did not, if there is one */
     cJSON *extra;
@@ -93,6 +97,7 @@ typedef struct {
     int comparisons;
     GateOutcome outcome;
     char *reason;
+    char *command; /* that may explain why it tripped */
 } GateResult;
 DECLARE_STRUCT(GateResult, gate_result)
 

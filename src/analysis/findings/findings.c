@@ -47,7 +47,8 @@ const StructType findings_type = STRUCT_TYPE(
     {FIELD_STRUCT(Findings, headline, headline_type)},
     {FIELD_LIST(Findings, breakdowns, breakdown_type)},
     {FIELD_LIST(Findings, plans, recorded_plan_type)},
-    {FIELD_LIST(Findings, timelines, run_timeline_type)}, {FIELD(Findings, selection)},
+    {FIELD_LIST(Findings, timelines, run_timeline_type)},
+    {FIELD_STRUCT(Findings, flame_graph, flame_graph_type)}, {FIELD(Findings, selection)},
     {FIELD(Findings, detached), .omit = true});
 
 const char *findings_metric(const Findings *findings)

@@ -82,7 +82,8 @@ typedef struct {
     GPtrArray *breakdowns; /* Breakdown */
     GPtrArray *plans;      /* RecordedPlan */
     GPtrArray *timelines;  /* RunTimeline */
-    char *selection;       /* the options that chose these runs */
+    FlameGraph *flame_graph;
+    char *selection; /* the options that chose these runs */
 
     /* Known only where no runs have come home from a target, and then `experiment` is all else. */
     Maybe detached;

@@ -15,6 +15,7 @@ typedef enum {
     CHART_DOTS,  /* a row for each value, on an axis that need not reach zero */
     CHART_SPANS, /* rows of stretches: stacked bars, or a timeline */
     CHART_LINES,
+    CHART_FLAME, /* rows of spans too: see flame.h */
 } ChartKind;
 
 typedef struct {

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "report/chart/flame.h"
 #include "report/chart/lines.h"
 #include "report/chart/rows.h"
 
@@ -22,7 +23,8 @@ static void draw_key(Canvas *canvas, const Chart *chart, int colour, double x, c
         draw_line(canvas, x, y, x + 14, y, colour_code(colour));
         draw_marker(canvas, x + 7, y, colour);
     } else {
-        draw_box(canvas, x, y - 6, 12, 12, colour_code(colour));
+        draw_box(canvas, x, y - 6, 12, 12,
+                 (chart->kind == CHART_FLAME ? flame_colour : colour_code)(colour));
     }
     draw_text(canvas, x + SWATCH_WIDTH, y, TEXT_PLAIN, label);
     g_string_append(canvas->out, "</g>");
@@ -52,7 +54,9 @@ static void draw_legend(Canvas *canvas, const Chart *chart)
 static void draw_body(Canvas *canvas, const Chart *chart)
 {
     draw_legend(canvas, chart);
-    (chart->kind == CHART_LINES ? draw_lines : draw_rows)(canvas, chart);
+    (chart->kind == CHART_LINES   ? draw_lines
+     : chart->kind == CHART_FLAME ? draw_flame
+                                  : draw_rows)(canvas, chart);
 }
 
 static void wrap_in_svg(GString *out, const Chart *chart, const Canvas *canvas, int margin)

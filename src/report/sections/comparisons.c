@@ -1,11 +1,13 @@
 #include "report/sections/comparisons.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/hash.h"
 #include "base/text.h"
 #include "report/names.h"
 #include "report/quantity.h"
+#include "report/sections/explanation.h"
 #include "report/sections/method.h"
 #include "report/sections/ratio_chart.h"
 #include "report/sections/verdicts.h"
@@ -33,7 +35,14 @@ static void add_sentence(Composer *c, const Comparison *comparison)
 static const char *note_on(Composer *c, const Comparison *comparison)
 {
     const char *more = rounds_needed(c, comparison), *parts = largest_parts(c, comparison);
-    return more || !parts ? more : words(c, "most of the difference is in %s", parts);
+    const char *note = more || !parts ? more : words(c, "most of the difference is in %s", parts),
+               *explanation = explanation_of(c, comparison);
+
+    if (!explanation)
+        return note;
+    /* It goes on from a colon, and gets its last full stop from there. */
+    return words(c, "%s%s%c%.*s", note ? note : "", note ? "; " : "", g_ascii_tolower(*explanation),
+                 (int)strlen(explanation) - 2, explanation + 1);
 }
 
 static void add_note(Composer *c, const Comparison *comparison)
@@ -56,7 +65,8 @@ static void add_brief_notes(Composer *c, const GPtrArray *comparisons)
             hardest = comparison;
             most_rounds = comparison->more_rounds;
         }
-        if (size > widest && largest_parts(c, comparison)) {
+        if (size > widest &&
+            (comparison->cause || comparison->profile || largest_parts(c, comparison))) {
             largest = comparison;
             widest = size;
         }

@@ -6,6 +6,7 @@
 #include "plan/types.h"
 #include "report/names.h"
 #include "report/quantity.h"
+#include "report/sections/explanation.h"
 
 #define PARTS_NAMED 3
 #define SMALLEST_FRACTION_SHOWN 0.05
@@ -152,10 +153,13 @@ const char *largest_parts(Composer *c, const Comparison *comparison)
 
 void add_verdict_notes(Composer *c, const Comparison *comparison)
 {
-    const char *more = rounds_needed(c, comparison), *parts = largest_parts(c, comparison);
+    const char *more = rounds_needed(c, comparison), *parts = largest_parts(c, comparison),
+               *explanation = explanation_of(c, comparison);
 
     if (more)
         set_indent(add_text(c, BLOCK_PARAGRAPH, "At this noise, %s.", more), 2, 2);
     if (parts)
         set_indent(add_text(c, BLOCK_PARAGRAPH, "Most of the difference: %s.", parts), 2, 4);
+    if (explanation)
+        set_indent(add_text(c, BLOCK_PARAGRAPH, "%s", explanation), 2, 2);
 }

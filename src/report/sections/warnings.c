@@ -181,4 +181,8 @@ void compose_gate(Composer *c)
     else
         add_text(c, BLOCK_CAUTION, "Gate %s: %s.",
                  gate->outcome == GATE_TRIPPED ? "tripped" : "not judged", reason);
+    if (gate->outcome == GATE_TRIPPED && gate->command) {
+        add_text(c, BLOCK_PARAGRAPH, "To find the functions that changed:");
+        add_text(c, BLOCK_CODE, "%s", gate->command);
+    }
 }

@@ -1,4 +1,5 @@
-// The page reads without this. It adds values under the pointer, legend toggles and sorting.
+// The page reads without this. It adds values under the pointer, legend toggles, sorting,
+// and zooming and searching in a flame graph.
 "use strict";
 
 const REACH = 28;
@@ -98,4 +99,70 @@ for (const heading of document.querySelectorAll("th")) {
   button.append(...heading.childNodes);
   makeButton(button, () => sortBy(heading));
   heading.append(button);
+}
+
+// A flame graph: a click zooms to a frame, and a search marks the frames whose names match.
+const spanOf = (frame) => frame.dataset.span.split(" ").map(Number);
+const nameOf = (frame) => frame.dataset.tip.split("\n")[0];
+const ruler = document.createElement("canvas").getContext("2d");
+ruler.font = "12px system-ui, sans-serif";
+
+function fitted(name, room) {
+  if (ruler.measureText(name).width <= room) return name;
+  for (let letters = Math.min(name.length, Math.floor(room / 4)); letters >= 3; letters--) {
+    const cut = `${name.slice(0, letters)}…`;
+    if (ruler.measureText(cut).width <= room) return cut;
+  }
+  return "";
+}
+
+function zoom(figure, [from, to]) {
+  for (const frame of figure.querySelectorAll(".frame")) {
+    const full = frame.ownerSVGElement.viewBox.baseVal.width;
+    const [left, right] = spanOf(frame).map(
+      (at) => full * Math.min(1, Math.max(0, (at - from) / (to - from))),
+    );
+    const width = right - left;
+    const [box, label] = frame.children;
+    frame.classList.toggle("outside", width < 0.05);
+    box.setAttribute("x", left);
+    box.setAttribute("width", Math.max(width - 1, width / 2));
+    label.setAttribute("x", left + 3);
+    label.textContent = fitted(nameOf(frame), width - 6);
+  }
+  figure.querySelector(".controls button").disabled = from === 0 && to === 1;
+}
+
+// A match that another one calls is counted once.
+function search(figure, text) {
+  const spans = [];
+  for (const frame of figure.querySelectorAll(".frame")) {
+    const found = text !== "" && nameOf(frame).toLowerCase().includes(text.toLowerCase());
+    frame.classList.toggle("found", found);
+    if (found) spans.push(spanOf(frame));
+  }
+  let [share, end] = [0, 0];
+  for (const [from, to] of spans.sort((a, b) => a[0] - b[0])) {
+    share += Math.max(0, to - Math.max(from, end));
+    end = Math.max(end, to);
+  }
+  const result = spans.length ? `${(100 * share).toFixed(1)}% of the time` : "No match";
+  figure.querySelector("output").textContent = text ? result : "";
+}
+
+for (const figure of document.querySelectorAll("figure:has(.frame)")) {
+  const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
+  const field = make("input", { type: "search", placeholder: "Find a function" });
+  const reset = make("button", { textContent: "Zoom out", disabled: true });
+  const controls = make("div", { className: "controls" });
+  field.setAttribute("aria-label", field.placeholder);
+  controls.append(field, reset, make("output"));
+  figure.firstElementChild.after(controls);
+  figure.lastElementChild.append(" Click a function to zoom in.");
+  field.addEventListener("input", () => search(figure, field.value));
+  reset.addEventListener("click", () => zoom(figure, [0, 1]));
+  figure.addEventListener("click", (event) => {
+    const frame = event.target.closest(".frame");
+    if (frame) zoom(figure, spanOf(frame));
+  });
 }
