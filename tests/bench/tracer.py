@@ -23,7 +23,7 @@ SOURCE = HERE.parent.parent
 ROUNDS = 11
 COUNTS = {"argument": 500_000, "launch": 10_000}
 CALLS = {"argument": "clSetKernelArg", "launch": "clEnqueueNDRangeKernel"}
-COST_LIMIT = 2.0
+COST_LIMIT = 1.3
 GROWTH_LIMIT_KB = 1024
 FLOOR_OF = {"layer": "floor layer", "preload": "floor preload", "both": "floor preload"}
 

@@ -86,6 +86,21 @@ def test_calls_carry_their_details(play, pocl, reader, folder):
     assert 0 < launch["device_end"] - launch["device_start"] < after - before
 
 
+def test_arguments_are_exact_across_blocks(play, simulator, reader, folder):
+    count, bits = 25_000, sys.maxsize.bit_length() + 1
+    play(simulator, "arguments", count)
+    (file,) = folder.iterdir()
+    assert file.stat().st_size > 1 << 20  # several blocks of the largest size
+    calls = reader.calls(folder, "clSetKernelArg")[-2 * count :]
+    assert [call["arg_value"] for call in calls[::2]] == [
+        bytes((i + j) % 256 for j in range(1 + i % 17)).hex() for i in range(count)
+    ]
+    patterns = [2**bits - 1, 2 ** (bits - 1), (2**bits - 1) // 11 * 7]
+    assert [int(call["arg_value_ptr"], 16) for call in calls[1::2]] == [
+        patterns[i % 3] >> i % bits for i in range(count)
+    ]
+
+
 def test_bytes_of_every_kind_of_transfer(play, pocl, reader, folder):
     play(pocl, "transfers")
     totals = reader.totals(folder)

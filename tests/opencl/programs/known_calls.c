@@ -211,6 +211,22 @@ static void flush(void)
     flush_many(NULL);
 }
 
+/* Values of many sizes, and pointers of every width. Those have no size, so are never read. */
+static void arguments(void)
+{
+    const uintptr_t patterns[] = {UINTPTR_MAX, ~(UINTPTR_MAX >> 1), UINTPTR_MAX / 11 * 7};
+    unsigned char value[17];
+
+    prepare_kernel();
+    for (size_t i = 0; i < (size_t)count; i++) {
+        for (size_t j = 0; j < sizeof value; j++)
+            value[j] = (unsigned char)(i + j);
+        CHECK(clSetKernelArg(kernel, 1, 1 + i % sizeof value, value));
+        uintptr_t pointer = patterns[i % 3] >> i % (8 * sizeof pointer);
+        CHECK(clSetKernelArg(kernel, 1, 0, (void *)pointer) == CL_SUCCESS);
+    }
+}
+
 /* As a daemon does. The file that it then opens must stay its own. */
 static void detach(void)
 {
@@ -231,7 +247,7 @@ int main(int argc, char **argv)
         {"plain", plain},     {"transfers", transfers}, {"observe", observe},
         {"threads", threads}, {"children", children},   {"callback", callback},
         {"killed", killed},   {"leave", leave},         {"flush", flush},
-        {"detach", detach},
+        {"detach", detach},   {"arguments", arguments},
     };
 
     if (argc < 2)

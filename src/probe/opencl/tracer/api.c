@@ -10,6 +10,7 @@ const char *const call_names[ID_LIMIT] = {
 };
 
 cl_icd_dispatch below_layer;
+void *hidden_functions[ID_LIMIT];
 
 static void *find_in_library(const char *library, int flags, const char *name)
 {
@@ -28,17 +29,13 @@ static void *find_function(const char *name)
     return function ? function : find_in_library(libraries[0], 0, name);
 }
 
-void *api_hidden_function(CallId id)
+void *api_find_hidden_function(CallId id)
 {
-    static void *functions[ID_LIMIT];
-    void *function = __atomic_load_n(&functions[id], __ATOMIC_RELAXED);
+    int saved_errno = errno;
+    void *function = find_function(call_names[id]);
 
-    if (!function) {
-        int saved_errno = errno;
-        function = find_function(call_names[id]);
-        __atomic_store_n(&functions[id], function, __ATOMIC_RELAXED);
-        errno = saved_errno;
-    }
+    __atomic_store_n(&hidden_functions[id], function, __ATOMIC_RELAXED);
+    errno = saved_errno;
     return function;
 }
 

@@ -19,6 +19,13 @@
 
 #pragma GCC visibility push(hidden)
 
+/* For the steps of every call, which the compiler would not copy into so many wrappers unasked. */
+#ifdef __OPTIMIZE__
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+#else
+#define ALWAYS_INLINE static inline /* forcing it here would only slow the build */
+#endif
+
 typedef enum {
     ID_NONE,
 #define CALL(kind, type, name, parameters, arguments, notes) ID_##name,
@@ -42,8 +49,16 @@ extern const char *const call_names[ID_LIMIT];
 /* What the loader has put below this layer. All null unless the loader has made us a layer. */
 extern cl_icd_dispatch below_layer;
 
+extern void *hidden_functions[ID_LIMIT];
+void *api_find_hidden_function(CallId id);
+
 /* The function that a preloaded symbol hides, or null. */
-void *api_hidden_function(CallId id);
+ALWAYS_INLINE void *api_hidden_function(CallId id)
+{
+    void *function = __atomic_load_n(&hidden_functions[id], __ATOMIC_RELAXED);
+
+    return function ? function : api_find_hidden_function(id);
+}
 
 /* Keeps the library that holds `address` loaded until the process ends. */
 void api_pin_library(const void *address);

@@ -72,7 +72,7 @@ static bool write_at(int fd, const void *data, size_t size, uint64_t offset)
 /* Space is really written, because a store into a hole on a full disk would raise SIGBUS. */
 static bool write_zeros(int fd, size_t size, uint64_t offset)
 {
-    static char zeros[1 << 16];
+    static char zeros[FULL_BLOCK_SIZE];
 
     for (size_t done = 0; done < size; done += sizeof zeros) {
         size_t left = size - done;
@@ -188,17 +188,30 @@ static Block *map_block(int fd, uint64_t offset, size_t size)
     return block;
 }
 
+/*
+ * A full-sized block ends at the nearest multiple of its size, so the next one starts there. The
+ * kernel can then cache and map each as one large page, which is far cheaper than many small ones.
+ */
+static size_t block_size(uint64_t offset, size_t capacity)
+{
+    size_t size = sizeof(CltraceBlock) + capacity;
+
+    if (size < FULL_BLOCK_SIZE)
+        return size;
+    return size + FULL_BLOCK_SIZE / 2 - (offset + size + FULL_BLOCK_SIZE / 2) % FULL_BLOCK_SIZE;
+}
+
 static Block *append_block(int fd, const Block *previous, size_t capacity)
 {
     uint64_t offset = le64toh(header->size);
-    size_t size = sizeof(CltraceBlock) + capacity;
+    size_t size = block_size(offset, capacity);
     Block *block = write_zeros(fd, size, offset) ? map_block(fd, offset, size) : NULL;
     if (!block)
         return NULL;
 
     /* In this order, the file is valid wherever the process is killed. */
     block->header->stream = previous ? previous->header->stream : htole64(offset);
-    block->header->capacity = htole32(capacity);
+    block->header->capacity = htole32(size - sizeof(CltraceBlock));
     __atomic_store_n(&header->size, htole64(offset + size), __ATOMIC_RELEASE);
     if (previous)
         __atomic_store_n(&previous->header->next, htole64(offset), __ATOMIC_RELEASE);

@@ -10,6 +10,8 @@
 
 #pragma GCC visibility push(hidden)
 
+enum { FULL_BLOCK_SIZE = 1 << 18 };
+
 typedef struct {
     CltraceBlock *header; /* the block's bytes follow it */
     void *mapping;
@@ -20,7 +22,10 @@ typedef struct {
 /* Reads the environment, and says whether to trace. The file itself waits for the first block. */
 bool file_configure(void);
 
-/* Adds a block to the stream that `previous` ends, or starts one. Null once the file is full. */
+/*
+ * Adds a block to the stream that `previous` ends, or starts one. Null once the file is full. A
+ * full-sized block may get up to half more or less than `capacity`: its header says how much.
+ */
 Block *file_add_block(const Block *previous, size_t capacity);
 
 /* Tells the reader that calls are missing. */

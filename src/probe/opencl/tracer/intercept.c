@@ -8,9 +8,6 @@
 typedef void(CL_CALLBACK *ContextNotify)(const char *, const void *, size_t, void *);
 typedef void(CL_CALLBACK *ProgramNotify)(cl_program, void *);
 
-/* The call that this thread's preloaded symbol is recording, which the layer must then skip. */
-static _Thread_local CallId preloaded_call;
-
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types, names and statements
 // clang-format off
 
@@ -101,16 +98,16 @@ static _Thread_local CallId preloaded_call;
 #define RESULT(kind) PICK_SECOND(NO_RESULT_##kind, result, )
 
 #define RECORD(kind, type, name, arguments, notes, mark)                                          \
-    Stream *stream = stream_begin_call(ID_##name);                                                \
+    Stream *stream = stream_begin_call(thread, ID_##name);                                        \
     if (!stream)                                                                                  \
         return next arguments;                                                                    \
     bool collect = false;                                                                         \
-    CallId outer_call = preloaded_call;                                                           \
-    preloaded_call = mark;                                                                        \
+    CallId outer_call = thread->preloaded_call;                                                   \
+    thread->preloaded_call = mark;                                                                \
     RUN_##kind(type, name, arguments)                                                             \
-    preloaded_call = outer_call;                                                                  \
+    thread->preloaded_call = outer_call;                                                          \
     notes                                                                                         \
-    stream_end_call(stream);                                                                      \
+    stream_end_call(thread, stream);                                                              \
     if (collect)                                                                                  \
         queues_collect();                                                                         \
     return RESULT(kind);
@@ -121,12 +118,14 @@ static _Thread_local CallId preloaded_call;
         NEXT(name) = HIDDEN_FUNCTION(name);                                                       \
         if (!next)                                                                                \
             return MISSING_##kind;                                                                \
+        Thread *thread = this_thread();                                                           \
         RECORD(kind, type, name, arguments, notes, ID_##name)                                     \
     }                                                                                             \
     static type CL_API_CALL layer_##name parameters                                               \
     {                                                                                             \
         NEXT(name) = below_layer.name;                                                            \
-        if (preloaded_call == ID_##name)                                                          \
+        Thread *thread = this_thread();                                                           \
+        if (thread->preloaded_call == ID_##name)                                                  \
             return next arguments;                                                                \
         RECORD(kind, type, name, arguments, notes, ID_NONE)                                       \
     }

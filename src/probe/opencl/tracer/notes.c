@@ -5,18 +5,16 @@
 
 static void append_number(Stream *stream, uint64_t value)
 {
-    uint8_t *at = stream_reserve(stream, VARINT_LIMIT);
-
-    if (at)
-        stream_advance(stream, put_varint(at, value));
+    if (stream_reserve(stream, VARINT_LIMIT))
+        stream->at = put_varint(stream->at, value);
 }
 
 static void append_bytes(Stream *stream, const uint8_t *bytes, size_t size)
 {
     while (size > 0 && stream_reserve(stream, 1)) {
-        size_t piece = size < stream->room ? size : stream->room;
+        size_t piece = size < stream_room(stream) ? size : stream_room(stream);
         memcpy(stream->at, bytes, piece);
-        stream_advance(stream, stream->at + piece);
+        stream->at += piece;
         bytes += piece;
         size -= piece;
     }
@@ -27,7 +25,14 @@ void note_bytes(Stream *stream, FieldId field, const void *bytes, size_t size)
     if (!bytes)
         return;
     note_number(stream, field, size);
-    append_bytes(stream, bytes, size);
+
+    /* Most kernel arguments have one of these sizes, and a copy of a fixed size needs no call. */
+    if (size == 4 && stream_room(stream) >= 4)
+        stream->at = (uint8_t *)memcpy(stream->at, bytes, 4) + 4;
+    else if (size == 8 && stream_room(stream) >= 8)
+        stream->at = (uint8_t *)memcpy(stream->at, bytes, 8) + 8;
+    else
+        append_bytes(stream, bytes, size);
 }
 
 void note_text(Stream *stream, FieldId field, const char *text)
@@ -94,12 +99,12 @@ void note_kernel_name(Stream *stream, cl_kernel kernel, cl_int status)
 
 CltraceTimes *note_times_to_come(Stream *stream)
 {
-    uint8_t *at = stream_reserve(stream, 1 + sizeof(CltraceTimes));
-
-    if (!at)
+    if (!stream_reserve(stream, 1 + sizeof(CltraceTimes)))
         return NULL;
+
+    uint8_t *at = stream->at;
     *at++ = FIELD_profiling;
-    stream_advance(stream, at + sizeof(CltraceTimes)); /* a new block is all zeros */
+    stream->at = at + sizeof(CltraceTimes); /* the unused part of a block is all zeros */
     return (CltraceTimes *)at;
 }
 

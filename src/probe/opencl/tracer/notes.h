@@ -6,13 +6,12 @@
 
 #pragma GCC visibility push(hidden)
 
-static inline void note_number(Stream *stream, FieldId field, uint64_t value)
+ALWAYS_INLINE void note_number(Stream *stream, FieldId field, uint64_t value)
 {
-    uint8_t *at = stream_reserve(stream, 1 + VARINT_LIMIT);
-
-    if (at) {
-        *at++ = (uint8_t)field;
-        stream_advance(stream, put_varint(at, value));
+    if (stream_reserve(stream, 1 + VARINT_LIMIT)) {
+        uint8_t *at = stream->at;
+        *at = (uint8_t)field;
+        stream->at = put_varint(at + 1, value);
     }
 }
 
