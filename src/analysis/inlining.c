@@ -6,8 +6,8 @@
 #include "record/profile.h"
 
 #define BOTH_SIDES (1 << BASELINE | 1 << CANDIDATE)
-/* Of the time that was moved. */
-#define WORTH_NAMING 0.1
+/* Of the time that the caller ends up with. */
+#define WORTH_NAMING 0.05
 #define MOST_NAMED 3
 
 static bool is_on_both_sides(const Function *function)
@@ -78,10 +78,11 @@ static bool has_moved(const Profiles *profiles, const GPtrArray *callees, const 
     g_autofree RunValues *of_callees = time_of_stacks(profiles, callees),
                          *of_caller = time_of_stacks(profiles, own);
     MeanDifference moved = difference_of(profiles->rounds, of_callees, 0.95);
-    Interval rest = difference_of(profiles->rounds, of_caller, 0.95).difference;
+    MeanDifference stays = difference_of(profiles->rounds, of_caller, 0.95);
+    Interval rest = stays.difference;
 
-    *seconds = fmax(moved.baseline, moved.candidate);
-    return fmin(moved.baseline, moved.candidate) > *seconds / 2 ||
+    *seconds = fmax(moved.baseline + stays.baseline, moved.candidate + stays.candidate);
+    return fmin(moved.baseline, moved.candidate) > fmax(moved.baseline, moved.candidate) / 2 ||
            (rest.value * moved.difference.value < 0 &&
             (is_shown(rest) || fabs(rest.value) > fabs(moved.difference.value) / 2));
 }
@@ -97,8 +98,9 @@ static void fold_into(Function *caller, GHashTable *calls, const GPtrArray *call
             g_hash_table_insert(times, callee, time = g_new0(double, 1));
         *time += stack->seconds[BASELINE] + stack->seconds[CANDIDATE];
         if (*time > WORTH_NAMING * seconds && callee != caller &&
-            list_length(caller->includes) < MOST_NAMED)
-            texts_add_unique(&caller->includes, callee->name);
+            list_length(caller->includes) < MOST_NAMED &&
+            !list_has_text(caller->includes, callee->name))
+            list_add(&caller->includes, callee->name);
         stack->count = (guint)shared_frame(calls, stack) + 1;
     }
 }

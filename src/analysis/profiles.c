@@ -26,7 +26,7 @@ static void function_free(void *data)
 {
     Function *function = data;
 
-    list_free(NULL, function->includes);
+    g_clear_pointer(&function->includes, g_ptr_array_unref);
     g_free(function->name);
     g_free(function);
 }

@@ -7,7 +7,7 @@ typedef struct {
     char *name;
     guint number;
     bool seen[SIDES];    /* anywhere in a stack */
-    GPtrArray *includes; /* names; see inlining.h */
+    GPtrArray *includes; /* borrowed names; see inlining.h */
 } Function;
 
 typedef struct {

@@ -7,6 +7,8 @@
 #define WORTH_NAMING 0.25
 #define PARALLEL_CPUS 1.1
 #define CLEAR_RATIO 1.25
+#define IDLE_LOAD 0.3
+#define LONGEST_QUEUE 10
 
 /* The most that one is likely to cost, in seconds of each cause. */
 static const struct {
@@ -56,6 +58,17 @@ static TimeCause *cause_with_counts(const SharedRounds *rounds, TimeCause cause,
     return g_memdup2(&cause, sizeof cause);
 }
 
+/* On a busy machine more work also waits longer for a CPU, and is still the cause. */
+static bool may_be_queueing(const SharedRounds *rounds, const MeanDifference *cpu,
+                            const MeanDifference *wall)
+{
+    const RecordingOutcome *outcome = rounds->variants[CANDIDATE]->recording->outcome;
+    double stretch = fmin(wall->baseline / cpu->baseline, wall->candidate / cpu->candidate);
+
+    return !(outcome && outcome->other_cpu_load < IDLE_LOAD) &&
+           cpu->difference.value * fmin(stretch, LONGEST_QUEUE) / wall->difference.value > 1 - MOST;
+}
+
 TimeCause *find_cause(const SharedRounds *rounds, double confidence)
 {
     g_autofree RunValues *walls = run_values_of(rounds, "wall_time"),
@@ -68,7 +81,7 @@ TimeCause *find_cause(const SharedRounds *rounds, double confidence)
     double whole = wall.difference.value, busy = cpus_busy(&cpu, &wall);
     bool parallel = busy > PARALLEL_CPUS;
 
-    if (!parallel && accounts_for(waiting, whole))
+    if (!parallel && accounts_for(waiting, whole) && !may_be_queueing(rounds, &cpu, &wall))
         return cause_with_counts(rounds, (TimeCause){CAUSE_WAITING, whole, false, waiting, NULL},
                                  confidence);
     /* Even if one thread did all of the extra work. */

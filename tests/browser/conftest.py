@@ -1,11 +1,13 @@
 """One headless Chromium, and one set of reports, for all the tests of this folder."""
 
 import os
+import random
 import shutil
 
 import pytest
 import report_support
 from driver import Ckx
+from profile_support import write_profiles
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
 
@@ -114,3 +116,22 @@ def long_commands(author):
     ]
     cid = report_support.import_rows(author, "long", ["cmd", "n", "time"], rows, "--by=cmd,n")
     return write_report(author, cid, "long-commands")
+
+
+@pytest.fixture(scope="session")
+def profiled(author):
+    """Only parse_number changes by more than the noise, and only under read_row."""
+    generator = random.Random(1)
+
+    def stacks(side, _):
+        times = {"main;read_row;parse_number": 40 + 40 * side, "main;read_row": 40}
+        times |= {
+            "main;header;parse_number": 20,
+            "main;sort": 40,
+            "main;write;flush": 40,
+            "main;sort;compare": 18,
+        }
+        times |= {f"main;{report_support.HOSTILE[0]}": 2}
+        return {stack: ms * generator.uniform(0.95, 1.05) for stack, ms in times.items()}
+
+    return write_report(author, write_profiles(author, stacks, name="profiled"), "profiled")

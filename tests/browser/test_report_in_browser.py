@@ -77,7 +77,7 @@ def column(browser, table, index):
     return browser.execute_script(script, table, index)
 
 
-@pytest.mark.parametrize("name", [*STUDIES, "hostile", "long_commands"])
+@pytest.mark.parametrize("name", [*STUDIES, "hostile", "long_commands", "profiled"])
 def test_a_page_is_quiet_and_legible_at_every_width(browser, request, name):
     page = request.getfixturevalue(name)
     visit(browser, page)
@@ -217,3 +217,43 @@ def test_print_has_every_row_under_its_headings(browser, flag_search):
     assert text.count("3 runs") == 102
     assert text.count("Each variant against -O3") == 1
     assert all("median" in page for page in text.split("\f") if "3 runs" in page)
+
+
+def flame_frames(browser, selector=".frame"):
+    frames = shown(browser, f"#flame {selector}")
+    return [(frame.get_attribute("data-tip").partition("\n")[0], frame) for frame in frames]
+
+
+def width_of(frame):
+    return float(frame.find_element(By.TAG_NAME, "rect").get_attribute("width"))
+
+
+def test_a_flame_graph_colours_only_what_is_shown_to_change(browser, profiled):
+    visit(browser, profiled)
+    ((name, frame),) = flame_frames(browser, ".frame:not([data-series='7'])")
+    assert name == "parse_number"
+    assert re.search(r"\+(39|40|41)\.\d ms in itself", tip_over(browser, frame))
+    # It takes a mean of 60 ms, of 220 ms.
+    assert width_of(frame) / width_of(dict(flame_frames(browser))["main"]) == pytest.approx(
+        60 / 220, abs=0.01
+    )
+    assert HOSTILE[0] in dict(flame_frames(browser))
+    assert browser.title == "profiled"
+
+
+def test_a_flame_graph_can_be_zoomed_and_searched(browser, profiled):
+    visit(browser, profiled)
+    frames = dict(flame_frames(browser))
+    whole = width_of(frames["main"])
+    click(browser, frames["sort"])
+    assert [name for name, _ in flame_frames(browser)] == ["main", "sort", "compare"]
+    assert width_of(frames["sort"]) == pytest.approx(whole)
+    assert width_of(frames["compare"]) / whole == pytest.approx(18 / 58, abs=0.01)
+    click(browser, browser.find_element(By.CSS_SELECTOR, "#flame button"))
+    assert len(flame_frames(browser)) == 10
+
+    browser.find_element(By.CSS_SELECTOR, "#flame input").send_keys("PARSE")
+    assert [name for name, _ in flame_frames(browser, ".found")] == ["parse_number"] * 2
+    share = browser.find_element(By.CSS_SELECTOR, "#flame output").text
+    assert float(share.partition("%")[0]) == pytest.approx(100 * 80 / 220, abs=1)
+    assert browser.get_log("browser") == []

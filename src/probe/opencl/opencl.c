@@ -1,9 +1,6 @@
 /* --trace=opencl: a library that is loaded into the run records every OpenCL call. */
-#include <string.h>
-
 #include "base/fs.h"
 #include "base/paths.h"
-#include "base/text.h"
 #include "plan/probe.h"
 #include "probe/opencl/listing.h"
 #include "probe/opencl/metrics.h"
@@ -13,6 +10,7 @@
 #include "probe/opencl/trace/timeline.h"
 #include "probe/opencl/trace/trace.h"
 #include "probe/opencl/tracer/format.h"
+#include "probe/preload.h"
 
 #define TRACER "libckx-cltrace.so"
 
@@ -25,27 +23,14 @@ static bool check(GError **err)
                      "install opencl-c-headers) and build it again");
 }
 
-static void add_to_list(ProbedRun *run, const char *name, const char *item)
-{
-    const char *present = g_environ_getenv(run->environment, name);
-    g_autofree char *list =
-        text_is_empty(present) ? g_strdup(item) : g_strconcat(present, ":", item, NULL);
-
-    run->environment = g_environ_setenv(run->environment, name, list, true);
-}
-
 /* Nobody can tell whether the loader has layers, so both ways in are set. Calls count once. */
 static bool set_up(ProbedRun *run, G_GNUC_UNUSED GError **err)
 {
-    g_autofree char *tracer = path_of_helper(TRACER), *tracer_dir = g_path_get_dirname(tracer);
-    /* LD_PRELOAD splits at spaces, but the library path does not. */
-    bool has_space = strchr(tracer, ' ');
+    g_autofree char *tracer = path_of_helper(TRACER);
 
     run->environment = g_environ_setenv(run->environment, CLTRACE_DIR_VARIABLE, run->dir, true);
-    add_to_list(run, "OPENCL_LAYERS", tracer);
-    if (has_space)
-        add_to_list(run, "LD_LIBRARY_PATH", tracer_dir);
-    add_to_list(run, "LD_PRELOAD", has_space ? TRACER : tracer);
+    add_to_variable(run, "OPENCL_LAYERS", tracer);
+    preload_helper(run, TRACER);
     return true;
 }
 

@@ -44,5 +44,6 @@ const char *name_of_generated(const char *text)
                                       "^(?:JS|LazyCompile|Function|Script|Eval):[~^+*]?'?(.*?) "
                                       "(?:.*/)?([^/]*?)(?::\\d+)*$",
                                       "\\1 (\\2)");
-    return g_intern_string(g_strstrip(node));
+    g_autofree char *name = rewritten(node, "^ \\(", "<anonymous> (");
+    return g_intern_string(g_strstrip(name));
 }
