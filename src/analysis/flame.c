@@ -7,6 +7,9 @@
 
 #define MOST_FRAMES 700
 #define SMALLEST_SHARE 0.001
+/* Further down, a frame must be so many times wider, or slivers would make the graph tall. */
+#define DEEP 16
+#define DEEP_FACTOR 20
 /* Of a function's difference, for one of its places to be coloured. */
 #define WORTH_COLOURING 0.05
 
@@ -55,7 +58,8 @@ static void add_frames(Builder *builder, Stack **stacks, guint count, guint dept
             if (stacks[end]->count == depth + 1)
                 g_ptr_array_add(own, stacks[end]);
         }
-        if (frame.baseline + frame.candidate <= builder->least_seconds)
+        if (frame.baseline + frame.candidate <=
+            builder->least_seconds * (depth < DEEP ? 1 : DEEP_FACTOR))
             continue;
         frame.change = change_of(builder, function->name, own);
         list_add(&builder->frames, struct_copy(&flame_frame_type, &frame));

@@ -128,7 +128,7 @@ def profiled(author):
         times |= {
             "main;header;parse_number": 20,
             "main;sort": 40,
-            "main;write;flush": 40,
+            "main;write;flush;encode;put;copy": 40,
             "main;sort;compare": 18,
         }
         times |= {f"main;{report_support.HOSTILE[0]}": 2}

@@ -250,7 +250,7 @@ def test_a_flame_graph_can_be_zoomed_and_searched(browser, profiled):
     assert width_of(frames["sort"]) == pytest.approx(whole)
     assert width_of(frames["compare"]) / whole == pytest.approx(18 / 58, abs=0.01)
     click(browser, browser.find_element(By.CSS_SELECTOR, "#flame button"))
-    assert len(flame_frames(browser)) == 10
+    assert len(flame_frames(browser)) == 13
 
     browser.find_element(By.CSS_SELECTOR, "#flame input").send_keys("PARSE")
     assert [name for name, _ in flame_frames(browser, ".found")] == ["parse_number"] * 2
