@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/text.h"
-#include "plan/probe.h"
+#include "record/traces.h"
 
 /* Side by side there is room for many parts; stacked, for as many as there are colours. */
 #define MOST_SIDE_BY_SIDE 3
@@ -129,6 +129,10 @@ static void add_breakdown(Findings *findings, const ProbeBreakdown *by)
         breakdown_free(breakdown);
         breakdown = break_down(findings, by, true);
     }
+    /* Operators that are the variants' parts have been charted as those. */
+    LIST_EACH (const Breakdown, earlier, by ? findings->breakdowns : NULL)
+        if (text_equal(earlier->kind, TRACE_PART_KIND) && text_equal(by->kind, TRACE_PART_KIND))
+            return;
     if (breakdown->parts && !(by && by->hidden_if_slight && is_slight(breakdown)))
         list_add(&findings->breakdowns, g_steal_pointer(&breakdown));
 }

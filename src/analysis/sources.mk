@@ -41,6 +41,8 @@ libckx_a_SOURCES += \
 	src/analysis/layouts.h \
 	src/analysis/logs.c \
 	src/analysis/logs.h \
+	src/analysis/operators.c \
+	src/analysis/operators.h \
 	src/analysis/pairs.c \
 	src/analysis/pairs.h \
 	src/analysis/pareto.c \

@@ -31,13 +31,17 @@ static double seconds_between(int64_t from_ns, int64_t to_ns)
 static void survey_event(const ProbeEvent *event, void *data)
 {
     Layout *layout = data;
-    double *busy = g_hash_table_lookup(layout->busy, event->name);
 
+    layout->start_ns = MIN(layout->start_ns, event->start_ns);
+    layout->end_ns = MAX(layout->end_ns, event->end_ns);
+    /* Work on a device that is known without the call that started it. */
+    if (!event->name)
+        return;
+
+    double *busy = g_hash_table_lookup(layout->busy, event->name);
     if (!busy)
         g_hash_table_insert(layout->busy, g_strdup(event->name), busy = g_new0(double, 1));
     *busy += seconds_between(event->start_ns, event->end_ns);
-    layout->start_ns = MIN(layout->start_ns, event->start_ns);
-    layout->end_ns = MAX(layout->end_ns, event->end_ns);
 }
 
 static double length_of(const Layout *layout)
@@ -45,7 +49,7 @@ static double length_of(const Layout *layout)
     return seconds_between(layout->start_ns, layout->end_ns);
 }
 
-static void name_lanes(Layout *layout)
+static void name_lanes(Layout *layout, const char *event)
 {
     for (int lane = 0; lane < NAMED_LANES; lane++) {
         double most = SMALLEST_FRACTION * length_of(layout);
@@ -61,7 +65,8 @@ static void name_lanes(Layout *layout)
         if (busiest)
             g_hash_table_remove(layout->busy, busiest);
     }
-    layout->lanes[OTHER_LANE].name = g_strdup("other calls");
+    layout->lanes[OTHER_LANE].name =
+        g_strdup(text_equal(event, TRACE_PART_KIND) ? "other operators" : "other calls");
     layout->lanes[DEVICE_LANE].name = g_strdup("commands on the device");
     layout->lanes[DEVICE_LANE].kind = LANE_DEVICE;
 }
@@ -87,7 +92,8 @@ static void place_event(const ProbeEvent *event, void *data)
         lane++;
     if (event->waits && lane < OTHER_LANE)
         layout->lanes[lane].kind = LANE_WAIT;
-    occupy(layout, lane, from, seconds_between(event->start_ns, event->end_ns));
+    if (event->name)
+        occupy(layout, lane, from, seconds_between(event->start_ns, event->end_ns));
     if (event->on_device)
         occupy(layout, DEVICE_LANE, from + (double)event->device_delay_ns / 1e9,
                (double)event->device_ns / 1e9);
@@ -104,7 +110,7 @@ RunTimeline *timeline_of_trace(const Probe *probe, const char *dir)
     layout->end_ns = INT64_MIN;
     layout->busy = busy;
     if (probe->each_event(dir, survey_event, layout, &problem) && length_of(layout) > 0) {
-        name_lanes(layout);
+        name_lanes(layout, probe->event);
         probe->each_event(dir, place_event, layout, &problem);
     }
     timeline->event = probe->event ? probe->event : "event";

@@ -40,7 +40,7 @@ static const Format formats[] = {
     {"asv", asv_recognise, asv_read, asv_find_in_output},
     {"llama-bench", llama_bench_recognise, llama_bench_read, llama_bench_find_in_output},
     {"fio", fio_recognise, fio_read, fio_find_in_output},
-    {"Chrome trace", chrome_trace_recognise, chrome_trace_read, NULL},
+    {CHROME_TRACE_FORMAT, chrome_trace_recognise, chrome_trace_read, NULL},
     {"Go", go_recognise, go_read, go_find_in_output},
     {"Criterion", criterion_recognise, criterion_read, criterion_find_in_output},
     {"libtest", libtest_recognise, libtest_read, libtest_find_in_output},

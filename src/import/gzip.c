@@ -1,9 +1,11 @@
 #include "import/gzip.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/fs.h"
 #include "base/text.h"
 
 #define PIECE_BYTES 65536
@@ -70,4 +72,22 @@ bool gzip_unpack(char **bytes, size_t *length, size_t limit, GError **err)
     *length = text->len;
     *bytes = g_string_free(g_steal_pointer(&text), false);
     return true;
+}
+
+GString *gzip_read_head(const char *path, size_t bytes)
+{
+    g_auto(Fd) fd = open(path, O_RDONLY | O_CLOEXEC);
+    g_autofree char *head = g_malloc0(bytes + 1);
+    ssize_t length = fd < 0 ? -1 : pread(fd, head, bytes, 0);
+    Zlib zlib = {0};
+
+    if (gzip_recognise(head)) {
+        void *file = load_zlib(&zlib, NULL) ? zlib.open(fd, "rb") : NULL;
+        if (!file)
+            return NULL;
+        fd_steal(&fd);
+        length = zlib.read(file, head, (unsigned)bytes);
+        zlib.close(file);
+    }
+    return length < 0 ? NULL : g_string_new_len(head, length);
 }

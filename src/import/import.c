@@ -1,11 +1,14 @@
 #include "import/import.h"
 
 #include "base/fs.h"
+#include "base/hash.h"
 #include "base/json_print.h"
 #include "base/text.h"
+#include "import/chrome/files.h"
 #include "import/file_factors.h"
 #include "import/formats.h"
 #include "import/gzip.h"
+#include "import/harness/chrome_trace.h"
 #include "record/experiment.h"
 
 static bool decode(char **text, size_t *length, const char *encoding, GError **err)
@@ -22,8 +25,33 @@ static bool decode(char **text, size_t *length, const char *encoding, GError **e
     return false;
 }
 
+/* Takes the digest. */
+static void note_file(Importer *importer, const char *path, const char *format, char *digest)
+{
+    ImportedFile *file = list_add(&importer->recording->header->imported, imported_file_new());
+
+    file->file = g_path_get_basename(path);
+    file->format = g_strdup(format);
+    file->sha256 = digest;
+}
+
+/* A trace may be larger than memory. */
+static bool stream_trace(Importer *importer, const char *path, GError **err)
+{
+    if (!chrome_trace_read_file(importer, path, err))
+        return fail_in(err, "%s: ", path);
+
+    char *digest = hash_file(path, err);
+    if (digest)
+        note_file(importer, path, CHROME_TRACE_FORMAT, digest);
+    return digest != NULL;
+}
+
 static bool read_file(Importer *importer, const char *path, GError **err)
 {
+    if (!importer->options->encoding && chrome_is_trace_file(path))
+        return stream_trace(importer, path, err);
+
     size_t length;
     g_autofree char *text = fs_read(path, JSON_MAX_BYTES, &length, err);
 
@@ -37,11 +65,7 @@ static bool read_file(Importer *importer, const char *path, GError **err)
                                : NULL;
     if (!format)
         return fail_in(err, "%s: ", path);
-
-    ImportedFile *file = list_add(&importer->recording->header->imported, imported_file_new());
-    file->file = g_path_get_basename(path);
-    file->format = g_strdup(format->name);
-    file->sha256 = g_steal_pointer(&digest);
+    note_file(importer, path, format->name, g_steal_pointer(&digest));
     return true;
 }
 

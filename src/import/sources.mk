@@ -89,3 +89,5 @@ libckx_a_SOURCES += \
 	src/import/printed.h \
 	src/import/store.c \
 	src/import/store.h
+
+include src/import/chrome/sources.mk

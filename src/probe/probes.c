@@ -1,9 +1,10 @@
 /* The table of probes. plan/probe.h says what a row gives. */
 #include "plan/probe.h"
 
-extern const Probe opencl_probe;
+extern const Probe chrome_probe, opencl_probe;
 
 const Probe *const probes[] = {
     &opencl_probe,
+    &chrome_probe,
     NULL,
 };

@@ -32,5 +32,6 @@ libckx_a_SOURCES += \
 	src/probe/opencl/trace/trim.h \
 	src/probe/probes.c
 
+include src/probe/chrome/sources.mk
 include src/probe/opencl/devices/sources.mk
 include src/probe/opencl/tracer/sources.mk

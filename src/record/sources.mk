@@ -23,6 +23,8 @@ libckx_a_SOURCES += \
 	src/record/renumber.h \
 	src/record/run_files.c \
 	src/record/run_files.h \
+	src/record/trace_text.c \
+	src/record/trace_text.h \
 	src/record/traced_runs.c \
 	src/record/traced_runs.h \
 	src/record/traces.c \

@@ -1,6 +1,8 @@
 #include "record/traced_runs.h"
 
+#include <fcntl.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/fs_draft.h"
 #include "base/json_parse.h"
@@ -9,6 +11,7 @@
 #include "ck/points.h"
 #include "record/experiment.h"
 #include "record/intact.h"
+#include "record/trace_text.h"
 #include "record/traces.h"
 
 static void run_clear(void *data)
@@ -172,6 +175,18 @@ static const Probe *probe_of_file(const char *name)
     return *probe;
 }
 
+/* Other programs write Chrome's traces, under any name. No other probe's files are gzipped. */
+static const Probe *probe_of_content(const char *path)
+{
+    g_auto(Fd) fd = fs_is_file(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    g_autofree char *head = g_malloc0(TRACE_HEAD_BYTES);
+    ssize_t length = fd < 0 ? -1 : read(fd, head, TRACE_HEAD_BYTES);
+
+    return length > 0 && (text_after(head, "\x1f\x8b") || text_starts_chrome_trace(head, length))
+               ? probe_named("chrome")
+               : NULL;
+}
+
 static const Probe *probe_of_folder(const char *dir, GError **err)
 {
     g_autoptr(GPtrArray) names = fs_list(dir);
@@ -181,11 +196,20 @@ static const Probe *probe_of_folder(const char *dir, GError **err)
         if (probe_of_file(name))
             return probe_of_file(name);
     }
+
+    g_autoptr(GPtrArray) files = fs_list_files(dir, NULL, NULL);
+    LIST_EACH (const char, name, files) {
+        g_autofree char *path = fs_join(dir, name);
+        const Probe *probe = strstr(name, ".json") ? probe_of_content(path) : NULL;
+        if (probe)
+            return probe;
+    }
     for (const Probe *const *probe = probes; *probe; probe++) {
         if ((*probe)->suffix)
             g_string_append_printf(suffixes, "%s%s", suffixes->len ? " or " : "", (*probe)->suffix);
     }
-    error_set(err, CKX_FAILED, "%s holds no %s file; name an entry as experiment:NAME", dir,
+    error_set(err, CKX_FAILED,
+              "%s holds no %s file, and no Chrome trace; name an entry as experiment:NAME", dir,
               suffixes->str);
     return NULL;
 }
@@ -193,9 +217,10 @@ static const Probe *probe_of_folder(const char *dir, GError **err)
 bool traced_runs_of_file(TracedRuns *found, const char *path, GError **err)
 {
     g_autofree char *name = g_path_get_basename(path), *point = point_of_subpoint(name);
-    const Probe *probe = fs_is_dir(path)       ? probe_of_folder(path, err)
-                         : probe_of_file(name) ? probe_of_file(name)
-                                               : probe_of_ck(NULL);
+    const Probe *probe = fs_is_dir(path)                    ? probe_of_folder(path, err)
+                         : probe_of_file(name)              ? probe_of_file(name)
+                         : !point && probe_of_content(path) ? probe_of_content(path)
+                                                            : probe_of_ck(NULL);
     int repetition = 0;
 
     if (!probe || (point && !add_point_file(found, path, point, &repetition, err)))

@@ -8,6 +8,7 @@
 #include "base/hash.h"
 #include "base/notice.h"
 #include "base/shell.h"
+#include "base/text.h"
 
 char *traces_folder_name(const char *point)
 {
@@ -66,6 +67,28 @@ const Probe *recording_probe(const Recording *recording)
     return probe_of_plan(recording->header->plan);
 }
 
+const ProbeBreakdown *traced_parts_of(const TableVariant *variant)
+{
+    const Probe *probe = recording_probe(variant->recording);
+
+    for (const ProbeBreakdown *by = probe ? probe->breakdowns : NULL; by && by->prefix; by++) {
+        if (text_equal(by->kind, TRACE_PART_KIND))
+            return by;
+    }
+    return NULL;
+}
+
+/* Then an item that the run lacks may be among them. */
+static bool has_other_items(const TableVariant *variant, const Probe *probe, guint row)
+{
+    for (const ProbeBreakdown *by = probe->breakdowns; by && by->prefix; by++) {
+        g_autofree char *name = g_strconcat(by->prefix, TRACE_OTHER_ITEMS ".count", NULL);
+        if (columns_get(&variant->metrics, name, row) > 0)
+            return true;
+    }
+    return false;
+}
+
 /* What was counted but not timed has an unknown time, which must stay unknown. */
 static void fill_zeros(TableVariant *variant, const Probe *probe, const char *name)
 {
@@ -76,8 +99,27 @@ static void fill_zeros(TableVariant *variant, const Probe *probe, const char *na
     for (guint row = 0; row < variant->rows->len; row++) {
         bool traced = !isnan(columns_get(&variant->metrics, probe->event_count, row));
         bool called = columns_get(&variant->metrics, count_name, row) > 0;
-        if (traced && (is_bytes || !called) && isnan(columns_get(&variant->metrics, name, row)))
+        if (traced && (is_bytes || !called) && isnan(columns_get(&variant->metrics, name, row)) &&
+            !has_other_items(variant, probe, row))
             columns_set(&variant->metrics, name, row, 0);
+    }
+}
+
+static void add_parts(TableVariant *variant)
+{
+    const ProbeBreakdown *by = traced_parts_of(variant);
+    char **kind = &variant->description->part_kind;
+
+    if (!by || (variant->parts.names->len && !text_equal(*kind, by->kind)))
+        return;
+    LIST_EACH (const char, metric, variant->metrics.names) {
+        g_autofree char *item = breakdown_item(by, metric);
+        if (!item)
+            continue;
+        columns_add(&variant->parts, item,
+                    g_array_copy((GArray *)columns_find(&variant->metrics, metric)));
+        if (!*kind)
+            *kind = g_strdup(by->kind);
     }
 }
 
@@ -90,6 +132,8 @@ void traces_fill_zeros(Table *table)
         for (guint v = 0; probe && probe->event_count && v < table->variants->len; v++)
             fill_zeros(table_variant(table, v), probe, names->pdata[n]);
     }
+    LIST_EACH (TableVariant, variant, table->variants)
+        add_parts(variant);
 }
 
 bool traces_add_to_ck_run(cJSON *run, const char *entry_dir, const Row *row, GError **err)

@@ -2,12 +2,13 @@
 CC = clang
 OPTIMISE = -O1
 SANITIZE = -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
-LIBRARIES = glib-2.0 libcjson libarchive zlib
+LIBRARIES = glib-2.0 libcjson libarchive yajl zlib
 
 ENGINE = packages/lib-caffe
 # Programs of their own, and parts that no harness calls.
 APART = src/launch/% src/probe/opencl/devices/% src/probe/opencl/tracer/% src/archive/main.c src/link/main.c \
-	src/observe/main.c src/observe/intercept.c src/observe/process.c src/git/%
+	src/observe/main.c src/observe/intercept.c src/observe/process.c src/git/% \
+	src/import/chrome/reader/main.c
 sources = $(filter-out $(APART),$(shell cd $(TOP) && find $(1) -name '*.c' | sort))
 TOOL := $(call sources,src tests/fuzz)
 READERS := $(call sources,$(addprefix $(ENGINE)/,base format host layers native net)) \

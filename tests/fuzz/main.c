@@ -16,10 +16,12 @@ typedef struct {
 static const HarnessRow harnesses[] = {
     {"caffemodel", fuzz_caffemodel, false, false},
     {"channel", fuzz_channel, true, false},
+    {"chrome", fuzz_chrome, true, true},
     {"cltrace", fuzz_cltrace, false, false},
     {"conceal", fuzz_conceal, true, false},
     {"csv", fuzz_csv, true, false},
     {"dvdt", fuzz_dvdt, true, false},
+    {"events", fuzz_events, true, true},
     {"harness", fuzz_harness, true, false},
     {"idx", fuzz_idx, false, false},
     {"import", fuzz_import, true, true},

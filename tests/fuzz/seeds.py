@@ -7,6 +7,7 @@ import pathlib
 import struct
 import zipfile
 
+import chrome_samples
 import harness_samples
 import seed_records
 from wire_format import field, varint
@@ -305,6 +306,15 @@ SEEDS = {
         {"plan": SECRET_PLAN, "variants": [{"argv": ["a", "--token", "b"], "command": "a"}]},
         SECRET_PLAN | {"##choices#env#A_TOKEN#min": "b", "timer": {"api_key": "c"}, "reason": "d"},
         cltrace().replace(b"prog", b"pw=1"),
+    ],
+    "chrome": lambda: [
+        *chrome_samples.SAMPLES.values(),
+        json.dumps(chrome_samples.HALVES)[:-1] + ",\n",
+        gzip.compress(json.dumps(chrome_samples.SAMPLES["pytorch"]).encode(), mtime=0),
+    ],
+    "events": lambda: [
+        "CKXEVENTS 1\nF a.json\nT thread 1/1\nN 0 outer\n0 0 0 9000\nN 1 cudaDeviceSynchronize\n"
+        "0 1 1000 2000\nT stream 0/7\nN 2 kernel\n1 2 5 100\nF b.json\nT thread 2/2\n0 0 0 1\nZ 4 1 1\n"
     ],
     "csv": lambda: [
         *(f"{flags}\n{text}" for flags, text in LOGS),

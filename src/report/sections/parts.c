@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/text.h"
-#include "plan/probe.h"
+#include "record/traces.h"
 #include "report/names.h"
 
 #define PARTS_SHOWN 5
@@ -159,7 +159,8 @@ void compose_breakdowns(Composer *c)
         add_breakdown(c, breakdown);
 }
 
-static void add_lane(Composer *c, Chart *chart, const TimelineLane *lane)
+/* The spans of operators are stretches of self time, whose number would tell nothing. */
+static void add_lane(Composer *c, Chart *chart, const TimelineLane *lane, bool of_operators)
 {
     static const char *const meanings[] = {[LANE_HOST] = "call on the host",
                                            [LANE_WAIT] = "call that waits for the device",
@@ -167,17 +168,20 @@ static void add_lane(Composer *c, Chart *chart, const TimelineLane *lane)
     ChartRow *row = chart_add_row(chart, name_of(c, lane->name));
     int colour = (int)lane->kind;
 
-    chart->legend[colour] = meanings[lane->kind];
+    chart->legend[colour] =
+        of_operators && lane->kind == LANE_HOST ? "self time on the host" : meanings[lane->kind];
     row->note = seconds_text(c, lane->busy);
     LIST_EACH (const TimelineSpan, span, lane->spans)
         row_add_span(row, (Span){span->from, span->to, colour,
-                                 words(c, "%s × %d\n%s, from %s", row->label, span->count,
+                                 words(c, "%s%s\n%s, from %s", row->label,
+                                       of_operators ? "" : words(c, " × %d", span->count),
                                        seconds_text(c, span->busy), seconds_text(c, span->from))});
 }
 
 static void add_timeline(Composer *c, const RunTimeline *timeline)
 {
     const char *label = variant_label(c, variant_called(c, timeline->variant));
+    bool of_operators = text_equal(timeline->event, TRACE_PART_KIND);
 
     if (timeline->error)
         add_text(c, BLOCK_CAUTION, "The trace of %s cannot be read: %s", label, timeline->error);
@@ -188,14 +192,14 @@ static void add_timeline(Composer *c, const RunTimeline *timeline)
         document_add_chart(c->document, CHART_SPANS, "timeline", words(c, "One run of %s", label));
     chart->x = (Axis){words(c, "time since the first %s", timeline->event), .unit = "s"};
     chart->caption = words(c,
-                           "Round %d, the run nearest the median. Calls that start close together "
+                           "Round %d, the run nearest the median. %s that start close together "
                            "are drawn as one; the figures are each row's total.",
-                           timeline->round);
+                           timeline->round, of_operators ? "Operators" : "Calls");
     add_text(c, BLOCK_FOLD, "Totals of that run of %s", label);
 
     TextTable *table = add_table(c, NO_LIMIT);
     LIST_EACH (const TimelineLane, lane, timeline->lanes) {
-        add_lane(c, chart, lane);
+        add_lane(c, chart, lane, of_operators);
         add_cell(table, name_of(c, lane->name));
         add_seconds(c, table, lane->busy);
     }
