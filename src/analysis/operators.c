@@ -45,6 +45,12 @@ static bool is_shown(const Samples *samples, double confidence)
         return a.high < b.low || b.high < a.low;
     }
 
+    /* A busy machine stretches all times alike, which a ratio cancels. Zeros have none. */
+    Interval ratio = ratio_of_means(sample_of(samples->baseline), sample_of(samples->candidate),
+                                    true, confidence);
+    if (!isnan(ratio.low))
+        return ratio.low > 1 || ratio.high < 1;
+
     g_autoptr(GArray) changes = g_array_copy(samples->candidate);
     for (guint i = 0; i < changes->len; i++)
         g_array_index(changes, double, i) -= g_array_index(samples->baseline, double, i);

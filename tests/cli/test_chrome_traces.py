@@ -304,6 +304,11 @@ def test_a_difference_is_explained_by_the_operator_that_changed(ckx):
     assert "self time on the host" in page
 
 
+def test_an_operator_that_only_one_variant_has_can_be_the_cause(ckx):
+    slower = [(14, {**times, "copy": 3.9}) for _, times in STEADY]
+    assert "Most of the difference: copy +3.90 s (98%)." in compare(ckx, STEADY, slower)
+
+
 @pytest.mark.parametrize("conv", [[4, 4, 4, 28, 4, 4], [4.3] * 6])
 def test_neither_noise_nor_a_small_part_is_named_as_the_cause(ckx, conv):
     said = compare(ckx, STEADY, [(14, {"conv": time, "pool": 3, "relu": 1}) for time in conv])

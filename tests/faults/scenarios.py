@@ -100,6 +100,15 @@ def traces_are_whole(world):
     assert calls["clGetPlatformIDs"]["count"] == 2
 
 
+def chrome_counter(world):
+    world.write("made.json", '[{"ph": "X", "name": "add", "ts": 0, "dur": 1}]')
+    world.write("count", f'cp made.json "$CKX_TRACE_DIR"\n{COUNT}')
+
+
+def operators_are_whole(world):
+    assert world.json("trace", "experiment:e")["variants"][0]["operators"]["add"]["count"] == 2
+
+
 def kill_in_second_line(world, arguments):
     world.save()
     second = journal_points(world.inject(arguments).calls, "tear")[1]
@@ -333,6 +342,9 @@ SCENARIOS = {
     "benchmark into an entry": Recording(f"{BENCHMARK} --tags=t", RECORDED),
     "benchmark a program": Recording(PROGRAM, counting_program),
     "benchmark with traces": Recording(TRACED, opencl_counter, traces_are_whole),
+    "benchmark with Chrome traces": Recording(
+        TRACED.replace("opencl", "chrome"), chrome_counter, operators_are_whole
+    ),
     "benchmark with a governor": Recording(
         f"benchmark --cmd='sh count' --cpu_freq=max --repetitions=1 {COUNTED}",
         governor,

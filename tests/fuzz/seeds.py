@@ -314,7 +314,8 @@ SEEDS = {
     ],
     "events": lambda: [
         "CKXEVENTS 1\nF a.json\nT thread 1/1\nN 0 outer\n0 0 0 9000\nN 1 cudaDeviceSynchronize\n"
-        "0 1 1000 2000\nT stream 0/7\nN 2 kernel\n1 2 5 100\nF b.json\nT thread 2/2\n0 0 0 1\nZ 4 1 1\n"
+        "0 1 1000 2000\nT stream 0/7\nN 2 kernel\n1 2 5 100\n"
+        "F b.json\nT thread 2/2\n0 0 0 1\nZ 4 1 1\n"
     ],
     "csv": lambda: [
         *(f"{flags}\n{text}" for flags, text in LOGS),

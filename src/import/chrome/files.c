@@ -4,6 +4,7 @@
 #include "base/paths.h"
 #include "base/text.h"
 #include "import/gzip.h"
+#include "record/run_files.h"
 #include "record/trace_text.h"
 
 #define JAX_SUFFIX ".trace.json.gz"
@@ -40,8 +41,10 @@ GPtrArray *chrome_files_in(const char *dir, GError **err)
 
     LIST_EACH (const char, name, all) {
         g_autofree char *path = fs_join(dir, name);
-        if (!is_copy(path) && (g_str_has_suffix(name, ".json") ||
-                               g_str_has_suffix(name, ".json.gz") || chrome_is_trace_file(path)))
+        if (run_file_is_stored_at(name) || is_copy(path))
+            continue;
+        if (g_str_has_suffix(name, ".json") || g_str_has_suffix(name, ".json.gz") ||
+            chrome_is_trace_file(path))
             g_ptr_array_add(traces, g_strdup(name));
     }
     return traces;

@@ -12,7 +12,7 @@ DECLARE_STRUCT(ChromeRequest, chrome_request)
 
 /* Whether it is a regular file that starts as a trace does, gzipped or not. */
 bool chrome_is_trace_file(const char *path);
-/* The traces at any depth, as sorted relative paths. */
+/* The traces at any depth, as sorted relative paths. What --keep stored is left out. */
 GPtrArray *chrome_files_in(const char *dir, GError **err);
 /* An error names a folder's files by their relative paths, and a lone file not at all. */
 bool chrome_convert(const char *path, const char *into, GError **err);

@@ -1,4 +1,4 @@
-/* What ckx keeps of Chrome traces: see "The kept events" in docs/reference/traces.md. */
+/* What ckx keeps of Chrome traces: see "The kept events" in docs/reference/chrome-traces.md. */
 #pragma once
 
 #include "base/fields.h"
