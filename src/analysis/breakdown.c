@@ -130,8 +130,9 @@ static void add_breakdown(Findings *findings, const ProbeBreakdown *by)
         breakdown = break_down(findings, by, true);
     }
     /* Operators that are the variants' parts have been charted as those. */
-    LIST_EACH (const Breakdown, earlier, by ? findings->breakdowns : NULL)
-        if (text_equal(earlier->kind, TRACE_PART_KIND) && text_equal(by->kind, TRACE_PART_KIND))
+    LIST_EACH (const Breakdown, earlier, findings->breakdowns)
+        if (text_equal(earlier->kind, TRACE_PART_KIND) &&
+            text_equal(breakdown->kind, earlier->kind))
             return;
     if (breakdown->parts && !(by && by->hidden_if_slight && is_slight(breakdown)))
         list_add(&findings->breakdowns, g_steal_pointer(&breakdown));

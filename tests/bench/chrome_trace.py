@@ -1,7 +1,7 @@
 #!/usr/bin/python3
 """Memory and time for a large Chrome trace, beside Python's json module adding up its durations.
 
-The peer needs about six times the file's size in memory. The exit status is 1 if any command of
+The peer needs about five times the file's size in memory. The exit status is 1 if any command of
 ckx's takes 200 MB, with its helpers counted, or if a total is wrong.
 """
 

@@ -106,7 +106,7 @@ def test_a_shuffled_tree_of_whole_and_halved_events(ckx):
 
 
 def test_more_events_than_are_sorted_in_memory(ckx):
-    count = 270_000
+    count = 101_000
     line = '{"ph":"X","name":"%s","ts":%d,"dur":%d}'
     inner = [line % ("inner", 10 * i + 1, 2 + i % 2) for i in range(count)]
     outer = [line % ("outer", 10 * i, 9) for i in reversed(range(count))]

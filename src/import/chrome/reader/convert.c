@@ -8,7 +8,7 @@
 #include "import/chrome/reader/output.h"
 #include "import/chrome/reader/sorter.h"
 
-#define SLICES_HELD (1 << 19)
+#define SLICES_HELD (1 << 17)
 /* How far down among the open events an end looks for its name. */
 #define DEEPEST_MATCH 100
 #define NO_NAME UINT32_MAX
