@@ -35,5 +35,6 @@ libckx_a_SOURCES += \
 	src/probe/probes.c
 
 include src/probe/cpu/sources.mk
+include src/probe/chrome/sources.mk
 include src/probe/opencl/devices/sources.mk
 include src/probe/opencl/tracer/sources.mk
