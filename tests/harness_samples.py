@@ -499,7 +499,7 @@ SAMPLES = {
         {"a": [2, None]},
     ),
     "trace": (
-        json.dumps({"traceEvents": [{"ph": "X", "name": "a", "dur": 5}, {"ph": "M", "name": "b"}]}),
+        json.dumps({"traceEvents": [{"ph": "X", "name": "a", "ts": 0, "dur": 5}, {"ph": "M"}]}),
         {"a": [5e-6]},
     ),
 }

@@ -4,6 +4,7 @@
 
 #include "analysis/comparable.h"
 #include "analysis/layouts.h"
+#include "analysis/operators.h"
 #include "analysis/pairs.h"
 #include "analysis/rare_runs.h"
 #include "analysis/rerun.h"
@@ -282,7 +283,10 @@ static void compare_pair(Pass *pass, const Group *group, const TableVariant *a,
     comparison->duet_command = duet_command(pass->table, a, comparison);
     if (follows_machine(pass->metric, metric_unit(question, pass->metric)))
         note_layouts(comparison, a, b, &samples);
-    if (pass->by_parts && !comparison->duet)
+    if (!pass->by_parts || comparison->duet)
+        return;
+    comparison->parts = operator_differences(a, b, comparison);
+    if (!comparison->parts && !parts_are_operators(a) && !parts_are_operators(b))
         comparison->parts = differences_by_part(a, b);
 }
 

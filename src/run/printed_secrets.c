@@ -40,8 +40,36 @@ char *digest_run_output(const Workload *workload, const char *path)
                      : hash_file_as(path, G_CHECKSUM_MD5, NULL);
 }
 
+/* A probe's metrics are named after what the run wrote. Those that become one are added up. */
+static void conceal_metric_names(cJSON *metrics)
+{
+    for (cJSON *metric = json_first(metrics), *next; metric; metric = next) {
+        const char *name = metric->string, *ending = strrchr(name, '.');
+        next = metric->next;
+        if (!probe_of_metric(name) || ending == strchr(name, '.'))
+            continue;
+
+        const char *item = strchr(name, '.') + 1;
+        g_autoptr(GString) clean =
+            conceal(secrets(), item, ending - item, (Manner){.treatment = AS_OUTPUT});
+        if (!clean)
+            continue;
+        g_string_append(g_string_prepend_len(clean, name, item - name), ending);
+
+        double value = json_value(metric);
+        cJSON_Delete(cJSON_DetachItemViaPointer(metrics, metric));
+
+        cJSON *sum = json_get(metrics, clean->str);
+        if (sum)
+            sum->valuedouble += value;
+        else
+            json_set_number(metrics, clean->str, value);
+    }
+}
+
 void conceal_run(Run *run)
 {
+    conceal_metric_names(run->metrics);
     if (run->reason || run->timer || run->cases)
         conceal_struct(&run_type, run);
 }

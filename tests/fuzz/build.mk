@@ -8,9 +8,9 @@ ENGINE = packages/lib-caffe
 # Programs of their own, and parts that no harness calls.
 APART = src/launch/% src/probe/opencl/devices/% src/probe/opencl/tracer/% src/archive/main.c src/link/main.c \
 	src/observe/main.c src/observe/intercept.c src/observe/process.c src/git/% \
-	src/import/chrome/reader/main.c
+	src/import/chrome/reader/main.c src/probe/cpu/timer/% src/probe/cpu/profiler/%
 sources = $(filter-out $(APART),$(shell cd $(TOP) && find $(1) -name '*.c' | sort))
-TOOL := $(call sources,src tests/fuzz)
+TOOL := $(call sources,src tests/fuzz) $(addprefix src/probe/cpu/profiler/,names.c perf_map.c)
 READERS := $(call sources,$(addprefix $(ENGINE)/,base format host layers native net)) \
 	$(ENGINE)/blas/absent.c $(ENGINE)/opencl/absent.c programs/training/images.c
 OBJECTS = $(TOOL:.c=.o) $(READERS:.c=.o)
@@ -20,7 +20,7 @@ FLAGS := -std=c11 -gline-tables-only $(OPTIMISE) $(SANITIZE) -fsanitize=fuzzer-n
 	$(shell pkg-config --cflags $(LIBRARIES))
 
 ckx-fuzz: $(OBJECTS)
-	$(CC) $(SANITIZE) -fsanitize=fuzzer $(EXTRA) $^ $(shell pkg-config --libs $(LIBRARIES)) -lm -o $@
+	$(CC) $(SANITIZE) -fsanitize=fuzzer $(EXTRA) $^ $(shell pkg-config --libs $(LIBRARIES)) -liberty -lm -o $@
 
 $(TOOL:.c=.o): INCLUDES = -I$(TOP)/src -I$(TOP)/$(ENGINE)/include -include-pch glib.pch
 $(TOOL:.c=.o): glib.pch

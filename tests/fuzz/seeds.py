@@ -312,6 +312,13 @@ SEEDS = {
         json.dumps(chrome_samples.HALVES)[:-1] + ",\n",
         gzip.compress(json.dumps(chrome_samples.SAMPLES["pytorch"]).encode(), mtime=0),
     ],
+    "perfmap": lambda: ["10 20 py::f:/a/b.py\n0x30 0x8 JS:*g /c/d.js:1:2\n0 ff int A.b(int)\n"],
+    "profile": lambda: [
+        "\f".join(
+            f"# ckx profile 1, sampled by perf\n{stacks}[callers unknown];k 5\n# end\n"
+            for stacks in ("m;g 20\nm;g;f 80\nm;g;f;k 9\n", "m;g 90\nm;g;e_[i] 10\nm;g;k 9\n")
+        )
+    ],
     "events": lambda: [
         "CKXEVENTS 1\nF a.json\nT thread 1/1\nN 0 outer\n0 0 0 9000\nN 1 cudaDeviceSynchronize\n"
         "0 1 1000 2000\nT stream 0/7\nN 2 kernel\n1 2 5 100\n"
