@@ -21,12 +21,13 @@ static bool is_known_in_every_run(const TableVariant *variant, const char *metri
     return true;
 }
 
-static GPtrArray *candidates(const TableVariant *a, const TableVariant *b, double whole)
+static GPtrArray *candidates(const TableVariant *a, const TableVariant *b, const ProbeBreakdown *by,
+                             double whole)
 {
     GPtrArray *metrics = g_ptr_array_new();
 
     LIST_EACH (char, metric, a->metrics.names) {
-        g_autofree char *item = breakdown_item(traced_parts_of(a), metric);
+        g_autofree char *item = breakdown_item(by, metric);
         if (item && !text_equal(item, TRACE_OTHER_ITEMS) && is_known_in_every_run(a, metric) &&
             is_known_in_every_run(b, metric) &&
             fmax(variant_mean(a, metric), variant_mean(b, metric)) >=
@@ -37,7 +38,7 @@ static GPtrArray *candidates(const TableVariant *a, const TableVariant *b, doubl
 }
 
 /* Runs that did not share rounds must have intervals that do not meet, which is stricter. */
-static bool is_shown(const Samples *samples, double confidence)
+static bool has_changed(const Samples *samples, double confidence)
 {
     if (!samples->paired) {
         Interval a = sample_summarise(sample_of(samples->baseline), confidence).mean,
@@ -55,8 +56,7 @@ static bool is_shown(const Samples *samples, double confidence)
     for (guint i = 0; i < changes->len; i++)
         g_array_index(changes, double, i) -= g_array_index(samples->baseline, double, i);
 
-    Interval change = sample_summarise(sample_of(changes), confidence).mean;
-    return change.low > 0 || change.high < 0;
+    return is_shown(sample_summarise(sample_of(changes), confidence).mean);
 }
 
 static int largest_first(const void *left, const void *right)
@@ -71,25 +71,22 @@ static double difference_of(const Samples *samples)
     return sample_mean(sample_of(samples->candidate)) - sample_mean(sample_of(samples->baseline));
 }
 
-GPtrArray *operator_differences(const TableVariant *a, const TableVariant *b,
-                                const Comparison *comparison)
+static GPtrArray *differences_by(const TableVariant *a, const TableVariant *b,
+                                 const ProbeBreakdown *by, const Comparison *comparison)
 {
-    if (!traced_parts_of(a) || !traced_parts_of(b))
-        return NULL;
-
     g_auto(Samples) totals = take_samples(a, b, comparison->metric);
     double whole = difference_of(&totals), explained = 0;
-    g_autoptr(GPtrArray) metrics = candidates(a, b, whole);
+    g_autoptr(GPtrArray) metrics = candidates(a, b, by, whole);
     GPtrArray *parts = g_ptr_array_new_with_free_func((GDestroyNotify)part_difference_free);
 
     LIST_EACH (const char, metric, metrics) {
         g_auto(Samples) samples = take_samples(a, b, metric);
         /* They share the error rate. */
-        if (!is_shown(&samples, 1 - (1 - comparison->confidence) / metrics->len))
+        if (!has_changed(&samples, 1 - (1 - comparison->confidence) / metrics->len))
             continue;
 
         PartDifference *part = list_add(&parts, part_difference_new());
-        part->name = breakdown_item(traced_parts_of(a), metric);
+        part->name = breakdown_item(by, metric);
         part->baseline = sample_mean(sample_of(samples.baseline));
         part->candidate = sample_mean(sample_of(samples.candidate));
         explained += part->difference = difference_of(&samples);
@@ -106,6 +103,25 @@ GPtrArray *operator_differences(const TableVariant *a, const TableVariant *b,
     bool are_shares = fmax(fabs(explained), fabs(largest->difference)) <= fabs(whole) * 1.005;
     LIST_EACH (PartDifference, part, parts)
         part->fraction = are_shares ? part->difference / whole : NAN;
+    return parts;
+}
+
+GPtrArray *operator_differences(const TableVariant *a, const TableVariant *b,
+                                const Comparison *comparison)
+{
+    const Probe *probe = recording_probe(a->recording);
+    GPtrArray *parts = NULL;
+    int count = 0;
+
+    if (!probe || !probe->breakdowns || probe != recording_probe(b->recording))
+        return NULL;
+    if (traced_parts_of(a))
+        return differences_by(a, b, traced_parts_of(a), comparison);
+    while (!a->parts.names->len && probe->breakdowns[count].prefix)
+        count++;
+    /* The finest first: a slower kernel is the cause of the call that waits for it. */
+    while (!parts && count--)
+        parts = differences_by(a, b, &probe->breakdowns[count], comparison);
     return parts;
 }
 

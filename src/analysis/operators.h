@@ -1,4 +1,5 @@
-/* Which operators and kernels account for a difference in time between two traced variants. */
+/* Which operators, kernels or calls account for a difference in time between two traced variants.
+ */
 #pragma once
 
 #include "analysis/findings/comparisons.h"
@@ -6,7 +7,8 @@
 
 /*
  * PartDifference, largest first, for those whose change is shown at the comparison's confidence.
- * NULL unless both were traced so, and those are at least half of the difference.
+ * NULL unless both were traced alike, and those are at least half of the difference. A program's
+ * own parts go before OpenCL's calls.
  */
 GPtrArray *operator_differences(const TableVariant *a, const TableVariant *b,
                                 const Comparison *comparison);

@@ -97,3 +97,19 @@ def test_what_does_not_account_for_it_is_not(ckx, candidate):
     text = rewritten(ckx, baseline, candidate)
     assert "is slower" in text
     assert "Of the" not in text
+
+
+@pytest.mark.parametrize(("device", "named"), [(0.9, "add"), (0.1, "clFinish")])
+def test_a_slower_kernel_is_named_before_the_call_that_waits_for_it(ckx, device, named):
+    flags = ["--vary=side=0,1", "--trace=opencl", "--repetitions=4", "--record_uoa=x"]
+    ckx("benchmark", "--cmd=true {side}", *flags)
+
+    def change(run):
+        slow = run["variant"] + run["round"] / 1000
+        run["metrics"] = {"execution_time": 1 + slow, "opencl.calls": 1}
+        run["metrics"]["opencl.clFinish.time"] = 0.5 + slow
+        run["metrics"]["opencl.kernel.add.time"] = 0.1 + device * slow
+
+    rewrite_runs(ckx, "experiment:x", change)
+    (comparison,) = ckx.json("show", "experiment:x")["comparisons"]
+    assert [part["name"] for part in comparison["parts"]] == [named]
