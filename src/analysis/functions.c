@@ -3,7 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/text.h"
 #include "record/profile.h"
 #include "stats/distribution.h"
 
@@ -63,11 +62,18 @@ static void allow_for_counting(MeanDifference *time, double sample, guint rounds
             (Interval){difference->value, difference->value - half, difference->value + half};
 }
 
+/* libc's way into every program, and Node's and Java's stand-ins for a function with no frame. */
+static const char *const no_callers[] = {"__libc_start_call_main", "__libc_start_main",
+                                         "Builtins_InterpreterEntryTrampoline", "Interpreter",
+                                         NULL};
+
 /* A name in brackets is that of a library, or stands for frames that are not known. */
 static const Function *named_caller(const Stack *stack)
 {
     for (guint i = stack->count - 1; i-- > 0;) {
         const Function *caller = stack->frames[i].function;
+        if (g_strv_contains(no_callers, caller->name))
+            return NULL;
         if (caller != stack_owner(stack) && *caller->name != '[')
             return caller;
     }

@@ -25,6 +25,9 @@
 #define LIGHT_REST 100
 #define THREAD_STACK_BYTES 131072
 
+/* Fields of /proc/PID/stat, counted from the one after the name. */
+enum { STAT_CHILDRENS_FAULTS = 8, STAT_IGNORED_SIGNALS = 30 };
+
 typedef struct {
     pid_t pid;
     long size, resident; /* in pages; 0 if it is not counted */
@@ -36,7 +39,7 @@ typedef struct {
     int64_t peak_kib, resting_until_ns;
     long walked_at; /* the sum of resident pages when the page tables were last walked */
     int samples;
-    bool tree;
+    bool tree, drops_children;
 } Watch;
 
 static Watch watch;
@@ -158,6 +161,16 @@ static int64_t clock_ns(clockid_t clock)
     return (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
 }
 
+static unsigned long long stat_field(pid_t pid, int after_name)
+{
+    char text[1024];
+    const char *field = read_proc(pid, "stat", text, sizeof text) ? strrchr(text, ')') : NULL;
+
+    for (int i = 0; field && i <= after_name; i++)
+        field = strchr(field + 1, ' ');
+    return field ? strtoull(field, NULL, 10) : 0;
+}
+
 static void sample(Watch *state)
 {
     static Process all[MOST_PROCESSES];
@@ -167,8 +180,11 @@ static void sample(Watch *state)
     long resident = 0;
 
     for (int i = 0; i < count; i++) {
+        int before = count;
         resident += all[i].resident;
         count = add_children(all, count, all[i]);
+        state->drops_children |=
+            count > before && stat_field(all[i].pid, STAT_IGNORED_SIGNALS) >> (SIGCHLD - 1) & 1;
     }
     state->samples++;
     state->tree |= count > 1;
@@ -255,13 +271,7 @@ void memory_look(void)
  */
 static bool had_children(pid_t program)
 {
-    enum { FIELDS_AFTER_NAME = 8 };
-    char text[512];
-    const char *field = read_proc(program, "stat", text, sizeof text) ? strrchr(text, ')') : NULL;
-
-    for (int i = 0; field && i <= FIELDS_AFTER_NAME; i++)
-        field = strchr(field + 1, ' ');
-    return field && strtol(field, NULL, 10) > 0;
+    return stat_field(program, STAT_CHILDRENS_FAULTS) > 0;
 }
 
 void memory_end(LaunchReply *reply)
@@ -274,6 +284,7 @@ void memory_end(LaunchReply *reply)
 
     reply->peak_rss_kib = state.peak_kib;
     reply->memory_samples = state.samples;
+    reply->usage_is_partial = state.drops_children;
     reply->tree = state.tree || (state.program && !is_latest_process(state.program) &&
                                  had_children(state.program));
 }

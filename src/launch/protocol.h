@@ -51,7 +51,9 @@ typedef struct {
     int32_t tree,
         memory_samples; /* whether it was several processes, and how often they were looked at */
     int32_t died;       /* a server ended before it was asked to, or crashed */
-    int64_t began_ns;   /* by CLOCK_MONOTONIC */
+    /* A process ignored SIGCHLD, so the kernel threw away what its children used. */
+    int32_t usage_is_partial;
+    int64_t began_ns; /* by CLOCK_MONOTONIC */
     int64_t wall_ns, user_us, system_us, peak_rss_kib;
     int64_t page_faults, context_switches;
     int64_t bytes_read, bytes_written; /* -1 if the kernel does not count them */

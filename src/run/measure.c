@@ -241,6 +241,11 @@ static cJSON *measurements_of(const Meter *meter, const LaunchReply *reply)
         if (reply->counters[i] >= 0)
             json_set_number(metrics, counter_names[i], (double)reply->counters[i]);
     }
+    WORDS_EACH (name, reply->usage_is_partial
+                          ? WORDS("user_time", "system_time", "page_faults", "context_switches",
+                                  "bytes_read", "bytes_written")
+                          : NULL)
+        json_remove(metrics, name);
     if (meter->session->plan->counters)
         sensors_read(meter->sensors, metrics);
     return metrics;

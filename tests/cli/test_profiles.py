@@ -150,3 +150,25 @@ def test_exports_have_the_mean_of_each_variant_and_replace_no_other_file(ckx):
         ("side=0", [[0], [0, 1]], [5000, 11000]),
         ("side=1", [[0], [0, 1]], [6000, 11000]),
     ]
+
+
+@pytest.mark.parametrize(
+    ("baseline", "candidate", "changed"),
+    [
+        (
+            {"main": 5, "main;sum": 40, "main;eval": 10},
+            {"main": 45, "main;eval_[i]": 30},
+            "eval",
+        ),
+        ({"start;[s1]": 50, "start": 1}, {"start;[s2]": 70, "start": 1}, "[s2]"),
+        (
+            {"start;base (p.py)": 50, "start;hot (p.py)": 10},
+            {"start;base (q.py)": 50, "start;hot (q.py)": 30},
+            "hot (q.py)",
+        ),
+    ],
+    ids=["beside inlining", "two stripped programs", "two scripts"],
+)
+def test_a_change_is_found_where_names_differ(ckx, baseline, candidate, changed):
+    shown, _ = compared(ckx, baseline, candidate)
+    assert {name: round(f["difference"], 2) for name, f in shown.items()} == {changed: 0.02}

@@ -196,6 +196,65 @@ def test_sampling_changes_no_outcome(ordinary):
     assert result["variants"][0]["status"] == "ok"
 
 
+def test_small_stacks_and_a_handler_for_every_signal_are_left_in_peace(ordinary):
+    source = r"""
+    #include <signal.h>
+    #include <sys/mman.h>
+    #include <ucontext.h>
+    static volatile int caught;
+    static void count(int number) { caught++; }
+    APART void coroutine(void) { for (volatile int i = 0; i < 100000000; i++) continue; }
+    int main(void) {
+        ucontext_t here, there;
+        char *pages = mmap(0, 1 << 17, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        mprotect(pages, 1 << 16, PROT_NONE);
+        for (int number = SIGALRM; number < 32; number++) signal(number, count);
+        getcontext(&there);
+        there.uc_stack = (stack_t){.ss_sp = pages + (1 << 16), .ss_size = 512};
+        there.uc_link = &here;
+        makecontext(&there, coroutine, 0);
+        swapcontext(&here, &there);
+        sigaltstack(&(stack_t){.ss_sp = pages + (1 << 16), .ss_size = 2048}, NULL);
+        SPIN(20);
+        raise(SIGURG);
+        return caught != 1;
+    }"""
+    compile_spinner(ordinary, "small.c", source)
+    assert own_times(ordinary, "./small")["coroutine"] > 0
+
+
+def test_a_library_at_the_address_of_an_unloaded_one_has_its_own_names(sampling):
+    for name, ms in ("first", 10), ("later", 35):
+        compile_spinner(sampling, f"{name}.c", f"void {name}(void) {{ SPIN({ms}); }}", "-shared")
+    source = r"""
+    #include <dlfcn.h>
+    static void call(const char *path) {
+        void *library = dlopen(path, RTLD_NOW);
+        ((void (*)(void))dlsym(library, path + 2))();
+        dlclose(library);
+    }
+    int main(void) { for (int i = 0; i < 4; i++) call("./first"), call("./later"); }"""
+    compile_spinner(sampling, "host.c", source)
+    times = own_times(sampling, "./host")
+    assert times["later"] > 2 * times.get("first", 0)
+
+
+def test_children_that_the_kernel_forgets_are_not_called_waiting(ckx):
+    source = r"""
+    #include <signal.h>
+    #include <sys/wait.h>
+    #include <unistd.h>
+    int main(int argc, char **argv) {
+        signal(SIGCHLD, SIG_IGN);
+        if (!fork()) SPIN(atoi(argv[1]));
+        wait(NULL);
+    }"""
+    compile_spinner(ckx, "forgets.c", source)
+    result = ckx.json("benchmark", "--cmd=./forgets {ms}", "--vary=ms=100,250", "--repetitions=3")
+    assert "cause" not in result["comparisons"][0]
+    assert "user_time" not in result["variants"][1]["metrics"]
+
+
 def test_code_that_escapes_the_timer_is_said_to(ordinary):
     compile_spinner(ordinary, "reader.c", READER, "-static")
     result = sampled(ordinary, "./reader {ms}", "--vary=ms=1,100", "--metric=user_time", rounds=4)

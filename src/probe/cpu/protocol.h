@@ -28,7 +28,7 @@ typedef struct {
 
 /* Followed by the stack, from sp up. */
 typedef struct {
-    uint64_t image; /* differs after an exec */
+    uint64_t image; /* differs after an exec or a dlclose */
     uint64_t weight_ns;
     Registers registers;
 } TimerSample;

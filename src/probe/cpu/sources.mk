@@ -39,7 +39,10 @@ ckx_profile_CPPFLAGS = $(AM_CPPFLAGS) $(SYMBOLS_CFLAGS)
 ckx_profile_LDADD = $(LDADD) $(SYMBOLS_LIBS)
 
 # It runs in other people's processes, so it is never sanitized. Its handler must not bind lazily.
-libckx_sample_so_SOURCES = src/probe/cpu/timer/intercept.c
+libckx_sample_so_SOURCES = \
+	src/probe/cpu/timer/intercept.c \
+	src/probe/cpu/timer/ticks.c \
+	src/probe/cpu/timer/ticks.h
 libckx_sample_so_CFLAGS = $(PLAIN_CFLAGS) -fPIC -pthread
 libckx_sample_so_LDFLAGS = -shared -Wl,-z,now
 libckx_sample_so_LDADD =

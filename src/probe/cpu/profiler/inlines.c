@@ -98,7 +98,10 @@ static const char *name_of(Dwarf_Die *entry)
     const char *linked =
         dwarf_formstring(dwarf_attr_integrate(entry, DW_AT_linkage_name, &attribute));
 
-    return linked ? linked : dwarf_diename(entry);
+    /* GCC gives every lambda this name, so its time stays with the function that it is in. */
+    return linked                                           ? linked
+           : text_equal(dwarf_diename(entry), "operator()") ? NULL
+                                                            : dwarf_diename(entry);
 }
 
 static bool enter_scope(Dwarf_Die *scope, uint64_t address)

@@ -103,7 +103,7 @@ Module *module_of_generated_code(pid_t pid)
     g_autofree char *key = g_strdup_printf("process %d", (int)pid);
     Module *module = find_or_add(key);
 
-    module->label = g_intern_static_string("[generated code]");
+    module->label = g_intern_static_string("[JIT]");
     module->generator = pid;
     return module;
 }

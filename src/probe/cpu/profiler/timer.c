@@ -5,7 +5,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-/* Libraries come and go, and nothing tells of it. */
+/* Nothing tells of code that is mapped or generated. */
 #define MAPS_LIFETIME_US 50000
 /* For a thread that was stopped between connecting and sending. */
 #define PATIENCE_US 100000
