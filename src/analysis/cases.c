@@ -1,10 +1,16 @@
 #include "analysis/cases.h"
 
+#include <math.h>
+
+#include "analysis/groups.h"
 #include "analysis/values.h"
 #include "base/json_print.h"
 #include "base/text.h"
 #include "plan/variant.h"
 #include "table/cases.h"
+
+#define NOT_REPORTED "the run did not report this case"
+#define MAYBE_SKIPPED "pytest skipped some tests, and this may be one"
 
 /* One case, over all variants. */
 typedef struct {
@@ -17,6 +23,8 @@ typedef struct {
     Table *into;
     GPtrArray *cases;    /* Case, in order of first appearance */
     GHashTable *by_key;  /* their levels as text -> Case */
+    GHashTable *by_name; /* the same by their names and packages */
+    GHashTable *skipped; /* TableVariant -> the set of Cases that it may have skipped */
     GHashTable *of_run;  /* RunCase -> Case */
     GHashTable *metrics; /* that any case has */
     GHashTable *flat;    /* the same as CASE.METRIC */
@@ -32,6 +40,8 @@ static void splitter_clear(Splitter *splitter)
     g_clear_pointer(&splitter->into, table_free);
     g_ptr_array_unref(splitter->cases);
     g_hash_table_unref(splitter->by_key);
+    g_hash_table_unref(splitter->by_name);
+    g_hash_table_unref(splitter->skipped);
     g_hash_table_unref(splitter->of_run);
     g_hash_table_unref(splitter->metrics);
     g_hash_table_unref(splitter->flat);
@@ -66,18 +76,33 @@ static cJSON *common_levels(const TableVariant *variant)
     return common;
 }
 
-/* Between commits or recordings, a case with another name or size is another case. */
-static bool is_one_source(const Table *table)
+static char *source_of(const Table *table, const TableVariant *variant)
 {
-    LIST_EACH (const TableVariant, variant, table->variants) {
-        const GitState *own = variant->description->revision,
-                       *first = table_variant(table, 0)->description->revision;
-        if (!text_equal(own ? own->commit : NULL, first ? first->commit : NULL) ||
-            (own && first && own->dirty != first->dirty) ||
-            variant->recording->invocation != table_recording(table, 0)->invocation)
-            return false;
+    const GitState *revision = variant->description->revision;
+
+    return g_strdup_printf("%s %d %d %s", revision && revision->commit ? revision->commit : "",
+                           revision && revision->dirty, (int)variant->recording->invocation,
+                           table->by_entry ? json_text_or(variant->factors, "experiment", "") : "");
+}
+
+/*
+ * Between commits or recordings, a case with another name or size is another case. So each of those
+ * must have the same several levels. `commons` has each variant's common_levels.
+ */
+static bool varies_in_each_source(const Table *table, const GPtrArray *commons, const char *factor)
+{
+    g_autoptr(cJSON) sources = cJSON_CreateObject();
+
+    for (guint i = 0; i < commons->len; i++) {
+        g_autofree char *source = source_of(table, table_variant(table, i));
+        if (commons->pdata[i])
+            json_set_bool(json_object_in(sources, source),
+                          json_text_or(commons->pdata[i], factor, ""), true);
     }
-    return !table->by_entry;
+    JSON_EACH (levels, sources)
+        if (json_length(levels) < 2 || !json_equal(levels, json_first(sources)))
+            return false;
+    return true;
 }
 
 static bool varies_within(const TableVariant *variant, const cJSON *common, const char *factor)
@@ -97,21 +122,25 @@ static void find_settings(Splitter *splitter)
 {
     const GPtrArray *variants = splitter->from->variants;
     g_autoptr(GPtrArray) commons = g_ptr_array_new_with_free_func((GDestroyNotify)cJSON_Delete);
+    g_autoptr(cJSON) factors = cJSON_CreateObject();
 
-    LIST_EACH (const TableVariant, variant, is_one_source(splitter->from) ? variants : NULL)
-        g_ptr_array_add(commons, common_levels(variant));
-    LIST_EACH (const cJSON, common, commons) {
-        JSON_EACH (level, common) {
-            bool differs = false, of_cases = false;
-            for (guint i = 0; i < commons->len; i++) {
-                const cJSON *other = commons->pdata[i];
-                differs |= other && !json_equal(level, json_get(other, level->string));
-                of_cases |= varies_within(variants->pdata[i], other, level->string);
-            }
-            if (differs && !of_cases)
-                texts_add_unique(&splitter->settings, level->string);
-        }
+    LIST_EACH (const TableVariant, variant, variants) {
+        cJSON *common = common_levels(variant);
+        g_ptr_array_add(commons, common);
+        json_merge(factors, common);
     }
+    JSON_EACH (factor, factors) {
+        bool of_cases = false;
+        for (guint i = 0; i < commons->len; i++)
+            of_cases |= varies_within(variants->pdata[i], commons->pdata[i], factor->string);
+        if (!of_cases && varies_in_each_source(splitter->from, commons, factor->string))
+            texts_add_unique(&splitter->settings, factor->string);
+    }
+}
+
+static bool counts_cpus(const RunCase *one)
+{
+    return json_get(one->factors, "gomaxprocs") != NULL;
 }
 
 static Case *note_case(Splitter *splitter, const RunCase *one)
@@ -123,8 +152,14 @@ static Case *note_case(Splitter *splitter, const RunCase *one)
             json_set_copy(levels, factor->string, factor);
 
     char *key = json_print(levels, JSON_SORTED);
-    Case *known = g_hash_table_lookup(splitter->by_key, key);
+    char *name = g_strconcat(json_text_or(one->factors, "package", ""), "\n", one->name, NULL);
+    Case *known = g_hash_table_lookup(splitter->by_key, key),
+         *namesake = g_hash_table_lookup(splitter->by_name, name);
 
+    /* Go's -N may be taken for the CPUs in one run's output, and for part of a name in another's.
+     */
+    if (!known && namesake && counts_cpus(namesake->example) != counts_cpus(one))
+        known = namesake;
     if (!known) {
         known = g_new(Case, 1);
         *known = (Case){one, splitter->cases->len};
@@ -133,6 +168,7 @@ static Case *note_case(Splitter *splitter, const RunCase *one)
     if (known->example->status != ROW_OK)
         known->example = one;
     g_hash_table_insert(splitter->by_key, key, known);
+    g_hash_table_insert(splitter->by_name, name, known);
     g_hash_table_insert(splitter->of_run, (void *)one, known);
     JSON_EACH (metric, object_or_none(one->metrics)) {
         g_hash_table_add(splitter->metrics, metric->string);
@@ -193,16 +229,18 @@ static bool note_asked(Splitter *splitter, const char *metric)
     return false;
 }
 
-/* Returns whether the cases are among what is asked for. */
-static bool read_question(Splitter *splitter, const cJSON *options)
+static Plan *plan_with(const Table *table, const cJSON *options)
 {
-    const Table *table = splitter->from;
     g_autoptr(cJSON) document = cJSON_CreateObject();
 
     json_merge(document, table_recording(table, table->recordings->len - 1)->header->plan);
     json_merge(document, options);
+    return plan_read(document);
+}
 
-    g_autoptr(Plan) plan = plan_read(document);
+/* Returns whether the cases are among what is asked for. */
+static bool read_question(Splitter *splitter, const Plan *plan)
+{
     bool wanted = !*plan->metric && !json_get(plan->extract, "execution_time");
     /* What the user extracts keeps its name. */
     JSON_EACH (extractor, plan->extract)
@@ -216,6 +254,49 @@ static bool read_question(Splitter *splitter, const cJSON *options)
     LIST_EACH (const PlanClaim, claim, plan->claims)
         note_asked(splitter, claim->metric);
     return wanted;
+}
+
+static double most_skipped(const TableVariant *variant)
+{
+    double most = 0;
+
+    for (guint row = 0; row < variant->rows->len; row++)
+        most = fmax(most, columns_get(&variant->metrics, SKIPPED_TESTS, row));
+    return most;
+}
+
+/*
+ * pytest only counts its skipped tests, and they need not be benchmarks. A case that is gone was
+ * removed if that count is as it was, and may otherwise be among them.
+ */
+static void note_skipped(Splitter *splitter, const TableVariant *baseline,
+                         const TableVariant *candidate)
+{
+    double count = most_skipped(candidate);
+    GHashTable *cases = g_hash_table_lookup(splitter->skipped, candidate);
+
+    if (!count || count == most_skipped(baseline))
+        return;
+    if (!cases)
+        g_hash_table_insert(splitter->skipped, (void *)candidate,
+                            cases = g_hash_table_new(NULL, NULL));
+    LIST_EACH (const GPtrArray, run, baseline->cases)
+        LIST_EACH (const RunCase, one, run)
+            g_hash_table_add(cases, g_hash_table_lookup(splitter->of_run, one));
+}
+
+static void find_skipped(Splitter *splitter, const Plan *plan)
+{
+    const Table *table = splitter->from;
+    g_autoptr(GPtrArray) factors = table_factor_names(table);
+
+    LIST_EACH (const char, factor, factors) {
+        g_autoptr(GPtrArray) groups = table_groups(table, factor, plan->baseline, "execution_time");
+        LIST_EACH (const Group, group, groups)
+            for (guint i = 1; group->has_baseline && i < group->members->len; i++)
+                note_skipped(splitter, group_variant(table, group, 0),
+                             group_variant(table, group, i));
+    }
 }
 
 static void name_factors(Splitter *splitter)
@@ -280,7 +361,8 @@ static void copy_whole(const Splitter *splitter, TableVariant *variant, const Ta
     }
 }
 
-static TableVariant *add_case(Splitter *splitter, const TableVariant *whole, const Case *known)
+static TableVariant *add_case(Splitter *splitter, const TableVariant *whole, const Case *known,
+                              const char *why_absent)
 {
     TableVariant *variant = add_variant(splitter, whole, known->example);
 
@@ -289,7 +371,7 @@ static TableVariant *add_case(Splitter *splitter, const TableVariant *whole, con
         Row *row = variant_row(variant, i);
         if (row->status == ROW_OK) {
             row->status = ROW_UNAVAILABLE;
-            row->reason = "the run did not report this case";
+            row->reason = why_absent;
         }
     }
     return variant;
@@ -317,11 +399,16 @@ static void split_runs(Splitter *splitter, const TableVariant *whole)
         LIST_EACH (const RunCase, one, variant_cases(whole, row)) {
             const Case *known = g_hash_table_lookup(splitter->of_run, one);
             TableVariant **variant = &variants[known->number];
-            *variant = *variant ? *variant : add_case(splitter, whole, known);
+            *variant = *variant ? *variant : add_case(splitter, whole, known, NOT_REPORTED);
             if (variant_row(whole, row)->status == ROW_OK)
                 fill_row(splitter, *variant, row, one);
         }
     }
+
+    GHashTable *skipped = g_hash_table_lookup(splitter->skipped, whole);
+    LIST_EACH (const Case, known, skipped ? splitter->cases : NULL)
+        if (!variants[known->number] && g_hash_table_contains(skipped, known))
+            add_case(splitter, whole, known, MAYBE_SKIPPED);
     for (guint i = 0; splitter->copies_whole && i < splitter->cases->len; i++) {
         if (variants[i])
             copy_whole(splitter, variants[i], whole);
@@ -344,7 +431,7 @@ static void split_variant(Splitter *splitter, const TableVariant *whole)
         split_runs(splitter, whole);
     /* A variant that never ran has not lost its cases: it has failed in all of them. */
     LIST_EACH (const Case, known, whole->cases || is_plain ? NULL : splitter->cases)
-        add_case(splitter, whole, known);
+        add_case(splitter, whole, known, NOT_REPORTED);
     if (is_plain || (splitter->asked->len && !splitter->copies_whole))
         copy_whole(splitter, add_variant(splitter, whole, NULL), whole);
 }
@@ -359,16 +446,20 @@ static Table *split(const Table *table, const cJSON *options, bool each_row)
         .into = table_new(),
         .cases = g_ptr_array_new_with_free_func(g_free),
         .by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .skipped = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref),
         .of_run = g_hash_table_new(NULL, NULL),
         .metrics = g_hash_table_new(g_str_hash, g_str_equal),
         .flat = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .asked = g_ptr_array_new_with_free_func(g_free),
         .settings = g_ptr_array_new_with_free_func(g_free),
         .factors = cJSON_CreateObject()};
+    g_autoptr(Plan) plan = plan_with(table, options);
     find_settings(&splitter);
     survey(&splitter);
-    if (!read_question(&splitter, options))
+    if (!read_question(&splitter, plan))
         return NULL;
+    find_skipped(&splitter, plan);
     splitter.copies_whole = each_row || splitter.one_case_each;
     name_factors(&splitter);
     g_ptr_array_unref(splitter.into->recordings);

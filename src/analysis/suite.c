@@ -3,6 +3,8 @@
 #include "base/json_print.h"
 #include "base/text.h"
 
+#define MOST_SHARED_FACTORS 4
+
 /* A CSV file's columns may be called anything. */
 static bool is_from_harness(const Recording *recording)
 {
@@ -45,16 +47,70 @@ const char *main_metric_of(const TableVariant *variant)
     return metric ? metric : "execution_time";
 }
 
+static bool is_name(const char *factor)
+{
+    return g_strv_contains(WORDS("benchmark", "case.benchmark"), factor);
+}
+
+static bool factor_varies(const Table *table, const char *factor)
+{
+    const char *first = NULL;
+
+    LIST_EACH (const TableVariant, variant, table->variants) {
+        const char *level = json_text_or(variant->factors, factor, "");
+        if (variant->whole_run)
+            continue;
+        if (first && !text_equal(level, first))
+            return true;
+        first = level;
+    }
+    return false;
+}
+
+GPtrArray *suite_label_factors(const Table *table, const GPtrArray *case_factors)
+{
+    GPtrArray *factors = g_ptr_array_new();
+
+    LIST_EACH (char, factor, case_factors)
+        if (is_name(factor) || text_equal(factor, "args") || factor_varies(table, factor))
+            g_ptr_array_add(factors, factor);
+    return factors;
+}
+
+GPtrArray *suite_shown_factors(const Table *table)
+{
+    g_autoptr(GPtrArray) of_cases = suite_factors(table);
+    GPtrArray *shown = table_factor_names(table);
+
+    for (guint i = MOST_SHARED_FACTORS; i < list_length(of_cases); i++) {
+        guint place;
+        if (!factor_varies(table, of_cases->pdata[i]) &&
+            g_ptr_array_find_with_equal_func(shown, of_cases->pdata[i], g_str_equal, &place))
+            g_ptr_array_remove_index(shown, place);
+    }
+    return shown;
+}
+
+const char *suite_side_factor(const Table *table)
+{
+    g_autoptr(GPtrArray) of_cases = suite_factors(table);
+
+    JSON_EACH (factor, of_cases && table->variants->len ? table_variant(table, 0)->factors : NULL)
+        if (!list_has_text(of_cases, factor->string) && factor_varies(table, factor->string))
+            return factor->string;
+    return NULL;
+}
+
 char *case_label(const GPtrArray *case_factors, const cJSON *levels)
 {
     GString *label = g_string_new(NULL);
 
     LIST_EACH (const char, factor, case_factors) {
         const char *level = json_text_or(levels, factor, "");
-        bool is_name = g_strv_contains(WORDS("benchmark", "case.benchmark"), factor);
         if (*level)
-            g_string_append_printf(label, "%s%s%s%s", label->len ? " " : "", is_name ? "" : factor,
-                                   is_name ? "" : "=", level);
+            g_string_append_printf(label, "%s%s%s%s", label->len ? " " : "",
+                                   is_name(factor) ? "" : factor, is_name(factor) ? "" : "=",
+                                   level);
     }
     return g_string_free(label, false);
 }

@@ -45,6 +45,7 @@ static Side *find_side(const GPtrArray *sides, const cJSON *within, const char *
 static GPtrArray *sides_of(const Table *table, const Question *question, const char *factor)
 {
     GPtrArray *sides = g_ptr_array_new_with_free_func(side_free);
+    g_autoptr(GPtrArray) shown = suite_label_factors(table, question->case_factors);
 
     LIST_EACH (TableVariant, variant, table->variants) {
         g_autoptr(cJSON) within = json_copy(variant->factors);
@@ -59,9 +60,8 @@ static GPtrArray *sides_of(const Table *table, const Question *question, const c
             *side = (Side){g_steal_pointer(&within), level, g_ptr_array_new_with_free_func(g_free),
                            g_hash_table_new(g_str_hash, g_str_equal)};
         }
-        g_hash_table_insert(
-            side->cases,
-            list_add(&side->labels, case_label(question->case_factors, variant->factors)), variant);
+        g_hash_table_insert(side->cases,
+                            list_add(&side->labels, case_label(shown, variant->factors)), variant);
     }
     return sides;
 }

@@ -1,11 +1,13 @@
 #include "import/live.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/json_parse.h"
 #include "base/json_print.h"
 #include "base/text.h"
 #include "import/formats.h"
+#include "stats/interval.h"
 
 Importer *live_importer_new(void)
 {
@@ -51,6 +53,26 @@ static void add_metrics(RunCase *one, const TableVariant *variant)
     }
 }
 
+/* One wait for the CPU can be most of a process's mean. These two are barely moved by it. */
+static void add_typical_times(RunCase *one, const TableVariant *variant)
+{
+    g_autoptr(GArray) times = g_array_new(false, false, sizeof(double));
+
+    for (guint i = 0; i < variant->rows->len; i++) {
+        double time = columns_get(&variant->metrics, "execution_time", i);
+        if (isfinite(time))
+            g_array_append_val(times, time);
+    }
+    if (times->len < 2)
+        return;
+
+    double *values = &g_array_index(times, double, 0);
+    sort_values(values, times->len);
+    json_set_number(one->metrics, "execution_time:p50",
+                    sorted_quantile((Sample){values, times->len}, 0.5));
+    json_set_number(one->metrics, "execution_time:min", values[0]);
+}
+
 static RunCase *case_of(const TableVariant *variant)
 {
     RunCase *one = run_case_new();
@@ -66,10 +88,12 @@ static RunCase *case_of(const TableVariant *variant)
             one->status = worst->status;
         }
     }
-    if (worst)
+    if (worst) {
         one->reason = g_strdup(worst->reason);
-    else
+    } else {
         add_metrics(one, variant);
+        add_typical_times(one, variant);
+    }
     return one;
 }
 

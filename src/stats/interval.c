@@ -156,6 +156,11 @@ Interval ratio_of_means(Sample a, Sample b, bool paired, double confidence)
                : plain;
 }
 
+Interval ratio_of_zero(Sample baseline, double confidence)
+{
+    return (Interval){0, 0, sample_summarise(baseline, confidence).mean.low > 0 ? 0 : 1};
+}
+
 Interval fit_slope(Sample x, Sample y, double confidence)
 {
     double mean_x = sample_mean(x), mean_y = sample_mean(y), xx = 0, xy = 0, residuals = 0;

@@ -30,6 +30,11 @@ Summary sample_summarise(Sample sample, double confidence);
 
 /* mean(b) / mean(a). Paired samples have one value each from the same rounds. */
 Interval ratio_of_means(Sample a, Sample b, bool paired, double confidence);
+/*
+ * For a candidate that is zero in every run, which the log scale cannot take. It is no higher than
+ * the baseline, and lower if the baseline's mean is shown to be above zero.
+ */
+Interval ratio_of_zero(Sample baseline, double confidence);
 
 /*
  * However slow one run is, it cannot make the relative error more than 1, so on the log scale it

@@ -223,6 +223,17 @@ def test_a_parameter_that_the_plan_varies_does_not_part_the_cases(ckx):
     }
 
 
+def test_nor_does_it_part_them_where_revisions_vary_too(build, tmp_path):
+    user = Person(build, tmp_path / "user")
+    user.git("init", "-b", "main")
+    user.commit("Start", {"time": "1"})
+    user.commit("Slow down", {"time": "2"})
+    command = "--cmd=echo BenchmarkX-{cpus} 9 $(($(cat time) * {cpus})) ns/op"
+    factors = ["--vary=cpus=2,6", "--vary=rev=HEAD~,HEAD"]
+    result = user.json("benchmark", command, *factors, "--repetitions=2")
+    assert [one["ratio"] for one in result["comparisons"]] == pytest.approx([3, 3])
+
+
 def test_a_renamed_case_is_another_case_between_revisions(build, tmp_path):
     user = Person(build, tmp_path / "user")
     user.git("init", "-b", "main")
@@ -339,3 +350,32 @@ def test_a_gate_that_is_not_judged_names_the_case(ckx):
     sometimes = "$(echo >>n{m}; echo $(( ({m}-1) * ($(wc -l <n{m}) % 2) )))"
     reason = ckx.json(*allocating(sometimes), status=1)["gate"]["reason"]
     assert "B" in reason and "a baseline above zero" in reason
+
+
+@pytest.mark.parametrize(
+    "before, verdict", [([3, 4, 3, 4], "better"), ([0, 0, 0, 1], "inconclusive")]
+)
+def test_a_fall_to_zero_passes_the_gate(ckx, before, verdict):
+    def runs(counts):
+        return [f"BenchmarkA-2 100 5 ns/op {count} allocs/op" for count in counts]
+
+    flags = ["--metric=allocations", "--gate=5", "--repetitions=4", "--record_uoa=e"]
+    result = in_turn(ckx, runs(before), runs([0] * 4), *flags)
+    assert (only(result)["ratio"], only(result)["verdict"]) == (0, verdict)
+    ckx("report", "experiment:e", "--output=r.html")
+    shown = ckx("show", "experiment:e").stdout + (ckx.cwd / "r.html").read_text()
+    assert not re.search(r"\b(nan|inf)\b", shown)
+
+
+def test_a_rate_that_falls_to_zero_trips_the_gate(ckx):
+    texts = (f"BenchmarkA-2 100 5 ns/op {rate} MB/s" for rate in (9, 0))
+    assert printing(ckx, *texts, "--gate=bandwidth=5", status=3)["gate"]["outcome"] == "tripped"
+
+
+def test_a_cases_median_and_least_time_can_be_gated(ckx):
+    def text(*times):
+        return "".join(f"BenchmarkA-2 9 {time} ns/op\n" for time in times)
+
+    metrics = "--metric=execution_time:p50,execution_time:min,execution_time"
+    result = printing(ckx, text(4, 2, 24), text(7, 7, 1), metrics, "--gate=5", status=3)
+    assert [one["ratio"] for one in result["comparisons"]] == pytest.approx([1.75, 0.5, 0.5])

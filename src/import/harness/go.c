@@ -9,12 +9,13 @@
 
 typedef struct {
     Suite *suite;
-    GHashTable *packages; /* of each name; "" if several have it */
-    GHashTable *measured; /* the names that have figures */
-    GHashTable *suffixes; /* their -N, and "" if some have none */
-    bool surveying;       /* a first pass fills those three, and adds no case */
-    bool counts_cpus;     /* whether -N is GOMAXPROCS, and not part of the name */
-    bool blamed;          /* whether a benchmark of this package failed */
+    GHashTable *packages;  /* of each name; "" if several have it */
+    GHashTable *measured;  /* the names that have figures */
+    GHashTable *suffixes;  /* their -N, and "" if some have none */
+    GHashTable *announced; /* the names that -v prints on their own, which never have GOMAXPROCS */
+    bool surveying;        /* a first pass fills those four, and adds no case */
+    bool counts_cpus;      /* whether -N is GOMAXPROCS, and not part of the name */
+    bool blamed;           /* whether a benchmark of this package failed */
     char *package, *cpu;
     char *waiting;    /* a name whose figures come after what the benchmark printed */
     char *processors; /* the latest result's -N */
@@ -258,6 +259,16 @@ static void end_package(GoText *text, const Lines *lines)
     start_package(text, lines);
 }
 
+/* Without -v a name is alone too, if its benchmark prints a line end. But then a tab follows it. */
+static bool is_announcement(const Lines *lines)
+{
+    const char *end = lines->next;
+
+    end -= lines->terminated;
+    end -= end[-1] == '\r';
+    return !g_ascii_isspace(end[-1]);
+}
+
 static void read_line(GoText *text, const Lines *lines)
 {
     const char *first = lines_word(lines, 0), *cpu = text_after(lines->text->str, "cpu: ");
@@ -279,6 +290,8 @@ static void read_line(GoText *text, const Lines *lines)
         suite_fail(text->suite, "%s has no number before its unit, or was cut short", first);
     } else if (is_name(first) && !lines->indented) {
         replace(&text->waiting, first);
+        if (text->surveying && lines_count(lines) == 1 && is_announcement(lines))
+            g_hash_table_add(text->announced, g_strdup(first));
     } else if (text->waiting && !lines->indented &&
                (text_equal(first, "panic:") || text_after(lines->text->str, "exit status "))) {
         add_failure(text, text->waiting, "the process ended while it ran");
@@ -311,34 +324,61 @@ static GHashTable *names_new(void)
     return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 }
 
-/* With one CPU Go adds no -N, and BenchmarkSHA-256 is a name. A real -N is on every benchmark. */
+/* How an earlier file took the -N of a name that this text has too. False if there is none. */
+static bool follow_earlier_file(GoText *text)
+{
+    LIST_EACH (const TableVariant, variant, text->suite->importer->table->variants) {
+        const char *end = strstr(variant->name, ", ");
+        g_autofree char *name =
+            end ? g_strndup(variant->name, end - variant->name) : g_strdup(variant->name);
+        if (processors_in(name) && g_hash_table_contains(text->measured, name)) {
+            text->counts_cpus = json_get(variant->factors, "gomaxprocs") != NULL;
+            return true;
+        }
+    }
+    return false;
+}
+
+/*
+ * With one CPU Go adds no -N, and BenchmarkSHA-256 is a name. A real -N is on every benchmark. Yet
+ * n-10 and n-100 look just like -cpu=10,100, so without -v to tell, such names stay whole.
+ */
 static bool suffixes_count_cpus(const GoText *text)
 {
     g_autoptr(GHashTable) stems = names_new();
     g_autofree const char **names =
         (const char **)g_hash_table_get_keys_as_array(text->measured, NULL);
+    guint suffixes = g_hash_table_size(text->suffixes);
+    bool announced_bare = false;
 
     for (const char **name = names; *name; name++) {
         const char *suffix = processors_in(*name);
-        g_hash_table_add(stems, suffix ? g_strndup(*name, suffix - *name) : g_strdup(*name));
+        char *stem = suffix ? g_strndup(*name, suffix - *name) : g_strdup(*name);
+        announced_bare |= suffix && g_hash_table_contains(text->announced, stem);
+        g_hash_table_add(stems, stem);
+        if (suffix && g_hash_table_contains(text->announced, *name))
+            return false;
     }
-    return text->processors &&
-           (guint64)g_hash_table_size(stems) * g_hash_table_size(text->suffixes) ==
-               g_hash_table_size(text->measured);
+    return announced_bare ||
+           (text->processors && (suffixes == 1 || g_hash_table_contains(text->suffixes, "")) &&
+            (guint64)g_hash_table_size(stems) * suffixes == g_hash_table_size(text->measured));
 }
 
 static bool read_text(Importer *importer, const ImportInput *input, GError **err)
 {
     g_auto(Suite) survey = suite_of(importer), suite = suite_of(importer);
-    g_autoptr(GHashTable) packages = names_new(), measured = names_new(), suffixes = names_new();
+    g_autoptr(GHashTable) packages = names_new(), measured = names_new(), suffixes = names_new(),
+                          announced = names_new();
     GoText text = {.suite = &survey,
                    .packages = packages,
                    .measured = measured,
                    .suffixes = suffixes,
+                   .announced = announced,
                    .surveying = true};
 
     read_lines(&text, input);
-    text.counts_cpus = suffixes_count_cpus(&text);
+    if (!follow_earlier_file(&text))
+        text.counts_cpus = suffixes_count_cpus(&text);
     text.surveying = false;
     text.suite = &suite;
     read_lines(&text, input);

@@ -4,11 +4,13 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "base/words.h"
 #include "import/cell.h"
 #include "import/harness/documents.h"
 #include "import/harness/jmh_tables.h"
 
 #define MARKER "\"primaryMetric\""
+#define SETTINGS WORDS("mode", "threads")
 
 static bool is_results(const cJSON *document)
 {
@@ -106,30 +108,34 @@ static void add_values(Suite *suite, const cJSON *entry)
         add_secondary(suite, metric, first_row);
 }
 
+static void add_setting(cJSON **parameters, const cJSON *entry, const char *name)
+{
+    g_autofree char *apart = g_strconcat("jmh_", name, NULL);
+
+    if (json_get(entry, name))
+        json_set_copy(json_object_at(parameters), json_get(*parameters, name) ? apart : name,
+                      json_get(entry, name));
+}
+
 static void read_results(Suite *suite, const cJSON *entries)
 {
-    g_autoptr(cJSON) varying = settings_that_vary(entries, WORDS("mode", "threads"));
+    g_autoptr(cJSON) varying = settings_that_vary(entries, SETTINGS);
 
     JSON_EACH (entry, entries) {
         g_autoptr(cJSON) parameters = json_copy(json_get(entry, "params"));
-        JSON_EACH (key, varying) {
-            const char *name = key->valuestring;
-            g_autofree char *apart = g_strconcat("jmh_", name, NULL);
-            json_set_copy(json_object_at(&parameters), json_get(parameters, name) ? apart : name,
-                          json_get(entry, name));
-        }
+        JSON_EACH (key, varying)
+            add_setting(&parameters, entry, key->valuestring);
 
         const char *benchmark = json_text_or(entry, "benchmark", "");
         g_autofree char *whole = case_default_name(benchmark, parameters);
-        /* Cases are matched by their levels, so the mode is one even where all have the same. */
-        if (!json_has_text(varying, "mode"))
-            json_set_text(json_object_at(&parameters),
-                          json_get(parameters, "mode") ? "jmh_mode" : "mode",
-                          json_text(entry, "mode"));
+        /* Cases are matched by their levels, so a setting is one even where all have the same. */
+        WORDS_EACH (name, SETTINGS)
+            if (!json_has_text(varying, name))
+                add_setting(&parameters, entry, name);
         case_open(suite, benchmark, parameters, whole);
         if (!suite->variant)
             return;
-        for (const char *const *key = WORDS("mode", "threads", "jdkVersion", "vmName"); *key; key++)
+        for (const char *const *key = WORDS("jdkVersion", "vmName"); *key; key++)
             case_note_setting(suite, *key, json_get(entry, *key));
         if (json_yes(entry, "too_small"))
             case_add_failure(suite, "its score is too small to print; run JMH with -tu ns");

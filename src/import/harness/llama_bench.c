@@ -5,6 +5,7 @@
 
 #include "base/json_print.h"
 #include "base/text.h"
+#include "base/words.h"
 #include "import/harness/documents.h"
 #include "import/harness/records.h"
 
@@ -12,9 +13,13 @@
 #define COLUMNS WORDS("model_type", "n_prompt", "n_gen", "avg_ts")
 #define MOST_FIELDS 200
 #define SIZES WORDS("n_prompt", "n_gen", "n_depth")
-#define NOTED                                                                                      \
-    WORDS("build_commit", "backends", "backend", "gpu_info", "n_threads", "n_gpu_layers",          \
-          "n_batch", "flash_attn")
+/*
+ * Cases are matched by their levels, so these count even where all tests have the same. Other
+ * fields come and go between releases, or describe the build that is being compared.
+ */
+#define FACTORS                                                                                    \
+    WORDS("n_threads", "n_gpu_layers", "n_batch", "n_ubatch", "type_k", "type_v", "flash_attn",    \
+          "split_mode", "no_kv_offload", "threads", "ngl", "fa", "sm", "nkvo")
 /* Results, and what only follows from the model or the build. */
 #define NO_SETTINGS                                                                                \
     WORDS("model_type", "n_prompt", "n_gen", "n_depth", "test_time", "avg_ns", "stddev_ns",        \
@@ -136,6 +141,13 @@ static double size_of(const cJSON *test, const char *key)
     return isnan(json_number(test, key)) ? 0 : json_number(test, key);
 }
 
+/* JSON has true where CSV has 1. */
+static char *level_of(const cJSON *setting)
+{
+    return cJSON_IsBool(setting) ? g_strdup(cJSON_IsTrue(setting) ? "1" : "0")
+                                 : json_scalar_text(setting);
+}
+
 static void open_case(Suite *suite, const cJSON *test, const cJSON *swept)
 {
     const char *model = json_text_or(test, "model_type", "");
@@ -152,14 +164,23 @@ static void open_case(Suite *suite, const cJSON *test, const cJSON *swept)
     if (size_of(test, "n_depth"))
         g_string_append_printf(name, " @ d%.0f", size_of(test, "n_depth"));
     JSON_EACH (key, swept) {
-        g_autofree char *level = json_scalar_text(json_get(test, key->valuestring));
+        g_autofree char *level = level_of(json_get(test, key->valuestring));
         json_set_text(parameters, key->valuestring, level);
         if (level)
             g_string_append_printf(name, "/%s=%s", key->valuestring, level);
     }
+    WORDS_EACH (key, FACTORS) {
+        g_autofree char *level = level_of(json_get(test, key));
+        json_set_text(parameters, key, level);
+    }
     case_open(suite, model, parameters, name->str);
-    for (const char *const *key = NOTED; *key; key++)
-        case_note_setting(suite, *key, json_get(test, *key));
+    JSON_EACH (setting, test) {
+        g_autofree char *level = level_of(setting);
+        g_autoptr(cJSON) value = level ? cJSON_CreateString(level) : NULL;
+        if (!g_strv_contains(NO_SETTINGS, setting->string) &&
+            !json_has_text(swept, setting->string))
+            case_note_setting(suite, setting->string, value);
+    }
 }
 
 /* A sample times the whole test; samples_ts has the same rates, but rounded. */

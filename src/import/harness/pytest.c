@@ -196,6 +196,37 @@ bool pytest_read(Importer *importer, const ImportInput *input, GError **err)
     return suite_finish(&suite, err);
 }
 
+/* 9 passed, 1 skipped, 2 warnings in 3.12s */
+static guint skipped_in_summary(const Lines *lines)
+{
+    guint count = 0;
+    bool passed = false;
+
+    for (int at = 1, end = lines_find(lines, "in"); at < end; at++) {
+        const char *number = lines_word(lines, at - 1), *outcome = lines_word(lines, at);
+        if (!word_is_count(number))
+            continue;
+        passed |= text_after(outcome, "passed") != NULL;
+        if (text_after(outcome, "skipped") || text_after(outcome, "xfailed"))
+            count += (guint)g_ascii_strtoull(number, NULL, 10);
+    }
+    return passed ? count : 0;
+}
+
+guint pytest_count_skipped(const char *output, size_t length)
+{
+    g_autofree char *text = output_with(output, length, WORDS(" skipped", " xfailed"));
+    guint count = 0;
+
+    if (!text)
+        return 0;
+
+    g_auto(Lines) lines = lines_of(&(ImportInput){.text = text, .length = strlen(text)});
+    while (lines_next(&lines))
+        count += skipped_in_summary(&lines);
+    return count;
+}
+
 char *pytest_find_in_output(const char *output, size_t length)
 {
     return output_with(output, length, WORDS(HEADER, MARKER));

@@ -4,6 +4,7 @@
 
 #include "base/json_print.h"
 #include "base/text.h"
+#include "plan/variant.h"
 
 #define MOST_PARAMETERS 100
 #define MOST_METRICS 500
@@ -101,6 +102,19 @@ char *case_default_name(const char *benchmark, const cJSON *parameters)
     return name_of(factors);
 }
 
+/* A name need not show all the levels. If another case took it, it gains those that differ. */
+static char *own_name(const char *name, const cJSON *factors, const TableVariant *namesake)
+{
+    GString *own = g_string_new(name);
+
+    JSON_EACH (factor, namesake ? factors : NULL) {
+        g_autofree char *level = text_compose(factor->valuestring);
+        if (!text_equal(level, json_text(namesake->factors, factor->string)))
+            g_string_append_printf(own, "/%s=%s", factor->string, level);
+    }
+    return g_string_free(own, false);
+}
+
 void case_open(Suite *suite, const char *benchmark, const cJSON *parameters, const char *name)
 {
     suite->variant = NULL;
@@ -113,8 +127,15 @@ void case_open(Suite *suite, const char *benchmark, const cJSON *parameters, con
         return;
 
     g_autoptr(cJSON) factors = factors_of(benchmark, parameters);
-    g_autofree char *whole = name ? g_strdup(name) : name_of(factors);
+    GHashTable *earlier = suite->importer->names;
+    g_autofree char *given = name ? g_strdup(name) : name_of(factors),
+                    *file = variant_name(suite->importer->file_factors, ""),
+                    *key = g_strconcat(given, "\n", file, NULL),
+                    *whole = own_name(given, factors, g_hash_table_lookup(earlier, key));
     TableVariant *variant = importer_variant(suite->importer, factors, whole, &suite->error);
+    if (variant && !g_hash_table_contains(earlier, key))
+        g_hash_table_insert(earlier, g_steal_pointer(&key), variant);
+
     const char *known = g_hash_table_lookup(suite->names, variant);
     /* Two cases are never pooled just because their parameters look alike. */
     if (known && !text_equal(known, whole)) {
@@ -160,8 +181,15 @@ void case_note_setting(Suite *suite, const char *key, const cJSON *value)
 {
     g_autofree char *text = json_scalar_text(value);
 
-    if (is_open(suite) && !suite->variant->rows->len)
+    if (!is_open(suite))
+        return;
+
+    const char *earlier = json_text(suite->variant->choices, key);
+    if (!suite->variant->rows->len)
         json_set_text(json_object_at(&suite->variant->choices), key, text);
+    else if (text && earlier && !text_equal(text, earlier))
+        importer_note(suite->importer, "pooled", "Import them as separate files to compare them.",
+                      "Results that differ in %s (%s and %s) were pooled.", key, earlier, text);
 }
 
 cJSON *settings_that_vary(const cJSON *entries, const char *const *keys)

@@ -37,7 +37,8 @@ void case_open_once(Suite *suite, const char *benchmark, const cJSON *parameters
 bool case_came_before(const Suite *suite, const char *name);
 /* Keeps the machine that a file names. Any part may be NULL or NaN. */
 void case_note_machine(Suite *suite, const char *host, const char *cpu, double cpus);
-/* A setting that is no parameter. Where two files differ in it, the comparison says so. */
+/* A setting that is no parameter. Where two results differ in it, their comparison or pooling says
+ * so. */
 void case_note_setting(Suite *suite, const char *key, const cJSON *value);
 /* A list of those keys whose values are not the same in all the entries. */
 cJSON *settings_that_vary(const cJSON *entries, const char *const *keys);

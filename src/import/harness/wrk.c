@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "base/words.h"
 #include "import/harness/suite.h"
 
 #define MARKER " threads and "
@@ -88,14 +89,18 @@ static void add_test(Suite *suite, const cJSON *test, const cJSON *varying)
             json_set_text(parameters, key->valuestring, json_text(test, key->valuestring));
     }
     suite->line = (long)json_number(test, "line");
-    if (in_run && json_has_text(varying, "url") && !json_first(parameters)) {
-        case_open_once(suite, name, NULL, name);
+
+    g_autofree char *whole = case_default_name(name, parameters);
+    bool same_load = !json_first(parameters);
+    /* Cases are matched by their levels, so the load counts even where all tests have the same. */
+    WORDS_EACH (key, WORDS("threads", "connections"))
+        json_set_text(parameters, key, json_text(test, key));
+    if (in_run && json_has_text(varying, "url") && same_load) {
+        case_open_once(suite, name, parameters, whole);
     } else {
         suite_next_process(suite);
-        case_open(suite, name, parameters, NULL);
+        case_open(suite, name, parameters, whole);
     }
-    case_note_setting(suite, "threads", json_get(test, "threads"));
-    case_note_setting(suite, "connections", json_get(test, "connections"));
     if (!json_get(test, "rate"))
         suite_fail(suite, "the test has no whole line of Requests/sec; it may have been cut short");
     case_add(suite, "throughput", figure_rate(json_number(test, "rate")));
