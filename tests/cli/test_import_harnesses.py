@@ -90,6 +90,8 @@ BAD = [
     (json.dumps(samples.LLAMA) + '\n{"model_type": "m', "the JSON from line 2"),
     ('{"iters": [1], "times": [1, 2]}', "it has 2 totals but 1 counts of iterations"),
     ('{"iters": [0], "times": [1]}', "its execution_time is missing, negative or not a number"),
+    ('{"fio version": "3", "jobs": [{"jobname": "j", "read": {"iops": "5"}}]}', "not a number"),
+    ('["Trial", {"times": [1], "gctimes": [0], "allocs": "2"}]', "allocs is text"),
     (until("catch2 xml", "</Group>"), "the XML ends before its root is closed"),
     (samples.CATCH2_XML.replace("</Section>", ""), "line 8: T/S/throws: it is not well-formed XML"),
     (until("catch2 console", "468 ns"), "wrapped 20: its mean is missing"),

@@ -24,6 +24,9 @@ static bool is_report(const cJSON *document)
 /* The sections that a job did not use are there too, full of zeros. */
 static bool was_used(const cJSON *section)
 {
+    /* It is then read, and refused, so as not to pass for idle. */
+    if (cJSON_IsString(json_get(section, "iops")))
+        return true;
     return json_number(section, "io_bytes") > 0 || json_number(section, "total_ios") > 0;
 }
 

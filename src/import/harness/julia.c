@@ -34,6 +34,8 @@ static bool is_saved(const cJSON *document)
 
 static void add_time(Suite *suite, const cJSON *body, const cJSON *time, const cJSON *collecting)
 {
+    if (json_text(body, "memory") || json_text(body, "allocs"))
+        suite_fail(suite, "its memory or allocs is text, not a number");
     case_add_seconds(suite, json_value(time) * NANOSECOND);
     case_set(suite, "gc_time", figure_seconds(json_value(collecting) * NANOSECOND));
     case_set(suite, "allocated_bytes", figure_bytes(json_number(body, "memory")));
