@@ -97,7 +97,9 @@ static void test_a_runs_output_gives_the_mean_of_each_case(void)
                   *b = list_find(run->cases, "b"), *c = list_find(run->cases, "c");
     g_autofree char *printed = json_print(a->metrics, JSON_COMPACT);
 
-    g_assert_cmpstr(printed, ==, "{\"execution_time\":2,\"real_time\":2,\"items\":15}");
+    g_assert_cmpstr(printed, ==,
+                    "{\"execution_time\":2,\"real_time\":2,\"items\":15,"
+                    "\"execution_time:p50\":2,\"execution_time:min\":1}");
     g_assert_cmpfloat(json_number(twice->metrics, "execution_time"), ==, 0.5);
     g_assert_false(json_equal(a->factors, twice->factors));
     g_assert_cmpint(b->status, ==, ROW_UNAVAILABLE);
