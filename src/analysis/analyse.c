@@ -95,7 +95,7 @@ Findings *analyse(const Table *table, const Question *question)
     Findings *findings = findings_new();
 
     findings->experiment = g_strdup(table_recording(table, 0)->experiment);
-    findings->factors = table_factor_names(table);
+    findings->factors = suite_shown_factors(table);
 
     findings->warnings = g_ptr_array_new();
     add_warnings(findings, table, question);

@@ -47,6 +47,9 @@ static Interval ratio_of(const TableVariant *a, const TableVariant *b, const Sam
         return (Interval){NAN, NAN, NAN};
     if (is_all_zero(samples->baseline) && is_all_zero(samples->candidate))
         return (Interval){1, 1, 1};
+    if (is_all_zero(samples->candidate) && samples->baseline->len > 1 &&
+        sample_mean(sample_of(samples->baseline)) > 0)
+        return ratio_of_zero(sample_of(samples->baseline), confidence);
 
     Interval ratio =
         samples->paired
@@ -170,6 +173,7 @@ typedef struct {
     Findings *findings;
     int family;         /* in a suite, how many comparisons share the error rate */
     GHashTable *listed; /* the variants that are known to miss a counterpart */
+    GPtrArray *label_factors;
 } Pass;
 
 static void judge(const Pass *pass, Comparison *comparison)
@@ -247,7 +251,7 @@ static void compare_pair(Pass *pass, const Group *group, const TableVariant *a,
     comparison->confidence =
         adjusted_confidence(MAX(candidates_in(group, question), pass->family), question->looks);
     if (question->case_factors && !b->whole_run) {
-        comparison->case_name = case_label(question->case_factors, b->factors);
+        comparison->case_name = case_label(pass->label_factors, b->factors);
         comparison->main = metric_leads(question, a, pass->metric);
     }
     comparison->ratio = ratio_of(a, b, &samples, pass->metric, question, comparison->confidence,
@@ -420,7 +424,12 @@ void add_comparisons(Findings *findings, const Table *table, const Question *que
                      bool first_metric_only)
 {
     g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
-    Pass pass = {.table = table, .question = question, .findings = findings, .listed = listed};
+    g_autoptr(GPtrArray) label_factors = suite_label_factors(table, question->case_factors);
+    Pass pass = {.table = table,
+                 .question = question,
+                 .findings = findings,
+                 .listed = listed,
+                 .label_factors = label_factors};
 
     findings->comparisons = g_ptr_array_new();
     findings->missing = g_ptr_array_new();

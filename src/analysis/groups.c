@@ -1,5 +1,6 @@
 #include "analysis/groups.h"
 
+#include "analysis/suite.h"
 #include "analysis/values.h"
 #include "base/json_print.h"
 #include "base/text.h"
@@ -130,5 +131,7 @@ const char *default_factor(const Table *table, const char *metric, const GPtrArr
         return "experiment";
 
     const char *chosen = of_files ? best_among(table, metric, factors, of_files) : NULL;
+    /* Suites with no case in common must not have their cases set against each other instead. */
+    chosen = chosen ? chosen : suite_side_factor(table);
     return chosen ? chosen : best_among(table, metric, factors, NULL);
 }

@@ -30,6 +30,7 @@ Importer *importer_new(RecordingHeader *header, const ImportOptions *options)
                    .recording = table_take_recording(table, NULL, header),
                    .options = options,
                    .variants = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                   .names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                    .spellings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
     return importer;
 }
@@ -38,6 +39,7 @@ void importer_free(Importer *importer)
 {
     g_clear_pointer(&importer->table, table_free);
     g_hash_table_unref(importer->variants);
+    g_hash_table_unref(importer->names);
     g_hash_table_unref(importer->spellings);
     g_free(importer);
 }

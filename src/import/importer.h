@@ -26,6 +26,7 @@ typedef struct {
     Recording *recording;
     const ImportOptions *options;
     GHashTable *variants;  /* by their levels */
+    GHashTable *names;     /* a harness's case and file -> the first variant so named */
     bool by_name;          /* or by their names, as the cases in a run's output are */
     GHashTable *spellings; /* the first of each column's level, by its case-folded form */
     size_t rows;

@@ -5,6 +5,7 @@
 #include "base/fs.h"
 #include "base/json_parse.h"
 #include "base/text.h"
+#include "import/harness/pytest.h"
 #include "import/live.h"
 #include "plan/probe.h"
 #include "run/extract.h"
@@ -60,6 +61,18 @@ static bool read_printed(const char *path, Importer **importer, GError **err)
                                      MIN(g_mapped_file_get_length(file), MAX_OUTPUT_BYTES), err);
 }
 
+static void count_skipped(const char *path, Run *run)
+{
+    g_autoptr(GMappedFile) file =
+        path && fs_size(path) > 0 ? g_mapped_file_new(path, false, NULL) : NULL;
+    guint count = file ? pytest_count_skipped(g_mapped_file_get_contents(file),
+                                              MIN(g_mapped_file_get_length(file), MAX_OUTPUT_BYTES))
+                       : 0;
+
+    if (count)
+        json_set_number(run->metrics, SKIPPED_TESTS, count);
+}
+
 /* A harness runs for as long as it likes, so the run's time is that of one pass over its cases. */
 static void sum_cases(Run *run)
 {
@@ -91,6 +104,7 @@ static bool read_cases(const Workload *workload, Run *run, GError **err)
     if (!(run->cases = live_cases(importer, err)))
         return false;
     sum_cases(run);
+    count_skipped(workload->out, run);
     /* A search ranks whole runs, and one that lacks a case would look fast. */
     LIST_EACH (const RunCase, one, workload->plan->staged ? run->cases : NULL) {
         if (one->status > ROW_UNAVAILABLE)

@@ -3,6 +3,9 @@
 
 #include "table/table.h"
 
+/* A metric of the whole run: how many tests it skipped without saying which. Absent if none. */
+#define SKIPPED_TESTS "skipped_tests"
+
 /* The name under which the whole run has a case's metric. */
 char *case_metric_name(const RunCase *one, const char *metric);
 /* Keeps a copy with the row, which also gets CASE.METRIC, and each case's time as a part. */
