@@ -160,6 +160,16 @@ static bool check_references(Rounds *rounds, Round round, bool resumed, GError *
     return true;
 }
 
+/* NULL if they are not kept. The analysis reads stacks back, even when nothing is recorded. */
+static const char *home_of_traces(const Rounds *rounds)
+{
+    const Probe *probe = rounds->plan->probe;
+
+    return probe && probe->write_folded   ? rounds->request->target->recording->entry_dir
+           : probe || *rounds->plan->keep ? rounds->request->entry_dir
+                                          : NULL;
+}
+
 static bool keep_trace(const Rounds *rounds, guint index, Round round, GError **err)
 {
     g_autofree char *trace = trace_dir_of(workload_of(rounds, index));
@@ -167,8 +177,7 @@ static bool keep_trace(const Rounds *rounds, guint index, Round round, GError **
                .round = round.number,
                .warmup = round.warmup};
 
-    return conceal_run_trace(trace, err) &&
-           traces_keep(trace, rounds->request->entry_dir, &row, err);
+    return conceal_run_trace(trace, err) && traces_keep(trace, home_of_traces(rounds), &row, err);
 }
 
 /* A run that was cancelled is no result, and its signal may have come a moment before ours. */
@@ -217,8 +226,7 @@ static bool end_run(Rounds *rounds, Run *run, Round round, GError **err)
                     "its runs cannot be mixed with new ones; start a new benchmark");
     agreement_note_run(rounds->agreement, index, run);
     rounds->progress.runs_done++;
-    if (rounds->request->entry_dir && (rounds->plan->probe || *rounds->plan->keep) &&
-        run->metrics && !keep_trace(rounds, index, round, err))
+    if (home_of_traces(rounds) && run->metrics && !keep_trace(rounds, index, round, err))
         return false;
     return commit(rounds, run, err);
 }

@@ -122,6 +122,8 @@ static RecordingOutcome *run(Worker *worker, Relay *relay, GError **err)
     if (!journal || !journal_each(worker->dir, journal_add_run, &target, err))
         return NULL;
 
+    table_recording(table, 0)->entry_dir = g_strdup(worker->place);
+
     RoundsRequest request = {.session = worker->session,
                              .target = &target,
                              .question = question,
