@@ -93,8 +93,10 @@ static bool add_figures(Importer *importer, TableVariant *variant, const cJSON *
     JSON_EACH (field, row) {
         bool is_time = g_strv_contains(WORDS("real_time", "cpu_time"), field->string);
         if (isfinite(json_value(field)) && !is_bookkeeping(field->string))
-            columns_set(&variant->metrics, field->string, at,
-                        json_value(field) * (is_time ? unit : 1));
+            columns_set(&variant->metrics,
+                        text_equal(field->string, "execution_time") ? "counter.execution_time"
+                                                                    : field->string,
+                        at, json_value(field) * (is_time ? unit : 1));
     }
     return importer_count_cells(
         importer, columns + (double)(variant->metrics.names->len - columns) * (at + 1), err);

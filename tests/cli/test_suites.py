@@ -379,3 +379,52 @@ def test_a_cases_median_and_least_time_can_be_gated(ckx):
     metrics = "--metric=execution_time:p50,execution_time:min,execution_time"
     result = printing(ckx, text(4, 2, 24), text(7, 7, 1), metrics, "--gate=5", status=3)
     assert [one["ratio"] for one in result["comparisons"]] == pytest.approx([1.75, 0.5, 0.5])
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "BenchmarkA-2 9 5 ns/op\n{}BenchmarkB-2 \t 9 \t {} ns/op\n",
+        "BenchmarkA\nBenchmarkA-2 9 5 ns/op\nBenchmarkB\n{}BenchmarkB-2 \t 9 \t {} ns/op\n",
+        "test a ... bench: 5 ns/iter (+/- 1)\ntest b ... {}\nbench: {} ns/iter (+/- 1)\n",
+    ],
+)
+def test_what_a_benchmark_prints_does_not_hide_its_result(ckx, form):
+    result = printing(ckx, form.format("", 10), form.format("wait...", 50), "--gate=5", status=3)
+    assert sorted(one["ratio"] for one in result["comparisons"]) == pytest.approx([1, 5])
+
+
+def test_a_jmh_benchmark_that_throws_fails_the_gate(ckx):
+    table = "Benchmark  Mode  Cnt  Score  Error  Units\nF.a  avgt  5  10.0 ± 0.1  us/op\n"
+    failure = "# Benchmark: F.b\n# Warmup Iteration   1: <failure>\n"
+    both = table + "F.b  avgt  5  10.0 ± 0.1  us/op\n"
+    result = printing(ckx, both, failure + table, "--gate=5", status=1)
+    assert "a benchmark failed" in result["error"]
+
+
+@pytest.mark.parametrize(("requests", "kept"), [(99, False), (100, True)])
+def test_wrks_p99_needs_a_hundred_requests(ckx, requests, kept):
+    ckx.write(
+        "wrk.txt",
+        "Running 1s test @ http://a/\n  1 threads and 1 connections\n  50% 1.00ms\n  99% 9.00ms\n"
+        f"  {requests} requests in 1.00s, 1.00KB read\nRequests/sec: {requests}\n",
+    )
+    (variant,) = ckx.json("import", "wrk.txt")["variants"]
+    assert ("latency:p50" in variant["metrics"], "latency:p99" in variant["metrics"]) == (
+        True,
+        kept,
+    )
+
+
+def test_a_counter_does_not_replace_a_cases_time(ckx):
+    case = '{"name": "a", "real_time": 10, "time_unit": "ns", "execution_time": 7}'
+    ckx.write("g.json", f'{{"context": {{}}, "benchmarks": [{case}]}}')
+    (variant,) = ckx.json("import", "g.json")["variants"]
+    assert variant["metrics"]["execution_time"]["mean"] == pytest.approx(1e-8)
+
+
+def test_errors_that_fio_went_on_after_fail_its_run(ckx):
+    job = '{"jobname": "a", "error": 0, "total_err": 3, "first_error": 5, "read": {"iops": 9}}'
+    ckx.write("f.json", f'{{"fio version": "fio-3.33", "jobs": [{job}]}}')
+    (variant,) = ckx.json("import", "f.json")["variants"]
+    assert (variant["status"], variant["reason"]) == ("failed", "fio reports error 5")

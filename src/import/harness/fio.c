@@ -64,7 +64,8 @@ static void add_section(Suite *suite, const cJSON *section)
 static void read_job(Suite *suite, const cJSON *job)
 {
     const char *name = json_text_or(job, "jobname", "");
-    double error = json_number(job, "error");
+    /* With continue_on_error, only the second tells. */
+    double error = json_number(job, json_number(job, "total_err") > 0 ? "first_error" : "error");
     g_autofree char *reason = g_strdup_printf("fio reports error %g", error);
     bool failed = !isnan(error) && error != 0;
     int used = 0;

@@ -269,10 +269,26 @@ static bool is_announcement(const Lines *lines)
     return !g_ascii_isspace(end[-1]);
 }
 
+/* A benchmark that prints no line end has its name joined to what it printed. */
+static const char *name_after_chatter(const Lines *lines)
+{
+    for (int at = 0; !lines->indented && at < lines_count(lines); at++) {
+        const char *name = strstr(lines_word(lines, at), "Benchmark");
+        if (name && name[strlen("Benchmark")] && is_name(name))
+            return name;
+    }
+    return NULL;
+}
+
 static void read_line(GoText *text, const Lines *lines)
 {
     const char *first = lines_word(lines, 0), *cpu = text_after(lines->text->str, "cpu: ");
-    const char *running = is_name(first) ? first : text->waiting;
+    const char *named = is_name(first) ? first : name_after_chatter(lines);
+    /* What it prints may well name some other benchmark. */
+    const char *running =
+        named && (named == first || !text->waiting || text_after(named, text->waiting))
+            ? named
+            : text->waiting;
     int outcome = lines_find(lines, "---"), count = MAX(0, lines_find(lines, "ns/op") - 2);
 
     if (is_result(lines)) {

@@ -110,7 +110,9 @@ static void read_printed(Suite *suite, const ImportInput *input, cJSON *document
     int first = 0;
 
     while (suite_next_line(suite, &lines)) {
-        if (is_heading(&lines)) {
+        if (text_equal(lines_word(&lines, -1), "<failure>")) {
+            suite_fail(suite, "a benchmark failed, and JMH leaves it out of its table");
+        } else if (is_heading(&lines)) {
             first = lines_find(&lines, "Benchmark");
             g_autofree char *names = lines_between(&lines, first + 1, lines_find(&lines, "Mode"));
             g_strfreev(parameters);

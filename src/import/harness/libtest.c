@@ -34,18 +34,13 @@ char *libtest_find_in_output(const char *output, size_t length)
     return output_with(output, length, WORDS(MARKER));
 }
 
-static void open_case(Suite *suite, const Lines *lines)
+static void read_result(Suite *suite, const Lines *lines, const char *name)
 {
-    g_autofree char *name = lines_between(lines, 1, lines_find(lines, "..."));
-    case_open(suite, name, NULL, name);
-}
-
-static void read_result(Suite *suite, const Lines *lines, int at)
-{
+    int at = lines_find(lines, "bench:") + 1;
     Figure figure = figure_in(word_number(lines_word(lines, at)), lines_word(lines, at + 1));
 
-    open_case(suite, lines);
-    if (!is_result(lines))
+    case_open(suite, name, NULL, name);
+    if (!g_str_has_suffix(lines_word(lines, at + 1), "/iter"))
         suite_fail(suite, "its value has no unit; the line may have been cut short");
     case_add(suite, figure_metric(figure, "value"), figure);
     if (text_equal(lines_word(lines, -3), "=") && text_equal(lines_word(lines, -1), "MB/s"))
@@ -57,15 +52,21 @@ bool libtest_read(Importer *importer, const ImportInput *input, GError **err)
 {
     g_auto(Suite) suite = suite_of(importer);
     g_auto(Lines) lines = lines_of(input);
+    g_autofree char *name = NULL; /* a warning may come between it and its result */
 
     while (suite_next_line(&suite, &lines)) {
-        if (place_of_value(&lines)) {
-            read_result(&suite, &lines, place_of_value(&lines));
+        if (text_equal(lines_word(&lines, 0), "test") && lines_find(&lines, "...") > 1) {
+            g_free(name);
+            name = lines_between(&lines, 1, lines_find(&lines, "..."));
+        }
+        if (name && (place_of_value(&lines) ||
+                     (lines_find(&lines, "bench:") >= 0 && strstr(lines.text->str, MARKER)))) {
+            read_result(&suite, &lines, name);
         } else if (text_after(lines.text->str, "test result:")) {
             suite_next_process(&suite);
-        } else if (text_after(lines.text->str, "test ") &&
+        } else if (name && text_after(lines.text->str, "test ") &&
                    g_str_has_suffix(lines.text->str, " ... FAILED")) {
-            open_case(&suite, &lines);
+            case_open(&suite, name, NULL, name);
             case_add_failure(&suite, "it failed");
         }
     }

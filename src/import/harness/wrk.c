@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "base/words.h"
 #include "import/harness/suite.h"
+#include "table/tails.h"
 
 #define MARKER " threads and "
 #define MOST_PERCENTILES 20
@@ -60,8 +61,10 @@ static void read_line(cJSON *test, const Lines *lines)
     } else if (text_after(text, "Non-2xx or 3xx responses:") ||
                (text_after(text, "Socket errors:") && strpbrk(text, "123456789"))) {
         json_set_text(test, "fault", text);
-    } else if (text_equal(first, "0") && text_equal(lines_word(lines, 1), "requests")) {
-        json_set_text(test, "fault", "no request was answered");
+    } else if (word_is_count(first) && text_equal(lines_word(lines, 1), "requests")) {
+        json_set_number(test, "requests", word_number(first));
+        if (text_equal(first, "0"))
+            json_set_text(test, "fault", "no request was answered");
     } else if (text_equal(first, "Requests/sec:") && lines->terminated) {
         json_set_number(test, "rate", word_number(lines_word(lines, 1)));
     } else if (text_equal(first, "Transfer/sec:")) {
@@ -74,6 +77,14 @@ static char *name_in_run(const char *url, bool urls_differ)
 {
     const char *host = strstr(url, "://"), *path = host ? strchr(host + strlen("://"), '/') : NULL;
     return g_strdup(!urls_differ ? "requests" : path ? path : "/");
+}
+
+/* wrk prints a percentile however few requests there were. */
+static bool is_beyond_reach(const char *metric, double requests)
+{
+    const char *percent = text_after(metric, "latency:p");
+    return percent && word_number(percent) < 100 &&
+           requests < tail_values_needed(word_number(percent) / 100);
 }
 
 static void add_test(Suite *suite, const cJSON *test, const cJSON *varying)
@@ -106,7 +117,8 @@ static void add_test(Suite *suite, const cJSON *test, const cJSON *varying)
     case_add(suite, "throughput", figure_rate(json_number(test, "rate")));
     case_set(suite, "bandwidth", figure_in(json_number(test, "bandwidth"), "B/s"));
     JSON_EACH (time, json_get(test, "times"))
-        case_set(suite, time->string, figure_seconds(json_value(time)));
+        if (!is_beyond_reach(time->string, json_number(test, "requests")))
+            case_set(suite, time->string, figure_seconds(json_value(time)));
     if (json_text(test, "fault"))
         case_reject(suite, json_text(test, "fault"));
 }
