@@ -92,7 +92,8 @@ def test_the_error_rate_holds_over_200_cases_that_share_their_luck(ckx):
     (path,) = ckx.path("experiment:e").glob("recordings/*/journal.jsonl")
     runs = [json.loads(line) for line in path.read_text().splitlines()]
     for _ in range(trials):
-        for run in runs:
+        # Rounds are shuffled anew each time, and the figures must not depend on that.
+        for run in sorted(runs, key=lambda run: (run["round"], run["variant"])):
             luck = rng.gauss(1, 0.02)
             run["cases"] = [
                 {
