@@ -127,7 +127,8 @@ static void add_slowest_functions(VariantSummary *summary, const TableVariant *v
 void add_explanations(Findings *findings, const Table *table)
 {
     g_autoptr(GHashTable) variants = g_hash_table_new(g_str_hash, g_str_equal);
-    VariantSummary *lone = list_length(findings->variants) == 1 ? findings->variants->pdata[0] : NULL;
+    VariantSummary *lone =
+        list_length(findings->variants) == 1 ? findings->variants->pdata[0] : NULL;
 
     LIST_EACH (TableVariant, variant, table->variants)
         if (variant_has_rounds(variant))
@@ -154,7 +155,8 @@ bool awaits_explanation(const Comparison *comparison)
     if (!profile || isnan(profile->whole) || comparison->cause)
         return false;
 
-    double shown = is_shown(profile->unsampled->difference) ? profile->unsampled->difference.value : 0;
+    double shown =
+        is_shown(profile->unsampled->difference) ? profile->unsampled->difference.value : 0;
     LIST_EACH (const FunctionDifference, function, comparison->functions)
         shown += function->shown ? function->time.difference.value : 0;
     return shown / profile->whole < MOSTLY;
