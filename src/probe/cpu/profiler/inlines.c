@@ -131,6 +131,6 @@ void add_inlined(GPtrArray *names, Module *module, uint64_t address)
             continue;
 
         g_autofree char *name = g_strconcat(name_of_symbol(name_of(&scope)), INLINED_MARK, NULL);
-        g_ptr_array_add(names, (void *)g_intern_string(name));
+        g_ptr_array_add(names, (void *)name_intern(name));
     }
 }

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "probe/cpu/profiler/names.h"
 
 /* Each holds up to three descriptors. */
 #define MOST_KEPT 128
@@ -53,7 +54,7 @@ static const char *label_of(const char *path)
         version[strlen(".so")] = '\0';
 
     g_autofree char *label = *name == '[' ? g_strdup(name) : g_strconcat("[", name, "]", NULL);
-    return g_intern_string(label);
+    return name_intern(label);
 }
 
 static void open_elf(Module *module, const char *path)
@@ -103,7 +104,7 @@ Module *module_of_generated_code(pid_t pid)
     g_autofree char *key = g_strdup_printf("process %d", (int)pid);
     Module *module = find_or_add(key);
 
-    module->label = g_intern_static_string("[JIT]");
+    module->label = "[JIT]";
     module->generator = pid;
     return module;
 }

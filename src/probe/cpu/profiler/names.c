@@ -6,6 +6,15 @@
 #include "base/text.h"
 #include "base/words.h"
 
+const char *name_intern(const char *name)
+{
+    static GStringChunk *names;
+
+    if (!names)
+        names = g_string_chunk_new(65536);
+    return g_string_chunk_insert_const(names, name);
+}
+
 static char *rewritten(const char *text, const char *pattern, const char *replacement)
 {
     static GHashTable *compiled;
@@ -33,7 +42,7 @@ const char *name_of_symbol(const char *symbol)
     g_autofree char *name =
         rewritten(readable ? readable : plain, "\\(anonymous namespace\\)::|\\[abi:\\w+\\]", "");
     free(readable);
-    return g_intern_string(name);
+    return name_intern(name);
 }
 
 const char *name_of_generated(const char *text)
@@ -45,5 +54,5 @@ const char *name_of_generated(const char *text)
                                       "(?:.*/)?([^/]*?)(?::\\d+)*$",
                                       "\\1 (\\2)");
     g_autofree char *name = rewritten(node, "^ \\(", "<anonymous> (");
-    return g_intern_string(g_strstrip(name));
+    return name_intern(g_strstrip(name));
 }
