@@ -40,7 +40,8 @@ def compile_spinner(ckx, name, source, *flags):
 def rewrite_runs(ckx, cid, change):
     (recording,) = (ckx.path(cid) / "recordings").iterdir()
     runs = list(map(json.loads, (recording / "journal.jsonl").read_text().splitlines()))
-    for run in runs:
+    # Rounds are shuffled anew each time, and seeded figures must not depend on that.
+    for run in sorted(runs, key=lambda run: (run["round"], run["variant"])):
         change(run)
     (recording / "journal.jsonl").write_text("".join(json.dumps(run) + "\n" for run in runs))
     # Its checksums and its word on the machine's load were those of the real runs.
