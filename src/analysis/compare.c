@@ -85,13 +85,6 @@ static double mean_part(const TableVariant *variant, const char *name)
     return values->len ? sample_mean(sample_of(values)) : 0;
 }
 
-static int largest_first(const void *left, const void *right)
-{
-    double a = fabs((*(PartDifference *const *)left)->difference);
-    double b = fabs((*(PartDifference *const *)right)->difference);
-    return (a < b) - (a > b);
-}
-
 static double add_part_difference(GPtrArray *parts, const TableVariant *a, const TableVariant *b,
                                   const char *name)
 {
@@ -116,7 +109,7 @@ static GPtrArray *differences_by_part(const TableVariant *a, const TableVariant 
     LIST_EACH (const char, name, b->parts.names)
         if (!columns_find(&a->parts, name))
             total += add_part_difference(parts, a, b, name);
-    g_ptr_array_sort(parts, largest_first);
+    g_ptr_array_sort(parts, largest_part_first);
     LIST_EACH (const PartDifference, part, parts)
         moved += fabs(part->difference);
 

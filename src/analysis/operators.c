@@ -59,7 +59,7 @@ static bool has_changed(const Samples *samples, double confidence)
     return is_shown(sample_summarise(sample_of(changes), confidence).mean);
 }
 
-static int largest_first(const void *left, const void *right)
+int largest_part_first(const void *left, const void *right)
 {
     double a = fabs((*(PartDifference *const *)left)->difference);
     double b = fabs((*(PartDifference *const *)right)->difference);
@@ -95,7 +95,7 @@ static GPtrArray *differences_by(const TableVariant *a, const TableVariant *b,
         g_ptr_array_unref(parts);
         return NULL;
     }
-    g_ptr_array_sort(parts, largest_first);
+    g_ptr_array_sort(parts, largest_part_first);
     g_ptr_array_set_size(parts, (int)MIN(parts->len, MOST_LISTED));
 
     /* Threads and devices work at once, so operators can gain more time than the whole did. */

@@ -14,3 +14,5 @@ GPtrArray *operator_differences(const TableVariant *a, const TableVariant *b,
                                 const Comparison *comparison);
 /* Whether the variant's parts are such, and so may be blamed only by that rule. */
 bool parts_are_operators(const TableVariant *variant);
+/* For a list of PartDifference. */
+int largest_part_first(const void *left, const void *right);

@@ -29,6 +29,16 @@ void traced_runs_clear(TracedRuns *found)
     g_clear_pointer(&found->extracts, scratch_free);
 }
 
+guint traced_runs_end_of_variant(const TracedRuns *found, guint first)
+{
+    const TracedRun *runs = &g_array_index(found->runs, TracedRun, 0);
+    guint end = first;
+
+    while (end < found->runs->len && text_equal(runs[end].variant, runs[first].variant))
+        end++;
+    return end;
+}
+
 static void add_run(TracedRuns *found, const Probe *probe, const char *variant, const char *point,
                     int repetition, const char *path)
 {

@@ -22,6 +22,9 @@ struct TracedRuns {
 void traced_runs_clear(TracedRuns *found);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TracedRuns, traced_runs_clear)
 
+/* Where the runs end that are of the same variant as the one at `first`. */
+guint traced_runs_end_of_variant(const TracedRuns *found, guint first);
+
 /* Set `point` and `repetition` first. Both fail if they find nothing. */
 bool traced_runs_of_entry(TracedRuns *found, Entry *experiment, GError **err);
 bool traced_runs_of_file(TracedRuns *found, const char *path, GError **err);

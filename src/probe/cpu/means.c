@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "base/text.h"
 #include "record/profile.h"
 
 static void mean_profile_free(void *profile)
@@ -36,9 +35,8 @@ GPtrArray *mean_profiles(const TracedRuns *found, GError **err)
     g_autoptr(GPtrArray) profiles = g_ptr_array_new_with_free_func(mean_profile_free);
     const TracedRun *runs = &g_array_index(found->runs, TracedRun, 0);
 
-    for (guint first = 0, end = 0; first < found->runs->len; first = end) {
-        while (end < found->runs->len && text_equal(runs[end].variant, runs[first].variant))
-            end++;
+    for (guint first = 0, end; first < found->runs->len; first = end) {
+        end = traced_runs_end_of_variant(found, first);
 
         MeanProfile *profile = list_add(&profiles, g_new(MeanProfile, 1));
         *profile = (MeanProfile){runs[first].variant, (int)(end - first),

@@ -174,9 +174,8 @@ bool opencl_summarise(const TracedRuns *found, cJSON *variants, GString *text, G
 {
     const TracedRun *runs = &g_array_index(found->runs, TracedRun, 0);
 
-    for (guint first = 0, end = 0; first < found->runs->len; first = end) {
-        while (end < found->runs->len && text_equal(runs[end].variant, runs[first].variant))
-            end++;
+    for (guint first = 0, end; first < found->runs->len; first = end) {
+        end = traced_runs_end_of_variant(found, first);
         if (!summarise_variant(runs + first, (int)(end - first), variants, text, err))
             return false;
     }
