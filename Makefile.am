@@ -21,6 +21,7 @@ include src/ck/sources.mk
 include src/cli/sources.mk
 include src/deps/sources.mk
 include src/git/sources.mk
+include src/history/sources.mk
 include src/import/sources.mk
 include src/launch/sources.mk
 include src/link/sources.mk

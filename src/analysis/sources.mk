@@ -33,6 +33,8 @@ libckx_a_SOURCES += \
 	src/analysis/findings/explanations.h \
 	src/analysis/findings/findings.c \
 	src/analysis/findings/findings.h \
+	src/analysis/findings/history.c \
+	src/analysis/findings/history.h \
 	src/analysis/findings/restore.c \
 	src/analysis/findings/restore.h \
 	src/analysis/findings/variants.c \

@@ -127,8 +127,10 @@ static bool mirror(const char *from, const char *to, bool linking, GError **err)
         return true;
     if (S_ISREG(status.st_mode))
         return fs_copy_file(from, to, err) &&
-               (chmod(to, status.st_mode & ACCESSPERMS) == 0 || errno == EPERM ||
-                fail_errno(err, "cannot copy %s to %s", from, to));
+               ((chmod(to, status.st_mode & ACCESSPERMS) == 0 &&
+                 utimensat(AT_FDCWD, to, (struct timespec[]){status.st_atim, status.st_mtim}, 0) ==
+                     0) ||
+                errno == EPERM || fail_errno(err, "cannot copy %s to %s", from, to));
     if (!S_ISDIR(status.st_mode))
         return fail(err, "cannot copy %s: it is a special file", from);
     if (mkdir(to, (status.st_mode & ACCESSPERMS) | S_IRWXU) != 0)

@@ -13,7 +13,7 @@ GPtrArray *fs_list_files_noting(const char *dir, bool (*skip)(const char *relati
 bool fs_copy_file(const char *from, const char *to, GError **err);
 bool fs_copy_files(const char *from, const GPtrArray *files, const char *to, GError **err);
 bool fs_copy_tree(const char *from, const char *to, GError **err);
-/* As fs_copy_tree, but links stay links and nothing is left out, as a move needs. */
+/* As fs_copy_tree, but links stay links, files keep their dates, and nothing is left out. */
 bool fs_copy_exactly(const char *from, const char *to, GError **err);
 /* The same with hard links where they can be made, so neither tree's files may be written to. */
 bool fs_link_tree(const char *from, const char *to, GError **err);

@@ -75,7 +75,8 @@ static bool add_input(const Inputs *inputs, const char *group, const char *given
     const char *name = text_after(path, here) ? text_after(path, here) : given;
 
     /* Such a name means the revision's own file. */
-    if (text_equal(group, BUNDLE_NAMED) && !g_path_is_absolute(given) && gathering->plan->revisions)
+    if (text_equal(group, BUNDLE_NAMED) && !g_path_is_absolute(given) &&
+        gathering->plan->revisions && !gathering->plan->program)
         return true;
     if (text_equal(group, BUNDLE_NAMED) && is_environments_program(path))
         return true;

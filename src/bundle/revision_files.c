@@ -149,19 +149,22 @@ static bool withhold_committed(Bundle *bundle, const Revisions *revisions, const
     return add_piece(bundle, WITHHELD_PACK, pack, err);
 }
 
-static bool add_revisions(const Gathering *gathering, GError **err)
+static bool add_revisions(const Gathering *gathering, const Entry *program, GError **err)
 {
     Bundle *bundle = gathering->bundle;
     const double limit = MAX_KEPT_MIB << 20;
     bool for_record = gathering->located != NULL;
     g_autoptr(Revisions) revisions = revisions_read(gathering->plan->revisions);
     g_autoptr(RevisionAnswer) found =
-        for_record ? NULL : revisions_locate(revisions, NULL, bundle->directory, NULL, err);
+        for_record ? NULL
+                   : revisions_locate(revisions, NULL, program ? program->path : bundle->directory,
+                                      NULL, err);
     const RevisionAnswer *located = for_record ? gathering->located : found;
 
     if (!located || !bundle_scratch(bundle, err))
         return false;
-    name_untracked(bundle, revisions);
+    if (!gathering->plan->program)
+        name_untracked(bundle, revisions);
 
     g_autofree char *pack = fs_join(bundle->scratch, "pack"),
                     *withheld = fs_join(bundle->scratch, WITHHELD_PACK);
@@ -203,5 +206,5 @@ static void note_commit(Bundle *bundle, const Entry *program)
 bool revisions_gather(const Gathering *gathering, const Entry *program, GError **err)
 {
     note_commit(gathering->bundle, program);
-    return !gathering->plan->revisions || add_revisions(gathering, err);
+    return !gathering->plan->revisions || add_revisions(gathering, program, err);
 }

@@ -8,6 +8,7 @@
 #include "base/shell.h"
 #include "base/words.h"
 #include "plan/levels.h"
+#include "store/entry.h"
 #include "store/git_protocol.h"
 #include "store/git_tree.h"
 
@@ -82,16 +83,28 @@ static void warn_of_working_tree(const cJSON *document, const char *top)
              top);
 }
 
-static bool resolve(cJSON *document, const char *top, const GPtrArray *singles, GError **err)
+/* Then an entry's own folder is all that a revision needs, and all that the record keeps. */
+static bool is_self_contained(Entry *program)
 {
+    g_autofree char *text = json_print(entry_meta(program, NULL), JSON_COMPACT);
+    return !g_regex_match_simple("\"\\.\\.[/\"]|\\.\\./\\.\\.|#\\$/?\\.\\.", text, 0, 0);
+}
+
+static bool resolve(cJSON *document, const char *top, const char *dir, Entry *program,
+                    const GPtrArray *singles, GError **err)
+{
+    g_autofree char *here = fs_real_path(program ? program->path : dir);
+    char *folder = here + strlen(top) + (here[strlen(top)] == '/');
+    bool alone = program && is_self_contained(program);
     cJSON *vary = json_get(document, "vary");
     g_autoptr(GPtrArray) names = list_copy(NULL, singles);
 
     JSON_EACH (level, json_get(vary, "rev"))
         note_name(level, names);
 
-    g_autoptr(RevisionAnswer) answer =
-        git_ask_revisions("resolve", &(RevisionRequest){.project = top, .names = names}, err);
+    g_autoptr(RevisionAnswer) answer = git_ask_revisions(
+        "resolve",
+        &(RevisionRequest){.project = top, .names = names, .folder = alone ? folder : NULL}, err);
     if (!answer)
         return false;
     LIST_EACH (const char, name, singles) {
@@ -101,31 +114,53 @@ static bool resolve(cJSON *document, const char *top, const GPtrArray *singles, 
     if (cJSON_IsArray(json_get(vary, "rev")))
         expand_ranges(vary, answer->names);
 
-    g_autofree char *here = fs_real_path(".");
-    char *folder = here + strlen(top);
-    Revisions revisions = {folder + (*folder == '/'), answer->levels, answer->untracked};
+    Revisions revisions = {alone ? "" : folder, answer->levels, answer->untracked};
     json_set(document, "revisions", revisions_json(&revisions));
     warn_of_working_tree(document, top);
     mention_twins(answer->levels);
     return true;
 }
 
-bool revisions_pin(cJSON *document, bool for_later, GError **err)
+static Entry *program_of(const cJSON *document, const Store *store, GError **err)
+{
+    const char *name = json_text(document, "program");
+    return name ? store_find_in(store, "program", name, err) : NULL;
+}
+
+char *revisions_project(const cJSON *document, const Store *store, const char *caller_dir)
+{
+    g_autoptr(Entry) program = program_of(document, store, NULL);
+
+    if (!json_get(document, "program"))
+        return git_tree_top(caller_dir);
+    return program && !program->repo->built_in ? git_tree_top(program->path) : NULL;
+}
+
+bool revisions_pin(cJSON *document, const Store *store, const char *caller_dir, bool for_later,
+                   GError **err)
 {
     g_autoptr(GPtrArray) singles = single_names(document);
 
     if (!singles->len && !json_at(document, "vary", "rev", NULL))
         return true;
 
-    g_autofree char *top = git_tree_top("."), *text = json_print(document, JSON_COMPACT);
-    const char *obstacle =
-        json_get(document, "program")
-            ? "rev goes with --cmd and --build; a program is built from its entry as it is now"
-        : top || for_later ? NULL
-                           : "rev needs a git project, and this folder is in none";
+    g_autoptr(Entry) program = program_of(document, store, err);
+    if (!program && json_text(document, "program"))
+        return false;
+
+    g_autofree char *top = revisions_project(document, store, caller_dir),
+                    *text = json_print(document, JSON_COMPACT),
+                    *meta = program ? json_print(entry_meta(program, NULL), JSON_COMPACT) : NULL;
+    bool is_parameter =
+        strstr(text, "{rev}") || strstr(text, "{rev*}") || (meta && strstr(meta, "{rev}"));
     json_remove(document, "revisions");
-    if (obstacle)
-        return strstr(text, "{rev}") || strstr(text, "{rev*}") || fail_usage(err, "%s", obstacle);
+    if (program && (is_parameter || !top))
+        return is_parameter ||
+               fail_usage(err, "rev needs a git project, and the entry of program:%s is in none",
+                          program->name);
+    if (!top && !for_later)
+        return is_parameter ||
+               fail_usage(err, "rev needs a git project, and this folder is in none");
     list_levels(json_get(document, "vary"));
-    return for_later || resolve(document, top, singles, err);
+    return for_later || resolve(document, top, caller_dir, program, singles, err);
 }

@@ -84,7 +84,8 @@ static bool benchmark(Invocation *call, cJSON *document, Entry *saved, GError **
     GError *cut_short = NULL;
 
     if (!targets_read(call, &targets, err) || !check_destination(call, &destination, err) ||
-        !check_bisect(call, document, err) || !revisions_pin(document, args->save_plan, err))
+        !check_bisect(call, document, err) ||
+        !revisions_pin(document, call->store, ".", args->save_plan, err))
         return false;
 
     Plan *plan = plan_of_call(call, document, origin, targets, err);

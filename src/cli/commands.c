@@ -5,12 +5,12 @@
 #include "cli/help.h"
 
 extern const Command benchmark_command, run_command, compile_command, resume_command,
-    cancel_command, replay_command, import_command, show_command, compare_command, report_command,
-    export_command, trace_command, detect_command, install_command, clean_command, virtual_command,
-    cat_command, locate_command, add_command, load_command, update_command, ls_command,
-    find_command, search_command, cp_command, mv_command, rm_command, zip_command, unzip_command,
-    pull_command, status_command, commit_command, push_command, list_points_command, check_command,
-    gc_command, doctor_command;
+    cancel_command, replay_command, import_command, show_command, compare_command, history_command,
+    report_command, export_command, trace_command, detect_command, install_command, clean_command,
+    virtual_command, cat_command, locate_command, add_command, load_command, update_command,
+    ls_command, find_command, search_command, cp_command, mv_command, rm_command, zip_command,
+    unzip_command, pull_command, status_command, commit_command, push_command, list_points_command,
+    check_command, gc_command, doctor_command;
 
 typedef struct {
     bool all;
@@ -74,6 +74,7 @@ const CommandRow commands[] = {
      .usual = "name encoding delimiter columns skip metric by baseline unit record_uoa tags"},
     {&show_command, .usual = "metric by baseline where group sort recording top all tags out"},
     {&compare_command, .usual = "metric by baseline margin gate where group recording all out"},
+    {&history_command},
     {&report_command,
      .usual = "output chart overwrite anonymous metric by baseline where recording"},
     {&export_command},

@@ -10,6 +10,7 @@ ckx_SOURCES = \
 	src/cli/cmd_env.h \
 	src/cli/cmd_git.c \
 	src/cli/cmd_git.h \
+	src/cli/cmd_history.c \
 	src/cli/cmd_import.c \
 	src/cli/cmd_replay.c \
 	src/cli/cmd_report.c \

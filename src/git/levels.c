@@ -12,6 +12,7 @@
 
 typedef struct {
     git_repository *project, *objects;
+    const char *folder; /* that is all of a snapshot; or NULL */
     RevisionAnswer *answer;
 } Resolution;
 
@@ -107,6 +108,31 @@ static void warn_of_lfs(const Resolution *resolution, const char *name, const gi
              name);
 }
 
+/* Leaves a zero id if the tree has no such folder. */
+static void descend(const Resolution *resolution, git_oid *id)
+{
+    g_autoptr(git_tree) tree = NULL;
+    g_autoptr(git_tree_entry) entry = NULL;
+
+    *id = git_tree_lookup(&tree, resolution->objects, id) == 0 &&
+                  git_tree_entry_bypath(&entry, tree, resolution->folder) == 0 &&
+                  git_tree_entry_type(entry) == GIT_OBJECT_TREE
+              ? *git_tree_entry_id(entry)
+              : (git_oid){0};
+}
+
+static cJSON *files_within(const cJSON *files, const char *folder)
+{
+    cJSON *within = cJSON_CreateObject();
+
+    JSON_EACH (file, files) {
+        const char *rest = text_after(file->string, folder);
+        if (rest && *rest == '/')
+            json_set_copy(within, rest + 1, file);
+    }
+    return within;
+}
+
 static bool add_level(const Resolution *resolution, const char *name, const git_oid *id,
                       GError **err)
 {
@@ -130,6 +156,14 @@ static bool add_level(const Resolution *resolution, const char *name, const git_
         if (!snapshot_working_tree(resolution->objects, resolution->project, &tree,
                                    answer->untracked, err))
             return false;
+    }
+    if (!text_is_empty(resolution->folder)) {
+        g_autoptr(cJSON) all = is_working_tree(name) ? g_steal_pointer(&answer->untracked) : NULL;
+        answer->untracked = all ? files_within(all, resolution->folder) : answer->untracked;
+        descend(resolution, &committed);
+        descend(resolution, &tree);
+        if (git_oid_is_zero(&tree))
+            return fail(err, "rev=%s has no folder %s", name, resolution->folder);
     }
 
     Revision *level = list_add(&answer->levels, revision_new());
@@ -203,7 +237,7 @@ bool action_resolve(const RevisionRequest *request, RevisionAnswer *answer, GErr
     objects_list(project, &answer->objects);
 
     g_autoptr(git_repository) objects = objects_open(answer->objects, err);
-    Resolution resolution = {project, objects, answer};
+    Resolution resolution = {project, objects, request->folder, answer};
     answer->names = cJSON_CreateObject();
     LIST_EACH (const char, name, objects ? request->names : NULL) {
         if (!resolve(&resolution, name, json_list_in(answer->names, name), err))

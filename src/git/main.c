@@ -3,6 +3,7 @@
 #include "git/actions.h"
 #include "git/levels.h"
 #include "git/library.h"
+#include "git/lineage.h"
 #include "git/project.h"
 #include "git/revisions.h"
 
@@ -31,8 +32,9 @@ static const struct {
     const char *name;
     bool (*run)(const RevisionRequest *request, RevisionAnswer *answer, GError **err);
 } revision_actions[] = {
-    {"resolve", action_resolve}, {"locate", action_locate}, {"check_out", action_check_out},
-    {"pack", action_pack},       {"sift", action_sift},     {"tracked", action_tracked},
+    {"resolve", action_resolve}, {"locate", action_locate},   {"check_out", action_check_out},
+    {"pack", action_pack},       {"sift", action_sift},       {"tracked", action_tracked},
+    {"order", action_order},     {"between", action_between},
 };
 
 static cJSON *serve(const char *action, const cJSON *json, GError **err)

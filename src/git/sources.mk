@@ -19,6 +19,8 @@ ckx_git_SOURCES = \
 	src/git/levels.h \
 	src/git/library.c \
 	src/git/library.h \
+	src/git/lineage.c \
+	src/git/lineage.h \
 	src/git/main.c \
 	src/git/project.c \
 	src/git/project.h \

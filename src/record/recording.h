@@ -9,6 +9,9 @@
 #define JOURNAL_FILE "journal.jsonl"
 #define OUTCOME_FILE "outcome.json"
 
+/* In the cache: where variants that build a revision work instead. See run/revision_builds.h. */
+#define CHECKOUTS_DIR "checkouts"
+
 /* Sorts by time, and is unique across machines. */
 char *recording_id_new(void);
 bool recording_is_finished(const char *dir);

@@ -23,6 +23,10 @@ libckx_a_SOURCES += \
 	src/report/export.h \
 	src/report/grid.c \
 	src/report/grid.h \
+	src/report/history.c \
+	src/report/history.h \
+	src/report/history_words.c \
+	src/report/history_words.h \
 	src/report/names.c \
 	src/report/names.h \
 	src/report/quantity.c \

@@ -20,6 +20,7 @@
 #include "run/layouts.h"
 #include "run/own_builds.h"
 #include "run/pipes.h"
+#include "run/revision_builds.h"
 
 /* A resumed experiment finds this in the folder of each variant that was ready. It has what the
  * variant's --build touched. */
@@ -41,6 +42,8 @@ static bool compile(Workload *workload, const Session *session, GError **err)
 
     if (is_ready(workload))
         return !workload->build || build_provide(workload->build, NULL, err);
+    if (revision_build_restore(session, workload))
+        return fs_make_dirs(workload->run_dir, err);
     return fs_remove_tree(workload->dir, err) && fs_make_dirs(state, err) &&
            fs_make_dirs(workload->run_dir, err) && revisions_check_out(session, workload, err) &&
            (!workload->build || build_provide(workload->build, copy, err));
@@ -66,8 +69,9 @@ static bool run_build_command(Workload *workload, const Session *session, GError
         workload_bind(workload, 0);
 
         g_auto(GStrv) watched = pipes_watch(AS_WORDS(argv), workload->dir);
-        g_autofree char *links = session_links(session);
-        g_auto(GStrv) environment = may_relink(session)
+        g_autofree char *links =
+            workload->cached ? fs_join(workload->cached, LINKS_DIR) : session_links(session);
+        g_auto(GStrv) environment = workload->cached || may_relink(session)
                                         ? links_watch(AS_WORDS(workload->run_environment), links)
                                         : g_strdupv(workload->run_environment);
         Job job = {.argv = AS_WORDS(watched ? watched : argv),
@@ -157,6 +161,8 @@ static bool run_watched_build(Workload *workload, const Session *session, GError
     bool built = run_build_command(workload, session, err);
     g_autoptr(Listing) after = listing_take(workload);
     workload->written = listing_changes(before, after);
+    if (built)
+        revision_build_keep(session, workload);
     return built;
 }
 
@@ -225,7 +231,9 @@ bool session_build(Session *session, GError **err)
         hash_included_sources(session->plan, session->caller_dir, session->before_builds);
     /* --build commands for --cmd share the caller's folder, so only the user knows if they may
      * overlap. */
-    run_stage((Stage){commands > 1 ? run_watched_build : run_build_command, session}, jobs);
+    run_stage((Stage){commands > 1 || session->revisions ? run_watched_build : run_build_command,
+                      session},
+              jobs);
     if (!interrupt_check(err) || !check_own_builds(session, err))
         return false;
     LIST_EACH (Workload, workload, session->workloads) {

@@ -31,9 +31,8 @@ bool revisions_open(Session *session, GError **err)
         return true;
 
     const Revisions *revisions = session->revisions = revisions_read(session->plan->revisions);
-    if (session->plan->program || !revisions->folder || fs_leads_outside(revisions->folder))
-        return fail(err,
-                    "the plan's \"revisions\" need a command, and a \"folder\" in the project");
+    if (!revisions->folder || fs_leads_outside(revisions->folder))
+        return fail(err, "the plan's \"revisions\" need a \"folder\" in the project");
     LIST_EACH (const Variant, variant, session->variants) {
         const Revision *level = list_find(revisions->levels, variant->rev);
         if (variant->rev && !(level && level->tree))
@@ -41,17 +40,17 @@ bool revisions_open(Session *session, GError **err)
     }
 
     g_autofree char *unpack_to = fs_join(session->work_dir, "objects");
-    session->located =
-        revisions_locate(revisions, session->options.bundle, session->caller_dir, unpack_to, err);
-    return session->located && find_included(session, err);
+    session->located = revisions_locate(
+        revisions, session->options.bundle,
+        session->program ? session->program->entry->path : session->caller_dir, unpack_to, err);
+    return session->located && (session->program || find_included(session, err));
 }
 
 void revisions_place(const Session *session, Workload *workload)
 {
-    const Revision *revision = workload->revision =
-        session->revisions ? list_find(session->revisions->levels, workload->variant->rev) : NULL;
+    const Revision *revision = workload->revision;
 
-    if (!revision)
+    if (!revision || workload->program)
         return;
     g_free(workload->cwd);
     workload->cwd = fs_join(workload->dir, CHECKOUT_NAME, session->revisions->folder);
@@ -134,7 +133,7 @@ static bool supply_absent(const Session *session, const Workload *workload, cons
 
 bool revisions_check_out(const Session *session, const Workload *workload, GError **err)
 {
-    if (!workload->revision)
+    if (!workload->revision || workload->program)
         return true;
 
     g_autofree char *to = fs_join(workload->dir, CHECKOUT_NAME);

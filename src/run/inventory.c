@@ -13,6 +13,7 @@
 #include "deps/pinned.h"
 #include "machine/owners.h"
 #include "machine/software.h"
+#include "record/recording.h"
 #include "run/project.h"
 #include "run/touched.h"
 
@@ -33,7 +34,7 @@ struct Inventory {
     GHashTable *folders;  /* likewise */
     GHashTable *code;     /* {path: SHA-256} of what runs ran; NULL for what was made */
     gint64 room;
-    char *cache, *work;
+    char *cache, *work, *checkouts;
 };
 
 /* One variant's, while it is taken. */
@@ -50,7 +51,7 @@ typedef struct {
 Inventory *inventory_new(const Session *session, const Bundle *bundle)
 {
     Inventory *inventory = g_new(Inventory, 1);
-    g_autofree char *cache = path_in_cache("");
+    g_autofree char *checkouts = path_in_cache(CHECKOUTS_DIR), *cache = path_in_cache("");
 
     *inventory = (Inventory){session,
                              project_new(session, bundle),
@@ -60,7 +61,8 @@ Inventory *inventory_new(const Session *session, const Bundle *bundle)
                              g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                              MAX_KEPT_BYTES,
                              fs_real_path(cache),
-                             fs_real_path(session->work_dir)};
+                             fs_real_path(session->work_dir),
+                             fs_real_path(checkouts)};
     return inventory;
 }
 
@@ -73,6 +75,7 @@ void inventory_free(Inventory *inventory)
     g_hash_table_unref(inventory->code);
     g_free(inventory->cache);
     g_free(inventory->work);
+    g_free(inventory->checkouts);
     g_free(inventory);
 }
 
@@ -138,7 +141,7 @@ static bool is_lasting(const Inventory *inventory, const SoftwareEnvironment *en
     g_autofree char *package = pinned_package_entry(environment);
     struct statx status;
 
-    return !is_in(prefix, inventory->work) &&
+    return !is_in(prefix, inventory->work) && !is_in(prefix, inventory->checkouts) &&
            (is_in(prefix, inventory->cache) || package || !file_status(prefix, &status) ||
             !was_born_after(&status, inventory->session->opened));
 }

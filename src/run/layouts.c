@@ -125,7 +125,8 @@ static char *find_link(const Session *session, const Workload *workload, const C
     g_autofree char *own = session_links(session), *lasting = lasting_store_of(file->path);
     g_autofree char *built = file->package     ? fs_join(file->package->install_location, LINKS_DIR)
                              : workload->build ? fs_join(workload->build->slot, LINKS_DIR)
-                                               : NULL;
+                             : workload->cached ? fs_join(workload->cached, LINKS_DIR)
+                                                : NULL;
     g_autofree char *link = NULL, *work = fs_real_path(session->work_dir);
 
     WORDS_EACH (store, WORDS(own, lasting, built))

@@ -11,6 +11,7 @@
 #include "run/inventory.h"
 #include "run/measure.h"
 #include "run/provenance.h"
+#include "run/revision_builds.h"
 #include "secret/secrets.h"
 #include "table/facts.h"
 
@@ -224,6 +225,8 @@ bool observing_after(Observing *observing, Run *run, char **refusal, GError **er
     progress->done = run->status == ROW_OK || ++progress->tries == MOST_TRIES;
     if (workload->accesses->missing_preload)
         run_set_status(run, ROW_UNAVAILABLE, workload->accesses->missing_preload);
+
+    revision_build_check_run(workload);
 
     g_autofree char *live = refusal_of(observing, workload);
     if (live)

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/fs_draft.h"
 #include "base/fs_tree.h"
 #include "link/kept.h"
 #include "machine/machine.h"
@@ -9,12 +10,17 @@
 void session_free(Session *session)
 {
     g_ptr_array_unref(session->relinked);
+    LIST_EACH (const Workload, workload, session->keep_work_dir ? NULL : session->workloads) {
+        if (workload->cached)
+            fs_discard(workload->dir, NULL);
+    }
     if (!session->keep_work_dir)
         fs_remove_tree(session->work_dir, NULL);
     g_ptr_array_unref(session->workloads);
     g_clear_pointer(&session->variants, g_ptr_array_unref);
     g_clear_pointer(&session->asked, g_ptr_array_unref);
     g_clear_pointer(&session->program, program_free);
+    g_ptr_array_unref(session->revised_programs);
     g_clear_pointer(&session->gathered, bundle_free);
     revisions_free(session->revisions);
     revision_answer_free(session->located);

@@ -37,11 +37,12 @@ typedef struct {
     Bundle *gathered; /* what its record keeps, if the session owns that */
     Plan *plan;
     GPtrArray *variants, *workloads;
-    GPtrArray *asked;        /* each variant's settings before a bundle adapted them; or NULL */
-    Program *program;        /* NULL for --cmd */
-    Revisions *revisions;    /* NULL if the plan has none, and so are the next two */
-    RevisionAnswer *located; /* where their files are */
-    cJSON *included;         /* {name: SHA-256} of what is laid over each checkout */
+    GPtrArray *asked;            /* each variant's settings before a bundle adapted them; or NULL */
+    Program *program;            /* NULL for --cmd */
+    Revisions *revisions;        /* NULL if the plan has none, and so are the next two */
+    RevisionAnswer *located;     /* where their files are */
+    cJSON *included;             /* {name: SHA-256} of what is laid over each checkout */
+    GPtrArray *revised_programs; /* the program as its revisions have it */
     Resolver *resolver;
     GPtrArray *environments; /* of Dependency: the cached ones that its variants use */
     bool conda_is_parameter; /* the factor of that name only fills in {conda} */

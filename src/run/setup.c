@@ -16,6 +16,8 @@
 #include "run/checkout.h"
 #include "run/environments.h"
 #include "run/restore.h"
+#include "run/revision_builds.h"
+#include "run/revision_programs.h"
 #include "run/server.h"
 #include "run/unused_settings.h"
 #include "run/workload_program.h"
@@ -54,11 +56,16 @@ static bool block_if_absent(Workload *workload, bool allowed, GError *failure, G
 
 static bool take_command(Session *session, Workload *workload, GError **err)
 {
+    workload->revision =
+        session->revisions ? list_find(session->revisions->levels, workload->variant->rev) : NULL;
+    if (!revision_take_program(session, workload, err))
+        return false;
+    revision_build_claim(session, workload);
+
     g_autofree char *copy = fs_join(workload->dir, "entry"),
                     *state = fs_join(workload->dir, "state");
-
-    workload->cwd = session->program ? program_work_dir(session->program, copy)
-                                     : g_strdup(workload->caller_dir);
+    workload->cwd = workload->program ? program_work_dir(workload->program, copy)
+                                      : g_strdup(workload->caller_dir);
     revisions_place(session, workload);
     workload->run_dir =
         session->plan->duet ? fs_join(workload->dir, "run") : g_strdup(session->run_dir);
@@ -267,6 +274,7 @@ Session *session_new(const Store *store, Plan *plan, SessionOptions options, con
         .relinked = g_ptr_array_new_with_free_func((GDestroyNotify)relinked_free),
         .resolver = resolver_new(store, (ResolverOptions){options.consent, options.dry_run}),
         .environments = dependency_list_new(),
+        .revised_programs = g_ptr_array_new_with_free_func((GDestroyNotify)program_free),
         .governors = governors_new(),
         .hashes = hash_cache_new(),
         .before_builds = hash_cache_new(),

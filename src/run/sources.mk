@@ -63,6 +63,10 @@ libckx_a_SOURCES += \
 	src/run/restore.h \
 	src/run/result_files.c \
 	src/run/result_files.h \
+	src/run/revision_builds.c \
+	src/run/revision_builds.h \
+	src/run/revision_programs.c \
+	src/run/revision_programs.h \
 	src/run/rounds.c \
 	src/run/rounds.h \
 	src/run/same_output.c \

@@ -39,6 +39,8 @@ typedef struct {
     char *cwd, *out, *err, *timer_file;
     char *run_dir;   /* the session's, unless runs overlap */
     char *clean_out; /* a copy of the latest run's `out` without its secrets; NULL if it had none */
+    char *cached;    /* its place in the cache of revisions' builds, which holds `dir`; or NULL */
+    GPtrArray *written_outside; /* the files that such a build left elsewhere */
     bool uses_seed, ran_build;
     RowStatus blocked; /* ROW_OK if it can run */
     char *reason;

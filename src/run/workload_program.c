@@ -35,7 +35,7 @@ static void take_command(const Session *session, Workload *workload, Problems *p
     const RunTime *run_time = workload->run_time;
     const char *line = run_time->run_cmd_main ? run_time->run_cmd_main : "";
 
-    support_check_run(session->program, workload->command, problems);
+    support_check_run(workload->program, workload->command, problems);
 
     bool has_dataset = workload_take_dataset(session, workload, &failure);
     problems_take(problems, &failure);
@@ -204,10 +204,10 @@ static void check_entry(const Session *session, Workload *workload, const char *
     g_autofree char *key = workload_fill(workload, workload->variant->cmd_key);
     g_autoptr(GError) failure = NULL;
 
-    os_limits_check(&session->program->os, owner, &failure);
+    os_limits_check(&workload->program->os, owner, &failure);
     problems_take(problems, &failure);
-    support_check_program(session->program, problems);
-    workload->command = program_choose_command(session->program, key, &failure);
+    support_check_program(workload->program, problems);
+    workload->command = program_choose_command(workload->program, key, &failure);
     if (workload->command)
         workload->run_time = &workload->command->run_time;
     problems_take(problems, &failure);
@@ -218,13 +218,13 @@ static void check_entry(const Session *session, Workload *workload, const char *
 
 bool workload_take_program(Session *session, Workload *workload, GError **err)
 {
-    g_autofree char *owner = g_strconcat("program:", session->program->entry->name, NULL);
+    g_autofree char *owner = g_strconcat("program:", workload->program->entry->name, NULL);
     g_auto(Problems) problems = {0};
     g_autoptr(GError) failure = NULL;
 
     check_entry(session, workload, owner, &problems);
 
-    g_autoptr(GPtrArray) wanted = program_requirements(session->program, workload->command);
+    g_autoptr(GPtrArray) wanted = program_requirements(workload->program, workload->command);
     bool resolved = !problems.messages && resolve(session, workload, wanted, owner, &failure);
     /* A dry run cannot say more of an installation that went wrong. */
     if (!resolved && (!failure || error_code(failure) == CKX_NOT_FOUND || session->options.dry_run))

@@ -12,9 +12,13 @@ libckx_a_SOURCES += \
 	src/stats/places.h \
 	src/stats/rare.c \
 	src/stats/rare.h \
+	src/stats/steps.c \
+	src/stats/steps.h \
 	src/stats/stretches.c \
 	src/stats/stretches.h \
 	src/stats/verdict.c \
 	src/stats/verdict.h \
 	src/stats/wander.c \
-	src/stats/wander.h
+	src/stats/wander.h \
+	src/stats/wandering_noise.c \
+	src/stats/wandering_noise.h

@@ -23,12 +23,13 @@ const StructType revision_request_type = STRUCT_TYPE(
     {FIELD_BORROWED(RevisionRequest, unpack_to)}, {FIELD_BORROWED(RevisionRequest, to)},
     {FIELD_BORROWED(RevisionRequest, supplied)}, {FIELD(RevisionRequest, limit)});
 
-const StructType revision_answer_type = STRUCT_TYPE(
-    RevisionAnswer, {FIELD_MAP(RevisionAnswer, levels, revision_type)},
-    {FIELD(RevisionAnswer, untracked)}, {FIELD(RevisionAnswer, names)},
-    {FIELD(RevisionAnswer, objects)}, {FIELD(RevisionAnswer, absent)},
-    {FIELD(RevisionAnswer, withheld)}, {FIELD(RevisionAnswer, tracked)},
-    {FIELD(RevisionAnswer, bytes)}, {FIELD(RevisionAnswer, sifted)}, {FIELD(RevisionAnswer, keys)});
+const StructType revision_answer_type =
+    STRUCT_TYPE(RevisionAnswer, {FIELD_MAP(RevisionAnswer, levels, revision_type)},
+                {FIELD(RevisionAnswer, untracked)}, {FIELD(RevisionAnswer, names)},
+                {FIELD(RevisionAnswer, objects)}, {FIELD(RevisionAnswer, absent)},
+                {FIELD(RevisionAnswer, withheld)}, {FIELD(RevisionAnswer, tracked)},
+                {FIELD(RevisionAnswer, bytes)}, {FIELD(RevisionAnswer, sifted)},
+                {FIELD(RevisionAnswer, aside)}, {FIELD(RevisionAnswer, keys)});
 
 const StructType project_state_type =
     STRUCT_TYPE(ProjectState, {FIELD(ProjectState, commit), .null = true},

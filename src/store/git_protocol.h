@@ -45,21 +45,25 @@ typedef struct {
     GPtrArray *objects;
     GPtrArray *absent, *withheld, *tracked; /* paths */
     gint64 bytes;
-    bool sifted;
+    bool sifted, aside;
     cJSON *keys; /* {path: SHA-256} of the files that only their content shows to be private */
 } RevisionAnswer;
 DECLARE_STRUCT(RevisionAnswer, revision_answer)
 
 /*
  * Action     Reads                                                     Answers with
- * resolve    project, names                                            levels, untracked, names
+ * resolve    project, names, folder                                    levels, untracked, names
  * locate     levels, untracked, projects, pieces, withheld, unpack_to  objects
  * check_out  level, untracked, objects, to                             absent
  * pack       levels, untracked, objects, limit, to, withheld_to        bytes, withheld
  * sift       levels, untracked, pieces, unpack_to, to                  sifted, withheld, keys
  * tracked    project, folder (of a repo)                               tracked: the user's files
+ * order      project, names                                            levels
+ * between    project, names                                            levels, aside
  *
- * `pack` writes nothing past the limit. `sift` writes the pack without its private files, if any.
+ * With a folder, `resolve` takes only its files, as the top of each snapshot. `between` is `aside`
+ * if the first name is no first parent of the second. `pack` writes nothing past the limit. `sift`
+ * writes the pack without its private files, if any.
  */
 RevisionAnswer *git_ask_revisions(const char *action, const RevisionRequest *request, GError **err);
 

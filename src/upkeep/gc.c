@@ -25,6 +25,7 @@ static const struct {
 } caches[] = {
     {"build", "build"},
     {"links", "build"},
+    {CHECKOUTS_DIR, "build"},
     {"work", "working folder"},
     {PREFIXES_DIR, "environment"},
     {"last-run", "working folder"},
@@ -68,6 +69,18 @@ static void release_leftover(const char *path, void *sweep)
     release(sweep, "leftover", path);
 }
 
+/* A variant that runs in a cached checkout has a link to it in the working folder. */
+static void note_checkouts(Sweep *sweep, const char *id)
+{
+    g_autofree char *work = recording_work_dir(id);
+    g_autoptr(GPtrArray) names = fs_list(work);
+
+    LIST_EACH (const char, name, names) {
+        g_autofree char *path = fs_join(work, name), *target = g_file_read_link(path, NULL);
+        g_string_append_printf(sweep->needs, "%s\n", target ? target : "");
+    }
+}
+
 static void note_needs(Sweep *sweep, const Entry *experiment)
 {
     g_autoptr(GPtrArray) dirs = experiment_recordings(experiment);
@@ -80,6 +93,7 @@ static void note_needs(Sweep *sweep, const Entry *experiment)
         g_autofree char *header = fs_read(path, JSON_MAX_BYTES, NULL, NULL);
         g_string_append_printf(sweep->needs, "%s\n%s\n", strrchr(dirs->pdata[i], '/'),
                                header ? header : "");
+        note_checkouts(sweep, fs_last_part(dirs->pdata[i]));
     }
 }
 

@@ -21,6 +21,8 @@ COUNT = "echo >>tally; wc -l <tally\n"
 # One job and one seed, so that a command makes its calls in the same order every time.
 COUNTED = "--extract='n=(\\d+)' --jobs=1 --seed=1 --record_uoa=e"
 BENCHMARK = f"benchmark --cmd='sh count {{v}}' --vary=v=a,b --repetitions=2 {COUNTED}"
+# A replay's exit status follows its findings, so the only one must be the same every time.
+CONSTANT = "--extract='k=k=(1)' --metric=k"
 PROGRAM = f"benchmark program:p --repetitions=1 --warmup=1 {COUNTED}"
 TRACED = f"benchmark --cmd='sh count' --trace=opencl --repetitions=2 {COUNTED}"
 ON_SLURM = f"benchmark --cmd='sh count' --target=slurm --repetitions=2 {COUNTED}"
@@ -364,7 +366,7 @@ SCENARIOS = {
     "search flags": Recording(SEARCH, counter, searched_to_the_end),
     "replay": Recording(
         "replay experiment:first --jobs=1 --record_uoa=e",
-        given(travelling_counter, BENCHMARK.replace("uoa=e", "uoa=first --extract='k=k=(1)'")),
+        given(travelling_counter, BENCHMARK.replace("uoa=e", f"uoa=first {CONSTANT}")),
     ),
     "replay --unpack": Atomic(
         "replay experiment:e --unpack=seen", given(counting_program, PROGRAM)

@@ -86,9 +86,10 @@ def test_a_host_and_its_client_always_take_the_same_turns(world):
 
 
 def test_every_command_has_a_scenario_or_writes_nothing(world):
-    """Those that read an experiment first bring its tasks' runs home, as `status` does."""
+    """Those that read an experiment first bring its tasks' runs home, as `status` does.
+    `history --confirm` writes only by benchmarking and updating."""
     readers = "show compare export load ls find search list_points help version doctor"
-    readers += " cat locate virtual"
+    readers += " cat locate virtual history"
     covered = {scenario.arguments[0] for scenario in SCENARIOS.values()} | {*readers.split()}
     assert set(world("__complete", "").stdout.split()) - covered == set()
 

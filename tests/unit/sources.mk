@@ -18,6 +18,7 @@ unit_tests_SOURCES = \
 	tests/unit/test_search_stages.c \
 	tests/unit/test_sections.c \
 	tests/unit/test_stats.c \
+	tests/unit/test_steps.c \
 	tests/unit/test_table.c \
 	tests/unit/test_target.c \
 	tests/unit/test_traces.c \

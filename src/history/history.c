@@ -1,0 +1,118 @@
+#include "history/history.h"
+
+#include <math.h>
+
+#include "base/json_print.h"
+#include "base/text.h"
+#include "base/words.h"
+#include "history/confirmations.h"
+#include "history/order.h"
+#include "history/series.h"
+#include "store/git_tree.h"
+
+static double position_of(const History *history, const HistoryStep *step)
+{
+    const HistorySeries *series = history->series->pdata[step->series];
+    return ((const HistoryPoint *)series->points->pdata[step->point])->position;
+}
+
+static int oldest_first(const void *left, const void *right, void *history)
+{
+    double a = position_of(history, *(HistoryStep *const *)left),
+           b = position_of(history, *(HistoryStep *const *)right);
+    return (a > b) - (a < b);
+}
+
+static void mark(HistoryStep *step, const Confirmation *confirmation)
+{
+    step->confirmed = confirmation->confirmed;
+    confirmation_free(step->confirmation);
+    step->confirmation = struct_copy(&confirmation_type, confirmation);
+    if (step->confirmed != MAYBE_YES)
+        return;
+    cJSON_Delete(step->before);
+    cJSON_Delete(step->after);
+    g_free(step->subject);
+    step->before = cJSON_CreateString(confirmation->before);
+    step->after = cJSON_CreateString(confirmation->after);
+    step->subject = g_strdup(confirmation->subject);
+    step->recorded_ratio = step->ratio.value;
+    step->ratio = confirmation->ratio;
+    step->cause = WITH_NOTHING;
+}
+
+/* Two steps in the recordings may be narrowed to one commit. */
+static bool is_listed(const GPtrArray *steps, const HistoryStep *step)
+{
+    LIST_EACH (const HistoryStep, other, step->confirmed == MAYBE_YES ? steps : NULL) {
+        if (other->confirmed == MAYBE_YES && text_equal(other->metric, step->metric) &&
+            text_equal(other->variant, step->variant) && json_equal(other->after, step->after))
+            return true;
+    }
+    return false;
+}
+
+void history_mark(History *history, const GPtrArray *confirmations)
+{
+    GPtrArray **lists[] = {&history->steps, &history->changes, &history->suspects};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
+        g_autoptr(GPtrArray) unmarked = *lists[i];
+        *lists[i] = g_ptr_array_new();
+        LIST_EACH (HistoryStep, step, unmarked) {
+            const Confirmation *confirmation =
+                step->confirmed == MAYBE_YES ? NULL : confirmation_of(confirmations, step);
+            if (confirmation)
+                mark(step, confirmation);
+            if (is_listed(history->steps, step))
+                history_step_free(step);
+            else
+                g_ptr_array_add(step->confirmed == MAYBE_YES ? history->steps : *lists[i], step);
+        }
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        g_ptr_array_sort_with_data(*lists[i], oldest_first, history);
+}
+
+/* An imported record does not get to say which folders are looked into. */
+static GStrv projects_of(const Entry *experiment, const Observations *all)
+{
+    g_autofree char *here = git_tree_top("."),
+                    *there = all->directory && repo_is_trusted(experiment->repo)
+                                 ? git_tree_top(all->directory)
+                                 : NULL;
+    GStrv projects = NULL;
+
+    words_merge(&projects, WORDS(here));
+    words_merge(&projects, WORDS(there));
+    return projects;
+}
+
+History *history_of(Entry *experiment, const cJSON *options, GError **err)
+{
+    g_autoptr(Observations) all = observations_read(experiment, options, err);
+
+    if (!all)
+        return NULL;
+
+    History *history = history_new();
+    g_auto(GStrv) projects = projects_of(experiment, all);
+    *history = (History){.experiment = entry_cid(experiment),
+                         .step_name = g_strdup(all->step_name),
+                         .recordings = all->recordings,
+                         .damaged = all->damaged,
+                         .margin = all->margin * 100,
+                         .steps = g_ptr_array_new(),
+                         .changes = g_ptr_array_new(),
+                         .suspects = g_ptr_array_new(),
+                         .gaps = g_ptr_array_new(),
+                         .series = g_ptr_array_new()};
+    observations_follow_references(all);
+    observations_order(all, AS_WORDS(projects), history);
+    LIST_EACH (const Track, track, all->tracks)
+        add_track(history, track, all->tracks->len);
+
+    g_autoptr(Confirmations) earlier = confirmations_load(experiment);
+    history_mark(history, earlier->confirmations);
+    return history;
+}

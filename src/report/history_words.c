@@ -1,0 +1,261 @@
+#include "report/history_words.h"
+
+#include <math.h>
+
+#include "base/hash.h"
+#include "base/json_print.h"
+#include "base/text.h"
+#include "report/quantity.h"
+
+#define SHORT_ID 10
+#define LONGEST_SUBJECT 60
+#define DIFFERENCES_NAMED 3
+
+const char *place_text(Composer *c, const History *history, const cJSON *at)
+{
+    g_autofree char *text = json_scalar_text(at);
+    g_autoptr(GDateTime) date = text ? g_date_time_new_from_iso8601(text, NULL) : NULL;
+
+    return date                              ? keep(c, g_date_time_format(date, "%Y-%m-%d %H:%M"))
+           : history->along == ALONG_COMMITS ? words(c, "%.*s", SHORT_ID, clip(c, text))
+                                             : clip(c, text);
+}
+
+const char *series_subject(Composer *c, const History *history, const char *metric,
+                           const char *variant)
+{
+    const HistorySeries *first = history->series->pdata[0],
+                        *last = history->series->pdata[history->series->len - 1];
+
+    return text_equal(first->variant, last->variant) && text_equal(first->variant, variant)
+               ? name_of(c, metric)
+               : words(c, "%s of %s", name_of(c, metric), name_of(c, variant));
+}
+
+static const char *between(Composer *c, const History *history, const cJSON *from, const cJSON *to)
+{
+    const char *first = place_text(c, history, from), *second = place_text(c, history, to);
+
+    if (history->along == ALONG_STEPS)
+        return words(c, "between %s %s and %s", name_of(c, history->step_name), first, second);
+    if (history->along == ALONG_DATES)
+        return words(c, "between %s and %s", first, second);
+    return json_equal(from, to) ? words(c, "between two recordings of commit %s", first)
+                                : words(c, "between commits %s and %s", first, second);
+}
+
+static const char *whereabouts(Composer *c, const History *history, const HistoryStep *step)
+{
+    if (step->confirmed == MAYBE_YES && step->confirmation->commits == 1)
+        return words(c, "at commit %s%s", place_text(c, history, step->after),
+                     step->subject ? words(c, " (%s)", clip_to(c, step->subject, LONGEST_SUBJECT))
+                                   : "");
+    /* Unless it is sure of the place, it names all that the step may be in. */
+    return step->confirmed != MAYBE_YES && step->earliest
+               ? between(c, history, step->earliest, step->latest)
+               : between(c, history, step->before, step->after);
+}
+
+static const char *ratio_text(Composer *c, Interval ratio)
+{
+    const char *value = keep(c, format_ratio(ratio.value));
+
+    return isnan(ratio.low)
+               ? words(c, "%s×", value)
+               : words(c, "%s× (95%% interval %s to %s)", value, keep(c, format_ratio(ratio.low)),
+                       keep(c, format_ratio(ratio.high)));
+}
+
+static const char *movement(const HistoryStep *step)
+{
+    static const char *const verbs[VERDICTS] = {[VERDICT_BETTER] = "got better",
+                                                [VERDICT_WORSE] = "got worse",
+                                                [VERDICT_HIGHER] = "rose",
+                                                [VERDICT_LOWER] = "fell"};
+    return verbs[step->verdict];
+}
+
+static const char *accompaniment(Accompaniment cause)
+{
+    static const char *const phrases[] = {[WITH_SAME_COMMIT] = "the code was the same",
+                                          [WITH_SOFTWARE] = "the software changed",
+                                          [WITH_SETTINGS] = "the settings changed",
+                                          [WITH_MACHINE] = "the machine changed",
+                                          [WITH_REFERENCE] = "the reference commit changed"};
+    return phrases[cause];
+}
+
+static const char *standing(Composer *c, const History *history, const HistoryStep *step)
+{
+    const Confirmation *tried = step->confirmation;
+
+    if (step->confirmed == MAYBE_YES)
+        return " Interleaved runs confirm it.";
+    if (step->confirmed == MAYBE_NO)
+        return words(c, " It is not confirmed: run side by side, the commits give %s.",
+                     ratio_text(c, tried->ratio));
+    if (tried)
+        return words(c, " It could not be checked: %s.",
+                     clip(c, tried->reason ? tried->reason : "no reason is known"));
+    return history->along == ALONG_COMMITS && !step->cause ? " It is not confirmed yet." : "";
+}
+
+static bool is_suspect(const History *history, const HistoryStep *step)
+{
+    return g_ptr_array_find(history->suspects, step, NULL);
+}
+
+const char *step_sentence(Composer *c, const History *history, const HistoryStep *step)
+{
+    const char *subject = series_subject(c, history, step->metric, step->variant),
+               *where = whereabouts(c, history, step), *verb = movement(step);
+
+    if (!verb)
+        return words(c, "For %s, %s %s%s.", subject, accompaniment(step->cause), where,
+                     isnan(step->ratio.value) ? ", so the two sides are not compared"
+                                              : ", with no change to speak of");
+    return words(c, "%s %s%s %s%s%s.%s", subject, is_suspect(history, step) ? "may have " : "",
+                 is_suspect(history, step) && step->verdict == VERDICT_HIGHER  ? "risen"
+                 : is_suspect(history, step) && step->verdict == VERDICT_LOWER ? "fallen"
+                                                                               : verb,
+                 where,
+                 isnan(step->ratio.value) ? "" : words(c, ", by %s", ratio_text(c, step->ratio)),
+                 step->cause ? words(c, ", where %s", accompaniment(step->cause)) : "",
+                 standing(c, history, step));
+}
+
+static const char *side_text(Composer *c, const cJSON *value)
+{
+    g_autofree char *text = json_scalar_text(value);
+
+    return !text             ? "none"
+           : is_sha256(text) ? words(c, "content %.8s", text)
+                             : clip_to(c, text, LONGEST_SUBJECT);
+}
+
+static const char *differences_text(Composer *c, const HistoryStep *step)
+{
+    g_autoptr(GPtrArray) parts = g_ptr_array_new();
+    guint count = list_length(step->differences), most = most_shown(c, DIFFERENCES_NAMED, 20);
+
+    LIST_EACH (const FactDifference, difference, step->differences) {
+        if (parts->len < most)
+            gather(c, parts,
+                   words(c, "%s (%s, then %s)", name_of(c, difference->key),
+                         side_text(c, difference->baseline), side_text(c, difference->candidate)));
+    }
+    return words(c, "What differed: %s%s. ", join_words(c, parts, "; ", "; "),
+                 count > most ? words(c, "; and %u more", count - most) : "");
+}
+
+const char *step_notes(Composer *c, const History *history, const HistoryStep *step)
+{
+    const Confirmation *done = step->confirmed == MAYBE_YES ? step->confirmation : NULL;
+    g_autoptr(GString) notes = g_string_new(NULL);
+
+    if (!done && step->differences)
+        g_string_append(notes, differences_text(c, step));
+    if (!done && step->earliest &&
+        !(json_equal(step->earliest, step->before) && json_equal(step->latest, step->after)))
+        g_string_append_printf(notes, "It is most likely %s. ",
+                               between(c, history, step->before, step->after));
+    if (done && done->reason)
+        g_string_append_printf(notes, "It could be narrowed no further: %s. ",
+                               clip(c, done->reason));
+    if (done && fabs(log(done->ratio.value)) < 0.7 * fabs(log(done->whole_ratio)))
+        g_string_append_printf(notes, "With the commits around it, it comes to %s×. ",
+                               keep(c, format_ratio(done->whole_ratio)));
+    if (done && !isnan(step->recorded_ratio))
+        g_string_append_printf(notes, "The recordings, which were not interleaved, gave %s×. ",
+                               keep(c, format_ratio(step->recorded_ratio)));
+    return keep(c, g_strdup(g_strchomp(notes->str)));
+}
+
+const char *drift_sentence(Composer *c, const History *history, const HistorySeries *series)
+{
+    return words(c, "%s drifted by %s× from its first points to its last, in no one step.",
+                 series_subject(c, history, series->metric, series->variant),
+                 keep(c, format_ratio(series->drift)));
+}
+
+const char *gap_sentence(Composer *c, const History *history, const HistoryGap *gap)
+{
+    const char *subject = series_subject(c, history, gap->metric, gap->variant);
+
+    return gap->latest
+               ? words(c, "The latest recording has no %s: %s.", subject, clip(c, gap->latest))
+               : words(c, "%d recording%s gave no whole evidence of %s.", gap->recordings,
+                       text_plural(gap->recordings), subject);
+}
+
+double step_size(const HistoryStep *step)
+{
+    return isnan(step->ratio.value) ? INFINITY : fabs(log(step->ratio.value));
+}
+
+/* Of those that stand: a change for the worse comes before any other, and then the largest. */
+static const HistoryStep *weightiest(const GPtrArray *steps, guint *count)
+{
+    const HistoryStep *lead = NULL;
+
+    LIST_EACH (const HistoryStep, step, steps) {
+        if (!movement(step) || (step->confirmed == MAYBE_NO && !step->cause))
+            continue;
+
+        bool worse = step->verdict == VERDICT_WORSE;
+        ++*count;
+        if (!lead ||
+            (worse != (lead->verdict == VERDICT_WORSE) ? worse : step_size(step) > step_size(lead)))
+            lead = step;
+    }
+    return lead;
+}
+
+/* What would make a bare "no step" misleading; or NULL. */
+static const char *reservation(Composer *c, const History *history)
+{
+    guint count = 0;
+    const HistoryStep *suspect = weightiest(history->suspects, &count),
+                      *change = weightiest(history->changes, &count);
+
+    LIST_EACH (const HistoryGap, gap, history->gaps) {
+        if (gap->latest)
+            return gap_sentence(c, history, gap);
+    }
+    if (suspect || change)
+        return step_sentence(c, history, suspect ? suspect : change);
+    LIST_EACH (const HistorySeries, series, history->series) {
+        if (!isnan(series->drift))
+            return drift_sentence(c, history, series);
+    }
+    return NULL;
+}
+
+const char *history_headline(Composer *c, const History *history)
+{
+    guint count = 0, longest = 0;
+    const HistoryStep *lead = weightiest(history->steps, &count);
+    const char *also = reservation(c, history);
+
+    if (lead)
+        return words(c, "%s%s", step_sentence(c, history, lead),
+                     count > 1 ? words(c, " That is one of %u steps.", count) : "");
+    LIST_EACH (const HistorySeries, series, history->series)
+        longest = MAX(longest, series->points->len);
+    if (longest < FEWEST_HISTORY_POINTS)
+        return words(c,
+                     "There are too few like recordings to tell a step from noise: %u, of %d "
+                     "that it takes.",
+                     longest, FEWEST_HISTORY_POINTS);
+    if (also)
+        return also;
+    if (history->steps->len)
+        return words(c,
+                     "No commit is to blame: run side by side, the commits do not show the "
+                     "%u step%s in the recordings.",
+                     history->steps->len, text_plural(history->steps->len));
+    return history->along == ALONG_STEPS
+               ? words(c, "No step was found in %u values.", longest)
+               : words(c, "No step was found in %d recording%s.", history->recordings,
+                       text_plural(history->recordings));
+}
