@@ -16,6 +16,7 @@ typedef struct {
     Trials *trials;
     double margin;
     bool rises;
+    bool fresh; /* since runs of the same commits have suggested the step */
     Confirmation *result;
 } Inquiry;
 
@@ -89,16 +90,15 @@ static bool bisect(const Inquiry *inquiry, const GPtrArray *commits, guint *low,
     double telling = sqrt(inquiry->result->whole_ratio);
 
     for (guint middle; (middle = next_to_try(failed, *low, *high));) {
-        Interval ratio;
-        char *reason = NULL;
+        g_auto(TrialResult) tried = {0};
         if (!trials_run(inquiry->trials, (Trial){all[0]->name, all[middle]->name, telling, false},
-                        &ratio, &reason, err))
+                        &tried, err))
             return false;
-        failed[middle] = reason;
-        if (reason)
-            set_reason(inquiry->result, reason);
+        failed[middle] = tried.reason;
+        if (tried.reason)
+            set_reason(inquiry->result, g_steal_pointer(&tried.reason));
         else
-            *(is_beyond(inquiry, ratio.value, telling) ? high : low) = middle;
+            *(is_beyond(inquiry, tried.ratio.value, telling) ? high : low) = middle;
     }
     if (*high - *low == 1)
         set_reason(inquiry->result, NULL);
@@ -135,20 +135,21 @@ static bool narrow(const Inquiry *inquiry, GError **err)
     if (high - low == last)
         return true;
 
-    Interval ratio;
-    g_autofree char *reason = NULL;
+    g_auto(TrialResult) tried = {0};
     double telling = pow(result->whole_ratio, 1.0 / 3);
     if (!trials_run(inquiry->trials, (Trial){all[low]->name, all[high]->name, telling, true},
-                    &ratio, &reason, err))
+                    &tried, err))
         return false;
-    if (judge(inquiry, ratio, telling) != MAYBE_YES) {
+    if (judge(inquiry, tried.ratio, telling) != MAYBE_YES) {
         set_reason(result,
-                   g_strdup(reason ? reason : "no single commit was shown to make much of it"));
+                   g_strdup(tried.reason ? tried.reason
+                                         : "no single commit was shown to make much of it"));
         return true;
     }
     set_range(result, all[low], all[high]);
     result->commits = is_aside && !low ? 0 : (int)(high - low);
-    result->ratio = ratio;
+    result->ratio = tried.ratio;
+    result->confidence = tried.confidence;
     return true;
 }
 
@@ -168,21 +169,22 @@ static bool inquire(const Inquiry *inquiry, const HistoryStep *step, GError **er
     double telling = telling_ratio(inquiry, step);
 
     for (char **pair = step->commits; *pair && result->confirmed != MAYBE_YES; pair += 2) {
-        Interval ratio;
-        g_autofree char *reason = NULL;
-        if (!trials_run(inquiry->trials, (Trial){pair[0], pair[1], telling, false}, &ratio, &reason,
+        g_auto(TrialResult) tried = {0};
+        if (!trials_run(inquiry->trials, (Trial){pair[0], pair[1], telling, inquiry->fresh}, &tried,
                         err))
             return false;
 
-        Maybe outcome = judge(inquiry, ratio, telling);
+        Maybe outcome = judge(inquiry, tried.ratio, telling);
         if (pair != step->commits && outcome != MAYBE_YES)
             break;
         set_range(result, &(Revision){.name = pair[0]}, &(Revision){.name = pair[1]});
         result->confirmed = outcome;
-        result->ratio = ratio;
-        set_reason(result, outcome  ? NULL
-                           : reason ? g_steal_pointer(&reason)
-                                    : g_strdup("the runs were too noisy; give a longer --budget"));
+        result->ratio = tried.ratio;
+        result->confidence = tried.confidence;
+        set_reason(result, outcome ? NULL
+                           : tried.reason
+                               ? g_steal_pointer(&tried.reason)
+                               : g_strdup("the runs were too noisy; give a longer --budget"));
     }
     result->whole_ratio = result->confirmed == MAYBE_YES ? result->ratio.value : NAN;
     return result->confirmed != MAYBE_YES || narrow(inquiry, err);
@@ -197,44 +199,95 @@ static bool has_risen(const History *history, const HistoryStep *step)
     return isnan(step->ratio.value) ? after->value > before->value : step->ratio.value > 1;
 }
 
+/* What the first runs find stands in for the recordings, and is then confirmed as any step is. */
+static bool look_into(Inquiry *inquiry, const HistoryStep *spot, GError **err)
+{
+    Confirmation *result = inquiry->result;
+    g_auto(TrialResult) tried = {0};
+
+    if (!trials_run(inquiry->trials, (Trial){spot->commits[0], spot->commits[1], NAN, false},
+                    &tried, err))
+        return false;
+    if (!verdict_differs(tried.verdict) || fabs(tried.ratio.value - 1) <= inquiry->margin) {
+        set_range(result, &(Revision){.name = spot->commits[0]},
+                  &(Revision){.name = spot->commits[1]});
+        result->confirmed = tried.reason ? MAYBE_UNKNOWN : MAYBE_NO;
+        result->ratio = tried.ratio;
+        result->confidence = tried.confidence;
+        set_reason(result, g_steal_pointer(&tried.reason));
+        return true;
+    }
+
+    HistoryStep step = *spot;
+    step.ratio = tried.ratio;
+    step.verdict = result->verdict = tried.verdict;
+    inquiry->rises = tried.ratio.value > 1;
+    inquiry->fresh = true;
+    return trials_take_step(inquiry->trials, &step, err) && inquire(inquiry, &step, err);
+}
+
 static bool confirm_step(const History *history, const HistoryStep *step, Trials *trials,
                          Confirmation *result, GError **err)
 {
     g_autoptr(GError) obstacle = NULL;
-    Inquiry inquiry = {trials, history->margin / 100, has_risen(history, step), result};
+    Inquiry inquiry = {trials, history->margin / 100, has_risen(history, step), false, result};
 
     result->metric = g_strdup(step->metric);
     result->variant = g_strdup(step->variant);
     result->found_before = json_scalar_text(step->before);
     result->found_after = json_scalar_text(step->after);
+    result->verdict = step->verdict;
     if (!trials_take_step(trials, step, &obstacle)) {
         result->reason = g_strdup(obstacle->message);
         return true;
     }
-    if (!inquire(&inquiry, step, err))
+    if (!(verdict_differs(step->verdict) ? inquire(&inquiry, step, err)
+                                         : look_into(&inquiry, step, err)))
         return false;
     result->experiment = g_strdup(trials_experiment(trials));
     return true;
 }
 
-bool history_confirm(History *history, const Entry *experiment, Trials *trials, GError **err)
+/* A suspect that has become a step by now, which its blind spot would only find again. */
+static bool holds_a_step(const History *history, const HistoryStep *spot)
 {
-    const GPtrArray *lists[] = {history->steps, history->changes, history->suspects};
+    const HistorySeries *series = history->series->pdata[spot->series];
+    const HistoryPoint *const *points = (const HistoryPoint *const *)series->points->pdata;
+
+    LIST_EACH (const HistoryStep, step, verdict_differs(spot->verdict) ? NULL : history->steps) {
+        if (step->confirmed == MAYBE_YES && step->series == spot->series && step->point &&
+            points[step->point - 1]->level == points[spot->point]->level &&
+            points[step->point]->level == points[spot->point]->level)
+            return true;
+    }
+    return false;
+}
+
+/* Marking replaces the history's lists, so it comes after all of one list. */
+static bool confirm_each(History *history, const GPtrArray *steps, const Entry *experiment,
+                         Trials *trials, GError **err)
+{
     g_autoptr(Confirmations) done = confirmations_new();
     bool good = true;
 
-    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
-        LIST_EACH (const HistoryStep, step, lists[i]) {
-            if (!good || !step->commits || step->confirmed)
-                continue;
+    LIST_EACH (const HistoryStep, step, steps) {
+        if (!good || !step->commits || step->confirmed || holds_a_step(history, step))
+            continue;
 
-            g_autoptr(Confirmation) result = confirmation_new();
-            good = confirm_step(history, step, trials, result, err) &&
-                   (!result->confirmed || confirmations_add(experiment, result, err));
-            if (good)
-                list_add(&done->confirmations, g_steal_pointer(&result));
-        }
+        g_autoptr(Confirmation) result = confirmation_new();
+        good = confirm_step(history, step, trials, result, err) &&
+               (!result->confirmed || confirmations_add(experiment, result, err));
+        if (good)
+            list_add(&done->confirmations, g_steal_pointer(&result));
     }
     history_mark(history, done->confirmations);
     return good;
+}
+
+bool history_confirm(History *history, const Entry *experiment, Trials *trials, GError **err)
+{
+    return confirm_each(history, history->steps, experiment, trials, err) &&
+           confirm_each(history, history->changes, experiment, trials, err) &&
+           confirm_each(history, history->suspects, experiment, trials, err) &&
+           confirm_each(history, history->blind_spots, experiment, trials, err);
 }

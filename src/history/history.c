@@ -38,6 +38,7 @@ static void mark(HistoryStep *step, const Confirmation *confirmation)
     step->subject = g_strdup(confirmation->subject);
     step->recorded_ratio = step->ratio.value;
     step->ratio = confirmation->ratio;
+    step->verdict = confirmation->verdict;
     step->cause = WITH_NOTHING;
 }
 
@@ -54,7 +55,8 @@ static bool is_listed(const GPtrArray *steps, const HistoryStep *step)
 
 void history_mark(History *history, const GPtrArray *confirmations)
 {
-    GPtrArray **lists[] = {&history->steps, &history->changes, &history->suspects};
+    GPtrArray **lists[] = {&history->steps, &history->changes, &history->suspects,
+                           &history->blind_spots};
 
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
         g_autoptr(GPtrArray) unmarked = *lists[i];
@@ -105,6 +107,7 @@ History *history_of(Entry *experiment, const cJSON *options, GError **err)
                          .steps = g_ptr_array_new(),
                          .changes = g_ptr_array_new(),
                          .suspects = g_ptr_array_new(),
+                         .blind_spots = g_ptr_array_new(),
                          .gaps = g_ptr_array_new(),
                          .series = g_ptr_array_new()};
     observations_follow_references(all);

@@ -9,6 +9,8 @@
 /* Up to this length a series may well hide a step, so weaker ones are named as suspects. */
 #define SHORT_SERIES 30
 #define WEAK_FAMILY 0.03
+/* Where noise could hide more than this, a confirmation also runs the ends of each level. */
+#define HIDDEN_STEP 0.05
 /* So many points stand for one end of a series. */
 #define END_POINTS 5
 #define DRIFT_DEVIATIONS 5
@@ -176,6 +178,7 @@ static void add_suspects(const Search *search, const Segmentation *found)
         if (!is_near_any(found->steps, step.at, step.at))
             add_step(search, step, weak.levels[step.at - 1], false);
     }
+
     if (found->outliers[last] && fabs(values[last] - found->levels[last]) > 3 * found->noise)
         add_lone_suspect(search, last, found->levels[last], values[last]);
 }
@@ -234,6 +237,25 @@ static void add_series(const Search *search, const Segmentation *found, char *co
     }
 }
 
+static void add_blind_spots(const Search *search, const Segmentation *found)
+{
+    const GArray *stretch = search->stretch, *steps = found->steps;
+
+    for (guint i = 0;
+         stretch->len <= SHORT_SERIES && found->visible > HIDDEN_STEP && i <= steps->len; i++) {
+        size_t from = i ? g_array_index(steps, Step, i - 1).latest : 0,
+               to = i < steps->len ? g_array_index(steps, Step, i).earliest - 1 : stretch->len - 1;
+        const Observation *first = observation_at(stretch, from),
+                          *last = observation_at(stretch, to);
+        g_autoptr(HistoryStep) spot = step_between(search->history, search->track, first, last);
+        spot->point = (int)to;
+        spot->verdict = VERDICT_INCONCLUSIVE;
+        offer_commits(spot, first, last);
+        if (spot->commits && from < to)
+            list_add(&search->history->blind_spots, g_steal_pointer(&spot));
+    }
+}
+
 static void add_stretch(History *history, const Track *track, const GArray *stretch,
                         char *conditions, double family)
 {
@@ -249,6 +271,7 @@ static void add_stretch(History *history, const Track *track, const GArray *stre
         add_step(&search, step, found.levels[step.at - 1], true);
     }
     add_suspects(&search, &found);
+    add_blind_spots(&search, &found);
 }
 
 static double median_of(const GArray *stretch, guint from)

@@ -227,13 +227,16 @@ static Interval inverse(Interval ratio)
     return (Interval){1 / ratio.value, 1 / ratio.high, 1 / ratio.low};
 }
 
-static Interval ratio_in(const Findings *findings, const HistoryStep *step, const char *older)
+static void take_ratio(const Findings *findings, const HistoryStep *step, const char *older,
+                       TrialResult *result)
 {
     const Comparison *comparison = comparison_in(findings, step);
 
-    return !comparison                                     ? (Interval){NAN, NAN, NAN}
-           : text_equal(comparison->baseline_level, older) ? comparison->ratio
-                                                           : inverse(comparison->ratio);
+    result->verdict = comparison ? comparison->verdict : VERDICT_FAILED;
+    result->confidence = comparison ? comparison->confidence : NAN;
+    result->ratio = !comparison                                     ? (Interval){NAN, NAN, NAN}
+                    : text_equal(comparison->baseline_level, older) ? comparison->ratio
+                                                                    : inverse(comparison->ratio);
 }
 
 static char *why_no_ratio(const Findings *findings, const HistoryStep *step)
@@ -248,7 +251,7 @@ static char *why_no_ratio(const Findings *findings, const HistoryStep *step)
                                                      : "one of the commits does not report it");
 }
 
-bool trials_run(Trials *trials, Trial trial, Interval *ratio, char **reason, GError **err)
+bool trials_run(Trials *trials, Trial trial, TrialResult *result, GError **err)
 {
     const HistoryStep *step = trials->step;
     g_autofree char *older = g_strndup(trial.older, SHORT_ID + 2),
@@ -256,8 +259,9 @@ bool trials_run(Trials *trials, Trial trial, Interval *ratio, char **reason, GEr
                     *digest = hash_json(trials->plan);
     g_autofree char *key = g_strjoin(" ", digest, older, newer, trial.fresh ? "fresh" : "", NULL);
 
-    *ratio = ratio_in(g_hash_table_lookup(trials->done, key), step, older);
-    if (ratio->low > trial.telling || ratio->high < trial.telling)
+    take_ratio(g_hash_table_lookup(trials->done, key), step, older, result);
+    if (result->ratio.low > trial.telling || result->ratio.high < trial.telling ||
+        (isnan(trial.telling) && !isnan(result->ratio.low)))
         return true;
     notice("Running %.*s against %.*s", SHORT_ID, newer, SHORT_ID, older);
 
@@ -266,11 +270,11 @@ bool trials_run(Trials *trials, Trial trial, Interval *ratio, char **reason, GEr
     Findings *findings = NULL;
     notice_hush(true);
 
-    bool measured = measure(trials, plan, &findings, reason, err);
+    bool measured = measure(trials, plan, &findings, &result->reason, err);
     notice_hush(false);
-    *ratio = ratio_in(findings, step, older);
-    if (findings && isnan(ratio->low))
-        *reason = why_no_ratio(findings, step);
+    take_ratio(findings, step, older, result);
+    if (findings && isnan(result->ratio.low))
+        result->reason = why_no_ratio(findings, step);
     if (findings)
         g_hash_table_insert(trials->done, g_steal_pointer(&key), findings);
     return measured;

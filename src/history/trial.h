@@ -18,14 +18,24 @@ const char *trials_project(const Trials *trials);
 
 typedef struct {
     const char *older, *newer;
-    double telling; /* it runs until the ratio is shown to be on one side of this */
+    double telling; /* it runs until the ratio is shown to be on one side of this; or NaN */
     bool fresh;     /* so runs that have helped to choose these commits do not count */
 } Trial;
 
-/*
- * newer / older. If there is none, *reason says why. Fails only if the runs were cut short, or
- * could not be stored.
- */
-bool trials_run(Trials *trials, Trial trial, Interval *ratio, char **reason, GError **err);
+typedef struct {
+    Interval ratio; /* newer over older */
+    double confidence;
+    Verdict verdict; /* of a trial with no `telling` */
+    char *reason;    /* why there is none */
+} TrialResult;
+
+static inline void trial_result_clear(TrialResult *result)
+{
+    g_free(result->reason);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TrialResult, trial_result_clear)
+
+/* Fails only if the runs were cut short, or could not be stored. */
+bool trials_run(Trials *trials, Trial trial, TrialResult *result, GError **err);
 /* The experiment that has the runs; NULL until there are some. */
 const char *trials_experiment(const Trials *trials);

@@ -42,6 +42,19 @@ static void add_steps(Composer *c, const History *history, const char *heading,
     note_left_out(c, listed->len, steps->len);
 }
 
+static void add_blind_spots(Composer *c, const History *history)
+{
+    guint shown = 0, most = most_shown(c, STEPS_IN_TERMINAL, STEPS_IN_REPORT);
+
+    LIST_EACH (const HistoryStep, spot, history->blind_spots) {
+        if (!spot->confirmation || shown >= most)
+            continue;
+        if (!shown++)
+            add_text(c, BLOCK_HEADING, "Where noise could have hidden a step:");
+        set_indent(add_text(c, BLOCK_ITEM, "%s", blind_spot_sentence(c, history, spot)), 2, 4);
+    }
+}
+
 static const char *series_label(Composer *c, const History *history, const HistorySeries *series)
 {
     const char *subject = series_subject(c, history, series->metric, series->variant);
@@ -53,7 +66,10 @@ static const char *series_label(Composer *c, const History *history, const Histo
 
 static void add_percentage(Composer *c, TextTable *table, double fraction)
 {
-    add_number(table, isfinite(fraction) ? words(c, "%.*f%%", fraction < 0.1, fraction * 100) : "-",
+    add_number(table,
+               isnan(fraction) ? "-"
+               : fraction > 1  ? "over 100%"
+                               : words(c, "%.*f%%", fraction < 0.1, fraction * 100),
                fraction);
 }
 
@@ -65,17 +81,17 @@ static void add_series_table(Composer *c, const History *history)
 
     TextTable *table = add_table(c, NO_LIMIT);
     add_column(table, "series", COLUMN_UNTITLED);
-    add_columns(table, WORDS("points", "at first", "now", "noise", "would find"), COLUMN_NUMERIC);
+    add_columns(table, WORDS("points", "first", "latest", "noise", "would find"), COLUMN_NUMERIC);
     table->layout = LAYOUT_GRID_OR_LINES;
-    table->line = "{0}: {1} points, {2} at first and {3} now; noise {4}, would find {5}";
+    table->line = "{0}: {1} points, first {2}, latest {3}; noise {4}, would find {5}";
     LIST_EACH (const HistorySeries, series, history->series) {
         const GPtrArray *points = series->points;
         if (shown++ >= most)
             break;
         add_cell(table, series_label(c, history, series));
         add_number(table, words(c, "%u", points->len), points->len);
-        add_quantity(c, table, ((const HistoryPoint *)points->pdata[0])->level, series->unit);
-        add_quantity(c, table, ((const HistoryPoint *)points->pdata[points->len - 1])->level,
+        add_quantity(c, table, ((const HistoryPoint *)points->pdata[0])->value, series->unit);
+        add_quantity(c, table, ((const HistoryPoint *)points->pdata[points->len - 1])->value,
                      series->unit);
         add_percentage(c, table, series->noise);
         add_percentage(c, table, series->visible);
@@ -239,7 +255,8 @@ static const char *scope_of(Composer *c, const History *history)
 
 static void add_next_move(Composer *c, const History *history)
 {
-    const GPtrArray *lists[] = {history->steps, history->suspects, history->changes};
+    const GPtrArray *lists[] = {history->steps, history->suspects, history->changes,
+                                history->blind_spots};
     const char *runs = NULL;
     bool is_open = false;
 
@@ -254,7 +271,8 @@ static void add_next_move(Composer *c, const History *history)
         add_text(c, BLOCK_PARAGRAPH, "The interleaved runs are in %s.", clip(c, runs));
     if (!is_open)
         return;
-    add_text(c, BLOCK_PARAGRAPH, "To run the commits again, and find the one that did it:");
+    add_text(c, BLOCK_PARAGRAPH,
+             "To run the commits again side by side, and find any that made a step:");
     add_text(c, BLOCK_CODE, "ckx history %s --confirm", shell_quoted(history->experiment))->indent =
         2;
 }
@@ -274,6 +292,7 @@ Document *compose_history(const History *history, Detail detail)
     add_steps(c, history, "Steps", history->steps);
     add_steps(c, history, "Too few recordings show these", history->suspects);
     add_steps(c, history, "No commit is blamed for these", history->changes);
+    add_blind_spots(c, history);
     add_series_table(c, history);
     add_next_move(c, history);
     return c->document;

@@ -10,6 +10,7 @@
 #define SHORT_ID 10
 #define LONGEST_SUBJECT 60
 #define DIFFERENCES_NAMED 3
+#define LARGE_STEP 0.1
 
 const char *place_text(Composer *c, const History *history, const cJSON *at)
 {
@@ -56,13 +57,14 @@ static const char *whereabouts(Composer *c, const History *history, const Histor
                : between(c, history, step->before, step->after);
 }
 
-static const char *ratio_text(Composer *c, Interval ratio)
+static const char *ratio_text(Composer *c, Interval ratio, double confidence)
 {
     const char *value = keep(c, format_ratio(ratio.value));
 
     return isnan(ratio.low)
                ? words(c, "%s×", value)
-               : words(c, "%s× (95%% interval %s to %s)", value, keep(c, format_ratio(ratio.low)),
+               : words(c, "%s× (%s interval %s to %s)", value,
+                       keep(c, format_confidence(confidence)), keep(c, format_ratio(ratio.low)),
                        keep(c, format_ratio(ratio.high)));
 }
 
@@ -93,7 +95,7 @@ static const char *standing(Composer *c, const History *history, const HistorySt
         return " Interleaved runs confirm it.";
     if (step->confirmed == MAYBE_NO)
         return words(c, " It is not confirmed: run side by side, the commits give %s.",
-                     ratio_text(c, tried->ratio));
+                     ratio_text(c, tried->ratio, tried->confidence));
     if (tried)
         return words(c, " It could not be checked: %s.",
                      clip(c, tried->reason ? tried->reason : "no reason is known"));
@@ -109,19 +111,21 @@ const char *step_sentence(Composer *c, const History *history, const HistoryStep
 {
     const char *subject = series_subject(c, history, step->metric, step->variant),
                *where = whereabouts(c, history, step), *verb = movement(step);
+    double confidence = step->confirmed == MAYBE_YES ? step->confirmation->confidence : 0.95;
 
     if (!verb)
         return words(c, "For %s, %s %s%s.", subject, accompaniment(step->cause), where,
                      isnan(step->ratio.value) ? ", so the two sides are not compared"
                                               : ", with no change to speak of");
-    return words(c, "%s %s%s %s%s%s.%s", subject, is_suspect(history, step) ? "may have " : "",
-                 is_suspect(history, step) && step->verdict == VERDICT_HIGHER  ? "risen"
-                 : is_suspect(history, step) && step->verdict == VERDICT_LOWER ? "fallen"
-                                                                               : verb,
-                 where,
-                 isnan(step->ratio.value) ? "" : words(c, ", by %s", ratio_text(c, step->ratio)),
-                 step->cause ? words(c, ", where %s", accompaniment(step->cause)) : "",
-                 standing(c, history, step));
+    return words(
+        c, "%s %s%s %s%s%s.%s", subject, is_suspect(history, step) ? "may have " : "",
+        is_suspect(history, step) && step->verdict == VERDICT_HIGHER  ? "risen"
+        : is_suspect(history, step) && step->verdict == VERDICT_LOWER ? "fallen"
+                                                                      : verb,
+        where,
+        isnan(step->ratio.value) ? "" : words(c, ", by %s", ratio_text(c, step->ratio, confidence)),
+        step->cause ? words(c, ", where %s", accompaniment(step->cause)) : "",
+        standing(c, history, step));
 }
 
 static const char *side_text(Composer *c, const cJSON *value)
@@ -169,6 +173,17 @@ const char *step_notes(Composer *c, const History *history, const HistoryStep *s
         g_string_append_printf(notes, "The recordings, which were not interleaved, gave %s×. ",
                                keep(c, format_ratio(step->recorded_ratio)));
     return keep(c, g_strdup(g_strchomp(notes->str)));
+}
+
+const char *blind_spot_sentence(Composer *c, const History *history, const HistoryStep *spot)
+{
+    const Confirmation *tried = spot->confirmation;
+
+    return words(c, "%s %s: %s.", series_subject(c, history, spot->metric, spot->variant),
+                 whereabouts(c, history, spot),
+                 tried->reason ? words(c, "it could not be checked: %s", clip(c, tried->reason))
+                               : words(c, "run side by side, they give %s",
+                                       ratio_text(c, tried->ratio, tried->confidence)));
 }
 
 const char *drift_sentence(Composer *c, const History *history, const HistorySeries *series)
@@ -231,6 +246,24 @@ static const char *reservation(Composer *c, const History *history)
     return NULL;
 }
 
+static const char *no_step_sentence(Composer *c, const History *history, guint longest)
+{
+    const char *scope =
+        history->along == ALONG_STEPS
+            ? words(c, "%u values", longest)
+            : words(c, "%d recording%s", history->recordings, text_plural(history->recordings));
+    double hidden = 0;
+
+    LIST_EACH (const HistorySeries, series, history->series)
+        hidden = fmax(hidden, series->visible);
+    if (hidden >= 1)
+        return words(c, "No step was found in %s, but the noise could hide a doubling.", scope);
+    return hidden > LARGE_STEP
+               ? words(c, "No step was found in %s, but the noise could hide one of %.0f%%.", scope,
+                       hidden * 100)
+               : words(c, "No step was found in %s.", scope);
+}
+
 const char *history_headline(Composer *c, const History *history)
 {
     guint count = 0, longest = 0;
@@ -251,11 +284,9 @@ const char *history_headline(Composer *c, const History *history)
         return also;
     if (history->steps->len)
         return words(c,
-                     "No commit is to blame: run side by side, the commits do not show the "
-                     "%u step%s in the recordings.",
-                     history->steps->len, text_plural(history->steps->len));
-    return history->along == ALONG_STEPS
-               ? words(c, "No step was found in %u values.", longest)
-               : words(c, "No step was found in %d recording%s.", history->recordings,
-                       text_plural(history->recordings));
+                     "The recordings have %s, but the commits do not show %s when they are run "
+                     "side by side.",
+                     history->steps->len > 1 ? "steps" : "a step",
+                     history->steps->len > 1 ? "them" : "it");
+    return no_step_sentence(c, history, longest);
 }

@@ -13,6 +13,8 @@ const char *series_subject(Composer *c, const History *history, const char *metr
 const char *step_sentence(Composer *c, const History *history, const HistoryStep *step);
 /* What a reader should also know of it; "" if nothing. */
 const char *step_notes(Composer *c, const History *history, const HistoryStep *step);
+/* Of one that a confirmation has looked into. */
+const char *blind_spot_sentence(Composer *c, const History *history, const HistoryStep *spot);
 const char *drift_sentence(Composer *c, const History *history, const HistorySeries *series);
 const char *gap_sentence(Composer *c, const History *history, const HistoryGap *gap);
 /* Of a step whose size is unknown, as of the largest. */

@@ -186,6 +186,15 @@ def test_confirm_names_the_slow_commit_and_clears_a_busy_week(project):
     )
 
 
+def test_confirm_finds_a_step_that_noisy_nights_hide(project):
+    project.grow([10] * 6 + [11] * 4)
+    for number, load in zip(range(0, 10, 2), [1.3, 1, 1.4, 1, 1.2]):
+        project.record(number, load=load)
+    assert "noise could hide" in first_line(project, "n")
+    (step,) = project.history("--confirm")["steps"]
+    assert (project.span(step), step["verdict"], round(step["ratio"], 2)) == ((5, 6), "worse", 1.1)
+
+
 def test_confirm_finds_a_gain_in_the_latest_night_and_passes_over_a_broken_commit(project):
     project.grow([10] * 5 + [None, 10, 7, 7, 7])
     for number in [0, 1, 2, 9]:

@@ -17,11 +17,12 @@ const StructType history_series_type =
 const StructType confirmation_type = STRUCT_TYPE(
     Confirmation, {FIELD(Confirmation, metric)}, {FIELD(Confirmation, variant)},
     {FIELD(Confirmation, found_before)}, {FIELD(Confirmation, found_after)},
-    {FIELD(Confirmation, confirmed)}, {FIELD(Confirmation, before)}, {FIELD(Confirmation, after)},
-    {FIELD(Confirmation, subject)}, {FIELD(Confirmation, commits), .omit = true},
+    {FIELD(Confirmation, confirmed)}, {FIELD_ENUM(Confirmation, verdict, verdict_names)},
+    {FIELD(Confirmation, before)}, {FIELD(Confirmation, after)}, {FIELD(Confirmation, subject)},
+    {FIELD(Confirmation, commits), .omit = true},
     {FIELD(Confirmation, ratio.value), .key = "ratio"},
     {FIELD(Confirmation, ratio.low), .key = "low"},
-    {FIELD(Confirmation, ratio.high), .key = "high"},
+    {FIELD(Confirmation, ratio.high), .key = "high"}, {FIELD(Confirmation, confidence)},
     {FIELD(Confirmation, whole_ratio), .omit = true}, {FIELD(Confirmation, reason)},
     {FIELD(Confirmation, experiment)});
 
@@ -51,5 +52,6 @@ const StructType history_type =
                 {FIELD(History, margin)}, {FIELD_LIST(History, steps, history_step_type)},
                 {FIELD_LIST(History, changes, history_step_type)},
                 {FIELD_LIST(History, suspects, history_step_type)},
+                {FIELD_LIST(History, blind_spots, history_step_type)},
                 {FIELD_LIST(History, gaps, history_gap_type)},
                 {FIELD_LIST(History, series, history_series_type)});

@@ -29,9 +29,11 @@ DECLARE_STRUCT(HistorySeries, history_series)
 typedef struct {
     char *metric, *variant, *found_before, *found_after; /* the step, as the recordings have it */
     Maybe confirmed;
+    Verdict verdict;
     char *before, *after, *subject; /* the commits that it was narrowed to */
     int commits;                    /* that `after` has and `before` lacks; 0 if not known */
     Interval ratio;
+    double confidence;
     double whole_ratio; /* before it was narrowed */
     char *reason;       /* why it could not tell, or could narrow no further */
     char *experiment;   /* which has the runs */
@@ -83,12 +85,13 @@ typedef struct {
     char *step_name;
     bool ordered_by_git;
     int recordings, damaged;
-    double margin;       /* in percent */
-    GPtrArray *steps;    /* HistoryStep, oldest first; and so are the next two */
-    GPtrArray *changes;  /* those that came with another machine, other software or the like */
-    GPtrArray *suspects; /* those that too few recordings show */
-    GPtrArray *gaps;     /* HistoryGap */
-    GPtrArray *series;   /* HistorySeries */
+    double margin;          /* in percent */
+    GPtrArray *steps;       /* HistoryStep, oldest first; and so are the next three */
+    GPtrArray *changes;     /* those that came with another machine, other software or the like */
+    GPtrArray *suspects;    /* those that too few recordings show */
+    GPtrArray *blind_spots; /* stretches whose noise could hide one; they have no ratio */
+    GPtrArray *gaps;        /* HistoryGap */
+    GPtrArray *series;      /* HistorySeries */
 } History;
 DECLARE_STRUCT(History, history)
 
