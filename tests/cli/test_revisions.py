@@ -208,7 +208,7 @@ def test_mistakes_are_named_before_anything_runs(user, tmp_path):
     assert '"mian"' in user.error("benchmark", "--vary=rev=mian,HEAD", *SHOW, status=16)
     assert "not a commit" in user.error("benchmark", "--rev=HEAD:value", *SHOW, status=2)
     assert "empty" in user.error("benchmark", "--vary=rev=HEAD,", *SHOW, status=2)
-    assert "--cmd" in user.error("benchmark", "program:caffe", "--rev=HEAD", status=2)
+    assert "is in none" in user.error("benchmark", "program:caffe", "--rev=HEAD", status=2)
     outside = {"cwd": user.cwd.parent}
     assert "git project" in user.error("benchmark", "--rev=HEAD", *SHOW, status=2, **outside)
     assert not user.json("ls", "local:experiment:")["lst"]
