@@ -28,6 +28,7 @@ typedef struct {
     char *unseen;          /* why that may not be all */
     char *missing_preload; /* why something in the job's own LD_PRELOAD was not loaded */
     GHashTable *by_path;
+    GPtrArray *lookups; /* borrowed: if it is set, it gains the paths of each EVENT_LOOKUP */
 } Accesses;
 DECLARE_STRUCT(Accesses, accesses)
 

@@ -50,6 +50,8 @@ static void take_event(Accesses *accesses, bool timed, EventKind kind, const cha
 
     if (kinds)
         accesses_add(accesses, path, kinds);
+    else if (kind == EVENT_LOOKUP && accesses->lookups)
+        g_ptr_array_add(accesses->lookups, g_strdup(path));
     else if (kind == EVENT_NO_PRELOAD)
         note_missing_preload(accesses, process, path);
     else if (kind == EVENT_PRIVILEGED)

@@ -65,6 +65,7 @@ Observer *observer_new(Accesses *accesses, bool timed)
         return NULL;
     }
     observer->log->timed = timed;
+    observer->log->lookups = accesses->lookups;
     observer->supervisor = timed ? NULL : supervisor_new(observer->log);
     return g_steal_pointer(&observer);
 }

@@ -34,7 +34,7 @@ static const struct {
 } revision_actions[] = {
     {"resolve", action_resolve}, {"locate", action_locate},   {"check_out", action_check_out},
     {"pack", action_pack},       {"sift", action_sift},       {"tracked", action_tracked},
-    {"order", action_order},     {"between", action_between},
+    {"order", action_order},     {"changed", action_changed}, {"between", action_between},
 };
 
 static cJSON *serve(const char *action, const cJSON *json, GError **err)

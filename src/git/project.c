@@ -21,6 +21,25 @@ bool action_tracked(const RevisionRequest *request, RevisionAnswer *answer, GErr
     return true;
 }
 
+bool action_changed(const RevisionRequest *request, RevisionAnswer *answer, GError **err)
+{
+    const char *what = "tell which files changed";
+    g_autoptr(git_repository) project = repository_open(request->project, err);
+    g_autofree char *name =
+        g_strconcat(request->level ? request->level->commit : "", "^{tree}", NULL);
+    g_autoptr(git_object) tree = NULL;
+    g_autoptr(git_diff) diff = NULL;
+
+    if (!project || !library_ok(git_revparse_single(&tree, project, name), what, err) ||
+        !library_ok(git_diff_tree_to_workdir_with_index(&diff, project, (git_tree *)tree, NULL),
+                    what, err))
+        return false;
+    for (size_t i = 0; i < git_diff_num_deltas(diff); i++)
+        list_add(&answer->tracked,
+                 g_utf8_make_valid(git_diff_get_delta(diff, i)->new_file.path, -1));
+    return true;
+}
+
 static bool is_dirty(git_repository *project, const char *folder, bool *dirty, GError **err)
 {
     const char *what = "tell if files changed";

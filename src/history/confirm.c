@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "history/confirmations.h"
 #include "history/history.h"
+#include "secret/secrets.h"
 
 /* Of commits in a row that cannot be measured, before a range is left as it is. */
 #define MOST_SKIPPED 6
@@ -163,6 +164,13 @@ static double telling_ratio(const Inquiry *inquiry, const HistoryStep *step)
     return is_beyond(inquiry, half, least_telling) ? half : least_telling;
 }
 
+/* A busy week may have swollen a real step. Such a difference is tried again at its own size. */
+static bool is_smaller_step(const Inquiry *inquiry, Interval ratio)
+{
+    return is_beyond(inquiry, nearer_end(inquiry, ratio), 1) &&
+           fabs(ratio.value - 1) > inquiry->margin;
+}
+
 static bool inquire(const Inquiry *inquiry, const HistoryStep *step, GError **err)
 {
     Confirmation *result = inquiry->result;
@@ -175,6 +183,19 @@ static bool inquire(const Inquiry *inquiry, const HistoryStep *step, GError **er
             return false;
 
         Maybe outcome = judge(inquiry, tried.ratio, telling);
+        if (outcome != MAYBE_YES && is_smaller_step(inquiry, tried.ratio)) {
+            double lesser = halfway_to(tried.ratio.value);
+            if (!trials_run(inquiry->trials, (Trial){pair[0], pair[1], lesser, true}, &tried, err))
+                return false;
+            outcome = judge(inquiry, tried.ratio, lesser);
+        }
+        if (outcome == MAYBE_NO && trials_stale_file(inquiry->trials)) {
+            outcome = MAYBE_UNKNOWN;
+            tried.reason =
+                g_strdup_printf("both commits ran today's %s, which changed between the "
+                                "recordings; give a --build that makes it in the checkout",
+                                trials_stale_file(inquiry->trials));
+        }
         if (pair != step->commits && outcome != MAYBE_YES)
             break;
         set_range(result, &(Revision){.name = pair[0]}, &(Revision){.name = pair[1]});
@@ -245,6 +266,8 @@ static bool confirm_step(const History *history, const HistoryStep *step, Trials
                                          : look_into(&inquiry, step, err)))
         return false;
     result->experiment = g_strdup(trials_experiment(trials));
+    result->build = g_strdup(trials_build(trials));
+    conceal_struct(&confirmation_type, result);
     return true;
 }
 
@@ -254,13 +277,21 @@ static bool holds_a_step(const History *history, const HistoryStep *spot)
     const HistorySeries *series = history->series->pdata[spot->series];
     const HistoryPoint *const *points = (const HistoryPoint *const *)series->points->pdata;
 
-    LIST_EACH (const HistoryStep, step, verdict_differs(spot->verdict) ? NULL : history->steps) {
+    LIST_EACH (const HistoryStep, step, history->steps) {
         if (step->confirmed == MAYBE_YES && step->series == spot->series && step->point &&
             points[step->point - 1]->level == points[spot->point]->level &&
             points[step->point]->level == points[spot->point]->level)
             return true;
     }
     return false;
+}
+
+/* With another build, the commits may differ after all. */
+static bool is_settled(const HistoryStep *step, const Trials *trials)
+{
+    return step->confirmed == MAYBE_YES ||
+           (step->confirmed == MAYBE_NO &&
+            text_equal(step->confirmation->build, trials_build(trials)));
 }
 
 /* Marking replaces the history's lists, so it comes after all of one list. */
@@ -271,7 +302,8 @@ static bool confirm_each(History *history, const GPtrArray *steps, const Entry *
     bool good = true;
 
     LIST_EACH (const HistoryStep, step, steps) {
-        if (!good || !step->commits || step->confirmed || holds_a_step(history, step))
+        if (!good || !step->commits || is_settled(step, trials) ||
+            (steps == history->blind_spots && holds_a_step(history, step)))
             continue;
 
         g_autoptr(Confirmation) result = confirmation_new();

@@ -20,7 +20,7 @@
 #include "table/tails.h"
 
 /* What people call the column of an imported file that orders its rows. */
-#define COMMIT_COLUMNS WORDS("rev", "commit", "revision", "sha")
+#define COMMIT_COLUMNS WORDS("rev", "commit", "revision", "sha", "date")
 #define COUNTER_COLUMNS WORDS("commit", "revision", "rev", "build", "day", "night", "date")
 
 typedef struct {
@@ -41,7 +41,8 @@ static const char *intern_json(Observations *all, const cJSON *json)
     return intern(all, text);
 }
 
-/* The factor whose levels are commits, or NULL. In a plan with no revisions, `rev` is any name. */
+/* The factor whose levels are commits or dates, or NULL. In a plan with no revisions, `rev` is any
+ * name. */
 static const char *commit_factor(const TableVariant *variant)
 {
     if (!recording_is_imported(variant->recording))
@@ -53,19 +54,29 @@ static const char *commit_factor(const TableVariant *variant)
     return NULL;
 }
 
+/* A command's word may also name a program on PATH, which is then among its software. */
+static bool names_project_file(const char *word, const TableVariant *variant)
+{
+    const char *directory = variant->recording->header->directory,
+               *inside = directory ? text_after(word, directory) : NULL,
+               *sum = json_text(variant->description->files, word);
+    const Usage *usage = variant->description->usage;
+
+    LIST_EACH (const Software, software, usage ? usage->software : NULL) {
+        if (text_equal(software->version, sum))
+            return false;
+    }
+    return sum && (!g_path_is_absolute(word) || (inside && *inside == '/'));
+}
+
 /* These follow the commit, or are a series' own settings. */
 static bool is_of_project(const char *label, const TableVariant *variant)
 {
-    const char *file = text_after(label, "file "),
-               *directory = variant->recording->header->directory,
-               *inside = directory ? text_after(file, directory) : NULL;
+    const char *file = text_after(label, "file ");
 
-    return g_strv_contains(WORDS("commit", "uncommitted changes", "rev", "repeat", "directory"),
-                           label) ||
+    return g_strv_contains(WORDS("commit", "rev", "repeat", "directory"), label) ||
            text_after(label, "input ") || text_after(label, "program:") ||
-           (file && (!g_path_is_absolute(file) || (inside && *inside == '/')) &&
-            json_get(variant->description->files, file)) ||
-           json_get(variant->factors, label);
+           (file && names_project_file(file, variant)) || json_get(variant->factors, label);
 }
 
 static const cJSON *facts_of(Observations *all, const TableVariant *variant)
@@ -132,6 +143,8 @@ static const Occasion *add_occasion(Observations *all, const TableVariant *varia
         .settings = settings_of(all, variant),
         .facts = facts_of(all, variant),
     };
+    if (text_equal(factor, "date"))
+        occasion->date = g_steal_pointer(&occasion->commit);
     return occasion;
 }
 
@@ -176,19 +189,23 @@ static Track *track_of(Observations *all, const cJSON *factors, const char *metr
     return track;
 }
 
-static bool only_rises(const GArray *column)
+/* Some files have their newest row first. */
+static bool runs_one_way(const GArray *column)
 {
+    bool rises = column != NULL, falls = rises;
+
     for (guint i = 1; column && i < column->len; i++) {
-        if (!(g_array_index(column, double, i) >= g_array_index(column, double, i - 1)))
-            return false;
+        double change = g_array_index(column, double, i) - g_array_index(column, double, i - 1);
+        rises = rises && change >= 0;
+        falls = falls && change <= 0;
     }
-    return column != NULL;
+    return rises || falls;
 }
 
 static bool is_counter(const TableVariant *variant, const char *metric)
 {
     return g_strv_contains(COUNTER_COLUMNS, metric) &&
-           only_rises(columns_find(&variant->metrics, metric));
+           runs_one_way(columns_find(&variant->metrics, metric));
 }
 
 /* The metric that numbers the rows of a file with no steps; or NULL. */

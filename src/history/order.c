@@ -1,6 +1,7 @@
 #include "history/order.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/words.h"
 #include "store/git_protocol.h"
@@ -191,6 +192,29 @@ static GPtrArray *used_occasions(const Observations *all)
     return used;
 }
 
+static int by_date(const void *left, const void *right)
+{
+    return strcmp((*(Occasion *const *)left)->date, (*(Occasion *const *)right)->date);
+}
+
+/* A file's own dates are sorted if they are written so that they can be. */
+static void number_dates(GPtrArray *used)
+{
+    bool are_sortable = true;
+    int position = 0;
+
+    LIST_EACH (const Occasion, occasion, used) {
+        if (!occasion->level || occasion->date != occasion->level)
+            return;
+        are_sortable =
+            are_sortable && g_regex_match_simple("^\\d{4}\\D\\d\\d\\D\\d\\d", occasion->date, 0, 0);
+    }
+    if (are_sortable)
+        g_ptr_array_sort(used, by_date);
+    LIST_EACH (Occasion, occasion, used)
+        occasion->position = ++position;
+}
+
 void observations_order(Observations *all, const char *const *projects, History *history)
 {
     g_autoptr(GPtrArray) used = used_occasions(all), commits = g_ptr_array_new();
@@ -202,6 +226,8 @@ void observations_order(Observations *all, const char *const *projects, History 
             g_ptr_array_add(commits, (void *)occasion->commit);
     }
     history->along = all->step_name ? ALONG_STEPS : commits->len > 1 ? ALONG_COMMITS : ALONG_DATES;
+    if (history->along == ALONG_DATES)
+        number_dates(used);
     if (history->along == ALONG_COMMITS) {
         g_autoptr(RevisionAnswer) answer = ask_git(commits, projects);
         history->ordered_by_git = answer != NULL;

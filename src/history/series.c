@@ -4,6 +4,7 @@
 
 #include "base/words.h"
 #include "history/stretches.h"
+#include "secret/secrets.h"
 #include "stats/steps.h"
 
 /* Up to this length a series may well hide a step, so weaker ones are named as suspects. */
@@ -84,7 +85,9 @@ static HistoryStep *step_between(const History *history, const Track *track,
     step->series = (int)history->series->len - 1;
     if (history->along != ALONG_COMMITS)
         return step;
-    step->subject = g_strdup(after->occasion->subject);
+    step->subject = after->occasion->subject ? conceal_text(secrets(), after->occasion->subject,
+                                                            (Manner){.treatment = AS_MESSAGE})
+                                             : NULL;
     step->recording = g_strdup(after->occasion->id);
     step->factors = json_copy(track->factors);
     return step;
@@ -299,9 +302,9 @@ static void add_handover(History *history, const Track *track, const GArray *old
     list_differences(before->occasion, after->occasion, &step->differences);
     if (step->cause != WITH_REFERENCE && before->method == after->method && from > 0)
         step->ratio.value = median_of(new, 0) / from;
-    if (!(fabs(step->ratio.value - 1) > history->margin / 100))
-        return;
-    step->verdict = verdict_of_jump(step->ratio.value - 1, track->better);
+    if (fabs(step->ratio.value - 1) > history->margin / 100)
+        step->verdict = verdict_of_jump(step->ratio.value - 1, track->better);
+    /* A faster machine may hide a slower commit. */
     offer_commits(step, before, after);
 }
 

@@ -134,9 +134,10 @@ static Accompaniment kind_of(const char *label)
 {
     g_autofree char *key = g_strndup(label, strcspn(label, ". "));
 
-    return g_strv_contains(MACHINE_FACTS, label) ? WITH_MACHINE
-           : plan_has_key(key)                   ? WITH_SETTINGS
-                                                 : WITH_SOFTWARE;
+    return g_strv_contains(MACHINE_FACTS, label)      ? WITH_MACHINE
+           : text_equal(label, "uncommitted changes") ? WITH_UNCOMMITTED
+           : plan_has_key(key)                        ? WITH_SETTINGS
+                                                      : WITH_SOFTWARE;
 }
 
 static bool changes_most_nights(const char *label, const GArray *stretch, size_t from, size_t to)

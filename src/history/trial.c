@@ -33,6 +33,7 @@ struct Trials {
     const HistoryStep *step;
     cJSON *plan;
     char *folder, *project;
+    const Findings *latest;
 };
 
 Trials *trials_new(const Entry *experiment, const cJSON *overrides, SessionOptions options)
@@ -66,6 +67,25 @@ const char *trials_project(const Trials *trials)
 const char *trials_experiment(const Trials *trials)
 {
     return trials->recorded_in;
+}
+
+const char *trials_build(const Trials *trials)
+{
+    return json_text(trials->overrides, "build");
+}
+
+const char *trials_stale_file(const Trials *trials)
+{
+    LIST_EACH (const FactDifference, difference,
+               trials->latest ? trials->step->differences : NULL) {
+        const char *name = text_after(difference->key, "file ");
+        LIST_EACH (const Software, software, name ? trials->latest->software : NULL) {
+            if (software->origin == ORIGIN_FILE && software->role == ROLE_PROGRAM &&
+                text_equal(software->name, fs_last_part(name)))
+                return name;
+        }
+    }
+    return NULL;
 }
 
 static bool has_commit(const char *project, const char *commit)
@@ -259,7 +279,9 @@ bool trials_run(Trials *trials, Trial trial, TrialResult *result, GError **err)
                     *digest = hash_json(trials->plan);
     g_autofree char *key = g_strjoin(" ", digest, older, newer, trial.fresh ? "fresh" : "", NULL);
 
-    take_ratio(g_hash_table_lookup(trials->done, key), step, older, result);
+    g_clear_pointer(&result->reason, g_free);
+    trials->latest = g_hash_table_lookup(trials->done, key);
+    take_ratio(trials->latest, step, older, result);
     if (result->ratio.low > trial.telling || result->ratio.high < trial.telling ||
         (isnan(trial.telling) && !isnan(result->ratio.low)))
         return true;
@@ -272,6 +294,7 @@ bool trials_run(Trials *trials, Trial trial, TrialResult *result, GError **err)
 
     bool measured = measure(trials, plan, &findings, &result->reason, err);
     notice_hush(false);
+    trials->latest = findings;
     take_ratio(findings, step, older, result);
     if (findings && isnan(result->ratio.low))
         result->reason = why_no_ratio(findings, step);

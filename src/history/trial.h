@@ -37,5 +37,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TrialResult, trial_result_clear)
 
 /* Fails only if the runs were cut short, or could not be stored. */
 bool trials_run(Trials *trials, Trial trial, TrialResult *result, GError **err);
+/* A file outside the project that changed with the step, and that the last trial used; or NULL. */
+const char *trials_stale_file(const Trials *trials);
+/* The --build among the overrides; or NULL. */
+const char *trials_build(const Trials *trials);
 /* The experiment that has the runs; NULL until there are some. */
 const char *trials_experiment(const Trials *trials);

@@ -53,6 +53,16 @@
         int result = REAL(name)(__VA_ARGS__);                                                      \
         if (result == 0)                                                                           \
             process_note_stat(at, path);                                                           \
+        else if (errno == ENOENT)                                                                  \
+            process_note_lookup(path);                                                             \
+        return result;                                                                             \
+    }
+#define WRAP_LOOKUP(name, parameters, ...)                                                         \
+    WRAP(int, name, parameters)                                                                    \
+    {                                                                                              \
+        int result = REAL(name)(__VA_ARGS__);                                                      \
+        if (result != 0 && errno == ENOENT)                                                        \
+            process_note_lookup(path);                                                             \
         return result;                                                                             \
     }
 #define WRAP_NAMING(name, kind, at, named, parameters, ...)                                        \
@@ -98,11 +108,15 @@ static int opened(int fd, int at, const char *path, int flags)
     /* Python shows that it imports a module by looking for its bytecode. */
     if (fd >= 0 || (errno == ENOENT && string_ends_in(path, ".pyc")))
         process_note_open(at, path, flags);
+    if (fd < 0 ? errno == ENOENT : (flags & (O_TMPFILE | O_PATH)) == O_DIRECTORY)
+        process_note_lookup(path);
     return fd;
 }
 
 static FILE *opened_stream(FILE *stream, const char *path, const char *mode)
 {
+    if (!stream && errno == ENOENT)
+        process_note_lookup(path);
     if (!stream)
         return NULL;
 
@@ -134,6 +148,10 @@ WRAP_STAT(statx, at, (int at, const char *path, int flags, unsigned mask, void *
           at, path, flags, mask, status)
 WRAP_STAT(access, AT_FDCWD, (const char *path, int mode), path, mode)
 WRAP_STAT(faccessat, at, (int at, const char *path, int mode, int flags), at, path, mode, flags)
+WRAP_LOOKUP(lstat, (const char *path, void *status), path, status)
+WRAP_LOOKUP(lstat64, (const char *path, void *status), path, status)
+WRAP_LOOKUP(fstatat, (int at, const char *path, void *status, int flags), at, path, status, flags)
+WRAP_LOOKUP(fstatat64, (int at, const char *path, void *status, int flags), at, path, status, flags)
 WRAP_NAMING(rename, EVENT_WRITE, AT_FDCWD, to, (const char *from, const char *to), from, to)
 WRAP_NAMING(renameat, EVENT_WRITE, to_at, to, (int at, const char *from, int to_at, const char *to),
             at, from, to_at, to)
@@ -157,6 +175,24 @@ WRAP(int, fchdir, (int fd))
 {
     process_note_new_dir();
     return REAL(fchdir)(fd);
+}
+
+WRAP(void *, opendir, (const char *path))
+{
+    process_note_lookup(path);
+    return REAL(opendir)(path);
+}
+
+WRAP(int, symlink, (const char *target, const char *path))
+{
+    process_note_symlink(AT_FDCWD, path);
+    return REAL(symlink)(target, path);
+}
+
+WRAP(int, symlinkat, (const char *target, int at, const char *path))
+{
+    process_note_symlink(at, path);
+    return REAL(symlinkat)(target, at, path);
 }
 
 WRAP(int, dlclose, (void *handle))

@@ -11,6 +11,7 @@
 #define LOG_VARIABLE "CKX_OBSERVE"
 #define LOG_BYTES (16 << 20)
 #define LOG_PROGRAM_SLOTS 127
+#define LOG_LOOKUP_SLOTS 65521
 
 /* An event is its kind and the name of the process, a NUL, an absolute path, and a NUL. */
 typedef enum {
@@ -23,6 +24,7 @@ typedef enum {
     EVENT_LOAD = 'l',
     EVENT_OPERAND = 'o',    /* a program's first, which to an interpreter is its script */
     EVENT_NO_PRELOAD = 'p', /* an item of the user's LD_PRELOAD, as given, that was not loaded */
+    EVENT_LOOKUP = 'k',     /* a path that was not there, or a folder that was listed */
     /* Programs that were not followed: */
     EVENT_CLOSED = 'C', /* it takes no preloaded library, or does not go through it */
     EVENT_PRIVILEGED = 'P',
@@ -32,6 +34,7 @@ typedef enum {
 typedef struct {
     /* From ckx. */
     bool timed;
+    bool lookups; /* are wanted, as for a build that is to be cached */
     int64_t began_ns;
     uint16_t machine;             /* the library's, as in an ELF header */
     char loader[64];              /* likewise */
@@ -47,7 +50,9 @@ typedef struct {
     char events[];
 } Log;
 
-#define LOG_ROOM (LOG_BYTES - sizeof(Log))
+/* After the events come the hashes of recent look-ups, which every compiler would repeat. */
+#define LOG_LOOKUP_BYTES (LOG_LOOKUP_SLOTS * sizeof(atomic_uint))
+#define LOG_ROOM (LOG_BYTES - sizeof(Log) - LOG_LOOKUP_BYTES)
 
 typedef enum { SPEND_ON_FILES, SPEND_ON_PROGRAMS } Spending;
 

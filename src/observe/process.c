@@ -122,6 +122,26 @@ void process_note_stat(int at, const char *path)
     process_note(stat_event, at, path);
 }
 
+void process_note_lookup(const char *path)
+{
+    Log *log = process_log();
+
+    if (!log || !log->lookups || !path || *path != '/')
+        return;
+
+    atomic_uint *seen = (atomic_uint *)(void *)((char *)log + LOG_BYTES - LOG_LOOKUP_BYTES);
+    unsigned long long hash = string_hash(path, EVENT_LOOKUP);
+    unsigned mark = (unsigned)(hash / LOG_LOOKUP_SLOTS) | 1;
+    if (atomic_exchange(&seen[hash % LOG_LOOKUP_SLOTS], mark) != mark)
+        log_add(log, EVENT_LOOKUP, "", NULL, path);
+}
+
+void process_note_symlink(int at, const char *path)
+{
+    if (process_log() && process_log()->lookups)
+        process_note(EVENT_WRITE, at, path);
+}
+
 void process_note_new_dir(void)
 {
     dir_changes++;

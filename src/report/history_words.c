@@ -38,7 +38,9 @@ static const char *between(Composer *c, const History *history, const cJSON *fro
     const char *first = place_text(c, history, from), *second = place_text(c, history, to);
 
     if (history->along == ALONG_STEPS)
-        return words(c, "between %s %s and %s", name_of(c, history->step_name), first, second);
+        return words(c, "between %s %s and %s%s", name_of(c, history->step_name), first, second,
+                     text_equal(history->step_name, "row") ? " (if the first row is the oldest)"
+                                                           : "");
     if (history->along == ALONG_DATES)
         return words(c, "between %s and %s", first, second);
     return json_equal(from, to) ? words(c, "between two recordings of commit %s", first)
@@ -80,6 +82,7 @@ static const char *movement(const HistoryStep *step)
 static const char *accompaniment(Accompaniment cause)
 {
     static const char *const phrases[] = {[WITH_SAME_COMMIT] = "the code was the same",
+                                          [WITH_UNCOMMITTED] = "one side had uncommitted changes",
                                           [WITH_SOFTWARE] = "the software changed",
                                           [WITH_SETTINGS] = "the settings changed",
                                           [WITH_MACHINE] = "the machine changed",
@@ -102,6 +105,13 @@ static const char *standing(Composer *c, const History *history, const HistorySt
     return history->along == ALONG_COMMITS && !step->cause ? " It is not confirmed yet." : "";
 }
 
+static const char *trial_text(Composer *c, const Confirmation *tried)
+{
+    return tried->reason ? words(c, "they could not be checked: %s", clip(c, tried->reason))
+                         : words(c, "run side by side, they give %s",
+                                 ratio_text(c, tried->ratio, tried->confidence));
+}
+
 static bool is_suspect(const History *history, const HistoryStep *step)
 {
     return g_ptr_array_find(history->suspects, step, NULL);
@@ -114,9 +124,12 @@ const char *step_sentence(Composer *c, const History *history, const HistoryStep
     double confidence = step->confirmed == MAYBE_YES ? step->confirmation->confidence : 0.95;
 
     if (!verb)
-        return words(c, "For %s, %s %s%s.", subject, accompaniment(step->cause), where,
+        return words(c, "For %s, %s %s%s.%s", subject, accompaniment(step->cause), where,
                      isnan(step->ratio.value) ? ", so the two sides are not compared"
-                                              : ", with no change to speak of");
+                                              : ", with no change to speak of",
+                     step->confirmation
+                         ? words(c, " The commits: %s.", trial_text(c, step->confirmation))
+                         : "");
     return words(
         c, "%s %s%s %s%s%s.%s", subject, is_suspect(history, step) ? "may have " : "",
         is_suspect(history, step) && step->verdict == VERDICT_HIGHER  ? "risen"
@@ -177,13 +190,8 @@ const char *step_notes(Composer *c, const History *history, const HistoryStep *s
 
 const char *blind_spot_sentence(Composer *c, const History *history, const HistoryStep *spot)
 {
-    const Confirmation *tried = spot->confirmation;
-
     return words(c, "%s %s: %s.", series_subject(c, history, spot->metric, spot->variant),
-                 whereabouts(c, history, spot),
-                 tried->reason ? words(c, "it could not be checked: %s", clip(c, tried->reason))
-                               : words(c, "run side by side, they give %s",
-                                       ratio_text(c, tried->ratio, tried->confidence)));
+                 whereabouts(c, history, spot), trial_text(c, spot->confirmation));
 }
 
 const char *drift_sentence(Composer *c, const History *history, const HistorySeries *series)
@@ -208,40 +216,74 @@ double step_size(const HistoryStep *step)
     return isnan(step->ratio.value) ? INFINITY : fabs(log(step->ratio.value));
 }
 
-/* Of those that stand: a change for the worse comes before any other, and then the largest. */
-static const HistoryStep *weightiest(const GPtrArray *steps, guint *count)
+static bool stands(const HistoryStep *step)
+{
+    return movement(step) && (step->confirmed != MAYBE_NO || step->cause);
+}
+
+static const HistorySeries *series_of(const History *history, const HistoryStep *step)
+{
+    return history->series->pdata[step->series];
+}
+
+static double position_of(const History *history, const HistoryStep *step)
+{
+    return ((const HistoryPoint *)series_of(history, step)->points->pdata[step->point])->position;
+}
+
+/* A change for the worse comes before any other, then the latest, and then the largest. */
+static bool outweighs(const History *history, const HistoryStep *step, const HistoryStep *other)
+{
+    bool worse = step->verdict == VERDICT_WORSE;
+
+    if (!other || worse != (other->verdict == VERDICT_WORSE))
+        return !other || worse;
+    return position_of(history, step) != position_of(history, other)
+               ? position_of(history, step) > position_of(history, other)
+               : step_size(step) > step_size(other);
+}
+
+static const HistoryStep *weightiest(const History *history, const GPtrArray *steps)
 {
     const HistoryStep *lead = NULL;
 
-    LIST_EACH (const HistoryStep, step, steps) {
-        if (!movement(step) || (step->confirmed == MAYBE_NO && !step->cause))
-            continue;
-
-        bool worse = step->verdict == VERDICT_WORSE;
-        ++*count;
-        if (!lead ||
-            (worse != (lead->verdict == VERDICT_WORSE) ? worse : step_size(step) > step_size(lead)))
-            lead = step;
-    }
+    LIST_EACH (const HistoryStep, step, steps)
+        lead = stands(step) && outweighs(history, step, lead) ? step : lead;
     return lead;
 }
 
-/* What would make a bare "no step" misleading; or NULL. */
-static const char *reservation(Composer *c, const History *history)
+/* What has just gone wrong matters more than any step of the past. NULL if nothing has. */
+static const char *latest_trouble(Composer *c, const History *history)
 {
-    guint count = 0;
-    const HistoryStep *suspect = weightiest(history->suspects, &count),
-                      *change = weightiest(history->changes, &count);
+    const HistoryStep *suspect = weightiest(history, history->suspects);
 
     LIST_EACH (const HistoryGap, gap, history->gaps) {
         if (gap->latest)
             return gap_sentence(c, history, gap);
     }
+    return suspect && suspect->verdict == VERDICT_WORSE &&
+                   (guint)suspect->point + 1 == series_of(history, suspect)->points->len &&
+                   series_of(history, suspect)->points->len >= FEWEST_HISTORY_POINTS
+               ? step_sentence(c, history, suspect)
+               : NULL;
+}
+
+/* What would make a bare "no step" misleading; or NULL. */
+static const char *reservation(Composer *c, const History *history)
+{
+    const HistoryStep *suspect = weightiest(history, history->suspects),
+                      *change = weightiest(history, history->changes);
+
     if (suspect || change)
         return step_sentence(c, history, suspect ? suspect : change);
     LIST_EACH (const HistorySeries, series, history->series) {
         if (!isnan(series->drift))
             return drift_sentence(c, history, series);
+    }
+    LIST_EACH (const HistoryStep, step, history->changes) {
+        if (isnan(step->ratio.value) && !step->confirmed)
+            return words(c, "%s No step was found on either side.",
+                         step_sentence(c, history, step));
     }
     return NULL;
 }
@@ -267,9 +309,15 @@ static const char *no_step_sentence(Composer *c, const History *history, guint l
 const char *history_headline(Composer *c, const History *history)
 {
     guint count = 0, longest = 0;
-    const HistoryStep *lead = weightiest(history->steps, &count);
-    const char *also = reservation(c, history);
+    const HistoryStep *lead = weightiest(history, history->steps);
+    const char *trouble = latest_trouble(c, history), *also = reservation(c, history);
 
+    LIST_EACH (const HistoryStep, step, history->steps)
+        count += stands(step);
+    if (trouble)
+        return lead ? words(c, "%s Before that, there %s %u step%s.", trouble,
+                            count > 1 ? "were" : "was", count, text_plural(count))
+                    : trouble;
     if (lead)
         return words(c, "%s%s", step_sentence(c, history, lead),
                      count > 1 ? words(c, " That is one of %u steps.", count) : "");
@@ -277,8 +325,8 @@ const char *history_headline(Composer *c, const History *history)
         longest = MAX(longest, series->points->len);
     if (longest < FEWEST_HISTORY_POINTS)
         return words(c,
-                     "There are too few like recordings to tell a step from noise: %u, of %d "
-                     "that it takes.",
+                     "Too few recordings are alike to tell a step from noise: there are %u, and it "
+                     "takes %d.",
                      longest, FEWEST_HISTORY_POINTS);
     if (also)
         return also;

@@ -83,6 +83,8 @@ static bool run_build_command(Workload *workload, const Session *session, GError
                    .accesses = accesses};
         gint64 age = g_get_real_time() - session->opened;
         notice("Building %s", workload->variant->name);
+        if (workload->cached)
+            accesses->lookups = workload->lookups = g_ptr_array_new_with_free_func(g_free);
         /* The record tells what was built from what was there by its date. */
         if (age >= 0 && age < FILE_CLOCK_LAG_US)
             g_usleep((gulong)(FILE_CLOCK_LAG_US - age));

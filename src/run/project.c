@@ -250,8 +250,13 @@ bool project_folder_has(const Project *project, const char *path, const char *co
 char *project_differs_from_revision(Project *project, const Workload *workload,
                                     const char *real_path, bool is_built)
 {
-    const char *name =
-        workload->revision && !workload->program ? inside(real_path, project->git_top) : NULL;
+    if (workload->program)
+        return list_has_text(workload->changed_since, real_path) &&
+                       !g_hash_table_contains(project->bundled, real_path)
+                   ? g_strdup(real_path)
+                   : NULL;
+
+    const char *name = workload->revision ? inside(real_path, project->git_top) : NULL;
 
     if (!name || is_own(project, real_path) ||
         !((is_built && *name != '.' && !strstr(name, "node_modules/")) ||

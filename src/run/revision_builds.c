@@ -1,5 +1,6 @@
 #include "run/revision_builds.h"
 
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -11,7 +12,6 @@
 #include "base/notice.h"
 #include "base/paths.h"
 #include "base/placeholders.h"
-#include "base/shell.h"
 #include "base/words.h"
 #include "build/inputs.h"
 #include "link/kept.h"
@@ -24,8 +24,7 @@
 #define LONGEST_LIFE_SECONDS (20 * 3600)
 #define MOST_BYTES ((guint64)10 << 30)
 /* They change from one command to the next, and builds do not go by them. */
-#define PASSING_VARIABLES                                                                          \
-    "^(_|PWD|OLDPWD|SHLVL|COLUMNS|LINES|GIT_\\w+|SSH_\\w+|PYTEST_CURRENT_TEST)="
+#define PASSING_VARIABLES "^(_|PWD|OLDPWD|SHLVL)="
 
 typedef struct {
     double made; /* in seconds since 1970 */
@@ -64,18 +63,33 @@ static cJSON *ingredients_of(const Session *session, const Workload *workload)
     return all;
 }
 
-/* What it builds may then hold the secret. */
-static bool is_given_secrets(const Workload *workload)
+static bool holds_known_secret(const char *path)
+{
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
+    const char *data = file ? g_mapped_file_get_contents(file) : NULL;
+    const Secret *secret;
+
+    for (guint i = 0; data && (secret = known_at(concealer_known(secrets()), i)); i++) {
+        if (memmem(data, g_mapped_file_get_length(file), secret->value, strlen(secret->value)))
+            return true;
+    }
+    return false;
+}
+
+/* One that the plan gives it may be there in any form. Of the caller's, only the value is sought.
+ */
+static bool may_hold_secrets(const Workload *workload)
 {
     g_autoptr(cJSON) names = cJSON_CreateObject();
-    g_autoptr(cJSON) used = json_copy(workload->variant->settings);
-    g_autofree char *build =
-        shell_expand_variables(workload->variant->build, workload->environment);
+    g_autofree char *log = fs_join(workload->dir, "build.log");
+    g_autoptr(GList) written = g_hash_table_get_keys(workload->written);
 
-    json_set_text(used, "build", build);
-    conceal_record(secrets(), used);
-    placeholders_list_json(used, names);
-    return json_first(names);
+    placeholders_list_json(workload->variant->settings, names);
+    for (const GList *path = written; path; path = path->next) {
+        if (holds_known_secret(path->data))
+            return true;
+    }
+    return json_first(names) || holds_known_secret(log);
 }
 
 /* A slot is its session's for as long as that one's working folder has the link to it. */
@@ -136,8 +150,8 @@ static char *take_slot(const char *cache, cJSON *ingredients, const char *link)
     } while (is_taken(slot));
 
     g_autofree char *work = fs_join(slot, "work"), *owner = fs_join(slot, OWNER_LINK);
-    if (!(fs_make_dirs(slot, NULL) && fs_remove_tree(work, NULL) && fs_remove_tree(owner, NULL) &&
-          symlink(link, owner) == 0 && symlink(slot, link) == 0))
+    if (!(fs_make_dirs(slot, NULL) && chmod(slot, S_IRWXU) == 0 && fs_remove_tree(work, NULL) &&
+          fs_remove_tree(owner, NULL) && symlink(link, owner) == 0 && symlink(slot, link) == 0))
         g_clear_pointer(&slot, g_free);
     return slot;
 }
@@ -192,30 +206,40 @@ bool revision_build_restore(const Session *session, Workload *workload)
     return true;
 }
 
-static bool is_outside(const char *path, const char *cache, const char *real_cache)
+static bool is_outside(const char *path, GStrv own)
 {
-    return !text_after(path, cache) && !(real_cache && text_after(path, real_cache)) &&
-           !text_after(path, "/proc/") && !text_after(path, "/sys/") && fs_is_file(path);
+    WORDS_EACH (folder, own) {
+        if (text_after(path, folder))
+            return false;
+    }
+    return true;
 }
 
-/* A new program in a folder of PATH may hide one that the build used. */
+/* A file that appears may change a build as much as one that it read: it may hide a header. */
 static void note_outside(const Session *session, const Workload *workload, RevisionBuild *build)
 {
     g_autofree char *cache = path_in_cache(CHECKOUTS_DIR), *real_cache = fs_real_path(cache);
-    g_auto(GStrv) folders = text_split(g_environ_getenv(workload->run_environment, "PATH"), ":");
+    g_auto(GStrv) folders = text_split(g_environ_getenv(workload->run_environment, "PATH"), ":"),
+                  own = NULL;
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     Inputs inputs = {json_object_at(&build->inputs), .started = session->opened};
 
+    words_merge(&own, WORDS("/proc/", "/sys/", "/dev/", session->work_dir, cache, real_cache));
     LIST_EACH (const Access, access, workload->accesses->files) {
-        if (!is_outside(access->path, cache, real_cache) ||
-            text_after(access->path, session->work_dir))
+        if (!is_outside(access->path, own) || fs_is_dir(access->path) ||
+            !g_hash_table_add(seen, access->path))
             continue;
-        if (access->kinds & ACCESS_WRITE)
-            list_add(&build->written_outside, g_strdup(access->path));
-        else
+        if (!(access->kinds & ACCESS_WRITE))
             inputs_add(&inputs, access->path);
+        else if (fs_is_present(access->path))
+            list_add(&build->written_outside, g_strdup(access->path));
+    }
+    LIST_EACH (char, path, workload->lookups) {
+        if (is_outside(path, own) && g_hash_table_add(seen, path))
+            inputs_add(&inputs, path);
     }
     WORDS_EACH (folder, folders) {
-        if (g_path_is_absolute(folder) && fs_is_dir(folder) && !text_after(folder, cache))
+        if (g_path_is_absolute(folder) && is_outside(folder, own))
             stamps_add(inputs.stamps, folder);
     }
 }
@@ -228,7 +252,7 @@ static void add_written(void *path, void *digest, void *written)
 void revision_build_keep(const Session *session, Workload *workload)
 {
     if (!workload->cached || workload->accesses->unseen || workload->revision->dirty ||
-        is_given_secrets(workload))
+        may_hold_secrets(workload))
         return;
 
     g_autofree char *cache = path_in_cache(CHECKOUTS_DIR),
@@ -258,8 +282,11 @@ void revision_build_check_run(const Workload *workload)
     bool uses_them = accesses->unseen && list_length(workload->written_outside);
 
     LIST_EACH (const Access, access, workload->written_outside ? accesses->files : NULL) {
-        uses_them = uses_them || (access->kinds & ACCESS_BY_RUN &&
-                                  list_has_text(workload->written_outside, access->path));
+        LIST_EACH (const char, written,
+                   access->kinds & ACCESS_BY_RUN ? workload->written_outside : NULL) {
+            const char *rest = text_after(access->path, written);
+            uses_them = uses_them || (rest && (!*rest || *rest == '/'));
+        }
     }
     if (!uses_them)
         return;

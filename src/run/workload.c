@@ -252,6 +252,8 @@ void workload_free(Workload *workload)
     g_ptr_array_unref(workload->deps);
     g_clear_pointer(&workload->build, build_free);
     g_free(workload->cached);
+    g_clear_pointer(&workload->changed_since, g_ptr_array_unref);
+    g_clear_pointer(&workload->lookups, g_ptr_array_unref);
     g_clear_pointer(&workload->written_outside, g_ptr_array_unref);
     g_clear_pointer(&workload->written, g_hash_table_unref);
     accesses_free(workload->accesses);

@@ -20,6 +20,7 @@ typedef struct {
     const cJSON *asked;       /* its settings before a bundle adapted them to this machine */
     const Program *program;   /* NULL for --cmd */
     const Revision *revision; /* its level of the plan's `revisions`, or NULL */
+    GPtrArray *changed_since; /* for a program's: the project's files that are otherwise now */
     const char *caller_dir;
     const ProgramCommand *command; /* NULL for --cmd */
     const RunTime *run_time;       /* the command's, or else an empty one */
@@ -40,6 +41,7 @@ typedef struct {
     char *run_dir;   /* the session's, unless runs overlap */
     char *clean_out; /* a copy of the latest run's `out` without its secrets; NULL if it had none */
     char *cached;    /* its place in the cache of revisions' builds, which holds `dir`; or NULL */
+    GPtrArray *lookups; /* the paths that such a build missed, and the folders that it listed */
     GPtrArray *written_outside; /* the files that such a build left elsewhere */
     bool uses_seed, ran_build;
     RowStatus blocked; /* ROW_OK if it can run */

@@ -58,6 +58,7 @@ DECLARE_STRUCT(RevisionAnswer, revision_answer)
  * pack       levels, untracked, objects, limit, to, withheld_to        bytes, withheld
  * sift       levels, untracked, pieces, unpack_to, to                  sifted, withheld, keys
  * tracked    project, folder (of a repo)                               tracked: the user's files
+ * changed    project, level                                            tracked: those changed since
  * order      project, names                                            levels
  * between    project, names                                            levels, aside
  *

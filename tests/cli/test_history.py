@@ -56,6 +56,10 @@ def other_command(header, runs):
     header["variants"][0]["choices"]["cmd"] = "true more"
 
 
+def uncommitted(header, runs):
+    header["git"]["dirty"] = True
+
+
 def same_commit(header, runs):
     header["git"]["commit"] = f"{20:040}"[::-1]
 
@@ -67,6 +71,7 @@ def same_commit(header, runs):
         (other_kernel, range(25, 40), "software"),
         (other_package, range(25, 40), "software"),
         (other_command, range(25, 40), "settings"),
+        (uncommitted, range(25, 40), "uncommitted"),
         (same_commit, range(20, 30), "same_commit"),
     ],
 )
@@ -108,6 +113,11 @@ def test_a_night_that_lost_a_run_is_left_out_and_the_latest_is_told_of(ckx):
     assert first_line(ckx, "n").startswith("The latest recording has no execution_time")
 
 
+def test_tonights_trouble_comes_before_an_old_gain(ckx):
+    write_nights(ckx, [2] * 6 + [1] * 6 + [10])
+    assert first_line(ckx, "n").startswith("execution_time may have got worse")
+
+
 def test_a_damaged_recording_hides_no_other(ckx):
     entry = write_nights(ckx, stepped())
     next(entry.glob("recordings/*000003-*/recording.json")).write_text("{")
@@ -122,7 +132,7 @@ def test_a_slow_creep_is_not_called_flat(ckx):
 
 def test_too_few_recordings_are_not_called_flat(ckx):
     write_nights(ckx, [1, 1, 1])
-    assert first_line(ckx, "n").startswith("There are too few")
+    assert first_line(ckx, "n").startswith("Too few")
 
 
 def test_recordings_without_commits_go_by_date(ckx):
@@ -159,6 +169,15 @@ def test_every_column_of_a_log_is_followed(ckx, column, flags, places):
     assert "time" in ckx.error("history", "log", "--metric=tiem")
 
 
+@pytest.mark.parametrize("day, flags", [("{}", []), ("2026-03-{:02}", ["--by=date"])])
+def test_a_log_with_its_newest_row_first_is_read_from_its_oldest(ckx, day, flags):
+    rows = [f"{day.format(i)},{1 + (i > 9)}\n" for i in range(20, 0, -1)]
+    ckx.write("log.csv", "date,time\n" + "".join(rows))
+    ckx("import", "log.csv", "--record_uoa=log", *flags)
+    (step,) = ckx.json("history", "log")["steps"]
+    assert (str(step["after"]), round(step["ratio"], 3)) == (day.format(10), 2)
+
+
 def test_a_count_that_leaves_zero_is_a_step_with_no_ratio(ckx):
     ckx.write("log.csv", "step,errors\n" + "".join(f"{i},{3 * (i > 9)}\n" for i in range(20)))
     ckx("import", "log.csv", "--record_uoa=log")
@@ -193,6 +212,38 @@ def test_confirm_finds_a_step_that_noisy_nights_hide(project):
     assert "noise could hide" in first_line(project, "n")
     (step,) = project.history("--confirm")["steps"]
     assert (project.span(step), step["verdict"], round(step["ratio"], 2)) == ((5, 6), "worse", 1.1)
+
+
+def test_confirm_finds_the_real_step_within_a_busy_week_and_keeps_a_secret(project):
+    project.env["API_TOKEN"] = secret = "sk_hunter2hunter2hunter2"
+    project.grow([10] * 3)
+    project.commits.append(project.commit(f"Use {secret}", {"cost": "13\n"}))
+    project.grow([13] * 2)
+    for number in range(6):
+        project.record(number, load=3 if number > 2 else 1)
+    found = project.history("--confirm")
+    assert [(project.span(s), round(s["ratio"], 2)) for s in found["steps"]] == [((2, 3), 1.3)]
+    assert secret not in f"{found}{project.json('load', 'experiment:n-confirmed')}"
+
+
+def test_confirm_does_not_clear_commits_whose_code_it_did_not_run(project):
+    project.grow([10, 20])
+    for number, cost in enumerate([10, 20]):
+        project.git("checkout", "--quiet", project.commits[number])
+        project.write("../bin/installed", f"#!/bin/sh\necho time: {cost} ms\n", executable=True)
+        project.env["PATH"] = f"{project.cwd.parent}/bin:{project.env['PATH']}"
+        project("benchmark", "--cmd=installed", *COMMAND[1:], "--repetitions=2", "--record_uoa=n")
+    (suspect,) = project.history("--confirm", status=4)["suspects"]
+    assert "today's" in suspect["confirmation"]["reason"]
+
+
+def test_confirm_looks_across_a_reference_that_moved(project):
+    project.grow([10] * 6 + [30] * 3)
+    for number, reference in (1, 0), (2, 0), (3, 0), (5, 0), (7, 6), (8, 6):
+        project.git("tag", "--force", "v1", project.commits[reference])
+        project.record(number, "--vary=rev=v1,HEAD")
+    assert "not compared" in first_line(project, "n")[:150]
+    assert [project.span(step) for step in project.history("--confirm")["steps"]] == [(5, 6)]
 
 
 def test_confirm_finds_a_gain_in_the_latest_night_and_passes_over_a_broken_commit(project):

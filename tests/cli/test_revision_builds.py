@@ -8,6 +8,7 @@ from driver import wait_until
 from git_support import Person
 
 VALUE = "--extract=value=value: (\\d+)"
+REVISITED = "HEAD", "HEAD~1", "HEAD"
 SOURCE = '#include <stdio.h>\nint main(void) {{ printf("value: %d\\n", {}); }}\n'
 
 
@@ -62,19 +63,35 @@ def test_a_variable_or_an_outside_file_that_changed_makes_a_new_build(dev):
     assert measure(dev, "HEAD", build, "cat out") == ([2], 3)
 
 
-def test_a_build_that_installs_elsewhere_is_not_kept(dev):
+@pytest.mark.parametrize(
+    "template",
+    [
+        "echo '#include <k.h>' | cc -E -I{0}/new -I{0}/old - >out",
+        "if [ -e {0}/new/k.h ]; then cat {0}/new/k.h; else cat {0}/old/k.h; fi >out",
+        "cat {0}/old/k.h $(echo {0}/new/*.h | grep -vF '*') | tail -1 >out",
+    ],
+)
+def test_a_file_that_a_build_missed_and_that_has_appeared_makes_a_new_build(dev, template):
+    dev.write("../old/k.h", "value: 1\n")
+    dev.write("../new/other", "")
+    build = template.format(dev.cwd.parent)
+    assert [measure(dev, "HEAD", build, "cat out") for _ in range(2)] == [([1], 1)] * 2
+    dev.write("../new/k.h", "value: 2\n")
+    assert measure(dev, "HEAD", build, "cat out") == ([2], 2)
+
+
+@pytest.mark.parametrize("install", ["cp out", "ln -sf $PWD/out"])
+def test_a_build_that_installs_elsewhere_is_not_kept(dev, install):
     installed = dev.cwd.parent / "installed"
-    build, command = f"echo value: $(cat value) >'{installed}'", f"cat '{installed}'"
-    assert [measure(dev, rev, build, command)[0] for rev in ("HEAD", "HEAD~1", "HEAD")] == [
-        [3],
-        [2],
-        [3],
-    ]
+    build = f"echo value: $(cat value) >out; rm -f '{installed}'; {install} '{installed}'"
+    build = build.replace("$PWD", '"$PWD"')
+    values = [measure(dev, rev, build, f"cat '{installed}'")[0] for rev in REVISITED]
+    assert values == [[3], [2], [3]]
 
 
-def test_a_build_that_is_given_a_secret_is_not_kept(dev):
+def test_a_build_that_writes_a_secret_is_not_kept(dev):
     secret = "ghp_" + "a1B2" * 9
-    build = "echo $API_TOKEN >token; echo value: 1 >out"
+    build = "env >variables; echo value: 1 >out"
     assert measure(dev, "HEAD", build, "cat out", env={"API_TOKEN": secret}) == ([1], 1)
     assert not [p for p in dev.home.rglob("*") if p.is_file() and secret.encode() in p.read_bytes()]
 
@@ -126,3 +143,15 @@ def test_a_program_is_built_from_its_entry_at_each_revision(dev, build, tmp_path
     other("add", "repo:theirs", f"--zip={tmp_path}/e.zip")
     other("replay", "theirs:experiment:e", "--trust", "--record_uoa=again")
     assert {(row["rev"], row["value"]) for row in other.rows("experiment:again")} == expected
+
+
+@pytest.mark.parametrize("is_linked", [False, True])
+def test_a_programs_revision_does_not_get_todays_header(dev, is_linked):
+    path = add_program(dev, "main.c")
+    if is_linked:
+        (path.parent / "k.h").symlink_to(dev.cwd / "inc/k.h")
+    for value in 4, 5:
+        files = {path: '#include "k.h"\n' + SOURCE.format("K"), "inc/k.h": f"#define K {value}\n"}
+        dev.commit(f"Value {value}", files)
+    arguments = ["program:p", "--vary=rev=HEAD~1,HEAD", f"--flags=-I{dev.cwd}/inc"]
+    assert "working tree" in dev.error("benchmark", *arguments, "--repetitions=2")

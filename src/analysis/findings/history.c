@@ -24,7 +24,7 @@ const StructType confirmation_type = STRUCT_TYPE(
     {FIELD(Confirmation, ratio.low), .key = "low"},
     {FIELD(Confirmation, ratio.high), .key = "high"}, {FIELD(Confirmation, confidence)},
     {FIELD(Confirmation, whole_ratio), .omit = true}, {FIELD(Confirmation, reason)},
-    {FIELD(Confirmation, experiment)});
+    {FIELD(Confirmation, experiment)}, {FIELD(Confirmation, build)});
 
 const StructType history_step_type = STRUCT_TYPE(
     HistoryStep, {FIELD(HistoryStep, metric)}, {FIELD(HistoryStep, variant)},
@@ -32,8 +32,9 @@ const StructType history_step_type = STRUCT_TYPE(
     {FIELD(HistoryStep, ratio.value), .key = "ratio"},
     {FIELD(HistoryStep, ratio.low), .key = "low"}, {FIELD(HistoryStep, ratio.high), .key = "high"},
     {FIELD_ENUM(HistoryStep, verdict, verdict_names)}, {FIELD(HistoryStep, confirmed)},
-    {FIELD_ENUM(HistoryStep, cause,
-                WORDS("", "same_commit", "software", "settings", "machine", "reference"))},
+    {FIELD_ENUM(
+        HistoryStep, cause,
+        WORDS("", "same_commit", "uncommitted", "software", "settings", "machine", "reference"))},
     {FIELD_LIST(HistoryStep, differences, fact_difference_type)}, {FIELD(HistoryStep, earliest)},
     {FIELD(HistoryStep, latest)}, {FIELD(HistoryStep, series)}, {FIELD(HistoryStep, point)},
     {FIELD(HistoryStep, recorded_ratio), .omit = true},

@@ -37,6 +37,7 @@ typedef struct {
     double whole_ratio; /* before it was narrowed */
     char *reason;       /* why it could not tell, or could narrow no further */
     char *experiment;   /* which has the runs */
+    char *build;        /* that was given for them; or NULL */
 } Confirmation;
 DECLARE_STRUCT(Confirmation, confirmation)
 
@@ -44,6 +45,7 @@ DECLARE_STRUCT(Confirmation, confirmation)
 typedef enum {
     WITH_NOTHING,
     WITH_SAME_COMMIT,
+    WITH_UNCOMMITTED,
     WITH_SOFTWARE,
     WITH_SETTINGS,
     WITH_MACHINE,
