@@ -154,7 +154,7 @@ static void number_commits(Observations *all, const GPtrArray *used, const GPtrA
         ranked.occasion = occasion;
         g_array_append_val(order, ranked);
 
-        const Revision *revision = known ? in_git->pdata[known - 1] : NULL;
+        const Revision *revision = known && in_git ? in_git->pdata[known - 1] : NULL;
         if (revision && revision->subject)
             occasion->subject = g_string_chunk_insert_const(all->strings, revision->subject);
     }

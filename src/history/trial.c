@@ -76,10 +76,10 @@ const char *trials_build(const Trials *trials)
 
 const char *trials_stale_file(const Trials *trials)
 {
-    LIST_EACH (const FactDifference, difference,
-               trials->latest ? trials->step->differences : NULL) {
+    LIST_EACH (const FactDifference, difference, trials->step->differences) {
         const char *name = text_after(difference->key, "file ");
-        LIST_EACH (const Software, software, name ? trials->latest->software : NULL) {
+        LIST_EACH (const Software, software,
+                   name && trials->latest ? trials->latest->software : NULL) {
             if (software->origin == ORIGIN_FILE && software->role == ROLE_PROGRAM &&
                 text_equal(software->name, fs_last_part(name)))
                 return name;

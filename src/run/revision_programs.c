@@ -35,10 +35,12 @@ static GPtrArray *files_changed_since(const Session *session, const Revision *re
 {
     g_autofree char *own = fs_real_path(session->program->entry->path),
                     *top = own && !session->options.bundle ? git_tree_top(own) : NULL;
+
+    if (!top)
+        return NULL;
+
     g_autoptr(RevisionAnswer) answer =
-        top ? git_ask_revisions("changed", &(RevisionRequest){.project = top, .level = revision},
-                                NULL)
-            : NULL;
+        git_ask_revisions("changed", &(RevisionRequest){.project = top, .level = revision}, NULL);
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
 
     LIST_EACH (const char, name, answer ? answer->tracked : NULL) {
