@@ -31,6 +31,7 @@ include src/probe/sources.mk
 include src/record/sources.mk
 include src/redact/sources.mk
 include src/replay/sources.mk
+include src/report/pdf/sources.mk
 include src/report/sources.mk
 include src/run/sources.mk
 include src/search/sources.mk

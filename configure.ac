@@ -23,6 +23,10 @@ PKG_CHECK_MODULES([SYMBOLS], [libdw >= 0.180])
 AC_CHECK_LIB([iberty], [rust_demangle], [SYMBOLS_LIBS="$SYMBOLS_LIBS -liberty"],
              [AC_MSG_ERROR([libiberty is needed (Debian: libiberty-dev)])])
 
+PKG_CHECK_MODULES([PDF], [librsvg-2.0 >= 2.54 cairo-pdf >= 1.16 fontconfig], [have_rsvg=yes],
+                  [AC_MSG_WARN([no librsvg (Debian: librsvg2-dev): reports cannot be PDFs])])
+AM_CONDITIONAL([HAVE_RSVG], [test "$have_rsvg" = yes])
+
 AC_CHECK_HEADER([CL/cl_layer.h], [], [AC_MSG_WARN([no OpenCL headers: --trace=opencl will not work])],
                 [#define CL_TARGET_OPENCL_VERSION 300])
 AM_CONDITIONAL([HAVE_OPENCL_HEADERS], [test "$ac_cv_header_CL_cl_layer_h" = yes])

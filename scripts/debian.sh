@@ -4,13 +4,14 @@
 BUILD_PACKAGES=(
     autoconf automake binutils gcc git libc6-dev make pkgconf
     libarchive-dev libcjson-dev libdw-dev libgit2-dev libglib2.0-dev libiberty-dev libyajl-dev zlib1g-dev
+    fonts-dejavu-core librsvg2-dev
     libopenblas-dev ocl-icd-opencl-dev pocl-opencl-icd
 )
 TEST_PACKAGES=(
     chromium chromium-driver clang cmake cmark-gfm dataset-fashion-mnist g++ gfortran groff-base poppler-utils
     libclang-rt-dev libclblast-dev libviennacl-dev lld qemu-user strace
     python3-numpy python3-opencv python3-pandas python3-pytest python3-pytest-xdist python3-scipy
-    python3-selenium python3-venv
+    python3-selenium python3-venv python3-yaml texlive-latex-recommended
     libatomic1 libjemalloc2 liblzf1
     golang-go libbenchmark-dev python3-pytest-benchmark
     libhwloc15 libnss-wrapper libnuma1 libwrap0 openssh-client slurm-wlm-basic-plugins wget

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Cross-builds ckx for 32- and 64-bit ARM. Under qemu-user it then runs the unit tests, and reads the
-# stored record of format 1. Debian's libraries are unpacked into a temporary folder.
+# stored record of format 1. Debian's libraries are unpacked into a temporary folder. librsvg is
+# not among them, so this is also the build without ckx-pdf.
 set -euo pipefail
 source_dir=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 # shellcheck source=scripts/debian.sh

@@ -24,6 +24,8 @@ install_and_run() {
     "${as_user[@]}" env -i -C "$home" HOME="$home" PATH="$prefix/bin:/usr/bin:/bin" \
         ckx benchmark program:caffe --repetitions=3 --quiet | grep 'time_fw_s'
     test -d "$home/.local/share/ckx/repos/local/experiment"
+    "${as_user[@]}" env -i -C "$home" HOME="$home" PATH="$prefix/bin:/usr/bin:/bin" \
+        ckx report 'local:experiment:*' --output=job.pdf --quiet | grep Wrote
     echo "The main job ran after installing from the $1."
 }
 
