@@ -1,119 +1,125 @@
 /* report. */
+#include <math.h>
 #include <string.h>
 
 #include "analysis/analyse.h"
 #include "analysis/evidence.h"
 #include "analysis/status.h"
 #include "analysis/timeline.h"
-#include "base/fs.h"
-#include "base/fs_draft.h"
-#include "base/output.h"
+#include "base/notice.h"
 #include "base/text.h"
 #include "cli/options.h"
 #include "cli/present.h"
+#include "cli/report_files.h"
 #include "cli/results.h"
 #include "redact/filter_struct.h"
 #include "redact/identity.h"
+#include "report/brief.h"
 #include "report/chart/svg.h"
 #include "report/compose.h"
+#include "report/paper_table.h"
+#include "report/relabel.h"
+#include "report/sections/against.h"
 #include "report/writers/html.h"
 #include "report/writers/markdown.h"
+#include "report/writers/pdf.h"
+#include "report/writers/tex.h"
+
+/* About what a page holds. */
+#define MOST_ROWS_ON_PAGE 50
 
 typedef struct {
-    char *output, *chart;
-    bool overwrite;
+    char *output, *chart, *width;
+    bool overwrite, brief;
     Maybe anonymous;
 } ReportArgs;
 
 static const OptionGroup report_options = {
     "The file",
     OPTIONS({OPTION(ReportArgs, output), OPT_TEXT, "FILE",
-             "Write this file: .html, .md, or .svg for one chart."},
+             "Write this file: .html, .md, .svg or .pdf for one chart, or .tex for a table."},
+            {OPTION(ReportArgs, brief), OPT_FLAG, NULL,
+             "Give at most 20 lines of Markdown, for a pull request. Without --output they are "
+             "printed."},
             {OPTION(ReportArgs, overwrite), OPT_FLAG, NULL,
              "Replace the file even if it is not an earlier report."},
             {OPTION(ReportArgs, anonymous), OPT_FLAG, NULL,
              "With =no, keep host names, user names and home paths."},
             {OPTION(ReportArgs, chart), OPT_TEXT, "NAME",
-             "Choose the chart of an .svg file, such as ratios, means, scaling or timeline. By "
-             "default the report's first."}),
+             "Choose the chart to write or to label, such as ratios, means, scaling or timeline. "
+             "By default the report's first."},
+            {OPTION(ReportArgs, width), OPT_TEXT, "LENGTH",
+             "Make a .pdf this wide, in mm, cm, in or pt. By default 3.33in, one column of two."}),
 };
 
-#define SEAL_START "\n<!-- ckx report "
-#define LARGEST_REPORT ((size_t)64 << 20)
-
-/* Version 0.1.0 wrote no seal, so its reports are known by how they begin, go on and end. */
-static const char *const unsealed[] = {
-    "\\A<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n<meta http-equiv"
-    ".*?<dt>Reported by ckx</dt>\n<dd>0\\.1\\.0</dd>.*</script>\n</body>\n</html>\n\\z",
-    "\\A# [^\n]++\n\n\\*\\*[^\n]+\\*\\*\n\n.*?\n\\| Reported by ckx \\| 0\\.1\\.0 \\|\n"
-    "(?:(?:\\| |    |#### |## To replay this|## Long names in full|For another machine, "
-    ")[^\n]*+\n|\n)*+\\z",
-    "\\A<\\?xml version=\"1\\.0\" encoding=\"UTF-8\"\\?>\n<svg xmlns=\"[^\"]++\" viewBox=\"[-0-9 "
-    "]++\" "
-    "width=\"\\d++\" height=\"\\d++\" font-size=\"\\d++\" fill=\"#\\w++\" "
-    "font-family=\"system-ui, sans-serif\" role=\"group\" aria-label=\".*</svg>\n\\z",
+static const OptionGroup label_options = {
+    "Labels",
+    OPTIONS(
+        {OPTION(LabelArgs, title), OPT_TEXT, "TEXT", "Give the report, chart or table a title."},
+        {OPTION(LabelArgs, x_label), OPT_TEXT, "TEXT",
+         "Label the chart's horizontal axis. Its unit is added."},
+        {OPTION(LabelArgs, y_label), OPT_TEXT, "TEXT", "Label its vertical axis."},
+        {OPTION(LabelArgs, rename), OPT_LIST, "OLD=NEW",
+         "Show a level, FACTOR=LEVEL, a factor or a metric by another name. Repeatable."},
+        {OPTION(LabelArgs, order), OPT_LIST, "LEVEL,...",
+         "Put these levels first, in this order. The baseline stays the same."},
+        {OPTION(LabelArgs, against), OPT_TEXT, "FACTOR",
+         "Draw the first metric, such as a rate, against this factor's numbers."}),
 };
 
-static char *seal_of(const char *text, size_t length)
+typedef enum {
+    FORMAT_NONE,
+    FORMAT_HTML,
+    FORMAT_MARKDOWN,
+    FORMAT_SVG,
+    FORMAT_PDF,
+    FORMAT_TEX
+} Format;
+
+static const char *const format_names[] = {NULL, "html", "markdown", "svg", "pdf", "tex"};
+
+static Format format_of(const ReportArgs *args)
 {
-    g_autofree char *sum =
-        g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)text, length);
-    return g_strconcat(SEAL_START, sum, " -->\n", NULL);
-}
-
-/*
- * The checksum tells a report from a file of the user's, or from one that they have since edited.
- * It is in a comment that HTML, Markdown and SVG all hide.
- */
-static void report_seal(GString *report)
-{
-    g_autofree char *seal = seal_of(report->str, report->len);
-    g_string_append(report, seal);
-}
-
-static bool report_is_ours(const char *path)
-{
-    size_t length;
-    g_autofree char *text = fs_read(path, LARGEST_REPORT, &length, NULL);
-
-    if (!text || strlen(text) != length)
-        return false;
-
-    const char *seal = g_strrstr(text, SEAL_START);
-    g_autofree char *due = seal ? seal_of(text, seal - text) : NULL;
-    for (size_t i = 0; !seal && i < G_N_ELEMENTS(unsealed); i++) {
-        if (g_regex_match_simple(unsealed[i], text, G_REGEX_RAW | G_REGEX_DOTALL, 0))
-            return true;
-    }
-    return seal && text_equal(seal, due);
-}
-
-/* NULL if the name's extension is not that of a report. */
-static const char *format_of(const char *path)
-{
-    static const char *const extensions[][2] = {
-        {".html", "html"},         {".htm", "html"}, {".md", "markdown"},
-        {".markdown", "markdown"}, {".svg", "svg"},
+    static const struct {
+        const char *extension;
+        Format format;
+    } rows[] = {
+        {".html", FORMAT_HTML},         {".htm", FORMAT_HTML}, {".md", FORMAT_MARKDOWN},
+        {".markdown", FORMAT_MARKDOWN}, {".svg", FORMAT_SVG},  {".pdf", FORMAT_PDF},
+        {".tex", FORMAT_TEX},
     };
-    const char *extension = strrchr(path, '.');
+    const char *extension = args->output ? strrchr(args->output, '.') : NULL;
 
-    for (size_t i = 0; extension && i < G_N_ELEMENTS(extensions); i++) {
-        if (g_ascii_strcasecmp(extension, extensions[i][0]) == 0)
-            return extensions[i][1];
+    for (size_t i = 0; extension && i < G_N_ELEMENTS(rows); i++) {
+        if (g_ascii_strcasecmp(extension, rows[i].extension) == 0)
+            return rows[i].format;
     }
-    return NULL;
+    return args->brief && !args->output ? FORMAT_MARKDOWN : FORMAT_NONE;
 }
 
-static bool check_output(const char *path, const char *chart, GError **err)
+static bool check_output(const ReportArgs *args, const LabelArgs *labels, GError **err)
 {
-    if (text_is_empty(path))
-        return fail_usage(err, "say where to write it: --output=FILE.html, .md or .svg");
-    if (!format_of(path))
-        return fail_usage(err, "--output: \"%s\" must end in .html, .md or .svg", path);
-    if (chart && !text_equal(format_of(path), "svg"))
-        return fail_usage(err, "--chart picks the chart of an .svg file, and \"%s\" is not one",
-                          path);
-    return true;
+    Format format = format_of(args);
+    bool labels_axes = labels->x_label || labels->y_label;
+
+    if (args->brief && format != FORMAT_MARKDOWN)
+        return fail_usage(err, "--brief is Markdown, so --output must end in .md, or be left out");
+    if (!format && text_is_empty(args->output))
+        return fail_usage(err, "say where to write it: --output=FILE.html, .md, .svg, .pdf or "
+                               ".tex; or give --brief");
+    if (!format)
+        return fail_usage(err, "--output: \"%s\" must end in .html, .md, .svg, .pdf or .tex",
+                          args->output);
+    if ((args->brief || format == FORMAT_TEX) && (args->chart || labels_axes || labels->against))
+        return fail_usage(err, "%s has no chart to choose, label or draw; --rename names a column",
+                          args->brief ? "--brief" : "a .tex table");
+    if (args->chart && !labels_axes && format != FORMAT_SVG && format != FORMAT_PDF)
+        return fail_usage(err,
+                          "--chart picks the chart of an .svg or .pdf file, and \"%s\" is not one",
+                          args->output);
+    if (args->width && format != FORMAT_PDF)
+        return fail_usage(err, "--width goes with --output=FILE.pdf");
+    return !args->width || pdf_read_width(args->width, &(double){0}, err);
 }
 
 static char *locate_entry(const char *cid, void *store)
@@ -152,6 +158,7 @@ static Findings *gather_findings(const Invocation *call, TextFilter *const *filt
     add_evidence(findings, table, question);
     add_timelines(findings, table, locate_entry, call->store);
     findings->selection = describe_selection(call->options);
+    json_set_copy(call->options, "report", question->plan->report);
     LIST_EACH (const Recording, recording, table->recordings) {
         g_autoptr(cJSON) header = header_json(recording->header);
         filters_learn_json(filters, FILE_HEADER, header);
@@ -165,7 +172,7 @@ static Findings *gather_findings(const Invocation *call, TextFilter *const *filt
  * wrapped or cut. With --out=json, *printed gets them with their names.
  */
 static Findings *findings_to_show(const Invocation *call, bool anonymous, Findings **printed,
-                                  GError **err)
+                                  Labels **labels, GError **err)
 {
     g_autoptr(IdentityFilter) identity = identity_filter_new(false);
     TextFilter *const filters[] = {anonymous ? identity_filter_base(identity) : NULL, NULL};
@@ -173,60 +180,154 @@ static Findings *findings_to_show(const Invocation *call, bool anonymous, Findin
 
     if (!findings)
         return NULL;
-    *printed = call->json ? struct_copy(&findings_type, findings) : NULL;
-    if (anonymous && !filters_apply_struct(filters, &findings_type, findings, err))
+    *labels = labels_resolve(findings, json_get(call->options, "report"),
+                             options_of(call, &label_options), err);
+    if (!*labels)
         return NULL;
+    filters_learn_struct(filters, &labels_type, *labels);
+    *printed = call->json ? struct_copy(&findings_type, findings) : NULL;
+    if (anonymous && !(filters_apply_struct(filters, &findings_type, findings, err) &&
+                       filters_apply_struct(filters, &labels_type, *labels, err)))
+        return NULL;
+    relabel_findings(findings, *labels);
     identity_filter_warn(identity);
     return g_steal_pointer(&findings);
 }
 
-static bool write_chart_file(GString *out, const Document *document, const char *name, GError **err)
+typedef struct {
+    Invocation *call;
+    const ReportArgs *args;
+    const Findings *findings;
+    Detail detail;
+    Document *document;
+    const Chart *chart; /* the one to write alone, or to label; NULL if there is none */
+} Report;
+
+static bool choose_chart(Report *report, GError **err)
 {
-    const Chart *chart = document_find_chart(document, name);
-    g_auto(GStrv) names = document_chart_names(document);
+    const char *name = report->args->chart;
+    Format format = format_of(report->args);
+    g_auto(GStrv) names = document_chart_names(report->document);
     g_autofree char *known = g_strjoinv(", ", names);
 
-    if (!*known)
-        return fail(err, "there is nothing to draw. %s", document->headline);
-    if (!chart)
-        return fail_usage(err, "--chart: there is no chart \"%s\"; there are %s", name, known);
-    chart_draw_file(out, chart);
+    if (!name && document_find_chart(report->document, AGAINST_CHART))
+        name = AGAINST_CHART;
+    report->chart = document_find_chart(report->document, name);
+    if (!*known && (format == FORMAT_SVG || format == FORMAT_PDF))
+        return fail(err, "there is nothing to draw. %s", report->document->headline);
+    return report->chart || !*known ||
+           fail_usage(err, "--chart: there is no chart \"%s\"; there are %s", name, known);
+}
+
+static bool save(const Report *report, GString *content, SealKind kind, GError **err)
+{
+    return report_file_write(report->args->output, content, kind, report->args->overwrite, err);
+}
+
+static bool write_brief(const Report *report, GString *out, GError **err)
+{
+    g_autoptr(Document) brief = compose_brief(report->findings, report->detail, report->document);
+
+    write_tight_markdown(out, brief);
+    json_set_text(report->call->result, "brief", out->str);
+    if (report->args->output)
+        return save(report, out, SEAL_MARKUP, err);
+    g_string_append(report->call->text, out->str);
     return true;
 }
 
-static bool write_report(const Document *document, const ReportArgs *args, GError **err)
+static bool write_svg(const Report *report, GString *out, GError **err)
 {
+    const char *title = labels_title(report->detail.labels);
+    Chart titled = *report->chart;
+
+    titled.title = title ? title : titled.title;
+    chart_draw_file(out, &titled);
+    return save(report, out, SEAL_MARKUP, err);
+}
+
+/* A paper sets the caption itself, so it is printed and not drawn. */
+static bool write_figure(const Report *report, GString *out, GError **err)
+{
+    const Chart *chart = report->chart;
+    double width = PDF_COLUMN_WIDTH;
+
+    if ((report->args->width && !pdf_read_width(report->args->width, &width, err)) ||
+        !write_pdf(out, chart, labels_title(report->detail.labels), width, err) ||
+        !save(report, out, SEAL_PDF, err))
+        return false;
+
+    g_autofree char *caption =
+        g_strconcat(chart->title, chart->caption ? ". " : ".", chart->caption, NULL);
+    json_set_text(report->call->result, "caption", caption);
+    return true;
+}
+
+static bool write_table(const Report *report, GString *out, GError **err)
+{
+    g_autoptr(Document) table = compose_paper_table(report->findings, report->detail);
+    guint rows = count_rows(document_block(table, 0)->table);
+    bool measured = false;
+
+    LIST_EACH (const VariantSummary, variant, report->findings->variants)
+        LIST_EACH (const char, metric, report->findings->compared_metrics)
+            measured = measured || !isnan(summary_mean(variant, metric));
+    if (!measured || !rows)
+        return fail(err, "there is nothing to put in a table. %s", report->document->headline);
+    if (rows > MOST_ROWS_ON_PAGE)
+        warn("%u rows will not fit on a page; --where and --metric choose some", rows);
+    write_tex(out, table);
+    return save(report, out, SEAL_TEX, err);
+}
+
+static bool write_report(const Report *report, GError **err)
+{
+    const ReportArgs *args = report->args;
     g_autoptr(GString) out = g_string_new(NULL);
 
-    if (text_equal(format_of(args->output), "html"))
-        write_html(out, document);
-    else if (text_equal(format_of(args->output), "markdown"))
-        write_markdown(out, document);
-    else if (!write_chart_file(out, document, args->chart, err))
-        return false;
-    report_seal(out);
-    return output_check(args->output, report_is_ours, args->overwrite, err) &&
-           fs_write(args->output, out->str, out->len, FS_DURABLE, err);
+    switch (format_of(args)) {
+    case FORMAT_MARKDOWN:
+        return args->brief
+                   ? write_brief(report, out, err)
+                   : report_write_markdown(args->output, report->document, args->overwrite, err);
+    case FORMAT_SVG:
+        return write_svg(report, out, err);
+    case FORMAT_PDF:
+        return write_figure(report, out, err);
+    case FORMAT_TEX:
+        return write_table(report, out, err);
+    default:
+        write_html(out, report->document);
+        return save(report, out, SEAL_MARKUP, err);
+    }
 }
 
 static bool cmd_report(Invocation *call, GError **err)
 {
     const ReportArgs *args = options_of(call, &report_options);
     g_autoptr(Findings) printed = NULL;
+    g_autoptr(Labels) labels = NULL;
     g_autoptr(Findings) findings =
-        check_output(args->output, args->chart, err)
-            ? findings_to_show(call, args->anonymous != MAYBE_NO, &printed, err)
+        check_output(args, options_of(call, &label_options), err)
+            ? findings_to_show(call, args->anonymous != MAYBE_NO, &printed, &labels, err)
             : NULL;
-    g_autoptr(Document) document = findings ? compose(findings, (Detail){.full = true}) : NULL;
+    Detail detail = {.full = true, .labels = labels};
+    g_autoptr(Document) document = findings ? compose(findings, detail) : NULL;
+    Report report = {call, args, findings, detail, document, NULL};
 
-    if (!document || !write_report(document, args, err))
+    if (!document || !choose_chart(&report, err) ||
+        !relabel_document(document, labels, report.chart, err) || !write_report(&report, err))
         return false;
-    say(call, "%s", document->headline);
-    say(call, "Wrote %s", args->output);
+    if (args->output) {
+        say(call, "%s", document->headline);
+        if (json_text(call->result, "caption"))
+            say(call, "For its caption: %s", json_text(call->result, "caption"));
+        say(call, "Wrote %s", args->output);
+    }
 
     g_auto(GStrv) charts = document_chart_names(document);
     json_set_text(call->result, "output", args->output);
-    json_set_text(call->result, "format", format_of(args->output));
+    json_set_text(call->result, "format", format_names[format_of(args)]);
     json_set(call->result, "charts", json_from_words(AS_WORDS(charts)));
     if (printed) {
         printed->headline->text = g_strdup(document->headline);
@@ -244,14 +345,16 @@ static bool cmd_report(Invocation *call, GError **err)
 const Command report_command = {
     .name = "report",
     .operands = "experiment:NAME ...",
-    .summary = "Write results as an HTML page, Markdown or an SVG chart",
+    .summary = "Write results as a page, a summary, a chart or a table",
     .description = "Opens with the finding, and then shows the charts and tables that the data "
                    "calls for. The page is one file, and works offline.",
     .example = "ckx report experiment:mine --output=mine.html\n"
-               "ckx report experiment:mine --output=means.svg --chart=means",
+               "ckx report experiment:mine --output=means.pdf --chart=means\n"
+               "ckx report experiment:mine --brief",
     .fewest_operands = 1,
     .most_operands = -1,
     .modules = "experiment",
-    .groups = GROUPS(&report_options, &filter_options, &recording_options, &verdict_options),
+    .groups = GROUPS(&report_options, &label_options, &filter_options, &recording_options,
+                     &verdict_options),
     .run = cmd_report,
 };

@@ -78,15 +78,13 @@ static void write_table(GString *out, const TextTable *table)
     g_string_append_c(out, '\n');
 }
 
-/* A fold that holds only charts would be a heading over nothing. */
-static bool folds_text(const Document *document, guint index)
+static void write_image(GString *out, const Chart *chart, const char *link)
 {
-    while (document_block(document, ++index)->kind == BLOCK_CHART)
-        continue;
-    return document_block(document, index)->kind != BLOCK_FOLD_END;
+    write_line(out, "![", chart->title, "](");
+    g_string_append_printf(out, "%s)\n\n", link);
 }
 
-void write_markdown(GString *out, const Document *document)
+void write_markdown(GString *out, const Document *document, const cJSON *links)
 {
     static const char *const openings[] = {
         [BLOCK_HEADING] = "## ", [BLOCK_SUBHEADING] = "### ", [BLOCK_PARAGRAPH] = "",
@@ -102,8 +100,43 @@ void write_markdown(GString *out, const Document *document)
             write_table(out, block->table);
         else if (block->kind == BLOCK_CODE)
             write_code(out, block->text);
-        else if (openings[block->kind] && (block->kind != BLOCK_FOLD || folds_text(document, i)))
+        else if (block->chart)
+            write_image(out, block->chart, json_text(links, block->chart->name));
+        else if (openings[block->kind])
             write_line(out, openings[block->kind], block->text, "\n\n");
     }
     g_string_truncate(out, out->len - 1);
+}
+
+/* Between more backticks than it has in a row. */
+static void write_inline_code(GString *out, const char *text)
+{
+    g_autofree char *line = text_printable(text, false);
+    size_t longest = 0;
+
+    for (const char *p = line; *p; p++)
+        longest = MAX(longest, strspn(p, "`"));
+
+    g_autofree char *fence = g_strnfill(longest + 1, '`');
+    const char *gap = longest ? " " : "";
+    g_string_append_printf(out, " %s%s%s%s%s\n", fence, gap, line, gap, fence);
+}
+
+void write_tight_markdown(GString *out, const Document *document)
+{
+    write_line(out, "### ", document->title, "\n");
+    write_line(out, "", document->headline, "\n\n");
+    for (guint i = 0; i < document->blocks->len; i++) {
+        const Block *block = document_block(document, i);
+        if (block->table)
+            write_table(out, block->table);
+        else if (block->kind == BLOCK_CODE)
+            write_inline_code(g_string_truncate(out, out->len - 1), block->text);
+        else if (block->kind == BLOCK_ITEM)
+            write_line(out, "- ", block->text, "\n");
+        else
+            write_line(out, "", block->text, "\n\n");
+    }
+    if (g_str_has_suffix(out->str, "\n\n"))
+        g_string_truncate(out, out->len - 1);
 }
