@@ -81,7 +81,8 @@ static Table *read_entry(Entry *entry, const char *which, bool whole, GError **e
 static bool read_matches(const Invocation *call, const char *which, GPtrArray *entries,
                          GPtrArray *tables, GError **err)
 {
-    bool gated = is_gated(call);
+    /* A brief report gives the outcome of a gate that the recording was made with. */
+    bool gated = is_gated(call) || json_yes(call->options, "brief");
     guint before = tables->len;
 
     while (tables->len < entries->len) {

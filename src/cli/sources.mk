@@ -53,6 +53,8 @@ ckx_SOURCES = \
 	src/cli/present.h \
 	src/cli/removal.c \
 	src/cli/removal.h \
+	src/cli/report_files.c \
+	src/cli/report_files.h \
 	src/cli/results.c \
 	src/cli/results.h
 ckx_LDADD = libckx.a $(CKX_LIBS) -lm

@@ -6,6 +6,7 @@
 #include "base/words.h"
 #include "plan/gates.h"
 #include "plan/levels.h"
+#include "plan/report_key.h"
 #include "plan/trends.h"
 
 #define IS_AMOUNT (IS_NUMBER | IS_TEXT)
@@ -215,6 +216,7 @@ static bool check_duet(const Plan *plan, G_GNUC_UNUSED const cJSON *value, GErro
 const PlanKey plan_keys[] = {
     {KEY(program, OPT_TEXT)},
     {KEY(description, OPT_TEXT)},
+    {KEY(report, OPT_MAP), .check = check_report_key},
     {KEY(cmd_key, OPT_TEXT, "KEY", "Choose one of the program's commands."), KEYS_PROGRAM,
      .is_setting = true},
     {KEY(args, OPT_TEXT), .is_setting = true},

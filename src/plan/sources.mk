@@ -17,6 +17,8 @@ libckx_a_SOURCES += \
 	src/plan/plan.h \
 	src/plan/probe.c \
 	src/plan/probe.h \
+	src/plan/report_key.c \
+	src/plan/report_key.h \
 	src/plan/schedule.c \
 	src/plan/schedule.h \
 	src/plan/search.c \

@@ -76,6 +76,7 @@ typedef struct {
 
     char *program, *description;
     GStrv name, include;
+    cJSON *report;    /* see report/labels.h */
     cJSON *revisions; /* see bundle/revisions.h */
 
     GPtrArray *vary;       /* of Factor; several commands are the factor `cmd` */

@@ -1,6 +1,7 @@
 #include "report/compose.h"
 
 #include "report/names.h"
+#include "report/sections/against.h"
 #include "report/sections/context.h"
 #include "report/sections/curves.h"
 #include "report/sections/distributions.h"
@@ -26,6 +27,7 @@ static const struct {
     {compose_headline, IN_OPENING},
     {compose_subject, IN_TERMINAL},
     {compose_search, IN_TERMINAL},
+    {compose_against, IN_BODY},
     {compose_metrics, IN_TERMINAL | IN_BODY},
     {compose_other_means, IN_BODY},
     {compose_search_outcome, IN_TERMINAL},

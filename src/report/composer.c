@@ -161,6 +161,7 @@ const char *clip(Composer *c, const char *text)
 
 const char *name_of(Composer *c, const char *text)
 {
+    text = labels_name(c->detail.labels, text) ? labels_name(c->detail.labels, text) : text;
     return c->detail.full || !text ? clip_to(c, text, LONGEST_NAME) : text;
 }
 

@@ -6,6 +6,7 @@
 
 #include "analysis/findings/findings.h"
 #include "report/document.h"
+#include "report/labels.h"
 
 #define NO_LIMIT G_MAXINT
 #define MOST_TABLE_ROWS 500 /* in a report */
@@ -16,6 +17,8 @@ typedef struct {
     int width; /* of the terminal */
     bool all;  /* every metric and variant, and texts in full */
     int top;   /* list only this many variants; 0 leaves it to their number */
+
+    const Labels *labels; /* of a report; may be NULL */
 } Detail;
 
 typedef struct {

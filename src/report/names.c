@@ -103,6 +103,8 @@ const char *level_name(Composer *c, const char *factor, const char *level)
 {
     const char *name = level ? g_hash_table_lookup(c->short_levels, level) : NULL;
 
+    if (labels_level(c->detail.labels, factor, level))
+        return clip(c, labels_level(c->detail.labels, factor, level));
     if (name || !level || !c->detail.full)
         return name ? name : level_label(level);
 
@@ -127,6 +129,8 @@ static const char *setting_name(Composer *c, const char *factor, const char *lev
 {
     const char *name = level_name(c, factor, level);
 
+    if (labels_level(c->detail.labels, factor, level))
+        return name;
     if (c->detail.full && g_strv_contains(WORDS("cmd", "cmd_key", "experiment", "file"), factor))
         return name;
     return words(c, "%s=%s", name_of(c, factor_label(factor)), name);

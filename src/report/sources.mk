@@ -1,4 +1,6 @@
 libckx_a_SOURCES += \
+	src/report/brief.c \
+	src/report/brief.h \
 	src/report/chart/canvas.c \
 	src/report/chart/canvas.h \
 	src/report/chart/chart.c \
@@ -21,16 +23,26 @@ libckx_a_SOURCES += \
 	src/report/document.h \
 	src/report/export.c \
 	src/report/export.h \
+	src/report/flaws.c \
+	src/report/flaws.h \
 	src/report/grid.c \
 	src/report/grid.h \
 	src/report/history.c \
 	src/report/history.h \
 	src/report/history_words.c \
 	src/report/history_words.h \
+	src/report/labels.c \
+	src/report/labels.h \
 	src/report/names.c \
 	src/report/names.h \
+	src/report/paper_table.c \
+	src/report/paper_table.h \
 	src/report/quantity.c \
 	src/report/quantity.h \
+	src/report/relabel.c \
+	src/report/relabel.h \
+	src/report/sections/against.c \
+	src/report/sections/against.h \
 	src/report/sections/comparisons.c \
 	src/report/sections/comparisons.h \
 	src/report/sections/context.c \
@@ -75,8 +87,14 @@ libckx_a_SOURCES += \
 	src/report/writers/html.h \
 	src/report/writers/markdown.c \
 	src/report/writers/markdown.h \
+	src/report/writers/pdf.c \
+	src/report/writers/pdf.h \
 	src/report/writers/terminal.c \
-	src/report/writers/terminal.h
+	src/report/writers/terminal.h \
+	src/report/writers/tex.c \
+	src/report/writers/tex.h \
+	src/report/writers/tex_text.c \
+	src/report/writers/tex_text.h
 
 # A report carries its style and script, so they are compiled in.
 dist_noinst_DATA = src/report/writers/report.css src/report/writers/report.js

@@ -113,7 +113,7 @@ def test_a_refusal_leaves_the_old_file_alone(ckx, pair):
     before = set(ckx.cwd.iterdir())
     for arguments, status, message in [
         ([pair], 2, "--output=FILE.html"),
-        ([pair, "--output=a.pdf"], 2, '"a.pdf" must end in .html, .md or .svg'),
+        ([pair, "--output=a.png"], 2, '"a.png" must end in .html, .md, .svg, .pdf or .tex'),
         ([pair, "--output=a.html", "--chart=means"], 2, "is not one"),
         ([pair, "--output=old.svg", "--chart=pie"], 2, "there are ratios, means"),
         ([pair, "--output=old.svg", "--metric=tme"], 1, "did you mean time"),
@@ -329,7 +329,10 @@ def test_names_stay_text_in_every_format(ckx):
     assert len(page.texts["script"]) == len(page.texts["h1"]) == 1
     assert set(HOSTILE) <= set(page.texts["td"])
 
-    page = rendered(report(ckx, cid, file="r.md")[1])
+    result, markdown = report(ckx, cid, file="r.md")
+    text, charts = re.subn(r"(?m)^!\[(\\.|[^]\\\[])*\]\(r-charts/[\w-]+\.svg\)$", "", markdown)
+    page = rendered(text)
+    assert charts == len(result["charts"])
     assert not page.tags & {"img", "b", "i", "a", "em", "code", "del", "script"}
     assert set(HOSTILE) <= set(page.texts["td"])
 
@@ -396,7 +399,7 @@ def test_the_manuals_example_works(ckx, source):
     script = blocks[0] + next(block for block in blocks if "ckx report" in block)
     env = {**ckx.env, "PATH": f"{ckx.program.parent}:{ckx.env['PATH']}"}
     subprocess.run(["bash", "-ec", script], cwd=ckx.cwd, env=env, check=True)
-    assert {file.suffix for file in ckx.cwd.iterdir()} == {".html", ".md", ".svg"}
+    assert {file.suffix for file in ckx.cwd.iterdir()} == {".html", ".md", ".svg", ""}
 
 
 def test_a_long_name_keeps_80_characters_in_the_headline(ckx):

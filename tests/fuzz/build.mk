@@ -8,7 +8,7 @@ ENGINE = packages/lib-caffe
 # Programs of their own, and parts that no harness calls.
 APART = src/launch/% src/probe/opencl/devices/% src/probe/opencl/tracer/% src/archive/main.c src/link/main.c \
 	src/observe/main.c src/observe/intercept.c src/observe/process.c src/git/% \
-	src/import/chrome/reader/main.c src/probe/cpu/timer/% src/probe/cpu/profiler/%
+	src/import/chrome/reader/main.c src/probe/cpu/timer/% src/probe/cpu/profiler/% src/report/pdf/%
 sources = $(filter-out $(APART),$(shell cd $(TOP) && find $(1) -name '*.c' | sort))
 TOOL := $(call sources,src tests/fuzz) $(addprefix src/probe/cpu/profiler/,names.c perf_map.c)
 READERS := $(call sources,$(addprefix $(ENGINE)/,base format host layers native net)) \

@@ -65,6 +65,8 @@ static void try_report(const char *path, const char *const *flags)
     g_autofree char *page = fs_read(path, JSON_MAX_BYTES, &size, NULL);
     if (!page || !g_utf8_validate_len(page, size, NULL))
         finding("%s is missing or is not UTF-8", path);
+    if (g_str_has_suffix(path, ".tex") && !g_str_is_ascii(page))
+        finding("%s has a character that LaTeX may not know", path);
     /* Markdown's blocks of code need no escapes. */
     if (!g_str_has_suffix(path, ".md") && strstr(page, "<script>fuzz"))
         finding("a record's text became markup in %s", path);
@@ -130,11 +132,14 @@ void fuzz_record(const char *data, size_t size)
         break;
     case 1:
         run_ckx(WORDS("compare", "experiment:e", "experiment:e"), flags);
+        try_report("table.tex", flags);
         run_ckx(WORDS("check", "experiment:e", "--repair"), NULL);
         break;
     case 2:
         run_ckx(WORDS("export", "experiment:e", "--out=json"), flags);
         run_ckx(WORDS("export", "experiment:e", "--series", "--warmups"), NULL);
+        run_ckx(WORDS("report", "experiment:e", "--brief", "--rename=a=b=c", "--order=b"), flags);
+        run_ckx(WORDS("report", "experiment:e", "--brief"), flags);
         break;
     default:
         run_ckx(WORDS("export", "experiment:e", "--summary"), NULL);
