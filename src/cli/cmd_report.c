@@ -8,10 +8,12 @@
 #include "analysis/timeline.h"
 #include "base/notice.h"
 #include "base/text.h"
+#include "base/words.h"
 #include "cli/options.h"
 #include "cli/present.h"
 #include "cli/report_files.h"
 #include "cli/results.h"
+#include "history/history.h"
 #include "redact/filter_struct.h"
 #include "redact/identity.h"
 #include "report/brief.h"
@@ -145,6 +147,17 @@ static char *describe_selection(const cJSON *options)
     return text->len ? g_strdup(text->str) : NULL;
 }
 
+static bool asks_for_comparisons(const Invocation *call)
+{
+    const ReportArgs *args = options_of(call, &report_options);
+
+    WORDS_EACH (option, WORDS("recording", "group", "by", "baseline", "gate", "against", "brief")) {
+        if (json_get(call->options, option))
+            return true;
+    }
+    return format_of(args) == FORMAT_TEX || (args->chart && !text_after(args->chart, "history"));
+}
+
 /* With no secrets in them. The filters learn the names in them and in their recordings. */
 static Findings *gather_findings(const Invocation *call, TextFilter *const *filters, GError **err)
 {
@@ -157,6 +170,8 @@ static Findings *gather_findings(const Invocation *call, TextFilter *const *filt
     Findings *findings = analyse(table, question);
     add_evidence(findings, table, question);
     add_timelines(findings, table, locate_entry, call->store);
+    if (!asks_for_comparisons(call))
+        add_history(findings, table, call->store, call->options);
     findings->selection = describe_selection(call->options);
     json_set_copy(call->options, "report", question->plan->report);
     LIST_EACH (const Recording, recording, table->recordings) {

@@ -119,3 +119,34 @@ History *history_of(Entry *experiment, const cJSON *options, GError **err)
     history_mark(history, earlier->confirmations);
     return history;
 }
+
+static bool has_long_series(const History *history)
+{
+    LIST_EACH (const HistorySeries, series, history->series) {
+        if (series->points->len >= FEWEST_HISTORY_POINTS)
+            return true;
+    }
+    return false;
+}
+
+void add_history(Findings *findings, const Table *table, const Store *store, const cJSON *options)
+{
+    const Recording *last = table_recording(table, table->recordings->len - 1);
+    bool is_nightly = last->invocation + 1 >= FEWEST_HISTORY_POINTS && !findings->search,
+         is_one_log = table->variants->len == 1 && recording_is_imported(last);
+    g_autoptr(Entry) experiment =
+        findings->experiment && !table->by_entry && (is_nightly || is_one_log)
+            ? store_find_in(store, "experiment", findings->experiment, NULL)
+            : NULL;
+    g_autoptr(cJSON) asked = json_copy(options);
+
+    /* A loss is meant to move, so of a log only what the report is about is followed. */
+    if (!is_nightly)
+        json_set(asked, "metric", json_from_words(WORDS(findings_metric(findings))));
+
+    g_autoptr(History) history = experiment ? history_of(experiment, asked, NULL) : NULL;
+    findings->history_leads =
+        history && is_nightly && table->by_recording && has_long_series(history);
+    if (findings->history_leads || (history && history->steps->len))
+        findings->history = g_steal_pointer(&history);
+}

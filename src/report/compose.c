@@ -1,5 +1,6 @@
 #include "report/compose.h"
 
+#include "report/history.h"
 #include "report/names.h"
 #include "report/sections/against.h"
 #include "report/sections/context.h"
@@ -37,6 +38,7 @@ static const struct {
     {compose_search, IN_BODY},
     {compose_distributions, IN_BODY},
     {compose_curves, IN_BODY},
+    {compose_history_section, IN_BODY},
     {compose_profile, IN_BODY},
     {compose_breakdowns, IN_BODY},
     {compose_timelines, IN_BODY},
@@ -64,6 +66,9 @@ static void add_sections(Composer *c, int where)
 
 Document *compose(const Findings *findings, Detail detail)
 {
+    if (findings->history_leads)
+        return compose_history(findings->history, detail);
+
     g_auto(Composer) c = composer_new(findings, detail);
 
     if (detail.full) {

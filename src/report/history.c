@@ -295,5 +295,21 @@ Document *compose_history(const History *history, Detail detail)
     add_blind_spots(c, history);
     add_series_table(c, history);
     add_next_move(c, history);
+    if (detail.full) {
+        add_text(c, BLOCK_PARAGRAPH,
+                 "For the latest recording alone, with its machine and software:");
+        add_text(c, BLOCK_CODE, "ckx report %s --recording=last --output=last.html",
+                 shell_quoted(history->experiment));
+    }
     return c->document;
+}
+
+void compose_history_section(Composer *c)
+{
+    const History *history = c->findings->history;
+
+    if (!history)
+        return;
+    add_steps(c, history, "It did not stay level", history->steps);
+    add_charts(c, history);
 }

@@ -5,3 +5,5 @@
 #include "report/composer.h"
 
 Document *compose_history(const History *history, Detail detail);
+/* As a section of a report that is about something else. */
+void compose_history_section(Composer *c);

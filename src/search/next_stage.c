@@ -11,7 +11,7 @@
 
 #define FINALISTS 8
 
-static StageKind propose_final(const History *history, Proposal *proposal)
+static StageKind propose_final(const SearchHistory *history, Proposal *proposal)
 {
     g_autoptr(GPtrArray) candidates = stages_candidates(history->stages, history->question),
                          ranked = candidates_rank(candidates, history->question);
@@ -22,7 +22,7 @@ static StageKind propose_final(const History *history, Proposal *proposal)
     return ranked->len ? STAGE_FINAL : STAGE_CONFIRM;
 }
 
-static StageKind choose_candidates(const History *history, Proposal *proposal)
+static StageKind choose_candidates(const SearchHistory *history, Proposal *proposal)
 {
     const SearchStage *last =
         history->stages->len ? history->stages->pdata[history->stages->len - 1] : NULL;
@@ -38,7 +38,7 @@ static StageKind choose_candidates(const History *history, Proposal *proposal)
                                                               : propose_final(history, proposal);
 }
 
-static const TableVariant *best_candidate(const History *history, const Group *group)
+static const TableVariant *best_candidate(const SearchHistory *history, const Group *group)
 {
     const char *metric = history->question->metric;
     double sign = metric_sign(history->question, metric), least = INFINITY;
@@ -66,7 +66,7 @@ static const TableVariant *variant_that_ran(const Table *table)
 }
 
 /* Each baseline meets the best of its candidates again. */
-static cJSON *narrow_sweep(const History *history)
+static cJSON *narrow_sweep(const SearchHistory *history)
 {
     const char *factor = history->question->factor;
     g_autoptr(GPtrArray) groups =
@@ -85,7 +85,7 @@ static cJSON *narrow_sweep(const History *history)
                       : plan_for_one_run(history, variant_that_ran(history->table));
 }
 
-Proposal propose(const History *history)
+Proposal propose(const SearchHistory *history)
 {
     StageInfo *stage = stage_info_new();
     Proposal proposal = {.stage = stage};
@@ -105,7 +105,7 @@ Proposal propose(const History *history)
     return proposal;
 }
 
-Proposal propose_preview(const History *history)
+Proposal propose_preview(const SearchHistory *history)
 {
     Proposal proposal = {.stage = stage_info_new()};
 

@@ -3,6 +3,6 @@
 
 #include "search/proposal.h"
 
-Proposal propose(const History *history);
+Proposal propose(const SearchHistory *history);
 /* The first samples, for --dry_run. */
-Proposal propose_preview(const History *history);
+Proposal propose_preview(const SearchHistory *history);

@@ -13,7 +13,7 @@
 #define PATIENCE_SECONDS 10
 #define PATIENCE_FACTOR 20
 
-const SearchStage *history_first(const History *history)
+const SearchStage *history_first(const SearchHistory *history)
 {
     return history->stages->len ? history->stages->pdata[0] : NULL;
 }
@@ -42,7 +42,7 @@ void proposal_clear(Proposal *proposal)
     cJSON_Delete(proposal->plan);
 }
 
-cJSON *plan_for_sweep(const History *history)
+cJSON *plan_for_sweep(const SearchHistory *history)
 {
     const SearchStage *first = history_first(history);
     cJSON *plan = json_copy(history->document);
@@ -65,7 +65,7 @@ static void compare_no_outputs(cJSON *plan)
     json_remove(plan, "tolerance");
 }
 
-static void set_rounds(cJSON *plan, const History *history, StageKind kind)
+static void set_rounds(cJSON *plan, const SearchHistory *history, StageKind kind)
 {
     const SearchStage *first = history_first(history);
     double usual = first ? variant_median(first->variants->pdata[0], "wall_time") : NAN;
@@ -76,7 +76,7 @@ static void set_rounds(cJSON *plan, const History *history, StageKind kind)
         json_set_number(plan, "timeout", ceil(PATIENCE_SECONDS + PATIENCE_FACTOR * usual));
 }
 
-cJSON *plan_for_candidates(const History *history, const Proposal *proposal)
+cJSON *plan_for_candidates(const SearchHistory *history, const Proposal *proposal)
 {
     cJSON *plan = plan_for_sweep(history),
           *levels = json_set(json_object_in(plan, "vary"), "flags", cJSON_CreateArray());
@@ -99,7 +99,7 @@ cJSON *plan_for_candidates(const History *history, const Proposal *proposal)
     return plan;
 }
 
-static cJSON *plan_for_only(const History *history, const TableVariant *const *variants,
+static cJSON *plan_for_only(const SearchHistory *history, const TableVariant *const *variants,
                             guint count)
 {
     cJSON *plan = plan_for_sweep(history), *only = json_set(plan, "only", cJSON_CreateArray());
@@ -110,7 +110,7 @@ static cJSON *plan_for_only(const History *history, const TableVariant *const *v
     return plan;
 }
 
-cJSON *plan_for_confirmation(const History *history, const char *factor, const GPtrArray *pairs)
+cJSON *plan_for_confirmation(const SearchHistory *history, const char *factor, const GPtrArray *pairs)
 {
     cJSON *plan = plan_for_only(history, (const TableVariant *const *)pairs->pdata, pairs->len);
     const TableVariant *baseline = pairs->pdata[pairs->len - 2];
@@ -120,7 +120,7 @@ cJSON *plan_for_confirmation(const History *history, const char *factor, const G
     return plan;
 }
 
-cJSON *plan_for_one_run(const History *history, const TableVariant *variant)
+cJSON *plan_for_one_run(const SearchHistory *history, const TableVariant *variant)
 {
     cJSON *plan = plan_for_only(history, &variant, 1);
 

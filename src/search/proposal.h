@@ -11,7 +11,7 @@ typedef struct {
     Table *table;            /* the stages so far, each apart */
     GPtrArray *stages;       /* of SearchStage, all finished */
     Question *question;      /* NULL before the first stage */
-} History;
+} SearchHistory;
 
 typedef struct {
     StageInfo *stage;
@@ -20,7 +20,7 @@ typedef struct {
 } Proposal;
 
 /* NULL before the first stage. */
-const SearchStage *history_first(const History *history);
+const SearchStage *history_first(const SearchHistory *history);
 /* An empty one if a damaged record has none. */
 const SearchCandidate *candidate_of(const TableVariant *variant);
 /* The flags as one piece of text, or BASELINE_LEVEL if there are none. */
@@ -32,9 +32,9 @@ void proposal_clear(Proposal *proposal);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Proposal, proposal_clear)
 
 /* Makes `flags` the one factor, with a level for each of the proposal's candidates. */
-cJSON *plan_for_candidates(const History *history, const Proposal *proposal);
-cJSON *plan_for_sweep(const History *history);
+cJSON *plan_for_candidates(const SearchHistory *history, const Proposal *proposal);
+cJSON *plan_for_sweep(const SearchHistory *history);
 /* Of a sweep: `pairs` has TableVariants, each baseline along the factor followed by its best. */
-cJSON *plan_for_confirmation(const History *history, const char *factor, const GPtrArray *pairs);
+cJSON *plan_for_confirmation(const SearchHistory *history, const char *factor, const GPtrArray *pairs);
 /* With nothing to confirm, one run of one variant closes the record. */
-cJSON *plan_for_one_run(const History *history, const TableVariant *variant);
+cJSON *plan_for_one_run(const SearchHistory *history, const TableVariant *variant);

@@ -36,7 +36,7 @@ typedef struct {
 } Loss;
 
 /* The median over rounds, since one disturbed run should not decide what is kept. */
-static Loss loss_against(const History *history, const SearchStage *stage, guint reference,
+static Loss loss_against(const SearchHistory *history, const SearchStage *stage, guint reference,
                          guint index)
 {
     const char *metric = history->question->metric;
@@ -79,7 +79,7 @@ static StageKind propose_ablation(Proposal *proposal, GStrv flags, bool settled)
 }
 
 /* A winner that does not even look better than the baseline has no gain to explain. */
-static StageKind after_final(const History *history, const SearchStage *stage, Proposal *proposal)
+static StageKind after_final(const SearchHistory *history, const SearchStage *stage, Proposal *proposal)
 {
     double least = INFINITY;
     GStrv winner = NULL;
@@ -97,7 +97,7 @@ static StageKind after_final(const History *history, const SearchStage *stage, P
     return propose_ablation(proposal, winner, least >= 0);
 }
 
-static StageKind after_ablation(const History *history, const SearchStage *stage,
+static StageKind after_ablation(const SearchHistory *history, const SearchStage *stage,
                                 Proposal *proposal)
 {
     GStrv flags = flags_at(stage, WHOLE);
@@ -127,7 +127,7 @@ static StageKind after_ablation(const History *history, const SearchStage *stage
 
 /* In much noise no loss is ever shown, so a part must also be nearer the whole than the baseline.
  */
-static bool does_as_well(const History *history, const SearchStage *stage, guint index)
+static bool does_as_well(const SearchHistory *history, const SearchStage *stage, guint index)
 {
     double gain = loss_against(history, stage, WHOLE, BASELINE).size;
     Loss loss = loss_against(history, stage, WHOLE, index);
@@ -137,7 +137,7 @@ static bool does_as_well(const History *history, const SearchStage *stage, guint
            (gain <= 0 || loss.size <= gain / 2);
 }
 
-static StageKind after_reduction(const History *history, const SearchStage *stage,
+static StageKind after_reduction(const SearchHistory *history, const SearchStage *stage,
                                  Proposal *proposal)
 {
     int passes = 0;
@@ -151,7 +151,7 @@ static StageKind after_reduction(const History *history, const SearchStage *stag
     return propose_ablation(proposal, flags_at(stage, WHOLE), true);
 }
 
-StageKind propose_reduction(const History *history, const SearchStage *last, Proposal *proposal)
+StageKind propose_reduction(const SearchHistory *history, const SearchStage *last, Proposal *proposal)
 {
     return (last->kind == STAGE_FINAL    ? after_final
             : last->kind == STAGE_ABLATE ? after_ablation

@@ -8,4 +8,4 @@
 #include "search/proposal.h"
 
 /* After the final or a step of the reduction: adds candidates, and gives the next kind. */
-StageKind propose_reduction(const History *history, const SearchStage *last, Proposal *proposal);
+StageKind propose_reduction(const SearchHistory *history, const SearchStage *last, Proposal *proposal);

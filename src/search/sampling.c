@@ -91,7 +91,7 @@ static double affordable(const Tally *tally, double budget)
                           : TRIAL_BATCH;
 }
 
-static GStrv draw_new(const History *history, Tally *tally)
+static GStrv draw_new(const SearchHistory *history, Tally *tally)
 {
     for (int attempt = 0; attempt < MOST_REPEATS; attempt++) {
         g_autoptr(cJSON) drawn = space_draw(history->space, history->plan->seed, tally->draws++);
@@ -106,7 +106,7 @@ static GStrv draw_new(const History *history, Tally *tally)
     return NULL;
 }
 
-StageKind propose_samples(const History *history, Proposal *proposal)
+StageKind propose_samples(const SearchHistory *history, Proposal *proposal)
 {
     g_auto(Tally) tally = take_tally(history->stages);
     double budget = history->plan->search_budget;

@@ -5,4 +5,4 @@
 
 /* Adds candidates after the baseline, and gives STAGE_SAMPLE; or STAGE_NONE once the budget or the
  * space is used up. */
-StageKind propose_samples(const History *history, Proposal *proposal);
+StageKind propose_samples(const SearchHistory *history, Proposal *proposal);

@@ -22,7 +22,7 @@ static const SearchCandidate *twin_of(GHashTable *firsts, const SearchCandidate 
     return twin;
 }
 
-static void discard_twins(Session *session, const History *history, const Proposal *proposal)
+static void discard_twins(Session *session, const SearchHistory *history, const Proposal *proposal)
 {
     g_autoptr(GHashTable) firsts = g_hash_table_new(g_str_hash, g_str_equal);
 
@@ -63,7 +63,7 @@ static void warn_if_changed(const GPtrArray *stages, const char *code)
              "have changed, the earlier samples are of another program");
 }
 
-static bool check_baseline(const Session *session, const History *history, const Proposal *proposal,
+static bool check_baseline(const Session *session, const SearchHistory *history, const Proposal *proposal,
                            GError **err)
 {
     const Workload *workload = session->workloads->pdata[0];
@@ -85,7 +85,7 @@ static bool check_baseline(const Session *session, const History *history, const
     return true;
 }
 
-bool screen_candidates(Session *session, const History *history, Proposal *proposal, GError **err)
+bool screen_candidates(Session *session, const SearchHistory *history, Proposal *proposal, GError **err)
 {
     double started = monotonic_seconds();
     guint index = 0;

@@ -18,7 +18,7 @@ typedef struct {
     const char *caller_dir;
     const Destination *destination; /* until there is an entry */
     Entry *experiment;
-    History history;
+    SearchHistory history;
     Scratch *claim; /* locked, since between stages no recording is */
     Fd lock;
 } Search;
@@ -232,7 +232,7 @@ static cJSON *look_up_space(const char *name, void *data, GError **err)
 
 static bool take_plan(Search *search, const Session *whole, GError **err)
 {
-    History *history = &search->history;
+    SearchHistory *history = &search->history;
 
     search->caller_dir = whole->caller_dir;
     history->document = json_copy(whole->plan->document);

@@ -28,6 +28,28 @@ def test_a_step_is_found_with_its_commits_and_its_size(ckx):
     assert first_line(ckx, "n").startswith("execution_time got worse between commits 42000")
 
 
+def test_a_report_of_many_nights_opens_with_their_history_and_draws_it(ckx):
+    def rebuild(night, header, runs):
+        header["variants"][0]["identity"] = f"{night:016x}"
+        header["machine"]["host"] = "private-host" if night < 25 else "private-host-2"
+
+    write_nights(ckx, stepped(), rebuild)
+    found = ckx.json("report", "n", "--output=n.html")
+    page = (ckx.cwd / "n.html").read_text()
+    assert found["headline"]["text"] == first_line(ckx, "n").partition(" 40 recordings")[0]
+    assert found["charts"] == ["history:execution_time"] and page.count('class="point"') >= 40
+    assert "private-host" not in page
+    assert "history" not in ckx.json("report", "n", "--recording=last", "--output=n.html")
+
+
+def test_a_report_of_a_log_also_draws_its_steps(ckx):
+    ckx.write("log.csv", "step,time\n" + "".join(f"{i},{x}\n" for i, x in enumerate(stepped())))
+    ckx("import", "log.csv", "--record_uoa=log")
+    assert {"series:time", "history:time"} <= set(
+        ckx.json("report", "log", "--output=log.html")["charts"]
+    )
+
+
 def test_outliers_are_no_steps_but_the_latest_is_a_suspect(ckx):
     times = stepped(ratio=1)
     times[7] = times[20] = times[21] = times[39] = 1.5

@@ -11,29 +11,29 @@ static cJSON *parse(const char *text)
 }
 
 /* Before any stage, over two flags that are each in half of the samples. */
-static History history_of(const char *plan)
+static SearchHistory history_of(const char *plan)
 {
     cJSON *document = parse(plan);
 
-    return (History){.document = document,
+    return (SearchHistory){.document = document,
                      .space = parse("[{\"chance\": 0.5, \"choices\": [\"-a\"]},"
                                     " {\"chance\": 0.5, \"choices\": [\"-b\"]}]"),
                      .plan = plan_read(document),
                      .stages = g_ptr_array_new()};
 }
 
-static void history_clear(History *history)
+static void history_clear(SearchHistory *history)
 {
     cJSON_Delete(history->document);
     cJSON_Delete(history->space);
     plan_free(history->plan);
     g_ptr_array_unref(history->stages);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(History, history_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SearchHistory, history_clear)
 
 static void baseline_meets_itself_first(void)
 {
-    g_auto(History) history = history_of("{\"seed\": 1, \"search\": [\"-a\"], \"samples\": 9}");
+    g_auto(SearchHistory) history = history_of("{\"seed\": 1, \"search\": [\"-a\"], \"samples\": 9}");
     g_auto(Proposal) proposal = propose(&history);
     g_autoptr(Plan) plan = plan_read(proposal.plan);
 
@@ -47,7 +47,7 @@ static void baseline_meets_itself_first(void)
 
 static guint count_samples(const char *plan)
 {
-    g_auto(History) history = history_of(plan);
+    g_auto(SearchHistory) history = history_of(plan);
     g_auto(Proposal) proposal = propose_preview(&history);
     return proposal.candidates->len - 1;
 }
@@ -61,7 +61,7 @@ static void samples_end_with_the_count_or_the_space(void)
 
 static int rounds_of(StageKind kind, int candidates)
 {
-    g_auto(History) history = history_of("{\"sample_repetitions\": 5, \"repetitions\": 7}");
+    g_auto(SearchHistory) history = history_of("{\"sample_repetitions\": 5, \"repetitions\": 7}");
     g_auto(Proposal) proposal = {.stage = stage_info_new()};
 
     proposal.stage->kind = kind;

@@ -48,8 +48,9 @@ const StructType findings_type = STRUCT_TYPE(
     {FIELD_LIST(Findings, breakdowns, breakdown_type)},
     {FIELD_LIST(Findings, plans, recorded_plan_type)},
     {FIELD_LIST(Findings, timelines, run_timeline_type)},
-    {FIELD_STRUCT(Findings, flame_graph, flame_graph_type)}, {FIELD(Findings, selection)},
-    {FIELD(Findings, detached), .omit = true});
+    {FIELD_STRUCT(Findings, flame_graph, flame_graph_type)},
+    {FIELD_STRUCT(Findings, history, history_type)}, {FIELD(Findings, history_leads), .omit = true},
+    {FIELD(Findings, selection)}, {FIELD(Findings, detached), .omit = true});
 
 const char *findings_metric(const Findings *findings)
 {

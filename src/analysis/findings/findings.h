@@ -8,6 +8,7 @@
 #include "analysis/findings/answers.h"
 #include "analysis/findings/comparisons.h"
 #include "analysis/findings/evidence.h"
+#include "analysis/findings/history.h"
 #include "analysis/findings/restore.h"
 #include "analysis/findings/variants.h"
 
@@ -83,7 +84,9 @@ typedef struct {
     GPtrArray *plans;      /* RecordedPlan */
     GPtrArray *timelines;  /* RunTimeline */
     FlameGraph *flame_graph;
-    char *selection; /* the options that chose these runs */
+    History *history;   /* NULL unless the entry has one to show */
+    bool history_leads; /* its recordings are too unlike to be shown as variants */
+    char *selection;    /* the options that chose these runs */
 
     /* Known only where no runs have come home from a target, and then `experiment` is all else. */
     Maybe detached;
