@@ -60,6 +60,7 @@ typedef struct {
     const char *text;
     Chart *chart;
     TextTable *table;
+    bool preface;     /* a page has it above the headline; such blocks come first */
     int indent, hang; /* in a terminal: of the first line, and of the others */
 } Block;
 

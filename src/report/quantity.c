@@ -61,7 +61,7 @@ char *format_quantity(double value, const char *unit)
 
 char *format_range(double low, double high, const char *unit)
 {
-    Scale scale = scale_for(fabs(low + high) / 2, unit);
+    Scale scale = scale_for((fabs(low) + fabs(high)) / 2, unit);
 
     if (!isfinite(low) || !isfinite(high))
         return g_strdup("-");

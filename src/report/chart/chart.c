@@ -55,6 +55,16 @@ ChartLine *chart_add_line(Chart *chart, int colour, LineStyle style)
     return &g_array_index(chart->lines, ChartLine, chart->lines->len - 1);
 }
 
+bool chart_rescales(const Chart *chart)
+{
+    int keys = 0;
+
+    for (int colour = 0; colour < CHART_COLOURS; colour++)
+        keys += chart->legend[colour] != NULL;
+    return keys > 1 && isnan(chart->reference) && chart->kind != CHART_FLAME &&
+           (chart->kind != CHART_SPANS || chart->stacked);
+}
+
 void row_add_span(ChartRow *row, Span span)
 {
     g_array_append_val(row->spans, span);

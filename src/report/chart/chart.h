@@ -34,6 +34,7 @@ typedef struct {
     const char *heading; /* starts a group of rows */
     const char *label, *note, *tip;
     int colour;
+    bool faded; /* its figures are not to be relied on */
     double value, low, high;
     const cJSON *samples;
     GArray *spans;
@@ -56,8 +57,10 @@ typedef struct {
     const char *name; /* what --chart calls it */
     const char *title, *caption;
     ChartKind kind;
-    bool panel; /* one of several small charts side by side */
+    bool panel;   /* one of several small charts side by side */
+    bool stacked; /* each span starts where the one before it ends */
     Axis x, y;
+    Span shaded;                       /* a stretch of every row, unless it is empty */
     double reference, margin;          /* a line across the rows, and a band around it */
     const char *legend[CHART_COLOURS]; /* by colour */
     GArray *rows, *lines;
@@ -68,5 +71,7 @@ void chart_free(Chart *chart);
 /* The row or line is valid until the next is added. */
 ChartRow *chart_add_row(Chart *chart, const char *label);
 ChartLine *chart_add_line(Chart *chart, int colour, LineStyle style);
+/* Whether hiding a series on a page fits the axis to the rest. */
+bool chart_rescales(const Chart *chart);
 void row_add_span(ChartRow *row, Span span);
 void line_add_point(ChartLine *line, ChartPoint point);

@@ -29,6 +29,7 @@ static void fit_rulers(const Chart *chart, Ruler *x, Ruler *y)
 /* A missing value leaves a gap. */
 static void draw_path(Canvas *canvas, const ChartLine *line, const Ruler *x, const Ruler *y)
 {
+    g_autoptr(GArray) values = g_array_new(false, false, sizeof(double));
     bool joined = false;
 
     g_string_append(canvas->out, "<path class=\"line\" d=\"");
@@ -39,10 +40,14 @@ static void draw_path(Canvas *canvas, const ChartLine *line, const Ruler *x, con
                                    ruler_place(x, point->x), ruler_place(y, point->y),
                                    joined ? "" : "h0");
         joined = isfinite(point->y);
+        if (joined)
+            g_array_append_val(values, point->y);
     }
+    g_string_append_c(canvas->out, '"');
+    append_values(canvas, y, (const double *)(void *)values->data, values->len);
     g_string_append_printf(
         canvas->out,
-        "\" fill=\"none\" stroke=\"%s\" stroke-linejoin=\"round\" stroke-linecap=\"round\" %s/>",
+        " fill=\"none\" stroke=\"%s\" stroke-linejoin=\"round\" stroke-linecap=\"round\" %s/>",
         colour_code(line->colour),
         line->style == LINE_FITTED ? "stroke-dasharray=\"4 5\"" : "stroke-width=\"1.8\"");
 }
@@ -57,14 +62,16 @@ static void draw_points(Canvas *canvas, const ChartLine *line, const Ruler *x, c
         if (!isfinite(point->y))
             continue;
         if (point->low < point->high)
-            draw_line(canvas, left, ruler_place(y, point->low), left, ruler_place(y, point->high),
-                      colour_code(line->colour));
+            draw_interval(canvas, y, true, left, point->low, point->high,
+                          colour_code(line->colour));
         if (marked)
             draw_marker(canvas, left, top, line->colour);
         g_string_append_printf(canvas->out,
                                "<circle class=\"point\" cx=\"%.1f\" cy=\"%.1f\" r=\"5\" "
-                               "opacity=\"0\">",
+                               "opacity=\"0\"",
                                left, top);
+        append_values(canvas, y, &point->y, 1);
+        g_string_append_c(canvas->out, '>');
         draw_tip(canvas, point->tip);
         g_string_append(canvas->out, "</circle>");
     }
@@ -100,6 +107,8 @@ void draw_lines(Canvas *canvas, const Chart *chart)
 
     fit_rulers(chart, &x, &y);
     draw_left_axis(canvas, &x, &y, canvas->width < CHART_MEDIUM ? PANEL_HEIGHT : PLOT_HEIGHT);
+    y.live = chart_rescales(chart);
+    draw_scale(canvas, &y, true);
     draw_bottom_axis(canvas, &x, y.to);
     for (guint l = 0; l < chart->lines->len; l++) {
         const ChartLine *line = &g_array_index(chart->lines, ChartLine, l);

@@ -8,9 +8,10 @@
 #define ROW_GAP 8
 #define GROUP_GAP 6
 #define COLUMN_GAP 12
-#define LABEL_LINES 2
+#define LABEL_LINES 3
+#define SHADE "#dde5f0"
 #define LABEL_SHARE 0.42
-#define NOTE_SHARE 0.42
+#define NOTE_SHARE 0.5
 /* Two runs can give an interval so wide that it would squeeze every value into a corner. */
 #define INTERVAL_REACH 2
 
@@ -49,7 +50,19 @@ static Ruler fit_ruler(const Chart *chart)
         ruler_include(&ruler, MIN(most, row_at(chart, i)->high));
     }
     ruler_pad(&ruler);
+    ruler.live = chart_rescales(chart);
     return ruler;
+}
+
+bool rows_leave_axis(const Chart *chart)
+{
+    Ruler ruler = fit_ruler(chart);
+
+    for (guint i = 0; i < chart->rows->len; i++) {
+        if (row_at(chart, i)->low < ruler.low || row_at(chart, i)->high > ruler.high)
+            return true;
+    }
+    return false;
 }
 
 static Layout lay_out(const Chart *chart, double width)
@@ -75,47 +88,50 @@ static Layout lay_out(const Chart *chart, double width)
     return layout;
 }
 
-/* An end that runs off the axis has no cap. */
-static void draw_interval(Canvas *canvas, const Ruler *ruler, const ChartRow *row, double y,
-                          const char *colour)
-{
-    double from = ruler_place(ruler, row->low), to = ruler_place(ruler, row->high);
-
-    if (isnan(row->low) || isnan(row->high))
-        return;
-    g_string_append_printf(canvas->out, "<path class=\"interval\" d=\"M%.1f %.1fH%.1f", from, y,
-                           to);
-    if (ruler_holds(ruler, row->low))
-        g_string_append_printf(canvas->out, "M%.1f %.1fv10", from, y - 5);
-    if (ruler_holds(ruler, row->high))
-        g_string_append_printf(canvas->out, "M%.1f %.1fv10", to, y - 5);
-    g_string_append_printf(canvas->out, "\" stroke=\"%s\" stroke-width=\"1.5\"/>", colour);
-}
-
 static void draw_samples(Canvas *canvas, const Ruler *ruler, const ChartRow *row, double y)
 {
-    int index = 0;
+    g_autoptr(GArray) values = g_array_new(false, false, sizeof(double));
 
     if (!json_first(row->samples))
         return;
     /* Each is a round-capped stroke of no length, moved up or down so that equal values show. */
     g_string_append(canvas->out, "<path class=\"samples\" d=\"");
-    JSON_EACH (sample, row->samples)
-        g_string_append_printf(canvas->out, "M%.1f %.0fh0", ruler_place(ruler, json_value(sample)),
-                               y + index++ * 7 % 11 - 5);
-    g_string_append(canvas->out, "\" stroke=\"" INK "\" stroke-opacity=\".5\" stroke-width=\"3.5\" "
+    JSON_EACH (sample, row->samples) {
+        double value = json_value(sample);
+        g_string_append_printf(canvas->out, "M%.1f %.0fh0", ruler_place(ruler, value),
+                               y + values->len * 7 % 11 - 5);
+        g_array_append_val(values, value);
+    }
+    g_string_append_c(canvas->out, '"');
+    append_values(canvas, ruler, &g_array_index(values, double, 0), values->len);
+    g_string_append(canvas->out, " stroke=\"" INK "\" stroke-opacity=\".5\" stroke-width=\"3.5\" "
                                  "stroke-linecap=\"round\"/>");
+}
+
+static void draw_stretch(Canvas *canvas, const Ruler *ruler, Span span, double gap, double y)
+{
+    double from = ruler_place(ruler, span.from), to = ruler_place(ruler, span.to);
+
+    g_string_append_printf(
+        canvas->out, "<rect x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%d\" fill=\"%s\"", from,
+        y - MARK_HEIGHT / 2.0, fmax(to - from - gap, 1), MARK_HEIGHT, colour_code(span.colour));
+    append_values(canvas, ruler, (const double[]){span.from, span.to}, 2);
+    g_string_append(canvas->out, "/>");
+}
+
+static void open_series(Canvas *canvas, const ChartRow *row, int colour)
+{
+    g_string_append_printf(canvas->out, "<g data-series=\"%d\"%s>", colour,
+                           row->faded ? " opacity=\".35\"" : "");
 }
 
 static void draw_spans(Canvas *canvas, const Ruler *ruler, const ChartRow *row, double y)
 {
     for (guint i = 0; i < row->spans->len; i++) {
         const Span *span = &g_array_index(row->spans, Span, i);
-        double from = ruler_place(ruler, span->from), to = ruler_place(ruler, span->to);
-        g_string_append_printf(canvas->out, "<g data-series=\"%d\">", span->colour);
+        open_series(canvas, row, span->colour);
         draw_tip(canvas, span->tip);
-        draw_box(canvas, from, y - MARK_HEIGHT / 2.0, fmax(to - from - 0.5, 1), MARK_HEIGHT,
-                 colour_code(span->colour));
+        draw_stretch(canvas, ruler, *span, 0.5, y);
         g_string_append(canvas->out, "</g>");
     }
 }
@@ -124,23 +140,44 @@ static void draw_value(Canvas *canvas, const Layout *layout, const ChartRow *row
 {
     const Ruler *ruler = &layout->ruler;
     const char *colour = colour_code(row->colour);
-    double x = ruler_place(ruler, row->value), zero = ruler_place(ruler, 0);
 
     if (!ruler_holds(ruler, row->value))
         return;
-    g_string_append_printf(canvas->out, "<g data-series=\"%d\">", row->colour);
+    open_series(canvas, row, row->colour);
     if (layout->chart->kind == CHART_BARS) {
         g_string_append(canvas->out, "<g class=\"bar\" fill-opacity=\".75\">");
-        draw_box(canvas, fmin(x, zero), y - MARK_HEIGHT / 2.0, fmax(fabs(x - zero), 1), MARK_HEIGHT,
-                 colour);
+        draw_stretch(
+            canvas, ruler,
+            (Span){.from = fmin(row->value, 0), .to = fmax(row->value, 0), .colour = row->colour},
+            0, y);
         g_string_append(canvas->out, "</g>");
     }
     draw_samples(canvas, ruler, row, y);
-    if (layout->chart->kind == CHART_DOTS)
+    if (layout->chart->kind == CHART_DOTS) {
         g_string_append_printf(
-            canvas->out, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"4.5\" fill=\"%s\" stroke=\"#fff\"/>",
-            x, y, colour);
-    draw_interval(canvas, ruler, row, y, layout->chart->kind == CHART_BARS ? INK : colour);
+            canvas->out, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"4.5\" fill=\"%s\" stroke=\"#fff\"",
+            ruler_place(ruler, row->value), y, colour);
+        append_values(canvas, ruler, &row->value, 1);
+        g_string_append(canvas->out, "/>");
+    }
+    draw_interval(canvas, ruler, false, y, row->low, row->high,
+                  layout->chart->kind == CHART_BARS ? INK : colour);
+    g_string_append(canvas->out, "</g>");
+}
+
+static void draw_shade(Canvas *canvas, const Layout *layout, double top, double height)
+{
+    Span shaded = layout->chart->shaded;
+    double from = ruler_place(&layout->ruler, shaded.from),
+           to = ruler_place(&layout->ruler, shaded.to);
+
+    if (!(shaded.from < shaded.to))
+        return;
+    /* The outline keeps a brief stretch in sight. */
+    g_string_append(canvas->out, "<g class=\"shade\">");
+    draw_box(canvas, from, top, to - from, height, SHADE);
+    draw_line(canvas, from, top, from, top + height, INK);
+    draw_line(canvas, to, top, to, top + height, INK);
     g_string_append(canvas->out, "</g>");
 }
 
@@ -170,13 +207,16 @@ static void draw_row(Canvas *canvas, const Layout *layout, const GArray *ticks, 
     double band_top = layout->labels_above ? top + text_height + ROW_GAP / 2.0 : top;
     double band = top + height - band_top, y = top + (ROW_GAP + LINE_HEIGHT) / 2.0;
 
-    g_string_append(canvas->out, "<g class=\"row\">");
+    g_string_append(canvas->out, layout->chart->stacked ? "<g class=\"row\" data-stack=\"\">"
+                                                        : "<g class=\"row\">");
     draw_tip(canvas, row->tip);
     draw_box(canvas, 0, top, canvas->width, height, "#fff"); /* for the pointer to rest on */
-    for (guint i = 0; i < ticks->len; i++) {
-        double x = g_array_index(ticks, Tick, i).at;
-        draw_line(canvas, x, band_top, x, band_top + band, GRID_INK);
-    }
+    draw_shade(canvas, layout, band_top, band);
+    g_string_append(canvas->out, "<path class=\"grid\" d=\"");
+    for (guint i = 0; i < ticks->len; i++)
+        g_string_append_printf(canvas->out, "M%.1f %.1fv%.1f", g_array_index(ticks, Tick, i).at,
+                               band_top, band);
+    g_string_append(canvas->out, "\" stroke=\"" GRID_INK "\"/>");
     if (layout->labels_above && layout->chart->kind != CHART_BARS)
         draw_line(canvas, 0, band_top + band / 2, canvas->width, band_top + band / 2, GRID_INK);
     draw_reference(canvas, layout, band_top, band);
@@ -204,5 +244,6 @@ void draw_rows(Canvas *canvas, const Chart *chart)
         }
         draw_row(canvas, &layout, ticks, row);
     }
+    draw_scale(canvas, &layout.ruler, false);
     draw_bottom_axis(canvas, &layout.ruler, canvas->y);
 }

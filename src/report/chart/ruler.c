@@ -172,3 +172,47 @@ void draw_bottom_axis(Canvas *canvas, const Ruler *ruler, double top)
     }
     g_string_append(canvas->out, "</g>");
 }
+
+void draw_scale(Canvas *canvas, const Ruler *ruler, bool vertical)
+{
+    if (!ruler->live)
+        return;
+    g_string_append_printf(
+        canvas->out, "<g data-scale=\"%.1f %.1f %.9g %.9g %.9g\" data-along=\"%c\"%s data-unit=\"",
+        ruler->from, ruler->to, ruler->low, ruler->high, unit_of(ruler).factor,
+        vertical ? 'y' : 'x', ruler->axis.log ? " data-log=\"\"" : "");
+    append_markup_text(canvas->out, unit_of(ruler).unit, false);
+    g_string_append(canvas->out, "\"/>");
+}
+
+void append_values(Canvas *canvas, const Ruler *ruler, const double *values, guint count)
+{
+    for (guint i = 0; ruler->live && i < count; i++)
+        g_string_append_printf(canvas->out, "%s%.7g%s", i ? " " : " data-at=\"",
+                               fmin(fmax(values[i], ruler->low), ruler->high),
+                               i + 1 < count ? "" : "\"");
+}
+
+void draw_interval(Canvas *canvas, const Ruler *ruler, bool vertical, double across, double low,
+                   double high, const char *colour)
+{
+    /* By direction: a cap, and the arrowheads of the low end and of the high one. */
+    static const char *const ends[2][3] = {{"m0-5v10", "m6-4l-6 4 6 4", "m-6-4l6 4-6 4"},
+                                           {"m-2 0h4", "m-4-6l4 6 4-6", "m-4 6l4-6 4 6"}};
+    const double values[] = {low, high, low, high};
+
+    if (isnan(low) || isnan(high))
+        return;
+    g_string_append(canvas->out, "<path class=\"interval\" d=\"");
+    for (guint i = 0; i < G_N_ELEMENTS(values); i++) {
+        double at = ruler_place(ruler, values[i]);
+        g_string_append_printf(canvas->out, "%c%.1f %.1f%s", i == 1 ? 'L' : 'M',
+                               vertical ? across : at, vertical ? at : across,
+                               i < 2 ? ""
+                                     : ends[vertical][ruler_holds(ruler, values[i]) ? 0 : i - 1]);
+    }
+    g_string_append_c(canvas->out, '"');
+    append_values(canvas, ruler, values, G_N_ELEMENTS(values));
+    g_string_append_printf(canvas->out, " fill=\"none\" stroke=\"%s\" stroke-width=\"%s\"/>",
+                           colour, vertical ? "1" : "1.5");
+}

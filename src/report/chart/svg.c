@@ -9,15 +9,17 @@
 #define SWATCH_WIDTH 18
 #define KEY_GAP 14
 #define KEY_HEIGHT 22
+#define KEY_LINES 4
 #define FILE_WIDTH 800
 #define FILE_MARGIN 16
 
-static void draw_key(Canvas *canvas, const Chart *chart, int colour, double x, const char *label)
+static void draw_key(Canvas *canvas, const Chart *chart, int colour, double x, double width,
+                     GStrv lines)
 {
     double y = canvas->y + KEY_HEIGHT / 2.0;
 
     g_string_append_printf(canvas->out, "<g class=\"key\" data-key=\"%d\">", colour);
-    draw_box(canvas, x, canvas->y, SWATCH_WIDTH + label_width(label, TEXT_PLAIN), KEY_HEIGHT,
+    draw_box(canvas, x, canvas->y, width, KEY_HEIGHT + (g_strv_length(lines) - 1) * LINE_HEIGHT,
              "#fff");
     if (chart->kind == CHART_LINES) {
         draw_line(canvas, x, y, x + 14, y, colour_code(colour));
@@ -26,7 +28,8 @@ static void draw_key(Canvas *canvas, const Chart *chart, int colour, double x, c
         draw_box(canvas, x, y - 6, 12, 12,
                  (chart->kind == CHART_FLAME ? flame_colour : colour_code)(colour));
     }
-    draw_text(canvas, x + SWATCH_WIDTH, y, TEXT_PLAIN, label);
+    for (int i = 0; lines[i]; i++)
+        draw_text(canvas, x + SWATCH_WIDTH, y + i * LINE_HEIGHT, TEXT_PLAIN, lines[i]);
     g_string_append(canvas->out, "</g>");
 }
 
@@ -36,16 +39,18 @@ static void draw_legend(Canvas *canvas, const Chart *chart)
 
     for (int colour = 0; colour < CHART_COLOURS; colour++) {
         g_auto(GStrv) label = label_wrap(chart->legend[colour] ? chart->legend[colour] : "",
-                                         TEXT_PLAIN, canvas->width - SWATCH_WIDTH, 1);
+                                         TEXT_PLAIN, canvas->width - SWATCH_WIDTH, KEY_LINES);
         if (!*label)
             continue;
 
-        double width = SWATCH_WIDTH + label_width(*label, TEXT_PLAIN);
+        /* One that wraps has the whole width to itself. */
+        double width = label[1] ? canvas->width : SWATCH_WIDTH + label_width(*label, TEXT_PLAIN);
         if (x > 0 && x + width > canvas->width) {
             x = 0;
             canvas->y += KEY_HEIGHT;
         }
-        draw_key(canvas, chart, colour, x, *label);
+        draw_key(canvas, chart, colour, x, width, label);
+        canvas->y += (g_strv_length(label) - 1) * LINE_HEIGHT;
         x += width + KEY_GAP;
     }
     canvas->y += x > 0 ? KEY_HEIGHT + 4 : 0;

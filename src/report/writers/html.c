@@ -70,13 +70,18 @@ static void write_chart(GString *out, const Chart *chart)
     g_string_append(out, "</figure>\n");
 }
 
-static void write_cell(GString *out, const Cell *cell, bool numeric)
+static void write_cell(GString *out, const Cell *cell, bool numeric, const char *label)
 {
     g_string_append(out, numeric                          ? "<td class=\"n\""
                          : strlen(cell->text) > LONG_CELL ? "<td class=\"wraps\""
                                                           : "<td");
     if (isfinite(cell->number))
         g_string_append_printf(out, " data-sort=\"%.9g\"", cell->number);
+    if (label) {
+        g_string_append(out, " data-label=\"");
+        append_markup_text(out, label, false);
+        g_string_append_c(out, '"');
+    }
     g_string_append_c(out, '>');
     append_markup_text(out, cell->text, true);
     g_string_append(out, "</td>");
@@ -85,9 +90,12 @@ static void write_cell(GString *out, const Cell *cell, bool numeric)
 static void write_table(GString *out, const TextTable *table)
 {
     guint columns = count_columns(table);
+    /* What a narrow terminal gives as lines, a phone does too. */
+    bool cards = table->layout == LAYOUT_LINES || table->layout == LAYOUT_GRID_OR_LINES;
 
-    g_string_append_printf(out, "<div class=\"table%s\" tabindex=\"0\"><table>\n<thead><tr>",
-                           count_rows(table) > ROWS_WITHOUT_SCROLLING ? " long" : "");
+    g_string_append_printf(out, "<div class=\"table%s%s\" tabindex=\"0\"><table>\n<thead><tr>",
+                           count_rows(table) > ROWS_WITHOUT_SCROLLING ? " long" : "",
+                           cards ? " cards" : "");
     for (guint c = 0; c < columns; c++)
         write_element(out, "th", column_at(table, c)->style & COLUMN_NUMERIC ? "n" : NULL,
                       column_at(table, c)->heading);
@@ -95,7 +103,8 @@ static void write_table(GString *out, const TextTable *table)
     for (guint row = 0; row < count_rows(table); row++) {
         g_string_append(out, "<tr>");
         for (guint c = 0; c < columns; c++)
-            write_cell(out, cell_at(table, row, c), column_at(table, c)->style & COLUMN_NUMERIC);
+            write_cell(out, cell_at(table, row, c), column_at(table, c)->style & COLUMN_NUMERIC,
+                       cards && c ? column_at(table, c)->heading : NULL);
         g_string_append(out, "</tr>\n");
     }
     g_string_append(out, "</tbody></table></div>\n");
@@ -107,7 +116,7 @@ static void write_table(GString *out, const TextTable *table)
 
 static void write_facts(GString *out, const TextTable *table)
 {
-    g_string_append(out, "<dl>\n");
+    g_string_append(out, table->layout == LAYOUT_LINES ? "<dl class=\"answers\">\n" : "<dl>\n");
     for (guint i = 0; i < table->cells->len; i++)
         write_element(out, i % 2 ? "dd" : "dt", NULL, g_array_index(table->cells, Cell, i).text);
     g_string_append(out, "</dl>\n");
@@ -148,13 +157,16 @@ static const char *const *container_of(const Block *block)
 void write_html(GString *out, const Document *document)
 {
     const char *const *container = container_of(NULL);
+    guint i = 0;
 
     write_head(out, document);
     g_string_append(out, "<body>\n<main>\n");
     write_element(out, "p", "title", document->title);
+    for (; i < document->blocks->len && document_block(document, i)->preface; i++)
+        write_element(out, "p", "preface", document_block(document, i)->text);
     write_element(out, "h1", g_utf8_strlen(document->headline, -1) > LONG_HEADLINE ? "long" : NULL,
                   document->headline);
-    for (guint i = 0; i < document->blocks->len; i++) {
+    for (; i < document->blocks->len; i++) {
         const Block *block = document_block(document, i);
         if (container != container_of(block))
             g_string_append_printf(out, "%s%s", container[1], container_of(block)[0]);

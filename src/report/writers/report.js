@@ -1,5 +1,5 @@
-// The page reads without this. It adds values under the pointer, legend toggles, sorting,
-// and zooming and searching in a flame graph.
+// The page reads without this. It adds values under the pointer, legend toggles, sorting, a note
+// on tables that scroll sideways, and zooming and searching in a flame graph.
 "use strict";
 
 const REACH = 28;
@@ -58,6 +58,126 @@ function makeButton(element, action) {
   });
 }
 
+// Hiding a series fits the axis to the rest. A mark's data-at has the values of its points.
+const numbersIn = (text) => text.split(" ").map(Number);
+const valuesOf = (mark) => numbersIn(mark.dataset.at);
+const VISIBLE_MARKS = "[data-series]:not(.off) [data-at]";
+const DIGIT_WIDTH = 7.7;
+const firstDrawn = new Map();
+
+function move(mark, along, places) {
+  if (mark.matches("path")) {
+    let count = 0;
+    const moved = (_, command, x, y) => {
+      const place = places[Math.min(count++, places.length - 1)].toFixed(1);
+      return along === "x" ? `${command}${place} ${y}` : `${command}${x} ${place}`;
+    };
+    mark.setAttribute("d", mark.getAttribute("d").replace(/([ML])(-?[\d.]+) (-?[\d.]+)/g, moved));
+  } else if (mark.matches("rect")) {
+    mark.setAttribute("x", places[0]);
+    mark.setAttribute("width", Math.max(places[1] - places[0] - 0.5, 1));
+  } else {
+    mark.setAttribute(`c${along}`, places[0]);
+    const marker = mark.previousElementSibling;
+    if (marker?.matches("path:not([class])")) move(marker, along, places);
+  }
+}
+
+function restack(row, factor, unit) {
+  let end = 0;
+  for (const span of row.querySelectorAll(VISIBLE_MARKS)) {
+    const [from, to] = valuesOf(span);
+    span.dataset.at = `${end} ${end + to - from}`;
+    end += to - from;
+  }
+  const total = row.querySelector("text[text-anchor=end]");
+  if (total) total.textContent = `${Number((end / factor).toPrecision(3))} ${unit}`;
+}
+
+function roundValues(low, high, log, most) {
+  if (log && high / low > 8) {
+    const [first, last] = [Math.ceil(Math.log10(low)), Math.floor(Math.log10(high))];
+    const stride = Math.ceil((last - first + 1) / most);
+    const values = [];
+    for (let power = first - 1; power <= last; power += stride || 1) {
+      for (const digit of last - first < most / 3 ? [1, 2, 5] : [1]) values.push(digit * 10 ** power);
+    }
+    return values.filter((value) => value >= low && value <= high);
+  }
+  const decade = 10 ** Math.floor(Math.log10((high - low) / most));
+  const step = [1, 2, 5, 10].map((d) => d * decade).find((s) => (high - low) / s <= most);
+  const values = Array.from({ length: most + 1 }, (_, i) => (Math.ceil(low / step) + i) * step);
+  return values.filter((value) => value <= high);
+}
+
+// An axis is a line and a label for each tick. The first pair is the pattern for the new ones.
+function retick(svg, along, ticks) {
+  const axis = [...svg.querySelectorAll(".axis")].at(along === "x" ? -1 : 0);
+  const labels = [...axis.querySelectorAll("path + text")].filter((t) => !isNaN(t.textContent));
+  if (!labels.length) return;
+  const line = labels[0].previousElementSibling;
+  let [left, right] = [0, Number(svg.getAttribute("width"))];
+  for (const { shown, place } of ticks) {
+    const [tick, label] = [line.cloneNode(), labels[0].cloneNode()];
+    move(tick, along, [place]);
+    label.setAttribute(along, along === "x" ? place : place + 4);
+    label.textContent = Number(shown.toPrecision(10));
+    line.before(tick, label);
+    const [x, length] = [Number(label.getAttribute("x")), label.textContent.length * DIGIT_WIDTH];
+    left = Math.min(left, x - (along === "x" ? length / 2 : length));
+    right = Math.max(right, along === "x" ? x + length / 2 : x);
+  }
+  // The new labels may be longer than those that the drawing left room for.
+  Object.assign(svg.viewBox.baseVal, { x: left, width: right - left });
+  for (const label of labels) {
+    label.previousElementSibling.remove();
+    label.remove();
+  }
+  for (const grid of svg.querySelectorAll(".grid")) {
+    const upright = grid.getAttribute("d").match(/ [^M]+/)[0];
+    grid.setAttribute("d", ticks.map(({ place }) => `M${place}${upright}`).join(""));
+  }
+}
+
+function rescale(svg) {
+  const { scale, along, log, unit } = svg.querySelector("[data-scale]").dataset;
+  const [from, to, least, most, factor] = numbersIn(scale);
+  const logarithmic = log !== undefined;
+  const [there, back] = logarithmic ? [Math.log, Math.exp] : [Number, Number];
+  for (const row of svg.querySelectorAll("[data-stack]")) restack(row, factor, unit);
+
+  const marks = [...svg.querySelectorAll(VISIBLE_MARKS)];
+  const values = marks.flatMap(valuesOf).map(there);
+  let low = values.reduce((a, b) => Math.min(a, b), Infinity);
+  let high = values.reduce((a, b) => Math.max(a, b), -Infinity);
+  if (!(low < high)) return;
+  // The axis never grows, so a whisker that ran off it still ends at its edge.
+  const room = (high - low) * 0.04;
+  [low, high] = [Math.max(low - room, there(least)), Math.min(high + room, there(most))];
+  const place = (value) => from + ((there(value) - low) / (high - low)) * (to - from);
+  for (const mark of marks) move(mark, along, valuesOf(mark).map(place));
+
+  const count = Math.max(3, Math.min(8, Math.floor(Math.abs(to - from) / (along === "x" ? 70 : 30))));
+  const round = roundValues(back(low) / factor, back(high) / factor, logarithmic, count);
+  retick(svg, along, round.map((shown) => ({ shown, place: place(shown * factor) })));
+}
+
+// Each fit starts from the drawing as it came. The legend stays, since a key has the focus.
+function refit(svg) {
+  const plot = () => [...svg.children].filter((child) => child.matches("g:not(.key)"));
+  if (!firstDrawn.has(svg)) firstDrawn.set(svg, plot().map((part) => part.cloneNode(true)));
+  plot().forEach((part, i) => part.replaceWith(firstDrawn.get(svg)[i].cloneNode(true)));
+
+  const hidden = [...svg.querySelectorAll(".key[aria-pressed=false]")];
+  for (const key of hidden) {
+    for (const mark of svg.querySelectorAll(`[data-series="${key.dataset.key}"]`)) {
+      mark.classList.add("off");
+    }
+  }
+  Object.assign(svg.viewBox.baseVal, { x: 0, width: Number(svg.getAttribute("width")) });
+  if (hidden.length) rescale(svg);
+}
+
 // A figure holds a drawing for each size of screen, and they all change together.
 function toggleSeries(key) {
   const figure = key.closest("figure");
@@ -65,6 +185,9 @@ function toggleSeries(key) {
   for (const twin of figure.querySelectorAll(`[data-key="${key.dataset.key}"]`)) {
     twin.setAttribute("aria-pressed", on);
   }
+  const scales = figure.querySelectorAll("[data-scale]");
+  for (const scale of scales) refit(scale.ownerSVGElement);
+  if (scales.length) return;
   for (const mark of figure.querySelectorAll(`[data-series="${key.dataset.key}"]`)) {
     mark.classList.toggle("off", !on);
   }
@@ -99,6 +222,19 @@ for (const heading of document.querySelectorAll("th")) {
   button.append(...heading.childNodes);
   makeButton(button, () => sortBy(heading));
   heading.append(button);
+}
+
+// Phones hide their scroll bars.
+const widths = new ResizeObserver((entries) => {
+  for (const { target } of entries) {
+    target.previousElementSibling.hidden = target.scrollWidth <= target.clientWidth + 1;
+  }
+});
+for (const table of document.querySelectorAll(".table")) {
+  const textContent = "Scroll sideways for more columns →";
+  const note = { className: "sideways", textContent, hidden: true };
+  table.before(Object.assign(document.createElement("p"), note));
+  widths.observe(table);
 }
 
 // A flame graph: a click zooms to a frame, and a search marks the frames whose names match.
