@@ -90,6 +90,29 @@ static HeadlineKind choose_kind(const Findings *findings, const Headline *headli
                                : HEADLINE_LARGEST;
 }
 
+/* Fixed costs and noise make the wildest ratios at the smallest size, where they matter least. */
+static const Comparison *largest_at_largest_size(const Findings *findings, const Comparison *first)
+{
+    const PowerLaw *law = list_length(findings->scaling) ? findings->scaling->pdata[0] : NULL;
+    const Comparison *chosen = NULL;
+    double most = 0;
+
+    if (!law || !law->points)
+        return NULL;
+
+    double largest = ((PowerLawPoint *)law->points->pdata[law->points->len - 1])->size, size;
+    LIST_EACH (const Comparison, one, findings->comparisons) {
+        if (text_equal(one->metric, first->metric) && text_equal(one->factor, first->factor) &&
+            verdict_differs(one->verdict) &&
+            text_to_number(json_text_or(one->within, law->factor, ""), &size) && size == largest &&
+            fabs(log(one->ratio.value)) > most) {
+            chosen = one;
+            most = fabs(log(one->ratio.value));
+        }
+    }
+    return chosen;
+}
+
 void add_headline(Findings *findings)
 {
     double sign =
@@ -101,7 +124,12 @@ void add_headline(Findings *findings)
     headline->kind = choose_kind(findings, headline, &tally);
     headline->gain = struct_copy(&comparison_type, tally.gain);
     headline->loss = struct_copy(&comparison_type, tally.loss);
-    headline->comparison = struct_copy(&comparison_type, tally.gain         ? tally.gain
+
+    const Comparison *sized =
+        headline->kind == HEADLINE_LARGEST ? largest_at_largest_size(findings, tally.first) : NULL;
+    headline->at_largest_size = sized != NULL;
+    headline->comparison = struct_copy(&comparison_type, sized              ? sized
+                                                         : tally.gain       ? tally.gain
                                                          : tally.loss       ? tally.loss
                                                          : tally.change     ? tally.change
                                                          : tally.with_ratio ? tally.with_ratio

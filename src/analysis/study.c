@@ -127,15 +127,25 @@ static Findings *compare_with_level(const Table *table, const Question *question
     return findings;
 }
 
+static void note_best(StudyAnswer *answer, const VariantSummary *best, const char *metric,
+                      const cJSON *within)
+{
+    answer->best = g_strdup(best->name);
+    answer->metric = g_strdup(metric);
+    answer->when = json_copy(within);
+}
+
 /* The lowest mean wins only over those that it is shown to beat. */
-static char *name_winner(const Findings *findings, const Table *table, const Question *question,
-                         const char *factor, const cJSON *within)
+static char *name_winner(StudyAnswer *answer, const Findings *findings, const Table *table,
+                         const Question *question, const char *factor, const cJSON *within)
 {
     const VariantSummary *best = best_variant(findings, question, within);
     const char *level = best ? json_text(best->factors, factor) : NULL;
 
     if (!level)
         return g_strdup("The runs do not show.");
+    note_best(answer, best, question->metric, within);
+    answer->factor = g_strdup(factor);
 
     g_autoptr(Findings) against_best = compare_with_level(table, question, factor, level);
     g_autoptr(GHashTable) variants = findings_variants_by_name(findings);
@@ -145,10 +155,13 @@ static char *name_winner(const Findings *findings, const Table *table, const Que
         const VariantSummary *rival = g_hash_table_lookup(variants, comparison->candidate);
         if (!text_equal(comparison->baseline, best->name) || !factors_match(rival->factors, within))
             continue;
-        if (comparison->verdict == VERDICT_WORSE)
+        if (comparison->verdict == VERDICT_WORSE) {
             json_push_format(beaten, "%s (%.3g×)", other, comparison->ratio.value);
-        else if (comparison->verdict != VERDICT_FAILED || !rival->unranked)
+            list_add(&answer->beaten, g_strdup(rival->name));
+        } else if (comparison->verdict != VERDICT_FAILED || !rival->unranked) {
             json_push_text(tied, other);
+            list_add(&answer->tied, g_strdup(rival->name));
+        }
     }
 
     g_autofree char *rivals = json_join(tied, ", "), *losers = json_join(beaten, ", ");
@@ -156,14 +169,43 @@ static char *name_winner(const Findings *findings, const Table *table, const Que
                        *rivals ? "; not shown to beat " : "", rivals, ".", NULL);
 }
 
-static char *quote_best(const Findings *findings, const Question *question, const char *metric,
-                        const cJSON *within)
+/* Against all that meet the condition, whichever factors they differ in. They share the error rate.
+ */
+static void sort_rivals(StudyAnswer *answer, const Findings *findings, const Table *table,
+                        const Question *question)
+{
+    g_autoptr(GHashTable) summaries = findings_variants_by_name(findings);
+    g_autoptr(GPtrArray) rivals = g_ptr_array_new();
+    const TableVariant *best = list_find(table->variants, answer->best);
+
+    LIST_EACH (TableVariant, variant, table->variants) {
+        const VariantSummary *summary = g_hash_table_lookup(summaries, variant->name);
+        if (variant != best && !summary->unranked && factors_match(variant->factors, answer->when))
+            g_ptr_array_add(rivals, variant);
+    }
+    LIST_EACH (const TableVariant, rival, rivals) {
+        g_autofree char *reason = NULL;
+        Interval ratio =
+            variants_ratio(best, rival, question->metric, question,
+                           adjusted_confidence((int)rivals->len, question->looks), &reason);
+        bool beaten = !isnan(ratio.value) &&
+                      verdict_of(ratio, question->margin,
+                                 metric_direction(question, question->metric)) == VERDICT_WORSE;
+        list_add(beaten ? &answer->beaten : &answer->tied, g_strdup(rival->name));
+    }
+}
+
+static char *quote_best(StudyAnswer *answer, const Findings *findings, const Table *table,
+                        const Question *question, const char *metric, const cJSON *within)
 {
     const VariantSummary *best = best_variant(findings, question, within);
     const char *unit = metric_unit(question, metric);
 
     if (!best || !isfinite(summary_mean(best, metric)))
         return g_strdup("The runs do not show.");
+    note_best(answer, best, metric, within);
+    if (text_equal(metric, question->metric))
+        sort_rivals(answer, findings, table, question);
 
     Interval mean = summary_metric(best, metric)->mean;
     g_autofree char *interval =
@@ -214,8 +256,8 @@ static char *name_interaction(const Findings *findings, const Question *question
                            factors[1], json_text(higher->within, factors[1]));
 }
 
-static char *answer_to(const PlanQuestion *asked, const Findings *findings, const Table *table,
-                       const Question *question)
+static char *answer_to(StudyAnswer *answer, const PlanQuestion *asked, const Findings *findings,
+                       const Table *table, const Question *question)
 {
     const cJSON *within = asked->when;
     const char *metric = question->metric;
@@ -225,9 +267,9 @@ static char *answer_to(const PlanQuestion *asked, const Findings *findings, cons
                                "or --lower_is_better.",
                                metric);
     if (asked->best)
-        return name_winner(findings, table, question, asked->best, within);
+        return name_winner(answer, findings, table, question, asked->best, within);
     if (asked->of_best)
-        return quote_best(findings, question, asked->of_best, within);
+        return quote_best(answer, findings, table, question, asked->of_best, within);
     if (asked->interaction)
         return name_interaction(findings, question, asked->interaction, within);
     return name_largest_columns(findings->side_by_side ? findings->side_by_side->rows : NULL,
@@ -244,6 +286,6 @@ void add_study(Findings *findings, const Table *table, const Question *question)
     LIST_EACH (const PlanQuestion, asked, plan->questions) {
         StudyAnswer *answer = list_add(&findings->answers, study_answer_new());
         answer->question = g_strdup(asked->ask ? asked->ask : "");
-        answer->answer = answer_to(asked, findings, table, question);
+        answer->answer = answer_to(answer, asked, findings, table, question);
     }
 }

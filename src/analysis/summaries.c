@@ -106,6 +106,7 @@ static VariantSummary *summarise_variant(const TableVariant *variant, const Ques
     describe(summary, variant);
     summary->status = variant_status(variant, &reason);
     summary->reason = g_strdup(reason);
+    summary->invalid = g_strdup(g_hash_table_lookup(question->suspects, variant));
     count_runs(&summary->runs, variant);
     summary->metrics = g_ptr_array_sized_new(variant->metrics.names->len);
     LIST_EACH (const char, name, variant->metrics.names)

@@ -14,6 +14,9 @@
 /* Events that start within one slot of a lane are drawn as one. */
 #define SLOTS 120
 #define SMALLEST_FRACTION 0.002
+/* A program may leave this beside its trace: two times, in microseconds since 1970. */
+#define TIMED_FILE "timed.txt"
+#define LONGEST_TIMED_FILE 200
 
 typedef struct {
     int64_t start_ns, end_ns;
@@ -99,6 +102,25 @@ static void place_event(const ProbeEvent *event, void *data)
                (double)event->device_ns / 1e9);
 }
 
+/* A stretch that does not meet the trace is on some other clock, and is ignored. */
+static void find_timed_part(RunTimeline *timeline, const Layout *layout, const char *dir)
+{
+    g_autofree char *path = fs_join(dir, TIMED_FILE);
+    g_autofree char *text = fs_is_file(path) ? fs_read(path, LONGEST_TIMED_FILE, NULL, NULL) : NULL;
+    g_auto(GStrv) times = text_split(text ? text : "", " \n");
+    double from, to;
+
+    if (g_strv_length(times) != 2 || !text_to_number(times[0], &from) ||
+        !text_to_number(times[1], &to))
+        return;
+    from = from / 1e6 - (double)layout->start_ns / 1e9;
+    to = to / 1e6 - (double)layout->start_ns / 1e9;
+    if (from < to && to > 0 && from < timeline->length) {
+        timeline->timed_from = fmax(from, 0);
+        timeline->timed_to = fmin(to, timeline->length);
+    }
+}
+
 RunTimeline *timeline_of_trace(const Probe *probe, const char *dir)
 {
     g_autoptr(GHashTable) busy = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
@@ -112,6 +134,8 @@ RunTimeline *timeline_of_trace(const Probe *probe, const char *dir)
     if (probe->each_event(dir, survey_event, layout, &problem) && length_of(layout) > 0) {
         name_lanes(layout, probe->event);
         probe->each_event(dir, place_event, layout, &problem);
+        timeline->length = length_of(layout);
+        find_timed_part(timeline, layout, dir);
     }
     timeline->event = probe->event ? probe->event : "event";
     timeline->error = problem ? g_strdup(problem->message) : NULL;
@@ -161,15 +185,33 @@ static void add_timeline(Findings *findings, const TableVariant *variant, EntryL
     RunTimeline *timeline = list_add(&findings->timelines, timeline_of_trace(probe, dir));
     timeline->variant = g_strdup(variant->name);
     timeline->round = row->round;
+    timeline->value = columns_get(&variant->metrics, findings_metric(findings),
+                                  (guint)(row - variant_row(variant, 0)));
+}
+
+static const char *worst_rival(const Findings *findings, const StudyAnswer *answer)
+{
+    g_autoptr(GHashTable) variants = findings_variants_by_name(findings);
+    const GPtrArray *lists[] = {answer->beaten, answer->tied};
+    const VariantSummary *worst = NULL;
+
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
+        LIST_EACH (const char, name, lists[i]) {
+            const VariantSummary *rival = g_hash_table_lookup(variants, name);
+            worst = !worst || rival->rank > worst->rank ? rival : worst;
+        }
+    }
+    return worst ? worst->name : NULL;
 }
 
 void add_timelines(Findings *findings, const Table *table, EntryLocator *locate, void *data)
 {
+    const StudyAnswer *answer = findings_leading_answer(findings);
     const Comparison *pair = findings->headline->comparison;
+    const char *first = answer ? answer->best : pair ? pair->baseline : findings->headline->best;
+    const char *second = answer ? worst_rival(findings, answer) : pair ? pair->candidate : NULL;
 
-    add_timeline(findings,
-                 list_find(table->variants, pair ? pair->baseline : findings->headline->best),
-                 locate, data);
-    if (pair)
-        add_timeline(findings, list_find(table->variants, pair->candidate), locate, data);
+    add_timeline(findings, list_find(table->variants, first), locate, data);
+    if (second)
+        add_timeline(findings, list_find(table->variants, second), locate, data);
 }

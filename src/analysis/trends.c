@@ -20,6 +20,8 @@
 /* Sizes span a decade, or grow by steps like these. Levels such as 1 to 9 are settings. */
 #define WIDE_SPAN 10
 #define GEOMETRIC_STEP 1.9
+/* A power law that is further than this factor from a mean does not describe the means. */
+#define WORST_MISS 1.5
 
 typedef struct {
     double x; /* first, for compare_numbers */
@@ -171,6 +173,9 @@ static void add_power_law(Findings *findings, const Curve *curve)
                       .exponent = slope};
     /* Fixed costs flatten the small end, so the last step says more of what comes next. */
     law->last_exponent = (y[count - 1] - y[count - 2]) / (x[count - 1] - x[count - 2]);
+    law->first_exponent = (y[1] - y[0]) / (x[1] - x[0]);
+    for (guint i = 0; i < count; i++)
+        law->misses |= fabs(intercept + slope.value * x[i] - y[i]) > log(WORST_MISS);
     for (guint kept = MIN(count, MOST_SIZES), k = 0; k < kept; k++) {
         guint i = (guint)((guint64)k * (count - 1) / MAX(kept - 1, 1));
         PowerLawPoint *point = list_add(&law->points, power_law_point_new());

@@ -1,6 +1,8 @@
 #include "report/compose.h"
 
 #include "report/names.h"
+#include "report/sections/answers.h"
+#include "report/sections/claims.h"
 #include "report/sections/context.h"
 #include "report/sections/curves.h"
 #include "report/sections/distributions.h"
@@ -8,6 +10,7 @@
 #include "report/sections/means.h"
 #include "report/sections/metrics.h"
 #include "report/sections/parts.h"
+#include "report/sections/preface.h"
 #include "report/sections/profile.h"
 #include "report/sections/replay.h"
 #include "report/sections/search.h"
@@ -23,6 +26,7 @@ static const struct {
     void (*add)(Composer *c);
     int where;
 } sections[] = {
+    {compose_preface, IN_OPENING},
     {compose_headline, IN_OPENING},
     {compose_subject, IN_TERMINAL},
     {compose_search, IN_TERMINAL},
@@ -44,8 +48,10 @@ static const struct {
     {compose_warnings, IN_TERMINAL | IN_BODY},
     {compose_gate, IN_TERMINAL | IN_OPENING},
     {compose_cautions, IN_OPENING},
+    {compose_setting, IN_OPENING},
     {compose_claims, IN_TERMINAL | IN_OPENING},
     {compose_replay, IN_TERMINAL | IN_OPENING},
+    {compose_more_answers, IN_OPENING},
     {compose_context, IN_BODY},
     {compose_replay_commands, IN_BODY},
     {compose_long_names, IN_BODY},

@@ -118,6 +118,7 @@ Composer composer_new(const Findings *findings, Detail detail)
                   .short_levels = names_new(),
                   .short_factors = names_new(),
                   .long_levels = g_ptr_array_new(),
+                  .said = g_ptr_array_new(),
                   .prefixes = names_new(),
                   .by_name = detail.full ? findings_variants_by_name(findings) : names_new(),
                   .groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref)};
@@ -140,6 +141,7 @@ void composer_clear(Composer *c)
     g_hash_table_unref(c->prefixes);
     g_hash_table_unref(c->by_name);
     g_ptr_array_unref(c->groups);
+    g_ptr_array_unref(c->said);
     g_clear_pointer(&c->colours, g_ptr_array_unref);
 }
 
@@ -278,6 +280,19 @@ bool is_time(const Composer *c, const char *metric)
 {
     return g_strv_contains(WORDS("s", "ms", "us", "ns"), findings_unit(c->findings, metric)) &&
            findings_direction(c->findings, metric) != DIRECTION_HIGHER;
+}
+
+const char *metric_meaning(Composer *c, const char *metric)
+{
+    const char *meaning = NULL;
+
+    LIST_EACH (const VariantSummary, variant, c->variants) {
+        const char *label = json_text(variant->labels, metric);
+        if (label && meaning && !text_equal(label, meaning))
+            return NULL;
+        meaning = label ? label : meaning;
+    }
+    return text_is_empty(meaning) ? NULL : name_of(c, meaning);
 }
 
 bool is_imported(const Composer *c)

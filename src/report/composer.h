@@ -40,6 +40,7 @@ typedef struct {
     GPtrArray *groups;   /* of GPtrArray: the variants to draw, by the other factors' levels */
     const char *lead;    /* the factor that varies within a group; NULL if they are not grouped */
     GPtrArray *colours;  /* the lead's levels, by colour; NULL if there are too many */
+    GPtrArray *said;     /* the caveats that have been given, so that each is given once */
 } Composer;
 
 Composer composer_new(const Findings *findings, Detail detail);
@@ -87,4 +88,6 @@ int variant_colour(const Composer *c, const VariantSummary *variant);
 const char *level_of(const VariantSummary *variant, const char *factor);
 /* Whether more of the metric means slower. */
 bool is_time(const Composer *c, const char *metric);
+/* What the program says that the metric is, if all variants that say anything agree; or NULL. */
+const char *metric_meaning(Composer *c, const char *metric);
 bool is_imported(const Composer *c);

@@ -20,6 +20,7 @@
 #define MOST_NAMES_UNFOLDED 15
 #define NAMES_IN_SIGHT 3
 #define LONGEST_LISTED 4000
+#define MOST_NAMED_IN_SET 3
 
 const char *factor_label(const char *factor)
 {
@@ -190,6 +191,71 @@ const char *group_label(Composer *c, const GPtrArray *group)
     return c->lead ? settings_name(c, ((VariantSummary *)group->pdata[0])->factors, c->lead) : NULL;
 }
 
+const char *variant_mark(const VariantSummary *variant)
+{
+    static const char *const marks[ROW_STATUSES] = {
+        [ROW_FAILED] = "failed", [ROW_TIMEOUT] = "timed out", [ROW_WRONG_OUTPUT] = "wrong output"};
+
+    if (!variant || !variant->runs.by_status[ROW_OK])
+        return NULL;
+    return variant->invalid ? "invalid" : marks[variant->status];
+}
+
+const char *marked(Composer *c, const char *label, const VariantSummary *variant)
+{
+    return variant_mark(variant) ? words(c, "%s (%s)", label, variant_mark(variant)) : label;
+}
+
+static bool has_levels(const VariantSummary *variant, const cJSON *levels)
+{
+    JSON_EACH (level, levels) {
+        if (!text_equal(json_text(variant->factors, level->string), level->valuestring))
+            return false;
+    }
+    return true;
+}
+
+/* One of the variants that have these levels, if all of them are marked. */
+static const VariantSummary *marked_with(const Composer *c, const cJSON *levels)
+{
+    const VariantSummary *found = NULL;
+
+    LIST_EACH (const VariantSummary, variant, c->variants)
+        found = !found && variant_mark(variant) && has_levels(variant, levels) ? variant : found;
+    LIST_EACH (const VariantSummary, variant, found ? c->variants : NULL)
+        if (!variant_mark(variant) && has_levels(variant, levels))
+            return NULL;
+    return found;
+}
+
+const char *set_label(Composer *c, const GPtrArray *variants)
+{
+    g_autoptr(cJSON) shared = cJSON_CreateObject();
+    g_autoptr(GPtrArray) labels = g_ptr_array_new();
+    guint count = 0;
+
+    LIST_EACH (const char, factor, c->factors) {
+        const char *level = json_text(((VariantSummary *)variants->pdata[0])->factors, factor);
+        LIST_EACH (const VariantSummary, variant, variants)
+            level = text_equal(level_of(variant, factor), level) ? level : NULL;
+        if (level)
+            json_set_text(shared, factor, level);
+    }
+    LIST_EACH (const VariantSummary, variant, c->variants)
+        count += has_levels(variant, shared);
+    /* From the variant and not the copy, since a long level is remembered. */
+    LIST_EACH (const char, factor, count == variants->len ? c->factors : NULL)
+        if (json_get(shared, factor) && labels->len < MOST_NAMING_FACTORS)
+            gather(c, labels, setting_name(c, factor, level_of(variants->pdata[0], factor)));
+    if (labels->len)
+        return join_words(c, labels, ", ", ", ");
+    if (variants->len > MOST_NAMED_IN_SET)
+        return words(c, "%u variants", variants->len);
+    LIST_EACH (const VariantSummary, variant, variants)
+        gather(c, labels, variant_label(c, variant));
+    return join_words(c, labels, "; ", "; ");
+}
+
 void add_level_columns(Composer *c, TextTable *table, const cJSON *like)
 {
     guint count = 0;
@@ -201,13 +267,14 @@ void add_level_columns(Composer *c, TextTable *table, const cJSON *like)
 
 void add_level_cells(Composer *c, TextTable *table, const cJSON *like, const cJSON *levels)
 {
+    const VariantSummary *doubtful = c->detail.full ? marked_with(c, levels) : NULL;
     guint count = 0;
 
     LIST_EACH (const char, factor, c->factors) {
         const char *level = json_text_or(levels, factor, "");
         double number;
         if ((!like || json_get(like, factor)) && count++ < most_factors(c))
-            add_number(table, level_name(c, factor, level),
+            add_number(table, marked(c, level_name(c, factor, level), g_steal_pointer(&doubtful)),
                        text_to_number(level, &number) ? number : NAN);
     }
 }

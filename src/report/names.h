@@ -26,6 +26,14 @@ const char *member_label(Composer *c, const VariantSummary *variant);
 /* NULL if the variants are not grouped. */
 const char *group_label(Composer *c, const GPtrArray *group);
 
+/* Why a variant's figures are not to be relied on, in a word or two; NULL if they are, or it has
+ * none. */
+const char *variant_mark(const VariantSummary *variant);
+/* "label (invalid)", for such a variant. */
+const char *marked(Composer *c, const char *label, const VariantSummary *variant);
+/* Some variants: by the levels that they share if no others have those, else by name or number. */
+const char *set_label(Composer *c, const GPtrArray *variants);
+
 /* A column, and a row's cell, for each factor that `like` has, or for all if it is NULL. */
 void add_level_columns(Composer *c, TextTable *table, const cJSON *like);
 void add_level_cells(Composer *c, TextTable *table, const cJSON *like, const cJSON *levels);

@@ -27,12 +27,20 @@ libckx_a_SOURCES += \
 	src/report/names.h \
 	src/report/quantity.c \
 	src/report/quantity.h \
+	src/report/sections/answers.c \
+	src/report/sections/answers.h \
+	src/report/sections/claims.c \
+	src/report/sections/claims.h \
 	src/report/sections/comparisons.c \
 	src/report/sections/comparisons.h \
+	src/report/sections/conclusions.c \
+	src/report/sections/conclusions.h \
 	src/report/sections/context.c \
 	src/report/sections/context.h \
 	src/report/sections/curves.c \
 	src/report/sections/curves.h \
+	src/report/sections/digest.c \
+	src/report/sections/digest.h \
 	src/report/sections/distributions.c \
 	src/report/sections/distributions.h \
 	src/report/sections/explanation.c \
@@ -47,6 +55,8 @@ libckx_a_SOURCES += \
 	src/report/sections/metrics.h \
 	src/report/sections/parts.c \
 	src/report/sections/parts.h \
+	src/report/sections/preface.c \
+	src/report/sections/preface.h \
 	src/report/sections/profile.c \
 	src/report/sections/profile.h \
 	src/report/sections/ratio_chart.c \

@@ -1,5 +1,6 @@
 """One headless Chromium, and one set of reports, for all the tests of this folder."""
 
+import json
 import os
 import random
 import shutil
@@ -135,3 +136,25 @@ def profiled(author):
         return {stack: ms * generator.uniform(0.95, 1.05) for stack, ms in times.items()}
 
     return write_report(author, write_profiles(author, stacks, name="profiled"), "profiled")
+
+
+@pytest.fixture(scope="session")
+def made_up_study(author):
+    """Times that grow with n, three quarters of them in one part, and fifty times apart."""
+    tools = {"quick": 0.02, "slow, with a name that is too long for one line of a phone": 1}
+    for number, scale in enumerate(tools.values()):
+        for n in (1, 2, 4):
+            parts = {"load": 0.75 * scale * n, "solve": 0.25 * scale * n}
+            timer = {"execution_time": scale * n, "parts": parts}
+            author.write(f"{number}-{n}.json", json.dumps(timer))
+    levels = [{"name": tool, "set": {"number": i}} for i, tool in enumerate(tools)]
+    plan = {
+        "cmd": 'cp {number}-{n}.json "$CKX_TIMER_FILE"',
+        "vary": {"tool": levels, "n": [1, 2, 4]},
+        "by": "tool",
+        "repetitions": 2,
+        "questions": [{"ask": "Which is fastest?", "best": "tool", "when": {"n": 4}}],
+    }
+    author.add("experiment:made-up-plan", {"plan": plan})
+    author("run", "experiment:made-up-plan", "--record_uoa=made-up")
+    return write_report(author, "experiment:made-up", "made-up")

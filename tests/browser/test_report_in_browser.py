@@ -17,6 +17,7 @@ pytestmark = pytest.mark.unsanitized
 STUDIES = ["kernel_cache", "keras", "flag_search"]
 LAYOUT_FAULTS = pathlib.Path(__file__).with_name("layout_faults.js").read_text()
 DESKTOP = 1280
+PHONE = 390
 
 
 def set_width(browser, width):
@@ -152,6 +153,77 @@ def test_the_legend_toggles_a_series(browser, request, name, figure):
     assert [len(shown(browser, each)) for each in marks] == before
 
 
+def read_off(browser, figure, along, places):
+    """The values at these places on the screen, by the labels of the axis that is in sight."""
+    ticks = [
+        (line.rect[along], float(label.text))
+        for axis in shown(browser, f"#{figure} .axis")[:1]
+        for line, label in zip(
+            axis.find_elements(By.CSS_SELECTOR, "path"),
+            axis.find_elements(By.CSS_SELECTOR, "path + text"),
+            strict=True,
+        )
+        if re.fullmatch(r"[\d.]+", label.text)
+    ]
+    (a, first), (b, last) = ticks[0], ticks[-1]
+    if along == "y":
+        return [first * (last / first) ** ((y - a) / (b - a)) for y in places]
+    return [first + (last - first) * (x - a) / (b - a) for x in places]
+
+
+def hide(browser, figure, name):
+    (key,) = [key for key in shown(browser, f"#{figure} .key") if name in key.text]
+    click(browser, key)
+
+
+def ends_of(browser, selector):
+    return [box.rect["x"] + box.rect["width"] for box in shown(browser, selector)]
+
+
+@pytest.mark.parametrize("width", [DESKTOP, PHONE])
+def test_hiding_a_series_fits_the_axis_to_the_rest(browser, made_up_study, width):
+    visit(browser, made_up_study)
+    set_width(browser, width)
+    before = ends_of(browser, "#means .bar rect")
+    hide(browser, "means", "slow")
+    ends = ends_of(browser, "#means .bar rect")
+    # The axis stays in seconds.
+    assert read_off(browser, "means", "x", ends) == pytest.approx([0.02, 0.04, 0.08], abs=0.001)
+    assert max(ends) == pytest.approx(max(before), rel=0.01)
+    hide(browser, "means", "slow")
+    assert ends_of(browser, "#means .bar rect") == before
+
+    hide(browser, "scaling", "slow")
+    middles = [p.rect["y"] + p.rect["height"] / 2 for p in shown(browser, "#scaling .point")]
+    assert read_off(browser, "scaling", "y", middles) == pytest.approx([0.02, 0.04, 0.08], rel=0.03)
+    assert browser.execute_script(LAYOUT_FAULTS)["faults"] == []
+    assert browser.get_log("browser") == []
+
+
+def test_hiding_a_part_stacks_the_others_again(browser, made_up_study):
+    visit(browser, made_up_study)
+    start = shown(browser, "#parts [data-series] rect")[0].rect["x"]
+    hide(browser, "parts", "load")
+    boxes = shown(browser, "#parts [data-series] rect")
+    assert [box.rect["x"] for box in boxes] == pytest.approx([start] * 6, abs=0.1)
+    ends = read_off(browser, "parts", "x", ends_of(browser, "#parts [data-series] rect"))
+    assert ends == pytest.approx([0.005, 0.25, 0.01, 0.5, 0.02, 1], abs=0.003)
+    assert shown(browser, "#parts .row")[-1].text.endswith("\n1 s")
+
+
+def test_a_phone_has_the_answer_first_and_says_which_tables_scroll(browser, made_up_study):
+    visit(browser, made_up_study)
+    assert shown(browser, ".sideways") == []
+    set_width(browser, PHONE)
+    browser.execute_async_script("requestAnimationFrame(() => requestAnimationFrame(arguments[0]))")
+    tables = shown(browser, "main > .table")
+    wide = [t for t in tables if t.get_property("scrollWidth") > t.get_property("clientWidth")]
+    assert wide
+    assert shown(browser, "main > .sideways:not([hidden]) + .table") == wide
+    assert shown(browser, "h2")[0].rect["y"] < 800
+    assert [key.text.count("…") for key in shown(browser, "#scaling .key")] == [0, 0]
+
+
 @pytest.mark.parametrize("name", STUDIES)
 def test_tables_sort_by_value_whatever_the_unit(browser, request, name):
     visit(browser, request.getfixturevalue(name))
@@ -170,7 +242,7 @@ def test_tables_sort_by_value_whatever_the_unit(browser, request, name):
 
 def test_the_timeline_shows_one_runs_calls(browser, kernel_cache, author):
     visit(browser, kernel_cache)
-    assert "Which is fastest?" in browser.find_element(By.TAG_NAME, "dl").text
+    assert "Which is fastest?" in [p.text for p in shown(browser, ".preface")]
 
     cid = "experiment:kernel-cache-results"
     timeline = author.json("report", cid, "--output=t.svg")["timelines"][0]
@@ -214,9 +286,9 @@ def test_print_has_every_row_under_its_headings(browser, flag_search):
     visit(browser, flag_search)
     pdf = base64.b64decode(browser.execute_cdp_cmd("Page.printToPDF", {})["data"])
     text = subprocess.check_output(["pdftotext", "-layout", "-", "-"], input=pdf).decode()
-    assert text.count("3 runs") == 102
+    assert len(re.findall(r"3 runs$", text, re.M)) == 102
     assert text.count("Each variant against -O3") == 1
-    assert all("median" in page for page in text.split("\f") if "3 runs" in page)
+    assert all("median" in page for page in text.split("\f") if "3 runs\n" in page)
 
 
 def flame_frames(browser, selector=".frame"):

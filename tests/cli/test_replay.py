@@ -89,7 +89,7 @@ def test_differences_and_conclusions_reach_the_terminal_and_reports(ckx):
     for name in ("r.html", "r.md"):
         ckx("report", "experiment:again", f"--output={name}")
         page = (ckx.cwd / name).read_text()
-        assert "The finding was reversed." in page and "THREADS" in page
+        assert "In this replay, the finding was reversed: " in page and "THREADS" in page
         assert "ckx replay local:experiment:again" in page
     assert "<b>" not in (ckx.cwd / "r.html").read_text()
 

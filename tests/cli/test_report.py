@@ -151,8 +151,9 @@ def test_a_report_of_some_runs_says_so(ckx):
         ({"a": 2, "b": 1}, ["--higher_is_better=time"], "b is worse than a"),
         ({"a": 2, "b": 1.5, "c": 1, "d": 3}, [], "c is faster than a"),
         ({"a": 2, "b": 4, "c": 1, "d": 3}, ["--higher_is_better=time"], "b is better than a"),
-        ({"a": 1, "b": 2, "c": 3}, [], r"None of 2 candidates .* faster than a \(2 slower\)"),
-        ({"a": 1, "b": 1, "c": 1}, ["--margin=10"], r"None of 2 .* from a \(2 equivalent\)"),
+        ({"a": 1, "b": 2, "c": 3}, [], "^a is faster than both others.$"),
+        ({"a": 1, "b": 1, "c": 3}, ["--margin=10"], r"^No other .* than a \(1 slower and 1 equ"),
+        ({"a": 1, "b": 1, "c": 1}, ["--margin=10"], r"^No comparison .* from a \(2 equivalent\)"),
     ],
 )
 def test_the_page_opens_with_the_finding(ckx, means, options, opening):
@@ -161,12 +162,13 @@ def test_the_page_opens_with_the_finding(ckx, means, options, opening):
     assert Page(text).texts["h1"] == [result["headline"]["text"]]
 
 
-@pytest.mark.parametrize(("jobs", "how_many"), [("xy", "both"), ("xyz", "all")])
+@pytest.mark.parametrize(("jobs", "how_many"), [("xy", "both"), ("xyz", "all 3")])
 def test_one_verdict_throughout_is_not_counted_twice(ckx, jobs, how_many):
     means = {"old": 2, "new": 1}
     rows = [[tool, job, t] for tool in means for job in jobs for t in noisy(means[tool], job)]
     cid = import_rows(ckx, "jobs", ["tool", "job", "time"], rows, "--by=tool,job")
-    assert report(ckx, cid)[0]["headline"]["text"].endswith(f"old, new is faster in {how_many}.")
+    headline = report(ckx, cid)[0]["headline"]["text"]
+    assert headline == f"new is faster than old in {how_many} comparisons."
 
 
 def test_a_time_in_any_unit_is_called_a_time(ckx):
@@ -228,14 +230,24 @@ def test_time_against_size_has_the_fitted_exponent(ckx):
     interval = scipy.stats.t.interval(0.95, 2, line.slope, line.stderr)
     assert [fit["exponent"], fit["low"], fit["high"]] == pytest.approx([line.slope, *interval])
     assert fit["last_exponent"] == pytest.approx(3, abs=0.02)
-    assert f"n to the power {line.slope:.2f}" in result["headline"]["text"]
+    assert fit["first_exponent"] == pytest.approx((y[1] - y[0]) / (x[1] - x[0]))
+    assert fit["misses"]
+    assert f"n to the power {fit['last_exponent']:.2f} between" in result["headline"]["text"]
 
     drawing = Drawing(ckx, cid, "scaling")
-    assert (drawing.title(-1), drawing.title(0)) == ("n (log scale)", "time (µs, log scale)")
+    assert len(drawing.marks("line")) == 1
+    assert (drawing.title(-1), drawing.title(0)) == ("n (log scale)", "time (ms, log scale)")
     drawn = [
         (drawing.read(p.get("cx")), drawing.read(p.get("cy"), 0)) for p in drawing.marks("point")
     ]
-    assert np.log(drawn) == pytest.approx(np.transpose([x, y + math.log(1e6)]), abs=0.02)
+    assert np.log(drawn) == pytest.approx(np.transpose([x, y + math.log(1e3)]), abs=0.02)
+
+
+def test_a_power_law_that_meets_the_means_is_drawn(ckx):
+    rows = [[n, t] for n in (2, 20, 200) for t in noisy(1e-6 * n**2, n)]
+    cid = import_rows(ckx, "sizes", ["n", "time"], rows, "--by=n")
+    assert "n to the power 2.00 (95% interval" in report(ckx, cid)[0]["headline"]["text"]
+    assert len(Drawing(ckx, cid, "scaling").marks("line")) == 2
 
 
 def test_settings_are_not_fitted_as_sizes(ckx):
@@ -277,7 +289,7 @@ def test_the_keras_study_is_one_import_and_one_report(ckx, data):
             row[:2] == ["cntk", "imdb_bidirectional_lstm"] and "149.42 to 156.49 s" in row
             for row in page.rows
         )
-        assert any(warnings["steps_not_independent"] in p for p in page.texts["p"][:4])
+        assert any(warnings["steps_not_independent"] in p for p in page.texts["p"][:5])
     assert "faster in 2, slower in 4 and inconclusive in 1" in result["headline"]["text"]
     for workload in expected["ratios"]:
         assert f"means:workload-{workload}" in result["charts"]

@@ -72,11 +72,11 @@ def test_parts_that_offset_each_other_have_no_shares(ckx):
     assert "x +4.00 s, y -3.00 s." in ckx(*arguments).stdout
 
 
-def test_an_interval_that_reaches_below_zero_is_called_too_few_runs(ckx):
+def test_an_interval_that_reaches_below_zero_is_called_too_noisy(ckx):
     logs(ckx, "time", ["1", "1.1", "0.9"], ["0.1", "0.2", "3"], "--record_uoa=e")
     ckx("report", "experiment:e", "--output=r.md")
     for said in (ckx("show", "experiment:e").stdout, (ckx.cwd / "r.md").read_text()):
-        assert said.count("too few runs") == 1
+        assert said.count(" too noisy ") == 1
 
 
 def test_a_report_has_the_fits_exponents_and_reasons_of_show(ckx):

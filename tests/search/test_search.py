@@ -62,6 +62,7 @@ def test_noise_that_could_hide_a_gain_is_never_no_gain(ckx, pretend):
     assert result["search"]["resolution"] == pytest.approx(10.7, rel=0.2)
     text = " ".join(ckx("show", result["experiment"]).stdout.split())
     assert "Could not tell" in text and "--sample_repetitions" in text and "No gain" not in text
+    assert "whether another has a gain, but the winner has none" in text
 
     result = search(ckx, pretend, *flags, "--margin=15")
     assert result["search"]["outcome"] == "no_gain"

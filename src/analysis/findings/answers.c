@@ -33,7 +33,8 @@ const StructType power_law_type = STRUCT_TYPE(
     PowerLaw, {FIELD(PowerLaw, metric)}, {FIELD(PowerLaw, factor)}, {FIELD(PowerLaw, within)},
     {FIELD(PowerLaw, groups)}, {FIELD(PowerLaw, exponent.value), .key = "exponent"},
     {FIELD(PowerLaw, exponent.low), .key = "low"}, {FIELD(PowerLaw, exponent.high), .key = "high"},
-    {FIELD(PowerLaw, last_exponent)}, {FIELD_LIST(PowerLaw, points, power_law_point_type)});
+    {FIELD(PowerLaw, first_exponent)}, {FIELD(PowerLaw, last_exponent)}, {FIELD(PowerLaw, misses)},
+    {FIELD_LIST(PowerLaw, points, power_law_point_type)});
 
 const StructType stage_summary_type =
     STRUCT_TYPE(StageSummary, {FIELD(StageSummary, kind)}, {FIELD(StageSummary, recording)},
@@ -72,5 +73,8 @@ const StructType side_by_side_type =
     STRUCT_TYPE(SideBySide, {FIELD(SideBySide, units)}, {FIELD(SideBySide, factor)},
                 {FIELD_LIST(SideBySide, rows, side_by_side_row_type)});
 
-const StructType study_answer_type =
-    STRUCT_TYPE(StudyAnswer, {FIELD(StudyAnswer, question)}, {FIELD(StudyAnswer, answer)});
+const StructType study_answer_type = STRUCT_TYPE(
+    StudyAnswer, {FIELD(StudyAnswer, question)}, {FIELD(StudyAnswer, answer)},
+    {FIELD(StudyAnswer, best), .omit = true}, {FIELD(StudyAnswer, factor), .omit = true},
+    {FIELD(StudyAnswer, metric), .omit = true}, {FIELD(StudyAnswer, when), .omit = true},
+    {FIELD(StudyAnswer, beaten), .omit = true}, {FIELD(StudyAnswer, tied), .omit = true});

@@ -46,8 +46,9 @@ typedef struct {
     cJSON *within;
     int groups; /* combinations of the other factors' levels, fitted or not */
     Interval exponent;
-    double last_exponent; /* between the two largest sizes */
-    GPtrArray *points;    /* PowerLawPoint */
+    double first_exponent, last_exponent; /* between the two smallest sizes, and the two largest */
+    bool misses;                          /* it passes too far from some mean to stand for them */
+    GPtrArray *points;                    /* PowerLawPoint */
 } PowerLaw;
 DECLARE_STRUCT(PowerLaw, power_law)
 
@@ -128,5 +129,11 @@ DECLARE_STRUCT(SideBySide, side_by_side)
 /* To one of a plan's own questions. */
 typedef struct {
     char *question, *answer;
+    /* Of one that asks for the best, if there is a best. */
+    char *best;               /* the variant's name */
+    char *factor;             /* along which it is the best; NULL if it is among all */
+    char *metric;             /* the one that was asked for */
+    cJSON *when;              /* the question's condition */
+    GPtrArray *beaten, *tied; /* the names of its rivals: those shown to be worse, and the rest */
 } StudyAnswer;
 DECLARE_STRUCT(StudyAnswer, study_answer)

@@ -21,7 +21,8 @@ const StructType headline_type =
                 {FIELD_STRUCT(Headline, loss, comparison_type)}, {FIELD(Headline, measured)},
                 {FIELD(Headline, first)}, {FIELD(Headline, last)}, {FIELD(Headline, best)},
                 {FIELD(Headline, worst)}, {FIELD_ENUM(Headline, kind, headline_kind_names)},
-                {FIELD_STRUCT(Headline, comparison, comparison_type)}, {FIELD(Headline, text)});
+                {FIELD_STRUCT(Headline, comparison, comparison_type)},
+                {FIELD(Headline, at_largest_size), .omit = true}, {FIELD(Headline, text)});
 
 const StructType breakdown_row_type =
     STRUCT_TYPE(BreakdownRow, {FIELD(BreakdownRow, variant)}, {FIELD(BreakdownRow, total)},
@@ -42,6 +43,8 @@ static const StructType timeline_lane_type = STRUCT_TYPE(
 
 const StructType run_timeline_type =
     STRUCT_TYPE(RunTimeline, {FIELD(RunTimeline, variant)}, {FIELD(RunTimeline, round)},
+                {FIELD(RunTimeline, value)}, {FIELD(RunTimeline, length)},
+                {FIELD(RunTimeline, timed_from)}, {FIELD(RunTimeline, timed_to)},
                 {FIELD_LIST(RunTimeline, lanes, timeline_lane_type)}, {FIELD(RunTimeline, error)});
 
 const StructType recorded_plan_type =

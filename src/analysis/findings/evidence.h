@@ -27,6 +27,7 @@ typedef struct {
     char *best, *worst;      /* the same, if it is known which way is better */
     HeadlineKind kind;
     Comparison *comparison; /* the most telling, or NULL */
+    bool at_largest_size;   /* it was chosen among those alone */
     char *text;             /* the sentence, which a report sets */
 } Headline;
 DECLARE_STRUCT(Headline, headline)
@@ -70,9 +71,12 @@ typedef struct {
 typedef struct {
     char *variant;
     int round;
-    GPtrArray *lanes;  /* TimelineLane */
-    char *error;       /* instead, if the trace cannot be read */
-    const char *event; /* the probe's noun for what it saw; not in JSON */
+    double value;                /* of the first metric, in this run */
+    double length;               /* from the first event to the end of the last */
+    double timed_from, timed_to; /* the stretch that the program says it timed, or NaN */
+    GPtrArray *lanes;            /* TimelineLane */
+    char *error;                 /* instead, if the trace cannot be read */
+    const char *event;           /* the probe's noun for what it saw; not in JSON */
 } RunTimeline;
 DECLARE_STRUCT(RunTimeline, run_timeline)
 

@@ -97,6 +97,14 @@ const Conclusion *findings_overturned(const Findings *findings)
     return NULL;
 }
 
+const StudyAnswer *findings_leading_answer(const Findings *findings)
+{
+    LIST_EACH (const StudyAnswer, answer, findings->answers)
+        if (answer->best && text_equal(answer->metric, findings_metric(findings)))
+            return answer;
+    return NULL;
+}
+
 Warning *findings_warn(Findings *findings, const char *kind, char *text, const char *remedy)
 {
     Warning *warning = list_add(&findings->warnings, warning_new());

@@ -101,6 +101,8 @@ GHashTable *findings_variants_by_name(const Findings *findings);
 const ClaimResult *findings_claim(const Findings *findings, ClaimOutcome outcome);
 /* The first conclusion that was reversed or vanished, or NULL. */
 const Conclusion *findings_overturned(const Findings *findings);
+/* The first answer that names a best variant by the metric that ranks, or NULL. */
+const StudyAnswer *findings_leading_answer(const Findings *findings);
 /* Takes the text. */
 Warning *findings_warn(Findings *findings, const char *kind, char *text, const char *remedy);
 /* JSON has no infinities, and no renderer expects one: each becomes NaN, for not known. */

@@ -49,10 +49,10 @@ const StructType variant_summary_type = STRUCT_TYPE(
     {FIELD_MAP(VariantSummary, interpreters, interpreter_type)},
     {FIELD_LIST(VariantSummary, software, software_type)}, {FIELD(VariantSummary, software_unseen)},
     {FIELD_STRUCT(VariantSummary, revision, git_state_type)},
-    {FIELD(VariantSummary, unranked), .omit = true}, {FIELD(VariantSummary, rank)},
-    {FIELD(VariantSummary, samples)}, {FIELD(VariantSummary, featured), .omit = true},
-    {FIELD(VariantSummary, curves)}, {FIELD(VariantSummary, percentiles)},
-    {FIELD(VariantSummary, curves_averaged), .omit = true});
+    {FIELD(VariantSummary, invalid), .omit = true}, {FIELD(VariantSummary, unranked), .omit = true},
+    {FIELD(VariantSummary, rank)}, {FIELD(VariantSummary, samples)},
+    {FIELD(VariantSummary, featured), .omit = true}, {FIELD(VariantSummary, curves)},
+    {FIELD(VariantSummary, percentiles)}, {FIELD(VariantSummary, curves_averaged), .omit = true});
 
 const MetricSummary *summary_metric(const VariantSummary *variant, const char *metric)
 {

@@ -61,6 +61,7 @@ typedef struct {
     GPtrArray *software;     /* Software */
     char *software_unseen;   /* why that may not be all */
     GitState *revision;
+    char *invalid; /* why it does not do the work that the plan expects, or NULL */
     bool unranked; /* its evidence is not whole, so it is ranked last */
     int rank;      /* from 1, by the first metric */
 

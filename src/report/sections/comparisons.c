@@ -80,7 +80,7 @@ static void add_brief_notes(Composer *c, const GPtrArray *comparisons)
 static void add_row(Composer *c, TextTable *table, const cJSON *within,
                     const Comparison *comparison)
 {
-    const char *verdict = verdict_word(c, comparison->metric, comparison->verdict);
+    const char *verdict = verdict_in_row(c, comparison);
     bool flagged = comparison->gate == GATE_TRIPPED || comparison->gate == GATE_UNDECIDED;
     double level;
 
@@ -168,6 +168,34 @@ static void add_caveat(Composer *c, BlockKind kind, const char *text)
         set_indent(add_text(c, kind, "%s", clip_to(c, text, LONGEST_CAVEAT)), 2, 4);
 }
 
+/* Most reasons start with a variant's name, and the rest may be the same for many. */
+static const char *without_name(const Comparison *comparison)
+{
+    const char *reason = comparison->reason ? comparison->reason : "";
+    const char *a = text_after(reason, comparison->baseline),
+               *b = text_after(reason, comparison->candidate);
+
+    return b && *b == ' ' ? b : a && *a == ' ' ? a : reason;
+}
+
+static void add_reason(Composer *c, const GPtrArray *comparisons, const Comparison *first)
+{
+    g_autoptr(GHashTable) others = g_hash_table_new(g_str_hash, g_str_equal);
+    const char *reason = first->reason ? first->reason : "";
+
+    LIST_EACH (const Comparison, one, comparisons)
+        if (isnan(one->ratio.value) && one->reason && !text_equal(one->reason, reason) &&
+            text_equal(without_name(one), without_name(first)))
+            g_hash_table_add(others, one->reason);
+
+    guint count = g_hash_table_size(others);
+    add_caveat(
+        c, BLOCK_CAUTION,
+        words(c, "No ratio: %s.%s", reason,
+              count ? words(c, " The same goes for %u more variant%s.", count, text_plural(count))
+                    : ""));
+}
+
 static void add_reasons(Composer *c, const GPtrArray *comparisons)
 {
     g_autoptr(GPtrArray) reasons = g_ptr_array_new();
@@ -175,15 +203,21 @@ static void add_reasons(Composer *c, const GPtrArray *comparisons)
     int more = 0;
 
     LIST_EACH (const Comparison, comparison, comparisons) {
-        const char *reason = comparison->reason ? comparison->reason : "";
+        const char *reason = without_name(comparison);
         survivors = survivors || comparison->runs_left_out;
-        if (isnan(comparison->ratio.value) && reasons->len < MOST_REASONS)
-            gather(c, reasons, reason);
-        else if (isnan(comparison->ratio.value))
-            more += !list_has_text(reasons, reason);
+        /* A report opens with why variants are invalid, and gives no reason twice. */
+        if (!isnan(comparison->ratio.value) || list_has_text(reasons, reason) ||
+            has_invalid_side(c, comparison))
+            continue;
+        if (reasons->len == MOST_REASONS) {
+            more++;
+            continue;
+        }
+        gather(c, reasons, reason);
+        if (!comparison->reason || !list_has_text(c->said, comparison->reason))
+            add_reason(c, comparisons, comparison);
+        gather(c, c->said, c->detail.full ? comparison->reason : NULL);
     }
-    LIST_EACH (const char, reason, reasons)
-        add_caveat(c, BLOCK_CAUTION, words(c, "No ratio: %s.", reason));
     if (more)
         add_caveat(c, BLOCK_PARAGRAPH,
                    words(c, "%d more have no ratio; --out=json gives each reason.", more));

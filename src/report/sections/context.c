@@ -40,8 +40,7 @@ static bool is_worth_naming(const Composer *c, const char *key)
            g_strv_contains(WORDS("cmd_key", "flags", "dataset_uoa", "compiler_version"), key);
 }
 
-/* "program:caffe, time_cpu", or the command: what all variants have in common. */
-static const char *subject_of(Composer *c)
+const char *subject_of(Composer *c, guint most_settings)
 {
     const char *program = common_choice(c, "program"), *command = common_choice(c, "cmd");
     const VariantSummary *first = c->variants->len ? c->findings->variants->pdata[0] : NULL;
@@ -56,6 +55,10 @@ static const char *subject_of(Composer *c)
             g_strv_contains(WORDS("program", "cmd", "build", "prepare", "serve", "ready"), key) ||
             !common_choice(c, key))
             continue;
+        /* Where there is room for few, one that only passes a factor or a variable on is the least
+         * news. */
+        if (most_settings != NO_LIMIT && strpbrk(choice->valuestring, "{$"))
+            continue;
         if (!text_equal(key, "cmd_key"))
             gather(c, pieces, words(c, "%s=%s", factor_label(key), choice->valuestring));
         else if (!text_equal(choice->valuestring, "default"))
@@ -68,11 +71,14 @@ static const char *subject_of(Composer *c)
                 c, pieces,
                 words(c, "%s=%s", factor_label(factor->string), level_label(factor->valuestring)));
     }
+    if (pieces->len > most_settings + 1) {
+        g_ptr_array_set_size(pieces, (int)most_settings + 1);
+        gather(c, pieces, most_settings ? "…" : NULL);
+    }
     return join_words(c, pieces, ", ", ", ");
 }
 
-/* "Xeon, 2 of 8 CPUs, Debian 12", or NULL. */
-static const char *machine_of(Composer *c, const RecordingSummary *recording)
+const char *machine_of(Composer *c, const RecordingSummary *recording)
 {
     const Machine *machine = recording->machine;
     const char *target = recording->shard ? recording->shard->target : NULL;
@@ -151,7 +157,7 @@ static void add_places(Composer *c)
 
 void compose_subject(Composer *c)
 {
-    const char *subject = subject_of(c);
+    const char *subject = subject_of(c, NO_LIMIT);
     g_autoptr(GPtrArray) revisions = g_ptr_array_new();
 
     if (*subject)
@@ -172,7 +178,8 @@ void compose_description(Composer *c)
     if (text_is_empty(c->findings->description))
         return;
     add_gap(c);
-    add_text(c, BLOCK_PARAGRAPH, "About this plan: %s", c->findings->description);
+    add_text(c, BLOCK_PARAGRAPH, "About this plan: %s",
+             keep(c, g_strdelimit(g_strdup(c->findings->description), "\n", ' ')));
 }
 
 void compose_record_name(Composer *c)
@@ -351,7 +358,7 @@ void compose_context(Composer *c)
         g_autoptr(Plan) plan = plan_read(recorded->plan);
         add_fact(c, facts, "Purpose", plan->description);
     }
-    add_fact(c, facts, "Measured", subject_of(c));
+    add_fact(c, facts, "Measured", subject_of(c, NO_LIMIT));
     add_dates(c, facts);
     LIST_EACH (const RecordingSummary, recording, c->findings->recordings)
         add_recording_facts(c, facts, recording);

@@ -3,6 +3,11 @@
 
 #include "report/composer.h"
 
+/* "program:caffe, time_cpu", or the command: what all variants have in common. */
+const char *subject_of(Composer *c, guint most_settings);
+/* "Xeon, 2 of 8 CPUs, Debian 12", or NULL. */
+const char *machine_of(Composer *c, const RecordingSummary *recording);
+
 /* A terminal's first lines. */
 void compose_subject(Composer *c);
 void compose_description(Composer *c);

@@ -18,7 +18,7 @@ static const char *step_name(Composer *c, const VariantSummary *variant)
 
 static void add_curve(Composer *c, Chart *chart, const VariantSummary *variant, const char *metric)
 {
-    const char *label = member_label(c, variant), *step = step_name(c, variant),
+    const char *label = marked(c, member_label(c, variant), variant), *step = step_name(c, variant),
                *brief = clip_to(c, label, LONGEST_TIP_LABEL),
                *unit = findings_unit(c->findings, metric);
     int colour = c->colours ? variant_colour(c, variant) : (int)chart->lines->len;

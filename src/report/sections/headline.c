@@ -6,6 +6,9 @@
 #include "base/text.h"
 #include "report/names.h"
 #include "report/quantity.h"
+#include "report/sections/answers.h"
+#include "report/sections/conclusions.h"
+#include "report/sections/digest.h"
 #include "report/sections/means.h"
 #include "report/sections/search.h"
 #include "report/sections/suite.h"
@@ -47,8 +50,6 @@ static const char *tally_of(Composer *c, bool count_last)
             verdict == VERDICT_FAILED ? "without a ratio" : verdict_word(c, c->metric, verdict);
         int count = headline->verdicts[verdict];
 
-        if (count_last && count == headline->comparisons)
-            return words(c, "%s in %s", word, count == 2 ? "both" : "all");
         if (count)
             gather(c, pieces,
                    count_last ? words(c, "%s in %d", word, count) : words(c, "%d %s", count, word));
@@ -65,10 +66,8 @@ static const char *single_sentence(Composer *c, const VariantSummary *variant)
 {
     const MetricSummary *figures = figures_of(variant, c->metric);
     const char *runs = variant ? runs_of(c, variant) : "";
-    const char *surety = isnan(figures->mean.low) ? runs
-                         : has_too_few_runs(c, figures)
-                             ? words(c, "%s, too few for an interval", runs)
-                             : words(c, "95%% interval %s, %s", interval_of(c, figures), runs);
+    const char *surety =
+        isnan(figures->mean.low) ? runs : words(c, "%s, %s", surety_of(c, figures), runs);
 
     return words(c, "%s%s has a mean %s of %s (%s).",
                  c->variants->len > 1 ? "Only one variant gave a whole result: " : "",
@@ -93,16 +92,62 @@ static const char *scaling_sentence(Composer *c)
     const PowerLaw *first = laws->pdata[0];
     const char *metric = name_of(c, c->metric), *size = factor_name(c, first->factor);
     double least = INFINITY, most = -INFINITY;
+    bool misses = false;
 
+    if (laws->len == 1 && first->misses)
+        return words(c,
+                     "%s scales as %s to the power %.2f between the two largest sizes, and %.2f "
+                     "between the two smallest.",
+                     metric, size, first->last_exponent, first->first_exponent);
     if (laws->len == 1)
         return words(c, "%s scales as %s to the power %.2f (95%% interval %.2f to %.2f).", metric,
                      size, first->exponent.value, first->exponent.low, first->exponent.high);
+    LIST_EACH (const PowerLaw, law, laws)
+        misses = misses || law->misses;
     LIST_EACH (const PowerLaw, law, laws) {
-        least = fmin(least, law->exponent.value);
-        most = fmax(most, law->exponent.value);
+        least = fmin(least, misses ? law->last_exponent : law->exponent.value);
+        most = fmax(most, misses ? law->last_exponent : law->exponent.value);
     }
-    return words(c, "%s scales as %s to a power of %.2f to %.2f, across %u series.", metric, size,
-                 least, most, laws->len);
+    return words(c, "%s scales as %s to a power of %.2f to %.2f%s, across %u series.", metric, size,
+                 least, most, misses ? " between the two largest sizes" : "", laws->len);
+}
+
+/* "both", "all 3" */
+static const char *all_of(Composer *c, int count)
+{
+    return count == 2 ? "both" : words(c, "all %d", count);
+}
+
+static const char *tally_sentence(Composer *c, const Headline *headline)
+{
+    const Comparison *one = headline->comparison;
+    const char *candidate = level_phrase(c, one->factor, one->candidate_level),
+               *baseline = baseline_phrase(c, one);
+    const char *verdict = verdict_word(c, c->metric, one->verdict),
+               *all = all_of(c, headline->comparisons);
+
+    if (headline->verdicts[one->verdict] < headline->comparisons)
+        return words(c, "In %d comparisons with %s, %s is %s.", headline->comparisons, baseline,
+                     candidate, tally_of(c, true));
+    if (one->verdict == VERDICT_INCONCLUSIVE)
+        return words(
+            c, "The runs do not show whether %s is %s than %s: %s comparisons are inconclusive.",
+            candidate, is_time(c, c->metric) ? "faster or slower" : "higher or lower", baseline,
+            all);
+    return words(c, "%s is %s %s %s in %s comparisons.", candidate, verdict,
+                 one->verdict == VERDICT_EQUIVALENT ? "to" : "than", baseline, all);
+}
+
+static const char *baseline_sentence(Composer *c, const Headline *headline)
+{
+    const char *baseline = baseline_phrase(c, headline->comparison),
+               *better = verdict_word(c, c->metric, VERDICT_BETTER);
+
+    if (headline->verdicts[VERDICT_WORSE] == headline->comparisons)
+        return words(c, "%s is %s than %s others.", baseline, better,
+                     all_of(c, headline->comparisons));
+    return words(c, "No other is shown to be %s than %s (%s).", better, baseline,
+                 tally_of(c, false));
 }
 
 static const char *sentence_of(Composer *c, const Headline *headline)
@@ -119,17 +164,12 @@ static const char *sentence_of(Composer *c, const Headline *headline)
     case HEADLINE_RANGE:
         return range_sentence(c);
     case HEADLINE_TALLY:
-        return words(c, "In %d comparisons with %s, %s is %s.", headline->comparisons,
-                     baseline_phrase(c, comparison),
-                     level_phrase(c, comparison->factor, comparison->candidate_level),
-                     tally_of(c, true));
+        return tally_sentence(c, headline);
     case HEADLINE_NO_DIFFERENCE:
-        return words(c, "None of %d comparisons shows a difference from %s (%s).",
-                     headline->comparisons, baseline_phrase(c, comparison), tally_of(c, false));
-    case HEADLINE_BASELINE_WINS:
-        return words(c, "None of %d candidates is shown to be %s than %s (%s).",
-                     headline->comparisons, verdict_word(c, c->metric, VERDICT_BETTER),
+        return words(c, "No comparison shows a difference from %s (%s).",
                      baseline_phrase(c, comparison), tally_of(c, false));
+    case HEADLINE_BASELINE_WINS:
+        return baseline_sentence(c, headline);
     case HEADLINE_NO_RATIO:
         return clip_to(c, verdict_sentence(c, comparison), LONGEST_HEADLINE);
     default:
@@ -147,42 +187,81 @@ static const char *extreme_of(Composer *c, const char *which, const Comparison *
                  settings_name(c, comparison->within, NULL));
 }
 
-/* What the headline leaves out. */
-static void add_support(Composer *c, const Headline *headline)
+static void add_rank(Composer *c, const Headline *headline)
 {
-    HeadlineKind kind = headline->kind;
-
-    if (kind == HEADLINE_TALLY && (headline->gain || headline->loss))
-        add_text(c, BLOCK_PARAGRAPH, "%s%s", extreme_of(c, "gain", headline->gain),
-                 extreme_of(c, "loss", headline->loss));
-    if (kind == HEADLINE_NO_DIFFERENCE || kind == HEADLINE_BASELINE_WINS)
-        add_text(c, BLOCK_PARAGRAPH, "%s", range_sentence(c));
-    if (kind == HEADLINE_WINNER || kind == HEADLINE_LARGEST)
+    if (headline->at_largest_size)
+        add_text(c, BLOCK_PARAGRAPH,
+                 "That is the largest difference at the largest size. In all there are %d "
+                 "comparisons (%s).",
+                 headline->comparisons, tally_of(c, false));
+    else
         add_text(c, BLOCK_PARAGRAPH, "That is the largest %s among %d comparisons (%s).",
                  headline->gain   ? "gain"
                  : headline->loss ? "loss"
                                   : "difference",
                  headline->comparisons, tally_of(c, false));
-    if (kind == HEADLINE_PAIR || kind == HEADLINE_WINNER || kind == HEADLINE_LARGEST)
+}
+
+/* What the headline leaves out. */
+static void add_support(Composer *c, const Headline *headline)
+{
+    HeadlineKind kind = headline->kind;
+    bool ranked = kind == HEADLINE_WINNER || kind == HEADLINE_LARGEST;
+    bool negative = kind == HEADLINE_NO_DIFFERENCE || kind == HEADLINE_BASELINE_WINS;
+
+    if (ranked)
+        add_rank(c, headline);
+    if (!ranked && !negative && kind != HEADLINE_PAIR && kind != HEADLINE_TALLY)
+        return;
+
+    bool listed = add_digest(c, headline->comparison);
+    if (!listed && kind == HEADLINE_TALLY && (headline->gain || headline->loss))
+        add_text(c, BLOCK_PARAGRAPH, "%s%s", extreme_of(c, "gain", headline->gain),
+                 extreme_of(c, "loss", headline->loss));
+    if (!listed && negative)
+        add_text(c, BLOCK_PARAGRAPH, "%s", range_sentence(c));
+    if (kind == HEADLINE_PAIR || ranked)
         add_verdict_notes(c, headline->comparison);
+}
+
+static void lead_with_answer(Composer *c, const StudyAnswer *answer)
+{
+    const char *rivals = answer_rivals(c, answer);
+
+    if (!text_is_empty(answer->question))
+        add_text(c, BLOCK_PARAGRAPH, "%s", clip(c, answer->question))->preface = true;
+    c->document->headline = clip_to(c, answer_headline(c, answer), LONGEST_HEADLINE);
+    if (*rivals)
+        add_text(c, BLOCK_PARAGRAPH, "%s", rivals);
 }
 
 void compose_headline(Composer *c)
 {
     const SearchSummary *search = c->findings->search;
+    const StudyAnswer *answer = leading_answer(c);
+    bool suite = list_length(c->findings->suites), repeated = list_length(c->findings->conclusions);
+    const char *finding = suite    ? suite_headline(c)
+                          : search ? clip_to(c, search_outcome(c), LONGEST_OUTCOME)
+                                   : sentence_of(c, c->findings->headline);
 
     c->document->title = title_of(c);
-    if (list_length(c->findings->suites)) {
-        c->document->headline = suite_headline(c);
+    c->document->headline = c->findings->replay_of
+                                ? clip_to(c, replay_headline(c, finding), LONGEST_HEADLINE)
+                                : finding;
+    if (repeated)
+        add_then_and_now(c);
+    if (repeated && suite)
+        add_text(c, BLOCK_PARAGRAPH, "In the replay alone: %s", finding);
+    if (suite)
         compose_suite_changes(c);
-        return;
-    }
-    c->document->headline = search ? clip_to(c, search_outcome(c), LONGEST_OUTCOME)
-                                   : sentence_of(c, c->findings->headline);
-    if (!search)
+    else if (answer)
+        lead_with_answer(c, answer);
+    else if (!search && !repeated)
         add_support(c, c->findings->headline);
-    else if (list_length(search->confirmations))
+    else if (search && list_length(search->confirmations))
         add_text(c, BLOCK_PARAGRAPH,
                  "That comes from fresh rounds, run after the winner was chosen. So do all the "
                  "figures down to “How the winner was chosen”.");
+    if (!suite && !search && !repeated)
+        add_other_metrics(c);
 }

@@ -4,6 +4,7 @@
 
 #include "analysis/evidence.h"
 #include "base/text.h"
+#include "report/chart/rows.h"
 #include "report/names.h"
 #include "report/quantity.h"
 #include "table/metrics.h"
@@ -16,6 +17,7 @@
 #define MOST_RANKED 300
 #define MOST_EMPTY_ROWS 3
 #define NARROWEST_WITH_LABELS 80
+#define TOO_NOISY "too noisy"
 #define INTERVAL_HEADING "95% interval"
 
 const MetricSummary *figures_of(const VariantSummary *variant, const char *metric)
@@ -27,7 +29,7 @@ const MetricSummary *figures_of(const VariantSummary *variant, const char *metri
     return figures ? figures : &none;
 }
 
-bool has_too_few_runs(const Composer *c, const MetricSummary *figures)
+bool is_too_noisy(const Composer *c, const MetricSummary *figures)
 {
     return figures->mean.low < 0 && figures->min >= 0 && *findings_unit(c->findings, figures->name);
 }
@@ -51,14 +53,21 @@ static const char *range_of(Composer *c, Interval range, const char *unit, int f
 
 static const char *interval_to(Composer *c, const MetricSummary *figures, int precision)
 {
-    return has_too_few_runs(c, figures)
-               ? "too few runs"
+    return is_too_noisy(c, figures)
+               ? TOO_NOISY
                : range_of(c, figures->mean, findings_unit(c->findings, figures->name), precision);
 }
 
 const char *interval_of(Composer *c, const MetricSummary *figures)
 {
     return interval_to(c, figures, 2);
+}
+
+const char *surety_of(Composer *c, const MetricSummary *figures)
+{
+    return isnan(figures->mean.low)   ? "no interval"
+           : is_too_noisy(c, figures) ? TOO_NOISY " for an interval"
+                                      : words(c, "95%% interval %s", interval_of(c, figures));
 }
 
 const char *runs_of(Composer *c, const VariantSummary *variant)
@@ -82,6 +91,8 @@ const char *runs_of(Composer *c, const VariantSummary *variant)
     }
     if (good && runs[ROW_UNAVAILABLE])
         g_string_append_printf(text, ", %d skipped", runs[ROW_UNAVAILABLE]);
+    if (variant->invalid && !c->detail.full)
+        g_string_append(text, ", invalid");
     return keep(c, g_string_free(text, false));
 }
 
@@ -91,16 +102,24 @@ const char *mean_tip(Composer *c, const VariantSummary *variant, const char *met
 
     if (!variant)
         return "";
-    return words(
-        c, "%s\nmean %s, %s%s", variant_label(c, variant),
-        quantity_of(c, figures->mean.value, findings_unit(c->findings, metric)),
-        runs_of(c, variant),
-        isnan(figures->mean.low) ? "" : words(c, "\n95%% interval %s", interval_of(c, figures)));
+    return words(c, "%s\nmean %s, %s%s", marked(c, variant_label(c, variant), variant),
+                 quantity_of(c, figures->mean.value, findings_unit(c->findings, metric)),
+                 runs_of(c, variant),
+                 isnan(figures->mean.low) ? "" : words(c, "\n%s", surety_of(c, figures)));
 }
 
 const char *first_in_rank(const Composer *c)
 {
     return findings_direction(c->findings, c->metric) ? "best" : "lowest";
+}
+
+const char *heading_above(Composer *c, const VariantSummary *variant, const char **of_group)
+{
+    if (c->variants->len <= MOST_DRAWN || variant->rank <= BEST_DRAWN)
+        return g_steal_pointer(of_group);
+    return variant->unranked
+               ? "The baseline"
+               : words(c, "The baseline, which ranks %d of %u", variant->rank, c->variants->len);
 }
 
 static bool needs_log_axis(const Chart *chart)
@@ -119,8 +138,9 @@ static ChartRow *add_bar(Composer *c, Chart *chart, const VariantSummary *varian
 {
     Interval mean = figures_of(variant, metric)->mean;
     const char *status = row_status_name(variant->status);
-    ChartRow *row = chart_add_row(chart, member_label(c, variant));
+    ChartRow *row = chart_add_row(chart, marked(c, member_label(c, variant), variant));
 
+    row->faded = variant_mark(variant);
     row->value = mean.value;
     row->low = mean.low;
     row->high = mean.high;
@@ -128,10 +148,10 @@ static ChartRow *add_bar(Composer *c, Chart *chart, const VariantSummary *varian
     row->colour = c->lead || chart->panel ? variant_colour(c, variant) : COLOUR_BLUE;
     row->tip = mean_tip(c, variant, metric);
     row->note = quantity_of(c, mean.value, findings_unit(c->findings, metric));
-    if (variant->status != ROW_OK)
-        row->note = isnan(mean.value) ? status : words(c, "%s, %s", row->note, status);
-    else if (isnan(mean.value))
-        row->note = "no value";
+    if (isnan(mean.value))
+        row->note = variant->status == ROW_OK ? "no value" : status;
+    else if (variant->status != ROW_OK && !row->faded)
+        row->note = words(c, "%s, %s", row->note, status);
     return row;
 }
 
@@ -145,10 +165,22 @@ static void add_group_bars(Composer *c, Chart *chart, const GPtrArray *group, co
             continue;
 
         ChartRow *row = add_bar(c, chart, variant, metric);
-        row->heading = g_steal_pointer(&heading);
+        row->heading = heading_above(c, variant, &heading);
         if (c->lead && c->colours && !chart->panel)
-            chart->legend[row->colour] = row->label;
+            chart->legend[row->colour] = member_label(c, variant);
     }
+}
+
+const char *metric_label(Composer *c, const char *metric)
+{
+    const char *meaning = metric_meaning(c, metric);
+    return meaning ? words(c, "%s (%s)", name_of(c, metric), meaning) : name_of(c, metric);
+}
+
+const char *note_on_arrows(const Chart *chart)
+{
+    return rows_leave_axis(chart) ? " An arrowhead means that the interval goes on beyond the axis."
+                                  : "";
 }
 
 const char *means_caption(Composer *c, ChartKind kind)
@@ -170,12 +202,12 @@ void add_means_chart(Composer *c, const char *metric, const GPtrArray *only_grou
     const char *scope =
         label ? words(c, ", %s", label)
         : c->variants->len > MOST_DRAWN
-            ? words(c, ": the %s of %u variants%s", first_in_rank(c), c->variants->len,
-                    which ? words(c, " by %s", name_of(c, c->metric)) : "")
+            ? words(c, ": the %d %s of %u variants%s", BEST_DRAWN, first_in_rank(c),
+                    c->variants->len, which ? words(c, " by %s", name_of(c, c->metric)) : "")
             : "";
     Chart *chart =
         document_add_chart(c->document, CHART_BARS, which ? words(c, "means:%s", which) : "means",
-                           words(c, "Mean %s%s", name_of(c, metric), scope));
+                           words(c, "Mean %s%s", metric_label(c, metric), scope));
     int valueless = 0;
 
     chart->panel = only_group;
@@ -187,7 +219,7 @@ void add_means_chart(Composer *c, const char *metric, const GPtrArray *only_grou
     chart->x = (Axis){words(c, "mean %s", name_of(c, metric)), findings_unit(c->findings, metric),
                       .log = needs_log_axis(chart)};
     chart->kind = chart->x.log ? CHART_DOTS : CHART_BARS;
-    chart->caption = means_caption(c, chart->kind);
+    chart->caption = words(c, "%s%s", means_caption(c, chart->kind), note_on_arrows(chart));
     if (valueless > MOST_EMPTY_ROWS)
         chart->caption =
             words(c, "%s %d variants have no value, and are left out.", chart->caption, valueless);
@@ -266,6 +298,23 @@ static void add_figure_cells(Composer *c, TextTable *table, const MetricSummary 
     add_quantity(c, table, figures->median, unit);
 }
 
+static void explain_intervals(Composer *c, const char *metric, bool with_bca)
+{
+    bool noisy = false;
+
+    LIST_EACH (const VariantSummary, variant, c->listed)
+        noisy = noisy || is_too_noisy(c, figures_of(variant, metric));
+    if (noisy)
+        add_text(c, BLOCK_REMARK,
+                 "“" TOO_NOISY "”: the runs vary so much, for their number, that the interval "
+                 "would reach below zero.");
+    if (with_bca)
+        add_text(
+            c, BLOCK_REMARK,
+            "Rely on the t interval, which allows for each step resembling the last. The BCa "
+            "interval takes steps to be independent, and is here to compare with studies that do.");
+}
+
 void compose_means(Composer *c, const char *metric)
 {
     guint total = c->variants->len;
@@ -289,12 +338,14 @@ void compose_means(Composer *c, const char *metric)
         add_figure_cells(c, table, figures_of(variant, metric), with_bca);
         add_number(table, runs_of(c, variant), variant->runs.by_status[ROW_OK]);
     }
-    if (c->detail.full)
+    if (c->detail.full) {
         note_left_out(c, count_rows(table), total);
-    else if (c->listed->len < total)
+        explain_intervals(c, metric, with_bca);
+    } else if (c->listed->len < total) {
         add_text(c, BLOCK_REMARK,
                  "And %u more: --top=%u lists them; --where and --sort choose others.",
                  total - c->listed->len, total);
+    }
 }
 
 int means_width(Composer *c, const GPtrArray *metrics)

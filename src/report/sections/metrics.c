@@ -71,8 +71,10 @@ static const char *heading_of(Composer *c, const char *metric)
                               ? words(c, " per %s", steps ? name_of(c, steps->name) : "row")
                               : "";
 
-    return words(c, "%s%s (%s)", name_of(c, metric), reading,
-                 directions[findings_direction(c->findings, metric)]);
+    const char *meaning = c->detail.full ? metric_meaning(c, metric) : NULL;
+
+    return words(c, "%s%s%s%s (%s)", name_of(c, metric), reading, meaning ? ": " : "",
+                 meaning ? meaning : "", directions[findings_direction(c->findings, metric)]);
 }
 
 static void add_metric_in_report(Composer *c, const char *metric, bool folded)

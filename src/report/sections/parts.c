@@ -2,11 +2,14 @@
 
 #include <math.h>
 
+#include "analysis/evidence.h"
 #include "base/text.h"
 #include "record/traces.h"
 #include "report/names.h"
+#include "report/sections/means.h"
 
 #define PARTS_SHOWN 5
+#define WHOLE_WITHIN 0.5 /* percent */
 
 static const char *seconds_text(Composer *c, double seconds)
 {
@@ -37,7 +40,8 @@ void add_slowest_parts(Composer *c, const VariantSummary *variant)
 
 static const char *row_label(Composer *c, const BreakdownRow *row)
 {
-    return variant_label(c, variant_called(c, row->variant));
+    const VariantSummary *variant = variant_called(c, row->variant);
+    return marked(c, variant_label(c, variant), variant);
 }
 
 static const char *part_tip(Composer *c, const BreakdownRow *row, const char *part, double seconds)
@@ -69,8 +73,9 @@ static void add_stacks(Composer *c, Chart *chart, const Breakdown *breakdown,
         if (!row)
             continue;
 
-        ChartRow *bar = chart_add_row(chart, member_label(c, variant));
-        bar->heading = g_steal_pointer(&heading);
+        ChartRow *bar = chart_add_row(chart, marked(c, member_label(c, variant), variant));
+        bar->faded = variant_mark(variant);
+        bar->heading = heading_above(c, variant, &heading);
         bar->note = seconds_text(c, row->total);
         JSON_EACH (time, row->times)
             stack_part(c, chart, row, name_of(c, time->string), json_value(time), colour++);
@@ -92,6 +97,7 @@ static void add_part_bars(Composer *c, Chart *chart, const GPtrArray *rows, cons
         bar->note = seconds_text(c, bar->value);
         bar->tip = part_tip(c, row, name, bar->value);
         bar->colour = colour++;
+        bar->faded = variant_mark(variant_called(c, row->variant));
         chart->legend[bar->colour] = alone ? NULL : bar->label;
     }
 }
@@ -106,31 +112,61 @@ static void add_bars(Composer *c, Chart *chart, const Breakdown *breakdown)
         unnamed = fmax(unnamed, 100 * row->other / row->total);
     if (unnamed >= 1)
         chart->caption =
-            words(c, "These are the slowest; the others add up to %s%.0f%% of the time.",
-                  breakdown->rows->len > 1 ? "at most " : "", unnamed);
+            words(c, "%s These are the slowest; the others add up to %s%.0f%% of the time.",
+                  chart->caption, breakdown->rows->len > 1 ? "at most " : "", unnamed);
 }
 
-static const char *noun_of(const char *kind)
+/* NULL if the parts are those that the program reported. */
+static const ProbeBreakdown *probe_breakdown(const char *kind)
 {
     for (const Probe *const *probe = probes; *probe; probe++) {
         for (const ProbeBreakdown *row = (*probe)->breakdowns; row && row->prefix; row++) {
             if (text_equal(row->kind, kind))
-                return row->noun;
+                return row;
         }
     }
-    return kind;
+    return NULL;
+}
+
+/* Why its totals are, or are not, the times that the rest of the page has. */
+static const char *coverage_of(Composer *c, const Breakdown *breakdown, bool traced)
+{
+    double least = INFINITY, most = -INFINITY;
+
+    if (traced)
+        return words(c,
+                     "This covers all that was traced, with any set-up and warm-up that the "
+                     "program did not time. So its totals are not those of %s.",
+                     name_of(c, c->metric));
+    LIST_EACH (const BreakdownRow, row, breakdown->rows) {
+        least = fmin(least, 100 * row->fraction);
+        most = fmax(most, 100 * row->fraction);
+    }
+    if (!(least <= most))
+        return "As the program timed them.";
+    if (least > 100 - WHOLE_WITHIN && most < 100 + WHOLE_WITHIN)
+        return "As the program timed them. Together they make up execution_time.";
+    return words(c, "As the program timed them. Together they come to %s%.0f%% of execution_time.",
+                 round(least) < round(most) ? words(c, "%.0f%% to ", least) : "", most);
 }
 
 static void add_breakdown(Composer *c, const Breakdown *breakdown)
 {
-    const char *noun = name_of(c, noun_of(breakdown->kind));
+    const ProbeBreakdown *traced = probe_breakdown(breakdown->kind);
+    const char *noun = name_of(c, traced ? traced->noun : breakdown->kind);
     Chart *chart =
         document_add_chart(c->document, breakdown->stacked ? CHART_SPANS : CHART_BARS,
-                           words(c, "%ss", breakdown->kind), words(c, "Time by %s", noun));
+                           words(c, "%ss", breakdown->kind),
+                           words(c, "Time by %s%s", noun, traced ? ", over the whole trace" : ""));
 
     chart->x = (Axis){.name = "mean time", .unit = "s"};
+    chart->stacked = breakdown->stacked;
+    chart->caption = coverage_of(c, breakdown, traced);
     if (list_length(breakdown->rows) == 1 && c->variants->len > 1)
         chart->title = words(c, "%s, in %s", chart->title, row_label(c, breakdown->rows->pdata[0]));
+    if (breakdown->stacked && c->variants->len > MOST_DRAWN)
+        chart->title = words(c, "%s: the %d %s of %u variants", chart->title, BEST_DRAWN,
+                             first_in_rank(c), c->variants->len);
     LIST_EACH (const GPtrArray, group, breakdown->stacked ? c->groups : NULL)
         add_stacks(c, chart, breakdown, group);
     if (!breakdown->stacked)
@@ -178,9 +214,25 @@ static void add_lane(Composer *c, Chart *chart, const TimelineLane *lane, bool o
                                        seconds_text(c, span->busy), seconds_text(c, span->from))});
 }
 
+/* How this one run and its whole trace stand to the mean that the rest of the page has. */
+static const char *timed_part(Composer *c, const RunTimeline *timeline,
+                              const VariantSummary *variant)
+{
+    const char *unit = findings_unit(c->findings, c->metric);
+    const char *figures = words(c, "%s was %s in this run, and %s on average",
+                                name_of(c, c->metric), quantity_of(c, timeline->value, unit),
+                                quantity_of(c, summary_mean(variant, c->metric), unit));
+
+    return words(c, "The trace lasts %s, %s: %s.", seconds_text(c, timeline->length),
+                 isnan(timeline->timed_from) ? "and need not be just what was timed"
+                                             : "of which only the shaded part was timed",
+                 figures);
+}
+
 static void add_timeline(Composer *c, const RunTimeline *timeline)
 {
-    const char *label = variant_label(c, variant_called(c, timeline->variant));
+    const VariantSummary *variant = variant_called(c, timeline->variant);
+    const char *label = marked(c, variant_label(c, variant), variant);
     bool of_operators = text_equal(timeline->event, TRACE_PART_KIND);
 
     if (timeline->error)
@@ -191,10 +243,13 @@ static void add_timeline(Composer *c, const RunTimeline *timeline)
     Chart *chart =
         document_add_chart(c->document, CHART_SPANS, "timeline", words(c, "One run of %s", label));
     chart->x = (Axis){words(c, "time since the first %s", timeline->event), .unit = "s"};
-    chart->caption = words(c,
-                           "Round %d, the run nearest the median. %s that start close together "
-                           "are drawn as one; the figures are each row's total.",
-                           timeline->round, of_operators ? "Operators" : "Calls");
+    if (!isnan(timeline->timed_from))
+        chart->shaded = (Span){.from = timeline->timed_from, .to = timeline->timed_to};
+    chart->caption = words(
+        c,
+        "Round %d, the run nearest the median. %s %s that start close together "
+        "are drawn as one; the figures are each row's total over the whole trace.",
+        timeline->round, timed_part(c, timeline, variant), of_operators ? "Operators" : "Calls");
     add_text(c, BLOCK_FOLD, "Totals of that run of %s", label);
 
     TextTable *table = add_table(c, NO_LIMIT);

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "report/names.h"
 #include "report/quantity.h"
+#include "report/sections/means.h"
 #include "report/sections/verdicts.h"
 
 #define WORST_DRAWN 5
@@ -38,7 +39,7 @@ static bool is_named_by_case(const Composer *c, const Comparison *comparison)
 
 static ChartRow *add_dot(Composer *c, Chart *chart, const Comparison *comparison, const char *label)
 {
-    const char *verdict = verdict_word(c, comparison->metric, comparison->verdict);
+    const char *verdict = verdict_in_row(c, comparison);
     ChartRow *row = chart_add_row(chart, label);
 
     row->value = comparison->ratio.value;
@@ -106,36 +107,39 @@ static void add_extreme_dots(Composer *c, Chart *chart, const GPtrArray *sorted,
     }
 }
 
+static const char *title_of(Composer *c, const GPtrArray *comparisons)
+{
+    const Comparison *first = comparisons->pdata[0];
+    const char *factor = first->factor, *baseline = baseline_phrase(c, first);
+
+    if (have_one_candidate(comparisons))
+        return words(c, "%s against %s", level_phrase(c, factor, first->candidate_level), baseline);
+    if (g_strv_contains(WORDS("cmd", "cmd_key", "experiment", "file", "flags"), factor))
+        return words(c, "Each variant against %s", baseline);
+    return words(c, "Ratios to %s=%s", factor_name(c, factor),
+                 level_name(c, factor, first->baseline_level));
+}
+
 void add_ratio_chart(Composer *c, GPtrArray *comparisons)
 {
     const Comparison *first = comparisons->pdata[0];
-    const char *metric = first->metric, *factor = first->factor,
-               *confidence = confidence_of(c, comparisons);
-    const char *subject = have_one_candidate(comparisons)
-                              ? level_phrase(c, factor, first->candidate_level)
-                          : g_strv_contains(WORDS("cmd", "flags"), factor)
-                              ? "Each variant"
-                              : words(c, "Each %s", factor_name(c, factor));
+    const char *metric = first->metric, *confidence = confidence_of(c, comparisons);
     Direction direction = findings_direction(c->findings, metric);
     Chart *chart =
         document_add_chart(c->document, CHART_DOTS,
                            text_equal(metric, c->metric) ? "ratios" : words(c, "ratios:%s", metric),
-                           words(c, "%s against %s", subject, baseline_phrase(c, first)));
+                           title_of(c, comparisons));
 
     chart->x = (Axis){name_of(c, metric), "× the baseline's", .log = true};
     chart->reference = 1;
     chart->margin = c->findings->margin / 100;
-    chart->caption = words(
-        c, "Ratios of means, with %s intervals%s. The band is ±%g%%, which counts as equivalent.",
-        confidence,
-        text_equal(confidence, "95%") ? ""
-        : c->findings->case_factors   ? " (95% for the whole suite)"
-                                      : " (95% for each baseline's set)",
-        c->findings->margin);
     if (comparisons->len <= MOST_DRAWN) {
         add_all_dots(c, chart, comparisons);
-        return;
+    } else {
+        g_ptr_array_sort_with_data(comparisons, by_ratio, &direction);
+        add_extreme_dots(c, chart, comparisons, direction != DIRECTION_UNKNOWN);
     }
-    g_ptr_array_sort_with_data(comparisons, by_ratio, &direction);
-    add_extreme_dots(c, chart, comparisons, direction != DIRECTION_UNKNOWN);
+    chart->caption = words(
+        c, "Ratios of means, with %s intervals. The band is ±%g%%, which counts as equivalent.%s%s",
+        confidence, c->findings->margin, why_wider(c, first->confidence), note_on_arrows(chart));
 }

@@ -64,8 +64,13 @@ const char *search_outcome(Composer *c)
         gains += comparison->verdict == VERDICT_BETTER;
     if (count > 1)
         return words(c, "A gain is confirmed for %u of the %u winners.%s", gains, count, doubt);
+
+    Verdict verdict = ((Comparison *)search->confirmations->pdata[0])->verdict;
+    bool settled = verdict == VERDICT_EQUIVALENT || verdict == VERDICT_WORSE;
     return words(c, "%s: %s%s",
-                 gains    ? "Gain confirmed"
+                 gains ? "Gain confirmed"
+                 : *doubt && settled
+                     ? "Could not tell whether another has a gain, but the winner has none"
                  : *doubt ? "Could not tell whether there is a gain"
                           : "No gain confirmed",
                  confirmation_of(c, search), doubt);

@@ -113,9 +113,9 @@ static const char *series_label(Composer *c, const PowerLaw *law)
 
 static void draw_power_law(Composer *c, Chart *chart, const PowerLaw *law, int colour)
 {
-    ChartLine *line = chart_add_line(chart, colour, LINE_FITTED);
+    ChartLine *line = law->misses ? NULL : chart_add_line(chart, colour, LINE_FITTED);
 
-    LIST_EACH (const PowerLawPoint, point, law->points)
+    LIST_EACH (const PowerLawPoint, point, line ? law->points : NULL)
         line_add_point(line, (ChartPoint){.x = point->size, .y = point->fitted});
     line = chart_add_line(chart, colour, LINE_JOINED);
     LIST_EACH (const PowerLawPoint, point, law->points) {
@@ -125,7 +125,40 @@ static void draw_power_law(Composer *c, Chart *chart, const PowerLaw *law, int c
                                           mean_tip(c, variant, c->metric)});
     }
     chart->legend[colour] =
-        words(c, "%s: exponent %.2f", series_label(c, law), law->exponent.value);
+        law->misses ? series_label(c, law)
+                    : words(c, "%s: exponent %.2f", series_label(c, law), law->exponent.value);
+}
+
+static guint count_missing(const GPtrArray *laws)
+{
+    guint count = 0;
+
+    LIST_EACH (const PowerLaw, law, laws)
+        count += law->misses;
+    return count;
+}
+
+static const char *power_law_caption(Composer *c, const GPtrArray *laws)
+{
+    const PowerLaw *first = laws->pdata[0];
+    guint missing = count_missing(laws);
+
+    return words(
+        c, "Means with 95%% intervals; an arrowhead means that one goes on beyond the axis.%s%s%s",
+        missing < laws->len
+            ? " Dashed lines are power laws, fitted by least squares to the logarithms."
+            : "",
+        !missing              ? ""
+        : missing < laws->len ? " A series that follows no single power has none."
+                              : " No single power fits these means, so none is drawn.",
+        first->groups > (int)laws->len
+            ? words(c, " %u of %d series are drawn.", laws->len, first->groups)
+            : "");
+}
+
+static void add_power(Composer *c, TextTable *table, double exponent)
+{
+    add_number(table, isnan(exponent) ? "-" : words(c, "%.2f", exponent), exponent);
 }
 
 void add_power_law_chart(Composer *c)
@@ -138,28 +171,28 @@ void add_power_law_chart(Composer *c)
     const PowerLaw *first = laws->pdata[0];
     const char *metric = name_of(c, c->metric), *size = factor_name(c, first->factor);
     Chart *chart = document_add_chart(c->document, CHART_LINES, "scaling",
-                                      words(c, "%s against %s", metric, size));
+                                      words(c, "%s against %s", metric_label(c, c->metric), size));
     chart->x = (Axis){size, NULL, .log = true};
     chart->y = (Axis){metric, findings_unit(c->findings, c->metric), .log = true};
-    chart->caption =
-        words(c,
-              "Means with 95%% intervals. Dashed lines are power laws, fitted by least "
-              "squares to the logarithms.%s",
-              first->groups > (int)laws->len
-                  ? words(c, " %u of %d series are drawn.", laws->len, first->groups)
-                  : "");
+    chart->caption = power_law_caption(c, laws);
 
     TextTable *table = add_table(c, NO_LIMIT);
+    bool any = count_missing(laws) < laws->len;
     add_column(table, "series", COLUMN_TEXT);
-    add_columns(table, WORDS("exponent", "95% interval", "between the two largest"),
+    if (any)
+        add_columns(table, WORDS("exponent over all sizes", "95% interval"), COLUMN_NUMERIC);
+    add_columns(table, WORDS("exponent between the two smallest", "between the two largest"),
                 COLUMN_NUMERIC);
     LIST_EACH (const PowerLaw, law, laws) {
-        double last = law->last_exponent;
+        Interval all = law->misses ? (Interval){NAN, NAN, NAN} : law->exponent;
         draw_power_law(c, chart, law, (int)count_rows(table));
         add_cell(table, series_label(c, law));
-        add_number(table, words(c, "%.2f", law->exponent.value), law->exponent.value);
-        add_number(table, words(c, "%.2f to %.2f", law->exponent.low, law->exponent.high),
-                   law->exponent.low);
-        add_number(table, isnan(last) ? "-" : words(c, "%.2f", last), last);
+        if (any) {
+            add_power(c, table, all.value);
+            add_number(table, law->misses ? "-" : words(c, "%.2f to %.2f", all.low, all.high),
+                       all.low);
+        }
+        add_power(c, table, law->first_exponent);
+        add_power(c, table, law->last_exponent);
     }
 }

@@ -18,10 +18,45 @@ const char *verdict_word(const Composer *c, const char *metric, Verdict verdict)
     return verdict == VERDICT_FAILED ? "no ratio" : verdict_names[verdict];
 }
 
+bool has_invalid_side(const Composer *c, const Comparison *comparison)
+{
+    const VariantSummary *a = variant_called(c, comparison->baseline),
+                         *b = variant_called(c, comparison->candidate);
+    return (a && a->invalid) || (b && b->invalid);
+}
+
+const char *verdict_in_row(const Composer *c, const Comparison *comparison)
+{
+    const VariantSummary *candidate = variant_called(c, comparison->candidate);
+
+    return has_invalid_side(c, comparison) ? "invalid"
+           : comparison->verdict == VERDICT_FAILED && candidate &&
+                   candidate->status == ROW_UNAVAILABLE
+               ? "unavailable"
+               : verdict_word(c, comparison->metric, comparison->verdict);
+}
+
+const char *why_wider(Composer *c, double confidence)
+{
+    if (text_equal(keep(c, format_confidence(confidence)), "95%"))
+        return "";
+    return words(c,
+                 " Ratios have wider intervals than 95%%, so that the chance of any false verdict "
+                 "%s stays under 5%%.",
+                 c->findings->case_factors ? "in the whole suite" : "against one baseline");
+}
+
 const char *ratio_range(Composer *c, Interval ratio)
 {
     g_autofree char *low = format_ratio(ratio.low), *high = format_ratio(ratio.high);
     return isnan(ratio.low) ? "-" : words(c, "%s to %s", low, high);
+}
+
+const char *ratio_text(Composer *c, Interval ratio)
+{
+    const char *value = isnan(ratio.value) ? "no ratio" : keep(c, format_ratio(ratio.value));
+    return isnan(ratio.value + ratio.low) ? value
+                                          : words(c, "%s (%s)", value, ratio_range(c, ratio));
 }
 
 const char *layouts_covered(Composer *c, int layouts, double effect)
@@ -131,6 +166,15 @@ const char *runs_missed(Composer *c, const Comparison *comparison)
                : words(c, "%s could have missed even a frequent slow run.", count);
 }
 
+/* A trace also has what happened before and after the part that the program timed. */
+static bool parts_are_traced(const Composer *c, const Comparison *comparison)
+{
+    const VariantSummary *variant = variant_called(c, comparison->baseline);
+
+    return variant && !list_length(variant->parts) &&
+           summary_mean(variant, comparison->metric) != summary_mean(variant, "wall_time");
+}
+
 const char *largest_parts(Composer *c, const Comparison *comparison)
 {
     guint count = verdict_differs(comparison->verdict) ? list_length(comparison->parts) : 0;
@@ -148,7 +192,10 @@ const char *largest_parts(Composer *c, const Comparison *comparison)
                          quantity_of(c, fabs(part->difference), "s"),
                          known ? words(c, " (%.0f%%)", part->fraction * 100) : ""));
     }
-    return named->len ? join_words(c, named, ", ", ", ") : NULL;
+    if (!named->len)
+        return NULL;
+    return words(c, "%s%s", join_words(c, named, ", ", ", "),
+                 parts_are_traced(c, comparison) ? ", over the whole process" : "");
 }
 
 void add_verdict_notes(Composer *c, const Comparison *comparison)

@@ -5,8 +5,16 @@
 
 /* "faster", "worse", "equivalent", "no ratio"... */
 const char *verdict_word(const Composer *c, const char *metric, Verdict verdict);
+/* Only a report knows. */
+bool has_invalid_side(const Composer *c, const Comparison *comparison);
+/* The verdict's word, or in a report "invalid" or "unavailable" if that is why there is none. */
+const char *verdict_in_row(const Composer *c, const Comparison *comparison);
+/* A sentence that follows another, on a ratio's confidence that is not 95%; else "". */
+const char *why_wider(Composer *c, double confidence);
 /* "0.76 to 0.84", or "-" */
 const char *ratio_range(Composer *c, Interval ratio);
+/* "0.80 (0.76 to 0.84)", or "no ratio" */
+const char *ratio_text(Composer *c, Interval ratio);
 /* "B is faster than A: it takes 0.80× the time (95% interval 0.76 to 0.84)." */
 const char *verdict_between(Composer *c, const Comparison *comparison, const char *baseline,
                             const char *candidate);

@@ -12,7 +12,8 @@
 #define LONGEST_REASON 400
 #define LONGEST_MISSING_LIST 300
 #define MOST_WARNINGS_IN_REPORT 30
-#define MOST_NAMED_IN_REPORT 3
+#define MOST_INVALID_IN_OPENING 3
+#define MOST_WARNINGS_IN_OPENING 4
 #define HEADING "Failures and warnings"
 
 static guint count_failed(const Composer *c)
@@ -87,16 +88,16 @@ static void add_missing(Composer *c, const GPtrArray *missing)
 
 static void add_warning(Composer *c, const Warning *warning)
 {
-    guint count = list_length(warning->variants), most = c->detail.full ? MOST_NAMED_IN_REPORT : 1;
-    g_autoptr(GPtrArray) labels = g_ptr_array_new();
+    guint count = list_length(warning->variants);
+    g_autoptr(GPtrArray) variants = g_ptr_array_new();
 
-    LIST_EACH (const char, name, count <= most ? warning->variants : NULL) {
-        const VariantSummary *variant = variant_called(c, name);
-        gather(c, labels, variant ? variant_label(c, variant) : clip(c, name));
-    }
+    LIST_EACH (const char, name, warning->variants)
+        if (variant_called(c, name))
+            g_ptr_array_add(variants, (void *)variant_called(c, name));
 
-    const char *scope =
-        count > most ? words(c, "%u variants", count) : join_words(c, labels, "; ", "; ");
+    const char *scope = variants->len ? set_label(c, variants)
+                        : count == 1  ? clip(c, warning->variants->pdata[0])
+                                      : words(c, "%u variants", count);
     add_text(c, BLOCK_CAUTION, "Warning%s: %s %s",
              count && count < c->variants->len ? words(c, " (%s)", scope) : "", warning->text,
              warning->remedy);
@@ -120,25 +121,86 @@ void compose_warnings(Composer *c)
     note_left_out(c, shown, warnings);
 }
 
+/* The variants that broke a bound, with the plan's word on it. Returns how many warnings that was.
+ */
+static guint gather_invalid(Composer *c, GPtrArray *sentences)
+{
+    guint count = 0;
+
+    LIST_EACH (const Warning, warning, c->findings->warnings) {
+        g_autoptr(GPtrArray) variants = g_ptr_array_new();
+        LIST_EACH (const char, name,
+                   text_equal(warning->kind, "unexpected_trend") ? warning->variants : NULL)
+            if (variant_called(c, name))
+                g_ptr_array_add(variants, (void *)variant_called(c, name));
+        if (variants->len && count < MOST_INVALID_IN_OPENING) {
+            gather(c, sentences,
+                   words(c, "Invalid, and not ranked (%s): %s", set_label(c, variants),
+                         clip(c, warning->remedy)));
+            count++;
+        }
+    }
+    return count;
+}
+
+static void gather_failed(Composer *c, GPtrArray *sentences, bool unavailable)
+{
+    g_autoptr(GPtrArray) variants = g_ptr_array_new();
+
+    LIST_EACH (VariantSummary, variant, c->variants)
+        if (variant->status != ROW_OK && unavailable == (variant->status == ROW_UNAVAILABLE))
+            g_ptr_array_add(variants, variant);
+    if (variants->len)
+        gather(c, sentences,
+               words(c, "%s: %s.", unavailable ? "Could not run here" : "Had runs that failed",
+                     set_label(c, variants)));
+}
+
+static bool device_is_cpu(const Composer *c)
+{
+    bool any = false;
+
+    LIST_EACH (const VariantSummary, variant, c->variants) {
+        if (variant->device && !text_equal(variant->device->type, "CPU"))
+            return false;
+        any = any || variant->device;
+    }
+    return any;
+}
+
 void compose_cautions(Composer *c)
 {
-    guint failed = count_failed(c), others = 0;
+    g_autoptr(GPtrArray) lines = g_ptr_array_new(), sentences = g_ptr_array_new();
+    guint others = list_length(c->findings->warnings) - gather_invalid(c, lines);
 
     if (c->findings->selection)
         add_text(c, BLOCK_PARAGRAPH, "The runs were selected with: %s.", c->findings->selection);
+    if (device_is_cpu(c))
+        gather(c, sentences, "The OpenCL device is a CPU, not a GPU.");
+    /* These bear on every figure. */
     LIST_EACH (const Warning, warning, c->findings->warnings) {
-        /* This one changes what every interval means. */
-        if (text_equal(warning->kind, "steps_not_independent"))
-            add_text(c, BLOCK_CAUTION, "%s %s", warning->text, warning->remedy);
-        else
-            others++;
+        bool steps = text_equal(warning->kind, "steps_not_independent");
+        if (!steps &&
+            !(warning->kind &&
+              g_strv_contains(WORDS("loaded_machine", "unfinished", "selection"), warning->kind)))
+            continue;
+        if (sentences->len < MOST_WARNINGS_IN_OPENING) {
+            gather(c, sentences,
+                   steps ? words(c, "%s %s", warning->text, warning->remedy) : warning->text);
+            others--;
+        }
     }
-    if (failed)
-        add_text(c, BLOCK_CAUTION,
-                 "%u of %u variant%s had runs that failed or could not run; see “" HEADING "”.",
-                 failed, c->variants->len, text_plural(c->variants->len));
-    else if (others)
-        add_text(c, BLOCK_REMARK, "See also the warning%s below.", text_plural(others));
+    gather_failed(c, sentences, false);
+    gather_failed(c, sentences, true);
+    if (sentences->len && (others || count_failed(c)))
+        gather(c, sentences, "More is under “" HEADING "”.");
+    if (sentences->len)
+        gather(c, lines, join_words(c, sentences, " ", " "));
+    if (lines->len)
+        add_text(c, BLOCK_CAUTION, "%s", join_words(c, lines, "\n", "\n"));
+    if (!sentences->len && others)
+        add_text(c, BLOCK_REMARK, "See also the warning%s under “" HEADING "”.",
+                 text_plural(others));
 }
 
 static void add_passed_gate(Composer *c, const GateResult *gate)
