@@ -21,29 +21,44 @@ const StudyAnswer *leading_answer(const Composer *c)
     return answer && !led_otherwise && variant_called(c, answer->best) ? answer : NULL;
 }
 
-static bool is_fixed(const StudyAnswer *answer, const char *factor)
+/* Whether it tells the best from its rivals; without any, whether the question leaves it open. */
+static bool is_open(const Composer *c, const StudyAnswer *answer, const char *factor)
 {
-    const cJSON *level = json_get(answer->when, factor);
-    return level && !cJSON_IsArray(level);
+    const GPtrArray *lists[] = {answer->beaten, answer->tied};
+    const char *level = level_of(variant_called(c, answer->best), factor);
+    const cJSON *asked = json_get(answer->when, factor);
+
+    if (answer->factor)
+        return text_equal(factor, answer->factor);
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
+        LIST_EACH (const char, name, lists[i])
+            if (!text_equal(level_of(variant_called(c, name), factor), level))
+                return true;
+    }
+    return !list_length(answer->beaten) && !list_length(answer->tied) &&
+           (!asked || cJSON_IsArray(asked));
 }
 
-/* The variant's levels of the factors that the question leaves open, or of the others. */
+/* "b with n=2 and mode=x", by the open factors; or "n=2 and mode=x", by the others. */
 static const char *levels_of(Composer *c, const StudyAnswer *answer, const VariantSummary *variant,
                              bool open)
 {
-    g_autoptr(GPtrArray) levels = g_ptr_array_new();
+    g_autoptr(GPtrArray) settings = g_ptr_array_new(), bare = g_ptr_array_new();
 
     LIST_EACH (const char, factor, c->factors) {
         const char *level = level_of(variant, factor);
-        if (open !=
-            (answer->factor ? text_equal(factor, answer->factor) : !is_fixed(answer, factor)))
+        if (open != is_open(c, answer, factor))
             continue;
-        gather(c, levels,
-               open ? level_phrase(c, factor, level)
-                    : words(c, "%s=%s", factor_name(c, factor), level_name(c, factor, level)));
+        g_ptr_array_add(bare, (void *)level_phrase(c, factor, level));
+        g_ptr_array_add(settings, (void *)words(c, "%s=%s", factor_name(c, factor),
+                                                level_name(c, factor, level)));
     }
-    return levels->len || !open ? join_words(c, levels, ", ", open ? " with " : " and ")
-                                : variant_label(c, variant);
+    if (!open)
+        return join_words(c, settings, ", ", " and ");
+    if (bare->len <= 2)
+        return bare->len ? join_words(c, bare, "", " with ") : variant_label(c, variant);
+    g_ptr_array_remove_index(settings, 0);
+    return words(c, "%s with %s", (char *)bare->pdata[0], join_words(c, settings, ", ", " and "));
 }
 
 static const char *mean_of(Composer *c, const StudyAnswer *answer, const VariantSummary *variant)
@@ -80,7 +95,7 @@ static const char *list_of(Composer *c, const StudyAnswer *answer, const GPtrArr
     if (shown < sorted->len)
         gather(c, named, words(c, "%u more", sorted->len - shown));
     LIST_EACH (const char, text, named)
-        if (strchr(text, ','))
+        if (strchr(text, ',') || strstr(text, " and "))
             return join_words(c, named, "; ", "; ");
     return join_words(c, named, ", ", " and ");
 }

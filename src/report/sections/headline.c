@@ -166,6 +166,11 @@ static const char *sentence_of(Composer *c, const Headline *headline)
     case HEADLINE_TALLY:
         return tally_sentence(c, headline);
     case HEADLINE_NO_DIFFERENCE:
+        if (headline->verdicts[VERDICT_INCONCLUSIVE] == headline->comparisons)
+            return words(c,
+                         "The runs do not show how the others compare with %s: %s comparisons are "
+                         "inconclusive.",
+                         baseline_phrase(c, comparison), all_of(c, headline->comparisons));
         return words(c, "No comparison shows a difference from %s (%s).",
                      baseline_phrase(c, comparison), tally_of(c, false));
     case HEADLINE_BASELINE_WINS:

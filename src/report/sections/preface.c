@@ -14,6 +14,7 @@
 #define FACTORS_NAMED 3
 #define MACHINES_NAMED 2
 #define VERSIONS_NAMED 4
+#define SHORTEST_NAME 4
 #define DATE_LENGTH 10
 
 static const char *factor_in_words(Composer *c, const char *factor)
@@ -119,7 +120,25 @@ static const char *where_and_when(Composer *c)
              : "");
 }
 
-/* What the command names comes first, and then what the runs leaned on most. */
+/* By the command, or by a level, which may leave out a prefix such as "py" or a suffix such as
+ * "-base". */
+static bool is_named(const Composer *c, const Software *software, const char *subject)
+{
+    LIST_EACH (const VariantSummary, variant, c->listed) {
+        LIST_EACH (const char, factor, c->factors) {
+            const char *level = level_of(variant, factor);
+            if (text_equal(software->name, level) ||
+                (software->role == ROLE_FRAMEWORK && strlen(level) >= SHORTEST_NAME &&
+                 (g_str_has_suffix(software->name, level) ||
+                  text_after(text_after(software->name, level), "-"))))
+                return true;
+        }
+    }
+    return text_equal(text_after(subject, "program:"), software->name) ||
+           (software->role <= ROLE_PROGRAM && strstr(subject, software->name));
+}
+
+/* The software that the experiment names comes first, and then its BLAS and compiler. */
 static const char *versions_of(Composer *c)
 {
     g_autoptr(GPtrArray) named = g_ptr_array_new(), versions = g_ptr_array_new();
@@ -127,13 +146,10 @@ static const char *versions_of(Composer *c)
 
     for (int pass = 0; pass < 2; pass++) {
         LIST_EACH (const Software, software, c->findings->software) {
-            bool wanted =
-                software->name && software->version && software->origin != ORIGIN_FILE &&
-                (pass ? software->role < ROLE_PROGRAM
-                      : software->role <= ROLE_PROGRAM && strstr(subject, software->name));
             /* Packages of one source, such as a compiler's, share a version. */
-            if (!wanted || named->len == VERSIONS_NAMED ||
-                list_has_text(versions, software->version))
+            if (!software->name || !software->version || software->origin == ORIGIN_FILE ||
+                named->len == VERSIONS_NAMED || list_has_text(versions, software->version) ||
+                !(pass ? software->role <= ROLE_COMPILER : is_named(c, software, subject)))
                 continue;
             gather(c, versions, software->version);
             gather(c, named,
