@@ -3,5 +3,5 @@
 
 #include "analysis/findings/findings.h"
 
-/* {variant's name: a few words, such as "failed a check"}. The findings must outlive it. */
+/* {variant's name: a few words, such as "timed out"}. The findings must outlive it. */
 GHashTable *flaws_of_variants(const Findings *findings);

@@ -107,7 +107,7 @@ static void add_mean(PaperTable *t, TextTable *table, const PaperRow *row)
     add_cell(table, isnan(mean.value) ? NO_FIGURE
                     : t->one_scale    ? figure(t, mean.value, mean)
                                       : quantity_of(c, mean.value, unit));
-    add_cell(table, isnan(mean.low + mean.high) || has_too_few_runs(c, figures) ? NO_FIGURE
+    add_cell(table, isnan(mean.low + mean.high) || is_too_noisy(c, figures) ? NO_FIGURE
                     : t->one_scale ? words(c, "[%s, %s]", figure(t, mean.low, mean),
                                            figure(t, mean.high, mean))
                                    : name_of(c, keep(c, format_range(mean.low, mean.high, unit))));

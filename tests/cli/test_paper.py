@@ -201,9 +201,9 @@ def test_a_variant_that_does_not_do_the_work_is_marked(ckx):
     rows = table_rows(ckx, cid)
     assert ["dagger" in row[0] for row in rows] == [False] * 3 + [True] * 3
     assert all(len(row) == 4 for row in rows), "there is no ratio"
-    assert "(failed a check) lazy" in svg_texts(ckx, cid, "--against=n")
+    assert "(invalid) lazy" in svg_texts(ckx, cid, "--against=n")
     brief = ckx("report", cid, "--brief").stdout
-    assert "faster" not in brief and brief.count("| failed a check |") == 3
+    assert "faster" not in brief and brief.count("| invalid |") == 3
 
 
 LABELS = ["--title=Our tools", "--rename=old=Ours", "--rename=new=Theirs", "--order=other,new"]

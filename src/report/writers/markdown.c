@@ -93,8 +93,11 @@ void write_markdown(GString *out, const Document *document, const cJSON *links)
     };
 
     write_line(out, "# ", document->title, "\n\n");
+    guint i = 0;
+    for (; i < document->blocks->len && document_block(document, i)->preface; i++)
+        write_line(out, "", document_block(document, i)->text, "\n\n");
     write_line(out, "**", document->headline, "**\n\n");
-    for (guint i = 0; i < document->blocks->len; i++) {
+    for (; i < document->blocks->len; i++) {
         const Block *block = document_block(document, i);
         if (block->table)
             write_table(out, block->table);
