@@ -71,7 +71,7 @@ static void text_stays_text_in_every_writer(void)
     add_cell(table, "{0}|%s");
     document_add(document, BLOCK_ITEM, "<b>*\033[31m");
     check_terminal(document, 80, "  {0}|%s\n  <b>*\\x1b[31m\n");
-    write_markdown(markdown, document);
+    write_markdown(markdown, document, NULL);
     g_assert_nonnull(strstr(markdown->str, "| {0}\\|%s |\n\n- \\<b\\>\\*\\\\x1b\\[31m\n"));
     write_html(html, document);
     g_assert_nonnull(strstr(html->str, "<ul>\n<li>&#60;b&#62;*\\x1b[31m</li>\n</ul>\n</main>"));
