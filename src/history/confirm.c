@@ -15,6 +15,7 @@
 
 typedef struct {
     Trials *trials;
+    const HistorySeries *series;
     double margin;
     bool rises;
     bool fresh; /* since runs of the same commits have suggested the step */
@@ -148,6 +149,10 @@ static bool narrow(const Inquiry *inquiry, GError **err)
         return true;
     }
     set_range(result, all[low], all[high]);
+    for (guint i = high; i <= last && !result->first_recorded; i++) {
+        if (series_find_commit(inquiry->series, all[i]->name) >= 0)
+            result->first_recorded = g_strdup(all[i]->name);
+    }
     result->commits = is_aside && !low ? 0 : (int)(high - low);
     result->ratio = tried.ratio;
     result->confidence = tried.confidence;
@@ -251,7 +256,12 @@ static bool confirm_step(const History *history, const HistoryStep *step, Trials
                          Confirmation *result, GError **err)
 {
     g_autoptr(GError) obstacle = NULL;
-    Inquiry inquiry = {trials, history->margin / 100, has_risen(history, step), false, result};
+    Inquiry inquiry = {trials,
+                       history->series->pdata[step->series],
+                       history->margin / 100,
+                       has_risen(history, step),
+                       false,
+                       result};
 
     result->metric = g_strdup(step->metric);
     result->variant = g_strdup(step->variant);

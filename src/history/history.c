@@ -23,7 +23,7 @@ static int oldest_first(const void *left, const void *right, void *history)
     return (a > b) - (a < b);
 }
 
-static void mark(HistoryStep *step, const Confirmation *confirmation)
+static void mark(const History *history, HistoryStep *step, const Confirmation *confirmation)
 {
     step->confirmed = confirmation->confirmed;
     confirmation_free(step->confirmation);
@@ -40,6 +40,10 @@ static void mark(HistoryStep *step, const Confirmation *confirmation)
     step->ratio = confirmation->ratio;
     step->verdict = confirmation->verdict;
     step->cause = WITH_NOTHING;
+
+    int point =
+        series_find_commit(history->series->pdata[step->series], confirmation->first_recorded);
+    step->point = point < 0 ? step->point : point;
 }
 
 /* Two steps in the recordings may be narrowed to one commit. */
@@ -65,7 +69,7 @@ void history_mark(History *history, const GPtrArray *confirmations)
             const Confirmation *confirmation =
                 step->confirmed == MAYBE_YES ? NULL : confirmation_of(confirmations, step);
             if (confirmation)
-                mark(step, confirmation);
+                mark(history, step, confirmation);
             if (is_listed(history->steps, step))
                 history_step_free(step);
             else

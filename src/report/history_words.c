@@ -314,13 +314,20 @@ const char *history_headline(Composer *c, const History *history)
 
     LIST_EACH (const HistoryStep, step, history->steps)
         count += stands(step);
+
+    guint refuted = history->steps->len - count;
     if (trouble)
         return lead ? words(c, "%s Before that, there %s %u step%s.", trouble,
                             count > 1 ? "were" : "was", count, text_plural(count))
                     : trouble;
     if (lead)
-        return words(c, "%s%s", step_sentence(c, history, lead),
-                     count > 1 ? words(c, " That is one of %u steps.", count) : "");
+        return words(
+            c, "%s%s%s", step_sentence(c, history, lead),
+            count > 1 ? words(c, " That is one of %u steps.", count) : "",
+            refuted > 1
+                ? words(c, " %u other steps in the recordings are not the commits' doing.", refuted)
+            : refuted ? " Another step in the recordings is not the commits' doing."
+                      : "");
     LIST_EACH (const HistorySeries, series, history->series)
         longest = MAX(longest, series->points->len);
     if (longest < FEWEST_HISTORY_POINTS)

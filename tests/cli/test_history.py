@@ -234,6 +234,7 @@ def test_confirm_finds_a_step_that_noisy_nights_hide(project):
     assert "noise could hide" in first_line(project, "n")
     (step,) = project.history("--confirm")["steps"]
     assert (project.span(step), step["verdict"], round(step["ratio"], 2)) == ((5, 6), "worse", 1.1)
+    assert step["point"] == 3
 
 
 def test_confirm_finds_the_real_step_within_a_busy_week_and_keeps_a_secret(project):

@@ -19,7 +19,7 @@ const StructType confirmation_type = STRUCT_TYPE(
     {FIELD(Confirmation, found_before)}, {FIELD(Confirmation, found_after)},
     {FIELD(Confirmation, confirmed)}, {FIELD_ENUM(Confirmation, verdict, verdict_names)},
     {FIELD(Confirmation, before)}, {FIELD(Confirmation, after)}, {FIELD(Confirmation, subject)},
-    {FIELD(Confirmation, commits), .omit = true},
+    {FIELD(Confirmation, first_recorded)}, {FIELD(Confirmation, commits), .omit = true},
     {FIELD(Confirmation, ratio.value), .key = "ratio"},
     {FIELD(Confirmation, ratio.low), .key = "low"},
     {FIELD(Confirmation, ratio.high), .key = "high"}, {FIELD(Confirmation, confidence)},
@@ -56,3 +56,13 @@ const StructType history_type =
                 {FIELD_LIST(History, blind_spots, history_step_type)},
                 {FIELD_LIST(History, gaps, history_gap_type)},
                 {FIELD_LIST(History, series, history_series_type)});
+
+int series_find_commit(const HistorySeries *series, const char *commit)
+{
+    for (guint i = 0; commit && i < series->points->len; i++) {
+        if (text_equal(cJSON_GetStringValue(((const HistoryPoint *)series->points->pdata[i])->at),
+                       commit))
+            return (int)i;
+    }
+    return -1;
+}

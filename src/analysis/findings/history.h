@@ -31,6 +31,7 @@ typedef struct {
     Maybe confirmed;
     Verdict verdict;
     char *before, *after, *subject; /* the commits that it was narrowed to */
+    char *first_recorded;           /* the first of the series that has `after` */
     int commits;                    /* that `after` has and `before` lacks; 0 if not known */
     Interval ratio;
     double confidence;
@@ -96,6 +97,9 @@ typedef struct {
     GPtrArray *series;      /* HistorySeries */
 } History;
 DECLARE_STRUCT(History, history)
+
+/* The index of its first point at this commit, or -1. */
+int series_find_commit(const HistorySeries *series, const char *commit);
 
 /* A series with fewer points cannot show a step. */
 #define FEWEST_HISTORY_POINTS 4
