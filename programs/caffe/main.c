@@ -18,8 +18,12 @@ typedef struct {
     bool (*run)(Job *, CaffeError *);
 } Command;
 
-static bool measure(Job *job, double start, int later_passes, CaffeError *err)
+/* Only the blobs that will be saved need to outlast a pass. */
+static bool measure(Job *job, const Outputs *saved, double start, int later_passes, CaffeError *err)
 {
+    caffe_net_keep_only_ends(job->net);
+    for (int i = 0; i < saved->count; i++)
+        caffe_net_keep_blob(job->net, saved->list[i].blob);
     return job_prepare(job, start, err) && job_measure(job, later_passes, err);
 }
 
@@ -33,8 +37,9 @@ static bool time_net(Job *job, CaffeError *err)
 {
     double start = caffe_now();
     return job_link(job, err) &&
-           (job->settings.backward ? backward_measure(job, start, err)
-                                   : measure(job, start, job->settings.iterations, err)) &&
+           (job->settings.backward
+                ? backward_measure(job, start, err)
+                : measure(job, &(Outputs){0}, start, job->settings.iterations, err)) &&
            report(job, err);
 }
 
@@ -43,7 +48,8 @@ static bool forward(Job *job, CaffeError *err)
     double start = caffe_now();
     Outputs outputs = {0};
     bool done = job_link(job, err) && outputs_choose(&outputs, job, err) &&
-                measure(job, start, 0, err) && outputs_save(&outputs, job, err) && report(job, err);
+                measure(job, &outputs, start, 0, err) && outputs_save(&outputs, job, err) &&
+                report(job, err);
     outputs_clear(&outputs);
     return done;
 }

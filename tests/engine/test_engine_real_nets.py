@@ -70,6 +70,14 @@ def test_back_ends_agree_on_seeded_weights(caffe, caffe_data, expected, name):
             assert np.abs(cpu[blob] - other[blob]).max() <= 1e-4 * size.max(), blob
 
 
+@pytest.mark.parametrize("name", ["googlenet", "mobilenet_v1", "resnet50", "squeezenet_v1.1"])
+def test_a_batch_that_keeps_only_its_output(caffe, caffe_data, name):
+    """Sums then merge into convolutions, blobs share memory, and the first layers go in rounds."""
+    settings = {"model": caffe_data / "nets" / f"{name}.prototxt", "batch": 2}
+    wanted, found = (caffe.forward(b, ["prob"], **settings)["prob"] for b in ("openblas", "native"))
+    np.testing.assert_allclose(found, wanted, rtol=2e-3, atol=1e-9)
+
+
 def test_our_alexnet_is_caffes(caffe, caffe_data, expected):
     ours = caffe_workload.ALEXNET
     assert caffe.describe(ours)["inputs"] == {"data": [1, 3, 227, 227]}

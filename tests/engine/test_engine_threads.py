@@ -7,15 +7,16 @@ import numpy as np
 
 HERE = pathlib.Path(__file__).parent
 
-# Winograd's method and the direct one keep a block from piece to piece; here the cuts fall in one.
+# Winograd's and Strassen's methods keep a block from piece to piece; here the cuts fall in one.
 LAYERS = {
     "winograd": ("Convolution", "convolution_param { num_output: 1100 kernel_size: 3 }"),
     "direct": ("Convolution", "convolution_param { num_output: 200 kernel_size: 2 }"),
+    "strassen": ("Convolution", "convolution_param { num_output: 1024 kernel_size: 1 }"),
     "dense": ("InnerProduct", "inner_product_param { num_output: 3100 axis: 2 }"),
     "tall": ("InnerProduct", "inner_product_param { num_output: 50 axis: 3 }"),
     "lrn": ("LRN", ""),
 }
-NET = 'input: "x" input_shape { dim: [3, 64, 14, 14] }' + "".join(
+NET = 'input: "x" input_shape { dim: [3, 128, 14, 14] }' + "".join(
     f'layer {{ name: "{name}" type: "{kind}" bottom: "x" top: "{name}" {fields} }}'
     for name, (kind, fields) in LAYERS.items()
 )

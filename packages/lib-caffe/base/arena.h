@@ -8,6 +8,8 @@
 
 typedef struct {
     struct Allocation *latest;
+    char *slab; /* what is left of the latest one */
+    size_t slab_left;
 } Arena;
 
 /* Zeroed memory for small bookkeeping. These end the process if even that runs out. */

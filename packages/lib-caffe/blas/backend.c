@@ -24,7 +24,8 @@ static void sgemm(const Gemm *g, Part part, float *scratch)
 /* OpenBLAS has threads of its own, so each of its routines is given the whole of its work. */
 Backend *openblas_backend_open(const CaffeBackendOptions *options, CaffeError *err)
 {
-    static const HostProducts products = {&blas_convolution, &blas_dense, sgemm, 0};
+    static const HostProducts products = {
+        .convolution = &blas_convolution, .dense = &blas_dense, .sgemm = sgemm};
     openblas_set_num_threads(options->threads ? options->threads : 1);
     Backend *backend = host_backend_new(&products, 1, err);
     if (backend)

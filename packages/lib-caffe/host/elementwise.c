@@ -9,11 +9,6 @@ void host_fill(float *values, size_t count, float value)
         values[i] = value;
 }
 
-static inline float rectified(float x, float slope)
-{
-    return x < 0 ? x * slope + 0.0F : x; /* adding 0 turns -0 into 0 */
-}
-
 void host_rectify(const float *in, float *out, size_t count, float slope)
 {
     if (slope == 1 && in == out)

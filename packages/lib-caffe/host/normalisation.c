@@ -30,16 +30,18 @@ static void sum_window(const Lrn *lrn, const float *image, int channel, int y, f
             add_squares(sums, image + (c * height + row) * width, width, lrn->plane_radius);
 }
 
-static void normalise_row(Lrn lrn, const float *in, const float *sums, float *restrict out)
+void host_normalise(const Lrn *lrn, const float *in, const float *sums, int count,
+                    float *restrict out)
 {
-    if (lrn.beta != 0.75F) {
-        for (int x = 0; x < lrn.plane.w; x++)
-            out[x] = in[x] * powf(lrn.k + lrn.scale * sums[x], -lrn.beta);
+    float k = lrn->k, scale = lrn->scale;
+    if (lrn->beta != 0.75F) {
+        for (int x = 0; x < count; x++)
+            out[x] = in[x] * powf(k + scale * sums[x], -lrn->beta);
         return;
     }
     /* Nearly every net has this exponent, and square roots vectorise where powf does not. */
-    for (int x = 0; x < lrn.plane.w; x++) {
-        float root = sqrtf(lrn.k + lrn.scale * sums[x]);
+    for (int x = 0; x < count; x++) {
+        float root = sqrtf(k + scale * sums[x]);
         out[x] = in[x] / (root * sqrtf(root));
     }
 }
@@ -53,7 +55,7 @@ static void lrn(const Op *op, Part part, float *sums)
         int channel = plane % p->channels;
         for (int y = 0, at = plane * size; y < p->plane.h; y++, at += p->plane.w) {
             sum_window(p, op->in->host + (plane - channel) * size, channel, y, sums);
-            normalise_row(*p, op->in->host + at, sums, op->out->host + at);
+            host_normalise(p, op->in->host + at, sums, p->plane.w, op->out->host + at);
         }
     }
 }

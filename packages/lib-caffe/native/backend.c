@@ -4,10 +4,21 @@
 
 #include <stdio.h>
 
+static bool rewrite(Graph *graph, int threads, CaffeError *err)
+{
+    if (!native_lay_out(graph, err))
+        return false;
+    native_merge(graph);
+    native_plan_rounds(graph, threads);
+    return true;
+}
+
 Backend *native_backend_open(const CaffeBackendOptions *options, CaffeError *err)
 {
-    static const HostProducts products = {&native_convolution, &native_dense, native_sgemm,
-                                          SGEMM_SCRATCH_FLOATS};
+    static const HostProducts products = {.dense = &native_dense,
+                                          .sgemm = native_sgemm,
+                                          .sgemm_scratch_floats = SGEMM_SCRATCH_FLOATS,
+                                          .rewrite = rewrite};
     int threads = options->threads ? options->threads : 1;
     Backend *backend = host_backend_new(&products, threads, err);
     if (backend)

@@ -1,44 +1,58 @@
 /*
- * Convolution of any shape, without unfolding: the kernel reads each pixel's window from a padded
- * copy of a band, which is some rows of a large image, or several small images.
+ * Convolution of any shape, without unfolding: the kernel reads each pixel's window where it lies,
+ * and writes the finished pixel. A band of pixels stays in cache while the weights pass it.
  */
 #include "native/native.h"
 #include "native/panel.h"
 
-enum { BAND_PIXELS = 192, BAND_FLOATS = 48 * 1024 };
+enum { BAND_FLOATS = 48 * 1024, MAX_DEPTH = 1024, FEW_WEIGHTS = 32 * 1024, SHORT_BAND = 48 };
 
 typedef struct {
-    int images, rows; /* of a band */
-    int image_floats; /* of the padded copy */
+    int pixels, band; /* in all, and of a band */
+    int depth;        /* of one pass over a band */
     int panels;
-    const int *taps, *corners;
+    int group_step;       /* in the input */
+    const int *corners;   /* of each pixel's window */
+    const int *taps;      /* from the corner; NULL if they are a run */
     const float *weights; /* [group][panel][tap][PANEL] */
     const float *bias;
 } Plan;
 
 typedef struct {
-    int group, image, images, row, rows;
-} Band;
+    int group;
+    Range pixels, panels;
+} Block;
 
-static void size_bands(const Convolution *c, Plan *plan)
+static void size_blocks(const Convolution *c, Plan *plan)
 {
-    const Window *w = &c->window;
-    plan->rows = divide_up(w->out.h, divide_up(w->out.h, divide_up(BAND_PIXELS, w->out.w)));
-    plan->image_floats = c->inputs * rows_needed(w, plan->rows) * padded_size(w).w;
-    plan->images = min_int(BAND_PIXELS / (w->out.h * w->out.w), BAND_FLOATS / plan->image_floats);
-    plan->images = max_int(1, min_int(plan->images, c->batch));
+    int depth = tap_count(c);
+    plan->pixels = c->batch * c->window.out.h * c->window.out.w;
+    plan->panels = divide_up(c->outputs, PANEL);
+    plan->depth = divide_up(depth, divide_up(depth, MAX_DEPTH));
+
+    /* Weights that stay in cache anyway allow short bands, which go through memory in order. */
+    int most = depth * c->outputs <= FEW_WEIGHTS ? SHORT_BAND : BAND_FLOATS / plan->depth;
+    plan->band = native_block_rows(plan->pixels, most);
 }
 
-static const int *tabulate_corners(const Window *w, const Plan *plan, Arena *arena)
+static void tabulate_windows(const Op *op, Plan *plan, Arena *arena)
 {
-    int *corners = arena_alloc(arena, (size_t)plan->images * plan->rows * w->out.w, sizeof(int));
-    int *corner = corners;
-    for (int image = 0; image < plan->images; image++)
-        for (int y = 0; y < plan->rows; y++)
-            for (int x = 0; x < w->out.w; x++)
-                *corner++ = image * plan->image_floats + y * w->stride.h * padded_size(w).w +
-                            x * w->stride.w;
-    return corners;
+    const Convolution *c = &op->convolution;
+    const Window *w = &c->window;
+    int pitch = op->in->pitch, plane = w->in.h * w->in.w;
+    int pixel_step = pitch ? pitch : 1, channel_step = pitch ? 1 : plane;
+    plan->group_step = c->inputs * channel_step;
+    plan->corners = native_corners(op, arena);
+    if (pitch && tap_count(c) == c->inputs)
+        return;
+
+    int *tap = arena_alloc(arena, (size_t)tap_count(c), sizeof *tap);
+    plan->taps = tap;
+    for (int channel = 0; channel < c->inputs; channel++)
+        for (int y = 0; y < w->kernel.h; y++)
+            for (int x = 0; x < w->kernel.w; x++)
+                *tap++ = channel * channel_step +
+                         (y * w->dilation.h * w->in.w + x * w->dilation.w) * pixel_step;
 }
 
 static const float *pack_weights(const Op *op, int panels, Arena *arena, CaffeError *err)
@@ -57,96 +71,80 @@ static const float *pack_weights(const Op *op, int panels, Arena *arena, CaffeEr
 
 static void prepare(Op *op, Arena *arena, CaffeError *err)
 {
-    const Convolution *c = &op->convolution;
     Plan *plan = arena_alloc(arena, 1, sizeof *plan);
-    size_bands(c, plan);
-    plan->panels = divide_up(c->outputs, PANEL);
-    plan->taps = native_taps(c, rows_needed(&c->window, plan->rows), arena);
-    plan->corners = tabulate_corners(&c->window, plan, arena);
+    size_blocks(&op->convolution, plan);
+    tabulate_windows(op, plan, arena);
     plan->weights = pack_weights(op, plan->panels, arena, err);
     plan->bias = native_padded_bias(op, plan->panels * PANEL, arena, err);
     op->prepared = plan;
 }
 
-static void pad_band(const Op *op, Band band, float *padded)
+static const float *weights_at(const Op *op, int group, int panel, int k)
+{
+    const Plan *plan = op->prepared;
+    return plan->weights +
+           ((ptrdiff_t)(group * plan->panels + panel) * tap_count(&op->convolution) + k) * PANEL;
+}
+
+/* Adds the taps from `k` on, as many as one pass takes, to a panel of the block's pixels. */
+static void convolve_panel(const Op *op, Block block, int panel, int k, float *edge)
 {
     const Plan *plan = op->prepared;
     const Convolution *c = &op->convolution;
-    const Window *w = &c->window;
-    for (int i = 0; i < band.images; i++) {
-        int channel = ((band.image + i) * c->groups + band.group) * c->inputs;
-        native_pad_rows(c, op->in->host + channel * w->in.h * w->in.w, band.row * w->stride.h,
-                        rows_needed(w, plan->rows), padded + i * plan->image_floats);
+    int channel = block.group * c->outputs + panel * PANEL, left = tap_count(c) - k;
+    bool last = left <= plan->depth;
+    PanelProduct p = {.rows = block.pixels.end - block.pixels.first,
+                      .depth = min_int(plan->depth, left),
+                      .a = op->in->host + block.group * plan->group_step + (plan->taps ? 0 : k),
+                      .corners = plan->corners + block.pixels.first,
+                      .taps = plan->taps ? plan->taps + k : NULL,
+                      .b = weights_at(op, block.group, panel, k),
+                      .c = pixel_at(op->out, block.pixels.first) + channel,
+                      .c_stride = (size_t)op->out->pitch,
+                      .rectify = last && op->negative_slope == 0};
+
+    p.next_b = panel + 1 < block.panels.end
+                   ? weights_at(op, block.group, panel + 1, k)
+                   : weights_at(op, block.group, block.panels.first, last ? 0 : k + plan->depth);
+    if (k) {
+        p.addend = p.c;
+        p.addend_stride = p.c_stride;
+    } else {
+        p.bias = plan->bias + (block.group * plan->panels + panel) * PANEL;
+        p.addend = op->addend ? pixel_at(op->addend, block.pixels.first) + channel : NULL;
+        p.addend_stride = op->addend ? (size_t)op->addend->pitch : 0;
     }
+
+    int columns = min_int(PANEL, c->outputs - panel * PANEL);
+    panel_multiply_columns(&p, columns, edge);
+    if (last && !p.rectify && op->negative_slope != 1)
+        for (int row = 0; row < p.rows; row++, p.c += p.c_stride)
+            host_rectify(p.c, p.c, (size_t)columns, op->negative_slope);
 }
 
-static void convolve_panel(const Op *op, Band band, int panel, const float *padded, float *sums)
+static void run(const Op *op, Part part, float *edge)
 {
     const Plan *plan = op->prepared;
     const Convolution *c = &op->convolution;
-    Extent size = c->window.out;
-    int pixels = band.rows * size.w, columns = min_int(PANEL, c->outputs - panel * PANEL);
-    int index = band.group * plan->panels + panel;
-    const float *weights = plan->weights + index * tap_count(c) * PANEL;
+    int bands = divide_up(plan->pixels, plan->band);
+    Range jobs = part_of(part, c->groups * bands * plan->panels);
 
-    panel_multiply(&(PanelProduct){.rows = band.images * pixels,
-                                   .depth = tap_count(c),
-                                   .narrow = columns <= LANES,
-                                   .a = padded,
-                                   .corners = plan->corners,
-                                   .taps = plan->taps,
-                                   .b = weights,
-                                   .next_b = weights + tap_count(c) * PANEL,
-                                   .c = sums,
-                                   .c_stride = PANEL});
-    for (int j = 0; j < columns; j += LANES) {
-        Vector bias = vector_load(plan->bias + index * PANEL + j);
-        float slope = op->negative_slope;
-        for (int i = j; i < band.images * pixels * PANEL; i += PANEL)
-            vector_store(sums + i, vector_rectify(vector_load(sums + i) + bias, slope));
-    }
-    for (int i = 0; i < band.images; i++) {
-        int channel = ((band.image + i) * c->groups + band.group) * c->outputs + panel * PANEL;
-        transpose(sums + i * pixels * PANEL, PANEL, pixels, columns,
-                  op->out->host + (channel * size.h + band.row) * size.w, (size_t)size.h * size.w);
-    }
-}
-
-static Band locate(const Convolution *c, const Plan *plan, int index)
-{
-    int down = divide_up(c->window.out.h, plan->rows), across = divide_up(c->batch, plan->images);
-    int row = index % down * plan->rows, image = index / down % across * plan->images;
-    return (Band){index / down / across, image, min_int(plan->images, c->batch - image), row,
-                  min_int(plan->rows, c->window.out.h - row)};
-}
-
-static uint64_t sums_floats(const Op *op)
-{
-    const Plan *plan = op->prepared;
-    return (uint64_t)plan->images * plan->rows * op->convolution.window.out.w * PANEL;
-}
-
-static void run(const Op *op, Part part, float *sums)
-{
-    const Plan *plan = op->prepared;
-    const Convolution *c = &op->convolution;
-    int bands =
-        c->groups * divide_up(c->batch, plan->images) * divide_up(c->window.out.h, plan->rows);
-    Range jobs = part_of(part, bands * plan->panels);
-    float *padded = sums + sums_floats(op);
-
-    for (int job = jobs.first; job < jobs.end; job++) {
-        Band band = locate(c, plan, job / plan->panels);
-        if ((job == jobs.first && !part.resumes) || job % plan->panels == 0)
-            pad_band(op, band, padded);
-        convolve_panel(op, band, job % plan->panels, padded, sums);
+    for (int job = jobs.first, count; job < jobs.end; job += count) {
+        int pixel = job / plan->panels % bands * plan->band, first = job % plan->panels;
+        count = min_int(plan->panels - first, jobs.end - job);
+        Block block = {job / plan->panels / bands,
+                       {pixel, min_int(pixel + plan->band, plan->pixels)},
+                       {first, first + count}};
+        for (int k = 0; k < tap_count(c); k += plan->depth)
+            for (int panel = first; panel < first + count; panel++)
+                convolve_panel(op, block, panel, k, edge);
     }
 }
 
 static uint64_t scratch_floats(const Op *op)
 {
     const Plan *plan = op->prepared;
-    return sums_floats(op) + (uint64_t)plan->images * plan->image_floats;
+    return (uint64_t)plan->band * PANEL;
 }
 
 const HostRoutine native_direct = {run, scratch_floats, prepare};

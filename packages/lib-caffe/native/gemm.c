@@ -52,26 +52,13 @@ static void pack(const Gemm *g, Block block)
             block.packed[i] *= g->alpha;
 }
 
-/* The kernel writes whole vectors, so columns that end within one go by way of `edge`. */
-static void multiply_edge(PanelProduct p, int columns, float *edge)
-{
-    PanelProduct whole = p;
-    whole.c = edge;
-    whole.c_stride = PANEL;
-    whole.accumulate = false;
-    panel_multiply(&whole);
-    for (int r = 0; r < p.rows; r++, p.c += p.c_stride, edge += PANEL)
-        for (int j = 0; j < columns; j++)
-            p.c[j] = p.accumulate ? p.c[j] + edge[j] : edge[j];
-}
-
 static void multiply_strip(const Gemm *g, Block block, int row, int rows, float *scratch)
 {
     PanelProduct p = {.rows = rows,
                       .depth = block.depth,
                       .a_stride = (size_t)(g->transpose_a ? block.depth : g->lda),
                       .c_stride = (size_t)g->ldc,
-                      .accumulate = block.k > 0 || g->beta != 0};
+                      .addend_stride = (size_t)g->ldc};
     float *strip = scratch + EDGE_FLOATS;
     if (g->transpose_a)
         transpose(g->a + (size_t)block.k * g->lda + row, (size_t)g->lda, block.depth, rows, strip,
@@ -82,11 +69,8 @@ static void multiply_strip(const Gemm *g, Block block, int row, int rows, float 
         int columns = min_int(PANEL, block.columns - j);
         p.b = block.packed + j * block.depth;
         p.c = g->c + row * p.c_stride + block.column + j;
-        p.narrow = columns <= LANES;
-        if (columns % LANES)
-            multiply_edge(p, columns, scratch);
-        else
-            panel_multiply(&p);
+        p.addend = block.k > 0 || g->beta != 0 ? p.c : NULL;
+        panel_multiply_columns(&p, columns, scratch);
     }
 }
 

@@ -1,6 +1,7 @@
 /*
- * For groups with too few outputs to fill a vector, as in a depthwise layer. Vectors run along the
- * padded rows instead, at stride 1, and the wanted columns are picked afterwards.
+ * For groups with too few outputs to fill a vector, and that are not plain depthwise layers.
+ * Vectors run along the padded rows of planes instead, at stride 1, and the wanted columns are
+ * picked afterwards.
  */
 #include "native/native.h"
 #include "native/vector.h"
@@ -62,8 +63,9 @@ static void run(const Op *op, Part part, float *padded)
 
     host_fill(padded + padded_floats(c), RUN, 0);
     for (int i = groups.first; i < groups.end; i++) {
-        native_pad_rows(c, op->in->host + i * c->inputs * w->in.h * w->in.w, 0, padded_size(w).h,
-                        padded);
+        for (int k = 0; k < c->inputs; k++)
+            native_pad_plane(w, op->in->host + (i * c->inputs + k) * w->in.h * w->in.w,
+                             padded + k * padded_size(w).h * padded_size(w).w);
         for (int o = 0; o < c->outputs; o++)
             convolve_plane(op, i % c->groups * c->outputs + o, padded,
                            padded + padded_floats(c) + RUN,
@@ -77,10 +79,19 @@ static uint64_t scratch_floats(const Op *op)
     return (uint64_t)padded_floats(c) + (uint64_t)(padded_floats(c) / c->inputs) + 2 * RUN;
 }
 
+/* How far each weight's input lies from its window's corner. */
 static void prepare(Op *op, Arena *arena, CaffeError *err)
 {
     (void)err;
-    op->prepared = native_taps(&op->convolution, padded_size(&op->convolution.window).h, arena);
+    const Convolution *c = &op->convolution;
+    const Window *w = &c->window;
+    Extent size = padded_size(w);
+    int *tap = arena_alloc(arena, (size_t)tap_count(c), sizeof *tap);
+    op->prepared = tap;
+    for (int channel = 0; channel < c->inputs; channel++)
+        for (int y = 0; y < w->kernel.h; y++)
+            for (int x = 0; x < w->kernel.w; x++)
+                *tap++ = (channel * size.h + y * w->dilation.h) * size.w + x * w->dilation.w;
 }
 
 const HostRoutine native_narrow = {run, scratch_floats, prepare};

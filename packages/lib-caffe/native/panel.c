@@ -9,16 +9,17 @@ typedef struct {
 SPECIALISED void multiply_tile(const PanelProduct *p, int first, Fetch fetch, int rows, int vectors,
                                bool gathered)
 {
-    const float *a[TILE_ROWS], *b = p->b;
+    static const float no_bias[PANEL];
+    const float *a[TILE_ROWS], *b = p->b, *bias = p->bias ? p->bias : no_bias;
     const int *taps = p->taps;
-    float *c = p->c + first * p->c_stride;
-    size_t c_stride = p->c_stride, depth = (size_t)p->depth;
+    size_t depth = (size_t)p->depth;
     Vector sums[TILE_ROWS][2];
 
     UNROLLED
     for (int r = 0; r < rows; r++) {
-        a[r] = p->a + (gathered ? (size_t)p->corners[first + r] : (first + r) * p->a_stride);
-        sums[r][0] = sums[r][1] = (Vector){0};
+        a[r] = p->a + (p->corners ? (size_t)p->corners[first + r] : (first + r) * p->a_stride);
+        sums[r][0] = vector_load(bias);
+        sums[r][1] = vector_load(bias + LANES);
     }
 #pragma GCC unroll 2
     for (size_t k = 0; k < depth; k++, b += PANEL) {
@@ -34,15 +35,25 @@ SPECIALISED void multiply_tile(const PanelProduct *p, int first, Fetch fetch, in
         }
     }
 
-    bool accumulate = p->accumulate;
-    UNROLLED
-    for (int r = 0; r < rows; r++) {
+    if (p->addend) {
+        const float *addend = p->addend + first * p->addend_stride;
         UNROLLED
-        for (int v = 0; v < vectors; v++) {
-            float *to = c + r * c_stride + v * LANES;
-            vector_store(to, accumulate ? sums[r][v] + vector_load(to) : sums[r][v]);
-        }
+        for (int i = 0; i < rows * vectors; i++)
+            sums[i / vectors][i % vectors] +=
+                vector_load(addend + i / vectors * p->addend_stride + i % vectors * LANES);
     }
+    if (p->rectify) {
+        UNROLLED
+        for (int i = 0; i < rows * vectors; i++)
+            sums[i / vectors][i % vectors] =
+                vector_max((Vector){0}, sums[i / vectors][i % vectors]);
+    }
+    size_t c_stride = p->c_stride;
+    float *c = p->c + first * c_stride;
+    UNROLLED
+    for (int i = 0; i < rows * vectors; i++)
+        vector_store(c + i / vectors * c_stride + i % vectors * LANES,
+                     sums[i / vectors][i % vectors]);
 }
 
 /* A tile of under four rows waits on its own sums, so seven to nine are split evenly. */
@@ -90,6 +101,28 @@ void panel_multiply(const PanelProduct *product)
         multiply_rows(product, 1, false);
     else
         multiply_rows(product, 2, false);
+}
+
+void panel_multiply_columns(PanelProduct *p, int columns, float *edge)
+{
+    p->narrow = columns <= LANES;
+    if (columns % LANES == 0) {
+        panel_multiply(p);
+        return;
+    }
+
+    PanelProduct whole = *p;
+    whole.c = edge;
+    whole.c_stride = PANEL;
+    whole.addend = NULL;
+    whole.rectify = false;
+    panel_multiply(&whole);
+    for (int r = 0; r < p->rows; r++, edge += PANEL) {
+        for (int j = 0; j < columns; j++) {
+            float sum = p->addend ? p->addend[r * p->addend_stride + j] + edge[j] : edge[j];
+            p->c[r * p->c_stride + j] = p->rectify && sum < 0 ? 0 : sum;
+        }
+    }
 }
 
 void panel_pack_runs(const float *runs, size_t stride, int columns, int depth, float *panel)

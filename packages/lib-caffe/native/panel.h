@@ -16,15 +16,21 @@ typedef struct {
     bool narrow; /* only the first LANES columns are wanted, and only those are written */
     const float *a;
     size_t a_stride;
-    const int *corners, *taps; /* if set, A[row][k] is a[corners[row] + taps[k]] */
+    const int *corners, *taps; /* each is optional: A[row][k] is a[corners[row] + taps[k]] */
     const float *b;            /* [depth][PANEL] */
     const float *next_b;       /* if set, the panel to be used next, which may not be in cache */
     float *c;
     size_t c_stride;
-    bool accumulate;
+    const float *bias;   /* optional: a row that is added to every row */
+    const float *addend; /* optional: a matrix that is added, and may be C */
+    size_t addend_stride;
+    bool rectify; /* negative results become 0 */
 } PanelProduct;
 
 void panel_multiply(const PanelProduct *product);
+
+/* Writes only the first `columns`. If they end within a vector, it needs rows x PANEL of `edge`. */
+void panel_multiply_columns(PanelProduct *product, int columns, float *edge);
 
 /* to[column][row] = from[row][column] */
 void transpose(const float *from, size_t from_stride, int rows, int columns, float *to,

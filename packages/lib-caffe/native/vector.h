@@ -49,11 +49,30 @@ SPECIALISED void vector_store(float *to, Vector v)
     memcpy(to, &v, sizeof v);
 }
 
+/* a > b ? a : b, which compilers do not find in the generic form. */
+SPECIALISED Vector vector_max(Vector a, Vector b)
+{
+#if CAFFE_LANES == 8 && defined(__AVX__)
+    return __builtin_ia32_maxps256(a, b);
+#elif CAFFE_LANES == 4 && defined(__SSE__)
+    return __builtin_ia32_maxps(a, b);
+#else
+    VectorMask larger = a > b;
+    return (Vector)(((VectorMask)a & larger) | ((VectorMask)b & ~larger));
+#endif
+}
+
 /* As host_rectify. */
 SPECIALISED Vector vector_rectify(Vector v, float slope)
 {
     VectorMask negative = v < 0;
     return (Vector)(((VectorMask)(v * slope + 0.0F) & negative) | ((VectorMask)v & ~negative));
+}
+
+/* The same, but quicker for the two usual slopes. */
+SPECIALISED Vector vector_activate(Vector v, float slope)
+{
+    return slope == 0 ? vector_max((Vector){0}, v) : slope == 1 ? v : vector_rectify(v, slope);
 }
 
 #endif

@@ -62,18 +62,25 @@ SPECIALISED void input_line(int span, const Vector *in, float *out, size_t step)
     }
 }
 
+/* Nodes 1 and 2, 3 and 4, and so on are opposite, so each pair counts by its sum or difference. */
 SPECIALISED void output_line(int span, int tile, const float *in, size_t step, Vector *out)
 {
-    Vector line[MAX_SPAN];
+    Vector even[MAX_SPAN], odd[MAX_SPAN];
     UNROLLED
     for (int j = 0; j < span; j++)
-        line[j] = vector_load(in + j * step);
+        even[j] = odd[j] = vector_load(in + j * step);
+    UNROLLED
+    for (int j = 1; j < span - 2; j += 2) {
+        even[j] += odd[j + 1];
+        odd[j] -= odd[j + 1];
+    }
     UNROLLED
     for (int i = 0; i < tile; i++) {
         Vector sum = EMPTY_SUM;
         UNROLLED
         for (int j = 0; j < span; j++)
-            sum = add_term(sum, line[j], power(span, j, i, tile));
+            if (j == 0 || j % 2 || j == span - 1)
+                sum = add_term(sum, i % 2 ? odd[j] : even[j], power(span, j, i, tile));
         out[i] = sum;
     }
 }
@@ -104,20 +111,21 @@ SPECIALISED void transform_input(int span, const float *const *pixels, int chann
 }
 
 SPECIALISED void transform_output(int span, int tile, const float *points, size_t step,
-                                  int channels, const float *bias, float slope,
-                                  float *const *pixels)
+                                  TileOutput to)
 {
-    for (int c = 0; c < channels; c += LANES) {
-        Vector half[MAX_SPAN][MAX_TILE], row[MAX_TILE], offset = vector_load(bias + c);
+    for (int c = 0; c < to.channels; c += LANES) {
+        Vector half[MAX_SPAN][MAX_TILE], row[MAX_TILE], offset = vector_load(to.bias + c);
         ROLLED
         for (int x = 0; x < span; x++)
             output_line(span, tile, points + x * step + c, span * step, half[x]);
         ROLLED
-        for (int y = 0; y < tile; y++) {
+        for (int y = 0; y < to.rows; y++) {
             output_line(span, tile, (const float *)half + y * LANES, MAX_TILE * LANES, row);
             UNROLLED
             for (int x = 0; x < tile; x++)
-                vector_store(pixels[y * tile + x] + c, vector_rectify(row[x] + offset, slope));
+                if (x < to.columns)
+                    vector_store(to.pixels + y * to.row_step + x * to.pitch + c,
+                                 vector_activate(row[x] + offset, to.slope));
         }
     }
 }
@@ -128,21 +136,20 @@ SPECIALISED void transform_output(int span, int tile, const float *points, size_
     {                                                                                              \
         transform_input((tile) + (taps)-1, pixels, channels, points, step);                        \
     }                                                                                              \
-    static void output_##tile##_##taps(const float *points, size_t step, int channels,             \
-                                       const float *bias, float slope, float *const *pixels)       \
+    static void output_##tile##_##taps(const float *points, size_t step, const TileOutput *to)     \
     {                                                                                              \
-        transform_output((tile) + (taps)-1, tile, points, step, channels, bias, slope, pixels);    \
+        transform_output((tile) + (taps)-1, tile, points, step, *to);                              \
     }
 
 DEFINE_TRANSFORMS(2, 3)
 DEFINE_TRANSFORMS(4, 3)
 DEFINE_TRANSFORMS(5, 3)
+DEFINE_TRANSFORMS(4, 4)
 DEFINE_TRANSFORMS(4, 5)
 
 const Scheme winograd_schemes[SCHEME_COUNT] = {
-    {2, 3, 4, input_2_3, output_2_3},
-    {4, 3, 6, input_4_3, output_4_3},
-    {5, 3, 7, input_5_3, output_5_3},
+    {2, 3, 4, input_2_3, output_2_3}, {4, 3, 6, input_4_3, output_4_3},
+    {5, 3, 7, input_5_3, output_5_3}, {4, 4, 7, input_4_4, output_4_4},
     {4, 5, 8, input_4_5, output_4_5},
 };
 

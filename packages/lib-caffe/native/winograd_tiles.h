@@ -8,15 +8,22 @@
 
 #include "native/vector.h"
 
-enum { MAX_TILE = 5, MAX_TAPS = 5, MAX_SPAN = 8, SCHEME_COUNT = 4 };
+enum { MAX_TILE = 5, MAX_TAPS = 5, MAX_SPAN = 8, SCHEME_COUNT = 5 };
+
+/* Where a tile goes, and the bias and the ReLU that it gets on the way. */
+typedef struct {
+    float *pixels;
+    size_t pitch, row_step;
+    int rows, columns, channels; /* the first two are less than a tile at an image's edge */
+    const float *bias;
+    float slope;
+} TileOutput;
 
 typedef struct {
     int tile, taps, span;
     /* From span x span pixels to as many points, `step` floats apart. */
     void (*transform_input)(const float *const *pixels, int channels, float *points, size_t step);
-    /* From the points to tile x tile pixels, with the bias and the ReLU. */
-    void (*transform_output)(const float *points, size_t step, int channels, const float *bias,
-                             float slope, float *const *pixels);
+    void (*transform_output)(const float *points, size_t step, const TileOutput *to);
 } Scheme;
 
 extern const Scheme winograd_schemes[SCHEME_COUNT];

@@ -5,6 +5,7 @@ Tensor *graph_add_tensor(Graph *graph, const CaffeShape *shape, bool is_weight)
     Tensor *tensor = arena_alloc(&graph->arena, 1, sizeof *tensor);
     *tensor = (Tensor){.shape = *shape,
                        .count = caffe_shape_count(shape),
+                       .floats = caffe_shape_count(shape),
                        .is_weight = is_weight,
                        .next = graph->tensors};
     graph->tensors = tensor;
@@ -57,22 +58,28 @@ static void fold_affine(Op *op, const Op *affine)
         op->bias = affine->bias;
 }
 
-static void drop_next(Graph *graph, Op *op)
+void graph_drop_next(Graph *graph, Op *op)
 {
     op->next = op->next->next;
+    if (!op->next)
+        graph->last = op;
     graph->op_count--;
+}
+
+void graph_fuse_relu(Graph *graph, Op *op)
+{
+    if (follows_in_place(op, OP_RELU)) {
+        op->negative_slope = op->next->negative_slope;
+        graph_drop_next(graph, op);
+    }
 }
 
 void graph_fuse(Graph *graph)
 {
     for (Op *op = graph->first; op; op = op->next) {
-        for (; can_fold_affine(op); drop_next(graph, op))
+        for (; can_fold_affine(op); graph_drop_next(graph, op))
             fold_affine(op, op->next);
-        if ((op->kind == OP_CONVOLUTION || op->kind == OP_DENSE || op->kind == OP_AFFINE) &&
-            follows_in_place(op, OP_RELU)) {
-            op->negative_slope = op->next->negative_slope;
-            drop_next(graph, op);
-        }
-        graph->last = op;
+        if (op->kind == OP_CONVOLUTION || op->kind == OP_DENSE || op->kind == OP_AFFINE)
+            graph_fuse_relu(graph, op);
     }
 }

@@ -15,10 +15,22 @@ typedef struct Tensor {
     bool is_transient; /* not needed after the last operation that uses it */
     const struct Op *first_write, *last_use;
     struct Tensor *owner; /* if set, this tensor has no storage of its own and uses that one's */
+    size_t floats;        /* of its storage */
+    /* The rest of the layout is the native back end's. Otherwise these are 0. */
+    int pitch; /* if set, images have their channels last, and pixels are this far apart */
+    struct Tensor *whole; /* if set, this tensor is that one's channels from `offset` on */
+    int offset;
+    size_t round_step; /* how far `host` moves on with each of the graph's rounds */
     float *host;
     void *device;
     struct Tensor *next;
 } Tensor;
+
+/* The tensor whose life decides when this one's storage is in use. */
+static inline Tensor *tensor_root(const Tensor *tensor)
+{
+    return tensor->whole ? tensor->whole : (Tensor *)tensor;
+}
 
 typedef struct {
     int h, w;
@@ -112,6 +124,10 @@ typedef struct Op {
     const Tensor *in, *operand;
     const Tensor *bias; /* optional, for convolution, dense and affine */
     Tensor *out;
+    /* The native back end sets these three. */
+    const struct HostRoutine *routine; /* in place of the usual one for its kind */
+    const Tensor *addend;              /* joins a convolution's result before the ReLU */
+    int images;                        /* that `routine` takes at a time */
     const void *prepared; /* what the back end worked out for it when it loaded the graph */
     /* Multiplies negative results of convolution, dense, affine and ReLU; 1 leaves them alone. */
     float negative_slope;
@@ -127,11 +143,20 @@ typedef struct Op {
     struct Op *next;
 } Op;
 
+enum { OP_TENSORS = 4 };
+
+/* Each of the tensors that may be blobs, or NULL. */
+static inline const Tensor *op_tensor(const Op *op, int index)
+{
+    return (const Tensor *[OP_TENSORS]){op->in, op->operand, op->addend, op->out}[index];
+}
+
 typedef struct {
     Arena arena;
     Tensor *tensors;
     Op *first, *last;
     int op_count;
+    int rounds, round_ops; /* the first operations may run several times, on part of the batch */
 } Graph;
 
 /* A tensor without storage. Its shape must have passed shape_check. */
@@ -145,6 +170,14 @@ Op *graph_add_op(Graph *graph, const Op *original);
  * convolution's or an affine operation's weights, and then a ReLU into those or a dense operation.
  */
 void graph_fuse(Graph *graph);
+
+/* Folds in a ReLU that follows in place, if there is one. */
+void graph_fuse_relu(Graph *graph, Op *op);
+
+void graph_drop_next(Graph *graph, Op *op);
+
+/* Sets first_write and last_use. */
+void graph_find_lives(Graph *graph);
 
 /* Gives transient tensors owners, where their lives allow it. */
 void graph_share_storage(Graph *graph);

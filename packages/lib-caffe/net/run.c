@@ -49,6 +49,12 @@ void caffe_net_keep_only_ends(CaffeNet *net)
     }
 }
 
+void caffe_net_keep_blob(CaffeNet *net, int blob)
+{
+    if (!net->prepared)
+        net->blobs[blob].tensor->is_transient = false;
+}
+
 bool net_lower_layers(CaffeNet *net, CaffeError *err)
 {
     for (int i = 0; i < net->model->layer_count; i++) {
@@ -69,7 +75,6 @@ bool caffe_net_prepare(CaffeNet *net, CaffeError *err)
     if (!net_lower_layers(net, err))
         return false;
     graph_fuse(&net->graph);
-    graph_share_storage(&net->graph);
     net->prepared = net->backend->calls->load(net->backend, &net->graph, err);
     return net->prepared;
 }

@@ -193,6 +193,7 @@ static void add_single(Builder *b, const Op *op)
 
 static bool allocate_blobs(Builder *b, Graph *graph)
 {
+    graph_share_storage(graph);
     for (Tensor *tensor = graph->tensors; tensor && !b->err->status; tensor = tensor->next)
         if (!tensor->is_weight && !tensor->owner)
             tensor->device = device_buffer(b->device, tensor->count * sizeof(float), b->err);

@@ -85,8 +85,12 @@ bool caffe_net_seed_weights(CaffeNet *net, uint32_t seed, CaffeError *err);
 /* Uniform in centre +- spread and never equal to centre. A seed always gives the same values. */
 void caffe_fill_uniform(float *values, size_t count, uint32_t seed, float centre, float spread);
 
-/* Optional, before caffe_net_prepare: blobs other than inputs and outputs may share memory. */
+/*
+ * Optional, before caffe_net_prepare, and faster: blobs other than inputs and outputs may share
+ * memory, or never be stored. The second call then makes an exception of one.
+ */
 void caffe_net_keep_only_ends(CaffeNet *net);
+void caffe_net_keep_blob(CaffeNet *net, int blob);
 
 /* Allocates the blobs and hands the weights to the back end. */
 bool caffe_net_prepare(CaffeNet *net, CaffeError *err);
