@@ -76,7 +76,7 @@ SPECIALISED void convolve_run(const Op *op, const float *image, int top, int lef
             UNROLLED
             for (int x = 0; x <= last; x++) {
                 bool outside = (x == 0 && starts_outside) || (x == last && ends_outside);
-                Vector value = vector_load(outside ? plan->zeros : row + (x - 1) * pitch);
+                Vector value = vector_load_once(outside ? plan->zeros : row + (x - 1) * pitch);
                 UNROLLED
                 for (int tap = 0; tap < 3; tap++)
                     if (x >= tap && (x - tap) % stride == 0 && (x - tap) / stride < RUN)

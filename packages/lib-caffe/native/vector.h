@@ -44,6 +44,16 @@ SPECIALISED Vector vector_load(const float *from)
     return v;
 }
 
+/* For a value with several uses, which GCC would load anew for each as an operand in memory. */
+SPECIALISED Vector vector_load_once(const float *from)
+{
+    Vector v = vector_load(from);
+#if (CAFFE_LANES == 8 && defined(__AVX__)) || (CAFFE_LANES == 16 && defined(__AVX512F__))
+    __asm__("" : "+v"(v));
+#endif
+    return v;
+}
+
 SPECIALISED void vector_store(float *to, Vector v)
 {
     memcpy(to, &v, sizeof v);

@@ -68,7 +68,7 @@ SPECIALISED void output_line(int span, int tile, const float *in, size_t step, V
     Vector even[MAX_SPAN], odd[MAX_SPAN];
     UNROLLED
     for (int j = 0; j < span; j++)
-        even[j] = odd[j] = vector_load(in + j * step);
+        even[j] = odd[j] = vector_load_once(in + j * step);
     UNROLLED
     for (int j = 1; j < span - 2; j += 2) {
         even[j] += odd[j + 1];
@@ -97,14 +97,14 @@ SPECIALISED void transform_input(int span, const float *const *pixels, int chann
         for (int x = 0; x < span; x++) {
             UNROLLED
             for (int y = 0; y < span; y++)
-                column[y] = vector_load(pixels[y * span + x] + c);
+                column[y] = vector_load_once(pixels[y * span + x] + c);
             input_line(span, column, (float *)half + x * LANES, MAX_SPAN * LANES);
         }
         ROLLED
         for (int y = 0; y < span; y++) {
             UNROLLED
             for (int x = 0; x < span; x++)
-                column[x] = half[y][x];
+                column[x] = vector_load_once((const float *)&half[y][x]);
             input_line(span, column, points + y * span * step + c, step);
         }
     }
