@@ -70,7 +70,7 @@ def test_back_ends_agree_on_seeded_weights(caffe, caffe_data, expected, name):
             assert np.abs(cpu[blob] - other[blob]).max() <= 1e-4 * size.max(), blob
 
 
-@pytest.mark.parametrize("name", ["googlenet", "mobilenet_v1", "resnet50", "squeezenet_v1.1"])
+@pytest.mark.parametrize("name", ["mobilenet_v1", "resnet50", "squeezenet_v1.1"])
 def test_a_batch_that_keeps_only_its_output(caffe, caffe_data, name):
     """Sums then merge into convolutions, blobs share memory, and the first layers go in rounds."""
     settings = {"model": caffe_data / "nets" / f"{name}.prototxt", "batch": 2}

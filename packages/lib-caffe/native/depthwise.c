@@ -61,7 +61,7 @@ SPECIALISED void convolve_run(const Op *op, const float *image, int top, int lef
     bool rectify = op->negative_slope == 0;
     const float *second = image + ((top + first_row) * size.w + left + 1) * pitch;
 
-    for (ptrdiff_t next = 0; next < channels; next += LANES, filter += 10 * LANES) {
+    for (ptrdiff_t next = 0; next < channels; next += LANES, filter += (1 + 3 * 3) * LANES) {
         ptrdiff_t c = next < channels - LANES ? next : channels - LANES;
         Vector sums[RUN];
         UNROLLED

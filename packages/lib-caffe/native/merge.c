@@ -1,14 +1,6 @@
 /* Leaves out the sums and the copies that the producers of their inputs can do as they write. */
 #include "native/native.h"
 
-static bool is_read_after(const Op *op, const Tensor *tensor)
-{
-    for (op = op->next; op; op = op->next)
-        if (op->in == tensor || op->operand == tensor)
-            return true;
-    return false;
-}
-
 /* The convolution's own result is then never stored, so nothing else may want it. */
 static void merge_sum(Graph *graph, Op *op)
 {
@@ -17,7 +9,7 @@ static void merge_sum(Graph *graph, Op *op)
         op->negative_slope != 1 || !op->out->is_transient || !sum || sum->kind != OP_COMBINE ||
         sum->routine != &native_by_value || sum->combine.kind != COMBINE_SUM ||
         sum->combine.in_factor != 1 || sum->combine.operand_factor != 1 ||
-        (sum->in == op->out) == (sum->operand == op->out) || is_read_after(sum, op->out))
+        (sum->in == op->out) == (sum->operand == op->out) || op->out->last_use != sum)
         return;
 
     op->addend = sum->in == op->out ? sum->operand : sum->in;
@@ -30,12 +22,9 @@ static void merge_sum(Graph *graph, Op *op)
 /* The two would be one in memory, so neither may change after the copying layer. */
 static bool can_write_in_place_of(const Op *copy)
 {
-    if (copy->routine != &native_copy || copy->in->whole)
-        return false;
-    for (const Op *op = copy->next; op; op = op->next)
-        if (op->layer != copy->layer && (op->out == copy->in || op->out == copy->out))
-            return false;
-    return true;
+    return copy->routine == &native_copy && !copy->in->whole &&
+           copy->in->last_write->layer <= copy->layer &&
+           copy->out->last_write->layer == copy->layer;
 }
 
 static void merge_copy(Graph *graph, Op *before)
@@ -58,8 +47,10 @@ static void settle_part(Tensor *part)
 
 void native_merge(Graph *graph)
 {
+    graph_find_lives(graph);
     for (Op *op = graph->first; op; op = op->next)
         merge_sum(graph, op);
+    graph_find_lives(graph);
     for (Op *op = graph->first; op; op = op->next)
         while (op->next && can_write_in_place_of(op->next))
             merge_copy(graph, op);

@@ -36,24 +36,30 @@ SPECIALISED void multiply_tile(const PanelProduct *p, int first, Fetch fetch, in
     }
 
     if (p->addend) {
-        const float *addend = p->addend + first * p->addend_stride;
+        size_t stride = p->addend_stride;
+        const float *addend = p->addend + first * stride;
         UNROLLED
-        for (int i = 0; i < rows * vectors; i++)
-            sums[i / vectors][i % vectors] +=
-                vector_load(addend + i / vectors * p->addend_stride + i % vectors * LANES);
+        for (int r = 0; r < rows; r++, addend += stride) {
+            sums[r][0] += vector_load(addend);
+            if (vectors == 2)
+                sums[r][1] += vector_load(addend + LANES);
+        }
     }
     if (p->rectify) {
         UNROLLED
-        for (int i = 0; i < rows * vectors; i++)
-            sums[i / vectors][i % vectors] =
-                vector_max((Vector){0}, sums[i / vectors][i % vectors]);
+        for (int r = 0; r < rows; r++) {
+            sums[r][0] = vector_max((Vector){0}, sums[r][0]);
+            sums[r][1] = vector_max((Vector){0}, sums[r][1]);
+        }
     }
     size_t c_stride = p->c_stride;
     float *c = p->c + first * c_stride;
     UNROLLED
-    for (int i = 0; i < rows * vectors; i++)
-        vector_store(c + i / vectors * c_stride + i % vectors * LANES,
-                     sums[i / vectors][i % vectors]);
+    for (int r = 0; r < rows; r++, c += c_stride) {
+        vector_store(c, sums[r][0]);
+        if (vectors == 2)
+            vector_store(c + LANES, sums[r][1]);
+    }
 }
 
 /* A tile of under four rows waits on its own sums, so seven to nine are split evenly. */
@@ -115,13 +121,14 @@ void panel_multiply_columns(PanelProduct *p, int columns, float *edge)
     whole.c = edge;
     whole.c_stride = PANEL;
     whole.addend = NULL;
-    whole.rectify = false;
+    whole.rectify = p->rectify && !p->addend;
     panel_multiply(&whole);
     for (int r = 0; r < p->rows; r++, edge += PANEL) {
-        for (int j = 0; j < columns; j++) {
-            float sum = p->addend ? p->addend[r * p->addend_stride + j] + edge[j] : edge[j];
-            p->c[r * p->c_stride + j] = p->rectify && sum < 0 ? 0 : sum;
+        for (int j = 0; p->addend && j < columns; j++) {
+            edge[j] += p->addend[r * p->addend_stride + j];
+            edge[j] = p->rectify && edge[j] < 0 ? 0 : edge[j];
         }
+        memcpy(p->c + r * p->c_stride, edge, (size_t)columns * sizeof *edge);
     }
 }
 

@@ -40,26 +40,29 @@ static void by_value(const Op *op, Part part, float *scratch)
     }
 }
 
+/* PReLU, or a gain, an offset and a ReLU. */
 static void by_channel(const Op *op, Part part, float *scratch)
 {
     (void)scratch;
-    int channels = op->axes.channels;
-    const float *gain = op->operand->host;
+    int channels = op->axes.channels, whole = channels / LANES * LANES;
+    const float *factors = op->operand->host, *bias = op->bias ? op->bias->host : NULL;
+    bool prelu = op->kind == OP_PRELU;
+    float slope = op->negative_slope;
     Range pixels = my_pixels(op, part);
 
     for (int i = pixels.first; i < pixels.end; i++) {
         const float *in = pixel_at(op->in, i);
         float *out = pixel_at(op->out, i);
-        if (op->kind == OP_PRELU)
-            for (int c = 0; c < channels; c++)
-                out[c] = rectified(in[c], gain[c]);
-        else if (op->bias)
-            for (int c = 0; c < channels; c++)
-                out[c] = in[c] * gain[c] + op->bias->host[c];
-        else
-            for (int c = 0; c < channels; c++)
-                out[c] = in[c] * gain[c];
-        host_rectify(out, out, (size_t)channels, op->negative_slope);
+        for (int c = 0; c < whole; c += LANES) {
+            Vector x = vector_load(in + c), scaled = x * vector_load(factors + c);
+            vector_store(
+                out + c,
+                prelu ? vector_select(x < 0, scaled + 0.0F, x)
+                      : vector_activate(bias ? scaled + vector_load(bias + c) : scaled, slope));
+        }
+        for (int c = whole; c < channels; c++)
+            out[c] = prelu ? rectified(in[c], factors[c])
+                           : rectified(in[c] * factors[c] + (bias ? bias[c] : 0), slope);
     }
 }
 

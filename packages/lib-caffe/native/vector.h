@@ -59,6 +59,11 @@ SPECIALISED void vector_store(float *to, Vector v)
     memcpy(to, &v, sizeof v);
 }
 
+SPECIALISED Vector vector_select(VectorMask mask, Vector where_set, Vector elsewhere)
+{
+    return (Vector)(((VectorMask)where_set & mask) | ((VectorMask)elsewhere & ~mask));
+}
+
 /* a > b ? a : b, which compilers do not find in the generic form. */
 SPECIALISED Vector vector_max(Vector a, Vector b)
 {
@@ -67,16 +72,14 @@ SPECIALISED Vector vector_max(Vector a, Vector b)
 #elif CAFFE_LANES == 4 && defined(__SSE__)
     return __builtin_ia32_maxps(a, b);
 #else
-    VectorMask larger = a > b;
-    return (Vector)(((VectorMask)a & larger) | ((VectorMask)b & ~larger));
+    return vector_select(a > b, a, b);
 #endif
 }
 
 /* As host_rectify. */
 SPECIALISED Vector vector_rectify(Vector v, float slope)
 {
-    VectorMask negative = v < 0;
-    return (Vector)(((VectorMask)(v * slope + 0.0F) & negative) | ((VectorMask)v & ~negative));
+    return vector_select(v < 0, v * slope + 0.0F, v);
 }
 
 /* The same, but quicker for the two usual slopes. */

@@ -93,6 +93,11 @@ bool native_winograd_pays(const Convolution *c)
         return false;
 
     Convolution folded = native_folded(c);
+    if ((double)c->batch * c->groups * folded.inputs * folded.window.in.h * folded.window.in.w >=
+            CAFFE_MAX_ELEMENTS &&
+        w->stride.h > 1)
+        return false;
+
     double pixels = (double)c->batch * w->out.h * w->out.w, least = 0;
     double direct = ((pixels > FETCH ? pixels : FETCH) * tap_count(c) + pixels * MOVE) *
                     round_up(c->outputs, LANES);

@@ -13,7 +13,7 @@ typedef struct Tensor {
     size_t count;
     bool is_weight;
     bool is_transient; /* not needed after the last operation that uses it */
-    const struct Op *first_write, *last_use;
+    const struct Op *first_write, *last_write, *last_use;
     struct Tensor *owner; /* if set, this tensor has no storage of its own and uses that one's */
     size_t floats;        /* of its storage */
     /* The rest of the layout is the native back end's. Otherwise these are 0. */
@@ -176,7 +176,7 @@ void graph_fuse_relu(Graph *graph, Op *op);
 
 void graph_drop_next(Graph *graph, Op *op);
 
-/* Sets first_write and last_use. */
+/* Sets first_write, last_write and last_use. */
 void graph_find_lives(Graph *graph);
 
 /* Gives transient tensors owners, where their lives allow it. */

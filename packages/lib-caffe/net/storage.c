@@ -35,9 +35,12 @@ static bool replace_addend(const Op *op)
 
 void graph_find_lives(Graph *graph)
 {
+    for (Tensor *tensor = graph->tensors; tensor; tensor = tensor->next)
+        tensor->first_write = tensor->last_write = tensor->last_use = NULL;
     for (const Op *op = graph->first; op; op = op->next) {
-        if (!tensor_root(op->out)->first_write)
-            tensor_root(op->out)->first_write = op;
+        Tensor *out = tensor_root(op->out);
+        out->first_write = out->first_write ? out->first_write : op;
+        out->last_write = op;
         for (int i = 0; i < OP_TENSORS; i++)
             if (op_tensor(op, i))
                 tensor_root(op_tensor(op, i))->last_use = op;
