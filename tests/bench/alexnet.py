@@ -5,7 +5,7 @@ Each round starts both once, in alternating order, and takes each one's mean pas
 untimed one. A row gives the median times, and the median and range of the rounds' ratios. The
 exit status is 1 if the two disagree on the output or a target is missed.
 
-On the CPU it goes on to show the distance to this machine's limits, and the gain from two threads.
+On the CPU it goes on to show the gain from two threads. nets.py has stronger peers for the CPU.
 """
 
 from __future__ import annotations
@@ -28,13 +28,6 @@ TARGETS = {("cpu", 1): 0.8, ("cpu", 16): 0.4, ("pocl", 1): 0.25, ("pocl", 16): 0
 TWO_THREADS_TARGET = 1.6  # at batch 16, where a loop in registers gains as much
 IMAGES_PER_RUN = 16
 COMMANDS = {"cpu": "cpu", "openblas": "cpu", "pocl": "gpu"}
-
-# Multiply-adds for each image. Winograd's are points x tiles x inputs x outputs, over all groups.
-DIRECT_PRODUCTS = 96 * 3025 * 363 + 256 * 729 * 1200 + 169 * (384 * 2304 + (384 + 256) * 1728)
-WINOGRAD_PRODUCTS = (
-    49 * 121 * 48 * 96 + 64 * 49 * 48 * 256 + 49 * 9 * (256 * 384 + 192 * (384 + 256))
-)
-DENSE_WEIGHTS = 4096 * (9216 + 4096 + 1000)
 
 
 @dataclass
@@ -135,21 +128,6 @@ def compare(case: Case, rounds: int) -> bool:
     return met and agree
 
 
-def show_limit(case: Case, rounds: int, gflops: float, bandwidth: float) -> None:
-    """Dense layers wait for memory or for arithmetic; convolutions count only their products."""
-    save_input(case)
-    best = min(case.ours() for _ in range(rounds))
-    dense = max(4e-9 * DENSE_WEIGHTS / bandwidth, 2e-9 * DENSE_WEIGHTS * case.batch / gflops)
-    winograd, direct = (
-        dense + 2e-9 * products * case.batch / gflops
-        for products in (WINOGRAD_PRODUCTS, DIRECT_PRODUCTS)
-    )
-    print(
-        f"batch {case.batch}: best {best * 1e3:.1f} ms, {best / winograd:.2f} times the limit of "
-        f"{winograd * 1e3:.1f} ms (without Winograd's method the limit is {direct * 1e3:.1f} ms)"
-    )
-
-
 def two_threads(case: Case, rounds: int, possible: float) -> bool:
     """By the best of each, as the loop is measured: other work is likelier to hit two threads."""
     save_input(case)
@@ -162,14 +140,6 @@ def two_threads(case: Case, rounds: int, possible: float) -> bool:
         f"{possible:.2f}; {TWO_THREADS_TARGET} {verdict}"
     )
     return verdict != "MISSED"
-
-
-def against_the_machine(case: Case, batches: list[int], rounds: int) -> bool:
-    gflops, bandwidth, possible = caffe_workload.Rates(case.folder)("limits")
-    print(f"\none core: {gflops:.1f} GFLOP/s in registers, {bandwidth:.1f} GB/s from memory")
-    for batch in batches:
-        show_limit(replace(case, batch=batch), rounds, gflops, bandwidth)
-    return two_threads(case, rounds, possible)
 
 
 def main() -> int:
@@ -199,7 +169,8 @@ def main() -> int:
         ]
         if "cpu" in args.devices:
             case = Case(folder, program, "cpu", 16)
-            passed.append(against_the_machine(case, args.batches, args.rounds or 5))
+            possible = caffe_workload.Rates(folder)("limits")[2]
+            passed.append(two_threads(case, args.rounds or 5, possible))
     return 0 if all(passed) else 1
 
 

@@ -1,6 +1,6 @@
 """Builds and runs program:caffe by hand, and writes .caffemodel files for it.
 
-The AlexNet benchmark and the engine's tests share this.
+The engine's benchmarks and tests share this.
 """
 
 from __future__ import annotations

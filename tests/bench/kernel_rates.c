@@ -1,5 +1,5 @@
 /*
- * Rates on this machine, for sgemm.py and alexnet.py. Each command prints one line.
+ * Rates on this machine, for sgemm.py, nets.py and alexnet.py. Each command prints one line.
  *
  *   sgemm M N K    GFLOP/s of the native SGEMM and of oneDNN's, and their largest difference
  *   limits         GFLOP/s of multiply-adds in registers, GB/s from memory, and how many times
