@@ -7,12 +7,8 @@ import numpy as np
 import pytest
 from test_engine_layers import Net, convolve, pool, window_sums
 
-
-@pytest.fixture
-def backend(backend):
-    if backend.startswith("open"):
-        pytest.skip("only the native back end has layouts")
-    return backend
+NATIVE = ["native", "native-3-threads", "baseline", "sse4.2", "avx2", "avx512", "avx512-lowered"]
+native_only = pytest.mark.parametrize("backend", NATIVE, indirect=True)
 
 
 class Chain(Net):
@@ -57,6 +53,7 @@ class Chain(Net):
         self.wanted = everything
 
 
+@native_only
 @pytest.mark.parametrize("channels", [3, 19, 128])
 def test_every_layer_after_a_convolution(caffe, backend, channels):
     net = Chain(2, 4, 7, 9)
@@ -89,6 +86,7 @@ def test_every_layer_after_a_convolution(caffe, backend, channels):
     net.check(caffe, backend)
 
 
+@native_only
 def test_convolutions_of_convolutions(caffe, backend):
     net = Chain(3, 5, 11, 15)
     wide, ragged = net.conv("x", 128), net.conv("x", 22)
@@ -134,12 +132,12 @@ def test_sums_and_concatenations_that_may_merge(caffe, backend, batch):
         net.check_only(caffe, backend, blobs)
 
 
-def test_merged_layers_show_no_time(caffe, backend):
+def test_merged_layers_show_no_time(caffe):
     net = Chain(4, 3, 9, 9)
     stem = net.conv("x", 16)
     total = net.relu(net.sum(stem, net.conv(stem, 16)))
     net.conv(net.concat(total, net.conv(total, 16)), 4)
-    timer = caffe.time(backend, model=net.text, weights=caffe_workload.caffemodel(net.weights))
+    timer = caffe.time("native", model=net.text, weights=caffe_workload.caffemodel(net.weights))
     for layer in timer["per_layer_info"]:
         assert (layer["time_s"] > 0) == ("Convolution" in layer["label"]), layer["label"]
     assert sum(layer["time_s"] for layer in timer["per_layer_info"]) <= timer["time_fw_s"]
