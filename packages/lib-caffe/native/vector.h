@@ -44,16 +44,48 @@ SPECIALISED Vector vector_load(const float *from)
     return v;
 }
 
+/* For a value with several uses, which GCC would load anew for each as an operand in memory. */
+SPECIALISED Vector vector_load_once(const float *from)
+{
+    Vector v = vector_load(from);
+#if (CAFFE_LANES == 8 && defined(__AVX__)) || (CAFFE_LANES == 16 && defined(__AVX512F__))
+    __asm__("" : "+v"(v));
+#endif
+    return v;
+}
+
 SPECIALISED void vector_store(float *to, Vector v)
 {
     memcpy(to, &v, sizeof v);
 }
 
+SPECIALISED Vector vector_select(VectorMask mask, Vector where_set, Vector elsewhere)
+{
+    return (Vector)(((VectorMask)where_set & mask) | ((VectorMask)elsewhere & ~mask));
+}
+
+/* a > b ? a : b, which compilers do not find in the generic form. */
+SPECIALISED Vector vector_max(Vector a, Vector b)
+{
+#if CAFFE_LANES == 8 && defined(__AVX__)
+    return __builtin_ia32_maxps256(a, b);
+#elif CAFFE_LANES == 4 && defined(__SSE__)
+    return __builtin_ia32_maxps(a, b);
+#else
+    return vector_select(a > b, a, b);
+#endif
+}
+
 /* As host_rectify. */
 SPECIALISED Vector vector_rectify(Vector v, float slope)
 {
-    VectorMask negative = v < 0;
-    return (Vector)(((VectorMask)(v * slope + 0.0F) & negative) | ((VectorMask)v & ~negative));
+    return vector_select(v < 0, v * slope + 0.0F, v);
+}
+
+/* The same, but quicker for the two usual slopes. */
+SPECIALISED Vector vector_activate(Vector v, float slope)
+{
+    return slope == 0 ? vector_max((Vector){0}, v) : slope == 1 ? v : vector_rectify(v, slope);
 }
 
 #endif
