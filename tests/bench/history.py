@@ -105,7 +105,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
     parser.add_argument("--ckx", default="./ckx", type=os.path.abspath)
-    parser.add_argument("--trials", default=300, type=int)
+    parser.add_argument("--trials", default=1000, type=int)
     parser.add_argument("--rtt", default="rtt", type=pathlib.Path, help="a clone of that set")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
