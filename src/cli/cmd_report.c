@@ -147,6 +147,18 @@ static char *describe_selection(const cJSON *options)
     return text->len ? g_strdup(text->str) : NULL;
 }
 
+/* Pooled with earlier nights, a regression would be diluted until its gate passed. */
+static bool is_brief_of_latest(const Invocation *call, const Table *table)
+{
+    const Recording *last = table_recording(table, table->recordings->len - 1);
+    g_autoptr(Plan) plan = plan_read(last->header->plan);
+
+    return json_get(call->options, "brief") && !json_get(call->options, "recording") &&
+           last->invocation > 0 && !table->by_entry && header_stage(last->header) == STAGE_NONE &&
+           (list_length(plan->gate) || json_get(last->header->plan, "vary") ||
+            g_strv_length(plan->cmd) > 1);
+}
+
 static bool asks_for_comparisons(const Invocation *call)
 {
     const ReportArgs *args = options_of(call, &report_options);
@@ -166,6 +178,13 @@ static Findings *gather_findings(const Invocation *call, TextFilter *const *filt
 
     if (!read_results(call, &table, &question, err))
         return NULL;
+    if (is_brief_of_latest(call, table)) {
+        g_clear_pointer(&question, question_free);
+        g_clear_pointer(&table, table_free);
+        json_set_text(call->options, "recording", "last");
+        if (!read_results(call, &table, &question, err))
+            return NULL;
+    }
 
     Findings *findings = analyse(table, question);
     add_evidence(findings, table, question);
@@ -241,13 +260,22 @@ static bool save(const Report *report, GString *content, SealKind kind, GError *
 
 static bool write_brief(const Report *report, GString *out, GError **err)
 {
-    g_autoptr(Document) brief = compose_brief(report->findings, report->detail, report->document);
+    const char *changed_by = NULL;
+
+    WORDS_EACH (option, WORDS("metric", "by", "baseline", "gate"))
+        changed_by = json_get(report->call->options, option) ? option : changed_by;
+
+    g_autoptr(Document) brief =
+        compose_brief(report->findings, report->detail, report->document, changed_by);
 
     write_tight_markdown(out, brief);
     json_set_text(report->call->result, "brief", out->str);
+    if (report->args->output && !save(report, out, SEAL_MARKUP, err))
+        return false;
     if (report->args->output)
-        return save(report, out, SEAL_MARKUP, err);
-    g_string_append(report->call->text, out->str);
+        say(report->call, "%s. %s", brief->title, brief->headline);
+    else
+        g_string_append(report->call->text, out->str);
     return true;
 }
 
@@ -334,7 +362,8 @@ static bool cmd_report(Invocation *call, GError **err)
         !relabel_document(document, labels, report.chart, err) || !write_report(&report, err))
         return false;
     if (args->output) {
-        say(call, "%s", document->headline);
+        if (!args->brief)
+            say(call, "%s", document->headline);
         if (json_text(call->result, "caption"))
             say(call, "For its caption: %s", json_text(call->result, "caption"));
         say(call, "Wrote %s", args->output);

@@ -225,6 +225,7 @@ static void add_series(const Search *search, const Segmentation *found, char *co
         first->reference ? g_strdup("") : g_strndup(first->method, strcspn(first->method, ",")),
         g_strdup(first->reference ? first->reference->level : NULL),
         conditions,
+        json_copy(search->track->factors),
         .noise = found->noise,
         .visible = visible < margin ? margin : visible,
         .drift = drift_of(search, found)};

@@ -5,6 +5,7 @@
 
 #include "analysis/status.h"
 #include "base/text.h"
+#include "plan/plan.h"
 #include "report/flaws.h"
 #include "report/names.h"
 #include "report/quantity.h"
@@ -18,6 +19,7 @@
 #define LONGEST_LINE 600
 #define LONGEST_REASON 160
 #define MOST_NAMED 3
+#define NO_GATE "No gate"
 #define NOT_A_PASS "This is not a pass."
 
 typedef struct {
@@ -59,6 +61,16 @@ static bool is_finished(const Findings *findings)
     return true;
 }
 
+static bool was_gated(const Findings *findings)
+{
+    LIST_EACH (const RecordedPlan, recorded, findings->plans) {
+        g_autoptr(Plan) plan = plan_read(recorded->plan);
+        if (list_length(plan->gate))
+            return true;
+    }
+    return false;
+}
+
 /* As the exit status of the command that made the runs. Returns it in two words. */
 static const char *outcome_of(Composer *c, const char **sentence)
 {
@@ -73,7 +85,7 @@ static const char *outcome_of(Composer *c, const char **sentence)
     if (code == CKX_OK) {
         *sentence = gate ? passed_sentence(c, gate)
                          : "These runs were not held to a limit; --gate=PERCENT sets one.";
-        return gate ? "Gate passed" : "No gate";
+        return gate ? "Gate passed" : NO_GATE;
     }
 
     bool tripped = code == CKX_VERDICT && gate && gate->outcome == GATE_TRIPPED,
@@ -313,7 +325,8 @@ static guint count_to_list(const GPtrArray *sorted, guint room)
     return count;
 }
 
-Document *compose_brief(const Findings *findings, Detail detail, const Document *report)
+Document *compose_brief(const Findings *findings, Detail detail, const Document *report,
+                        const char *changed_by)
 {
     g_auto(Composer) composer = composer_new(findings, detail);
     Composer *c = &composer;
@@ -324,7 +337,16 @@ Document *compose_brief(const Findings *findings, Detail detail, const Document 
 
     number_long_names(c);
     c->document->title = words(c, "%s: %s", outcome, clip(c, report->title));
-    c->document->headline = sentence;
+    c->document->headline =
+        !was_gated(findings) ? sentence
+        : text_equal(outcome, NO_GATE)
+            ? "The gates that these runs were recorded with are not applied here. " NOT_A_PASS
+        : changed_by
+            ? words(
+                  c,
+                  "%s That is with --%s, and may not be the gate that the runs were recorded with.",
+                  sentence, changed_by)
+            : sentence;
 
     note_cause(&brief, sorted);
     note_flaws(&brief);

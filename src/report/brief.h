@@ -6,5 +6,7 @@
 /* As write_tight_markdown lays it out, with room for a file's checksum. */
 #define BRIEF_LINES 20
 
-/* `report` is the whole of it, which gives the title and the headline. */
-Document *compose_brief(const Findings *findings, Detail detail, const Document *report);
+/* `report` is the whole of it, which gives the title and the headline. `changed_by` is an option
+ * that bears on the gate, if one was given. */
+Document *compose_brief(const Findings *findings, Detail detail, const Document *report,
+                        const char *changed_by);

@@ -210,27 +210,34 @@ static void add_chart(Composer *c, const History *history, guint from, guint to)
     mark_steps(c, history, history->steps, from, to, chart);
 }
 
-static bool has_step(const History *history, guint from, guint to)
+static bool is_among(const HistoryStep *step, guint from, guint to)
 {
-    LIST_EACH (const HistoryStep, step, history->steps) {
-        if ((guint)step->series >= from && (guint)step->series < to)
-            return true;
-    }
-    return false;
+    return step && (guint)step->series >= from && (guint)step->series < to;
 }
 
-/* Those with steps first. */
+enum { CHART_OF_HEADLINE, CHART_WITH_STEP, CHART_OF_REST };
+
+static int rank_of(const History *history, const HistoryStep *lead, guint from, guint to)
+{
+    LIST_EACH (const HistoryStep, step, is_among(lead, from, to) ? NULL : history->steps) {
+        if (is_among(step, from, to))
+            return CHART_WITH_STEP;
+    }
+    return is_among(lead, from, to) ? CHART_OF_HEADLINE : CHART_OF_REST;
+}
+
 static void add_charts(Composer *c, const History *history)
 {
     const HistorySeries *const *series = (const HistorySeries *const *)history->series->pdata;
+    const HistoryStep *lead = history_lead(history);
     guint drawn = 0, total = 0;
 
-    for (int stepped = 1; stepped >= 0; stepped--) {
+    for (int rank = CHART_OF_HEADLINE; rank <= CHART_OF_REST; rank++) {
         for (guint from = 0, to = 0; from < history->series->len; from = to) {
             while (to < history->series->len && share_a_chart(series[from], series[to]))
                 to++;
-            total += stepped;
-            if (drawn < MOST_CHARTS && has_step(history, from, to) == stepped && ++drawn)
+            total += rank == CHART_OF_HEADLINE;
+            if (drawn < MOST_CHARTS && rank_of(history, lead, from, to) == rank && ++drawn)
                 add_chart(c, history, from, to);
         }
     }

@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "base/json_print.h"
 #include "base/text.h"
+#include "report/labels.h"
 #include "report/quantity.h"
 
 #define SHORT_ID 10
@@ -22,6 +23,21 @@ const char *place_text(Composer *c, const History *history, const cJSON *at)
                                              : clip(c, text);
 }
 
+/* With the names that a report was asked to give its levels. */
+static const char *variant_text(Composer *c, const History *history, const char *variant)
+{
+    const HistorySeries *series = c->detail.labels ? list_find(history->series, variant) : NULL;
+    g_autoptr(GPtrArray) parts = g_ptr_array_new();
+    bool is_renamed = false;
+
+    JSON_EACH (level, series ? series->factors : NULL) {
+        const char *name = labels_level(c->detail.labels, level->string, level->valuestring);
+        is_renamed = is_renamed || name;
+        gather(c, parts, name ? name : words(c, "%s=%s", level->string, level->valuestring));
+    }
+    return name_of(c, is_renamed ? join_words(c, parts, " ", " ") : variant);
+}
+
 const char *series_subject(Composer *c, const History *history, const char *metric,
                            const char *variant)
 {
@@ -30,7 +46,7 @@ const char *series_subject(Composer *c, const History *history, const char *metr
 
     return text_equal(first->variant, last->variant) && text_equal(first->variant, variant)
                ? name_of(c, metric)
-               : words(c, "%s of %s", name_of(c, metric), name_of(c, variant));
+               : words(c, "%s of %s", name_of(c, metric), variant_text(c, history, variant));
 }
 
 static const char *between(Composer *c, const History *history, const cJSON *from, const cJSON *to)
@@ -252,20 +268,37 @@ static const HistoryStep *weightiest(const History *history, const GPtrArray *st
     return lead;
 }
 
+static const HistoryStep *tonights_suspect(const History *history)
+{
+    const HistoryStep *suspect = weightiest(history, history->suspects);
+    guint points = suspect ? series_of(history, suspect)->points->len : 0;
+
+    return points >= FEWEST_HISTORY_POINTS && suspect->verdict == VERDICT_WORSE &&
+                   (guint)suspect->point + 1 == points
+               ? suspect
+               : NULL;
+}
+
+const HistoryStep *history_lead(const History *history)
+{
+    const GPtrArray *lists[] = {history->steps, history->suspects, history->changes};
+    const HistoryStep *lead = tonights_suspect(history);
+
+    for (size_t i = 0; !lead && i < G_N_ELEMENTS(lists); i++)
+        lead = weightiest(history, lists[i]);
+    return lead;
+}
+
 /* What has just gone wrong matters more than any step of the past. NULL if nothing has. */
 static const char *latest_trouble(Composer *c, const History *history)
 {
-    const HistoryStep *suspect = weightiest(history, history->suspects);
+    const HistoryStep *suspect = tonights_suspect(history);
 
     LIST_EACH (const HistoryGap, gap, history->gaps) {
         if (gap->latest)
             return gap_sentence(c, history, gap);
     }
-    return suspect && suspect->verdict == VERDICT_WORSE &&
-                   (guint)suspect->point + 1 == series_of(history, suspect)->points->len &&
-                   series_of(history, suspect)->points->len >= FEWEST_HISTORY_POINTS
-               ? step_sentence(c, history, suspect)
-               : NULL;
+    return suspect ? step_sentence(c, history, suspect) : NULL;
 }
 
 /* What would make a bare "no step" misleading; or NULL. */

@@ -19,4 +19,6 @@ const char *drift_sentence(Composer *c, const History *history, const HistorySer
 const char *gap_sentence(Composer *c, const History *history, const HistoryGap *gap);
 /* Of a step whose size is unknown, as of the largest. */
 double step_size(const HistoryStep *step);
+/* The step or suspect that the headline is about; or NULL. */
+const HistoryStep *history_lead(const History *history);
 const char *history_headline(Composer *c, const History *history);

@@ -46,6 +46,17 @@ def test_the_first_line_is_the_outcome_of_the_recording(ckx, flags, status, outc
     assert lines[-1] == "- To replay this: `ckx replay local:experiment:e`"
 
 
+def test_earlier_nights_do_not_dilute_a_tripped_gate(ckx):
+    ckx.write("bench", '#!/bin/sh\n[ $1 = b ] && echo "${SLOW:-10}" || echo 10\n', executable=True)
+    flags = ["--cmd=./bench {t}", *PRINTED[1:], "--vary=t=a,b", "--gate=5"]
+    for _ in range(5):
+        ckx("benchmark", *flags)
+    ckx("benchmark", *flags, env={"SLOW": "11"}, status=3)
+    assert brief(ckx)[0] == "### Gate tripped: e"
+    assert ckx("report", "e", "--brief", "--output=e.md").stdout.startswith("Gate tripped")
+    assert "may not be the gate that the runs were recorded with" in brief(ckx, "--baseline=b")[1]
+
+
 def test_what_cannot_be_told_is_no_pass(ckx):
     flags = ["--extract=execution_time=(.+)", "--repetitions=3", "--record_uoa=e", "--gate=5"]
     in_turn(ckx, ["1", "2", "1"], ["2", "1", "1.1"], *flags, status=4)

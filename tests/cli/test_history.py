@@ -42,6 +42,20 @@ def test_a_report_of_many_nights_opens_with_their_history_and_draws_it(ckx):
     assert "history" not in ckx.json("report", "n", "--recording=last", "--output=n.html")
 
 
+def test_the_first_chart_is_the_headlines_and_has_the_names_that_were_asked_for(project):
+    project.grow([10] * 5)
+    for number in range(5):
+        project.git("checkout", "--quiet", project.commits[number])
+        times = {"Ta": "10", "Tb": "30" if number == 4 else "10"}
+        project.write("bench", f'#!/bin/sh\n# {number}\necho time: $(printenv "T$1") ms\n')
+        command = ["--cmd=./bench {v}", "--vary=v=a,b", "--repetitions=2", "--record_uoa=n"]
+        project("benchmark", *command, COMMAND[1], env=times)
+        project.git("checkout", "bench")
+    found = project.json("report", "n", "--output=n.md", "--rename=b=New")
+    assert found["headline"]["text"].startswith("execution_time of New may have got worse")
+    assert "New" in found["charts"][0]
+
+
 def test_a_report_of_a_log_also_draws_its_steps(ckx):
     ckx.write("log.csv", "step,time\n" + "".join(f"{i},{x}\n" for i, x in enumerate(stepped())))
     ckx("import", "log.csv", "--record_uoa=log")

@@ -7,12 +7,12 @@ const StructType history_point_type =
                 {FIELD(HistoryPoint, date)}, {FIELD(HistoryPoint, value)},
                 {FIELD(HistoryPoint, level)}, {FIELD(HistoryPoint, outlier), .omit = true});
 
-const StructType history_series_type =
-    STRUCT_TYPE(HistorySeries, {FIELD(HistorySeries, variant)}, {FIELD(HistorySeries, metric)},
-                {FIELD(HistorySeries, unit)}, {FIELD(HistorySeries, reference)},
-                {FIELD(HistorySeries, conditions)}, {FIELD(HistorySeries, noise)},
-                {FIELD(HistorySeries, visible)}, {FIELD(HistorySeries, drift), .omit = true},
-                {FIELD_LIST(HistorySeries, points, history_point_type)});
+const StructType history_series_type = STRUCT_TYPE(
+    HistorySeries, {FIELD(HistorySeries, variant)}, {FIELD(HistorySeries, factors)},
+    {FIELD(HistorySeries, metric)}, {FIELD(HistorySeries, unit)}, {FIELD(HistorySeries, reference)},
+    {FIELD(HistorySeries, conditions)}, {FIELD(HistorySeries, noise)},
+    {FIELD(HistorySeries, visible)}, {FIELD(HistorySeries, drift), .omit = true},
+    {FIELD_LIST(HistorySeries, points, history_point_type)});
 
 const StructType confirmation_type = STRUCT_TYPE(
     Confirmation, {FIELD(Confirmation, metric)}, {FIELD(Confirmation, variant)},

@@ -19,6 +19,7 @@ typedef struct {
     char *variant, *metric, *unit;
     char *reference;  /* the level of `rev` that its values are ratios to; or NULL */
     char *conditions; /* what tells it from the variant's other series, if it has any */
+    cJSON *factors;
     GPtrArray *points;
     double noise, visible; /* fractions; the second is the step that would have been found */
     double drift;          /* the ratio by which it moved without a step; NaN if it hardly did */
