@@ -201,7 +201,13 @@ const char *what_rules_out_duets(const Plan *plan)
            : sets(plan, "serve")     ? "--serve"
            : sets(plan, "cold")      ? "--cold"
            : *plan->keep             ? "--keep"
+           : *plan->same_arrays      ? "--same_arrays"
                                      : NULL;
+}
+
+static bool check_compares_arrays(const Plan *plan, const cJSON *value, GError **err)
+{
+    return *plan->same_arrays || fail(err, "%s goes with --same_arrays=GLOB", value->string);
 }
 
 static bool check_duet(const Plan *plan, G_GNUC_UNUSED const cJSON *value, GError **err)
@@ -364,6 +370,13 @@ const PlanKey plan_keys[] = {
          "Disqualify a variant whose stdout differs from the baseline's, but let numbers in it "
          "differ by this fraction (by this much, below 1)."),
      KEYS_OUTPUT, .most = 1e9},
+    {KEY(same_arrays, OPT_LIST, "GLOB",
+         "Disqualify a variant whose .npy files of this pattern differ from the other variants'."),
+     KEYS_OUTPUT},
+    {KEY(array_tolerance, OPT_NUMBER, "X",
+         "Let the floats in those arrays differ by this fraction of their own size, or of their "
+         "array's mean size."),
+     KEYS_OUTPUT | KEYS_REPLAY, .most = 1, .initial = 1e-4, .check = check_compares_arrays},
     {KEY_LIST(checks, check_type, OPT_JSON, "JSON",
               "Fail runs whose metrics are out of bounds: [{\"metric\": M, \"min\": X, \"max\": "
               "Y}]."),

@@ -100,6 +100,8 @@ typedef struct {
     cJSON *extract;    /* {metric: regular expression} */
     char *results;     /* a pattern for the files that a run writes its results to */
     double tolerance;  /* 0 unless given */
+    GStrv same_arrays; /* patterns for .npy files */
+    double array_tolerance;
     GPtrArray *checks; /* of PlanCheck */
     GPtrArray *claims; /* of PlanClaim, including those written as `claim` */
 

@@ -11,6 +11,7 @@
 #include "base/notice.h"
 #include "base/text.h"
 #include "run/printed_secrets.h"
+#include "run/same_arrays.h"
 #include "run/same_output.h"
 #include "run/toolchain.h"
 #include "table/metric_names.h"
@@ -41,7 +42,8 @@ struct Agreement {
     const Session *session;
     const Table *table;
     GArray *pairs;
-    GPtrArray *figures; /* the patterns of extracted times, rates and sizes */
+    GPtrArray *array_groups; /* of Group: the variants whose arrays are compared */
+    GPtrArray *figures;      /* the patterns of extracted times, rates and sizes */
     Disqualifier *disqualify;
     void *data;
 };
@@ -91,13 +93,17 @@ Agreement *agreement_new(const Session *session, const Table *table, const Quest
     Agreement *agreement = g_new(Agreement, 1);
     const Plan *plan = session->plan;
     const char *factor = question->factor;
-    bool declined = !plan->same_output && plan->same_output_asked == MAYBE_NO;
+    /* Where arrays are the result, what is printed beside them need not be. */
+    bool declined =
+        !plan->same_output && (plan->same_output_asked == MAYBE_NO || *plan->same_arrays);
     g_autoptr(GPtrArray) groups =
         factor && !declined ? question_groups(question, table, factor) : g_ptr_array_new();
 
     *agreement = (Agreement){session,
                              table,
                              g_array_new(false, false, sizeof(Pair)),
+                             factor && *plan->same_arrays ? question_groups(question, table, factor)
+                                                          : g_ptr_array_new(),
                              g_ptr_array_new_with_free_func((GDestroyNotify)g_regex_unref),
                              disqualify,
                              data};
@@ -114,13 +120,14 @@ Agreement *agreement_new(const Session *session, const Table *table, const Quest
 void agreement_free(Agreement *agreement)
 {
     g_array_unref(agreement->pairs);
+    g_ptr_array_unref(agreement->array_groups);
     g_ptr_array_unref(agreement->figures);
     g_free(agreement);
 }
 
 bool agreement_has_checks(const Agreement *agreement)
 {
-    return agreement->pairs->len > 0;
+    return agreement->pairs->len > 0 || agreement->array_groups->len > 0;
 }
 
 static gboolean drop_figure(const GMatchInfo *match, GString *result, G_GNUC_UNUSED void *unused)
@@ -175,6 +182,26 @@ static const char *digest_of(const Agreement *agreement, guint index)
     return table_variant(agreement->table, index)->description->output;
 }
 
+static char *digest_arrays(const Workload *workload)
+{
+    g_autofree char *sum = arrays_digest(workload);
+    return sum ? g_strndup(sum, DIGEST_DIGITS) : g_strdup(OUTPUT_VARIES);
+}
+
+static char *digest_printed(const Agreement *agreement, const Workload *workload)
+{
+    g_autofree char *masked = fs_join(workload->dir, RESULT_FILE);
+    bool silent = fs_size(workload->out) == 0,
+         in_part = !silent && write_result(agreement, workload, masked);
+    if (!in_part)
+        unlink(masked);
+
+    g_autofree char *sum =
+        silent ? NULL : digest_run_output(workload, in_part ? masked : workload->out);
+    return sum ? g_strdup_printf("%s%.*s", in_part ? OUTPUT_IN_PART : "", DIGEST_DIGITS, sum)
+               : g_strdup(silent ? OUTPUT_NONE : OUTPUT_VARIES);
+}
+
 void agreement_note_run(const Agreement *agreement, guint variant, Run *run)
 {
     const Workload *workload = workload_at(agreement, variant);
@@ -188,17 +215,8 @@ void agreement_note_run(const Agreement *agreement, guint variant, Run *run)
         return;
     }
 
-    g_autofree char *masked = fs_join(workload->dir, RESULT_FILE);
-    bool silent = fs_size(workload->out) == 0,
-         in_part = !silent && write_result(agreement, workload, masked);
-    if (!in_part)
-        unlink(masked);
-
-    g_autofree char *sum =
-        silent ? NULL : digest_run_output(workload, in_part ? masked : workload->out);
-    g_autofree char *digest =
-        sum ? g_strdup_printf("%s%.*s", in_part ? OUTPUT_IN_PART : "", DIGEST_DIGITS, sum)
-            : g_strdup(silent ? OUTPUT_NONE : OUTPUT_VARIES);
+    g_autofree char *digest = *workload->plan->same_arrays ? digest_arrays(workload)
+                                                           : digest_printed(agreement, workload);
     if (!text_equal(digest, known) && !text_equal(known, OUTPUT_VARIES))
         run->stdout_digest = g_steal_pointer(&digest);
 }
@@ -255,8 +273,66 @@ static bool keep_first_difference(const Agreement *agreement, Pair pair, Round r
     return !difference || json_write_file(path, note, JSON_COMPACT, err);
 }
 
+/* The variant at this place in a list of their indices. */
+static const Workload *member_at(const Agreement *agreement, const GArray *members, guint place)
+{
+    return workload_at(agreement, g_array_index(members, guint, place));
+}
+
+/* The baseline is the one at fault if all the others, and at least two, agree against it. */
+static bool is_outvoted(const Agreement *agreement, const GArray *members)
+{
+    for (guint i = 1; members->len > 2 && i < members->len; i++) {
+        const Workload *other = member_at(agreement, members, i);
+        g_autofree char *from_baseline =
+                            arrays_difference(member_at(agreement, members, 0), other, ""),
+                        *from_second =
+                            from_baseline && i > 1
+                                ? arrays_difference(member_at(agreement, members, 1), other, "")
+                                : NULL;
+        if (!from_baseline || from_second)
+            return false;
+    }
+    return members->len > 2;
+}
+
+/* If the baseline gave none, the next variant stands for it. */
+static bool check_arrays(const Agreement *agreement, const Group *group, Round round, GError **err)
+{
+    g_autoptr(GArray) members = g_array_new(false, false, sizeof(guint));
+
+    LIST_EACH (void, member, group->members) {
+        guint index = GPOINTER_TO_UINT(member);
+        if (ran_well_in(table_variant(agreement->table, index), round) &&
+            arrays_exist(workload_at(agreement, index)))
+            g_array_append_val(members, index);
+    }
+    if (is_outvoted(agreement, members)) {
+        const Workload *second = member_at(agreement, members, 1);
+        g_autofree char *difference = arrays_difference(second, member_at(agreement, members, 0),
+                                                        second->variant->name),
+                        *reason =
+                            g_strconcat("the other variants agree against it: ", difference, NULL);
+        return agreement->disqualify(agreement->data, g_array_index(members, guint, 0), round,
+                                     reason, err);
+    }
+    for (guint i = 1; i < members->len; i++) {
+        const Workload *first = member_at(agreement, members, 0);
+        g_autofree char *difference =
+            arrays_difference(first, member_at(agreement, members, i), first->variant->name);
+        if (difference && !agreement->disqualify(agreement->data, g_array_index(members, guint, i),
+                                                 round, difference, err))
+            return false;
+    }
+    return true;
+}
+
 bool agreement_check_round(const Agreement *agreement, Round round, GError **err)
 {
+    LIST_EACH (const Group, group, agreement->array_groups) {
+        if (!check_arrays(agreement, group, round, err))
+            return false;
+    }
     for (guint i = 0; i < agreement->pairs->len; i++) {
         Pair pair = g_array_index(agreement->pairs, Pair, i);
         if (has_output(agreement, pair.baseline, round) &&
@@ -313,10 +389,29 @@ static bool disqualify_if_noted(const Agreement *agreement, guint index, GError 
                                  reason, err);
 }
 
+static void note_agreeing_arrays(const Agreement *agreement, const Group *group,
+                                 RecordingOutcome *outcome)
+{
+    const char *first = NULL;
+
+    LIST_EACH (void, member, group->members) {
+        const TableVariant *variant = table_variant(agreement->table, GPOINTER_TO_UINT(member));
+        if (variant_status(variant, NULL) != ROW_OK)
+            continue;
+        if (first)
+            json_set_text(json_object_at(&outcome->outputs_agree), variant->name, first);
+        else
+            first = variant->name;
+    }
+}
+
 bool agreement_conclude(const Agreement *agreement, RecordingOutcome *outcome, GError **err)
 {
     bool asked = agreement->session->plan->same_output;
 
+    /* With both checks, the pairs below say it. */
+    LIST_EACH (const Group, group, asked ? NULL : agreement->array_groups)
+        note_agreeing_arrays(agreement, group, outcome);
     for (guint i = 0; i < agreement->pairs->len; i++) {
         Pair pair = g_array_index(agreement->pairs, Pair, i);
         const TableVariant *candidate = table_variant(agreement->table, pair.candidate);

@@ -1,6 +1,7 @@
 /*
  * Whether each variant prints what its baseline does. It must if the plan says so, and also where
  * only the compiler or its flags differ and the baseline prints the same in every run.
+ * A plan may also name arrays that must agree.
  */
 #pragma once
 

@@ -20,6 +20,7 @@
 #include "run/pipes.h"
 #include "run/references.h"
 #include "run/result_files.h"
+#include "run/same_arrays.h"
 #include "run/server.h"
 
 #define EXIT_UNAVAILABLE 77
@@ -42,7 +43,7 @@ struct Meter {
     GString *padding;
     char *input;
     Server *server;
-    Keeping *keeping;
+    WrittenFiles *kept, *arrays;
     GStrv probed_argv, probed_environment;
     Job job;
     Accesses *accesses; /* if it is observed */
@@ -75,7 +76,8 @@ void meter_free(Meter *meter)
     if (probe && probe->finish)
         probe->finish();
     g_clear_pointer(&meter->server, server_free);
-    g_clear_pointer(&meter->keeping, keeping_free);
+    g_clear_pointer(&meter->kept, written_files_free);
+    g_clear_pointer(&meter->arrays, written_files_free);
     g_free(meter->input);
     sensors_free(meter->sensors);
     g_ptr_array_unref(meter->extractors);
@@ -357,7 +359,9 @@ static bool surround(Meter *meter, const Workload *workload, int seed, Run *run,
     if (run->reason)
         return true;
     if (*workload->plan->keep)
-        meter->keeping = keeping_begin(workload, seed);
+        meter->kept = written_files_begin(workload, workload->plan->keep, seed);
+    if (*workload->plan->same_arrays)
+        meter->arrays = written_files_begin(workload, workload->plan->same_arrays, seed);
     if (text_is_empty(workload->variant->serve))
         return true;
     meter->server = server_start(workload, seed, meter->launcher, err);
@@ -370,7 +374,18 @@ static bool keep_files(const Meter *meter, const Workload *workload, GError **er
     g_autofree char *dir = trace_dir_of(workload);
 
     return (workload->plan->probe || (fs_remove_tree(dir, err) && fs_make_dirs(dir, err))) &&
-           keeping_collect(meter->keeping, dir, err);
+           keeping_collect(workload, meter->kept, dir, err);
+}
+
+static bool take_arrays(const Meter *meter, const Workload *workload, Run *run, GError **err)
+{
+    g_autofree char *fault = NULL;
+
+    if (!arrays_collect(workload, meter->arrays, &fault, err))
+        return false;
+    if (fault)
+        run_set_status(run, ROW_WRONG_OUTPUT, fault);
+    return true;
 }
 
 bool meter_prepare(Meter *meter, Workload *workload, int seed, Run *run, GError **err)
@@ -441,7 +456,8 @@ bool meter_conclude(Meter *meter, const Workload *workload, Run *run, GError **e
         run->memory_samples = reply->memory_samples;
     run->metrics = measurements_of(meter, reply);
     return judge(meter, workload, &meter->job, reply, run, err) &&
-           (!meter->keeping || keep_files(meter, workload, err));
+           (!meter->arrays || run->reason || take_arrays(meter, workload, run, err)) &&
+           (!meter->kept || keep_files(meter, workload, err));
 }
 
 bool meter_measure(Meter *meter, Workload *workload, int seed, Activity *activity, Run *run,
@@ -453,7 +469,8 @@ bool meter_measure(Meter *meter, Workload *workload, int seed, Activity *activit
                          meter_wait(meter, err) && meter_conclude(meter, workload, run, err)));
 
     g_clear_pointer(&meter->server, server_free);
-    g_clear_pointer(&meter->keeping, keeping_free);
+    g_clear_pointer(&meter->kept, written_files_free);
+    g_clear_pointer(&meter->arrays, written_files_free);
     workload->port = 0;
     return measured;
 }

@@ -40,7 +40,8 @@ Question *pipeline_question(const Plan *plan, const Table *table, GError **err)
                             : plan->duet ? "duet"
                             : plan->same_output_asked && plan->same_output && !has_variety(plan)
                                 ? "same_output"
-                                : NULL;
+                            : *plan->same_arrays && !has_variety(plan) ? "same_arrays"
+                                                                       : NULL;
     if (comparing && !question->factor) {
         error_set(err, CKX_USAGE, "--%s needs variants to compare: give --vary, or a second --cmd",
                   comparing);

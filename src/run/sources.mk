@@ -37,6 +37,8 @@ libckx_a_SOURCES += \
 	src/run/matching.h \
 	src/run/measure.c \
 	src/run/measure.h \
+	src/run/npy.c \
+	src/run/npy.h \
 	src/run/observing.c \
 	src/run/observing.h \
 	src/run/once.c \
@@ -65,6 +67,8 @@ libckx_a_SOURCES += \
 	src/run/result_files.h \
 	src/run/rounds.c \
 	src/run/rounds.h \
+	src/run/same_arrays.c \
+	src/run/same_arrays.h \
 	src/run/same_output.c \
 	src/run/same_output.h \
 	src/run/server.c \
@@ -88,4 +92,6 @@ libckx_a_SOURCES += \
 	src/run/workload.c \
 	src/run/workload.h \
 	src/run/workload_program.c \
-	src/run/workload_program.h
+	src/run/workload_program.h \
+	src/run/written_files.c \
+	src/run/written_files.h

@@ -51,7 +51,10 @@ static bool check_device_is_used(const Session *session, GError **err)
     const Workload *ignoring = NULL;
 
     LIST_EACH (const Workload, workload, session->workloads) {
-        if (workload->device || workload->blocked)
+        g_autoptr(cJSON) used = cJSON_CreateArray();
+        const char *key = workload->variant->cmd_key;
+        g_free(variant_fill(workload->variant, key ? key : "", false, 0, used));
+        if (workload->device || workload->blocked || json_has_text(used, "device"))
             return true;
         if (workload->variant->device)
             ignoring = workload;

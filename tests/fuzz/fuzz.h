@@ -6,7 +6,7 @@
 /* `data` has a NUL after its `size` bytes. */
 typedef void Harness(const char *data, size_t size);
 
-Harness fuzz_pipes, fuzz_printed, fuzz_conceal, fuzz_link, fuzz_owners, fuzz_observe;
+Harness fuzz_pipes, fuzz_printed, fuzz_arrays, fuzz_conceal, fuzz_link, fuzz_owners, fuzz_observe;
 Harness fuzz_options, fuzz_json, fuzz_plan, fuzz_space;
 Harness fuzz_harness, fuzz_chrome, fuzz_events, fuzz_profile, fuzz_perfmap;
 Harness fuzz_csv, fuzz_import, fuzz_record, fuzz_store, fuzz_program, fuzz_cltrace, fuzz_dvdt;

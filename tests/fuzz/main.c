@@ -41,6 +41,7 @@ static const HarnessRow harnesses[] = {
     {"names", fuzz_names, true, false},
     {"pipes", fuzz_pipes, true, false},
     {"printed", fuzz_printed, true, false},
+    {"arrays", fuzz_arrays, false, false},
     {"space", fuzz_space, true, false},
     {"store", fuzz_store, true, true},
     {"zip", fuzz_zip, false, true},

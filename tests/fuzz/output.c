@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "fuzz.h"
 #include "import/printed.h"
+#include "run/npy.h"
 #include "run/pipes.h"
 #include "table/metrics.h"
 
@@ -22,6 +23,22 @@ void fuzz_pipes(const char *data, G_GNUC_UNUSED size_t size)
     }
     if (!watched != !stages->len)
         finding("%s is watched only in part", data);
+}
+
+void fuzz_arrays(const char *data, size_t size)
+{
+    g_autoptr(GError) error = NULL;
+    Npy array;
+
+    if (!check_outcome(npy_parse(data, size, &array, &error), &error))
+        return;
+    g_free(npy_shape_text(&array));
+    for (size_t i = 0; i < array.count; i++) {
+        long double value = npy_at(&array, i);
+        g_autofree char *place = npy_index_text(&array, i);
+        if (array.kind != 'f' && (value != truncl(value) || (array.kind != 'i' && value < 0)))
+            finding("%s of an array of integers is %Lg", place, value);
+    }
 }
 
 /* Every stretch of a short text stands for what a pattern matched. */

@@ -408,6 +408,12 @@ SEEDS = {
         b"for i in a; do { a \"$(b | c)\" ${d#|}; } 2>&1 | e; done | f <<'E' # |\n|\nE\n",
         b"case a in b|c) [[ d ]] |& (e);; esac | f() { `g` $((1|2)) @(h|i); }",
     ],
+    "arrays": lambda: [
+        npy(1, "<f2", False, (2, 3), 12),
+        npy(2, ">f8", True, (2, 1, 2), 32),
+        npy(3, "<i8", True, (1,), 8),
+        npy(1, "|b1", False, (), 1),
+    ],
     "printed": lambda: [b"t -1,234.5e-3 MiB/s 1h2m3.5s 2:03 nan", b"1 h 2 min 3 s, 1.2k ops/s"],
     "space": lambda: [SPACE],
     "store": lambda: [bundle("", {**REPO, **PROGRAMS})],
