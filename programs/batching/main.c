@@ -125,15 +125,34 @@ static bool run(bool opencl, CaffeError *err)
     return done;
 }
 
+/* Writes the net, and prints the rest of the work as JSON, for with_pytorch.py to do. */
+static bool describe(CaffeError *err)
+{
+    Settings s;
+    if (!settings_read(&s, false, err) || !resnet_write(MODEL_FILE, s.side, err))
+        return false;
+
+    printf("{\"net\": \"%s\", \"side\": %d, \"threads\": %d, \"blocks\": %d, \"frame_seed\": %d, ",
+           MODEL_FILE, s.side, s.backend.threads, s.blocks, FRAME_SEED);
+    printf("\"batched\": %d, \"set_up_each\": %d, \"sample\": [", s.mode == ONE_CALL,
+           s.mode == SETUP_A_BLOCK);
+    for (int i = 0; i < s.sample; i++)
+        printf("%s%d", i ? ", " : "", block_number(&s, i));
+    puts("]}");
+    return fflush(stdout) == 0 || caffe_fail(err, "cannot write to standard output");
+}
+
 int main(int argc, char **argv)
 {
-    if (argc != 2 || (strcmp(argv[1], "cpu") != 0 && strcmp(argv[1], "gpu") != 0)) {
-        fputs("usage: batching cpu|gpu\n", stderr);
+    const char *command = argc == 2 ? argv[1] : "";
+    bool describing = !strcmp(command, "describe"), opencl = !strcmp(command, "gpu");
+    if (!describing && !opencl && strcmp(command, "cpu") != 0) {
+        fputs("usage: batching cpu|gpu|describe\n", stderr);
         return EXIT_USAGE;
     }
     CaffeError err = {0};
     remove(TIMER_FILE);
-    if (run(strcmp(argv[1], "gpu") == 0, &err))
+    if (describing ? describe(&err) : run(opencl, &err))
         return EXIT_SUCCESS;
     fprintf(stderr, "batching: %s\n", err.message);
     return err.status == CAFFE_UNAVAILABLE ? EXIT_UNAVAILABLE : EXIT_FAILURE;

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import torch
@@ -28,6 +29,8 @@ def _apply(op: Op, inputs: list[Any], weight: Any, bias: Any, in_place: bool) ->
     x, w = inputs[0], op.window
     if op.kind == "conv":
         return functional.conv2d(x, weight, bias, w.stride, w.pad, w.dilation, op.groups)
+    if op.kind == "onednn_conv":
+        return torch.mkldnn_convolution(x, weight, bias, w.pad, w.stride, w.dilation, op.groups)
     if op.kind == "dense":
         return functional.linear(x, weight, bias)
     if op.kind == "relu":
@@ -39,7 +42,9 @@ def _apply(op: Op, inputs: list[Any], weight: Any, bias: Any, in_place: bool) ->
     if op.kind in ("max_pool", "mean_pool"):
         return _pool(op, x)
     if op.kind == "lrn":
-        return functional.local_response_norm(x, int(op.numbers[0]), *op.numbers[1:])
+        # PyTorch makes it of other operators, which a profile would list apart.
+        with torch.profiler.record_function("LRN"):
+            return functional.local_response_norm(x, int(op.numbers[0]), *op.numbers[1:])
     if op.kind == "affine":
         return x * weight if bias is None else torch.addcmul(bias, x, weight)
     if op.kind == "power":
@@ -82,5 +87,9 @@ class Module(torch.nn.Module):  # type: ignore[misc]
         return tuple(values[name] for name in self.net.outputs.values())
 
 
-def convert(net: Net) -> Any:
+def convert(net: Net, always_onednn: bool = False) -> Any:
+    """Left to itself, PyTorch does not use oneDNN for small convolutions."""
+    if always_onednn:
+        ops = [replace(op, kind="onednn_conv") if op.kind == "conv" else op for op in net.ops]
+        net = replace(net, ops=ops)
     return Module(net).eval()

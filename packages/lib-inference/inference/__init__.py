@@ -1,0 +1,1 @@
+"""Times a model in ONNX Runtime or PyTorch: see docs/studies/frameworks.md."""
