@@ -164,14 +164,22 @@ static bool is_kept_link(const char *relative)
     return text_equal(relative, LINKS_DIR);
 }
 
+/* Conda's packages are someone else's builds, as the system's libraries are. */
+static bool was_only_fetched(const char *top)
+{
+    g_autofree char *meta = fs_join(top, "conda-meta"), *links = fs_join(top, LINKS_DIR);
+    return fs_is_dir(meta) && !fs_is_dir(links);
+}
+
 static void survey_packages(Survey *survey, const GPtrArray *deps, bool all)
 {
     LIST_EACH (const Dependency, dependency, deps) {
         const Env *env = dependency->env;
         const char *top = env->install_location;
-        g_autoptr(GPtrArray) names = top && (all || !is_shared_by_all(survey->session, env))
-                                         ? fs_list_files(top, is_kept_link, NULL)
-                                         : NULL;
+        g_autoptr(GPtrArray) names =
+            top && !was_only_fetched(top) && (all || !is_shared_by_all(survey->session, env))
+                ? fs_list_files(top, is_kept_link, NULL)
+                : NULL;
         g_autofree char *real_top = names ? fs_real_path(top) : NULL;
         LIST_EACH (const char, name, names) {
             g_autofree char *path = fs_join(top, name), *real = fs_real_path(path);

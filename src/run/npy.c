@@ -129,7 +129,9 @@ long double npy_at(const Npy *array, size_t index)
     guint64 bits = unsigned_at(array->data + place * size, size, array->big_endian);
 
     if (array->kind != 'f') {
-        guint64 sign = array->kind == 'i' ? bits & (guint64)1 << (8 * size - 1) : 0;
+        static const guint64 sign_bits[] = {
+            [1] = 1U << 7, [2] = 1U << 15, [4] = 1U << 31, [8] = 1ULL << 63};
+        guint64 sign = array->kind == 'i' ? bits & sign_bits[size] : 0;
         return (long double)(bits - sign) - (long double)sign;
     }
     return size == 2 ? from_half(bits) : size == 4 ? from_single(bits) : from_double(bits);

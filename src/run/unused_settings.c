@@ -12,6 +12,9 @@ static bool check_settings_are_used(const Session *session, GError **err)
         g_free(variant_fill(variant, workload->text, false, 0, used));
         JSON_EACH (setting, variant->settings)
             g_free(variant_fill(variant, setting->valuestring, false, 0, used));
+        /* A replay has the recorded choice in place of a cmd_key such as {name}. */
+        JSON_EACH (setting, workload->asked)
+            g_free(variant_fill(variant, setting->valuestring, false, 0, used));
         if (!resolver_check_names(session->resolver, workload->asked, err))
             return false;
     }
@@ -52,7 +55,7 @@ static bool check_device_is_used(const Session *session, GError **err)
 
     LIST_EACH (const Workload, workload, session->workloads) {
         g_autoptr(cJSON) used = cJSON_CreateArray();
-        const char *key = workload->variant->cmd_key;
+        const char *key = json_text(workload->asked, "cmd_key");
         g_free(variant_fill(workload->variant, key ? key : "", false, 0, used));
         if (workload->device || workload->blocked || json_has_text(used, "device"))
             return true;

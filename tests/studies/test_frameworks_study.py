@@ -30,7 +30,7 @@ def study(caffe_ckx, data):
     def run(frameworks, *options, status=0):
         net = f"--env.CK_INFERENCE_MODEL={data}/caffe/models/fashion_mix.prototxt"
         levels = [f"--vary=framework={','.join(frameworks)}", "--vary=net=squeezenet"]
-        flags = [*levels, "--vary=threads=1", "--repetitions=1", "--layouts=1", *QUICK, *ENGINE]
+        flags = [*levels, "--vary=threads=1", "--repetitions=1", *QUICK, *ENGINE]
         return caffe_ckx.json("run", "experiment:frameworks", net, *flags, *options, status=status)
 
     return run
@@ -82,7 +82,7 @@ def test_a_framework_that_is_made_wrong_is_disqualified(
     flags = [f"--env.CK_INFERENCE_MODEL={tmp_path}/{{framework}}.prototxt", *QUICK, *ENGINE]
     levels = {"framework": ",".join(frameworks), "net": "squeezenet", "batch": 2, "threads": 1}
     flags += [f"--vary={name}={level}" for name, level in levels.items()]
-    flags += ["--vary=device=cpu", "--repetitions=1", "--layouts=1"]
+    flags += ["--vary=device=cpu", "--repetitions=1"]
     result = caffe_ckx.json("run", "experiment:frameworks", *flags, status=1)
     assert statuses(result) == {**dict.fromkeys(frameworks, "ok"), wrong: "wrong_output"}
 
@@ -150,7 +150,7 @@ def test_a_users_own_model(caffe_ckx, tmp_path, peer, name):
 @fetches_much
 def test_pytorch_scores_a_frame_as_the_engine_does(caffe_ckx):
     frame = ["--env.CK_BATCHING_WIDTH=32", "--env.CK_BATCHING_HEIGHT=16", ENGINE[0]]
-    flags = [*frame, "--vary=isa=SSE4", "--repetitions=1", "--layouts=1"]
+    flags = [*frame, "--vary=isa=SSE4", "--repetitions=1"]
     result = caffe_ckx.json("run", "experiment:batching-pytorch", *flags)
     assert [variant["status"] for variant in result["variants"]] == ["ok"] * 6
     assert "oneDNN on Intel SSE4.1" in json.dumps(result)
@@ -165,6 +165,15 @@ def test_keras_learns_on_every_back_end(caffe_ckx):
     assert [variant["status"] for variant in result["variants"]] == ["ok"] * 3
     for backend in "jax", "tensorflow", "torch":
         assert f" on {backend} " in json.dumps(result)
+
+
+def test_a_plan_that_chooses_the_command_by_a_factor_replays(ckx):
+    commands = {f"{a}_cpu": {"run_time": {"run_cmd_main": f"echo {a}"}} for a in "12"}
+    ckx.add("program:p", {"no_compile": "yes", "run_cmds": commands})
+    flags = ["--cmd_key={kind}_cpu", "--vary=kind=1,2", "--extract=cost=(.)", "--metric=cost"]
+    ckx("benchmark", "program:p", *flags, "--repetitions=3", "--record_uoa=e")
+    replayed = ckx.json("replay", "experiment:e")
+    assert [variant["metrics"]["cost"]["mean"] for variant in replayed["variants"]] == [1, 2]
 
 
 @pytest.mark.parametrize(

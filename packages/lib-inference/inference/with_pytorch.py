@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import zipfile
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any
 
 import torch
 from fromcaffe import to_torch
 
-from .settings import Port, Settings, Unavailable, choice
+from .settings import Failure, Port, Settings, Unavailable, choice
 
 
 def _ports_of_export(exported: Any) -> list[Port]:
@@ -19,6 +21,14 @@ def _ports_of_export(exported: Any) -> list[Port]:
             shape = tuple(size if isinstance(size, int) else None for size in example.shape)
             ports.append(Port(node.name, shape, str(example.dtype).removeprefix("torch.")))
     return ports
+
+
+def _is_checkpoint(path: Path) -> bool:
+    if not zipfile.is_zipfile(path):
+        return False
+    with zipfile.ZipFile(path) as archive:
+        names = {Path(name).name for name in archive.namelist()}
+    return "data.pkl" in names and "constants.pkl" not in names
 
 
 def _tensors(output: Any) -> Iterator[Any]:
@@ -62,6 +72,8 @@ class Runner:
             exported = torch.export.load(path)
             self.ports = _ports_of_export(exported)
             return exported.module()
+        if _is_checkpoint(path):
+            raise Failure(f"{path} is from torch.save; write the model with torch.export.save")
         module = torch.jit.load(path, map_location=self.device).eval()
         arguments = module.forward.schema.arguments[1:]
         self.ports = [Port(arg.name) for arg in arguments if not arg.has_default_value()]
