@@ -97,7 +97,8 @@ resnet50() {
     local units=(3 4 6 3) stage unit
     for stage in 0 1 2 3; do
         for ((unit = 0; unit < units[stage]; unit++)); do
-            bottleneck "res$((stage + 2))_$unit" $((64 << stage)) $((stage && !unit ? 2 : 1)) $((!unit))
+            bottleneck "res$((stage + 2))_$unit" $((64 << stage)) \
+                $((stage && !unit ? 2 : 1)) $((!unit))
         done
     done
     layer pool5 Pooling "pooling_param { pool: AVE global_pooling: true }"
