@@ -27,6 +27,8 @@ void cktimer_text(const char *name, const char *text);
 /* A phase's times add up, as parts.NAME. Stopping returns the seconds since it last started. */
 void cktimer_start(const char *phase);
 double cktimer_stop(const char *phase);
+/* Adds seconds that were measured some other way, as by a profiler. */
+void cktimer_add_phase(const char *phase, double seconds);
 /* Turns the totals so far into means, for phases that were part of so many passes. */
 void cktimer_divide_phases(double passes);
 

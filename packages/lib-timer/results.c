@@ -121,6 +121,11 @@ double cktimer_stop(const char *phase)
     return now - result->started;
 }
 
+void cktimer_add_phase(const char *phase, double seconds)
+{
+    result_named(phase, RESULT_PHASE)->value += seconds;
+}
+
 void cktimer_divide_phases(double passes)
 {
     for (Result *result = all.first; result; result = result->next) {

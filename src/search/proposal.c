@@ -63,6 +63,8 @@ static void compare_no_outputs(cJSON *plan)
 {
     json_remove(plan, "same_output");
     json_remove(plan, "tolerance");
+    json_remove(plan, "same_arrays");
+    json_remove(plan, "array_tolerance");
 }
 
 static void set_rounds(cJSON *plan, const SearchHistory *history, StageKind kind)
@@ -91,7 +93,7 @@ cJSON *plan_for_candidates(const SearchHistory *history, const Proposal *proposa
     }
     if (!compares)
         compare_no_outputs(plan);
-    else if (history->plan->same_output_asked == MAYBE_UNKNOWN)
+    else if (history->plan->same_output_asked == MAYBE_UNKNOWN && !*history->plan->same_arrays)
         json_set_bool(plan, "same_output", true);
     /* The plan's own rule is for the confirmation, unless that has nothing to compare. */
     if (proposal->stage->kind != STAGE_CONFIRM || !compares)

@@ -22,7 +22,7 @@
 #define OWN_KEYS                                                                                   \
     WORDS("program", "include", "extract", "cmd_key", "dataset_uoa", "dataset_file", "rev",        \
           "device", "directory", "files", "sources", "sha256", "untracked", "metric", "metrics",   \
-          "claim", "stdin", "cold", "keep", "ckx", "address")
+          "claim", "stdin", "cold", "keep", "same_arrays", "ckx", "address")
 #define COMMAND_KEYS                                                                               \
     WORDS("cmd", "args", "build", "prepare", "serve", "ready", "flags", "lflags", "command",       \
           "compile_script", "joined_compiler_flags", "pre_process", "post_process",                \

@@ -207,10 +207,12 @@ GPtrArray *split_plan(const Plan *plan, const cJSON *only, const GPtrArray *targ
 
     if (!question)
         return NULL;
-    if (plan->same_output && targets->len > 1 && text_equal(question->factor, TARGET_FACTOR)) {
+    if ((plan->same_output || *plan->same_arrays) && targets->len > 1 &&
+        text_equal(question->factor, TARGET_FACTOR)) {
         error_set(err, CKX_USAGE,
-                  "--same_output compares runs on one machine, not targets; use --extract and "
-                  "--checks, or put another factor first in --by");
+                  "--%s compares runs on one machine, not targets; use --extract and "
+                  "--checks, or put another factor first in --by",
+                  plan->same_output ? "same_output" : "same_arrays");
         return NULL;
     }
 

@@ -3,6 +3,7 @@
 import os
 import shutil
 import signal
+import subprocess
 
 import pytest
 from conda_support import Channel, needs_micromamba
@@ -44,6 +45,28 @@ def test_each_level_runs_in_its_own_activated_environment_which_is_made_once(ckx
     assert "Fetching tool=2 from conda-forge" in ckx("benchmark", *flags).stderr
     shutil.rmtree(channel.folder)
     assert means(ckx.json("benchmark", *flags, "--env.PATH=/usr/bin"), "cost") == [10, 20]
+
+
+@needs_micromamba
+def test_the_size_of_a_download_is_said_first(ckx, channel):
+    size = (channel.folder / "tool-1-0.tar.bz2").stat().st_size
+    said = ckx("benchmark", "--cmd=tool", "--conda=tool=1", *COST).stderr
+    assert f"That is {size} bytes to download, for 1 of its 1 package" in said
+
+
+@needs_micromamba
+def test_a_fetched_library_is_not_taken_for_a_build_of_ours(ckx, channel):
+    for version in "1", "2":
+        source = ckx.write("lib.c", f"int answer = {version};")
+        subprocess.run(["gcc", "-shared", "-fPIC", source, "-o", ckx.cwd / "lib.so"], check=True)
+        channel.add("answer", version, {"lib/libanswer.so": (ckx.cwd / "lib.so").read_bytes()})
+        ckx.add(
+            f"package:a{version}", {"tags": ["a", f"v{version}"], "conda": [f"answer={version}"]}
+        )
+    add_program(ckx, {"a": {"tags": "a"}})
+    flags = ["--vary=deps.a=v1,v2", "--flags=-DANSWER=1", "--repetitions=2"]
+    [comparison] = ckx.json("benchmark", "program:p", *flags)["comparisons"]
+    assert "ratio" in comparison and "only_these_binaries" not in comparison
 
 
 @needs_micromamba

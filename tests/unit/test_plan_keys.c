@@ -225,7 +225,7 @@ static void each_check_refuses(void)
 
 static bool accepts(const PlanKey *key, double value)
 {
-    g_autoptr(cJSON) document = json_of("{'search': 'gcc', 'serve': 'x'}");
+    g_autoptr(cJSON) document = json_of("{'search': 'gcc', 'serve': 'x', 'same_arrays': 'x'}");
 
     json_set_number(document, key->option.name, value);
 
