@@ -32,6 +32,9 @@ void cktimer_add_phase(const char *phase, double seconds);
 /* Turns the totals so far into means, for phases that were part of so many passes. */
 void cktimer_divide_phases(double passes);
 
+/* In a traced run, has the timeline shade the stretch between two readings of cktimer_now(). */
+void cktimer_mark_timed(double from, double to);
+
 /*
  * Writes the results to $CKX_TIMER_FILE, or else tmp-ck-timer.json, and forgets them. If that
  * fails or a call above was misused, it says why on stderr, writes nothing and returns false.

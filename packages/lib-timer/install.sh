@@ -14,5 +14,5 @@ run_tool() {
 
 run_tool "${CK_CC:-cc}" -std=c11 -O2 -fPIC -Wall -Wextra -D_POSIX_C_SOURCE=200809L -c "$package"/*.c
 mkdir -p "$prefix/lib" "$prefix/include"
-run_tool "${CK_AR:-ar}" rcs "$prefix/lib/libcktimer.a" loop.o results.o settings.o write.o xopenme.o
+run_tool "${CK_AR:-ar}" rcs "$prefix/lib/libcktimer.a" loop.o results.o settings.o timed.o write.o xopenme.o
 install -m 644 "$package/cktimer.h" "$package/xopenme.h" "$prefix/include/"

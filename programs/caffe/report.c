@@ -5,7 +5,9 @@
 #include <caffe/draft.h>
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 static const char *model_label(const Job *job)
 {
@@ -159,12 +161,32 @@ void report_summary(const Job *job)
     printf(" (mean of %d)\n", seconds->passes);
 }
 
+/* In a traced run, the timeline shades this stretch. The file has microseconds since 1970. */
+static void mark_timed(double began, double seconds)
+{
+    const char *dir = getenv("CKX_TRACE_DIR");
+    char path[4096];
+    struct timespec now;
+
+    if (!dir || snprintf(path, sizeof path, "%s/timed.txt", dir) >= (int)sizeof path ||
+        !timespec_get(&now, TIME_UTC))
+        return;
+
+    double from = (double)now.tv_sec + (double)now.tv_nsec * 1e-9 - (caffe_now() - began);
+    FILE *file = fopen(path, "w");
+    if (!file)
+        return;
+    fprintf(file, "%.0f %.0f\n", from * 1e6, (from + seconds) * 1e6);
+    fclose(file);
+}
+
 bool report_startup(const CaffeStartup *startup, CaffeError *err)
 {
     double total =
         startup->build + startup->create_kernels + startup->first_launches + startup->save;
     printf("%s\n%d kernels from %s in %.3f ms\n", startup->ran_on, startup->kernel_count,
            startup->cache_hit ? "the cache" : "source", total * 1e3);
+    mark_timed(startup->began, total);
 
     CaffeDraft draft;
     if (!caffe_draft_open(&draft, TIMER_FILE, err))

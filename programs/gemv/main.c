@@ -98,11 +98,15 @@ int main(int argc, char **argv)
 
     prepare(engine, &problem, &since);
 
+    double began = since;
     long products = iterate(engine, iterations, mistake, x);
     double on_device = engine->wait();
     end_stage("execution_time", &since);
+
+    double ended = since;
     engine->download(x);
     end_stage("download_time", &since);
+    cktimer_mark_timed(began, ended);
     cktimer_set("device_time", on_device);
     /* From the count that was asked for, as someone who trusted the framework would. */
     cktimer_set("bytes_per_second",

@@ -108,5 +108,10 @@ def test_a_wrong_result_fails_the_run(study, spoilt, small, file, old, new):
 
 
 def test_a_report_does_not_open_with_a_mistake(caffe_ckx, result):
-    headline = caffe_ckx.json("report", result["experiment"], "--output=gemv.md")["headline"]
-    assert headline["best"] and "mistake" not in str(headline)
+    report = caffe_ckx.json("report", result["experiment"], "--output=gemv.md")
+    assert report["headline"]["best"] and "mistake" not in str(report["headline"])
+    assert "mistake" not in str([answer["answer"] for answer in report["answers"]])
+    traced = [timeline for timeline in report["timelines"] if timeline.get("lanes")]
+    assert traced
+    for timeline in traced:
+        assert 0 < timeline["timed_from"] < timeline["timed_to"] <= timeline["length"]

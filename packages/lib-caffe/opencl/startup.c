@@ -19,7 +19,9 @@ static bool lap(Stopwatch *watch, double *seconds)
 static bool measure(Kernels *kernels, const Device *device, CaffeTuning tuning,
                     CaffeStartup *startup, CaffeError *err)
 {
-    Stopwatch watch = {kernels, caffe_now(), 0};
+    startup->began = caffe_now();
+
+    Stopwatch watch = {kernels, startup->began, 0};
     if (!(kernels_build(kernels, device, tuning, err) && lap(&watch, &startup->build) &&
           kernels_create(kernels, device, err) && lap(&watch, &startup->create_kernels) &&
           kernels_launch_all(kernels, device, err) && lap(&watch, &startup->first_launches)))

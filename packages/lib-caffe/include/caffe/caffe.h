@@ -70,6 +70,7 @@ const char *caffe_net_ran_on(const CaffeNet *net);
 /* What it took to get every OpenCL kernel ready, once the device had a context. */
 typedef struct {
     double build, create_kernels, first_launches, save; /* seconds; no time is in two of them */
+    double began;                                       /* by caffe_now() */
     bool cache_hit;
     int kernel_count;
     char ran_on[CAFFE_RAN_ON_SIZE];
