@@ -13,6 +13,7 @@
 #include "analysis/variation.h"
 #include "base/json_print.h"
 #include "base/text.h"
+#include "record/traces.h"
 #include "stats/bootstrap.h"
 #include "table/facts.h"
 #include "table/shards.h"
@@ -227,6 +228,18 @@ static bool is_always_skipped(const TableVariant *variant)
     return !variant->description->unavailable;
 }
 
+/* As a rate is where both sides do the same work, so that the parts of the time explain it too. */
+static bool is_inverse_of_time(const Comparison *comparison, const TableVariant *a,
+                               const TableVariant *b, const Question *question)
+{
+    if (!a->parts.names->len || traced_parts_of(a) ||
+        !g_str_has_suffix(metric_unit(question, comparison->metric), "/s"))
+        return false;
+
+    double time = variant_mean(b, "execution_time") / variant_mean(a, "execution_time");
+    return fabs(log(time * comparison->ratio.value)) < fabs(log(comparison->ratio.value)) / 5;
+}
+
 static void compare_pair(Pass *pass, const Group *group, const TableVariant *a,
                          const TableVariant *b)
 {
@@ -280,6 +293,8 @@ static void compare_pair(Pass *pass, const Group *group, const TableVariant *a,
     comparison->duet_command = duet_command(pass->table, a, comparison);
     if (follows_machine(pass->metric, metric_unit(question, pass->metric)))
         note_layouts(comparison, a, b, &samples);
+    if (pass->primary && !comparison->duet && is_inverse_of_time(comparison, a, b, question))
+        comparison->parts = differences_by_part(a, b);
     if (!pass->by_parts || comparison->duet)
         return;
     comparison->parts = operator_differences(a, b, comparison);

@@ -209,10 +209,15 @@ static char *quote_best(StudyAnswer *answer, const Findings *findings, const Tab
 
     Interval mean = summary_metric(best, metric)->mean;
     g_autofree char *interval =
-        isfinite(mean.low) ? g_strdup_printf("95%% interval %.4g to %.4g", mean.low, mean.high)
-                           : g_strdup("one run gives no interval");
-    return g_strdup_printf("%.4g%s%s (%s), with %s.", mean.value, *unit ? " " : "", unit, interval,
-                           best->name);
+        !isfinite(mean.low) ? g_strdup("one run gives no interval")
+        : mean.low < 0 && mean.value > 0 && *unit
+            ? g_strdup("too noisy for an interval")
+            : g_strdup_printf("95%% interval %.4g to %.4g", mean.low, mean.high);
+    guint tied = list_length(answer->tied);
+    g_autofree char *doubt = g_strdup_printf(" It is not shown to beat %u of the %u others.", tied,
+                                             tied + list_length(answer->beaten));
+    return g_strdup_printf("%.4g%s%s (%s), with %s.%s", mean.value, *unit ? " " : "", unit,
+                           interval, best->name, tied ? doubt : "");
 }
 
 /* Whether two comparisons are of the same levels, and differ only in the level of `other`. */

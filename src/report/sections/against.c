@@ -8,6 +8,7 @@
 #include "report/sections/means.h"
 
 #define MOST_POINTS 200
+#define MOST_PANELS 12
 /* Of the greatest value to the least, past which an axis is logarithmic. */
 #define WIDEST_LINEAR_SIZES 10
 #define WIDEST_LINEAR_MEANS 100
@@ -36,7 +37,7 @@ static const char *key_of(Composer *c, const VariantSummary *variant, const char
     return keep(c, g_string_free(key, false));
 }
 
-static const char *label_of(Composer *c, const Curve *curve, const char *size)
+static const char *label_of(Composer *c, const Curve *curve, const char *size, const char *lead)
 {
     const char *other = NULL;
     int others = 0;
@@ -46,8 +47,10 @@ static const char *label_of(Composer *c, const Curve *curve, const char *size)
         others += !text_equal(factor, size);
     }
 
-    const char *label = others == 1 ? level_phrase(c, other, level_of(curve->first, other))
-                                    : settings_name(c, curve->first->factors, size);
+    other = lead ? lead : other;
+
+    const char *label = others == 1 || lead ? level_phrase(c, other, level_of(curve->first, other))
+                                            : settings_name(c, curve->first->factors, size);
     /* The mark comes first, where a legend that is cut short keeps it. */
     return curve->flaw ? words(c, "(%s) %s", curve->flaw, label) : label;
 }
@@ -66,7 +69,7 @@ static int gather_curves(Composer *c, const char *size, GPtrArray *curves)
         Curve *curve = list_find(curves, key);
         double x;
 
-        if (!text_to_number(level_of(variant, size), &x))
+        if (variant->status == ROW_UNAVAILABLE || !text_to_number(level_of(variant, size), &x))
             continue;
         if (!curve) {
             curve = g_new(Curve, 1);
@@ -106,7 +109,8 @@ static bool spans(Extent extent, double factor)
     return extent.least > 0 && extent.most / extent.least > factor;
 }
 
-static void draw_curves(Composer *c, Chart *chart, const GPtrArray *curves, const char *size)
+static void draw_curves(Composer *c, Chart *chart, const GPtrArray *curves, const char *size,
+                        const char *lead)
 {
     Extent sizes = {INFINITY, -INFINITY}, means = sizes;
     bool whole = true, thinned = false;
@@ -126,7 +130,7 @@ static void draw_curves(Composer *c, Chart *chart, const GPtrArray *curves, cons
             whole = whole && point.x == floor(point.x);
         }
         thinned = thinned || kept < count;
-        chart->legend[colour] = label_of(c, curve, size);
+        chart->legend[colour] = label_of(c, curve, size, lead);
     }
     chart->x = (Axis){factor_name(c, size), NULL, .log = spans(sizes, WIDEST_LINEAR_SIZES),
                       .whole = whole};
@@ -139,6 +143,41 @@ static void draw_curves(Composer *c, Chart *chart, const GPtrArray *curves, cons
                                     : "");
 }
 
+static const char *panel_of(Composer *c, const Curve *curve, const char *size, const char *lead)
+{
+    g_autoptr(cJSON) rest = json_copy(curve->first->factors);
+
+    json_remove(rest, lead);
+    return settings_name(c, rest, size);
+}
+
+/* Too many lines for one chart: the first factor has the colours, and the others a chart each. */
+static bool add_panels(Composer *c, const GPtrArray *curves, const char *size)
+{
+    const char *lead = c->factors->pdata[text_equal(c->factors->pdata[0], size)];
+    g_autoptr(GPtrArray) panels = g_ptr_array_new();
+
+    LIST_EACH (const Curve, curve, curves) {
+        if (panels->len <= MOST_PANELS)
+            gather(c, panels, panel_of(c, curve, size, lead));
+    }
+    if (panels->len < 2 || panels->len > MOST_PANELS)
+        return false;
+    add_text(c, BLOCK_HEADING, "%s against %s", name_of(c, c->metric), factor_name(c, size));
+    LIST_EACH (const char, panel, panels) {
+        g_autoptr(GPtrArray) own = g_ptr_array_new();
+        LIST_EACH (Curve, curve, curves) {
+            if (text_equal(panel_of(c, curve, size, lead), panel))
+                g_ptr_array_add(own, curve);
+        }
+
+        Chart *chart = document_add_chart(c->document, CHART_LINES, AGAINST_CHART, panel);
+        chart->panel = true;
+        draw_curves(c, chart, own, size, lead);
+    }
+    return true;
+}
+
 void compose_against(Composer *c)
 {
     const char *size = c->detail.labels ? c->detail.labels->against : NULL;
@@ -147,13 +186,13 @@ void compose_against(Composer *c)
 
     LIST_EACH (const Curve, curve, curves)
         points += (int)curve->points->len;
-    if (points == gaps)
+    if (points == gaps || (curves->len > CHART_COLOURS && add_panels(c, curves, size)))
         return;
 
     Chart *chart =
         document_add_chart(c->document, CHART_LINES, AGAINST_CHART,
                            words(c, "%s against %s", name_of(c, c->metric), factor_name(c, size)));
-    draw_curves(c, chart, curves, size);
+    draw_curves(c, chart, curves, size, NULL);
     if (gaps)
         chart->caption = words(c, "%s Left out: %d variant%s that failed or gave no value.",
                                chart->caption, gaps, text_plural(gaps));

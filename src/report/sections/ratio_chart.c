@@ -54,12 +54,25 @@ static ChartRow *add_dot(Composer *c, Chart *chart, const Comparison *comparison
     return row;
 }
 
+static bool is_unavailable(const Composer *c, const char *variant)
+{
+    return variant_called(c, variant)->status == ROW_UNAVAILABLE;
+}
+
+/* Where neither side can run on this machine, the page's opening has said so. */
 static void add_all_dots(Composer *c, Chart *chart, const GPtrArray *comparisons)
 {
     bool one_candidate = comparisons->len > 1 && have_one_candidate(comparisons);
     const char *heading = "";
+    bool any_ratio = false;
 
+    LIST_EACH (const Comparison, comparison, comparisons)
+        any_ratio = any_ratio || !isnan(comparison->ratio.value);
     LIST_EACH (const Comparison, comparison, comparisons) {
+        if (any_ratio && is_unavailable(c, comparison->baseline) &&
+            is_unavailable(c, comparison->candidate))
+            continue;
+
         const cJSON *other = json_first(comparison->within);
         const char *within = settings_name(c, comparison->within, NULL);
         const char *label =
