@@ -210,6 +210,9 @@ static Outputs outputs_of(const TableVariant *a, const TableVariant *b)
         (json_text(agreed, a->name) &&
          text_equal(json_text(agreed, a->name), json_text(agreed, b->name))))
         return OUTPUTS_AGREE;
+    /* Under a tolerance, other bytes are no other result. These two were not set side by side. */
+    if (agreed && json_get(a->recording->header->plan, "tolerance"))
+        return OUTPUTS_UNKNOWN;
     return text_equal(first, OUTPUT_VARIES) || text_equal(second, OUTPUT_VARIES) ? OUTPUTS_VARY
                                                                                  : OUTPUTS_DIFFER;
 }

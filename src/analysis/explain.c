@@ -11,6 +11,7 @@
 
 /* How far the differences of whole runs and of their timed part may be apart, as a factor. */
 #define SAME_DIFFERENCE 1.25
+#define SMALL_PART 0.25
 #define MOST_PARTS 10
 #define MOSTLY 0.5
 
@@ -34,9 +35,12 @@ static bool follows_wall_time(const SharedRounds *rounds, const Comparison *comp
 {
     MeanDifference wall = difference_of_metric(rounds, "wall_time", 0.95),
                    repeats = difference_of_metric(rounds, "total_execution_time", 0.95);
-    double timed = isnan(repeats.difference.value)
-                       ? difference_of_metric(rounds, comparison->metric, 0.95).difference.value
-                       : repeats.difference.value;
+    MeanDifference own = isnan(repeats.difference.value) ? difference_of_metric(rounds, comparison->metric, 0.95) : repeats;
+    double timed = own.difference.value;
+
+    /* Where little of a run is timed, the noise of the rest can match its difference by chance. */
+    if (fmax(own.baseline, own.candidate) < SMALL_PART * wall.baseline && !(wall.difference.high - wall.difference.low < fabs(timed)))
+        return false;
 
     return timed * log(comparison->ratio.value) > 0 &&
            fabs(log(wall.difference.value / timed)) < log(SAME_DIFFERENCE);
