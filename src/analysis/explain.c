@@ -35,11 +35,14 @@ static bool follows_wall_time(const SharedRounds *rounds, const Comparison *comp
 {
     MeanDifference wall = difference_of_metric(rounds, "wall_time", 0.95),
                    repeats = difference_of_metric(rounds, "total_execution_time", 0.95);
-    MeanDifference own = isnan(repeats.difference.value) ? difference_of_metric(rounds, comparison->metric, 0.95) : repeats;
+    MeanDifference own = isnan(repeats.difference.value)
+                             ? difference_of_metric(rounds, comparison->metric, 0.95)
+                             : repeats;
     double timed = own.difference.value;
 
     /* Where little of a run is timed, the noise of the rest can match its difference by chance. */
-    if (fmax(own.baseline, own.candidate) < SMALL_PART * wall.baseline && !(wall.difference.high - wall.difference.low < fabs(timed)))
+    if (fmax(own.baseline, own.candidate) < SMALL_PART * wall.baseline &&
+        !(wall.difference.high - wall.difference.low < fabs(timed)))
         return false;
 
     return timed * log(comparison->ratio.value) > 0 &&

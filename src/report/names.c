@@ -232,11 +232,19 @@ static const VariantSummary *marked_with(const Composer *c, const cJSON *levels)
     return found;
 }
 
+static guint count_with_levels(const Composer *c, const cJSON *levels)
+{
+    guint count = 0;
+
+    LIST_EACH (const VariantSummary, variant, c->variants)
+        count += has_levels(variant, levels);
+    return count;
+}
+
 const char *set_label(Composer *c, const GPtrArray *variants)
 {
     g_autoptr(cJSON) shared = cJSON_CreateObject();
     g_autoptr(GPtrArray) labels = g_ptr_array_new();
-    guint count = 0;
 
     LIST_EACH (const char, factor, c->factors) {
         const char *level = json_text(((VariantSummary *)variants->pdata[0])->factors, factor);
@@ -245,8 +253,15 @@ const char *set_label(Composer *c, const GPtrArray *variants)
         if (level)
             json_set_text(shared, factor, level);
     }
-    LIST_EACH (const VariantSummary, variant, c->variants)
-        count += has_levels(variant, shared);
+
+    guint count = count_with_levels(c, shared);
+    /* A level that the others do not need would seem to be a part of the cause. */
+    LIST_EACH (const char, factor, c->factors) {
+        g_autoptr(cJSON) fewer = json_copy(shared);
+        json_remove(fewer, factor);
+        if (json_first(fewer) && count_with_levels(c, fewer) == count)
+            json_remove(shared, factor);
+    }
     /* From the variant and not the copy, since a long level is remembered. */
     LIST_EACH (const char, factor, count == variants->len ? c->factors : NULL)
         if (json_get(shared, factor) && labels->len < MOST_NAMING_FACTORS)

@@ -112,7 +112,8 @@ static cJSON *plan_for_only(const SearchHistory *history, const TableVariant *co
     return plan;
 }
 
-cJSON *plan_for_confirmation(const SearchHistory *history, const char *factor, const GPtrArray *pairs)
+cJSON *plan_for_confirmation(const SearchHistory *history, const char *factor,
+                             const GPtrArray *pairs)
 {
     cJSON *plan = plan_for_only(history, (const TableVariant *const *)pairs->pdata, pairs->len);
     const TableVariant *baseline = pairs->pdata[pairs->len - 2];

@@ -35,6 +35,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Proposal, proposal_clear)
 cJSON *plan_for_candidates(const SearchHistory *history, const Proposal *proposal);
 cJSON *plan_for_sweep(const SearchHistory *history);
 /* Of a sweep: `pairs` has TableVariants, each baseline along the factor followed by its best. */
-cJSON *plan_for_confirmation(const SearchHistory *history, const char *factor, const GPtrArray *pairs);
+cJSON *plan_for_confirmation(const SearchHistory *history, const char *factor,
+                             const GPtrArray *pairs);
 /* With nothing to confirm, one run of one variant closes the record. */
 cJSON *plan_for_one_run(const SearchHistory *history, const TableVariant *variant);

@@ -79,7 +79,8 @@ static StageKind propose_ablation(Proposal *proposal, GStrv flags, bool settled)
 }
 
 /* A winner that does not even look better than the baseline has no gain to explain. */
-static StageKind after_final(const SearchHistory *history, const SearchStage *stage, Proposal *proposal)
+static StageKind after_final(const SearchHistory *history, const SearchStage *stage,
+                             Proposal *proposal)
 {
     double least = INFINITY;
     GStrv winner = NULL;
@@ -151,7 +152,8 @@ static StageKind after_reduction(const SearchHistory *history, const SearchStage
     return propose_ablation(proposal, flags_at(stage, WHOLE), true);
 }
 
-StageKind propose_reduction(const SearchHistory *history, const SearchStage *last, Proposal *proposal)
+StageKind propose_reduction(const SearchHistory *history, const SearchStage *last,
+                            Proposal *proposal)
 {
     return (last->kind == STAGE_FINAL    ? after_final
             : last->kind == STAGE_ABLATE ? after_ablation

@@ -8,4 +8,5 @@
 #include "search/proposal.h"
 
 /* After the final or a step of the reduction: adds candidates, and gives the next kind. */
-StageKind propose_reduction(const SearchHistory *history, const SearchStage *last, Proposal *proposal);
+StageKind propose_reduction(const SearchHistory *history, const SearchStage *last,
+                            Proposal *proposal);

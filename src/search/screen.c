@@ -63,8 +63,8 @@ static void warn_if_changed(const GPtrArray *stages, const char *code)
              "have changed, the earlier samples are of another program");
 }
 
-static bool check_baseline(const Session *session, const SearchHistory *history, const Proposal *proposal,
-                           GError **err)
+static bool check_baseline(const Session *session, const SearchHistory *history,
+                           const Proposal *proposal, GError **err)
 {
     const Workload *workload = session->workloads->pdata[0];
     const SearchCandidate *baseline = proposal->candidates->pdata[0];
@@ -85,7 +85,8 @@ static bool check_baseline(const Session *session, const SearchHistory *history,
     return true;
 }
 
-bool screen_candidates(Session *session, const SearchHistory *history, Proposal *proposal, GError **err)
+bool screen_candidates(Session *session, const SearchHistory *history, Proposal *proposal,
+                       GError **err)
 {
     double started = monotonic_seconds();
     guint index = 0;

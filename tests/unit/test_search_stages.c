@@ -16,10 +16,10 @@ static SearchHistory history_of(const char *plan)
     cJSON *document = parse(plan);
 
     return (SearchHistory){.document = document,
-                     .space = parse("[{\"chance\": 0.5, \"choices\": [\"-a\"]},"
-                                    " {\"chance\": 0.5, \"choices\": [\"-b\"]}]"),
-                     .plan = plan_read(document),
-                     .stages = g_ptr_array_new()};
+                           .space = parse("[{\"chance\": 0.5, \"choices\": [\"-a\"]},"
+                                          " {\"chance\": 0.5, \"choices\": [\"-b\"]}]"),
+                           .plan = plan_read(document),
+                           .stages = g_ptr_array_new()};
 }
 
 static void history_clear(SearchHistory *history)
@@ -33,7 +33,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SearchHistory, history_clear)
 
 static void baseline_meets_itself_first(void)
 {
-    g_auto(SearchHistory) history = history_of("{\"seed\": 1, \"search\": [\"-a\"], \"samples\": 9}");
+    g_auto(SearchHistory) history =
+        history_of("{\"seed\": 1, \"search\": [\"-a\"], \"samples\": 9}");
     g_auto(Proposal) proposal = propose(&history);
     g_autoptr(Plan) plan = plan_read(proposal.plan);
 

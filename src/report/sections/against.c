@@ -172,7 +172,7 @@ static bool add_panels(Composer *c, const GPtrArray *curves, const char *size)
         }
 
         Chart *chart = document_add_chart(c->document, CHART_LINES, AGAINST_CHART, panel);
-        chart->panel = true;
+
         draw_curves(c, chart, own, size, lead);
     }
     return true;

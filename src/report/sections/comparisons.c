@@ -41,7 +41,8 @@ static const char *note_on(Composer *c, const Comparison *comparison)
     if (!explanation)
         return note;
     /* It goes on from a colon, and gets its last full stop from there. */
-    return words(c, "%s%s%c%.*s", note ? note : "", note ? "; " : "", g_ascii_isupper(explanation[1]) ? *explanation : g_ascii_tolower(*explanation),
+    return words(c, "%s%s%c%.*s", note ? note : "", note ? "; " : "",
+                 g_ascii_isupper(explanation[1]) ? *explanation : g_ascii_tolower(*explanation),
                  (int)strlen(explanation) - 2, explanation + 1);
 }
 
