@@ -146,7 +146,7 @@ def test_a_claims_interval_says_why_it_is_not_the_charts(ckx):
     timers = {tool: {"execution_time": t} for tool, t in {"a": 4, "b": 1, "c": 2}.items()}
     claims = [{"candidate": {"tool": "b"}, "max": 0.5}]
     page = page_of(ckx, run_plan(ckx, timers, vary={"tool": list(timers)}, claims=claims))[1]
-    assert "This is the 95% interval. The chart has the 97.5% one" in text_of(page)
+    assert "This is the 95% interval. Its chart below has the 97.5% one" in text_of(page)
 
 
 def test_a_huge_change_is_a_ratio(ckx):

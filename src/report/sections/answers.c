@@ -127,6 +127,20 @@ const char *answer_headline(Composer *c, const StudyAnswer *answer)
     return words(c, "%s%s", *rest ? words(c, "With %s, ", rest) : "", verdict_of_best(c, answer));
 }
 
+/* Whether one that is not shown to be worse has a worse mean than one that is. */
+static bool noise_reorders(Composer *c, const StudyAnswer *answer)
+{
+    int worst_tied = 0;
+
+    LIST_EACH (const char, name, answer->tied)
+        worst_tied = MAX(worst_tied, variant_called(c, name)->rank);
+    LIST_EACH (const char, name, answer->beaten) {
+        if (variant_called(c, name)->rank < worst_tied)
+            return true;
+    }
+    return false;
+}
+
 const char *answer_rivals(Composer *c, const StudyAnswer *answer)
 {
     g_autoptr(GPtrArray) sentences = g_ptr_array_new();
@@ -145,6 +159,8 @@ const char *answer_rivals(Composer *c, const StudyAnswer *answer)
                       ? words(c, "Shown to be %s than %s", worse, levels_of(c, answer, best, true))
                       : words(c, "%c%s", g_ascii_toupper(*worse), worse + 1),
                   list_of(c, answer, answer->beaten)));
+    if (noise_reorders(c, answer))
+        gather(c, sentences, "Noisier runs can leave a worse mean undecided.");
     return join_words(c, sentences, " ", " ");
 }
 

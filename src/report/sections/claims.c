@@ -20,11 +20,12 @@ static const char *other_interval(Composer *c, const ClaimResult *claim)
         if (text_equal(one->baseline, claim->baseline) &&
             text_equal(one->candidate, claim->candidate) &&
             text_equal(one->metric, claim->metric) && one->confidence != claim->confidence)
-            return words(c,
-                         " This is the %s interval. The chart has the %s one, since it allows for "
-                         "a different number of comparisons.",
-                         keep(c, format_confidence(claim->confidence)),
-                         keep(c, format_confidence(one->confidence)));
+            return words(
+                c,
+                " This is the %s interval. Its chart below has the %s one, since it allows for "
+                "a different number of comparisons.",
+                keep(c, format_confidence(claim->confidence)),
+                keep(c, format_confidence(one->confidence)));
     return "";
 }
 

@@ -146,7 +146,9 @@ static const char *coverage_of(Composer *c, const Breakdown *breakdown, bool tra
         return "As the program timed them.";
     if (least > 100 - WHOLE_WITHIN && most < 100 + WHOLE_WITHIN)
         return "As the program timed them. Together they make up execution_time.";
-    return words(c, "As the program timed them. Together they come to %s%.0f%% of execution_time.",
+    return words(c,
+                 "As the program timed them. Together they come to %s%.0f%% of execution_time, so "
+                 "they are of one of its repeats, or leave some of it out.",
                  round(least) < round(most) ? words(c, "%.0f%% to ", least) : "", most);
 }
 

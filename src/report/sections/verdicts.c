@@ -195,7 +195,7 @@ const char *largest_parts(Composer *c, const Comparison *comparison)
     if (!named->len)
         return NULL;
     return words(c, "%s%s", join_words(c, named, ", ", ", "),
-                 parts_are_traced(c, comparison) ? ", over the whole process" : "");
+                 parts_are_traced(c, comparison) ? ", over the whole process, timed or not" : "");
 }
 
 void add_verdict_notes(Composer *c, const Comparison *comparison)

@@ -168,6 +168,18 @@ static bool device_is_cpu(const Composer *c)
     return any;
 }
 
+/* Or a loaded machine would seem to be the only thing that could explain the outcome. */
+static const char *replay_differences(Composer *c)
+{
+    g_autoptr(GPtrArray) keys = g_ptr_array_new();
+
+    LIST_EACH (const ReplayDifference, difference, c->findings->differences)
+        gather(c, keys, name_of(c, difference->key));
+    return keys->len ? words(c, "The replay differs from its original in: %s.",
+                             keep(c, texts_briefly(keys)))
+                     : NULL;
+}
+
 void compose_cautions(Composer *c)
 {
     g_autoptr(GPtrArray) lines = g_ptr_array_new(), sentences = g_ptr_array_new();
@@ -175,6 +187,7 @@ void compose_cautions(Composer *c)
 
     if (c->findings->selection)
         add_text(c, BLOCK_PARAGRAPH, "The runs were selected with: %s.", c->findings->selection);
+    gather(c, lines, replay_differences(c));
     if (device_is_cpu(c))
         gather(c, sentences, "The OpenCL device is a CPU, not a GPU.");
     /* These bear on every figure. */
