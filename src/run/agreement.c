@@ -279,21 +279,24 @@ static const Workload *member_at(const Agreement *agreement, const GArray *membe
     return workload_at(agreement, g_array_index(members, guint, place));
 }
 
-/* The baseline is the one at fault if all the others, and at least two, agree against it. */
-static bool is_outvoted(const Agreement *agreement, const GArray *members)
+/* The place of the first that most of them agree with. If there is none, the baseline's. */
+static guint find_majority(const Agreement *agreement, const GArray *members)
 {
-    for (guint i = 1; members->len > 2 && i < members->len; i++) {
-        const Workload *other = member_at(agreement, members, i);
-        g_autofree char *from_baseline =
-                            arrays_difference(member_at(agreement, members, 0), other, ""),
-                        *from_second =
-                            from_baseline && i > 1
-                                ? arrays_difference(member_at(agreement, members, 1), other, "")
-                                : NULL;
-        if (!from_baseline || from_second)
-            return false;
+    g_autofree bool *is_counted = g_new0(bool, members->len + 1);
+
+    for (guint first = 0; members->len > 2 && 2 * first < members->len; first++) {
+        guint votes = 1;
+        for (guint i = first + 1;
+             !is_counted[first] && i < members->len && 2 * votes <= members->len; i++) {
+            g_autofree char *difference = arrays_difference(member_at(agreement, members, first),
+                                                            member_at(agreement, members, i), "");
+            votes += !difference;
+            is_counted[i] = is_counted[i] || !difference;
+        }
+        if (2 * votes > members->len)
+            return first;
     }
-    return members->len > 2;
+    return 0;
 }
 
 /* If the baseline gave none, the next variant stands for it. */
@@ -307,21 +310,18 @@ static bool check_arrays(const Agreement *agreement, const Group *group, Round r
             arrays_exist(workload_at(agreement, index)))
             g_array_append_val(members, index);
     }
-    if (is_outvoted(agreement, members)) {
-        const Workload *second = member_at(agreement, members, 1);
-        g_autofree char *difference = arrays_difference(second, member_at(agreement, members, 0),
-                                                        second->variant->name),
-                        *reason =
-                            g_strconcat("the other variants agree against it: ", difference, NULL);
-        return agreement->disqualify(agreement->data, g_array_index(members, guint, 0), round,
-                                     reason, err);
-    }
-    for (guint i = 1; i < members->len; i++) {
-        const Workload *first = member_at(agreement, members, 0);
+
+    guint right = find_majority(agreement, members);
+    for (guint i = 0; i < members->len; i++) {
+        const Workload *model = member_at(agreement, members, right);
         g_autofree char *difference =
-            arrays_difference(first, member_at(agreement, members, i), first->variant->name);
+                            i == right ? NULL
+                                       : arrays_difference(model, member_at(agreement, members, i),
+                                                           model->variant->name),
+                        *reason = g_strconcat(
+                            i ? "" : "the other variants agree against it: ", difference, NULL);
         if (difference && !agreement->disqualify(agreement->data, g_array_index(members, guint, i),
-                                                 round, difference, err))
+                                                 round, reason, err))
             return false;
     }
     return true;

@@ -8,6 +8,7 @@
 #include "run/npy.h"
 
 #define ARRAYS_DIR "arrays"
+#define LEAST_MASK 1e4
 
 static GMappedFile *map_array(const char *path, Npy *array, GError **err)
 {
@@ -23,13 +24,14 @@ static GMappedFile *map_array(const char *path, Npy *array, GError **err)
 }
 
 /* Two programs that both gave nothing but NaN would otherwise agree. */
-static bool check_is_result(const char *path, GError **err)
+static bool check_is_result(const char *path, size_t *values, GError **err)
 {
     Npy array;
     g_autoptr(GMappedFile) file = map_array(path, &array, err);
 
     if (!file)
         return false;
+    *values += array.count;
     for (size_t i = 0; i < array.count; i++) {
         if (isfinite(npy_at(&array, i)))
             return true;
@@ -42,6 +44,7 @@ bool arrays_collect(const Workload *workload, const WrittenFiles *watched, char 
 {
     g_autoptr(GPtrArray) paths = written_files_list(watched);
     g_autofree char *dir = fs_join(workload->dir, ARRAYS_DIR);
+    size_t values = 0;
 
     if (!fs_remove_tree(dir, err))
         return false;
@@ -51,7 +54,7 @@ bool arrays_collect(const Workload *workload, const WrittenFiles *watched, char 
         const char *name = written_file_name(workload, path);
         g_autofree char *copy = fs_join(dir, name), *folder = g_path_get_dirname(copy);
         g_autoptr(GError) unfit = NULL;
-        if (fs_exists(copy) || !check_is_result(path, &unfit)) {
+        if (fs_exists(copy) || !check_is_result(path, &values, &unfit)) {
             *fault = g_strdup_printf("--same_arrays: %s: %s", name,
                                      unfit ? unfit->message : "two files have that name");
             return true;
@@ -59,6 +62,8 @@ bool arrays_collect(const Workload *workload, const WrittenFiles *watched, char 
         if (!fs_make_dirs(folder, err) || !fs_copy_file(path, copy, err))
             return false;
     }
+    if (paths->len && !values)
+        *fault = g_strdup("--same_arrays: all its arrays are empty");
     return true;
 }
 
@@ -92,15 +97,15 @@ char *arrays_digest(const Workload *workload)
 }
 
 /* A sum that comes out near zero has the rounding errors of its terms, so this is the least scale.
- */
-static long double typical_size(const Npy *array)
+ * A mask's huge constants are no such terms. */
+static long double typical_size(const Npy *array, const Npy *other)
 {
     long double sum = 0;
     size_t finite = 0;
 
     for (size_t i = 0; i < array->count; i++) {
         long double value = npy_at(array, i);
-        if (isfinite(value)) {
+        if (isfinite(value) && !(fabsl(value) >= LEAST_MASK && value == npy_at(other, i))) {
             sum += fabsl(value);
             finite++;
         }
@@ -128,7 +133,7 @@ static char *value_text(const Npy *array, size_t index)
 static char *values_difference(const Npy *expected, const Npy *actual, double tolerance,
                                const char *whose)
 {
-    long double typical = typical_size(expected), largest = 0;
+    long double typical = typical_size(expected, actual), largest = 0;
     /* Rounding does not change a label or a count. */
     bool whole = expected->kind != 'f' && actual->kind != 'f';
     size_t differing = 0, worst = 0;

@@ -61,6 +61,14 @@ def test_a_baseline_that_the_others_agree_against_is_the_one_disqualified(ckx):
     assert list(wrong) == ["a"] and "the other variants agree against it" in wrong["a"]
     assert list(compare(ckx, a=VALUES, b=changed(1), c=changed(2))) == ["b", "c"]
     assert list(compare(ckx, a=VALUES, b=VALUES, c=changed(1), d=changed(1))) == ["c", "d"]
+    right = dict.fromkeys("bcd", VALUES)
+    assert list(compare(ckx, a=changed(1), **right, e=changed(2))) == ["a", "e"]
+
+
+def test_a_mask_does_not_hide_the_other_values_and_no_values_show_nothing(ckx):
+    masked = changed(np.finfo("f4").min)
+    assert list(compare(ckx, a=masked, b=np.where(masked < -9, masked, -masked))) == ["b"]
+    assert list(compare(ckx, a=VALUES[:0], b=VALUES[:0])) == ["a", "b"]
 
 
 def test_the_tolerance_follows_the_size_of_the_values(ckx):

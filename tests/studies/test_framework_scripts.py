@@ -2,6 +2,7 @@
 
 import gzip
 import importlib
+import json
 import os
 import random
 import subprocess
@@ -76,6 +77,49 @@ def test_damaged_nets_and_weights_give_no_other_error(fromcaffe, data, tmp_path,
         except fromcaffe.NetError:
             refused += 1
     assert refused
+
+
+@pytest.fixture
+def inference(load, fromcaffe, monkeypatch, tmp_path):
+    (tmp_path / "model").touch()
+    for name, value in ("MODEL", tmp_path / "model"), ("MILLISECONDS", 0), ("OPERATORS", 0):
+        monkeypatch.setenv(f"CK_INFERENCE_{name}", str(value))
+    monkeypatch.chdir(tmp_path)
+    load("packages/lib-inference", "inference.timing")
+    return importlib.import_module("inference")
+
+
+def test_each_pass_gets_the_input_as_it_was_given(inference):
+    class Doubler:
+        inputs = {"gain": np.ones(1), "x": np.ones((8, 4))}
+        set_up = str
+
+        def make_inputs(self):
+            return self.inputs
+
+        def run(self):
+            return [np.multiply(self.inputs["x"], 2, out=self.inputs["x"])]
+
+    inference.timing.measure(Doubler(), inference.settings.Settings(False), 0)
+    assert (np.load("output-0.npy") == 2).all()
+    with open("tmp-ck-timer.json") as file:
+        timer = json.load(file)
+    assert timer["images_per_second"] * timer["execution_time"] == pytest.approx(8)
+
+
+def test_an_input_keeps_its_values_and_only_open_axes_get_the_batch(inference, monkeypatch):
+    settings = inference.settings
+    monkeypatch.setenv("CK_INFERENCE_BATCH_SIZE", "4")
+    ports = [settings.Port("x", (None, 3)), settings.Port("gain", (1,))]
+    assert [x.shape for x in settings.Settings(False).inputs(ports).values()] == [(4, 3), (1,)]
+
+    np.save("ids.npy", np.array([2**40 + 1, 300]))
+    monkeypatch.delenv("CK_INFERENCE_BATCH_SIZE")
+    monkeypatch.setenv("CK_INFERENCE_INPUT", "ids.npy")
+    given = settings.Settings(False)
+    assert given.inputs([settings.Port("x", dtype=None)])["x"].tolist() == [2**40 + 1, 300]
+    with pytest.raises(settings.Failure, match="cannot hold"):
+        given.inputs([settings.Port("x", dtype=np.uint8)])
 
 
 def test_idx_files_are_read_or_refused(load):

@@ -50,7 +50,7 @@ def choice(name: str, *words: str) -> str:
 
 @dataclass
 class Port:
-    """An input of a model. A size that the model leaves open is None."""
+    """An input of a model. A size or a type that the model leaves open is None."""
 
     name: str
     shape: tuple[int | None, ...] | None = None
@@ -106,25 +106,29 @@ class Settings:
             raise Failure(
                 f"the model has several inputs: give {PREFIX}INPUT a .npz file of {names}"
             )
-        return {port.name: self._input(port, number) for number, port in enumerate(ports)}
+        batched = [port for port in ports if port.shape and port.shape[0] is None] or ports
+        return {
+            port.name: self._input(port, number, self.batch if port in batched else 0)
+            for number, port in enumerate(ports)
+        }
 
-    def _input(self, port: Port, number: int) -> Any:
+    def _input(self, port: Port, number: int, batch: int) -> Any:
         if self.given:
             values = self.given.get("", self.given.get(port.name))
             if values is None:
                 raise Failure(f"{PREFIX}INPUT has no array '{port.name}'")
             _check_fit(port, values.shape)
-            return values.astype(port.dtype, order="C")
+            return _convert(port, values)
 
         sizes = self.shape or port.shape
         if sizes and not self.shape:
-            sizes = (self.batch or sizes[0] or 1, *sizes[1:])
+            sizes = (batch or sizes[0] or 1, *sizes[1:])
         if sizes is None or None in sizes:
             raise Failure(
                 f"the model leaves the shape of '{port.name}' open: give {PREFIX}SHAPE, as in "
                 f"1x3x224x224, or {PREFIX}INPUT"
             )
-        if not np.issubdtype(port.dtype, np.floating):
+        if not np.issubdtype(port.dtype or np.float32, np.floating):
             raise Failure(
                 f"'{port.name}' does not take floats, so give its values in {PREFIX}INPUT"
             )
@@ -132,7 +136,19 @@ class Settings:
         _check_fit(port, shape)
         if math.prod(shape) >= 1 << 31:
             raise Failure(f"an input of shape {shape} is too large")
-        return uniform(shape, INPUT_SEED + number, 0, 1).astype(port.dtype)
+        return uniform(shape, INPUT_SEED + number, 0, 1).astype(port.dtype or np.float32)
+
+
+def _convert(port: Port, values: Any) -> Any:
+    """Floats may be rounded, but a label or an index must stay what it is."""
+    own = np.float32 if values.dtype.kind == "f" else values.dtype.newbyteorder("=")
+    with np.errstate(invalid="ignore"):
+        converted = values.astype(port.dtype or own, order="C")
+    if converted.dtype.kind != "f" and not np.array_equal(converted, values):
+        raise Failure(
+            f"{PREFIX}INPUT has values that '{port.name}', a {converted.dtype}, cannot hold"
+        )
+    return converted
 
 
 def _check_fit(port: Port, shape: tuple[int, ...]) -> None:

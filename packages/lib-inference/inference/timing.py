@@ -46,20 +46,26 @@ def measure(runner: Runner, settings: Settings, import_seconds: float) -> None:
     ran_on = runner.set_up()
     setup = time.perf_counter() - start
     inputs = runner.make_inputs()
+    as_given = {name: values.copy() for name, values in inputs.items()}
     start = time.perf_counter()
     outputs = runner.run()
     first = time.perf_counter() - start
 
+    # A model may work in place on its input.
+    spoilt = [name for name in inputs if inputs[name].tobytes() != as_given[name].tobytes()]
+    as_given = {name: as_given[name] for name in spoilt}
     passes: list[float] = []
     until = time.perf_counter() + settings.seconds
     while len(passes) < FEWEST_PASSES or time.perf_counter() < until:
+        for name, values in as_given.items():
+            np.copyto(inputs[name], values)
         before = time.perf_counter()
         outputs = runner.run()
         passes.append(time.perf_counter() - before)
     _save(outputs, settings.output_dir)
 
     seconds = statistics.median(passes)
-    batch = (next(iter(inputs.values())).shape or (1,))[0]
+    batch = (max(inputs.values(), key=np.size).shape or (1,))[0]
     result = {
         "execution_time": seconds,
         "images_per_second": batch / seconds,

@@ -76,7 +76,9 @@ class Runner:
             raise Failure(f"{path} is from torch.save; write the model with torch.export.save")
         module = torch.jit.load(path, map_location=self.device).eval()
         arguments = module.forward.schema.arguments[1:]
-        self.ports = [Port(arg.name) for arg in arguments if not arg.has_default_value()]
+        self.ports = [
+            Port(arg.name, dtype=None) for arg in arguments if not arg.has_default_value()
+        ]
         return module
 
     def set_up(self) -> str:
