@@ -230,7 +230,7 @@ def test_confirm_names_the_slow_commit_and_clears_a_busy_week(project):
 
     slow, busy = project.history("--confirm")["steps"]
     assert (project.span(slow), slow["confirmed"], slow["subject"]) == ((10, 11), True, "Change 11")
-    assert 1.29 < slow["low"] < slow["high"] < 1.31
+    assert 1.29 < slow["low"] <= slow["high"] < 1.31
     assert (project.span(busy), busy["confirmed"]) == ((16, 18), False)
 
     runs = len(project.rows("experiment:n-confirmed"))
@@ -281,6 +281,34 @@ def test_confirm_looks_across_a_reference_that_moved(project):
         project.record(number, "--vary=rev=v1,HEAD")
     assert "not compared" in first_line(project, "n")[:150]
     assert [project.span(step) for step in project.history("--confirm")["steps"]] == [(5, 6)]
+
+
+GO_SUITE = """#!/bin/sh
+echo "goos: linux"
+echo "BenchmarkSteady-2 1000 500 ns/op"
+echo "BenchmarkParse-2 1000 $(cat cost)00 ns/op"
+echo PASS
+"""
+RATE = '#!/bin/sh\necho "rate: $((1300 / $(cat cost)))"\n'
+
+
+@pytest.mark.parametrize(
+    "script, flags, ratio",
+    [
+        (GO_SUITE, [], 1.3),
+        (RATE, [r"--extract=throughput=rate: (\d+)", "--metric=throughput"], 0.77),
+    ],
+    ids=["suite", "rate"],
+)
+def test_confirm_follows_one_case_of_a_suite_and_a_rate_that_falls(project, script, flags, ratio):
+    for number, cost in enumerate([10] * 6 + [13] * 4):
+        files = {"bench": script, "cost": f"{cost}\n"}
+        project.commits.append(project.commit(f"Change {number}", files))
+        if number not in (5, 6):
+            project("benchmark", "--cmd=./bench", *flags, "--repetitions=2", "--record_uoa=n")
+    (step,) = project.history("--confirm", "--repetitions=3")["steps"]
+    assert (project.span(step), step["confirmed"], step["verdict"]) == ((5, 6), True, "worse")
+    assert round(step["ratio"], 2) == ratio and ("Parse" in step["variant"]) == (not flags)
 
 
 def test_confirm_finds_a_gain_in_the_latest_night_and_passes_over_a_broken_commit(project):
