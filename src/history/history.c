@@ -10,16 +10,10 @@
 #include "history/series.h"
 #include "store/git_tree.h"
 
-static double position_of(const History *history, const HistoryStep *step)
-{
-    const HistorySeries *series = history->series->pdata[step->series];
-    return ((const HistoryPoint *)series->points->pdata[step->point])->position;
-}
-
 static int oldest_first(const void *left, const void *right, void *history)
 {
-    double a = position_of(history, *(HistoryStep *const *)left),
-           b = position_of(history, *(HistoryStep *const *)right);
+    double a = step_position(history, *(HistoryStep *const *)left),
+           b = step_position(history, *(HistoryStep *const *)right);
     return (a > b) - (a < b);
 }
 

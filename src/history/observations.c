@@ -49,7 +49,7 @@ static const char *commit_factor(const TableVariant *variant)
         return variant->description->revision ? "rev" : NULL;
     WORDS_EACH (name, COMMIT_COLUMNS) {
         if (json_get(variant->factors, name))
-            return g_intern_string(name);
+            return name;
     }
     return NULL;
 }
@@ -213,7 +213,7 @@ static const char *counter_of(const TableVariant *variant)
 {
     WORDS_EACH (name, variant_step_name(variant) ? NULL : COUNTER_COLUMNS) {
         if (is_counter(variant, name))
-            return g_intern_string(name);
+            return name;
     }
     return NULL;
 }
@@ -330,14 +330,6 @@ static void observe(Reader *reader, Table *table)
     reader->all->recordings++;
 }
 
-static bool is_same_invocation(const char *dir, const char *other)
-{
-    const char *id = fs_last_part(dir), *other_id = fs_last_part(other);
-    size_t length = strcspn(id, SHARD_SEPARATOR);
-
-    return strcspn(other_id, SHARD_SEPARATOR) == length && strncmp(id, other_id, length) == 0;
-}
-
 /* With the other shards of its plan. Moves on past them. */
 static Table *read_invocation(const GPtrArray *dirs, guint *next, const char *cid, GError **err)
 {
@@ -345,7 +337,7 @@ static Table *read_invocation(const GPtrArray *dirs, guint *next, const char *ci
     const char *first = dirs->pdata[*next];
     bool whole = true;
 
-    for (; *next < dirs->len && is_same_invocation(first, dirs->pdata[*next]); ++*next)
+    for (; *next < dirs->len && recordings_share_invocation(first, dirs->pdata[*next]); ++*next)
         whole = whole && recording_read(table, cid, dirs->pdata[*next], err);
     if (!whole)
         return NULL;

@@ -149,11 +149,11 @@ static void add_lone_suspect(const Search *search, size_t at, double from, doubl
     add_step(search, (Step){at, at, at, {to - from, NAN, NAN}}, from, false);
 }
 
-static bool is_near_any(const GArray *steps, size_t earliest, size_t latest)
+static bool is_near_any(const GArray *steps, size_t at)
 {
     for (guint i = 0; i < steps->len; i++) {
         const Step *step = &g_array_index(steps, Step, i);
-        if (earliest <= step->latest + 1 && step->earliest <= latest + 1)
+        if (at <= step->latest + 1 && step->earliest <= at + 1)
             return true;
     }
     return false;
@@ -178,7 +178,7 @@ static void add_suspects(const Search *search, const Segmentation *found)
         add_lone_suspect(search, 1, values[0], (found->steps->len ? found : &weak)->levels[1]);
     for (guint i = 0; is_short && i < weak.steps->len; i++) {
         Step step = g_array_index(weak.steps, Step, i);
-        if (!is_near_any(found->steps, step.at, step.at))
+        if (!is_near_any(found->steps, step.at))
             add_step(search, step, weak.levels[step.at - 1], false);
     }
 

@@ -10,7 +10,6 @@
 /* Something that has had more values than this may be one that never lasts. */
 #define FEW_VALUES 3
 #define NIGHTS_AROUND 10
-#define SHORT_ID 10
 #define MACHINE_FACTS                                                                              \
     WORDS("host", "node", "model", "gpu", "cpu", "cpu count", "cpu governor", "allowed cpus",      \
           "OpenCL device")

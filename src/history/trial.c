@@ -16,7 +16,6 @@
 #include "secret/secrets.h"
 #include "store/git_tree.h"
 
-#define SHORT_ID 10
 /* These chose the nightly runs' revisions, rounds or verdicts. */
 #define KEYS_LEFT_BEHIND                                                                           \
     WORDS("description", "rev", "revisions", "repetitions", "seed", "budget", "max_rounds", "by",  \
@@ -116,12 +115,13 @@ static bool find_project(Trials *trials, const RecordingHeader *header, GError *
 {
     const char *commit = trials->step->commits[1];
     g_autofree char *here = git_tree_top("."),
-                    *there = header->directory ? git_tree_top(header->directory) : NULL,
-                    *of_program = revisions_project(trials->plan, trials->experiment->store, ".");
+                    *there = header->directory || json_get(trials->plan, "program")
+                                 ? revisions_project(trials->plan, trials->experiment->store,
+                                                     header->directory)
+                                 : NULL;
 
-    if (json_get(trials->plan, "program") ? has_commit(of_program, commit)
-                                          : has_commit(there, commit)) {
-        trials->project = g_strdup(json_get(trials->plan, "program") ? of_program : there);
+    if (has_commit(there, commit)) {
+        trials->project = g_strdup(there);
         trials->folder = fs_real_path(header->directory ? header->directory : ".");
     } else if (!json_get(trials->plan, "program") && has_commit(here, commit)) {
         trials->project = g_strdup(here);

@@ -100,26 +100,31 @@ bool recording_read(Table *table, const char *cid, const char *dir, GError **err
     return journal_each(dir, journal_add_run, &target, err);
 }
 
-static char *invocation_id(const GPtrArray *dirs, guint index)
+static char *invocation_id(const char *dir)
 {
-    char *id = g_path_get_basename(dirs->pdata[index]);
+    const char *id = fs_last_part(dir);
+    return g_strndup(id, strcspn(id, SHARD_SEPARATOR));
+}
 
-    id[strcspn(id, SHARD_SEPARATOR)] = '\0';
-    return id;
+bool recordings_share_invocation(const char *dir, const char *other)
+{
+    g_autofree char *id = invocation_id(dir), *other_id = invocation_id(other);
+    return text_equal(id, other_id);
 }
 
 /* The shards of one plan go by one number, counted in *invocations. */
 static bool is_selected(const char *which, const GPtrArray *dirs, guint index, guint *invocations)
 {
-    g_autofree char *id = invocation_id(dirs, index), *last = invocation_id(dirs, dirs->len - 1),
-                    *before = index ? invocation_id(dirs, index - 1) : NULL;
+    const char *dir = dirs->pdata[index];
+    g_autofree char *id = invocation_id(dir);
 
-    *invocations += !text_equal(id, before);
+    *invocations += !index || !recordings_share_invocation(dir, dirs->pdata[index - 1]);
 
     g_autofree char *number = g_strdup_printf("%u", *invocations);
     return !which || text_equal(which, "all") || text_equal(which, id) ||
-           text_equal(which, number) || text_equal(which, strrchr(dirs->pdata[index], '/') + 1) ||
-           (text_equal(which, "last") && text_equal(id, last));
+           text_equal(which, number) || text_equal(which, fs_last_part(dir)) ||
+           (text_equal(which, "last") &&
+            recordings_share_invocation(dir, dirs->pdata[dirs->len - 1]));
 }
 
 static bool is_left_out(GHashTable *left_out, const char *dir)

@@ -25,6 +25,8 @@ bool experiment_has_results(const Entry *experiment);
 bool experiment_check_idle(const Entry *experiment, GError **err);
 /* The folders of the entry's recordings, oldest first. */
 GPtrArray *experiment_recordings(const Entry *experiment);
+/* Whether two of those folders are one, or shards of one plan. */
+bool recordings_share_invocation(const char *dir, const char *other);
 /* Adds one recording to a table as it is, pooling nothing. */
 bool recording_read(Table *table, const char *cid, const char *dir, GError **err);
 /*

@@ -165,12 +165,17 @@ static void draw_series(Composer *c, const History *history, const HistorySeries
             words(c, "One point in %u is drawn. Dashes show the levels of all.", stride);
 }
 
+static bool is_among(const HistoryStep *step, guint from, guint to)
+{
+    return step && (guint)step->series >= from && (guint)step->series < to;
+}
+
 /* The first point after each, in a colour that says what is known of it. */
 static void mark_steps(Composer *c, const History *history, const GPtrArray *steps, guint from,
                        guint to, Chart *chart)
 {
     LIST_EACH (const HistoryStep, step, steps) {
-        if ((guint)step->series < from || (guint)step->series >= to)
+        if (!is_among(step, from, to))
             continue;
 
         const HistorySeries *series = history->series->pdata[step->series];
@@ -208,11 +213,6 @@ static void add_chart(Composer *c, const History *history, guint from, guint to)
         draw_series(c, history, history->series->pdata[i], chart, (int)((i - from) % COLOUR_RED));
     mark_steps(c, history, history->changes, from, to, chart);
     mark_steps(c, history, history->steps, from, to, chart);
-}
-
-static bool is_among(const HistoryStep *step, guint from, guint to)
-{
-    return step && (guint)step->series >= from && (guint)step->series < to;
 }
 
 enum { CHART_OF_HEADLINE, CHART_WITH_STEP, CHART_OF_REST };

@@ -7,8 +7,8 @@
 #include "base/text.h"
 #include "report/labels.h"
 #include "report/quantity.h"
+#include "report/sections/verdicts.h"
 
-#define SHORT_ID 10
 #define LONGEST_SUBJECT 60
 #define DIFFERENCES_NAMED 3
 #define LARGE_STEP 0.1
@@ -75,15 +75,13 @@ static const char *whereabouts(Composer *c, const History *history, const Histor
                : between(c, history, step->before, step->after);
 }
 
-static const char *ratio_text(Composer *c, Interval ratio, double confidence)
+static const char *ratio_phrase(Composer *c, Interval ratio, double confidence)
 {
     const char *value = keep(c, format_ratio(ratio.value));
 
-    return isnan(ratio.low)
-               ? words(c, "%s×", value)
-               : words(c, "%s× (%s interval %s to %s)", value,
-                       keep(c, format_confidence(confidence)), keep(c, format_ratio(ratio.low)),
-                       keep(c, format_ratio(ratio.high)));
+    return isnan(ratio.low) ? words(c, "%s×", value)
+                            : words(c, "%s× (%s interval %s)", value,
+                                    keep(c, format_confidence(confidence)), ratio_range(c, ratio));
 }
 
 static const char *movement(const HistoryStep *step)
@@ -114,7 +112,7 @@ static const char *standing(Composer *c, const History *history, const HistorySt
         return " Interleaved runs confirm it.";
     if (step->confirmed == MAYBE_NO)
         return words(c, " It is not confirmed: run side by side, the commits give %s.",
-                     ratio_text(c, tried->ratio, tried->confidence));
+                     ratio_phrase(c, tried->ratio, tried->confidence));
     if (tried)
         return words(c, " It could not be checked: %s.",
                      clip(c, tried->reason ? tried->reason : "no reason is known"));
@@ -125,7 +123,7 @@ static const char *trial_text(Composer *c, const Confirmation *tried)
 {
     return tried->reason ? words(c, "they could not be checked: %s", clip(c, tried->reason))
                          : words(c, "run side by side, they give %s",
-                                 ratio_text(c, tried->ratio, tried->confidence));
+                                 ratio_phrase(c, tried->ratio, tried->confidence));
 }
 
 static bool is_suspect(const History *history, const HistoryStep *step)
@@ -146,15 +144,16 @@ const char *step_sentence(Composer *c, const History *history, const HistoryStep
                      step->confirmation
                          ? words(c, " The commits: %s.", trial_text(c, step->confirmation))
                          : "");
-    return words(
-        c, "%s %s%s %s%s%s.%s", subject, is_suspect(history, step) ? "may have " : "",
-        is_suspect(history, step) && step->verdict == VERDICT_HIGHER  ? "risen"
-        : is_suspect(history, step) && step->verdict == VERDICT_LOWER ? "fallen"
-                                                                      : verb,
-        where,
-        isnan(step->ratio.value) ? "" : words(c, ", by %s", ratio_text(c, step->ratio, confidence)),
-        step->cause ? words(c, ", where %s", accompaniment(step->cause)) : "",
-        standing(c, history, step));
+    return words(c, "%s %s%s %s%s%s.%s", subject, is_suspect(history, step) ? "may have " : "",
+                 is_suspect(history, step) && step->verdict == VERDICT_HIGHER  ? "risen"
+                 : is_suspect(history, step) && step->verdict == VERDICT_LOWER ? "fallen"
+                                                                               : verb,
+                 where,
+                 isnan(step->ratio.value)
+                     ? ""
+                     : words(c, ", by %s", ratio_phrase(c, step->ratio, confidence)),
+                 step->cause ? words(c, ", where %s", accompaniment(step->cause)) : "",
+                 standing(c, history, step));
 }
 
 static const char *side_text(Composer *c, const cJSON *value)
@@ -242,11 +241,6 @@ static const HistorySeries *series_of(const History *history, const HistoryStep 
     return history->series->pdata[step->series];
 }
 
-static double position_of(const History *history, const HistoryStep *step)
-{
-    return ((const HistoryPoint *)series_of(history, step)->points->pdata[step->point])->position;
-}
-
 /* A change for the worse comes before any other, then the latest, and then the largest. */
 static bool outweighs(const History *history, const HistoryStep *step, const HistoryStep *other)
 {
@@ -254,8 +248,8 @@ static bool outweighs(const History *history, const HistoryStep *step, const His
 
     if (!other || worse != (other->verdict == VERDICT_WORSE))
         return !other || worse;
-    return position_of(history, step) != position_of(history, other)
-               ? position_of(history, step) > position_of(history, other)
+    return step_position(history, step) != step_position(history, other)
+               ? step_position(history, step) > step_position(history, other)
                : step_size(step) > step_size(other);
 }
 

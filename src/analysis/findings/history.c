@@ -57,6 +57,12 @@ const StructType history_type =
                 {FIELD_LIST(History, gaps, history_gap_type)},
                 {FIELD_LIST(History, series, history_series_type)});
 
+double step_position(const History *history, const HistoryStep *step)
+{
+    const HistorySeries *series = history->series->pdata[step->series];
+    return ((const HistoryPoint *)series->points->pdata[step->point])->position;
+}
+
 int series_find_commit(const HistorySeries *series, const char *commit)
 {
     for (guint i = 0; commit && i < series->points->len; i++) {

@@ -99,8 +99,12 @@ typedef struct {
 } History;
 DECLARE_STRUCT(History, history)
 
+/* Along the history's axis. */
+double step_position(const History *history, const HistoryStep *step);
 /* The index of its first point at this commit, or -1. */
 int series_find_commit(const HistorySeries *series, const char *commit);
 
 /* A series with fewer points cannot show a step. */
 #define FEWEST_HISTORY_POINTS 4
+/* So many digits name a commit in a sentence. */
+#define SHORT_ID 10
