@@ -38,17 +38,16 @@ const char *labels_name(const Labels *labels, const char *factor_or_metric)
     return labels && factor_or_metric ? json_text(labels->names, factor_or_metric) : NULL;
 }
 
-/* As a report shows it. */
-static const char *without_prefix(const char *factor)
+const char *factor_label(const char *factor)
 {
-    return text_after(factor, "env.") || text_after(factor, "deps.") ? strchr(factor, '.') + 1
-                                                                     : factor;
+    const char *variable = text_after(factor, "env."), *dependency = text_after(factor, "deps.");
+    return variable ? variable : dependency ? dependency : factor;
 }
 
 static const char *find_factor(const Findings *findings, const char *name)
 {
     LIST_EACH (const char, factor, findings->factors)
-        if (text_equal(factor, name) || text_equal(without_prefix(factor), name))
+        if (text_equal(factor, name) || text_equal(factor_label(factor), name))
             return factor;
     return NULL;
 }
@@ -96,7 +95,7 @@ static bool give_name(Labels *labels, const Findings *findings, const char *key,
         label->name = g_strdup(name);
     }
     if (factor || is_metric)
-        json_set_text(json_object_at(&labels->names), factor ? without_prefix(factor) : key, name);
+        json_set_text(json_object_at(&labels->names), factor ? factor_label(factor) : key, name);
     return meant->len || factor || is_metric;
 }
 

@@ -35,6 +35,9 @@ DECLARE_STRUCT(Labels, labels)
 Labels *labels_resolve(const Findings *findings, const cJSON *planned, const LabelArgs *args,
                        GError **err);
 
+/* A factor without its env. or deps. prefix. */
+const char *factor_label(const char *factor);
+
 /* In these three, `labels` may be NULL. Each gives NULL if the user gave no name. */
 const char *labels_title(const Labels *labels);
 const char *labels_level(const Labels *labels, const char *factor, const char *level);

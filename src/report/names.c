@@ -22,12 +22,6 @@
 #define LONGEST_LISTED 4000
 #define MOST_NAMED_IN_SET 3
 
-const char *factor_label(const char *factor)
-{
-    const char *variable = text_after(factor, "env."), *dependency = text_after(factor, "deps.");
-    return variable ? variable : dependency ? dependency : factor;
-}
-
 const char *level_label(const char *level)
 {
     return text_is_empty(level) ? "(none)" : level;

@@ -7,8 +7,7 @@
 
 #include "report/composer.h"
 
-/* A factor without its env. or deps. prefix, and a level that shows even when empty. */
-const char *factor_label(const char *factor);
+/* A level that shows even when empty. */
 const char *level_label(const char *level);
 /* How many bytes of whole words all the factor's levels begin with; 0 if too few to drop. */
 size_t shared_prefix(Composer *c, const char *factor);
