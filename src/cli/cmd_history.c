@@ -54,7 +54,8 @@ static bool confirm(const Invocation *call, const Entry *experiment, History *hi
 /* Like a gate, a confirmation that could not tell has not passed. */
 static bool check_settled(const History *history, GError **err)
 {
-    const GPtrArray *lists[] = {history->steps, history->suspects};
+    const GPtrArray *lists[] = {history->steps, history->changes, history->suspects,
+                                history->blind_spots};
 
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
         LIST_EACH (const HistoryStep, step, lists[i]) {

@@ -251,6 +251,15 @@ def test_confirm_finds_a_step_that_noisy_nights_hide(project):
     assert step["point"] == 3
 
 
+def test_confirm_that_could_not_look_where_noise_hides_a_step_has_not_passed(project):
+    project.grow([10] * 5)
+    for number, load in enumerate([1.3, 1, 1.4, 1, 1.2]):
+        project.record(number, load=load)
+    found = project.history("--confirm", "--build=false", status=4)
+    assert found["steps"] == found["suspects"] == []
+    assert [spot["confirmed"] for spot in found["blind_spots"]] == [None]
+
+
 def test_confirm_finds_the_real_step_within_a_busy_week_and_keeps_a_secret(project):
     project.env["API_TOKEN"] = secret = "sk_hunter2hunter2hunter2"
     project.grow([10] * 3)
